@@ -1,0 +1,148 @@
+import { execFileSync } from "node:child_process"
+import { chmodSync, copyFileSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs"
+import { createRequire } from "node:module"
+import { basename, join, resolve } from "node:path"
+import { build } from "esbuild"
+import { lazyBuiltins } from "./lazy-builtins.mjs"
+import { root } from "./project.mjs"
+
+// The command, the hook and the hub that they start are each one CommonJS bundle, since only such code can be kept
+// compiled. What the first two import with `import()` becomes a module of its own, which shares chunks with the SDK.
+
+const dist = join(root, "dist")
+const entryPoints = {
+  sdk: "src/sdk/index.ts",
+  launcher: "src/briefing/worktrees/launcher.ts",
+  "demo-agents": "src/cli/demo/agents.ts",
+}
+
+const common = {
+  absWorkingDir: root,
+  bundle: true,
+  platform: "node",
+  target: "node20",
+  external: ["better-sqlite3", "pg", "bufferutil", "utf-8-validate"],
+  // The main file of jsonc-parser loads its parts in a way that a bundler can't follow.
+  alias: { "jsonc-parser": "jsonc-parser/lib/esm/main.js" },
+  // Node reads all of it at each start, and keeps it in memory. Names stay, for the stack traces in the log.
+  minifyWhitespace: true,
+  lineLimit: 200,
+  metafile: true,
+  logLevel: "warning",
+  define: { BUILT_AT: String(Date.now()) },
+}
+
+const lazyImportsAsModules = {
+  name: "lazy-imports-as-modules",
+  setup(plugin) {
+    plugin.onResolve({ filter: /^\./ }, ({ kind, path, resolveDir }) => {
+      if (kind !== "dynamic-import") return null
+      entryPoints[basename(path, ".js")] = resolve(resolveDir, path.replace(/\.js$/, ".ts"))
+      return { path: `./${basename(path)}`, external: true }
+    })
+  },
+}
+
+// A third of zod is its messages in fifty languages.
+const englishZod = {
+  name: "english-zod",
+  setup(plugin) {
+    plugin.onLoad({ filter: /zod.v4.locales.index\.js$/ }, () => ({
+      contents: 'export { default as en } from "./en.js"',
+    }))
+  },
+}
+
+rmSync(dist, { recursive: true, force: true })
+
+await build({
+  ...common,
+  entryPoints: { earshot: "src/cli/launch.ts", hub: "src/hub/launch.ts" },
+  outdir: "dist",
+  outExtension: { ".js": ".cjs" },
+  format: "cjs",
+  banner: { js: "#!/usr/bin/env node" },
+})
+const small = { minify: true, plugins: [lazyImportsAsModules, lazyBuiltins] }
+const command = await buildToLaunch("src/cli/main.ts", "command.cjs", small)
+const hook = await buildToLaunch("src/cli/hook-main.ts", "hook.cjs", small)
+const hub = await buildToLaunch("src/hub/main.ts", "hub-on-demand.cjs", { plugins: [englishZod] })
+
+const modules = await build({
+  ...common,
+  entryPoints,
+  outdir: "dist",
+  format: "esm",
+  splitting: true,
+  chunkNames: "chunk-[hash]",
+  plugins: [englishZod],
+  banner: {
+    js: 'import { createRequire as requireFrom } from "node:module"; const require = requireFrom(import.meta.url);',
+  },
+})
+
+const page = await build({
+  absWorkingDir: root,
+  entryPoints: { page: "ui/main.tsx", index: "ui/index.html", icon: "ui/icon.svg" },
+  outdir: "dist/page",
+  bundle: true,
+  minify: true,
+  format: "esm",
+  target: "es2023",
+  loader: { ".html": "copy", ".svg": "copy" },
+  metafile: true,
+  logLevel: "warning",
+})
+
+// OpenClaw copies a plugin's folder, so this one shares no chunk.
+const openclaw = await build({
+  ...common,
+  entryPoints: ["src/surfaces/openclaw/index.ts"],
+  outfile: "dist/openclaw/index.js",
+  format: "esm",
+  external: ["openclaw/*"],
+})
+const { pluginFiles } = await importSource("src/surfaces/openclaw/manifest.ts")
+const { version } = JSON.parse(readFileSync(join(root, "package.json"), "utf8"))
+for (const [name, content] of Object.entries(pluginFiles(version)))
+  writeFileSync(join(dist, "openclaw", name), `${JSON.stringify(content, null, 2)}\n`)
+writeFileSync(join(dist, "openclaw", "THIRD-PARTY-LICENSES.txt"), licensesOf(openclaw.metafile.inputs))
+
+for (const file of ["src/clients/adapters/opencode-plugin.js", "src/clients/after-tool.sh"])
+  copyFileSync(join(root, file), join(dist, basename(file)))
+chmodSync(join(dist, "after-tool.sh"), 0o755)
+
+const tsc = createRequire(import.meta.url).resolve("typescript/bin/tsc")
+execFileSync(process.execPath, [tsc, "--project", join(root, "tsconfig.sdk.json")], { stdio: "inherit" })
+
+writeFileSync(
+  join(dist, "THIRD-PARTY-LICENSES.txt"),
+  licensesOf(Object.assign({}, ...[command, hook, hub, modules, page].map(({ metafile }) => metafile.inputs))),
+)
+
+/** In the form that src/core/run-bundle.ts runs, and in ASCII, which needs no decoding. */
+async function buildToLaunch(entryPoint, file, options) {
+  const define = { ...common.define, "import.meta.url": "__filename" }
+  const result = await build({ ...common, entryPoints: [entryPoint], format: "cjs", write: false, define, ...options })
+  const body = result.outputFiles[0].text
+    .replace(/\bimport\((?=\s*")/g, "importModule(")
+    .replace(/[\x80-\uffff]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`)
+  writeFileSync(join(dist, file), `(function (require, __filename, importModule) {${body}\n})\n`)
+  return result
+}
+
+async function importSource(path) {
+  const { outputFiles } = await build({ ...common, entryPoints: [path], format: "esm", write: false })
+  return import(`data:text/javascript,${encodeURIComponent(outputFiles[0].text)}`)
+}
+
+function licensesOf(inputs) {
+  const packages = Object.keys(inputs).flatMap((path) => /^.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(path) ?? [])
+  const notices = [...new Set(packages)].sort().map((path) => {
+    const folder = join(root, path)
+    const { name, version, license } = JSON.parse(readFileSync(join(folder, "package.json"), "utf8"))
+    const file = readdirSync(folder).find((entry) => /^licen[cs]e/i.test(entry))
+    return `${name} ${version} (${license})\n\n${file ? readFileSync(join(folder, file), "utf8").trim() : ""}`
+  })
+  return `These packages are bundled into the files in this folder.\n\n${notices.join(`\n\n${"-".repeat(80)}\n\n`)}\n`
+}
