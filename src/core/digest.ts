@@ -1,0 +1,19 @@
+import { hash, randomBytes } from "node:crypto"
+
+export function sha256(content: string | Uint8Array): string {
+  return hash("sha256", content, "hex")
+}
+
+export function randomSecret(bytes = 16): string {
+  return randomBytes(bytes).toString("base64url")
+}
+
+const SALT_BYTES = 16
+let [drawn, used] = [Buffer.alloc(0), 0]
+
+/** Like a secret, but drawn in bulk: every message needs one, and each draw costs as much as storing a row. */
+export function randomSalt(): string {
+  if (used === drawn.length) [drawn, used] = [randomBytes(SALT_BYTES * 256), 0]
+  used += SALT_BYTES
+  return drawn.toString("base64url", used - SALT_BYTES, used)
+}

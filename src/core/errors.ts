@@ -1,0 +1,100 @@
+/** Every failure has a code that programs can test for, and the HTTP status that goes with it. */
+const STATUS = {
+  invalid_input: 400,
+  invalid_settings: 400,
+  usage: 400,
+  no_team: 400,
+  unauthorized: 401,
+  forbidden: 403,
+  denied: 403,
+  sandboxed: 403,
+  not_joined: 403,
+  not_found: 404,
+  unknown_name: 404,
+  wait_over: 408,
+  timed_out: 408,
+  deadlock: 409,
+  withdrawn: 409,
+  conflict: 409,
+  key_reused: 409,
+  retired: 410,
+  too_large: 413,
+  rate_limited: 429,
+  internal: 500,
+  audit_damaged: 500,
+  database_damaged: 500,
+  database_newer: 500,
+  not_installed: 500,
+  program_failed: 500,
+  database_refused: 500,
+  database_busy: 503,
+  database_unavailable: 503,
+  hub_stopping: 503,
+  hub_unreachable: 503,
+  disk_full: 507,
+} as const
+
+export type ErrorCode = keyof typeof STATUS
+
+export interface Failure {
+  error: { code: string; message: string; hint?: string }
+}
+
+/** A failure that names its cause in `message` and, where there is one, the fix in `hint`. */
+export class EarshotError extends Error {
+  override readonly name = "EarshotError"
+  readonly code: string
+  readonly hint: string | undefined
+
+  constructor(code: ErrorCode | (string & {}), message: string, hint?: string) {
+    super(message)
+    this.code = code
+    this.hint = hint
+  }
+
+  // The package is built as several bundles, each with its own copy of this class.
+  static override [Symbol.hasInstance](value: unknown): boolean {
+    return value instanceof Error && value.name === "EarshotError"
+  }
+}
+
+const PASSING = new Set(["hub_stopping", "hub_unreachable", "database_unavailable", "database_busy", "rate_limited"])
+
+/** Whether the same call may well succeed a moment later. */
+export function isPassing(code: string): boolean {
+  return PASSING.has(code)
+}
+
+export function failureOf(cause: unknown): Failure {
+  if (!(cause instanceof EarshotError)) return { error: { code: "internal", message: messageOf(cause) } }
+  const { code, message, hint } = cause
+  return { error: hint ? { code, message, hint } : { code, message } }
+}
+
+/** A gateway in between may answer with an `error` of its own shape. */
+export function isFailure(body: unknown): body is Failure {
+  const { code, message, hint = "" } = (body as Partial<Failure> | null | undefined)?.error ?? {}
+  return [code, message, hint].every((part) => typeof part === "string")
+}
+
+export function errorOf({ error }: Failure): EarshotError {
+  return new EarshotError(error.code, error.message, error.hint)
+}
+
+export function statusOf({ error }: Failure): (typeof STATUS)[ErrorCode] {
+  return STATUS[error.code as ErrorCode] ?? 500
+}
+
+export function messageOf(cause: unknown): string {
+  return cause instanceof Error ? cause.message : String(cause)
+}
+
+/** The cause and the fix, for where there is room for one text only. */
+export function withHint({ message, hint }: { message: string; hint?: string | null }): string {
+  return hint ? `${message} ${hint}` : message
+}
+
+/** The `code` of one of our errors, or of one from Node or a database driver. */
+export function codeOf(cause: unknown): string {
+  return cause instanceof Error && "code" in cause ? String(cause.code) : ""
+}

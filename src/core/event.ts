@@ -1,0 +1,16 @@
+/** A type of event, and the shape of its data. Data never holds a message's content, so that content can be erased. */
+export interface EventType<Data extends object> {
+  readonly name: string
+  /** Only for the type checker. */
+  readonly data?: Data
+}
+
+export function eventType<Data extends object>(name: string): EventType<Data> {
+  return { name }
+}
+
+/** Who caused an event, and which message it is about. */
+export interface EventSubject {
+  actor?: { id: number; name: string }
+  message?: { seq: number; id: string }
+}

@@ -1,0 +1,21 @@
+import { codeOf, EarshotError, messageOf } from "./errors.js"
+
+export function diskFull(folder: string): EarshotError {
+  return new EarshotError(
+    "disk_full",
+    `the disk that holds ${folder} is full, so nothing was changed.`,
+    "Free some space and try again. What was stored before is safe.",
+  )
+}
+
+/** For a failure to write in the state folder. */
+export function explainFileFault(cause: unknown, folder: string): unknown {
+  const code = codeOf(cause)
+  if (code === "ENOSPC" || code === "EDQUOT") return diskFull(folder)
+  if (!["EACCES", "EPERM", "EROFS", "ENOTDIR", "EEXIST"].includes(code)) return cause
+  return new EarshotError(
+    "forbidden",
+    `the team's state can't be kept in ${folder} (${messageOf(cause)}).`,
+    "Make that folder writable, or set EARSHOT_DIR to another.",
+  )
+}

@@ -1,0 +1,41 @@
+import { existsSync, readFileSync } from "node:fs"
+import { dirname, join } from "node:path"
+import { fileURLToPath } from "node:url"
+
+/** Set by the build. */
+declare const BUILT_AT: number | undefined
+
+export interface Release {
+  version: string
+  builtAt: number
+}
+
+/** A file of the installed package, found alike from a bundle and from the source. */
+export function packagePath(...parts: string[]): string {
+  // In the CommonJS bundle this is a path already.
+  let folder = dirname(import.meta.url.startsWith("file:") ? fileURLToPath(import.meta.url) : import.meta.url)
+  while (!existsSync(join(folder, "package.json")) && dirname(folder) !== folder) folder = dirname(folder)
+  return join(folder, ...parts)
+}
+
+let release: Release | undefined
+
+export function thisRelease(): Release {
+  release ??= {
+    version: (JSON.parse(readFileSync(packagePath("package.json"), "utf8")) as { version: string }).version,
+    builtAt: typeof BUILT_AT === "number" ? BUILT_AT : 0,
+  }
+  return release
+}
+
+/** Between equal version numbers the later build is newer, which is what someone who runs from a clone needs. */
+export function isNewer(a: Release, b: Release): boolean {
+  const [ours, theirs] = [rankOf(a), rankOf(b)]
+  const differs = ours.findIndex((part, index) => part !== theirs[index])
+  return differs >= 0 && (ours[differs] ?? 0) > (theirs[differs] ?? 0)
+}
+
+function rankOf({ version, builtAt }: Release): number[] {
+  const [, major, minor, patch, preRelease] = /^(\d+)\.(\d+)\.(\d+)(-)?/.exec(version) ?? []
+  return [Number(major ?? 0), Number(minor ?? 0), Number(patch ?? 0), preRelease ? 0 : 1, builtAt]
+}

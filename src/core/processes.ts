@@ -1,0 +1,138 @@
+import { execFileSync } from "node:child_process"
+import { existsSync, readdirSync, readFileSync, readlinkSync, statSync } from "node:fs"
+import { basename } from "node:path"
+import { codeOf } from "./errors.js"
+
+// What the system says about other processes: from /proc on Linux, and from ps elsewhere.
+
+/** A process, told apart from a later one with the same number. */
+export interface ProcessId {
+  pid: number
+  /** When it started, in the system's own terms. */
+  birth: string
+}
+
+export interface ProcessInfo extends ProcessId {
+  parent: number
+  argv: string[]
+}
+
+const HAS_PROC = existsSync("/proc/self/stat")
+
+function orNull<Value>(read: () => Value): Value | null {
+  try {
+    return read()
+  } catch {
+    return null
+  }
+}
+
+function output(command: string, args: string[]): string {
+  return execFileSync(command, args, {
+    encoding: "utf8",
+    stdio: ["ignore", "pipe", "ignore"],
+    env: { ...process.env, LC_ALL: "C", TZ: "UTC" },
+  })
+}
+
+/** Null if there is none, or it has ended. */
+export function processInfo(pid: number): ProcessInfo | null {
+  if (!(pid > 0)) return null
+  if (!HAS_PROC) return listWithPs(["-p", String(pid)])[0] ?? null
+  return orNull(() => {
+    const stat = readFileSync(`/proc/${pid}/stat`, "utf8")
+    const [state, parent, ...rest] = stat.slice(stat.lastIndexOf(")") + 2).split(" ")
+    // In a container with no init, a process that has exited stays a zombie.
+    if (state === "Z") return null
+    const argv = readFileSync(`/proc/${pid}/cmdline`, "utf8").replace(/\0+$/, "").split("\0")
+    return { pid, parent: Number(parent), birth: rest[17] ?? "", argv }
+  })
+}
+
+function listWithPs(selection: string[]): ProcessInfo[] {
+  const lines =
+    orNull(() =>
+      output("ps", ["-ww", "-o", "pid=,ppid=,lstart=,args=", ...selection])
+        .trim()
+        .split("\n"),
+    ) ?? []
+  return lines.map((line) => {
+    const [pid, parent, ...rest] = line.trim().split(/\s+/)
+    return { pid: Number(pid), parent: Number(parent), birth: rest.slice(0, 5).join(" "), argv: rest.slice(5) }
+  })
+}
+
+export function isRunning(pid: number): boolean {
+  try {
+    process.kill(pid, 0)
+  } catch (cause) {
+    return codeOf(cause) === "EPERM"
+  }
+  return !HAS_PROC || processInfo(pid) !== null
+}
+
+export function isStillRunning({ pid, birth }: ProcessId): boolean {
+  // Starting ps would cost too much for something that every receipt asks.
+  return HAS_PROC ? processInfo(pid)?.birth === birth : isRunning(pid)
+}
+
+/** This process's parent, its parent, and so on. */
+export function* ancestors(most = 32): Generator<ProcessInfo> {
+  for (let next = processInfo(process.ppid), count = 0; next && count < most; next = processInfo(next.parent), count++)
+    yield next
+}
+
+/** Whether it is this program, run by itself or as a script of Node's. */
+export function isProgram({ argv }: ProcessInfo, name: string): boolean {
+  const [first = "", ...rest] = argv
+  const program = /^node/.test(basename(first)) ? (rest.find((arg) => !arg.startsWith("-")) ?? "") : first
+  return basename(program).replace(/\.(exe|[cm]?js)$/, "") === name
+}
+
+export function processesOf(name: string): ProcessInfo[] {
+  if (!HAS_PROC) return listWithPs(["-x"]).filter((info) => isProgram(info, name))
+  const pids = readdirSync("/proc").filter(
+    (entry) => orNull(() => readFileSync(`/proc/${entry}/comm`, "utf8").trim()) === name,
+  )
+  return pids.flatMap((pid) => processInfo(Number(pid)) ?? [])
+}
+
+function namesFromLsof(pid: number, ...selection: string[]): string[] {
+  const lines = orNull(() => output("lsof", ["-a", "-p", String(pid), ...selection, "-Fn"]).split("\n")) ?? []
+  return lines.filter((line) => line.startsWith("n")).map((line) => line.slice(1))
+}
+
+export function workingFolderOf(pid: number): string | null {
+  return HAS_PROC ? orNull(() => readlinkSync(`/proc/${pid}/cwd`)) : (namesFromLsof(pid, "-d", "cwd")[0] ?? null)
+}
+
+export function openFilesOf(pid: number): string[] {
+  if (!HAS_PROC) return namesFromLsof(pid)
+  return (orNull(() => readdirSync(`/proc/${pid}/fd`)) ?? []).flatMap(
+    (fd) => orNull(() => readlinkSync(`/proc/${pid}/fd/${fd}`)) ?? [],
+  )
+}
+
+/** Null where the system doesn't tell. */
+export function environmentOf(pid: number): Record<string, string> | null {
+  const entries = orNull(() => readFileSync(`/proc/${pid}/environ`, "utf8").split("\0"))
+  return (
+    entries &&
+    Object.fromEntries(
+      entries.map((entry) => [entry.slice(0, entry.indexOf("=")), entry.slice(entry.indexOf("=") + 1)]),
+    )
+  )
+}
+
+/** When a key was last pressed in its terminal, to within a few seconds. Null if it has no terminal. */
+export function lastInputOf(pid: number): number | null {
+  const input = HAS_PROC ? orNull(() => readlinkSync(`/proc/${pid}/fd/0`)) : namesFromLsof(pid, "-d", "0")[0]
+  return input && /^\/dev\/(pts|tty)/.test(input) ? orNull(() => statSync(input).atimeMs) : null
+}
+
+/** Milliseconds since 1970. */
+export function startTimeOf({ birth }: ProcessId): number {
+  if (!HAS_PROC) return Date.parse(`${birth} UTC`)
+  // Linux counts in hundredths of a second since boot.
+  return Date.now() - Number.parseFloat(readFileSync("/proc/uptime", "utf8")) * 1000 + Number(birth) * 10
+}

@@ -1,0 +1,29 @@
+import { distance } from "fastest-levenshtein"
+
+const LONGEST_WORD = 100
+
+/** The candidate that `typed` was most likely meant to be, if any is close. */
+export function nearest(typed: string, candidates: Iterable<string>): string | undefined {
+  const wanted = typed.slice(0, LONGEST_WORD).toLowerCase()
+  let best: string | undefined
+  let fewest = Math.max(1, Math.floor(wanted.length / 3)) + 0.5
+  for (const candidate of candidates) {
+    const slips = slipsBetween(wanted, candidate.toLowerCase())
+    if (slips < fewest) [best, fewest] = [candidate, slips]
+  }
+  return best
+}
+
+function slipsBetween(typed: string, candidate: string): number {
+  const edits = distance(typed, candidate)
+  const sorted = (word: string) => [...word].sort().join("")
+  if (edits === 2 && sorted(typed) === sorted(candidate)) return 0.9 // two letters swapped
+  const isCutShort = typed.length >= 3 && (candidate.startsWith(typed) || typed.startsWith(candidate))
+  return isCutShort ? Math.min(edits, 1.4) : edits
+}
+
+/** A sentence to append to an error, with its leading space, or nothing. */
+export function didYouMean(typed: string, candidates: Iterable<string>): string {
+  const match = nearest(typed, candidates)
+  return match ? ` Did you mean ${match}?` : ""
+}

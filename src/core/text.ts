@@ -1,0 +1,75 @@
+// Control characters, and the marks that reorder or hide text on screen.
+const UNSAFE = /[^\P{Cc}\n\t]|[\u202a-\u202e\u2066-\u2069]/gu
+const LINE_BREAK = /\r\n|[\n\r\v\f\u0085\u2028\u2029]/
+
+/** Spells out whatever a terminal would obey, so that text stays text. */
+export function printable(text: string): string {
+  return text.replace(UNSAFE, (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`)
+}
+
+/** Splits at everything that a terminal or a model might take for the end of a line. */
+export function linesOf(text: string): string[] {
+  return text.split(LINE_BREAK).map(printable)
+}
+
+export function oneLine(text: string, longest = Number.POSITIVE_INFINITY): string {
+  const start = text.trimStart().slice(0, longest * 8)
+  const line = printable(start.replace(/[\s\u0085]+/g, " ").trim())
+  return line.length <= longest ? line : `${cut(line, longest - 1)}…`
+}
+
+/**
+ * `normalize`, in time that grows only with the length. Sorting a run of accents takes the square of its length, so
+ * a joiner breaks up any run that no language has, as in Unicode's stream-safe format.
+ */
+export function normalized(text: string, form: "NFC" | "NFKC" | "NFKD"): string {
+  if (!/[^\0-\x7f]/.test(text)) return text
+  return text.replace(/[\p{M}\uff9e\uff9f]{30}/gu, "$&\u034f").normalize(form)
+}
+
+/** The first `length` UTF-16 units, without half a character at the end. */
+export function cut(text: string, length: number): string {
+  return text.slice(0, Math.max(0, length)).replace(/[\ud800-\udbff]$/, "")
+}
+
+/** A value that a user gave, fit to be repeated in an error. */
+export function quoted(value: string): string {
+  return `"${oneLine(value, 80)}"`
+}
+
+export function listed(items: readonly string[], conjunction: "and" | "or" = "and", most = 8): string {
+  const shown = items.length > most ? [...items.slice(0, most - 1), `${items.length - most + 1} more`] : items
+  return shown.length < 2 ? shown.join("") : `${shown.slice(0, -1).join(", ")} ${conjunction} ${shown.at(-1)}`
+}
+
+export function counted(count: number, noun: string): string {
+  return `${withCommas(count)} ${count === 1 ? noun : `${noun}s`}`
+}
+
+// By hand, because the first use of Intl costs a short-lived command several milliseconds.
+export function withCommas(count: number): string {
+  return String(count).replace(/\B(?=(\d{3})+$)/g, ",")
+}
+
+export function percent(share: number): string {
+  return `${Math.round(share * 100)}%`
+}
+
+/** Someone's words inside our own Markdown, where they must not become a link, a tag or emphasis. */
+export function asMarkdownText(text: string): string {
+  return text.replace(/[\\`*[\]<~&]|(?<![\p{L}\p{N}])_|_(?![\p{L}\p{N}])/gu, "\\$&")
+}
+
+/** The scripts that put no spaces between words, for use in a character class. */
+export const UNSPACED_SCRIPTS = ["Han", "Hiragana", "Katakana", "Thai", "Lao", "Khmer", "Myanmar"]
+  .map((script) => `\\p{sc=${script}}`)
+  .join("")
+
+/** What isn't well encoded is taken as it stands. */
+export function percentDecoded(text: string): string {
+  try {
+    return decodeURIComponent(text)
+  } catch {
+    return text
+  }
+}

@@ -1,0 +1,31 @@
+import { accessSync, constants, statSync } from "node:fs"
+import { homedir } from "node:os"
+import { delimiter, join } from "node:path"
+import type { Environment } from "./environment.js"
+
+// Where a user's own files and programs are.
+
+export function homeOf(env: Environment): string {
+  return env.HOME || homedir()
+}
+
+/** For what belongs to no team's state folder. */
+export function userStateFolder(env: Environment): string {
+  return join(env.XDG_STATE_HOME || join(homeOf(env), ".local", "state"), "earshot")
+}
+
+export function findOnPath(program: string, env: Environment): string | undefined {
+  const endings = process.platform === "win32" ? [".exe", ".cmd"] : [""]
+  const candidates = (env.PATH ?? "")
+    .split(delimiter)
+    .filter(Boolean)
+    .flatMap((folder) => endings.map((ending) => join(folder, program + ending)))
+  return candidates.find((path) => {
+    try {
+      accessSync(path, constants.X_OK)
+      return statSync(path).isFile()
+    } catch {
+      return false
+    }
+  })
+}

@@ -1,0 +1,153 @@
+import { sql } from "kysely"
+import { sha256 } from "../core/digest.js"
+import { DAY } from "../core/duration.js"
+import { EarshotError } from "../core/errors.js"
+import { canonicalJson, isRecord, nestsDeeperThan } from "../core/json.js"
+import { quoted } from "../core/text.js"
+import { type Builder, query } from "./query.js"
+import type { Notes, ReadTransaction, Transaction } from "./transaction.js"
+
+export interface KeyedCall {
+  member: number
+  key: string
+  operation: string
+  input: unknown
+  /** The keys of the calls that came in one list with it. */
+  listed?: ReadonlySet<string>
+}
+
+const DEEPEST_INPUT = 600
+/** In place of a result, and no JSON. */
+const ERASED = "erased"
+
+const select = query(({ db, team }, p: { member: number; keyHash: string }) =>
+  db
+    .selectFrom("call_keys")
+    .select(["input_hash", "result"])
+    .where("team", "=", team)
+    .where("member", "=", p.member)
+    .where("key_hash", "=", p.keyHash),
+)
+
+const selectUsed = query(({ db, team, given }, p: { member: number; keyHashes: string[] }) =>
+  db
+    .selectFrom(given(p.keyHashes))
+    .select((eb) =>
+      eb
+        .selectFrom("call_keys")
+        .select("key_hash")
+        .where("team", "=", team)
+        .where("member", "=", p.member)
+        .whereRef("key_hash", "=", "given.value")
+        .as("key_hash"),
+    ),
+)
+
+/** By member and key, the keys that have been looked up: the hash of one that is still unused, and otherwise null. */
+const LOOKED_UP: Notes<Map<string, string | null>> = { table: "call_keys", blank: () => new Map() }
+
+const removeExpired = query(({ db, team }, p: { now: number }) =>
+  db.deleteFrom("call_keys").where("team", "=", team).where("expires_at", "<", p.now),
+)
+
+function sentMessage({ db, team }: Builder) {
+  return db
+    .selectFrom("messages")
+    .select("seq")
+    .where("messages.team", "=", team)
+    .where("seq", "=", sql.ref<number>("call_keys.message"))
+}
+
+// A receipt may quote its message. In a result that is kept for a day, or is an erased member's,
+// these fields hold people's words.
+const updateErased = query((builder, p: { member: number }) =>
+  builder.db
+    .updateTable("call_keys")
+    .set({ result: ERASED })
+    .where("team", "=", builder.team)
+    .where("result", "!=", ERASED)
+    .where((eb) =>
+      eb.or([
+        eb.exists(sentMessage(builder).where("salt", "=", "")),
+        eb.and([
+          eb.or([eb("expires_at", "is not", null), eb("member", "=", p.member)]),
+          eb.or(["title", "reason", "profile"].map((field) => eb("result", "like", `%"${field}":%`))),
+        ]),
+      ]),
+    ),
+)
+
+const removeOfPruned = query((builder) =>
+  builder.db
+    .deleteFrom("call_keys")
+    .where("team", "=", builder.team)
+    .where("message", "is not", null)
+    .where((eb) => eb.not(eb.exists(sentMessage(builder)))),
+)
+
+/** The keys stay, so that no call is done twice. */
+export async function eraseResults(tx: Transaction, member = -1): Promise<void> {
+  await tx.run(updateErased, { member })
+}
+
+export async function removeKeysOfPruned(tx: Transaction): Promise<void> {
+  await tx.run(removeOfPruned)
+}
+
+function hashOf(key: string): string {
+  return sha256(JSON.stringify(key)).slice(0, 32)
+}
+
+// With the key in it, which is not stored, the hash can't be used to guess at erased content.
+function inputHashOf({ key, operation, input }: KeyedCall): string {
+  // No such call can have been accepted, and writing it out would overflow the stack.
+  if (nestsDeeperThan(input, DEEPEST_INPUT)) return ""
+  return sha256(canonicalJson([key, operation, input])).slice(0, 32)
+}
+
+/** Nearly every key is new, and one query shows that for a whole list of calls. */
+async function isKnownUnused(tx: ReadTransaction, { member, key, listed }: KeyedCall): Promise<boolean> {
+  const lookedUp = tx.notes(LOOKED_UP)
+  if (tx.batchSize > 1 && listed?.has(key) && listed.size > 1 && !lookedUp.has(`${member} ${key}`)) {
+    const hashes = new Map([...listed].map((one) => [one, hashOf(one)]))
+    const rows = await tx.all(selectUsed, { member, keyHashes: [...hashes.values()] })
+    const used = new Set(rows.map(({ key_hash }) => key_hash))
+    for (const [one, hash] of hashes) lookedUp.set(`${member} ${one}`, used.has(hash) ? null : hash)
+  }
+  return Boolean(lookedUp.get(`${member} ${key}`))
+}
+
+/** What was kept of the first call with this key, if there was one. */
+export async function recallCall(tx: ReadTransaction, call: KeyedCall): Promise<{ kept: unknown } | null> {
+  if (await isKnownUnused(tx, call)) return null
+  const first = await tx.first(select, { member: call.member, keyHash: hashOf(call.key) })
+  if (!first) return null
+  if (first.result === ERASED)
+    throw new EarshotError(
+      "withdrawn",
+      `the call with the key ${quoted(call.key)} was done before, and has been erased since.`,
+    )
+  if (first.input_hash === inputHashOf(call)) return { kept: JSON.parse(first.result) }
+  throw new EarshotError(
+    "key_reused",
+    `the key ${quoted(call.key)} was already used for something else.`,
+    "Repeat the first call exactly, or use a new key.",
+  )
+}
+
+export async function rememberCall(tx: Transaction, call: KeyedCall, kept: unknown, forGood: boolean): Promise<void> {
+  const [lookedUp, name] = [tx.notes(LOOKED_UP), `${call.member} ${call.key}`]
+  const key_hash = lookedUp.get(name) ?? hashOf(call.key)
+  lookedUp.set(name, null)
+  if (!forGood) await tx.runMerged(removeExpired, { now: tx.now })
+  await tx.insert("call_keys", [
+    {
+      member: call.member,
+      key_hash,
+      input_hash: inputHashOf(call),
+      result: JSON.stringify(kept),
+      expires_at: forGood ? null : tx.now + DAY,
+      message: isRecord(kept) && typeof kept.event === "number" ? kept.event : null,
+    },
+  ])
+}

@@ -1,0 +1,110 @@
+import {
+  type AliasedRawBuilder,
+  type Compilable,
+  DummyDriver,
+  Kysely,
+  type LimitNode,
+  PostgresAdapter,
+  PostgresIntrospector,
+  PostgresQueryCompiler,
+  type RawBuilder,
+  SqliteAdapter,
+  SqliteQueryCompiler,
+  sql,
+} from "kysely"
+import type { Dialect } from "./database.js"
+import type { Tables } from "./tables.js"
+
+export interface Builder {
+  db: Kysely<Tables>
+  team: number
+  /** A list of numbers, for use after `in`. */
+  each(numbers: readonly number[]): RawBuilder<number>
+  /**
+   * A list of texts as a table, to look each up with a subquery. Given `in`, PostgreSQL would read all of a table that
+   * has grown since it last counted the rows.
+   */
+  given(texts: readonly string[]): AliasedRawBuilder<{ value: string }, "given">
+  /** For the store's own use. Nothing outside it knows which database runs. */
+  dialect: Dialect
+}
+
+interface Bound {
+  sql: string
+  values: unknown[]
+  /** Those that it names. One that changes a table names that first. */
+  tables: readonly string[]
+}
+
+export interface Query<Parameters, Row> {
+  bind(dialect: Dialect, team: number, parameters: Parameters): Bound
+  /** Only for the type checker. */
+  readonly row?: Row
+}
+
+class Placeholder {
+  constructor(readonly name: string) {}
+}
+
+const TEAM = new Placeholder("team")
+const PLACEHOLDERS = new Proxy({}, { get: (_, name) => new Placeholder(String(name)) })
+
+/**
+ * A typed query that is compiled once for each database, which is several times cheaper than building it for each call.
+ * `build` is given placeholders, so it may pass its parameters on, but must not look at them.
+ */
+export function query<Row, Parameters extends object = Record<never, never>>(
+  build: (builder: Builder, parameters: Parameters) => Compilable<Row>,
+): Query<Parameters, Row> {
+  const compiled: Partial<Record<Dialect, ReturnType<Compilable["compile"]>>> = {}
+  let tables: string[] | undefined
+  return {
+    bind(dialect, team, parameters) {
+      compiled[dialect] ??= build(builderFor(dialect), PLACEHOLDERS as Parameters).compile()
+      const valueFor = (slot: Placeholder) => (slot === TEAM ? team : parameters[slot.name as keyof Parameters])
+      tables ??= [...compiled[dialect].sql.matchAll(/\b(?:from|join|into|update) "?(\w+)/g)].map(
+        ([, name = ""]) => name,
+      )
+      return {
+        tables,
+        sql: compiled[dialect].sql,
+        values: compiled[dialect].parameters.map((slot) => (slot instanceof Placeholder ? valueFor(slot) : slot)),
+      }
+    },
+  }
+}
+
+class SqliteCompiler extends SqliteQueryCompiler {
+  // SQLite prepares a statement anew for each call if its limit is a bare parameter, at ten times the cost of running it.
+  protected override visitLimit(node: LimitNode): void {
+    super.visitLimit(node)
+    this.append(" + 0")
+  }
+}
+
+function builderFor(dialect: Dialect): Builder {
+  const isSqlite = dialect === "sqlite"
+  const db = new Kysely<Tables>({
+    dialect: {
+      createAdapter: () => (isSqlite ? new SqliteAdapter() : new PostgresAdapter()),
+      createQueryCompiler: () => (isSqlite ? new SqliteCompiler() : new PostgresQueryCompiler()),
+      createDriver: () => new DummyDriver(),
+      createIntrospector: (kysely) => new PostgresIntrospector(kysely),
+    },
+  })
+  const list = <Row>(items: readonly unknown[], type: string): RawBuilder<Row> =>
+    isSqlite
+      ? sql`(select value from json_each(${items}))`
+      : sql`(select unnest(${items}::${sql.raw(type)}[]) as value)`
+  return {
+    db,
+    dialect,
+    // Were PostgreSQL shown the id of a team that it hasn't counted yet, it would expect no rows and take any index.
+    team: (isSqlite ? TEAM : sql`(select ${TEAM}::int)`) as unknown as number,
+    each: (numbers) => list(numbers, "bigint"),
+    given: (texts) => list<{ value: string }>(texts, "text").as("given"),
+  }
+}
+
+/** Stands for "no upper bound" in a comparison. */
+export const NO_BOUND = Number.MAX_SAFE_INTEGER

@@ -1,0 +1,87 @@
+import type { BriefingRows } from "./tables/briefing.js"
+import type { CharacterRows } from "./tables/character.js"
+import type { HubRows } from "./tables/hubs.js"
+import type { MailRows } from "./tables/mail.js"
+import type { RoutingRows } from "./tables/routing.js"
+import type { RunnerRows } from "./tables/runners.js"
+import type { TeamRows } from "./tables/team.js"
+import type { WorkRows } from "./tables/work.js"
+
+// The tables as the latest migration leaves them. Times are milliseconds since 1970, and JSON is kept as text, whose
+// escapes carry NUL and half characters through both databases alike.
+
+export type Flag = 0 | 1
+
+export function asColumn(value: boolean): Flag {
+  return value ? 1 : 0
+}
+
+export interface TeamRow {
+  id: number
+  name: string
+  /** Counts commits, so that a hub can tell whether what it remembers is still true. */
+  revision: number
+  /** By table, the revision that last changed it. */
+  table_revisions: string
+  head_seq: number
+  head_hash: string
+  alive_at: number
+  /** When the hub means to write again at the latest, while a timer that counts only its waking time runs. */
+  expected_by: number | null
+  indexed_seq: number
+  /** No message after this one has been pruned. */
+  pruned_seq: number
+  paused: Flag
+}
+
+export interface EventRow {
+  seq: number
+  at: number
+  type: string
+  actor: number | null
+  actor_name: string | null
+  message: number | null
+  message_id: string | null
+  data: string
+  hash: string
+}
+
+export interface TimerRow {
+  kind: string
+  subject: number
+  /** Null while suspended. */
+  due: number | null
+  remaining: number | null
+  /** Whether time passes for it only while a hub runs. */
+  waking_time: Flag
+  /** It is no reason to keep a hub running: firing at the next start will do. */
+  can_wait: Flag
+}
+
+export interface KeyRow {
+  member: number
+  key_hash: string
+  input_hash: string
+  result: string
+  expires_at: number | null
+  /** The message that the call sent, with which it is pruned. */
+  message: number | null
+}
+
+export interface Rows
+  extends TeamRows,
+    MailRows,
+    CharacterRows,
+    WorkRows,
+    RoutingRows,
+    BriefingRows,
+    HubRows,
+    RunnerRows {
+  events: EventRow
+  timers: TimerRow
+  call_keys: KeyRow
+}
+
+export type Tables = { teams: TeamRow; hubs: { id: number } } & {
+  [Table in keyof Rows]: Rows[Table] & { team: number }
+}

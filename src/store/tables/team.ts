@@ -1,0 +1,70 @@
+import type { Flag } from "../tables.js"
+
+export interface MemberRow {
+  id: number
+  name: string
+  human: Flag
+  role: string | null
+  profile: string | null
+  group_names: string
+  former_names: string
+  /** The member's entry in the settings when they were last applied. */
+  declared: string | null
+  paused: Flag
+  retired: Flag
+  seen_at: number | null
+  report: string | null
+  wakes: number
+  cause: string | null
+  rest: string | null
+  hosting: string | null
+  expertise: string | null
+}
+
+export interface SeatRow {
+  client: string
+  worktree: string
+  /** 1 for the first window. */
+  slot: number
+  member: number
+  /** It outlasts `disconnect`, so that the name comes back. */
+  connected: Flag
+}
+
+export interface SessionRow {
+  /** The number of the event that opened it. */
+  id: number
+  member: number
+  client: string
+  native_id: string | null
+  closed: Flag
+  seen_at: number
+  details: string
+}
+
+export interface TokenRow {
+  hash: string
+  member: number
+  created_at: number
+  purpose: string
+  expires_at: number | null
+  /** Its limits and, for an invitation, what became of it. */
+  details?: string | null
+}
+
+export interface TrustRow {
+  /** Of an entry in the settings, as it stood when a human allowed it. */
+  hash: string
+}
+
+export interface TeamRows {
+  members: MemberRow
+  seats: SeatRow
+  sessions: SessionRow
+  tokens: TokenRow
+  trusted: TrustRow
+  /** The tasks that a member was sent a `ref` to. */
+  task_readers: { member: number; task: number }
+  rooms: { id: number; name: string }
+  room_members: { room: number; member: number }
+}

@@ -1,0 +1,33 @@
+import type { Flag } from "../tables.js"
+
+export interface TaskRow {
+  number: number
+  state: string
+  unfinished: Flag
+  creator: number
+  owner: number | null
+  details: string
+  finished_at: number | null
+}
+
+export interface TaskNoteRow {
+  task: number
+  seq: number
+  author: number
+  at: number
+  text: string
+}
+
+export interface ReservationRow {
+  member: number
+  worktree: string
+  pattern: string
+  task: number | null
+  expires_at: number
+}
+
+export interface WorkRows {
+  tasks: TaskRow
+  task_notes: TaskNoteRow
+  reservations: ReservationRow
+}

@@ -1,0 +1,145 @@
+import { sql } from "kysely"
+import { query } from "./query.js"
+import { asColumn, type Flag, type TeamRow, type TimerRow } from "./tables.js"
+import type { ReadTransaction, Transaction } from "./transaction.js"
+
+/** There is at most one timer for each kind and subject. */
+export interface TimerId {
+  kind: string
+  subject: number
+}
+
+const upsert = query(({ db, team }, p: TimerId & { due: number; wakingTime: Flag; canWait: Flag }) =>
+  db
+    .insertInto("timers")
+    .values({
+      team,
+      kind: p.kind,
+      subject: p.subject,
+      due: p.due,
+      remaining: null,
+      waking_time: p.wakingTime,
+      can_wait: p.canWait,
+    })
+    .onConflict((conflict) =>
+      conflict
+        .columns(["team", "kind", "subject"])
+        .doUpdateSet({ due: p.due, remaining: null, waking_time: p.wakingTime, can_wait: p.canWait }),
+    ),
+)
+
+const remove = query(({ db, team }, p: TimerId) =>
+  db.deleteFrom("timers").where("team", "=", team).where("kind", "=", p.kind).where("subject", "=", p.subject),
+)
+
+const suspend = query(({ db, team }, p: TimerId & { now: number }) =>
+  db
+    .updateTable("timers")
+    .set((eb) => ({ remaining: eb("due", "-", p.now), due: null }))
+    .where("team", "=", team)
+    .where("kind", "=", p.kind)
+    .where("subject", "=", p.subject)
+    .where("due", "is not", null),
+)
+
+const restart = query(({ db, team }, p: TimerId & { now: number }) =>
+  db
+    .updateTable("timers")
+    .set((eb) => ({ due: eb("remaining", "+", p.now), remaining: null }))
+    .where("team", "=", team)
+    .where("kind", "=", p.kind)
+    .where("subject", "=", p.subject)
+    .where("due", "is", null),
+)
+
+const postpone = query(({ db, team }, p: { by: number }) =>
+  db
+    .updateTable("timers")
+    .set((eb) => ({ due: eb("due", "+", p.by) }))
+    .where("team", "=", team)
+    .where("waking_time", "=", 1),
+)
+
+const firstDue = query(({ db, team }, p: { now: number }) =>
+  db
+    .selectFrom("timers")
+    .selectAll()
+    .where("team", "=", team)
+    .where("due", "<=", p.now)
+    .orderBy("due")
+    .orderBy("subject")
+    .limit(1),
+)
+
+const selectDue = query(({ db, team }, p: TimerId) =>
+  db
+    .selectFrom("timers")
+    .select("due")
+    .where("team", "=", team)
+    .where("kind", "=", p.kind)
+    .where("subject", "=", p.subject),
+)
+
+const earliest = query(({ db, team }) => {
+  const running = db.selectFrom("timers").select(sql<number | null>`min(due)`.as("due")).where("team", "=", team)
+  return db.selectNoFrom([
+    running.as("any"),
+    running.where("waking_time", "=", 1).as("inWakingTime"),
+    running.where("can_wait", "=", 0).as("binding"),
+  ])
+})
+
+export async function setTimer(
+  tx: Transaction,
+  id: TimerId,
+  due: number,
+  { wakingTime = false, canWait = false } = {},
+): Promise<void> {
+  tx.timersChanged = true
+  await tx.run(upsert, { ...id, due, wakingTime: asColumn(wakingTime), canWait: asColumn(canWait) })
+}
+
+export async function cancelTimer(tx: Transaction, id: TimerId): Promise<void> {
+  tx.timersChanged = true
+  await tx.run(remove, id)
+}
+
+/** A suspended timer keeps the time that it has left. */
+export async function setTimerSuspended(tx: Transaction, id: TimerId, suspended: boolean): Promise<void> {
+  tx.timersChanged = true
+  await tx.run(suspended ? suspend : restart, { ...id, now: tx.now })
+}
+
+export async function postponeWakingTimers(tx: Transaction, by: number): Promise<void> {
+  tx.timersChanged = true
+  await tx.run(postpone, { by })
+}
+
+export async function dueTimeOf(tx: ReadTransaction, id: TimerId): Promise<number | null> {
+  return (await tx.first(selectDue, id))?.due ?? null
+}
+
+export function nextDueTimer(tx: ReadTransaction): Promise<TimerRow | undefined> {
+  return tx.first(firstDue, { now: tx.now })
+}
+
+export interface Alarm {
+  nextAlarm: number | null
+  hasWorkAhead: boolean
+}
+
+export interface EarliestTimers {
+  any: number | null
+  inWakingTime: number | null
+  /** Of those that keep a hub running. */
+  binding: number | null
+}
+
+/** When the hub next has something to do by itself, and whether any of that must happen on time. */
+export function alarmOf({ any, binding }: EarliestTimers, { expected_by }: TeamRow): Alarm {
+  return { nextAlarm: any === null ? null : Math.min(any, expected_by ?? any), hasWorkAhead: binding !== null }
+}
+
+export async function earliestTimers(tx: ReadTransaction): Promise<EarliestTimers> {
+  return (await tx.first(earliest)) as EarliestTimers
+}
