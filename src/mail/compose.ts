@@ -1,0 +1,109 @@
+import { EarshotError } from "../core/errors.js"
+import { tidyId } from "../core/fields.schema.js"
+import { checkSize } from "../core/limits.js"
+import { optionMeant } from "../core/options.js"
+import { listed, quoted } from "../core/text.js"
+import type { Sending } from "../team/context.js"
+import type { Settings } from "../team/settings.schema.js"
+import { deliveriesOf } from "./deliveries.js"
+import type { Draft } from "./draft.js"
+import type { Envelope } from "./envelope.schema.js"
+import type { Mode } from "./kinds.schema.js"
+import type { Content, Ref } from "./message.schema.js"
+import { contentOf, requireMessage, type StoredMessage } from "./messages.js"
+
+/** Checks what the sender wrote, and makes the draft that the stages work on. */
+export async function composeDraft(
+  call: Sending,
+  envelope: Envelope,
+  replaced: StoredMessage | null,
+  chosenMode?: Mode,
+): Promise<Draft> {
+  const { tx, speaker, roster, settings } = call
+  if (envelope.from !== undefined && roster.find(envelope.from)?.id !== speaker.id) {
+    throw new EarshotError(
+      "forbidden",
+      `the message names ${quoted(envelope.from)} as its sender, but it comes from ${speaker.name}.`,
+    )
+  }
+  const original = envelope.replyTo === undefined ? null : await requireMessage(call, envelope.replyTo)
+  const notes: string[] = []
+  const content = withChoice(checkedContent(envelope, settings), original, notes)
+  const passedOn = content.ref?.type === "message" ? await requireMessage(call, content.ref.value) : null
+
+  return {
+    envelope,
+    chosenMode,
+    link: null,
+    original: original && { message: original, deliveries: await deliveriesOf(tx, original.seq) },
+    sender: speaker,
+    via: call.via,
+    kind: envelope.kind ?? (original && original.sender !== speaker.id ? "response" : "message"),
+    priority: "normal",
+    mode: "wake",
+    content: Object.assign(content, { place: speaker.human ? undefined : call.place }),
+    tags: new Set(envelope.tags),
+    retain: false,
+    audience: [],
+    recipients: new Map(),
+    route: "direct",
+    needsAnswer: false,
+    deadline: null,
+    thread: (original ?? replaced)?.thread ?? null,
+    replyTo: original?.id ?? null,
+    replaces: replaced?.id ?? null,
+    refSeq: passedOn?.seq ?? null,
+    notes,
+    sequels: [],
+  }
+}
+
+function checkedContent(envelope: Envelope, { limits }: Settings): Content {
+  const { text = "", display = "", data = null, options = [], recommend } = envelope
+  const subject = envelope.subject?.trim() ? envelope.subject : null
+  const ref = envelope.ref ? checkedRef(envelope.ref) : null
+  if (!text.trim() && subject === null && data === null && ref === null) {
+    throw new EarshotError("invalid_input", "the message is empty.", "Give it text, a subject, data or a ref.")
+  }
+  checkSize("the message", text + (subject ?? "") + display, data, limits)
+
+  const content: Content = { subject, text, data, ref }
+  if (display.trim()) content.display = display
+  if (options.length > 0) content.options = options
+  if (recommend !== undefined) {
+    content.recommend = optionMeant(options, recommend)
+    if (content.recommend === undefined) {
+      const hint = options.length > 0 ? `They are ${listed(options.map(quoted))}.` : "Give the options too."
+      throw new EarshotError(
+        "invalid_input",
+        `the recommendation ${quoted(recommend)} is not one of the options.`,
+        hint,
+      )
+    }
+  }
+  return content
+}
+
+function checkedRef({ type, value }: Ref): Ref {
+  if (type === "url" && !(/^https?:\/\//i.test(value) && URL.canParse(value))) {
+    throw new EarshotError("invalid_input", `the ref ${quoted(value)} is not an http or https address.`)
+  }
+  return { type, value: type === "message" ? tidyId(value) : value }
+}
+
+/** A reply that is just one of the options offered, or its number, chooses that option. */
+function withChoice(content: Content, original: StoredMessage | null, notes: string[]): Content {
+  const options = original && contentOf(original).options
+  if (!options) return content
+  const choice = optionMeant(options, content.text)
+  if (choice === undefined && /^\s*\d+\s*$/.test(content.text)) {
+    throw new EarshotError(
+      "invalid_input",
+      `${original.id} has no option ${content.text.trim()}.`,
+      `Choose from 1 to ${options.length}, or answer in words.`,
+    )
+  }
+  if (choice === undefined) return content
+  notes.push(`You chose ${quoted(choice)}.`)
+  return { ...content, text: choice, choice }
+}

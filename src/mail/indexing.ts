@@ -1,0 +1,39 @@
+import { textsIn } from "../core/json.js"
+import { query } from "../store/query.js"
+import { indexText } from "../store/search-index.js"
+import type { Store } from "../store/store.js"
+import type { Transaction } from "../store/transaction.js"
+import { contentOf } from "./messages.js"
+
+// Indexing in the transaction that sends would more than halve the rate of sending, so a search catches up first.
+
+const STEP = 100
+
+const selectUnindexed = query(({ db, team }, p: { after: number }) =>
+  db
+    .selectFrom("messages")
+    .select(["seq", "content", "tags"])
+    .where("team", "=", team)
+    .where("seq", ">", p.after)
+    .orderBy("seq")
+    .limit(STEP),
+)
+
+/** In small steps, between which other writes get their turn. */
+export async function catchUpIndex(store: Store): Promise<void> {
+  while ((await store.write(indexSome)) === STEP);
+}
+
+async function indexSome(tx: Transaction): Promise<number> {
+  const rows = await tx.all(selectUnindexed, { after: tx.team.indexed_seq })
+  for (const row of rows) {
+    const { subject, text, display, data, ref, options = [] } = contentOf(row)
+    await indexText(
+      tx,
+      row.seq,
+      [subject, text, display, ...textsIn(data), ref?.value, ...options, row.tags].join("\n"),
+    )
+    tx.team.indexed_seq = row.seq
+  }
+  return rows.length
+}

@@ -1,0 +1,136 @@
+import { listed } from "../core/text.js"
+import { query } from "../store/query.js"
+import type { RequestRow } from "../store/tables/mail.js"
+import type { Change, Context } from "../team/context.js"
+import { THE_HUB } from "../team/teammate.js"
+import { startDeadline, stillOwing, stopDeadline } from "./deadlines.js"
+import { deliveriesOf, type StoredDelivery, setOutcome } from "./deliveries.js"
+import { requestReopened, requestTimedOut } from "./events.schema.js"
+import { isInterim } from "./kinds.schema.js"
+import type { Request } from "./message.schema.js"
+import { contentOf, givenDeadlineOf, loadMessage, repliesTo, type StoredMessage } from "./messages.js"
+import { sendNotice } from "./notices.js"
+
+// The states of a request:
+//
+//   open ── answer ──▶ answered ── the answer is withdrawn ──▶ open
+//   open ── deadline ──▶ timed_out ── late answer ──▶ answered
+//   open or timed_out ── withdraw ──▶ withdrawn
+
+const update = query(({ db, team }, p: Omit<RequestRow, "asker" | "for_human" | "given_deadline">) =>
+  db
+    .updateTable("requests")
+    .set({ state: p.state, deadline: p.deadline, answer: p.answer, escalation: p.escalation })
+    .where("team", "=", team)
+    .where("message", "=", p.message),
+)
+
+const updateEscalation = query(({ db, team }, p: { message: number; escalation: number }) =>
+  db
+    .updateTable("requests")
+    .set({ escalation: p.escalation })
+    .where("team", "=", team)
+    .where("message", "=", p.message),
+)
+
+export function isUnanswered({ request_state }: StoredMessage): boolean {
+  return request_state === "open" || request_state === "timed_out"
+}
+
+/** Those who were asked. A post is a question to the whole room. */
+export function mayAnswer(
+  { room, sender }: StoredMessage,
+  deliveries: readonly StoredDelivery[],
+  member: number,
+): boolean {
+  return room === null ? deliveries.some(({ recipient, copied }) => recipient === member && !copied) : member !== sender
+}
+
+export async function setRequestState(
+  { tx }: Change,
+  request: StoredMessage,
+  state: Request["state"],
+  { answer = null, escalation = request.escalation }: Partial<Pick<RequestRow, "answer" | "escalation">> = {},
+): Promise<void> {
+  const due = await stopDeadline(tx, request.seq)
+  const deadline = state === "open" ? null : (due ?? request.deadline)
+  await tx.run(update, { message: request.seq, state, deadline, answer, escalation })
+  tx.hinted.add(request.sender)
+}
+
+/** Tells the asker, and escalates to the humans. */
+export async function timeOutRequest(change: Change, seq: number, reason?: string): Promise<void> {
+  const { tx, roster } = change
+  const request = await loadMessage(tx, seq)
+  if (request.request_state !== "open") return
+  const asker = roster.get(request.sender)
+  const silent = (await deliveriesOf(tx, seq)).filter(({ copied, state }) => !copied && state !== "answered")
+  const why =
+    reason ??
+    (listed(silent.map((delivery) => describeSilence(change, delivery))) || "nobody had been chosen to answer it yet")
+  const what = `${request.kind} ${request.id}`
+  tx.emit(requestTimedOut, { message: request }, { silent: silent.map(({ recipient }) => roster.get(recipient).name) })
+
+  // For a person, the escalation is the news.
+  if (!asker.human) {
+    const text = `Your ${what} timed out: ${why}. The human has been told. A late answer will still reach you.`
+    await sendNotice(change, { to: [asker], kind: "flag", text, about: request })
+  }
+  const escalation = await escalate(change, request, `${asker.name}'s ${what} timed out: ${why}.`)
+  const deadline = request.deadline ?? Math.min(request.given_deadline ?? tx.now, tx.now)
+  await setRequestState(change, { ...request, deadline }, "timed_out", { escalation })
+}
+
+/** Tells the humans about a message, unless it is a request that is on their list already. Returns the escalation. */
+export async function escalate(change: Change, about: StoredMessage, text: string): Promise<number> {
+  const { tx, roster } = change
+  if (about.escalation !== null && isUnanswered(await loadMessage(tx, about.escalation))) return about.escalation
+  const { seq } = await sendNotice(change, { to: roster.humans, kind: "escalation", text, about })
+  if (isUnanswered(about)) await tx.run(updateEscalation, { message: about.seq, escalation: seq })
+  return seq
+}
+
+function describeSilence({ roster }: Context, { recipient, state, attempts }: StoredDelivery): string {
+  const { name, retired } = roster.get(recipient)
+  if (retired) return `${name} has retired`
+  if (state === "read") return `${name} read it but hasn't answered`
+  return attempts === 0 ? `${name} hasn't been handed it yet` : `${name} was handed it but never confirmed it`
+}
+
+/** A reply was withdrawn, so the request must stand as if it had never been sent. */
+export async function reconsiderRequest(
+  change: Change,
+  request: StoredMessage,
+  withdrawn: StoredMessage,
+): Promise<void> {
+  const { tx, roster } = change
+  const standing = await standingAnswers(change, request)
+  const theirs = (await deliveriesOf(tx, request.seq)).find(({ recipient }) => recipient === withdrawn.sender)
+  if (theirs?.state === "answered" && !standing.some(({ sender }) => sender === withdrawn.sender)) {
+    await setOutcome(tx, { message: request.seq, recipient: theirs.recipient }, theirs.isInQueue ? null : "read")
+  }
+  if (request.request_state !== "answered") return
+
+  const asked = stillOwing(change, await deliveriesOf(tx, request.seq))
+  const answer = standing.find(({ kind }) => kind !== "rejection") ?? (asked.length === 0 ? standing.at(-1) : undefined)
+  if (answer) return setRequestState(change, request, "answered", { answer: answer.seq })
+  await setRequestState(change, request, "open", { escalation: null })
+  tx.emit(requestReopened, { actor: roster.get(withdrawn.sender), message: request }, { answer: withdrawn.id })
+  await startDeadline(change, request.seq, {
+    asker: roster.get(request.sender),
+    asked,
+    given: givenDeadlineOf(request, tx.now),
+  })
+}
+
+async function standingAnswers({ tx }: Context, request: StoredMessage): Promise<StoredMessage[]> {
+  const deliveries = await deliveriesOf(tx, request.seq)
+  const answers: StoredMessage[] = []
+  for (const reply of await repliesTo(tx, request)) {
+    if (reply.withdrawn || isInterim(reply.kind, contentOf(reply)) || !mayAnswer(request, deliveries, reply.sender))
+      continue
+    const reachesAsker = (await deliveriesOf(tx, reply.seq)).some(({ recipient }) => recipient === request.sender)
+    if (reachesAsker || request.sender === THE_HUB.id) answers.push(reply)
+  }
+  return answers
+}
