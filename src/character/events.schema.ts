@@ -1,0 +1,14 @@
+import { eventType } from "../core/event.js"
+
+export const restBegan = eventType<{ member: string; buffer: string; cause: string }>("member.rest_began")
+export const restEnded = eventType<{ member: string }>("member.rest_ended")
+/** Cues, which are not logged. */
+export const cameBack = eventType<{
+  memberId: number
+  since: number
+  tasks: readonly number[]
+  requests: number
+  askers: readonly number[]
+}>("member.came_back")
+export const tookInitiative = eventType<{ memberId: number; text: string }>("member.took_initiative")
+export const wasInterrupted = eventType<{ memberId: number }>("member.interrupted")
