@@ -1,0 +1,178 @@
+import { restEnded } from "../character/events.schema.js"
+import { describeNoCover } from "../character/stand-ins.js"
+import { checkSize } from "../core/limits.js"
+import { listed } from "../core/text.js"
+import { messageSent, messageWithdrawn } from "../mail/events.schema.js"
+import { describeReceipt } from "../mail/receipt-wording.js"
+import { type Command, type Handlers, type Reaction, reaction, type TimerHandlers } from "../team/context.js"
+import { memberIdle, memberRetired, resumed } from "../team/events.schema.js"
+import { describeAbsence } from "../team/presence.js"
+import { ABSENCE_TIMER, checkOwner, offerTasksOf, REWATCHED_ABSENCE_TIMER, watchOwner } from "./absence.js"
+import { startWhatIsReady } from "./assignment.js"
+import { blockTask, unblockTask } from "./blocking.js"
+import { addTask, cancelTask, claimTask, editTask, nextTaskFor } from "./board.js"
+import { describeTakeOver, welcomeBack } from "./covering.js"
+import { taskProgressed } from "./events.schema.js"
+import { finishTask, reportIfAllDone } from "./finishing.js"
+import { handOff, takeBackRejected, takeBackWithdrawn } from "./handoff.js"
+import { NUDGE_TIMER, reviewNudges } from "./nudges.js"
+import type { workOperations } from "./operations.schema.js"
+import { requireUnfinished } from "./permissions.js"
+import { endReservationsHeldBy, reservationHandlers } from "./reservations.js"
+import { strainReactions } from "./strain.js"
+import type { Task } from "./task.schema.js"
+import { viewTask } from "./task-view.js"
+import { idOf, latestFinishedTasks, requireTask, type StoredTask, taskChanged, unfinishedTasks } from "./tasks.js"
+
+const FINISHED_SHOWN = 200
+
+/** Does `work` to an unfinished task, and answers with the task as it is afterwards and the notes that `work` returns. */
+async function withTask(call: Command, number: number, work: (task: StoredTask) => Promise<unknown>): Promise<Task> {
+  const outcome = await work(await requireUnfinished(call, number))
+  return { ...(await viewTask(call, await requireTask(call.tx, number))), notes: Array.isArray(outcome) ? outcome : [] }
+}
+
+export const workHandlers: Handlers<typeof workOperations> = {
+  ...reservationHandlers,
+
+  addTask: {
+    async run(call, { owner, key, ...given }) {
+      const task = await addTask(call, given, {
+        owner: owner ? call.roster.requireActive(owner) : null,
+        by: call.speaker,
+      })
+      return withTask(call, task.number, async (added) => assignmentNotes(call, added))
+    },
+    repeat: { forGood: true },
+  },
+
+  editTask: {
+    run: (call, { id, owner, key, ...edits }) =>
+      withTask(call, id, async (task) => {
+        await editTask(
+          call,
+          task,
+          edits,
+          owner === undefined ? undefined : owner.trim() ? call.roster.requireActive(owner) : null,
+        )
+        const edited = await requireTask(call.tx, id)
+        return edited.owner === task.owner ? [] : assignmentNotes(call, edited)
+      }),
+  },
+
+  claimTask: { run: (call, { id }) => withTask(call, id, (task) => claimTask(call, task)) },
+  claimNextTask: {
+    run: async (call) => withTask(call, (await nextTaskFor(call)).number, (task) => claimTask(call, task)),
+  },
+
+  progressTask: {
+    run: (call, { id, text }) =>
+      withTask(call, id, async (task) => {
+        const { tx, speaker, settings } = call
+        checkSize("the note", text, null, settings.limits)
+        // An owner that reports progress has plainly started.
+        if (task.owner === speaker.id && task.state === "open" && task.readySince !== null) await claimTask(call, task)
+        tx.emit(taskProgressed, { actor: speaker }, { task: idOf(task) })
+        await tx.insert("task_notes", [
+          { task: id, seq: tx.head.seq, author: speaker.id, at: tx.now, text: JSON.stringify(text) },
+        ])
+        return ["Reporting Rule: the note is on the task, and wakes nobody."]
+      }),
+  },
+
+  finishTask: { run: (call, { id, ...ending }) => withTask(call, id, (task) => finishTask(call, task, ending)) },
+
+  blockTask: {
+    run: (call, { id, why, affects }) =>
+      withTask(call, id, async (task) => {
+        const told = (await blockTask(call, task, why, affects)).map(({ name }) => name)
+        return [told.length > 0 ? `Told ${listed(told)}.` : "Nobody else was told."]
+      }),
+  },
+
+  unblockTask: {
+    run: (call, { id }) =>
+      withTask(call, id, async (task) => {
+        await unblockTask(call, task)
+        await startWhatIsReady(call, call.speaker, ({ number }) => number === id)
+      }),
+  },
+
+  handOffTask: {
+    run: (call, { id, ...note }) =>
+      withTask(call, id, async (task) => {
+        const receipt = await handOff(call, task, note)
+        await startWhatIsReady(call, call.speaker, ({ number }) => number === id)
+        return describeReceipt({ ...receipt, request: null })
+      }),
+  },
+
+  cancelTask: {
+    run: (call, { id }) =>
+      withTask(call, id, async (task) => {
+        await reportIfAllDone(call, await cancelTask(call, task), call.speaker)
+        const started = await startWhatIsReady(call, call.speaker)
+        return started.length > 0 ? [`${listed(started.map(idOf))} can start now.`] : []
+      }),
+  },
+
+  task: { run: async (call, { id }) => viewTask(call, await requireTask(call.tx, id)) },
+
+  tasks: {
+    async run(call, { owner: name, state }) {
+      const owner = name === undefined ? undefined : call.roster.require(name).id
+      const unfinished = (await unfinishedTasks(call.tx)).filter(
+        (task) => (owner ?? task.owner) === task.owner && (state ?? task.state) === task.state,
+      )
+      const shown = [...unfinished, ...(await latestFinishedTasks(call.tx, FINISHED_SHOWN, { owner, state }))].sort(
+        (a, b) => a.number - b.number,
+      )
+      const tasks: Task[] = []
+      for (const task of shown) tasks.push(await viewTask(call, task, 1))
+      return { tasks }
+    },
+  },
+}
+
+function assignmentNotes(call: Command, { owner: id, readySince, assignment }: StoredTask): string[] {
+  if (id === null || id === call.speaker.id) return []
+  const owner = call.roster.get(id)
+  if (readySince !== null && assignment?.message === null)
+    return [`${owner.name} was not told, since a rule or a limit refused the message.`]
+  const absence = owner.paused ? "paused" : describeAbsence(call, owner)
+  const when = readySince === null ? "will be sent the task when it can start" : "has been sent the task"
+  return [
+    ...(assignment?.insteadOf ? [describeTakeOver(call, call.roster.get(assignment.insteadOf), owner)] : []),
+    ...(owner.rest ? [describeNoCover(call, owner)] : []),
+    `Assignment Rule: ${owner.name} ${when}. It needs no message.`,
+    ...(absence ? [`${owner.name} is ${absence}.`] : []),
+  ]
+}
+
+export const workTimers: TimerHandlers = {
+  [NUDGE_TIMER.kind]: reviewNudges,
+  [ABSENCE_TIMER]: (change, number) => checkOwner(change, number),
+  [REWATCHED_ABSENCE_TIMER]: (change, number) => checkOwner(change, number, { isRewatched: true }),
+}
+
+export const workReactions: Reaction[] = [
+  reaction(messageSent, async (change, { kind }, message) => {
+    if (kind === "rejection" && message !== null) await takeBackRejected(change, message)
+  }),
+  reaction(messageWithdrawn, async (change, _, message) => {
+    if (message !== null) await takeBackWithdrawn(change, message)
+  }),
+  reaction(taskChanged, async (change, { number }) => {
+    await watchOwner(change, await requireTask(change.tx, number))
+    await reviewNudges(change)
+  }),
+  reaction(memberIdle, reviewNudges),
+  reaction(resumed, reviewNudges),
+  reaction(restEnded, reviewNudges),
+  welcomeBack,
+  ...strainReactions,
+  reaction(memberRetired, async (change, { memberId }) => {
+    await offerTasksOf(change, memberId)
+    await endReservationsHeldBy(change, memberId)
+  }),
+]

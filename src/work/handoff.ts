@@ -1,0 +1,125 @@
+import { standInFor } from "../character/stand-ins.js"
+import { EarshotError } from "../core/errors.js"
+import type { Receipt } from "../mail/message.schema.js"
+import { findMessage, loadMessage } from "../mail/messages.js"
+import { isUnanswered } from "../mail/requests.js"
+import type { Change, Command } from "../team/context.js"
+import { startWhatIsReady, takeFromOwner, UNCLAIMED } from "./assignment.js"
+import { clearBlock } from "./blocking.js"
+import { describeTakeOver, takeOverFor } from "./covering.js"
+import { taskGivenBack, taskHandedOff } from "./events.schema.js"
+import { wordHandoff } from "./handoff-wording.js"
+import { requireSayOverTask } from "./permissions.js"
+import { endReservationsOf } from "./reservations.js"
+import { viewTask } from "./task-view.js"
+import { changeTask, idOf, type StoredTask, unfinishedTasks } from "./tasks.js"
+import { nameOf, writeFor } from "./telling.js"
+import { announceOwner } from "./triggers.js"
+
+const NOTES_PASSED_ON = 5
+
+export async function handOff(
+  call: Command,
+  task: StoredTask,
+  note: { to: string; text: string; evidence?: string; primer?: string },
+): Promise<Receipt> {
+  const { tx, roster, speaker } = call
+  requireSayOverTask(call, task, "hand off")
+  const meant = roster.requireActive(note.to)
+  const standIn = standInFor(call, meant)?.id === task.owner ? undefined : await takeOverFor(call, task, meant, speaker)
+  const to = standIn ?? meant
+  if (to.id === speaker.id || to.id === task.owner)
+    throw new EarshotError("conflict", `${idOf(task)} can't be handed to ${to.name}, who has it or is handing it off.`)
+
+  await takeFromOwner(call, task, speaker, `${speaker.name} has handed ${nameOf(task)} to ${to.name}.`)
+  await clearBlock(call, task, speaker)
+  await endReservationsOf(call, task)
+  const assignment = { by: speaker.id, at: tx.now, isTold: true, message: null }
+  const passed = await changeTask(tx, task, { ...UNCLAIMED, owner: to.id, assignment })
+  const view = await viewTask(call, passed, NOTES_PASSED_ON)
+  const data = { task: withoutBlanks(view), evidence: note.evidence, primer: note.primer }
+  const ref = { type: "task" as const, value: idOf(task) }
+  const receipt = await call.post(call, {
+    to: [to.name],
+    kind: "handoff",
+    priority: task.priority,
+    text: await wordHandoff(call, task, view, to, note),
+    data,
+    ref,
+  })
+
+  const formerState = task.claimedAt !== null && task.owner === speaker.id ? "active" : "open"
+  await changeTask(tx, task, { handoff: { from: speaker.id, message: receipt.event, formerState, isAccepted: false } })
+  tx.emit(
+    taskHandedOff,
+    { actor: speaker, message: { seq: receipt.event, id: receipt.id } },
+    { task: idOf(task), to: to.name },
+  )
+  await announceOwner(call, passed, to, speaker)
+  return standIn ? { ...receipt, notes: [describeTakeOver(call, meant, standIn), ...receipt.notes] } : receipt
+}
+
+/** Every character of it goes into a model's context. */
+function withoutBlanks(view: object): object {
+  return Object.fromEntries(
+    Object.entries(view).filter(([, value]) => value !== null && !(Array.isArray(value) && value.length === 0)),
+  )
+}
+
+/** Claiming the task answers its handoff. Whoever handed it off has nothing to do about that, so it is quiet. */
+export async function acceptHandoff(call: Command, task: StoredTask): Promise<StoredTask> {
+  const { tx, roster, speaker } = call
+  if (!task.handoff || task.handoff.isAccepted) return task
+  const accepted = await changeTask(tx, task, { handoff: { ...task.handoff, isAccepted: true } })
+  const request = await loadMessage(tx, task.handoff.message)
+  if (isUnanswered(request)) {
+    const text = `${speaker.name} has claimed ${nameOf(task)}.`
+    await writeFor(call, task, {
+      from: speaker,
+      to: [roster.get(task.handoff.from)],
+      kind: "response",
+      mode: "quiet",
+      replyTo: request.id,
+      text,
+    })
+  }
+  return accepted
+}
+
+/** A rejection counts until the task is claimed, even if another reply has answered the handoff before it. */
+export async function takeBackRejected(change: Change, seq: number): Promise<void> {
+  const { reply_to, sender } = await loadMessage(change.tx, seq)
+  const request = reply_to === null ? undefined : await findMessage(change.tx, reply_to)
+  if (!request || isUnanswered(request)) return
+  const task = await offeredBy(change, request.seq)
+  if (task?.owner === sender) await giveBack(change, task)
+}
+
+export async function takeBackWithdrawn(change: Change, seq: number): Promise<void> {
+  const task = await offeredBy(change, seq)
+  if (task) await giveBack(change, task)
+}
+
+async function offeredBy({ tx }: Change, message: number): Promise<StoredTask | undefined> {
+  return (await unfinishedTasks(tx)).find(({ handoff }) => handoff?.message === message && !handoff.isAccepted)
+}
+
+async function giveBack(change: Change, task: StoredTask): Promise<void> {
+  const { tx, roster } = change
+  if (!task.handoff) return
+  const request = await loadMessage(tx, task.handoff.message)
+  await clearBlock(change, task, null)
+  await endReservationsOf(change, task)
+  const from = roster.get(task.handoff.from)
+  const state = from.retired ? "open" : task.handoff.formerState
+  await changeTask(tx, task, {
+    ...UNCLAIMED,
+    state,
+    claimedAt: state === "active" ? tx.now : null,
+    owner: from.retired ? null : from.id,
+    assignment: from.retired ? null : { by: from.id, at: tx.now, isTold: true, message: null },
+    handoff: null,
+  })
+  tx.emit(taskGivenBack, { message: request }, { task: idOf(task), to: from.name })
+  await startWhatIsReady(change, null, ({ number }) => number === task.number)
+}

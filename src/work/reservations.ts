@@ -1,0 +1,210 @@
+import { existsSync, statSync } from "node:fs"
+import { dirname, isAbsolute, join, posix, relative, sep } from "node:path"
+import { isoTime } from "../core/clock.js"
+import { formatDuration } from "../core/duration.js"
+import { EarshotError } from "../core/errors.js"
+import { oneLine, quoted } from "../core/text.js"
+import { query } from "../store/query.js"
+import type { ReservationRow } from "../store/tables/work.js"
+import type { Change, Command, Context, Handlers } from "../team/context.js"
+import { placeOf, realPathOf } from "../team/location.js"
+import type { Teammate } from "../team/teammate.js"
+import { filesReleased, filesReserved } from "./events.schema.js"
+import { covers, Effort, isGlob, overlaps } from "./globs.js"
+import type { workOperations } from "./operations.schema.js"
+import { requireUnfinished } from "./permissions.js"
+import type { Reservation } from "./task.schema.js"
+import { idOf, type StoredTask, unfinishedTasks } from "./tasks.js"
+
+const selectCurrent = query(({ db, team }, p: { now: number }) =>
+  db
+    .selectFrom("reservations")
+    .selectAll()
+    .where("team", "=", team)
+    .where("expires_at", ">", p.now)
+    .orderBy("member")
+    .orderBy("expires_at"),
+)
+
+const remove = query(({ db, team }, p: ReservationRow & { now: number }) =>
+  db
+    .deleteFrom("reservations")
+    .where("team", "=", team)
+    .where((eb) =>
+      eb.or([
+        eb("expires_at", "<=", p.now),
+        eb.and([eb("member", "=", p.member), eb("worktree", "=", p.worktree), eb("pattern", "=", p.pattern)]),
+      ]),
+    ),
+)
+
+function current({ tx }: Context): Promise<ReservationRow[]> {
+  return tx.all(selectCurrent, { now: tx.now })
+}
+
+export const reservationHandlers: Pick<Handlers<typeof workOperations>, "reserve" | "releaseFiles" | "reservations"> = {
+  reserve: {
+    async run(call, input) {
+      const { tx, speaker, settings } = call
+      const worktree = worktreeOf(call, input.worktree)
+      const patterns = [...new Set(input.patterns.map((written) => patternIn(call, worktree, written)))]
+      if (patterns.length === 0)
+        throw new EarshotError("invalid_input", "there is nothing to reserve.", "Name a path, a folder or a glob.")
+
+      const others = (await current(call)).filter(({ member }) => member !== speaker.id)
+      const effort = new Effort()
+      const clashes = patterns.flatMap((pattern) =>
+        others.filter((held) => clash(pattern, held.pattern, effort)).map((held) => ({ pattern, held })),
+      )
+      const refused = clashes.find(({ held }) => held.worktree === worktree)
+      if (refused) {
+        const hint = `Nothing was reserved. Ask ${call.roster.get(refused.held.member).name}, or work on something else.`
+        throw new EarshotError(
+          "conflict",
+          `${quoted(refused.pattern)} overlaps ${describeHold(call, refused.held)}.`,
+          hint,
+        )
+      }
+
+      const task = input.task === undefined ? await activeTaskOf(call) : await requireUnfinished(call, input.task)
+      const expires_at = tx.now + (input.for ?? settings.timing.reservation)
+      const rows = patterns.map((pattern) => ({
+        member: speaker.id,
+        worktree,
+        pattern,
+        task: task?.number ?? null,
+        expires_at,
+      }))
+      for (const row of rows) await tx.run(remove, { ...row, now: tx.now })
+      await tx.insert("reservations", rows)
+      tx.emit(filesReserved, { actor: speaker }, { count: rows.length })
+      const warnings = clashes.map(
+        ({ pattern, held }) =>
+          `In the worktree ${held.worktree}, ${quoted(pattern)} overlaps ${describeHold(call, held)}. The merge may conflict.`,
+      )
+      return { reservations: await heldBySpeaker(call), warnings }
+    },
+  },
+
+  releaseFiles: {
+    async run(call, input) {
+      const { speaker } = call
+      const worktree = worktreeOf(call, input.worktree)
+      const patterns = input.patterns?.map((written) => patternIn(call, worktree, written)) ?? []
+      const effort = new Effort()
+      const isMeant = (held: ReservationRow) =>
+        held.worktree === worktree &&
+        patterns.some((pattern) => pattern === held.pattern || covers(pattern, held.pattern.replace(/\/$/, ""), effort))
+      // A human can free the files of an agent that has gone, by naming them.
+      const released = (await current(call)).filter((held) =>
+        patterns.length === 0
+          ? held.member === speaker.id
+          : (speaker.human || held.member === speaker.id) && isMeant(held),
+      )
+      await end(call, released, speaker)
+      return { reservations: await heldBySpeaker(call), released: released.map((row) => viewReservation(call, row)) }
+    },
+  },
+
+  reservations: {
+    run: async (call) => ({ reservations: (await current(call)).map((row) => viewReservation(call, row)) }),
+  },
+}
+
+export async function endReservationsOf(change: Change, { number }: StoredTask): Promise<void> {
+  await end(
+    change,
+    (await current(change)).filter(({ task }) => task === number),
+  )
+}
+
+export async function endReservationsHeldBy(change: Change, holder: number): Promise<void> {
+  await end(
+    change,
+    (await current(change)).filter(({ member }) => member === holder),
+  )
+}
+
+/** One line on whom to ask, if another member has reserved any of these files. */
+export async function whyNotEdit(context: Context, editor: number, files: readonly string[]): Promise<string | null> {
+  const others = (await current(context)).filter(({ member }) => member !== editor)
+  for (const file of others.length > 0 ? files.map(realPathOf) : []) {
+    const worktree = placeOf(dirname(file))?.worktree ?? context.root ?? "."
+    const path = relative(worktree, file).replaceAll(sep, "/")
+    const held = others.find((row) => row.worktree === worktree && isReservedBy(row.pattern, path))
+    if (held) return askTheHolder(path, context.roster.get(held.member).name, held.expires_at - context.tx.now)
+  }
+  return null
+}
+
+export function isReservedBy(pattern: string, path: string): boolean {
+  return covers(pattern, path) || path.startsWith(`${pattern}/`)
+}
+
+export function askTheHolder(path: string, holder: string, left: number): string {
+  return `earshot: ${oneLine(path, 200)} is reserved by ${holder} for another ${formatDuration(left)}. Ask ${holder} before you edit it.`
+}
+
+async function end({ tx, roster }: Change, rows: readonly ReservationRow[], by?: Teammate): Promise<void> {
+  for (const row of rows) await tx.run(remove, { ...row, now: tx.now })
+  if (rows[0]) tx.emit(filesReleased, { actor: by ?? roster.get(rows[0].member) }, { count: rows.length })
+}
+
+function clash(a: string, b: string, effort: Effort): boolean {
+  // What we took for a file may be a folder with a dot in its name.
+  return overlaps(a, b, effort) || a.startsWith(`${b}/`) || b.startsWith(`${a}/`)
+}
+
+/** A token's must not depend on which of several hubs it has called. */
+function worktreeOf({ place, root, isLocal, isShared }: Command, named: string | undefined): string {
+  return named ?? place?.worktree ?? (root === null || (isShared && !isLocal) ? "." : root)
+}
+
+/** From the top of the worktree, with a `/` at the end of a folder. */
+function patternIn({ isLocal }: Command, worktree: string, written: string): string {
+  const slashed = (isAbsolute(written) ? relative(worktree, written) : written).replaceAll("\\", "/")
+  const path = posix.normalize(slashed || ".").replace(/\/$/, "")
+  if (path === ".." || path.startsWith("../") || isAbsolute(path)) {
+    throw new EarshotError(
+      "invalid_input",
+      `${quoted(written)} is outside the worktree.`,
+      `Name something inside ${worktree}.`,
+    )
+  }
+  if (path === ".") return "**"
+  // The hub doesn't look at its disk on a token's word.
+  const entry = isLocal && existsSync(join(worktree, path)) ? statSync(join(worktree, path)) : undefined
+  const looksLikeFolder = /[\\/]$/.test(written) || !/[*?.]/.test(posix.basename(path))
+  const pattern = (entry ? entry.isDirectory() : looksLikeFolder) ? `${path}/` : path
+  // Refuses one that is too intricate now, not when it is compared with someone else's.
+  if (isGlob(pattern)) covers(pattern, "")
+  return pattern
+}
+
+async function activeTaskOf({ tx, speaker }: Command): Promise<StoredTask | undefined> {
+  const active = (await unfinishedTasks(tx)).filter(({ owner, state }) => owner === speaker.id && state === "active")
+  return active.sort((a, b) => (a.claimedAt ?? 0) - (b.claimedAt ?? 0)).at(-1)
+}
+
+async function heldBySpeaker(call: Command): Promise<Reservation[]> {
+  return (await current(call))
+    .filter(({ member }) => member === call.speaker.id)
+    .map((row) => viewReservation(call, row))
+}
+
+function describeHold({ tx, roster }: Context, { member, pattern, expires_at }: ReservationRow): string {
+  return `${quoted(pattern)}, which ${roster.get(member).name} has reserved until ${isoTime(expires_at).replace(/\.\d+/, "")} (${formatDuration(expires_at - tx.now)} from now)`
+}
+
+function viewReservation(
+  { roster }: Context,
+  { member, worktree, pattern, task, expires_at }: ReservationRow,
+): Reservation {
+  return {
+    pattern,
+    holder: roster.get(member).name,
+    worktree,
+    task: task === null ? null : idOf(task),
+    expiresAt: isoTime(expires_at),
+  }
+}

@@ -1,0 +1,56 @@
+import { oneLine } from "../core/text.js"
+import type { ReadTransaction } from "../store/transaction.js"
+import type { Command } from "../team/context.js"
+import type { Teammate } from "../team/teammate.js"
+import { addTask } from "./board.js"
+import { changeTask, idOf, requireTask, type StoredTask } from "./tasks.js"
+import { decidersOf, except, excerpt, nameOf, tell, writeFor } from "./telling.js"
+
+/** After this many reviews that ask for more, author and reviewer are unlikely to agree by themselves. */
+const MOST_ROUNDS = 3
+
+/** Acts on a review's verdict. Returns who was woken to decide. */
+export async function concludeReview(call: Command, review: StoredTask, notes: string[]): Promise<Teammate[]> {
+  const { tx, roster, speaker } = call
+  const reviewed = await requireTask(tx, review.reviews ?? 0)
+  const original = await originalOf(tx, reviewed)
+  const [author = null] = except([roster.get(reviewed.owner ?? reviewed.creator)])
+  const deciders = decidersOf(call, review, speaker)
+  const isApproved = review.verdict === "approved"
+  const rounds = isApproved ? [] : [...original.rejectedBy, review.number]
+  for (const number of isApproved ? original.rejectedBy : []) await changeTask(tx, { number }, { isSettled: true })
+  await changeTask(tx, original, { rejectedBy: rounds })
+
+  const verdict = `${nameOf(reviewed)} ${isApproved ? "is approved" : "needs iteration"}: ${excerpt(review.result, 400)}`
+  const decides = deciders.some(({ id }) => id === author?.id)
+  await writeFor(call, review, {
+    from: speaker,
+    to: except(author ? [author] : [], speaker),
+    kind: isApproved ? "approval" : "rejection",
+    // What the author has to do about it comes as a task, with a wake of its own.
+    mode: decides ? "wake" : "quiet",
+    text: verdict,
+    data: review.data ?? undefined,
+  })
+
+  let sequel = ""
+  if (rounds.length >= MOST_ROUNDS) {
+    const text = `${nameOf(original)} still needs iteration after ${rounds.length} reviews, so no further revision was opened. ${speaker.name} says: ${excerpt(review.result, 400)}`
+    await tell(call, roster.humans, review, text, "escalation")
+    sequel = `After ${rounds.length} rounds it has gone to the human.`
+  } else if (!isApproved) {
+    const { priority, complexity, intent } = original
+    const title = oneLine(`Revise ${idOf(original)}: ${original.title}`, 300)
+    const given = { title, text: review.result ?? title, revises: reviewed.number, priority, complexity, intent }
+    const revision = await addTask(call, given, { owner: author, by: speaker, creator: roster.get(review.creator) })
+    sequel = `The revision is ${idOf(revision)}${author ? `, for ${author.name}` : ""}.`
+  }
+  if (sequel) notes.push(sequel)
+  const others = except(deciders, author).filter(({ human }) => !(human && rounds.length >= MOST_ROUNDS))
+  await tell(call, others, review, `${speaker.name}'s verdict: ${verdict} ${sequel}`.trim())
+  return deciders
+}
+
+async function originalOf(tx: ReadTransaction, task: StoredTask): Promise<StoredTask> {
+  return task.revises === null ? task : originalOf(tx, await requireTask(tx, task.revises))
+}
