@@ -1,0 +1,216 @@
+// Written by earshot connect, and removed by earshot disconnect. Edits to it are overwritten.
+import { spawn } from "node:child_process"
+import { readFileSync } from "node:fs"
+import { setTimeout as delay } from "node:timers/promises"
+
+const COMMAND = ["earshot"]
+const SHORTCUT = []
+const TOOLS = []
+const EDITING_TOOLS = ["edit", "write", "apply_patch", "patch"]
+
+// The terminal interface runs plugins in a worker. Later arguments are the user's, and may say anything.
+const isHeadless = !/[\\/]tui[\\/]/.test(process.argv[1] ?? "")
+const variables = { OPENCODE_PID: String(process.pid), EARSHOT_HEADLESS: isHeadless ? "1" : "0" }
+
+/** A plugin's own argv is that of the thread that it runs in. */
+function agentOnCommandLine() {
+  if (process.platform !== "linux") return undefined
+  return readFileSync("/proc/self/cmdline", "utf8").match(/\0--agent[=\0]([^\0]+)/)?.[1]
+}
+
+export const Earshot = async ({ client, directory }) => {
+  /** The conversation on screen, as far as prompts show it. A wake must keep its agent, or Plan would run as Build. */
+  let current = null
+  let isBusy = false
+  let hasFailed = false
+  /** What the hub has handed over, and the model has yet to be shown. */
+  const unshown = []
+  /** The turn is being continued with this text, so its prompt is not the human's. */
+  let continuation = null
+  let usage = {}
+  let listener = null
+  let isDisposed = false
+  const subagents = new Map()
+
+  /** Never fails: with no hub, OpenCode just goes on. */
+  function hook(input, onStart = () => {}) {
+    return new Promise((resolve) => {
+      const options = { cwd: directory, env: { ...process.env, ...variables }, stdio: ["pipe", "pipe", "ignore"] }
+      const [program, ...args] = [...(input.event === "tool" ? SHORTCUT : []), ...COMMAND, "hook", "opencode"]
+      const child = spawn(program, args, options)
+      let output = ""
+      child.stdout.on("data", (chunk) => {
+        output += chunk
+      })
+      child.on("error", () => resolve({}))
+      child.on("close", () => {
+        try {
+          resolve(JSON.parse(output))
+        } catch {
+          resolve({})
+        }
+      })
+      child.stdin.on("error", () => {})
+      child.stdin.end(JSON.stringify({ cwd: directory, ...input }))
+      onStart(child)
+    })
+  }
+
+  // OpenCode doesn't wait for one event's handler before the next, but the hub must hear them in order.
+  let lastInLine = Promise.resolve()
+  function tell(event, sessionID, rest = {}) {
+    lastInLine = lastInLine.then(() => hook({ event, session_id: sessionID, ...rest }))
+    return lastInLine
+  }
+
+  async function isSubagent(id) {
+    if (!subagents.has(id)) subagents.set(id, Boolean((await client.session.get({ path: { id } })).data?.parentID))
+    return subagents.get(id)
+  }
+
+  function prompt(text) {
+    const { id, agent, model } = current
+    return client.session.promptAsync({ path: { id }, body: { agent, model, parts: [{ type: "text", text }] } })
+  }
+
+  async function wake(pointer) {
+    const shown = await onScreen()
+    if (shown && !shown.id) current = await newConversation()
+    else if (shown && shown.id !== current?.id && !(await isSubagent(shown.id))) current = await conversation(shown.id)
+    current ??= await newConversation()
+    // No turn runs where the human can't see it.
+    if (shown?.id !== current.id)
+      await client.tui.publish({ body: { type: "tui.session.select", properties: { sessionID: current.id } } })
+    await prompt(pointer)
+  }
+
+  /** With no id on the start screen. Null if our other plugin doesn't answer. */
+  async function onScreen() {
+    const channel = new BroadcastChannel("earshot")
+    let shown = null
+    // While OpenCode starts there is no answer, and then one that names a stand-in for the conversation to continue.
+    channel.onmessage = ({ data }) => {
+      if (data.id === undefined || data.id.startsWith("ses")) shown = data
+    }
+    for (let tries = 0; !shown && tries < 100; tries++) {
+      channel.postMessage({})
+      await delay(100)
+    }
+    channel.close()
+    return shown
+  }
+
+  async function conversation(id) {
+    const last = (await client.session.messages({ path: { id } })).data?.findLast(({ info }) => info.role === "user")
+    return { id, agent: last?.info.agent, model: last?.info.model }
+  }
+
+  async function newConversation() {
+    const { id } = (await client.session.create({ body: {} })).data
+    return { agent: agentOnCommandLine(), ...current, id }
+  }
+
+  async function listen() {
+    while (!isDisposed) {
+      const { pointer } = await hook({ event: "listen" }, (child) => {
+        listener = child
+      })
+      if (pointer) await wake(pointer).catch(() => {})
+      else await delay(30_000, undefined, { ref: false })
+    }
+  }
+
+  async function endTurn(id) {
+    if (hasFailed) return tell("halt", id)
+    const last = (await client.session.messages({ path: { id }, query: { limit: 1 } })).data?.at(-1)
+    const lastText = last?.parts.flatMap((part) => (part.type === "text" ? [part.text] : [])).join("\n")
+    const { input = 0, output = 0, cache = {} } = last?.info.tokens ?? {}
+    const tokens = input + output + (cache.read ?? 0) + (cache.write ?? 0)
+    // A headless run exits when it goes idle, so mail handed over now would never be seen.
+    const { text } = await tell(isHeadless ? "halt" : "stop", id, { lastText, ...(tokens > 0 && { tokens }), ...usage })
+    if (!text) return
+    continuation = text
+    const { error } = await prompt(text).catch((cause) => ({ error: cause }))
+    if (!error) return
+    unshown.push(text)
+    await tell("halt", id)
+  }
+
+  if (!isHeadless) void listen()
+
+  return {
+    async config(config) {
+      const server = { type: "local", command: [...COMMAND, "mcp", "--client", "opencode"], environment: variables }
+      config.mcp = { earshot: server, ...config.mcp }
+      const given = typeof config.permission === "string" ? { "*": config.permission } : config.permission
+      const ours = TOOLS.map((tool) => `earshot_${tool}`).filter((tool) => !given?.[tool])
+      config.permission = { ...given, ...Object.fromEntries(ours.map((tool) => [tool, "allow"])) }
+    },
+
+    async "chat.message"({ sessionID }, { message, parts }) {
+      if (await isSubagent(sessionID)) return
+      current = { id: sessionID, agent: message.agent, model: message.model }
+      const typed = parts.find((part) => part.type === "text")?.text
+      const told = typed === continuation ? {} : await tell("prompt", sessionID, { prompt: typed })
+      // Failing is the only way to take a prompt back.
+      if (told.isStale) throw new Error("earshot: that mail needs no turn any more.")
+      continuation = null
+      isBusy = true
+      hasFailed = false
+      const text = [...unshown.splice(0), told.text].filter(Boolean).join("\n")
+      if (text)
+        parts.push({ id: `${parts.at(-1).id}e`, sessionID, messageID: message.id, type: "text", text, synthetic: true })
+    },
+
+    async "chat.params"({ sessionID, model }) {
+      if (sessionID === current?.id && model?.id === current.model?.modelID)
+        usage = { contextWindow: model.limit?.context }
+    },
+
+    async "tool.execute.before"({ sessionID, tool }, { args }) {
+      const isEdit = EDITING_TOOLS.includes(tool)
+      if (!isEdit && !(tool.startsWith("earshot_") && (await isSubagent(sessionID)))) return
+      const { deny } = await hook({
+        event: isEdit ? "beforeEdit" : "subagentTool",
+        session_id: current?.id,
+        tool,
+        args,
+      })
+      if (deny) throw new Error(deny)
+    },
+
+    async "tool.execute.after"({ sessionID }, result) {
+      if (await isSubagent(sessionID)) return
+      const text = [...unshown.splice(0), (await tell("tool", sessionID)).text].filter(Boolean).join("\n")
+      if (!text) return
+      if (Array.isArray(result.content)) result.content.push({ type: "text", text })
+      else result.output += `\n\n${text}`
+    },
+
+    async "shell.env"({ sessionID }, { env }) {
+      if (sessionID && (await isSubagent(sessionID))) env.EARSHOT_SUBAGENT = "1"
+    },
+
+    async event({ event: { type, properties } }) {
+      const id = properties?.sessionID
+      if (type === "permission.asked") await tell("dialog", current?.id)
+      if (type === "permission.replied") {
+        hasFailed ||= properties.reply === "reject"
+        await tell("dialogClosed", current?.id)
+      }
+      if (!id || id !== current?.id) return
+      if (type === "session.error") hasFailed = true
+      if (type === "session.compacted") unshown.push((await tell("compacted", id)).text)
+      if (type === "session.idle" && isBusy) {
+        isBusy = false
+        await endTurn(id).catch(() => tell("halt", id))
+      }
+    },
+
+    async dispose() {
+      isDisposed = true
+      listener?.kill()
+      await tell("end", current?.id)
+    },
+  }
+}
