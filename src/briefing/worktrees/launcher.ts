@@ -1,0 +1,42 @@
+import { spawn } from "node:child_process"
+import { existsSync, readFileSync, rmSync, writeFileSync } from "node:fs"
+import { constants } from "node:os"
+import { setTimeout as delay } from "node:timers/promises"
+import { TOOLS_PENDING } from "../../clients/tools-pending.js"
+import { MINUTE } from "../../core/duration.js"
+import { withoutCallersMarks } from "./environment.js"
+import type { Ticket } from "./program.js"
+
+// What tmux runs. The program, its prompt and its variables come in a file, since tmux limits a command's length and
+// shows it to anyone. The hub writes that file last, so no program runs in a worktree that is then undone.
+
+const [path = ""] = process.argv.slice(2)
+const { TERM, TERM_PROGRAM, TERM_PROGRAM_VERSION, TMUX, TMUX_PANE } = process.env
+
+for (const giveUpAt = Date.now() + MINUTE; !existsSync(path); await delay(20))
+  if (Date.now() > giveUpAt) process.exit(1)
+const { argv, cwd, env, awaitsTools }: Ticket = JSON.parse(readFileSync(path, "utf8"))
+rmSync(path)
+
+const pending = awaitsTools ? `${path}.tools` : undefined
+if (pending) {
+  writeFileSync(pending, "")
+  process.on("exit", () => rmSync(pending, { force: true }))
+}
+
+const [program = "", ...args] = argv
+const terminal = { TERM, TERM_PROGRAM, TERM_PROGRAM_VERSION, TMUX, TMUX_PANE, PWD: cwd }
+const child = spawn(program, args, {
+  cwd,
+  stdio: "inherit",
+  env: { ...withoutCallersMarks(process.env), ...env, ...terminal, [TOOLS_PENDING]: pending },
+})
+
+// The terminal sends Ctrl+C to the program itself.
+process.on("SIGINT", () => {})
+for (const signal of ["SIGTERM", "SIGHUP"] as const) process.on(signal, () => child.kill(signal))
+child.on("error", ({ message }) => {
+  console.error(message)
+  process.exit(127)
+})
+child.on("exit", (status, signal) => process.exit(status ?? 128 + (signal ? constants.signals[signal] : 0)))

@@ -1,0 +1,105 @@
+import { mkdirSync, renameSync, writeFileSync } from "node:fs"
+import { dirname, join } from "node:path"
+import { ADAPTERS } from "../../clients/adapters.js"
+import { asFirstPrompt } from "../../clients/wording.js"
+import type { Environment } from "../../core/environment.js"
+import { EarshotError } from "../../core/errors.js"
+import { explainFileFault } from "../../core/file-faults.js"
+import { uniqueKey } from "../../core/ids.js"
+import { packagePath } from "../../core/package.js"
+import { environmentOf } from "../../core/processes.js"
+import { quoted } from "../../core/text.js"
+import type { ClientName } from "../../team/client-names.schema.js"
+import type { Call } from "../../team/context.js"
+import { withoutCallersMarks } from "./environment.js"
+import { allowedCommand, requireRoomForProgram } from "./privilege.js"
+import { requireInstalled, runTool } from "./tools.js"
+
+// Linux takes up to 128 KiB in one argument.
+const LONGEST_ARGUMENT = 120_000
+
+export type Program = { client: ClientName; command: null } | { client: null; command: string }
+
+/** What the launcher is to run. */
+export interface Ticket {
+  argv: string[]
+  cwd: string
+  env: Environment
+  awaitsTools: boolean
+}
+
+/** As if the caller had started it. Clients hand their MCP servers only part of what they were started with. */
+export function callersEnvironment({ via, sessions, speaker, dir }: Call, given: Environment | undefined): Environment {
+  const window = via === "mcp" ? sessions.of(speaker.id)?.process : null
+  const env = withoutCallersMarks((window && environmentOf(window.pid)) ?? given ?? process.env)
+  // It may be relative to where the caller stands.
+  return env.EARSHOT_DIR ? { ...env, EARSHOT_DIR: dir ?? undefined } : env
+}
+
+export async function chosenProgram(
+  call: Call,
+  { agent, command }: { agent?: ClientName; command?: string },
+  env: Environment,
+): Promise<Program | null> {
+  if (agent && command) throw new EarshotError("invalid_input", "give an agent or a command, not both.")
+  const program = agent
+    ? { client: agent, command: null }
+    : command && { client: null, command: await allowedCommand(call, command) }
+  if (!program) return null
+
+  await requireRoomForProgram(call)
+  requireInstalled("tmux", env, "Install tmux. With no agent and no command, a worktree needs none.")
+  if (agent) requireInstalled(agent, env, `Install ${ADAPTERS[agent].title}, or choose another agent.`)
+  return program
+}
+
+/** Only where the line begins with a plain word. The rest is the shell's to make sense of. */
+export async function refuseMissingCommand(line: string, where: { cwd: string; env: Environment }): Promise<void> {
+  const word = /^\s*([\w./+-]+)(\s|$)/.exec(line)?.[1]
+  if (!word || (await runTool("sh", ["-c", 'command -v -- "$1"', "sh", word], where)).ok) return
+  throw new EarshotError(
+    "not_installed",
+    `the command ${quoted(word)} is neither on your PATH nor a program in the new worktree.`,
+    "A worktree has only what is committed.",
+  )
+}
+
+/** A prompt that no argument can hold goes to a client as ordinary mail. */
+export function takesAsArgument(program: Program | null, prompt: string): boolean {
+  return Boolean(program?.client) && Buffer.byteLength(prompt) <= LONGEST_ARGUMENT && !prompt.includes("\0")
+}
+
+type FirstMessage = Parameters<typeof asFirstPrompt>[0]
+
+export function ticketFor(
+  program: Program,
+  first: FirstMessage | null,
+  { cwd, env }: Pick<Ticket, "cwd" | "env">,
+): Ticket {
+  const awaitsTools = Boolean(first && program.client && ADAPTERS[program.client].promptsBeforeTools)
+  return { argv: argvOf(program, env, first), cwd, env, awaitsTools }
+}
+
+function argvOf(program: Program, env: Environment, first: FirstMessage | null): string[] {
+  if (program.client === null) return [requireInstalled("sh", env), "-c", program.command]
+  const { argumentsForPrompt, argumentsForName } = ADAPTERS[program.client]
+  const args = first && takesAsArgument(program, first.text) ? argumentsForPrompt(asFirstPrompt(first)) : []
+  return [requireInstalled(program.client, env), ...(argumentsForName?.(args) ?? []), ...args]
+}
+
+/** `argv` does nothing until it is given its ticket. */
+export function newLauncher(stateFolder: string): { argv: string[]; start(ticket: Ticket): void } {
+  const path = join(stateFolder, "launch", `${uniqueKey()}.json`)
+  return {
+    argv: [process.execPath, packagePath("dist", "launcher.js"), path],
+    start(ticket) {
+      try {
+        mkdirSync(dirname(path), { recursive: true, mode: 0o700 })
+        writeFileSync(`${path}.new`, JSON.stringify(ticket), { mode: 0o600 })
+        renameSync(`${path}.new`, path)
+      } catch (cause) {
+        throw explainFileFault(cause, stateFolder)
+      }
+    },
+  }
+}
