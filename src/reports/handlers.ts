@@ -1,0 +1,19 @@
+import type { Handlers, TimerHandlers } from "../team/context.js"
+import { auditHandler } from "./audit.js"
+import { STANDUP_TIMER, sendStandup } from "./daily-standup.js"
+import type { reportOperations } from "./operations.schema.js"
+import { guestOf } from "./pairs.js"
+import { standupOf } from "./standup.js"
+import { statusFor } from "./status.js"
+import { verifyHandler } from "./verify.js"
+import { wakesHandler } from "./wakes.js"
+
+export const reportHandlers: Handlers<typeof reportOperations> = {
+  status: { prepare: ({ lookAtClients }) => lookAtClients(), run: statusFor },
+  standup: { run: (call) => standupOf(call, guestOf(call)) },
+  wakes: wakesHandler,
+  audit: auditHandler,
+  verify: verifyHandler,
+}
+
+export const reportTimers: TimerHandlers = { [STANDUP_TIMER.kind]: sendStandup }
