@@ -1,0 +1,65 @@
+import { EarshotError } from "../../core/errors.js"
+import { choice, fields, share, text } from "../../core/fields.schema.js"
+import { parseInput } from "../../core/parse.js"
+import { listed } from "../../core/text.js"
+import { quote } from "../../mail/frame.js"
+import type { RoomView } from "../../routing/routing.schema.js"
+import type { Tool } from "./tool.js"
+import { described } from "./tool.js"
+
+const ACTIONS = ["defer", "claim", "synthesize", "explain", "rooms", "create", "join", "leave"] as const
+
+const routeArguments = fields(
+  {
+    action: choice("an action", [...ACTIONS, "digest"], { list: "rooms" }),
+    id: text.optional(),
+    to: text.optional(),
+    confidence: share.optional(),
+    scope: text.optional(),
+  },
+  { room: "id", name: "id", message: "id", with: "to" },
+)
+
+export const routeTool: Tool = {
+  name: "route",
+  description:
+    "For a room post routed to you: defer it if it isn't yours, or synthesize to have a colleague build on your reply.",
+  properties: {
+    action: { type: "string", enum: ACTIONS },
+    id: described("Post id, or room name"),
+    to: described("A colleague"),
+  },
+  async run(args, caller) {
+    const { action, id, to, confidence, scope } = parseInput(routeArguments, args)
+    if (action === "rooms") return { text: (await caller.call("rooms", {})).rooms.map(describeRoom).join("\n") }
+    if (action === "digest") {
+      const { agents } = await caller.call("digest", {})
+      const lines = agents
+        .filter(({ topics }) => topics.length > 0)
+        .map(({ name, topics }) => `${name} | ${topics.map(({ topic }) => topic).join(", ")}`)
+      return { text: lines.slice(0, 40).join("\n") || "Nothing is learned yet." }
+    }
+    if (id === undefined)
+      throw new EarshotError("invalid_input", `${action} needs an id: that of the post, or the name of the room.`)
+    if (action === "create" || action === "join" || action === "leave")
+      return { text: describeRoom(await caller.call(`${action}Room`, { name: id, members: to })) }
+
+    const input = {
+      explain: { id },
+      claim: { id, confidence, scope },
+      defer: { id, to },
+      synthesize: { id, to, confidence, scope },
+    }[action]
+    const { mode, responders, reason, final, scores } = await caller.call(`${action}Route`, input)
+    const outcome = `${final ? "It is with" : "It is not decided yet, and may go to"} ${listed(responders) || "nobody"} (${mode}).`
+    const evidence =
+      action === "explain"
+        ? scores.slice(0, 5).map((one) => `${one.name} ${one.score}: ${one.evidence.join("; ") || "no evidence"}`)
+        : []
+    return { text: `${outcome}\n${quote([reason, ...evidence].join("\n"))}` }
+  },
+}
+
+function describeRoom({ name, members }: RoomView): string {
+  return `${name}: ${listed(members, "and", 12) || "nobody"}`
+}

@@ -1,0 +1,75 @@
+import { formatAge, formatDuration } from "../../core/duration.js"
+import { choice, fields, flag } from "../../core/fields.schema.js"
+import { parseInput } from "../../core/parse.js"
+import { cut, listed, oneLine, percent } from "../../core/text.js"
+import { quote } from "../../mail/frame.js"
+import type { Member } from "../../team/member.schema.js"
+import type { Tool } from "./tool.js"
+
+const teamArguments = fields(
+  { report: choice("a report", ["status", "standup"]).default("status"), standup: flag.optional() },
+  { view: "report", action: "report" },
+)
+
+export const teamTool: Tool = {
+  name: "team",
+  description: "Who is on the team, their roles, and how they are.",
+  properties: { report: { type: "string", enum: ["status", "standup"] } },
+  isReadOnly: true,
+  async run(args, caller) {
+    const { report, standup } = parseInput(teamArguments, args)
+    const me = await caller.call("me", {})
+    if (standup || report === "standup") {
+      const { markdown } = await caller.call("standup", {})
+      return {
+        text: firstLines(quote(markdown).split("\n"), me.contextLimit, "more lines: earshot standup prints all"),
+      }
+    }
+    const { members, pending } = await caller.call("status", {})
+    const lines = members.filter(({ state }) => state !== "retired").map((member) => describeMember(member, me.name))
+    if (pending.length > 0)
+      lines.push(
+        `Waiting for the human: ${listed(
+          pending.map(({ id }) => id),
+          "and",
+          5,
+        )}.`,
+      )
+    return { text: firstLines(lines, me.contextLimit, "more: earshot status lists everyone") }
+  },
+}
+
+function firstLines(lines: readonly string[], budget: number, rest: string): string {
+  const all = lines.join("\n")
+  if (all.length <= budget) return all
+  const shown = cut(all, budget - 100)
+    .split("\n")
+    .slice(0, -1)
+  return `${shown.join("\n")}\n(${lines.length - shown.length} ${rest}.)`
+}
+
+function describeMember(member: Member, me: string): string {
+  const { name, role, groups, human, profile } = member
+  const facts = [
+    name === me && "you",
+    human && "a person",
+    role,
+    groups.length > 0 && `in ${groups.join(", ")}`,
+  ].filter(Boolean)
+  return `${name}${facts.length > 0 ? ` (${facts.join("; ")})` : ""}${human ? "" : `: ${describePresence(member)}`}${profile ? ` | ${oneLine(profile, 120)}` : ""}`
+}
+
+function describePresence({ state, paused, lastSeen, mood, needs, rest, buffer, hosted }: Member): string {
+  return [
+    state,
+    state === "offline" && lastSeen && `last seen ${formatAge(lastSeen, Date.now())}`,
+    hosted?.hindrance?.why,
+    paused && "paused",
+    rest?.until && `back in ${formatDuration(Date.parse(rest.until) - Date.now())}`,
+    rest && buffer && `buffer ${buffer}`,
+    // Full strength is the usual case, and not worth a token.
+    needs && (mood !== "inspired" || needs.energy < 1) && `${mood}, energy ${percent(needs.energy)}`,
+  ]
+    .filter(Boolean)
+    .join(", ")
+}
