@@ -1,0 +1,23 @@
+import { type Command, Option } from "commander"
+import { runs } from "../command.js"
+import { EXIT } from "../invocation.js"
+import { print } from "../terminal.js"
+
+export function addCompletionCommand(earshot: Command): void {
+  const completion = earshot
+    .command("completion")
+    .description("print a script that completes commands, options and names")
+    .usage("bash|zsh|fish")
+    .argument("[shell...]")
+    .addOption(new Option("--for", "the arguments are words to complete").hideHelp())
+    .addHelpText(
+      "after",
+      '\nIn ~/.bashrc or ~/.zshrc: eval "$(earshot completion bash)"\nFor fish: earshot completion fish | source',
+    )
+  runs<[string[]], { for?: boolean }>(completion, async (cli, [words], options) => {
+    const { completionsOf, scriptFor } = await import("../completion.js")
+    if (!options.for) return cli.show({ script: scriptFor(words[0]) }, ({ script }) => script)
+    const found = await completionsOf(cli, earshot, words)
+    return found.length > 0 ? print(found.join("\n")) : EXIT.failed
+  })
+}

@@ -1,0 +1,28 @@
+import type { Command } from "commander"
+import { printable } from "../../core/text.js"
+import { readHubFile } from "../../sdk/hub-file.js"
+import { runs } from "../command.js"
+import { style } from "../terminal.js"
+
+export function addPageCommands(earshot: Command): void {
+  const ui = earshot
+    .command("ui")
+    .description("open the team's web page, signed in")
+    .option("--no-open", "only print the link")
+  runs<[], { open: boolean }>(ui, async (cli, _, { open }) => {
+    const link = await cli.call("signInLink", {})
+    if (cli.json) return cli.show(link, String)
+    const { openInBrowser, linksFromOtherDevices } = await import("../browser.js")
+    const isOpened = open && (await openInBrowser(link.url, process.env))
+    const { location } = cli.finder
+    const others = linksFromOtherDevices(link.url, (location && readHubFile(location.dir)?.host) ?? "")
+    return cli.show(link, ({ url }) =>
+      [
+        isOpened ? "Opening the page. If it doesn't appear, use this link:" : "Open this link:",
+        `  ${printable(url)}`,
+        ...(others.length > 0 ? ["Or, from another device:", ...others.map((other) => `  ${other}`)] : []),
+        style.dim("It signs in one browser, within 30 minutes."),
+      ].join("\n"),
+    )
+  })
+}

@@ -1,0 +1,156 @@
+import type { Command } from "commander"
+import { codeOf, EarshotError, messageOf } from "../../core/errors.js"
+import { uniqueKey } from "../../core/ids.js"
+import { isRecord, parseJson } from "../../core/json.js"
+import { KIND_NAMES } from "../../mail/kinds.schema.js"
+import type { Receipt } from "../../mail/message.schema.js"
+import { askAndTake } from "../../sdk/holding.js"
+import type { Written } from "../../sdk/senders-side.js"
+import { asDuration, collect, runs } from "../command.js"
+import { readInputFile, sourceName, textFrom } from "../input-file.js"
+import { Invocation } from "../invocation.js"
+import { print, printAside } from "../terminal.js"
+import { viewMessage, viewWithdrawal } from "../views/message.js"
+import { viewReceipt } from "../views/receipt.js"
+import { viewChoice } from "../views/routing.js"
+
+type Envelope = Written
+
+interface SendOptions
+  extends Pick<Envelope, "kind" | "priority" | "subject" | "ref" | "key" | "deadline" | "replaces" | "recommend"> {
+  file?: string
+  report?: string
+  data?: string
+  tag?: string[]
+  option?: string[]
+}
+
+function withMessageOptions(command: Command, example: string): Command {
+  return command
+    .argument("[text]")
+    .option("--file <path>", "read the text from a file, or from standard input for -")
+    .option("--kind <kind>", KIND_NAMES.join(", "))
+    .option("--priority <priority>", "low, normal, high or urgent")
+    .option("--subject <text>", "a line that says what it is about")
+    .option("--data <json>", "structured data")
+    .option("--ref <type:value>", "point to a file, url, commit, task or message")
+    .option("--report <path>", "copy a file, or standard input for -, into the dropbox, and point to it")
+    .option("--tag <tag>", "a tag; may be repeated", collect)
+    .option("--deadline <duration>", "when the answer is due, as in 10m")
+    .option("--option <text>", "an answer to choose from; may be repeated", collect)
+    .option("--recommend <option>", "the option that you would choose")
+    .option("--replaces <id>", "withdraw this earlier message of yours")
+    .option("--key <key>", "makes it safe to repeat: the same key sends once")
+    .addHelpText(
+      "after",
+      `\nA shell eats backticks and $(…) in an argument. This form arrives byte for byte:\n\nearshot ${example} --file - <<'EOF'\nRun \`npm test\` in $(pwd) again.\nEOF`,
+    )
+}
+
+export function addSendCommands(earshot: Command): void {
+  const send = earshot
+    .command("send")
+    .description("send a message to members, a group, all, or a room")
+    .usage("[options] <to> [text]")
+    .argument("[to]", "one name, or several with commas")
+  withMessageOptions(send, "send tess").option("--envelope <path>", "send a JSON body, as for POST /v1/messages")
+  runs<[string?, string?], SendOptions & { envelope?: string; as?: string }>(send, async (cli, [to, text], options) => {
+    if (options.envelope === undefined && to === undefined) {
+      throw new EarshotError("usage", "say who it is for: earshot send TO TEXT.", "earshot status lists the members.")
+    }
+    const given = await envelopeFrom(text, options, { to })
+    if (options.envelope === undefined) return sendAndShow(cli, given)
+    const body = await readEnvelope(options.envelope)
+    const sender = senderNamedIn(body)
+    const speaking =
+      options.as === undefined && sender !== undefined ? new Invocation({ as: sender, json: cli.json }) : cli
+    return sendAndShow(speaking, { ...body, ...given })
+  })
+
+  const reply = earshot
+    .command("reply")
+    .description("reply to a message, which answers it if it is a request")
+    .argument("<id>")
+  runs<[string, string?], SendOptions>(
+    withMessageOptions(reply, "reply k7f2qd"),
+    async (cli, [replyTo, text], options) => sendAndShow(cli, await envelopeFrom(text, options, { replyTo })),
+  )
+
+  const ask = earshot.command("ask").description("send a request, and wait for its answer").argument("<to>")
+  withMessageOptions(ask, "ask tess").option(
+    "--timeout <duration>",
+    "stop waiting after this; the request stays open",
+    asDuration,
+  )
+  runs<[string, string?], SendOptions & { timeout?: number }>(ask, async (cli, [to, text], options) => {
+    const { answer, holding } = await askAndTake(cli, await withRef(cli, await envelopeFrom(text, options, { to })), {
+      timeout: options.timeout,
+      onSent: (receipt) => cli.json || printAside(viewReceipt(receipt)),
+    })
+    await holding.confirmAfter(() => cli.show(answer, viewMessage))
+  })
+
+  const withdraw = earshot
+    .command("withdraw")
+    .description("take back a message; whoever has read it is told")
+    .argument("<id>")
+  runs<[string]>(withdraw, async (cli, [id]) => cli.show(await cli.call("withdraw", { id }), viewWithdrawal))
+}
+
+async function envelopeFrom(text: string | undefined, options: SendOptions, address: Envelope): Promise<Envelope> {
+  const { file, kind, priority, subject, ref, key, deadline, replaces, recommend } = options
+  const envelope = {
+    ...address,
+    text: await textFrom(text, file),
+    // Left to the hub to parse, so that a refusal is in the audit log.
+    dataJson: options.data,
+    report: options.report === undefined ? undefined : await readInputFile(options.report),
+    tags: options.tag,
+    options: options.option,
+    ...{ kind, priority, subject, ref, key, deadline, replaces, recommend },
+  }
+  return Object.fromEntries(Object.entries(envelope).filter(([, value]) => value !== undefined))
+}
+
+async function readEnvelope(path: string): Promise<Record<string, unknown>> {
+  const body = parseJson(await readInputFile(path), sourceName(path))
+  if (isRecord(body)) return body
+  throw new EarshotError(
+    "invalid_input",
+    `${sourceName(path)} must hold one JSON object, as in {"to": "tess", "text": "Hello"}.`,
+  )
+}
+
+function senderNamedIn(body: Record<string, unknown>): string | undefined {
+  const [, name] =
+    Object.entries(body).find(([field, value]) => /^(from|(from|source)[\s_-]?agent)$/i.test(field) && value) ?? []
+  return typeof name === "string" ? name : undefined
+}
+
+/** Checking one takes modules that most sends can do without. */
+async function withRef({ finder }: Invocation, envelope: Envelope): Promise<Envelope> {
+  if (!Object.keys(envelope).some((field) => /^(ref|report)$/i.test(field))) return envelope
+  const { completed } = await import("../../sdk/senders-side.js")
+  return completed(envelope, { cwd: process.cwd(), stateFolder: finder.location?.dir ?? null })
+}
+
+async function sendAndShow(cli: Invocation, written: Envelope): Promise<void> {
+  const envelope = await withRef(cli, written)
+  const hasKey = Object.keys(envelope).some((field) => /^key$/i.test(field))
+  const keyed = hasKey ? envelope : { ...envelope, key: uniqueKey() }
+  const receipt = await cli.call("send", keyed).catch((cause: unknown) => {
+    if (codeOf(cause) !== "hub_unreachable" || hasKey) throw cause
+    const hint = `${(cause as EarshotError).hint ?? ""} Repeat the command with --key ${keyed.key}: then it is stored once, even if this try got through.`
+    throw new EarshotError("hub_unreachable", messageOf(cause), hint.trim())
+  })
+  await cli.show(receipt, viewReceipt)
+  if (!cli.json) await showWhatFollows(cli, receipt)
+}
+
+/** A person would only have to ask for these next. */
+async function showWhatFollows(cli: Invocation, { id, answer, routing }: Receipt): Promise<void> {
+  if (routing?.final === false) await print(viewChoice(await cli.call("explainRoute", { id, wait: "30s" })))
+  if (answer === undefined) return
+  await print(viewMessage(await cli.call("show", { id: answer })))
+  await cli.call("ack", { ids: [answer] })
+}

@@ -1,0 +1,37 @@
+import type { Command } from "commander"
+import { printable } from "../../core/text.js"
+import { SETTINGS_FILE } from "../../team/location.js"
+import { runs } from "../command.js"
+
+const FOLLOWS_THE_FILE = `This team is on SQLite, where the hub follows ${SETTINGS_FILE} itself.`
+
+export function addSettingsCommands(earshot: Command): void {
+  const settings = earshot
+    .command("settings")
+    .description("apply or show the settings of a team on PostgreSQL; print their schema")
+    .usage("apply|show|schema")
+
+  const apply = settings
+    .command("apply")
+    .description("make a settings file the team's, on all hubs at once")
+    .argument("[file]", `(default: this repository's ${SETTINGS_FILE})`)
+  runs<[string?]>(apply, async (cli, [file]) => {
+    const files = await (await import("../settings-to-apply.js")).settingsToApply(file)
+    // The hub's warning would say to do just this.
+    cli.silenceWarnings()
+    await cli.show(await cli.call("applySettings", { files }), ({ changed, isStored }) => {
+      if (!isStored) return `The settings are valid. ${FOLLOWS_THE_FILE}`
+      return changed ? "Applied. Every hub goes by these settings now." : "The team has these settings already."
+    })
+  })
+
+  runs(settings.command("schema").description(`print a JSON Schema of ${SETTINGS_FILE}, for editors`), async (cli) =>
+    cli.show((await import("../../team/editor-schema.js")).editorSchema(), (schema) => JSON.stringify(schema, null, 2)),
+  )
+
+  runs(settings.command("show").description("print the settings that the team goes by"), async (cli) =>
+    cli.show(await cli.call("appliedSettings", {}), ({ files }) =>
+      files ? printable((files[SETTINGS_FILE] ?? "").replaceAll("\r\n", "\n").trimEnd()) : FOLLOWS_THE_FILE,
+    ),
+  )
+}

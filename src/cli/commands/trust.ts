@@ -1,0 +1,56 @@
+import type { Command } from "commander"
+import { listed, printable } from "../../core/text.js"
+import { readHubFile } from "../../sdk/hub-file.js"
+import type { TrustEntry } from "../../team/operations.schema.js"
+import { runs } from "../command.js"
+import { EXIT, type Invocation } from "../invocation.js"
+import { stopHub } from "../stop-hub.js"
+import { confirm, printAside, style } from "../terminal.js"
+
+export function addTrustCommand(earshot: Command): void {
+  const trust = earshot
+    .command("trust")
+    .description("allow the programs and addresses that earshot.yaml names")
+    .option("--list", "show them, and change nothing")
+    .option("--revoke", "take every permission back")
+  runs<[], { list?: boolean; revoke?: boolean }>(trust, async (cli, _, { list, revoke }) => {
+    if (revoke) return cli.show(await cli.call("trust", { revoke }), () => "Nothing is allowed now.")
+    const { entries } = await cli.call("trustEntries", {})
+    if (list) return cli.show({ entries }, () => viewEntries(entries))
+    const waiting = entries.filter(({ trusted }) => !trusted)
+    if (waiting.length > 0 && !cli.json && !(await confirm(`${viewEntries(waiting)}\nAllow this?`))) {
+      printAside("Nothing was allowed.")
+      return EXIT.failed
+    }
+    // By id, so that an edit since they were shown is not allowed along with them.
+    const { trusted } = await cli.call("trust", { ids: entries.map(({ id }) => id) })
+    return cli.show({ trusted: await withThisShellsVariables(cli, trusted) }, (result) => viewEntries(result.trusted))
+  })
+}
+
+/** A hub has the variables of the command that started it, so one that was set since needs a new hub. */
+async function withThisShellsVariables(cli: Invocation, trusted: TrustEntry[]): Promise<TrustEntry[]> {
+  const { location } = cli.finder
+  const here = [...new Set(trusted.flatMap(({ unset }) => unset))].filter((name) => process.env[name]?.trim())
+  if (here.length === 0 || !location || readHubFile(location.dir)?.isForeground) return trusted
+  printAside(
+    `Restarting the hub with this shell's variables, so that it has ${listed(here.map((name) => `$${name}`))}.`,
+  )
+  await stopHub(cli)
+  return (await cli.call("trustEntries", {})).entries.filter((entry) => entry.trusted)
+}
+
+function viewEntries(entries: readonly TrustEntry[]): string {
+  const line = ({ path, effect, trusted }: TrustEntry) =>
+    `${trusted ? style.green("allowed") : style.yellow("waiting")}  ${style.bold(printable(path))} ${printable(effect)}`
+  const unset = [...new Set(entries.flatMap((entry) => entry.unset))].filter(
+    (name) => !process.env[name]?.trim() || entries.every(({ trusted }) => trusted),
+  )
+  const lacks = unset.map((name) =>
+    style.yellow(`The hub lacks $${name}. Set it, and run earshot trust again, or restart earshot serve.`),
+  )
+  return (
+    [...entries.map(line), ...lacks].join("\n") ||
+    "Nothing in earshot.yaml starts a program or sends anything to an address."
+  )
+}

@@ -1,0 +1,60 @@
+import type { HookAnswer } from "../clients/adapter.js"
+import { adapterNamed } from "../clients/adapters.js"
+import { folderOfHook, parseHookInput, runHook } from "../clients/hook.js"
+import { hookLogPath, logHookFault } from "../clients/hook-log.js"
+import { SECOND } from "../core/duration.js"
+import { messageOf } from "../core/errors.js"
+import { locateFolder } from "../sdk/joined-folder.js"
+import { print, printAside } from "./terminal.js"
+
+// Long enough to start a hub on a busy machine.
+const LONGEST = 4 * SECOND
+
+/** How Claude Code wants to be told that a background hook has news. */
+const REWAKE_STATUS = 2
+
+/** Never breaks or stalls its client: whatever goes wrong, it logs why and exits with 0, having printed nothing. */
+async function hook([client = "", ...flags]: string[]): Promise<never> {
+  const as = flags.find((_, index) => flags[index - 1] === "--as")
+  const env = as === undefined ? process.env : { ...process.env, EARSHOT_AS: as }
+  const isBackground = flags.includes("--listen")
+  let dir: string | undefined
+  let status = 0
+  const giveUp = (why: string): never => {
+    logHookFault(hookLogPath(dir ?? stateFolderHere(), env), client, why)
+    return process.exit(0)
+  }
+  const deadline = setTimeout(() => giveUp(`it gave up after ${LONGEST / SECOND} s.`), LONGEST)
+  try {
+    const adapter = adapterNamed(client)
+    const input = { ...parseHookInput(await readStandardInput()), listen: isBackground }
+    const cwd = folderOfHook(input, env, adapter)
+    const location = locateFolder(cwd, env)
+    dir = location.dir
+    const answer = async (answer: HookAnswer) => {
+      if (!isBackground || !("pointer" in answer)) return print(JSON.stringify(adapter.answerHook(input, answer)))
+      printAside(answer.pointer)
+      status = REWAKE_STATUS
+    }
+    await runHook({ adapter, input, env, answer, onListening: () => clearTimeout(deadline) }, cwd, location)
+  } catch (cause) {
+    giveUp(messageOf(cause))
+  }
+  return process.exit(status)
+}
+
+async function readStandardInput(): Promise<string> {
+  const chunks: Buffer[] = []
+  for await (const chunk of process.stdin) chunks.push(chunk)
+  return Buffer.concat(chunks).toString()
+}
+
+function stateFolderHere(): string | undefined {
+  try {
+    return locateFolder(process.cwd(), process.env).dir
+  } catch {
+    return undefined
+  }
+}
+
+void hook(process.argv.slice(3))

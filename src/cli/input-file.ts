@@ -1,0 +1,44 @@
+import { createReadStream } from "node:fs"
+import { decodeText } from "../core/decode.js"
+import { codeOf, EarshotError, messageOf } from "../core/errors.js"
+
+// The most that any settings can allow. The hub applies the team's own limit.
+const LARGEST = 64 * 1024 * 1024
+
+export function sourceName(path: string): string {
+  return path === "-" ? "standard input" : path
+}
+
+export async function textFrom(argument: string | undefined, file: string | undefined): Promise<string | undefined> {
+  if (file !== undefined && argument !== undefined)
+    throw new EarshotError("usage", "give the text or --file, not both.")
+  return file === undefined ? argument : readInputFile(file)
+}
+
+/** The text of a file, or of standard input for `-`, exactly as it is but for a byte-order mark. */
+export async function readInputFile(path: string): Promise<string> {
+  const chunks: Buffer[] = []
+  let size = 0
+  try {
+    for await (const chunk of path === "-" ? process.stdin : createReadStream(path)) {
+      size += chunk.length
+      if (size > LARGEST) break
+      chunks.push(chunk)
+    }
+  } catch (cause) {
+    throw unreadable(path, cause)
+  }
+  if (size > LARGEST) {
+    throw new EarshotError(
+      "too_large",
+      `${sourceName(path)} is past the limit for a message.`,
+      "Send a pointer to it with --ref file:PATH.",
+    )
+  }
+  return decodeText(Buffer.concat(chunks), sourceName(path))
+}
+
+export function unreadable(path: string, cause: unknown): EarshotError {
+  const why = { ENOENT: "there is no such file", EISDIR: "it is a folder" }[codeOf(cause)] ?? messageOf(cause)
+  return new EarshotError("invalid_input", `${sourceName(path)} can't be read: ${why}.`)
+}

@@ -1,0 +1,84 @@
+import { SECOND } from "../core/duration.js"
+import { EarshotError } from "../core/errors.js"
+import { nameKey } from "../core/names.js"
+import { printable } from "../core/text.js"
+import { Calls } from "../sdk/calls.js"
+import { type HubFinder, hubFinder } from "../sdk/hub-finder.js"
+import { Link } from "../sdk/link.js"
+import type { Caller } from "../sdk/operations.schema.js"
+import { transportTo } from "../sdk/short-transport.js"
+import { enclosingSession, whereaboutsOf } from "../sdk/whereabouts.js"
+import { NOT_FOR_SUBAGENTS } from "../team/subagents.js"
+import { isAtTerminal, print, printAside } from "./terminal.js"
+
+export const EXIT = { done: 0, failed: 1, usage: 2, inVain: 3 } as const
+
+/** What every command has: who speaks, the way to the hub, and how to print. */
+export class Invocation implements Caller {
+  readonly as: string | undefined
+  readonly json: boolean
+  private connection: { finder: HubFinder; link: Link; calls: Calls } | undefined
+  private hasWarned = false
+  private readonly isNameInherited: boolean
+
+  constructor(
+    options: { as?: string; json?: boolean },
+    private readonly env = process.env,
+  ) {
+    this.as = options.as ?? (env.EARSHOT_AS || undefined)
+    this.isNameInherited = options.as === undefined
+    this.json = options.json ?? false
+  }
+
+  get finder(): HubFinder {
+    return this.connected().finder
+  }
+
+  get link(): Link {
+    return this.connected().link
+  }
+
+  call: Caller["call"] = (name, input, options) => {
+    // A hub elsewhere is not told where a command runs.
+    if (name === "take" && this.finder.joinedFrom && enclosingSession(this.env)?.isSubagent)
+      return Promise.reject(new EarshotError("forbidden", NOT_FOR_SUBAGENTS))
+    return this.connected().calls.call(name, input, options)
+  }
+
+  silenceWarnings(): void {
+    this.hasWarned = true
+  }
+
+  isSpeaker(name: string): boolean {
+    return this.as !== undefined && nameKey(this.as) === nameKey(name)
+  }
+
+  /** The machine's own user, for adding a member that can't speak yet. */
+  withoutSpeaker(): Invocation {
+    return new Invocation({ json: this.json }, {})
+  }
+
+  /** Prints the result as JSON, or as `view` words it for a person. */
+  show<Result>(result: Result, view: (result: Result) => string): Promise<void> {
+    return print(this.json ? printable(JSON.stringify(result)) : view(result))
+  }
+
+  private connected() {
+    if (this.connection) return this.connection
+    const finder = hubFinder({}, process.env)
+    const link = new Link({
+      finder,
+      transport: transportTo(finder),
+      as: this.as,
+      via: isAtTerminal() ? "terminal" : "script",
+      whereabouts: whereaboutsOf(process.cwd(), enclosingSession(this.env), this.isNameInherited),
+      patience: (finder.location ? 15 : 3) * SECOND,
+      onWarning: (warning) => {
+        if (!this.hasWarned) printAside(`warning: ${printable(warning)}`)
+        this.hasWarned = true
+      },
+    })
+    this.connection = { finder, link, calls: new Calls(link) }
+    return this.connection
+  }
+}

@@ -1,0 +1,71 @@
+import { type Command, CommanderError } from "commander"
+import { codeOf, EarshotError, failureOf } from "../core/errors.js"
+import { listed, printable } from "../core/text.js"
+import { hubFinder } from "../sdk/hub-finder.js"
+import { markText } from "./command.js"
+import { EXIT } from "./invocation.js"
+import { program } from "./program.js"
+import { hasPrinted, print, printAside, style } from "./terminal.js"
+
+const WAITED_IN_VAIN = new Set(["wait_over", "timed_out", "deadlock"])
+
+async function main(argv: string[]): Promise<void> {
+  const earshot = program(argv[0])
+  try {
+    const [first, topic] = argv
+    const isKnown = topic === undefined || earshot.commands.some((known) => known.name() === topic)
+    if (first === "help") await earshot.parseAsync(isKnown ? [...argv.slice(1), "--help"] : [topic], { from: "user" })
+    else if (argv.length === 0 && !hasTeam()) earshot.outputHelp()
+    else if (argv.every((arg, at) => /^--(json|as(=.*)?)$/.test(arg) || argv[at - 1] === "--as"))
+      await earshot.parseAsync(["status", ...argv], { from: "user" })
+    else await earshot.parseAsync(markText(argv), { from: "user" })
+  } catch (cause) {
+    if (cause instanceof CommanderError && cause.exitCode === 0) return
+    const command = earshot.commands.find((known) => known.name() === argv[0])
+    const error = cause instanceof CommanderError ? usageError(cause, command) : cause
+    const options = argv.includes("--") ? argv.slice(0, argv.indexOf("--")) : argv
+    await report(error, options.includes("--json"))
+    // A hub that got halfway would live on by its open ports, and keep the team's lock.
+    if (command?.name() === "serve") process.exit()
+  }
+}
+
+function hasTeam(): boolean {
+  try {
+    hubFinder({}, process.env)
+    return true
+  } catch (cause) {
+    return codeOf(cause) !== "no_team"
+  }
+}
+
+function usageError({ code, message }: CommanderError, command: Command | undefined): EarshotError {
+  const help = `earshot ${command ? `${command.name()} ` : ""}--help shows the usage.`
+  if (code === "commander.help") return new EarshotError("usage", "a command is missing.", help)
+  const text = message
+    .replace(/^error: /, "")
+    .replaceAll("\0", "")
+    .replace(/\n\((.*)\)/, ". $1")
+    .replace(/(?<![.?])$/, ".")
+  const subcommands = command?.commands.map((known) => known.name()) ?? []
+  if (code === "commander.excessArguments" && subcommands.length > 0) {
+    return new EarshotError("usage", `${command?.name()} takes only ${listed(subcommands, "or")} after it.`, help)
+  }
+  if (code === "commander.excessArguments" && command?.usage().includes("[text]"))
+    return new EarshotError("usage", text, `Put quotes around text with spaces. ${help}`)
+  if (code === "commander.unknownOption" && !command)
+    return new EarshotError("usage", text, `Options go after the command. ${help}`)
+  return new EarshotError("usage", text, help)
+}
+
+async function report(cause: unknown, asJson: boolean): Promise<void> {
+  const failure = failureOf(cause)
+  const { code, message, hint } = failure.error
+  process.exitCode = code === "usage" ? EXIT.usage : WAITED_IN_VAIN.has(code) ? EXIT.inVain : EXIT.failed
+  // Whoever was reading has gone, as `head` does.
+  if (codeOf(cause) === "EPIPE") return
+  if (asJson && !hasPrinted()) return print(printable(JSON.stringify(failure))).catch(() => {})
+  printAside(`${style.red("error:")} ${printable(message)}${hint ? `\n${printable(hint)}` : ""}`)
+}
+
+void main(process.argv.slice(2))

@@ -1,0 +1,101 @@
+import { homedir } from "node:os"
+import { dirname, sep } from "node:path"
+import { ADAPTERS } from "../../clients/adapters.js"
+import type { FileChange, Outcome } from "../../clients/setup/connect.js"
+import type { Finding } from "../../clients/setup/doctor.js"
+import { counted, listed, printable } from "../../core/text.js"
+import { style, terminalWidth } from "../terminal.js"
+import { widthOf } from "./table.js"
+import { hanging } from "./wrap.js"
+
+const WOULD = { created: "would create", changed: "would change", removed: "would remove" }
+const MARKS = { ok: style.green("✓"), note: style.yellow("!"), fault: style.red("✗") }
+
+/** Writes the paths in a text from here, from the home folder, or from the folder above. */
+function shortened(text: string): string {
+  const here = process.cwd()
+  const short = Object.entries({ "": here, [`~${sep}`]: homedir(), [`..${sep}`]: dirname(here) }).reduce(
+    (rest, [start, folder]) => rest.replaceAll(` ${folder}${sep}`, ` ${start}`),
+    ` ${text}`,
+  )
+  return printable(short.slice(1))
+}
+
+function groupsOf<Item>(items: readonly Item[], keyOf: (item: Item) => unknown): [Item, ...Item[]][] {
+  const groups = new Map<string, [Item, ...Item[]]>()
+  for (const item of items) {
+    const key = JSON.stringify(keyOf(item))
+    groups.set(key, [...(groups.get(key) ?? []), item] as [Item, ...Item[]])
+  }
+  return [...groups.values()]
+}
+
+interface Occasion {
+  dryRun: boolean
+  isConnecting: boolean
+}
+
+export function viewOutcomes(outcomes: readonly Outcome[], occasion: Occasion): string {
+  if (outcomes.length === 0) return "No client is connected."
+  const blocks = outcomes.map((outcome) =>
+    [
+      hanging(`${style.bold(outcome.title)} `, `${headlineOf(outcome, occasion)}.`, 2),
+      ...groupsOf(outcome.changes, ({ action, what }) => [action, what]).map((same) => viewChanges(same, occasion)),
+      ...outcome.next.map((step) => hanging(`  ${style.yellow("→")} `, shortened(step))),
+    ].join("\n"),
+  )
+  const hasChanged = !occasion.dryRun && outcomes.some(({ changes }) => changes.length > 0)
+  const closing = occasion.isConnecting
+    ? "Start your clients as you always do. One that is open now needs a restart."
+    : "Members and their mail are kept. A client that is open now needs a restart."
+  return [...blocks, ...(hasChanged ? [closing] : [])].join("\n\n")
+}
+
+function headlineOf({ changes, members, error }: Outcome, { dryRun, isConnecting }: Occasion): string {
+  if (error) return `could not be ${isConnecting ? "connected" : "disconnected"}`
+  const state = isConnecting ? `connected${members.length > 0 ? ` as ${listed(members)}` : ""}` : "disconnected"
+  if (changes.length === 0) return isConnecting ? `is already ${state}` : "was not connected"
+  return `${dryRun ? "would be" : "is"} ${state}`
+}
+
+/** The same change in each worktree, with what it is for said once. */
+function viewChanges(same: [FileChange, ...FileChange[]], { dryRun, isConnecting }: Occasion): string {
+  const [{ action, what }] = same
+  const start = `  ${dryRun ? WOULD[action] : action} `
+  const indent = " ".repeat(start.length)
+  const files = start + same.map(({ file }) => shortened(file)).join(`\n${indent}`)
+  if (!isConnecting) return files
+  const fits = same.length === 1 && widthOf(`${files} (${what})`) <= terminalWidth()
+  return files + style.dim(fits ? ` (${what})` : `\n${hanging(indent, `(${what})`)}`)
+}
+
+export function viewFindings(findings: readonly Finding[]): string {
+  const places = groupsOf(findings, ({ client, worktree }) => [client, worktree])
+  // Worktrees in which all is the same are shown as one.
+  const alike = groupsOf(places, (found) => found.map(({ worktree, ...finding }) => finding))
+  const blocks = alike.map((same) => {
+    const [found] = same
+    const { client } = found[0]
+    const worktrees = same.flatMap(([{ worktree }]) => worktree ?? [])
+    const all = places.filter(([first]) => first.client === client && first.worktree).length
+    const title = style.bold(client ? ADAPTERS[client].title : "Team")
+    return [hanging(title, whereOf(worktrees, all), 2), ...found.flatMap(viewFinding)].join("\n")
+  })
+  const faults = alike.flatMap(([found]) => found).filter(({ result }) => result === "fault").length
+  return [...blocks, faults > 0 ? `${counted(faults, "fault")}.` : "No faults."].join("\n\n")
+}
+
+function whereOf(worktrees: readonly string[], all: number): string {
+  if (worktrees.length === 0 || all === 1) return ""
+  if (worktrees.length === all) return ` in ${all === 2 ? "both" : `all ${all}`} worktrees`
+  const names = worktrees.map((path) => (path === process.cwd() ? "this worktree" : shortened(path)))
+  return ` in ${listed(names, "and", names.length)}`
+}
+
+function viewFinding({ check, result, detail, fix }: Finding): string[] {
+  const start = `  ${MARKS[result]} ${check.padEnd(8)}  `
+  return [
+    hanging(start, shortened(detail)),
+    ...(fix ? [hanging(`${" ".repeat(widthOf(start))}→ `, shortened(fix))] : []),
+  ]
+}

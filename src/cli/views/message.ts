@@ -1,0 +1,95 @@
+import { formatAge } from "../../core/duration.js"
+import { counted, linesOf, listed, oneLine } from "../../core/text.js"
+import { bodyOf, describeStandIns } from "../../mail/frame.js"
+import type { Delivery, Message, Page, ShownMessage } from "../../mail/message.schema.js"
+import { style } from "../terminal.js"
+import { table } from "./table.js"
+import { clockTime, deadlineTime } from "./time.js"
+
+/** Every line that the sender wrote is behind a bar, so that none can pass for a heading. */
+export function viewMessage(message: Message, { remark = "" } = {}): string {
+  const body = linesOf(bodyOf(message)).map((line) => `${style.dim("│")} ${line}`.trimEnd())
+  const howToChoose =
+    message.options && message.request?.state === "open"
+      ? [style.dim(`To choose: earshot reply ${message.id} NUMBER`)]
+      : []
+  const { snapshot } = message
+  const howToOpen = snapshot?.kept
+    ? [style.dim(`earshot open ${message.id} prints the file (${counted(snapshot.size, "byte")}).`)]
+    : []
+  return [
+    headingOf(message) + (remark && style.dim(` · ${remark}`)),
+    ...body,
+    ...(message.note ? [style.dim(oneLine(message.note))] : []),
+    ...howToOpen,
+    ...howToChoose,
+  ].join("\n")
+}
+
+function headingOf(message: Message): string {
+  const { id, from, to, kind, priority, replyTo, replaces, attempt = 1 } = message
+  const facts = [
+    kind !== "message" && kind,
+    priority !== "normal" && (priority === "low" ? priority : style.red(priority)),
+    describeStandIns(message),
+    message.routing?.final && `for ${listed(message.routing.responders, "and", 4) || "nobody"}`,
+    replyTo && `re ${replyTo}`,
+    replaces && `replaces ${replaces}`,
+    message.withdrawn && style.red("withdrawn"),
+    attempt > 1 && `attempt ${attempt}`,
+    describeRequest(message),
+    style.dim(formatAge(message.sentAt, Date.now())),
+  ]
+  return `${style.dim(id)}  ${style.bold(from)} → ${listed(to, "and", 4)}  ${facts.filter(Boolean).join(style.dim(" · "))}`
+}
+
+function describeRequest({ request }: Message): string | null {
+  if (!request || request.state === "withdrawn") return null
+  if (request.state === "answered") return style.green("answered")
+  if (request.state === "timed_out") return style.red("timed out")
+  return style.yellow(request.deadline ? `answer due by ${deadlineTime(request.deadline)}` : "needs an answer")
+}
+
+export function viewMessages(messages: readonly Message[]): string {
+  return messages.map((message) => viewMessage(message)).join("\n\n")
+}
+
+/** A terminal is read from the top, with the newest next to the prompt. */
+export function viewPage({ messages, next }: Page, ifNone: string, { isNewestFirst = false } = {}): string {
+  if (messages.length === 0) return ifNone
+  const rest = next ? [style.dim(`There are ${isNewestFirst ? "older ones" : "more"}: add --cursor ${next}`)] : []
+  return (isNewestFirst ? [...rest, viewMessages(messages.toReversed())] : [viewMessages(messages), ...rest]).join(
+    "\n\n",
+  )
+}
+
+export function viewShownMessage(message: ShownMessage): string {
+  const { from, via, sentAt, thread, id, retained } = message
+  const facts = `Sent by ${from} via ${via} at ${clockTime(sentAt, { seconds: true })}${thread === id ? "" : `, in thread ${thread}`}.`
+  const deliveries = table(
+    message.deliveries.map((delivery) => [`  ${delivery.to}`, style.dim(delivery.mode), describeState(delivery)]),
+  )
+  return [viewMessage(message), "", facts + (retained ? " Marked for keeping." : ""), ...deliveries].join("\n")
+}
+
+function describeState({ state, attempts = 0 }: Delivery): string {
+  const handed = `handed over ${attempts === 1 ? "once" : counted(attempts, "time")}`
+  switch (state) {
+    case "queued":
+      return attempts === 0 ? "queued, never delivered" : `queued again: ${handed}, but not confirmed`
+    case "delivered":
+      return "delivered, not confirmed yet"
+    case "withdrawn":
+      return attempts === 0 ? "withdrawn before it was delivered" : `withdrawn after it was ${handed}`
+    case "set_aside":
+      return style.red(`set aside: ${handed}, and never confirmed`)
+    default:
+      return style.green(state)
+  }
+}
+
+export function viewWithdrawal({ id, from, deliveries }: ShownMessage): string {
+  if (from === "earshot") return `${id} is dismissed.`
+  const readers = deliveries.filter(({ state, attempts }) => state !== "withdrawn" || attempts).map(({ to }) => to)
+  return `${id} is withdrawn. ${readers.length > 0 ? `${listed(readers)} had been given it, and will be told.` : "Nobody had read it."}`
+}

@@ -1,0 +1,16 @@
+import { linesOf } from "../../core/text.js"
+import type { Standup } from "../../reports/operations.schema.js"
+import { style, terminalWidth } from "../terminal.js"
+import { flow } from "./wrap.js"
+
+/** Still Markdown, with its lines broken to fit. */
+export function viewStandup({ markdown }: Standup): string {
+  const width = terminalWidth(80)
+  const lines = linesOf(markdown).map((line) => {
+    if (line.startsWith("#")) return style.bold(line)
+    // A word that would start a list or a heading of its own stays with the one before it.
+    const words = line.split(/ (?![-+>#=|]|\d+[.)](?: |$))/)
+    return flow("", words, " ", line.startsWith("- ") ? 2 : 0, width)
+  })
+  return lines.join("\n")
+}

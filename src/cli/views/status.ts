@@ -1,0 +1,178 @@
+import { formatAge, formatDuration } from "../../core/duration.js"
+import { counted, listed, oneLine, percent, printable, withCommas } from "../../core/text.js"
+import type { Pending, Status } from "../../reports/operations.schema.js"
+import type { Member } from "../../team/member.schema.js"
+import { style, terminalWidth } from "../terminal.js"
+import { table, widthOf } from "./table.js"
+import { clockTime } from "./time.js"
+import { flow, hanging } from "./wrap.js"
+
+const MOST_PENDING = 5
+const MOST_UNUSED = 4
+/** In a larger team each member gets one line, with what fits on it. */
+const SMALL_TEAM = 10
+const BAR = 5
+
+const STATE_STYLES: Record<Member["state"], (text: string) => string> = {
+  working: style.green,
+  idle: style.cyan,
+  waiting: style.yellow,
+  resting: style.blue,
+  offline: style.dim,
+  retired: style.dim,
+}
+
+export function viewStatus({ members, pending, pairs }: Status): string {
+  const width = terminalWidth(80)
+  const paragraph = (text: string) => hanging("", text, 2, width)
+  const active = members.filter(({ state }) => state !== "retired")
+  // `connect` makes a member for each client in each worktree, and most of those may never be used.
+  const unused = active.filter(
+    ({ human, lastSeen, unread, role, paused, rest }) =>
+      !human && !lastSeen && unread === 0 && !role && !paused && !rest,
+  )
+  const folded = unused.length > MOST_UNUSED ? unused : []
+  const poor = pairs.filter(({ level }) => level === "poor").map((pair) => listed(pair.members))
+  const more = poor.length > 3 ? `; and ${counted(poor.length - 3, "more pair")}` : ""
+  return [
+    ...viewTeam(
+      active.filter((member) => !folded.includes(member)),
+      width,
+    ),
+    ...(folded.length > 0 ? [style.dim(paragraph(`Not seen yet: ${folded.map(({ name }) => name).join(", ")}.`))] : []),
+    ...active.flatMap(({ name, whyNoWake }) =>
+      whyNoWake ? [style.dim(paragraph(`${name} will see mail at its next turn: ${whyNoWake}.`))] : [],
+    ),
+    ...describeHindrances(active).map((line) => style.yellow(paragraph(line))),
+    ...(poor.length > 0 ? [style.yellow(paragraph(`Getting on poorly: ${poor.slice(0, 3).join("; ")}${more}.`))] : []),
+    ...(active.length === 1
+      ? [
+          "",
+          "No agents yet. earshot connect sets up your coding clients, and",
+          "earshot join NAME adds any other. earshot --help lists all commands.",
+        ]
+      : []),
+    ...(pending.length > 0 ? ["", ...viewPending(pending, width)] : []),
+  ].join("\n")
+}
+
+/** Members that the hub can't run for the same reason share a line. */
+function describeHindrances(members: readonly Member[]): string[] {
+  const whyOf = ({ hosted }: Member) => hosted?.hindrance?.why
+  return [...new Set(members.flatMap((member) => whyOf(member) ?? []))].map((why) => {
+    const names = members.filter((member) => whyOf(member) === why).map(({ name }) => name)
+    return `${names.length > 1 ? `Each of ${listed(names)}` : names[0]} is ${printable(why)}.`
+  })
+}
+
+const HINDRANCES = {
+  untrusted: "not trusted",
+  no_hub: "no hub runs it",
+  unset: "missing its key",
+  wake_off: "wake is off",
+  budget: "out of budget",
+  rate_limit: "rate limited",
+  failed: "failed",
+}
+
+function describeTokens({ hosted }: Member): string | null {
+  if (!hosted?.tokens?.today) return null
+  const { today, budget } = hosted.tokens
+  return `${withCommas(today)} tokens today${budget ? ` (${percent(today / budget)})` : ""}`
+}
+
+function viewTeam(members: readonly Member[], width: number): string[] {
+  const isLarge = members.length > SMALL_TEAM
+  const startsWith = (hasRoles: boolean) =>
+    table(
+      members.map((member) => [
+        style.bold(oneLine(member.name, 24)),
+        hasRoles ? style.dim(oneLine(member.role ?? "", 13)) : "",
+        member.human ? "" : STATE_STYLES[member.state](member.state),
+        member.mood?.replace("_", " ") ?? "",
+        energyBar(member),
+        "|",
+      ]),
+    ).map((line) => line.slice(0, -1))
+  const roomy = startsWith(true)
+  const starts = width - widthOf(roomy[0] ?? "") >= (isLarge ? 45 : 20) ? roomy : startsWith(false)
+  return members.map((member, index) => {
+    const start = starts[index] ?? ""
+    const facts = factsAbout(member)
+    if (isLarge) return (start + oneLine(facts.join(" · "), Math.max(10, width - widthOf(start)))).trimEnd()
+    return flow(
+      start,
+      facts.map((fact) => oneLine(fact, width - 4)),
+      style.dim(" · "),
+      4,
+      width,
+    )
+  })
+}
+
+function energyBar({ needs }: Member): string {
+  if (!needs) return ""
+  const filled = Math.round(needs.energy * BAR)
+  const colour = needs.energy < 0.3 ? style.red : needs.energy < 0.6 ? style.yellow : style.green
+  return `${colour("█".repeat(filled))}${style.dim("░".repeat(BAR - filled))} ${percent(needs.energy).padStart(4)}`
+}
+
+/** The most important first. */
+function factsAbout(member: Member): string[] {
+  const { state, human, client, hosted, paused, lastSeen, unread, oldestUnread, wakes, lastInitiative } = member
+  const ago = (time: string) => formatAge(time, Date.now())
+  // A person isn't connected to anything, so being offline says nothing about them.
+  const isQuiet = !human && !hosted && (state === "offline" || (state === "idle" && client !== null))
+  return [
+    paused && "paused",
+    state === "waiting" && !human && "waiting for you",
+    hosted?.hindrance && HINDRANCES[hosted.hindrance.code],
+    describeReturn(member),
+    oldestUnread && `${unread} unread, ${unread > 1 ? "oldest " : ""}${ago(oldestUnread)}`,
+    describeCondition(member),
+    describeTokens(member),
+    isQuiet && (lastSeen ? `seen ${ago(lastSeen)}` : "not seen yet"),
+    lastInitiative && `${lastInitiative.text} ${ago(lastInitiative.at)}`,
+    wakes > 0 && !human && counted(wakes, "wake"),
+  ].filter((fact): fact is string => Boolean(fact))
+}
+
+export function describeReturn({ rest, buffer }: Member): string | null {
+  if (!rest) return null
+  return `${rest.until ? `back at ${clockTime(rest.until)}` : "back when its limit resets"}${buffer ? `, buffer ${buffer}` : ""}`
+}
+
+export function describeCondition({ activity, context, headroom }: Member): string {
+  const facts = [
+    activity && oneLine(activity, 60),
+    context !== null && `context ${percent(context)}`,
+    headroom !== null && `headroom ${percent(headroom)}`,
+  ]
+  return facts.filter(Boolean).join(", ")
+}
+
+function viewPending(pending: readonly Pending[], width: number): string[] {
+  const shown = pending.slice(0, MOST_PENDING).flatMap(({ id, kind, from, summary, since }) => {
+    const waiting = formatDuration(Math.max(1000, Date.now() - Date.parse(since)))
+    const heading = `  ${style.bold(id)}  ${kind} from ${from}${kind === "trust" || kind === "webhook" ? "" : `, ${style.dim(`waiting ${waiting}`)}`}`
+    const indent = " ".repeat(Math.min(10, widthOf(id) + 4))
+    return [heading, hanging(indent, oneLine(summary, 3 * (width - indent.length) - 20), indent.length, width)]
+  })
+  const rest =
+    pending.length > MOST_PENDING
+      ? [`  and ${pending.length - MOST_PENDING} more; earshot status --json lists all`]
+      : []
+  return [
+    style.yellow(`Needs you (${pending.length})`),
+    ...shown,
+    ...rest,
+    ...[...new Set(pending.slice(0, MOST_PENDING).flatMap(howToAnswer))].map((line) => style.dim(line)),
+  ]
+}
+
+/** Not everything on the list is a message, and the others say in their summary what to do. */
+function howToAnswer({ kind }: Pending): string[] {
+  if (["trust", "permission", "budget", "webhook"].includes(kind)) return []
+  if (kind === "blocked_task") return ["earshot task show ID has the whole of a task, and task unblock ID frees it."]
+  return ["earshot show ID has the whole of one, and earshot reply ID TEXT answers it."]
+}

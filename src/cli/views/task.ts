@@ -1,0 +1,71 @@
+import { linesOf, oneLine, printable } from "../../core/text.js"
+import type { Reservation, Task } from "../../work/task.schema.js"
+import { describeState, taskBody, taskHeading } from "../../work/task-wording.js"
+import { style, terminalWidth } from "../terminal.js"
+import { table, widthOf } from "./table.js"
+import { clockTime } from "./time.js"
+
+const FINISHED_SHOWN = 10
+
+const STATE_STYLES: Record<Task["state"], (text: string) => string> = {
+  open: String,
+  active: style.cyan,
+  blocked: style.red,
+  done: style.green,
+  failed: style.red,
+  cancelled: style.dim,
+}
+
+function styledState(task: Task): string {
+  return (task.verdict === "needs_iteration" ? style.yellow : STATE_STYLES[task.state])(describeState(task))
+}
+
+export function viewChangedTask(task: Task): string {
+  const headline = `${style.bold(task.id)}  ${styledState(task)}  ${task.owner ? `${task.owner}  ` : ""}${oneLine(task.title, 70)}`
+  return [headline, ...(task.notes ?? []).map(printable)].join("\n")
+}
+
+export function viewWholeTask(task: Task): string {
+  const body = linesOf(taskBody(task, Date.now())).map((line) => `${style.dim("│")} ${line}`.trimEnd())
+  return [printable(taskHeading(task)).replace(task.id, style.bold(task.id)), ...body].join("\n")
+}
+
+export function viewBoard({ tasks }: { tasks: readonly Task[] }): string {
+  if (tasks.length === 0) return "No tasks. earshot task add TITLE adds one."
+  const older = new Set(tasks.filter(({ finishedAt }) => finishedAt).slice(0, -FINISHED_SHOWN))
+  const shown = tasks.filter((task) => !older.has(task))
+  const pressing = ({ priority, finishedAt }: Task) =>
+    !finishedAt && (priority === "high" || priority === "urgent") ? style.red(priority) : ""
+  const starts = table(
+    shown.map((task) => [style.bold(task.id), styledState(task), task.owner ?? "", pressing(task), "|"]),
+  ).map((line) => line.slice(0, -1))
+  const lines = shown.map((task, index) => {
+    const start = starts[index] ?? ""
+    const news = task.blocker ?? task.result ?? task.progress.at(-1)?.text
+    const line = oneLine(news ? `${task.title}: ${news}` : task.title, Math.max(30, terminalWidth() - widthOf(start)))
+    return start + line.slice(0, task.title.length) + style.dim(line.slice(task.title.length))
+  })
+  return [...(older.size > 0 ? [style.dim("Earlier finished tasks are left out: add --json.")] : []), ...lines].join(
+    "\n",
+  )
+}
+
+export function viewReservations({
+  reservations,
+  warnings = [],
+}: {
+  reservations: readonly Reservation[]
+  warnings?: readonly string[]
+}): string {
+  const hasSeveralWorktrees = new Set(reservations.map(({ worktree }) => worktree)).size > 1
+  const rows = reservations.map(({ holder, pattern, expiresAt, task, worktree }) => [
+    style.bold(holder),
+    printable(pattern),
+    `until ${clockTime(expiresAt)}${task ? `, or the end of ${task}` : ""}`,
+    hasSeveralWorktrees ? style.dim(printable(worktree)) : "",
+  ])
+  return (
+    [...table(rows), ...warnings.map((warning) => `${style.yellow("warning:")} ${printable(warning)}`)].join("\n") ||
+    "Nothing is reserved."
+  )
+}
