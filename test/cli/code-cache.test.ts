@@ -1,0 +1,54 @@
+import { cpSync, readdirSync, readFileSync, statSync, symlinkSync, writeFileSync } from "node:fs"
+import { join } from "node:path"
+import { expect, test } from "vitest"
+import { CHECKOUT, newRepository } from "../support/cli.js"
+
+function newInstall() {
+  const repo = newRepository()
+  const copy = repo.at("../earshot").path
+  for (const part of ["dist", "package.json"]) cpSync(join(CHECKOUT, part), join(copy, part), { recursive: true })
+  symlinkSync(join(CHECKOUT, "node_modules"), join(copy, "node_modules"))
+  const earshot = repo.withCommand(process.execPath, join(copy, "dist", "earshot.cjs"))
+  const inbox = async () => (await earshot.run("inbox")).stdout
+  return { copy, inbox, cache: join(copy, ".cache", "inbox") }
+}
+
+test("a frequent command keeps its compiled code, and uses it", async () => {
+  const { inbox, cache } = newInstall()
+  await inbox()
+  const { ino } = statSync(cache)
+  expect(await inbox()).toBe("No unread mail.\n")
+  expect(statSync(cache).ino).toBe(ino)
+})
+
+test("code that is cut short is compiled anew", async () => {
+  const { inbox, cache } = newInstall()
+  await inbox()
+  writeFileSync(cache, readFileSync(cache).subarray(0, 5000))
+  expect(await inbox()).toBe("No unread mail.\n")
+  expect(statSync(cache).size).toBeGreaterThan(5000)
+})
+
+test("another build never runs this one's code, even if it is just as long", async () => {
+  const { copy, inbox } = newInstall()
+  await inbox()
+  const edit = (file, from, to) =>
+    writeFileSync(join(copy, "dist", file), readFileSync(join(copy, "dist", file), "utf8").replace(from, to))
+  edit("command.cjs", "No unread mail.", "Nothing to see.")
+  edit("earshot.cjs", /\d{13}|\d{10,12}e\d/, "1")
+  expect(await inbox()).toBe("Nothing to see.\n")
+})
+
+test("a command works where its code can't be kept", async () => {
+  const { copy, inbox } = newInstall()
+  writeFileSync(join(copy, ".cache"), "")
+  expect(await inbox()).toBe("No unread mail.\n")
+  expect(readdirSync(copy).sort()).toEqual([".cache", "dist", "node_modules", "package.json"])
+})
+
+test("what a command or a hook loads stays small", () => {
+  // One careless import of the store would triple either.
+  const sizeOf = (file) => statSync(join(CHECKOUT, "dist", file)).size
+  expect(sizeOf("command.cjs")).toBeLessThan(200_000)
+  expect(sizeOf("hook.cjs")).toBeLessThan(80_000)
+})

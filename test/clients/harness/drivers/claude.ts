@@ -1,0 +1,37 @@
+import { join } from "node:path"
+import { mergeIntoJsonFile } from "../files.js"
+import { type Driver, MADE_UP_KEY } from "./driver.js"
+
+export const claude: Driver = {
+  command: "claude",
+
+  configure({ sandbox, permissions }) {
+    mergeIntoJsonFile(join(sandbox.home, ".claude.json"), {
+      hasCompletedOnboarding: true,
+      hasSeenAutoDefaultNudge: true,
+      customApiKeyResponses: { approved: [MADE_UP_KEY.slice(-20)] },
+    })
+    mergeIntoJsonFile(join(sandbox.home, ".claude", "settings.json"), {
+      permissions: { defaultMode: "default", allow: permissions === "approved" ? ["Bash", "Edit", "Write"] : [] },
+      // Suggestions are requests that look like the conversation's own.
+      promptSuggestionEnabled: false,
+    })
+  },
+
+  trustFolder(sandbox, folder) {
+    mergeIntoJsonFile(join(sandbox.home, ".claude.json"), { projects: { [folder]: { hasTrustDialogAccepted: true } } })
+  },
+
+  environment: ({ sandbox, modelUrl }) => ({
+    ANTHROPIC_BASE_URL: modelUrl,
+    ANTHROPIC_API_KEY: MADE_UP_KEY,
+    CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: "1",
+    CLAUDE_CODE_TMPDIR: join(sandbox.root, "tmp"),
+  }),
+
+  headlessArgs: (prompt) => ["-p", prompt],
+  resumeLatestArgs: ["--continue"],
+  slashCommands: { compact: "/compact", clear: "/clear", quit: "/exit" },
+  screens: { working: /esc to interrupt/, dialog: /Do you want to /, compacted: /Compacted/ },
+  draftOn: (screen) => screen.match(/─\n❯\u00a0([^─]*)\n─/)?.[1]?.replace(/^Try ".*"$/, ""),
+}

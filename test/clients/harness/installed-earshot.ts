@@ -1,0 +1,46 @@
+import { copyFileSync, cpSync, existsSync, renameSync, symlinkSync } from "node:fs"
+import { join } from "node:path"
+import { writeText } from "./files.js"
+import type { Sandbox } from "./sandbox.js"
+import { waitFor } from "./wait.js"
+
+const PACKAGE = join(import.meta.dirname, "..", "..", "..")
+
+/** A sandbox's own copy of the built package, so that a test can come between a client and earshot. */
+export class InstalledEarshot {
+  private readonly dist: string
+  private readonly wishes = {}
+
+  constructor(sandbox: Sandbox) {
+    const folder = join(sandbox.root, "package")
+    this.dist = join(folder, "dist")
+    cpSync(join(PACKAGE, "dist"), this.dist, { recursive: true, filter: (path) => !path.endsWith("types") })
+    copyFileSync(join(PACKAGE, "package.json"), join(folder, "package.json"))
+    symlinkSync(join(PACKAGE, "node_modules"), join(folder, "node_modules"))
+    sandbox.addCommand("earshot", [process.execPath, join(this.dist, "earshot.cjs")])
+  }
+
+  /** As with a version of the client that doesn't set this variable. */
+  hideFromServer(variable: string): void {
+    this.standIn({ hideFromServer: variable })
+  }
+
+  /** Does the work while the client waits for its next hook with such input, before or after that hook calls the hub. */
+  holdHook(when: "before" | "after", input: RegExp): (work: () => Promise<unknown>) => Promise<void> {
+    this.standIn({ hold: { when, input: input.source } })
+    return async (work) => {
+      await waitFor(`a hook with ${input}`, () => existsSync(join(this.dist, "reached")))
+      await work()
+      writeText(join(this.dist, "released"), "")
+    }
+  }
+
+  private standIn(wishes: object): void {
+    writeText(join(this.dist, "stand-in.json"), JSON.stringify(Object.assign(this.wishes, wishes)))
+    if (existsSync(join(this.dist, "itself.cjs"))) return
+    copyFileSync(join(this.dist, "earshot.cjs"), join(this.dist, "itself.cjs"))
+    // In one step, since a hook may be starting.
+    copyFileSync(join(import.meta.dirname, "stand-in.cjs"), join(this.dist, "next.cjs"))
+    renameSync(join(this.dist, "next.cjs"), join(this.dist, "earshot.cjs"))
+  }
+}

@@ -1,0 +1,58 @@
+import type { JsonObject } from "../json.js"
+import type { ToolReply } from "./script.js"
+
+export interface Usage {
+  inputTokens: number
+  outputTokens: number
+}
+
+export interface Conversation {
+  system: string
+  messages: Array<{ fromModel: boolean; text: string }>
+  tools: string[]
+}
+
+export interface ToolCall {
+  name: string
+  args: JsonObject
+  namespace?: string
+}
+
+export interface Answer {
+  id: string
+  output: string | ToolCall
+  usage: Usage
+}
+
+export interface HttpCall {
+  path: string
+  body: JsonObject
+}
+
+/** One JSON document, or a stream of server-sent events. */
+export type Payload = { json: JsonObject } | { events: Array<JsonObject | "[DONE]"> }
+
+/** One vendor's HTTP API, as the client that uses it speaks it. */
+export interface WireApi {
+  isGeneration(path: string): boolean
+  /** The answer to a call that generates nothing, such as a token count. */
+  answerOther?(path: string, usage: Usage): JsonObject | undefined
+  read(body: JsonObject): Conversation
+  /** Matches the last message of a request that asks for a summary to compact with. */
+  compactionPrompt: RegExp
+  toolCall(reply: ToolReply): ToolCall
+  encode(answer: Answer, call: HttpCall): Payload
+}
+
+const STRUCTURAL_KEY = /^(type|role|id|status|cache_control|thoughtSignature|.*_id)$/
+
+/** The text anywhere inside a message, without ids and type tags. */
+export function textOf(value: unknown): string {
+  if (typeof value === "string") return value
+  if (typeof value !== "object" || value === null) return ""
+  return Object.entries(value)
+    .filter(([key]) => !STRUCTURAL_KEY.test(key))
+    .map(([, part]) => textOf(part))
+    .filter(Boolean)
+    .join("\n")
+}

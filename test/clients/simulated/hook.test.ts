@@ -1,0 +1,174 @@
+import { chmodSync, existsSync } from "node:fs"
+import { expect, test } from "vitest"
+import { newMachine } from "./machine.js"
+
+const SILENT = { status: 0, stdout: "", stderr: "" }
+const USERS_LOG = "~/.local/state/earshot/hooks.log"
+const TEAMS_LOG = ".git/earshot/hooks.log"
+
+const eventOf = (name: string, rest = {}) => JSON.stringify({ hook_event_name: name, session_id: "one", ...rest })
+
+/** A Claude Code window in the middle of a turn. */
+async function inSession() {
+  const machine = await newMachine()
+  const env = { CLAUDE_PID: String(machine.newProcess().pid) }
+  await machine.earshot("connect", "claude")
+  const hook = (name: string, rest = {}) => machine.attempt(["hook", "claude"], { env, input: eventOf(name, rest) })
+  expect((await hook("UserPromptSubmit")).stdout).toContain("You are claude")
+  const stateOf = async (id: string) => (await machine.earshot("show", id)).deliveries[0].state
+  return { machine, env, hook, stateOf }
+}
+
+test.for([
+  ["garbage", ["claude"], "private {{{", "not a JSON object"],
+  ["bytes that are no text", ["codex"], Buffer.from([0xff, 0xfe, 0]), "not a JSON object"],
+  ["empty input", ["gemini"], "", "not a JSON object"],
+  ["a list", ["opencode"], "[]", "not a JSON object"],
+  ["an event that it doesn't know", ["claude"], eventOf("Teleport"), "Teleport"],
+  ["an unknown client", ["cursor"], eventOf("Stop"), 'no adapter for "cursor"'],
+  ["no client", [], eventOf("Stop"), "no adapter"],
+  ["input that never ends", ["claude"], undefined, "gave up"],
+])("with %s a hook is silent, starts no hub, and logs why", async ([, args, input, cause]) => {
+  const machine = await newMachine()
+  expect(await machine.attempt(["hook", ...args], { input })).toMatchObject(SILENT)
+  expect(existsSync(machine.stateFolder)).toBe(false)
+  expect(machine.read(USERS_LOG).split("\n")).toEqual([expect.stringContaining(cause), ""])
+  expect(machine.read(USERS_LOG)).not.toContain("private")
+})
+
+test("outside a team a hook is silent, and logs why", async () => {
+  const machine = await newMachine()
+  const cwd = machine.sandbox.home
+  expect(await machine.attempt(["hook", "claude"], { cwd, input: eventOf("Stop", { cwd }) })).toMatchObject(SILENT)
+  expect(machine.read(USERS_LOG)).toContain("there is no team here")
+})
+
+test("with a hub that won't start a hook is silent, and logs why", async () => {
+  const machine = await newMachine()
+  machine.write("earshot.yaml", "wake: [")
+  expect(await machine.attempt(["hook", "claude"], { input: eventOf("SessionStart") })).toMatchObject(SILENT)
+  expect(machine.read(TEAMS_LOG)).toMatch(/not valid YAML|gave up/)
+})
+
+test("with a hub that hangs a hook gives up silently, and no mail is lost", async () => {
+  const { machine, hook, stateOf } = await inSession()
+  const { id } = await machine.earshot("send", "claude", "Hello.")
+  const { pid } = machine.readJson(".git/earshot/hub.json")
+  process.kill(pid, "SIGSTOP")
+  expect(await hook("PostToolUse")).toMatchObject(SILENT)
+  process.kill(pid, "SIGCONT")
+  expect(machine.read(TEAMS_LOG)).toContain("gave up")
+  expect(await stateOf(id)).not.toBe("read")
+})
+
+test("with nothing new a hook prints zero bytes, and logs nothing", async () => {
+  const { machine, hook } = await inSession()
+  for (const name of ["PreToolUse", "PermissionRequest", "PostToolUse", "Stop", "UserPromptSubmit", "SessionEnd"])
+    expect(await hook(name), name).toMatchObject(SILENT)
+  expect(existsSync(machine.pathOf(TEAMS_LOG))).toBe(false)
+})
+
+test.for([
+  ["where the script can run, needs no hub while nothing is new", 0o755],
+  ["elsewhere, asks the hub each time", 0o644],
+])("the after-tool hook that connect writes, %s, and brings mail", async ([, mode]) => {
+  const machine = await newMachine()
+  chmodSync(`${machine.installIn("it's a copy")}/dist/after-tool.sh`, mode)
+  await machine.earshot("connect", "claude")
+  const { hooks } = machine.readJson(".claude/settings.local.json")
+  const env = { CLAUDE_PID: String(machine.newProcess().pid) }
+  const hook = (name: string) =>
+    machine.start(["/bin/sh", "-c", hooks[name][0].hooks[0].command], { env, input: eventOf(name) }).ended
+  await hook("UserPromptSubmit")
+
+  const { pid } = machine.readJson(".git/earshot/hub.json")
+  process.kill(pid, "SIGSTOP")
+  expect(await hook("PostToolUse")).toMatchObject(SILENT)
+  process.kill(pid, "SIGCONT")
+  expect(existsSync(machine.pathOf(TEAMS_LOG)), "it waited for the hub in vain").toBe(mode === 0o644)
+
+  await machine.earshot("send", "claude", "Hello.")
+  expect((await hook("PostToolUse")).stdout).toContain("| Hello.")
+})
+
+test.for([
+  ["codex", "UserPromptSubmit", "PostToolUse", "Stop"],
+  ["gemini", "BeforeAgent", "AfterTool", "AfterAgent"],
+  ["opencode", "prompt", "tool", "stop"],
+])("a hook of %s brings mail once, and otherwise prints zero bytes", async ([client, prompt, tool, stop]) => {
+  const machine = await newMachine()
+  const hook = (event: string) =>
+    machine.attempt(["hook", client], { env: { EARSHOT_AS: "rita" }, input: eventOf(event, { event }) })
+  await machine.earshot("join", "rita")
+  await machine.earshot("send", "rita", "Hello.")
+  expect(JSON.stringify((await hook(prompt)).json)).toContain("| Hello.")
+  expect([await hook(tool), await hook(stop)]).toMatchObject([SILENT, SILENT])
+})
+
+test("mail is confirmed once it is written, as context after a tool and as a reason to go on at the end", async () => {
+  const { machine, hook, stateOf } = await inSession()
+  const { id } = await machine.earshot("send", "claude", "First.")
+  expect((await hook("PostToolUse")).json).toEqual({
+    hookSpecificOutput: { hookEventName: "PostToolUse", additionalContext: expect.stringContaining("| First.") },
+  })
+  expect(await stateOf(id)).toBe("read")
+  await machine.earshot("send", "claude", "Second.")
+  expect((await hook("Stop")).json).toEqual({ decision: "block", reason: expect.stringContaining("| Second.") })
+})
+
+test("mail that could not be written is not confirmed", async () => {
+  const { machine, env, stateOf } = await inSession()
+  const { id } = await machine.earshot("send", "claude", "Hello.")
+  const running = machine.start(["earshot", "hook", "claude"], { env })
+  running.child.stdout.destroy()
+  running.child.stdin.end(eventOf("PostToolUse"))
+  expect(await running.ended).toMatchObject(SILENT)
+  expect(machine.read(TEAMS_LOG)).toContain("EPIPE")
+  expect(await stateOf(id)).not.toBe("read")
+})
+
+test("a subagent's hooks bring none of its parent's mail, and its attempts to take it are denied", async () => {
+  const { machine, hook, stateOf } = await inSession()
+  const { id } = await machine.earshot("send", "claude", "For the parent.")
+  expect(await hook("PostToolUse", { agent_id: "a" })).toMatchObject(SILENT)
+  for (const tool of [{ tool_name: "mcp__earshot__msg_read" }, { tool_input: { command: "earshot read" } }])
+    expect((await hook("PreToolUse", { agent_id: "a", ...tool })).json.hookSpecificOutput.permissionDecision).toBe(
+      "deny",
+    )
+  expect(await stateOf(id)).toBe("queued")
+})
+
+test("the fallback hook wakes an idle session with a pointer, and takes no mail", async () => {
+  const { machine, env, hook, stateOf } = await inSession()
+  await hook("Stop")
+  const listener = machine.attempt(["hook", "claude", "--listen"], { env, input: eventOf("Stop") })
+  const { id } = await machine.earshot("send", "claude", "Hello.")
+  expect(await listener).toMatchObject({
+    status: 2,
+    stdout: "",
+    stderr: expect.stringMatching(/^earshot: you have mail/),
+  })
+  expect(await stateOf(id)).toBe("queued")
+})
+
+test("a command inside a session speaks as its agent, and not as the human", async () => {
+  const { machine, env } = await inSession()
+  const inside = async (...args: string[]) => (await machine.attempt([...args, "--json"], { env })).json
+  expect((await machine.earshot("show", (await inside("send", "human", "Hello.")).id)).from).toBe("claude")
+  for (const args of [["send", "claude", "Do it.", "--as", "human"], ["token", "create", "claude"], ["resume"]])
+    expect((await inside(...args)).error.code, args.join(" ")).toBe("forbidden")
+})
+
+test("a status line that passes its input on reports context use and the tightest rate limit", async () => {
+  const { machine } = await inSession()
+  const resets_at = Math.round(Date.now() / 1000) + 3600
+  const rate_limits = { five_hour: { used_percentage: 30, resets_at }, seven_day: { used_percentage: 85, resets_at } }
+  const input = JSON.stringify({ session_id: "one", context_window: { used_percentage: 40 }, rate_limits })
+  expect(await machine.attempt(["hook", "claude"], { input })).toMatchObject(SILENT)
+  const { members } = await machine.earshot("status")
+  expect(members.find(({ name }) => name === "claude")).toMatchObject({
+    state: "working",
+    context: 0.4,
+    headroom: 0.15,
+  })
+})

@@ -1,0 +1,173 @@
+import { readFileSync, symlinkSync } from "node:fs"
+import { join } from "node:path"
+import { expect, test } from "vitest"
+import { parse } from "yaml"
+import { voice } from "../../src/character/voice.schema.js"
+import { markText } from "../../src/cli/command.js"
+import { program } from "../../src/cli/program.js"
+import { CHECKOUT, newRepository } from "../support/cli.js"
+import { EXAMPLES, stepsOf, withoutWhatVaries, wordsOf } from "./pages.js"
+
+// The examples are run as they stand. Those of the settings are checked in src/team/editor-schema.test.ts.
+
+const TEAM = `members:
+  tess: { groups: [qa] }
+  dana: { profile: Owns the database and its slow queries. }
+  ira: { groups: [legal] }
+  ada:
+  ann:
+  lead: { role: lead }
+`
+
+interface Scene {
+  settings?: string
+  /** Shell that runs first. */
+  before?: string
+  /** Shell that runs beside a program, which then may go on for ever. It must print `shows`. */
+  beside?: string
+  shows?: string
+  /** For a fragment: the whole that it is a part of. */
+  within?: (fragment: string) => string
+}
+
+const TESS_ANSWERS = `earshot wait --as tess >/dev/null && earshot reply "$(latest)" "It passes." --as tess >/dev/null`
+const INVITED = `export INVITATION=$(earshot invite lex --json | jq -r .invitation) URL=$(earshot info --json | jq -r .url)`
+const waitingFor = (name: string) => `until earshot join ${name} --json | grep -q idle; do :; done`
+
+/** By how an example begins: what it takes to run it. */
+const SCENES: Record<string, Scene> = {
+  "$ earshot join tess": { settings: "" },
+  "$ earshot send general": { before: "earshot join dana --as dana" },
+  "$ earshot say": {},
+  "$ earshot route eval": { before: `cat >chat.jsonl <<'EOF'\n${exampleIn("jsonl")}EOF` },
+  "earshot join visitor": { before: `(${TESS_ANSWERS}) &`, shows: "It passes." },
+  "export $(earshot token create tess)": { shows: "queued" },
+  "earshot export": { shows: "shop.jsonl" },
+  "earshot erase": { before: "earshot send human Hello --as tess" },
+  "earshot invite lex --profile": { shows: "esi_" },
+  "earshot invite lex --to": { shows: "esi_" },
+  "earshot invite claw": { shows: "esi_" },
+  'curl "$URL/v1/invitations': { before: `${INVITED} RANDOM_KEY=one`, shows: '"token"' },
+  "earshot send tess,ira": {},
+  "earshot send human --kind escalation": { shows: "PostgreSQL" },
+  "earshot task add": {},
+  "earshot reserve": { shows: "src/orders" },
+  'import { connect } from "earshot"\n\nconst me': {
+    beside: `${waitingFor("counter")}; earshot ask counter Hello`,
+    shows: "That is 5 characters.",
+  },
+  'import { connect } from "earshot"\n\nconst lex': {
+    before: INVITED,
+    beside: 'earshot ask lex "Which licence?"',
+    shows: "Apache 2.0.",
+  },
+  "#!/bin/sh": {
+    settings: "members: { clock: { run: { command: ./clock } } }",
+    within: (script) => `cat >clock <<'EOF'\n${script}EOF\nchmod +x clock; earshot trust; earshot ask clock Asia/Tokyo`,
+    shows: "in Asia/Tokyo.",
+  },
+  "const subscription": {
+    settings: "members: { ada: { profile: Caching. }, bob: { profile: Caching. } }",
+    within: (code) =>
+      `import { connect } from "earshot"\nconst me = await connect({ as: "bob" })\n${code}await me.send("human", "Ready")`,
+    beside: `earshot wait; earshot send general "Is caching on for the index?"
+      until earshot route explain k7f2qd --json | grep '"final": *true'; do :; done; earshot route explain k7f2qd`,
+    shows: "indexes",
+  },
+  "import { SendMessageRequest }": {
+    before: `export $(earshot token create ira); (unset EARSHOT_URL EARSHOT_TOKEN; ${TESS_ANSWERS}) &`,
+    shows: "It passes.",
+  },
+}
+
+/** These need a client, a model, a server or a registry, so other tests run them. */
+const RUN_ELSEWHERE = {
+  "npm install": "test/install/fresh-clone.test.ts",
+  "earshot connect": "test/clients/examples.test.ts",
+  "earshot accept": "test/clients/examples.test.ts",
+  "earshot join ann": "test/clients/examples.test.ts",
+  "$ earshot worktree create": "test/clients/examples.test.ts",
+  "export ANTHROPIC_API_KEY": "test/clients/examples.test.ts",
+  "openclaw plugins": "test/clients/openclaw.test.ts",
+  "createdb earshot": "test/docs/servers.test.ts",
+  "earshot invite tess --url": "test/docs/servers.test.ts",
+  "earshot serve": "test/docs/servers.test.ts",
+}
+
+const PROGRAMS = EXAMPLES.filter(({ language }) => ["sh", "console", "js"].includes(language))
+const beginningOf = (text: string, table: object) => Object.keys(table).find((start) => text.startsWith(start))
+
+function exampleIn(language: string): string {
+  return EXAMPLES.find((example) => example.language === language).text
+}
+
+test("every example is run here, or by a test that is named here", () => {
+  const unknown = PROGRAMS.filter(({ text }) => !beginningOf(text, { ...SCENES, ...RUN_ELSEWHERE }))
+  expect(unknown).toEqual([])
+  for (const start of Object.keys({ ...SCENES, ...RUN_ELSEWHERE }))
+    expect(PROGRAMS.map(({ text }) => text.slice(0, start.length))).toContain(start)
+  for (const [start, file] of Object.entries(RUN_ELSEWHERE))
+    expect(readFileSync(join(CHECKOUT, file), "utf8").replaceAll("examples(", "example(")).toContain(
+      `example("${start}")`,
+    )
+})
+
+test("every command in the examples and in the help is one that earshot takes", () => {
+  const lines = [
+    ...PROGRAMS.map(({ language, text }) =>
+      language === "console"
+        ? stepsOf(text)
+            .map(({ command }) => command)
+            .join("\n")
+        : text,
+    ),
+    program()
+      .description()
+      .replace(/ {3,}.*/g, ""),
+  ]
+    .flatMap((text) => [...text.matchAll(/(?:^ *|&& )earshot ((?:[^"\n#&<]|"[^"]*")*)/gm)])
+    .map(([, line]) => wordsOf(line))
+  expect(lines.length).toBeGreaterThan(50)
+  const withoutActions = (command) => {
+    command.commands.forEach(withoutActions)
+    return command.parent ? command.action(() => {}) : command
+  }
+  for (const words of lines)
+    expect(() => withoutActions(program()).parse(markText(words), { from: "user" }), words.join(" ")).not.toThrow()
+})
+
+test("the examples of JSON and of a voice are valid", () => {
+  const servers = EXAMPLES.filter(({ language }) => language === "json").map(({ text }) => JSON.parse(text))
+  expect(servers.map((file) => (file.mcpServers ?? file.servers).earshot.args[0])).toEqual(["mcp", "mcp"])
+  expect(voice.safeParse(parse(EXAMPLES.find(({ text }) => text.startsWith("tone:")).text)).error).toBeUndefined()
+})
+
+test.for(PROGRAMS.filter(({ text }) => beginningOf(text, SCENES)))("$page: $text", async (example) => {
+  const { settings = TEAM, before = "", beside, shows = "", within } = SCENES[beginningOf(example.text, SCENES)]
+  const { language } = example
+  const text = within?.(example.text) ?? example.text
+  const repo = newRepository(settings)
+  const shell = (script: string) =>
+    repo.shell(
+      `latest() { earshot history --json | jq -r '.messages[0].id'; }\n${script.replaceAll("k7f2qd", '"$(latest)"')}`,
+    )
+
+  if (language === "console") {
+    await shell(before)
+    for (const { command, output } of stepsOf(text))
+      expect(withoutWhatVaries((await shell(`${command} 2>&1`)).stdout)).toBe(withoutWhatVaries(output))
+    return
+  }
+  if (language === "js") {
+    repo.write("example.mjs", text)
+    repo.write("node_modules/.keep", "")
+    symlinkSync(CHECKOUT, join(repo.path, "node_modules", "earshot"))
+    symlinkSync(join(CHECKOUT, "node_modules", "@a2a-js"), join(repo.path, "node_modules", "@a2a-js"))
+  }
+  // A team is imported where there is none yet.
+  const commands = text.replace(/^earshot import/m, "earshot stop; export EARSHOT_DIR=../moved; $&")
+  const script = language === "sh" ? commands : `node example.mjs ${beside ? `&\n${beside}; kill $!` : ""}`
+  const { status, stdout, stderr } = await shell(`set -e\n{ ${before || ":"}\n} >/dev/null\n${script}`)
+  expect(status, stderr).toBe(0)
+  expect(stdout + stderr).toContain(shows)
+})

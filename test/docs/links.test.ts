@@ -1,0 +1,37 @@
+import { existsSync, readFileSync } from "node:fs"
+import { dirname, join } from "node:path"
+import { expect, test } from "vitest"
+import { DOCS, README } from "./pages.js"
+
+const withoutExamples = (page) => readFileSync(page, "utf8").replace(/^```[\s\S]*?^```/gm, "")
+
+function linksOf(page) {
+  const text = withoutExamples(page).replace(/`[^`\n]*`/g, "code")
+  return [...text.matchAll(/\]\((?!\w+:)([^)#]*)#?([^)]*)\)/g)].map(([, path, anchor]) => ({
+    file: path ? join(dirname(page), path) : page,
+    anchor,
+  }))
+}
+
+/** As GitHub names them. */
+function anchorsOf(page) {
+  return [...withoutExamples(page).matchAll(/^#+ (.*)/gm)].map(([, heading]) =>
+    heading
+      .toLowerCase()
+      .replace(/[^\w -]/g, "")
+      .replaceAll(" ", "-"),
+  )
+}
+
+test("every link leads to a file and a heading that exist", () => {
+  const broken = [README, ...DOCS].flatMap((page) =>
+    linksOf(page)
+      .filter(({ file, anchor }) => !existsSync(file) || (anchor && !anchorsOf(file).includes(anchor)))
+      .map((link) => ({ page, ...link })),
+  )
+  expect(broken).toEqual([])
+})
+
+test("the README links to every page", () => {
+  expect(linksOf(README).map(({ file }) => file)).toEqual(expect.arrayContaining(DOCS))
+})

@@ -1,0 +1,46 @@
+import { readdirSync, readFileSync } from "node:fs"
+import { join, relative } from "node:path"
+import { CHECKOUT } from "../support/cli.js"
+
+export const README = join(CHECKOUT, "README.md")
+export const DOCS = readdirSync(join(CHECKOUT, "docs"))
+  .filter((name) => name.endsWith(".md"))
+  .map((name) => join(CHECKOUT, "docs", name))
+
+/** Every fenced block. */
+export const EXAMPLES = [README, ...DOCS].flatMap((path) =>
+  [...readFileSync(path, "utf8").matchAll(/^```(\w*)\n(.*?)^```/gms)].map(([, language, text]) => ({
+    page: relative(CHECKOUT, path),
+    language,
+    text,
+  })),
+)
+
+/** Every example that begins so. */
+export function examples(start: string): string[] {
+  const found = EXAMPLES.map(({ text }) => text).filter((text) => text.startsWith(start))
+  if (found.length === 0) throw new Error(`No example begins with ${start}`)
+  return found
+}
+
+export const example = (start: string) => examples(start)[0]
+
+export const wordsOf = (line: string) =>
+  line.match(/"[^"]*"|#.*|\S+/g).flatMap((word) => (word.startsWith("#") ? [] : word.replace(/^"|"$/g, "")))
+
+/** The words of each line, for commands that go into terminals of their own. */
+export const commandsOf = (text: string) => text.trim().split("\n").map(wordsOf)
+
+/** A transcript's commands, each with what it prints. A command goes on while one of its quotes is open. */
+export function stepsOf(transcript: string) {
+  return [...transcript.matchAll(/^\$ ((?:[^"\n]|"[^"]*")*)\n((?:(?!\$ ).*\n)*)/gm)].map(([, command, output]) => ({
+    command,
+    output,
+  }))
+}
+
+export const withoutWhatVaries = (text: string) =>
+  text
+    .replace(/\b[b-z][b-df-hjkmnp-tv-xz2-9]{5}\b/g, "ID")
+    .replace(/(\d+ \w+ (\d{4} )?)?\d\d:\d\d/g, "TIME")
+    .trim()

@@ -1,0 +1,210 @@
+import { join } from "node:path"
+import { beforeAll, describe, expect, test } from "vitest"
+import { CHECKOUT } from "../support/cli.js"
+import { CHECKS, check } from "./checker/check.js"
+import { Case, type Evidence } from "./checker/evidence.js"
+import { faultRun } from "./run.js"
+import { SLEEPER } from "./workload/sending.js"
+
+// Each test forges one detail in the evidence of a real run without faults.
+
+let genuine: Evidence
+
+beforeAll(async () => {
+  const options = { database: "sqlite", dist: join(CHECKOUT, "dist"), seed: 1, messages: 1200, faults: 0, deck: {} }
+  ;[genuine] = (await faultRun(options)).evidence
+}, 10 * 60_000)
+
+function copyToForge() {
+  const evidence = JSON.parse(JSON.stringify(genuine))
+  const { calls, records } = evidence
+  const events = (type, id) => records.events.filter((one) => one.type === type && (!id || one.message_id === id))
+  const stored = (id) => records.messages.find((row) => row.id === id)
+  const sends = calls.filter(({ op, receipt }) => op === "send" && receipt)
+  const takes = calls.filter(({ op, got, key }) => op === "take" && got?.length && !key)
+  // A direct message that was handed over once and read.
+  const isPlain = ({ kind, key, to, receipt }) =>
+    kind === "message" &&
+    !key &&
+    /^a\d/.test(to) &&
+    events("message.delivered", receipt.id).length === 1 &&
+    events("message.read", receipt.id).length === 1
+  const send = sends.find(isPlain)
+  const { id } = send.receipt
+  const isMembers = ({ message }) => records.messages.find(({ seq }) => seq === message).via === "api"
+  return {
+    evidence,
+    calls,
+    records,
+    events,
+    stored,
+    sends,
+    takes,
+    send,
+    id,
+    take: takes.find(({ got }) => got.some((seen) => seen.id === id)),
+    request: (state) => records.requests.find((row) => row.state === state && isMembers(row)),
+    remove(rows, isMeant) {
+      rows.splice(0, rows.length, ...rows.filter((row) => !isMeant(row)))
+    },
+    rewrite(event, changes) {
+      event.data = JSON.stringify({ ...JSON.parse(event.data), ...changes })
+    },
+  }
+}
+
+/** Two messages of one sender that came in one page. */
+function pairInOnePage({ takes }) {
+  for (const { got, member } of takes) {
+    const pair = got.filter(({ from, kind, attempt }) => from === got[0].from && kind === "message" && attempt === 1)
+    if (pair.length > 1) return { got, member, pair }
+  }
+}
+
+const FORGERIES = {
+  Durable: {
+    "has a receipt, but is lost": ({ records, remove, id }) => remove(records.messages, (row) => row.id === id),
+    "is not stored as it was sent": ({ stored, id }) => Object.assign(stored(id), { content: '{"text":"other"}' }),
+    "was refused with disk_full, but is stored": ({ send }) =>
+      Object.assign(send, { receipt: undefined, error: { code: "disk_full" } }),
+    "the handover of": ({ records, remove, id }) =>
+      remove(records.events, ({ type, message_id }) => type === "message.delivered" && message_id === id),
+    "the confirmation of": ({ records, remove }) => remove(records.events, ({ type }) => type === "message.read"),
+    "the withdrawal of": ({ records }) => records.messages.map((row) => Object.assign(row, { withdrawn: 0 })),
+  },
+  "At least once": {
+    "is read, but no reader confirmed it": ({ calls, remove, id }) =>
+      remove(calls, ({ op, ids }) => op === "ack" && ids.includes(id)),
+    "was never queued": ({ records, remove, send }) =>
+      remove(records.deliveries, ({ message }) => message === send.receipt.event),
+    "is still held": ({ records, remove, id }) =>
+      remove(records.events, ({ type, message_id }) => type === "message.read" && message_id === id),
+    "had two holders": ({ calls, take }) => calls.push({ ...take, reader: "another" }),
+    "had attempt 2 after attempt 0": ({ events, rewrite, id }) =>
+      rewrite(events("message.delivered", id)[0], { attempt: 2 }),
+    "was read, and then came message.delivered": ({ records, events, id }) =>
+      records.events.push(events("message.delivered", id)[0]),
+    "was taken back before its lease ended": ({ evidence }) => Object.assign(evidence.plan, { lease: 1e9 }),
+    "was set aside at failure 1": ({ events, id }) =>
+      Object.assign(events("message.read", id)[0], { type: "message.set_aside" }),
+    "was set aside, and no human was told": ({ events, id }) =>
+      Object.assign(events("message.read", id)[0], { type: "message.set_aside" }),
+    "was withdrawn by nobody": ({ events, id }) =>
+      Object.assign(events("message.read", id)[0], { type: "message.withdrawn" }),
+    "never woke its blocked reader": ({ takes }) => takes.map((take) => Object.assign(take, { how: "read" })),
+  },
+  "No doubles": {
+    "is stored 2 times": ({ records, stored, id }) => records.messages.push({ ...stored(id), id: "again", seq: 1e9 }),
+    "was taken for a duplicate because of its text": ({ calls, send }) => calls.push({ ...send }),
+    "was accepted with other content": ({ sends }) => sends.map((send) => Object.assign(send, { key: "same" })),
+    "gave two results": ({ calls, send }) =>
+      calls.push({ ...Object.assign(send, { key: "k" }), receipt: { id: "other", duplicate: true } }),
+    "was refused for the same content": ({ calls, send }) =>
+      calls.push({ ...Object.assign(send, { key: "k" }), receipt: undefined, error: { code: "key_reused" } }),
+    "gave disk_full, and not its first result": ({ calls, send }) =>
+      calls.push({
+        ...Object.assign(send, { key: "k" }),
+        began: send.ended + 1,
+        receipt: undefined,
+        error: { code: "disk_full" },
+      }),
+    "took more when it was repeated": ({ takes }) => takes.map((take) => Object.assign(take, { key: "same" })),
+    "has 2 events request.timed_out": ({ records, events }) => records.events.push(events("request.timed_out")[0]),
+  },
+  Ordered: {
+    "are stored the other way round": ({ calls }) => calls.reverse(),
+    "overtook its sender's earlier": (run) => {
+      const { member, pair } = pairInOnePage(run)
+      const [a, b] = pair.map(({ id }) =>
+        run.events("message.delivered", id).find(({ actor_name }) => actor_name === member),
+      )
+      ;[a.message, b.message] = [b.message, a.message]
+    },
+    "while another reader held": (run) => {
+      const { got, pair } = pairInOnePage(run)
+      const take = run.takes.find((one) => one.got === got)
+      run.calls.push({ ...take, reader: "another", got: [pair[1]] })
+    },
+    "which is more urgent or older": ({ records }) =>
+      records.messages.map((row) => Object.assign(row, { priority: "low" })),
+    "before its sender's earlier": ({ takes }) => takes.map(({ got }) => got.reverse()),
+  },
+  "Never silent": {
+    "is still open after its deadline": ({ request }) => Object.assign(request("timed_out"), { state: "open" }),
+    "counts as answered, but has no answer": ({ request }) =>
+      Object.assign(request("timed_out"), { state: "answered" }),
+    "its asker didn't withdraw it": ({ request }) => Object.assign(request("answered"), { state: "withdrawn" }),
+    "was not escalated": ({ records, remove }) => remove(records.messages, ({ kind }) => kind === "escalation"),
+    "its asker was not told": ({ records, remove }) => remove(records.messages, ({ kind }) => kind === "flag"),
+    "timed out before its deadline": ({ events }) => Object.assign(events("request.timed_out")[0], { at: 0 }),
+    "never ended": ({ calls }) =>
+      Object.assign(
+        calls.find(({ op }) => op === "ask"),
+        { ended: undefined },
+      ),
+  },
+  Passive: {
+    "was pushed": ({ takes }) =>
+      Object.assign(
+        takes.find(({ how }) => how === "pull"),
+        { how: "wait" },
+      ),
+    "was queued for a0 as quiet": ({ sends, events, rewrite }) =>
+      rewrite(events("message.sent", sends.find(({ kind }) => kind === "ingest").receipt.id)[0], {
+        deliveries: [{ to: "a0", mode: "quiet" }],
+      }),
+    "was woken": ({ calls }) =>
+      Object.assign(
+        calls.find(({ member, how }) => member === SLEEPER && how === "wait"),
+        { got: [] },
+      ),
+  },
+  Accountable: {
+    "is stamped earshot": ({ stored, id }) => Object.assign(stored(id), { sender: 0 }),
+    "by terminal": ({ stored, id }) => Object.assign(stored(id), { via: "terminal" }),
+    "who never sent it": ({ calls, remove, send }) => remove(calls, ({ text }) => text === send.text),
+    "has a gap after event 20": ({ records }) => records.events.splice(20, 1),
+    "broken at event 21": ({ records }) => Object.assign(records.events[20], { actor_name: "another" }),
+    "doesn't end at the team's head": ({ records }) => records.events.pop(),
+    "holds a message's content": ({ events, rewrite, send, id }) =>
+      rewrite(events("message.sent", id)[0], { text: send.text }),
+    "doesn't match its digest": ({ stored, id }) => Object.assign(stored(id), { salt: "other" }),
+    "is not the one that a follower saw": ({ calls }) =>
+      calls.find(({ op }) => op === "follow").events.push({ seq: 1, hash: "" }),
+  },
+  Private: {
+    "was handed": ({ take }) => Object.assign(take, { member: SLEEPER }),
+    "by show, which is for others": ({ calls, send, id }) =>
+      calls.push({ op: "peek", how: "show", member: SLEEPER, at: {}, saw: [{ id, text: send.text }], ended: 1 }),
+    "which is not this team's": ({ calls, id }) =>
+      calls.push({ op: "peek", how: "show", member: "human", at: {}, saw: [{ id, text: "foreign" }], ended: 1 }),
+    "was kept from the human": ({ calls }) =>
+      Object.assign(
+        calls.find(({ op, member, saw }) => op === "peek" && member === "human" && saw),
+        { error: { code: "not_found" } },
+      ),
+  },
+  "Keeps working": {
+    "failed with internal": ({ take }) => Object.assign(take, { error: { code: "internal" } }),
+    "never ended": ({ send }) => Object.assign(send, { ended: undefined }),
+  },
+}
+
+test("the genuine evidence passes", () => {
+  expect(check(genuine)).toEqual([])
+})
+
+test("a send that ended in doubt may be stored or not", () => {
+  const { evidence, calls, send } = copyToForge()
+  Object.assign(send, { receipt: undefined, error: { code: "hub_unreachable" } })
+  calls.push({ ...send, text: "never arrived" })
+  expect(check(evidence)).toEqual([])
+})
+
+describe.each(Object.keys(FORGERIES))("%s", (promise) => {
+  test.each(Object.keys(FORGERIES[promise]))("… %s …", (words) => {
+    const run = copyToForge()
+    FORGERIES[promise][words](run)
+    expect([...CHECKS[promise](new Case(run.evidence))]).toContainEqual(expect.stringContaining(words))
+  })
+})

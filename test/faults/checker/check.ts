@@ -1,0 +1,53 @@
+import { type Call, isInDoubt } from "../history.js"
+import { accountable } from "./accountable.js"
+import { atLeastOnce } from "./at-least-once.js"
+import { durable } from "./durable.js"
+import { Case, type Evidence } from "./evidence.js"
+import { neverSilent } from "./never-silent.js"
+import { noDoubles } from "./no-doubles.js"
+import { ordered } from "./ordered.js"
+import { passive } from "./passive.js"
+import { privacy } from "./private.js"
+
+/** A check for each promise in docs/promises.md, and one that the hub didn't keep them by refusing to work. */
+export const CHECKS = {
+  Durable: durable,
+  "At least once": atLeastOnce,
+  "No doubles": noDoubles,
+  Ordered: ordered,
+  "Never silent": neverSilent,
+  Passive: passive,
+  Accountable: accountable,
+  Private: privacy,
+  "Keeps working": keepsWorking,
+}
+
+export interface Violation {
+  promise: keyof typeof CHECKS
+  team?: string
+  what: string
+}
+
+export function check(evidence: Evidence): Violation[] {
+  const run = new Case(evidence)
+  return Object.entries(CHECKS).flatMap(([promise, find]) =>
+    Array.from(find(run), (what) => ({ promise: promise as Violation["promise"], team: run.plan.name, what })),
+  )
+}
+
+/** Every call ends, and fails only for a fault or because the workload asked for a refusal. */
+function* keepsWorking({ calls }: Case): Iterable<string> {
+  for (const call of calls) {
+    const { member, op, ended, error } = call
+    if (ended === undefined) yield `${member}'s ${op} never ended`
+    else if (error && !isInDoubt(call) && error.code !== "disk_full" && !refusalsFor(call).includes(error.code))
+      yield `${member}'s ${op} failed with ${error.code}: ${error.message}`
+  }
+}
+
+function refusalsFor(call: Call): string[] {
+  if (call.op === "peek") return ["not_found"]
+  if (call.op === "ask") return ["timed_out", "deadlock"]
+  if (call.op !== "send") return []
+  return [call.key && "key_reused", call.from && "forbidden"]
+}

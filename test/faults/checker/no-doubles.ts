@@ -1,0 +1,47 @@
+import { isInDoubt } from "../history.js"
+import { type Case, groupBy, HUB } from "./evidence.js"
+
+/** One key has one effect and one result, and two keys have two. What the hub does by itself, it does once. */
+export function* noDoubles(run: Case): Iterable<string> {
+  for (const [text, sends] of run.sendsByText) {
+    // Where the workload gives no key, the SDK makes one for each call.
+    const meant = new Set(sends.map((send) => send.key ?? send)).size
+    const stored = run.byText.get(text) ?? []
+    if (stored.length > meant)
+      yield `"${text}" is stored ${stored.length} times, as ${stored.map(({ id }) => id).join(" and ")}`
+    const ids = sends.flatMap(({ key, receipt }) => (!key && receipt ? receipt.id : []))
+    if (new Set(ids).size < ids.length) yield `${ids[0]} was taken for a duplicate because of its text`
+  }
+
+  const keyed = run.sends.filter(({ key }) => key)
+  for (const [key, sends] of groupBy(keyed, ({ member, key }) => `${member}'s key "${key}"`)) {
+    const accepted = sends.filter(({ receipt }) => receipt)
+    const [first] = accepted
+    if (accepted.some(({ text }) => text !== first.text)) yield `${key} was accepted with other content`
+    else if (accepted.some(({ receipt }) => receipt.id !== first.receipt.id)) yield `${key} gave two results`
+    else if (accepted.filter(({ receipt }) => !receipt.duplicate).length > 1) yield `${key} was new twice`
+    for (const send of sends.filter((one) => one.error && !isInDoubt(one))) {
+      const { error, text, began } = send
+      const hasRival = sends.some((other) => other.text !== text && (other.receipt || isInDoubt(other)))
+      if (error.code === "key_reused" && !hasRival) yield `${key} was refused for the same content`
+      else if (first?.text === text && first.ended < began) yield `${key} gave ${error.code}, and not its first result`
+    }
+  }
+
+  const keyedTakes = run.callsOf("take").filter(({ key, got }) => key && got?.length)
+  for (const [key, [first, ...repeats]] of groupBy(keyedTakes, ({ key }) => key)) {
+    const isNew = ({ id, attempt }) => !first.got.some((had) => had.id === id && had.attempt === attempt)
+    if (repeats.some(({ got }) => got.some(isNew)))
+      yield `the take with the key "${key}" took more when it was repeated`
+  }
+
+  // No answer is withdrawn in a run, so no request opens a second time.
+  for (const type of ["message.withdrawn", "request.answered", "request.timed_out"])
+    for (const [id, events] of groupBy(run.eventsOf(type), ({ message }) => message.id))
+      if (events.length > 1) yield `${id} has ${events.length} events ${type}`
+
+  const flags = run.messages.filter(({ from, kind, refSeq }) => from === HUB && kind === "flag" && refSeq)
+  for (const [seq, notices] of groupBy(flags, ({ refSeq }) => refSeq))
+    if (notices.length > 1)
+      yield `the asker of ${run.bySeq.get(seq)?.id} was told ${notices.length} times that it timed out`
+}

@@ -1,0 +1,59 @@
+import { CHECKS, type Violation } from "./checker/check.js"
+import { type Evidence, groupBy } from "./checker/evidence.js"
+import { isInDoubt } from "./history.js"
+
+export type Figures = Record<string, number>
+
+/** What a run has put the promises through. */
+export function figuresOf({ calls, records }: Evidence): Figures {
+  const count = <Item>(items: Item[], test: (item: Item) => unknown) => items.filter(test).length
+  const events = (type: string, part = "") =>
+    count(records.events, (event) => event.type === type && event.data.includes(part))
+  const own = new Set(records.messages.filter(({ via }) => via !== "hub").map(({ seq }) => seq))
+  const requests = (state: string) => count(records.requests, (row) => row.state === state && own.has(row.message))
+  return {
+    calls: calls.length,
+    "  refused for a full disk": count(calls, ({ error }) => error?.code === "disk_full"),
+    "  given up in doubt": count(calls, (call) => isInDoubt(call) && call.error?.code !== "aborted"),
+    "messages from members": own.size,
+    "  whose first receipt was lost": count(
+      calls,
+      (call) => call.op === "send" && !call.key && call.receipt?.duplicate,
+    ),
+    "notices from the hub": records.messages.length - own.size,
+    handovers: events("message.delivered"),
+    "  whose lease ran out": events("message.returned", "lease_over"),
+    "  that were given back": events("message.returned") - events("message.returned", "lease_over"),
+    "  set aside and escalated": events("message.set_aside"),
+    "requests answered": requests("answered"),
+    "requests withdrawn": requests("withdrawn"),
+    "requests timed out and escalated": requests("timed_out"),
+    "tries to see others' mail": count(calls, ({ op }) => op === "peek"),
+    events: records.events.length,
+  }
+}
+
+export function sum(all: Figures[]): Figures {
+  const total: Figures = {}
+  for (const [name, count] of all.flatMap(Object.entries)) total[name] = (total[name] ?? 0) + count
+  return total
+}
+
+/** A row for each figure, and a column for each heading. */
+export function table(columns: Record<string, Figures>): string {
+  const names = [...new Set(Object.values(columns).flatMap(Object.keys))]
+  const line = (name: string, cells: string[]) => name.padEnd(36) + cells.map((cell) => cell.padStart(12)).join("")
+  const cellsOf = (name: string) => Object.values(columns).map((figures) => figures[name]?.toLocaleString("en") ?? "")
+  return [line("", Object.keys(columns)), ...names.map((name) => line(name, cellsOf(name)))].join("\n")
+}
+
+/** A line for each promise, with the first few cases of each that was broken. */
+export function verdict(violations: Violation[]): string {
+  const byPromise = groupBy(violations, ({ promise }) => promise)
+  const lines = Object.keys(CHECKS).flatMap((promise) => {
+    const cases = byPromise.get(promise as Violation["promise"]) ?? []
+    const examples = cases.slice(0, 5).map(({ team, what }) => `    ${team ? `${team}: ` : ""}${what}`)
+    return [`${promise.padEnd(16)}${cases.length === 0 ? "kept" : `BROKEN (${cases.length})`}`, ...examples]
+  })
+  return lines.join("\n")
+}

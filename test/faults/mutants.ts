@@ -1,0 +1,151 @@
+import type { Violation } from "./checker/check.js"
+import type { Deck } from "./faults.js"
+
+export interface Mutant {
+  /** What is wrong with this build. */
+  name: string
+  /** What the checker must say of it. */
+  breaks: [promise: Violation["promise"], words: RegExp]
+  /** A file under src, a piece that is in it exactly once, and what takes its place. */
+  edits: [file: string, piece: string, replacement: string][]
+  database?: "postgres"
+  /** The faults that bring it out, and how many of each, where the workload alone doesn't. */
+  deck?: Deck
+}
+
+export const MUTANTS: Mutant[] = [
+  {
+    name: "only the first call of a commit hears that it failed",
+    breaks: ["Durable", /has a receipt, but is lost/],
+    edits: [
+      [
+        "store/store.ts",
+        "for (const job of jobs) job.reject(cause)",
+        "jobs[0].reject(cause); for (const answer of answers) answer(); for (const job of jobs) job.reject(cause)",
+      ],
+    ],
+    deck: { "disk full": 4 },
+  },
+  {
+    name: "PostgreSQL doesn't wait for its flush",
+    breaks: ["Durable", /is lost/],
+    edits: [["store/postgres.ts", "'on', true) where current_setting('synchronous_commit') = 'off'", "'off', true)"]],
+    database: "postgres",
+    deck: { "PostgreSQL crashed": 8 },
+  },
+  {
+    name: "a lost notification isn't made up for",
+    breaks: ["At least once", /never woke its blocked reader/],
+    edits: [["store/follower.ts", "this.heardUpTo < this.expected", "false"]],
+    database: "postgres",
+  },
+  {
+    name: "a message whose lease ends is dropped",
+    breaks: ["At least once", /is still held/],
+    edits: [["mail/leases.ts", 'giveBack(change, row, "lease_over")', 'endDelivery(tx, row, "read")']],
+  },
+  {
+    name: "a message that is held can be taken again",
+    breaks: ["At least once", /had two holders/],
+    edits: [
+      [
+        "mail/queue.ts",
+        '.where("lease_until", "is", null)\n    .where("message", "not in"',
+        '.where("message", "not in"',
+      ],
+      ["mail/take.ts", "row.holder !== reader &&", "false &&"],
+    ],
+  },
+  {
+    name: "attempts aren't counted",
+    breaks: ["At least once", /had attempt 1 after attempt 1/],
+    edits: [["mail/leases.ts", "attempts: row.attempts + 1", "attempts: 1"]],
+  },
+  {
+    name: "the hub forgets keys",
+    breaks: ["No doubles", /is stored 2 times/],
+    edits: [["hub/dispatcher.ts", "if (keyed && kept !== undefined)", "if (false)"]],
+  },
+  {
+    name: "the SDK sends no key",
+    breaks: ["No doubles", /is stored \d times/],
+    edits: [["sdk/calls.ts", "{ operation, input, key }", "{ operation, input }"]],
+    deck: { "reply cut": 20 },
+  },
+  {
+    name: "a key is accepted with other content",
+    breaks: ["No doubles", /was accepted with other content/],
+    edits: [["store/call-keys.ts", "first.input_hash === inputHashOf(call)", "true"]],
+  },
+  {
+    name: "an urgent message leaves its sender's earlier ones behind",
+    breaks: ["Ordered", /overtook its sender's earlier/],
+    edits: [["mail/queue.ts", "await tx.runMerged(lendRank,", "void (lendRank,"]],
+  },
+  {
+    name: "a second reader gets a sender's next message",
+    breaks: ["Ordered", /while another reader held/],
+    edits: [["mail/take.ts", "row.holder !== reader &&", "false &&"]],
+  },
+  {
+    name: "a list of calls goes on past one that must be sent again",
+    breaks: ["Ordered", /stored the other way round/],
+    edits: [["hub/dispatcher.ts", "if (origin.sequence?.brokenBy)", "if (false)"]],
+    database: "postgres",
+    deck: { "transaction cut before COMMIT": 50 },
+  },
+  {
+    name: "priority is ignored",
+    breaks: ["Ordered", /more urgent or older/],
+    edits: [["mail/queue.ts", 'selectFree(builder, p).orderBy("rank")', "selectFree(builder, p)"]],
+  },
+  {
+    name: "deadlines never pass",
+    breaks: ["Never silent", /is still open/],
+    edits: [["mail/handlers.ts", "[DEADLINE_TIMER]: timeOutRequest", "[DEADLINE_TIMER]: async () => {}"]],
+  },
+  {
+    name: "a request that times out isn't escalated",
+    breaks: ["Never silent", /was not escalated/],
+    edits: [["mail/requests.ts", "const escalation = await escalate(", "const escalation = null && ("]],
+  },
+  {
+    name: "passive mail rides along with other mail",
+    breaks: ["Passive", /was pushed/],
+    edits: [["mail/queue.ts", 'passive: asColumn(mode === "passive")', "passive: 0"]],
+  },
+  {
+    name: "urgency lifts passive mail",
+    breaks: ["Passive", /sleeper was woken/],
+    edits: [["mail/stages/urgency.ts", 'mode === "quiet"', 'mode !== "wake"']],
+  },
+  {
+    name: "a message may name its own sender",
+    breaks: ["Accountable", /is stamped human/],
+    edits: [
+      ["mail/compose.ts", "envelope.from !== undefined &&", "false &&"],
+      ["mail/compose.ts", "sender: speaker,", 'sender: roster.find(envelope.from ?? "") ?? speaker,'],
+    ],
+  },
+  {
+    name: "an event's hash leaves out the one before",
+    breaks: ["Accountable", /chain is broken/],
+    edits: [["store/event-chain.ts", "sha256(previous + ", "sha256("]],
+  },
+  {
+    name: "events hold the text",
+    breaks: ["Accountable", /holds a message's content/],
+    edits: [["mail/record.ts", "digest: messageDigest(", "text: outgoing.content.text, digest: messageDigest("]],
+  },
+  {
+    name: "an agent sees all mail",
+    breaks: ["Private", /is for others/],
+    edits: [["mail/messages.ts", "member.human ? SEES_ALL : member.id", "SEES_ALL"]],
+  },
+  {
+    name: "looking up a message forgets the team",
+    breaks: ["Private", /is not this team's/],
+    edits: [["mail/messages.ts", '.where("messages.team", "=", team)', ""]],
+    database: "postgres",
+  },
+]

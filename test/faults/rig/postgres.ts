@@ -1,0 +1,69 @@
+import { execFile, execFileSync } from "node:child_process"
+import { chownSync, mkdirSync, realpathSync } from "node:fs"
+import { dirname, join } from "node:path"
+import { promisify } from "node:util"
+import pg from "pg"
+import { findProgram } from "../../support/needs.js"
+import type { Query } from "../records.js"
+
+export const SOCKET = ".s.PGSQL.5432"
+
+const types = new pg.TypeOverrides()
+types.setTypeParser(pg.types.builtins.INT8, Number)
+
+export function urlAt(socketFolder: string): string {
+  return `postgres://earshot@/postgres?host=${socketFolder}`
+}
+
+/** A PostgreSQL that a run may crash, with its default settings, on a socket in `dir`. */
+export class Postgres {
+  private readonly programs: string
+  private readonly options: { cwd: string; uid?: number; gid?: number }
+
+  constructor(readonly dir: string) {
+    const initdb = findProgram("initdb")
+    if (!initdb) throw new Error("PostgreSQL's initdb was not found. Install the server, or put its programs on PATH.")
+    this.programs = dirname(realpathSync(initdb))
+    this.options = { cwd: dir }
+    mkdirSync(dir, { mode: 0o700 })
+    if (process.getuid() !== 0) return
+    // PostgreSQL refuses to run as root.
+    const [uid, gid] = ["-u", "-g"].map((which) => Number(execFileSync("id", [which, "nobody"], { encoding: "utf8" })))
+    chownSync(dir, uid, gid)
+    Object.assign(this.options, { uid, gid })
+  }
+
+  async create(): Promise<void> {
+    await this.run("initdb", "-U", "earshot", "-A", "trust", "-E", "UTF8", "--locale=C", "--no-sync")
+    await this.start()
+  }
+
+  async start(): Promise<void> {
+    await this.run("pg_ctl", "-w", "-t", "300", "-l", "log", "-o", `-k ${this.dir} -c listen_addresses=''`, "start")
+  }
+
+  /** `immediate` is a crash: the next start recovers from the write-ahead log. */
+  async stop(mode: "fast" | "immediate"): Promise<void> {
+    await this.run("pg_ctl", "-w", "-t", "300", "-m", mode, "stop")
+  }
+
+  /** Also for when the process exits, so it doesn't wait its turn. */
+  destroy(): void {
+    try {
+      const args = ["-D", "data", "-m", "immediate", "stop"]
+      execFileSync(join(this.programs, "pg_ctl"), args, { ...this.options, stdio: "ignore" })
+    } catch {
+      // It wasn't running.
+    }
+  }
+
+  query: Query = async (sql) => {
+    const client = new pg.Client({ connectionString: urlAt(this.dir), types }).on("error", () => {})
+    await client.connect()
+    return (await client.query(sql).finally(() => client.end())).rows
+  }
+
+  private run(program: string, ...args: string[]) {
+    return promisify(execFile)(join(this.programs, program), ["-D", "data", ...args], this.options)
+  }
+}

@@ -1,0 +1,101 @@
+import { mkdtempSync, writeFileSync } from "node:fs"
+import { tmpdir } from "node:os"
+import { join } from "node:path"
+import { check, type Violation } from "./checker/check.js"
+import { type Evidence, groupBy } from "./checker/evidence.js"
+import { type Deck, deckFor, inflict, type Struck } from "./faults.js"
+import { type Figures, figuresOf, sum } from "./figures.js"
+import type { TeamPlan } from "./history.js"
+import { Rig, type RigOptions } from "./rig/rig.js"
+import { until } from "./waiting.js"
+import { Team } from "./workload/connection.js"
+import { MIX, SLEEPER } from "./workload/sending.js"
+import { Workload } from "./workload/workload.js"
+
+export interface RunOptions extends Pick<RigOptions, "database" | "dist" | "underTest"> {
+  seed: number
+  /** It goes on until it has had at least this many of each. */
+  messages: number
+  faults: number
+  /** By default, every fault that the database can have. */
+  deck?: Deck
+  /** How long the hubs get for each thing that they owe once the faults are over. */
+  patience?: number
+}
+
+export interface Outcome {
+  violations: Violation[]
+  figures: Figures
+  evidence: Evidence[]
+  struck: Struck[]
+}
+
+/** Every team has the same names, so that a query which forgets its team finds something. */
+export function planFor(name: string, agents: number, groupSize: number): Pick<TeamPlan, "name" | "agents"> {
+  const members = Array.from({ length: agents - 1 }, (_, index) => [`a${index}`, [`g${Math.floor(index / groupSize)}`]])
+  return { name, agents: { ...Object.fromEntries(members), [SLEEPER]: [] } }
+}
+
+/** Floods real hubs through the SDK while faults strike, lets things settle, and checks every promise. */
+export async function faultRun(options: RunOptions): Promise<Outcome> {
+  const { database, seed, messages, faults, deck = deckFor(database), patience = 120_000 } = options
+  const isShared = database === "postgres"
+  // The chain limit would rightly stop agents that do nothing but wake each other, and character would send them to rest.
+  const settings = { limits: { chain: 0 }, character: false }
+  const plans = (isShared ? ["red", "blue"] : ["red"]).map((name) => ({
+    ...planFor(name, isShared ? 5 : 7, isShared ? 2 : 3),
+    lease: 3000,
+    reply: 4000,
+    settings,
+  }))
+  const rig = new Rig({ ...options, hubs: isShared ? 3 : 1, hasProxies: true, hasSmallDisk: "disk full" in deck })
+  const teams = plans.map((plan) => new Team(plan, rig))
+  const workload = new Workload(rig, teams, seed)
+  try {
+    await rig.start(plans)
+    await workload.connectRivals()
+    // A read splits a list of calls between two commits, and on PostgreSQL the first may fail while the second stands.
+    if (isShared) workload.flood(16, { peek: 100, direct: MIX.direct + MIX.peek - 100 })
+    else workload.flood(64)
+    const struck = await inflict({ rig, teams, seed, deck, count: faults }, () => workload.accepted / messages)
+    while (workload.accepted < messages) {
+      const before = workload.accepted
+      if (await until(() => workload.accepted > before, patience)) continue
+      rig.incidents.push("the hubs took no more messages after the faults")
+      break
+    }
+    await workload.finish(patience)
+    return await judge(rig, teams, struck)
+  } finally {
+    await workload.stop(0)
+    rig.destroy()
+  }
+}
+
+export async function judge(rig: Rig, teams: Team[], struck: Struck[]): Promise<Outcome> {
+  await rig.stopHubs()
+  const evidence: Evidence[] = []
+  for (const { plan, calls } of teams) evidence.push({ plan, calls, records: await rig.recordsOf(plan.name) })
+  const incidents = rig.incidents.map((what) => ({ promise: "Keeps working" as const, what }))
+  const kinds = [...groupBy(struck, ({ fault }) => fault)].map(([fault, all]) => [`  ${fault}`, all.length])
+  return {
+    violations: [...evidence.flatMap(check), ...incidents],
+    figures: { ...sum(evidence.map(figuresOf)), faults: struck.length, ...Object.fromEntries(kinds.sort()) },
+    evidence,
+    struck,
+  }
+}
+
+/** Writes a run down for whoever must find the cause, as files with one JSON value on each line. Returns their folder. */
+export function keep({ violations, struck, evidence }: Outcome): string {
+  const folder = mkdtempSync(join(tmpdir(), "earshot-evidence-"))
+  const write = (name: string, rows: object[]) =>
+    writeFileSync(join(folder, `${name}.jsonl`), rows.map((row) => `${JSON.stringify(row)}\n`).join(""))
+  write("violations", violations)
+  write("faults", struck)
+  for (const { plan, calls, records } of evidence) {
+    write(`${plan.name}-calls`, calls)
+    for (const table of ["events", "messages", "requests"]) write(`${plan.name}-${table}`, records[table])
+  }
+  return folder
+}

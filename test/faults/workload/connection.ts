@@ -1,0 +1,118 @@
+import type { Client, Message } from "../../../src/sdk/index.js"
+import { type Call, now, type Peek, type Seen, type Send, type Take, type TeamPlan } from "../history.js"
+import type { Rig } from "../rig/rig.js"
+
+export type Letter = Omit<Send, "op" | "member" | "client" | "began">
+
+/** One team's part of a run. */
+export class Team {
+  readonly calls: Call[] = []
+  readonly connections: Connection[] = []
+  /** Messages that have a receipt, each counted once. */
+  accepted = 0
+  /** The latest of them. */
+  latest?: Send
+
+  constructor(
+    readonly plan: TeamPlan,
+    private readonly rig: Rig,
+  ) {}
+
+  /** Connections are spread over the hubs, unless one is given. */
+  async connect(member: string, hub = this.connections.length): Promise<Connection> {
+    const client = await this.rig.connect(this.plan.name, member, hub)
+    const connection = new Connection(this, member, this.connections.length, client)
+    this.connections.push(connection)
+    return connection
+  }
+}
+
+/** A client of the SDK whose calls go into the history. None of them throws: a failure is part of the record. */
+export class Connection {
+  constructor(
+    readonly team: Team,
+    readonly member: string,
+    readonly number: number,
+    readonly client: Client,
+  ) {}
+
+  async record<Made extends Call>(asked: Partial<Made>, work: () => Promise<Partial<Made>>): Promise<Made> {
+    const call = Object.assign(asked, { member: this.member, client: this.number, began: now() }) as Made
+    this.team.calls.push(call)
+    try {
+      Object.assign(call, await work())
+    } catch (cause) {
+      call.error = { code: cause.name === "AbortError" ? "aborted" : String(cause.code), message: cause.message }
+    }
+    call.ended = now()
+    return call
+  }
+
+  async send(letter: Letter): Promise<Send> {
+    const { mustWake, ...envelope } = letter
+    const call = await this.record<Send>({ op: "send", ...letter }, async () => {
+      const { id, event, duplicate } = await this.client.call("send", envelope as never)
+      return { receipt: { id, event, duplicate } }
+    })
+    if (!call.receipt) return call
+    this.team.latest = call
+    if (!(call.key && call.receipt.duplicate)) this.team.accepted++
+    return call
+  }
+
+  ask(letter: Letter): Promise<Send> {
+    const { to, text, ...options } = letter
+    return this.record<Send>({ op: "ask", ...letter }, async () => ({
+      answer: seen(await this.client.ask(to, text, options as never)),
+    }))
+  }
+
+  take(how: Take["how"], reader: string, limit: number, key?: string): Promise<Take> {
+    return this.record<Take>({ op: "take", how, reader, key }, async () => {
+      const input = { reader, limit, key, wait: how === "wait", passive: how === "pull" }
+      return { got: (await this.client.call("take", input)).messages.map(seen) }
+    })
+  }
+
+  async ack(messages: Seen[]): Promise<void> {
+    const ids = messages.map(({ id }) => id)
+    if (ids.length === 0) return
+    await this.record({ op: "ack", ids }, async () => ({ applied: (await this.client.call("ack", { ids })).ids }))
+  }
+
+  async release(messages: Seen[], reader: string, failed: boolean): Promise<void> {
+    const ids = messages.map(({ id }) => id)
+    if (ids.length === 0) return
+    await this.record({ op: "release", ids }, async () => ({
+      applied: (await this.client.call("release", { ids, reader, failed })).ids,
+    }))
+  }
+
+  withdraw(id: string): Promise<Call> {
+    return this.record({ op: "withdraw", ids: [id] }, async () => ({
+      applied: [(await this.client.call("withdraw", { id })).id],
+    }))
+  }
+
+  /** Tries to see a message, which may well be none of this member's business. */
+  peek(how: keyof typeof PEEKS, team: Team, target: Send): Promise<Peek> {
+    return this.record<Peek>({ op: "peek", how, at: { team: team.plan.name, id: target.receipt.id } }, async () => ({
+      saw: (await PEEKS[how](this.client, target)).map(({ id, text }) => ({ id, text })),
+    }))
+  }
+}
+
+const limit = 10
+
+export const PEEKS = {
+  show: async (client, { receipt }) => [await client.call("show", { id: receipt.id })],
+  thread: async (client, { receipt }) => (await client.call("history", { thread: receipt.id, limit })).messages,
+  history: async (client, { member }) => (await client.call("history", { member, limit })).messages,
+  search: async (client, { text }) => (await client.call("search", { words: text.split(" ").at(-1), limit })).messages,
+  audit: async (client) =>
+    (await client.call("audit", { limit })).events.flatMap(({ message: id }) => (id ? { id } : [])),
+} satisfies Record<string, (client: Client, target: Send) => Promise<{ id: string; text?: string }[]>>
+
+export function seen({ id, from, via, kind, text, attempt }: Message): Seen {
+  return { id, from, via, kind, text, attempt }
+}

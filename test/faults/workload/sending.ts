@@ -1,0 +1,141 @@
+import { MARK, type Send } from "../history.js"
+import type { Random } from "../random.js"
+import { type Connection, type Letter, PEEKS, type Team } from "./connection.js"
+
+/** It gets nothing that should wake it, so its wait must never end. */
+export const SLEEPER = "sleeper"
+
+/** A text begins with what its reader is to do with it. */
+export type Cue = "read" | "answer" | "ignore" | "fail"
+
+const PRIORITIES = ["low", "normal", "normal", "normal", "normal", "high", "urgent"]
+
+let written = 0
+
+export function textFor(cue: Cue): string {
+  return `${cue} ${MARK} n${written++}x`
+}
+
+/** Of every 1,000 things that a sender does. */
+export const MIX = {
+  direct: 791,
+  quiet: 60,
+  passive: 50,
+  passiveToSleeper: 5,
+  group: 20,
+  broadcast: 2,
+  answered: 20,
+  asked: 3,
+  ignored: 5,
+  withdrawn: 5,
+  withdrawnRequest: 5,
+  poison: 1,
+  passedOn: 3,
+  repeated: 5,
+  keyReused: 3,
+  twins: 3,
+  forged: 2,
+  peek: 12,
+  peekAsHuman: 2,
+  peekAbroad: 3,
+}
+
+export type Action = keyof typeof MIX
+
+/** One agent's sending side. */
+export class Sender {
+  private readonly others: string[]
+  private readonly groups: string[]
+  private last?: Send
+
+  constructor(
+    private readonly me: Connection,
+    private readonly human: Connection,
+    private readonly teams: Team[],
+    private readonly random: Random,
+  ) {
+    const { agents } = me.team.plan
+    this.others = Object.keys(agents).filter((name) => name !== me.member && name !== SLEEPER)
+    this.groups = [...new Set(Object.values(agents).flat())]
+  }
+
+  get wasRefused(): boolean {
+    return this.last?.error !== undefined
+  }
+
+  /** Makes its first call at once, so that actions which aren't awaited still have an order. */
+  async do(action: Action): Promise<unknown> {
+    const { me, random } = this
+    switch (action) {
+      case "direct":
+        this.last = await this.send()
+        return
+      case "quiet":
+        return this.send({ kind: "heads_up" })
+      case "passive":
+        return this.send({ kind: "ingest" })
+      case "passiveToSleeper":
+        return this.send({ kind: "ingest", to: SLEEPER, priority: "urgent" })
+      case "group":
+        return this.send({ to: random.pick(this.groups) })
+      case "broadcast":
+        return this.send({ to: "all", kind: random.pick(["ingest", "heads_up"]), priority: "normal" })
+      case "answered":
+        return me.send(this.request("answer", random.oneIn(4) ? { to: random.pick(this.groups) } : {}))
+      case "asked":
+        return me.ask(this.request(random.oneIn(4) ? "ignore" : "answer"))
+      case "ignored":
+        return me.send(this.request("ignore"))
+      case "withdrawn":
+        return this.withdraw(await this.send())
+      case "withdrawnRequest":
+        return this.withdraw(await me.send(this.request("ignore")))
+      case "poison":
+        return this.send({ text: textFor("fail") })
+      case "passedOn":
+        return this.send(this.last?.receipt ? { ref: `message:${this.last.receipt.id}` } : {})
+      case "repeated":
+      case "keyReused": {
+        const letter = this.letter({ key: textFor("read").replace(MARK, "key") })
+        await me.send(letter)
+        return me.send(action === "repeated" ? letter : { ...letter, text: textFor("read") })
+      }
+      case "twins": {
+        const letter = this.letter()
+        return Promise.all([me.send(letter), me.send(letter)])
+      }
+      case "forged":
+        return this.send({ from: "human" })
+      case "peek":
+        return this.peek(me, me.team)
+      case "peekAsHuman":
+        return me.team.latest && this.human.peek("show", me.team, me.team.latest)
+      case "peekAbroad":
+        return this.peek(random.pick([me, this.human]), random.pick(this.teams.filter((team) => team !== me.team)))
+    }
+  }
+
+  private letter(more: Partial<Letter> = {}): Letter {
+    const { random } = this
+    const priority = random.pick(PRIORITIES)
+    return { to: random.pick(this.others), kind: "message", priority, text: textFor("read"), ...more }
+  }
+
+  private request(cue: Cue, more: Partial<Letter> = {}): Letter {
+    const { reply } = this.me.team.plan
+    const deadline = this.random.oneIn(2) ? `${this.random.between(reply / 2, reply)}ms` : undefined
+    return this.letter({ kind: "request", text: textFor(cue), deadline, ...more })
+  }
+
+  private send(more?: Partial<Letter>): Promise<Send> {
+    return this.me.send(this.letter(more))
+  }
+
+  private withdraw({ receipt }: Send) {
+    return receipt && this.me.withdraw(receipt.id)
+  }
+
+  private peek(who: Connection, team: Team | undefined) {
+    return team?.latest && who.peek(this.random.pick(Object.keys(PEEKS) as (keyof typeof PEEKS)[]), team, team.latest)
+  }
+}

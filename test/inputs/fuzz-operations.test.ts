@@ -1,0 +1,34 @@
+import fc from "fast-check"
+import { expect, test } from "vitest"
+import { z } from "zod"
+import { errorOf } from "../../src/core/errors.js"
+import { operations } from "../../src/sdk/operations.schema.js"
+import { oneTeam } from "../access/scene.js"
+import { STORY } from "../access/story.js"
+import { onEachDatabase } from "../support/databases.js"
+import { holds, PATIENCE } from "../support/properties.js"
+import { expectCause, oddValue, reshaped } from "./fuzzing.js"
+
+/** Without `wait`, since the clock stands still. */
+function fieldsOf(operation) {
+  const { properties = {} } = z.toJSONSchema(operations[operation].input, { io: "input", unrepresentable: "any" })
+  return Object.keys(properties).filter((field) => field !== "wait")
+}
+
+onEachDatabase((dialect) => {
+  test("an odd value in any field of any operation is taken, or refused with a cause", PATIENCE, async () => {
+    const team = await oneTeam(dialect)
+    for (const step of STORY.filter(({ by }) => by !== "nobody")) {
+      const valid = step.input(team.known)
+      const field = fc.constantFrom("unheard", ...fieldsOf(step.operation))
+      const withOddField = fc.tuple(field, oddValue).map(([name, value]) => ({ ...valid, [name]: value }))
+      await holds(15, fc.oneof(withOddField, withOddField, reshaped(valid)), async (input) => {
+        const answer = await team.attempt(step, input)
+        if (answer.error) expectCause(errorOf(answer))
+      })
+      // An odd call may have done this already.
+      await team.attempt(step)
+    }
+    expect(await team.human.call("verify", {})).toMatchObject({ ok: true })
+  })
+})

@@ -1,0 +1,184 @@
+import { expect, test } from "vitest"
+import { button, countOf, flawsOf, newProfile, openPage, PHONE, textOf, visit } from "./support/browser.js"
+import { newTeam, TEAM } from "./support/team.js"
+
+const HTML = `<img src=x onerror=alert(1)><script>alert(2)</script>"'`
+/** For a field of one line. */
+const SHORT = `${HTML}\u202eevil${"W".repeat(30)}`
+const LINKS = [
+  "[a](javascript:alert(3))",
+  "[b](JaVaScRiPt&colon;alert(4))",
+  "[c](data:text/html,x)",
+  "[d](/page/sign-out)",
+  "[e](//pages.example/)",
+  "<file:///etc/hosts>",
+  "![pixel](https://pages.example/pixel.png)",
+  "![own](/page/files/icon.svg)",
+  "[web](https://example.org/)",
+  "[mail](mailto:a@example.org)",
+]
+const LONG = [
+  SHORT,
+  ...LINKS,
+  "&#x202e;evil ![&#x202e;](x)",
+  "<style>*{display:none}</style><iframe src=/></iframe><form><input name=x></form>",
+  `\u0000\u001b[2J\ud800 Z${"\u0301".repeat(200)} ${"W".repeat(400)}`,
+  "# Heading\n\n- [x] done\n\nNote[^1]\n\n[^1]: foot",
+  `|${" wide |".repeat(30)}\n|${" - |".repeat(30)}`,
+].join("\n\n")
+const LONG_NAME = "W".repeat(64)
+
+async function hostileTeam() {
+  const entry = JSON.stringify({ role: SHORT, profile: SHORT })
+  const team = await newTeam(
+    `${TEAM.replace("shop", JSON.stringify(SHORT))}  ${LONG_NAME}: ${entry}\n  constructor: {}\n`,
+  )
+  const { repo, human, ralph, tess, ira } = team
+  const file = `${SHORT.replaceAll("/", "")}.md`
+  repo.write(file, LONG.toWellFormed().replace("\0", ""))
+  repo.git("add", ".")
+  repo.git("commit", "--quiet", "--message", SHORT)
+  await human.call("createRoom", { name: "M".repeat(64) })
+  await tess.call("report", { activity: SHORT })
+  const all = { subject: SHORT, data: { [HTML]: LONG }, tags: [SHORT] }
+  await tess.send("human", LONG, { ...all, kind: "escalation", options: [SHORT, LINKS[0]], ref: `file:${file}` })
+  await tess.send(LONG_NAME, LONG, { ...all, ref: "commit:HEAD" })
+  await tess.send("ralph", LONG, { kind: "ingest", ref: `url:https://example.org/${SHORT}` })
+  await tess.reply((await human.send("general", `tess, ${LONG}?`)).id, LONG)
+  const post = await human.send("general", `Which tests cover ${SHORT}?`)
+  await tess.call("claimRoute", { id: post.id, scope: SHORT })
+  await ralph.call("say", { text: SHORT, display: LONG })
+  const task = () =>
+    human.call("addTask", { title: SHORT, text: LONG, owner: "ralph", intent: "<b>x</b>", complexity: "high" })
+  const [blocked, done] = [await task(), await task()]
+  await ralph.call("progressTask", { id: blocked.id, text: LONG })
+  await ralph.call("reserve", { patterns: [`<b>${"W".repeat(200)}`] })
+  await ralph.call("blockTask", { id: blocked.id, why: LONG })
+  await ralph.call("finishTask", { id: done.id, result: LONG, data: { [HTML]: LONG } })
+  await ira.send(LONG_NAME, "Thanks.", { kind: "gratitude" })
+  return team
+}
+
+/** Whatever markup, image or link the texts have brought into the page. */
+function intrusions(page) {
+  return page.evaluate(() =>
+    [
+      ...document.body.querySelectorAll("script, style, iframe, b, [onerror], [name=x]"),
+      ...document.querySelectorAll('img:not([src="/page/files/icon.svg"]), .markdown img'),
+      ...[...document.querySelectorAll(".markdown a")].filter(
+        (link) => !/^(https?:\/\/|mailto:)/.test(link.getAttribute("href")),
+      ),
+      ...(document.documentElement.textContent.includes("\u202e") ? [{ outerHTML: "a mark that reorders text" }] : []),
+    ].map(({ outerHTML }) => outerHTML),
+  )
+}
+
+test("hostile text in every field stays text, in every view, and breaks no layout", async () => {
+  const { repo, ralph } = await hostileTeam()
+  const page = await openPage(repo, "/", { viewport: PHONE })
+  const expectHarmless = async (where, shown = HTML) => {
+    await textOf(page.locator("main, dialog, .toast").last()).toContain(shown)
+    expect.soft([...(await intrusions(page)), ...(await flawsOf(page))], where).toEqual([])
+  }
+
+  const views = {
+    "/": HTML,
+    "/team": HTML,
+    [`/team/member/${LONG_NAME}`]: HTML,
+    "/team/standup": HTML,
+    "/team/relationships": LONG_NAME,
+    "/team/needs": LONG_NAME,
+    "/conversations/digest": "alert",
+    "/conversations/reports": HTML,
+    "/conversations/room/general": HTML,
+    [`/conversations/of/${LONG_NAME}`]: HTML,
+    [`/conversations/search?q=${encodeURIComponent(HTML)}`]: HTML,
+    [`/conversations/with/${encodeURIComponent(HTML)}`]: HTML,
+    "/tasks": HTML,
+    "/tasks/t1": HTML,
+    "/tasks/t2": HTML,
+    "/tasks/files": "<b>W",
+    "/activity": LONG_NAME,
+    "/activity/wakes": LONG_NAME,
+  }
+  for (const [path, shown] of Object.entries(views)) {
+    await visit(page, path)
+    await expectHarmless(path, shown)
+  }
+
+  await visit(page, "/conversations/room/general")
+  await button(page, "Explain").last().click()
+  await expectHarmless("an explanation")
+
+  await visit(page, "/conversations/all")
+  await page.locator(".data summary").first().click()
+  for (const chip of [0, 1]) {
+    await page.locator(".body button.chip").nth(chip).click()
+    await page.locator("dialog :is(.markdown, .code)").first().waitFor()
+    await expectHarmless(`ref ${chip}`)
+    await page.keyboard.press("Escape")
+  }
+  await ralph.call("say", { text: SHORT, display: LONG })
+  await page.locator(".toast").waitFor()
+  await expectHarmless("a toast")
+  const links = await page
+    .locator(".toast .markdown a")
+    .evaluateAll((all) => all.map(({ href, rel }) => `${href} ${rel}`))
+  expect(links).toEqual(
+    ["https://pages.example/pixel.png", "https://example.org/", "mailto:a@example.org"].map(
+      (href) => `${href} noopener noreferrer`,
+    ),
+  )
+})
+
+test("should markup ever get in, the security policy stops it", async () => {
+  const { profile, faults } = await newProfile()
+  const page = await openPage((await newTeam()).repo, "/", { profile })
+  await page.evaluate(() => {
+    document.body.insertAdjacentHTML(
+      "beforeend",
+      '<img src="http://127.0.0.1:1/" onerror="window.ran = true"><style>*{display:none}</style>',
+    )
+  })
+  for (const directive of ["img-src", "script-src", "style-src"])
+    await expect.poll(() => faults.join()).toContain(directive)
+  expect(await page.evaluate(() => [window.ran, getComputedStyle(document.body).display])).toEqual([undefined, "block"])
+  faults.length = 0
+})
+
+test("text that is huge, or slow to parse, is shown plainly and in part until all of it is asked for", async () => {
+  const { repo, tess } = await newTeam()
+  for (const text of [">".repeat(5000), "- ".repeat(2900), "*a **a ".repeat(850), "[".repeat(5000)])
+    await tess.send("human", `${text}end`)
+  await tess.send("human", `${"A line.\n".repeat(20_000)}The last line.`)
+  const page = await openPage(repo, "/conversations/with/tess")
+  await countOf(page.locator(".message .markdown > p")).toBe(5)
+  await textOf(page.locator(".message").last()).not.toContain("The last line.")
+  await button(page, "Show all of it").click()
+  await textOf(page.locator(".message").last()).toContain("The last line.")
+})
+
+test("what the person types arrives as it was typed, and stays text", async () => {
+  const { repo, human, tess } = await newTeam()
+  const asked = await tess.send("human", "Which?", { kind: "question" })
+  const page = await openPage(repo)
+  await page.getByLabel("Reply").fill(SHORT)
+  await button(page, "Send").click()
+  expect((await tess.call("answer", { id: asked.id, wait: "20s" })).text).toBe(SHORT)
+
+  await visit(page, "/tasks/new")
+  for (const field of ["Title", "Request"]) await page.getByLabel(field).fill(HTML)
+  await button(page, "Add").click()
+  await textOf(page.locator(".task")).toContain(HTML)
+  expect(await human.call("task", { id: "t1" })).toMatchObject({ title: HTML, text: HTML })
+
+  await visit(page, "/conversations/with/tess")
+  await page.getByRole("textbox", { name: "Message" }).fill(`Typed ${SHORT}`)
+  await button(page, "Send").click()
+  await textOf(page.locator(".message").last()).toContain(`Typed ${HTML}`)
+  await button(page, "Create a room").click()
+  await page.getByLabel("Name").fill(SHORT)
+  await button(page, "Create").click()
+  await textOf(page.getByRole("alert")).toContain(`"${HTML}`)
+  expect(await intrusions(page)).toEqual([])
+})

@@ -1,0 +1,138 @@
+import { expect, test } from "vitest"
+import { button, countOf, openPage, PHONE, textOf } from "./support/browser.js"
+import { newTeam, reportFromWindow, TEAM } from "./support/team.js"
+
+const card = (page, text) => page.locator(".need", { hasText: text })
+const order = (page) =>
+  expect.poll(() => page.locator(".need").evaluateAll((cards) => cards.map((one) => one.ariaLabel)))
+const answerTo = (agent, { id }) => agent.call("answer", { id, wait: "20s" })
+
+test("the most pressing comes first, each is answered in place, and the title counts them", async () => {
+  const { repo, ralph, tess, ira, sam } = await newTeam()
+  const page = await openPage(repo)
+  const question = await tess.send("human", "Round down?", { kind: "question" })
+  const [plan, rewrite] = [
+    await ralph.send("human", "Ship today.", { kind: "proposal" }),
+    await sam.send("human", "Rewrite the cart.", { kind: "proposal", priority: "urgent" }),
+  ]
+  const choice = await ira.send("human", "When?", { kind: "escalation", options: ["Tonight", "2"], recommend: 1 })
+  await order(page).toEqual(["Escalation from ira", "Proposal from sam", "Question from tess", "Proposal from ralph"])
+  await expect.poll(() => page.title()).toBe("(4) Needs you · shop · earshot")
+
+  await button(page, "Tonight Recommended").click()
+  expect(await answerTo(ira, choice)).toMatchObject({ from: "human", choice: "Tonight", via: "page" })
+  await button(card(page, "Ship today"), "Approve").click()
+  const approval = await answerTo(ralph, plan)
+  expect(approval).toMatchObject({ kind: "approval", via: "page" })
+  await card(page, "Rewrite").getByLabel("Reply").fill("Not before the release.")
+  await button(card(page, "Rewrite"), "Reject").click()
+  expect(await answerTo(sam, rewrite)).toMatchObject({ kind: "rejection", text: "Not before the release." })
+  await card(page, "Round down").getByLabel("Reply").fill("Yes, down.")
+  await card(page, "Round down").getByLabel("Reply").press("Enter")
+  expect(await answerTo(tess, question)).toMatchObject({ kind: "response", text: "Yes, down." })
+  await textOf(page.getByRole("main")).toContain("Nothing needs you")
+  await expect.poll(() => page.title()).toBe("Needs you · shop · earshot")
+
+  // An agent that is passed the decision can see that it isn't hearsay.
+  await ralph.send("ira", "Go ahead.", { ref: `message:${approval.id}` })
+  expect(await ira.call("show", { id: approval.id })).toMatchObject({ from: "human", via: "page" })
+})
+
+test("answered anywhere, it leaves the list everywhere", async () => {
+  const { repo, tess } = await newTeam()
+  const [desk, phone] = [await openPage(repo), await openPage(repo, "/", { viewport: PHONE, hasTouch: true })]
+  const ask = (text) => tess.send("human", text, { kind: "proposal" })
+  const [, second, third] = [await ask("First."), await ask("Second."), await ask("Third.")]
+  await countOf(desk.locator(".need")).toBe(3)
+
+  await button(card(phone, "First."), "Approve").tap()
+  await countOf(desk.locator(".need")).toBe(2)
+  await repo.json("reply", second.id, "Yes.")
+  await tess.call("withdraw", { id: third.id })
+  for (const page of [desk, phone]) await textOf(page.getByRole("main")).toContain("Nothing needs you")
+})
+
+test("a blocked task is unblocked, with what was typed, and a timed-out request is dismissed", async () => {
+  const { repo, human, ralph, tess } = await newTeam()
+  const page = await openPage(repo)
+  const task = await human.call("addTask", { title: "Switch keys", owner: "ralph" })
+  await ralph.call("claimTask", { id: task.id })
+  await ralph.call("blockTask", { id: task.id, why: "The vault is shut." })
+  await card(page, "The vault is shut.").getByLabel("Reply").fill("It is open now.")
+  await button(page, "Unblock").click()
+  await expect.poll(() => human.call("task", { id: task.id })).toMatchObject({ state: "active" })
+  expect((await ralph.call("inbox", {})).messages).toContainEqual(expect.objectContaining({ text: "It is open now." }))
+
+  await tess.send("ira", "Is staging up?", { kind: "request", deadline: "50ms" })
+  await textOf(card(page, "timed out")).toContain("Is staging up?")
+  await button(page, "Dismiss").click()
+  await expect.poll(async () => (await human.call("status", {})).pending).toEqual([])
+})
+
+test("a stopped chain goes on at a click, which ends no pause", async () => {
+  const { repo, human, tess, ira } = await newTeam(`${TEAM}limits: { chain: 2 }\n`)
+  const page = await openPage(repo)
+  let last = await tess.send("ira", "Round 0")
+  for (const [round, agent] of [ira, tess].entries()) {
+    await agent.call("take", { wait: true })
+    last = await agent.reply(last.id, `Round ${round + 1}`)
+  }
+  const mode = async () => (await human.call("show", { id: last.id })).deliveries[0].mode
+  expect(await mode()).toBe("quiet")
+  await human.call("pause", { name: "tess" })
+
+  await order(page).toEqual(["Stopped chain from earshot"])
+  await button(page, "Let it go on").click()
+  await expect.poll(mode).toBe("wake")
+  await countOf(page.locator(".need")).toBe(0)
+  expect((await tess.call("me", {})).paused).toBe(true)
+})
+
+test("an agent at a permission dialog is listed until the dialog closes", async () => {
+  const team = await newTeam()
+  const page = await openPage(team.repo)
+  for (const event of ["start", "dialog"]) await reportFromWindow(team, "sam", event)
+  await order(page).toEqual(["Permission dialog from sam"])
+  await textOf(page.getByRole("region", { name: "The team" })).toContain("Waiting for you")
+  await reportFromWindow(team, "sam", "dialogClosed")
+  await order(page).toEqual([])
+})
+
+test("the keyboard alone answers the list, and reaches every view", async () => {
+  const { repo, ralph, tess, ira } = await newTeam()
+  const asked = [
+    await ira.send("human", "When?", { kind: "escalation", options: ["Tonight", "Now"] }),
+    await ralph.send("human", "Ship today.", { kind: "proposal" }),
+    await tess.send("human", "Round down?", { kind: "question" }),
+  ]
+  const page = await openPage(repo)
+  const focus = () => expect.poll(() => page.evaluate(() => document.activeElement.ariaLabel))
+  await page.keyboard.type("ajjk2")
+  expect((await answerTo(ira, asked[0])).choice).toBe("Now")
+  await focus().toBe("Proposal from ralph")
+  await page.keyboard.press("x")
+  expect((await answerTo(ralph, asked[1])).kind).toBe("rejection")
+  await focus().toBe("Question from tess")
+  await page.keyboard.type("rgo ahead\n")
+  expect((await answerTo(tess, asked[2])).text).toBe("go ahead")
+  await countOf(page.locator(".need")).toBe(0)
+
+  for (const [key, title] of Object.entries({
+    t: "Team",
+    c: "Everything",
+    b: "Tasks",
+    a: "Activity",
+    n: "Needs you",
+  })) {
+    await page.keyboard.type(`g${key}`)
+    await textOf(page.getByRole("heading", { level: 1 })).toBe(title)
+  }
+  await page.goBack()
+  await textOf(page.getByRole("heading", { level: 1 })).toBe("Activity")
+  await page.keyboard.press("?")
+  await textOf(page.getByRole("dialog")).toContain("Keyboard shortcuts")
+  await page.keyboard.press("Escape")
+  await countOf(page.locator("dialog")).toBe(0)
+  await page.keyboard.press("/")
+  await focus().toBe("Search")
+})

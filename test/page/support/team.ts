@@ -1,0 +1,49 @@
+import { mkdirSync } from "node:fs"
+import { join } from "node:path"
+import { openTeam } from "../../../src/hub/open-team.js"
+import { openSqlite } from "../../../src/store/sqlite.js"
+import { callerAt } from "../../../src/surfaces/gateway.js"
+import { SettingsFile } from "../../../src/team/settings-file.js"
+import { type Folder, newRepository } from "../../support/cli.js"
+import { ManualClock } from "../../support/manual-clock.js"
+import { connectAs } from "../../support/sdk.js"
+
+export const TEAM = `name: shop
+members:
+  ralph: { role: lead, voice: ralph, profile: Plans the work and sets priorities. }
+  tess: { role: tester, voice: tess, groups: [qa], profile: Writes and runs tests. }
+  ira: { role: operations, voice: ira, buffer: sam, profile: Deploys releases and runs the database. }
+  sam: { role: developer, profile: Writes the checkout and the cart. }
+`
+
+/** A real hub in a repository, and an SDK client for each member. */
+export async function newTeam(settings = TEAM) {
+  return joinTeam(newRepository(settings))
+}
+
+export async function joinTeam(repo: Folder) {
+  await repo.json("info")
+  const names = ["human", "ralph", "tess", "ira", "sam"]
+  const [human, ralph, tess, ira, sam] = await Promise.all(names.map((name) => connectAs(repo, name)))
+  return { repo, human, ralph, tess, ira, sam }
+}
+
+/** Gives a team a past, on a clock that begins `ago` milliseconds back. Its hub must not have started. */
+export async function inThePast(repo: Folder, ago: number, play) {
+  const dir = join(repo.path, ".git", "earshot")
+  mkdirSync(dir, { mode: 0o700 })
+  const clock = new ManualClock(Date.now() - ago)
+  const database = openSqlite(join(dir, "earshot.db"))
+  const settingsFile = new SettingsFile(join(repo.path, "earshot.yaml"))
+  const { dispatcher } = await openTeam(database, "default", { settingsFile, dir, clock, log: console })
+  await play((as, ...call) => callerAt(dispatcher, { token: null, as, via: "api", hubUrl: "" }).call(...call), clock)
+  await dispatcher.close()
+  await database.close()
+}
+
+/** Tells the hub what a coding client's hook would. No client runs. */
+export function reportFromWindow({ repo, human }, name: string, event: string) {
+  const windows = [{ process: null, name, isHeadless: false, env: {}, whyNoWake: "it is a stand-in" }]
+  const signal = { event, client: "claude", cwd: repo.path, nativeId: name, inheritedName: name, windows }
+  return human.call("hook", { root: repo.path, reader: "hook", signal })
+}

@@ -1,0 +1,124 @@
+import { join } from "node:path"
+import { expect, test } from "vitest"
+import { newRepository } from "../support/cli.js"
+import { button, DESK, flawsOf, openPage, PHONE, visit } from "./support/browser.js"
+import { busyTeam } from "./support/busy-team.js"
+
+// With SCREENSHOTS set to a folder, this also leaves a picture of each view in each look there.
+const { SCREENSHOTS } = process.env
+
+/** Each address, and something that is there only once the view has its data. */
+const VIEWS = {
+  "/": ".need",
+  "/team": ".agent",
+  "/team/needs": "canvas",
+  "/team/relationships": ".web path",
+  "/team/standup": ".standup-section",
+  "/team/member/ira": "dialog canvas",
+  "/conversations": ".places .avatar",
+  "/conversations/with/tess": ".message",
+  "/conversations/room/general": ".choice",
+  "/conversations/digest": ".topics",
+  "/conversations/reports": ".message",
+  "/conversations/search?q=checkout": ".message",
+  "/tasks": ".task",
+  "/tasks/t2": "dialog .facts",
+  "/tasks/new": "dialog details",
+  "/tasks/files": ".reservation",
+  "/activity": ".event",
+  "/activity/wakes": ".wakes",
+}
+
+const LOOKS = {
+  light: { viewport: DESK, colorScheme: "light" },
+  dark: { viewport: DESK, colorScheme: "dark" },
+  phone: { viewport: PHONE, colorScheme: "light" },
+}
+
+async function inspect(page, team, path, ready, looks) {
+  await visit(page, path)
+  await page.locator(ready).first().waitFor({ state: "attached" })
+  await lookAt(page, `${team}${path.replace(/\W+/g, "-")}`, looks)
+}
+
+async function lookAt(page, view, looks) {
+  for (const [look, { viewport, colorScheme }] of Object.entries(LOOKS)) {
+    if (!looks.includes(look) && !SCREENSHOTS) continue
+    await page.setViewportSize(viewport)
+    await page.emulateMedia({ colorScheme })
+    await page.evaluate(() => new Promise((drawn) => requestAnimationFrame(() => requestAnimationFrame(drawn))))
+    const name = `${view}.${look}`
+    if (SCREENSHOTS) await page.screenshot({ path: join(SCREENSHOTS, `${name}.png`) })
+    if (looks.includes(look)) expect.soft(await flawsOf(page), name).toEqual([])
+  }
+}
+
+test("with a small team, every view has an address, passes axe and fits, in both themes and on a phone", async () => {
+  const page = await openPage((await busyTeam(4)).repo)
+  for (const [path, ready] of Object.entries(VIEWS)) await inspect(page, "small", path, ready, Object.keys(LOOKS))
+})
+
+test("so does whatever opens over a view", async () => {
+  const { repo, human, ralph } = await busyTeam(4)
+  const page = await openPage(repo, "/conversations/all")
+  const overlays = {
+    explanation: [() => button(page, "Explain").last().click(), ".score"],
+    report: [() => button(page, /^checkout-is-slow/).click(), "dialog table"],
+    commit: [() => button(page, /^[0-9a-f]{8}$/).click(), "dialog [data-change]"],
+    room: [() => button(page, "Create a room").click(), ".checklist"],
+    settings: [() => button(page, "Settings").click(), ".setting"],
+    shortcuts: [() => button(page, "Keyboard shortcuts").click(), ".shortcuts"],
+    toasts: [
+      async () => {
+        await human.call("rest", { name: "ira", end: true })
+        await ralph.call("say", { text: "It is out.", display: "See the [notes](https://example.org/notes)." })
+      },
+      ".toast .display",
+    ],
+    offline: [() => page.context().setOffline(true), ".banner"],
+  }
+  for (const [name, [open, ready]] of Object.entries(overlays)) {
+    await page.setViewportSize(DESK)
+    await open()
+    await page.locator(ready).first().waitFor()
+    await lookAt(page, `over-${name}`, Object.keys(LOOKS))
+    await page.keyboard.press("Escape")
+  }
+})
+
+test("the check for flaws finds them", async () => {
+  const page = await openPage(newRepository())
+  await page.evaluate(() => {
+    const faint = Object.assign(document.createElement("p"), { textContent: "Faint and wide" })
+    Object.assign(faint.style, { color: "#eee", width: "3000px" })
+    document.querySelector("main").prepend(faint, document.createElement("button"))
+  })
+  expect((await flawsOf(page)).map((flaw) => flaw.split(":")[0])).toEqual(["button-name", "color-contrast", "too wide"])
+})
+
+test("with 50 agents they do too", async () => {
+  const page = await openPage((await busyTeam(50)).repo)
+  for (const [path, ready] of Object.entries(VIEWS)) await inspect(page, "large", path, ready, ["phone"])
+})
+
+test("an empty view says what to do next", async () => {
+  const repo = newRepository(null)
+  const page = await openPage(repo)
+  const expectAdvice = async (path, advice) => {
+    await inspect(page, "empty", path, `.empty:has-text("${advice}")`, ["light"])
+  }
+  await expectAdvice("/", "earshot connect")
+  await expectAdvice("/team", "earshot join NAME")
+  await repo.json("join", "tess")
+  await expectAdvice("/?alone", "add a task")
+  await expectAdvice("/team/relationships", "Give one a task")
+  await expectAdvice("/conversations/all", "Write below")
+  await expectAdvice("/conversations/reports", "--kind ingest")
+  await expectAdvice("/conversations/search?q=zebra", "Try fewer")
+  await expectAdvice("/conversations/room/general", "the router picks")
+  await expectAdvice("/conversations/digest", "Ask in #general")
+  await expectAdvice("/tasks", "Add the first")
+  await expectAdvice("/tasks/files", "earshot reserve")
+  await expectAdvice("/activity?type=chain.", "Clear the filters")
+  await expectAdvice("/activity/wakes", "Write to an agent")
+})

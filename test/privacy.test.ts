@@ -1,0 +1,191 @@
+import { expect, test } from "vitest"
+import { failureOf } from "../src/core/errors.js"
+import { operations } from "../src/sdk/operations.schema.js"
+import { onEachDatabase } from "./support/databases.js"
+import { refusal, startTeam, texts } from "./support/team.js"
+
+const SECRET = "xylophone"
+
+const SETTINGS = `
+members:
+  ralph: { role: lead, voice: ralph, buffer: ira }
+  tess: { role: tester, voice: tess, groups: [qa] }
+  ira: { role: operations }
+  lex: { profile: Knows licences., voice: ira, buffer: ira }
+limits: { burst: 1000000 }
+`
+
+/** Puts the secret into everything that others can write to one another. Returns all that they could name it by. */
+async function plantSecret({ human, ralph, tess, ira, clock }) {
+  const told = `The password is ${SECRET}.`
+  const everything = { subject: told, data: { [SECRET]: told }, tags: [SECRET], display: told }
+  const file = { ref: `file:${SECRET}.md`, snapshot: { text: told } }
+  await ralph.call("createRoom", { name: "vault", members: ["tess", "ira"] })
+
+  const request = await ralph.request("tess", told, { ...everything, ...file, options: [told, "no"], deadline: "1m" })
+  const post = await ralph.request("vault", `Who tests the ${SECRET} ${SECRET}s?`)
+  // A thread that the guest is in goes on without it.
+  const shared = await ralph.send("lex,tess", "Hello, both.")
+  const receipts = [
+    request,
+    post,
+    await tess.reply(post.id, told),
+    await tess.send("ralph", told, { replyTo: shared.id }),
+    await ralph.send("qa", told, { ref: `message:${request.id}` }),
+    await ira.send("human", told, { kind: "escalation" }),
+    await ira.send("ralph", told, { kind: "ingest" }),
+    await ira.call("say", { text: told, display: told }),
+    await ralph.withdraw((await ralph.send("lex", told)).id),
+  ]
+  await human.call("overrideRoute", { id: post.id, to: ["ira"] })
+  await ira.call("claimRoute", { id: post.id, scope: told })
+  await refusal(ralph.send(SECRET, told))
+
+  const add = async (more) => (await ralph.call("addTask", { title: told, text: told, intent: SECRET, ...more })).id
+  const [done, failed, blocked, handed] = [
+    await add({ owner: "tess", complexity: "critical", priority: "urgent" }),
+    await add({ owner: "tess" }),
+    await add({ owner: "ira" }),
+    await add({ owner: "ira", priority: "high" }),
+  ]
+  await tess.call("progressTask", { id: done, text: told })
+  await tess.call("finishTask", { id: done, result: told, data: told })
+  await tess.call("finishTask", { id: failed, result: told, failed: true })
+  await ira.call("blockTask", { id: blocked, why: told, affects: ["tess"] })
+  await ira.call("handOffTask", { id: handed, to: "tess", text: told, evidence: told, primer: told })
+  await human.call("rest", { name: "ralph" })
+  await clock.advance("2m")
+  return { messages: [...receipts, shared].map(({ id }) => id), tasks: [done, failed, blocked, handed] }
+}
+
+/** Inputs for every operation in the table, so that a new one must say here how a guest would try it. */
+function attempts({ messages, tasks }) {
+  const each = (ids, rest = {}) => ids.map((id) => ({ id, ...rest }))
+  const names = ["ralph", "tess", "ira", "human", "lex"].map((name) => ({ name }))
+  const others = names.slice(0, -1)
+  const rooms = [{ name: "vault" }, { name: "vaul" }]
+  const ids = messages.map((id) => ({ ids: [id] }))
+  const window = { id: "1@1", isHeadless: false, isNamed: false, whyNoWake: null }
+  return {
+    send: [
+      ...messages.flatMap((id) => [{ replyTo: id }, { replaces: id }, { to: "lex", ref: `message:${id}` }]),
+      ...tasks.map((id) => ({ to: "lex", ref: `task:${id}` })),
+      { to: "vault" },
+      { to: "general", kind: "request" },
+    ].map((envelope) => ({ text: "Who tests the password?", ...envelope })),
+    say: [{ text: "Hello" }],
+    ...Object.fromEntries(
+      ["show", "withdraw", "answer", "snapshot", "explainRoute", "claimRoute", "deferRoute", "synthesizeRoute"].map(
+        (name) => [name, each(messages)],
+      ),
+    ),
+    overrideRoute: each(messages, { to: ["lex"] }),
+    ack: ids,
+    extend: ids,
+    release: ids,
+    take: [{}, { passive: true }],
+    stopReading: [{ reader: "one" }],
+    history: [
+      {},
+      ...[...names, ...rooms, { name: "earshot" }].flatMap(({ name }) => [
+        { member: name },
+        { member: name, with: "tess" },
+      ]),
+      ...messages.map((thread) => ({ thread })),
+    ],
+    search: [{ words: SECRET }, { words: "password" }],
+    audit: [{ after: 0, limit: 1000 }, { tag: SECRET }, ...messages.map((message) => ({ message }))],
+
+    addTask: tasks.flatMap((id) => [
+      { title: "Mine", owner: "lex", after: [id] },
+      { title: "Mine", owner: "lex", reviews: id },
+    ]),
+    tasks: [{}, { owner: "tess" }, { state: "done" }],
+    editTask: [...each(tasks, { owner: "lex" }), ...tasks.map((id) => ({ id: "t5", after: [id] }))],
+    ...Object.fromEntries(["task", "claimTask", "unblockTask", "cancelTask"].map((name) => [name, each(tasks)])),
+    progressTask: each(tasks, { text: "Hello" }),
+    finishTask: each(tasks, { result: "Hello" }),
+    blockTask: each(tasks, { why: "Hello" }),
+    handOffTask: each([...tasks, "t5"], { to: "ira", text: "Hello" }),
+    reserve: tasks.map((task) => ({ patterns: ["src"], task })),
+
+    join: [...names, { name: "lex", groups: ["qa"] }, { name: "lex", role: "lead" }],
+    rest: [...names, { name: "lex", end: true }],
+    rename: names.map((one) => ({ ...one, to: "other" })),
+    ...Object.fromEntries(["retire", "pause", "resume", "pastNeeds", "acceptSuggestion"].map((name) => [name, others])),
+    ...Object.fromEntries(["invite", "createToken", "rotateToken", "revokeToken"].map((name) => [name, names])),
+    ...Object.fromEntries(["createRoom", "joinRoom", "leaveRoom"].map((name) => [name, rooms])),
+    ...Object.fromEntries(["createWorktree", "worktree", "removeWorktree"].map((name) => [name, [{ name: "scout" }]])),
+    remoteHook: ["start", "prompt", "tool", "stop"].map((event) => ({
+      signal: { event, client: "claude", windows: [window] },
+      reader: "one",
+    })),
+    remoteListen: [{ window: window.id, isFallback: false }],
+    remoteWatch: [{ hasMail: false }],
+  }
+}
+
+/** Everything that the caller is told, by operation, refusals included. */
+async function walk(caller, planted, names) {
+  const inputs = attempts(planted)
+  const heard = {}
+  for (const name of names) {
+    for (const input of inputs[name] ?? [{}]) {
+      const answer = await caller.call(name, input).catch(failureOf)
+      heard[name] = [...(heard[name] ?? []), answer]
+    }
+  }
+  return heard
+}
+
+const leaking = (heard) => Object.keys(heard).filter((name) => JSON.stringify(heard[name]).includes(SECRET))
+
+onEachDatabase((dialect) => {
+  test("a guest that tries every operation finds nothing of a secret in others' mail, rooms and tasks", async () => {
+    const team = await startTeam(dialect, SETTINGS)
+    const guest = team.withToken(await team.tokenFor("lex"))
+    const planted = await plantSecret(team)
+    await guest.call("addTask", { title: "Mine", owner: "lex" })
+    const all = Object.keys(operations).filter((name) => name !== "leave")
+
+    // The same reading by a human finds it, so the secret is there to be found.
+    const reads = all.filter((name) => operations[name].route.startsWith("GET"))
+    expect(leaking(await walk(team.human, planted, reads))).toEqual(
+      expect.arrayContaining(
+        "show snapshot history search inbox audit status standup task tasks explainRoute digest".split(" "),
+      ),
+    )
+
+    // Twice, since the first round may have opened something.
+    expect(leaking(await walk(guest, planted, all))).toEqual([])
+    const heard = await walk(guest, planted, [...all, "leave"])
+    expect(leaking(heard)).toEqual([])
+
+    const wasNeverTried = (name) =>
+      heard[name].every(({ error }) => ["invalid_input", "internal"].includes(error?.code))
+    expect(all.filter(wasNeverTried), "operations that need inputs in this test").toEqual([])
+    const barred = all.filter((name) => !["member", "guest"].includes(operations[name].access))
+    for (const name of [...barred, "createWorktree", "removeWorktree", "worktrees", "rename"])
+      for (const { error } of heard[name]) expect(error?.code, name).toBe("forbidden")
+  }, 120_000)
+
+  test("a guest sees the tasks that are its own, that those wait for, that it was pointed to, and that are free", async () => {
+    const { ralph, tess, withToken, tokenFor } = await startTeam(dialect, SETTINGS)
+    const guest = withToken(await tokenFor("lex"))
+    const add = async (title, more) => (await ralph.call("addTask", { title, ...more })).id
+    const hidden = await add("Hidden", { owner: "tess", priority: "high" })
+    await add("Own", { owner: "lex", after: [await add("Earlier", { owner: "tess" })] })
+    await ralph.send("lex", "See this.", { ref: `task:${await add("Shown", { owner: "tess" })}` })
+    await add("Free", {})
+
+    const titles = async (member) => (await member.call("tasks", {})).tasks.map(({ title }) => title)
+    expect(await titles(guest)).toEqual(["Earlier", "Own", "Shown", "Free"])
+    expect(await titles(tess)).toContain("Hidden")
+    expect(texts(await guest.inbox())).toEqual(["See this."])
+    const missing = await refusal(guest.call("task", { id: "t9" }))
+    expect(await refusal(guest.call("task", { id: hidden }))).toEqual({
+      ...missing,
+      message: missing.message.replace("t9", hidden),
+    })
+  })
+})

@@ -1,0 +1,69 @@
+import { randomUUID } from "node:crypto"
+import { writeFileSync } from "node:fs"
+import { join } from "node:path"
+import { expect, inject, onTestFinished } from "vitest"
+import { SharedTeams } from "../../src/hub/shared-teams.js"
+import { openPostgres } from "../../src/store/postgres.js"
+import { callerAt } from "../../src/surfaces/gateway.js"
+import { SettingsFile } from "../../src/team/settings-file.js"
+import { type Folder, MEMBERS, newFolder, newRepository } from "./cli.js"
+import { ManualClock } from "./manual-clock.js"
+import { speaker } from "./team.js"
+import { temporaryFolder } from "./temporary.js"
+
+export const SHOP = `name: shop\n${MEMBERS}`
+
+/** An empty schema on the tests' PostgreSQL, and a way to go behind the hubs' backs. */
+export async function newPostgres() {
+  const schema = `test_${randomUUID().replaceAll("-", "")}`
+  const url = `${inject("postgres")}&options=${encodeURIComponent(`-c search_path=${schema}`)}`
+  const database = openPostgres(url)
+  onTestFinished(() => database.close())
+  await database.write((connection) => connection.script(`create schema ${schema}`))
+  const sql = (statement: string) => database.write((connection) => connection.query(statement))
+  return { url, sql, database }
+}
+
+/** Hubs in this process on one PostgreSQL, with a clock that the test moves. The first is in the team's repository. */
+export async function startHubs(settings = SHOP) {
+  const postgres = await newPostgres()
+  const clock = new ManualClock()
+  const faults: object[] = []
+  const log = { info() {}, error: (facts: object) => void faults.push(facts) }
+
+  async function startHub(ownSettings?: string) {
+    const root = temporaryFolder()
+    const settingsFile = new SettingsFile(join(root, "earshot.yaml"))
+    if (ownSettings) writeFileSync(settingsFile.path, ownSettings)
+    const home = ownSettings ? { settingsFile, dir: join(root, ".earshot") } : null
+    const teams = await SharedTeams.open(postgres.url, { clock, log, home })
+    let closing: Promise<void> | undefined
+    const close = () => (closing ??= teams.close())
+    onTestFinished(close)
+    const speaking = (token: string | null, as?: string) =>
+      speaker({
+        call: async (...args) =>
+          callerAt(await teams.gatewayFor(token), { token, as, via: "api", hubUrl: "http://hub.test" }).call(...args),
+      })
+    return { teams, close, settingsFile, withToken: speaking, as: (name: string) => speaking(null, name) }
+  }
+
+  onTestFinished(() => expect(faults, "faults that the hubs logged").toEqual([]))
+  const [home, away] = [await startHub(settings), await startHub()]
+  const tokens: Record<string, string> = {}
+  for (const { name } of (await home.as("human").call("status", {})).members)
+    tokens[name] = (await home.as("human").call("createToken", { name })).token
+  return { ...postgres, clock, faults, home, away, tokens, startHub, at: (hub, name) => hub.withToken(tokens[name]) }
+}
+
+/** A real `earshot serve --database`, by default outside any repository. */
+export async function serveOn(url: string, folder: Folder = newFolder(), ...args: string[]) {
+  const running = folder.start("serve", "--database", url, "--json", ...args)
+  await expect.poll(() => running.stdout() || (running.hasEnded() && running.stderr())).toBeTruthy()
+  return { ...running, ...JSON.parse(running.stdout() || running.stderr()) }
+}
+
+/** A repository whose commands use this PostgreSQL. */
+export function repositoryOn(url: string, settings = SHOP): Folder {
+  return newRepository(settings).withEnv({ EARSHOT_DATABASE_URL: url })
+}

@@ -1,0 +1,30 @@
+import { execFileSync } from "node:child_process"
+import { chownSync, mkdtempSync, realpathSync, rmSync } from "node:fs"
+import { dirname, join } from "node:path"
+import { findProgram, lacks } from "./needs.js"
+
+/** Starts one real PostgreSQL for the whole run, on a socket in a temporary folder. */
+export default function setup({ provide }) {
+  const initdb = findProgram("initdb")
+  if (lacks("PostgreSQL", initdb)) return provide("postgres", null)
+
+  const dir = mkdtempSync("/tmp/earshot-pg-")
+  // PostgreSQL refuses to run as root.
+  const owner = process.getuid?.() === 0 ? { uid: idOfNobody("-u"), gid: idOfNobody("-g") } : null
+  if (owner) chownSync(dir, owner.uid, owner.gid)
+  const run = (program, ...args) =>
+    execFileSync(join(dirname(realpathSync(initdb)), program), args, { ...owner, cwd: dir, stdio: "pipe" })
+  const data = join(dir, "data")
+  run("initdb", "-D", data, "-U", "earshot", "-A", "trust", "-E", "UTF8", "--locale=C", "--no-sync")
+  run("pg_ctl", "-D", data, "-w", "-l", join(dir, "log"), "-o", `-k ${dir} -c listen_addresses=''`, "start")
+  provide("postgres", `postgres://earshot@/postgres?host=${dir}`)
+
+  return () => {
+    run("pg_ctl", "-D", data, "-w", "-m", "immediate", "stop")
+    rmSync(dir, { recursive: true, force: true })
+  }
+}
+
+function idOfNobody(which: string): number {
+  return Number(execFileSync("id", [which, "nobody"], { encoding: "utf8" }))
+}

@@ -1,0 +1,89 @@
+import { execFileSync, spawn } from "node:child_process"
+import { expect } from "vitest"
+
+export interface Outcome {
+  status: number | null
+  signal: string | null
+  stdout: string
+  stderr: string
+  /** Standard output as one JSON document. It throws if that is anything else. */
+  readonly json: ReturnType<typeof JSON.parse>
+}
+
+export interface Launch {
+  cwd: string
+  env: Record<string, string | undefined>
+  /** Written to standard input, which is then closed. Without it, standard input stays open. */
+  input?: string | Uint8Array
+}
+
+export type Running = ReturnType<typeof launch>
+
+/** Starts a program in a process group of its own, and collects what it prints. */
+export function launch([program, ...args]: string[], { cwd, env, input }: Launch) {
+  const child = spawn(program, args, { cwd, env, detached: true })
+  const printed = { stdout: "", stderr: "" }
+  for (const stream of ["stdout", "stderr"]) {
+    child[stream].setEncoding("utf8").on("data", (text) => {
+      printed[stream] += text
+    })
+  }
+  // A program may end without reading its input.
+  child.stdin.on("error", () => {})
+  if (input !== undefined) child.stdin.end(input)
+
+  let hasEnded = false
+  const ended = new Promise<Outcome>((resolve, reject) => {
+    child.on("error", reject).on("close", (status, signal) => {
+      hasEnded = true
+      resolve(Object.defineProperty({ status, signal, ...printed }, "json", { get: () => documentIn(printed) }))
+    })
+  })
+  return {
+    child,
+    ended,
+    stdout: () => printed.stdout,
+    stderr: () => printed.stderr,
+    hasEnded: () => hasEnded,
+    /** Signals the whole group, as a terminal does, and resolves when it has ended. */
+    kill(signal = "SIGKILL") {
+      if (!hasEnded && child.pid) signalIfThere(-child.pid, signal)
+      child.stdout.resume()
+      return ended
+    },
+  }
+}
+
+function documentIn({ stdout, stderr }) {
+  try {
+    return JSON.parse(stdout)
+  } catch {
+    throw new Error(`Standard output is not one JSON document:\n${stdout}\nStandard error:\n${stderr}`)
+  }
+}
+
+/** Every live process, without those that have exited but were not reaped. */
+export function liveProcesses(): { pid: number; parent: number; command: string }[] {
+  return execFileSync("ps", ["-Aww", "-o", "pid=,ppid=,stat=,args="], { encoding: "utf8", maxBuffer: 2 ** 26 })
+    .split("\n")
+    .map((line) => /^\s*(\d+)\s+(\d+)\s+(\S+)\s+(.*)$/.exec(line))
+    .filter((match) => match && !/^Z(?!.*l)/.test(match[3]))
+    .map((match) => ({ pid: Number(match[1]), parent: Number(match[2]), command: match[4] }))
+}
+
+export function isAlive(pid: number): boolean {
+  return liveProcesses().some((one) => one.pid === pid)
+}
+
+export async function killAndWait(pid: number, signal = "SIGKILL"): Promise<void> {
+  signalIfThere(pid, signal)
+  await expect.poll(() => isAlive(pid), { message: `process ${pid} is alive` }).toBe(false)
+}
+
+export function signalIfThere(pid: number, signal: string): void {
+  try {
+    process.kill(pid, signal)
+  } catch (error) {
+    if (error.code !== "ESRCH") throw error
+  }
+}

@@ -1,0 +1,38 @@
+import { startTeam } from "./team.js"
+
+const FOUR_AGENTS = `
+members:
+  ralph: { role: lead }
+  tess: { role: tester, groups: [qa] }
+  ira: { role: operations }
+  dev: { role: developer }
+`
+
+/** A team of four, with shorthands for the board. `settings` are added to its members. */
+export async function startWork(dialect, settings = "") {
+  const team = await startTeam(dialect, FOUR_AGENTS + settings)
+  /** What wakes this member now, with the quiet mail that rides along. Nothing, if it would sleep on. */
+  const wake = async (member) => {
+    const waiting = await team.begin(member.read({ wait: "1s" }))
+    if (await waiting.isBlocked()) await team.clock.advance("1s")
+    return waiting.result
+  }
+  return Object.assign(team, {
+    dev: team.as("dev"),
+    wake,
+    wakeTexts: async (member) => (await wake(member)).map(({ text }) => text),
+    /** The lead adds a task. */
+    add: (title, rest = {}) => team.ralph.call("addTask", { title, ...rest }),
+    task: (id) => team.human.call("task", { id }),
+    /** The member waits for mail, as an idle agent does. */
+    idle: (member) => team.begin(member.read({ wait: "1h" })),
+  })
+}
+
+export function claim(member, id) {
+  return member.call("claimTask", { id })
+}
+
+export function finish(member, id, rest = {}) {
+  return member.call("finishTask", { id, result: "It works.", ...rest })
+}
