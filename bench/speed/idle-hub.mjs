@@ -1,0 +1,41 @@
+// What a hub costs while nothing happens and a reader waits for mail.
+import { spawn } from "node:child_process"
+import { once } from "node:events"
+import { readFileSync } from "node:fs"
+import { setTimeout as delay } from "node:timers/promises"
+import { residentMiB } from "./measuring.mjs"
+
+/** In seconds. V8 gives back what a start has left within the first. */
+const [SETTLING, WATCHING] = [25, 60]
+
+/** How often its main thread has gone to sleep. */
+function wakeUpsOf(pid) {
+  return Number(/^voluntary_ctxt_switches:\s*(\d+)/m.exec(readFileSync(`/proc/${pid}/status`, "utf8"))[1])
+}
+
+async function startNode(script, env) {
+  const node = spawn(process.execPath, ["-e", `${script}; console.log()`], { env })
+  await once(node.stdout, "data")
+  return node
+}
+
+export async function idleHub({ pid, env, clientOf }) {
+  const bare = await startNode("process.stdin.resume()", env)
+  const poller = await startNode("setInterval(() => {}, 1000)", env)
+  const reader = await clientOf("tess")
+  const waiting = reader.inbox()[Symbol.asyncIterator]().next()
+  try {
+    await delay(SETTLING * 1000)
+    const before = [pid, poller.pid].map(wakeUpsOf)
+    await delay(WATCHING * 1000)
+    const [ours, theirs] = [pid, poller.pid].map((one, index) => wakeUpsOf(one) - before[index])
+    return [
+      { name: "idle hub : bare Node", ours: residentMiB(pid), theirs: residentMiB(bare.pid), unit: "MiB", most: 2 },
+      { name: "its wake-ups : polling once a second", ours, theirs, unit: "/min" },
+    ]
+  } finally {
+    for (const node of [bare, poller]) node.kill()
+    await reader.close()
+    await waiting
+  }
+}
