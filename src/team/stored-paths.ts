@@ -1,0 +1,15 @@
+import { isAbsolute, relative, resolve, sep } from "node:path"
+
+// A folder inside the team's own is stored relative to it, so that the team can be moved. One outside doesn't move
+// with it, and keeps its full path. `root` is null for a hub that was started outside the repository.
+
+export function toStoredPath(root: string | null, path: string): string {
+  if (root === null || !isAbsolute(path)) return path
+  const inside = relative(root, path)
+  const parts = inside.split(sep)
+  return parts[0] === ".." || isAbsolute(inside) ? path : parts.join("/") || "."
+}
+
+export function fromStoredPath(root: string | null, stored: string): string {
+  return root === null ? stored : resolve(root, stored)
+}
