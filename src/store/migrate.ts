@@ -10,6 +10,7 @@ import { page } from "./migrations/007-page.js"
 import { runners } from "./migrations/008-runners.js"
 import { joining } from "./migrations/009-joining.js"
 import { hubs } from "./migrations/010-hubs.js"
+import { repairs } from "./migrations/011-repairs.js"
 
 /** A migration's number is its place here. One that was released is never edited. */
 const MIGRATIONS: ((dialect: Dialect) => string)[] = [
@@ -23,6 +24,7 @@ const MIGRATIONS: ((dialect: Dialect) => string)[] = [
   runners,
   joining,
   hubs,
+  repairs,
 ]
 
 const MIGRATION_LOCK = 0x6561_7273

@@ -1,0 +1,5 @@
+import type { Dialect } from "../../database.js"
+
+export function tasks(_dialect: Dialect): string {
+  return ""
+}
