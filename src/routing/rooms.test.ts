@@ -16,8 +16,8 @@ onEachDatabase((dialect) => {
     expect(texts((await tess.call("history", { member: "#data" })).messages)).toEqual(["The secret index plan"])
     expect((await tess.call("search", { words: "secret" })).messages).toMatchObject([{ to: ["Data"], room: "Data" }])
     expect((await finn.call("search", { words: "secret" })).messages).toEqual([])
-    for (const call of [finn.call("history", { member: "data" }), finn.send("data", "Hello")])
-      expect((await refusal(call)).message).toBe("finn is not in the room Data.")
+    for (const call of [() => finn.call("history", { member: "data" }), () => finn.send("data", "Hello")])
+      expect((await refusal(call())).message).toBe("finn is not in the room Data.")
     expect((await refusal(finn.show(id))).code).toBe("not_found")
 
     await finn.call("joinRoom", { name: "data" })
@@ -54,13 +54,13 @@ onEachDatabase((dialect) => {
 test("rooms, members and groups share their names, and the common rooms can't be left", async () => {
   const { dana, human, withToken, tokenFor } = await startRoom("sqlite")
   await human.call("createRoom", { name: "data" })
-  for (const call of [
-    human.call("createRoom", { name: "Tess" }),
-    human.call("createRoom", { name: "GENERAL" }),
-    human.call("join", { name: "data" }),
-    human.call("join", { name: "sam", groups: "data" }),
+  for (const [operation, input] of [
+    ["createRoom", { name: "Tess" }],
+    ["createRoom", { name: "GENERAL" }],
+    ["join", { name: "data" }],
+    ["join", { name: "sam", groups: "data" }],
   ])
-    expect((await refusal(call)).code).toBe("conflict")
+    expect((await refusal(human.call(operation, input))).code).toBe("conflict")
   expect((await refusal(dana.call("leaveRoom", { name: "general" }))).message).toContain("nobody can leave")
   expect((await refusal(dana.call("joinRoom", { name: "dta" }))).message).toContain("Did you mean data?")
   expect((await refusal(dana.send("genral", "Hi"))).message).toContain("Did you mean general?")
