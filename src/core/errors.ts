@@ -17,6 +17,7 @@ const STATUS = {
   withdrawn: 409,
   conflict: 409,
   key_reused: 409,
+  erase_incomplete: 409,
   retired: 410,
   too_large: 413,
   rate_limited: 429,

@@ -6,6 +6,7 @@ import { quoted } from "../core/text.js"
 import { routing } from "../routing/routing.schema.js"
 import { place } from "../team/session.schema.js"
 import { KIND_NAMES, MODES, OTHER_KIND_SPELLINGS, PRIORITIES } from "./kinds.schema.js"
+import type { Quote } from "./quotes.js"
 
 const REF_TYPES = ["file", "url", "commit", "task", "message"] as const
 
@@ -147,4 +148,6 @@ export type Content = Pick<
 > & {
   /** On a notice about no message: the members that a reply may be meant for, the likeliest first. */
   parties?: number[]
+  /** On a message that the hub has worded, wholly or in part: where it repeats members' words. */
+  quotes?: readonly Quote[]
 }

@@ -4,6 +4,7 @@ import { type Link, type Teammate, THE_HUB } from "../team/teammate.js"
 import { KINDS, type Kind, type Mode, type Priority } from "./kinds.schema.js"
 import type { Ref } from "./message.schema.js"
 import { linkOf, type StoredMessage } from "./messages.js"
+import type { Wording } from "./quotes.js"
 import { type Recorded, recordMessage } from "./record.js"
 
 export interface Notice {
@@ -11,8 +12,8 @@ export interface Notice {
   /** For a line that the hub words in a member's name. */
   from?: Teammate
   kind: Kind
-  /** One line that says what happened. It names a message by id and never quotes it, so that it can be erased. */
-  text: string
+  /** One line that says what happened. It names a message by id, and repeats a member's words only as a quote. */
+  text: string | Wording
   about?: StoredMessage
   /** For one that is about something other than a message. */
   ref?: Ref
@@ -38,7 +39,7 @@ export function sendNotice(
     priority: priority ?? defaults.priority ?? "normal",
     content: {
       subject: null,
-      text,
+      text: typeof text === "string" ? text : text.text,
       data: null,
       ref: about && !room ? { type: "message", value: about.id } : (ref ?? null),
       parties,

@@ -50,9 +50,9 @@ export async function checkOwner(change: Change, number: number, { isRewatched =
   )
 }
 
-export async function offerTasksOf(change: Change, retired: number): Promise<void> {
-  for (const task of await unfinishedTasks(change.tx))
-    if (task.owner === retired) await offerAgain(change, task, "has retired")
+/** `why` completes "since NAME …". */
+export async function offerTasksOf(change: Change, owner: number, why = "has retired"): Promise<void> {
+  for (const task of await unfinishedTasks(change.tx)) if (task.owner === owner) await offerAgain(change, task, why)
 }
 
 async function offerAgain(change: Change, task: StoredTask, why: string): Promise<void> {

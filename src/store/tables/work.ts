@@ -24,6 +24,8 @@ export interface ReservationRow {
   pattern: string
   task: number | null
   expires_at: number
+  /** Whether it was made with an agent's token. Null in rows from before format 11. */
+  by_token?: Flag | null
 }
 
 export interface WorkRows {
