@@ -2,6 +2,7 @@ import { textsIn } from "../core/json.js"
 import { query } from "../store/query.js"
 import { indexText } from "../store/search-index.js"
 import type { Store } from "../store/store.js"
+import type { MessageRow } from "../store/tables/mail.js"
 import type { Transaction } from "../store/transaction.js"
 import { contentOf } from "./messages.js"
 
@@ -27,13 +28,13 @@ export async function catchUpIndex(store: Store): Promise<void> {
 async function indexSome(tx: Transaction): Promise<number> {
   const rows = await tx.all(selectUnindexed, { after: tx.team.indexed_seq })
   for (const row of rows) {
-    const { subject, text, display, data, ref, options = [] } = contentOf(row)
-    await indexText(
-      tx,
-      row.seq,
-      [subject, text, display, ...textsIn(data), ref?.value, ...options, row.tags].join("\n"),
-    )
+    await indexMessage(tx, row)
     tx.team.indexed_seq = row.seq
   }
   return rows.length
+}
+
+export async function indexMessage(tx: Transaction, row: Pick<MessageRow, "seq" | "content" | "tags">): Promise<void> {
+  const { subject, text, display, data, ref, options = [] } = contentOf(row)
+  await indexText(tx, row.seq, [subject, text, display, ...textsIn(data), ref?.value, ...options, row.tags].join("\n"))
 }
