@@ -27,9 +27,10 @@ function teamOf({ finder }: Invocation): TeamLocation {
 }
 
 export async function setUp(
-  cli: Invocation,
+  invoked: Invocation,
   options: { client: string | undefined; dryRun: boolean; isConnecting: boolean },
 ): Promise<number> {
+  const cli = invoked.inThisFolder()
   const { client, dryRun, isConnecting } = options
   const request = { client, dryRun, location: teamOf(cli), env: process.env }
   const clients = await (isConnecting ? connectClients : disconnectClients)(request, cli.withoutSpeaker())
@@ -53,7 +54,8 @@ export async function doctor(cli: Invocation, client: string | undefined): Promi
 }
 
 /** Returns the client's own exit status. */
-export async function runClient(cli: Invocation, client: string, given: string[]): Promise<number> {
+export async function runClient(invoked: Invocation, client: string, given: string[]): Promise<number> {
+  const cli = invoked.inThisFolder()
   const args = withoutOurSeparator(given)
   const adapter = adapterNamed(client)
   const location = teamOf(cli)

@@ -3,6 +3,7 @@ import { EarshotError } from "../core/errors.js"
 import { nameKey } from "../core/names.js"
 import { printable } from "../core/text.js"
 import { Calls } from "../sdk/calls.js"
+import { homeFolder } from "../sdk/home-folder.js"
 import { type HubFinder, hubFinder } from "../sdk/hub-finder.js"
 import { Link } from "../sdk/link.js"
 import type { Caller } from "../sdk/operations.schema.js"
@@ -24,6 +25,8 @@ export class Invocation implements Caller {
   constructor(
     options: { as?: string; json?: boolean },
     private readonly env = process.env,
+    /** The folder whose team it calls. By default the speaker's own. */
+    private readonly folder?: string,
   ) {
     this.as = options.as ?? (env.EARSHOT_AS || undefined)
     this.isNameInherited = options.as === undefined
@@ -55,7 +58,12 @@ export class Invocation implements Caller {
 
   /** The machine's own user, for adding a member that can't speak yet. */
   withoutSpeaker(): Invocation {
-    return new Invocation({ json: this.json }, {})
+    return new Invocation({ json: this.json }, {}, this.folder)
+  }
+
+  /** For a command that sets up the current folder, even if an agent of another team runs it. */
+  inThisFolder(): Invocation {
+    return new Invocation({ as: this.isNameInherited ? undefined : this.as, json: this.json }, this.env, process.cwd())
   }
 
   /** Prints the result as JSON, or as `view` words it for a person. */
@@ -65,13 +73,14 @@ export class Invocation implements Caller {
 
   private connected() {
     if (this.connection) return this.connection
-    const finder = hubFinder({}, process.env)
+    const cwd = this.folder ?? homeFolder(process.cwd(), process.env)
+    const finder = hubFinder({ cwd }, process.env)
     const link = new Link({
       finder,
       transport: transportTo(finder),
       as: this.as,
       via: isAtTerminal() ? "terminal" : "script",
-      whereabouts: whereaboutsOf(process.cwd(), enclosingSession(this.env), this.isNameInherited),
+      whereabouts: whereaboutsOf(cwd, enclosingSession(this.env), this.isNameInherited),
       patience: (finder.location ? 15 : 3) * SECOND,
       onWarning: (warning) => {
         if (!this.hasWarned) printAside(`warning: ${printable(warning)}`)

@@ -1,4 +1,4 @@
-import { join } from "node:path"
+import { dirname, join } from "node:path"
 import { getRequestListener } from "@hono/node-server"
 import { systemClock as clock, followingClock } from "../core/clock.js"
 import { randomSecret } from "../core/digest.js"
@@ -7,7 +7,7 @@ import { thisRelease } from "../core/package.js"
 import { type DatabaseChoice, describeDatabase, SQLITE } from "../sdk/database-choice.js"
 import type { HubFile } from "../sdk/hub-file.js"
 import { type Host, httpApp } from "../surfaces/http/app.js"
-import { SETTINGS_FILE, type TeamLocation } from "../team/location.js"
+import { SETTINGS_FILE, type TeamLocation, watchMainWorktree } from "../team/location.js"
 import { SettingsFile } from "../team/settings-file.js"
 import { requireName } from "../team/stored-settings.js"
 import { watchForIdleness } from "./idle-watch.js"
@@ -78,10 +78,12 @@ async function serveFrom(home: Home | null, database: DatabaseChoice, options: S
   const stopping = new Promise<string>((resolve) => {
     stop = resolve
   })
+  const hasNewRoot = home && watchMainWorktree(dirname(home.settingsFile.path))
   const leaveIfDispossessed = () => {
-    if (folder?.isStillOurs() ?? true) return
+    const isStillOurs = folder?.isStillOurs() ?? true
+    if (isStillOurs && !hasNewRoot?.()) return
     teams.refuseNewCalls()
-    stop("its state folder was deleted or moved")
+    stop(isStillOurs ? "another worktree holds the settings now" : "its state folder was deleted or moved")
   }
 
   // A hub that started by itself is seldom scraped, and counts only from the first time.

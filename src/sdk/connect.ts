@@ -4,6 +4,7 @@ import type { Member } from "../team/member.schema.js"
 import { credentialsFor } from "./accepting.js"
 import { Calls } from "./calls.js"
 import { type Client, clientFor } from "./client.js"
+import { homeFolder } from "./home-folder.js"
 import { httpTransport } from "./http-transport.js"
 import { hubFinder } from "./hub-finder.js"
 import { Link, type LinkOptions } from "./link.js"
@@ -44,13 +45,14 @@ export async function connect(options: ConnectOptions = {}): Promise<Client> {
   const inherited =
     (options.invitation ?? options.token) === undefined ? process.env.EARSHOT_AS || undefined : undefined
   const { cwd = process.cwd(), as = inherited } = options
-  const whereabouts = whereaboutsOf(cwd, enclosingSession(process.env), options.as === undefined)
+  const home = options.cwd ?? homeFolder(cwd, process.env)
+  const whereabouts = whereaboutsOf(home, enclosingSession(process.env), options.as === undefined)
   const { invitation, url, tokenDir } = options
   const accepted =
     invitation === undefined
       ? null
       : await credentialsFor(invitation, { cwd, url, tokenDir, patience: PATIENCE }, process.env)
-  const finder = hubFinder(accepted ?? options, process.env)
+  const finder = hubFinder(accepted ?? { ...options, cwd: home }, process.env)
   const { member, caller } = await joinAs({ finder, as, via: "api", whereabouts }, options)
   return clientFor(member.name, onSendersSide(caller, { cwd, stateFolder: finder.location?.dir ?? null }))
 }

@@ -6,8 +6,10 @@ import { isRunning } from "../core/processes.js"
 import { quoted } from "../core/text.js"
 import type { TeamLocation } from "../team/location.js"
 import { chosenDatabase, describeDatabase } from "./database-choice.js"
+import { homeFolder } from "./home-folder.js"
 import { type HubFile, readHubFile } from "./hub-file.js"
 import { guestFileIn, locateFolder, readGuestFile } from "./joined-folder.js"
+import { followMove, identityOf } from "./moved-team.js"
 import { startHub } from "./start-hub.js"
 import type { Endpoint } from "./transport.js"
 
@@ -32,7 +34,7 @@ export interface HubChoice {
 export function hubFinder({ url, token, cwd }: HubChoice, env: Environment): HubFinder {
   const address = (url ?? env.EARSHOT_URL)?.replace(/^[\s,]+|[\s,]+$|\s*(,)\s*/g, "$1")
   const secret = (token ?? env.EARSHOT_TOKEN)?.trim()
-  if (!address && !secret) return hubOfFolder(locateFolder(cwd ?? process.cwd(), env))
+  if (!address && !secret) return hubOfFolder(locateFolder(cwd ?? homeFolder(process.cwd(), env), env))
   if (!address || !secret) {
     const [given, missing] = address ? ["an address", "EARSHOT_TOKEN"] : ["a token", "EARSHOT_URL"]
     throw new EarshotError(
@@ -82,7 +84,9 @@ function onChosenDatabase(hub: HubFile | null): HubFile | null {
   )
 }
 
-export function localHub(location: TeamLocation): HubFinder {
+export function localHub(first: TeamLocation): HubFinder {
+  let location = first
+  let identity = identityOf(first.dir)
   let known: HubFile | null = null
   // A copy of a repository brings along the file of the original's hub.
   const current = (dead: Endpoint | null) => {
@@ -90,12 +94,17 @@ export function localHub(location: TeamLocation): HubFinder {
     return hub?.dir === location.dir && hub.token !== dead?.token && !isNewer(thisRelease(), hub) ? hub : null
   }
   return {
-    location,
+    get location() {
+      return location
+    },
     async find({ dead, mayStart }) {
       if (known && known.token !== dead?.token) return known
+      if (!current(dead)) location = followMove(location, identity)
       known = current(dead)
+      identity ??= identityOf(location.dir)
       if (known || !mayStart) return known
       await startHub(location, () => current(dead) !== null)
+      identity = identityOf(location.dir)
       known = readHubFile(location.dir)
       return known
     },
