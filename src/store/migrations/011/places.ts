@@ -1,5 +1,5 @@
 import type { Dialect } from "../../database.js"
 
 export function places(_dialect: Dialect): string {
-  return ""
+  return "alter table members add column returned_seq bigint;"
 }
