@@ -8,6 +8,7 @@ import { viewMember } from "../team/member-view.js"
 import type { teamOperations } from "../team/operations.schema.js"
 import { recordReport } from "../team/report.js"
 import type { Teammate } from "../team/teammate.js"
+import { textLimitFor } from "../team/text-limits.js"
 import { affect, CONDITION_TIMER, takeInSignals } from "./affect.js"
 import { rulesFor, stateOf } from "./condition.js"
 import type { characterOperations } from "./operations.schema.js"
@@ -22,11 +23,13 @@ export const characterHandlers: Handlers<typeof characterOperations> &
     async run(call) {
       const { speaker, settings } = call
       const state = await stateOf(call, speaker)
+      const textLimit = textLimitFor(call, speaker)
       return {
         ...(await viewMember(call, speaker)),
         place: call.place ?? null,
         voicePrompt: state && voicePrompt(settings, speaker, state.mood),
-        contextLimit: settings.limits.context,
+        contextLimit: textLimit.characters,
+        textLimit,
       }
     },
   },

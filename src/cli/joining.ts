@@ -125,7 +125,7 @@ export async function accept(
   }
 
   const hub = callerWith(file)
-  const { place, voicePrompt, contextLimit, ...me } = await hub.call("me", {})
+  const { place, voicePrompt, contextLimit, textLimit, ...me } = await hub.call("me", {})
   const member = profile === undefined ? me : await hub.call("join", { name: me.name, profile })
   const { rooms } = await hub.call("rooms", {})
   const lines = [

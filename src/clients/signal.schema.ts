@@ -53,6 +53,8 @@ export const signal = z.object({
   carries: label(64).optional(),
   /** With `tool`: it is the one that `delegate` announced. */
   endsDelegation: z.boolean().optional(),
+  /** With `tool`: its result is so long that the client would cut off whatever a hook added to it. */
+  hasNoRoom: z.boolean().optional(),
   /** With `stop`: what the agent said last. */
   lastText: z.string().optional(),
   /** With `beforeEdit`: the files that a tool is about to change. */

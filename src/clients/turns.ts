@@ -12,6 +12,7 @@ import { findQueued } from "../mail/queue.js"
 import { hasWakeMail, takeMail } from "../mail/take.js"
 import type { Command } from "../team/context.js"
 import type { Session } from "../team/sessions.js"
+import { textLimitFor } from "../team/text-limits.js"
 import { whyNotEdit } from "../work/reservations.js"
 import { ADAPTERS } from "./adapters.js"
 import { greetingFor } from "./greeting.js"
@@ -37,6 +38,9 @@ interface Told {
 }
 
 const NOTHING: Told = { text: "", messages: [] }
+
+/** Room for the longest heading that a message can have. */
+const LEAST_BYTES_FOR_MAIL = 3500
 
 export const NOT_ON_THE_TEAM: HookResult = { member: null, text: "", ids: [], isStale: false }
 
@@ -89,7 +93,7 @@ const AT_EACH_EVENT: Record<Signal["event"], (moment: Moment) => Promise<Told>> 
     const { call, signal } = moment
     const session = await forgetWake(call, moment.session)
     const delegations = Math.max(0, session.delegations - (signal.endsDelegation ? 1 : 0))
-    if (delegations > 0 || call.speaker.paused) {
+    if (delegations > 0 || call.speaker.paused || signal.hasNoRoom) {
       await enterState(call, session, "working", { delegations })
       return NOTHING
     }
@@ -164,11 +168,14 @@ async function tell({ call, session, reader }: Moment, { sparingly }: { sparingl
   const greeting = await (session.isGreeted
     ? voiceNews(call, call.speaker, { isNewContext: false })
     : introduction(call))
-  const budget = Math.max(800, call.settings.limits.context - greeting.length)
-  const { messages, more } = await takeMail(call, { limit: PAGE_SIZE, reader, budget, sparingly })
-  const mail =
-    messages.length > 0 &&
-    `${MAIL_HEADING}\n${frameMessages(messages, { budget, now: call.tx.now, place: call.place })}`
+  const textLimit = textLimitFor(call, call.speaker, greeting)
+  if (textLimit.bytes !== undefined && textLimit.bytes < LEAST_BYTES_FOR_MAIL) {
+    const hasMail = await hasWakeMail(call, call.speaker, reader)
+    return { text: hasMail ? `${greeting}\n(You have mail: call msg_read.)` : greeting, messages: [] }
+  }
+  const { messages, more } = await takeMail(call, { limit: PAGE_SIZE, reader, textLimit, sparingly })
+  const view = { budget: textLimit.characters, limit: textLimit, now: call.tx.now, place: call.place }
+  const mail = messages.length > 0 && `${MAIL_HEADING}\n${frameMessages(messages, view)}`
   const rest = more && `(${counted(more, "more message")}: call msg_read.)`
   return { text: [greeting, mail, rest].filter(Boolean).join("\n"), messages }
 }

@@ -1,5 +1,6 @@
 import { formatAge, formatDuration } from "../core/duration.js"
-import { cut, linesOf, listed, oneLine, withCommas } from "../core/text.js"
+import { linesOf, listed, oneLine, withCommas } from "../core/text.js"
+import { cutToSize, sizeOf, type TextLimit } from "../core/text-limit.js"
 import type { Place } from "../team/session.schema.js"
 import type { Message } from "./message.schema.js"
 
@@ -15,6 +16,8 @@ const RESERVE = 300
 /** Whose context it is for. */
 export interface Viewpoint {
   budget: number
+  /** The limit that `budget` is a part of, if a client counts bytes or lines too. */
+  limit?: TextLimit
   now: number
   place?: Place | null
 }
@@ -27,7 +30,7 @@ export function frameMessages(messages: readonly Message[], view: Viewpoint): st
 export function fitForModel(messages: readonly Message[], view: Viewpoint): Message[] {
   let used = 0
   const overflow = messages.findIndex((message, index) => {
-    used += frameMessage(message, view).length + 1
+    used += sizeOf(`${frameMessage(message, view)}\n`, view.limit)
     return index > 0 && used > view.budget - RESERVE
   })
   return messages.slice(0, overflow < 0 ? undefined : overflow)
@@ -35,22 +38,19 @@ export function fitForModel(messages: readonly Message[], view: Viewpoint): Mess
 
 /** A message that is too long says how to read on, from an `offset` into its body. Its `file` follows the body. */
 export function frameMessage(message: Message, view: Viewpoint, offset = 0, file?: string): string {
-  const { budget } = view
+  const { budget, limit } = view
   const heading =
     headingOf(message, view) +
     (message.note ? `\n(${oneLine(message.note, 400)})` : "") +
     (message.snapshot?.kept && file === undefined ? HOW_TO_OPEN : "")
   const rest = (bodyOf(message) + (file === undefined ? "" : `\n\n${file}`)).slice(offset)
   const whole = rest.length < budget && `${heading}\n${quote(rest)}`
-  if (whole && whole.length <= budget) return whole
+  if (whole && sizeOf(whole, limit) <= budget) return whole
 
   const readOn = (shown: number) =>
     `(${withCommas(rest.length - shown)} more characters: msg_history {"id":"${message.id}","offset":${offset + shown}})`
-  const room = budget - heading.length - readOn(0).length - 12
-  // Quoting lengthens the text by a share that depends on it.
-  let part = cut(rest, room)
-  while (quote(part).length > room && part.length > 1)
-    part = cut(part, Math.floor((part.length * room) / quote(part).length))
+  const room = budget - sizeOf(`${heading}\n\n${readOn(0)}`, limit) - 10
+  const part = cutToSize(rest, room, limit, quote)
   return `${heading}\n${quote(part)}\n${readOn(part.length)}`
 }
 

@@ -1,10 +1,12 @@
 import { EarshotError } from "../core/errors.js"
 import { PAGE_BYTES } from "../core/limits.js"
+import type { TextLimit } from "../core/text-limit.js"
 import { asColumn } from "../store/tables.js"
 import type { Change, Command, Context, Handler } from "../team/context.js"
 import { memberIdle, memberStirred } from "../team/events.schema.js"
 import { NOT_FOR_SUBAGENTS } from "../team/subagents.js"
 import type { Teammate } from "../team/teammate.js"
+import { textLimitFor } from "../team/text-limits.js"
 import type { PARKED } from "../team/waits.js"
 import { countWake, endTurn, noteCauses } from "./chains.js"
 import { deliveriesOf } from "./deliveries.js"
@@ -35,8 +37,8 @@ export interface Taking {
   limit: number
   reader: string
   passive?: boolean
-  /** Take only what fits into this many characters of a model's context. */
-  budget?: number
+  /** Take only what fits into this much of a model's context. */
+  textLimit?: TextLimit
   /** Leave low-priority quiet mail, unless something that must not overtake it is taken. */
   sparingly?: boolean
 }
@@ -49,7 +51,7 @@ export async function hasWakeMail(context: Context, member: Teammate, reader = U
 
 export async function takeMail(
   call: Command,
-  { limit, reader, passive = false, budget, sparingly }: Taking,
+  { limit, reader, passive = false, textLimit, sparingly }: Taking,
 ): Promise<Page> {
   const { tx, speaker, place } = call
   const where = await freeFor(call, { recipient: speaker.id, passive: asColumn(passive) }, reader)
@@ -63,7 +65,9 @@ export async function takeMail(
     call,
     candidates.map((row) => ({ ...row, attempts: row.attempts + 1 })),
   )
-  const messages = budget === undefined ? viewed : fitForModel(viewed, { budget, now: tx.now, place })
+  const messages = textLimit
+    ? fitForModel(viewed, { budget: textLimit.characters, limit: textLimit, now: tx.now, place })
+    : viewed
   const taken = await handOver(call, candidates.slice(0, messages.length), reader)
   await noteCausesAmong(call, taken)
   const last = taken.at(-1)
@@ -90,8 +94,8 @@ export const takeHandler: Handler<typeof mailOperations.take> = {
       await countWake(call, speaker.id)
       call.tx.cue(memberStirred, { memberId: speaker.id })
     }
-    const budget = forModel ? settings.limits.context : undefined
-    const page = await takeMail(call, { limit, reader, passive, budget })
+    const textLimit = forModel ? textLimitFor(call, speaker) : undefined
+    const page = await takeMail(call, { limit, reader, passive, textLimit })
     if (page.messages.length > 0) call.sightings.noteBusy(speaker.id)
     return { ...page, lease }
   },

@@ -73,6 +73,9 @@ export const teamOperations = {
         .nullable()
         .describe("For its model's context, if it has a voice. It changes with the mood."),
       contextLimit: z.int().describe("Characters to put into a model's context at once."),
+      textLimit: z
+        .object({ characters: z.int(), bytes: z.int().optional(), lines: z.int().optional() })
+        .describe("The same limit, with the UTF-8 bytes and the lines at which the caller's client cuts a text."),
     }),
   },
   report: {

@@ -6,7 +6,8 @@ import { takeMail } from "../../sdk/holding.js"
 import type { Input } from "../../sdk/operations.schema.js"
 import { asDuration, runs, withLimit } from "../command.js"
 import { EXIT, type Invocation } from "../invocation.js"
-import { viewMessages, viewPage } from "../views/message.js"
+import { mailViewFor } from "../mail-view.js"
+import { viewPage } from "../views/message.js"
 
 interface Options {
   limit?: number
@@ -39,10 +40,11 @@ export function addReceiveCommands(earshot: Command): void {
 
 /** Confirms only what has been written out, so a reader that dies midway gets it again. */
 async function takeAndShow(cli: Invocation, input: Input<"take">, ifNone: string): Promise<Page> {
-  const { page, holding } = await takeMail(cli, input)
+  const { forModel, view } = await mailViewFor(cli)
+  const { page, holding } = await takeMail(cli, { ...input, forModel })
   const rest = page.more
     ? `\n\n${counted(page.more, "more message")}: run earshot ${input.passive ? "pull" : "read"} again.`
     : ""
-  await holding.confirmAfter(() => cli.show(page, ({ messages }) => viewMessages(messages) + rest || ifNone))
+  await holding.confirmAfter(() => cli.show(page, ({ messages }) => view(messages) + rest || ifNone))
   return page
 }

@@ -31,6 +31,9 @@ const EDITING_TOOLS = ["write_file", "replace"]
 // Of every Gemini model so far. The client doesn't say.
 const CONTEXT_WINDOW = 1_048_576
 
+// It appends a hook's text to the tool's result, and keeps the first 64 KB. Mail takes up to 30,000 bytes.
+const LONGEST_RESULT_WITH_MAIL = 34_000
+
 const EMPTY_PROMPT = /^[\s│]*[>*] {2,}Type your message/
 // An Enter right behind other keys is taken for part of a paste.
 const PAUSE_BEFORE_ENTER = 300
@@ -134,6 +137,7 @@ export const gemini: Adapter = {
         isWake: event === "prompt" && isPointer(withoutHookContext(input.prompt)),
         files: event === "beforeEdit" ? filesEditedBy(input.tool_input) : undefined,
         endsDelegation: delegates,
+        hasNoRoom: bytesOfResult(input) > LONGEST_RESULT_WITH_MAIL,
         lastText: textOf(input.prompt_response),
         transcript: textOf(input.transcript_path),
         usage: { context: shareOf(used, CONTEXT_WINDOW) },
@@ -188,6 +192,10 @@ function windowFrom(env: Environment): Window {
     "TMUX",
     "TMUX_PANE",
   ])
+}
+
+function bytesOfResult(input: Record<string, unknown>): number {
+  return Buffer.byteLength(JSON.stringify(dig(input, "tool_response", "llmContent") ?? ""))
 }
 
 function withoutHookContext(prompt: unknown): string {

@@ -18,6 +18,13 @@ function agentOnCommandLine() {
   return readFileSync("/proc/self/cmdline", "utf8").match(/\0--agent[=\0]([^\0]+)/)?.[1]
 }
 
+/** OpenCode cuts an MCP result at 50 KB or 2,000 lines, after plugins have added to it. Mail needs the second half. */
+function leavesNoRoom({ content }) {
+  if (!Array.isArray(content)) return false
+  const text = content.map((part) => part.text ?? part.resource?.text ?? "").join("\n\n")
+  return Buffer.byteLength(text) > 30_000 || text.split("\n").length > 1000
+}
+
 export const Earshot = async ({ client, directory }) => {
   /** The conversation on screen, as far as prompts show it. A wake must keep its agent, or Plan would run as Build. */
   let current = null
@@ -181,7 +188,10 @@ export const Earshot = async ({ client, directory }) => {
 
     async "tool.execute.after"({ sessionID }, result) {
       if (await isSubagent(sessionID)) return
-      const text = [...unshown.splice(0), (await tell("tool", sessionID)).text].filter(Boolean).join("\n")
+      // What is still unshown may be as long as mail, so new mail waits for the next call.
+      const hasNoRoom = leavesNoRoom(result)
+      const told = await tell("tool", sessionID, { hasNoRoom: hasNoRoom || unshown.some(Boolean) })
+      const text = hasNoRoom ? "" : [...unshown.splice(0), told.text].filter(Boolean).join("\n")
       if (!text) return
       if (Array.isArray(result.content)) result.content.push({ type: "text", text })
       else result.output += `\n\n${text}`

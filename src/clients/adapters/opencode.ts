@@ -83,6 +83,7 @@ export const opencode: Adapter = {
       nativeId: textOf(input.session_id),
       windows: [windowFrom(env)],
       files: input.event === "beforeEdit" ? filesEditedBy(input.args) : undefined,
+      hasNoRoom: input.hasNoRoom === true,
       isWake: isPointer(input.prompt),
       lastText: textOf(input.lastText),
       usage: { context: shareOf(input.tokens, input.contextWindow) },

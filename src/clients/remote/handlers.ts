@@ -17,7 +17,7 @@ const LEAVES_NO_TRACE = { isUnobtrusive: true, repeat: { keep: () => undefined }
 export const remoteClientHandlers: Handlers<typeof remoteClientOperations> = {
   remoteHook: {
     async run(call, { signal, reader }) {
-      const { event, client, nativeId, isWake, endsDelegation, files = [] } = signal
+      const { event, client, nativeId, isWake, endsDelegation, hasNoRoom, files = [] } = signal
       const found = await remoteSessionFor(call, signal)
       if (!found) return NOT_ON_THE_TEAM
       const session = event === "end" ? found : await takeNote(call, found, signal)
@@ -26,7 +26,12 @@ export const remoteClientHandlers: Handlers<typeof remoteClientOperations> = {
       if (event === "beforeEdit") return { ...silence, text: await whyNotEdit(call, files) }
       // A window's earlier conversation can end long after its next has begun.
       if (event === "end" && nativeId && nativeId !== (found.remote.nativeId ?? nativeId)) return silence
-      return tellAtEvent(call, session, { event, client, isWake, endsDelegation, cwd: "", windows: [] }, reader)
+      return tellAtEvent(
+        call,
+        session,
+        { event, client, isWake, endsDelegation, hasNoRoom, cwd: "", windows: [] },
+        reader,
+      )
     },
     ...LEAVES_NO_TRACE,
   },

@@ -13,7 +13,8 @@ const whyNoWake = label(200).nullable()
 const share = z.number().min(0).max(1).optional()
 
 const remoteSignal = z.object({
-  ...signal.pick({ event: true, client: true, nativeId: true, isWake: true, endsDelegation: true }).shape,
+  ...signal.pick({ event: true, client: true, nativeId: true, isWake: true, endsDelegation: true, hasNoRoom: true })
+    .shape,
   /** Where it may have come from, the likeliest first. */
   windows: z.array(z.object({ id: windowId, isHeadless: z.boolean(), isNamed: z.boolean(), whyNoWake })).max(100),
   /** With `beforeEdit`: from the top of the worktree. They are only matched against reservations. */

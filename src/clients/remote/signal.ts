@@ -22,7 +22,7 @@ export function processOfWindow(id: string): ProcessId | null {
 }
 
 export function forRemoteHub(signal: Signal, { root, dir }: TeamLocation): RemoteSignal {
-  const { event, client, nativeId, isWake, endsDelegation, usage, cwd } = signal
+  const { event, client, nativeId, isWake, endsDelegation, hasNoRoom, usage, cwd } = signal
   const worktree = placeOf(cwd)?.worktree ?? root
   const windows = signal.windows
     .toSorted((a, b) => (b.lastInputAt ?? 0) - (a.lastInputAt ?? 0))
@@ -34,7 +34,7 @@ export function forRemoteHub(signal: Signal, { root, dir }: TeamLocation): Remot
     }))
   const files = signal.files?.flatMap((file) => pathInTeam(realPathOf(resolve(cwd, file)), root) ?? [])
   const wasCompacted = showsCompaction(signal, dir)
-  return { event, client, nativeId, isWake, endsDelegation, usage, windows, files, wasCompacted }
+  return { event, client, nativeId, isWake, endsDelegation, hasNoRoom, usage, windows, files, wasCompacted }
 }
 
 /** As a reservation would name it. Null for a file of some other project. */

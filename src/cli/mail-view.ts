@@ -1,0 +1,22 @@
+import { frameMessages } from "../mail/frame.js"
+import type { Message } from "../mail/message.schema.js"
+import { enclosingSession } from "../sdk/whereabouts.js"
+import type { Invocation } from "./invocation.js"
+import { viewMessages } from "./views/message.js"
+
+interface MailView {
+  /** Take only what fits into a model's context. */
+  forModel?: true
+  view(messages: readonly Message[]): string
+}
+
+/**
+ * How to print mail that is confirmed by being printed. A coding client cuts a long output of its shell, so a
+ * connected agent gets what its MCP tools would give it. JSON is for programs, and stays whole.
+ */
+export async function mailViewFor(cli: Invocation): Promise<MailView> {
+  const me = !cli.json && enclosingSession(process.env) ? await cli.call("me", {}) : undefined
+  if (!me?.client) return { view: viewMessages }
+  const { contextLimit: budget, textLimit: limit, place } = me
+  return { forModel: true, view: (messages) => frameMessages(messages, { budget, limit, place, now: Date.now() }) }
+}
