@@ -2,6 +2,7 @@ import { cut, linesOf, listed } from "../core/text.js"
 import { openRequests } from "../mail/deadlines.js"
 import { loadMessages, type StoredMessage } from "../mail/messages.js"
 import { sendNotice } from "../mail/notices.js"
+import { quoteOf, worded } from "../mail/quotes.js"
 import { query } from "../store/query.js"
 import type { Change, Context } from "../team/context.js"
 import type { Session } from "../team/sessions.js"
@@ -86,6 +87,6 @@ async function tellAsker(change: Change, me: Teammate, request: StoredMessage, t
   const text = `${me.name} ended its turn without answering your ${request.kind} ${request.id}, which stays open.`
   const lastWords =
     said &&
-    ` This is the last text that it printed, which it did not send as an answer:\n${quote}${said.length > LONGEST_LAST_TEXT ? "…" : ""}`
-  await sendNotice(change, { to: [asker], kind: "flag", text: text + lastWords, about: request })
+    worded` This is the last text that it printed, which it did not send as an answer:\n${quoteOf(quote, [{ member: me.id }])}${said.length > LONGEST_LAST_TEXT ? "…" : ""}`
+  await sendNotice(change, { to: [asker], kind: "flag", text: worded`${text}${lastWords}`, about: request })
 }
