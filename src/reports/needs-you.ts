@@ -4,6 +4,7 @@ import { listed, oneLine } from "../core/text.js"
 import { deliveriesOf } from "../mail/deliveries.js"
 import { bodyOf } from "../mail/frame.js"
 import { KINDS, type Priority, rankOf } from "../mail/kinds.schema.js"
+import type { Message } from "../mail/message.schema.js"
 import { loadMessage, loadMessages, type StoredMessage, viewMessage } from "../mail/messages.js"
 import { query } from "../store/query.js"
 import type { Call, Context } from "../team/context.js"
@@ -176,9 +177,12 @@ function mostPressingFirst(a: StoredMessage, b: StoredMessage): number {
   return rankOf(a.priority as Priority) - rankOf(b.priority as Priority) || a.seq - b.seq
 }
 
+export function ownSummaryOf(message: Message): string {
+  return oneLine(message.subject ?? (message.text || bodyOf(message)), 200)
+}
+
 async function summaryOf(call: Asking, row: StoredMessage): Promise<string> {
-  const message = viewMessage(call.roster, row)
-  const own = oneLine(message.subject ?? (message.text || bodyOf(message)), 200)
+  const own = ownSummaryOf(viewMessage(call.roster, row))
   // The hub's notices don't quote what they are about, but a person wants to see it.
   if (row.sender !== THE_HUB.id || row.ref_seq === null) return own
   return `${own} "${oneLine(await summaryOf(call, await loadMessage(call.tx, row.ref_seq)), 100)}"`

@@ -2,9 +2,7 @@ import { basename } from "node:path"
 import { MINUTE } from "../../core/duration.js"
 import { uniqueKey } from "../../core/ids.js"
 import { HUMAN } from "../../core/names.js"
-import type { Message } from "../../mail/message.schema.js"
-import { findMessage, viewMessage } from "../../mail/messages.js"
-import { messageIdOf, needsYou } from "../../reports/needs-you.js"
+import { needsYou } from "../../reports/needs-you.js"
 import type { Pending } from "../../reports/operations.schema.js"
 import { query } from "../../store/query.js"
 import type { WebhookCallRow } from "../../store/tables/runners.js"
@@ -14,6 +12,7 @@ import { webhookEntry } from "../../team/guarded-entries.js"
 import { isTrusted } from "../../team/trust.js"
 import { unsetAmong } from "../../team/variables.js"
 import { backOff } from "../setbacks.js"
+import { type Disclosure, disclosureOf } from "./disclosure.js"
 import type { Webhook } from "./settings.schema.js"
 
 // Each webhook is told once of each thing on the needs-you list, one at a time and oldest first. What is dealt with
@@ -22,13 +21,10 @@ import type { Webhook } from "./settings.schema.js"
 export const WEBHOOK_TIMER = { kind: "webhook", subject: 0 }
 const LEASE = MINUTE
 
-export interface WebhookCall {
+export interface WebhookCall extends Disclosure {
   row: WebhookCallRow
   webhook: Webhook
   team: string
-  need: Pending
-  /** If the need is a message. */
-  message: Message | null
 }
 
 export interface CallFault {
@@ -93,11 +89,8 @@ export async function claimCalls(change: Change): Promise<WebhookCall[]> {
     if (next.due > tx.now) continue
     const row = { ...next, holder: uniqueKey(), due: tx.now + LEASE, tries: next.tries + 1 }
     await tx.run(update, row)
-    const need = needs.get(row.need) as Pending
-    const messageId = messageIdOf(need)
-    const message = messageId && (await findMessage(tx, messageId))
     const team = settings.name ?? basename(root ?? "")
-    calls.push({ row, webhook, team, need, message: message ? viewMessage(roster, message) : null })
+    calls.push({ row, webhook, team, ...(await disclosureOf(change, needs.get(row.need) as Pending)) })
   }
   await (dueTimes.length > 0 ? setTimer(tx, WEBHOOK_TIMER, Math.min(...dueTimes)) : cancelTimer(tx, WEBHOOK_TIMER))
   return calls

@@ -110,6 +110,30 @@ test("a member whose name is also a message's id brings that message to no webho
   expect(team.requests.at(-1).body.data).toMatchObject({ id: name, message: null })
 })
 
+test.for(["json", "slack", "discord", "ntfy"])(
+  "as %s, a timeout is told without the request's words",
+  async (format) => {
+    const team = await withWebhook({ format })
+    const { id } = await team.tess.request("ira", "Is xylophone right?", { subject: "xylophone", deadline: "1s" })
+    await team.clock.advance("1s")
+    const [{ raw }] = await team.called(1)
+    expect(raw).toContain(`request ${id} timed out`)
+    expect(raw).not.toContain("xylophone")
+    expect((await team.pending())[0].summary).toContain("xylophone")
+  },
+)
+
+test("what a failing program printed of its mail reaches no webhook", async () => {
+  const team = await withWebhook()
+  const run = { command: ["sh", "-c", "cat >&2; exit 1"], tries: 1 }
+  team.editSettings(JSON.stringify({ members: { tess: {}, bot: { run } }, webhooks: { away: { url: "$HOOK" } } }))
+  await team.human.call("trust", {})
+  await team.tess.send("bot", "The password is xylophone")
+  await expect.poll(() => team.requests.at(-1)?.raw).toContain("was set aside")
+  expect(team.requests.at(-1).raw).not.toContain("xylophone")
+  expect(JSON.stringify(await team.human.inbox())).toContain("xylophone")
+})
+
 test("a redirect is not followed", async () => {
   const elsewhere = await listening(() => ({}))
   const team = await withWebhook({}, { answers: [{ status: 307, headers: { location: elsewhere.url } }] })
