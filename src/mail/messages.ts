@@ -62,14 +62,17 @@ export function viewerOf(member: Teammate): number {
   return member.human ? SEES_ALL : member.id
 }
 
-/** An agent sees what it sent, what was delivered to it, its rooms, and what was passed to it by `ref`. */
-export function isVisibleTo({ db, team }: Builder, eb: ExpressionBuilder<Tables, "messages">, viewer: number) {
+/**
+ * An agent sees what it sent, what was delivered to it, its rooms, and what was passed to it by `ref`. What is
+ * withdrawn stays only with its sender and those who had been handed it.
+ */
+export function isVisibleTo(builder: Builder, eb: ExpressionBuilder<Tables, "messages">, viewer: number) {
+  const { db, team } = builder
   const received = db
     .selectFrom("deliveries as mine")
     .select("mine.message")
     .where("mine.team", "=", team)
     .where("mine.recipient", "=", viewer)
-    // What was withdrawn before it was handed over never appears.
     .where((mine) => mine.or([mine("mine.outcome", "is distinct from", "withdrawn"), mine("mine.attempts", ">", 0)]))
   // From the ref to the delivery: the other way round would walk all of the viewer's mail for each message.
   const passedOn = db
@@ -78,19 +81,22 @@ export function isVisibleTo({ db, team }: Builder, eb: ExpressionBuilder<Tables,
     .where("passing.team", "=", team)
     .where("passing.ref_seq", "=", eb.ref("messages.seq"))
     .where((passing) => passing.exists(received.where("mine.message", "=", passing.ref("passing.seq"))))
+  return eb.or([
+    eb(eb.val(viewer), "=", eb.lit(SEES_ALL)),
+    eb("messages.sender", "=", viewer),
+    eb.and([eb("messages.withdrawn", "=", eb.lit(0)), isInRoomOf(builder, eb, viewer)]),
+    eb.exists(received.where("mine.message", "=", eb.ref("messages.seq"))),
+    eb.and([eb("messages.withdrawn", "=", eb.lit(0)), eb.exists(passedOn)]),
+  ])
+}
+
+export function isInRoomOf({ db, team }: Builder, eb: ExpressionBuilder<Tables, "messages">, viewer: number) {
   const ownRooms = db
     .selectFrom("room_members")
     .select("room_members.room")
     .where("room_members.team", "=", team)
     .where("room_members.member", "=", viewer)
-  return eb.or([
-    eb(eb.val(viewer), "=", eb.lit(SEES_ALL)),
-    eb("messages.sender", "=", viewer),
-    eb("messages.room", "<=", COMMON_ROOMS.length),
-    eb("messages.room", "in", ownRooms),
-    eb.exists(received.where("mine.message", "=", eb.ref("messages.seq"))),
-    eb.exists(passedOn),
-  ])
+  return eb.or([eb("messages.room", "<=", COMMON_ROOMS.length), eb("messages.room", "in", ownRooms)])
 }
 
 const selectById = query((builder, p: { id: string; viewer: number }) =>

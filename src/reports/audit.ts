@@ -1,5 +1,6 @@
 import { isoTime } from "../core/clock.js"
-import { isVisibleTo, requireMessage, viewerOf } from "../mail/messages.js"
+import { messageWithdrawn } from "../mail/events.schema.js"
+import { isInRoomOf, isVisibleTo, requireMessage, viewerOf } from "../mail/messages.js"
 import { type Builder, query } from "../store/query.js"
 import type { EventRow } from "../store/tables.js"
 import type { Call, Handler } from "../team/context.js"
@@ -33,7 +34,16 @@ function visibleEvents(builder: Builder, p: Window) {
             .select("messages.seq")
             .where("messages.team", "=", team)
             .whereRef("messages.seq", "=", "events.message")
-            .where((inner) => isVisibleTo(builder, inner as never, p.viewer)),
+            .where((inner) =>
+              inner.or([
+                isVisibleTo(builder, inner as never, p.viewer),
+                // Whoever follows a room may have read the post, and must learn that it is gone.
+                inner.and([
+                  inner("events.type", "=", messageWithdrawn.name),
+                  isInRoomOf(builder, inner as never, p.viewer),
+                ]),
+              ]),
+            ),
         ),
       ]),
     )

@@ -4,7 +4,7 @@ import type { Handlers, Reaction, TimerHandlers } from "../team/context.js"
 import { reaction } from "../team/context.js"
 import { memberRetired } from "../team/events.schema.js"
 import { counterHandlers, giveUp } from "./countering.js"
-import { digestHandlers } from "./learning.js"
+import { digestHandlers, forgetWithdrawn } from "./learning.js"
 import { closeWindow, decideNow, offerHandlers } from "./negotiation.js"
 import type { routingOperations } from "./operations.schema.js"
 import { bringInBuilder, noteHandedOver, passOnIfSilent } from "./progress.js"
@@ -44,6 +44,7 @@ export const routingReactions: Reaction[] = [
     }
     await saveRouting(tx, withStep({ ...routing, ...nobody, phase: "over" }, tx.now, "It was withdrawn."))
   }),
+  reaction(messageWithdrawn, (change, _, message) => forgetWithdrawn(change, message ?? 0)),
   // Before mail's own reaction, which would time out a question that nobody is left to answer.
   reaction(memberRetired, async (change, { member, memberId }) => {
     const { tx, roster } = change

@@ -2,7 +2,7 @@ import { EarshotError } from "../core/errors.js"
 import { listed, quoted } from "../core/text.js"
 import type { Content } from "../mail/message.schema.js"
 import type { StoredMessage } from "../mail/messages.js"
-import { contentOf } from "../mail/messages.js"
+import { contentOf, loadMessage } from "../mail/messages.js"
 import { query } from "../store/query.js"
 import type { DigestRow } from "../store/tables/routing.js"
 import type { ReadTransaction, Transaction } from "../store/transaction.js"
@@ -11,13 +11,14 @@ import { requireSayOver } from "../team/credentials.js"
 import { viewMember } from "../team/member-view.js"
 import { enrol } from "../team/membership.js"
 import type { Teammate } from "../team/teammate.js"
+import { routeOverridden } from "./events.schema.js"
 import type { routingOperations } from "./operations.schema.js"
 import { Digest } from "./router/digest.js"
 import { summarize } from "./router/digest-summary.js"
-import { forget } from "./router/forgetting.js"
+import { forget, forgetOwnWords } from "./router/forgetting.js"
 import type { Lesson, Profile } from "./router/terms.js"
-
 import type { DigestView } from "./routing.schema.js"
+import { routingOf } from "./routings.js"
 
 // The team's digest is stored as a snapshot and the lessons since, so that a lesson costs one small row.
 
@@ -46,6 +47,15 @@ const saveSnapshot = query(({ db, team }, p: DigestRow) => {
 
 const removeLessons = query(({ db, team }) => db.deleteFrom("lessons").where("team", "=", team))
 
+const selectOverrides = query(({ db, team }, p: { message: number }) =>
+  db
+    .selectFrom("events")
+    .select("seq")
+    .where("team", "=", team)
+    .where("message", "=", p.message)
+    .where("type", "=", routeOverridden.name),
+)
+
 async function loadLearning(tx: ReadTransaction): Promise<{ digest: Digest; profiles: string; sinceSnapshot: number }> {
   const { snapshot, profiles = "[]" } = (await tx.first(selectSnapshot)) ?? {}
   const digest = snapshot ? Digest.parse(snapshot) : Digest.empty()
@@ -72,6 +82,7 @@ function profilesOf({ roster }: Context): Profile[] {
 }
 
 export async function teach(change: Change, post: StoredMessage, lesson: Omit<Lesson, "text">): Promise<void> {
+  if (post.withdrawn) return
   const { tx } = change
   const learning = await tx.remembered(loadLearning)
   const team = profilesOf(change)
@@ -87,6 +98,18 @@ export async function forgetInDigest(change: Change, posts: readonly string[], m
   const digest = await digestOf(change.tx)
   forget(digest.memory, posts, member)
   await takeSnapshot(change.tx, JSON.stringify(profilesOf(change)))
+}
+
+/** The digest shows its words to the team, so those of a withdrawn post must go. */
+export async function forgetWithdrawn(change: Change, message: number): Promise<void> {
+  const { tx } = change
+  const routing = await routingOf(tx, message)
+  if (!routing) return
+  const lessons = routing.answered.length + routing.claims.length + (await tx.all(selectOverrides, { message })).length
+  const content = contentOf(await loadMessage(tx, message))
+  if (lessons === 0 || content.erased) return
+  forgetOwnWords((await digestOf(tx)).memory, textOf(content), lessons)
+  await takeSnapshot(tx, JSON.stringify(profilesOf(change)))
 }
 
 async function takeSnapshot(tx: Transaction, profiles: string): Promise<void> {

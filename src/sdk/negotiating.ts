@@ -32,8 +32,8 @@ export async function negotiate(caller: Caller, bidder: Bidder): Promise<Subscri
   const { signal } = ending
   let fault: unknown
   const keepFault = (cause: unknown) => {
-    // A bid that comes too late is refused, which is no fault.
-    if (!signal.aborted && !["conflict", "withdrawn"].includes(codeOf(cause))) fault ??= cause
+    // A bid that comes too late is refused, which is no fault. A post that was withdrawn is no longer found.
+    if (!signal.aborted && !["conflict", "withdrawn", "not_found"].includes(codeOf(cause))) fault ??= cause
   }
   const answer = async (offer: Offer) => {
     const bid = await bidder(offer)

@@ -55,7 +55,8 @@ test("giving a post up counts against an agent", () => {
 
 test("an override to two makes them complements on that topic", () => {
   const digest = teach(Digest.empty(), [DANA, SAM], "rotate the replica password", { source: "override" })
-  expect(decide("the replica password must be rotated", { digest }).mode).toBe("synthesis")
+  expect(decide("the replica password must be rotated", { digest }).mode).toBe("parallel")
+  expect(decide("the replica password expires tonight", { digest }).mode).toBe("synthesis")
   expect(summarize(digest, team()).complements).toEqual([
     { ids: [DANA, SAM], topics: ["rotate", "replica", "password"] },
   ])

@@ -12,6 +12,7 @@ import {
   trim,
 } from "./memory.js"
 import { namingOf } from "./names.js"
+import { precedentFor, setPrecedent } from "./precedents.js"
 import { readingOf } from "./profile.js"
 import type { Lesson, Profile } from "./terms.js"
 import {
@@ -85,7 +86,15 @@ export class Digest {
       this.followUpsets(right, fits)
     }
     if (right.length <= LARGEST_PAIRING) this.pair(right, words)
+    this.updatePrecedents(known, words)
     trim(this.memory)
+  }
+
+  /** An agent that gives up such a post is not sent it again on the strength of an earlier override. */
+  private updatePrecedents({ right, wrong, source }: Lesson, words: readonly Word[]): void {
+    if (source === "override") setPrecedent(this.memory, words, right)
+    const precedent = wrong.length > 0 && precedentFor(this.memory, words)
+    if (precedent) precedent.ids = precedent.ids.filter((id) => !wrong.includes(id))
   }
 
   private followProfiles(team: readonly Profile[]): void {

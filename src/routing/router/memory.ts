@@ -39,6 +39,12 @@ export interface Pair {
   topics: string[]
 }
 
+/** The agents that the human chose for a post with these words. */
+export interface Precedent {
+  ids: number[]
+  stems: string[]
+}
+
 export interface Memory {
   lessons: number
   /** How often, lately, the words of a post were enough to tell who was right. */
@@ -47,6 +53,8 @@ export interface Memory {
   learners: Map<number, Learner>
   /** The latest first. */
   pairs: Pair[]
+  /** The latest first. */
+  precedents: Precedent[]
 }
 
 /** From this hit rate up, what was learned counts in full. */
@@ -57,11 +65,12 @@ export const MOST_TRACES = 24_000
 const MOST_TIES = 12
 const MOST_LEARNERS = 256
 const MOST_PAIRS = 64
+const MOST_PRECEDENTS = 256
 /** A feature that came up twice as often is kept this many lessons longer. */
 const LESSONS_PER_DOUBLING = 500
 
 export function emptyMemory(): Memory {
-  return { lessons: 0, hitRate: TRUSTED_HIT_RATE, traces: new Map(), learners: new Map(), pairs: [] }
+  return { lessons: 0, hitRate: TRUSTED_HIT_RATE, traces: new Map(), learners: new Map(), pairs: [], precedents: [] }
 }
 
 /** Two decimals are all that matters, and keep a snapshot short. Adding 0 turns -0, which JSON lacks, into 0. */
@@ -88,7 +97,9 @@ export function fade(memory: Memory, id: number, share: number): void {
     tie.count = rounded(tie.count * share)
     if (tie.weight === 0 && tie.count === 0) trace.ties = trace.ties.filter((each) => each !== tie)
   }
-  if (share < 0.5) memory.pairs = memory.pairs.filter(({ ids }) => !ids.includes(id))
+  if (share >= 0.5) return
+  memory.pairs = memory.pairs.filter(({ ids }) => !ids.includes(id))
+  for (const precedent of memory.precedents) precedent.ids = precedent.ids.filter((other) => other !== id)
 }
 
 /** Forgets the rare and the old. A tenth goes at once, so that the sorting is seldom paid for. */
@@ -109,13 +120,22 @@ export function trim(memory: Memory): void {
     }
   }
   memory.pairs.splice(MOST_PAIRS)
+  memory.precedents.splice(MOST_PRECEDENTS)
 }
 
 type StoredTrace = [key: string, seen: number, last: number, word: string, ...ties: [number, number, number][]]
 type Stored = Omit<Memory, "traces" | "learners"> & { format: number; learners: Learner[]; traces: StoredTrace[] }
 
-export function serializeMemory({ lessons, hitRate, traces, learners, pairs }: Memory): string {
-  const stored: Stored = { format: FORMAT, lessons, hitRate, learners: [...learners.values()], pairs, traces: [] }
+export function serializeMemory({ traces, learners, lessons, hitRate, pairs, precedents }: Memory): string {
+  const stored: Stored = {
+    format: FORMAT,
+    lessons,
+    hitRate,
+    learners: [...learners.values()],
+    pairs,
+    precedents,
+    traces: [],
+  }
   for (const [key, { seen, last, word, ties }] of traces) {
     stored.traces.push([key, seen, last, word, ...ties.map((t): [number, number, number] => [t.id, t.weight, t.count])])
   }
@@ -123,8 +143,8 @@ export function serializeMemory({ lessons, hitRate, traces, learners, pairs }: M
 }
 
 export function parseMemory(text: string): Memory {
-  const { lessons, hitRate, learners, pairs, traces } = storedIn(text)
-  const memory = { ...emptyMemory(), lessons, hitRate, pairs }
+  const { lessons, hitRate, learners, pairs, precedents = [], traces } = storedIn(text)
+  const memory = { ...emptyMemory(), lessons, hitRate, pairs, precedents }
   for (const learner of learners) memory.learners.set(learner.id, learner)
   for (const [key, seen, last, word, ...ties] of traces) {
     memory.traces.set(key, { seen, last, word, ties: ties.map(([id, weight, count]) => ({ id, weight, count })) })

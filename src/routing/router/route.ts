@@ -6,9 +6,10 @@ import { type Point, pointsOf } from "./evidence.js"
 import type { Memory } from "./memory.js"
 import { type Naming, namingOf } from "./names.js"
 import { isClose, resolve } from "./outcome.js"
+import { precedentFor } from "./precedents.js"
 import type { Candidate, Decision, Question } from "./terms.js"
 import { type Case, weigh } from "./weighing.js"
-import { gistOf, stemOf } from "./words.js"
+import { gistOf, stemOf, wordsOf } from "./words.js"
 
 export { CONVERSATION_LENGTH } from "./conversation.js"
 
@@ -18,6 +19,8 @@ interface Entry {
   points: Point[]
   scope: string[]
   isNamed: boolean
+  /** Who takes its posts while it rests. */
+  heir?: Entry
 }
 
 /** A second opinion is worth a second agent's turn only where judgement is asked for. */
@@ -32,17 +35,22 @@ export function route(question: Question, { memory }: Digest): Decision {
   const cases = weigh(question, naming, memory)
   const called = calledBy(naming, question, cases)
   const entries = giveWay(cases.map((each) => entryOf(each, called)))
-  const { mode, responders } = called.ids.length > 0 ? byName(entries) : byScore(entries, question.text, memory)
+  const asBefore = called.ids.length > 0 ? undefined : byPrecedent(entries, naming, memory)
+  const { mode, responders } =
+    asBefore ?? (called.ids.length > 0 ? byName(entries) : byScore(entries, question.text, memory))
   const chosen = responders.flatMap((id) => entries.filter(({ candidate }) => candidate.id === id))
   const best = chosen[0] as Entry
   const basis = best.points[0]?.basis ?? "guess"
-  const close = best.isNamed ? [] : entries.filter(({ score }) => score > 0 && isClose(best.score, score))
+  const close = best.isNamed || asBefore ? [] : entries.filter(({ score }) => score > 0 && isClose(best.score, score))
   return {
     mode,
     responders,
     confidence: roundedScore(basis === "guess" && entries.length > 1 ? Math.min(best.score, BEST_GUESS) : best.score),
     basis,
-    reason: reasonFor(mode, chosen, entries.length),
+    reason:
+      asBefore?.mode === "parallel"
+        ? `an override gave a post like this to ${listed(chosen.map(({ candidate }) => candidate.name))}`
+        : reasonFor(mode, chosen, entries.length),
     standings: entries.map(({ candidate, score, points, scope }) => ({
       id: candidate.id,
       score: roundedScore(score),
@@ -91,13 +99,26 @@ function giveWay(entries: Entry[]): Entry[] {
       Object.assign(heir, { score: entry.score, scope: entry.scope, isNamed: entry.isNamed })
     }
     entry.points.unshift({ basis: "guess", phrase: `is resting, and gives way to ${heir.candidate.name}` })
-    Object.assign(entry, { score: 0, isNamed: false })
+    Object.assign(entry, { score: 0, isNamed: false, heir })
   }
   return entries.sort((a, b) => b.score - a.score)
 }
 
 function byName(entries: readonly Entry[]): Pick<Decision, "mode" | "responders"> {
   const responders = entries.filter(({ isNamed }) => isNamed).map(({ candidate }) => candidate.id)
+  return { mode: responders.length > 1 ? "parallel" : "solo", responders }
+}
+
+/** An override is followed while the best score is still with one of those that it chose. */
+function byPrecedent(
+  entries: readonly Entry[],
+  { rest }: Naming,
+  memory: Memory,
+): Pick<Decision, "mode" | "responders"> | undefined {
+  const ids = precedentFor(memory, wordsOf(gistOf(rest)))?.ids ?? []
+  const meant = entries.filter(({ candidate }) => ids.includes(candidate.id)).map((entry) => entry.heir ?? entry)
+  const responders = entries.filter((entry) => meant.includes(entry)).map(({ candidate }) => candidate.id)
+  if (responders[0] !== entries[0]?.candidate.id) return undefined
   return { mode: responders.length > 1 ? "parallel" : "solo", responders }
 }
 
