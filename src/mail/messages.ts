@@ -68,11 +68,18 @@ export function viewerOf(member: Teammate): number {
  */
 export function isVisibleTo(builder: Builder, eb: ExpressionBuilder<Tables, "messages">, viewer: number) {
   const { db, team } = builder
+  // Private mail from before a name was taken again is its former holder's.
+  const returnedAt = db
+    .selectFrom("members as viewer")
+    .select((member) => member.fn.coalesce("viewer.returned_seq", member.lit(0)).as("seq"))
+    .where("viewer.team", "=", team)
+    .where("viewer.id", "=", viewer)
   const received = db
     .selectFrom("deliveries as mine")
     .select("mine.message")
     .where("mine.team", "=", team)
     .where("mine.recipient", "=", viewer)
+    .where("mine.message", ">", returnedAt)
     .where((mine) => mine.or([mine("mine.outcome", "is distinct from", "withdrawn"), mine("mine.attempts", ">", 0)]))
   // From the ref to the delivery: the other way round would walk all of the viewer's mail for each message.
   const passedOn = db
@@ -83,7 +90,7 @@ export function isVisibleTo(builder: Builder, eb: ExpressionBuilder<Tables, "mes
     .where((passing) => passing.exists(received.where("mine.message", "=", passing.ref("passing.seq"))))
   return eb.or([
     eb(eb.val(viewer), "=", eb.lit(SEES_ALL)),
-    eb("messages.sender", "=", viewer),
+    eb.and([eb("messages.sender", "=", viewer), eb("messages.seq", ">", returnedAt)]),
     eb.and([eb("messages.withdrawn", "=", eb.lit(0)), isInRoomOf(builder, eb, viewer)]),
     eb.exists(received.where("mine.message", "=", eb.ref("messages.seq"))),
     eb.and([eb("messages.withdrawn", "=", eb.lit(0)), eb.exists(passedOn)]),
@@ -183,7 +190,7 @@ export function requestOf({ request_state, deadline }: StoredMessage): Request |
 }
 
 export function viewMessage(roster: Roster, row: StoredMessage): Message {
-  const { parties, ...content } = contentOf(row)
+  const { parties, quotes, ...content } = contentOf(row)
   const audience: Audience = JSON.parse(row.audience)
   return {
     id: row.id,

@@ -19,6 +19,8 @@ export interface MemberRow {
   rest: string | null
   hosting: string | null
   expertise: string | null
+  /** The last event before its name was taken again after retiring. Earlier private mail is the former holder's. */
+  returned_seq?: number | null
 }
 
 export interface SeatRow {
