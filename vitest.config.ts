@@ -1,3 +1,4 @@
+import { availableParallelism } from "node:os"
 import { defineConfig } from "vitest/config"
 
 export default defineConfig({
@@ -6,8 +7,11 @@ export default defineConfig({
     // These are slow, and have commands of their own.
     exclude: ["test/clients/**", "test/install/**", "test/page/**"],
     globalSetup: "test/support/postgres-server.ts",
-    // By default one core is left free, which on a machine with two doubles the time.
-    maxWorkers: "100%",
+    // Many tests wait for another process, so a worker for each core would leave cores idle.
+    maxWorkers: Math.min(2 * availableParallelism(), 8),
+    // A worker loads the hub once, not for every file. So a test must put back whatever it changes in its process.
+    isolate: false,
+    unstubEnvs: true,
     testTimeout: 60_000,
     hookTimeout: 60_000,
     expect: { poll: { timeout: 20_000, interval: 20 } },

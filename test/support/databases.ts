@@ -1,7 +1,9 @@
 import { randomUUID } from "node:crypto"
 import { join } from "node:path"
-import { describe, inject } from "vitest"
+import pg from "pg"
+import { describe, inject, onTestFinished } from "vitest"
 import type { Database, Dialect } from "../../src/store/database.js"
+import { migrate } from "../../src/store/migrate.js"
 import { openPostgres } from "../../src/store/postgres.js"
 import { openSqlite } from "../../src/store/sqlite.js"
 import { temporaryFolder } from "./temporary.js"
@@ -18,11 +20,57 @@ export async function newDatabase(dialect: Dialect): Promise<() => Database> {
     const path = join(temporaryFolder(), "earshot.db")
     return () => openSqlite(path)
   }
-  const schema = `test_${randomUUID().replaceAll("-", "")}`
-  const server = openPostgres(inject("postgres"))
-  await server.write((connection) => connection.script(`create schema ${schema}`))
-  await server.close()
-  return () => openPostgres(`${inject("postgres")}&options=${encodeURIComponent(`-c search_path=${schema}`)}`)
+  const { url } = await newSchema()
+  return () => openPostgres(url)
+}
+
+/** Like `newDatabase`, but it may have its tables already: on PostgreSQL, making them takes longer than most tests. */
+export async function migratedDatabase(dialect: Dialect): Promise<() => Database> {
+  if (dialect === "sqlite") return newDatabase(dialect)
+  const schema = spareSchemas.pop() ?? (await migratedSchema())
+  onTestFinished(async () => {
+    // A schema whose tables a test has altered is not used again.
+    if (String(await columnsOf(schema.name)) !== String(schema.columns)) return
+    await administer(schema.tables.map((table) => `delete from ${schema.name}.${table};`).join(""))
+    spareSchemas.push(schema)
+  })
+  return () => openPostgres(schema.url)
+}
+
+const spareSchemas = []
+
+async function migratedSchema() {
+  const { name, url } = await newSchema()
+  const database = openPostgres(url)
+  await migrate(database).finally(() => database.close())
+  const columns = await columnsOf(name)
+  const tables = [...new Set(columns.map(([table]) => table))].filter((table) => table !== "migrations")
+  return { name, url, columns, tables }
+}
+
+async function columnsOf(schema: string) {
+  const { rows } = await administer(`
+    select relname, attname, relchecks, relhastriggers from pg_class join pg_attribute on attrelid = pg_class.oid
+    where relnamespace = '${schema}'::regnamespace and relkind = 'r' and attnum > 0 order by relname, attnum`)
+  return rows.map(Object.values)
+}
+
+/** An empty schema on the tests' PostgreSQL. */
+export async function newSchema() {
+  const name = `test_${randomUUID().replaceAll("-", "")}`
+  await administer(`create schema ${name}`)
+  return { name, url: `${inject("postgres")}&options=${encodeURIComponent(`-c search_path=${name}`)}` }
+}
+
+let administrator: pg.Pool | undefined
+
+function administer(sql: string) {
+  // The server is stopped under this connection when the run ends.
+  administrator ??= new pg.Pool({ connectionString: inject("postgres"), max: 1, allowExitOnIdle: true }).on(
+    "error",
+    () => {},
+  )
+  return administrator.query(sql)
 }
 
 /** Runs `last` at the end of each write, just before its commit, which fails if it throws. Returns how to stop. */

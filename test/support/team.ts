@@ -6,7 +6,7 @@ import type { Caller } from "../../src/sdk/operations.schema.js"
 import type { Dialect } from "../../src/store/database.js"
 import { callerAt } from "../../src/surfaces/gateway.js"
 import { SettingsFile } from "../../src/team/settings-file.js"
-import { newDatabase } from "./databases.js"
+import { migratedDatabase } from "./databases.js"
 import { ManualClock } from "./manual-clock.js"
 import { temporaryFolder } from "./temporary.js"
 
@@ -25,7 +25,7 @@ export async function startTeam(dialect: Dialect, settings = THREE_AGENTS) {
   const clock = new ManualClock()
   const faults: object[] = []
   const log = { info() {}, error: (facts: object) => void faults.push(facts) }
-  const open = await newDatabase(dialect)
+  const open = await migratedDatabase(dialect)
 
   const start = async () => {
     const database = open()
