@@ -222,3 +222,13 @@ test("tasks are listed by page, state and context", async () => {
   expect((await list({ statusTimestampAfter: "2999-01-01T00:00:00Z" })).tasks).toBeUndefined()
   await expect(list({ pageToken: "soon" })).rejects.toThrow("not the nextPageToken")
 })
+
+test("a task is listed however much mail its sender has had since", async () => {
+  const { toTess, tess, ralph } = await a2aTeam("limits: { chain: 0 }\n")
+  const { id } = await toTess.start("One")
+  await reply(tess, id, "Two fail.")
+  const note = { operation: "send", input: { to: "ira", kind: "ingest", text: "A note." } }
+  expect((await ralph.post("/v1/calls", Array(1000).fill(note))).body.filter(({ result }) => result)).toHaveLength(1000)
+  const { tasks } = ListTasksResponse.toJSON(await toTess.client.listTasks(ListTasksRequest.fromJSON({})))
+  expect(tasks).toMatchObject([{ id, status: { state: "TASK_STATE_COMPLETED" } }])
+})

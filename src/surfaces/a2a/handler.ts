@@ -100,7 +100,7 @@ export class MemberHandler implements A2ARequestHandler {
       throw new RequestMalformedError(`${quoted(pageToken)} is not the nextPageToken of an earlier page.`)
 
     const placeOf = (reading: Reading) => `${timeOf(reading)} ${reading.id}`
-    const matching = (await this.tasks.readLatest())
+    const matching = (await this.tasks.readAll())
       .filter((reading) => !contextId || reading.contextId === contextId)
       .filter((reading) => (!status || reading.state === status) && Date.parse(timeOf(reading)) >= since)
       .sort((a, b) => (placeOf(a) < placeOf(b) ? 1 : -1))

@@ -3,7 +3,7 @@ import { TaskNotFoundError } from "@a2a-js/sdk/errors"
 import { LARGEST_PAGE } from "../../core/limits.js"
 import { quoted } from "../../core/text.js"
 import type { Message } from "../../mail/message.schema.js"
-import type { Caller } from "../../sdk/operations.schema.js"
+import type { Caller, Input } from "../../sdk/operations.schema.js"
 import { contextIdOf, messageOrNull } from "./context.js"
 import { fileOf, partsOf } from "./parts.js"
 import { type Progress, progressOf } from "./progress.js"
@@ -36,12 +36,16 @@ export class Tasks {
     return this.readIn(mail, mail.find((message) => message.id === request.id) ?? request)
   }
 
-  /** Those among the asker's latest messages, newest first. */
-  async readLatest(): Promise<Reading[]> {
-    const { messages } = await this.caller.call("history", { member: this.asker, limit: LARGEST_PAGE })
-    const mail = messages.toReversed()
+  /** Only the threads that hold a task are kept, since the asker may have any amount of other mail. */
+  async readAll(): Promise<Reading[]> {
+    const threads = new Map<string, Message[]>()
+    for await (const message of this.history({ member: this.asker, with: this.asked }))
+      if (this.isTask(message)) threads.set(message.thread, [])
+    if (threads.size === 0) return []
+    for await (const message of this.history({ member: this.asker })) threads.get(message.thread)?.unshift(message)
     const readings: Reading[] = []
-    for (const message of messages) if (this.isTask(message)) readings.push(await this.readIn(mail, message))
+    for (const mail of threads.values())
+      for (const message of mail) if (this.isTask(message)) readings.push(await this.readIn(mail, message))
     return readings
   }
 
@@ -70,6 +74,16 @@ export class Tasks {
   /** A `response` that needs an answer carries a task on, and begins none. */
   private isTask({ from, to, kind, request, room }: Message): boolean {
     return from === this.asker && to.includes(this.asked) && request !== null && kind !== "response" && !room
+  }
+
+  /** Newest first. */
+  private async *history(whose: Input<"history">): AsyncGenerator<Message> {
+    for (let cursor: string | undefined; ; ) {
+      const { messages, next } = await this.caller.call("history", { ...whose, limit: LARGEST_PAGE, cursor })
+      yield* messages
+      if (next === null) return
+      cursor = next
+    }
   }
 
   private async threadSince({ id, thread }: Message): Promise<Message[]> {
