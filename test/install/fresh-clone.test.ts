@@ -2,11 +2,11 @@ import { appendFileSync } from "node:fs"
 import { join } from "node:path"
 import { expect, test } from "vitest"
 import { example } from "../docs/pages.js"
-import { newMachine, npm } from "./machine.js"
+import { newMachine, npm, sourceOn } from "./machine.js"
 
 function freshClone() {
-  const { machine, source } = newMachine()
-  machine.git("clone", "--quiet", source.path, "../a clone")
+  const machine = newMachine()
+  machine.git("clone", "--quiet", sourceOn(machine).path, "../a clone")
   return { machine, clone: machine.at("../a clone") }
 }
 

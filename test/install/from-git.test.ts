@@ -1,10 +1,11 @@
 import { join } from "node:path"
 import { test } from "vitest"
 import { expectEveryWayInToWork } from "./every-way-in.js"
-import { newMachine, npm } from "./machine.js"
+import { newMachine, npm, sourceOn } from "./machine.js"
 
 test("installed into a project from a git URL, it works by every way in", async () => {
-  const { machine, source } = newMachine()
+  const machine = newMachine()
+  const source = sourceOn(machine)
   machine.write("package.json", JSON.stringify({ name: "consumer", private: true }))
   await npm(machine, "install", `git+file://${source.path}`)
   const command = join(machine.path, "node_modules", ".bin", "earshot")
@@ -12,7 +13,8 @@ test("installed into a project from a git URL, it works by every way in", async 
 })
 
 test("installed globally from a git URL, and then once more over that, it works by every way in", async () => {
-  const { machine, source } = newMachine()
+  const machine = newMachine()
+  const source = sourceOn(machine)
   const prefix = machine.at("../global").path
   const install = () => npm(machine, "install", "--global", "--prefix", prefix, `git+file://${source.path}`)
   await install()

@@ -1,16 +1,27 @@
+import { readFileSync } from "node:fs"
 import { join } from "node:path"
 import { expect, test } from "vitest"
 import { button, flawsOf, openPage } from "../page/support/browser.js"
 import { CHECKOUT } from "../support/cli.js"
 import { expectEveryWayInToWork } from "./every-way-in.js"
-import { newMachine, npm } from "./machine.js"
+import { newMachine, npm, sourceOn } from "./machine.js"
+
+let pack: Promise<{ name: string; bytes: Buffer; files: string[] }> | undefined
+
+/** Packing installs and builds, so it is done once for all the tests here. */
+async function packSource(machine) {
+  const source = sourceOn(machine)
+  const [{ filename, files }] = (await npm(source, "pack", "--json")).json
+  return { name: filename, bytes: readFileSync(join(source.path, filename)), files: files.map(({ path }) => path) }
+}
 
 async function packed() {
-  const { machine, source } = newMachine()
-  const [{ filename, files }] = (await npm(source, "pack", "--json")).json
+  const machine = newMachine()
+  pack ??= packSource(machine)
+  const { name, bytes, files } = await pack
   machine.write("package.json", JSON.stringify({ name: "consumer", private: true, type: "module" }))
   const installed = { command: join(machine.path, "node_modules", ".bin", "earshot"), home: machine.path }
-  return { machine, installed, tarball: join(source.path, filename), files: files.map(({ path }) => path) }
+  return { machine, installed, tarball: machine.write(`../${name}`, bytes), files }
 }
 
 async function mendAsTold(folder) {

@@ -5,12 +5,20 @@ import { expect } from "vitest"
 import { CHECKOUT, type Folder, newFolder } from "../support/cli.js"
 
 const NPM_SETTINGS = ["registry", "cache", "userconfig", "globalconfig"]
+const QUICK = { npm_config_prefer_offline: "true", npm_config_audit: "false", npm_config_update_notifier: "false" }
 const WAY_TO_THE_REGISTRY = /^(NODE_EXTRA_CA_CERTS|(https?|no)_proxy)$/i
 
-/** A user's machine, with npm set up as it is here, and `source`: this checkout's files as a new git repository. */
-export function newMachine() {
+let npmVariables: Record<string, string> | undefined
+
+/** A user's machine, with npm set up as it is here. */
+export function newMachine(): Folder {
   const bare = newFolder()
-  const machine = bare.withEnv({ ...npmSetup(), ...readySqliteBinary(bare.at("../binaries")) })
+  npmVariables ??= npmSetup()
+  return bare.withEnv({ ...npmVariables, ...readySqliteBinary(bare.at("../binaries")) })
+}
+
+/** This checkout's files, as a new git repository on that machine. */
+export function sourceOn(machine: Folder): Folder {
   const source = machine.at("../source")
   const files = execFileSync("git", ["ls-files", "-z", "--cached", "--others", "--exclude-standard"], { cwd: CHECKOUT })
   for (const file of String(files).split("\0")) {
@@ -19,7 +27,7 @@ export function newMachine() {
   source.initGit()
   source.git("add", ".")
   source.git("commit", "--quiet", "--message", "Add the source")
-  return { machine, source }
+  return source
 }
 
 /** Runs npm, and requires that it succeeds. */
@@ -35,7 +43,7 @@ function npmSetup() {
     execFileSync("npm", ["config", "get", name], { encoding: "utf8" }).trim(),
   ])
   const network = Object.entries(process.env).filter(([name]) => WAY_TO_THE_REGISTRY.test(name))
-  return { ...Object.fromEntries([...settings, ...network]), npm_config_prefer_offline: "true" }
+  return { ...Object.fromEntries([...settings, ...network]), ...QUICK }
 }
 
 /**

@@ -5,6 +5,7 @@ export default defineConfig({
   root: join(import.meta.dirname, "..", ".."),
   test: {
     include: ["test/install/*.test.ts"],
+    maxWorkers: 3,
     // With a cold cache, npm takes minutes.
     testTimeout: 900_000,
     hookTimeout: 120_000,
