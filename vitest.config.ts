@@ -6,7 +6,7 @@ export default defineConfig({
     include: ["src/**/*.test.ts", "test/**/*.test.ts"],
     // These are slow, and have commands of their own.
     exclude: ["test/clients/**", "test/install/**", "test/page/**"],
-    globalSetup: "test/support/postgres-server.ts",
+    globalSetup: ["test/support/postgres-server.ts", "test/support/rebuild.ts"],
     // Many tests wait for another process, so a worker for each core would leave cores idle.
     maxWorkers: Math.min(2 * availableParallelism(), 8),
     // A worker loads the hub once, not for every file. So a test must put back whatever it changes in its process.
