@@ -71,7 +71,7 @@ export function isVisibleTo(builder: Builder, eb: ExpressionBuilder<Tables, "mes
   // Private mail from before a name was taken again is its former holder's.
   const returnedAt = db
     .selectFrom("members as viewer")
-    .select((member) => member.fn.coalesce("viewer.returned_seq", member.lit(0)).as("seq"))
+    .select((member) => member.fn.coalesce("viewer.returned_seq", member.lit(0)).$castTo<number>().as("seq"))
     .where("viewer.team", "=", team)
     .where("viewer.id", "=", viewer)
   const received = db
