@@ -82,6 +82,7 @@ async function download(cli: Invocation, write: (bytes: Buffer) => Promise<void>
     return await link.exchange(
       () => ROUTE,
       (last) => countsOf((last as ExportEnd).end),
+      { isStream: true },
     )
   } finally {
     bar.end()

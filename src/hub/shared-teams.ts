@@ -21,6 +21,8 @@ import type { Teams } from "./teams.js"
 
 /** A lost notification is made up for after two of these. */
 const PULSE = 2 * SECOND
+/** A frozen PostgreSQL raises no error, so a pulse that takes longer than this makes the hub not ready. */
+const LONGEST_PULSE = 4 * SECOND
 const MOST_TOKENS_KNOWN = 50_000
 
 export interface SharedParts extends Pick<TeamParts, "log" | "meter"> {
@@ -48,6 +50,8 @@ export class SharedTeams implements Teams {
   private readonly teamsByToken = new Map<string, number>()
   private hubs: number[] = []
   private fault: unknown = null
+  /** Settles when the latest pulse does, or rejects when that is overdue. */
+  private pulsing: Promise<unknown> | undefined
   private nextPulse: NodeJS.Timeout | undefined
   private isClosing = false
   private hasWrittenSinceRecount = false
@@ -90,6 +94,7 @@ export class SharedTeams implements Teams {
   async checkReady(): Promise<void> {
     if (this.isClosing) throw hubStopping()
     if (this.fault) throw this.fault
+    await this.pulsing
   }
 
   /** Makes up for lost notifications, opens new teams, and clears up after dead hubs. */
@@ -196,10 +201,14 @@ export class SharedTeams implements Teams {
   private keepPulsing(): void {
     const { log } = this.parts
     this.nextPulse = setTimeout(async () => {
-      const fault = await this.pulse().then(
+      const pulse = this.pulse()
+      this.pulsing = failIfOverdue(pulse)
+      this.pulsing.catch(() => {})
+      const fault = await pulse.then(
         () => null,
         (cause: unknown) => cause ?? new EarshotError("internal", "the pulse failed."),
       )
+      this.pulsing = undefined
       if (this.isClosing) return
       if (fault && codeOf(fault) !== codeOf(this.fault)) log.error({ err: fault }, "not ready")
       if (!fault && this.fault) log.info({}, "ready again")
@@ -207,4 +216,12 @@ export class SharedTeams implements Teams {
       this.keepPulsing()
     }, PULSE)
   }
+}
+
+function failIfOverdue(pulse: Promise<void>): Promise<void> {
+  return new Promise((resolve, reject) => {
+    const fail = () => reject(new EarshotError("database_unavailable", "PostgreSQL has stopped answering."))
+    const timer = setTimeout(fail, LONGEST_PULSE)
+    pulse.then(resolve, reject).finally(() => clearTimeout(timer))
+  })
 }

@@ -8,7 +8,7 @@ import { socketTransport } from "../sdk/socket-transport.js"
 import { tryLockFile } from "../store/sqlite-file.js"
 import type { StateFolder } from "./state-folder.js"
 
-const LONGEST_HANDOVER = 20 * SECOND
+const LONGEST_HANDOVER = 12 * SECOND
 
 export type Succession = { lock: { release(): void }; predecessor: HubFile | null } | { incumbent: HubFile }
 
@@ -18,7 +18,7 @@ export type Succession = { lock: { release(): void }; predecessor: HubFile | nul
  */
 export async function claimTeam(folder: StateFolder, isForeground: boolean): Promise<Succession> {
   let predecessor: HubFile | null = null
-  for (const giveUpAt = Date.now() + LONGEST_HANDOVER; Date.now() < giveUpAt; await delay(25)) {
+  for (const giveUpAt = performance.now() + LONGEST_HANDOVER; performance.now() < giveUpAt; await delay(25)) {
     const lock = tryLockFile(folder.lock)
     const hub = readHubFile(folder.dir)
     if (lock) {
@@ -43,7 +43,7 @@ export async function claimTeam(folder: StateFolder, isForeground: boolean): Pro
   throw new EarshotError(
     "conflict",
     `another hub${pid ? ` (process ${pid})` : ""} holds ${folder.lock}, but doesn't answer.`,
-    "End that process, and try again. Nothing that it stored is lost.",
+    "It may still be starting. If not, run earshot stop, or end that process. Nothing that it stored is lost.",
   )
 }
 

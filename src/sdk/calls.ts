@@ -3,15 +3,21 @@ import { EarshotError, errorOf, type Failure, isPassing, messageOf } from "../co
 import { uniqueKey } from "../core/ids.js"
 import type { Attempt, Link } from "./link.js"
 import type { Caller, Input, OperationName, Output } from "./operations.schema.js"
+import { withRepeatAdvice } from "./repeat-advice.js"
 
 type Answer = { result: unknown } | Failure
 
 interface Queued {
+  name: OperationName
+  input: object
+  key: string
   json: string
   resolve(result: unknown): void
   reject(cause: unknown): void
 }
 
+/** An idle coding client is woken through these, and would stay deaf if one gave up. */
+const LISTENERS = new Set<OperationName>(["listen", "remoteListen"])
 const MOST_CALLS = 256
 const MOST_CHARACTERS = 256 * 1024
 
@@ -38,9 +44,10 @@ export class Calls implements Caller {
       )) as Output<Name>
     const { wait } = input as { wait?: boolean | string | number }
     if (wait) return (await this.block(name, input, wait, options.signal)) as Output<Name>
-    const json = encode(name, input, uniqueKey())
+    const key = uniqueKey()
+    const json = encode(name, input, key)
     return new Promise<Output<Name>>((resolve, reject) => {
-      this.queue.push({ json, resolve: resolve as Queued["resolve"], reject })
+      this.queue.push({ name, input, key, json, resolve: resolve as Queued["resolve"], reject })
       if (!this.isSending) void this.drain()
     })
   }
@@ -51,13 +58,14 @@ export class Calls implements Caller {
     wait: true | string | number,
     signal?: AbortSignal,
   ): Promise<unknown> {
-    const blocksUntil = wait === true ? Number.POSITIVE_INFINITY : Date.now() + parseDuration(wait)
+    const blocksUntil = wait === true ? Number.POSITIVE_INFINITY : performance.now() + parseDuration(wait)
     const key = uniqueKey()
-    const left = () => wait === true || Math.max(1, blocksUntil - Date.now())
+    const left = () => wait === true || Math.max(1, Math.ceil(blocksUntil - performance.now()))
 
     return this.link.exchange(() => requestFor([encode(name, { ...input, wait: left() }, key)]), onlyResult, {
       signal,
       blocksUntil,
+      isBackground: LISTENERS.has(name),
     })
   }
 
@@ -95,7 +103,9 @@ export class Calls implements Caller {
     try {
       await this.link.exchange(() => requestFor(open.map(({ json }) => json)), settle)
     } catch (cause) {
-      for (const call of open) call.reject(cause)
+      for (const call of open) call.reject(withRepeatAdvice(cause, call, this.link.options.via))
+      // Each later batch would otherwise wait out the time limit in its turn.
+      if (this.link.isHubSilent) for (const call of this.queue.splice(0)) call.reject(cause)
     }
   }
 }

@@ -2,7 +2,7 @@ import { spawn } from "node:child_process"
 import { existsSync, mkdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs"
 import { join, parse } from "node:path"
 import { setTimeout as delay } from "node:timers/promises"
-import { SECOND } from "../core/duration.js"
+import { formatDuration, SECOND } from "../core/duration.js"
 import { codeOf, EarshotError, errorOf, type Failure } from "../core/errors.js"
 import { explainFileFault } from "../core/file-faults.js"
 import { packagePath } from "../core/package.js"
@@ -68,6 +68,14 @@ function spawnHub(root: string, dir: string): Promise<void> {
     })
     let report = ""
     hub.on("error", reject)
+    // It is left running, since it may be migrating a large database.
+    setTimeout(() => {
+      if (report.endsWith("\n")) return
+      hub.stdout.destroy()
+      hub.unref()
+      const message = `the hub (process ${hub.pid}) is still starting after ${formatDuration(LONGEST_START)}.`
+      reject(new EarshotError("hub_unreachable", message, "Try again in a moment. If it stays so, end that process."))
+    }, LONGEST_START).unref()
     hub.stdout.setEncoding("utf8").on("data", (chunk: string) => {
       report += chunk
       if (!report.endsWith("\n")) return

@@ -2,7 +2,9 @@
 export interface Endpoint {
   url: string
   token: string
+  /** Both are known only of a hub on this machine. */
   socket?: string
+  pid?: number
 }
 
 export interface HttpRequest {

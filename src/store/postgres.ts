@@ -33,7 +33,7 @@ export function connectionOptions(url: string): pg.ClientConfig {
     application_name: PROCESS_NAME,
     keepAlive: true,
     keepAliveInitialDelayMillis: 15 * SECOND,
-    connectionTimeoutMillis: 20 * SECOND,
+    connectionTimeoutMillis: 10 * SECOND,
   }
 }
 

@@ -1,31 +1,40 @@
-import { SECOND } from "../../src/core/duration.js"
+import { MINUTE, SECOND } from "../../src/core/duration.js"
 import { EarshotError, errorOf } from "../../src/core/errors.js"
+import { DEFAULT_HUB_TIMEOUT, HubSilence, Watchdog } from "../../src/core/watchdog.js"
 import type { PageOperationName } from "../../src/page/allowed.js"
 import type { Input, Output } from "../../src/sdk/operations.schema.js"
 import { createStore } from "../parts/store.js"
 
 export const connection = createStore<"connecting" | "live" | "offline" | "signed_out">("connecting")
 
-// A connection that a sleep has cut says nothing by itself.
-const PATIENCE = 20 * SECOND
+// A connection that a sleep has cut says nothing by itself, while probes on another one succeed.
+const LONGEST_WAIT = 20 * SECOND
+const LONGEST_CALL = 2 * MINUTE
 
 export function isOutage({ code }: EarshotError): boolean {
   return code === "hub_unreachable" || code === "hub_stopping" || code === "database_unavailable"
 }
 
+async function probe(signal: AbortSignal): Promise<void> {
+  if ((await fetch("/readyz", { signal, cache: "no-store" })).status >= 500) throw new Error("the hub is not ready")
+}
+
 async function post(path: string, input: object, signal?: AbortSignal): Promise<unknown> {
-  const { ok, body } = await fetch(path, {
-    method: "POST",
-    headers: { "content-type": "application/json" },
-    body: JSON.stringify(input),
-    signal: AbortSignal.any([AbortSignal.timeout(PATIENCE), ...(signal ? [signal] : [])]),
-  })
-    .then(async (response) => ({ ok: response.ok, body: await response.json() }))
-    .catch(() => {
+  const send = async (signal: AbortSignal) => {
+    const headers = { "content-type": "application/json" }
+    const response = await fetch(path, { method: "POST", headers, body: JSON.stringify(input), signal })
+    return { ok: response.ok, body: await response.json() }
+  }
+  const limit = AbortSignal.timeout("wait" in input ? LONGEST_WAIT : LONGEST_CALL)
+  const { ok, body } = await new Watchdog(DEFAULT_HUB_TIMEOUT)
+    .watch({ send, probe, signal: signal ? AbortSignal.any([limit, signal]) : limit })
+    .catch((cause: unknown) => {
+      const again = "Trying again is safe: nothing happens twice."
+      if (!(cause instanceof HubSilence)) throw new EarshotError("hub_unreachable", "the hub can't be reached.", again)
       throw new EarshotError(
         "hub_unreachable",
-        "the hub can't be reached.",
-        "Trying again is safe: nothing happens twice.",
+        `the hub at ${location.host} has stopped answering.`,
+        `On its machine, earshot stop ends it, and earshot ui starts another. ${again}`,
       )
     })
   if (ok) return body
