@@ -11,6 +11,7 @@ import { endExpiredLeases, LEASE_TIMER } from "./leases.js"
 import { DEADLINE_TIMER, loadMessage, requireMessage } from "./messages.js"
 import type { mailOperations } from "./operations.schema.js"
 import { timeOutRequest } from "./requests.js"
+import { retiredInboxReactions } from "./retired-inbox.js"
 import { sendHandler } from "./send.js"
 import { takeHandler } from "./take.js"
 import { requireWithdrawable, tellReaders, withdrawMessage } from "./withdraw.js"
@@ -51,6 +52,7 @@ export const mailReactions: Reaction[] = [
     return resumeChains(change, meant?.map(({ id }) => id) ?? null)
   }),
   reaction(memberRetired, endRequestsOfRetired),
+  ...retiredInboxReactions,
 ]
 
 async function reviewDeadlines(change: Change): Promise<void> {

@@ -73,14 +73,14 @@ onEachDatabase((dialect) => {
     expect(texts((await human.call("history", { member: "tess" })).messages)).toEqual(["Goodbye"])
   })
 
-  test("retiring ends a member's wait, and joining again brings it back with its mail", async () => {
+  test("retiring ends a member's wait, and joining again brings it back with an empty inbox", async () => {
     const { human, ralph, tess, begin } = await startTeam(dialect)
-    await ralph.send("tess", "Kept", { kind: "heads_up" })
+    await ralph.send("tess", "Old", { kind: "heads_up" })
     const wait = await begin(tess.take({ wait: true }))
     await human.call("retire", { name: "tess" })
     expect((await refusal(wait.result)).code).toBe("retired")
     await human.call("join", { name: "tess" })
-    expect(texts(await tess.read())).toEqual(["Kept"])
+    expect(texts(await tess.read())).toEqual([])
   })
 
   test("the member human stays, and no agent can make, rename or retire a human", async () => {

@@ -5,7 +5,7 @@ import type { Command, Handlers } from "./context.js"
 import { requireHuman, requireSayOver } from "./credentials.js"
 import { memberRenamed, memberRetired } from "./events.schema.js"
 import { viewMember } from "./member-view.js"
-import { enrol, newTeammate, refuseTakenName } from "./membership.js"
+import { dropFormerName, enrol, newTeammate, refuseTakenName } from "./membership.js"
 import type { teamOperations } from "./operations.schema.js"
 import type { Teammate } from "./teammate.js"
 import { revokeTokens } from "./tokens.js"
@@ -23,6 +23,7 @@ export const memberHandlers: Pick<Handlers<typeof teamOperations>, "join" | "ren
       refuseTheHuman(member, "renamed")
       if (nameKey(to) !== nameKey(member.name)) refuseTakenName(roster, to)
 
+      await dropFormerName(call, to)
       const formerNames = [...new Set([...member.formerNames, member.name])]
       tx.emit(memberRenamed, { actor: speaker }, { member: to, memberId: member.id, formerly: member.name })
       return viewMember(call, await roster.save(tx, { ...member, name: to, formerNames }))

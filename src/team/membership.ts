@@ -3,6 +3,7 @@ import { canonicalJson } from "../core/json.js"
 import { HUMAN, nameKey } from "../core/names.js"
 import type { Change } from "./context.js"
 import { memberChanged, memberJoined, settingsApplied } from "./events.schema.js"
+import { forgetEarlierHolder } from "./returning.js"
 import type { Roster } from "./roster.js"
 import type { DeclaredMember } from "./settings.schema.js"
 import { blankTeammate, type Teammate } from "./teammate.js"
@@ -18,13 +19,24 @@ export function newTeammate({ tx, roster }: Change, name: string, human: boolean
 }
 
 /** Stores a member that is new or may have changed. `actor` is absent when the settings did it. */
-export async function enrol({ tx, roster }: Change, wanted: Teammate, actor?: Teammate): Promise<Teammate> {
+export async function enrol(change: Change, wanted: Teammate, actor?: Teammate): Promise<Teammate> {
+  const { tx, roster } = change
   const member = { ...wanted, groups: tidyGroups(roster, wanted) }
   const before = roster.find(member.name)
   if (before && canonicalJson(before) === canonicalJson(member)) return before
   const event = before && before.retired === member.retired ? memberChanged : memberJoined
   tx.emit(event, { actor }, { member: member.name, memberId: member.id })
+  if (before?.retired && !member.retired) await forgetEarlierHolder(tx, member.id)
+  if (!before) await dropFormerName(change, member.name)
   return roster.save(tx, member)
+}
+
+/** A former name goes on meaning its last holder, so those who had it before give it up. */
+export async function dropFormerName({ tx, roster }: Change, name: string): Promise<void> {
+  for (const member of roster.all) {
+    const formerNames = member.formerNames.filter((former) => nameKey(former) !== nameKey(name))
+    if (formerNames.length < member.formerNames.length) await roster.save(tx, { ...member, formerNames })
+  }
 }
 
 /** Each group once, spelled as the team already spells it. */

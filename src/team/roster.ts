@@ -103,7 +103,11 @@ export class Roster {
   requireActive(name: string): Teammate {
     const member = this.require(name)
     if (!member.retired) return member
-    throw new EarshotError("retired", `${member.name} has retired.`, `earshot join ${member.name} brings it back.`)
+    throw new EarshotError(
+      "retired",
+      `${member.name} has retired.`,
+      `earshot join ${member.name} brings it back, with an empty inbox.`,
+    )
   }
 
   /** What already goes by this name, in words, if anything does. */
