@@ -42,8 +42,8 @@ export async function instructionsFor(context: Context, member: Teammate): Promi
 }
 
 /** Whom it reports to: the agent that started it, else the team's anchor, else a human. */
-async function anchorOf({ tx, roster }: Context, member: Teammate): Promise<string> {
-  const own = (await madeWorktrees(tx)).find((worktree) => worktree.member === member.id)
+async function anchorOf({ tx, root, roster }: Context, member: Teammate): Promise<string> {
+  const own = (await madeWorktrees({ tx, root })).find((worktree) => worktree.member === member.id)
   const creator = roster.active.find(({ id }) => id === own?.creator)
   if (creator && !creator.human) return creator.name
   return (roster.active.find((other) => other.id !== member.id && hasRole(other, ["anchor"])) ?? creator)?.name ?? HUMAN

@@ -132,7 +132,7 @@ describe.skipIf(lacks("tmux", findProgram("tmux")))("worktrees", () => {
     rmSync(join(damaged.path, ".git"))
     writeFileSync(join(damaged.path, "work.txt"), "")
 
-    expect((await repo.run("worktree", "status", "gone")).stdout).toMatch(/was deleted.*worktree remove gone/)
+    expect((await repo.run("worktree", "status", "gone")).stdout).toMatch(/is gone.*worktree remove gone/)
     expect((await repo.json("worktree", "list")).worktrees).toMatchObject(
       Array(2).fill({ missing: true, uncommitted: [] }),
     )

@@ -27,6 +27,12 @@ export async function uncommittedWork(git: Git, worktree: string, team: TeamLoca
   return changed.filter((file) => !onlyConnected.includes(file))
 }
 
+/** The settings files that hold nothing but what `connect` wrote. */
+export function filesMadeByConnect(worktree: string, team: TeamLocation): string[] {
+  const plans = CLIENT_NAMES.flatMap((client) => plansToDisconnect(worktree, client, team))
+  return plans.filter(({ after }) => after === null).map(({ edit }) => edit.file)
+}
+
 function plansToDisconnect(worktree: string, client: ClientName, team: TeamLocation) {
   const installation = new Installation(ADAPTERS[client], team, process.env)
   try {

@@ -1,5 +1,5 @@
 import { lstatSync } from "node:fs"
-import { basename, join, resolve } from "node:path"
+import { basename, join } from "node:path"
 import { setTimeout as delay } from "node:timers/promises"
 import { ADAPTERS } from "../../clients/adapters.js"
 import { sha256 } from "../../core/digest.js"
@@ -13,7 +13,7 @@ import { oneLine } from "../../core/text.js"
 import { openDropbox } from "../../sdk/dropbox.js"
 import type { ClientName } from "../../team/client-names.schema.js"
 import type { Call, Services } from "../../team/context.js"
-import { findRepository, realPathOf, type TeamLocation } from "../../team/location.js"
+import { findRepository, repositoryOfTeam, type TeamLocation } from "../../team/location.js"
 import { requireRepository } from "../../team/repository.js"
 import { seatsOf } from "../../team/seats.js"
 import type { briefingOperations } from "../operations.schema.js"
@@ -21,7 +21,7 @@ import { describedRoles } from "../roles.js"
 import type { Worktree } from "../worktree.schema.js"
 import { connectIn } from "./client-settings.js"
 import { Git } from "./git.js"
-import { dismiss, enlist, refuseNameInUse } from "./membership.js"
+import { enlist, refuseNameInUse, undoEnlisting } from "./membership.js"
 import { oneAtATime, undoIntent } from "./one-at-a-time.js"
 import { requireLocal } from "./privilege.js"
 import {
@@ -33,7 +33,7 @@ import {
   ticketFor,
 } from "./program.js"
 import { progressOf } from "./progress.js"
-import { type Intent, type Made, madeWorktrees, saveWorktree } from "./records.js"
+import { folderForWorktrees, type Intent, type Made, madeWorktrees, saveWorktree } from "./records.js"
 import { closeSession, openSession } from "./tmux.js"
 import { requireInstalled } from "./tools.js"
 import { viewWorktree } from "./view.js"
@@ -74,10 +74,10 @@ function keyHashOf({ key }: Wish): string | null {
 }
 
 /** The call is being repeated, because the hub went away while it waited for the prompt. */
-async function madeWithKey({ tx, speaker }: Call, wish: Wish): Promise<Made | undefined> {
-  return (await madeWorktrees(tx)).find(
+async function madeWithKey(call: Call, wish: Wish): Promise<Made | undefined> {
+  return (await madeWorktrees(call)).find(
     ({ name, creator, keyHash }) =>
-      keyHash !== null && keyHash === keyHashOf(wish) && creator === speaker.id && name === wish.name,
+      keyHash !== null && keyHash === keyHashOf(wish) && creator === call.speaker.id && name === wish.name,
   )
 }
 
@@ -91,6 +91,12 @@ async function planFor(call: Call, wish: Wish): Promise<Plan> {
       `${root} is not a git repository, so it can't have worktrees.`,
       "Run git init, and make a first commit.",
     )
+  if (!repositoryOfTeam(root))
+    throw new EarshotError(
+      "conflict",
+      `this team's folder, ${root}, is not the top of its git repository, so the team can't have worktrees.`,
+      "Run git init in that folder, and make a first commit.",
+    )
   await refuseNameInUse(call, name)
   checkSize("the prompt", prompt, null, settings.limits)
 
@@ -98,7 +104,7 @@ async function planFor(call: Call, wish: Wish): Promise<Plan> {
   const program = await chosenProgram(call, wish, env)
   requireInstalled("git", env)
 
-  const path = join(realPathOf(resolve(root, settings.worktrees.folder)), name)
+  const path = join(folderForWorktrees(call), name)
   if (isTaken(path))
     throw new EarshotError("conflict", `${path} is there already.`, "Choose another name, or move that away.")
 
@@ -133,7 +139,7 @@ async function carryOut(services: Services, plan: Plan, { name, role, prompt, ba
   const intent = { ...plan.intent, base: await git.resolveBase(base, plan.cwd) }
   const where = { cwd: intent.path, env }
 
-  await services.store.write((tx) => saveWorktree(tx, intent))
+  await services.store.write((tx) => saveWorktree({ tx, root: team.root }, intent))
   const undoings: (() => unknown)[] = [() => undoIntent(services.store, team.root, intent)]
   try {
     await git.addWorktree(intent)
@@ -153,7 +159,7 @@ async function carryOut(services: Services, plan: Plan, { name, role, prompt, ba
     const { made, first } = await services.change((call) =>
       enlist(call, intent, { role, prompt, clients, program: started }),
     )
-    undoings.push(() => services.change((call) => dismiss(call, made, { forced: false, branchKept: false })))
+    undoings.push(() => services.change((call) => undoEnlisting(call, made)))
     if (program) launcher.start(ticketFor(program, first, { cwd: intent.path, env: { ...env, EARSHOT_AS: name } }))
     return made
   } catch (cause) {

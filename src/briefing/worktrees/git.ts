@@ -1,18 +1,14 @@
-import { existsSync, mkdirSync, readdirSync, readFileSync, rmdirSync, rmSync, writeFileSync } from "node:fs"
+import { existsSync, lstatSync, mkdirSync, readdirSync, readFileSync, rmdirSync, rmSync, writeFileSync } from "node:fs"
+import { rm } from "node:fs/promises"
 import { dirname, join, sep } from "node:path"
 import type { Environment } from "../../core/environment.js"
 import { EarshotError, messageOf } from "../../core/errors.js"
 import { quoted } from "../../core/text.js"
-import { findRepository } from "../../team/location.js"
 import type { Intent } from "./records.js"
+import type { Site } from "./site.js"
 import { type Outcome, runTool } from "./tools.js"
 
 const IGNORE_ALL = "# earshot keeps worktrees here.\n/*\n"
-
-/** In a folder that has lost its `.git`, git would go up and work on the main worktree. */
-export function isWorktree(path: string): boolean {
-  return existsSync(path) && findRepository(path)?.worktree === path
-}
 
 /** The team's repository. */
 export class Git {
@@ -59,34 +55,90 @@ export class Git {
   }
 
   /** With whatever is in it. It may be gone already, or never have been made. */
-  async destroyWorktree(path: string): Promise<void> {
-    if (isWorktree(path)) await this.require("remove the worktree", ["worktree", "remove", "--force", "--force", path])
-    else {
-      rmSync(path, { recursive: true, force: true })
-      // Not `prune`, which would also forget the user's worktrees on a disk that is unplugged.
-      await this.run(["worktree", "remove", "--force", "--force", path])
+  async destroyWorktree({ path, state, gitDir }: Site): Promise<void> {
+    // This is all that `git worktree remove` does, but git forgets a worktree even if it fails to delete its files.
+    try {
+      const entries = state !== "gone" && lstatSync(path).isDirectory() ? readdirSync(path) : []
+      const files = entries.filter((entry) => entry !== ".git").map((entry) => join(path, entry))
+      for (const one of [...files, state !== "gone" && path, gitDir])
+        if (one) await rm(one, { recursive: true, force: true })
+    } catch (cause) {
+      throw new EarshotError("forbidden", `the worktree ${path} could only partly be deleted: ${messageOf(cause)}.`)
     }
     this.tidyFolder(dirname(path))
   }
 
-  /** Deletes the branch if that loses no commit. Returns whether it is still there. */
+  /** Deletes the branch if that loses no commit, and no worktree has it checked out. Returns whether it is still there. */
   async dropBranchIfMerged({ name, base }: Intent): Promise<boolean> {
     const tip = await this.tipOf(name)
     if (!tip) return false
-    const holders = await this.branchesHolding(tip)
-    const isMerged = tip === base.commit || holders.some((holder) => holder !== `refs/heads/${name}`)
-    return !isMerged || !(await this.run(["branch", "--delete", "--force", name])).ok
-  }
-
-  async isLocked(path: string): Promise<boolean> {
-    const { stdout } = await this.run(["worktree", "list", "--porcelain"])
-    return stdout.split("\n\n").some((entry) => entry.startsWith(`worktree ${path}\n`) && /^locked/m.test(entry))
+    // It may have started from a tag, a remote's branch or a detached HEAD.
+    const others = tip === base.commit ? [`--exclude=refs/heads/${name}`, "--all"] : [`--exclude=${name}`, "--branches"]
+    const [lost] = await this.lines("list the branches", ["rev-list", "-1", tip, "--not", ...others])
+    const checkouts = await this.lines("list the worktrees", ["worktree", "list", "--porcelain"])
+    if (lost || checkouts.includes(`branch refs/heads/${name}`)) return true
+    await this.require(`delete the branch ${name}`, ["branch", "--delete", "--force", name])
+    return false
   }
 
   /** Whether its HEAD is detached, at a commit that would be lost with it. */
-  async hasStrayCommits({ path, base }: Intent): Promise<boolean> {
-    const head = await this.commitOf("HEAD", path)
-    return head !== null && head !== base.commit && (await this.branchesHolding(head)).length === 0
+  async hasStrayCommits(gitDir: string, { base }: Intent): Promise<boolean> {
+    const own = ["--ignore-missing", "HEAD", "--glob=refs/worktree/*"]
+    const args = ["rev-list", "-1", ...own, "--not", "--branches", "--tags", "--remotes", base.commit, "--"]
+    return (await this.lines("list its commits", [...inGitDir(gitDir), ...args])).length > 0
+  }
+
+  /** The submodule commits that this repository's unpushed commits point to. */
+  async newSubmoduleCommits(gitDir: string): Promise<string[]> {
+    const format = ["--format=", "--raw", "--no-abbrev", "--no-renames", "-m", "--ignore-submodules=none"]
+    const args = ["log", ...format, "--ignore-missing", "HEAD", "--branches", "--not", "--remotes", "--"]
+    const changes = await this.lines("list its commits", [...inGitDir(gitDir), ...args])
+    return [...new Set(changes.flatMap((change) => /^:\d+ 160000 \w+ (\w+)/.exec(change)?.[1] ?? []))]
+  }
+
+  /** Of its own tips and those of `wanted` that it has, the commits that neither a remote nor `twin` has. */
+  async commitsOnlyIn(gitDir: string, wanted: string[], twin: string | null): Promise<string[]> {
+    const list = (...args: string[]) =>
+      this.lines("list its commits", [
+        ...inGitDir(gitDir),
+        "rev-list",
+        "--ignore-missing",
+        "--all",
+        ...wanted,
+        ...args,
+        "--",
+      ])
+    const unpushed = new Set(await list("--not", "--remotes"))
+    const only: string[] = []
+    for (const tip of (await list("--no-walk")).filter((commit) => unpushed.has(commit))) {
+      const lacks = twin ? await this.run([...inGitDir(twin), "rev-list", "-1", tip, "--not", "--all", "--"]) : null
+      if (!lacks?.ok || lacks.stdout !== "") only.push(tip)
+    }
+    return only
+  }
+
+  async hasStash(gitDir: string): Promise<boolean> {
+    return (await this.lines("list its stash", [...inGitDir(gitDir), "for-each-ref", "refs/stash"])).length > 0
+  }
+
+  /** Edits that `git status` leaves out, because a file is marked assume-unchanged or skip-worktree. */
+  async hiddenEditsIn(path: string): Promise<string[]> {
+    const edited: string[] = []
+    for (const entry of (await this.require("look at the worktree", ["ls-files", "-z", "-v", "-s"], path)).split(
+      "\0",
+    )) {
+      const [, hash, file] = /^[a-zS] 100\d+ (\w+) \d\t(.*)$/s.exec(entry) ?? []
+      if (!file || !existsSync(join(path, file))) continue
+      if ((await this.require("read a file", ["hash-object", "--", file], path)).trim() !== hash) edited.push(file)
+    }
+    return edited
+  }
+
+  /** A folder that is ignored as a whole counts as one, and ends with `/`. */
+  async ignoredIn(path: string): Promise<string[]> {
+    const options = ["--porcelain", "-z", "--no-renames", "--untracked-files=normal", "--ignored=matching"]
+    const listing = await this.require("look at the worktree", ["--no-optional-locks", "status", ...options], path)
+    return listing.split("\0").flatMap((entry) => (entry.startsWith("!! ") ? [entry.slice(3)] : []))
   }
 
   async uncommittedIn(path: string): Promise<string[]> {
@@ -105,8 +157,11 @@ export class Git {
   }
 
   /** Against its base branch as that is now or, if there is none, the commit that it started from. */
-  async distanceOf({ name, path, base }: Intent): Promise<{ ahead: number | null; behind: number | null }> {
-    const tip = isWorktree(path) ? await this.commitOf("HEAD", path) : await this.tipOf(name)
+  async distanceOf(
+    { name, base }: Intent,
+    { path, state }: Site,
+  ): Promise<{ ahead: number | null; behind: number | null }> {
+    const tip = state === "linked" ? await this.commitOf("HEAD", path) : await this.tipOf(name)
     if (!tip) return { ahead: null, behind: null }
     const other = (base.branch && (await this.commitOf(base.branch))) ?? base.commit
     const { ok, stdout } = await this.run(["rev-list", "--left-right", "--count", `${tip}...${other}`])
@@ -126,9 +181,8 @@ export class Git {
     return ok ? stdout.trim() : null
   }
 
-  private async branchesHolding(commit: string): Promise<string[]> {
-    const args = ["for-each-ref", "--format=%(refname)", "--contains", commit, "refs/heads"]
-    return (await this.require("list the branches", args)).split("\n").filter(Boolean)
+  private async lines(what: string, args: string[]): Promise<string[]> {
+    return (await this.require(what, args)).split("\n").filter(Boolean)
   }
 
   /** The folder that we made for worktrees goes with the last of them. */
@@ -153,4 +207,9 @@ export class Git {
     if (ok) return stdout
     throw new EarshotError("program_failed", `git could not ${what}: ${complaint}.`)
   }
+}
+
+/** For a repository whose own worktree may be gone. */
+function inGitDir(gitDir: string): string[] {
+  return [`--git-dir=${gitDir}`, `--work-tree=${gitDir}`]
 }

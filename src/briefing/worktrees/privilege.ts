@@ -43,7 +43,7 @@ export async function allowedCommand(call: Call, written: string): Promise<strin
 
 /** Programs that agents have started count together, or each could start others without end. */
 export async function requireRoomForProgram(call: Call): Promise<void> {
-  const { tx, roster, speaker, settings } = call
+  const { roster, speaker, settings } = call
   if (speaker.human) return
   if (speaker.paused)
     throw new EarshotError(
@@ -53,7 +53,7 @@ export async function requireRoomForProgram(call: Call): Promise<void> {
     )
   const wanted = settings.worktrees.limit
   const limit = wanted <= USUAL_PROGRAMS || (await isTrusted(call, programLimitEntry(wanted))) ? wanted : USUAL_PROGRAMS
-  const running = (await madeWorktrees(tx)).filter(
+  const running = (await madeWorktrees(call)).filter(
     ({ creator, program }) => !roster.get(creator).human && program && isStillRunning(program.pane.process),
   )
   if (running.length < limit) return

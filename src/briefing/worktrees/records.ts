@@ -1,3 +1,4 @@
+import { resolve } from "node:path"
 import { EarshotError } from "../../core/errors.js"
 import { nameKey } from "../../core/names.js"
 import { didYouMean } from "../../core/suggest.js"
@@ -7,6 +8,9 @@ import type { WorktreeRow } from "../../store/tables/briefing.js"
 import type { ReadTransaction, Transaction } from "../../store/transaction.js"
 import type { ClientName } from "../../team/client-names.schema.js"
 import type { Context } from "../../team/context.js"
+import { realPathOf } from "../../team/location.js"
+import { requireRepository } from "../../team/repository.js"
+import { fromStoredPath, toStoredPath } from "../../team/stored-paths.js"
 import type { Pane } from "./tmux.js"
 
 // A worktree is recorded before git is run, with no member. One that is found so later was cut short, and is undone.
@@ -40,22 +44,29 @@ const remove = query(({ db, team }, p: { name: string }) =>
   db.deleteFrom("worktrees").where("team", "=", team).where("name", "=", p.name),
 )
 
-function recordOf({ name, member, details }: WorktreeRow): Made {
-  return { ...JSON.parse(details), name, member }
+type Team<Tx extends ReadTransaction = ReadTransaction> = Pick<Context<Tx>, "tx" | "root">
+
+function recordOf(root: string | null, { name, member, details }: WorktreeRow): Made {
+  const record: Made = { ...JSON.parse(details), name, member }
+  return { ...record, path: fromStoredPath(root, record.path) }
+}
+
+export function folderForWorktrees(context: Context): string {
+  return realPathOf(resolve(requireRepository(context).root, context.settings.worktrees.folder))
 }
 
 /** The oldest first. */
-export async function madeWorktrees(tx: ReadTransaction): Promise<Made[]> {
+export async function madeWorktrees({ tx, root }: Team): Promise<Made[]> {
   const rows = (await tx.all(selectAll)).filter(({ member }) => member !== null)
-  return rows.map(recordOf).sort((a, b) => a.since - b.since)
+  return rows.map((row) => recordOf(root, row)).sort((a, b) => a.since - b.since)
 }
 
-export async function unfinishedWorktrees(tx: ReadTransaction): Promise<Intent[]> {
-  return (await tx.all(selectAll)).filter(({ member }) => member === null).map(recordOf)
+export async function unfinishedWorktrees({ tx, root }: Team): Promise<Intent[]> {
+  return (await tx.all(selectAll)).filter(({ member }) => member === null).map((row) => recordOf(root, row))
 }
 
-export async function saveWorktree(tx: Transaction, record: Intent | Made): Promise<void> {
-  const { name, member, ...details } = { member: null, ...record }
+export async function saveWorktree({ tx, root }: Team<Transaction>, record: Intent | Made): Promise<void> {
+  const { name, member, ...details } = { member: null, ...record, path: toStoredPath(root, record.path) }
   await forgetWorktree(tx, name)
   await tx.insert("worktrees", [{ name, member, details: JSON.stringify(details) }])
 }
@@ -65,8 +76,8 @@ export async function forgetWorktree(tx: Transaction, name: string): Promise<voi
 }
 
 /** By its own name, or by its member's after a rename. */
-export async function requireWorktree({ tx, roster }: Context, name: string): Promise<Made> {
-  const all = await madeWorktrees(tx)
+export async function requireWorktree({ tx, root, roster }: Context, name: string): Promise<Made> {
+  const all = await madeWorktrees({ tx, root })
   const found =
     all.find((one) => nameKey(one.name) === nameKey(name)) ?? all.find(({ member }) => member === roster.find(name)?.id)
   if (found) return found

@@ -8,9 +8,10 @@ import { presenceOf } from "../../team/presence.js"
 import { requireRepository } from "../../team/repository.js"
 import type { Worktree } from "../worktree.schema.js"
 import { uncommittedWork } from "./client-settings.js"
-import { Git, isWorktree } from "./git.js"
+import { Git } from "./git.js"
 import { progressOf } from "./progress.js"
-import { type Made, madeWorktrees, requireWorktree } from "./records.js"
+import { folderForWorktrees, type Made, madeWorktrees, requireWorktree } from "./records.js"
+import { repairAdvice, type Site, siteOf } from "./site.js"
 import { environmentFor } from "./tools.js"
 
 const countReports = query(({ db, team }, p: { member: number; since: number }) =>
@@ -36,17 +37,18 @@ export async function worktreeNamed(services: Services, { name }: { name: string
 
 export async function allWorktrees(services: Services): Promise<Worktree[]> {
   await services.lookAtClients()
-  const all = await services.read(({ tx }) => madeWorktrees(tx))
+  const all = await services.read(madeWorktrees)
   return Promise.all(all.map((made) => viewWorktree(services, made)))
 }
 
 export async function viewWorktree(services: Services, made: Made): Promise<Worktree> {
-  const { name, path, base } = made
+  const { name, base } = made
   const { program, prompt } = await progressOf(services, made)
-  const { team, ...known } = await services.read(async (call) => {
+  const { team, folder, ...known } = await services.read(async (call) => {
     const member = call.roster.get(made.member)
     return {
       team: requireRepository(call),
+      folder: folderForWorktrees(call),
       member: member.name,
       role: member.role,
       state: presenceOf(call, member).state,
@@ -56,19 +58,19 @@ export async function viewWorktree(services: Services, made: Made): Promise<Work
   })
 
   const git = new Git(team.root, environmentFor(made))
-  const missing = !isWorktree(path)
-  const notes = missing
-    ? [`Its folder was deleted, or is no worktree any more. earshot worktree remove ${name} clears up the rest.`]
-    : []
-  const current = missing ? name : placeOf(path)?.branch
+  const site = siteOf(team.root, made, folder)
+  const { path, state } = site
+  const notes = state === "linked" ? [] : [describeDamage(name, site)]
+  const current = state === "linked" ? placeOf(path)?.branch : name
   if (!current) notes.push("Its HEAD is detached.")
   // One worktree that is damaged must not hide the others.
-  const uncommitted = missing
-    ? []
-    : await uncommittedWork(git, path, team).catch((cause: unknown) => {
-        notes.push(`Its uncommitted files are not known: ${messageOf(cause)}`)
-        return []
-      })
+  const uncommitted =
+    state === "linked"
+      ? await uncommittedWork(git, path, team).catch((cause: unknown) => {
+          notes.push(`Its uncommitted files are not known: ${messageOf(cause)}`)
+          return []
+        })
+      : []
 
   return {
     name,
@@ -76,12 +78,19 @@ export async function viewWorktree(services: Services, made: Made): Promise<Work
     branch: current ?? name,
     ...known,
     createdAt: isoTime(made.createdAt),
-    missing,
+    missing: state === "foreign" || state === "gone",
     base: base.branch?.replace(/^refs\/\w+\//, "") ?? base.commit.slice(0, 12),
-    ...(await git.distanceOf(made)),
+    ...(await git.distanceOf(made, site)),
     uncommitted,
     program,
     prompt,
     notes,
   }
+}
+
+function describeDamage(name: string, site: Site): string {
+  if (site.state === "moved")
+    return `It or its repository was moved, so its uncommitted files are not known. ${repairAdvice(site)}.`
+  if (site.state === "foreign") return "Its folder is there, but is no worktree of this repository any more."
+  return `Its folder is gone. If it was moved, run git worktree repair with its new path. If it was deleted, earshot worktree remove ${name} clears up the rest.`
 }

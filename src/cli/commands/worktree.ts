@@ -52,7 +52,7 @@ export function addWorktreeCommands(earshot: Command): void {
     "stop its program, remove it and retire its member; reports and an unmerged branch stay",
   )
   runs<[string], { force?: boolean }>(
-    remove.option("--force", "destroy uncommitted work too"),
+    remove.option("--force", "destroy unsaved work and ignored files too"),
     async (cli, [name], { force }) =>
       cli.show(await cli.call("removeWorktree", { name, force }), inLines(describeRemoved)),
   )
