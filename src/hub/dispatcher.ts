@@ -7,6 +7,7 @@ import { type KeyedCall, recallCall, rememberCall } from "../store/call-keys.js"
 import { isDatabaseFault } from "../store/database.js"
 import type { ReadTransaction, Transaction } from "../store/transaction.js"
 import type { Gateway, Origin } from "../surfaces/gateway.js"
+import { maySeeFolders, recordAccess } from "../team/access.js"
 import type { Call, Command, Context, Handler, Services } from "../team/context.js"
 import { identify, isSubagent, requireHuman } from "../team/credentials.js"
 import { storeSighting } from "../team/presence.js"
@@ -14,6 +15,7 @@ import { RateLimit } from "../team/rate-limit.js"
 import type { Settings } from "../team/settings.schema.js"
 import type { Teammate } from "../team/teammate.js"
 import { PARKED, type Wait } from "../team/waits.js"
+import { HiddenFolders } from "./hidden-folders.js"
 import type { TeamRuntime } from "./team-runtime.js"
 import { handlers } from "./wiring.js"
 
@@ -27,6 +29,8 @@ interface Job {
   written: unknown
   input: CheckedInput | EarshotError
   origin: Origin
+  /** A token sees no folders until it is known to be one that may. */
+  caller: { seesFolders: boolean }
   wait: Wait
   speaker?: Teammate
   prepared?: unknown
@@ -43,7 +47,11 @@ export class Dispatcher implements Gateway {
   readonly dependents: { stop(): Promise<void> }[] = []
   private readonly stopping = new AbortController()
 
-  constructor(private readonly team: TeamRuntime) {}
+  private readonly hiddenFolders: HiddenFolders
+
+  constructor(private readonly team: TeamRuntime) {
+    this.hiddenFolders = new HiddenFolders(team.root, team.parts.dir)
+  }
 
   get settings(): Settings {
     return this.team.settings
@@ -63,21 +71,18 @@ export class Dispatcher implements Gateway {
 
   async call(name: OperationName, written: unknown, origin: Origin): Promise<unknown> {
     const began = performance.now()
-    const result = this.serve(name, written, origin)
+    const caller: Job["caller"] = { seesFolders: origin.token === null }
+    const result = this.serve(name, written, origin, caller)
     let outcome = "ok"
     this.running.add(result)
     try {
-      return await result
+      const answer = await result
+      return caller.seesFolders ? answer : this.hiddenFolders.inAnswer(name, answer)
     } catch (err) {
       outcome = failureOf(err).error.code
       noteIfPassing(origin, err)
-      if (err instanceof EarshotError) throw err
-      this.team.parts.log.error({ err, operation: name }, "an operation failed")
-      throw new EarshotError(
-        "internal",
-        `${name} failed inside the hub: ${messageOf(err)}.`,
-        "This is a bug. The hub's log has the details.",
-      )
+      const error = err instanceof EarshotError ? err : this.internalError(name, err)
+      throw caller.seesFolders ? error : this.hiddenFolders.inError(error)
     } finally {
       this.running.delete(result)
       this.team.parts.meter?.onCall?.(
@@ -111,7 +116,16 @@ export class Dispatcher implements Gateway {
     await this.team.parts.store.close()
   }
 
-  private async serve(name: OperationName, written: unknown, origin: Origin): Promise<unknown> {
+  private internalError(operation: OperationName, err: unknown): EarshotError {
+    this.team.parts.log.error({ err, operation }, "an operation failed")
+    return new EarshotError(
+      "internal",
+      `${operation} failed inside the hub: ${messageOf(err)}.`,
+      "This is a bug. The hub's log has the details.",
+    )
+  }
+
+  private async serve(name: OperationName, written: unknown, origin: Origin, caller: Job["caller"]): Promise<unknown> {
     const { team } = this
     const { store, clock } = team.parts
     this.refuseIfOver(origin)
@@ -119,7 +133,7 @@ export class Dispatcher implements Gateway {
     const operation: Operation = operations[name]
     const input = checked(operation, written)
     const wait = team.waits.begin(input instanceof EarshotError ? 0 : (input.wait ?? 0))
-    const job: Job = { name, operation, handler: handlers[name] as Handler, written, input, origin, wait }
+    const job: Job = { name, operation, handler: handlers[name] as Handler, written, input, origin, caller, wait }
     if (job.handler.prepare) await this.prepare(job)
 
     const hangUp = () => wait.hint()
@@ -191,6 +205,7 @@ export class Dispatcher implements Gateway {
       wait,
       ...context,
     }
+    job.caller.seesFolders = maySeeFolders(call)
     if (operation.access === "human" || call.via === "page") requireHuman(call, "do this")
     if (operation.access === "page" && call.via !== "page") {
       throw new EarshotError("forbidden", "this is only for the hub's own page.")
@@ -299,6 +314,7 @@ async function runOnce(job: Job, call: Command, input: CheckedInput): Promise<un
 
   const writesBefore = call.tx.writes
   const output = await handler.run(call, input, job.prepared)
+  if (!handler.isUnobtrusive) await recordAccess(call)
   if (output === PARKED) return output
   const kept = keep(output)
   if (keyed && kept !== undefined) await rememberCall(call.tx, keyed, kept, forGood)

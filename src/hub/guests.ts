@@ -1,15 +1,16 @@
+import { EarshotError } from "../core/errors.js"
 import type { ParsedInputOf } from "../core/operation.js"
 import { requireMessage } from "../mail/messages.js"
 import { guestOf } from "../reports/pairs.js"
 import type { OperationName, operations } from "../sdk/operations.schema.js"
+import { maySeeFolders } from "../team/access.js"
 import type { Call, Command, Handler, Handlers } from "../team/context.js"
 import { requireSayOver } from "../team/credentials.js"
-import { hasRole } from "../team/teammate.js"
 import { pastLimitOfRecipients, requireMayPostIn, requireMaySend, requireMayWriteTo } from "../team/token-limits.js"
 import { nextTaskFor } from "../work/board.js"
 import { requireOpenTasks, tasksOpenTo } from "../work/guests-board.js"
 import { taskId } from "../work/task.schema.js"
-import { idOf, loadTasks, requireTask, type StoredTask } from "../work/tasks.js"
+import { idOf, loadTasks, requireTask, type StoredTask, unfinishedTasks } from "../work/tasks.js"
 
 // What an agent's token must pass, in operations that are written for the whole team. Mail has these rules in itself.
 
@@ -18,12 +19,15 @@ type Checks = {
   [Name in OperationName]?: (call: Call, input: ParsedInputOf<(typeof operations)[Name]>) => unknown
 }
 
+// A guest must not be able to keep the whole board, or every name, from the team.
+const MOST_TASKS = 20
+const MOST_ROOMS = 20
+
 const seesTask = (call: Call, { id }: { id: number }) => requireOpenTasks(call, call.speaker, [id])
 
 /** They show the hub's own folders, so they are only for the roles that the human has put in charge of them. */
 const leadsWorktrees = (call: Call) =>
-  hasRole(call.speaker, ["lead", "anchor"]) ||
-  requireSayOver(call, undefined, "look at the worktrees on the hub's machine")
+  maySeeFolders(call) || requireSayOver(call, undefined, "look at the worktrees on the hub's machine")
 
 const CHECKS: Checks = {
   send(call, { ref }) {
@@ -48,6 +52,7 @@ const CHECKS: Checks = {
   async editTask(call, { id, owner, after = [] }) {
     await requireOpenTasks(call, call.speaker, [id, ...after])
     const task = await requireTask(call.tx, id)
+    if (task.owner === null && call.roster.find(owner ?? "")?.id === call.speaker.id) await requireRoomForTask(call)
     // Its words reach whoever has the task.
     requireMayAssign(call, owner ?? (task.owner === null ? undefined : call.roster.get(task.owner).name))
   },
@@ -67,6 +72,8 @@ const CHECKS: Checks = {
   synthesizeRoute: (call, { id }) => speaksInRoomOf(call, id),
   createRoom(call) {
     if (call.token?.limits?.to) throw pastLimitOfRecipients(call, "create a room")
+    if (call.roster.rooms.filter(({ members }) => members?.includes(call.speaker.id)).length < MOST_ROOMS) return
+    throw new EarshotError("forbidden", `a token may create no room once it is in ${MOST_ROOMS}.`, "Ask the human.")
   },
 
   worktree: leadsWorktrees,
@@ -109,8 +116,19 @@ function withOwnTasksOnly(handler: Table["tasks"]): Table["tasks"] {
 
 async function takesTask(call: Call, input: { id: number }): Promise<void> {
   const [task] = (await seesTask(call, input)) as [StoredTask]
+  if (task.owner !== null) return
   // Whoever added it will hear how it goes.
-  if (task.owner === null) requireMayWriteTo(call, [call.roster.get(task.creator)])
+  requireMayWriteTo(call, [call.roster.get(task.creator)])
+  await requireRoomForTask(call)
+}
+
+async function requireRoomForTask({ tx, speaker }: Call): Promise<void> {
+  if ((await unfinishedTasks(tx)).filter(({ owner }) => owner === speaker.id).length < MOST_TASKS) return
+  throw new EarshotError(
+    "forbidden",
+    `a token may take no free task while it has ${MOST_TASKS} unfinished ones.`,
+    "Finish one, or hand it off.",
+  )
 }
 
 /** Assigning sends a message. A task with no owner, or one that its owner drops, is offered to anyone. */

@@ -34,6 +34,7 @@ import { applyDiscipline } from "../work/discipline.js"
 import { spareGuestsTheBoard } from "../work/guests-board.js"
 import { workHandlers, workReactions, workTimers } from "../work/handlers.js"
 import { confineGuests } from "./guests.js"
+import { noteLockedOut, tokenReactions, tokenTimers } from "./token-ends.js"
 
 /** What every message goes through, in this order. */
 const stages: Stage[] = [
@@ -50,6 +51,7 @@ const stages: Stage[] = [
   applyUrgency,
   limitChain,
   notePauses,
+  noteLockedOut,
   keepOrder,
 ]
 
@@ -82,6 +84,7 @@ export const reactions: Reaction[] = [
   ...standupReactions,
   ...runnerReactions,
   ...retentionReactions,
+  ...tokenReactions,
 ]
 
 export const timers: TimerHandlers = {
@@ -92,4 +95,5 @@ export const timers: TimerHandlers = {
   ...workTimers,
   ...runnerTimers,
   ...retentionTimers,
+  ...tokenTimers,
 }

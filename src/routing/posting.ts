@@ -6,6 +6,7 @@ import { nextLink } from "../mail/chains.js"
 import type { Draft, Stage } from "../mail/draft.js"
 import { viewOutcome } from "../mail/messages.js"
 import { isBarredFrom, willBeUrgent } from "../mail/stages/rules.js"
+import { lockedOutAmong } from "../team/access.js"
 import type { Context, Sending } from "../team/context.js"
 import { modelEntry } from "../team/guarded-entries.js"
 import { presenceOf } from "../team/presence.js"
@@ -38,9 +39,11 @@ export const routePost: Stage = async (draft, sending) => {
   for (const member of named) draft.recipients.set(member.id, { member, mode: draft.mode, copied: false })
   if (original) draft.sequels.push((reply) => followReply(sending, draft, reply).then(() => undefined))
 
-  const agents = sending.roster
-    .membersOf(room)
-    .filter((member) => !member.human && member.id !== sender.id && !isBarredFrom(member, draft, sending))
+  const members = sending.roster.membersOf(room)
+  const leftOut = [sender.id, ...(await lockedOutAmong(sending, members))]
+  const agents = members.filter(
+    (member) => !member.human && !leftOut.includes(member.id) && !isBarredFrom(member, draft, sending),
+  )
   const namedAgents = named.filter(({ human }) => !human)
   const isRouted = sender.human ? draft.mode === "wake" : !original && (draft.needsAnswer || draft.kind === "flag")
   if (isRouted && (named.length > 0 ? namedAgents : agents).length > 0)

@@ -46,7 +46,8 @@ export async function findToken(tx: ReadTransaction, hash: string): Promise<Toke
   return (await tx.remembered(loadTokens)).get(hash)
 }
 
-async function tokensOf(tx: ReadTransaction, member?: Teammate): Promise<Token[]> {
+/** Those that have expired too. */
+export async function allTokens(tx: ReadTransaction, member?: Teammate): Promise<Token[]> {
   const all = [...(await tx.remembered(loadTokens)).values()]
   return (member ? all.filter((token) => token.member === member.id) : all).sort(
     (a, b) => a.member - b.member || a.createdAt - b.createdAt || (a.hash < b.hash ? -1 : 1),
@@ -55,7 +56,7 @@ async function tokensOf(tx: ReadTransaction, member?: Teammate): Promise<Token[]
 
 /** Those that still work: one member's, or the whole team's. */
 export async function liveTokens(tx: ReadTransaction, member?: Teammate): Promise<Token[]> {
-  return (await tokensOf(tx, member)).filter((token) => isLive(token, tx.now))
+  return (await allTokens(tx, member)).filter((token) => isLive(token, tx.now))
 }
 
 /** An agent that has a token may be anywhere, and anyone's. */
@@ -79,13 +80,13 @@ export async function removeToken(tx: Transaction, hash: string): Promise<void> 
 }
 
 export async function removeExpiredTokens(tx: Transaction): Promise<void> {
-  for (const { hash, expiresAt } of await tokensOf(tx))
+  for (const { hash, expiresAt } of await allTokens(tx))
     if (expiresAt !== null && expiresAt <= tx.now) await removeToken(tx, hash)
 }
 
 /** By default all of the member's. Returns how many of them still worked. */
 export async function revokeTokens({ tx, speaker }: Command, member: Teammate, only?: Token): Promise<number> {
-  const tokens = only ? [only] : await tokensOf(tx, member)
+  const tokens = only ? [only] : await allTokens(tx, member)
   for (const { hash } of tokens) await removeToken(tx, hash)
   const count = tokens.filter((token) => isLive(token, tx.now)).length
   if (count > 0) tx.emit(tokenRevoked, { actor: speaker }, { member: member.name, memberId: member.id, count })

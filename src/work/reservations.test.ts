@@ -60,6 +60,18 @@ onEachDatabase((dialect) => {
     })
   })
 
+  test("a worktree is stored from the top of the repository, and shown in full", async () => {
+    const { dev, root, sql } = await startWork(dialect)
+    const worktree = join(root, ".earshot", "worktrees", "cache")
+    await reserve(dev, ["a.ts"])
+    const { reservations } = await reserve(dev, ["b.ts"], { worktree, for: "2h" })
+    expect(reservations.map((one) => one.worktree)).toEqual([root, worktree])
+    expect(await sql("select worktree from reservations order by pattern")).toEqual([
+      { worktree: "." },
+      { worktree: ".earshot/worktrees/cache" },
+    ])
+  })
+
   test("a path outside the worktree, or none at all, is refused", async () => {
     const { dev, root } = await startWork(dialect)
     for (const patterns of [["../a.ts"], [join(root, "..", "a.ts")], []])
@@ -119,4 +131,21 @@ onEachDatabase((dialect) => {
     await team.clock.advance("1h")
     expect(await why("ira", "src/new/a.ts")).toBeNull()
   })
+})
+
+test("a guest reserves for no longer than the usual time, and only so much", async () => {
+  const team = await startWork("sqlite")
+  const guest = team.withToken(await team.tokenFor("dev"))
+  expect((await reserve(guest, ["**"], { for: "3650d" })).warnings).toEqual([
+    "A token reserves for at most 60 min at a time. Reserve again to renew.",
+  ])
+  await team.clock.advance("1h")
+  await reserve(team.tess, ["src/app.ts"], { for: "3650d" })
+
+  const many = (count, ending) => Array.from({ length: count }, (_, index) => `lib/${index}${ending}`)
+  expect((await refusal(reserve(guest, many(21, "/*.ts")))).code).toBe("forbidden")
+  for (const ending of [".ts", ".css", ".ts"]) await reserve(guest, many(100, ending))
+  expect((await refusal(reserve(guest, ["one-more.ts"]))).message).toContain("at most 200")
+  await team.clock.advance("1h")
+  expect(await held(team)).toEqual(["src/app.ts"])
 })

@@ -1,20 +1,27 @@
-import { existsSync, statSync } from "node:fs"
-import { dirname, isAbsolute, join, posix, relative, sep } from "node:path"
+import { dirname, relative, sep } from "node:path"
 import { isoTime } from "../core/clock.js"
 import { formatDuration } from "../core/duration.js"
 import { EarshotError } from "../core/errors.js"
 import { oneLine, quoted } from "../core/text.js"
 import { query } from "../store/query.js"
 import type { ReservationRow } from "../store/tables/work.js"
-import type { Change, Command, Context, Handlers } from "../team/context.js"
-import { placeOf, realPathOf } from "../team/location.js"
+import { asColumn } from "../store/tables.js"
+import { isGuestCall } from "../team/access.js"
+import type { Call, Change, Command, Context, Handlers } from "../team/context.js"
+import { realPathOf, worktreeHolding } from "../team/location.js"
+import { toStoredPath } from "../team/stored-paths.js"
 import type { Teammate } from "../team/teammate.js"
 import { filesReleased, filesReserved } from "./events.schema.js"
 import { covers, Effort, isGlob, overlaps } from "./globs.js"
 import type { workOperations } from "./operations.schema.js"
 import { requireUnfinished } from "./permissions.js"
+import { describeWorktree, patternIn, viewWorktree, worktreeOf } from "./reservations-paths.js"
 import type { Reservation } from "./task.schema.js"
 import { idOf, type StoredTask, unfinishedTasks } from "./tasks.js"
+
+// Every reservation is compared with all that are held, so a guest's must stay few.
+const MOST_GUEST_PATTERNS = 200
+const MOST_GUEST_GLOBS = 20
 
 const selectCurrent = query(({ db, team }, p: { now: number }) =>
   db
@@ -51,7 +58,14 @@ export const reservationHandlers: Pick<Handlers<typeof workOperations>, "reserve
       if (patterns.length === 0)
         throw new EarshotError("invalid_input", "there is nothing to reserve.", "Name a path, a folder or a glob.")
 
-      const others = (await current(call)).filter(({ member }) => member !== speaker.id)
+      const all = await current(call)
+      if (isGuestCall(call))
+        requireFewEnough(
+          all.filter(({ member }) => member === speaker.id),
+          worktree,
+          patterns,
+        )
+      const others = all.filter(({ member }) => member !== speaker.id)
       const effort = new Effort()
       const clashes = patterns.flatMap((pattern) =>
         others.filter((held) => clash(pattern, held.pattern, effort)).map((held) => ({ pattern, held })),
@@ -67,21 +81,25 @@ export const reservationHandlers: Pick<Handlers<typeof workOperations>, "reserve
       }
 
       const task = input.task === undefined ? await activeTaskOf(call) : await requireUnfinished(call, input.task)
-      const expires_at = tx.now + (input.for ?? settings.timing.reservation)
+      const wanted = input.for ?? settings.timing.reservation
+      const granted = isGuestCall(call) ? Math.min(wanted, settings.timing.reservation) : wanted
       const rows = patterns.map((pattern) => ({
         member: speaker.id,
         worktree,
         pattern,
         task: task?.number ?? null,
-        expires_at,
+        expires_at: tx.now + granted,
+        by_token: asColumn(isGuestCall(call)),
       }))
       for (const row of rows) await tx.run(remove, { ...row, now: tx.now })
       await tx.insert("reservations", rows)
       tx.emit(filesReserved, { actor: speaker }, { count: rows.length })
       const warnings = clashes.map(
         ({ pattern, held }) =>
-          `In the worktree ${held.worktree}, ${quoted(pattern)} overlaps ${describeHold(call, held)}. The merge may conflict.`,
+          `In ${describeWorktree(call, held.worktree)}, ${quoted(pattern)} overlaps ${describeHold(call, held)}. The merge may conflict.`,
       )
+      if (granted < wanted)
+        warnings.push(`A token reserves for at most ${formatDuration(granted)} at a time. Reserve again to renew.`)
       return { reservations: await heldBySpeaker(call), warnings }
     },
   },
@@ -125,12 +143,21 @@ export async function endReservationsHeldBy(change: Change, holder: number): Pro
   )
 }
 
+/** Returns how many. Those that are not known to have been made locally count too. */
+export async function endReservationsMadeByToken(change: Change, holder: number): Promise<number> {
+  const rows = (await current(change)).filter(({ member, by_token }) => member === holder && by_token !== 0)
+  await end(change, rows)
+  return rows.length
+}
+
 /** One line on whom to ask, if another member has reserved any of these files. */
 export async function whyNotEdit(context: Context, editor: number, files: readonly string[]): Promise<string | null> {
   const others = (await current(context)).filter(({ member }) => member !== editor)
   for (const file of others.length > 0 ? files.map(realPathOf) : []) {
-    const worktree = placeOf(dirname(file))?.worktree ?? context.root ?? "."
-    const path = relative(worktree, file).replaceAll(sep, "/")
+    const folder = context.root && worktreeHolding(context.root, dirname(file))
+    if (!folder) continue
+    const worktree = toStoredPath(context.root, folder)
+    const path = relative(folder, file).replaceAll(sep, "/")
     const held = others.find((row) => row.worktree === worktree && isReservedBy(row.pattern, path))
     if (held) return askTheHolder(path, context.roster.get(held.member).name, held.expires_at - context.tx.now)
   }
@@ -155,30 +182,15 @@ function clash(a: string, b: string, effort: Effort): boolean {
   return overlaps(a, b, effort) || a.startsWith(`${b}/`) || b.startsWith(`${a}/`)
 }
 
-/** A token's must not depend on which of several hubs it has called. */
-function worktreeOf({ place, root, isLocal, isShared }: Command, named: string | undefined): string {
-  return named ?? place?.worktree ?? (root === null || (isShared && !isLocal) ? "." : root)
-}
-
-/** From the top of the worktree, with a `/` at the end of a folder. */
-function patternIn({ isLocal }: Command, worktree: string, written: string): string {
-  const slashed = (isAbsolute(written) ? relative(worktree, written) : written).replaceAll("\\", "/")
-  const path = posix.normalize(slashed || ".").replace(/\/$/, "")
-  if (path === ".." || path.startsWith("../") || isAbsolute(path)) {
-    throw new EarshotError(
-      "invalid_input",
-      `${quoted(written)} is outside the worktree.`,
-      `Name something inside ${worktree}.`,
-    )
-  }
-  if (path === ".") return "**"
-  // The hub doesn't look at its disk on a token's word.
-  const entry = isLocal && existsSync(join(worktree, path)) ? statSync(join(worktree, path)) : undefined
-  const looksLikeFolder = /[\\/]$/.test(written) || !/[*?.]/.test(posix.basename(path))
-  const pattern = (entry ? entry.isDirectory() : looksLikeFolder) ? `${path}/` : path
-  // Refuses one that is too intricate now, not when it is compared with someone else's.
-  if (isGlob(pattern)) covers(pattern, "")
-  return pattern
+function requireFewEnough(own: readonly ReservationRow[], worktree: string, patterns: readonly string[]): void {
+  const kept = own.filter((row) => row.worktree !== worktree || !patterns.includes(row.pattern))
+  const all = [...kept.map(({ pattern }) => pattern), ...patterns]
+  if (all.length <= MOST_GUEST_PATTERNS && all.filter(isGlob).length <= MOST_GUEST_GLOBS) return
+  throw new EarshotError(
+    "forbidden",
+    `a token may hold at most ${MOST_GUEST_PATTERNS} reservations, of which ${MOST_GUEST_GLOBS} may be globs.`,
+    "Nothing was reserved. Release some, or reserve their folder.",
+  )
 }
 
 async function activeTaskOf({ tx, speaker }: Command): Promise<StoredTask | undefined> {
@@ -196,14 +208,11 @@ function describeHold({ tx, roster }: Context, { member, pattern, expires_at }: 
   return `${quoted(pattern)}, which ${roster.get(member).name} has reserved until ${isoTime(expires_at).replace(/\.\d+/, "")} (${formatDuration(expires_at - tx.now)} from now)`
 }
 
-function viewReservation(
-  { roster }: Context,
-  { member, worktree, pattern, task, expires_at }: ReservationRow,
-): Reservation {
+function viewReservation(call: Call, { member, worktree, pattern, task, expires_at }: ReservationRow): Reservation {
   return {
     pattern,
-    holder: roster.get(member).name,
-    worktree,
+    holder: call.roster.get(member).name,
+    worktree: viewWorktree(call, worktree),
     task: task === null ? null : idOf(task),
     expiresAt: isoTime(expires_at),
   }

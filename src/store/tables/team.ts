@@ -54,6 +54,12 @@ export interface TokenRow {
   details?: string | null
 }
 
+export interface AccessRow {
+  member: number
+  /** How the agent made its latest change, or that its last token has ended since. */
+  access: "local" | "token" | "ended"
+}
+
 export interface TrustRow {
   /** Of an entry in the settings, as it stood when a human allowed it. */
   hash: string
@@ -64,6 +70,7 @@ export interface TeamRows {
   seats: SeatRow
   sessions: SessionRow
   tokens: TokenRow
+  member_access: AccessRow
   trusted: TrustRow
   /** The tasks that a member was sent a `ref` to. */
   task_readers: { member: number; task: number }
