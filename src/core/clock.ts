@@ -1,7 +1,12 @@
 export interface Clock {
   /** Milliseconds since 1970. */
   now(): number
-  /** Runs `task` once the time has come. Returns a function that cancels it. */
+  /** Milliseconds since some start. Setting the clock doesn't change it, and it may stand still during a sleep. */
+  elapsed(): number
+  /**
+   * Runs `task` once the time has come or, if the clock is set back meanwhile, when it would have. Returns a function
+   * that cancels it.
+   */
   at(time: number, task: () => void | Promise<void>): () => void
   /** For one that follows another machine's. */
   set?(time: number): void
@@ -9,11 +14,17 @@ export interface Clock {
 
 // Node's timers stand still while a laptop sleeps, so a long one looks at the wall clock in between.
 const LONGEST_NAP = 15_000
+/** So that the wall clock decides, unless it was set. */
+const CLOCKS_MAY_DIFFER = 100
+
+const elapsed = () => performance.now()
 
 function alarmBy(now: () => number, time: number, task: () => void | Promise<void>): () => void {
-  const nap = () => setTimeout(check, Math.max(0, Math.min(time - now(), LONGEST_NAP)))
+  const latest = elapsed() + time - now() + CLOCKS_MAY_DIFFER
+  const left = () => Math.min(time - now(), latest - elapsed())
+  const nap = () => setTimeout(check, Math.max(0, Math.min(left(), LONGEST_NAP)))
   const check = () => {
-    if (now() >= time) void task()
+    if (left() <= 0) void task()
     else timer = nap()
   }
   let timer = nap()
@@ -22,6 +33,7 @@ function alarmBy(now: () => number, time: number, task: () => void | Promise<voi
 
 export const systemClock: Clock = {
   now: () => Date.now(),
+  elapsed,
   at: (time, task) => alarmBy(() => Date.now(), time, task),
 }
 
@@ -30,6 +42,7 @@ export function followingClock(): Clock {
   let ahead = 0
   return {
     now: () => Date.now() + ahead,
+    elapsed,
     at: (time, task) => alarmBy(() => Date.now() + ahead, time, task),
     set(time) {
       ahead = time - Date.now()

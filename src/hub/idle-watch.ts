@@ -15,7 +15,9 @@ export function watchForIdleness(
   onIdle: () => void,
 ): { restart(): void; stop(): void } {
   const look = () => {
-    const idleUntil = (watched.isNeeded() ? clock.now() : watched.lastUse()) + watched.longestIdle()
+    // The last use is ahead only if the clock was set back, and no call has come since.
+    const lastUse = watched.lastUse() > clock.now() ? 0 : watched.lastUse()
+    const idleUntil = (watched.isNeeded() ? clock.now() : lastUse) + watched.longestIdle()
     if (idleUntil <= clock.now()) onIdle()
     else cancel = clock.at(idleUntil, look)
   }

@@ -1,10 +1,24 @@
 import { query } from "../store/query.js"
-import { cancelTimer, dueTimeOf, setTimer, setTimerSuspended, type TimerId } from "../store/timers.js"
+import {
+  cancelTimer,
+  dueTimeOf,
+  findTimer,
+  setTimer,
+  setTimerSuspended,
+  type TimerId,
+  timeLeft,
+} from "../store/timers.js"
 import type { ReadTransaction, Transaction } from "../store/transaction.js"
 import type { Change, Context } from "../team/context.js"
 import type { Teammate } from "../team/teammate.js"
 import { deliveriesOf, type StoredDelivery } from "./deliveries.js"
 import { DEADLINE_TIMER } from "./messages.js"
+import { cancelRecipientTimers, recipientTimer, recipientTimersOf } from "./recipient-timers.js"
+
+interface OpenRequest {
+  message: number
+  asker: number
+}
 
 const selectOpen = query(({ db, team }) =>
   db
@@ -15,8 +29,23 @@ const selectOpen = query(({ db, team }) =>
     .orderBy("message"),
 )
 
-export function openRequests(tx: ReadTransaction): Promise<{ message: number; asker: number }[]> {
+const selectHeld = query(({ db, team }) =>
+  db
+    .selectFrom("timers")
+    .innerJoin("requests", (on) => on.on("requests.team", "=", team).onRef("requests.message", "=", "timers.subject"))
+    .select(["message", "asker"])
+    .where("timers.team", "=", team)
+    .where("kind", "=", DEADLINE_TIMER)
+    .where("due", "is", null),
+)
+
+export function openRequests(tx: ReadTransaction): Promise<OpenRequest[]> {
   return tx.all(selectOpen)
+}
+
+/** The open requests whose deadline stands still. */
+export function heldRequests(tx: ReadTransaction): Promise<OpenRequest[]> {
+  return tx.all(selectHeld)
 }
 
 /** Those who were asked, and have neither answered nor retired. */
@@ -36,7 +65,7 @@ function timerOf(request: number): TimerId {
  * people get none. Returns it, or null if there is none or a pause holds it.
  */
 export async function startDeadline(
-  { tx, settings }: Change,
+  change: Change,
   request: number,
   {
     asker,
@@ -45,12 +74,13 @@ export async function startDeadline(
     isInStoppedChain = false,
   }: { asker: Teammate; asked: readonly Teammate[]; given: number | null; isInStoppedChain?: boolean },
 ): Promise<number | null> {
+  const { tx, settings } = change
   if (given === null && asked.length > 0 && asked.every(({ human }) => human)) return null
   const due = asked.length === 0 ? tx.now : (given ?? tx.now + settings.timing.reply)
   await setTimer(tx, timerOf(request), due, { wakingTime: given === null })
-  if (!isInStoppedChain && !isPaused(asker, asked)) return due
-  await setTimerSuspended(tx, timerOf(request), true)
-  return null
+  if (!isInStoppedChain && !asker.paused && !asked.some(({ paused }) => paused)) return due
+  await reviewDeadline(change, { message: request, asker: asker.id })
+  return dueTimeOf(tx, timerOf(request))
 }
 
 /** Returns when it would have been. */
@@ -60,20 +90,40 @@ export async function stopDeadline(tx: Transaction, request: number): Promise<nu
   return due
 }
 
-/** Holds a deadline while anyone who has a part in the request is paused or its chain is stopped, and lets it run on afterwards. */
-export async function reviewDeadline(
-  change: Change,
-  { message, asker }: { message: number; asker: number },
-): Promise<void> {
-  const deliveries = await deliveriesOf(change.tx, message)
-  const isInStoppedChain = deliveries.some((delivery) => delivery.isInStoppedChain && !delivery.copied)
-  await setTimerSuspended(
-    change.tx,
-    timerOf(message),
-    isInStoppedChain || isPaused(change.roster.get(asker), stillOwing(change, deliveries)),
-  )
+/**
+ * A recipient's time stands still while it or the asker is paused, or its copy is in a stopped chain. The request's
+ * timer is that of whoever is due first, and a recipient whose time differs from that has a timer of its own.
+ */
+export async function reviewDeadline(change: Change, { message, asker }: OpenRequest): Promise<void> {
+  const { tx, roster } = change
+  const [shared, own] = [await findTimer(tx, timerOf(message)), await recipientTimersOf(tx, message)]
+  const deliveries = await deliveriesOf(tx, message)
+  const inStoppedChain = new Set(deliveries.filter((one) => one.isInStoppedChain).map(({ recipient }) => recipient))
+  const { paused: isAskerPaused, retired: isAskerGone } = roster.get(asker)
+  const owing = (isAskerGone ? [] : stillOwing(change, deliveries)).flatMap(({ id, paused, human }) => {
+    const timer = own.get(id) ?? shared
+    const isHeld = isAskerPaused || paused || inStoppedChain.has(id)
+    return timer ? [{ id, human, isHeld, left: timeLeft(timer, tx.now), wakingTime: timer.waking_time === 1 }] : []
+  })
+  if (own.size > 0) await cancelRecipientTimers(tx, message)
+  if (owing.length === 0) return shared && setTimerSuspended(tx, timerOf(message), isAskerPaused)
+
+  // People have no default deadline, so they keep none running for agents that are held.
+  const agents = owing.filter(({ human, wakingTime }) => !human || !wakingTime)
+  const counted = agents.length > 0 ? agents : owing
+  const [first] = counted.toSorted((a, b) => Number(a.isHeld) - Number(b.isHeld) || a.left - b.left)
+  if (shared && first) await runOrHold(tx, timerOf(message), first)
+  for (const one of counted) {
+    const isShared = shared && one.left === first?.left && one.isHeld === first.isHeld
+    if (!isShared) await runOrHold(tx, recipientTimer(message, one.id), one)
+  }
 }
 
-function isPaused(asker: Teammate, asked: readonly Teammate[]): boolean {
-  return asker.paused || asked.some(({ paused }) => paused)
+async function runOrHold(
+  tx: Transaction,
+  id: TimerId,
+  { left, wakingTime, isHeld }: { left: number; wakingTime: boolean; isHeld: boolean },
+): Promise<void> {
+  await setTimer(tx, id, tx.now + left, { wakingTime })
+  if (isHeld) await setTimerSuspended(tx, id, true)
 }

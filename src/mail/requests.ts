@@ -9,7 +9,8 @@ import { requestReopened, requestTimedOut } from "./events.schema.js"
 import { isInterim } from "./kinds.schema.js"
 import type { Request } from "./message.schema.js"
 import { contentOf, givenDeadlineOf, loadMessage, repliesTo, type StoredMessage } from "./messages.js"
-import { sendNotice } from "./notices.js"
+import { type Notice, sendNotice } from "./notices.js"
+import { cancelRecipientTimers, recipientTimersOf } from "./recipient-timers.js"
 
 // The states of a request:
 //
@@ -53,36 +54,67 @@ export async function setRequestState(
   { answer = null, escalation = request.escalation }: Partial<Pick<RequestRow, "answer" | "escalation">> = {},
 ): Promise<void> {
   const due = await stopDeadline(tx, request.seq)
+  if (state !== "timed_out") await cancelRecipientTimers(tx, request.seq)
   const deadline = state === "open" ? null : (due ?? request.deadline)
   await tx.run(update, { message: request.seq, state, deadline, answer, escalation })
   tx.hinted.add(request.sender)
 }
 
-/** Tells the asker, and escalates to the humans. */
+/** Recipients that still have time of their own are left out, and reported when that is up. */
 export async function timeOutRequest(change: Change, seq: number, reason?: string): Promise<void> {
-  const { tx, roster } = change
+  const { tx } = change
   const request = await loadMessage(tx, seq)
   if (request.request_state !== "open") return
-  const asker = roster.get(request.sender)
-  const silent = (await deliveriesOf(tx, seq)).filter(({ copied, state }) => !copied && state !== "answered")
-  const why =
-    reason ??
-    (listed(silent.map((delivery) => describeSilence(change, delivery))) || "nobody had been chosen to answer it yet")
-  const what = `${request.kind} ${request.id}`
-  tx.emit(requestTimedOut, { message: request }, { silent: silent.map(({ recipient }) => roster.get(recipient).name) })
-
-  // For a person, the escalation is the news.
-  if (!asker.human) {
-    const text = `Your ${what} timed out: ${why}. The human has been told. A late answer will still reach you.`
-    await sendNotice(change, { to: [asker], kind: "flag", text, about: request })
-  }
-  const escalation = await escalate(change, request, `${asker.name}'s ${what} timed out: ${why}.`)
+  if (reason !== undefined) await cancelRecipientTimers(tx, seq)
+  const haveTime = await recipientTimersOf(tx, seq)
+  const silent = (await deliveriesOf(tx, seq)).filter(
+    ({ recipient, copied, state }) =>
+      !copied && state !== "answered" && (!haveTime.has(recipient) || change.roster.get(recipient).retired),
+  )
+  const escalation = await reportSilence(change, request, silent, reason)
   const deadline = request.deadline ?? Math.min(request.given_deadline ?? tx.now, tx.now)
   await setRequestState(change, { ...request, deadline }, "timed_out", { escalation })
 }
 
+/** Tells the asker who is late, and escalates to the humans. Returns the escalation. */
+export async function reportSilence(
+  change: Change,
+  request: StoredMessage,
+  silent: readonly StoredDelivery[],
+  reason?: string,
+): Promise<number> {
+  const { tx, roster } = change
+  const asker = roster.get(request.sender)
+  const why =
+    reason ??
+    (listed(silent.map((delivery) => describeSilence(change, delivery))) || "nobody had been chosen to answer it yet")
+  const isAgain = request.request_state === "timed_out"
+  const what = `${request.kind} ${request.id} ${isAgain ? "is still unanswered" : "timed out"}`
+  const news = `${what}: ${why}.${await describeTimeLeft(change, request)}`
+  tx.emit(requestTimedOut, { message: request }, { silent: silent.map(({ recipient }) => roster.get(recipient).name) })
+
+  // For a person, the escalation is the news.
+  if (!asker.human) {
+    const text = `Your ${news} The human has been told. A late answer will still reach you.`
+    await sendNotice(change, { to: [asker], kind: "flag", text, about: request })
+  }
+  return escalate(change, request, `${asker.name}'s ${news}`)
+}
+
+async function describeTimeLeft(change: Change, request: StoredMessage): Promise<string> {
+  const timers = await recipientTimersOf(change.tx, request.seq)
+  if (timers.size === 0) return ""
+  const members = stillOwing(change, await deliveriesOf(change.tx, request.seq)).filter(({ id }) => timers.has(id))
+  return members
+    .map(({ id, name, paused }) => {
+      if (timers.get(id)?.due !== null) return ` ${name} was held up, and still has time.`
+      return ` ${paused ? `${name} is paused` : `${name}'s copy is in a stopped chain`}, so its time stands still.`
+    })
+    .join("")
+}
+
 /** Tells the humans about a message, unless it is a request that is on their list already. Returns the escalation. */
-export async function escalate(change: Change, about: StoredMessage, text: string): Promise<number> {
+export async function escalate(change: Change, about: StoredMessage, text: Notice["text"]): Promise<number> {
   const { tx, roster } = change
   if (about.escalation !== null && isUnanswered(await loadMessage(tx, about.escalation))) return about.escalation
   const { seq } = await sendNotice(change, { to: roster.humans, kind: "escalation", text, about })

@@ -1,13 +1,14 @@
 import type { Clock } from "../core/clock.js"
 import { SECOND } from "../core/duration.js"
 import { codeOf } from "../core/errors.js"
+import { type ClockJump, hasClockGoneBack, noteClockJump } from "./clock-jumps.js"
 import { type Database, isDatabaseFault, SPOILED } from "./database.js"
 import { exportTeam } from "./export.js"
 import { Memory, withTablesChanged } from "./memory.js"
 import { spoiledByAnyFailure } from "./spoiling.js"
 import type { EventRow, TeamRow } from "./tables.js"
 import { readTeamRow, saveTeamRow } from "./team-row.js"
-import { type Alarm, alarmOf, type EarliestTimers, earliestTimers, postponeWakingTimers } from "./timers.js"
+import { type Alarm, alarmOf, type EarliestTimers, earliestTimers, moveTimers, postponeWakingTimers } from "./timers.js"
 import { ReadTransaction, Transaction } from "./transaction.js"
 
 export interface Commit extends Alarm {
@@ -42,6 +43,8 @@ const LATENESS_ALLOWED = SECOND
 export class Store {
   /** Hints to the blocked calls of these members before the commit, and says whether there were any. */
   hintEarly: (members: ReadonlySet<number>) => boolean = () => false
+  /** Moves the times that are stored outside timers, before the transaction does anything else. */
+  onClockJump: (tx: Transaction, jump: ClockJump) => Promise<void> = async () => {}
   private readonly waiting: Job[] = []
   private readonly listeners: ((commit: Commit) => void)[] = []
   private readonly lastSteps: ((tx: Transaction) => Promise<void>)[] = []
@@ -51,7 +54,10 @@ export class Store {
   private latest: (Alarm & { revision: number }) | null = null
   private draining: Promise<void> | null = null
   private known: { revision: number; timers: EarliestTimers } | null = null
+  /** When this hub learned of the latest revision, by the clock that can't be set. */
+  private lastCommit = { revision: -1, elapsed: 0 }
   private hasRun = false
+  private isClosed = false
 
   constructor(
     private readonly database: Database,
@@ -67,7 +73,10 @@ export class Store {
     const { clock } = this
     return this.database.read(async (connection) => {
       const team = await readTeamRow(connection, this.team, { clock })
-      return work(new ReadTransaction(connection, team, clock.now(), this.readersMemory))
+      const now = clock.now()
+      // Any write puts the stored times right. If this one fails, the next read tries again.
+      if (hasClockGoneBack(team, now) && this.hasRun && !this.isClosed) this.write(async () => {}).catch(() => {})
+      return work(new ReadTransaction(connection, team, now, this.readersMemory))
     })
   }
 
@@ -109,6 +118,7 @@ export class Store {
     const noteAlive = async (tx: Transaction) => {
       if (tx.team.expected_by !== null) tx.team.expected_by = tx.now
     }
+    this.isClosed = true
     await this.write(noteAlive).catch(() => {})
     while (this.draining) await this.draining
   }
@@ -132,6 +142,7 @@ export class Store {
         tx.batchSize = jobs.length
         const before = { ...tx.team }
         await this.discountAbsence(tx)
+        await this.followClock(tx)
         for (const job of jobs) answers.push(await attempt(tx, job))
         riders = await this.ridersOf(tx)
         for (const job of riders) answers.push(await attempt(tx, job))
@@ -189,6 +200,7 @@ export class Store {
     const { revision, nextAlarm, hasWorkAhead } = commit
     if (commit.isOwn || !this.latest || revision >= this.latest.revision)
       this.latest = { revision, nextAlarm, hasWorkAhead }
+    if (revision > this.lastCommit.revision) this.lastCommit = { revision, elapsed: this.clock.elapsed() }
     const told = { ...commit, ...this.latest, revision }
     for (const listener of this.listeners) listener(told)
   }
@@ -199,6 +211,15 @@ export class Store {
     // On a shared database, other hubs may have been running before this one started.
     const wasAway = (!this.hasRun && !this.isShared) || tx.now > expected_by + LATENESS_ALLOWED
     if (wasAway) await postponeWakingTimers(tx, Math.max(0, tx.now - alive_at))
+  }
+
+  private async followClock(tx: Transaction): Promise<void> {
+    const { revision, elapsed } = this.lastCommit
+    const sinceCommit = revision === tx.team.revision ? Math.max(0, this.clock.elapsed() - elapsed) : 0
+    const jump = noteClockJump(tx.team, tx.now, sinceCommit)
+    if (!jump) return
+    await moveTimers(tx, jump)
+    await this.onClockJump(tx, jump)
   }
 
   private async finish(tx: Transaction, before: TeamRow): Promise<Commit> {

@@ -32,6 +32,18 @@ export interface TeamRow {
   /** No message after this one has been pruned. */
   pruned_seq: number
   paused: Flag
+  /** The clock's last jump that no later one has undone, negative if it went back, and when that was noticed. */
+  clock_jump: number
+  clock_jump_at: number
+}
+
+/** One of the pauses that hold a member. */
+export interface PauseRow {
+  member: number
+  /** A group's name, `all`, or empty if the member was paused by name. */
+  scope: string
+  /** The member was resumed by itself, while the pause of its group may go on. */
+  lifted: Flag
 }
 
 export interface EventRow {
@@ -56,6 +68,8 @@ export interface TimerRow {
   waking_time: Flag
   /** It is no reason to keep a hub running: firing at the next start will do. */
   can_wait: Flag
+  /** What the clock said when `due` was worked out. */
+  set_at: number
 }
 
 export interface KeyRow {
@@ -79,6 +93,7 @@ export interface Rows
     RunnerRows {
   events: EventRow
   timers: TimerRow
+  pauses: PauseRow
   call_keys: KeyRow
 }
 

@@ -24,6 +24,8 @@ export function blankTeamRow(id: number, name: string): TeamRow {
     indexed_seq: 0,
     pruned_seq: 0,
     paused: 0,
+    clock_jump: 0,
+    clock_jump_at: 0,
   }
 }
 

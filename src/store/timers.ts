@@ -1,5 +1,6 @@
 import { sql } from "kysely"
-import { query } from "./query.js"
+import type { ClockJump } from "./clock-jumps.js"
+import { NO_BOUND, query } from "./query.js"
 import { asColumn, type Flag, type TeamRow, type TimerRow } from "./tables.js"
 import type { ReadTransaction, Transaction } from "./transaction.js"
 
@@ -9,7 +10,7 @@ export interface TimerId {
   subject: number
 }
 
-const upsert = query(({ db, team }, p: TimerId & { due: number; wakingTime: Flag; canWait: Flag }) =>
+const upsert = query(({ db, team }, p: TimerId & { due: number; now: number; wakingTime: Flag; canWait: Flag }) =>
   db
     .insertInto("timers")
     .values({
@@ -20,11 +21,12 @@ const upsert = query(({ db, team }, p: TimerId & { due: number; wakingTime: Flag
       remaining: null,
       waking_time: p.wakingTime,
       can_wait: p.canWait,
+      set_at: p.now,
     })
     .onConflict((conflict) =>
       conflict
         .columns(["team", "kind", "subject"])
-        .doUpdateSet({ due: p.due, remaining: null, waking_time: p.wakingTime, can_wait: p.canWait }),
+        .doUpdateSet({ due: p.due, remaining: null, waking_time: p.wakingTime, can_wait: p.canWait, set_at: p.now }),
     ),
 )
 
@@ -45,7 +47,7 @@ const suspend = query(({ db, team }, p: TimerId & { now: number }) =>
 const restart = query(({ db, team }, p: TimerId & { now: number }) =>
   db
     .updateTable("timers")
-    .set((eb) => ({ due: eb("remaining", "+", p.now), remaining: null }))
+    .set((eb) => ({ due: eb("remaining", "+", p.now), remaining: null, set_at: p.now }))
     .where("team", "=", team)
     .where("kind", "=", p.kind)
     .where("subject", "=", p.subject)
@@ -60,6 +62,15 @@ const postpone = query(({ db, team }, p: { by: number }) =>
     .where("waking_time", "=", 1),
 )
 
+const moveSetAfter = query(({ db, team }, p: { by: number; after: number }) =>
+  db
+    .updateTable("timers")
+    .set((eb) => ({ due: eb("due", "+", p.by), set_at: eb("set_at", "+", p.by) }))
+    .where("team", "=", team)
+    .where("waking_time", "=", 0)
+    .where("set_at", ">", p.after),
+)
+
 const firstDue = query(({ db, team }, p: { now: number }) =>
   db
     .selectFrom("timers")
@@ -71,10 +82,10 @@ const firstDue = query(({ db, team }, p: { now: number }) =>
     .limit(1),
 )
 
-const selectDue = query(({ db, team }, p: TimerId) =>
+const selectOne = query(({ db, team }, p: TimerId) =>
   db
     .selectFrom("timers")
-    .select("due")
+    .selectAll()
     .where("team", "=", team)
     .where("kind", "=", p.kind)
     .where("subject", "=", p.subject),
@@ -96,7 +107,7 @@ export async function setTimer(
   { wakingTime = false, canWait = false } = {},
 ): Promise<void> {
   tx.timersChanged = true
-  await tx.run(upsert, { ...id, due, wakingTime: asColumn(wakingTime), canWait: asColumn(canWait) })
+  await tx.run(upsert, { ...id, due, now: tx.now, wakingTime: asColumn(wakingTime), canWait: asColumn(canWait) })
 }
 
 export async function cancelTimer(tx: Transaction, id: TimerId): Promise<void> {
@@ -115,8 +126,23 @@ export async function postponeWakingTimers(tx: Transaction, by: number): Promise
   await tx.run(postpone, { by })
 }
 
+/** Timers in waking time are postponed over any gap ahead anyway, so here they only move back. */
+export async function moveTimers(tx: Transaction, { by, isReturn }: ClockJump): Promise<void> {
+  tx.timersChanged = true
+  await tx.run(moveSetAfter, { by, after: isReturn ? tx.now : -NO_BOUND })
+  if (by < 0) await tx.run(postpone, { by })
+}
+
+export function findTimer(tx: ReadTransaction, id: TimerId): Promise<TimerRow | undefined> {
+  return tx.first(selectOne, id)
+}
+
+export function timeLeft({ due, remaining }: TimerRow, now: number): number {
+  return due === null ? (remaining ?? 0) : due - now
+}
+
 export async function dueTimeOf(tx: ReadTransaction, id: TimerId): Promise<number | null> {
-  return (await tx.first(selectDue, id))?.due ?? null
+  return (await findTimer(tx, id))?.due ?? null
 }
 
 export function nextDueTimer(tx: ReadTransaction): Promise<TimerRow | undefined> {

@@ -11,6 +11,8 @@ export class RateLimit {
     const before = this.buckets.get(token) ?? { left: burst, at: now }
     const left = Math.min(burst, before.left + (Math.max(0, now - before.at) * rate) / 1000)
     if (left < 1) {
+      // If the clock was set back, the bucket must fill from the new time on.
+      before.at = Math.min(before.at, now)
       throw new EarshotError(
         "rate_limited",
         `this token is past the limit of ${withCommas(rate)} calls a second, in bursts of ${withCommas(burst)}.`,

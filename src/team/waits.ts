@@ -29,7 +29,7 @@ export class Waits {
   constructor(private readonly clock: Clock) {}
 
   begin(longest: number): Wait {
-    return new Wait(this, this.clock, this.clock.now() + longest)
+    return new Wait(this, this.clock, longest)
   }
 
   reasonsOf(member: number): WaitReason[] {
@@ -50,7 +50,7 @@ export class Waits {
     return [this.here(member), ...this.elsewhere(member)].some(
       ({ reasons, listenerServedAt = Number.NEGATIVE_INFINITY }) =>
         reasons.some((reason) => reason.for === "mail" || isListener(reason)) ||
-        this.clock.now() - listenerServedAt < BETWEEN_CALLS,
+        Math.abs(this.clock.now() - listenerServedAt) < BETWEEN_CALLS,
     )
   }
 
@@ -113,17 +113,24 @@ export class Wait {
   private isHinted = false
   private resume: (() => void) | null = null
   private readonly firstEventRound: number
+  /** By both clocks, so that neither a sleep nor a clock that is set back makes the wait longer. */
+  private readonly until: { now: number; elapsed: number }
 
   constructor(
     private readonly waits: Waits,
     private readonly clock: Clock,
-    private readonly until: number,
+    longest: number,
   ) {
+    this.until = { now: clock.now() + longest, elapsed: clock.elapsed() + longest }
     this.firstEventRound = waits.eventRounds
   }
 
   get isOver(): boolean {
-    return this.clock.now() >= this.until
+    return this.timeLeft <= 0
+  }
+
+  private get timeLeft(): number {
+    return Math.min(this.until.now - this.clock.now(), Math.ceil(this.until.elapsed - this.clock.elapsed()))
   }
 
   /** Called inside the handler's transaction, so that no later commit can go unnoticed. */
@@ -149,7 +156,8 @@ export class Wait {
   /** Resolves at the next hint, or when the time is up. */
   async sleep(): Promise<void> {
     if (!this.isHinted) {
-      const cancel = Number.isFinite(this.until) ? this.clock.at(this.until, () => this.hint()) : null
+      const { clock, timeLeft } = this
+      const cancel = Number.isFinite(timeLeft) ? clock.at(clock.now() + timeLeft, () => this.hint()) : null
       await new Promise<void>((resolve) => {
         this.resume = resolve
       })

@@ -2,7 +2,8 @@ import type { Clock } from "../../src/core/clock.js"
 import { parseDuration } from "../../src/core/duration.js"
 
 export class ManualClock implements Clock {
-  private readonly tasks = new Set<{ time: number; run: () => unknown }>()
+  private readonly tasks = new Set<{ time: number; latest: number; run: () => unknown }>()
+  private awake = 0
 
   constructor(private time = Date.parse("2030-01-07T09:00:00Z")) {}
 
@@ -10,28 +11,44 @@ export class ManualClock implements Clock {
     return this.time
   }
 
+  elapsed() {
+    return this.awake
+  }
+
   at(time: number, run: () => unknown) {
-    const task = { time, run }
+    const task = { time, latest: this.awake + time - this.time, run }
     this.tasks.add(task)
     return () => void this.tasks.delete(task)
   }
 
   /** Time passes with the hub awake: each task runs at its moment, and finishes before the next. */
   async advance(by: string | number) {
-    const end = this.time + parseDuration(by)
+    const end = this.awake + parseDuration(by)
+    const untilDue = ({ time, latest }) => Math.min(time - this.time, latest - this.awake)
     for (;;) {
-      const [next] = [...this.tasks].filter(({ time }) => time <= end).sort((a, b) => a.time - b.time)
+      const due = [...this.tasks].filter((task) => untilDue(task) <= end - this.awake)
+      const [next] = due.sort((a, b) => untilDue(a) - untilDue(b))
       if (!next) break
       this.tasks.delete(next)
-      this.time = Math.max(this.time, next.time)
+      this.pass(untilDue(next))
       await next.run()
     }
-    this.time = end
+    this.pass(end - this.awake)
   }
 
-  /** Time passes with the machine asleep: nothing runs until it wakes. */
+  /** Time passes with the machine asleep, or the clock is set ahead: nothing runs until it wakes. */
   async sleep(by: string | number) {
     this.time += parseDuration(by)
     await this.advance(0)
+  }
+
+  /** Somebody sets the clock back. Nothing tells the hub. */
+  setBack(by: string | number) {
+    this.time -= parseDuration(by)
+  }
+
+  private pass(length: number) {
+    this.time += Math.max(0, length)
+    this.awake += Math.max(0, length)
   }
 }

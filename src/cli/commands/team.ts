@@ -72,13 +72,15 @@ export function addTeamCommands(earshot: Command): void {
     cli.show(
       await cli.call("pause", { name }),
       ({ members }) =>
-        `Paused: ${name === undefined ? "all agents" : listed(members)}. Mail is kept and deadlines wait until earshot resume.`,
+        `Paused: ${name === undefined ? "all agents" : listed(members)}. Mail is kept and their deadlines wait until earshot resume${name === undefined ? "" : ` ${printable(name)}`}.`,
     ),
   )
 
   runs<[string?]>(earshot.command("resume").description("end a pause").argument("[name]"), async (cli, [name]) =>
     cli.show(await cli.call("resume", { name }), ({ members }) =>
-      members.length > 0 ? `Resumed. Still paused: ${listed(members)}.` : "Resumed. Nobody is paused.",
+      members.length > 0
+        ? `Resumed. Still paused: ${listed(members)}. earshot resume ${members.length === 1 ? members[0] : "NAME"} ends that.`
+        : "Resumed. Nobody is paused.",
     ),
   )
 
