@@ -2,29 +2,32 @@ import { EarshotError } from "./errors.js"
 
 // Near the longest string that Node can hold.
 const LONGEST_LINE = 500_000_000
-/** The bytes that `encodingOf` looks at. */
-const MARK = 4
+/** The length of UTF-16's byte-order mark. */
+const MARK = 2
 
-/** Reads a text file as editors and PowerShell save it: UTF-8 or UTF-16, with or without a byte-order mark. */
+/** Reads UTF-8, or the UTF-16 that a byte-order mark announces. Anything else is refused. */
 export function decodeText(bytes: Uint8Array, source: string): string {
+  return checked(() => decoderFor(bytes).decode(bytes), source)
+}
+
+/** For a program's output, which can't be asked for again. Bytes that aren't text are marked, and the text says so. */
+export function decodeOutput(bytes: Uint8Array): string {
   try {
-    return new TextDecoder(encodingOf(bytes), { fatal: true }).decode(bytes)
+    return decoderFor(bytes).decode(bytes)
   } catch {
-    throw notText(source)
+    const text = decoderFor(bytes, { fatal: false }).decode(bytes)
+    return `${text.trimEnd()}\n\n(Some of these bytes were not UTF-8 text. Each \ufffd stands for what could not be read.)`
   }
 }
 
-/** The same for a file of any size, line by line. */
+/** As `decodeText`, for a file of any size, line by line. */
 export async function* decodeLines(chunks: AsyncIterable<Uint8Array>, source: string): AsyncIterable<string> {
-  let decoder: InstanceType<typeof TextDecoder> | undefined
-  const decode = (bytes?: Uint8Array) => {
-    try {
-      decoder ??= new TextDecoder(encodingOf(bytes ?? new Uint8Array()), { fatal: true })
+  let decoder: ReturnType<typeof decoderFor> | undefined
+  const decode = (bytes?: Uint8Array) =>
+    checked(() => {
+      decoder ??= decoderFor(bytes ?? new Uint8Array())
       return decoder.decode(bytes, { stream: bytes !== undefined })
-    } catch {
-      throw notText(source)
-    }
-  }
+    }, source)
   let unfinished = ""
   for await (const bytes of withWholeMark(chunks)) {
     const [first = "", ...others] = decode(bytes).split(/[\r\n](?<!\r(?=\n))/)
@@ -51,17 +54,23 @@ async function* withWholeMark(chunks: AsyncIterable<Uint8Array>): AsyncIterable<
   if (start.length < MARK) yield start
 }
 
-function notText(source: string): EarshotError {
-  return new EarshotError("invalid_input", `${source} is not UTF-8 or UTF-16 text.`, "Save it as UTF-8.")
+function decoderFor([first, second]: Uint8Array, options = { fatal: true }) {
+  if (first === 0xff && second === 0xfe) return new TextDecoder("utf-16le", options)
+  return new TextDecoder(first === 0xfe && second === 0xff ? "utf-16be" : "utf-8", options)
 }
 
-function encodingOf(bytes: Uint8Array): string {
-  const [first, second, third, fourth] = bytes
-  // Its mark begins like UTF-16's. `TextDecoder` refuses the name.
-  if (first === 0xff && second === 0xfe && third === 0 && fourth === 0) return "utf-32"
-  if (first === 0xff && second === 0xfe) return "utf-16le"
-  if (first === 0xfe && second === 0xff) return "utf-16be"
-  if (first && second === 0 && third && fourth === 0) return "utf-16le"
-  if (first === 0 && second && third === 0 && fourth) return "utf-16be"
-  return "utf-8"
+function checked(decode: () => string, source: string): string {
+  let text: string
+  try {
+    text = decode()
+  } catch {
+    throw new EarshotError("invalid_input", `${source} is not UTF-8 text.`, "Save it as UTF-8.")
+  }
+  // UTF-32, UTF-16 with no mark, and a list from `find -print0` all decode without a fault.
+  if (!text.includes("\0")) return text
+  throw new EarshotError(
+    "invalid_input",
+    `${source} holds NUL bytes, so it is not UTF-8 text.`,
+    "Save it as UTF-8. If the NULs separate names, make them line breaks with tr '\\0' '\\n'.",
+  )
 }

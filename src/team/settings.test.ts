@@ -30,7 +30,6 @@ test.for([
   ["with CRLF", PLAIN.replaceAll("\n", "\r\n")],
   ["as UTF-16 by PowerShell", Buffer.from(`\ufeff${PLAIN.replaceAll("\n", "\r\n")}`, "utf16le")],
   ["as big-endian UTF-16", Buffer.from(`\ufeff${PLAIN}`, "utf16le").swap16()],
-  ["as UTF-16 with no mark", Buffer.from(PLAIN, "utf16le")],
   ["with tabs", PLAIN.replaceAll("  ", "\t")],
   ["in other letter cases", PLAIN.replace(/members|role|when|kind|request|high/g, (word) => word.toUpperCase())],
   [
@@ -43,10 +42,10 @@ test.for([
   expect(settings.rules).toEqual((await read(PLAIN)).rules)
 })
 
-test("a file in another encoding is refused, not misread", async () => {
-  await expect(read(Buffer.from(PLAIN, "latin1"))).rejects.toMatchObject({
+test.for(["latin1", "utf16le"])("a file in %s with no byte-order mark is refused, not misread", async (encoding) => {
+  await expect(read(Buffer.from(PLAIN, encoding))).rejects.toMatchObject({
     code: "invalid_settings",
-    hint: "Save it as UTF-8.",
+    hint: expect.stringContaining("Save it as UTF-8."),
   })
 })
 

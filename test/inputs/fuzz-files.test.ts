@@ -13,11 +13,15 @@ import { damaged, damagedJson, oddText, placesIn, reshaped, valueOrRefusal } fro
 
 describe("bytes", PATIENCE, () => {
   test("text with a byte-order mark is the same in UTF-8 and in both kinds of UTF-16", () =>
-    holds(500, fc.string({ unit: "grapheme" }), (text) => {
-      const marked = (encoding) => Buffer.from(`\ufeff${text}`, encoding)
-      for (const bytes of [marked("utf8"), marked("utf16le"), marked("utf16le").swap16()])
-        expect(decodeText(bytes, "the file")).toBe(text)
-    }))
+    holds(
+      500,
+      fc.string({ unit: "grapheme" }).filter((text) => !text.includes("\0")),
+      (text) => {
+        const marked = (encoding) => Buffer.from(`\ufeff${text}`, encoding)
+        for (const bytes of [marked("utf8"), marked("utf16le"), marked("utf16le").swap16()])
+          expect(decodeText(bytes, "the file")).toBe(text)
+      },
+    ))
 
   test("any bytes are whole text, or are refused", () =>
     holds(1000, fc.uint8Array(), (bytes) =>

@@ -7,6 +7,7 @@ import {
   JsonRpcTransportFactory,
   RestTransportFactory,
 } from "@a2a-js/sdk/client"
+import { decodeOutput } from "../../core/decode.js"
 import { SECOND } from "../../core/duration.js"
 import { messageOf } from "../../core/errors.js"
 import { isRecord } from "../../core/json.js"
@@ -216,7 +217,7 @@ function answerIn(parts: readonly Part[], ifNone = "", separator = "\n"): Answer
     if (content?.$case === "url") return [`\n${content.value}\n`]
     if (content?.$case !== "raw") return []
     const file = `(A file of ${content.value.length} bytes, which is not passed on: ${filename || mediaType})`
-    return [`\n${mediaType.startsWith("text/") ? content.value.toString() : file}\n`]
+    return [`\n${mediaType.startsWith("text/") ? decodeOutput(content.value) : file}\n`]
   })
   const data = parts.flatMap(({ content }) => (content?.$case === "data" ? [content.value] : []))
   return { text: texts.join(separator).trim() || ifNone, data: data.length > 1 ? data : data[0] }

@@ -1,5 +1,6 @@
 import { once } from "node:events"
 import { setTimeout as delay } from "node:timers/promises"
+import { decodeOutput } from "../../core/decode.js"
 import { SECOND } from "../../core/duration.js"
 import { withCommas } from "../../core/text.js"
 import { bodyOf } from "../../mail/frame.js"
@@ -43,7 +44,7 @@ export const commandDriver: Driver<RunBy<"command">> = {
       size > run.output ? `printed more than its output limit of ${withCommas(run.output)} bytes` : await program.exited
     // One that was told to stop may well exit with 0.
     if (fault || signal.aborted) throw new TurnFault("mail", `its program ${fault}`, { detail: program.errors() })
-    return { text: new TextDecoder().decode(Buffer.concat(output)).replaceAll("\r\n", "\n").trimEnd() }
+    return { text: decodeOutput(Buffer.concat(output)).replaceAll("\r\n", "\n").trimEnd() }
   },
 }
 
