@@ -1,6 +1,8 @@
 import { type Command, InvalidArgumentError } from "commander"
 import { parseDuration } from "../core/duration.js"
 import { messageOf } from "../core/errors.js"
+import { fillDash } from "./dash.js"
+import { refuseUndecodedArguments } from "./input-file.js"
 import { Invocation } from "./invocation.js"
 
 /** No real argument holds this, so it can mark text that only looks like an option. */
@@ -28,11 +30,10 @@ export function runs<Arguments extends unknown[], Options extends object = objec
       const options = Object.fromEntries(
         Object.entries(command.optsWithGlobals()).map(([name, value]) => [name, unmarked(value)]),
       )
-      const status = await action(
-        new Invocation(options),
-        unmarked(command.processedArgs) as Arguments,
-        options as Options,
-      )
+      const args = unmarked(command.processedArgs)
+      refuseUndecodedArguments()
+      await fillDash(command, args, options)
+      const status = await action(new Invocation(options), args as Arguments, options as Options)
       if (typeof status === "number") process.exitCode = status
     })
 }

@@ -1,6 +1,9 @@
-import { createReadStream } from "node:fs"
+import { isUtf8 } from "node:buffer"
+import { createReadStream, existsSync, readFileSync } from "node:fs"
+import { isatty } from "node:tty"
 import { decodeText } from "../core/decode.js"
 import { codeOf, EarshotError, messageOf } from "../core/errors.js"
+import { printAside } from "./terminal.js"
 
 // The most that any settings can allow. The hub applies the team's own limit.
 const LARGEST = 64 * 1024 * 1024
@@ -17,6 +20,7 @@ export async function textFrom(argument: string | undefined, file: string | unde
 
 /** The text of a file, or of standard input for `-`, exactly as it is but for a byte-order mark. */
 export async function readInputFile(path: string): Promise<string> {
+  if (path === "-" && isatty(0)) printAside("Reading standard input. End it with Ctrl-D.")
   const chunks: Buffer[] = []
   let size = 0
   try {
@@ -36,6 +40,15 @@ export async function readInputFile(path: string): Promise<string> {
     )
   }
   return decodeText(Buffer.concat(chunks), sourceName(path))
+}
+
+const RAW_ARGUMENTS = "/proc/self/cmdline"
+
+/** Node replaces an argument's bad bytes without a word. Only Linux shows whether that is where a U+FFFD came from. */
+export function refuseUndecodedArguments(): void {
+  if (!process.argv.slice(2).some((arg) => arg.includes("\ufffd"))) return
+  if (!existsSync(RAW_ARGUMENTS) || isUtf8(readFileSync(RAW_ARGUMENTS))) return
+  throw new EarshotError("invalid_input", "an argument is not UTF-8 text.", "Convert it to UTF-8, as with iconv.")
 }
 
 export function unreadable(path: string, cause: unknown): EarshotError {

@@ -49,6 +49,53 @@ describe("text", () => {
   })
 })
 
+describe("a dash", () => {
+  test("it stands for standard input in every argument and option that takes text", async () => {
+    const repo = newRepository()
+    const piped = (input, ...args) =>
+      repo
+        .as("ralph")
+        .withInput(input)
+        .json(...args)
+    await piped(AWKWARD, "send", "tess", "-")
+    await piped("Review\n", "send", "tess", "See", "--subject", "-")
+    await piped("Maybe\n", "send", "tess", "Which?", "--option", "Yes", "--option", "-")
+    await piped("-", "send", "tess", "-")
+    expect((await repo.as("tess").json("read")).messages).toMatchObject([
+      { text: AWKWARD },
+      { subject: "Review" },
+      { options: ["Yes", "Maybe"] },
+      { text: "-" },
+    ])
+    expect(await piped("Port it\n", "task", "add", "-", "--owner", "ralph")).toMatchObject({ title: "Port it" })
+    expect(await piped("Ported", "task", "done", "t1", "--result", "-")).toMatchObject({ result: "Ported" })
+  })
+
+  test("two of them, empty input, and bytes that aren't text are refused, and nothing is sent", async () => {
+    const repo = newRepository()
+    const cases = [
+      ["echo hi | earshot send tess - --subject -", 2, "the text and --subject"],
+      ["echo hi | earshot send tess - --report -", 2, "the text and --report"],
+      ["echo | earshot send tess - --subject Review", 2, "nothing was piped in"],
+      [String.raw`printf 'a\0b\0src/index.jsx\0' | earshot send tess --file -`, 1, "NUL bytes"],
+      ...(process.platform === "linux" ? [[String.raw`earshot send tess "$(printf 'caf\351')"`, 1, "not UTF-8"]] : []),
+    ]
+    for (const [line, status, cause] of cases)
+      expect.soft(await repo.shell(line), line).toMatchObject({ status, stderr: expect.stringContaining(cause) })
+    expect(await lastMessage(repo)).toBeUndefined()
+  })
+
+  test.skipIf(lacks("util-linux's script", process.platform === "linux" && findProgram("script")))(
+    "at a terminal it is refused, and doesn't wait for typing",
+    async () => {
+      const repo = newRepository()
+      const typed = repo.startProgram("script", "-qec", `'${repo.command.join("' '")}' send tess -`, "/dev/null")
+      const { status, stdout } = await typed.ended
+      expect([status, stdout.includes("nothing was piped in"), stdout.includes("Ctrl-D")]).toEqual([2, true, false])
+    },
+  )
+})
+
 describe("--envelope", () => {
   const sendEnvelope = (folder, body, ...args) =>
     folder.withInput(JSON.stringify(body)).run("send", "--envelope", "-", ...args, "--json")

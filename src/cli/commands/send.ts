@@ -1,6 +1,5 @@
 import type { Command } from "commander"
-import { codeOf, EarshotError, messageOf } from "../../core/errors.js"
-import { uniqueKey } from "../../core/ids.js"
+import { EarshotError } from "../../core/errors.js"
 import { isRecord, parseJson } from "../../core/json.js"
 import { KIND_NAMES } from "../../mail/kinds.schema.js"
 import type { Receipt } from "../../mail/message.schema.js"
@@ -9,6 +8,7 @@ import type { Written } from "../../sdk/senders-side.js"
 import { asDuration, collect, runs } from "../command.js"
 import { readInputFile, sourceName, textFrom } from "../input-file.js"
 import { Invocation } from "../invocation.js"
+import { mailViewFor } from "../mail-view.js"
 import { print, printAside } from "../terminal.js"
 import { viewMessage, viewWithdrawal } from "../views/message.js"
 import { viewReceipt } from "../views/receipt.js"
@@ -27,7 +27,7 @@ interface SendOptions
 
 function withMessageOptions(command: Command, example: string): Command {
   return command
-    .argument("[text]")
+    .argument("[text]", "or - for standard input")
     .option("--file <path>", "read the text from a file, or from standard input for -")
     .option("--kind <kind>", KIND_NAMES.join(", "))
     .option("--priority <priority>", "low, normal, high or urgent")
@@ -43,7 +43,7 @@ function withMessageOptions(command: Command, example: string): Command {
     .option("--key <key>", "makes it safe to repeat: the same key sends once")
     .addHelpText(
       "after",
-      `\nA shell eats backticks and $(…) in an argument. This form arrives byte for byte:\n\nearshot ${example} --file - <<'EOF'\nRun \`npm test\` in $(pwd) again.\nEOF`,
+      `\nA shell eats backticks and $(…) in an argument. This form arrives byte for byte:\n\nearshot ${example} - <<'EOF'\nRun \`npm test\` in $(pwd) again.\nEOF`,
     )
 }
 
@@ -83,11 +83,13 @@ export function addSendCommands(earshot: Command): void {
     asDuration,
   )
   runs<[string, string?], SendOptions & { timeout?: number }>(ask, async (cli, [to, text], options) => {
-    const { answer, holding } = await askAndTake(cli, await withRef(cli, await envelopeFrom(text, options, { to })), {
+    const envelope = await envelopeFrom(text, options, { to, requiresResponse: true })
+    const { view } = await mailViewFor(cli)
+    const { answer, holding } = await askAndTake(cli, await withRef(cli, envelope), {
       timeout: options.timeout,
       onSent: (receipt) => cli.json || printAside(viewReceipt(receipt)),
     })
-    await holding.confirmAfter(() => cli.show(answer, viewMessage))
+    await holding.confirmAfter(() => cli.show(answer, (one) => view([one])))
   })
 
   const withdraw = earshot
@@ -135,14 +137,7 @@ async function withRef({ finder }: Invocation, envelope: Envelope): Promise<Enve
 }
 
 async function sendAndShow(cli: Invocation, written: Envelope): Promise<void> {
-  const envelope = await withRef(cli, written)
-  const hasKey = Object.keys(envelope).some((field) => /^key$/i.test(field))
-  const keyed = hasKey ? envelope : { ...envelope, key: uniqueKey() }
-  const receipt = await cli.call("send", keyed).catch((cause: unknown) => {
-    if (codeOf(cause) !== "hub_unreachable" || hasKey) throw cause
-    const hint = `${(cause as EarshotError).hint ?? ""} Repeat the command with --key ${keyed.key}: then it is stored once, even if this try got through.`
-    throw new EarshotError("hub_unreachable", messageOf(cause), hint.trim())
-  })
+  const receipt = await cli.call("send", await withRef(cli, written))
   await cli.show(receipt, viewReceipt)
   if (!cli.json) await showWhatFollows(cli, receipt)
 }

@@ -111,7 +111,8 @@ export function addTaskCommands(earshot: Command): void {
     cli.show(await cli.call("editTask", { id, title: options.title, ...(await fieldsOf(options)) }), viewChangedTask),
   )
 
-  runs<[string]>(subcommand("cancel <id>", "cancel a task; those after it no longer wait for it"), async (cli, [id]) =>
-    cli.show(await cli.call("cancelTask", { id }), viewChangedTask),
+  runs<[string]>(
+    subcommand("cancel <id>", "end a task; those after it wait only for what it waited for"),
+    async (cli, [id]) => cli.show(await cli.call("cancelTask", { id }), viewChangedTask),
   )
 }
