@@ -1,9 +1,15 @@
 import * as z from "zod"
-import { fields, flag, id, key, label, listOf, pageSize, text, wait } from "../core/fields.schema.js"
+import { withoutEscapeCodes } from "../core/escape-codes.js"
+import { fields, flag, id, key, label, listOf, pageSize, text, tolerant, wait } from "../core/fields.schema.js"
 import { LARGEST_PAGE } from "../core/limits.js"
 import type { Operations } from "../core/operation.js"
 import { envelope } from "./envelope.schema.js"
 import { message, page, receipt, shownMessage } from "./message.schema.js"
+
+/** They may have been copied from coloured output. */
+export const searchWords = tolerant(label(1000), (value) =>
+  typeof value === "string" ? withoutEscapeCodes(value) : value,
+)
 
 const cursor = text.optional().describe("`next` of the page before.")
 const ids = listOf(id, LARGEST_PAGE)
@@ -114,10 +120,11 @@ export const mailOperations = {
     output: page,
   },
   search: {
-    summary: "Messages that have a word starting with each of the words given, newest first.",
+    summary:
+      "Messages that have a word starting with each of the words given, or its singular or plural. Newest first.",
     route: "GET /v1/search",
     access: "member",
-    input: fields({ words: label(1000), limit: pageSize, cursor }, { q: "words", query: "words" }),
+    input: fields({ words: searchWords, limit: pageSize, cursor }, { q: "words", query: "words" }),
     output: page,
   },
 } satisfies Operations

@@ -1,6 +1,7 @@
 import * as z from "zod"
 import { fields, flag, id, key, label, pageSize, text, time, wait, wholeNumber } from "../core/fields.schema.js"
 import type { Operations } from "../core/operation.js"
+import { searchWords } from "../mail/operations.schema.js"
 import { auditEvent, pending } from "../reports/operations.schema.js"
 import { member } from "../team/member.schema.js"
 import { entry } from "./entry.schema.js"
@@ -94,7 +95,7 @@ export const pageOperations = {
     summary: "As `search`.",
     route: "GET /v1/page/search",
     access: "page",
-    input: fields({ words: label(1000), ...paging }),
+    input: fields({ words: searchWords, ...paging }),
     output: pageOf(entry),
   },
   commit: {

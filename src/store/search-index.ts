@@ -1,23 +1,16 @@
 import { type RawBuilder, sql } from "kysely"
-import { normalized, UNSPACED_SCRIPTS } from "../core/text.js"
+import { indexWords, queryWords } from "../core/search-words.js"
 import { type Builder, query } from "./query.js"
 import type { Transaction } from "./transaction.js"
 
 // We split text into words ourselves, so that both databases find the same messages.
 
-const UNSPACED = new RegExp(`[${UNSPACED_SCRIPTS}]+`, "gu")
-const LONGEST_WORD = 40
 // PostgreSQL keeps less than 1 MiB of distinct words for one text.
 const MOST_BYTES = 800_000
 
-/** The distinct words of a text, without case or accents. Scripts that have no spaces are cut into pairs. */
-export function wordsOf(text: string): string[] {
-  const bare = normalized(text, "NFKD").replace(/[\u0300-\u036f]/g, "")
-  const plain = normalized(bare, "NFC")
-    .toLowerCase()
-    .replace(UNSPACED, (run) => ` ${[...run].map((first, at, all) => first + (all[at + 1] ?? "")).join(" ")} `)
-  const words = plain.match(/[\p{L}\p{M}\p{N}]+/gu) ?? []
-  return [...new Set(words.map((word) => word.slice(0, LONGEST_WORD).toWellFormed()))]
+/** The words of a query, for `messagesMatching`. Each is its other forms and then its prefix, with bars between. */
+export function wordsOf(query: string): string[] {
+  return queryWords(query).map(({ prefix, forms }) => [...forms, prefix].join("|"))
 }
 
 const insert = query(({ db, team, dialect }, p: { message: number; words: string }) => ({
@@ -30,7 +23,7 @@ const insert = query(({ db, team, dialect }, p: { message: number; words: string
 
 export async function indexText(tx: Transaction, message: number, text: string): Promise<void> {
   let bytes = 0
-  const words = wordsOf(text).filter((word) => {
+  const words = indexWords(text).filter((word) => {
     bytes += Buffer.byteLength(word) + 4
     return bytes < MOST_BYTES
   })
@@ -49,10 +42,11 @@ export async function removeFromIndex(tx: Transaction, messages: readonly number
   await tx.run(remove, { messages })
 }
 
-/** The messages that have a word starting with each of `words`, which are joined by spaces. For use after `in`. */
+/** The messages that match each of `words`, which come from `wordsOf` and are joined by spaces. For use after `in`. */
 export function messagesMatching({ team, dialect }: Builder, words: string): RawBuilder<number> {
   return dialect === "sqlite"
-    ? sql`(select rowid from search where search match '"' || replace(${words}, ' ', '"* "') || '"*')`
+    ? sql`(select rowid from search
+           where search match '("' || replace(replace(${words}, ' ', '"*) AND ("'), '|', '" OR "') || '"*)')`
     : sql`(select message from search where team = ${team}
-           and words @@ ('''' || replace(${words}, ' ', ''':* & ''') || ''':*')::tsquery)`
+           and words @@ ('(''' || replace(replace(${words}, ' ', ''':*)&('''), '|', '''|''') || ''':*)')::tsquery)`
 }

@@ -1,4 +1,5 @@
 import { Fragment, type ReactNode, useEffect, useRef } from "react"
+import { matchesAny, queryWords } from "../../src/core/search-words.js"
 import type { History } from "../hub/history.js"
 import type { Entry } from "../hub/types.js"
 import { Message } from "../messages/message.js"
@@ -6,7 +7,8 @@ import { Older } from "../parts/older.js"
 import { dayOf } from "../parts/time.js"
 import { Scroller } from "../parts/view.js"
 
-const WORD = /[\p{L}\p{M}\p{N}]+/gu
+/** A word as it is shown, with the dots of a version and the colour codes before it. */
+const WORD = /(?:[\p{L}\p{M}\p{N}]|(?<=\d)\.(?=\d)|\\u001b\[[\d;]*m)+/gu
 
 interface Props {
   history: History<Entry>
@@ -44,18 +46,14 @@ export function Results({ history, words = "", onReply }: Props): ReactNode {
   )
 }
 
-function folded(word: string): string {
-  return word.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase()
-}
-
 function matchesIn(list: Element, words: string): Highlight {
-  const starts = words.match(WORD)?.map(folded) ?? []
+  const query = queryWords(words)
   const matches = new Highlight()
-  for (const body of starts.length > 0 ? list.querySelectorAll(".body") : []) {
+  for (const body of query.length > 0 ? list.querySelectorAll(".body") : []) {
     const texts = document.createTreeWalker(body, NodeFilter.SHOW_TEXT)
     for (let text = texts.nextNode(); text; text = texts.nextNode()) {
       for (const { 0: word, index } of (text.nodeValue ?? "").matchAll(WORD)) {
-        if (!starts.some((start) => folded(word).startsWith(start))) continue
+        if (!matchesAny(word, query)) continue
         const ends = { startContainer: text, startOffset: index, endContainer: text, endOffset: index + word.length }
         matches.add(new StaticRange(ends))
       }

@@ -7,6 +7,7 @@ test.for([
   ["third party", "a third-\nparty", "third of the party"],
   ["chang*", "It changed", "unchanged"],
   ["require* chang*", "requirements changed", "requirements unchanged"],
+  ["production", "to \x1b[31mproduction\x1b[0m", "re\x1b[31mproduction"],
   ["c++", "in C++17", "in c"],
   ["v1.2 (beta)", "v1.2 (beta)", "v1x2 beta"],
   ["données", "les DONNÉES", "abandonnées"],

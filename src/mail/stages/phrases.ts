@@ -1,3 +1,4 @@
+import { withoutEscapeCodes } from "../../core/escape-codes.js"
 import { UNSPACED_SCRIPTS } from "../../core/text.js"
 
 const WORD_CHARACTER = String.raw`[\p{L}\p{N}]`
@@ -6,13 +7,14 @@ const UNSPACED = new RegExp(`[${UNSPACED_SCRIPTS}]`, "u")
 const compiled = new WeakMap<readonly string[], RegExp>()
 
 /**
- * Whether `text` holds any of the phrases, as whole words and in any letter case. A space also matches `_`, `-` and
- * a line break, and `*` at the end of a word stands for any ending.
+ * Whether `text` holds any of the phrases, as whole words and in any letter case or colour. A space also matches `_`,
+ * `-` and a line break, and `*` at the end of a word stands for any ending.
  */
 export function holdsAny(text: string, phrases: readonly string[]): boolean {
   const pattern = compiled.get(phrases) ?? new RegExp(phrases.map(patternOf).join("|") || "(?!)", "iu")
   compiled.set(phrases, pattern)
-  return pattern.test(text)
+  const plain = withoutEscapeCodes(text)
+  return pattern.test(text) || (plain !== text && pattern.test(plain))
 }
 
 function patternOf(written: string): string {
