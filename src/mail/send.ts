@@ -12,6 +12,7 @@ import { composeDraft } from "./compose.js"
 import type { Draft, Stage } from "./draft.js"
 import type { Envelope } from "./envelope.schema.js"
 import { messageRefused } from "./events.schema.js"
+import { lacksItsRequest, withImpliedRequest } from "./implied-request.js"
 import type { Kind, Mode, Priority } from "./kinds.schema.js"
 import type { Delivery, Receipt } from "./message.schema.js"
 import { contentOf, givenDeadlineOf, loadMessage, loadMessages, type StoredMessage, viewMessage } from "./messages.js"
@@ -24,7 +25,10 @@ import { requireWithdrawable, tellReaders, withdrawMessage } from "./withdraw.js
 const LARGEST_ACKNOWLEDGEMENT = 5000
 
 export const sendHandler: Handler<typeof mailOperations.send> = {
-  run: (call, envelope) => call.post(call, envelope),
+  run: (call, envelope) =>
+    lacksItsRequest(envelope)
+      ? withImpliedRequest(call, envelope).then((reply) => call.post(call, reply))
+      : call.post(call, envelope),
   repeat: { forGood: true, restore: async (_, first) => ({ ...(first as Receipt), duplicate: true }) },
   onRefusal({ tx }, { error, input, actor, via }) {
     tx.emit(messageRefused, { actor }, { code: error.code, to: namesWrittenIn(input), via })
@@ -72,7 +76,12 @@ export async function send(call: Sending, written: Envelope, stages: readonly St
     route: draft.route,
     deliveries,
     request: draft.needsAnswer ? { state: "open", deadline: isoTime(recorded.deadline) } : null,
-    notes: [...draft.notes, ...absenceNotes(deliveries), ...(await crossingNotes(call, draft))],
+    notes: [
+      ...draft.notes,
+      ...passiveNotes(draft, deliveries),
+      ...absenceNotes(deliveries),
+      ...(await crossingNotes(call, draft)),
+    ],
     ...(draft.room && { room: draft.room.name }),
     ...extras,
   }
@@ -100,6 +109,12 @@ function deliveriesFor(call: Sending, { recipients }: Draft): Delivery[] {
     const absence = describeAbsence(call, member)
     return { to: member.name, mode, state: "queued", ...(absence && { absence }) }
   })
+}
+
+/** A report is passive unless it has a kind, which a sender who wants something done may not expect. */
+function passiveNotes({ kind }: Draft, deliveries: Delivery[]): string[] {
+  if (kind !== "ingest" || deliveries.some(({ mode }) => mode !== "passive")) return []
+  return ["Nobody will be woken: it waits until it is pulled. If you need an answer or action, send the kind request."]
 }
 
 function absenceNotes(deliveries: Delivery[]): string[] {

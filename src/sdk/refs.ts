@@ -36,6 +36,14 @@ export function withRefChecked(envelope: Envelope, sender: Sender): Envelope {
   return type === "file" && !envelope.snapshot ? { ...envelope, snapshot: snapshotOf(value, sender) } : envelope
 }
 
+/** With one of these a report isn't filed as passive: it has a kind, takes one over, or asks for an answer. */
+const DECIDES_KIND =
+  /^(kind|(message_?)?type|reply_?to|replaces|deadline|options|requires_?response|response_?required)$/i
+
+function isSet(value: unknown): boolean {
+  return Array.isArray(value) ? value.length > 0 : Boolean(value) && value !== "false"
+}
+
 /** Makes `report` the message's file, and puts it into the dropbox if that is on this machine. */
 export function withReport(envelope: Envelope, report: unknown, stateFolder: string | null): Envelope {
   if (typeof report !== "string" || report.trim() === "")
@@ -47,7 +55,7 @@ export function withReport(envelope: Envelope, report: unknown, stateFolder: str
   // By its content, so that no report replaces another, and a repeated send is the same message.
   const name = `${words.join("-")}-${sha256(report).slice(0, 8)}.md`
   const value = stateFolder === null ? name : fileInDropbox(stateFolder, name, report)
-  const hasKind = Object.keys(envelope).some((field) => /^(kind|(message_?)?type|reply_?to|replaces)$/i.test(field))
+  const hasKind = Object.entries(envelope).some(([field, value]) => DECIDES_KIND.test(field) && isSet(value))
   return {
     ...envelope,
     ...(!hasKind && { kind: "ingest" }),
