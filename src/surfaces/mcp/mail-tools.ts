@@ -1,9 +1,10 @@
 import { parseDuration, SECOND } from "../../core/duration.js"
 import { EarshotError } from "../../core/errors.js"
-import { asFlag, fields, id, spelling, text, wholeNumber } from "../../core/fields.schema.js"
+import { asFlag, fields, flag, id, spelling, text, wholeNumber } from "../../core/fields.schema.js"
 import { parseJson } from "../../core/json.js"
 import { parseInput } from "../../core/parse.js"
 import { counted } from "../../core/text.js"
+import { sizeOf } from "../../core/text-limit.js"
 import { fitForModel, frameMessage, frameMessages, type Viewpoint } from "../../mail/frame.js"
 import { KIND_NAMES, PRIORITIES } from "../../mail/kinds.schema.js"
 import type { Page, ShownMessage } from "../../mail/message.schema.js"
@@ -11,10 +12,14 @@ import { describeReceipt } from "../../mail/receipt-wording.js"
 import { takeMail } from "../../sdk/holding.js"
 import type { Caller, Input, Output } from "../../sdk/operations.schema.js"
 import type { Written } from "../../sdk/senders-side.js"
+import { fileText } from "./file-text.js"
+import { partOf } from "./paging.js"
 import { described, INTEGER, STRING, STRINGS, type Tool, type ToolResult } from "./tool.js"
 
 // The strictest client gives up on a tool after a minute.
 const LONGEST_WAIT = 50 * SECOND
+
+const MOST_DELIVERIES = 20
 
 const limit = wholeNumber(1, 1000).optional()
 
@@ -34,7 +39,7 @@ const send: Tool<keyof Written | "withdraw"> = {
     subject: STRING,
     data: described("JSON"),
     ref: described("file:PATH, url:, commit:, task: or message:ID"),
-    report: described("Full text, filed as the ref"),
+    report: described("Full text, filed as the ref. With no kind, wakes nobody"),
     tags: STRINGS,
     deadline: described("As in 10m"),
     options: described("Choices for the answer", STRINGS),
@@ -119,6 +124,7 @@ const historyArguments = fields(
   {
     id: id.optional(),
     offset: wholeNumber(0).optional(),
+    recipients: flag.optional(),
     search: text.optional(),
     member: text.optional(),
     with: text.optional(),
@@ -143,12 +149,18 @@ const history: Tool = {
   },
   isReadOnly: true,
   async run(args, caller) {
-    const { id, offset, search, ...filter } = parseInput(historyArguments, args)
+    const { id, offset, recipients, search, ...filter } = parseInput(historyArguments, args)
+    if (id !== undefined && recipients) {
+      const text = (await caller.call("show", { id })).deliveries.map(describeDelivery).join("\n")
+      return { text: await partOf({ text, tool: "msg_history", args: { id, recipients } }, caller, offset) }
+    }
     if (id !== undefined) {
       const [message, me] = await Promise.all([caller.call("show", { id }), caller.call("me", {})])
       const facts = `Came in via ${message.via}. ${describeDeliveries(message)}`
-      const file = message.snapshot?.kept ? describeFile(await caller.call("snapshot", { id })) : undefined
-      return { text: `${frameMessage(message, viewpointOf(me, facts.length + 1), offset, file)}\n${facts}` }
+      const file = message.snapshot?.kept ? fileText(await caller.call("snapshot", { id })) : undefined
+      return {
+        text: `${frameMessage(message, viewpointOf(me, sizeOf(facts, me.textLimit) + 1), offset, file)}\n${facts}`,
+      }
     }
     const unheeded = search && (["member", "with", "thread"] as const).find((name) => filter[name] !== undefined)
     if (unheeded)
@@ -161,12 +173,6 @@ const history: Tool = {
   },
 }
 
-function describeFile({ encoding, content, size }: Output<"snapshot">): string {
-  return encoding === "utf8"
-    ? content.trimEnd()
-    : `(${counted(size, "byte")} that are not text. earshot open ID prints them.)`
-}
-
 /** As much of a page as fits. If that is less than all, it is loaded again, for the cursor at that place. */
 async function framePage(caller: Caller, load: (limit?: number) => Promise<Page>, ifNone: string): Promise<ToolResult> {
   const [whole, me] = await Promise.all([load(), caller.call("me", {})])
@@ -176,13 +182,18 @@ async function framePage(caller: Caller, load: (limit?: number) => Promise<Page>
   return { text: frameMessages(messages, viewpointOf(me)) + rest || ifNone }
 }
 
-function viewpointOf({ contextLimit, place }: Output<"me">, used = 0): Viewpoint {
-  return { budget: contextLimit - used, now: Date.now(), place }
+function viewpointOf({ contextLimit, textLimit, place }: Output<"me">, used = 0): Viewpoint {
+  return { budget: contextLimit - used, limit: textLimit, now: Date.now(), place }
 }
 
-function describeDeliveries({ deliveries }: ShownMessage): string {
-  const states = deliveries.slice(0, 20).map(({ to, state }) => `${to}: ${state}`)
-  return `${states.join(", ")}${deliveries.length > 20 ? `, and ${deliveries.length - 20} more` : ""}.`
+function describeDeliveries({ id, deliveries }: ShownMessage): string {
+  const more = deliveries.length - MOST_DELIVERIES
+  const rest = more > 0 ? `, and ${more} more: msg_history ${JSON.stringify({ id, recipients: true })}` : "."
+  return deliveries.slice(0, MOST_DELIVERIES).map(describeDelivery).join(", ") + rest
+}
+
+function describeDelivery({ to, state }: ShownMessage["deliveries"][number]): string {
+  return `${to}: ${state}`
 }
 
 export const mailTools: Tool[] = [send, inbox, read, pull, history]

@@ -1,11 +1,11 @@
 import { EarshotError } from "../../core/errors.js"
-import { choice, fields, share, text } from "../../core/fields.schema.js"
+import { choice, fields, share, text, wholeNumber } from "../../core/fields.schema.js"
 import { parseInput } from "../../core/parse.js"
 import { listed } from "../../core/text.js"
 import { quote } from "../../mail/frame.js"
 import type { RoomView } from "../../routing/routing.schema.js"
-import type { Tool } from "./tool.js"
-import { described } from "./tool.js"
+import { partOf } from "./paging.js"
+import { described, INTEGER, type Tool } from "./tool.js"
 
 const ACTIONS = ["defer", "claim", "synthesize", "explain", "rooms", "create", "join", "leave"] as const
 
@@ -16,6 +16,7 @@ const routeArguments = fields(
     to: text.optional(),
     confidence: share.optional(),
     scope: text.optional(),
+    offset: wholeNumber(0).optional(),
   },
   { room: "id", name: "id", message: "id", with: "to" },
 )
@@ -28,16 +29,21 @@ export const routeTool: Tool = {
     action: { type: "string", enum: ACTIONS },
     id: described("Post id, or room name"),
     to: described("A colleague"),
+    offset: INTEGER,
   },
   async run(args, caller) {
-    const { action, id, to, confidence, scope } = parseInput(routeArguments, args)
-    if (action === "rooms") return { text: (await caller.call("rooms", {})).rooms.map(describeRoom).join("\n") }
+    const { action, id, to, confidence, scope, offset } = parseInput(routeArguments, args)
+    const inParts = async (text: string) => ({
+      text: await partOf({ text, tool: "route", args: { action } }, caller, offset),
+    })
+    if (action === "rooms")
+      return inParts((await caller.call("rooms", {})).rooms.map((room) => describeRoom(room, Infinity)).join("\n"))
     if (action === "digest") {
       const { agents } = await caller.call("digest", {})
       const lines = agents
         .filter(({ topics }) => topics.length > 0)
         .map(({ name, topics }) => `${name} | ${topics.map(({ topic }) => topic).join(", ")}`)
-      return { text: lines.slice(0, 40).join("\n") || "Nothing is learned yet." }
+      return inParts(lines.join("\n") || "Nothing is learned yet.")
     }
     if (id === undefined)
       throw new EarshotError("invalid_input", `${action} needs an id: that of the post, or the name of the room.`)
@@ -60,6 +66,6 @@ export const routeTool: Tool = {
   },
 }
 
-function describeRoom({ name, members }: RoomView): string {
-  return `${name}: ${listed(members, "and", 12) || "nobody"}`
+function describeRoom({ name, members }: RoomView, most = 12): string {
+  return `${name}: ${listed(members, "and", most) || "nobody"}`
 }

@@ -1,30 +1,32 @@
 import { formatAge, formatDuration } from "../../core/duration.js"
-import { choice, fields, flag } from "../../core/fields.schema.js"
+import { choice, fields, flag, wholeNumber } from "../../core/fields.schema.js"
 import { parseInput } from "../../core/parse.js"
-import { cut, listed, oneLine, percent } from "../../core/text.js"
-import { quote } from "../../mail/frame.js"
+import { listed, oneLine, percent } from "../../core/text.js"
 import type { Member } from "../../team/member.schema.js"
-import type { Tool } from "./tool.js"
+import { partOf } from "./paging.js"
+import { INTEGER, type Tool } from "./tool.js"
 
 const teamArguments = fields(
-  { report: choice("a report", ["status", "standup"]).default("status"), standup: flag.optional() },
+  {
+    report: choice("a report", ["status", "standup"]).default("status"),
+    standup: flag.optional(),
+    offset: wholeNumber(0).optional(),
+  },
   { view: "report", action: "report" },
 )
 
 export const teamTool: Tool = {
   name: "team",
   description: "Who is on the team, their roles, and how they are.",
-  properties: { report: { type: "string", enum: ["status", "standup"] } },
+  properties: { report: { type: "string", enum: ["status", "standup"] }, offset: INTEGER },
   isReadOnly: true,
   async run(args, caller) {
-    const { report, standup } = parseInput(teamArguments, args)
-    const me = await caller.call("me", {})
+    const { report, standup, offset } = parseInput(teamArguments, args)
     if (standup || report === "standup") {
-      const { markdown } = await caller.call("standup", {})
-      return {
-        text: firstLines(quote(markdown).split("\n"), me.contextLimit, "more lines: earshot standup prints all"),
-      }
+      const { markdown: text } = await caller.call("standup", {})
+      return { text: await partOf({ text, isQuoted: true, tool: "team", args: { report: "standup" } }, caller, offset) }
     }
+    const me = await caller.call("me", {})
     const { members, pending } = await caller.call("status", {})
     const lines = members.filter(({ state }) => state !== "retired").map((member) => describeMember(member, me.name))
     if (pending.length > 0)
@@ -35,17 +37,8 @@ export const teamTool: Tool = {
           5,
         )}.`,
       )
-    return { text: firstLines(lines, me.contextLimit, "more: earshot status lists everyone") }
+    return { text: await partOf({ text: lines.join("\n"), tool: "team", args: {} }, caller, offset) }
   },
-}
-
-function firstLines(lines: readonly string[], budget: number, rest: string): string {
-  const all = lines.join("\n")
-  if (all.length <= budget) return all
-  const shown = cut(all, budget - 100)
-    .split("\n")
-    .slice(0, -1)
-  return `${shown.join("\n")}\n(${lines.length - shown.length} ${rest}.)`
 }
 
 function describeMember(member: Member, me: string): string {

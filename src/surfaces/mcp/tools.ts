@@ -4,6 +4,7 @@ import { quoted } from "../../core/text.js"
 import type { Caller } from "../../sdk/operations.schema.js"
 import { withReport } from "../../sdk/refs.js"
 import type { Written } from "../../sdk/senders-side.js"
+import { givenArguments } from "./arguments.js"
 import { mailTools } from "./mail-tools.js"
 import { routeTool } from "./route-tool.js"
 import { sayTool } from "./say-tool.js"
@@ -26,7 +27,7 @@ export async function runTool(
   caller: Caller,
   signal: AbortSignal,
 ): Promise<ToolResult> {
-  return toolNamed(name).run(withoutBlanks(args), caller, signal)
+  return toolNamed(name).run(givenArguments(args), caller, signal)
 }
 
 export function describeFailure(cause: unknown): string {
@@ -55,10 +56,4 @@ function toolNamed(name: string): Tool {
       TOOLS.map((one) => one.name),
     )}`,
   )
-}
-
-/** Some models fill in every argument, with nothing where they have nothing to say. Names go by lower case. */
-function withoutBlanks(args: Record<string, unknown> = {}): Record<string, unknown> {
-  const given = Object.entries(args).filter(([, value]) => value !== null && value !== "")
-  return Object.fromEntries(given.map(([name, value]) => [name.toLowerCase(), value]))
 }

@@ -1,15 +1,16 @@
 import { formatDuration } from "../../core/duration.js"
 import { EarshotError } from "../../core/errors.js"
-import { asFlag, choice } from "../../core/fields.schema.js"
+import { asFlag, choice, namesOf } from "../../core/fields.schema.js"
 import { parseJson } from "../../core/json.js"
 import { parseInput } from "../../core/parse.js"
-import { cut, oneLine } from "../../core/text.js"
-import { quote } from "../../mail/frame.js"
+import { counted, oneLine } from "../../core/text.js"
+import { sizeOf } from "../../core/text-limit.js"
 import { PRIORITIES } from "../../mail/kinds.schema.js"
 import type { Caller } from "../../sdk/operations.schema.js"
 import type { Reservation, Task } from "../../work/task.schema.js"
 import { describeState, taskBody, taskHeading } from "../../work/task-wording.js"
-import { described, STRING, STRINGS, type Tool } from "./tool.js"
+import { partOf } from "./paging.js"
+import { described, INTEGER, STRING, STRINGS, type Tool } from "./tool.js"
 
 const OPERATIONS = {
   list: "tasks",
@@ -44,6 +45,10 @@ const MEANS: Partial<Record<Action, Record<string, string>>> = {
 
 const UNREMARKABLE: Record<string, string> = { priority: "normal", complexity: "medium" }
 
+const CLEARED = { owner: "", after: [] }
+const CLEARABLE = ["owner", "after"] as const
+const fieldsToClear = namesOf(choice("a field that can be cleared", CLEARABLE)).default([])
+
 const task: Tool = {
   name: "task",
   description:
@@ -65,13 +70,17 @@ const task: Tool = {
     affects: STRINGS,
     evidence: STRING,
     primer: STRING,
+    clear: described("To empty in edit: owner, after", STRINGS),
+    offset: INTEGER,
   },
-  async run(args, caller) {
-    const { action: written, ...rest } = args
+  async run({ action: written, offset, ...args }, caller) {
     const chosen = parseInput(action, written)
-    const input = inputFor(chosen, rest)
-    if (chosen === "list")
-      return { text: await within(caller, describeBoard((await caller.call("tasks", input)).tasks)) }
+    const input = inputFor(chosen, args)
+    if (chosen === "list") {
+      const text = describeBoard((await caller.call("tasks", input)).tasks, "state" in input)
+      return { text: await partOf({ text, tool: "task", args: { action: chosen, ...input } }, caller, offset) }
+    }
+    if (chosen === "edit") return { text: await edit(input, caller) }
     const result = await caller.call(
       chosen === "claim" && input.id === undefined ? "claimNextTask" : OPERATIONS[chosen],
       input as never,
@@ -79,19 +88,13 @@ const task: Tool = {
     const isToBeRead =
       chosen === "show" ||
       (chosen === "claim" && (input.id === undefined || result.progress.length > 0 || result.text !== result.title))
-    if (isToBeRead)
-      return { text: await within(caller, `${taskHeading(result)}\n${quote(taskBody(result, Date.now()))}`) }
-    return { text: [`${result.id} is ${describeState(result)}.`, ...(result.notes ?? [])].join(" ") }
+    return { text: isToBeRead ? await describeTask(result, caller, offset) : describeOutcome(result) }
   },
 }
 
 function inputFor(chosen: Action, args: Record<string, unknown>): Record<string, unknown> {
-  // Some models fill in every argument, whatever the action.
-  const saysNothing = (name: string, value: unknown) => {
-    if (chosen === "edit" && ["after", "priority", "complexity"].includes(name)) return false
-    return value === false || value === UNREMARKABLE[name] || (Array.isArray(value) && value.length === 0)
-  }
-  const given = Object.entries(args).filter(([name, value]) => !saysNothing(name, value))
+  // A model that fills in every argument has no empty value for these, and takes the usual one.
+  const given = Object.entries(args).filter(([name, value]) => chosen === "edit" || value !== UNREMARKABLE[name])
   return Object.fromEntries(
     given.map(([name, value]) => {
       const meant = MEANS[chosen]?.[name] ?? name
@@ -101,25 +104,56 @@ function inputFor(chosen: Action, args: Record<string, unknown>): Record<string,
   )
 }
 
-/** Unfinished tasks, and the last few finished ones. */
-function describeBoard(tasks: readonly Task[]): string {
+async function edit({ clear, ...changes }: Record<string, unknown>, caller: Caller): Promise<string> {
+  for (const field of new Set(parseInput(fieldsToClear, clear))) {
+    if (field in changes)
+      throw new EarshotError("invalid_input", `${field} is both given and in clear.`, "Leave out one of them.")
+    changes[field] = CLEARED[field]
+  }
+  if (Object.keys(changes).every((field) => field === "id")) {
+    throw new EarshotError(
+      "invalid_input",
+      "the edit changes nothing, since an empty value counts as not given.",
+      'To remove the owner or the order, name it: "clear": ["owner"] or ["after"].',
+    )
+  }
+  // Such a value may have been filled in unasked, so the result says what it replaced.
+  const usual = (["priority", "complexity"] as const).filter((field) => changes[field] === UNREMARKABLE[field])
+  const before = usual.length > 0 ? await caller.call("task", { id: changes.id } as never) : null
+  const edited = await caller.call("editTask", changes as never)
+  const replaced = usual
+    .filter((field) => before?.[field] !== edited[field])
+    .map((field) => `Its ${field} was ${before?.[field]}, and is now ${edited[field]}.`)
+  return [describeOutcome(edited), ...replaced].join(" ")
+}
+
+function describeOutcome(one: Task): string {
+  return [`${one.id} is ${describeState(one)}.`, ...(one.notes ?? [])].join(" ")
+}
+
+/** The outcome comes before the request, which may be long. Notes have their times, since an age would move the offset. */
+function describeTask(one: Task, caller: Caller, offset: unknown): Promise<string> {
+  const outcome = taskBody({ ...one, text: one.title, progress: [] }, Date.now())
+  const request = one.text === one.title ? [] : [`${outcome === one.title ? "" : "Request: "}${one.text.trimEnd()}`]
+  const notes = one.progress.map(({ from, at, text }) => `${from}, ${at.slice(0, 16)}Z: ${text.trimEnd()}`)
+  const text = [outcome, ...request, ...notes].join("\n")
+  const args = { action: "show", id: one.id }
+  return partOf({ heading: taskHeading(one), text, isQuoted: true, tool: "task", args }, caller, offset)
+}
+
+/** Unfinished tasks, and the last few finished ones unless a state was asked for. */
+function describeBoard(tasks: readonly Task[], isFiltered: boolean): string {
   const shown = [
     ...tasks.filter(({ finishedAt }) => !finishedAt),
     ...tasks
       .filter(({ finishedAt }) => finishedAt)
-      .slice(-10)
+      .slice(isFiltered ? 0 : -10)
       .reverse(),
   ]
   const line = (one: Task) =>
     `${one.id} ${describeState(one)}${one.owner ? ` ${one.owner}` : ""} | ${oneLine(one.title, 100)}${one.result ? `: ${oneLine(one.result, 100)}` : ""}`
-  return shown.map(line).join("\n") || "No tasks."
-}
-
-async function within(caller: Caller, text: string): Promise<string> {
-  const { contextLimit } = await caller.call("me", {})
-  return text.length <= contextLimit
-    ? text
-    : `${cut(text, contextLimit - 100)}\n(There is more: earshot task show ID, or task list, prints all of it.)`
+  const older = tasks.length > shown.length ? ['(Older ones are left out: list with "state": "done" has more.)'] : []
+  return [...shown.map(line), ...older].join("\n") || "No tasks."
 }
 
 const reserve: Tool = {
@@ -129,9 +163,10 @@ const reserve: Tool = {
     paths: described("Files, folders or globs", STRINGS),
     for: described("As in 30m"),
     release: { type: "boolean" },
+    offset: INTEGER,
   },
   async run(args, caller) {
-    const { release, paths, patterns = paths, for: length, ...unknown } = args
+    const { release, paths, patterns = paths, for: length, offset, ...unknown } = args
     const [stray] = Object.keys(unknown)
     if (stray)
       throw new EarshotError(
@@ -148,13 +183,21 @@ const reserve: Tool = {
             : "You held none of that.",
       }
     }
-    if (!wanted?.length)
-      return { text: await within(caller, describeReservations((await caller.call("reservations", {})).reservations)) }
+    if (!wanted?.length) {
+      const text = describeReservations((await caller.call("reservations", {})).reservations)
+      return { text: await partOf({ text, tool: "reserve", args: {} }, caller, offset) }
+    }
     const { reservations, warnings } = await caller.call("reserve", {
       patterns: wanted,
       for: length === undefined ? undefined : String(length),
     })
-    return { text: await within(caller, [describeReservations(reservations), ...warnings].join("\n")) }
+    const { contextLimit, textLimit } = await caller.call("me", {})
+    const whole = [describeReservations(reservations), ...warnings].join("\n")
+    if (sizeOf(whole, textLimit) <= contextLimit) return { text: whole }
+    // Reserving again only renews, so the same call gives the rest of the warnings.
+    const heading = `You hold ${counted(reservations.length, "reservation")}. With no paths, reserve lists them.`
+    const again = { tool: "reserve", args: { paths: wanted, for: length } }
+    return { text: await partOf({ heading, text: warnings.join("\n"), ...again }, caller, offset) }
   },
 }
 

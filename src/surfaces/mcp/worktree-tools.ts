@@ -4,7 +4,8 @@ import { nameKey } from "../../core/names.js"
 import { counted, printable } from "../../core/text.js"
 import type { Input } from "../../sdk/operations.schema.js"
 import { CLIENT_NAMES } from "../../team/client-names.schema.js"
-import { described, STRING, type Tool } from "./tool.js"
+import { partOf } from "./paging.js"
+import { described, INTEGER, STRING, type Tool } from "./tool.js"
 
 export function hasWorktreeTools(role: string | null): boolean {
   return ["lead", "anchor"].includes(nameKey(role ?? ""))
@@ -41,21 +42,22 @@ const status: Tool = {
 const list: Tool = {
   name: "worktree_list",
   description: "All worktrees, a line each.",
-  properties: {},
+  properties: { offset: INTEGER },
   isReadOnly: true,
-  async run(_, caller) {
+  async run({ offset }, caller) {
     const lines = (await caller.call("worktrees", {})).worktrees.map((one) => {
       const waiting = one.prompt?.delivered === false ? ", prompt not delivered" : ""
       return `${one.name}: ${one.state}, ${counted(one.reports, "report")}, ${describeChanges(one)}${waiting}`
     })
-    return inLines(lines.length > 0 ? lines : ["No worktrees."])
+    const text = printable(lines.join("\n")) || "No worktrees."
+    return { text: await partOf({ text, tool: "worktree_list", args: {} }, caller, offset) }
   },
 }
 
 const remove: Tool = {
   name: "worktree_remove",
   description: "Stop its agent and remove it. Reports and an unmerged branch stay.",
-  properties: { name: STRING, force: described("Destroy uncommitted work", { type: "boolean" }) },
+  properties: { name: STRING, force: described("Destroy unsaved work", { type: "boolean" }) },
   run: async (args, caller) =>
     inLines(describeRemoved(await caller.call("removeWorktree", args as Input<"removeWorktree">))),
 }

@@ -1,8 +1,9 @@
 import { choice, fields, id, names, text, wholeNumber } from "../../core/fields.schema.js"
 import { parseInput } from "../../core/parse.js"
-import { counted } from "../../core/text.js"
 import { describeReceipt } from "../../mail/receipt-wording.js"
 import type { Caller } from "../../sdk/operations.schema.js"
+import { givenArguments } from "../mcp/arguments.js"
+import { fileText } from "../mcp/file-text.js"
 import { accountIn, callerFor, isConfigured } from "./accounts.js"
 import { CHANNEL, type PluginApi } from "./host.js"
 import { POST_TOOL, READ_TOOL } from "./manifest.js"
@@ -59,17 +60,13 @@ const read: TeamTool = {
     const { contextLimit } = await caller.call("me", {})
     if (id !== undefined) {
       const message = await caller.call("show", { id })
-      return framed(message, contextLimit, offset, message.snapshot?.kept ? await fileOf(id, caller) : undefined)
+      const file = message.snapshot?.kept ? fileText(await caller.call("snapshot", { id })) : undefined
+      return framed(message, contextLimit, offset, file)
     }
     const { messages, next } = await caller.call("history", { member: ROOM, ...page })
     const rest = next ? `\n(There are more: call again with cursor "${next}".)` : ""
     return framedTogether(messages, contextLimit) + rest || `Nothing has been posted in ${ROOM}.`
   },
-}
-
-async function fileOf(id: string, caller: Caller): Promise<string> {
-  const { encoding, content, size } = await caller.call("snapshot", { id })
-  return encoding === "utf8" ? content.trimEnd() : `(${counted(size, "byte")} that are not text.)`
 }
 
 export function registerTools(api: PluginApi): void {
@@ -85,10 +82,8 @@ export function registerTools(api: PluginApi): void {
           description,
           parameters: { type: "object", properties, required },
           async execute(_, args) {
-            // Some models fill in every argument, with nothing where they have nothing to say.
-            const given = Object.entries(args ?? {}).filter(([, value]) => value !== "")
             try {
-              const said = await run(Object.fromEntries(given), await callerFor(account))
+              const said = await run(givenArguments({ ...(args as object) }), await callerFor(account))
               return { content: [{ type: "text", text: said }], details: {} }
             } catch (cause) {
               throw new Error(describeFault(cause))
