@@ -55,7 +55,7 @@ export const noteLockedOut: Stage = async ({ recipients, notes }, sending) => {
 async function reviewTokens(change: Change, id: number): Promise<void> {
   const { tx, roster, sessions } = change
   const member = roster.get(id)
-  const live = await liveTokens(tx, member)
+  const live = (await liveTokens(tx, member)).filter(({ purpose }) => purpose === "api" || purpose === "invitation")
   const nextExpiry = Math.min(...live.map(({ expiresAt }) => expiresAt ?? Infinity))
   const timer = { kind: EXPIRY_TIMER, subject: id }
   await (nextExpiry < Infinity ? setTimer(tx, timer, nextExpiry, { canWait: true }) : cancelTimer(tx, timer))

@@ -1,4 +1,5 @@
 import { randomSecret, sha256 } from "../core/digest.js"
+import { cautiousNow } from "../store/clock-jumps.js"
 import { query } from "../store/query.js"
 import type { TokenRow } from "../store/tables/team.js"
 import type { ReadTransaction, Transaction } from "../store/transaction.js"
@@ -81,7 +82,7 @@ export async function removeToken(tx: Transaction, hash: string): Promise<void> 
 
 export async function removeExpiredTokens(tx: Transaction): Promise<void> {
   for (const { hash, expiresAt } of await allTokens(tx))
-    if (expiresAt !== null && expiresAt <= tx.now) await removeToken(tx, hash)
+    if (expiresAt !== null && expiresAt <= cautiousNow(tx)) await removeToken(tx, hash)
 }
 
 /** By default all of the member's. Returns how many of them still worked. */
