@@ -81,7 +81,7 @@ export class Invocation implements Caller {
       as: this.as,
       via: isAtTerminal() ? "terminal" : "script",
       whereabouts: whereaboutsOf(cwd, enclosingSession(this.env), this.isNameInherited),
-      patience: (finder.location ? 15 : 3) * SECOND,
+      patience: (finder.location ? 12 : 3) * SECOND,
       onWarning: (warning) => {
         if (!this.hasWarned) printAside(`warning: ${printable(warning)}`)
         this.hasWarned = true

@@ -1,5 +1,6 @@
 import { type Change, type Handlers, type Reaction, reaction, type TimerHandlers } from "../team/context.js"
 import { memberRetired, paused, resumed } from "../team/events.schema.js"
+import { pauseReactions } from "../team/pause.js"
 import { THE_HUB } from "../team/teammate.js"
 import { answerHandler } from "./await-answer.js"
 import { resumeChains } from "./chains.js"
@@ -10,6 +11,7 @@ import { inboxHandlers } from "./inbox.js"
 import { endExpiredLeases, LEASE_TIMER } from "./leases.js"
 import { DEADLINE_TIMER, loadMessage, requireMessage } from "./messages.js"
 import type { mailOperations } from "./operations.schema.js"
+import { overdueReactions, overdueTimers } from "./overdue.js"
 import { timeOutRequest } from "./requests.js"
 import { retiredInboxReactions } from "./retired-inbox.js"
 import { sendHandler } from "./send.js"
@@ -41,6 +43,7 @@ export const mailHandlers: Handlers<typeof mailOperations> = {
 export const mailTimers: TimerHandlers = {
   [DEADLINE_TIMER]: timeOutRequest,
   [LEASE_TIMER]: endExpiredLeases,
+  ...overdueTimers,
 }
 
 export const mailReactions: Reaction[] = [
@@ -53,6 +56,8 @@ export const mailReactions: Reaction[] = [
   }),
   reaction(memberRetired, endRequestsOfRetired),
   ...retiredInboxReactions,
+  ...overdueReactions,
+  ...pauseReactions,
 ]
 
 async function reviewDeadlines(change: Change): Promise<void> {

@@ -61,7 +61,8 @@ export type Way = Pick<LinkOptions, "finder" | "as" | "via" | "whereabouts">
 
 /** For a process that makes many calls. */
 export function lastingCaller(way: Way): Caller {
-  return new Calls(new Link({ ...way, transport: httpTransport, patience: PATIENCE }))
+  const onOutage = (warning: string) => process.emitWarning(warning, "EarshotWarning")
+  return new Calls(new Link({ ...way, transport: httpTransport, patience: PATIENCE, onOutage }))
 }
 
 /** A caller for a member, which joins the team first if it must. */
