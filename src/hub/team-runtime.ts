@@ -25,7 +25,9 @@ import type { Settings } from "../team/settings.schema.js"
 import type { SettingsFile } from "../team/settings-file.js"
 import { storedSettings } from "../team/stored-settings.js"
 import { Waits } from "../team/waits.js"
+import { makePathsRelative } from "./relative-paths.js"
 import { SettingsInDatabase, SettingsInFile, type SettingsSource } from "./settings-source.js"
+import { moveStoredTimes } from "./stored-times.js"
 import { post, reactions, timers } from "./wiring.js"
 
 /** Empty until somebody wants metrics. */
@@ -78,6 +80,7 @@ export class TeamRuntime {
         ? new SettingsInDatabase(settingsFile, settings)
         : new SettingsInFile(settingsFile, settings, { apply: (next) => this.apply(next), onNew: () => this.onNew() })
     store.hintEarly = (members) => this.waits.hintReaders(members)
+    store.onClockJump = (tx, jump) => moveStoredTimes(this, tx, jump)
     store.onCommit((commit) => {
       this.waits.hint(commit.hinted, commit.hasNewEvents)
       if (commit.isOwn && commit.hasWritten) meter?.onCommit?.(commit)
@@ -107,6 +110,8 @@ export class TeamRuntime {
     const settings = await (hub || !settingsFile ? store.read(storedSettings) : settingsFile.read())
     const runtime = new TeamRuntime(parts, settings)
     try {
+      const { root } = runtime
+      if (root !== null) await store.write((tx) => makePathsRelative(tx, root, { isShared: hub !== undefined }))
       // Stored settings may change before the transaction begins, so it reads them itself.
       await runtime.apply(hub ? undefined : settings)
       await runtime.scheduler.fireDue()
