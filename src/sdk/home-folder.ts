@@ -20,25 +20,31 @@ interface Found extends TeamLocation {
  * The folder from which a caller finds its team. For a person that is where they stand. An agent stays on its own team
  * when its shell goes into a submodule, another repository inside the team's, or a folder with no team.
  */
-export function homeFolder(cwd: string, env: Environment): string {
+export function homeFolder(cwd: string, env: Environment, startedIn = clientsFolder): string {
   const clue = enclosingSession(env)
   const session = clue && (clue.pid === undefined || isRunning(clue.pid)) ? clue : undefined
   if (!session && !env.EARSHOT_AS) return cwd
 
   const here = teamAt(cwd, env)
   const around = teamsAround(cwd, env).filter(({ root }) => root !== here?.root)
-  const ofSession = session && sessionsFolder(session, here, around, env)
+  const ofSession = session && sessionsFolder(session, here, around, env, startedIn)
   if (ofSession) return ofSession
   // A program that is no client has only its name.
   return env.EARSHOT_AS && !(here && isSetUp(here)) ? (around.find(isSetUp)?.folder ?? cwd) : cwd
 }
 
-function sessionsFolder(session: SessionClue, here: Found | null, around: Found[], env: Environment) {
+function sessionsFolder(
+  session: SessionClue,
+  here: Found | null,
+  around: Found[],
+  env: Environment,
+  startedIn: typeof clientsFolder,
+) {
   const isConnected = (team: Found | null) => team && existsSync(join(team.dir, `connected-${session.client}.json`))
   const outer = around.find(isConnected)
   if (isConnected(here) && !outer) return here?.folder
 
-  const started = clientsFolder(session)
+  const started = startedIn(session)
   const home = started === null ? null : teamAt(started, env)
   if (home && home.root === here?.root) return here.folder
   if (home && isConnected(home)) {

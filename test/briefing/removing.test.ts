@@ -1,38 +1,17 @@
 import { execFileSync } from "node:child_process"
-import { cpSync, existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs"
-import { dirname, join } from "node:path"
+import { cpSync, existsSync, readFileSync, rmSync } from "node:fs"
+import { join } from "node:path"
 import { expect, test } from "vitest"
+import { folder } from "../support/folders.js"
 import { refusal, startTeam, texts } from "../support/team.js"
 import { temporaryFolder } from "../support/temporary.js"
 import { openWindow } from "../support/windows.js"
-
-function folder(path: string) {
-  const settings = ["user.name=Test", "user.email=test@example.invalid", "protocol.file.allow=always"]
-  const git = (...args: string[]) =>
-    execFileSync("git", [...settings.flatMap((one) => ["-c", one]), ...args], {
-      cwd: path,
-      env: { PATH: process.env.PATH },
-      encoding: "utf8",
-      stdio: "pipe",
-    }).trim()
-  const write = (name: string, text = "text\n") => {
-    mkdirSync(dirname(join(path, name)), { recursive: true })
-    writeFileSync(join(path, name), text)
-  }
-  const commit = (name: string, text?: string) => {
-    write(name, text)
-    git("add", name)
-    git("commit", "--message", name)
-    return git("rev-parse", "HEAD")
-  }
-  return { path, git, write, commit, at: (name: string) => folder(join(path, name)) }
-}
 
 /** A repository with the submodule `lib`, and the worktree `scout`. */
 async function withScout() {
   const team = await startTeam("sqlite", "members: [ralph]\nworktrees: { folder: trees }")
   const [main, library] = [folder(team.root), folder(temporaryFolder())]
-  for (const one of [main, library]) one.git("init", "--initial-branch=main")
+  for (const one of [main, library]) one.init()
   library.commit("index.js")
   main.git("submodule", "add", library.path, "lib")
   main.commit(".gitignore", ".earshot\n.env*\nnode_modules\nscratch/\n")
