@@ -2,6 +2,7 @@ import type { HookAnswer } from "../clients/adapter.js"
 import { adapterNamed } from "../clients/adapters.js"
 import { folderOfHook, parseHookInput, runHook } from "../clients/hook.js"
 import { hookLogPath, logHookFault } from "../clients/hook-log.js"
+import { isClientsHook } from "../clients/launcher.js"
 import { SECOND } from "../core/duration.js"
 import { messageOf } from "../core/errors.js"
 import { locateFolder } from "../sdk/joined-folder.js"
@@ -28,6 +29,7 @@ async function hook([client = "", ...flags]: string[]): Promise<never> {
   try {
     const adapter = adapterNamed(client)
     const input = { ...parseHookInput(await readStandardInput()), listen: isBackground }
+    if (!isClientsHook(adapter, input, env)) return process.exit(0)
     const cwd = folderOfHook(input, env, adapter)
     const location = locateFolder(cwd, env)
     dir = location.dir

@@ -16,6 +16,11 @@ export interface Adapter {
 
   /** What `connect` puts into the client's settings for this worktree. Two worktrees may name the same file. */
   edits(site: Site): SettingsEdit[]
+  /**
+   * For a client that keeps its MCP servers by the project's full path, and so loses ours when the team is moved:
+   * the file in the team's folder that holds its hooks, which move along.
+   */
+  hooksFileIn?(root: string): string
   /** What the user has yet to approve or change in the client, for it to work in this worktree. */
   obstacles(site: Site): Promise<Obstacle[]>
   /** How an idle session is woken, for `doctor`. */
@@ -29,6 +34,10 @@ export interface Adapter {
 
   // Inside a hook, or the MCP server
 
+  /** Whether this client, and no other program, runs the hook. Undefined if nothing proves either. */
+  runsHook(input: Record<string, unknown>, env: Environment): boolean | undefined
+  /** The same for the MCP server. */
+  runsServer(env: Environment): boolean | undefined
   /** Null for an event that doesn't concern us. `deny` stops a tool, with that reason. */
   readHook(input: Record<string, unknown>, env: Environment): HookRequest | null
   /** What to print. Called only when there is something to say. */
@@ -86,7 +95,10 @@ export type HookRequest =
   /** Block until there is a pointer. */
   | { listen: HookSignal; isFallback: boolean }
 
-export type HookAnswer = { deny: string } | { pointer: string } | (HookResult & { event: Signal["event"] })
+export type HookAnswer =
+  | { deny: string }
+  | { pointer: string }
+  | (HookResult & { event: Signal["event"] /** For the person at the terminal. */; notice?: string })
 
 export interface Look {
   state?: Session["state"]

@@ -1,3 +1,4 @@
+import { existsSync } from "node:fs"
 import { connect } from "node:net"
 import { join } from "node:path"
 import { asText } from "../../core/json.js"
@@ -12,7 +13,7 @@ import { answerCommonly, eventNamed, filesEditedBy, guardMail } from "./shared/h
 import { hookCommandFor, hookEntry, MESSAGING_TOOLS, serverEntry } from "./shared/settings.js"
 import { headroomOf, lastInTranscript } from "./shared/transcript.js"
 import { dig, readJson, shareOf, textOf } from "./shared/values.js"
-import { parentCalled, windowOf } from "./shared/windows.js"
+import { isStartedBy, parentCalled, windowOf } from "./shared/windows.js"
 
 const EVENTS: Record<string, HookSignal["event"]> = {
   SessionStart: "start",
@@ -39,6 +40,8 @@ const MANAGED_SETTINGS = [
 
 const configDir = (env: Environment) => env.CLAUDE_CONFIG_DIR || join(homeOf(env), ".claude")
 const stateFile = (env: Environment) => join(env.CLAUDE_CONFIG_DIR || homeOf(env), ".claude.json")
+const hooksFileIn = (root: string) => join(root, ".claude", "settings.local.json")
+const sessionFile = (env: Environment, pid: number) => join(configDir(env), "sessions", `${pid}.json`)
 
 export const claude: Adapter = {
   name: "claude",
@@ -61,7 +64,7 @@ export const claude: Adapter = {
         json: [serverEntry(["projects", root, "mcpServers", "earshot"], server)],
       },
       {
-        file: join(root, ".claude", "settings.local.json"),
+        file: hooksFileIn(root),
         what: "hooks, and permission for the messaging tools",
         json: [
           ...Object.entries(EVENTS).map(([name, event]) =>
@@ -86,6 +89,8 @@ export const claude: Adapter = {
       },
     ]
   },
+
+  hooksFileIn,
 
   async obstacles({ root, worktree, env }) {
     const obstacles: Obstacle[] = []
@@ -119,9 +124,27 @@ export const claude: Adapter = {
   argumentsForPrompt: (prompt) => [prompt],
   promptsBeforeTools: true,
 
+  // Copilot CLI, Cursor and others run the hooks in its settings, and may have been started from its shell.
+  runsHook(input, env) {
+    const id = textOf(input.session_id)
+    if (isStatusLine(input) || (id && id === env.CLAUDE_CODE_SESSION_ID)) return true
+    // Not every version sets that variable, but each keeps its transcript in projects/FOLDER/ID.jsonl.
+    const [projects, , file] = asText(input.transcript_path ?? "")
+      .split(/[\\/]/)
+      .slice(-3)
+    if (projects === "projects" && file === `${id}.jsonl`) return true
+    return env.CLAUDE_PID && !env.CLAUDE_CODE_SESSION_ID ? undefined : false
+  },
+
+  // Its program isn't always called claude. It sets CLAUDE_PID for its shell, and not for its servers.
+  runsServer(env) {
+    if (isStartedBy("claude") || existsSync(sessionFile(env, process.ppid))) return true
+    if (env.CLAUDE_PID) return Number(env.CLAUDE_PID) === process.ppid
+    return env.CLAUDE_CODE_SESSION_ID || env.CLAUDECODE ? undefined : false
+  },
+
   readHook(input, env) {
-    // Only the status line is told the rate limits. It is the user's, who may pass its input on to us.
-    if (input.hook_event_name === undefined && input.context_window !== undefined) {
+    if (isStatusLine(input)) {
       const context = shareOf(dig(input, "context_window", "used_percentage"), 100)
       const usage = { context, ...headroomOf(input.rate_limits, "used_percentage") }
       return { signal: { event: "attach", nativeId: textOf(input.session_id), windows: [], usage } }
@@ -177,9 +200,14 @@ export const claude: Adapter = {
   },
 
   async look({ process, env }) {
-    const shown = process && readJson(join(configDir(env), "sessions", `${process.pid}.json`))
+    const shown = process && readJson(sessionFile(env, process.pid))
     return { state: STATES[String(dig(shown, "status"))] }
   },
+}
+
+/** Only the status line is told the rate limits. It is the user's, who may pass its input on to us. */
+function isStatusLine(input: Record<string, unknown>): boolean {
+  return input.hook_event_name === undefined && input.context_window !== undefined
 }
 
 function windowFrom(process: ReturnType<typeof processInfo>, env: Environment): Window {

@@ -13,7 +13,7 @@ import { answerCommonly, eventNamed, filesEditedBy, guardMail } from "./shared/h
 import { hookCommandFor, hookEntry, MESSAGING_TOOLS } from "./shared/settings.js"
 import { headroomOf, lastInTranscript } from "./shared/transcript.js"
 import { dig, readJson, shareOf, textOf } from "./shared/values.js"
-import { runProgram } from "./shared/windows.js"
+import { isStartedBy, runProgram } from "./shared/windows.js"
 
 const EVENTS: Record<string, HookSignal["event"]> = {
   SessionStart: "start",
@@ -122,6 +122,11 @@ export const codex: Adapter = {
 
   // In the daemon, a turn would run on after its terminal was closed and its worktree removed.
   argumentsForPrompt: (prompt) => ["--no-daemon", prompt],
+
+  // An editor may bundle it under another name, so only its signs count, and not their absence.
+  runsHook: (input) =>
+    basename(textOf(input.transcript_path) ?? "").startsWith("rollout-") || isStartedBy("codex") || undefined,
+  runsServer: () => isStartedBy("codex") || undefined,
 
   readHook(input, env) {
     const name = asText(input.hook_event_name)

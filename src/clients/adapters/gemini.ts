@@ -10,7 +10,7 @@ import { answerCommonly, eventNamed, filesEditedBy } from "./shared/hooks.js"
 import { hookCommandFor, hookEntry, MESSAGING_TOOLS, serverEntry } from "./shared/settings.js"
 import { lastInTranscript } from "./shared/transcript.js"
 import { dig, shareOf, textOf } from "./shared/values.js"
-import { parentCalled, runProgram, windowOf } from "./shared/windows.js"
+import { isStartedBy, parentCalled, runProgram, windowOf } from "./shared/windows.js"
 
 // Gemini CLI can't be woken from outside. In tmux we type the pointer, and only into a prompt that is idle and empty.
 
@@ -113,6 +113,10 @@ export const gemini: Adapter = {
   },
 
   argumentsForPrompt: (prompt) => ["--prompt-interactive", prompt],
+
+  // It sets this variable anew for each hook.
+  runsHook: (input, env) => (env.GEMINI_SESSION_ID ? env.GEMINI_SESSION_ID === input.session_id : undefined),
+  runsServer: () => isStartedBy("gemini") || undefined,
 
   readHook(input, env) {
     const name = asText(input.hook_event_name)

@@ -1,6 +1,7 @@
 // Written by earshot connect, and removed by earshot disconnect. Edits to it are overwritten.
 import { spawn } from "node:child_process"
 import { readFileSync } from "node:fs"
+import { basename } from "node:path"
 import { setTimeout as delay } from "node:timers/promises"
 
 const COMMAND = ["earshot"]
@@ -25,7 +26,14 @@ function leavesNoRoom({ content }) {
   return Buffer.byteLength(text) > 30_000 || text.split("\n").length > 1000
 }
 
+/** Its forks, such as Kilo, load the same plugins, and may have been started from its shell. */
+function isInOpenCode() {
+  return process.env.OPENCODE_PID === String(process.pid) || /opencode/i.test(basename(process.execPath))
+}
+
 export const Earshot = async ({ client, directory }) => {
+  if (!isInOpenCode()) return {}
+
   /** The conversation on screen, as far as prompts show it. A wake must keep its agent, or Plan would run as Build. */
   let current = null
   let isBusy = false

@@ -13,6 +13,7 @@ test.for([
   const hook = `#!/bin/sh\ncase "$(cat)" in *'"halt"'*lastText*) echo '{"text":"The mail"}';; *) echo '{}';; esac\n`
   writeFileSync(join(path, "earshot"), hook, { mode: 0o755 })
   vi.stubEnv("PATH", path + delimiter + process.env.PATH)
+  vi.stubEnv("OPENCODE_PID", String(process.pid))
   onTestFinished(() => void vi.unstubAllEnvs())
   const messages = async () => ({ data: [{ info: {}, parts: [] }] })
   const { Earshot } = await import("./opencode-plugin.js")
@@ -29,4 +30,11 @@ test.for([
   await type("First")
   await plugin.event({ event: { type: "session.idle", properties: { sessionID: "ses" } } })
   expect([await type("Second"), await type("Third")]).toEqual([["Second", "The mail"], ["Third"]])
+})
+
+test("in a fork of OpenCode that was started from its shell, the plugin does nothing", async () => {
+  vi.stubEnv("OPENCODE_PID", String(process.ppid))
+  onTestFinished(() => void vi.unstubAllEnvs())
+  const { Earshot } = await import("./opencode-plugin.js")
+  expect(await Earshot({ directory: "/shop", client: {} })).toEqual({})
 })

@@ -76,6 +76,10 @@ export const opencode: Adapter = {
 
   argumentsForPrompt: (prompt) => ["--prompt", prompt],
 
+  // Only our plugin calls the hook and adds the server, and it checks which program has loaded it.
+  runsHook: () => true,
+  runsServer: () => true,
+
   readHook(input, env) {
     if (input.event === "subagentTool") return guardMail(input.tool, input.args)
     const signal: HookSignal = {

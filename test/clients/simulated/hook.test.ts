@@ -6,6 +6,8 @@ const SILENT = { status: 0, stdout: "", stderr: "" }
 const USERS_LOG = "~/.local/state/earshot/hooks.log"
 const TEAMS_LOG = ".git/earshot/hooks.log"
 
+const OWN = { CLAUDE_CODE_SESSION_ID: "one" }
+
 const eventOf = (name: string, rest = {}) => JSON.stringify({ hook_event_name: name, session_id: "one", ...rest })
 
 /** A Claude Code window in the middle of a turn. */
@@ -30,7 +32,7 @@ test.for([
   ["input that never ends", ["claude"], undefined, "gave up"],
 ])("with %s a hook is silent, starts no hub, and logs why", async ([, args, input, cause]) => {
   const machine = await newMachine()
-  expect(await machine.attempt(["hook", ...args], { input })).toMatchObject(SILENT)
+  expect(await machine.attempt(["hook", ...args], { env: OWN, input })).toMatchObject(SILENT)
   expect(existsSync(machine.stateFolder)).toBe(false)
   expect(machine.read(USERS_LOG).split("\n")).toEqual([expect.stringContaining(cause), ""])
   expect(machine.read(USERS_LOG)).not.toContain("private")
@@ -39,15 +41,33 @@ test.for([
 test("outside a team a hook is silent, and logs why", async () => {
   const machine = await newMachine()
   const cwd = machine.sandbox.home
-  expect(await machine.attempt(["hook", "claude"], { cwd, input: eventOf("Stop", { cwd }) })).toMatchObject(SILENT)
+  expect(await machine.attempt(["hook", "claude"], { cwd, env: OWN, input: eventOf("Stop", { cwd }) })).toMatchObject(
+    SILENT,
+  )
   expect(machine.read(USERS_LOG)).toContain("there is no team here")
 })
 
 test("with a hub that won't start a hook is silent, and logs why", async () => {
   const machine = await newMachine()
   machine.write("earshot.yaml", "wake: [")
-  expect(await machine.attempt(["hook", "claude"], { input: eventOf("SessionStart") })).toMatchObject(SILENT)
+  expect(await machine.attempt(["hook", "claude"], { env: OWN, input: eventOf("SessionStart") })).toMatchObject(SILENT)
   expect(machine.read(TEAMS_LOG)).toMatch(/not valid YAML|gave up/)
+})
+
+test("Claude Code's hooks do nothing when another program runs them, even from Claude Code's shell", async () => {
+  const { machine, env, stateOf } = await inSession()
+  const { id } = await machine.earshot("send", "claude", "Hello.")
+  const { hooks } = machine.readJson(".claude/settings.local.json")
+  const commands = (name: string) => hooks[name][0].hooks.map(({ command }) => [name, command])
+  const copilot = { COPILOT_CLI: "1", CLAUDE_PROJECT_DIR: machine.repo }
+  for (const variables of [copilot, { ...env, ...OWN, ...copilot }])
+    for (const [name, command] of ["UserPromptSubmit", "PostToolUse"].flatMap(commands)) {
+      const input = eventOf(name, { session_id: "copilots" })
+      expect(await machine.start(["/bin/sh", "-c", command], { env: variables, input }).ended).toMatchObject(SILENT)
+    }
+  expect(await stateOf(id)).toBe("queued")
+  expect((await machine.earshot("status")).members.map(({ name }) => name).sort()).toEqual(["claude", "human"])
+  expect(existsSync(machine.pathOf(TEAMS_LOG))).toBe(false)
 })
 
 test("with a hub that hangs a hook gives up silently, and no mail is lost", async () => {

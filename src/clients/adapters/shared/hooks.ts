@@ -19,7 +19,7 @@ export function answerCommonly(input: Record<string, unknown>, answer: HookAnswe
     return { hookSpecificOutput: { hookEventName, permissionDecision: "deny", permissionDecisionReason: answer.deny } }
   if (answer.isStale) return { decision: "block", reason: "earshot: that mail needs no turn any more." }
   if (answer.event === "stop") return { decision: "block", reason: answer.text }
-  return { hookSpecificOutput: { hookEventName, additionalContext: answer.text } }
+  return { systemMessage: answer.notice, hookSpecificOutput: { hookEventName, additionalContext: answer.text } }
 }
 
 /** For a tool that a subagent is about to run. */

@@ -7,10 +7,19 @@ import type { Window } from "../../signal.schema.js"
 
 // A client's process, and the environment in which it runs.
 
+const SHELLS = ["sh", "bash", "dash", "zsh", "fish"]
+
 /** The client that started this hook or server, with at most a shell or two in between. */
 export function parentCalled(name: string): ProcessInfo | null {
   for (const ancestor of ancestors(3)) if (isProgram(ancestor, name)) return ancestor
   return null
+}
+
+/** Whether this program has started the process itself, and not through another program that its agent ran. */
+export function isStartedBy(name: string): boolean {
+  for (const ancestor of ancestors(3))
+    if (!SHELLS.some((shell) => isProgram(ancestor, shell))) return isProgram(ancestor, name)
+  return false
 }
 
 export function windowOf(
