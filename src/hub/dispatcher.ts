@@ -10,7 +10,7 @@ import type { Gateway, Origin } from "../surfaces/gateway.js"
 import { maySeeFolders, recordAccess } from "../team/access.js"
 import type { Call, Command, Context, Handler, Services } from "../team/context.js"
 import { identify, isSubagent, requireHuman } from "../team/credentials.js"
-import { storeSighting } from "../team/presence.js"
+import { storeHangUp, storeSighting } from "../team/presence.js"
 import { RateLimit } from "../team/rate-limit.js"
 import type { Settings } from "../team/settings.schema.js"
 import type { Teammate } from "../team/teammate.js"
@@ -127,7 +127,7 @@ export class Dispatcher implements Gateway {
 
   private async serve(name: OperationName, written: unknown, origin: Origin, caller: Job["caller"]): Promise<unknown> {
     const { team } = this
-    const { store, clock } = team.parts
+    const { store } = team.parts
     this.refuseIfOver(origin)
     await team.followSettings()
     const operation: Operation = operations[name]
@@ -150,8 +150,15 @@ export class Dispatcher implements Gateway {
       wait.end()
       origin.signal?.removeEventListener("abort", hangUp)
       const hasHungUp = origin.signal?.aborted && wait.member !== null && !job.handler.isUnobtrusive
-      if (hasHungUp && job.speaker) team.sightings.note(job.speaker.id, clock.now(), { hungUp: true })
+      if (hasHungUp && job.speaker) this.noteHangUp(job.speaker.id)
     }
+  }
+
+  private noteHangUp(member: number): void {
+    const { sightings, parts, transactions } = this.team
+    sightings.note(member, parts.clock.now(), { hungUp: true })
+    // Only a later hub needs it stored, and there is no caller left to tell of a failure.
+    transactions.change((change) => storeHangUp(change, member)).catch(() => {})
   }
 
   private async prepare(job: Job): Promise<void> {

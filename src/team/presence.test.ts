@@ -1,6 +1,7 @@
 import { expect, test } from "vitest"
 import { onEachDatabase } from "../../test/support/databases.js"
 import { refusal, startTeam } from "../../test/support/team.js"
+import { openWindow } from "../../test/support/windows.js"
 
 onEachDatabase((dialect) => {
   test("a member is working when it has just acted, and offline when not heard from for three minutes", async () => {
@@ -23,13 +24,34 @@ onEachDatabase((dialect) => {
     expect((await member("tess")).state).toBe("working")
   })
 
-  test("a member whose wait is cut off is offline at once", async () => {
-    const { tess, begin, member } = await startTeam(dialect)
+  test("a member whose wait is cut off is offline at once, and after a restart", async () => {
+    const { tess, begin, member, restart } = await startTeam(dialect)
+    await tess.send("ralph", "Hello")
     const connection = new AbortController()
     const wait = await begin(tess.call("take", { wait: true }, { signal: connection.signal }))
     connection.abort()
     await refusal(wait.result)
     expect((await member("tess")).state).toBe("offline")
+    await restart()
+    expect((await member("tess")).state).toBe("offline")
+  })
+
+  test("members whose windows were closed or killed stay offline across restarts, until they act again", async () => {
+    const team = await startTeam(dialect)
+    const [closed, killed] = [await openWindow(team, { name: "tess" }), await openWindow(team, { name: "ira" })]
+    const states = () => Promise.all(["tess", "ira", "ralph"].map(async (name) => (await team.member(name)).state))
+    for (const window of [closed, killed]) await window.hook("prompt")
+    await team.ralph.send("human", "I have no window.")
+    await closed.hook("end")
+    await killed.kill()
+    for (const _ of ["first", "second"]) {
+      await team.restart({ downFor: "1s" })
+      expect(await states()).toEqual(["offline", "offline", "working"])
+    }
+
+    await team.tess.send("human", "From a script.")
+    await team.restart()
+    expect(await states()).toEqual(["working", "offline", "working"])
   })
 
   test("a member that is blocked on the human's answer is waiting", async () => {

@@ -51,12 +51,12 @@ export class Sightings {
     return { sighting: this.latest.get(member), idleSince: this.idle.get(member) }
   }
 
-  of({ id, seenAt }: Teammate): Sighting | null {
+  of({ id, seenAt, leftAt }: Teammate): Sighting | null {
     let latest = this.latest.get(id)
     for (const { sighting } of this.elsewhere(id)) if (sighting && sighting.at > (latest?.at ?? 0)) latest = sighting
     const at = this.unreported(id) ?? 0
     if (at > (latest?.at ?? 0)) latest = { at, hungUp: false }
-    const stored = seenAt === null ? null : { at: seenAt, hungUp: false }
+    const stored = seenAt === null ? null : { at: seenAt, hungUp: leftAt === seenAt }
     // The hub that saw it last may have died since.
     return latest && latest.at + STORE_SIGHTING_EVERY >= (seenAt ?? 0) ? latest : stored
   }
@@ -66,7 +66,13 @@ export class Sightings {
 export async function storeSighting({ tx, roster }: Context<Transaction>, id: number): Promise<void> {
   const member = roster.get(id)
   const isStale = member.seenAt === null || tx.now - member.seenAt >= STORE_SIGHTING_EVERY
-  if (isStale) await roster.save(tx, { ...member, seenAt: tx.now })
+  if (isStale || member.leftAt !== null) await roster.save(tx, { ...member, seenAt: tx.now, leftAt: null })
+}
+
+/** Keeps a hang-up across a restart, which would otherwise take the last sighting for a sign of work. */
+export async function storeHangUp({ tx, roster, sightings }: Context<Transaction>, id: number): Promise<void> {
+  const { sighting } = sightings.here(id)
+  if (sighting?.hungUp) await roster.save(tx, { ...roster.get(id), seenAt: sighting.at, leftAt: sighting.at })
 }
 
 export interface Presence {

@@ -19,6 +19,8 @@ export interface Teammate {
   readonly paused: boolean
   readonly retired: boolean
   readonly seenAt: number | null
+  /** When it closed its window or hung up. It counts only while it equals `seenAt`. */
+  readonly leftAt: number | null
   readonly report: Report
   /** How many turns mail has started or extended. */
   readonly wakes: number
@@ -84,6 +86,7 @@ export function blankTeammate(id: number, name: string): Teammate {
     paused: false,
     retired: false,
     report: NO_REPORT,
+    leftAt: null,
     wakes: 0,
     cause: null,
     rest: null,
@@ -117,6 +120,7 @@ export async function loadTeammates(tx: ReadTransaction): Promise<Teammate[]> {
     paused: row.paused === 1,
     retired: row.retired === 1,
     seenAt: row.seen_at,
+    leftAt: row.left_at ?? null,
     wakes: row.wakes,
     cause: JSON.parse(row.cause ?? "null"),
     rest: JSON.parse(row.rest ?? "null"),
@@ -147,6 +151,7 @@ function rowOf(member: Teammate): MemberRow {
     paused: asColumn(member.paused),
     retired: asColumn(member.retired),
     seen_at: member.seenAt,
+    left_at: member.leftAt,
     wakes: member.wakes,
     cause: member.cause && JSON.stringify(member.cause),
     report: JSON.stringify(member.report),

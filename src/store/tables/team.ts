@@ -13,6 +13,7 @@ export interface MemberRow {
   paused: Flag
   retired: Flag
   seen_at: number | null
+  left_at?: number | null
   report: string | null
   wakes: number
   cause: string | null

@@ -1,5 +1,5 @@
 import type { Dialect } from "../../database.js"
 
 export function clients(_dialect: Dialect): string {
-  return ""
+  return "alter table members add column left_at bigint;"
 }
