@@ -7,6 +7,7 @@ import { locateFolder } from "../sdk/joined-folder.js"
 import type { TeamLocation } from "../team/location.js"
 import type { Adapter, Environment, HookAnswer, HookSignal } from "./adapter.js"
 import { type HookLine, hookLineFrom } from "./hook-line.js"
+import { followMove } from "./setup/moves.js"
 import type { Signal } from "./signal.schema.js"
 import { TOOLS_PENDING, waitForTools } from "./tools-pending.js"
 import { messageInPrompt } from "./wording.js"
@@ -58,12 +59,13 @@ export async function runHook(run: HookRun, cwd: string, location: TeamLocation)
   const signal = signalOf(adapter, "listen" in request ? request.listen : request.signal, cwd, env)
   if (signal.event === "prompt") signal.carries = messageInPrompt(input.prompt)
 
+  const notice = await followMove(adapter, signal.event, location, env)
   const result = await hub.tell(signal)
   if (!result?.member) return
   if ("listen" in request) return listen(run, hub, signal, request.isFallback)
   if (signal.event === "beforeEdit") return result.text ? run.answer({ deny: result.text }) : undefined
 
-  if (result.text || result.isStale) await run.answer({ ...result, event: signal.event })
+  if (result.text || result.isStale) await run.answer({ ...result, event: signal.event, notice })
   if (result.ids.length > 0) await hub.confirm(result.member, result.ids)
   if (signal.event === "start" && env[TOOLS_PENDING]) {
     run.onListening()

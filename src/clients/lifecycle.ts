@@ -4,8 +4,9 @@ import type { Change } from "../team/context.js"
 import { memberIdle } from "../team/events.schema.js"
 import { placeOf } from "../team/location.js"
 import { enrol } from "../team/membership.js"
+import { storeHangUp } from "../team/presence.js"
 import { recordReport } from "../team/report.js"
-import { isAlive, latestClosedSessionOf, type Session, THIS_MACHINE, type Turn } from "../team/sessions.js"
+import { isAlive, type Session, THIS_MACHINE, type Turn } from "../team/sessions.js"
 import { NO_REPORT, type Teammate } from "../team/teammate.js"
 import type { OpenWindow } from "./adapter.js"
 import { ADAPTERS } from "./adapters.js"
@@ -36,7 +37,7 @@ export async function sessionFor(change: Change, signal: Signal, root: string): 
   const found = known ?? (window?.process ? sessions.find({ client, pid: window.process.pid }) : undefined)
   if (found?.hasHadTurn || (!found && !window)) return found ?? null
 
-  const former = nativeId === undefined ? undefined : await latestClosedSessionOf(tx, client, nativeId)
+  const former = nativeId === undefined ? undefined : await sessions.latestClosed(tx, client, nativeId)
   if (found) return former ? withFormerName(change, found, former) : found
   // Retiring an agent must outlast its next tool call.
   const isRetired =
@@ -166,8 +167,8 @@ export async function closeSession(change: Change, session: Session, why: "ended
   const lastSeen = why === "ended" ? tx.now : Math.max(session.seenAt, sightings.of(member)?.at ?? 0)
   await sessions.change(tx, await forgetWake(change, session), { closed: true, turn: NEW_TURN, env: {} })
   await recordReport(change, member.id, NO_REPORT)
-  await roster.save(tx, { ...roster.get(member.id), seenAt: lastSeen })
   sightings.note(member.id, lastSeen, { hungUp: true })
+  await storeHangUp(change, member.id)
   tx.emit(sessionClosed, { actor: member }, { client: session.client, why })
   tx.hinted.add(member.id)
 }

@@ -1,9 +1,11 @@
+import { existsSync } from "node:fs"
 import { basename } from "node:path"
 import { bareName, NAME_PATTERN } from "../core/names.js"
 import type { ClientName } from "../team/client-names.schema.js"
 import type { Change } from "../team/context.js"
 import { enrol, newTeammate } from "../team/membership.js"
-import { addSeat, seatsOf } from "../team/seats.js"
+import { addSeat, moveSeat, type Seat, seatsOf } from "../team/seats.js"
+import { fromStoredPath } from "../team/stored-paths.js"
 import type { Teammate } from "../team/teammate.js"
 import { seatAdded } from "./events.schema.js"
 
@@ -19,17 +21,31 @@ export interface Desk {
 /** The member of a seat, which is made if it is new. */
 export async function seatedMember(change: Change, desk: Desk, slot: number): Promise<Teammate> {
   const { tx, roster } = change
-  const { client, worktree } = desk
+  const { client, root, worktree } = desk
   const seats = await seatsOf(tx)
-  const seat = seats.find((one) => one.client === client && one.worktree === worktree && one.slot === slot)
+  const inSlot = seats.filter((one) => one.client === client && one.slot === slot)
+  const seat = inSlot.find((one) => fromStoredPath(root, one.worktree) === worktree)
   if (seat) return roster.get(seat.member)
+
+  const moved = inSlot.find((one) => hasMovedTo(change, one, desk))
+  if (moved) {
+    await moveSeat({ tx, root }, moved, worktree)
+    return roster.get(moved.member)
+  }
 
   // A member of that name, as from the settings, is meant for this seat, unless it has one or is somebody else's now.
   const isFree = (member: Teammate) => !seats.some((one) => one.member === member.id) && !change.sessions.of(member.id)
   const member = await firstAvailable(change, stemOf(desk), slot, isFree)
-  await addSeat(tx, { client, worktree, slot, member: member.id, connected: 1 })
+  await addSeat({ tx, root }, { client, worktree, slot, member: member.id, connected: 1 })
   tx.emit(seatAdded, {}, { client, member: member.name })
   return member
+}
+
+/** A folder outside the team's is stored by its full path. If that is gone, its name or its member's shows the move. */
+function hasMovedTo({ roster }: Change, seat: Seat, desk: Desk): boolean {
+  const folder = fromStoredPath(desk.root, seat.worktree)
+  const member = roster.find(numbered(stemOf(desk), seat.slot))
+  return (member?.id === seat.member || basename(folder) === basename(desk.worktree)) && !existsSync(folder)
 }
 
 export async function firstFreeSeat(change: Change, desk: Desk): Promise<Teammate> {
@@ -57,11 +73,15 @@ async function firstAvailable(
   isFree: (member: Teammate) => boolean,
 ): Promise<Teammate> {
   for (let number = from; ; number++) {
-    const name = number === 1 ? stem : `${[...stem].slice(0, 58).join("")}-${number}`
+    const name = numbered(stem, number)
     const member = change.roster.find(name)
     if (member && !member.human && isFree(member)) return member
     if (!change.roster.holderOf(name)) return enrol(change, newTeammate(change, name, false))
   }
+}
+
+function numbered(stem: string, number: number): string {
+  return number === 1 ? stem : `${[...stem].slice(0, 58).join("")}-${number}`
 }
 
 /** `claude` in the main worktree. In `shop-payments`, beside `shop`, it is `claude-payments`. */

@@ -163,7 +163,7 @@ export class TeamRuntime {
       instructionsFor,
       characters,
       roster: await rosterOf(tx),
-      sessions: await sessionsOf(tx),
+      sessions: await sessionsOf(tx, this.root),
       settings: settings ?? (await this.source.asOf(tx)),
       sightings: this.sightings,
       waits: this.waits,

@@ -2,9 +2,16 @@ import { query } from "../store/query.js"
 import type { SeatRow } from "../store/tables/team.js"
 import { asColumn, type Flag } from "../store/tables.js"
 import type { ReadTransaction, Transaction } from "../store/transaction.js"
+import { fromStoredPath, toStoredPath } from "./stored-paths.js"
 
-/** The member that a client's first, second or later window in a worktree speaks as. */
+/** The member that a client's first, second or later window in a worktree speaks as. `worktree` is a stored path. */
 export type Seat = SeatRow
+
+/** A transaction, and the team's folder, to which the seats' paths are relative. */
+interface InTeam {
+  tx: Transaction
+  root: string | null
+}
 
 const selectAll = query(({ db, team }) =>
   db
@@ -23,10 +30,28 @@ export function seatsOf(tx: ReadTransaction): Promise<readonly Seat[]> {
   return tx.remembered(loadSeats)
 }
 
-export async function addSeat(tx: Transaction, seat: Seat): Promise<void> {
+export async function addSeat({ tx, root }: InTeam, seat: Seat): Promise<void> {
   const seats = await tx.remembered(loadSeats)
-  await tx.insert("seats", [seat])
-  seats.push(seat)
+  const stored = { ...seat, worktree: toStoredPath(root, seat.worktree) }
+  await tx.insert("seats", [stored])
+  seats.push(stored)
+}
+
+const updateWorktree = query(({ db, team }, p: Seat & { movedTo: string }) =>
+  db
+    .updateTable("seats")
+    .set({ worktree: p.movedTo })
+    .where("team", "=", team)
+    .where("client", "=", p.client)
+    .where("worktree", "=", p.worktree)
+    .where("slot", "=", p.slot),
+)
+
+/** `seat` is one of `seatsOf`. */
+export async function moveSeat({ tx, root }: InTeam, seat: Seat, worktree: string): Promise<void> {
+  const movedTo = toStoredPath(root, worktree)
+  await tx.run(updateWorktree, { ...seat, movedTo })
+  seat.worktree = movedTo
 }
 
 const updateConnected = query(({ db, team }, p: { client: string; connected: Flag }) =>
@@ -43,8 +68,9 @@ const removeOfWorktree = query(({ db, team }, p: { worktree: string }) =>
   db.deleteFrom("seats").where("team", "=", team).where("worktree", "=", p.worktree),
 )
 
-export async function removeSeatsIn(tx: Transaction, worktree: string): Promise<void> {
+export async function removeSeatsIn({ tx, root }: InTeam, worktree: string): Promise<void> {
   const seats = await tx.remembered(loadSeats)
-  await tx.run(removeOfWorktree, { worktree })
-  seats.splice(0, seats.length, ...seats.filter((seat) => seat.worktree !== worktree))
+  const isInIt = (seat: Seat) => fromStoredPath(root, seat.worktree) === fromStoredPath(root, worktree)
+  for (const seat of seats.filter(isInIt)) await tx.run(removeOfWorktree, { worktree: seat.worktree })
+  seats.splice(0, seats.length, ...seats.filter((seat) => !isInIt(seat)))
 }

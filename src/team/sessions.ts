@@ -8,6 +8,7 @@ import type { ReadTransaction, Transaction } from "../store/transaction.js"
 import type { ClientName } from "./client-names.schema.js"
 import { memberStirred } from "./events.schema.js"
 import type { SessionClue } from "./session.schema.js"
+import { fromStoredPath, toStoredPath } from "./stored-paths.js"
 
 /** One window of a coding client, which holds one member's name for as long as it is open. */
 export interface Session {
@@ -122,8 +123,11 @@ const removeOld = query(({ db, team }, p: { before: number }) =>
 export class Sessions {
   private readonly byMember: Map<number, Session>
 
-  constructor(open: Session[]) {
-    this.byMember = new Map(open.map((session) => [session.member, session]))
+  constructor(
+    open: SessionRow[],
+    private readonly root: string | null,
+  ) {
+    this.byMember = new Map(open.map((row) => [row.member, sessionOf(row, root)]))
   }
 
   get all(): Session[] {
@@ -142,16 +146,22 @@ export class Sessions {
     return inProcess ?? sameId.find((session) => pid === undefined || !session.process)
   }
 
+  /** The last session in which this conversation was open before. */
+  async latestClosed(tx: ReadTransaction, client: ClientName, nativeId: string): Promise<Session | undefined> {
+    const row = await tx.first(selectLatest, { client, nativeId })
+    return row && sessionOf(row, this.root)
+  }
+
   async add(tx: Transaction, session: Session): Promise<Session> {
     await tx.run(removeOld, { before: tx.now - REMEMBER_FOR })
-    await tx.insert("sessions", [rowOf(session)])
+    await tx.insert("sessions", [rowOf(session, this.root)])
     this.byMember.set(session.member, session)
     return session
   }
 
   async change(tx: Transaction, session: Session, changes: Partial<Session>): Promise<Session> {
     const changed = { ...session, ...changes }
-    await tx.run(update, rowOf(changed))
+    await tx.run(update, rowOf(changed, this.root))
     if (changed.closed || changed.state !== session.state) tx.cue(memberStirred, { memberId: session.member })
     if (changed.closed) this.byMember.delete(changed.member)
     else this.byMember.set(changed.member, changed)
@@ -159,29 +169,40 @@ export class Sessions {
   }
 }
 
-export function sessionsOf(tx: ReadTransaction): Promise<Sessions> {
-  return tx.remembered(loadSessions)
+/** One for each team's folder, because what a transaction remembers is looked up by the function that loaded it. */
+const loaders = new Map<string | null, (tx: ReadTransaction) => Promise<Sessions>>()
+
+export function sessionsOf(tx: ReadTransaction, root: string | null): Promise<Sessions> {
+  const load = loaders.get(root) ?? (async (reading) => new Sessions(await reading.all(selectOpen), root))
+  loaders.set(root, load)
+  return tx.remembered(load)
 }
 
-async function loadSessions(tx: ReadTransaction): Promise<Sessions> {
-  return new Sessions((await tx.all(selectOpen)).map(sessionOf))
+/** A window on another machine has no folders here. */
+function withPaths(session: Session, convert: (path: string) => string): Session {
+  return session.remote ? session : { ...session, worktree: convert(session.worktree), cwd: convert(session.cwd) }
 }
 
-/** The last session in which this conversation was open before. */
-export async function latestClosedSessionOf(
-  tx: ReadTransaction,
-  client: ClientName,
-  nativeId: string,
-): Promise<Session | undefined> {
-  const row = await tx.first(selectLatest, { client, nativeId })
-  return row && sessionOf(row)
+function sessionOf(
+  { id, member, client, native_id, closed, seen_at, details }: SessionRow,
+  root: string | null,
+): Session {
+  const stored = {
+    ...JSON.parse(details),
+    id,
+    member,
+    client,
+    nativeId: native_id,
+    closed: closed === 1,
+    seenAt: seen_at,
+  }
+  return withPaths(stored, (path) => fromStoredPath(root, path))
 }
 
-function sessionOf({ id, member, client, native_id, closed, seen_at, details }: SessionRow): Session {
-  return { ...JSON.parse(details), id, member, client, nativeId: native_id, closed: closed === 1, seenAt: seen_at }
-}
-
-function rowOf({ id, member, client, nativeId, closed, seenAt, ...details }: Session): SessionRow {
+function rowOf(session: Session, root: string | null): SessionRow {
+  const { id, member, client, nativeId, closed, seenAt, ...details } = withPaths(session, (path) =>
+    toStoredPath(root, path),
+  )
   return {
     id,
     member,

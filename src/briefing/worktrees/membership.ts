@@ -47,10 +47,10 @@ export async function enlist(call: Command, intent: Intent, { role, prompt, clie
   await refuseNameInUse(call, name)
   const member = await enrol(call, { ...(await newAgent(call, name)), role }, speaker)
 
-  await removeSeatsIn(tx, path)
+  await removeSeatsIn(call, path)
   for (const client of clients) {
     await setConnected(tx, client, true)
-    await addSeat(tx, { client, worktree: path, slot: 1, member: member.id, connected: 1 })
+    await addSeat(call, { client, worktree: path, slot: 1, member: member.id, connected: 1 })
     tx.emit(seatAdded, {}, { client, member: member.name })
   }
   tx.emit(worktreeCreated, { actor: speaker }, { worktree: name, program: program && (program.client ?? "command") })
@@ -96,7 +96,7 @@ export async function dismiss(
     .map(({ member }) => roster.get(member))
     .filter(({ id, declared, human, retired }) => id !== made.member && !declared && !human && !retired)
   for (const member of [roster.get(made.member), ...others]) await retire(call, member)
-  await removeSeatsIn(tx, made.path)
+  await removeSeatsIn(call, made.path)
   await forgetWorktree(tx, made.name)
   tx.emit(worktreeRemoved, { actor: speaker }, { worktree: made.name, ...outcome })
   return others.map(({ name }) => name)

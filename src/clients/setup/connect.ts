@@ -52,6 +52,7 @@ export async function connectClients(request: Request, hub: Caller): Promise<Out
   }
   return forEach(wanted, async (installation, outcome) => {
     const { adapter, sites } = installation
+    if (!request.dryRun) installation.removeFormerEntries()
     const plans = installation.planConnect()
     if (!request.dryRun) {
       outcome.members = await membersFor(installation, request, hub)
@@ -87,6 +88,7 @@ async function membersFor({ adapter, sites }: Installation, { location }: Reques
 export function disconnectClients(request: Request, hub: Caller): Promise<Outcome[]> {
   const wanted = installationsFor(request).filter((one) => request.client !== undefined || one.isConnected)
   return forEach(wanted, async (installation, outcome) => {
+    if (!request.dryRun) installation.removeFormerEntries()
     const plans = installation.planDisconnect()
     if (!request.dryRun) installation.disconnect(plans)
     outcome.changes = changesIn(plans)

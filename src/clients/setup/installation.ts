@@ -1,15 +1,15 @@
 import { spawnSync } from "node:child_process"
-import { mkdirSync, rmSync } from "node:fs"
+import { existsSync, mkdirSync, rmSync } from "node:fs"
 import { join, relative, sep } from "node:path"
 import { packagePath } from "../../core/package.js"
 import { findOnPath } from "../../core/user-places.js"
 import { findRepository, realPathOf, type TeamLocation, worktreesOf } from "../../team/location.js"
 import type { Adapter, Environment, Site } from "../adapter.js"
-import { readJson } from "../adapters/shared/values.js"
 import { shortcutFor } from "../all-clear-marks.js"
 import { readIfThere, replaceFile } from "./disk.js"
 import type { SettingsEdit } from "./edit.js"
-import { carryOut, isChange, type Memo, type Plan, planConnect, planDisconnect } from "./settings-files.js"
+import { formerRootOf, type Memos, movedMemos, readRecord, recordPathOf } from "./record.js"
+import { carryOut, isChange, type Plan, planConnect, planDisconnect } from "./settings-files.js"
 
 /** One client's settings for one team, across its worktrees. */
 export class Installation {
@@ -26,7 +26,7 @@ export class Installation {
     const shortcut = shortcutFor(location.dir, adapter.name)
     const { root } = location
     this.sites = worktreesOf(root).map((worktree) => ({ root, worktree, env, command, shortcut }))
-    this.record = join(location.dir, `connected-${adapter.name}.json`)
+    this.record = recordPathOf(location, adapter.name)
   }
 
   get isInstalled(): boolean {
@@ -79,6 +79,17 @@ export class Installation {
     rmSync(this.record, { force: true })
   }
 
+  /** After a move, takes out what the user's own settings hold for a folder that is no more. */
+  removeFormerEntries(): void {
+    const [root, [main]] = [this.formerRoot(), this.sites]
+    if (root === undefined || !main || existsSync(root)) return
+    const memos = this.memos()
+    const outside = this.adapter
+      .edits({ ...main, root, worktree: root })
+      .filter(({ file }) => !file.startsWith(root + sep))
+    carryOutAll(outside.map((edit) => planDisconnect(edit, this.adapter.name, memos[edit.file], () => null)))
+  }
+
   /** Such a file would carry this machine's paths into a commit. */
   isTracked(file: string): boolean {
     const cwd = this.worktreeOf(file)
@@ -113,8 +124,17 @@ export class Installation {
     return [...edits, { file: join(commonDir, "info", "exclude"), what: "keeps these out of commits", lines }]
   }
 
-  private memos(): Record<string, Memo | undefined> {
-    return (readJson(this.record) ?? {}) as Record<string, Memo>
+  private memos(): Memos {
+    const [memos, former] = [readRecord(this.location, this.adapter.name), this.formerRoot()]
+    return former === undefined ? memos : movedMemos(memos, former, this.location.root)
+  }
+
+  private formerRoot(): string | undefined {
+    const { root } = this.location
+    const [main] = this.sites
+    const inside = main && this.adapter.edits(main).find(({ file }) => file.startsWith(root + sep))
+    const former = inside && formerRootOf(readRecord(this.location, this.adapter.name), root, inside.file)
+    return this.sites.some(({ worktree }) => worktree === former) ? undefined : former
   }
 }
 
