@@ -8,6 +8,7 @@ import {
 import { StdioServerTransport, serveStdio } from "@modelcontextprotocol/server/stdio"
 import { adapterNamed } from "../../clients/adapters.js"
 import { Attachment } from "../../clients/attach.js"
+import { isClientsServer } from "../../clients/launcher.js"
 import { RemoteAttachment } from "../../clients/remote/attach.js"
 import { noteToolsListed } from "../../clients/tools-pending.js"
 import { isRecord } from "../../core/json.js"
@@ -46,7 +47,9 @@ export function serveMcp({ as, client }: { as: string | undefined; client: strin
   const transport = new ConfirmingTransport()
   const confirmWhenWritten: McpHost["confirmWhenWritten"] = (request, holding) =>
     void transport.unwritten.set(request, holding)
-  const speaker = client === undefined ? namedSpeaker(as) : sessionSpeaker(client)
+  // Another program that has read a client's settings must not get that client's name and mail. It joins under its own.
+  const isConnected = client !== undefined && isClientsServer(adapterNamed(client), process.env)
+  const speaker = isConnected ? sessionSpeaker(client) : namedSpeaker(client === undefined ? as : undefined)
   serveStdio(async () => mcpServer({ ...(await speaker), confirmWhenWritten }), { transport })
 }
 
