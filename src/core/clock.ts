@@ -1,8 +1,12 @@
+import { uptime as secondsUp } from "node:os"
+
 export interface Clock {
   /** Milliseconds since 1970. */
   now(): number
   /** Milliseconds since some start. Setting the clock doesn't change it, and it may stand still during a sleep. */
   elapsed(): number
+  /** Like `elapsed`, but it counts sleep, and may be a second off. */
+  uptime(): number
   /**
    * Runs `task` once the time has come or, if the clock is set back meanwhile, when it would have. Returns a function
    * that cancels it.
@@ -18,6 +22,7 @@ const LONGEST_NAP = 15_000
 const CLOCKS_MAY_DIFFER = 100
 
 const elapsed = () => performance.now()
+const uptime = () => secondsUp() * 1000
 
 function alarmBy(now: () => number, time: number, task: () => void | Promise<void>): () => void {
   const latest = elapsed() + time - now() + CLOCKS_MAY_DIFFER
@@ -34,6 +39,7 @@ function alarmBy(now: () => number, time: number, task: () => void | Promise<voi
 export const systemClock: Clock = {
   now: () => Date.now(),
   elapsed,
+  uptime,
   at: (time, task) => alarmBy(() => Date.now(), time, task),
 }
 
@@ -43,6 +49,7 @@ export function followingClock(): Clock {
   return {
     now: () => Date.now() + ahead,
     elapsed,
+    uptime,
     at: (time, task) => alarmBy(() => Date.now() + ahead, time, task),
     set(time) {
       ahead = time - Date.now()

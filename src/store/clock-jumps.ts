@@ -2,9 +2,9 @@ import { DAY, MINUTE, SECOND } from "../core/duration.js"
 import type { TeamRow } from "./tables.js"
 import type { ReadTransaction } from "./transaction.js"
 
-// A clock that goes forward can't be told from a machine that slept, so it counts as time that has passed. A clock that
-// goes back was set, and stored times move with it, so that everything keeps the time that it had left. The team's row
-// remembers the last jump, because the next one often undoes it.
+// A clock that jumps ahead may be right, as after a hub was down or a virtual machine was suspended, so that counts as
+// time that has passed. When a clock goes back, stored times move with it, so that everything keeps the time that it had
+// left. The team's row remembers the last jump, because the next one often undoes it.
 
 const SMALLEST_JUMP_BACK = SECOND
 const SMALLEST_JUMP_AHEAD = MINUTE
@@ -23,17 +23,19 @@ export function hasClockGoneBack({ alive_at }: TeamRow, now: number): boolean {
   return now < alive_at - SMALLEST_JUMP_BACK
 }
 
-/** Notes in `team` what the clock did since the last commit. `elapsed` is the time known to have really passed. */
-export function noteClockJump(team: TeamRow, now: number, elapsed: number): ClockJump | null {
+/** Notes in `team` what the clock did since the last commit. `elapsed` gives the time known to have really passed. */
+export function noteClockJump(team: TeamRow, now: number, elapsed: () => number): ClockJump | null {
   const { alive_at, clock_jump: last, clock_jump_at: lastAt } = team
-  const drift = Math.round(now - alive_at - elapsed)
+  const isBack = hasClockGoneBack(team, now)
+  if (alive_at === 0 || (!isBack && now - alive_at < SMALLEST_JUMP_AHEAD)) return null
+  const drift = Math.round(now - alive_at - elapsed())
   const remember = (jump: number) => Object.assign(team, { clock_jump: jump, clock_jump_at: now })
-  if (hasClockGoneBack(team, now)) {
+  if (isBack) {
     const isReturn = last >= -drift * NEARLY_ALL
     remember(isReturn ? Math.max(0, last + drift) : Math.min(0, last) + drift)
     return { by: drift, isReturn }
   }
-  if (alive_at === 0 || drift < SMALLEST_JUMP_AHEAD) return null
+  if (drift < SMALLEST_JUMP_AHEAD) return null
   if (drift >= -last * NEARLY_ALL && drift <= -last * 2) {
     remember(0)
     return { by: -last, isReturn: false }

@@ -24,6 +24,7 @@ export class Scheduler {
     private readonly log: Log,
     private readonly fire: (tx: Transaction, timer: TimerRow) => Promise<void>,
   ) {
+    store.catchUp = () => this.fireDue()
     store.onCommit(({ nextAlarm, hasWorkAhead }) => {
       this.hasWorkAhead = hasWorkAhead
       this.setAlarm(nextAlarm)
@@ -48,6 +49,7 @@ export class Scheduler {
   stop(): void {
     this.setAlarm(null)
     this.isStopped = true
+    this.store.catchUp = null
   }
 
   private async fireOne(tx: Transaction, timer: TimerRow): Promise<void> {

@@ -2,7 +2,7 @@ import type { Clock } from "../core/clock.js"
 import { SECOND } from "../core/duration.js"
 import { codeOf } from "../core/errors.js"
 import { type ClockJump, hasClockGoneBack, noteClockJump } from "./clock-jumps.js"
-import { type Database, isDatabaseFault, SPOILED } from "./database.js"
+import { type Connection, type Database, isDatabaseFault, SPOILED } from "./database.js"
 import { exportTeam } from "./export.js"
 import { Memory, withTablesChanged } from "./memory.js"
 import { spoiledByAnyFailure } from "./spoiling.js"
@@ -45,6 +45,8 @@ export class Store {
   hintEarly: (members: ReadonlySet<number>) => boolean = () => false
   /** Moves the times that are stored outside timers, before the transaction does anything else. */
   onClockJump: (tx: Transaction, jump: ClockJump) => Promise<void> = async () => {}
+  /** Makes a write, which follows a clock that was set back, so that a read doesn't show the times from before. */
+  catchUp: (() => Promise<void>) | null = null
   private readonly waiting: Job[] = []
   private readonly listeners: ((commit: Commit) => void)[] = []
   private readonly lastSteps: ((tx: Transaction) => Promise<void>)[] = []
@@ -54,10 +56,9 @@ export class Store {
   private latest: (Alarm & { revision: number }) | null = null
   private draining: Promise<void> | null = null
   private known: { revision: number; timers: EarliestTimers } | null = null
-  /** When this hub learned of the latest revision, by the clock that can't be set. */
-  private lastCommit = { revision: -1, elapsed: 0 }
+  /** When this hub learned of the latest revision, by the machine's uptime. */
+  private lastCommit = { revision: -1, uptime: 0 }
   private hasRun = false
-  private isClosed = false
 
   constructor(
     private readonly database: Database,
@@ -69,15 +70,22 @@ export class Store {
     return this.database.isShared
   }
 
-  read<Result>(work: (tx: ReadTransaction) => Promise<Result>): Promise<Result> {
+  async read<Result>(work: (tx: ReadTransaction) => Promise<Result>): Promise<Result> {
     const { clock } = this
-    return this.database.read(async (connection) => {
-      const team = await readTeamRow(connection, this.team, { clock })
-      const now = clock.now()
-      // Any write puts the stored times right. If this one fails, the next read tries again.
-      if (hasClockGoneBack(team, now) && this.hasRun && !this.isClosed) this.write(async () => {}).catch(() => {})
-      return work(new ReadTransaction(connection, team, now, this.readersMemory))
+    const open = async (connection: Connection) =>
+      new ReadTransaction(
+        connection,
+        await readTeamRow(connection, this.team, { clock }),
+        clock.now(),
+        this.readersMemory,
+      )
+    const outcome = await this.database.read(async (connection) => {
+      const tx = await open(connection)
+      return this.catchUp && hasClockGoneBack(tx.team, tx.now) ? null : { result: await work(tx) }
     })
+    if (outcome) return outcome.result
+    await this.catchUp?.()
+    return this.database.read(async (connection) => work(await open(connection)))
   }
 
   /**
@@ -118,7 +126,6 @@ export class Store {
     const noteAlive = async (tx: Transaction) => {
       if (tx.team.expected_by !== null) tx.team.expected_by = tx.now
     }
-    this.isClosed = true
     await this.write(noteAlive).catch(() => {})
     while (this.draining) await this.draining
   }
@@ -200,7 +207,7 @@ export class Store {
     const { revision, nextAlarm, hasWorkAhead } = commit
     if (commit.isOwn || !this.latest || revision >= this.latest.revision)
       this.latest = { revision, nextAlarm, hasWorkAhead }
-    if (revision > this.lastCommit.revision) this.lastCommit = { revision, elapsed: this.clock.elapsed() }
+    if (revision > this.lastCommit.revision) this.lastCommit = { revision, uptime: this.clock.uptime() }
     const told = { ...commit, ...this.latest, revision }
     for (const listener of this.listeners) listener(told)
   }
@@ -214,8 +221,8 @@ export class Store {
   }
 
   private async followClock(tx: Transaction): Promise<void> {
-    const { revision, elapsed } = this.lastCommit
-    const sinceCommit = revision === tx.team.revision ? Math.max(0, this.clock.elapsed() - elapsed) : 0
+    const { revision, uptime } = this.lastCommit
+    const sinceCommit = () => (revision === tx.team.revision ? Math.max(0, this.clock.uptime() - uptime) : 0)
     const jump = noteClockJump(tx.team, tx.now, sinceCommit)
     if (!jump) return
     await moveTimers(tx, jump)

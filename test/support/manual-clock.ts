@@ -4,6 +4,7 @@ import { parseDuration } from "../../src/core/duration.js"
 export class ManualClock implements Clock {
   private readonly tasks = new Set<{ time: number; latest: number; run: () => unknown }>()
   private awake = 0
+  private asleep = 0
 
   constructor(private time = Date.parse("2030-01-07T09:00:00Z")) {}
 
@@ -13,6 +14,10 @@ export class ManualClock implements Clock {
 
   elapsed() {
     return this.awake
+  }
+
+  uptime() {
+    return this.awake + this.asleep
   }
 
   at(time: number, run: () => unknown) {
@@ -36,8 +41,13 @@ export class ManualClock implements Clock {
     this.pass(end - this.awake)
   }
 
-  /** Time passes with the machine asleep, or the clock is set ahead: nothing runs until it wakes. */
+  /** Time passes with the machine asleep: nothing runs until it wakes. */
   async sleep(by: string | number) {
+    this.asleep += parseDuration(by)
+    await this.setAhead(by)
+  }
+
+  async setAhead(by: string | number) {
     this.time += parseDuration(by)
     await this.advance(0)
   }
