@@ -2,6 +2,7 @@ import { SECOND } from "../core/duration.js"
 import { uniqueKey } from "../core/ids.js"
 import type { Message } from "../mail/message.schema.js"
 import type { Caller, Input, Output } from "./operations.schema.js"
+import { withAdvice } from "./repeat-advice.js"
 
 /** Messages that this process has taken. Their leases are renewed until each is confirmed or given back. */
 export class Holding {
@@ -74,6 +75,8 @@ export async function askAndTake(
   onSent?.(receipt)
   const reader = uniqueKey()
   const wait = timeout === undefined || Math.max(1, timeout)
-  const answer = await caller.call("answer", { id: receipt.id, wait, reader }, { signal })
+  const answer = await caller.call("answer", { id: receipt.id, wait, reader }, { signal }).catch((cause: unknown) => {
+    throw withAdvice(cause, `Request ${receipt.id} was sent, so don't ask again: its answer will come to your inbox.`)
+  })
   return { answer, holding: new Holding(caller, reader, [answer], 3 * SECOND) }
 }

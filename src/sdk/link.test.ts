@@ -1,5 +1,6 @@
 import { afterEach, beforeEach, expect, test, vi } from "vitest"
 import { Calls } from "./calls.js"
+import { askAndTake } from "./holding.js"
 import { remoteHub } from "./hub-finder.js"
 import { Link } from "./link.js"
 
@@ -45,7 +46,7 @@ function clientOf(hubs: Record<string, keyof typeof STATES>) {
     calls.call(name, input).then(end, end)
     return call
   }
-  return { hubs, start, probes, outages }
+  return { hubs, calls, start, probes, outages }
 }
 
 const pass = (seconds) => vi.advanceTimersByTimeAsync(seconds * 1000)
@@ -122,4 +123,12 @@ test("a coding client's listener outlasts a frozen hub", async () => {
   hubs.a = "well"
   await pass(1)
   expect(listener.outcome).toBe("done")
+})
+
+test("an ask whose hub freezes after the send says that the request stands", async () => {
+  const { hubs, calls } = clientOf({ a: "well" })
+  const onSent = () => Object.assign(hubs, { a: "frozen" })
+  const failure = askAndTake(calls, { to: "tess" }, { onSent }).catch((cause) => cause)
+  await pass(12)
+  expect((await failure).hint).toContain("was sent, so don't ask again")
 })

@@ -16,9 +16,15 @@ export function withRepeatAdvice(
   via: Via,
 ): unknown {
   const created = CREATED[name]
-  if (!created || !(cause instanceof EarshotError) || !OUTCOME_UNKNOWN.has(cause.code)) return cause
+  if (!created) return cause
   const hasOwnKey = Object.entries(input).some(([field, value]) => /^key$/i.test(field) && value != null)
   const option = via === "terminal" || via === "script" ? `--key ${key}` : `key: ${quoted(key)}`
   const advice = `The ${created} may have been stored. Repeat it with ${hasOwnKey ? "the same key" : option}, and it is stored only once.`
+  return withAdvice(cause, advice)
+}
+
+/** Leaves a failure as it is unless the hub or its database was out of reach. */
+export function withAdvice(cause: unknown, advice: string): unknown {
+  if (!(cause instanceof EarshotError) || !OUTCOME_UNKNOWN.has(cause.code)) return cause
   return new EarshotError(cause.code, cause.message, cause.hint ? `${cause.hint} ${advice}` : advice)
 }
