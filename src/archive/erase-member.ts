@@ -1,62 +1,65 @@
-import { changeCondition, conditionOf } from "../character/condition.js"
 import { forgetInDigest } from "../routing/learning.js"
+import { type StoredRouting, saveRouting } from "../routing/routings.js"
 import { query } from "../store/query.js"
 import type { Command } from "../team/context.js"
-import type { Teammate } from "../team/teammate.js"
-import { changeTask, loadTasks, type StoredTask } from "../work/tasks.js"
-import { ERASED } from "./erase-messages.js"
+import type { Session } from "../team/sessions.js"
 import { memberErased } from "./events.schema.js"
+import { ERASED } from "./redact.js"
 
-const selectTasks = query(({ db, team }) =>
-  db.selectFrom("tasks").select("number").where("team", "=", team).orderBy("number"),
-)
-
-const eraseNotes = query(({ db, team }, p: { author: number }) =>
+const selectClosedSessions = query(({ db, team }, p: { member: number }) =>
   db
-    .updateTable("task_notes")
-    .set({ text: JSON.stringify(ERASED) })
+    .selectFrom("sessions")
+    .select(["id", "details"])
     .where("team", "=", team)
-    .where("author", "=", p.author)
-    .returning("task"),
+    .where("member", "=", p.member)
+    .where("closed", "=", 1),
 )
 
-/** All that a member wrote but its messages. Returns the tasks that had words of its. */
-export async function eraseOtherWords(call: Command, { id }: Teammate): Promise<Set<number>> {
+const updateSession = query(({ db, team }, p: { id: number; details: string }) =>
+  db.updateTable("sessions").set({ details: p.details }).where("team", "=", team).where("id", "=", p.id),
+)
+
+const selectClaimedRoutings = query(({ db, team }) =>
+  db.selectFrom("routings").select("details").where("team", "=", team).where("details", "like", '%"scope":"%'),
+)
+
+const removeRoleNotes = query(({ db, team }, p: { message: number }) =>
+  db.updateTable("queue").set({ note: null }).where("team", "=", team).where("message", "=", p.message),
+)
+
+/** What a member wrote outside messages and tasks. */
+export async function eraseOwnWords(call: Command, id: number): Promise<void> {
   const { tx, roster, speaker } = call
   const member = roster.get(id)
   tx.emit(memberErased, { actor: speaker }, { member: member.name, memberId: id })
   const expertise = { ...member.expertise, skills: [], subjects: [] }
   await roster.save(tx, { ...member, profile: null, expertise, report: { ...member.report, activity: null } })
   await forgetInDigest(call, [], id)
+  await eraseLastTexts(call, id)
+  await eraseScopes(call, id)
+}
 
-  const touched = new Set((await tx.runNow(eraseNotes, { author: id })).map(({ task }) => task))
-  const numbers = (await tx.all(selectTasks)).map(({ number }) => number)
-  for (const task of await loadTasks(tx, numbers)) {
-    // A review or a revision repeats the task that it is about.
-    const isDerived = [task.reviews, task.revises].some((source) => source !== null && touched.has(source))
-    const changes = { ...((task.creator === id || isDerived) && request()), ...(task.owner === id && outcomeOf(task)) }
-    if (Object.keys(changes).length === 0) continue
-    await changeTask(tx, task, changes)
-    touched.add(task.number)
+/** A session keeps what its agent printed last until the turn ends, which a closed window's never does. */
+async function eraseLastTexts({ tx, sessions }: Command, member: number): Promise<void> {
+  const open = sessions.of(member)
+  if (open?.turn.lastText) await sessions.change(tx, open, { turn: { ...open.turn, lastText: null } })
+  for (const { id, details } of await tx.all(selectClosedSessions, { member })) {
+    const session: Partial<Session> = JSON.parse(details)
+    if (session.turn?.lastText)
+      await tx.run(updateSession, {
+        id,
+        details: JSON.stringify({ ...session, turn: { ...session.turn, lastText: null } }),
+      })
   }
+}
 
-  // The hub's own lines for an agent name tasks by their titles.
-  for (const other of roster.all) {
-    const { lastLine, lastInitiative } = await conditionOf(tx, other.id)
-    if ([lastLine, lastInitiative].some((line) => line && (other.id === id || mentionsAny(line.text, touched))))
-      await changeCondition(tx, other.id, { lastLine: null, lastInitiative: null })
+/** The scope with which it claimed a post, which the reason for the choice may repeat. */
+async function eraseScopes({ tx }: Command, member: number): Promise<void> {
+  for (const { details } of await tx.all(selectClaimedRoutings)) {
+    const routing: StoredRouting = JSON.parse(details)
+    if (!routing.claims.some(({ from, scope }) => from === member && scope !== null)) continue
+    const claims = routing.claims.map((claim) => (claim.from === member ? { ...claim, scope: null } : claim))
+    await saveRouting(tx, { ...routing, claims, reason: ERASED, steps: [] })
+    await tx.run(removeRoleNotes, routing)
   }
-  return touched
-}
-
-function request(): Partial<StoredTask> {
-  return { title: ERASED, text: ERASED, intent: null }
-}
-
-function outcomeOf({ result, block }: StoredTask): Partial<StoredTask> {
-  return { ...(result !== null && { result: ERASED, data: null }), ...(block && { block: { ...block, why: ERASED } }) }
-}
-
-export function mentionsAny(text: string, tasks: ReadonlySet<number>): boolean {
-  return [...text.matchAll(/(?:\b|\\n)t(\d+)\b/g)].some(([, number]) => tasks.has(Number(number)))
 }

@@ -1,4 +1,6 @@
+import { randomSalt } from "../core/digest.js"
 import { deliveriesOf } from "../mail/deliveries.js"
+import { indexMessage } from "../mail/indexing.js"
 import type { Content } from "../mail/message.schema.js"
 import { messageDigest } from "../mail/message-digest.js"
 import { contentOf, loadMessage, type StoredMessage } from "../mail/messages.js"
@@ -9,18 +11,41 @@ import { routingOf, saveRouting } from "../routing/routings.js"
 import { query } from "../store/query.js"
 import { removeFromIndex } from "../store/search-index.js"
 import type { Command } from "../team/context.js"
+import { listForErasing } from "./erase-files.js"
 import { messageErased } from "./events.schema.js"
-import { dropUnusedSnapshots, type Orphan } from "./snapshots.js"
+import { ERASED, redact } from "./redact.js"
+import { filesOf } from "./snapshots.js"
+import type { Target } from "./target.js"
+import { inferQuotes } from "./unrecorded-quotes.js"
 
-export const ERASED = "(erased)"
-
-// With the salt gone, the digest in the log can't be used to guess at the content.
-const overwrite = query(({ db, team }, p: { seq: number; content: string }) =>
-  db.updateTable("messages").set({ content: p.content, salt: "" }).where("team", "=", team).where("seq", "=", p.seq),
+const overwrite = query(({ db, team }, p: { seq: number; content: string; salt: string }) =>
+  db
+    .updateTable("messages")
+    .set({ content: p.content, salt: p.salt })
+    .where("team", "=", team)
+    .where("seq", "=", p.seq),
 )
 
-/** Returns the files that no message refers to any more. */
-export async function eraseMessages(call: Command, messages: readonly StoredMessage[]): Promise<Orphan[]> {
+/** The target's own messages go whole, and others lose only their quotes of it. Returns how many were changed. */
+export async function eraseWordsIn(call: Command, target: Target, messages: readonly StoredMessage[]): Promise<number> {
+  const whole: StoredMessage[] = []
+  let redacted = 0
+  for (const message of messages) {
+    const content = contentOf(message)
+    const quotes = content.quotes ?? inferQuotes(call.roster, target.log, message)
+    const gone = quotes.filter(({ of }) => target.covers(of))
+    if (message.sender === target.member || gone.some((quote) => "path" in quote && quote.path.length === 0)) {
+      whole.push(message)
+    } else if (gone.length > 0) {
+      await replaceContent(call, message, redact(content, quotes, gone))
+      redacted++
+    }
+  }
+  await eraseMessages(call, whole)
+  return whole.length + redacted
+}
+
+export async function eraseMessages(call: Command, messages: readonly StoredMessage[]): Promise<void> {
   const { tx, speaker } = call
   const posts = messages.filter(({ room }) => room !== null)
   // First, since the digest is rebuilt from the posts themselves.
@@ -35,20 +60,20 @@ export async function eraseMessages(call: Command, messages: readonly StoredMess
     // What is left of it would only cost its readers a turn.
     const isOnItsWay = isUnanswered(message) || (await deliveriesOf(tx, seq)).some(({ isInQueue }) => isInQueue)
     if (isOnItsWay) await withdrawMessage(call, message, speaker)
-    const content = JSON.stringify(remainsOf(contentOf(message)))
-    await tx.run(overwrite, { seq, content })
-    tx.emit(
-      messageErased,
-      { actor: speaker, message },
-      { digest: messageDigest({ ...message, content, salt: "" }, []) },
-    )
+    await replaceContent(call, message, remainsOf(contentOf(message)))
     if (message.routing !== null) await eraseRouting(call, seq)
   }
-  await removeFromIndex(
-    tx,
-    messages.map(({ seq }) => seq),
-  )
-  return dropUnusedSnapshots(tx, messages)
+  await listForErasing(tx, filesOf(messages))
+}
+
+/** The old salt goes, so that the digest in the log can't be used to guess at what was there. */
+async function replaceContent({ tx, speaker }: Command, message: StoredMessage, remains: Content): Promise<void> {
+  const row = { ...message, content: JSON.stringify(remains), salt: remains.erased ? "" : randomSalt() }
+  await tx.run(overwrite, row)
+  const data = { digest: messageDigest(row, []), ...(!remains.erased && { partly: true as const }) }
+  tx.emit(messageErased, { actor: speaker, message }, data)
+  await removeFromIndex(tx, [row.seq])
+  if (!remains.erased && row.seq <= tx.team.indexed_seq) await indexMessage(tx, row)
 }
 
 /** Only what the hub needs in order to treat it as before. */

@@ -1,8 +1,7 @@
-import { readdirSync, readFileSync } from "node:fs"
 import { expect, test } from "vitest"
 import { interceptCommits, onEachDatabase } from "../../test/support/databases.js"
 import { refusal, startTeam, texts } from "../../test/support/team.js"
-import { teamTables } from "../store/catalogue.js"
+import { isInFiles, placesOf } from "../../test/support/traces.js"
 import { SPOILED } from "../store/database.js"
 
 const SETTINGS = `members:
@@ -11,30 +10,12 @@ const SETTINGS = `members:
   ira: { role: operations, profile: Runs the database. }
 `
 
-/** The tables in which a word stands, also in base64 or as the pieces that the router keeps. */
-async function placesOf(team, word: string) {
-  const forms = [word, word.slice(0, 5), Buffer.from(word).toString("base64").slice(0, 8)]
-  const found = []
-  for (const { name } of await team.hub.database.read(teamTables)) {
-    const all = JSON.stringify(await team.sql(`select * from ${name}`)).toLowerCase()
-    if (forms.some((form) => all.includes(form.toLowerCase()))) found.push(name)
-  }
-  return found
-}
-
-/** Deleted rows linger in a SQLite file, its index and its journal. */
-async function isInFiles(team, word: string) {
-  const [{ file }] = await team.sql("select file from pragma_database_list")
-  const folder = file.replace(/[^/]+$/, "")
-  return readdirSync(folder).some((name) => readFileSync(folder + name).includes(word.slice(1)))
-}
-
 onEachDatabase((dialect) => {
   test("an erased post is nowhere: not in the index, the digest, its routing, its file or its receipt", async () => {
     const team = await startTeam(dialect, SETTINGS)
     const { human, ira, tess } = team
     const post = { kind: "request", key: "k", ref: "file:notes.md", snapshot: { text: "zanzibarite, in a file" } }
-    const first = await human.send("general", "Is the zanzibarite database up? Call 5550199", post)
+    const first = await human.send("general", "Is the zanzibarite database up? Call oulipo", post)
     await human.call("overrideRoute", { id: first.id, to: ["tess", "ira"], key: "o" })
     await ira.reply(first.id, "It is.")
     const second = await human.send("general", "And the zanzibarite replica?", { key: "k2" })
@@ -48,7 +29,7 @@ onEachDatabase((dialect) => {
     for (const { id } of [first, second]) expect(await human.call("erase", { id })).toEqual({ messages: 1, tasks: 0 })
     if (dialect === "sqlite") expect(await isInFiles(team, "zanzibarite")).toBe(false)
     await team.restart()
-    expect([await placesOf(team, "zanzibarite"), await placesOf(team, "5550199")]).toEqual([[], []])
+    expect([await placesOf(team, "zanzibarite"), await placesOf(team, "oulipo")]).toEqual([[], []])
     expect((await human.call("search", { words: "zanzibarite" })).messages).toEqual([])
     expect(await human.show(first.id)).toMatchObject({ text: "(erased)", erased: true, from: "human", ref: null })
     expect(texts((await human.call("history", { member: "general" })).messages)).toContain("It is.")

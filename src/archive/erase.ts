@@ -1,20 +1,25 @@
-import { EarshotError } from "../core/errors.js"
-import type { OutputOf } from "../core/operation.js"
-import { contentOf, loadMessages, requireMessage, type StoredMessage } from "../mail/messages.js"
-import { eraseResults } from "../store/call-keys.js"
+import { EarshotError, failureOf } from "../core/errors.js"
+import type { OutputOf, ParsedInputOf } from "../core/operation.js"
+import { contentOf, findMessage, loadMessages, requireMessage } from "../mail/messages.js"
 import { query } from "../store/query.js"
-import type { Command, Handler, Services } from "../team/context.js"
-import type { Teammate } from "../team/teammate.js"
-import { eraseOtherWords, mentionsAny } from "./erase-member.js"
-import { eraseMessages } from "./erase-messages.js"
+import type { Call, Command, Handler, Services } from "../team/context.js"
+import { taskId } from "../work/task.schema.js"
+import { idOf, requireTask } from "../work/tasks.js"
+import { eraseListedFiles } from "./erase-files.js"
+import { eraseOwnWords } from "./erase-member.js"
+import { eraseMessages, eraseWordsIn } from "./erase-messages.js"
+import { eraseInResults } from "./erase-results.js"
+import { eraseInTasks } from "./erase-tasks.js"
+import { taskErased } from "./events.schema.js"
 import type { archiveOperations } from "./operations.schema.js"
-import { removeFromDropbox } from "./snapshots.js"
+import { type Target, targetOf } from "./target.js"
 
-type Erased = OutputOf<typeof archiveOperations.erase>
+type Erase = typeof archiveOperations.erase
+type Erased = OutputOf<Erase>
 
 const STEP = 100
 
-/** The member's own, and those in which the hub may have repeated its words. */
+/** The member's own, and those that the hub has worded, in which it may have repeated someone's words. */
 const selectCandidates = query(({ db, team }, p: { member: number; after: number }) =>
   db
     .selectFrom("messages")
@@ -28,49 +33,72 @@ const selectCandidates = query(({ db, team }, p: { member: number; after: number
 )
 
 /** It goes in steps, between which the team's other work gets its turn. If it is cut short, it can be run again. */
-export const eraseHandler: Handler<typeof archiveOperations.erase, Erased> = {
-  async prepare(services, { message, member }) {
-    if ((message === undefined) === (member === undefined))
-      throw new EarshotError("invalid_input", "give a message or a member to erase, and only one of them.")
-    const erased = await (member === undefined ? eraseOne(services, message ?? "") : eraseAllOf(services, member))
-    await services.change(({ tx, roster }) => eraseResults(tx, roster.find(member ?? "")?.id))
-    await services.store.scrub()
+export const eraseHandler: Handler<Erase, Erased> = {
+  async prepare(services, input) {
+    const target = await services.read((call) => targetIn(call, input))
+    const erased = await (target ? eraseAll(services, target) : eraseOne(services, input.message ?? ""))
+    await services.change((call) => eraseInResults(call, target))
+    await eraseOnDisk(services)
     return erased
   },
   run: async (_call, _input, erased) => erased,
 }
 
-async function eraseOne(services: Services, id: string): Promise<Erased> {
-  return { messages: await step(services, async (call) => [await requireMessage(call, id)]), tasks: 0 }
+/** Null for one message. */
+async function targetIn({ tx, roster }: Call, { message, task, member }: ParsedInputOf<Erase>): Promise<Target | null> {
+  if ([message, task, member].filter((given) => given !== undefined).length !== 1)
+    throw new EarshotError("invalid_input", "give a message, a task or a member to erase, and only one of them.")
+  if (member !== undefined) return targetOf(tx, { member: roster.require(member).id })
+  // An id that is no message's may be a task's.
+  const isTask = message !== undefined && /^t\d+$/.test(message) && !(await findMessage(tx, message))
+  const number = isTask ? taskId.safeParse(message).data : task
+  return number === undefined ? null : targetOf(tx, { task: (await requireTask(tx, number)).number })
 }
 
-async function eraseAllOf(services: Services, name: string): Promise<Erased> {
-  const member = await services.read(async ({ roster }) => roster.require(name))
-  const tasks = await services.change((call) => eraseOtherWords(call, member))
+function eraseOne(services: Services, id: string): Promise<Erased> {
+  return services.change(async (call) => {
+    const messages = [await requireMessage(call, id)].filter((message) => !contentOf(message).erased)
+    await eraseMessages(call, messages)
+    return { messages: messages.length, tasks: 0 }
+  })
+}
+
+async function eraseAll(services: Services, target: Target): Promise<Erased> {
+  const tasks = await services.change(async (call) => {
+    if (target.member !== undefined) await eraseOwnWords(call, target.member)
+    if (target.task !== undefined) call.tx.emit(taskErased, { actor: call.speaker }, { task: idOf(target.task) })
+    return eraseInTasks(call, target)
+  })
   let messages = 0
   for (let after: number | undefined = 0; after !== undefined; ) {
-    // A step may run twice, so it must not start from where its first run ended.
-    const page: { member: number; after: number } = { member: member.id, after }
-    messages += await step(services, async ({ tx }) => {
-      const seqs: number[] = (await tx.all(selectCandidates, page)).map(({ seq }) => seq)
-      after = seqs.at(-1)
-      return (await loadMessages(tx, seqs)).filter((message) => holdsWordsOf(member, tasks, message))
-    })
+    const from: number = after
+    const { count, last } = await services.change((call) => eraseNext(call, target, from))
+    messages += count
+    after = last
   }
-  return { messages, tasks: tasks.size }
+  return { messages, tasks }
 }
 
-function holdsWordsOf({ id, name }: Teammate, tasks: ReadonlySet<number>, message: StoredMessage): boolean {
-  const { text } = contentOf(message)
-  const quotesItsLastText = text.startsWith(`${name} `) && text.includes("\n> ")
-  return message.sender === id || quotesItsLastText || mentionsAny(message.content, tasks)
+async function eraseNext(call: Command, target: Target, after: number): Promise<{ count: number; last?: number }> {
+  const seqs = (await call.tx.all(selectCandidates, { member: target.member ?? -1, after })).map(({ seq }) => seq)
+  return { count: await eraseWordsIn(call, target, await loadMessages(call.tx, seqs)), last: seqs.at(-1) }
 }
 
-async function step(services: Services, choose: (call: Command) => Promise<StoredMessage[]>): Promise<number> {
-  const { count, orphans, dir } = await services.change(async (call) => {
-    const messages = (await choose(call)).filter((message) => !contentOf(message).erased)
-    return { count: messages.length, orphans: await eraseMessages(call, messages), dir: call.dir }
-  })
-  for (const orphan of orphans) if (dir !== null) removeFromDropbox(dir, orphan)
-  return count
+async function eraseOnDisk(services: Services): Promise<void> {
+  const files = await eraseListedFiles(services)
+  const database = await services.store.scrub().then(
+    () => null,
+    (cause) => {
+      const { message, hint = "Mend that" } = failureOf(cause).error
+      const problem = `old copies remain in the database's files, since ${message.replace(/\.$/, "")}`
+      return { problem, fix: hint.replace(/\.$/, "") }
+    },
+  )
+  const left = [files, database].filter((one) => one !== null)
+  if (left.length === 0) return
+  throw new EarshotError(
+    "erase_incomplete",
+    `the words no longer show anywhere, but ${left.map(({ problem }) => problem).join(", and ")}.`,
+    `${left.map(({ fix }) => fix).join(". ")}. Then run the same erase again, which completes it.`,
+  )
 }

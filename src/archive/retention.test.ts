@@ -57,7 +57,7 @@ onEachDatabase((dialect) => {
       Array.from({ length: 520 }, (_, n) => human.send("general", `@nobody ${n}`, { kind: "heads_up" })),
     )
     for (const reader of [ralph, tess, ira]) await reader.read({ limit: 1000 })
-    await team.clock.sleep("2d")
+    await team.clock.advance("2d")
     team.editSettings(`${PLAIN}timing: { gone: 90d }\nretention: 1d\n`)
     await human.call("me", {})
     await team.clock.advance("1s")

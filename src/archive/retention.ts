@@ -1,13 +1,14 @@
 import { sql } from "kysely"
 import { HOUR, MINUTE } from "../core/duration.js"
 import { removeKeysOfPruned } from "../store/call-keys.js"
+import { cautiousNow } from "../store/clock-jumps.js"
 import { query } from "../store/query.js"
 import { removeFromIndex } from "../store/search-index.js"
 import { cancelTimer, dueTimeOf, setTimer } from "../store/timers.js"
 import { type Change, type Reaction, reaction, type TimerHandlers } from "../team/context.js"
 import { settingsApplied } from "../team/events.schema.js"
 import { mailPruned } from "./events.schema.js"
-import { dropUnusedSnapshots } from "./snapshots.js"
+import { dropUnusedSnapshots, filesOf } from "./snapshots.js"
 
 // A pass begins every hour, and walks the old mail in steps. A step's timer has the place to go on from as its subject.
 const PASS = { kind: "retention", subject: 0 }
@@ -71,8 +72,12 @@ const removals = [
 async function pruneSome({ tx, settings }: Change, after: number): Promise<void> {
   const { retention } = settings
   if (retention === null) return
-  const next = await tx.all(selectNext, { after })
-  const young = next.findIndex(({ sent_at }) => sent_at > tx.now - retention)
+  const cutOff = cautiousNow(tx, retention) - retention
+  // Mail that was sent while the clock was ahead is kept, and doesn't end the pass.
+  const next = (await tx.all(selectNext, { after })).map((row) =>
+    row.sent_at > tx.now ? { ...row, is_needed: 1 } : row,
+  )
+  const young = next.findIndex(({ sent_at }) => sent_at > cutOff && sent_at <= tx.now)
   const old = young < 0 ? next : next.slice(0, young)
   const last = old.at(-1)
   // A moment later, so that it is a transaction of its own.
@@ -90,7 +95,7 @@ async function pruneSome({ tx, settings }: Change, after: number): Promise<void>
   const withFiles = await tx.all(selectWithSnapshot, { seqs })
   for (const removal of removals) await tx.run(removal, { seqs })
   await removeFromIndex(tx, seqs)
-  await dropUnusedSnapshots(tx, withFiles)
+  await dropUnusedSnapshots(tx, filesOf(withFiles))
   tx.team.pruned_seq = Math.max(tx.team.pruned_seq, ...seqs)
   tx.emit(mailPruned, {}, { count: seqs.length, ranges })
   // Each step puts this off, so the keys are gone through once.

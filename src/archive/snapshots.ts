@@ -1,42 +1,49 @@
-import { readFileSync, rmSync } from "node:fs"
-import { basename, join } from "node:path"
-import { sha256 } from "../core/digest.js"
 import { contentOf } from "../mail/messages.js"
-import { dropboxIn } from "../sdk/dropbox.js"
 import { query } from "../store/query.js"
-import type { Transaction } from "../store/transaction.js"
+import type { ReadTransaction, Transaction } from "../store/transaction.js"
 
-export interface Orphan {
+export interface SentFile {
   path: string
   hash: string
 }
 
-const selectUser = query(({ db, team }, p: { pattern: string }) =>
-  db.selectFrom("messages").select("seq").where("team", "=", team).where("content", "like", p.pattern).limit(1),
+const selectWithFile = query(({ db, team }, p: { after: number }) =>
+  db
+    .selectFrom("messages")
+    .select(["seq", "content"])
+    .where("team", "=", team)
+    .where("seq", ">", p.after)
+    .where("content", "like", '%"snapshot":{"sha256":%')
+    .orderBy("seq")
+    .limit(500),
 )
 
 const remove = query(({ db, team }, p: { hash: string }) =>
   db.deleteFrom("snapshots").where("team", "=", team).where("hash", "=", p.hash),
 )
 
-/** `gone` are messages as they were. A file is kept once for all that refer to it, so it goes with the last. */
-export async function dropUnusedSnapshots(tx: Transaction, gone: readonly { content: string }[]): Promise<Orphan[]> {
-  const orphans: Orphan[] = []
-  for (const { snapshot, ref } of gone.map(contentOf)) {
-    if (!snapshot?.kept || (await tx.first(selectUser, { pattern: `%"snapshot":{"sha256":"${snapshot.sha256}"%` })))
-      continue
-    await tx.run(remove, { hash: snapshot.sha256 })
-    orphans.push({ path: ref?.value ?? "", hash: snapshot.sha256 })
-  }
-  return orphans
+export function filesOf(messages: readonly { content: string }[]): SentFile[] {
+  return messages
+    .map(contentOf)
+    .flatMap(({ snapshot, ref }) => (snapshot && ref ? [{ path: ref.value, hash: snapshot.sha256 }] : []))
 }
 
-/** Only a file that still is what was sent. */
-export function removeFromDropbox(stateFolder: string, { path, hash }: Orphan): void {
-  try {
-    const file = join(dropboxIn(stateFolder), basename(path))
-    if (sha256(readFileSync(file)) === hash) rmSync(file)
-  } catch {
-    // It was never filed there, or has gone.
+/** The files that messages still refer to. */
+async function filesInUse(tx: ReadTransaction): Promise<SentFile[]> {
+  const files: SentFile[] = []
+  for (let after: number | undefined = 0; after !== undefined; ) {
+    const rows: { seq: number; content: string }[] = await tx.all(selectWithFile, { after })
+    files.push(...filesOf(rows))
+    after = rows.at(-1)?.seq
   }
+  return files
+}
+
+/** A snapshot is kept once for all messages that refer to it, so it goes with the last. Returns the files in use. */
+export async function dropUnusedSnapshots(tx: Transaction, gone: readonly SentFile[]): Promise<SentFile[]> {
+  if (gone.length === 0) return []
+  const inUse = await filesInUse(tx)
+  const used = new Set(inUse.map(({ hash }) => hash))
+  for (const { hash } of gone) if (!used.has(hash)) await tx.run(remove, { hash })
+  return inUse
 }

@@ -1,4 +1,5 @@
 import { isoTime } from "../core/clock.js"
+import type { TextQuote } from "../mail/quotes.js"
 import { query } from "../store/query.js"
 import type { ConditionRow } from "../store/tables/character.js"
 import type { ReadTransaction, Transaction } from "../store/transaction.js"
@@ -30,8 +31,15 @@ export interface Condition {
   readonly turns: Partial<Record<Occasion, number>>
   /** The mood of the last voice prompt that its client was given. */
   readonly promptedMood: Mood | null
-  readonly lastLine: { text: string; at: number } | null
-  readonly lastInitiative: { text: string; at: number } | null
+  readonly lastLine: Remark | null
+  readonly lastInitiative: Remark | null
+}
+
+interface Remark {
+  text: string
+  at: number
+  /** Format 10 recorded none. */
+  quotes?: readonly TextQuote[]
 }
 
 export type Cooldown = "low" | "mood" | "checkInSent" | "checkInReceived"

@@ -1,4 +1,5 @@
 import { eventType } from "../core/event.js"
+import type { Wording } from "../mail/quotes.js"
 
 export const restBegan = eventType<{ member: string; buffer: string; cause: string }>("member.rest_began")
 export const restEnded = eventType<{ member: string }>("member.rest_ended")
@@ -10,5 +11,5 @@ export const cameBack = eventType<{
   requests: number
   askers: readonly number[]
 }>("member.came_back")
-export const tookInitiative = eventType<{ memberId: number; text: string }>("member.took_initiative")
+export const tookInitiative = eventType<{ memberId: number } & Wording>("member.took_initiative")
 export const wasInterrupted = eventType<{ memberId: number }>("member.interrupted")

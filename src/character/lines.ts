@@ -1,5 +1,6 @@
 import { percent } from "../core/text.js"
 import { sendNotice } from "../mail/notices.js"
+import { containing, type Wording } from "../mail/quotes.js"
 import type { Change } from "../team/context.js"
 import type { Report, Teammate } from "../team/teammate.js"
 import { changeCondition, conditionOf, rulesFor, stateOf } from "./condition.js"
@@ -25,18 +26,19 @@ export async function nextLine<O extends Occasion>(
   return speakerFor(settings, member, mood ?? (await stateOf(change, member))?.mood ?? "focused", turn)(occasion, facts)
 }
 
-/** `more` is a plain fact, which follows the line. */
+/** `more` is a plain fact, which follows the line. `quoting` are those of the facts that repeat members' words. */
 export async function tellHumans<O extends Occasion>(
   change: Change,
   member: Teammate,
   occasion: O,
   facts: Facts<O>,
   more = "",
+  quoting: readonly Wording[] = [],
 ): Promise<void> {
   const { tx, roster } = change
   if (!rulesFor(change, member)) return
-  const text = `${await nextLine(change, member, occasion, facts)} ${more}`.trim()
-  await changeCondition(tx, member.id, { lastLine: { text, at: tx.now } })
+  const text = containing(`${await nextLine(change, member, occasion, facts)} ${more}`.trim(), quoting)
+  await changeCondition(tx, member.id, { lastLine: { ...text, at: tx.now } })
   await sendNotice(change, { from: member, to: roster.humans, kind: "status_update", text })
 }
 

@@ -2,6 +2,7 @@ import { deliveriesOf } from "../mail/deliveries.js"
 import type { MessageSent } from "../mail/events.schema.js"
 import { messageSent, requestAnswered, requestDeclined, requestTimedOut } from "../mail/events.schema.js"
 import { loadMessage } from "../mail/messages.js"
+import { type Wording, worded } from "../mail/quotes.js"
 import type { Change, Reaction } from "../team/context.js"
 import { colouring } from "../team/context.js"
 import { memberReported, memberRetired, settingsApplied } from "../team/events.schema.js"
@@ -43,9 +44,9 @@ function idsOf({ roster }: Change, names: readonly string[]): number[] {
 
 async function noteInitiative(
   { tx, settings }: Change,
-  { memberId, text }: { memberId: number; text: string },
+  { memberId, text, quotes }: { memberId: number } & Wording,
 ): Promise<void> {
-  if (settings.character) await changeCondition(tx, memberId, { lastInitiative: { text, at: tx.now } })
+  if (settings.character) await changeCondition(tx, memberId, { lastInitiative: { text, quotes, at: tx.now } })
 }
 
 async function rewardAnswer(change: Change, request: number | null, answerer: number | null): Promise<void> {
@@ -92,7 +93,7 @@ async function reactToMessage(
       return affectEach({ social: rules.social.checkInReceived })
     default: {
       const { id, reply_to } = await loadMessage(tx, seq)
-      if (reply_to === null) await noteInitiative(change, { memberId: sender, text: `made the proposal ${id}` })
+      if (reply_to === null) await noteInitiative(change, { memberId: sender, ...worded`made the proposal ${id}` })
     }
   }
 }

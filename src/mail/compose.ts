@@ -41,7 +41,7 @@ export async function composeDraft(
     kind: envelope.kind ?? (original && original.sender !== speaker.id ? "response" : "message"),
     priority: "normal",
     mode: "wake",
-    content: Object.assign(content, { place: speaker.human ? undefined : call.place }),
+    content: Object.assign(content, { place: speaker.human ? undefined : call.place, quotes: call.quotes }),
     tags: new Set(envelope.tags),
     retain: false,
     audience: [],

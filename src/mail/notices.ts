@@ -43,6 +43,7 @@ export function sendNotice(
       data: null,
       ref: about && !room ? { type: "message", value: about.id } : (ref ?? null),
       parties,
+      quotes: typeof text === "string" ? [] : text.quotes,
     },
     tags: new Set(),
     retain: false,

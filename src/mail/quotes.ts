@@ -16,7 +16,7 @@ export interface TextQuote {
 
 export interface DataQuote {
   of: readonly Source[]
-  /** From the top of the message's data. */
+  /** From the top of the message's content, as in `["data", "request"]`. An empty path stands for the whole message. */
   path: readonly (string | number)[]
 }
 
@@ -59,4 +59,13 @@ export function containing(text: string, parts: readonly Wording[]): Wording {
 
 function shifted(quotes: readonly TextQuote[], by: number): TextQuote[] {
   return quotes.map(({ of, start, end }) => ({ of, start: start + by, end: end + by }))
+}
+
+/** Applies `change`, such as an escape, to each quote and to each piece between them. Quotes must not overlap. */
+export function mapped({ text, quotes }: Wording, change: (piece: string) => string): Wording {
+  const pieces = quotes.flatMap(({ of, start, end }, index) => [
+    change(text.slice(quotes[index - 1]?.end ?? 0, start)),
+    quoteOf(change(text.slice(start, end)), of),
+  ])
+  return joined([...pieces, change(text.slice(quotes.at(-1)?.end ?? 0))])
 }

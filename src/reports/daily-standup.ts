@@ -9,7 +9,7 @@ import { reaction } from "../team/context.js"
 import { settingsApplied } from "../team/events.schema.js"
 import { taskChanged } from "../work/tasks.js"
 import { nextTimeOf } from "./settings.schema.js"
-import { standupOf } from "./standup.js"
+import { standupToKeep } from "./standup.js"
 
 // The standup that goes to the humans by itself. Its timer is set by the first thing that happens, so a quiet day has none.
 
@@ -51,5 +51,5 @@ export async function sendStandup(change: Change): Promise<void> {
   // A hub that was down at the time sends it when it starts, unless there is nothing left in the last day.
   const isStale = ((await tx.first(selectLatestAction))?.at ?? 0) < tx.now - DAY
   if (!settings.standup || isStale || roster.active.every(({ human }) => human)) return
-  await sendNotice(change, { to: roster.humans, kind: "status_update", text: (await standupOf(change)).markdown })
+  await sendNotice(change, { to: roster.humans, kind: "status_update", text: await standupToKeep(change) })
 }

@@ -4,10 +4,12 @@ import { speakerFor } from "../character/voice.js"
 import type { Mood } from "../character/voice.schema.js"
 import { DAY } from "../core/duration.js"
 import { asMarkdownText, counted, listed, oneLine, percent } from "../core/text.js"
+import { containing, type Wording, worded } from "../mail/quotes.js"
 import type { Context } from "../team/context.js"
 import type { Needs } from "../team/member.schema.js"
 import { presenceOf } from "../team/presence.js"
 import type { Teammate } from "../team/teammate.js"
+import { inMarkdown, quoteField, titleOf } from "../work/authorship.js"
 import type { StoredTask } from "../work/tasks.js"
 import { tasksFinishedSince, unfinishedTasks } from "../work/tasks.js"
 import { nameOf } from "../work/telling.js"
@@ -26,8 +28,8 @@ type Day = Record<"done" | "failed" | "blocked", StoredTask[]>
 
 /** `viewer` is a guest, who sees only its own section and pairs. */
 export async function standupOf(context: Context, viewer?: Teammate): Promise<Standup> {
-  const { tx, roster } = context
-  const tasks = [...(await tasksFinishedSince(tx, tx.now - DAY)), ...(await unfinishedTasks(tx))]
+  const { roster } = context
+  const tasks = await tasksOfTheDay(context)
   const nextFor = await initiatives(context, viewer)
   const agents = viewer ? [viewer] : roster.active.filter(({ human }) => !human)
   const sections: Section[] = []
@@ -70,6 +72,23 @@ export async function standupOf(context: Context, viewer?: Teammate): Promise<St
   return { markdown, agents: sections, pairs }
 }
 
+/** The team's standup, with its quotes from tasks recorded. */
+export async function standupToKeep(context: Context): Promise<Wording> {
+  const parts = (await tasksOfTheDay(context)).flatMap((task) => [
+    titleOf(task),
+    ...(task.block ? [withBlocker(task)] : []),
+  ])
+  return containing((await standupOf(context)).markdown, parts.map(inMarkdown))
+}
+
+async function tasksOfTheDay({ tx }: Context): Promise<StoredTask[]> {
+  return [...(await tasksFinishedSince(tx, tx.now - DAY)), ...(await unfinishedTasks(tx))]
+}
+
+function withBlocker(task: StoredTask): Wording {
+  return worded`${titleOf(task)} (${quoteField(task, "block", oneLine(task.block?.why ?? "", 100))})`
+}
+
 /** One member's, or the whole team's. */
 function dayOf(tasks: readonly StoredTask[], member: Teammate | undefined): Day {
   // A task can be blocked before anybody owns it.
@@ -104,8 +123,7 @@ function sectionOf(
   const points = [
     done.length > 0 ? say("done", tally(done)) : say("noneDone", {}),
     failed.length > 0 && say("failed", tally(failed)),
-    blocked.length > 0 &&
-      say("blocked", { tasks: named(blocked, (task) => `${nameOf(task)} (${oneLine(task.block?.why ?? "", 100)})`) }),
+    blocked.length > 0 && say("blocked", { tasks: named(blocked, (task) => withBlocker(task).text) }),
     next ? say("next", { action: asMarkdownText(next) }) : say("nothingNext", {}),
     isLow && say("needsRecovery", {}),
     isFit && say("fit", {}),

@@ -3,6 +3,7 @@ import type { Stage } from "../mail/draft.js"
 import { requestAnswered } from "../mail/events.schema.js"
 import { loadMessage } from "../mail/messages.js"
 import { sendNotice } from "../mail/notices.js"
+import { joined, mapped, quoteOf, type Wording, worded } from "../mail/quotes.js"
 import { setRequestState } from "../mail/requests.js"
 import { addressed } from "../routing/router/names.js"
 import { asksHowTheTeamIs } from "../routing/router/status-question.js"
@@ -41,7 +42,7 @@ export const answerStatusQuestion: Stage = (draft, sending) => {
 }
 
 /** Everyone in the room can read it, so what needs the human is only counted. */
-async function statusInWords(sending: Sending): Promise<string> {
+async function statusInWords(sending: Sending): Promise<Wording> {
   const agents = await viewMembers(
     sending,
     sending.roster.active.filter(({ human }) => !human),
@@ -52,10 +53,11 @@ async function statusInWords(sending: Sending): Promise<string> {
       paused && "paused",
       mood?.replace("_", " "),
       needs && `energy ${percent(needs.energy)}`,
-      activity && oneLine(activity, 60),
+      activity && quoteOf(oneLine(activity, 60), [{ member: sending.roster.require(name).id }]),
       unread > 0 && `${unread} unread`,
     ]
-    return `- ${asMarkdownText(`${name}: ${facts.filter(Boolean).join(", ")}`)}`
+    const given = facts.flatMap((fact) => fact || [])
+    return worded`- ${mapped(worded`${name}: ${joined(given, ", ")}`, asMarkdownText)}`
   })
   const more = agents.length > MOST_LISTED ? [`- and ${agents.length - MOST_LISTED} more`] : []
   const { length } = await needsYou(sending)
@@ -63,5 +65,5 @@ async function statusInWords(sending: Sending): Promise<string> {
     length > 0
       ? `${counted(length, "thing")} ${length > 1 ? "need" : "needs"} you: earshot status lists ${length > 1 ? "them" : "it"}.`
       : "Nothing needs you."
-  return `${[...lines, ...more].join("\n") || "There are no agents yet."}\n\n${needs}`
+  return worded`${agents.length > 0 ? joined([...lines, ...more], "\n") : "There are no agents yet."}\n\n${needs}`
 }

@@ -70,7 +70,8 @@ const selectErasures = query(({ db, team }, p: Range) =>
     .where("team", "=", team)
     .where("message", ">", p.after)
     .where("message", "<=", p.upTo)
-    .where("type", "=", messageErased.name),
+    .where("type", "=", messageErased.name)
+    .orderBy("seq"),
 )
 
 const selectPrunings = query(({ db, team }) =>
@@ -162,7 +163,7 @@ async function checkMessages(
     const later: number[] = passedOn
       .filter((row) => row.message === event.seq)
       .map(({ data }) => JSON.parse(data).memberId)
-    const erasure = erasures.find((row) => row.message === event.seq)
+    const erasure = erasures.findLast((row) => row.message === event.seq)
     const [digest, first] = erasure
       ? [JSON.parse(erasure.data).digest, []]
       : [sent.digest, all.filter((id) => !later.includes(id))]

@@ -6,6 +6,7 @@ import { messageSetAside } from "../mail/events.schema.js"
 import { quote } from "../mail/frame.js"
 import type { StoredMessage } from "../mail/messages.js"
 import { sendNotice } from "../mail/notices.js"
+import { quoteOf, type Wording, worded } from "../mail/quotes.js"
 import { escalate, timeOutRequest } from "../mail/requests.js"
 import { clearEscalation } from "../mail/withdraw.js"
 import type { Change } from "../team/context.js"
@@ -42,7 +43,9 @@ export async function noteFailure(
   }
   if (notice === null && (blame === "set_up" || (blame !== "mail" && failures >= tries))) {
     const text = `${name} can't work, since ${cause}. Its mail is kept, and the hub goes on trying; earshot resume ${name} tries at once.`
-    notice = (await sendNotice(change, { to: roster.humans, kind: "escalation", text: text + detailOf(fault) })).seq
+    notice = (
+      await sendNotice(change, { to: roster.humans, kind: "escalation", text: worded`${text}${detailOf(id, fault)}` })
+    ).seq
   }
   const retryAt = Math.max(more.retryAt ?? 0, tx.now + backOff(failures))
   const [isRateLimit, isTimeNamed] = [blame === "rate_limit", more.retryAt !== undefined]
@@ -63,12 +66,13 @@ async function setAside(
   const what = `${roster.get(message.sender).name}'s ${message.kind} ${message.id}`
   // This says more than one about its deadline did.
   await clearEscalation(change, message)
-  await escalate(change, message, `${what} was set aside: ${why}.${detailOf(fault)}`)
+  await escalate(change, message, worded`${what} was set aside: ${why}.${detailOf(id, fault)}`)
   // The asker needn't wait for the deadline, unless another member or the router may still find an answer.
   const owing = stillOwing(change, await deliveriesOf(tx, message.seq))
   if (message.routing === null && owing.every((one) => one.id === id)) await timeOutRequest(change, message.seq, why)
 }
 
-function detailOf({ more: { detail } }: TurnFault): string {
-  return detail?.trim() ? `\n${quote(detail.trim())}` : ""
+/** What the member's program printed, which counts as its words. */
+function detailOf(member: number, { more: { detail } }: TurnFault): Wording | string {
+  return detail?.trim() ? worded`\n${quoteOf(quote(detail.trim()), [{ member }])}` : ""
 }

@@ -4,6 +4,7 @@ import { DAY } from "../core/duration.js"
 import { EarshotError } from "../core/errors.js"
 import { canonicalJson, isRecord, nestsDeeperThan } from "../core/json.js"
 import { quoted } from "../core/text.js"
+import { cautiousNow } from "./clock-jumps.js"
 import { type Builder, query } from "./query.js"
 import type { Notes, ReadTransaction, Transaction } from "./transaction.js"
 
@@ -58,23 +59,31 @@ function sentMessage({ db, team }: Builder) {
     .where("seq", "=", sql.ref<number>("call_keys.message"))
 }
 
-// A receipt may quote its message. In a result that is kept for a day, or is an erased member's,
-// these fields hold people's words.
-const updateErased = query((builder, p: { member: number }) =>
+const updateReceiptsOfErased = query((builder) =>
   builder.db
     .updateTable("call_keys")
     .set({ result: ERASED })
     .where("team", "=", builder.team)
     .where("result", "!=", ERASED)
-    .where((eb) =>
-      eb.or([
-        eb.exists(sentMessage(builder).where("salt", "=", "")),
-        eb.and([
-          eb.or([eb("expires_at", "is not", null), eb("member", "=", p.member)]),
-          eb.or(["title", "reason", "profile"].map((field) => eb("result", "like", `%"${field}":%`))),
-        ]),
-      ]),
-    ),
+    .where((eb) => eb.exists(sentMessage(builder).where("salt", "=", ""))),
+)
+
+const selectOtherResults = query(({ db, team }) =>
+  db
+    .selectFrom("call_keys")
+    .select(["member", "key_hash", "result", "expires_at"])
+    .where("team", "=", team)
+    .where("message", "is", null)
+    .where("result", "like", "{%"),
+)
+
+const updateResult = query(({ db, team }, p: { member: number; key_hash: string; result: string }) =>
+  db
+    .updateTable("call_keys")
+    .set({ result: p.result })
+    .where("team", "=", team)
+    .where("member", "=", p.member)
+    .where("key_hash", "=", p.key_hash),
 )
 
 const removeOfPruned = query((builder) =>
@@ -85,9 +94,24 @@ const removeOfPruned = query((builder) =>
     .where((eb) => eb.not(eb.exists(sentMessage(builder)))),
 )
 
-/** The keys stay, so that no call is done twice. */
-export async function eraseResults(tx: Transaction, member = -1): Promise<void> {
-  await tx.run(updateErased, { member })
+/** A receipt may quote its message. The keys stay, so that no call is done twice. */
+export async function eraseReceipts(tx: Transaction): Promise<void> {
+  await tx.run(updateReceiptsOfErased)
+}
+
+/** For the results that are objects, other than receipts. One that `rewrite` makes null is erased. */
+export async function rewriteResults(tx: Transaction, rewrite: (result: unknown) => Promise<unknown>): Promise<void> {
+  for (const row of await tx.all(selectOtherResults)) {
+    const rewritten = await rewrite(JSON.parse(row.result))
+    const result = rewritten === null ? ERASED : JSON.stringify(rewritten)
+    if (result !== row.result) await tx.run(updateResult, { ...row, result })
+  }
+}
+
+/** The results that are kept for good, other than receipts. */
+export async function lastingResults(tx: ReadTransaction): Promise<unknown[]> {
+  const rows = await tx.all(selectOtherResults)
+  return rows.filter(({ expires_at }) => expires_at === null).map(({ result }) => JSON.parse(result))
 }
 
 export async function removeKeysOfPruned(tx: Transaction): Promise<void> {
@@ -139,7 +163,7 @@ export async function rememberCall(tx: Transaction, call: KeyedCall, kept: unkno
   const [lookedUp, name] = [tx.notes(LOOKED_UP), `${call.member} ${call.key}`]
   const key_hash = lookedUp.get(name) ?? hashOf(call.key)
   lookedUp.set(name, null)
-  if (!forGood) await tx.runMerged(removeExpired, { now: tx.now })
+  if (!forGood) await tx.runMerged(removeExpired, { now: cautiousNow(tx) })
   await tx.insert("call_keys", [
     {
       member: call.member,

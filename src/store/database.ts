@@ -42,7 +42,7 @@ export interface Database {
   write: Transact
   /** `work` sees one committed state throughout. */
   read: Transact
-  /** Overwrites what was deleted, as far as the database can. */
+  /** Overwrites what was deleted, as far as the database can. It throws if something kept it from that. */
   scrub(): Promise<void>
   close(): Promise<void>
 }

@@ -1,25 +1,42 @@
 import type Sqlite from "better-sqlite3"
+import { EarshotError } from "../core/errors.js"
 import { type Connection, type Database, type Insert, STREAM_STEP, type Statement, type Step } from "./database.js"
 import { explainSqliteFault, openSqliteFile } from "./sqlite-file.js"
+import { runOnThread, yieldIfOverdue } from "./sqlite-thread.js"
 
 // The index keeps deleted words until it is merged, free pages keep deleted rows, and the journal keeps old pages.
-const SCRUB = "insert into search (search) values ('optimize'); vacuum; pragma wal_checkpoint(truncate)"
+const SCRUB = "insert into search (search) values ('optimize'); vacuum"
 
 /** A SQLite file holds one team. Readers have a connection of their own, so they see only what is committed. */
 export function openSqlite(path: string): Database {
   const writer = new SqliteConnection(path)
   writer.configure()
   const reader = new SqliteConnection(path)
+  let longReads = 0
+  const scrub = async () => {
+    // A reader sees the file as it was when it began, so SQLite keeps the old pages for as long as that reads.
+    if (longReads > 0)
+      throw new EarshotError("conflict", "an export is being read.", "Let the export finish, or stop it.")
+    await runOnThread(path, SCRUB)
+    const [checkpoint] = await writer.query<{ busy: number }>("pragma wal_checkpoint(truncate)")
+    if (checkpoint?.busy)
+      throw new EarshotError(
+        "conflict",
+        `an export or another program is reading ${path}.`,
+        "Let it finish, or stop it.",
+      )
+  }
   return {
     isShared: false,
     write: (work) => writer.transaction("begin immediate", work),
     read(work, { isLong } = {}) {
       if (!isLong) return reader.transaction("begin", work)
       const own = new SqliteConnection(path)
-      return own.transaction("begin", work).finally(() => own.close())
+      longReads++
+      return own.transaction("begin", work).finally(() => own.close().finally(() => longReads--))
     },
     // The reader waits too, since the journal can't be emptied under it.
-    scrub: () => reader.inTurn(() => writer.inTurn(() => writer.script(SCRUB))),
+    scrub: () => reader.inTurn(() => writer.inTurn(scrub)),
     async close() {
       await reader.close()
       await writer.close()
@@ -67,13 +84,17 @@ class SqliteConnection implements Connection {
   }
 
   async query<Row>(sql: string, values?: readonly unknown[]): Promise<Row[]> {
-    return this.explaining(() => this.run({ sql, values }))
+    const rows = this.explaining(() => this.run<Row>({ sql, values }))
+    await yieldIfOverdue()
+    return rows
   }
 
   async inOrder<Row>(steps: readonly Step[]): Promise<Row[]> {
-    return this.explaining(() =>
+    const rows = this.explaining(() =>
       steps.reduce<Row[]>((_, step) => ("sql" in step ? this.run(step) : this.insertEach(step)), []),
     )
+    await yieldIfOverdue()
+    return rows
   }
 
   async *stream(sql: string): AsyncIterable<object[]> {

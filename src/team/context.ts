@@ -4,6 +4,7 @@ import type { Operation, Operations, OutputOf, ParsedInputOf, Via } from "../cor
 import type { Envelope } from "../mail/envelope.schema.js"
 import type { Mode } from "../mail/kinds.schema.js"
 import type { Receipt } from "../mail/message.schema.js"
+import type { Quote } from "../mail/quotes.js"
 import type { Store } from "../store/store.js"
 import type { ReadTransaction, Transaction } from "../store/transaction.js"
 import type { ShownToken } from "./credentials.js"
@@ -46,6 +47,8 @@ export interface Sending extends Change {
   place?: Place
   /** The token whose call causes it, if one does. */
   token?: ShownToken | null
+  /** Where the hub has put members' words into the message. */
+  quotes?: readonly Quote[]
 }
 
 /** Sends a message through all the stages. `mode` is the hub's own choice, in place of the kind's. */

@@ -1,12 +1,15 @@
 import { formatDuration, MINUTE } from "../core/duration.js"
+import { worded } from "../mail/quotes.js"
 import { cancelTimer, setTimer } from "../store/timers.js"
 import type { Change } from "../team/context.js"
 import { presenceOf } from "../team/presence.js"
-import { startWhatIsReady, UNCLAIMED } from "./assignment.js"
+import { startWhatIsReady, unclaimed } from "./assignment.js"
+import { titleOf } from "./authorship.js"
 import { release } from "./board.js"
 import { taskOfferedAgain } from "./events.schema.js"
+import { describeBlock } from "./request-message.js"
 import { changeTask, idOf, type StoredTask, unfinishedTasks } from "./tasks.js"
-import { decidersOf, except, nameOf, tell } from "./telling.js"
+import { decidersOrHumans, tell } from "./telling.js"
 
 // A task whose owner has been gone for long is offered again. Time in which the hub was down doesn't count.
 
@@ -58,11 +61,15 @@ export async function offerTasksOf(change: Change, owner: number, why = "has ret
 async function offerAgain(change: Change, task: StoredTask, why: string): Promise<void> {
   const { tx, roster } = change
   const owner = roster.get(task.owner ?? 0)
-  const text = `${nameOf(task)} has no owner now, since ${owner.name} ${why}.`
+  const text = worded`${titleOf(task)} has no owner now, since ${owner.name} ${why}.`
   await release(change, task, null, text)
-  await changeTask(tx, task, { ...UNCLAIMED, owner: null, assignment: null, handoff: null })
+  await changeTask(tx, task, { ...unclaimed(task), owner: null, assignment: null, handoff: null })
   tx.emit(taskOfferedAgain, {}, { task: idOf(task), formerOwner: owner.name })
   await startWhatIsReady(change, null, ({ number }) => number === task.number)
-  const deciders = decidersOf(change, task, owner)
-  await tell(change, deciders.length > 0 ? deciders : except(roster.humans), task, text)
+  await tell(
+    change,
+    decidersOrHumans(change, task, owner),
+    task,
+    task.block ? worded`${text} ${describeBlock(task)}` : text,
+  )
 }

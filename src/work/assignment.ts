@@ -1,19 +1,20 @@
-import { oneLine } from "../core/text.js"
+import { listed } from "../core/text.js"
 import { deliveriesOf, makeQuiet } from "../mail/deliveries.js"
 import { loadMessage } from "../mail/messages.js"
+import { type Wording, worded } from "../mail/quotes.js"
 import { withdrawMessage } from "../mail/withdraw.js"
 import type { Change } from "../team/context.js"
 import { type Teammate, THE_HUB } from "../team/teammate.js"
+import { titleOf } from "./authorship.js"
 import { standInOn, takeOverFor } from "./covering.js"
 import { comesAfter, unclearedAmong } from "./dependencies.js"
 import { taskAssigned } from "./events.schema.js"
+import { assignmentOf, describeBlock } from "./request-message.js"
 import { changeTask, idOf, type StoredTask, unfinishedTasks } from "./tasks.js"
-import { except, nameOf, tell, writeFor } from "./telling.js"
+import { decidersOf, except, foreseeRefusal, mayDecide, tell, writeFor } from "./telling.js"
 import { announceOwner } from "./triggers.js"
 
 // Assigning is the signal: one wake, carrying the task, when the task can start.
-
-const LONGEST_INLINE_REQUEST = 400
 
 export async function assign(
   change: Change,
@@ -31,14 +32,22 @@ export async function assign(
     message: null,
     ...(standIn && meant && { insteadOf: meant.id }),
   }
-  const assigned = await changeTask(tx, task, { ...UNCLAIMED, owner: owner?.id ?? null, assignment })
+  const assigned = await changeTask(tx, task, { ...unclaimed(task), owner: owner?.id ?? null, assignment })
   tx.emit(taskAssigned, { actor: by }, { task: idOf(task), to: owner?.name ?? null })
   if (owner) await announceOwner(change, assigned, owner, by)
   return assigned
 }
 
-/** What a task goes back to when it changes hands. */
-export const UNCLAIMED = { state: "open", readySince: null, claimedAt: null, nudge: null, block: null } as const
+/** What a task goes back to when it changes hands. A block stays until someone lifts it. */
+export function unclaimed({ block }: StoredTask): Partial<StoredTask> {
+  const blank = { readySince: null, claimedAt: null, nudge: null, lastChange: null }
+  return block ? { ...blank, state: "blocked", block: { ...block, formerState: "open" } } : { ...blank, state: "open" }
+}
+
+/** Whether its owner has taken it, or has been sent word of it. */
+export function hasHeardOf({ claimedAt, assignment }: StoredTask): boolean {
+  return claimedAt !== null || Boolean(assignment?.isTold && !assignment.refusal)
+}
 
 /** Notes which open tasks can start now, and tells their owners. Returns those tasks. */
 export async function startWhatIsReady(
@@ -64,6 +73,17 @@ export async function startWhatIsReady(
   return started
 }
 
+/** For the one whose call let these tasks start. */
+export function describeStarted({ roster }: Change, started: readonly StoredTask[]): string[] {
+  if (started.length === 0) return []
+  const hindrances = started.flatMap((task) => {
+    const owner = task.owner === null ? null : roster.get(task.owner)
+    if (task.assignment?.refusal) return `${owner?.name} was not sent ${idOf(task)}, since ${task.assignment.refusal}`
+    return owner?.paused ? `${owner.name}, who has ${idOf(task)}, is paused.` : []
+  })
+  return [`${listed(started.map(idOf))} can start now.`, ...hindrances]
+}
+
 /** Its owner may have gone to rest while the task waited for others. */
 async function withOwnerAwake(change: Change, task: StoredTask): Promise<StoredTask> {
   const { roster } = change
@@ -80,7 +100,7 @@ async function holdBack(change: Change, task: StoredTask, actor: Teammate | null
   await changeTask(change.tx, task, {
     readySince: null,
     nudge: null,
-    assignment: assignment && { ...assignment, isTold: false, message: null },
+    assignment: assignment && { ...assignment, isTold: false, message: null, refusal: undefined },
   })
 }
 
@@ -98,34 +118,73 @@ async function withdrawAll(
   return wasSeen
 }
 
-async function tellOwner(change: Change, task: StoredTask, actor: Teammate | null): Promise<StoredTask> {
+export async function isUnseen({ tx }: Change, message: number): Promise<boolean> {
+  const deliveries = (await deliveriesOf(tx, message)).filter(({ copied }) => !copied)
+  return (
+    deliveries.length > 0 &&
+    deliveries.every(({ attempts, state }) => attempts === 0 && (state === "queued" || state === "withdrawn"))
+  )
+}
+
+/** Returns whether it was unseen. */
+export async function withdrawIfUnseen(
+  change: Change,
+  message: number | null | undefined,
+  actor: Teammate | null,
+): Promise<boolean> {
+  if (typeof message !== "number" || !(await isUnseen(change, message))) return false
+  await withdrawAll(change, [message], actor)
+  return true
+}
+
+export async function tellOwner(change: Change, task: StoredTask, actor: Teammate | null): Promise<StoredTask> {
   const { tx, roster } = change
   const { assignment } = task
   if (task.owner === null || !assignment || assignment.isTold) return task
-  const [owner, assigner] = [roster.get(task.owner), roster.get(assignment.by)]
-  let message: number | null = null
-  if (assigner.id !== owner.id && !assigner.retired) {
-    const receipt = await writeFor(change, task, {
-      from: assigner,
-      to: [owner],
-      kind: "message",
-      priority: task.priority,
-      ...assignmentOf(task, assignment.insteadOf ? roster.get(assignment.insteadOf) : null),
-    })
-    message = receipt?.event ?? null
-  } else await tell(change, except([owner], actor), task, `Your task ${nameOf(task)} can start now.`, "message")
-  return changeTask(tx, task, { assignment: { ...assignment, isTold: true, message } })
+  const owner = roster.get(task.owner)
+  const letter = assignmentOf(change, task)
+  if (!letter) {
+    const text = task.block
+      ? worded`${titleOf(task)} is yours. ${describeBlock(task)}`
+      : worded`Your task ${titleOf(task)} can start now.`
+    await tell(change, except([owner], actor), task, text, { kind: "message" })
+    return changeTask(tx, task, { assignment: { ...assignment, isTold: true, message: null } })
+  }
+
+  const { message, refusal } = await writeFor(change, task, letter)
+  // An assigner whose own call this is reads it in the receipt.
+  if (refusal !== null && letter.from.id !== actor?.id) {
+    const deciders = mayDecide(letter.from, task) ? [] : decidersOf(change, task, actor)
+    const text = worded`${owner.name} was not sent ${titleOf(task)}, since ${refusal} Change the task or the rule, or cancel the task.`
+    await tell(change, except([letter.from, ...deciders], actor, owner), task, text)
+  }
+  return changeTask(tx, task, { assignment: { ...assignment, isTold: true, message, refusal: refusal ?? undefined } })
 }
 
-/** One line. A request that doesn't fit on it goes along whole, as data. */
-function assignmentOf(task: StoredTask, resting: Teammate | null): { text: string; data?: unknown } {
-  const what = task.reviews === null ? "Task" : `A review of ${idOf(task.reviews)}, task`
-  const line = `${what} ${idOf(task)} is yours${resting ? `, since ${resting.name} is resting` : ""}: ${task.title}`
-  if (task.text === task.title) return { text: line }
-  const fits = task.text.length <= LONGEST_INLINE_REQUEST && !task.text.trim().includes("\n")
-  return fits
-    ? { text: `${line.replace(/\.$/, "")}. ${oneLine(task.text)}` }
-    : { text: line, data: { request: task.text } }
+/** For when the rules have changed. */
+export async function retryRefusedAssignments(change: Change): Promise<void> {
+  for (const task of await unfinishedTasks(change.tx)) {
+    const { assignment } = task
+    if (!assignment?.refusal || task.claimedAt !== null) continue
+    const letter = assignmentOf(change, task)
+    if (letter && (await foreseeRefusal(change, task, letter)) === null)
+      await tellOwner(change, { ...task, assignment: { ...assignment, isTold: false } }, null)
+  }
+}
+
+/** Its sender may withdraw an assignment, or have it erased, and the task is still its owner's. */
+export async function replaceWithdrawnAssignment(change: Change, message: number): Promise<void> {
+  const { tx, roster } = change
+  const task = (await unfinishedTasks(tx)).find(
+    ({ assignment, lastChange }) => assignment?.message === message || lastChange?.message === message,
+  )
+  if (!task || task.owner === null || !(await isUnseen(change, message))) return
+  const { assignment } = task
+  const isAssignment = assignment?.message === message
+  await changeTask(tx, task, isAssignment ? { assignment: { ...assignment, message: null } } : { lastChange: null })
+  if (isAssignment && task.claimedAt !== null) return
+  const text = worded`Task ${idOf(task)} ${isAssignment ? "is yours" : "has changed"}. The message that said so was withdrawn, so see the task.`
+  await tell(change, except([roster.get(task.owner)]), task, text, { kind: "message" })
 }
 
 /** An owner that has found its task by itself needs no wake for it. */
@@ -141,12 +200,13 @@ export async function takeFromOwner(
   change: Change,
   task: StoredTask,
   actor: Teammate | null,
-  news: string,
+  news: Wording,
 ): Promise<void> {
   const { roster } = change
   const offers = [task.assignment?.message, task.handoff?.isAccepted ? null : task.handoff?.message]
   // It took the task itself, or heard of it from the hub. A creator hears what becomes of its task anyway.
-  const hadNoOffer = task.assignment?.isTold && task.owner !== task.creator && offers.every((offer) => !offer)
+  const hadNoOffer = hasHeardOf(task) && task.owner !== task.creator && offers.every((offer) => !offer)
+  await withdrawIfUnseen(change, task.lastChange?.message, actor)
   const knowsOfIt =
     task.claimedAt !== null || (await withdrawAll(change, offers, actor)) || task.state === "blocked" || hadNoOffer
   if (task.owner !== null && knowsOfIt) await tell(change, except([roster.get(task.owner)], actor), task, news)

@@ -1,43 +1,51 @@
 import { EarshotError } from "../core/errors.js"
 import { checkSize } from "../core/limits.js"
+import { listed } from "../core/text.js"
 import { loadMessage } from "../mail/messages.js"
+import { joined, worded } from "../mail/quotes.js"
 import { tellReaders, withdrawMessage } from "../mail/withdraw.js"
 import type { Change, Command } from "../team/context.js"
 import { type Teammate, THE_HUB } from "../team/teammate.js"
-import { comesAfter } from "./dependencies.js"
+import { hasHeardOf } from "./assignment.js"
+import { blockerOf, titleOf, writtenBy } from "./authorship.js"
+import { tasksWaitingFor } from "./dependencies.js"
 import { taskBlocked, taskUnblocked } from "./events.schema.js"
 import { requireSayOverTask } from "./permissions.js"
-import { changeTask, idOf, type StoredTask, unfinishedTasks } from "./tasks.js"
-import { decidersOf, except, excerpt, nameOf, tell } from "./telling.js"
+import { changeTask, idOf, type StoredTask } from "./tasks.js"
+import { decidersOf, except, tell } from "./telling.js"
 import { alertAffected } from "./triggers.js"
 
-/** Returns who was told. Blocking it again replaces the reason and the alert. */
+/** Returns the notes for the speaker. Blocking it again replaces the reason and the alert. */
 export async function blockTask(
   call: Command,
   task: StoredTask,
   why: string,
   named: readonly string[] | undefined,
-): Promise<Teammate[]> {
+): Promise<string[]> {
   const { tx, roster, speaker, settings } = call
   if (task.owner !== null) requireSayOverTask(call, task, "block")
   checkSize("the reason", why, null, settings.limits)
-  const later = (await unfinishedTasks(tx)).filter((other) => comesAfter(other).includes(task.number))
+  const later = await tasksWaitingFor(tx, task)
   const owners = later.flatMap(({ owner }) => (owner === null ? [] : [roster.get(owner)]))
   const chosen = named?.flatMap((name) => roster.requireMembers(name)) ?? []
   const affected = except([...chosen, ...owners], speaker)
 
   await clearBlock(call, task, speaker)
   tx.emit(taskBlocked, { actor: speaker }, { task: idOf(task), affects: affected.map(({ name }) => name) })
-  const alert = await alertAffected(call, task, speaker, why, affected)
-  await changeTask(tx, task, {
-    state: "blocked",
-    block: { why, at: tx.now, alert: alert.message, formerState: task.block?.formerState ?? task.state },
-  })
+  const block = { why, at: tx.now, alert: null, formerState: task.block?.formerState ?? task.state }
+  const blocked = await changeTask(tx, task, { state: "blocked", block, authors: writtenBy(task, speaker, ["block"]) })
+  const alert = await alertAffected(call, blocked, speaker, affected)
+  await changeTask(tx, task, { block: { ...block, alert: alert.message } })
 
+  const alerted = alert.refusal === null ? alert.to : []
   const owner = task.owner === null || task.state === "open" ? [] : [roster.get(task.owner)]
-  const others = except([...decidersOf(call, task, speaker), ...owner], speaker, ...alert.to)
-  await tell(call, others, task, `${nameOf(task)} is blocked, says ${speaker.name}: ${excerpt(why, 400)}`)
-  return [...alert.to, ...others]
+  const others = except([...decidersOf(call, task, speaker), ...owner], speaker, ...alerted)
+  const missed = except(alert.to, ...alerted, ...others).map(({ name }) => name)
+  const refused = missed.length > 0 ? [`The alert to ${listed(missed)} was not sent, since ${alert.refusal}`] : []
+  const text = worded`${titleOf(task)} is blocked, says ${speaker.name}: ${blockerOf(blocked)}`
+  await tell(call, others, task, joined([text, ...refused], " "))
+  const told = [...alerted, ...others].map(({ name }) => name)
+  return [told.length > 0 ? `Told ${listed(told)}.` : "Nobody else was told.", ...refused]
 }
 
 /** Anyone may have removed the obstacle. */
@@ -47,9 +55,13 @@ export async function unblockTask(call: Command, task: StoredTask): Promise<void
   await clearBlock(call, task, speaker)
   await changeTask(tx, task, { state: task.block.formerState, block: null, readySince: null, nudge: null })
   tx.emit(taskUnblocked, { actor: speaker }, { task: idOf(task) })
-  const knowsOfIt = task.owner !== null && (task.claimedAt !== null || task.assignment?.isTold)
-  if (knowsOfIt)
-    await tell(call, except([roster.get(task.owner)], speaker), task, `${speaker.name} has unblocked ${nameOf(task)}.`)
+  if (task.owner !== null && hasHeardOf(task))
+    await tell(
+      call,
+      except([roster.get(task.owner)], speaker),
+      task,
+      worded`${speaker.name} has unblocked ${titleOf(task)}.`,
+    )
 }
 
 /** Withdraws the alert. That it is over is worth no turn to those who read it: a task of theirs wakes them when it can start. */

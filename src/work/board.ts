@@ -3,23 +3,26 @@ import { EarshotError } from "../core/errors.js"
 import { checkSize } from "../core/limits.js"
 import { listed } from "../core/text.js"
 import { rankOf } from "../mail/kinds.schema.js"
+import { type Wording, worded } from "../mail/quotes.js"
 import type { Change, Command, Context } from "../team/context.js"
 import type { Teammate } from "../team/teammate.js"
 import { assign, quietenAssignment, startWhatIsReady, takeFromOwner } from "./assignment.js"
+import { blockerOf, titleOf, writtenBy } from "./authorship.js"
 import { clearBlock } from "./blocking.js"
+import { deadEndsAmong, describeDeadEnd } from "./dead-ends.js"
 import { checkOrder, unclearedAmong } from "./dependencies.js"
-import { taskAdded, taskCancelled, taskClaimed, taskEdited } from "./events.schema.js"
+import { taskAdded, taskCancelled, taskClaimed } from "./events.schema.js"
 import { acceptHandoff } from "./handoff.js"
 import { requireSayOverTask } from "./permissions.js"
 import { endReservationsOf } from "./reservations.js"
 import { changeTask, idOf, insertTask, requireTask, type StoredTask, unfinishedTasks } from "./tasks.js"
-import { nameOf } from "./telling.js"
+import { decidersOf, except, mayDecide, tell } from "./telling.js"
 import { announceOwner } from "./triggers.js"
 
 // Putting tasks on the board, and taking them up.
 
-type Editable = Partial<Pick<StoredTask, "title" | "text" | "after" | "priority" | "complexity" | "intent">>
-type NewTask = Editable & Pick<StoredTask, "title"> & Partial<Pick<StoredTask, "reviews" | "revises">>
+export type Editable = Partial<Pick<StoredTask, "title" | "text" | "after" | "priority" | "complexity" | "intent">>
+type NewTask = Editable & Pick<StoredTask, "title"> & Partial<Pick<StoredTask, "reviews" | "revises" | "authors">>
 
 const BLANK = {
   state: "open",
@@ -56,6 +59,7 @@ export async function addTask(
   await checkOrder(tx, null, reviews === null ? after : [...after, reviews])
   const task = await insertTask(tx, {
     ...BLANK,
+    authors: writtenBy({}, by, ["title", "text", "intent"]),
     ...given,
     text,
     after: [...new Set(after)],
@@ -66,33 +70,6 @@ export async function addTask(
   if (owner) await assign(change, task, owner, by)
   await startWhatIsReady(change, by, ({ number }) => number === task.number)
   return task
-}
-
-/** `owner` is null to take the owner away, and undefined to leave it. */
-export async function editTask(
-  call: Command,
-  task: StoredTask,
-  edits: Editable,
-  owner: Teammate | null | undefined,
-): Promise<void> {
-  const { tx, speaker, settings } = call
-  requireSayOverTask(call, task, "change")
-  if (edits.text) checkSize("the request", edits.text, null, settings.limits)
-  if (edits.after) await checkOrder(tx, task.number, edits.after)
-  const text = edits.text ?? (task.text === task.title ? (edits.title ?? task.text) : task.text)
-  const edited = await changeTask(tx, task, { ...edits, text, after: [...new Set(edits.after ?? task.after)] })
-  tx.emit(taskEdited, { actor: speaker }, { task: idOf(task) })
-
-  if (owner !== undefined && (owner?.id ?? null) !== task.owner) {
-    await release(
-      call,
-      edited,
-      speaker,
-      `${speaker.name} has ${owner ? `given ${nameOf(task)} to ${owner.name}` : `taken ${nameOf(task)} back`}.`,
-    )
-    await assign(call, await changeTask(tx, task, { handoff: null }), owner, speaker)
-  }
-  await startWhatIsReady(call, speaker, ({ number }) => number === task.number)
 }
 
 export async function claimTask(call: Command, task: StoredTask): Promise<StoredTask> {
@@ -107,23 +84,32 @@ export async function claimTask(call: Command, task: StoredTask): Promise<Stored
     )
   }
   if (task.state === "active") return task
-  if (task.block) throw new EarshotError("conflict", `${id} is blocked.`, "Unblock it first.")
+  // Claiming accepts a handoff, also that of a blocked task, which then stays blocked.
+  if (task.block && task.handoff?.isAccepted !== false)
+    throw new EarshotError("conflict", `${id} is blocked: ${blockerOf(task).text}`, "Unblock it first.")
   const uncleared = await unclearedAmong(tx, task.after)
   if (uncleared.length > 0) {
     const which = uncleared.map((earlier) => `${idOf(earlier)} (${earlier.verdict ?? earlier.state})`)
+    const [deadEnd] = await deadEndsAmong(tx, uncleared)
+    const promise = task.owner === null ? undefined : "You will be woken when it can."
     throw new EarshotError(
       "conflict",
       `${id} can't start yet: it comes after ${listed(which)}.`,
-      task.owner === null ? undefined : "You will be woken when it can.",
+      deadEnd ? describeDeadEnd(deadEnd, [task]) : promise,
     )
   }
 
   await quietenAssignment(call, task)
-  const claimed = await changeTask(tx, task, { state: "active", owner: speaker.id, claimedAt: tx.now, nudge: null })
+  const claimed = await changeTask(tx, task, {
+    ...(task.block ? { block: { ...task.block, formerState: "active" } } : { state: "active" }),
+    owner: speaker.id,
+    claimedAt: tx.now,
+    nudge: null,
+  })
   tx.emit(taskClaimed, { actor: speaker }, { task: id })
   if (task.owner === null) await announceOwner(call, claimed, speaker, speaker)
   if (task.owner === null && task.nudge?.member !== speaker.id)
-    tx.cue(tookInitiative, { memberId: speaker.id, text: `claimed ${nameOf(task)}` })
+    tx.cue(tookInitiative, { memberId: speaker.id, ...worded`claimed ${titleOf(task)}` })
   return acceptHandoff(call, claimed)
 }
 
@@ -150,17 +136,25 @@ export async function nextTaskFor(call: Command): Promise<StoredTask> {
   )
 }
 
-export async function cancelTask(call: Command, task: StoredTask): Promise<StoredTask> {
+/** `later` are the tasks that wait for it. Returns who was told, besides its owner. */
+export async function cancelTask(call: Command, task: StoredTask, later: readonly StoredTask[]): Promise<Teammate[]> {
   const { tx, speaker } = call
   requireSayOverTask(call, task, "cancel")
-  await release(call, task, speaker, `${speaker.name} has cancelled ${nameOf(task)}.`)
+  const news = worded`${speaker.name} has cancelled ${titleOf(task)}.`
+  await release(call, task, speaker, news)
+  await clearBlock(call, task, speaker)
   tx.emit(taskCancelled, { actor: speaker }, { task: idOf(task) })
-  return changeTask(tx, task, { state: "cancelled", block: null, handoff: null, finishedAt: tx.now })
+  await changeTask(tx, task, { state: "cancelled", block: null, handoff: null, finishedAt: tx.now })
+
+  // Those who rely on it must know that their tasks will start without it.
+  const others = later.filter((one) => !mayDecide(speaker, one))
+  const deciders = except(others.flatMap((one) => decidersOf(call, one, speaker)))
+  await tell(call, deciders, task, worded`${news} ${listed(others.map(idOf))} will start without it.`)
+  return deciders
 }
 
 /** Ends everything that tied the task to its owner. */
-export async function release(change: Change, task: StoredTask, actor: Teammate | null, news: string): Promise<void> {
+export async function release(change: Change, task: StoredTask, actor: Teammate | null, news: Wording): Promise<void> {
   await takeFromOwner(change, task, actor, news)
-  await clearBlock(change, task, actor)
   await endReservationsOf(change, task)
 }

@@ -5,10 +5,12 @@ import { bufferOf, describeRest, noteCovered, standInFor } from "../character/st
 import { DAY, formatDuration, SECOND } from "../core/duration.js"
 import { asMarkdownText, counted, listed, percent } from "../core/text.js"
 import { sendNotice } from "../mail/notices.js"
+import { containing, type Wording, worded } from "../mail/quotes.js"
 import type { Change, Context } from "../team/context.js"
 import { colouring } from "../team/context.js"
 import type { Teammate } from "../team/teammate.js"
 import { isGuest } from "../team/tokens.js"
+import { inMarkdown, titleOf } from "./authorship.js"
 import type { StoredTask } from "./tasks.js"
 import { loadTasks, requireTask, tasksFinishedSince, unfinishedTasks } from "./tasks.js"
 import { nameOf } from "./telling.js"
@@ -52,11 +54,14 @@ export const welcomeBack = colouring(cameBack, async (change, { memberId, since,
   const state = await stateOf(change, member)
   if (!state) return
   // The line goes out in its name, so a guest could read of others' tasks in it.
-  const trouble = (await isGuest(tx, member)) ? "" : await knownTrouble(change)
-  await tellHumans(change, member, "back", { energy: percent(state.needs.energy), trouble })
+  const trouble = (await isGuest(tx, member)) ? worded`` : await knownTrouble(change)
+  await tellHumans(change, member, "back", { energy: percent(state.needs.energy), trouble: trouble.text }, "", [
+    trouble,
+  ])
 
   const fate = ({ state, owner }: StoredTask) => (owner === null ? state : `${state}, ${roster.get(owner).name}`)
-  const covered = (await loadTasks(tx, tasks)).map((task) => `${nameOf(task)} (${fate(task)})`)
+  const coveredTasks = await loadTasks(tx, tasks)
+  const covered = coveredTasks.map((task) => `${nameOf(task)} (${fate(task)})`)
   const asked =
     requests > 0
       ? [
@@ -70,10 +75,10 @@ export const welcomeBack = colouring(cameBack, async (change, { memberId, since,
   const all = [listed(covered, "and", 5), ...asked].filter(Boolean).join("; ")
   const buffer = bufferOf(change, member)?.name ?? "your buffer"
   const text = `Your rest of ${formatDuration(Math.max(SECOND, tx.now - since))} is over. ${all ? `What went to ${buffer}: ${all}.` : `Nothing went to ${buffer}.`}`
-  await sendNotice(change, { to: [member], kind: "heads_up", text })
+  await sendNotice(change, { to: [member], kind: "heads_up", text: containing(text, coveredTasks.map(titleOf)) })
 })
 
-async function knownTrouble({ tx }: Context): Promise<string> {
+async function knownTrouble({ tx }: Context): Promise<Wording> {
   const failed = (await tasksFinishedSince(tx, tx.now - DAY)).filter(({ state }) => state === "failed")
   const blocked = (await unfinishedTasks(tx)).filter(({ block }) => block)
   const sentence = (label: string, tasks: StoredTask[]) =>
@@ -86,8 +91,11 @@ async function knownTrouble({ tx }: Context): Promise<string> {
           )}.`,
         ]
       : []
-  return (
+  const text =
     [...sentence("Failed in the last day", failed), ...sentence("Blocked", blocked)].join(" ") ||
     "No task is blocked, and none failed in the last day."
+  return containing(
+    text,
+    [...failed, ...blocked].map((task) => inMarkdown(titleOf(task))),
   )
 }

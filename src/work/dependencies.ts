@@ -1,6 +1,6 @@
 import { EarshotError } from "../core/errors.js"
 import type { ReadTransaction } from "../store/transaction.js"
-import { idOf, loadTasks, requireTask, type StoredTask } from "./tasks.js"
+import { idOf, loadTasks, requireTask, type StoredTask, unfinishedTasks } from "./tasks.js"
 
 /** A review comes after what it reviews, though its reviewer may choose to start early. */
 export function comesAfter({ after, reviews }: Pick<StoredTask, "after" | "reviews">): number[] {
@@ -12,8 +12,35 @@ function isCleared({ state, verdict, isSettled }: StoredTask): boolean {
   return state === "cancelled" || (state === "done" && (verdict !== "needs_iteration" || isSettled))
 }
 
+/** A task that was cancelled, or finished while it still waited, passes on what it waited for, so the order holds. */
+function passedOnBy(task: StoredTask): number[] {
+  const skipped = task.state === "cancelled" || task.isFinishedEarly ? comesAfter(task) : []
+  return task.settledBy === undefined ? skipped : [...skipped, task.settledBy]
+}
+
 export async function unclearedAmong(tx: ReadTransaction, numbers: readonly number[]): Promise<StoredTask[]> {
-  return (await loadTasks(tx, numbers)).filter((task) => !isCleared(task))
+  const uncleared: StoredTask[] = []
+  const seen = new Set(numbers)
+  for (let next = numbers; next.length > 0; ) {
+    const tasks = await loadTasks(tx, next)
+    uncleared.push(...tasks.filter((task) => !isCleared(task)))
+    next = [...new Set(tasks.filter(isCleared).flatMap(passedOnBy))].filter((number) => !seen.has(number))
+    for (const number of next) seen.add(number)
+  }
+  return uncleared.sort((a, b) => a.number - b.number)
+}
+
+export async function tasksWaitingFor(tx: ReadTransaction, { number }: StoredTask): Promise<StoredTask[]> {
+  const waiting: StoredTask[] = []
+  for (const task of await unfinishedTasks(tx))
+    if ((await unclearedAmong(tx, comesAfter(task))).some((earlier) => earlier.number === number)) waiting.push(task)
+  return waiting
+}
+
+/** The task that a line of reviews and revisions began with. */
+export async function originalOf(tx: ReadTransaction, number: number): Promise<StoredTask> {
+  const task = await requireTask(tx, number)
+  return task.revises === null ? task : originalOf(tx, task.revises)
 }
 
 /** Refuses unknown tasks, and any that come after this one themselves. */

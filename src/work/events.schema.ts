@@ -5,7 +5,8 @@ interface AboutTask {
 }
 
 export const taskAdded = eventType<AboutTask>("task.added")
-export const taskEdited = eventType<AboutTask>("task.edited")
+/** Format 10 logged no `fields`. */
+export const taskEdited = eventType<AboutTask & { fields?: string[] }>("task.edited")
 export const taskAssigned = eventType<AboutTask & { to: string | null }>("task.assigned")
 export const taskClaimed = eventType<AboutTask>("task.claimed")
 export const taskProgressed = eventType<AboutTask>("task.progressed")

@@ -2,18 +2,21 @@ import { EarshotError } from "../core/errors.js"
 import { checkSize } from "../core/limits.js"
 import { listed } from "../core/text.js"
 import { restartCount } from "../mail/chains.js"
+import { worded } from "../mail/quotes.js"
 import type { Change, Command } from "../team/context.js"
 import type { Teammate } from "../team/teammate.js"
-import { startWhatIsReady, takeFromOwner } from "./assignment.js"
+import { describeStarted, isUnseen, startWhatIsReady, takeFromOwner } from "./assignment.js"
+import { resultOf, titleOf, writtenBy } from "./authorship.js"
 import { clearBlock } from "./blocking.js"
 import { claimTask } from "./board.js"
-import { comesAfter } from "./dependencies.js"
+import { reportDeadEnds } from "./dead-ends.js"
+import { comesAfter, tasksWaitingFor, unclearedAmong } from "./dependencies.js"
 import { taskFinished } from "./events.schema.js"
 import { endReservationsOf } from "./reservations.js"
 import { concludeReview } from "./reviews.js"
 import type { Task } from "./task.schema.js"
 import { changeTask, idOf, latestFinishedTasks, type StoredTask, unfinishedTasks } from "./tasks.js"
-import { decidersOf, except, excerpt, nameOf, tell } from "./telling.js"
+import { decidersOf, except, tell } from "./telling.js"
 import { askToVerify, thankForHandoff } from "./triggers.js"
 
 // Dispatch is passive: a result goes on the task, and the lead is woken only when there is something to decide.
@@ -34,7 +37,7 @@ export async function finishTask(call: Command, given: StoredTask, ending: Endin
   const isForAnother = speaker.human && given.owner !== null && given.owner !== speaker.id
   const state = failed ? "failed" : "done"
   if (isForAnother)
-    await takeFromOwner(call, given, speaker, `${speaker.name} has closed ${nameOf(given)} as ${state}.`)
+    await takeFromOwner(call, given, speaker, worded`${speaker.name} has closed ${titleOf(given)} as ${state}.`)
   // Its owner needn't unblock it first.
   else if (given.block && given.owner === speaker.id)
     await claimTask(call, { ...given, state: given.block.formerState, block: null })
@@ -42,15 +45,28 @@ export async function finishTask(call: Command, given: StoredTask, ending: Endin
 
   await clearBlock(call, given, speaker)
   await endReservationsOf(call, given)
-  const task = await changeTask(tx, given, { state, result, data, verdict, block: null, finishedAt: tx.now })
+  const earlier = await unclearedAmong(tx, comesAfter(given))
+  const task = await changeTask(tx, given, {
+    state,
+    result,
+    data,
+    verdict,
+    authors: writtenBy(given, speaker, ["result"]),
+    block: null,
+    finishedAt: tx.now,
+    isFinishedEarly: earlier.length > 0,
+  })
   tx.emit(taskFinished, { actor: speaker }, { task: idOf(task), state, verdict })
   await restartCount(call, speaker.id)
 
-  const notes: string[] = []
-  const woken = [...(await callForDecision(call, task, notes)), ...(await askToVerify(call, task, speaker))]
+  const notes = isForAnother ? [] : await reportMissedChange(call, task)
+  if (earlier.length > 0 && !failed)
+    notes.push(`Whatever comes after ${idOf(task)} still waits for ${listed(earlier.map(idOf))}.`)
+  const deciders = await callForDecision(call, task, notes)
+  const woken = [...deciders, ...(await askToVerify(call, task, speaker))]
   await thankForHandoff(call, task, speaker)
-  const started = await startWhatIsReady(call, speaker)
-  if (started.length > 0) notes.push(`${listed(started.map(idOf))} can start now.`)
+  notes.push(...describeStarted(call, await startWhatIsReady(call, speaker)))
+  notes.push(...(await reportDeadEnds(call, { told: deciders, toldOf: task })))
   if (!woken.some(({ id }) => id === task.creator)) woken.push(...(await reportIfAllDone(call, task, speaker)))
 
   const names = except(woken).map(({ name }) => name)
@@ -90,20 +106,33 @@ function checkEnding(
     )
 }
 
+/** An edit and a result may cross, and the result then answers the earlier request. */
+async function reportMissedChange(call: Command, task: StoredTask): Promise<string[]> {
+  const { lastChange } = task
+  if (!lastChange || !(await isUnseen(call, lastChange.message))) return []
+  const editor = call.roster.get(lastChange.by)
+  const text = worded`${call.speaker.name} finished ${titleOf(task)} before reading of your change to it, so check the result.`
+  await tell(call, except([editor], call.speaker), task, text)
+  return [`${editor.name} changed ${idOf(task)} in a message that you haven't read. Check your result against it.`]
+}
+
 /** Returns who was woken. */
 async function callForDecision(call: Command, task: StoredTask, notes: string[]): Promise<Teammate[]> {
   const { tx, speaker } = call
   if (task.verdict) return concludeReview(call, task, notes)
-  const waiting = (await unfinishedTasks(tx)).filter((other) => comesAfter(other).includes(task.number))
-  const isUnreviewedRevision = task.revises !== null && !waiting.some(({ reviews }) => reviews !== null)
+  const hasReview = (await unfinishedTasks(tx)).some(
+    (other) => other.reviews !== null && comesAfter(other).includes(task.number),
+  )
+  const isUnreviewedRevision = task.revises !== null && !hasReview
   if (task.state !== "failed" && !isUnreviewedRevision) return []
 
   const deciders = decidersOf(call, task, speaker)
+  const waiting = await tasksWaitingFor(tx, task)
   const stuck = waiting.length > 0 ? ` ${listed(waiting.map(idOf))} can't start.` : ""
   const text =
     task.state === "failed"
-      ? `${nameOf(task)} failed, says ${speaker.name}: ${excerpt(task.result)}${stuck}`
-      : `${speaker.name} has done the revision ${nameOf(task)}, which has no review yet: ${excerpt(task.result)}`
+      ? worded`${titleOf(task)} failed, says ${speaker.name}: ${resultOf(task)}${stuck}`
+      : worded`${speaker.name} has done the revision ${titleOf(task)}, which has no review yet: ${resultOf(task)}`
   await tell(call, deciders, task, text)
   return deciders
 }
@@ -121,14 +150,14 @@ export async function reportIfAllDone(change: Change, last: StoredTask, actor: T
   const tally = (["done", "failed", "cancelled"] as const).filter(count).map((state) => `${count(state)} ${state}`)
   const ending =
     last.state === "cancelled"
-      ? `${nameOf(last)} was cancelled by ${actor.name}.`
-      : `${actor.name} has ${last.state === "failed" ? "given up" : "done"} ${nameOf(last)}: ${excerpt(last.result, 400)}`
+      ? worded`${titleOf(last)} was cancelled by ${actor.name}.`
+      : worded`${actor.name} has ${last.state === "failed" ? "given up" : "done"} ${titleOf(last)}: ${resultOf(last, 400)}`
   await tell(
     change,
     to,
     last,
-    batch.length > 1 ? `All your tasks are finished (${listed(tally)}). Last, ${ending}` : ending,
-    "message",
+    batch.length > 1 ? worded`All your tasks are finished (${listed(tally)}). Last, ${ending}` : ending,
+    { kind: "message" },
   )
   return to
 }

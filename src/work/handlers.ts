@@ -5,24 +5,29 @@ import { listed } from "../core/text.js"
 import { messageSent, messageWithdrawn } from "../mail/events.schema.js"
 import { describeReceipt } from "../mail/receipt-wording.js"
 import { type Command, type Handlers, type Reaction, reaction, type TimerHandlers } from "../team/context.js"
-import { memberIdle, memberRetired, resumed } from "../team/events.schema.js"
+import { memberIdle, memberRetired, resumed, settingsApplied } from "../team/events.schema.js"
 import { describeAbsence } from "../team/presence.js"
 import { ABSENCE_TIMER, checkOwner, offerTasksOf, REWATCHED_ABSENCE_TIMER, watchOwner } from "./absence.js"
-import { startWhatIsReady } from "./assignment.js"
+import { describeStarted, replaceWithdrawnAssignment, retryRefusedAssignments, startWhatIsReady } from "./assignment.js"
 import { blockTask, unblockTask } from "./blocking.js"
-import { addTask, cancelTask, claimTask, editTask, nextTaskFor } from "./board.js"
+import { addTask, cancelTask, claimTask, nextTaskFor } from "./board.js"
 import { describeTakeOver, welcomeBack } from "./covering.js"
+import { reportDeadEnds } from "./dead-ends.js"
+import { tasksWaitingFor, unclearedAmong } from "./dependencies.js"
+import { editTask } from "./editing.js"
 import { taskProgressed } from "./events.schema.js"
 import { finishTask, reportIfAllDone } from "./finishing.js"
 import { handOff, takeBackRejected, takeBackWithdrawn } from "./handoff.js"
 import { NUDGE_TIMER, reviewNudges } from "./nudges.js"
 import type { workOperations } from "./operations.schema.js"
 import { requireUnfinished } from "./permissions.js"
+import { assignmentOf } from "./request-message.js"
 import { endReservationsHeldBy, reservationHandlers } from "./reservations.js"
 import { strainReactions } from "./strain.js"
 import type { Task } from "./task.schema.js"
 import { viewTask } from "./task-view.js"
 import { idOf, latestFinishedTasks, requireTask, type StoredTask, taskChanged, unfinishedTasks } from "./tasks.js"
+import { foreseeRefusal } from "./telling.js"
 
 const FINISHED_SHOWN = 200
 
@@ -41,7 +46,11 @@ export const workHandlers: Handlers<typeof workOperations> = {
         owner: owner ? call.roster.requireActive(owner) : null,
         by: call.speaker,
       })
-      return withTask(call, task.number, async (added) => assignmentNotes(call, added))
+      return withTask(call, task.number, async (added) => [
+        ...(await assignmentNotes(call, added)),
+        // A new review may be the way out for other tasks.
+        ...(await reportDeadEnds(call, added.reviews === null ? { only: added.number } : {})),
+      ])
     },
     repeat: { forGood: true },
   },
@@ -49,18 +58,27 @@ export const workHandlers: Handlers<typeof workOperations> = {
   editTask: {
     run: (call, { id, owner, key, ...edits }) =>
       withTask(call, id, async (task) => {
-        await editTask(
+        const notes = await editTask(
           call,
           task,
           edits,
           owner === undefined ? undefined : owner.trim() ? call.roster.requireActive(owner) : null,
         )
         const edited = await requireTask(call.tx, id)
-        return edited.owner === task.owner ? [] : assignmentNotes(call, edited)
+        const isAssignedAnew = edited.owner !== task.owner || (edited.assignment?.refusal ?? task.assignment?.refusal)
+        if (isAssignedAnew && edited.claimedAt === null) notes.push(...(await assignmentNotes(call, edited)))
+        return [...notes, ...(await reportDeadEnds(call, { only: id }))]
       }),
   },
 
-  claimTask: { run: (call, { id }) => withTask(call, id, (task) => claimTask(call, task)) },
+  claimTask: {
+    run: (call, { id }) =>
+      withTask(call, id, async (task) =>
+        (await claimTask(call, task)).block
+          ? [`${idOf(task)} is yours, and stays blocked until someone unblocks it.`]
+          : [],
+      ),
+  },
   claimNextTask: {
     run: async (call) => withTask(call, (await nextTaskFor(call)).number, (task) => claimTask(call, task)),
   },
@@ -83,11 +101,7 @@ export const workHandlers: Handlers<typeof workOperations> = {
   finishTask: { run: (call, { id, ...ending }) => withTask(call, id, (task) => finishTask(call, task, ending)) },
 
   blockTask: {
-    run: (call, { id, why, affects }) =>
-      withTask(call, id, async (task) => {
-        const told = (await blockTask(call, task, why, affects)).map(({ name }) => name)
-        return [told.length > 0 ? `Told ${listed(told)}.` : "Nobody else was told."]
-      }),
+    run: (call, { id, why, affects }) => withTask(call, id, (task) => blockTask(call, task, why, affects)),
   },
 
   unblockTask: {
@@ -110,9 +124,18 @@ export const workHandlers: Handlers<typeof workOperations> = {
   cancelTask: {
     run: (call, { id }) =>
       withTask(call, id, async (task) => {
-        await reportIfAllDone(call, await cancelTask(call, task), call.speaker)
-        const started = await startWhatIsReady(call, call.speaker)
-        return started.length > 0 ? [`${listed(started.map(idOf))} can start now.`] : []
+        const later = await tasksWaitingFor(call.tx, task)
+        const told = await cancelTask(call, task, later)
+        if (!told.some((member) => member.id === task.creator))
+          await reportIfAllDone(call, await requireTask(call.tx, id), call.speaker)
+        const earlier = later.length > 0 ? await unclearedAmong(call.tx, [id]) : []
+        return [
+          ...describeStarted(call, await startWhatIsReady(call, call.speaker)),
+          ...(earlier.length > 0
+            ? [`${listed(later.map(idOf))} must still wait for ${listed(earlier.map(idOf))}.`]
+            : []),
+          ...(await reportDeadEnds(call, { remindsSpeaker: true })),
+        ]
       }),
   },
 
@@ -134,18 +157,23 @@ export const workHandlers: Handlers<typeof workOperations> = {
   },
 }
 
-function assignmentNotes(call: Command, { owner: id, readySince, assignment }: StoredTask): string[] {
-  if (id === null || id === call.speaker.id) return []
-  const owner = call.roster.get(id)
-  if (readySince !== null && assignment?.message === null)
-    return [`${owner.name} was not told, since a rule or a limit refused the message.`]
+async function assignmentNotes(call: Command, task: StoredTask): Promise<string[]> {
+  const { assignment } = task
+  const stillBlocked = task.block ? [`${idOf(task)} stays blocked until someone unblocks it.`] : []
+  if (task.owner === null || task.owner === call.speaker.id) return stillBlocked
+  const owner = call.roster.get(task.owner)
+  if (assignment?.refusal) return [`${owner.name} was not told, since ${assignment.refusal}`, ...stillBlocked]
+  const letter = assignment?.isTold ? null : assignmentOf(call, task)
+  const refusal = letter && (await foreseeRefusal(call, task, letter))
+  if (refusal) return [`As things stand, ${owner.name} won't be sent the task when it can start, since ${refusal}`]
   const absence = owner.paused ? "paused" : describeAbsence(call, owner)
-  const when = readySince === null ? "will be sent the task when it can start" : "has been sent the task"
+  const when = assignment?.isTold ? "has been sent the task" : "will be sent the task when it can start"
   return [
     ...(assignment?.insteadOf ? [describeTakeOver(call, call.roster.get(assignment.insteadOf), owner)] : []),
     ...(owner.rest ? [describeNoCover(call, owner)] : []),
     `Assignment Rule: ${owner.name} ${when}. It needs no message.`,
     ...(absence ? [`${owner.name} is ${absence}.`] : []),
+    ...stillBlocked,
   ]
 }
 
@@ -160,8 +188,11 @@ export const workReactions: Reaction[] = [
     if (kind === "rejection" && message !== null) await takeBackRejected(change, message)
   }),
   reaction(messageWithdrawn, async (change, _, message) => {
-    if (message !== null) await takeBackWithdrawn(change, message)
+    if (message === null) return
+    await takeBackWithdrawn(change, message)
+    await replaceWithdrawnAssignment(change, message)
   }),
+  reaction(settingsApplied, retryRefusedAssignments),
   reaction(taskChanged, async (change, { number }) => {
     await watchOwner(change, await requireTask(change.tx, number))
     await reviewNudges(change)

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest"
 import { onEachDatabase } from "../../test/support/databases.js"
-import { refusal } from "../../test/support/team.js"
+import { refusal, texts } from "../../test/support/team.js"
 import { claim, finish, startWork } from "../../test/support/work.js"
 
 /** dev has started t1, and handed it to ira. */
@@ -66,11 +66,13 @@ onEachDatabase((dialect) => {
     expect(await team.dev.requestState(team.handoff.id)).toBe(state)
   })
 
-  test("a task that is given back takes its blocker alert with it", async () => {
-    const { ira, tess, handoff } = await handedOff(dialect)
-    await ira.call("blockTask", { id: "t1", why: "No access", affects: ["tess"] })
-    await ira.reply(handoff.id, "I have no access", { kind: "rejection" })
-    expect(await tess.read()).toEqual([])
+  test("a task that is given back stays blocked, and whoever gets it back is told why", async () => {
+    const { dev, ira, handoff, task } = await handedOff(dialect)
+    await ira.call("blockTask", { id: "t1", why: "No access" })
+    await ira.reply(handoff.id, "Not mine", { kind: "rejection" })
+    expect(texts(await dev.read())).toContain('t1 "Parse" is yours again. It is blocked: No access.')
+    expect(await task("t1")).toMatchObject({ owner: "dev", state: "blocked", blocker: "No access" })
+    expect(await dev.call("unblockTask", { id: "t1" })).toMatchObject({ state: "active" })
   })
 
   test.for([

@@ -1,19 +1,24 @@
 import { standInFor } from "../character/stand-ins.js"
 import { EarshotError } from "../core/errors.js"
 import type { Receipt } from "../mail/message.schema.js"
-import { findMessage, loadMessage } from "../mail/messages.js"
+import { contentOf, findMessage, loadMessage } from "../mail/messages.js"
+import { type DataQuote, worded } from "../mail/quotes.js"
 import { isUnanswered } from "../mail/requests.js"
+import { withdrawMessage } from "../mail/withdraw.js"
 import type { Change, Command } from "../team/context.js"
-import { startWhatIsReady, takeFromOwner, UNCLAIMED } from "./assignment.js"
-import { clearBlock } from "./blocking.js"
+import { THE_HUB } from "../team/teammate.js"
+import { isUnseen, startWhatIsReady, takeFromOwner, unclaimed } from "./assignment.js"
+import { sourcesOf, titleOf } from "./authorship.js"
 import { describeTakeOver, takeOverFor } from "./covering.js"
+import { unclearedAmong } from "./dependencies.js"
 import { taskGivenBack, taskHandedOff } from "./events.schema.js"
 import { wordHandoff } from "./handoff-wording.js"
 import { requireSayOverTask } from "./permissions.js"
+import { describeBlock } from "./request-message.js"
 import { endReservationsOf } from "./reservations.js"
-import { viewTask } from "./task-view.js"
+import { latestNotes, viewTask } from "./task-view.js"
 import { changeTask, idOf, type StoredTask, unfinishedTasks } from "./tasks.js"
-import { nameOf, writeFor } from "./telling.js"
+import { decidersOrHumans, except, tell, writeFor } from "./telling.js"
 import { announceOwner } from "./triggers.js"
 
 const NOTES_PASSED_ON = 5
@@ -31,22 +36,35 @@ export async function handOff(
   if (to.id === speaker.id || to.id === task.owner)
     throw new EarshotError("conflict", `${idOf(task)} can't be handed to ${to.name}, who has it or is handing it off.`)
 
-  await takeFromOwner(call, task, speaker, `${speaker.name} has handed ${nameOf(task)} to ${to.name}.`)
-  await clearBlock(call, task, speaker)
+  await takeFromOwner(call, task, speaker, worded`${speaker.name} has handed ${titleOf(task)} to ${to.name}.`)
   await endReservationsOf(call, task)
   const assignment = { by: speaker.id, at: tx.now, isTold: true, message: null }
-  const passed = await changeTask(tx, task, { ...UNCLAIMED, owner: to.id, assignment })
+  const passed = await changeTask(tx, task, { ...unclaimed(task), owner: to.id, assignment })
   const view = await viewTask(call, passed, NOTES_PASSED_ON)
   const data = { task: withoutBlanks(view), evidence: note.evidence, primer: note.primer }
   const ref = { type: "task" as const, value: idOf(task) }
-  const receipt = await call.post(call, {
-    to: [to.name],
-    kind: "handoff",
-    priority: task.priority,
-    text: await wordHandoff(call, task, view, to, note),
-    data,
-    ref,
-  })
+  const notes = await latestNotes(tx, task, NOTES_PASSED_ON)
+  const { text, quotes } = await wordHandoff(call, task, notes, to, note)
+  const copied: DataQuote[] = [
+    { of: [{ member: speaker.id, task: task.number }], path: [] },
+    ...(["title", "text", "intent"] as const).map((field) => ({
+      of: sourcesOf(task, field),
+      path: ["data", "task", field],
+    })),
+    { of: task.block ? sourcesOf(task, "block") : [], path: ["data", "task", "blocker"] },
+    ...notes.map(({ of }, index) => ({ of, path: ["data", "task", "progress", index, "text"] })),
+  ]
+  const receipt = await call.post(
+    { ...call, quotes: [...quotes, ...copied] },
+    {
+      to: [to.name],
+      kind: "handoff",
+      priority: task.priority,
+      text,
+      data,
+      ref,
+    },
+  )
 
   const formerState = task.claimedAt !== null && task.owner === speaker.id ? "active" : "open"
   await changeTask(tx, task, { handoff: { from: speaker.id, message: receipt.event, formerState, isAccepted: false } })
@@ -73,8 +91,8 @@ export async function acceptHandoff(call: Command, task: StoredTask): Promise<St
   const accepted = await changeTask(tx, task, { handoff: { ...task.handoff, isAccepted: true } })
   const request = await loadMessage(tx, task.handoff.message)
   if (isUnanswered(request)) {
-    const text = `${speaker.name} has claimed ${nameOf(task)}.`
-    await writeFor(call, task, {
+    const text = worded`${speaker.name} has claimed ${titleOf(task)}.`
+    const { message } = await writeFor(call, task, {
       from: speaker,
       to: [roster.get(task.handoff.from)],
       kind: "response",
@@ -82,6 +100,8 @@ export async function acceptHandoff(call: Command, task: StoredTask): Promise<St
       replyTo: request.id,
       text,
     })
+    // If a rule refuses the answer, the handoff must not time out as if nobody had taken the task.
+    if (message === null) await withdrawMessage(call, request, THE_HUB)
   }
   return accepted
 }
@@ -97,7 +117,13 @@ export async function takeBackRejected(change: Change, seq: number): Promise<voi
 
 export async function takeBackWithdrawn(change: Change, seq: number): Promise<void> {
   const task = await offeredBy(change, seq)
-  if (task) await giveBack(change, task)
+  if (!task?.handoff) return
+  if (!contentOf(await loadMessage(change.tx, seq)).erased) return giveBack(change, task)
+  // Erasing takes the words of a handoff, and leaves the task where it is.
+  await changeTask(change.tx, task, { handoff: null })
+  if (!(await isUnseen(change, seq))) return
+  const text = worded`${change.roster.get(task.handoff.from).name} has handed ${idOf(task)} to you. The message was erased, so see the task.`
+  await tell(change, except([change.roster.get(task.owner ?? 0)]), task, text, { kind: "message" })
 }
 
 async function offeredBy({ tx }: Change, message: number): Promise<StoredTask | undefined> {
@@ -108,18 +134,24 @@ async function giveBack(change: Change, task: StoredTask): Promise<void> {
   const { tx, roster } = change
   if (!task.handoff) return
   const request = await loadMessage(tx, task.handoff.message)
-  await clearBlock(change, task, null)
   await endReservationsOf(change, task)
   const from = roster.get(task.handoff.from)
-  const state = from.retired ? "open" : task.handoff.formerState
+  const mayGoOn =
+    !from.retired && task.handoff.formerState === "active" && (await unclearedAmong(tx, task.after)).length === 0
   await changeTask(tx, task, {
-    ...UNCLAIMED,
-    state,
-    claimedAt: state === "active" ? tx.now : null,
+    ...unclaimed(task),
+    ...(mayGoOn && (task.block ? { block: { ...task.block, formerState: "active" } } : { state: "active" })),
+    claimedAt: mayGoOn ? tx.now : null,
     owner: from.retired ? null : from.id,
     assignment: from.retired ? null : { by: from.id, at: tx.now, isTold: true, message: null },
     handoff: null,
   })
   tx.emit(taskGivenBack, { message: request }, { task: idOf(task), to: from.name })
   await startWhatIsReady(change, null, ({ number }) => number === task.number)
+  if (!from.retired) {
+    const text = worded`${titleOf(task)} is yours again. ${describeBlock(task)}`
+    return tell(change, task.block ? [from] : [], task, text, { mode: "quiet" })
+  }
+  const text = worded`${titleOf(task)} has no owner now: its handoff came to nothing, and ${from.name} has retired.`
+  await tell(change, decidersOrHumans(change, task, null), task, text)
 }

@@ -1,13 +1,15 @@
 import { formatDuration } from "../core/duration.js"
+import { worded } from "../mail/quotes.js"
 import { cancelTimer, setTimer } from "../store/timers.js"
 import type { Change } from "../team/context.js"
 import { presenceOf, whyNoWake } from "../team/presence.js"
 import type { Teammate } from "../team/teammate.js"
 import { hasRole } from "../team/teammate.js"
+import { titleOf } from "./authorship.js"
 import { couldTake, mostPressingFirst } from "./board.js"
 import { taskNudged } from "./events.schema.js"
 import { changeTask, idOf, type StoredTask, unfinishedTasks } from "./tasks.js"
-import { decidersOf, except, nameOf, tell } from "./telling.js"
+import { decidersOrHumans, tell } from "./telling.js"
 
 // The Nudge Rule. A task that waits gets one nudge, to one idle agent. If it is still unclaimed as long again afterwards,
 // the lead is told, once. This runs when the board changes, when an agent goes idle, and when its own timer is due.
@@ -71,8 +73,8 @@ async function nudgeIfDue(change: Change, task: StoredTask, idle: Idler[]): Prom
       change,
       [member],
       task,
-      `Nudge Rule: ${nameOf(task)} is waiting, ${task.owner === null ? "with no owner" : "assigned to you and unclaimed"}.`,
-      "message",
+      worded`Nudge Rule: ${titleOf(task)} is waiting, ${task.owner === null ? "with no owner" : "assigned to you and unclaimed"}.`,
+      { kind: "message" },
     )
     return tx.now + settings.timing.nudge
   }
@@ -90,8 +92,7 @@ async function reportIfIgnored(
   if (member.paused) return null
   if (due > tx.now) return due
   await changeTask(tx, task, { nudge: { ...nudge, isReported: true } })
-  const deciders = decidersOf(change, task, member)
-  const text = `Nudge Rule: ${nameOf(task)} is still unclaimed, ${formatDuration(tx.now - nudge.at)} after ${member.name} was nudged.`
-  await tell(change, deciders.length > 0 ? deciders : except(roster.humans), task, text)
+  const text = worded`Nudge Rule: ${titleOf(task)} is still unclaimed, ${formatDuration(tx.now - nudge.at)} after ${member.name} was nudged.`
+  await tell(change, decidersOrHumans(change, task, member), task, text)
   return null
 }

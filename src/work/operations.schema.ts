@@ -82,7 +82,7 @@ export const workOperations = {
     evidence: text.optional(),
     primer: text.optional().describe("Context for whoever takes over. It goes in the data."),
   }),
-  cancelTask: change("Cancel a task. Those after it no longer wait for it.", "cancel", {}),
+  cancelTask: change("Cancel a task. Those after it wait only for what it waited for.", "cancel", {}),
 
   reserve: {
     summary: "Reserve files for a while, or renew a reservation. All of it or none.",

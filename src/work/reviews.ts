@@ -1,10 +1,12 @@
 import { oneLine } from "../core/text.js"
-import type { ReadTransaction } from "../store/transaction.js"
+import { worded } from "../mail/quotes.js"
 import type { Command } from "../team/context.js"
 import type { Teammate } from "../team/teammate.js"
+import { resultOf, sourcesOf, titleOf } from "./authorship.js"
 import { addTask } from "./board.js"
+import { originalOf } from "./dependencies.js"
 import { changeTask, idOf, requireTask, type StoredTask } from "./tasks.js"
-import { decidersOf, except, excerpt, nameOf, tell, writeFor } from "./telling.js"
+import { decidersOf, except, tell, writeFor } from "./telling.js"
 
 /** After this many reviews that ask for more, author and reviewer are unlikely to agree by themselves. */
 const MOST_ROUNDS = 3
@@ -13,17 +15,18 @@ const MOST_ROUNDS = 3
 export async function concludeReview(call: Command, review: StoredTask, notes: string[]): Promise<Teammate[]> {
   const { tx, roster, speaker } = call
   const reviewed = await requireTask(tx, review.reviews ?? 0)
-  const original = await originalOf(tx, reviewed)
+  const original = await originalOf(tx, reviewed.number)
   const [author = null] = except([roster.get(reviewed.owner ?? reviewed.creator)])
   const deciders = decidersOf(call, review, speaker)
   const isApproved = review.verdict === "approved"
   const rounds = isApproved ? [] : [...original.rejectedBy, review.number]
-  for (const number of isApproved ? original.rejectedBy : []) await changeTask(tx, { number }, { isSettled: true })
+  for (const number of isApproved ? original.rejectedBy : [])
+    await changeTask(tx, { number }, { isSettled: true, settledBy: review.number })
   await changeTask(tx, original, { rejectedBy: rounds })
 
-  const verdict = `${nameOf(reviewed)} ${isApproved ? "is approved" : "needs iteration"}: ${excerpt(review.result, 400)}`
+  const verdict = worded`${titleOf(reviewed)} ${isApproved ? "is approved" : "needs iteration"}: ${resultOf(review, 400)}`
   const decides = deciders.some(({ id }) => id === author?.id)
-  await writeFor(call, review, {
+  const { refusal } = await writeFor(call, review, {
     from: speaker,
     to: except(author ? [author] : [], speaker),
     kind: isApproved ? "approval" : "rejection",
@@ -31,26 +34,34 @@ export async function concludeReview(call: Command, review: StoredTask, notes: s
     mode: decides ? "wake" : "quiet",
     text: verdict,
     data: review.data ?? undefined,
+    dataQuotes: review.data === null ? [] : [{ of: sourcesOf(review, "result"), path: ["data"] }],
   })
 
   let sequel = ""
   if (rounds.length >= MOST_ROUNDS) {
-    const text = `${nameOf(original)} still needs iteration after ${rounds.length} reviews, so no further revision was opened. ${speaker.name} says: ${excerpt(review.result, 400)}`
-    await tell(call, roster.humans, review, text, "escalation")
+    const text = worded`${titleOf(original)} still needs iteration after ${String(rounds.length)} reviews, so no further revision was opened. ${speaker.name} says: ${resultOf(review, 400)}`
+    await tell(call, roster.humans, review, text, { kind: "escalation" })
     sequel = `After ${rounds.length} rounds it has gone to the human.`
   } else if (!isApproved) {
     const { priority, complexity, intent } = original
     const title = oneLine(`Revise ${idOf(original)}: ${original.title}`, 300)
     const given = { title, text: review.result ?? title, revises: reviewed.number, priority, complexity, intent }
-    const revision = await addTask(call, given, { owner: author, by: speaker, creator: roster.get(review.creator) })
+    const authors = {
+      title: sourcesOf(original, "title"),
+      text: sourcesOf(review, "result"),
+      intent: sourcesOf(original, "intent"),
+    }
+    const revision = await addTask(
+      call,
+      { ...given, authors },
+      { owner: author, by: speaker, creator: roster.get(review.creator) },
+    )
     sequel = `The revision is ${idOf(revision)}${author ? `, for ${author.name}` : ""}.`
   }
   if (sequel) notes.push(sequel)
-  const others = except(deciders, author).filter(({ human }) => !(human && rounds.length >= MOST_ROUNDS))
-  await tell(call, others, review, `${speaker.name}'s verdict: ${verdict} ${sequel}`.trim())
+  const others = except(deciders, refusal === null ? author : null).filter(
+    ({ human }) => !(human && rounds.length >= MOST_ROUNDS),
+  )
+  await tell(call, others, review, worded`${speaker.name}'s verdict: ${verdict}${sequel && ` ${sequel}`}`)
   return deciders
-}
-
-async function originalOf(tx: ReadTransaction, task: StoredTask): Promise<StoredTask> {
-  return task.revises === null ? task : originalOf(tx, await requireTask(tx, task.revises))
 }

@@ -3,7 +3,6 @@ import { busyMembers, conditionOf, rulesFor } from "../character/condition.js"
 import { wasInterrupted } from "../character/events.schema.js"
 import { tellHumans } from "../character/lines.js"
 import { costOf, isHard } from "../character/needs.js"
-import { asMarkdownText } from "../core/text.js"
 import { deliveriesOf } from "../mail/deliveries.js"
 import { messageDelivered } from "../mail/events.schema.js"
 import { contentOf, findMessage, loadMessage } from "../mail/messages.js"
@@ -11,12 +10,12 @@ import type { Change, Context, Reaction } from "../team/context.js"
 import { colouring } from "../team/context.js"
 import { memberStirred } from "../team/events.schema.js"
 import type { Teammate } from "../team/teammate.js"
+import { inMarkdown, resultOf, titleOf } from "./authorship.js"
 import { taskBlocked, taskFinished, taskUnblocked } from "./events.schema.js"
 import { taskId } from "./task.schema.js"
 import { viewTask } from "./task-view.js"
 import type { StoredTask } from "./tasks.js"
 import { idOf, requireTask, taskChanged, unfinishedTasks } from "./tasks.js"
-import { excerpt, nameOf } from "./telling.js"
 
 // What tasks do to an agent's needs.
 
@@ -65,11 +64,11 @@ async function payFor(change: Change, task: StoredTask, member: Teammate): Promi
     },
     rules,
   )
-  if (!isFailure && isHard(complexity))
-    await tellHumans(change, member, task.verdict === "needs_iteration" ? "needsIteration" : "success", {
-      task: asMarkdownText(nameOf(task)),
-      result: asMarkdownText(excerpt(task.result)),
-    })
+  if (!isFailure && isHard(complexity)) {
+    const [title, result] = [inMarkdown(titleOf(task)), inMarkdown(resultOf(task))]
+    const occasion = task.verdict === "needs_iteration" ? "needsIteration" : "success"
+    await tellHumans(change, member, occasion, { task: title.text, result: result.text }, "", [title, result])
+  }
   const latest = intent === null ? intents : [...intents.filter((earlier) => earlier !== intent), intent]
   await affect(change, member.id, cost, { intents: latest.slice(-MOST_INTENTS) })
 }

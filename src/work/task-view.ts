@@ -1,5 +1,7 @@
 import { isoTime } from "../core/clock.js"
+import type { Source } from "../mail/quotes.js"
 import { query } from "../store/query.js"
+import type { ReadTransaction } from "../store/transaction.js"
 import type { Context } from "../team/context.js"
 import { comesAfter, unclearedAmong } from "./dependencies.js"
 import type { Task } from "./task.schema.js"
@@ -17,9 +19,27 @@ const selectNotes = query(({ db, team }, p: { task: number; limit: number }) =>
     .limit(p.limit),
 )
 
+export interface Note {
+  author: number
+  at: number
+  text: string
+  of: Source[]
+}
+
+/** Oldest first. */
+export async function latestNotes(tx: ReadTransaction, { number }: StoredTask, limit: number): Promise<Note[]> {
+  const rows = (await tx.all(selectNotes, { task: number, limit })).reverse()
+  return rows.map(({ author, at, text }) => ({
+    author,
+    at,
+    text: JSON.parse(text),
+    of: [{ member: author, task: number }],
+  }))
+}
+
 export async function viewTask({ tx, roster }: Context, task: StoredTask, notesShown = MOST_NOTES): Promise<Task> {
   const { title, text, state, priority, complexity, intent, result, data, verdict } = task
-  const notes = (await tx.all(selectNotes, { task: task.number, limit: notesShown })).reverse()
+  const notes = await latestNotes(tx, task, notesShown)
   return {
     id: idOf(task),
     title,
@@ -37,7 +57,7 @@ export async function viewTask({ tx, roster }: Context, task: StoredTask, notesS
     progress: notes.map((note) => ({
       from: roster.get(note.author).name,
       at: isoTime(note.at),
-      text: JSON.parse(note.text),
+      text: note.text,
     })),
     blocker: task.block?.why ?? null,
     result,

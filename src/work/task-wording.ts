@@ -1,5 +1,5 @@
 import { formatAge } from "../core/duration.js"
-import { listed, oneLine } from "../core/text.js"
+import { listed } from "../core/text.js"
 import type { Task } from "./task.schema.js"
 
 // A task in words, for a terminal and for a model alike.
@@ -38,9 +38,4 @@ export function taskBody({ title, text, progress, blocker, result, data }: Task,
   ]
     .filter(Boolean)
     .join("\n")
-}
-
-/** For the one-line messages of the hub. */
-export function named(id: string, title: string): string {
-  return `${id} "${oneLine(title, 80)}"`
 }

@@ -1,6 +1,7 @@
 import { EarshotError } from "../core/errors.js"
 import { eventType } from "../core/event.js"
 import type { Priority } from "../mail/kinds.schema.js"
+import type { Source } from "../mail/quotes.js"
 import { query } from "../store/query.js"
 import type { TaskRow } from "../store/tables/work.js"
 import { asColumn } from "../store/tables.js"
@@ -13,10 +14,15 @@ import type { Task } from "./task.schema.js"
 //    ▲                 │  ▲
 //    │               block unblock
 //    │                 ▼  │
-//    └── handoff, or ─ blocked
-//        the owner has gone
+//    └──── unblock ─── blocked
 //
-// An open task may have an owner, who was assigned it and hasn't claimed it. Any unfinished task can be cancelled.
+// An open task may have an owner, who was assigned it and hasn't claimed it. An active one is open again when it
+// changes hands, and a blocked one stays blocked. Any unfinished task can be cancelled.
+
+/** What members write on a task, besides notes. `result` covers its data too. */
+export const WRITTEN_FIELDS = ["title", "text", "intent", "block", "result"] as const
+
+export type WrittenField = (typeof WRITTEN_FIELDS)[number]
 
 export interface StoredTask {
   readonly number: number
@@ -34,8 +40,13 @@ export interface StoredTask {
   /** On the task that a line of reviews and revisions began with: the reviews that asked for more. */
   readonly rejectedBy: readonly number[]
   readonly createdAt: number
-  /** `message` is the one that told the owner, once the task could start. `insteadOf` was resting. */
-  readonly assignment: { by: number; at: number; isTold: boolean; message: number | null; insteadOf?: number } | null
+  /** A field that format 10 stored has no entry, and one that was erased has an empty one. */
+  readonly authors?: Partial<Record<WrittenField, readonly Source[]>>
+  readonly assignment: Assignment | null
+  /** The latest message that told its owner of a new request. */
+  readonly lastChange?: { by: number; message: number } | null
+  /** The tasks that keep it from ever starting, as far as they have been reported. */
+  readonly deadEnds?: readonly number[]
   /** Since when it could have been claimed. */
   readonly readySince: number | null
   readonly claimedAt: number | null
@@ -47,7 +58,23 @@ export interface StoredTask {
   readonly verdict: Task["verdict"]
   /** A review that asked for more, whose work a later review has approved. */
   readonly isSettled: boolean
+  /** That later review, which may have approved a revision that is not done yet. */
+  readonly settledBy?: number
   readonly finishedAt: number | null
+  /** It was finished while it still waited for others, as a review may be. */
+  readonly isFinishedEarly?: boolean
+}
+
+interface Assignment {
+  by: number
+  at: number
+  isTold: boolean
+  /** The one that told the owner, once the task could start. */
+  message: number | null
+  /** Why that message couldn't be sent. */
+  refusal?: string
+  /** The member that it was meant for, who was resting. */
+  insteadOf?: number
 }
 
 export function idOf(task: number | Pick<StoredTask, "number">): string {
@@ -64,6 +91,8 @@ export const taskChanged = eventType<{ number: number }>("task.changed")
 const selectSome = query(({ db, team, each }, p: { numbers: readonly number[] }) =>
   db.selectFrom("tasks").selectAll().where("team", "=", team).where("number", "in", each(p.numbers)).orderBy("number"),
 )
+
+const selectAll = query(({ db, team }) => db.selectFrom("tasks").selectAll().where("team", "=", team).orderBy("number"))
 
 const selectUnfinished = query(({ db, team }) =>
   db.selectFrom("tasks").selectAll().where("team", "=", team).where("unfinished", "=", 1),
@@ -114,6 +143,10 @@ async function loadUnfinished(tx: ReadTransaction): Promise<Map<number, StoredTa
 /** Oldest first. The writer keeps them in memory, since every message is checked against them. */
 export async function unfinishedTasks(tx: ReadTransaction): Promise<StoredTask[]> {
   return [...(await tx.remembered(loadUnfinished)).values()]
+}
+
+export async function allTasks(tx: ReadTransaction): Promise<StoredTask[]> {
+  return (await tx.all(selectAll)).map(taskOf)
 }
 
 export async function loadTasks(tx: ReadTransaction, numbers: readonly number[]): Promise<StoredTask[]> {

@@ -1,9 +1,12 @@
+import { listed } from "../core/text.js"
 import { rankOf } from "../mail/kinds.schema.js"
+import { worded } from "../mail/quotes.js"
 import type { Change } from "../team/context.js"
 import type { Teammate } from "../team/teammate.js"
 import { hasRole } from "../team/teammate.js"
+import { blockerOf, quoteField, resultOf, titleOf } from "./authorship.js"
 import type { StoredTask } from "./tasks.js"
-import { except, excerpt, nameOf, writeFor } from "./telling.js"
+import { decidersOrHumans, except, tell, writeFor } from "./telling.js"
 
 // What the hub sends on a member's behalf. Each can be changed or switched off under `triggers` in the settings.
 
@@ -13,7 +16,7 @@ export async function announceOwner(change: Change, task: StoredTask, owner: Tea
   const agents = change.roster.active.filter(
     (member) => !member.human && (!announce.roles || hasRole(member, announce.roles)),
   )
-  const text = `${owner.name} owns the ${task.priority}-priority task ${nameOf(task)}.`
+  const text = worded`${owner.name} owns the ${task.priority}-priority task ${titleOf(task)}.`
   await writeFor(change, task, {
     from: owner,
     to: except(agents, owner, actor),
@@ -25,10 +28,8 @@ export async function announceOwner(change: Change, task: StoredTask, owner: Tea
 
 export async function thankForHandoff(change: Change, task: StoredTask, finisher: Teammate): Promise<void> {
   if (!change.settings.triggers.thank || !task.handoff) return
-  const text =
-    task.state === "done"
-      ? `Thanks for handing over ${nameOf(task)}. It is done: ${excerpt(task.result)}`
-      : `Thanks for handing over ${nameOf(task)}. It didn't work out: ${excerpt(task.result)}`
+  const ending = task.state === "done" ? "It is done" : "It didn't work out"
+  const text = worded`Thanks for handing over ${titleOf(task)}. ${ending}: ${resultOf(task)}`
   await writeFor(change, task, {
     from: finisher,
     to: except([change.roster.get(task.handoff.from)], finisher),
@@ -46,27 +47,32 @@ export async function askToVerify(change: Change, task: StoredTask, finisher: Te
     change.roster.active.filter((member) => hasRole(member, verify.roles)),
     finisher,
   )
-  const text = `The ${task.intent} task ${nameOf(task)} is done, and ready to verify: ${excerpt(task.result)}`
-  return (await writeFor(change, task, { from: finisher, to, kind: "heads_up", mode: "wake", text })) ? to : []
+  const intent = quoteField(task, "intent", task.intent ?? "")
+  const text = worded`The ${intent} task ${titleOf(task)} is done, and ready to verify: ${resultOf(task)}`
+  const { refusal } = await writeFor(change, task, { from: finisher, to, kind: "heads_up", mode: "wake", text })
+  if (refusal === null) return to
+  const deciders = decidersOrHumans(change, task, finisher)
+  const names = listed(to.map(({ name }) => name))
+  await tell(
+    change,
+    deciders,
+    task,
+    worded`${titleOf(task)} is done, but the call to verify it didn't reach ${names}, since ${refusal}`,
+  )
+  return deciders
 }
 
-/** Returns the alert, and who got it. */
+/** Returns the alert or why it was refused, and whom it was for. */
 export async function alertAffected(
   change: Change,
   task: StoredTask,
   blocker: Teammate,
-  why: string,
   affected: readonly Teammate[],
 ) {
   const { alert } = change.settings.triggers
   const to = alert
     ? except([...affected, ...change.roster.active.filter((member) => hasRole(member, alert.roles))], blocker)
     : []
-  const receipt = await writeFor(change, task, {
-    from: blocker,
-    to,
-    kind: "blocker_alert",
-    text: `${nameOf(task)} is blocked: ${excerpt(why, 400)}`,
-  })
-  return { message: receipt?.event ?? null, to: receipt ? to : [] }
+  const text = worded`${titleOf(task)} is blocked: ${blockerOf(task)}`
+  return { to, ...(await writeFor(change, task, { from: blocker, to, kind: "blocker_alert", text })) }
 }

@@ -23,12 +23,12 @@ export function addArchiveCommands(earshot: Command): void {
 
   const erase = earshot
     .command("erase")
-    .description("erase what one message says, or all that one member wrote, for good")
-    .argument("[id]")
+    .description("erase what one message or task says, or all that one member wrote, for good")
+    .argument("[id]", "a message's or a task's")
     .option("--member <name>", "erase this member's messages, words in tasks, and profile")
   runs<[string?], { member?: string }>(erase, async (cli, [message], { member }) => {
     if ((message === undefined) === (member === undefined))
-      throw new EarshotError("usage", "give a message's id or --member NAME, and only one of them.")
+      throw new EarshotError("usage", "give the id of a message or a task, or --member NAME, and only one of them.")
     const what = printable(message ?? `all that ${member} wrote`)
     if (!cli.json && !(await confirm(`Erase ${what}? This can't be undone.`))) {
       printAside("Nothing was erased.")
@@ -36,7 +36,7 @@ export function addArchiveCommands(earshot: Command): void {
     }
     return cli.show(await cli.call("erase", { message, member }), ({ messages, tasks }) => {
       const parts = [counted(messages, "message"), ...(tasks > 0 ? [`words in ${counted(tasks, "task")}`] : [])]
-      return `Erased ${listed(parts)}. Exports, and whoever has read them, keep their copies.`
+      return `Erased ${listed(parts)}. Earlier exports, and whoever has read the words, keep their copies.`
     })
   })
 }

@@ -13,5 +13,7 @@ export interface WorktreeRow {
 
 export interface BriefingRows {
   snapshots: SnapshotRow
+  /** The files of erased messages, until they are gone from the disk too. `path` is JSON. */
+  files_to_erase: { hash: string; path: string }
   worktrees: WorktreeRow
 }
