@@ -27,7 +27,7 @@ export function locateTeam(cwd: string, env: Environment): TeamLocation {
   const chosenDir = env.EARSHOT_DIR ? realPathOf(resolve(cwd, env.EARSHOT_DIR)) : undefined
   const repository = findRepository(cwd)
   const folders = foldersUpFrom(cwd)
-  const earlier = repository && earlierTeamIn(repository, folders)
+  const earlier = repository && earlierTeamIn(repository.worktree, folders)
   if (repository && !earlier) return { root: repository.mainWorktree, dir: stateFolderOf(repository, chosenDir) }
   const root = earlier ?? folders.find((folder) => existsSync(join(folder, SETTINGS_FILE)))
   if (chosenDir) return { root: root ?? realPathOf(cwd), dir: chosenDir }
@@ -41,7 +41,7 @@ export function locateTeam(cwd: string, env: Environment): TeamLocation {
 }
 
 /** A subfolder that had a team before the repository came to be around it keeps that team. */
-function earlierTeamIn({ worktree }: Repository, folders: string[]): string | undefined {
+function earlierTeamIn(worktree: string, folders: string[]): string | undefined {
   const below = folders.slice(0, folders.indexOf(worktree))
   return below.find((folder) => existsSync(join(folder, SETTINGS_FILE)) && hasOwnFolderState(folder))
 }
@@ -66,26 +66,35 @@ function refuseLostWorktree(folders: string[]): void {
 /** Reads git's own files, because starting git would cost every command more than the rest of its work. */
 export function findRepository(cwd: string): Repository | null {
   const folders = foldersUpFrom(cwd)
-  for (const worktree of folders) {
-    const gitDir = gitDirOf(worktree) ?? gitDirAfterMove(worktree)
-    if (!gitDir) continue
-    const pointer = readIfThere(join(gitDir, "commondir"))
-    const commonDir = pointer ? realPathOf(resolve(gitDir, pointer)) : gitDir
-    const isBare = isBareRepository(commonDir)
-    const mainWorktree = isBare ? mainWorktreeOfBare(commonDir) : pointer ? mainWorktreeOf(commonDir) : worktree
-    return { worktree, mainWorktree, gitDir, commonDir, isBare }
+  const found = nearestWorktree(folders)
+  if (!found) {
+    // Only outside any worktree, since a checkout can hold a folder that looks like a bare repository.
+    const bare = folders.find((folder) => existsSync(join(folder, "HEAD")) && isBareRepository(folder))
+    if (!bare) return null
+    return { worktree: bare, mainWorktree: mainWorktreeOfBare(bare), gitDir: bare, commonDir: bare, isBare: true }
   }
-  // Only outside any worktree, since a checkout can hold a folder that looks like a bare repository.
-  const bare = folders.find((folder) => existsSync(join(folder, "HEAD")) && isBareRepository(folder))
-  if (!bare) return null
-  return { worktree: bare, mainWorktree: mainWorktreeOfBare(bare), gitDir: bare, commonDir: bare, isBare: true }
+  const pointer = readIfThere(join(found.gitDir, "commondir"))
+  const commonDir = pointer ? realPathOf(resolve(found.gitDir, pointer)) : found.gitDir
+  const isBare = isBareRepository(commonDir)
+  const mainWorktree = isBare ? mainWorktreeOfBare(commonDir) : pointer ? mainWorktreeOf(commonDir) : found.worktree
+  return { ...found, mainWorktree, commonDir, isBare }
 }
 
+function nearestWorktree(folders: string[]): Pick<Repository, "worktree" | "gitDir"> | null {
+  for (const worktree of folders) {
+    const gitDir = existsSync(join(worktree, ".git")) && (gitDirOf(worktree) ?? gitDirAfterMove(worktree))
+    if (gitDir) return { worktree, gitDir }
+  }
+  return null
+}
+
+/** This runs for every call, so it reads less than `findRepository`. */
 export function placeOf(cwd: string): Place | undefined {
-  const repository = findRepository(cwd)
-  if (!repository || earlierTeamIn(repository, foldersUpFrom(cwd))) return undefined
-  const branch = /^ref: refs\/heads\/(.{1,300})$/.exec(readIfThere(join(repository.gitDir, "HEAD")))?.[1] ?? null
-  return { worktree: repository.worktree, branch }
+  const folders = foldersUpFrom(cwd)
+  const found = nearestWorktree(folders)
+  if (!found || earlierTeamIn(found.worktree, folders)) return undefined
+  const branch = /^ref: refs\/heads\/(.{1,300})$/.exec(readIfThere(join(found.gitDir, "HEAD")))?.[1] ?? null
+  return { worktree: found.worktree, branch }
 }
 
 /** Null for a team outside git, or in a subfolder of a repository. */

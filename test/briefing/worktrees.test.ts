@@ -1,7 +1,7 @@
 import { chmodSync, existsSync, readFileSync, rmSync, writeFileSync } from "node:fs"
 import { join } from "node:path"
 import { describe, expect, test } from "vitest"
-import { MEMBERS, newFolder } from "../support/cli.js"
+import { BUILT_COMMAND, MEMBERS, newFolder } from "../support/cli.js"
 import { findProgram, lacks } from "../support/needs.js"
 import { isAlive } from "../support/processes.js"
 import { connectAs, startScript } from "../support/sdk.js"
@@ -104,6 +104,17 @@ describe.skipIf(lacks("tmux", findProgram("tmux")))("worktrees", () => {
     await repo.untilState("scout", "retired")
     expect((await repo.json("pull", "--as", "ralph")).messages).toMatchObject([{ id: report.id }])
     expect((await repo.run("open", report.id, "--as", "ralph")).stdout).toBe("# Found it\n")
+  })
+
+  test("a client that runs in the worktree's own pane is stopped, and holds up no removal", async () => {
+    const { repo } = repositoryWithTmux()
+    const event = JSON.stringify({ hook_event_name: "UserPromptSubmit", session_id: "one" })
+    const client = `echo '${event}' | CLAUDE_PID=$$ ${BUILT_COMMAND.join(" ")} hook claude; sleep 600`
+    await repo.json("worktree", "create", "scout", "--command", client)
+    const scout = async () => (await repo.json("status")).members.find(({ name }) => name === "scout")
+    await expect.poll(scout).toMatchObject({ client: "claude" })
+    await repo.json("worktree", "remove", "scout")
+    expect(await scout()).toMatchObject({ state: "retired" })
   })
 
   test("a merged branch goes with its worktree, and the name can be used again with no old prompt", async () => {
