@@ -10,6 +10,7 @@ import type { Change, Context, Handlers } from "../team/context.js"
 import { requireSayOver } from "../team/credentials.js"
 import { viewMember } from "../team/member-view.js"
 import { enrol } from "../team/membership.js"
+import { isIn } from "../team/rooms.js"
 import type { Teammate } from "../team/teammate.js"
 import { routeOverridden } from "./events.schema.js"
 import type { routingOperations } from "./operations.schema.js"
@@ -81,9 +82,15 @@ function profilesOf({ roster }: Context): Profile[] {
   return roster.active.filter(({ human }) => !human).map(profileOf)
 }
 
-export async function teach(change: Change, post: StoredMessage, lesson: Omit<Lesson, "text">): Promise<void> {
+export async function teach(
+  change: Change,
+  post: StoredMessage,
+  outcome: Omit<Lesson, "text" | "room">,
+): Promise<void> {
   if (post.withdrawn) return
-  const { tx } = change
+  const { tx, roster } = change
+  const room = roster.roomWithId(post.room)
+  const lesson = { ...outcome, room: room?.members ? room.id : undefined }
   const learning = await tx.remembered(loadLearning)
   const team = profilesOf(change)
   const profiles = JSON.stringify(team)
@@ -119,8 +126,10 @@ async function takeSnapshot(tx: Transaction, profiles: string): Promise<void> {
   Object.assign(learning, { profiles, sinceSnapshot: 0 })
 }
 
-export async function viewDigest(context: Context): Promise<DigestView> {
-  const digest = await digestOf(context.tx)
+/** With `rooms`, the words that it knows only from other private rooms are left out. */
+export async function viewDigest(context: Context, rooms?: readonly number[]): Promise<DigestView> {
+  const whole = await digestOf(context.tx)
+  const digest = rooms ? whole.within(rooms) : whole
   const { agents, complements, suggestions } = summarize(digest, profilesOf(context))
   const nameOf = (id: number) => context.roster.get(id).name
   return {
@@ -134,9 +143,10 @@ export async function viewDigest(context: Context): Promise<DigestView> {
 export const digestHandlers: Pick<Handlers<typeof routingOperations>, "digest" | "acceptSuggestion"> = {
   digest: {
     async run(call) {
-      // Its topics are words from every room.
+      const { roster, speaker } = call
       requireSayOver(call, undefined, "read the digest")
-      return viewDigest(call)
+      const ownRooms = roster.rooms.filter((room) => isIn(room, speaker)).map(({ id }) => id)
+      return viewDigest(call, speaker.human ? undefined : ownRooms)
     },
   },
 

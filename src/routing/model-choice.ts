@@ -33,7 +33,7 @@ const EARLIER_POSTS = 6
 export async function questionFor(context: Context, routing: StoredRouting): Promise<ModelQuestion> {
   const { tx, roster } = context
   const post = await loadMessage(tx, routing.message)
-  const digest = await viewDigest(context)
+  const digest = await viewDigest(context, [post.room ?? 0])
   const agents = routing.standings.slice(0, MOST_AGENTS).map(({ id, score }) => {
     const member = roster.get(id)
     const { name, role, description, skills, subjects } = profileOf(member)

@@ -140,7 +140,8 @@ async function routeAmong(
   }))
   const weighed = route(
     { author: sender.id, text, candidates, conversation: await recentPosts(tx, room.id) },
-    await digestOf(tx),
+    // The reasons for a choice are shown in the room, and must not tell what was said in a private one.
+    (await digestOf(tx)).within([room.id]),
   )
   const decision = named.length > 0 ? { ...weighed, ...byName(draft, named, agents, standIn) } : weighed
 

@@ -70,6 +70,24 @@ test("rooms, members and groups share their names, and the common rooms can't be
   expect((await guest.call("rooms", {})).rooms).toHaveLength(2)
 })
 
+test("the words that the router learns in a private room stay in it", async () => {
+  const { human, finn, tess, post, explain, restart } = await startRoom("sqlite")
+  await human.call("createRoom", { name: "vault", members: "dana,finn,sam" })
+  const ask = (room) => human.send(room, "Who looks after the xylophone?")
+  await human.call("overrideRoute", { id: (await ask("vault")).id, to: "finn,sam" })
+  await restart()
+  const digestFor = async (member) => JSON.stringify(await member.call("digest", {}))
+  for (const member of [human, finn]) expect(await digestFor(member)).toContain("xylophone")
+  expect(await digestFor(tess)).not.toContain("xylophone")
+  expect((await ask("vault")).routing.responders.toSorted()).toEqual(["finn", "sam"])
+
+  const outside = await ask("general")
+  expect(JSON.stringify(await explain(outside.id))).not.toMatch(/xylophone|override/)
+  await finn.reply(outside.id, "I do.")
+  expect((await post("Is the xylophone tuned?")).routing.responders).toEqual(["finn"])
+  expect(await digestFor(tess)).toContain("xylophone")
+})
+
 test("a human's question wakes the one responder, which is told its role and why", async () => {
   const { post, dana, withMail } = await startRoom("sqlite")
   const receipt = await post("Why are these queries so slow?")

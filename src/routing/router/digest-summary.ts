@@ -1,5 +1,7 @@
 // The digest in words, for a person or a model.
 import type { Digest } from "./digest.js"
+import { wordKey } from "./features.js"
+import { isOpen } from "./memory.js"
 import { readingOf } from "./profile.js"
 import type { Profile } from "./terms.js"
 import { shareStillTrue } from "./topic.js"
@@ -21,7 +23,7 @@ const PROVEN_CONFIDENCE = 0.7
 
 export function summarize({ memory }: Digest, team: readonly Profile[]): DigestSummary {
   const summary: DigestSummary = { agents: [], complements: [], suggestions: [] }
-  const words = [...memory.traces.values()].filter(({ word }) => word)
+  const words = [...memory.traces.values()].filter((trace) => trace.word && isOpen(memory, trace))
   for (const profile of team) {
     const { id } = profile
     const [learner, reading] = [memory.learners.get(id), readingOf(profile)]
@@ -49,7 +51,9 @@ export function summarize({ memory }: Digest, team: readonly Profile[]): DigestS
   }
   for (const { ids, topics } of memory.pairs) {
     const areOnTeam = ids.every((id) => team.some((profile) => profile.id === id))
-    if (areOnTeam) summary.complements.push({ ids: [...ids], topics: topics.slice(0, MOST_TOPICS) })
+    // A topic whose trace has been trimmed may have come from any room.
+    const open = topics.filter((topic) => isOpen(memory, memory.traces.get(wordKey(stemOf(topic))) ?? { rooms: [] }))
+    if (areOnTeam) summary.complements.push({ ids: [...ids], topics: open.slice(0, MOST_TOPICS) })
   }
   return summary
 }

@@ -60,6 +60,11 @@ export class Digest {
     return new Digest(parseMemory(text))
   }
 
+  /** To read, not to teach: the digest without what it has learned only in other private rooms than these. */
+  within(openRooms: readonly number[]): Digest {
+    return new Digest({ ...this.memory, openRooms })
+  }
+
   serialize(): string {
     return serializeMemory(this.memory)
   }
@@ -91,8 +96,8 @@ export class Digest {
   }
 
   /** An agent that gives up such a post is not sent it again on the strength of an earlier override. */
-  private updatePrecedents({ right, wrong, source }: Lesson, words: readonly Word[]): void {
-    if (source === "override") setPrecedent(this.memory, words, right)
+  private updatePrecedents({ right, wrong, source, room }: Lesson, words: readonly Word[]): void {
+    if (source === "override") setPrecedent(this.memory, words, right, room)
     const precedent = wrong.length > 0 && precedentFor(this.memory, words)
     if (precedent) precedent.ids = precedent.ids.filter((id) => !wrong.includes(id))
   }
@@ -119,11 +124,16 @@ export class Digest {
     }
   }
 
-  private remember(terms: readonly Term[], { right, wrong, source }: Lesson, moves: ReadonlyMap<number, number>): void {
+  private remember(
+    terms: readonly Term[],
+    { right, wrong, source, room }: Lesson,
+    moves: ReadonlyMap<number, number>,
+  ): void {
     for (const { key, value, word, trace: known } of terms) {
       const isTopic = word.isContent && key === wordKey(word.stem)
-      const trace = known ?? { seen: 0, last: 0, word: isTopic ? word.text : "", ties: [] }
+      const trace = known ?? { seen: 0, last: 0, word: isTopic ? word.text : "", ties: [], rooms: [] }
       if (!known) this.memory.traces.set(key, trace)
+      trace.rooms = room === undefined ? undefined : trace.rooms && [...new Set([...trace.rooms, room])]
       trace.seen++
       trace.last = this.lessons
       for (const tie of trace.ties) {

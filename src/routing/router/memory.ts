@@ -9,7 +9,12 @@ export interface Tie {
   count: number
 }
 
-export interface Trace {
+interface Learned {
+  /** The private rooms that it was learned in. Absent once it has come up in a room that everyone is in. */
+  rooms?: number[]
+}
+
+export interface Trace extends Learned {
   /** In how many lessons the feature came up, and the number of the last. */
   seen: number
   last: number
@@ -40,7 +45,7 @@ export interface Pair {
 }
 
 /** The agents that the human chose for a post with these words. */
-export interface Precedent {
+export interface Precedent extends Learned {
   ids: number[]
   stems: string[]
 }
@@ -55,6 +60,8 @@ export interface Memory {
   pairs: Pair[]
   /** The latest first. */
   precedents: Precedent[]
+  /** If given, what was learned only in other private rooms counts as unknown. It is never stored. */
+  openRooms?: readonly number[]
 }
 
 /** From this hit rate up, what was learned counts in full. */
@@ -75,6 +82,10 @@ export function emptyMemory(): Memory {
 
 /** Two decimals are all that matters, and keep a snapshot short. Adding 0 turns -0, which JSON lacks, into 0. */
 export const rounded = (value: number): number => Math.round(value * 100) / 100 + 0
+
+export function isOpen({ openRooms }: Memory, { rooms }: Learned): boolean {
+  return !openRooms || !rooms || rooms.some((room) => openRooms.includes(room))
+}
 
 export function tieOf(trace: Trace, id: number): Tie {
   const known = trace.ties.find((tie) => tie.id === id)
@@ -124,7 +135,13 @@ export function trim(memory: Memory): void {
 }
 
 type StoredTrace = [key: string, seen: number, last: number, word: string, ...ties: [number, number, number][]]
-type Stored = Omit<Memory, "traces" | "learners"> & { format: number; learners: Learner[]; traces: StoredTrace[] }
+type Stored = Omit<Memory, "traces" | "learners"> & {
+  format: number
+  learners: Learner[]
+  traces: StoredTrace[]
+  /** The `rooms` of the traces that have any. */
+  privateTraces?: [key: string, rooms: number[]][]
+}
 
 export function serializeMemory({ traces, learners, lessons, hitRate, pairs, precedents }: Memory): string {
   const stored: Stored = {
@@ -139,16 +156,18 @@ export function serializeMemory({ traces, learners, lessons, hitRate, pairs, pre
   for (const [key, { seen, last, word, ties }] of traces) {
     stored.traces.push([key, seen, last, word, ...ties.map((t): [number, number, number] => [t.id, t.weight, t.count])])
   }
+  stored.privateTraces = [...traces].flatMap(([key, { rooms }]): [string, number[]][] => (rooms ? [[key, rooms]] : []))
   return JSON.stringify(stored)
 }
 
 export function parseMemory(text: string): Memory {
-  const { lessons, hitRate, learners, pairs, precedents = [], traces } = storedIn(text)
+  const { lessons, hitRate, learners, pairs, precedents = [], traces, privateTraces = [] } = storedIn(text)
   const memory = { ...emptyMemory(), lessons, hitRate, pairs, precedents }
   for (const learner of learners) memory.learners.set(learner.id, learner)
   for (const [key, seen, last, word, ...ties] of traces) {
     memory.traces.set(key, { seen, last, word, ties: ties.map(([id, weight, count]) => ({ id, weight, count })) })
   }
+  for (const [key, rooms] of privateTraces) Object.assign(memory.traces.get(key) ?? {}, { rooms })
   return memory
 }
 

@@ -1,21 +1,25 @@
 // Whom the human chose in an override, kept beside the weights: those rank agents, and can't say how many answer.
-import type { Memory, Precedent } from "./memory.js"
+import { isOpen, type Memory, type Precedent } from "./memory.js"
 import { contentOf, type Word } from "./words.js"
 
 /** The share of their words that two posts must have in common to be the same question. */
 const SAME_QUESTION = 0.6
 
-/** It replaces the precedent for the same words. */
-export function setPrecedent(memory: Memory, words: readonly Word[], ids: readonly number[]): void {
+/** It replaces the precedent for the same words, unless it is for a private `room` and that one is not. */
+export function setPrecedent(memory: Memory, words: readonly Word[], ids: readonly number[], room?: number): void {
   const stems = keyStemsOf(words)
-  const others = memory.precedents.filter((precedent) => likeness(precedent.stems, stems) < 1)
-  if (stems.length > 0) memory.precedents = [{ ids: [...ids], stems }, ...others]
+  const others = memory.precedents.filter(
+    (other) => likeness(other.stems, stems) < 1 || (room !== undefined && other.rooms?.[0] !== room),
+  )
+  const rooms = room === undefined ? undefined : [room]
+  if (stems.length > 0) memory.precedents = [{ ids: [...ids], stems, rooms }, ...others]
 }
 
 /** The closest one, and of equally close ones the latest. */
-export function precedentFor({ precedents }: Memory, words: readonly Word[]): Precedent | undefined {
+export function precedentFor(memory: Memory, words: readonly Word[]): Precedent | undefined {
   const stems = keyStemsOf(words)
-  return precedents
+  return memory.precedents
+    .filter((precedent) => isOpen(memory, precedent))
     .map((precedent) => ({ precedent, share: likeness(precedent.stems, stems) }))
     .filter(({ share }) => share >= SAME_QUESTION)
     .sort((a, b) => b.share - a.share)[0]?.precedent

@@ -66,4 +66,6 @@ export interface Lesson {
   /** Those that were chosen and gave it up, or were overridden. */
   wrong: readonly number[]
   source: "answer" | "claim" | "override"
+  /** The post's room, unless that is one that everyone is in. */
+  room?: number
 }

@@ -1,6 +1,6 @@
 // How well the words of a post fit each agent, by its profile and by what the digest has learned.
 import { featuresOf, wordKey } from "./features.js"
-import type { Learner, Memory, Trace } from "./memory.js"
+import { isOpen, type Learner, type Memory, type Trace } from "./memory.js"
 import { type Reading, readingOf } from "./profile.js"
 import type { Profile } from "./terms.js"
 import type { Word } from "./words.js"
@@ -50,7 +50,8 @@ export function termsOf(words: readonly Word[], memory: Memory): Term[] {
   const terms: Term[] = []
   let squares = 0
   for (const [key, { weight, word }] of featuresOf(words)) {
-    const trace = memory.traces.get(key)
+    const known = memory.traces.get(key)
+    const trace = known && isOpen(memory, known) ? known : undefined
     const rarity = 1 + Math.log((memory.lessons + IMAGINED_LESSONS) / ((trace?.seen ?? 0) + 1))
     const value = weight * rarity ** RARITY_POWER
     terms.push({ key, value, word, trace })
