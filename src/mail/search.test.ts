@@ -3,6 +3,7 @@ import { onEachDatabase } from "../../test/support/databases.js"
 import { startTeam, texts } from "../../test/support/team.js"
 import { matchesAny, queryWords } from "../core/search-words.js"
 import { printable } from "../core/text.js"
+import { input as reindex } from "../store/migrations/011/input.js"
 
 const RED = "The suite \x1b[1;31mFAILED\x1b[0m"
 
@@ -41,6 +42,20 @@ onEachDatabase((dialect) => {
     }
     for (const words of ["31m", "news", "notes run", "3.2.1", "boxes queries"])
       expect.soft(await found(words), words).toEqual([])
+  })
+
+  test("mail that an earlier format had indexed is indexed anew", async () => {
+    const team = await startTeam(dialect)
+    await team.ralph.send("tess", "Łódź")
+    const found = async (words) => texts((await team.tess.call("search", { words })).messages)
+    await found("lodz")
+    await team.sql(
+      dialect === "sqlite" ? "update search set words = 'łodz'" : "update search set words = 'łodz'::tsvector",
+    )
+    expect(await found("lodz")).toEqual([])
+    await team.hub.database.write((connection) => connection.script(reindex(dialect)))
+    await team.restart()
+    expect(await found("lodz")).toEqual(["Łódź"])
   })
 
   test("the longest query is answered", async () => {
