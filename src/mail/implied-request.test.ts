@@ -35,7 +35,7 @@ test("a proposal that its recipient hasn't been handed, or that is overdue, is n
   const { ralph, tess, clock } = await startTeam("sqlite")
   const { id } = await propose(ralph, "tess", { deadline: "1m" })
   const approve = async () => (await refusal(tess.send("ralph", "Yes", { kind: "approval" }))).message
-  expect(await approve()).toContain(`${id} (ralph's proposal)`)
+  expect(await approve()).toContain(`${id} (ralph's proposal, which you haven't read)`)
   await tess.read()
   await clock.advance("2m")
   expect(await approve()).toContain(`${id} (ralph's proposal, overdue)`)

@@ -64,14 +64,16 @@ export async function withImpliedRequest(call: Sending, envelope: Envelope): Pro
   const [request, another] = named.length > 0 ? named : candidates
   if (!request) return envelope
 
-  const wasHandedOver = Boolean(request.attempts || request.queue_attempts)
+  const wasHandedOver = ({ attempts, queue_attempts }: typeof request) => Boolean(attempts || queue_attempts)
   // A reply to a post is posted too, which someone who wrote to its author alone may not want.
   const staysAsAddressed = to.length === 0 || (request.room === null ? rooms.length === 0 : isInNamedRoom(request.room))
-  const isCertain = named.length > 0 || (request.state === "open" && wasHandedOver && !ref?.type.match(/message|task/))
+  const isCertain =
+    named.length > 0 || (request.state === "open" && wasHandedOver(request) && !ref?.type.match(/message|task/))
   if (!another && isCertain && staysAsAddressed) return { ...envelope, replyTo: request.id }
 
-  const choices = candidates.map(({ id, kind, sender, state }) => {
-    return `${id} (${roster.get(sender).name}'s ${kind}${state === "open" ? "" : ", overdue"})`
+  const choices = candidates.map((one) => {
+    const remark = one.state !== "open" ? ", overdue" : wasHandedOver(one) ? "" : ", which you haven't read"
+    return `${one.id} (${roster.get(one.sender).name}'s ${one.kind}${remark})`
   })
   throw new EarshotError(
     "invalid_input",

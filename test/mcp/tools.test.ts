@@ -17,6 +17,12 @@ async function tessOverMcp(way = {}) {
   return { repo, ralph, tess, lastMessage, stateOf }
 }
 
+test("the longest tool list, a lead's, is under 6,000 bytes too", async () => {
+  const { tools } = await (await mcpClient(newRepository(), "ralph")).client.listTools()
+  expect(tools.map(({ name }) => name)).toContain("worktree_create")
+  expect(Buffer.byteLength(JSON.stringify({ tools }))).toBeLessThan(6000)
+})
+
 test.each(WAYS)("every tool works with the $library client over $over, across kill -9", async (way) => {
   const { repo, ralph, tess, lastMessage, stateOf } = await tessOverMcp(way)
   const { tools } = await tess.client.listTools()

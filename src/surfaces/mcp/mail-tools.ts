@@ -39,7 +39,7 @@ const send: Tool<keyof Written | "withdraw"> = {
     subject: STRING,
     data: described("JSON"),
     ref: described("file:PATH, url:, commit:, task: or message:ID"),
-    report: described("Full text, filed as the ref. With no kind, wakes nobody"),
+    report: described("Full text, as the ref. No kind: no wake"),
     tags: STRINGS,
     deadline: described("As in 10m"),
     options: described("Choices for the answer", STRINGS),

@@ -5,7 +5,7 @@ import { listed } from "../../core/text.js"
 import { quote } from "../../mail/frame.js"
 import type { RoomView } from "../../routing/routing.schema.js"
 import { partOf } from "./paging.js"
-import { described, INTEGER, type Tool } from "./tool.js"
+import { described, type Tool } from "./tool.js"
 
 const ACTIONS = ["defer", "claim", "synthesize", "explain", "rooms", "create", "join", "leave"] as const
 
@@ -29,7 +29,6 @@ export const routeTool: Tool = {
     action: { type: "string", enum: ACTIONS },
     id: described("Post id, or room name"),
     to: described("A colleague"),
-    offset: INTEGER,
   },
   async run(args, caller) {
     const { action, id, to, confidence, scope, offset } = parseInput(routeArguments, args)

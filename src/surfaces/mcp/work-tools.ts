@@ -51,8 +51,7 @@ const fieldsToClear = namesOf(choice("a field that can be cleared", CLEARABLE)).
 
 const task: Tool = {
   name: "task",
-  description:
-    "The team's task board. Adding with an owner wakes it. Claim a task before you start, and finish it with done.",
+  description: "The task board. Adding with an owner wakes it. Claim a task before you start, and finish it with done.",
   properties: {
     action: { type: "string", enum: ACTIONS },
     id: described("claim with none takes the next"),
@@ -70,7 +69,7 @@ const task: Tool = {
     affects: STRINGS,
     evidence: STRING,
     primer: STRING,
-    clear: described("To empty in edit: owner, after", STRINGS),
+    clear: described("For edit: owner, after", STRINGS),
     offset: INTEGER,
   },
   async run({ action: written, offset, ...args }, caller) {
@@ -158,12 +157,11 @@ function describeBoard(tasks: readonly Task[], isFiltered: boolean): string {
 
 const reserve: Tool = {
   name: "reserve",
-  description: "Reserve files that you will edit, until your task ends. With no paths, lists all reservations.",
+  description: "Reserve files that you will edit, until your task ends. With no paths, lists all.",
   properties: {
     paths: described("Files, folders or globs", STRINGS),
     for: described("As in 30m"),
     release: { type: "boolean" },
-    offset: INTEGER,
   },
   async run(args, caller) {
     const { release, paths, patterns = paths, for: length, offset, ...unknown } = args

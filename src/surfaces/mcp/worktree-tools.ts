@@ -5,7 +5,7 @@ import { counted, printable } from "../../core/text.js"
 import type { Input } from "../../sdk/operations.schema.js"
 import { CLIENT_NAMES } from "../../team/client-names.schema.js"
 import { partOf } from "./paging.js"
-import { described, INTEGER, STRING, type Tool } from "./tool.js"
+import { described, STRING, type Tool } from "./tool.js"
 
 export function hasWorktreeTools(role: string | null): boolean {
   return ["lead", "anchor"].includes(nameKey(role ?? ""))
@@ -15,7 +15,7 @@ const inLines = (lines: string[]) => ({ text: printable(lines.join("\n")) })
 
 const create: Tool<keyof Input<"createWorktree">> = {
   name: "worktree_create",
-  description: "Start an agent on a new branch, in a worktree of its own. Its report waits for msg_pull.",
+  description: "Start an agent in a new worktree and branch. Its report waits for msg_pull.",
   properties: {
     name: STRING,
     prompt: described("All that it needs to know"),
@@ -33,7 +33,7 @@ const create: Tool<keyof Input<"createWorktree">> = {
 
 const status: Tool = {
   name: "worktree_status",
-  description: "One worktree: branch, uncommitted files, its agent's state, reports filed.",
+  description: "One worktree: branch, changes, agent, reports.",
   properties: { name: STRING },
   isReadOnly: true,
   run: async (args, caller) => inLines(describeWorktree(await caller.call("worktree", args as Input<"worktree">))),
@@ -41,8 +41,8 @@ const status: Tool = {
 
 const list: Tool = {
   name: "worktree_list",
-  description: "All worktrees, a line each.",
-  properties: { offset: INTEGER },
+  description: "All worktrees.",
+  properties: {},
   isReadOnly: true,
   async run({ offset }, caller) {
     const lines = (await caller.call("worktrees", {})).worktrees.map((one) => {
