@@ -1,6 +1,7 @@
 import { codeOf, messageOf } from "../core/errors.js"
 import { uniqueKey } from "../core/ids.js"
 import { lastingCaller } from "../sdk/connect.js"
+import { homeFolder } from "../sdk/home-folder.js"
 import { localHub } from "../sdk/hub-finder.js"
 import type { Caller } from "../sdk/operations.schema.js"
 import { whereaboutsOf } from "../sdk/whereabouts.js"
@@ -13,7 +14,7 @@ import type { Window } from "./signal.schema.js"
 
 /** An MCP server that a connected client has started. It speaks as that client's session, and may be what wakes it. */
 export class Attachment {
-  private readonly cwd = process.cwd()
+  private readonly cwd = homeFolder(process.cwd(), process.env)
   private readonly windows: Window[]
   /** One for each session, so that calls that it makes together take effect in order. */
   private readonly callers = new Map<string, Caller>()
