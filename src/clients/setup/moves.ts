@@ -6,8 +6,8 @@ import type { Signal } from "../signal.schema.js"
 import { formerRootOf, readRecord } from "./record.js"
 
 // A client that keeps its MCP servers by the project's full path loses ours when the team's folder is moved. Its hooks
-// move along, and write the entry again. A client that is just starting overwrites that with what it read earlier, so
-// each prompt and the end check it again, until a start finds it in place.
+// move along, and write the entry again. The client writes to the same file, above all while it starts, and may undo
+// that. So the first start only notes the move, and each prompt and the end write the entry until a start finds it.
 
 /** Returns what to tell the user, if anything. */
 export async function followMove(
@@ -20,13 +20,16 @@ export async function followMove(
   if (!file || !["start", "prompt", "end"].includes(event) || !existsSync(file)) return undefined
   const pending = join(location.dir, `moved-${adapter.name}`)
   const isNews = event === "start" && formerRootOf(readRecord(location, adapter.name), location.root, file)
-  if (!isNews && !existsSync(pending)) return undefined
+  const restart = `earshot: this repository has moved. Restart ${adapter.title} to get earshot's tools back.`
+  if (isNews) {
+    writeFileSync(pending, "")
+    return restart
+  }
+  if (!existsSync(pending)) return undefined
 
-  writeFileSync(pending, "")
   const { reconnect } = await import("./reconnect.js")
   try {
-    if (reconnect(adapter, location, env))
-      return `earshot: this repository has moved. Restart ${adapter.title} to get earshot's tools back.`
+    if (reconnect(adapter, location, env)) return restart
     if (event === "start") rmSync(pending, { force: true })
     return undefined
   } catch {

@@ -209,7 +209,8 @@ test("what it writes runs, with spaces, quotes and dollars in the paths", async 
   expect(read(".opencode/plugins/earshot.js")).toContain(JSON.stringify([process.execPath, script]))
   const [{ command }] = JSON.parse(read(".claude/settings.local.json")).hooks.SessionStart[0].hooks
   const input = JSON.stringify({ hook_event_name: "SessionStart", session_id: "one", cwd })
-  expect((await machine.start(["sh", "-c", command], { cwd, input }).ended).stdout).toContain("You are claude")
+  const env = { CLAUDE_CODE_SESSION_ID: "one" }
+  expect((await machine.start(["sh", "-c", command], { cwd, env, input }).ended).stdout).toContain("You are claude")
 
   expect((await machine.attempt(["disconnect"], { cwd })).status).toBe(0)
   expect(machine.files()).toEqual(before)

@@ -1,5 +1,7 @@
-import { chmodSync, existsSync } from "node:fs"
-import { expect, test } from "vitest"
+import { chmodSync, existsSync, renameSync } from "node:fs"
+import { Client } from "@modelcontextprotocol/client"
+import { StdioClientTransport } from "@modelcontextprotocol/client/stdio"
+import { expect, onTestFinished, test } from "vitest"
 import { newMachine } from "./machine.js"
 
 const SILENT = { status: 0, stdout: "", stderr: "" }
@@ -68,6 +70,43 @@ test("Claude Code's hooks do nothing when another program runs them, even from C
   expect(await stateOf(id)).toBe("queued")
   expect((await machine.earshot("status")).members.map(({ name }) => name).sort()).toEqual(["claude", "human"])
   expect(existsSync(machine.pathOf(TEAMS_LOG))).toBe(false)
+})
+
+test("a program that starts Claude Code's MCP server joins under its own name, and gets none of the mail", async () => {
+  const { machine, env, stateOf } = await inSession()
+  const { id } = await machine.earshot("send", "claude", "Hello.")
+  const { command, args } = machine.readJson("~/.claude.json").projects[machine.repo].mcpServers.earshot
+  const other = new Client({ name: "Other Editor", version: "1" })
+  onTestFinished(() => other.close())
+  const inherited = { ...machine.sandbox.env, ...env, ...OWN, EARSHOT_AS: "claude" }
+  await other.connect(new StdioClientTransport({ command, args, cwd: machine.repo, env: inherited }))
+  expect((await other.callTool({ name: "msg_read", arguments: {} })).content[0].text).toBe("No new mail.")
+  expect(await stateOf(id)).toBe("queued")
+  const { members } = await machine.earshot("status")
+  expect(members.map(({ name }) => name).sort()).toEqual(["claude", "human", "other-editor"])
+})
+
+test("in an agent's shell, read takes only what its client passes on", async () => {
+  const { machine, env, stateOf } = await inSession()
+  await machine.earshot("send", "claude", "a".repeat(40_000))
+  const { id } = await machine.earshot("send", "claude", "Second.")
+  const { stdout } = await machine.attempt(["read"], { env })
+  expect(stdout.length).toBeLessThan(6000)
+  expect(stdout).toMatch(/more characters: msg_history .*\n\n1 more message: run earshot read again/)
+  expect(await stateOf(id)).toBe("queued")
+})
+
+test("after a move, disconnect leaves nothing of what connect wrote in the former place", async () => {
+  const machine = await newMachine({ installed: ["claude", "codex"] })
+  machine.write(".claude/settings.local.json", "{ }")
+  machine.write("~/.claude.json", { theme: "dark" })
+  const before = machine.files()
+  const cwd = `${machine.repo}-before`
+  renameSync(machine.repo, cwd)
+  for (const command of ["connect", "stop"]) expect((await machine.attempt([command], { cwd })).status).toBe(0)
+  renameSync(cwd, machine.repo)
+  await machine.earshot("disconnect")
+  expect(machine.files()).toEqual(before)
 })
 
 test("with a hub that hangs a hook gives up silently, and no mail is lost", async () => {
