@@ -54,10 +54,11 @@ export async function moveStoredTimes(team: TeamRuntime, tx: Transaction, { by, 
 type Move = Record<"near" | "far", <Time extends number | null>(time: Time) => Time>
 
 async function moveMember({ tx, roster, sightings }: Change, member: Teammate, { near, far }: Move): Promise<void> {
-  const { id, seenAt, rest, report, hosting } = member
+  const { id, seenAt, leftAt, rest, report, hosting } = member
   await roster.save(tx, {
     ...member,
     seenAt: near(seenAt),
+    leftAt: near(leftAt),
     rest: rest && { ...rest, since: near(rest.since), until: far(rest.until) },
     report: { ...report, headroomUntil: far(report.headroomUntil) },
     hosting: hosting && {

@@ -110,7 +110,7 @@ test("a wait outlasts a hub that is down, and says so once, but not an address a
   await pass(300)
   hubs.a = "well"
   await pass(1)
-  expect(outages).toEqual(["the hub at http://a can't be reached (ECONNREFUSED). The wait goes on when it is back."])
+  expect(outages).toEqual(["the hub at http://a can't be reached (ECONNREFUSED). Still waiting."])
   expect([wait.outcome, lost.outcome.code]).toEqual(["done", "hub_unreachable"])
 })
 
@@ -131,4 +131,14 @@ test("an ask whose hub freezes after the send says that the request stands", asy
   const failure = askAndTake(calls, { to: "tess" }, { onSent }).catch((cause) => cause)
   await pass(12)
   expect((await failure).hint).toContain("was sent, so don't ask again")
+})
+
+test("a wait that moves from one frozen hub to the next, with good answers in between, warns of nothing", async () => {
+  const { hubs, start, outages } = clientOf({ a: "busy", b: "busy" })
+  const wait = start("take", { wait: true })
+  for (const frozen of ["a", "b", "a", "b"]) {
+    Object.assign(hubs, { a: "busy", b: "busy", [frozen]: "frozen" })
+    await pass(10)
+  }
+  expect([wait, outages]).toEqual([{}, []])
 })

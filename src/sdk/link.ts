@@ -96,7 +96,7 @@ export class Link {
         const { endpoint, others } = picked
         const response = await watchdog.watch({
           send: (signal) => this.send(endpoint, { ...request(), signal }),
-          probe: (signal) => this.probe(endpoint, signal, stuckAt),
+          probe: (signal) => this.probe(endpoint, signal, stuckAt).then(() => outage.end()),
           signal,
           canFailOver: others > 0,
         })
@@ -110,13 +110,14 @@ export class Link {
         const now = performance.now()
         const { endpoint = null, others = 0, leave } = picked ?? {}
         const isSilent = cause instanceof HubSilence
-        const error = isSilent && found ? hubIsSilent(found, cause) : this.explain(cause, endpoint)
+        silentHubs = isSilent ? silentHubs + 1 : 0
+        const silent = silentHubs > others ? found : endpoint
+        const error = isSilent && silent ? hubIsSilent(silent, cause) : this.explain(cause, endpoint)
         if (endpoint && !isSilent && !NO_CONNECTION.has(codeOf(cause))) this.hasConnected = true
         // In the middle of an upgrade, another hub may be the newer one.
         const isWorthAnotherTry = isPassing(error.code) || (others > 0 && error.code === "database_newer")
         if (isWorthAnotherTry && error.code !== "rate_limited") leave?.()
 
-        silentHubs = isSilent ? silentHubs + 1 : 0
         if (silentHubs > others && watchdog.hasExpired) {
           this.silentAt = now
           if (!isBackground) throw error
@@ -126,8 +127,7 @@ export class Link {
         const isTimeUp = (found ? triedAt : now + (now - triedAt)) >= giveUpAt()
         if (!isWorthAnotherTry || isParting || now > stuckAt || (isTimeUp && tries >= others)) throw error
 
-        if (blocksUntil !== undefined && outage.noteFailure(now))
-          onOutage?.(`${error.message} The wait goes on when it is back.`)
+        if (blocksUntil !== undefined && outage.noteFailure(now)) onOutage?.(`${error.message} Still waiting.`)
         if (error.code === "hub_stopping") this.wasToldToStop = true
         if (NOBODY_LISTENS.has(codeOf(cause))) dead = endpoint
         if (tries > 0) await delay(Math.min(10 * 2 ** tries, SECOND / 2), undefined, { signal })
@@ -193,6 +193,10 @@ class Outage {
   private lastFailure = Number.NEGATIVE_INFINITY
 
   constructor(private readonly limit: number) {}
+
+  end(): void {
+    this.lastFailure = Number.NEGATIVE_INFINITY
+  }
 
   /** True for the one failure with which the outage becomes longer than `limit`. */
   noteFailure(now: number): boolean {

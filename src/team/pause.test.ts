@@ -48,3 +48,48 @@ onEachDatabase((dialect) => {
     expect((await member("tess")).paused).toBe(false)
   })
 })
+
+const DEVS = "members: { dev: { groups: [devs] }, kim: { groups: [devs] }, ops: {} }"
+
+/** Runs steps such as "pause dev" or "join sam devs", and gives who is paused afterwards. */
+async function pausedAfter(team, steps: string) {
+  for (const step of steps.split("; ")) {
+    const [operation, name, group] = step.split(" ")
+    if (operation === "restart") await team.restart()
+    else await team.human.call(operation, { name, ...(group && { groups: [group] }) })
+  }
+  const { members } = await team.human.call("status", {})
+  return members.flatMap(({ name, paused }) => (paused ? [name] : [])).sort()
+}
+
+onEachDatabase((dialect) => {
+  test("the end of the team's pause leaves a member paused that was paused by name, and says so", async () => {
+    const team = await startTeam(dialect, DEVS)
+    await pausedAfter(team, "pause dev; pause; restart")
+    expect(await team.human.call("resume", {})).toEqual({ paused: false, members: ["dev"] })
+  })
+})
+
+test.for([
+  ["pause; pause dev; resume", ["dev"]],
+  ["pause dev; pause all; resume all", ["dev"]],
+  ["pause dev; pause; resume; resume", []],
+  ["pause dev; pause; resume dev", ["kim", "ops"]],
+  ["pause devs; pause; resume", ["dev", "kim"]],
+  ["pause dev; pause devs; resume devs", ["dev"]],
+  ["pause devs; pause; resume devs", ["dev", "kim", "ops"]],
+  ["pause; resume devs", ["ops"]],
+  ["pause; join sam; pause sam; join lee; resume", ["sam"]],
+  ["pause devs; join sam devs; join ops devs", ["dev", "kim", "ops", "sam"]],
+  ["pause devs; join sam devs; resume devs; join lee devs", []],
+  ["pause devs; resume dev; join dev leads", ["kim"]],
+  ["pause human; pause; resume", ["human"]],
+])("after %s, these are paused: %j", async ([steps, paused]) => {
+  expect(await pausedAfter(await startTeam("sqlite", DEVS), steps)).toEqual(paused)
+})
+
+test("a member that format 10 stored as paused stays so through a pause of the team", async () => {
+  const team = await startTeam("sqlite", DEVS)
+  await team.sql("update members set paused = 1 where name = 'dev'")
+  expect(await pausedAfter(team, "restart; pause; resume")).toEqual(["dev"])
+})
