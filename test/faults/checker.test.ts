@@ -3,16 +3,18 @@ import { beforeAll, describe, expect, test } from "vitest"
 import { CHECKOUT } from "../support/cli.js"
 import { CHECKS, check } from "./checker/check.js"
 import { Case, type Evidence } from "./checker/evidence.js"
-import { faultRun } from "./run.js"
-import { SLEEPER } from "./workload/sending.js"
+import { BRIEF, faultRun } from "./run.js"
+import { LEAVER } from "./workload/crew.js"
+import { OWN_ROOM, SLEEPER } from "./workload/sending.js"
+import { RULE_WORDS } from "./workload/texts.js"
 
 // Each test forges one detail in the evidence of a real run without faults.
 
 let genuine: Evidence
 
 beforeAll(async () => {
-  const options = { database: "sqlite", dist: join(CHECKOUT, "dist"), seed: 1, messages: 1200, faults: 0, deck: {} }
-  ;[genuine] = (await faultRun(options)).evidence
+  const options = { database: "sqlite", dist: join(CHECKOUT, "dist"), seed: 1, messages: 500, faults: 0, deck: {} }
+  ;[genuine] = (await faultRun({ ...options, pace: BRIEF.sqlite })).evidence
 }, 10 * 60_000)
 
 function copyToForge() {
@@ -21,7 +23,7 @@ function copyToForge() {
   const events = (type, id) => records.events.filter((one) => one.type === type && (!id || one.message_id === id))
   const stored = (id) => records.messages.find((row) => row.id === id)
   const sends = calls.filter(({ op, receipt }) => op === "send" && receipt)
-  const takes = calls.filter(({ op, got, key }) => op === "take" && got?.length && !key)
+  const takes = calls.filter(({ op, got }) => op === "take" && got?.length)
   // A direct message that was handed over once and read.
   const isPlain = ({ kind, key, to, receipt }) =>
     kind === "message" &&
@@ -32,7 +34,18 @@ function copyToForge() {
   const send = sends.find(isPlain)
   const { id } = send.receipt
   const isMembers = ({ message }) => records.messages.find(({ seq }) => seq === message).via === "api"
+  const step = (verb, test = () => true) => calls.find((call) => call.verb === verb && call.task && test(call.input))
+  const taskEvents = (type, task) => records.events.filter((one) => one.type === type && one.data.includes(`"${task}"`))
+  const task = (id) => records.tasks.find(({ number }) => `t${number}` === id)
   return {
+    step,
+    taskEvents,
+    task,
+    editTask(id, changes) {
+      task(id).details = JSON.stringify({ ...JSON.parse(task(id).details), ...changes })
+    },
+    sendWith: (words) => sends.find(({ text }) => text.includes(words)),
+    erase: (what) => calls.find(({ op, named, erased }) => op === "erase" && erased && named[what]),
     evidence,
     calls,
     records,
@@ -61,6 +74,32 @@ function pairInOnePage({ takes }) {
   }
 }
 
+/** The last task of a chain whose middle one was cancelled, and the first. */
+function aroundCancelled({ calls, step }) {
+  for (const { verb, task: middle } of calls) {
+    if (verb !== "cancel" || !middle) continue
+    const added = calls.find((call) => call.verb === "add" && call.task?.id === middle.id)
+    const last = step("add", ({ after }) => after?.includes(middle.id))
+    if (added && step("finish", ({ id, failed }) => id === added.input.after[0] && !failed))
+      return { first: added.input.after[0], last: last.task.id }
+  }
+}
+
+/** Moves a task's first claim to just before `event`. */
+function claimBefore({ records: { events }, taskEvents }, task, event) {
+  const [claim] = events.splice(events.indexOf(taskEvents("task.claimed", task)[0]), 1)
+  events.splice(events.indexOf(event), 0, claim)
+}
+
+function eraseText(row) {
+  Object.assign(row, {
+    salt: "",
+    content: JSON.stringify({ ...JSON.parse(row.content), text: "(erased)", erased: true }),
+  })
+}
+
+const secretOf = (text) => text.split(" ").at(-1)
+
 const FORGERIES = {
   Durable: {
     "has a receipt, but is lost": ({ records, remove, id }) => remove(records.messages, (row) => row.id === id),
@@ -71,6 +110,9 @@ const FORGERIES = {
       remove(records.events, ({ type, message_id }) => type === "message.delivered" && message_id === id),
     "the confirmation of": ({ records, remove }) => remove(records.events, ({ type }) => type === "message.read"),
     "the withdrawal of": ({ records }) => records.messages.map((row) => Object.assign(row, { withdrawn: 0 })),
+    "'s cancel of": ({ records, remove }) => remove(records.events, ({ type }) => type === "task.cancelled"),
+    "was done, but is not stored so": ({ step, task }) =>
+      Object.assign(task(step("finish", ({ failed }) => !failed).task.id), { state: "active" }),
   },
   "At least once": {
     "is read, but no reader confirmed it": ({ calls, remove, id }) =>
@@ -110,6 +152,13 @@ const FORGERIES = {
       }),
     "took more when it was repeated": ({ takes }) => takes.map((take) => Object.assign(take, { key: "same" })),
     "has 2 events request.timed_out": ({ records, events }) => records.events.push(events("request.timed_out")[0]),
+    "took effect 2 times": ({ records, events }) => records.events.push(events("task.progressed")[0]),
+    "was added twice": ({ records, step, task }) =>
+      records.tasks.push({ ...task(step("add", ({ reviews }) => reviews).task.id), number: 1e6 }),
+    "had another result when it was repeated": ({ calls, step }) => {
+      const first = step("finish")
+      calls.push({ ...first, began: first.ended + 1, task: undefined, error: { code: "withdrawn" } })
+    },
   },
   Ordered: {
     "are stored the other way round": ({ calls }) => calls.reverse(),
@@ -133,6 +182,7 @@ const FORGERIES = {
     "is still open after its deadline": ({ request }) => Object.assign(request("timed_out"), { state: "open" }),
     "counts as answered, but has no answer": ({ request }) =>
       Object.assign(request("timed_out"), { state: "answered" }),
+    "which was not meant so": ({ sends }) => sends.map((send) => Object.assign(send, { replyTo: undefined })),
     "its asker didn't withdraw it": ({ request }) => Object.assign(request("answered"), { state: "withdrawn" }),
     "was not escalated": ({ records, remove }) => remove(records.messages, ({ kind }) => kind === "escalation"),
     "its asker was not told": ({ records, remove }) => remove(records.messages, ({ kind }) => kind === "flag"),
@@ -169,6 +219,8 @@ const FORGERIES = {
     "holds a message's content": ({ events, rewrite, send, id }) =>
       rewrite(events("message.sent", id)[0], { text: send.text }),
     "doesn't match its digest": ({ stored, id }) => Object.assign(stored(id), { salt: "other" }),
+    "match its digest in the log": ({ stored, erase }) =>
+      Object.assign(stored(erase("message").named.message), { content: '{"text":"other","erased":true}' }),
     "is not the one that a follower saw": ({ calls }) =>
       calls.find(({ op }) => op === "follow").events.push({ seq: 1, hash: "" }),
   },
@@ -183,6 +235,83 @@ const FORGERIES = {
         calls.find(({ op, member, saw }) => op === "peek" && member === "human" && saw),
         { error: { code: "not_found" } },
       ),
+    "by thread, which is for others": ({ calls, sends }) => {
+      const { receipt, text } = sends.find(({ to }) => to === OWN_ROOM)
+      calls.push({ op: "peek", how: "thread", member: SLEEPER, at: {}, saw: [{ id: receipt.id, text }], ended: 1 })
+    },
+    "by room, after it was withdrawn": ({ calls, sends, stored }) => {
+      const { receipt, text } = sends.find(
+        ({ to, receipt }) => to.startsWith("general") && stored(receipt.id).withdrawn,
+      )
+      const saw = [{ id: receipt.id, text }]
+      calls.push({ op: "peek", how: "room", member: SLEEPER, at: {}, saw, began: Date.now(), ended: Date.now() })
+    },
+  },
+  "Tasks in order": {
+    "started before": (run) => {
+      const { first, last } = aroundCancelled(run)
+      claimBefore(run, last, run.taskEvents("task.finished", first)[0])
+    },
+    "which it waits for": (run) => {
+      // The hub has ignored an edit, if the task that it added comes too late.
+      const { input } = run.step("edit", ({ after }) => after)
+      input.after = [`t${run.records.tasks.at(-1).number + 1}`]
+    },
+    "was finished before": ({ step, taskEvents, rewrite }) => {
+      const { input } = step("add", ({ after, owner }) => after?.length && !owner)
+      rewrite(taskEvents("task.finished", input.after[0])[0], { state: "failed" })
+    },
+    "was sent to its owner before it could start": ({ records, rewrite }) => {
+      for (const event of records.events)
+        if (event.data.includes('"approved"')) rewrite(event, { verdict: "needs_iteration" })
+    },
+    "was claimed by sleeper": ({ step, taskEvents }) =>
+      Object.assign(taskEvents("task.claimed", step("add", ({ owner }) => owner).task.id)[0], { actor_name: SLEEPER }),
+    "could start, and nobody was told": ({ records, remove, step }) => {
+      const { id } = step("add", ({ title }) => title.includes(RULE_WORDS.deny)).task
+      remove(records.messages, ({ content }) => JSON.parse(content).ref?.value === id)
+    },
+    "waits for nothing, but was never done": ({ records: { events } }) =>
+      events.splice(
+        events.findLastIndex(({ type }) => type === "task.finished"),
+        1,
+      ),
+  },
+  Rules: {
+    "though no rule denies it": ({ send }) => Object.assign(send, { receipt: undefined, error: { code: "denied" } }),
+    "is stored, though a rule denies it": ({ evidence, send }) =>
+      evidence.plan.rules.push({ word: send.text, deny: "No" }),
+    "has the priority low, and by the rules": ({ sends, stored }) => {
+      for (const { text, receipt } of sends) if (text.includes(RULE_WORDS.raise)) stored(receipt.id).priority = "low"
+    },
+    "as a rule demands": ({ evidence, send }) => evidence.plan.rules.push({ word: send.text, copy: SLEEPER }),
+  },
+  Erasing: {
+    "is erased, but no erase named it": ({ sendWith, stored }) => eraseText(stored(sendWith(".micro").receipt.id)),
+    "has lost the word": ({ events, takes }) => {
+      const { message_id } = events("message.erased").find(({ data }) => JSON.parse(data).partly)
+      takes[0].got.unshift({ id: message_id, text: "confidential n0x" })
+      takes[0].ended = 0
+    },
+    "a0's title in": ({ step, editTask }) =>
+      editTask(step("add", ({ owner }) => owner === LEAVER).task.id, { title: "(erased)" }),
+    "a1's note in": ({ records }) => records.notes.map((note) => Object.assign(note, { text: '"(erased)"' })),
+    "still in the table search": ({ records, sends, erase }) => {
+      const { text } = sends.find(({ receipt }) => receipt.id === erase("message").named.message)
+      records.traces.push({ place: "the table search", word: secretOf(text) })
+    },
+    "still in the table call_keys": ({ records, step, erase }) => {
+      const { result } = step("finish", ({ id }) => id === erase("task").named.task).input
+      records.traces.push({ place: "the table call_keys", word: secretOf(result) })
+    },
+    "still in the file earshot.db": ({ records, step }) => {
+      const { why } = step("block", ({ why }) => why.includes("secret")).input
+      records.traces.push({ place: "the file earshot.db", word: secretOf(why) })
+    },
+    "and then shown to human": ({ calls, sends }) => {
+      const { text } = sends.find(({ member }) => member === LEAVER)
+      calls.push({ op: "peek", member: "human", saw: [{ text }], began: Date.now() })
+    },
   },
   "Keeps working": {
     "failed with internal": ({ take }) => Object.assign(take, { error: { code: "internal" } }),

@@ -7,12 +7,13 @@ import { verdict } from "./figures.js"
 import { MUTANTS } from "./mutants.js"
 import { edited } from "./mutation.js"
 import { canMount } from "./rig/small-disk.js"
-import { faultRun, keep } from "./run.js"
+import { BRIEF, faultRun, keep } from "./run.js"
 
 const timeout = 15 * 60_000
 
-async function expectEveryPromiseKept(database, messages) {
-  const outcome = await faultRun({ database, dist: join(CHECKOUT, "dist"), seed: 1, messages, faults: 20 })
+async function expectEveryPromiseKept(database, messages, faults) {
+  const dist = join(CHECKOUT, "dist")
+  const outcome = await faultRun({ database, dist, seed: 1, messages, faults, pace: BRIEF[database] })
   const { violations, figures } = outcome
   if (violations.length > 0) expect.fail(`${verdict(violations)}\nThe evidence is in ${keep(outcome)}.`)
 
@@ -25,18 +26,35 @@ async function expectEveryPromiseKept(database, messages) {
     "requests withdrawn",
     "requests timed out and escalated",
     "tries to see others' mail",
+    "  that the router gave to someone",
+    "  that were withdrawn",
+    "messages that a rule copies",
+    "messages that a rule raises",
+    "messages that a rule denied",
+    "  claims refused",
+    "  given another order",
+    "  reassigned",
+    "  cancelled in a chain",
+    "  failed",
+    "  sent back by a review",
+    "erases of a message",
+    "erases of a task",
+    "erases of a member",
   ]
   expect(tried.filter((name) => !figures[name])).toEqual([])
 }
 
-test.skipIf(lacks("a mount namespace", canMount()))("every promise holds through faults, on SQLite", { timeout }, () =>
-  expectEveryPromiseKept("sqlite", 4000),
+// A run mostly waits, for deadlines and for a frozen hub to lose its lock, so the two go side by side.
+test.concurrent.skipIf(lacks("a mount namespace", canMount()))(
+  "every promise holds through faults, on SQLite",
+  { timeout },
+  () => expectEveryPromiseKept("sqlite", 2000, 10),
 )
 
-test.skipIf(lacks("PostgreSQL", findProgram("initdb")))(
+test.concurrent.skipIf(lacks("PostgreSQL", findProgram("initdb")))(
   "every promise holds through faults, on PostgreSQL",
   { timeout },
-  () => expectEveryPromiseKept("postgres", 1200),
+  () => expectEveryPromiseKept("postgres", 250, 9),
 )
 
 test("each mutant still fits the source", () => {

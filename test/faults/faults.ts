@@ -54,7 +54,7 @@ export const FAULTS = {
     // A restart would take the lock as well.
     needs: ["hub", "database"],
     postgres: 1,
-    strike: ({ rig, random }) => until(() => freezeWithLock(rig, random.pick(rig.nodes)), AMBUSH),
+    strike: ({ rig }) => freezeWithLock(rig),
   },
   "reply cut": {
     needs: ["replies"],
@@ -125,7 +125,7 @@ export async function inflict(
 ): Promise<Struck[]> {
   const struck: Struck[] = []
   const underWay = new Map<Promise<unknown>, Fault["needs"]>()
-  const deal = new Random(seed, "faults").deck<FaultName>(deck)
+  const deal = new Random(seed, "faults").deck<FaultName>(deck, { eachFirst: true })
   const missing = () => (Object.keys(deck) as FaultName[]).find((name) => !struck.some(({ fault }) => fault === name))
   let failure: unknown
 
@@ -186,8 +186,18 @@ async function whileFrozen({ hub }: Node, meanwhile: () => Promise<boolean>): Pr
   return meanwhile().finally(() => hub.signal("SIGCONT"))
 }
 
-/** Lets the hub go on at once if it holds no lock, and otherwise when PostgreSQL has taken that from it. */
-function freezeWithLock(rig: Rig, node: Node): Promise<boolean> {
+/** Freezes the next hub that writes. It goes on at once if it holds no lock, and otherwise when PostgreSQL has taken that. */
+async function freezeWithLock(rig: Rig): Promise<boolean> {
+  const trap = new Trap()
+  let node: Node
+  for (const one of rig.nodes) {
+    one.back.onInsert = () => {
+      if (!trap.springs()) return
+      node = one
+      node.hub.signal("SIGSTOP")
+    }
+  }
+  if (!(await trap.hasSprung())) return false
   // A transaction has an id once it has locked its team's row.
   const holders = async () => {
     const sql = "select pid from pg_stat_activity where state = 'idle in transaction' and backend_xid is not null"
@@ -196,7 +206,7 @@ function freezeWithLock(rig: Rig, node: Node): Promise<boolean> {
   return whileFrozen(node, async () => {
     await delay(200)
     if ((await holders()).length === 0) return false
-    if (!(await until(async () => (await holders()).length === 0, LOCK_IS_LOST_WITHIN, 500)))
+    if (!(await until(async () => (await holders()).length === 0, LOCK_IS_LOST_WITHIN, 250)))
       rig.incidents.push("a frozen hub kept a team's lock")
     // The other hubs write for a while, so that it wakes to a team that has moved on.
     await delay(1000)

@@ -1,16 +1,24 @@
 import { CHECKS, type Violation } from "./checker/check.js"
 import { type Evidence, groupBy } from "./checker/evidence.js"
-import { isInDoubt } from "./history.js"
+import { isInDoubt, type TaskCall } from "./history.js"
 
 export type Figures = Record<string, number>
 
 /** What a run has put the promises through. */
-export function figuresOf({ calls, records }: Evidence): Figures {
+export function figuresOf({ plan, calls, records }: Evidence): Figures {
   const count = <Item>(items: Item[], test: (item: Item) => unknown) => items.filter(test).length
   const events = (type: string, part = "") =>
     count(records.events, (event) => event.type === type && event.data.includes(part))
   const own = new Set(records.messages.filter(({ via }) => via !== "hub").map(({ seq }) => seq))
   const requests = (state: string) => count(records.requests, (row) => row.state === state && own.has(row.message))
+  const posts = records.messages.filter(({ room }) => room !== null)
+  const ruled = (effect: string) => {
+    const word = plan.rules?.find((rule) => effect in rule).word
+    return word ? count(calls, (call) => call.op === "send" && call.receipt && call.text.includes(word)) : 0
+  }
+  const steps = (verb: string, test: (call: TaskCall) => unknown) =>
+    new Set(calls.flatMap((call) => (call.op === "task" && call.verb === verb && test(call) ? call.key : []))).size
+  const erases = (what: string) => count(calls, (call) => call.op === "erase" && call.erased && what in call.named)
   return {
     calls: calls.length,
     "  refused for a full disk": count(calls, ({ error }) => error?.code === "disk_full"),
@@ -29,8 +37,28 @@ export function figuresOf({ calls, records }: Evidence): Figures {
     "requests withdrawn": requests("withdrawn"),
     "requests timed out and escalated": requests("timed_out"),
     "tries to see others' mail": count(calls, ({ op }) => op === "peek"),
+    "room posts": posts.length,
+    "  that the router gave to someone": new Set(records.events.flatMap(routedPost)).size,
+    "  that were withdrawn": count(posts, ({ withdrawn, salt }) => withdrawn && salt),
+    "messages that a rule copies": ruled("copy"),
+    "messages that a rule raises": ruled("priority"),
+    "messages that a rule denied": count(calls, ({ error }) => error?.code === "denied"),
+    tasks: records.tasks.length,
+    "  claims refused": steps("claim", ({ error }) => error?.code === "conflict"),
+    "  given another order": steps("edit", ({ task, input }) => task && input.after),
+    "  reassigned": steps("edit", ({ task, input }) => task && input.owner),
+    "  cancelled in a chain": steps("cancel", ({ task }) => task),
+    "  failed": steps("finish", ({ task, input }) => task && input.failed),
+    "  sent back by a review": events("task.finished", "needs_iteration"),
+    "erases of a message": erases("message"),
+    "erases of a task": erases("task"),
+    "erases of a member": erases("member"),
     events: records.events.length,
   }
+}
+
+function routedPost({ type, message }: { type: string; message: number }): number[] {
+  return type === "route.decided" ? [message] : []
 }
 
 export function sum(all: Figures[]): Figures {

@@ -107,7 +107,7 @@ export const MUTANTS: Mutant[] = [
   {
     name: "a request that times out isn't escalated",
     breaks: ["Never silent", /was not escalated/],
-    edits: [["mail/requests.ts", "const escalation = await escalate(", "const escalation = null && ("]],
+    edits: [["mail/requests.ts", "return escalate(change, request,", "return null && (change, request,"]],
   },
   {
     name: "passive mail rides along with other mail",
@@ -147,5 +147,92 @@ export const MUTANTS: Mutant[] = [
     breaks: ["Private", /is not this team's/],
     edits: [["mail/messages.ts", '.where("messages.team", "=", team)', ""]],
     database: "postgres",
+  },
+  {
+    name: "rooms: a withdrawn post stays in view",
+    breaks: ["Private", /after it was withdrawn/],
+    edits: [["mail/messages.ts", 'eb("messages.withdrawn", "=", eb.lit(0)), isInRoomOf(', "isInRoomOf("]],
+  },
+  {
+    name: "rooms: every agent reads every room",
+    breaks: ["Private", /sleeper saw .* which is for others/],
+    edits: [["mail/messages.ts", '"<=", COMMON_ROOMS.length)', '"<=", 1000)']],
+  },
+  {
+    name: "rules: a denial is ignored",
+    breaks: ["Rules", /though a rule denies it/],
+    edits: [["mail/stages/rules.ts", "if (rule.then.deny) {", "if (false) {"]],
+  },
+  {
+    name: "rules: a copy goes to nobody",
+    breaks: ["Rules", /was not copied/],
+    edits: [["mail/stages/rules.ts", "others([...then.copy, ...then.wake])", "others(then.wake)"]],
+  },
+  {
+    name: "rules: a priority is lowered as well as raised",
+    breaks: ["Rules", /should have urgent/],
+    edits: [["mail/stages/rules.ts", " && rankOf(then.priority) < rankOf(draft.priority)", ""]],
+  },
+  {
+    name: "tasks: a claim doesn't look at the earlier tasks",
+    breaks: ["Tasks in order", /started before/],
+    edits: [["work/board.ts", "if (uncleared.length > 0) {", "if (false) {"]],
+  },
+  {
+    name: "tasks: a cancellation frees the later tasks",
+    breaks: ["Tasks in order", /started before/],
+    edits: [["work/dependencies.ts", 'task.state === "cancelled" || task.isFinishedEarly', "task.isFinishedEarly"]],
+  },
+  {
+    name: "tasks: a review that asks for more counts as done",
+    breaks: ["Tasks in order", /was sent to its owner before it could start/],
+    edits: [["work/dependencies.ts", 'verdict !== "needs_iteration"', "true"]],
+  },
+  {
+    name: "tasks: an edit keeps the old order",
+    breaks: ["Tasks in order", /started before/],
+    edits: [["work/editing.ts", "new Set(edits.after ?? task.after)", "new Set(task.after)"]],
+  },
+  {
+    name: "tasks: nobody hears that a rule denied an assignment",
+    breaks: ["Tasks in order", /nobody was told/],
+    edits: [["work/assignment.ts", "refusal !== null && letter.from.id !== actor?.id", "false"]],
+  },
+  {
+    name: "erasing: a task's id in a text counts as a quote",
+    breaks: ["Erasing", /a3's \w+ is erased, but no erase named it/],
+    edits: [
+      [
+        "archive/erase-messages.ts",
+        "if (message.sender === target.member ||",
+        'if (content.text.includes("t" + target.task + ".") || message.sender === target.member ||',
+      ],
+    ],
+  },
+  {
+    name: "erasing: a line of the hub's goes whole for one quote",
+    breaks: ["Erasing", /has lost the word/],
+    edits: [["archive/erase-messages.ts", '"path" in quote && quote.path.length === 0', "true"]],
+  },
+  {
+    name: "erasing: an owner takes all of its task with it",
+    breaks: ["Erasing", /a0's title in t\d+ is gone/],
+    edits: [
+      [
+        "archive/erase-tasks.ts",
+        "target.covers(sourcesOf(task, field))",
+        "(task.owner === target.member || target.covers(sourcesOf(task, field)))",
+      ],
+    ],
+  },
+  {
+    name: "erasing: results that are kept for a repeat keep their words",
+    breaks: ["Erasing", /still in the table call_keys/],
+    edits: [["archive/erase.ts", "eraseInResults(call, target)", "Promise.resolve()"]],
+  },
+  {
+    name: "erasing: SQLite's file isn't rewritten",
+    breaks: ["Erasing", /still in the file earshot.db/],
+    edits: [["archive/erase.ts", "services.store.scrub()", "Promise.resolve()"]],
   },
 ]

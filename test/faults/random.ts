@@ -24,9 +24,12 @@ export class Random {
     return items[this.between(0, items.length - 1)]
   }
 
-  /** Deals from a shuffled deck with so many cards of each name. Unlike dice, it brings up the rare ones in a short run. */
-  deck<Card extends string>(counts: Partial<Record<Card, number>>): () => Card {
-    let cards: Card[] = []
+  /**
+   * Deals from a shuffled deck with so many cards of each name. Unlike dice, it brings up the rare ones in a short run.
+   * With `eachFirst`, one card of each name comes before the first deck.
+   */
+  deck<Card extends string>(counts: Partial<Record<Card, number>>, { eachFirst = false } = {}): () => Card {
+    let cards = eachFirst ? (Object.keys(counts) as Card[]) : []
     return () => {
       if (cards.length === 0) cards = Object.entries(counts).flatMap(([card, count]) => Array(count).fill(card))
       return cards.splice(this.between(0, cards.length - 1), 1)[0]

@@ -9,7 +9,9 @@ import type { TeamPlan } from "./history.js"
 import { Rig, type RigOptions } from "./rig/rig.js"
 import { until } from "./waiting.js"
 import { Team } from "./workload/connection.js"
-import { MIX, SLEEPER } from "./workload/sending.js"
+import { LEAVER, PLANNER, WORKERS } from "./workload/crew.js"
+import { type Action, MIX, OWN_ROOM, ROOMS_AND_RULES, SLEEPER } from "./workload/sending.js"
+import { RULE_WORDS } from "./workload/texts.js"
 import { Workload } from "./workload/workload.js"
 
 export interface RunOptions extends Pick<RigOptions, "database" | "dist" | "underTest"> {
@@ -21,7 +23,32 @@ export interface RunOptions extends Pick<RigOptions, "database" | "dist" | "unde
   deck?: Deck
   /** How long the hubs get for each thing that they owe once the faults are over. */
   patience?: number
+  pace?: Pace
 }
+
+interface Pace {
+  /** The lease and the default deadline, in milliseconds. */
+  lease: number
+  reply: number
+  /** The most that all senders together do in a second. */
+  rate: number
+  /** The cards for plain direct messages in the senders' deck. With fewer, everything else comes up more often. */
+  direct: number
+}
+
+const FULL_FLOOD: Pace = { lease: 3000, reply: 4000, rate: Number.POSITIVE_INFINITY, direct: MIX.direct }
+
+/** For a run that is over in seconds, and leaves the processor to the faults and to other tests. */
+export const BRIEF: Record<RunOptions["database"], Pace> = {
+  sqlite: { lease: 1200, reply: 1200, rate: 300, direct: 300 },
+  postgres: { lease: 2000, reply: 1200, rate: 40, direct: 200 },
+}
+
+const RULES = [
+  { word: RULE_WORDS.copy, copy: WORKERS[0] },
+  { word: RULE_WORDS.raise, priority: "high" },
+  { word: RULE_WORDS.deny, deny: "Not from here" },
+]
 
 export interface Outcome {
   violations: Violation[]
@@ -38,25 +65,26 @@ export function planFor(name: string, agents: number, groupSize: number): Pick<T
 
 /** Floods real hubs through the SDK while faults strike, lets things settle, and checks every promise. */
 export async function faultRun(options: RunOptions): Promise<Outcome> {
-  const { database, seed, messages, faults, deck = deckFor(database), patience = 120_000 } = options
+  const { database, seed, messages, faults, deck = deckFor(database), patience = 120_000, pace = FULL_FLOOD } = options
+  const { lease, reply, rate, direct } = pace
   const isShared = database === "postgres"
   // The chain limit would rightly stop agents that do nothing but wake each other, and character would send them to rest.
   const settings = { limits: { chain: 0 }, character: false }
-  const plans = (isShared ? ["red", "blue"] : ["red"]).map((name) => ({
-    ...planFor(name, isShared ? 5 : 7, isShared ? 2 : 3),
-    lease: 3000,
-    reply: 4000,
-    settings,
-  }))
+  const plans = (isShared ? ["red", "blue"] : ["red"]).map((name) => {
+    const agents = { ...planFor(name, isShared ? 5 : 7, isShared ? 2 : 3).agents, [LEAVER]: [] }
+    const rooms = { [OWN_ROOM]: [PLANNER, ...WORKERS.slice(0, 2), LEAVER] }
+    return { name, agents, rooms, rules: RULES, lease, reply, settings }
+  })
+  // A read splits a list of calls between two commits, and on PostgreSQL the first may fail while the second stands.
+  const mix = { ...MIX, ...ROOMS_AND_RULES, direct, ...(isShared && { peek: 100, direct: direct + MIX.peek - 100 }) }
   const rig = new Rig({ ...options, hubs: isShared ? 3 : 1, hasProxies: true, hasSmallDisk: "disk full" in deck })
   const teams = plans.map((plan) => new Team(plan, rig))
   const workload = new Workload(rig, teams, seed)
   try {
     await rig.start(plans)
     await workload.connectRivals()
-    // A read splits a list of calls between two commits, and on PostgreSQL the first may fail while the second stands.
-    if (isShared) workload.flood(16, { peek: 100, direct: MIX.direct + MIX.peek - 100 })
-    else workload.flood(64)
+    await workload.startScenarios()
+    workload.flood(mix, isShared ? 16 : 64, rate)
     const struck = await inflict({ rig, teams, seed, deck, count: faults }, () => workload.accepted / messages)
     while (workload.accepted < messages) {
       const before = workload.accepted
@@ -64,6 +92,7 @@ export async function faultRun(options: RunOptions): Promise<Outcome> {
       rig.incidents.push("the hubs took no more messages after the faults")
       break
     }
+    workload.doEach(Object.keys(mix) as Action[])
     await workload.finish(patience)
     return await judge(rig, teams, struck)
   } finally {
@@ -74,8 +103,8 @@ export async function faultRun(options: RunOptions): Promise<Outcome> {
 
 export async function judge(rig: Rig, teams: Team[], struck: Struck[]): Promise<Outcome> {
   await rig.stopHubs()
-  const evidence: Evidence[] = []
-  for (const { plan, calls } of teams) evidence.push({ plan, calls, records: await rig.recordsOf(plan.name) })
+  const records = await rig.recordsOf(teams.map(({ plan }) => plan.name))
+  const evidence = teams.map(({ plan, calls }, index) => ({ plan, calls, records: records[index] }))
   const incidents = rig.incidents.map((what) => ({ promise: "Keeps working" as const, what }))
   const kinds = [...groupBy(struck, ({ fault }) => fault)].map(([fault, all]) => [`  ${fault}`, all.length])
   return {
@@ -95,7 +124,8 @@ export function keep({ violations, struck, evidence }: Outcome): string {
   write("faults", struck)
   for (const { plan, calls, records } of evidence) {
     write(`${plan.name}-calls`, calls)
-    for (const table of ["events", "messages", "requests"]) write(`${plan.name}-${table}`, records[table])
+    for (const table of ["events", "messages", "requests", "tasks", "notes", "traces"])
+      write(`${plan.name}-${table}`, records[table])
   }
   return folder
 }

@@ -1,6 +1,6 @@
 import { createHash } from "node:crypto"
 import { MARK } from "../history.js"
-import { type Case, groupBy } from "./evidence.js"
+import { type Case, copyOf, groupBy } from "./evidence.js"
 
 // The two formats are fixed. They are written out again here, so that a fault in the hub's code can't vouch for itself.
 const CHAINED = ["seq", "at", "type", "actor", "actor_name", "message", "message_id", "data"]
@@ -59,12 +59,17 @@ function* digests(run: Case): Iterable<string> {
     run.log.filter(({ type }) => type === "message.sent").map(({ seq, data }) => [seq, data.digest]),
   )
   const deliveries = groupBy(run.records.deliveries, ({ message }) => message)
+  // The last event that erased words of a message has the digest of what is left, without recipients.
+  const erased = new Map(run.eventsOf("message.erased").map(({ message, data }) => [message.seq, data.digest]))
   const salts = new Set<string>()
   for (const row of run.records.messages) {
-    const recipients = (deliveries.get(row.seq) ?? []).map(({ recipient }) => recipient)
+    const isErased = erased.has(row.seq)
+    const recipients = (deliveries.get(row.seq) ?? [])
+      .map(({ recipient }) => recipient)
+      .filter((recipient) => !isErased && !run.passedOn.has(copyOf(row.id, run.nameOf(recipient))))
     const digest = sha256(row.salt + JSON.stringify([DIGESTED.map((column) => row[column]), recipients]) + row.content)
-    if (logged.get(row.seq) !== digest) yield `${row.id} doesn't match its digest in the log`
-    if (!row.salt || salts.has(row.salt)) yield `${row.id} has no salt of its own`
+    if ((isErased ? erased : logged).get(row.seq) !== digest) yield `${row.id} doesn't match its digest in the log`
+    if (!isErased && (!row.salt || salts.has(row.salt))) yield `${row.id} has no salt of its own`
     salts.add(row.salt)
     logged.delete(row.seq)
   }

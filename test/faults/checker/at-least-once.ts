@@ -9,7 +9,7 @@ interface Copy {
   heldSince: number
 }
 
-/** Every copy stays until its reader confirms it, its sender withdraws it, or it has failed five times and a human is told. */
+/** Every copy stays until its reader confirms it, it is withdrawn or erased, or it has failed five times and a human is told. */
 export function* atLeastOnce(run: Case): Iterable<string> {
   const copies = new Map<string, Copy>()
   for (const { id, recipients } of run.messages)
@@ -64,14 +64,15 @@ function* endings(run: Case, copies: Map<string, Copy>): Iterable<string> {
 
   for (const message of run.messages) {
     const send = run.sendOf(message)
-    for (const to of send ? run.addressees(send) : message.recipients) {
+    for (const to of run.addressees(message)) {
       const name = copyOf(message.id, to)
       const state = copies.get(name)?.state
       if (!state) yield `${name} was never queued`
       else if (state === "queued" || state === "held")
         yield `${name} is still ${state}, though its readers took all they could`
       else if (state === "read" && !confirmed.has(name)) yield `${name} is read, but no reader confirmed it`
-      else if (state === "withdrawn" && send && !withdrawn.has(message.id)) yield `${name} was withdrawn by nobody`
+      else if (state === "withdrawn" && send && !withdrawn.has(message.id) && !message.isErased)
+        yield `${name} was withdrawn by nobody`
       else if (state === "set aside" && !escalated.has(message.seq) && !isEscalation(message))
         yield `${name} was set aside, and no human was told`
     }

@@ -1,15 +1,18 @@
-import { type Call, isInDoubt } from "../history.js"
+import { type Call, isFromFault } from "../history.js"
 import { accountable } from "./accountable.js"
 import { atLeastOnce } from "./at-least-once.js"
 import { durable } from "./durable.js"
+import { erasing } from "./erasing.js"
 import { Case, type Evidence } from "./evidence.js"
 import { neverSilent } from "./never-silent.js"
 import { noDoubles } from "./no-doubles.js"
 import { ordered } from "./ordered.js"
 import { passive } from "./passive.js"
 import { privacy } from "./private.js"
+import { rules } from "./rules.js"
+import { taskOrder } from "./task-order.js"
 
-/** A check for each promise in docs/promises.md, and one that the hub didn't keep them by refusing to work. */
+/** A check for each promise that docs/proof.md lists, and one that the hub didn't keep them by refusing to work. */
 export const CHECKS = {
   Durable: durable,
   "At least once": atLeastOnce,
@@ -19,6 +22,9 @@ export const CHECKS = {
   Passive: passive,
   Accountable: accountable,
   Private: privacy,
+  "Tasks in order": taskOrder,
+  Rules: rules,
+  Erasing: erasing,
   "Keeps working": keepsWorking,
 }
 
@@ -36,18 +42,22 @@ export function check(evidence: Evidence): Violation[] {
 }
 
 /** Every call ends, and fails only for a fault or because the workload asked for a refusal. */
-function* keepsWorking({ calls }: Case): Iterable<string> {
-  for (const call of calls) {
+function* keepsWorking(run: Case): Iterable<string> {
+  for (const call of run.calls) {
     const { member, op, ended, error } = call
     if (ended === undefined) yield `${member}'s ${op} never ended`
-    else if (error && !isInDoubt(call) && error.code !== "disk_full" && !refusalsFor(call).includes(error.code))
+    else if (error && !isFromFault(call) && !refusalsFor(run, call).includes(error.code))
       yield `${member}'s ${op} failed with ${error.code}: ${error.message}`
   }
 }
 
-function refusalsFor(call: Call): string[] {
+function refusalsFor({ plan }: Case, call: Call): string[] {
   if (call.op === "peek") return ["not_found"]
   if (call.op === "ask") return ["timed_out", "deadlock"]
+  // An agent with a token no longer sees a free task that another has won.
+  if (call.op === "task") return { claim: ["conflict", "not_found"], unblock: ["conflict"] }[call.verb] ?? []
   if (call.op !== "send") return []
-  return [call.key && "key_reused", call.from && "forbidden"]
+  const isOutsider = plan.rooms?.[call.to]?.includes(call.member) === false
+  // Whether a denial is right is for the check of the rules to say.
+  return [call.key && "key_reused", (call.from || isOutsider) && "forbidden", "denied"]
 }

@@ -1,9 +1,11 @@
-import { isInDoubt } from "../history.js"
+import { isInDoubt, MARK } from "../history.js"
 import { type Case, copyOf } from "./evidence.js"
+import { tallyTaskSteps } from "./task-steps.js"
 
 /** Whatever a client was told has happened is in the records, and what it was told has not happened is not. */
 export function* durable(run: Case): Iterable<string> {
-  for (const { op, receipt, answer, error, text, kind, priority = "normal" } of run.sends) {
+  for (const send of run.sends) {
+    const { op, receipt, answer, error, text, kind } = send
     if (op === "ask" && (answer || error?.code === "timed_out") && !run.byText.has(text))
       yield `the request "${text}" ended, but is lost`
     if (!receipt) continue
@@ -12,7 +14,7 @@ export function* durable(run: Case): Iterable<string> {
     else if (
       stored.text !== text ||
       stored.kind !== kind ||
-      stored.priority !== priority ||
+      stored.priority !== run.priorityOf(send) ||
       stored.seq !== receipt.event
     )
       yield `${receipt.id} is not stored as it was sent`
@@ -28,7 +30,10 @@ export function* durable(run: Case): Iterable<string> {
     run.eventsOf("message.delivered").map(({ message, data }) => copyOf(message.id, data.to, data.attempt)),
   )
   for (const { id, member, attempt, text } of run.sightings) {
-    if (run.byId.get(id)?.text !== text) yield `${member} was handed ${id}, which is not stored as it was seen`
+    const stored = run.byId.get(id)
+    // Of an erased message, a reader may have seen the text or what is left. Only a member's text is known afterwards.
+    const isExcused = stored?.isErased && (stored.via === "hub" || !text.includes(MARK))
+    if (stored?.text !== text && !isExcused) yield `${member} was handed ${id}, which is not stored as it was seen`
     else if (attempt && !handovers.has(copyOf(id, member, attempt)))
       yield `the handover of ${copyOf(id, member, attempt)} is lost`
   }
@@ -40,4 +45,16 @@ export function* durable(run: Case): Iterable<string> {
 
   for (const { applied = [] } of run.callsOf("withdraw"))
     for (const id of applied) if (!run.byId.get(id)?.isWithdrawn) yield `the withdrawal of ${id} is lost`
+
+  yield* tasksKept(run)
+}
+
+function* tasksKept(run: Case): Iterable<string> {
+  for (const { what, accepted, logged } of tallyTaskSteps(run)) if (logged < accepted) yield `${what} is lost`
+
+  const states = new Map(run.records.tasks.map(({ number, state }) => [`t${number}`, state]))
+  for (const { verb, input, task } of run.taskSteps) {
+    const ending = { cancel: "cancelled", finish: input.failed ? "failed" : "done" }[verb]
+    if (ending && states.get(task.id) !== ending) yield `${task.id} was ${ending}, but is not stored so`
+  }
 }

@@ -13,15 +13,17 @@ export function* neverSilent(run: Case): Iterable<string> {
   const wasTold = (member: string, kind: string, { seq }: Stored) =>
     notices.get(seq)?.some((notice) => notice.kind === kind && notice.recipients.includes(member))
 
-  for (const request of run.messages.filter(({ kind }) => kind === "request")) {
-    const { id, seq, from, recipients } = request
+  for (const request of run.messages.filter(({ kind }) => kind === "request" || kind === "handoff")) {
+    const { id, seq, from, recipients, isErased } = request
     const { state = "untracked", answer } = requests.get(seq) ?? {}
     if (state === "answered") {
       const reply = run.bySeq.get(answer)
       if (reply?.replyTo !== id || !recipients.includes(reply.from) || !reply.recipients.includes(from))
         yield `${id} counts as answered, but has no answer`
+      else if (run.sendOf(reply)?.replyTo !== id)
+        yield `${id} counts as answered by ${reply.id}, which was not meant so`
     } else if (state === "withdrawn") {
-      if (!withdrawn.has(id)) yield `${id} counts as withdrawn, but its asker didn't withdraw it`
+      if (!withdrawn.has(id) && !isErased) yield `${id} counts as withdrawn, but its asker didn't withdraw it`
     } else if (state !== "timed_out") yield `${id} is still ${state} after its deadline`
 
     if (state !== "timed_out" && !timedOutAt.has(seq)) continue

@@ -1,5 +1,6 @@
-import { isInDoubt } from "../history.js"
+import { isFromFault, isInDoubt } from "../history.js"
 import { type Case, groupBy, HUB } from "./evidence.js"
+import { tallyTaskSteps } from "./task-steps.js"
 
 /** One key has one effect and one result, and two keys have two. What the hub does by itself, it does once. */
 export function* noDoubles(run: Case): Iterable<string> {
@@ -44,4 +45,23 @@ export function* noDoubles(run: Case): Iterable<string> {
   for (const [seq, notices] of groupBy(flags, ({ refSeq }) => refSeq))
     if (notices.length > 1)
       yield `the asker of ${run.bySeq.get(seq)?.id} was told ${notices.length} times that it timed out`
+
+  yield* taskStepsOnce(run)
+}
+
+function* taskStepsOnce(run: Case): Iterable<string> {
+  for (const { what, possible, logged } of tallyTaskSteps(run))
+    if (logged > possible) yield `${what} took effect ${logged} times`
+
+  const titles = run.records.tasks.map(({ details }) => JSON.parse(details).title)
+  const stored = groupBy(titles, (title) => title)
+  const firsts = new Map(run.taskSteps.map((call) => [call.key, call]))
+  for (const { verb, input } of firsts.values())
+    if (verb === "add" && stored.get(input.title)?.length > 1) yield `the task "${input.title}" was added twice`
+
+  for (const call of run.callsOf("task")) {
+    const first = firsts.get(call.key)
+    if (first?.ended < call.began && !isFromFault(call) && call.task?.id !== first.task.id)
+      yield `${call.member}'s ${call.verb} of ${first.task.id} had another result when it was repeated`
+  }
 }

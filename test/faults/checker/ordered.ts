@@ -1,6 +1,5 @@
-import { type Case, copyOf, groupBy, type Stored } from "./evidence.js"
+import { type Case, copyOf, groupBy, RANKS, type Stored } from "./evidence.js"
 
-const RANKS = { urgent: 0, high: 1, normal: 2, low: 3 }
 const UNKNOWN = "?"
 
 /** The order holds from the sender's calls to the log, from the log to the handovers, and up to the readers. */
@@ -58,6 +57,13 @@ function* handedOverInTurn(run: Case, isOutOfTurn: (message: Stored) => boolean)
         line.push(waiting)
         places.set(copyOf(message.id, to), { waiting, line, lane })
       }
+    } else if (type === "message.passed_on") {
+      // A post that the router passes on joins a line in which its sender's later mail may have gone out already.
+      const lane = entry(lanes, `${data.to} false`, () => new Map<string, Waiting[]>())
+      const line = entry(lane, message.from, () => [])
+      const waiting = { message, rank: RANKS.low, holder: null, isOutOfTurn: true }
+      line.push(waiting)
+      places.set(name, { waiting, line, lane })
     } else if (type === "message.withdrawn") for (const to of message.recipients) leave(copyOf(message.id, to))
     else if (type === "message.read" || type === "message.set_aside") leave(name)
     else if (type === "message.returned" && places.has(name)) places.get(name).waiting.holder = null
@@ -91,15 +97,18 @@ function* overtakings(name: string, taken: Waiting, line: Waiting[], lane: Map<s
 /** A message may come again at any time, so only its first arrival counts. */
 function* seenAsStored(run: Case, isOutOfTurn: (message: Stored) => boolean): Iterable<string> {
   const seen = new Set<string>()
-  const latest = new Map<string, Stored>()
-  for (const { id, member, how } of run.sightings) {
-    const message = run.byId.get(id)
-    if (!message || isOutOfTurn(message) || seen.has(copyOf(id, member))) continue
-    seen.add(copyOf(id, member))
+  const latest = new Map<string, Stored & { reader: string }>()
+  const setAside = new Set(run.eventsOf("message.set_aside").map(({ message, data }) => copyOf(message.id, data.to)))
+  for (const { id, member, how, reader } of run.sightings) {
+    const [message, name] = [run.byId.get(id), copyOf(id, member)]
+    if (!message || isOutOfTurn(message) || run.passedOn.has(name) || seen.has(name)) continue
+    seen.add(name)
     const line = `${message.from} ${member} ${how === "pull"}`
     const before = latest.get(line)
-    if (before?.seq > message.seq) yield `${member} got ${before.id} before its sender's earlier ${id}`
-    else latest.set(line, message)
+    // One that left the queue while it was on its way to a reader no longer held back the other readers.
+    const wasLetGo = before?.reader !== reader && (message.isWithdrawn || setAside.has(name))
+    if (!(before?.seq > message.seq)) latest.set(line, { ...message, reader })
+    else if (!wasLetGo) yield `${member} got ${before.id} before its sender's earlier ${id}`
   }
 }
 

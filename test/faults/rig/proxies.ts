@@ -64,6 +64,8 @@ export class PostgresProxy extends Relay {
   dropsNotification: () => boolean = () => false
   /** Asked at the reply to each command of a transaction that writes, such as "INSERT" or "COMMIT". */
   cutsAt: (command: string) => boolean = () => false
+  /** Called when a transaction has written, before the hub hears of that. The hub then holds a team's lock. */
+  onInsert: () => void = () => {}
 
   async listen(path: string): Promise<this> {
     await once(this.server.listen(path), "listening")
@@ -90,6 +92,7 @@ export class PostgresProxy extends Relay {
         } else if (type === COMMAND_COMPLETE) {
           const command = unread.toString("latin1", at + HEADER, at + HEADER + 6)
           hasWritten ||= command === "INSERT"
+          if (command === "INSERT") this.onInsert()
           if (hasWritten && this.cutsAt(command)) return void server.destroy()
           if (command === "COMMIT") hasWritten = false
         }

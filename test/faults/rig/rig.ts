@@ -1,12 +1,22 @@
 import { execFile } from "node:child_process"
-import { chmodSync, cpSync, mkdirSync, mkdtempSync, rmSync, statSync, writeFileSync } from "node:fs"
+import {
+  chmodSync,
+  cpSync,
+  mkdirSync,
+  mkdtempSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from "node:fs"
 import { dirname, join } from "node:path"
 import { pathToFileURL } from "node:url"
 import { promisify } from "node:util"
 import Sqlite from "better-sqlite3"
 import type { Client, connect } from "../../../src/sdk/index.js"
 import type { TeamPlan } from "../history.js"
-import { type Records, readRecords } from "../records.js"
+import { type Query, type Records, readRecords, type Trace, tracesIn, tracesInTables } from "../records.js"
 import { freePort, Hub, type Launch } from "./hub.js"
 import { Postgres, SOCKET, urlAt } from "./postgres.js"
 import { HubProxy, PostgresProxy } from "./proxies.js"
@@ -73,13 +83,26 @@ export class Rig {
     await Promise.all(this.nodes.map(({ hub }) => hub.stop("SIGTERM")))
   }
 
-  async recordsOf(team: string): Promise<Records> {
-    if (this.postgres) return readRecords(this.postgres.query, team)
+  async recordsOf(teams: string[]): Promise<Records[]> {
+    const read = async (query: Query, tables: string, onDisk: Trace[] = []) => {
+      const traces = [...(await tracesInTables(query, tables)), ...onDisk]
+      const all: Records[] = []
+      for (const team of teams) all.push(await readRecords(query, team, traces))
+      return all
+    }
+    // PostgreSQL keeps old rows in its files until its own vacuum reuses them, so only its tables are searched.
+    if (this.postgres)
+      return read(this.postgres.query, "select tablename as name from pg_tables where schemaname = current_schema")
+
     const state = join(this.dir, "state")
     const filter = (path: string) => !statSync(path).isSocket()
     if (this.disk) cpSync(join(this.disk.fromOutside, "state"), state, { recursive: true, filter })
+    const onDisk = readdirSync(state, { recursive: true, encoding: "utf8" })
+      .filter((name) => statSync(join(state, name)).isFile())
+      .flatMap((name) => tracesIn(`the file ${name}`, readFileSync(join(state, name), "latin1")))
     const file = new Sqlite(join(state, "earshot.db"))
-    return readRecords(async (sql) => file.prepare(sql).all(), team).finally(() => file.close())
+    const tables = "select name from sqlite_master where type = 'table'"
+    return read(async (sql) => file.prepare(sql).all(), tables, onDisk).finally(() => file.close())
   }
 
   /** Ends every process that it started. */
@@ -106,14 +129,18 @@ export class Rig {
   }
 
   /** As a user would: the first command in its folder starts a hub, which makes the tokens and is stopped again. */
-  private async createTeam({ name, agents, lease, reply, settings }: TeamPlan): Promise<void> {
+  private async createTeam(plan: TeamPlan): Promise<void> {
+    const { name, agents, rooms = {}, lease, reply, settings } = plan
     const folder = join(this.dir, name)
     const members = Object.fromEntries(Object.entries(agents).map(([agent, groups]) => [agent, { groups }]))
     const timing = { lease: `${lease}ms`, reply: `${reply}ms` }
+    const rules = plan.rules?.map(({ word, ...then }) => ({ when: { contains: word }, then }))
     mkdirSync(folder)
-    writeFileSync(join(folder, "earshot.yaml"), JSON.stringify({ name, members, timing, ...settings }))
+    writeFileSync(join(folder, "earshot.yaml"), JSON.stringify({ name, members, timing, rules, ...settings }))
     const earshot = async (...args: string[]) => {
       const { argv, cwd, env } = this.launch(folder, join(this.options.dist, "earshot.cjs"), ...args, "--json")
+      // On a busy machine a hub can be slow enough to pass for frozen.
+      env.EARSHOT_HUB_TIMEOUT = "2m"
       if (this.postgres) env.EARSHOT_DATABASE_URL = urlAt(this.postgres.dir)
       return JSON.parse((await promisify(execFile)(argv[0], argv.slice(1), { cwd, env })).stdout)
     }
@@ -124,6 +151,7 @@ export class Rig {
       const makeToken = async (agent: string) =>
         this.tokens.set(`${name} ${agent}`, (await human.call("createToken", { name: agent })).token)
       await Promise.all(Object.keys(agents).map(makeToken))
+      for (const [room, members] of Object.entries(rooms)) await human.call("createRoom", { name: room, members })
     } finally {
       await earshot("stop")
     }

@@ -1,5 +1,6 @@
 import type { Client, Message } from "../../../src/sdk/index.js"
-import { type Call, now, type Peek, type Seen, type Send, type Take, type TeamPlan } from "../history.js"
+import type { Call, Erase, Peek, Seen, Send, Take, TaskCall, TaskList, TeamPlan } from "../history.js"
+import { now } from "../history.js"
 import type { Rig } from "../rig/rig.js"
 
 export type Letter = Omit<Send, "op" | "member" | "client" | "began">
@@ -24,6 +25,11 @@ export class Team {
     const connection = new Connection(this, member, this.connections.length, client)
     this.connections.push(connection)
     return connection
+  }
+
+  /** The member's first connection. */
+  connectionOf(member: string): Connection {
+    return this.connections.find((connection) => connection.member === member)
   }
 }
 
@@ -94,6 +100,25 @@ export class Connection {
     }))
   }
 
+  task(verb: TaskCall["verb"], input: TaskCall["input"], key: string): Promise<TaskCall> {
+    return this.record<TaskCall>({ op: "task", verb, input, key }, async () => ({
+      task: { id: (await this.client.call(`${verb}Task`, { ...input, key } as never)).id },
+    }))
+  }
+
+  openTasksOf(owner: string): Promise<TaskList> {
+    return this.record<TaskList>({ op: "tasks" }, async () => {
+      const { tasks } = await this.client.call("tasks", { owner, state: "open" })
+      return { tasks: tasks.map(({ id, revises }) => ({ id, revises })) }
+    })
+  }
+
+  erase(named: Erase["named"], key: string): Promise<Erase> {
+    return this.record<Erase>({ op: "erase", named }, async () => ({
+      erased: await this.client.call("erase", { ...named, key }),
+    }))
+  }
+
   /** Tries to see a message, which may well be none of this member's business. */
   peek(how: keyof typeof PEEKS, team: Team, target: Send): Promise<Peek> {
     return this.record<Peek>({ op: "peek", how, at: { team: team.plan.name, id: target.receipt.id } }, async () => ({
@@ -108,6 +133,7 @@ export const PEEKS = {
   show: async (client, { receipt }) => [await client.call("show", { id: receipt.id })],
   thread: async (client, { receipt }) => (await client.call("history", { thread: receipt.id, limit })).messages,
   history: async (client, { member }) => (await client.call("history", { member, limit })).messages,
+  room: async (client) => (await client.call("history", { member: "general", limit })).messages,
   search: async (client, { text }) => (await client.call("search", { words: text.split(" ").at(-1), limit })).messages,
   audit: async (client) =>
     (await client.call("audit", { limit })).events.flatMap(({ message: id }) => (id ? { id } : [])),

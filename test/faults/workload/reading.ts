@@ -50,11 +50,11 @@ export async function readOnce(me: Connection, how: "read" | "pull"): Promise<Ta
 /** Takes a page at a time, with `call`. It is stopped by closing its client. */
 export async function readPages(me: Connection, how: "wait" | "pull", mood: Mood, random: Random): Promise<void> {
   while (!mood.stop.aborted) {
-    const fate = mood.isUnreliable ? mood.nextFate() : "confirm"
     const [reader, limit] = [newReader(), random.pick([5, 50, 200, 200])]
-    const take = await me.take(how, reader, limit, fate === "takeAgain" ? reader : undefined)
+    const take = await me.take(how, reader, limit, reader)
     const { got = [] } = take
-    if (fate === "takeAgain" && got.length > 0) await me.take(how, reader, limit, reader)
+    const fate = mood.isUnreliable && got.length > 0 ? mood.nextFate() : "confirm"
+    if (fate === "takeAgain") await me.take(how, reader, limit, reader)
 
     if (fate === "giveBack" || fate === "fail") await me.release(got, reader, fate === "fail")
     else if (fate === "confirmHalf") await handle(me, { ...take, got: got.slice(0, got.length / 2) })
@@ -67,6 +67,7 @@ export async function readPages(me: Connection, how: "wait" | "pull", mood: Mood
 
 /** Reads with `for await`, as most programs do. A message is confirmed by asking for the next. */
 export async function readInLoop(me: Connection, mood: Mood, random: Random): Promise<void> {
+  const { lease } = me.team.plan
   while (!mood.stop.aborted) {
     const reader = newReader()
     const loop = me.client.inbox({ signal: mood.stop })[Symbol.asyncIterator]()
@@ -87,7 +88,7 @@ export async function readInLoop(me: Connection, mood: Mood, random: Random): Pr
       me.team.calls.push({ op: "ack", ids, member: me.member, client: me.number, began: now(), ended: now() })
     }
     // A loop is slow and holds back its rivals, so they get time to catch up.
-    await rest(mood.isUnreliable ? random.between(1000, 6000) : AFTER_ERROR, mood.stop)
+    await rest(mood.isUnreliable ? random.between(lease / 3, 2 * lease) : AFTER_ERROR, mood.stop)
   }
 }
 

@@ -1,20 +1,17 @@
 import { MARK, type Send } from "../history.js"
 import type { Random } from "../random.js"
 import { type Connection, type Letter, PEEKS, type Team } from "./connection.js"
+import { LEAVER } from "./crew.js"
+import { type Cue, RULE_WORDS, textFor } from "./texts.js"
 
 /** It gets nothing that should wake it, so its wait must never end. */
 export const SLEEPER = "sleeper"
 
-/** A text begins with what its reader is to do with it. */
-export type Cue = "read" | "answer" | "ignore" | "fail"
+/** A room that only some agents are in. */
+export const OWN_ROOM = "ops"
 
 const PRIORITIES = ["low", "normal", "normal", "normal", "normal", "high", "urgent"]
-
-let written = 0
-
-export function textFor(cue: Cue): string {
-  return `${cue} ${MARK} n${written++}x`
-}
+const WAYS_TO_PEEK = Object.keys(PEEKS) as (keyof typeof PEEKS)[]
 
 /** Of every 1,000 things that a sender does. */
 export const MIX = {
@@ -40,7 +37,19 @@ export const MIX = {
   peekAbroad: 3,
 }
 
-export type Action = keyof typeof MIX
+/** What it does besides, in a team that has rooms and rules. */
+export const ROOMS_AND_RULES = {
+  post: 10,
+  postForOne: 10,
+  postInOwnRoom: 6,
+  routedPost: 6,
+  withdrawnPost: 4,
+  copied: 10,
+  raised: 10,
+  denied: 4,
+}
+
+export type Action = keyof typeof MIX | keyof typeof ROOMS_AND_RULES
 
 /** One agent's sending side. */
 export class Sender {
@@ -55,7 +64,7 @@ export class Sender {
     private readonly random: Random,
   ) {
     const { agents } = me.team.plan
-    this.others = Object.keys(agents).filter((name) => name !== me.member && name !== SLEEPER)
+    this.others = Object.keys(agents).filter((name) => ![me.member, SLEEPER, LEAVER].includes(name))
     this.groups = [...new Set(Object.values(agents).flat())]
   }
 
@@ -112,6 +121,29 @@ export class Sender {
         return me.team.latest && this.human.peek("show", me.team, me.team.latest)
       case "peekAbroad":
         return this.peek(random.pick([me, this.human]), random.pick(this.teams.filter((team) => team !== me.team)))
+      case "post":
+        return this.send({ to: "general" })
+      case "postForOne":
+        return this.send({ to: `general,${random.pick(this.others)}` })
+      case "postInOwnRoom":
+        return this.showAround(await this.send({ to: OWN_ROOM }))
+      case "routedPost":
+        // The router may pass it on later. At the lowest priority it then brings no other mail forward.
+        return me.send(this.request(random.pick(["answer", "ignore"]), { to: OWN_ROOM, priority: "low" }))
+      case "withdrawnPost": {
+        const post = await this.send({ to: random.pick(["general", `general,${random.pick(this.others)}`]) })
+        await this.withdraw(post)
+        return this.showAround(post)
+      }
+      case "copied":
+        return this.send({ text: textFor("read", RULE_WORDS.copy), kind: random.pick(["message", "ingest"]) })
+      case "raised":
+        return this.send({
+          text: textFor("read", RULE_WORDS.raise),
+          priority: random.pick(["low", "normal", "urgent"]),
+        })
+      case "denied":
+        return this.send({ text: textFor("read", `${RULE_WORDS.copy} ${RULE_WORDS.deny}`) })
     }
   }
 
@@ -135,7 +167,14 @@ export class Sender {
     return receipt && this.me.withdraw(receipt.id)
   }
 
+  /** Has the sleeper, who is in `general` alone and is sent no post, try every way to see one. */
+  private showAround(post: Send) {
+    const { team } = this.me
+    const sleeper = team.connectionOf(SLEEPER)
+    return post.receipt && Promise.all(WAYS_TO_PEEK.map((how) => sleeper.peek(how, team, post)))
+  }
+
   private peek(who: Connection, team: Team | undefined) {
-    return team?.latest && who.peek(this.random.pick(Object.keys(PEEKS) as (keyof typeof PEEKS)[]), team, team.latest)
+    return team?.latest && who.peek(this.random.pick(WAYS_TO_PEEK), team, team.latest)
   }
 }

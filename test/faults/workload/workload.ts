@@ -4,8 +4,11 @@ import { Random } from "../random.js"
 import type { Rig } from "../rig/rig.js"
 import { rest, until, within } from "../waiting.js"
 import type { Connection, Team } from "./connection.js"
+import { Crew, LEAVER } from "./crew.js"
 import { FATES, followLog, type Mood, readInLoop, readOnce, readPages } from "./reading.js"
-import { type Action, MIX, Sender, SLEEPER, textFor } from "./sending.js"
+import { playScenarios } from "./scenarios.js"
+import { type Action, MIX, Sender, SLEEPER } from "./sending.js"
+import { textFor } from "./texts.js"
 
 /** The members of every team at work, from their first call until each promise has had its time to be kept. */
 export class Workload {
@@ -21,7 +24,8 @@ export class Workload {
     private readonly teams: Team[],
     private readonly seed: number,
   ) {
-    this.mood = { isUnreliable: false, nextFate: new Random(seed, "fates").deck(FATES), stop: this.reading.signal }
+    const nextFate = new Random(seed, "fates").deck(FATES, { eachFirst: true })
+    this.mood = { isUnreliable: false, nextFate, stop: this.reading.signal }
     setMaxListeners(0, this.sending.signal, this.reading.signal)
   }
 
@@ -40,7 +44,7 @@ export class Workload {
         }
         await readPagesAs("wait")
         await readPagesAs("pull")
-        if (name === SLEEPER) continue
+        if (name === SLEEPER || name === LEAVER) continue
         this.addSender(await team.connect(name, index), human)
         if (index % 3 === 0) this.addLoop(await team.connect(name))
         else if (index % 3 === 1) await readPagesAs("wait")
@@ -62,16 +66,28 @@ export class Workload {
     }
   }
 
-  /** Every sender sends as fast as the hub takes it, with many calls in flight. */
-  flood(mostInFlight: number, mix: Partial<typeof MIX> = {}): void {
-    const nextAction = new Random(this.seed, "actions").deck<Action>({ ...MIX, ...mix })
+  /** Each team works through tasks, and has some of its words erased. */
+  async startScenarios(): Promise<void> {
+    const crews = await Promise.all(this.teams.map((team) => Crew.connect(team, this.reading.signal)))
+    this.track(playScenarios(crews, new Random(this.seed, "scenarios"), this.sending.signal))
+  }
+
+  /** Every sender sends as fast as the hub takes it, with many calls in flight. Together they do at most `rate` things a second. */
+  flood(mix: Partial<Record<Action, number>>, mostInFlight: number, rate: number): void {
+    const nextAction = new Random(this.seed, "actions").deck<Action>(mix, { eachFirst: true })
     this.eachSender(async (sender, random) => {
       const actions = Array.from({ length: random.between(1, mostInFlight) }, nextAction)
       const started = actions.map((action) => this.track(sender.do(action)))
-      await Promise.all(started.filter((_, index) => actions[index] !== "asked"))
+      const pause = rest((1000 * actions.length * this.senders.length) / rate, this.sending.signal)
+      await Promise.all([pause, ...started.filter((_, index) => actions[index] !== "asked")])
       // Refusals come much faster than receipts.
       if (sender.wasRefused) await rest(100, this.sending.signal)
     })
+  }
+
+  /** The first sender does each of these once. After the faults, this makes up for any that they always spoiled. */
+  doEach(actions: Action[]): void {
+    for (const action of actions) this.track(this.senders[0].do(action))
   }
 
   /** Every sender does one thing about every `interval` milliseconds, however slow the hubs are. */
@@ -147,10 +163,6 @@ export class Workload {
   }
 }
 
-function connectionOf(team: Team, member: string): Connection {
-  return team.connections.find((connection) => connection.member === member)
-}
-
 function wakefulAgents({ plan }: Team): string[] {
   return Object.keys(plan.agents).filter((name) => name !== SLEEPER)
 }
@@ -158,7 +170,7 @@ function wakefulAgents({ plan }: Team): string[] {
 /** Deadlines pass in order, so once one more request has timed out, none should be open. */
 function outlastDeadlines(team: Team, patience: number): Promise<boolean> {
   const [asker, to] = wakefulAgents(team)
-  const me = connectionOf(team, asker)
+  const me = team.connectionOf(asker)
   let id: string
   const hasTimedOut = async () => {
     id ??= (await me.send({ to, kind: "request", text: textFor("ignore") })).receipt?.id
@@ -170,7 +182,7 @@ function outlastDeadlines(team: Team, patience: number): Promise<boolean> {
 /** Quiet and passive mail wakes nobody, so it has to be fetched. Reading can bring more mail, to anyone. */
 function emptyInboxes(team: Team, patience: number): Promise<boolean> {
   const wasEmpty = async (member: string) => {
-    const me = connectionOf(team, member)
+    const me = team.connectionOf(member)
     if ((await me.client.call("inbox", { limit: 1 }).catch(() => null))?.messages.length === 0) return true
     await Promise.all([readOnce(me, "read"), readOnce(me, "pull")])
     return false
@@ -187,7 +199,7 @@ function emptyInboxes(team: Team, patience: number): Promise<boolean> {
 /** Every reader is blocked by now, and no notification gets through. */
 async function wakeEveryone(team: Team, patience: number): Promise<boolean> {
   const since = team.calls.findIndex(({ op, ended }) => op === "take" && ended === undefined)
-  const human = connectionOf(team, "human")
+  const human = team.connectionOf("human")
   const letters = wakefulAgents(team).map((to) => ({ to, kind: "message", text: textFor("read"), mustWake: true }))
   await Promise.all(letters.map((letter) => human.send(letter)))
   const unseen = new Set(letters.map(({ text }) => text))
@@ -200,7 +212,7 @@ async function wakeEveryone(team: Team, patience: number): Promise<boolean> {
 }
 
 function verifyLog(team: Team): Promise<Verify> {
-  const human = connectionOf(team, "human")
+  const human = team.connectionOf("human")
   return human.record<Verify>({ op: "verify" }, async () => ({
     problem: (await human.client.call("verify", {})).problem,
   }))
