@@ -4,8 +4,8 @@ import { sendNotice } from "../mail/notices.js"
 import { query } from "../store/query.js"
 import type { Command } from "../team/context.js"
 import type { Teammate } from "../team/teammate.js"
-import { hasHeardOf } from "../work/assignment.js"
 import { sourcesOf } from "../work/authorship.js"
+import { hasHeardOf } from "../work/owner-mail.js"
 import {
   allTasks,
   changeTask,

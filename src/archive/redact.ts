@@ -1,5 +1,5 @@
 import type { Content } from "../mail/message.schema.js"
-import type { Quote, TextQuote } from "../mail/quotes.js"
+import type { Quote, TextQuote } from "../mail/quote.schema.js"
 
 export const ERASED = "(erased)"
 

@@ -1,4 +1,4 @@
-import type { Source } from "../mail/quotes.js"
+import type { Source } from "../mail/quote.schema.js"
 import type { ReadTransaction } from "../store/transaction.js"
 import { loadTaskLog, type TaskLog } from "./task-log.js"
 

@@ -1,5 +1,5 @@
 import { isRecord } from "../core/json.js"
-import type { Source } from "../mail/quotes.js"
+import type { Source } from "../mail/quote.schema.js"
 import { lastingResults } from "../store/call-keys.js"
 import { query } from "../store/query.js"
 import type { ReadTransaction } from "../store/transaction.js"

@@ -1,5 +1,5 @@
 import { contentOf, type StoredMessage } from "../mail/messages.js"
-import type { Quote, Source } from "../mail/quotes.js"
+import type { Quote, Source } from "../mail/quote.schema.js"
 import type { Roster } from "../team/roster.js"
 import { THE_HUB } from "../team/teammate.js"
 import { taskId } from "../work/task.schema.js"

@@ -1,5 +1,5 @@
 import { isoTime } from "../core/clock.js"
-import type { TextQuote } from "../mail/quotes.js"
+import type { TextQuote } from "../mail/quote.schema.js"
 import { query } from "../store/query.js"
 import type { ConditionRow } from "../store/tables/character.js"
 import type { ReadTransaction, Transaction } from "../store/transaction.js"

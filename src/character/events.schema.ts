@@ -1,5 +1,5 @@
 import { eventType } from "../core/event.js"
-import type { Wording } from "../mail/quotes.js"
+import type { TextQuote } from "../mail/quote.schema.js"
 
 export const restBegan = eventType<{ member: string; buffer: string; cause: string }>("member.rest_began")
 export const restEnded = eventType<{ member: string }>("member.rest_ended")
@@ -11,5 +11,7 @@ export const cameBack = eventType<{
   requests: number
   askers: readonly number[]
 }>("member.came_back")
-export const tookInitiative = eventType<{ memberId: number } & Wording>("member.took_initiative")
+export const tookInitiative = eventType<{ memberId: number; text: string; quotes: readonly TextQuote[] }>(
+  "member.took_initiative",
+)
 export const wasInterrupted = eventType<{ memberId: number }>("member.interrupted")

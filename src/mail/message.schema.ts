@@ -6,7 +6,7 @@ import { quoted } from "../core/text.js"
 import { routing } from "../routing/routing.schema.js"
 import { place } from "../team/session.schema.js"
 import { KIND_NAMES, MODES, OTHER_KIND_SPELLINGS, PRIORITIES } from "./kinds.schema.js"
-import type { Quote } from "./quotes.js"
+import type { Quote } from "./quote.schema.js"
 
 const REF_TYPES = ["file", "url", "commit", "task", "message"] as const
 

@@ -26,7 +26,9 @@ async function loadSchedule(tx: ReadTransaction): Promise<{ due: number | null }
 
 async function schedule({ tx, settings }: Change): Promise<void> {
   const due = settings.standup && nextTimeOf(settings.standup, tx.now)
-  ;(await tx.remembered(loadSchedule)).due = due
+  const known = await tx.remembered(loadSchedule)
+  if (known.due === due) return
+  known.due = due
   await (due === null ? cancelTimer(tx, STANDUP_TIMER) : setTimer(tx, STANDUP_TIMER, due, { canWait: true }))
 }
 

@@ -4,7 +4,7 @@ import type { Operation, Operations, OutputOf, ParsedInputOf, Via } from "../cor
 import type { Envelope } from "../mail/envelope.schema.js"
 import type { Mode } from "../mail/kinds.schema.js"
 import type { Receipt } from "../mail/message.schema.js"
-import type { Quote } from "../mail/quotes.js"
+import type { Quote } from "../mail/quote.schema.js"
 import type { Store } from "../store/store.js"
 import type { ReadTransaction, Transaction } from "../store/transaction.js"
 import type { ShownToken } from "./credentials.js"

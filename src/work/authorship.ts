@@ -1,5 +1,6 @@
 import { asMarkdownText, oneLine } from "../core/text.js"
-import { mapped, quoteOf, type Source, type Wording, worded } from "../mail/quotes.js"
+import type { Source } from "../mail/quote.schema.js"
+import { mapped, quoteOf, type Wording, worded } from "../mail/quotes.js"
 import type { Teammate } from "../team/teammate.js"
 import { idOf, type StoredTask, type WrittenField } from "./tasks.js"
 

@@ -31,8 +31,8 @@ async function isBeingRevised(tx: ReadTransaction, review: StoredTask): Promise<
 export function describeDeadEnd(end: StoredTask, waiting: readonly StoredTask[]): string {
   const [ids, it] = [listed(waiting.map(idOf)), waiting.length > 1 ? "them" : "it"]
   return end.state === "failed" || end.reviews === null
-    ? `${ids} can't start, since ${idOf(end)} failed. Edit ${it} to come after something else, or cancel ${it}.`
-    : `${ids} can't start, since ${idOf(end)} asked for more, and no revision or review of ${idOf(end.reviews)} is left. Add a review, edit ${it} to come after something else, or cancel ${it}.`
+    ? `${ids} can't start, since ${idOf(end)} failed. Edit ${ids} to come after something else, or cancel ${it}.`
+    : `${ids} can't start, since ${idOf(end)} asked for more, and no revision or review of ${idOf(end.reviews)} is left. Add a review, edit ${ids} to come after something else, or cancel ${it}.`
 }
 
 interface Scope {

@@ -37,6 +37,17 @@ test.for([
   expect(await team.wakeTexts(team.ira)).toEqual(["Task t3 is yours: Deploy"])
 })
 
+test("a task that format 10 took for ready after a cancellation wakes its owner when it really is", async () => {
+  const team = await threeInARow()
+  await cancel(team.ralph, "t2")
+  await team.sql(
+    "update tasks set details = json_set(details, '$.readySince', 1, '$.assignment.isTold', json('true')) where number = 3",
+  )
+  await team.restart()
+  await finish(team.dev, "t1")
+  expect(await team.wakeTexts(team.ira)).toEqual(["Task t3 is yours: Deploy"])
+})
+
 test("an approval of a revision that is not done yet frees nothing until it is", async () => {
   const { add, dev, tess, ira, task, wakeTexts } = await underRevision()
   await finish(tess, (await add("Review again", { reviews: "t4" })).id, { verdict: "approved" })

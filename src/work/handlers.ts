@@ -8,7 +8,7 @@ import { type Command, type Handlers, type Reaction, reaction, type TimerHandler
 import { memberIdle, memberRetired, resumed, settingsApplied } from "../team/events.schema.js"
 import { describeAbsence } from "../team/presence.js"
 import { ABSENCE_TIMER, checkOwner, offerTasksOf, REWATCHED_ABSENCE_TIMER, watchOwner } from "./absence.js"
-import { describeStarted, replaceWithdrawnAssignment, retryRefusedAssignments, startWhatIsReady } from "./assignment.js"
+import { describeStarted, retryRefusedAssignments, startWhatIsReady } from "./assignment.js"
 import { blockTask, unblockTask } from "./blocking.js"
 import { addTask, cancelTask, claimTask, nextTaskFor } from "./board.js"
 import { describeTakeOver, welcomeBack } from "./covering.js"
@@ -20,6 +20,7 @@ import { finishTask, reportIfAllDone } from "./finishing.js"
 import { handOff, takeBackRejected, takeBackWithdrawn } from "./handoff.js"
 import { NUDGE_TIMER, reviewNudges } from "./nudges.js"
 import type { workOperations } from "./operations.schema.js"
+import { replaceWithdrawnAssignment } from "./owner-mail.js"
 import { requireUnfinished } from "./permissions.js"
 import { assignmentOf } from "./request-message.js"
 import { endReservationsHeldBy, reservationHandlers } from "./reservations.js"
@@ -192,7 +193,11 @@ export const workReactions: Reaction[] = [
     await takeBackWithdrawn(change, message)
     await replaceWithdrawnAssignment(change, message)
   }),
-  reaction(settingsApplied, retryRefusedAssignments),
+  reaction(settingsApplied, async (change) => {
+    // Format 10 stored a task as ready once the one before it was cancelled. Its owner is owed another wake.
+    await startWhatIsReady(change, null, ({ readySince }) => readySince !== null)
+    await retryRefusedAssignments(change)
+  }),
   reaction(taskChanged, async (change, { number }) => {
     await watchOwner(change, await requireTask(change.tx, number))
     await reviewNudges(change)

@@ -1,5 +1,5 @@
 import { isoTime } from "../core/clock.js"
-import type { Source } from "../mail/quotes.js"
+import type { Source } from "../mail/quote.schema.js"
 import { query } from "../store/query.js"
 import type { ReadTransaction } from "../store/transaction.js"
 import type { Context } from "../team/context.js"

@@ -1,7 +1,7 @@
 import { EarshotError } from "../core/errors.js"
 import { eventType } from "../core/event.js"
 import type { Priority } from "../mail/kinds.schema.js"
-import type { Source } from "../mail/quotes.js"
+import type { Source } from "../mail/quote.schema.js"
 import { query } from "../store/query.js"
 import type { TaskRow } from "../store/tables/work.js"
 import { asColumn } from "../store/tables.js"

@@ -51,6 +51,7 @@ test("a task goes through every subcommand", async () => {
     t3  after t1 and t2  Ship
 
     t3  open  Release
+    t3 no longer waits for t1 and t2.
 
     t1 active, owner ira, from ralph, urgent priority
     │ Parse

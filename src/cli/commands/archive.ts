@@ -35,6 +35,7 @@ export function addArchiveCommands(earshot: Command): void {
       return EXIT.failed
     }
     return cli.show(await cli.call("erase", { message, member }), ({ messages, tasks }) => {
+      if (messages + tasks === 0 && member === undefined) return `Nothing is left to erase of ${what}.`
       const parts = [counted(messages, "message"), ...(tasks > 0 ? [`words in ${counted(tasks, "task")}`] : [])]
       return `Erased ${listed(parts)}. Earlier exports, and whoever has read the words, keep their copies.`
     })
