@@ -9,6 +9,8 @@ import { contentOf } from "./messages.js"
 // Indexing in the transaction that sends would more than halve the rate of sending, so a search catches up first.
 
 const STEP = 100
+/** A step blocks the hub, and one that answers no probe for seconds is taken for dead. */
+const MOST_CHARACTERS_IN_A_STEP = 1_000_000
 
 const selectUnindexed = query(({ db, team }, p: { after: number }) =>
   db
@@ -22,16 +24,20 @@ const selectUnindexed = query(({ db, team }, p: { after: number }) =>
 
 /** In small steps, between which other writes get their turn. */
 export async function catchUpIndex(store: Store): Promise<void> {
-  while ((await store.write(indexSome)) === STEP);
+  while (await store.write(indexSome));
 }
 
-async function indexSome(tx: Transaction): Promise<number> {
+/** Returns whether more may be left. */
+async function indexSome(tx: Transaction): Promise<boolean> {
   const rows = await tx.all(selectUnindexed, { after: tx.team.indexed_seq })
+  let characters = 0
   for (const row of rows) {
+    if (characters > MOST_CHARACTERS_IN_A_STEP) return true
+    characters += row.content.length
     await indexMessage(tx, row)
     tx.team.indexed_seq = row.seq
   }
-  return rows.length
+  return rows.length === STEP
 }
 
 export async function indexMessage(tx: Transaction, row: Pick<MessageRow, "seq" | "content" | "tags">): Promise<void> {
