@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto"
 import { createReadStream } from "node:fs"
-import { rm, stat } from "node:fs/promises"
-import { basename, isAbsolute, join, normalize } from "node:path"
+import { realpath, rm, stat } from "node:fs/promises"
+import { basename, dirname, isAbsolute, join, normalize } from "node:path"
 import { codeOf, messageOf } from "../core/errors.js"
 import { counted, oneLine } from "../core/text.js"
 import { dropboxIn } from "../sdk/dropbox.js"
@@ -85,9 +85,13 @@ async function removeFromDropbox(stateFolder: string | null, { path, hash }: Sen
       throw new Error("this hub was not started in the team's repository")
     return
   }
-  const file = join(dropboxIn(stateFolder), nameInDropbox(path))
+  const dropbox = dropboxIn(stateFolder)
+  const file = join(dropbox, nameInDropbox(path))
   try {
-    if ((await stat(file)).isFile() && (await hashOf(file)) === hash) await rm(file)
+    if (!(await stat(file)).isFile()) return
+    // A linked folder leads out of the dropbox, to files that are not the hub's to delete.
+    const isInside = `${await realpath(dirname(file))}/`.startsWith(`${await realpath(dropbox)}/`)
+    if (isInside && (await hashOf(file)) === hash) await rm(file)
   } catch (cause) {
     if (!["ENOENT", "ENOTDIR", "ENAMETOOLONG"].includes(codeOf(cause))) throw cause
   }

@@ -1,6 +1,6 @@
-import { chmodSync, existsSync, mkdirSync, writeFileSync } from "node:fs"
+import { existsSync, mkdirSync, renameSync, symlinkSync, unlinkSync, writeFileSync } from "node:fs"
 import { dirname, join } from "node:path"
-import { expect, onTestFinished, test } from "vitest"
+import { expect, test } from "vitest"
 import { refusal, startTeam } from "../../test/support/team.js"
 import { isInFiles, placesOf } from "../../test/support/traces.js"
 import { sha256 } from "../core/digest.js"
@@ -50,21 +50,33 @@ test("a member's files go, also one in a folder, one too large to keep and one t
   expect((await human.call("snapshot", { id: files[3].id })).content).toBe("three")
 })
 
-// Root may delete anywhere.
-test.skipIf(process.getuid?.() === 0)("a file that can't be removed fails the erase, until it can", async () => {
+test("a file that can't be reached fails the erase, until it can", async () => {
   const team = await startTeam("sqlite")
   const { id, path } = await sendFile(team, team.tess, "quixotherm.md", "words")
-  chmodSync(dirname(path), 0o500)
-  onTestFinished(() => chmodSync(dirname(path), 0o700))
+  // A loop of links, since permissions don't stop root.
+  const dropbox = dirname(path)
+  renameSync(dropbox, `${dropbox}-away`)
+  symlinkSync(dropbox, dropbox)
   expect(await refusal(team.human.call("erase", { id }))).toMatchObject({
     code: "erase_incomplete",
     message: expect.stringContaining(path),
   })
-  chmodSync(dirname(path), 0o700)
+  unlinkSync(dropbox)
+  renameSync(`${dropbox}-away`, dropbox)
   await team.restart()
   await team.human.call("erase", { id })
   expect(existsSync(path)).toBe(false)
   expect(await placesOf(team, "quixotherm")).toEqual([])
+})
+
+test("a file that the dropbox only links to stays", async () => {
+  const team = await startTeam("sqlite")
+  mkdirSync(join(team.root, "docs"))
+  mkdirSync(join(team.root, ".earshot/dropbox"), { recursive: true })
+  symlinkSync(join(team.root, "docs"), join(team.root, ".earshot/dropbox/docs"))
+  const { id } = await sendFile(team, team.tess, "docs/plan.md", "words")
+  await team.human.call("erase", { id })
+  expect(existsSync(join(team.root, "docs/plan.md"))).toBe(true)
 })
 
 test("what withdrawing a message answered is erased with it", async () => {

@@ -35,8 +35,8 @@ const selectCandidates = query(({ db, team }, p: { member: number; after: number
 /** It goes in steps, between which the team's other work gets its turn. If it is cut short, it can be run again. */
 export const eraseHandler: Handler<Erase, Erased> = {
   async prepare(services, input) {
-    const target = await services.read((call) => targetIn(call, input))
-    const erased = await (target ? eraseAll(services, target) : eraseOne(services, input.message ?? ""))
+    const { target, ...erased } = await services.change((call) => begin(call, input))
+    if (target) erased.messages = await eraseInMessages(services, target)
     await services.change((call) => eraseInResults(call, target))
     await eraseOnDisk(services)
     return erased
@@ -55,20 +55,20 @@ async function targetIn({ tx, roster }: Call, { message, task, member }: ParsedI
   return number === undefined ? null : targetOf(tx, { task: (await requireTask(tx, number)).number })
 }
 
-function eraseOne(services: Services, id: string): Promise<Erased> {
-  return services.change(async (call) => {
-    const messages = [await requireMessage(call, id)].filter((message) => !contentOf(message).erased)
+/** Tasks go first and at once, so that the hub has nothing left to quote while the messages are gone through. */
+async function begin(call: Command, input: ParsedInputOf<Erase>): Promise<Erased & { target: Target | null }> {
+  const target = await targetIn(call, input)
+  if (!target) {
+    const messages = [await requireMessage(call, input.message ?? "")].filter((message) => !contentOf(message).erased)
     await eraseMessages(call, messages)
-    return { messages: messages.length, tasks: 0 }
-  })
+    return { target, messages: messages.length, tasks: 0 }
+  }
+  if (target.member !== undefined) await eraseOwnWords(call, target.member)
+  if (target.task !== undefined) call.tx.emit(taskErased, { actor: call.speaker }, { task: idOf(target.task) })
+  return { target, messages: 0, tasks: await eraseInTasks(call, target) }
 }
 
-async function eraseAll(services: Services, target: Target): Promise<Erased> {
-  const tasks = await services.change(async (call) => {
-    if (target.member !== undefined) await eraseOwnWords(call, target.member)
-    if (target.task !== undefined) call.tx.emit(taskErased, { actor: call.speaker }, { task: idOf(target.task) })
-    return eraseInTasks(call, target)
-  })
+async function eraseInMessages(services: Services, target: Target): Promise<number> {
   let messages = 0
   for (let after: number | undefined = 0; after !== undefined; ) {
     const from: number = after
@@ -76,7 +76,7 @@ async function eraseAll(services: Services, target: Target): Promise<Erased> {
     messages += count
     after = last
   }
-  return { messages, tasks }
+  return messages
 }
 
 async function eraseNext(call: Command, target: Target, after: number): Promise<{ count: number; last?: number }> {

@@ -21,7 +21,7 @@ test.for([
   const team = await cleaningUp()
   await start(team)
   await team.edit({ text: "Rename the orders table" })
-  expect((await team.edit(KEEP)).notes).toEqual(["dev has been told of the change. It needs no message."])
+  expect((await team.edit(KEEP)).notes[0]).toBe("dev has been sent the change. It needs no message.")
   expect(await team.wakeTexts(team.dev)).toEqual([CHANGED])
 })
 
@@ -96,6 +96,14 @@ test.for([
   expect(await team.ira.read()).toEqual([])
   await mend(team)
   expect(await team.wakeTexts(team.ira)).toEqual([expect.stringMatching(/^Task t2 is yours: Deploy/)])
+})
+
+test("the lead hears when a rule denies the assignment of a revision", async () => {
+  const { add, dev, tess, ralph, wakeTexts } = await cleaningUp(NO_PRODUCTION)
+  await add("Review", { reviews: "t1" })
+  await finish(dev, "t1")
+  await finish(tess, "t2", { verdict: "needs_iteration", result: "It breaks production" })
+  expect(await wakeTexts(ralph)).toEqual([expect.stringContaining("t3, for dev. It was not sent, since rule 1")])
 })
 
 test("the lead hears when a rule denies the call to verify, an alert, or a verdict that was for itself", async () => {

@@ -2,6 +2,7 @@ import { checkSize } from "../core/limits.js"
 import { listed } from "../core/text.js"
 import { joined, type Wording, worded } from "../mail/quotes.js"
 import type { Command } from "../team/context.js"
+import { describeAbsence } from "../team/presence.js"
 import type { Teammate } from "../team/teammate.js"
 import { assign, startWhatIsReady, tellOwner, unclaimed } from "./assignment.js"
 import { quoteField, titleOf, writtenBy } from "./authorship.js"
@@ -90,7 +91,7 @@ async function stopIfTooEarly(call: Command, task: StoredTask): Promise<string[]
   const text = worded`Stop work on ${titleOf(task)}: ${speaker.name} has put it after ${ids}. You will be sent it again when it can start.`
   await tell(call, except([owner], speaker), task, text)
   return [
-    `${idOf(task)} waits for ${ids} now, so ${owner.id === speaker.id ? "stop work on it" : `${owner.name} was told to stop`}.`,
+    `${idOf(task)} waits for ${ids} now, so ${owner.id === speaker.id ? "stop work on it" : `${owner.name} has been asked to stop`}.`,
   ]
 }
 
@@ -124,7 +125,13 @@ async function tellOfChange(call: Command, task: StoredTask, fields: readonly Fi
   const mode = isRewritten || (fields.includes("priority") && task.priority === "urgent") ? "wake" : "quiet"
   const { message, refusal } = await writeFor(call, task, { ...letter, to: [owner], mode })
   if (isRewritten) await changeTask(tx, task, { lastChange: message === null ? null : { by: speaker.id, message } })
-  if (refusal === null) return [`${owner.name} has been told of the change. It needs no message.`]
+  if (refusal === null) {
+    const absence = owner.paused ? "paused" : describeAbsence(call, owner)
+    return [
+      `${owner.name} has been sent the change. It needs no message.`,
+      ...(absence ? [`${owner.name} is ${absence}.`] : []),
+    ]
+  }
   await tell(call, [owner], task, worded`${speaker.name} has changed ${idOf(task)}. See the task before you go on.`, {
     mode,
   })

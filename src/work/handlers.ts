@@ -109,7 +109,8 @@ export const workHandlers: Handlers<typeof workOperations> = {
     run: (call, { id }) =>
       withTask(call, id, async (task) => {
         await unblockTask(call, task)
-        await startWhatIsReady(call, call.speaker, ({ number }) => number === id)
+        const [started] = await startWhatIsReady(call, call.speaker, ({ number }) => number === id)
+        return started?.assignment?.refusal ? assignmentNotes(call, started) : []
       }),
   },
 

@@ -57,6 +57,8 @@ export async function concludeReview(call: Command, review: StoredTask, notes: s
       { owner: author, by: speaker, creator: roster.get(review.creator) },
     )
     sequel = `The revision is ${idOf(revision)}${author ? `, for ${author.name}` : ""}.`
+    const { assignment } = await requireTask(tx, revision.number)
+    if (assignment?.refusal) sequel += ` It was not sent, since ${assignment.refusal}`
   }
   if (sequel) notes.push(sequel)
   const others = except(deciders, refusal === null ? author : null).filter(
