@@ -16,6 +16,7 @@ import type { Settings } from "../team/settings.schema.js"
 import type { Teammate } from "../team/teammate.js"
 import { PARKED, type Wait } from "../team/waits.js"
 import { HiddenFolders } from "./hidden-folders.js"
+import { refuseIfRefusedBefore, rememberRefusal } from "./lost-refusals.js"
 import type { TeamRuntime } from "./team-runtime.js"
 import { handlers } from "./wiring.js"
 
@@ -251,6 +252,7 @@ export class Dispatcher implements Gateway {
       if (!(error instanceof EarshotError) || isDatabaseFault(codeOf(error)) || NOT_WORTH_RECORDING.has(error.code))
         throw error
       handler.onRefusal(await team.contextOf(tx), { error, input: job.written, actor: job.speaker, via: origin.via })
+      if (job.speaker) await rememberRefusal(tx, job.speaker.id, origin, error)
       return error
     }
   }
@@ -321,6 +323,9 @@ async function runOnce(job: Job, call: Command, input: CheckedInput): Promise<un
 
   const writesBefore = call.tx.writes
   const output = await handler.run(call, input, job.prepared)
+  // After the handler, so that a cause that still stands is named.
+  if (handler.onRefusal && job.origin.listed?.isRepeat)
+    await refuseIfRefusedBefore(call.tx, call.speaker.id, job.origin)
   if (!handler.isUnobtrusive) await recordAccess(call)
   if (output === PARKED) return output
   const kept = keep(output)

@@ -100,8 +100,13 @@ export class Calls implements Caller {
       })
       if (again) throw errorOf(again)
     }
+    let tries = 0
+    const request = () => {
+      const isRepeat = tries++ > 0
+      return requestFor(open.map(({ json }) => (isRepeat ? `{"repeat":true,${json.slice(1)}` : json)))
+    }
     try {
-      await this.link.exchange(() => requestFor(open.map(({ json }) => json)), settle)
+      await this.link.exchange(request, settle)
     } catch (cause) {
       for (const call of open) call.reject(withRepeatAdvice(cause, call, this.link.options.via))
       // Each later batch would otherwise wait out the time limit in its turn.

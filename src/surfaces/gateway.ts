@@ -9,6 +9,8 @@ export interface Origin extends Credentials {
   signal?: AbortSignal
   /** Shared by calls that came as one list. Once one must be tried again, no later one may take effect before it. */
   sequence?: { brokenBy?: EarshotError; diskFull?: EarshotError; keys?: ReadonlySet<string> }
+  /** This call's key in its list, and whether the client has sent it before. */
+  listed?: { key: string; isRepeat: boolean }
 }
 
 /** All that a surface knows of the hub. */

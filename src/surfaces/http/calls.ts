@@ -26,9 +26,8 @@ export async function runCalls(gateway: Gateway, body: unknown, origin: Origin):
   const sequence: Origin["sequence"] = {
     keys: new Set(body.map(({ key }) => key).filter((key) => typeof key === "string")),
   }
-  const inSequence = { ...origin, sequence }
   let [isWriting, characters] = [false, 0]
-  for (const { operation, input = {}, key } of body) {
+  for (const { operation, input = {}, key, repeat } of body) {
     const name = asText(operation)
     if (!isOperation(name)) {
       const unknown = new EarshotError(
@@ -47,7 +46,8 @@ export async function runCalls(gateway: Gateway, body: unknown, origin: Origin):
       isRecord(input) && Object.entries(input).some(([field, value]) => /^key$/i.test(field) && value !== null)
     const keyed = writes && isRecord(input) && !hasOwnKey ? Object.assign(input, { key }) : input
     if (characters > MOST_CHARACTERS) sequence.brokenBy ??= tooMuch()
-    const answer = gateway.call(name, keyed, inSequence).then((result) => ({ result }), failureOf)
+    const listed = typeof key === "string" ? { key, isRepeat: repeat === true } : undefined
+    const answer = gateway.call(name, keyed, { listed, sequence, ...origin }).then((result) => ({ result }), failureOf)
     answers.push(answer)
     if ((!writes || WITH_MAIL.has(name)) && answers.length < body.length)
       characters += JSON.stringify(await answer).length

@@ -20,6 +20,10 @@ const calls: Operation = {
         operation: z.string().describe("An operationId of this document."),
         input: z.looseObject({}),
         key: z.string().optional(),
+        repeat: z
+          .boolean()
+          .optional()
+          .describe("It was sent before with this key. If it was refused then, it still is."),
       }),
     )
     .max(MOST_CALLS),
