@@ -43,7 +43,7 @@ const SCENES: Record<string, Scene> = {
   "earshot join visitor": { before: `(${TESS_ANSWERS}) &`, shows: "It passes." },
   "export $(earshot token create tess)": { shows: "queued" },
   "earshot export": { shows: "shop.jsonl" },
-  "earshot erase": { before: "earshot send human Hello --as tess" },
+  "earshot erase": { before: "earshot send human Hello --as tess; earshot task add Plan" },
   "earshot invite lex --profile": { shows: "esi_" },
   "earshot invite lex --to": { shows: "esi_" },
   "earshot invite claw": { shows: "esi_" },
