@@ -12,6 +12,9 @@ export function* privacy(run: Case): Iterable<string> {
     run.roomOf(message).includes(member) ||
     passings.get(message.seq)?.some((passing) => isFor(member, passing))
 
+  // The log shows an agent its own acts. Unblocking a task withdraws an alert, which may be between two others.
+  const withdrawers = new Map(run.eventsOf("message.withdrawn").map(({ message, actor }) => [message.id, actor]))
+
   for (const { id, member } of run.sightings) {
     const message = run.byId.get(id)
     if (message && !isFor(member, message)) yield `${member} was handed ${id}, which is for others`
@@ -23,7 +26,8 @@ export function* privacy(run: Case): Iterable<string> {
       const message = run.byId.get(id)
       if (!message || (text !== undefined && text !== message.text && !mayLackText(message, text)))
         yield `${member} saw ${id} by ${how}, which is not this team's`
-      else if (!maySee(member, message)) yield `${member} saw ${id} by ${how}, which is for others`
+      else if (!maySee(member, message) && !(how === "audit" && withdrawers.get(id) === member))
+        yield `${member} saw ${id} by ${how}, which is for others`
     }
     if (member === "human" && at.team === run.plan.name && run.byId.has(at.id) && error?.code === "not_found")
       yield `${at.id} was kept from the human`
