@@ -3,7 +3,7 @@ import { onEachDatabase } from "../../test/support/databases.js"
 import { startTeam, texts } from "../../test/support/team.js"
 import { matchesAny, queryWords } from "../core/search-words.js"
 import { printable } from "../core/text.js"
-import { input as reindex } from "../store/migrations/011/input.js"
+import { emptySearchIndex } from "../store/migrations/011-repairs.js"
 
 const RED = "The suite \x1b[1;31mFAILED\x1b[0m"
 
@@ -53,7 +53,7 @@ onEachDatabase((dialect) => {
       dialect === "sqlite" ? "update search set words = 'łodz'" : "update search set words = 'łodz'::tsvector",
     )
     expect(await found("lodz")).toEqual([])
-    await team.hub.database.write((connection) => connection.script(reindex(dialect)))
+    await team.hub.database.write((connection) => connection.script(emptySearchIndex(dialect)))
     await team.restart()
     expect(await found("lodz")).toEqual(["Łódź"])
   })

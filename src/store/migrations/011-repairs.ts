@@ -1,11 +1,34 @@
 import type { Dialect } from "../database.js"
-import { clients } from "./011/clients.js"
-import { input } from "./011/input.js"
-import { leaks } from "./011/leaks.js"
-import { places } from "./011/places.js"
-import { tasks } from "./011/tasks.js"
-import { waiting } from "./011/waiting.js"
 
 export function repairs(dialect: Dialect): string {
-  return [tasks, leaks, clients, places, waiting, input].map((part) => part(dialect)).join("\n")
+  return `
+    alter table teams add column clock_jump bigint not null default 0;
+    alter table teams add column clock_jump_at bigint not null default 0;
+    alter table timers add column set_at bigint not null default 0;
+    alter table members add column left_at bigint;
+    alter table members add column returned_seq bigint;
+    alter table reservations add column by_token integer;
+
+    create table member_access (
+      team integer not null, member integer not null, access text not null,
+      primary key (team, member)
+    );
+    create table pauses (
+      team integer not null, member integer not null, scope text not null, lifted integer not null,
+      primary key (team, member, scope)
+    );
+    create table files_to_erase (
+      team integer not null, hash text not null, path text not null,
+      primary key (team, hash, path)
+    );
+    ${emptySearchIndex(dialect)}
+  `
+}
+
+/** This format folds words in a new way, so the next search builds the index again. */
+export function emptySearchIndex(dialect: Dialect): string {
+  return `
+    ${dialect === "sqlite" ? "insert into search (search) values ('delete-all');" : "delete from search;"}
+    update teams set indexed_seq = 0;
+  `
 }
