@@ -112,15 +112,22 @@ export async function sendAnswer(change: Change, member: HostedMember, claim: Cl
   const errands = [...others, ...open.map((id) => [id, target.id])].slice(-MOST_ERRANDS)
   await changeHosting(change, member.id, { errands: Object.fromEntries(errands) })
 
-  const isEmpty = answer.text.trim() === "" && answer.data === undefined
+  const files = (answer.files ?? []).map(({ name, latin1 }) => ({
+    ref: { type: "file", value: name } as const,
+    snapshot: { base64: Buffer.from(latin1, "latin1").toString("base64") },
+  }))
+  const isEmpty = answer.text.trim() === "" && answer.data === undefined && files.length === 0
   if (!isWanted || (isEmpty && (open.length > 0 || !isOwed(target)))) return
   const kind = open.length > 0 ? "status_update" : answer.isRefusal ? "rejection" : "response"
   // A model ends nearly every turn with some words, and those are not worth a turn of an agent that asked nothing.
   const wasAsked = isOwed(target) || roster.get(target.sender).human || /[?？]/.test(contentOf(target).text)
   const text = isEmpty ? "(It finished, and gave no output.)" : answer.text
+  const sending = { ...change, speaker: roster.get(member.id), via: "api" } as const
+  // A message carries one file, so further ones go ahead of the answer, quietly.
+  for (const file of files.slice(1)) await change.post(sending, { replyTo: target.id, kind: "status_update", ...file })
   const { event } = await change.post(
-    { ...change, speaker: roster.get(member.id), via: "api" },
-    { replyTo: target.id, kind, text, data: answer.data },
+    sending,
+    { replyTo: target.id, kind, text, data: answer.data, ...files[0] },
     wasAsked || !thinks(claim.run) ? undefined : "quiet",
   )
   // Its mail would be confirmed, and nothing would ever bring it back to the request.

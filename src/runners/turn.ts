@@ -49,6 +49,8 @@ export interface Turn<R extends Run = Run> extends Claim<R> {
 export interface Answer {
   text: string
   data?: unknown
+  /** One character for each byte, so that keys are hidden in them as in any text. */
+  files?: { name: string; latin1: string }[]
   isRefusal?: boolean
 }
 

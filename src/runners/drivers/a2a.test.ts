@@ -181,3 +181,24 @@ test("a card can't send the mail or the key to another address", async () => {
   expect(elsewhere.requests).toEqual([])
   expect((await team.pending())[0].summary).toContain("its card names another host")
 })
+
+test("the files in its answer arrive byte for byte, without its key", async () => {
+  const picture = Buffer.from([0x89, 0x50, 0, 0xff, 0xfe])
+  const file = (filename, bytes) => ({ filename, mediaType: "image/png", raw: bytes.toString("base64") })
+  const team = await withOutsider(({ begin, add, end }) => {
+    begin()
+    add(file("plot.png", picture), false)
+    add(file("key.png", Buffer.concat([picture, Buffer.from(KEY)])), true)
+    end("COMPLETED")
+  })
+  const answer = await team.answerTo((await team.human.request("lingo", "Plot it")).id)
+  const files = []
+  for (const { id, kind } of [...(await team.human.read()), answer]) {
+    const { path, content } = await team.human.call("snapshot", { id })
+    files.push([kind, path, Buffer.from(content, "base64")])
+  }
+  expect(files).toEqual([
+    ["status_update", "key.png", Buffer.concat([picture, Buffer.from("[$AGENT_KEY]")])],
+    ["response", "plot.png", picture],
+  ])
+})

@@ -1,5 +1,5 @@
 import { setTimeout as delay } from "node:timers/promises"
-import { type Part, SendMessageRequest, type Task, TaskState } from "@a2a-js/sdk"
+import { SendMessageRequest, type Task, TaskState } from "@a2a-js/sdk"
 import {
   type Client,
   ClientFactory,
@@ -7,7 +7,6 @@ import {
   JsonRpcTransportFactory,
   RestTransportFactory,
 } from "@a2a-js/sdk/client"
-import { decodeOutput } from "../../core/decode.js"
 import { SECOND } from "../../core/duration.js"
 import { messageOf } from "../../core/errors.js"
 import { isRecord } from "../../core/json.js"
@@ -16,6 +15,7 @@ import { variable } from "../../team/variables.js"
 import { faultForStatus, whyUnreachable } from "../http.js"
 import type { RunBy } from "../run.schema.js"
 import { type Answer, type Driver, type Turn, TurnFault } from "../turn.js"
+import { answerIn, merged } from "./a2a-answer.js"
 
 type A2aTurn = Turn<RunBy<"a2a">>
 
@@ -208,28 +208,4 @@ class Errand {
 
 function stateOf({ status }: Pick<Task, "status">): TaskState {
   return status?.state ?? TaskState.TASK_STATE_UNSPECIFIED
-}
-
-/** The parts of a streamed artifact are pieces of one text, so they have no `separator`. */
-function answerIn(parts: readonly Part[], ifNone = "", separator = "\n"): Answer {
-  const texts = parts.flatMap(({ content, filename, mediaType }) => {
-    if (content?.$case === "text") return [content.value]
-    if (content?.$case === "url") return [`\n${content.value}\n`]
-    if (content?.$case !== "raw") return []
-    const file = `(A file of ${content.value.length} bytes, which is not passed on: ${filename || mediaType})`
-    return [`\n${mediaType.startsWith("text/") ? decodeOutput(content.value) : file}\n`]
-  })
-  const data = parts.flatMap(({ content }) => (content?.$case === "data" ? [content.value] : []))
-  return { text: texts.join(separator).trim() || ifNone, data: data.length > 1 ? data : data[0] }
-}
-
-function merged(answers: readonly Answer[]): Answer {
-  const data = answers.map((answer) => answer.data).filter((one) => one !== undefined)
-  return {
-    text: answers
-      .map(({ text }) => text)
-      .filter(Boolean)
-      .join("\n\n"),
-    data: data.length > 1 ? data : data[0],
-  }
 }
