@@ -206,6 +206,10 @@ test("a Codex that is opened by hand in a worktree is its member, and gets the p
   expect(request.text).toContain("You are scout (lead)")
   expect(request.tools.join()).toContain("worktree_create")
   await team.settle(client, "scout")
+
+  const refused = await sandbox.run(["earshot", "worktree", "remove", "scout"])
+  expect([refused.status, refused.stderr]).toEqual([1, expect.stringContaining("scout is at work there")])
+  await client.quit()
   await earshot("worktree", "remove", "scout")
 })
 

@@ -1,37 +1,10 @@
 import { describe, expect, test } from "vitest"
 import { CLIENT_NAMES } from "./harness/client.js"
+import { matrix } from "./harness/matrix.js"
 import { COMPACTION_SUMMARY } from "./harness/model/model-server.js"
 import { newTeam, play, turn } from "./team.js"
 
 describe.each(CLIENT_NAMES)("%s", (name) => {
-  test("is reminded once of an answer that it only printed, and again of who it is after compaction", async () => {
-    const team = await newTeam()
-    await team.earshot("join", name, "--role", "reviewer")
-    const client = await team.open(name)
-
-    const { begun: request, requests } = await play(client, [{ say: "It is forty-two." }], () =>
-      team.send(name, "What is six times seven?", "--kind", "request"),
-    )
-    expect(requests[1].latest).toContain(`you have not answered ${request.id} from ralph`)
-    const { messages } = await team.earshot("wait", "--timeout", "60s", "--as", "ralph")
-    expect(messages).toHaveLength(1)
-    expect(messages[0].text).toContain(`${name} ended its turn without answering your request ${request.id}`)
-    expect(messages[0].text).toContain("> It is forty-two.")
-    expect((await team.earshot("show", request.id)).request.state).toBe("open")
-    await team.settle(client)
-    expect(client.model.requests).toHaveLength(2)
-
-    client.model.usage.inputTokens = 50_000
-    expect(await turn(client, "One more")).toHaveLength(1)
-    await client.compact()
-    const compacted = await team.wake(client, "After the summary.")
-    expect(compacted.text).toContain(COMPACTION_SUMMARY)
-    const greeting = compacted.text.slice(compacted.text.lastIndexOf(`You are ${name}`))
-    expect(greeting).toContain(`You are ${name} (reviewer) on an earshot team.`)
-    expect(greeting).toMatch(/Teammates: .*ralph \(lead\)/)
-    expect(greeting).toContain(`You owe an answer to ${request.id} (request from ralph)`)
-  })
-
   test("keeps its name and mail when it is cleared, resumed or restarted, and is never woken while closed", async () => {
     const team = await newTeam()
     const client = await team.open(name)
@@ -68,7 +41,41 @@ describe.each(CLIENT_NAMES)("%s", (name) => {
     expect(client.model.requests).toHaveLength(5)
     expect(await team.names()).toEqual([name, "human", "ralph"].sort())
   })
+})
 
+// Codex reports a compaction and a turn's last words as Claude Code does.
+describe.each(matrix(["claude", "opencode", "gemini"]))("%s", (name) => {
+  test("is reminded once of an answer that it only printed, and again of who it is after compaction", async () => {
+    const team = await newTeam()
+    await team.earshot("join", name, "--role", "reviewer")
+    const client = await team.open(name)
+
+    const { begun: request, requests } = await play(client, [{ say: "It is forty-two." }], () =>
+      team.send(name, "What is six times seven?", "--kind", "request"),
+    )
+    expect(requests[1].latest).toContain(`you have not answered ${request.id} from ralph`)
+    const { messages } = await team.earshot("wait", "--timeout", "60s", "--as", "ralph")
+    expect(messages).toHaveLength(1)
+    expect(messages[0].text).toContain(`${name} ended its turn without answering your request ${request.id}`)
+    expect(messages[0].text).toContain("> It is forty-two.")
+    expect((await team.earshot("show", request.id)).request.state).toBe("open")
+    await team.settle(client)
+    expect(client.model.requests).toHaveLength(2)
+
+    client.model.usage.inputTokens = 50_000
+    expect(await turn(client, "One more")).toHaveLength(1)
+    await client.compact()
+    const compacted = await team.wake(client, "After the summary.")
+    expect(compacted.text).toContain(COMPACTION_SUMMARY)
+    const greeting = compacted.text.slice(compacted.text.lastIndexOf(`You are ${name}`))
+    expect(greeting).toContain(`You are ${name} (reviewer) on an earshot team.`)
+    expect(greeting).toMatch(/Teammates: .*ralph \(lead\)/)
+    expect(greeting).toContain(`You owe an answer to ${request.id} (request from ralph)`)
+  })
+})
+
+// Only these two keep a cleared conversation running, so that a wake could go to it.
+describe.each(matrix(["codex", "opencode"]))("%s", (name) => {
   test("is woken in the conversation on screen, not in the one that was cleared", async () => {
     const team = await newTeam()
     const client = await team.open(name)

@@ -1,5 +1,6 @@
 import { describe, expect, test } from "vitest"
 import { CLIENT_NAMES } from "./harness/client.js"
+import { matrix } from "./harness/matrix.js"
 import { inOrder } from "./harness/model/script.js"
 import { newTeam, type Team, turn } from "./team.js"
 
@@ -10,24 +11,6 @@ async function sendersToRalph(team: Team): Promise<string[]> {
 }
 
 describe.each(CLIENT_NAMES)("%s", (name) => {
-  test("has a name for each window, numbered or after its worktree, and each gets its own mail", async () => {
-    const team = await newTeam()
-    const payments = await team.sandbox.addWorktree("payments")
-    const windows = {
-      [name]: await team.open(name),
-      [`${name}-2`]: await team.open(name),
-      [`${name}-payments`]: await team.open(name, { cwd: payments }),
-    }
-
-    for (const [member, window] of Object.entries(windows).reverse()) {
-      const woken = await team.wake(window, `For ${member} alone.`, member)
-      expect(woken.text).toContain(`You are ${member} on an earshot team.`)
-      await turn(window, "Greet ralph", TELL_RALPH)
-      expect(await sendersToRalph(team)).toEqual([member])
-    }
-    expect(Object.values(windows).map(({ model }) => model.requests.length)).toEqual([3, 3, 3])
-  })
-
   test("takes the name given to earshot run or in EARSHOT_AS, and joins headless only with one", async () => {
     const team = await newTeam()
     const tess = await team.open(name, { env: { EARSHOT_AS: "tess" } })
@@ -51,5 +34,26 @@ describe.each(CLIENT_NAMES)("%s", (name) => {
     expect(await sendersToRalph(team)).toEqual(["tess"])
     await team.untilState("tess", "offline")
     expect(await team.names()).toEqual([name, "human", "ralph", "rita", "tess"].sort())
+  })
+})
+
+// Codex's windows share a daemon. Those of the other clients are all told apart by their process.
+describe.each(matrix(["claude", "codex"]))("%s", (name) => {
+  test("has a name for each window, numbered or after its worktree, and each gets its own mail", async () => {
+    const team = await newTeam()
+    const payments = await team.sandbox.addWorktree("payments")
+    const windows = {
+      [name]: await team.open(name),
+      [`${name}-2`]: await team.open(name),
+      [`${name}-payments`]: await team.open(name, { cwd: payments }),
+    }
+
+    for (const [member, window] of Object.entries(windows).reverse()) {
+      const woken = await team.wake(window, `For ${member} alone.`, member)
+      expect(woken.text).toContain(`You are ${member} on an earshot team.`)
+      await turn(window, "Greet ralph", TELL_RALPH)
+      expect(await sendersToRalph(team)).toEqual([member])
+    }
+    expect(Object.values(windows).map(({ model }) => model.requests.length)).toEqual([3, 3, 3])
   })
 })

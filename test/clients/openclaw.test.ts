@@ -75,7 +75,7 @@ beforeAll(async () => {
   url = (await earshot("info")).url
   ;[human, tess, ira] = await Promise.all(["human", "tess", "ira"].map(clientOf))
 
-  openclaw = await OpenClaw.setUp(sandbox, model)
+  openclaw = OpenClaw.setUp(sandbox, model)
   const { invitation } = await earshot("invite", "claw", "--profile", "Knows the weather and the forecast.")
   const [[, ...install], [, ...add]] = commandsOf(
     example("openclaw plugins")
@@ -278,7 +278,7 @@ test("a second account joins by address and token, turns strangers away, and sto
     { accountId: "default", connected: true },
     { accountId: "second", connected: false, lastError: expect.stringContaining("token") },
   ])
-}, 400_000)
+})
 
 test("after kill -9 of the gateway in mid-turn, the asker gets one answer and one wake", async () => {
   model.script = inOrder(heldReply().step)
@@ -295,4 +295,4 @@ test("after kill -9 of the gateway in mid-turn, the asker gets one answer and on
   const said = await saidSince(id)
   expect(said.filter(({ kind }) => kind !== "status_update")).toMatchObject([{ replyTo: id, text: "None tonight." }])
   expect(model.requests).toHaveLength(3)
-}, 400_000)
+})

@@ -1,3 +1,4 @@
+import { availableParallelism } from "node:os"
 import { join } from "node:path"
 import { defineConfig } from "vitest/config"
 
@@ -6,10 +7,10 @@ export default defineConfig(({ mode }) => ({
   test: {
     include: [mode === "bench" ? "bench/clients.ts" : "test/clients/**/*.test.ts"],
     exclude: ["**/node_modules/**"],
-    // Clients are heavy, and starve each other when they run side by side.
-    fileParallelism: false,
+    // A test spends about half its time waiting for a client's screen to settle.
+    maxWorkers: 2 * availableParallelism(),
     // Longer than the harness's own deadlines, whose failures show the screen.
-    testTimeout: 240_000,
+    testTimeout: 400_000,
     hookTimeout: 120_000,
   },
 }))

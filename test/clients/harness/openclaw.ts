@@ -1,6 +1,5 @@
 import { type ChildProcess, spawn } from "node:child_process"
 import { once } from "node:events"
-import { type AddressInfo, createServer } from "node:net"
 import { delimiter, join } from "node:path"
 import { writeText } from "./files.js"
 import type { JsonObject } from "./json.js"
@@ -12,6 +11,8 @@ import { waitFor } from "./wait.js"
 const PINNED = join(import.meta.dirname, "..", "pinned-openclaw", "node_modules")
 const NODE_24 = join(PINNED, `node-linux-${process.arch}`, "bin")
 const COMMAND = [join(NODE_24, "node"), join(PINNED, "openclaw", "openclaw.mjs")]
+/** Below the ports that the system hands out, so no other test in the namespace takes it while the gateway is down. */
+const PORT = 18_799
 
 /** The real OpenClaw in a sandbox's home, under its own Node, with a scripted model. */
 export class OpenClaw {
@@ -25,10 +26,10 @@ export class OpenClaw {
     this.place = { cwd: sandbox.home, env: { ...sandbox.env, PATH, NO_COLOR: "1" } }
   }
 
-  static async setUp(sandbox: Sandbox, model: ModelServer): Promise<OpenClaw> {
+  static setUp(sandbox: Sandbox, model: ModelServer): OpenClaw {
     const models = [{ id: "m", name: "m", contextWindow: 128_000, maxTokens: 4096 }]
     const settings = {
-      gateway: { mode: "local", bind: "loopback", port: await freePort(), auth: { mode: "token", token: "for-tests" } },
+      gateway: { mode: "local", bind: "loopback", port: PORT, auth: { mode: "token", token: "for-tests" } },
       models: {
         catalogRefresh: { enabled: false },
         providers: { scripted: { baseUrl: `${model.url}/v1`, apiKey: "none", api: "openai-completions", models } },
@@ -88,12 +89,4 @@ export class OpenClaw {
     await killAll(() => pids.pop() ?? [])
     await closed
   }
-}
-
-async function freePort(): Promise<number> {
-  const server = createServer().listen(0, "127.0.0.1")
-  await once(server, "listening")
-  const { port } = server.address() as AddressInfo
-  await once(server.close(), "close")
-  return port
 }

@@ -1,8 +1,10 @@
 import { setTimeout as delay } from "node:timers/promises"
 
-// Codex takes a minute to unload a conversation that was cleared.
-const DEFAULT_DEADLINE_MS = 90_000
-const POLL_INTERVAL_MS = 50
+// Codex takes a minute to unload a conversation that was cleared, and the hub then looks every 15 seconds.
+const DEFAULT_DEADLINE_MS = 120_000
+// Most probes start a process, so a long wait polls less often and leaves the processor to what it waits for.
+const SHORTEST_PAUSE_MS = 50
+const LONGEST_PAUSE_MS = 250
 
 export interface WaitOptions {
   deadlineMs?: number
@@ -15,11 +17,12 @@ export type Probe<T> = () => T | false | undefined | Promise<T | false | undefin
 /** Polls until `probe` gives something truthy, and returns that. */
 export async function waitFor<T>(what: string, probe: Probe<T>, options: WaitOptions = {}): Promise<T> {
   const { deadlineMs = DEFAULT_DEADLINE_MS, evidence } = options
-  const deadline = performance.now() + deadlineMs
+  const start = performance.now()
+  const waited = () => performance.now() - start
   do {
     const found = await probe()
     if (found) return found
-    await delay(POLL_INTERVAL_MS)
-  } while (performance.now() < deadline)
+    await delay(Math.min(SHORTEST_PAUSE_MS + waited() / 20, LONGEST_PAUSE_MS))
+  } while (waited() < deadlineMs)
   throw new Error(`Waited ${deadlineMs} ms for ${what}.\n${(await evidence?.()) ?? ""}`)
 }

@@ -4,11 +4,14 @@ import { writeText } from "../files.js"
 import type { Sandbox } from "../sandbox.js"
 import { type Driver, MADE_UP_KEY } from "./driver.js"
 
+// By default Codex gives an MCP server one second to start, and then asks the model without that server's tools.
+// A script calls a tool whether or not it is listed, so the grace of 0 has Codex wait.
 const TOP_LEVEL_KEYS = `model = "scripted"
 model_provider = "scripted"
 check_for_update_on_startup = false
 approval_policy = "on-request"
 sandbox_mode = "workspace-write"
+mcp_optional_startup_grace_ms = 0
 `
 
 const PROVIDER_TABLE = "[model_providers.scripted]"
