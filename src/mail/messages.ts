@@ -79,7 +79,8 @@ export function isVisibleTo(builder: Builder, eb: ExpressionBuilder<Tables, "mes
     .select("mine.message")
     .where("mine.team", "=", team)
     .where("mine.recipient", "=", viewer)
-    .where("mine.message", ">", returnedAt)
+    // Without the + 0, SQLite takes this for a range of an index, and walks all messages to find one that passes it on.
+    .where((mine) => mine(mine("mine.message", "+", mine.lit(0)), ">", returnedAt))
     .where((mine) => mine.or([mine("mine.outcome", "is distinct from", "withdrawn"), mine("mine.attempts", ">", 0)]))
   // From the ref to the delivery: the other way round would walk all of the viewer's mail for each message.
   const passedOn = db
