@@ -13,7 +13,7 @@ async function main(argv: string[]): Promise<void> {
   const earshot = program(argv[0])
   try {
     const [first, topic] = argv
-    const isKnown = topic === undefined || earshot.commands.some((known) => known.name() === topic)
+    const isKnown = topic === undefined || subcommandOf(earshot, topic) !== undefined
     if (first === "help") await earshot.parseAsync(isKnown ? [...argv.slice(1), "--help"] : [topic], { from: "user" })
     else if (argv.length === 0 && !hasTeam()) earshot.outputHelp()
     else if (argv.every((arg, at) => /^--(json|as(=.*)?)$/.test(arg) || argv[at - 1] === "--as"))
@@ -21,13 +21,22 @@ async function main(argv: string[]): Promise<void> {
     else await earshot.parseAsync(markText(argv), { from: "user" })
   } catch (cause) {
     if (cause instanceof CommanderError && cause.exitCode === 0) return
-    const command = earshot.commands.find((known) => known.name() === argv[0])
-    const error = cause instanceof CommanderError ? usageError(cause, command) : cause
+    const command = subcommandOf(earshot, argv[0])
+    const meant = (command && subcommandOf(command, argv[1])) ?? command
+    const error = cause instanceof CommanderError ? usageError(cause, meant) : cause
     const options = argv.includes("--") ? argv.slice(0, argv.indexOf("--")) : argv
     await report(error, options.includes("--json"))
     // A hub that got halfway would live on by its open ports, and keep the team's lock.
     if (command?.name() === "serve") process.exit()
   }
+}
+
+function subcommandOf(parent: Command, name: string | undefined): Command | undefined {
+  return parent.commands.find((known) => known.name() === name)
+}
+
+function asTyped(command: Command): string {
+  return command.parent ? `${asTyped(command.parent)} ${command.name()}` : "earshot"
 }
 
 function hasTeam(): boolean {
@@ -40,7 +49,7 @@ function hasTeam(): boolean {
 }
 
 function usageError({ code, message }: CommanderError, command: Command | undefined): EarshotError {
-  const help = `earshot ${command ? `${command.name()} ` : ""}--help shows the usage.`
+  const help = `${command ? asTyped(command) : "earshot"} --help shows the usage.`
   if (code === "commander.help") return new EarshotError("usage", "a command is missing.", help)
   const text = message
     .replace(/^error: /, "")
@@ -51,7 +60,7 @@ function usageError({ code, message }: CommanderError, command: Command | undefi
   if (code === "commander.excessArguments" && subcommands.length > 0) {
     return new EarshotError("usage", `${command?.name()} takes only ${listed(subcommands, "or")} after it.`, help)
   }
-  if (code === "commander.excessArguments" && command?.usage().includes("[text]"))
+  if (code === "commander.excessArguments" && /\b(text|title|words)\b/.test(command?.usage() ?? ""))
     return new EarshotError("usage", text, `Put quotes around text with spaces. ${help}`)
   if (code === "commander.unknownOption" && !command)
     return new EarshotError("usage", text, `Options go after the command. ${help}`)

@@ -26,6 +26,7 @@ test("wrong usage exits with 2, names the mistake, and starts no hub", async () 
     ["sned tess hello", /Did you mean send/],
     ["send", /who it is for/],
     ["send tess hello there", /quotes/],
+    ["task add Fix the build", /quotes.*earshot task add --help/],
     ["send tess hello --knid request", /--kind/],
     ["send tess hello --file notes.txt", /not both/],
     ["--as tess read", /after the command/],
