@@ -25,8 +25,7 @@ const limit = wholeNumber(1, 1000).optional()
 
 const send: Tool<keyof Written | "withdraw"> = {
   name: "msg_send",
-  description:
-    "Message teammates. A request's answer comes to you as mail, so end your turn instead of polling. To answer, give replyTo.",
+  description: "Message teammates. A request's answer comes as mail, so end your turn instead of polling.",
   properties: {
     to: described("Names or groups, with commas; all; human; a room, as coordination, where the hub picks who answers"),
     text: STRING,
@@ -34,7 +33,7 @@ const send: Tool<keyof Written | "withdraw"> = {
       type: "string",
       enum: KIND_NAMES.filter((kind) => kind !== "say"),
     }),
-    replyTo: described("Message id"),
+    replyTo: described("Id that you answer"),
     priority: { type: "string", enum: PRIORITIES },
     subject: STRING,
     data: described("JSON"),
@@ -68,7 +67,7 @@ function asMeant(envelope: Record<string, unknown>): Input<"send"> {
 
 const inbox: Tool<keyof Input<"inbox">> = {
   name: "msg_inbox",
-  description: "Look at your unread mail, passive reports too, without taking it.",
+  description: "Look at unread mail and passive reports, without taking them.",
   properties: { cursor: STRING },
   isReadOnly: true,
   async run(args, caller) {
@@ -101,7 +100,7 @@ function waitOf(written = "false"): number {
 
 const pull: Tool<keyof Input<"take">> = {
   name: "msg_pull",
-  description: "Take your passive reports (kind ingest), which nothing else hands over.",
+  description: "Take your passive reports, which nothing else hands over.",
   properties: {},
   run: (args, caller, signal) =>
     take(caller, { ...parseInput(fields({ limit }), args), passive: true }, signal, "msg_pull", "No reports."),
@@ -143,6 +142,7 @@ const history: Tool = {
     thread: described("Message id"),
     search: STRING,
     id: STRING,
+    recipients: { type: "boolean" },
     offset: INTEGER,
     limit: INTEGER,
     cursor: STRING,

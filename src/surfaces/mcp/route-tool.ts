@@ -5,7 +5,7 @@ import { listed } from "../../core/text.js"
 import { quote } from "../../mail/frame.js"
 import type { RoomView } from "../../routing/routing.schema.js"
 import { partOf } from "./paging.js"
-import { described, type Tool } from "./tool.js"
+import { described, INTEGER, STRING, type Tool } from "./tool.js"
 
 const ACTIONS = ["defer", "claim", "synthesize", "explain", "rooms", "create", "join", "leave"] as const
 
@@ -24,11 +24,12 @@ const routeArguments = fields(
 export const routeTool: Tool = {
   name: "route",
   description:
-    "For a room post routed to you: defer it if it isn't yours, or synthesize to have a colleague build on your reply.",
+    "For a room post routed to you: defer if it isn't yours; synthesize has a colleague build on your reply.",
   properties: {
     action: { type: "string", enum: ACTIONS },
     id: described("Post id, or room name"),
-    to: described("A colleague"),
+    to: STRING,
+    offset: INTEGER,
   },
   async run(args, caller) {
     const { action, id, to, confidence, scope, offset } = parseInput(routeArguments, args)

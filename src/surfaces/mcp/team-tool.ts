@@ -4,7 +4,7 @@ import { parseInput } from "../../core/parse.js"
 import { listed, oneLine, percent } from "../../core/text.js"
 import type { Member } from "../../team/member.schema.js"
 import { partOf } from "./paging.js"
-import type { Tool } from "./tool.js"
+import { INTEGER, type Tool } from "./tool.js"
 
 const teamArguments = fields(
   {
@@ -17,8 +17,8 @@ const teamArguments = fields(
 
 export const teamTool: Tool = {
   name: "team",
-  description: "The members, their roles, and how they are.",
-  properties: { report: { type: "string", enum: ["status", "standup"] } },
+  description: "Members, their roles and how they are.",
+  properties: { report: { type: "string", enum: ["status", "standup"] }, offset: INTEGER },
   isReadOnly: true,
   async run(args, caller) {
     const { report, standup, offset } = parseInput(teamArguments, args)

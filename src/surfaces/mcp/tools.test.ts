@@ -10,6 +10,9 @@ async function withTools(settings = THREE_AGENTS) {
 
   /** Every part of a result, got by doing as each part says. */
   async function parts(tool, args = {}, limit = 6000) {
+    // A strict client sends only what a tool's schema lists.
+    const { properties } = toolsFor(["lead"]).find(({ name }) => name === tool)
+    expect(Object.keys(properties), tool).toEqual(expect.arrayContaining(Object.keys(args)))
     const part = await call(tool, args)
     expect(part.length).toBeLessThanOrEqual(limit)
     const [line, next, nextArgs] = /\n\([\d,]+ more characters: (\w+) (\{.*\})\)$/.exec(part) ?? []
@@ -120,6 +123,14 @@ describe("long results", () => {
       const lines = shown.join(tool === "route" ? "" : "\n")
       expect(new Set(lines.match(/a-member-with-a-long-name-\d+/g)), tool).toEqual(new Set(names))
     }
+  })
+
+  test("the board gives the call for its older finished tasks, cancelled ones too", async () => {
+    const { call, parts, ralph } = await withTools()
+    for (let number = 1; number <= 12; number++)
+      await ralph.call("cancelTask", { id: (await ralph.call("addTask", { title: `Step ${number}` })).id })
+    const older = JSON.parse(/\(Older ones: task (\{.*\})\)$/.exec(await call("task"))[1])
+    expect(await parts("task", older)).toEqual(["t2 cancelled | Step 2\nt1 cancelled | Step 1"])
   })
 
   test("a file in UTF-16 with a byte-order mark is shown as its text", async () => {

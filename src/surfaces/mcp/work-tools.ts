@@ -51,7 +51,7 @@ const fieldsToClear = namesOf(choice("a field that can be cleared", CLEARABLE)).
 
 const task: Tool = {
   name: "task",
-  description: "The task board. Adding with an owner wakes it. Claim a task before you start, and finish it with done.",
+  description: "The task board. Adding with an owner wakes it. Claim before you start; finish with done.",
   properties: {
     action: { type: "string", enum: ACTIONS },
     id: described("claim with none takes the next"),
@@ -76,8 +76,10 @@ const task: Tool = {
     const chosen = parseInput(action, written)
     const input = inputFor(chosen, args)
     if (chosen === "list") {
-      const text = describeBoard((await caller.call("tasks", input)).tasks, "state" in input)
-      return { text: await partOf({ text, tool: "task", args: { action: chosen, ...input } }, caller, offset) }
+      const listing = { action: chosen, ...input }
+      const { tasks } = await caller.call("tasks", input)
+      const text = describeBoard(tasks, listing, offset !== undefined || "state" in input)
+      return { text: await partOf({ text, tool: "task", args: listing }, caller, offset) }
     }
     if (chosen === "edit") return { text: await edit(input, caller) }
     const result = await caller.call(
@@ -140,28 +142,30 @@ function describeTask(one: Task, caller: Caller, offset: unknown): Promise<strin
   return partOf({ heading: taskHeading(one), text, isQuoted: true, tool: "task", args }, caller, offset)
 }
 
-/** Unfinished tasks, and the last few finished ones unless a state was asked for. */
-function describeBoard(tasks: readonly Task[], isFiltered: boolean): string {
+/** Unfinished tasks, then finished ones. Unless `isWhole`, only the last few of those, and the call for the others. */
+function describeBoard(tasks: readonly Task[], listing: object, isWhole: boolean): string {
   const shown = [
     ...tasks.filter(({ finishedAt }) => !finishedAt),
     ...tasks
       .filter(({ finishedAt }) => finishedAt)
-      .slice(isFiltered ? 0 : -10)
+      .slice(isWhole ? 0 : -10)
       .reverse(),
   ]
   const line = (one: Task) =>
     `${one.id} ${describeState(one)}${one.owner ? ` ${one.owner}` : ""} | ${oneLine(one.title, 100)}${one.result ? `: ${oneLine(one.result, 100)}` : ""}`
-  const older = tasks.length > shown.length ? ['(Older ones are left out: list with "state": "done" has more.)'] : []
+  const older =
+    tasks.length > shown.length ? [`(Older ones: task ${JSON.stringify({ ...listing, offset: shown.length })})`] : []
   return [...shown.map(line), ...older].join("\n") || "No tasks."
 }
 
 const reserve: Tool = {
   name: "reserve",
-  description: "Reserve files that you will edit, until your task ends. With no paths, lists all.",
+  description: "Reserve files to edit, until your task ends. With no paths, lists all.",
   properties: {
     paths: described("Files, folders or globs", STRINGS),
     for: described("As in 30m"),
     release: { type: "boolean" },
+    offset: INTEGER,
   },
   async run(args, caller) {
     const { release, paths, patterns = paths, for: length, offset, ...unknown } = args

@@ -5,7 +5,7 @@ import { counted, printable } from "../../core/text.js"
 import type { Input } from "../../sdk/operations.schema.js"
 import { CLIENT_NAMES } from "../../team/client-names.schema.js"
 import { partOf } from "./paging.js"
-import { described, STRING, type Tool } from "./tool.js"
+import { described, INTEGER, STRING, type Tool } from "./tool.js"
 
 export function hasWorktreeTools(role: string | null): boolean {
   return ["lead", "anchor"].includes(nameKey(role ?? ""))
@@ -15,7 +15,7 @@ const inLines = (lines: string[]) => ({ text: printable(lines.join("\n")) })
 
 const create: Tool<keyof Input<"createWorktree">> = {
   name: "worktree_create",
-  description: "Start an agent in a new worktree and branch. Its report waits for msg_pull.",
+  description: "Start an agent in a new worktree. Its report waits for msg_pull.",
   properties: {
     name: STRING,
     prompt: described("All that it needs to know"),
@@ -33,7 +33,7 @@ const create: Tool<keyof Input<"createWorktree">> = {
 
 const status: Tool = {
   name: "worktree_status",
-  description: "One worktree: branch, changes, agent, reports.",
+  description: "One worktree in detail.",
   properties: { name: STRING },
   isReadOnly: true,
   run: async (args, caller) => inLines(describeWorktree(await caller.call("worktree", args as Input<"worktree">))),
@@ -42,7 +42,7 @@ const status: Tool = {
 const list: Tool = {
   name: "worktree_list",
   description: "All worktrees.",
-  properties: {},
+  properties: { offset: INTEGER },
   isReadOnly: true,
   async run({ offset }, caller) {
     const lines = (await caller.call("worktrees", {})).worktrees.map((one) => {
@@ -56,7 +56,7 @@ const list: Tool = {
 
 const remove: Tool = {
   name: "worktree_remove",
-  description: "Stop its agent and remove it. Reports and an unmerged branch stay.",
+  description: "Stop its agent and remove it. Reports and unmerged commits stay.",
   properties: { name: STRING, force: described("Destroy unsaved work", { type: "boolean" }) },
   run: async (args, caller) =>
     inLines(describeRemoved(await caller.call("removeWorktree", args as Input<"removeWorktree">))),
