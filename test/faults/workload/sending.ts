@@ -12,6 +12,7 @@ export const OWN_ROOM = "ops"
 
 const PRIORITIES = ["low", "normal", "normal", "normal", "normal", "high", "urgent"]
 const WAYS_TO_PEEK = Object.keys(PEEKS) as (keyof typeof PEEKS)[]
+const WAYS_TO_MAIL = WAYS_TO_PEEK.filter((how) => how !== "room")
 
 /** Of every 1,000 things that a sender does. */
 export const MIX = {
@@ -175,6 +176,6 @@ export class Sender {
   }
 
   private peek(who: Connection, team: Team | undefined) {
-    return team?.latest && who.peek(this.random.pick(WAYS_TO_PEEK), team, team.latest)
+    return team?.latest && who.peek(this.random.pick(WAYS_TO_MAIL), team, team.latest)
   }
 }
