@@ -2,6 +2,7 @@ import { type Follow, MARK, now, type Seen, type Take } from "../history.js"
 import type { Random } from "../random.js"
 import { rest } from "../waiting.js"
 import { type Connection, seen } from "./connection.js"
+import { LEAVER } from "./crew.js"
 
 /** What becomes of a page. One that dies is dropped without a word, which is all that a hub sees of a reader's death. */
 export const FATES = { confirm: 140, takeAgain: 4, giveBack: 2, fail: 2, confirmHalf: 1, die: 1 }
@@ -27,7 +28,8 @@ const isPoison = ({ text }: Seen) => text.startsWith("fail ")
 
 /** The key makes it one answer, however often the request is handed over. */
 async function answer(me: Connection, { id, from, text }: Seen): Promise<void> {
-  if (!text.startsWith("answer ")) return
+  // The leaver's answer would be erased, which opens the request again, and the checker lets a request end only once.
+  if (!text.startsWith("answer ") || me.member === LEAVER) return
   const words = `read ${MARK} ${me.team.plan.name} ${me.member} re${id}`
   await me.send({ to: from, kind: "response", replyTo: id, text: words, key: `re ${id}` })
 }
