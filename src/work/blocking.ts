@@ -6,13 +6,13 @@ import { joined, worded } from "../mail/quotes.js"
 import { tellReaders, withdrawMessage } from "../mail/withdraw.js"
 import type { Change, Command } from "../team/context.js"
 import { type Teammate, THE_HUB } from "../team/teammate.js"
-import { blockerOf, titleOf, writtenBy } from "./authorship.js"
+import { blockerOf, sourcesOf, titleOf, writtenBy } from "./authorship.js"
 import { tasksWaitingFor } from "./dependencies.js"
 import { taskBlocked, taskUnblocked } from "./events.schema.js"
 import { hasHeardOf } from "./owner-mail.js"
 import { requireSayOverTask } from "./permissions.js"
 import { changeTask, idOf, type StoredTask } from "./tasks.js"
-import { decidersOf, except, tell } from "./telling.js"
+import { decidersOf, except, mayDecide, tell } from "./telling.js"
 import { alertAffected } from "./triggers.js"
 
 /** Returns the notes for the speaker. Blocking it again replaces the reason and the alert. */
@@ -38,7 +38,7 @@ export async function blockTask(
   await changeTask(tx, task, { block: { ...block, alert: alert.message } })
 
   const alerted = alert.refusal === null ? alert.to : []
-  const owner = task.owner === null || task.state === "open" ? [] : [roster.get(task.owner)]
+  const owner = task.owner !== null && hasHeardOf(task) ? [roster.get(task.owner)] : []
   const others = except([...decidersOf(call, task, speaker), ...owner], speaker, ...alerted)
   const missed = except(alert.to, ...alerted, ...others).map(({ name }) => name)
   const refused = missed.length > 0 ? [`The alert to ${listed(missed)} was not sent, since ${alert.refusal}`] : []
@@ -55,13 +55,16 @@ export async function unblockTask(call: Command, task: StoredTask): Promise<void
   await clearBlock(call, task, speaker)
   await changeTask(tx, task, { state: task.block.formerState, block: null, readySince: null, nudge: null })
   tx.emit(taskUnblocked, { actor: speaker }, { task: idOf(task) })
-  if (task.owner !== null && hasHeardOf(task))
-    await tell(
-      call,
-      except([roster.get(task.owner)], speaker),
-      task,
-      worded`${speaker.name} has unblocked ${titleOf(task)}.`,
-    )
+  const owner = task.owner !== null && hasHeardOf(task) ? [roster.get(task.owner)] : []
+  const to = except([...owner, ...deciderWhoBlocked(call, task)], speaker)
+  await tell(call, to, task, worded`${speaker.name} has unblocked ${titleOf(task)}.`)
+}
+
+/** Someone who decides about a task, and has blocked it, relies on the block and must hear when another ends it. */
+export function deciderWhoBlocked({ roster }: Change, task: StoredTask): Teammate[] {
+  const authors = task.block ? sourcesOf(task, "block") : []
+  const members = authors.flatMap(({ member }) => (member === undefined ? [] : [roster.get(member)]))
+  return members.filter((member) => mayDecide(member, task))
 }
 
 /** Withdraws the alert. That it is over is worth no turn to those who read it: a task of theirs wakes them when it can start. */

@@ -8,16 +8,13 @@ import type { Change, Command, Context } from "../team/context.js"
 import type { Teammate } from "../team/teammate.js"
 import { assign, startWhatIsReady } from "./assignment.js"
 import { blockerOf, titleOf, writtenBy } from "./authorship.js"
-import { clearBlock } from "./blocking.js"
 import { deadEndsAmong, describeDeadEnd } from "./dead-ends.js"
 import { checkOrder, unclearedAmong } from "./dependencies.js"
-import { taskAdded, taskCancelled, taskClaimed } from "./events.schema.js"
+import { taskAdded, taskClaimed } from "./events.schema.js"
 import { acceptHandoff } from "./handoff.js"
 import { quietenAssignment, takeFromOwner } from "./owner-mail.js"
-import { requireSayOverTask } from "./permissions.js"
 import { endReservationsOf } from "./reservations.js"
 import { changeTask, idOf, insertTask, requireTask, type StoredTask, unfinishedTasks } from "./tasks.js"
-import { decidersOf, except, mayDecide, tell } from "./telling.js"
 import { announceOwner } from "./triggers.js"
 
 // Putting tasks on the board, and taking them up.
@@ -135,23 +132,6 @@ export async function nextTaskFor(call: Command): Promise<StoredTask> {
     `there is no task that ${call.speaker.name} could start now.`,
     "An assignment wakes its owner, so there is no need to ask again.",
   )
-}
-
-/** `later` are the tasks that wait for it. Returns who was told, besides its owner. */
-export async function cancelTask(call: Command, task: StoredTask, later: readonly StoredTask[]): Promise<Teammate[]> {
-  const { tx, speaker } = call
-  requireSayOverTask(call, task, "cancel")
-  const news = worded`${speaker.name} has cancelled ${titleOf(task)}.`
-  await release(call, task, speaker, news)
-  await clearBlock(call, task, speaker)
-  tx.emit(taskCancelled, { actor: speaker }, { task: idOf(task) })
-  await changeTask(tx, task, { state: "cancelled", block: null, handoff: null, finishedAt: tx.now })
-
-  // Those who rely on it must know that their tasks will start without it.
-  const others = later.filter((one) => !mayDecide(speaker, one))
-  const deciders = except(others.flatMap((one) => decidersOf(call, one, speaker)))
-  await tell(call, deciders, task, worded`${news} ${listed(others.map(idOf))} will start without it.`)
-  return deciders
 }
 
 /** Ends everything that tied the task to its owner. */

@@ -17,14 +17,23 @@ export async function deadEndsAmong(tx: ReadTransaction, uncleared: readonly Sto
   return found
 }
 
-/** Whether a revision or another review of the same work is still to come. */
+/** Whether a revision or another review of the same work is still to come. One that waits for this review never is. */
 async function isBeingRevised(tx: ReadTransaction, review: StoredTask): Promise<boolean> {
   const original = await originalOf(tx, review.reviews ?? review.number)
-  for (const { revises, reviews } of await unfinishedTasks(tx)) {
-    const work = revises ?? reviews
-    if (work !== null && (await originalOf(tx, work)).number === original.number) return true
+  for (const task of await unfinishedTasks(tx)) {
+    const work = task.revises ?? task.reviews
+    const isAboutIt = work !== null && (await originalOf(tx, work)).number === original.number
+    if (isAboutIt && !(await isHeldUpBy(tx, task, review))) return true
   }
   return false
+}
+
+/** Directly, or through the tasks that it waits for. */
+async function isHeldUpBy(tx: ReadTransaction, task: StoredTask, { number }: StoredTask): Promise<boolean> {
+  const reached = new Map([[task.number, task]])
+  for (const one of reached.values())
+    for (const earlier of await unclearedAmong(tx, comesAfter(one))) reached.set(earlier.number, earlier)
+  return reached.has(number)
 }
 
 /** Names the cause and the way out. */
@@ -32,7 +41,7 @@ export function describeDeadEnd(end: StoredTask, waiting: readonly StoredTask[])
   const [ids, it] = [listed(waiting.map(idOf)), waiting.length > 1 ? "them" : "it"]
   return end.state === "failed" || end.reviews === null
     ? `${ids} can't start, since ${idOf(end)} failed. Edit ${ids} to come after something else, or cancel ${it}.`
-    : `${ids} can't start, since ${idOf(end)} asked for more, and no revision or review of ${idOf(end.reviews)} is left. Add a review, edit ${ids} to come after something else, or cancel ${it}.`
+    : `${ids} can't start, since ${idOf(end)} asked for more, and no revision or review of ${idOf(end.reviews)} is left that could start. Add a review, edit ${ids} to come after something else, or cancel ${it}.`
 }
 
 interface Scope {

@@ -114,3 +114,16 @@ test("whoever lets a task start hears that its owner is paused", async () => {
   await human.call("pause", { name: "tess" })
   expect((await finish(dev, "t1")).notes.slice(0, 2)).toEqual(["t2 can start now.", "tess, who has t2, is paused."])
 })
+
+test("a revision that is put after a task which waits for its approval is no way out, and the lead hears so", async () => {
+  const { dev, ralph, wakeTexts } = await underRevision()
+  await dev.call("editTask", { id: "t4", after: ["t3"] })
+  expect(await wakeTexts(ralph)).toEqual([expect.stringContaining("t3 can't start, since t2 asked for more")])
+})
+
+test("a second review that comes after the one that asked for more is no way out either", async () => {
+  const { add, dev } = await underRevision()
+  await finish(dev, "t4")
+  const { notes } = await add("Review again", { owner: "tess", reviews: "t4", after: ["t2"] })
+  expect(notes.at(-1)).toContain("t5 can't start, since t2 asked for more")
+})

@@ -144,3 +144,13 @@ test("claiming accepts the handoff of a blocked task, which stays blocked", asyn
   expect(await claim(ira, "t1")).toMatchObject({ state: "blocked", blocker: "No key" })
   expect(await dev.requestState(handoff.id)).toBe("answered")
 })
+
+test.for([
+  ["cancels", "cancelTask", {}, 'dev has cancelled t1 "Clean up".'],
+  ["drops", "editTask", { owner: "" }, 't1 "Clean up" has no owner now, since dev has dropped it.'],
+] as const)("whoever asked for a task hears when its owner %s it", async ([, operation, input, news]) => {
+  const { add, dev, ralph, wakeTexts } = await cleaningUp()
+  await add("Something else", { owner: "ira" })
+  await dev.call(operation, { id: "t1", ...input })
+  expect(await wakeTexts(ralph)).toEqual([news])
+})

@@ -6,8 +6,8 @@ import { worded } from "../mail/quotes.js"
 import type { Change, Command } from "../team/context.js"
 import type { Teammate } from "../team/teammate.js"
 import { describeStarted, startWhatIsReady } from "./assignment.js"
-import { resultOf, titleOf, writtenBy } from "./authorship.js"
-import { clearBlock } from "./blocking.js"
+import { blockerOf, resultOf, titleOf, writtenBy } from "./authorship.js"
+import { clearBlock, deciderWhoBlocked } from "./blocking.js"
 import { claimTask } from "./board.js"
 import { reportDeadEnds } from "./dead-ends.js"
 import { comesAfter, tasksWaitingFor, unclearedAmong } from "./dependencies.js"
@@ -64,7 +64,8 @@ export async function finishTask(call: Command, given: StoredTask, ending: Endin
   if (earlier.length > 0 && !failed)
     notes.push(`Whatever comes after ${idOf(task)} still waits for ${listed(earlier.map(idOf))}.`)
   const deciders = await callForDecision(call, task, notes)
-  const woken = [...deciders, ...(await askToVerify(call, task, speaker))]
+  const overruled = failed ? [] : await reportOverruledBlock(call, given)
+  const woken = [...deciders, ...overruled, ...(await askToVerify(call, task, speaker))]
   await thankForHandoff(call, task, speaker)
   notes.push(...describeStarted(call, await startWhatIsReady(call, speaker)))
   notes.push(...(await reportDeadEnds(call, { told: deciders, toldOf: task })))
@@ -115,6 +116,19 @@ async function reportMissedChange(call: Command, task: StoredTask): Promise<stri
   const text = worded`${call.speaker.name} finished ${titleOf(task)} before reading of your change to it, so check the result.`
   await tell(call, except([editor], call.speaker), task, text)
   return [`${editor.name} changed ${idOf(task)} in a message that you haven't read. Check your result against it.`]
+}
+
+/** `task` is as it was before it was finished. Returns who was woken. */
+async function reportOverruledBlock(call: Command, task: StoredTask): Promise<Teammate[]> {
+  const { speaker } = call
+  const to = except(deciderWhoBlocked(call, task), speaker)
+  await tell(
+    call,
+    to,
+    task,
+    worded`${speaker.name} has done ${titleOf(task)}, though you had blocked it: ${blockerOf(task)}`,
+  )
+  return to
 }
 
 /** Returns who was woken. */

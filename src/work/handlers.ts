@@ -1,22 +1,21 @@
 import { restEnded } from "../character/events.schema.js"
 import { describeNoCover } from "../character/stand-ins.js"
 import { checkSize } from "../core/limits.js"
-import { listed } from "../core/text.js"
 import { messageSent, messageWithdrawn } from "../mail/events.schema.js"
 import { describeReceipt } from "../mail/receipt-wording.js"
 import { type Command, type Handlers, type Reaction, reaction, type TimerHandlers } from "../team/context.js"
 import { memberIdle, memberRetired, resumed, settingsApplied } from "../team/events.schema.js"
 import { describeAbsence } from "../team/presence.js"
 import { ABSENCE_TIMER, checkOwner, offerTasksOf, REWATCHED_ABSENCE_TIMER, watchOwner } from "./absence.js"
-import { describeStarted, retryRefusedAssignments, startWhatIsReady } from "./assignment.js"
+import { retryRefusedAssignments, startWhatIsReady } from "./assignment.js"
 import { blockTask, unblockTask } from "./blocking.js"
-import { addTask, cancelTask, claimTask, nextTaskFor } from "./board.js"
+import { addTask, claimTask, nextTaskFor } from "./board.js"
+import { cancelTask } from "./cancelling.js"
 import { describeTakeOver, welcomeBack } from "./covering.js"
 import { reportDeadEnds } from "./dead-ends.js"
-import { tasksWaitingFor, unclearedAmong } from "./dependencies.js"
 import { editTask } from "./editing.js"
 import { taskProgressed } from "./events.schema.js"
-import { finishTask, reportIfAllDone } from "./finishing.js"
+import { finishTask } from "./finishing.js"
 import { handOff, takeBackRejected, takeBackWithdrawn } from "./handoff.js"
 import { NUDGE_TIMER, reviewNudges } from "./nudges.js"
 import type { workOperations } from "./operations.schema.js"
@@ -68,7 +67,8 @@ export const workHandlers: Handlers<typeof workOperations> = {
         const edited = await requireTask(call.tx, id)
         const isAssignedAnew = edited.owner !== task.owner || (edited.assignment?.refusal ?? task.assignment?.refusal)
         if (isAssignedAnew && edited.claimedAt === null) notes.push(...(await assignmentNotes(call, edited)))
-        return [...notes, ...(await reportDeadEnds(call, { only: id }))]
+        // A revision or a review that is put after other tasks may no longer be their way out.
+        return [...notes, ...(await reportDeadEnds(call, edits.after ? {} : { only: id }))]
       }),
   },
 
@@ -123,23 +123,7 @@ export const workHandlers: Handlers<typeof workOperations> = {
       }),
   },
 
-  cancelTask: {
-    run: (call, { id }) =>
-      withTask(call, id, async (task) => {
-        const later = await tasksWaitingFor(call.tx, task)
-        const told = await cancelTask(call, task, later)
-        if (!told.some((member) => member.id === task.creator))
-          await reportIfAllDone(call, await requireTask(call.tx, id), call.speaker)
-        const earlier = later.length > 0 ? await unclearedAmong(call.tx, [id]) : []
-        return [
-          ...describeStarted(call, await startWhatIsReady(call, call.speaker)),
-          ...(earlier.length > 0
-            ? [`${listed(later.map(idOf))} must still wait for ${listed(earlier.map(idOf))}.`]
-            : []),
-          ...(await reportDeadEnds(call, { remindsSpeaker: true })),
-        ]
-      }),
-  },
+  cancelTask: { run: (call, { id }) => withTask(call, id, (task) => cancelTask(call, task)) },
 
   task: { run: async (call, { id }) => viewTask(call, await requireTask(call.tx, id)) },
 

@@ -1,7 +1,7 @@
 import { EarshotError } from "../core/errors.js"
 import type { Call } from "../team/context.js"
-import { hasRole } from "../team/teammate.js"
 import { idOf, isUnfinished, requireTask, type StoredTask } from "./tasks.js"
+import { mayDecide } from "./telling.js"
 
 export async function requireUnfinished({ tx, roster }: Call, number: number): Promise<StoredTask> {
   const task = await requireTask(tx, number)
@@ -16,7 +16,7 @@ export async function requireUnfinished({ tx, roster }: Call, number: number): P
 
 /** Its owner, its creator, a lead or a human. */
 export function requireSayOverTask({ speaker, roster }: Call, task: StoredTask, action: string): void {
-  if (speaker.human || hasRole(speaker, ["lead"]) || [task.owner, task.creator].includes(speaker.id)) return
+  if (mayDecide(speaker, task) || task.owner === speaker.id) return
   const whose = roster.get(task.owner ?? task.creator).name
   throw new EarshotError(
     "forbidden",
