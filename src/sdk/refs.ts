@@ -8,7 +8,7 @@ import { asText, isRecord } from "../core/json.js"
 import { LARGEST_SNAPSHOT } from "../core/limits.js"
 import { oneLine, quoted } from "../core/text.js"
 import { findRepository, realPathOf } from "../team/location.js"
-import { dropboxIn, fileInDropbox } from "./dropbox.js"
+import { dropboxIn } from "./dropbox.js"
 import type { Input } from "./operations.schema.js"
 
 // The sender's side of a ref. All of it is synchronous, so that messages leave in the order in which they were sent.
@@ -44,8 +44,12 @@ function isSet(value: unknown): boolean {
   return Array.isArray(value) ? value.length > 0 : Boolean(value) && value !== "false"
 }
 
-/** Makes `report` the message's file, and puts it into the dropbox if that is on this machine. */
-export function withReport(envelope: Envelope, report: unknown, stateFolder: string | null): Envelope {
+/** Makes `report` the message's file. `store` is given the file's name and text, and returns the path to refer to. */
+export function withReport(
+  envelope: Envelope,
+  report: unknown,
+  store = (name: string, _text: string) => name,
+): Envelope {
   if (typeof report !== "string" || report.trim() === "")
     throw new EarshotError("invalid_input", "the report must be text, and not empty.")
   if (envelope.ref)
@@ -54,7 +58,7 @@ export function withReport(envelope: Envelope, report: unknown, stateFolder: str
   const words = headline.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? ["report"]
   // By its content, so that no report replaces another, and a repeated send is the same message.
   const name = `${words.join("-")}-${sha256(report).slice(0, 8)}.md`
-  const value = stateFolder === null ? name : fileInDropbox(stateFolder, name, report)
+  const value = store(name, report)
   const hasKind = Object.entries(envelope).some(([field, value]) => DECIDES_KIND.test(field) && isSet(value))
   return {
     ...envelope,

@@ -1,3 +1,7 @@
+import { existsSync, rmSync } from "node:fs"
+import { join } from "node:path"
+import { failureOf, statusOf } from "../core/errors.js"
+import { dropboxIn, fileInDropbox } from "./dropbox.js"
 import type { Caller, Input } from "./operations.schema.js"
 import { type Sender, withRefChecked, withReport } from "./refs.js"
 
@@ -5,7 +9,8 @@ import { type Sender, withRefChecked, withReport } from "./refs.js"
 export function onSendersSide(caller: Caller, sender: Sender): Caller {
   return {
     async call(name, input, options) {
-      if (name === "send") return caller.call(name, completed(input as Written, sender) as typeof input, options)
+      if (name === "send")
+        return send(input as Written, sender, (envelope) => caller.call(name, envelope as typeof input, options))
       if (name !== "createWorktree" || hubsFolderOf(sender) === null) return caller.call(name, input, options)
       return caller.call(name, withEnvironment(input as Input<"createWorktree">) as typeof input, options)
     },
@@ -18,8 +23,30 @@ export type Written = Input<"send"> & {
   report?: string
 }
 
-export function completed({ report, ...envelope }: Written, sender: Sender): Input<"send"> {
-  return report === undefined ? withRefChecked(envelope, sender) : withReport(envelope, report, hubsFolderOf(sender))
+async function send<Result>(
+  { report, ...envelope }: Written,
+  sender: Sender,
+  post: (envelope: Input<"send">) => Promise<Result>,
+): Promise<Result> {
+  if (report === undefined) return post(withRefChecked(envelope, sender))
+  const folder = hubsFolderOf(sender)
+  if (folder === null) return post(withReport(envelope, report))
+
+  let file = { name: "", path: "", isNew: false }
+  const message = withReport(envelope, report, (name, text) => {
+    const isNew = !existsSync(join(dropboxIn(folder), name))
+    file = { name, isNew, path: fileInDropbox(folder, name, text) }
+    return file.path
+  })
+  const receipt = await post(message).catch((cause) => {
+    // No message would refer to the file, so no erase could ever find it.
+    const isRefused = statusOf(failureOf(cause)) < 500
+    if (isRefused && file.isNew) rmSync(file.path, { force: true })
+    throw cause
+  })
+  // A send of the same report to someone else may have been refused meanwhile.
+  if (!existsSync(file.path)) fileInDropbox(folder, file.name, report)
+  return receipt
 }
 
 function hubsFolderOf({ stateFolder, isGuest }: Sender): string | null {

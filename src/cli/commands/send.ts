@@ -4,6 +4,7 @@ import { isRecord, parseJson } from "../../core/json.js"
 import { KIND_NAMES } from "../../mail/kinds.schema.js"
 import type { Receipt } from "../../mail/message.schema.js"
 import { askAndTake } from "../../sdk/holding.js"
+import type { Caller } from "../../sdk/operations.schema.js"
 import type { Written } from "../../sdk/senders-side.js"
 import { asDuration, collect, runs } from "../command.js"
 import { readInputFile, sourceName, textFrom } from "../input-file.js"
@@ -85,7 +86,7 @@ export function addSendCommands(earshot: Command): void {
   runs<[string, string?], SendOptions & { timeout?: number }>(ask, async (cli, [to, text], options) => {
     const envelope = await envelopeFrom(text, options, { to, requiresResponse: true })
     const { view } = await mailViewFor(cli)
-    const { answer, holding } = await askAndTake(cli, await withRef(cli, envelope), {
+    const { answer, holding } = await askAndTake(await callerFor(cli, envelope), envelope, {
       timeout: options.timeout,
       onSent: (receipt) => cli.json || printAside(viewReceipt(receipt)),
     })
@@ -129,15 +130,15 @@ function senderNamedIn(body: Record<string, unknown>): string | undefined {
   return typeof name === "string" ? name : undefined
 }
 
-/** Checking one takes modules that most sends can do without. */
-async function withRef({ finder }: Invocation, envelope: Envelope): Promise<Envelope> {
-  if (!Object.keys(envelope).some((field) => /^(ref|report)$/i.test(field))) return envelope
-  const { completed } = await import("../../sdk/senders-side.js")
-  return completed(envelope, { cwd: process.cwd(), stateFolder: finder.location?.dir ?? null })
+/** Checking a ref or filing a report takes modules that most sends can do without. */
+async function callerFor(cli: Invocation, envelope: Envelope): Promise<Caller> {
+  if (!Object.keys(envelope).some((field) => /^(ref|report)$/i.test(field))) return cli
+  const { onSendersSide } = await import("../../sdk/senders-side.js")
+  return onSendersSide(cli, { cwd: process.cwd(), stateFolder: cli.finder.location?.dir ?? null })
 }
 
 async function sendAndShow(cli: Invocation, written: Envelope): Promise<void> {
-  const receipt = await cli.call("send", await withRef(cli, written))
+  const receipt = await (await callerFor(cli, written)).call("send", written)
   await cli.show(receipt, viewReceipt)
   if (!cli.json) await showWhatFollows(cli, receipt)
 }

@@ -41,7 +41,7 @@ export function withReports(caller: Caller): Caller {
     async call(name, input, options) {
       const { report, ...envelope } = input as Written
       const isReport = name === "send" && report !== undefined
-      return caller.call(name, isReport ? (withReport(envelope, report, null) as typeof input) : input, options)
+      return caller.call(name, isReport ? (withReport(envelope, report) as typeof input) : input, options)
     },
   }
 }
