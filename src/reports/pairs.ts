@@ -1,7 +1,7 @@
 import { pairsAmong, relationshipsOf } from "../character/relationships.js"
 import { isoTime } from "../core/clock.js"
 import type { RelationshipRow } from "../store/tables/character.js"
-import type { Call, Context } from "../team/context.js"
+import type { Context } from "../team/context.js"
 import type { Teammate } from "../team/teammate.js"
 import type { Status } from "./operations.schema.js"
 
@@ -9,10 +9,6 @@ import type { Status } from "./operations.schema.js"
 async function visibleRelationships({ tx, roster, settings }: Context, viewer?: Teammate): Promise<RelationshipRow[]> {
   const rows = settings.character ? await relationshipsOf(tx, viewer?.id) : []
   return rows.filter(({ member, other }) => !roster.get(member).retired && !roster.get(other).retired)
-}
-
-export function guestOf({ speaker, isLocal }: Call): Teammate | undefined {
-  return isLocal || speaker.human ? undefined : speaker
 }
 
 export async function viewRelationships(

@@ -1,8 +1,9 @@
+import { guestOf } from "../team/access.js"
 import type { Call } from "../team/context.js"
 import { viewMembers } from "../team/member-view.js"
 import { needsYou } from "./needs-you.js"
 import type { Status } from "./operations.schema.js"
-import { guestOf, viewRelationships } from "./pairs.js"
+import { viewRelationships } from "./pairs.js"
 
 export async function statusFor(call: Call): Promise<Status> {
   const guest = guestOf(call)

@@ -13,6 +13,10 @@ export function isGuestCall({ speaker, isLocal }: Pick<Call, "speaker" | "isLoca
   return !isLocal && !speaker.human
 }
 
+export function guestOf(call: Call): Teammate | undefined {
+  return isGuestCall(call) ? call.speaker : undefined
+}
+
 /** The folders on the hub's machine are not a guest's to know, unless its role puts it in charge of worktrees. */
 export function maySeeFolders(call: Pick<Call, "speaker" | "isLocal">): boolean {
   return !isGuestCall(call) || hasRole(call.speaker, ["lead", "anchor"])
