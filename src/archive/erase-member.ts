@@ -1,8 +1,11 @@
+import { sendNotice } from "../mail/notices.js"
 import { forgetInDigest } from "../routing/learning.js"
 import { type StoredRouting, saveRouting } from "../routing/routings.js"
 import { query } from "../store/query.js"
 import type { Command } from "../team/context.js"
 import type { Session } from "../team/sessions.js"
+import type { Teammate } from "../team/teammate.js"
+import { endReservationsHeldBy } from "../work/reservations.js"
 import { memberErased } from "./events.schema.js"
 import { ERASED } from "./redact.js"
 
@@ -27,6 +30,10 @@ const removeRoleNotes = query(({ db, team }, p: { message: number }) =>
   db.updateTable("queue").set({ note: null }).where("team", "=", team).where("message", "=", p.message),
 )
 
+const removeExpiredReservations = query(({ db, team }, p: { member: number }) =>
+  db.deleteFrom("reservations").where("team", "=", team).where("member", "=", p.member),
+)
+
 /** What a member wrote outside messages and tasks. */
 export async function eraseOwnWords(call: Command, id: number): Promise<void> {
   const { tx, roster, speaker } = call
@@ -37,6 +44,17 @@ export async function eraseOwnWords(call: Command, id: number): Promise<void> {
   await forgetInDigest(call, [], id)
   await eraseLastTexts(call, id)
   await eraseScopes(call, id)
+  await eraseReservations(call, member)
+}
+
+/** Its patterns are its words too. It must hear of this, or it would count on files that anyone may now take. */
+async function eraseReservations(call: Command, member: Teammate): Promise<void> {
+  const { tx, speaker } = call
+  const ended = await endReservationsHeldBy(call, member.id)
+  await tx.run(removeExpiredReservations, { member: member.id })
+  if (ended === 0 || member.id === speaker.id) return
+  const text = `${speaker.name} has erased what you wrote, which ended your reservations. Reserve again what you still need.`
+  await sendNotice(call, { to: [member], kind: "heads_up", text, parties: [speaker.id] })
 }
 
 /** A session keeps what its agent printed last until the turn ends, which a closed window's never does. */

@@ -3,7 +3,7 @@ import { deliveriesOf } from "../mail/deliveries.js"
 import { indexMessage } from "../mail/indexing.js"
 import type { Content } from "../mail/message.schema.js"
 import { messageDigest } from "../mail/message-digest.js"
-import { contentOf, loadMessage, type StoredMessage } from "../mail/messages.js"
+import { contentOf, loadMessage, repliesTo, type StoredMessage } from "../mail/messages.js"
 import { isUnanswered } from "../mail/requests.js"
 import { withdrawMessage } from "../mail/withdraw.js"
 import { forgetInDigest, textOf } from "../routing/learning.js"
@@ -41,11 +41,11 @@ export async function eraseWordsIn(call: Command, target: Target, messages: read
       redacted++
     }
   }
-  await eraseMessages(call, whole)
-  return whole.length + redacted
+  return redacted + (await eraseMessages(call, whole))
 }
 
-export async function eraseMessages(call: Command, messages: readonly StoredMessage[]): Promise<void> {
+/** Returns how many messages were changed, with the replies that quoted them. */
+export async function eraseMessages(call: Command, messages: readonly StoredMessage[]): Promise<number> {
   const { tx, speaker } = call
   const posts = messages.filter(({ room }) => room !== null)
   // First, since the digest is rebuilt from the posts themselves.
@@ -55,6 +55,7 @@ export async function eraseMessages(call: Command, messages: readonly StoredMess
       posts.map((post) => textOf(contentOf(post))),
     )
 
+  let replies = 0
   for (const { seq } of messages) {
     const message = await loadMessage(tx, seq)
     // What is left of it would only cost its readers a turn.
@@ -62,8 +63,22 @@ export async function eraseMessages(call: Command, messages: readonly StoredMess
     if (isOnItsWay) await withdrawMessage(call, message, speaker)
     await replaceContent(call, message, remainsOf(contentOf(message)))
     if (message.routing !== null) await eraseRouting(call, seq)
+    if (contentOf(message).options) replies += await eraseChoices(call, message)
   }
   await listForErasing(tx, filesOf(messages))
+  return messages.length + replies
+}
+
+/** The hub has copied one of the question's options into each reply that chose it by number. */
+async function eraseChoices(call: Command, question: StoredMessage): Promise<number> {
+  let count = 0
+  for (const reply of await repliesTo(call.tx, question)) {
+    const content = contentOf(reply)
+    if (content.choice === undefined || !content.quotes?.length) continue
+    await replaceContent(call, reply, redact(content, content.quotes, content.quotes))
+    count++
+  }
+  return count
 }
 
 /** The old salt goes, so that the digest in the log can't be used to guess at what was there. */

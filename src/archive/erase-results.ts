@@ -13,20 +13,34 @@ import type { Target } from "./target.js"
 // A call with a key leaves its result behind, for a repeat. Only results about what was erased are changed.
 
 const selectErased = query(({ db, team }) =>
-  db.selectFrom("events").select("message_id").where("team", "=", team).where("type", "=", messageErased.name),
+  db
+    .selectFrom("events")
+    .select(["message", "message_id"])
+    .where("team", "=", team)
+    .where("type", "=", messageErased.name),
 )
 
 export async function eraseInResults(call: Command, target: Target | null): Promise<void> {
   const { tx, roster } = call
-  const erased = new Set<unknown>((await tx.all(selectErased)).map(({ message_id }) => message_id))
+  const events = await tx.all(selectErased)
+  const erased = new Set<unknown>(events.map(({ message_id }) => message_id))
   const isTarget = (name: unknown) =>
     typeof name === "string" && roster.findByAnyName(name)?.id === (target?.member ?? null)
-  await eraseReceipts(tx)
+  await eraseReceipts(
+    tx,
+    events.flatMap(({ message }) => message ?? []),
+  )
   await rewriteResults(tx, async (result) => {
     if (!isRecord(result)) return result
     if ("waitingFor" in result) return target ? withoutErasedFields(call, target, result as Task) : result
     if (erased.has(result.id)) return null
     if (Array.isArray(result.claims) && result.claims.some(({ from, scope }) => scope && isTarget(from))) return null
+    if (target?.member !== undefined && Array.isArray(result.reservations)) {
+      if ([result.reservations, result.released].flat().some((one) => isRecord(one) && isTarget(one.holder)))
+        return null
+      // A warning quotes the pattern of a colleague's reservation.
+      return "warnings" in result ? { ...result, warnings: [] } : result
+    }
     if (!target || !("profile" in result)) return result
     // A member's latest lines may quote any task.
     return isTarget(result.name) ? null : { ...result, lastLine: null, lastInitiative: null }

@@ -101,3 +101,35 @@ onEachDatabase((dialect) => {
     expect((await human.call("verify", {})).problem).toContain(erased.id)
   })
 })
+
+test.for(["member", "message"])("erasing a %s takes an option that the hub copied into a reply", async (what) => {
+  const team = await startTeam("sqlite", SETTINGS)
+  const { human, ralph, tess, ira } = team
+  const { id } = await tess.send(["ira", "ralph"], "Which?", { options: ["Neither", "quixotherm"] })
+  const byNumber = await ira.reply(id, "2", { subject: "My vote", key: "k" })
+  const inWords = await ralph.reply(id, "neither")
+
+  const erased = await human.call("erase", what === "member" ? { member: "tess" } : { id })
+  expect(erased).toEqual({ messages: 2, tasks: 0 })
+  expect(await placesOf(team, "quixotherm")).toEqual([])
+  expect(await human.show(byNumber.id)).toMatchObject({ subject: "My vote", text: "(erased)", choice: "(erased)" })
+  expect(await human.show(inWords.id)).toMatchObject({ text: "Neither", choice: "Neither" })
+  expect(await human.call("verify", {})).toMatchObject({ ok: true })
+})
+
+test("erasing a member ends its reservations, tells it so, and leaves the others'", async () => {
+  const team = await startTeam("sqlite", SETTINGS)
+  const { human, tess, ira } = team
+  await tess.call("reserve", { patterns: ["quixotherm.ts"], key: "a" })
+  await ira.call("reserve", { patterns: ["*.ts"], worktree: "elsewhere", key: "b" })
+
+  await human.call("erase", { member: "tess" })
+  expect(await placesOf(team, "quixotherm")).toEqual([])
+  expect((await human.call("reservations", {})).reservations).toMatchObject([{ holder: "ira" }])
+  expect(texts(await tess.read())).toEqual([expect.stringContaining("which ended your reservations")])
+
+  await tess.call("reserve", { patterns: ["quixotherm.md"], for: "1m" })
+  await team.clock.advance("2m")
+  await human.call("erase", { member: "tess" })
+  expect(await placesOf(team, "quixotherm")).toEqual([])
+})

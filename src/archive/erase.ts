@@ -60,8 +60,7 @@ async function begin(call: Command, input: ParsedInputOf<Erase>): Promise<Erased
   const target = await targetIn(call, input)
   if (!target) {
     const messages = [await requireMessage(call, input.message ?? "")].filter((message) => !contentOf(message).erased)
-    await eraseMessages(call, messages)
-    return { target, messages: messages.length, tasks: 0 }
+    return { target, messages: await eraseMessages(call, messages), tasks: 0 }
   }
   if (target.member !== undefined) await eraseOwnWords(call, target.member)
   if (target.task !== undefined) call.tx.emit(taskErased, { actor: call.speaker }, { task: idOf(target.task) })

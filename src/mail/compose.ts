@@ -11,6 +11,7 @@ import type { Envelope } from "./envelope.schema.js"
 import type { Mode } from "./kinds.schema.js"
 import type { Content, Ref } from "./message.schema.js"
 import { contentOf, requireMessage, type StoredMessage } from "./messages.js"
+import { quoteOf } from "./quotes.js"
 
 /** Checks what the sender wrote, and makes the draft that the stages work on. */
 export async function composeDraft(
@@ -28,7 +29,7 @@ export async function composeDraft(
   }
   const original = envelope.replyTo === undefined ? null : await requireMessage(call, envelope.replyTo)
   const notes: string[] = []
-  const content = withChoice(checkedContent(envelope, settings), original, notes)
+  const content = withChoice(call, checkedContent(envelope, settings), original, notes)
   const passedOn = content.ref?.type === "message" ? await requireMessage(call, content.ref.value) : null
 
   return {
@@ -41,7 +42,10 @@ export async function composeDraft(
     kind: envelope.kind ?? (original && original.sender !== speaker.id ? "response" : "message"),
     priority: "normal",
     mode: "wake",
-    content: Object.assign(content, { place: speaker.human ? undefined : call.place, quotes: call.quotes }),
+    content: Object.assign(content, {
+      place: speaker.human ? undefined : call.place,
+      quotes: content.quotes ?? call.quotes,
+    }),
     tags: new Set(envelope.tags),
     retain: false,
     audience: [],
@@ -92,7 +96,7 @@ function checkedRef({ type, value }: Ref): Ref {
 }
 
 /** A reply that is just one of the options offered, or its number, chooses that option. */
-function withChoice(content: Content, original: StoredMessage | null, notes: string[]): Content {
+function withChoice({ via }: Sending, content: Content, original: StoredMessage | null, notes: string[]): Content {
   const options = original && contentOf(original).options
   if (!options) return content
   const choice = optionMeant(options, content.text)
@@ -105,5 +109,9 @@ function withChoice(content: Content, original: StoredMessage | null, notes: str
   }
   if (choice === undefined) return content
   notes.push(`You chose ${quoted(choice)}.`)
-  return { ...content, text: choice, choice }
+  // One who gives its number, or clicks it on the page, hasn't written the option: the hub copies it from the asker.
+  const isSpelledOut = via !== "page" && content.text.trim().toLowerCase() === choice.toLowerCase()
+  const of = [{ member: original.sender }]
+  const quotes = isSpelledOut ? undefined : [...quoteOf(choice, of).quotes, { of, path: ["choice"] }]
+  return { ...content, text: choice, choice, quotes }
 }

@@ -59,13 +59,13 @@ function sentMessage({ db, team }: Builder) {
     .where("seq", "=", sql.ref<number>("call_keys.message"))
 }
 
-const updateReceiptsOfErased = query((builder) =>
-  builder.db
+const updateReceiptsOf = query(({ db, team, each }, p: { messages: readonly number[] }) =>
+  db
     .updateTable("call_keys")
     .set({ result: ERASED })
-    .where("team", "=", builder.team)
+    .where("team", "=", team)
     .where("result", "!=", ERASED)
-    .where((eb) => eb.exists(sentMessage(builder).where("salt", "=", ""))),
+    .where("message", "in", each(p.messages)),
 )
 
 const selectOtherResults = query(({ db, team }) =>
@@ -95,8 +95,8 @@ const removeOfPruned = query((builder) =>
 )
 
 /** A receipt may quote its message. The keys stay, so that no call is done twice. */
-export async function eraseReceipts(tx: Transaction): Promise<void> {
-  await tx.run(updateReceiptsOfErased)
+export async function eraseReceipts(tx: Transaction, messages: readonly number[]): Promise<void> {
+  await tx.run(updateReceiptsOf, { messages })
 }
 
 /** For the results that are objects, other than receipts. One that `rewrite` makes null is erased. */

@@ -136,11 +136,11 @@ export async function endReservationsOf(change: Change, { number }: StoredTask):
   )
 }
 
-export async function endReservationsHeldBy(change: Change, holder: number): Promise<void> {
-  await end(
-    change,
-    (await current(change)).filter(({ member }) => member === holder),
-  )
+/** Returns how many. */
+export async function endReservationsHeldBy(change: Change, holder: number): Promise<number> {
+  const rows = (await current(change)).filter(({ member }) => member === holder)
+  await end(change, rows)
+  return rows.length
 }
 
 /** Returns how many. Those that are not known to have been made locally count too. */
