@@ -12,10 +12,10 @@ interface MailView {
 
 /**
  * How to print mail that is confirmed by being printed. A coding client cuts a long output of its shell, so a
- * connected agent gets what its MCP tools would give it. JSON is for programs, and stays whole.
+ * connected agent gets what its MCP tools would give it. As JSON it gets as many whole messages as fit.
  */
 export async function mailViewFor(cli: Invocation): Promise<MailView> {
-  const me = !cli.json && enclosingSession(process.env) ? await cli.call("me", {}) : undefined
+  const me = enclosingSession(process.env) ? await cli.call("me", {}) : undefined
   if (!me?.client) return { view: viewMessages }
   const { contextLimit: budget, textLimit: limit, place } = me
   return { forModel: true, view: (messages) => frameMessages(messages, { budget, limit, place, now: Date.now() }) }

@@ -27,10 +27,10 @@ export function frameMessages(messages: readonly Message[], view: Viewpoint): st
 }
 
 /** The first messages that fit together. The first one always does, if need be in part. */
-export function fitForModel(messages: readonly Message[], view: Viewpoint): Message[] {
+export function fitForModel(messages: readonly Message[], view: Viewpoint, asJson = false): Message[] {
   let used = 0
   const overflow = messages.findIndex((message, index) => {
-    used += sizeOf(`${frameMessage(message, view)}\n`, view.limit)
+    used += sizeOf(`${asJson ? JSON.stringify(message) : frameMessage(message, view)}\n`, view.limit)
     return index > 0 && used > view.budget - RESERVE
   })
   return messages.slice(0, overflow < 0 ? undefined : overflow)

@@ -65,6 +65,7 @@ export const mailOperations = {
       wait: wait.optional().describe("Block this long for a wake message, and take nothing if none comes."),
       passive: flag.optional().describe("Take the passive messages instead of the others."),
       forModel: flag.optional().describe("Take only what fits into a model's context at once."),
+      asJson: flag.optional().describe("With forModel: the model gets the page as JSON, which takes more room."),
       reader,
       key,
     }),

@@ -39,6 +39,8 @@ export interface Taking {
   passive?: boolean
   /** Take only what fits into this much of a model's context. */
   textLimit?: TextLimit
+  /** The model gets the messages as JSON. */
+  asJson?: boolean
   /** Leave low-priority quiet mail, unless something that must not overtake it is taken. */
   sparingly?: boolean
 }
@@ -51,7 +53,7 @@ export async function hasWakeMail(context: Context, member: Teammate, reader = U
 
 export async function takeMail(
   call: Command,
-  { limit, reader, passive = false, textLimit, sparingly }: Taking,
+  { limit, reader, passive = false, textLimit, asJson, sparingly }: Taking,
 ): Promise<Page> {
   const { tx, speaker, place } = call
   const where = await freeFor(call, { recipient: speaker.id, passive: asColumn(passive) }, reader)
@@ -66,7 +68,7 @@ export async function takeMail(
     candidates.map((row) => ({ ...row, attempts: row.attempts + 1 })),
   )
   const messages = textLimit
-    ? fitForModel(viewed, { budget: textLimit.characters, limit: textLimit, now: tx.now, place })
+    ? fitForModel(viewed, { budget: textLimit.characters, limit: textLimit, now: tx.now, place }, asJson)
     : viewed
   const taken = await handOver(call, candidates.slice(0, messages.length), reader)
   await noteCausesAmong(call, taken)
@@ -76,7 +78,7 @@ export async function takeMail(
 }
 
 export const takeHandler: Handler<typeof mailOperations.take> = {
-  async run(call, { limit, wait, passive, forModel, reader = UNNAMED_READER }) {
+  async run(call, { limit, wait, passive, forModel, asJson, reader = UNNAMED_READER }) {
     const { speaker, settings } = call
     const { lease } = settings.timing
     if (call.isSubagent) throw new EarshotError("forbidden", NOT_FOR_SUBAGENTS)
@@ -95,7 +97,7 @@ export const takeHandler: Handler<typeof mailOperations.take> = {
       call.tx.cue(memberStirred, { memberId: speaker.id })
     }
     const textLimit = forModel ? textLimitFor(call, speaker) : undefined
-    const page = await takeMail(call, { limit, reader, passive, textLimit })
+    const page = await takeMail(call, { limit, reader, passive, textLimit, asJson })
     if (page.messages.length > 0) call.sightings.noteBusy(speaker.id)
     return { ...page, lease }
   },

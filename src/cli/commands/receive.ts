@@ -41,7 +41,9 @@ export function addReceiveCommands(earshot: Command): void {
 /** Confirms only what has been written out, so a reader that dies midway gets it again. */
 async function takeAndShow(cli: Invocation, input: Input<"take">, ifNone: string): Promise<Page> {
   const { forModel, view } = await mailViewFor(cli)
-  const { page, holding } = await takeMail(cli, { ...input, forModel })
+  // A program that asks for a number of messages reads them itself.
+  const fitting = cli.json ? forModel && input.limit === undefined && { forModel, asJson: true } : { forModel }
+  const { page, holding } = await takeMail(cli, { ...input, ...fitting })
   const rest = page.more
     ? `\n\n${counted(page.more, "more message")}: run earshot ${input.passive ? "pull" : "read"} again.`
     : ""

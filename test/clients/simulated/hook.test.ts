@@ -96,6 +96,17 @@ test("in an agent's shell, read takes only what its client passes on", async () 
   expect(await stateOf(id)).toBe("queued")
 })
 
+test("in an agent's shell, read --json takes the whole messages that fit, unless it is given a limit", async () => {
+  const { machine, env, stateOf } = await inSession()
+  const texts = ["a", "b", "c", "d"].map((letter) => letter.repeat(2800))
+  const receipts = []
+  for (const text of texts) receipts.push(await machine.earshot("send", "claude", text))
+  const read = async (...args: string[]) => (await machine.attempt(["read", "--json", ...args], { env })).json
+  expect(await read()).toMatchObject({ messages: [{ text: texts[0] }], more: 3 })
+  expect(await stateOf(receipts[1].id)).toBe("queued")
+  expect((await read("--limit", "50")).messages.map(({ text }) => text)).toEqual(texts.slice(1))
+})
+
 test("after a move, disconnect leaves nothing of what connect wrote in the former place", async () => {
   const machine = await newMachine({ installed: ["claude", "codex"] })
   machine.write(".claude/settings.local.json", "{ }")
