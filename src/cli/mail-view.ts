@@ -1,4 +1,4 @@
-import { frameMessages } from "../mail/frame.js"
+import { frameMessages, viewpointOf } from "../mail/frame.js"
 import type { Message } from "../mail/message.schema.js"
 import { enclosingSession } from "../sdk/whereabouts.js"
 import type { Invocation } from "./invocation.js"
@@ -17,6 +17,5 @@ interface MailView {
 export async function mailViewFor(cli: Invocation): Promise<MailView> {
   const me = enclosingSession(process.env) ? await cli.call("me", {}) : undefined
   if (!me?.client) return { view: viewMessages }
-  const { contextLimit: budget, textLimit: limit, place } = me
-  return { forModel: true, view: (messages) => frameMessages(messages, { budget, limit, place, now: Date.now() }) }
+  return { forModel: true, view: (messages) => frameMessages(messages, viewpointOf(me)) }
 }

@@ -22,6 +22,14 @@ export interface Viewpoint {
   place?: Place | null
 }
 
+/** For the member that the operation `me` describes, once `used` of its context is taken up. */
+export function viewpointOf(
+  me: { contextLimit: number; textLimit?: TextLimit; place?: Place | null },
+  used = 0,
+): Viewpoint {
+  return { budget: me.contextLimit - used, limit: me.textLimit, now: Date.now(), place: me.place }
+}
+
 export function frameMessages(messages: readonly Message[], view: Viewpoint): string {
   return messages.map((message) => frameMessage(message, { ...view, budget: view.budget - RESERVE })).join("\n")
 }

@@ -5,12 +5,12 @@ import { parseJson } from "../../core/json.js"
 import { parseInput } from "../../core/parse.js"
 import { counted } from "../../core/text.js"
 import { sizeOf } from "../../core/text-limit.js"
-import { fitForModel, frameMessage, frameMessages, type Viewpoint } from "../../mail/frame.js"
+import { fitForModel, frameMessage, frameMessages, viewpointOf } from "../../mail/frame.js"
 import { KIND_NAMES, PRIORITIES } from "../../mail/kinds.schema.js"
 import type { Page, ShownMessage } from "../../mail/message.schema.js"
 import { describeReceipt } from "../../mail/receipt-wording.js"
 import { takeMail } from "../../sdk/holding.js"
-import type { Caller, Input, Output } from "../../sdk/operations.schema.js"
+import type { Caller, Input } from "../../sdk/operations.schema.js"
 import type { Written } from "../../sdk/senders-side.js"
 import { fileText } from "./file-text.js"
 import { partOf } from "./paging.js"
@@ -180,10 +180,6 @@ async function framePage(caller: Caller, load: (limit?: number) => Promise<Page>
   const { messages, next } = fitting < whole.messages.length ? await load(fitting) : whole
   const rest = next ? `\n(There are more: call again with cursor "${next}".)` : ""
   return { text: frameMessages(messages, viewpointOf(me)) + rest || ifNone }
-}
-
-function viewpointOf({ contextLimit, textLimit, place }: Output<"me">, used = 0): Viewpoint {
-  return { budget: contextLimit - used, limit: textLimit, now: Date.now(), place }
 }
 
 function describeDeliveries({ id, deliveries }: ShownMessage): string {
