@@ -24,13 +24,13 @@ function copyToForge() {
   const stored = (id) => records.messages.find((row) => row.id === id)
   const sends = calls.filter(({ op, receipt }) => op === "send" && receipt)
   const takes = calls.filter(({ op, got }) => op === "take" && got?.length)
-  // A direct message that was handed over once and read.
+  // A direct message that was handed over once and read, and to which nothing else happened.
+  const lifeOf = (id) => records.events.flatMap(({ type, message_id }) => (message_id === id ? type : [])).join(" ")
   const isPlain = ({ kind, key, to, receipt }) =>
     kind === "message" &&
     !key &&
     /^a\d/.test(to) &&
-    events("message.delivered", receipt.id).length === 1 &&
-    events("message.read", receipt.id).length === 1
+    lifeOf(receipt.id) === "message.sent message.delivered message.read"
   const send = sends.find(isPlain)
   const { id } = send.receipt
   const isMembers = ({ message }) => records.messages.find(({ seq }) => seq === message).via === "api"
