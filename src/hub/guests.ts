@@ -6,6 +6,7 @@ import { guestOf, maySeeFolders } from "../team/access.js"
 import type { Call, Command, Handler, Handlers } from "../team/context.js"
 import { requireSayOver } from "../team/credentials.js"
 import { pastLimitOfRecipients, requireMayPostIn, requireMaySend, requireMayWriteTo } from "../team/token-limits.js"
+import { whoBlocked } from "../work/authorship.js"
 import { nextTaskFor } from "../work/board.js"
 import { requireOpenTasks, tasksOpenTo } from "../work/guests-board.js"
 import { taskId } from "../work/task.schema.js"
@@ -122,10 +123,13 @@ async function takesTask(call: Call, input: { id: number }): Promise<void> {
 }
 
 async function requireRoomForTask({ tx, speaker }: Call): Promise<void> {
-  if ((await unfinishedTasks(tx)).filter(({ owner }) => owner === speaker.id).length < MOST_TASKS) return
+  // Blocking a free task keeps it from the team just as claiming does.
+  const isHeld = (task: StoredTask) =>
+    task.owner === null ? whoBlocked(task) === speaker.id : task.owner === speaker.id
+  if ((await unfinishedTasks(tx)).filter(isHeld).length < MOST_TASKS) return
   throw new EarshotError(
     "forbidden",
-    `a token may take no free task while it has ${MOST_TASKS} unfinished ones.`,
+    `a token may take or block no free task while it has ${MOST_TASKS} that it owns or has blocked.`,
     "Finish one, or hand it off.",
   )
 }

@@ -153,3 +153,14 @@ test("a guest takes only so many free tasks, and creates only so many rooms", as
   await lex.call("finishTask", { id: "t1", result: "Fine." })
   expect(await lex.call("claimTask", { id })).toMatchObject({ owner: "lex" })
 })
+
+test("the free tasks that a guest has blocked count among those that it holds", async () => {
+  const { ralph, withToken, tokenFor } = await startTeam("sqlite", SETTINGS)
+  const lex = withToken(await tokenFor("lex"))
+  const blockAnother = async () =>
+    lex.call("blockTask", { id: (await ralph.call("addTask", { title: "Check" })).id, why: "No" })
+  for (let count = 0; count < 20; count++) await blockAnother()
+  expect((await refusal(blockAnother())).message).toContain("20 that it owns or has blocked")
+  await ralph.call("unblockTask", { id: "t1" })
+  expect(await blockAnother()).toMatchObject({ state: "blocked" })
+})

@@ -23,6 +23,11 @@ export function writtenBy(
   return { ...authors, ...Object.fromEntries(fields.map((field) => [field, [{ member: member.id }]])) }
 }
 
+/** Unknown once the reason is erased, and for a block that format 10 stored. */
+export function whoBlocked({ block, authors }: StoredTask): number | undefined {
+  return block ? authors?.block?.[0]?.member : undefined
+}
+
 export function quoteField(task: StoredTask, field: WrittenField, text: string): Wording {
   return quoteOf(text, sourcesOf(task, field))
 }

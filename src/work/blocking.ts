@@ -6,7 +6,7 @@ import { joined, worded } from "../mail/quotes.js"
 import { tellReaders, withdrawMessage } from "../mail/withdraw.js"
 import type { Change, Command } from "../team/context.js"
 import { type Teammate, THE_HUB } from "../team/teammate.js"
-import { blockerOf, sourcesOf, titleOf, writtenBy } from "./authorship.js"
+import { blockerOf, titleOf, whoBlocked, writtenBy } from "./authorship.js"
 import { tasksWaitingFor } from "./dependencies.js"
 import { taskBlocked, taskUnblocked } from "./events.schema.js"
 import { hasHeardOf } from "./owner-mail.js"
@@ -62,9 +62,8 @@ export async function unblockTask(call: Command, task: StoredTask): Promise<void
 
 /** Someone who decides about a task, and has blocked it, relies on the block and must hear when another ends it. */
 export function deciderWhoBlocked({ roster }: Change, task: StoredTask): Teammate[] {
-  const authors = task.block ? sourcesOf(task, "block") : []
-  const members = authors.flatMap(({ member }) => (member === undefined ? [] : [roster.get(member)]))
-  return members.filter((member) => mayDecide(member, task))
+  const id = whoBlocked(task)
+  return id !== undefined && mayDecide(roster.get(id), task) ? [roster.get(id)] : []
 }
 
 /** Withdraws the alert. That it is over is worth no turn to those who read it: a task of theirs wakes them when it can start. */
