@@ -7,25 +7,28 @@ import { printAside } from "./terminal.js"
 
 const LONGEST_SPOKEN = 1000
 
-/** How to hand text to one of the system's programs so that it stays text. */
+/** How to hand text to one of the system's programs so that it stays text. Other users can read arguments. */
 type Ways = Record<string, (text: string, from: string) => { args: string[]; input?: string }>
 
 // Between double brackets, these voices take commands and phonemes.
 const plainSpeech = (text: string) => text.replace(/[[\]]/g, " ")
 
+const asAppleScript = (text: string) => `"${text.replace(/["\\]/g, "\\$&")}"`
+
 const VOICES: Ways = {
   ...(process.platform === "darwin" && { say: (text: string) => ({ args: [], input: plainSpeech(text) }) }),
-  "spd-say": (text) => ({ args: ["--wait", "--", plainSpeech(text)] }),
+  // It takes a line that begins with !-! for a command.
+  "spd-say": (text) => ({ args: ["--wait", "--pipe-mode"], input: ` ${plainSpeech(text)}\n` }),
   "espeak-ng": (text) => ({ args: ["--stdin"], input: plainSpeech(text) }),
   espeak: (text) => ({ args: ["--stdin"], input: plainSpeech(text) }),
 }
 
 const NOTIFIERS: Ways = {
-  osascript: (text, from) => {
-    const script = ["on run argv", "display notification (item 2 of argv) with title (item 1 of argv)", "end run"]
-    return { args: [...script.flatMap((line) => ["-e", line]), from, text] }
-  },
-  // It reads markup and backslash escapes in the body.
+  osascript: (text, from) => ({
+    args: [],
+    input: `display notification ${asAppleScript(text)} with title ${asAppleScript(from)}\n`,
+  }),
+  // It reads markup and backslash escapes in the body, and takes that only as an argument.
   "notify-send": (text, from) => {
     const body = text.replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll(">", "&gt;").replaceAll("\\", "\\\\")
     return { args: ["--app-name=earshot", "--", from, body] }

@@ -1,5 +1,7 @@
 import { spawn } from "node:child_process"
-import { networkInterfaces } from "node:os"
+import { mkdtempSync, writeFileSync } from "node:fs"
+import { networkInterfaces, tmpdir } from "node:os"
+import { join } from "node:path"
 import { SECOND } from "../core/duration.js"
 import type { Environment } from "../core/environment.js"
 
@@ -12,12 +14,22 @@ function openerIn(env: Environment): string[] | null {
   return env.DISPLAY || env.WAYLAND_DISPLAY ? ["xdg-open"] : null
 }
 
+/** Other users of the machine could read a link in an opener's arguments, and sign in first. */
+function privatePageFor(url: string, folder = mkdtempSync(join(tmpdir(), "earshot-"))): string {
+  const path = join(folder, "sign-in.html")
+  const target = url.replace(/[&"]/g, (mark) => `&#${mark.charCodeAt(0)};`)
+  writeFileSync(path, `<!doctype html><meta http-equiv="refresh" content="0;url=${target}">\n`, { mode: 0o600 })
+  return path
+}
+
 /** False if there is no way to open it, or that fails at once. An opener may well be the browser itself, and stay. */
-export function openInBrowser(url: string, env: Environment): Promise<boolean> {
+export function openInBrowser(url: string, env: Environment, stateFolder: string | undefined): Promise<boolean> {
   const [program, ...args] = openerIn(env) ?? []
   if (!program || !/^https?:\/\//.test(url)) return Promise.resolve(false)
+  // The others may open it on a system that doesn't have this one's files.
+  const target = program === "xdg-open" || program === "open" ? privatePageFor(url, stateFolder) : url
   return new Promise((resolve) => {
-    const opener = spawn(program, [...args, url], { detached: true, stdio: "ignore" })
+    const opener = spawn(program, [...args, target], { detached: true, stdio: "ignore" })
     const patience = setTimeout(() => end(true), SECOND)
     const end = (isOpened: boolean) => {
       clearTimeout(patience)

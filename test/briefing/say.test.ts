@@ -1,5 +1,5 @@
 import { chmodSync, existsSync, readFileSync } from "node:fs"
-import { join } from "node:path"
+import { basename, join } from "node:path"
 import { expect, test } from "vitest"
 import { newRepository } from "../support/cli.js"
 import { httpTeam } from "../support/http.js"
@@ -36,15 +36,15 @@ test("an open event stream counts as listening only if it says so", async () => 
   await stream.body.cancel()
 })
 
-// The two programs are stand-ins that record what they are given, since a test has no desktop and no speaker.
+// The programs are stand-ins that record what they are given, since a test has no desktop and no speaker.
 test.skipIf(process.platform !== "linux")(
   "it is spoken and notified only when wanted and new, and stays text",
   async () => {
     const repo = newRepository()
     const log = join(repo.path, "heard")
-    for (const name of ["espeak-ng", "notify-send"]) {
-      const script = `require("fs").appendFileSync(${JSON.stringify(log)}, JSON.stringify([${JSON.stringify(name)}, process.argv.slice(2), require("fs").readFileSync(0, "utf8")]) + "\\n")`
-      chmodSync(repo.write(`bin/${name}`, `#!${process.execPath}\n${script}\n`), 0o755)
+    for (const name of ["bin/espeak-ng", "bin/notify-send", "other/spd-say", "other/osascript"]) {
+      const script = `require("fs").appendFileSync(${JSON.stringify(log)}, JSON.stringify([${JSON.stringify(basename(name))}, process.argv.slice(2), require("fs").readFileSync(0, "utf8")]) + "\\n")`
+      chmodSync(repo.write(name, `#!${process.execPath}\n${script}\n`), 0o755)
     }
     const desktop = repo.withEnv({ PATH: join(repo.path, "bin") })
     await repo.json("say", "Old news", "--as", "tess")
@@ -52,11 +52,12 @@ test.skipIf(process.platform !== "linux")(
       watching(desktop),
       watching(desktop, "--speak", "--notify", "--after", "0"),
       watching(repo.withEnv({ PATH: repo.path }), "--speak"),
+      watching(repo.withEnv({ PATH: join(repo.path, "other") }), "--speak", "--notify"),
     ])
     expect(bare.stderr()).toMatch(/--speak needs .*espeak/)
 
     await repo.json("send", "human", "Not a say", "--as", "tess")
-    await repo.json("say", "-w <b>$(id) [[x]]", "--display", "Not spoken", "--as", "tess")
+    await repo.json("say", '-w <b>$(id) [[x]] \\"', "--display", "Not spoken", "--as", "tess")
     await expect.poll(silent.stdout).toContain("Not spoken")
     const heard = () =>
       existsSync(log)
@@ -67,8 +68,10 @@ test.skipIf(process.platform !== "linux")(
             .map((line) => JSON.parse(line))
         : []
     await expect.poll(heard).toEqual([
-      ["espeak-ng", ["--stdin"], "-w <b>$(id)   x  "],
-      ["notify-send", ["--app-name=earshot", "--", "tess", "-w &lt;b&gt;$(id) [[x]]"], ""],
+      ["espeak-ng", ["--stdin"], '-w <b>$(id)   x   \\"'],
+      ["notify-send", ["--app-name=earshot", "--", "tess", '-w &lt;b&gt;$(id) [[x]] \\\\"'], ""],
+      ["osascript", [], 'display notification "-w <b>$(id) [[x]] \\\\\\"" with title "tess"\n'],
+      ["spd-say", ["--wait", "--pipe-mode"], ' -w <b>$(id)   x   \\"\n'],
     ])
   },
 )

@@ -13,8 +13,8 @@ export function addPageCommands(earshot: Command): void {
     const link = await cli.call("signInLink", {})
     if (cli.json) return cli.show(link, String)
     const { openInBrowser, linksFromOtherDevices } = await import("../browser.js")
-    const isOpened = open && (await openInBrowser(link.url, process.env))
-    const { location } = cli.finder
+    const { location, joinedFrom } = cli.finder
+    const isOpened = open && (await openInBrowser(link.url, process.env, (location ?? joinedFrom)?.dir))
     const others = linksFromOtherDevices(link.url, (location && readHubFile(location.dir)?.host) ?? "")
     return cli.show(link, ({ url }) =>
       [
