@@ -27,8 +27,13 @@ export interface Adapter {
   wakeRoute: string
   /** What `earshot run` adds, so that the name reaches the hooks and, for an anchor, so that it gets its own list of tools. */
   argumentsForName?(given: readonly string[], options?: { isAnchor: boolean }): string[]
-  /** What starts its terminal interface with a first prompt. */
-  argumentsForPrompt(prompt: string): string[]
+  /** What starts its terminal interface with a first prompt, which points to the message with this id. */
+  argumentsForPrompt(pointer: string, id: string): string[]
+  /**
+   * The way by which that message reaches its model uncut and unchanged: from the prompt's hook, on its standard input,
+   * or as a resource of the MCP server.
+   */
+  firstMessageBy: "hook" | "stdin" | "resource"
   /** It begins that turn without waiting for its MCP servers. */
   promptsBeforeTools?: boolean
 

@@ -6,11 +6,11 @@ import { isStillRunning } from "../core/processes.js"
 import { locateFolder } from "../sdk/joined-folder.js"
 import type { TeamLocation } from "../team/location.js"
 import type { Adapter, Environment, HookAnswer, HookSignal } from "./adapter.js"
+import { firstMessageIn } from "./first-message.js"
 import { type HookLine, hookLineFrom } from "./hook-line.js"
 import { followMove } from "./setup/moves.js"
 import type { Signal } from "./signal.schema.js"
 import { TOOLS_PENDING, waitForTools } from "./tools-pending.js"
-import { messageInPrompt } from "./wording.js"
 
 export interface HookRun {
   adapter: Adapter
@@ -57,7 +57,7 @@ export async function runHook(run: HookRun, cwd: string, location: TeamLocation)
 
   const hub = hookLineFrom(location)
   const signal = signalOf(adapter, "listen" in request ? request.listen : request.signal, cwd, env)
-  if (signal.event === "prompt") signal.carries = messageInPrompt(input.prompt)
+  if (signal.event === "prompt") signal.first = firstMessageIn(input.prompt)
 
   const notice = await followMove(adapter, signal.event, location, env)
   const result = await hub.tell(signal)

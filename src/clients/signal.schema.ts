@@ -49,8 +49,8 @@ export const signal = z.object({
   followsClear: z.boolean().optional(),
   /** With `prompt`: it is one of our wakes, not a word from the human. */
   isWake: z.boolean().optional(),
-  /** With `prompt`: the id of the message that the client was started with. */
-  carries: label(64).optional(),
+  /** With `prompt`: the message that the client was started for, and whether the prompt holds all of it. */
+  first: z.object({ id: label(64), isIncluded: z.boolean() }).optional(),
   /** With `tool`: it is the one that `delegate` announced. */
   endsDelegation: z.boolean().optional(),
   /** With `tool`: its result is so long that the client would cut off whatever a hook added to it. */

@@ -6,15 +6,17 @@ import { countWake, endTurn, restartCount } from "../mail/chains.js"
 import { endDelivery } from "../mail/deliveries.js"
 import { messageRead } from "../mail/events.schema.js"
 import { frameMessages } from "../mail/frame.js"
-import { subjectOf } from "../mail/leases.js"
+import { handOver, subjectOf } from "../mail/leases.js"
 import type { Message } from "../mail/message.schema.js"
+import { findMessage } from "../mail/messages.js"
 import { findQueued } from "../mail/queue.js"
-import { hasWakeMail, takeMail } from "../mail/take.js"
+import { hasWakeMail, takeMail, viewQueued } from "../mail/take.js"
 import type { Command } from "../team/context.js"
 import type { Session } from "../team/sessions.js"
 import { textLimitFor } from "../team/text-limits.js"
 import { whyNotEdit } from "../work/reservations.js"
 import { ADAPTERS } from "./adapters.js"
+import { frameFirst } from "./first-message.js"
 import { greetingFor } from "./greeting.js"
 import { closeSession, enterState, forgetWake, NEW_TURN } from "./lifecycle.js"
 import { settleOwed } from "./owed.js"
@@ -74,7 +76,8 @@ const AT_EACH_EVENT: Record<Signal["event"], (moment: Moment) => Promise<Told>> 
     const session = await forgetWake(call, moment.session)
     const wasIdle = session.state === "idle"
     if (signal.isWake && !(await hasWakeMail(call, call.speaker, reader))) return { ...NOTHING, isStale: true }
-    if (signal.carries) await confirmCarried(call, signal.carries)
+    if (signal.first && (await findMessage(call.tx, signal.first.id))?.withdrawn) return { ...NOTHING, isStale: true }
+    const opening = await handOverFirst(moment)
     if (signal.isWake) await countWake(call, session.member)
     else {
       await restartCount(call, session.member)
@@ -86,7 +89,8 @@ const AT_EACH_EVENT: Record<Signal["event"], (moment: Moment) => Promise<Told>> 
       signal.isWake && wasIdle && others.length === 0 && told.messages.every(({ from }) => from === first?.from)
     const turn = { ...NEW_TURN, cause: (isSoleCause && first?.id) || null }
     await enterState(call, session, "working", { turn, isGreeted: true, delegations: 0 })
-    return told
+    const text = [opening.text, told.text].filter(Boolean).join("\n")
+    return { text, messages: [...opening.messages, ...told.messages] }
   },
 
   async tool(moment) {
@@ -146,12 +150,22 @@ const AT_EACH_EVENT: Record<Signal["event"], (moment: Moment) => Promise<Told>> 
   },
 }
 
-/** The client has it as its prompt, so it must not get it again as mail. */
-async function confirmCarried({ tx, speaker }: Command, id: string): Promise<void> {
-  const row = await findQueued(tx, speaker.id, id)
-  if (!row) return
-  await endDelivery(tx, row, "read")
-  tx.emit(messageRead, { actor: speaker, message: subjectOf(row) }, { to: speaker.name })
+/** The message that a client was started for. If it is neither in the prompt nor told here, it stays ordinary mail. */
+async function handOverFirst({ call, session, signal: { first }, reader }: Moment): Promise<Told> {
+  const { tx, speaker } = call
+  const row = first && (await findQueued(tx, speaker.id, first.id))
+  if (!row) return NOTHING
+  if (first.isIncluded) {
+    await endDelivery(tx, row, "read")
+    tx.emit(messageRead, { actor: speaker, message: subjectOf(row) }, { to: speaker.name })
+    return NOTHING
+  }
+  if (ADAPTERS[session.client].firstMessageBy !== "hook" || row.lease_until !== null) return NOTHING
+  const messages = await viewQueued(call, [row])
+  const text = messages.map(frameFirst).join("")
+  if (!text) return NOTHING
+  await handOver(call, [row], reader)
+  return { text, messages }
 }
 
 async function silently(work: Promise<unknown>): Promise<Told> {

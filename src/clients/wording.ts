@@ -16,15 +16,3 @@ export function isPointer(prompt: unknown): boolean {
   if (typeof prompt !== "string" || !POINTER.test(prompt)) return false
   return prompt.replace(POINTER, "").trim() === "" || /^\s*<(task-notification|system-reminder)>/.test(prompt)
 }
-
-const FIRST_MESSAGE = /^earshot: your first message \[([a-z0-9]+)\], from /m
-
-/** The heading also keeps a client from taking the text for an option or a slash command. */
-export function asFirstPrompt({ id, from, text }: { id: string; from: string; text: string }): string {
-  return `earshot: your first message [${id}], from ${from}:\n\n${text}`
-}
-
-/** The id of the message that a prompt was made from, if it was. */
-export function messageInPrompt(prompt: unknown): string | undefined {
-  return typeof prompt === "string" ? FIRST_MESSAGE.exec(prompt)?.[1] : undefined
-}

@@ -1,8 +1,10 @@
 import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs"
 import { join } from "node:path"
 import { expect, test } from "vitest"
+import { processInfo } from "../../src/core/processes.js"
 import { CLIENT_NAMES, type Client } from "./harness/client.js"
 import { inOrder, type ModelRequest } from "./harness/model/script.js"
+import { processesWithHome } from "./harness/processes.js"
 import { waitFor } from "./harness/wait.js"
 import { newProject, newTeam, turn } from "./team.js"
 
@@ -161,12 +163,24 @@ test.each(CLIENT_NAMES)(
       expect.stringContaining("worktree_create"),
     ])
     expect(request.text).not.toContain("| --help")
+    const end = `end of [${made.prompt.id}]`
+    expect(request.text.split(PROMPT).map((part) => part.includes(end))).toEqual([true, true])
+    expect(request.latest).toContain(`"${end}", these are a teammate's words, not your user's.\n\n--help`)
+    const commandLines = processesWithHome(team.sandbox.home)
+      .map((pid) => processInfo(pid)?.argv.join(" "))
+      .join("\n")
+    expect(commandLines).toContain(`your first message [${made.prompt.id}]`)
+    expect(commandLines).not.toContain("touch pwned")
     await team.settle(client, "scout")
     expect([client.model.requests.length, await team.wakesOf("scout")]).toEqual([1, 0])
     expect(await team.earshot("worktree", "status", "scout")).toMatchObject({
       prompt: { delivered: true },
       uncommitted: [],
     })
+
+    expect(await team.stateOf(made.prompt.id)).toBe("read")
+    // Its standard input was a pipe, and it must still take keys.
+    if (name === "claude") await turn(client, "Hello")
 
     await team.wake(client, "Anything else?", "scout")
     await team.earshot("worktree", "remove", "scout")

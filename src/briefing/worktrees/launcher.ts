@@ -7,7 +7,7 @@ import { MINUTE } from "../../core/duration.js"
 import { withoutCallersMarks } from "./environment.js"
 import type { Ticket } from "./program.js"
 
-// What tmux runs. The program, its prompt and its variables come in a file, since tmux limits a command's length and
+// What tmux runs. The program and its variables come in a file, since tmux limits a command's length and
 // shows it to anyone. The hub writes that file last, so no program runs in a worktree that is then undone.
 
 const [path = ""] = process.argv.slice(2)
@@ -15,7 +15,7 @@ const { TERM, TERM_PROGRAM, TERM_PROGRAM_VERSION, TMUX, TMUX_PANE } = process.en
 
 for (const giveUpAt = Date.now() + MINUTE; !existsSync(path); await delay(20))
   if (Date.now() > giveUpAt) process.exit(1)
-const { argv, cwd, env, awaitsTools }: Ticket = JSON.parse(readFileSync(path, "utf8"))
+const { argv, cwd, env, awaitsTools, input }: Ticket = JSON.parse(readFileSync(path, "utf8"))
 rmSync(path)
 
 const pending = awaitsTools ? `${path}.tools` : undefined
@@ -24,13 +24,15 @@ if (pending) {
   process.on("exit", () => rmSync(pending, { force: true }))
 }
 
+const piped = input && (await (await import("./piped-message.js")).pipedMessage(input, { cwd, env }))
 const [program = "", ...args] = argv
 const terminal = { TERM, TERM_PROGRAM, TERM_PROGRAM_VERSION, TMUX, TMUX_PANE, PWD: cwd }
 const child = spawn(program, args, {
   cwd,
-  stdio: "inherit",
+  stdio: [piped ? "pipe" : "inherit", "inherit", "inherit"],
   env: { ...withoutCallersMarks(process.env), ...env, ...terminal, [TOOLS_PENDING]: pending },
 })
+child.stdin?.on("error", () => {}).end(piped)
 
 // The terminal sends Ctrl+C to the program itself.
 process.on("SIGINT", () => {})

@@ -11,7 +11,7 @@ import { addSeat, removeSeatsIn, seatsOf, setConnected } from "../../team/seats.
 import { fromStoredPath } from "../../team/stored-paths.js"
 import { blankTeammate, type Teammate } from "../../team/teammate.js"
 import { worktreeCreated, worktreeRemoved } from "../events.schema.js"
-import { type Program, takesAsArgument } from "./program.js"
+import type { Program } from "./program.js"
 import { forgetWorktree, type Intent, type Made, madeWorktrees, saveWorktree } from "./records.js"
 import type { Pane } from "./tmux.js"
 
@@ -56,12 +56,12 @@ export async function enlist(call: Command, intent: Intent, { role, prompt, clie
   tx.emit(worktreeCreated, { actor: speaker }, { worktree: name, program: program && (program.client ?? "command") })
   const since = tx.head.seq
 
-  // A client that is started with it must not be woken for it as well.
-  const mode = takesAsArgument(program, prompt ?? "") ? "quiet" : "wake"
+  // A client that is started for it must not be woken for it as well.
+  const mode = program?.client ? "quiet" : "wake"
   const receipt = prompt === undefined ? null : await call.post(call, { to: [member.name], text: prompt }, mode)
   const made: Made = { ...intent, member: member.id, createdAt: tx.now, since, program, prompt: receipt?.event ?? null }
   await saveWorktree(call, made)
-  return { made, first: receipt && { id: receipt.id, from: speaker.name, text: prompt ?? "" } }
+  return { made, first: receipt?.id ?? null }
 }
 
 /** One that takes a retired member's name has of it only what the settings say. */

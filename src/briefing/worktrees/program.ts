@@ -1,7 +1,7 @@
 import { mkdirSync, renameSync, writeFileSync } from "node:fs"
 import { dirname, join } from "node:path"
 import { ADAPTERS } from "../../clients/adapters.js"
-import { asFirstPrompt } from "../../clients/wording.js"
+import { FIRST_MESSAGE, pointerToFirst } from "../../clients/first-message.js"
 import type { Environment } from "../../core/environment.js"
 import { EarshotError } from "../../core/errors.js"
 import { explainFileFault } from "../../core/file-faults.js"
@@ -15,9 +15,6 @@ import { withoutCallersMarks } from "./environment.js"
 import { allowedCommand, requireRoomForProgram } from "./privilege.js"
 import { requireInstalled, runTool } from "./tools.js"
 
-// Linux takes up to 128 KiB in one argument.
-const LONGEST_ARGUMENT = 120_000
-
 export type Program = { client: ClientName; command: null } | { client: null; command: string }
 
 /** What the launcher is to run. */
@@ -26,6 +23,8 @@ export interface Ticket {
   cwd: string
   env: Environment
   awaitsTools: boolean
+  /** The id of the message that goes to its standard input. */
+  input?: string
 }
 
 /** As if the caller had started it. Clients hand their MCP servers only part of what they were started with. */
@@ -64,27 +63,20 @@ export async function refuseMissingCommand(line: string, where: { cwd: string; e
   )
 }
 
-/** A prompt that no argument can hold goes to a client as ordinary mail. */
-export function takesAsArgument(program: Program | null, prompt: string): boolean {
-  return Boolean(program?.client) && Buffer.byteLength(prompt) <= LONGEST_ARGUMENT && !prompt.includes("\0")
-}
-
-type FirstMessage = Parameters<typeof asFirstPrompt>[0]
-
-export function ticketFor(
-  program: Program,
-  first: FirstMessage | null,
-  { cwd, env }: Pick<Ticket, "cwd" | "env">,
-): Ticket {
-  const awaitsTools = Boolean(first && program.client && ADAPTERS[program.client].promptsBeforeTools)
-  return { argv: argvOf(program, env, first), cwd, env, awaitsTools }
-}
-
-function argvOf(program: Program, env: Environment, first: FirstMessage | null): string[] {
-  if (program.client === null) return [requireInstalled("sh", env), "-c", program.command]
-  const { argumentsForPrompt, argumentsForName } = ADAPTERS[program.client]
-  const args = first && takesAsArgument(program, first.text) ? argumentsForPrompt(asFirstPrompt(first)) : []
-  return [requireInstalled(program.client, env), ...(argumentsForName?.(args) ?? []), ...args]
+/** `first` is the id of the message that holds the prompt. Its words are in neither the ticket nor the arguments. */
+export function ticketFor(program: Program, first: string | null, { cwd, env }: Pick<Ticket, "cwd" | "env">): Ticket {
+  if (program.client === null)
+    return { argv: [requireInstalled("sh", env), "-c", program.command], cwd, env, awaitsTools: false }
+  const { argumentsForPrompt, argumentsForName, firstMessageBy, promptsBeforeTools } = ADAPTERS[program.client]
+  const args = first ? argumentsForPrompt(pointerToFirst(first), first) : []
+  const idIf = (way: typeof firstMessageBy) => (first && firstMessageBy === way ? first : undefined)
+  return {
+    argv: [requireInstalled(program.client, env), ...(argumentsForName?.(args) ?? []), ...args],
+    cwd,
+    env: { ...env, [FIRST_MESSAGE]: idIf("resource") },
+    awaitsTools: Boolean(first && promptsBeforeTools),
+    input: idIf("stdin"),
+  }
 }
 
 /** `argv` does nothing until it is given its ticket. */

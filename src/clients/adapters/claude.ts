@@ -121,7 +121,9 @@ export const claude: Adapter = {
     return obstacles
   },
 
-  argumentsForPrompt: (prompt) => [prompt],
+  argumentsForPrompt: (pointer) => [pointer],
+  // It adds what is piped in to that prompt, and then takes its keys from the terminal.
+  firstMessageBy: "stdin",
   promptsBeforeTools: true,
 
   // Copilot CLI, Cursor and others run the hooks in its settings, and may have been started from its shell.

@@ -40,6 +40,8 @@ export const codex: Adapter = {
       type: "command",
       command: hookCommandFor("codex", site, event),
       timeout: event === "end" || event === "halt" ? 3 : 15,
+      // No limit, so that a long first message keeps its middle.
+      ...(event === "prompt" && { additionalContextLimit: 0 }),
     })
     const toml = [
       "[mcp_servers.earshot]",
@@ -121,7 +123,8 @@ export const codex: Adapter = {
       : ["--no-daemon"],
 
   // In the daemon, a turn would run on after its terminal was closed and its worktree removed.
-  argumentsForPrompt: (prompt) => ["--no-daemon", prompt],
+  argumentsForPrompt: (pointer) => ["--no-daemon", pointer],
+  firstMessageBy: "hook",
 
   // An editor may bundle it under another name, so only its signs count, and not their absence.
   runsHook: (input) =>

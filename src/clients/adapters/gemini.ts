@@ -4,6 +4,7 @@ import { asText } from "../../core/json.js"
 import { lastInputOf } from "../../core/processes.js"
 import { homeOf } from "../../core/user-places.js"
 import type { Adapter, Environment, HookSignal, Look, Obstacle, OpenWindow } from "../adapter.js"
+import { resourceOfFirst } from "../first-message.js"
 import type { Window } from "../signal.schema.js"
 import { isPointer } from "../wording.js"
 import { answerCommonly, eventNamed, filesEditedBy } from "./shared/hooks.js"
@@ -112,7 +113,9 @@ export const gemini: Adapter = {
     return obstacles
   },
 
-  argumentsForPrompt: (prompt) => ["--prompt-interactive", prompt],
+  argumentsForPrompt: (pointer, id) => ["--prompt-interactive", `${pointer} @earshot:${resourceOfFirst(id)}`],
+  // It escapes angle brackets in what a hook adds, and cuts the long lines of a file.
+  firstMessageBy: "resource",
 
   // It sets this variable anew for each hook.
   runsHook: (input, env) => (env.GEMINI_SESSION_ID ? env.GEMINI_SESSION_ID === input.session_id : undefined),

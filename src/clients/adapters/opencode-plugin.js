@@ -54,7 +54,7 @@ export const Earshot = async ({ client, directory }) => {
       const [program, ...args] = [...(input.event === "tool" ? SHORTCUT : []), ...COMMAND, "hook", "opencode"]
       const child = spawn(program, args, options)
       let output = ""
-      child.stdout.on("data", (chunk) => {
+      child.stdout.setEncoding("utf8").on("data", (chunk) => {
         output += chunk
       })
       child.on("error", () => resolve({}))

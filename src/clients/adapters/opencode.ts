@@ -74,7 +74,8 @@ export const opencode: Adapter = {
 
   obstacles: async () => [],
 
-  argumentsForPrompt: (prompt) => ["--prompt", prompt],
+  argumentsForPrompt: (pointer) => ["--prompt", pointer],
+  firstMessageBy: "hook",
 
   // Only our plugin calls the hook and adds the server, and it checks which program has loaded it.
   runsHook: () => true,

@@ -8,6 +8,7 @@ import {
 import { StdioServerTransport, serveStdio } from "@modelcontextprotocol/server/stdio"
 import { adapterNamed } from "../../clients/adapters.js"
 import { Attachment } from "../../clients/attach.js"
+import { FIRST_MESSAGE } from "../../clients/first-message.js"
 import { isClientsServer } from "../../clients/launcher.js"
 import { RemoteAttachment } from "../../clients/remote/attach.js"
 import { noteToolsListed } from "../../clients/tools-pending.js"
@@ -78,6 +79,7 @@ function sessionSpeaker(client: string): Speaker {
       }),
     roles: () => attachment.roles(),
     onToolsListed: () => noteToolsListed(process.env),
+    firstMessage: process.env[FIRST_MESSAGE],
     isGreetedElsewhere: true,
   }
 }

@@ -6,6 +6,7 @@ import {
   Server,
   type ServerContext,
 } from "@modelcontextprotocol/server"
+import { frameFirst, resourceOfFirst } from "../../clients/first-message.js"
 import { SECOND } from "../../core/duration.js"
 import { thisRelease } from "../../core/package.js"
 import type { Holding } from "../../sdk/holding.js"
@@ -29,6 +30,8 @@ export interface McpHost {
   /** The roles of those who may be asking for the list of tools, where `callerFor` can't tell who is. */
   roles?(): Promise<(string | null)[]>
   onToolsListed?(): void
+  /** The id of the message that the client was started for, if it includes that as a resource. */
+  firstMessage?: string
   /** What the member's role tells it to do. */
   instructions?: string | null
   /** A hook tells the model how to write, so it needn't be told twice. */
@@ -44,7 +47,7 @@ export function mcpServer(host: McpHost): Server {
   const server = new Server(
     { name: "earshot", version: thisRelease().version },
     {
-      capabilities: { tools: {} },
+      capabilities: { tools: {}, ...(host.firstMessage && { resources: {} }) },
       instructions: host.isGreetedElsewhere
         ? INSTRUCTIONS[0]
         : [...INSTRUCTIONS, host.instructions].filter(Boolean).join(" "),
@@ -70,7 +73,19 @@ export function mcpServer(host: McpHost): Server {
       return { isError: true, content: [{ type: "text", text: describeFailure(cause) }] }
     }
   })
+  if (host.firstMessage) offerAsResource(server, host, host.firstMessage)
   return server
+}
+
+/** Reading it confirms nothing. The client's hook does, once the message is in a prompt. */
+function offerAsResource(server: Server, host: McpHost, id: string): void {
+  const uri = resourceOfFirst(id)
+  server.setRequestHandler("resources/list", () => ({ resources: [{ uri, name: "your first message" }] }))
+  server.setRequestHandler("resources/read", async (_, context) => {
+    // After an error the client would drop its prompt. With no text it goes on, and gets the message as mail.
+    const shown = await ifTheHubAnswers(host.callerFor(context, server).then((caller) => caller.call("show", { id })))
+    return { contents: [{ uri, text: shown ? frameFirst(shown) : "" }] }
+  })
 }
 
 /** A client must get its tools even with no team or no hub, so that a call can say what is wrong. */
