@@ -123,7 +123,8 @@ export const codex: Adapter = {
       : ["--no-daemon"],
 
   // In the daemon, a turn would run on after its terminal was closed and its worktree removed.
-  argumentsForPrompt: (pointer) => ["--no-daemon", pointer],
+  // It otherwise gives MCP servers only a second to start, and then begins the turn without their tools.
+  argumentsForPrompt: (pointer) => ["--no-daemon", "-c", "mcp_optional_startup_grace_ms=15000", pointer],
   firstMessageBy: "hook",
 
   // An editor may bundle it under another name, so only its signs count, and not their absence.
