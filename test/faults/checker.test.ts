@@ -24,11 +24,12 @@ function copyToForge() {
   const stored = (id) => records.messages.find((row) => row.id === id)
   const sends = calls.filter(({ op, receipt }) => op === "send" && receipt)
   const takes = calls.filter(({ op, got }) => op === "take" && got?.length)
-  // A direct message that was handed over once and read, and to which nothing else happened.
+  // A direct message that was sent, handed over and read once each, and to which nothing else happened.
   const lifeOf = (id) => records.events.flatMap(({ type, message_id }) => (message_id === id ? type : [])).join(" ")
-  const isPlain = ({ kind, key, to, receipt }) =>
+  const isPlain = ({ kind, key, to, text, receipt }) =>
     kind === "message" &&
     !key &&
+    sends.filter((other) => other.text === text).length === 1 &&
     /^a\d/.test(to) &&
     lifeOf(receipt.id) === "message.sent message.delivered message.read"
   const send = sends.find(isPlain)
