@@ -1,5 +1,6 @@
 import { availableParallelism } from "node:os"
 import { defineConfig } from "vitest/config"
+import { LongestFirst } from "./test/support/sequencer.js"
 
 export default defineConfig({
   test: {
@@ -9,10 +10,11 @@ export default defineConfig({
     globalSetup: ["test/support/postgres-server.ts", "test/support/rebuild.ts"],
     // Many tests wait for another process, so a worker for each core would leave cores idle.
     maxWorkers: Math.min(2 * availableParallelism(), 8),
+    sequence: { sequencer: LongestFirst },
     // A worker loads the hub once, not for every file. So a test must put back whatever it changes in its process.
     isolate: false,
     unstubEnvs: true,
-    testTimeout: 60_000,
+    testTimeout: 120_000,
     hookTimeout: 60_000,
     expect: { poll: { timeout: 20_000, interval: 20 } },
   },

@@ -5,8 +5,8 @@ export default defineConfig({
   root: join(import.meta.dirname, "..", ".."),
   test: {
     include: ["test/page/*.test.ts"],
-    // One browser serves all the files.
-    fileParallelism: false,
+    // Each worker has one browser for all its files.
+    maxWorkers: 2,
     isolate: false,
     testTimeout: 300_000,
     hookTimeout: 60_000,
