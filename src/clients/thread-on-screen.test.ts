@@ -9,9 +9,12 @@ function thread(seconds: number, rest = {}) {
   return { id: `${time.slice(0, 8)}-${time.slice(8)}-7000-8000-000000000000`, cwd: "/shop", state: "idle", ...rest }
 }
 
-function look(threads, { own = null, others = [], windowsHere = 1 + others.length, argv = ["codex"], age = 10 } = {}) {
+function look(
+  threads,
+  { own = null, others = [], windowsHere = 1 + others.length, argv = ["codex"], age = 10, latest = undefined } = {},
+) {
   const sessionOf = (shown) => ({ client: "codex", cwd: "/shop", nativeId: shown?.id ?? null })
-  const question = { session: sessionOf(own), argv, others: others.map(sessionOf), windowsHere }
+  const question = { session: sessionOf(own), argv, others: others.map(sessionOf), windowsHere, latest: latest?.id }
   return threadOnScreen(threads, { ...question, openedAt: OPENED_AT, now: OPENED_AT + age * 1000 })
 }
 
@@ -43,6 +46,18 @@ test("a window that resumes by id, or the last conversation, shows that thread",
   const [old, recent] = [thread(-3600, { updatedAt: 2 }), thread(-30, { updatedAt: 1 })]
   expect(look([old, recent], { argv: ["codex", "resume", recent.id] }).nativeId).toBe(recent.id)
   expect(look([recent, old], { argv: ["codex", "resume", "--last"] }).nativeId).toBe(old.id)
+})
+
+test("while the last conversation is being loaded again, one that was cleared is not taken for it", () => {
+  const [cleared, latest] = [thread(-30, { updatedAt: 1 }), thread(-20, { updatedAt: 2 })]
+  const argv = ["codex", "resume", "--last"]
+  expect(look([cleared], { argv, latest })).toEqual({ isOffLimits: true })
+  expect(look([cleared, latest], { argv, latest }).nativeId).toBe(latest.id)
+})
+
+test("a window that resumed over a minute ago keeps its thread when another conversation has become the last", () => {
+  const [resumed, latest] = [thread(-30), thread(100)]
+  expect(look([resumed], { argv: ["codex", "resume", "--last"], latest, age: 300 }).nativeId).toBe(resumed.id)
 })
 
 test("a window that resumes from the list shows the one older thread that is still loaded after a minute", () => {

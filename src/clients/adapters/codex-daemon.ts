@@ -6,7 +6,7 @@ import { WebSocket } from "ws"
 import { SECOND } from "../../core/duration.js"
 import { isPointer } from "../wording.js"
 import type { Thread } from "./codex-threads.js"
-import { dig } from "./shared/values.js"
+import { dig, textOf } from "./shared/values.js"
 
 // The daemon's interface is labelled experimental, so every caller must be able to do without it.
 
@@ -27,6 +27,14 @@ export function loadedThreads(home: string): Promise<Thread[]> {
       })
     }
     return threads
+  })
+}
+
+/** The id of the conversation that `codex resume --last` opens in this folder, whether or not it is loaded. */
+export function latestThreadIn(home: string, cwd: string): Promise<string | undefined> {
+  return withDaemon(home, async (ask) => {
+    const [latest] = dig(await ask("thread/list", { cwd, sortKey: "updated_at", limit: 1 }), "data") as unknown[]
+    return textOf(dig(latest, "id"))
   })
 }
 

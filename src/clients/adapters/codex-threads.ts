@@ -20,6 +20,8 @@ export interface Question {
   now: number
   /** How many terminals run Codex in the session's folder. */
   windowsHere: number
+  /** For a window that was started with `resume --last`: the folder's latest conversation, or null if asking failed. */
+  latest?: string | null | undefined
 }
 
 const UNLOADED_AFTER = 65 * SECOND
@@ -28,7 +30,7 @@ const UNLOADED_AFTER = 65 * SECOND
 export const CLOCK_SLACK = SECOND / 10
 
 export function threadOnScreen(threads: readonly Thread[], question: Question): Look {
-  const { session, others, openedAt, windowsHere } = question
+  const { session, others, openedAt, now, windowsHere, latest } = question
   const unclaimed = threads.filter(
     ({ id, cwd }) => cwd === session.cwd && !others.some(({ nativeId }) => nativeId === id),
   )
@@ -44,6 +46,9 @@ export function threadOnScreen(threads: readonly Thread[], question: Question): 
     const newer = bornAfter(Math.max(openedAt, birthOf(own.id)))
     return { state: own.state, isOffLimits: newer.length > othersWithoutThread }
   }
+  // Codex unloads a conversation for a moment as it resumes it, and one that was cleared would then pass for the last.
+  const isResuming = latest !== undefined && now - openedAt < UNLOADED_AFTER
+  if (isResuming && !unclaimed.some(({ id }) => id === latest)) return { isOffLimits: true }
   const fresh = bornAfter(openedAt - CLOCK_SLACK)
   const resumed = resumedAmong(
     unclaimed.filter((thread) => !fresh.includes(thread)),

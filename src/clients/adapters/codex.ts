@@ -175,12 +175,14 @@ export const codex: Adapter = {
         session.nativeId && (ids.length === 0 || ids.includes(session.nativeId)) ? session.nativeId : ids.sort().at(-1)
       return { nativeId, isOffLimits: !nativeId }
     }
-    const { loadedThreads } = await import("./codex-daemon.js")
+    const { latestThreadIn, loadedThreads } = await import("./codex-daemon.js")
     const threads = await loadedThreads(codexHome(session.env)).catch(() => null)
     if (!threads) return { isOffLimits: session.nativeId === null }
     const windowsHere = terminals((cwd) => cwd === session.cwd, session.env).length
     const times = { openedAt: startTimeOf(window), now: Date.now() }
-    return threadOnScreen(threads, { session, others, argv: window.argv, windowsHere, ...times })
+    const resumesLast = session.nativeId === null && window.argv.includes("--last")
+    const latest = resumesLast ? await latestThreadIn(codexHome(session.env), session.cwd).catch(() => null) : undefined
+    return threadOnScreen(threads, { session, others, argv: window.argv, windowsHere, latest, ...times })
   },
 
   async wake({ nativeId, env }, pointer) {
