@@ -198,7 +198,9 @@ test.each(["claude", "codex", "gemini"] as const)(
       delivered: false,
       waitingOn: expect.stringContaining("trust the folder"),
     })
-    expect(client.model.requests).toEqual([])
+    // Gemini CLI may send its first prompt behind the dialog, but that holds only a pointer to the message.
+    if (name === "gemini") expect(client.model.requests.map(({ text }) => text).join()).not.toContain("Look around.")
+    else expect(client.model.requests).toEqual([])
   },
 )
 
