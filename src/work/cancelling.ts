@@ -31,6 +31,14 @@ export async function cancelTask(call: Command, task: StoredTask): Promise<strin
   await tell(call, deciders, task, others ? worded`${news} ${others} will start without it.` : news)
   if (!deciders.some(({ id }) => id === task.creator)) await reportIfAllDone(call, cancelled, speaker)
 
+  for (const review of later) {
+    if (review.reviews !== task.number || review.owner === null) continue
+    const text = worded`${news} Your review of it, ${idOf(review)}, may no longer be needed.`
+    // One that hasn't claimed the review is woken when it can start.
+    const mode = review.claimedAt === null ? "quiet" : "wake"
+    await tell(call, except([call.roster.get(review.owner)], speaker), review, text, { mode })
+  }
+
   const earlier = later.length > 0 ? await unclearedAmong(tx, [task.number]) : []
   return [
     ...describeStarted(call, await startWhatIsReady(call, speaker)),

@@ -46,6 +46,24 @@ onEachDatabase((dialect) => {
     expect(await refusal(claim(team.ira, "t1"))).toMatchObject({ code: "conflict" })
   })
 
+  test.for([
+    ["dev", 't1 "Parse" is back with dev.', ["Task t1 is yours: Parse"]],
+    [null, 't1 "Parse" has no owner again.', []],
+  ])(
+    "a task of %s's that the lead hands off goes back as it was when that is rejected",
+    async ([owner, news, mail]) => {
+      const { add, ralph, ira, dev, task } = await startWork(dialect)
+      await add("Parse", { owner: owner ?? undefined })
+      await ralph.call("handOffTask", { id: "t1", to: "ira", text: "Yours" })
+      const [handoff] = await ira.read()
+      await dev.read()
+      await ira.reply(handoff.id, "No time", { kind: "rejection" })
+      expect(await task("t1")).toMatchObject({ state: "open", owner })
+      expect(texts(await ralph.read())).toContain(news)
+      expect(texts(await dev.read())).toEqual(mail)
+    },
+  )
+
   test("a rejection gives nothing back if it is another's, or comes after the claim", async () => {
     const { handoff, ira, human, task } = await handedOff(dialect)
     await ira.reply(handoff.id, "Which config is it?")

@@ -8,7 +8,7 @@ import { isUnanswered } from "../mail/requests.js"
 import { withdrawMessage } from "../mail/withdraw.js"
 import type { Change, Command } from "../team/context.js"
 import { THE_HUB } from "../team/teammate.js"
-import { startWhatIsReady, unclaimed } from "./assignment.js"
+import { assign, startWhatIsReady, unclaimed } from "./assignment.js"
 import { sourcesOf, titleOf } from "./authorship.js"
 import { describeTakeOver, takeOverFor } from "./covering.js"
 import { unclearedAmong } from "./dependencies.js"
@@ -69,7 +69,10 @@ export async function handOff(
   )
 
   const formerState = task.claimedAt !== null && task.owner === speaker.id ? "active" : "open"
-  await changeTask(tx, task, { handoff: { from: speaker.id, message: receipt.event, formerState, isAccepted: false } })
+  const takenFrom = task.owner === speaker.id ? undefined : task.owner
+  await changeTask(tx, task, {
+    handoff: { from: speaker.id, message: receipt.event, formerState, isAccepted: false, takenFrom },
+  })
   tx.emit(
     taskHandedOff,
     { actor: speaker, message: { seq: receipt.event, id: receipt.id } },
@@ -138,6 +141,14 @@ async function giveBack(change: Change, task: StoredTask): Promise<void> {
   const request = await loadMessage(tx, task.handoff.message)
   await endReservationsOf(change, task)
   const from = roster.get(task.handoff.from)
+  const { takenFrom } = task.handoff
+  if (takenFrom !== undefined && !from.retired) {
+    const owner = takenFrom === null || roster.get(takenFrom).retired ? null : roster.get(takenFrom)
+    await assign(change, await changeTask(tx, task, { handoff: null }), owner, from)
+    await startWhatIsReady(change, null, ({ number }) => number === task.number)
+    const text = worded`${titleOf(task)} ${owner ? `is back with ${owner.name}` : "has no owner again"}.`
+    return tell(change, [from], task, text, { mode: "quiet" })
+  }
   const mayGoOn =
     !from.retired && task.handoff.formerState === "active" && (await unclearedAmong(tx, task.after)).length === 0
   await changeTask(tx, task, {

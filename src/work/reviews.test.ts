@@ -25,6 +25,16 @@ onEachDatabase((dialect) => {
     )
   })
 
+  test("a reviewer is told that the work to review was cancelled", async () => {
+    const { add, ralph, tess, wakeTexts } = await startWork(dialect)
+    await add("Parse", { owner: "dev" })
+    await add("Review", { owner: "tess", reviews: "t1" })
+    await ralph.call("cancelTask", { id: "t1" })
+    expect(await wakeTexts(tess)).toContain(
+      'ralph has cancelled t1 "Parse". Your review of it, t2, may no longer be needed.',
+    )
+  })
+
   test("an approval reaches the author quietly, wakes the lead, and starts what comes after", async () => {
     const { tess, dev, ralph, ira, wake, wakeTexts } = await underReview(dialect)
     expect(await wakeTexts(tess)).toEqual(["A review of t1, task t2 is yours: Review"])

@@ -51,7 +51,14 @@ export interface StoredTask {
   readonly readySince: number | null
   readonly claimedAt: number | null
   readonly nudge: { member: number; at: number; isReported: boolean } | null
-  readonly handoff: { from: number; message: number; formerState: Task["state"]; isAccepted: boolean } | null
+  readonly handoff: {
+    from: number
+    message: number
+    formerState: Task["state"]
+    isAccepted: boolean
+    /** The owner that it was taken from, if another member handed it off. */
+    takenFrom?: number | null
+  } | null
   readonly block: { why: string; at: number; alert: number | null; formerState: Task["state"] } | null
   readonly result: string | null
   readonly data: unknown
