@@ -5,7 +5,6 @@ import { Client } from "./harness/client.js"
 import { writeText } from "./harness/files.js"
 import { sandboxForTest } from "./harness/fixtures.js"
 import { InstalledEarshot } from "./harness/installed-earshot.js"
-import { matrix } from "./harness/matrix.js"
 import { inOrder } from "./harness/model/script.js"
 import { processesWithHome } from "./harness/processes.js"
 import { waitFor } from "./harness/wait.js"
@@ -66,10 +65,7 @@ describe.for(["opencode", "gemini"])("%s over ACP", (name) => {
     expect(text).toContain("Still blue.")
     expect(latest, "the hub needn't repeat the past").not.toContain("Still blue.")
   })
-})
 
-// The protocol fixes how permission is asked, so the hub runs the same code for both agents.
-describe.for(matrix(["gemini"], ["opencode", "gemini"]))("%s over ACP", (name) => {
   test("it runs a command only when the human allows it", async () => {
     const { sandbox, earshot, next, model } = await hosting(
       name,

@@ -2,7 +2,6 @@ import { readdirSync } from "node:fs"
 import { join } from "node:path"
 import { describe, expect, test } from "vitest"
 import { CLIENT_NAMES } from "./harness/client.js"
-import { matrix } from "./harness/matrix.js"
 import { answer, meanwhile, newTeam, POINTER, play, turn } from "./team.js"
 
 describe.each(CLIENT_NAMES)("%s", (name) => {
@@ -70,10 +69,7 @@ describe.each(CLIENT_NAMES)("%s", (name) => {
     const share = { claude: 0.06, codex: 0.23, opencode: 0.3, gemini: 0.06 }[name]
     expect(await team.member(name)).toMatchObject({ client: name, context: share, unread: 0 })
   })
-})
 
-// Claude Code drops a prompt on the same answer as these, and has a withdrawal of its own in claude.test.ts.
-describe.each(matrix(["codex", "opencode", "gemini"]))("%s", (name) => {
   test("spends no request on a wake whose mail was withdrawn meanwhile", async () => {
     const team = await newTeam()
     const client = await team.open(name)

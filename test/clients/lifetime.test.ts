@@ -1,6 +1,5 @@
 import { describe, expect, test } from "vitest"
 import { CLIENT_NAMES } from "./harness/client.js"
-import { matrix } from "./harness/matrix.js"
 import { COMPACTION_SUMMARY } from "./harness/model/model-server.js"
 import { newTeam, play, turn } from "./team.js"
 
@@ -41,10 +40,7 @@ describe.each(CLIENT_NAMES)("%s", (name) => {
     expect(client.model.requests).toHaveLength(5)
     expect(await team.names()).toEqual([name, "human", "ralph"].sort())
   })
-})
 
-// Codex reports a compaction and a turn's last words as Claude Code does.
-describe.each(matrix(["claude", "opencode", "gemini"]))("%s", (name) => {
   test("is reminded once of an answer that it only printed, and again of who it is after compaction", async () => {
     const team = await newTeam()
     await team.earshot("join", name, "--role", "reviewer")
@@ -72,10 +68,7 @@ describe.each(matrix(["claude", "opencode", "gemini"]))("%s", (name) => {
     expect(greeting).toMatch(/Teammates: .*ralph \(lead\)/)
     expect(greeting).toContain(`You owe an answer to ${request.id} (request from ralph)`)
   })
-})
 
-// Only these two keep a cleared conversation running, so that a wake could go to it.
-describe.each(matrix(["codex", "opencode"]))("%s", (name) => {
   test("is woken in the conversation on screen, not in the one that was cleared", async () => {
     const team = await newTeam()
     const client = await team.open(name)

@@ -1,6 +1,5 @@
 import { describe, expect, test } from "vitest"
 import { CLIENT_NAMES } from "./harness/client.js"
-import { matrix } from "./harness/matrix.js"
 import { inOrder } from "./harness/model/script.js"
 import { newTeam, type Team, turn } from "./team.js"
 
@@ -35,10 +34,7 @@ describe.each(CLIENT_NAMES)("%s", (name) => {
     await team.untilState("tess", "offline")
     expect(await team.names()).toEqual([name, "human", "ralph", "rita", "tess"].sort())
   })
-})
 
-// Codex's windows share a daemon. Those of the other clients are all told apart by their process.
-describe.each(matrix(["claude", "codex"]))("%s", (name) => {
   test("has a name for each window, numbered or after its worktree, and each gets its own mail", async () => {
     const team = await newTeam()
     const payments = await team.sandbox.addWorktree("payments")

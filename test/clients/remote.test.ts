@@ -1,12 +1,11 @@
 import { describe, expect, test } from "vitest"
-import { matrix } from "./harness/matrix.js"
+import { CLIENT_NAMES } from "./harness/client.js"
 import { waitFor } from "./harness/wait.js"
 import { answer, meanwhile, newTeam, POINTER, play, turn } from "./team.js"
 
 // The client's folder has only an invitation, so all that it tells the hub goes over HTTP with a token.
 
-// The tests below this one wake Claude Code and Gemini CLI from such a folder.
-describe.each(matrix(["codex", "opencode"]))("%s, in a folder that has accepted an invitation", (name) => {
+describe.each(CLIENT_NAMES)("%s, in a folder that has accepted an invitation", (name) => {
   test("is woken from its own side, gets mail during a turn, answers as its member, and is offline once closed", async () => {
     const team = await newTeam({ isRemote: true })
     const client = await team.open(name)

@@ -8,7 +8,7 @@ export default defineConfig(({ mode }) => ({
     include: [mode === "bench" ? "bench/clients.ts" : "test/clients/**/*.test.ts"],
     exclude: ["**/node_modules/**"],
     // A test spends about half its time waiting for a client's screen to settle.
-    maxWorkers: 2 * availableParallelism(),
+    maxWorkers: Math.min(2 * availableParallelism(), 8),
     // Longer than the harness's own deadlines, whose failures show the screen.
     testTimeout: 400_000,
     hookTimeout: 120_000,
