@@ -1,16 +1,22 @@
+import { syncBuiltinESMExports } from "node:module"
+import timers from "node:timers/promises"
 import { afterEach, beforeEach, expect, test, vi } from "vitest"
 import { Calls } from "./calls.js"
 import { askAndTake } from "./holding.js"
 import { remoteHub } from "./hub-finder.js"
 import { Link } from "./link.js"
 
-beforeEach(() => void vi.useFakeTimers())
-afterEach(() => void vi.useRealTimers())
-
-// Fake timers don't reach this module.
-vi.mock("node:timers/promises", () => ({
-  setTimeout: (length) => new Promise((resolve) => setTimeout(resolve, length)),
-}))
+// Fake timers don't reach `timers/promises`, and `vi.mock` wouldn't reach a module that another test file has loaded.
+beforeEach(() => {
+  vi.useFakeTimers()
+  vi.spyOn(timers, "setTimeout").mockImplementation((length) => new Promise((resolve) => setTimeout(resolve, length)))
+  syncBuiltinESMExports()
+})
+afterEach(() => {
+  vi.restoreAllMocks()
+  vi.useRealTimers()
+  syncBuiltinESMExports()
+})
 
 const never = () => new Promise(() => {})
 const answer = (status, body) => ({ status, headers: {}, body: JSON.stringify(body) })

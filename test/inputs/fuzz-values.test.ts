@@ -8,7 +8,7 @@ import { nameKey } from "../../src/core/names.js"
 import { parseInput } from "../../src/core/parse.js"
 import { envelope } from "../../src/mail/envelope.schema.js"
 import { refInput } from "../../src/mail/message.schema.js"
-import { completed } from "../../src/sdk/senders-side.js"
+import { onSendersSide } from "../../src/sdk/senders-side.js"
 import { covers, overlaps } from "../../src/work/globs.js"
 import { holds, PATIENCE } from "../support/properties.js"
 import { temporaryFolder } from "../support/temporary.js"
@@ -79,12 +79,13 @@ describe("refs", PATIENCE, () => {
 
   test("a damaged one is read or refused, by the hub and by its sender", () => {
     const sender = { cwd: temporaryFolder(), stateFolder: null, isConfined: true }
+    const { call } = onSendersSide({ call: async (_, envelope) => envelope }, sender)
     const asObject = { type: "file", value: "notes.md" }
     const ref = fc.oneof(damaged("file:notes.md", "task:t1"), reshaped(asObject), damagedJson(asObject), oddValue)
     return holds(1000, fc.tuple(ref, oddValue), async ([ref, subject]) => {
       await valueOrRefusal(() => parseInput(refInput, ref))
-      await valueOrRefusal(() => completed({ to: "tess", ref }, sender))
-      await valueOrRefusal(() => completed({ to: "tess", subject, report: "All green." }, sender))
+      await valueOrRefusal(() => call("send", { to: "tess", ref }))
+      await valueOrRefusal(() => call("send", { to: "tess", subject, report: "All green." }))
     })
   })
 })

@@ -24,17 +24,20 @@ export async function newDatabase(dialect: Dialect): Promise<() => Database> {
   return () => openPostgres(url)
 }
 
-/** Like `newDatabase`, but it may have its tables already: on PostgreSQL, making them takes longer than most tests. */
+/**
+ * Like `newDatabase`, but it may have its tables already.
+ * On PostgreSQL, making them and connecting take longer than most tests.
+ */
 export async function migratedDatabase(dialect: Dialect): Promise<() => Database> {
   if (dialect === "sqlite") return newDatabase(dialect)
   const schema = spareSchemas.pop() ?? (await migratedSchema())
   onTestFinished(async () => {
     // A schema whose tables a test has altered is not used again.
-    if (String(await columnsOf(schema.name)) !== String(schema.columns)) return
+    if (String(await columnsOf(schema.name)) !== String(schema.columns)) return schema.database.close()
     await administer(schema.tables.map((table) => `delete from ${schema.name}.${table};`).join(""))
     spareSchemas.push(schema)
   })
-  return () => openPostgres(schema.url)
+  return () => ({ ...schema.database, close: async () => {} })
 }
 
 const spareSchemas = []
@@ -42,10 +45,10 @@ const spareSchemas = []
 async function migratedSchema() {
   const { name, url } = await newSchema()
   const database = openPostgres(url)
-  await migrate(database).finally(() => database.close())
+  await migrate(database)
   const columns = await columnsOf(name)
   const tables = [...new Set(columns.map(([table]) => table))].filter((table) => table !== "migrations")
-  return { name, url, columns, tables }
+  return { name, database, columns, tables }
 }
 
 async function columnsOf(schema: string) {

@@ -16,7 +16,17 @@ export default function setup({ provide }) {
     execFileSync(join(dirname(realpathSync(initdb)), program), args, { ...owner, cwd: dir, stdio: "pipe" })
   const data = join(dir, "data")
   run("initdb", "-D", data, "-U", "earshot", "-A", "trust", "-E", "UTF8", "--locale=C", "--no-sync")
-  run("pg_ctl", "-D", data, "-w", "-l", join(dir, "log"), "-o", `-k ${dir} -c listen_addresses=''`, "start")
+  run(
+    "pg_ctl",
+    "-D",
+    data,
+    "-w",
+    "-l",
+    join(dir, "log"),
+    "-o",
+    `-k ${dir} -c listen_addresses='' -c max_connections=400`,
+    "start",
+  )
   provide("postgres", `postgres://earshot@/postgres?host=${dir}`)
 
   return () => {
