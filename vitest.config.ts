@@ -3,6 +3,8 @@ import { defineConfig } from "vitest/config"
 import { LongestFirst } from "./test/support/sequencer.js"
 
 export default defineConfig({
+  // The build writes a package.json, which would make watch mode run every test again.
+  server: { watch: { ignored: ["**/dist/**"] } },
   test: {
     include: ["src/**/*.test.ts", "test/**/*.test.ts"],
     // These are slow, and have commands of their own.
