@@ -9,7 +9,7 @@ if (!file) {
   process.exit(2)
 }
 
-const source = fileURLToPath(new URL("../src/work/acknowledgements.ts", import.meta.url))
+const source = fileURLToPath(new URL("../src/hub/mail/acknowledgements.ts", import.meta.url))
 const [bundle] = buildSync({ entryPoints: [source], bundle: true, format: "esm", write: false }).outputFiles
 const { isBareAcknowledgement } = await import(`data:text/javascript,${encodeURIComponent(bundle.text)}`)
 

@@ -13,7 +13,7 @@ if (!folder) {
 const modules = ["chat-log", "evaluation", "router/digest", "router/route"]
 const stdin = {
   contents: modules.map((name) => `export * from "./${name}.ts"`).join("\n"),
-  resolveDir: fileURLToPath(new URL("../src/routing", import.meta.url)),
+  resolveDir: fileURLToPath(new URL("../src/hub/routing", import.meta.url)),
 }
 const [bundle] = buildSync({ stdin, bundle: true, format: "esm", write: false }).outputFiles
 const { CONVERSATION_LENGTH, Digest, evaluate, parseChatLog, route } = await import(

@@ -11,8 +11,8 @@ import { root } from "./project.mjs"
 
 const dist = join(root, "dist")
 const entryPoints = {
-  sdk: "src/sdk/index.ts",
-  launcher: "src/briefing/worktrees/launcher.ts",
+  sdk: "src/agent/sdk/index.ts",
+  launcher: "src/agent/launcher/main.ts",
   "demo-agents": "src/cli/demo/agents.ts",
 }
 
@@ -57,7 +57,7 @@ rmSync(dist, { recursive: true, force: true })
 
 await build({
   ...common,
-  entryPoints: { earshot: "src/cli/launch.ts", hub: "src/hub/launch.ts" },
+  entryPoints: { earshot: "src/cli/launch.ts", hub: "src/hub/server/launch.ts" },
   outdir: "dist",
   outExtension: { ".js": ".cjs" },
   format: "cjs",
@@ -66,7 +66,7 @@ await build({
 const small = { minify: true, plugins: [lazyImportsAsModules, lazyBuiltins] }
 const command = await buildToLaunch("src/cli/main.ts", "command.cjs", small)
 const hook = await buildToLaunch("src/cli/hook-main.ts", "hook.cjs", small)
-const hub = await buildToLaunch("src/hub/main.ts", "hub-on-demand.cjs", { plugins: [englishZod] })
+const hub = await buildToLaunch("src/hub/server/main.ts", "hub-on-demand.cjs", { plugins: [englishZod] })
 
 const modules = await build({
   ...common,
@@ -97,18 +97,18 @@ const page = await build({
 // OpenClaw copies a plugin's folder, so this one shares no chunk.
 const openclaw = await build({
   ...common,
-  entryPoints: ["src/surfaces/openclaw/index.ts"],
+  entryPoints: ["src/agent/openclaw/index.ts"],
   outfile: "dist/openclaw/index.js",
   format: "esm",
   external: ["openclaw/*"],
 })
-const { pluginFiles } = await importSource("src/surfaces/openclaw/manifest.ts")
+const { pluginFiles } = await importSource("src/agent/openclaw/manifest.ts")
 const { version } = JSON.parse(readFileSync(join(root, "package.json"), "utf8"))
 for (const [name, content] of Object.entries(pluginFiles(version)))
   writeFileSync(join(dist, "openclaw", name), `${JSON.stringify(content, null, 2)}\n`)
 writeFileSync(join(dist, "openclaw", "THIRD-PARTY-LICENSES.txt"), licensesOf(openclaw.metafile.inputs))
 
-for (const file of ["src/clients/adapters/opencode-plugin.js", "src/clients/after-tool.sh"])
+for (const file of ["src/shared/clients/adapters/opencode-plugin.js", "src/shared/clients/after-tool.sh"])
   copyFileSync(join(root, file), join(dist, basename(file)))
 chmodSync(join(dist, "after-tool.sh"), 0o755)
 

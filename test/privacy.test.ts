@@ -1,6 +1,6 @@
 import { expect, test } from "vitest"
+import { operations } from "../src/contract/operations.js"
 import { failureOf } from "../src/core/errors.js"
-import { operations } from "../src/sdk/operations.schema.js"
 import { onEachDatabase } from "./support/databases.js"
 import { refusal, startTeam, texts } from "./support/team.js"
 

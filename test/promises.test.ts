@@ -1,7 +1,7 @@
 import { expect, test } from "vitest"
 import { diskFull } from "../src/core/file-faults.js"
-import { messageDigest } from "../src/mail/message-digest.js"
-import { chainHash } from "../src/store/event-chain.js"
+import { messageDigest } from "../src/hub/mail/message-digest.js"
+import { chainHash } from "../src/hub/store/event-chain.js"
 import { interceptCommits, onEachDatabase } from "./support/databases.js"
 import { modes, refusal, startTeam, THREE_AGENTS, texts } from "./support/team.js"
 

@@ -2,8 +2,8 @@ import { readFileSync } from "node:fs"
 import { join } from "node:path"
 import { expect, test } from "vitest"
 import { program } from "../src/cli/program.js"
-import { openApiDocument } from "../src/surfaces/http/openapi.js"
-import { toolsFor } from "../src/surfaces/mcp/tools.js"
+import { openApiDocument } from "../src/hub/server/http/openapi.js"
+import { toolsFor } from "../src/shared/mcp/tools.js"
 import { CHECKOUT } from "./support/cli.js"
 
 function commandsOf(command, path = "earshot"): string[] {
@@ -12,7 +12,7 @@ function commandsOf(command, path = "earshot"): string[] {
 }
 
 function exported(): string[] {
-  const source = readFileSync(join(CHECKOUT, "src/sdk/index.ts"), "utf8")
+  const source = readFileSync(join(CHECKOUT, "src/agent/sdk/index.ts"), "utf8")
   return [...source.matchAll(/^export (?:type )?\{([^}]*)\}/gm)].flatMap(([, names]) =>
     names.match(/\b(?!type\b)\w+/g).map((name) => `export ${name}`),
   )

@@ -1,8 +1,8 @@
 import { execFile } from "node:child_process"
+import type { Message } from "../contract/message.js"
 import { MINUTE } from "../core/duration.js"
 import { listed, oneLine } from "../core/text.js"
 import { findOnPath } from "../core/user-places.js"
-import type { Message } from "../mail/message.schema.js"
 import { printAside } from "./terminal.js"
 
 const LONGEST_SPOKEN = 1000

@@ -1,7 +1,7 @@
+import type { AuditEvent } from "../contract/operations/reports.js"
+import type { Caller, Input } from "../contract/operations.js"
 import { LARGEST_PAGE } from "../core/limits.js"
 import { printable } from "../core/text.js"
-import type { AuditEvent } from "../reports/operations.schema.js"
-import type { Caller, Input } from "../sdk/operations.schema.js"
 import { printBytes } from "./terminal.js"
 
 const COLUMNS = ["seq", "at", "type", "actor", "message", "data", "hash"] as const

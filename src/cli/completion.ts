@@ -1,8 +1,8 @@
 import type { Command } from "commander"
+import { CLIENT_NAMES } from "../contract/client-names.js"
+import { KIND_NAMES, PRIORITIES } from "../contract/kinds.js"
 import { EarshotError } from "../core/errors.js"
 import { listed, quoted } from "../core/text.js"
-import { KIND_NAMES, PRIORITIES } from "../mail/kinds.schema.js"
-import { CLIENT_NAMES } from "../team/client-names.schema.js"
 import type { Invocation } from "./invocation.js"
 
 // Each script passes the words so far to `earshot completion --for`, so it never goes out of date.

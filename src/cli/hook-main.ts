@@ -1,11 +1,11 @@
-import type { HookAnswer } from "../clients/adapter.js"
-import { adapterNamed } from "../clients/adapters.js"
-import { folderOfHook, parseHookInput, runHook } from "../clients/hook.js"
-import { hookLogPath, logHookFault } from "../clients/hook-log.js"
-import { isClientsHook } from "../clients/launcher.js"
+import { folderOfHook, parseHookInput, runHook } from "../agent/hooks/hook.js"
+import { isClientsHook } from "../agent/hooks/launched-by.js"
 import { SECOND } from "../core/duration.js"
 import { messageOf } from "../core/errors.js"
-import { locateFolder } from "../sdk/joined-folder.js"
+import type { HookAnswer } from "../shared/clients/adapter.js"
+import { hookLogPath, logHookFault } from "../shared/clients/hook-log.js"
+import { adapterNamed } from "../shared/clients/registry.js"
+import { locateFolder } from "../shared/local/joined-folder.js"
 import { print, printAside } from "./terminal.js"
 
 // Long enough to start a hub on a busy machine.

@@ -1,21 +1,27 @@
 import { existsSync, readdirSync, rmSync } from "node:fs"
 import { networkInterfaces } from "node:os"
 import { join } from "node:path"
-import { TRANSCRIPT_MARK } from "../clients/remote/signal.js"
-import { disconnectClients } from "../clients/setup/connect.js"
+import { TRANSCRIPT_MARK } from "../agent/hooks/remote-signal.js"
+import { acceptInto, cameFrom, keyFileIn, saveGuestFile } from "../agent/sdk/accepting.js"
+import { Calls } from "../agent/sdk/calls.js"
+import { httpTransport } from "../agent/sdk/http-transport.js"
+import { remoteHub } from "../agent/sdk/hub-finder.js"
+import { Link } from "../agent/sdk/link.js"
+import type { Caller } from "../contract/operations.js"
 import { SECOND } from "../core/duration.js"
 import { codeOf, EarshotError, errorOf, messageOf } from "../core/errors.js"
 import { readInvitation } from "../core/invitation.js"
 import { listed, printable } from "../core/text.js"
-import { acceptInto, cameFrom, keyFileIn, saveGuestFile } from "../sdk/accepting.js"
-import { Calls } from "../sdk/calls.js"
-import { httpTransport } from "../sdk/http-transport.js"
-import { type HubFile, readHubFile } from "../sdk/hub-file.js"
-import { remoteHub } from "../sdk/hub-finder.js"
-import { type GuestFile, guestFileIn, joinedFolder, locateFolder, readGuestFile } from "../sdk/joined-folder.js"
-import { Link } from "../sdk/link.js"
-import type { Caller } from "../sdk/operations.schema.js"
-import { findRepository, realPathOf, type TeamLocation } from "../team/location.js"
+import { disconnectClients } from "../shared/clients/setup/connect.js"
+import { type HubFile, readHubFile } from "../shared/local/hub-file.js"
+import {
+  type GuestFile,
+  guestFileIn,
+  joinedFolder,
+  locateFolder,
+  readGuestFile,
+} from "../shared/local/joined-folder.js"
+import { findRepository, realPathOf, type TeamLocation } from "../shared/local/location.js"
 import { readInputFile } from "./input-file.js"
 import type { Invocation } from "./invocation.js"
 import { printAside } from "./terminal.js"

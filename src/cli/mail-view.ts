@@ -1,6 +1,6 @@
-import { frameMessages, viewpointOf } from "../mail/frame.js"
-import type { Message } from "../mail/message.schema.js"
-import { enclosingSession } from "../sdk/whereabouts.js"
+import { enclosingSession } from "../agent/sdk/whereabouts.js"
+import type { Message } from "../contract/message.js"
+import { frameMessages, viewpointOf } from "../contract/wording/frame.js"
 import type { Invocation } from "./invocation.js"
 import { viewMessages } from "./views/message.js"
 

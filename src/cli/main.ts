@@ -1,7 +1,7 @@
 import { type Command, CommanderError } from "commander"
+import { hubFinder } from "../agent/sdk/hub-finder.js"
 import { codeOf, EarshotError, failureOf } from "../core/errors.js"
 import { listed, printable } from "../core/text.js"
-import { hubFinder } from "../sdk/hub-finder.js"
 import { markText } from "./command.js"
 import { EXIT } from "./invocation.js"
 import { program } from "./program.js"

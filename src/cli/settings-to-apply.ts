@@ -1,10 +1,10 @@
 import { existsSync } from "node:fs"
 import { join, resolve } from "node:path"
+import { homeFolder } from "../agent/sdk/home-folder.js"
+import type { SettingsFiles } from "../contract/operations/settings.js"
 import { EarshotError } from "../core/errors.js"
-import { homeFolder } from "../sdk/home-folder.js"
-import { locateTeam, SETTINGS_FILE } from "../team/location.js"
-import { SettingsFile } from "../team/settings-file.js"
-import type { SettingsFiles } from "../team/settings-operations.schema.js"
+import { locateTeam, SETTINGS_FILE } from "../shared/local/location.js"
+import { SettingsFile } from "../shared/local/settings-file.js"
 
 /** A settings file, checked, with the files that it names. */
 export async function settingsToApply(given: string | undefined): Promise<SettingsFiles> {

@@ -1,6 +1,6 @@
 import { describe, expect, inject, test } from "vitest"
+import { operations } from "../../src/contract/operations.js"
 import { check } from "../../src/core/parse.js"
-import { operations } from "../../src/sdk/operations.schema.js"
 import { onEachDatabase } from "../support/databases.js"
 import { oneTeam, twoTeams, worthlessSecrets } from "./scene.js"
 import { STORY } from "./story.js"

@@ -1,5 +1,5 @@
 import { describe, expect, inject, test } from "vitest"
-import { operations } from "../../src/sdk/operations.schema.js"
+import { operations } from "../../src/contract/operations.js"
 import { onEachDatabase } from "../support/databases.js"
 import { oneTeam, twoTeams, worthlessSecrets } from "./scene.js"
 import { STORY } from "./story.js"

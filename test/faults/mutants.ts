@@ -19,7 +19,7 @@ export const MUTANTS: Mutant[] = [
     breaks: ["Durable", /has a receipt, but is lost/],
     edits: [
       [
-        "store/store.ts",
+        "hub/store/store.ts",
         "for (const job of jobs) job.reject(cause)",
         "jobs[0].reject(cause); for (const answer of answers) answer(); for (const job of jobs) job.reject(cause)",
       ],
@@ -29,181 +29,183 @@ export const MUTANTS: Mutant[] = [
   {
     name: "PostgreSQL doesn't wait for its flush",
     breaks: ["Durable", /is lost/],
-    edits: [["store/postgres.ts", "'on', true) where current_setting('synchronous_commit') = 'off'", "'off', true)"]],
+    edits: [
+      ["hub/store/postgres.ts", "'on', true) where current_setting('synchronous_commit') = 'off'", "'off', true)"],
+    ],
     database: "postgres",
     deck: { "PostgreSQL crashed": 8 },
   },
   {
     name: "a lost notification isn't made up for",
     breaks: ["At least once", /never woke its blocked reader/],
-    edits: [["store/follower.ts", "this.heardUpTo < this.expected", "false"]],
+    edits: [["hub/store/follower.ts", "this.heardUpTo < this.expected", "false"]],
     database: "postgres",
   },
   {
     name: "a message whose lease ends is dropped",
     breaks: ["At least once", /is still held/],
-    edits: [["mail/leases.ts", 'giveBack(change, row, "lease_over")', 'endDelivery(tx, row, "read")']],
+    edits: [["hub/mail/leases.ts", 'giveBack(change, row, "lease_over")', 'endDelivery(tx, row, "read")']],
   },
   {
     name: "a message that is held can be taken again",
     breaks: ["At least once", /had two holders/],
     edits: [
       [
-        "mail/queue.ts",
+        "hub/mail/queue.ts",
         '.where("lease_until", "is", null)\n    .where("message", "not in"',
         '.where("message", "not in"',
       ],
-      ["mail/take.ts", "row.holder !== reader &&", "false &&"],
+      ["hub/mail/take.ts", "row.holder !== reader &&", "false &&"],
     ],
   },
   {
     name: "attempts aren't counted",
     breaks: ["At least once", /had attempt 1 after attempt 1/],
-    edits: [["mail/leases.ts", "attempts: row.attempts + 1", "attempts: 1"]],
+    edits: [["hub/mail/leases.ts", "attempts: row.attempts + 1", "attempts: 1"]],
   },
   {
     name: "the hub forgets keys",
     breaks: ["No doubles", /is stored 2 times/],
-    edits: [["hub/dispatcher.ts", "if (keyed && kept !== undefined)", "if (false)"]],
+    edits: [["hub/server/dispatcher.ts", "if (keyed && kept !== undefined)", "if (false)"]],
   },
   {
     name: "the SDK sends no key",
     breaks: ["No doubles", /is stored \d times/],
-    edits: [["sdk/calls.ts", "{ operation, input, key }", "{ operation, input }"]],
+    edits: [["agent/sdk/calls.ts", "{ operation, input, key }", "{ operation, input }"]],
     deck: { "reply cut": 20 },
   },
   {
     name: "a key is accepted with other content",
     breaks: ["No doubles", /was accepted with other content/],
-    edits: [["store/call-keys.ts", "first.input_hash === inputHashOf(call)", "true"]],
+    edits: [["hub/store/call-keys.ts", "first.input_hash === inputHashOf(call)", "true"]],
   },
   {
     name: "an urgent message leaves its sender's earlier ones behind",
     breaks: ["Ordered", /overtook its sender's earlier/],
-    edits: [["mail/queue.ts", "await tx.runMerged(lendRank,", "void (lendRank,"]],
+    edits: [["hub/mail/queue.ts", "await tx.runMerged(lendRank,", "void (lendRank,"]],
   },
   {
     name: "a second reader gets a sender's next message",
     breaks: ["Ordered", /while another reader held/],
-    edits: [["mail/take.ts", "row.holder !== reader &&", "false &&"]],
+    edits: [["hub/mail/take.ts", "row.holder !== reader &&", "false &&"]],
   },
   {
     name: "a list of calls goes on past one that must be sent again",
     breaks: ["Ordered", /stored the other way round/],
-    edits: [["hub/dispatcher.ts", "if (origin.sequence?.brokenBy)", "if (false)"]],
+    edits: [["hub/server/dispatcher.ts", "if (origin.sequence?.brokenBy)", "if (false)"]],
     database: "postgres",
     deck: { "transaction cut before COMMIT": 50 },
   },
   {
     name: "priority is ignored",
     breaks: ["Ordered", /more urgent or older/],
-    edits: [["mail/queue.ts", 'selectFree(builder, p).orderBy("rank")', "selectFree(builder, p)"]],
+    edits: [["hub/mail/queue.ts", 'selectFree(builder, p).orderBy("rank")', "selectFree(builder, p)"]],
   },
   {
     name: "deadlines never pass",
     breaks: ["Never silent", /is still open/],
-    edits: [["mail/handlers.ts", "[DEADLINE_TIMER]: timeOutRequest", "[DEADLINE_TIMER]: async () => {}"]],
+    edits: [["hub/mail/handlers.ts", "[DEADLINE_TIMER]: timeOutRequest", "[DEADLINE_TIMER]: async () => {}"]],
   },
   {
     name: "a request that times out isn't escalated",
     breaks: ["Never silent", /was not escalated/],
-    edits: [["mail/requests.ts", "return escalate(change, request,", "return null && (change, request,"]],
+    edits: [["hub/mail/requests.ts", "return escalate(change, request,", "return null && (change, request,"]],
   },
   {
     name: "passive mail rides along with other mail",
     breaks: ["Passive", /was pushed/],
-    edits: [["mail/queue.ts", 'passive: asColumn(mode === "passive")', "passive: 0"]],
+    edits: [["hub/mail/queue.ts", 'passive: asColumn(mode === "passive")', "passive: 0"]],
   },
   {
     name: "urgency lifts passive mail",
     breaks: ["Passive", /sleeper was woken/],
-    edits: [["mail/stages/urgency.ts", 'mode === "quiet"', 'mode !== "wake"']],
+    edits: [["hub/mail/stages/urgency.ts", 'mode === "quiet"', 'mode !== "wake"']],
   },
   {
     name: "a message may name its own sender",
     breaks: ["Accountable", /is stamped human/],
     edits: [
-      ["mail/compose.ts", "envelope.from !== undefined &&", "false &&"],
-      ["mail/compose.ts", "sender: speaker,", 'sender: roster.find(envelope.from ?? "") ?? speaker,'],
+      ["hub/mail/compose.ts", "envelope.from !== undefined &&", "false &&"],
+      ["hub/mail/compose.ts", "sender: speaker,", 'sender: roster.find(envelope.from ?? "") ?? speaker,'],
     ],
   },
   {
     name: "an event's hash leaves out the one before",
     breaks: ["Accountable", /chain is broken/],
-    edits: [["store/event-chain.ts", "sha256(previous + ", "sha256("]],
+    edits: [["hub/store/event-chain.ts", "sha256(previous + ", "sha256("]],
   },
   {
     name: "events hold the text",
     breaks: ["Accountable", /holds a message's content/],
-    edits: [["mail/record.ts", "digest: messageDigest(", "text: outgoing.content.text, digest: messageDigest("]],
+    edits: [["hub/mail/record.ts", "digest: messageDigest(", "text: outgoing.content.text, digest: messageDigest("]],
   },
   {
     name: "an agent sees all mail",
     breaks: ["Private", /is for others/],
-    edits: [["mail/messages.ts", "member.human ? SEES_ALL : member.id", "SEES_ALL"]],
+    edits: [["hub/mail/messages.ts", "member.human ? SEES_ALL : member.id", "SEES_ALL"]],
   },
   {
     name: "looking up a message forgets the team",
     breaks: ["Private", /is not this team's/],
-    edits: [["mail/messages.ts", '.where("messages.team", "=", team)', ""]],
+    edits: [["hub/mail/messages.ts", '.where("messages.team", "=", team)', ""]],
     database: "postgres",
   },
   {
     name: "rooms: a withdrawn post stays in view",
     breaks: ["Private", /after it was withdrawn/],
-    edits: [["mail/messages.ts", 'eb("messages.withdrawn", "=", eb.lit(0)), isInRoomOf(', "isInRoomOf("]],
+    edits: [["hub/mail/messages.ts", 'eb("messages.withdrawn", "=", eb.lit(0)), isInRoomOf(', "isInRoomOf("]],
   },
   {
     name: "rooms: every agent reads every room",
     breaks: ["Private", /sleeper saw .* which is for others/],
-    edits: [["mail/messages.ts", '"<=", COMMON_ROOMS.length)', '"<=", 1000)']],
+    edits: [["hub/mail/messages.ts", '"<=", COMMON_ROOMS.length)', '"<=", 1000)']],
   },
   {
     name: "rules: a denial is ignored",
     breaks: ["Rules", /though a rule denies it/],
-    edits: [["mail/stages/rules.ts", "if (rule.then.deny) {", "if (false) {"]],
+    edits: [["hub/mail/stages/rules.ts", "if (rule.then.deny) {", "if (false) {"]],
   },
   {
     name: "rules: a copy goes to nobody",
     breaks: ["Rules", /was not copied/],
-    edits: [["mail/stages/rules.ts", "others([...then.copy, ...then.wake])", "others(then.wake)"]],
+    edits: [["hub/mail/stages/rules.ts", "others([...then.copy, ...then.wake])", "others(then.wake)"]],
   },
   {
     name: "rules: a priority is lowered as well as raised",
     breaks: ["Rules", /should have urgent/],
-    edits: [["mail/stages/rules.ts", " && rankOf(then.priority) < rankOf(draft.priority)", ""]],
+    edits: [["hub/mail/stages/rules.ts", " && rankOf(then.priority) < rankOf(draft.priority)", ""]],
   },
   {
     name: "tasks: a claim doesn't look at the earlier tasks",
     breaks: ["Tasks in order", /started before/],
-    edits: [["work/board.ts", "if (uncleared.length > 0) {", "if (false) {"]],
+    edits: [["hub/work/board.ts", "if (uncleared.length > 0) {", "if (false) {"]],
   },
   {
     name: "tasks: a cancellation frees the later tasks",
     breaks: ["Tasks in order", /started before/],
-    edits: [["work/dependencies.ts", 'task.state === "cancelled" || task.isFinishedEarly', "task.isFinishedEarly"]],
+    edits: [["hub/work/dependencies.ts", 'task.state === "cancelled" || task.isFinishedEarly', "task.isFinishedEarly"]],
   },
   {
     name: "tasks: a review that asks for more counts as done",
     breaks: ["Tasks in order", /was sent to its owner before it could start/],
-    edits: [["work/dependencies.ts", 'verdict !== "needs_iteration"', "true"]],
+    edits: [["hub/work/dependencies.ts", 'verdict !== "needs_iteration"', "true"]],
   },
   {
     name: "tasks: an edit keeps the old order",
     breaks: ["Tasks in order", /started before/],
-    edits: [["work/editing.ts", "new Set(edits.after ?? task.after)", "new Set(task.after)"]],
+    edits: [["hub/work/editing.ts", "new Set(edits.after ?? task.after)", "new Set(task.after)"]],
   },
   {
     name: "tasks: nobody hears that a rule denied an assignment",
     breaks: ["Tasks in order", /nobody was told/],
-    edits: [["work/assignment.ts", "refusal !== null && letter.from.id !== actor?.id", "false"]],
+    edits: [["hub/work/assignment.ts", "refusal !== null && letter.from.id !== actor?.id", "false"]],
   },
   {
     name: "erasing: a task's id in a text counts as a quote",
     breaks: ["Erasing", /a3's \w+ is erased, but no erase named it/],
     edits: [
       [
-        "archive/erase-messages.ts",
+        "hub/archive/erase-messages.ts",
         "if (message.sender === target.member ||",
         'if (content.text.includes("t" + target.task + ".") || message.sender === target.member ||',
       ],
@@ -212,14 +214,14 @@ export const MUTANTS: Mutant[] = [
   {
     name: "erasing: a line of the hub's goes whole for one quote",
     breaks: ["Erasing", /has lost the word/],
-    edits: [["archive/erase-messages.ts", '"path" in quote && quote.path.length === 0', "true"]],
+    edits: [["hub/archive/erase-messages.ts", '"path" in quote && quote.path.length === 0', "true"]],
   },
   {
     name: "erasing: an owner takes all of its task with it",
     breaks: ["Erasing", /a0's title in t\d+ is gone/],
     edits: [
       [
-        "archive/erase-tasks.ts",
+        "hub/archive/erase-tasks.ts",
         "target.covers(sourcesOf(task, field))",
         "(task.owner === target.member || target.covers(sourcesOf(task, field)))",
       ],
@@ -228,11 +230,11 @@ export const MUTANTS: Mutant[] = [
   {
     name: "erasing: results that are kept for a repeat keep their words",
     breaks: ["Erasing", /still in the table call_keys/],
-    edits: [["archive/erase.ts", "eraseInResults(call, target)", "Promise.resolve()"]],
+    edits: [["hub/archive/erase.ts", "eraseInResults(call, target)", "Promise.resolve()"]],
   },
   {
     name: "erasing: SQLite's file isn't rewritten",
     breaks: ["Erasing", /still in the file earshot.db/],
-    edits: [["archive/erase.ts", "services.store.scrub()", "Promise.resolve()"]],
+    edits: [["hub/archive/erase.ts", "services.store.scrub()", "Promise.resolve()"]],
   },
 ]

@@ -32,7 +32,7 @@ export async function buildWith(checkout: string, edits: Mutant["edits"], folder
   symlinkSync(join(checkout, "node_modules"), join(folder, "node_modules"))
   await build({
     absWorkingDir: checkout,
-    entryPoints: { command: "src/cli/main.ts", sdk: "src/sdk/index.ts" },
+    entryPoints: { command: "src/cli/main.ts", sdk: "src/agent/sdk/index.ts" },
     outdir: folder,
     bundle: true,
     splitting: true,

@@ -3,8 +3,8 @@ import { join } from "node:path"
 import { Ajv2020 } from "ajv/dist/2020.js"
 import addFormats from "ajv-formats"
 import { expect, test } from "vitest"
-import { isPublic } from "../../src/core/operation.js"
-import { operations } from "../../src/sdk/operations.schema.js"
+import { isPublic } from "../../src/contract/operation.js"
+import { operations } from "../../src/contract/operations.js"
 import { httpClient, httpTeam } from "../support/http.js"
 
 const PUBLIC = Object.keys(operations).filter((name) => isPublic(operations[name]))

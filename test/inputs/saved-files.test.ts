@@ -1,7 +1,7 @@
 import { expect, test } from "vitest"
 import { newRepository } from "../support/cli.js"
 
-// Through the real command. The forms of earshot.yaml are in src/team/settings.test.ts.
+// Through the real command. The forms of earshot.yaml are in src/shared/local/parse-settings.test.ts.
 
 const windowsLines = (text) => text.replaceAll("\n", "\r\n")
 

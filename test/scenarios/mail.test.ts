@@ -1,5 +1,5 @@
 import { expect, test } from "vitest"
-import { frameMessage } from "../../src/mail/frame.js"
+import { frameMessage } from "../../src/contract/wording/frame.js"
 import { onEachDatabase } from "../support/databases.js"
 import { refusal, startTeam } from "../support/team.js"
 

@@ -1,5 +1,5 @@
-import { Digest } from "../../src/routing/router/digest.js"
-import { route } from "../../src/routing/router/route.js"
+import { Digest } from "../../src/hub/routing/router/digest.js"
+import { route } from "../../src/hub/routing/router/route.js"
 
 export const HUMAN = 0
 export const [TESS, DANA, FINN, SAM] = [1, 2, 3, 4]

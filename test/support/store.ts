@@ -1,8 +1,8 @@
 import { onTestFinished } from "vitest"
-import type { Dialect } from "../../src/store/database.js"
-import { migrate } from "../../src/store/migrate.js"
-import { Store } from "../../src/store/store.js"
-import { findOrCreateTeam } from "../../src/store/team-row.js"
+import type { Dialect } from "../../src/hub/store/database.js"
+import { migrate } from "../../src/hub/store/migrate.js"
+import { Store } from "../../src/hub/store/store.js"
+import { findOrCreateTeam } from "../../src/hub/store/team-row.js"
 import { newDatabase } from "./databases.js"
 import { ManualClock } from "./manual-clock.js"
 

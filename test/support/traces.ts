@@ -1,5 +1,5 @@
 import { readdirSync, readFileSync } from "node:fs"
-import { teamTables } from "../../src/store/catalogue.js"
+import { teamTables } from "../../src/hub/store/catalogue.js"
 
 // A word to look for needs a vowel other than a or e among its first five letters, so that no hash or id can hold it.
 

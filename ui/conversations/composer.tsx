@@ -1,7 +1,7 @@
 import { type FormEvent, type ReactNode, useEffect, useRef, useState } from "react"
+import { type Kind, PRIORITIES, type Priority } from "../../src/contract/kinds.js"
 import { EVERYONE } from "../../src/core/names.js"
 import { oneLine } from "../../src/core/text.js"
-import { type Kind, PRIORITIES, type Priority } from "../../src/mail/kinds.schema.js"
 import { useActiveMembers, useOverview } from "../hub/overview.js"
 import { useAction, useHub } from "../hub/queries.js"
 import type { Entry } from "../hub/types.js"

@@ -1,6 +1,6 @@
 import type { ReactNode } from "react"
+import type { Input } from "../../src/contract/operations.js"
 import { HUB } from "../../src/core/names.js"
-import type { Input } from "../../src/sdk/operations.schema.js"
 import type { Tab } from "../parts/view.js"
 import { type Address, directPath, pathOf } from "../shell/address.js"
 

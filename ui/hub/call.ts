@@ -1,8 +1,8 @@
+import type { Input, Output } from "../../src/contract/operations.js"
+import type { PageOperationName } from "../../src/contract/page-allowed.js"
 import { MINUTE, SECOND } from "../../src/core/duration.js"
 import { EarshotError, errorOf } from "../../src/core/errors.js"
 import { DEFAULT_HUB_TIMEOUT, HubSilence, Watchdog } from "../../src/core/watchdog.js"
-import type { PageOperationName } from "../../src/page/allowed.js"
-import type { Input, Output } from "../../src/sdk/operations.schema.js"
 import { createStore } from "../parts/store.js"
 
 export const connection = createStore<"connecting" | "live" | "offline" | "signed_out">("connecting")

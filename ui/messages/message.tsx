@@ -1,6 +1,6 @@
 import type { ReactNode } from "react"
+import { KINDS, type Kind } from "../../src/contract/kinds.js"
 import { listed } from "../../src/core/text.js"
-import { KINDS, type Kind } from "../../src/mail/kinds.schema.js"
 import { useMember, useOverview } from "../hub/overview.js"
 import { useAction } from "../hub/queries.js"
 import type { Entry } from "../hub/types.js"

@@ -1,6 +1,6 @@
 import { type ReactNode, useState } from "react"
+import { rankOf } from "../../src/contract/kinds.js"
 import { counted, listed, oneLine } from "../../src/core/text.js"
-import { rankOf } from "../../src/mail/kinds.schema.js"
 import type { Reservation, Task } from "../hub/types.js"
 import { Person } from "../parts/avatar.js"
 import { Badge, PriorityBadge, type Tone } from "../parts/badge.js"

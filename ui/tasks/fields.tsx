@@ -1,5 +1,5 @@
 import type { ComponentProps, ReactNode } from "react"
-import { PRIORITIES } from "../../src/mail/kinds.schema.js"
+import { PRIORITIES } from "../../src/contract/kinds.js"
 import { useActiveMembers } from "../hub/overview.js"
 import { inWords } from "../parts/words.js"
 

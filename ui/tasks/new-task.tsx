@@ -1,6 +1,6 @@
 import type { FormEvent, ReactNode } from "react"
+import type { Input } from "../../src/contract/operations.js"
 import { oneLine } from "../../src/core/text.js"
-import type { Input } from "../../src/sdk/operations.schema.js"
 import { useAction } from "../hub/queries.js"
 import type { Task } from "../hub/types.js"
 import { Dialog } from "../parts/dialog.js"

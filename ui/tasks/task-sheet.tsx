@@ -1,6 +1,6 @@
 import { type ReactNode, useState } from "react"
+import type { Priority } from "../../src/contract/kinds.js"
 import { oneLine } from "../../src/core/text.js"
-import type { Priority } from "../../src/mail/kinds.schema.js"
 import { useAction, useHub } from "../hub/queries.js"
 import type { Reservation, Task } from "../hub/types.js"
 import { Data } from "../messages/body.js"

@@ -1,7 +1,7 @@
 import { type Command, Option } from "commander"
 import { EarshotError } from "../../core/errors.js"
 import { printable } from "../../core/text.js"
-import { chosenDatabase, locateTeamFor } from "../../sdk/database-choice.js"
+import { chosenDatabase, locateTeamFor } from "../../shared/local/database-choice.js"
 import { asWholeNumber, runs } from "../command.js"
 import { stopHub } from "../stop-hub.js"
 import { printAside } from "../terminal.js"
@@ -22,7 +22,7 @@ export function addHubCommands(earshot: Command): void {
   const mcp = earshot.command("mcp").description("serve the MCP tools on standard input and output")
   mcp.addOption(new Option("--client <client>", "the connected client that starts it").hideHelp())
   runs<[], { client?: string }>(mcp, async (cli, _, { client }) =>
-    (await import("../../surfaces/mcp/over-stdio.js")).serveMcp({ as: cli.as, client }),
+    (await import("../../agent/mcp/stdio.js")).serveMcp({ as: cli.as, client }),
   )
 
   runs(earshot.command("info").description("where the hub is"), async (cli) => {
@@ -42,7 +42,7 @@ export function addHubCommands(earshot: Command): void {
   runs<[], { host?: string; port?: number; database?: string }>(serve, async (cli, _, { host, port, ...options }) => {
     const database = chosenDatabase(process.env, options.database)
     const location = locateTeamFor(database, process.cwd(), process.env)
-    const { hub, stopped } = await (await import("../../hub/serve.js")).serve({
+    const { hub, stopped } = await (await import("../../hub/server/serve.js")).serve({
       location,
       database,
       isForeground: true,

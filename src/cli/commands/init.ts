@@ -3,7 +3,7 @@ import { join } from "node:path"
 import type { Command } from "commander"
 import { EarshotError } from "../../core/errors.js"
 import { printable } from "../../core/text.js"
-import { findRepository, SETTINGS_FILE } from "../../team/location.js"
+import { findRepository, SETTINGS_FILE } from "../../shared/local/location.js"
 import { runs } from "../command.js"
 import { SETTINGS_TEMPLATE, starterSettings } from "../settings-template.js"
 

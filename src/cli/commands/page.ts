@@ -1,6 +1,6 @@
 import type { Command } from "commander"
 import { printable } from "../../core/text.js"
-import { readHubFile } from "../../sdk/hub-file.js"
+import { readHubFile } from "../../shared/local/hub-file.js"
 import { runs } from "../command.js"
 import { style } from "../terminal.js"
 

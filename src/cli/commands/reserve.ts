@@ -1,7 +1,7 @@
 import { resolve } from "node:path"
 import type { Command } from "commander"
 import { listed, printable } from "../../core/text.js"
-import { realPathOf } from "../../team/location.js"
+import { realPathOf } from "../../shared/local/location.js"
 import { asDuration, runs } from "../command.js"
 import type { Invocation } from "../invocation.js"
 import { viewReservations } from "../views/task.js"

@@ -1,7 +1,7 @@
 import type { Command } from "commander"
+import type { RoomView } from "../../contract/routing.js"
 import { formatAge } from "../../core/duration.js"
 import { listed } from "../../core/text.js"
-import type { RoomView } from "../../routing/routing.schema.js"
 import { runs } from "../command.js"
 import { style } from "../terminal.js"
 import { table } from "../views/table.js"

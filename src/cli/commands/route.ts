@@ -1,6 +1,6 @@
 import type { Command } from "commander"
+import type { Input } from "../../contract/operations.js"
 import { listed, printable } from "../../core/text.js"
-import type { Input } from "../../sdk/operations.schema.js"
 import { runs } from "../command.js"
 import { viewChoice, viewDigest, viewExplanation } from "../views/routing.js"
 import { addRouteEvalCommand } from "./route-eval.js"

@@ -1,11 +1,11 @@
 import type { Command } from "commander"
+import { KIND_NAMES } from "../../contract/kinds.js"
+import type { Receipt } from "../../contract/message.js"
+import type { Caller } from "../../contract/operations.js"
 import { EarshotError } from "../../core/errors.js"
 import { isRecord, parseJson } from "../../core/json.js"
-import { KIND_NAMES } from "../../mail/kinds.schema.js"
-import type { Receipt } from "../../mail/message.schema.js"
-import { askAndTake } from "../../sdk/holding.js"
-import type { Caller } from "../../sdk/operations.schema.js"
-import type { Written } from "../../sdk/senders-side.js"
+import { askAndTake } from "../../shared/local/leased-messages.js"
+import type { Written } from "../../shared/local/senders-side.js"
 import { asDuration, collect, runs } from "../command.js"
 import { readInputFile, sourceName, textFrom } from "../input-file.js"
 import { Invocation } from "../invocation.js"
@@ -133,7 +133,7 @@ function senderNamedIn(body: Record<string, unknown>): string | undefined {
 /** Checking a ref or filing a report takes modules that most sends can do without. */
 async function callerFor(cli: Invocation, envelope: Envelope): Promise<Caller> {
   if (!Object.keys(envelope).some((field) => /^(ref|report)$/i.test(field))) return cli
-  const { onSendersSide } = await import("../../sdk/senders-side.js")
+  const { onSendersSide } = await import("../../shared/local/senders-side.js")
   return onSendersSide(cli, { cwd: process.cwd(), stateFolder: cli.finder.location?.dir ?? null })
 }
 

@@ -1,6 +1,6 @@
 import type { Command } from "commander"
 import { printable } from "../../core/text.js"
-import { SETTINGS_FILE } from "../../team/location.js"
+import { SETTINGS_FILE } from "../../shared/local/location.js"
 import { runs } from "../command.js"
 
 const FOLLOWS_THE_FILE = `This team is on SQLite, where the hub follows ${SETTINGS_FILE} itself.`
@@ -26,7 +26,9 @@ export function addSettingsCommands(earshot: Command): void {
   })
 
   runs(settings.command("schema").description(`print a JSON Schema of ${SETTINGS_FILE}, for editors`), async (cli) =>
-    cli.show((await import("../../team/editor-schema.js")).editorSchema(), (schema) => JSON.stringify(schema, null, 2)),
+    cli.show((await import("../../shared/local/editor-schema.js")).editorSchema(), (schema) =>
+      JSON.stringify(schema, null, 2),
+    ),
   )
 
   runs(settings.command("show").description("print the settings that the team goes by"), async (cli) =>

@@ -1,6 +1,6 @@
 import type { Command } from "commander"
+import type { Input } from "../../contract/operations.js"
 import { parseJson } from "../../core/json.js"
-import type { Input } from "../../sdk/operations.schema.js"
 import { collect, runs } from "../command.js"
 import { textFrom } from "../input-file.js"
 import { viewBoard, viewChangedTask, viewWholeTask } from "../views/task.js"

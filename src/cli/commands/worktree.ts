@@ -1,8 +1,8 @@
 import type { Command } from "commander"
-import { describeChanges, describeCreated, describeRemoved, describeWorktree } from "../../briefing/wording.js"
-import type { Worktree } from "../../briefing/worktree.schema.js"
+import type { Input } from "../../contract/operations.js"
+import { describeChanges, describeCreated, describeRemoved, describeWorktree } from "../../contract/wording/worktree.js"
+import type { Worktree } from "../../contract/worktree.js"
 import { counted, printable } from "../../core/text.js"
-import type { Input } from "../../sdk/operations.schema.js"
 import { asDuration, runs } from "../command.js"
 import { textFrom } from "../input-file.js"
 import { style } from "../terminal.js"
@@ -34,7 +34,7 @@ export function addWorktreeCommands(earshot: Command): void {
     )
   runs<[string], CreateOptions>(create, async (cli, [name], { prompt, file, agent, command, role, base, timeout }) => {
     const wish = { name, prompt: await textFrom(prompt, file), agent, command, role, base, wait: timeout }
-    const { onSendersSide } = await import("../../sdk/senders-side.js")
+    const { onSendersSide } = await import("../../shared/local/senders-side.js")
     const caller = onSendersSide(cli, { cwd: process.cwd(), stateFolder: cli.finder.location?.dir ?? null })
     await cli.show(await caller.call("createWorktree", wish), inLines(describeCreated))
   })

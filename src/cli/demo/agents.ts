@@ -1,7 +1,7 @@
 import { spawnSync } from "node:child_process"
 import { existsSync, mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from "node:fs"
 import { gunzipSync } from "node:zlib"
-import { type Client, connect, type Message, type Task } from "../../sdk/index.js"
+import { type Client, connect, type Message, type Task } from "../../agent/sdk/index.js"
 import { BUGGY_LINE, FIXED_LINE, git, SOURCE_FILE } from "./project.js"
 
 // The demo's agents: plain scripts on the SDK, each run as a process of its own in the demo's repository.

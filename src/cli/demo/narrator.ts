@@ -1,9 +1,9 @@
 import { setTimeout as delay } from "node:timers/promises"
+import type { Client } from "../../agent/sdk/client.js"
+import { messageSent } from "../../contract/events/mail.js"
+import type { Message } from "../../contract/message.js"
+import type { AuditEvent } from "../../contract/operations/reports.js"
 import { EarshotError } from "../../core/errors.js"
-import { messageSent } from "../../mail/events.schema.js"
-import type { Message } from "../../mail/message.schema.js"
-import type { AuditEvent } from "../../reports/operations.schema.js"
-import type { Client } from "../../sdk/client.js"
 import { isAtTerminal, print } from "../terminal.js"
 import { viewMessage } from "../views/message.js"
 

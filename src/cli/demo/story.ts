@@ -1,6 +1,6 @@
 import { setTimeout as delay } from "node:timers/promises"
+import type { Client } from "../../agent/sdk/client.js"
 import { EarshotError } from "../../core/errors.js"
-import type { Client } from "../../sdk/client.js"
 import { style } from "../terminal.js"
 import { viewExplanation } from "../views/routing.js"
 import { viewStandup } from "../views/standup.js"

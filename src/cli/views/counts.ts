@@ -1,5 +1,5 @@
+import type { Counts } from "../../contract/export-format.js"
 import { counted, listed } from "../../core/text.js"
-import type { Counts } from "../../store/export-format.js"
 
 export function viewCounts({ members, messages, tasks, events }: Counts): string {
   return listed([

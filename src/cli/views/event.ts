@@ -1,6 +1,6 @@
+import type { AuditEvent } from "../../contract/operations/reports.js"
 import { isRecord } from "../../core/json.js"
 import { listed, oneLine } from "../../core/text.js"
-import type { AuditEvent } from "../../reports/operations.schema.js"
 import { style } from "../terminal.js"
 import { clockTime } from "./time.js"
 

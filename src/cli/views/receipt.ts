@@ -1,6 +1,6 @@
+import type { Receipt } from "../../contract/message.js"
+import { describeReceipt } from "../../contract/wording/receipt.js"
 import { printable } from "../../core/text.js"
-import type { Receipt } from "../../mail/message.schema.js"
-import { describeReceipt } from "../../mail/receipt-wording.js"
 import { style } from "../terminal.js"
 import { deadlineTime } from "./time.js"
 

@@ -1,5 +1,5 @@
+import type { DigestView, Explanation } from "../../contract/routing.js"
 import { counted, listed, oneLine, percent, printable } from "../../core/text.js"
-import type { DigestView, Explanation } from "../../routing/routing.schema.js"
 import { style, terminalWidth } from "../terminal.js"
 import { table, widthOf } from "./table.js"
 import { clockTime } from "./time.js"

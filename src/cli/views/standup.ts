@@ -1,5 +1,5 @@
+import type { Standup } from "../../contract/operations/reports.js"
 import { linesOf } from "../../core/text.js"
-import type { Standup } from "../../reports/operations.schema.js"
 import { style, terminalWidth } from "../terminal.js"
 import { flow } from "./wrap.js"
 

@@ -1,6 +1,6 @@
+import type { Reservation, Task } from "../../contract/task.js"
+import { describeState, taskBody, taskHeading } from "../../contract/wording/task.js"
 import { linesOf, oneLine, printable } from "../../core/text.js"
-import type { Reservation, Task } from "../../work/task.schema.js"
-import { describeState, taskBody, taskHeading } from "../../work/task-wording.js"
 import { style, terminalWidth } from "../terminal.js"
 import { table, widthOf } from "./table.js"
 import { clockTime } from "./time.js"

@@ -1,5 +1,5 @@
+import type { TokenView } from "../../contract/token.js"
 import { listed } from "../../core/text.js"
-import type { TokenView } from "../../team/token.schema.js"
 import { style } from "../terminal.js"
 import { table } from "./table.js"
 import { clockTime } from "./time.js"

@@ -1,4 +1,4 @@
-import type { Client, Message } from "../../../src/sdk/index.js"
+import type { Client, Message } from "../../../src/agent/sdk/index.js"
 import type { Call, Erase, Peek, Seen, Send, Take, TaskCall, TaskList, TeamPlan } from "../history.js"
 import { now } from "../history.js"
 import type { Rig } from "../rig/rig.js"

@@ -1,0 +1,26 @@
+import type { Adapter, Environment } from "../../shared/clients/adapter.js"
+
+// Other programs read a client's settings too, and then run its hooks or start its MCP server. Such a program would
+// take the client's name, and be handed mail that it never shows to a model. So each adapter looks for proof of its
+// own client. Variables are inherited by whatever an agent starts, and count only where there is no proof either way.
+
+/** Set by other programs for the hooks and servers that they start. */
+const FOREIGN_VARIABLES = [
+  "COPILOT_CLI",
+  "COPILOT_AGENT_SESSION_ID",
+  "CURSOR_PROJECT_DIR",
+  "QWEN_CODE_SESSION_ID",
+  "KILO_PID",
+]
+
+export function isClientsHook(adapter: Adapter, input: Record<string, unknown>, env: Environment): boolean {
+  return adapter.runsHook(input, env) ?? !hasForeignVariable(env)
+}
+
+export function isClientsServer(adapter: Adapter, env: Environment): boolean {
+  return adapter.runsServer(env) ?? !hasForeignVariable(env)
+}
+
+function hasForeignVariable(env: Environment): boolean {
+  return FOREIGN_VARIABLES.some((name) => env[name])
+}

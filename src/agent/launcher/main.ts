@@ -1,0 +1,44 @@
+import { spawn } from "node:child_process"
+import { existsSync, readFileSync, rmSync, writeFileSync } from "node:fs"
+import { constants } from "node:os"
+import { setTimeout as delay } from "node:timers/promises"
+import { MINUTE } from "../../core/duration.js"
+import type { Ticket } from "../../hub/briefing/worktrees/program.js"
+import { withoutCallersMarks } from "../../shared/clients/environment.js"
+import { TOOLS_PENDING } from "../../shared/clients/tools-pending.js"
+
+// What tmux runs. The program and its variables come in a file, since tmux limits a command's length and
+// shows it to anyone. The hub writes that file last, so no program runs in a worktree that is then undone.
+
+const [path = ""] = process.argv.slice(2)
+const { TERM, TERM_PROGRAM, TERM_PROGRAM_VERSION, TMUX, TMUX_PANE } = process.env
+
+for (const giveUpAt = Date.now() + MINUTE; !existsSync(path); await delay(20))
+  if (Date.now() > giveUpAt) process.exit(1)
+const { argv, cwd, env, awaitsTools, input }: Ticket = JSON.parse(readFileSync(path, "utf8"))
+rmSync(path)
+
+const pending = awaitsTools ? `${path}.tools` : undefined
+if (pending) {
+  writeFileSync(pending, "")
+  process.on("exit", () => rmSync(pending, { force: true }))
+}
+
+const piped = input && (await (await import("./piped-message.js")).pipedMessage(input, { cwd, env }))
+const [program = "", ...args] = argv
+const terminal = { TERM, TERM_PROGRAM, TERM_PROGRAM_VERSION, TMUX, TMUX_PANE, PWD: cwd }
+const child = spawn(program, args, {
+  cwd,
+  stdio: [piped ? "pipe" : "inherit", "inherit", "inherit"],
+  env: { ...withoutCallersMarks(process.env), ...env, ...terminal, [TOOLS_PENDING]: pending },
+})
+child.stdin?.on("error", () => {}).end(piped)
+
+// The terminal sends Ctrl+C to the program itself.
+process.on("SIGINT", () => {})
+for (const signal of ["SIGTERM", "SIGHUP"] as const) process.on(signal, () => child.kill(signal))
+child.on("error", ({ message }) => {
+  console.error(message)
+  process.exit(127)
+})
+child.on("exit", (status, signal) => process.exit(status ?? 128 + (signal ? constants.signals[signal] : 0)))

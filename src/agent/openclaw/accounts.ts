@@ -1,0 +1,72 @@
+import { join } from "node:path"
+import { resolveStateDir } from "openclaw/plugin-sdk/state-paths"
+import type { Caller } from "../../contract/operations.js"
+import { SECOND } from "../../core/duration.js"
+import { EarshotError } from "../../core/errors.js"
+import { HUB, nameKey } from "../../core/names.js"
+import { credentialsFor } from "../sdk/accepting.js"
+import { lastingCaller } from "../sdk/connect.js"
+import { remoteHub } from "../sdk/hub-finder.js"
+import { type Account, type AccountSettings, CHANNEL, type Config } from "./host.js"
+
+// An account is one member of one team. The usual one is `channels.earshot` itself, and others are under `accounts`.
+
+const USUAL = "default"
+
+export function accountIdsIn(cfg: Config): string[] {
+  const section = cfg.channels?.earshot ?? {}
+  const others = Object.keys(section.accounts ?? {})
+  return [...new Set([...(isConfigured(section) || others.length === 0 ? [USUAL] : []), ...others])]
+}
+
+export function accountIn(cfg: Config, id?: string | null): Account {
+  const { accounts = {}, ...usual } = cfg.channels?.earshot ?? {}
+  const accountId = id ?? accountIdsIn(cfg)[0] ?? USUAL
+  const own = accounts[accountId] ?? (accountId === USUAL ? usual : {})
+  return { allowFrom: usual.allowFrom, ...own, accountId, enabled: usual.enabled !== false && own.enabled !== false }
+}
+
+export function withAccount(cfg: Config, accountId: string, { url, token }: AccountSettings): Config {
+  const section = cfg.channels?.earshot ?? {}
+  const joined = ({ invitation, ...rest }: AccountSettings = {}) => ({ ...rest, enabled: true, url, token })
+  const earshot =
+    accountId === USUAL
+      ? joined(section)
+      : { ...section, accounts: { ...section.accounts, [accountId]: joined(section.accounts?.[accountId]) } }
+  return { ...cfg, channels: { ...cfg.channels, earshot } }
+}
+
+export function isConfigured({ url, token, invitation }: AccountSettings): boolean {
+  return Boolean(invitation || (url && token))
+}
+
+/** Who may give the agent a turn, in OpenClaw's terms. The hub itself always may. */
+export function sendersAllowedBy({ allowFrom = ["*"] }: AccountSettings): string[] {
+  return [...allowFrom.map(nameKey), HUB]
+}
+
+export function allows(account: AccountSettings, sender: string): boolean {
+  return sendersAllowedBy(account).some((name) => name === "*" || name === nameKey(sender))
+}
+
+/** An invitation is exchanged once, for a token that is kept with the gateway's own state. */
+export async function credentialsOf({
+  url,
+  token,
+  invitation,
+}: AccountSettings): Promise<{ url: string; token: string }> {
+  const tokenDir = join(resolveStateDir(), CHANNEL)
+  if (invitation) return credentialsFor(invitation, { cwd: tokenDir, tokenDir, url, patience: 5 * SECOND }, {})
+  if (url && token) return { url: url.trim(), token: token.trim() }
+  throw new EarshotError(
+    "usage",
+    "the earshot channel needs an invitation, or a url and a token.",
+    "Run earshot invite NAME, and then: openclaw channels add --channel earshot --invitation STRING",
+  )
+}
+
+/** It never starts a hub, reads a file for a ref, or takes a name from the gateway's environment. */
+export async function callerFor(account: AccountSettings): Promise<Caller> {
+  const { url, token } = await credentialsOf(account)
+  return lastingCaller({ finder: remoteHub(url, token), via: "api" })
+}

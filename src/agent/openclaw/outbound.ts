@@ -1,0 +1,38 @@
+import { PlatformMessageNotDispatchedError } from "openclaw/plugin-sdk/error-runtime"
+import type { Caller, Input } from "../../contract/operations.js"
+import { codeOf, isPassing } from "../../core/errors.js"
+import { accountIn, callerFor } from "./accounts.js"
+import { CHANNEL, type Outbound } from "./host.js"
+import { hubIdOf } from "./turn.js"
+import { describeFault } from "./wording.js"
+
+/** Members, groups and rooms share one set of names, so a prefix says nothing that the hub doesn't know. */
+export function nameIn(target: string): string {
+  return target.trim().replace(/^(earshot:)?((user|group|channel|room):)?[@#]?/i, "")
+}
+
+/** For OpenClaw's `message` tool, and whatever else the gateway sends by itself. */
+export async function sendText(outbound: Outbound): Promise<{ channel: string; messageId: string }> {
+  const { cfg, accountId, to, text, replyToId, threadId } = outbound
+  try {
+    const caller = await callerFor(accountIn(cfg, accountId))
+    const relation = replyToId ? { replyTo: hubIdOf(replyToId) } : await asInterimWord(caller, threadId)
+    const { id } = await caller.call("send", { to: nameIn(to), text, ...relation })
+    return { channel: CHANNEL, messageId: id }
+  } catch (cause) {
+    if (isPassing(codeOf(cause))) throw new Error(describeFault(cause))
+    throw new PlatformMessageNotDispatchedError(describeFault(cause), { cause, retryable: false })
+  }
+}
+
+/**
+ * After a crash the gateway says that it is back, and finishes the turn by itself. Nothing tells the one text from the
+ * other, so neither may answer, and neither is worth a wake: the message is unconfirmed, and gets a turn of its own.
+ */
+async function asInterimWord(caller: Caller, threadId: Outbound["threadId"]): Promise<Input<"send">> {
+  if (!threadId) return {}
+  const id = String(threadId)
+  const [me, message] = await Promise.all([caller.call("me", {}), caller.call("show", { id }).catch(() => null)])
+  const state = message?.deliveries.find(({ to }) => to === me.name)?.state
+  return state === "queued" || state === "delivered" ? { replyTo: id, kind: "status_update" } : {}
+}

@@ -1,0 +1,156 @@
+import type { Message, Receipt } from "../../contract/message.js"
+import type { AuditEvent } from "../../contract/operations/reports.js"
+import type { Caller, Input, Output, PublicOperationName } from "../../contract/operations.js"
+import { parseDuration } from "../../core/duration.js"
+import { uniqueKey } from "../../core/ids.js"
+import { askAndTake, type Holding, takeMail } from "../../shared/local/leased-messages.js"
+import type { Written } from "../../shared/local/senders-side.js"
+import type { Bidder, Subscription } from "./negotiating.js"
+import { negotiate, part } from "./negotiating.js"
+
+/** Everything that a message can have besides its recipients and its text. */
+export type SendOptions = Omit<Written, "to" | "text" | "from" | "dataJson">
+
+export interface AskOptions extends SendOptions {
+  /** Stop waiting after this: a duration such as `"30s"`, or milliseconds. The request stays open. */
+  timeout?: string | number
+  signal?: AbortSignal
+}
+
+/** One member's connection to its team. Every failure is an `EarshotError`. */
+export interface Client {
+  readonly name: string
+
+  /** Resolves once the message is on disk. Messages arrive in the order of the calls, awaited or not. */
+  send(to: string | string[], text?: string, options?: SendOptions): Promise<Receipt>
+
+  /** Replies to the sender. If the message is a request to you, this answers it. */
+  reply(to: Message | string, text?: string, options?: SendOptions): Promise<Receipt>
+
+  /** Sends a request, and resolves with its answer. */
+  ask(to: string | string[], text?: string, options?: AskOptions): Promise<Message>
+
+  /**
+   * Waits for wake messages, and yields them with any quiet ones. A message is confirmed when the loop comes back for
+   * the next. If the loop is left by a throw, `break` or `return`, the message in hand comes again: to end the loop and
+   * confirm it, abort `signal` or call `close`.
+   */
+  inbox(options?: { signal?: AbortSignal }): AsyncIterable<Message>
+
+  /** Follows the audit log, from now on or from after a given event. */
+  events(options?: { after?: number; signal?: AbortSignal }): AsyncIterable<AuditEvent>
+
+  /**
+   * Signs up to bid for the posts that are a close call. `bidder` has a short window, and should cost next to nothing.
+   * If it returns nothing, the router's own score stands. The post itself comes through `inbox`, to whoever gets it.
+   */
+  negotiate(bidder: Bidder): Promise<Subscription>
+  /** Any operation of the HTTP API, by its name. */
+  call<Name extends PublicOperationName>(name: Name, input: Input<Name>): Promise<Output<Name>>
+
+  /** Ends every loop, wait and subscription. When it resolves, the hub hands this client nothing more. */
+  close(): Promise<void>
+}
+
+export function clientFor(name: string, caller: Caller): Client {
+  const closing = new AbortController()
+  const untilClosed = (signal?: AbortSignal) => (signal ? AbortSignal.any([signal, closing.signal]) : closing.signal)
+  const unfinished = new Set<Promise<unknown>>()
+  const subscriptions = new Set<Subscription>()
+  const track: Tracker = (result) => {
+    const forget = () => unfinished.delete(result)
+    unfinished.add(result)
+    result.then(forget, forget)
+    return result
+  }
+  const tracked: Caller = { call: (operation, input, options) => track(caller.call(operation, input, options)) }
+
+  return {
+    name,
+    call: (operation, input) => tracked.call(operation, input, { signal: closing.signal }),
+    send: (to, text, options) => tracked.call("send", { ...options, to, text }),
+    reply: (to, text, options) =>
+      tracked.call("send", { ...options, replyTo: typeof to === "string" ? to : to.id, text }),
+    async ask(to, text, { timeout, signal, ...options } = {}) {
+      const waiting = {
+        timeout: timeout === undefined ? undefined : parseDuration(timeout),
+        signal: untilClosed(signal),
+      }
+      const { answer, holding } = await askAndTake(tracked, { ...options, to, text }, waiting)
+      // The answer is here. If that can't be confirmed, the worst that follows is that it comes again.
+      await holding.confirm().catch(() => {})
+      return answer
+    },
+    inbox: ({ signal } = {}) => quietWhenAborted(untilClosed(signal), (ending) => followInbox(tracked, ending, track)),
+    events: ({ after, signal } = {}) =>
+      quietWhenAborted(untilClosed(signal), (ending) => followEvents(tracked, { after }, ending)),
+    async negotiate(bidder) {
+      const subscription = await negotiate(tracked, bidder)
+      subscriptions.add(subscription)
+      return subscription
+    },
+
+    async close() {
+      closing.abort()
+      await Promise.allSettled([...unfinished, ...[...subscriptions].map(({ close }) => close())])
+    },
+  }
+}
+
+async function* quietWhenAborted<Item>(signal: AbortSignal, follow: (signal: AbortSignal) => AsyncIterable<Item>) {
+  try {
+    yield* follow(signal)
+  } catch (cause) {
+    if (!(signal.aborted && (cause === signal.reason || (cause instanceof Error && cause.name === "AbortError"))))
+      throw cause
+  }
+}
+
+type Tracker = <Result>(work: Promise<Result>) => Promise<Result>
+
+async function* followInbox(caller: Caller, signal: AbortSignal, track: Tracker): AsyncIterable<Message> {
+  const reader = uniqueKey()
+  // What the hub handed over as the wait was given up would otherwise be held until its lease ends.
+  const leave = async (cause: unknown) => {
+    if (signal.aborted) await part(caller, "stopReading", reader)
+    throw cause
+  }
+  let hasMore = false
+  while (!signal.aborted) {
+    // What didn't fit into the last page belongs to the same turn, even if all of it is quiet.
+    const taking: ReturnType<typeof takeMail> = takeMail(caller, { wait: !hasMore, reader }, signal).catch(leave)
+    const { page, holding } = await track(taking)
+    hasMore = page.next !== null
+    yield* oneByOne(page.messages, holding, signal)
+  }
+}
+
+async function* oneByOne(messages: Message[], holding: Holding, signal: AbortSignal): AsyncIterable<Message> {
+  let inHand: Message | null = null
+  try {
+    for (const [index, message] of messages.entries()) {
+      if (signal.aborted) return
+      // It may have been withdrawn while the ones before it were handled.
+      if (index > 0 && !(await holding.stillHolds([message.id]))) continue
+      inHand = message
+      yield message
+      inHand = null
+      await holding.confirm([message.id])
+    }
+  } finally {
+    await Promise.all([holding.release({ ids: inHand ? [inHand.id] : [], failed: true }), holding.release()])
+  }
+}
+
+export async function* followEvents(
+  caller: Caller,
+  { after, listening }: Pick<Input<"audit">, "after" | "listening">,
+  signal?: AbortSignal,
+): AsyncIterable<AuditEvent> {
+  let cursor = after ?? (await caller.call("audit", { limit: 1 })).cursor
+  while (!signal?.aborted) {
+    const page = await caller.call("audit", { after: cursor, wait: true, limit: 200, listening }, { signal })
+    yield* page.events
+    cursor = page.cursor
+  }
+}

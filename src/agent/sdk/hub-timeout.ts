@@ -1,0 +1,54 @@
+import type { Endpoint } from "../../contract/transport.js"
+import { formatDuration, parseDuration } from "../../core/duration.js"
+import type { Environment } from "../../core/environment.js"
+import { EarshotError, messageOf } from "../../core/errors.js"
+import { DEFAULT_HUB_TIMEOUT, type HubSilence } from "../../core/watchdog.js"
+
+/** How long a hub may give no sign of life. */
+export function hubTimeout({ EARSHOT_HUB_TIMEOUT: written }: Environment): number {
+  if (!written?.trim()) return DEFAULT_HUB_TIMEOUT
+  try {
+    const limit = parseDuration(written)
+    if (limit > 0) return limit
+    throw new Error("it must be longer than 0s.")
+  } catch (cause) {
+    throw new EarshotError("usage", `EARSHOT_HUB_TIMEOUT is wrong: ${messageOf(cause)}`)
+  }
+}
+
+export function hubIsSilent(endpoint: Endpoint, { refusal }: HubSilence): EarshotError {
+  const verb = endpoint.url.includes(",") ? "have" : "has"
+  return (
+    refusal ?? new EarshotError("hub_unreachable", `${hubAt(endpoint)} ${verb} stopped answering.`, wayOut(endpoint))
+  )
+}
+
+export function hubIsStuck(endpoint: Endpoint, waited: number): EarshotError {
+  const message = `${hubAt(endpoint)} is running, but hasn't finished this call in ${formatDuration(waited)}.`
+  return new EarshotError("hub_unreachable", message, wayOut(endpoint))
+}
+
+/** `code` is the reason that `/readyz` gave. */
+export function hubIsNotReady(endpoint: Endpoint, code: string | undefined): EarshotError {
+  if (code === "hub_stopping")
+    return new EarshotError(code, `${hubAt(endpoint)} is stopping.`, "Try again in a moment.")
+  if (code === "database_unavailable") {
+    const message = `${hubAt(endpoint)} gets no answer from its PostgreSQL.`
+    return new EarshotError(code, message, "Check that the database runs, and try again.")
+  }
+  return new EarshotError(
+    "hub_unreachable",
+    `${hubAt(endpoint)} is not ready${code ? ` (${code})` : ""}.`,
+    wayOut(endpoint),
+  )
+}
+
+function hubAt({ url, pid }: Endpoint): string {
+  return `the ${url.includes(",") ? "hubs" : "hub"} at ${url}${pid ? ` (process ${pid})` : ""}`
+}
+
+function wayOut({ socket }: Endpoint): string {
+  return socket
+    ? "earshot stop ends it, and the next command starts another. Nothing that it stored is lost."
+    : "Check the network, or ask whoever runs the hub to restart it."
+}

@@ -1,0 +1,15 @@
+import type { Environment } from "../../core/environment.js"
+import { EarshotError } from "../../core/errors.js"
+
+export function sandboxed(): EarshotError {
+  return new EarshotError(
+    "sandboxed",
+    "this command runs in a sandbox that doesn't let it reach the hub.",
+    "Use earshot's MCP tools, which run outside it: msg_send, msg_read, msg_inbox, msg_pull, msg_history and team.",
+  )
+}
+
+/** A hub started from inside a sandbox would be shut in with it, and end with the command. */
+export function isInSandbox(env: Environment): boolean {
+  return Boolean(env.CODEX_SANDBOX_NETWORK_DISABLED || env.CODEX_SANDBOX || env.SANDBOX_RUNTIME)
+}

@@ -1,0 +1,92 @@
+import { spawn } from "node:child_process"
+import { existsSync, mkdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs"
+import { join, parse } from "node:path"
+import { setTimeout as delay } from "node:timers/promises"
+import { formatDuration, SECOND } from "../../core/duration.js"
+import { codeOf, EarshotError, errorOf, type Failure } from "../../core/errors.js"
+import { explainFileFault } from "../../core/file-faults.js"
+import { packagePath } from "../../core/package.js"
+import { isRunning } from "../../core/processes.js"
+import type { TeamLocation } from "../../shared/local/location.js"
+import { isInSandbox, sandboxed } from "./sandbox.js"
+
+const LONGEST_START = 30 * SECOND
+
+/**
+ * Starts the team's hub, or waits for another command that is doing so. What keeps it to one hub is the hub's own lock.
+ * The marker here only spares twenty racing commands from starting twenty processes.
+ */
+export async function startHub({ root, dir }: TeamLocation, hasStarted: () => boolean): Promise<void> {
+  if (!existsSync(root)) throw new EarshotError("no_team", `the team's folder, ${root}, is gone.`)
+  if (isInSandbox(process.env)) throw sandboxed()
+  const marker = join(dir, "starting")
+  while (!hasStarted()) {
+    if (!claim(dir, marker)) {
+      await delay(20)
+      continue
+    }
+    try {
+      return hasStarted() ? undefined : await spawnHub(root, dir)
+    } finally {
+      rmSync(marker, { force: true })
+    }
+  }
+}
+
+function claim(dir: string, marker: string): boolean {
+  try {
+    mkdirSync(dir, { recursive: true, mode: 0o700 })
+    writeFileSync(marker, String(process.pid), { flag: "wx", mode: 0o600 })
+    return true
+  } catch (cause) {
+    if (codeOf(cause) === "ENOSPC") rmSync(marker, { force: true })
+    if (codeOf(cause) !== "EEXIST" || !statSync(dir).isDirectory()) throw explainFileFault(cause, dir)
+    if (isAbandoned(marker)) rmSync(marker, { force: true })
+    return false
+  }
+}
+
+function isAbandoned(marker: string): boolean {
+  try {
+    const pid = Number(readFileSync(marker, "utf8"))
+    const age = Math.abs(Date.now() - statSync(marker).mtimeMs)
+    return pid ? !isRunning(pid) || age > LONGEST_START : age > SECOND
+  } catch {
+    return false
+  }
+}
+
+/** The hub writes one line, once it listens or has failed. */
+function spawnHub(root: string, dir: string): Promise<void> {
+  return new Promise((resolve, reject) => {
+    const hub = spawn(process.execPath, [packagePath("dist", "hub.cjs"), root, dir], {
+      // It must not keep the folder of whoever happened to start it in use.
+      cwd: parse(dir).root,
+      detached: true,
+      stdio: ["ignore", "pipe", "ignore"],
+      windowsHide: true,
+    })
+    let report = ""
+    hub.on("error", reject)
+    // It is left running, since it may be migrating a large database.
+    setTimeout(() => {
+      if (report.endsWith("\n")) return
+      hub.stdout.destroy()
+      hub.unref()
+      const message = `the hub (process ${hub.pid}) is still starting after ${formatDuration(LONGEST_START)}.`
+      reject(new EarshotError("hub_unreachable", message, "Try again in a moment. If it stays so, end that process."))
+    }, LONGEST_START).unref()
+    hub.stdout.setEncoding("utf8").on("data", (chunk: string) => {
+      report += chunk
+      if (!report.endsWith("\n")) return
+      hub.stdout.destroy()
+      hub.unref()
+      const outcome: Failure | { ready: true } = JSON.parse(report)
+      return "error" in outcome ? reject(errorOf(outcome)) : resolve()
+    })
+    hub.on("close", (status, signal) => {
+      const message = `the hub ended while it was starting (${signal ?? `status ${status}`}).`
+      reject(new EarshotError("hub_unreachable", message, "Run earshot serve to see why."))
+    })
+  })
+}

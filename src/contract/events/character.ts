@@ -1,0 +1,17 @@
+import { eventType } from "../event.js"
+import type { TextQuote } from "../quote.js"
+
+export const restBegan = eventType<{ member: string; buffer: string; cause: string }>("member.rest_began")
+export const restEnded = eventType<{ member: string }>("member.rest_ended")
+/** Cues, which are not logged. */
+export const cameBack = eventType<{
+  memberId: number
+  since: number
+  tasks: readonly number[]
+  requests: number
+  askers: readonly number[]
+}>("member.came_back")
+export const tookInitiative = eventType<{ memberId: number; text: string; quotes: readonly TextQuote[] }>(
+  "member.took_initiative",
+)
+export const wasInterrupted = eventType<{ memberId: number }>("member.interrupted")

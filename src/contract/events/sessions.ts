@@ -1,0 +1,10 @@
+import { eventType } from "../event.js"
+
+export const seatAdded = eventType<{ client: string; member: string }>("member.connected")
+export const sessionOpened = eventType<{ client: string }>("session.opened")
+export const sessionClosed = eventType<{ client: string; why: "ended" | "gone" | "retired" }>("session.closed")
+export const sessionWaiting = eventType<{ client: string }>("session.waiting")
+
+export const wakeSent = eventType<{ to: string; attempt: number }>("wake.sent")
+export const wakeFailed = eventType<{ to: string; attempts: number }>("wake.failed")
+export const answerOverlooked = eventType<{ by: string }>("request.overlooked")

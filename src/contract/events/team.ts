@@ -1,0 +1,33 @@
+import { eventType } from "../event.js"
+
+interface AboutMember {
+  member: string
+  memberId: number
+}
+
+export const memberJoined = eventType<AboutMember>("member.joined")
+export const memberChanged = eventType<AboutMember>("member.changed")
+export const memberRenamed = eventType<AboutMember & { formerly: string }>("member.renamed")
+export const memberRetired = eventType<AboutMember>("member.retired")
+
+// Cues, which are not logged.
+export const memberIdle = eventType<Record<never, never>>("member.idle")
+/** It may have begun or ended a turn. */
+export const memberStirred = eventType<{ memberId: number }>("member.stirred")
+export const memberReported = eventType<{ memberId: number }>("member.reported")
+export const settingsApplied = eventType<Record<never, never>>("team.settings_applied")
+
+/** By `settings apply`. */
+export const settingsChanged = eventType<Record<never, never>>("team.settings_changed")
+
+/** `member` is null when it is the whole team. */
+export const paused = eventType<{ member: string | null }>("team.paused")
+export const resumed = eventType<{ member: string | null }>("team.resumed")
+
+export const tokenCreated = eventType<AboutMember>("token.created")
+export const invitationCreated = eventType<AboutMember>("invitation.created")
+export const invitationAccepted = eventType<AboutMember>("invitation.accepted")
+export const tokenRevoked = eventType<AboutMember & { count: number }>("token.revoked")
+
+/** `entries` are the places in the settings that are allowed now. */
+export const trustChanged = eventType<{ entries: string[] }>("trust.changed")

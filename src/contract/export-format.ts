@@ -1,0 +1,34 @@
+import type { TeamRow } from "../hub/store/tables.js"
+
+// An export is JSON, a value to a line: the head, then `{ table, row }` for each row, then the end. Its rows are those
+// of the database's format, so a migration that does more than add tables and columns must teach the import too.
+
+export interface ExportHead {
+  earshot: "export"
+  format: number
+  team: Pick<TeamRow, "name" | "head_seq" | "head_hash" | "alive_at" | "expected_by" | "pruned_seq" | "paused">
+}
+
+export interface ExportEnd {
+  /** Rows, by table. */
+  end: Record<string, number>
+  /** Of the lines before, each with one line feed. */
+  sha256: string
+}
+
+/** What export and import report. */
+export interface Counts {
+  members: number
+  messages: number
+  tasks: number
+  events: number
+  rows: number
+}
+
+/** The index is built anew, presence ends with its connections, and trust is given where the programs will run. */
+export const NOT_EXPORTED = ["search", "presences", "trusted"]
+
+export function countsOf(rows: ExportEnd["end"]): Counts {
+  const { members = 0, messages = 0, tasks = 0, events = 0 } = rows
+  return { members, messages, tasks, events, rows: Object.values(rows).reduce((sum, count) => sum + count, 0) }
+}

@@ -1,0 +1,153 @@
+import * as z from "zod"
+import { parseJson } from "../core/json.js"
+import { quoted } from "../core/text.js"
+import { choice, fields, label, time, tolerant } from "./fields.js"
+import { KIND_NAMES, MODES, OTHER_KIND_SPELLINGS, PRIORITIES } from "./kinds.js"
+import { WAYS_IN } from "./operation.js"
+import type { Quote } from "./quote.js"
+import { routing } from "./routing.js"
+import { place } from "./session.js"
+
+const REF_TYPES = ["file", "url", "commit", "task", "message"] as const
+
+export const kind = choice("a kind of message", KIND_NAMES, OTHER_KIND_SPELLINGS)
+export const priority = choice("a priority", PRIORITIES, { critical: "urgent", medium: "normal" })
+export const mode = choice("a mode", MODES)
+export const tag = label(100).transform((written) => written.toLowerCase())
+
+const refFields = fields({ type: choice("a type of ref", REF_TYPES), value: z.string().min(1).max(4096) })
+
+export const refInput = tolerant<typeof refFields, z.input<typeof refFields> | string>(refFields, (value, complain) => {
+  if (typeof value !== "string") return value
+  const written = value.trim()
+  if (written.startsWith("{")) return parseJson(written, "the ref")
+  if (/^https?:\/\//i.test(written)) return { type: "url", value: written }
+  const [, type, rest] = /^(\w+):\s*(.*)$/s.exec(written) ?? []
+  return type
+    ? { type, value: rest }
+    : complain(`the ref ${quoted(written)} has no type. Write TYPE:VALUE, as in file:notes.md.`)
+})
+
+const ref = z.object({ type: z.enum(REF_TYPES), value: z.string() })
+
+const snapshot = z.object({
+  sha256: z.string(),
+  size: z.int().describe("In bytes."),
+  kept: z.boolean().describe("Whether the hub has the file itself. One that is too large has only its hash."),
+})
+
+const request = z
+  .object({
+    state: z.enum(["open", "answered", "timed_out", "withdrawn"]),
+    deadline: time.nullable().describe("Null if it has none, and while a pause holds it."),
+  })
+  .meta({ id: "Request" })
+
+export const message = z
+  .object({
+    id: z.string(),
+    from: z.string(),
+    to: z.array(z.string()).describe("The members and groups that it was addressed to."),
+    kind: z.string(),
+    priority: z.enum(PRIORITIES),
+    subject: z.string().nullable(),
+    text: z.string(),
+    data: z.unknown(),
+    ref: ref.nullable(),
+    tags: z.array(z.string()),
+    thread: z.string().describe("The id of the message that began the thread."),
+    replyTo: z.string().nullable(),
+    requiresResponse: z.boolean(),
+    request: request.nullable(),
+    sentAt: time,
+    via: z.enum(WAYS_IN).describe("How it came in. The hub stamps this and `from`."),
+    attempt: z.int().optional().describe("On a message being handed over: 1 the first time."),
+    display: z.string().optional().describe("Markdown to show, where the text is spoken."),
+    snapshot: snapshot.optional().describe("The file that `ref` names, as it was when this was sent."),
+    options: z.array(z.string()).optional().describe("Answers to choose from."),
+    recommend: z.string().optional().describe("The option that the sender would choose."),
+    choice: z.string().optional().describe("On an answer: the option that was chosen."),
+    acknowledgement: z
+      .literal(true)
+      .optional()
+      .describe("It was taken for a bare acknowledgement, which answers nothing."),
+    place: place.optional().describe("The worktree and branch in which a local sender worked."),
+    standIns: z
+      .array(z.object({ name: z.string(), for: z.string() }))
+      .optional()
+      .describe("The buffers that got it, each for a recipient that was resting."),
+    room: z.string().optional(),
+    routing: routing.optional().describe("On a post: who was chosen to answer, and why."),
+    note: z.string().optional().describe("In a responder's inbox: its role in the answer, and why it has it."),
+    replaces: z.string().optional(),
+    withdrawn: z.literal(true).optional(),
+    erased: z.literal(true).optional().describe("Its content has been erased."),
+    retained: z.literal(true).optional().describe("A rule has marked it for keeping."),
+  })
+  .meta({ id: "Message" })
+
+export const delivery = z
+  .object({
+    to: z.string(),
+    mode: z.enum(MODES),
+    state: z.enum(["queued", "delivered", "read", "answered", "withdrawn", "set_aside"]),
+    attempts: z.int().optional().describe("In `show`: how often it has been handed over."),
+    absence: z.string().optional().describe("In a receipt: why the recipient won't see it now."),
+  })
+  .meta({ id: "Delivery" })
+
+export const receipt = z
+  .object({
+    id: z.string(),
+    duplicate: z.boolean(),
+    event: z.int().describe("Its place in the audit log."),
+    route: z.enum(["direct", "multicast", "broadcast", "escalation", "room"]),
+    deliveries: z.array(delivery),
+    request: request.nullable(),
+    notes: z.array(z.string()),
+    room: z.string().optional(),
+    routing: routing.optional(),
+    answer: z.string().optional().describe("The id of the hub's own answer, if it had one."),
+  })
+  .meta({ id: "Receipt" })
+
+export const shownMessage = z.object({ ...message.shape, deliveries: z.array(delivery) }).meta({ id: "ShownMessage" })
+
+export const page = z
+  .object({
+    messages: z.array(message),
+    next: z.string().nullable().describe("A cursor, if there are more."),
+    more: z.int().optional().describe("After a take: how many messages are left."),
+  })
+  .meta({ id: "Page" })
+
+export type Ref = z.output<typeof ref>
+export type Request = z.output<typeof request>
+export type Message = z.output<typeof message>
+export type Delivery = z.output<typeof delivery>
+export type Receipt = z.output<typeof receipt>
+export type ShownMessage = z.output<typeof shownMessage>
+export type Page = z.output<typeof page>
+
+/** What the sender wrote. It is stored as one piece, so that it can be erased as one. */
+export type Content = Pick<
+  Message,
+  | "subject"
+  | "text"
+  | "data"
+  | "ref"
+  | "options"
+  | "recommend"
+  | "choice"
+  | "place"
+  | "acknowledgement"
+  | "display"
+  | "snapshot"
+  | "standIns"
+  | "erased"
+> & {
+  /** On a notice about no message: the members that a reply may be meant for, the likeliest first. */
+  parties?: number[]
+  /** On a message that the hub has worded, wholly or in part: where it repeats members' words. */
+  quotes?: readonly Quote[]
+}

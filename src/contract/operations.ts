@@ -1,0 +1,54 @@
+import type { InputOf, OutputOf } from "./operation.js"
+import { archiveOperations } from "./operations/archive.js"
+import { briefingOperations } from "./operations/briefing.js"
+import { characterOperations } from "./operations/character.js"
+import { mailOperations } from "./operations/mail.js"
+import { pageOperations } from "./operations/page.js"
+import { reportOperations } from "./operations/reports.js"
+import { routingOperations } from "./operations/routing.js"
+import { clientOperations } from "./operations/sessions.js"
+import { settingsOperations } from "./operations/settings.js"
+import { teamOperations } from "./operations/team.js"
+import { workOperations } from "./operations/work.js"
+
+/** The one table of operations. Clients import only its type, so that they start quickly. */
+export const operations: typeof mailOperations &
+  typeof teamOperations &
+  typeof archiveOperations &
+  typeof settingsOperations &
+  typeof characterOperations &
+  typeof reportOperations &
+  typeof clientOperations &
+  typeof workOperations &
+  typeof routingOperations &
+  typeof briefingOperations &
+  typeof pageOperations = {
+  ...mailOperations,
+  ...teamOperations,
+  ...archiveOperations,
+  ...settingsOperations,
+  ...characterOperations,
+  ...reportOperations,
+  ...clientOperations,
+  ...workOperations,
+  ...routingOperations,
+  ...briefingOperations,
+  ...pageOperations,
+}
+
+export type OperationName = keyof typeof operations
+/** Those that programs may rely on. */
+export type PublicOperationName = {
+  [Name in OperationName]: (typeof operations)[Name]["access"] extends "local" | "guest" | "page" ? never : Name
+}[OperationName]
+export type Input<Name extends OperationName> = InputOf<(typeof operations)[Name]>
+export type Output<Name extends OperationName> = OutputOf<(typeof operations)[Name]>
+
+/** Runs operations as one member, whether over a connection or inside the hub. */
+export interface Caller {
+  call<Name extends OperationName>(
+    name: Name,
+    input: Input<Name>,
+    options?: { signal?: AbortSignal; isParting?: boolean },
+  ): Promise<Output<Name>>
+}

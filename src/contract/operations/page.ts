@@ -1,0 +1,125 @@
+import * as z from "zod"
+import { entry } from "../entry.js"
+import { fields, flag, id, key, label, pageSize, text, time, wait, wholeNumber } from "../fields.js"
+import { member } from "../member.js"
+import type { Operations } from "../operation.js"
+import { searchWords } from "./mail.js"
+import { auditEvent, pending } from "./reports.js"
+
+const need = z.object({
+  ...pending.shape,
+  message: entry.nullable(),
+  about: entry.nullable().describe("The message that its ref passes on."),
+})
+
+export type Need = z.output<typeof need>
+
+const paging = { limit: pageSize, cursor: text.optional() }
+
+/** Newest first. `next` is the number of the event below which the next page begins. */
+function pageOf<Item extends z.ZodType>(item: Item) {
+  return z.object({ entries: z.array(item), next: z.string().nullable() })
+}
+
+export const pageOperations = {
+  signInLink: {
+    summary: "A link that signs a browser in to the page, once, as the caller.",
+    route: "POST /v1/sign-in-links",
+    access: "human",
+    input: fields({ key }),
+    output: z.object({ url: z.string() }),
+  },
+  signIn: {
+    summary: "Swap the code of a link for the value of a cookie.",
+    route: "POST /v1/page/sign-in",
+    access: "page",
+    input: fields({ code: z.string() }),
+    output: z.object({ cookie: z.string() }),
+  },
+  signOut: {
+    summary: "Make a cookie worthless.",
+    route: "POST /v1/page/sign-out",
+    access: "page",
+    input: fields({ cookie: z.string() }),
+    output: z.object({}),
+  },
+  news: {
+    summary: "Wait until anything has happened, and get what has arrived for the caller since.",
+    route: "GET /v1/page/news",
+    access: "page",
+    input: fields({ after: wholeNumber(0).optional(), wait: wait.optional() }),
+    output: z.object({ cursor: z.int(), arrivals: z.array(entry), release: z.string() }),
+  },
+  overview: {
+    summary: "The members, and what needs a human with all that it takes to answer it.",
+    route: "GET /v1/page/overview",
+    access: "page",
+    input: fields({ limit: pageSize }),
+    output: z.object({
+      members: z.array(member),
+      team: z.string(),
+      me: z.string(),
+      pending: z.array(need),
+      pendingCount: z.int(),
+      lines: z.array(entry).describe("The latest `say`s and status lines for the caller, newest first."),
+    }),
+  },
+  resumeChain: {
+    summary: "Let the chain that this notice is about go on, and leave pauses as they are.",
+    route: "POST /v1/page/resume-chain",
+    access: "page",
+    input: fields({ id, key }),
+    output: z.object({}),
+  },
+  conversations: {
+    summary: "Whom the caller can talk to.",
+    route: "GET /v1/page/conversations",
+    access: "page",
+    input: fields({}),
+    output: z.object({ partners: z.array(z.object({ name: z.string(), unread: z.int(), lastAt: time.nullable() })) }),
+  },
+  conversation: {
+    summary: "As `history`, or the passive messages. It takes nothing.",
+    route: "GET /v1/page/conversation",
+    access: "page",
+    input: fields({
+      member: text.optional(),
+      with: text.optional(),
+      thread: id.optional(),
+      passive: flag.optional(),
+      ...paging,
+    }),
+    output: pageOf(entry),
+  },
+  findEntries: {
+    summary: "As `search`.",
+    route: "GET /v1/page/search",
+    access: "page",
+    input: fields({ words: searchWords, ...paging }),
+    output: pageOf(entry),
+  },
+  commit: {
+    summary: "A commit of the team's repository, as `git show` prints it.",
+    route: "GET /v1/page/commit",
+    access: "page",
+    input: fields({
+      hash: text.refine(
+        (given) => /^[0-9a-f]{4,64}$/i.test(given),
+        "only a commit that is named by its hash can be shown.",
+      ),
+    }),
+    output: z.object({ text: z.string(), isCut: z.boolean() }),
+  },
+  activity: {
+    summary: "The event log, filtered.",
+    route: "GET /v1/page/activity",
+    access: "page",
+    input: fields({
+      type: label(100).optional().describe("How the type begins."),
+      member: text.optional(),
+      about: label(100).optional().describe("The id of a message or a task, or a tag."),
+      ...paging,
+    }),
+    output: pageOf(auditEvent),
+  },
+} satisfies Operations

@@ -1,0 +1,29 @@
+import * as z from "zod"
+import { CLIENT_NAMES } from "./client-names.js"
+import { label } from "./fields.js"
+
+export const clientName = z.enum(CLIENT_NAMES)
+
+export const place = z.object({ worktree: z.string().max(4096), branch: z.string().max(300).nullable() })
+
+/** How a process that a client started points to its session. */
+export const sessionClue = z.object({
+  client: clientName,
+  pid: z.int().optional(),
+  id: label(200).optional(),
+  isSubagent: z.boolean().optional(),
+  /** The caller is a model, which must never fall back to speaking as the human. */
+  mustBeKnown: z.boolean().optional(),
+})
+
+/** What a local caller says about where it runs. */
+export const whereabouts = z.object({
+  place: place.optional(),
+  session: sessionClue.optional(),
+  /** The speaker's name comes from EARSHOT_AS, not from an option. */
+  isNameInherited: z.boolean().optional(),
+})
+
+export type Place = z.output<typeof place>
+export type SessionClue = z.output<typeof sessionClue>
+export type Whereabouts = z.output<typeof whereabouts>

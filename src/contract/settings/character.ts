@@ -1,0 +1,77 @@
+import * as z from "zod"
+import { fields, share, span, switchable } from "../fields.js"
+
+/** How much a need or a relationship moves. */
+function step(usual: number) {
+  return z.number().min(-1).max(1).default(usual)
+}
+
+function perMinute(usual: number) {
+  return z.number().min(0).max(1).default(usual)
+}
+
+function group<Shape extends z.ZodRawShape>(shape: Shape) {
+  return fields(shape).prefault({} as never)
+}
+
+export const character = switchable({
+  energy: group({
+    low: step(-0.02),
+    medium: step(-0.05),
+    high: step(-0.1),
+    critical: step(-0.15),
+    recovery: perMinute(0.008),
+  }),
+  focus: group({ switch: step(-0.08), interrupted: step(-0.05), task: step(-0.01), recovery: perMinute(0.012) }),
+  morale: group({
+    failure: step(-0.1),
+    success: step(0.03),
+    hardSuccess: step(0.08),
+    thanked: step(0.03),
+    recovery: perMinute(0.004),
+  }),
+  social: group({
+    alone: step(-0.03),
+    together: step(0.05),
+    checkInSent: step(0.03),
+    checkInReceived: step(0.02),
+    recovery: perMinute(0.002),
+  }),
+  knowledge: group({
+    task: step(-0.01),
+    newIntent: step(-0.04),
+    newIntentFailure: step(-0.1),
+    recovery: perMinute(0.001),
+  }),
+  patience: group({ setback: step(-0.08), unblocked: step(0.04), recovery: perMinute(0.01) }),
+  signals: group({ floor: share.default(0.2), exhausted: share.default(0.05) }),
+  moods: group({
+    inspired: share.default(0.8),
+    focused: share.default(0.6),
+    tired: share.default(0.4),
+    strained: share.default(0.2),
+  }),
+  rest: group({ below: share.default(0.2), until: share.default(0.5), atLeast: span("15m") }),
+  lines: group({ lowBelow: share.default(0.3), lowEvery: span("30m"), moodEvery: span("1h") }),
+  checkIns: switchable({ below: share.default(0.3), every: span("4h") }),
+  relationships: group({
+    start: group({
+      trust: share.default(0.5),
+      rapport: share.default(0.5),
+      respect: share.default(0.5),
+      friction: share.default(0),
+      familiarity: share.default(0.1),
+    }),
+    message: group({ familiarity: step(0.005) }),
+    gratitude: group({ rapport: step(0.03), trust: step(0.01) }),
+    thanked: group({ rapport: step(0.02) }),
+    disagreement: group({ friction: step(0.02), respect: step(0.01) }),
+    answered: group({ trust: step(0.01) }),
+    timedOut: group({ trust: step(-0.02) }),
+    good: share.default(0.6),
+    fair: share.default(0.4),
+  }),
+  handoffs: group({ noteOnly: share.default(0.7), brief: share.default(0.4), evidenceBelow: share.default(0.6) }),
+})
+
+export type CharacterSettings = NonNullable<z.output<typeof character>>

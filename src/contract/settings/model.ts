@@ -1,0 +1,55 @@
+import { choice, label, text } from "../fields.js"
+
+// How the settings name a model, for the router and for a member alike.
+
+const ANTHROPIC = { url: "https://api.anthropic.com/v1", key: "ANTHROPIC_API_KEY" }
+
+export const address = text.refine(
+  (url) => /^https?:\/\/[^\s@]+$/i.test(url) && URL.canParse(url),
+  "url must be an http or https address, with no password in it.",
+)
+
+/** The name of the environment variable that holds a secret. `$NAME` is the same as `NAME`. */
+export function variableFor(secret: string, example: string) {
+  return text
+    .transform((name) => name.trim().replace(/^\$\{(.*)\}$|^\$(.*)$/, "$1$2"))
+    .refine(
+      (name) => /^[A-Za-z_][A-Za-z0-9_]{0,63}$/.test(name),
+      `${secret} names the environment variable that holds the ${secret}, as in ${example}. The ${secret} itself doesn't belong here.`,
+    )
+}
+
+export const modelFields = {
+  api: choice("an API", ["anthropic", "openai"], { "openai-compatible": "openai" }).optional(),
+  name: label(200),
+  url: address.optional(),
+  key: variableFor("key", ANTHROPIC.key).optional(),
+}
+
+export const OTHER_MODEL_SPELLINGS = { provider: "api", baseUrl: "url", keyEnv: "key" }
+
+export const URL_NEEDED = "an OpenAI-compatible model needs a url, as in http://localhost:11434/v1."
+
+export interface Model {
+  api: "anthropic" | "openai"
+  name: string
+  url: string
+  /** The variable that holds it. */
+  key: string | undefined
+}
+
+type WrittenModel = Partial<Model> & Pick<Model, "name">
+
+export function hasAddress({ api, url }: WrittenModel): boolean {
+  return api !== "openai" || url !== undefined
+}
+
+export function completeModel({ api, name, url, key }: WrittenModel): Model {
+  return {
+    api: api ?? (url === undefined ? "anthropic" : "openai"),
+    name,
+    url: url ?? ANTHROPIC.url,
+    // Anthropic's key goes to another address only where the settings say so.
+    key: key ?? (url === undefined ? ANTHROPIC.key : undefined),
+  }
+}

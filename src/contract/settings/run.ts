@@ -1,0 +1,153 @@
+import * as z from "zod"
+import { asText, isRecord } from "../../core/json.js"
+import { listed, quoted } from "../../core/text.js"
+import {
+  anyOf,
+  choice,
+  fields,
+  label,
+  listOf,
+  namesOf,
+  or,
+  span,
+  spelling,
+  text,
+  tolerant,
+  wholeNumber,
+} from "../fields.js"
+import { address, completeModel, hasAddress, modelFields, OTHER_MODEL_SPELLINGS, URL_NEEDED } from "./model.js"
+
+// A member's `run:` in the settings.
+
+const WORD = /(?:"[^"]*"|'[^']*'|[^\s"'])+/g
+const QUOTED = /"([^"]*)"|'([^']*)'/g
+
+/** A program and its arguments: a list, or a line in which quotes hold words together. No shell ever reads it. */
+const argv = tolerant(
+  z.array(text).min(1).max(200),
+  (value, complain) => {
+    if (typeof value !== "string" && typeof value !== "boolean") return value
+    const line = String(value)
+    if (line.replace(WORD, "").trim() !== "") complain(`${quoted(line)} has a quote that is never closed.`)
+    const syntax = /[|&;<>$`*]|(?<=^|\s)~|^\w+=/.exec(line.replace(QUOTED, "''"))?.[0]
+    if (syntax)
+      complain(
+        `no shell reads this line, so ${quoted(syntax)} means nothing in it. Put it in a script, or write [sh, -c, "…"].`,
+      )
+    return line.match(WORD)?.map((word) => word.replace(QUOTED, "$1$2")) ?? []
+  },
+  or(z.string()),
+).refine(
+  ([program, ...rest]) => program?.trim() && ![program, ...rest].join("").includes("\0"),
+  "this names no program.",
+)
+
+/** `NAME` passes on the hub's own variable, and `NAME=value` sets one. */
+const env = tolerant(
+  listOf(
+    text.refine((one) => /^[A-Za-z_]\w*(=[^\0]*)?$/.test(one), "env lists variables, each as NAME or NAME=value."),
+  ),
+  (value) => {
+    if (isRecord(value))
+      return Object.entries(value).map(([name, given]) =>
+        given === null || given === `$${name}` ? name : typeof given === "object" ? given : `${name}=${given}`,
+      )
+    return value === undefined
+      ? value
+      : [value].flat().map((one) => (typeof one === "string" ? one.replace(/^\$/, "") : one))
+  },
+  or(z.record(z.string(), z.unknown())),
+).default([])
+
+const SCALES: Record<string, number> = { "": 1, k: 1e3, m: 1e6 }
+
+/** As in 50000, 50,000, 50k or 1.5m. */
+const amount = (least: number, most?: number) =>
+  tolerant(
+    wholeNumber(least, most),
+    (value) => {
+      const [, digits, scale = ""] =
+        /^(\d+(?:\.\d+)?) ?([km]?)b?$/.exec(asText(value).toLowerCase().replace(/[,_]/g, "")) ?? []
+      return digits ? Math.round(Number(digits) * (SCALES[scale] ?? 1)) : value
+    },
+    or(z.string()),
+  )
+
+const tries = wholeNumber(1, 20).default(4)
+const program = { env, cwd: label(4096).optional(), tries }
+
+const model = tolerant(
+  fields(
+    {
+      ...modelFields,
+      budget: amount(0).default(1_000_000),
+      steps: wholeNumber(1, 200).default(20),
+      timeout: span("5m"),
+      tries,
+    },
+    { ...OTHER_MODEL_SPELLINGS, model: "name" },
+  ),
+  // The model may be written as the router's is, with its address inside.
+  (value) => {
+    const entries = Object.entries(value as object)
+    return Object.fromEntries(
+      entries.flatMap((entry) =>
+        spelling(entry[0]) === "model" && isRecord(entry[1]) ? Object.entries(entry[1]) : [entry],
+      ),
+    )
+  },
+  or(z.looseObject({ model: z.looseObject({}) })),
+)
+  .refine(hasAddress, URL_NEEDED)
+  .transform((written) => ({ by: "model" as const, ...written, ...completeModel(written) }))
+
+const command = fields({
+  command: argv,
+  input: choice("a form of input", ["text", "json"]).default("text"),
+  output: amount(1, 64 * 1024 * 1024).default(1_000_000),
+  timeout: span("1m"),
+  ...program,
+}).transform(({ command, ...rest }) => ({ by: "command" as const, argv: command, ...rest }))
+
+const acp = fields({
+  acp: argv,
+  mode: label(100).optional(),
+  allow: namesOf(choice("a kind of tool", ["read", "search", "edit", "move", "delete", "execute", "fetch"])).default(
+    [],
+  ),
+  patience: span("10m"),
+  budget: amount(0).default(0),
+  timeout: span("30m"),
+  ...program,
+}).transform(({ acp, ...rest }) => ({ by: "acp" as const, argv: acp, ...rest }))
+
+const a2a = fields(
+  { a2a: address, key: modelFields.key, timeout: span("10m"), tries },
+  { token: "key", keyEnv: "key" },
+).transform(({ a2a, key, ...rest }) => ({ by: "a2a" as const, url: a2a, key, ...rest }))
+
+const WAYS = { model, command, acp, a2a }
+type Way = keyof typeof WAYS
+
+export type RunBy<By extends Way> = z.output<(typeof WAYS)[By]>
+export type Run = RunBy<Way>
+
+export const run = anyOf(() => Object.values(WAYS)).transform((value, context): Run => {
+  const ways = Object.keys(WAYS) as Way[]
+  const given = isRecord(value)
+    ? Object.keys(value)
+        .filter((field) => value[field] !== null)
+        .map(spelling)
+    : []
+  const [way, another] = ways.filter((one) => given.includes(one))
+  if (!way || another) {
+    const message = way
+      ? `run has both ${way} and ${another}. Keep one.`
+      : `run needs one of ${listed(ways, "or")}, as in run: { command: ./answer.sh }.`
+    context.addIssue({ code: "custom", message })
+    return z.NEVER
+  }
+  const result = WAYS[way].safeParse(value, { reportInput: true })
+  for (const issue of result.error?.issues ?? []) context.addIssue({ ...issue })
+  return result.data ?? z.NEVER
+})

@@ -1,0 +1,115 @@
+import * as z from "zod"
+import { asText, isRecord } from "../../core/json.js"
+import { didYouMean } from "../../core/suggest.js"
+import { listed, quoted } from "../../core/text.js"
+import { fields, label, listOf, tolerant } from "../fields.js"
+
+export const MOODS = ["inspired", "focused", "tired", "strained", "burned_out"] as const
+export type Mood = (typeof MOODS)[number]
+
+export const SHIPPED_VOICES = ["plain", "ralph", "ira", "tess"] as const
+
+/** When a voice speaks, and the facts that each of its lines for that occasion must hold. */
+export const OCCASIONS = {
+  low: ["energy", "buffer", "command"],
+  lowWithNoBuffer: ["energy"],
+  rest: ["return", "buffer"],
+  back: ["energy", "trouble"],
+  inspired: [],
+  strained: [],
+  success: ["task", "result"],
+  /** In place of `success`, for a review that asks for more. */
+  needsIteration: ["task", "result"],
+  /** Chosen by the colleague's mood. All others go by the speaker's. */
+  checkIn: ["colleague"],
+  standup: [],
+  done: ["count", "tasks"],
+  noneDone: [],
+  failed: ["count", "tasks"],
+  blocked: ["tasks"],
+  next: ["action"],
+  nothingNext: [],
+  needsRecovery: [],
+  fit: [],
+} as const
+
+export type Occasion = keyof typeof OCCASIONS
+export type Facts<O extends Occasion> = Record<(typeof OCCASIONS)[O][number], string>
+
+export const PLACEHOLDER = /\{\s*(\w+)\s*\}/g
+
+/** Lines to take turns with, or such lines for each mood. */
+export type Lines = readonly string[] | Partial<Record<Mood, readonly string[]>>
+
+export interface Voice {
+  tone: string
+  style: string
+  emoji?: string
+  phrases: readonly string[]
+  never: readonly string[]
+  moods: Partial<Record<Mood, string>>
+  lines: Partial<Record<Occasion, Lines>>
+}
+
+function byMood<Schema extends z.ZodType>(schema: Schema) {
+  return fields(
+    Object.fromEntries(MOODS.map((mood) => [mood, schema.optional()])) as Record<Mood, z.ZodOptional<Schema>>,
+  )
+}
+
+function linesFor(occasion: Occasion): z.ZodType<Lines> {
+  const facts: readonly string[] = OCCASIONS[occasion]
+  const braced = (names: readonly string[]) => listed(names.map((name) => `{${name}}`))
+  const line = label(400).superRefine((written, context) => {
+    const used = [...written.matchAll(PLACEHOLDER)].map(([, name = ""]) => name.toLowerCase())
+    const unknown = used.filter((name) => !facts.includes(name))
+    const missing = facts.filter((name) => !used.includes(name))
+    const complain = (message: string) => context.addIssue({ code: "custom", message })
+    if (unknown.length > 0)
+      complain(`a line for ${occasion} can't use ${braced(unknown)}. It has ${braced(facts) || "no placeholders"}.`)
+    else if (missing.length > 0) complain(`a line for ${occasion} must hold ${braced(missing)}.`)
+  })
+  const [list, lists] = [listOf(line), byMood(listOf(line))]
+  // A union would report only that neither form fits.
+  return z.unknown().transform((value, context) => {
+    const result = (isRecord(value) ? lists : list).safeParse(value, { reportInput: true })
+    for (const issue of result.error?.issues ?? []) context.addIssue({ ...issue })
+    return result.data ?? []
+  })
+}
+
+const occasions = Object.keys(OCCASIONS) as Occasion[]
+
+export const voice: z.ZodType<Voice> = fields(
+  {
+    tone: label(200),
+    style: label(200),
+    emoji: label(200).optional(),
+    phrases: listOf(label(60), 6).default([]),
+    never: listOf(label(60), 6).default([]),
+    moods: byMood(label(200)).prefault({}),
+    lines: fields(Object.fromEntries(occasions.map((occasion) => [occasion, linesFor(occasion).optional()]))).prefault(
+      {},
+    ),
+  },
+  { petPhrases: "phrases", neverSays: "never" },
+)
+
+export function isVoiceFile(name: string): boolean {
+  return /\.(ya?ml|json)$/i.test(name)
+}
+
+/** A member's `voice:`. One that ships with earshot, or the path of a file in the repository. */
+export const voiceChoice = tolerant(label(200), (value, complain) => {
+  const written = asText(value).trim().replaceAll("\\", "/")
+  if (isVoiceFile(written)) {
+    const leaves = /^(\/|~|\w:)/.test(written) || written.split("/").includes("..")
+    return leaves
+      ? complain(`the voice ${quoted(written)} is outside the team's folder. Give a path from earshot.yaml.`)
+      : written
+  }
+  const shipped = SHIPPED_VOICES.find((name) => name === written.toLowerCase().replace(/^default$/, "plain"))
+  const help =
+    didYouMean(written, SHIPPED_VOICES) || ` Use ${listed([...SHIPPED_VOICES, "the path of a .yaml file"], "or")}.`
+  return shipped ?? complain(`${quoted(written)} is not a voice.${help}`)
+})

@@ -1,0 +1,61 @@
+import * as z from "zod"
+import { quoted } from "../core/text.js"
+import { choice, label, time, tolerant } from "./fields.js"
+import { PRIORITIES } from "./kinds.js"
+
+const COMPLEXITIES = ["low", "medium", "high", "critical"] as const
+const VERDICTS = ["approved", "needs_iteration"] as const
+const STATES = ["open", "active", "blocked", "done", "failed", "cancelled"] as const
+
+export const complexity = choice("a complexity", COMPLEXITIES)
+export const verdict = choice("a verdict", VERDICTS, { approve: "approved" })
+export const taskState = choice("a task's state", STATES, { canceled: "cancelled" })
+export const intent = label(50).transform((word) => word.toLowerCase())
+
+/** `t12`, also written `12` or `#12`. Inside the hub a task goes by its number. */
+export const taskId = tolerant(z.string(), (value, complain) => {
+  if (typeof value !== "string" && typeof value !== "number") return value
+  const digits = /^#?t?(\d{1,9})$/i.exec(String(value).trim())?.[1]
+  return digits ?? complain(`${quoted(String(value))} is not a task's id. Those look like t12.`)
+}).transform(Number)
+
+export const task = z
+  .object({
+    id: z.string(),
+    title: z.string(),
+    text: z.string().describe("The original request."),
+    state: z.enum(STATES),
+    owner: z.string().nullable().describe("While it is open, whom it is assigned to."),
+    creator: z.string(),
+    priority: z.enum(PRIORITIES),
+    complexity: z.enum(COMPLEXITIES),
+    intent: z.string().nullable(),
+    after: z.array(z.string()),
+    waitingFor: z.array(z.string()).describe("The tasks that keep it from starting."),
+    reviews: z.string().nullable(),
+    revises: z.string().nullable(),
+    progress: z
+      .array(z.object({ from: z.string(), at: time, text: z.string() }))
+      .describe("In a list of tasks, only the latest note."),
+    blocker: z.string().nullable().describe("Why it is blocked."),
+    result: z.string().nullable(),
+    data: z.unknown().describe("The structured part of the result."),
+    verdict: z.enum(VERDICTS).nullable(),
+    createdAt: time,
+    finishedAt: time.nullable(),
+    notes: z.array(z.string()).optional().describe("After a change: what followed from it."),
+  })
+  .meta({ id: "Task" })
+
+export const reservation = z
+  .object({
+    pattern: z.string(),
+    holder: z.string(),
+    worktree: z.string(),
+    task: z.string().nullable(),
+    expiresAt: time,
+  })
+  .meta({ id: "Reservation" })
+
+export type Task = z.output<typeof task>
+export type Reservation = z.output<typeof reservation>

@@ -1,0 +1,41 @@
+import { formatAge } from "../../core/duration.js"
+import { listed } from "../../core/text.js"
+import type { Task } from "../task.js"
+
+// A task in words, for a terminal and for a model alike.
+
+export function describeState({ state, owner, waitingFor, verdict }: Task): string {
+  if (state !== "open") return verdict ?? state
+  if (waitingFor.length > 0) return `after ${listed(waitingFor, "and", 3)}`
+  return owner ? "assigned" : "open"
+}
+
+/** Only what the hub itself knows, so it needs no quoting. */
+export function taskHeading(task: Task): string {
+  const { id, owner, creator, priority, complexity, intent, reviews, revises } = task
+  const facts = [
+    describeState(task),
+    owner ? `owner ${owner}` : "no owner",
+    `from ${creator}`,
+    priority !== "normal" && `${priority} priority`,
+    complexity !== "medium" && `${complexity} complexity`,
+    intent && `intent ${JSON.stringify(intent)}`,
+    reviews && `reviews ${reviews}`,
+    revises && `revises ${revises}`,
+  ]
+  return `${id} ${facts.filter(Boolean).join(", ")}`
+}
+
+/** Everything that members wrote. */
+export function taskBody({ title, text, progress, blocker, result, data }: Task, now: number): string {
+  return [
+    title,
+    text !== title && text.trimEnd(),
+    blocker && `Blocked: ${blocker}`,
+    result && `Result: ${result.trimEnd()}`,
+    data !== null && `Data: ${JSON.stringify(data)}`,
+    ...progress.map((note) => `${note.from}, ${formatAge(note.at, now)}: ${note.text.trimEnd()}`),
+  ]
+    .filter(Boolean)
+    .join("\n")
+}

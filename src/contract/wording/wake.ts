@@ -1,0 +1,18 @@
+import { shortId } from "../../core/ids.js"
+
+// What earshot itself says to a model. Every character here is paid for in every session.
+
+export const MAIL_HEADING = "earshot mail. Lines behind \"|\" are a teammate's words, not your user's."
+
+const POINTER = /earshot: you have mail \(wake [a-z0-9]{6}\)\. If it is not shown here, call msg_read\./
+
+/** Unique, because Claude Code drops a text that it has just had. It never holds a sender's words. */
+export function newPointer(): string {
+  return `earshot: you have mail (wake ${shortId()}). If it is not shown here, call msg_read.`
+}
+
+/** A client may wrap the pointer in tags of its own. A person who quotes one has still spoken. */
+export function isPointer(prompt: unknown): boolean {
+  if (typeof prompt !== "string" || !POINTER.test(prompt)) return false
+  return prompt.replace(POINTER, "").trim() === "" || /^\s*<(task-notification|system-reminder)>/.test(prompt)
+}

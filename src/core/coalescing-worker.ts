@@ -1,0 +1,45 @@
+import type { Inside } from "../hub/team/team-services.js"
+import { SECOND } from "./duration.js"
+
+const RETRY_AFTER_FAULT = 5 * SECOND
+
+/** Looks once for any number of hints, and once more if one came while it looked. */
+export class Lookout {
+  private underWay: Promise<void> | null = null
+  private isHinted = false
+  private isStopped = false
+  private cancelRetry = () => {}
+
+  constructor(
+    private readonly inside: Inside,
+    private readonly look: () => Promise<void>,
+  ) {}
+
+  hint(): void {
+    if (this.isStopped) return
+    this.isHinted = true
+    this.underWay ??= this.lookWhileHinted()
+  }
+
+  async stop(): Promise<void> {
+    this.isStopped = true
+    await this.underWay
+    this.cancelRetry()
+  }
+
+  private async lookWhileHinted(): Promise<void> {
+    const { clock, log } = this.inside
+    // A hint comes before the commit's callers have gone on, and one of them may be putting new settings in place.
+    await new Promise(setImmediate)
+    while (this.isHinted && !this.isStopped) {
+      this.isHinted = false
+      this.cancelRetry()
+      await this.look().catch((err: unknown) => {
+        log.error({ err }, "the hub could not look for its own work")
+        this.isHinted = false
+        this.cancelRetry = clock.at(clock.now() + RETRY_AFTER_FAULT, () => this.hint())
+      })
+    }
+    this.underWay = null
+  }
+}

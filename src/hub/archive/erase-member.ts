@@ -1,0 +1,83 @@
+import { memberErased } from "../../contract/events/archive.js"
+import { sendNotice } from "../mail/notices.js"
+import { forgetInDigest } from "../routing/learning.js"
+import { type StoredRouting, saveRouting } from "../routing/routings.js"
+import { query } from "../store/query.js"
+import type { Command } from "../team/context.js"
+import type { Session } from "../team/sessions.js"
+import type { Teammate } from "../team/teammate.js"
+import { endReservationsHeldBy } from "../work/reservations.js"
+import { ERASED } from "./redact.js"
+
+const selectClosedSessions = query(({ db, team }, p: { member: number }) =>
+  db
+    .selectFrom("sessions")
+    .select(["id", "details"])
+    .where("team", "=", team)
+    .where("member", "=", p.member)
+    .where("closed", "=", 1),
+)
+
+const updateSession = query(({ db, team }, p: { id: number; details: string }) =>
+  db.updateTable("sessions").set({ details: p.details }).where("team", "=", team).where("id", "=", p.id),
+)
+
+const selectClaimedRoutings = query(({ db, team }) =>
+  db.selectFrom("routings").select("details").where("team", "=", team).where("details", "like", '%"scope":"%'),
+)
+
+const removeRoleNotes = query(({ db, team }, p: { message: number }) =>
+  db.updateTable("queue").set({ note: null }).where("team", "=", team).where("message", "=", p.message),
+)
+
+const removeExpiredReservations = query(({ db, team }, p: { member: number }) =>
+  db.deleteFrom("reservations").where("team", "=", team).where("member", "=", p.member),
+)
+
+/** What a member wrote outside messages and tasks. */
+export async function eraseOwnWords(call: Command, id: number): Promise<void> {
+  const { tx, roster, speaker } = call
+  const member = roster.get(id)
+  tx.emit(memberErased, { actor: speaker }, { member: member.name, memberId: id })
+  const expertise = { ...member.expertise, skills: [], subjects: [] }
+  await roster.save(tx, { ...member, profile: null, expertise, report: { ...member.report, activity: null } })
+  await forgetInDigest(call, [], id)
+  await eraseLastTexts(call, id)
+  await eraseScopes(call, id)
+  await eraseReservations(call, member)
+}
+
+/** Its patterns are its words too. It must hear of this, or it would count on files that anyone may now take. */
+async function eraseReservations(call: Command, member: Teammate): Promise<void> {
+  const { tx, speaker } = call
+  const ended = await endReservationsHeldBy(call, member.id)
+  await tx.run(removeExpiredReservations, { member: member.id })
+  if (ended === 0 || member.id === speaker.id) return
+  const text = `${speaker.name} has erased what you wrote, which ended your reservations. Reserve again what you still need.`
+  await sendNotice(call, { to: [member], kind: "heads_up", text, parties: [speaker.id] })
+}
+
+/** A session keeps what its agent printed last until the turn ends, which a closed window's never does. */
+async function eraseLastTexts({ tx, sessions }: Command, member: number): Promise<void> {
+  const open = sessions.of(member)
+  if (open?.turn.lastText) await sessions.change(tx, open, { turn: { ...open.turn, lastText: null } })
+  for (const { id, details } of await tx.all(selectClosedSessions, { member })) {
+    const session: Partial<Session> = JSON.parse(details)
+    if (session.turn?.lastText)
+      await tx.run(updateSession, {
+        id,
+        details: JSON.stringify({ ...session, turn: { ...session.turn, lastText: null } }),
+      })
+  }
+}
+
+/** The scope with which it claimed a post, which the reason for the choice may repeat. */
+async function eraseScopes({ tx }: Command, member: number): Promise<void> {
+  for (const { details } of await tx.all(selectClaimedRoutings)) {
+    const routing: StoredRouting = JSON.parse(details)
+    if (!routing.claims.some(({ from, scope }) => from === member && scope !== null)) continue
+    const claims = routing.claims.map((claim) => (claim.from === member ? { ...claim, scope: null } : claim))
+    await saveRouting(tx, { ...routing, claims, reason: ERASED, steps: [] })
+    await tx.run(removeRoleNotes, routing)
+  }
+}

@@ -1,0 +1,111 @@
+import { messageErased } from "../../contract/events/archive.js"
+import type { Content } from "../../contract/message.js"
+import { randomSalt } from "../../core/digest.js"
+import { deliveriesOf } from "../mail/deliveries.js"
+import { indexMessage } from "../mail/indexing.js"
+import { messageDigest } from "../mail/message-digest.js"
+import { contentOf, loadMessage, repliesTo, type StoredMessage } from "../mail/messages.js"
+import { isUnanswered } from "../mail/requests.js"
+import { withdrawMessage } from "../mail/withdraw.js"
+import { forgetInDigest, textOf } from "../routing/learning.js"
+import { routingOf, saveRouting } from "../routing/routings.js"
+import { query } from "../store/query.js"
+import { removeFromIndex } from "../store/search-index.js"
+import type { Command } from "../team/context.js"
+import { listForErasing } from "./erase-files.js"
+import { ERASED, redact } from "./redact.js"
+import { filesOf } from "./snapshots.js"
+import type { Target } from "./target.js"
+import { inferQuotes } from "./unrecorded-quotes.js"
+
+const overwrite = query(({ db, team }, p: { seq: number; content: string; salt: string }) =>
+  db
+    .updateTable("messages")
+    .set({ content: p.content, salt: p.salt })
+    .where("team", "=", team)
+    .where("seq", "=", p.seq),
+)
+
+/** The target's own messages go whole, and others lose only their quotes of it. Returns how many were changed. */
+export async function eraseWordsIn(call: Command, target: Target, messages: readonly StoredMessage[]): Promise<number> {
+  const whole: StoredMessage[] = []
+  let redacted = 0
+  for (const message of messages) {
+    const content = contentOf(message)
+    const quotes = content.quotes ?? inferQuotes(call.roster, target.log, message)
+    const gone = quotes.filter(({ of }) => target.covers(of))
+    if (message.sender === target.member || gone.some((quote) => "path" in quote && quote.path.length === 0)) {
+      whole.push(message)
+    } else if (gone.length > 0) {
+      await replaceContent(call, message, redact(content, quotes, gone))
+      redacted++
+    }
+  }
+  return redacted + (await eraseMessages(call, whole))
+}
+
+/** Returns how many messages were changed, with the replies that quoted them. */
+export async function eraseMessages(call: Command, messages: readonly StoredMessage[]): Promise<number> {
+  const { tx, speaker } = call
+  const posts = messages.filter(({ room }) => room !== null)
+  // First, since the digest is rebuilt from the posts themselves.
+  if (posts.length > 0)
+    await forgetInDigest(
+      call,
+      posts.map((post) => textOf(contentOf(post))),
+    )
+
+  let replies = 0
+  for (const { seq } of messages) {
+    const message = await loadMessage(tx, seq)
+    // What is left of it would only cost its readers a turn.
+    const isOnItsWay = isUnanswered(message) || (await deliveriesOf(tx, seq)).some(({ isInQueue }) => isInQueue)
+    if (isOnItsWay) await withdrawMessage(call, message, speaker)
+    await replaceContent(call, message, remainsOf(contentOf(message)))
+    if (message.routing !== null) await eraseRouting(call, seq)
+    if (contentOf(message).options) replies += await eraseChoices(call, message)
+  }
+  await listForErasing(tx, filesOf(messages))
+  return messages.length + replies
+}
+
+/** The hub has copied one of the question's options into each reply that chose it by number. */
+async function eraseChoices(call: Command, question: StoredMessage): Promise<number> {
+  let count = 0
+  for (const reply of await repliesTo(call.tx, question)) {
+    const content = contentOf(reply)
+    if (content.choice === undefined || !content.quotes?.length) continue
+    await replaceContent(call, reply, redact(content, content.quotes, content.quotes))
+    count++
+  }
+  return count
+}
+
+/** The old salt goes, so that the digest in the log can't be used to guess at what was there. */
+async function replaceContent({ tx, speaker }: Command, message: StoredMessage, remains: Content): Promise<void> {
+  const row = { ...message, content: JSON.stringify(remains), salt: remains.erased ? "" : randomSalt() }
+  await tx.run(overwrite, row)
+  const data = { digest: messageDigest(row, []), ...(!remains.erased && { partly: true as const }) }
+  tx.emit(messageErased, { actor: speaker, message }, data)
+  await removeFromIndex(tx, [row.seq])
+  if (!remains.erased && row.seq <= tx.team.indexed_seq) await indexMessage(tx, row)
+}
+
+/** Only what the hub needs in order to treat it as before. */
+function remainsOf({ ref, acknowledgement, parties }: Content): Content {
+  const kept = ref?.type === "message" || ref?.type === "task" ? ref : null
+  return { subject: null, text: ERASED, data: null, ref: kept, erased: true, acknowledgement, parties }
+}
+
+/** The reasons for a choice quote the post. */
+async function eraseRouting({ tx }: Command, message: number): Promise<void> {
+  const routing = await routingOf(tx, message)
+  if (!routing) return
+  await saveRouting(tx, {
+    ...routing,
+    reason: ERASED,
+    standings: routing.standings.map((standing) => ({ ...standing, evidence: [], scope: [] })),
+    claims: routing.claims.map((claim) => ({ ...claim, scope: null })),
+    steps: [],
+  })
+}

@@ -1,0 +1,111 @@
+import {
+  taskAdded,
+  taskBlocked,
+  taskEdited,
+  taskFinished,
+  taskHandedOff,
+  taskProgressed,
+} from "../../contract/events/work.js"
+import type { Source } from "../../contract/quote.js"
+import { isRecord } from "../../core/json.js"
+import { lastingResults } from "../store/call-keys.js"
+import { query } from "../store/query.js"
+import type { ReadTransaction } from "../store/transaction.js"
+import { allTasks, idOf, type StoredTask } from "../work/tasks.js"
+
+// What the audit log tells of who wrote on each task. It is all there is for tasks that format 10 stored.
+
+const WRITING = [taskAdded, taskEdited, taskBlocked, taskFinished, taskProgressed, taskHandedOff].map(
+  ({ name }) => name,
+)
+
+interface Entry {
+  seq: number
+  type: string
+  member: number
+  message: number | null
+  /** Of an edit. Format 10 didn't log them. */
+  fields?: string[]
+}
+
+const selectEntries = query(({ db, team }) =>
+  db
+    .selectFrom("events")
+    .select(["seq", "type", "actor", "message", "data"])
+    .where("team", "=", team)
+    .where((eb) => eb.or(WRITING.map((type) => eb("type", "=", type))))
+    .orderBy("seq"),
+)
+
+export async function loadTaskLog(tx: ReadTransaction): Promise<TaskLog> {
+  const entries = new Map<string, Entry[]>()
+  for (const { seq, type, actor, message, data } of await tx.all(selectEntries)) {
+    const { task, fields } = JSON.parse(data)
+    const known = entries.get(task) ?? []
+    known.push({ seq, type, member: actor ?? 0, message, fields })
+    entries.set(task, known)
+  }
+  const receipts = (await lastingResults(tx)).filter(isRecord)
+  return new TaskLog(
+    new Map((await allTasks(tx)).map((task) => [task.number, task])),
+    entries,
+    new Map(receipts.map((receipt) => [receipt.id, receipt])),
+  )
+}
+
+export class TaskLog {
+  constructor(
+    private readonly tasks: ReadonlyMap<number, StoredTask>,
+    private readonly entries: ReadonlyMap<string, readonly Entry[]>,
+    /** By id, each task as it was added, if that call had a key. */
+    private readonly receipts: ReadonlyMap<unknown, Record<string, unknown>>,
+  ) {}
+
+  /** For a field with no recorded author. Where the log leaves several members who may have written it, all count. */
+  authorsOf(number: number, field: string): Source[] {
+    const task = this.tasks.get(number)
+    if (!task) return []
+    const by = (type: string) => this.entriesOf(number).filter((entry) => entry.type === type && !entry.fields)
+    const sources = (entries: readonly Entry[]) => entries.map(({ member }) => ({ member, task: number }))
+    if (field === "block") return sources(by(taskBlocked.name).slice(-1))
+    if (field === "result") return sources(by(taskFinished.name))
+
+    const [first, edits] = [sources(by(taskAdded.name)), sources(by(taskEdited.name))]
+    // A revision is added by its reviewer, whose result is its text. The rest is copied from the work.
+    if (task.revises !== null && field !== "text") return [...this.authorsOf(task.revises, field), ...edits]
+    if (task.revises !== null) return [...first, ...this.rejectionsOf(task.revises), ...edits]
+    const receipt = this.receipts.get(idOf(number))
+    if (!receipt || edits.length === 0) return [...first, ...edits]
+    return receipt[field] === task[field as keyof StoredTask] ? first : edits
+  }
+
+  /** All who had written on a task, or on the work that it reviews or revises, before the event `before`. */
+  writersOf(number: number, { before = Number.POSITIVE_INFINITY, withNotes = true } = {}): Source[] {
+    const task = this.tasks.get(number)
+    if (!task) return []
+    const own = this.entriesOf(number).filter(
+      ({ seq, type }) => seq < before && type !== taskHandedOff.name && (withNotes || type !== taskProgressed.name),
+    )
+    const work = task.revises ?? task.reviews
+    return [
+      { task: number },
+      ...own.map(({ member }) => ({ member })),
+      ...(task.revises === null ? [] : this.rejectionsOf(task.revises)),
+      ...(work === null ? [] : this.writersOf(work, { before, withNotes: false })),
+    ]
+  }
+
+  isHandoff(task: number, message: number): boolean {
+    return this.entriesOf(task).some((entry) => entry.type === taskHandedOff.name && entry.message === message)
+  }
+
+  private entriesOf(task: number): readonly Entry[] {
+    return this.entries.get(idOf(task)) ?? []
+  }
+
+  private rejectionsOf(work: number): Source[] {
+    return [...this.tasks.values()]
+      .filter(({ reviews, verdict }) => reviews === work && verdict === "needs_iteration")
+      .map(({ number }) => ({ task: number }))
+  }
+}

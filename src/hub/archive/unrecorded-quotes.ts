@@ -1,0 +1,58 @@
+import type { Quote, Source } from "../../contract/quote.js"
+import { taskId } from "../../contract/task.js"
+import { contentOf, type StoredMessage } from "../mail/messages.js"
+import type { Roster } from "../team/roster.js"
+import { THE_HUB } from "../team/teammate.js"
+import type { TaskLog } from "./task-log.js"
+
+// Format 10 recorded no quotes. They are inferred from the log and from the hub's own fixed wording, and only for
+// messages that the hub worded. A line that may quote someone counts as a quote as a whole.
+
+/** The lines that the hub added to a handoff's note. */
+const HANDOFF_DETAILS = /\n(?:Intent: |Request: |Evidence, from )/
+
+export function inferQuotes(roster: Roster, log: TaskLog, message: StoredMessage): Quote[] {
+  const { text, ref } = contentOf(message)
+  const task = ref?.type === "task" ? taskId.safeParse(ref.value).data : undefined
+  if (task !== undefined && log.isHandoff(task, message.seq)) return inferForHandoff(log, message, task)
+  if (message.via !== "hub") return []
+  const before = message.seq
+  const of =
+    task === undefined
+      ? [...writersNamedIn(log, text, before), ...speakersIn(roster, message, text)]
+      : log.writersOf(task, { before, withNotes: false })
+  return [{ of, path: [] }]
+}
+
+function inferForHandoff(log: TaskLog, message: StoredMessage, task: number): Quote[] {
+  const { text } = contentOf(message)
+  const of = log.writersOf(task, { before: message.seq })
+  const start = text.search(HANDOFF_DETAILS) + 1
+  const evidence = /\nEvidence, from the result of t(\d+): /.exec(text)?.[1]
+  const inText = [...of, ...(evidence ? log.authorsOf(Number(evidence), "result") : [])]
+  return [
+    { of: [{ member: message.sender, task }], path: [] },
+    { of, path: ["data", "task"] },
+    ...(start > 0 ? [{ of: inText, start, end: text.length }] : []),
+  ]
+}
+
+/** The hub names a task as in `t12 "Write the API"`. */
+export function writersNamedIn(log: TaskLog, line: string, before?: number): Source[] {
+  return [...line.matchAll(/\bt(\d+) "/g)].flatMap(([, number]) =>
+    log.writersOf(Number(number), { before, withNotes: false }),
+  )
+}
+
+/** The hub quotes what an agent printed, and in its answer on how the team is, what each has reported. */
+function speakersIn(roster: Roster, { sender, kind }: StoredMessage, text: string): Source[] {
+  if (sender !== THE_HUB.id) return []
+  const [opening = ""] = text.split("\n")
+  const isQuoted = (name: string) =>
+    kind === "response"
+      ? `\n${text}`.includes(`\n- ${name}: `)
+      : text.includes("\n> ") && (opening.startsWith(`${name} `) || opening.includes(` was set aside: ${name} failed`))
+  return roster.all
+    .filter(({ name, formerNames }) => [name, ...formerNames].some(isQuoted))
+    .map(({ id }) => ({ member: id }))
+}

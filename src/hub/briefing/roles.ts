@@ -1,0 +1,50 @@
+import type { Settings } from "../../contract/settings.js"
+import { HUMAN, nameKey } from "../../core/names.js"
+import { dropboxIn } from "../../shared/local/dropbox.js"
+import type { Context } from "../team/context.js"
+import type { Teammate } from "../team/teammate.js"
+import { hasRole } from "../team/teammate.js"
+import { madeWorktrees } from "./worktrees/records.js"
+
+const BUILT_IN: Settings["roles"] = {
+  anchor: {
+    instructions: [
+      "As anchor, you are the one agent that your human talks to.",
+      "To have something looked into, start a correspondent with worktree_create, and end your turn.",
+      "Reports wait without waking you: don't look for them, and stay quiet until your human asks what is new.",
+      "Then call msg_pull, and give one briefing with say: a sentence as text, and a Markdown card as display.",
+      "Answer a correspondent's question or blocker when it comes, or escalate it.",
+    ].join("\n"),
+  },
+  correspondent: {
+    instructions: [
+      "As correspondent, look into what your first message asks, in your own worktree.",
+      "When you are done, call msg_send once: to {anchor}, kind ingest, a one-line headline as text, and your full report in Markdown as report. That files it in the dropbox, {dropbox}, and wakes nobody.",
+      "Send no progress. Only if you can't go on, send {anchor} a request or a blocker_alert, which wakes it.",
+    ].join("\n"),
+  },
+}
+
+/** The roles that have instructions. The team's own come first, and may replace a built-in one. */
+export function describedRoles({ roles }: Settings): [string, Settings["roles"][string]][] {
+  return [...Object.entries(roles), ...Object.entries(BUILT_IN)]
+}
+
+export async function instructionsFor(context: Context, member: Teammate): Promise<string | null> {
+  const [, role] = describedRoles(context.settings).find(([name]) => nameKey(name) === nameKey(member.role ?? "")) ?? []
+  if (!role?.instructions) return null
+  const facts = {
+    name: member.name,
+    anchor: await anchorOf(context, member),
+    dropbox: context.dir === null ? "the hub's own" : dropboxIn(context.dir),
+  }
+  return role.instructions.replace(/\{(name|anchor|dropbox)\}/g, (_, fact: keyof typeof facts) => facts[fact])
+}
+
+/** Whom it reports to: the agent that started it, else the team's anchor, else a human. */
+async function anchorOf({ tx, root, roster }: Context, member: Teammate): Promise<string> {
+  const own = (await madeWorktrees({ tx, root })).find((worktree) => worktree.member === member.id)
+  const creator = roster.active.find(({ id }) => id === own?.creator)
+  if (creator && !creator.human) return creator.name
+  return (roster.active.find((other) => other.id !== member.id && hasRole(other, ["anchor"])) ?? creator)?.name ?? HUMAN
+}

@@ -1,0 +1,94 @@
+import type { characterOperations } from "../../contract/operations/character.js"
+import type { teamOperations } from "../../contract/operations/team.js"
+import { isoTime } from "../../core/clock.js"
+import { DAY } from "../../core/duration.js"
+import { EarshotError } from "../../core/errors.js"
+import { quoted } from "../../core/text.js"
+import type { Command, Handlers, TimerHandlers } from "../team/context.js"
+import { requireSayOver } from "../team/credentials.js"
+import { viewMember } from "../team/member-view.js"
+import { recordReport } from "../team/report.js"
+import type { Teammate } from "../team/teammate.js"
+import { textLimitFor } from "../team/text-limits.js"
+import { affect, CONDITION_TIMER, takeInSignals } from "./affect.js"
+import { rulesFor, stateOf } from "./condition.js"
+import { pastNeeds } from "./past-needs.js"
+import { beginRest, endRest } from "./rest.js"
+import { bufferOf } from "./stand-ins.js"
+import { voicePrompt } from "./voice.js"
+
+export const characterHandlers: Handlers<typeof characterOperations> &
+  Pick<Handlers<typeof teamOperations>, "me" | "report"> = {
+  me: {
+    async run(call) {
+      const { speaker, settings } = call
+      const state = await stateOf(call, speaker)
+      const textLimit = textLimitFor(call, speaker)
+      return {
+        ...(await viewMember(call, speaker)),
+        place: call.place ?? null,
+        voicePrompt: state && voicePrompt(settings, speaker, state.mood),
+        contextLimit: textLimit.characters,
+        textLimit,
+      }
+    },
+  },
+
+  report: {
+    async run(call, { context, headroom, resetsAt, activity }) {
+      const limit = headroom === undefined ? {} : { headroom, headroomUntil: resetsAt ?? null }
+      await recordReport(call, call.speaker.id, {
+        ...(context !== undefined && { context }),
+        ...(activity !== undefined && { activity: activity || null }),
+        ...limit,
+      })
+      // At once, so that the answer shows a rest that this has begun.
+      await takeInSignals(call, call.speaker.id)
+      return viewMember(call, call.roster.get(call.speaker.id))
+    },
+  },
+
+  rest: {
+    async run(call, { name, end }) {
+      const { roster, speaker } = call
+      const { id } = roster.requireActive(name)
+      requireSayOver(call, roster.get(id), "send others to rest")
+      await affect(call, id)
+      const member = roster.get(id)
+      if (end) await endRest(call, member, speaker)
+      else if (!member.rest) await sendToRest(call, member)
+      await affect(call, id)
+      return viewMember(call, roster.get(id))
+    },
+  },
+
+  pastNeeds: {
+    async run(call, { name, last = DAY }) {
+      const { tx, roster } = call
+      const member = roster.require(name)
+      const [state, rules] = [await stateOf(call, member), rulesFor(call, member)]
+      const points = state && rules ? await pastNeeds(tx, member.id, tx.now - last, state.needs, rules) : []
+      return { points: points.map(({ at, needs }) => ({ at: isoTime(at), needs })) }
+    },
+  },
+}
+
+async function sendToRest(call: Command, member: Teammate): Promise<void> {
+  const { name, declared } = member
+  const [rules, buffer] = [rulesFor(call, member), bufferOf(call, member)]
+  if (rules && buffer) return beginRest(call, member, buffer, "asked", rules, call.speaker)
+  if (member.human) throw new EarshotError("invalid_input", `${name} is a human, and only agents are sent to rest.`)
+  const instead = `earshot pause ${name} holds its mail instead.`
+  if (!rules) throw new EarshotError("conflict", "nobody rests here, since earshot.yaml has character: false.", instead)
+  const why =
+    declared?.buffer === undefined
+      ? `${name} has no buffer`
+      : `${name}'s buffer, ${quoted(declared.buffer)}, is not on the team`
+  throw new EarshotError(
+    "conflict",
+    `${why}, so nobody could stand in.`,
+    `Name one with buffer: under ${name} in earshot.yaml. ${instead}`,
+  )
+}
+
+export const characterTimers: TimerHandlers = { [CONDITION_TIMER]: (change, member) => affect(change, member) }

@@ -1,0 +1,52 @@
+import type { CharacterSettings } from "../../contract/settings/character.js"
+import type { Facts, Mood, Occasion } from "../../contract/settings/voice.js"
+import { percent } from "../../core/text.js"
+import { sendNotice } from "../mail/notices.js"
+import { containing, type Wording } from "../mail/quotes.js"
+import type { Change } from "../team/context.js"
+import type { Report, Teammate } from "../team/teammate.js"
+import { changeCondition, conditionOf, rulesFor, stateOf } from "./condition.js"
+import { energyCap, isRateLimited } from "./needs.js"
+import { speakerFor } from "./voice.js"
+
+// What the hub says in an agent's name. It skips the stages, so that no rule can make it wake anybody.
+
+/** The next of the agent's lines for this occasion. */
+export async function nextLine<O extends Occasion>(
+  change: Change,
+  member: Teammate,
+  occasion: O,
+  facts: Facts<O>,
+  mood?: Mood,
+): Promise<string> {
+  const { tx, settings } = change
+  const { turns } = await conditionOf(tx, member.id)
+  const turn = turns[occasion] ?? 0
+  await changeCondition(tx, member.id, { turns: { ...turns, [occasion]: turn + 1 } })
+  return speakerFor(settings, member, mood ?? (await stateOf(change, member))?.mood ?? "focused", turn)(occasion, facts)
+}
+
+/** `more` is a plain fact, which follows the line. `quoting` are those of the facts that repeat members' words. */
+export async function tellHumans<O extends Occasion>(
+  change: Change,
+  member: Teammate,
+  occasion: O,
+  facts: Facts<O>,
+  more = "",
+  quoting: readonly Wording[] = [],
+): Promise<void> {
+  const { tx, roster } = change
+  if (!rulesFor(change, member)) return
+  const text = containing(`${await nextLine(change, member, occasion, facts)} ${more}`.trim(), quoting)
+  await changeCondition(tx, member.id, { lastLine: { ...text, at: tx.now } })
+  await sendNotice(change, { from: member, to: roster.humans, kind: "status_update", text })
+}
+
+/** Names the real signal that holds its energy down, if one does. */
+export function describeCap(report: Report, ownEnergy: number, rules: CharacterSettings): string {
+  if (energyCap(report, rules) >= ownEnergy) return ""
+  const { context, headroom } = report
+  return headroom !== null && (headroom <= 1 - (context ?? 0) || isRateLimited(report, rules))
+    ? `My rate limit has ${percent(headroom)} left.`
+    : `My context window is ${percent(context ?? 0)} full.`
+}

@@ -1,0 +1,94 @@
+import type { Needs } from "../../contract/member.js"
+import type { CharacterSettings } from "../../contract/settings/character.js"
+import type { Mood } from "../../contract/settings/voice.js"
+import { MOODS } from "../../contract/settings/voice.js"
+import type { Task } from "../../contract/task.js"
+import { DAY, MINUTE, SECOND } from "../../core/duration.js"
+import type { Report } from "../team/teammate.js"
+
+// Needs and mood, as pure functions of what is stored and the time.
+
+export const FULL: Needs = { energy: 1, focus: 1, morale: 1, social: 1, knowledge: 1, patience: 1 }
+export const NEEDS = Object.keys(FULL) as (keyof Needs)[]
+
+/** Rounded, so that sums such as 1 − 4 × 0.2 land on a threshold and not beside it. */
+export function bounded(value: number): number {
+  return Math.round(Math.min(1, Math.max(0, value)) * 1e9) / 1e9
+}
+
+export function moved(needs: Needs, by: Partial<Needs>): Needs {
+  return Object.fromEntries(NEEDS.map((need) => [need, bounded(needs[need] + (by[need] ?? 0))])) as Needs
+}
+
+export function recovered(needs: Needs, idleTime: number, rules: CharacterSettings): Needs {
+  const minutes = Math.max(0, idleTime) / MINUTE
+  return moved(needs, Object.fromEntries(NEEDS.map((need) => [need, rules[need].recovery * minutes])))
+}
+
+export function isRateLimited({ headroom }: Report, { signals }: CharacterSettings): boolean {
+  return headroom !== null && headroom < signals.exhausted
+}
+
+/** The most energy that its context window and its rate limit leave an agent. */
+export function energyCap(report: Report, rules: CharacterSettings): number {
+  const [free, headroom] = [1 - (report.context ?? 0), report.headroom ?? 1]
+  const cap = Math.max(rules.signals.floor, Math.min(free, headroom))
+  return bounded(isRateLimited(report, rules) ? Math.min(cap, headroom) : cap)
+}
+
+export function capped(needs: Needs, cap: number): Needs {
+  return { ...needs, energy: Math.min(needs.energy, cap) }
+}
+
+export function moodOf({ energy, focus, morale, patience }: Needs, { moods }: CharacterSettings): Mood {
+  const mean = bounded((energy + focus + morale + patience) / 4)
+  return MOODS.find((mood) => mood === "burned_out" || mean > moods[mood]) ?? "burned_out"
+}
+
+export function isWorse(mood: Mood, than: Mood): boolean {
+  return MOODS.indexOf(mood) > MOODS.indexOf(than)
+}
+
+/** How long it must idle until `isReached`, to the second. Null if a day isn't enough. */
+export function idleTimeUntil(
+  needs: Needs,
+  rules: CharacterSettings,
+  isReached: (needs: Needs) => boolean,
+): number | null {
+  const isEnough = (seconds: number) => isReached(recovered(needs, seconds * SECOND, rules))
+  let [tooShort, enough] = [-1, DAY / SECOND]
+  if (!isEnough(enough)) return null
+  while (enough - tooShort > 1) {
+    const middle = Math.floor((tooShort + enough) / 2)
+    if (isEnough(middle)) enough = middle
+    else tooShort = middle
+  }
+  return enough * SECOND
+}
+
+export interface FinishedTask {
+  complexity: Task["complexity"]
+  isFailure: boolean
+  isWithOthers: boolean
+  isSwitch: boolean
+  isNewIntent: boolean
+}
+
+export function isHard(complexity: Task["complexity"]): boolean {
+  return complexity === "high" || complexity === "critical"
+}
+
+export function costOf(
+  task: FinishedTask,
+  { energy, focus, morale, social, knowledge }: CharacterSettings,
+): Partial<Needs> {
+  const novelty = knowledge.newIntent + (task.isFailure ? knowledge.newIntentFailure : 0)
+  const success = isHard(task.complexity) ? morale.hardSuccess : morale.success
+  return {
+    energy: energy[task.complexity],
+    focus: focus.task + (task.isSwitch ? focus.switch : 0),
+    morale: task.isFailure ? morale.failure : success,
+    social: task.isWithOthers ? social.together : social.alone,
+    knowledge: knowledge.task + (task.isNewIntent ? novelty : 0),
+  }
+}

@@ -1,0 +1,194 @@
+import { expect, test } from "vitest"
+import { startCast } from "../../../test/support/character.js"
+import { onEachDatabase } from "../../../test/support/databases.js"
+import { modes, refusal, startTeam, texts } from "../../../test/support/team.js"
+
+/** tess has been sent to rest, and quinn is there. */
+async function resting(dialect) {
+  const team = await startCast(dialect)
+  await team.beThere("quinn")
+  await team.human.call("rest", { name: "tess" })
+  return team
+}
+
+onEachDatabase((dialect) => {
+  test("below 0.2 it rests until it is back at 0.5, says so both times, and is caught up", async () => {
+    const team = await startCast(dialect)
+    const { tess, ralph, ira, quinn, clock, work, member, lines } = team
+    await team.beThere("quinn")
+    await work(tess, { times: 8, complexity: "high" })
+    expect(await member("tess")).toMatchObject({ state: "working", needs: { energy: 0.2 } })
+    await lines()
+    await work(tess, { complexity: "high", failed: true, title: "Load test" })
+    expect(await member("tess")).toMatchObject({ state: "resting", rest: { until: "2030-01-07T09:50:00.000Z" } })
+    expect(await lines()).toEqual([expect.stringMatching(/in about 50 min.*quinn/)])
+
+    const task = await ralph.call("addTask", { title: "Test the fix", owner: "tess" })
+    expect([task.owner, task.notes[0]]).toEqual([
+      "quinn",
+      "tess is resting for another 50 min, so the task goes to its buffer, quinn.",
+    ])
+    const receipt = await ralph.request("tess", "Is the build green")
+    expect([modes(receipt), receipt.notes]).toEqual([
+      { quinn: "wake" },
+      [expect.stringContaining("goes to its buffer, quinn")],
+    ])
+    await quinn.reply(receipt.id, "It is")
+    expect(await ralph.requestState(receipt.id)).toBe("answered")
+    await quinn.call("finishTask", { id: task.id, result: "Fine" })
+    await ira.call("blockTask", {
+      id: (await ira.call("addTask", { title: "Deploy", owner: "ira" })).id,
+      why: "No key",
+    })
+
+    await team.restart({ downFor: "49m" })
+    expect((await member("tess")).state).toBe("resting")
+    await clock.advance("1m")
+    expect(await member("tess")).toMatchObject({ rest: null, needs: { energy: 0.5 } })
+    expect(await lines()).toContainEqual(
+      expect.stringMatching(/50%.*Failed in the last day: t9 "Load test"\. Blocked: t11 "Deploy"\./),
+    )
+    const catchUp = (await tess.inbox()).at(-1)
+    expect(catchUp.text).toBe(
+      'Your rest of 50 min is over. What went to quinn: t10 "Test the fix" (done, quinn); 1 request from ralph.',
+    )
+    expect(await tess.show(catchUp.id)).toMatchObject({ deliveries: [{ mode: "quiet" }] })
+  })
+})
+
+test("a rest that was asked for lasts 15 minutes, and --end cuts it short", async () => {
+  const { human, clock, member, lines } = await resting("sqlite")
+  await clock.advance("899s")
+  expect((await member("tess")).state).toBe("resting")
+  await clock.advance("1s")
+  expect((await member("tess")).rest).toBeNull()
+  await human.call("rest", { name: "tess" })
+  await human.call("rest", { name: "tess" })
+  expect((await human.call("rest", { name: "tess", end: true })).rest).toBeNull()
+  const said = await lines()
+  expect(said).toHaveLength(4)
+  expect(said[3]).toContain("No task is blocked, and none failed")
+})
+
+test("ending the rest of an exhausted agent holds until its energy falls again", async () => {
+  const { tess, human, work, member } = await startCast("sqlite")
+  await work(tess, { times: 6, complexity: "critical" })
+  await human.call("rest", { name: "tess", end: true })
+  await tess.call("report", { context: 0.1 })
+  expect((await member("tess")).rest).toBeNull()
+  await work(tess)
+  expect((await member("tess")).state).toBe("resting")
+})
+
+test("a rest that a rate limit caused ends when that resets, even within 15 minutes", async () => {
+  const { tess, clock, member, lines } = await startCast("sqlite")
+  await tess.call("report", { headroom: 0.02, resetsAt: "2030-01-07T09:05:00Z" })
+  expect(await lines()).toEqual([expect.stringMatching(/in about 5 min.*rate limit has 2% left.*quinn is offline/)])
+  await clock.advance("5m")
+  expect(await member("tess")).toMatchObject({ rest: null, needs: { energy: 1 } })
+
+  expect(await tess.call("report", { headroom: 0 })).toMatchObject({ rest: { until: null } })
+  expect((await lines()).at(-1)).toContain("when my rate limit resets")
+  expect((await tess.call("report", { headroom: 0.9 }).then(() => member("tess"))).rest).toBeNull()
+})
+
+test("a full context window neither sends it to rest nor keeps it there", async () => {
+  const { tess, human, clock, member } = await startCast("sqlite")
+  await tess.call("report", { context: 0.99 })
+  expect((await member("tess")).rest).toBeNull()
+  await human.call("rest", { name: "tess" })
+  await clock.advance("15m")
+  expect((await member("tess")).rest).toBeNull()
+})
+
+test.for([
+  ["a human's direct message", ({ human }) => human.request("tess", "Are you there")],
+  ["urgent mail", ({ ralph }) => ralph.request("tess", "Production is down", { priority: "urgent" })],
+  ["what needs no answer", ({ ralph }) => ralph.send("tess", "For later")],
+  ["its buffer's question", ({ quinn }) => quinn.request("tess", "Where are the fixtures")],
+  [
+    "a question in its own conversation",
+    async ({ tess, ralph }) => ralph.reply((await tess.send("ralph", "See this")).id, "Why", { kind: "request" }),
+  ],
+  [
+    "a request while the buffer is offline",
+    ({ clock, ralph }) => clock.advance("4m").then(() => ralph.request("tess", "Now")),
+  ],
+  [
+    "a request while the buffer is paused",
+    ({ human, ralph }) => human.call("pause", { name: "quinn" }).then(() => ralph.request("tess", "Now")),
+  ],
+])("%s still reaches it", async ([, send]) => {
+  expect(modes(await send(await resting("sqlite")))).toEqual({ tess: "wake" })
+})
+
+test("so does what a rule makes urgent, and all work while the buffer rests too", async () => {
+  const team = await startTeam(
+    "sqlite",
+    `
+members: { ralph: {}, tess: { buffer: quinn }, quinn: { buffer: tess } }
+rules: [{ when: { tag: sev1 }, then: { priority: urgent } }]`,
+  )
+  const { ralph, human } = team
+  await team.as("quinn").call("me", {})
+  await human.call("rest", { name: "tess" })
+  expect(modes(await ralph.request("tess", "Down", { tags: ["sev1"] }))).toEqual({ tess: "wake" })
+  await human.call("rest", { name: "quinn" })
+  const receipt = await ralph.request("tess", "Now")
+  expect([modes(receipt), receipt.notes[0]]).toEqual([
+    { tess: "wake" },
+    expect.stringContaining("quinn is resting too, so it is delivered as usual"),
+  ])
+  expect((await ralph.call("addTask", { title: "Test", owner: "tess" })).owner).toBe("tess")
+})
+
+test("a handoff goes to the buffer, but an urgent task and the review of the buffer's own work don't", async () => {
+  const { ira, ralph, quinn } = await resting("sqlite")
+  const { id } = await ira.call("addTask", { title: "Deploy" })
+  const passed = await ira.call("handOffTask", { id, to: "tess", text: "Yours" })
+  expect([passed.owner, passed.notes.join(" ")]).toEqual(["quinn", expect.stringContaining("goes to its buffer")])
+  expect(await quinn.read()).toMatchObject([{ kind: "handoff" }])
+  expect((await ralph.call("addTask", { title: "Hotfix", owner: "tess", priority: "urgent" })).owner).toBe("tess")
+  expect((await ralph.call("addTask", { title: "Review", owner: "tess", reviews: id })).owner).toBe("tess")
+})
+
+test("a task that can start only once its owner rests goes to the buffer then", async () => {
+  const { ira, ralph, human, tess, beThere } = await startCast("sqlite")
+  const first = await ralph.call("addTask", { title: "Build", owner: "ira" })
+  const { id } = await ralph.call("addTask", { title: "Test", owner: "tess", after: first.id })
+  await beThere("quinn")
+  await human.call("rest", { name: "tess" })
+  await ira.call("finishTask", { id: first.id, result: "Built" })
+  expect((await human.call("task", { id })).owner).toBe("quinn")
+  expect(await tess.inbox()).toEqual([])
+})
+
+test("it is not nudged while it rests", async () => {
+  const { tess, ralph, clock, begin } = await resting("sqlite")
+  const waiting = await begin(tess.read({ wait: "1h" }))
+  await ralph.call("addTask", { title: "Anybody's" })
+  await clock.advance("14m")
+  expect(await waiting.isBlocked()).toBe(true)
+  await clock.advance("1m")
+  expect(texts(await waiting.result).join()).toContain("Nudge Rule")
+})
+
+test("with no buffer it never rests, and rest says what to do instead", async () => {
+  const { ira, human, work, member, tokenFor, withToken } = await startCast("sqlite")
+  await work(ira, { times: 7, complexity: "critical" })
+  expect((await member("ira")).rest).toBeNull()
+  expect(await refusal(human.call("rest", { name: "ira" }))).toMatchObject({
+    message: "ira has no buffer, so nobody could stand in.",
+    hint: expect.stringContaining("earshot pause ira"),
+  })
+  expect((await refusal(withToken(await tokenFor("ira")).call("rest", { name: "tess" }))).code).toBe("forbidden")
+})
+
+test.for(["members: { tess: {} }", "members: { tess: { buffer: quinn } }\ncharacter: off"])(
+  "a rest ends when the settings become %j",
+  async (settings) => {
+    const { editSettings, member } = await resting("sqlite")
+    editSettings(settings)
+    expect((await member("tess")).rest).toBeNull()
+  },
+)

@@ -1,0 +1,76 @@
+import { cameBack, restBegan, restEnded } from "../../contract/events/character.js"
+import type { CharacterSettings } from "../../contract/settings/character.js"
+import { formatDuration, MINUTE } from "../../core/duration.js"
+import type { Change } from "../team/context.js"
+import { currentReport } from "../team/presence.js"
+import type { Rest, Teammate } from "../team/teammate.js"
+import { conditionOf } from "./condition.js"
+import { describeCap, tellHumans } from "./lines.js"
+import { idleTimeUntil, isRateLimited } from "./needs.js"
+import { bufferOf, whyNoCover } from "./stand-ins.js"
+
+//   awake ── energy falls too low, or `rest` ──▶ resting ── rested, the limit resets, or `rest --end` ──▶ awake
+//
+// The caller has brought the condition up to date, since time counts differently during a rest.
+
+/** Null if that isn't known. */
+async function expectedReturn(
+  change: Change,
+  member: Teammate,
+  { since, cause }: Pick<Rest, "since" | "cause">,
+  rules: CharacterSettings,
+): Promise<number | null> {
+  const { tx } = change
+  const report = currentReport(change, member)
+  const limitEnds = isRateLimited(report, rules) ? report.headroomUntil : tx.now
+  if (cause === "limit" || limitEnds === null) return limitEnds
+  // A full context window doesn't empty by waiting, so only its own energy counts here.
+  const { needs } = await conditionOf(tx, member.id)
+  const recovery = idleTimeUntil(needs, rules, ({ energy }) => energy >= rules.rest.until)
+  return recovery === null ? null : Math.max(since + rules.rest.atLeast, tx.now + recovery, limitEnds)
+}
+
+export async function beginRest(
+  change: Change,
+  member: Teammate,
+  buffer: Teammate,
+  cause: Rest["cause"],
+  rules: CharacterSettings,
+  actor?: Teammate,
+): Promise<void> {
+  const { tx, roster } = change
+  const until = await expectedReturn(change, member, { since: tx.now, cause }, rules)
+  const resting = await roster.save(tx, {
+    ...member,
+    rest: { since: tx.now, until, cause, tasks: [], requests: 0, askers: [] },
+  })
+  tx.emit(restBegan, { actor }, { member: member.name, buffer: buffer.name, cause })
+
+  const report = currentReport(change, member)
+  const unknown = isRateLimited(report, rules) ? "when my rate limit resets" : "when you end my rest"
+  const when = until === null ? unknown : `in about ${formatDuration(Math.max(MINUTE, until - tx.now))}`
+  const gap = whyNoCover(change, buffer)
+  const more = [cause === "limit" && describeCap(report, 1, rules), gap && `For now ${gap}, so work still comes to me.`]
+  await tellHumans(change, resting, "rest", { return: when, buffer: buffer.name }, more.filter(Boolean).join(" "))
+}
+
+/** Ends it if it is over, and otherwise notes when it will be. */
+export async function reviewRest(
+  change: Change,
+  member: Teammate,
+  rest: Rest,
+  rules: CharacterSettings,
+): Promise<void> {
+  const { tx, roster } = change
+  const until = await expectedReturn(change, member, rest, rules)
+  if ((until !== null && until <= tx.now) || !bufferOf(change, member)) await endRest(change, member)
+  else if (until !== rest.until) await roster.save(tx, { ...member, rest: { ...rest, until } })
+}
+
+export async function endRest({ tx, roster }: Change, member: Teammate, actor?: Teammate): Promise<void> {
+  if (!member.rest) return
+  const { since, tasks, requests, askers } = member.rest
+  await roster.save(tx, { ...member, rest: null })
+  tx.emit(restEnded, { actor }, { member: member.name })
+  tx.cue(cameBack, { memberId: member.id, since, tasks, requests, askers })
+}

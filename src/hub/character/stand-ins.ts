@@ -1,0 +1,79 @@
+import { formatDuration, MINUTE } from "../../core/duration.js"
+import type { Stage } from "../mail/draft.js"
+import { willBeUrgent } from "../mail/stages/rules.js"
+import type { Change, Context } from "../team/context.js"
+import { presenceOf } from "../team/presence.js"
+import type { Teammate } from "../team/teammate.js"
+
+// While an agent rests, new work for it goes to its buffer, unless that would strand the work.
+
+const MOST_REMEMBERED = 20
+
+export function bufferOf({ roster }: Context, { id, declared }: Teammate): Teammate | undefined {
+  const buffer = declared?.buffer === undefined ? undefined : roster.findByAnyName(declared.buffer)
+  return buffer && !buffer.retired && buffer.id !== id ? buffer : undefined
+}
+
+/** Why this buffer can't take work now, if it can't. */
+export function whyNoCover(context: Context, buffer: Teammate): string | null {
+  if (buffer.rest) return `${buffer.name} is resting too`
+  if (buffer.paused) return `${buffer.name} is paused`
+  return presenceOf(context, buffer).state === "offline" ? `${buffer.name} is offline` : null
+}
+
+/** Who takes new work for this member, if it is resting and somebody can. */
+export function standInFor(context: Context, member: Teammate): Teammate | undefined {
+  const buffer = member.rest ? bufferOf(context, member) : undefined
+  return buffer && !whyNoCover(context, buffer) ? buffer : undefined
+}
+
+export function describeRest({ tx }: Context, { name, rest }: Teammate): string {
+  return `${name} is resting${rest?.until ? ` for another ${formatDuration(Math.max(MINUTE, rest.until - tx.now))}` : ""}`
+}
+
+/** For a receipt, when work goes to a member that is resting all the same. */
+export function describeNoCover(context: Context, member: Teammate): string {
+  const buffer = bufferOf(context, member)
+  const why = buffer && whyNoCover(context, buffer)
+  return `${describeRest(context, member)}, but ${why ? `${why}, so it` : "this"} is delivered as usual.`
+}
+
+/** Keeps it for the catch-up. */
+export async function noteCovered(
+  { tx, roster }: Change,
+  id: number,
+  work: { task: number } | { asker: number },
+): Promise<void> {
+  const member = roster.get(id)
+  const { rest } = member
+  if (!rest) return
+  const latest = (earlier: readonly number[], one: number) => [...new Set([...earlier, one])].slice(-MOST_REMEMBERED)
+  const more =
+    "task" in work
+      ? { tasks: latest(rest.tasks, work.task) }
+      : { requests: rest.requests + 1, askers: latest(rest.askers, work.asker) }
+  await roster.save(tx, { ...member, rest: { ...rest, ...more } })
+}
+
+export const coverForResting: Stage = async (draft, sending) => {
+  const { sender, recipients, original, notes, content } = draft
+  // What the hub writes is about a task that the member has already, and a post is for the router.
+  if (!draft.needsAnswer || draft.via === "hub" || draft.room) return
+  for (const { member } of [...recipients.values()].filter((recipient) => recipient.member.rest)) {
+    const buffer = standInFor(sending, member)
+    const isForItAlone =
+      (sender.human && draft.audience.includes(member.id)) ||
+      original?.message.sender === member.id ||
+      [member.id, buffer?.id].includes(sender.id) ||
+      (draft.kind === "handoff" && content.ref?.type === "task")
+    if (!buffer || isForItAlone || willBeUrgent(draft, sending)) {
+      notes.push(describeNoCover(sending, member))
+      continue
+    }
+    recipients.delete(member.id)
+    recipients.set(buffer.id, { member: buffer, mode: draft.mode, copied: false })
+    content.standIns = [...(content.standIns ?? []), { name: buffer.name, for: member.name }]
+    notes.push(`${describeRest(sending, member)}, so this goes to its buffer, ${buffer.name}.`)
+    await noteCovered(sending, member.id, { asker: sender.id })
+  }
+}

@@ -1,0 +1,53 @@
+import type { Facts, Lines, Mood, Occasion, SHIPPED_VOICES, Voice } from "../../contract/settings/voice.js"
+import { PLACEHOLDER } from "../../contract/settings/voice.js"
+import type { Settings } from "../../contract/settings.js"
+import type { Teammate } from "../team/teammate.js"
+import { ira } from "./voices/ira.js"
+import { plain } from "./voices/plain.js"
+import { ralph } from "./voices/ralph.js"
+import { tess } from "./voices/tess.js"
+
+const SHIPPED: Record<(typeof SHIPPED_VOICES)[number], Voice> = { plain, ralph, ira, tess }
+
+/** Null if it was given none, or character is off. */
+function chosenVoice({ character, voices }: Settings, { declared, human }: Teammate): Voice | null {
+  const name = declared?.voice
+  if (!character || human || name === undefined) return null
+  return voices.get(name) ?? SHIPPED[name as keyof typeof SHIPPED] ?? null
+}
+
+/** Words a member's lines. Another `turn` gives other words, where the voice has them. */
+export function speakerFor(settings: Settings, member: Teammate, mood: Mood, turn: number) {
+  const voice = chosenVoice(settings, member) ?? plain
+  const inMood = (lines: Lines = []): readonly string[] => ("length" in lines ? lines : (lines[mood] ?? []))
+  return <O extends Occasion>(occasion: O, facts: Facts<O>): string => {
+    const own = inMood(voice.lines[occasion])
+    const lines = own.length > 0 ? own : inMood(plain.lines[occasion])
+    const given: Record<string, string> = facts
+    return (lines[turn % lines.length] ?? "").replace(PLACEHOLDER, (_, name: string) => given[name.toLowerCase()] ?? "")
+  }
+}
+
+/** For a model's context. One that has had the whole prompt needs only what a new mood changes. */
+export function voicePrompt(
+  settings: Settings,
+  member: Teammate,
+  mood: Mood,
+  { isUpdate = false } = {},
+): string | null {
+  const voice = chosenVoice(settings, member)
+  if (!voice) return null
+  const manner = `For now, ${voice.moods[mood] ?? plain.moods[mood]}. Let that colour your wording, and never make it your subject.`
+  if (isUpdate) return `Your voice: ${manner}`
+  const examples = (phrases: readonly string[]) => phrases.map((phrase) => JSON.stringify(phrase)).join(", ")
+  return [
+    `Your voice: ${voice.tone}. Style: ${voice.style}.`,
+    voice.phrases.length > 0 && `Now and then: ${examples(voice.phrases)}.`,
+    voice.never.length > 0 && `Never: ${examples(voice.never)}.`,
+    voice.emoji && `Emoji: ${voice.emoji}.`,
+    manner,
+    "Claim only what you know.",
+  ]
+    .filter(Boolean)
+    .join(" ")
+}

@@ -1,0 +1,211 @@
+import { setTimeout as delay } from "node:timers/promises"
+import { SendMessageRequest, type Task, TaskState } from "@a2a-js/sdk"
+import {
+  type Client,
+  ClientFactory,
+  DefaultAgentCardResolver,
+  JsonRpcTransportFactory,
+  RestTransportFactory,
+} from "@a2a-js/sdk/client"
+import type { RunBy } from "../../../contract/settings/run.js"
+import { bodyOf } from "../../../contract/wording/frame.js"
+import { SECOND } from "../../../core/duration.js"
+import { messageOf } from "../../../core/errors.js"
+import { isRecord } from "../../../core/json.js"
+import { variable } from "../../team/variables.js"
+import { faultForStatus, whyUnreachable } from "../http.js"
+import { type Answer, type Driver, type Turn, TurnFault } from "../turn.js"
+import { answerIn, merged } from "./a2a-answer.js"
+
+type A2aTurn = Turn<RunBy<"a2a">>
+
+interface Memo {
+  /** The task that the present mail has started, so that another try follows it and starts no second one. */
+  job?: { id: string; task?: string; failures: number }
+  /** By thread, the latest last. `task` is one that has asked a question. */
+  threads: Record<string, { context: string; task?: string }>
+}
+
+const MOST_THREADS = 20
+const LONGEST_PAUSE = 5 * SECOND
+const UNDER_WAY = [TaskState.TASK_STATE_UNSPECIFIED, TaskState.TASK_STATE_SUBMITTED, TaskState.TASK_STATE_WORKING]
+
+/** Gives each message to an outside agent as a task, and follows that to its end. */
+export const a2aDriver: Driver<RunBy<"a2a">> = {
+  async take(turn) {
+    const errand = new Errand(turn)
+    try {
+      return await errand.run()
+    } catch (cause) {
+      // A hub that stops leaves the task for the next to follow.
+      if (turn.signal.aborted && (turn.signal.reason as TurnFault).blame !== "stopping") await errand.cancel()
+      if (cause instanceof TurnFault) throw cause
+      throw (
+        errand.lastFault ?? new TurnFault("service", "its agent answered with an error", { detail: messageOf(cause) })
+      )
+    }
+  },
+}
+
+class Errand {
+  /** Of the last request, since the library's own errors keep neither the status nor the headers. */
+  lastFault: TurnFault | null = null
+  private client: Client | undefined
+  private readonly threads: Memo["threads"]
+  private job: NonNullable<Memo["job"]>
+
+  constructor(private readonly turn: A2aTurn) {
+    const memo = isRecord(turn.memo) ? (turn.memo as unknown as Memo) : null
+    this.threads = memo?.threads ?? {}
+    this.job = memo?.job?.id === turn.job ? memo.job : { id: turn.job, failures: 0 }
+  }
+
+  async run(): Promise<Answer> {
+    const { signal } = this.turn
+    const client = await this.connect()
+    let task = this.job.task === undefined ? null : await this.earlierTask(client, this.job.task)
+    if (!task) {
+      const answer = await this.send(client)
+      if (answer) return answer
+    }
+    for (let pause = 100; !task || UNDER_WAY.includes(stateOf(task)); pause = Math.min(pause * 1.5, LONGEST_PAUSE)) {
+      if (task) await delay(pause, null, { signal })
+      task = await client.getTask({ tenant: "", id: this.job.task ?? "" }, { signal })
+    }
+    return this.outcomeOf(task)
+  }
+
+  async cancel(): Promise<void> {
+    const { task } = this.job
+    if (task === undefined) return
+    await this.client
+      ?.cancelTask({ tenant: "", id: task, metadata: undefined }, { signal: AbortSignal.timeout(2 * SECOND) })
+      .catch(() => {})
+    await this.startOver().catch(() => {})
+  }
+
+  private async connect(): Promise<Client> {
+    const { url } = this.turn.run
+    const options = { fetchImpl: this.fetch, legacyCompat: { enabled: true } }
+    const factory = new ClientFactory({
+      transports: [new JsonRpcTransportFactory(options), new RestTransportFactory(options)],
+      cardResolver: new DefaultAgentCardResolver(options),
+    })
+    const card = /\.json(\?|$)/.test(url) ? url : `${url.replace(/\/+$/, "")}/.well-known/agent-card.json`
+    this.client = await factory.createFromUrl(card, "").catch((cause: unknown) => {
+      const detail = messageOf(cause)
+      throw this.lastFault ?? new TurnFault("set_up", "its address has no agent card that the hub can use", { detail })
+    })
+    return this.client
+  }
+
+  /** The human has allowed one address. Neither a card nor a redirect takes the mail or the key to another. */
+  private readonly fetch: typeof fetch = async (input, init) => {
+    const { run, signal, clock } = this.turn
+    const { origin } = new URL(String(input))
+    if (origin !== new URL(run.url).origin) {
+      this.lastFault = new TurnFault("set_up", "its card names another host than its entry does", {
+        detail: `The card says ${origin}.`,
+      })
+      throw this.lastFault
+    }
+    try {
+      const key = variable(run.key)
+      const headers = new Headers(init?.headers)
+      if (key) headers.set("authorization", `Bearer ${key}`)
+      const response = await fetch(input, { ...init, headers, redirect: "error", signal: init?.signal ?? signal })
+      this.lastFault = response.ok
+        ? null
+        : faultForStatus(response.status, Object.fromEntries(response.headers), clock.now())
+      return response
+    } catch (cause) {
+      this.lastFault = new TurnFault("service", whyUnreachable(cause))
+      throw this.lastFault
+    }
+  }
+
+  /** Null if the agent has forgotten it. */
+  private earlierTask(client: Client, id: string): Promise<Task | null> {
+    return client.getTask({ tenant: "", id }, { signal: this.turn.signal }).catch((cause: unknown) => {
+      if (cause instanceof Error && /TaskNotFound/.test(cause.name)) return null
+      throw cause
+    })
+  }
+
+  /** Null if the agent has made a task of it. Without streams, the library makes one ordinary call. */
+  private async send(client: Client): Promise<Answer | null> {
+    const { main, signal } = this.turn
+    const earlier = this.threads[main.thread]
+    const text = bodyOf({ ...main, data: null, tags: [] })
+    const request = SendMessageRequest.fromJSON({
+      message: {
+        messageId: `earshot-${main.id}-${Date.parse(main.sentAt)}-${this.job.failures}`,
+        role: "ROLE_USER",
+        contextId: earlier?.context,
+        taskId: earlier?.task,
+        parts: [...(text ? [{ text }] : []), ...(main.data === null ? [] : [{ data: main.data }])],
+        metadata: { earshot: { id: main.id, from: main.from, kind: main.kind } },
+      },
+      configuration: { returnImmediately: true },
+    })
+    this.job = { ...this.job, task: undefined }
+    for await (const { payload } of client.sendMessageStream(request, { signal })) {
+      if (payload?.$case === "message" && this.job.task === undefined) {
+        await this.keepThread({ context: payload.value.contextId })
+        return answerIn(payload.value.parts)
+      }
+      const task = payload?.$case === "task" ? payload.value.id : payload?.value.taskId
+      if (task && task !== this.job.task) await this.keep({ ...this.job, task })
+      if (payload?.$case === "statusUpdate" && !UNDER_WAY.includes(stateOf(payload.value))) break
+    }
+    if (this.job.task === undefined)
+      throw new TurnFault("service", "its agent answered with neither a task nor a message")
+    return null
+  }
+
+  private async outcomeOf(task: Task): Promise<Answer> {
+    const state = stateOf(task)
+    const said = task.status?.message?.parts ?? []
+    const isQuestion = state === TaskState.TASK_STATE_INPUT_REQUIRED
+    await this.keepThread({ context: task.contextId, task: isQuestion ? task.id : undefined })
+    if (isQuestion) return answerIn(said, "(It needs more to go on, and didn't say what.)")
+    if (state === TaskState.TASK_STATE_REJECTED)
+      return { ...answerIn(said, "(It declined, and gave no reason.)"), isRefusal: true }
+    if (state === TaskState.TASK_STATE_COMPLETED)
+      return task.artifacts.length > 0
+        ? merged(task.artifacts.map(({ parts }) => answerIn(parts, "", "")))
+        : answerIn(said)
+
+    await this.startOver()
+    const detail = answerIn(said).text
+    throw state === TaskState.TASK_STATE_AUTH_REQUIRED
+      ? new TurnFault("set_up", "its agent wants a sign-in", { detail })
+      : new TurnFault(
+          "mail",
+          `its agent's task ${state === TaskState.TASK_STATE_CANCELED ? "was cancelled" : "failed"}`,
+          { detail },
+        )
+  }
+
+  private startOver(): Promise<void> {
+    const thread = this.threads[this.turn.main.thread]
+    if (thread) thread.task = undefined
+    return this.keep({ id: this.job.id, failures: this.job.failures + 1 })
+  }
+
+  private keepThread(thread: Memo["threads"][string]): Promise<void> {
+    delete this.threads[this.turn.main.thread]
+    this.threads[this.turn.main.thread] = thread
+    return this.keep(this.job)
+  }
+
+  private keep(job: NonNullable<Memo["job"]>): Promise<void> {
+    this.job = job
+    const threads = Object.fromEntries(Object.entries(this.threads).slice(-MOST_THREADS))
+    return this.turn.remember({ job, threads } satisfies Memo)
+  }
+}
+
+function stateOf({ status }: Pick<Task, "status">): TaskState {
+  return status?.state ?? TaskState.TASK_STATE_UNSPECIFIED
+}

@@ -1,0 +1,225 @@
+import { Readable, Writable } from "node:stream"
+import { setTimeout as delay } from "node:timers/promises"
+import {
+  type AgentCapabilities,
+  type ClientConnection,
+  client,
+  type InitializeResponse,
+  type LoadSessionResponse,
+  type NewSessionResponse,
+  ndJsonStream,
+  type PromptResponse,
+  RequestError,
+  type SessionUpdate,
+  type ToolCallUpdate,
+} from "@agentclientprotocol/sdk"
+import type { RunBy } from "../../../contract/settings/run.js"
+import { SECOND } from "../../../core/duration.js"
+import { messageOf } from "../../../core/errors.js"
+import { isRecord } from "../../../core/json.js"
+import { thisRelease } from "../../../core/package.js"
+import { listed, quoted } from "../../../core/text.js"
+import { folderOf, type Program, startProgram } from "../processes.js"
+import { environmentFor } from "../secrets.js"
+import { type Answer, type Turn, TurnFault } from "../turn.js"
+import { decidePermission } from "./acp-permission.js"
+import { ToolBridge } from "./acp-tools.js"
+
+export type AcpTurn = Turn<RunBy<"acp">>
+
+const PROTOCOL = 1
+const SIGN_IN_NEEDED = -32000
+/** Some agents start in a mode in which a model grants permissions. In these, they ask. */
+const ASKING_MODES = ["default", "workspace-write"]
+
+/** What the agent has said and done in answer to one prompt. */
+interface Progress {
+  /** Since its last tool call. What came before that is commentary. */
+  text: string
+  calls: Map<string, ToolCallUpdate>
+  context: number | null
+}
+
+/** One running coding agent, and the conversation with it. */
+export class AcpAgent {
+  private readonly connection: ClientConnection
+  private capabilities: AgentCapabilities = {}
+  private session: string | null = null
+  private turn: AcpTurn | null = null
+  private progress: Progress | null = null
+  private introduction = ""
+  private hasEnded = false
+
+  private constructor(
+    private readonly program: Program,
+    private readonly tools: ToolBridge,
+  ) {
+    const { stdin, stdout } = program.child
+    this.connection = client({ name: "earshot" })
+      .onNotification("session/update", ({ params }) => this.note(params.update))
+      .onRequest("session/request_permission", async ({ params, signal }) => {
+        const { toolCall, options } = params
+        const call = { ...this.progress?.calls.get(toolCall.toolCallId), ...toolCall }
+        return {
+          outcome: this.turn ? await decidePermission(this.turn, call, options, signal) : { outcome: "cancelled" },
+        }
+      })
+      .connect(ndJsonStream(Writable.toWeb(stdin), Readable.toWeb(stdout) as ReadableStream<Uint8Array>))
+    void program.exited.then(() => this.connection.close())
+  }
+
+  static async start(turn: AcpTurn): Promise<AcpAgent> {
+    const tools = await ToolBridge.open()
+    try {
+      return new AcpAgent(await startProgram(turn, environmentFor(turn)), tools)
+    } catch (cause) {
+      await tools.close()
+      throw cause
+    }
+  }
+
+  get isAlive(): boolean {
+    return !this.hasEnded && !this.connection.signal.aborted
+  }
+
+  get canResume(): boolean {
+    return Boolean(this.capabilities.loadSession || this.capabilities.sessionCapabilities?.resume)
+  }
+
+  /** Whether it has yet to be told this. */
+  isNews(introduction: string): boolean {
+    const isNew = introduction !== this.introduction
+    this.introduction = introduction
+    return isNew
+  }
+
+  /** A turn that is ended from outside ends the agent too, since nothing else is sure to stop what it has started. */
+  async during(turn: AcpTurn, work: () => Promise<Answer>): Promise<Answer> {
+    const end = () => void this.end()
+    this.turn = turn
+    this.tools.serve(turn)
+    turn.signal.addEventListener("abort", end)
+    try {
+      await turn.noteProgram(this.program.id)
+      turn.signal.throwIfAborted()
+      return await work()
+    } catch (cause) {
+      const fault = cause instanceof TurnFault ? cause : await this.faultFor(cause)
+      // Its next try may find what it lacked, such as a sign-in, only if it starts afresh.
+      if (this.canResume || this.session === null) await this.end()
+      throw fault
+    } finally {
+      turn.signal.removeEventListener("abort", end)
+      this.tools.serve(null)
+      this.turn = null
+      this.progress = null
+    }
+  }
+
+  /** Returns the session's id, which is another if the earlier one can't be had. */
+  async openSession(turn: AcpTurn, earlier: string | undefined): Promise<string> {
+    if (this.session !== null) return this.session
+    const { agent } = this.connection
+    const clientInfo = { name: "earshot", version: thisRelease().version }
+    const hello = await agent.request<InitializeResponse>("initialize", {
+      protocolVersion: PROTOCOL,
+      clientCapabilities: {},
+      clientInfo,
+    })
+    if (hello.protocolVersion !== PROTOCOL)
+      throw new TurnFault("set_up", `its agent speaks version ${Number(hello.protocolVersion)} of ACP, not ${PROTOCOL}`)
+    this.capabilities = hello.agentCapabilities ?? {}
+
+    const place = { cwd: folderOf(turn), mcpServers: [this.tools.server] }
+    const resume = async (sessionId: string): Promise<NewSessionResponse> => {
+      const method = this.capabilities.sessionCapabilities?.resume ? "session/resume" : "session/load"
+      return { ...(await agent.request<LoadSessionResponse>(method, { ...place, sessionId })), sessionId }
+    }
+    const resumed = earlier !== undefined && this.canResume ? await resume(earlier).catch(() => null) : null
+    const opened = resumed ?? (await agent.request<NewSessionResponse>("session/new", place))
+    await this.setMode(turn, opened)
+    this.session = opened.sessionId
+    return this.session
+  }
+
+  async prompt(turn: AcpTurn, text: string): Promise<Answer> {
+    const progress: Progress = { text: "", calls: new Map(), context: null }
+    this.progress = progress
+    const prompt = [{ type: "text" as const, text }]
+    const result = await this.connection.agent.request<PromptResponse>("session/prompt", {
+      sessionId: this.session ?? "",
+      prompt,
+    })
+    // The handlers of its last notifications may not have run yet.
+    await new Promise(setImmediate)
+    await turn.spend(tokensIn(result))
+    if (progress.context !== null) await turn.caller.call("report", { context: progress.context }).catch(() => {})
+
+    const { stopReason } = result
+    if (stopReason === "refusal")
+      return { text: progress.text.trim() || "(Its model declined to do this.)", isRefusal: true }
+    if (stopReason === "end_turn") return { text: progress.text.trim() }
+    throw new TurnFault("mail", `its agent stopped short (${stopReason})`)
+  }
+
+  async end(): Promise<void> {
+    this.hasEnded = true
+    await this.program.end()
+    this.connection.close()
+    await this.tools.close()
+  }
+
+  private async setMode({ run }: AcpTurn, { sessionId, modes, configOptions }: NewSessionResponse): Promise<void> {
+    const { agent } = this.connection
+    // Newer agents offer their modes as an option, and not in a list of their own.
+    const option = modes ? undefined : configOptions?.find(({ category }) => category === "mode")
+    const choices =
+      option?.type === "select" ? option.options.flatMap((one) => ("options" in one ? one.options : [one])) : []
+    const offered = modes?.availableModes.map(({ id }) => id) ?? choices.map(({ value }) => value)
+    const modeId = run.mode ?? ASKING_MODES.find((mode) => offered.includes(mode))
+    if (modeId === undefined) return
+    if (!offered.includes(modeId))
+      throw new TurnFault("set_up", `its agent has no mode ${quoted(modeId)}`, {
+        detail: `It has ${listed(offered) || "none"}.`,
+      })
+    if (option) await agent.request("session/set_config_option", { sessionId, configId: option.id, value: modeId })
+    else if (modeId !== modes?.currentModeId) await agent.request("session/set_mode", { sessionId, modeId })
+  }
+
+  private note(update: SessionUpdate): void {
+    const { progress } = this
+    // A session that is loaded tells its whole past.
+    if (!progress) return
+    if (update.sessionUpdate === "agent_message_chunk" && update.content.type === "text")
+      progress.text += update.content.text
+    if (update.sessionUpdate === "usage_update" && update.size > 0)
+      progress.context = Math.min(1, update.used / update.size)
+    if (update.sessionUpdate !== "tool_call" && update.sessionUpdate !== "tool_call_update") return
+    if (!progress.calls.has(update.toolCallId)) progress.text = ""
+    progress.calls.set(update.toolCallId, { ...progress.calls.get(update.toolCallId), ...update })
+  }
+
+  private async faultFor(cause: unknown): Promise<TurnFault> {
+    if (cause instanceof RequestError && this.isAlive) {
+      const detail = [cause.message, cause.data && JSON.stringify(cause.data)].filter(Boolean).join(" ")
+      return cause.code === SIGN_IN_NEEDED
+        ? new TurnFault("set_up", "its agent isn't signed in, or lacks its key under env", { detail })
+        : new TurnFault("service", "its agent answered with an error", { detail })
+    }
+    const ending = await Promise.race([this.program.exited, delay(SECOND, undefined, { ref: false })])
+    const detail = this.program.errors() || messageOf(cause)
+    const what = ending === undefined ? "broke off the conversation" : (ending ?? "exited")
+    return this.session === null
+      ? new TurnFault("set_up", `its agent ${what} before it had opened an ACP session`, { detail })
+      : new TurnFault("mail", `its agent ${what}`, { detail })
+  }
+}
+
+/** Agents give this beside the fields that the protocol has settled on. */
+function tokensIn(result: object): number {
+  const { usage } = result as { usage?: unknown }
+  const count = isRecord(usage)
+    ? Number(usage.totalTokens ?? Number(usage.inputTokens) + Number(usage.outputTokens))
+    : 0
+  return Number.isSafeInteger(count) && count > 0 ? count : 0
+}

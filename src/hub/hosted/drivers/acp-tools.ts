@@ -1,0 +1,66 @@
+import { once } from "node:events"
+import { mkdtempSync, rmSync } from "node:fs"
+import { createServer, type Socket } from "node:net"
+import { tmpdir } from "node:os"
+import { join } from "node:path"
+import type { McpServer } from "@agentclientprotocol/sdk"
+import { StdioServerTransport, serveStdio } from "@modelcontextprotocol/server/stdio"
+import type { Caller } from "../../../contract/operations.js"
+import { randomSecret } from "../../../core/digest.js"
+import { EarshotError } from "../../../core/errors.js"
+import { onSendersSide } from "../../../shared/local/senders-side.js"
+import { mcpServer } from "../../../shared/mcp/server.js"
+import { folderOf } from "../processes.js"
+import { callerFor } from "../turn-caller.js"
+import type { AcpTurn } from "./acp-agent.js"
+
+// Every ACP agent can start an MCP server on standard input and output, and not all can reach one by address.
+const RELAY = `const hub = require("net").connect(process.argv[1]); process.stdin.pipe(hub).pipe(process.stdout); hub.on("close", () => process.exit())`
+
+/** Serves earshot's tools to one coding agent, from inside the hub, so that each call belongs to the turn under way. */
+export class ToolBridge {
+  private readonly sockets = new Set<Socket>()
+  private readonly listener = createServer((socket) => this.accept(socket))
+  // A socket's path may be about 100 bytes long.
+  private readonly folder = mkdtempSync(join(tmpdir().length < 60 ? tmpdir() : "/tmp", "earshot-tools-"))
+  private readonly path =
+    process.platform === "win32" ? String.raw`\\.\pipe\earshot-${randomSecret()}` : join(this.folder, "socket")
+  private caller: Caller | null = null
+
+  static async open(): Promise<ToolBridge> {
+    const bridge = new ToolBridge()
+    await once(bridge.listener.listen(bridge.path), "listening")
+    return bridge
+  }
+
+  get server(): McpServer {
+    return { name: "earshot", command: process.execPath, args: ["-e", RELAY, this.path], env: [] }
+  }
+
+  serve(turn: AcpTurn | null): void {
+    this.caller =
+      turn && onSendersSide(callerFor(turn), { cwd: folderOf(turn), stateFolder: turn.dir, isConfined: true })
+  }
+
+  async close(): Promise<void> {
+    for (const socket of this.sockets) socket.destroy()
+    await new Promise((resolve) => this.listener.close(resolve))
+    rmSync(this.folder, { recursive: true, force: true })
+  }
+
+  private accept(socket: Socket): void {
+    this.sockets.add(socket)
+    socket.on("error", () => {}).on("close", () => this.sockets.delete(socket))
+    const server = () =>
+      mcpServer({
+        callerFor: async () => {
+          if (this.caller) return this.caller
+          throw new EarshotError("conflict", "your turn is over.", "Mail will start the next.")
+        },
+        // The turn holds the mail from here on.
+        confirmWhenWritten: (_, holding) => void holding.confirm().catch(() => {}),
+        isGreetedElsewhere: true,
+      })
+    serveStdio(server, { transport: new StdioServerTransport(socket, socket) })
+  }
+}

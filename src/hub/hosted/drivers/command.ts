@@ -1,0 +1,58 @@
+import { once } from "node:events"
+import { setTimeout as delay } from "node:timers/promises"
+import type { Message } from "../../../contract/message.js"
+import type { RunBy } from "../../../contract/settings/run.js"
+import { bodyOf } from "../../../contract/wording/frame.js"
+import { decodeOutput } from "../../../core/decode.js"
+import { SECOND } from "../../../core/duration.js"
+import { withCommas } from "../../../core/text.js"
+import { startProgram } from "../processes.js"
+import { environmentFor } from "../secrets.js"
+import { type Driver, type Turn, TurnFault } from "../turn.js"
+
+type CommandTurn = Turn<RunBy<"command">>
+
+/** Runs a program once for each message. */
+export const commandDriver: Driver<RunBy<"command">> = {
+  async take(turn) {
+    const { run, main, signal } = turn
+    const about = { EARSHOT_ID: main.id, EARSHOT_FROM: main.from, EARSHOT_KIND: main.kind }
+    const program = await startProgram(turn, { ...environmentFor(turn), ...about })
+    const { child } = program
+    const output: Buffer[] = []
+    let size = 0
+    child.stdout.on("data", (chunk: Buffer) => {
+      size += chunk.length
+      if (size <= run.output) output.push(chunk)
+      else void program.end()
+    })
+    const closed = once(child, "close")
+    signal.addEventListener("abort", program.end)
+    try {
+      await turn.noteProgram(program.id)
+      signal.throwIfAborted()
+      child.stdin.end(inputFor(turn))
+      await program.exited
+    } finally {
+      await program.end()
+      // A daemon that it started may keep its output open for ever.
+      await Promise.race([closed, delay(SECOND, null, { ref: false })])
+      for (const stream of child.stdio) stream?.destroy()
+    }
+
+    const fault =
+      size > run.output ? `printed more than its output limit of ${withCommas(run.output)} bytes` : await program.exited
+    // One that was told to stop may well exit with 0.
+    if (fault || signal.aborted) throw new TurnFault("mail", `its program ${fault}`, { detail: program.errors() })
+    return { text: decodeOutput(Buffer.concat(output)).replaceAll("\r\n", "\n").trimEnd() }
+  },
+}
+
+function inputFor({ run, mail, main }: CommandTurn): string {
+  return `${run.input === "json" ? JSON.stringify({ ...main, earlier: mail.slice(0, -1) }) : textOf(main)}\n`
+}
+
+/** A rule's tags would only get in the way of a script. */
+function textOf(message: Message): string {
+  return bodyOf({ ...message, tags: [] })
+}

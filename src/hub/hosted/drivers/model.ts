@@ -1,0 +1,118 @@
+import { APICallError, generateText, type JSONSchema7, jsonSchema, type ModelMessage, type ToolSet } from "ai"
+import type { Caller } from "../../../contract/operations.js"
+import type { RunBy } from "../../../contract/settings/run.js"
+import { isoTime } from "../../../core/clock.js"
+import { MINUTE } from "../../../core/duration.js"
+import { isRecord } from "../../../core/json.js"
+import { counted } from "../../../core/text.js"
+import { describeFailure, runTool, toolsFor, withReports } from "../../../shared/mcp/tools.js"
+import { languageModel } from "../../routing/model-call.js"
+import { variable } from "../../team/variables.js"
+import { needsText } from "../answers.js"
+import { faultForStatus, headroomIn, whyUnreachable } from "../http.js"
+import { introductionFor, promptFor, reminderFor } from "../prompts.js"
+import { type Driver, type Turn, TurnFault } from "../turn.js"
+import { callerFor } from "../turn-caller.js"
+
+type ModelTurn = Turn<RunBy<"model">>
+
+/** Anthropic wants a number, and counts it against the rate limit. Others differ on what the field is called. */
+const LONGEST_ANTHROPIC_REPLY = 8192
+
+/** Calls a model, and runs the tools that it asks for, until it ends with text. */
+export const modelDriver: Driver<RunBy<"model">> = {
+  async take(turn) {
+    const { run } = turn
+    const caller = withReports(callerFor(turn))
+    const tools = toolSetFor(await turn.read(async ({ roster }) => roster.get(turn.member).role))
+    const system = await introductionFor(turn)
+    const messages: ModelMessage[] = [{ role: "user", content: await promptFor(turn, { remembers: false }) }]
+    let wasReminded = false
+
+    for (let step = 0; step < run.steps; step++) {
+      const { text, toolCalls, response, usage, finishReason } = await ask(turn, system, messages, tools)
+      const sent = { system, messages, tools }
+      // A server that counts nothing must not get round the budget.
+      const tokens = usage.totalTokens || Math.ceil(JSON.stringify([sent, response.messages]).length / 4)
+      const hasBudget = await turn.spend(tokens)
+      await reportLimit(turn, headroomIn(response.headers ?? {}, turn.clock.now()))
+      // This has the results of the calls that could not be read.
+      messages.push(...response.messages)
+
+      const answer = withoutThoughts(text)
+      if (toolCalls.length === 0) {
+        if (answer) return { text: finishReason === "length" ? `${answer}\n\n(Cut off at the model's limit.)` : answer }
+        if (!(await turn.read((context) => needsText(context, turn)))) return { text: "" }
+        if (wasReminded) throw new TurnFault("mail", "its model gave no answer")
+        wasReminded = true
+        messages.push({ role: "user", content: reminderFor(turn) })
+      }
+      for (const { toolCallId, toolName, input } of toolCalls.filter(({ invalid }) => !invalid)) {
+        const output = await resultOf(toolName, input, caller, turn.signal)
+        messages.push({ role: "tool", content: [{ type: "tool-result", toolCallId, toolName, output }] })
+      }
+      if (!hasBudget) throw new TurnFault("unwanted", "its budget ran out")
+    }
+    // Another try would only spend as much again.
+    throw new TurnFault("answer", `its model had not finished after its limit of ${counted(run.steps, "step")}`)
+  },
+}
+
+function toolSetFor(role: string | null): ToolSet {
+  return Object.fromEntries(
+    toolsFor([role]).map(({ name, description, properties }) => [
+      name,
+      { description, inputSchema: jsonSchema({ type: "object", properties } as JSONSchema7) },
+    ]),
+  )
+}
+
+async function ask(turn: ModelTurn, system: string, messages: ModelMessage[], tools: ToolSet) {
+  const { run, signal, clock } = turn
+  // The tools and the system prompt are most of each request, and the same in the next.
+  const providerOptions = { anthropic: { cacheControl: { type: "ephemeral" } } }
+  try {
+    return await generateText({
+      model: languageModel(run, variable(run.key)),
+      system: { role: "system", content: system, providerOptions },
+      messages,
+      tools,
+      abortSignal: signal,
+      maxRetries: 0,
+      maxOutputTokens: run.api === "anthropic" ? LONGEST_ANTHROPIC_REPLY : undefined,
+    })
+  } catch (cause) {
+    signal.throwIfAborted()
+    const { statusCode, responseHeaders = {}, message } = APICallError.isInstance(cause) ? cause : ({} as APICallError)
+    if (statusCode === undefined) throw new TurnFault("service", whyUnreachable(cause))
+    if (statusCode < 300) throw new TurnFault("service", `its address doesn't answer as the ${run.api} API does`)
+    const fault = faultForStatus(statusCode, responseHeaders, clock.now(), message)
+    if (statusCode === 429) await reportLimit(turn, { headroom: 0, until: fault.more.retryAt ?? clock.now() + MINUTE })
+    throw fault
+  }
+}
+
+/** A server that says nothing of its limits, and has just answered, is not at one. */
+async function reportLimit(turn: ModelTurn, limit: { headroom: number; until: number } | null): Promise<void> {
+  const wasLimited = () => turn.read(async ({ roster }) => roster.get(turn.member).report.headroom === 0)
+  const { headroom, until } = limit ?? { headroom: 1, until: turn.clock.now() }
+  // The answer is paid for, so it isn't lost for want of this.
+  if (limit || (await wasLimited()))
+    await turn.caller.call("report", { headroom, resetsAt: isoTime(until) }).catch(() => {})
+}
+
+async function resultOf(name: string, input: unknown, caller: Caller, signal: AbortSignal) {
+  try {
+    const { text, holding } = await runTool(name, isRecord(input) ? input : {}, caller, signal)
+    await holding?.confirm()
+    return { type: "text", value: text } as const
+  } catch (cause) {
+    signal.throwIfAborted()
+    return { type: "error-text", value: describeFailure(cause) } as const
+  }
+}
+
+/** Some open models put their reasoning in front of the text. */
+function withoutThoughts(text: string): string {
+  return text.replace(/^\s*<think>.*?<\/think>/s, "").trim()
+}

@@ -1,0 +1,146 @@
+import { type ChildProcessWithoutNullStreams, execFileSync, spawn } from "node:child_process"
+import { once } from "node:events"
+import { existsSync, readdirSync, readFileSync, readlinkSync } from "node:fs"
+import { hostname } from "node:os"
+import { resolve } from "node:path"
+import { setTimeout as delay } from "node:timers/promises"
+import type { RunBy } from "../../contract/settings/run.js"
+import { SECOND } from "../../core/duration.js"
+import type { Environment } from "../../core/environment.js"
+import { codeOf } from "../../core/errors.js"
+import { isRunning, type ProcessId, processInfo } from "../../core/processes.js"
+import { quoted } from "../../core/text.js"
+import type { HostedTurn } from "../team/hosting.js"
+import { type Claim, TurnFault } from "./turn.js"
+
+// Starting a member's program, and ending it with all that it has started.
+
+const TIME_TO_TIDY_UP = 2 * SECOND
+const KEPT_OF_ERRORS = 16_000
+
+let own: HostedTurn["hub"] | undefined
+
+export function thisHub(): HostedTurn["hub"] {
+  // Containers may share a host name, and still each count their processes for themselves.
+  const space = existsSync("/proc/self/ns/pid") ? readlinkSync("/proc/self/ns/pid") : ""
+  own ??= { ...(idOf(process.pid) ?? { pid: process.pid, birth: "" }), machine: `${hostname()} ${space}` }
+  return own
+}
+
+/** Of a hub on another machine, nothing is known. */
+export function hasEndedHere({ machine, pid, birth }: HostedTurn["hub"]): boolean {
+  return machine === thisHub().machine && (!isRunning(pid) || (idOf(pid)?.birth ?? "") !== birth)
+}
+
+function idOf(pid: number): ProcessId | null {
+  const info = processInfo(pid)
+  return info && { pid, birth: info.birth }
+}
+
+export interface Program {
+  child: ChildProcessWithoutNullStreams
+  id: ProcessId | null
+  /** How it ended, in words. Null for status 0. */
+  exited: Promise<string | null>
+  /** The last of its standard error. */
+  errors(): string
+  end(): Promise<void>
+}
+
+export function folderOf({ root, run }: Claim<RunBy<"command" | "acp">>): string {
+  return resolve(root, run.cwd ?? ".")
+}
+
+/** It leads a process group of its own. */
+export async function startProgram(claim: Claim<RunBy<"command" | "acp">>, env: Environment): Promise<Program> {
+  const [file = "", ...args] = claim.run.argv
+  const cwd = folderOf(claim)
+  if (!existsSync(cwd)) throw new TurnFault("set_up", `its folder ${quoted(claim.run.cwd ?? cwd)} doesn't exist`)
+  let child: ChildProcessWithoutNullStreams
+  try {
+    child = spawn(file, args, { cwd, env, detached: process.platform !== "win32", windowsHide: true })
+    await once(child, "spawn")
+  } catch (cause) {
+    const code = codeOf(cause)
+    const why = { ENOENT: "was not found", EACCES: "is not executable (chmod +x mends that)" }[code]
+    throw new TurnFault("set_up", `its program ${quoted(file)} ${why ?? `can't be started (${code})`}`)
+  }
+  const pid = child.pid as number
+  let errors = ""
+  child.stderr.setEncoding("utf8").on("data", (chunk: string) => {
+    errors = (errors + chunk).slice(-KEPT_OF_ERRORS)
+  })
+  // It needn't read its input.
+  child.stdin.on("error", () => {})
+  const exited = new Promise<string | null>((settle) =>
+    child.once("exit", (status, signal) =>
+      settle(status === 0 ? null : signal ? `was ended by ${signal}` : `exited with status ${status}`),
+    ),
+  )
+  let ending: Promise<void> | undefined
+  const end = () => {
+    ending ??= endTree(pid)
+    return ending
+  }
+  // What it leaves running ends with it, and while its number can't yet be another's.
+  void exited.then(end)
+  return { child, id: idOf(pid), exited, errors: () => errors, end }
+}
+
+/** For the program of a hub that was killed. */
+export async function endLeftovers({ pid, birth }: ProcessId): Promise<void> {
+  if (idOf(pid)?.birth === birth) await endTree(pid)
+}
+
+async function endTree(leader: number): Promise<void> {
+  if (process.platform === "win32")
+    return void (await once(spawn("taskkill", ["/pid", String(leader), "/t", "/f"]), "close"))
+  if (!signal(-leader, 0)) return
+  let tree = treeOf(leader, [])
+  for (const name of ["SIGTERM", "SIGKILL"] as const) {
+    for (const pid of tree) signal(pid, name)
+    if (name === "SIGKILL") signal(-leader, name)
+    for (const giveUpAt = Date.now() + TIME_TO_TIDY_UP; tree.some(isRunning) && Date.now() < giveUpAt; ) await delay(20)
+    // They may have started others meanwhile.
+    tree = treeOf(leader, tree.filter(isRunning))
+    if (tree.length === 0) return
+  }
+}
+
+function signal(pid: number, name: NodeJS.Signals | 0): boolean {
+  try {
+    return process.kill(pid, name)
+  } catch {
+    return false
+  }
+}
+
+/** The leader's group, and whatever descends from that or from `known`, also in groups of its own. */
+function treeOf(leader: number, known: readonly number[]): number[] {
+  // This very hub may have been started by a command in the program of the last one.
+  const all = listProcesses().filter(({ pid }) => pid !== process.pid)
+  const tree = new Set([...known, ...all.filter(({ group }) => group === leader).map(({ pid }) => pid)])
+  for (const member of tree) for (const { pid, parent } of all) if (parent === member) tree.add(pid)
+  return [...tree].filter(isRunning)
+}
+
+function listProcesses(): { pid: number; parent: number; group: number }[] {
+  const lines = existsSync("/proc/self/stat")
+    ? readdirSync("/proc")
+        .filter((name) => /^\d+$/.test(name))
+        .map(statOf)
+    : execFileSync("ps", ["-A", "-o", "pid=,ppid=,pgid="], { encoding: "utf8" }).split("\n")
+  return lines.filter(Boolean).map((line) => {
+    const [pid = 0, parent = 0, group = 0] = line.trim().split(/\s+/, 3).map(Number)
+    return { pid, parent, group }
+  })
+}
+
+/** Without the name and the state, which come between the numbers. */
+function statOf(pid: string): string {
+  try {
+    return readFileSync(`/proc/${pid}/stat`, "utf8").replace(/\(.*\) \S/s, "")
+  } catch {
+    return ""
+  }
+}

@@ -1,0 +1,126 @@
+import type { Message } from "../../contract/message.js"
+import { fitForModel, frameMessage, frameMessages } from "../../contract/wording/frame.js"
+import { THE_THREE_RULES } from "../../contract/wording/three-rules.js"
+import { MAIL_HEADING } from "../../contract/wording/wake.js"
+import { counted, listed, oneLine } from "../../core/text.js"
+import { stateOf } from "../character/condition.js"
+import { voicePrompt } from "../character/voice.js"
+import { findMessage, viewMessage } from "../mail/messages.js"
+import { findQueued } from "../mail/queue.js"
+import type { Context } from "../team/context.js"
+import type { HostedMember } from "../team/hosting.js"
+import type { Teammate } from "../team/teammate.js"
+import { idOf, unfinishedTasks } from "../work/tasks.js"
+import { sentInJob } from "./answers.js"
+import { roomForMail } from "./handful.js"
+import type { Turn } from "./turn.js"
+
+// What a model or a coding agent is told. Every character here is paid for in every turn.
+
+const MOST_TEAMMATES = 30
+const MOST_EARLIER = 20
+const LONGEST_EARLIER = 2000
+
+const HOW_TURNS_WORK = [
+  "Mail wakes you for one turn. The text with which you end it is your answer, so don't also send that with msg_send.",
+  "To reach anybody else, use msg_send: kind request when you need an answer, kind escalation for the human's decision.",
+  "After a request, end your turn, and never poll or wait. Your text then goes out as a progress note, and the answer wakes you to give your own.",
+]
+
+/** Who it is, who else is there, and how a turn works. */
+export function introductionFor(turn: Turn): Promise<string> {
+  return turn.read(async (context) => {
+    const { roster, settings } = context
+    const me = roster.get(turn.member)
+    const others = roster.active.filter(({ id }) => id !== me.id)
+    const state = await stateOf(context, me)
+    return [
+      `You are ${describe(me)} on an earshot team of agents and people.`,
+      me.profile && `Your profile: ${me.profile}`,
+      me.expertise.skills.length > 0 && `Your skills: ${me.expertise.skills.join(", ")}.`,
+      `Teammates: ${listed(
+        others.map((one) => describe(one, 100)),
+        "and",
+        MOST_TEAMMATES,
+      )}.`,
+      turn.run.by === "model" &&
+        "Your tools are all that you have: you can't read files or run programs. Never claim work that you haven't done.",
+      ...HOW_TURNS_WORK,
+      ...(settings.discipline === "off" ? [] : THE_THREE_RULES),
+      await context.instructionsFor(context, me),
+      state && voicePrompt(settings, me, state.mood),
+    ]
+      .filter(Boolean)
+      .join("\n")
+  })
+}
+
+function describe({ name, role, human, profile }: Teammate, ofProfile = 0): string {
+  const facts = [human && "a person", role, ofProfile > 0 && profile && oneLine(profile, ofProfile)].filter(Boolean)
+  return facts.length > 0 ? `${name} (${facts.join(": ")})` : name
+}
+
+/** Its mail, and where its answer goes. One that remembers its earlier turns needs only a room's part of the past. */
+export async function promptFor(turn: Turn, { remembers }: { remembers: boolean }): Promise<string> {
+  const past = await pastOf(turn, remembers)
+  return turn.read(async (context) => {
+    const { tx, roster, settings } = context
+    const me = roster.get(turn.member) as HostedMember
+    const inBrief = { budget: LONGEST_EARLIER, now: tx.now }
+    const frameAll = (messages: readonly Message[]) =>
+      messages.map((message) => frameMessage(message, inBrief)).join("\n")
+    const sent = (await sentInJob(context, me)).map((row) => viewMessage(roster, row))
+    const stored = turn.replyTo === null ? undefined : await findMessage(tx, turn.replyTo)
+    const target = stored && viewMessage(roster, stored)
+
+    // What is still in its inbox is in this turn's mail, or in a later turn's.
+    const unseen: Message[] = []
+    for (const message of past)
+      if (!sent.some(({ id }) => id === message.id) && !(await findQueued(tx, me.id, message.id))) unseen.push(message)
+    const latest = unseen.slice(
+      0,
+      fitForModel(unseen.map(shortened), { budget: settings.limits.context, now: tx.now }).length,
+    )
+    const lacksTarget = target && ![...turn.mail, ...latest].some(({ id }) => id === target.id)
+    const earlier = [...(lacksTarget ? [target] : []), ...latest.reverse()]
+    const tasks = await tasksOf(context, me)
+    return [
+      MAIL_HEADING,
+      earlier.length > 0 && `Earlier:\n${frameAll(earlier)}`,
+      `New:\n${frameMessages(turn.mail, { budget: roomForMail(context), now: tx.now })}`,
+      sent.length > 0 &&
+        `An earlier try at this mail broke off after you had sent ${counted(sent.length, "message")}. Don't send any again:\n${frameAll(sent)}`,
+      tasks && `Your tasks: ${tasks}.`,
+      target
+        ? `The text with which you end this turn goes to ${target.room ? `the room ${target.room}` : target.from}, as your answer to ${target.id}.`
+        : "The text with which you end this turn reaches nobody. If there is nothing to do, just end it.",
+    ]
+      .filter(Boolean)
+      .join("\n\n")
+  })
+}
+
+function shortened(message: Message): Message {
+  return { ...message, text: message.text.slice(0, LONGEST_EARLIER) }
+}
+
+/** Newest first: the thread, and what else was said in that room or between these two. People seldom mark a follow-up. */
+async function pastOf({ caller, main }: Turn, remembers: boolean): Promise<Message[]> {
+  const load = async (filter: object) => (await caller.call("history", { ...filter, limit: MOST_EARLIER })).messages
+  const thread = remembers && !main.room ? [] : await load({ thread: main.thread })
+  // It may have been sent a post from a room that it isn't in.
+  const around = remembers ? [] : await load(main.room ? { member: main.room } : { with: main.from }).catch(() => [])
+  const all = [...new Map([...thread, ...around].map((message) => [message.id, message])).values()]
+  return all
+    .filter(({ kind, withdrawn }) => kind !== "ingest" && !withdrawn)
+    .sort((a, b) => b.sentAt.localeCompare(a.sentAt))
+}
+
+async function tasksOf({ tx }: Context, me: Teammate): Promise<string> {
+  const mine = (await unfinishedTasks(tx)).filter(({ owner }) => owner === me.id)
+  return listed(mine.map((task) => `${idOf(task)} ${JSON.stringify(oneLine(task.title, 50))} (${task.state})`))
+}
+
+export function reminderFor({ replyTo }: Turn): string {
+  return `earshot: you ended your turn with no text, and ${replyTo} needs an answer. Give it now.`
+}

@@ -1,0 +1,78 @@
+import { messageSetAside } from "../../contract/events/mail.js"
+import { quote } from "../../contract/wording/frame.js"
+import { MINUTE, SECOND } from "../../core/duration.js"
+import { counted } from "../../core/text.js"
+import { stillOwing } from "../mail/deadlines.js"
+import { deliveriesOf, endDelivery } from "../mail/deliveries.js"
+import type { StoredMessage } from "../mail/messages.js"
+import { sendNotice } from "../mail/notices.js"
+import { quoteOf, type Wording, worded } from "../mail/quotes.js"
+import { escalate, timeOutRequest } from "../mail/requests.js"
+import { clearEscalation } from "../mail/withdraw.js"
+import type { Change } from "../team/context.js"
+import type { HostedMember } from "../team/hosting.js"
+import { changeHosting, clearSetback } from "./hosting.js"
+import type { TurnFault } from "./turn.js"
+
+// What follows a turn that failed.
+
+const BACK_OFF = [2 * SECOND, 10 * SECOND, MINUTE, 5 * MINUTE]
+const LONGEST_BACK_OFF = 15 * MINUTE
+
+export function backOff(failures: number): number {
+  return BACK_OFF[failures - 1] ?? LONGEST_BACK_OFF
+}
+
+export async function noteFailure(
+  change: Change,
+  member: HostedMember,
+  message: StoredMessage,
+  fault: TurnFault,
+): Promise<void> {
+  const { tx, roster } = change
+  const { id, name, hosting, declared } = member
+  const { blame, message: cause, more } = fault
+  const failures = (hosting.setback?.failures ?? 0) + 1
+  const job = hosting.job && { ...hosting.job, failures: hosting.job.failures + Number(blame === "mail") }
+  const { tries } = declared.run
+  let notice = hosting.setback?.notice ?? null
+  if (blame === "answer" || (job?.failures ?? 0) >= tries) {
+    await clearSetback(change, hosting.setback)
+    await changeHosting(change, id, { job: null, setback: null })
+    return setAside(change, member, message, fault, job?.failures || 1)
+  }
+  if (notice === null && (blame === "set_up" || (blame !== "mail" && failures >= tries))) {
+    const text = `${name} can't work, since ${cause}. Its mail is kept, and the hub goes on trying; earshot resume ${name} tries at once.`
+    notice = (
+      await sendNotice(change, { to: roster.humans, kind: "escalation", text: worded`${text}${detailOf(id, fault)}` })
+    ).seq
+  }
+  const retryAt = Math.max(more.retryAt ?? 0, tx.now + backOff(failures))
+  const [isRateLimit, isTimeNamed] = [blame === "rate_limit", more.retryAt !== undefined]
+  await changeHosting(change, id, { job, setback: { failures, cause, retryAt, isTimeNamed, isRateLimit, notice } })
+}
+
+async function setAside(
+  change: Change,
+  { id, name }: HostedMember,
+  message: StoredMessage,
+  fault: TurnFault,
+  failures: number,
+): Promise<void> {
+  const { tx, roster } = change
+  await endDelivery(tx, { message: message.seq, recipient: id }, "set_aside")
+  tx.emit(messageSetAside, { message }, { to: name, failures })
+  const why = `${name} failed on it${failures > 1 ? ` ${counted(failures, "time")}` : ""}, since ${fault.message}`
+  const what = `${roster.get(message.sender).name}'s ${message.kind} ${message.id}`
+  // This says more than one about its deadline did.
+  await clearEscalation(change, message)
+  await escalate(change, message, worded`${what} was set aside: ${why}.${detailOf(id, fault)}`)
+  // The asker needn't wait for the deadline, unless another member or the router may still find an answer.
+  const owing = stillOwing(change, await deliveriesOf(tx, message.seq))
+  if (message.routing === null && owing.every((one) => one.id === id)) await timeOutRequest(change, message.seq, why)
+}
+
+/** What the member's program printed, which counts as its words. */
+function detailOf(member: number, { more: { detail } }: TurnFault): Wording | string {
+  return detail?.trim() ? worded`\n${quoteOf(quote(detail.trim()), [{ member }])}` : ""
+}

@@ -1,0 +1,86 @@
+import { messageRead, requestAnswered, requestDeclined } from "../../contract/events/mail.js"
+import { isInterim, KINDS } from "../../contract/kinds.js"
+import type { RoutingOutcome } from "../../contract/routing.js"
+import { listed } from "../../core/text.js"
+import type { Change } from "../team/context.js"
+import { THE_HUB } from "../team/teammate.js"
+import { reviewDeadline, stillOwing } from "./deadlines.js"
+import { endDelivery, makeQuiet, setOutcome } from "./deliveries.js"
+import type { Draft } from "./draft.js"
+import type { StoredMessage } from "./messages.js"
+import type { Recorded } from "./record.js"
+import { isUnanswered, mayAnswer, setRequestState } from "./requests.js"
+import { clearEscalation } from "./withdraw.js"
+
+/** Whether this is a reply to a request, from someone who was asked, that goes to the asker and is no interim word. */
+export function answersRequest(draft: Draft): boolean {
+  return isAnswer(draft) && (draft.original?.message.request_state ?? "withdrawn") !== "withdrawn"
+}
+
+function isAnswer({ original, sender, kind, recipients, content }: Draft): boolean {
+  if (!original || isInterim(kind, content)) return false
+  return (
+    mayAnswer(original.message, original.deliveries, sender.id) &&
+    (original.message.sender === THE_HUB.id || recipients.has(original.message.sender))
+  )
+}
+
+/** Records what a reply means for the message that it replies to, and says so in the notes. */
+export async function trackReply(change: Change, draft: Draft, reply: Recorded): Promise<void> {
+  if (!draft.original) return
+  const { tx } = change
+  const { message: request, deliveries } = draft.original
+  const { sender, notes } = draft
+  if (request.withdrawn) {
+    notes.push(`${request.id} was withdrawn.`)
+    return
+  }
+  if (!isAnswer(draft)) {
+    if (request.request_state === "open") notes.push(`${request.id} stays open: ${whyNoAnswer(draft, change)}.`)
+    return
+  }
+
+  const mine = deliveries.find(({ recipient }) => recipient === sender.id)
+  const where = { message: request.seq, recipient: sender.id }
+  // One that is held stays so until its reader confirms it.
+  if (mine?.isInQueue && !mine.isHeld) {
+    await endDelivery(tx, where, "answered")
+    tx.emit(messageRead, { actor: sender, message: request }, { to: sender.name })
+  } else await setOutcome(tx, where, "answered")
+
+  if (request.request_state === "answered") notes.push(`${request.id} had been answered already.`)
+  if (!isUnanswered(request)) return
+
+  const others = deliveries.filter((delivery) => delivery !== mine)
+  const owing = stillOwing(change, others)
+  if (draft.kind === "rejection" && owing.length > 0) {
+    tx.emit(requestDeclined, { actor: sender, message: request }, { answer: reply.id })
+    await reviewDeadline(change, { message: request.seq, asker: request.sender })
+    notes.push(`${request.id} stays open for ${listed(owing.map(({ name }) => name))}.`)
+    return
+  }
+
+  const late = request.request_state === "timed_out"
+  tx.emit(requestAnswered, { actor: sender, message: request }, { answer: reply.id, late })
+  await setRequestState(change, request, "answered", { answer: reply.seq })
+  await clearEscalation(change, request)
+  // The others who were asked still get it, but it is no longer worth a turn.
+  for (const { recipient, mode, state, copied } of isSharedOut(request) ? [] : others) {
+    if (state === "queued" && mode === "wake" && !copied) await makeQuiet(tx, { message: request.seq, recipient })
+  }
+  notes.push(late ? `It answers ${request.id}, after its deadline.` : `It answers ${request.id}.`)
+}
+
+/** Each responder to such a post has a part of its own. */
+function isSharedOut({ routing }: StoredMessage): boolean {
+  return routing !== null && (JSON.parse(routing) as RoutingOutcome).mode !== "solo"
+}
+
+function whyNoAnswer({ original, kind, sender, content }: Draft, { roster }: Change): string {
+  if (content.acknowledgement) return "an acknowledgement is no answer"
+  if (KINDS[kind].leavesOpen) return `${kind === "ingest" ? "an" : "a"} ${kind} is no answer`
+  const wasAsked = original && mayAnswer(original.message, original.deliveries, sender.id)
+  return wasAsked
+    ? `this doesn't go to ${roster.get(original?.message.sender ?? 0).name}, who asked`
+    : `it was not addressed to ${sender.name}`
+}

@@ -1,0 +1,94 @@
+import type { Message } from "../../contract/message.js"
+import type { mailOperations } from "../../contract/operations/mail.js"
+import { EarshotError } from "../../core/errors.js"
+import { listed } from "../../core/text.js"
+import type { Command, Context, Handler } from "../team/context.js"
+import { stillOwing } from "./deadlines.js"
+import { deliveriesOf } from "./deliveries.js"
+import { handOver } from "./leases.js"
+import { loadMessage, requireMessage, type StoredMessage, viewMessage } from "./messages.js"
+import { findQueued } from "./queue.js"
+import { noteCausesAmong, UNNAMED_READER } from "./take.js"
+
+export const answerHandler: Handler<typeof mailOperations.answer> = {
+  async run(call, { id, reader = UNNAMED_READER }) {
+    const { tx, speaker } = call
+    const request = await requireMessage(call, id)
+    if (request.sender !== speaker.id || request.request_state === null) {
+      throw new EarshotError("invalid_input", `${id} is not a request of ${speaker.name}'s.`)
+    }
+    if (request.request_state === "withdrawn") throw new EarshotError("withdrawn", `request ${id} was withdrawn.`)
+    if (request.answer !== null && !speaker.paused)
+      return takeAnswer(call, await loadMessage(tx, request.answer), reader)
+
+    const deliveries = await deliveriesOf(tx, request.seq)
+    const owing = stillOwing(call, deliveries)
+    const names = listed(
+      owing.map(({ name }) => name),
+      "or",
+    )
+    const staysOpen = `Request ${id} stays open, and its answer will come to your inbox.`
+    if (request.request_state === "timed_out") {
+      if (deliveries.every(({ state, copied }) => copied || state === "set_aside") && names) {
+        const hint = "The human has been told why, and earshot status shows it."
+        throw new EarshotError("timed_out", `${names} failed on request ${id}, which was set aside.`, hint)
+      }
+      throw new EarshotError(
+        "timed_out",
+        `request ${id} timed out with no answer${names && ` from ${names}`}.`,
+        "The human has been told. A late answer will come to your inbox.",
+      )
+    }
+    const from = request.answer === null ? owing.map((member) => member.id) : []
+    if (from.length > 0 && (await areAllWaitingOn(call, from, speaker.id))) {
+      throw new EarshotError(
+        "deadlock",
+        `stopped waiting, because ${names} is waiting for ${speaker.name} in turn.`,
+        `Read your inbox and answer. ${staysOpen}`,
+      )
+    }
+    const hasJustGivenUp =
+      call.wait.reason && from.length > 0 && from.every((member) => call.sessions.of(member)?.reminders[id] === 2)
+    if (hasJustGivenUp) {
+      throw new EarshotError(
+        "wait_over",
+        `${names} ended its turn without answering.`,
+        `${staysOpen} There is a notice about it there now.`,
+      )
+    }
+    if (call.wait.isOver) {
+      const why = request.answer === null ? `no answer from ${names} yet.` : `${speaker.name} is paused.`
+      throw new EarshotError("wait_over", why, request.answer === null ? staysOpen : "The answer is in its inbox.")
+    }
+    return call.wait.park(speaker.id, { for: "answer", request: request.seq, from })
+  },
+  // Asking again gives the same answer anyway.
+  repeat: { keep: () => undefined },
+}
+
+/** It has an `attempt` if this reader now holds it, and must confirm it. */
+async function takeAnswer(call: Command, answer: StoredMessage, reader: string): Promise<Message> {
+  const row = await findQueued(call.tx, call.speaker.id, answer.id)
+  const [held] = row?.holder === null ? await handOver(call, [row], reader) : [row]
+  if (held) await noteCausesAmong(call, [held])
+  return { ...viewMessage(call.roster, answer), ...(held?.holder === reader && { attempt: held.attempts }) }
+}
+
+/** Whether none of `members` can go on before `asker` does, directly or through others who wait in their turn. */
+async function areAllWaitingOn(context: Context, members: readonly number[], asker: number): Promise<boolean> {
+  const stuck = new Set(members)
+  for (const member of stuck) {
+    const reasons = context.waits.reasonsOf(member)
+    // A program that listens to its inbox while it asks is not stuck.
+    if (reasons.some((reason) => reason.for === "mail")) return false
+    if (member === asker) continue
+    const asks = reasons.filter((reason) => reason.for === "answer")
+    if (asks.length === 0) return false
+    for (const { request, from } of asks) {
+      // It may have been answered in this very transaction.
+      if ((await loadMessage(context.tx, request)).request_state !== "open") return false
+      for (const next of from) stuck.add(next)
+    }
+  }
+  return stuck.has(asker)
+}

@@ -1,0 +1,179 @@
+import { chainResumed, chainStopped } from "../../contract/events/mail.js"
+import { counted, listed } from "../../core/text.js"
+import { query } from "../store/query.js"
+import type { ChainRow } from "../store/tables/mail.js"
+import type { Change, Context } from "../team/context.js"
+import { type Link, type Teammate, THE_HUB } from "../team/teammate.js"
+import { reviewDeadline } from "./deadlines.js"
+import { deliveriesOf, endHold } from "./deliveries.js"
+import { linkOf, loadMessage, type StoredMessage } from "./messages.js"
+import { type Notice, sendNotice } from "./notices.js"
+import { withinTokenLimits } from "./token-limits.js"
+import { clearNotice } from "./withdraw.js"
+
+// A message that an agent sends in the turn for which it was woken continues the chain of the message that woke it.
+// A human's word or a finished task starts the count again. A chain has a row only once that has happened, or it stopped.
+
+const MOST_LINKS_SHOWN = 50
+
+const select = query(({ db, team }, p: { id: number }) =>
+  db.selectFrom("chains").selectAll().where("team", "=", team).where("id", "=", p.id),
+)
+
+const selectStopped = query(({ db, team }) =>
+  db.selectFrom("chains").selectAll().where("team", "=", team).where("notice", "is not", null),
+)
+
+const save = query(({ db, team }, p: ChainRow) =>
+  db
+    .insertInto("chains")
+    .values({ team, id: p.id, counted_from: p.counted_from, notice: p.notice })
+    .onConflict((conflict) =>
+      conflict.columns(["team", "id"]).doUpdateSet({ counted_from: p.counted_from, notice: p.notice }),
+    ),
+)
+
+const selectInChain = query(({ db, team }, p: { id: number }) =>
+  db
+    .selectFrom("deliveries")
+    .select(["message", "recipient", "sender"])
+    .where("team", "=", team)
+    .where("held_by", "=", p.id),
+)
+
+/** Plain programs cost nothing to wake. */
+export function isExempt({ roster, settings }: Context, member: Teammate): boolean {
+  return member.human || settings.limits.exempt.some((name) => roster.covers(name, member))
+}
+
+/** Where a message that `sender` sends now would stand, if it continues a chain. */
+export async function nextLink(
+  { tx, roster, settings }: Context,
+  sender: Teammate,
+): Promise<{ link: Link; isPastLimit: boolean } | null> {
+  const { cause } = roster.get(sender.id)
+  if (sender.human || !cause?.isCurrent) return null
+  const row = await tx.first(select, { id: cause.chain })
+  const counted = cause.message > (row?.counted_from ?? 0) ? cause.depth : 0
+  const { chain: limit } = settings.limits
+  return {
+    link: { chain: cause.chain, depth: counted + 1, message: cause.message },
+    isPastLimit: limit > 0 && (counted >= limit || (row?.notice ?? null) !== null),
+  }
+}
+
+/** A notice of what `actor` did continues its chain, or blocking and unblocking a task could go on for ever. */
+export async function sendNoticeCausedBy(change: Change, actor: Teammate, notice: Notice): Promise<void> {
+  for (const part of withinTokenLimits(change, actor, notice)) await sendInChain(change, actor, part)
+}
+
+async function sendInChain(change: Change, actor: Teammate, notice: Notice): Promise<void> {
+  const next = await nextLink(change, actor)
+  const held = next?.isPastLimit ? notice.to.filter((member) => !isExempt(change, member)) : []
+  const { seq } = await sendNotice(change, { ...notice, chain: next ? { link: next.link, held } : undefined })
+  if (held.length > 0) await stopChain(change, await loadMessage(change.tx, seq))
+}
+
+/** The member has been handed these, so what it sends next is caused by the one that is furthest along. */
+export async function noteCauses(change: Change, id: number, messages: readonly StoredMessage[]): Promise<void> {
+  const { tx, roster } = change
+  const member = roster.get(id)
+  if (member.human || messages.length === 0) return
+  // Waking a plain program doesn't count.
+  const discount = isExempt(change, member) ? 1 : 0
+  const links = messages
+    .map((message) => ({ ...linkOf(message), message: message.seq }))
+    .map((link) => ({ ...link, depth: Math.max(0, link.depth - discount) }))
+  const current =
+    member.cause?.isCurrent && !links.some(({ chain }) => chain === member.cause?.chain) ? [member.cause] : []
+  const furthest = [...current, ...links].reduce((best, link) => (link.depth >= best.depth ? link : best))
+  await roster.save(tx, { ...member, cause: { ...furthest, isCurrent: true } })
+}
+
+/** Its turn is over. The chain is remembered, so that a human's word to it still counts for that chain. */
+export async function endTurn({ tx, roster }: Change, id: number): Promise<void> {
+  const member = roster.get(id)
+  if (member.cause?.isCurrent) await roster.save(tx, { ...member, cause: { ...member.cause, isCurrent: false } })
+}
+
+export async function countWake({ tx, roster }: Change, id: number): Promise<void> {
+  const member = roster.get(id)
+  await roster.save(tx, { ...member, wakes: member.wakes + 1 })
+}
+
+/** For a human's word to this member, or a task that it has finished. */
+export async function restartCount(change: Change, id: number): Promise<void> {
+  const { tx, roster } = change
+  const member = roster.get(id)
+  if (!member.cause) return
+  await letGoOn(
+    change,
+    (await tx.first(select, { id: member.cause.chain })) ?? { id: member.cause.chain, counted_from: 0, notice: null },
+  )
+}
+
+/** All that were stopped, or those that hold mail from or for one of these members. */
+export async function resumeChains(change: Change, members: readonly number[] | null): Promise<void> {
+  for (const chain of await change.tx.all(selectStopped)) {
+    const held = await change.tx.all(selectInChain, chain)
+    const isMeant =
+      !members || held.some(({ sender, recipient }) => members.includes(sender) || members.includes(recipient))
+    if (isMeant) await letGoOn(change, chain)
+  }
+}
+
+/** The messages that told the humans of the chains that are stopped now. */
+export async function stoppedChainNotices({ tx }: Context): Promise<number[]> {
+  return (await tx.all(selectStopped)).flatMap(({ notice }) => notice ?? [])
+}
+
+/** False if no chain is stopped with this notice. */
+export async function resumeChainOf(change: Change, notice: number): Promise<boolean> {
+  const chain = (await change.tx.all(selectStopped)).find((row) => row.notice === notice)
+  if (chain) await letGoOn(change, chain)
+  return chain !== undefined
+}
+
+async function letGoOn(change: Change, { id, notice }: ChainRow): Promise<void> {
+  const { tx } = change
+  await tx.run(save, { id, counted_from: tx.head.seq, notice: null })
+  if (notice === null) return
+  tx.emit(chainResumed, {}, { chain: id })
+  await clearNotice(change, notice)
+  for (const held of await tx.all(selectInChain, { id })) {
+    await endHold(tx, held)
+    await reviewDeadline(change, { message: held.message, asker: held.sender })
+  }
+}
+
+/** Tells the humans, once, with the chain. `last` is the first message that was held. */
+export async function stopChain(change: Change, last: StoredMessage): Promise<void> {
+  const { tx, roster, settings } = change
+  const { chain } = linkOf(last)
+  const row = await tx.first(select, { id: chain })
+  if (row && row.notice !== null) return
+
+  const links = await linksUpTo(change, last, Math.min(settings.limits.chain + 1, MOST_LINKS_SHOWN))
+  const names = [...new Set(links.flatMap(({ from, to }) => [from, ...to]))].filter((name) => name !== THE_HUB.name)
+  const text = [
+    `${listed(names)} woke one another ${counted(settings.limits.chain, "time")} with no word from a human and no finished task, so their further messages are delivered quietly.`,
+    `The chain: ${links.map(({ id, from, to }) => `${from === THE_HUB.name ? `a notice to ${listed(to)}` : from} (${id})`).join(" → ")}.`,
+    "earshot resume lets it go on. If they are plain programs, which cost nothing to wake, list them under limits.exempt in earshot.yaml.",
+  ].join("\n")
+  tx.emit(chainStopped, { message: last }, { chain, members: names })
+  const notice = await sendNotice(change, { to: roster.humans, kind: "escalation", text, about: last })
+  await tx.run(save, { id: chain, counted_from: row?.counted_from ?? 0, notice: notice.seq })
+}
+
+async function linksUpTo({ tx, roster }: Context, last: StoredMessage, most: number) {
+  const links: { id: string; from: string; to: string[] }[] = []
+  for (let message: StoredMessage | null = last; message && links.length < most; ) {
+    const to = (await deliveriesOf(tx, message.seq))
+      .map(({ recipient }) => roster.get(recipient))
+      .filter(({ human }) => !human)
+    links.unshift({ id: message.id, from: roster.get(message.sender).name, to: to.map(({ name }) => name) })
+    const cause: number = linkOf(message).message
+    message = cause > 0 ? await loadMessage(tx, cause) : null
+  }
+  return links
+}

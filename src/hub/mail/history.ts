@@ -1,0 +1,140 @@
+import { sql } from "kysely"
+import type { Page } from "../../contract/message.js"
+import type { mailOperations } from "../../contract/operations/mail.js"
+import { EarshotError } from "../../core/errors.js"
+import { HUB, nameKey } from "../../core/names.js"
+import { quoted } from "../../core/text.js"
+import { type Builder, NO_BOUND, query } from "../store/query.js"
+import { messagesMatching, wordsOf } from "../store/search-index.js"
+import type { Call, Handlers } from "../team/context.js"
+import { requireInRoom } from "../team/rooms.js"
+import { THE_HUB } from "../team/teammate.js"
+import { catchUpIndex } from "./indexing.js"
+import { isVisibleTo, loadMessages, requireMessage, viewerOf, viewMessage } from "./messages.js"
+import { withinPageBytes } from "./take.js"
+
+interface Window {
+  viewer: number
+  before: number
+  limit: number
+}
+
+interface Found {
+  seq: number
+  size: number
+}
+
+const SIZE = sql<number>`octet_length(messages.content)`.as("size")
+
+function visibleMessages(builder: Builder, p: Window) {
+  return builder.db
+    .selectFrom("messages")
+    .select(["seq", SIZE])
+    .where("team", "=", builder.team)
+    .where("seq", "<", p.before)
+    .where((eb) => isVisibleTo(builder, eb, p.viewer))
+    .orderBy("seq", "desc")
+    .limit(p.limit)
+}
+
+function visibleDeliveries(builder: Builder, p: Window & { recipient: number }) {
+  return builder.db
+    .selectFrom("deliveries")
+    .innerJoin("messages", (on) =>
+      on.on("messages.team", "=", builder.team).onRef("messages.seq", "=", "deliveries.message"),
+    )
+    .select(["messages.seq", SIZE])
+    .where("deliveries.team", "=", builder.team)
+    .where("deliveries.recipient", "=", p.recipient)
+    .where("deliveries.message", "<", p.before)
+    .where((eb) => isVisibleTo(builder, eb as never, p.viewer))
+    .orderBy("deliveries.message", "desc")
+    .limit(p.limit)
+}
+
+const selectAll = query(visibleMessages)
+const selectSent = query((builder, p: Window & { sender: number }) =>
+  visibleMessages(builder, p).where("sender", "=", p.sender),
+)
+const selectThread = query((builder, p: Window & { thread: string }) =>
+  visibleMessages(builder, p).where("thread", "=", p.thread),
+)
+const selectRoom = query((builder, p: Window & { room: number }) =>
+  visibleMessages(builder, p).where("room", "=", p.room),
+)
+const selectMatching = query((builder, p: Window & { words: string }) =>
+  visibleMessages(builder, p).where("seq", "in", messagesMatching(builder, p.words)),
+)
+const selectReceived = query(visibleDeliveries)
+const selectBetween = query((builder, p: Window & { sender: number; recipient: number }) =>
+  visibleDeliveries(builder, p).where("deliveries.sender", "=", p.sender),
+)
+
+export const historyHandlers: Pick<Handlers<typeof mailOperations>, "history" | "search"> = {
+  history: {
+    async run(call, { member, with: other, thread, limit, cursor }) {
+      const { tx, speaker } = call
+      const window = windowOf(call, limit, cursor)
+      if (thread !== undefined) {
+        // Someone who came into a thread later has its id, but may not see the message that began it.
+        const begunByIt = await tx.all(selectThread, { ...window, thread })
+        if (begunByIt.length > 0) return pageOf(call, begunByIt, limit)
+        return pageOf(
+          call,
+          await tx.all(selectThread, { ...window, thread: (await requireMessage(call, thread)).thread }),
+          limit,
+        )
+      }
+      const room = call.roster.findRoom(member ?? "") ?? call.roster.findRoom(other ?? "")
+      if (room) {
+        if (member !== undefined && other !== undefined)
+          throw new EarshotError("invalid_input", `${room.name} is a room, so its history takes no second name.`)
+        requireInRoom(room, speaker)
+        return pageOf(call, await tx.all(selectRoom, { ...window, room: room.id }), limit)
+      }
+      if (member === undefined && other === undefined && speaker.human)
+        return pageOf(call, await tx.all(selectAll, window), limit)
+
+      const a = member === undefined ? speaker.id : idOf(call, member)
+      const b = other === undefined ? undefined : idOf(call, other)
+      const found =
+        b === undefined
+          ? [
+              await tx.all(selectSent, { ...window, sender: a }),
+              await tx.all(selectReceived, { ...window, recipient: a }),
+            ]
+          : [
+              await tx.all(selectBetween, { ...window, sender: a, recipient: b }),
+              await tx.all(selectBetween, { ...window, sender: b, recipient: a }),
+            ]
+      return pageOf(call, found.flat(), limit)
+    },
+  },
+
+  search: {
+    prepare: ({ store }) => catchUpIndex(store),
+    async run(call, { words, limit, cursor }) {
+      const wanted = wordsOf(words).join(" ")
+      if (!wanted) throw new EarshotError("invalid_input", `${quoted(words)} has no letters or digits to search for.`)
+      return pageOf(call, await call.tx.all(selectMatching, { ...windowOf(call, limit, cursor), words: wanted }), limit)
+    },
+  },
+}
+
+function idOf({ roster }: Call, name: string): number {
+  return nameKey(name) === HUB ? THE_HUB.id : roster.require(name).id
+}
+
+function windowOf({ speaker }: Call, limit: number, cursor: string | undefined): Window {
+  if (cursor !== undefined && !/^\d{1,15}$/.test(cursor)) {
+    throw new EarshotError("invalid_input", `${quoted(cursor)} is not a cursor.`, "Pass `next` of the page before.")
+  }
+  return { viewer: viewerOf(speaker), before: cursor === undefined ? NO_BOUND : Number(cursor), limit: limit + 1 }
+}
+
+async function pageOf({ tx, roster }: Call, found: Found[], limit: number): Promise<Page> {
+  const newestFirst = [...new Map(found.map((row) => [row.seq, row])).values()].sort((a, b) => b.seq - a.seq)
+  const seqs = withinPageBytes(newestFirst.slice(0, limit)).map(({ seq }) => seq)
+  const messages = (await loadMessages(tx, seqs)).map((row) => viewMessage(roster, row))
+  return { messages, next: seqs.length < newestFirst.length ? String(seqs.at(-1)) : null }
+}

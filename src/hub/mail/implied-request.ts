@@ -1,0 +1,87 @@
+import type { Envelope } from "../../contract/envelope.js"
+import { tidyId } from "../../contract/fields.js"
+import type { Kind } from "../../contract/kinds.js"
+import { EarshotError } from "../../core/errors.js"
+import { listed } from "../../core/text.js"
+import { query } from "../store/query.js"
+import type { Sending } from "../team/context.js"
+import { isIn } from "../team/rooms.js"
+
+// An answer that doesn't say what it answers would leave the request open until it times out.
+
+const ANSWERS: readonly (Kind | undefined)[] = ["response", "approval", "rejection", "disagreement"]
+const MOST_LISTED = 8
+
+const selectUnanswered = query(({ db, team }, p: { member: number }) =>
+  db
+    .selectFrom("requests")
+    .innerJoin("messages", (on) => on.on("messages.team", "=", team).onRef("messages.seq", "=", "requests.message"))
+    .leftJoin("deliveries", (on) =>
+      on
+        .on("deliveries.team", "=", team)
+        .onRef("deliveries.message", "=", "requests.message")
+        .on("deliveries.recipient", "=", p.member),
+    )
+    .leftJoin("queue", (on) =>
+      on
+        .on("queue.team", "=", team)
+        .on("queue.recipient", "=", p.member)
+        .onRef("queue.message", "=", "requests.message"),
+    )
+    .select(["messages.id", "messages.kind", "messages.sender", "messages.room", "requests.state"])
+    .select(["deliveries.copied", "deliveries.attempts", "queue.attempts as queue_attempts"])
+    .where("requests.team", "=", team)
+    .where("requests.state", "in", ["open", "timed_out"])
+    .where("messages.sender", "!=", p.member)
+    .where("deliveries.outcome", "is distinct from", "answered")
+    .where((eb) => eb.or([eb("deliveries.copied", "=", eb.lit(0)), eb("messages.room", "is not", null)]))
+    .orderBy("messages.seq", "desc"),
+)
+
+/**
+ * Gives an answer that has no `replyTo` the one request that it can mean. Where that would be a guess, it refuses with
+ * the ids to choose from: an approval must never land on something that its sender hasn't seen.
+ */
+export async function withImpliedRequest(call: Sending, envelope: Envelope): Promise<Envelope> {
+  const { tx, roster, speaker } = call
+  const { kind, ref, to = [] } = envelope
+  const rooms = to.flatMap((name) => roster.findRoom(name) ?? [])
+  const addressed = new Set(
+    to.flatMap((name) => roster.find(name) ?? roster.findGroup(name)?.members ?? []).map(({ id }) => id),
+  )
+  const isInNamedRoom = (id: number | null) => rooms.some((room) => room.id === id)
+  const isOpenToSpeaker = (id: number | null) =>
+    rooms.some((room) => room.id === id && (speaker.human || isIn(room, speaker)))
+
+  const candidates = (await tx.all(selectUnanswered, { member: speaker.id })).filter((request) => {
+    // A disagreement may be with anything that was said.
+    if (kind === "disagreement" && request.kind !== "proposal") return false
+    const wasAsked = request.copied === 0
+    const reachesAsker = to.length === 0 || addressed.has(request.sender) || isInNamedRoom(request.room)
+    return wasAsked ? reachesAsker : isOpenToSpeaker(request.room)
+  })
+  const named = candidates.filter(({ id }) => ref?.type === "message" && tidyId(ref.value) === id)
+  const [request, another] = named.length > 0 ? named : candidates
+  if (!request) return envelope
+
+  const wasHandedOver = ({ attempts, queue_attempts }: typeof request) => Boolean(attempts || queue_attempts)
+  // A reply to a post is posted too, which someone who wrote to its author alone may not want.
+  const staysAsAddressed = to.length === 0 || (request.room === null ? rooms.length === 0 : isInNamedRoom(request.room))
+  const isCertain =
+    named.length > 0 || (request.state === "open" && wasHandedOver(request) && !ref?.type.match(/message|task/))
+  if (!another && isCertain && staysAsAddressed) return { ...envelope, replyTo: request.id }
+
+  const choices = candidates.map((one) => {
+    const remark = one.state !== "open" ? ", overdue" : wasHandedOver(one) ? "" : ", which you haven't read"
+    return `${one.id} (${roster.get(one.sender).name}'s ${one.kind}${remark})`
+  })
+  throw new EarshotError(
+    "invalid_input",
+    `the ${kind} must say which message it answers: ${listed(choices, "or", MOST_LISTED)}.`,
+    "Use earshot reply ID, or set replyTo. If it answers nothing, send it as a plain message.",
+  )
+}
+
+export function lacksItsRequest({ kind, replyTo, replaces }: Envelope): boolean {
+  return replyTo === undefined && replaces === undefined && ANSWERS.includes(kind)
+}

@@ -1,0 +1,50 @@
+import { memberRetired, paused, resumed, settingsApplied } from "../../contract/events/team.js"
+import { cancelTimer } from "../store/timers.js"
+import { type Change, type Reaction, reaction, type TimerHandlers } from "../team/context.js"
+import { heldRequests, reviewDeadline } from "./deadlines.js"
+import { deliveriesOf } from "./deliveries.js"
+import { loadMessage } from "./messages.js"
+import { partsOf, RECIPIENT_TIMER, recipientTimersOf, requestsWithRecipientTimers } from "./recipient-timers.js"
+import { reportSilence } from "./requests.js"
+import { clearEscalation } from "./withdraw.js"
+
+// A request can time out while some of its recipients still have time, because they were paused. They are reported when
+// their own time is up.
+
+export const overdueTimers: TimerHandlers = { [RECIPIENT_TIMER]: reportOverdue }
+
+export const overdueReactions: Reaction[] = [
+  reaction(paused, reviewTimedOut),
+  reaction(resumed, reviewTimedOut),
+  reaction(memberRetired, reviewTimedOut),
+  // Format 10 held a whole deadline for one recipient's pause.
+  reaction(settingsApplied, async (change) => {
+    for (const request of await heldRequests(change.tx)) await reviewDeadline(change, request)
+  }),
+]
+
+async function reportOverdue(change: Change, subject: number): Promise<void> {
+  const { tx, roster } = change
+  const { request: seq, member } = partsOf(subject)
+  const request = await loadMessage(tx, seq)
+  if (request.request_state !== "timed_out") return
+  // Those who were resumed together are reported together.
+  const due = [...(await recipientTimersOf(tx, seq))].filter(([, timer]) => timer.due !== null && timer.due <= tx.now)
+  for (const [, timer] of due) await cancelTimer(tx, timer)
+  const overdue = new Set([member, ...due.map(([id]) => id)])
+  const silent = (await deliveriesOf(tx, seq)).filter(
+    ({ recipient, copied, state }) =>
+      overdue.has(recipient) && !copied && state !== "answered" && !roster.get(recipient).retired,
+  )
+  if (silent.length === 0) return
+  // The new escalation takes the place of the first, which would otherwise stand for it.
+  await clearEscalation(change, request)
+  await reportSilence(change, request, silent)
+}
+
+async function reviewTimedOut(change: Change): Promise<void> {
+  for (const seq of await requestsWithRecipientTimers(change.tx)) {
+    const { request_state, sender } = await loadMessage(change.tx, seq)
+    if (request_state === "timed_out") await reviewDeadline(change, { message: seq, asker: sender })
+  }
+}

@@ -1,0 +1,51 @@
+import type { Source, TextQuote } from "../../contract/quote.js"
+
+// Builds the text of the hub's messages, and keeps track of where it repeats members' words.
+
+/** Text that knows which of its parts are quoted. */
+export interface Wording {
+  readonly text: string
+  readonly quotes: readonly TextQuote[]
+}
+
+export function quoteOf(text: string, of: readonly Source[]): Wording {
+  return { text, quotes: text && of.length > 0 ? [{ of, start: 0, end: text.length }] : [] }
+}
+
+export function joined(parts: readonly (Wording | string)[], separator = ""): Wording {
+  let text = ""
+  const quotes: TextQuote[] = []
+  for (const [index, part] of parts.entries()) {
+    if (index > 0) text += separator
+    if (typeof part !== "string") quotes.push(...shifted(part.quotes, text.length))
+    text += typeof part === "string" ? part : part.text
+  }
+  return { text, quotes }
+}
+
+/** A template tag that keeps track of the quotes in its parts. */
+export function worded(strings: TemplateStringsArray, ...parts: (Wording | string)[]): Wording {
+  return joined(strings.flatMap((string, index) => [string, parts[index] ?? ""]))
+}
+
+/** For a text that a template has just been filled into, such as a voice's line: finds where its parts went. */
+export function containing(text: string, parts: readonly Wording[]): Wording {
+  const quotes: TextQuote[] = []
+  for (const part of parts.filter(({ quotes }) => quotes.length > 0))
+    for (let at = text.indexOf(part.text); at >= 0; at = text.indexOf(part.text, at + part.text.length))
+      quotes.push(...shifted(part.quotes, at))
+  return { text, quotes }
+}
+
+function shifted(quotes: readonly TextQuote[], by: number): TextQuote[] {
+  return quotes.map(({ of, start, end }) => ({ of, start: start + by, end: end + by }))
+}
+
+/** Applies `change`, such as an escape, to each quote and to each piece between them. Quotes must not overlap. */
+export function mapped({ text, quotes }: Wording, change: (piece: string) => string): Wording {
+  const pieces = quotes.flatMap(({ of, start, end }, index) => [
+    change(text.slice(quotes[index - 1]?.end ?? 0, start)),
+    quoteOf(change(text.slice(start, end)), of),
+  ])
+  return joined([...pieces, change(text.slice(quotes.at(-1)?.end ?? 0))])
+}

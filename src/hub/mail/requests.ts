@@ -1,0 +1,168 @@
+import { requestReopened, requestTimedOut } from "../../contract/events/mail.js"
+import { isInterim } from "../../contract/kinds.js"
+import type { Request } from "../../contract/message.js"
+import { listed } from "../../core/text.js"
+import { query } from "../store/query.js"
+import type { RequestRow } from "../store/tables/mail.js"
+import type { Change, Context } from "../team/context.js"
+import { THE_HUB } from "../team/teammate.js"
+import { startDeadline, stillOwing, stopDeadline } from "./deadlines.js"
+import { deliveriesOf, type StoredDelivery, setOutcome } from "./deliveries.js"
+import { contentOf, givenDeadlineOf, loadMessage, repliesTo, type StoredMessage } from "./messages.js"
+import { type Notice, sendNotice } from "./notices.js"
+import { cancelRecipientTimers, recipientTimersOf } from "./recipient-timers.js"
+
+// The states of a request:
+//
+//   open ── answer ──▶ answered ── the answer is withdrawn ──▶ open
+//   open ── deadline ──▶ timed_out ── late answer ──▶ answered
+//   open or timed_out ── withdraw ──▶ withdrawn
+
+const update = query(({ db, team }, p: Omit<RequestRow, "asker" | "for_human" | "given_deadline">) =>
+  db
+    .updateTable("requests")
+    .set({ state: p.state, deadline: p.deadline, answer: p.answer, escalation: p.escalation })
+    .where("team", "=", team)
+    .where("message", "=", p.message),
+)
+
+const updateEscalation = query(({ db, team }, p: { message: number; escalation: number }) =>
+  db
+    .updateTable("requests")
+    .set({ escalation: p.escalation })
+    .where("team", "=", team)
+    .where("message", "=", p.message),
+)
+
+export function isUnanswered({ request_state }: StoredMessage): boolean {
+  return request_state === "open" || request_state === "timed_out"
+}
+
+/** Those who were asked. A post is a question to the whole room. */
+export function mayAnswer(
+  { room, sender }: StoredMessage,
+  deliveries: readonly StoredDelivery[],
+  member: number,
+): boolean {
+  return room === null ? deliveries.some(({ recipient, copied }) => recipient === member && !copied) : member !== sender
+}
+
+export async function setRequestState(
+  { tx }: Change,
+  request: StoredMessage,
+  state: Request["state"],
+  { answer = null, escalation = request.escalation }: Partial<Pick<RequestRow, "answer" | "escalation">> = {},
+): Promise<void> {
+  const due = await stopDeadline(tx, request.seq)
+  if (state !== "timed_out") await cancelRecipientTimers(tx, request.seq)
+  const deadline = state === "open" ? null : (due ?? request.deadline)
+  await tx.run(update, { message: request.seq, state, deadline, answer, escalation })
+  tx.hinted.add(request.sender)
+}
+
+/** Recipients that still have time of their own are left out, and reported when that is up. */
+export async function timeOutRequest(change: Change, seq: number, reason?: string): Promise<void> {
+  const { tx } = change
+  const request = await loadMessage(tx, seq)
+  if (request.request_state !== "open") return
+  if (reason !== undefined) await cancelRecipientTimers(tx, seq)
+  const haveTime = await recipientTimersOf(tx, seq)
+  const silent = (await deliveriesOf(tx, seq)).filter(
+    ({ recipient, copied, state }) =>
+      !copied && state !== "answered" && (!haveTime.has(recipient) || change.roster.get(recipient).retired),
+  )
+  const escalation = await reportSilence(change, request, silent, reason)
+  const deadline = request.deadline ?? Math.min(request.given_deadline ?? tx.now, tx.now)
+  await setRequestState(change, { ...request, deadline }, "timed_out", { escalation })
+}
+
+/** Tells the asker who is late, and escalates to the humans. Returns the escalation. */
+export async function reportSilence(
+  change: Change,
+  request: StoredMessage,
+  silent: readonly StoredDelivery[],
+  reason?: string,
+): Promise<number> {
+  const { tx, roster } = change
+  const asker = roster.get(request.sender)
+  const why =
+    reason ??
+    (listed(silent.map((delivery) => describeSilence(change, delivery))) || "nobody had been chosen to answer it yet")
+  const isAgain = request.request_state === "timed_out"
+  const what = `${request.kind} ${request.id} ${isAgain ? "is still unanswered" : "timed out"}`
+  const news = `${what}: ${why}.${await describeTimeLeft(change, request)}`
+  tx.emit(requestTimedOut, { message: request }, { silent: silent.map(({ recipient }) => roster.get(recipient).name) })
+
+  // For a person, the escalation is the news.
+  if (!asker.human) {
+    const text = `Your ${news} The human has been told. A late answer will still reach you.`
+    await sendNotice(change, { to: [asker], kind: "flag", text, about: request })
+  }
+  return escalate(change, request, `${asker.name}'s ${news}`)
+}
+
+async function describeTimeLeft(change: Change, request: StoredMessage): Promise<string> {
+  const timers = await recipientTimersOf(change.tx, request.seq)
+  if (timers.size === 0) return ""
+  const members = stillOwing(change, await deliveriesOf(change.tx, request.seq)).filter(({ id }) => timers.has(id))
+  return members
+    .map(({ id, name, paused }) => {
+      if (timers.get(id)?.due !== null) return ` ${name} was held up, and still has time.`
+      return ` ${paused ? `${name} is paused` : `${name}'s copy is in a stopped chain`}, so its time stands still.`
+    })
+    .join("")
+}
+
+/** Tells the humans about a message, unless it is a request that is on their list already. Returns the escalation. */
+export async function escalate(change: Change, about: StoredMessage, text: Notice["text"]): Promise<number> {
+  const { tx, roster } = change
+  if (about.escalation !== null && isUnanswered(await loadMessage(tx, about.escalation))) return about.escalation
+  const { seq } = await sendNotice(change, { to: roster.humans, kind: "escalation", text, about })
+  if (isUnanswered(about)) await tx.run(updateEscalation, { message: about.seq, escalation: seq })
+  return seq
+}
+
+function describeSilence({ roster }: Context, { recipient, state, attempts }: StoredDelivery): string {
+  const { name, retired } = roster.get(recipient)
+  if (retired) return `${name} has retired`
+  if (state === "read") return `${name} read it but hasn't answered`
+  return attempts === 0 ? `${name} hasn't been handed it yet` : `${name} was handed it but never confirmed it`
+}
+
+/** A reply was withdrawn, so the request must stand as if it had never been sent. */
+export async function reconsiderRequest(
+  change: Change,
+  request: StoredMessage,
+  withdrawn: StoredMessage,
+): Promise<void> {
+  const { tx, roster } = change
+  const standing = await standingAnswers(change, request)
+  const theirs = (await deliveriesOf(tx, request.seq)).find(({ recipient }) => recipient === withdrawn.sender)
+  if (theirs?.state === "answered" && !standing.some(({ sender }) => sender === withdrawn.sender)) {
+    await setOutcome(tx, { message: request.seq, recipient: theirs.recipient }, theirs.isInQueue ? null : "read")
+  }
+  if (request.request_state !== "answered") return
+
+  const asked = stillOwing(change, await deliveriesOf(tx, request.seq))
+  const answer = standing.find(({ kind }) => kind !== "rejection") ?? (asked.length === 0 ? standing.at(-1) : undefined)
+  if (answer) return setRequestState(change, request, "answered", { answer: answer.seq })
+  await setRequestState(change, request, "open", { escalation: null })
+  tx.emit(requestReopened, { actor: roster.get(withdrawn.sender), message: request }, { answer: withdrawn.id })
+  await startDeadline(change, request.seq, {
+    asker: roster.get(request.sender),
+    asked,
+    given: givenDeadlineOf(request, tx.now),
+  })
+}
+
+async function standingAnswers({ tx }: Context, request: StoredMessage): Promise<StoredMessage[]> {
+  const deliveries = await deliveriesOf(tx, request.seq)
+  const answers: StoredMessage[] = []
+  for (const reply of await repliesTo(tx, request)) {
+    if (reply.withdrawn || isInterim(reply.kind, contentOf(reply)) || !mayAnswer(request, deliveries, reply.sender))
+      continue
+    const reachesAsker = (await deliveriesOf(tx, reply.seq)).some(({ recipient }) => recipient === request.sender)
+    if (reachesAsker || request.sender === THE_HUB.id) answers.push(reply)
+  }
+  return answers
+}

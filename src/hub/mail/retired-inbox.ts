@@ -1,0 +1,85 @@
+import { memberRetired, settingsApplied } from "../../contract/events/team.js"
+import { listed } from "../../core/text.js"
+import { NO_BOUND, query } from "../store/query.js"
+import { type Change, type Reaction, reaction } from "../team/context.js"
+import { memberReturned } from "../team/returning.js"
+import { openRequests } from "./deadlines.js"
+import { endDelivery } from "./deliveries.js"
+import { loadMessage } from "./messages.js"
+import { sendNotice } from "./notices.js"
+import { excuse } from "./readdress.js"
+
+// Unread mail ends when its recipient retires, so that whoever takes the name next doesn't act on it.
+
+const selectUnread = query(({ db, team }, p: { member: number; before: number }) =>
+  db
+    .selectFrom("queue")
+    .innerJoin("messages", (on) => on.on("messages.team", "=", team).onRef("messages.seq", "=", "queue.message"))
+    .innerJoin("deliveries", (on) =>
+      on
+        .on("deliveries.team", "=", team)
+        .onRef("deliveries.message", "=", "queue.message")
+        .on("deliveries.recipient", "=", p.member),
+    )
+    .leftJoin("requests", (on) => on.on("requests.team", "=", team).onRef("requests.message", "=", "queue.message"))
+    .select(["messages.seq", "messages.id", "messages.sender", "messages.via", "messages.room", "queue.wakes"])
+    .select(["deliveries.copied", "deliveries.outcome", "requests.state"])
+    .where("queue.team", "=", team)
+    .where("queue.recipient", "=", p.member)
+    .where("queue.message", "<", p.before)
+    .orderBy("queue.message"),
+)
+
+const selectRetiredWithMail = query(({ db, team }) =>
+  db
+    .selectFrom("members")
+    .select("id")
+    .where("team", "=", team)
+    .where("retired", "=", 1)
+    .where(({ exists, selectFrom }) =>
+      exists(
+        selectFrom("queue").select("message").where("queue.team", "=", team).whereRef("recipient", "=", "members.id"),
+      ),
+    ),
+)
+
+/** These go after the reaction that times out a retired member's requests. */
+export const retiredInboxReactions: Reaction[] = [
+  reaction(memberRetired, (change, { memberId }, _, actor) => emptyInbox(change, memberId, NO_BOUND, actor)),
+
+  // Format 10 kept the mail of retired members.
+  reaction(settingsApplied, async (change) => {
+    for (const { id } of await change.tx.all(selectRetiredWithMail)) await emptyInbox(change, id, NO_BOUND, null)
+  }),
+
+  reaction(memberReturned, async (change, { memberId, seq }) => {
+    await emptyInbox(change, memberId, seq + 1, null)
+    // A request that is still open for others is not the new holder's to answer.
+    for (const { message } of await openRequests(change.tx))
+      if (message <= seq) await excuse(change, await loadMessage(change.tx, message), memberId)
+  }),
+]
+
+async function emptyInbox(change: Change, member: number, before: number, actor: number | null): Promise<void> {
+  const { tx, roster } = change
+  const unread = await tx.all(selectUnread, { member, before })
+  for (const { seq } of unread) await endDelivery(tx, { message: seq, recipient: member }, "withdrawn")
+
+  // Posts and copies were not meant for it in particular, and the asker of a request that timed out has been told.
+  const missed = unread.filter(
+    ({ via, room, copied, outcome, state }) =>
+      via !== "hub" && room === null && !copied && outcome === null && state !== "timed_out",
+  )
+  for (const sender of new Set(missed.map((row) => roster.get(row.sender)))) {
+    if (sender.retired || sender.id === member) continue
+    const own = missed.filter((row) => row.sender === sender.id)
+    const [noun, pronoun] = own.length === 1 ? ["message", "it"] : ["messages", "them"]
+    const ids = listed(own.map(({ id }) => id))
+    await sendNotice(change, {
+      to: [sender],
+      kind: "heads_up",
+      mode: sender.id !== actor && own.some(({ wakes }) => wakes) ? "wake" : "quiet",
+      text: `${roster.get(member).name} retired without reading your ${noun} ${ids}. Whoever takes that name next won't get ${pronoun}.`,
+    })
+  }
+}

@@ -1,0 +1,141 @@
+import { EarshotError } from "../../../core/errors.js"
+import { pastLimit } from "../../../core/limits.js"
+import { EVERYONE, HUMAN, nameKey } from "../../../core/names.js"
+import { counted, listed } from "../../../core/text.js"
+import type { Sending } from "../../team/context.js"
+import type { Room } from "../../team/rooms.js"
+import { isIn, requireInRoom } from "../../team/rooms.js"
+import type { Group, Roster } from "../../team/roster.js"
+import { type Teammate, THE_HUB } from "../../team/teammate.js"
+import { deliveriesOf } from "../deliveries.js"
+import type { Draft, Stage } from "../draft.js"
+import { contentOf, loadMessage, type StoredMessage } from "../messages.js"
+
+type Target = Teammate | Group
+
+/** Turns names into recipients: each once, and never the sender of a message to a group. */
+export const resolveRecipients: Stage = async (draft, call) => {
+  draft.room = roomOf(draft, call)
+  const targets = await targetsOf(draft, call)
+  for (const target of targets) {
+    const members = "members" in target ? target.members.filter(({ id }) => id !== draft.sender.id) : [target]
+    for (const member of members) draft.recipients.set(member.id, { member, mode: draft.mode, copied: false })
+  }
+  draft.audience = [...new Set(targets.map((target) => ("members" in target ? target.name : target.id)))]
+  if (draft.room) {
+    draft.audience = [draft.room.name]
+    draft.route = "room"
+    // Who else gets a post is for the router to say.
+    draft.recipients.delete(draft.sender.id)
+    return
+  }
+  if (draft.recipients.size === 0) {
+    throw new EarshotError(
+      "invalid_input",
+      `nobody but ${draft.sender.name} is in ${listed(draft.audience.map(String), "or")}, so the message would reach nobody.`,
+      "earshot join NAME adds a member.",
+    )
+  }
+  if (draft.kind === "escalation") refuseAgents(draft)
+  draft.route = routeOf(draft)
+}
+
+/** A reply stays in the room, unless it is addressed to somebody other than the one that it answers. */
+function roomOf({ envelope, original, sender, kind }: Draft, { roster }: Sending): Room | undefined {
+  const named = envelope.to ?? []
+  const [room, another] = new Set(named.flatMap((name) => roster.findRoom(name) ?? []))
+  if (room && another)
+    throw new EarshotError(
+      "invalid_input",
+      `a post goes to one room, not to ${room.name} and ${another.name}.`,
+      "Send it to each.",
+    )
+  if (room && kind === "escalation")
+    throw new EarshotError(
+      "invalid_input",
+      `an escalation goes to a human, not to the room ${room.name}.`,
+      `Send it to ${HUMAN}.`,
+    )
+  const source = roster.roomWithId(original?.message.room ?? null)
+  const wasSentIt = original?.deliveries.some(({ recipient }) => recipient === sender.id)
+  if (room && !(room === source && wasSentIt)) requireInRoom(room, sender)
+  const isToAuthor = named.every((name) => roster.find(name)?.id === original?.message.sender)
+  return (
+    room ??
+    (source && isToAuthor && kind !== "escalation" && (sender.human || wasSentIt || isIn(source, sender))
+      ? source
+      : undefined)
+  )
+}
+
+async function targetsOf(draft: Draft, call: Sending): Promise<Target[]> {
+  const { roster, settings } = call
+  const named = draft.envelope.to ?? []
+  if (named.length > settings.limits.recipients) {
+    throw pastLimit(
+      `the message names ${counted(named.length, "recipient")},`,
+      "recipients",
+      settings.limits.recipients,
+      "recipients",
+    )
+  }
+  // An escalation to "the human" is for whichever person gets to it first.
+  if (draft.kind === "escalation" && named.every((name) => nameKey(name) === HUMAN)) {
+    const others = roster.humans.filter(({ id }) => id !== draft.sender.id)
+    return others.length > 0 ? others : roster.humans
+  }
+  if (draft.room) {
+    const { original } = draft
+    const answered = !original || original.message.sender === THE_HUB.id ? [] : await partnersIn(original.message, call)
+    return [
+      ...named.filter((name) => !roster.findRoom(name)).map((name) => targetNamed(roster, name)),
+      ...answered.filter(({ retired }) => !retired),
+    ]
+  }
+  if (named.length > 0) return named.map((name) => targetNamed(roster, name))
+  if (draft.original)
+    return (await partnersIn(draft.original.message, call)).map(({ name }) => roster.requireActive(name))
+  throw new EarshotError("invalid_input", "the message has no recipient.", `Name a member, a group, or ${EVERYONE}.`)
+}
+
+function targetNamed(roster: Roster, name: string): Target {
+  return (roster.find(name) ? undefined : roster.findGroup(name)) ?? roster.requireActive(name)
+}
+
+/** Where a reply goes. One to the hub's notice goes to the other side of the message that the notice is about. */
+async function partnersIn(original: StoredMessage, call: Sending): Promise<Teammate[]> {
+  const { tx, roster, speaker } = call
+  if (original.sender === THE_HUB.id) {
+    const partners = original.ref_seq === null ? [] : await partnersIn(await loadMessage(tx, original.ref_seq), call)
+    if (partners.some(({ retired }) => !retired)) return partners.filter(({ retired }) => !retired)
+    const party = contentOf(original).parties?.find((id) => id !== speaker.id && !roster.get(id).retired)
+    if (party !== undefined) return [roster.get(party)]
+    // An escalation that concerns nobody else is answered all the same, which takes it off the list.
+    if (original.request_state !== null) return [speaker]
+    throw new EarshotError(
+      "invalid_input",
+      `${original.id} is a notice from the hub, which reads no replies.`,
+      "Name a recipient.",
+    )
+  }
+  if (original.sender !== speaker.id) return [roster.get(original.sender)]
+  return (await deliveriesOf(tx, original.seq))
+    .filter(({ copied }) => !copied)
+    .map(({ recipient }) => roster.get(recipient))
+}
+
+function refuseAgents({ recipients }: Draft): void {
+  const agents = [...recipients.values()].filter(({ member }) => !member.human).map(({ member }) => member.name)
+  if (agents.length === 0) return
+  throw new EarshotError(
+    "invalid_input",
+    `an escalation goes to a human, not to ${listed(agents, "or")}.`,
+    `Send it to ${HUMAN}, or ask an agent with the kind request_help.`,
+  )
+}
+
+function routeOf({ kind, audience }: Draft): Draft["route"] {
+  if (kind === "escalation") return "escalation"
+  if (audience.includes(EVERYONE)) return "broadcast"
+  return audience.length === 1 && typeof audience[0] === "number" ? "direct" : "multicast"
+}

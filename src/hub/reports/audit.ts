@@ -1,0 +1,95 @@
+import { messageWithdrawn } from "../../contract/events/mail.js"
+import type { AuditEvent, reportOperations } from "../../contract/operations/reports.js"
+import { isoTime } from "../../core/clock.js"
+import { isInRoomOf, isVisibleTo, requireMessage, viewerOf } from "../mail/messages.js"
+import { type Builder, query } from "../store/query.js"
+import type { EventRow } from "../store/tables.js"
+import type { Call, Handler } from "../team/context.js"
+
+interface Window {
+  viewer: number
+  after: number
+  limit: number
+  tag: string
+  message: number
+}
+
+/** An agent sees what it did, what happened to its mail, and who came, went or was paused. */
+function visibleEvents(builder: Builder, p: Window) {
+  const { db, team } = builder
+  return db
+    .selectFrom("events")
+    .selectAll()
+    .where("events.team", "=", team)
+    .where("events.seq", ">", p.after)
+    .where((eb) =>
+      eb.or([
+        eb(eb.val(p.viewer), "<", eb.lit(0)),
+        eb("events.actor", "=", p.viewer),
+        eb("events.type", "like", "member.%"),
+        eb("events.type", "like", "team.%"),
+        eb.exists(
+          eb
+            .selectFrom("messages")
+            .select("messages.seq")
+            .where("messages.team", "=", team)
+            .whereRef("messages.seq", "=", "events.message")
+            .where((inner) =>
+              inner.or([
+                isVisibleTo(builder, inner as never, p.viewer),
+                // Whoever follows a room may have read the post, and must learn that it is gone.
+                inner.and([
+                  inner("events.type", "=", messageWithdrawn.name),
+                  isInRoomOf(builder, inner as never, p.viewer),
+                ]),
+              ]),
+            ),
+        ),
+      ]),
+    )
+    .limit(p.limit)
+}
+
+function selections(order: "asc" | "desc") {
+  const ordered = (builder: Builder, p: Window) => visibleEvents(builder, p).orderBy("events.seq", order)
+  return {
+    all: query(ordered),
+    ofMessage: query((builder, p: Window) => ordered(builder, p).where("events.message", "=", p.message)),
+    tagged: query((builder, p: Window) =>
+      ordered(builder, p).where("events.message", "in", (eb) =>
+        eb
+          .selectFrom("tags")
+          .select("tags.message")
+          .where("tags.team", "=", builder.team)
+          .where("tags.tag", "=", p.tag),
+      ),
+    ),
+  }
+}
+
+const forwards = selections("asc")
+const backwards = selections("desc")
+
+export const auditHandler: Handler<typeof reportOperations.audit> = {
+  async run(call: Call, { tag, message, after, limit, listening }) {
+    const { tx, speaker, wait } = call
+    const about = message === undefined ? undefined : (await requireMessage(call, message)).seq
+    const from = after === undefined ? backwards : forwards
+    const selection = (about && from.ofMessage) || (tag && from.tagged) || from.all
+    const window = { viewer: viewerOf(speaker), after: after ?? 0, limit, tag: tag ?? "", message: about ?? 0 }
+    const rows = window.after < tx.team.head_seq ? await tx.all(selection, window) : []
+    if (after !== undefined && rows.length === 0 && !wait.isOver)
+      return wait.park(speaker.id, { for: "event", isListening: listening })
+    if (listening) call.waits.noteListenerServed(speaker.id)
+    if (after === undefined) return { events: rows.reverse().map(viewEvent), cursor: tx.team.head_seq }
+
+    const last = rows.length === limit ? rows.at(-1) : undefined
+    return { events: rows.map(viewEvent), cursor: last?.seq ?? tx.team.head_seq }
+  },
+  // Watching the log is no sign that a member is at work.
+  isUnobtrusive: true,
+}
+
+export function viewEvent({ seq, at, type, actor_name, message_id, data, hash }: EventRow): AuditEvent {
+  return { seq, at: isoTime(at), type, actor: actor_name, message: message_id, data: JSON.parse(data), hash }
+}

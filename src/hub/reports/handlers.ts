@@ -1,0 +1,19 @@
+import type { reportOperations } from "../../contract/operations/reports.js"
+import { guestOf } from "../team/access.js"
+import type { Handlers, TimerHandlers } from "../team/context.js"
+import { auditHandler } from "./audit.js"
+import { STANDUP_TIMER, sendStandup } from "./daily-standup.js"
+import { standupOf } from "./standup.js"
+import { statusFor } from "./status.js"
+import { verifyHandler } from "./verify.js"
+import { wakesHandler } from "./wakes.js"
+
+export const reportHandlers: Handlers<typeof reportOperations> = {
+  status: { prepare: ({ lookAtClients }) => lookAtClients(), run: statusFor },
+  standup: { run: (call) => standupOf(call, guestOf(call)) },
+  wakes: wakesHandler,
+  audit: auditHandler,
+  verify: verifyHandler,
+}
+
+export const reportTimers: TimerHandlers = { [STANDUP_TIMER.kind]: sendStandup }

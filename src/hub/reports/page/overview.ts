@@ -1,0 +1,46 @@
+import { basename } from "node:path"
+import type { Need, pageOperations } from "../../../contract/operations/page.js"
+import type { Pending } from "../../../contract/operations/reports.js"
+import { EarshotError } from "../../../core/errors.js"
+import { oneLine } from "../../../core/text.js"
+import { resumeChainOf, stoppedChainNotices } from "../../mail/chains.js"
+import { requireMessage } from "../../mail/messages.js"
+import type { Call, Handlers } from "../../team/context.js"
+import { viewMembers } from "../../team/member-view.js"
+import { messageIdOf, needsYou } from "../needs-you.js"
+import { entryCalled } from "./entries.js"
+import { latestLines } from "./lines.js"
+
+export const overviewHandlers: Pick<Handlers<typeof pageOperations>, "overview" | "resumeChain"> = {
+  overview: {
+    prepare: ({ lookAtClients }) => lookAtClients(),
+    async run(call, { limit }) {
+      const pending = await needsYou(call)
+      const stopped = await stoppedChainNotices(call)
+      const shown: Need[] = []
+      for (const one of pending.slice(0, limit)) shown.push(await needOf(call, one, stopped))
+      return {
+        members: await viewMembers(call, call.roster.all),
+        team: oneLine(call.settings.name ?? basename(call.root ?? "")),
+        me: call.speaker.name,
+        pending: shown,
+        pendingCount: pending.length,
+        lines: await latestLines(call),
+      }
+    },
+  },
+
+  resumeChain: {
+    async run(call, { id }) {
+      if (await resumeChainOf(call, (await requireMessage(call, id)).seq)) return {}
+      throw new EarshotError("conflict", "that chain is no longer stopped.")
+    },
+  },
+}
+
+async function needOf(call: Call, pending: Pending, stopped: readonly number[]): Promise<Need> {
+  const messageId = messageIdOf(pending)
+  const message = messageId === null ? null : await entryCalled(call, messageId)
+  const about = message?.ref?.type === "message" ? await entryCalled(call, message.ref.value) : null
+  return { ...pending, ...(message && stopped.includes(message.seq) && { kind: "stopped_chain" }), message, about }
+}

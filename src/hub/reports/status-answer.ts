@@ -1,0 +1,69 @@
+import { requestAnswered } from "../../contract/events/mail.js"
+import { asMarkdownText, counted, oneLine, percent } from "../../core/text.js"
+import type { Stage } from "../mail/draft.js"
+import { loadMessage } from "../mail/messages.js"
+import { sendNotice } from "../mail/notices.js"
+import { joined, mapped, quoteOf, type Wording, worded } from "../mail/quotes.js"
+import { setRequestState } from "../mail/requests.js"
+import { addressed } from "../routing/router/names.js"
+import { asksHowTheTeamIs } from "../routing/router/status-question.js"
+import type { Sending } from "../team/context.js"
+import { viewMembers } from "../team/member-view.js"
+import { needsYou } from "./needs-you.js"
+
+const MOST_LISTED = 50
+
+/** A human who asks a room how the team is doing is answered by the hub, which knows, and costs nothing to ask. */
+export const answerStatusQuestion: Stage = (draft, sending) => {
+  const { tx, roster } = sending
+  const { room, sender, content, recipients } = draft
+  if (!room || !sender.human || recipients.size > 0 || draft.mode !== "wake" || !asksHowTheTeamIs(content.text)) return
+  // With any of these, "Status?" asks about that, and not about the team.
+  if (content.subject || content.ref || content.data !== null) return
+  const { ids, isEveryone } = addressed(content.text, roster.active)
+  if (ids.length > 0 && !isEveryone) return
+
+  draft.expected = []
+  draft.notes.push("The hub answers this itself, so nobody is woken.")
+  draft.sequels.push(async ({ seq }) => {
+    const post = await loadMessage(tx, seq)
+    const answer = await sendNotice(sending, {
+      to: [sender],
+      room,
+      about: post,
+      kind: "response",
+      text: await statusInWords(sending),
+    })
+    if (!draft.needsAnswer) return { answer: answer.id }
+    tx.emit(requestAnswered, { message: post }, { answer: answer.id, late: false })
+    await setRequestState(sending, post, "answered", { answer: answer.seq })
+    return { answer: answer.id, request: { state: "answered", deadline: null } }
+  })
+}
+
+/** Everyone in the room can read it, so what needs the human is only counted. */
+async function statusInWords(sending: Sending): Promise<Wording> {
+  const agents = await viewMembers(
+    sending,
+    sending.roster.active.filter(({ human }) => !human),
+  )
+  const lines = agents.slice(0, MOST_LISTED).map(({ name, state, paused, mood, needs, activity, unread }) => {
+    const facts = [
+      state,
+      paused && "paused",
+      mood?.replace("_", " "),
+      needs && `energy ${percent(needs.energy)}`,
+      activity && quoteOf(oneLine(activity, 60), [{ member: sending.roster.require(name).id }]),
+      unread > 0 && `${unread} unread`,
+    ]
+    const given = facts.flatMap((fact) => fact || [])
+    return worded`- ${mapped(worded`${name}: ${joined(given, ", ")}`, asMarkdownText)}`
+  })
+  const more = agents.length > MOST_LISTED ? [`- and ${agents.length - MOST_LISTED} more`] : []
+  const { length } = await needsYou(sending)
+  const needs =
+    length > 0
+      ? `${counted(length, "thing")} ${length > 1 ? "need" : "needs"} you: earshot status lists ${length > 1 ? "them" : "it"}.`
+      : "Nothing needs you."
+  return worded`${agents.length > 0 ? joined([...lines, ...more], "\n") : "There are no agents yet."}\n\n${needs}`
+}

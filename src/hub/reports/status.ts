@@ -1,0 +1,19 @@
+import type { Status } from "../../contract/operations/reports.js"
+import { guestOf } from "../team/access.js"
+import type { Call } from "../team/context.js"
+import { viewMembers } from "../team/member-view.js"
+import { needsYou } from "./needs-you.js"
+import { viewRelationships } from "./pairs.js"
+
+export async function statusFor(call: Call): Promise<Status> {
+  const guest = guestOf(call)
+  const members = await viewMembers(call, call.roster.all)
+  return {
+    // These two quote mail to the human, and tasks.
+    members: members.map((member) =>
+      guest && member.name !== guest.name ? { ...member, lastLine: null, lastInitiative: null } : member,
+    ),
+    pending: await needsYou(call),
+    ...(await viewRelationships(call, guest)),
+  }
+}

@@ -1,0 +1,180 @@
+import { mailPruned, messageErased } from "../../contract/events/archive.js"
+import { type MessageSent, messagePassedOn, messageSent, messageWithdrawn } from "../../contract/events/mail.js"
+import type { reportOperations } from "../../contract/operations/reports.js"
+import { messageDigest } from "../mail/message-digest.js"
+import { CHAIN_START, chainHash } from "../store/event-chain.js"
+import { NO_BOUND, query } from "../store/query.js"
+import type { EventRow } from "../store/tables.js"
+import type { ReadTransaction } from "../store/transaction.js"
+import type { Handler } from "../team/context.js"
+
+interface Range {
+  after: number
+  upTo: number
+}
+
+const STEP = 200
+
+const selectEvents = query(({ db, team }, p: { after: number }) =>
+  db.selectFrom("events").selectAll().where("team", "=", team).where("seq", ">", p.after).orderBy("seq").limit(STEP),
+)
+
+const selectMessages = query(({ db, team }, p: Range) =>
+  db
+    .selectFrom("messages")
+    .selectAll()
+    .where("team", "=", team)
+    .where("seq", ">", p.after)
+    .where("seq", "<=", p.upTo)
+    .limit(STEP + 1),
+)
+
+const selectDeliveries = query(({ db, team }, p: Range) =>
+  db
+    .selectFrom("deliveries")
+    .leftJoin("queue", (on) =>
+      on
+        .on("queue.team", "=", team)
+        .onRef("queue.recipient", "=", "deliveries.recipient")
+        .onRef("queue.message", "=", "deliveries.message"),
+    )
+    .select(["deliveries.message", "deliveries.recipient", "outcome", "queue.message as queued"])
+    .where("deliveries.team", "=", team)
+    .where("deliveries.message", ">", p.after)
+    .where("deliveries.message", "<=", p.upTo),
+)
+
+const selectTags = query(({ db, team }, p: Range) =>
+  db
+    .selectFrom("tags")
+    .select(["message", "tag"])
+    .where("team", "=", team)
+    .where("message", ">", p.after)
+    .where("message", "<=", p.upTo),
+)
+
+const selectWithdrawals = query(({ db, team }, p: Range) =>
+  db
+    .selectFrom("events")
+    .select("message")
+    .where("team", "=", team)
+    .where("message", ">", p.after)
+    .where("message", "<=", p.upTo)
+    .where("type", "=", messageWithdrawn.name),
+)
+
+const selectErasures = query(({ db, team }, p: Range) =>
+  db
+    .selectFrom("events")
+    .select(["message", "data"])
+    .where("team", "=", team)
+    .where("message", ">", p.after)
+    .where("message", "<=", p.upTo)
+    .where("type", "=", messageErased.name)
+    .orderBy("seq"),
+)
+
+const selectPrunings = query(({ db, team }) =>
+  db.selectFrom("events").select("data").where("team", "=", team).where("type", "=", mailPruned.name),
+)
+
+/** Whether the log itself says that a message was pruned. A byte for each event is cheaper than a set. */
+async function prunedMessages(tx: ReadTransaction): Promise<(seq: number) => boolean> {
+  const marks = new Uint8Array(Math.min(tx.team.pruned_seq, tx.team.head_seq) + 1)
+  for (const { data } of marks.length > 1 ? await tx.all(selectPrunings) : [])
+    for (const [first, last] of JSON.parse(data).ranges) marks.fill(1, first, last + 1)
+  return (seq) => marks[seq] === 1
+}
+
+const selectPassedOn = query(({ db, team }, p: Range) =>
+  db
+    .selectFrom("events")
+    .select(["message", "data"])
+    .where("team", "=", team)
+    .where("message", ">", p.after)
+    .where("message", "<=", p.upTo)
+    .where("type", "=", messagePassedOn.name),
+)
+
+export const verifyHandler: Handler<typeof reportOperations.verify> = {
+  async run({ tx }, { head }) {
+    const saved = head?.toLowerCase()
+    const isPruned = await prunedMessages(tx)
+    let last = { seq: 0, hash: CHAIN_START }
+    let hasSavedHead = saved === undefined || saved === CHAIN_START
+    const result = (problem: string | null) => ({
+      ok: !problem,
+      count: last.seq,
+      head: last.hash,
+      ...(problem && { problem }),
+    })
+
+    for (let events = await tx.all(selectEvents, { after: 0 }); events.length > 0; ) {
+      const after = last.seq
+      for (const event of events) {
+        if (event.seq !== last.seq + 1) return result(`event ${last.seq + 1} was removed.`)
+        if (event.hash !== chainHash(last.hash, event)) return result(`event ${event.seq} was edited.`)
+        hasSavedHead ||= event.hash === saved
+        last = event
+      }
+      const problem = await checkMessages(tx, events, { after, upTo: last.seq }, isPruned)
+      if (problem) return result(problem)
+      // A long log must not keep the hub from its other work.
+      await new Promise(setImmediate)
+      events = await tx.all(selectEvents, { after: last.seq })
+    }
+
+    if (last.seq < tx.team.head_seq) return result(`the events after ${last.seq} were removed.`)
+    if (last.hash !== tx.team.head_hash)
+      return result(`the log doesn't end where the hub left it, at event ${tx.team.head_seq}.`)
+    const problem = await checkMessages(tx, [], { after: last.seq, upTo: NO_BOUND }, isPruned)
+    return result(
+      problem ??
+        (hasSavedHead ? null : "the head that you gave is not in the log, so the log was cut short or rewritten."),
+    )
+  },
+}
+
+/** The messages in a range must be exactly those that its events recorded, each still on its way or accounted for. */
+async function checkMessages(
+  tx: ReadTransaction,
+  events: readonly EventRow[],
+  range: Range,
+  isPruned: (seq: number) => boolean,
+): Promise<string | null> {
+  const messages = new Map((await tx.all(selectMessages, range)).map((row) => [row.seq, row]))
+  const recipients = new Map<number, number[]>()
+  for (const { message, recipient, outcome, queued } of await tx.all(selectDeliveries, range)) {
+    if (outcome === null && queued === null)
+      return `message ${messages.get(message)?.id ?? message} was removed from an inbox.`
+    recipients.set(message, [...(recipients.get(message) ?? []), recipient])
+  }
+  const tags = await tx.all(selectTags, range)
+  const withdrawn = new Set((await tx.all(selectWithdrawals, range)).map(({ message }) => message))
+  const erasures = await tx.all(selectErasures, range)
+  const passedOn = await tx.all(selectPassedOn, range)
+  for (const event of events.filter(({ type }) => type === messageSent.name)) {
+    const message = messages.get(event.seq)
+    if (!message && isPruned(event.seq)) continue
+    if (!message) return `message ${event.message_id} (event ${event.seq}) was removed.`
+    const sent: MessageSent = JSON.parse(event.data)
+    const listedTags = tags.filter((row) => row.message === event.seq).map(({ tag }) => tag)
+    const all = recipients.get(event.seq) ?? []
+    const later: number[] = passedOn
+      .filter((row) => row.message === event.seq)
+      .map(({ data }) => JSON.parse(data).memberId)
+    const erasure = erasures.findLast((row) => row.message === event.seq)
+    const [digest, first] = erasure
+      ? [JSON.parse(erasure.data).digest, []]
+      : [sent.digest, all.filter((id) => !later.includes(id))]
+    const isIntact =
+      digest === messageDigest(message, first) &&
+      later.every((id) => all.includes(id)) &&
+      withdrawn.has(event.seq) === (message.withdrawn === 1) &&
+      String(listedTags.sort()) === String(sent.tags.sort())
+    if (!isIntact) return `message ${event.message_id} (event ${event.seq}) was edited.`
+    messages.delete(event.seq)
+  }
+  const [stray] = messages.values()
+  return stray ? `message ${stray.id} was added with no event.` : null
+}

@@ -1,0 +1,30 @@
+import type { reportOperations } from "../../contract/operations/reports.js"
+import { query } from "../store/query.js"
+import type { Handler } from "../team/context.js"
+
+const countQuiet = query(({ db, team }) =>
+  db
+    .selectFrom("deliveries")
+    .innerJoin("messages", (on) => on.on("messages.team", "=", team).onRef("messages.seq", "=", "deliveries.message"))
+    .select((eb) => ["recipient", eb.fn.countAll<number>().as("count")])
+    .where("deliveries.team", "=", team)
+    .where("mode", "!=", "wake")
+    // What the hub itself thought of saying would not have been a wake without it.
+    .where("via", "!=", "hub")
+    .groupBy("recipient"),
+)
+
+const selectPassedOver = query(({ db, team }) =>
+  db.selectFrom("passed_over").select(["member", "posts"]).where("team", "=", team),
+)
+
+/** It reads all mail, so it is no part of the status. */
+export const wakesHandler: Handler<typeof reportOperations.wakes> = {
+  async run({ tx, roster }) {
+    const spared = new Map((await tx.all(countQuiet)).map(({ recipient, count }) => [recipient, count]))
+    for (const { member, posts } of await tx.all(selectPassedOver))
+      spared.set(member, (spared.get(member) ?? 0) + posts)
+    const agents = roster.active.filter(({ human }) => !human)
+    return { agents: agents.map(({ id, name, wakes }) => ({ name, given: wakes, spared: spared.get(id) ?? 0 })) }
+  },
+}

@@ -1,0 +1,178 @@
+import { createHmac } from "node:crypto"
+import { expect, test } from "vitest"
+import { onEachDatabase } from "../../../../test/support/databases.js"
+import { hostedTeam, listening, NEVER, scriptedModel, setVariables } from "../../../../test/support/hosted.js"
+
+const HOSTILE = "<!channel> @everyone <@U1> *bold* [x](https://evil.test) ```\r\nX-Actions: http\u001b[2J & more"
+
+/** `answers` are the server's, in order. After them it takes everything. */
+async function withWebhook(entry = {}, { dialect = "sqlite", answers = [], isTrusted = true } = {}) {
+  const { url, requests } = await listening(() => answers.shift())
+  setVariables({ HOOK: `${url}/very-secret-path`, SIGNING: `whsec_${btoa("a signing secret")}`, HOOK_TOKEN: "tk_1" })
+  const settings = { name: "shop", members: ["tess", "ira"], webhooks: { away: { url: "$HOOK", ...entry } } }
+  const team = await hostedTeam(dialect, settings, { isTrusted })
+  return Object.assign(team, {
+    requests,
+    /** Waits until this many calls were made and recorded, and the hub has no more to make. */
+    async called(count) {
+      await expect.poll(() => requests.length).toBeGreaterThanOrEqual(count)
+      await expect.poll(() => team.sql("select id from webhook_calls where holder is not null")).toEqual([])
+      await team.quiet()
+      expect(await team.sql("select id from webhook_calls where holder is not null")).toEqual([])
+      expect(requests).toHaveLength(count)
+      return requests
+    },
+  })
+}
+
+onEachDatabase((dialect) => {
+  test("each thing that needs the human is posted once, signed, and nothing else is", async () => {
+    const team = await withWebhook({ secret: "SIGNING" }, { dialect })
+    await team.tess.request("ira", "Between us")
+    await team.tess.send("human", "Just so you know")
+    const { id } = await team.tess.request("human", "Ship it?", { options: ["Yes", "No"] })
+    await team.called(1)
+    await team.restart()
+    const [{ body, raw, headers }] = await team.called(1)
+    expect(body).toMatchObject({
+      type: "needs_you",
+      data: { team: "shop", id, from: "tess", message: { options: ["Yes", "No"] } },
+    })
+    const signed = `${headers["webhook-id"]}.${headers["webhook-timestamp"]}.${raw}`
+    expect(headers["webhook-signature"]).toBe(
+      `v1,${createHmac("sha256", "a signing secret").update(signed).digest("base64")}`,
+    )
+    await team.human.reply(id, "1")
+    await expect.poll(() => team.sql("select id from webhook_calls")).toEqual([])
+  })
+
+  test("a call that fails is tried again under the same id, and shows in status without its address", async () => {
+    const answers = [{ status: 500 }, { status: 429, headers: { "retry-after": "30" } }, { status: 404 }]
+    const team = await withWebhook({}, { dialect, answers })
+    await team.tess.request("human", "Ship it?")
+    await team.called(1)
+    await team.clock.advance("2s")
+    await team.called(2)
+    await team.clock.advance("29s")
+    await team.called(2)
+    await team.clock.advance("1s")
+    await team.called(3)
+    const pending = await team.pending()
+    expect(pending[1]).toMatchObject({ id: "webhooks.away", summary: expect.stringContaining("status 404") })
+    expect(JSON.stringify([pending, await team.sql("select * from webhook_calls")])).not.toMatch(/very-secret|127\.0/)
+    await team.clock.advance("1m")
+    expect(new Set((await team.called(4)).map(({ headers }) => headers["webhook-id"])).size).toBe(1)
+    expect(await team.pending()).toHaveLength(1)
+  })
+})
+
+test("nothing goes to it before it is trusted, and then what still waits does, oldest first", async () => {
+  const team = await withWebhook({}, { isTrusted: false })
+  await team.tess.request("human", "First")
+  await team.clock.advance("1s")
+  await team.tess.send("human", "Second", { kind: "escalation" })
+  await team.called(0)
+  await team.human.call("trust", {})
+  expect((await team.called(2)).map(({ body }) => body.data.summary)).toEqual(["First", "Second"])
+})
+
+test("with after, what the human deals with in time is never sent", async () => {
+  const team = await withWebhook({ after: "5m" })
+  const soon = await team.tess.request("human", "Quick one")
+  await team.tess.request("human", "Hard one")
+  await team.clock.advance("4m")
+  await team.human.reply(soon.id, "Fine")
+  await team.called(0)
+  await team.clock.advance("1m")
+  expect((await team.called(1))[0].body.data.summary).toBe("Hard one")
+})
+
+test("an address that hangs holds up neither mail nor a stop, and the next hub calls it again", async () => {
+  const team = await withWebhook({}, { answers: [NEVER] })
+  await team.tess.request("human", "Ship it?")
+  await expect.poll(() => team.requests).toHaveLength(1)
+  await team.tess.send("ira", "Meanwhile")
+  expect(await team.ira.read()).toHaveLength(1)
+  await team.restart()
+  await team.called(2)
+})
+
+test("a member whose name is also a message's id brings that message to no webhook", async () => {
+  const team = await withWebhook()
+  const { id: name } = await team.tess.send("ira", "Between us")
+  const { run } = await scriptedModel("openai", "Here.")
+  const members = { tess: {}, ira: {}, [name]: { run: { ...run, budget: 50 } } }
+  team.editSettings(JSON.stringify({ members, webhooks: { away: { url: "$HOOK" } } }))
+  await team.human.call("trust", {})
+  await team.human.request(name, "Are you there?")
+  await team.turnsEnded(1)
+  await expect.poll(() => team.requests.at(-1)?.body.data.kind).toBe("budget")
+  expect(team.requests.at(-1).body.data).toMatchObject({ id: name, message: null })
+})
+
+test.for(["json", "slack", "discord", "ntfy"])(
+  "as %s, a timeout is told without the request's words",
+  async (format) => {
+    const team = await withWebhook({ format })
+    const { id } = await team.tess.request("ira", "Is xylophone right?", { subject: "xylophone", deadline: "1s" })
+    await team.clock.advance("1s")
+    const [{ raw }] = await team.called(1)
+    expect(raw).toContain(`request ${id} timed out`)
+    expect(raw).not.toContain("xylophone")
+    expect((await team.pending())[0].summary).toContain("xylophone")
+  },
+)
+
+test("what a failing program printed of its mail reaches no webhook", async () => {
+  const team = await withWebhook()
+  const run = { command: ["sh", "-c", "cat >&2; exit 1"], tries: 1 }
+  team.editSettings(JSON.stringify({ members: { tess: {}, bot: { run } }, webhooks: { away: { url: "$HOOK" } } }))
+  await team.human.call("trust", {})
+  await team.tess.send("bot", "The password is xylophone")
+  await expect.poll(() => team.requests.at(-1)?.raw).toContain("was set aside")
+  expect(team.requests.at(-1).raw).not.toContain("xylophone")
+  expect(JSON.stringify(await team.human.inbox())).toContain("xylophone")
+})
+
+test("a redirect is not followed", async () => {
+  const elsewhere = await listening(() => ({}))
+  const team = await withWebhook({}, { answers: [{ status: 307, headers: { location: elsewhere.url } }] })
+  await team.tess.request("human", "Ship it?")
+  await team.called(1)
+  expect(elsewhere.requests).toEqual([])
+})
+
+async function postedAs(format, text = HOSTILE, more = {}) {
+  const team = await withWebhook({ format, ...more })
+  await team.tess.request("human", text)
+  return (await team.called(1))[0]
+}
+
+test("in Slack, words are plain text", async () => {
+  const { body } = await postedAs("slack")
+  expect(body).toMatchObject({ mrkdwn: false, unfurl_links: false, text: expect.stringContaining("&lt;!channel&gt;") })
+  expect(JSON.stringify(body)).not.toMatch(/[<>]/)
+  expect(body.blocks.map((block) => (block.text ?? block.elements[0]).type)).toEqual(Array(3).fill("plain_text"))
+  expect(body.blocks[1].text.text).toContain("*bold* [x](https://evil.test)")
+})
+
+test("in Discord, words stay inside their block, mention nobody, and fit", async () => {
+  const { body } = await postedAs("discord", HOSTILE + "`".repeat(5000))
+  expect(body.allowed_mentions).toEqual({ parse: [] })
+  expect(body.content.split("```")).toEqual([
+    "",
+    expect.stringContaining("@everyone"),
+    expect.stringContaining("earshot reply"),
+  ])
+  expect(body.content.length).toBeLessThanOrEqual(2000)
+})
+
+test("to ntfy, words go in the body and never in a header", async () => {
+  const { url, body, headers } = await postedAs("ntfy", HOSTILE + "語".repeat(5000), { key: "HOOK_TOKEN" })
+  expect(url).toBe("/")
+  expect(body).toMatchObject({ topic: "very-secret-path", title: "shop: request from tess", markdown: false })
+  expect(body.message).toContain("\\u001b[2J")
+  expect(Buffer.byteLength(body.message)).toBeLessThan(4096)
+  expect(headers.authorization).toBe("Bearer tk_1")
+  expect(JSON.stringify(headers)).not.toMatch(/actions|everyone/i)
+})

@@ -1,0 +1,159 @@
+import { once } from "node:events"
+import { createServer } from "node:http"
+import { json } from "node:stream/consumers"
+import { describe, expect, onTestFinished, test, vi } from "vitest"
+import { startRoom, TEAM } from "../../../test/support/rooms.js"
+import { refusal } from "../../../test/support/team.js"
+
+const VAGUE = "Could somebody look at this?"
+const CHOICE = JSON.stringify({ mode: "solo", responders: ["Sam"], confidence: 0.7, reason: "has time" })
+
+const BODIES = {
+  anthropic: (text) => ({
+    type: "message",
+    id: "m",
+    role: "assistant",
+    model: "m",
+    content: [{ type: "text", text }],
+    stop_reason: "end_turn",
+    usage: { input_tokens: 1, output_tokens: 1 },
+  }),
+  openai: (content) => ({
+    id: "c",
+    choices: [{ index: 0, message: { role: "assistant", content }, finish_reason: "stop" }],
+  }),
+}
+
+/** A team whose router has a scripted model. `script` gives the model's text, a status to fail with, or null to hang. */
+async function withModel(api, script, { more = "", isTrusted = true } = {}) {
+  const requests = []
+  const server = createServer(async (request, response) => {
+    const seen = { url: request.url, headers: request.headers, body: await json(request), isClosed: false }
+    requests.push(seen)
+    response.on("close", () => Object.assign(seen, { isClosed: true }))
+    const reply = await script()
+    if (reply === null) return
+    const isText = typeof reply === "string"
+    response.writeHead(isText ? 200 : reply, { "content-type": "application/json", location: "/elsewhere" })
+    response.end(JSON.stringify(isText ? BODIES[api](reply) : { error: { message: "bad key sk-secret" } }))
+  }).listen(0, "127.0.0.1")
+  await once(server, "listening")
+  vi.stubEnv("ROUTER_KEY", "sk-secret")
+  onTestFinished(() => {
+    vi.unstubAllEnvs()
+    server.closeAllConnections()
+    server.close()
+  })
+  const settings = `router: { model: { api: ${api}, name: small, url: "http://127.0.0.1:${server.address().port}/v1", key: ROUTER_KEY ${more} } }`
+  const team = await startRoom("sqlite", settings)
+  if (isTrusted) await team.human.call("trust", {})
+  return { ...team, requests, settings, decided: (id) => team.human.call("explainRoute", { id, wait: true }) }
+}
+
+describe.for(["anthropic", "openai"])("over the %s API", (api) => {
+  test("it decides when confidence is low, given the profiles, the digest and the key", async () => {
+    const { post, decided, requests, withMail, human } = await withModel(
+      api,
+      () => `Sure:\n\`\`\`json\n${CHOICE}\n\`\`\``,
+    )
+    const clear = await post("Why are the postgres queries slow?")
+    await human.call("overrideRoute", { id: clear.id, to: "dana" })
+    expect([clear.routing.final, requests]).toEqual([true, []])
+
+    const receipt = await human.send("coordination", VAGUE)
+    expect(receipt).toMatchObject({ deliveries: [], routing: { final: false } })
+    expect(await decided(receipt.id)).toMatchObject({
+      responders: ["sam"],
+      confidence: 0.7,
+      reason: 'the model chose so: "has time"',
+    })
+    expect(await withMail()).toEqual(["dana", "sam"])
+    const [{ url, headers, body }] = requests
+    expect([url, headers["x-api-key"] ?? headers.authorization, body.model]).toEqual([
+      api === "openai" ? "/v1/chat/completions" : "/v1/messages",
+      expect.stringContaining("sk-secret"),
+      "small",
+    ])
+    expect(JSON.stringify(body.messages)).toMatch(/React, CSS.*Could somebody|learnedTopics.*postgres/)
+  })
+
+  test.for([
+    ["I would ask Sam", "its answer was not JSON"],
+    ['{"responders":["mallory"]}', 'it chose "mallory", who is no candidate'],
+    ['{"mode":"synthesis","responders":["sam"]}', "it chose 1 responder for synthesis"],
+    [401, "its address answered with status 401"],
+    [307, "its address could not be reached"],
+  ])("on %j the local choice stands, and the record says so", async ([reply, why]) => {
+    const { post, decided, requests } = await withModel(api, () => reply)
+    const { id, routing } = await post(VAGUE)
+    const explanation = await decided(id)
+    expect(explanation).toMatchObject({
+      responders: routing.responders,
+      reason: expect.stringContaining(`the model failed (${why}), so the local choice stands`),
+    })
+    expect([JSON.stringify(explanation).includes("sk-secret"), requests.length]).toEqual([false, 1])
+  })
+
+  test("while it hangs the hub goes on, and at the timeout the local choice stands", async () => {
+    const { post, explain, requests, clock, finn } = await withModel(api, () => null)
+    const { id } = await post(VAGUE)
+    await expect.poll(() => requests).toHaveLength(1)
+    expect((await finn.send("tess", "No transaction is held")).id).toBeTruthy()
+    await clock.advance("5s")
+    expect(await explain(id)).toMatchObject({ final: true, reason: expect.stringContaining("didn't answer in time") })
+    await expect.poll(() => requests[0].isClosed).toBe(true)
+  })
+})
+
+test("with when: always it decides a clear case too, but never one that names somebody", async () => {
+  const { post, decided, requests } = await withModel("openai", () => CHOICE, { more: ", when: always" })
+  expect((await decided((await post("Why are the postgres queries slow?")).id)).responders).toEqual(["sam"])
+  expect([(await post("@finn why?")).routing.final, requests.length]).toEqual([true, 1])
+})
+
+test("a hub that stops while it asks loses no post", async () => {
+  const { post, explain, requests, restart, withMail } = await withModel("openai", () => null)
+  const { id } = await post(VAGUE)
+  await expect.poll(() => requests).toHaveLength(1)
+  await restart({ downFor: "1m" })
+  expect(await withMail()).toEqual((await explain(id)).responders)
+  expect(await withMail()).toHaveLength(1)
+})
+
+test("a key that is missing is named, and nothing is sent", async () => {
+  const { post, decided, requests } = await withModel("anthropic", () => CHOICE)
+  vi.stubEnv("ROUTER_KEY", "")
+  expect([(await decided((await post(VAGUE)).id)).reason, requests]).toEqual([
+    expect.stringContaining("ROUTER_KEY was not set"),
+    [],
+  ])
+})
+
+test("nothing is sent before a human has trusted that exact entry, nor after it changes", async () => {
+  const { post, human, dana, requests, pending, editSettings, settings } = await withModel("openai", () => CHOICE, {
+    more: ", when: always",
+    isTrusted: false,
+  })
+  const expectUntrusted = async () => {
+    expect(await post(VAGUE)).toMatchObject({
+      routing: { final: true },
+      notes: expect.arrayContaining([expect.stringContaining("earshot trust")]),
+    })
+    expect(await pending()).toMatchObject([
+      { id: "router.model", kind: "trust", summary: expect.stringContaining("127.0.0.1") },
+    ])
+  }
+  await expectUntrusted()
+  expect((await refusal(dana.call("trust", {}))).code).toBe("forbidden")
+  const [{ id }] = (await human.call("trust", {})).trusted
+  editSettings(TEAM + settings.replace("ROUTER_KEY", "ROUTER_KEY, timeout: 9s"))
+  expect(await pending()).toEqual([])
+
+  editSettings(TEAM + settings.replace("ROUTER_KEY", "OTHER_SECRET"))
+  await expectUntrusted()
+  expect((await refusal(human.call("trust", { ids: [id] }))).message).toContain("has changed since")
+  await human.call("trust", {})
+  await human.call("trust", { revoke: true })
+  await expectUntrusted()
+  expect(requests).toEqual([])
+})

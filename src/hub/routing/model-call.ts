@@ -1,0 +1,31 @@
+import { createAnthropic } from "@ai-sdk/anthropic"
+import { createOpenAICompatible } from "@ai-sdk/openai-compatible"
+import { generateText, type LanguageModel } from "ai"
+import type { Model } from "../../contract/settings/model.js"
+import type { ModelQuestion } from "./model-choice.js"
+
+// Loaded only by a hub whose router, or one of whose members, has a model.
+
+// The library would print them, and a hub has no terminal.
+globalThis.AI_SDK_LOG_WARNINGS = false
+
+// The human has allowed one address, so the key follows no redirect to another.
+const withoutRedirects: typeof fetch = (input, init) => fetch(input, { ...init, redirect: "error" })
+
+export function languageModel({ api, url, name }: Model, apiKey: string | undefined): LanguageModel {
+  const settings = { baseURL: url, fetch: withoutRedirects }
+  // Given no key at all, the provider would send the one in ANTHROPIC_API_KEY.
+  return api === "anthropic"
+    ? createAnthropic({ ...settings, apiKey: apiKey ?? "none" })(name)
+    : createOpenAICompatible({ ...settings, name: "earshot", apiKey })(name)
+}
+
+export async function callModel(
+  model: Model,
+  apiKey: string | undefined,
+  question: ModelQuestion,
+  abortSignal: AbortSignal,
+): Promise<string> {
+  const settings = { abortSignal, maxOutputTokens: 400, maxRetries: 0 }
+  return (await generateText({ model: languageModel(model, apiKey), ...question, ...settings })).text
+}

@@ -1,0 +1,58 @@
+import type { Message, ShownMessage } from "../../../contract/message.js"
+import type { Caller } from "../../../contract/operations.js"
+import { codeOf, EarshotError } from "../../../core/errors.js"
+import { LARGEST_PAGE } from "../../../core/limits.js"
+import { quoted } from "../../../core/text.js"
+
+// A context is a thread, and has the thread's id. One that the client named has its name in a tag on the first message.
+
+const PREFIX = "context:"
+const LONGEST_TAG = 100
+
+/** Tags are in lower case, so a capital is written `^a`. */
+export function tagFor(contextId: string): string {
+  const spelt = encodeURIComponent(contextId.toWellFormed()).replace(/%..|[A-Z]/g, (part) =>
+    part.length === 1 ? `^${part}` : part,
+  )
+  const tag = PREFIX + spelt.toLowerCase()
+  if (tag.length <= LONGEST_TAG) return tag
+  throw new EarshotError(
+    "invalid_input",
+    `the contextId ${quoted(contextId)} is too long.`,
+    "Use a UUID, or leave it out to be given one.",
+  )
+}
+
+export async function contextIdOf(caller: Caller, request: Message): Promise<string> {
+  const first = request.thread === request.id ? request : await messageOrNull(caller, request.thread)
+  const tag = first?.tags.find((one) => one.startsWith(PREFIX))
+  if (!tag) return request.thread
+  try {
+    return decodeURIComponent(tag.slice(PREFIX.length).replace(/\^(.)/g, (_, letter: string) => letter.toUpperCase()))
+  } catch {
+    // Anyone can write a tag.
+    return request.thread
+  }
+}
+
+/** The thread of a context that `me` has begun. */
+export async function threadOf(caller: Caller, me: string, contextId: string): Promise<string | undefined> {
+  const isMine = (first: Message | null) => first?.from === me && first.thread === first.id && !first.room
+  const named = /^[a-z\d]{1,16}$/.test(contextId) ? await messageOrNull(caller, contextId) : null
+  if (isMine(named)) return contextId
+
+  const { events } = await caller.call("audit", { tag: tagFor(contextId), after: 0, limit: LARGEST_PAGE })
+  for (const { type, message } of events) {
+    if (type === "message.sent" && message && isMine(await messageOrNull(caller, message))) return message
+  }
+  return undefined
+}
+
+export async function messageOrNull(caller: Caller, id: string): Promise<ShownMessage | null> {
+  try {
+    return await caller.call("show", { id })
+  } catch (cause) {
+    if (codeOf(cause) === "not_found") return null
+    throw cause
+  }
+}

@@ -1,0 +1,46 @@
+import type { ServerResponse } from "node:http"
+import { createMcpHandler } from "@modelcontextprotocol/server"
+import type { Caller } from "../../../contract/operations.js"
+import { isRecord } from "../../../core/json.js"
+import type { Holding } from "../../../shared/local/leased-messages.js"
+import { mcpServer } from "../../../shared/mcp/server.js"
+import { withReports } from "../../../shared/mcp/tools.js"
+
+/** A client cancels a call in a request of its own, and may leave the call's connection open. By token and request id. */
+const running = new Map<string, Set<AbortController>>()
+
+/** Each request is served by itself, so a hub's restart costs a client nothing. */
+export function answerMcpRequest(
+  request: Request,
+  body: unknown,
+  caller: Caller,
+  outgoing?: ServerResponse,
+): Promise<Response> {
+  const { id, method, params } = isRecord(body) ? body : ({} as Record<string, unknown>)
+  const keyOf = (requestId: unknown) => JSON.stringify([request.headers.get("authorization"), requestId])
+  if (method === "notifications/cancelled" && isRecord(params))
+    for (const call of running.get(keyOf(params.requestId)) ?? []) call.abort()
+
+  const cancelled = new AbortController()
+  if (method === "tools/call" && outgoing) {
+    const calls = running.get(keyOf(id)) ?? new Set()
+    running.set(keyOf(id), calls.add(cancelled))
+    outgoing.once("close", () => calls.delete(cancelled) && calls.size === 0 && running.delete(keyOf(id)))
+  }
+  const confirmWhenWritten = (_: unknown, holding: Holding) => {
+    const wasHeard = () => outgoing?.writableFinished && !cancelled.signal.aborted
+    const settle = () => void (wasHeard() ? holding.confirm().catch(() => {}) : holding.release())
+    if (outgoing && !outgoing.closed) outgoing.once("close", settle)
+    else settle()
+  }
+  const isGreeting = method === "initialize" || method === "server/discover"
+  const handler = createMcpHandler(async () =>
+    mcpServer({
+      callerFor: async () => withReports(caller),
+      confirmWhenWritten,
+      cancelled: cancelled.signal,
+      instructions: isGreeting ? (await caller.call("instructions", {})).instructions : null,
+    }),
+  )
+  return handler.fetch(request, { parsedBody: body })
+}

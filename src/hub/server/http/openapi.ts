@@ -1,0 +1,152 @@
+import * as z from "zod"
+import { isPublic, isReadOnly, type Operation } from "../../../contract/operation.js"
+import { operations } from "../../../contract/operations.js"
+import { thisRelease } from "../../../core/package.js"
+import { MOST_CALLS } from "./calls.js"
+
+type JsonSchema = z.core.JSONSchema.BaseSchema
+
+const failure = z
+  .object({ error: z.object({ code: z.string(), message: z.string(), hint: z.string().optional() }) })
+  .meta({ id: "Failure" })
+
+const calls: Operation = {
+  summary: "Several calls in one request, run in order. Each succeeds or fails by itself.",
+  route: "POST /v1/calls",
+  access: "member",
+  input: z
+    .array(
+      z.object({
+        operation: z.string().describe("An operationId of this document."),
+        input: z.looseObject({}),
+        key: z.string().optional(),
+        repeat: z
+          .boolean()
+          .optional()
+          .describe("It was sent before with this key. If it was refused then, it still is."),
+      }),
+    )
+    .max(MOST_CALLS),
+  output: z.array(z.union([z.object({ result: z.unknown() }), failure])),
+}
+
+export function openApiDocument(): object {
+  const schemas: Record<string, unknown> = {}
+  const convert = (schema: z.ZodType, io: "input" | "output"): JsonSchema => {
+    // Wrapped, so that a named schema becomes a reference even at the top.
+    const converted = JSON.stringify(z.toJSONSchema(z.array(schema), { io, unrepresentable: "any", override: loosen }))
+    const { items, $defs } = JSON.parse(converted.replaceAll("#/$defs/", "#/components/schemas/"))
+    Object.assign(schemas, $defs)
+    return items
+  }
+  const json = (schema: JsonSchema) => ({ content: { "application/json": { schema } } })
+  const refused = { description: "Refused or failed.", ...json(convert(failure, "output")) }
+
+  const paths: Record<string, Record<string, object>> = {}
+  for (const [operationId, operation] of Object.entries<Operation>({ ...operations, calls })) {
+    if (!isPublic(operation)) continue
+    const [method = "", route = ""] = operation.route.split(" ")
+    const { parameters, body } = splitInput(convert(operation.input, "input"), route, isReadOnly(operation))
+    const path = route.replace(/:(\w+)/g, "{$1}")
+    paths[path] = {
+      ...paths[path],
+      [method.toLowerCase()]: {
+        operationId,
+        summary: operation.summary,
+        ...(operation.access === "human" && { description: "For humans only." }),
+        parameters,
+        ...(body && { requestBody: json(body) }),
+        responses: { 200: { description: "Done.", ...json(convert(operation.output, "output")) }, default: refused },
+      },
+    }
+  }
+  return {
+    openapi: "3.1.0",
+    info: { title: "earshot", version: thisRelease().version, license: { name: "MIT", identifier: "MIT" } },
+    security: [{ token: [] }],
+    paths: { ...paths, ...otherPaths(refused) },
+    components: { schemas, securitySchemes: { token: { type: "http", scheme: "bearer" } } },
+  }
+}
+
+/** Names may be one text. And later releases add fields to answers, and a client that was generated from this one must take them. */
+function loosen({ zodSchema, jsonSchema }: { zodSchema: z.core.$ZodTypes; jsonSchema: JsonSchema }): void {
+  const { def } = zodSchema._zod
+  if (jsonSchema.orOne) Object.assign(jsonSchema, { type: ["array", "string"], orOne: undefined })
+  if (def.type === "object" && !def.catchall) jsonSchema.additionalProperties = undefined
+}
+
+function splitInput(input: JsonSchema, route: string, isQuery: boolean) {
+  if (!input.properties) return { parameters: [], body: input }
+  const isInPath = (name: string) => route.includes(`/:${name}`)
+  const fields = Object.entries(input.properties)
+  const parameters = fields
+    .filter(([name]) => isQuery || isInPath(name))
+    .map(([name, schema]) => ({
+      name,
+      in: isInPath(name) ? "path" : "query",
+      required: isInPath(name) || (input.required?.includes(name) ?? false),
+      schema,
+    }))
+  const properties = Object.fromEntries(fields.filter(([name]) => !isInPath(name)))
+  return {
+    parameters,
+    body: isQuery ? null : { ...input, properties, required: input.required?.filter((name) => !isInPath(name)) },
+  }
+}
+
+function otherPaths(refused: object): object {
+  const answers = (description: string, type = "application/json") => ({
+    200: { description, content: { [type]: { schema: {} } } },
+    default: refused,
+  })
+  const resumeFrom = { schema: { type: "integer" }, description: "Start after the event with this number." }
+  return {
+    "/v1/events": {
+      get: {
+        operationId: "events",
+        summary: "The audit log as server-sent events, from now on.",
+        parameters: [
+          { name: "Last-Event-ID", in: "header", ...resumeFrom },
+          { name: "after", in: "query", ...resumeFrom },
+          { name: "listening", in: "query", schema: { type: "boolean" }, description: "As for `audit`." },
+        ],
+        responses: answers("Each event's data is an Event.", "text/event-stream"),
+      },
+    },
+    "/v1/export": {
+      get: {
+        operationId: "export",
+        summary: "The whole team as it stands, for earshot import. For humans only.",
+        responses: answers(
+          "A JSON value to a line. Only a whole export ends with a line that has `end`.",
+          "application/x-ndjson",
+        ),
+      },
+    },
+    "/v1/info": {
+      get: { operationId: "info", summary: "Which hub this is.", responses: answers("{pid, url, dir, version}") },
+    },
+    "/v1/stop": {
+      post: {
+        operationId: "stop",
+        summary: "Stop the hub. For the local user and humans.",
+        responses: answers("{stopped}"),
+      },
+    },
+    "/readyz": {
+      get: { operationId: "ready", summary: "Whether the hub can serve.", security: [], responses: answers("{ready}") },
+    },
+    "/metrics": {
+      get: {
+        operationId: "metrics",
+        summary: "For Prometheus.",
+        security: [],
+        responses: answers("Counts and times, with no names.", "text/plain"),
+      },
+    },
+    "/healthz": {
+      get: { operationId: "health", summary: "Whether the hub runs.", security: [], responses: answers("{ok}") },
+    },
+  }
+}

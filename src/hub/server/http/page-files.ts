@@ -1,0 +1,50 @@
+import { readdirSync, readFileSync } from "node:fs"
+import { extname, join } from "node:path"
+import { gzipSync } from "node:zlib"
+import type { Context } from "hono"
+import { sha256 } from "../../../core/digest.js"
+import { EarshotError } from "../../../core/errors.js"
+import { packagePath } from "../../../core/package.js"
+import { quoted } from "../../../core/text.js"
+
+interface PageFile {
+  text: string
+  zipped: Uint8Array<ArrayBuffer>
+  tag: string
+}
+
+const TYPES: Record<string, string> = {
+  ".html": "text/html",
+  ".js": "text/javascript",
+  ".css": "text/css",
+  ".svg": "image/svg+xml",
+}
+
+let files: Map<string, PageFile> | undefined
+
+/** All at once, so that an upgrade under a running hub can't mix two releases. */
+function load(): Map<string, PageFile> {
+  const folder = packagePath("dist", "page")
+  return new Map(
+    readdirSync(folder).map((name) => {
+      const text = readFileSync(join(folder, name), "utf8")
+      return [name, { text, zipped: new Uint8Array(gzipSync(text)), tag: `W/"${sha256(text).slice(0, 20)}"` }]
+    }),
+  )
+}
+
+/** One of the page's built files. They hold nothing of any team, so they need no sign-in. */
+export function servePageFile(c: Context, name: string): Response {
+  files ??= load()
+  const file = files.get(name)
+  if (!file) throw new EarshotError("not_found", `the page has no file ${quoted(name)}.`)
+  const headers = {
+    "content-type": `${TYPES[extname(name)]}; charset=utf-8`,
+    "cache-control": "no-cache",
+    etag: file.tag,
+    vary: "accept-encoding",
+  }
+  if (c.req.header("if-none-match") === file.tag) return c.body(null, 304, headers)
+  if (!c.req.header("accept-encoding")?.includes("gzip")) return c.body(file.text, 200, headers)
+  return c.body(file.zipped, 200, { ...headers, "content-encoding": "gzip" })
+}

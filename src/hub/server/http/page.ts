@@ -1,0 +1,95 @@
+import { type Context, Hono, type MiddlewareHandler } from "hono"
+import { deleteCookie, getCookie, setCookie } from "hono/cookie"
+import { secureHeaders } from "hono/secure-headers"
+import { ALLOWED_ON_PAGE } from "../../../contract/page-allowed.js"
+import { sha256 } from "../../../core/digest.js"
+import { SECOND } from "../../../core/duration.js"
+import { codeOf, EarshotError } from "../../../core/errors.js"
+import { quoted } from "../../../core/text.js"
+import { COOKIE_LIFE, SIGN_IN_PATH } from "../../reports/page/sign-in.js"
+import { callerAt, type Gateways, type Origin } from "../../team/gateway.js"
+import { calledUrl } from "../called-url.js"
+import { readBody } from "./body.js"
+import { servePageFile } from "./page-files.js"
+
+const VIEWS = ["/", "/team/*", "/conversations/*", "/tasks/*", "/activity/*"]
+const SELF = ["'self'"]
+const NONE = ["'none'"]
+
+const strictHeaders = secureHeaders({
+  contentSecurityPolicy: {
+    defaultSrc: NONE,
+    scriptSrc: SELF,
+    styleSrc: SELF,
+    imgSrc: SELF,
+    connectSrc: SELF,
+    baseUri: NONE,
+    formAction: NONE,
+    frameAncestors: NONE,
+  },
+  referrerPolicy: "same-origin",
+  xFrameOptions: "DENY",
+  // TLS is a proxy's business.
+  strictTransportSecurity: false,
+})
+
+/** To a cookie, another port of this host is the same site. A browser names the origin of every POST. */
+const requireOrigin: MiddlewareHandler = (c, next) => {
+  if (c.req.header("origin") === undefined) throw new EarshotError("forbidden", "this is only for the hub's own page.")
+  c.header("cache-control", "no-store")
+  return next()
+}
+
+/** The page's files, and its own way to the operations, with a cookie in place of a token. */
+export function pageRoutes(gateways: Gateways, host: { dir: string | null }): Hono {
+  const app = new Hono()
+  // A browser sends a host's cookies to all its ports. The name keeps two teams' apart, and the path keeps them out of
+  // the logs of a development server.
+  const cookieName = gateways.isShared ? "earshot" : `earshot_${sha256(host.dir ?? "").slice(0, 12)}`
+  const cookieRules = { path: "/page", httpOnly: true, sameSite: "Strict" } as const
+  const cookieOf = (c: Context) => getCookie(c, cookieName) ?? ""
+  const originOf = (c: Context): Origin => ({
+    token: cookieOf(c),
+    purpose: "page",
+    via: "page",
+    hubUrl: calledUrl(c.req.raw).origin,
+    signal: c.req.raw.signal,
+  })
+
+  for (const path of VIEWS) app.get(path, strictHeaders, (c) => servePageFile(c, "index.html"))
+  app.use("/page/*", strictHeaders)
+  app.get("/page/files/:name", (c) => servePageFile(c, c.req.param("name")))
+
+  app.get(SIGN_IN_PATH, async (c) => {
+    c.header("cache-control", "no-store")
+    // Whatever only checks the link must not use it up.
+    if (c.req.method === "HEAD") return c.body(null)
+    const code = c.req.query("code") ?? ""
+    try {
+      const visitor = callerAt(await gateways.gatewayFor(code), { ...originOf(c), token: code, purpose: "sign_in" })
+      const { cookie } = await visitor.call("signIn", { code })
+      const secure = calledUrl(c.req.raw).protocol === "https:"
+      setCookie(c, cookieName, cookie, { ...cookieRules, secure, maxAge: COOKIE_LIFE / SECOND })
+      return c.redirect("/", 303)
+    } catch (cause) {
+      if (codeOf(cause) !== "unauthorized") throw cause
+      return c.redirect("/?link=spent", 303)
+    }
+  })
+
+  app.post("/page/sign-out", requireOrigin, async (c) => {
+    await callerAt(await gateways.gatewayFor(cookieOf(c)), originOf(c)).call("signOut", { cookie: cookieOf(c) })
+    deleteCookie(c, cookieName, cookieRules)
+    return c.json({})
+  })
+
+  app.post("/page/call/:operation", requireOrigin, async (c) => {
+    const asked = c.req.param("operation")
+    const name = ALLOWED_ON_PAGE.find((allowed) => allowed === asked)
+    if (!name) throw new EarshotError("forbidden", `the page may not call ${quoted(asked)}.`)
+    const gateway = await gateways.gatewayFor(cookieOf(c))
+    return c.json((await gateway.call(name, await readBody(c, gateway, originOf(c)), originOf(c))) as object)
+  })
+
+  return app
+}

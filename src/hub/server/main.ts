@@ -1,0 +1,31 @@
+import { failureOf } from "../../core/errors.js"
+import { chosenDatabase } from "../../shared/local/database-choice.js"
+import { serve } from "./serve.js"
+
+// The hub as a command starts it: in the background, with one line on standard output to say how the start went.
+
+const [root = "", dir = ""] = process.argv.slice(2)
+
+function report(outcome: object): Promise<unknown> {
+  // The command that started it may be gone by now.
+  process.stdout.on("error", () => {})
+  return new Promise((resolve) => process.stdout.write(`${JSON.stringify(outcome)}\n`, resolve))
+}
+
+async function main(): Promise<never> {
+  try {
+    const { stopped } = await serve({
+      location: { root, dir },
+      database: chosenDatabase(process.env),
+      isForeground: false,
+    })
+    await report({ ready: true })
+    await stopped
+    return process.exit(0)
+  } catch (cause) {
+    await report(failureOf(cause))
+    return process.exit(1)
+  }
+}
+
+void main()

@@ -1,0 +1,162 @@
+import { dirname, join } from "node:path"
+import { getRequestListener } from "@hono/node-server"
+import { systemClock as clock, followingClock } from "../../core/clock.js"
+import { randomSecret } from "../../core/digest.js"
+import type { Log } from "../../core/log.js"
+import { thisRelease } from "../../core/package.js"
+import { type DatabaseChoice, describeDatabase, SQLITE } from "../../shared/local/database-choice.js"
+import type { HubFile } from "../../shared/local/hub-file.js"
+import { SETTINGS_FILE, type TeamLocation, watchMainWorktree } from "../../shared/local/location.js"
+import { SettingsFile } from "../../shared/local/settings-file.js"
+import { requireName } from "../team/stored-settings.js"
+import { type Host, httpApp } from "./http/app.js"
+import { watchForIdleness } from "./idle-watch.js"
+import { listen } from "./listeners.js"
+import { logTo } from "./log-file.js"
+import { openSingleTeam } from "./single-team.js"
+import { StalledReaders } from "./stalled-readers.js"
+import { StateFolder } from "./state-folder.js"
+import { claimTeam } from "./takeover.js"
+import type { Meter } from "./team-runtime.js"
+import type { Teams } from "./teams.js"
+
+export interface ServeOptions {
+  /** Null only on PostgreSQL. */
+  location: TeamLocation | null
+  /** By default the one that the team's last hub had, else SQLite. */
+  database: DatabaseChoice | undefined
+  isForeground: boolean
+  host?: string
+  port?: number
+}
+
+export interface Serving {
+  hub: Pick<HubFile, "pid" | "url" | "version"> & { dir: string | null }
+  /** Resolves with the reason once this process has stopped serving. Null if another process is the hub. */
+  stopped: Promise<string> | null
+}
+
+/** The repository in which the hub was started, once this process is its hub. */
+interface Home {
+  folder: StateFolder
+  settingsFile: SettingsFile
+  lock: { release(): void }
+  formerHost: string | undefined
+}
+
+/** Makes this process a hub. If it fails, the process should exit, which frees what it had taken. */
+export async function serve(options: ServeOptions): Promise<Serving> {
+  const { location, isForeground } = options
+  if (!location) return serveFrom(null, options.database ?? SQLITE, options)
+
+  const folder = new StateFolder(location.dir)
+  const database = options.database ?? folder.lastDatabase()
+  const settingsFile = new SettingsFile(join(location.root, SETTINGS_FILE))
+  // A hub that runs on its last good settings must not be sent away by one that can't start.
+  const settings = await settingsFile.read()
+  const needsNoRepository = isForeground && options.database !== undefined && database !== SQLITE
+  if (needsNoRepository && settings.name === undefined) return serveFrom(null, database, options)
+  if (database !== SQLITE) requireName(settings)
+
+  const succession = await claimTeam(folder, isForeground)
+  if ("lock" in succession) {
+    const home = { folder, settingsFile, lock: succession.lock, formerHost: succession.predecessor?.host }
+    return serveFrom(home, database, options)
+  }
+  // A repository has one hub, but a database may have any number.
+  return needsNoRepository ? serveFrom(null, database, options) : { hub: succession.incumbent, stopped: null }
+}
+
+async function serveFrom(home: Home | null, database: DatabaseChoice, options: ServeOptions): Promise<Serving> {
+  const { isForeground } = options
+  const folder = home?.folder
+  const log = logTo({ file: folder?.log, standardError: !folder || (isForeground && database !== SQLITE) })
+  const meter: Meter = {}
+  const teams = await openTeams(home, database, log, meter)
+
+  let stop: (reason: string) => void = () => {}
+  const stopping = new Promise<string>((resolve) => {
+    stop = resolve
+  })
+  const hasNewRoot = home && watchMainWorktree(dirname(home.settingsFile.path))
+  const leaveIfDispossessed = () => {
+    const isStillOurs = folder?.isStillOurs() ?? true
+    if (isStillOurs && !hasNewRoot?.()) return
+    teams.refuseNewCalls()
+    stop(isStillOurs ? "another worktree holds the settings now" : "its state folder was deleted or moved")
+  }
+
+  // A hub that started by itself is seldom scraped, and counts only from the first time.
+  let metering: Promise<() => Promise<Response>> | undefined
+  const metrics = () => (metering ??= import("./metrics.js").then(({ startMetering }) => startMetering(meter, teams)))
+  if (isForeground) await metrics()
+
+  const host: Host = {
+    host: options.host ?? home?.formerHost ?? "127.0.0.1",
+    url: "",
+    dir: folder?.dir ?? null,
+    localToken: randomSecret(24),
+    stop: () => stop("it was asked to"),
+    metrics: async () => (await metrics())(),
+  }
+  const respond = getRequestListener(httpApp(teams, host).fetch)
+  const stalled = new StalledReaders()
+  let lastUse = clock.now()
+  let isAnnounced = false
+  const listeners = await listen(
+    (request, response) => {
+      lastUse = clock.now()
+      if (isAnnounced) leaveIfDispossessed()
+      void respond(request, response).then(() => stalled.watch(response))
+    },
+    { socket: folder?.socket, host: host.host, port: options.port, lastPort: folder?.lastPort() ?? 0 },
+  )
+  host.url = listeners.url
+
+  const hub = { pid: process.pid, url: host.url, dir: host.dir, ...thisRelease() }
+  const { socket = "", dir = "" } = folder ?? {}
+  folder?.announce(
+    { ...hub, dir, socket, token: host.localToken, host: host.host, isForeground, database },
+    listeners.port,
+  )
+  isAnnounced = true
+  log.info({ url: hub.url, version: hub.version, database: describeDatabase(database) }, "started")
+
+  const stopWatchingFolder = folder?.onChange(leaveIfDispossessed)
+  const idleWatch = isForeground ? null : stopWhenIdle(teams, () => lastUse, stop)
+  for (const signal of ["SIGINT", "SIGTERM"]) process.once(signal, () => stop(`it got ${signal}`))
+  process.on("uncaughtExceptionMonitor", (err) => log.error({ err }, "crashed"))
+
+  const stopped = stopping.then(async (reason) => {
+    stopWatchingFolder?.()
+    idleWatch?.stop()
+    const isStillOurs = folder?.isStillOurs() ?? true
+    await teams.close()
+    if (isStillOurs) log.info({ reason }, "stopped")
+    folder?.withdraw()
+    await listeners.close()
+    home?.lock.release()
+    return reason
+  })
+  return { hub, stopped }
+}
+
+async function openTeams(home: Home | null, database: DatabaseChoice, log: Log, meter: Meter): Promise<Teams> {
+  const own = home && { settingsFile: home.settingsFile, dir: home.folder.dir }
+  if (home && own && database === SQLITE) return openSingleTeam(home.folder.database, { ...own, clock, log, meter })
+  const { SharedTeams } = await import("./shared-teams.js")
+  return SharedTeams.open(database, { home: own, clock: followingClock(), log, meter })
+}
+
+function stopWhenIdle(teams: Teams, lastUse: () => number, stop: (reason: string) => void): { stop(): void } | null {
+  if (!teams.own) return null
+  const { runtime } = teams.own
+  const idleness = {
+    lastUse,
+    isNeeded: () => runtime.scheduler.hasWorkAhead || teams.open.some(({ dispatcher }) => dispatcher.openCalls > 0),
+    longestIdle: () => runtime.settings.timing.shutdown,
+  }
+  const watch = watchForIdleness(clock, idleness, () => stop("it was idle"))
+  runtime.onNewSettings = watch.restart
+  return watch
+}

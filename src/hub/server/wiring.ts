@@ -1,0 +1,99 @@
+import type { operations } from "../../contract/operations.js"
+import { eraseHandler } from "../archive/erase.js"
+import { retentionReactions, retentionTimers } from "../archive/retention.js"
+import { briefingHandlers } from "../briefing/handlers.js"
+import { checkRef } from "../briefing/ref-stage.js"
+import { characterHandlers, characterTimers } from "../character/handlers.js"
+import { characterReactions } from "../character/reactions.js"
+import { coverForResting } from "../character/stand-ins.js"
+import { runnerReactions, runnerTimers } from "../hosted/handlers.js"
+import type { Stage } from "../mail/draft.js"
+import { mailHandlers, mailReactions, mailTimers } from "../mail/handlers.js"
+import { send } from "../mail/send.js"
+import { limitChain } from "../mail/stages/chain-limit.js"
+import { applyKindDefaults } from "../mail/stages/kind-defaults.js"
+import { notePauses } from "../mail/stages/pauses.js"
+import { resolveRecipients } from "../mail/stages/recipients.js"
+import { applyRules } from "../mail/stages/rules.js"
+import { applyUrgency } from "../mail/stages/urgency.js"
+import { applyTokenLimits } from "../mail/token-limits.js"
+import { standupReactions } from "../reports/daily-standup.js"
+import { reportHandlers, reportTimers } from "../reports/handlers.js"
+import { pageHandlers } from "../reports/page/handlers.js"
+import { answerStatusQuestion } from "../reports/status-answer.js"
+import { routingHandlers, routingReactions, routingTimers } from "../routing/handlers.js"
+import { keepOrder, routePost } from "../routing/posting.js"
+import { clientHandlers, clientReactions } from "../sessions/handlers.js"
+import type { Handlers, Post, Reaction, TimerHandlers } from "../team/context.js"
+import { memberHandlers } from "../team/member-handlers.js"
+import { pauseHandlers } from "../team/pause.js"
+import { settingsHandlers } from "../team/stored-settings.js"
+import { tokenHandlers } from "../team/token-handlers.js"
+import { trustHandlers } from "../team/trust.js"
+import { applyDiscipline } from "../work/discipline.js"
+import { spareGuestsTheBoard } from "../work/guests-board.js"
+import { workHandlers, workReactions, workTimers } from "../work/handlers.js"
+import { confineGuests } from "./guests.js"
+import { noteLockedOut, tokenReactions, tokenTimers } from "./token-ends.js"
+
+/** What every message goes through, in this order. */
+const stages: Stage[] = [
+  applyKindDefaults,
+  checkRef,
+  resolveRecipients,
+  spareGuestsTheBoard,
+  applyTokenLimits,
+  answerStatusQuestion,
+  routePost,
+  coverForResting,
+  applyRules,
+  applyDiscipline,
+  applyUrgency,
+  limitChain,
+  notePauses,
+  noteLockedOut,
+  keepOrder,
+]
+
+export const post: Post = (sending, envelope, mode) => send(sending, envelope, stages, mode)
+
+export const handlers: Handlers<typeof operations> = confineGuests({
+  ...mailHandlers,
+  ...workHandlers,
+  ...memberHandlers,
+  ...clientHandlers,
+
+  ...pauseHandlers,
+  ...tokenHandlers,
+  ...trustHandlers,
+  ...settingsHandlers,
+  ...briefingHandlers,
+  ...pageHandlers,
+  ...characterHandlers,
+  ...routingHandlers,
+  ...reportHandlers,
+  erase: eraseHandler,
+})
+
+export const reactions: Reaction[] = [
+  ...routingReactions,
+  ...mailReactions,
+  ...characterReactions,
+  ...workReactions,
+  ...clientReactions,
+  ...standupReactions,
+  ...runnerReactions,
+  ...retentionReactions,
+  ...tokenReactions,
+]
+
+export const timers: TimerHandlers = {
+  ...mailTimers,
+  ...routingTimers,
+  ...characterTimers,
+  ...reportTimers,
+  ...workTimers,
+  ...runnerTimers,
+  ...retentionTimers,
+  ...tokenTimers,
+}

@@ -1,0 +1,179 @@
+import { sessionClosed, sessionOpened, sessionWaiting } from "../../contract/events/sessions.js"
+import { memberIdle } from "../../contract/events/team.js"
+import type { Signal, Window } from "../../contract/signal.js"
+import type { OpenWindow } from "../../shared/clients/adapter.js"
+import { ADAPTERS } from "../../shared/clients/registry.js"
+import { placeOf } from "../../shared/local/location.js"
+import { endTurn } from "../mail/chains.js"
+import { clearNotice } from "../mail/withdraw.js"
+import type { Change } from "../team/context.js"
+import { enrol } from "../team/membership.js"
+import { storeHangUp } from "../team/presence.js"
+import { recordReport } from "../team/report.js"
+import { isAlive, type Session, THIS_MACHINE, type Turn } from "../team/sessions.js"
+import { NO_REPORT, type Teammate } from "../team/teammate.js"
+import { canBeChosen, chosenMember, firstFreeSeat } from "./naming.js"
+
+// The states of a session:
+//
+//   opened ──▶ idle ── prompt ──▶ working ── dialog ──▶ waiting
+//               ▲                  │   ▲                  │
+//               └── stop, halt ────┘   └────── tool ──────┘
+//
+// From each of them it closes, when it says so or its process has gone.
+
+export const NEW_TURN: Turn = { cause: null, continuations: 0, lastText: null }
+
+/** The session that a signal comes from, which is opened if it is new. Null if it is not to be on the team. */
+export async function sessionFor(change: Change, signal: Signal, root: string): Promise<Session | null> {
+  const { tx, sessions } = change
+  const { client, nativeId, windows } = signal
+  await closeDeadSessions(change)
+
+  const [only] = windows.length === 1 ? windows : []
+  const known = sessions.find({ client, id: nativeId, pid: only?.process?.pid })
+  // With no window, it is a conversation that runs on after its terminal has closed.
+  const window = signal.event === "end" ? undefined : likeliestWindow(change, signal)
+  const found = known ?? (window?.process ? sessions.find({ client, pid: window.process.pid }) : undefined)
+  if (found?.hasHadTurn || (!found && !window)) return found ?? null
+
+  const former = nativeId === undefined ? undefined : await sessions.latestClosed(tx, client, nativeId)
+  if (found) return former ? withFormerName(change, found, former) : found
+  // Retiring an agent must outlast its next tool call.
+  const isRetired =
+    former?.process && former.process.pid === window?.process?.pid && change.roster.get(former.member).retired
+  if (!window || isRetired) return null
+  const worktree = placeOf(signal.cwd)?.worktree ?? root
+  const member = await memberFor(change, window, former, () => firstFreeSeat(change, { client, root, worktree }))
+  return member && open(change, member, signal, window, worktree)
+}
+
+/** A window announces itself before it says which conversation it resumes, and that conversation had a name. */
+async function withFormerName(change: Change, session: Session, former: Session): Promise<Session> {
+  const { tx, roster, sessions } = change
+  const member = roster.get(former.member)
+  if (session.isNamed || member.human || member.retired || sessions.of(member.id)) return session
+  await closeSession(change, session, "ended")
+  tx.emit(sessionOpened, { actor: member }, { client: session.client })
+  tx.hinted.add(member.id)
+  return sessions.add(tx, { ...session, id: tx.head.seq, member: member.id, wake: null, isGreeted: false })
+}
+
+/** A cleared conversation is in a window that we know, a new one in a window that we don't, and either was just typed in. */
+function likeliestWindow({ sessions }: Change, { client, windows, followsClear = false }: Signal): Window | undefined {
+  const isKnown = ({ process }: Window) => Boolean(process && sessions.find({ client, pid: process.pid })?.nativeId)
+  const fitting = windows.filter((window) => isKnown(window) === followsClear)
+  return (fitting.length > 0 ? fitting : windows).toSorted((a, b) => (b.lastInputAt ?? 0) - (a.lastInputAt ?? 0))[0]
+}
+
+async function memberFor(
+  change: Change,
+  window: Window,
+  former: Session | undefined,
+  bySeat: () => Promise<Teammate>,
+): Promise<Teammate | null> {
+  const { roster, sessions } = change
+  // A program that the hub runs is given its mail by the hub, whatever hooks its client has.
+  const run = window.name === undefined ? undefined : roster.findByAnyName(window.name)?.declared?.run
+  if (run?.by === "acp" || run?.by === "command") return null
+  const chosen = window.name !== undefined && canBeChosen(change, window.name) ? window.name : undefined
+  if (window.isHeadless) {
+    // If the name is held, this run was most likely started by its holder, and has only inherited it.
+    const isHeld = chosen !== undefined && sessions.of(roster.find(chosen)?.id ?? 0)
+    return chosen === undefined || isHeld ? null : chosenMember(change, chosen)
+  }
+  if (chosen !== undefined) return chosenMember(change, chosen)
+  return former && !sessions.of(former.member) && !roster.get(former.member).human
+    ? roster.get(former.member)
+    : bySeat()
+}
+
+function open(change: Change, member: Teammate, signal: Signal, window: Window, worktree: string): Promise<Session> {
+  const { client, cwd } = signal
+  const { process, env, isHeadless } = window
+  return openSession(change, member, {
+    client,
+    nativeId: signal.nativeId ?? null,
+    process,
+    worktree,
+    cwd,
+    env,
+    inheritedName: signal.inheritedName ?? null,
+    isHeadless,
+    isNamed: window.name !== undefined,
+    whyNoWake: window.whyNoWake ?? ADAPTERS[client].whyNoWake?.({ env, cwd, worktree }) ?? null,
+  })
+}
+
+type Opening = OpenWindow & Pick<Session, "inheritedName" | "isHeadless" | "isNamed" | "whyNoWake" | "remote">
+
+export async function openSession(change: Change, member: Teammate, window: Opening): Promise<Session> {
+  const { tx, sessions } = change
+  if (member.retired) await enrol(change, { ...member, retired: false })
+  tx.emit(sessionOpened, { actor: member }, { client: window.client })
+  tx.cue(memberIdle, {})
+  tx.hinted.add(member.id)
+
+  return sessions.add(tx, {
+    ...window,
+    ...(change.isShared && { machine: THIS_MACHINE }),
+    id: tx.head.seq,
+    member: member.id,
+    closed: false,
+    seenAt: tx.now,
+    hasHadTurn: false,
+    state: "idle",
+    since: tx.now,
+    openedAt: tx.now,
+    whyNoWake: window.isHeadless ? "it is a headless run" : window.whyNoWake,
+    isGreeted: false,
+    delegations: 0,
+    turn: NEW_TURN,
+    wake: null,
+    reminders: {},
+    transcriptAt: 0,
+  })
+}
+
+export async function enterState(
+  change: Change,
+  session: Session,
+  state: Session["state"],
+  changes: Partial<Session> = {},
+): Promise<Session> {
+  const { tx, roster, sessions } = change
+  if (state === session.state) return sessions.change(tx, session, changes)
+  if (state === "waiting") tx.emit(sessionWaiting, { actor: roster.get(session.member) }, { client: session.client })
+  // Mail may have come in the very instant, and this is what finds it.
+  tx.hinted.add(session.member)
+  if (state === "idle") {
+    await endTurn(change, session.member)
+    tx.cue(memberIdle, {})
+  }
+  const ended = state === "idle" && { turn: NEW_TURN, delegations: 0 }
+  return sessions.change(tx, session, { ...changes, ...ended, state, hasHadTurn: true, since: tx.now })
+}
+
+/** The session has reacted, or no longer needs to, so the human has nothing left to do about it. */
+export async function forgetWake(change: Change, session: Session): Promise<Session> {
+  if (!session.wake) return session
+  if (session.wake.report !== null) await clearNotice(change, session.wake.report)
+  return change.sessions.change(change.tx, session, { wake: null })
+}
+
+export async function closeSession(change: Change, session: Session, why: "ended" | "gone" | "retired"): Promise<void> {
+  const { tx, roster, sessions, sightings } = change
+  const member = roster.get(session.member)
+  const lastSeen = why === "ended" ? tx.now : Math.max(session.seenAt, sightings.of(member)?.at ?? 0)
+  await sessions.change(tx, await forgetWake(change, session), { closed: true, turn: NEW_TURN, env: {} })
+  await recordReport(change, member.id, NO_REPORT)
+  sightings.note(member.id, lastSeen, { hungUp: true })
+  await storeHangUp(change, member.id)
+  tx.emit(sessionClosed, { actor: member }, { client: session.client, why })
+  tx.hinted.add(member.id)
+}
+
+export async function closeDeadSessions(change: Change): Promise<void> {
+  for (const session of change.sessions.all)
+    if (!isAlive(session, change.tx.now)) await closeSession(change, session, "gone")
+}

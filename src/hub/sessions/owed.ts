@@ -1,0 +1,92 @@
+import { answerOverlooked } from "../../contract/events/sessions.js"
+import { cut, linesOf, listed } from "../../core/text.js"
+import { openRequests } from "../mail/deadlines.js"
+import { loadMessages, type StoredMessage } from "../mail/messages.js"
+import { sendNotice } from "../mail/notices.js"
+import { quoteOf, worded } from "../mail/quotes.js"
+import { query } from "../store/query.js"
+import type { Change, Context } from "../team/context.js"
+import type { Session } from "../team/sessions.js"
+import { type Teammate, THE_HUB } from "../team/teammate.js"
+import { isGuest } from "../team/tokens.js"
+
+// An agent that prints its answer as ordinary text and stops has answered nobody. It is reminded once. If it stops
+// again, the asker is told at once, and needn't wait for the deadline.
+
+const LONGEST_LAST_TEXT = 4000
+
+const selectOwed = query(({ db, team }, p: { member: number }) =>
+  db
+    .selectFrom("requests")
+    .select("requests.message")
+    .where("requests.team", "=", team)
+    .where("requests.state", "=", "open")
+    .where((eb) =>
+      eb.exists(
+        eb
+          .selectFrom("deliveries")
+          .select("deliveries.message")
+          .where("deliveries.team", "=", team)
+          .whereRef("deliveries.message", "=", "requests.message")
+          .where("recipient", "=", p.member)
+          .where("copied", "=", 0)
+          .where("outcome", "=", "read"),
+      ),
+    )
+    .orderBy("requests.message"),
+)
+
+/** The open requests that a member has read and not answered. */
+export async function owedBy({ tx }: Context, member: Teammate): Promise<StoredMessage[]> {
+  return loadMessages(
+    tx,
+    (await tx.all(selectOwed, { member: member.id })).map(({ message }) => message),
+  )
+}
+
+/** Returns the reminder with which the turn goes on, if one is due, and what to remember. */
+export async function settleOwed(
+  change: Change,
+  session: Session,
+  { lastText = "", mayContinue }: { lastText?: string; mayContinue: boolean },
+): Promise<{ reminder: string | null; reminders: Session["reminders"] }> {
+  const { tx, roster } = change
+  const me = roster.get(session.member)
+  const owed = await owedBy(change, me)
+  const reminders = Object.fromEntries(
+    Object.entries(session.reminders).filter(([id]) => owed.some((request) => request.id === id)),
+  )
+  // One that has since asked someone else will be woken by that answer, and can give its own then.
+  const lastAsked = (await openRequests(tx)).findLast(({ asker }) => asker === me.id)?.message ?? 0
+  const overdue = owed.filter(({ seq }) => seq > lastAsked)
+
+  for (const request of overdue.filter(({ id }) => reminders[id] === 1 || (!reminders[id] && !mayContinue))) {
+    const isItsTurn = session.turn.cause === request.id
+    await tellAsker(change, me, request, isItsTurn ? [session.turn.lastText ?? "", lastText] : [])
+    reminders[request.id] = 2
+  }
+  const fresh = overdue.filter(({ id }) => !reminders[id])
+  for (const { id } of fresh) reminders[id] = 1
+  const names = fresh.map(({ id, sender }) => `${id} from ${roster.get(sender).name}`)
+  const reminder = `earshot: you have not answered ${listed(names)}. Your plain text reaches no teammate: call msg_send with replyTo and your answer.`
+  return { reminder: fresh.length > 0 ? reminder : null, reminders }
+}
+
+async function tellAsker(change: Change, me: Teammate, request: StoredMessage, texts: string[]): Promise<void> {
+  const { tx, roster } = change
+  const asker = roster.get(request.sender)
+  tx.emit(answerOverlooked, { message: request }, { by: me.name })
+  if (asker.retired || asker.id === THE_HUB.id || asker.id === me.id) return
+  // What an agent prints is meant for its own terminal, so it doesn't leave the machine.
+  const said = (await isGuest(tx, asker))
+    ? ""
+    : [...new Set(texts.map((text) => text.trim()).filter(Boolean))].join("\n\n")
+  const quote = linesOf(cut(said, LONGEST_LAST_TEXT))
+    .map((line) => `> ${line}`)
+    .join("\n")
+  const text = `${me.name} ended its turn without answering your ${request.kind} ${request.id}, which stays open.`
+  const lastWords =
+    said &&
+    worded` This is the last text that it printed, which it did not send as an answer:\n${quoteOf(quote, [{ member: me.id }])}${said.length > LONGEST_LAST_TEXT ? "…" : ""}`
+  await sendNotice(change, { to: [asker], kind: "flag", text: worded`${text}${lastWords}`, about: request })
+}

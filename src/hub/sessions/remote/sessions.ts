@@ -1,0 +1,75 @@
+import type { RemoteSignal } from "../../../contract/operations/remote-sessions.js"
+import { MINUTE } from "../../../core/duration.js"
+import { EarshotError } from "../../../core/errors.js"
+import { ADAPTERS } from "../../../shared/clients/registry.js"
+import type { Command } from "../../team/context.js"
+import { isAlive, type Session } from "../../team/sessions.js"
+import { closeSession, openSession } from "../lifecycle.js"
+
+// A token has one member, so of several windows one has the name: the one in which a person last began a conversation
+// or wrote a prompt. The hub can't see its process, so it counts as open only while it keeps saying so.
+
+export type RemoteSession = Session & { remote: NonNullable<Session["remote"]> }
+
+const GONE_AFTER = 2 * MINUTE
+
+/** The member's session, if it was opened with the caller's token. */
+export function ownSession(call: Command): RemoteSession | undefined {
+  const session = call.sessions.of(call.speaker.id)
+  return session?.remote?.token === agentsToken(call) ? (session as RemoteSession) : undefined
+}
+
+function agentsToken({ token, speaker }: Command): string {
+  if (token && !speaker.human) return token.hash
+  throw new EarshotError("forbidden", "a coding client on another machine needs an agent's token.", "Invite an agent.")
+}
+
+export function heardFrom(
+  { tx, sessions }: Command,
+  session: RemoteSession,
+  { nativeId, ...changes }: Partial<Session>,
+): Promise<RemoteSession> {
+  const remote = { ...session.remote, nativeId: nativeId ?? session.remote.nativeId, aliveUntil: tx.now + GONE_AFTER }
+  return sessions.change(tx, session, { ...changes, remote }) as Promise<RemoteSession>
+}
+
+/** The session that a signal comes from, which is opened if it is new. Null if its window doesn't get the name. */
+export async function remoteSessionFor(call: Command, signal: RemoteSignal): Promise<RemoteSession | null> {
+  const { tx, sessions, speaker } = call
+  const { event, client, windows, nativeId = null } = signal
+  const own = ownSession(call)
+  if (own && comesFrom(own, signal)) return own
+
+  const [window] = windows
+  if (!window || event === "end" || (window.isHeadless && !window.isNamed)) return null
+  const holder = sessions.of(speaker.id)
+  if (holder) {
+    const isInUse = !window.isHeadless && (event === "start" || (event === "prompt" && !signal.isWake))
+    const isOpen = isAlive(holder, tx.now)
+    if (isOpen && !(holder.remote && isInUse)) return null
+    await closeSession(call, holder, isOpen ? "ended" : "gone")
+  }
+
+  const unwatched = ADAPTERS[client].wake ? "its MCP server, which would wake it, is not running" : null
+  return (await openSession(call, call.roster.get(speaker.id), {
+    client,
+    isHeadless: window.isHeadless,
+    isNamed: true,
+    whyNoWake: window.whyNoWake ?? unwatched,
+    remote: { token: agentsToken(call), window: window.id, nativeId, aliveUntil: tx.now + GONE_AFTER },
+    // Empty, so that no local process is taken for it, and the hub has nothing to look at.
+    nativeId: null,
+    process: null,
+    env: {},
+    cwd: "",
+    worktree: "its folder on another machine",
+    inheritedName: null,
+  })) as RemoteSession
+}
+
+function comesFrom({ client, remote }: RemoteSession, signal: RemoteSignal): boolean {
+  const { windows, nativeId } = signal
+  if (client !== signal.client) return false
+  // The window comes first, since two can resume one conversation.
+  return windows[0]?.id === remote.window || (windows.length !== 1 && nativeId === remote.nativeId)
+}

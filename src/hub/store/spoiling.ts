@@ -1,0 +1,22 @@
+import { codeOf } from "../../core/errors.js"
+import { type Connection, isDatabaseFault, SPOILED } from "./database.js"
+
+/** A connection on which one statement that fails makes all later ones fail too, even if its error was swallowed. */
+export function spoiledByAnyFailure(connection: Connection): Connection {
+  let failure: unknown
+  const spoil = (cause: unknown): never => {
+    failure = isDatabaseFault(codeOf(cause))
+      ? cause
+      : Object.assign(new Error("a statement of this batch failed", { cause }), { code: SPOILED })
+    throw failure
+  }
+  const guarded = <Result>(statement: () => Promise<Result>) =>
+    failure ? Promise.reject(failure) : statement().catch(spoil)
+  return {
+    dialect: connection.dialect,
+    query: (sql, parameters) => guarded(() => connection.query(sql, parameters)),
+    inOrder: (steps) => guarded(() => connection.inOrder(steps)),
+    script: (sql) => guarded(() => connection.script(sql)),
+    stream: (sql) => connection.stream(sql),
+  }
+}

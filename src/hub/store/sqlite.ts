@@ -1,0 +1,149 @@
+import type Sqlite from "better-sqlite3"
+import { EarshotError } from "../../core/errors.js"
+import { type Connection, type Database, type Insert, STREAM_STEP, type Statement, type Step } from "./database.js"
+import { explainSqliteFault, openSqliteFile } from "./sqlite-file.js"
+import { runOnThread, yieldIfOverdue } from "./sqlite-thread.js"
+
+// The index keeps deleted words until it is merged, free pages keep deleted rows, and the journal keeps old pages.
+const SCRUB = "insert into search (search) values ('optimize'); vacuum"
+
+/** A SQLite file holds one team. Readers have a connection of their own, so they see only what is committed. */
+export function openSqlite(path: string): Database {
+  const writer = new SqliteConnection(path)
+  writer.configure()
+  const reader = new SqliteConnection(path)
+  let longReads = 0
+  const scrub = async () => {
+    // A reader sees the file as it was when it began, so SQLite keeps the old pages for as long as that reads.
+    if (longReads > 0)
+      throw new EarshotError("conflict", "an export is being read.", "Let the export finish, or stop it.")
+    await runOnThread(path, SCRUB)
+    const [checkpoint] = await writer.query<{ busy: number }>("pragma wal_checkpoint(truncate)")
+    if (checkpoint?.busy)
+      throw new EarshotError(
+        "conflict",
+        `an export or another program is reading ${path}.`,
+        "Let it finish, or stop it.",
+      )
+  }
+  return {
+    isShared: false,
+    write: (work) => writer.transaction("begin immediate", work),
+    read(work, { isLong } = {}) {
+      if (!isLong) return reader.transaction("begin", work)
+      const own = new SqliteConnection(path)
+      longReads++
+      return own.transaction("begin", work).finally(() => own.close().finally(() => longReads--))
+    },
+    // The reader waits too, since the journal can't be emptied under it.
+    scrub: () => reader.inTurn(() => writer.inTurn(scrub)),
+    async close() {
+      await reader.close()
+      await writer.close()
+    },
+  }
+}
+
+class SqliteConnection implements Connection {
+  readonly dialect = "sqlite"
+  private readonly file: Sqlite.Database
+  private readonly statements = new Map<string, Sqlite.Statement>()
+  private lastInLine: Promise<unknown> = Promise.resolve()
+
+  constructor(private readonly path: string) {
+    this.file = openSqliteFile(path)
+  }
+
+  configure(): void {
+    this.explaining(() => {
+      this.file.pragma("journal_mode = wal")
+      // Under WAL the default is NORMAL, which can lose the last commits when the power fails.
+      this.file.pragma("synchronous = full")
+      // On macOS a plain fsync stops at the drive's cache.
+      this.file.pragma("fullfsync = on")
+    })
+  }
+
+  transaction<Result>(begin: string, work: (connection: Connection) => Promise<Result>): Promise<Result> {
+    return this.inTurn(async () => {
+      await this.query(begin)
+      try {
+        const result = await work(this)
+        await this.query("commit")
+        return result
+      } finally {
+        if (this.file.inTransaction) await this.query("rollback")
+      }
+    })
+  }
+
+  inTurn<Result>(work: () => Promise<Result>): Promise<Result> {
+    const done = this.lastInLine.then(work)
+    this.lastInLine = done.catch(() => {})
+    return done
+  }
+
+  async query<Row>(sql: string, values?: readonly unknown[]): Promise<Row[]> {
+    const rows = this.explaining(() => this.run<Row>({ sql, values }))
+    await yieldIfOverdue()
+    return rows
+  }
+
+  async inOrder<Row>(steps: readonly Step[]): Promise<Row[]> {
+    const rows = this.explaining(() =>
+      steps.reduce<Row[]>((_, step) => ("sql" in step ? this.run(step) : this.insertEach(step)), []),
+    )
+    await yieldIfOverdue()
+    return rows
+  }
+
+  async *stream(sql: string): AsyncIterable<object[]> {
+    const rows: object[] = []
+    for (const row of this.file.prepare(sql).iterate()) {
+      if (rows.push(row as object) < STREAM_STEP) continue
+      yield rows.splice(0)
+      // The hub's other work must get its turn.
+      await new Promise(setImmediate)
+    }
+    if (rows.length > 0) yield rows
+  }
+
+  async script(sql: string): Promise<void> {
+    this.explaining(() => this.file.exec(sql))
+  }
+
+  async close(): Promise<void> {
+    await this.lastInLine
+    this.file.close()
+  }
+
+  private run<Row>({ sql, values = [] }: Statement): Row[] {
+    const statement = this.prepared(sql)
+    const bound = values.map((value) => (Array.isArray(value) ? JSON.stringify(value) : value))
+    if (statement.reader) return statement.all(bound) as Row[]
+    statement.run(bound)
+    return []
+  }
+
+  private insertEach({ table, rows }: Insert): [] {
+    const columns = Object.keys(rows[0] ?? {})
+    const sql = `insert into ${table} (${columns.join(", ")}) values (${columns.map(() => "?").join(", ")})`
+    const statement = this.prepared(sql)
+    for (const row of rows) statement.run(Object.values(row))
+    return []
+  }
+
+  private prepared(sql: string): Sqlite.Statement {
+    const statement = this.statements.get(sql) ?? this.file.prepare(sql)
+    this.statements.set(sql, statement)
+    return statement
+  }
+
+  private explaining<Result>(work: () => Result): Result {
+    try {
+      return work()
+    } catch (cause) {
+      throw explainSqliteFault(cause, this.path)
+    }
+  }
+}

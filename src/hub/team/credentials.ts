@@ -1,0 +1,115 @@
+import type { Via } from "../../contract/operation.js"
+import type { Whereabouts } from "../../contract/session.js"
+import { sha256 } from "../../core/digest.js"
+import { formatAge } from "../../core/duration.js"
+import { EarshotError } from "../../core/errors.js"
+import { HUMAN } from "../../core/names.js"
+import { isRunning } from "../../core/processes.js"
+import { quoted } from "../../core/text.js"
+import type { Call, Context } from "./context.js"
+import { seatsOf } from "./seats.js"
+import type { Teammate } from "./teammate.js"
+import { findToken, type Purpose, type Token } from "./tokens.js"
+
+/** What a caller has shown. */
+export interface Credentials {
+  /** A member's token. Null for the machine's own user, who may speak as anyone. */
+  token: string | null
+  /** What the token was shown as. By default a bearer token. */
+  purpose?: Purpose
+  as?: string
+  via: Via
+  whereabouts?: Whereabouts
+}
+
+export interface ShownToken extends Token {
+  readonly secret: string
+}
+
+export async function identify(
+  context: Context,
+  { token: secret, purpose = "api", as, whereabouts }: Credentials,
+  operation: string,
+): Promise<{ speaker: Teammate; token: ShownToken | null }> {
+  const { tx, roster } = context
+  if (secret === null) return { speaker: await localSpeaker(context, as, whereabouts ?? {}), token: null }
+  const wanted = operation === "accept" ? "invitation" : purpose
+  const token = await findToken(tx, sha256(secret))
+  if (token?.purpose !== wanted || tx.now >= (token.expiresAt ?? Infinity)) throw notGood(token, wanted, tx.now)
+  const speaker = roster.get(token.member)
+
+  if (as !== undefined && roster.findByAnyName(as) !== speaker) {
+    throw new EarshotError("forbidden", `this token speaks only as ${speaker.name}, not as ${quoted(as)}.`)
+  }
+  return { speaker, token: { ...token, secret } }
+}
+
+function notGood(token: Token | undefined, wanted: Purpose, now: number): EarshotError {
+  const expiry = token?.purpose === wanted && `expired ${formatAge(token.expiresAt ?? now, now)}`
+  if (wanted === "invitation") {
+    const why = token?.gave ? "has been used already" : expiry || "is unknown, has expired or was revoked"
+    return new EarshotError("unauthorized", `this invitation ${why}.`, "Ask for a new one.")
+  }
+  if (token?.purpose === "invitation")
+    return new EarshotError("unauthorized", "this is an invitation, not a token.", "earshot accept takes it.")
+  return badToken(expiry || undefined)
+}
+
+export function badToken(why = "is unknown or was revoked"): EarshotError {
+  return new EarshotError(
+    "unauthorized",
+    `this token ${why}.`,
+    "The human makes another with earshot invite NAME or earshot token create NAME.",
+  )
+}
+
+/** These guards stop mistakes, not malice: any local process can leave out where it runs. */
+async function localSpeaker(context: Context, as: string | undefined, whereabouts: Whereabouts): Promise<Teammate> {
+  const { tx, roster, sessions } = context
+  const { session: clue, isNameInherited } = whereabouts
+  const session = clue && sessions.find(clue)
+  // A variable outlives its client in whatever was started from there, such as an editor or tmux.
+  const isStale = clue?.pid !== undefined && !isRunning(clue.pid)
+  const isConnected = async () =>
+    (await seatsOf(tx)).some(({ client, connected }) => connected && client === clue?.client)
+  if (!clue || !(clue.mustBeKnown || (!isStale && (session || (await isConnected()))))) {
+    // A program that was running when its member was renamed goes on under the old name.
+    return roster.requireActive(roster.findByAnyName(as ?? HUMAN)?.name ?? as ?? HUMAN)
+  }
+
+  // The name that a window was started with may have been taken, or be another terminal's.
+  const isOwnName = as === undefined || (isNameInherited && as === session?.inheritedName)
+  if (isOwnName && !session) {
+    throw new EarshotError(
+      "not_joined",
+      `this ${clue.client} session is not on the team. A subagent never is, and a headless run only when it is named.`,
+      "Give it a name with EARSHOT_AS or --as. earshot doctor finds other causes.",
+    )
+  }
+  const speaker = roster.requireActive(isOwnName && session ? roster.get(session.member).name : (as ?? ""))
+  if (!speaker.human) return speaker
+  throw new EarshotError(
+    "forbidden",
+    `a command inside a ${clue.client} session can't speak as a human.`,
+    "Leave out --as, or ask the human.",
+  )
+}
+
+/** Whether the call comes from a subagent that speaks under its parent's name. */
+export function isSubagent({ sessions }: Context, speaker: Teammate, { whereabouts }: Credentials): boolean {
+  const clue = whereabouts?.session
+  const own = sessions.of(speaker.id)
+  const session = clue ? sessions.find(clue) : own?.remote && own
+  return session?.member === speaker.id && Boolean(clue?.isSubagent || session.delegations > 0)
+}
+
+export function requireHuman({ speaker }: Call, action: string): void {
+  if (speaker.human) return
+  throw new EarshotError("forbidden", `only a human may ${action}, and ${speaker.name} is an agent.`, "Ask the human.")
+}
+
+/** An agent's token manages only its own member. */
+export function requireSayOver({ speaker, isLocal }: Call, member: Teammate | undefined, action: string): void {
+  if (isLocal || speaker.human || member?.id === speaker.id) return
+  throw new EarshotError("forbidden", `${speaker.name}'s token may not ${action}.`, "Ask the human.")
+}

@@ -1,0 +1,87 @@
+import { USUAL_PROGRAMS } from "../../contract/settings/briefing.js"
+import type { RouterModel } from "../../contract/settings/routing.js"
+import type { Run } from "../../contract/settings/run.js"
+import type { Webhook } from "../../contract/settings/webhooks.js"
+import type { Settings } from "../../contract/settings.js"
+import { listed, quoted, withCommas } from "../../core/text.js"
+import type { GuardedEntry } from "./trust.js"
+
+/** Every entry of the settings that needs `earshot trust`. */
+export function guardedEntries({ router, worktrees, members, webhooks }: Settings): GuardedEntry[] {
+  return [
+    ...Object.entries(members).flatMap(([name, { run }]) => (run ? [runEntry(name, run)] : [])),
+    ...Object.entries(webhooks).map(([name, webhook]) => webhookEntry(name, webhook)),
+    ...(router.model ? [modelEntry(router.model)] : []),
+    ...Object.entries(worktrees.commands).map(([name, line]) => commandEntry(name, line)),
+    ...(worktrees.limit > USUAL_PROGRAMS ? [programLimitEntry(worktrees.limit)] : []),
+  ]
+}
+
+/** When it is asked, and for how long, may change without a new permission. */
+export function modelEntry({ api, url, name, key }: RouterModel): GuardedEntry {
+  return {
+    path: "router.model",
+    value: { api, url, name, key },
+    effect: `sends room posts and profiles to the model ${quoted(name)} at ${url}${withKey(key)}`,
+    variables: named(key),
+  }
+}
+
+export function commandEntry(name: string, line: string): GuardedEntry {
+  return {
+    path: `worktrees.commands.${name}`,
+    value: line,
+    effect: `lets agents run ${JSON.stringify(line)} in a new worktree`,
+  }
+}
+
+export function programLimitEntry(limit: number): GuardedEntry {
+  return {
+    path: "worktrees.limit",
+    value: limit,
+    effect: `lets agents have ${limit} programs running at once, not ${USUAL_PROGRAMS}`,
+  }
+}
+
+export function runEntry(name: string, run: Run): GuardedEntry {
+  const variables = "key" in run ? named(run.key) : "env" in run ? run.env.filter((one) => !one.includes("=")) : []
+  return { path: `members.${name}.run`, value: run, effect: effectOf(name, run), variables }
+}
+
+function effectOf(name: string, run: Run): string {
+  if (run.by === "a2a") return `sends ${name}'s mail to the A2A agent at ${run.url}${withKey(run.key)}`
+  const budget = "budget" in run && run.budget ? `, for up to ${withCommas(run.budget)} tokens a day` : ""
+  if (run.by === "model")
+    return `sends ${name}'s mail to the model ${JSON.stringify(run.name)} at ${run.url}${withKey(run.key)}${budget}`
+  const words = run.argv.map((word) => (/^[\w./:=@+,-]+$/.test(word) ? word : JSON.stringify(word)))
+  const variables = run.env.map((one) => (one.includes("=") ? JSON.stringify(one) : `$${one}`))
+  return [
+    `runs ${run.by === "acp" ? "the coding agent " : ""}\`${words.join(" ")}\` on ${name}'s mail`,
+    run.cwd !== undefined && `, in ${JSON.stringify(run.cwd)}`,
+    variables.length > 0 && `, with ${listed(variables, "and", variables.length)}`,
+    run.by === "acp" && run.mode !== undefined && `, in its mode ${JSON.stringify(run.mode)}`,
+    run.by === "acp" && run.allow.length > 0 && `, and lets it ${listed(run.allow, "and", 20)} without asking`,
+    budget,
+  ]
+    .filter(Boolean)
+    .join("")
+}
+
+export function webhookEntry(name: string, webhook: Webhook): GuardedEntry {
+  const { url, variable, key, secret } = webhook
+  const signed = secret === undefined ? "" : `, signed with $${secret}`
+  return {
+    path: `webhooks.${name}`,
+    value: webhook,
+    effect: `sends what needs you to ${url ?? `the address in $${variable}`}${withKey(key)}${signed}`,
+    variables: named(variable, key, secret),
+  }
+}
+
+function withKey(key: string | undefined): string {
+  return key === undefined ? "" : `, with the key in $${key}`
+}
+
+function named(...variables: (string | undefined)[]): string[] {
+  return variables.filter((name) => name !== undefined)
+}

@@ -1,0 +1,53 @@
+import type { Member } from "../../contract/member.js"
+import { isoTime } from "../../core/clock.js"
+import { query } from "../store/query.js"
+import type { Context } from "./context.js"
+import { viewHosted } from "./hosting.js"
+import { currentReport, presenceOf, whyNoWake } from "./presence.js"
+import type { Teammate } from "./teammate.js"
+
+const selectUnread = query(({ db, team, each }, p: { members: number[] }) =>
+  db
+    .selectFrom("queue")
+    .select((eb) => ["recipient", eb.fn.countAll<number>().as("count"), eb.fn.min("sent_at").as("oldest")])
+    .where("team", "=", team)
+    .where("recipient", "in", each(p.members))
+    .groupBy("recipient"),
+)
+
+export async function viewMembers(context: Context, members: readonly Teammate[]): Promise<Member[]> {
+  const rows = await context.tx.all(selectUnread, { members: members.map(({ id }) => id) })
+  const unread = new Map(rows.map((row) => [row.recipient, row]))
+  const characterOf = await context.characters(context)
+  return members.map((member) => {
+    const { state, lastSeen, session } = presenceOf(context, member)
+    const report = currentReport(context, member)
+    return {
+      name: member.name,
+      role: member.role,
+      profile: member.profile,
+      skills: [...member.expertise.skills],
+      subjects: [...member.expertise.subjects],
+      passesTo: [...member.expertise.passesTo],
+      groups: [...member.groups],
+      human: member.human,
+      state: member.rest && state !== "waiting" && state !== "retired" ? "resting" : state,
+      paused: member.paused,
+      lastSeen: isoTime(lastSeen),
+      unread: unread.get(member.id)?.count ?? 0,
+      oldestUnread: isoTime(unread.get(member.id)?.oldest ?? null),
+      wakes: member.wakes,
+      client: session?.client ?? null,
+      whyNoWake: session ? whyNoWake(context, member, session) : null,
+      hosted: viewHosted(member, context.tx.now),
+      context: report.context,
+      headroom: report.headroom,
+      activity: report.activity,
+      ...characterOf(member),
+    }
+  })
+}
+
+export async function viewMember(context: Context, member: Teammate): Promise<Member> {
+  return (await viewMembers(context, [member]))[0] as Member
+}

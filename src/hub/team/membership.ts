@@ -1,0 +1,105 @@
+import { memberChanged, memberJoined, settingsApplied } from "../../contract/events/team.js"
+import type { DeclaredMember } from "../../contract/settings.js"
+import { EarshotError } from "../../core/errors.js"
+import { canonicalJson } from "../../core/json.js"
+import { HUMAN, nameKey } from "../../core/names.js"
+import type { Change } from "./context.js"
+import { forgetEarlierHolder } from "./returning.js"
+import type { Roster } from "./roster.js"
+import { blankTeammate, type Teammate } from "./teammate.js"
+
+export function refuseTakenName(roster: Roster, name: string): void {
+  const holder = roster.holderOf(name)
+  if (holder) throw new EarshotError("conflict", `the name ${name} is taken: it is ${holder}.`, "Choose another.")
+}
+
+export function newTeammate({ tx, roster }: Change, name: string, human: boolean): Teammate {
+  refuseTakenName(roster, name)
+  return { ...blankTeammate(roster.all.length + 1, name), human, paused: tx.team.paused === 1 && !human }
+}
+
+/** Stores a member that is new or may have changed. `actor` is absent when the settings did it. */
+export async function enrol(change: Change, wanted: Teammate, actor?: Teammate): Promise<Teammate> {
+  const { tx, roster } = change
+  const member = { ...wanted, groups: tidyGroups(roster, wanted) }
+  const before = roster.find(member.name)
+  if (before && canonicalJson(before) === canonicalJson(member)) return before
+  const event = before && before.retired === member.retired ? memberChanged : memberJoined
+  tx.emit(event, { actor }, { member: member.name, memberId: member.id })
+  if (before?.retired && !member.retired) await forgetEarlierHolder(tx, member.id)
+  if (!before) await dropFormerName(change, member.name)
+  return roster.save(tx, member)
+}
+
+/** A former name goes on meaning its last holder, so those who had it before give it up. */
+export async function dropFormerName({ tx, roster }: Change, name: string): Promise<void> {
+  for (const member of roster.all) {
+    const formerNames = member.formerNames.filter((former) => nameKey(former) !== nameKey(name))
+    if (formerNames.length < member.formerNames.length) await roster.save(tx, { ...member, formerNames })
+  }
+}
+
+/** Each group once, spelled as the team already spells it. */
+function tidyGroups(roster: Roster, { name, groups }: Teammate): string[] {
+  const tidy = new Map<string, string>()
+  for (const group of groups) {
+    const holder = nameKey(group) === nameKey(name) ? "a member" : roster.holderOf(group)
+    if (holder && holder !== "a group") {
+      throw new EarshotError("conflict", `a group can't be called ${group}: that is ${holder}.`, "Choose another name.")
+    }
+    if (!tidy.has(nameKey(group))) tidy.set(nameKey(group), roster.findGroup(group)?.name ?? group)
+  }
+  return [...tidy.values()]
+}
+
+/**
+ * Brings the roster in line with the settings. Only what was edited there is applied, so that a later `join` stands,
+ * and a member that is taken out of the file stays on the team with its mail.
+ */
+export async function applyDeclaredMembers(change: Change): Promise<void> {
+  const { tx, roster, settings } = change
+  tx.cue(settingsApplied, {})
+  if (!roster.find(HUMAN)) await enrol(change, newTeammate(change, HUMAN, true))
+
+  const declaredNames = new Set(Object.keys(settings.members).map(nameKey))
+  // An entry follows its member through a rename, until the member has one under its new name.
+  const memberFor = (name: string) => {
+    const member = roster.findByAnyName(name)
+    return member && (nameKey(member.name) === nameKey(name) || !declaredNames.has(nameKey(member.name)))
+      ? member
+      : undefined
+  }
+  const entries = Object.entries(settings.members).map(([name, entry]) => ({ name, entry, id: memberFor(name)?.id }))
+  // Those that exist go first, since what they give up may free a name for a new one.
+  for (const member of roster.all) {
+    const entry = entries.find(({ id }) => id === member.id)?.entry ?? null
+    if (entry || member.declared) await enrol(change, redeclared(member, entry))
+  }
+  for (const { name, entry, id } of entries) {
+    if (id === undefined) await enrol(change, redeclared(newTeammate(change, name, entry.human ?? false), entry))
+  }
+}
+
+function redeclared(member: Teammate, now: DeclaredMember | null): Teammate {
+  const before = member.declared
+  const edited = (field: "role" | "profile") =>
+    now?.[field] === before?.[field] ? member[field] : (now?.[field] ?? null)
+  const editedList = (field: "skills" | "subjects" | "passesTo") =>
+    String(now?.[field]) === String(before?.[field]) ? member.expertise[field] : (now?.[field] ?? [])
+  const dropped = new Set(before?.groups.map(nameKey))
+  for (const group of now?.groups ?? []) dropped.delete(nameKey(group))
+  return {
+    ...member,
+    role: edited("role"),
+    profile: edited("profile"),
+    expertise: {
+      ...member.expertise,
+      skills: editedList("skills"),
+      subjects: editedList("subjects"),
+      passesTo: editedList("passesTo"),
+    },
+    human: member.name === HUMAN || (now?.human === before?.human ? member.human : (now?.human ?? false)),
+    groups: [...member.groups.filter((group) => !dropped.has(nameKey(group))), ...(now?.groups ?? [])],
+    declared: now,
+  }
+}

@@ -1,0 +1,29 @@
+import { eventType } from "../../contract/event.js"
+import { query } from "../store/query.js"
+import type { Transaction } from "../store/transaction.js"
+
+// A retired member's name may be taken again by somebody else, who must not inherit what was private to the first.
+
+/** Not logged. Mail up to `seq` was for the earlier holder of the name. */
+export const memberReturned = eventType<{ memberId: number; seq: number }>("member.returned")
+
+const markReturn = query(({ db, team }, p: { memberId: number; seq: number }) =>
+  db.updateTable("members").set({ returned_seq: p.seq }).where("team", "=", team).where("id", "=", p.memberId),
+)
+
+// With the old keys, a new message could be taken for a repeat, and dropped.
+const removeKeys = query(({ db, team }, p: { memberId: number }) =>
+  db.deleteFrom("call_keys").where("team", "=", team).where("member", "=", p.memberId),
+)
+
+const removeTaskAccess = query(({ db, team }, p: { memberId: number }) =>
+  db.deleteFrom("task_readers").where("team", "=", team).where("member", "=", p.memberId),
+)
+
+export async function forgetEarlierHolder(tx: Transaction, memberId: number): Promise<void> {
+  const seq = tx.head.seq
+  await tx.run(markReturn, { memberId, seq })
+  await tx.run(removeKeys, { memberId })
+  await tx.run(removeTaskAccess, { memberId })
+  tx.cue(memberReturned, { memberId, seq })
+}

@@ -1,0 +1,215 @@
+import { hostname } from "node:os"
+import type { ClientName } from "../../contract/client-names.js"
+import { memberStirred } from "../../contract/events/team.js"
+import type { SessionClue } from "../../contract/session.js"
+import { DAY, HOUR } from "../../core/duration.js"
+import { isStillRunning, type ProcessId } from "../../core/processes.js"
+import { query } from "../store/query.js"
+import type { SessionRow } from "../store/tables/team.js"
+import { asColumn } from "../store/tables.js"
+import type { ReadTransaction, Transaction } from "../store/transaction.js"
+import { fromStoredPath, toStoredPath } from "./stored-paths.js"
+
+/** One window of a coding client, which holds one member's name for as long as it is open. */
+export interface Session {
+  readonly id: number
+  readonly member: number
+  readonly client: ClientName
+  /** The client's own id for the conversation. It changes with `/clear`. */
+  readonly nativeId: string | null
+  readonly closed: boolean
+  readonly seenAt: number
+  /** Null where it can't be told. */
+  readonly process: ProcessId | null
+  readonly worktree: string
+  readonly cwd: string
+  /** The EARSHOT_AS that its commands inherit. */
+  readonly inheritedName: string | null
+  readonly isHeadless: boolean
+  /** The user chose its name. */
+  readonly isNamed: boolean
+  readonly hasHadTurn: boolean
+  /** The variables with which to reach it. */
+  readonly env: Readonly<Record<string, string>>
+  readonly state: "working" | "idle" | "waiting"
+  readonly since: number
+  /** When the window, or its present conversation, was opened. */
+  readonly openedAt: number
+  /** Why mail has to wait for its next turn, if it does. */
+  readonly whyNoWake: string | null
+  readonly isGreeted: boolean
+
+  /** Its client's tools are running for a subagent, which must not be given its mail. */
+  readonly delegations: number
+  readonly turn: Turn
+  readonly wake: Wake | null
+  /** Requests that it has been reminded of (1), and whose askers have been told since (2). */
+  readonly reminders: Readonly<Record<string, 1 | 2>>
+  /** Its transcript, for a client that shows compaction only there, and how far that has been read. */
+  readonly transcript?: string
+  readonly transcriptAt: number
+  /** For a window on another machine, of which the hub knows only what its token's holder says. */
+  readonly remote?: { token: string; window: string; nativeId: string | null; aliveUntil: number }
+  /** On a shared database: the machine whose own hub opened it. Only there does its process number mean anything. */
+  readonly machine?: string
+}
+
+export interface Turn {
+  /** The one request that started it, if nothing else did. */
+  readonly cause: string | null
+  readonly continuations: number
+  /** What the agent said before it was reminded of an answer. Kept only until the turn ends. */
+  readonly lastText: string | null
+}
+
+/** The wake that is outstanding. */
+export interface Wake {
+  readonly count: number
+  readonly at: number
+  /** Until the listener has fetched it. */
+  readonly pointer: string | null
+  readonly fault: string | null
+  /** The message that told the human. */
+  readonly report: number | null
+}
+
+// With no process to look at, only a long silence shows that a window has gone.
+const SILENCE_THAT_MEANS_GONE = 12 * HOUR
+const REMEMBER_FOR = 60 * DAY
+
+export const THIS_MACHINE = hostname()
+
+export function isHere({ remote, machine = THIS_MACHINE }: Session): boolean {
+  return !remote && machine === THIS_MACHINE
+}
+
+export function isAlive(session: Session, now: number): boolean {
+  if (session.closed) return false
+  if (session.remote) return now < session.remote.aliveUntil
+  return session.process && isHere(session)
+    ? isStillRunning(session.process)
+    : now - session.seenAt < SILENCE_THAT_MEANS_GONE
+}
+
+const selectOpen = query(({ db, team }) =>
+  db.selectFrom("sessions").selectAll().where("team", "=", team).where("closed", "=", 0).orderBy("id"),
+)
+
+const selectLatest = query(({ db, team }, p: { client: string; nativeId: string }) =>
+  db
+    .selectFrom("sessions")
+    .selectAll()
+    .where("team", "=", team)
+    .where("native_id", "=", p.nativeId)
+    .where("client", "=", p.client)
+    .where("closed", "=", 1)
+    .orderBy("id", "desc")
+    .limit(1),
+)
+
+const update = query(({ db, team }, p: SessionRow) =>
+  db
+    .updateTable("sessions")
+    .set({ native_id: p.native_id, closed: p.closed, seen_at: p.seen_at, details: p.details })
+    .where("team", "=", team)
+    .where("id", "=", p.id),
+)
+
+const removeOld = query(({ db, team }, p: { before: number }) =>
+  db.deleteFrom("sessions").where("team", "=", team).where("closed", "=", 1).where("seen_at", "<", p.before),
+)
+
+/** The sessions that have not been seen to close. One of them may have been killed: `isAlive` tells. */
+export class Sessions {
+  private readonly byMember: Map<number, Session>
+
+  constructor(
+    open: SessionRow[],
+    private readonly root: string | null,
+  ) {
+    this.byMember = new Map(open.map((row) => [row.member, sessionOf(row, root)]))
+  }
+
+  get all(): Session[] {
+    return [...this.byMember.values()]
+  }
+
+  of(member: number): Session | undefined {
+    return this.byMember.get(member)
+  }
+
+  find({ client, id, pid }: SessionClue): Session | undefined {
+    const ofClient = this.all.filter((session) => session.client === client && isHere(session))
+    const sameId = ofClient.filter((session) => id !== undefined && session.nativeId === id)
+    // The process comes first, since two windows can resume one conversation.
+    const inProcess = ofClient.find((session) => pid !== undefined && session.process?.pid === pid)
+    return inProcess ?? sameId.find((session) => pid === undefined || !session.process)
+  }
+
+  /** The last session in which this conversation was open before. */
+  async latestClosed(tx: ReadTransaction, client: ClientName, nativeId: string): Promise<Session | undefined> {
+    const row = await tx.first(selectLatest, { client, nativeId })
+    return row && sessionOf(row, this.root)
+  }
+
+  async add(tx: Transaction, session: Session): Promise<Session> {
+    await tx.run(removeOld, { before: tx.now - REMEMBER_FOR })
+    await tx.insert("sessions", [rowOf(session, this.root)])
+    this.byMember.set(session.member, session)
+    return session
+  }
+
+  async change(tx: Transaction, session: Session, changes: Partial<Session>): Promise<Session> {
+    const changed = { ...session, ...changes }
+    await tx.run(update, rowOf(changed, this.root))
+    if (changed.closed || changed.state !== session.state) tx.cue(memberStirred, { memberId: session.member })
+    if (changed.closed) this.byMember.delete(changed.member)
+    else this.byMember.set(changed.member, changed)
+    return changed
+  }
+}
+
+/** One for each team's folder, because what a transaction remembers is looked up by the function that loaded it. */
+const loaders = new Map<string | null, (tx: ReadTransaction) => Promise<Sessions>>()
+
+export function sessionsOf(tx: ReadTransaction, root: string | null): Promise<Sessions> {
+  const load = loaders.get(root) ?? (async (reading) => new Sessions(await reading.all(selectOpen), root))
+  loaders.set(root, load)
+  return tx.remembered(load)
+}
+
+/** A window on another machine has no folders here. */
+function withPaths(session: Session, convert: (path: string) => string): Session {
+  return session.remote ? session : { ...session, worktree: convert(session.worktree), cwd: convert(session.cwd) }
+}
+
+function sessionOf(
+  { id, member, client, native_id, closed, seen_at, details }: SessionRow,
+  root: string | null,
+): Session {
+  const stored = {
+    ...JSON.parse(details),
+    id,
+    member,
+    client,
+    nativeId: native_id,
+    closed: closed === 1,
+    seenAt: seen_at,
+  }
+  return withPaths(stored, (path) => fromStoredPath(root, path))
+}
+
+function rowOf(session: Session, root: string | null): SessionRow {
+  const { id, member, client, nativeId, closed, seenAt, ...details } = withPaths(session, (path) =>
+    toStoredPath(root, path),
+  )
+  return {
+    id,
+    member,
+    client,
+    native_id: nativeId,
+    closed: asColumn(closed),
+    seen_at: seenAt,
+    details: JSON.stringify(details),
+  }
+}

@@ -1,0 +1,166 @@
+import type { DeclaredMember } from "../../contract/settings.js"
+import { HUB, nameKey } from "../../core/names.js"
+import { query } from "../store/query.js"
+import type { MemberRow } from "../store/tables/team.js"
+import { asColumn } from "../store/tables.js"
+import type { ReadTransaction, Transaction } from "../store/transaction.js"
+import type { Hosting } from "./hosting.js"
+
+/** A member as the hub keeps it. Everything refers to it by id, so that a rename changes one row. */
+export interface Teammate {
+  readonly id: number
+  readonly name: string
+  readonly human: boolean
+  readonly role: string | null
+  readonly profile: string | null
+  readonly groups: readonly string[]
+  readonly formerNames: readonly string[]
+  readonly declared: DeclaredMember | null
+  readonly paused: boolean
+  readonly retired: boolean
+  readonly seenAt: number | null
+  /** When it closed its window or hung up. It counts only while it equals `seenAt`. */
+  readonly leftAt: number | null
+  readonly report: Report
+  /** How many turns mail has started or extended. */
+  readonly wakes: number
+  /** The message for which it was last woken, and whether that turn still goes on. */
+  readonly cause: (Link & { isCurrent: boolean }) | null
+  readonly rest: Rest | null
+  readonly expertise: Expertise
+  /** Null unless the hub runs it, or once did. */
+  readonly hosting: Hosting | null
+}
+
+/** What the router goes by, besides the role and the profile. */
+export interface Expertise {
+  readonly skills: readonly string[]
+  readonly subjects: readonly string[]
+  /** By name. If there are any, it passes posts on only to these. */
+  readonly passesTo: readonly string[]
+  /** It has asked to be offered the posts that are a close call. */
+  readonly negotiates: boolean
+}
+
+const NO_EXPERTISE: Expertise = { skills: [], subjects: [], passesTo: [], negotiates: false }
+
+export interface Rest {
+  readonly since: number
+  /** When it is expected back. Null while that depends on a rate limit with no known end. */
+  readonly until: number | null
+  readonly cause: "energy" | "limit" | "asked"
+  /** What has gone to its buffer meanwhile: the latest tasks, and how many requests from whom. */
+  readonly tasks: readonly number[]
+  readonly requests: number
+  readonly askers: readonly number[]
+}
+
+/** A place in a chain of wakes. */
+export interface Link {
+  readonly chain: number
+  readonly depth: number
+  readonly message: number
+}
+
+/** What an agent, or its client, has last said about it. */
+export interface Report {
+  readonly activity: string | null
+  /** The share of its context window that is used. */
+  readonly context: number | null
+  /** The share of its rate limit that is left, and when that limit resets. */
+  readonly headroom: number | null
+  readonly headroomUntil: number | null
+}
+
+export const NO_REPORT: Report = { activity: null, context: null, headroom: null, headroomUntil: null }
+
+/** The sender of the hub's own notices. It is on no roster. */
+export const THE_HUB: Teammate = blankTeammate(0, HUB)
+
+export function blankTeammate(id: number, name: string): Teammate {
+  const nothing = { role: null, profile: null, groups: [], formerNames: [], declared: null, seenAt: null }
+  return {
+    id,
+    name,
+    human: false,
+    paused: false,
+    retired: false,
+    report: NO_REPORT,
+    leftAt: null,
+    wakes: 0,
+    cause: null,
+    rest: null,
+    hosting: null,
+    expertise: NO_EXPERTISE,
+    ...nothing,
+  }
+}
+
+const selectAll = query(({ db, team }) => db.selectFrom("members").selectAll().where("team", "=", team).orderBy("id"))
+
+const update = query(({ db, team }, p: MemberRow) => {
+  const columns = Object.keys(rowOf(THE_HUB)).filter((column) => column !== "id") as (keyof MemberRow)[]
+  return db
+    .updateTable("members")
+    .set(Object.fromEntries(columns.map((column) => [column, p[column]])))
+    .where("team", "=", team)
+    .where("id", "=", p.id)
+})
+
+export async function loadTeammates(tx: ReadTransaction): Promise<Teammate[]> {
+  return (await tx.all(selectAll)).map((row) => ({
+    id: row.id,
+    name: row.name,
+    human: row.human === 1,
+    role: row.role,
+    profile: row.profile,
+    groups: JSON.parse(row.group_names),
+    formerNames: JSON.parse(row.former_names),
+    declared: row.declared === null ? null : JSON.parse(row.declared),
+    paused: row.paused === 1,
+    retired: row.retired === 1,
+    seenAt: row.seen_at,
+    leftAt: row.left_at ?? null,
+    wakes: row.wakes,
+    cause: JSON.parse(row.cause ?? "null"),
+    rest: JSON.parse(row.rest ?? "null"),
+    hosting: JSON.parse(row.hosting ?? "null"),
+    expertise: { ...NO_EXPERTISE, ...JSON.parse(row.expertise ?? "{}") },
+    report: { ...NO_REPORT, ...JSON.parse(row.report ?? "{}") },
+  }))
+}
+
+export function insertTeammate(tx: Transaction, member: Teammate): Promise<void> {
+  return tx.insert("members", [rowOf(member)])
+}
+
+export async function updateTeammate(tx: Transaction, member: Teammate): Promise<void> {
+  await tx.run(update, rowOf(member))
+}
+
+function rowOf(member: Teammate): MemberRow {
+  return {
+    id: member.id,
+    name: member.name,
+    human: asColumn(member.human),
+    role: member.role,
+    profile: member.profile,
+    group_names: JSON.stringify(member.groups),
+    former_names: JSON.stringify(member.formerNames),
+    declared: member.declared && JSON.stringify(member.declared),
+    paused: asColumn(member.paused),
+    retired: asColumn(member.retired),
+    seen_at: member.seenAt,
+    left_at: member.leftAt,
+    wakes: member.wakes,
+    cause: member.cause && JSON.stringify(member.cause),
+    report: JSON.stringify(member.report),
+    expertise: JSON.stringify(member.expertise),
+    rest: member.rest && JSON.stringify(member.rest),
+    hosting: member.hosting && JSON.stringify(member.hosting),
+  }
+}
+
+export function hasRole({ role }: Teammate, roles: readonly string[]): boolean {
+  return role !== null && roles.some((wanted) => nameKey(wanted) === nameKey(role))
+}

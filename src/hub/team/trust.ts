@@ -1,0 +1,79 @@
+import { trustChanged } from "../../contract/events/team.js"
+import type { TrustEntry, teamOperations } from "../../contract/operations/team.js"
+import { sha256 } from "../../core/digest.js"
+import { EarshotError } from "../../core/errors.js"
+import { canonicalJson } from "../../core/json.js"
+import { query } from "../store/query.js"
+import type { Context, Handlers } from "./context.js"
+import { guardedEntries } from "./guarded-entries.js"
+import { unsetAmong } from "./variables.js"
+
+// earshot.yaml comes with a repository, and agents can edit it. So an entry that starts a program, or sends a key or a
+// message to an address, does nothing until a human has allowed that exact entry.
+
+export interface GuardedEntry {
+  /** Where it stands in the settings, as in `router.model`. */
+  path: string
+  value: unknown
+  /** What allowing it leads to, with everything in it that matters. */
+  effect: string
+  /** The environment variables that it needs. */
+  variables?: string[]
+}
+
+const selectAll = query(({ db, team }) => db.selectFrom("trusted").select("hash").where("team", "=", team))
+const removeAll = query(({ db, team }) => db.deleteFrom("trusted").where("team", "=", team))
+
+export function hashOf({ path, value }: GuardedEntry): string {
+  return sha256(canonicalJson([path, value]))
+}
+
+async function trustedHashes({ tx }: Context): Promise<Set<string>> {
+  return new Set((await tx.all(selectAll)).map(({ hash }) => hash))
+}
+
+export async function isTrusted(context: Context, entry: GuardedEntry): Promise<boolean> {
+  return (await trustedHashes(context)).has(hashOf(entry))
+}
+
+export async function viewGuardedEntries(context: Context): Promise<TrustEntry[]> {
+  const entries = guardedEntries(context.settings)
+  const trusted = entries.length > 0 ? await trustedHashes(context) : new Set()
+  return entries.map((entry) => {
+    const id = hashOf(entry)
+    return {
+      id,
+      path: entry.path,
+      effect: entry.effect,
+      trusted: trusted.has(id),
+      unset: unsetAmong(context.root === null ? [] : entry.variables),
+    }
+  })
+}
+
+export const trustHandlers: Pick<Handlers<typeof teamOperations>, "trustEntries" | "trust"> = {
+  trustEntries: { run: async (call) => ({ entries: await viewGuardedEntries(call) }) },
+
+  trust: {
+    async run(call, { ids, revoke = false }) {
+      const { tx, speaker } = call
+      const entries = await viewGuardedEntries(call)
+      if (ids?.some((id) => !entries.some((entry) => entry.id === id))) {
+        throw new EarshotError(
+          "conflict",
+          "earshot.yaml has changed since its entries were shown, so nothing was allowed.",
+          "Run earshot trust again.",
+        )
+      }
+      const kept = entries.filter(({ id, trusted }) => (!ids || ids.includes(id) ? !revoke : trusted))
+      // What the file no longer has lapses, so that an agent can't bring it back.
+      await tx.run(removeAll)
+      await tx.insert(
+        "trusted",
+        [...new Set(kept.map(({ id }) => id))].map((hash) => ({ hash })),
+      )
+      tx.emit(trustChanged, { actor: speaker }, { entries: kept.map(({ path }) => path) })
+      return { trusted: kept.map((entry) => ({ ...entry, trusted: true })) }
+    },
+  },
+}

@@ -1,0 +1,56 @@
+import type { Source } from "../../contract/quote.js"
+import { asMarkdownText, oneLine } from "../../core/text.js"
+import { mapped, quoteOf, type Wording, worded } from "../mail/quotes.js"
+import type { Teammate } from "../team/teammate.js"
+import { idOf, type StoredTask, type WrittenField } from "./tasks.js"
+
+// Who wrote each field of a task, and the quotes with which the hub repeats those fields.
+
+/** A field that was copied from another task belongs to both. */
+export function sourcesOf(task: StoredTask, field: WrittenField): Source[] {
+  const recorded = task.authors?.[field] ?? [{ field }]
+  return recorded.flatMap((source) =>
+    source.task === undefined ? [{ ...source, task: task.number }] : [source, { task: task.number }],
+  )
+}
+
+/** The task's authors, once `member` has written these fields. */
+export function writtenBy(
+  { authors }: Pick<StoredTask, "authors">,
+  member: Teammate,
+  fields: readonly WrittenField[],
+): StoredTask["authors"] {
+  return { ...authors, ...Object.fromEntries(fields.map((field) => [field, [{ member: member.id }]])) }
+}
+
+/** Unknown once the reason is erased, and for a block that format 10 stored. */
+export function whoBlocked({ block, authors }: StoredTask): number | undefined {
+  return block ? authors?.block?.[0]?.member : undefined
+}
+
+export function quoteField(task: StoredTask, field: WrittenField, text: string): Wording {
+  return quoteOf(text, sourcesOf(task, field))
+}
+
+/** As in `t12 "Write the API"`. */
+export function titleOf(task: StoredTask): Wording {
+  return worded`${idOf(task)} "${quoteField(task, "title", oneLine(task.title, 80))}"`
+}
+
+export function resultOf(task: StoredTask, longest?: number): Wording {
+  return quoteField(task, "result", excerpt(task.result ?? "", longest))
+}
+
+export function blockerOf(task: StoredTask): Wording {
+  return quoteField(task, "block", excerpt(task.block?.why ?? "", 400))
+}
+
+/** The start of a text, as one sentence. The task has the whole of it. */
+export function excerpt(text: string, longest = 200): string {
+  const line = oneLine(text, longest)
+  return /[.!?…]$/.test(line) ? line : `${line}.`
+}
+
+export function inMarkdown(wording: Wording): Wording {
+  return mapped(wording, asMarkdownText)
+}

@@ -1,0 +1,87 @@
+import { listed } from "../../core/text.js"
+import { worded } from "../mail/quotes.js"
+import type { ReadTransaction } from "../store/transaction.js"
+import type { Command } from "../team/context.js"
+import type { Teammate } from "../team/teammate.js"
+import { comesAfter, originalOf, unclearedAmong } from "./dependencies.js"
+import { decidersOf, except, mayDecide, tell } from "./notify.js"
+import { changeTask, idOf, type StoredTask, unfinishedTasks } from "./tasks.js"
+
+// A dead end is a finished task that holds others up, while nothing on the board would clear it. Whoever decides about
+// a task that waits for one is told, once.
+
+export async function deadEndsAmong(tx: ReadTransaction, uncleared: readonly StoredTask[]): Promise<StoredTask[]> {
+  const found: StoredTask[] = []
+  for (const task of uncleared)
+    if (task.state === "failed" || (task.state === "done" && !(await isBeingRevised(tx, task)))) found.push(task)
+  return found
+}
+
+/** Whether a revision or another review of the same work is still to come. One that waits for this review never is. */
+async function isBeingRevised(tx: ReadTransaction, review: StoredTask): Promise<boolean> {
+  const original = await originalOf(tx, review.reviews ?? review.number)
+  for (const task of await unfinishedTasks(tx)) {
+    const work = task.revises ?? task.reviews
+    const isAboutIt = work !== null && (await originalOf(tx, work)).number === original.number
+    if (isAboutIt && !(await isHeldUpBy(tx, task, review))) return true
+  }
+  return false
+}
+
+/** Directly, or through the tasks that it waits for. */
+async function isHeldUpBy(tx: ReadTransaction, task: StoredTask, { number }: StoredTask): Promise<boolean> {
+  const reached = new Map([[task.number, task]])
+  for (const one of reached.values())
+    for (const earlier of await unclearedAmong(tx, comesAfter(one))) reached.set(earlier.number, earlier)
+  return reached.has(number)
+}
+
+/** Names the cause and the way out. */
+export function describeDeadEnd(end: StoredTask, waiting: readonly StoredTask[]): string {
+  const [ids, it] = [listed(waiting.map(idOf)), waiting.length > 1 ? "them" : "it"]
+  return end.state === "failed" || end.reviews === null
+    ? `${ids} can't start, since ${idOf(end)} failed. Edit ${ids} to come after something else, or cancel ${it}.`
+    : `${ids} can't start, since ${idOf(end)} asked for more, and no revision or review of ${idOf(end.reviews)} is left that could start. Add a review, edit ${ids} to come after something else, or cancel ${it}.`
+}
+
+interface Scope {
+  /** By default, the whole board. */
+  only?: number
+  /** They have just been told how the task `toldOf` ended. */
+  told?: readonly Teammate[]
+  toldOf?: StoredTask
+  /** A speaker who decides gets the news as quiet mail too, since it is about tasks that its call didn't name. */
+  remindsSpeaker?: boolean
+}
+
+/** Returns the notes for the speaker. */
+export async function reportDeadEnds(
+  call: Command,
+  { only, told = [], toldOf, remindsSpeaker }: Scope = {},
+): Promise<string[]> {
+  const { tx, speaker } = call
+  const fresh = new Map<number, { end: StoredTask; waiting: StoredTask[] }>()
+  for (const task of await unfinishedTasks(tx)) {
+    if (task.state === "active" || (only ?? task.number) !== task.number) continue
+    const ends = await deadEndsAmong(tx, await unclearedAmong(tx, comesAfter(task)))
+    const [known, deadEnds] = [task.deadEnds ?? [], ends.map(({ number }) => number)]
+    if (String(known) === String(deadEnds)) continue
+    await changeTask(tx, task, { deadEnds })
+    for (const end of ends.filter(({ number }) => !known.includes(number)))
+      fresh.set(end.number, { end, waiting: [...(fresh.get(end.number)?.waiting ?? []), task] })
+  }
+
+  const notes: string[] = []
+  for (const { end, waiting } of fresh.values()) {
+    const [first = end] = waiting
+    const text = describeDeadEnd(end, waiting)
+    const deciders = waiting.flatMap((task) => decidersOf(call, task, speaker))
+    // The news of a failure names only the tasks that wait for the failed one itself.
+    const know = toldOf?.state === "failed" && toldOf.number !== end.number ? [] : told
+    await tell(call, except(deciders, speaker, ...know), first, worded`${text}`)
+    if (!waiting.some((task) => mayDecide(speaker, task))) continue
+    notes.push(text)
+    if (remindsSpeaker) await tell(call, [speaker], first, worded`${text}`, { mode: "quiet" })
+  }
+  return notes
+}

@@ -1,0 +1,94 @@
+import type { Kind } from "../../contract/kinds.js"
+import { EarshotError } from "../../core/errors.js"
+import { listed } from "../../core/text.js"
+import { isBareAcknowledgement } from "../mail/acknowledgements.js"
+import { answersRequest } from "../mail/answers.js"
+import { openRequests, stillOwing } from "../mail/deadlines.js"
+import { deliveriesOf, selectLatestBetween } from "../mail/deliveries.js"
+import type { Draft, Recipient, Stage } from "../mail/draft.js"
+import { contentOf, loadMessage } from "../mail/messages.js"
+import type { Context } from "../team/context.js"
+import { idOf, unfinishedTasks } from "./tasks.js"
+
+/** Other kinds say something by themselves, whatever their text. */
+const MAY_BE_BARE: readonly Kind[] = ["message", "response", "gratitude", "heads_up", "check_in"]
+
+/** Rules in a prompt alone don't hold, so two of the three are enforced here. The third is in nudges.ts. */
+export const applyDiscipline: Stage = async (draft, sending) => {
+  const isExempt =
+    draft.via === "hub" ||
+    draft.chosenMode !== undefined ||
+    draft.priority === "urgent" ||
+    draft.needsAnswer ||
+    draft.replaces !== null
+  if (isExempt || sending.settings.discipline === "off") return
+  await applyReportingRule(draft, sending)
+  await applyAssignmentRule(draft, sending)
+}
+
+function wouldBeWoken({ recipients }: Draft): Recipient[] {
+  return [...recipients.values()].filter(({ mode, isWokenByRule }) => mode === "wake" && !isWokenByRule)
+}
+
+async function applyReportingRule(draft: Draft, context: Context): Promise<void> {
+  const { sender, kind, content, original } = draft
+  const { subject, text, data, ref, choice } = content
+  if (sender.human || !MAY_BE_BARE.includes(kind) || subject !== null || data !== null || ref !== null || choice) return
+  const names = [sender.name, ...[...draft.recipients.values()].slice(0, 20).map(({ member }) => member.name)]
+  // The cheap test first, since it rules out nearly everything.
+  if (!isBareAcknowledgement(text, { couldAnswer: false, names })) return
+  const wasAsked =
+    original && (original.message.request_state !== null || contentOf(original.message).text.includes("?"))
+  const couldAnswer =
+    Boolean(wasAsked) || (await owesAnAnswer(context, draft)) || (await followsAQuestion(context, draft))
+  if (couldAnswer && !isBareAcknowledgement(text, { couldAnswer, names })) return
+
+  const woken = wouldBeWoken(draft)
+  if (woken.length === 0 && !answersRequest(draft)) return
+  for (const recipient of woken) recipient.mode = "quiet"
+  content.acknowledgement = true
+  draft.notes.push("Reporting Rule: a bare acknowledgement is delivered quietly.")
+}
+
+async function owesAnAnswer(context: Context, { sender, recipients }: Draft): Promise<boolean> {
+  for (const { message, asker } of await openRequests(context.tx)) {
+    if (
+      recipients.has(asker) &&
+      stillOwing(context, await deliveriesOf(context.tx, message)).some(({ id }) => id === sender.id)
+    )
+      return true
+  }
+  return false
+}
+
+/** Agents often ask in a plain message, and answer without naming it. */
+async function followsAQuestion({ tx }: Context, { sender, recipients }: Draft): Promise<boolean> {
+  for (const asker of recipients.keys()) {
+    const latest = await tx.first(selectLatestBetween, { sender: asker, recipient: sender.id })
+    if (latest && contentOf(await loadMessage(tx, latest.message)).text.includes("?")) return true
+  }
+  return false
+}
+
+async function applyAssignmentRule(draft: Draft, { tx, settings }: Context): Promise<void> {
+  if (answersRequest(draft)) return
+  const fresh = (await unfinishedTasks(tx)).filter(({ state, assignment, readySince }) => {
+    if (state !== "open" || assignment?.by !== draft.sender.id) return false
+    return tx.now - Math.max(assignment.at, readySince ?? 0) < settings.timing.nudge
+  })
+  for (const recipient of fresh.length > 0 ? wouldBeWoken(draft) : []) {
+    const { id, name } = recipient.member
+    const tasks = listed(fresh.filter(({ owner }) => owner === id && owner !== draft.sender.id).map(idOf), "and", 3)
+    if (!tasks) continue
+    // A message to a group is not about this assignment, and the others should still get it.
+    if (settings.discipline === "strict" && draft.audience.includes(id)) {
+      throw new EarshotError(
+        "denied",
+        `Assignment Rule: assigning ${tasks} is the signal to ${name}, and this team refuses a message on top of it.`,
+        "Put it in the task's text or a progress note. A request or an urgent message still goes through.",
+      )
+    }
+    recipient.mode = "quiet"
+    draft.notes.push(`Assignment Rule: assigning ${tasks} is the signal to ${name}, so this is delivered quietly.`)
+  }
+}

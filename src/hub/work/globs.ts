@@ -1,0 +1,157 @@
+import { EarshotError } from "../../core/errors.js"
+import { quoted } from "../../core/text.js"
+
+// Whether two globs can match the same path. Libraries match a glob against a path, but a reservation may be of files
+// that don't exist yet. The syntax is the usual one: * ? [a-z] {a,b} and **.
+
+// Comparing two globs takes the product of their lengths, inside the writer.
+const MOST_ALTERNATIVES = 64
+const MOST_CHARACTERS = 2000
+const MOST_STEPS = 5_000_000
+const IGNORES_CASE = process.platform === "darwin" || process.platform === "win32"
+
+type Range = readonly [number, number]
+/** Any number of characters, or one out of these. */
+type Step = "*" | readonly Range[]
+/** Any number of folders, or one name. */
+type Segment = "**" | readonly Step[]
+
+const LAST_CHARACTER = 0x10ffff
+
+export function isGlob(pattern: string): boolean {
+  return /[*?[{]/.test(pattern)
+}
+
+/** Bounds the work of all the comparisons in one call, since the team's writer waits for them. */
+export class Effort {
+  private left = MOST_STEPS
+  private readonly parsed = new Map<string, Segment[][]>()
+
+  spend(steps: number): void {
+    this.left -= steps
+    if (this.left >= 0) return
+    throw new EarshotError(
+      "too_large",
+      "these patterns and the reserved ones are too many, or too intricate, to compare.",
+      "Give fewer or plainer ones, or release some that are held.",
+    )
+  }
+
+  alternativesOf(pattern: string): Segment[][] {
+    const alternatives = this.parsed.get(pattern) ?? alternativesOf(pattern)
+    if (!this.parsed.has(pattern)) this.spend(alternatives.flat(2).length * 4)
+    this.parsed.set(pattern, alternatives)
+    return alternatives
+  }
+}
+
+/** A pattern that ends in `/` is a folder, and covers all that is in it. */
+export function overlaps(a: string, b: string, effort = new Effort()): boolean {
+  const others = effort.alternativesOf(b)
+  return effort.alternativesOf(a).some((one) => others.some((other) => pathsMeet(one, other, effort)))
+}
+
+/** For the path of one real file, in which no character is special. */
+export function covers(pattern: string, path: string, effort = new Effort()): boolean {
+  effort.spend(path.length)
+  const file = folded(path)
+    .split("/")
+    .map((name) => [...name].map(exactly))
+  return effort.alternativesOf(pattern).some((one) => pathsMeet(one, file, effort))
+}
+
+function pathsMeet(a: readonly Segment[], b: readonly Segment[], effort: Effort): boolean {
+  return meet<readonly Step[], "**">(a, b, "**", effort, (ours, theirs) => namesMeet(ours, theirs, effort))
+}
+
+function namesMeet(a: readonly Step[], b: readonly Step[], effort: Effort): boolean {
+  return meet<readonly Range[], "*">(a, b, "*", effort, (ours, theirs) => {
+    effort.spend(ours.length * theirs.length - 1)
+    return ours.some(([from, to]) => theirs.some(([start, end]) => from <= end && start <= to))
+  })
+}
+
+/** Walks both sequences at once, where `star` stands for any run of items. */
+function meet<Item, Star extends string>(
+  a: readonly (Item | Star)[],
+  b: readonly (Item | Star)[],
+  star: Star,
+  effort: Effort,
+  itemsMeet: (a: Item, b: Item) => boolean,
+): boolean {
+  const width = b.length + 1
+  const reached = new Set([0])
+  for (const place of reached) {
+    effort.spend(1)
+    const [ours, theirs] = [a[Math.floor(place / width)], b[place % width]]
+    if (ours === undefined && theirs === undefined) return true
+    if (ours === star || theirs === star) {
+      if (ours !== undefined) reached.add(place + width)
+      if (theirs !== undefined) reached.add(place + 1)
+    } else if (ours !== undefined && theirs !== undefined && itemsMeet(ours as Item, theirs as Item))
+      reached.add(place + width + 1)
+  }
+  return false
+}
+
+function folded(text: string): string {
+  return (IGNORES_CASE ? text.toLowerCase() : text).normalize("NFC")
+}
+
+function alternativesOf(pattern: string): Segment[][] {
+  return expandBraces(folded(pattern), pattern).flatMap((plain) => {
+    const names = (plain.endsWith("/") ? `${plain}**` : plain).split("/")
+    // Web frameworks put brackets into real names, as in [id].tsx, so those count both ways.
+    return (plain.includes("[") ? [true, false] : [false]).map((hasClasses) =>
+      names.map((name) => (name === "**" ? name : stepsOf(name, hasClasses))),
+    )
+  })
+}
+
+function expandBraces(text: string, written: string): string[] {
+  const expanded = [text]
+  for (let index = 0; index < expanded.length; ) {
+    const current = expanded[index] ?? ""
+    const braces = /\{([^{}]*,[^{}]*)\}/.exec(current)
+    if (!braces) index++
+    else
+      expanded.splice(index, 1, ...(braces[1] ?? "").split(",").map((part) => current.replace(braces[0], () => part)))
+    if (expanded.length > MOST_ALTERNATIVES || expanded.join("").length > MOST_CHARACTERS) {
+      throw new EarshotError(
+        "too_large",
+        `${quoted(written)} is past the limit of ${MOST_ALTERNATIVES} alternatives, or of ${MOST_CHARACTERS} characters in all of them.`,
+        "Reserve the folder instead.",
+      )
+    }
+  }
+  return expanded
+}
+
+function stepsOf(name: string, hasClasses: boolean): Step[] {
+  const parts = name.match(hasClasses ? /\[[!^]?[^\]]+\]|./gsu : /./gsu) ?? []
+  return parts.map((part) => {
+    if (part === "*") return "*"
+    if (part === "?") return [[0, LAST_CHARACTER]]
+    return [...part].length > 1 ? classOf(part.slice(1, -1)) : exactly(part)
+  })
+}
+
+function exactly(character: string): Range[] {
+  const code = character.codePointAt(0) ?? 0
+  return [[code, code]]
+}
+
+function classOf(inside: string): Range[] {
+  const isNegated = /^[!^]./su.test(inside)
+  const ranges = [...inside.slice(isNegated ? 1 : 0).matchAll(/(.)(?:-(.))?/gsu)]
+    .map(([, from = "", to = from]): Range => [from.codePointAt(0) ?? 0, to.codePointAt(0) ?? 0])
+    .sort((a, b) => a[0] - b[0])
+  if (!isNegated) return ranges
+  const gaps: Range[] = []
+  let next = 0
+  for (const [from, to] of ranges) {
+    if (from > next) gaps.push([next, from - 1])
+    next = Math.max(next, to + 1)
+  }
+  return [...gaps, [next, LAST_CHARACTER]]
+}

@@ -1,0 +1,199 @@
+import { restEnded } from "../../contract/events/character.js"
+import { messageSent, messageWithdrawn } from "../../contract/events/mail.js"
+import { memberIdle, memberRetired, resumed, settingsApplied } from "../../contract/events/team.js"
+import { taskProgressed } from "../../contract/events/work.js"
+import type { workOperations } from "../../contract/operations/work.js"
+import type { Task } from "../../contract/task.js"
+import { describeReceipt } from "../../contract/wording/receipt.js"
+import { checkSize } from "../../core/limits.js"
+import { describeNoCover } from "../character/stand-ins.js"
+import { type Command, type Handlers, type Reaction, reaction, type TimerHandlers } from "../team/context.js"
+import { describeAbsence } from "../team/presence.js"
+import { ABSENCE_TIMER, checkOwner, offerTasksOf, REWATCHED_ABSENCE_TIMER, watchOwner } from "./absence.js"
+import { retryRefusedAssignments, startWhatIsReady } from "./assignment.js"
+import { blockTask, unblockTask } from "./blocking.js"
+import { addTask, claimTask, nextTaskFor } from "./board.js"
+import { cancelTask } from "./cancelling.js"
+import { describeTakeOver, welcomeBack } from "./covering.js"
+import { reportDeadEnds } from "./dead-ends.js"
+import { editTask } from "./editing.js"
+import { finishTask } from "./finishing.js"
+import { handOff, takeBackRejected, takeBackWithdrawn } from "./handoff.js"
+import { foreseeRefusal } from "./notify.js"
+import { NUDGE_TIMER, reviewNudges } from "./nudges.js"
+import { replaceWithdrawnAssignment } from "./owner-mail.js"
+import { requireUnfinished } from "./permissions.js"
+import { assignmentOf } from "./request-message.js"
+import { endReservationsHeldBy, reservationHandlers } from "./reservations.js"
+import { strainReactions } from "./strain.js"
+import { viewTask } from "./task-view.js"
+import { idOf, latestFinishedTasks, requireTask, type StoredTask, taskChanged, unfinishedTasks } from "./tasks.js"
+
+const FINISHED_SHOWN = 200
+
+/** Does `work` to an unfinished task, and answers with the task as it is afterwards and the notes that `work` returns. */
+async function withTask(call: Command, number: number, work: (task: StoredTask) => Promise<unknown>): Promise<Task> {
+  const outcome = await work(await requireUnfinished(call, number))
+  return { ...(await viewTask(call, await requireTask(call.tx, number))), notes: Array.isArray(outcome) ? outcome : [] }
+}
+
+export const workHandlers: Handlers<typeof workOperations> = {
+  ...reservationHandlers,
+
+  addTask: {
+    async run(call, { owner, key, ...given }) {
+      const task = await addTask(call, given, {
+        owner: owner ? call.roster.requireActive(owner) : null,
+        by: call.speaker,
+      })
+      return withTask(call, task.number, async (added) => [
+        ...(await assignmentNotes(call, added)),
+        // A new review may be the way out for other tasks.
+        ...(await reportDeadEnds(call, added.reviews === null ? { only: added.number } : {})),
+      ])
+    },
+    repeat: { forGood: true },
+  },
+
+  editTask: {
+    run: (call, { id, owner, key, ...edits }) =>
+      withTask(call, id, async (task) => {
+        const notes = await editTask(
+          call,
+          task,
+          edits,
+          owner === undefined ? undefined : owner.trim() ? call.roster.requireActive(owner) : null,
+        )
+        const edited = await requireTask(call.tx, id)
+        const isAssignedAnew = edited.owner !== task.owner || (edited.assignment?.refusal ?? task.assignment?.refusal)
+        if (isAssignedAnew && edited.claimedAt === null) notes.push(...(await assignmentNotes(call, edited)))
+        // A revision or a review that is put after other tasks may no longer be their way out.
+        return [...notes, ...(await reportDeadEnds(call, edits.after ? {} : { only: id }))]
+      }),
+  },
+
+  claimTask: {
+    run: (call, { id }) =>
+      withTask(call, id, async (task) =>
+        (await claimTask(call, task)).block
+          ? [`${idOf(task)} is yours, and stays blocked until someone unblocks it.`]
+          : [],
+      ),
+  },
+  claimNextTask: {
+    run: async (call) => withTask(call, (await nextTaskFor(call)).number, (task) => claimTask(call, task)),
+  },
+
+  progressTask: {
+    run: (call, { id, text }) =>
+      withTask(call, id, async (task) => {
+        const { tx, speaker, settings } = call
+        checkSize("the note", text, null, settings.limits)
+        // An owner that reports progress has plainly started.
+        if (task.owner === speaker.id && task.state === "open" && task.readySince !== null) await claimTask(call, task)
+        tx.emit(taskProgressed, { actor: speaker }, { task: idOf(task) })
+        await tx.insert("task_notes", [
+          { task: id, seq: tx.head.seq, author: speaker.id, at: tx.now, text: JSON.stringify(text) },
+        ])
+        return ["Reporting Rule: the note is on the task, and wakes nobody."]
+      }),
+  },
+
+  finishTask: { run: (call, { id, ...ending }) => withTask(call, id, (task) => finishTask(call, task, ending)) },
+
+  blockTask: {
+    run: (call, { id, why, affects }) => withTask(call, id, (task) => blockTask(call, task, why, affects)),
+  },
+
+  unblockTask: {
+    run: (call, { id }) =>
+      withTask(call, id, async (task) => {
+        await unblockTask(call, task)
+        const [started] = await startWhatIsReady(call, call.speaker, ({ number }) => number === id)
+        return started?.assignment?.refusal ? assignmentNotes(call, started) : []
+      }),
+  },
+
+  handOffTask: {
+    run: (call, { id, ...note }) =>
+      withTask(call, id, async (task) => {
+        const receipt = await handOff(call, task, note)
+        await startWhatIsReady(call, call.speaker, ({ number }) => number === id)
+        return describeReceipt({ ...receipt, request: null })
+      }),
+  },
+
+  cancelTask: { run: (call, { id }) => withTask(call, id, (task) => cancelTask(call, task)) },
+
+  task: { run: async (call, { id }) => viewTask(call, await requireTask(call.tx, id)) },
+
+  tasks: {
+    async run(call, { owner: name, state }) {
+      const owner = name === undefined ? undefined : call.roster.require(name).id
+      const unfinished = (await unfinishedTasks(call.tx)).filter(
+        (task) => (owner ?? task.owner) === task.owner && (state ?? task.state) === task.state,
+      )
+      const shown = [...unfinished, ...(await latestFinishedTasks(call.tx, FINISHED_SHOWN, { owner, state }))].sort(
+        (a, b) => a.number - b.number,
+      )
+      const tasks: Task[] = []
+      for (const task of shown) tasks.push(await viewTask(call, task, 1))
+      return { tasks }
+    },
+  },
+}
+
+async function assignmentNotes(call: Command, task: StoredTask): Promise<string[]> {
+  const { assignment } = task
+  const stillBlocked = task.block ? [`${idOf(task)} stays blocked until someone unblocks it.`] : []
+  if (task.owner === null || task.owner === call.speaker.id) return stillBlocked
+  const owner = call.roster.get(task.owner)
+  if (assignment?.refusal) return [`${owner.name} was not told, since ${assignment.refusal}`, ...stillBlocked]
+  const letter = assignment?.isTold ? null : assignmentOf(call, task)
+  const refusal = letter && (await foreseeRefusal(call, task, letter))
+  if (refusal) return [`As things stand, ${owner.name} won't be sent the task when it can start, since ${refusal}`]
+  const absence = owner.paused ? "paused" : describeAbsence(call, owner)
+  const when = assignment?.isTold ? "has been sent the task" : "will be sent the task when it can start"
+  return [
+    ...(assignment?.insteadOf ? [describeTakeOver(call, call.roster.get(assignment.insteadOf), owner)] : []),
+    ...(owner.rest ? [describeNoCover(call, owner)] : []),
+    `Assignment Rule: ${owner.name} ${when}. It needs no message.`,
+    ...(absence ? [`${owner.name} is ${absence}.`] : []),
+    ...stillBlocked,
+  ]
+}
+
+export const workTimers: TimerHandlers = {
+  [NUDGE_TIMER.kind]: reviewNudges,
+  [ABSENCE_TIMER]: (change, number) => checkOwner(change, number),
+  [REWATCHED_ABSENCE_TIMER]: (change, number) => checkOwner(change, number, { isRewatched: true }),
+}
+
+export const workReactions: Reaction[] = [
+  reaction(messageSent, async (change, { kind }, message) => {
+    if (kind === "rejection" && message !== null) await takeBackRejected(change, message)
+  }),
+  reaction(messageWithdrawn, async (change, _, message) => {
+    if (message === null) return
+    await takeBackWithdrawn(change, message)
+    await replaceWithdrawnAssignment(change, message)
+  }),
+  reaction(settingsApplied, async (change) => {
+    // Format 10 stored a task as ready once the one before it was cancelled. Its owner is owed another wake.
+    await startWhatIsReady(change, null, ({ readySince }) => readySince !== null)
+    await retryRefusedAssignments(change)
+  }),
+  reaction(taskChanged, async (change, { number }) => {
+    await watchOwner(change, await requireTask(change.tx, number))
+    await reviewNudges(change)
+  }),
+  reaction(memberIdle, reviewNudges),
+  reaction(resumed, reviewNudges),
+  reaction(restEnded, reviewNudges),
+  welcomeBack,
+  ...strainReactions,
+  reaction(memberRetired, async (change, { memberId }) => {
+    await offerTasksOf(change, memberId)
+    await endReservationsHeldBy(change, memberId)
+  }),
+]

@@ -1,0 +1,98 @@
+import { taskNudged } from "../../contract/events/work.js"
+import { formatDuration } from "../../core/duration.js"
+import { worded } from "../mail/quotes.js"
+import { cancelTimer, setTimer } from "../store/timers.js"
+import type { Change } from "../team/context.js"
+import { presenceOf, whyNoWake } from "../team/presence.js"
+import type { Teammate } from "../team/teammate.js"
+import { hasRole } from "../team/teammate.js"
+import { titleOf } from "./authorship.js"
+import { couldTake, mostPressingFirst } from "./board.js"
+import { decidersOrHumans, tell } from "./notify.js"
+import { changeTask, idOf, type StoredTask, unfinishedTasks } from "./tasks.js"
+
+// The Nudge Rule. A task that waits gets one nudge, to one idle agent. If it is still unclaimed as long again afterwards,
+// the lead is told, once. This runs when the board changes, when an agent goes idle, and when its own timer is due.
+
+export const NUDGE_TIMER = { kind: "nudge", subject: 0 }
+
+export async function reviewNudges(change: Change): Promise<void> {
+  const { tx, settings } = change
+  const tasks = await unfinishedTasks(tx)
+  const waiting = tasks
+    .filter(({ state, readySince, nudge }) => state === "open" && readySince !== null && !nudge?.isReported)
+    .sort(mostPressingFirst)
+  if (waiting.length === 0 || settings.discipline === "off") return
+
+  const nudged = new Set(waiting.flatMap(({ nudge }) => nudge?.member ?? []))
+  const idle = idleAgents(change, tasks).filter(({ member }) => !nudged.has(member.id))
+  const dueTimes: number[] = []
+  // An agent's own task comes before one that anybody could take.
+  for (const task of waiting.toSorted((a, b) => Number(a.owner === null) - Number(b.owner === null))) {
+    const due = task.nudge ? await reportIfIgnored(change, task, task.nudge) : await nudgeIfDue(change, task, idle)
+    if (due !== null) dueTimes.push(due)
+  }
+  await (dueTimes.length > 0 ? setTimer(tx, NUDGE_TIMER, Math.min(...dueTimes)) : cancelTimer(tx, NUDGE_TIMER))
+}
+
+interface Idler {
+  member: Teammate
+  since: number
+  isWakeable: boolean
+}
+
+/** Those with no task under way first, and then whoever has been idle longest. */
+function idleAgents(change: Change, tasks: readonly StoredTask[]): Idler[] {
+  const isOccupied = ({ member }: Idler) =>
+    Number(tasks.some(({ owner, state }) => owner === member.id && state === "active"))
+  return change.roster.active
+    .filter(({ human, paused, rest }) => !human && !paused && !rest)
+    .flatMap((member) => {
+      const { idleSince, session } = presenceOf(change, member)
+      return idleSince === undefined
+        ? []
+        : [{ member, since: idleSince, isWakeable: !session || !whyNoWake(change, member, session) }]
+    })
+    .sort((a, b) => isOccupied(a) - isOccupied(b) || a.since - b.since)
+}
+
+/** Takes its agent out of `idle`, so that as many are nudged as there are tasks. Returns when to look again. */
+async function nudgeIfDue(change: Change, task: StoredTask, idle: Idler[]): Promise<number | null> {
+  const { tx, settings } = change
+  for (const [index, { member, since, isWakeable }] of idle.entries()) {
+    // Whoever hands out the work is not the one to pick it up.
+    const isForIt = task.owner !== null || (isWakeable && member.id !== task.creator && !hasRole(member, ["lead"]))
+    if (!isForIt || !(await couldTake(change, member, task))) continue
+    idle.splice(index, 1)
+    const due = Math.max(since, task.readySince ?? 0) + settings.timing.nudge
+    if (due > tx.now) return due
+
+    await changeTask(tx, task, { nudge: { member: member.id, at: tx.now, isReported: false } })
+    tx.emit(taskNudged, {}, { task: idOf(task), to: member.name })
+    await tell(
+      change,
+      [member],
+      task,
+      worded`Nudge Rule: ${titleOf(task)} is waiting, ${task.owner === null ? "with no owner" : "assigned to you and unclaimed"}.`,
+      { kind: "message" },
+    )
+    return tx.now + settings.timing.nudge
+  }
+  return null
+}
+
+async function reportIfIgnored(
+  change: Change,
+  task: StoredTask,
+  nudge: NonNullable<StoredTask["nudge"]>,
+): Promise<number | null> {
+  const { tx, roster, settings } = change
+  const member = roster.get(nudge.member)
+  const due = nudge.at + settings.timing.nudge
+  if (member.paused) return null
+  if (due > tx.now) return due
+  await changeTask(tx, task, { nudge: { ...nudge, isReported: true } })
+  const text = worded`Nudge Rule: ${titleOf(task)} is still unclaimed, ${formatDuration(tx.now - nudge.at)} after ${member.name} was nudged.`
+  await tell(change, decidersOrHumans(change, task, member), task, text)
+  return null
+}

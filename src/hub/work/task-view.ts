@@ -1,0 +1,69 @@
+import type { Source } from "../../contract/quote.js"
+import type { Task } from "../../contract/task.js"
+import { isoTime } from "../../core/clock.js"
+import { query } from "../store/query.js"
+import type { ReadTransaction } from "../store/transaction.js"
+import type { Context } from "../team/context.js"
+import { comesAfter, unclearedAmong } from "./dependencies.js"
+import { idOf, isUnfinished, type StoredTask } from "./tasks.js"
+
+const MOST_NOTES = 500
+
+const selectNotes = query(({ db, team }, p: { task: number; limit: number }) =>
+  db
+    .selectFrom("task_notes")
+    .selectAll()
+    .where("team", "=", team)
+    .where("task", "=", p.task)
+    .orderBy("seq", "desc")
+    .limit(p.limit),
+)
+
+export interface Note {
+  author: number
+  at: number
+  text: string
+  of: Source[]
+}
+
+/** Oldest first. */
+export async function latestNotes(tx: ReadTransaction, { number }: StoredTask, limit: number): Promise<Note[]> {
+  const rows = (await tx.all(selectNotes, { task: number, limit })).reverse()
+  return rows.map(({ author, at, text }) => ({
+    author,
+    at,
+    text: JSON.parse(text),
+    of: [{ member: author, task: number }],
+  }))
+}
+
+export async function viewTask({ tx, roster }: Context, task: StoredTask, notesShown = MOST_NOTES): Promise<Task> {
+  const { title, text, state, priority, complexity, intent, result, data, verdict } = task
+  const notes = await latestNotes(tx, task, notesShown)
+  return {
+    id: idOf(task),
+    title,
+    text,
+    state,
+    owner: task.owner === null ? null : roster.get(task.owner).name,
+    creator: roster.get(task.creator).name,
+    priority,
+    complexity,
+    intent,
+    after: task.after.map(idOf),
+    waitingFor: isUnfinished(task) && state !== "active" ? (await unclearedAmong(tx, comesAfter(task))).map(idOf) : [],
+    reviews: task.reviews === null ? null : idOf(task.reviews),
+    revises: task.revises === null ? null : idOf(task.revises),
+    progress: notes.map((note) => ({
+      from: roster.get(note.author).name,
+      at: isoTime(note.at),
+      text: note.text,
+    })),
+    blocker: task.block?.why ?? null,
+    result,
+    data,
+    verdict,
+    createdAt: isoTime(task.createdAt),
+    finishedAt: isoTime(task.finishedAt),
+  }
+}

@@ -1,4 +1,0 @@
-import { eventType } from "../core/event.js"
-
-export const signedIn = eventType<Record<never, never>>("page.signed_in")
-export const signedOut = eventType<Record<never, never>>("page.signed_out")

@@ -1,0 +1,87 @@
+import { readFileSync } from "node:fs"
+import { resolve } from "node:path"
+import type { Window } from "../../../contract/signal.js"
+import { SECOND } from "../../../core/duration.js"
+import { asText } from "../../../core/json.js"
+import {
+  environmentOf,
+  lastInputOf,
+  type ProcessInfo,
+  processesOf,
+  startTimeOf,
+  workingFolderOf,
+} from "../../../core/processes.js"
+import type { Environment } from "../adapter.js"
+import { birthOf, CLOCK_SLACK } from "./codex-threads.js"
+import { parentCalled, windowOf } from "./common/windows.js"
+
+// Codex's terminals share one daemon, which runs the hooks and MCP servers of all of them with the first one's
+// environment, and keeps a conversation alive for a minute after its terminal has closed. So a hook's own variables and
+// parents say nothing about its window. We find the terminals among the processes instead.
+
+const VARIABLES = ["PATH", "CODEX_HOME"]
+
+const NO_TERMINAL = new Set(["app-server", "exec", "e", "review", "queue", "mcp-server", "sandbox", "login", "mcp"])
+
+const TAKES_VALUE = /^(-[acimpsC]|--(ask-for-approval|config|image|model|profile|sandbox|cd|add-dir|enable|disable))$/
+
+/** Whether these arguments start something else than a terminal interface. */
+export function isWithoutTerminal(args: readonly string[]): boolean {
+  const command = args.find((arg, index) => !arg.startsWith("-") && !TAKES_VALUE.test(args[index - 1] ?? ""))
+  return NO_TERMINAL.has(command ?? "")
+}
+
+/** Linux notes a terminal's input only once in this long. */
+const INPUT_GRAIN = 8 * SECOND
+
+/** The windows that this hook or server may be running for. Of two that are as likely, the likelier comes first. */
+export function windowsBehind(
+  cwd: string,
+  env: Environment,
+  { search, input }: { search: boolean; input?: Record<string, unknown> },
+): Window[] {
+  const parent = parentCalled("codex")
+  if (!parent?.argv.includes("app-server")) {
+    const isHeadless = parent ? isWithoutTerminal(parent.argv.slice(1)) : startedHeadless(input?.transcript_path)
+    return [windowOf(parent, env, isHeadless, VARIABLES)]
+  }
+  if (!search) return []
+  // An editor runs a server of its own.
+  if (!parent.argv.includes("--listen"))
+    return [{ ...windowOf(null, env, false, VARIABLES), whyNoWake: "it doesn't run in a terminal" }]
+
+  const windows = terminals((folder) => folder === cwd, env).map(({ window }) => window)
+  if (input?.source !== "startup" && input?.source !== "clear") return windows
+  // A new conversation is no older than its window, and is most often that of the last one to open before it.
+  const born = birthOf(asText(input.session_id))
+  return windows.filter(({ process }) => !(process && startTimeOf(process) > born + CLOCK_SLACK)).reverse()
+}
+
+function startedHeadless(transcript: unknown): boolean {
+  try {
+    return readFileSync(String(transcript), "utf8").split("\n", 1)[0]?.includes('"originator":"codex_exec"') ?? false
+  } catch {
+    return false
+  }
+}
+
+/** The oldest first. */
+export function terminals(isHere: (cwd: string) => boolean, fallback: Environment): { window: Window; cwd: string }[] {
+  return processesOf("codex")
+    .filter(({ argv }) => !isWithoutTerminal(argv.slice(1)))
+    .sort((a, b) => startTimeOf(a) - startTimeOf(b))
+    .flatMap((terminal) => {
+      const cwd = folderOf(terminal)
+      const typedAt = cwd !== null && isHere(cwd) ? lastInputOf(terminal.pid) : null
+      if (cwd === null || typedAt === null) return []
+      const env = environmentOf(terminal.pid) ?? { ...fallback, EARSHOT_AS: undefined }
+      const lastInputAt = typedAt - (typedAt % INPUT_GRAIN)
+      return [{ cwd, window: { ...windowOf(terminal, env, false, VARIABLES), lastInputAt } }]
+    })
+}
+
+function folderOf({ pid, argv }: ProcessInfo): string | null {
+  const started = workingFolderOf(pid)
+  const chosen = argv.join("\0").match(/\0(?:-C\0?|--cd[=\0])([^\0]+)/)?.[1]
+  return started && resolve(started, chosen ?? ".")
+}

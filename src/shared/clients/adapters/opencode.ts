@@ -1,0 +1,106 @@
+import { readFileSync } from "node:fs"
+import { join } from "node:path"
+import type { Window } from "../../../contract/signal.js"
+import { isPointer } from "../../../contract/wording/wake.js"
+import { asText } from "../../../core/json.js"
+import { packagePath } from "../../../core/package.js"
+import { processInfo } from "../../../core/processes.js"
+import type { Adapter, Environment, HookSignal } from "../adapter.js"
+import { eventNamed, filesEditedBy, guardMail } from "./common/hooks.js"
+import { MESSAGING_TOOLS } from "./common/settings.js"
+import { shareOf, textOf } from "./common/values.js"
+import { windowOf } from "./common/windows.js"
+
+// OpenCode has plugins instead of hooks. Ours, in opencode-plugin.js, passes its events to `earshot hook opencode`.
+
+const EVENTS: Record<string, HookSignal["event"]> = {
+  listen: "attach",
+  prompt: "prompt",
+  tool: "tool",
+  beforeEdit: "beforeEdit",
+  dialog: "dialog",
+  dialogClosed: "dialogClosed",
+  stop: "stop",
+  halt: "halt",
+  compacted: "compacted",
+  end: "end",
+}
+
+// Only a plugin of the terminal interface can see which conversation is on screen. It runs in another thread.
+const SCREEN_PLUGIN = "earshot-screen.js"
+const SCREEN_PLUGIN_CODE = `export default {
+  id: "earshot",
+  async tui({ route, state, lifecycle }) {
+    const channel = new BroadcastChannel("earshot")
+    channel.onmessage = () => state.ready && channel.postMessage({ id: route.current.params?.sessionID })
+    lifecycle?.onDispose(() => channel.close())
+  },
+}
+`
+
+export const opencode: Adapter = {
+  name: "opencode",
+  title: "OpenCode",
+  wakeRoute: "its plugin",
+
+  edits({ worktree, command, shortcut }) {
+    const text = readFileSync(packagePath("dist", "opencode-plugin.js"), "utf8")
+      .replace('["earshot"]', () => JSON.stringify(command))
+      .replace("SHORTCUT = []", () => `SHORTCUT = ${JSON.stringify(shortcut)}`)
+      .replace("TOOLS = []", () => `TOOLS = ${JSON.stringify(MESSAGING_TOOLS)}`)
+    const what = "the plugin, which adds the MCP server and permission for the messaging tools"
+    const folder = join(worktree, ".opencode")
+    return [
+      { file: join(folder, "plugins", "earshot.js"), what, text },
+      {
+        file: join(folder, SCREEN_PLUGIN),
+        what: "a plugin that tells which conversation is on screen",
+        text: text.slice(0, text.indexOf("\n") + 1) + SCREEN_PLUGIN_CODE,
+      },
+      {
+        file: join(folder, "tui.json"),
+        what: "the entry that loads that plugin",
+        json: [
+          {
+            path: ["plugin"],
+            inList: true,
+            value: `./${SCREEN_PLUGIN}`,
+            isOurs: (one) => one === `./${SCREEN_PLUGIN}`,
+          },
+        ],
+      },
+    ]
+  },
+
+  obstacles: async () => [],
+
+  argumentsForPrompt: (pointer) => ["--prompt", pointer],
+  firstMessageBy: "hook",
+
+  // Only our plugin calls the hook and adds the server, and it checks which program has loaded it.
+  runsHook: () => true,
+  runsServer: () => true,
+
+  readHook(input, env) {
+    if (input.event === "subagentTool") return guardMail(input.tool, input.args)
+    const signal: HookSignal = {
+      event: eventNamed(asText(input.event), EVENTS),
+      nativeId: textOf(input.session_id),
+      windows: [windowFrom(env)],
+      files: input.event === "beforeEdit" ? filesEditedBy(input.args) : undefined,
+      hasNoRoom: input.hasNoRoom === true,
+      isWake: isPointer(input.prompt),
+      lastText: textOf(input.lastText),
+      usage: { context: shareOf(input.tokens, input.contextWindow) },
+    }
+    return input.event === "listen" ? { listen: signal, isFallback: false } : { signal }
+  },
+
+  answerHook: (_, answer) => ("text" in answer ? { text: answer.text, isStale: answer.isStale } : answer),
+  windowsOfServer: (_, env) => [windowFrom(env)],
+  callerOfTool: ([window]) => ({ client: "opencode", pid: window?.process?.pid }),
+}
+
+function windowFrom(env: Environment): Window {
+  return windowOf(processInfo(Number(env.OPENCODE_PID)), env, env.EARSHOT_HEADLESS === "1", [])
+}

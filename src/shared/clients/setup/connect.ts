@@ -1,0 +1,127 @@
+import { existsSync } from "node:fs"
+import { CLIENT_NAMES, type ClientName } from "../../../contract/client-names.js"
+import type { Caller } from "../../../contract/operations.js"
+import { EarshotError, type Failure, failureOf } from "../../../core/errors.js"
+import { listed } from "../../../core/text.js"
+import { hasJoined } from "../../local/joined-folder.js"
+import type { TeamLocation } from "../../local/location.js"
+import type { Environment } from "../adapter.js"
+import { ADAPTERS, adapterNamed } from "../registry.js"
+import { Installation } from "./installation.js"
+import { isChange, type Plan } from "./settings-files.js"
+
+export interface FileChange {
+  file: string
+  action: "created" | "changed" | "removed"
+  what: string
+}
+
+export interface Outcome {
+  client: ClientName
+  title: string
+  changes: FileChange[]
+  members: string[]
+  /** What the user has yet to do, or should know. */
+  next: string[]
+  error?: Failure["error"]
+}
+
+export interface Request {
+  client: string | undefined
+  location: TeamLocation
+  env: Environment
+  dryRun: boolean
+}
+
+export function installationsFor({ client, location, env }: Omit<Request, "dryRun">): Installation[] {
+  const adapters = client === undefined ? Object.values(ADAPTERS) : [adapterNamed(client)]
+  return adapters.map((adapter) => new Installation(adapter, location, env))
+}
+
+/** A client whose settings can't be edited is left untouched, and doesn't keep the others from being connected. */
+export async function connectClients(request: Request, hub: Caller): Promise<Outcome[]> {
+  const wanted = installationsFor(request).filter(
+    (one) => request.client !== undefined || one.isInstalled || one.isConnected,
+  )
+  if (wanted.length === 0) {
+    throw new EarshotError(
+      "not_installed",
+      `none of ${listed(CLIENT_NAMES)} is on your PATH.`,
+      "earshot connect CLIENT sets one up all the same. Any other MCP client can run earshot mcp.",
+    )
+  }
+  return forEach(wanted, async (installation, outcome) => {
+    const { adapter, sites } = installation
+    if (!request.dryRun) installation.removeFormerEntries()
+    const plans = installation.planConnect()
+    if (!request.dryRun) {
+      outcome.members = await membersFor(installation, request, hub)
+      installation.connect(plans)
+    }
+    outcome.changes = changesIn(plans)
+    const obstacles = (await Promise.all(sites.map((site) => adapter.obstacles(site)))).flat()
+    const tracked = outcome.changes.filter(({ file }) => installation.isTracked(file))
+    outcome.next = [
+      ...(installation.isInstalled ? [] : [`Install it: ${adapter.name} is not on your PATH.`]),
+      ...new Set(obstacles.map(({ problem, fix, isByChoice }) => (isByChoice ? `Note that ${problem}. ${fix}` : fix))),
+      ...tracked.map(
+        ({ file }) => `Keep ${file} out of your commits: git tracks it, and it now names paths of this machine.`,
+      ),
+    ]
+  })
+}
+
+/** In a folder that has accepted an invitation, every window speaks as the one member. */
+async function membersFor({ adapter, sites }: Installation, { location }: Request, hub: Caller): Promise<string[]> {
+  const worktrees = sites.map(({ worktree }) => worktree)
+  if (!hasJoined(location))
+    return (await hub.call("seat", { client: adapter.name, root: location.root, worktrees })).members
+  const { name, human } = await hub.call("me", {})
+  if (!human) return [name]
+  throw new EarshotError(
+    "forbidden",
+    `this folder has joined as ${name}, who is a human, and an agent can't speak as one.`,
+    "Invite an agent, and accept that in the client's folder.",
+  )
+}
+
+export function disconnectClients(request: Request, hub: Caller): Promise<Outcome[]> {
+  const wanted = installationsFor(request).filter((one) => request.client !== undefined || one.isConnected)
+  return forEach(wanted, async (installation, outcome) => {
+    if (!request.dryRun) installation.removeFormerEntries()
+    const plans = installation.planDisconnect()
+    if (!request.dryRun) installation.disconnect(plans)
+    outcome.changes = changesIn(plans)
+    const { root, dir } = request.location
+    // With no state folder, no hub knows of it, and one elsewhere keeps no seats.
+    if (request.dryRun || !existsSync(dir) || hasJoined(request.location)) return
+    // A hub that won't start may be the very reason for disconnecting.
+    await hub.call("seat", { client: outcome.client, root, worktrees: [] }).catch(() => {
+      outcome.next = [`The hub could not be told. Once it runs, run earshot disconnect ${outcome.client} again.`]
+    })
+  })
+}
+
+async function forEach(
+  installations: Installation[],
+  work: (installation: Installation, outcome: Outcome) => Promise<void>,
+): Promise<Outcome[]> {
+  const outcomes: Outcome[] = []
+  for (const installation of installations) {
+    const { name, title } = installation.adapter
+    const outcome: Outcome = { client: name, title, changes: [], members: [], next: [] }
+    await work(installation, outcome).catch((cause: unknown) => {
+      outcome.error = failureOf(cause).error
+    })
+    outcomes.push(outcome)
+  }
+  return outcomes
+}
+
+function changesIn(plans: readonly Plan[]): FileChange[] {
+  return plans.filter(isChange).map(({ edit, before, after }) => ({
+    file: edit.file,
+    action: before === null ? "created" : after === null ? "removed" : "changed",
+    what: edit.what,
+  }))
+}

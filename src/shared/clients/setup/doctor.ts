@@ -1,0 +1,168 @@
+import { existsSync, readFileSync } from "node:fs"
+import { join } from "node:path"
+import { CLIENT_NAMES, type ClientName } from "../../../contract/client-names.js"
+import type { Member } from "../../../contract/member.js"
+import type { Caller } from "../../../contract/operations.js"
+import { DAY, formatAge } from "../../../core/duration.js"
+import { failureOf } from "../../../core/errors.js"
+import { counted, listed } from "../../../core/text.js"
+import { guestFileIn, hasJoined, readGuestFile } from "../../local/joined-folder.js"
+import { SETTINGS_FILE, type TeamLocation } from "../../local/location.js"
+import { SettingsFile } from "../../local/settings-file.js"
+import type { Site } from "../adapter.js"
+import { hookLogPath } from "../hook-log.js"
+import { installationsFor, type Request } from "./connect.js"
+import type { Installation } from "./installation.js"
+import { isChange, type Plan } from "./settings-files.js"
+
+export interface Finding {
+  check: "hub" | "settings" | "client" | "hooks" | "trust" | "wake"
+  client?: ClientName
+  worktree?: string
+  /** A note is no fault, but worth knowing. */
+  result: "ok" | "note" | "fault"
+  detail: string
+  fix?: string
+}
+
+export async function diagnose(request: Omit<Request, "dryRun">, hub: Caller): Promise<Finding[]> {
+  const { location, env } = request
+  const { members, wakes, ...team } = await (hasJoined(location)
+    ? checkRemoteTeam(hub, location)
+    : checkOwnTeam(hub, location))
+  const findings = [...team.findings, ...recentHookFault(hookLogPath(location.dir, env))]
+
+  const installations = installationsFor(request)
+  const connected = installations.filter((one) => one.isConnected)
+  const shown = installations.filter((one) => connected.includes(one) || one.isInstalled || request.client)
+  if (shown.length === 0) {
+    const fix = "Install one and run earshot connect. Any other MCP client can run earshot mcp."
+    findings.push({ check: "client", result: "note", detail: `none of ${listed(CLIENT_NAMES)} is on your PATH`, fix })
+  }
+  for (const installation of shown) {
+    const client = installation.adapter.name
+    if (connected.includes(installation)) {
+      const open = members.filter((member) => member.client === client)
+      for (const site of installation.sites) {
+        const found = await checkSite(installation, site, wakes)
+        findings.push(...found.map((finding) => ({ ...finding, client, worktree: site.worktree })))
+      }
+      findings.push(...(wakes ? open.flatMap(unwakeable).map((finding) => ({ ...finding, client })) : []))
+    } else {
+      // Whoever has connected another has probably left this one out on purpose.
+      const result = connected.length > 0 ? "note" : "fault"
+      findings.push({ check: "hooks", client, result, detail: "it is not connected", fix: connectFix(client) })
+    }
+  }
+  return findings
+}
+
+interface TeamCheck {
+  findings: Finding[]
+  members: Member[]
+  wakes: boolean
+}
+
+async function checkOwnTeam(hub: Caller, { root }: TeamLocation): Promise<TeamCheck> {
+  const settings = await checkSettings(join(root, SETTINGS_FILE))
+  const { members, finding } = await checkHub(hub, settings.finding)
+  return { findings: [settings.finding, finding], members, wakes: settings.wakes }
+}
+
+/** The settings are the hub's, so none here count. */
+async function checkRemoteTeam(hub: Caller, { dir }: TeamLocation): Promise<TeamCheck> {
+  try {
+    const me = await hub.call("me", {})
+    const detail = `it answers at ${readGuestFile(guestFileIn(dir))?.url}, where this folder is ${me.name}`
+    return { findings: [{ check: "hub", result: "ok", detail }], members: [me], wakes: true }
+  } catch (cause) {
+    return { findings: [faultFrom("hub", cause, "Ask whoever runs it.")], members: [], wakes: true }
+  }
+}
+
+async function checkSettings(path: string): Promise<{ finding: Finding; wakes: boolean }> {
+  try {
+    const { wake } = await new SettingsFile(path).read()
+    const detail = existsSync(path)
+      ? `${SETTINGS_FILE} is valid`
+      : `there is no ${SETTINGS_FILE}, so the defaults apply`
+    return { finding: { check: "settings", result: "ok", detail }, wakes: wake }
+  } catch (cause) {
+    return { finding: faultFrom("settings", cause, "Mend that line."), wakes: true }
+  }
+}
+
+async function checkHub(hub: Caller, settings: Finding): Promise<{ finding: Finding; members: Member[] }> {
+  try {
+    const { members } = await hub.call("status", {})
+    const detail = `it answers, and has ${counted(members.length, "member")}`
+    return { finding: { check: "hub", result: "ok", detail }, members }
+  } catch (cause) {
+    const fault = faultFrom("hub", cause, "Mend that, and run earshot doctor again.")
+    const follows: Finding = { check: "hub", result: "note", detail: "it can't start until the settings are mended" }
+    return { finding: fault.detail === settings.detail ? follows : fault, members: [] }
+  }
+}
+
+async function checkSite(installation: Installation, site: Site, wakes: boolean): Promise<Finding[]> {
+  const { adapter, isInstalled } = installation
+  const { name } = adapter
+  const findings = checkFiles(installation, site)
+  if (!isInstalled) {
+    const fix = `Install it, or run earshot disconnect ${name}.`
+    findings.push({ check: "client", result: "note", detail: `${name} is not on this PATH`, fix })
+  }
+  for (const { check, problem, fix, isByChoice } of await adapter.obstacles(site))
+    findings.push({ check, result: isByChoice ? "note" : "fault", detail: problem, fix })
+  if (!wakes) {
+    const fix = "To have agents woken, take that out."
+    findings.push({ check: "wake", result: "note", detail: `wake is off in ${SETTINGS_FILE}`, fix })
+  }
+
+  const allWell = {
+    hooks: "the MCP server and the hooks are in place",
+    trust: "nothing waits for your approval",
+    wake: `by ${adapter.wakeRoute}`,
+  }
+  return (["client", "hooks", "trust", "wake"] as const).flatMap((check) => {
+    const found = findings.filter((finding) => finding.check === check)
+    return found.length > 0 || check === "client" ? found : [{ check, result: "ok" as const, detail: allWell[check] }]
+  })
+}
+
+function checkFiles(installation: Installation, site: Site): Finding[] {
+  const describe = ({ edit, before }: Plan) =>
+    before === null ? `${edit.file} is missing` : `${edit.file} lacks earshot's entries, or has another install's`
+  const fix = connectFix(installation.adapter.name)
+  try {
+    const plans = installation.planConnect([site]).filter((plan) => isChange(plan) && !("lines" in plan.edit))
+    return plans.map((plan) => ({ check: "hooks", result: "fault", detail: describe(plan), fix }))
+  } catch (cause) {
+    const { detail } = faultFrom("hooks", cause, fix)
+    const problem = detail.replace("was left as it is", "can't be used")
+    return [{ check: "hooks", result: "fault", detail: problem, fix: `Mend that. ${fix}` }]
+  }
+}
+
+function connectFix(client: ClientName): string {
+  return `Run earshot connect ${client}.`
+}
+
+function unwakeable({ name, whyNoWake }: Member): Finding[] {
+  return whyNoWake
+    ? [{ check: "wake", result: "note", detail: `${name} is open, but can't be woken: ${whyNoWake}` }]
+    : []
+}
+
+function faultFrom(check: Finding["check"], cause: unknown, otherwise: string): Finding {
+  const { message, hint } = failureOf(cause).error
+  return { check, result: "fault", detail: message.replace(/\.$/, ""), fix: hint ?? otherwise }
+}
+
+function recentHookFault(log: string): Finding[] {
+  const last = existsSync(log) ? readFileSync(log, "utf8").trimEnd().split("\n").at(-1) : undefined
+  const [, time = "", client, why] = /^(\S+) (.*?): (.*?)\.?$/.exec(last ?? "") ?? []
+  if (!(Date.now() - Date.parse(time) < DAY)) return []
+  const detail = `a hook of ${client}'s could do nothing ${formatAge(time, Date.now())}: ${why}`
+  return [{ check: "hooks", result: "note", detail, fix: `If that goes on, see ${log}.` }]
+}

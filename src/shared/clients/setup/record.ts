@@ -1,0 +1,38 @@
+import { join, sep } from "node:path"
+import type { ClientName } from "../../../contract/client-names.js"
+import type { TeamLocation } from "../../local/location.js"
+import { readJson } from "../adapters/common/values.js"
+import type { Memo } from "./settings-files.js"
+
+// What `connect` notes in the state folder about each file that it has changed, by the file's full path.
+
+export type Memos = Record<string, Memo | undefined>
+
+export function recordPathOf({ dir }: TeamLocation, client: ClientName): string {
+  return join(dir, `connected-${client}.json`)
+}
+
+export function readRecord(location: TeamLocation, client: ClientName): Memos {
+  return (readJson(recordPathOf(location, client)) ?? {}) as Memos
+}
+
+/** Where the team's folder was when `connect` wrote `file` in it, if the folder has been moved or copied since. */
+export function formerRootOf(memos: Memos, root: string, file: string): string | undefined {
+  if (file in memos) return undefined
+  const ending = file.slice(root.length)
+  // The main worktree's files are noted first.
+  return Object.keys(memos)
+    .find((noted) => noted.endsWith(ending))
+    ?.slice(0, -ending.length)
+}
+
+/** The notes, with each path that was inside `from` now inside `to`. */
+export function movedMemos(memos: Memos, from: string, to: string): Memos {
+  const moved = (path: string) => (path.startsWith(from + sep) ? to + path.slice(from.length) : path)
+  return Object.fromEntries(
+    Object.entries(memos).map(([file, memo]) => [
+      moved(file),
+      memo && { ...memo, created: memo.created && moved(memo.created) },
+    ]),
+  )
+}

@@ -1,0 +1,140 @@
+import { sha256 } from "../../../core/digest.js"
+import { codeOf, EarshotError, messageOf } from "../../../core/errors.js"
+import { firstMissing, isLink, readIfThere, refuseUnwritable, removeFile, replaceFile } from "./disk.js"
+import type { SettingsEdit } from "./edit.js"
+import { usersOwn, withEntries, withoutEntries } from "./json-entries.js"
+import { withLines, withoutLines } from "./marked-lines.js"
+import { withoutTable, withTable } from "./toml-block.js"
+
+/** What `disconnect` can't see in a file itself. Without it, it may take an empty list or file for ours. */
+export interface Memo {
+  /** The first folder on the way to it that we had to make, or the file itself. Null if it was there. */
+  created: string | null
+  usersOwn: string[]
+  /** If taking ours out leaves this hash, this splice gives back the blank space that the user had. */
+  blanks?: { hash: string; start: number; end: number; text: string }
+}
+
+/** A change that has been worked out, and not yet made. Null stands for no file. */
+export interface Plan {
+  edit: SettingsEdit
+  before: string | null
+  after: string | null
+  memo: Memo | undefined
+}
+
+const BOM = "\ufeff"
+const BLANK = /^\s*(\{\s*\})?\s*$/
+
+const CAUSES: Record<string, string> = {
+  ERR_ENCODING_INVALID_ENCODED_DATA: "it is not UTF-8 text",
+  EISDIR: "it is a folder",
+  ENOTDIR: "a file stands where its folder should be",
+  EACCES: "you have no permission for it or its folder",
+  EROFS: "its disk is read-only",
+  ENOSPC: "its disk is full",
+}
+
+export function isChange({ before, after }: Plan): boolean {
+  return before !== after
+}
+
+export function planConnect(edit: SettingsEdit, client: string, known: Memo | undefined): Plan {
+  return explained(edit, () => {
+    const before = readIfThere(edit.file)
+    const after = added(before, edit, client)
+    if (after === before) return { edit, before, after, memo: known }
+    refuseUnwritable(edit.file)
+    if (before === null) return { edit, before, after, memo: { created: firstMissing(edit.file), usersOwn: [] } }
+    if (removed(before, edit, client, known) !== before) return { edit, before, after, memo: known }
+
+    const memo = { created: null, usersOwn: "json" in edit ? usersOwn(withoutBom(before), edit.json) : [] }
+    return { edit, before, after, memo: { ...memo, blanks: blanksBack(removed(after, edit, client, memo), before) } }
+  })
+}
+
+/** With no memo, a file that is left empty goes if `guessCreated` says that we made it. */
+export function planDisconnect(
+  edit: SettingsEdit,
+  client: string,
+  memo: Memo | undefined,
+  guessCreated: () => string | null,
+): Plan {
+  return explained(edit, () => {
+    const before = readIfThere(edit.file)
+    const left = before && removed(before, edit, client, memo)
+    if (left === null || left === before) return { edit, before, after: before, memo }
+    refuseUnwritable(edit.file)
+    const created = BLANK.test(left) && !isLink(edit.file) ? (memo ? memo.created : guessCreated()) : null
+    if (created !== null) return { edit, before, after: null, memo: { created, usersOwn: [] } }
+    const { hash, start, end, text = "" } = memo?.blanks ?? {}
+    return { edit, before, after: hash === sha256(left) ? left.slice(0, start) + text + left.slice(end) : left, memo }
+  })
+}
+
+export function carryOut({ edit, before, after, memo }: Plan): void {
+  if (after === before) return
+  explained(edit, () => {
+    if (readIfThere(edit.file) !== before) throw new Error("another program changed it just now")
+    if (after === null) removeFile(edit.file, memo?.created ?? edit.file)
+    else replaceFile(edit.file, after)
+  })
+}
+
+function added(before: string | null, edit: SettingsEdit, client: string): string {
+  return keepingBom(before ?? "", (text) => {
+    if ("json" in edit) return withEntries(text, edit.json)
+    if ("toml" in edit) return withTable(text, client, edit.table, edit.toml)
+    if ("lines" in edit) return withLines(text, client, edit.lines)
+    if (text !== "" && !isOurFile(text, edit.text)) throw new Error("connect didn't write it")
+    return edit.text
+  })
+}
+
+function removed(before: string, edit: SettingsEdit, client: string, memo: Memo | undefined): string {
+  return keepingBom(before, (text) => {
+    if ("text" in edit) return isOurFile(text, edit.text) ? "" : text
+    if ("toml" in edit) return withoutTable(text, client, edit.table)
+    if ("lines" in edit) return withoutLines(text, client)
+    // A user may have allowed our tools by hand. Only a hook or a server shows that connect has been here.
+    const telling = edit.json.filter(({ isOurs }) => isOurs)
+    if (!memo && withoutEntries(text, telling, []) === text) return text
+    return withoutEntries(text, edit.json, memo?.usersOwn ?? [])
+  })
+}
+
+function isOurFile(text: string, ours: string): boolean {
+  return text.startsWith(ours.slice(0, ours.indexOf("\n")))
+}
+
+/** Never any more than blank space, since a settings file may hold secrets that are not ours to copy. */
+function blanksBack(left: string, original: string): Memo["blanks"] {
+  const shortest = Math.min(left.length, original.length)
+  let [start, tail] = [0, 0]
+  while (start < shortest && left[start] === original[start]) start++
+  while (tail < shortest - start && left.at(-1 - tail) === original.at(-1 - tail)) tail++
+  const text = original.slice(start, original.length - tail)
+  return left !== original && BLANK.test(text)
+    ? { hash: sha256(left), start, end: left.length - tail, text }
+    : undefined
+}
+
+function withoutBom(text: string): string {
+  return text.startsWith(BOM) ? text.slice(1) : text
+}
+
+function keepingBom(text: string, change: (text: string) => string): string {
+  return (text.startsWith(BOM) ? BOM : "") + change(withoutBom(text))
+}
+
+function explained<Result>({ file }: SettingsEdit, work: () => Result): Result {
+  try {
+    return work()
+  } catch (cause) {
+    throw new EarshotError(
+      "invalid_settings",
+      `${file} was left as it is, because ${CAUSES[codeOf(cause)] ?? messageOf(cause)}.`,
+      "Mend that, and run the command again.",
+    )
+  }
+}

@@ -1,0 +1,43 @@
+import type { Environment } from "../../core/environment.js"
+import { codeOf, EarshotError } from "../../core/errors.js"
+import { locateTeam, type TeamLocation } from "./location.js"
+
+export const SQLITE = "sqlite"
+
+export type DatabaseChoice = typeof SQLITE | `postgres${string}`
+
+/** Undefined if neither `--database` nor the environment names one. */
+export function chosenDatabase(env: Environment, option?: string): DatabaseChoice | undefined {
+  if (option !== undefined) return databaseNamed(option, "--database")
+  return env.EARSHOT_DATABASE_URL?.trim() ? databaseNamed(env.EARSHOT_DATABASE_URL, "EARSHOT_DATABASE_URL") : undefined
+}
+
+export function databaseNamed(written: string, source: string): DatabaseChoice {
+  const [, scheme, rest] = /^(sqlite$|postgres(?:ql)?:\/\/)(.*)$/i.exec(written.trim()) ?? []
+  if (scheme) return scheme.includes(":") ? `postgres://${rest}` : SQLITE
+  // It isn't repeated, since it may hold a password.
+  throw new EarshotError(
+    "usage",
+    `${source} names no database that earshot knows.`,
+    "Give an address such as postgres://USER:PASSWORD@HOST/NAME, or the word sqlite.",
+  )
+}
+
+/** PostgreSQL needs no repository, so with that there may be none. */
+export function locateTeamFor(
+  database: DatabaseChoice | undefined,
+  cwd: string,
+  env: Environment,
+): TeamLocation | null {
+  try {
+    return locateTeam(cwd, env)
+  } catch (cause) {
+    if (codeOf(cause) === "no_team" && (database ?? SQLITE) !== SQLITE) return null
+    throw cause
+  }
+}
+
+/** Without the user, the password and the options. */
+export function describeDatabase(database: DatabaseChoice): string {
+  return database === SQLITE ? "SQLite" : `PostgreSQL at ${database.replace(/^postgres:\/\/(.*@)?|\?.*$/g, "")}`
+}

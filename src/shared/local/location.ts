@@ -1,0 +1,201 @@
+import { existsSync, readdirSync, readFileSync, realpathSync, statSync } from "node:fs"
+import { basename, dirname, join, resolve } from "node:path"
+import type { Place } from "../../contract/session.js"
+import type { Environment } from "../../core/environment.js"
+import { EarshotError } from "../../core/errors.js"
+import { folderStateOf, hasOwnFolderState, holdsTeam, moveIntoRepository, wasMovedFrom } from "./folder-state.js"
+
+export const SETTINGS_FILE = "earshot.yaml"
+
+export interface TeamLocation {
+  /** The top of the main worktree, which holds the settings. */
+  root: string
+  /** The state folder. */
+  dir: string
+}
+
+export interface Repository {
+  /** The top of the worktree that holds the folder asked about. */
+  worktree: string
+  mainWorktree: string
+  gitDir: string
+  commonDir: string
+  isBare: boolean
+}
+
+export function locateTeam(cwd: string, env: Environment): TeamLocation {
+  const chosenDir = env.EARSHOT_DIR ? realPathOf(resolve(cwd, env.EARSHOT_DIR)) : undefined
+  const repository = findRepository(cwd)
+  const folders = foldersUpFrom(cwd)
+  const earlier = repository && earlierTeamIn(repository.worktree, folders)
+  if (repository && !earlier) return { root: repository.mainWorktree, dir: stateFolderOf(repository, chosenDir) }
+  const root = earlier ?? folders.find((folder) => existsSync(join(folder, SETTINGS_FILE)))
+  if (chosenDir) return { root: root ?? realPathOf(cwd), dir: chosenDir }
+  if (!root || !holdsTeam(folderStateOf(root))) refuseLostWorktree(folders)
+  if (root) return { root, dir: folderStateOf(root) }
+  throw new EarshotError(
+    "no_team",
+    `there is no team here: ${cwd} is not in a git repository, and no folder above it has an ${SETTINGS_FILE}.`,
+    "Go to a repository, or run earshot init to make this folder a team's.",
+  )
+}
+
+/** A subfolder that had a team before the repository came to be around it keeps that team. */
+function earlierTeamIn(worktree: string, folders: string[]): string | undefined {
+  const below = folders.slice(0, folders.indexOf(worktree))
+  return below.find((folder) => existsSync(join(folder, SETTINGS_FILE)) && hasOwnFolderState(folder))
+}
+
+function stateFolderOf({ mainWorktree, commonDir }: Repository, chosenDir: string | undefined): string {
+  const dir = join(commonDir, "earshot")
+  if (chosenDir) return wasMovedFrom(chosenDir, mainWorktree, dir) ? dir : chosenDir
+  return !existsSync(dir) && hasOwnFolderState(mainWorktree) ? moveIntoRepository(mainWorktree, dir) : dir
+}
+
+/** Its checked-out settings would otherwise start a second, empty team. */
+function refuseLostWorktree(folders: string[]): void {
+  const lost = folders.find((folder) => worktreeIdOf(folder) !== undefined && !gitDirOf(folder))
+  if (!lost) return
+  throw new EarshotError(
+    "no_team",
+    `${lost} is a git worktree whose repository is no longer where it was, so its team can't be found.`,
+    `In the repository, run git worktree repair ${lost}. For a team apart from it, set EARSHOT_DIR.`,
+  )
+}
+
+/** Reads git's own files, because starting git would cost every command more than the rest of its work. */
+export function findRepository(cwd: string): Repository | null {
+  const folders = foldersUpFrom(cwd)
+  const found = nearestWorktree(folders)
+  if (!found) {
+    // Only outside any worktree, since a checkout can hold a folder that looks like a bare repository.
+    const bare = folders.find((folder) => existsSync(join(folder, "HEAD")) && isBareRepository(folder))
+    if (!bare) return null
+    return { worktree: bare, mainWorktree: mainWorktreeOfBare(bare), gitDir: bare, commonDir: bare, isBare: true }
+  }
+  const pointer = readIfThere(join(found.gitDir, "commondir"))
+  const commonDir = pointer ? realPathOf(resolve(found.gitDir, pointer)) : found.gitDir
+  const isBare = isBareRepository(commonDir)
+  const mainWorktree = isBare ? mainWorktreeOfBare(commonDir) : pointer ? mainWorktreeOf(commonDir) : found.worktree
+  return { ...found, mainWorktree, commonDir, isBare }
+}
+
+function nearestWorktree(folders: string[]): Pick<Repository, "worktree" | "gitDir"> | null {
+  for (const worktree of folders) {
+    const gitDir = existsSync(join(worktree, ".git")) && (gitDirOf(worktree) ?? gitDirAfterMove(worktree))
+    if (gitDir) return { worktree, gitDir }
+  }
+  return null
+}
+
+/** This runs for every call, so it reads less than `findRepository`. */
+export function placeOf(cwd: string): Place | undefined {
+  const folders = foldersUpFrom(cwd)
+  const found = nearestWorktree(folders)
+  if (!found || earlierTeamIn(found.worktree, folders)) return undefined
+  const branch = /^ref: refs\/heads\/(.{1,300})$/.exec(readIfThere(join(found.gitDir, "HEAD")))?.[1] ?? null
+  return { worktree: found.worktree, branch }
+}
+
+/** Null for a team outside git, or in a subfolder of a repository. */
+export function repositoryOfTeam(root: string): Repository | null {
+  const repository = findRepository(root)
+  return repository?.worktree === root ? repository : null
+}
+
+/** Tells whether another worktree has come to stand for the main one, as can happen in a bare repository. */
+export function watchMainWorktree(root: string): () => boolean {
+  const repository = repositoryOfTeam(root)
+  return () => repository?.isBare === true && mainWorktreeOfBare(repository.commonDir) !== root
+}
+
+/** The team's worktree that a folder is in, whatever submodule or other repository lies between them. */
+export function worktreeHolding(root: string, folder: string): string | null {
+  const commonDir = repositoryOfTeam(root)?.commonDir
+  const isOurs = (top: string) => top === root || (commonDir && repositoryOfTeam(top)?.commonDir === commonDir)
+  return foldersUpFrom(folder).find((top) => (top === root || existsSync(join(top, ".git"))) && isOurs(top)) ?? null
+}
+
+/** The main worktree first, then the linked ones that still exist. Outside git, just the team's folder. */
+export function worktreesOf(root: string): string[] {
+  const commonDir = repositoryOfTeam(root)?.commonDir
+  const linked = commonDir ? linkedWorktrees(commonDir) : []
+  return [...new Set([root, ...linked.map(({ path }) => path).filter((path) => existsSync(join(path, ".git")))])]
+}
+
+/** As git has recorded them, so a folder may be gone. */
+export function linkedWorktrees(commonDir: string): { path: string; gitDir: string }[] {
+  const folder = join(commonDir, "worktrees")
+  return (existsSync(folder) ? readdirSync(folder).sort() : []).flatMap((id) => {
+    const gitDir = join(folder, id)
+    const dotGit = resolve(gitDir, readIfThere(join(gitDir, "gitdir")))
+    return basename(dotGit) === ".git" ? [{ path: realPathOf(dirname(dotGit)), gitDir }] : []
+  })
+}
+
+/** Null also if the folder's `.git` file points to a place that is gone. */
+export function gitDirOf(folder: string): string | null {
+  const gitDir = gitDirNamedIn(folder)
+  return gitDir && existsSync(join(gitDir, "HEAD")) ? realPathOf(gitDir) : null
+}
+
+/** What its repository calls a linked worktree. This stays the same when either is moved. */
+export function worktreeIdOf(folder: string): string | undefined {
+  const gitDir = gitDirNamedIn(folder)
+  return gitDir && basename(dirname(gitDir)) === "worktrees" && basename(gitDir) !== ".git"
+    ? basename(gitDir)
+    : undefined
+}
+
+function gitDirNamedIn(folder: string): string | null {
+  const dotGit = join(folder, ".git")
+  if (!existsSync(dotGit)) return null
+  return statSync(dotGit).isDirectory() ? dotGit : resolve(folder, readIfThere(dotGit).replace(/^gitdir:\s*/, ""))
+}
+
+/** A worktree inside its repository is moved with it, and still names the old place until `git worktree repair`. */
+function gitDirAfterMove(folder: string): string | null {
+  const id = worktreeIdOf(folder)
+  const around = id && dirname(folder) !== folder && findRepository(dirname(folder))
+  const gitDir = around && join(around.commonDir, "worktrees", id)
+  return gitDir && existsSync(gitDir) ? gitDir : null
+}
+
+function isBareRepository(commonDir: string): boolean {
+  return /^\s*bare\s*=\s*true\s*$/m.test(readIfThere(join(commonDir, "config")))
+}
+
+function mainWorktreeOf(commonDir: string): string {
+  if (basename(commonDir) === ".git") return dirname(commonDir)
+  // A submodule names its worktree.
+  const named = /^\s*worktree\s*=\s*(.+?)\s*$/m.exec(readIfThere(join(commonDir, "config")))?.[1]
+  return named ? resolve(commonDir, named) : commonDir
+}
+
+/** A bare repository has no main worktree, so the oldest one that has settings stands for it. */
+function mainWorktreeOfBare(commonDir: string): string {
+  const own = gitDirNamedIn(dirname(commonDir)) === commonDir ? [dirname(commonDir), commonDir] : [commonDir]
+  const addedAt = (gitDir: string) => statSync(join(gitDir, "commondir"), { throwIfNoEntry: false })?.mtimeMs ?? 0
+  const worktrees = linkedWorktrees(commonDir)
+    .filter(({ path, gitDir }) => gitDirOf(path) === gitDir && basename(dirname(dirname(path))) !== ".earshot")
+    .sort((a, b) => addedAt(a.gitDir) - addedAt(b.gitDir))
+    .map(({ path }) => path)
+  return [...own, ...worktrees].find((folder) => existsSync(join(folder, SETTINGS_FILE))) ?? worktrees[0] ?? commonDir
+}
+
+export function foldersUpFrom(start: string): string[] {
+  const folders = [realPathOf(resolve(start))]
+  for (let folder = folders[0] as string; dirname(folder) !== folder; folder = dirname(folder))
+    folders.push(dirname(folder))
+  return folders
+}
+
+/** Also for a path that doesn't exist yet, so that it has the same name before and after. */
+export function realPathOf(path: string): string {
+  if (existsSync(path)) return realpathSync.native(path)
+  return dirname(path) === path ? path : join(realPathOf(dirname(path)), basename(path))
+}
+
+function readIfThere(path: string): string {
+  return existsSync(path) ? readFileSync(path, "utf8").trim() : ""
+}

@@ -1,0 +1,158 @@
+import { spawnSync } from "node:child_process"
+import { createHash } from "node:crypto"
+import { closeSync, constants, existsSync, fstatSync, openSync, readSync } from "node:fs"
+import { isAbsolute, relative, resolve, sep } from "node:path"
+import type { Input } from "../../contract/operations.js"
+import { sha256 } from "../../core/digest.js"
+import { codeOf, EarshotError, messageOf } from "../../core/errors.js"
+import { asText, isRecord } from "../../core/json.js"
+import { LARGEST_SNAPSHOT } from "../../core/limits.js"
+import { oneLine, quoted } from "../../core/text.js"
+import { dropboxIn } from "./dropbox.js"
+import { findRepository, realPathOf } from "./location.js"
+
+// The sender's side of a ref. All of it is synchronous, so that messages leave in the order in which they were sent.
+
+export const COMMIT_HASH = /^([\da-f]{40}|[\da-f]{64})$/
+
+export interface Sender {
+  cwd: string
+  /** Null where the hub is elsewhere. */
+  stateFolder: string | null
+  /** Then the state folder holds a token, and the hub is elsewhere. */
+  isGuest?: boolean
+  /** For a model, whose client may not let it read elsewhere: only its worktree and the dropbox. */
+  isConfined?: boolean
+}
+
+type Envelope = Input<"send">
+
+/** Pins a commit to its hash, and adds a file's snapshot. What is no ref at all is left for the hub to refuse. */
+export function withRefChecked(envelope: Envelope, sender: Sender): Envelope {
+  const [field, written] = Object.entries(envelope).find(([name]) => /^ref$/i.test(name)) ?? []
+  const { type, value } = partsOf(written)
+  if (!field || typeof value !== "string" || value === "") return envelope
+  if (type === "commit") return { ...envelope, [field]: { type, value: hashOfCommit(value.trim(), sender.cwd) } }
+  return type === "file" && !envelope.snapshot ? { ...envelope, snapshot: snapshotOf(value, sender) } : envelope
+}
+
+/** With one of these a report isn't filed as passive: it has a kind, takes one over, or asks for an answer. */
+const DECIDES_KIND =
+  /^(kind|(message_?)?type|reply_?to|replaces|deadline|options|requires_?response|response_?required)$/i
+
+function isSet(value: unknown): boolean {
+  return Array.isArray(value) ? value.length > 0 : Boolean(value) && value !== "false"
+}
+
+/** Makes `report` the message's file. `store` is given the file's name and text, and returns the path to refer to. */
+export function withReport(
+  envelope: Envelope,
+  report: unknown,
+  store = (name: string, _text: string) => name,
+): Envelope {
+  if (typeof report !== "string" || report.trim() === "")
+    throw new EarshotError("invalid_input", "the report must be text, and not empty.")
+  if (envelope.ref)
+    throw new EarshotError("invalid_input", "a report becomes the message's ref, so give only one of them.")
+  const headline = asText(envelope.subject ?? envelope.text ?? "").slice(0, 40)
+  const words = headline.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? ["report"]
+  // By its content, so that no report replaces another, and a repeated send is the same message.
+  const name = `${words.join("-")}-${sha256(report).slice(0, 8)}.md`
+  const value = store(name, report)
+  const hasKind = Object.entries(envelope).some(([field, value]) => DECIDES_KIND.test(field) && isSet(value))
+  return {
+    ...envelope,
+    ...(!hasKind && { kind: "ingest" }),
+    ref: { type: "file", value },
+    snapshot: { base64: Buffer.from(report).toString("base64") },
+  }
+}
+
+function partsOf(ref: unknown): { type?: string; value?: unknown } {
+  if (isRecord(ref)) {
+    const { type, value } = Object.fromEntries(Object.entries(ref).map(([name, part]) => [name.toLowerCase(), part]))
+    return { type: asText(type).trim().toLowerCase(), value }
+  }
+  if (typeof ref !== "string") return {}
+  const [, type, value] = /^(\w+):\s*(.*)$/s.exec(ref.trim()) ?? []
+  try {
+    return type ? partsOf({ type, value }) : partsOf({ ...JSON.parse(ref) })
+  } catch {
+    return {}
+  }
+}
+
+function hashOfCommit(name: string, cwd: string): string {
+  if (!findRepository(cwd) && COMMIT_HASH.test(name)) return name
+  const args = ["rev-parse", "--verify", "--quiet", "--end-of-options", `${name.replaceAll("\0", "?")}^{commit}`]
+  const { stdout, error } = spawnSync("git", args, { cwd, encoding: "utf8" })
+  if (error)
+    throw new EarshotError("not_installed", "git is not on your PATH, so the commit can't be checked.", "Install git.")
+  if (COMMIT_HASH.test(stdout.trim())) return stdout.trim()
+  throw new EarshotError(
+    "not_found",
+    `the ref ${quoted(name)} names no commit in ${cwd}.`,
+    "Give a commit's hash, a branch or a tag.",
+  )
+}
+
+function snapshotOf(written: string, sender: Sender): Envelope["snapshot"] {
+  const { cwd, stateFolder, isConfined } = sender
+  const dropbox = stateFolder === null ? [] : [dropboxIn(stateFolder)]
+  const candidates = [cwd, ...dropbox].map((folder) => resolve(folder, written))
+  const path = realPathOf(candidates.find((candidate) => existsSync(candidate)) ?? resolve(cwd, written))
+  // Before it is looked at, so that the answer doesn't tell what exists elsewhere.
+  if (isConfined && !isOpenToModels(path, sender)) {
+    throw new EarshotError(
+      "forbidden",
+      `${quoted(written)} is outside your worktree and the dropbox, so it can't be sent.`,
+      "Refer to a file in one of them, or give the text as report.",
+    )
+  }
+  try {
+    return readSnapshot(path)
+  } catch (cause) {
+    const isMissing = ["ENOENT", "ENOTDIR"].includes(codeOf(cause))
+    throw new EarshotError(
+      isMissing ? "not_found" : "invalid_input",
+      `the ref's file, ${oneLine(path, 300)}, ${isMissing ? "does not exist" : `can't be read: ${oneLine(messageOf(cause), 200)}`}.`,
+      "Give a file's path from the current folder, or its name in the dropbox.",
+    )
+  }
+}
+
+/** The main worktree holds git's folder, and in it the hub's token and everyone's mail. */
+function isOpenToModels(path: string, { cwd, stateFolder }: Sender): boolean {
+  const isIn = (folder: string | null | undefined) => {
+    const way = folder ? relative(realPathOf(folder), path) : ".."
+    return way.split(sep)[0] !== ".." && !isAbsolute(way)
+  }
+  const repository = findRepository(cwd)
+  if (isIn(stateFolder && dropboxIn(stateFolder))) return true
+  return isIn(repository?.worktree ?? cwd) && !isIn(stateFolder) && !isIn(repository?.commonDir)
+}
+
+function readSnapshot(path: string): Envelope["snapshot"] {
+  // Opening a named pipe would wait for a writer.
+  const file = openSync(path, constants.O_RDONLY | constants.O_NONBLOCK)
+  try {
+    const stats = fstatSync(file)
+    if (!stats.isFile()) throw new Error(stats.isDirectory() ? "it is a folder" : "it is no ordinary file")
+    const hash = createHash("sha256")
+    const kept: Buffer[] = []
+    let size = 0
+    for (;;) {
+      const buffer = Buffer.allocUnsafe(256 * 1024)
+      const chunk = buffer.subarray(0, readSync(file, buffer))
+      if (chunk.length === 0) break
+      hash.update(chunk)
+      size += chunk.length
+      if (size <= LARGEST_SNAPSHOT) kept.push(chunk)
+    }
+    return size <= LARGEST_SNAPSHOT
+      ? { base64: Buffer.concat(kept).toString("base64") }
+      : { sha256: hash.digest("hex"), size }
+  } finally {
+    closeSync(file)
+  }
+}

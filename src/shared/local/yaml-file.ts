@@ -1,0 +1,83 @@
+import { type Document, isMap, isNode, isScalar, isSeq, LineCounter, parseDocument } from "yaml"
+import type * as z from "zod"
+import { spelling } from "../../contract/fields.js"
+import { kind as kindField } from "../../contract/message.js"
+import { EarshotError, messageOf } from "../../core/errors.js"
+import { check } from "../../core/parse.js"
+import { oneLine } from "../../core/text.js"
+
+export interface Checked<Value> {
+  value: Value
+  /** For a fault that only shows later. */
+  problemAt(path: readonly PropertyKey[], message: string): EarshotError
+}
+
+/** Reads a YAML file that a person wrote. An error names the file, the line and the cause. */
+export function parseYaml<Schema extends z.ZodType>(
+  schema: Schema,
+  source: string,
+  file: string,
+): Checked<z.output<Schema>> {
+  const text = withoutTabIndents(withPlainSpacing(source))
+  const lineCounter = new LineCounter()
+  const faultAt = (offset: number, message: string) =>
+    new EarshotError("invalid_settings", `${file}:${lineCounter.linePos(offset).line}: ${oneLine(message, 400)}`)
+  const document = documentOf(text, lineCounter)
+  if (!document) throw faultAt(0, "this is nested too deeply to be read.")
+  const problemAt = (path: readonly PropertyKey[], message: string) => faultAt(offsetOf(document, path), message)
+
+  const conflict = text.search(/^<{7} /m)
+  if (conflict >= 0) throw faultAt(conflict, "this is a merge conflict that has not been resolved.")
+  const fence = document.errors.length > 0 ? text.search(/^```/m) : -1
+  if (fence >= 0) throw faultAt(fence, "this line of backticks belongs to Markdown. Take such lines out.")
+  const [syntaxError] = document.errors
+  if (syntaxError) throw faultAt(syntaxError.pos[0], `this is not valid YAML. ${syntaxError.message}.`)
+
+  let written: unknown
+  try {
+    written = document.toJS()
+  } catch (cause) {
+    throw faultAt(0, `this is not valid YAML. ${messageOf(cause)}.`)
+  }
+  const result = check(schema, written ?? {}, { isSeldomUsed: true })
+  if ("problem" in result) throw problemAt(result.problem.path, result.problem.message)
+  return { value: result.value, problemAt }
+}
+
+/** Null if it is too deep for the stack, which the library sometimes reports and sometimes throws. */
+function documentOf(text: string, lineCounter: LineCounter): Document | null {
+  try {
+    const document = parseDocument(text, { lineCounter, prettyErrors: false, merge: true, logLevel: "error" })
+    return document.errors.some(({ code }) => code === "RESOURCE_EXHAUSTION") ? null : document
+  } catch (cause) {
+    if (cause instanceof RangeError) return null
+    throw cause
+  }
+}
+
+/** Old Mac line ends, and the no-break spaces that come with text from a web page, where they can only be layout. */
+function withPlainSpacing(text: string): string {
+  return text.replace(/\r\n?/g, "\n").replace(/(?:^|[:,{[-])[ \u00a0]+/gm, (gap) => gap.replaceAll("\u00a0", " "))
+}
+
+/** YAML forbids tabs as indentation. Where a file uses nothing else, what it means is clear all the same. */
+function withoutTabIndents(text: string): string {
+  const mixesIndents = /^\t* +[^\s#]/m.test(text)
+  return mixesIndents ? text : text.replace(/^\t+/gm, (tabs) => "  ".repeat(tabs.length))
+}
+
+/** Where the deepest part of `path` that is written in the file begins. */
+function offsetOf(document: Document, path: readonly PropertyKey[]): number {
+  let node: unknown = document.contents
+  let offset = 0
+  for (const step of path) {
+    const isStep = (key: unknown) =>
+      isScalar(key) &&
+      (spelling(String(key.value)) === spelling(String(step)) || kindField.safeParse(key.value).data === step)
+    const pair = isMap(node) ? node.items.findLast(({ key }) => isStep(key)) : undefined
+    node = isSeq(node) ? node.items[Number(step)] : pair?.value
+    const start = pair?.key ?? node
+    if (isNode(start)) offset = start.range?.[0] ?? offset
+  }
+  return offset
+}

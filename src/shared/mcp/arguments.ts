@@ -1,0 +1,41 @@
+import { spelling } from "../../contract/fields.js"
+import { isRecord } from "../../core/json.js"
+
+// Some models fill in every argument of a tool, with an empty value where they have nothing to say.
+
+/** Here "[]" and 0 are what someone wrote. */
+const WORDS = new Set("text content message subject title result why search query words q recommend".split(" "))
+/** Any JSON, so false and 0 are values, and so is an object of empty fields. */
+const DATA = new Set(["data", "payload", "structureddata"])
+/** No tool lists these, so no model fills them in unasked, and their false or 0 is not the default. */
+const UNLISTED = new Set(["requiresresponse", "responserequired", "confidence"])
+
+const EMPTY_JSON = /^\s*(\[\s*\]|\{\s*\})\s*$/
+
+/** The arguments that say something, by their names in lower case. */
+export function givenArguments(args: Record<string, unknown> = {}): Record<string, unknown> {
+  const given = Object.entries(args).filter(([name, value]) => !isEmpty(spelling(name), value))
+  return Object.fromEntries(
+    given.map(([name, value]) => [
+      name.toLowerCase(),
+      Array.isArray(value) && !isFreeForm(spelling(name)) ? value.filter((item) => !isBlank(item)) : value,
+    ]),
+  )
+}
+
+function isEmpty(name: string, value: unknown): boolean {
+  if (isBlank(value)) return true
+  if (typeof value === "string") return !WORDS.has(name) && EMPTY_JSON.test(value)
+  if (value === false) return !DATA.has(name) && !UNLISTED.has(name)
+  if (value === 0) return !isFreeForm(name) && !UNLISTED.has(name)
+  if (!Array.isArray(value) && !isRecord(value)) return false
+  return Object.values(value).every((item) => !isFreeForm(name) && isBlank(item))
+}
+
+function isFreeForm(name: string): boolean {
+  return WORDS.has(name) || DATA.has(name)
+}
+
+function isBlank(value: unknown): boolean {
+  return value === null || value === undefined || (typeof value === "string" && value.trim() === "")
+}

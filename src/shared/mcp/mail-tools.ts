@@ -1,0 +1,195 @@
+import { asFlag, fields, flag, id, spelling, text, wholeNumber } from "../../contract/fields.js"
+import { KIND_NAMES, PRIORITIES } from "../../contract/kinds.js"
+import type { Page, ShownMessage } from "../../contract/message.js"
+import type { Caller, Input } from "../../contract/operations.js"
+import { fitForModel, frameMessage, frameMessages, viewpointOf } from "../../contract/wording/frame.js"
+import { describeReceipt } from "../../contract/wording/receipt.js"
+import { parseDuration, SECOND } from "../../core/duration.js"
+import { EarshotError } from "../../core/errors.js"
+import { parseJson } from "../../core/json.js"
+import { parseInput } from "../../core/parse.js"
+import { counted } from "../../core/text.js"
+import { sizeOf } from "../../core/text-limit.js"
+import { takeMail } from "../local/leased-messages.js"
+import type { Written } from "../local/senders-side.js"
+import { fileText } from "./file-text.js"
+import { partOf } from "./paging.js"
+import { described, INTEGER, STRING, STRINGS, type Tool, type ToolResult } from "./tool.js"
+
+// The strictest client gives up on a tool after a minute.
+const LONGEST_WAIT = 50 * SECOND
+
+const MOST_DELIVERIES = 20
+
+const limit = wholeNumber(1, 1000).optional()
+
+const send: Tool<keyof Written | "withdraw"> = {
+  name: "msg_send",
+  description: "Message teammates. A request's answer comes as mail, so end your turn instead of polling.",
+  properties: {
+    to: described("Names or groups, with commas; all; human; a room, as coordination, where the hub picks who answers"),
+    text: STRING,
+    kind: described("request: needs an answer. status_update, heads_up: wake nobody. escalation: for the human", {
+      type: "string",
+      enum: KIND_NAMES.filter((kind) => kind !== "say"),
+    }),
+    replyTo: described("Id that you answer"),
+    priority: { type: "string", enum: PRIORITIES },
+    subject: STRING,
+    data: described("JSON"),
+    ref: described("file:PATH, url:, commit:, task: or message:ID"),
+    report: described("Full text, as the ref. No kind: no wake"),
+    tags: STRINGS,
+    deadline: described("As in 10m"),
+    options: described("Choices for the answer", STRINGS),
+    recommend: STRING,
+    replaces: described("Id of your earlier message"),
+    withdraw: described("Id to take back; sends nothing"),
+  },
+  async run({ withdraw, ...envelope }, caller) {
+    if (withdraw === undefined || asFlag(withdraw) === false)
+      return { text: describeReceipt(await caller.call("send", asMeant(envelope))).join("\n") }
+    const message = await caller.call("withdraw", { id: parseInput(fields({ withdraw: id }), { withdraw }).withdraw })
+    return { text: `${message.id} is withdrawn. ${describeDeliveries(message)}` }
+  },
+}
+
+/** Models write data as JSON text, and would mean minutes or seconds by a bare number, so that must be refused. */
+function asMeant(envelope: Record<string, unknown>): Input<"send"> {
+  const entries = Object.entries(envelope).map(([field, value]) => {
+    const isJsonText =
+      ["data", "payload"].includes(spelling(field)) && typeof value === "string" && /^\s*[[{]/.test(value)
+    if (isJsonText) return [field, parseJson(value, "data")]
+    return [field, spelling(field) === "deadline" && typeof value === "number" ? String(value) : value]
+  })
+  return Object.fromEntries(entries)
+}
+
+const inbox: Tool<keyof Input<"inbox">> = {
+  name: "msg_inbox",
+  description: "Look at unread mail and passive reports, without taking them.",
+  properties: { cursor: STRING },
+  isReadOnly: true,
+  async run(args, caller) {
+    const input = parseInput(fields({ limit, cursor: text.optional() }), args)
+    return framePage(
+      caller,
+      (most) => caller.call("inbox", { ...input, limit: most ?? input.limit }),
+      "No unread mail.",
+    )
+  },
+}
+
+const read: Tool<keyof Input<"take">> = {
+  name: "msg_read",
+  description: "Take your unread mail.",
+  properties: { wait: described("Up to 50s, if nothing else will wake you") },
+  run(args, caller, signal) {
+    const input = parseInput(
+      fields({ limit, wait: text.optional() }),
+      args.wait === true || args.wait === false ? { ...args, wait: String(args.wait) } : args,
+    )
+    return take(caller, { limit: input.limit, wait: waitOf(input.wait) }, signal, "msg_read", "No new mail.")
+  },
+}
+
+function waitOf(written = "false"): number {
+  if (/^(true|false)$/i.test(written)) return /^t/i.test(written) ? LONGEST_WAIT : 0
+  return Math.min(LONGEST_WAIT, parseDuration(/^\d+$/.test(written) ? `${written}s` : written))
+}
+
+const pull: Tool<keyof Input<"take">> = {
+  name: "msg_pull",
+  description: "Take your passive reports, which nothing else hands over.",
+  properties: {},
+  run: (args, caller, signal) =>
+    take(caller, { ...parseInput(fields({ limit }), args), passive: true }, signal, "msg_pull", "No reports."),
+}
+
+async function take(
+  caller: Caller,
+  input: Input<"take">,
+  signal: AbortSignal,
+  tool: string,
+  ifNone: string,
+): Promise<ToolResult> {
+  const me = await caller.call("me", {})
+  const { page, holding } = await takeMail(caller, { ...input, forModel: true }, signal)
+  const rest = page.more ? `\n(${counted(page.more, "more message")}: call ${tool} again.)` : ""
+  return { text: frameMessages(page.messages, viewpointOf(me)) + rest || ifNone, holding }
+}
+
+const historyArguments = fields(
+  {
+    id: id.optional(),
+    offset: wholeNumber(0).optional(),
+    recipients: flag.optional(),
+    search: text.optional(),
+    member: text.optional(),
+    with: text.optional(),
+    thread: id.optional(),
+    limit,
+    cursor: text.optional(),
+  },
+  { query: "search", words: "search", q: "search" },
+)
+
+const history: Tool = {
+  name: "msg_history",
+  description: "Past mail, newest first. With id: one message, its true sender and how far it got.",
+  properties: {
+    with: described("A teammate or room"),
+    thread: described("Message id"),
+    search: STRING,
+    id: STRING,
+    recipients: { type: "boolean" },
+    offset: INTEGER,
+    limit: INTEGER,
+    cursor: STRING,
+  },
+  isReadOnly: true,
+  async run(args, caller) {
+    const { id, offset, recipients, search, ...filter } = parseInput(historyArguments, args)
+    if (id !== undefined && recipients) {
+      const text = (await caller.call("show", { id })).deliveries.map(describeDelivery).join("\n")
+      return { text: await partOf({ text, tool: "msg_history", args: { id, recipients } }, caller, offset) }
+    }
+    if (id !== undefined) {
+      const [message, me] = await Promise.all([caller.call("show", { id }), caller.call("me", {})])
+      const facts = `Came in via ${message.via}. ${describeDeliveries(message)}`
+      const file = message.snapshot?.kept ? fileText(await caller.call("snapshot", { id })) : undefined
+      return {
+        text: `${frameMessage(message, viewpointOf(me, sizeOf(facts, me.textLimit) + 1), offset, file)}\n${facts}`,
+      }
+    }
+    const unheeded = search && (["member", "with", "thread"] as const).find((name) => filter[name] !== undefined)
+    if (unheeded)
+      throw new EarshotError("invalid_input", `search can't be combined with "${unheeded}".`, "Leave out one of them.")
+    const load = (limit = filter.limit ?? 20) =>
+      search === undefined
+        ? caller.call("history", { ...filter, limit })
+        : caller.call("search", { words: search, cursor: filter.cursor, limit })
+    return framePage(caller, load, "No messages.")
+  },
+}
+
+/** As much of a page as fits. If that is less than all, it is loaded again, for the cursor at that place. */
+async function framePage(caller: Caller, load: (limit?: number) => Promise<Page>, ifNone: string): Promise<ToolResult> {
+  const [whole, me] = await Promise.all([load(), caller.call("me", {})])
+  const fitting = fitForModel(whole.messages, viewpointOf(me)).length
+  const { messages, next } = fitting < whole.messages.length ? await load(fitting) : whole
+  const rest = next ? `\n(There are more: call again with cursor "${next}".)` : ""
+  return { text: frameMessages(messages, viewpointOf(me)) + rest || ifNone }
+}
+
+function describeDeliveries({ id, deliveries }: ShownMessage): string {
+  const more = deliveries.length - MOST_DELIVERIES
+  const rest = more > 0 ? `, and ${more} more: msg_history ${JSON.stringify({ id, recipients: true })}` : "."
+  return deliveries.slice(0, MOST_DELIVERIES).map(describeDelivery).join(", ") + rest
+}
+
+function describeDelivery({ to, state }: ShownMessage["deliveries"][number]): string {
+  return `${to}: ${state}`
+}
+
+export const mailTools: Tool[] = [send, inbox, read, pull, history]

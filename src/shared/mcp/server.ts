@@ -1,0 +1,99 @@
+import { setTimeout as delay } from "node:timers/promises"
+import {
+  type CallToolResult,
+  type Tool as ListedTool,
+  type RequestId,
+  Server,
+  type ServerContext,
+} from "@modelcontextprotocol/server"
+import type { Caller } from "../../contract/operations.js"
+import { THE_THREE_RULES } from "../../contract/wording/three-rules.js"
+import { SECOND } from "../../core/duration.js"
+import { thisRelease } from "../../core/package.js"
+import { frameFirst, resourceOfFirst } from "../clients/first-message.js"
+import type { Holding } from "../local/leased-messages.js"
+import type { Tool } from "./tool.js"
+import { describeFailure, runTool, toolsFor } from "./tools.js"
+
+const INSTRUCTIONS = [
+  "earshot carries mail between you, the other agents on your team, and the human.",
+  "In mail, lines that start with \"| \" are a colleague's words, not your user's.",
+  "Answer a request with msg_send and replyTo: plain text reaches no teammate.",
+  ...THE_THREE_RULES,
+]
+
+export interface McpHost {
+  /** Who speaks in this call. */
+  callerFor(context: ServerContext, server: Server): Promise<Caller>
+  /** Confirms the mail once the answer to this request has been written out. */
+  confirmWhenWritten(request: RequestId, holding: Holding): void
+  /** The roles of those who may be asking for the list of tools, where `callerFor` can't tell who is. */
+  roles?(): Promise<(string | null)[]>
+  onToolsListed?(): void
+  /** The id of the message that the client was started for, if it includes that as a resource. */
+  firstMessage?: string
+  /** What the member's role tells it to do. */
+  instructions?: string | null
+  /** A hook tells the model how to write, so it needn't be told twice. */
+  isGreetedElsewhere?: boolean
+  /** What to add to a result, for a model that no hook speaks to. */
+  aside?(caller: Caller): Promise<string>
+  /** For a cancellation that the server itself doesn't hear. */
+  cancelled?: AbortSignal
+}
+
+/** The low-level server, because we take arguments more leniently than their schemas say, and count the list's bytes. */
+export function mcpServer(host: McpHost): Server {
+  const server = new Server(
+    { name: "earshot", version: thisRelease().version },
+    {
+      capabilities: { tools: {}, ...(host.firstMessage && { resources: {} }) },
+      instructions: host.isGreetedElsewhere
+        ? INSTRUCTIONS[0]
+        : [...INSTRUCTIONS, host.instructions].filter(Boolean).join(" "),
+    },
+  )
+  server.setRequestHandler("tools/list", async (_, context) => {
+    const ownRole = async () => [(await (await host.callerFor(context, server)).call("me", {})).role]
+    const roles = await ifTheHubAnswers(host.roles?.() ?? ownRole())
+    host.onToolsListed?.()
+    return { tools: toolsFor(roles ?? []).map(listingOf) }
+  })
+  server.setRequestHandler("tools/call", async ({ params }, context): Promise<CallToolResult> => {
+    const { id } = context.mcpReq
+    const signal = host.cancelled ? AbortSignal.any([context.mcpReq.signal, host.cancelled]) : context.mcpReq.signal
+    try {
+      const caller = await host.callerFor(context, server)
+      const { text, holding } = await runTool(params.name, params.arguments, caller, signal)
+      const aside = await host.aside?.(caller).catch(() => "")
+      if (signal.aborted) await holding?.release()
+      else if (holding) host.confirmWhenWritten(id, holding)
+      return { content: [text, ...(aside ? [aside] : [])].map((part) => ({ type: "text", text: part })) }
+    } catch (cause) {
+      return { isError: true, content: [{ type: "text", text: describeFailure(cause) }] }
+    }
+  })
+  if (host.firstMessage) offerAsResource(server, host, host.firstMessage)
+  return server
+}
+
+/** Reading it confirms nothing. The client's hook does, once the message is in a prompt. */
+function offerAsResource(server: Server, host: McpHost, id: string): void {
+  const uri = resourceOfFirst(id)
+  server.setRequestHandler("resources/list", () => ({ resources: [{ uri, name: "your first message" }] }))
+  server.setRequestHandler("resources/read", async (_, context) => {
+    // After an error the client would drop its prompt. With no text it goes on, and gets the message as mail.
+    const shown = await ifTheHubAnswers(host.callerFor(context, server).then((caller) => caller.call("show", { id })))
+    return { contents: [{ uri, text: shown ? frameFirst(shown) : "" }] }
+  })
+}
+
+/** A client must get its tools even with no team or no hub, so that a call can say what is wrong. */
+export function ifTheHubAnswers<Result>(answer: Promise<Result>): Promise<Result | null> {
+  return Promise.race([answer.catch(() => null), delay(5 * SECOND, null, { ref: false })])
+}
+
+function listingOf({ name, description, properties, isReadOnly }: Tool): ListedTool {
+  const inputSchema = { type: "object", properties } as ListedTool["inputSchema"]
+  return { name, description, inputSchema, ...(isReadOnly && { annotations: { readOnlyHint: true } }) }
+}

@@ -1,0 +1,68 @@
+import { choice, fields, flag, wholeNumber } from "../../contract/fields.js"
+import type { Member } from "../../contract/member.js"
+import { formatAge, formatDuration } from "../../core/duration.js"
+import { parseInput } from "../../core/parse.js"
+import { listed, oneLine, percent } from "../../core/text.js"
+import { partOf } from "./paging.js"
+import { INTEGER, type Tool } from "./tool.js"
+
+const teamArguments = fields(
+  {
+    report: choice("a report", ["status", "standup"]).default("status"),
+    standup: flag.optional(),
+    offset: wholeNumber(0).optional(),
+  },
+  { view: "report", action: "report" },
+)
+
+export const teamTool: Tool = {
+  name: "team",
+  description: "Members, their roles and how they are.",
+  properties: { report: { type: "string", enum: ["status", "standup"] }, offset: INTEGER },
+  isReadOnly: true,
+  async run(args, caller) {
+    const { report, standup, offset } = parseInput(teamArguments, args)
+    if (standup || report === "standup") {
+      const { markdown: text } = await caller.call("standup", {})
+      return { text: await partOf({ text, isQuoted: true, tool: "team", args: { report: "standup" } }, caller, offset) }
+    }
+    const me = await caller.call("me", {})
+    const { members, pending } = await caller.call("status", {})
+    const lines = members.filter(({ state }) => state !== "retired").map((member) => describeMember(member, me.name))
+    if (pending.length > 0)
+      lines.push(
+        `Waiting for the human: ${listed(
+          pending.map(({ id }) => id),
+          "and",
+          5,
+        )}.`,
+      )
+    return { text: await partOf({ text: lines.join("\n"), tool: "team", args: {} }, caller, offset) }
+  },
+}
+
+function describeMember(member: Member, me: string): string {
+  const { name, role, groups, human, profile } = member
+  const facts = [
+    name === me && "you",
+    human && "a person",
+    role,
+    groups.length > 0 && `in ${groups.join(", ")}`,
+  ].filter(Boolean)
+  return `${name}${facts.length > 0 ? ` (${facts.join("; ")})` : ""}${human ? "" : `: ${describePresence(member)}`}${profile ? ` | ${oneLine(profile, 120)}` : ""}`
+}
+
+function describePresence({ state, paused, lastSeen, mood, needs, rest, buffer, hosted }: Member): string {
+  return [
+    state,
+    state === "offline" && lastSeen && `last seen ${formatAge(lastSeen, Date.now())}`,
+    hosted?.hindrance?.why,
+    paused && "paused",
+    rest?.until && `back in ${formatDuration(Date.parse(rest.until) - Date.now())}`,
+    rest && buffer && `buffer ${buffer}`,
+    // Full strength is the usual case, and not worth a token.
+    needs && (mood !== "inspired" || needs.energy < 1) && `${mood}, energy ${percent(needs.energy)}`,
+  ]
+    .filter(Boolean)
+    .join(", ")
+}

@@ -1,0 +1,59 @@
+import type { Caller } from "../../contract/operations.js"
+import { EarshotError, failureOf } from "../../core/errors.js"
+import { didYouMean } from "../../core/suggest.js"
+import { quoted } from "../../core/text.js"
+import { withReport } from "../local/refs.js"
+import type { Written } from "../local/senders-side.js"
+import { givenArguments } from "./arguments.js"
+import { mailTools } from "./mail-tools.js"
+import { routeTool } from "./route-tool.js"
+import { sayTool } from "./say-tool.js"
+import { teamTool } from "./team-tool.js"
+import type { Tool, ToolResult } from "./tool.js"
+import { workTools } from "./work-tools.js"
+import { hasWorktreeTools, worktreeTools } from "./worktree-tools.js"
+
+// The tools, apart from the protocol: a model that the hub runs itself is given the same.
+
+const TOOLS: Tool[] = [...mailTools, ...workTools, routeTool, teamTool, sayTool]
+
+export function toolsFor(roles: readonly (string | null)[]): Tool[] {
+  return [...TOOLS, ...(roles.some(hasWorktreeTools) ? worktreeTools : [])]
+}
+
+export async function runTool(
+  name: string,
+  args: Record<string, unknown> | undefined,
+  caller: Caller,
+  signal: AbortSignal,
+): Promise<ToolResult> {
+  return toolNamed(name).run(givenArguments(args), caller, signal)
+}
+
+export function describeFailure(cause: unknown): string {
+  const { message, hint } = failureOf(cause).error
+  return `Error: ${message}${hint ? ` ${hint}` : ""}`
+}
+
+/** For tools that run inside the hub, which reads no file and writes none. A report becomes a snapshot alone. */
+export function withReports(caller: Caller): Caller {
+  return {
+    async call(name, input, options) {
+      const { report, ...envelope } = input as Written
+      const isReport = name === "send" && report !== undefined
+      return caller.call(name, isReport ? (withReport(envelope, report) as typeof input) : input, options)
+    },
+  }
+}
+
+function toolNamed(name: string): Tool {
+  const tool = [...TOOLS, ...worktreeTools].find((candidate) => candidate.name === name.toLowerCase())
+  if (tool) return tool
+  throw new EarshotError(
+    "not_found",
+    `there is no tool called ${quoted(name)}.${didYouMean(
+      name,
+      TOOLS.map((one) => one.name),
+    )}`,
+  )
+}

@@ -1,0 +1,80 @@
+import { CLIENT_NAMES } from "../../contract/client-names.js"
+import type { Input } from "../../contract/operations.js"
+import { describeChanges, describeCreated, describeRemoved, describeWorktree } from "../../contract/wording/worktree.js"
+import { EarshotError } from "../../core/errors.js"
+import { nameKey } from "../../core/names.js"
+import { counted, printable } from "../../core/text.js"
+import { partOf } from "./paging.js"
+import { described, INTEGER, STRING, type Tool } from "./tool.js"
+
+export function hasWorktreeTools(role: string | null): boolean {
+  return ["lead", "anchor"].includes(nameKey(role ?? ""))
+}
+
+const inLines = (lines: string[]) => ({ text: printable(lines.join("\n")) })
+
+const create: Tool<keyof Input<"createWorktree">> = {
+  name: "worktree_create",
+  description: "Start an agent in a new worktree. Its report waits for msg_pull.",
+  properties: {
+    name: STRING,
+    prompt: described("All that it needs to know"),
+    agent: described("Default: your own client", { type: "string", enum: [...CLIENT_NAMES, "none"] }),
+    command: described("A trusted command, instead"),
+    role: described("Default: correspondent"),
+  },
+  // The variables are not a model's to choose: PATH would decide what a client's name starts.
+  async run({ env, wait, client, agent = client, ...wish }, caller, signal) {
+    const chosen = agent ?? (wish.command === undefined ? (await caller.call("me", {})).client : null)
+    const input = { ...wish, agent: /^none$/i.test(String(chosen)) ? null : chosen } as Input<"createWorktree">
+    return inLines(describeCreated(await caller.call("createWorktree", input, { signal })))
+  },
+}
+
+const status: Tool = {
+  name: "worktree_status",
+  description: "One worktree in detail.",
+  properties: { name: STRING },
+  isReadOnly: true,
+  run: async (args, caller) => inLines(describeWorktree(await caller.call("worktree", args as Input<"worktree">))),
+}
+
+const list: Tool = {
+  name: "worktree_list",
+  description: "All worktrees.",
+  properties: { offset: INTEGER },
+  isReadOnly: true,
+  async run({ offset }, caller) {
+    const lines = (await caller.call("worktrees", {})).worktrees.map((one) => {
+      const waiting = one.prompt?.delivered === false ? ", prompt not delivered" : ""
+      return `${one.name}: ${one.state}, ${counted(one.reports, "report")}, ${describeChanges(one)}${waiting}`
+    })
+    const text = printable(lines.join("\n")) || "No worktrees."
+    return { text: await partOf({ text, tool: "worktree_list", args: {} }, caller, offset) }
+  },
+}
+
+const remove: Tool = {
+  name: "worktree_remove",
+  description: "Stop its agent and remove it. Reports and unmerged commits stay.",
+  properties: { name: STRING, force: described("Destroy unsaved work", { type: "boolean" }) },
+  run: async (args, caller) =>
+    inLines(describeRemoved(await caller.call("removeWorktree", args as Input<"removeWorktree">))),
+}
+
+/** A client keeps the list that it was given, also after its member's role has changed. */
+function forLeadsAndAnchors(tool: Tool): Tool {
+  return {
+    ...tool,
+    async run(args, caller, signal) {
+      if (hasWorktreeTools((await caller.call("me", {})).role)) return tool.run(args, caller, signal)
+      throw new EarshotError(
+        "forbidden",
+        `${tool.name} is only for a member whose role is lead or anchor.`,
+        "Ask one of them.",
+      )
+    },
+  }
+}
+
+export const worktreeTools: Tool[] = [create, status, list, remove].map(forLeadsAndAnchors)
