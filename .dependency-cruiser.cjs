@@ -1,62 +1,55 @@
-// A folder imports only from the folders before it. Schemas may be imported from anywhere.
-const FOLDERS = [
-  "core",
-  "store",
-  "team",
-  "mail",
-  "character",
-  "work",
-  "routing",
-  "sdk",
-  "clients",
-  "briefing",
-  "archive",
-  "reports",
-  "page",
-  "surfaces",
-  "runners",
-  "hub",
-  "cli",
+// What each top folder may import, besides itself.
+const WINGS = {
+  "src/core": [],
+  "src/contract": ["src/core"],
+  "src/shared": ["src/core", "src/contract"],
+  "src/agent": ["src/core", "src/contract", "src/shared"],
+  "src/hub": ["src/core", "src/contract", "src/shared"],
+  "src/cli": ["src/core", "src/contract", "src/shared", "src/agent", "src/hub/server"],
+  ui: ["src/core", "src/contract"],
+}
+
+// Inside the hub, a folder imports only from earlier rows, and never from its own row.
+const HUB_ROWS = [
+  ["store"],
+  ["team"],
+  ["mail"],
+  ["turns", "character"],
+  ["work", "routing"],
+  ["sessions", "hosted", "briefing", "archive", "reports"],
+  ["server"],
 ]
+
+const hubFolder = (name) => `src/hub/${name}`
+const anyOf = (folders) => `^(${folders.join("|")})/`
+const rule = (name, from, to) => ({ name, severity: "error", from, to })
 
 module.exports = {
   forbidden: [
-    ...FOLDERS.slice(0, -1).map((folder, index) => ({
-      name: `${folder}-imports-only-earlier-folders`,
-      severity: "error",
-      from: { path: `^src/${folder}/` },
-      to: { path: `^src/(${FOLDERS.slice(index + 1).join("|")})/`, pathNot: "\\.schema\\.ts$" },
-    })),
-    {
-      name: "every-folder-has-its-place",
-      severity: "error",
-      from: { path: "^src/", pathNot: `^src/(${FOLDERS.join("|")})/` },
-      to: {},
-    },
-    {
-      name: "schemas-import-only-schemas-and-core",
-      severity: "error",
-      from: { path: "\\.schema\\.ts$" },
-      to: { path: "^src/", pathNot: ["^src/core/", "\\.schema\\.ts$"] },
-    },
-    {
-      name: "only-the-store-knows-the-database",
-      severity: "error",
-      from: { path: "^src/", pathNot: "^src/store/" },
-      to: { path: "node_modules/(pg|better-sqlite3)/" },
-    },
-    {
-      name: "the-page-runs-only-the-hubs-plain-helpers",
-      severity: "error",
-      from: { path: "^ui/" },
-      to: { path: "^src/", pathNot: ["^src/core/", "kinds\\.schema\\.ts$"], dependencyTypesNot: ["type-only"] },
-    },
-    {
-      name: "no-cycles",
-      severity: "error",
-      from: {},
-      to: { circular: true, viaOnly: { dependencyTypesNot: ["type-only"] } },
-    },
+    ...Object.entries(WINGS).map(([folder, allowed]) =>
+      rule(
+        `layout: ${folder}`,
+        { path: anyOf([folder]) },
+        { path: "^(src|ui)/", pathNot: anyOf([folder, ...allowed]) },
+      ),
+    ),
+    ...HUB_ROWS.flatMap((row, index) =>
+      row.map((name) =>
+        rule(
+          `layout: ${hubFolder(name)}`,
+          { path: anyOf([hubFolder(name)]) },
+          { path: "^src/hub/", pathNot: anyOf([name, ...HUB_ROWS.slice(0, index).flat()].map(hubFolder)) },
+        ),
+      ),
+    ),
+    rule("every folder is in the layout", { path: "^src/", pathNot: anyOf(Object.keys(WINGS)) }, {}),
+    rule("every hub folder is in a row", { path: "^src/hub/", pathNot: anyOf(HUB_ROWS.flat().map(hubFolder)) }, {}),
+    rule(
+      "only the store knows the database",
+      { path: "^src/", pathNot: "^src/hub/store/" },
+      { path: "node_modules/(pg|better-sqlite3)/" },
+    ),
+    rule("no cycles, even of types", {}, { circular: true }),
   ],
   options: {
     doNotFollow: { path: "node_modules" },

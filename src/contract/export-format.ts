@@ -1,12 +1,18 @@
-import type { TeamRow } from "../hub/store/tables.js"
-
 // An export is JSON, a value to a line: the head, then `{ table, row }` for each row, then the end. Its rows are those
 // of the database's format, so a migration that does more than add tables and columns must teach the import too.
 
 export interface ExportHead {
   earshot: "export"
   format: number
-  team: Pick<TeamRow, "name" | "head_seq" | "head_hash" | "alive_at" | "expected_by" | "pruned_seq" | "paused">
+  team: {
+    name: string
+    head_seq: number
+    head_hash: string
+    alive_at: number
+    expected_by: number | null
+    pruned_seq: number
+    paused: 0 | 1
+  }
 }
 
 export interface ExportEnd {

@@ -1,5 +1,6 @@
 import * as z from "zod"
-import { CLIENT_NAMES } from "./client-names.js"
+import type { ProcessId } from "../core/processes.js"
+import { CLIENT_NAMES, type ClientName } from "./client-names.js"
 import { label } from "./fields.js"
 
 export const clientName = z.enum(CLIENT_NAMES)
@@ -27,3 +28,18 @@ export const whereabouts = z.object({
 export type Place = z.output<typeof place>
 export type SessionClue = z.output<typeof sessionClue>
 export type Whereabouts = z.output<typeof whereabouts>
+
+export type SessionState = "working" | "idle" | "waiting"
+
+/** An open window of a coding client: all that an adapter needs to inspect it and to wake it. */
+export interface OpenWindow {
+  readonly client: ClientName
+  /** The client's own id for the conversation. It changes with `/clear`. */
+  readonly nativeId: string | null
+  /** Null if the client's process could not be found. */
+  readonly process: ProcessId | null
+  readonly worktree: string
+  readonly cwd: string
+  /** The variables with which to reach the client. */
+  readonly env: Readonly<Record<string, string>>
+}

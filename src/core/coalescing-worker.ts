@@ -1,5 +1,6 @@
-import type { Inside } from "../hub/team/team-services.js"
+import type { Clock } from "./clock.js"
 import { SECOND } from "./duration.js"
+import type { Log } from "./log.js"
 
 const RETRY_AFTER_FAULT = 5 * SECOND
 
@@ -11,7 +12,7 @@ export class Lookout {
   private cancelRetry = () => {}
 
   constructor(
-    private readonly inside: Inside,
+    private readonly services: { clock: Clock; log: Log },
     private readonly look: () => Promise<void>,
   ) {}
 
@@ -28,7 +29,7 @@ export class Lookout {
   }
 
   private async lookWhileHinted(): Promise<void> {
-    const { clock, log } = this.inside
+    const { clock, log } = this.services
     // A hint comes before the commit's callers have gone on, and one of them may be putting new settings in place.
     await new Promise(setImmediate)
     while (this.isHinted && !this.isStopped) {

@@ -3,8 +3,8 @@ import { existsSync, readFileSync, rmSync, writeFileSync } from "node:fs"
 import { constants } from "node:os"
 import { setTimeout as delay } from "node:timers/promises"
 import { MINUTE } from "../../core/duration.js"
-import type { Ticket } from "../../hub/briefing/worktrees/program.js"
 import { withoutCallersMarks } from "../../shared/clients/environment.js"
+import type { Ticket } from "../../shared/clients/launch-ticket.js"
 import { TOOLS_PENDING } from "../../shared/clients/tools-pending.js"
 
 // What tmux runs. The program and its variables come in a file, since tmux limits a command's length and

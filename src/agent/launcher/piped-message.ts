@@ -1,5 +1,5 @@
-import type { Ticket } from "../../hub/briefing/worktrees/program.js"
 import { frameFirst } from "../../shared/clients/first-message.js"
+import type { Ticket } from "../../shared/clients/launch-ticket.js"
 import { locateTeam } from "../../shared/local/location.js"
 import { lastingCaller } from "../sdk/connect.js"
 import { localHub } from "../sdk/hub-finder.js"

@@ -1,6 +1,6 @@
 import type { Command } from "commander"
 import { counted } from "../../core/text.js"
-import type { Evaluation } from "../../hub/routing/evaluation.js"
+import type { Evaluation } from "../../hub/server/route-eval.js"
 import { runs } from "../command.js"
 import { readInputFile, sourceName } from "../input-file.js"
 import { style } from "../terminal.js"
@@ -12,7 +12,7 @@ export function addRouteEvalCommand(route: Command): void {
     .argument("<file>", "JSON lines, as docs/router.md describes them, or - for standard input")
   runs<[string]>(command, async (cli, [file]) => {
     const text = await readInputFile(file)
-    const { evaluate } = await import("../../hub/routing/evaluation.js")
+    const { evaluate } = await import("../../hub/server/route-eval.js")
     return cli.show(evaluate(text, sourceName(file)), viewEvaluation)
   })
 }

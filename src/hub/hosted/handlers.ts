@@ -1,5 +1,4 @@
 import { memberJoined, memberRetired, resumed, settingsApplied, trustChanged } from "../../contract/events/team.js"
-import { retryWebhooksNow, WEBHOOK_TIMER } from "../reports/webhooks/outbox.js"
 import { type Change, type Reaction, reaction, type TimerHandlers } from "../team/context.js"
 import { hintTheHub } from "../team/team-services.js"
 import { onTurnTimer, TURN_TIMER } from "./claims.js"
@@ -7,7 +6,6 @@ import { endBackOff, reviewHosting } from "./hosting.js"
 
 export const runnerTimers: TimerHandlers = {
   [TURN_TIMER]: onTurnTimer,
-  [WEBHOOK_TIMER.kind]: async ({ tx }) => hintTheHub(tx),
 }
 
 export const runnerReactions: Reaction[] = [
@@ -29,6 +27,5 @@ async function reviewAll(change: Change): Promise<void> {
     await reviewHosting(change, id)
     await endBackOff(change, id)
   }
-  await retryWebhooksNow(change)
   hintTheHub(change.tx)
 }

@@ -1,18 +1,8 @@
 import { DAY, MINUTE, parseDuration, SECOND } from "../../core/duration.js"
-import { codeOf } from "../../core/errors.js"
+import { type Headers, retryTimeIn } from "../../core/http.js"
 import { TurnFault } from "./turn.js"
 
 // What a server's answer, or its silence, means.
-
-type Headers = Record<string, string | undefined>
-
-/** The time before which the server wants no new try, if it has named one. */
-export function retryTimeIn(headers: Headers, now: number): number | undefined {
-  const [exact, written] = [headers["retry-after-ms"], headers["retry-after"]]
-  const wait = exact ? Number(exact) : Number(written || Number.NaN) * SECOND
-  const time = Number.isNaN(wait) ? Date.parse(written ?? "") : now + wait
-  return time > now ? Math.ceil(Math.min(time, now + DAY)) : undefined
-}
 
 /** The share that is left of the tightest limit, in Anthropic's headers or in OpenAI's. */
 export function headroomIn(headers: Headers, now: number): { headroom: number; until: number } | null {
@@ -38,15 +28,6 @@ function resetTimeOf(written = "", now: number): number {
   } catch {
     return within(Date.parse(written))
   }
-}
-
-/** Never the error's own words, which may hold the address or a header. */
-export function whyUnreachable(cause: unknown): string {
-  for (let error = cause; error instanceof Error; error = error.cause) {
-    if (/redirect/.test(error.message)) return "its address redirects to another, which is not followed"
-    if (/^[A-Z_]+$/.test(codeOf(error))) return `its address could not be reached (${codeOf(error)})`
-  }
-  return "its address could not be reached"
 }
 
 export function faultForStatus(status: number, headers: Headers, now: number, detail = ""): TurnFault {

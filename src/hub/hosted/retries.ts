@@ -1,6 +1,6 @@
 import { messageSetAside } from "../../contract/events/mail.js"
 import { quote } from "../../contract/wording/frame.js"
-import { MINUTE, SECOND } from "../../core/duration.js"
+import { backOff } from "../../core/back-off.js"
 import { counted } from "../../core/text.js"
 import { stillOwing } from "../mail/deadlines.js"
 import { deliveriesOf, endDelivery } from "../mail/deliveries.js"
@@ -13,15 +13,6 @@ import type { Change } from "../team/context.js"
 import type { HostedMember } from "../team/hosting.js"
 import { changeHosting, clearSetback } from "./hosting.js"
 import type { TurnFault } from "./turn.js"
-
-// What follows a turn that failed.
-
-const BACK_OFF = [2 * SECOND, 10 * SECOND, MINUTE, 5 * MINUTE]
-const LONGEST_BACK_OFF = 15 * MINUTE
-
-export function backOff(failures: number): number {
-  return BACK_OFF[failures - 1] ?? LONGEST_BACK_OFF
-}
 
 export async function noteFailure(
   change: Change,

@@ -1,7 +1,7 @@
 import type { Mode } from "../../contract/kinds.js"
 import type { Delivery, ShownMessage } from "../../contract/message.js"
 import { type Builder, query } from "../store/query.js"
-import type { Flag } from "../store/tables.js"
+import type { Flag } from "../store/tables/flag.js"
 import type { ReadTransaction, Transaction } from "../store/transaction.js"
 import type { Context } from "../team/context.js"
 import { type StoredMessage, viewMessage } from "./messages.js"

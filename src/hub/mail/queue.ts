@@ -1,7 +1,7 @@
 import { type Priority, rankOf } from "../../contract/kinds.js"
 import { type Builder, query } from "../store/query.js"
+import { asColumn, type Flag } from "../store/tables/flag.js"
 import type { MessageRow, QueueRow } from "../store/tables/mail.js"
-import { asColumn, type Flag } from "../store/tables.js"
 import type { Notes, ReadTransaction, Transaction } from "../store/transaction.js"
 import type { Recipient } from "./draft.js"
 

@@ -21,6 +21,7 @@ import { standupReactions } from "../reports/daily-standup.js"
 import { reportHandlers, reportTimers } from "../reports/handlers.js"
 import { pageHandlers } from "../reports/page/handlers.js"
 import { answerStatusQuestion } from "../reports/status-answer.js"
+import { webhookReactions, webhookTimers } from "../reports/webhooks/handlers.js"
 import { routingHandlers, routingReactions, routingTimers } from "../routing/handlers.js"
 import { keepOrder, routePost } from "../routing/posting.js"
 import { clientHandlers, clientReactions } from "../sessions/handlers.js"
@@ -83,6 +84,7 @@ export const reactions: Reaction[] = [
   ...clientReactions,
   ...standupReactions,
   ...runnerReactions,
+  ...webhookReactions,
   ...retentionReactions,
   ...tokenReactions,
 ]
@@ -94,6 +96,7 @@ export const timers: TimerHandlers = {
   ...reportTimers,
   ...workTimers,
   ...runnerTimers,
+  ...webhookTimers,
   ...retentionTimers,
   ...tokenTimers,
 }

@@ -1,7 +1,7 @@
 import { sessionClosed, sessionOpened, sessionWaiting } from "../../contract/events/sessions.js"
 import { memberIdle } from "../../contract/events/team.js"
+import type { OpenWindow } from "../../contract/session.js"
 import type { Signal, Window } from "../../contract/signal.js"
-import type { OpenWindow } from "../../shared/clients/adapter.js"
 import { ADAPTERS } from "../../shared/clients/registry.js"
 import { placeOf } from "../../shared/local/location.js"
 import { endTurn } from "../mail/chains.js"

@@ -1,5 +1,6 @@
 import type { BriefingRows } from "./tables/briefing.js"
 import type { CharacterRows } from "./tables/character.js"
+import type { Flag } from "./tables/flag.js"
 import type { HubRows } from "./tables/hubs.js"
 import type { MailRows } from "./tables/mail.js"
 import type { RoutingRows } from "./tables/routing.js"
@@ -9,12 +10,6 @@ import type { WorkRows } from "./tables/work.js"
 
 // The tables as the latest migration leaves them. Times are milliseconds since 1970, and JSON is kept as text, whose
 // escapes carry NUL and half characters through both databases alike.
-
-export type Flag = 0 | 1
-
-export function asColumn(value: boolean): Flag {
-  return value ? 1 : 0
-}
 
 export interface TeamRow {
   id: number

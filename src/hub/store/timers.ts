@@ -1,7 +1,8 @@
 import { sql } from "kysely"
 import type { ClockJump } from "./clock-jumps.js"
 import { NO_BOUND, query } from "./query.js"
-import { asColumn, type Flag, type TeamRow, type TimerRow } from "./tables.js"
+import { asColumn, type Flag } from "./tables/flag.js"
+import type { TeamRow, TimerRow } from "./tables.js"
 import type { ReadTransaction, Transaction } from "./transaction.js"
 
 /** There is at most one timer for each kind and subject. */

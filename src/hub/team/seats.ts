@@ -1,6 +1,6 @@
 import { query } from "../store/query.js"
+import { asColumn, type Flag } from "../store/tables/flag.js"
 import type { SeatRow } from "../store/tables/team.js"
-import { asColumn, type Flag } from "../store/tables.js"
 import type { ReadTransaction, Transaction } from "../store/transaction.js"
 import { fromStoredPath, toStoredPath } from "./stored-paths.js"
 

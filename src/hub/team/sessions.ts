@@ -1,37 +1,28 @@
 import { hostname } from "node:os"
 import type { ClientName } from "../../contract/client-names.js"
 import { memberStirred } from "../../contract/events/team.js"
-import type { SessionClue } from "../../contract/session.js"
+import type { OpenWindow, SessionClue, SessionState } from "../../contract/session.js"
 import { DAY, HOUR } from "../../core/duration.js"
-import { isStillRunning, type ProcessId } from "../../core/processes.js"
+import { isStillRunning } from "../../core/processes.js"
 import { query } from "../store/query.js"
+import { asColumn } from "../store/tables/flag.js"
 import type { SessionRow } from "../store/tables/team.js"
-import { asColumn } from "../store/tables.js"
 import type { ReadTransaction, Transaction } from "../store/transaction.js"
 import { fromStoredPath, toStoredPath } from "./stored-paths.js"
 
 /** One window of a coding client, which holds one member's name for as long as it is open. */
-export interface Session {
+export interface Session extends OpenWindow {
   readonly id: number
   readonly member: number
-  readonly client: ClientName
-  /** The client's own id for the conversation. It changes with `/clear`. */
-  readonly nativeId: string | null
   readonly closed: boolean
   readonly seenAt: number
-  /** Null where it can't be told. */
-  readonly process: ProcessId | null
-  readonly worktree: string
-  readonly cwd: string
   /** The EARSHOT_AS that its commands inherit. */
   readonly inheritedName: string | null
   readonly isHeadless: boolean
   /** The user chose its name. */
   readonly isNamed: boolean
   readonly hasHadTurn: boolean
-  /** The variables with which to reach it. */
-  readonly env: Readonly<Record<string, string>>
-  readonly state: "working" | "idle" | "waiting"
+  readonly state: SessionState
   readonly since: number
   /** When the window, or its present conversation, was opened. */
   readonly openedAt: number

@@ -1,8 +1,8 @@
 import type { DeclaredMember } from "../../contract/settings.js"
 import { HUB, nameKey } from "../../core/names.js"
 import { query } from "../store/query.js"
+import { asColumn } from "../store/tables/flag.js"
 import type { MemberRow } from "../store/tables/team.js"
-import { asColumn } from "../store/tables.js"
 import type { ReadTransaction, Transaction } from "../store/transaction.js"
 import type { Hosting } from "./hosting.js"
 

@@ -4,8 +4,8 @@ import type { Source } from "../../contract/quote.js"
 import type { Task } from "../../contract/task.js"
 import { EarshotError } from "../../core/errors.js"
 import { query } from "../store/query.js"
+import { asColumn } from "../store/tables/flag.js"
 import type { TaskRow } from "../store/tables/work.js"
-import { asColumn } from "../store/tables.js"
 import type { ReadTransaction, Transaction } from "../store/transaction.js"
 
 // The states of a task:

@@ -1,8 +1,7 @@
 import type { ClientName } from "../../contract/client-names.js"
-import type { SessionClue } from "../../contract/session.js"
+import type { OpenWindow, SessionClue, SessionState } from "../../contract/session.js"
 import type { HookResult, Signal, Window } from "../../contract/signal.js"
 import type { Environment } from "../../core/environment.js"
-import type { Session } from "../../hub/team/sessions.js"
 import type { SettingsEdit } from "./setup/edit.js"
 
 export type { Environment }
@@ -59,7 +58,7 @@ export interface Adapter {
 
   /** After this many in a row, the client ignores a request to go on with the turn. */
   mostContinuations?: number
-  whyNoWake?(session: Pick<Session, "env" | "cwd" | "worktree">): string | null
+  whyNoWake?(session: Pick<OpenWindow, "env" | "cwd" | "worktree">): string | null
   /** What the client itself shows, since no hook fires when a turn is interrupted. */
   look?(session: OpenWindow, others: readonly OpenWindow[]): Promise<Look>
   /** If the hub wakes it directly. Otherwise a listener inside the session fetches the pointer. */
@@ -69,9 +68,6 @@ export interface Adapter {
   /** For a client that has no hook for compaction: the text that one leaves in its transcript. */
   signOfCompaction?: string
 }
-
-/** What it takes to look at a session, and to wake it. */
-export type OpenWindow = Pick<Session, "client" | "nativeId" | "process" | "env" | "cwd" | "worktree">
 
 export interface Site {
   /** The main worktree. */
@@ -106,7 +102,7 @@ export type HookAnswer =
   | (HookResult & { event: Signal["event"] /** For the person at the terminal. */; notice?: string })
 
 export interface Look {
-  state?: Session["state"]
+  state?: SessionState
   nativeId?: string
   /** It must not be woken just now, as when the human is typing. */
   isOffLimits?: boolean

@@ -10,22 +10,13 @@ import { environmentOf } from "../../../core/processes.js"
 import { quoted } from "../../../core/text.js"
 import { withoutCallersMarks } from "../../../shared/clients/environment.js"
 import { FIRST_MESSAGE, pointerToFirst } from "../../../shared/clients/first-message.js"
+import type { Ticket } from "../../../shared/clients/launch-ticket.js"
 import { ADAPTERS } from "../../../shared/clients/registry.js"
 import type { Call } from "../../team/context.js"
 import { allowedCommand, requireRoomForProgram } from "./privilege.js"
 import { requireInstalled, runTool } from "./tools.js"
 
 export type Program = { client: ClientName; command: null } | { client: null; command: string }
-
-/** What the launcher is to run. */
-export interface Ticket {
-  argv: string[]
-  cwd: string
-  env: Environment
-  awaitsTools: boolean
-  /** The id of the message that goes to its standard input. */
-  input?: string
-}
 
 /** As if the caller had started it. Clients hand their MCP servers only part of what they were started with. */
 export function callersEnvironment({ via, sessions, speaker, dir }: Call, given: Environment | undefined): Environment {

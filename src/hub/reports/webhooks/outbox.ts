@@ -1,15 +1,16 @@
 import { basename } from "node:path"
 import type { Pending } from "../../../contract/operations/reports.js"
 import type { Webhook } from "../../../contract/settings/webhooks.js"
+import { backOff } from "../../../core/back-off.js"
 import { MINUTE } from "../../../core/duration.js"
 import { uniqueKey } from "../../../core/ids.js"
 import { HUMAN } from "../../../core/names.js"
-import { backOff } from "../../hosted/retries.js"
 import { query } from "../../store/query.js"
 import type { WebhookCallRow } from "../../store/tables/runners.js"
 import { cancelTimer, setTimer } from "../../store/timers.js"
 import type { Change } from "../../team/context.js"
 import { webhookEntry } from "../../team/guarded-entries.js"
+import { hintTheHub } from "../../team/team-services.js"
 import { isTrusted } from "../../team/trust.js"
 import { unsetAmong } from "../../team/variables.js"
 import { needsYou } from "../needs-you.js"
@@ -126,4 +127,5 @@ export async function releaseCall({ tx }: Change, { row }: WebhookCall): Promise
 export async function retryWebhooksNow({ tx }: Change): Promise<void> {
   for (const row of await tx.all(selectAll))
     if (row.fault !== null && row.holder === null) await tx.run(update, { ...row, due: tx.now })
+  hintTheHub(tx)
 }

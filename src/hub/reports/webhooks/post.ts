@@ -1,6 +1,6 @@
 import { createHmac } from "node:crypto"
 import { SECOND } from "../../../core/duration.js"
-import { retryTimeIn, whyUnreachable } from "../../hosted/http.js"
+import { retryTimeIn, whyUnreachable } from "../../../core/http.js"
 import { variable } from "../../team/variables.js"
 import type { CallFault, WebhookCall } from "./outbox.js"
 import { requestFor } from "./shapes.js"

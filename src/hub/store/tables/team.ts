@@ -1,4 +1,4 @@
-import type { Flag } from "../tables.js"
+import type { Flag } from "./flag.js"
 
 export interface MemberRow {
   id: number

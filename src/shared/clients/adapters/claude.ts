@@ -1,12 +1,12 @@
 import { existsSync } from "node:fs"
 import { connect } from "node:net"
 import { join } from "node:path"
+import type { OpenWindow, SessionState } from "../../../contract/session.js"
 import type { Usage, Window } from "../../../contract/signal.js"
 import { isPointer } from "../../../contract/wording/wake.js"
 import { asText } from "../../../core/json.js"
 import { processInfo } from "../../../core/processes.js"
 import { homeOf } from "../../../core/user-places.js"
-import type { Session } from "../../../hub/team/sessions.js"
 import { findRepository } from "../../local/location.js"
 import type { Adapter, Environment, HookSignal, Obstacle } from "../adapter.js"
 import { answerCommonly, eventNamed, filesEditedBy, guardMail } from "./common/hooks.js"
@@ -31,7 +31,7 @@ const LISTENS_AT: HookSignal["event"][] = ["start", "prompt", "stop"]
 
 const EDITING_TOOLS = ["Edit", "Write", "MultiEdit", "NotebookEdit"]
 
-const STATES: Record<string, Session["state"]> = { idle: "idle", busy: "working", waiting: "waiting" }
+const STATES: Record<string, SessionState> = { idle: "idle", busy: "working", waiting: "waiting" }
 
 const MANAGED_SETTINGS = [
   "/etc/claude-code/managed-settings.json",
@@ -217,7 +217,7 @@ function windowFrom(process: ReturnType<typeof processInfo>, env: Environment): 
   return windowOf(process, env, isHeadless, ["CLAUDE_CONFIG_DIR"])
 }
 
-type Where = Pick<Session, "cwd" | "worktree"> & { env: Environment }
+type Where = Pick<OpenWindow, "cwd" | "worktree"> & { env: Environment }
 
 function settingsFiles({ env, cwd, worktree }: Where): string[] {
   const folders = new Set([cwd, worktree, findRepository(worktree)?.mainWorktree ?? worktree])

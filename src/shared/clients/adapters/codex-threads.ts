@@ -1,6 +1,6 @@
+import type { OpenWindow, SessionState } from "../../../contract/session.js"
 import { SECOND } from "../../../core/duration.js"
-import type { Session } from "../../../hub/team/sessions.js"
-import type { Look, OpenWindow } from "../adapter.js"
+import type { Look } from "../adapter.js"
 
 // Which conversation a terminal shows. The daemon doesn't say, and it keeps those that were closed or cleared loaded for
 // a minute. Where that leaves a doubt, nothing is woken until the minute has settled it.
@@ -8,7 +8,7 @@ import type { Look, OpenWindow } from "../adapter.js"
 export interface Thread {
   id: string
   cwd: string
-  state: Session["state"] | undefined
+  state: SessionState | undefined
   updatedAt: number
 }
 
