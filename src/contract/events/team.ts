@@ -10,12 +10,11 @@ export const memberChanged = eventType<AboutMember>("member.changed")
 export const memberRenamed = eventType<AboutMember & { formerly: string }>("member.renamed")
 export const memberRetired = eventType<AboutMember>("member.retired")
 
-// Cues, which are not logged.
-export const memberIdle = eventType<Record<never, never>>("member.idle")
+export const memberIdle = eventType<Record<never, never>>("member.idle", { logged: false })
 /** It may have begun or ended a turn. */
-export const memberStirred = eventType<{ memberId: number }>("member.stirred")
-export const memberReported = eventType<{ memberId: number }>("member.reported")
-export const settingsApplied = eventType<Record<never, never>>("team.settings_applied")
+export const memberStirred = eventType<{ memberId: number }>("member.stirred", { logged: false })
+export const memberReported = eventType<{ memberId: number }>("member.reported", { logged: false })
+export const settingsApplied = eventType<Record<never, never>>("team.settings_applied", { logged: false })
 
 /** By `settings apply`. */
 export const settingsChanged = eventType<Record<never, never>>("team.settings_changed")

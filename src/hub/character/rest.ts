@@ -72,5 +72,5 @@ export async function endRest({ tx, roster }: Change, member: Teammate, actor?: 
   const { since, tasks, requests, askers } = member.rest
   await roster.save(tx, { ...member, rest: null })
   tx.emit(restEnded, { actor }, { member: member.name })
-  tx.cue(cameBack, { memberId: member.id, since, tasks, requests, askers })
+  tx.emit(cameBack, {}, { memberId: member.id, since, tasks, requests, askers })
 }

@@ -76,7 +76,7 @@ export async function claimTurn(change: Change, id: number, { root, dir, hub }: 
   await noteCausesAmong({ ...change, speaker: member }, rows)
   await countWake(change, id)
   change.sightings.noteBusy(id)
-  tx.cue(memberStirred, { memberId: id })
+  tx.emit(memberStirred, {}, { memberId: id })
 
   const mail = await viewQueued(change, rows)
   const main = mail.find((one) => one.id === message.id) as Claim["main"]
@@ -200,8 +200,8 @@ async function closeTurn(
   await endChainTurn(change, id)
   sightings.note(id, tx.now)
   sightings.noteIdle(id, tx.now)
-  tx.cue(memberStirred, { memberId: id })
-  tx.cue(memberIdle, {})
+  tx.emit(memberStirred, {}, { memberId: id })
+  tx.emit(memberIdle, {}, {})
   tx.hinted.add(id)
 }
 

@@ -69,7 +69,7 @@ export async function reviewHosting(
   }
   if (canonicalJson(hosting) === canonicalJson(known)) return
   await roster.save(tx, { ...roster.get(id), hosting })
-  tx.cue(memberIdle, {})
+  tx.emit(memberIdle, {}, {})
 }
 
 /** Somebody may have mended what was wrong, so it is not kept waiting. */

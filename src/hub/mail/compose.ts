@@ -58,7 +58,6 @@ export async function composeDraft(
     replaces: replaced?.id ?? null,
     refSeq: passedOn?.seq ?? null,
     notes,
-    sequels: [],
   }
 }
 

@@ -60,9 +60,13 @@ export interface Draft extends Outgoing {
   route: Receipt["route"]
   /** For the receipt. */
   notes: string[]
-  /** What a stage has left to do once the message is recorded. It may add to the receipt. */
-  sequels: ((recorded: Recorded) => Promise<Partial<Receipt> | undefined>)[]
 }
 
 /** One step of sending. It may change the draft, saying so in its notes, or refuse it by throwing. */
-export type Stage = (draft: Draft, sending: Sending) => void | Promise<void>
+export type Stage = (draft: Draft, sending: Sending) => StageResult | Promise<StageResult>
+
+// biome-ignore lint/suspicious/noConfusingVoidType: most stages return nothing
+export type StageResult = void | { afterWrite: AfterWrite }
+
+/** The part of a stage that needs the stored message. What it returns is added to the receipt. */
+export type AfterWrite = (recorded: Recorded) => Promise<Partial<Receipt> | undefined>

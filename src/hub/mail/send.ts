@@ -15,7 +15,7 @@ import { describeAbsence } from "../team/presence.js"
 import { trackReply } from "./answers.js"
 import { restartCount, resumeChains, stopChain } from "./chains.js"
 import { composeDraft } from "./compose.js"
-import type { Draft, Stage } from "./draft.js"
+import type { AfterWrite, Draft, Stage } from "./draft.js"
 import { lacksItsRequest, withImpliedRequest } from "./implied-request.js"
 import { contentOf, givenDeadlineOf, loadMessage, loadMessages, type StoredMessage, viewMessage } from "./messages.js"
 import { waitingFrom } from "./queue.js"
@@ -42,15 +42,17 @@ export async function send(call: Sending, written: Envelope, stages: readonly St
   const readers = replaced ? await withdrawMessage(call, replaced, call.speaker) : []
 
   const draft = await composeDraft(call, envelope, replaced, mode)
+  const afterWrites: AfterWrite[] = []
   for (const stage of stages) {
     // Most have nothing to wait for, and each needless await costs more than such a stage.
-    const working = stage(draft, call)
-    if (working) await working
+    const returned = stage(draft, call)
+    const result = returned && (await returned)
+    if (result) afterWrites.push(result.afterWrite)
   }
   const recorded = await recordMessage(call, draft)
   await trackReply(call, draft, recorded)
   const extras: Partial<Receipt> = {}
-  for (const sequel of draft.sequels) Object.assign(extras, await sequel(recorded))
+  for (const afterWrite of afterWrites) Object.assign(extras, await afterWrite(recorded))
   const recipients = [...draft.recipients.values()]
   if (recipients.some(({ isInStoppedChain }) => isInStoppedChain))
     await stopChain(call, await loadMessage(call.tx, recorded.seq))

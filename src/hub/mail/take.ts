@@ -94,7 +94,7 @@ export const takeHandler: Handler<typeof mailOperations.take> = {
       if (!(await hasWakeMail(call, speaker, reader)))
         return call.wait.isOver ? { messages: [], next: null, lease } : goIdle(call, reader)
       await countWake(call, speaker.id)
-      call.tx.cue(memberStirred, { memberId: speaker.id })
+      call.tx.emit(memberStirred, {}, { memberId: speaker.id })
     }
     const textLimit = forModel ? textLimitFor(call, speaker) : undefined
     const page = await takeMail(call, { limit, reader, passive, textLimit, asJson })
@@ -119,8 +119,8 @@ export const takeHandler: Handler<typeof mailOperations.take> = {
 function goIdle({ tx, speaker, sightings, wait }: Command, reader: string): typeof PARKED {
   sightings.noteIdle(speaker.id, tx.now)
   if (!wait.reason) {
-    tx.cue(memberIdle, {})
-    tx.cue(memberStirred, { memberId: speaker.id })
+    tx.emit(memberIdle, {}, {})
+    tx.emit(memberStirred, {}, { memberId: speaker.id })
   }
   return wait.park(speaker.id, { for: "mail", reader })
 }

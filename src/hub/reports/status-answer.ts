@@ -1,6 +1,6 @@
 import { requestAnswered } from "../../contract/events/mail.js"
 import { asMarkdownText, counted, oneLine, percent } from "../../core/text.js"
-import type { Stage } from "../mail/draft.js"
+import type { AfterWrite, Stage } from "../mail/draft.js"
 import { loadMessage } from "../mail/messages.js"
 import { sendNotice } from "../mail/notices.js"
 import { joined, mapped, quoteOf, type Wording, worded } from "../mail/quotes.js"
@@ -25,7 +25,7 @@ export const answerStatusQuestion: Stage = (draft, sending) => {
 
   draft.expected = []
   draft.notes.push("The hub answers this itself, so nobody is woken.")
-  draft.sequels.push(async ({ seq }) => {
+  const afterWrite: AfterWrite = async ({ seq }) => {
     const post = await loadMessage(tx, seq)
     const answer = await sendNotice(sending, {
       to: [sender],
@@ -38,7 +38,8 @@ export const answerStatusQuestion: Stage = (draft, sending) => {
     tx.emit(requestAnswered, { message: post }, { answer: answer.id, late: false })
     await setRequestState(sending, post, "answered", { answer: answer.seq })
     return { answer: answer.id, request: { state: "answered", deadline: null } }
-  })
+  }
+  return { afterWrite }
 }
 
 /** Everyone in the room can read it, so what needs the human is only counted. */

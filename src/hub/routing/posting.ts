@@ -4,7 +4,7 @@ import { listed, quoted } from "../../core/text.js"
 import { describeNoCover, standInFor } from "../character/stand-ins.js"
 import { isBareAcknowledgement } from "../mail/acknowledgements.js"
 import { nextLink } from "../mail/chains.js"
-import type { Draft, Stage } from "../mail/draft.js"
+import type { AfterWrite, Draft, Stage, StageResult } from "../mail/draft.js"
 import { viewOutcome } from "../mail/messages.js"
 import { isBarredFrom, willBeUrgent } from "../mail/stages/rules.js"
 import { lockedOutAmong } from "../team/access.js"
@@ -31,13 +31,18 @@ import { describeChoice, describeRouting, roleOf } from "./wording.js"
 const MOST_MENTIONS = 20
 const QUESTION_MARK = /[?？](\s|$)/
 
+/** A reply in a room may settle the routing of the post that it replies to. */
+export const followRoomReply: Stage = (draft, sending) => {
+  if (!draft.room || !draft.original || draft.expected) return
+  return { afterWrite: async (reply) => void (await followReply(sending, draft, reply)) }
+}
+
 export const routePost: Stage = async (draft, sending) => {
   const { room, sender, original, notes } = draft
   // An earlier stage may have answered it.
   if (!room || draft.expected) return
   const named = namedIn(draft, room, sending)
   for (const member of named) draft.recipients.set(member.id, { member, mode: draft.mode, copied: false })
-  if (original) draft.sequels.push((reply) => followReply(sending, draft, reply).then(() => undefined))
 
   const members = sending.roster.membersOf(room)
   const leftOut = [sender.id, ...(await lockedOutAmong(sending, members))]
@@ -112,7 +117,7 @@ async function routeAmong(
   draft: Draft,
   room: Room,
   sending: Sending,
-): Promise<void> {
+): Promise<StageResult> {
   const { tx, roster } = sending
   const { sender, content, envelope, notes } = draft
   const text = textOf(content)
@@ -175,11 +180,12 @@ async function routeAmong(
     ...responders.map((id) => roster.get(id)).flatMap((one) => (one.rest ? [describeNoCover(sending, one)] : [])),
     ...(isCourtesy ? ["It is only a thank-you or the like, so it wakes nobody."] : []),
   )
-  draft.sequels.push(async ({ seq }) => {
+  const afterWrite: AfterWrite = async ({ seq }) => {
     // A rule may have changed how it is delivered.
     const begun = await beginRouting(sending, { ...routing, message: seq, delivery: draft.mode })
     return { routing: viewOutcome(roster, outcomeOf(begun)) }
-  })
+  }
+  return { afterWrite }
 }
 
 function byName(

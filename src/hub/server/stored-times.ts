@@ -47,7 +47,7 @@ export async function moveStoredTimes(team: TeamRuntime, tx: Transaction, { by, 
     await moveSessions(change, move)
     await moveTasks(change, move)
     // What goes by the calendar, such as the standup, is scheduled anew.
-    tx.cue(settingsApplied, {})
+    tx.emit(settingsApplied, {}, {})
   })
 }
 

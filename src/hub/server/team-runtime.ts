@@ -190,13 +190,13 @@ export class TeamRuntime {
     }
     for (;;) {
       const event = tx.events[seen]
-      const [cue] = tx.cues
+      const [unlogged] = tx.unlogged
       if (event) {
         seen++
         await react(event.type, () => JSON.parse(event.data), event.message, event.actor)
-      } else if (cue) {
-        tx.cues.delete(cue)
-        const [type, data] = JSON.parse(cue)
+      } else if (unlogged) {
+        tx.unlogged.delete(unlogged)
+        const [type, data] = JSON.parse(unlogged)
         await react(type, () => data, null, null)
       } else return result
     }

@@ -23,7 +23,7 @@ import { pageHandlers } from "../reports/page/handlers.js"
 import { answerStatusQuestion } from "../reports/status-answer.js"
 import { webhookReactions, webhookTimers } from "../reports/webhooks/handlers.js"
 import { routingHandlers, routingReactions, routingTimers } from "../routing/handlers.js"
-import { keepOrder, routePost } from "../routing/posting.js"
+import { followRoomReply, keepOrder, routePost } from "../routing/posting.js"
 import { clientHandlers, clientReactions } from "../sessions/handlers.js"
 import type { Handlers, Post, Reaction, TimerHandlers } from "../team/context.js"
 import { memberHandlers } from "../team/member-handlers.js"
@@ -45,6 +45,7 @@ const stages: Stage[] = [
   spareGuestsTheBoard,
   applyTokenLimits,
   answerStatusQuestion,
+  followRoomReply,
   routePost,
   coverForResting,
   applyRules,

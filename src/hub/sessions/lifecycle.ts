@@ -111,7 +111,7 @@ export async function openSession(change: Change, member: Teammate, window: Open
   const { tx, sessions } = change
   if (member.retired) await enrol(change, { ...member, retired: false })
   tx.emit(sessionOpened, { actor: member }, { client: window.client })
-  tx.cue(memberIdle, {})
+  tx.emit(memberIdle, {}, {})
   tx.hinted.add(member.id)
 
   return sessions.add(tx, {
@@ -148,7 +148,7 @@ export async function enterState(
   tx.hinted.add(session.member)
   if (state === "idle") {
     await endTurn(change, session.member)
-    tx.cue(memberIdle, {})
+    tx.emit(memberIdle, {}, {})
   }
   const ended = state === "idle" && { turn: NEW_TURN, delegations: 0 }
   return sessions.change(tx, session, { ...changes, ...ended, state, hasHadTurn: true, since: tx.now })

@@ -84,8 +84,8 @@ export class Transaction extends ReadTransaction {
   readonly events: EventRow[] = []
   /** Members whose waiting calls should look again after the commit. */
   readonly hinted = new Set<number>()
-  /** Like events, for reactions, but too frequent or too slight for the log. Each is there once. */
-  readonly cues = new Set<string>()
+  /** Unlogged events whose reactions have yet to run, as JSON, so that equal ones count once. */
+  readonly unlogged = new Set<string>()
   readonly changedTables = new Set<string>()
   timersChanged = false
   writes = 0
@@ -159,6 +159,7 @@ export class Transaction extends ReadTransaction {
 
   /** Events are numbered under the team's lock, so the log has no gaps and commits in order. */
   emit<Data extends object>(type: EventType<Data>, { actor, message }: EventSubject, data: Data): void {
+    if (!type.logged) return void this.unlogged.add(JSON.stringify([type.name, data]))
     const event = {
       seq: this.head.seq + 1,
       at: this.now,
@@ -172,13 +173,14 @@ export class Transaction extends ReadTransaction {
     this.events.push({ hash: chainHash(this.head.hash, event), ...event })
   }
 
-  cue<Data extends object>(type: EventType<Data>, data: Data): void {
-    this.cues.add(JSON.stringify([type.name, data]))
-  }
-
   /** If `work` throws, what it did is undone, and the rest of the transaction stands. */
   async attempt<Result>(work: () => Promise<Result>): Promise<Result> {
-    const before = { events: this.events.length, writes: this.writes, team: { ...this.team }, cues: [...this.cues] }
+    const before = {
+      events: this.events.length,
+      writes: this.writes,
+      team: { ...this.team },
+      unlogged: [...this.unlogged],
+    }
     const savepoint = this.held.savepoint()
     if (this.isCareful) await this.held.sendAll()
     try {
@@ -193,8 +195,8 @@ export class Transaction extends ReadTransaction {
         this.noted.clear()
       }
       this.events.length = before.events
-      this.cues.clear()
-      for (const cue of before.cues) this.cues.add(cue)
+      this.unlogged.clear()
+      for (const event of before.unlogged) this.unlogged.add(event)
       Object.assign(this.team, before.team)
       throw cause
     }

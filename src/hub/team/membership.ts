@@ -58,7 +58,7 @@ function tidyGroups(roster: Roster, { name, groups }: Teammate): string[] {
  */
 export async function applyDeclaredMembers(change: Change): Promise<void> {
   const { tx, roster, settings } = change
-  tx.cue(settingsApplied, {})
+  tx.emit(settingsApplied, {}, {})
   if (!roster.find(HUMAN)) await enrol(change, newTeammate(change, HUMAN, true))
 
   const declaredNames = new Set(Object.keys(settings.members).map(nameKey))

@@ -8,5 +8,5 @@ export async function recordReport({ tx, roster }: Change, id: number, news: Par
   const isNew = Object.entries(news).some(([name, value]) => member.report[name as keyof Report] !== value)
   if (!isNew) return
   await roster.save(tx, { ...member, report: { ...member.report, ...news } })
-  tx.cue(memberReported, { memberId: id })
+  tx.emit(memberReported, {}, { memberId: id })
 }

@@ -4,8 +4,8 @@ import type { Transaction } from "../store/transaction.js"
 
 // A retired member's name may be taken again by somebody else, who must not inherit what was private to the first.
 
-/** Not logged. Mail up to `seq` was for the earlier holder of the name. */
-export const memberReturned = eventType<{ memberId: number; seq: number }>("member.returned")
+/** Mail up to `seq` was for the earlier holder of the name. */
+export const memberReturned = eventType<{ memberId: number; seq: number }>("member.returned", { logged: false })
 
 const markReturn = query(({ db, team }, p: { memberId: number; seq: number }) =>
   db.updateTable("members").set({ returned_seq: p.seq }).where("team", "=", team).where("id", "=", p.memberId),
@@ -25,5 +25,5 @@ export async function forgetEarlierHolder(tx: Transaction, memberId: number): Pr
   await tx.run(markReturn, { memberId, seq })
   await tx.run(removeKeys, { memberId })
   await tx.run(removeTaskAccess, { memberId })
-  tx.cue(memberReturned, { memberId, seq })
+  tx.emit(memberReturned, {}, { memberId, seq })
 }

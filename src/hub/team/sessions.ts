@@ -153,7 +153,7 @@ export class Sessions {
   async change(tx: Transaction, session: Session, changes: Partial<Session>): Promise<Session> {
     const changed = { ...session, ...changes }
     await tx.run(update, rowOf(changed, this.root))
-    if (changed.closed || changed.state !== session.state) tx.cue(memberStirred, { memberId: session.member })
+    if (changed.closed || changed.state !== session.state) tx.emit(memberStirred, {}, { memberId: session.member })
     if (changed.closed) this.byMember.delete(changed.member)
     else this.byMember.set(changed.member, changed)
     return changed

@@ -107,7 +107,7 @@ export async function claimTask(call: Command, task: StoredTask): Promise<Stored
   tx.emit(taskClaimed, { actor: speaker }, { task: id })
   if (task.owner === null) await announceOwner(call, claimed, speaker, speaker)
   if (task.owner === null && task.nudge?.member !== speaker.id)
-    tx.cue(tookInitiative, { memberId: speaker.id, ...worded`claimed ${titleOf(task)}` })
+    tx.emit(tookInitiative, {}, { memberId: speaker.id, ...worded`claimed ${titleOf(task)}` })
   return acceptHandoff(call, claimed)
 }
 

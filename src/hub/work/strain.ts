@@ -31,8 +31,8 @@ export const strainReactions: Reaction[] = [
   colouring(taskUnblocked, (change, { task }) => tryPatience(change, task, "unblocked")),
   colouring(messageDelivered, async (change, { attempt }, message, reader) => {
     if (attempt > 1 || message === null || reader === null || !change.settings.character) return
-    // As a cue, so that all that is handed over together is one interruption.
-    if (await interrupts(change, message, reader)) change.tx.cue(wasInterrupted, { memberId: reader })
+    // Equal unlogged events count once, so messages that are taken together are one interruption.
+    if (await interrupts(change, message, reader)) change.tx.emit(wasInterrupted, {}, { memberId: reader })
   }),
   colouring(memberStirred, (change, { memberId }) => reviewBusyness(change, memberId)),
   colouring(taskChanged, async (change, { number }) => {

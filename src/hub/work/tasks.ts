@@ -92,8 +92,8 @@ export function isUnfinished({ state }: StoredTask): boolean {
   return state === "open" || state === "active" || state === "blocked"
 }
 
-/** A cue for what watches the board. */
-export const taskChanged = eventType<{ number: number }>("task.changed")
+/** Any write to a task, for the reactions that watch the board. */
+export const taskChanged = eventType<{ number: number }>("task.changed", { logged: false })
 
 const selectSome = query(({ db, team, each }, p: { numbers: readonly number[] }) =>
   db.selectFrom("tasks").selectAll().where("team", "=", team).where("number", "in", each(p.numbers)).orderBy("number"),
@@ -184,7 +184,7 @@ export async function insertTask(tx: Transaction, given: Omit<StoredTask, "numbe
   const task = { ...given, number: ((await tx.first(selectLastNumber))?.number ?? 0) + 1 }
   await tx.insert("tasks", [rowOf(task)])
   unfinished.set(task.number, task)
-  tx.cue(taskChanged, { number: task.number })
+  tx.emit(taskChanged, {}, { number: task.number })
   return task
 }
 
@@ -197,7 +197,7 @@ export async function changeTask(
   const unfinished = await tx.remembered(loadUnfinished)
   const task = { ...(unfinished.get(number) ?? (await requireTask(tx, number))), ...changes }
   await tx.run(update, rowOf(task))
-  tx.cue(taskChanged, { number })
+  tx.emit(taskChanged, {}, { number })
   if (isUnfinished(task)) unfinished.set(number, task)
   else unfinished.delete(number)
   return task
