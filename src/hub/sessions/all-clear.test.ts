@@ -10,7 +10,7 @@ import { openWindow } from "../../../test/support/windows.js"
 import { markPath, marksFolderIn } from "../../shared/clients/all-clear-marks.js"
 import { ADAPTERS } from "../../shared/clients/registry.js"
 
-const SCRIPT = join(import.meta.dirname, "after-tool.sh")
+const SCRIPT = join(import.meta.dirname, "../../shared/clients/after-tool.sh")
 
 async function atWork({ dialect = "sqlite", settings = THREE_AGENTS, client = "claude", signal = {} } = {}) {
   const team = await startTeam(dialect, settings)
