@@ -1,6 +1,6 @@
 import { expect, test } from "vitest"
 import { operations } from "../src/contract/operations.js"
-import { failureOf } from "../src/core/errors.js"
+import { toFailure } from "../src/core/errors.js"
 import { onEachDatabase } from "./support/databases.js"
 import { refusal, startTeam, texts } from "./support/team.js"
 
@@ -131,7 +131,7 @@ async function walk(caller, planted, names) {
   const heard = {}
   for (const name of names) {
     for (const input of inputs[name] ?? [{}]) {
-      const answer = await caller.call(name, input).catch(failureOf)
+      const answer = await caller.call(name, input).catch(toFailure)
       heard[name] = [...(heard[name] ?? []), answer]
     }
   }

@@ -3,7 +3,7 @@ import type { Message } from "../contract/message.js"
 import { MINUTE } from "../core/duration.js"
 import { listed, oneLine } from "../core/text.js"
 import { findOnPath } from "../core/user-places.js"
-import { printAside } from "./terminal.js"
+import { printStderr } from "./terminal.js"
 
 const LONGEST_SPOKEN = 1000
 
@@ -47,7 +47,7 @@ export function announcer({ speak, notify }: { speak?: boolean; notify?: boolean
 function channel(ways: Ways, option: string): ((said: Message) => void) | null {
   const [program, way] = Object.entries(ways).find(([name]) => findOnPath(name, process.env)) ?? []
   if (!program || !way) {
-    printAside(`warning: --${option} needs ${listed(Object.keys(ways), "or")} on your PATH, so it does nothing.`)
+    printStderr(`warning: --${option} needs ${listed(Object.keys(ways), "or")} on your PATH, so it does nothing.`)
     return null
   }
   let lastInLine = Promise.resolve()
@@ -57,7 +57,7 @@ function channel(ways: Ways, option: string): ((said: Message) => void) | null {
       const { args, input } = way(oneLine(text, LONGEST_SPOKEN), from)
       const { stdin } = execFile(program, args, { timeout: 2 * MINUTE }, (error, _, stderr) => {
         if (error && !hasWarned)
-          printAside(`warning: ${program} failed: ${oneLine(stderr || `status ${error.code}`, 200)}`)
+          printStderr(`warning: ${program} failed: ${oneLine(stderr || `status ${error.code}`, 200)}`)
         hasWarned ||= error !== null
         resolve()
       })

@@ -1,6 +1,6 @@
 import type { AuditEvent } from "../contract/operations/reports.js"
 import type { Caller, Input } from "../contract/operations.js"
-import { LARGEST_PAGE } from "../core/limits.js"
+import { MAX_PAGE_SIZE } from "../core/limits.js"
 import { printable } from "../core/text.js"
 import { printBytes } from "./terminal.js"
 
@@ -12,7 +12,7 @@ export async function printAuditCsv(caller: Caller, filter: Input<"audit">): Pro
   const { cursor: end } = await caller.call("audit", { ...filter, after: undefined, limit: 1 })
   await printBytes(Buffer.from(`\ufeff${COLUMNS.join()}\r\n`))
   for (let [cursor, left] = [after, limit]; cursor < end && left > 0; ) {
-    const page = await caller.call("audit", { ...filter, after: cursor, limit: Math.min(left, LARGEST_PAGE) })
+    const page = await caller.call("audit", { ...filter, after: cursor, limit: Math.min(left, MAX_PAGE_SIZE) })
     const events = page.events.filter(({ seq }) => seq <= end)
     await printBytes(Buffer.from(events.map(lineOf).join("")))
     cursor = page.cursor

@@ -2,18 +2,18 @@ import { spawn } from "node:child_process"
 import { once } from "node:events"
 import { constants } from "node:os"
 import type { Member } from "../contract/member.js"
-import { EarshotError, errorOf } from "../core/errors.js"
+import { EarshotError, fromFailure } from "../core/errors.js"
 import { nameKey } from "../core/names.js"
 import { printable } from "../core/text.js"
 import { findOnPath } from "../core/user-places.js"
-import { adapterNamed } from "../shared/clients/registry.js"
+import { getAdapter } from "../shared/clients/registry.js"
 import { connectClients, disconnectClients } from "../shared/clients/setup/connect.js"
 import { diagnose } from "../shared/clients/setup/doctor.js"
 import { Installation } from "../shared/clients/setup/installation.js"
 import { isChange } from "../shared/clients/setup/settings-files.js"
 import { placeOf, type TeamLocation } from "../shared/local/location.js"
 import { EXIT, type Invocation } from "./invocation.js"
-import { printAside, style } from "./terminal.js"
+import { printStderr, style } from "./terminal.js"
 import { viewFindings, viewOutcomes } from "./views/clients.js"
 
 function teamOf({ finder }: Invocation): TeamLocation {
@@ -42,7 +42,7 @@ export async function setUp(
   // A hub that won't start is the same failure for every client.
   const failures = new Map(clients.flatMap(({ error }) => (error && !cli.json ? [[error.message, error.hint]] : [])))
   for (const [message, hint] of failures)
-    printAside(`${style.red("error:")} ${printable(message)}${hint ? `\n${printable(hint)}` : ""}`)
+    printStderr(`${style.red("error:")} ${printable(message)}${hint ? `\n${printable(hint)}` : ""}`)
   return error ? EXIT.failed : EXIT.done
 }
 
@@ -57,7 +57,7 @@ export async function doctor(cli: Invocation, client: string | undefined): Promi
 export async function runClient(invoked: Invocation, client: string, given: string[]): Promise<number> {
   const cli = invoked.inThisFolder()
   const args = withoutOurSeparator(given)
-  const adapter = adapterNamed(client)
+  const adapter = getAdapter(client)
   const location = teamOf(cli)
   const program = findOnPath(adapter.name, process.env)
   if (!program)
@@ -70,12 +70,12 @@ export async function runClient(invoked: Invocation, client: string, given: stri
   )
   if (installation.planConnect(here).some(isChange)) {
     const outcomes = await connectClients({ client, dryRun: false, location, env: process.env }, cli.withoutSpeaker())
-    for (const { error } of outcomes) if (error) throw errorOf({ error })
-    printAside(viewOutcomes(outcomes, { dryRun: false, isConnecting: true }))
+    for (const { error } of outcomes) if (error) throw fromFailure({ error })
+    printStderr(viewOutcomes(outcomes, { dryRun: false, isConnecting: true }))
   }
 
   const forName =
-    name === undefined ? [] : (adapter.argumentsForName?.(args, { isAnchor: nameKey(role ?? "") === "anchor" }) ?? [])
+    name === undefined ? [] : (adapter.namedRunArgs?.(args, { isAnchor: nameKey(role ?? "") === "anchor" }) ?? [])
   const child = spawn(program, [...forName, ...args], { stdio: "inherit", env: { ...process.env, EARSHOT_AS: name } })
   // The terminal sends Ctrl+C to the client itself.
   process.on("SIGINT", () => {})

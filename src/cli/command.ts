@@ -1,7 +1,7 @@
 import { type Command, InvalidArgumentError } from "commander"
 import { parseDuration } from "../core/duration.js"
-import { messageOf } from "../core/errors.js"
-import { fillDash } from "./dash.js"
+import { errorMessage } from "../core/errors.js"
+import { replaceDashWithStdin } from "./dash.js"
 import { refuseUndecodedArguments } from "./input-file.js"
 import { Invocation } from "./invocation.js"
 
@@ -19,7 +19,7 @@ function unmarked<Value>(value: Value): Value {
 }
 
 /** Gives a command the options that all have, and its action. The action may return an exit status. */
-export function runs<Arguments extends unknown[], Options extends object = object>(
+export function setAction<Arguments extends unknown[], Options extends object = object>(
   command: Command,
   action: (cli: Invocation, args: Arguments, options: Options) => Promise<unknown>,
 ): void {
@@ -32,7 +32,7 @@ export function runs<Arguments extends unknown[], Options extends object = objec
       )
       const args = unmarked(command.processedArgs)
       refuseUndecodedArguments()
-      await fillDash(command, args, options)
+      await replaceDashWithStdin(command, args, options)
       const status = await action(new Invocation(options), args as Arguments, options as Options)
       if (typeof status === "number") process.exitCode = status
     })
@@ -46,7 +46,7 @@ export function asDuration(value: string): number {
   try {
     return parseDuration(value)
   } catch (cause) {
-    throw new InvalidArgumentError(messageOf(cause))
+    throw new InvalidArgumentError(errorMessage(cause))
   }
 }
 

@@ -17,7 +17,11 @@ const LITERAL_DASH = "For a dash itself, pipe one in: printf %s - | earshot …"
 type Values = Record<string, unknown> | unknown[]
 
 /** Replaces the `-` in `args` or `options`, if there is one, with the text of standard input. */
-export async function fillDash(command: Command, args: unknown[], options: Record<string, unknown>): Promise<void> {
+export async function replaceDashWithStdin(
+  command: Command,
+  args: unknown[],
+  options: Record<string, unknown>,
+): Promise<void> {
   const slot = (values: Values, key: string | number, name: string, usage: string) => {
     const value: unknown = Reflect.get(values, key)
     const places = Array.isArray(value) ? value.map((_, at) => ({ values: value, key: at })) : [{ values, key }]

@@ -2,14 +2,14 @@ import { statSync } from "node:fs"
 import { type FileHandle, open, rename, rm } from "node:fs/promises"
 import { resolve } from "node:path"
 import { httpTransport, startRequest } from "../agent/sdk/http-transport.js"
-import { Link } from "../agent/sdk/link.js"
-import { type Counts, countsOf, type ExportEnd } from "../contract/export-format.js"
+import { HubConnection } from "../agent/sdk/link.js"
+import { type ExportCounts, type ExportFooter, exportCounts } from "../contract/export-format.js"
 import type { Transport } from "../contract/transport.js"
-import { codeOf, EarshotError, messageOf } from "../core/errors.js"
+import { EarshotError, errorCode, errorMessage } from "../core/errors.js"
 import { printable } from "../core/text.js"
 import type { Invocation } from "./invocation.js"
 import { megabytes, progress } from "./progress.js"
-import { printAside, printBytes } from "./terminal.js"
+import { printBytes, printStderr } from "./terminal.js"
 import { viewCounts } from "./views/counts.js"
 
 const ROUTE = { method: "GET", path: "/v1/export" } as const
@@ -18,7 +18,7 @@ const LONGEST_LAST_LINE = 8192
 export async function exportTo(cli: Invocation, file: string): Promise<void> {
   if (file === "-") {
     if (cli.json) throw new EarshotError("usage", "the export and --json can't share standard output.", "Name a file.")
-    return printAside(`Exported ${viewCounts(await download(cli, printBytes))}.`)
+    return printStderr(`Exported ${viewCounts(await download(cli, printBytes))}.`)
   }
   const path = resolve(file)
   const counts = await replacing(path, (draft) =>
@@ -46,13 +46,14 @@ async function replacing<Result>(path: string, fill: (draft: FileHandle) => Prom
 
 function unwritable(path: string): (cause: unknown) => never {
   return (cause) => {
-    const why = { ENOENT: "its folder doesn't exist", ENOSPC: "the disk is full" }[codeOf(cause)] ?? messageOf(cause)
+    const why =
+      { ENOENT: "its folder doesn't exist", ENOSPC: "the disk is full" }[errorCode(cause)] ?? errorMessage(cause)
     throw new EarshotError("invalid_input", `${path} can't be written: ${why}.`)
   }
 }
 
 /** Through a link, which finds, starts and changes hubs. To that, the export's last line is the whole answer. */
-async function download(cli: Invocation, write: (bytes: Buffer) => Promise<void>): Promise<Counts> {
+async function download(cli: Invocation, write: (bytes: Buffer) => Promise<void>): Promise<ExportCounts> {
   const bar = progress()
   let hasBegun = false
   const transport: Transport = async (endpoint, request) => {
@@ -78,10 +79,10 @@ async function download(cli: Invocation, write: (bytes: Buffer) => Promise<void>
     throw cutOff()
   }
   try {
-    const link = new Link({ ...cli.link.options, transport })
-    return await link.exchange(
+    const link = new HubConnection({ ...cli.connection.options, transport })
+    return await link.request(
       () => ROUTE,
-      (last) => countsOf((last as ExportEnd).end),
+      (last) => exportCounts((last as ExportFooter).end),
       { isStream: true },
     )
   } finally {

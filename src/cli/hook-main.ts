@@ -1,12 +1,12 @@
 import { folderOfHook, parseHookInput, runHook } from "../agent/hooks/hook.js"
 import { isClientsHook } from "../agent/hooks/launched-by.js"
 import { SECOND } from "../core/duration.js"
-import { messageOf } from "../core/errors.js"
+import { errorMessage } from "../core/errors.js"
 import type { HookAnswer } from "../shared/clients/adapter.js"
 import { hookLogPath, logHookFault } from "../shared/clients/hook-log.js"
-import { adapterNamed } from "../shared/clients/registry.js"
+import { getAdapter } from "../shared/clients/registry.js"
 import { locateFolder } from "../shared/local/joined-folder.js"
-import { print, printAside } from "./terminal.js"
+import { print, printStderr } from "./terminal.js"
 
 // Long enough to start a hub on a busy machine.
 const LONGEST = 4 * SECOND
@@ -27,20 +27,20 @@ async function hook([client = "", ...flags]: string[]): Promise<never> {
   }
   const deadline = setTimeout(() => giveUp(`it gave up after ${LONGEST / SECOND} s.`), LONGEST)
   try {
-    const adapter = adapterNamed(client)
+    const adapter = getAdapter(client)
     const input = { ...parseHookInput(await readStandardInput()), listen: isBackground }
     if (!isClientsHook(adapter, input, env)) return process.exit(0)
     const cwd = folderOfHook(input, env, adapter)
     const location = locateFolder(cwd, env)
     dir = location.dir
     const answer = async (answer: HookAnswer) => {
-      if (!isBackground || !("pointer" in answer)) return print(JSON.stringify(adapter.answerHook(input, answer)))
-      printAside(answer.pointer)
+      if (!isBackground || !("pointer" in answer)) return print(JSON.stringify(adapter.formatHookOutput(input, answer)))
+      printStderr(answer.pointer)
       status = REWAKE_STATUS
     }
     await runHook({ adapter, input, env, answer, onListening: () => clearTimeout(deadline) }, cwd, location)
   } catch (cause) {
-    giveUp(messageOf(cause))
+    giveUp(errorMessage(cause))
   }
   return process.exit(status)
 }

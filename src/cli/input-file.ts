@@ -2,8 +2,8 @@ import { isUtf8 } from "node:buffer"
 import { createReadStream, existsSync, readFileSync } from "node:fs"
 import { isatty } from "node:tty"
 import { decodeText } from "../core/decode.js"
-import { codeOf, EarshotError, messageOf } from "../core/errors.js"
-import { printAside } from "./terminal.js"
+import { EarshotError, errorCode, errorMessage } from "../core/errors.js"
+import { printStderr } from "./terminal.js"
 
 // The most that any settings can allow. The hub applies the team's own limit.
 const LARGEST = 64 * 1024 * 1024
@@ -20,7 +20,7 @@ export async function textFrom(argument: string | undefined, file: string | unde
 
 /** The text of a file, or of standard input for `-`, exactly as it is but for a byte-order mark. */
 export async function readInputFile(path: string): Promise<string> {
-  if (path === "-" && isatty(0)) printAside("Reading standard input. End it with Ctrl-D.")
+  if (path === "-" && isatty(0)) printStderr("Reading standard input. End it with Ctrl-D.")
   const chunks: Buffer[] = []
   let size = 0
   try {
@@ -52,6 +52,6 @@ export function refuseUndecodedArguments(): void {
 }
 
 export function unreadable(path: string, cause: unknown): EarshotError {
-  const why = { ENOENT: "there is no such file", EISDIR: "it is a folder" }[codeOf(cause)] ?? messageOf(cause)
+  const why = { ENOENT: "there is no such file", EISDIR: "it is a folder" }[errorCode(cause)] ?? errorMessage(cause)
   return new EarshotError("invalid_input", `${sourceName(path)} can't be read: ${why}.`)
 }

@@ -1,16 +1,16 @@
-import { Calls } from "../agent/sdk/calls.js"
-import { homeFolder } from "../agent/sdk/home-folder.js"
+import { BatchingCaller } from "../agent/sdk/calls.js"
+import { callerFolder } from "../agent/sdk/home-folder.js"
 import { type HubFinder, hubFinder } from "../agent/sdk/hub-finder.js"
-import { Link } from "../agent/sdk/link.js"
-import { transportTo } from "../agent/sdk/short-transport.js"
-import { enclosingSession, whereaboutsOf } from "../agent/sdk/whereabouts.js"
+import { HubConnection } from "../agent/sdk/link.js"
+import { oneShotTransport } from "../agent/sdk/short-transport.js"
+import { callerLocationOf, enclosingSession } from "../agent/sdk/whereabouts.js"
 import type { Caller } from "../contract/operations.js"
 import { NOT_FOR_SUBAGENTS } from "../contract/wording/subagents.js"
 import { SECOND } from "../core/duration.js"
 import { EarshotError } from "../core/errors.js"
 import { nameKey } from "../core/names.js"
 import { printable } from "../core/text.js"
-import { isAtTerminal, print, printAside } from "./terminal.js"
+import { isAtTerminal, print, printStderr } from "./terminal.js"
 
 export const EXIT = { done: 0, failed: 1, usage: 2, inVain: 3 } as const
 
@@ -18,7 +18,7 @@ export const EXIT = { done: 0, failed: 1, usage: 2, inVain: 3 } as const
 export class Invocation implements Caller {
   readonly as: string | undefined
   readonly json: boolean
-  private connection: { finder: HubFinder; link: Link; calls: Calls } | undefined
+  private cached: { finder: HubFinder; link: HubConnection; calls: BatchingCaller } | undefined
   private hasWarned = false
   private readonly isNameInherited: boolean
 
@@ -37,7 +37,7 @@ export class Invocation implements Caller {
     return this.connected().finder
   }
 
-  get link(): Link {
+  get connection(): HubConnection {
     return this.connected().link
   }
 
@@ -72,22 +72,22 @@ export class Invocation implements Caller {
   }
 
   private connected() {
-    if (this.connection) return this.connection
-    const cwd = this.folder ?? homeFolder(process.cwd(), process.env)
+    if (this.cached) return this.cached
+    const cwd = this.folder ?? callerFolder(process.cwd(), process.env)
     const finder = hubFinder({ cwd }, process.env)
-    const link = new Link({
+    const link = new HubConnection({
       finder,
-      transport: transportTo(finder),
+      transport: oneShotTransport(finder),
       as: this.as,
       via: isAtTerminal() ? "terminal" : "script",
-      whereabouts: whereaboutsOf(cwd, enclosingSession(this.env), this.isNameInherited),
-      patience: (finder.location ? 12 : 3) * SECOND,
+      callerLocation: callerLocationOf(cwd, enclosingSession(this.env), this.isNameInherited),
+      retryFor: (finder.location ? 12 : 3) * SECOND,
       onWarning: (warning) => {
-        if (!this.hasWarned) printAside(`warning: ${printable(warning)}`)
+        if (!this.hasWarned) printStderr(`warning: ${printable(warning)}`)
         this.hasWarned = true
       },
     })
-    this.connection = { finder, link, calls: new Calls(link) }
-    return this.connection
+    this.cached = { finder, link, calls: new BatchingCaller(link) }
+    return this.cached
   }
 }

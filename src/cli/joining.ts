@@ -1,16 +1,16 @@
 import { existsSync, readdirSync, rmSync } from "node:fs"
 import { networkInterfaces } from "node:os"
 import { join } from "node:path"
-import { TRANSCRIPT_MARK } from "../agent/hooks/remote-signal.js"
-import { acceptInto, cameFrom, keyFileIn, saveGuestFile } from "../agent/sdk/accepting.js"
-import { Calls } from "../agent/sdk/calls.js"
+import { TRANSCRIPT_OFFSET_FILE } from "../agent/hooks/remote-signal.js"
+import { isFromInvitation, keyFileIn, redeemInvitation, saveGuestFile } from "../agent/sdk/accepting.js"
+import { BatchingCaller } from "../agent/sdk/calls.js"
 import { httpTransport } from "../agent/sdk/http-transport.js"
 import { remoteHub } from "../agent/sdk/hub-finder.js"
-import { Link } from "../agent/sdk/link.js"
+import { HubConnection } from "../agent/sdk/link.js"
 import type { Caller } from "../contract/operations.js"
 import { SECOND } from "../core/duration.js"
-import { codeOf, EarshotError, errorOf, messageOf } from "../core/errors.js"
-import { readInvitation } from "../core/invitation.js"
+import { EarshotError, errorCode, errorMessage, fromFailure } from "../core/errors.js"
+import { parseInvitation } from "../core/invitation.js"
 import { listed, printable } from "../core/text.js"
 import { disconnectClients } from "../shared/clients/setup/connect.js"
 import { type HubFile, readHubFile } from "../shared/local/hub-file.js"
@@ -24,9 +24,9 @@ import {
 import { findRepository, realPathOf, type TeamLocation } from "../shared/local/location.js"
 import { readInputFile } from "./input-file.js"
 import type { Invocation } from "./invocation.js"
-import { printAside } from "./terminal.js"
+import { printStderr } from "./terminal.js"
 import { clockTime } from "./views/time.js"
-import { describeLimits } from "./views/tokens.js"
+import { describeTokenLimits } from "./views/tokens.js"
 
 export interface InviteOptions {
   role?: string
@@ -55,7 +55,7 @@ export async function invite(cli: Invocation, name: string, options: InviteOptio
   const about = { name, role, profile, skills, subjects, groups: group, rooms: room, human }
   const made = await cli.call("invite", { ...about, to, kinds, expires, replaces, url })
 
-  const limits = describeLimits(made)
+  const limits = describeTokenLimits(made)
   const notes = [
     ...(made.isNew ? [] : [`${made.member} is on the team already, so whoever accepts can read its mail so far.`]),
     ...notesOnReach(made.url, hub, options.url !== undefined),
@@ -67,7 +67,7 @@ export async function invite(cli: Invocation, name: string, options: InviteOptio
     "In its folder, run: earshot accept INVITATION",
     ...notes,
   ]
-  printAside(printable(lines.join("\n")))
+  printStderr(printable(lines.join("\n")))
 }
 
 async function addressInUse({ finder }: Invocation): Promise<string | undefined> {
@@ -107,7 +107,7 @@ export async function accept(
   written: string,
   { profile, url, force = false }: { profile?: string; url?: string; force?: boolean },
 ): Promise<void> {
-  const given = readInvitation(written === "-" ? await readInputFile("-") : written)
+  const given = parseInvitation(written === "-" ? await readInputFile("-") : written)
   const invitation = { ...given, url: url ?? given.url }
   const location = folderToJoinFrom(process.cwd())
   const path = guestFileIn(location.dir)
@@ -115,16 +115,16 @@ export async function accept(
 
   let file: GuestFile
   const ofEarlierToken: string[] = []
-  if (cameFrom(earlier, invitation)) {
+  if (isFromInvitation(earlier, invitation)) {
     file = { ...earlier, url: url ?? earlier.url }
     await callerWith(file).call("me", {})
     saveGuestFile(path, file)
   } else {
     if (!force) await refuseToHideATeam(location, earlier, invitation.url)
     const isNewFolder = !existsSync(location.dir)
-    file = await acceptInto(path, invitation).catch((cause: unknown) => {
+    file = await redeemInvitation(path, invitation).catch((cause: unknown) => {
       // Only a refusal shows that the key got nothing.
-      if (isNewFolder && codeOf(cause) === "unauthorized") rmSync(location.dir, { recursive: true, force: true })
+      if (isNewFolder && errorCode(cause) === "unauthorized") rmSync(location.dir, { recursive: true, force: true })
       throw explainUnreachable(cause, invitation.url)
     })
     if (earlier) ofEarlierToken.push(await giveUpEarlier(earlier))
@@ -142,7 +142,7 @@ export async function accept(
   ]
   await cli.show(member, () => printable(lines.join("\n")))
   if (process.env.EARSHOT_URL || process.env.EARSHOT_TOKEN)
-    printAside("warning: EARSHOT_URL and EARSHOT_TOKEN come first. Unset them to use this team.")
+    printStderr("warning: EARSHOT_URL and EARSHOT_TOKEN come first. Unset them to use this team.")
 }
 
 /** A repository joins as a whole. Any other folder joins by itself, whatever lies above it. */
@@ -169,11 +169,11 @@ async function refuseToHideATeam({ root, dir }: TeamLocation, earlier: GuestFile
 }
 
 function explainUnreachable(cause: unknown, url: string): unknown {
-  if (codeOf(cause) !== "hub_unreachable") return cause
+  if (errorCode(cause) !== "hub_unreachable") return cause
   const hint = LOOPBACK.test(url)
     ? "That address works only on the hub's own machine. There, run earshot serve --host 0.0.0.0. Here, give its address with --url."
     : "Check that it runs, or give another address with --url."
-  return new EarshotError("hub_unreachable", messageOf(cause), `${hint} The same invitation can be tried again.`)
+  return new EarshotError("hub_unreachable", errorMessage(cause), `${hint} The same invitation can be tried again.`)
 }
 
 export async function leave(cli: Invocation, { force = false }: { force?: boolean }): Promise<void> {
@@ -193,8 +193,8 @@ export async function leave(cli: Invocation, { force = false }: { force?: boolea
       (cause: unknown) => {
         if (force) return false
         throw new EarshotError(
-          codeOf(cause),
-          messageOf(cause),
+          errorCode(cause),
+          errorMessage(cause),
           "Try again, or add --force to leave without telling it.",
         )
       },
@@ -202,9 +202,9 @@ export async function leave(cli: Invocation, { force = false }: { force?: boolea
 
   // Left connected, a client would start a team of its own here.
   const outcomes = await disconnectClients({ client: undefined, dryRun: false, location, env: process.env }, cli)
-  for (const { error } of outcomes) if (error) throw errorOf({ error })
+  for (const { error } of outcomes) if (error) throw fromFailure({ error })
   for (const ours of [path, keyFileIn(location.dir)]) rmSync(ours, { force: true })
-  const leftOvers = [".gitignore", "hooks.log", "hooks.log.old", TRANSCRIPT_MARK]
+  const leftOvers = [".gitignore", "hooks.log", "hooks.log.old", TRANSCRIPT_OFFSET_FILE]
   if (readdirSync(location.dir).every((name) => leftOvers.includes(name))) rmSync(location.dir, { recursive: true })
 
   const disconnected = outcomes.map(({ client }) => client)
@@ -229,7 +229,7 @@ async function giveUp(file: GuestFile): Promise<void> {
   await callerWith(file)
     .call("leave", {})
     .catch((cause: unknown) => {
-      if (codeOf(cause) !== "unauthorized") throw cause
+      if (errorCode(cause) !== "unauthorized") throw cause
     })
 }
 
@@ -246,12 +246,12 @@ function stillWorks(file: GuestFile): Promise<boolean> {
     .call("me", {})
     .then(
       () => true,
-      (cause: unknown) => codeOf(cause) !== "unauthorized",
+      (cause: unknown) => errorCode(cause) !== "unauthorized",
     )
 }
 
 function callerWith({ url, token }: GuestFile): Caller {
-  return new Calls(
-    new Link({ finder: remoteHub(url, token), transport: httpTransport, via: "api", patience: 3 * SECOND }),
+  return new BatchingCaller(
+    new HubConnection({ finder: remoteHub(url, token), transport: httpTransport, via: "api", retryFor: 3 * SECOND }),
   )
 }

@@ -1,6 +1,6 @@
 import { enclosingSession } from "../agent/sdk/whereabouts.js"
 import type { Message } from "../contract/message.js"
-import { frameMessages, viewpointOf } from "../contract/wording/frame.js"
+import { frameMessages, frameOptionsFor } from "../contract/wording/frame.js"
 import type { Invocation } from "./invocation.js"
 import { viewMessages } from "./views/message.js"
 
@@ -17,5 +17,5 @@ interface MailView {
 export async function mailViewFor(cli: Invocation): Promise<MailView> {
   const me = enclosingSession(process.env) ? await cli.call("me", {}) : undefined
   if (!me?.client) return { view: viewMessages }
-  return { forModel: true, view: (messages) => frameMessages(messages, viewpointOf(me)) }
+  return { forModel: true, view: (messages) => frameMessages(messages, frameOptionsFor(me)) }
 }

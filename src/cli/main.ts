@@ -1,11 +1,11 @@
 import { type Command, CommanderError } from "commander"
 import { hubFinder } from "../agent/sdk/hub-finder.js"
-import { codeOf, EarshotError, failureOf } from "../core/errors.js"
+import { EarshotError, errorCode, toFailure } from "../core/errors.js"
 import { listed, printable } from "../core/text.js"
 import { markText } from "./command.js"
 import { EXIT } from "./invocation.js"
 import { program } from "./program.js"
-import { hasPrinted, print, printAside, style } from "./terminal.js"
+import { hasPrinted, print, printStderr, style } from "./terminal.js"
 
 const WAITED_IN_VAIN = new Set(["wait_over", "timed_out", "deadlock"])
 
@@ -44,7 +44,7 @@ function hasTeam(): boolean {
     hubFinder({}, process.env)
     return true
   } catch (cause) {
-    return codeOf(cause) !== "no_team"
+    return errorCode(cause) !== "no_team"
   }
 }
 
@@ -68,13 +68,13 @@ function usageError({ code, message }: CommanderError, command: Command | undefi
 }
 
 async function report(cause: unknown, asJson: boolean): Promise<void> {
-  const failure = failureOf(cause)
+  const failure = toFailure(cause)
   const { code, message, hint } = failure.error
   process.exitCode = code === "usage" ? EXIT.usage : WAITED_IN_VAIN.has(code) ? EXIT.inVain : EXIT.failed
   // Whoever was reading has gone, as `head` does.
-  if (codeOf(cause) === "EPIPE") return
+  if (errorCode(cause) === "EPIPE") return
   if (asJson && !hasPrinted()) return print(printable(JSON.stringify(failure))).catch(() => {})
-  printAside(`${style.red("error:")} ${printable(message)}${hint ? `\n${printable(hint)}` : ""}`)
+  printStderr(`${style.red("error:")} ${printable(message)}${hint ? `\n${printable(hint)}` : ""}`)
 }
 
 void main(process.argv.slice(2))

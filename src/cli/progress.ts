@@ -1,6 +1,6 @@
 import { isatty } from "node:tty"
 import { SECOND } from "../core/duration.js"
-import { printAside } from "./terminal.js"
+import { printStderr } from "./terminal.js"
 
 /** On standard error: one line that is rewritten in a terminal, else a line every few seconds. */
 export function progress(): { show(describe: () => string): void; end(): void } {
@@ -13,7 +13,7 @@ export function progress(): { show(describe: () => string): void; end(): void } 
       if (Date.now() < next) return
       next = Date.now() + every
       if (isTerminal) process.stderr.write(clearLine + describe())
-      else printAside(describe())
+      else printStderr(describe())
     },
     end() {
       if (isTerminal) process.stderr.write(clearLine)

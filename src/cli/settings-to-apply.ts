@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs"
 import { join, resolve } from "node:path"
-import { homeFolder } from "../agent/sdk/home-folder.js"
+import { callerFolder } from "../agent/sdk/home-folder.js"
 import type { SettingsFiles } from "../contract/operations/settings.js"
 import { EarshotError } from "../core/errors.js"
 import { locateTeam, SETTINGS_FILE } from "../shared/local/location.js"
@@ -10,7 +10,7 @@ import { SettingsFile } from "../shared/local/settings-file.js"
 export async function settingsToApply(given: string | undefined): Promise<SettingsFiles> {
   const path =
     given === undefined
-      ? join(locateTeam(homeFolder(process.cwd(), process.env), process.env).root, SETTINGS_FILE)
+      ? join(locateTeam(callerFolder(process.cwd(), process.env), process.env).root, SETTINGS_FILE)
       : resolve(given)
   if (!existsSync(path)) throw new EarshotError("not_found", `there is no ${path}.`, "earshot init writes one.")
   return (await new SettingsFile(path).readWithFiles()).files

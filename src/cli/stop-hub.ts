@@ -1,9 +1,9 @@
 import { existsSync } from "node:fs"
 import { setTimeout as delay } from "node:timers/promises"
 import { hubTimeout } from "../agent/sdk/hub-timeout.js"
-import { sandboxed } from "../agent/sdk/sandbox.js"
+import { sandboxError } from "../agent/sdk/sandbox.js"
 import type { HttpRequest } from "../contract/transport.js"
-import { codeOf, EarshotError } from "../core/errors.js"
+import { EarshotError, errorCode } from "../core/errors.js"
 import { isRunning, processInfo } from "../core/processes.js"
 import { SQLITE } from "../shared/local/database-choice.js"
 import { type HubFile, hubFilePath, readHubFile } from "../shared/local/hub-file.js"
@@ -17,10 +17,10 @@ const HEALTH = { method: "GET", path: "/healthz" } as const
 const request = { method: "POST", path: "/v1/stop" } as const
 
 /** False if none ran. */
-export function stopHub({ finder, link }: Invocation): Promise<boolean> {
+export function stopHub({ finder, connection }: Invocation): Promise<boolean> {
   return finder.location
     ? stopOwnHub(finder.location)
-    : link.exchange(
+    : connection.request(
         () => request,
         () => true,
       )
@@ -60,8 +60,8 @@ async function ask(hub: HubFile, what: HttpRequest, limit: number): Promise<Outc
     await socketTransport(hub, { ...what, signal: AbortSignal.timeout(Math.ceil(limit)) })
     return "answered"
   } catch (cause) {
-    if (codeOf(cause) === "EPERM") throw sandboxed()
-    return ["ECONNREFUSED", "ENOENT"].includes(codeOf(cause)) ? "absent" : "silent"
+    if (errorCode(cause) === "EPERM") throw sandboxError()
+    return ["ECONNREFUSED", "ENOENT"].includes(errorCode(cause)) ? "absent" : "silent"
   }
 }
 

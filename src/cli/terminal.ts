@@ -1,7 +1,7 @@
 import { write, writeSync } from "node:fs"
 import { isatty } from "node:tty"
 import { styleText } from "node:util"
-import { codeOf } from "../core/errors.js"
+import { errorCode } from "../core/errors.js"
 
 const { NO_COLOR, FORCE_COLOR, TERM } = process.env
 
@@ -60,7 +60,7 @@ export async function printBytes(bytes: Buffer): Promise<void> {
   for (let done = 0; done < bytes.length; ) {
     done += await new Promise<number>((resolve, reject) =>
       write(1, bytes, done, (error, written) => {
-        if (codeOf(error) === "EAGAIN") setTimeout(resolve, 5, 0)
+        if (errorCode(error) === "EAGAIN") setTimeout(resolve, 5, 0)
         else if (error) reject(error)
         else resolve(written)
       }),
@@ -68,7 +68,7 @@ export async function printBytes(bytes: Buffer): Promise<void> {
   }
 }
 
-export function printAside(text: string): void {
+export function printStderr(text: string): void {
   try {
     writeSync(2, `${text}\n`)
   } catch {

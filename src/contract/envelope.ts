@@ -2,7 +2,7 @@ import * as z from "zod"
 import { parseDuration } from "../core/duration.js"
 import { isRecord, parseJson } from "../core/json.js"
 import { quoted } from "../core/text.js"
-import { fields, flag, id, key, label, listOf, names, spelling, text, tolerant } from "./fields.js"
+import { fields, flag, foldSpelling, id, key, label, lenient, listOf, names, text } from "./fields.js"
 import { kind, priority, refInput, tag } from "./message.js"
 
 const ISO_TIME = /^\d{4}-\d\d-\d\d[T ]\d\d:\d\d(:\d\d(\.\d+)?)?(?<zone>Z|[+-]\d\d:?\d\d)?$/i
@@ -83,11 +83,11 @@ const envelopeFields = fields(
 const TEXT_OR_DATA = new Set(["text", "content", "message"])
 
 /** The body of a message, in any of the spellings that other tools use. */
-export const envelope = tolerant(envelopeFields, (value, complain) => {
+export const envelope = lenient(envelopeFields, (value, complain) => {
   if (!isRecord(value)) return value
   const tidy = { ...value }
   for (const [field, item] of Object.entries(value)) {
-    if (!TEXT_OR_DATA.has(spelling(field)) || typeof item !== "object" || item === null) continue
+    if (!TEXT_OR_DATA.has(foldSpelling(field)) || typeof item !== "object" || item === null) continue
     if (tidy.data !== undefined && tidy.data !== null) complain(`both ${field} and data hold data. Keep one.`)
     tidy.data = item
     tidy[field] = undefined

@@ -1,7 +1,7 @@
 // An export is JSON, a value to a line: the head, then `{ table, row }` for each row, then the end. Its rows are those
 // of the database's format, so a migration that does more than add tables and columns must teach the import too.
 
-export interface ExportHead {
+export interface ExportHeader {
   earshot: "export"
   format: number
   team: {
@@ -15,7 +15,7 @@ export interface ExportHead {
   }
 }
 
-export interface ExportEnd {
+export interface ExportFooter {
   /** Rows, by table. */
   end: Record<string, number>
   /** Of the lines before, each with one line feed. */
@@ -23,7 +23,7 @@ export interface ExportEnd {
 }
 
 /** What export and import report. */
-export interface Counts {
+export interface ExportCounts {
   members: number
   messages: number
   tasks: number
@@ -34,7 +34,7 @@ export interface Counts {
 /** The index is built anew, presence ends with its connections, and trust is given where the programs will run. */
 export const NOT_EXPORTED = ["search", "presences", "trusted"]
 
-export function countsOf(rows: ExportEnd["end"]): Counts {
+export function exportCounts(rows: ExportFooter["end"]): ExportCounts {
   const { members = 0, messages = 0, tasks = 0, events = 0 } = rows
   return { members, messages, tasks, events, rows: Object.values(rows).reduce((sum, count) => sum + count, 0) }
 }

@@ -1,8 +1,8 @@
 import * as z from "zod"
 import { parseDuration } from "../core/duration.js"
-import { messageOf } from "../core/errors.js"
-import { asText, holdsMoreThan, isRecord, nestsDeeperThan } from "../core/json.js"
-import { LARGEST_PAGE, MOST_VALUES, PAGE_SIZE } from "../core/limits.js"
+import { errorMessage } from "../core/errors.js"
+import { asText, hasMoreValuesThan, isRecord, nestsDeeperThan } from "../core/json.js"
+import { MAX_PAGE_SIZE, MAX_VALUES, PAGE_SIZE } from "../core/limits.js"
 import { bareName, NAME_PATTERN, splitNames } from "../core/names.js"
 import { didYouMean } from "../core/suggest.js"
 import { listed, quoted, withCommas } from "../core/text.js"
@@ -22,26 +22,26 @@ type Written<Schema> = (tidy: Schema) => z.ZodType
 const writtenForms = new WeakMap<object, () => z.ZodType>()
 
 /** All that a person may write for it, if that is more than its tidy form. It is for editors' schema of the settings. */
-export function writtenFormOf(schema: z.core.$ZodTypes): z.ZodType | undefined {
+export function inputSchemaOf(schema: z.core.$ZodTypes): z.ZodType | undefined {
   const { def } = schema._zod
   return writtenForms.get(def.type === "pipe" ? def.in : schema)?.()
 }
 
 /** The first step of a schema that checks the value itself. */
-export function anyOf(forms: () => z.ZodType[]): z.ZodUnknown {
+export function unknownDescribedAs(forms: () => z.ZodType[]): z.ZodUnknown {
   const schema = z.unknown()
   writtenForms.set(schema, () => z.union(forms()))
   return schema
 }
 
-export function or(...others: z.ZodType[]): Written<z.ZodType> {
+export function alsoAccepts(...others: z.ZodType[]): Written<z.ZodType> {
   return (tidy) => z.union([tidy, ...others])
 }
 
 export const DURATION = z.string().regex(/^(\d+(\.\d+)? ?(ms|s|sec|m|min|h|d) ?)+$/)
 
 /** Tidies a value before it is checked. Types and JSON Schema go on describing the tidy form. */
-export function tolerant<Schema extends z.ZodType, Input = z.input<Schema>>(
+export function lenient<Schema extends z.ZodType, Input = z.input<Schema>>(
   schema: Schema,
   tidy: (value: unknown, complain: Complain) => unknown,
   written?: Written<Schema>,
@@ -51,7 +51,7 @@ export function tolerant<Schema extends z.ZodType, Input = z.input<Schema>>(
     try {
       return tidy(value, complain)
     } catch (cause) {
-      return complain(messageOf(cause))
+      return complain(errorMessage(cause))
     }
   }, schema)
   if (written) writtenForms.set(pipe.def.in, () => written(schema))
@@ -59,7 +59,7 @@ export function tolerant<Schema extends z.ZodType, Input = z.input<Schema>>(
 }
 
 /** `replyTo`, `reply_to` and `Reply-To` are one word. */
-export function spelling(word: string): string {
+export function foldSpelling(word: string): string {
   return word
     .slice(0, ROOM_TO_TIDY)
     .toLowerCase()
@@ -68,7 +68,7 @@ export function spelling(word: string): string {
 
 function spellingsOf(words: readonly string[], others: Record<string, string>): Map<string, string> {
   const pairs = [...words.map((word) => [word, word] as const), ...Object.entries(others)]
-  return new Map(pairs.map(([written, meant]) => [spelling(written), meant]))
+  return new Map(pairs.map(([written, meant]) => [foldSpelling(written), meant]))
 }
 
 /** An object with known fields. A field that is null counts as left out; an unknown one is refused, never dropped. */
@@ -76,7 +76,7 @@ export function fields<Shape extends z.ZodRawShape>(shape: Shape, otherSpellings
   const names = Object.keys(shape)
   const known = spellingsOf(names, otherSpellings)
   const freeForm = names.filter((name) => takesAnything(shape[name]))
-  return tolerant(
+  return lenient(
     z.strictObject(shape),
     (value, complain) => {
       if (value === null) return {}
@@ -85,14 +85,14 @@ export function fields<Shape extends z.ZodRawShape>(shape: Shape, otherSpellings
       for (const written in value) {
         const item = value[written]
         if (item === null || item === undefined) continue
-        const name = known.get(spelling(written))
+        const name = known.get(foldSpelling(written))
         if (!name) {
           const help = didYouMean(written, names) || ` The fields are ${listed(names, "and", 30)}.`
           return complain(`${quoted(written)} is not a known field.${help}`, [written])
         }
         // A schema describes every wrong value that it finds, and a million of those would fill the memory.
-        if (typeof item === "object" && !freeForm.includes(name) && holdsMoreThan(item, MOST_VALUES))
-          return complain(`${name} holds more than ${withCommas(MOST_VALUES)} values, which is past any limit.`, [
+        if (typeof item === "object" && !freeForm.includes(name) && hasMoreValuesThan(item, MAX_VALUES))
+          return complain(`${name} holds more than ${withCommas(MAX_VALUES)} values, which is past any limit.`, [
             written,
           ])
         if (name in tidy && !isSame(tidy[name], item))
@@ -129,12 +129,12 @@ export function choice<const Word extends string, const Other extends string = n
 ) {
   const known = spellingsOf(words, otherSpellings ?? {})
   const schema = z.enum(words)
-  return tolerant<typeof schema, Word | Other>(
+  return lenient<typeof schema, Word | Other>(
     schema,
     (value, complain) => {
       if (value === undefined) return value
       const written = asText(value)
-      const word = known.get(spelling(written))
+      const word = known.get(foldSpelling(written))
       if (word) return word
       const suggestion = didYouMean(written, [...words, ...Object.keys(otherSpellings ?? {})])
       return complain(`${quoted(written)} is not ${noun}.${suggestion || ` Use ${listed(words, "or", 30)}.`}`)
@@ -146,7 +146,7 @@ export function choice<const Word extends string, const Other extends string = n
 /** A list, its JSON text, or one value. */
 export function listOf<Item extends z.ZodType>(item: Item, most = 100) {
   const schema = z.array(item).max(most)
-  return tolerant<typeof schema, z.input<Item> | z.input<Item>[]>(schema, asList, or(item))
+  return lenient<typeof schema, z.input<Item> | z.input<Item>[]>(schema, asList, alsoAccepts(item))
 }
 
 function asList(value: unknown): unknown {
@@ -172,26 +172,30 @@ const TRUTH: Record<string, boolean> = {
   0: false,
 }
 
-export function asFlag(value: unknown): unknown {
+export function coerceFlag(value: unknown): unknown {
   return typeof value === "string" && Object.hasOwn(TRUTH, value.trim().toLowerCase())
     ? TRUTH[value.trim().toLowerCase()]
     : value
 }
 
-export const flag = tolerant(z.boolean(), asFlag, or(z.enum(["yes", "no", "on", "off"])))
+export const flag = lenient(z.boolean(), coerceFlag, alsoAccepts(z.enum(["yes", "no", "on", "off"])))
 
 /** Text, also where YAML or a model has written it as a number. */
-export const text = tolerant(z.string(), (value) => (typeof value === "number" ? String(value) : value), or(z.number()))
+export const text = lenient(
+  z.string(),
+  (value) => (typeof value === "number" ? String(value) : value),
+  alsoAccepts(z.number()),
+)
 
 export function wholeNumber(least: number, most = Number.MAX_SAFE_INTEGER) {
-  return tolerant(z.int().min(least).max(most), (value) =>
+  return lenient(z.int().min(least).max(most), (value) =>
     typeof value === "string" && /^\s*-?\d+\s*$/.test(value) ? Number(value) : value,
   )
 }
 
 /** A short line, such as a role or a tag. It is kept in a column of its own, where PostgreSQL allows no NUL. */
 export function label(longest: number) {
-  return tolerant(
+  return lenient(
     z.string().min(1).max(longest),
     (value, complain) => {
       if (typeof value !== "string" && typeof value !== "number") return value
@@ -200,12 +204,12 @@ export function label(longest: number) {
       if (/\p{Cc}/u.test(line)) complain(`${quoted(line)} holds a control character. Take it out.`)
       return line
     },
-    or(z.number()),
+    alsoAccepts(z.number()),
   )
 }
 
 /** A name for something new. */
-export const newName = tolerant(z.string(), (value, complain) => {
+export const newName = lenient(z.string(), (value, complain) => {
   if (typeof value !== "string" && typeof value !== "number") return value
   const name = bareName(String(value))
   if (NAME_PATTERN.test(name)) return name
@@ -214,20 +218,20 @@ export const newName = tolerant(z.string(), (value, complain) => {
 
 /** Names as a list, or as one text with commas. */
 export function namesOf<Item extends z.ZodType<unknown, string>>(item: Item) {
-  const schema = z.array(item).max(MOST_VALUES).meta({ orOne: true })
-  return tolerant<typeof schema, string | string[]>(
+  const schema = z.array(item).max(MAX_VALUES).meta({ orOne: true })
+  return lenient<typeof schema, string | string[]>(
     schema,
     (value) => {
       const list = asList(value)
       return Array.isArray(list) ? list.flatMap((name) => (typeof name === "string" ? splitNames(name) : [name])) : list
     },
-    or(z.string()),
+    alsoAccepts(z.string()),
   )
 }
 
 export const names = namesOf(text)
 
-export function tidyId(typed: string): string {
+export function normalizeId(typed: string): string {
   return typed
     .trim()
     .replace(/^#/, "")
@@ -235,30 +239,30 @@ export function tidyId(typed: string): string {
     .toLowerCase()
 }
 
-export const id = tolerant(z.string().min(1).max(64), (value) =>
-  typeof value === "string" && value.length <= ROOM_TO_TIDY ? tidyId(value) : value,
+export const id = lenient(z.string().min(1).max(64), (value) =>
+  typeof value === "string" && value.length <= ROOM_TO_TIDY ? normalizeId(value) : value,
 )
 
 /** How long a call may block, in milliseconds. */
-export const wait = tolerant(z.union([z.boolean(), z.string(), z.number()]), (value) => {
-  const given = value === "1" ? value : asFlag(value)
+export const wait = lenient(z.union([z.boolean(), z.string(), z.number()]), (value) => {
+  const given = value === "1" ? value : coerceFlag(value)
   return typeof given === "string" || typeof given === "number" ? parseDuration(given) : given
 })
   .transform((value) => (value === true ? Number.POSITIVE_INFINITY : Number(value)))
   .describe("How long to wait: a duration such as 30s, a number of milliseconds, or true for no limit.")
 
-export const pageSize = wholeNumber(1, LARGEST_PAGE).default(PAGE_SIZE)
+export const pageSize = wholeNumber(1, MAX_PAGE_SIZE).default(PAGE_SIZE)
 
-export const key = tolerant(z.string().min(1).max(500), (value) => (typeof value === "number" ? String(value) : value))
+export const key = lenient(z.string().min(1).max(500), (value) => (typeof value === "number" ? String(value) : value))
   .optional()
   .describe("Makes the call safe to repeat: the same key gives the first result.")
 
 export const time = z.string().meta({ format: "date-time" })
 
-export const moment = z.iso.datetime({ offset: true }).transform(Date.parse)
+export const timeInput = z.iso.datetime({ offset: true }).transform(Date.parse)
 
 /** From 0 to 1, or written with a per cent sign. */
-export const share = tolerant(
+export const fraction = lenient(
   z.number().min(0).max(1),
   (value, complain) => {
     if (value === undefined) return value
@@ -268,16 +272,16 @@ export const share = tolerant(
       ? number
       : complain(`${quoted(written)} is not a share. Write one from 0 to 1, as in 0.4 or 40%.`)
   },
-  or(z.string().regex(/^\d+(\.\d+)?%$/)),
+  alsoAccepts(z.string().regex(/^\d+(\.\d+)?%$/)),
 )
 
-export const duration = tolerant<z.ZodNumber, string | number>(z.number().min(1), (value) =>
+export const duration = lenient<z.ZodNumber, string | number>(z.number().min(1), (value) =>
   typeof value === "string" || typeof value === "number" ? parseDuration(value) : value,
 ).describe("Milliseconds, or a duration such as 30m.")
 
 /** A length of time in the settings. A bare number would be read as milliseconds, which nobody means there. */
-export function span(usual: string) {
-  return tolerant(
+export function durationSetting(usual: string) {
+  return lenient(
     z.number().min(1),
     (value) => parseDuration(asText(value)),
     () => DURATION,
@@ -288,8 +292,8 @@ export function span(usual: string) {
 export function switchable<Shape extends z.ZodRawShape>(shape: Shape, otherSpellings?: Record<string, string>) {
   const OFF = Symbol()
   const options = fields(shape, otherSpellings)
-  return anyOf(() => [flag, options])
-    .transform((value): unknown => (asFlag(value) === false ? OFF : asFlag(value) === true ? {} : value))
+  return unknownDescribedAs(() => [flag, options])
+    .transform((value): unknown => (coerceFlag(value) === false ? OFF : coerceFlag(value) === true ? {} : value))
     .transform((value, context) => {
       if (value === OFF) return null
       const result = options.safeParse(value, { reportInput: true })

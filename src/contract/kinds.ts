@@ -38,7 +38,7 @@ export type Kind = keyof typeof table
 export const KINDS: Record<Kind, KindDefaults> = table
 export const KIND_NAMES = Object.keys(table) as [Kind, ...Kind[]]
 
-export const OTHER_KIND_SPELLINGS = {
+export const KIND_ALIASES = {
   question: "request",
   propose: "proposal",
   notification: "heads_up",
@@ -51,6 +51,6 @@ export function isInterim(kind: string, { acknowledgement }: { acknowledgement?:
 }
 
 /** Lower is more pressing. */
-export function rankOf(priority: Priority): number {
+export function priorityRank(priority: Priority): number {
   return PRIORITIES.length - 1 - PRIORITIES.indexOf(priority)
 }

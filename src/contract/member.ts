@@ -80,4 +80,4 @@ export type Hosted = z.output<typeof hosted>
 export type Needs = z.output<typeof needs>
 export type Character = z.output<typeof character>
 
-export const MEMBER_SPELLINGS = { group: "groups", description: "profile", topics: "subjects" }
+export const MEMBER_ALIASES = { group: "groups", description: "profile", topics: "subjects" }

@@ -1,23 +1,23 @@
 import * as z from "zod"
 import { parseJson } from "../core/json.js"
 import { quoted } from "../core/text.js"
-import { choice, fields, label, time, tolerant } from "./fields.js"
-import { KIND_NAMES, MODES, OTHER_KIND_SPELLINGS, PRIORITIES } from "./kinds.js"
-import { WAYS_IN } from "./operation.js"
+import { choice, fields, label, lenient, time } from "./fields.js"
+import { KIND_ALIASES, KIND_NAMES, MODES, PRIORITIES } from "./kinds.js"
+import { VIA_VALUES } from "./operation.js"
 import type { Quote } from "./quote.js"
 import { routing } from "./routing.js"
 import { place } from "./session.js"
 
 const REF_TYPES = ["file", "url", "commit", "task", "message"] as const
 
-export const kind = choice("a kind of message", KIND_NAMES, OTHER_KIND_SPELLINGS)
+export const kind = choice("a kind of message", KIND_NAMES, KIND_ALIASES)
 export const priority = choice("a priority", PRIORITIES, { critical: "urgent", medium: "normal" })
 export const mode = choice("a mode", MODES)
 export const tag = label(100).transform((written) => written.toLowerCase())
 
 const refFields = fields({ type: choice("a type of ref", REF_TYPES), value: z.string().min(1).max(4096) })
 
-export const refInput = tolerant<typeof refFields, z.input<typeof refFields> | string>(refFields, (value, complain) => {
+export const refInput = lenient<typeof refFields, z.input<typeof refFields> | string>(refFields, (value, complain) => {
   if (typeof value !== "string") return value
   const written = value.trim()
   if (written.startsWith("{")) return parseJson(written, "the ref")
@@ -60,7 +60,7 @@ export const message = z
     requiresResponse: z.boolean(),
     request: request.nullable(),
     sentAt: time,
-    via: z.enum(WAYS_IN).describe("How it came in. The hub stamps this and `from`."),
+    via: z.enum(VIA_VALUES).describe("How it came in. The hub stamps this and `from`."),
     attempt: z.int().optional().describe("On a message being handed over: 1 the first time."),
     display: z.string().optional().describe("Markdown to show, where the text is spoken."),
     snapshot: snapshot.optional().describe("The file that `ref` names, as it was when this was sent."),

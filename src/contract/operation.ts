@@ -27,5 +27,5 @@ export function isPublic({ access }: Operation): boolean {
   return access === "member" || access === "human"
 }
 
-export const WAYS_IN = ["terminal", "script", "page", "mcp", "api", "hub"] as const
-export type Via = (typeof WAYS_IN)[number]
+export const VIA_VALUES = ["terminal", "script", "page", "mcp", "api", "hub"] as const
+export type Via = (typeof VIA_VALUES)[number]

@@ -8,7 +8,7 @@ export const clientName = z.enum(CLIENT_NAMES)
 export const place = z.object({ worktree: z.string().max(4096), branch: z.string().max(300).nullable() })
 
 /** How a process that a client started points to its session. */
-export const sessionClue = z.object({
+export const sessionRef = z.object({
   client: clientName,
   pid: z.int().optional(),
   id: label(200).optional(),
@@ -18,16 +18,16 @@ export const sessionClue = z.object({
 })
 
 /** What a local caller says about where it runs. */
-export const whereabouts = z.object({
+export const callerLocationSchema = z.object({
   place: place.optional(),
-  session: sessionClue.optional(),
+  session: sessionRef.optional(),
   /** The speaker's name comes from EARSHOT_AS, not from an option. */
   isNameInherited: z.boolean().optional(),
 })
 
 export type Place = z.output<typeof place>
-export type SessionClue = z.output<typeof sessionClue>
-export type Whereabouts = z.output<typeof whereabouts>
+export type SessionRef = z.output<typeof sessionRef>
+export type CallerLocation = z.output<typeof callerLocationSchema>
 
 export type SessionState = "working" | "idle" | "waiting"
 

@@ -3,20 +3,20 @@ import { isRecord } from "../core/json.js"
 import { DEFAULT_LIMITS } from "../core/limits.js"
 import { EVERYONE, HUB, HUMAN, nameKey } from "../core/names.js"
 import {
+  alsoAccepts,
+  durationSetting,
   fields,
   flag,
+  foldSpelling,
   label,
+  lenient,
   names,
   namesOf,
   newName,
-  or,
-  span,
-  spelling,
   text,
-  tolerant,
   wholeNumber,
 } from "./fields.js"
-import { expertise, MEMBER_SPELLINGS, profile, role } from "./member.js"
+import { expertise, MEMBER_ALIASES, profile, role } from "./member.js"
 import { kind } from "./message.js"
 import { retention } from "./settings/archive.js"
 import { roles, worktrees } from "./settings/briefing.js"
@@ -51,17 +51,17 @@ const declaredMember = fields(
     buffer: text.optional(),
     run: run.optional(),
   },
-  MEMBER_SPELLINGS,
+  MEMBER_ALIASES,
 )
 
 // `members: [sam, tess]` is short for entries with nothing in them.
-const members = tolerant(
+const members = lenient(
   z.record(newName, declaredMember),
   (value) =>
     Array.isArray(value) && value.every((name) => typeof name === "string")
       ? Object.fromEntries(value.map((name) => [name, {}]))
       : value,
-  or(z.array(newName)),
+  alsoAccepts(z.array(newName)),
 ).superRefine((declared, context) => {
   const seen = new Map<string, string>()
   const complain = (path: string[], message: string) => context.addIssue({ code: "custom", path, message })
@@ -84,13 +84,13 @@ const members = tolerant(
 
 const jsonSchema = z.custom<Record<string, unknown>>(isRecord, "schema must be a JSON Schema, written as YAML or JSON.")
 
-const kinds = tolerant(z.record(z.string(), fields({ schema: jsonSchema })), (value, complain) => {
+const kinds = lenient(z.record(z.string(), fields({ schema: jsonSchema })), (value, complain) => {
   if (!isRecord(value)) return value
   return Object.fromEntries(
     Object.entries(value).map(([written, entry]) => {
       const known = kind.safeParse(written)
       if (!known.success) complain(known.error.issues[0]?.message ?? "", [written])
-      return [known.data ?? spelling(written), entry]
+      return [known.data ?? foldSpelling(written), entry]
     }),
   )
 })
@@ -111,13 +111,13 @@ export const settings = fields({
   rules: z.array(rule).default([]),
   kinds: kinds.default({}),
   timing: fields({
-    reply: span("30m"),
-    lease: span("60s"),
-    nudge: span("2m"),
-    offline: span("3m"),
-    gone: span("1h"),
-    reservation: span("1h"),
-    shutdown: span("4h"),
+    reply: durationSetting("30m"),
+    lease: durationSetting("60s"),
+    nudge: durationSetting("2m"),
+    offline: durationSetting("3m"),
+    gone: durationSetting("1h"),
+    reservation: durationSetting("1h"),
+    shutdown: durationSetting("4h"),
   }).prefault({}),
   limits: fields({
     size: wholeNumber(1, 64 * 1024 * 1024).default(DEFAULT_LIMITS.size),

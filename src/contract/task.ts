@@ -1,6 +1,6 @@
 import * as z from "zod"
 import { quoted } from "../core/text.js"
-import { choice, label, time, tolerant } from "./fields.js"
+import { choice, label, lenient, time } from "./fields.js"
 import { PRIORITIES } from "./kinds.js"
 
 const COMPLEXITIES = ["low", "medium", "high", "critical"] as const
@@ -13,7 +13,7 @@ export const taskState = choice("a task's state", STATES, { canceled: "cancelled
 export const intent = label(50).transform((word) => word.toLowerCase())
 
 /** `t12`, also written `12` or `#12`. Inside the hub a task goes by its number. */
-export const taskId = tolerant(z.string(), (value, complain) => {
+export const taskId = lenient(z.string(), (value, complain) => {
   if (typeof value !== "string" && typeof value !== "number") return value
   const digits = /^#?t?(\d{1,9})$/i.exec(String(value).trim())?.[1]
   return digits ?? complain(`${quoted(String(value))} is not a task's id. Those look like t12.`)

@@ -1,14 +1,14 @@
 import * as z from "zod"
 import { splitNames } from "../core/names.js"
-import { duration, listOf, names, time, tolerant } from "./fields.js"
+import { duration, lenient, listOf, names, time } from "./fields.js"
 import { kind } from "./message.js"
 
 const kindList = listOf(kind)
-const kinds = tolerant<typeof kindList, string | string[]>(kindList, (value) =>
+const kinds = lenient<typeof kindList, string | string[]>(kindList, (value) =>
   typeof value === "string" ? splitNames(value) : value,
 )
 
-export const tokenTerms = {
+export const tokenOptions = {
   to: names.optional().describe("The members, groups and rooms that it may write to. By default all."),
   kinds: kinds.optional().describe("The kinds of message that it may send. By default all."),
   expires: duration.optional(),

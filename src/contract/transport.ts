@@ -25,7 +25,7 @@ export interface HttpResponse {
 export type Transport = (endpoint: Endpoint, request: HttpRequest) => Promise<HttpResponse>
 
 export const AS_HEADER = "earshot-as"
-export const WHEREABOUTS_HEADER = "earshot-whereabouts"
+export const CALLER_LOCATION_HEADER = "earshot-whereabouts"
 export const VIA_HEADER = "earshot-via"
 export const WARNING_HEADER = "earshot-warning"
 

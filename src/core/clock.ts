@@ -44,7 +44,7 @@ export const systemClock: Clock = {
 }
 
 /** Goes by the time that it was last told, so that hubs whose machines disagree all go by their database. */
-export function followingClock(): Clock {
+export function syncedClock(): Clock {
   let ahead = 0
   return {
     now: () => Date.now() + ahead,

@@ -5,7 +5,7 @@ import type { Log } from "./log.js"
 const RETRY_AFTER_FAULT = 5 * SECOND
 
 /** Looks once for any number of hints, and once more if one came while it looked. */
-export class Lookout {
+export class CoalescingWorker {
   private underWay: Promise<void> | null = null
   private isHinted = false
   private isStopped = false
@@ -16,7 +16,7 @@ export class Lookout {
     private readonly look: () => Promise<void>,
   ) {}
 
-  hint(): void {
+  trigger(): void {
     if (this.isStopped) return
     this.isHinted = true
     this.underWay ??= this.lookWhileHinted()
@@ -38,7 +38,7 @@ export class Lookout {
       await this.look().catch((err: unknown) => {
         log.error({ err }, "the hub could not look for its own work")
         this.isHinted = false
-        this.cancelRetry = clock.at(clock.now() + RETRY_AFTER_FAULT, () => this.hint())
+        this.cancelRetry = clock.at(clock.now() + RETRY_AFTER_FAULT, () => this.trigger())
       })
     }
     this.underWay = null

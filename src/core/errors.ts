@@ -62,12 +62,12 @@ export class EarshotError extends Error {
 const PASSING = new Set(["hub_stopping", "hub_unreachable", "database_unavailable", "database_busy", "rate_limited"])
 
 /** Whether the same call may well succeed a moment later. */
-export function isPassing(code: string): boolean {
+export function isRetryable(code: string): boolean {
   return PASSING.has(code)
 }
 
-export function failureOf(cause: unknown): Failure {
-  if (!(cause instanceof EarshotError)) return { error: { code: "internal", message: messageOf(cause) } }
+export function toFailure(cause: unknown): Failure {
+  if (!(cause instanceof EarshotError)) return { error: { code: "internal", message: errorMessage(cause) } }
   const { code, message, hint } = cause
   return { error: hint ? { code, message, hint } : { code, message } }
 }
@@ -78,15 +78,15 @@ export function isFailure(body: unknown): body is Failure {
   return [code, message, hint].every((part) => typeof part === "string")
 }
 
-export function errorOf({ error }: Failure): EarshotError {
+export function fromFailure({ error }: Failure): EarshotError {
   return new EarshotError(error.code, error.message, error.hint)
 }
 
-export function statusOf({ error }: Failure): (typeof STATUS)[ErrorCode] {
+export function httpStatusOf({ error }: Failure): (typeof STATUS)[ErrorCode] {
   return STATUS[error.code as ErrorCode] ?? 500
 }
 
-export function messageOf(cause: unknown): string {
+export function errorMessage(cause: unknown): string {
   return cause instanceof Error ? cause.message : String(cause)
 }
 
@@ -96,6 +96,6 @@ export function withHint({ message, hint }: { message: string; hint?: string | n
 }
 
 /** The `code` of one of our errors, or of one from Node or a database driver. */
-export function codeOf(cause: unknown): string {
+export function errorCode(cause: unknown): string {
   return cause instanceof Error && "code" in cause ? String(cause.code) : ""
 }

@@ -1,4 +1,4 @@
-import { codeOf, EarshotError, messageOf } from "./errors.js"
+import { EarshotError, errorCode, errorMessage } from "./errors.js"
 
 export function diskFull(folder: string): EarshotError {
   return new EarshotError(
@@ -9,13 +9,13 @@ export function diskFull(folder: string): EarshotError {
 }
 
 /** For a failure to write in the state folder. */
-export function explainFileFault(cause: unknown, folder: string): unknown {
-  const code = codeOf(cause)
+export function explainFileError(cause: unknown, folder: string): unknown {
+  const code = errorCode(cause)
   if (code === "ENOSPC" || code === "EDQUOT") return diskFull(folder)
   if (!["EACCES", "EPERM", "EROFS", "ENOTDIR", "EEXIST"].includes(code)) return cause
   return new EarshotError(
     "forbidden",
-    `the team's state can't be kept in ${folder} (${messageOf(cause)}).`,
+    `the team's state can't be kept in ${folder} (${errorMessage(cause)}).`,
     "Make that folder writable, or set EARSHOT_DIR to another.",
   )
 }

@@ -1,10 +1,10 @@
 import { DAY, SECOND } from "./duration.js"
-import { codeOf } from "./errors.js"
+import { errorCode } from "./errors.js"
 
 export type Headers = Record<string, string | undefined>
 
 /** The time before which the server wants no new try, if it has named one. */
-export function retryTimeIn(headers: Headers, now: number): number | undefined {
+export function parseRetryAfter(headers: Headers, now: number): number | undefined {
   const [exact, written] = [headers["retry-after-ms"], headers["retry-after"]]
   const wait = exact ? Number(exact) : Number(written || Number.NaN) * SECOND
   const time = Number.isNaN(wait) ? Date.parse(written ?? "") : now + wait
@@ -12,10 +12,10 @@ export function retryTimeIn(headers: Headers, now: number): number | undefined {
 }
 
 /** Never the error's own words, which may hold the address or a header. */
-export function whyUnreachable(cause: unknown): string {
+export function describeNetworkError(cause: unknown): string {
   for (let error = cause; error instanceof Error; error = error.cause) {
     if (/redirect/.test(error.message)) return "its address redirects to another, which is not followed"
-    if (/^[A-Z_]+$/.test(codeOf(error))) return `its address could not be reached (${codeOf(error)})`
+    if (/^[A-Z_]+$/.test(errorCode(error))) return `its address could not be reached (${errorCode(error)})`
   }
   return "its address could not be reached"
 }

@@ -9,12 +9,12 @@ export interface Invitation {
   secret: string
 }
 
-export function writeInvitation({ url, secret }: Invitation): string {
+export function formatInvitation({ url, secret }: Invitation): string {
   return `esi_${Buffer.from(url).toString("base64url")}.${secret}`
 }
 
 /** Takes it as it comes out of a chat or a mail: wrapped, quoted, or with its command in front. An error never repeats it. */
-export function readInvitation(written: string): Invitation {
+export function parseInvitation(written: string): Invitation {
   const text = String(written)
     .replace(/[\s\u200b"'`<>“”„‘’«»]/g, "")
     .replace(/^.*?(?=esi_)|\.$/g, "")

@@ -1,4 +1,4 @@
-import { EarshotError, messageOf } from "./errors.js"
+import { EarshotError, errorMessage } from "./errors.js"
 import { oneLine, quoted } from "./text.js"
 
 const MAY_HOLD_HUGE_NUMBER = /\d{16}|\d[eE]\+?\d{3}/
@@ -11,7 +11,7 @@ export function parseJson(text: string, source: string): unknown {
   try {
     value = JSON.parse(text.replace(/^\ufeff/, ""))
   } catch (cause) {
-    const why = messageOf(cause)
+    const why = errorMessage(cause)
       .replace(/ is not valid JSON$/, "")
       .replace(
         /(?: in JSON)? at position (\d+).*/,
@@ -68,7 +68,7 @@ export function nestsDeeperThan(value: unknown, limit: number): boolean {
 }
 
 /** Counts at every level, and stops at the limit. */
-export function holdsMoreThan(value: unknown, limit: number): boolean {
+export function hasMoreValuesThan(value: unknown, limit: number): boolean {
   const found = [value]
   for (const item of found) {
     if (typeof item !== "object" || item === null) continue

@@ -14,18 +14,18 @@ export const DEFAULT_LIMITS = {
 }
 
 /** A larger file is referred to by its name and hash alone. */
-export const LARGEST_SNAPSHOT = 1024 * 1024
+export const MAX_SNAPSHOT_BYTES = 1024 * 1024
 
 /** In one field that has a shape, such as a list of names. No setting raises it. */
-export const MOST_VALUES = 100_000
+export const MAX_VALUES = 100_000
 
 export const PAGE_SIZE = 50
-export const LARGEST_PAGE = 1000
+export const MAX_PAGE_SIZE = 1000
 
 /** A page of large messages ends early, so that one call can't ask for a gigabyte. */
-export const PAGE_BYTES = 8 * 1024 * 1024
+export const MAX_PAGE_BYTES = 8 * 1024 * 1024
 
-export function pastLimit(what: string, name: keyof typeof DEFAULT_LIMITS, limit: number, unit: string): EarshotError {
+export function limitError(what: string, name: keyof typeof DEFAULT_LIMITS, limit: number, unit: string): EarshotError {
   return new EarshotError(
     "too_large",
     `${what} past the limit of ${withCommas(limit)} ${unit}.`,
@@ -35,7 +35,7 @@ export function pastLimit(what: string, name: keyof typeof DEFAULT_LIMITS, limit
 
 /** Refuses text and data that are past the limits for one message. */
 export function checkSize(what: string, text: string, data: unknown, limits: { size: number; depth: number }): void {
-  if (nestsDeeperThan(data, limits.depth)) throw pastLimit("the data is nested", "depth", limits.depth, "levels")
+  if (nestsDeeperThan(data, limits.depth)) throw limitError("the data is nested", "depth", limits.depth, "levels")
   const size = Buffer.byteLength(text + (data === null ? "" : JSON.stringify(data)))
-  if (size > limits.size) throw pastLimit(`${what} is ${withCommas(size)} bytes,`, "size", limits.size, "bytes")
+  if (size > limits.size) throw limitError(`${what} is ${withCommas(size)} bytes,`, "size", limits.size, "bytes")
 }

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest"
 import { nameKey } from "./names.js"
-import { nearest } from "./suggest.js"
+import { closestMatch } from "./suggest.js"
 
 test.for([
   ["@Tess", "#tess"],
@@ -24,5 +24,5 @@ test.for([
   ["bob", undefined],
   ["", undefined],
 ])("the name nearest to %j is %s", ([typed, meant]) => {
-  expect(nearest(typed, ["ralph", "tess", "ira", "reviewer"])).toBe(meant)
+  expect(closestMatch(typed, ["ralph", "tess", "ira", "reviewer"])).toBe(meant)
 })

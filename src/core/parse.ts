@@ -18,7 +18,7 @@ const TYPE_NAMES: Record<string, string> = {
 }
 
 /** The value in its checked form, or the first thing that is wrong with it, in a sentence. */
-export function check<Schema extends z.ZodType>(
+export function validate<Schema extends z.ZodType>(
   schema: Schema,
   value: unknown,
   /** Zod compiles a schema before its first use, which pays only if there are many more. */
@@ -31,7 +31,7 @@ export function check<Schema extends z.ZodType>(
 }
 
 export function parseInput<Schema extends z.ZodType>(schema: Schema, value: unknown): z.output<Schema> {
-  const result = check(schema, value)
+  const result = validate(schema, value)
   if ("problem" in result) throw new EarshotError("invalid_input", result.problem.message)
   return result.value
 }

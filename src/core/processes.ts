@@ -1,7 +1,7 @@
 import { execFileSync } from "node:child_process"
 import { existsSync, readdirSync, readFileSync, readlinkSync, statSync } from "node:fs"
 import { basename } from "node:path"
-import { codeOf } from "./errors.js"
+import { errorCode } from "./errors.js"
 
 // What the system says about other processes: from /proc on Linux, and from ps elsewhere.
 
@@ -66,7 +66,7 @@ export function isRunning(pid: number): boolean {
   try {
     process.kill(pid, 0)
   } catch (cause) {
-    return codeOf(cause) === "EPERM"
+    return errorCode(cause) === "EPERM"
   }
   return !HAS_PROC || processInfo(pid) !== null
 }

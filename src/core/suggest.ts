@@ -3,7 +3,7 @@ import { distance } from "fastest-levenshtein"
 const LONGEST_WORD = 100
 
 /** The candidate that `typed` was most likely meant to be, if any is close. */
-export function nearest(typed: string, candidates: Iterable<string>): string | undefined {
+export function closestMatch(typed: string, candidates: Iterable<string>): string | undefined {
   const wanted = typed.slice(0, LONGEST_WORD).toLowerCase()
   let best: string | undefined
   let fewest = Math.max(1, Math.floor(wanted.length / 3)) + 0.5
@@ -24,6 +24,6 @@ function slipsBetween(typed: string, candidate: string): number {
 
 /** A sentence to append to an error, with its leading space, or nothing. */
 export function didYouMean(typed: string, candidates: Iterable<string>): string {
-  const match = nearest(typed, candidates)
+  const match = closestMatch(typed, candidates)
   return match ? ` Did you mean ${match}?` : ""
 }

@@ -1,4 +1,4 @@
-import { cut } from "./text.js"
+import { truncate } from "./text.js"
 
 /** How much text a model may be given at once. Clients count in different units, and the text must fit in each. */
 export interface TextLimit {
@@ -29,9 +29,9 @@ export function sizeOf(text: string, limit?: TextLimit): number {
 }
 
 /** The start of the text that has at most this size, once `render` has been applied to it. */
-export function cutToSize(text: string, size: number, limit?: TextLimit, render = (part: string) => part): string {
-  let part = cut(text, size)
+export function truncateToSize(text: string, size: number, limit?: TextLimit, render = (part: string) => part): string {
+  let part = truncate(text, size)
   for (let used = sizeOf(render(part), limit); used > size && part !== ""; used = sizeOf(render(part), limit))
-    part = cut(part, Math.floor((part.length * size) / used))
+    part = truncate(part, Math.floor((part.length * size) / used))
   return part
 }

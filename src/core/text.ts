@@ -15,7 +15,7 @@ export function linesOf(text: string): string[] {
 export function oneLine(text: string, longest = Number.POSITIVE_INFINITY): string {
   const start = text.trimStart().slice(0, longest * 8)
   const line = printable(start.replace(/[\s\u0085]+/g, " ").trim())
-  return line.length <= longest ? line : `${cut(line, longest - 1)}…`
+  return line.length <= longest ? line : `${truncate(line, longest - 1)}…`
 }
 
 /**
@@ -28,7 +28,7 @@ export function normalized(text: string, form: "NFC" | "NFKC" | "NFKD"): string 
 }
 
 /** The first `length` UTF-16 units, without half a character at the end. */
-export function cut(text: string, length: number): string {
+export function truncate(text: string, length: number): string {
   return text.slice(0, Math.max(0, length)).replace(/[\ud800-\udbff]$/, "")
 }
 
@@ -56,7 +56,7 @@ export function percent(share: number): string {
 }
 
 /** Someone's words inside our own Markdown, where they must not become a link, a tag or emphasis. */
-export function asMarkdownText(text: string): string {
+export function escapeMarkdown(text: string): string {
   return text.replace(/[\\`*[\]<~&]|(?<![\p{L}\p{N}])_|_(?![\p{L}\p{N}])/gu, "\\$&")
 }
 

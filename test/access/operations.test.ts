@@ -1,6 +1,6 @@
 import { describe, expect, inject, test } from "vitest"
 import { operations } from "../../src/contract/operations.js"
-import { check } from "../../src/core/parse.js"
+import { validate } from "../../src/core/parse.js"
 import { onEachDatabase } from "../support/databases.js"
 import { oneTeam, twoTeams, worthlessSecrets } from "./scene.js"
 import { STORY } from "./story.js"
@@ -15,7 +15,7 @@ test("the story has a step for every operation", () => {
 async function beforeEachStep(team, attack) {
   for (const step of STORY) {
     const input = step.input(team.known)
-    expect(check(operations[step.operation].input, input).problem, step.operation).toBeUndefined()
+    expect(validate(operations[step.operation].input, input).problem, step.operation).toBeUndefined()
     await attack(step, team.front.waysTo(step.operation, input))
     await team.play(step)
   }

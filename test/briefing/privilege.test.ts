@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest"
 import { MEMBERS } from "../support/cli.js"
 import { mcpClient } from "../support/mcp.js"
-import { findProgram, lacks } from "../support/needs.js"
+import { findProgram, skipWithout } from "../support/needs.js"
 import { repositoryWithTmux } from "../support/worktrees.js"
 
 const withCommand = (line: string, rest = "") => `${MEMBERS}worktrees: { commands: { nap: ${line} }, ${rest} }\n`
@@ -11,7 +11,7 @@ async function refusal(folder, ...args: string[]) {
   return `${error?.code}: ${error?.message}`
 }
 
-describe.skipIf(lacks("tmux", findProgram("tmux")))("starting programs", () => {
+describe.skipIf(skipWithout("tmux", findProgram("tmux")))("starting programs", () => {
   test("an agent starts only a command that the human has trusted, exactly as it stood then", async () => {
     const { repo, sessions } = repositoryWithTmux(withCommand("sleep 600"))
     const ralph = repo.as("ralph")

@@ -2,7 +2,7 @@ import { execFileSync } from "node:child_process"
 import { cpSync, existsSync, readFileSync, rmSync } from "node:fs"
 import { join } from "node:path"
 import { expect, test } from "vitest"
-import { folder } from "../support/folders.js"
+import { gitFolder } from "../support/folders.js"
 import { refusal, startTeam, texts } from "../support/team.js"
 import { temporaryFolder } from "../support/temporary.js"
 import { openWindow } from "../support/windows.js"
@@ -10,12 +10,13 @@ import { openWindow } from "../support/windows.js"
 /** A repository with the submodule `lib`, and the worktree `scout`. */
 async function withScout() {
   const team = await startTeam("sqlite", "members: [ralph]\nworktrees: { folder: trees }")
-  const [main, library] = [folder(team.root), folder(temporaryFolder())]
+  const [main, library] = [gitFolder(team.root), gitFolder(temporaryFolder())]
   for (const one of [main, library]) one.init()
   library.commit("index.js")
   main.git("submodule", "add", library.path, "lib")
   main.commit(".gitignore", ".earshot\n.env*\nnode_modules\nscratch/\n")
-  const create = async (rest = {}) => folder((await team.human.call("createWorktree", { name: "scout", ...rest })).path)
+  const create = async (rest = {}) =>
+    gitFolder((await team.human.call("createWorktree", { name: "scout", ...rest })).path)
   const scout = await create()
   const remove = (force = false) => team.human.call("removeWorktree", { name: "scout", force })
   const checkOutLib = () => {

@@ -2,7 +2,7 @@ import { chmodSync, existsSync, readFileSync, rmSync, writeFileSync } from "node
 import { join } from "node:path"
 import { describe, expect, test } from "vitest"
 import { BUILT_COMMAND, MEMBERS, newFolder } from "../support/cli.js"
-import { findProgram, lacks } from "../support/needs.js"
+import { findProgram, skipWithout } from "../support/needs.js"
 import { isAlive } from "../support/processes.js"
 import { connectAs, startScript } from "../support/sdk.js"
 import { LISTENER, repositoryWithTmux, worktreeOf } from "../support/worktrees.js"
@@ -19,7 +19,7 @@ async function refused(folder, ...args: string[]) {
   return `${json.error.message} ${json.error.hint}`
 }
 
-describe.skipIf(lacks("tmux", findProgram("tmux")))("worktrees", () => {
+describe.skipIf(skipWithout("tmux", findProgram("tmux")))("worktrees", () => {
   test("a command starts in tmux with its name and its creator's variables, and gets 50 KB of prompt intact", async () => {
     const { repo, sessions } = repositoryWithTmux()
     withCheckoutHook(repo, "echo '{\"noise\": 1}'; echo noise >&2")

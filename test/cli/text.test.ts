@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest"
 import { newRepository } from "../support/cli.js"
-import { findProgram, lacks } from "../support/needs.js"
+import { findProgram, skipWithout } from "../support/needs.js"
 
 const AWKWARD = `  Run \`npm test\` in $(pwd), for $HOME and \${USER}!\n\n\t"double" 'single' \\n \\\\ * --json 日本語 👩‍💻 e\u0301  \r\n\n`
 
@@ -85,7 +85,7 @@ describe("a dash", () => {
     expect(await lastMessage(repo)).toBeUndefined()
   })
 
-  test.skipIf(lacks("util-linux's script", process.platform === "linux" && findProgram("script")))(
+  test.skipIf(skipWithout("util-linux's script", process.platform === "linux" && findProgram("script")))(
     "at a terminal it is refused, and doesn't wait for typing",
     async () => {
       const repo = newRepository()
@@ -192,7 +192,7 @@ describe("in a terminal", () => {
     expect(stdout.split("\n").filter((line) => line && !line.startsWith("│"))).toEqual([expect.stringContaining("ira")])
   })
 
-  test.skipIf(lacks("util-linux's script", process.platform === "linux" && findProgram("script")))(
+  test.skipIf(skipWithout("util-linux's script", process.platform === "linux" && findProgram("script")))(
     "on a real terminal output has colour, unless NO_COLOR is set, and mail is marked as typed there",
     async () => {
       const repo = newRepository()

@@ -1,6 +1,6 @@
 import { basename, join } from "node:path"
 import { expect, test } from "vitest"
-import { commandsOf, example, examples, stepsOf, withoutWhatVaries } from "../docs/pages.js"
+import { example, examples, maskIdsAndTimes, parseCommands, parseTranscript } from "../docs/pages.js"
 import { KEY, scriptedModel } from "../support/hosted.js"
 import { writeText } from "./harness/files.js"
 import { inOrder } from "./harness/model/script.js"
@@ -21,7 +21,7 @@ test("after connect, Claude Code asks a Codex that nobody has prompted for a rev
   const claude = await create("claude", { script: inOrder({ mcp: "msg_send", args: request }) })
   const codex = await create("codex", { script: inOrder(answer("The retry loop never ends.")) })
 
-  const [connect, first, second] = commandsOf(example("earshot connect"))
+  const [connect, first, second] = parseCommands(example("earshot connect"))
   await succeed(sandbox, connect.join(" "))
   await codex.open({ command: first, trustHooks: true })
   await claude.open({ command: second })
@@ -37,7 +37,7 @@ test("an anchor is started, and what it says is shown in another terminal", asyn
   const { sandbox, create } = await newProject()
   const claude = await create("claude", { script: inOrder({ mcp: "say", args: { text: "The cache is cold." } }) })
 
-  const [joining, run, watch] = commandsOf(example("earshot join ann"))
+  const [joining, run, watch] = parseCommands(example("earshot join ann"))
   await succeed(sandbox, joining.join(" "))
   const watching = await sandbox.openTerminal(watch)
   await claude.open({ command: run })
@@ -51,13 +51,13 @@ test("a correspondent is sent off, and its report is pulled", async () => {
   const report = { to: "human", kind: "ingest", text: "The key holds the build id", report: "x".repeat(2310) }
   const claude = await create("claude", { script: inOrder({ mcp: "msg_send", args: report }) })
   const asInTheDocs = (text: string) =>
-    withoutWhatVaries(text.replaceAll(sandbox.repo, "/code/shop").replace(`${basename(sandbox.repo)}-`, "shop-"))
+    maskIdsAndTimes(text.replaceAll(sandbox.repo, "/code/shop").replace(`${basename(sandbox.repo)}-`, "shop-"))
       .replace(/ · .*/, "")
       .replace(/-\w{8}\.md/, ".md")
   const take = async ({ command, output }) =>
     expect(asInTheDocs(await succeed(sandbox, command, { env: claude.environment() }))).toBe(asInTheDocs(output))
 
-  const [sendOff, pull] = stepsOf(example("$ earshot worktree create"))
+  const [sendOff, pull] = parseTranscript(example("$ earshot worktree create"))
   await earshot("connect", "claude")
   await take(sendOff)
   await waitFor("the report", async () => (await earshot("inbox")).messages.length > 0)

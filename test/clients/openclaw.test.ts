@@ -1,6 +1,6 @@
 import { join } from "node:path"
 import { afterAll, beforeAll, beforeEach, expect, onTestFailed, test } from "vitest"
-import { commandsOf, example } from "../docs/pages.js"
+import { example, parseCommands } from "../docs/pages.js"
 import { httpClient } from "../support/http.js"
 import { killAndWait } from "../support/processes.js"
 import { writeText } from "./harness/files.js"
@@ -77,7 +77,7 @@ beforeAll(async () => {
 
   openclaw = OpenClaw.setUp(sandbox, model)
   const { invitation } = await earshot("invite", "claw", "--profile", "Knows the weather and the forecast.")
-  const [[, ...install], [, ...add]] = commandsOf(
+  const [[, ...install], [, ...add]] = parseCommands(
     example("openclaw plugins")
       .replace("$(npm root -g)/earshot", join(sandbox.root, "package"))
       .replace("STRING", invitation),

@@ -6,7 +6,7 @@ import { markText } from "../../src/cli/command.js"
 import { program } from "../../src/cli/program.js"
 import { voice } from "../../src/contract/settings/voice.js"
 import { CHECKOUT, newRepository } from "../support/cli.js"
-import { EXAMPLES, stepsOf, withoutWhatVaries, wordsOf } from "./pages.js"
+import { EXAMPLES, maskIdsAndTimes, parseTranscript, shellWords } from "./pages.js"
 
 // The examples are run as they stand. Those of the settings are checked in src/shared/local/editor-schema.test.ts.
 
@@ -116,7 +116,7 @@ test("every command in the examples and in the help is one that earshot takes", 
   const lines = [
     ...PROGRAMS.map(({ language, text }) =>
       language === "console"
-        ? stepsOf(text)
+        ? parseTranscript(text)
             .map(({ command }) => command)
             .join("\n")
         : text,
@@ -126,7 +126,7 @@ test("every command in the examples and in the help is one that earshot takes", 
       .replace(/ {3,}.*/g, ""),
   ]
     .flatMap((text) => [...text.matchAll(/(?:^ *|&& )earshot ((?:[^"\n#&<]|"[^"]*")*)/gm)])
-    .map(([, line]) => wordsOf(line))
+    .map(([, line]) => shellWords(line))
   expect(lines.length).toBeGreaterThan(50)
   const withoutActions = (command) => {
     command.commands.forEach(withoutActions)
@@ -154,8 +154,8 @@ test.for(PROGRAMS.filter(({ text }) => beginningOf(text, SCENES)))("$page: $text
 
   if (language === "console") {
     await shell(before)
-    for (const { command, output } of stepsOf(text))
-      expect(withoutWhatVaries((await shell(`${command} 2>&1`)).stdout)).toBe(withoutWhatVaries(output))
+    for (const { command, output } of parseTranscript(text))
+      expect(maskIdsAndTimes((await shell(`${command} 2>&1`)).stdout)).toBe(maskIdsAndTimes(output))
     return
   }
   if (language === "js") {

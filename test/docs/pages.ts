@@ -25,21 +25,21 @@ export function examples(start: string): string[] {
 
 export const example = (start: string) => examples(start)[0]
 
-export const wordsOf = (line: string) =>
+export const shellWords = (line: string) =>
   line.match(/"[^"]*"|#.*|\S+/g).flatMap((word) => (word.startsWith("#") ? [] : word.replace(/^"|"$/g, "")))
 
 /** The words of each line, for commands that go into terminals of their own. */
-export const commandsOf = (text: string) => text.trim().split("\n").map(wordsOf)
+export const parseCommands = (text: string) => text.trim().split("\n").map(shellWords)
 
 /** A transcript's commands, each with what it prints. A command goes on while one of its quotes is open. */
-export function stepsOf(transcript: string) {
+export function parseTranscript(transcript: string) {
   return [...transcript.matchAll(/^\$ ((?:[^"\n]|"[^"]*")*)\n((?:(?!\$ ).*\n)*)/gm)].map(([, command, output]) => ({
     command,
     output,
   }))
 }
 
-export const withoutWhatVaries = (text: string) =>
+export const maskIdsAndTimes = (text: string) =>
   text
     .replace(/\b[b-z][b-df-hjkmnp-tv-xz2-9]{5}\b/g, "ID")
     .replace(/(\d+ \w+ (\d{4} )?)?\d\d:\d\d/g, "TIME")

@@ -1,7 +1,7 @@
 import { join } from "node:path"
 import { expect, test } from "vitest"
 import { CHECKOUT } from "../support/cli.js"
-import { findProgram, lacks } from "../support/needs.js"
+import { findProgram, skipWithout } from "../support/needs.js"
 import { deckFor } from "./faults.js"
 import { verdict } from "./figures.js"
 import { MUTANTS } from "./mutants.js"
@@ -45,13 +45,13 @@ async function expectEveryPromiseKept(database, messages, faults) {
 }
 
 // A run mostly waits, for deadlines and for a frozen hub to lose its lock, so the two go side by side.
-test.concurrent.skipIf(lacks("a mount namespace", canMount()))(
+test.concurrent.skipIf(skipWithout("a mount namespace", canMount()))(
   "every promise holds through faults, on SQLite",
   { timeout },
   () => expectEveryPromiseKept("sqlite", 2000, 10),
 )
 
-test.concurrent.skipIf(lacks("PostgreSQL", findProgram("initdb")))(
+test.concurrent.skipIf(skipWithout("PostgreSQL", findProgram("initdb")))(
   "every promise holds through faults, on PostgreSQL",
   { timeout },
   () => expectEveryPromiseKept("postgres", 250, 9),

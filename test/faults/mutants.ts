@@ -173,7 +173,7 @@ export const MUTANTS: Mutant[] = [
   {
     name: "rules: a priority is lowered as well as raised",
     breaks: ["Rules", /should have urgent/],
-    edits: [["hub/mail/stages/rules.ts", " && rankOf(then.priority) < rankOf(draft.priority)", ""]],
+    edits: [["hub/mail/stages/rules.ts", " && priorityRank(then.priority) < priorityRank(draft.priority)", ""]],
   },
   {
     name: "tasks: a claim doesn't look at the earlier tasks",

@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs"
 import { join } from "node:path"
 import { expect, test } from "vitest"
 import { newRepository } from "../support/cli.js"
-import { isAlive, signalIfThere } from "../support/processes.js"
+import { isAlive, signalIfAlive } from "../support/processes.js"
 import { connectAs } from "../support/sdk.js"
 
 const KILLS = 25
@@ -35,7 +35,7 @@ function newKiller(repo) {
       const pid = hubOnRecord(repo)
       if (!pid || killed.has(pid)) return
       // The delay moves the moment away from the end of a commit, to any point of the hub's work.
-      setTimeout(() => signalIfThere(pid, "SIGKILL"), roll(10))
+      setTimeout(() => signalIfAlive(pid, "SIGKILL"), roll(10))
       killed.add(pid)
       receiptsToGo = roll(60)
     },

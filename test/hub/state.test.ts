@@ -4,7 +4,7 @@ import { join } from "node:path"
 import Sqlite from "better-sqlite3"
 import { describe, expect, test } from "vitest"
 import { newRepository } from "../support/cli.js"
-import { lacks } from "../support/needs.js"
+import { skipWithout } from "../support/needs.js"
 
 const OWN_MOUNTS = ["unshare", process.getuid?.() === 0 ? "-m" : "-rm"]
 
@@ -72,7 +72,7 @@ describe("a database that can't be used", () => {
 
 const canMount = spawnSync(OWN_MOUNTS[0], [OWN_MOUNTS[1], "mount", "-t", "tmpfs", "none", "/tmp"]).status === 0
 
-describe.skipIf(lacks("a mount namespace", canMount))("a full disk", () => {
+describe.skipIf(skipWithout("a mount namespace", canMount))("a full disk", () => {
   /** A team whose state is on a small disk, which exists only for the commands of this test. */
   async function onSmallDisk() {
     const repo = newRepository()

@@ -8,12 +8,12 @@ import { parseChatLog } from "../../src/hub/routing/chat-log.js"
 import { evaluate } from "../../src/hub/routing/evaluation.js"
 import { parseSettings } from "../../src/shared/local/parse-settings.js"
 import { CHECKOUT } from "../support/cli.js"
-import { holds, PATIENCE } from "../support/properties.js"
+import { assertProperty, PROPERTY_TEST_OPTIONS } from "../support/properties.js"
 import { damaged, damagedJson, oddText, placesIn, reshaped, valueOrRefusal } from "./fuzzing.js"
 
-describe("bytes", PATIENCE, () => {
+describe("bytes", PROPERTY_TEST_OPTIONS, () => {
   test("text with a byte-order mark is the same in UTF-8 and in both kinds of UTF-16", () =>
-    holds(
+    assertProperty(
       500,
       fc.string({ unit: "grapheme" }).filter((text) => !text.includes("\0")),
       (text) => {
@@ -24,12 +24,12 @@ describe("bytes", PATIENCE, () => {
     ))
 
   test("any bytes are whole text, or are refused", () =>
-    holds(1000, fc.uint8Array(), (bytes) =>
+    assertProperty(1000, fc.uint8Array(), (bytes) =>
       valueOrRefusal(() => expect(decodeText(bytes, "the file").isWellFormed()).toBe(true)),
     ))
 })
 
-describe("settings", PATIENCE, () => {
+describe("settings", PROPERTY_TEST_OPTIONS, () => {
   const EXAMPLE = readFileSync(join(CHECKOUT, "examples", "software-delivery.yaml"), "utf8")
   const MORE = `name: shop
 members:
@@ -66,7 +66,7 @@ members:
 
   test("a damaged file is read, or is refused at one of its lines", () => {
     const misshapen = reshaped(...SAMPLES.map(valueIn)).map((value) => stringify(value))
-    return holds(600, fc.oneof(damaged(...SAMPLES), misshapen), (text) =>
+    return assertProperty(600, fc.oneof(damaged(...SAMPLES), misshapen), (text) =>
       valueOrRefusal(() =>
         read(text).catch((error) => {
           const line = Number(/^earshot\.yaml:(\d+): /.exec(error.message)?.[1])
@@ -97,7 +97,7 @@ members:
       defaultStringType: fc.constantFrom("PLAIN", "QUOTE_SINGLE", "QUOTE_DOUBLE"),
     })
     const spacing = fc.tuple(fc.constantFrom(" ", "\xa0"), fc.constantFrom("\n", "\r\n", "\r", " \n\n"))
-    await holds(30, fc.tuple(style, spacing), async ([style, [space, lineEnd]]) => {
+    await assertProperty(30, fc.tuple(style, spacing), async ([style, [space, lineEnd]]) => {
       const text = stringify(valueIn(MORE), { ...style, lineWidth: 0 })
       const spaced = text.replace(/^ +|(?<=:) /gm, (gap) => space.repeat(gap.length)).replaceAll("\n", lineEnd)
       expect(await read(spaced)).toMatchObject(meant)
@@ -118,24 +118,28 @@ members:
   })
 })
 
-describe("chat logs", PATIENCE, () => {
+describe("chat logs", PROPERTY_TEST_OPTIONS, () => {
   const ROOM = { agents: [{ name: "zoë", profile: "Postgres." }, "finn"] }
   const ASKED = { from: "ann", text: "Why is it slow?", answerer: "zoë" }
   const [room, asked] = [JSON.stringify(ROOM), JSON.stringify(ASKED)]
 
   test("keep each text, whatever ends their lines", () =>
-    holds(300, fc.tuple(fc.array(oddText), fc.constantFrom("\n", "\r\n", "\r", "\n\n\ufeff")), ([texts, lineEnd]) => {
-      const lines = [room, ...texts.map((text) => JSON.stringify({ ...ASKED, text }))]
-      const [{ messages }] = parseChatLog(lines.join(lineEnd), "log")
-      expect(messages).toEqual(texts.map((text) => ({ from: 3, text, answerer: 1 })))
-    }))
+    assertProperty(
+      300,
+      fc.tuple(fc.array(oddText), fc.constantFrom("\n", "\r\n", "\r", "\n\n\ufeff")),
+      ([texts, lineEnd]) => {
+        const lines = [room, ...texts.map((text) => JSON.stringify({ ...ASKED, text }))]
+        const [{ messages }] = parseChatLog(lines.join(lineEnd), "log")
+        expect(messages).toEqual(texts.map((text) => ({ from: 3, text, answerer: 1 })))
+      },
+    ))
 
   test("a damaged one is replayed or refused", () => {
     const log = fc.oneof(
       damagedJson(ROOM).map((first) => [first, asked, asked]),
       damagedJson(ASKED).map((last) => [room, asked, last]),
     )
-    return holds(1000, log, (lines) =>
+    return assertProperty(1000, log, (lines) =>
       valueOrRefusal(() => expect([0, 0.5, 1]).toContain(evaluate(lines.join("\n"), "log").accuracy)),
     )
   })

@@ -6,7 +6,7 @@ import { exportTeam } from "../../src/hub/store/export.js"
 import { importTeam } from "../../src/hub/store/import.js"
 import { migrate } from "../../src/hub/store/migrate.js"
 import { newDatabase, onEachDatabase } from "../support/databases.js"
-import { holds, PATIENCE } from "../support/properties.js"
+import { assertProperty, PROPERTY_TEST_OPTIONS } from "../support/properties.js"
 import { startTeam } from "../support/team.js"
 import { damaged, damagedJson, oddText, valueOrRefusal } from "./fuzzing.js"
 
@@ -14,10 +14,10 @@ async function* inPieces(bytes, size) {
   for (let at = 0; at < bytes.length; at += size) yield bytes.subarray(at, at + size)
 }
 
-test("an export's lines are the same in any encoding, however its bytes arrive", PATIENCE, () => {
+test("an export's lines are the same in any encoding, however its bytes arrive", PROPERTY_TEST_OPTIONS, () => {
   const saved = fc.tuple(fc.constantFrom("utf8", "utf16le"), fc.constantFrom("\n", "\r\n", "\r"))
   const size = fc.integer({ min: 1, max: 40 })
-  return holds(300, fc.tuple(fc.array(oddText), saved, size), async ([texts, [encoding, lineEnd], size]) => {
+  return assertProperty(300, fc.tuple(fc.array(oddText), saved, size), async ([texts, [encoding, lineEnd], size]) => {
     const lines = texts.map((text) => JSON.stringify({ text }))
     const read = []
     for await (const line of decodeLines(inPieces(Buffer.from(`\ufeff${lines.join(lineEnd)}`, encoding), size), "it"))
@@ -60,13 +60,13 @@ async function smallExport(dialect) {
 }
 
 onEachDatabase((dialect) => {
-  describe("an export", PATIENCE, () => {
+  describe("an export", PROPERTY_TEST_OPTIONS, () => {
     const runs = dialect === "sqlite" ? 200 : 60
 
     test("that is damaged is imported as it was made, or not at all", async () => {
       const { text, imported } = await smallExport(dialect)
       const cutShort = fc.noBias(fc.nat(text.length)).map((length) => text.slice(0, length))
-      await holds(runs, fc.oneof(damaged(text), damaged(text), cutShort), async (content) =>
+      await assertProperty(runs, fc.oneof(damaged(text), damaged(text), cutShort), async (content) =>
         expect((await imported(content)) ?? text).toBe(text),
       )
     })
@@ -77,7 +77,7 @@ onEachDatabase((dialect) => {
       const edit = fc
         .oneof(fc.constant(0), fc.noBias(fc.nat(lines.length - 1)))
         .chain((at) => fc.tuple(fc.constant(at), damagedJson(JSON.parse(lines[at]))))
-      await holds(runs, edit, ([at, line]) => {
+      await assertProperty(runs, edit, ([at, line]) => {
         const body = `${lines.with(at, line).join("\n")}\n`
         return imported(body + JSON.stringify({ end: {}, sha256: sha256(body) }))
       })

@@ -3,17 +3,17 @@ import { createServer } from "node:net"
 import { join } from "node:path"
 import fc from "fast-check"
 import { describe, expect, onTestFinished, test } from "vitest"
-import { parseHookInput, signalOf } from "../../src/agent/hooks/hook.js"
-import { Link } from "../../src/agent/sdk/link.js"
+import { buildSignal, parseHookInput } from "../../src/agent/hooks/hook.js"
+import { HubConnection } from "../../src/agent/sdk/link.js"
 import { operations } from "../../src/contract/operations.js"
 import { parseInput } from "../../src/core/parse.js"
 import { ADAPTERS } from "../../src/shared/clients/registry.js"
 import { socketTransport } from "../../src/shared/local/socket-transport.js"
-import { holds, PATIENCE } from "../support/properties.js"
+import { assertProperty, PROPERTY_TEST_OPTIONS } from "../support/properties.js"
 import { temporaryFolder } from "../support/temporary.js"
 import { damaged, damagedJson, oddValue, valueOrRefusal } from "./fuzzing.js"
 
-describe("hook input", PATIENCE, () => {
+describe("hook input", PROPERTY_TEST_OPTIONS, () => {
   const session = { session_id: "s1", cwd: "project", transcript_path: "none.jsonl" }
   const edit = { file_path: "a.ts", filePath: "a.ts", command: "*** Update File: a.ts" }
   const events = (start, prompt, beforeTool, editor, stop) =>
@@ -42,16 +42,16 @@ describe("hook input", PATIENCE, () => {
   test.for(Object.keys(ADAPTERS))("from %s, however damaged, is a signal for the hub or is refused", (client) => {
     const adapter = ADAPTERS[client]
     const read = (text) => {
-      const { signal } = adapter.readHook(parseHookInput(text), {}) ?? {}
-      const call = signal && { signal: signalOf(adapter, signal, "project", {}), root: "project", reader: "one" }
+      const { signal } = adapter.parseHook(parseHookInput(text), {}) ?? {}
+      const call = signal && { signal: buildSignal(adapter, signal, "project", {}), root: "project", reader: "one" }
       return call && parseInput(operations.hook.input, JSON.parse(JSON.stringify(call)))
     }
     expect(read(JSON.stringify(SAMPLES[client][0])).signal).toMatchObject({ client, nativeId: "s1" })
-    return holds(1000, damagedJson(...SAMPLES[client]), (text) => valueOrRefusal(() => read(text)))
+    return assertProperty(1000, damagedJson(...SAMPLES[client]), (text) => valueOrRefusal(() => read(text)))
   })
 })
 
-describe("the answer on the socket", PATIENCE, () => {
+describe("the answer on the socket", PROPERTY_TEST_OPTIONS, () => {
   /** A function that makes one call, to a server that sends these bytes and hangs up. */
   async function scriptedHub() {
     const socket = join(temporaryFolder(), "hub.sock")
@@ -60,10 +60,10 @@ describe("the answer on the socket", PATIENCE, () => {
     await once(server.listen(socket), "listening")
     onTestFinished(() => void server.close())
     const finder = { location: null, find: async () => ({ url: "http://hub.test", token: "t", socket }) }
-    const link = new Link({ finder, transport: socketTransport, via: "script", patience: 0, onWarning() {} })
+    const link = new HubConnection({ finder, transport: socketTransport, via: "script", retryFor: 0, onWarning() {} })
     return (bytes) => {
       reply = Buffer.from(bytes)
-      return link.exchange(
+      return link.request(
         () => ({ method: "GET", path: "/v1/me" }),
         (body) => body,
       )
@@ -74,7 +74,7 @@ describe("the answer on the socket", PATIENCE, () => {
 
   test("is read whole, and never taken for whole when it is cut short", async () => {
     const callGetting = await scriptedHub()
-    await holds(200, fc.tuple(oddValue, fc.nat()), async ([value, lost]) => {
+    await assertProperty(200, fc.tuple(oddValue, fc.nat()), async ([value, lost]) => {
       const whole = Buffer.from(answer("200 OK", JSON.stringify(value)))
       expect(JSON.stringify(await callGetting(whole))).toBe(JSON.stringify(value))
       const cut = whole.subarray(0, -1 - (lost % whole.length))
@@ -90,7 +90,7 @@ describe("the answer on the socket", PATIENCE, () => {
       damagedJson(failure).map((json) => answer("404 Not Found", json)),
     )
     const isText = expect.any(String)
-    await holds(600, answers, (bytes) =>
+    await assertProperty(600, answers, (bytes) =>
       callGetting(bytes).catch(({ name, code, message, hint = "" }) =>
         expect([name, code, message, hint]).toEqual(["EarshotError", isText, isText, isText]),
       ),

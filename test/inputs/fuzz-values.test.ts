@@ -4,55 +4,55 @@ import { envelope } from "../../src/contract/envelope.js"
 import { names, newName } from "../../src/contract/fields.js"
 import { refInput } from "../../src/contract/message.js"
 import { parseDuration } from "../../src/core/duration.js"
-import { readInvitation, writeInvitation } from "../../src/core/invitation.js"
+import { formatInvitation, parseInvitation } from "../../src/core/invitation.js"
 import { parseJson } from "../../src/core/json.js"
 import { nameKey } from "../../src/core/names.js"
 import { parseInput } from "../../src/core/parse.js"
 import { covers, overlaps } from "../../src/hub/work/globs.js"
-import { onSendersSide } from "../../src/shared/local/senders-side.js"
-import { holds, PATIENCE } from "../support/properties.js"
+import { withLocalContext } from "../../src/shared/local/senders-side.js"
+import { assertProperty, PROPERTY_TEST_OPTIONS } from "../support/properties.js"
 import { temporaryFolder } from "../support/temporary.js"
 import { damaged, damagedJson, oddValue, reshaped, retyped, valueOrRefusal } from "./fuzzing.js"
 
-describe("addresses", PATIENCE, () => {
+describe("addresses", PROPERTY_TEST_OPTIONS, () => {
   const name = fc.constantFrom("tess", "zoë", "straße", "οδος", "審査", "qa-2", "7")
   const spelled = name.chain((one) =>
     fc.tuple(fc.constant(one), retyped(one), fc.constantFrom("", "@", "#"), fc.constantFrom("NFC", "NFD")),
   )
 
   test("name the same members in any case and form, as a list, its JSON or with commas", () =>
-    holds(300, fc.array(spelled, { minLength: 1 }), (list) => {
+    assertProperty(300, fc.array(spelled, { minLength: 1 }), (list) => {
       const written = list.map(([, typed, sign, form]) => typed.replace(/(?=\S)/, sign).normalize(form))
       for (const to of [written, JSON.stringify(written), written.join(), `${written.join(", ")},`])
         expect(parseInput(names, to).map(nameKey)).toEqual(list.map(([one]) => nameKey(one)))
     }))
 
   test("a name that is taken for a new member can be written to", () =>
-    holds(1000, fc.oneof(damaged("tess", "@Zoë-2"), oddValue), async (written) => {
+    assertProperty(1000, fc.oneof(damaged("tess", "@Zoë-2"), oddValue), async (written) => {
       await valueOrRefusal(() => parseInput(names, written))
       const name = await valueOrRefusal(() => parseInput(newName, written))
       if (name !== undefined) expect(parseInput(names, `@${name}`).map(nameKey)).toEqual([nameKey(name)])
     }))
 })
 
-describe("durations and deadlines", PATIENCE, () => {
+describe("durations and deadlines", PROPERTY_TEST_OPTIONS, () => {
   const UNITS = { ms: 1, s: 1000, m: 60_000, h: 3_600_000, d: 86_400_000 }
   const part = fc.tuple(fc.nat(500), fc.constantFrom("", " "), fc.constantFrom(...Object.keys(UNITS)))
 
   test("a duration is the sum of its parts", () =>
-    holds(500, fc.array(part, { minLength: 1, maxLength: 4 }), (parts) => {
+    assertProperty(500, fc.array(part, { minLength: 1, maxLength: 4 }), (parts) => {
       const sum = parts.reduce((length, [amount, , unit]) => length + amount * UNITS[unit], 0)
       expect(parseDuration(parts.flat().join("").toUpperCase())).toBe(sum)
     }))
 
   test("a damaged one is refused, or is a time that a date can hold", () =>
-    holds(1000, damaged("1h30m", "1.5 d", "500ms"), async (written) => {
+    assertProperty(1000, damaged("1h30m", "1.5 d", "500ms"), async (written) => {
       const length = (await valueOrRefusal(() => parseDuration(written))) ?? 0
       expect(Number.isInteger(length) && length >= 0 && length <= 3650 * UNITS.d).toBe(true)
     }))
 
   test("a deadline is taken exactly when the calendar has its day", () =>
-    holds(
+    assertProperty(
       1000,
       fc.noBias(fc.tuple(fc.integer({ min: 2030, max: 2033 }), fc.nat(13), fc.nat(32))),
       async ([year, month, day]) => {
@@ -65,24 +65,24 @@ describe("durations and deadlines", PATIENCE, () => {
     ))
 })
 
-describe("refs", PATIENCE, () => {
+describe("refs", PROPERTY_TEST_OPTIONS, () => {
   const type = fc.constantFrom("file", "url", "commit", "task", "message")
   const value = damaged("C:\\notes\\a b.md", "https://example.com/a?b=c:d")
     .map((text) => text.slice(0, 200).trim())
     .filter(Boolean)
 
   test("keep their value in each of the three forms", () =>
-    holds(500, fc.record({ type, value }), (ref) => {
+    assertProperty(500, fc.record({ type, value }), (ref) => {
       for (const written of [ref, JSON.stringify(ref), `${ref.type.toUpperCase()}: ${ref.value}`])
         expect(parseInput(refInput, written)).toEqual(ref)
     }))
 
   test("a damaged one is read or refused, by the hub and by its sender", () => {
     const sender = { cwd: temporaryFolder(), stateFolder: null, isConfined: true }
-    const { call } = onSendersSide({ call: async (_, envelope) => envelope }, sender)
+    const { call } = withLocalContext({ call: async (_, envelope) => envelope }, sender)
     const asObject = { type: "file", value: "notes.md" }
     const ref = fc.oneof(damaged("file:notes.md", "task:t1"), reshaped(asObject), damagedJson(asObject), oddValue)
-    return holds(1000, fc.tuple(ref, oddValue), async ([ref, subject]) => {
+    return assertProperty(1000, fc.tuple(ref, oddValue), async ([ref, subject]) => {
       await valueOrRefusal(() => parseInput(refInput, ref))
       await valueOrRefusal(() => call("send", { to: "tess", ref }))
       await valueOrRefusal(() => call("send", { to: "tess", subject, report: "All green." }))
@@ -90,7 +90,7 @@ describe("refs", PATIENCE, () => {
   })
 })
 
-describe("envelopes", PATIENCE, () => {
+describe("envelopes", PROPERTY_TEST_OPTIONS, () => {
   const read = (json) => parseInput(envelope, parseJson(json, "the body"))
   const FULL = {
     to: ["tess"],
@@ -112,13 +112,17 @@ describe("envelopes", PATIENCE, () => {
   const spelled = fc.tuple(spelling("to", "target"), spelling("text", "content"), spelling("data", "structured_data"))
 
   test("keep their text and data in any spelling", () =>
-    holds(500, fc.tuple(spelled, fc.string({ unit: "binary" }), fc.array(oddValue)), async ([fields, text, data]) => {
-      const json = JSON.stringify({ [fields[0]]: "tess", [fields[1]]: text, [fields[2]]: data })
-      expect(JSON.stringify(read(json))).toBe(JSON.stringify({ to: ["tess"], text, data }))
-    }))
+    assertProperty(
+      500,
+      fc.tuple(spelled, fc.string({ unit: "binary" }), fc.array(oddValue)),
+      async ([fields, text, data]) => {
+        const json = JSON.stringify({ [fields[0]]: "tess", [fields[1]]: text, [fields[2]]: data })
+        expect(JSON.stringify(read(json))).toBe(JSON.stringify({ to: ["tess"], text, data }))
+      },
+    ))
 
   test("a damaged one is read or refused", () =>
-    holds(2000, damagedJson(FULL, FOREIGN, { to: "tess", dataJson: "[1]" }), (json) =>
+    assertProperty(2000, damagedJson(FULL, FOREIGN, { to: "tess", dataJson: "[1]" }), (json) =>
       valueOrRefusal(() => read(json)),
     ))
 
@@ -132,32 +136,40 @@ describe("envelopes", PATIENCE, () => {
 })
 
 // What well-formed globs match is tested in globs.test.ts.
-test("a damaged glob is refused, or overlaps another both ways, and every file that it covers", PATIENCE, () => {
-  const glob = damaged("src/**/*.{ts,tsx}", "app/[id]/[!a-c]?.md", "src/").map((text) => text.slice(0, 100))
-  return holds(1000, fc.tuple(glob, glob, fc.constantFrom("src/a/b.ts", "app/i/xy.md")), ([a, b, path]) =>
-    valueOrRefusal(() => {
-      expect(overlaps(a, b)).toBe(overlaps(b, a))
-      expect(overlaps(a, path)).toBe(covers(a, path))
-    }),
-  )
-})
+test(
+  "a damaged glob is refused, or overlaps another both ways, and every file that it covers",
+  PROPERTY_TEST_OPTIONS,
+  () => {
+    const glob = damaged("src/**/*.{ts,tsx}", "app/[id]/[!a-c]?.md", "src/").map((text) => text.slice(0, 100))
+    return assertProperty(1000, fc.tuple(glob, glob, fc.constantFrom("src/a/b.ts", "app/i/xy.md")), ([a, b, path]) =>
+      valueOrRefusal(() => {
+        expect(overlaps(a, b)).toBe(overlaps(b, a))
+        expect(overlaps(a, path)).toBe(covers(a, path))
+      }),
+    )
+  },
+)
 
-describe("invitations", PATIENCE, () => {
+describe("invitations", PROPERTY_TEST_OPTIONS, () => {
   const secret = `es_${"aB3-_".repeat(3)}z.${"0123456789abcdef".repeat(3).slice(0, 40)}`
   const around = fc.constantFrom(["", ""], ["earshot accept ", "\r\n"], ["`", "`."], ["“", "”"], ["\ufeff<", ">"])
 
   test("are read however a mail has wrapped and quoted them", () =>
-    holds(300, fc.tuple(fc.webUrl(), fc.integer({ min: 20, max: 90 }), around), ([address, width, [before, after]]) => {
-      const url = address.replaceAll(",", "")
-      const wrapped = writeInvitation({ url, secret }).replace(new RegExp(`.{${width}}`, "g"), "$&\r\n> ")
-      expect(readInvitation(before + wrapped + after)).toEqual({ url, secret })
-    }))
+    assertProperty(
+      300,
+      fc.tuple(fc.webUrl(), fc.integer({ min: 20, max: 90 }), around),
+      ([address, width, [before, after]]) => {
+        const url = address.replaceAll(",", "")
+        const wrapped = formatInvitation({ url, secret }).replace(new RegExp(`.{${width}}`, "g"), "$&\r\n> ")
+        expect(parseInvitation(before + wrapped + after)).toEqual({ url, secret })
+      },
+    ))
 
   test("a damaged one gives a web address, or a refusal that doesn't repeat it", () =>
-    holds(1000, damaged(writeInvitation({ url: "https://hub.test:8443", secret })), (written) =>
+    assertProperty(1000, damaged(formatInvitation({ url: "https://hub.test:8443", secret })), (written) =>
       valueOrRefusal(() => {
         try {
-          expect(new URL(readInvitation(written).url.split(",")[0]).protocol).toMatch(/^https?:$/)
+          expect(new URL(parseInvitation(written).url.split(",")[0]).protocol).toMatch(/^https?:$/)
         } catch (error) {
           expect(`${error.message} ${error.hint}`).not.toMatch(/01234|abcdef/)
           throw error

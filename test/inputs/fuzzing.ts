@@ -119,7 +119,7 @@ export function retyped(word: string) {
 const OF_THE_RUNTIME =
   /Cannot (read|convert)|is not (a function|iterable)|call stack|circular structure|Invalid (time|string|array)|URI malformed/
 
-export function expectCause(error) {
+export function expectClearError(error) {
   if (!(error instanceof EarshotError)) throw error
   expect(error.code).toMatch(/^(?!internal$)./)
   expect(error.message, "a refusal is one short line that a terminal can show").toMatch(/^\P{Cc}{5,1000}$/u)
@@ -131,6 +131,6 @@ export async function valueOrRefusal(parse) {
   try {
     return await parse()
   } catch (error) {
-    expectCause(error)
+    expectClearError(error)
   }
 }

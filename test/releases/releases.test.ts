@@ -7,11 +7,11 @@ import { SQLITE_TEAM } from "../../src/hub/server/single-team.js"
 import { importTeam } from "../../src/hub/store/import.js"
 import { FORMAT } from "../../src/hub/store/migrate.js"
 import { openSqlite } from "../../src/hub/store/sqlite.js"
-import { callerAt } from "../../src/hub/team/gateway.js"
+import { createCaller } from "../../src/hub/team/gateway.js"
 import { SettingsFile } from "../../src/shared/local/settings-file.js"
 import { newPostgres } from "../support/hubs.js"
 import { ManualClock } from "../support/manual-clock.js"
-import { speaker } from "../support/team.js"
+import { testClient } from "../support/team.js"
 import { temporaryFolder } from "../support/temporary.js"
 import { linesOf, makeFixture, SETTINGS, viewsOf } from "./sample-team.js"
 
@@ -60,7 +60,7 @@ async function expectWhole(format: string, database, name: string) {
   const { dispatcher } = await openTeam(database, name, { settingsFile, dir, clock, log: console })
   onTestFinished(() => dispatcher.close().then(() => database.close()))
   const [human, ralph, tess] = [{ token: null }, { token: null, as: "ralph" }, { token }].map((who) =>
-    speaker(callerAt(dispatcher, { ...who, via: "api", hubUrl: "" })),
+    testClient(createCaller(dispatcher, { ...who, via: "api", hubUrl: "" })),
   )
 
   expect(await viewsOf(human)).toMatchObject(views)

@@ -1,11 +1,11 @@
 import { expect, test } from "vitest"
 import { onEachDatabase } from "../support/databases.js"
 import { modes, texts } from "../support/team.js"
-import { claim, finish, startWork } from "../support/work.js"
+import { claim, finish, startWorkTeam } from "../support/work.js"
 
 onEachDatabase((dialect) => {
   test("four workers that go idle again and again cost the lead no turn and no text", async () => {
-    const team = await startWork(dialect)
+    const team = await startWorkTeam(dialect)
     await team.human.call("join", { name: "max" })
     const lead = await team.idle(team.ralph)
     for (let round = 0; round < 3; round++) {
@@ -20,7 +20,7 @@ onEachDatabase((dialect) => {
   })
 
   test("nobody is told of their own actions", async () => {
-    const { add, ralph } = await startWork(dialect)
+    const { add, ralph } = await startWorkTeam(dialect)
     await add("Ship", { owner: "ralph", priority: "urgent", intent: "deploy" })
     await add("Announce", { owner: "ralph", after: ["t1"] })
     await add("Review", { owner: "ralph", reviews: "t1" })
@@ -34,7 +34,7 @@ onEachDatabase((dialect) => {
   })
 
   test("two agents that would thank each other for 15 rounds don't get to the second", async () => {
-    const { dev, ira, idle } = await startWork(dialect)
+    const { dev, ira, idle } = await startWorkTeam(dialect)
     const other = await idle(ira)
     expect(modes(await dev.send("ira", "Thank you so much, Ira! Great work."))).toEqual({ ira: "quiet" })
     expect(await other.isBlocked()).toBe(true)
@@ -42,7 +42,7 @@ onEachDatabase((dialect) => {
   })
 
   test("the lead is woken only for a decision, each time with one line", async () => {
-    const { add, dev, ralph, wakeTexts } = await startWork(dialect)
+    const { add, dev, ralph, wakeTexts } = await startWorkTeam(dialect)
     for (const title of ["One", "Two", "Three"]) await add(title, { owner: "dev" })
     await claim(dev, "t1")
     await dev.call("progressTask", { id: "t1", text: "Half" })
@@ -59,7 +59,7 @@ onEachDatabase((dialect) => {
   })
 
   test("a human whose task failed is not told that it is done", async () => {
-    const { human, dev } = await startWork(dialect)
+    const { human, dev } = await startWorkTeam(dialect)
     await human.call("addTask", { title: "Parse" })
     await finish(dev, "t1", { failed: true, result: "No access" })
     expect(texts(await human.read())).toEqual(['dev has given up t1 "Parse": No access.'])

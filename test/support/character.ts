@@ -9,7 +9,7 @@ members:
 `
 
 /** A team in which tess has a buffer. `settings` are added to its members. */
-export async function startCast(dialect, settings = "") {
+export async function startCharacterTeam(dialect, settings = "") {
   const team = await startTeam(dialect, CAST + settings)
   return Object.assign(team, {
     quinn: team.as("quinn"),

@@ -2,7 +2,14 @@ import { execFileSync } from "node:child_process"
 import { mkdirSync, writeFileSync } from "node:fs"
 import { dirname, join } from "node:path"
 import { expect, onTestFinished } from "vitest"
-import { killAndWait, type Launch, launch, liveProcesses, type Running, signalIfThere } from "./processes.js"
+import {
+  killAndWait,
+  type LaunchOptions,
+  launch,
+  liveProcesses,
+  type RunningProcess,
+  signalIfAlive,
+} from "./processes.js"
 import { temporaryFolder } from "./temporary.js"
 
 export const CHECKOUT = join(import.meta.dirname, "..", "..")
@@ -16,7 +23,7 @@ export const MEMBERS = `members:
 
 export type Folder = ReturnType<typeof folderAt>
 
-interface Place extends Launch {
+interface Place extends LaunchOptions {
   /** How earshot is started. */
   command: string[]
 }
@@ -31,11 +38,11 @@ export function newFolder(): Folder {
   for (const folder of [HOME, TMPDIR]) mkdirSync(folder)
   const PATH = [dirname(process.execPath), "/usr/local/bin", "/usr/bin", "/bin"].join(":")
   const env = { HOME, TMPDIR, PATH, TZ: "UTC", GIT_CONFIG_NOSYSTEM: "1" }
-  const started: Running[] = []
+  const started: RunningProcess[] = []
   onTestFinished(async () => {
     // First the clients, which would start a hub again.
     await Promise.allSettled(started.map((running) => running.kill()))
-    for (const pid of hubsUnder(base)) signalIfThere(pid, "SIGKILL")
+    for (const pid of hubsUnder(base)) signalIfAlive(pid, "SIGKILL")
     await expect.poll(() => hubsUnder(base)).toEqual([])
   })
   return folderAt({ cwd: join(base, "project"), env, command: BUILT_COMMAND }, base, started)
@@ -55,7 +62,7 @@ function hubsUnder(base: string): number[] {
     .map(({ pid }) => pid)
 }
 
-function folderAt(place: Place, base: string, started: Running[]) {
+function folderAt(place: Place, base: string, started: RunningProcess[]) {
   const { cwd, env, command } = place
   mkdirSync(cwd, { recursive: true })
   const changed = (changes: Partial<Place>) => folderAt({ ...place, ...changes }, base, started)
@@ -94,8 +101,8 @@ function folderAt(place: Place, base: string, started: Running[]) {
     /** Another folder on the same machine, made if need be. */
     at: (path: string) => changed({ cwd: join(cwd, path) }),
     as: (name: string) => changed({ env: { ...env, EARSHOT_AS: name } }),
-    withEnv: (more: Launch["env"]) => changed({ env: { ...env, ...more } }),
-    withInput: (input: Launch["input"]) => changed({ input }),
+    withEnv: (more: LaunchOptions["env"]) => changed({ env: { ...env, ...more } }),
+    withInput: (input: LaunchOptions["input"]) => changed({ input }),
     withCommand: (...argv: string[]) => changed({ command: argv }),
 
     git,

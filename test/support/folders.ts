@@ -5,7 +5,7 @@ import { dirname, join } from "node:path"
 const GIT_SETTINGS = ["user.name=Test", "user.email=test@example.invalid", "protocol.file.allow=always"]
 
 /** Files and git in a folder, for tests that need no earshot process. */
-export function folder(path: string) {
+export function gitFolder(path: string) {
   const git = (...args: string[]) =>
     execFileSync("git", [...GIT_SETTINGS.flatMap((one) => ["-c", one]), ...args], {
       cwd: path,
@@ -28,6 +28,6 @@ export function folder(path: string) {
     git("init", "--initial-branch=main")
     return self
   }
-  const self = { path, git, write, commit, init, at: (name: string) => folder(join(path, name)) }
+  const self = { path, git, write, commit, init, at: (name: string) => gitFolder(join(path, name)) }
   return self
 }

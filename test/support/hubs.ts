@@ -4,11 +4,11 @@ import { join } from "node:path"
 import { expect, inject, onTestFinished } from "vitest"
 import { SharedTeams } from "../../src/hub/server/shared-teams.js"
 import { openPostgres } from "../../src/hub/store/postgres.js"
-import { callerAt } from "../../src/hub/team/gateway.js"
+import { createCaller } from "../../src/hub/team/gateway.js"
 import { SettingsFile } from "../../src/shared/local/settings-file.js"
 import { type Folder, MEMBERS, newFolder, newRepository } from "./cli.js"
 import { ManualClock } from "./manual-clock.js"
-import { speaker } from "./team.js"
+import { testClient } from "./team.js"
 import { temporaryFolder } from "./temporary.js"
 
 export const SHOP = `name: shop\n${MEMBERS}`
@@ -41,9 +41,11 @@ export async function startHubs(settings = SHOP) {
     const close = () => (closing ??= teams.close())
     onTestFinished(close)
     const speaking = (token: string | null, as?: string) =>
-      speaker({
+      testClient({
         call: async (...args) =>
-          callerAt(await teams.gatewayFor(token), { token, as, via: "api", hubUrl: "http://hub.test" }).call(...args),
+          createCaller(await teams.gatewayFor(token), { token, as, via: "api", hubUrl: "http://hub.test" }).call(
+            ...args,
+          ),
       })
     return { teams, close, settingsFile, withToken: speaking, as: (name: string) => speaking(null, name) }
   }

@@ -10,7 +10,7 @@ export function findProgram(name: string): string | undefined {
 }
 
 /** Whether to skip what needs something that is missing. It says so, and in CI it fails instead. */
-export function lacks(what: string, isThere: unknown): boolean {
+export function skipWithout(what: string, isThere: unknown): boolean {
   if (isThere) return false
   if (process.env.CI) throw new Error(`CI must have ${what}, and may skip nothing.`)
   process.stderr.write(`\n!!! SKIPPING the tests that need ${what}, which this machine lacks.\n\n`)

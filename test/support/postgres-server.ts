@@ -1,12 +1,12 @@
 import { execFileSync } from "node:child_process"
 import { chownSync, mkdtempSync, realpathSync, rmSync } from "node:fs"
 import { dirname, join } from "node:path"
-import { findProgram, lacks } from "./needs.js"
+import { findProgram, skipWithout } from "./needs.js"
 
 /** Starts one real PostgreSQL for the whole run, on a socket in a temporary folder. */
 export default function setup({ provide }) {
   const initdb = findProgram("initdb")
-  if (lacks("PostgreSQL", initdb)) return provide("postgres", null)
+  if (skipWithout("PostgreSQL", initdb)) return provide("postgres", null)
 
   const dir = mkdtempSync("/tmp/earshot-pg-")
   // PostgreSQL refuses to run as root.

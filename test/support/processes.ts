@@ -1,7 +1,7 @@
 import { execFileSync, spawn } from "node:child_process"
 import { expect } from "vitest"
 
-export interface Outcome {
+export interface ProcessResult {
   status: number | null
   signal: string | null
   stdout: string
@@ -10,17 +10,17 @@ export interface Outcome {
   readonly json: ReturnType<typeof JSON.parse>
 }
 
-export interface Launch {
+export interface LaunchOptions {
   cwd: string
   env: Record<string, string | undefined>
   /** Written to standard input, which is then closed. Without it, standard input stays open. */
   input?: string | Uint8Array
 }
 
-export type Running = ReturnType<typeof launch>
+export type RunningProcess = ReturnType<typeof launch>
 
 /** Starts a program in a process group of its own, and collects what it prints. */
-export function launch([program, ...args]: string[], { cwd, env, input }: Launch) {
+export function launch([program, ...args]: string[], { cwd, env, input }: LaunchOptions) {
   const child = spawn(program, args, { cwd, env, detached: true })
   const printed = { stdout: "", stderr: "" }
   for (const stream of ["stdout", "stderr"]) {
@@ -33,7 +33,7 @@ export function launch([program, ...args]: string[], { cwd, env, input }: Launch
   if (input !== undefined) child.stdin.end(input)
 
   let hasEnded = false
-  const ended = new Promise<Outcome>((resolve, reject) => {
+  const ended = new Promise<ProcessResult>((resolve, reject) => {
     child.on("error", reject).on("close", (status, signal) => {
       hasEnded = true
       resolve(Object.defineProperty({ status, signal, ...printed }, "json", { get: () => documentIn(printed) }))
@@ -47,7 +47,7 @@ export function launch([program, ...args]: string[], { cwd, env, input }: Launch
     hasEnded: () => hasEnded,
     /** Signals the whole group, as a terminal does, and resolves when it has ended. */
     kill(signal = "SIGKILL") {
-      if (!hasEnded && child.pid) signalIfThere(-child.pid, signal)
+      if (!hasEnded && child.pid) signalIfAlive(-child.pid, signal)
       child.stdout.resume()
       return ended
     },
@@ -76,11 +76,11 @@ export function isAlive(pid: number): boolean {
 }
 
 export async function killAndWait(pid: number, signal = "SIGKILL"): Promise<void> {
-  signalIfThere(pid, signal)
+  signalIfAlive(pid, signal)
   await expect.poll(() => isAlive(pid), { message: `process ${pid} is alive` }).toBe(false)
 }
 
-export function signalIfThere(pid: number, signal: string): void {
+export function signalIfAlive(pid: number, signal: string): void {
   try {
     process.kill(pid, signal)
   } catch (error) {

@@ -5,10 +5,10 @@ const TIMES = Number(process.env.EARSHOT_FUZZ ?? 1)
 const SEED = Number(process.env.EARSHOT_SEED ?? 20300107)
 
 /** A test's time limit, which grows with its run. */
-export const PATIENCE = { timeout: 120_000 * Math.max(1, TIMES) }
+export const PROPERTY_TEST_OPTIONS = { timeout: 120_000 * Math.max(1, TIMES) }
 
 /** Tries `check`, which throws if it finds a fault, on this many inputs. */
-export function holds(runs: number, inputs, check) {
+export function assertProperty(runs: number, inputs, check) {
   const property = fc.asyncProperty(inputs, async (input) => void (await check(input)))
   return fc.assert(property, { seed: SEED, numRuns: Math.ceil(runs * TIMES) })
 }

@@ -4,7 +4,7 @@ import { expect, onTestFinished } from "vitest"
 import type { Caller } from "../../src/contract/operations.js"
 import { openTeam } from "../../src/hub/server/open-team.js"
 import type { Dialect } from "../../src/hub/store/database.js"
-import { callerAt } from "../../src/hub/team/gateway.js"
+import { createCaller } from "../../src/hub/team/gateway.js"
 import { SettingsFile } from "../../src/shared/local/settings-file.js"
 import { migratedDatabase } from "./databases.js"
 import { ManualClock } from "./manual-clock.js"
@@ -53,9 +53,9 @@ export async function startTeam(dialect: Dialect, settings = THREE_AGENTS) {
   })
 
   const speaking = (credentials: { token: string | null; as?: string }) =>
-    speaker({
+    testClient({
       call: (...args) =>
-        callerAt(hub.dispatcher, { ...credentials, via: "api", hubUrl: "http://hub.test" }).call(...args),
+        createCaller(hub.dispatcher, { ...credentials, via: "api", hubUrl: "http://hub.test" }).call(...args),
     })
 
   /** The writer serves in order, so this comes after every call that has begun, and after what those set off. */
@@ -102,7 +102,7 @@ export async function startTeam(dialect: Dialect, settings = THREE_AGENTS) {
   }
 }
 
-export function speaker(caller: Caller) {
+export function testClient(caller: Caller) {
   const { call } = caller
   return {
     call,

@@ -3,10 +3,10 @@ import { once } from "node:events"
 import { join } from "node:path"
 import { onTestFinished } from "vitest"
 import type { ClientName } from "../../src/contract/client-names.js"
-import type { Whereabouts } from "../../src/contract/session.js"
+import type { CallerLocation } from "../../src/contract/session.js"
 import { uniqueKey } from "../../src/core/ids.js"
 import { processInfo } from "../../src/core/processes.js"
-import { callerAt } from "../../src/hub/team/gateway.js"
+import { createCaller } from "../../src/hub/team/gateway.js"
 import type { startTeam } from "./team.js"
 import { temporaryFolder } from "./temporary.js"
 
@@ -69,7 +69,7 @@ export async function newWindow(team: Team, options: WindowOptions = {}) {
     listen: async ({ isFallback = false, wait = true } = {}) =>
       (await team.human.call("listen", { session: clue, isFallback, ...(wait && { wait }) })).pointer,
     /** A command that its agent runs. */
-    inside: (as?: string, whereabouts: Whereabouts = {}) => callerFrom(team, { session: clue, ...whereabouts }, as),
+    inside: (as?: string, whereabouts: CallerLocation = {}) => callerFrom(team, { session: clue, ...whereabouts }, as),
   }
   return window
 }
@@ -80,8 +80,14 @@ export async function openWindow(team: Team, options: WindowOptions = {}) {
   return Object.assign(window, { greeting: await window.told("start") })
 }
 
-export function callerFrom(team: Team, whereabouts: Whereabouts, as?: string) {
-  return callerAt(team.hub.dispatcher, { token: null, as, via: "script", hubUrl: "http://hub.test", whereabouts })
+export function callerFrom(team: Team, whereabouts: CallerLocation, as?: string) {
+  return createCaller(team.hub.dispatcher, {
+    token: null,
+    as,
+    via: "script",
+    hubUrl: "http://hub.test",
+    callerLocation: whereabouts,
+  })
 }
 
 /** Makes the team's folder a repository if it is none, and adds a worktree on a new branch. */
@@ -100,7 +106,7 @@ export function addWorktree(team: Team, folder: string, branch = "topic"): strin
 }
 
 /** Moves the clock, once the waker has dealt with what came before. */
-export async function pass(team: Team, time: string): Promise<void> {
+export async function advanceClock(team: Team, time: string): Promise<void> {
   await team.hub.runtime.waker.settled()
   await team.clock.advance(time)
   await team.hub.runtime.waker.settled()

@@ -9,7 +9,7 @@ members:
 `
 
 /** A team of four, with shorthands for the board. `settings` are added to its members. */
-export async function startWork(dialect, settings = "") {
+export async function startWorkTeam(dialect, settings = "") {
   const team = await startTeam(dialect, FOUR_AGENTS + settings)
   /** What wakes this member now, with the quiet mail that rides along. Nothing, if it would sleep on. */
   const wake = async (member) => {

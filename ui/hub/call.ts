@@ -1,7 +1,7 @@
 import type { Input, Output } from "../../src/contract/operations.js"
 import type { PageOperationName } from "../../src/contract/page-allowed.js"
 import { MINUTE, SECOND } from "../../src/core/duration.js"
-import { EarshotError, errorOf } from "../../src/core/errors.js"
+import { EarshotError, fromFailure } from "../../src/core/errors.js"
 import { DEFAULT_HUB_TIMEOUT, HubSilence, Watchdog } from "../../src/core/watchdog.js"
 import { createStore } from "../parts/store.js"
 
@@ -38,7 +38,7 @@ async function post(path: string, input: object, signal?: AbortSignal): Promise<
       )
     })
   if (ok) return body
-  const error = errorOf(body)
+  const error = fromFailure(body)
   if (error.code === "unauthorized") connection.set("signed_out")
   throw error
 }

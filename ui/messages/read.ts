@@ -1,5 +1,5 @@
 import { type RefObject, useEffect, useRef } from "react"
-import { LARGEST_PAGE } from "../../src/core/limits.js"
+import { MAX_PAGE_SIZE } from "../../src/core/limits.js"
 import { call } from "../hub/call.js"
 import { useOverview } from "../hub/overview.js"
 import type { Entry } from "../hub/types.js"
@@ -42,9 +42,9 @@ export async function unreadFrom(sender?: string): Promise<string[]> {
   const ids: string[] = []
   let cursor: string | undefined
   do {
-    const { messages, next } = await call("inbox", { limit: LARGEST_PAGE, cursor, passive: false })
+    const { messages, next } = await call("inbox", { limit: MAX_PAGE_SIZE, cursor, passive: false })
     ids.push(...messages.filter(({ from }) => from === (sender ?? from)).map(({ id }) => id))
     cursor = next ?? undefined
-  } while (cursor && ids.length < LARGEST_PAGE)
-  return ids.slice(0, LARGEST_PAGE)
+  } while (cursor && ids.length < MAX_PAGE_SIZE)
+  return ids.slice(0, MAX_PAGE_SIZE)
 }

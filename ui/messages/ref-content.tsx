@@ -1,5 +1,5 @@
 import type { ReactNode } from "react"
-import { counted, cut, linesOf, oneLine } from "../../src/core/text.js"
+import { counted, linesOf, oneLine, truncate } from "../../src/core/text.js"
 import { useHub } from "../hub/queries.js"
 import type { Entry } from "../hub/types.js"
 import { Code, Markdown } from "../parts/markdown.js"
@@ -22,7 +22,7 @@ export function Snapshot({ entry: { id, snapshot } }: { entry: Entry }): ReactNo
   if (!data) return <Missing error={error} />
   const { path, content, encoding, size, sha256 } = data
   const isShown = encoding === "utf8"
-  const text = cut(content, LONGEST)
+  const text = truncate(content, LONGEST)
   return (
     <>
       <p className="stamp">

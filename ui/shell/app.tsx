@@ -2,7 +2,7 @@ import "./shell.css"
 import { keepPreviousData, useQuery } from "@tanstack/react-query"
 import { type ReactNode, useEffect, useState } from "react"
 import { SECOND } from "../../src/core/duration.js"
-import { LARGEST_PAGE, PAGE_SIZE } from "../../src/core/limits.js"
+import { MAX_PAGE_SIZE, PAGE_SIZE } from "../../src/core/limits.js"
 import { Activity } from "../activity/activity.js"
 import { Conversations } from "../conversations/conversations.js"
 import { call, connection } from "../hub/call.js"
@@ -58,7 +58,7 @@ export function App(): ReactNode {
             key={view.part}
             fallback={<Empty title="This view has failed">Reload the page to try again.</Empty>}
           >
-            {view.part === "" && <NeedsYou showMore={() => setLimit(Math.min(LARGEST_PAGE, limit + PAGE_SIZE))} />}
+            {view.part === "" && <NeedsYou showMore={() => setLimit(Math.min(MAX_PAGE_SIZE, limit + PAGE_SIZE))} />}
             {view.part === "team" && <Team />}
             {view.part === "conversations" && <Conversations />}
             {view.part === "tasks" && <Tasks />}

@@ -1,5 +1,5 @@
 import { type ReactNode, useState } from "react"
-import { rankOf } from "../../src/contract/kinds.js"
+import { priorityRank } from "../../src/contract/kinds.js"
 import { counted, listed, oneLine } from "../../src/core/text.js"
 import type { Reservation, Task } from "../hub/types.js"
 import { Person } from "../parts/avatar.js"
@@ -31,7 +31,10 @@ export function Outcome({ task: { verdict, state } }: { task: Task }): ReactNode
 
 function inOrder(a: Task, b: Task): number {
   if (a.finishedAt && b.finishedAt) return b.finishedAt.localeCompare(a.finishedAt)
-  return Math.sign(a.waitingFor.length) - Math.sign(b.waitingFor.length) || rankOf(a.priority) - rankOf(b.priority)
+  return (
+    Math.sign(a.waitingFor.length) - Math.sign(b.waitingFor.length) ||
+    priorityRank(a.priority) - priorityRank(b.priority)
+  )
 }
 
 export function Board({ tasks, reservations }: { tasks: Task[]; reservations: Reservation[] }): ReactNode {

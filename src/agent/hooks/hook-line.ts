@@ -3,10 +3,10 @@ import { SECOND } from "../../core/duration.js"
 import { uniqueKey } from "../../core/ids.js"
 import { readHubFile } from "../../shared/local/hub-file.js"
 import type { TeamLocation } from "../../shared/local/location.js"
-import { Calls } from "../sdk/calls.js"
+import { BatchingCaller } from "../sdk/calls.js"
 import { type HubFinder, hubOfFolder } from "../sdk/hub-finder.js"
-import { Link } from "../sdk/link.js"
-import { transportTo } from "../sdk/short-transport.js"
+import { HubConnection } from "../sdk/link.js"
+import { oneShotTransport } from "../sdk/short-transport.js"
 import { forRemoteHub, idOfWindow } from "./remote-signal.js"
 
 /** A hook's way to its hub, whether that is on this machine or another. */
@@ -46,6 +46,8 @@ export function hookLineFrom(location: TeamLocation): HookLine {
   }
 }
 
-function callerAs(finder: HubFinder, as?: string): Calls {
-  return new Calls(new Link({ finder, transport: transportTo(finder), as, via: "script", patience: SECOND }))
+function callerAs(finder: HubFinder, as?: string): BatchingCaller {
+  return new BatchingCaller(
+    new HubConnection({ finder, transport: oneShotTransport(finder), as, via: "script", retryFor: SECOND }),
+  )
 }

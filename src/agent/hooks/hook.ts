@@ -51,12 +51,12 @@ export function folderOfHook(input: Record<string, unknown>, env: Environment, a
 
 export async function runHook(run: HookRun, cwd: string, location: TeamLocation): Promise<void> {
   const { adapter, input, env } = run
-  const request = adapter.readHook(input, env)
+  const request = adapter.parseHook(input, env)
   if (!request) return
   if ("deny" in request) return run.answer(request)
 
   const hub = hookLineFrom(location)
-  const signal = signalOf(adapter, "listen" in request ? request.listen : request.signal, cwd, env)
+  const signal = buildSignal(adapter, "listen" in request ? request.listen : request.signal, cwd, env)
   if (signal.event === "prompt") signal.first = firstMessageIn(input.prompt)
 
   const notice = await followMove(adapter, signal.event, location, env)
@@ -73,7 +73,7 @@ export async function runHook(run: HookRun, cwd: string, location: TeamLocation)
   }
 }
 
-export function signalOf(adapter: Adapter, signal: HookSignal, cwd: string, env: Environment): Signal {
+export function buildSignal(adapter: Adapter, signal: HookSignal, cwd: string, env: Environment): Signal {
   return { ...signal, client: adapter.name, cwd, inheritedName: env.EARSHOT_AS || undefined }
 }
 

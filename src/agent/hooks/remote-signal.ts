@@ -10,7 +10,7 @@ import { placeOf, realPathOf, type TeamLocation, worktreesOf } from "../../share
 
 // The client's side: it looks at its own machine, and tells a hub elsewhere only what follows from that.
 
-export const TRANSCRIPT_MARK = "transcript.json"
+export const TRANSCRIPT_OFFSET_FILE = "transcript.json"
 
 export function idOfWindow({ process }: Pick<Window, "process">): string {
   return process ? `${process.pid}@${process.birth}` : "unknown"
@@ -47,9 +47,9 @@ function pathInTeam(file: string, root: string): string | null {
 
 /** For a client that has no hook for it. How far its transcript has been read is kept beside the token. */
 function showsCompaction({ client, transcript, event }: Signal, dir: string): boolean | undefined {
-  const sign = ADAPTERS[client].signOfCompaction
+  const sign = ADAPTERS[client].compactionMarker
   if (!sign || transcript === undefined) return undefined
-  const path = join(dir, TRANSCRIPT_MARK)
+  const path = join(dir, TRANSCRIPT_OFFSET_FILE)
   const mark = readJson(path)
   const isKnown = dig(mark, "transcript") === transcript && event !== "start"
   const history = compactionIn(transcript, isKnown ? Number(dig(mark, "to")) : Number.POSITIVE_INFINITY, sign)

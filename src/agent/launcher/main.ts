@@ -3,8 +3,8 @@ import { existsSync, readFileSync, rmSync, writeFileSync } from "node:fs"
 import { constants } from "node:os"
 import { setTimeout as delay } from "node:timers/promises"
 import { MINUTE } from "../../core/duration.js"
-import { withoutCallersMarks } from "../../shared/clients/environment.js"
-import type { Ticket } from "../../shared/clients/launch-ticket.js"
+import { withoutSessionVariables } from "../../shared/clients/environment.js"
+import type { LaunchSpec } from "../../shared/clients/launch-ticket.js"
 import { TOOLS_PENDING } from "../../shared/clients/tools-pending.js"
 
 // What tmux runs. The program and its variables come in a file, since tmux limits a command's length and
@@ -15,7 +15,7 @@ const { TERM, TERM_PROGRAM, TERM_PROGRAM_VERSION, TMUX, TMUX_PANE } = process.en
 
 for (const giveUpAt = Date.now() + MINUTE; !existsSync(path); await delay(20))
   if (Date.now() > giveUpAt) process.exit(1)
-const { argv, cwd, env, awaitsTools, input }: Ticket = JSON.parse(readFileSync(path, "utf8"))
+const { argv, cwd, env, awaitsTools, input }: LaunchSpec = JSON.parse(readFileSync(path, "utf8"))
 rmSync(path)
 
 const pending = awaitsTools ? `${path}.tools` : undefined
@@ -30,7 +30,7 @@ const terminal = { TERM, TERM_PROGRAM, TERM_PROGRAM_VERSION, TMUX, TMUX_PANE, PW
 const child = spawn(program, args, {
   cwd,
   stdio: [piped ? "pipe" : "inherit", "inherit", "inherit"],
-  env: { ...withoutCallersMarks(process.env), ...env, ...terminal, [TOOLS_PENDING]: pending },
+  env: { ...withoutSessionVariables(process.env), ...env, ...terminal, [TOOLS_PENDING]: pending },
 })
 child.stdin?.on("error", () => {}).end(piped)
 

@@ -1,20 +1,20 @@
 import type { Caller } from "../../contract/operations.js"
 import type { Window } from "../../contract/signal.js"
-import { codeOf, messageOf } from "../../core/errors.js"
+import { errorCode, errorMessage } from "../../core/errors.js"
 import { uniqueKey } from "../../core/ids.js"
 import type { Adapter, Environment } from "../../shared/clients/adapter.js"
 import { hookLogPath, logHookFault } from "../../shared/clients/hook-log.js"
 import { locateTeam } from "../../shared/local/location.js"
-import { signalOf } from "../hooks/hook.js"
-import { lastingCaller } from "../sdk/connect.js"
-import { homeFolder } from "../sdk/home-folder.js"
+import { buildSignal } from "../hooks/hook.js"
+import { createCaller } from "../sdk/connect.js"
+import { callerFolder } from "../sdk/home-folder.js"
 import { localHub } from "../sdk/hub-finder.js"
-import { whereaboutsOf } from "../sdk/whereabouts.js"
+import { callerLocationOf } from "../sdk/whereabouts.js"
 import { keepDoing, relayWake } from "./relay.js"
 
 /** An MCP server that a connected client has started. It speaks as that client's session, and may be what wakes it. */
 export class Attachment {
-  private readonly cwd = homeFolder(process.cwd(), process.env)
+  private readonly cwd = callerFolder(process.cwd(), process.env)
   private readonly windows: Window[]
   /** One for each session, so that calls that it makes together take effect in order. */
   private readonly callers = new Map<string, Caller>()
@@ -34,7 +34,7 @@ export class Attachment {
       await this.announced
       if (this.adapter.canWakeFromServer?.(this.env)) await this.relayWakes(signal)
     } catch (cause) {
-      if (!signal.aborted) logHookFault(this.logPath(), this.adapter.name, messageOf(cause))
+      if (!signal.aborted) logHookFault(this.logPath(), this.adapter.name, errorMessage(cause))
     }
   }
 
@@ -44,14 +44,15 @@ export class Attachment {
       ...adapter.callerOfTool(this.windows, env, meta),
       ...(window?.process && { pid: window.process.pid }),
     }
-    const whereabouts = whereaboutsOf(cwd, { ...clue, mustBeKnown: true }, false)
+    const whereabouts = callerLocationOf(cwd, { ...clue, mustBeKnown: true }, false)
     const session = JSON.stringify(clue)
-    const caller = this.callers.get(session) ?? lastingCaller({ finder: this.finder(), via: "mcp", whereabouts })
+    const caller =
+      this.callers.get(session) ?? createCaller({ finder: this.finder(), via: "mcp", callerLocation: whereabouts })
     this.callers.set(session, caller)
     return {
       call: (name, input, options) =>
         caller.call(name, input, options).catch(async (cause: unknown) => {
-          if (codeOf(cause) !== "not_joined") throw cause
+          if (errorCode(cause) !== "not_joined") throw cause
           // Its hooks may not be trusted yet, or the hub's state is new.
           await this.announce(adapter.windowsOfServer(cwd, env), clue.id)
           return caller.call(name, input, options)
@@ -76,13 +77,13 @@ export class Attachment {
   }
 
   private async announce(windows: Window[], nativeId?: string): Promise<void> {
-    const signal = signalOf(this.adapter, { event: "attach", windows, nativeId }, this.cwd, this.env)
+    const signal = buildSignal(this.adapter, { event: "attach", windows, nativeId }, this.cwd, this.env)
     const { root } = locateTeam(this.cwd, this.env)
-    await lastingCaller({ finder: this.finder(), via: "mcp" }).call("hook", { signal, root, reader: uniqueKey() })
+    await createCaller({ finder: this.finder(), via: "mcp" }).call("hook", { signal, root, reader: uniqueKey() })
   }
 
   private async relayWakes(signal: AbortSignal): Promise<void> {
-    const caller = lastingCaller({ finder: this.finder(), via: "mcp" })
+    const caller = createCaller({ finder: this.finder(), via: "mcp" })
     const session = this.adapter.callerOfTool(this.windows, this.env, {})
     if (this.windows[0]?.isHeadless) return
     const listen = () => caller.call("listen", { session, isFallback: false, wait: true }, { signal })

@@ -1,6 +1,6 @@
 import { setTimeout as delay } from "node:timers/promises"
 import { SECOND } from "../../core/duration.js"
-import { messageOf } from "../../core/errors.js"
+import { errorMessage } from "../../core/errors.js"
 import type { Adapter, Environment } from "../../shared/clients/adapter.js"
 import { logHookFault } from "../../shared/clients/hook-log.js"
 
@@ -18,8 +18,8 @@ export async function keepDoing(
       lastFault = null
     } catch (cause) {
       if (signal.aborted) return
-      if (messageOf(cause) !== lastFault) logHookFault(log, client, messageOf(cause))
-      lastFault = messageOf(cause)
+      if (errorMessage(cause) !== lastFault) logHookFault(log, client, errorMessage(cause))
+      lastFault = errorMessage(cause)
       await delay(10 * SECOND, undefined, { signal }).catch(() => {})
     }
   }

@@ -4,10 +4,10 @@ import type { Adapter, Environment } from "../../shared/clients/adapter.js"
 import { hookLogPath } from "../../shared/clients/hook-log.js"
 import type { TeamLocation } from "../../shared/local/location.js"
 import { idOfWindow } from "../hooks/remote-signal.js"
-import { lastingCaller } from "../sdk/connect.js"
+import { createCaller } from "../sdk/connect.js"
 import { hubOfFolder } from "../sdk/hub-finder.js"
 import { keepDoing, relayWake } from "./relay.js"
-import { Lookout } from "./window-watcher.js"
+import { WindowWatcher } from "./window-watcher.js"
 
 /** An MCP server that a connected client has started, in a folder that has accepted an invitation. */
 export class RemoteAttachment {
@@ -27,7 +27,7 @@ export class RemoteAttachment {
     // A client that hides its windows from its servers may open more while this one runs.
     const windows = () => (adapter.findWindows ? adapter.windowsOfServer(cwd, env) : first)
     const hub: Caller = { call: async (...args) => this.callerFor().call(...args) }
-    const lookout = new Lookout({ adapter, env, cwd, location, hub, windows })
+    const lookout = new WindowWatcher({ adapter, env, cwd, location, hub, windows })
 
     const where = { log: hookLogPath(location.dir, env), client: adapter.name, signal }
     const [own] = first
@@ -45,7 +45,7 @@ export class RemoteAttachment {
 
   /** Every window there speaks as the token's member. */
   callerFor(): Caller {
-    this.hub ??= lastingCaller({ finder: hubOfFolder(this.location), via: "mcp" })
+    this.hub ??= createCaller({ finder: hubOfFolder(this.location), via: "mcp" })
     return this.hub
   }
 

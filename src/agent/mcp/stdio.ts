@@ -9,24 +9,24 @@ import { StdioServerTransport, serveStdio } from "@modelcontextprotocol/server/s
 import type { Caller } from "../../contract/operations.js"
 import { isRecord } from "../../core/json.js"
 import { HUMAN } from "../../core/names.js"
-import { FIRST_MESSAGE } from "../../shared/clients/first-message.js"
-import { adapterNamed } from "../../shared/clients/registry.js"
+import { FIRST_MESSAGE_VARIABLE } from "../../shared/clients/first-message.js"
+import { getAdapter } from "../../shared/clients/registry.js"
 import { noteToolsListed } from "../../shared/clients/tools-pending.js"
 import { joinedFolder } from "../../shared/local/joined-folder.js"
-import type { Holding } from "../../shared/local/leased-messages.js"
+import type { LeasedMessages } from "../../shared/local/leased-messages.js"
 import { locateTeam } from "../../shared/local/location.js"
-import { onSendersSide } from "../../shared/local/senders-side.js"
+import { withLocalContext } from "../../shared/local/senders-side.js"
 import { ifTheHubAnswers, type McpHost, mcpServer } from "../../shared/mcp/server.js"
 import { isClientsServer } from "../hooks/launched-by.js"
 import { joinAs } from "../sdk/connect.js"
 import { type HubFinder, hubFinder } from "../sdk/hub-finder.js"
-import { whereaboutsOf } from "../sdk/whereabouts.js"
+import { callerLocationOf } from "../sdk/whereabouts.js"
 import { Attachment } from "./attach.js"
 import { RemoteAttachment } from "./remote-attach.js"
 
 /** Confirms mail only when the result that carries it has left this process. */
 class ConfirmingTransport extends StdioServerTransport {
-  readonly unwritten = new Map<RequestId, Holding>()
+  readonly unwritten = new Map<RequestId, LeasedMessages>()
 
   override async send(message: JSONRPCMessage): Promise<void> {
     const id = "method" in message ? undefined : message.id
@@ -49,7 +49,7 @@ export function serveMcp({ as, client }: { as: string | undefined; client: strin
   const confirmWhenWritten: McpHost["confirmWhenWritten"] = (request, holding) =>
     void transport.unwritten.set(request, holding)
   // Another program that has read a client's settings must not get that client's name and mail. It joins under its own.
-  const isConnected = client !== undefined && isClientsServer(adapterNamed(client), process.env)
+  const isConnected = client !== undefined && isClientsServer(getAdapter(client), process.env)
   const speaker = isConnected ? sessionSpeaker(client) : namedSpeaker(client === undefined ? as : undefined)
   serveStdio(async () => mcpServer({ ...(await speaker), confirmWhenWritten }), { transport })
 }
@@ -59,12 +59,12 @@ type Speaker = Omit<McpHost, "confirmWhenWritten">
 /** In a folder that has accepted an invitation, the state folder holds the token, which a model must not send. */
 function forModel(caller: Caller, { location, joinedFrom }: Pick<HubFinder, "location" | "joinedFrom">): Caller {
   const stateFolder = (location ?? joinedFrom)?.dir ?? null
-  return onSendersSide(caller, { cwd: process.cwd(), stateFolder, isGuest: location === null, isConfined: true })
+  return withLocalContext(caller, { cwd: process.cwd(), stateFolder, isGuest: location === null, isConfined: true })
 }
 
 /** For a client that `connect` has set up. */
 function sessionSpeaker(client: string): Speaker {
-  const [adapter, joinedFrom] = [adapterNamed(client), joinedFolder(process.cwd(), process.env)]
+  const [adapter, joinedFrom] = [getAdapter(client), joinedFolder(process.cwd(), process.env)]
   const attachment = joinedFrom
     ? new RemoteAttachment(adapter, process.env, joinedFrom)
     : new Attachment(adapter, process.env)
@@ -79,7 +79,7 @@ function sessionSpeaker(client: string): Speaker {
       }),
     roles: () => attachment.roles(),
     onToolsListed: () => noteToolsListed(process.env),
-    firstMessage: process.env[FIRST_MESSAGE],
+    firstMessage: process.env[FIRST_MESSAGE_VARIABLE],
     isGreetedElsewhere: true,
   }
 }
@@ -95,7 +95,7 @@ async function namedSpeaker(as: string | undefined): Promise<Speaker> {
         finder,
         as: name,
         via: "mcp",
-        whereabouts: whereaboutsOf(process.cwd(), undefined, false),
+        callerLocation: callerLocationOf(process.cwd(), undefined, false),
       })
       return forModel(caller, finder)
     })()

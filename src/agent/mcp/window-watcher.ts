@@ -1,11 +1,11 @@
 import { EventEmitter, once } from "node:events"
 import { setTimeout as delay } from "node:timers/promises"
-import type { Sight } from "../../contract/operations/remote-sessions.js"
+import type { WindowStatus } from "../../contract/operations/remote-sessions.js"
 import type { Caller, Output } from "../../contract/operations.js"
 import type { OpenWindow } from "../../contract/session.js"
 import type { Window } from "../../contract/signal.js"
 import { SECOND } from "../../core/duration.js"
-import { messageOf } from "../../core/errors.js"
+import { errorMessage } from "../../core/errors.js"
 import { uniqueKey } from "../../core/ids.js"
 import { isStillRunning } from "../../core/processes.js"
 import { oneLine } from "../../core/text.js"
@@ -33,7 +33,7 @@ interface Post {
 }
 
 /** Does in a client's MCP server what a hub on the same machine would: it sees that the window is open, looks at it, and wakes it. */
-export class Lookout {
+export class WindowWatcher {
   private holder: Holder | null = null
   private hasMail = false
   private sweeps = 0
@@ -98,9 +98,9 @@ export class Lookout {
     return window && { ...window, client: holder.client, nativeId: holder.nativeId, cwd: post.cwd, worktree }
   }
 
-  private async sightOf(window: OpenWindow & Window): Promise<Sight> {
+  private async sightOf(window: OpenWindow & Window): Promise<WindowStatus> {
     const { adapter } = this.post
-    const look = window.isHeadless ? {} : await adapter.look?.(window, [])
+    const look = window.isHeadless ? {} : await adapter.inspect?.(window, [])
     const whyNoWake = window.isHeadless ? "it is a headless run" : (adapter.whyNoWake?.(window) ?? null)
     return { ...look, window: idOfWindow(window), whyNoWake, fault: this.fault }
   }
@@ -109,10 +109,10 @@ export class Lookout {
     const { adapter } = this.post
     try {
       // The hub's answer may have taken long, and a person may have begun to type meanwhile.
-      if ((await adapter.look?.(window, []))?.isOffLimits) throw new Error("its window was in use")
+      if ((await adapter.inspect?.(window, []))?.isOffLimits) throw new Error("its window was in use")
       await adapter.wake?.(window, pointer)
     } catch (cause) {
-      this.fault = oneLine(messageOf(cause), 200) || undefined
+      this.fault = oneLine(errorMessage(cause), 200) || undefined
     }
   }
 }

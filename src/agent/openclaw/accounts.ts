@@ -5,7 +5,7 @@ import { SECOND } from "../../core/duration.js"
 import { EarshotError } from "../../core/errors.js"
 import { HUB, nameKey } from "../../core/names.js"
 import { credentialsFor } from "../sdk/accepting.js"
-import { lastingCaller } from "../sdk/connect.js"
+import { createCaller } from "../sdk/connect.js"
 import { remoteHub } from "../sdk/hub-finder.js"
 import { type Account, type AccountSettings, CHANNEL, type Config } from "./host.js"
 
@@ -68,5 +68,5 @@ export async function credentialsOf({
 /** It never starts a hub, reads a file for a ref, or takes a name from the gateway's environment. */
 export async function callerFor(account: AccountSettings): Promise<Caller> {
   const { url, token } = await credentialsOf(account)
-  return lastingCaller({ finder: remoteHub(url, token), via: "api" })
+  return createCaller({ finder: remoteHub(url, token), via: "api" })
 }

@@ -2,11 +2,11 @@ import { setTimeout as delay } from "node:timers/promises"
 import type { Message, Page } from "../../contract/message.js"
 import type { Caller, Output } from "../../contract/operations.js"
 import { SECOND } from "../../core/duration.js"
-import { codeOf, isPassing } from "../../core/errors.js"
+import { errorCode, isRetryable } from "../../core/errors.js"
 import { uniqueKey } from "../../core/ids.js"
 import { oneLine } from "../../core/text.js"
-import { type Holding, takeMail } from "../../shared/local/leased-messages.js"
-import { part } from "../sdk/negotiating.js"
+import { type LeasedMessages, takeMail } from "../../shared/local/leased-messages.js"
+import { unsubscribe } from "../sdk/negotiating.js"
 import { allows, callerFor } from "./accounts.js"
 import { type Handful, handfulsOf } from "./handfuls.js"
 import type { AccountContext, Status } from "./host.js"
@@ -29,9 +29,9 @@ export async function listen(host: AccountContext): Promise<void> {
       const lastError = abortSignal.aborted ? null : describeFault(cause)
       report(host, { connected: false, lastError })
       if (lastError === null) return
-      if (NEEDS_A_PERSON.includes(codeOf(cause))) report(host, { lifecycle: "blocked", terminalDisconnect: true })
+      if (NEEDS_A_PERSON.includes(errorCode(cause))) report(host, { lifecycle: "blocked", terminalDisconnect: true })
       // The gateway would start it again only so often, and a hub may be away for days.
-      if (!isPassing(codeOf(cause))) throw new Error(lastError)
+      if (!isRetryable(errorCode(cause))) throw new Error(lastError)
       log?.warn(lastError)
     }
   }
@@ -76,12 +76,12 @@ class Listener {
         }
       }
     } finally {
-      await part(caller, "stopReading", reader)
+      await unsubscribe(caller, "stopReading", reader)
     }
   }
 
   /** Ends at a failure, so that nothing overtakes the message that must come again. */
-  private async workThrough(page: Page, holding: Holding): Promise<void> {
+  private async workThrough(page: Page, holding: LeasedMessages): Promise<void> {
     const { abortSignal } = this.host
     const me = await this.caller.call("me", {})
     const messages = await this.withoutStrangers(page.messages, holding)
@@ -91,14 +91,14 @@ class Listener {
 
     for (const handful of handfulsOf(messages, wakes, page.next !== null)) {
       // It may have been withdrawn during an earlier turn.
-      if (abortSignal.aborted || !(await holding.stillHolds(idsOf(handful)))) return
+      if (abortSignal.aborted || !(await holding.renew(idsOf(handful)))) return
       const dealtWith = await this.dealWith(handful, me).catch((cause: unknown) => this.backOff(handful.message, cause))
       if (!dealtWith) return holding.release({ ids: [handful.message.id], failed: true })
       await holding.confirm(dealtWith)
     }
   }
 
-  private async withoutStrangers(messages: Message[], holding: Holding): Promise<Message[]> {
+  private async withoutStrangers(messages: Message[], holding: LeasedMessages): Promise<Message[]> {
     const { account, log } = this.host
     for (const message of messages.filter(({ from }) => !allows(account, from))) {
       log?.warn(`${message.id} was turned away, because ${message.from} is not in allowFrom`)

@@ -1,6 +1,6 @@
 import { PlatformMessageNotDispatchedError } from "openclaw/plugin-sdk/error-runtime"
 import type { Caller, Input } from "../../contract/operations.js"
-import { codeOf, isPassing } from "../../core/errors.js"
+import { errorCode, isRetryable } from "../../core/errors.js"
 import { accountIn, callerFor } from "./accounts.js"
 import { CHANNEL, type Outbound } from "./host.js"
 import { hubIdOf } from "./turn.js"
@@ -20,7 +20,7 @@ export async function sendText(outbound: Outbound): Promise<{ channel: string; m
     const { id } = await caller.call("send", { to: nameIn(to), text, ...relation })
     return { channel: CHANNEL, messageId: id }
   } catch (cause) {
-    if (isPassing(codeOf(cause))) throw new Error(describeFault(cause))
+    if (isRetryable(errorCode(cause))) throw new Error(describeFault(cause))
     throw new PlatformMessageNotDispatchedError(describeFault(cause), { cause, retryable: false })
   }
 }

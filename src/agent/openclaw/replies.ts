@@ -1,7 +1,7 @@
 import { isInterim, KINDS, type Kind } from "../../contract/kinds.js"
 import type { Message } from "../../contract/message.js"
 import type { Caller, Input } from "../../contract/operations.js"
-import { codeOf } from "../../core/errors.js"
+import { errorCode } from "../../core/errors.js"
 import { uniqueKey } from "../../core/ids.js"
 import { HUB } from "../../core/names.js"
 import type { AccountContext } from "./host.js"
@@ -65,8 +65,8 @@ export class Replies {
       await this.caller.call("send", { ...envelope, replyTo: id, key: `openclaw:${id}:${purpose}` })
     } catch (cause) {
       // An earlier attempt has sent it, in other words.
-      if (codeOf(cause) === "key_reused") return
-      if (!NOT_WORTH_A_TURN.includes(codeOf(cause))) throw cause
+      if (errorCode(cause) === "key_reused") return
+      if (!NOT_WORTH_A_TURN.includes(errorCode(cause))) throw cause
       this.log?.warn(`the reply to ${id} was refused: ${describeFault(cause)}`)
     }
   }

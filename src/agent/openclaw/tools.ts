@@ -2,7 +2,7 @@ import { choice, fields, id, names, text, wholeNumber } from "../../contract/fie
 import type { Caller } from "../../contract/operations.js"
 import { describeReceipt } from "../../contract/wording/receipt.js"
 import { parseInput } from "../../core/parse.js"
-import { givenArguments } from "../../shared/mcp/arguments.js"
+import { dropEmptyArguments } from "../../shared/mcp/arguments.js"
 import { fileText } from "../../shared/mcp/file-text.js"
 import { accountIn, callerFor, isConfigured } from "./accounts.js"
 import { CHANNEL, type PluginApi } from "./host.js"
@@ -83,7 +83,7 @@ export function registerTools(api: PluginApi): void {
           parameters: { type: "object", properties, required },
           async execute(_, args) {
             try {
-              const said = await run(givenArguments({ ...(args as object) }), await callerFor(account))
+              const said = await run(dropEmptyArguments({ ...(args as object) }), await callerFor(account))
               return { content: [{ type: "text", text: said }], details: {} }
             } catch (cause) {
               throw new Error(describeFault(cause))

@@ -2,7 +2,7 @@ import { setTimeout as delay } from "node:timers/promises"
 import { getSessionEntry } from "openclaw/plugin-sdk/session-store-runtime"
 import type { Message } from "../../contract/message.js"
 import { MINUTE, SECOND } from "../../core/duration.js"
-import { messageOf } from "../../core/errors.js"
+import { errorMessage } from "../../core/errors.js"
 import { nameKey } from "../../core/names.js"
 import { sendersAllowedBy } from "./accounts.js"
 import { type AccountContext, CHANNEL, type Payload } from "./host.js"
@@ -130,7 +130,7 @@ async function dispatch(host: AccountContext, turn: Turn, messageId: string): Pr
   if (asked.signal.aborted) return asked.signal.reason
   if (!dispatched || dispatchResult?.deferredToActiveRun) throw new Error("the gateway began no turn for it.")
   const hasOnlyErrors = finals.length > 0 && finals.every(({ isError }) => isError)
-  if (fault || hasOnlyErrors) throw new Error(textOf(finals.filter(({ isError }) => isError)) || messageOf(fault))
+  if (fault || hasOnlyErrors) throw new Error(textOf(finals.filter(({ isError }) => isError)) || errorMessage(fault))
   return dispatchResult?.noVisibleReplyFallbackDelivered ? "" : textOf(finals)
 }
 

@@ -1,6 +1,6 @@
 import type { Message } from "../../contract/message.js"
 import { frameMessage } from "../../contract/wording/frame.js"
-import { failureOf, withHint } from "../../core/errors.js"
+import { toFailure, withHint } from "../../core/errors.js"
 import { READ_TOOL } from "./manifest.js"
 
 /** Mail as every other model gets it, but for the names of tools, which differ here. */
@@ -29,5 +29,5 @@ export function promptFor(message: Message, quiet: readonly Message[], budget: n
 }
 
 export function describeFault(cause: unknown): string {
-  return withHint(failureOf(cause).error)
+  return withHint(toFailure(cause).error)
 }

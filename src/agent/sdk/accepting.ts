@@ -4,23 +4,32 @@ import type { Output } from "../../contract/operations.js"
 import { randomSecret, sha256 } from "../../core/digest.js"
 import { SECOND } from "../../core/duration.js"
 import type { Environment } from "../../core/environment.js"
-import { codeOf, EarshotError, messageOf } from "../../core/errors.js"
-import { type Invitation, readInvitation } from "../../core/invitation.js"
+import { EarshotError, errorCode, errorMessage } from "../../core/errors.js"
+import { type Invitation, parseInvitation } from "../../core/invitation.js"
 import { userStateFolder } from "../../core/user-places.js"
 import { type GuestFile, guestFileIn, locateFolder, readGuestFile } from "../../shared/local/joined-folder.js"
 import { httpTransport } from "./http-transport.js"
 import { remoteHub } from "./hub-finder.js"
-import { Link } from "./link.js"
+import { HubConnection } from "./link.js"
 
 /**
  * Exchanges an invitation for a token, which is kept in `path`. The key is on disk before the hub is asked, so a run
  * that is cut off at any point can be repeated, and a folder that can't be written doesn't use the invitation up.
  */
-export async function acceptInto(path: string, { url, secret }: Invitation, patience = 3 * SECOND): Promise<GuestFile> {
+export async function redeemInvitation(
+  path: string,
+  { url, secret }: Invitation,
+  patience = 3 * SECOND,
+): Promise<GuestFile> {
   const dir = dirname(path)
   const key = writingIn(dir, () => keyIn(dir))
-  const link = new Link({ finder: remoteHub(url, secret), transport: httpTransport, via: "api", patience })
-  const { token } = await link.exchange(
+  const link = new HubConnection({
+    finder: remoteHub(url, secret),
+    transport: httpTransport,
+    via: "api",
+    retryFor: patience,
+  })
+  const { token } = await link.request(
     () => ({ method: "POST", path: "/v1/invitations/accept", body: JSON.stringify({ key }) }),
     (body) => body as Output<"accept">,
   )
@@ -35,7 +44,7 @@ export function saveGuestFile(path: string, credentials: Omit<GuestFile, "inode"
   })
 }
 
-export function cameFrom(file: GuestFile | null, { secret }: Invitation): file is GuestFile {
+export function isFromInvitation(file: GuestFile | null, { secret }: Invitation): file is GuestFile {
   return file?.invitation === sha256(secret)
 }
 
@@ -45,12 +54,12 @@ export async function credentialsFor(
   { cwd, url, tokenDir, patience }: { cwd: string; url?: string; tokenDir?: string; patience: number },
   env: Environment,
 ): Promise<{ url: string; token: string }> {
-  const given = readInvitation(written)
+  const given = parseInvitation(written)
   const invitation = { ...given, url: url ?? given.url }
   const dir = tokenDir ?? userStateFolder(env)
   const path = join(dir, `guest-${sha256(invitation.secret).slice(0, 16)}.json`)
-  const kept = [acceptedInFolder(cwd, env), readGuestFile(path)].find((file) => cameFrom(file, invitation))
-  const file = kept ?? (await acceptInto(path, invitation, patience))
+  const kept = [acceptedInFolder(cwd, env), readGuestFile(path)].find((file) => isFromInvitation(file, invitation))
+  const file = kept ?? (await redeemInvitation(path, invitation, patience))
   return { url: url ?? file.url, token: file.token }
 }
 
@@ -75,7 +84,7 @@ function keyIn(dir: string): string {
   try {
     linkSync(draft, keyFileIn(dir))
   } catch (cause) {
-    if (codeOf(cause) !== "EEXIST") throw cause
+    if (errorCode(cause) !== "EEXIST") throw cause
   } finally {
     rmSync(draft)
   }
@@ -94,7 +103,7 @@ function writingIn<Result>(dir: string, work: () => Result): Result {
   } catch (cause) {
     throw new EarshotError(
       "forbidden",
-      `the credentials can't be kept in ${dir} (${messageOf(cause)}).`,
+      `the credentials can't be kept in ${dir} (${errorMessage(cause)}).`,
       "Make that folder writable, and try again with the same invitation.",
     )
   }

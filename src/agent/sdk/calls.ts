@@ -1,9 +1,9 @@
 import type { Caller, Input, OperationName, Output } from "../../contract/operations.js"
 import { parseDuration } from "../../core/duration.js"
-import { EarshotError, errorOf, type Failure, isPassing, messageOf } from "../../core/errors.js"
+import { EarshotError, errorMessage, type Failure, fromFailure, isRetryable } from "../../core/errors.js"
 import { uniqueKey } from "../../core/ids.js"
-import { withRepeatAdvice } from "../../shared/local/repeat-advice.js"
-import type { Attempt, Link } from "./link.js"
+import { withRetryAdvice } from "../../shared/local/repeat-advice.js"
+import type { HubConnection, RequestOptions } from "./link.js"
 
 type Answer = { result: unknown } | Failure
 
@@ -25,19 +25,19 @@ const MOST_CHARACTERS = 256 * 1024
  * Sends each call with a key, so that it can be repeated safely. Calls that are made together go in one request, and one
  * request is under way at a time, so they take effect in the order made. A call that blocks goes by itself.
  */
-export class Calls implements Caller {
+export class BatchingCaller implements Caller {
   private readonly queue: Queued[] = []
   private isSending = false
 
-  constructor(private readonly link: Link) {}
+  constructor(private readonly link: HubConnection) {}
 
   async call<Name extends OperationName>(
     name: Name,
     input: Input<Name>,
-    options: Pick<Attempt, "signal" | "isParting"> = {},
+    options: Pick<RequestOptions, "signal" | "isParting"> = {},
   ) {
     if (options.isParting)
-      return (await this.link.exchange(
+      return (await this.link.request(
         () => requestFor([encode(name, input, uniqueKey())]),
         onlyResult,
         options,
@@ -62,7 +62,7 @@ export class Calls implements Caller {
     const key = uniqueKey()
     const left = () => wait === true || Math.max(1, Math.ceil(blocksUntil - performance.now()))
 
-    return this.link.exchange(() => requestFor([encode(name, { ...input, wait: left() }, key)]), onlyResult, {
+    return this.link.request(() => requestFor([encode(name, { ...input, wait: left() }, key)]), onlyResult, {
       signal,
       blocksUntil,
       isBackground: LISTENERS.has(name),
@@ -95,10 +95,10 @@ export class Calls implements Caller {
         const answer = answers[index] as Answer
         if (!("error" in answer)) call.resolve(answer.result)
         else if (mayPass(answer)) return true
-        else call.reject(errorOf(answer))
+        else call.reject(fromFailure(answer))
         return false
       })
-      if (again) throw errorOf(again)
+      if (again) throw fromFailure(again)
     }
     let tries = 0
     const request = () => {
@@ -106,9 +106,9 @@ export class Calls implements Caller {
       return requestFor(open.map(({ json }) => (isRepeat ? `{"repeat":true,${json.slice(1)}` : json)))
     }
     try {
-      await this.link.exchange(request, settle)
+      await this.link.request(request, settle)
     } catch (cause) {
-      for (const call of open) call.reject(withRepeatAdvice(cause, call, this.link.options.via))
+      for (const call of open) call.reject(withRetryAdvice(cause, call, this.link.options.via))
       // Each later batch would otherwise wait out the time limit in its turn.
       if (this.link.isHubSilent) for (const call of this.queue.splice(0)) call.reject(cause)
     }
@@ -117,12 +117,12 @@ export class Calls implements Caller {
 
 /** Whether the link gets to decide on another try. */
 function mayPass({ error }: Failure): boolean {
-  return isPassing(error.code) || error.code === "database_newer"
+  return isRetryable(error.code) || error.code === "database_newer"
 }
 
 function onlyResult(body: unknown): unknown {
   const [answer] = body as [Answer]
-  if ("error" in answer) throw errorOf(answer)
+  if ("error" in answer) throw fromFailure(answer)
   return answer.result
 }
 
@@ -134,7 +134,7 @@ function encode(operation: OperationName, input: object, key: string): string {
   try {
     return JSON.stringify({ operation, input, key }, refuseLossyValues)
   } catch (cause) {
-    throw new EarshotError("invalid_input", `the data can't be written as JSON: ${messageOf(cause).split("\n")[0]}.`)
+    throw new EarshotError("invalid_input", `the data can't be written as JSON: ${errorMessage(cause).split("\n")[0]}.`)
   }
 }
 

@@ -3,13 +3,13 @@ import type { AuditEvent } from "../../contract/operations/reports.js"
 import type { Caller, Input, Output, PublicOperationName } from "../../contract/operations.js"
 import { parseDuration } from "../../core/duration.js"
 import { uniqueKey } from "../../core/ids.js"
-import { askAndTake, type Holding, takeMail } from "../../shared/local/leased-messages.js"
-import type { Written } from "../../shared/local/senders-side.js"
+import { askAndTake, type LeasedMessages, takeMail } from "../../shared/local/leased-messages.js"
+import type { OutgoingMessage } from "../../shared/local/senders-side.js"
 import type { Bidder, Subscription } from "./negotiating.js"
-import { negotiate, part } from "./negotiating.js"
+import { negotiate, unsubscribe } from "./negotiating.js"
 
 /** Everything that a message can have besides its recipients and its text. */
-export type SendOptions = Omit<Written, "to" | "text" | "from" | "dataJson">
+export type SendOptions = Omit<OutgoingMessage, "to" | "text" | "from" | "dataJson">
 
 export interface AskOptions extends SendOptions {
   /** Stop waiting after this: a duration such as `"30s"`, or milliseconds. The request stays open. */
@@ -52,7 +52,7 @@ export interface Client {
   close(): Promise<void>
 }
 
-export function clientFor(name: string, caller: Caller): Client {
+export function createClient(name: string, caller: Caller): Client {
   const closing = new AbortController()
   const untilClosed = (signal?: AbortSignal) => (signal ? AbortSignal.any([signal, closing.signal]) : closing.signal)
   const unfinished = new Set<Promise<unknown>>()
@@ -112,7 +112,7 @@ async function* followInbox(caller: Caller, signal: AbortSignal, track: Tracker)
   const reader = uniqueKey()
   // What the hub handed over as the wait was given up would otherwise be held until its lease ends.
   const leave = async (cause: unknown) => {
-    if (signal.aborted) await part(caller, "stopReading", reader)
+    if (signal.aborted) await unsubscribe(caller, "stopReading", reader)
     throw cause
   }
   let hasMore = false
@@ -125,13 +125,13 @@ async function* followInbox(caller: Caller, signal: AbortSignal, track: Tracker)
   }
 }
 
-async function* oneByOne(messages: Message[], holding: Holding, signal: AbortSignal): AsyncIterable<Message> {
+async function* oneByOne(messages: Message[], holding: LeasedMessages, signal: AbortSignal): AsyncIterable<Message> {
   let inHand: Message | null = null
   try {
     for (const [index, message] of messages.entries()) {
       if (signal.aborted) return
       // It may have been withdrawn while the ones before it were handled.
-      if (index > 0 && !(await holding.stillHolds([message.id]))) continue
+      if (index > 0 && !(await holding.renew([message.id]))) continue
       inHand = message
       yield message
       inHand = null

@@ -1,16 +1,16 @@
 import type { Member } from "../../contract/member.js"
 import type { Caller } from "../../contract/operations.js"
 import { SECOND } from "../../core/duration.js"
-import { codeOf } from "../../core/errors.js"
-import { onSendersSide } from "../../shared/local/senders-side.js"
+import { errorCode } from "../../core/errors.js"
+import { withLocalContext } from "../../shared/local/senders-side.js"
 import { credentialsFor } from "./accepting.js"
-import { Calls } from "./calls.js"
-import { type Client, clientFor } from "./client.js"
-import { homeFolder } from "./home-folder.js"
+import { BatchingCaller } from "./calls.js"
+import { type Client, createClient } from "./client.js"
+import { callerFolder } from "./home-folder.js"
 import { httpTransport } from "./http-transport.js"
 import { hubFinder } from "./hub-finder.js"
-import { Link, type LinkOptions } from "./link.js"
-import { enclosingSession, whereaboutsOf } from "./whereabouts.js"
+import { HubConnection, type HubConnectionOptions } from "./link.js"
+import { callerLocationOf, enclosingSession } from "./whereabouts.js"
 
 export interface ConnectOptions {
   /** The member to speak as, which joins the team if it is new. By default `$EARSHOT_AS`, else the connected agent that runs the program, else `human`. */
@@ -45,36 +45,36 @@ export async function connect(options: ConnectOptions = {}): Promise<Client> {
   const inherited =
     (options.invitation ?? options.token) === undefined ? process.env.EARSHOT_AS || undefined : undefined
   const { cwd = process.cwd(), as = inherited } = options
-  const home = options.cwd ?? homeFolder(cwd, process.env)
-  const whereabouts = whereaboutsOf(home, enclosingSession(process.env), options.as === undefined)
+  const home = options.cwd ?? callerFolder(cwd, process.env)
+  const whereabouts = callerLocationOf(home, enclosingSession(process.env), options.as === undefined)
   const { invitation, url, tokenDir } = options
   const accepted =
     invitation === undefined
       ? null
       : await credentialsFor(invitation, { cwd, url, tokenDir, patience: PATIENCE }, process.env)
   const finder = hubFinder(accepted ?? { ...options, cwd: home }, process.env)
-  const { member, caller } = await joinAs({ finder, as, via: "api", whereabouts }, options)
-  return clientFor(member.name, onSendersSide(caller, { cwd, stateFolder: finder.location?.dir ?? null }))
+  const { member, caller } = await joinAs({ finder, as, via: "api", callerLocation: whereabouts }, options)
+  return createClient(member.name, withLocalContext(caller, { cwd, stateFolder: finder.location?.dir ?? null }))
 }
 
-export type Way = Pick<LinkOptions, "finder" | "as" | "via" | "whereabouts">
+export type CallerOptions = Pick<HubConnectionOptions, "finder" | "as" | "via" | "callerLocation">
 
 /** For a process that makes many calls. */
-export function lastingCaller(way: Way): Caller {
+export function createCaller(way: CallerOptions): Caller {
   const onOutage = (warning: string) => process.emitWarning(warning, "EarshotWarning")
-  return new Calls(new Link({ ...way, transport: httpTransport, patience: PATIENCE, onOutage }))
+  return new BatchingCaller(new HubConnection({ ...way, transport: httpTransport, retryFor: PATIENCE, onOutage }))
 }
 
 /** A caller for a member, which joins the team first if it must. */
 export async function joinAs(
-  way: Way,
+  way: CallerOptions,
   { role, profile, skills, subjects, passesTo, groups }: ConnectOptions = {},
 ): Promise<{ member: Member; caller: Caller }> {
-  const caller = lastingCaller(way)
+  const caller = createCaller(way)
   const member = await caller.call("me", {}).catch((cause: unknown) => {
-    if (way.as === undefined || !way.finder.location || codeOf(cause) !== "unknown_name") throw cause
+    if (way.as === undefined || !way.finder.location || errorCode(cause) !== "unknown_name") throw cause
     // Someone who isn't a member yet can't speak, so the local user adds it.
-    return lastingCaller({ finder: way.finder, via: way.via }).call("join", { name: way.as })
+    return createCaller({ finder: way.finder, via: way.via }).call("join", { name: way.as })
   })
   const about = { role, profile, skills, subjects, passesTo, groups }
   if (!Object.values(about).some(Boolean)) return { member, caller }

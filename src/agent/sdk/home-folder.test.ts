@@ -1,21 +1,21 @@
 import { expect, test } from "vitest"
-import { folder } from "../../../test/support/folders.js"
+import { gitFolder } from "../../../test/support/folders.js"
 import { temporaryFolder } from "../../../test/support/temporary.js"
 import { locateTeam, placeOf } from "../../shared/local/location.js"
-import { homeFolder } from "./home-folder.js"
+import { callerFolder } from "./home-folder.js"
 
 const CLAUDE = { CLAUDE_PID: String(process.ppid) }
 const CODEX = { CODEX_THREAD_ID: "one" }
 
 function connectedShop() {
-  const top = folder(temporaryFolder())
+  const top = gitFolder(temporaryFolder())
   const shop = top.at("shop").init()
   for (const name of ["earshot.db", "connected-claude.json", "connected-codex.json"]) shop.write(`.git/earshot/${name}`)
   const client = { folder: shop.path }
   const library = shop.at("vendor/library").init()
   const teamOf = ({ path }, env) =>
     locateTeam(
-      homeFolder(path, env, () => client.folder),
+      callerFolder(path, env, () => client.folder),
       env,
     ).root
   return { top, shop, library, client, teamOf }
@@ -46,7 +46,7 @@ test("an agent in a submodule of a worktree works in that worktree", () => {
   shop.git("worktree", "add", "../scout")
   const scout = shop.at("../scout")
   scout.git("submodule", "add", library.path, "lib")
-  expect(placeOf(homeFolder(scout.at("lib").path, CLAUDE, () => scout.path))).toEqual({
+  expect(placeOf(callerFolder(scout.at("lib").path, CLAUDE, () => scout.path))).toEqual({
     worktree: scout.path,
     branch: "scout",
   })

@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs"
 import { dirname, join } from "node:path"
-import type { SessionClue } from "../../contract/session.js"
+import type { SessionRef } from "../../contract/session.js"
 import type { Environment } from "../../core/environment.js"
 import { ancestors, isProgram, isRunning, workingFolderOf } from "../../core/processes.js"
 import { holdsTeam } from "../../shared/local/folder-state.js"
@@ -20,7 +20,7 @@ interface Found extends TeamLocation {
  * The folder from which a caller finds its team. For a person that is where they stand. An agent stays on its own team
  * when its shell goes into a submodule, another repository inside the team's, or a folder with no team.
  */
-export function homeFolder(cwd: string, env: Environment, startedIn = clientsFolder): string {
+export function callerFolder(cwd: string, env: Environment, startedIn = clientsFolder): string {
   const clue = enclosingSession(env)
   const session = clue && (clue.pid === undefined || isRunning(clue.pid)) ? clue : undefined
   if (!session && !env.EARSHOT_AS) return cwd
@@ -34,7 +34,7 @@ export function homeFolder(cwd: string, env: Environment, startedIn = clientsFol
 }
 
 function sessionsFolder(
-  session: SessionClue,
+  session: SessionRef,
   here: Found | null,
   around: Found[],
   env: Environment,
@@ -56,7 +56,7 @@ function sessionsFolder(
   return isConnected(here) && !env.EARSHOT_DIR ? here?.folder : outer?.folder
 }
 
-function clientsFolder({ client, pid }: SessionClue): string | null {
+function clientsFolder({ client, pid }: SessionRef): string | null {
   for (const ancestor of ancestors()) {
     if (pid ? ancestor.pid !== pid : !isProgram(ancestor, client)) continue
     return ancestor.argv.some((word) => SERVER_COMMANDS.includes(word)) ? null : workingFolderOf(ancestor.pid)

@@ -9,7 +9,7 @@ import { chosenDatabase, describeDatabase } from "../../shared/local/database-ch
 import { type HubFile, readHubFile } from "../../shared/local/hub-file.js"
 import { guestFileIn, locateFolder, readGuestFile } from "../../shared/local/joined-folder.js"
 import type { TeamLocation } from "../../shared/local/location.js"
-import { homeFolder } from "./home-folder.js"
+import { callerFolder } from "./home-folder.js"
 import { followMove, identityOf } from "./moved-team.js"
 import { startHub } from "./start-hub.js"
 
@@ -25,16 +25,16 @@ export interface HubFinder {
   find(options: { dead: Endpoint | null; mayStart: boolean }): Promise<Endpoint | null>
 }
 
-export interface HubChoice {
+export interface HubFinderOptions {
   url?: string
   token?: string
   cwd?: string
 }
 
-export function hubFinder({ url, token, cwd }: HubChoice, env: Environment): HubFinder {
+export function hubFinder({ url, token, cwd }: HubFinderOptions, env: Environment): HubFinder {
   const address = (url ?? env.EARSHOT_URL)?.replace(/^[\s,]+|[\s,]+$|\s*(,)\s*/g, "$1")
   const secret = (token ?? env.EARSHOT_TOKEN)?.trim()
-  if (!address && !secret) return hubOfFolder(locateFolder(cwd ?? homeFolder(process.cwd(), env), env))
+  if (!address && !secret) return hubOfFolder(locateFolder(cwd ?? callerFolder(process.cwd(), env), env))
   if (!address || !secret) {
     const [given, missing] = address ? ["an address", "EARSHOT_TOKEN"] : ["a token", "EARSHOT_URL"]
     throw new EarshotError(

@@ -1,7 +1,7 @@
 import type { Endpoint } from "../../contract/transport.js"
 import { formatDuration, parseDuration } from "../../core/duration.js"
 import type { Environment } from "../../core/environment.js"
-import { EarshotError, messageOf } from "../../core/errors.js"
+import { EarshotError, errorMessage } from "../../core/errors.js"
 import { DEFAULT_HUB_TIMEOUT, type HubSilence } from "../../core/watchdog.js"
 
 /** How long a hub may give no sign of life. */
@@ -12,24 +12,24 @@ export function hubTimeout({ EARSHOT_HUB_TIMEOUT: written }: Environment): numbe
     if (limit > 0) return limit
     throw new Error("it must be longer than 0s.")
   } catch (cause) {
-    throw new EarshotError("usage", `EARSHOT_HUB_TIMEOUT is wrong: ${messageOf(cause)}`)
+    throw new EarshotError("usage", `EARSHOT_HUB_TIMEOUT is wrong: ${errorMessage(cause)}`)
   }
 }
 
-export function hubIsSilent(endpoint: Endpoint, { refusal }: HubSilence): EarshotError {
+export function silentHubError(endpoint: Endpoint, { refusal }: HubSilence): EarshotError {
   const verb = endpoint.url.includes(",") ? "have" : "has"
   return (
     refusal ?? new EarshotError("hub_unreachable", `${hubAt(endpoint)} ${verb} stopped answering.`, wayOut(endpoint))
   )
 }
 
-export function hubIsStuck(endpoint: Endpoint, waited: number): EarshotError {
+export function stuckHubError(endpoint: Endpoint, waited: number): EarshotError {
   const message = `${hubAt(endpoint)} is running, but hasn't finished this call in ${formatDuration(waited)}.`
   return new EarshotError("hub_unreachable", message, wayOut(endpoint))
 }
 
 /** `code` is the reason that `/readyz` gave. */
-export function hubIsNotReady(endpoint: Endpoint, code: string | undefined): EarshotError {
+export function notReadyError(endpoint: Endpoint, code: string | undefined): EarshotError {
   if (code === "hub_stopping")
     return new EarshotError(code, `${hubAt(endpoint)} is stopping.`, "Try again in a moment.")
   if (code === "database_unavailable") {

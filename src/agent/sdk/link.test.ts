@@ -2,9 +2,9 @@ import { syncBuiltinESMExports } from "node:module"
 import timers from "node:timers/promises"
 import { afterEach, beforeEach, expect, test, vi } from "vitest"
 import { askAndTake } from "../../shared/local/leased-messages.js"
-import { Calls } from "./calls.js"
+import { BatchingCaller } from "./calls.js"
 import { remoteHub } from "./hub-finder.js"
-import { Link } from "./link.js"
+import { HubConnection } from "./link.js"
 
 // Fake timers don't reach `timers/promises`, and `vi.mock` wouldn't reach a module that another test file has loaded.
 beforeEach(() => {
@@ -44,7 +44,7 @@ function clientOf(hubs: Record<string, keyof typeof STATES>) {
     "token",
   )
   const onOutage = (warning) => outages.push(warning)
-  const calls = new Calls(new Link({ finder, transport, via: "api", patience: 30_000, onOutage }))
+  const calls = new BatchingCaller(new HubConnection({ finder, transport, via: "api", retryFor: 30_000, onOutage }))
   /** Gives an object that has the call's `outcome`, and the `seconds` that it took, once it has ended. */
   const start = (name, input = {}) => {
     const [began, call] = [performance.now(), {}]

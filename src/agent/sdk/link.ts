@@ -1,38 +1,38 @@
 import { setTimeout as delay } from "node:timers/promises"
 import type { Via } from "../../contract/operation.js"
-import type { Whereabouts } from "../../contract/session.js"
+import type { CallerLocation } from "../../contract/session.js"
 import {
   AS_HEADER,
+  CALLER_LOCATION_HEADER,
   type Endpoint,
   type HttpRequest,
   type HttpResponse,
   type Transport,
   VIA_HEADER,
   WARNING_HEADER,
-  WHEREABOUTS_HEADER,
 } from "../../contract/transport.js"
 import { SECOND } from "../../core/duration.js"
-import { codeOf, EarshotError, errorOf, isFailure, isPassing, messageOf } from "../../core/errors.js"
+import { EarshotError, errorCode, errorMessage, fromFailure, isFailure, isRetryable } from "../../core/errors.js"
 import { HubSilence, Watchdog } from "../../core/watchdog.js"
 import { Failover } from "./failover.js"
 import type { HubFinder } from "./hub-finder.js"
-import { hubIsNotReady, hubIsSilent, hubIsStuck, hubTimeout } from "./hub-timeout.js"
-import { sandboxed } from "./sandbox.js"
+import { hubTimeout, notReadyError, silentHubError, stuckHubError } from "./hub-timeout.js"
+import { sandboxError } from "./sandbox.js"
 
-export interface LinkOptions {
+export interface HubConnectionOptions {
   finder: HubFinder
   transport: Transport
   as?: string
   via: Via
-  whereabouts?(): Whereabouts
+  callerLocation?(): CallerLocation
   /** How long to keep trying a hub that is down. */
-  patience: number
+  retryFor: number
   onWarning?(warning: string): void
   /** Told once when a call that blocks has been without a hub for a while. By default `onWarning` is. */
   onOutage?(warning: string): void
 }
 
-export interface Attempt {
+export interface RequestOptions {
   signal?: AbortSignal
   /**
    * For a call that blocks: until when, by `performance.now()`. It outlasts a hub that is down, but doesn't restart one
@@ -53,7 +53,7 @@ const NO_CONNECTION = new Set([...NOBODY_LISTENS, "ENOTFOUND", "EAI_AGAIN", "EHO
 const LIMITS_FOR_A_BUSY_HUB = 50
 
 /** A way to the hub that survives its restarts. Requests must be safe to repeat. */
-export class Link {
+export class HubConnection {
   private wasToldToStop = false
   /** Until then, a wrong address looks like an outage, so even a call that blocks gives up. */
   private hasConnected = false
@@ -61,7 +61,7 @@ export class Link {
   private readonly failover = new Failover()
   private readonly limit = hubTimeout(process.env)
 
-  constructor(readonly options: LinkOptions) {}
+  constructor(readonly options: HubConnectionOptions) {}
 
   /** Whether a call has just failed because the hub had stopped answering. */
   get isHubSilent(): boolean {
@@ -69,16 +69,16 @@ export class Link {
   }
 
   /** `request` is asked again for each try, and `read` may throw a passing failure to get another. */
-  async exchange<Result>(
+  async request<Result>(
     request: () => HttpRequest,
     read: (body: unknown) => Result,
-    attempt: Attempt = {},
+    attempt: RequestOptions = {},
   ): Promise<Result> {
     const { signal, blocksUntil, isBackground = false, isStream = false, isParting = false } = attempt
-    const { finder, patience, onWarning, onOutage = onWarning } = this.options
+    const { finder, retryFor, onWarning, onOutage = onWarning } = this.options
     const began = performance.now()
     const stuckAt = isStream ? Infinity : (blocksUntil ?? began) + LIMITS_FOR_A_BUSY_HUB * this.limit
-    const giveUpAt = () => Math.max(began + patience, this.hasConnected || isBackground ? (blocksUntil ?? 0) : 0)
+    const giveUpAt = () => Math.max(began + retryFor, this.hasConnected || isBackground ? (blocksUntil ?? 0) : 0)
     let watchdog = new Watchdog(this.limit, this.isHubSilent)
     let dead: Endpoint | null = null
     let silentHubs = 0
@@ -112,10 +112,10 @@ export class Link {
         const isSilent = cause instanceof HubSilence
         silentHubs = isSilent ? silentHubs + 1 : 0
         const silent = silentHubs > others ? found : endpoint
-        const error = isSilent && silent ? hubIsSilent(silent, cause) : this.explain(cause, endpoint)
-        if (endpoint && !isSilent && !NO_CONNECTION.has(codeOf(cause))) this.hasConnected = true
+        const error = isSilent && silent ? silentHubError(silent, cause) : this.explain(cause, endpoint)
+        if (endpoint && !isSilent && !NO_CONNECTION.has(errorCode(cause))) this.hasConnected = true
         // In the middle of an upgrade, another hub may be the newer one.
-        const isWorthAnotherTry = isPassing(error.code) || (others > 0 && error.code === "database_newer")
+        const isWorthAnotherTry = isRetryable(error.code) || (others > 0 && error.code === "database_newer")
         if (isWorthAnotherTry && error.code !== "rate_limited") leave?.()
 
         if (silentHubs > others && watchdog.hasExpired) {
@@ -129,18 +129,18 @@ export class Link {
 
         if (blocksUntil !== undefined && outage.noteFailure(now)) onOutage?.(`${error.message} Still waiting.`)
         if (error.code === "hub_stopping") this.wasToldToStop = true
-        if (NOBODY_LISTENS.has(codeOf(cause))) dead = endpoint
+        if (NOBODY_LISTENS.has(errorCode(cause))) dead = endpoint
         if (tries > 0) await delay(Math.min(10 * 2 ** tries, SECOND / 2), undefined, { signal })
       }
     }
   }
 
   private send(endpoint: Endpoint, request: HttpRequest): Promise<HttpResponse> {
-    const { transport, as, via, whereabouts } = this.options
+    const { transport, as, via, callerLocation } = this.options
     const headers = {
       [VIA_HEADER]: via,
-      ...(whereabouts &&
-        endpoint.socket && { [WHEREABOUTS_HEADER]: encodeURIComponent(JSON.stringify(whereabouts())) }),
+      ...(callerLocation &&
+        endpoint.socket && { [CALLER_LOCATION_HEADER]: encodeURIComponent(JSON.stringify(callerLocation())) }),
       ...(as !== undefined && { [AS_HEADER]: encodeURIComponent(as.toWellFormed()) }),
     }
     return transport(endpoint, { ...request, headers })
@@ -149,9 +149,9 @@ export class Link {
   private async probe(endpoint: Endpoint, signal: AbortSignal, stuckAt: number): Promise<void> {
     const { status, body } = await this.options.transport(endpoint, { method: "GET", path: "/readyz", signal })
     const failure = parsed(body)
-    if (status >= 500) throw hubIsNotReady(endpoint, isFailure(failure) ? failure.error.code : undefined)
+    if (status >= 500) throw notReadyError(endpoint, isFailure(failure) ? failure.error.code : undefined)
     this.hasConnected = true
-    if (performance.now() > stuckAt) throw hubIsStuck(endpoint, LIMITS_FOR_A_BUSY_HUB * this.limit)
+    if (performance.now() > stuckAt) throw stuckHubError(endpoint, LIMITS_FOR_A_BUSY_HUB * this.limit)
   }
 
   private bodyOf(response: HttpResponse, endpoint: Endpoint): unknown {
@@ -168,7 +168,7 @@ export class Link {
         "Check the address.",
       )
     }
-    const error = errorOf(body)
+    const error = fromFailure(body)
     // Another hub has taken over the socket since we read its predecessor's token.
     if (error.code === "unauthorized" && endpoint.socket)
       throw Object.assign(new Error(error.message), { code: "ECONNREFUSED" })
@@ -177,11 +177,11 @@ export class Link {
 
   private explain(cause: unknown, endpoint: Endpoint | null): EarshotError {
     if (cause instanceof EarshotError) return cause
-    if (!endpoint) return new EarshotError("internal", `the hub could not be started: ${messageOf(cause)}.`)
-    if (endpoint.socket && codeOf(cause) === "EPERM") return sandboxed()
+    if (!endpoint) return new EarshotError("internal", `the hub could not be started: ${errorMessage(cause)}.`)
+    if (endpoint.socket && errorCode(cause) === "EPERM") return sandboxError()
     return new EarshotError(
       "hub_unreachable",
-      `the hub at ${endpoint.url} can't be reached (${codeOf(cause) || messageOf(cause)}).`,
+      `the hub at ${endpoint.url} can't be reached (${errorCode(cause) || errorMessage(cause)}).`,
       endpoint.socket ? "Run earshot serve to see why." : "Check that it runs, and that the address is right.",
     )
   }

@@ -1,6 +1,6 @@
 import type { Caller, Output } from "../../contract/operations.js"
 import { SECOND } from "../../core/duration.js"
-import { codeOf } from "../../core/errors.js"
+import { errorCode } from "../../core/errors.js"
 import { uniqueKey } from "../../core/ids.js"
 
 /** A post that is a close call, with the router's own score for this member. */
@@ -20,7 +20,11 @@ export interface Subscription {
 const LONGEST_GOODBYE = 5 * SECOND
 
 /** Tells the hub that a reader has gone, since it may not have seen the connection end yet. It never fails. */
-export async function part(caller: Caller, operation: "stopReading" | "stopOffers", reader: string): Promise<void> {
+export async function unsubscribe(
+  caller: Caller,
+  operation: "stopReading" | "stopOffers",
+  reader: string,
+): Promise<void> {
   await caller
     .call(operation, { reader }, { isParting: true, signal: AbortSignal.timeout(LONGEST_GOODBYE) })
     .catch(() => {})
@@ -33,7 +37,7 @@ export async function negotiate(caller: Caller, bidder: Bidder): Promise<Subscri
   let fault: unknown
   const keepFault = (cause: unknown) => {
     // A bid that comes too late is refused, which is no fault. A post that was withdrawn is no longer found.
-    if (!signal.aborted && !["conflict", "withdrawn", "not_found"].includes(codeOf(cause))) fault ??= cause
+    if (!signal.aborted && !["conflict", "withdrawn", "not_found"].includes(errorCode(cause))) fault ??= cause
   }
   const answer = async (offer: Offer) => {
     const bid = await bidder(offer)
@@ -54,7 +58,7 @@ export async function negotiate(caller: Caller, bidder: Bidder): Promise<Subscri
   const close = async () => {
     ending.abort()
     await following
-    await part(caller, "stopOffers", reader)
+    await unsubscribe(caller, "stopOffers", reader)
     if (fault !== undefined) throw fault
   }
   return { close: () => (closing ??= close()) }

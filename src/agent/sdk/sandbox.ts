@@ -1,7 +1,7 @@
 import type { Environment } from "../../core/environment.js"
 import { EarshotError } from "../../core/errors.js"
 
-export function sandboxed(): EarshotError {
+export function sandboxError(): EarshotError {
   return new EarshotError(
     "sandboxed",
     "this command runs in a sandbox that doesn't let it reach the hub.",

@@ -6,6 +6,6 @@ const overNetwork: Transport = async (endpoint, request) =>
   (await import("./http-transport.js")).httpTransport(endpoint, request)
 
 /** For a process that makes a call or two. It loads `node:http` only for a hub elsewhere. */
-export function transportTo({ location }: HubFinder): Transport {
+export function oneShotTransport({ location }: HubFinder): Transport {
   return location ? socketTransport : overNetwork
 }

@@ -3,12 +3,12 @@ import { existsSync, mkdirSync, readFileSync, rmSync, statSync, writeFileSync } 
 import { join, parse } from "node:path"
 import { setTimeout as delay } from "node:timers/promises"
 import { formatDuration, SECOND } from "../../core/duration.js"
-import { codeOf, EarshotError, errorOf, type Failure } from "../../core/errors.js"
-import { explainFileFault } from "../../core/file-faults.js"
+import { EarshotError, errorCode, type Failure, fromFailure } from "../../core/errors.js"
+import { explainFileError } from "../../core/file-faults.js"
 import { packagePath } from "../../core/package.js"
 import { isRunning } from "../../core/processes.js"
 import type { TeamLocation } from "../../shared/local/location.js"
-import { isInSandbox, sandboxed } from "./sandbox.js"
+import { isInSandbox, sandboxError } from "./sandbox.js"
 
 const LONGEST_START = 30 * SECOND
 
@@ -18,7 +18,7 @@ const LONGEST_START = 30 * SECOND
  */
 export async function startHub({ root, dir }: TeamLocation, hasStarted: () => boolean): Promise<void> {
   if (!existsSync(root)) throw new EarshotError("no_team", `the team's folder, ${root}, is gone.`)
-  if (isInSandbox(process.env)) throw sandboxed()
+  if (isInSandbox(process.env)) throw sandboxError()
   const marker = join(dir, "starting")
   while (!hasStarted()) {
     if (!claim(dir, marker)) {
@@ -39,8 +39,8 @@ function claim(dir: string, marker: string): boolean {
     writeFileSync(marker, String(process.pid), { flag: "wx", mode: 0o600 })
     return true
   } catch (cause) {
-    if (codeOf(cause) === "ENOSPC") rmSync(marker, { force: true })
-    if (codeOf(cause) !== "EEXIST" || !statSync(dir).isDirectory()) throw explainFileFault(cause, dir)
+    if (errorCode(cause) === "ENOSPC") rmSync(marker, { force: true })
+    if (errorCode(cause) !== "EEXIST" || !statSync(dir).isDirectory()) throw explainFileError(cause, dir)
     if (isAbandoned(marker)) rmSync(marker, { force: true })
     return false
   }
@@ -82,7 +82,7 @@ function spawnHub(root: string, dir: string): Promise<void> {
       hub.stdout.destroy()
       hub.unref()
       const outcome: Failure | { ready: true } = JSON.parse(report)
-      return "error" in outcome ? reject(errorOf(outcome)) : resolve()
+      return "error" in outcome ? reject(fromFailure(outcome)) : resolve()
     })
     hub.on("close", (status, signal) => {
       const message = `the hub ended while it was starting (${signal ?? `status ${status}`}).`

@@ -1,19 +1,19 @@
-import type { SessionClue, Whereabouts } from "../../contract/session.js"
+import type { CallerLocation, SessionRef } from "../../contract/session.js"
 import type { Environment } from "../../core/environment.js"
 import { ancestors, isProgram } from "../../core/processes.js"
 import { placeOf } from "../../shared/local/location.js"
 
 /** What to tell the local hub about this process. The branch is read anew each time. */
-export function whereaboutsOf(
+export function callerLocationOf(
   cwd: string,
-  session: SessionClue | undefined,
+  session: SessionRef | undefined,
   isNameInherited: boolean,
-): () => Whereabouts {
+): () => CallerLocation {
   return () => ({ place: placeOf(cwd), session, isNameInherited })
 }
 
 /** The coding client's session in which this process runs, if any. Of several, one inside another, the innermost. */
-export function enclosingSession(env: Environment): SessionClue | undefined {
+export function enclosingSession(env: Environment): SessionRef | undefined {
   const clues = cluesIn(env)
   const [only] = clues
   if (clues.length === 0 || (clues.length === 1 && only?.client !== "gemini")) return only
@@ -25,9 +25,9 @@ export function enclosingSession(env: Environment): SessionClue | undefined {
   return only
 }
 
-function cluesIn(env: Environment): SessionClue[] {
+function cluesIn(env: Environment): SessionRef[] {
   const pid = (value: string | undefined) => Number.parseInt(value ?? "", 10) || undefined
-  const clues: (SessionClue | "" | undefined)[] = [
+  const clues: (SessionRef | "" | undefined)[] = [
     env.CODEX_THREAD_ID && { client: "codex", id: env.CODEX_THREAD_ID },
     env.OPENCODE_PID && { client: "opencode", pid: pid(env.OPENCODE_PID), isSubagent: env.EARSHOT_SUBAGENT === "1" },
     (env.CLAUDE_PID || env.CLAUDE_CODE_SESSION_ID) && {

@@ -1,23 +1,23 @@
 import type { Command } from "commander"
 import { EarshotError } from "../../core/errors.js"
 import { counted, listed, printable } from "../../core/text.js"
-import { runs } from "../command.js"
+import { setAction } from "../command.js"
 import { EXIT } from "../invocation.js"
-import { confirm, printAside } from "../terminal.js"
+import { confirm, printStderr } from "../terminal.js"
 
 export function addArchiveCommands(earshot: Command): void {
   const exporting = earshot
     .command("export")
     .description("write the whole team to a file: a backup, or the way to another database")
     .argument("<file>", "or - for standard output")
-  runs<[string]>(exporting, async (cli, [file]) => (await import("../exporting.js")).exportTo(cli, file))
+  setAction<[string]>(exporting, async (cli, [file]) => (await import("../exporting.js")).exportTo(cli, file))
 
   const importing = earshot
     .command("import")
     .description("make this team from an export; it must have no mail and no tasks yet")
     .argument("<file>", "or - for standard input")
     .option("--database <url>", "postgres://… or sqlite (default: $EARSHOT_DATABASE_URL)")
-  runs<[string], { database?: string }>(importing, async (cli, [file], { database }) =>
+  setAction<[string], { database?: string }>(importing, async (cli, [file], { database }) =>
     (await import("../importing.js")).importFrom(cli, file, database),
   )
 
@@ -26,12 +26,12 @@ export function addArchiveCommands(earshot: Command): void {
     .description("erase what one message or task says, or all that one member wrote, for good")
     .argument("[id]", "a message's or a task's")
     .option("--member <name>", "erase this member's messages, words in tasks, and profile")
-  runs<[string?], { member?: string }>(erase, async (cli, [message], { member }) => {
+  setAction<[string?], { member?: string }>(erase, async (cli, [message], { member }) => {
     if ((message === undefined) === (member === undefined))
       throw new EarshotError("usage", "give the id of a message or a task, or --member NAME, and only one of them.")
     const what = printable(message ?? `all that ${member} wrote`)
     if (!cli.json && !(await confirm(`Erase ${what}? This can't be undone.`))) {
-      printAside("Nothing was erased.")
+      printStderr("Nothing was erased.")
       return EXIT.failed
     }
     return cli.show(await cli.call("erase", { message, member }), ({ messages, tasks }) => {

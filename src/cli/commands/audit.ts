@@ -3,9 +3,9 @@ import { followEvents } from "../../agent/sdk/client.js"
 import { messageSent } from "../../contract/events/mail.js"
 import { EarshotError } from "../../core/errors.js"
 import { counted } from "../../core/text.js"
-import { asWholeNumber, runs, withLimit } from "../command.js"
+import { asWholeNumber, setAction, withLimit } from "../command.js"
 import { EXIT } from "../invocation.js"
-import { print, printAside } from "../terminal.js"
+import { print, printStderr } from "../terminal.js"
 import { viewEvent } from "../views/event.js"
 import { viewMessage } from "../views/message.js"
 
@@ -18,18 +18,21 @@ export function addAuditCommands(earshot: Command): void {
     .option("--after <n>", "start after the event with this number, not from now", asEventNumber)
     .option("--speak", "speak each say with the system's voice")
     .option("--notify", "show each say as a desktop notification")
-  runs<[], { after?: number; speak?: boolean; notify?: boolean }>(watch, async (cli, _, { after, speak, notify }) => {
-    const announce = speak || notify ? (await import("../announcer.js")).announcer({ speak, notify }) : null
-    const { cursor: now } = await cli.call("audit", { limit: 1, listening: true })
-    if (!cli.json) printAside("Watching. Press Ctrl+C to stop.")
-    for await (const event of followEvents(cli, { after: after ?? now, listening: true })) {
-      const isMessage = event.type === messageSent.name
-      const message = () => cli.call("show", { id: event.message ?? "" })
-      if (cli.json || !isMessage) await cli.show(event, viewEvent)
-      else await print(viewMessage(await message()))
-      if (announce && isMessage && event.data.kind === "say" && event.seq > now) announce(await message())
-    }
-  })
+  setAction<[], { after?: number; speak?: boolean; notify?: boolean }>(
+    watch,
+    async (cli, _, { after, speak, notify }) => {
+      const announce = speak || notify ? (await import("../announcer.js")).announcer({ speak, notify }) : null
+      const { cursor: now } = await cli.call("audit", { limit: 1, listening: true })
+      if (!cli.json) printStderr("Watching. Press Ctrl+C to stop.")
+      for await (const event of followEvents(cli, { after: after ?? now, listening: true })) {
+        const isMessage = event.type === messageSent.name
+        const message = () => cli.call("show", { id: event.message ?? "" })
+        if (cli.json || !isMessage) await cli.show(event, viewEvent)
+        else await print(viewMessage(await message()))
+        if (announce && isMessage && event.data.kind === "say" && event.seq > now) announce(await message())
+      }
+    },
+  )
 
   const audit = withLimit(
     earshot.command("audit").description("the log of all that happened; audit verify checks it"),
@@ -41,7 +44,7 @@ export function addAuditCommands(earshot: Command): void {
     .option("--message <id>", "only events about this message")
     .option("--after <n>", "the events after this one, instead of the latest", asEventNumber)
     .option("--csv", "all of it, from the start, as CSV for a spreadsheet")
-  runs<[], { tag?: string; message?: string; after?: number; limit?: number; csv?: boolean }>(
+  setAction<[], { tag?: string; message?: string; after?: number; limit?: number; csv?: boolean }>(
     audit,
     async (cli, _, { tag, message, after, limit, csv }) => {
       if (csv && cli.json) throw new EarshotError("usage", "give --csv or --json, not both.")
@@ -55,7 +58,7 @@ export function addAuditCommands(earshot: Command): void {
 
   const verify = audit.command("verify").description("check that no event or message was edited or removed")
   verify.option("--head <hash>", "a head from an earlier check, which must still be in the log")
-  runs<[], { head?: string }>(verify, async (cli, _, { head }) => {
+  setAction<[], { head?: string }>(verify, async (cli, _, { head }) => {
     const result = await cli.call("verify", { head })
     await cli.show(result, ({ ok, count, problem }) =>
       ok

@@ -4,7 +4,7 @@ import type { Command } from "commander"
 import { EarshotError } from "../../core/errors.js"
 import { counted, linesOf, printable } from "../../core/text.js"
 import { openDropbox } from "../../shared/local/dropbox.js"
-import { runs } from "../command.js"
+import { setAction } from "../command.js"
 import { textFrom } from "../input-file.js"
 import { print, printBytes } from "../terminal.js"
 import { viewReceipt } from "../views/receipt.js"
@@ -17,25 +17,30 @@ export function addBriefingCommands(earshot: Command): void {
     .option("--display <markdown>", "a card to read")
     .option("--file <path>", "read the display from a file, or from standard input for -")
     .option("--key <key>", "makes it safe to repeat: the same key says it once")
-  runs<[string], { display?: string; file?: string; key?: string }>(say, async (cli, [text], { display, file, key }) =>
-    cli.show(await cli.call("say", { text, display: await textFrom(display, file), key }), viewReceipt),
+  setAction<[string], { display?: string; file?: string; key?: string }>(
+    say,
+    async (cli, [text], { display, file, key }) =>
+      cli.show(await cli.call("say", { text, display: await textFrom(display, file), key }), viewReceipt),
   )
 
-  runs(earshot.command("dropbox").description("the folder for reports, the same from every worktree"), async (cli) => {
-    const { location } = cli.finder
-    if (!location) {
-      throw new EarshotError(
-        "usage",
-        "the dropbox is a folder on the hub's machine.",
-        "From here, earshot send --report FILE files a report, and earshot open ID reads one.",
-      )
-    }
-    // A new hub locks up its state folder only if it finds it empty.
-    if (!existsSync(location.dir)) await cli.withoutSpeaker().call("me", {})
-    await cli.show({ path: openDropbox(location.dir) }, ({ path }) => printable(path))
-  })
+  setAction(
+    earshot.command("dropbox").description("the folder for reports, the same from every worktree"),
+    async (cli) => {
+      const { location } = cli.finder
+      if (!location) {
+        throw new EarshotError(
+          "usage",
+          "the dropbox is a folder on the hub's machine.",
+          "From here, earshot send --report FILE files a report, and earshot open ID reads one.",
+        )
+      }
+      // A new hub locks up its state folder only if it finds it empty.
+      if (!existsSync(location.dir)) await cli.withoutSpeaker().call("me", {})
+      await cli.show({ path: openDropbox(location.dir) }, ({ path }) => printable(path))
+    },
+  )
 
-  runs(earshot.command("instructions").description("what your role tells you to do"), async (cli) =>
+  setAction(earshot.command("instructions").description("what your role tells you to do"), async (cli) =>
     cli.show(await cli.call("instructions", {}), ({ role, instructions }) =>
       printable(
         instructions ??
@@ -50,7 +55,7 @@ export function addBriefingCommands(earshot: Command): void {
     .command("open")
     .description("print the file that a message refers to, as it was when sent")
     .argument("<id>")
-  runs<[string]>(open, async (cli, [id]) => {
+  setAction<[string]>(open, async (cli, [id]) => {
     const snapshot = await cli.call("snapshot", { id })
     const { content, encoding, size } = snapshot
     if (cli.json) return cli.show(snapshot, String)

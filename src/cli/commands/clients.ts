@@ -1,5 +1,5 @@
 import type { Command } from "commander"
-import { runs } from "../command.js"
+import { setAction } from "../command.js"
 
 // These load a good deal, and are seldom run.
 const implementation = () => import("../client-setup.js")
@@ -13,7 +13,7 @@ export function addClientCommands(earshot: Command): void {
     command
       .argument("[client]", "claude, codex, gemini or opencode (default: all that are there)")
       .option("--dry-run", "show what would change")
-    runs<[string?], { dryRun?: boolean }>(command, async (cli, [client], { dryRun = false }) =>
+    setAction<[string?], { dryRun?: boolean }>(command, async (cli, [client], { dryRun = false }) =>
       (await implementation()).setUp(cli, { client, dryRun, isConnecting: command === connect }),
     )
   }
@@ -22,7 +22,7 @@ export function addClientCommands(earshot: Command): void {
     .command("doctor")
     .description("check the hub and each client, and say how to mend faults")
     .argument("[client]")
-  runs<[string?]>(doctor, async (cli, [client]) => (await implementation()).doctor(cli, client))
+  setAction<[string?]>(doctor, async (cli, [client]) => (await implementation()).doctor(cli, client))
 
   const run = earshot
     .command("run")
@@ -30,9 +30,11 @@ export function addClientCommands(earshot: Command): void {
     .argument("<client>")
     .argument("[args...]", "for the client; put -- before any that earshot knows too")
     .allowUnknownOption()
-  runs<[string, string[]]>(run, async (cli, [client, args]) => (await implementation()).runClient(cli, client, args))
+  setAction<[string, string[]]>(run, async (cli, [client, args]) =>
+    (await implementation()).runClient(cli, client, args),
+  )
 
   // Only for the help. A hook is run before any of this is set up.
   const hook = earshot.command("hook").description("what a connected client runs at each event").argument("<client>")
-  runs(hook, async () => {})
+  setAction(hook, async () => {})
 }

@@ -1,5 +1,5 @@
 import { type Command, Option } from "commander"
-import { runs } from "../command.js"
+import { setAction } from "../command.js"
 import { EXIT } from "../invocation.js"
 import { print } from "../terminal.js"
 
@@ -14,7 +14,7 @@ export function addCompletionCommand(earshot: Command): void {
       "after",
       '\nIn ~/.bashrc or ~/.zshrc: eval "$(earshot completion bash)"\nFor fish: earshot completion fish | source',
     )
-  runs<[string[]], { for?: boolean }>(completion, async (cli, [words], options) => {
+  setAction<[string[]], { for?: boolean }>(completion, async (cli, [words], options) => {
     const { completionsOf, scriptFor } = await import("../completion.js")
     if (!options.for) return cli.show({ script: scriptFor(words[0]) }, ({ script }) => script)
     const found = await completionsOf(cli, earshot, words)

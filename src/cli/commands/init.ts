@@ -4,7 +4,7 @@ import type { Command } from "commander"
 import { EarshotError } from "../../core/errors.js"
 import { printable } from "../../core/text.js"
 import { findRepository, SETTINGS_FILE } from "../../shared/local/location.js"
-import { runs } from "../command.js"
+import { setAction } from "../command.js"
 import { SETTINGS_TEMPLATE, starterSettings } from "../settings-template.js"
 
 interface Options {
@@ -24,7 +24,7 @@ export function addInitCommand(earshot: Command): void {
     .option("--model [name]", `that team, run by the hub on a model (default: ${USUAL_MODEL})`)
     .option("--url <url>", "the model's OpenAI-compatible address, if it isn't Anthropic's")
     .option("--key <variable>", "the variable that holds its key")
-  runs<[], Options>(init, async (cli, _, options) => {
+  setAction<[], Options>(init, async (cli, _, options) => {
     const path = join(findRepository(process.cwd())?.mainWorktree ?? process.cwd(), SETTINGS_FILE)
     const run = runIn(options)
     const isTeam = options.starter || run !== undefined

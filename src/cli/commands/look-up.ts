@@ -1,5 +1,5 @@
 import type { Command } from "commander"
-import { runs, withLimit } from "../command.js"
+import { setAction, withLimit } from "../command.js"
 import { viewPage, viewShownMessage } from "../views/message.js"
 import { viewStandup } from "../views/standup.js"
 import { viewStatus } from "../views/status.js"
@@ -15,16 +15,16 @@ function withPaging(command: Command): Command {
 
 export function addLookUpCommands(earshot: Command): void {
   const status = earshot.command("status").description("how the team is, and what needs you")
-  runs(status, async (cli) => cli.show(await cli.call("status", {}), viewStatus))
+  setAction(status, async (cli) => cli.show(await cli.call("status", {}), viewStatus))
 
   const standup = earshot.command("standup").description("each agent's last 24 hours, in its own voice")
-  runs(standup, async (cli) => cli.show(await cli.call("standup", {}), viewStandup))
+  setAction(standup, async (cli) => cli.show(await cli.call("standup", {}), viewStandup))
 
   const show = earshot
     .command("show")
     .description("one message, and how far it has got with each recipient")
     .argument("<id>")
-  runs<[string]>(show, async (cli, [id]) => cli.show(await cli.call("show", { id }), viewShownMessage))
+  setAction<[string]>(show, async (cli, [id]) => cli.show(await cli.call("show", { id }), viewShownMessage))
 
   const history = earshot
     .command("history")
@@ -32,7 +32,7 @@ export function addLookUpCommands(earshot: Command): void {
     .argument("[a]")
     .argument("[b]")
   withPaging(history).option("--thread <id>", "the thread that this message is in")
-  runs<[string?, string?], Paging & { thread?: string }>(
+  setAction<[string?, string?], Paging & { thread?: string }>(
     history,
     async (cli, [member, other], { limit, cursor, thread }) => {
       const page = await cli.call("history", { member, with: other, thread, limit, cursor })
@@ -41,7 +41,7 @@ export function addLookUpCommands(earshot: Command): void {
   )
 
   const search = earshot.command("search").description("find messages by their words").argument("<words...>")
-  runs<[string[]], Paging>(withPaging(search), async (cli, [words], { limit, cursor }) => {
+  setAction<[string[]], Paging>(withPaging(search), async (cli, [words], { limit, cursor }) => {
     const page = await cli.call("search", { words: words.join(" "), limit, cursor })
     await cli.show(page, () => viewPage(page, "No message has those words.", { isNewestFirst: true }))
   })

@@ -1,7 +1,7 @@
 import type { Command } from "commander"
 import { printable } from "../../core/text.js"
 import { readHubFile } from "../../shared/local/hub-file.js"
-import { runs } from "../command.js"
+import { setAction } from "../command.js"
 import { style } from "../terminal.js"
 
 export function addPageCommands(earshot: Command): void {
@@ -9,7 +9,7 @@ export function addPageCommands(earshot: Command): void {
     .command("ui")
     .description("open the team's web page, signed in")
     .option("--no-open", "only print the link")
-  runs<[], { open: boolean }>(ui, async (cli, _, { open }) => {
+  setAction<[], { open: boolean }>(ui, async (cli, _, { open }) => {
     const link = await cli.call("signInLink", {})
     if (cli.json) return cli.show(link, String)
     const { openInBrowser, linksFromOtherDevices } = await import("../browser.js")

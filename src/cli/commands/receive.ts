@@ -4,7 +4,7 @@ import type { Input } from "../../contract/operations.js"
 import { formatDuration } from "../../core/duration.js"
 import { counted } from "../../core/text.js"
 import { takeMail } from "../../shared/local/leased-messages.js"
-import { asDuration, runs, withLimit } from "../command.js"
+import { asDuration, setAction, withLimit } from "../command.js"
 import { EXIT, type Invocation } from "../invocation.js"
 import { mailViewFor } from "../mail-view.js"
 import { viewPage } from "../views/message.js"
@@ -17,25 +17,27 @@ interface Options {
 
 export function addReceiveCommands(earshot: Command): void {
   const inbox = withLimit(earshot.command("inbox").description("look at your unread mail, and take nothing"))
-  runs<[], Options>(
+  setAction<[], Options>(
     inbox.option("--cursor <cursor>", "go on from an earlier page"),
     async (cli, _, { limit, cursor }) =>
       cli.show(await cli.call("inbox", { limit, cursor }), (page) => viewPage(page, "No unread mail.")),
   )
 
   const read = withLimit(earshot.command("read").description("take your unread mail"))
-  runs<[], Options>(read, (cli, _, { limit }) => takeAndShow(cli, { limit }, "No new mail."))
+  setAction<[], Options>(read, (cli, _, { limit }) => takeAndShow(cli, { limit }, "No new mail."))
 
   const wait = withLimit(earshot.command("wait").description("block until a message wakes you, then read"))
   wait.option("--timeout <duration>", "give up after this, with exit status 3", asDuration)
-  runs<[], Options>(wait, async (cli, _, { limit, timeout }) => {
+  setAction<[], Options>(wait, async (cli, _, { limit, timeout }) => {
     const ifNone = `Nothing woke you in ${formatDuration(timeout ?? 0)}.`
     const page = await takeAndShow(cli, { limit, wait: timeout === undefined || Math.max(1, timeout) }, ifNone)
     return page.messages.length > 0 ? EXIT.done : EXIT.inVain
   })
 
   const pull = withLimit(earshot.command("pull").description("take your passive messages"))
-  runs<[], Options>(pull, (cli, _, { limit }) => takeAndShow(cli, { limit, passive: true }, "No passive messages."))
+  setAction<[], Options>(pull, (cli, _, { limit }) =>
+    takeAndShow(cli, { limit, passive: true }, "No passive messages."),
+  )
 }
 
 /** Confirms only what has been written out, so a reader that dies midway gets it again. */

@@ -2,7 +2,7 @@ import { resolve } from "node:path"
 import type { Command } from "commander"
 import { listed, printable } from "../../core/text.js"
 import { realPathOf } from "../../shared/local/location.js"
-import { asDuration, runs } from "../command.js"
+import { asDuration, setAction } from "../command.js"
 import type { Invocation } from "../invocation.js"
 import { viewReservations } from "../views/task.js"
 
@@ -20,7 +20,7 @@ export function addReservationCommands(earshot: Command): void {
     .argument("[patterns...]")
     .option("--for <duration>", "how long (default: 1h)", asDuration)
     .option("--task <id>", "it ends with this task (default: your active one)")
-  runs<[string[]], { for?: number; task?: string }>(reserve, async (cli, [patterns], options) => {
+  setAction<[string[]], { for?: number; task?: string }>(reserve, async (cli, [patterns], options) => {
     if (patterns.length === 0) return cli.show(await cli.call("reservations", {}), viewReservations)
     return cli.show(
       await cli.call("reserve", { patterns: located(cli, patterns), for: options.for, task: options.task }),
@@ -28,7 +28,7 @@ export function addReservationCommands(earshot: Command): void {
     )
   })
 
-  runs<[string[]]>(
+  setAction<[string[]]>(
     earshot.command("release").description("end these reservations, or all of yours").argument("[patterns...]"),
     async (cli, [patterns]) =>
       cli.show(await cli.call("releaseFiles", { patterns: located(cli, patterns) }), ({ released }) =>

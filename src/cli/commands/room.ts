@@ -2,7 +2,7 @@ import type { Command } from "commander"
 import type { RoomView } from "../../contract/routing.js"
 import { formatAge } from "../../core/duration.js"
 import { listed } from "../../core/text.js"
-import { runs } from "../command.js"
+import { setAction } from "../command.js"
 import { style } from "../terminal.js"
 import { table } from "../views/table.js"
 
@@ -11,7 +11,7 @@ export function addRoomCommands(earshot: Command): void {
     .command("room")
     .description("list, create, join or leave rooms; send posts to one, and history reads it")
     .usage("<command>")
-  runs(room.command("list").description("the rooms, and who is in each"), async (cli) =>
+  setAction(room.command("list").description("the rooms, and who is in each"), async (cli) =>
     cli.show(await cli.call("rooms", {}), ({ rooms }) => viewRooms(rooms)),
   )
 
@@ -22,7 +22,7 @@ export function addRoomCommands(earshot: Command): void {
   }
   for (const verb of ["create", "join", "leave"] as const) {
     const command = room.command(`${verb} <room> [members...]`).description(changes[verb])
-    runs<[string, string[]]>(command, async (cli, [name, members]) =>
+    setAction<[string, string[]]>(command, async (cli, [name, members]) =>
       cli.show(await cli.call(`${verb}Room`, { name, members }), (changed) => viewRooms([changed])),
     )
   }

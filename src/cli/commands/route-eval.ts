@@ -1,7 +1,7 @@
 import type { Command } from "commander"
 import { counted } from "../../core/text.js"
 import type { Evaluation } from "../../hub/server/route-eval.js"
-import { runs } from "../command.js"
+import { setAction } from "../command.js"
 import { readInputFile, sourceName } from "../input-file.js"
 import { style } from "../terminal.js"
 
@@ -10,7 +10,7 @@ export function addRouteEvalCommand(route: Command): void {
     .command("eval")
     .description("replay a chat log through the router, and say how often it is right")
     .argument("<file>", "JSON lines, as docs/router.md describes them, or - for standard input")
-  runs<[string]>(command, async (cli, [file]) => {
+  setAction<[string]>(command, async (cli, [file]) => {
     const text = await readInputFile(file)
     const { evaluate } = await import("../../hub/server/route-eval.js")
     return cli.show(evaluate(text, sourceName(file)), viewEvaluation)

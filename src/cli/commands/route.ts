@@ -1,7 +1,7 @@
 import type { Command } from "commander"
 import type { Input } from "../../contract/operations.js"
 import { listed, printable } from "../../core/text.js"
-import { runs } from "../command.js"
+import { setAction } from "../command.js"
 import { viewChoice, viewDigest, viewExplanation } from "../views/routing.js"
 import { addRouteEvalCommand } from "./route-eval.js"
 
@@ -20,27 +20,27 @@ export function addRouteCommands(earshot: Command): void {
     .usage("<command>")
   const subcommand = (name: string, description: string) => route.command(name).description(description)
 
-  runs<[string]>(
+  setAction<[string]>(
     subcommand("explain <id>", "the scores, the evidence and the claims behind a choice"),
     async (cli, [id]) => cli.show(await cli.call("explainRoute", { id }), viewExplanation),
   )
-  runs<[string, string]>(
+  setAction<[string, string]>(
     subcommand("override <id> <names>", "choose who answers, one or several with commas; the router learns from it"),
     async (cli, [id, to]) => cli.show(await cli.call("overrideRoute", { id, to }), viewChoice),
   )
-  runs<[string], Bid>(
+  setAction<[string], Bid>(
     withBid(subcommand("claim <id>", "say that you will answer it")),
     async (cli, [id], { confidence, scope }) =>
       cli.show(await cli.call("claimRoute", { id, confidence, scope }), viewChoice),
   )
-  runs<[string], Bid>(
+  setAction<[string], Bid>(
     subcommand("defer <id>", "say that another should").option(
       "--to <name>",
       "that colleague (default: the next best)",
     ),
     async (cli, [id], { to }) => cli.show(await cli.call("deferRoute", { id, to }), viewChoice),
   )
-  runs<[string], Bid>(
+  setAction<[string], Bid>(
     withBid(subcommand("synthesize <id>", "you draft, and another builds on it")).option(
       "--to <name>",
       "that colleague (default: the next best)",
@@ -48,10 +48,11 @@ export function addRouteCommands(earshot: Command): void {
     async (cli, [id], { confidence, scope, to }) =>
       cli.show(await cli.call("synthesizeRoute", { id, confidence, scope, to }), viewChoice),
   )
-  runs(subcommand("digest", "what the router has learned, and the profile updates that it suggests"), async (cli) =>
-    cli.show(await cli.call("digest", {}), viewDigest),
+  setAction(
+    subcommand("digest", "what the router has learned, and the profile updates that it suggests"),
+    async (cli) => cli.show(await cli.call("digest", {}), viewDigest),
   )
-  runs<[string, string[]]>(
+  setAction<[string, string[]]>(
     subcommand("accept <name> [subjects...]", "add the suggested subjects, or these of them, to an agent's profile"),
     async (cli, [name, chosen]) =>
       cli.show(

@@ -5,17 +5,17 @@ import type { Caller } from "../../contract/operations.js"
 import { EarshotError } from "../../core/errors.js"
 import { isRecord, parseJson } from "../../core/json.js"
 import { askAndTake } from "../../shared/local/leased-messages.js"
-import type { Written } from "../../shared/local/senders-side.js"
-import { asDuration, collect, runs } from "../command.js"
+import type { OutgoingMessage } from "../../shared/local/senders-side.js"
+import { asDuration, collect, setAction } from "../command.js"
 import { readInputFile, sourceName, textFrom } from "../input-file.js"
 import { Invocation } from "../invocation.js"
 import { mailViewFor } from "../mail-view.js"
-import { print, printAside } from "../terminal.js"
+import { print, printStderr } from "../terminal.js"
 import { viewMessage, viewWithdrawal } from "../views/message.js"
 import { viewReceipt } from "../views/receipt.js"
 import { viewChoice } from "../views/routing.js"
 
-type Envelope = Written
+type Envelope = OutgoingMessage
 
 interface SendOptions
   extends Pick<Envelope, "kind" | "priority" | "subject" | "ref" | "key" | "deadline" | "replaces" | "recommend"> {
@@ -55,24 +55,27 @@ export function addSendCommands(earshot: Command): void {
     .usage("[options] <to> [text]")
     .argument("[to]", "one name, or several with commas")
   withMessageOptions(send, "send tess").option("--envelope <path>", "send a JSON body, as for POST /v1/messages")
-  runs<[string?, string?], SendOptions & { envelope?: string; as?: string }>(send, async (cli, [to, text], options) => {
-    if (options.envelope === undefined && to === undefined) {
-      throw new EarshotError("usage", "say who it is for: earshot send TO TEXT.", "earshot status lists the members.")
-    }
-    const given = await envelopeFrom(text, options, { to })
-    if (options.envelope === undefined) return sendAndShow(cli, given)
-    const body = await readEnvelope(options.envelope)
-    const sender = senderNamedIn(body)
-    const speaking =
-      options.as === undefined && sender !== undefined ? new Invocation({ as: sender, json: cli.json }) : cli
-    return sendAndShow(speaking, { ...body, ...given })
-  })
+  setAction<[string?, string?], SendOptions & { envelope?: string; as?: string }>(
+    send,
+    async (cli, [to, text], options) => {
+      if (options.envelope === undefined && to === undefined) {
+        throw new EarshotError("usage", "say who it is for: earshot send TO TEXT.", "earshot status lists the members.")
+      }
+      const given = await envelopeFrom(text, options, { to })
+      if (options.envelope === undefined) return sendAndShow(cli, given)
+      const body = await readEnvelope(options.envelope)
+      const sender = senderNamedIn(body)
+      const speaking =
+        options.as === undefined && sender !== undefined ? new Invocation({ as: sender, json: cli.json }) : cli
+      return sendAndShow(speaking, { ...body, ...given })
+    },
+  )
 
   const reply = earshot
     .command("reply")
     .description("reply to a message, which answers it if it is a request")
     .argument("<id>")
-  runs<[string, string?], SendOptions>(
+  setAction<[string, string?], SendOptions>(
     withMessageOptions(reply, "reply k7f2qd"),
     async (cli, [replyTo, text], options) => sendAndShow(cli, await envelopeFrom(text, options, { replyTo })),
   )
@@ -83,12 +86,12 @@ export function addSendCommands(earshot: Command): void {
     "stop waiting after this; the request stays open",
     asDuration,
   )
-  runs<[string, string?], SendOptions & { timeout?: number }>(ask, async (cli, [to, text], options) => {
+  setAction<[string, string?], SendOptions & { timeout?: number }>(ask, async (cli, [to, text], options) => {
     const envelope = await envelopeFrom(text, options, { to, requiresResponse: true })
     const { view } = await mailViewFor(cli)
     const { answer, holding } = await askAndTake(await callerFor(cli, envelope), envelope, {
       timeout: options.timeout,
-      onSent: (receipt) => cli.json || printAside(viewReceipt(receipt)),
+      onSent: (receipt) => cli.json || printStderr(viewReceipt(receipt)),
     })
     await holding.confirmAfter(() => cli.show(answer, (one) => view([one])))
   })
@@ -97,7 +100,7 @@ export function addSendCommands(earshot: Command): void {
     .command("withdraw")
     .description("take back a message; whoever has read it is told")
     .argument("<id>")
-  runs<[string]>(withdraw, async (cli, [id]) => cli.show(await cli.call("withdraw", { id }), viewWithdrawal))
+  setAction<[string]>(withdraw, async (cli, [id]) => cli.show(await cli.call("withdraw", { id }), viewWithdrawal))
 }
 
 async function envelopeFrom(text: string | undefined, options: SendOptions, address: Envelope): Promise<Envelope> {
@@ -133,7 +136,7 @@ function senderNamedIn(body: Record<string, unknown>): string | undefined {
 /** Checking a ref or filing a report takes modules that most sends can do without. */
 async function callerFor(cli: Invocation, envelope: Envelope): Promise<Caller> {
   if (!Object.keys(envelope).some((field) => /^(ref|report)$/i.test(field))) return cli
-  const { onSendersSide } = await import("../../shared/local/senders-side.js")
+  const { withLocalContext: onSendersSide } = await import("../../shared/local/senders-side.js")
   return onSendersSide(cli, { cwd: process.cwd(), stateFolder: cli.finder.location?.dir ?? null })
 }
 

@@ -1,7 +1,7 @@
 import type { Command } from "commander"
 import { printable } from "../../core/text.js"
 import { SETTINGS_FILE } from "../../shared/local/location.js"
-import { runs } from "../command.js"
+import { setAction } from "../command.js"
 
 const FOLLOWS_THE_FILE = `This team is on SQLite, where the hub follows ${SETTINGS_FILE} itself.`
 
@@ -15,7 +15,7 @@ export function addSettingsCommands(earshot: Command): void {
     .command("apply")
     .description("make a settings file the team's, on all hubs at once")
     .argument("[file]", `(default: this repository's ${SETTINGS_FILE})`)
-  runs<[string?]>(apply, async (cli, [file]) => {
+  setAction<[string?]>(apply, async (cli, [file]) => {
     const files = await (await import("../settings-to-apply.js")).settingsToApply(file)
     // The hub's warning would say to do just this.
     cli.silenceWarnings()
@@ -25,13 +25,15 @@ export function addSettingsCommands(earshot: Command): void {
     })
   })
 
-  runs(settings.command("schema").description(`print a JSON Schema of ${SETTINGS_FILE}, for editors`), async (cli) =>
-    cli.show((await import("../../shared/local/editor-schema.js")).editorSchema(), (schema) =>
-      JSON.stringify(schema, null, 2),
-    ),
+  setAction(
+    settings.command("schema").description(`print a JSON Schema of ${SETTINGS_FILE}, for editors`),
+    async (cli) =>
+      cli.show((await import("../../shared/local/editor-schema.js")).editorSchema(), (schema) =>
+        JSON.stringify(schema, null, 2),
+      ),
   )
 
-  runs(settings.command("show").description("print the settings that the team goes by"), async (cli) =>
+  setAction(settings.command("show").description("print the settings that the team goes by"), async (cli) =>
     cli.show(await cli.call("appliedSettings", {}), ({ files }) =>
       files ? printable((files[SETTINGS_FILE] ?? "").replaceAll("\r\n", "\n").trimEnd()) : FOLLOWS_THE_FILE,
     ),

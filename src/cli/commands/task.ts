@@ -1,7 +1,7 @@
 import type { Command } from "commander"
 import type { Input } from "../../contract/operations.js"
 import { parseJson } from "../../core/json.js"
-import { collect, runs } from "../command.js"
+import { collect, setAction } from "../command.js"
 import { textFrom } from "../input-file.js"
 import { viewBoard, viewChangedTask, viewWholeTask } from "../views/task.js"
 
@@ -35,7 +35,7 @@ export function addTaskCommands(earshot: Command): void {
   const add = withFields(subcommand("add <title>", "add a task"))
     .option("--reviews <id>", "it is a review of this task, and ends with a verdict")
     .option("--key <key>", "makes it safe to repeat: the same key adds once")
-  runs<[string], Fields>(add, async (cli, [title], options) =>
+  setAction<[string], Fields>(add, async (cli, [title], options) =>
     cli.show(
       await cli.call("addTask", { title, ...(await fieldsOf(options)), reviews: options.reviews, key: options.key }),
       viewChangedTask,
@@ -45,19 +45,21 @@ export function addTaskCommands(earshot: Command): void {
   const list = subcommand("list", "every unfinished task, and the latest finished ones")
     .option("--owner <name>", "only this member's")
     .option("--state <state>", "only those in this state")
-  runs<[], Input<"tasks">>(list, async (cli, _, { owner, state }) =>
+  setAction<[], Input<"tasks">>(list, async (cli, _, { owner, state }) =>
     cli.show(await cli.call("tasks", { owner, state }), viewBoard),
   )
 
-  runs<[string]>(subcommand("show <id>", "one task, with its notes and result"), async (cli, [id]) =>
+  setAction<[string]>(subcommand("show <id>", "one task, with its notes and result"), async (cli, [id]) =>
     cli.show(await cli.call("task", { id }), viewWholeTask),
   )
 
-  runs<[string?]>(subcommand("claim [id]", "start on a task; with no id, on the next one for you"), async (cli, [id]) =>
-    cli.show(await (id === undefined ? cli.call("claimNextTask", {}) : cli.call("claimTask", { id })), viewWholeTask),
+  setAction<[string?]>(
+    subcommand("claim [id]", "start on a task; with no id, on the next one for you"),
+    async (cli, [id]) =>
+      cli.show(await (id === undefined ? cli.call("claimNextTask", {}) : cli.call("claimTask", { id })), viewWholeTask),
   )
 
-  runs<[string, string?], { file?: string }>(
+  setAction<[string, string?], { file?: string }>(
     withFile(subcommand("progress <id> [text]", "add a note, which wakes nobody"), "note"),
     async (cli, [id, text], { file }) =>
       cli.show(await cli.call("progressTask", { id, text: (await textFrom(text, file)) ?? "" }), viewChangedTask),
@@ -68,7 +70,7 @@ export function addTaskCommands(earshot: Command): void {
     .option("--data <json>", "the structured part of the result")
     .option("--failed", "it didn't work out")
     .option("--verdict <verdict>", "for a review: approved or needs_iteration")
-  runs<[string], Pick<Input<"finishTask">, "result" | "failed" | "verdict"> & { file?: string; data?: string }>(
+  setAction<[string], Pick<Input<"finishTask">, "result" | "failed" | "verdict"> & { file?: string; data?: string }>(
     done,
     async (cli, [id], { result, file, data, failed, verdict }) => {
       const ending = {
@@ -84,18 +86,18 @@ export function addTaskCommands(earshot: Command): void {
   const block = subcommand("block <id>", "say that a task can't go on")
     .requiredOption("--why <text>", "what is in the way")
     .option("--affects <names>", "whom to alert, besides the owners of later tasks")
-  runs<[string], { why: string; affects?: string }>(block, async (cli, [id], { why, affects }) =>
+  setAction<[string], { why: string; affects?: string }>(block, async (cli, [id], { why, affects }) =>
     cli.show(await cli.call("blockTask", { id, why, affects }), viewChangedTask),
   )
 
-  runs<[string]>(subcommand("unblock <id>", "say that it can go on again"), async (cli, [id]) =>
+  setAction<[string]>(subcommand("unblock <id>", "say that it can go on again"), async (cli, [id]) =>
     cli.show(await cli.call("unblockTask", { id }), viewChangedTask),
   )
 
   const handoff = withFile(subcommand("handoff <id> <to> [text]", "pass a task on"), "text")
     .option("--evidence <text>", "what shows that your part is done")
     .option("--primer <text>", "context for whoever takes over")
-  runs<[string, string, string?], { file?: string; evidence?: string; primer?: string }>(
+  setAction<[string, string, string?], { file?: string; evidence?: string; primer?: string }>(
     handoff,
     async (cli, [id, to, text], { file, evidence, primer }) =>
       cli.show(
@@ -107,11 +109,11 @@ export function addTaskCommands(earshot: Command): void {
   const edit = withFields(
     subcommand("edit <id>", "change or reassign a task; an empty --owner or --after clears it"),
   ).option("--title <title>", "a new title")
-  runs<[string], Fields>(edit, async (cli, [id], options) =>
+  setAction<[string], Fields>(edit, async (cli, [id], options) =>
     cli.show(await cli.call("editTask", { id, title: options.title, ...(await fieldsOf(options)) }), viewChangedTask),
   )
 
-  runs<[string]>(
+  setAction<[string]>(
     subcommand("cancel <id>", "end a task; those after it wait only for what it waited for"),
     async (cli, [id]) => cli.show(await cli.call("cancelTask", { id }), viewChangedTask),
   )

@@ -2,9 +2,9 @@ import type { Command } from "commander"
 import type { Member } from "../../contract/member.js"
 import type { Input } from "../../contract/operations.js"
 import { isoTime } from "../../core/clock.js"
-import { codeOf } from "../../core/errors.js"
+import { errorCode } from "../../core/errors.js"
 import { counted, listed, printable } from "../../core/text.js"
-import { asDuration, collect, runs } from "../command.js"
+import { asDuration, collect, setAction } from "../command.js"
 import { describeCondition, describeReturn } from "../views/status.js"
 import { addInitCommand } from "./init.js"
 import { addInvitationCommands, addTokenCommands } from "./tokens.js"
@@ -33,13 +33,13 @@ export function addTeamCommands(earshot: Command): void {
     .option("--passes-to <names>", "to whom it may pass a post on (default: anyone)")
     .option("--group <group>", "a group to be in; may be repeated", collect)
     .option("--human", "it is a person: it sees all mail, and gets escalations")
-  runs<[string], JoinOptions>(
+  setAction<[string], JoinOptions>(
     join,
     async (cli, [name], { role, profile, skills, subjects, passesTo, group, human }) => {
       const input = { name, role, profile, skills, subjects, passesTo, groups: group, human }
       // `join tess --as tess`: a newcomer can't speak yet, so the local user adds it.
       const member = await cli.call("join", input).catch((cause: unknown) => {
-        if (!["unknown_name", "retired"].includes(codeOf(cause)) || !cli.isSpeaker(name) || human) throw cause
+        if (!["unknown_name", "retired"].includes(errorCode(cause)) || !cli.isSpeaker(name) || human) throw cause
         return cli.withoutSpeaker().call("join", input)
       })
       await cli.show(member, viewMembership)
@@ -51,12 +51,12 @@ export function addTeamCommands(earshot: Command): void {
     .description("rename a member; its mail and history go with it")
     .argument("<name>")
     .argument("<new>")
-  runs<[string, string]>(rename, async (cli, [name, to]) =>
+  setAction<[string, string]>(rename, async (cli, [name, to]) =>
     cli.show(await cli.call("rename", { name, to }), (member) => `${printable(name)} is now ${member.name}.`),
   )
 
   const retire = earshot.command("retire").description("retire a member; its history stays").argument("<name>")
-  runs<[string]>(retire, async (cli, [name]) =>
+  setAction<[string]>(retire, async (cli, [name]) =>
     cli.show(
       await cli.call("retire", { name }),
       ({ name, unread }) =>
@@ -68,7 +68,7 @@ export function addTeamCommands(earshot: Command): void {
     .command("pause")
     .description("keep mail, wake nobody and hold deadlines, for one agent or all")
     .argument("[name]")
-  runs<[string?]>(pause, async (cli, [name]) =>
+  setAction<[string?]>(pause, async (cli, [name]) =>
     cli.show(
       await cli.call("pause", { name }),
       ({ members }) =>
@@ -76,7 +76,7 @@ export function addTeamCommands(earshot: Command): void {
     ),
   )
 
-  runs<[string?]>(earshot.command("resume").description("end a pause").argument("[name]"), async (cli, [name]) =>
+  setAction<[string?]>(earshot.command("resume").description("end a pause").argument("[name]"), async (cli, [name]) =>
     cli.show(await cli.call("resume", { name }), ({ members }) =>
       members.length > 0
         ? `Resumed. Still paused: ${listed(members)}. earshot resume ${members.length === 1 ? members[0] : "NAME"} ends that.`
@@ -89,7 +89,7 @@ export function addTeamCommands(earshot: Command): void {
     .description("send an agent to rest; its buffer gets its new work")
     .argument("<name>")
     .option("--end", "bring it back now")
-  runs<[string], { end?: boolean }>(rest, async (cli, [name], { end }) =>
+  setAction<[string], { end?: boolean }>(rest, async (cli, [name], { end }) =>
     cli.show(await cli.call("rest", { name, end }), (member) =>
       member.rest ? `${member.name} is resting: ${describeReturn(member)}.` : `${member.name} is not resting now.`,
     ),
@@ -102,7 +102,7 @@ export function addTeamCommands(earshot: Command): void {
     .option("--headroom <left>", "the share of your rate limit that is left, from 0 to 1")
     .option("--resets <duration>", "with --headroom: how soon that limit resets", asDuration)
     .option("--activity <text>", "what you are doing; empty clears it")
-  runs<[], Pick<Input<"report">, "context" | "headroom" | "activity"> & { resets?: number }>(
+  setAction<[], Pick<Input<"report">, "context" | "headroom" | "activity"> & { resets?: number }>(
     report,
     async (cli, _, { context, headroom, activity, resets }) =>
       cli.show(

@@ -1,6 +1,6 @@
 import type { Command } from "commander"
 import { counted, printable } from "../../core/text.js"
-import { asDuration, collect, runs } from "../command.js"
+import { asDuration, collect, setAction } from "../command.js"
 import type { InviteOptions } from "../joining.js"
 import { viewTokens } from "../views/tokens.js"
 
@@ -23,7 +23,9 @@ export function addInvitationCommands(earshot: Command): void {
     .option("--expires <duration>", "how long it can be accepted (default: 24h)", asDuration)
     .option("--url <address>", "where the other machine reaches this hub")
     .option("--replaces <id>", "a token that ends when this is accepted, and whose limits go on")
-  runs<[string], InviteOptions>(invite, async (cli, [name], options) => (await joining()).invite(cli, name, options))
+  setAction<[string], InviteOptions>(invite, async (cli, [name], options) =>
+    (await joining()).invite(cli, name, options),
+  )
 
   const accept = earshot
     .command("accept")
@@ -32,7 +34,7 @@ export function addInvitationCommands(earshot: Command): void {
     .option("--profile <text>", "what you do and know")
     .option("--url <address>", "reach the hub here, as through a tunnel")
     .option("--force", "even if this folder has a team already")
-  runs<[string], { profile?: string; url?: string; force?: boolean }>(accept, async (cli, [invitation], options) =>
+  setAction<[string], { profile?: string; url?: string; force?: boolean }>(accept, async (cli, [invitation], options) =>
     (await joining()).accept(cli, invitation, options),
   )
 
@@ -40,7 +42,7 @@ export function addInvitationCommands(earshot: Command): void {
     .command("leave")
     .description("undo accept: give up the token, and disconnect the clients")
     .option("--force", "even if the hub can't be told")
-  runs<[], { force?: boolean }>(leave, async (cli, _, options) => (await joining()).leave(cli, options))
+  setAction<[], { force?: boolean }>(leave, async (cli, _, options) => (await joining()).leave(cli, options))
 }
 
 export function addTokenCommands(earshot: Command): void {
@@ -49,14 +51,14 @@ export function addTokenCommands(earshot: Command): void {
 
   const create = token.command("create").description("make a token that speaks as this member").argument("<name>")
   withLimits(create).option("--expires <duration>", "how long it works (default: until it is revoked)", asDuration)
-  runs<[string], { to?: string; kinds?: string; expires?: number }>(
+  setAction<[string], { to?: string; kinds?: string; expires?: number }>(
     create,
     async (cli, [name], { to, kinds, expires }) =>
       cli.show(await cli.call("createToken", { name, to, kinds, expires }), asVariables),
   )
 
   const list = token.command("list").description("tokens, open invitations and signed-in browsers").argument("[name]")
-  runs<[string?]>(list, async (cli, [name]) => cli.show(await cli.call("tokens", { name }), viewTokens))
+  setAction<[string?]>(list, async (cli, [name]) => cli.show(await cli.call("tokens", { name }), viewTokens))
 
   const rotate = token
     .command("rotate")
@@ -64,7 +66,7 @@ export function addTokenCommands(earshot: Command): void {
     .argument("<name>")
     .option("--id <id>", "which, if it has several")
     .option("--grace <duration>", "let the old one work this much longer", asDuration)
-  runs<[string], { id?: string; grace?: number }>(rotate, async (cli, [name], { id, grace }) =>
+  setAction<[string], { id?: string; grace?: number }>(rotate, async (cli, [name], { id, grace }) =>
     cli.show(await cli.call("rotateToken", { name, id, grace }), asVariables),
   )
 
@@ -73,7 +75,7 @@ export function addTokenCommands(earshot: Command): void {
     .description("revoke every token and invitation of this member")
     .argument("<name>")
     .option("--id <id>", "only this one")
-  runs<[string], { id?: string }>(revoke, async (cli, [name], { id }) =>
+  setAction<[string], { id?: string }>(revoke, async (cli, [name], { id }) =>
     cli.show(await cli.call("revokeToken", { name, id }), ({ revoked }) =>
       revoked > 0 ? `Revoked ${counted(revoked, "token")} of ${printable(name)}.` : `${printable(name)} has no tokens.`,
     ),

@@ -2,10 +2,10 @@ import type { Command } from "commander"
 import type { TrustEntry } from "../../contract/operations/team.js"
 import { listed, printable } from "../../core/text.js"
 import { readHubFile } from "../../shared/local/hub-file.js"
-import { runs } from "../command.js"
+import { setAction } from "../command.js"
 import { EXIT, type Invocation } from "../invocation.js"
 import { stopHub } from "../stop-hub.js"
-import { confirm, printAside, style } from "../terminal.js"
+import { confirm, printStderr, style } from "../terminal.js"
 
 export function addTrustCommand(earshot: Command): void {
   const trust = earshot
@@ -13,13 +13,13 @@ export function addTrustCommand(earshot: Command): void {
     .description("allow the programs and addresses that earshot.yaml names")
     .option("--list", "show them, and change nothing")
     .option("--revoke", "take every permission back")
-  runs<[], { list?: boolean; revoke?: boolean }>(trust, async (cli, _, { list, revoke }) => {
+  setAction<[], { list?: boolean; revoke?: boolean }>(trust, async (cli, _, { list, revoke }) => {
     if (revoke) return cli.show(await cli.call("trust", { revoke }), () => "Nothing is allowed now.")
     const { entries } = await cli.call("trustEntries", {})
     if (list) return cli.show({ entries }, () => viewEntries(entries))
     const waiting = entries.filter(({ trusted }) => !trusted)
     if (waiting.length > 0 && !cli.json && !(await confirm(`${viewEntries(waiting)}\nAllow this?`))) {
-      printAside("Nothing was allowed.")
+      printStderr("Nothing was allowed.")
       return EXIT.failed
     }
     // By id, so that an edit since they were shown is not allowed along with them.
@@ -33,7 +33,7 @@ async function withThisShellsVariables(cli: Invocation, trusted: TrustEntry[]): 
   const { location } = cli.finder
   const here = [...new Set(trusted.flatMap(({ unset }) => unset))].filter((name) => process.env[name]?.trim())
   if (here.length === 0 || !location || readHubFile(location.dir)?.isForeground) return trusted
-  printAside(
+  printStderr(
     `Restarting the hub with this shell's variables, so that it has ${listed(here.map((name) => `$${name}`))}.`,
   )
   await stopHub(cli)

@@ -3,7 +3,7 @@ import type { Input } from "../../contract/operations.js"
 import { describeChanges, describeCreated, describeRemoved, describeWorktree } from "../../contract/wording/worktree.js"
 import type { Worktree } from "../../contract/worktree.js"
 import { counted, printable } from "../../core/text.js"
-import { asDuration, runs } from "../command.js"
+import { asDuration, setAction } from "../command.js"
 import { textFrom } from "../input-file.js"
 import { style } from "../terminal.js"
 import { table } from "../views/table.js"
@@ -32,18 +32,22 @@ export function addWorktreeCommands(earshot: Command): void {
       "how long to wait for the prompt to arrive (default: 40s, or 5s for a command)",
       asDuration,
     )
-  runs<[string], CreateOptions>(create, async (cli, [name], { prompt, file, agent, command, role, base, timeout }) => {
-    const wish = { name, prompt: await textFrom(prompt, file), agent, command, role, base, wait: timeout }
-    const { onSendersSide } = await import("../../shared/local/senders-side.js")
-    const caller = onSendersSide(cli, { cwd: process.cwd(), stateFolder: cli.finder.location?.dir ?? null })
-    await cli.show(await caller.call("createWorktree", wish), inLines(describeCreated))
-  })
-
-  runs<[string]>(subcommand("status <name>", "its branch, uncommitted files, agent and reports"), async (cli, [name]) =>
-    cli.show(await cli.call("worktree", { name }), inLines(describeWorktree)),
+  setAction<[string], CreateOptions>(
+    create,
+    async (cli, [name], { prompt, file, agent, command, role, base, timeout }) => {
+      const wish = { name, prompt: await textFrom(prompt, file), agent, command, role, base, wait: timeout }
+      const { withLocalContext: onSendersSide } = await import("../../shared/local/senders-side.js")
+      const caller = onSendersSide(cli, { cwd: process.cwd(), stateFolder: cli.finder.location?.dir ?? null })
+      await cli.show(await caller.call("createWorktree", wish), inLines(describeCreated))
+    },
   )
 
-  runs(subcommand("list", "the worktrees that earshot has made"), async (cli) =>
+  setAction<[string]>(
+    subcommand("status <name>", "its branch, uncommitted files, agent and reports"),
+    async (cli, [name]) => cli.show(await cli.call("worktree", { name }), inLines(describeWorktree)),
+  )
+
+  setAction(subcommand("list", "the worktrees that earshot has made"), async (cli) =>
     cli.show(await cli.call("worktrees", {}), viewWorktrees),
   )
 
@@ -51,7 +55,7 @@ export function addWorktreeCommands(earshot: Command): void {
     "remove <name>",
     "stop its program, remove it and retire its member; reports and an unmerged branch stay",
   )
-  runs<[string], { force?: boolean }>(
+  setAction<[string], { force?: boolean }>(
     remove.option("--force", "destroy unsaved work and ignored files too"),
     async (cli, [name], { force }) =>
       cli.show(await cli.call("removeWorktree", { name, force }), inLines(describeRemoved)),

@@ -2,7 +2,7 @@ import { execFileSync } from "node:child_process"
 import { mkdtempSync, realpathSync, writeFileSync } from "node:fs"
 import { tmpdir } from "node:os"
 import { join } from "node:path"
-import { codeOf, EarshotError } from "../../core/errors.js"
+import { EarshotError, errorCode } from "../../core/errors.js"
 
 // The small project that the demo's agents work on. It has one real bug.
 
@@ -49,7 +49,7 @@ export function git(cwd: string, ...args: string[]): string {
   try {
     return execFileSync("git", [...identity, ...args], { cwd, env, encoding: "utf8", stdio: "pipe" }).trim()
   } catch (cause) {
-    throw codeOf(cause) === "ENOENT"
+    throw errorCode(cause) === "ENOENT"
       ? new EarshotError("not_installed", "the demo needs git.", "Install it, and try again.")
       : cause
   }

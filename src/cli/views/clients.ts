@@ -6,7 +6,7 @@ import type { FileChange, Outcome } from "../../shared/clients/setup/connect.js"
 import type { Finding } from "../../shared/clients/setup/doctor.js"
 import { style, terminalWidth } from "../terminal.js"
 import { widthOf } from "./table.js"
-import { hanging } from "./wrap.js"
+import { wrap } from "./wrap.js"
 
 const WOULD = { created: "would create", changed: "would change", removed: "would remove" }
 const MARKS = { ok: style.green("✓"), note: style.yellow("!"), fault: style.red("✗") }
@@ -39,9 +39,9 @@ export function viewOutcomes(outcomes: readonly Outcome[], occasion: Occasion): 
   if (outcomes.length === 0) return "No client is connected."
   const blocks = outcomes.map((outcome) =>
     [
-      hanging(`${style.bold(outcome.title)} `, `${headlineOf(outcome, occasion)}.`, 2),
+      wrap(`${style.bold(outcome.title)} `, `${headlineOf(outcome, occasion)}.`, 2),
       ...groupsOf(outcome.changes, ({ action, what }) => [action, what]).map((same) => viewChanges(same, occasion)),
-      ...outcome.next.map((step) => hanging(`  ${style.yellow("→")} `, shortened(step))),
+      ...outcome.next.map((step) => wrap(`  ${style.yellow("→")} `, shortened(step))),
     ].join("\n"),
   )
   const hasChanged = !occasion.dryRun && outcomes.some(({ changes }) => changes.length > 0)
@@ -66,7 +66,7 @@ function viewChanges(same: [FileChange, ...FileChange[]], { dryRun, isConnecting
   const files = start + same.map(({ file }) => shortened(file)).join(`\n${indent}`)
   if (!isConnecting) return files
   const fits = same.length === 1 && widthOf(`${files} (${what})`) <= terminalWidth()
-  return files + style.dim(fits ? ` (${what})` : `\n${hanging(indent, `(${what})`)}`)
+  return files + style.dim(fits ? ` (${what})` : `\n${wrap(indent, `(${what})`)}`)
 }
 
 export function viewFindings(findings: readonly Finding[]): string {
@@ -79,7 +79,7 @@ export function viewFindings(findings: readonly Finding[]): string {
     const worktrees = same.flatMap(([{ worktree }]) => worktree ?? [])
     const all = places.filter(([first]) => first.client === client && first.worktree).length
     const title = style.bold(client ? ADAPTERS[client].title : "Team")
-    return [hanging(title, whereOf(worktrees, all), 2), ...found.flatMap(viewFinding)].join("\n")
+    return [wrap(title, whereOf(worktrees, all), 2), ...found.flatMap(viewFinding)].join("\n")
   })
   const faults = alike.flatMap(([found]) => found).filter(({ result }) => result === "fault").length
   return [...blocks, faults > 0 ? `${counted(faults, "fault")}.` : "No faults."].join("\n\n")
@@ -94,8 +94,5 @@ function whereOf(worktrees: readonly string[], all: number): string {
 
 function viewFinding({ check, result, detail, fix }: Finding): string[] {
   const start = `  ${MARKS[result]} ${check.padEnd(8)}  `
-  return [
-    hanging(start, shortened(detail)),
-    ...(fix ? [hanging(`${" ".repeat(widthOf(start))}→ `, shortened(fix))] : []),
-  ]
+  return [wrap(start, shortened(detail)), ...(fix ? [wrap(`${" ".repeat(widthOf(start))}→ `, shortened(fix))] : [])]
 }

@@ -1,7 +1,7 @@
-import type { Counts } from "../../contract/export-format.js"
+import type { ExportCounts } from "../../contract/export-format.js"
 import { counted, listed } from "../../core/text.js"
 
-export function viewCounts({ members, messages, tasks, events }: Counts): string {
+export function viewCounts({ members, messages, tasks, events }: ExportCounts): string {
   return listed([
     counted(members, "member"),
     counted(messages, "message"),

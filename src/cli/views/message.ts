@@ -1,5 +1,5 @@
 import type { Delivery, Message, Page, ShownMessage } from "../../contract/message.js"
-import { bodyOf, describeStandIns } from "../../contract/wording/frame.js"
+import { describeStandIns, formatBody } from "../../contract/wording/frame.js"
 import { formatAge } from "../../core/duration.js"
 import { counted, linesOf, listed, oneLine } from "../../core/text.js"
 import { style } from "../terminal.js"
@@ -8,7 +8,7 @@ import { clockTime, deadlineTime } from "./time.js"
 
 /** Every line that the sender wrote is behind a bar, so that none can pass for a heading. */
 export function viewMessage(message: Message, { remark = "" } = {}): string {
-  const body = linesOf(bodyOf(message)).map((line) => `${style.dim("│")} ${line}`.trimEnd())
+  const body = linesOf(formatBody(message)).map((line) => `${style.dim("│")} ${line}`.trimEnd())
   const howToChoose =
     message.options && message.request?.state === "open"
       ? [style.dim(`To choose: earshot reply ${message.id} NUMBER`)]

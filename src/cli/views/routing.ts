@@ -3,12 +3,12 @@ import { counted, listed, oneLine, percent, printable } from "../../core/text.js
 import { style, terminalWidth } from "../terminal.js"
 import { table, widthOf } from "./table.js"
 import { clockTime } from "./time.js"
-import { flow, hanging } from "./wrap.js"
+import { wrap, wrapParts } from "./wrap.js"
 
 const MOST_SCORES = 10
 
 function paragraph(start: string, text: string): string {
-  return hanging(start, oneLine(text), widthOf(start), terminalWidth(80))
+  return wrap(start, oneLine(text), widthOf(start), terminalWidth(80))
 }
 
 export function viewChoice({ id, mode, responders, confidence, reason, final }: Explanation): string {
@@ -62,7 +62,7 @@ export function viewDigest({ lessons, agents, complements, suggestions }: Digest
   return [
     `Learned from ${counted(lessons, "lesson")}: answers, claims and overrides.`,
     ...known.map(({ topics }, index) =>
-      flow(
+      wrapParts(
         (starts[index] ?? "").slice(0, -1),
         topics.length > 0
           ? topics.map(({ topic, confidence }) => `${printable(topic)} ${style.dim(percent(confidence))}`)

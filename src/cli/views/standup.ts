@@ -1,7 +1,7 @@
 import type { Standup } from "../../contract/operations/reports.js"
 import { linesOf } from "../../core/text.js"
 import { style, terminalWidth } from "../terminal.js"
-import { flow } from "./wrap.js"
+import { wrapParts } from "./wrap.js"
 
 /** Still Markdown, with its lines broken to fit. */
 export function viewStandup({ markdown }: Standup): string {
@@ -10,7 +10,7 @@ export function viewStandup({ markdown }: Standup): string {
     if (line.startsWith("#")) return style.bold(line)
     // A word that would start a list or a heading of its own stays with the one before it.
     const words = line.split(/ (?![-+>#=|]|\d+[.)](?: |$))/)
-    return flow("", words, " ", line.startsWith("- ") ? 2 : 0, width)
+    return wrapParts("", words, " ", line.startsWith("- ") ? 2 : 0, width)
   })
   return lines.join("\n")
 }

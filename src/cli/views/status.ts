@@ -5,7 +5,7 @@ import { counted, listed, oneLine, percent, printable, withCommas } from "../../
 import { style, terminalWidth } from "../terminal.js"
 import { table, widthOf } from "./table.js"
 import { clockTime } from "./time.js"
-import { flow, hanging } from "./wrap.js"
+import { wrap, wrapParts } from "./wrap.js"
 
 const MOST_PENDING = 5
 const MOST_UNUSED = 4
@@ -24,7 +24,7 @@ const STATE_STYLES: Record<Member["state"], (text: string) => string> = {
 
 export function viewStatus({ members, pending, pairs }: Status): string {
   const width = terminalWidth(80)
-  const paragraph = (text: string) => hanging("", text, 2, width)
+  const paragraph = (text: string) => wrap("", text, 2, width)
   const active = members.filter(({ state }) => state !== "retired")
   // `connect` makes a member for each client in each worktree, and most of those may never be used.
   const unused = active.filter(
@@ -100,7 +100,7 @@ function viewTeam(members: readonly Member[], width: number): string[] {
     const start = starts[index] ?? ""
     const facts = factsAbout(member)
     if (isLarge) return (start + oneLine(facts.join(" · "), Math.max(10, width - widthOf(start)))).trimEnd()
-    return flow(
+    return wrapParts(
       start,
       facts.map((fact) => oneLine(fact, width - 4)),
       style.dim(" · "),
@@ -156,7 +156,7 @@ function viewPending(pending: readonly Pending[], width: number): string[] {
     const waiting = formatDuration(Math.max(1000, Date.now() - Date.parse(since)))
     const heading = `  ${style.bold(id)}  ${kind} from ${from}${kind === "trust" || kind === "webhook" ? "" : `, ${style.dim(`waiting ${waiting}`)}`}`
     const indent = " ".repeat(Math.min(10, widthOf(id) + 4))
-    return [heading, hanging(indent, oneLine(summary, 3 * (width - indent.length) - 20), indent.length, width)]
+    return [heading, wrap(indent, oneLine(summary, 3 * (width - indent.length) - 20), indent.length, width)]
   })
   const rest =
     pending.length > MOST_PENDING

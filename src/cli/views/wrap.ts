@@ -2,12 +2,18 @@ import { terminalWidth } from "../terminal.js"
 import { widthOf } from "./table.js"
 
 /** Breaks `text` between words, and starts each further line under its first word. */
-export function hanging(start: string, text: string, indent = widthOf(start), width = terminalWidth()): string {
-  return flow(start, text.split(" "), " ", indent, width)
+export function wrap(start: string, text: string, indent = widthOf(start), width = terminalWidth()): string {
+  return wrapParts(start, text.split(" "), " ", indent, width)
 }
 
 /** Puts as many parts on each line as fit, and never breaks one. */
-export function flow(start: string, parts: readonly string[], between: string, indent: number, width: number): string {
+export function wrapParts(
+  start: string,
+  parts: readonly string[],
+  between: string,
+  indent: number,
+  width: number,
+): string {
   const lines: string[] = []
   let line = start
   for (const [index, part] of parts.entries()) {

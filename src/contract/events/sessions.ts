@@ -7,4 +7,4 @@ export const sessionWaiting = eventType<{ client: string }>("session.waiting")
 
 export const wakeSent = eventType<{ to: string; attempt: number }>("wake.sent")
 export const wakeFailed = eventType<{ to: string; attempts: number }>("wake.failed")
-export const answerOverlooked = eventType<{ by: string }>("request.overlooked")
+export const requestOverlooked = eventType<{ by: string }>("request.overlooked")

@@ -12,7 +12,7 @@ export const memberRetired = eventType<AboutMember>("member.retired")
 
 export const memberIdle = eventType<Record<never, never>>("member.idle", { logged: false })
 /** It may have begun or ended a turn. */
-export const memberStirred = eventType<{ memberId: number }>("member.stirred", { logged: false })
+export const activityChanged = eventType<{ memberId: number }>("member.stirred", { logged: false })
 export const memberReported = eventType<{ memberId: number }>("member.reported", { logged: false })
 export const settingsApplied = eventType<Record<never, never>>("team.settings_applied", { logged: false })
 
@@ -20,8 +20,8 @@ export const settingsApplied = eventType<Record<never, never>>("team.settings_ap
 export const settingsChanged = eventType<Record<never, never>>("team.settings_changed")
 
 /** `member` is null when it is the whole team. */
-export const paused = eventType<{ member: string | null }>("team.paused")
-export const resumed = eventType<{ member: string | null }>("team.resumed")
+export const teamPaused = eventType<{ member: string | null }>("team.paused")
+export const teamResumed = eventType<{ member: string | null }>("team.resumed")
 
 export const tokenCreated = eventType<AboutMember>("token.created")
 export const invitationCreated = eventType<AboutMember>("invitation.created")

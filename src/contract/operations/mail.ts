@@ -1,18 +1,18 @@
 import * as z from "zod"
 import { withoutEscapeCodes } from "../../core/escape-codes.js"
-import { LARGEST_PAGE } from "../../core/limits.js"
+import { MAX_PAGE_SIZE } from "../../core/limits.js"
 import { envelope } from "../envelope.js"
-import { fields, flag, id, key, label, listOf, pageSize, text, tolerant, wait } from "../fields.js"
+import { fields, flag, id, key, label, lenient, listOf, pageSize, text, wait } from "../fields.js"
 import { message, page, receipt, shownMessage } from "../message.js"
 import type { Operations } from "../operation.js"
 
 /** They may have been copied from coloured output. */
-export const searchWords = tolerant(label(1000), (value) =>
+export const searchWords = lenient(label(1000), (value) =>
   typeof value === "string" ? withoutEscapeCodes(value) : value,
 )
 
 const cursor = text.optional().describe("`next` of the page before.")
-const ids = listOf(id, LARGEST_PAGE)
+const ids = listOf(id, MAX_PAGE_SIZE)
 const reader = label(100)
   .optional()
   .describe(

@@ -12,7 +12,7 @@ const need = z.object({
   about: entry.nullable().describe("The message that its ref passes on."),
 })
 
-export type Need = z.output<typeof need>
+export type PendingItem = z.output<typeof need>
 
 const paging = { limit: pageSize, cursor: text.optional() }
 

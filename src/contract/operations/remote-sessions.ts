@@ -35,7 +35,7 @@ const sight = z.object({
 })
 
 export type RemoteSignal = z.output<typeof remoteSignal>
-export type Sight = z.output<typeof sight>
+export type WindowStatus = z.output<typeof sight>
 
 export const remoteClientOperations = {
   remoteHook: {

@@ -1,5 +1,5 @@
 import * as z from "zod"
-import { fields, id, key, label, names, newName, share, text, time, wait } from "../fields.js"
+import { fields, fraction, id, key, label, names, newName, text, time, wait } from "../fields.js"
 import { member } from "../member.js"
 import { message } from "../message.js"
 import type { Operations } from "../operation.js"
@@ -8,7 +8,7 @@ import { digest, explanation, room } from "../routing.js"
 const members = names.optional().describe("Members and groups. By default the caller.")
 
 const bid = {
-  confidence: share.optional().describe("How sure it is that it can answer. By default 0.9."),
+  confidence: fraction.optional().describe("How sure it is that it can answer. By default 0.9."),
   scope: label(200).optional().describe("The part that it would answer. By default all of it."),
 }
 

@@ -1,7 +1,7 @@
 import * as z from "zod"
 import { fields, key, label, wait } from "../fields.js"
 import type { Operations } from "../operation.js"
-import { clientName, sessionClue } from "../session.js"
+import { clientName, sessionRef } from "../session.js"
 import { hookResult, path, signal } from "../signal.js"
 import { remoteClientOperations } from "./remote-sessions.js"
 
@@ -18,7 +18,7 @@ export const clientOperations = {
     summary: "Wait for a pointer to wake a session with. Null means that this listener is not needed.",
     route: "POST /v1/clients/listen",
     access: "local",
-    input: fields({ session: sessionClue, isFallback: z.boolean(), wait: wait.optional(), key }),
+    input: fields({ session: sessionRef, isFallback: z.boolean(), wait: wait.optional(), key }),
     output: z.object({ pointer: z.string().nullable() }),
   },
   seat: {

@@ -4,22 +4,22 @@ import {
   duration,
   fields,
   flag,
+  fraction,
   id,
   key,
   label,
   listOf,
-  moment,
   names,
   namesOf,
   newName,
-  share,
   text,
   time,
+  timeInput,
 } from "../fields.js"
-import { expertise, MEMBER_SPELLINGS, member, profile, role } from "../member.js"
+import { expertise, MEMBER_ALIASES, member, profile, role } from "../member.js"
 import type { Operations } from "../operation.js"
 import { place } from "../session.js"
-import { tokenTerms, tokenView } from "../token.js"
+import { tokenOptions, tokenView } from "../token.js"
 
 const aboutMember = {
   name: newName,
@@ -57,7 +57,7 @@ export const teamOperations = {
     summary: "Add a member, change one, or bring back one that retired.",
     route: "POST /v1/members",
     access: "member",
-    input: fields({ ...aboutMember, key }, MEMBER_SPELLINGS),
+    input: fields({ ...aboutMember, key }, MEMBER_ALIASES),
     output: member,
   },
   me: {
@@ -83,9 +83,9 @@ export const teamOperations = {
     route: "POST /v1/report",
     access: "member",
     input: fields({
-      context: share.optional().describe("How much of its context window is used, from 0 to 1."),
-      headroom: share.optional().describe("How much of its rate limit is left, from 0 to 1."),
-      resetsAt: moment.optional().describe("When that limit resets."),
+      context: fraction.optional().describe("How much of its context window is used, from 0 to 1."),
+      headroom: fraction.optional().describe("How much of its rate limit is left, from 0 to 1."),
+      resetsAt: timeInput.optional().describe("When that limit resets."),
       activity: z
         .union([z.literal(""), label(200)])
         .optional()
@@ -130,13 +130,13 @@ export const teamOperations = {
       {
         ...aboutMember,
         rooms: names.optional().describe("Rooms to be in, besides those that everyone is in."),
-        ...tokenTerms,
+        ...tokenOptions,
         expires: duration.optional().describe("How long it can be accepted. By default 24h."),
         url: hubAddress.optional().describe("Where the guest reaches this hub. By default where the caller did."),
         replaces: id.optional().describe("A token of the member's that ends when this is accepted. Its limits go on."),
         key,
       },
-      { ...MEMBER_SPELLINGS, room: "rooms" },
+      { ...MEMBER_ALIASES, room: "rooms" },
     ),
     output: z.object({
       ...tokenView.shape,
@@ -163,7 +163,7 @@ export const teamOperations = {
     summary: "Make a token that speaks as one member. It is shown once.",
     route: "POST /v1/tokens",
     access: "human",
-    input: fields({ name: text, ...tokenTerms, key }),
+    input: fields({ name: text, ...tokenOptions, key }),
     output: newToken,
   },
   tokens: {

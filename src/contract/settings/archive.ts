@@ -1,11 +1,11 @@
 import * as z from "zod"
 import { parseDuration } from "../../core/duration.js"
 import { asText } from "../../core/json.js"
-import { asFlag, DURATION, tolerant } from "../fields.js"
+import { coerceFlag, DURATION, lenient } from "../fields.js"
 
 /** How long finished mail is kept. Null for ever. */
-export const retention = tolerant(
+export const retention = lenient(
   z.number().min(1).nullable(),
-  (value) => (asFlag(value) === false ? null : parseDuration(asText(value))),
+  (value) => (coerceFlag(value) === false ? null : parseDuration(asText(value))),
   () => z.union([DURATION, z.literal([false, "off"])]),
 ).default(null)

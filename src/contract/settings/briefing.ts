@@ -1,17 +1,17 @@
 import * as z from "zod"
 import { asText } from "../../core/json.js"
-import { fields, label, or, text, tolerant, wholeNumber } from "../fields.js"
+import { alsoAccepts, fields, label, lenient, text, wholeNumber } from "../fields.js"
 
 /** How many programs agents may have running at once, unless a human has allowed more. */
-export const USUAL_PROGRAMS = 8
+export const DEFAULT_PROGRAM_LIMIT = 8
 
 // A client cuts what a hook adds at about 10,000 characters, and mail needs most of that.
 const instructions = z.string().trim().max(2000)
 
-const role = tolerant(
+const role = lenient(
   fields({ instructions }),
   (value) => (typeof value === "string" ? { instructions: value } : value),
-  or(instructions),
+  alsoAccepts(instructions),
 )
 
 export const roles = z.record(label(100), role).default({})
@@ -22,14 +22,14 @@ export const commandLine = text.refine(
 )
 
 // In a list, each command is its own name.
-const commands = tolerant(
+const commands = lenient(
   z.record(z.string(), commandLine),
   (value) => (Array.isArray(value) ? Object.fromEntries(value.map((line) => [asText(line), line])) : value),
-  or(z.array(commandLine)),
+  alsoAccepts(z.array(commandLine)),
 )
 
 export const worktrees = fields({
   folder: label(1000).default(".earshot/worktrees"),
   commands: commands.default({}),
-  limit: wholeNumber(0).default(USUAL_PROGRAMS),
+  limit: wholeNumber(0).default(DEFAULT_PROGRAM_LIMIT),
 }).prefault({})

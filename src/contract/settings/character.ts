@@ -1,5 +1,5 @@
 import * as z from "zod"
-import { fields, share, span, switchable } from "../fields.js"
+import { durationSetting, fields, fraction, switchable } from "../fields.js"
 
 /** How much a need or a relationship moves. */
 function step(usual: number) {
@@ -44,23 +44,23 @@ export const character = switchable({
     recovery: perMinute(0.001),
   }),
   patience: group({ setback: step(-0.08), unblocked: step(0.04), recovery: perMinute(0.01) }),
-  signals: group({ floor: share.default(0.2), exhausted: share.default(0.05) }),
+  signals: group({ floor: fraction.default(0.2), exhausted: fraction.default(0.05) }),
   moods: group({
-    inspired: share.default(0.8),
-    focused: share.default(0.6),
-    tired: share.default(0.4),
-    strained: share.default(0.2),
+    inspired: fraction.default(0.8),
+    focused: fraction.default(0.6),
+    tired: fraction.default(0.4),
+    strained: fraction.default(0.2),
   }),
-  rest: group({ below: share.default(0.2), until: share.default(0.5), atLeast: span("15m") }),
-  lines: group({ lowBelow: share.default(0.3), lowEvery: span("30m"), moodEvery: span("1h") }),
-  checkIns: switchable({ below: share.default(0.3), every: span("4h") }),
+  rest: group({ below: fraction.default(0.2), until: fraction.default(0.5), atLeast: durationSetting("15m") }),
+  lines: group({ lowBelow: fraction.default(0.3), lowEvery: durationSetting("30m"), moodEvery: durationSetting("1h") }),
+  checkIns: switchable({ below: fraction.default(0.3), every: durationSetting("4h") }),
   relationships: group({
     start: group({
-      trust: share.default(0.5),
-      rapport: share.default(0.5),
-      respect: share.default(0.5),
-      friction: share.default(0),
-      familiarity: share.default(0.1),
+      trust: fraction.default(0.5),
+      rapport: fraction.default(0.5),
+      respect: fraction.default(0.5),
+      friction: fraction.default(0),
+      familiarity: fraction.default(0.1),
     }),
     message: group({ familiarity: step(0.005) }),
     gratitude: group({ rapport: step(0.03), trust: step(0.01) }),
@@ -68,10 +68,14 @@ export const character = switchable({
     disagreement: group({ friction: step(0.02), respect: step(0.01) }),
     answered: group({ trust: step(0.01) }),
     timedOut: group({ trust: step(-0.02) }),
-    good: share.default(0.6),
-    fair: share.default(0.4),
+    good: fraction.default(0.6),
+    fair: fraction.default(0.4),
   }),
-  handoffs: group({ noteOnly: share.default(0.7), brief: share.default(0.4), evidenceBelow: share.default(0.6) }),
+  handoffs: group({
+    noteOnly: fraction.default(0.7),
+    brief: fraction.default(0.4),
+    evidenceBelow: fraction.default(0.6),
+  }),
 })
 
 export type CharacterSettings = NonNullable<z.output<typeof character>>

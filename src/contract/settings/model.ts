@@ -4,13 +4,13 @@ import { choice, label, text } from "../fields.js"
 
 const ANTHROPIC = { url: "https://api.anthropic.com/v1", key: "ANTHROPIC_API_KEY" }
 
-export const address = text.refine(
+export const httpUrl = text.refine(
   (url) => /^https?:\/\/[^\s@]+$/i.test(url) && URL.canParse(url),
   "url must be an http or https address, with no password in it.",
 )
 
 /** The name of the environment variable that holds a secret. `$NAME` is the same as `NAME`. */
-export function variableFor(secret: string, example: string) {
+export function envVariableName(secret: string, example: string) {
   return text
     .transform((name) => name.trim().replace(/^\$\{(.*)\}$|^\$(.*)$/, "$1$2"))
     .refine(
@@ -22,13 +22,13 @@ export function variableFor(secret: string, example: string) {
 export const modelFields = {
   api: choice("an API", ["anthropic", "openai"], { "openai-compatible": "openai" }).optional(),
   name: label(200),
-  url: address.optional(),
-  key: variableFor("key", ANTHROPIC.key).optional(),
+  url: httpUrl.optional(),
+  key: envVariableName("key", ANTHROPIC.key).optional(),
 }
 
-export const OTHER_MODEL_SPELLINGS = { provider: "api", baseUrl: "url", keyEnv: "key" }
+export const MODEL_ALIASES = { provider: "api", baseUrl: "url", keyEnv: "key" }
 
-export const URL_NEEDED = "an OpenAI-compatible model needs a url, as in http://localhost:11434/v1."
+export const URL_REQUIRED = "an OpenAI-compatible model needs a url, as in http://localhost:11434/v1."
 
 export interface Model {
   api: "anthropic" | "openai"
@@ -40,11 +40,11 @@ export interface Model {
 
 type WrittenModel = Partial<Model> & Pick<Model, "name">
 
-export function hasAddress({ api, url }: WrittenModel): boolean {
+export function hasRequiredUrl({ api, url }: WrittenModel): boolean {
   return api !== "openai" || url !== undefined
 }
 
-export function completeModel({ api, name, url, key }: WrittenModel): Model {
+export function withModelDefaults({ api, name, url, key }: WrittenModel): Model {
   return {
     api: api ?? (url === undefined ? "anthropic" : "openai"),
     name,

@@ -1,23 +1,23 @@
 import type * as z from "zod"
-import { choice, fields, share, span, wholeNumber } from "../fields.js"
-import { completeModel, hasAddress, modelFields, OTHER_MODEL_SPELLINGS, URL_NEEDED } from "./model.js"
+import { choice, durationSetting, fields, fraction, wholeNumber } from "../fields.js"
+import { hasRequiredUrl, MODEL_ALIASES, modelFields, URL_REQUIRED, withModelDefaults } from "./model.js"
 
 const model = fields(
   {
     ...modelFields,
     when: choice("a time to ask the model", ["unsure", "always"], { low: "unsure" }).default("unsure"),
-    below: share.default(0.5),
-    timeout: span("5s"),
+    below: fraction.default(0.5),
+    timeout: durationSetting("5s"),
   },
-  { ...OTHER_MODEL_SPELLINGS, model: "name" },
+  { ...MODEL_ALIASES, model: "name" },
 )
-  .refine(hasAddress, URL_NEEDED)
-  .transform((written) => ({ ...written, ...completeModel(written) }))
+  .refine(hasRequiredUrl, URL_REQUIRED)
+  .transform((written) => ({ ...written, ...withModelDefaults(written) }))
 
 export const router = fields({
-  window: span("2s"),
-  silence: span("5m"),
-  draft: span("2m"),
+  window: durationSetting("2s"),
+  silence: durationSetting("5m"),
+  draft: durationSetting("2m"),
   tries: wholeNumber(1, 50).default(3),
   model: model.optional(),
 }).prefault({})

@@ -1,5 +1,5 @@
 import * as z from "zod"
-import { fields, flag, label, listOf, names, or, tolerant } from "../fields.js"
+import { alsoAccepts, fields, flag, label, lenient, listOf, names } from "../fields.js"
 import { kind, mode, priority, tag } from "../message.js"
 
 const phrases = listOf(label(200), 1000)
@@ -24,13 +24,13 @@ const action = fields(
     tag: listOf(tag).default([]),
     mode: mode.optional(),
     retain: flag.optional(),
-    deny: tolerant(
+    deny: lenient(
       label(500).optional(),
       (value) => {
         if (typeof value !== "boolean") return value
         return value ? "no reason is given" : undefined
       },
-      or(z.boolean()),
+      alsoAccepts(z.boolean()),
     ).optional(),
   },
   { tags: "tag" },

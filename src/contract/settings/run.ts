@@ -2,20 +2,20 @@ import * as z from "zod"
 import { asText, isRecord } from "../../core/json.js"
 import { listed, quoted } from "../../core/text.js"
 import {
-  anyOf,
+  alsoAccepts,
   choice,
+  durationSetting,
   fields,
+  foldSpelling,
   label,
+  lenient,
   listOf,
   namesOf,
-  or,
-  span,
-  spelling,
   text,
-  tolerant,
+  unknownDescribedAs,
   wholeNumber,
 } from "../fields.js"
-import { address, completeModel, hasAddress, modelFields, OTHER_MODEL_SPELLINGS, URL_NEEDED } from "./model.js"
+import { hasRequiredUrl, httpUrl, MODEL_ALIASES, modelFields, URL_REQUIRED, withModelDefaults } from "./model.js"
 
 // A member's `run:` in the settings.
 
@@ -23,7 +23,7 @@ const WORD = /(?:"[^"]*"|'[^']*'|[^\s"'])+/g
 const QUOTED = /"([^"]*)"|'([^']*)'/g
 
 /** A program and its arguments: a list, or a line in which quotes hold words together. No shell ever reads it. */
-const argv = tolerant(
+const argv = lenient(
   z.array(text).min(1).max(200),
   (value, complain) => {
     if (typeof value !== "string" && typeof value !== "boolean") return value
@@ -36,14 +36,14 @@ const argv = tolerant(
       )
     return line.match(WORD)?.map((word) => word.replace(QUOTED, "$1$2")) ?? []
   },
-  or(z.string()),
+  alsoAccepts(z.string()),
 ).refine(
   ([program, ...rest]) => program?.trim() && ![program, ...rest].join("").includes("\0"),
   "this names no program.",
 )
 
 /** `NAME` passes on the hub's own variable, and `NAME=value` sets one. */
-const env = tolerant(
+const env = lenient(
   listOf(
     text.refine((one) => /^[A-Za-z_]\w*(=[^\0]*)?$/.test(one), "env lists variables, each as NAME or NAME=value."),
   ),
@@ -56,56 +56,56 @@ const env = tolerant(
       ? value
       : [value].flat().map((one) => (typeof one === "string" ? one.replace(/^\$/, "") : one))
   },
-  or(z.record(z.string(), z.unknown())),
+  alsoAccepts(z.record(z.string(), z.unknown())),
 ).default([])
 
 const SCALES: Record<string, number> = { "": 1, k: 1e3, m: 1e6 }
 
 /** As in 50000, 50,000, 50k or 1.5m. */
 const amount = (least: number, most?: number) =>
-  tolerant(
+  lenient(
     wholeNumber(least, most),
     (value) => {
       const [, digits, scale = ""] =
         /^(\d+(?:\.\d+)?) ?([km]?)b?$/.exec(asText(value).toLowerCase().replace(/[,_]/g, "")) ?? []
       return digits ? Math.round(Number(digits) * (SCALES[scale] ?? 1)) : value
     },
-    or(z.string()),
+    alsoAccepts(z.string()),
   )
 
 const tries = wholeNumber(1, 20).default(4)
 const program = { env, cwd: label(4096).optional(), tries }
 
-const model = tolerant(
+const model = lenient(
   fields(
     {
       ...modelFields,
       budget: amount(0).default(1_000_000),
       steps: wholeNumber(1, 200).default(20),
-      timeout: span("5m"),
+      timeout: durationSetting("5m"),
       tries,
     },
-    { ...OTHER_MODEL_SPELLINGS, model: "name" },
+    { ...MODEL_ALIASES, model: "name" },
   ),
   // The model may be written as the router's is, with its address inside.
   (value) => {
     const entries = Object.entries(value as object)
     return Object.fromEntries(
       entries.flatMap((entry) =>
-        spelling(entry[0]) === "model" && isRecord(entry[1]) ? Object.entries(entry[1]) : [entry],
+        foldSpelling(entry[0]) === "model" && isRecord(entry[1]) ? Object.entries(entry[1]) : [entry],
       ),
     )
   },
-  or(z.looseObject({ model: z.looseObject({}) })),
+  alsoAccepts(z.looseObject({ model: z.looseObject({}) })),
 )
-  .refine(hasAddress, URL_NEEDED)
-  .transform((written) => ({ by: "model" as const, ...written, ...completeModel(written) }))
+  .refine(hasRequiredUrl, URL_REQUIRED)
+  .transform((written) => ({ by: "model" as const, ...written, ...withModelDefaults(written) }))
 
 const command = fields({
   command: argv,
   input: choice("a form of input", ["text", "json"]).default("text"),
   output: amount(1, 64 * 1024 * 1024).default(1_000_000),
-  timeout: span("1m"),
+  timeout: durationSetting("1m"),
   ...program,
 }).transform(({ command, ...rest }) => ({ by: "command" as const, argv: command, ...rest }))
 
@@ -115,14 +115,14 @@ const acp = fields({
   allow: namesOf(choice("a kind of tool", ["read", "search", "edit", "move", "delete", "execute", "fetch"])).default(
     [],
   ),
-  patience: span("10m"),
+  patience: durationSetting("10m"),
   budget: amount(0).default(0),
-  timeout: span("30m"),
+  timeout: durationSetting("30m"),
   ...program,
 }).transform(({ acp, ...rest }) => ({ by: "acp" as const, argv: acp, ...rest }))
 
 const a2a = fields(
-  { a2a: address, key: modelFields.key, timeout: span("10m"), tries },
+  { a2a: httpUrl, key: modelFields.key, timeout: durationSetting("10m"), tries },
   { token: "key", keyEnv: "key" },
 ).transform(({ a2a, key, ...rest }) => ({ by: "a2a" as const, url: a2a, key, ...rest }))
 
@@ -132,12 +132,12 @@ type Way = keyof typeof WAYS
 export type RunBy<By extends Way> = z.output<(typeof WAYS)[By]>
 export type Run = RunBy<Way>
 
-export const run = anyOf(() => Object.values(WAYS)).transform((value, context): Run => {
+export const run = unknownDescribedAs(() => Object.values(WAYS)).transform((value, context): Run => {
   const ways = Object.keys(WAYS) as Way[]
   const given = isRecord(value)
     ? Object.keys(value)
         .filter((field) => value[field] !== null)
-        .map(spelling)
+        .map(foldSpelling)
     : []
   const [way, another] = ways.filter((one) => given.includes(one))
   if (!way || another) {

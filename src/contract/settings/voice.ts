@@ -2,12 +2,12 @@ import * as z from "zod"
 import { asText, isRecord } from "../../core/json.js"
 import { didYouMean } from "../../core/suggest.js"
 import { listed, quoted } from "../../core/text.js"
-import { fields, label, listOf, tolerant } from "../fields.js"
+import { fields, label, lenient, listOf } from "../fields.js"
 
 export const MOODS = ["inspired", "focused", "tired", "strained", "burned_out"] as const
 export type Mood = (typeof MOODS)[number]
 
-export const SHIPPED_VOICES = ["plain", "ralph", "ira", "tess"] as const
+export const BUILT_IN_VOICES = ["plain", "ralph", "ira", "tess"] as const
 
 /** When a voice speaks, and the facts that each of its lines for that occasion must hold. */
 export const OCCASIONS = {
@@ -100,7 +100,7 @@ export function isVoiceFile(name: string): boolean {
 }
 
 /** A member's `voice:`. One that ships with earshot, or the path of a file in the repository. */
-export const voiceChoice = tolerant(label(200), (value, complain) => {
+export const voiceChoice = lenient(label(200), (value, complain) => {
   const written = asText(value).trim().replaceAll("\\", "/")
   if (isVoiceFile(written)) {
     const leaves = /^(\/|~|\w:)/.test(written) || written.split("/").includes("..")
@@ -108,8 +108,8 @@ export const voiceChoice = tolerant(label(200), (value, complain) => {
       ? complain(`the voice ${quoted(written)} is outside the team's folder. Give a path from earshot.yaml.`)
       : written
   }
-  const shipped = SHIPPED_VOICES.find((name) => name === written.toLowerCase().replace(/^default$/, "plain"))
+  const shipped = BUILT_IN_VOICES.find((name) => name === written.toLowerCase().replace(/^default$/, "plain"))
   const help =
-    didYouMean(written, SHIPPED_VOICES) || ` Use ${listed([...SHIPPED_VOICES, "the path of a .yaml file"], "or")}.`
+    didYouMean(written, BUILT_IN_VOICES) || ` Use ${listed([...BUILT_IN_VOICES, "the path of a .yaml file"], "or")}.`
   return shipped ?? complain(`${quoted(written)} is not a voice.${help}`)
 })

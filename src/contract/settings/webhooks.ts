@@ -1,22 +1,22 @@
 import * as z from "zod"
 import { parseDuration } from "../../core/duration.js"
 import { asText } from "../../core/json.js"
-import { choice, DURATION, fields, newName, or, text, tolerant } from "../fields.js"
-import { address, variableFor } from "./model.js"
+import { alsoAccepts, choice, DURATION, fields, lenient, newName, text } from "../fields.js"
+import { envVariableName, httpUrl } from "./model.js"
 
 const VARIABLE = /^\$?\{?([A-Za-z_]\w{0,63})\}?$/
 
-const webhook = tolerant(
+const webhook = lenient(
   fields(
     {
       url: text.refine(
-        (url) => VARIABLE.test(url) || address.safeParse(url).success,
+        (url) => VARIABLE.test(url) || httpUrl.safeParse(url).success,
         "url must be an http or https address with no password in it, or a variable that holds one, as in $SLACK_WEBHOOK.",
       ),
       format: choice("a format", ["slack", "discord", "ntfy", "json"]).optional(),
-      key: variableFor("key", "NTFY_TOKEN").optional(),
-      secret: variableFor("secret", "WEBHOOK_SECRET").optional(),
-      after: tolerant(
+      key: envVariableName("key", "NTFY_TOKEN").optional(),
+      secret: envVariableName("secret", "WEBHOOK_SECRET").optional(),
+      after: lenient(
         z.number(),
         (value) => (value === 0 ? 0 : parseDuration(asText(value))),
         () => z.union([z.literal(0), DURATION]),
@@ -25,17 +25,17 @@ const webhook = tolerant(
     { shape: "format", type: "format", token: "key" },
   ),
   (value) => (typeof value === "string" ? { url: value } : value),
-  or(z.string()),
+  alsoAccepts(z.string()),
 ).transform(({ url, ...rest }) => {
   const variable = VARIABLE.exec(url)?.[1]
   return { ...rest, url: variable ? undefined : url, variable }
 })
 
 // In a list, each is named by its place.
-export const webhooks = tolerant(
+export const webhooks = lenient(
   z.record(newName, webhook),
   (value) => (Array.isArray(value) ? Object.fromEntries(value.map((one, index) => [index + 1, one])) : value),
-  or(z.array(webhook)),
+  alsoAccepts(z.array(webhook)),
 ).default({})
 
 export type Webhook = z.output<typeof webhook>

@@ -1,14 +1,14 @@
-import { asFlag, choice, fields, flag, listOf, names, or, switchable, tolerant } from "../fields.js"
+import { alsoAccepts, choice, coerceFlag, fields, flag, lenient, listOf, names, switchable } from "../fields.js"
 import { priority } from "../message.js"
 import { intent } from "../task.js"
 
-export const discipline = tolerant(
+export const discipline = lenient(
   choice("a level of discipline", ["on", "strict", "off"]),
   (value) => {
-    const given = asFlag(value)
+    const given = coerceFlag(value)
     return typeof given === "boolean" ? (given ? "on" : "off") : value
   },
-  or(flag),
+  alsoAccepts(flag),
 ).default("on")
 
 const eachTrigger = {
@@ -20,13 +20,13 @@ const eachTrigger = {
   alert: switchable({ roles: names.default([]) }),
 }
 
-export const triggers = tolerant(
+export const triggers = lenient(
   fields(eachTrigger),
   (value) => {
-    const given = asFlag(value)
+    const given = coerceFlag(value)
     return typeof given === "boolean"
       ? Object.fromEntries(Object.keys(eachTrigger).map((name) => [name, given]))
       : value
   },
-  or(flag),
+  alsoAccepts(flag),
 ).prefault({})

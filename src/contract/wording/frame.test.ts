@@ -1,6 +1,6 @@
 import fc from "fast-check"
 import { expect, test } from "vitest"
-import { fitForModel, frameMessage, frameMessages } from "./frame.js"
+import { frameMessage, frameMessages, messagesThatFit } from "./frame.js"
 
 const NOW = Date.parse("2030-01-07T09:12:00Z")
 const SEEDED = { seed: 20300107, numRuns: 200 }
@@ -103,7 +103,7 @@ test("what is put into a context keeps to the budget, and is the first messages,
       fc.integer({ min: 1000, max: 6000 }),
       (texts, budget) => {
         const messages = texts.map((text) => message({ text }))
-        const fitting = fitForModel(messages, { budget, now: NOW })
+        const fitting = messagesThatFit(messages, { budget, now: NOW })
         expect(fitting).toEqual(messages.slice(0, Math.max(1, fitting.length)))
         expect(frameMessages(fitting, { budget, now: NOW }).length).toBeLessThanOrEqual(budget)
       },
@@ -115,7 +115,7 @@ test("what is put into a context keeps to the budget, and is the first messages,
 test("short messages fill most of the budget", () => {
   const messages = Array.from({ length: 100 }, () => message({ text: "Done. ".repeat(10) }))
   const view = { budget: 6000, now: NOW }
-  const { length } = frameMessages(fitForModel(messages, view), view)
+  const { length } = frameMessages(messagesThatFit(messages, view), view)
   expect(length).toBeGreaterThan(5400)
   expect(length).toBeLessThanOrEqual(6000)
 })

@@ -1,6 +1,6 @@
 import { formatAge, formatDuration } from "../../core/duration.js"
 import { linesOf, listed, oneLine, withCommas } from "../../core/text.js"
-import { cutToSize, sizeOf, type TextLimit } from "../../core/text-limit.js"
+import { sizeOf, type TextLimit, truncateToSize } from "../../core/text-limit.js"
 import type { Message } from "../message.js"
 import type { Place } from "../session.js"
 
@@ -14,7 +14,7 @@ const HOW_TO_OPEN = ", msg_history with this id opens its file"
 const RESERVE = 300
 
 /** Whose context it is for. */
-export interface Viewpoint {
+export interface FrameOptions {
   budget: number
   /** The limit that `budget` is a part of, if a client counts bytes or lines too. */
   limit?: TextLimit
@@ -23,19 +23,19 @@ export interface Viewpoint {
 }
 
 /** For the member that the operation `me` describes, once `used` of its context is taken up. */
-export function viewpointOf(
+export function frameOptionsFor(
   me: { contextLimit: number; textLimit?: TextLimit; place?: Place | null },
   used = 0,
-): Viewpoint {
+): FrameOptions {
   return { budget: me.contextLimit - used, limit: me.textLimit, now: Date.now(), place: me.place }
 }
 
-export function frameMessages(messages: readonly Message[], view: Viewpoint): string {
+export function frameMessages(messages: readonly Message[], view: FrameOptions): string {
   return messages.map((message) => frameMessage(message, { ...view, budget: view.budget - RESERVE })).join("\n")
 }
 
 /** The first messages that fit together. The first one always does, if need be in part. */
-export function fitForModel(messages: readonly Message[], view: Viewpoint, asJson = false): Message[] {
+export function messagesThatFit(messages: readonly Message[], view: FrameOptions, asJson = false): Message[] {
   let used = 0
   const overflow = messages.findIndex((message, index) => {
     used += sizeOf(`${asJson ? JSON.stringify(message) : frameMessage(message, view)}\n`, view.limit)
@@ -45,30 +45,30 @@ export function fitForModel(messages: readonly Message[], view: Viewpoint, asJso
 }
 
 /** A message that is too long says how to read on, from an `offset` into its body. Its `file` follows the body. */
-export function frameMessage(message: Message, view: Viewpoint, offset = 0, file?: string): string {
+export function frameMessage(message: Message, view: FrameOptions, offset = 0, file?: string): string {
   const { budget, limit } = view
   const heading =
     headingOf(message, view) +
     (message.note ? `\n(${oneLine(message.note, 400)})` : "") +
     (message.snapshot?.kept && file === undefined ? HOW_TO_OPEN : "")
-  const rest = (bodyOf(message) + (file === undefined ? "" : `\n\n${file}`)).slice(offset)
-  const whole = rest.length < budget && `${heading}\n${quote(rest)}`
+  const rest = (formatBody(message) + (file === undefined ? "" : `\n\n${file}`)).slice(offset)
+  const whole = rest.length < budget && `${heading}\n${quoteLines(rest)}`
   if (whole && sizeOf(whole, limit) <= budget) return whole
 
   const readOn = (shown: number) =>
     `(${withCommas(rest.length - shown)} more characters: msg_history {"id":"${message.id}","offset":${offset + shown}})`
   const room = budget - sizeOf(`${heading}\n\n${readOn(0)}`, limit) - 10
-  const part = cutToSize(rest, room, limit, quote)
-  return `${heading}\n${quote(part)}\n${readOn(part.length)}`
+  const part = truncateToSize(rest, room, limit, quoteLines)
+  return `${heading}\n${quoteLines(part)}\n${readOn(part.length)}`
 }
 
-export function quote(text: string): string {
+export function quoteLines(text: string): string {
   return linesOf(text)
     .map((line) => BAR + line)
     .join("\n")
 }
 
-function headingOf(message: Message, { now, place }: Viewpoint): string {
+function headingOf(message: Message, { now, place }: FrameOptions): string {
   const { id, from, to, kind, priority, replyTo, replaces, attempt = 1 } = message
   const facts = [
     `${kind} from ${from} to ${oneLine(to.join(","), 80)}`,
@@ -93,7 +93,7 @@ export function describeStandIns({ standIns = [] }: Message): string {
   )
 }
 
-function describePlace(theirs: Place | undefined, ours: Viewpoint["place"]): string | null {
+function describePlace(theirs: Place | undefined, ours: FrameOptions["place"]): string | null {
   if (!theirs || !ours || (theirs.worktree === ours.worktree && theirs.branch === ours.branch)) return null
   const worktree = theirs.worktree !== ours.worktree && `in worktree ${JSON.stringify(oneLine(theirs.worktree, 120))}`
   const branch = theirs.branch !== null && `on branch ${JSON.stringify(oneLine(theirs.branch, 80))}`
@@ -108,7 +108,7 @@ function describeRequest({ request }: Message, now: number): string | null {
 }
 
 /** Everything that the sender wrote, as text. */
-export function bodyOf({ subject, text, display, data, ref, options = [], recommend, tags, via }: Message): string {
+export function formatBody({ subject, text, display, data, ref, options = [], recommend, tags, via }: Message): string {
   return [
     subject && `Subject: ${subject}`,
     text.trimEnd(),

@@ -7,12 +7,12 @@ export const MAIL_HEADING = "earshot mail. Lines behind \"|\" are a teammate's w
 const POINTER = /earshot: you have mail \(wake [a-z0-9]{6}\)\. If it is not shown here, call msg_read\./
 
 /** Unique, because Claude Code drops a text that it has just had. It never holds a sender's words. */
-export function newPointer(): string {
+export function newWakeText(): string {
   return `earshot: you have mail (wake ${shortId()}). If it is not shown here, call msg_read.`
 }
 
 /** A client may wrap the pointer in tags of its own. A person who quotes one has still spoken. */
-export function isPointer(prompt: unknown): boolean {
+export function isWakeText(prompt: unknown): boolean {
   if (typeof prompt !== "string" || !POINTER.test(prompt)) return false
   return prompt.replace(POINTER, "").trim() === "" || /^\s*<(task-notification|system-reminder)>/.test(prompt)
 }

@@ -2,12 +2,12 @@ import { createHash } from "node:crypto"
 import { createReadStream } from "node:fs"
 import { realpath, rm, stat } from "node:fs/promises"
 import { basename, dirname, isAbsolute, join, normalize } from "node:path"
-import { codeOf, messageOf } from "../../core/errors.js"
+import { errorCode, errorMessage } from "../../core/errors.js"
 import { counted, oneLine } from "../../core/text.js"
 import { dropboxIn } from "../../shared/local/dropbox.js"
 import { query } from "../store/query.js"
 import type { Transaction } from "../store/transaction.js"
-import type { Services } from "../team/context.js"
+import type { PrepareContext } from "../team/context.js"
 import { dropUnusedSnapshots, type SentFile } from "./snapshots.js"
 
 // The files of erased messages are listed in the transaction that erases them, and stay listed until they are gone.
@@ -35,7 +35,7 @@ export async function listForErasing(tx: Transaction, files: readonly SentFile[]
 }
 
 /** Returns what is left, and what to do about it. */
-export async function eraseListedFiles(services: Services): Promise<{ problem: string; fix: string } | null> {
+export async function eraseListedFiles(services: PrepareContext): Promise<{ problem: string; fix: string } | null> {
   const { listed, inUse, dir } = await services.change(async ({ tx, dir }) => {
     const listed = (await tx.all(selectAll)).map(({ hash, path }): SentFile => ({ hash, path: JSON.parse(path) }))
     return { listed, inUse: await dropUnusedSnapshots(tx, listed), dir }
@@ -48,7 +48,7 @@ export async function eraseListedFiles(services: Services): Promise<{ problem: s
       if (!shared.has(identityOf(file))) await removeFromDropbox(dir, file)
       gone.push(file)
     } catch (cause) {
-      faults.push(oneLine(messageOf(cause), 300))
+      faults.push(oneLine(errorMessage(cause), 300))
     }
   }
   if (gone.length > 0)
@@ -93,7 +93,7 @@ async function removeFromDropbox(stateFolder: string | null, { path, hash }: Sen
     const isInside = `${await realpath(dirname(file))}/`.startsWith(`${await realpath(dropbox)}/`)
     if (isInside && (await hashOf(file)) === hash) await rm(file)
   } catch (cause) {
-    if (!["ENOENT", "ENOTDIR", "ENAMETOOLONG"].includes(codeOf(cause))) throw cause
+    if (!["ENOENT", "ENOTDIR", "ENAMETOOLONG"].includes(errorCode(cause))) throw cause
   }
 }
 

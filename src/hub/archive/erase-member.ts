@@ -3,7 +3,7 @@ import { sendNotice } from "../mail/notices.js"
 import { forgetInDigest } from "../routing/learning.js"
 import { type StoredRouting, saveRouting } from "../routing/routings.js"
 import { query } from "../store/query.js"
-import type { Command } from "../team/context.js"
+import type { WriteCall } from "../team/context.js"
 import type { Session } from "../team/sessions.js"
 import type { Teammate } from "../team/teammate.js"
 import { endReservationsHeldBy } from "../work/reservations.js"
@@ -35,7 +35,7 @@ const removeExpiredReservations = query(({ db, team }, p: { member: number }) =>
 )
 
 /** What a member wrote outside messages and tasks. */
-export async function eraseOwnWords(call: Command, id: number): Promise<void> {
+export async function eraseOwnWords(call: WriteCall, id: number): Promise<void> {
   const { tx, roster, speaker } = call
   const member = roster.get(id)
   tx.emit(memberErased, { actor: speaker }, { member: member.name, memberId: id })
@@ -48,7 +48,7 @@ export async function eraseOwnWords(call: Command, id: number): Promise<void> {
 }
 
 /** Its patterns are its words too. It must hear of this, or it would count on files that anyone may now take. */
-async function eraseReservations(call: Command, member: Teammate): Promise<void> {
+async function eraseReservations(call: WriteCall, member: Teammate): Promise<void> {
   const { tx, speaker } = call
   const ended = await endReservationsHeldBy(call, member.id)
   await tx.run(removeExpiredReservations, { member: member.id })
@@ -58,9 +58,9 @@ async function eraseReservations(call: Command, member: Teammate): Promise<void>
 }
 
 /** A session keeps what its agent printed last until the turn ends, which a closed window's never does. */
-async function eraseLastTexts({ tx, sessions }: Command, member: number): Promise<void> {
+async function eraseLastTexts({ tx, sessions }: WriteCall, member: number): Promise<void> {
   const open = sessions.of(member)
-  if (open?.turn.lastText) await sessions.change(tx, open, { turn: { ...open.turn, lastText: null } })
+  if (open?.turn.lastText) await sessions.update(tx, open, { turn: { ...open.turn, lastText: null } })
   for (const { id, details } of await tx.all(selectClosedSessions, { member })) {
     const session: Partial<Session> = JSON.parse(details)
     if (session.turn?.lastText)
@@ -72,7 +72,7 @@ async function eraseLastTexts({ tx, sessions }: Command, member: number): Promis
 }
 
 /** The scope with which it claimed a post, which the reason for the choice may repeat. */
-async function eraseScopes({ tx }: Command, member: number): Promise<void> {
+async function eraseScopes({ tx }: WriteCall, member: number): Promise<void> {
   for (const { details } of await tx.all(selectClaimedRoutings)) {
     const routing: StoredRouting = JSON.parse(details)
     if (!routing.claims.some(({ from, scope }) => from === member && scope !== null)) continue

@@ -8,10 +8,10 @@ import { contentOf, loadMessage, repliesTo, type StoredMessage } from "../mail/m
 import { isUnanswered } from "../mail/requests.js"
 import { withdrawMessage } from "../mail/withdraw.js"
 import { forgetInDigest, textOf } from "../routing/learning.js"
-import { routingOf, saveRouting } from "../routing/routings.js"
+import { findRouting, saveRouting } from "../routing/routings.js"
 import { query } from "../store/query.js"
 import { removeFromIndex } from "../store/search-index.js"
-import type { Command } from "../team/context.js"
+import type { WriteCall } from "../team/context.js"
 import { listForErasing } from "./erase-files.js"
 import { ERASED, redact } from "./redact.js"
 import { filesOf } from "./snapshots.js"
@@ -27,7 +27,11 @@ const overwrite = query(({ db, team }, p: { seq: number; content: string; salt: 
 )
 
 /** The target's own messages go whole, and others lose only their quotes of it. Returns how many were changed. */
-export async function eraseWordsIn(call: Command, target: Target, messages: readonly StoredMessage[]): Promise<number> {
+export async function eraseWordsIn(
+  call: WriteCall,
+  target: Target,
+  messages: readonly StoredMessage[],
+): Promise<number> {
   const whole: StoredMessage[] = []
   let redacted = 0
   for (const message of messages) {
@@ -45,7 +49,7 @@ export async function eraseWordsIn(call: Command, target: Target, messages: read
 }
 
 /** Returns how many messages were changed, with the replies that quoted them. */
-export async function eraseMessages(call: Command, messages: readonly StoredMessage[]): Promise<number> {
+export async function eraseMessages(call: WriteCall, messages: readonly StoredMessage[]): Promise<number> {
   const { tx, speaker } = call
   const posts = messages.filter(({ room }) => room !== null)
   // First, since the digest is rebuilt from the posts themselves.
@@ -59,7 +63,7 @@ export async function eraseMessages(call: Command, messages: readonly StoredMess
   for (const { seq } of messages) {
     const message = await loadMessage(tx, seq)
     // What is left of it would only cost its readers a turn.
-    const isOnItsWay = isUnanswered(message) || (await deliveriesOf(tx, seq)).some(({ isInQueue }) => isInQueue)
+    const isOnItsWay = isUnanswered(message) || (await deliveriesOf(tx, seq)).some(({ isPending }) => isPending)
     if (isOnItsWay) await withdrawMessage(call, message, speaker)
     await replaceContent(call, message, remainsOf(contentOf(message)))
     if (message.routing !== null) await eraseRouting(call, seq)
@@ -70,7 +74,7 @@ export async function eraseMessages(call: Command, messages: readonly StoredMess
 }
 
 /** The hub has copied one of the question's options into each reply that chose it by number. */
-async function eraseChoices(call: Command, question: StoredMessage): Promise<number> {
+async function eraseChoices(call: WriteCall, question: StoredMessage): Promise<number> {
   let count = 0
   for (const reply of await repliesTo(call.tx, question)) {
     const content = contentOf(reply)
@@ -82,7 +86,7 @@ async function eraseChoices(call: Command, question: StoredMessage): Promise<num
 }
 
 /** The old salt goes, so that the digest in the log can't be used to guess at what was there. */
-async function replaceContent({ tx, speaker }: Command, message: StoredMessage, remains: Content): Promise<void> {
+async function replaceContent({ tx, speaker }: WriteCall, message: StoredMessage, remains: Content): Promise<void> {
   const row = { ...message, content: JSON.stringify(remains), salt: remains.erased ? "" : randomSalt() }
   await tx.run(overwrite, row)
   const data = { digest: messageDigest(row, []), ...(!remains.erased && { partly: true as const }) }
@@ -98,8 +102,8 @@ function remainsOf({ ref, acknowledgement, parties }: Content): Content {
 }
 
 /** The reasons for a choice quote the post. */
-async function eraseRouting({ tx }: Command, message: number): Promise<void> {
-  const routing = await routingOf(tx, message)
+async function eraseRouting({ tx }: WriteCall, message: number): Promise<void> {
+  const routing = await findRouting(tx, message)
   if (!routing) return
   await saveRouting(tx, {
     ...routing,

@@ -4,7 +4,7 @@ import { type Task, taskId } from "../../contract/task.js"
 import { isRecord } from "../../core/json.js"
 import { eraseReceipts, rewriteResults } from "../store/call-keys.js"
 import { query } from "../store/query.js"
-import type { Command } from "../team/context.js"
+import type { WriteCall } from "../team/context.js"
 import { viewTask } from "../work/task-view.js"
 import { requireTask } from "../work/tasks.js"
 import { ERASED } from "./redact.js"
@@ -20,7 +20,7 @@ const selectErased = query(({ db, team }) =>
     .where("type", "=", messageErased.name),
 )
 
-export async function eraseInResults(call: Command, target: Target | null): Promise<void> {
+export async function eraseInResults(call: WriteCall, target: Target | null): Promise<void> {
   const { tx, roster } = call
   const events = await tx.all(selectErased)
   const erased = new Set<unknown>(events.map(({ message_id }) => message_id))
@@ -48,7 +48,7 @@ export async function eraseInResults(call: Command, target: Target | null): Prom
 }
 
 /** The task itself is clean by now, so whatever it still says may stay. */
-async function withoutErasedFields(call: Command, { log, covers }: Target, kept: Task): Promise<Task> {
+async function withoutErasedFields(call: WriteCall, { log, covers }: Target, kept: Task): Promise<Task> {
   const number = taskId.parse(kept.id)
   if (!covers(log.writersOf(number))) return kept
   const now = await viewTask(call, await requireTask(call.tx, number))

@@ -2,7 +2,7 @@ import { describe, expect, test } from "vitest"
 import { onEachDatabase } from "../../../test/support/databases.js"
 import { refusal, texts } from "../../../test/support/team.js"
 import { placesOf } from "../../../test/support/traces.js"
-import { claim, finish, startWork } from "../../../test/support/work.js"
+import { claim, finish, startWorkTeam } from "../../../test/support/work.js"
 
 const history = async ({ human }) => texts((await human.call("history", { limit: 1000 })).messages)
 
@@ -66,7 +66,7 @@ describe.each([
   ["as format 10 stored it", asFormat10],
 ])("%s", (_, age) => {
   test.for(Object.entries(WRITINGS))("erasing a member takes %s", async ([, write]) => {
-    const team = await startWork("sqlite")
+    const team = await startWorkTeam("sqlite")
     await write(team)
     await age(team)
     const board = async () => (await team.human.call("tasks", {})).tasks.map(({ state, owner }) => [state, owner])
@@ -82,7 +82,7 @@ describe.each([
   })
 
   test("a colleague's words stay: a message that looks like a task's id, a title, and a handoff's note", async () => {
-    const team = await startWork("sqlite")
+    const team = await startWorkTeam("sqlite")
     const { add, tess, ira, dev, human } = team
     await add("Call", { owner: "tess", key: "a" })
     await tess.call("editTask", { id: "t1", text: "Ask for quixotherm" })
@@ -107,7 +107,7 @@ describe.each([
 
 onEachDatabase((dialect) => {
   test("a notice loses one member's words at a time, stays unread and searchable, and the log verifies", async () => {
-    const team = await startWork(dialect)
+    const team = await startWorkTeam(dialect)
     const { tess, dev, ralph, human } = team
     await tess.call("addTask", { title: "Check quixotherm", owner: "dev" })
     await finish(dev, "t1", { failed: true, result: "No zanzibarite left" })
@@ -123,7 +123,7 @@ onEachDatabase((dialect) => {
   })
 
   test("erasing a task takes all words on it and every copy of them, and no others", async () => {
-    const team = await startWork(dialect)
+    const team = await startWorkTeam(dialect)
     const { add, tess, dev, ira, human } = team
     await add("Use quixotherm", { text: "Use\nquixotherm", intent: "quixotherm", owner: "dev", key: "a" })
     await dev.call("progressTask", { id: "t1", text: "quixotherm found" })
@@ -146,7 +146,7 @@ onEachDatabase((dialect) => {
   })
 
   test("a repeated call gives its first result, without the erased words", async () => {
-    const { add, tess, dev, human } = await startWork(dialect)
+    const { add, tess, dev, human } = await startWorkTeam(dialect)
     await add("Parse")
     await tess.call("addTask", { title: "quixotherm" })
     const claiming = (id) => dev.call("claimTask", { id, key: id })
@@ -158,7 +158,7 @@ onEachDatabase((dialect) => {
 })
 
 test("the owner of a task that has lost its request is woken, and so is the lead", async () => {
-  const { add, dev, ralph, human, wakeTexts } = await startWork("sqlite")
+  const { add, dev, ralph, human, wakeTexts } = await startWorkTeam("sqlite")
   await claim(dev, (await add("Parse")).id)
   await human.call("erase", { task: "t1" })
   for (const member of [dev, ralph])
@@ -169,7 +169,7 @@ test.for([
   ["an assignment", ({ tess }) => tess.call("editTask", { id: "t1", owner: "ira" })],
   ["a handoff", ({ tess }) => tess.call("handOffTask", { id: "t1", to: "ira", text: "Yours" })],
 ])("an owner still hears of its task when %s that it hadn't read is erased", async ([, give]) => {
-  const team = await startWork("sqlite")
+  const team = await startWorkTeam("sqlite")
   await team.add("Parse", { owner: "tess" })
   await give(team)
   await team.human.call("erase", { member: "tess" })
@@ -178,7 +178,7 @@ test.for([
 })
 
 test("the hub's answer on how the team is loses only what that member reported", async () => {
-  const team = await startWork("sqlite")
+  const team = await startWorkTeam("sqlite")
   await team.tess.call("report", { activity: "quixotherm" })
   await team.dev.call("report", { activity: "Parsing" })
   const { answer } = await team.human.send("general", "How is the team doing?")

@@ -1,18 +1,18 @@
 import { listed } from "../../core/text.js"
-import { changeCondition, conditionOf } from "../character/condition.js"
+import { conditionOf, updateCondition } from "../character/condition.js"
 import { sendNotice } from "../mail/notices.js"
 import { query } from "../store/query.js"
-import type { Command } from "../team/context.js"
+import type { WriteCall } from "../team/context.js"
 import type { Teammate } from "../team/teammate.js"
 import { sourcesOf } from "../work/authorship.js"
-import { decidersOf, except } from "../work/notify.js"
-import { hasHeardOf } from "../work/owner-mail.js"
+import { activeExcept, decidersOf } from "../work/notify.js"
+import { ownerKnowsOf } from "../work/owner-mail.js"
 import {
   allTasks,
-  changeTask,
-  idOf,
+  formatTaskId,
   isUnfinished,
   type StoredTask,
+  updateTask,
   WRITTEN_FIELDS,
   type WrittenField,
 } from "../work/tasks.js"
@@ -34,7 +34,7 @@ const eraseNotes = query(({ db, team }, p: { author: number; task: number }) =>
 )
 
 /** Takes words only: every task keeps its state, its owner and its order. Returns how many tasks lost some. */
-export async function eraseInTasks(call: Command, target: Target): Promise<number> {
+export async function eraseInTasks(call: WriteCall, target: Target): Promise<number> {
   const { tx } = call
   const notes = await tx.runNow(eraseNotes, { author: target.member ?? NONE, task: target.task ?? NONE })
   const touched = new Set(notes.map(({ task }) => task))
@@ -43,7 +43,7 @@ export async function eraseInTasks(call: Command, target: Target): Promise<numbe
     const fields = WRITTEN_FIELDS.filter((field) => task[field] !== null && target.covers(sourcesOf(task, field)))
     if (fields.length === 0) continue
     const authors = { ...task.authors, ...Object.fromEntries(fields.map((field) => [field, []])) }
-    await changeTask(tx, task, Object.assign({ authors }, ...fields.map((field) => without(task, field))))
+    await updateTask(tx, task, Object.assign({ authors }, ...fields.map((field) => without(task, field))))
     if (fields.includes("intent")) await forgetIntent(call, task)
     if (isUnfinished(task) && (fields.includes("text") || fields.includes("block"))) unclear.push(task)
     touched.add(task.number)
@@ -60,33 +60,33 @@ function without({ block }: StoredTask, field: WrittenField): Partial<StoredTask
 }
 
 /** An agent remembers the intents of the tasks that it has finished. */
-async function forgetIntent({ tx }: Command, { owner, intent }: StoredTask): Promise<void> {
+async function forgetIntent({ tx }: WriteCall, { owner, intent }: StoredTask): Promise<void> {
   const { intents } = await conditionOf(tx, owner ?? NONE)
   if (owner !== null && intents.includes(intent ?? ""))
-    await changeCondition(tx, owner, { intents: intents.filter((one) => one !== intent) })
+    await updateCondition(tx, owner, { intents: intents.filter((one) => one !== intent) })
 }
 
 /** The latest lines that the hub has said for each agent, which its status shows. */
-async function eraseRemarks({ tx, roster }: Command, { member, log, covers }: Target): Promise<void> {
+async function eraseRemarks({ tx, roster }: WriteCall, { member, log, covers }: Target): Promise<void> {
   for (const { id } of roster.all) {
     const condition = await conditionOf(tx, id)
     for (const which of ["lastLine", "lastInitiative"] as const) {
       const remark = condition[which]
       if (!remark) continue
       const sources = remark.quotes?.flatMap(({ of }) => of) ?? writersNamedIn(log, remark.text)
-      if (id === member || covers(sources)) await changeCondition(tx, id, { [which]: null })
+      if (id === member || covers(sources)) await updateCondition(tx, id, { [which]: null })
     }
   }
 }
 
 /** One message to each who works on these tasks or decides about them, however many they are. */
-async function tellOfErasure(call: Command, tasks: readonly StoredTask[]): Promise<void> {
+async function tellOfErasure(call: WriteCall, tasks: readonly StoredTask[]): Promise<void> {
   const { roster, speaker } = call
   const idsFor = new Map<Teammate, string[]>()
   for (const task of tasks) {
-    const owner = task.owner !== null && hasHeardOf(task) ? [roster.get(task.owner)] : []
-    for (const member of except([...owner, ...decidersOf(call, task, speaker)], speaker))
-      idsFor.set(member, [...(idsFor.get(member) ?? []), idOf(task)])
+    const owner = task.owner !== null && ownerKnowsOf(task) ? [roster.get(task.owner)] : []
+    for (const member of activeExcept([...owner, ...decidersOf(call, task, speaker)], speaker))
+      idsFor.set(member, [...(idsFor.get(member) ?? []), formatTaskId(task)])
   }
   for (const [member, ids] of idsFor) {
     const [they, them] = ids.length > 1 ? ["are", "them"] : ["is", "it"]

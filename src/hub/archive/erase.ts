@@ -2,11 +2,11 @@ import { taskErased } from "../../contract/events/archive.js"
 import type { OutputOf, ParsedInputOf } from "../../contract/operation.js"
 import type { archiveOperations } from "../../contract/operations/archive.js"
 import { taskId } from "../../contract/task.js"
-import { EarshotError, failureOf } from "../../core/errors.js"
+import { EarshotError, toFailure } from "../../core/errors.js"
 import { contentOf, findMessage, loadMessages, requireMessage } from "../mail/messages.js"
 import { query } from "../store/query.js"
-import type { Call, Command, Handler, Services } from "../team/context.js"
-import { idOf, requireTask } from "../work/tasks.js"
+import type { Call, Handler, PrepareContext, WriteCall } from "../team/context.js"
+import { formatTaskId, requireTask } from "../work/tasks.js"
 import { eraseListedFiles } from "./erase-files.js"
 import { eraseOwnWords } from "./erase-member.js"
 import { eraseMessages, eraseWordsIn } from "./erase-messages.js"
@@ -56,18 +56,18 @@ async function targetIn({ tx, roster }: Call, { message, task, member }: ParsedI
 }
 
 /** Tasks go first and at once, so that the hub has nothing left to quote while the messages are gone through. */
-async function begin(call: Command, input: ParsedInputOf<Erase>): Promise<Erased & { target: Target | null }> {
+async function begin(call: WriteCall, input: ParsedInputOf<Erase>): Promise<Erased & { target: Target | null }> {
   const target = await targetIn(call, input)
   if (!target) {
     const messages = [await requireMessage(call, input.message ?? "")].filter((message) => !contentOf(message).erased)
     return { target, messages: await eraseMessages(call, messages), tasks: 0 }
   }
   if (target.member !== undefined) await eraseOwnWords(call, target.member)
-  if (target.task !== undefined) call.tx.emit(taskErased, { actor: call.speaker }, { task: idOf(target.task) })
+  if (target.task !== undefined) call.tx.emit(taskErased, { actor: call.speaker }, { task: formatTaskId(target.task) })
   return { target, messages: 0, tasks: await eraseInTasks(call, target) }
 }
 
-async function eraseInMessages(services: Services, target: Target): Promise<number> {
+async function eraseInMessages(services: PrepareContext, target: Target): Promise<number> {
   let messages = 0
   for (let after: number | undefined = 0; after !== undefined; ) {
     const from: number = after
@@ -78,17 +78,17 @@ async function eraseInMessages(services: Services, target: Target): Promise<numb
   return messages
 }
 
-async function eraseNext(call: Command, target: Target, after: number): Promise<{ count: number; last?: number }> {
+async function eraseNext(call: WriteCall, target: Target, after: number): Promise<{ count: number; last?: number }> {
   const seqs = (await call.tx.all(selectCandidates, { member: target.member ?? -1, after })).map(({ seq }) => seq)
   return { count: await eraseWordsIn(call, target, await loadMessages(call.tx, seqs)), last: seqs.at(-1) }
 }
 
-async function eraseOnDisk(services: Services): Promise<void> {
+async function eraseOnDisk(services: PrepareContext): Promise<void> {
   const files = await eraseListedFiles(services)
   const database = await services.store.scrub().then(
     () => null,
     (cause) => {
-      const { message, hint = "Mend that" } = failureOf(cause).error
+      const { message, hint = "Mend that" } = toFailure(cause).error
       const problem = `old copies remain in the database's files, since ${message.replace(/\.$/, "")}`
       return { problem, fix: hint.replace(/\.$/, "") }
     },

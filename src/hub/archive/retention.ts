@@ -3,11 +3,11 @@ import { mailPruned } from "../../contract/events/archive.js"
 import { settingsApplied } from "../../contract/events/team.js"
 import { HOUR, MINUTE } from "../../core/duration.js"
 import { removeKeysOfPruned } from "../store/call-keys.js"
-import { cautiousNow } from "../store/clock-jumps.js"
+import { nowForExpiry } from "../store/clock-jumps.js"
 import { query } from "../store/query.js"
 import { removeFromIndex } from "../store/search-index.js"
 import { cancelTimer, dueTimeOf, setTimer } from "../store/timers.js"
-import { type Change, type Reaction, reaction, type TimerHandlers } from "../team/context.js"
+import { type Reaction, reaction, type TimerHandlers, type WriteContext } from "../team/context.js"
 import { dropUnusedSnapshots, filesOf } from "./snapshots.js"
 
 // A pass begins every hour, and walks the old mail in steps. A step's timer has the place to go on from as its subject.
@@ -69,10 +69,10 @@ const removals = [
   ),
 ]
 
-async function pruneSome({ tx, settings }: Change, after: number): Promise<void> {
+async function pruneSome({ tx, settings }: WriteContext, after: number): Promise<void> {
   const { retention } = settings
   if (retention === null) return
-  const cutOff = cautiousNow(tx, retention) - retention
+  const cutOff = nowForExpiry(tx, retention) - retention
   // Mail that was sent while the clock was ahead is kept, and doesn't end the pass.
   const next = (await tx.all(selectNext, { after })).map((row) =>
     row.sent_at > tx.now ? { ...row, is_needed: 1 } : row,

@@ -1,4 +1,4 @@
-import type { Source } from "../../contract/quote.js"
+import type { QuoteSource } from "../../contract/quote.js"
 import type { ReadTransaction } from "../store/transaction.js"
 import { loadTaskLog, type TaskLog } from "./task-log.js"
 
@@ -7,12 +7,12 @@ export interface Target {
   member?: number
   task?: number
   log: TaskLog
-  covers(sources: readonly Source[]): boolean
+  covers(sources: readonly QuoteSource[]): boolean
 }
 
 export async function targetOf(tx: ReadTransaction, named: { member: number } | { task: number }): Promise<Target> {
   const log = await loadTaskLog(tx)
-  const covers = (sources: readonly Source[]): boolean =>
+  const covers = (sources: readonly QuoteSource[]): boolean =>
     sources.some(
       ({ member, task, field }) =>
         ("member" in named ? member === named.member : task === named.task) ||

@@ -6,12 +6,12 @@ import {
   taskHandedOff,
   taskProgressed,
 } from "../../contract/events/work.js"
-import type { Source } from "../../contract/quote.js"
+import type { QuoteSource } from "../../contract/quote.js"
 import { isRecord } from "../../core/json.js"
-import { lastingResults } from "../store/call-keys.js"
+import { listPermanentResults } from "../store/call-keys.js"
 import { query } from "../store/query.js"
 import type { ReadTransaction } from "../store/transaction.js"
-import { allTasks, idOf, type StoredTask } from "../work/tasks.js"
+import { allTasks, formatTaskId, type StoredTask } from "../work/tasks.js"
 
 // What the audit log tells of who wrote on each task. It is all there is for tasks that format 10 stored.
 
@@ -45,7 +45,7 @@ export async function loadTaskLog(tx: ReadTransaction): Promise<TaskLog> {
     known.push({ seq, type, member: actor ?? 0, message, fields })
     entries.set(task, known)
   }
-  const receipts = (await lastingResults(tx)).filter(isRecord)
+  const receipts = (await listPermanentResults(tx)).filter(isRecord)
   return new TaskLog(
     new Map((await allTasks(tx)).map((task) => [task.number, task])),
     entries,
@@ -62,7 +62,7 @@ export class TaskLog {
   ) {}
 
   /** For a field with no recorded author. Where the log leaves several members who may have written it, all count. */
-  authorsOf(number: number, field: string): Source[] {
+  authorsOf(number: number, field: string): QuoteSource[] {
     const task = this.tasks.get(number)
     if (!task) return []
     const by = (type: string) => this.entriesOf(number).filter((entry) => entry.type === type && !entry.fields)
@@ -74,13 +74,13 @@ export class TaskLog {
     // A revision is added by its reviewer, whose result is its text. The rest is copied from the work.
     if (task.revises !== null && field !== "text") return [...this.authorsOf(task.revises, field), ...edits]
     if (task.revises !== null) return [...first, ...this.rejectionsOf(task.revises), ...edits]
-    const receipt = this.receipts.get(idOf(number))
+    const receipt = this.receipts.get(formatTaskId(number))
     if (!receipt || edits.length === 0) return [...first, ...edits]
     return receipt[field] === task[field as keyof StoredTask] ? first : edits
   }
 
   /** All who had written on a task, or on the work that it reviews or revises, before the event `before`. */
-  writersOf(number: number, { before = Number.POSITIVE_INFINITY, withNotes = true } = {}): Source[] {
+  writersOf(number: number, { before = Number.POSITIVE_INFINITY, withNotes = true } = {}): QuoteSource[] {
     const task = this.tasks.get(number)
     if (!task) return []
     const own = this.entriesOf(number).filter(
@@ -100,10 +100,10 @@ export class TaskLog {
   }
 
   private entriesOf(task: number): readonly Entry[] {
-    return this.entries.get(idOf(task)) ?? []
+    return this.entries.get(formatTaskId(task)) ?? []
   }
 
-  private rejectionsOf(work: number): Source[] {
+  private rejectionsOf(work: number): QuoteSource[] {
     return [...this.tasks.values()]
       .filter(({ reviews, verdict }) => reviews === work && verdict === "needs_iteration")
       .map(({ number }) => ({ task: number }))

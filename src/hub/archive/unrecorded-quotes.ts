@@ -1,8 +1,8 @@
-import type { Quote, Source } from "../../contract/quote.js"
+import type { Quote, QuoteSource } from "../../contract/quote.js"
 import { taskId } from "../../contract/task.js"
 import { contentOf, type StoredMessage } from "../mail/messages.js"
 import type { Roster } from "../team/roster.js"
-import { THE_HUB } from "../team/teammate.js"
+import { SYSTEM_MEMBER } from "../team/teammate.js"
 import type { TaskLog } from "./task-log.js"
 
 // Format 10 recorded no quotes. They are inferred from the log and from the hub's own fixed wording, and only for
@@ -38,15 +38,15 @@ function inferForHandoff(log: TaskLog, message: StoredMessage, task: number): Qu
 }
 
 /** The hub names a task as in `t12 "Write the API"`. */
-export function writersNamedIn(log: TaskLog, line: string, before?: number): Source[] {
+export function writersNamedIn(log: TaskLog, line: string, before?: number): QuoteSource[] {
   return [...line.matchAll(/\bt(\d+) "/g)].flatMap(([, number]) =>
     log.writersOf(Number(number), { before, withNotes: false }),
   )
 }
 
 /** The hub quotes what an agent printed, and in its answer on how the team is, what each has reported. */
-function speakersIn(roster: Roster, { sender, kind }: StoredMessage, text: string): Source[] {
-  if (sender !== THE_HUB.id) return []
+function speakersIn(roster: Roster, { sender, kind }: StoredMessage, text: string): QuoteSource[] {
+  if (sender !== SYSTEM_MEMBER.id) return []
   const [opening = ""] = text.split("\n")
   const isQuoted = (name: string) =>
     kind === "response"

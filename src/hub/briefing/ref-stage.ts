@@ -1,10 +1,10 @@
 import { taskId } from "../../contract/task.js"
 import { EarshotError } from "../../core/errors.js"
-import { LARGEST_SNAPSHOT } from "../../core/limits.js"
+import { MAX_SNAPSHOT_BYTES } from "../../core/limits.js"
 import { parseInput } from "../../core/parse.js"
 import { COMMIT_HASH } from "../../shared/local/refs.js"
 import type { Stage } from "../mail/draft.js"
-import { idOf, requireTask } from "../work/tasks.js"
+import { formatTaskId, requireTask } from "../work/tasks.js"
 import { keepSnapshot, SNAPSHOT_LIMIT } from "./snapshots.js"
 
 /** Files and commits are where the sender is, so its side has checked those. A receipt says when it hasn't. */
@@ -18,13 +18,13 @@ export const checkRef: Stage = async ({ envelope, content, notes, via }, { tx })
     )
   if (!ref || via === "hub") return
 
-  if (ref.type === "task") ref.value = idOf(await requireTask(tx, parseInput(taskId, ref.value)))
+  if (ref.type === "task") ref.value = formatTaskId(await requireTask(tx, parseInput(taskId, ref.value)))
   if (ref.type === "commit" && !COMMIT_HASH.test(ref.value))
     notes.push("The commit was not checked. Its full hash would mean the same everywhere.")
   if (ref.type !== "file") return
 
   if (envelope.snapshot) content.snapshot = await keepSnapshot(tx, envelope.snapshot)
   else notes.push("The file was not checked or kept: the hub reads no files, and no snapshot came with it.")
-  if (content.snapshot && content.snapshot.size > LARGEST_SNAPSHOT)
+  if (content.snapshot && content.snapshot.size > MAX_SNAPSHOT_BYTES)
     notes.push(`The file is past ${SNAPSHOT_LIMIT}, so only its hash is kept.`)
 }

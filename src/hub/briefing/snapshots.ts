@@ -4,7 +4,7 @@ import type { Message } from "../../contract/message.js"
 import type { briefingOperations } from "../../contract/operations/briefing.js"
 import { sha256 } from "../../core/digest.js"
 import { EarshotError } from "../../core/errors.js"
-import { LARGEST_SNAPSHOT } from "../../core/limits.js"
+import { MAX_SNAPSHOT_BYTES } from "../../core/limits.js"
 import { counted, quoted } from "../../core/text.js"
 import { contentOf, requireMessage } from "../mail/messages.js"
 import { query } from "../store/query.js"
@@ -25,7 +25,7 @@ const select = query(({ db, team }, p: { hash: string }) =>
   db.selectFrom("snapshots").select("base64").where("team", "=", team).where("hash", "=", p.hash),
 )
 
-export const SNAPSHOT_LIMIT = `the limit of ${counted(LARGEST_SNAPSHOT, "byte")} for a snapshot`
+export const SNAPSHOT_LIMIT = `the limit of ${counted(MAX_SNAPSHOT_BYTES, "byte")} for a snapshot`
 
 /** Returns what the message is to say of its file. */
 export async function keepSnapshot(
@@ -42,7 +42,7 @@ export async function keepSnapshot(
   const hash = sha256(bytes)
   if ((given.sha256 ?? hash) !== hash || (size ?? bytes.length) !== bytes.length)
     throw new EarshotError("invalid_input", "the snapshot doesn't match the sha256 or the size that is given for it.")
-  const kept = bytes.length <= LARGEST_SNAPSHOT
+  const kept = bytes.length <= MAX_SNAPSHOT_BYTES
   if (kept) await tx.run(insert, { hash, base64: bytes.toString("base64") })
   return { sha256: hash, size: bytes.length, kept }
 }
@@ -55,7 +55,8 @@ export const snapshotHandler: Handler<typeof briefingOperations.snapshot> = {
       throw new EarshotError("not_found", `${id} refers to no file.`, instead)
     }
     if (!snapshot?.kept) {
-      const why = snapshot && snapshot.size > LARGEST_SNAPSHOT ? `it is past ${SNAPSHOT_LIMIT}` : "its sender gave none"
+      const why =
+        snapshot && snapshot.size > MAX_SNAPSHOT_BYTES ? `it is past ${SNAPSHOT_LIMIT}` : "its sender gave none"
       throw new EarshotError(
         "not_found",
         `there is no snapshot of ${quoted(ref.value)}, because ${why}.`,

@@ -3,14 +3,21 @@ import type { CharacterSettings } from "../../contract/settings/character.js"
 import type { Mood } from "../../contract/settings/voice.js"
 import { percent } from "../../core/text.js"
 import { cancelTimer, setTimer } from "../store/timers.js"
-import type { Change } from "../team/context.js"
+import type { WriteContext } from "../team/context.js"
 import { currentReport } from "../team/presence.js"
 import type { Teammate } from "../team/teammate.js"
 import { checkInOn, checkInWithSomeone } from "./check-ins.js"
 import type { Condition } from "./condition.js"
-import { changeCondition, conditionOf, hasCooledDown, ownNeeds, rulesFor, startCooldown } from "./condition.js"
-import { describeCap, tellHumans } from "./lines.js"
-import { capped, energyCap, idleTimeUntil, isRateLimited, isWorse, moodOf, moved } from "./needs.js"
+import {
+  characterRulesFor,
+  conditionOf,
+  hasCooledDown,
+  startCooldown,
+  uncappedNeeds,
+  updateCondition,
+} from "./condition.js"
+import { describeCap, sendStatusLine } from "./lines.js"
+import { addToNeeds, capEnergy, energyCap, idleTimeUntil, isRateLimited, isWorseMood, moodOf } from "./needs.js"
 import { recordNeeds } from "./past-needs.js"
 import { beginRest, endRest, reviewRest } from "./rest.js"
 import { bufferOf } from "./stand-ins.js"
@@ -21,29 +28,29 @@ import { bufferOf } from "./stand-ins.js"
 export const CONDITION_TIMER = "condition"
 
 /** With no changes, it only takes in the time that has passed and the latest signals. */
-export async function affect(
-  change: Change,
+export async function updateNeeds(
+  change: WriteContext,
   id: number,
   by: Partial<Needs> = {},
   changes: Partial<Condition> = {},
 ): Promise<void> {
   const { tx, roster } = change
   const member = roster.get(id)
-  const rules = rulesFor(change, member)
+  const rules = characterRulesFor(change, member)
   if (!rules) return endRest(change, member)
 
   const earlier = await conditionOf(tx, id)
-  const own = ownNeeds(earlier, member, tx.now, rules)
-  const [needs, cap] = [moved(own, by), energyCap(currentReport(change, member), rules)]
-  const [before, after] = [capped(own, earlier.cap), capped(needs, cap)]
+  const own = uncappedNeeds(earlier, member, tx.now, rules)
+  const [needs, cap] = [addToNeeds(own, by), energyCap(currentReport(change, member), rules)]
+  const [before, after] = [capEnergy(own, earlier.cap), capEnergy(needs, cap)]
   const [moodBefore, mood] = [moodOf(before, rules), moodOf(after, rules)]
-  await changeCondition(tx, id, { ...changes, needs, at: tx.now, cap, mood })
+  await updateCondition(tx, id, { ...changes, needs, at: tx.now, cap, mood })
   await recordNeeds(tx, id, before, after)
 
   if (member.rest) await reviewRest(change, member, member.rest, rules)
   else if (after.energy < before.energy) await reactToFall(change, member, after.energy, needs.energy, rules)
 
-  const hasSunkBelow = (level: Mood) => isWorse(mood, level) && !isWorse(moodBefore, level)
+  const hasSunkBelow = (level: Mood) => isWorseMood(mood, level) && !isWorseMood(moodBefore, level)
   if (hasSunkBelow("tired")) await tellOfMood(change, member, "strained", rules)
   if (mood === "inspired" && earlier.mood !== "inspired") await tellOfMood(change, member, "inspired", rules)
   if (hasSunkBelow("focused") || hasSunkBelow("tired")) await checkInOn(change, roster.get(id))
@@ -52,18 +59,18 @@ export async function affect(
   await watchCondition(change, roster.get(id), rules)
 }
 
-export async function takeInSignals(change: Change, id: number): Promise<void> {
+export async function applyReportedLimits(change: WriteContext, id: number): Promise<void> {
   const member = change.roster.get(id)
-  const rules = rulesFor(change, member)
+  const rules = characterRulesFor(change, member)
   if (!rules) return
   const report = currentReport(change, member)
   // A headroom may have come with a new time for its reset.
   if (report.headroom !== null || energyCap(report, rules) !== (await conditionOf(change.tx, id)).cap)
-    await affect(change, id)
+    await updateNeeds(change, id)
 }
 
 async function reactToFall(
-  change: Change,
+  change: WriteContext,
   member: Teammate,
   energy: number,
   ownEnergy: number,
@@ -84,8 +91,8 @@ async function reactToFall(
   await startCooldown(tx, member.id, "low")
   const level = { energy: percent(energy) }
   const why = describeCap(report, ownEnergy, rules)
-  if (!buffer) return tellHumans(change, member, "lowWithNoBuffer", level, why)
-  await tellHumans(
+  if (!buffer) return sendStatusLine(change, member, "lowWithNoBuffer", level, why)
+  await sendStatusLine(
     change,
     member,
     "low",
@@ -95,7 +102,7 @@ async function reactToFall(
 }
 
 async function tellOfMood(
-  change: Change,
+  change: WriteContext,
   { id }: Teammate,
   mood: "inspired" | "strained",
   rules: CharacterSettings,
@@ -106,15 +113,15 @@ async function tellOfMood(
   if (mood === "inspired" && member.rest) return
   if (!hasCooledDown(await conditionOf(tx, id), "mood", rules.lines.moodEvery, tx.now)) return
   await startCooldown(tx, id, "mood")
-  await tellHumans(change, member, mood, {})
+  await sendStatusLine(change, member, mood, {})
 }
 
-async function watchCondition(change: Change, member: Teammate, rules: CharacterSettings): Promise<void> {
+async function watchCondition(change: WriteContext, member: Teammate, rules: CharacterSettings): Promise<void> {
   const { tx } = change
   const { needs, cap, mood, isBusy } = await conditionOf(tx, member.id)
   const mayBrighten = mood !== "inspired" && !isBusy && !member.rest
   const wait = mayBrighten
-    ? idleTimeUntil(needs, rules, (later) => moodOf(capped(later, cap), rules) === "inspired")
+    ? idleTimeUntil(needs, rules, (later) => moodOf(capEnergy(later, cap), rules) === "inspired")
     : null
   const times = [member.rest?.until, currentReport(change, member).headroomUntil, wait && tx.now + wait]
   const due = Math.min(...times.filter((time): time is number => typeof time === "number" && time > tx.now))

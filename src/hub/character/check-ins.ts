@@ -1,31 +1,31 @@
 import { sendNotice } from "../mail/notices.js"
-import type { Change } from "../team/context.js"
+import type { WriteContext } from "../team/context.js"
 import { presenceOf } from "../team/presence.js"
 import type { Teammate } from "../team/teammate.js"
 import { hasRole } from "../team/teammate.js"
 import { isGuest } from "../team/tokens.js"
 import type { Cooldown } from "./condition.js"
-import { conditionOf, hasCooledDown, rulesFor, startCooldown, stateOf } from "./condition.js"
+import { characterRulesFor, conditionOf, currentNeedsAndMood, hasCooledDown, startCooldown } from "./condition.js"
 import { nextLine } from "./lines.js"
 import { relationshipsOf } from "./relationships.js"
 
 // Short, quiet and rare. They have low priority, so they ride along only with a turn that starts anyway.
 
-export async function checkInWithSomeone(change: Change, lonely: Teammate): Promise<void> {
+export async function checkInWithSomeone(change: WriteContext, lonely: Teammate): Promise<void> {
   if (!(await mayCheckIn(change, lonely, "checkInSent"))) return
   const [colleague] = await colleaguesOf(change, lonely, "checkInReceived")
   if (colleague) await checkIn(change, lonely, colleague)
 }
 
-export async function checkInOn(change: Change, weary: Teammate): Promise<void> {
+export async function checkInOn(change: WriteContext, weary: Teammate): Promise<void> {
   if (!(await mayCheckIn(change, weary, "checkInReceived"))) return
   const [colleague] = await colleaguesOf(change, weary, "checkInSent")
   if (colleague) await checkIn(change, colleague, weary)
 }
 
-async function mayCheckIn(change: Change, member: Teammate, side: Cooldown): Promise<boolean> {
+async function mayCheckIn(change: WriteContext, member: Teammate, side: Cooldown): Promise<boolean> {
   const { tx } = change
-  const checkIns = rulesFor(change, member)?.checkIns
+  const checkIns = characterRulesFor(change, member)?.checkIns
   // An anchor is to hear nothing until its human asks, and a guest may be anybody's.
   if (!checkIns || member.paused || hasRole(member, ["anchor"])) return false
   if (side === "checkInSent" && member.rest) return false
@@ -33,7 +33,7 @@ async function mayCheckIn(change: Change, member: Teammate, side: Cooldown): Pro
 }
 
 /** Those who are there, and then those whom it knows best. One that is neither there nor known is none. */
-async function colleaguesOf(change: Change, member: Teammate, side: Cooldown): Promise<Teammate[]> {
+async function colleaguesOf(change: WriteContext, member: Teammate, side: Cooldown): Promise<Teammate[]> {
   const known = await relationshipsOf(change.tx, member.id)
   const ranked: { colleague: Teammate; rank: number }[] = []
   for (const colleague of change.roster.active) {
@@ -47,8 +47,14 @@ async function colleaguesOf(change: Change, member: Teammate, side: Cooldown): P
   return ranked.sort((a, b) => b.rank - a.rank).map(({ colleague }) => colleague)
 }
 
-async function checkIn(change: Change, from: Teammate, to: Teammate): Promise<void> {
-  const text = await nextLine(change, from, "checkIn", { colleague: to.name }, (await stateOf(change, to))?.mood)
+async function checkIn(change: WriteContext, from: Teammate, to: Teammate): Promise<void> {
+  const text = await nextLine(
+    change,
+    from,
+    "checkIn",
+    { colleague: to.name },
+    (await currentNeedsAndMood(change, to))?.mood,
+  )
   await startCooldown(change.tx, from.id, "checkInSent")
   await startCooldown(change.tx, to.id, "checkInReceived")
   await sendNotice(change, { from, to: [to], kind: "check_in", text })

@@ -9,8 +9,8 @@ import type { ReadTransaction, Transaction } from "../store/transaction.js"
 import type { Context } from "../team/context.js"
 import { currentReport } from "../team/presence.js"
 import type { Teammate } from "../team/teammate.js"
-import { THE_HUB } from "../team/teammate.js"
-import { capped, energyCap, FULL, moodOf, recovered } from "./needs.js"
+import { SYSTEM_MEMBER } from "../team/teammate.js"
+import { afterIdling, capEnergy, energyCap, FULL, moodOf } from "./needs.js"
 import { bufferOf } from "./stand-ins.js"
 
 /** How an agent was when something last happened to it. How it is now follows from that and the time. */
@@ -74,17 +74,17 @@ async function loadConditions(tx: ReadTransaction): Promise<Map<number, Conditio
 }
 
 export async function conditionOf(tx: ReadTransaction, member: number): Promise<Condition> {
-  return (await tx.remembered(loadConditions)).get(member) ?? FRESH
+  return (await tx.cached(loadConditions)).get(member) ?? FRESH
 }
 
 export async function busyMembers(tx: ReadTransaction): Promise<number[]> {
-  return [...(await tx.remembered(loadConditions))].flatMap(([member, { isBusy }]) => (isBusy ? [member] : []))
+  return [...(await tx.cached(loadConditions))].flatMap(([member, { isBusy }]) => (isBusy ? [member] : []))
 }
 
-export async function changeCondition(tx: Transaction, member: number, changes: Partial<Condition>): Promise<void> {
+export async function updateCondition(tx: Transaction, member: number, changes: Partial<Condition>): Promise<void> {
   const condition = { ...(await conditionOf(tx, member)), ...changes }
   await tx.run(upsert, { member, details: JSON.stringify(condition) })
-  ;(await tx.remembered(loadConditions)).set(member, condition)
+  ;(await tx.cached(loadConditions)).set(member, condition)
 }
 
 export function hasCooledDown({ lastTimes }: Condition, what: Cooldown, length: number, now: number): boolean {
@@ -92,41 +92,44 @@ export function hasCooledDown({ lastTimes }: Condition, what: Cooldown, length: 
 }
 
 export async function startCooldown(tx: Transaction, member: number, what: Cooldown): Promise<void> {
-  await changeCondition(tx, member, { lastTimes: { ...(await conditionOf(tx, member)).lastTimes, [what]: tx.now } })
+  await updateCondition(tx, member, { lastTimes: { ...(await conditionOf(tx, member)).lastTimes, [what]: tx.now } })
 }
 
 /** The team's numbers, if this member has needs at all. */
-export function rulesFor({ settings }: Context, member: Teammate): CharacterSettings | null {
-  return member.human || member.retired || member.id === THE_HUB.id ? null : settings.character
+export function characterRulesFor({ settings }: Context, member: Teammate): CharacterSettings | null {
+  return member.human || member.retired || member.id === SYSTEM_MEMBER.id ? null : settings.character
 }
 
 /** Before any cap. A rest counts as idle time, whatever the agent does in it. */
-export function ownNeeds(
+export function uncappedNeeds(
   { needs, at, isBusy }: Condition,
   member: Teammate,
   now: number,
   rules: CharacterSettings,
 ): Needs {
-  return isBusy && !member.rest ? needs : recovered(needs, now - at, rules)
+  return isBusy && !member.rest ? needs : afterIdling(needs, now - at, rules)
 }
 
 function stateIn(context: Context, member: Teammate, condition: Condition): { needs: Needs; mood: Mood } | null {
-  const rules = rulesFor(context, member)
+  const rules = characterRulesFor(context, member)
   if (!rules) return null
-  const needs = capped(
-    ownNeeds(condition, member, context.tx.now, rules),
+  const needs = capEnergy(
+    uncappedNeeds(condition, member, context.tx.now, rules),
     energyCap(currentReport(context, member), rules),
   )
   return { needs, mood: moodOf(needs, rules) }
 }
 
 /** Its needs and its mood now. */
-export async function stateOf(context: Context, member: Teammate): Promise<{ needs: Needs; mood: Mood } | null> {
+export async function currentNeedsAndMood(
+  context: Context,
+  member: Teammate,
+): Promise<{ needs: Needs; mood: Mood } | null> {
   return stateIn(context, member, await conditionOf(context.tx, member.id))
 }
 
 export const characters: Context["characters"] = async (context) => {
-  const conditions = await context.tx.remembered(loadConditions)
+  const conditions = await context.tx.cached(loadConditions)
   const dated = (remark: Condition["lastLine"]) => remark && { text: remark.text, at: isoTime(remark.at) }
   return (member) => {
     const condition = conditions.get(member.id) ?? FRESH

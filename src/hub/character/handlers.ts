@@ -4,14 +4,14 @@ import { isoTime } from "../../core/clock.js"
 import { DAY } from "../../core/duration.js"
 import { EarshotError } from "../../core/errors.js"
 import { quoted } from "../../core/text.js"
-import type { Command, Handlers, TimerHandlers } from "../team/context.js"
-import { requireSayOver } from "../team/credentials.js"
+import type { Handlers, TimerHandlers, WriteCall } from "../team/context.js"
+import { requireCanManage } from "../team/credentials.js"
 import { viewMember } from "../team/member-view.js"
 import { recordReport } from "../team/report.js"
 import type { Teammate } from "../team/teammate.js"
 import { textLimitFor } from "../team/text-limits.js"
-import { affect, CONDITION_TIMER, takeInSignals } from "./affect.js"
-import { rulesFor, stateOf } from "./condition.js"
+import { applyReportedLimits, CONDITION_TIMER, updateNeeds } from "./affect.js"
+import { characterRulesFor, currentNeedsAndMood } from "./condition.js"
 import { pastNeeds } from "./past-needs.js"
 import { beginRest, endRest } from "./rest.js"
 import { bufferOf } from "./stand-ins.js"
@@ -22,7 +22,7 @@ export const characterHandlers: Handlers<typeof characterOperations> &
   me: {
     async run(call) {
       const { speaker, settings } = call
-      const state = await stateOf(call, speaker)
+      const state = await currentNeedsAndMood(call, speaker)
       const textLimit = textLimitFor(call, speaker)
       return {
         ...(await viewMember(call, speaker)),
@@ -43,7 +43,7 @@ export const characterHandlers: Handlers<typeof characterOperations> &
         ...limit,
       })
       // At once, so that the answer shows a rest that this has begun.
-      await takeInSignals(call, call.speaker.id)
+      await applyReportedLimits(call, call.speaker.id)
       return viewMember(call, call.roster.get(call.speaker.id))
     },
   },
@@ -52,12 +52,12 @@ export const characterHandlers: Handlers<typeof characterOperations> &
     async run(call, { name, end }) {
       const { roster, speaker } = call
       const { id } = roster.requireActive(name)
-      requireSayOver(call, roster.get(id), "send others to rest")
-      await affect(call, id)
+      requireCanManage(call, roster.get(id), "send others to rest")
+      await updateNeeds(call, id)
       const member = roster.get(id)
       if (end) await endRest(call, member, speaker)
       else if (!member.rest) await sendToRest(call, member)
-      await affect(call, id)
+      await updateNeeds(call, id)
       return viewMember(call, roster.get(id))
     },
   },
@@ -66,16 +66,16 @@ export const characterHandlers: Handlers<typeof characterOperations> &
     async run(call, { name, last = DAY }) {
       const { tx, roster } = call
       const member = roster.require(name)
-      const [state, rules] = [await stateOf(call, member), rulesFor(call, member)]
+      const [state, rules] = [await currentNeedsAndMood(call, member), characterRulesFor(call, member)]
       const points = state && rules ? await pastNeeds(tx, member.id, tx.now - last, state.needs, rules) : []
       return { points: points.map(({ at, needs }) => ({ at: isoTime(at), needs })) }
     },
   },
 }
 
-async function sendToRest(call: Command, member: Teammate): Promise<void> {
+async function sendToRest(call: WriteCall, member: Teammate): Promise<void> {
   const { name, declared } = member
-  const [rules, buffer] = [rulesFor(call, member), bufferOf(call, member)]
+  const [rules, buffer] = [characterRulesFor(call, member), bufferOf(call, member)]
   if (rules && buffer) return beginRest(call, member, buffer, "asked", rules, call.speaker)
   if (member.human) throw new EarshotError("invalid_input", `${name} is a human, and only agents are sent to rest.`)
   const instead = `earshot pause ${name} holds its mail instead.`
@@ -91,4 +91,4 @@ async function sendToRest(call: Command, member: Teammate): Promise<void> {
   )
 }
 
-export const characterTimers: TimerHandlers = { [CONDITION_TIMER]: (change, member) => affect(change, member) }
+export const characterTimers: TimerHandlers = { [CONDITION_TIMER]: (change, member) => updateNeeds(change, member) }

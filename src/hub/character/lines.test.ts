@@ -1,5 +1,5 @@
 import { expect, test } from "vitest"
-import { startCast } from "../../../test/support/character.js"
+import { startCharacterTeam } from "../../../test/support/character.js"
 import { onEachDatabase } from "../../../test/support/databases.js"
 import { startTeam } from "../../../test/support/team.js"
 
@@ -7,7 +7,7 @@ const checkIns = async (member) => (await member.inbox()).filter(({ kind }) => k
 
 onEachDatabase((dialect) => {
   test("low energy is told with the buffer and the command, at most every 30 minutes, across a restart", async () => {
-    const team = await startCast(dialect, "character: { energy: { recovery: 0, low: -0.01 } }")
+    const team = await startCharacterTeam(dialect, "character: { energy: { recovery: 0, low: -0.01 } }")
     const { tess, work, lines, clock } = team
     await work(tess, { times: 7, complexity: "high", failed: true })
     await lines()
@@ -25,7 +25,7 @@ onEachDatabase((dialect) => {
 })
 
 test("a line is a quiet status update in the agent's name, and no rule makes it wake anybody", async () => {
-  const { ira, human, ralph, work, member } = await startCast(
+  const { ira, human, ralph, work, member } = await startCharacterTeam(
     "sqlite",
     "rules: [{ when: { from: ira }, then: { wake: ralph, priority: urgent } }]",
   )
@@ -44,7 +44,7 @@ test("a line is a quiet status update in the agent's name, and no rule makes it 
 })
 
 test("every hard success is told, in other words each time, and no other task is", async () => {
-  const { tess, work, lines } = await startCast("sqlite")
+  const { tess, work, lines } = await startCharacterTeam("sqlite")
   await work(tess)
   await work(tess, { complexity: "high", failed: true })
   await work(tess, { complexity: "high", times: 2 })
@@ -55,7 +55,7 @@ test("every hard success is told, in other words each time, and no other task is
 })
 
 test("a review that asks for more gets no pass mark", async () => {
-  const { tess, ira, lines } = await startCast("sqlite")
+  const { tess, ira, lines } = await startCharacterTeam("sqlite")
   await ira.call("finishTask", { id: (await ira.call("addTask", { title: "Build" })).id, result: "Built" })
   const { id } = await ira.call("addTask", { title: "Review", reviews: "t1", complexity: "high" })
   await tess.call("finishTask", { id, result: "1 fails", verdict: "needs_iteration" })
@@ -63,13 +63,13 @@ test("a review that asks for more gets no pass mark", async () => {
 })
 
 test("a signal that holds energy down is named", async () => {
-  const { ira, lines } = await startCast("sqlite")
+  const { ira, lines } = await startCharacterTeam("sqlite")
   await ira.call("report", { context: 0.75 })
   expect(await lines()).toEqual(["My energy is at 25%, and I have no buffer. My context window is 75% full."])
 })
 
 test("turning strained or inspired is told at most hourly, and needs nobody to look", async () => {
-  const team = await startCast(
+  const team = await startCharacterTeam(
     "sqlite",
     "character: { patience: { setback: -1, recovery: 0.05 }, moods: { tired: 0.78, focused: 0.79 } }",
   )
@@ -87,7 +87,7 @@ test("turning strained or inspired is told at most hourly, and needs nobody to l
 })
 
 test("a colleague that is there checks in on one that has become tired, quietly, and then not for four hours", async () => {
-  const team = await startCast(
+  const team = await startCharacterTeam(
     "sqlite",
     "character: { patience: { setback: -1, recovery: 1 }, moods: { tired: 0.5, focused: 0.78 } }",
   )
@@ -110,7 +110,7 @@ test("a colleague that is there checks in on one that has become tired, quietly,
 })
 
 test("an agent whose social need falls below 0.3 checks in with the colleague that it knows best", async () => {
-  const { tess, ira, ralph, work, needs, beThere } = await startCast("sqlite")
+  const { tess, ira, ralph, work, needs, beThere } = await startCharacterTeam("sqlite")
   await beThere("ralph", "ira")
   await tess.send("ira", "See the log")
   await work(tess, { times: 23, complexity: "low" })
@@ -132,7 +132,7 @@ test("an anchor, a guest and a stranger that is away get no check-in", async () 
 })
 
 test("what it does unasked is its last initiative, and its proposal needs the human", async () => {
-  const { ira, ralph, member, pending } = await startCast("sqlite")
+  const { ira, ralph, member, pending } = await startCharacterTeam("sqlite")
   await ira.call("claimTask", { id: (await ralph.call("addTask", { title: "Assigned", owner: "ira" })).id })
   expect((await member("ira")).lastInitiative).toBeNull()
   await ira.call("claimTask", { id: (await ralph.call("addTask", { title: "Free" })).id })

@@ -2,18 +2,18 @@ import type { CharacterSettings } from "../../contract/settings/character.js"
 import type { Facts, Mood, Occasion } from "../../contract/settings/voice.js"
 import { percent } from "../../core/text.js"
 import { sendNotice } from "../mail/notices.js"
-import { containing, type Wording } from "../mail/quotes.js"
-import type { Change } from "../team/context.js"
+import { locateQuotes, type QuotingText } from "../mail/quotes.js"
+import type { WriteContext } from "../team/context.js"
 import type { Report, Teammate } from "../team/teammate.js"
-import { changeCondition, conditionOf, rulesFor, stateOf } from "./condition.js"
+import { characterRulesFor, conditionOf, currentNeedsAndMood, updateCondition } from "./condition.js"
 import { energyCap, isRateLimited } from "./needs.js"
-import { speakerFor } from "./voice.js"
+import { lineFormatter } from "./voice.js"
 
 // What the hub says in an agent's name. It skips the stages, so that no rule can make it wake anybody.
 
 /** The next of the agent's lines for this occasion. */
 export async function nextLine<O extends Occasion>(
-  change: Change,
+  change: WriteContext,
   member: Teammate,
   occasion: O,
   facts: Facts<O>,
@@ -22,23 +22,28 @@ export async function nextLine<O extends Occasion>(
   const { tx, settings } = change
   const { turns } = await conditionOf(tx, member.id)
   const turn = turns[occasion] ?? 0
-  await changeCondition(tx, member.id, { turns: { ...turns, [occasion]: turn + 1 } })
-  return speakerFor(settings, member, mood ?? (await stateOf(change, member))?.mood ?? "focused", turn)(occasion, facts)
+  await updateCondition(tx, member.id, { turns: { ...turns, [occasion]: turn + 1 } })
+  return lineFormatter(
+    settings,
+    member,
+    mood ?? (await currentNeedsAndMood(change, member))?.mood ?? "focused",
+    turn,
+  )(occasion, facts)
 }
 
 /** `more` is a plain fact, which follows the line. `quoting` are those of the facts that repeat members' words. */
-export async function tellHumans<O extends Occasion>(
-  change: Change,
+export async function sendStatusLine<O extends Occasion>(
+  change: WriteContext,
   member: Teammate,
   occasion: O,
   facts: Facts<O>,
   more = "",
-  quoting: readonly Wording[] = [],
+  quoting: readonly QuotingText[] = [],
 ): Promise<void> {
   const { tx, roster } = change
-  if (!rulesFor(change, member)) return
-  const text = containing(`${await nextLine(change, member, occasion, facts)} ${more}`.trim(), quoting)
-  await changeCondition(tx, member.id, { lastLine: { ...text, at: tx.now } })
+  if (!characterRulesFor(change, member)) return
+  const text = locateQuotes(`${await nextLine(change, member, occasion, facts)} ${more}`.trim(), quoting)
+  await updateCondition(tx, member.id, { lastLine: { ...text, at: tx.now } })
   await sendNotice(change, { from: member, to: roster.humans, kind: "status_update", text })
 }
 

@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest"
-import { startCast } from "../../../test/support/character.js"
+import { startCharacterTeam } from "../../../test/support/character.js"
 import { onEachDatabase } from "../../../test/support/databases.js"
 import { refusal, texts } from "../../../test/support/team.js"
 import { openWindow } from "../../../test/support/windows.js"
@@ -12,14 +12,14 @@ test.for([
   ["high", 0.9],
   ["critical", 0.85],
 ])("a %s task leaves %d energy", async ([complexity, energy]) => {
-  const { ira, work, needs } = await startCast("sqlite")
+  const { ira, work, needs } = await startCharacterTeam("sqlite")
   expect(await needs("ira")).toEqual(FULL)
   await work(ira, { complexity })
   expect(await needs("ira")).toEqual({ ...FULL, energy, focus: 0.99, social: 0.97, knowledge: 0.99 })
 })
 
 test("failure, success, a hard success and thanks move morale", async () => {
-  const { ira, tess, work, needs } = await startCast("sqlite")
+  const { ira, tess, work, needs } = await startCharacterTeam("sqlite")
   const after = async (step) => step.then(async () => (await needs("ira")).morale)
   expect(await after(work(ira, { failed: true, times: 3 }))).toBe(0.7)
   expect(await after(work(ira))).toBe(0.73)
@@ -29,7 +29,7 @@ test("failure, success, a hard success and thanks move morale", async () => {
 })
 
 test("a new intent costs knowledge, more if it fails, and a switch costs focus", async () => {
-  const { ira, work, needs } = await startCast("sqlite")
+  const { ira, work, needs } = await startCharacterTeam("sqlite")
   const after = async (task) => work(ira, task).then(() => needs("ira"))
   expect(await after({ intent: "build" })).toMatchObject({ knowledge: 0.95, focus: 0.99 })
   expect(await after({ intent: "Build", failed: true })).toMatchObject({ knowledge: 0.94, focus: 0.98 })
@@ -39,7 +39,7 @@ test("a new intent costs knowledge, more if it fails, and a switch costs focus",
 })
 
 test("a task with others, and check-ins, restore the social need", async () => {
-  const { ira, tess, work, needs } = await startCast("sqlite")
+  const { ira, tess, work, needs } = await startCharacterTeam("sqlite")
   await work(ira, { times: 5 })
   const { id } = await ira.call("addTask", { title: "Together" })
   await tess.call("progressTask", { id, text: "My half is in" })
@@ -52,7 +52,7 @@ test("a task with others, and check-ins, restore the social need", async () => {
 })
 
 test("being blocked, rejected or left unanswered tries patience, and being unblocked restores half", async () => {
-  const { ira, tess, clock, needs } = await startCast("sqlite", "character: { patience: { recovery: 0 } }")
+  const { ira, tess, clock, needs } = await startCharacterTeam("sqlite", "character: { patience: { recovery: 0 } }")
   const after = async (step) => step.then(async () => (await needs("ira")).patience)
   const { id } = await ira.call("addTask", { title: "Deploy", owner: "ira" })
   expect(await after(ira.call("blockTask", { id, why: "No key" }))).toBe(0.92)
@@ -63,7 +63,7 @@ test("being blocked, rejected or left unanswered tries patience, and being unblo
 })
 
 test("wake mail in the middle of a task is one interruption, but an answer, quiet mail or the assignment is none", async () => {
-  const { ira, tess, ralph, needs } = await startCast("sqlite")
+  const { ira, tess, ralph, needs } = await startCharacterTeam("sqlite")
   const { id } = await ralph.call("addTask", { title: "Deploy", owner: "ira" })
   await ira.call("claimTask", { id })
   await tess.send("ira", "The schema moved", { kind: "heads_up" })
@@ -76,7 +76,7 @@ test("wake mail in the middle of a task is one interruption, but an answer, quie
 })
 
 test("a task that a human closes costs its owner nothing, and humans have no needs", async () => {
-  const { human, member } = await startCast("sqlite")
+  const { human, member } = await startCharacterTeam("sqlite")
   await human.call("finishTask", {
     id: (await human.call("addTask", { title: "Deploy", owner: "ira" })).id,
     result: "Did it",
@@ -87,7 +87,7 @@ test("a task that a human closes costs its owner nothing, and humans have no nee
 
 onEachDatabase((dialect) => {
   test("recovery is linear in idle time, however often it is read, and across a restart", async () => {
-    const team = await startCast(dialect)
+    const team = await startCharacterTeam(dialect)
     const { ira, clock, work, needs } = team
     await work(ira, { times: 4, complexity: "critical", failed: true, intent: "build" })
     await work(ira, { intent: "docs", complexity: "low", failed: true })
@@ -113,7 +113,7 @@ onEachDatabase((dialect) => {
   })
 
   test("its past needs span the time asked for, with a step at each change and a bend where recovery ends", async () => {
-    const { ira, human, clock, work } = await startCast(dialect)
+    const { ira, human, clock, work } = await startCharacterTeam(dialect)
     const energyByMinutesAgo = async (name, last) =>
       (await human.call("pastNeeds", { name, last })).points.map(({ at, needs }) => [
         Math.round((clock.now() - Date.parse(at)) / 600) / 100,
@@ -130,7 +130,7 @@ onEachDatabase((dialect) => {
 })
 
 test("time at work on a task is no recovery, but waiting for mail is", async () => {
-  const { ira, clock, begin, work, needs } = await startCast("sqlite")
+  const { ira, clock, begin, work, needs } = await startCharacterTeam("sqlite")
   await work(ira, { times: 2, complexity: "critical" })
   await ira.call("claimTask", { id: (await ira.call("addTask", { title: "A long one" })).id })
   await clock.advance("10m")
@@ -141,7 +141,7 @@ test("time at work on a task is no recovery, but waiting for mail is", async () 
 })
 
 test("a coding client recovers between its turns, and not in them", async () => {
-  const team = await startCast("sqlite")
+  const team = await startCharacterTeam("sqlite")
   const window = await openWindow(team, { name: "ira" })
   await window.hook("prompt")
   await team.work(team.ira, { times: 2, complexity: "critical" })
@@ -159,12 +159,12 @@ describe("real signals", () => {
     [{ headroom: 0.05 }, 0.2],
     [{ headroom: 0.04 }, 0.04],
   ])("%o caps energy at %d", async ([report, energy]) => {
-    const { ira } = await startCast("sqlite")
+    const { ira } = await startCharacterTeam("sqlite")
     expect((await ira.call("report", report)).needs.energy).toBe(energy)
   })
 
   test("a cap lapses when the limit resets, and when the session ends", async () => {
-    const team = await startCast("sqlite")
+    const team = await startCharacterTeam("sqlite")
     const { ira, clock, needs } = team
     await ira.call("report", { headroom: 0.3, resetsAt: new Date(clock.now() + 60_000).toISOString() })
     await clock.advance("59s")
@@ -181,7 +181,7 @@ describe("real signals", () => {
 })
 
 test("every mood is reached through work alone, at its threshold", async () => {
-  const { ira, tess, member, work } = await startCast("sqlite")
+  const { ira, tess, member, work } = await startCharacterTeam("sqlite")
   const seen = new Set()
   for (let round = 0; round < 12; round++) {
     const { mood, needs } = await member("ira")
@@ -197,17 +197,17 @@ test("every mood is reached through work alone, at its threshold", async () => {
 })
 
 test("a mean of exactly 0.8 is no longer inspired", async () => {
-  const { ira } = await startCast("sqlite")
+  const { ira } = await startCharacterTeam("sqlite")
   expect((await ira.call("report", { context: 0.79 })).mood).toBe("inspired")
   expect((await ira.call("report", { context: 0.8 })).mood).toBe("focused")
 })
 
 test("the settings change a number, and character: false takes the whole layer away", async () => {
-  const tuned = await startCast("sqlite", "character: { energy: { Medium: -0.5 } }")
+  const tuned = await startCharacterTeam("sqlite", "character: { energy: { Medium: -0.5 } }")
   await tuned.work(tuned.ira)
   expect((await tuned.needs("ira")).energy).toBe(0.5)
 
-  const { tess, ira, human, work, lines, member } = await startCast("sqlite", "character: false")
+  const { tess, ira, human, work, lines, member } = await startCharacterTeam("sqlite", "character: false")
   await work(tess, { times: 7, complexity: "critical" })
   await tess.send("ira", "Much obliged for the key", { kind: "gratitude" })
   expect(await member("tess")).toMatchObject({ mood: null, needs: null, rest: null, state: "working" })
@@ -222,7 +222,7 @@ test("the settings change a number, and character: false takes the whole layer a
 })
 
 test("a fault in a reaction that only colours is logged and undone, and the change stands", async () => {
-  const { tess, ira, sql, faults, work, human } = await startCast("sqlite")
+  const { tess, ira, sql, faults, work, human } = await startCharacterTeam("sqlite")
   await sql("drop table past_needs")
   await tess.send("ira", "That saved my day", { kind: "gratitude" })
   await work(ira)

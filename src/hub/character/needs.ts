@@ -12,17 +12,17 @@ export const FULL: Needs = { energy: 1, focus: 1, morale: 1, social: 1, knowledg
 export const NEEDS = Object.keys(FULL) as (keyof Needs)[]
 
 /** Rounded, so that sums such as 1 − 4 × 0.2 land on a threshold and not beside it. */
-export function bounded(value: number): number {
+export function clampFraction(value: number): number {
   return Math.round(Math.min(1, Math.max(0, value)) * 1e9) / 1e9
 }
 
-export function moved(needs: Needs, by: Partial<Needs>): Needs {
-  return Object.fromEntries(NEEDS.map((need) => [need, bounded(needs[need] + (by[need] ?? 0))])) as Needs
+export function addToNeeds(needs: Needs, by: Partial<Needs>): Needs {
+  return Object.fromEntries(NEEDS.map((need) => [need, clampFraction(needs[need] + (by[need] ?? 0))])) as Needs
 }
 
-export function recovered(needs: Needs, idleTime: number, rules: CharacterSettings): Needs {
+export function afterIdling(needs: Needs, idleTime: number, rules: CharacterSettings): Needs {
   const minutes = Math.max(0, idleTime) / MINUTE
-  return moved(needs, Object.fromEntries(NEEDS.map((need) => [need, rules[need].recovery * minutes])))
+  return addToNeeds(needs, Object.fromEntries(NEEDS.map((need) => [need, rules[need].recovery * minutes])))
 }
 
 export function isRateLimited({ headroom }: Report, { signals }: CharacterSettings): boolean {
@@ -33,19 +33,19 @@ export function isRateLimited({ headroom }: Report, { signals }: CharacterSettin
 export function energyCap(report: Report, rules: CharacterSettings): number {
   const [free, headroom] = [1 - (report.context ?? 0), report.headroom ?? 1]
   const cap = Math.max(rules.signals.floor, Math.min(free, headroom))
-  return bounded(isRateLimited(report, rules) ? Math.min(cap, headroom) : cap)
+  return clampFraction(isRateLimited(report, rules) ? Math.min(cap, headroom) : cap)
 }
 
-export function capped(needs: Needs, cap: number): Needs {
+export function capEnergy(needs: Needs, cap: number): Needs {
   return { ...needs, energy: Math.min(needs.energy, cap) }
 }
 
 export function moodOf({ energy, focus, morale, patience }: Needs, { moods }: CharacterSettings): Mood {
-  const mean = bounded((energy + focus + morale + patience) / 4)
+  const mean = clampFraction((energy + focus + morale + patience) / 4)
   return MOODS.find((mood) => mood === "burned_out" || mean > moods[mood]) ?? "burned_out"
 }
 
-export function isWorse(mood: Mood, than: Mood): boolean {
+export function isWorseMood(mood: Mood, than: Mood): boolean {
   return MOODS.indexOf(mood) > MOODS.indexOf(than)
 }
 
@@ -55,7 +55,7 @@ export function idleTimeUntil(
   rules: CharacterSettings,
   isReached: (needs: Needs) => boolean,
 ): number | null {
-  const isEnough = (seconds: number) => isReached(recovered(needs, seconds * SECOND, rules))
+  const isEnough = (seconds: number) => isReached(afterIdling(needs, seconds * SECOND, rules))
   let [tooShort, enough] = [-1, DAY / SECOND]
   if (!isEnough(enough)) return null
   while (enough - tooShort > 1) {
@@ -78,7 +78,7 @@ export function isHard(complexity: Task["complexity"]): boolean {
   return complexity === "high" || complexity === "critical"
 }
 
-export function costOf(
+export function taskCost(
   task: FinishedTask,
   { energy, focus, morale, social, knowledge }: CharacterSettings,
 ): Partial<Needs> {

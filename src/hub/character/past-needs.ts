@@ -4,7 +4,7 @@ import { DAY, MINUTE, SECOND } from "../../core/duration.js"
 import { query } from "../store/query.js"
 import type { PastNeedsRow } from "../store/tables/character.js"
 import type { ReadTransaction, Transaction } from "../store/transaction.js"
-import { NEEDS, recovered } from "./needs.js"
+import { afterIdling, NEEDS } from "./needs.js"
 
 const KEPT_FOR = 7 * DAY
 const MOST_POINTS = 500
@@ -82,7 +82,7 @@ function pointOf({ at, needs }: Omit<PastNeedsRow, "member">): Point {
 
 /** Between two records a need stays level, or recovers until it reaches the later one. */
 function pointBetween(from: Point, to: Point, at: number, rules: CharacterSettings): Point {
-  const most = recovered(from.needs, at - from.at, rules)
+  const most = afterIdling(from.needs, at - from.at, rules)
   return { at, needs: Object.fromEntries(NEEDS.map((need) => [need, Math.min(most[need], to.needs[need])])) as Needs }
 }
 

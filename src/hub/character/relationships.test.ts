@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest"
-import { startCast } from "../../../test/support/character.js"
+import { startCharacterTeam } from "../../../test/support/character.js"
 import { onEachDatabase } from "../../../test/support/databases.js"
 import { texts } from "../../../test/support/team.js"
 
@@ -11,7 +11,7 @@ async function regard({ human }, from, to) {
 
 onEachDatabase((dialect) => {
   test("each message counts, thanks work both ways, and disagreement adds friction and respect", async () => {
-    const team = await startCast(dialect, "rules: [{ when: { from: tess }, then: { copy: ralph } }]")
+    const team = await startCharacterTeam(dialect, "rules: [{ when: { from: tess }, then: { copy: ralph } }]")
     const { tess, clock } = team
     await tess.send("ira", "That saved my day", { kind: "gratitude" })
     expect(await regard(team, "tess", "ira")).toMatchObject({
@@ -36,7 +36,7 @@ onEachDatabase((dialect) => {
 })
 
 test("an answer in time earns trust, a timeout costs it, and a late answer doesn't win it back", async () => {
-  const team = await startCast("sqlite")
+  const team = await startCharacterTeam("sqlite")
   const { tess, ira, clock } = team
   await ira.reply((await tess.request("ira", "Which port")).id, "8080")
   expect((await regard(team, "tess", "ira")).trust).toBe(0.51)
@@ -47,7 +47,7 @@ test("an answer in time earns trust, a timeout costs it, and a late answer doesn
 })
 
 test("a pair is good above 0.6, fair above 0.4 and else poor, over both directions", async () => {
-  const { tess, ira, ralph, human, withToken, tokenFor } = await startCast("sqlite")
+  const { tess, ira, ralph, human, withToken, tokenFor } = await startCharacterTeam("sqlite")
   const pairs = async (viewer = human) =>
     (await viewer.call("status", {})).pairs.map(({ members, health, level }) => [members.join(), health, level])
   const repeat = async (times, member, to, kind) => {
@@ -73,7 +73,10 @@ describe("a handoff", () => {
   const REQUEST = `${"x".repeat(199)}yz`
 
   async function handOff(start, { progress = "Lexer done", ...note } = {}) {
-    const { tess, ira } = await startCast("sqlite", `character: { relationships: { start: ${JSON.stringify(start)} } }`)
+    const { tess, ira } = await startCharacterTeam(
+      "sqlite",
+      `character: { relationships: { start: ${JSON.stringify(start)} } }`,
+    )
     const { id } = await tess.call("addTask", { title: "Parse", text: REQUEST, intent: "build", complexity: "high" })
     if (progress) await tess.call("progressTask", { id, text: progress })
     await tess.call("handOffTask", { id, to: "ira", text: "Your turn", ...note })
@@ -104,7 +107,7 @@ describe("a handoff", () => {
   })
 
   test("falls back on the result of the task before it", async () => {
-    const { tess, ira, work } = await startCast("sqlite")
+    const { tess, ira, work } = await startCharacterTeam("sqlite")
     await work(tess)
     await tess.call("handOffTask", {
       id: (await tess.call("addTask", { title: "Ship", after: "t1" })).id,

@@ -3,13 +3,13 @@ import type { Builder } from "../store/query.js"
 import { query } from "../store/query.js"
 import type { RelationshipRow } from "../store/tables/character.js"
 import type { Notes, ReadTransaction } from "../store/transaction.js"
-import type { Change } from "../team/context.js"
-import { THE_HUB } from "../team/teammate.js"
-import { bounded } from "./needs.js"
+import type { WriteContext } from "../team/context.js"
+import { SYSTEM_MEMBER } from "../team/teammate.js"
+import { clampFraction } from "./needs.js"
 
 const ASPECTS = ["trust", "rapport", "respect", "friction", "familiarity"] as const
 
-export type Regard = Record<(typeof ASPECTS)[number], number>
+export type Scores = Record<(typeof ASPECTS)[number], number>
 
 function selectRelationships({ db, team }: Builder) {
   return db
@@ -48,34 +48,34 @@ export function relationshipsOf(tx: ReadTransaction, member?: number): Promise<R
   return member === undefined ? tx.all(selectAll) : tx.all(selectInvolving, { member })
 }
 
-export async function regardFor(
+export async function getRelationship(
   tx: ReadTransaction,
   member: number,
   other: number,
   rules: CharacterSettings,
-): Promise<Regard> {
+): Promise<Scores> {
   return (await tx.first(selectTowards, { member, others: [other] })) ?? rules.relationships.start
 }
 
 /** Moves how `member` regards each of `others`. */
-export async function shiftRegard(
-  { tx, settings }: Change,
+export async function adjustRelationships(
+  { tx, settings }: WriteContext,
   member: number,
   others: readonly number[],
-  by: Partial<Regard>,
+  by: Partial<Scores>,
   { isMessage = false } = {},
 ): Promise<void> {
   const start = settings.character?.relationships.start
-  if (!start || member === THE_HUB.id) return
+  if (!start || member === SYSTEM_MEMBER.id) return
   const moved = tx.notes(MOVED)
-  const towards = others.filter((id) => id !== member && id !== THE_HUB.id)
+  const towards = others.filter((id) => id !== member && id !== SYSTEM_MEMBER.id)
   const unknown = towards.filter((other) => !moved.has(`${member} ${other}`))
   const stored = unknown.length > 0 ? await tx.all(selectTowards, { member, others: unknown }) : []
   for (const row of stored) moved.set(`${member} ${row.other}`, row)
   for (const other of towards) {
     const pair = `${member} ${other}`
     const row = moved.get(pair) ?? { member, other, ...start, interactions: 0, last_at: null }
-    for (const aspect of ASPECTS) row[aspect] = bounded(row[aspect] + (by[aspect] ?? 0))
+    for (const aspect of ASPECTS) row[aspect] = clampFraction(row[aspect] + (by[aspect] ?? 0))
     if (isMessage) Object.assign(row, { interactions: row.interactions + 1, last_at: tx.now })
     moved.set(pair, row)
     await tx.runMerged(upsert, row, pair)
@@ -89,17 +89,17 @@ export interface Pair {
   interactions: number
 }
 
-function healthOf({ trust, rapport, respect, friction }: Regard): number {
+function healthOf({ trust, rapport, respect, friction }: Scores): number {
   return (trust + rapport + respect) / 3 - friction / 2
 }
 
 /** Each pair once, the least healthy first. A direction in which nothing has happened counts as it started. */
-export function pairsAmong(rows: readonly RelationshipRow[], { relationships }: CharacterSettings): Pair[] {
+export function pairHealth(rows: readonly RelationshipRow[], { relationships }: CharacterSettings): Pair[] {
   const byIds = new Map(rows.map((row) => [`${row.member} ${row.other}`, row]))
   const pairs = rows.flatMap((there): Pair[] => {
     const back = byIds.get(`${there.other} ${there.member}`)
     if (back && back.member < there.member) return []
-    const health = bounded((healthOf(there) + healthOf(back ?? relationships.start)) / 2)
+    const health = clampFraction((healthOf(there) + healthOf(back ?? relationships.start)) / 2)
     const level = health > relationships.good ? "good" : health > relationships.fair ? "fair" : "poor"
     const ids: Pair["ids"] = [Math.min(there.member, there.other), Math.max(there.member, there.other)]
     return [{ ids, health, level, interactions: there.interactions + (back?.interactions ?? 0) }]

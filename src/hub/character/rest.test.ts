@@ -1,11 +1,11 @@
 import { expect, test } from "vitest"
-import { startCast } from "../../../test/support/character.js"
+import { startCharacterTeam } from "../../../test/support/character.js"
 import { onEachDatabase } from "../../../test/support/databases.js"
 import { modes, refusal, startTeam, texts } from "../../../test/support/team.js"
 
 /** tess has been sent to rest, and quinn is there. */
 async function resting(dialect) {
-  const team = await startCast(dialect)
+  const team = await startCharacterTeam(dialect)
   await team.beThere("quinn")
   await team.human.call("rest", { name: "tess" })
   return team
@@ -13,7 +13,7 @@ async function resting(dialect) {
 
 onEachDatabase((dialect) => {
   test("below 0.2 it rests until it is back at 0.5, says so both times, and is caught up", async () => {
-    const team = await startCast(dialect)
+    const team = await startCharacterTeam(dialect)
     const { tess, ralph, ira, quinn, clock, work, member, lines } = team
     await team.beThere("quinn")
     await work(tess, { times: 8, complexity: "high" })
@@ -71,7 +71,7 @@ test("a rest that was asked for lasts 15 minutes, and --end cuts it short", asyn
 })
 
 test("ending the rest of an exhausted agent holds until its energy falls again", async () => {
-  const { tess, human, work, member } = await startCast("sqlite")
+  const { tess, human, work, member } = await startCharacterTeam("sqlite")
   await work(tess, { times: 6, complexity: "critical" })
   await human.call("rest", { name: "tess", end: true })
   await tess.call("report", { context: 0.1 })
@@ -81,7 +81,7 @@ test("ending the rest of an exhausted agent holds until its energy falls again",
 })
 
 test("a rest that a rate limit caused ends when that resets, even within 15 minutes", async () => {
-  const { tess, clock, member, lines } = await startCast("sqlite")
+  const { tess, clock, member, lines } = await startCharacterTeam("sqlite")
   await tess.call("report", { headroom: 0.02, resetsAt: "2030-01-07T09:05:00Z" })
   expect(await lines()).toEqual([expect.stringMatching(/in about 5 min.*rate limit has 2% left.*quinn is offline/)])
   await clock.advance("5m")
@@ -93,7 +93,7 @@ test("a rest that a rate limit caused ends when that resets, even within 15 minu
 })
 
 test("a full context window neither sends it to rest nor keeps it there", async () => {
-  const { tess, human, clock, member } = await startCast("sqlite")
+  const { tess, human, clock, member } = await startCharacterTeam("sqlite")
   await tess.call("report", { context: 0.99 })
   expect((await member("tess")).rest).toBeNull()
   await human.call("rest", { name: "tess" })
@@ -153,7 +153,7 @@ test("a handoff goes to the buffer, but an urgent task and the review of the buf
 })
 
 test("a task that can start only once its owner rests goes to the buffer then", async () => {
-  const { ira, ralph, human, tess, beThere } = await startCast("sqlite")
+  const { ira, ralph, human, tess, beThere } = await startCharacterTeam("sqlite")
   const first = await ralph.call("addTask", { title: "Build", owner: "ira" })
   const { id } = await ralph.call("addTask", { title: "Test", owner: "tess", after: first.id })
   await beThere("quinn")
@@ -174,7 +174,7 @@ test("it is not nudged while it rests", async () => {
 })
 
 test("with no buffer it never rests, and rest says what to do instead", async () => {
-  const { ira, human, work, member, tokenFor, withToken } = await startCast("sqlite")
+  const { ira, human, work, member, tokenFor, withToken } = await startCharacterTeam("sqlite")
   await work(ira, { times: 7, complexity: "critical" })
   expect((await member("ira")).rest).toBeNull()
   expect(await refusal(human.call("rest", { name: "ira" }))).toMatchObject({

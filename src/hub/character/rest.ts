@@ -1,13 +1,13 @@
-import { cameBack, restBegan, restEnded } from "../../contract/events/character.js"
+import { memberCameBack, restBegan, restEnded } from "../../contract/events/character.js"
 import type { CharacterSettings } from "../../contract/settings/character.js"
 import { formatDuration, MINUTE } from "../../core/duration.js"
-import type { Change } from "../team/context.js"
+import type { WriteContext } from "../team/context.js"
 import { currentReport } from "../team/presence.js"
 import type { Rest, Teammate } from "../team/teammate.js"
 import { conditionOf } from "./condition.js"
-import { describeCap, tellHumans } from "./lines.js"
+import { describeCap, sendStatusLine } from "./lines.js"
 import { idleTimeUntil, isRateLimited } from "./needs.js"
-import { bufferOf, whyNoCover } from "./stand-ins.js"
+import { bufferOf, whyUnavailable } from "./stand-ins.js"
 
 //   awake ── energy falls too low, or `rest` ──▶ resting ── rested, the limit resets, or `rest --end` ──▶ awake
 //
@@ -15,7 +15,7 @@ import { bufferOf, whyNoCover } from "./stand-ins.js"
 
 /** Null if that isn't known. */
 async function expectedReturn(
-  change: Change,
+  change: WriteContext,
   member: Teammate,
   { since, cause }: Pick<Rest, "since" | "cause">,
   rules: CharacterSettings,
@@ -31,7 +31,7 @@ async function expectedReturn(
 }
 
 export async function beginRest(
-  change: Change,
+  change: WriteContext,
   member: Teammate,
   buffer: Teammate,
   cause: Rest["cause"],
@@ -49,14 +49,14 @@ export async function beginRest(
   const report = currentReport(change, member)
   const unknown = isRateLimited(report, rules) ? "when my rate limit resets" : "when you end my rest"
   const when = until === null ? unknown : `in about ${formatDuration(Math.max(MINUTE, until - tx.now))}`
-  const gap = whyNoCover(change, buffer)
+  const gap = whyUnavailable(change, buffer)
   const more = [cause === "limit" && describeCap(report, 1, rules), gap && `For now ${gap}, so work still comes to me.`]
-  await tellHumans(change, resting, "rest", { return: when, buffer: buffer.name }, more.filter(Boolean).join(" "))
+  await sendStatusLine(change, resting, "rest", { return: when, buffer: buffer.name }, more.filter(Boolean).join(" "))
 }
 
 /** Ends it if it is over, and otherwise notes when it will be. */
 export async function reviewRest(
-  change: Change,
+  change: WriteContext,
   member: Teammate,
   rest: Rest,
   rules: CharacterSettings,
@@ -67,10 +67,10 @@ export async function reviewRest(
   else if (until !== rest.until) await roster.save(tx, { ...member, rest: { ...rest, until } })
 }
 
-export async function endRest({ tx, roster }: Change, member: Teammate, actor?: Teammate): Promise<void> {
+export async function endRest({ tx, roster }: WriteContext, member: Teammate, actor?: Teammate): Promise<void> {
   if (!member.rest) return
   const { since, tasks, requests, askers } = member.rest
   await roster.save(tx, { ...member, rest: null })
   tx.emit(restEnded, { actor }, { member: member.name })
-  tx.emit(cameBack, {}, { memberId: member.id, since, tasks, requests, askers })
+  tx.emit(memberCameBack, {}, { memberId: member.id, since, tasks, requests, askers })
 }

@@ -1,7 +1,7 @@
 import { formatDuration, MINUTE } from "../../core/duration.js"
 import type { Stage } from "../mail/draft.js"
 import { willBeUrgent } from "../mail/stages/rules.js"
-import type { Change, Context } from "../team/context.js"
+import type { Context, WriteContext } from "../team/context.js"
 import { presenceOf } from "../team/presence.js"
 import type { Teammate } from "../team/teammate.js"
 
@@ -15,7 +15,7 @@ export function bufferOf({ roster }: Context, { id, declared }: Teammate): Teamm
 }
 
 /** Why this buffer can't take work now, if it can't. */
-export function whyNoCover(context: Context, buffer: Teammate): string | null {
+export function whyUnavailable(context: Context, buffer: Teammate): string | null {
   if (buffer.rest) return `${buffer.name} is resting too`
   if (buffer.paused) return `${buffer.name} is paused`
   return presenceOf(context, buffer).state === "offline" ? `${buffer.name} is offline` : null
@@ -24,7 +24,7 @@ export function whyNoCover(context: Context, buffer: Teammate): string | null {
 /** Who takes new work for this member, if it is resting and somebody can. */
 export function standInFor(context: Context, member: Teammate): Teammate | undefined {
   const buffer = member.rest ? bufferOf(context, member) : undefined
-  return buffer && !whyNoCover(context, buffer) ? buffer : undefined
+  return buffer && !whyUnavailable(context, buffer) ? buffer : undefined
 }
 
 export function describeRest({ tx }: Context, { name, rest }: Teammate): string {
@@ -32,15 +32,15 @@ export function describeRest({ tx }: Context, { name, rest }: Teammate): string 
 }
 
 /** For a receipt, when work goes to a member that is resting all the same. */
-export function describeNoCover(context: Context, member: Teammate): string {
+export function describeNoStandIn(context: Context, member: Teammate): string {
   const buffer = bufferOf(context, member)
-  const why = buffer && whyNoCover(context, buffer)
+  const why = buffer && whyUnavailable(context, buffer)
   return `${describeRest(context, member)}, but ${why ? `${why}, so it` : "this"} is delivered as usual.`
 }
 
 /** Keeps it for the catch-up. */
-export async function noteCovered(
-  { tx, roster }: Change,
+export async function recordRedirected(
+  { tx, roster }: WriteContext,
   id: number,
   work: { task: number } | { asker: number },
 ): Promise<void> {
@@ -55,7 +55,7 @@ export async function noteCovered(
   await roster.save(tx, { ...member, rest: { ...rest, ...more } })
 }
 
-export const coverForResting: Stage = async (draft, sending) => {
+export const redirectToBuffers: Stage = async (draft, sending) => {
   const { sender, recipients, original, notes, content } = draft
   // What the hub writes is about a task that the member has already, and a post is for the router.
   if (!draft.needsAnswer || draft.via === "hub" || draft.room) return
@@ -67,13 +67,13 @@ export const coverForResting: Stage = async (draft, sending) => {
       [member.id, buffer?.id].includes(sender.id) ||
       (draft.kind === "handoff" && content.ref?.type === "task")
     if (!buffer || isForItAlone || willBeUrgent(draft, sending)) {
-      notes.push(describeNoCover(sending, member))
+      notes.push(describeNoStandIn(sending, member))
       continue
     }
     recipients.delete(member.id)
     recipients.set(buffer.id, { member: buffer, mode: draft.mode, copied: false })
     content.standIns = [...(content.standIns ?? []), { name: buffer.name, for: member.name }]
     notes.push(`${describeRest(sending, member)}, so this goes to its buffer, ${buffer.name}.`)
-    await noteCovered(sending, member.id, { asker: sender.id })
+    await recordRedirected(sending, member.id, { asker: sender.id })
   }
 }

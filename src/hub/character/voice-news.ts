@@ -1,12 +1,12 @@
 import type { Mood } from "../../contract/settings/voice.js"
-import type { Change, Context } from "../team/context.js"
+import type { Context, WriteContext } from "../team/context.js"
 import type { Teammate } from "../team/teammate.js"
-import { changeCondition, conditionOf, stateOf } from "./condition.js"
+import { conditionOf, currentNeedsAndMood, updateCondition } from "./condition.js"
 import { voicePrompt } from "./voice.js"
 
 /** The voice prompt for a context that is new, or what has changed in it since. Otherwise nothing. */
-export async function voiceNews(
-  change: Change,
+export async function takeVoiceUpdate(
+  change: WriteContext,
   member: Teammate,
   { isNewContext }: { isNewContext: boolean },
 ): Promise<string> {
@@ -14,15 +14,15 @@ export async function voiceNews(
   if (!mood) return ""
   const promptedMood = isNewContext ? null : (await conditionOf(change.tx, member.id)).promptedMood
   if (promptedMood === mood) return ""
-  await changeCondition(change.tx, member.id, { promptedMood: mood })
+  await updateCondition(change.tx, member.id, { promptedMood: mood })
   return voicePrompt(change.settings, member, mood, { isUpdate: promptedMood !== null }) ?? ""
 }
 
-export async function hasVoiceNews(context: Context, member: Teammate): Promise<boolean> {
+export async function hasVoiceUpdate(context: Context, member: Teammate): Promise<boolean> {
   const mood = await moodOfVoice(context, member)
   return mood !== undefined && mood !== (await conditionOf(context.tx, member.id)).promptedMood
 }
 
 async function moodOfVoice(context: Context, member: Teammate): Promise<Mood | undefined> {
-  return member.declared?.voice === undefined ? undefined : (await stateOf(context, member))?.mood
+  return member.declared?.voice === undefined ? undefined : (await currentNeedsAndMood(context, member))?.mood
 }

@@ -1,12 +1,12 @@
 import { mkdirSync, writeFileSync } from "node:fs"
 import { join } from "node:path"
 import { describe, expect, test } from "vitest"
-import { startCast } from "../../../test/support/character.js"
+import { startCharacterTeam } from "../../../test/support/character.js"
 import { openWindow } from "../../../test/support/windows.js"
-import { MOODS, OCCASIONS, SHIPPED_VOICES, voice } from "../../contract/settings/voice.js"
+import { BUILT_IN_VOICES, MOODS, OCCASIONS, voice } from "../../contract/settings/voice.js"
 import { parseSettings } from "../../shared/local/parse-settings.js"
 import { blankTeammate } from "../team/teammate.js"
-import { speakerFor, voicePrompt } from "./voice.js"
+import { lineFormatter, voicePrompt } from "./voice.js"
 import { ira } from "./voices/ira.js"
 import { plain } from "./voices/plain.js"
 import { ralph } from "./voices/ralph.js"
@@ -19,17 +19,17 @@ async function memberWith(name) {
   return [settings, { ...blankTeammate(2, "a"), declared: settings.members.a }]
 }
 
-test.for(SHIPPED_VOICES)("%s passes the check that a user's voice gets", (name) => {
+test.for(BUILT_IN_VOICES)("%s passes the check that a user's voice gets", (name) => {
   expect(voice.safeParse(VOICES[name]).error).toBeUndefined()
 })
 
-test.for(SHIPPED_VOICES.flatMap((name) => MOODS.map((mood) => [name, mood])))(
+test.for(BUILT_IN_VOICES.flatMap((name) => MOODS.map((mood) => [name, mood])))(
   "%s, %s, says every fact, claims nothing, and has its manner in its prompt",
   async ([name, mood]) => {
     const [settings, member] = await memberWith(name)
     for (const [occasion, facts] of Object.entries(OCCASIONS)) {
       for (let turn = 0; turn < 6; turn++) {
-        const line = speakerFor(
+        const line = lineFormatter(
           settings,
           member,
           mood,
@@ -39,7 +39,7 @@ test.for(SHIPPED_VOICES.flatMap((name) => MOODS.map((mood) => [name, mood])))(
         expect(line).not.toMatch(/[{}]|all green|all clear|on track|tests pass|no (issues|problems)/i)
         for (const phrase of VOICES[name].never) expect(line.toLowerCase()).not.toContain(phrase.toLowerCase())
         if (name !== "plain")
-          expect(line).not.toBe(speakerFor(...(await memberWith("plain")), mood, turn)(occasion, {}))
+          expect(line).not.toBe(lineFormatter(...(await memberWith("plain")), mood, turn)(occasion, {}))
         // A question would make discipline take the next "ok" for an answer.
         if (occasion === "checkIn") expect(line).not.toContain("?")
       }
@@ -53,7 +53,7 @@ test.for(SHIPPED_VOICES.flatMap((name) => MOODS.map((mood) => [name, mood])))(
 )
 
 test("a client gets the voice prompt at its start, and again only when the mood changes", async () => {
-  const team = await startCast("sqlite")
+  const team = await startCharacterTeam("sqlite")
   const [window, voiceless] = [await openWindow(team, { name: "tess" }), await openWindow(team, { name: "ira" })]
   expect(window.greeting).toContain(tess.tone)
   expect(window.greeting).toContain(tess.moods.inspired)
@@ -71,7 +71,7 @@ describe("a user's own voice", () => {
     'Tone: a pirate\r\nstyle: loud\r\nmoods: { Burned-Out: mutter }\r\nlines:\r\n  success: "Arr, {Task}: {result}"\r\n'
 
   async function withVoiceFile(text) {
-    const team = await startCast("sqlite")
+    const team = await startCharacterTeam("sqlite")
     const write = (content) => writeFileSync(join(team.root, "voices", "pirate.yaml"), content)
     mkdirSync(join(team.root, "voices"))
     write(text)
@@ -109,7 +109,7 @@ describe("a user's own voice", () => {
     ["voice: gone.yaml", "there is no such file"],
     ["buffer: IRA", "can't be its own buffer"],
   ])("%s is refused", async ([entry, cause]) => {
-    const team = await startCast("sqlite")
+    const team = await startCharacterTeam("sqlite")
     team.editSettings(`members:\n  ira: { ${entry} }`)
     await team.beThere("ira")
     expect(team.hub.runtime.settingsProblem).toMatch(/earshot.yaml:2: /)

@@ -1,4 +1,4 @@
-import type { Facts, Lines, Mood, Occasion, SHIPPED_VOICES, Voice } from "../../contract/settings/voice.js"
+import type { BUILT_IN_VOICES, Facts, Lines, Mood, Occasion, Voice } from "../../contract/settings/voice.js"
 import { PLACEHOLDER } from "../../contract/settings/voice.js"
 import type { Settings } from "../../contract/settings.js"
 import type { Teammate } from "../team/teammate.js"
@@ -7,7 +7,7 @@ import { plain } from "./voices/plain.js"
 import { ralph } from "./voices/ralph.js"
 import { tess } from "./voices/tess.js"
 
-const SHIPPED: Record<(typeof SHIPPED_VOICES)[number], Voice> = { plain, ralph, ira, tess }
+const SHIPPED: Record<(typeof BUILT_IN_VOICES)[number], Voice> = { plain, ralph, ira, tess }
 
 /** Null if it was given none, or character is off. */
 function chosenVoice({ character, voices }: Settings, { declared, human }: Teammate): Voice | null {
@@ -17,7 +17,7 @@ function chosenVoice({ character, voices }: Settings, { declared, human }: Teamm
 }
 
 /** Words a member's lines. Another `turn` gives other words, where the voice has them. */
-export function speakerFor(settings: Settings, member: Teammate, mood: Mood, turn: number) {
+export function lineFormatter(settings: Settings, member: Teammate, mood: Mood, turn: number) {
   const voice = chosenVoice(settings, member) ?? plain
   const inMood = (lines: Lines = []): readonly string[] => ("length" in lines ? lines : (lines[mood] ?? []))
   return <O extends Occasion>(occasion: O, facts: Facts<O>): string => {

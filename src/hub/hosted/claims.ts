@@ -1,26 +1,26 @@
 import { turnBegan, turnEnded } from "../../contract/events/hosted.js"
 import { messageRead } from "../../contract/events/mail.js"
-import { memberIdle, memberStirred } from "../../contract/events/team.js"
+import { activityChanged, memberIdle } from "../../contract/events/team.js"
 import { uniqueKey } from "../../core/ids.js"
-import { countWake, endTurn as endChainTurn } from "../mail/chains.js"
+import { countWake, leaveChain as endChainTurn } from "../mail/chains.js"
 import { endDelivery } from "../mail/deliveries.js"
-import { giveBack, handOver, renewLease, subjectOf, watchLeases } from "../mail/leases.js"
+import { giveBack, leaseMessages, renewLease, subjectOf, watchLeases } from "../mail/leases.js"
 import { loadMessage, loadMessages } from "../mail/messages.js"
-import { heldFor, type Queued } from "../mail/queue.js"
-import { noteCausesAmong, viewQueued } from "../mail/take.js"
+import { listLeased, type PendingDelivery } from "../mail/queue.js"
+import { recordCausesAmong, viewPending } from "../mail/take.js"
 import { withdrawMessage } from "../mail/withdraw.js"
 import { cancelTimer, setTimer } from "../store/timers.js"
-import type { Change, Context } from "../team/context.js"
-import { type HostedTurn, hindranceOf, isHosted } from "../team/hosting.js"
+import type { Context, WriteContext } from "../team/context.js"
+import { blockedReason, type HostedTurn, isHosted } from "../team/hosting.js"
 import { isAlive } from "../team/sessions.js"
-import type { Inside } from "../team/team-services.js"
-import { unsetAmong } from "../team/variables.js"
+import type { TeamServices } from "../team/team-services.js"
+import { unsetVariables } from "../team/variables.js"
 import { hasAnswered, sendAnswer, targetOf } from "./answers.js"
-import { nextHandful } from "./handful.js"
+import { nextBatch } from "./handful.js"
 import { changeHosting, clearSetback, entryOf, reviewHosting } from "./hosting.js"
 import { thisHub } from "./processes.js"
-import { noteFailure } from "./retries.js"
-import { type Answer, type Claim, TurnFault, thinks } from "./turn.js"
+import { recordFailure } from "./retries.js"
+import { type Answer, type Claim, isModelDriven, TurnError } from "./turn.js"
 
 // The states of a hosted member. Each step is one transaction, so an answer and the confirmation of its mail are one.
 //
@@ -31,29 +31,33 @@ import { type Answer, type Claim, TurnFault, thinks } from "./turn.js"
 /** One for each member: due when its turn's lease ends, or when its waiting mail may have a turn. */
 export const TURN_TIMER = "turn"
 
-async function lookAgainAt({ tx }: Change, member: number, due: number | null, canWait = false): Promise<void> {
+async function lookAgainAt({ tx }: WriteContext, member: number, due: number | null, canWait = false): Promise<void> {
   const timer = { kind: TURN_TIMER, subject: member }
   await (due === null ? cancelTimer(tx, timer) : setTimer(tx, timer, due, { canWait }))
 }
 
 /** Null unless it has wake mail, may run, and no hub is running it. */
-export async function claimTurn(change: Change, id: number, { root, dir, hub }: Inside): Promise<Claim | null> {
+export async function claimTurn(
+  change: WriteContext,
+  id: number,
+  { root, dir, hubId }: TeamServices,
+): Promise<Claim | null> {
   const { tx, roster, sessions, settings } = change
-  await reviewHosting(change, id, hub())
+  await reviewHosting(change, id, hubId())
   const member = roster.get(id)
   const window = sessions.of(id)
   if (!isHosted(member) || member.hosting.turn || member.paused || (window && isAlive(window, tx.now))) return null
-  const handful = await nextHandful(change, member)
+  const handful = await nextBatch(change, member)
   if (!handful) return forgetJob(change, id)
   const { hosting, name, declared } = member
-  const hindrance = hindranceOf(member, tx.now)
+  const hindrance = blockedReason(member, tx.now)
   if (hindrance?.until) await lookAgainAt(change, id, hindrance.until, Boolean(hosting.setback?.notice))
   // The row may speak of another hub, which has a variable that this one lacks.
-  if (hindrance || unsetAmong(entryOf(change, member)?.variables).length > 0) return null
+  if (hindrance || unsetVariables(entryOf(change, member)?.variables).length > 0) return null
 
   const message = await loadMessage(tx, handful.main.message)
   // A program can't be told what an earlier try has done, and would answer again.
-  if (!thinks(declared.run) && handful.main.attempts > 0 && (await hasAnswered(change, member, message))) {
+  if (!isModelDriven(declared.run) && handful.main.attempts > 0 && (await hasAnswered(change, member, message))) {
     await confirm(change, handful.main)
     return forgetJob(change, id)
   }
@@ -72,13 +76,13 @@ export async function claimTurn(change: Change, id: number, { root, dir, hub }: 
   tx.emit(turnBegan, { actor: member, message }, { by: declared.run.by })
   await changeHosting(change, id, { turn, job })
   await lookAgainAt(change, id, turn.leaseUntil)
-  const rows = await handOver(change, handful.rows, turn.id)
-  await noteCausesAmong({ ...change, speaker: member }, rows)
+  const rows = await leaseMessages(change, handful.rows, turn.id)
+  await recordCausesAmong({ ...change, speaker: member }, rows)
   await countWake(change, id)
-  change.sightings.noteBusy(id)
-  tx.emit(memberStirred, {}, { memberId: id })
+  change.lastSeen.markBusy(id)
+  tx.emit(activityChanged, {}, { memberId: id })
 
-  const mail = await viewQueued(change, rows)
+  const mail = await viewPending(change, rows)
   const main = mail.find((one) => one.id === message.id) as Claim["main"]
   const { entry, memo } = hosting
   const replyTo = handful.target?.id ?? null
@@ -100,7 +104,7 @@ export async function claimTurn(change: Change, id: number, { root, dir, hub }: 
 }
 
 /** The mail that it failed on has been withdrawn, or dealt with in another way. */
-async function forgetJob(change: Change, id: number): Promise<null> {
+async function forgetJob(change: WriteContext, id: number): Promise<null> {
   const { job, setback } = change.roster.get(id).hosting ?? {}
   if (!job) return null
   await clearSetback(change, setback)
@@ -116,7 +120,7 @@ export function turnOf({ roster }: Context, { id, member }: Pick<Claim, "id" | "
   return turn?.id === id ? turn : null
 }
 
-export async function changeTurn(change: Change, claim: Claim, changes: Partial<HostedTurn>): Promise<void> {
+export async function changeTurn(change: WriteContext, claim: Claim, changes: Partial<HostedTurn>): Promise<void> {
   const turn = turnOf(change, claim)
   if (turn) await changeHosting(change, claim.member, { turn: { ...turn, ...changes } })
 }
@@ -131,11 +135,11 @@ export async function whyUnwanted(context: Context, claim: Claim): Promise<strin
   return (await loadMessage(context.tx, turn.message)).withdrawn ? "its mail was withdrawn" : null
 }
 
-async function heldIn({ tx }: Context, member: number, turn: string): Promise<Queued[]> {
-  return (await heldFor(tx, member)).filter(({ holder }) => holder === turn)
+async function heldIn({ tx }: Context, member: number, turn: string): Promise<PendingDelivery[]> {
+  return (await listLeased(tx, member)).filter(({ holder }) => holder === turn)
 }
 
-export async function renewTurn(change: Change, claim: Claim): Promise<void> {
+export async function renewTurn(change: WriteContext, claim: Claim): Promise<void> {
   const { tx, settings } = change
   const leaseUntil = tx.now + settings.timing.lease
   await changeTurn(change, claim, { leaseUntil })
@@ -144,18 +148,18 @@ export async function renewTurn(change: Change, claim: Claim): Promise<void> {
   await watchLeases(tx, claim.member)
 }
 
-async function confirm({ tx, roster }: Change, row: Queued): Promise<void> {
+async function confirm({ tx, roster }: WriteContext, row: PendingDelivery): Promise<void> {
   const actor = roster.get(row.recipient)
   await endDelivery(tx, row, "read")
   tx.emit(messageRead, { actor, message: subjectOf(row) }, { to: actor.name })
 }
 
 /** Throws, and so changes nothing, if the answer is refused. */
-export async function finishTurn(change: Change, claim: Claim, answer: Answer, tokens: number): Promise<void> {
+export async function finishTurn(change: WriteContext, claim: Claim, answer: Answer, tokens: number): Promise<void> {
   const { tx, roster } = change
   const why = await whyUnwanted(change, claim)
   const [member, turn] = [roster.get(claim.member), turnOf(change, claim)]
-  if (why || !turn || !isHosted(member)) throw new TurnFault("unwanted", why ?? "")
+  if (why || !turn || !isHosted(member)) throw new TurnError("unwanted", why ?? "")
   await sendAnswer(change, member, claim, answer)
   for (const row of await heldIn(change, member.id, turn.id)) {
     // What it fetched along the way, and still has to answer, gets a turn of its own.
@@ -169,27 +173,27 @@ export async function finishTurn(change: Change, claim: Claim, answer: Answer, t
 }
 
 export async function failTurn(
-  change: Change,
+  change: WriteContext,
   claim: Pick<Claim, "id" | "member">,
-  fault: TurnFault,
+  fault: TurnError,
   tokens = 0,
 ): Promise<void> {
   const turn = turnOf(change, claim)
   if (!turn) return
   for (const row of await heldIn(change, claim.member, turn.id)) await giveBack(change, row, "released")
   const member = change.roster.get(claim.member)
-  const isFailure = fault.blame !== "stopping" && fault.blame !== "unwanted" && isHosted(member)
+  const isFailure = fault.kind !== "stopping" && fault.kind !== "unwanted" && isHosted(member)
   await closeTurn(change, member.id, turn, { outcome: isFailure ? "failed" : "put_off", tokens, cause: fault.message })
-  if (isFailure) await noteFailure(change, member, await loadMessage(change.tx, turn.message), fault)
+  if (isFailure) await recordFailure(change, member, await loadMessage(change.tx, turn.message), fault)
 }
 
 async function closeTurn(
-  change: Change,
+  change: WriteContext,
   id: number,
   turn: HostedTurn,
   ending: NonNullable<typeof turnEnded.data>,
 ): Promise<void> {
-  const { tx, roster, sightings } = change
+  const { tx, roster, lastSeen } = change
   const message = await loadMessage(tx, turn.message)
   for (const asked of await loadMessages(tx, turn.asking)) await withdrawMessage(change, asked, roster.get(id))
   tx.emit(turnEnded, { actor: roster.get(id), message }, ending)
@@ -198,19 +202,19 @@ async function closeTurn(
   await lookAgainAt(change, id, null)
   await watchLeases(tx, id)
   await endChainTurn(change, id)
-  sightings.note(id, tx.now)
-  sightings.noteIdle(id, tx.now)
-  tx.emit(memberStirred, {}, { memberId: id })
+  lastSeen.record(id, tx.now)
+  lastSeen.markIdle(id, tx.now)
+  tx.emit(activityChanged, {}, { memberId: id })
   tx.emit(memberIdle, {}, {})
-  tx.hinted.add(id)
+  tx.toNotify.add(id)
 }
 
-export function abandoned(): TurnFault {
-  return new TurnFault("service", "the hub that ran it ended or stood still")
+export function abandoned(): TurnError {
+  return new TurnError("service", "the hub that ran it ended or stood still")
 }
 
-export async function onTurnTimer(change: Change, id: number): Promise<void> {
+export async function onTurnTimer(change: WriteContext, id: number): Promise<void> {
   const turn = change.roster.get(id).hosting?.turn
   if (turn) await failTurn(change, { id: turn.id, member: id }, abandoned())
-  change.tx.hinted.add(id)
+  change.tx.toNotify.add(id)
 }

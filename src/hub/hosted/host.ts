@@ -1,11 +1,11 @@
 import type { Run } from "../../contract/settings/run.js"
-import { Lookout } from "../../core/coalescing-worker.js"
+import { CoalescingWorker } from "../../core/coalescing-worker.js"
 import { isHosted } from "../team/hosting.js"
-import type { Inside } from "../team/team-services.js"
+import type { TeamServices } from "../team/team-services.js"
 import { abandoned, claimTurn, failTurn, whyUnwanted } from "./claims.js"
 import { endLeftovers, hasEndedHere } from "./processes.js"
 import { RunningTurn } from "./running-turn.js"
-import { type Claim, type Driver, TurnFault } from "./turn.js"
+import { type Claim, type Driver, TurnError } from "./turn.js"
 
 /** Each is loaded, with its libraries, when a member first needs it. */
 const DRIVERS: Record<Run["by"], () => Promise<Driver>> = {
@@ -17,20 +17,20 @@ const DRIVERS: Record<Run["by"], () => Promise<Driver>> = {
 
 /** This hub's side of one hosted member: it claims a turn when there is one to have, and keeps the driver. */
 export class Host {
-  private readonly lookout: Lookout
+  private readonly lookout: CoalescingWorker
   private current: { turn: RunningTurn; done: Promise<void> } | null = null
   private driver: { entry: string; loaded: Driver } | null = null
   private isStopped = false
 
   constructor(
-    private readonly inside: Inside,
+    private readonly inside: TeamServices,
     private readonly member: number,
   ) {
-    this.lookout = new Lookout(inside, () => (this.current ? this.check(this.current.turn) : this.look()))
+    this.lookout = new CoalescingWorker(inside, () => (this.current ? this.check(this.current.turn) : this.look()))
   }
 
   hint(): void {
-    this.lookout.hint()
+    this.lookout.trigger()
   }
 
   async stop(): Promise<void> {
@@ -43,7 +43,7 @@ export class Host {
 
   private async check(turn: RunningTurn): Promise<void> {
     const why = await this.inside.read((context) => whyUnwanted(context, turn.claim))
-    if (why) turn.end(new TurnFault("unwanted", why))
+    if (why) turn.end(new TurnError("unwanted", why))
   }
 
   private async look(): Promise<void> {
@@ -86,6 +86,6 @@ export class Host {
   }
 }
 
-function stopping(): TurnFault {
-  return new TurnFault("stopping", "the hub stopped")
+function stopping(): TurnError {
+  return new TurnError("stopping", "the hub stopped")
 }

@@ -4,21 +4,25 @@ import { nameKey } from "../../core/names.js"
 import { loadMessages } from "../mail/messages.js"
 import { clearNotice } from "../mail/withdraw.js"
 import { query } from "../store/query.js"
-import type { Change, Context } from "../team/context.js"
+import type { Context, WriteContext } from "../team/context.js"
 import { runEntry } from "../team/guarded-entries.js"
-import { dayOf, type Hosting, isHosted, isOutOfBudget, type Setback, tokensToday } from "../team/hosting.js"
+import { dayOf, type Hosting, isHosted, isOutOfBudget, type RetryState, tokensToday } from "../team/hosting.js"
 import type { Teammate } from "../team/teammate.js"
-import { type GuardedEntry, hashOf, isTrusted } from "../team/trust.js"
-import { unsetAmong } from "../team/variables.js"
+import { type GuardedEntry, hashEntry, isTrusted } from "../team/trust.js"
+import { unsetVariables } from "../team/variables.js"
 
 // Keeping the row of a hosted member true.
 
 /** The id of a hub that shares its team with no other. */
-export const ONLY_HUB = 0
+export const SINGLE_HUB_ID = 0
 
 const selectHubs = query(({ db }) => db.selectFrom("hubs").select("id"))
 
-export async function changeHosting({ tx, roster }: Change, id: number, changes: Partial<Hosting>): Promise<void> {
+export async function changeHosting(
+  { tx, roster }: WriteContext,
+  id: number,
+  changes: Partial<Hosting>,
+): Promise<void> {
   const member = roster.get(id)
   if (member.hosting) await roster.save(tx, { ...member, hosting: { ...member.hosting, ...changes } })
 }
@@ -32,25 +36,25 @@ export function entryOf({ settings }: Context, { name, formerNames, declared }: 
 
 /** Takes in the settings, and what the humans have allowed. A `hub` that could run the member adds what it lacks. */
 export async function reviewHosting(
-  change: Change,
+  change: WriteContext,
   id: number,
-  hub = change.isShared ? null : ONLY_HUB,
+  hub = change.isShared ? null : SINGLE_HUB_ID,
 ): Promise<void> {
   const { tx, roster } = change
   const member = roster.get(id)
   const entry = entryOf(change, member)
   const known = member.hosting
-  const hash = entry ? hashOf(entry) : ""
+  const hash = entry ? hashEntry(entry) : ""
   if (!known && !entry) return
   const isNew = known?.entry !== hash
   if (isNew) await clearSetback(change, known?.setback)
-  const unset = unsetAmong(entry?.variables)
+  const unset = unsetVariables(entry?.variables)
   // Of several hubs, the row speaks of one that has all it needs, if there is one.
   const isAnothersWord =
     !isNew &&
     known.hub !== null &&
     known.hub !== hub &&
-    hub !== ONLY_HUB &&
+    hub !== SINGLE_HUB_ID &&
     (known.unset.length === 0 || unset.length > 0)
   const where =
     hub === null || isAnothersWord ? { hub: known?.hub ?? null, unset: isNew ? [] : known.unset } : { hub, unset }
@@ -73,15 +77,15 @@ export async function reviewHosting(
 }
 
 /** Somebody may have mended what was wrong, so it is not kept waiting. */
-export async function endBackOff(change: Change, id: number): Promise<void> {
+export async function endBackOff(change: WriteContext, id: number): Promise<void> {
   const { tx, roster } = change
   const setback = roster.get(id).hosting?.setback
   if (setback && !setback.isTimeNamed) await changeHosting(change, id, { setback: { ...setback, retryAt: tx.now } })
-  tx.hinted.add(id)
+  tx.toNotify.add(id)
 }
 
 /** Returns whether its budget has any left. */
-export async function recordTokens(change: Change, id: number, count: number): Promise<boolean> {
+export async function recordTokens(change: WriteContext, id: number, count: number): Promise<boolean> {
   const { tx, roster } = change
   const { hosting } = roster.get(id)
   if (!hosting) return false
@@ -96,19 +100,19 @@ export async function recordTokens(change: Change, id: number, count: number): P
 }
 
 /** Another hub that can run these members will say so when it looks. */
-export async function forgetDeadHosts(change: Change): Promise<void> {
+export async function forgetDeadHubs(change: WriteContext): Promise<void> {
   const { tx, roster } = change
   const hosted = roster.all.filter(({ hosting }) => hosting)
   const alive = hosted.length > 0 ? await tx.all(selectHubs) : []
   for (const { id, hosting } of hosted) {
     if (hosting?.hub === null || alive.some((hub) => hub.id === hosting?.hub)) continue
     await changeHosting(change, id, { hub: null })
-    tx.hinted.add(id)
+    tx.toNotify.add(id)
   }
 }
 
 /** Takes the news of it off the humans' list, unless that has been pruned since. */
-export async function clearSetback(change: Change, setback: Setback | null | undefined): Promise<void> {
+export async function clearSetback(change: WriteContext, setback: RetryState | null | undefined): Promise<void> {
   for (const { seq } of await loadMessages(change.tx, setback?.notice ? [setback.notice] : []))
     await clearNotice(change, seq)
 }

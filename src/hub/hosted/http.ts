@@ -1,6 +1,6 @@
 import { DAY, MINUTE, parseDuration, SECOND } from "../../core/duration.js"
-import { type Headers, retryTimeIn } from "../../core/http.js"
-import { TurnFault } from "./turn.js"
+import { type Headers, parseRetryAfter } from "../../core/http.js"
+import { TurnError } from "./turn.js"
 
 // What a server's answer, or its silence, means.
 
@@ -30,12 +30,12 @@ function resetTimeOf(written = "", now: number): number {
   }
 }
 
-export function faultForStatus(status: number, headers: Headers, now: number, detail = ""): TurnFault {
-  const retryAt = retryTimeIn(headers, now)
+export function faultForStatus(status: number, headers: Headers, now: number, detail = ""): TurnError {
+  const retryAt = parseRetryAfter(headers, now)
   // What a server says about a key may hold a part of it.
   if (status === 401 || status === 403)
-    return new TurnFault("set_up", `its address refused its key, or wants one (status ${status})`)
-  if (status === 429) return new TurnFault("rate_limit", "it is at its rate limit (status 429)", { detail, retryAt })
+    return new TurnError("set_up", `its address refused its key, or wants one (status ${status})`)
+  if (status === 429) return new TurnError("rate_limit", "it is at its rate limit (status 429)", { detail, retryAt })
   const blame = status >= 500 || status === 408 || status === 409 ? "service" : "set_up"
-  return new TurnFault(blame, `its address answered with status ${status}`, { detail, retryAt })
+  return new TurnError(blame, `its address answered with status ${status}`, { detail, retryAt })
 }

@@ -7,11 +7,11 @@ import { setTimeout as delay } from "node:timers/promises"
 import type { RunBy } from "../../contract/settings/run.js"
 import { SECOND } from "../../core/duration.js"
 import type { Environment } from "../../core/environment.js"
-import { codeOf } from "../../core/errors.js"
+import { errorCode } from "../../core/errors.js"
 import { isRunning, type ProcessId, processInfo } from "../../core/processes.js"
 import { quoted } from "../../core/text.js"
 import type { HostedTurn } from "../team/hosting.js"
-import { type Claim, TurnFault } from "./turn.js"
+import { type Claim, TurnError } from "./turn.js"
 
 // Starting a member's program, and ending it with all that it has started.
 
@@ -55,15 +55,15 @@ export function folderOf({ root, run }: Claim<RunBy<"command" | "acp">>): string
 export async function startProgram(claim: Claim<RunBy<"command" | "acp">>, env: Environment): Promise<Program> {
   const [file = "", ...args] = claim.run.argv
   const cwd = folderOf(claim)
-  if (!existsSync(cwd)) throw new TurnFault("set_up", `its folder ${quoted(claim.run.cwd ?? cwd)} doesn't exist`)
+  if (!existsSync(cwd)) throw new TurnError("set_up", `its folder ${quoted(claim.run.cwd ?? cwd)} doesn't exist`)
   let child: ChildProcessWithoutNullStreams
   try {
     child = spawn(file, args, { cwd, env, detached: process.platform !== "win32", windowsHide: true })
     await once(child, "spawn")
   } catch (cause) {
-    const code = codeOf(cause)
+    const code = errorCode(cause)
     const why = { ENOENT: "was not found", EACCES: "is not executable (chmod +x mends that)" }[code]
-    throw new TurnFault("set_up", `its program ${quoted(file)} ${why ?? `can't be started (${code})`}`)
+    throw new TurnError("set_up", `its program ${quoted(file)} ${why ?? `can't be started (${code})`}`)
   }
   const pid = child.pid as number
   let errors = ""

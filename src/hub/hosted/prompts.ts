@@ -1,16 +1,16 @@
 import type { Message } from "../../contract/message.js"
-import { fitForModel, frameMessage, frameMessages } from "../../contract/wording/frame.js"
+import { frameMessage, frameMessages, messagesThatFit } from "../../contract/wording/frame.js"
 import { THE_THREE_RULES } from "../../contract/wording/three-rules.js"
 import { MAIL_HEADING } from "../../contract/wording/wake.js"
 import { counted, listed, oneLine } from "../../core/text.js"
-import { stateOf } from "../character/condition.js"
+import { currentNeedsAndMood } from "../character/condition.js"
 import { voicePrompt } from "../character/voice.js"
 import { findMessage, viewMessage } from "../mail/messages.js"
-import { findQueued } from "../mail/queue.js"
+import { findPending } from "../mail/queue.js"
 import type { Context } from "../team/context.js"
 import type { HostedMember } from "../team/hosting.js"
 import type { Teammate } from "../team/teammate.js"
-import { idOf, unfinishedTasks } from "../work/tasks.js"
+import { formatTaskId, unfinishedTasks } from "../work/tasks.js"
 import { sentInJob } from "./answers.js"
 import { roomForMail } from "./handful.js"
 import type { Turn } from "./turn.js"
@@ -33,7 +33,7 @@ export function introductionFor(turn: Turn): Promise<string> {
     const { roster, settings } = context
     const me = roster.get(turn.member)
     const others = roster.active.filter(({ id }) => id !== me.id)
-    const state = await stateOf(context, me)
+    const state = await currentNeedsAndMood(context, me)
     return [
       `You are ${describe(me)} on an earshot team of agents and people.`,
       me.profile && `Your profile: ${me.profile}`,
@@ -76,10 +76,10 @@ export async function promptFor(turn: Turn, { remembers }: { remembers: boolean 
     // What is still in its inbox is in this turn's mail, or in a later turn's.
     const unseen: Message[] = []
     for (const message of past)
-      if (!sent.some(({ id }) => id === message.id) && !(await findQueued(tx, me.id, message.id))) unseen.push(message)
+      if (!sent.some(({ id }) => id === message.id) && !(await findPending(tx, me.id, message.id))) unseen.push(message)
     const latest = unseen.slice(
       0,
-      fitForModel(unseen.map(shortened), { budget: settings.limits.context, now: tx.now }).length,
+      messagesThatFit(unseen.map(shortened), { budget: settings.limits.context, now: tx.now }).length,
     )
     const lacksTarget = target && ![...turn.mail, ...latest].some(({ id }) => id === target.id)
     const earlier = [...(lacksTarget ? [target] : []), ...latest.reverse()]
@@ -118,7 +118,7 @@ async function pastOf({ caller, main }: Turn, remembers: boolean): Promise<Messa
 
 async function tasksOf({ tx }: Context, me: Teammate): Promise<string> {
   const mine = (await unfinishedTasks(tx)).filter(({ owner }) => owner === me.id)
-  return listed(mine.map((task) => `${idOf(task)} ${JSON.stringify(oneLine(task.title, 50))} (${task.state})`))
+  return listed(mine.map((task) => `${formatTaskId(task)} ${JSON.stringify(oneLine(task.title, 50))} (${task.state})`))
 }
 
 export function reminderFor({ replyTo }: Turn): string {

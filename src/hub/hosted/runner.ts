@@ -1,15 +1,15 @@
-import { Lookout } from "../../core/coalescing-worker.js"
+import { CoalescingWorker } from "../../core/coalescing-worker.js"
 import type { Commit } from "../store/store.js"
-import { hintsTheHub, type Inside } from "../team/team-services.js"
+import { notifiesWorkers, type TeamServices } from "../team/team-services.js"
 import { Host } from "./host.js"
 
 /** Runs a team's hosted members. For a team that has none, a commit costs it a few comparisons. */
-export class Runner {
+export class HostedAgents {
   private readonly hosts = new Map<number, Host>()
-  private readonly lookout: Lookout
+  private readonly lookout: CoalescingWorker
 
-  constructor(private readonly inside: Inside) {
-    this.lookout = new Lookout(inside, () => this.start())
+  constructor(private readonly inside: TeamServices) {
+    this.lookout = new CoalescingWorker(inside, () => this.start())
   }
 
   /** Finds the members, and their waiting mail. */
@@ -21,8 +21,8 @@ export class Runner {
   }
 
   onCommit(commit: Commit): void {
-    if (hintsTheHub(commit)) this.lookout.hint()
-    if (this.hosts.size > 0) for (const id of commit.hinted) this.hosts.get(id)?.hint()
+    if (notifiesWorkers(commit)) this.lookout.trigger()
+    if (this.hosts.size > 0) for (const id of commit.toNotify) this.hosts.get(id)?.hint()
   }
 
   /** Ends every turn and every program. Their mail goes back. */

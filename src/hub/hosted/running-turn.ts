@@ -1,12 +1,12 @@
 import { formatDuration } from "../../core/duration.js"
-import { codeOf, EarshotError, messageOf, withHint } from "../../core/errors.js"
-import { isDatabaseFault } from "../store/database.js"
-import { callerAt } from "../team/gateway.js"
-import type { Inside } from "../team/team-services.js"
+import { EarshotError, errorCode, errorMessage, withHint } from "../../core/errors.js"
+import { isDatabaseFailure } from "../store/database.js"
+import { createCaller } from "../team/gateway.js"
+import type { TeamServices } from "../team/team-services.js"
 import { abandoned, changeTurn, failTurn, finishTurn, renewTurn, turnOf } from "./claims.js"
 import { changeHosting, recordTokens } from "./hosting.js"
 import { withoutSecrets } from "./secrets.js"
-import { type Answer, type Claim, type Driver, type Turn, TurnFault } from "./turn.js"
+import { type Answer, type Claim, type Driver, type Turn, TurnError } from "./turn.js"
 
 const LONGEST_DETAIL = 1000
 
@@ -20,11 +20,11 @@ export class RunningTurn {
   private isOver = false
 
   constructor(
-    private readonly inside: Inside,
+    private readonly inside: TeamServices,
     readonly claim: Claim,
   ) {}
 
-  end(reason: TurnFault): void {
+  end(reason: TurnError): void {
     this.ended.abort(reason)
   }
 
@@ -43,7 +43,7 @@ export class RunningTurn {
       this.isOver = true
       this.cancelRenewal()
       this.limit?.cancel()
-      this.end(new TurnFault("unwanted", "the turn is over"))
+      this.end(new TurnError("unwanted", "the turn is over"))
     }
   }
 
@@ -52,24 +52,24 @@ export class RunningTurn {
     try {
       await inside.change((change) => finishTurn(change, claim, withoutSecrets(answer, claim.run), this.tokens))
     } catch (cause) {
-      if (!(cause instanceof EarshotError) || isDatabaseFault(cause.code)) throw cause
-      throw new TurnFault("answer", `its answer was refused (${cause.code})`, { detail: withHint(cause) })
+      if (!(cause instanceof EarshotError) || isDatabaseFailure(cause.code)) throw cause
+      throw new TurnError("answer", `its answer was refused (${cause.code})`, { detail: withHint(cause) })
     }
   }
 
-  private faultOf(cause: unknown): TurnFault {
+  private faultOf(cause: unknown): TurnError {
     const { signal } = this.ended
-    const own = cause instanceof TurnFault ? cause : null
-    const outside = signal.aborted ? (signal.reason as TurnFault) : null
-    const isStopping = codeOf(cause) === "hub_stopping"
+    const own = cause instanceof TurnError ? cause : null
+    const outside = signal.aborted ? (signal.reason as TurnError) : null
+    const isStopping = errorCode(cause) === "hub_stopping"
     const fault =
       outside ??
       own ??
-      new TurnFault(isStopping ? "stopping" : "service", "its turn broke off", { detail: messageOf(cause) })
+      new TurnError(isStopping ? "stopping" : "service", "its turn broke off", { detail: errorMessage(cause) })
     // It is cut only now, since half a key would not be recognised.
     const detail = withoutSecrets(fault.more.detail ?? own?.more.detail ?? "", this.claim.run).trim()
     const lastOfIt = detail.length > LONGEST_DETAIL ? `…${detail.slice(-LONGEST_DETAIL)}` : detail
-    return new TurnFault(fault.blame, fault.message, { ...fault.more, detail: lastOfIt })
+    return new TurnError(fault.kind, fault.message, { ...fault.more, detail: lastOfIt })
   }
 
   /** A hub that can't renew its lease in time ends the turn, which by then is another hub's to have. */
@@ -99,13 +99,13 @@ export class RunningTurn {
     const { clock } = this.inside
     const why = `it took longer than its timeout of ${formatDuration(this.claim.run.timeout)}`
     const at = clock.now() + length
-    if (!this.isOver) this.limit = { at, cancel: clock.at(at, () => this.end(new TurnFault("mail", why))) }
+    if (!this.isOver) this.limit = { at, cancel: clock.at(at, () => this.end(new TurnError("mail", why))) }
   }
 
   private readonly change: Turn["change"] = (work) =>
     this.inside.change((change) => {
       if (turnOf(change, this.claim)) return work(change)
-      this.end(new TurnFault("unwanted", "its lease ended"))
+      this.end(new TurnError("unwanted", "its lease ended"))
       throw this.ended.signal.reason
     })
 
@@ -116,7 +116,7 @@ export class RunningTurn {
       ...claim,
       signal: this.ended.signal,
       clock,
-      caller: callerAt(gateway, { token: null, as: claim.name, via: "mcp", hubUrl: "" }),
+      caller: createCaller(gateway, { token: null, as: claim.name, via: "mcp", hubUrl: "" }),
       read,
       change,
       remember: (memo) => change((one) => changeHosting(one, claim.member, { memo })),

@@ -1,7 +1,7 @@
 import type { Run } from "../../contract/settings/run.js"
 import type { Environment } from "../../core/environment.js"
 import { isRecord } from "../../core/json.js"
-import { variable } from "../team/variables.js"
+import { readVariable } from "../team/variables.js"
 import type { Claim } from "./turn.js"
 
 // The hub's environment holds everybody's keys. Each goes only where its entry says, and never into a message.
@@ -21,7 +21,7 @@ export function ordinaryEnvironment(): Record<string, string> {
 
 /** An entry of `env` is a name, or `NAME=value`. */
 function withValue(entry: string): [name: string, value: string | undefined] {
-  const [, name = entry, value = variable(entry)] = /^(\w+)=(.*)$/s.exec(entry) ?? []
+  const [, name = entry, value = readVariable(entry)] = /^(\w+)=(.*)$/s.exec(entry) ?? []
   return [name, value]
 }
 
@@ -33,7 +33,9 @@ export function environmentFor({ run, name, dir }: Claim<Run & { env: string[] }
 /** Puts the variable's name in the place of each key that this member was given. */
 export function withoutSecrets<Value>(value: Value, run: Run): Value {
   const secrets =
-    "env" in run ? run.env.map(withValue).filter(([name]) => SOUNDS_SECRET.test(name)) : [[run.key, variable(run.key)]]
+    "env" in run
+      ? run.env.map(withValue).filter(([name]) => SOUNDS_SECRET.test(name))
+      : [[run.key, readVariable(run.key)]]
   const hide = (item: unknown): unknown => {
     if (Array.isArray(item)) return item.map(hide)
     if (isRecord(item))

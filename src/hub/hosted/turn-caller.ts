@@ -1,7 +1,7 @@
-import { spelling } from "../../contract/fields.js"
+import { foldSpelling } from "../../contract/fields.js"
 import type { Caller, OperationName } from "../../contract/operations.js"
 import { sha256 } from "../../core/digest.js"
-import { codeOf, EarshotError } from "../../core/errors.js"
+import { EarshotError, errorCode } from "../../core/errors.js"
 import { nameKey, splitNames } from "../../core/names.js"
 import { ordinaryEnvironment, withoutSecrets } from "./secrets.js"
 import type { Turn } from "./turn.js"
@@ -11,7 +11,7 @@ type Input = Record<string, unknown>
 /** The calls that would add a second thing if they were made again, and what tells one from another in other words. */
 const PURPOSES: Partial<Record<OperationName, (input: Input) => unknown>> = {
   send(input) {
-    const field = (name: string) => Object.entries(input).find(([written]) => spelling(written) === name)?.[1]
+    const field = (name: string) => Object.entries(input).find(([written]) => foldSpelling(written) === name)?.[1]
     return (
       field("replyto") ??
       splitNames(String(field("to")))
@@ -44,7 +44,7 @@ export function callerFor(turn: Turn): Caller {
       counts.set(purpose, count)
       return result
     } catch (cause) {
-      if (codeOf(cause) !== "key_reused") throw cause
+      if (errorCode(cause) !== "key_reused") throw cause
       counts.set(purpose, count)
       throw new EarshotError(
         "conflict",

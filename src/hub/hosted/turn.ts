@@ -3,7 +3,7 @@ import type { Caller } from "../../contract/operations.js"
 import type { Run } from "../../contract/settings/run.js"
 import type { Clock } from "../../core/clock.js"
 import type { ProcessId } from "../../core/processes.js"
-import type { Change, Context } from "../team/context.js"
+import type { Context, WriteContext } from "../team/context.js"
 
 // What the runner and a driver know of each other.
 
@@ -29,14 +29,14 @@ export interface Claim<R extends Run = Run> {
 }
 
 export interface Turn<R extends Run = Run> extends Claim<R> {
-  /** Its reason is a `TurnFault`. */
+  /** Its reason is a `TurnError`. */
   signal: AbortSignal
   clock: Clock
   /** Speaks as the member. */
   caller: Caller
   read<Result>(work: (context: Context) => Promise<Result>): Promise<Result>
   /** Fails once this hub no longer has the turn. */
-  change<Result>(work: (change: Change) => Promise<Result>): Promise<Result>
+  change<Result>(work: (change: WriteContext) => Promise<Result>): Promise<Result>
   remember(memo: unknown): Promise<void>
   /** So that the next hub can end it, should this one be killed. */
   noteProgram(program: ProcessId | null): Promise<void>
@@ -70,12 +70,12 @@ export interface Driver<R extends Run = Run> {
  *   rate_limit the same, and not before the time that the server gave
  *   stopping, unwanted   it is no failure: the mail goes back as it was
  */
-export type Blame = "mail" | "answer" | "service" | "set_up" | "rate_limit" | "stopping" | "unwanted"
+export type FailureKind = "mail" | "answer" | "service" | "set_up" | "rate_limit" | "stopping" | "unwanted"
 
-export class TurnFault extends Error {
+export class TurnError extends Error {
   /** `message` is in the hub's own words. `detail` is in the agent's or its server's, and only humans are shown it. */
   constructor(
-    readonly blame: Blame,
+    readonly kind: FailureKind,
     message: string,
     readonly more: { detail?: string; retryAt?: number } = {},
   ) {
@@ -84,6 +84,6 @@ export class TurnFault extends Error {
 }
 
 /** A model or a coding agent reads all its mail, and has tools. A program is given one message, as a call. */
-export function thinks(run: Run): boolean {
+export function isModelDriven(run: Run): boolean {
   return run.by === "model" || run.by === "acp"
 }

@@ -2,9 +2,9 @@ import { messageRead, requestAnswered, requestDeclined } from "../../contract/ev
 import { isInterim, KINDS } from "../../contract/kinds.js"
 import type { RoutingOutcome } from "../../contract/routing.js"
 import { listed } from "../../core/text.js"
-import type { Change } from "../team/context.js"
-import { THE_HUB } from "../team/teammate.js"
-import { reviewDeadline, stillOwing } from "./deadlines.js"
+import type { WriteContext } from "../team/context.js"
+import { SYSTEM_MEMBER } from "../team/teammate.js"
+import { pendingResponders, rescheduleDeadline } from "./deadlines.js"
 import { endDelivery, makeQuiet, setOutcome } from "./deliveries.js"
 import type { Draft } from "./draft.js"
 import type { StoredMessage } from "./messages.js"
@@ -21,12 +21,12 @@ function isAnswer({ original, sender, kind, recipients, content }: Draft): boole
   if (!original || isInterim(kind, content)) return false
   return (
     mayAnswer(original.message, original.deliveries, sender.id) &&
-    (original.message.sender === THE_HUB.id || recipients.has(original.message.sender))
+    (original.message.sender === SYSTEM_MEMBER.id || recipients.has(original.message.sender))
   )
 }
 
 /** Records what a reply means for the message that it replies to, and says so in the notes. */
-export async function trackReply(change: Change, draft: Draft, reply: Recorded): Promise<void> {
+export async function trackReply(change: WriteContext, draft: Draft, reply: Recorded): Promise<void> {
   if (!draft.original) return
   const { tx } = change
   const { message: request, deliveries } = draft.original
@@ -43,7 +43,7 @@ export async function trackReply(change: Change, draft: Draft, reply: Recorded):
   const mine = deliveries.find(({ recipient }) => recipient === sender.id)
   const where = { message: request.seq, recipient: sender.id }
   // One that is held stays so until its reader confirms it.
-  if (mine?.isInQueue && !mine.isHeld) {
+  if (mine?.isPending && !mine.isLeased) {
     await endDelivery(tx, where, "answered")
     tx.emit(messageRead, { actor: sender, message: request }, { to: sender.name })
   } else await setOutcome(tx, where, "answered")
@@ -52,10 +52,10 @@ export async function trackReply(change: Change, draft: Draft, reply: Recorded):
   if (!isUnanswered(request)) return
 
   const others = deliveries.filter((delivery) => delivery !== mine)
-  const owing = stillOwing(change, others)
+  const owing = pendingResponders(change, others)
   if (draft.kind === "rejection" && owing.length > 0) {
     tx.emit(requestDeclined, { actor: sender, message: request }, { answer: reply.id })
-    await reviewDeadline(change, { message: request.seq, asker: request.sender })
+    await rescheduleDeadline(change, { message: request.seq, asker: request.sender })
     notes.push(`${request.id} stays open for ${listed(owing.map(({ name }) => name))}.`)
     return
   }
@@ -76,7 +76,7 @@ function isSharedOut({ routing }: StoredMessage): boolean {
   return routing !== null && (JSON.parse(routing) as RoutingOutcome).mode !== "solo"
 }
 
-function whyNoAnswer({ original, kind, sender, content }: Draft, { roster }: Change): string {
+function whyNoAnswer({ original, kind, sender, content }: Draft, { roster }: WriteContext): string {
   if (content.acknowledgement) return "an acknowledgement is no answer"
   if (KINDS[kind].leavesOpen) return `${kind === "ingest" ? "an" : "a"} ${kind} is no answer`
   const wasAsked = original && mayAnswer(original.message, original.deliveries, sender.id)

@@ -2,13 +2,13 @@ import type { Message } from "../../contract/message.js"
 import type { mailOperations } from "../../contract/operations/mail.js"
 import { EarshotError } from "../../core/errors.js"
 import { listed } from "../../core/text.js"
-import type { Command, Context, Handler } from "../team/context.js"
-import { stillOwing } from "./deadlines.js"
+import type { Context, Handler, WriteCall } from "../team/context.js"
+import { pendingResponders } from "./deadlines.js"
 import { deliveriesOf } from "./deliveries.js"
-import { handOver } from "./leases.js"
+import { leaseMessages } from "./leases.js"
 import { loadMessage, requireMessage, type StoredMessage, viewMessage } from "./messages.js"
-import { findQueued } from "./queue.js"
-import { noteCausesAmong, UNNAMED_READER } from "./take.js"
+import { findPending } from "./queue.js"
+import { recordCausesAmong, UNNAMED_READER } from "./take.js"
 
 export const answerHandler: Handler<typeof mailOperations.answer> = {
   async run(call, { id, reader = UNNAMED_READER }) {
@@ -22,7 +22,7 @@ export const answerHandler: Handler<typeof mailOperations.answer> = {
       return takeAnswer(call, await loadMessage(tx, request.answer), reader)
 
     const deliveries = await deliveriesOf(tx, request.seq)
-    const owing = stillOwing(call, deliveries)
+    const owing = pendingResponders(call, deliveries)
     const names = listed(
       owing.map(({ name }) => name),
       "or",
@@ -67,10 +67,10 @@ export const answerHandler: Handler<typeof mailOperations.answer> = {
 }
 
 /** It has an `attempt` if this reader now holds it, and must confirm it. */
-async function takeAnswer(call: Command, answer: StoredMessage, reader: string): Promise<Message> {
-  const row = await findQueued(call.tx, call.speaker.id, answer.id)
-  const [held] = row?.holder === null ? await handOver(call, [row], reader) : [row]
-  if (held) await noteCausesAmong(call, [held])
+async function takeAnswer(call: WriteCall, answer: StoredMessage, reader: string): Promise<Message> {
+  const row = await findPending(call.tx, call.speaker.id, answer.id)
+  const [held] = row?.holder === null ? await leaseMessages(call, [row], reader) : [row]
+  if (held) await recordCausesAmong(call, [held])
   return { ...viewMessage(call.roster, answer), ...(held?.holder === reader && { attempt: held.attempts }) }
 }
 

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest"
 import { onEachDatabase } from "../../../test/support/databases.js"
 import { modes, texts } from "../../../test/support/team.js"
-import { claim, finish, startWork } from "../../../test/support/work.js"
+import { claim, finish, startWorkTeam } from "../../../test/support/work.js"
 
 /** Each is woken in turn and writes to the next, until a message wakes nobody. Returns the count of wakes, and that receipt. */
 async function passAround(team, names, { most = 30, ...rest } = {}) {
@@ -21,7 +21,7 @@ onEachDatabase((dialect) => {
   test.for([[PAIR], [["dev", "ira", "tess"]]])(
     "%j are stopped after 20 wakes, and the human is told once",
     async ([names]) => {
-      const team = await startWork(dialect)
+      const team = await startWorkTeam(dialect)
       const { wakes, receipt } = await passAround(team, names)
       expect(wakes).toBe(20)
       expect(receipt.notes[0]).toMatch(/^Chain limit: after 20 wakes/)
@@ -38,7 +38,7 @@ onEachDatabase((dialect) => {
   )
 
   test("the stop outlasts a restart, and resume lets the chain go on for as long again", async () => {
-    const team = await startWork(dialect, SHORT)
+    const team = await startWorkTeam(dialect, SHORT)
     await passAround(team, PAIR)
     await team.restart()
     expect(modes(await team.dev.send("ira", "Hello"))).toEqual({ ira: "quiet" })
@@ -52,7 +52,7 @@ onEachDatabase((dialect) => {
   })
 
   test("the deadline of a held request waits until the chain goes on", async () => {
-    const team = await startWork(dialect, SHORT)
+    const team = await startWorkTeam(dialect, SHORT)
     await passAround(team, PAIR, { most: 4 })
     const { id } = await team.dev.request("ira", "Well?")
     await team.clock.advance("5h")
@@ -67,14 +67,14 @@ onEachDatabase((dialect) => {
     ["a human's word", (team) => team.human.send("dev", "Carry on")],
     ["a finished task", async (team) => finish(team.dev, (await team.add("Parse")).id)],
   ])("%s starts the count again", async ([, restart]) => {
-    const team = await startWork(dialect, SHORT)
+    const team = await startWorkTeam(dialect, SHORT)
     await passAround(team, PAIR, { most: 4 })
     await restart(team)
     expect(await passAround(team, PAIR)).toMatchObject({ wakes: 4 })
   })
 
   test("an agent that a human has just written to is not held for mail that came along", async () => {
-    const team = await startWork(dialect, SHORT)
+    const team = await startWorkTeam(dialect, SHORT)
     await passAround(team, PAIR)
     await team.dev.send("tess", "What do you think")
     await team.human.send("tess", "Ask ralph for the plan")
@@ -83,14 +83,14 @@ onEachDatabase((dialect) => {
   })
 
   test("an agent that has waited since starts a new chain", async () => {
-    const team = await startWork(dialect, SHORT)
+    const team = await startWorkTeam(dialect, SHORT)
     await passAround(team, PAIR, { most: 4 })
     await team.wake(team.dev)
     expect(await passAround(team, PAIR)).toMatchObject({ wakes: 4 })
   })
 
   test("blocking and unblocking a task in turn is stopped like any other loop", async () => {
-    const team = await startWork(dialect, SHORT)
+    const team = await startWorkTeam(dialect, SHORT)
     await claim(team.dev, (await team.add("Parse")).id)
     let rounds = 0
     for (; rounds < 10; rounds++) {
@@ -106,7 +106,7 @@ onEachDatabase((dialect) => {
   })
 
   test("an agent that asks again after every answer is stopped too", async () => {
-    const { dev, ira } = await startWork(dialect, SHORT)
+    const { dev, ira } = await startWorkTeam(dialect, SHORT)
     const seen = []
     for (let round = 0; round < 3; round++) {
       const asked = await dev.request("ira", "And now?")
@@ -119,13 +119,13 @@ onEachDatabase((dialect) => {
   })
 
   test("a discussion of ten messages is untouched", async () => {
-    const team = await startWork(dialect)
+    const team = await startWorkTeam(dialect)
     expect(await passAround(team, PAIR, { most: 10 })).toEqual({ wakes: 10 })
     expect(await team.human.read()).toEqual([])
   })
 
   test("a human is never held, as sender or as recipient", async () => {
-    const team = await startWork(dialect, SHORT)
+    const team = await startWorkTeam(dialect, SHORT)
     await passAround(team, PAIR)
     expect(modes(await team.dev.send(["human", "ira"], "We are stuck"))).toEqual({ human: "wake", ira: "quiet" })
     expect(await passAround(team, ["human", "dev"], { most: 12 })).toEqual({ wakes: 12 })
@@ -136,7 +136,7 @@ onEachDatabase((dialect) => {
     ["{ chain: 4, exempt: [dev, qa] }", 24],
     ["{ chain: 4, exempt: [dev] }", 8],
   ])("with the limits %s, dev and tess make %i of 24 wakes", async ([limits, wakes]) => {
-    const team = await startWork(dialect, `limits: ${limits}`)
+    const team = await startWorkTeam(dialect, `limits: ${limits}`)
     expect(await passAround(team, ["dev", "tess"], { most: 24 })).toMatchObject({ wakes })
   })
 })

@@ -2,13 +2,13 @@ import { chainResumed, chainStopped } from "../../contract/events/mail.js"
 import { counted, listed } from "../../core/text.js"
 import { query } from "../store/query.js"
 import type { ChainRow } from "../store/tables/mail.js"
-import type { Change, Context } from "../team/context.js"
-import { type Link, type Teammate, THE_HUB } from "../team/teammate.js"
-import { reviewDeadline } from "./deadlines.js"
-import { deliveriesOf, endHold } from "./deliveries.js"
+import type { Context, WriteContext } from "../team/context.js"
+import { type ChainLink, SYSTEM_MEMBER, type Teammate } from "../team/teammate.js"
+import { rescheduleDeadline } from "./deadlines.js"
+import { deliveriesOf, unmuteDelivery } from "./deliveries.js"
 import { linkOf, loadMessage, type StoredMessage } from "./messages.js"
 import { type Notice, sendNotice } from "./notices.js"
-import { withinTokenLimits } from "./token-limits.js"
+import { splitByTokenLimits } from "./token-limits.js"
 import { clearNotice } from "./withdraw.js"
 
 // A message that an agent sends in the turn for which it was woken continues the chain of the message that woke it.
@@ -42,15 +42,15 @@ const selectInChain = query(({ db, team }, p: { id: number }) =>
 )
 
 /** Plain programs cost nothing to wake. */
-export function isExempt({ roster, settings }: Context, member: Teammate): boolean {
-  return member.human || settings.limits.exempt.some((name) => roster.covers(name, member))
+export function isExemptFromChainLimit({ roster, settings }: Context, member: Teammate): boolean {
+  return member.human || settings.limits.exempt.some((name) => roster.nameIncludes(name, member))
 }
 
 /** Where a message that `sender` sends now would stand, if it continues a chain. */
-export async function nextLink(
+export async function nextChainLink(
   { tx, roster, settings }: Context,
   sender: Teammate,
-): Promise<{ link: Link; isPastLimit: boolean } | null> {
+): Promise<{ link: ChainLink; isPastLimit: boolean } | null> {
   const { cause } = roster.get(sender.id)
   if (sender.human || !cause?.isCurrent) return null
   const row = await tx.first(select, { id: cause.chain })
@@ -63,24 +63,28 @@ export async function nextLink(
 }
 
 /** A notice of what `actor` did continues its chain, or blocking and unblocking a task could go on for ever. */
-export async function sendNoticeCausedBy(change: Change, actor: Teammate, notice: Notice): Promise<void> {
-  for (const part of withinTokenLimits(change, actor, notice)) await sendInChain(change, actor, part)
+export async function sendNoticeCausedBy(change: WriteContext, actor: Teammate, notice: Notice): Promise<void> {
+  for (const part of splitByTokenLimits(change, actor, notice)) await sendInChain(change, actor, part)
 }
 
-async function sendInChain(change: Change, actor: Teammate, notice: Notice): Promise<void> {
-  const next = await nextLink(change, actor)
-  const held = next?.isPastLimit ? notice.to.filter((member) => !isExempt(change, member)) : []
+async function sendInChain(change: WriteContext, actor: Teammate, notice: Notice): Promise<void> {
+  const next = await nextChainLink(change, actor)
+  const held = next?.isPastLimit ? notice.to.filter((member) => !isExemptFromChainLimit(change, member)) : []
   const { seq } = await sendNotice(change, { ...notice, chain: next ? { link: next.link, held } : undefined })
   if (held.length > 0) await stopChain(change, await loadMessage(change.tx, seq))
 }
 
 /** The member has been handed these, so what it sends next is caused by the one that is furthest along. */
-export async function noteCauses(change: Change, id: number, messages: readonly StoredMessage[]): Promise<void> {
+export async function recordCauses(
+  change: WriteContext,
+  id: number,
+  messages: readonly StoredMessage[],
+): Promise<void> {
   const { tx, roster } = change
   const member = roster.get(id)
   if (member.human || messages.length === 0) return
   // Waking a plain program doesn't count.
-  const discount = isExempt(change, member) ? 1 : 0
+  const discount = isExemptFromChainLimit(change, member) ? 1 : 0
   const links = messages
     .map((message) => ({ ...linkOf(message), message: message.seq }))
     .map((link) => ({ ...link, depth: Math.max(0, link.depth - discount) }))
@@ -91,18 +95,18 @@ export async function noteCauses(change: Change, id: number, messages: readonly 
 }
 
 /** Its turn is over. The chain is remembered, so that a human's word to it still counts for that chain. */
-export async function endTurn({ tx, roster }: Change, id: number): Promise<void> {
+export async function leaveChain({ tx, roster }: WriteContext, id: number): Promise<void> {
   const member = roster.get(id)
   if (member.cause?.isCurrent) await roster.save(tx, { ...member, cause: { ...member.cause, isCurrent: false } })
 }
 
-export async function countWake({ tx, roster }: Change, id: number): Promise<void> {
+export async function countWake({ tx, roster }: WriteContext, id: number): Promise<void> {
   const member = roster.get(id)
   await roster.save(tx, { ...member, wakes: member.wakes + 1 })
 }
 
 /** For a human's word to this member, or a task that it has finished. */
-export async function restartCount(change: Change, id: number): Promise<void> {
+export async function resetChainCount(change: WriteContext, id: number): Promise<void> {
   const { tx, roster } = change
   const member = roster.get(id)
   if (!member.cause) return
@@ -113,7 +117,7 @@ export async function restartCount(change: Change, id: number): Promise<void> {
 }
 
 /** All that were stopped, or those that hold mail from or for one of these members. */
-export async function resumeChains(change: Change, members: readonly number[] | null): Promise<void> {
+export async function resumeChains(change: WriteContext, members: readonly number[] | null): Promise<void> {
   for (const chain of await change.tx.all(selectStopped)) {
     const held = await change.tx.all(selectInChain, chain)
     const isMeant =
@@ -128,36 +132,38 @@ export async function stoppedChainNotices({ tx }: Context): Promise<number[]> {
 }
 
 /** False if no chain is stopped with this notice. */
-export async function resumeChainOf(change: Change, notice: number): Promise<boolean> {
+export async function resumeChainByNotice(change: WriteContext, notice: number): Promise<boolean> {
   const chain = (await change.tx.all(selectStopped)).find((row) => row.notice === notice)
   if (chain) await letGoOn(change, chain)
   return chain !== undefined
 }
 
-async function letGoOn(change: Change, { id, notice }: ChainRow): Promise<void> {
+async function letGoOn(change: WriteContext, { id, notice }: ChainRow): Promise<void> {
   const { tx } = change
   await tx.run(save, { id, counted_from: tx.head.seq, notice: null })
   if (notice === null) return
   tx.emit(chainResumed, {}, { chain: id })
   await clearNotice(change, notice)
   for (const held of await tx.all(selectInChain, { id })) {
-    await endHold(tx, held)
-    await reviewDeadline(change, { message: held.message, asker: held.sender })
+    await unmuteDelivery(tx, held)
+    await rescheduleDeadline(change, { message: held.message, asker: held.sender })
   }
 }
 
 /** Tells the humans, once, with the chain. `last` is the first message that was held. */
-export async function stopChain(change: Change, last: StoredMessage): Promise<void> {
+export async function stopChain(change: WriteContext, last: StoredMessage): Promise<void> {
   const { tx, roster, settings } = change
   const { chain } = linkOf(last)
   const row = await tx.first(select, { id: chain })
   if (row && row.notice !== null) return
 
   const links = await linksUpTo(change, last, Math.min(settings.limits.chain + 1, MOST_LINKS_SHOWN))
-  const names = [...new Set(links.flatMap(({ from, to }) => [from, ...to]))].filter((name) => name !== THE_HUB.name)
+  const names = [...new Set(links.flatMap(({ from, to }) => [from, ...to]))].filter(
+    (name) => name !== SYSTEM_MEMBER.name,
+  )
   const text = [
     `${listed(names)} woke one another ${counted(settings.limits.chain, "time")} with no word from a human and no finished task, so their further messages are delivered quietly.`,
-    `The chain: ${links.map(({ id, from, to }) => `${from === THE_HUB.name ? `a notice to ${listed(to)}` : from} (${id})`).join(" → ")}.`,
+    `The chain: ${links.map(({ id, from, to }) => `${from === SYSTEM_MEMBER.name ? `a notice to ${listed(to)}` : from} (${id})`).join(" → ")}.`,
     "earshot resume lets it go on. If they are plain programs, which cost nothing to wake, list them under limits.exempt in earshot.yaml.",
   ].join("\n")
   tx.emit(chainStopped, { message: last }, { chain, members: names })

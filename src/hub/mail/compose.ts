@@ -1,13 +1,13 @@
 import type { Envelope } from "../../contract/envelope.js"
-import { tidyId } from "../../contract/fields.js"
+import { normalizeId } from "../../contract/fields.js"
 import type { Mode } from "../../contract/kinds.js"
 import type { Content, Ref } from "../../contract/message.js"
 import type { Settings } from "../../contract/settings.js"
 import { EarshotError } from "../../core/errors.js"
 import { checkSize } from "../../core/limits.js"
-import { optionMeant } from "../../core/options.js"
+import { matchOption } from "../../core/options.js"
 import { listed, quoted } from "../../core/text.js"
-import type { Sending } from "../team/context.js"
+import type { SendContext } from "../team/context.js"
 import { deliveriesOf } from "./deliveries.js"
 import type { Draft } from "./draft.js"
 import { contentOf, requireMessage, type StoredMessage } from "./messages.js"
@@ -15,7 +15,7 @@ import { quoteOf } from "./quotes.js"
 
 /** Checks what the sender wrote, and makes the draft that the stages work on. */
 export async function composeDraft(
-  call: Sending,
+  call: SendContext,
   envelope: Envelope,
   replaced: StoredMessage | null,
   chosenMode?: Mode,
@@ -74,7 +74,7 @@ function checkedContent(envelope: Envelope, { limits }: Settings): Content {
   if (display.trim()) content.display = display
   if (options.length > 0) content.options = options
   if (recommend !== undefined) {
-    content.recommend = optionMeant(options, recommend)
+    content.recommend = matchOption(options, recommend)
     if (content.recommend === undefined) {
       const hint = options.length > 0 ? `They are ${listed(options.map(quoted))}.` : "Give the options too."
       throw new EarshotError(
@@ -91,14 +91,14 @@ function checkedRef({ type, value }: Ref): Ref {
   if (type === "url" && !(/^https?:\/\//i.test(value) && URL.canParse(value))) {
     throw new EarshotError("invalid_input", `the ref ${quoted(value)} is not an http or https address.`)
   }
-  return { type, value: type === "message" ? tidyId(value) : value }
+  return { type, value: type === "message" ? normalizeId(value) : value }
 }
 
 /** A reply that is just one of the options offered, or its number, chooses that option. */
-function withChoice({ via }: Sending, content: Content, original: StoredMessage | null, notes: string[]): Content {
+function withChoice({ via }: SendContext, content: Content, original: StoredMessage | null, notes: string[]): Content {
   const options = original && contentOf(original).options
   if (!options) return content
-  const choice = optionMeant(options, content.text)
+  const choice = matchOption(options, content.text)
   if (choice === undefined && /^\s*\d+\s*$/.test(content.text)) {
     throw new EarshotError(
       "invalid_input",

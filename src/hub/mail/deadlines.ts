@@ -9,7 +9,7 @@ import {
   timeLeft,
 } from "../store/timers.js"
 import type { ReadTransaction, Transaction } from "../store/transaction.js"
-import type { Change, Context } from "../team/context.js"
+import type { Context, WriteContext } from "../team/context.js"
 import type { Teammate } from "../team/teammate.js"
 import { deliveriesOf, type StoredDelivery } from "./deliveries.js"
 import { DEADLINE_TIMER } from "./messages.js"
@@ -44,12 +44,12 @@ export function openRequests(tx: ReadTransaction): Promise<OpenRequest[]> {
 }
 
 /** The open requests whose deadline stands still. */
-export function heldRequests(tx: ReadTransaction): Promise<OpenRequest[]> {
+export function suspendedRequests(tx: ReadTransaction): Promise<OpenRequest[]> {
   return tx.all(selectHeld)
 }
 
 /** Those who were asked, and have neither answered nor retired. */
-export function stillOwing({ roster }: Context, deliveries: readonly StoredDelivery[]): Teammate[] {
+export function pendingResponders({ roster }: Context, deliveries: readonly StoredDelivery[]): Teammate[] {
   return deliveries
     .filter(({ copied, state }) => !copied && state !== "answered")
     .map(({ recipient }) => roster.get(recipient))
@@ -65,7 +65,7 @@ function timerOf(request: number): TimerId {
  * people get none. Returns it, or null if there is none or a pause holds it.
  */
 export async function startDeadline(
-  change: Change,
+  change: WriteContext,
   request: number,
   {
     asker,
@@ -79,7 +79,7 @@ export async function startDeadline(
   const due = asked.length === 0 ? tx.now : (given ?? tx.now + settings.timing.reply)
   await setTimer(tx, timerOf(request), due, { wakingTime: given === null })
   if (!isInStoppedChain && !asker.paused && !asked.some(({ paused }) => paused)) return due
-  await reviewDeadline(change, { message: request, asker: asker.id })
+  await rescheduleDeadline(change, { message: request, asker: asker.id })
   return dueTimeOf(tx, timerOf(request))
 }
 
@@ -94,13 +94,13 @@ export async function stopDeadline(tx: Transaction, request: number): Promise<nu
  * A recipient's time stands still while it or the asker is paused, or its copy is in a stopped chain. The request's
  * timer is that of whoever is due first, and a recipient whose time differs from that has a timer of its own.
  */
-export async function reviewDeadline(change: Change, { message, asker }: OpenRequest): Promise<void> {
+export async function rescheduleDeadline(change: WriteContext, { message, asker }: OpenRequest): Promise<void> {
   const { tx, roster } = change
   const [shared, own] = [await findTimer(tx, timerOf(message)), await recipientTimersOf(tx, message)]
   const deliveries = await deliveriesOf(tx, message)
   const inStoppedChain = new Set(deliveries.filter((one) => one.isInStoppedChain).map(({ recipient }) => recipient))
   const { paused: isAskerPaused, retired: isAskerGone } = roster.get(asker)
-  const owing = (isAskerGone ? [] : stillOwing(change, deliveries)).flatMap(({ id, paused, human }) => {
+  const owing = (isAskerGone ? [] : pendingResponders(change, deliveries)).flatMap(({ id, paused, human }) => {
     const timer = own.get(id) ?? shared
     const isHeld = isAskerPaused || paused || inStoppedChain.has(id)
     return timer ? [{ id, human, isHeld, left: timeLeft(timer, tx.now), wakingTime: timer.waking_time === 1 }] : []

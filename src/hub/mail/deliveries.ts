@@ -26,10 +26,10 @@ export interface StoredDelivery {
   state: Delivery["state"]
   /** How often it was handed over in all. The router can queue a post for the same member again. */
   attempts: number
-  isInQueue: boolean
+  isPending: boolean
   /** It hasn't been handed over since it was last queued. */
   isUntouched: boolean
-  isHeld: boolean
+  isLeased: boolean
   isInStoppedChain: boolean
 }
 
@@ -118,9 +118,9 @@ export async function deliveriesOf(tx: ReadTransaction, message: number): Promis
     copied: row.copied === 1,
     state: (row.outcome as Outcome | null) ?? (row.lease_until === null ? "queued" : "delivered"),
     attempts: row.attempts + (row.queue_attempts ?? 0),
-    isInQueue: row.queue_attempts !== null,
+    isPending: row.queue_attempts !== null,
     isUntouched: row.queue_attempts === 0,
-    isHeld: row.lease_until !== null,
+    isLeased: row.lease_until !== null,
     isInStoppedChain: row.held_by !== null,
   }))
 }
@@ -130,7 +130,7 @@ export async function endDelivery(tx: Transaction, where: Where, outcome: Outcom
   await tx.run(updateAsEnded, { message: where.message, recipient: where.recipient, outcome })
   await tx.run(removeFromQueue, where)
   // The sender's next message may have been waiting behind this one.
-  tx.hinted.add(where.recipient)
+  tx.toNotify.add(where.recipient)
 }
 
 export async function setOutcome(tx: Transaction, where: Where, outcome: Outcome | null): Promise<void> {
@@ -143,11 +143,11 @@ export async function makeQuiet(tx: Transaction, where: Where): Promise<void> {
 }
 
 /** Its chain goes on, so it wakes its recipient after all, unless that has read it meanwhile. */
-export async function endHold(tx: Transaction, where: Where): Promise<void> {
+export async function unmuteDelivery(tx: Transaction, where: Where): Promise<void> {
   await tx.run(updateAsUnheld, where)
   const [unread] = await tx.runNow(updateWakes, { ...where, wakes: 1 })
   if (unread) await tx.run(updateMode, { ...where, mode: "wake" })
-  tx.hinted.add(where.recipient)
+  tx.toNotify.add(where.recipient)
 }
 
 export async function showMessage({ tx, roster }: Context, message: StoredMessage): Promise<ShownMessage> {

@@ -2,9 +2,9 @@ import type { Envelope } from "../../contract/envelope.js"
 import type { Kind, Mode, Priority } from "../../contract/kinds.js"
 import type { Content, Receipt } from "../../contract/message.js"
 import type { Via } from "../../contract/operation.js"
-import type { Sending } from "../team/context.js"
+import type { SendContext } from "../team/context.js"
 import type { Room } from "../team/rooms.js"
-import type { Link, Teammate } from "../team/teammate.js"
+import type { ChainLink, Teammate } from "../team/teammate.js"
 import type { StoredDelivery } from "./deliveries.js"
 import type { Audience, StoredMessage } from "./messages.js"
 import type { Recorded } from "./record.js"
@@ -45,7 +45,7 @@ export interface Outgoing {
   /** The message that its ref passes on. */
   refSeq: number | null
   /** Its place in a chain of wakes, where `message` is its cause. Null if it starts one. */
-  link: Link | null
+  link: ChainLink | null
 }
 
 /** A message on its way through the stages. */
@@ -63,7 +63,7 @@ export interface Draft extends Outgoing {
 }
 
 /** One step of sending. It may change the draft, saying so in its notes, or refuse it by throwing. */
-export type Stage = (draft: Draft, sending: Sending) => StageResult | Promise<StageResult>
+export type Stage = (draft: Draft, sending: SendContext) => StageResult | Promise<StageResult>
 
 // biome-ignore lint/suspicious/noConfusingVoidType: most stages return nothing
 export type StageResult = void | { afterWrite: AfterWrite }

@@ -1,11 +1,11 @@
-import { memberRetired, paused, resumed } from "../../contract/events/team.js"
+import { memberRetired, teamPaused, teamResumed } from "../../contract/events/team.js"
 import type { mailOperations } from "../../contract/operations/mail.js"
-import { type Change, type Handlers, type Reaction, reaction, type TimerHandlers } from "../team/context.js"
+import { type Handlers, type Reaction, reaction, type TimerHandlers, type WriteContext } from "../team/context.js"
 import { pauseReactions } from "../team/pause.js"
-import { THE_HUB } from "../team/teammate.js"
+import { SYSTEM_MEMBER } from "../team/teammate.js"
 import { answerHandler } from "./await-answer.js"
 import { resumeChains } from "./chains.js"
-import { openRequests, reviewDeadline, stillOwing } from "./deadlines.js"
+import { openRequests, pendingResponders, rescheduleDeadline } from "./deadlines.js"
 import { deliveriesOf, showMessage } from "./deliveries.js"
 import { historyHandlers } from "./history.js"
 import { inboxHandlers } from "./inbox.js"
@@ -16,7 +16,7 @@ import { timeOutRequest } from "./requests.js"
 import { retiredInboxReactions } from "./retired-inbox.js"
 import { sendHandler } from "./send.js"
 import { takeHandler } from "./take.js"
-import { requireWithdrawable, tellReaders, withdrawMessage } from "./withdraw.js"
+import { notifyReaders, requireWithdrawable, withdrawMessage } from "./withdraw.js"
 
 export const mailHandlers: Handlers<typeof mailOperations> = {
   send: sendHandler,
@@ -29,7 +29,7 @@ export const mailHandlers: Handlers<typeof mailOperations> = {
     async run(call, { id }) {
       const message = await requireWithdrawable(call, id)
       const readers = await withdrawMessage(call, message, call.speaker)
-      if (message.sender !== THE_HUB.id) await tellReaders(call, message, readers)
+      if (message.sender !== SYSTEM_MEMBER.id) await notifyReaders(call, message, readers)
       return showMessage(call, await loadMessage(call.tx, message.seq))
     },
     // Withdrawing twice does no more than once, and the result holds content, which is kept in one place only.
@@ -47,9 +47,9 @@ export const mailTimers: TimerHandlers = {
 }
 
 export const mailReactions: Reaction[] = [
-  reaction(paused, reviewDeadlines),
-  reaction(resumed, reviewDeadlines),
-  reaction(resumed, (change, { member }) => {
+  reaction(teamPaused, reviewDeadlines),
+  reaction(teamResumed, reviewDeadlines),
+  reaction(teamResumed, (change, { member }) => {
     const { roster } = change
     const meant = member === null ? null : (roster.findGroup(member)?.members ?? [roster.require(member)])
     return resumeChains(change, meant?.map(({ id }) => id) ?? null)
@@ -60,20 +60,20 @@ export const mailReactions: Reaction[] = [
   ...pauseReactions,
 ]
 
-async function reviewDeadlines(change: Change): Promise<void> {
-  for (const request of await openRequests(change.tx)) await reviewDeadline(change, request)
+async function reviewDeadlines(change: WriteContext): Promise<void> {
+  for (const request of await openRequests(change.tx)) await rescheduleDeadline(change, request)
 }
 
 /** A request that nobody is left to answer, or to hear the answer to, doesn't wait for its deadline. */
-async function endRequestsOfRetired(change: Change): Promise<void> {
+async function endRequestsOfRetired(change: WriteContext): Promise<void> {
   const { tx, roster } = change
   for (const request of await openRequests(tx)) {
     const asker = roster.get(request.asker)
     if (asker.retired) {
       const message = await loadMessage(tx, request.message)
-      await tellReaders(change, message, await withdrawMessage(change, message, asker))
-    } else if (stillOwing(change, await deliveriesOf(tx, request.message)).length === 0) {
+      await notifyReaders(change, message, await withdrawMessage(change, message, asker))
+    } else if (pendingResponders(change, await deliveriesOf(tx, request.message)).length === 0) {
       await timeOutRequest(change, request.message)
-    } else await reviewDeadline(change, request)
+    } else await rescheduleDeadline(change, request)
   }
 }

@@ -8,7 +8,7 @@ import { type Builder, NO_BOUND, query } from "../store/query.js"
 import { messagesMatching, wordsOf } from "../store/search-index.js"
 import type { Call, Handlers } from "../team/context.js"
 import { requireInRoom } from "../team/rooms.js"
-import { THE_HUB } from "../team/teammate.js"
+import { SYSTEM_MEMBER } from "../team/teammate.js"
 import { catchUpIndex } from "./indexing.js"
 import { isVisibleTo, loadMessages, requireMessage, viewerOf, viewMessage } from "./messages.js"
 import { withinPageBytes } from "./take.js"
@@ -122,7 +122,7 @@ export const historyHandlers: Pick<Handlers<typeof mailOperations>, "history" | 
 }
 
 function idOf({ roster }: Call, name: string): number {
-  return nameKey(name) === HUB ? THE_HUB.id : roster.require(name).id
+  return nameKey(name) === HUB ? SYSTEM_MEMBER.id : roster.require(name).id
 }
 
 function windowOf({ speaker }: Call, limit: number, cursor: string | undefined): Window {

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest"
 import { onEachDatabase } from "../../../test/support/databases.js"
-import { modes, refusal, speaker, startTeam } from "../../../test/support/team.js"
-import { withReports } from "../../shared/mcp/tools.js"
+import { modes, refusal, startTeam, testClient } from "../../../test/support/team.js"
+import { withReportSnapshots } from "../../shared/mcp/tools.js"
 
 const propose = (from, to, rest = {}) => from.send(to, "Shall we use tabs?", { kind: "proposal", ...rest })
 
@@ -58,7 +58,8 @@ test("a post is answered in its room, but words for its author alone are not pos
 
 test("a report says that it wakes nobody, unless it asks for an answer, and then it wakes", async () => {
   const team = await startTeam("sqlite")
-  const send = (rest) => speaker(withReports(team.ralph)).send("tess", "Please review", { report: "# Plan", ...rest })
+  const send = (rest) =>
+    testClient(withReportSnapshots(team.ralph)).send("tess", "Please review", { report: "# Plan", ...rest })
   const filed = await send({})
   expect([modes(filed), filed.notes[0]]).toEqual([{ tess: "passive" }, expect.stringMatching(/^Nobody will be woken/)])
   for (const asking of [

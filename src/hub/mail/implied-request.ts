@@ -1,11 +1,11 @@
 import type { Envelope } from "../../contract/envelope.js"
-import { tidyId } from "../../contract/fields.js"
+import { normalizeId } from "../../contract/fields.js"
 import type { Kind } from "../../contract/kinds.js"
 import { EarshotError } from "../../core/errors.js"
 import { listed } from "../../core/text.js"
 import { query } from "../store/query.js"
-import type { Sending } from "../team/context.js"
-import { isIn } from "../team/rooms.js"
+import type { SendContext } from "../team/context.js"
+import { isInRoom } from "../team/rooms.js"
 
 // An answer that doesn't say what it answers would leave the request open until it times out.
 
@@ -42,7 +42,7 @@ const selectUnanswered = query(({ db, team }, p: { member: number }) =>
  * Gives an answer that has no `replyTo` the one request that it can mean. Where that would be a guess, it refuses with
  * the ids to choose from: an approval must never land on something that its sender hasn't seen.
  */
-export async function withImpliedRequest(call: Sending, envelope: Envelope): Promise<Envelope> {
+export async function inferReplyTo(call: SendContext, envelope: Envelope): Promise<Envelope> {
   const { tx, roster, speaker } = call
   const { kind, ref, to = [] } = envelope
   const rooms = to.flatMap((name) => roster.findRoom(name) ?? [])
@@ -51,7 +51,7 @@ export async function withImpliedRequest(call: Sending, envelope: Envelope): Pro
   )
   const isInNamedRoom = (id: number | null) => rooms.some((room) => room.id === id)
   const isOpenToSpeaker = (id: number | null) =>
-    rooms.some((room) => room.id === id && (speaker.human || isIn(room, speaker)))
+    rooms.some((room) => room.id === id && (speaker.human || isInRoom(room, speaker)))
 
   const candidates = (await tx.all(selectUnanswered, { member: speaker.id })).filter((request) => {
     // A disagreement may be with anything that was said.
@@ -60,7 +60,7 @@ export async function withImpliedRequest(call: Sending, envelope: Envelope): Pro
     const reachesAsker = to.length === 0 || addressed.has(request.sender) || isInNamedRoom(request.room)
     return wasAsked ? reachesAsker : isOpenToSpeaker(request.room)
   })
-  const named = candidates.filter(({ id }) => ref?.type === "message" && tidyId(ref.value) === id)
+  const named = candidates.filter(({ id }) => ref?.type === "message" && normalizeId(ref.value) === id)
   const [request, another] = named.length > 0 ? named : candidates
   if (!request) return envelope
 
@@ -82,6 +82,6 @@ export async function withImpliedRequest(call: Sending, envelope: Envelope): Pro
   )
 }
 
-export function lacksItsRequest({ kind, replyTo, replaces }: Envelope): boolean {
+export function isAnswerWithoutReplyTo({ kind, replyTo, replaces }: Envelope): boolean {
   return replyTo === undefined && replaces === undefined && ANSWERS.includes(kind)
 }

@@ -3,11 +3,11 @@ import type { mailOperations } from "../../contract/operations/mail.js"
 import { EarshotError } from "../../core/errors.js"
 import { quoted } from "../../core/text.js"
 import type { Flag } from "../store/tables/flag.js"
-import type { Command, Handlers } from "../team/context.js"
+import type { Handlers, WriteCall } from "../team/context.js"
 import { endDelivery } from "./deliveries.js"
 import { giveBack, renewLease, subjectOf, watchLeases } from "./leases.js"
 import { loadMessages, requireMessage, viewMessage } from "./messages.js"
-import { findQueued, heldFor, type Queued, selectAfter } from "./queue.js"
+import { findPending, listLeased, type PendingDelivery, selectAfter } from "./queue.js"
 import { cursorAt, noteOn, withinPageBytes } from "./take.js"
 
 export const inboxHandlers: Pick<
@@ -57,12 +57,12 @@ export const inboxHandlers: Pick<
     async run(call, { reader }) {
       const { tx, speaker, waits } = call
       waits.dismiss(speaker.id, reader)
-      const held = (await heldFor(tx, speaker.id)).filter(({ holder }) => holder === reader)
+      const held = (await listLeased(tx, speaker.id)).filter(({ holder }) => holder === reader)
       for (const row of held) await giveBack(call, row, "released")
       if (held.length > 0) await watchLeases(tx, speaker.id)
       return { ids: held.map(({ id }) => id) }
     },
-    isUnobtrusive: true,
+    skipsPresence: true,
   },
 
   release: {
@@ -76,10 +76,10 @@ export const inboxHandlers: Pick<
 }
 
 /** A message that has left the queue is passed over, since that can happen at any moment. An unknown id is refused. */
-async function forEachQueued(call: Command, ids: string[], apply: (row: Queued) => Promise<boolean>) {
+async function forEachQueued(call: WriteCall, ids: string[], apply: (row: PendingDelivery) => Promise<boolean>) {
   const changed: string[] = []
   // All are looked up first, so that they share a round trip, and the writes another.
-  const lookUp = async (id: string) => ({ id, row: await findQueued(call.tx, call.speaker.id, id) })
+  const lookUp = async (id: string) => ({ id, row: await findPending(call.tx, call.speaker.id, id) })
   for (const { id, row } of await Promise.all([...new Set(ids)].map(lookUp))) {
     if (!row) await requireMessage(call, id)
     else if (await apply(row)) changed.push(id)
@@ -88,7 +88,7 @@ async function forEachQueued(call: Command, ids: string[], apply: (row: Queued) 
   return { ids: changed }
 }
 
-function isHeldBy({ holder }: Queued, reader: string | undefined): boolean {
+function isHeldBy({ holder }: PendingDelivery, reader: string | undefined): boolean {
   return holder !== null && (reader === undefined || holder === reader)
 }
 

@@ -13,7 +13,7 @@ import type { ReadTransaction } from "../store/transaction.js"
 import type { Call } from "../team/context.js"
 import { COMMON_ROOMS } from "../team/rooms.js"
 import type { Roster } from "../team/roster.js"
-import { type Link, type Teammate, THE_HUB } from "../team/teammate.js"
+import { type ChainLink, SYSTEM_MEMBER, type Teammate } from "../team/teammate.js"
 
 // Reading stored messages, and who may.
 
@@ -154,7 +154,7 @@ export async function loadMessage(tx: ReadTransaction, seq: number): Promise<Sto
 /** For a task, a chain or a request that still points to it. It is finished, and nobody's. */
 function prunedMessage(seq: number): StoredMessage {
   const content: Content = { subject: null, text: "(pruned)", data: null, ref: null, erased: true }
-  const row = { id: "(pruned)", thread: "", sender: THE_HUB.id, audience: "[]", tags: "[]", salt: "", sent_at: 0 }
+  const row = { id: "(pruned)", thread: "", sender: SYSTEM_MEMBER.id, audience: "[]", tags: "[]", salt: "", sent_at: 0 }
   const kind = { kind: "message", priority: "normal", via: "hub", retain: 0, withdrawn: 1 } as const
   const links = { reply_to: null, replaces: null, ref_seq: null, chain: null, room: null, routing: null }
   const request = { request_state: null, deadline: null, given_deadline: null, answer: null, escalation: null }
@@ -178,7 +178,7 @@ export function givenDeadlineOf({ given_deadline }: StoredMessage, now: number):
 }
 
 /** `message` is its cause, or 0. A message from an agent that starts a chain is that chain's first wake. */
-export function linkOf({ chain, seq }: Pick<MessageRow, "chain" | "seq">): Link {
+export function linkOf({ chain, seq }: Pick<MessageRow, "chain" | "seq">): ChainLink {
   return chain === null ? { chain: seq, depth: 1, message: 0 } : JSON.parse(chain)
 }
 

@@ -1,10 +1,10 @@
 import { KINDS, type Kind, type Mode, type Priority } from "../../contract/kinds.js"
 import type { Ref } from "../../contract/message.js"
-import type { Change } from "../team/context.js"
+import type { WriteContext } from "../team/context.js"
 import type { Room } from "../team/rooms.js"
-import { type Link, type Teammate, THE_HUB } from "../team/teammate.js"
+import { type ChainLink, SYSTEM_MEMBER, type Teammate } from "../team/teammate.js"
 import { linkOf, type StoredMessage } from "./messages.js"
-import type { Wording } from "./quotes.js"
+import type { QuotingText } from "./quotes.js"
 import { type Recorded, recordMessage } from "./record.js"
 
 export interface Notice {
@@ -13,7 +13,7 @@ export interface Notice {
   from?: Teammate
   kind: Kind
   /** One line that says what happened. It names a message by id, and repeats a member's words only as a quote. */
-  text: string | Wording
+  text: string | QuotingText
   about?: StoredMessage
   /** For one that is about something other than a message. */
   ref?: Ref
@@ -23,13 +23,13 @@ export interface Notice {
   mode?: Mode
   priority?: Priority
   /** Its place in a chain, and whom the chain limit keeps it from waking. */
-  chain?: { link: Link; held: readonly Teammate[] }
+  chain?: { link: ChainLink; held: readonly Teammate[] }
 }
 
 /** A message from the hub itself. It skips the stages, so that no rule can keep it from its recipients. */
 export function sendNotice(
-  change: Change,
-  { to, from = THE_HUB, kind, text, about, ref, parties, mode, priority, chain, room }: Notice,
+  change: WriteContext,
+  { to, from = SYSTEM_MEMBER, kind, text, about, ref, parties, mode, priority, chain, room }: Notice,
 ): Promise<Recorded> {
   const defaults = KINDS[kind]
   return recordMessage(change, {

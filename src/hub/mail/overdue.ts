@@ -1,11 +1,16 @@
-import { memberRetired, paused, resumed, settingsApplied } from "../../contract/events/team.js"
+import { memberRetired, settingsApplied, teamPaused, teamResumed } from "../../contract/events/team.js"
 import { cancelTimer } from "../store/timers.js"
-import { type Change, type Reaction, reaction, type TimerHandlers } from "../team/context.js"
-import { heldRequests, reviewDeadline } from "./deadlines.js"
+import { type Reaction, reaction, type TimerHandlers, type WriteContext } from "../team/context.js"
+import { rescheduleDeadline, suspendedRequests } from "./deadlines.js"
 import { deliveriesOf } from "./deliveries.js"
 import { loadMessage } from "./messages.js"
-import { partsOf, RECIPIENT_TIMER, recipientTimersOf, requestsWithRecipientTimers } from "./recipient-timers.js"
-import { reportSilence } from "./requests.js"
+import {
+  parseRecipientSubject,
+  RECIPIENT_TIMER,
+  recipientTimersOf,
+  requestsWithRecipientTimers,
+} from "./recipient-timers.js"
+import { reportTimeout } from "./requests.js"
 import { clearEscalation } from "./withdraw.js"
 
 // A request can time out while some of its recipients still have time, because they were paused. They are reported when
@@ -14,18 +19,18 @@ import { clearEscalation } from "./withdraw.js"
 export const overdueTimers: TimerHandlers = { [RECIPIENT_TIMER]: reportOverdue }
 
 export const overdueReactions: Reaction[] = [
-  reaction(paused, reviewTimedOut),
-  reaction(resumed, reviewTimedOut),
+  reaction(teamPaused, reviewTimedOut),
+  reaction(teamResumed, reviewTimedOut),
   reaction(memberRetired, reviewTimedOut),
   // Format 10 held a whole deadline for one recipient's pause.
   reaction(settingsApplied, async (change) => {
-    for (const request of await heldRequests(change.tx)) await reviewDeadline(change, request)
+    for (const request of await suspendedRequests(change.tx)) await rescheduleDeadline(change, request)
   }),
 ]
 
-async function reportOverdue(change: Change, subject: number): Promise<void> {
+async function reportOverdue(change: WriteContext, subject: number): Promise<void> {
   const { tx, roster } = change
-  const { request: seq, member } = partsOf(subject)
+  const { request: seq, member } = parseRecipientSubject(subject)
   const request = await loadMessage(tx, seq)
   if (request.request_state !== "timed_out") return
   // Those who were resumed together are reported together.
@@ -39,12 +44,12 @@ async function reportOverdue(change: Change, subject: number): Promise<void> {
   if (silent.length === 0) return
   // The new escalation takes the place of the first, which would otherwise stand for it.
   await clearEscalation(change, request)
-  await reportSilence(change, request, silent)
+  await reportTimeout(change, request, silent)
 }
 
-async function reviewTimedOut(change: Change): Promise<void> {
+async function reviewTimedOut(change: WriteContext): Promise<void> {
   for (const seq of await requestsWithRecipientTimers(change.tx)) {
     const { request_state, sender } = await loadMessage(change.tx, seq)
-    if (request_state === "timed_out") await reviewDeadline(change, { message: seq, asker: sender })
+    if (request_state === "timed_out") await rescheduleDeadline(change, { message: seq, asker: sender })
   }
 }

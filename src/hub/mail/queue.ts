@@ -1,4 +1,4 @@
-import { type Priority, rankOf } from "../../contract/kinds.js"
+import { type Priority, priorityRank } from "../../contract/kinds.js"
 import { type Builder, query } from "../store/query.js"
 import { asColumn, type Flag } from "../store/tables/flag.js"
 import type { MessageRow, QueueRow } from "../store/tables/mail.js"
@@ -14,7 +14,7 @@ export interface Lane {
   passive: Flag
 }
 
-export type Queued = QueueRow & { id: string }
+export type PendingDelivery = QueueRow & { id: string }
 
 function selectQueued({ db, team }: Builder, recipient: number) {
   return db
@@ -49,11 +49,11 @@ const lendRank = query(({ db, team, each }, p: Lending) =>
 
 /** For each member, the senders from whom nothing waits. */
 const NOTHING_FROM: Notes<Map<number, Set<number>>> = { table: "queue", blank: () => new Map() }
-const HELD: Notes<Map<number, Queued[]>> = { table: "queue", blank: () => new Map() }
+const HELD: Notes<Map<number, PendingDelivery[]>> = { table: "queue", blank: () => new Map() }
 
 export async function enqueue(tx: Transaction, message: MessageRow, recipients: readonly Recipient[]): Promise<void> {
   const { seq, sender, sent_at } = message
-  const rank = rankOf(message.priority as Priority)
+  const rank = priorityRank(message.priority as Priority)
   const rows = recipients.map(({ member, mode, note }) => ({
     recipient: member.id,
     message: seq,
@@ -79,7 +79,7 @@ export async function enqueue(tx: Transaction, message: MessageRow, recipients: 
     tx.notes(NOTHING_FROM).get(recipient)?.delete(sender)
     tx.notes(HELD).delete(recipient)
   }
-  for (const row of rows) if (row.wakes) tx.hinted.add(row.recipient)
+  for (const row of rows) if (row.wakes) tx.toNotify.add(row.recipient)
 }
 
 /** What a reader may not have: these messages, and everything from these senders. */
@@ -115,7 +115,7 @@ const selectHeld = query((builder, p: { recipient: number }) =>
 )
 
 /** What this member's readers hold, the first lease to end first. */
-export async function heldFor(tx: ReadTransaction, recipient: number): Promise<readonly Queued[]> {
+export async function listLeased(tx: ReadTransaction, recipient: number): Promise<readonly PendingDelivery[]> {
   const noted = tx.notes(HELD)
   const held = noted.get(recipient) ?? (await tx.all(selectHeld, { recipient }))
   noted.set(recipient, held)
@@ -137,7 +137,7 @@ const selectById = query((builder, p: { recipient: number; id: string }) =>
   ),
 )
 
-export function findQueued(tx: ReadTransaction, recipient: number, id: string): Promise<Queued | undefined> {
+export function findPending(tx: ReadTransaction, recipient: number, id: string): Promise<PendingDelivery | undefined> {
   return tx.first(selectById, { recipient, id })
 }
 
@@ -151,12 +151,12 @@ const selectFrom = query((builder, p: { recipient: number; senders: number[]; ex
 )
 
 /** Up to a hundred of the messages from these senders that wait to be handed over, the oldest first. */
-export async function waitingFrom(
+export async function listQueuedFrom(
   tx: ReadTransaction,
   recipient: number,
   senders: number[],
   except = 0,
-): Promise<Queued[]> {
+): Promise<PendingDelivery[]> {
   const silent = tx.notes(NOTHING_FROM).get(recipient) ?? new Set()
   if (senders.every((sender) => silent.has(sender))) return []
   const waiting = await tx.all(selectFrom, { recipient, senders, except })
@@ -177,7 +177,7 @@ const selectPressed = query(({ db, team, each }, p: { members: number[] }) =>
           .where("queue.team", "=", team)
           .whereRef("recipient", "=", "members.id")
           .where("passive", "=", 0)
-          .where((eb) => eb("wakes", "=", 1).or("rank", "<", rankOf("low"))),
+          .where((eb) => eb("wakes", "=", 1).or("rank", "<", priorityRank("low"))),
       ),
     ),
 )

@@ -1,18 +1,18 @@
-import type { Source, TextQuote } from "../../contract/quote.js"
+import type { QuoteSource, TextQuote } from "../../contract/quote.js"
 
 // Builds the text of the hub's messages, and keeps track of where it repeats members' words.
 
 /** Text that knows which of its parts are quoted. */
-export interface Wording {
+export interface QuotingText {
   readonly text: string
   readonly quotes: readonly TextQuote[]
 }
 
-export function quoteOf(text: string, of: readonly Source[]): Wording {
+export function quoteOf(text: string, of: readonly QuoteSource[]): QuotingText {
   return { text, quotes: text && of.length > 0 ? [{ of, start: 0, end: text.length }] : [] }
 }
 
-export function joined(parts: readonly (Wording | string)[], separator = ""): Wording {
+export function joinTexts(parts: readonly (QuotingText | string)[], separator = ""): QuotingText {
   let text = ""
   const quotes: TextQuote[] = []
   for (const [index, part] of parts.entries()) {
@@ -24,12 +24,12 @@ export function joined(parts: readonly (Wording | string)[], separator = ""): Wo
 }
 
 /** A template tag that keeps track of the quotes in its parts. */
-export function worded(strings: TemplateStringsArray, ...parts: (Wording | string)[]): Wording {
-  return joined(strings.flatMap((string, index) => [string, parts[index] ?? ""]))
+export function quoting(strings: TemplateStringsArray, ...parts: (QuotingText | string)[]): QuotingText {
+  return joinTexts(strings.flatMap((string, index) => [string, parts[index] ?? ""]))
 }
 
 /** For a text that a template has just been filled into, such as a voice's line: finds where its parts went. */
-export function containing(text: string, parts: readonly Wording[]): Wording {
+export function locateQuotes(text: string, parts: readonly QuotingText[]): QuotingText {
   const quotes: TextQuote[] = []
   for (const part of parts.filter(({ quotes }) => quotes.length > 0))
     for (let at = text.indexOf(part.text); at >= 0; at = text.indexOf(part.text, at + part.text.length))
@@ -42,10 +42,10 @@ function shifted(quotes: readonly TextQuote[], by: number): TextQuote[] {
 }
 
 /** Applies `change`, such as an escape, to each quote and to each piece between them. Quotes must not overlap. */
-export function mapped({ text, quotes }: Wording, change: (piece: string) => string): Wording {
+export function mapText({ text, quotes }: QuotingText, change: (piece: string) => string): QuotingText {
   const pieces = quotes.flatMap(({ of, start, end }, index) => [
     change(text.slice(quotes[index - 1]?.end ?? 0, start)),
     quoteOf(change(text.slice(start, end)), of),
   ])
-  return joined([...pieces, change(text.slice(quotes.at(-1)?.end ?? 0))])
+  return joinTexts([...pieces, change(text.slice(quotes.at(-1)?.end ?? 0))])
 }

@@ -3,7 +3,7 @@ import type { Mode } from "../../contract/kinds.js"
 import { query } from "../store/query.js"
 import type { Flag } from "../store/tables/flag.js"
 import { asColumn } from "../store/tables/flag.js"
-import type { Change } from "../team/context.js"
+import type { WriteContext } from "../team/context.js"
 import { deliveriesOf, endDelivery } from "./deliveries.js"
 import type { Recipient } from "./draft.js"
 import type { StoredMessage } from "./messages.js"
@@ -31,7 +31,7 @@ const countAsHandedOver = query(({ db, team }, p: { message: number; recipient: 
 )
 
 /** One that has had it before gets it again, unless it is holding it now or has answered it. */
-export async function addRecipient({ tx }: Change, message: StoredMessage, recipient: Recipient): Promise<void> {
+export async function addRecipient({ tx }: WriteContext, message: StoredMessage, recipient: Recipient): Promise<void> {
   const { member, mode, copied } = recipient
   const where = { message: message.seq, recipient: member.id }
   const known = (await deliveriesOf(tx, message.seq)).find((delivery) => delivery.recipient === member.id)
@@ -42,10 +42,10 @@ export async function addRecipient({ tx }: Change, message: StoredMessage, recip
     ])
     return enqueue(tx, message, [recipient])
   }
-  const hasIt = known.isHeld || known.state === "answered"
+  const hasIt = known.isLeased || known.state === "answered"
   // It was confirmed without being taken, and the outcome that says so is about to go.
   if (known.state === "read" && known.attempts === 0) await tx.run(countAsHandedOver, where)
-  if (known.isInQueue && !hasIt) await endDelivery(tx, where, "withdrawn")
+  if (known.isPending && !hasIt) await endDelivery(tx, where, "withdrawn")
   await tx.run(updateAsked, {
     ...where,
     mode,
@@ -56,11 +56,15 @@ export async function addRecipient({ tx }: Change, message: StoredMessage, recip
 }
 
 /** It is no longer this member's to answer, and is withdrawn from it if still unread. Returns whether it was seen. */
-export async function excuse({ tx }: Change, message: StoredMessage, member: number): Promise<boolean> {
+export async function unassignRecipient(
+  { tx }: WriteContext,
+  message: StoredMessage,
+  member: number,
+): Promise<boolean> {
   const known = (await deliveriesOf(tx, message.seq)).find(({ recipient }) => recipient === member)
   if (!known || known.state === "answered") return false
   const where = { message: message.seq, recipient: member }
-  await tx.run(updateAsked, { ...where, mode: known.mode, copied: 1, outcome: known.isInQueue ? null : known.state })
-  if (known.isInQueue && !known.isHeld) await endDelivery(tx, where, "withdrawn")
+  await tx.run(updateAsked, { ...where, mode: known.mode, copied: 1, outcome: known.isPending ? null : known.state })
+  if (known.isPending && !known.isLeased) await endDelivery(tx, where, "withdrawn")
   return known.attempts > 0 || known.state === "read"
 }

@@ -41,17 +41,21 @@ export function recipientTimer(request: number, member: number): TimerId {
   return { kind: RECIPIENT_TIMER, subject: request * MEMBER_IDS + member }
 }
 
-export function partsOf(subject: number): { request: number; member: number } {
+export function parseRecipientSubject(subject: number): { request: number; member: number } {
   return { request: Math.floor(subject / MEMBER_IDS), member: subject % MEMBER_IDS }
 }
 
 /** By member. */
 export async function recipientTimersOf(tx: ReadTransaction, request: number): Promise<Map<number, TimerRow>> {
-  return new Map((await tx.all(select, rangeOf(request))).map((timer) => [partsOf(timer.subject).member, timer]))
+  return new Map(
+    (await tx.all(select, rangeOf(request))).map((timer) => [parseRecipientSubject(timer.subject).member, timer]),
+  )
 }
 
 export async function requestsWithRecipientTimers(tx: ReadTransaction): Promise<Set<number>> {
-  return new Set((await tx.all(select, { from: 0, before: NO_BOUND })).map(({ subject }) => partsOf(subject).request))
+  return new Set(
+    (await tx.all(select, { from: 0, before: NO_BOUND })).map(({ subject }) => parseRecipientSubject(subject).request),
+  )
 }
 
 export async function cancelRecipientTimers(tx: Transaction, request: number): Promise<void> {

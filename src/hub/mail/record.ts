@@ -4,8 +4,8 @@ import { randomSalt } from "../../core/digest.js"
 import { query } from "../store/query.js"
 import { asColumn } from "../store/tables/flag.js"
 import type { MessageRow } from "../store/tables/mail.js"
-import type { Change } from "../team/context.js"
-import { THE_HUB } from "../team/teammate.js"
+import type { WriteContext } from "../team/context.js"
+import { SYSTEM_MEMBER } from "../team/teammate.js"
 import { startDeadline } from "./deadlines.js"
 import type { Outgoing } from "./draft.js"
 import { freeId } from "./free-id.js"
@@ -27,7 +27,7 @@ const addTaskReader = query(({ db, team }, p: { member: number; task: number }) 
 )
 
 /** Stores a message, queues it for each recipient, and starts tracking the answer if it needs one. */
-export async function recordMessage(change: Change, outgoing: Outgoing): Promise<Recorded> {
+export async function recordMessage(change: WriteContext, outgoing: Outgoing): Promise<Recorded> {
   const { tx } = change
   const { sender, kind, priority, via } = outgoing
   const recipients = [...outgoing.recipients.values()]
@@ -98,7 +98,7 @@ export async function recordMessage(change: Change, outgoing: Outgoing): Promise
 /** A human's word, and a notice that nothing caused, are not counted as wakes. */
 function linkFor({ link, sender }: Outgoing, seq: number): string | null {
   if (link) return JSON.stringify(link)
-  return sender.human || sender.id === THE_HUB.id ? JSON.stringify({ chain: seq, depth: 0, message: 0 }) : null
+  return sender.human || sender.id === SYSTEM_MEMBER.id ? JSON.stringify({ chain: seq, depth: 0, message: 0 }) : null
 }
 
 function rowOf(outgoing: Outgoing, seq: number, id: string, now: number): MessageRow {

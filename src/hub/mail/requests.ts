@@ -4,9 +4,9 @@ import type { Request } from "../../contract/message.js"
 import { listed } from "../../core/text.js"
 import { query } from "../store/query.js"
 import type { RequestRow } from "../store/tables/mail.js"
-import type { Change, Context } from "../team/context.js"
-import { THE_HUB } from "../team/teammate.js"
-import { startDeadline, stillOwing, stopDeadline } from "./deadlines.js"
+import type { Context, WriteContext } from "../team/context.js"
+import { SYSTEM_MEMBER } from "../team/teammate.js"
+import { pendingResponders, startDeadline, stopDeadline } from "./deadlines.js"
 import { deliveriesOf, type StoredDelivery, setOutcome } from "./deliveries.js"
 import { contentOf, givenDeadlineOf, loadMessage, repliesTo, type StoredMessage } from "./messages.js"
 import { type Notice, sendNotice } from "./notices.js"
@@ -48,7 +48,7 @@ export function mayAnswer(
 }
 
 export async function setRequestState(
-  { tx }: Change,
+  { tx }: WriteContext,
   request: StoredMessage,
   state: Request["state"],
   { answer = null, escalation = request.escalation }: Partial<Pick<RequestRow, "answer" | "escalation">> = {},
@@ -57,11 +57,11 @@ export async function setRequestState(
   if (state !== "timed_out") await cancelRecipientTimers(tx, request.seq)
   const deadline = state === "open" ? null : (due ?? request.deadline)
   await tx.run(update, { message: request.seq, state, deadline, answer, escalation })
-  tx.hinted.add(request.sender)
+  tx.toNotify.add(request.sender)
 }
 
 /** Recipients that still have time of their own are left out, and reported when that is up. */
-export async function timeOutRequest(change: Change, seq: number, reason?: string): Promise<void> {
+export async function timeOutRequest(change: WriteContext, seq: number, reason?: string): Promise<void> {
   const { tx } = change
   const request = await loadMessage(tx, seq)
   if (request.request_state !== "open") return
@@ -71,14 +71,14 @@ export async function timeOutRequest(change: Change, seq: number, reason?: strin
     ({ recipient, copied, state }) =>
       !copied && state !== "answered" && (!haveTime.has(recipient) || change.roster.get(recipient).retired),
   )
-  const escalation = await reportSilence(change, request, silent, reason)
+  const escalation = await reportTimeout(change, request, silent, reason)
   const deadline = request.deadline ?? Math.min(request.given_deadline ?? tx.now, tx.now)
   await setRequestState(change, { ...request, deadline }, "timed_out", { escalation })
 }
 
 /** Tells the asker who is late, and escalates to the humans. Returns the escalation. */
-export async function reportSilence(
-  change: Change,
+export async function reportTimeout(
+  change: WriteContext,
   request: StoredMessage,
   silent: readonly StoredDelivery[],
   reason?: string,
@@ -101,10 +101,12 @@ export async function reportSilence(
   return escalate(change, request, `${asker.name}'s ${news}`)
 }
 
-async function describeTimeLeft(change: Change, request: StoredMessage): Promise<string> {
+async function describeTimeLeft(change: WriteContext, request: StoredMessage): Promise<string> {
   const timers = await recipientTimersOf(change.tx, request.seq)
   if (timers.size === 0) return ""
-  const members = stillOwing(change, await deliveriesOf(change.tx, request.seq)).filter(({ id }) => timers.has(id))
+  const members = pendingResponders(change, await deliveriesOf(change.tx, request.seq)).filter(({ id }) =>
+    timers.has(id),
+  )
   return members
     .map(({ id, name, paused }) => {
       if (timers.get(id)?.due !== null) return ` ${name} was held up, and still has time.`
@@ -114,7 +116,7 @@ async function describeTimeLeft(change: Change, request: StoredMessage): Promise
 }
 
 /** Tells the humans about a message, unless it is a request that is on their list already. Returns the escalation. */
-export async function escalate(change: Change, about: StoredMessage, text: Notice["text"]): Promise<number> {
+export async function escalate(change: WriteContext, about: StoredMessage, text: Notice["text"]): Promise<number> {
   const { tx, roster } = change
   if (about.escalation !== null && isUnanswered(await loadMessage(tx, about.escalation))) return about.escalation
   const { seq } = await sendNotice(change, { to: roster.humans, kind: "escalation", text, about })
@@ -130,8 +132,8 @@ function describeSilence({ roster }: Context, { recipient, state, attempts }: St
 }
 
 /** A reply was withdrawn, so the request must stand as if it had never been sent. */
-export async function reconsiderRequest(
-  change: Change,
+export async function undoAnswer(
+  change: WriteContext,
   request: StoredMessage,
   withdrawn: StoredMessage,
 ): Promise<void> {
@@ -139,11 +141,11 @@ export async function reconsiderRequest(
   const standing = await standingAnswers(change, request)
   const theirs = (await deliveriesOf(tx, request.seq)).find(({ recipient }) => recipient === withdrawn.sender)
   if (theirs?.state === "answered" && !standing.some(({ sender }) => sender === withdrawn.sender)) {
-    await setOutcome(tx, { message: request.seq, recipient: theirs.recipient }, theirs.isInQueue ? null : "read")
+    await setOutcome(tx, { message: request.seq, recipient: theirs.recipient }, theirs.isPending ? null : "read")
   }
   if (request.request_state !== "answered") return
 
-  const asked = stillOwing(change, await deliveriesOf(tx, request.seq))
+  const asked = pendingResponders(change, await deliveriesOf(tx, request.seq))
   const answer = standing.find(({ kind }) => kind !== "rejection") ?? (asked.length === 0 ? standing.at(-1) : undefined)
   if (answer) return setRequestState(change, request, "answered", { answer: answer.seq })
   await setRequestState(change, request, "open", { escalation: null })
@@ -162,7 +164,7 @@ async function standingAnswers({ tx }: Context, request: StoredMessage): Promise
     if (reply.withdrawn || isInterim(reply.kind, contentOf(reply)) || !mayAnswer(request, deliveries, reply.sender))
       continue
     const reachesAsker = (await deliveriesOf(tx, reply.seq)).some(({ recipient }) => recipient === request.sender)
-    if (reachesAsker || request.sender === THE_HUB.id) answers.push(reply)
+    if (reachesAsker || request.sender === SYSTEM_MEMBER.id) answers.push(reply)
   }
   return answers
 }

@@ -1,13 +1,13 @@
 import { memberRetired, settingsApplied } from "../../contract/events/team.js"
 import { listed } from "../../core/text.js"
 import { NO_BOUND, query } from "../store/query.js"
-import { type Change, type Reaction, reaction } from "../team/context.js"
+import { type Reaction, reaction, type WriteContext } from "../team/context.js"
 import { memberReturned } from "../team/returning.js"
 import { openRequests } from "./deadlines.js"
 import { endDelivery } from "./deliveries.js"
 import { loadMessage } from "./messages.js"
 import { sendNotice } from "./notices.js"
-import { excuse } from "./readdress.js"
+import { unassignRecipient } from "./readdress.js"
 
 // Unread mail ends when its recipient retires, so that whoever takes the name next doesn't act on it.
 
@@ -56,11 +56,11 @@ export const retiredInboxReactions: Reaction[] = [
     await emptyInbox(change, memberId, seq + 1, null)
     // A request that is still open for others is not the new holder's to answer.
     for (const { message } of await openRequests(change.tx))
-      if (message <= seq) await excuse(change, await loadMessage(change.tx, message), memberId)
+      if (message <= seq) await unassignRecipient(change, await loadMessage(change.tx, message), memberId)
   }),
 ]
 
-async function emptyInbox(change: Change, member: number, before: number, actor: number | null): Promise<void> {
+async function emptyInbox(change: WriteContext, member: number, before: number, actor: number | null): Promise<void> {
   const { tx, roster } = change
   const unread = await tx.all(selectUnread, { member, before })
   for (const { seq } of unread) await endDelivery(tx, { message: seq, recipient: member }, "withdrawn")

@@ -1,6 +1,6 @@
 import type { Envelope } from "../../contract/envelope.js"
 import { messageRefused } from "../../contract/events/mail.js"
-import { spelling } from "../../contract/fields.js"
+import { foldSpelling } from "../../contract/fields.js"
 import type { Kind, Mode, Priority } from "../../contract/kinds.js"
 import type { Delivery, Receipt } from "../../contract/message.js"
 import type { mailOperations } from "../../contract/operations/mail.js"
@@ -10,25 +10,25 @@ import { EarshotError } from "../../core/errors.js"
 import { isRecord } from "../../core/json.js"
 import { bareName, NAME_PATTERN, splitNames } from "../../core/names.js"
 import { listed } from "../../core/text.js"
-import type { Handler, Sending } from "../team/context.js"
+import type { Handler, SendContext } from "../team/context.js"
 import { describeAbsence } from "../team/presence.js"
 import { trackReply } from "./answers.js"
-import { restartCount, resumeChains, stopChain } from "./chains.js"
+import { resetChainCount, resumeChains, stopChain } from "./chains.js"
 import { composeDraft } from "./compose.js"
 import type { AfterWrite, Draft, Stage } from "./draft.js"
-import { lacksItsRequest, withImpliedRequest } from "./implied-request.js"
+import { inferReplyTo, isAnswerWithoutReplyTo } from "./implied-request.js"
 import { contentOf, givenDeadlineOf, loadMessage, loadMessages, type StoredMessage, viewMessage } from "./messages.js"
-import { waitingFrom } from "./queue.js"
+import { listQueuedFrom } from "./queue.js"
 import { recordMessage } from "./record.js"
-import { requireWithdrawable, tellReaders, withdrawMessage } from "./withdraw.js"
+import { notifyReaders, requireWithdrawable, withdrawMessage } from "./withdraw.js"
 
 const LARGEST_ACKNOWLEDGEMENT = 5000
 
 export const sendHandler: Handler<typeof mailOperations.send> = {
   run: (call, envelope) =>
-    lacksItsRequest(envelope)
-      ? withImpliedRequest(call, envelope).then((reply) => call.post(call, reply))
-      : call.post(call, envelope),
+    isAnswerWithoutReplyTo(envelope)
+      ? inferReplyTo(call, envelope).then((reply) => call.sendMessage(call, reply))
+      : call.sendMessage(call, envelope),
   repeat: { forGood: true, restore: async (_, first) => ({ ...(first as Receipt), duplicate: true }) },
   onRefusal({ tx }, { error, input, actor, via }) {
     tx.emit(messageRefused, { actor }, { code: error.code, to: namesWrittenIn(input), via })
@@ -36,7 +36,12 @@ export const sendHandler: Handler<typeof mailOperations.send> = {
 }
 
 /** The one path that every member's message takes. */
-export async function send(call: Sending, written: Envelope, stages: readonly Stage[], mode?: Mode): Promise<Receipt> {
+export async function send(
+  call: SendContext,
+  written: Envelope,
+  stages: readonly Stage[],
+  mode?: Mode,
+): Promise<Receipt> {
   const replaced = written.replaces === undefined ? null : await requireReplaceable(call, written.replaces)
   const envelope = replaced ? inheritingFrom(call, replaced, written) : written
   const readers = replaced ? await withdrawMessage(call, replaced, call.speaker) : []
@@ -57,14 +62,14 @@ export async function send(call: Sending, written: Envelope, stages: readonly St
   if (recipients.some(({ isInStoppedChain }) => isInStoppedChain))
     await stopChain(call, await loadMessage(call.tx, recorded.seq))
   if (call.speaker.human) {
-    for (const { member } of recipients) await restartCount(call, member.id)
+    for (const { member } of recipients) await resetChainCount(call, member.id)
     // One that the chain has not woken yet would find the held mail next to the human's, and be held in turn.
     await resumeChains(call, [...draft.recipients.keys()])
   }
 
   if (replaced) {
     const wakes = (member: number) => draft.recipients.get(member)?.mode === "wake"
-    await tellReaders(call, replaced, readers, { id: recorded.id, wakes })
+    await notifyReaders(call, replaced, readers, { id: recorded.id, wakes })
     const told = readers.map(({ recipient }) => call.roster.get(recipient).name)
     draft.notes.push(
       `It replaces ${replaced.id}, which ${told.length > 0 ? `${listed(told)} had been given` : "nobody had read"}.`,
@@ -89,7 +94,7 @@ export async function send(call: Sending, written: Envelope, stages: readonly St
   }
 }
 
-async function requireReplaceable(call: Sending, id: string): Promise<StoredMessage> {
+async function requireReplaceable(call: SendContext, id: string): Promise<StoredMessage> {
   const message = await requireWithdrawable(call, id)
   if (message.withdrawn)
     throw new EarshotError("conflict", `${id} was already withdrawn or replaced.`, "Send a new message.")
@@ -97,7 +102,7 @@ async function requireReplaceable(call: Sending, id: string): Promise<StoredMess
 }
 
 /** A replacement is addressed, and answers, as the message it replaces did, unless it says otherwise. */
-function inheritingFrom({ tx, roster }: Sending, replaced: StoredMessage, written: Envelope): Envelope {
+function inheritingFrom({ tx, roster }: SendContext, replaced: StoredMessage, written: Envelope): Envelope {
   const { to, kind, priority, replyTo, requiresResponse } = viewMessage(roster, replaced)
   const address = { to, replyTo: replyTo ?? undefined }
   if ((written.kind ?? kind) !== kind || written.requiresResponse === false) return { ...address, ...written }
@@ -106,7 +111,7 @@ function inheritingFrom({ tx, roster }: Sending, replaced: StoredMessage, writte
   return { ...address, kind: kind as Kind, priority: priority as Priority, ...answer, ...written }
 }
 
-function deliveriesFor(call: Sending, { recipients }: Draft): Delivery[] {
+function deliveriesFor(call: SendContext, { recipients }: Draft): Delivery[] {
   return [...recipients.values()].map(({ member, mode }) => {
     const absence = describeAbsence(call, member)
     return { to: member.name, mode, state: "queued", ...(absence && { absence }) }
@@ -128,9 +133,9 @@ function absenceNotes(deliveries: Delivery[]): string[] {
 }
 
 /** The sender may be acting on old news. */
-async function crossingNotes({ tx, roster, speaker }: Sending, { recipients, original }: Draft): Promise<string[]> {
+async function crossingNotes({ tx, roster, speaker }: SendContext, { recipients, original }: Draft): Promise<string[]> {
   const senders = [...recipients.keys()].filter((id) => id !== speaker.id)
-  const waiting = await waitingFrom(tx, speaker.id, senders, original?.message.seq)
+  const waiting = await listQueuedFrom(tx, speaker.id, senders, original?.message.seq)
   // Pointing to what is no news would only cost a read.
   const quiet = await loadMessages(
     tx,
@@ -155,7 +160,7 @@ function isNoNews(message: StoredMessage): boolean {
 /** For the audit log, from an input that may be anything. */
 function namesWrittenIn(input: unknown): string[] {
   const fields = isRecord(input) ? Object.entries(input) : []
-  const [, to] = fields.find(([name]) => ["to", "target", "toagent"].includes(spelling(name))) ?? []
+  const [, to] = fields.find(([name]) => ["to", "target", "toagent"].includes(foldSpelling(name))) ?? []
   const written = [to]
     .flat()
     .filter((name) => typeof name === "string")

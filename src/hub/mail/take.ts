@@ -1,28 +1,28 @@
-import { memberIdle, memberStirred } from "../../contract/events/team.js"
-import { rankOf } from "../../contract/kinds.js"
+import { activityChanged, memberIdle } from "../../contract/events/team.js"
+import { priorityRank } from "../../contract/kinds.js"
 import type { Message, Page } from "../../contract/message.js"
 import type { mailOperations } from "../../contract/operations/mail.js"
-import { fitForModel } from "../../contract/wording/frame.js"
+import { messagesThatFit } from "../../contract/wording/frame.js"
 import { NOT_FOR_SUBAGENTS } from "../../contract/wording/subagents.js"
 import { EarshotError } from "../../core/errors.js"
-import { PAGE_BYTES } from "../../core/limits.js"
+import { MAX_PAGE_BYTES } from "../../core/limits.js"
 import type { TextLimit } from "../../core/text-limit.js"
 import { asColumn } from "../store/tables/flag.js"
-import type { Change, Command, Context, Handler } from "../team/context.js"
+import type { Context, Handler, WriteCall, WriteContext } from "../team/context.js"
 import type { Teammate } from "../team/teammate.js"
 import { textLimitFor } from "../team/text-limits.js"
 import type { PARKED } from "../team/waits.js"
-import { countWake, endTurn, noteCauses } from "./chains.js"
+import { countWake, leaveChain, recordCauses } from "./chains.js"
 import { deliveriesOf } from "./deliveries.js"
-import { handOver, MOST_FAILURES } from "./leases.js"
+import { leaseMessages, MAX_FAILURES } from "./leases.js"
 import { loadMessage, loadMessages, viewMessage } from "./messages.js"
 import {
   type Barred,
   countFree,
-  findQueued,
-  heldFor,
+  findPending,
   type Lane,
-  type Queued,
+  listLeased,
+  type PendingDelivery,
   selectAnyWake,
   selectNext,
 } from "./queue.js"
@@ -31,9 +31,9 @@ import {
 export const UNNAMED_READER = ""
 
 // A message that keeps failing gets its last tries alone, so that it can't take its neighbours down with it.
-const ALONE_AFTER = MOST_FAILURES - 2
+const ALONE_AFTER = MAX_FAILURES - 2
 
-export interface Taking {
+export interface TakeOptions {
   limit: number
   reader: string
   passive?: boolean
@@ -42,7 +42,7 @@ export interface Taking {
   /** The model gets the messages as JSON. */
   asJson?: boolean
   /** Leave low-priority quiet mail, unless something that must not overtake it is taken. */
-  sparingly?: boolean
+  skipLowPriority?: boolean
 }
 
 /** Whether the member has wake mail that this reader could take now. */
@@ -52,26 +52,26 @@ export async function hasWakeMail(context: Context, member: Teammate, reader = U
 }
 
 export async function takeMail(
-  call: Command,
-  { limit, reader, passive = false, textLimit, asJson, sparingly }: Taking,
+  call: WriteCall,
+  { limit, reader, passive = false, textLimit, asJson, skipLowPriority }: TakeOptions,
 ): Promise<Page> {
   const { tx, speaker, place } = call
   const where = await freeFor(call, { recipient: speaker.id, passive: asColumn(passive) }, reader)
   const waiting = await tx.all(selectNext, { ...where, limit: limit + 1 })
-  const next = sparingly
-    ? waiting.slice(0, waiting.findLastIndex(({ wakes, rank }) => wakes || rank < rankOf("low")) + 1)
+  const next = skipLowPriority
+    ? waiting.slice(0, waiting.findLastIndex(({ wakes, rank }) => wakes || rank < priorityRank("low")) + 1)
     : waiting
 
   const candidates = oneHandful(next.slice(0, limit))
-  const viewed = await viewQueued(
+  const viewed = await viewPending(
     call,
     candidates.map((row) => ({ ...row, attempts: row.attempts + 1 })),
   )
   const messages = textLimit
-    ? fitForModel(viewed, { budget: textLimit.characters, limit: textLimit, now: tx.now, place }, asJson)
+    ? messagesThatFit(viewed, { budget: textLimit.characters, limit: textLimit, now: tx.now, place }, asJson)
     : viewed
-  const taken = await handOver(call, candidates.slice(0, messages.length), reader)
-  await noteCausesAmong(call, taken)
+  const taken = await leaseMessages(call, candidates.slice(0, messages.length), reader)
+  await recordCausesAmong(call, taken)
   const last = taken.at(-1)
   if (!last || messages.length === next.length) return { messages, next: null }
   return { messages, next: cursorAt(last), more: (await tx.first(countFree, where))?.count }
@@ -90,15 +90,15 @@ export const takeHandler: Handler<typeof mailOperations.take> = {
       )
     if (call.wait.isDismissed) return { messages: [], next: null, lease }
     if (wait) {
-      await endTurn(call, speaker.id)
+      await leaveChain(call, speaker.id)
       if (!(await hasWakeMail(call, speaker, reader)))
         return call.wait.isOver ? { messages: [], next: null, lease } : goIdle(call, reader)
       await countWake(call, speaker.id)
-      call.tx.emit(memberStirred, {}, { memberId: speaker.id })
+      call.tx.emit(activityChanged, {}, { memberId: speaker.id })
     }
     const textLimit = forModel ? textLimitFor(call, speaker) : undefined
     const page = await takeMail(call, { limit, reader, passive, textLimit, asJson })
-    if (page.messages.length > 0) call.sightings.noteBusy(speaker.id)
+    if (page.messages.length > 0) call.lastSeen.markBusy(speaker.id)
     return { ...page, lease }
   },
 
@@ -106,29 +106,29 @@ export const takeHandler: Handler<typeof mailOperations.take> = {
     keep: (page) => (page.messages.length > 0 ? page.messages.map(({ id, attempt }) => [id, attempt]) : undefined),
     // What has been confirmed, withdrawn or given to someone else since is no longer this call's to have.
     async restore(call, kept) {
-      const rows: Queued[] = []
+      const rows: PendingDelivery[] = []
       for (const [id, attempt] of kept as [string, number][]) {
-        const row = await findQueued(call.tx, call.speaker.id, id)
+        const row = await findPending(call.tx, call.speaker.id, id)
         if (row?.lease_until && row.attempts === attempt) rows.push(row)
       }
-      return { messages: await viewQueued(call, rows), next: null, lease: call.settings.timing.lease }
+      return { messages: await viewPending(call, rows), next: null, lease: call.settings.timing.lease }
     },
   },
 }
 
-function goIdle({ tx, speaker, sightings, wait }: Command, reader: string): typeof PARKED {
-  sightings.noteIdle(speaker.id, tx.now)
+function goIdle({ tx, speaker, lastSeen, wait }: WriteCall, reader: string): typeof PARKED {
+  lastSeen.markIdle(speaker.id, tx.now)
   if (!wait.reason) {
     tx.emit(memberIdle, {}, {})
-    tx.emit(memberStirred, {}, { memberId: speaker.id })
+    tx.emit(activityChanged, {}, { memberId: speaker.id })
   }
   return wait.park(speaker.id, { for: "mail", reader })
 }
 
 /** Quiet mail causes nothing, unless it is quiet only because its chain was stopped. */
-export async function noteCausesAmong(
-  call: Change & Pick<Command, "speaker">,
-  taken: readonly Queued[],
+export async function recordCausesAmong(
+  call: WriteContext & Pick<WriteCall, "speaker">,
+  taken: readonly PendingDelivery[],
 ): Promise<void> {
   const { tx, speaker } = call
   const causes: number[] = []
@@ -137,12 +137,12 @@ export async function noteCausesAmong(
       (await deliveriesOf(tx, message)).some((one) => one.recipient === speaker.id && one.isInStoppedChain)
     if (wakes || (await isInStoppedChain())) causes.push(message)
   }
-  await noteCauses(call, speaker.id, await loadMessages(tx, causes))
+  await recordCauses(call, speaker.id, await loadMessages(tx, causes))
 }
 
 async function freeFor({ tx, waits }: Context, lane: Lane, reader: string): Promise<Lane & Barred> {
   // Should another reader fail, what it holds comes again, and must not find its sender's next message gone ahead.
-  const held = await heldFor(tx, lane.recipient)
+  const held = await listLeased(tx, lane.recipient)
   const senders = held
     .filter((row) => row.holder !== reader && row.passive === lane.passive)
     .map(({ sender }) => sender)
@@ -155,7 +155,7 @@ async function freeFor({ tx, waits }: Context, lane: Lane, reader: string): Prom
   return { ...lane, senders, messages }
 }
 
-function oneHandful(rows: readonly Queued[]): Queued[] {
+function oneHandful(rows: readonly PendingDelivery[]): PendingDelivery[] {
   const suspect = rows.findIndex(({ failures }) => failures >= ALONE_AFTER)
   return withinPageBytes(suspect < 0 ? rows : rows.slice(0, Math.max(1, suspect)))
 }
@@ -164,16 +164,16 @@ export function withinPageBytes<Row extends { size: number }>(rows: readonly Row
   let bytes = 0
   return rows.filter(({ size }, index) => {
     bytes += size
-    return index === 0 || bytes <= PAGE_BYTES
+    return index === 0 || bytes <= MAX_PAGE_BYTES
   })
 }
 
-export function cursorAt({ passive, rank, message }: Queued): string {
+export function cursorAt({ passive, rank, message }: PendingDelivery): string {
   return `${passive}.${rank}.${message}`
 }
 
 /** With the number of the attempt, for messages that are being handed over. */
-export async function viewQueued({ tx, roster }: Context, rows: readonly Queued[]): Promise<Message[]> {
+export async function viewPending({ tx, roster }: Context, rows: readonly PendingDelivery[]): Promise<Message[]> {
   const stored = await loadMessages(
     tx,
     rows.map(({ message }) => message),
@@ -186,6 +186,6 @@ export async function viewQueued({ tx, roster }: Context, rows: readonly Queued[
   }))
 }
 
-export function noteOn(row: Queued | undefined): Pick<Message, "note"> {
+export function noteOn(row: PendingDelivery | undefined): Pick<Message, "note"> {
   return row?.note ? { note: JSON.parse(row.note) } : {}
 }

@@ -1,5 +1,5 @@
-import type { Change, Sending } from "../team/context.js"
-import { isIn } from "../team/rooms.js"
+import type { SendContext, WriteContext } from "../team/context.js"
+import { isInRoom } from "../team/rooms.js"
 import type { Teammate } from "../team/teammate.js"
 import { mayWriteTo, requireMayPostIn, requireMaySend, requireMayWriteTo } from "../team/token-limits.js"
 import type { Stage } from "./draft.js"
@@ -19,14 +19,18 @@ export const applyTokenLimits: Stage = ({ sender, kind, room, recipients }, send
   if (isItsOwn) requireMaySend(sending, kind)
   if (room) requireMayPostIn(sending, room)
   const members = [...recipients.values()].map(({ member }) => member)
-  requireMayWriteTo(sending, room ? members.filter((member) => !member.human && !isIn(room, member)) : members)
+  requireMayWriteTo(sending, room ? members.filter((member) => !member.human && !isInRoom(room, member)) : members)
 }
 
 /**
  * A notice of what a limited token did to a task quotes its words. Those that it may not write to must still hear of a
  * task that it was given, so they get a line without them. On a task that it added itself, the call is refused.
  */
-export function withinTokenLimits(change: Change & Pick<Sending, "token">, actor: Teammate, notice: Notice): Notice[] {
+export function splitByTokenLimits(
+  change: WriteContext & Pick<SendContext, "token">,
+  actor: Teammate,
+  notice: Notice,
+): Notice[] {
   const outside = notice.to.filter((member) => !mayWriteTo(change, member))
   if (outside.length === 0) return [notice]
   const [, creator] = notice.parties ?? []

@@ -2,22 +2,22 @@ import { messageWithdrawn } from "../../contract/events/mail.js"
 import { MODES, type Mode, type Priority } from "../../contract/kinds.js"
 import { EarshotError } from "../../core/errors.js"
 import { query } from "../store/query.js"
-import type { Change, Sending } from "../team/context.js"
-import { type Teammate, THE_HUB } from "../team/teammate.js"
+import type { SendContext, WriteContext } from "../team/context.js"
+import { SYSTEM_MEMBER, type Teammate } from "../team/teammate.js"
 import { deliveriesOf, endDelivery, type StoredDelivery } from "./deliveries.js"
 import { findMessage, loadMessage, requireMessage, type StoredMessage } from "./messages.js"
 import { sendNotice } from "./notices.js"
-import { isUnanswered, reconsiderRequest, setRequestState } from "./requests.js"
+import { isUnanswered, setRequestState, undoAnswer } from "./requests.js"
 
 const markWithdrawn = query(({ db, team }, p: { seq: number }) =>
   db.updateTable("messages").set({ withdrawn: 1 }).where("team", "=", team).where("seq", "=", p.seq),
 )
 
 /** The sender may withdraw a message, and a human may dismiss one of the hub's. */
-export async function requireWithdrawable(call: Sending, id: string): Promise<StoredMessage> {
+export async function requireWithdrawable(call: SendContext, id: string): Promise<StoredMessage> {
   const { speaker, roster } = call
   const message = await requireMessage(call, id)
-  if (message.sender === speaker.id || (message.sender === THE_HUB.id && speaker.human)) return message
+  if (message.sender === speaker.id || (message.sender === SYSTEM_MEMBER.id && speaker.human)) return message
   throw new EarshotError(
     "forbidden",
     `only its sender, ${roster.get(message.sender).name}, can withdraw or replace ${id}.`,
@@ -26,7 +26,7 @@ export async function requireWithdrawable(call: Sending, id: string): Promise<St
 
 /** Takes a message out of every queue. Returns the deliveries of those who may have seen it. */
 export async function withdrawMessage(
-  change: Change,
+  change: WriteContext,
   message: StoredMessage,
   actor: Teammate,
 ): Promise<StoredDelivery[]> {
@@ -36,33 +36,33 @@ export async function withdrawMessage(
   tx.emit(messageWithdrawn, { actor, message }, {})
 
   const deliveries = await deliveriesOf(tx, message.seq)
-  for (const { recipient, isInQueue } of deliveries) {
-    if (isInQueue) await endDelivery(tx, { message: message.seq, recipient }, "withdrawn")
+  for (const { recipient, isPending } of deliveries) {
+    if (isPending) await endDelivery(tx, { message: message.seq, recipient }, "withdrawn")
   }
   if (isUnanswered(message)) {
     await setRequestState(change, message, "withdrawn")
     await clearEscalation(change, message)
   }
   const request = message.reply_to === null ? undefined : await findMessage(tx, message.reply_to)
-  if (request) await reconsiderRequest(change, request, message)
+  if (request) await undoAnswer(change, request, message)
 
   return deliveries.filter(({ attempts, state }) => attempts > 0 || state === "read" || state === "answered")
 }
 
 /** Once a request that timed out has ended, the humans have nothing left to decide. */
-export async function clearEscalation(change: Change, request: StoredMessage): Promise<void> {
+export async function clearEscalation(change: WriteContext, request: StoredMessage): Promise<void> {
   if (request.escalation !== null) await clearNotice(change, request.escalation)
 }
 
 /** Takes one of the hub's escalations off the humans' list, unless they have dealt with it. */
-export async function clearNotice(change: Change, seq: number): Promise<void> {
+export async function clearNotice(change: WriteContext, seq: number): Promise<void> {
   const escalation = await loadMessage(change.tx, seq)
-  if (isUnanswered(escalation)) await withdrawMessage(change, escalation, THE_HUB)
+  if (isUnanswered(escalation)) await withdrawMessage(change, escalation, SYSTEM_MEMBER)
 }
 
 /** The news is as loud as the message was, but needs no wake of its own where the replacement brings one. */
-export async function tellReaders(
-  change: Change,
+export async function notifyReaders(
+  change: WriteContext,
   message: StoredMessage,
   readers: readonly StoredDelivery[],
   replacement?: { id: string; wakes(member: number): boolean },

@@ -87,7 +87,7 @@ export const auditHandler: Handler<typeof reportOperations.audit> = {
     return { events: rows.map(viewEvent), cursor: last?.seq ?? tx.team.head_seq }
   },
   // Watching the log is no sign that a member is at work.
-  isUnobtrusive: true,
+  skipsPresence: true,
 }
 
 export function viewEvent({ seq, at, type, actor_name, message_id, data, hash }: EventRow): AuditEvent {

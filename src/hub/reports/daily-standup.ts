@@ -1,12 +1,12 @@
 import { messageSent } from "../../contract/events/mail.js"
 import { settingsApplied } from "../../contract/events/team.js"
-import { nextTimeOf } from "../../contract/settings/reports.js"
+import { nextScheduledTime } from "../../contract/settings/reports.js"
 import { DAY } from "../../core/duration.js"
 import { sendNotice } from "../mail/notices.js"
 import { query } from "../store/query.js"
 import { cancelTimer, dueTimeOf, setTimer } from "../store/timers.js"
 import type { ReadTransaction } from "../store/transaction.js"
-import type { Change, Reaction } from "../team/context.js"
+import type { Reaction, WriteContext } from "../team/context.js"
 import { reaction } from "../team/context.js"
 import { taskChanged } from "../work/tasks.js"
 import { standupToKeep } from "./standup.js"
@@ -24,16 +24,16 @@ async function loadSchedule(tx: ReadTransaction): Promise<{ due: number | null }
   return { due: await dueTimeOf(tx, STANDUP_TIMER) }
 }
 
-async function schedule({ tx, settings }: Change): Promise<void> {
-  const due = settings.standup && nextTimeOf(settings.standup, tx.now)
-  const known = await tx.remembered(loadSchedule)
+async function schedule({ tx, settings }: WriteContext): Promise<void> {
+  const due = settings.standup && nextScheduledTime(settings.standup, tx.now)
+  const known = await tx.cached(loadSchedule)
   if (known.due === due) return
   known.due = due
   await (due === null ? cancelTimer(tx, STANDUP_TIMER) : setTimer(tx, STANDUP_TIMER, due, { canWait: true }))
 }
 
-async function noteActivity(change: Change): Promise<void> {
-  if (change.settings.standup && (await change.tx.remembered(loadSchedule)).due === null) await schedule(change)
+async function noteActivity(change: WriteContext): Promise<void> {
+  if (change.settings.standup && (await change.tx.cached(loadSchedule)).due === null) await schedule(change)
 }
 
 export const standupReactions: Reaction[] = [
@@ -42,14 +42,14 @@ export const standupReactions: Reaction[] = [
   }),
   reaction(taskChanged, noteActivity),
   reaction(settingsApplied, async (change) => {
-    const { due } = await change.tx.remembered(loadSchedule)
+    const { due } = await change.tx.cached(loadSchedule)
     if (due !== null && due > change.tx.now) await schedule(change)
   }),
 ]
 
-export async function sendStandup(change: Change): Promise<void> {
+export async function sendStandup(change: WriteContext): Promise<void> {
   const { tx, roster, settings } = change
-  ;(await tx.remembered(loadSchedule)).due = null
+  ;(await tx.cached(loadSchedule)).due = null
   // A hub that was down at the time sends it when it starts, unless there is nothing left in the last day.
   const isStale = ((await tx.first(selectLatestAction))?.at ?? 0) < tx.now - DAY
   if (!settings.standup || isStale || roster.active.every(({ human }) => human)) return

@@ -9,7 +9,7 @@ import { verifyHandler } from "./verify.js"
 import { wakesHandler } from "./wakes.js"
 
 export const reportHandlers: Handlers<typeof reportOperations> = {
-  status: { prepare: ({ lookAtClients }) => lookAtClients(), run: statusFor },
+  status: { prepare: ({ pollClients }) => pollClients(), run: statusFor },
   standup: { run: (call) => standupOf(call, guestOf(call)) },
   wakes: wakesHandler,
   audit: auditHandler,

@@ -1,12 +1,12 @@
-import { openRequests, stillOwing } from "../mail/deadlines.js"
+import { openRequests, pendingResponders } from "../mail/deadlines.js"
 import { deliveriesOf } from "../mail/deliveries.js"
 import { loadMessage } from "../mail/messages.js"
 import type { Context } from "../team/context.js"
 import type { Teammate } from "../team/teammate.js"
-import { couldTake, mostPressingFirst } from "../work/board.js"
-import { comesAfter } from "../work/dependencies.js"
-import { tasksOpenTo } from "../work/guests-board.js"
-import { decidersOf, nameOf } from "../work/notify.js"
+import { byPriority, canClaim } from "../work/board.js"
+import { dependenciesOf } from "../work/dependencies.js"
+import { guestTaskFilter } from "../work/guests-board.js"
+import { decidersOf, taskLabel } from "../work/notify.js"
 import type { StoredTask } from "../work/tasks.js"
 import { unfinishedTasks } from "../work/tasks.js"
 
@@ -19,11 +19,11 @@ export async function initiatives(
   guest?: Teammate,
 ): Promise<(member: Teammate) => Promise<string | null>> {
   const { tx, roster } = context
-  const isOpen = guest ? await tasksOpenTo(context, guest) : () => true
-  const tasks = (await unfinishedTasks(tx)).filter(isOpen).sort(mostPressingFirst)
+  const isOpen = guest ? await guestTaskFilter(context, guest) : () => true
+  const tasks = (await unfinishedTasks(tx)).filter(isOpen).sort(byPriority)
   const owed = new Map<number, { message: number; asker: number }>()
   for (const request of await openRequests(tx)) {
-    for (const { id } of stillOwing(context, await deliveriesOf(tx, request.message)))
+    for (const { id } of pendingResponders(context, await deliveriesOf(tx, request.message)))
       if (!owed.has(id)) owed.set(id, request)
   }
   // A free task is suggested to one agent only.
@@ -42,12 +42,12 @@ export async function initiatives(
     const verb = ({ state }: StoredTask) => (state === "active" ? "finish" : "claim")
     for (const task of own) {
       const waiting = tasks.find(
-        (later) => later.owner !== null && later.owner !== member.id && comesAfter(later).includes(task.number),
+        (later) => later.owner !== null && later.owner !== member.id && dependenciesOf(later).includes(task.number),
       )
-      if (waiting?.owner) return `${verb(task)} ${nameOf(task)}, which unblocks ${roster.get(waiting.owner).name}`
+      if (waiting?.owner) return `${verb(task)} ${taskLabel(task)}, which unblocks ${roster.get(waiting.owner).name}`
     }
     const [first] = [...own.filter(({ state }) => state === "active"), ...own]
-    if (first) return `${verb(first)} ${nameOf(first)}`
+    if (first) return `${verb(first)} ${taskLabel(first)}`
     const stuck = tasks.find(
       (task) =>
         task.block &&
@@ -55,11 +55,11 @@ export async function initiatives(
         task.owner !== member.id &&
         decidersOf(context, task, roster.get(task.owner)).includes(member),
     )
-    if (stuck?.owner) return `help ${roster.get(stuck.owner).name} unblock ${nameOf(stuck)}`
+    if (stuck?.owner) return `help ${roster.get(stuck.owner).name} unblock ${taskLabel(stuck)}`
     for (const task of member.rest ? [] : tasks) {
-      if (suggested.has(task) || !(await couldTake(context, member, task))) continue
+      if (suggested.has(task) || !(await canClaim(context, member, task))) continue
       suggested.add(task)
-      return `claim ${nameOf(task)}`
+      return `claim ${taskLabel(task)}`
     }
     return null
   }

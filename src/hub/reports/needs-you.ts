@@ -1,7 +1,7 @@
-import { KINDS, type Priority, rankOf } from "../../contract/kinds.js"
+import { KINDS, type Priority, priorityRank } from "../../contract/kinds.js"
 import type { Message } from "../../contract/message.js"
 import type { Pending } from "../../contract/operations/reports.js"
-import { bodyOf } from "../../contract/wording/frame.js"
+import { formatBody } from "../../contract/wording/frame.js"
 import { isoTime } from "../../core/clock.js"
 import { HUB } from "../../core/names.js"
 import { listed, oneLine } from "../../core/text.js"
@@ -10,12 +10,12 @@ import { deliveriesOf } from "../mail/deliveries.js"
 import { loadMessage, loadMessages, type StoredMessage, viewMessage } from "../mail/messages.js"
 import { query } from "../store/query.js"
 import type { Call, Context } from "../team/context.js"
-import { hindranceOf, isHosted } from "../team/hosting.js"
+import { blockedReason, isHosted } from "../team/hosting.js"
 import { isAlive } from "../team/sessions.js"
-import { THE_HUB } from "../team/teammate.js"
+import { SYSTEM_MEMBER } from "../team/teammate.js"
 import { viewGuardedEntries } from "../team/trust.js"
 import { decidersOf } from "../work/notify.js"
-import { idOf, unfinishedTasks } from "../work/tasks.js"
+import { formatTaskId, unfinishedTasks } from "../work/tasks.js"
 
 type Asking = Context & Pick<Call, "speaker">
 
@@ -86,7 +86,7 @@ async function entriesThatWait(call: Asking): Promise<Pending[]> {
 function spentBudgets({ tx, roster, speaker }: Asking): Pending[] {
   return (speaker.human ? roster.all : []).filter(isHosted).flatMap((member) => {
     const { name } = member
-    const hindrance = hindranceOf(member, tx.now)
+    const hindrance = blockedReason(member, tx.now)
     if (hindrance?.code !== "budget") return []
     const summary = `${name} is ${hindrance.why}, and its mail waits. To go on now, raise its budget in earshot.yaml.`
     return [
@@ -146,7 +146,13 @@ async function blockersForHumans(call: Asking): Promise<Pending[]> {
     const alerted = task.block.alert === null ? [] : await deliveriesOf(tx, task.block.alert)
     if (alerted.some(({ recipient }) => roster.get(recipient).human)) continue
     const summary = oneLine(`${task.title}: ${task.block.why}`, 200)
-    pending.push({ id: idOf(task), kind: "blocked_task", from: owner.name, summary, since: isoTime(task.block.at) })
+    pending.push({
+      id: formatTaskId(task),
+      kind: "blocked_task",
+      from: owner.name,
+      summary,
+      since: isoTime(task.block.at),
+    })
   }
   return pending
 }
@@ -174,16 +180,16 @@ function escalationsAndDialogsFirst(a: Pending, b: Pending): number {
 }
 
 function mostPressingFirst(a: StoredMessage, b: StoredMessage): number {
-  return rankOf(a.priority as Priority) - rankOf(b.priority as Priority) || a.seq - b.seq
+  return priorityRank(a.priority as Priority) - priorityRank(b.priority as Priority) || a.seq - b.seq
 }
 
 export function ownSummaryOf(message: Message): string {
-  return oneLine(message.subject ?? (message.text || bodyOf(message)), 200)
+  return oneLine(message.subject ?? (message.text || formatBody(message)), 200)
 }
 
 async function summaryOf(call: Asking, row: StoredMessage): Promise<string> {
   const own = ownSummaryOf(viewMessage(call.roster, row))
   // The hub's notices don't quote what they are about, but a person wants to see it.
-  if (row.sender !== THE_HUB.id || row.ref_seq === null) return own
+  if (row.sender !== SYSTEM_MEMBER.id || row.ref_seq === null) return own
   return `${own} "${oneLine(await summaryOf(call, await loadMessage(call.tx, row.ref_seq)), 100)}"`
 }

@@ -1,6 +1,6 @@
 import type { Status } from "../../contract/operations/reports.js"
 import { isoTime } from "../../core/clock.js"
-import { pairsAmong, relationshipsOf } from "../character/relationships.js"
+import { pairHealth, relationshipsOf } from "../character/relationships.js"
 import type { RelationshipRow } from "../store/tables/character.js"
 import type { Context } from "../team/context.js"
 import type { Teammate } from "../team/teammate.js"
@@ -25,7 +25,7 @@ export async function viewRelationships(
       ...rest,
       lastAt: isoTime(last_at),
     })),
-    pairs: (settings.character ? pairsAmong(amongAgents, settings.character) : []).map(({ ids, ...rest }) => ({
+    pairs: (settings.character ? pairHealth(amongAgents, settings.character) : []).map(({ ids, ...rest }) => ({
       members: ids.map((id) => roster.get(id).name),
       ...rest,
     })),

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest"
-import { startCast } from "../../../test/support/character.js"
+import { startCharacterTeam } from "../../../test/support/character.js"
 import { onEachDatabase } from "../../../test/support/databases.js"
 import { startTeam } from "../../../test/support/team.js"
 
@@ -8,7 +8,7 @@ const section = async ({ human }, name) => (await human.call("standup", {})).age
 
 onEachDatabase((dialect) => {
   test("it counts the last 24 hours, names up to five tasks, and gives blockers and advice", async () => {
-    const team = await startCast(dialect)
+    const team = await startCharacterTeam(dialect)
     const { ira, work, clock } = team
     await work(ira, { title: "Yesterday's" })
     await clock.advance("1d")
@@ -33,7 +33,7 @@ onEachDatabase((dialect) => {
   })
 
   test("it goes to the human at 09:00 after a day on which something happened, once, and not after a quiet one", async () => {
-    const team = await startCast(dialect, "standup: { timezone: UTC }")
+    const team = await startCharacterTeam(dialect, "standup: { timezone: UTC }")
     await team.clock.advance("2d")
     await team.work(team.ira)
     expect(team.hub.runtime.scheduler.hasWorkAhead).toBe(false)
@@ -49,7 +49,7 @@ onEachDatabase((dialect) => {
 })
 
 test("a hub that was down at 09:00 sends it when it starts", async () => {
-  const team = await startCast("sqlite", "standup: { timezone: UTC }")
+  const team = await startCharacterTeam("sqlite", "standup: { timezone: UTC }")
   await team.clock.advance("8h")
   await team.work(team.ira)
   await team.restart({ downFor: "17h" })
@@ -57,7 +57,7 @@ test("a hub that was down at 09:00 sends it when it starts", async () => {
 })
 
 test("the schedule is a setting, which can be changed while a standup is due, and switched off", async () => {
-  const team = await startCast("sqlite")
+  const team = await startCharacterTeam("sqlite")
   await team.work(team.ira)
   team.editSettings('standup: { cron: "30 17 * * 1-5", timezone: Asia/Tokyo }')
   await team.beThere("ira")
@@ -73,7 +73,7 @@ test("the schedule is a setting, which can be changed while a standup is due, an
 test.for(["standup: nine", "standup: { timezone: Mars/Olympus }"])(
   "%j is refused with an example",
   async (settings) => {
-    const team = await startCast("sqlite")
+    const team = await startCharacterTeam("sqlite")
     team.editSettings(settings)
     await team.beThere("ira")
     expect(team.hub.runtime.settingsProblem).toMatch(/:1: the standup's schedule can't be read.*0 9 \* \* 1-5/)
@@ -81,7 +81,7 @@ test.for(["standup: nine", "standup: { timezone: Mars/Olympus }"])(
 )
 
 test("what comes next is an answer owed, then unblocking a colleague, then its own work, then a free task", async () => {
-  const team = await startCast("sqlite")
+  const team = await startCharacterTeam("sqlite")
   const { ira, tess, ralph } = team
   const next = async (name) => (await section(team, name)).next
   await tess.call("addTask", { title: "Free" })
@@ -118,7 +118,7 @@ test("the same day in three voices shares no line, and each has its marks", asyn
 })
 
 test("wakes counts what each agent was given, and what reached it or passed it by for free", async () => {
-  const { human, tess, ira, begin } = await startCast("sqlite")
+  const { human, tess, ira, begin } = await startCharacterTeam("sqlite")
   const waiting = await begin(ira.read({ wait: "1m" }))
   await tess.send("ira", "Thanks!")
   await human.send("general", "@ira deploy")
@@ -128,7 +128,7 @@ test("wakes counts what each agent was given, and what reached it or passed it b
 })
 
 test("the totals count the tasks of humans and of retired agents, and a guest's only its own", async () => {
-  const { human, ira, tess, work, withToken, tokenFor } = await startCast("sqlite")
+  const { human, ira, tess, work, withToken, tokenFor } = await startCharacterTeam("sqlite")
   for (const member of [human, ira, tess]) await work(member)
   await human.call("blockTask", { id: (await human.call("addTask", { title: "Sign" })).id, why: "No pen" })
   await human.call("retire", { name: "ira" })

@@ -2,16 +2,16 @@ import type { Needs } from "../../contract/member.js"
 import type { Standup } from "../../contract/operations/reports.js"
 import type { Mood } from "../../contract/settings/voice.js"
 import { DAY } from "../../core/duration.js"
-import { asMarkdownText, counted, listed, oneLine, percent } from "../../core/text.js"
-import { stateOf } from "../character/condition.js"
-import { isWorse } from "../character/needs.js"
-import { speakerFor } from "../character/voice.js"
-import { containing, type Wording, worded } from "../mail/quotes.js"
+import { counted, escapeMarkdown, listed, oneLine, percent } from "../../core/text.js"
+import { currentNeedsAndMood } from "../character/condition.js"
+import { isWorseMood } from "../character/needs.js"
+import { lineFormatter } from "../character/voice.js"
+import { locateQuotes, type QuotingText, quoting } from "../mail/quotes.js"
 import type { Context } from "../team/context.js"
 import { presenceOf } from "../team/presence.js"
 import type { Teammate } from "../team/teammate.js"
-import { inMarkdown, quoteField, titleOf } from "../work/authorship.js"
-import { nameOf } from "../work/notify.js"
+import { escapeQuotingText, quoteField, quoteTitle } from "../work/authorship.js"
+import { taskLabel } from "../work/notify.js"
 import type { StoredTask } from "../work/tasks.js"
 import { tasksFinishedSince, unfinishedTasks } from "../work/tasks.js"
 import { initiatives } from "./initiative.js"
@@ -38,12 +38,12 @@ export async function standupOf(context: Context, viewer?: Teammate): Promise<St
     const day = dayOf(tasks, member)
     const isUnused = presenceOf(context, member).lastSeen === null && !member.declared && !member.role
     const next = await nextFor(member)
-    const state = await stateOf(context, member)
+    const state = await currentNeedsAndMood(context, member)
     const isUneventful =
       Object.values(day).every(({ length }) => length === 0) &&
       !next &&
       !member.rest &&
-      !isWorse(state?.mood ?? "inspired", "focused")
+      !isWorseMood(state?.mood ?? "inspired", "focused")
     if (isUneventful && (agents.length > SMALL_TEAM || (isUnused && agents.length > SMALL_TEAM / 2)))
       silent.push(member.name)
     else
@@ -66,27 +66,27 @@ export async function standupOf(context: Context, viewer?: Teammate): Promise<St
       ? `${viewer ? "Your tasks" : "Tasks"} in the last 24 hours: ${total("done")}, ${total("failed")}. Now: ${total("blocked")}.`
       : "There are no agents on the team yet.",
     ...sections.map((section) => section.markdown),
-    ...(silent.length > 0 ? ["## Nothing to report", `${asMarkdownText(silent.join(", "))}.`] : []),
+    ...(silent.length > 0 ? ["## Nothing to report", `${escapeMarkdown(silent.join(", "))}.`] : []),
     ...(pairs.length > 0 ? ["## Working together", describePairs(pairs)] : []),
   ].join("\n\n")
   return { markdown, agents: sections, pairs }
 }
 
 /** The team's standup, with its quotes from tasks recorded. */
-export async function standupToKeep(context: Context): Promise<Wording> {
+export async function standupToKeep(context: Context): Promise<QuotingText> {
   const parts = (await tasksOfTheDay(context)).flatMap((task) => [
-    titleOf(task),
+    quoteTitle(task),
     ...(task.block ? [withBlocker(task)] : []),
   ])
-  return containing((await standupOf(context)).markdown, parts.map(inMarkdown))
+  return locateQuotes((await standupOf(context)).markdown, parts.map(escapeQuotingText))
 }
 
 async function tasksOfTheDay({ tx }: Context): Promise<StoredTask[]> {
   return [...(await tasksFinishedSince(tx, tx.now - DAY)), ...(await unfinishedTasks(tx))]
 }
 
-function withBlocker(task: StoredTask): Wording {
-  return worded`${titleOf(task)} (${quoteField(task, "block", oneLine(task.block?.why ?? "", 100))})`
+function withBlocker(task: StoredTask): QuotingText {
+  return quoting`${quoteTitle(task)} (${quoteField(task, "block", oneLine(task.block?.why ?? "", 100))})`
 }
 
 /** One member's, or the whole team's. */
@@ -106,17 +106,18 @@ function sectionOf(
 ): string {
   const mood = state?.mood ?? "focused"
   const isLow =
-    state && (member.rest || isWorse(mood, "focused") || state.needs.energy < (settings.character?.lines.lowBelow ?? 0))
+    state &&
+    (member.rest || isWorseMood(mood, "focused") || state.needs.energy < (settings.character?.lines.lowBelow ?? 0))
   // The words change from day to day, and differ between two agents with one voice.
-  const say = speakerFor(
+  const say = lineFormatter(
     settings,
     member,
-    isLow && !isWorse(mood, "focused") ? "tired" : mood,
+    isLow && !isWorseMood(mood, "focused") ? "tired" : mood,
     Math.floor(tx.now / DAY) + member.id,
   )
-  const named = (tasks: StoredTask[], describe = nameOf) => {
+  const named = (tasks: StoredTask[], describe = taskLabel) => {
     const rest = tasks.length > MOST_NAMED ? [`and ${tasks.length - MOST_NAMED} more`] : []
-    return asMarkdownText([...tasks.slice(0, MOST_NAMED).map(describe), ...rest].join(", "))
+    return escapeMarkdown([...tasks.slice(0, MOST_NAMED).map(describe), ...rest].join(", "))
   }
   const tally = (tasks: StoredTask[]) => ({ count: String(tasks.length), tasks: named(tasks) })
   const isFit = state && !isLow && mood === "inspired" && state.needs.energy >= FIT_FROM
@@ -124,7 +125,7 @@ function sectionOf(
     done.length > 0 ? say("done", tally(done)) : say("noneDone", {}),
     failed.length > 0 && say("failed", tally(failed)),
     blocked.length > 0 && say("blocked", { tasks: named(blocked, (task) => withBlocker(task).text) }),
-    next ? say("next", { action: asMarkdownText(next) }) : say("nothingNext", {}),
+    next ? say("next", { action: escapeMarkdown(next) }) : say("nothingNext", {}),
     isLow && say("needsRecovery", {}),
     isFit && say("fit", {}),
   ]
@@ -134,7 +135,7 @@ function sectionOf(
       .filter(Boolean)
       .join(", ")
   return [
-    `## ${asMarkdownText(member.name + (member.role ? ` (${oneLine(member.role, 40)})` : ""))}`,
+    `## ${escapeMarkdown(member.name + (member.role ? ` (${oneLine(member.role, 40)})` : ""))}`,
     facts && `*${facts}.* ${say("standup", {})}`.trim(),
     points
       .filter(Boolean)
@@ -150,7 +151,7 @@ function describePairs(pairs: Standup["pairs"]): string {
     .slice(0, MOST_PAIRS)
     .map(
       ({ members, level, health, interactions }) =>
-        `- ${asMarkdownText(listed(members))}: ${level === "poor" ? "**poor**" : level} (${health.toFixed(2)}, ${counted(interactions, "message")})`,
+        `- ${escapeMarkdown(listed(members))}: ${level === "poor" ? "**poor**" : level} (${health.toFixed(2)}, ${counted(interactions, "message")})`,
     )
   const rest = pairs.slice(MOST_PAIRS)
   const counts = ["poor", "fair", "good"].flatMap((wanted) => {

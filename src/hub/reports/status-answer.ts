@@ -1,13 +1,13 @@
 import { requestAnswered } from "../../contract/events/mail.js"
-import { asMarkdownText, counted, oneLine, percent } from "../../core/text.js"
+import { counted, escapeMarkdown, oneLine, percent } from "../../core/text.js"
 import type { AfterWrite, Stage } from "../mail/draft.js"
 import { loadMessage } from "../mail/messages.js"
 import { sendNotice } from "../mail/notices.js"
-import { joined, mapped, quoteOf, type Wording, worded } from "../mail/quotes.js"
+import { joinTexts, mapText, type QuotingText, quoteOf, quoting } from "../mail/quotes.js"
 import { setRequestState } from "../mail/requests.js"
 import { addressed } from "../routing/router/names.js"
 import { asksHowTheTeamIs } from "../routing/router/status-question.js"
-import type { Sending } from "../team/context.js"
+import type { SendContext } from "../team/context.js"
 import { viewMembers } from "../team/member-view.js"
 import { needsYou } from "./needs-you.js"
 
@@ -43,7 +43,7 @@ export const answerStatusQuestion: Stage = (draft, sending) => {
 }
 
 /** Everyone in the room can read it, so what needs the human is only counted. */
-async function statusInWords(sending: Sending): Promise<Wording> {
+async function statusInWords(sending: SendContext): Promise<QuotingText> {
   const agents = await viewMembers(
     sending,
     sending.roster.active.filter(({ human }) => !human),
@@ -58,7 +58,7 @@ async function statusInWords(sending: Sending): Promise<Wording> {
       unread > 0 && `${unread} unread`,
     ]
     const given = facts.flatMap((fact) => fact || [])
-    return worded`- ${mapped(worded`${name}: ${joined(given, ", ")}`, asMarkdownText)}`
+    return quoting`- ${mapText(quoting`${name}: ${joinTexts(given, ", ")}`, escapeMarkdown)}`
   })
   const more = agents.length > MOST_LISTED ? [`- and ${agents.length - MOST_LISTED} more`] : []
   const { length } = await needsYou(sending)
@@ -66,5 +66,5 @@ async function statusInWords(sending: Sending): Promise<Wording> {
     length > 0
       ? `${counted(length, "thing")} ${length > 1 ? "need" : "needs"} you: earshot status lists ${length > 1 ? "them" : "it"}.`
       : "Nothing needs you."
-  return worded`${agents.length > 0 ? joined([...lines, ...more], "\n") : "There are no agents yet."}\n\n${needs}`
+  return quoting`${agents.length > 0 ? joinTexts([...lines, ...more], "\n") : "There are no agents yet."}\n\n${needs}`
 }

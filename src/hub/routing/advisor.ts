@@ -5,27 +5,27 @@ import type { Environment } from "../../core/environment.js"
 import type { Log } from "../../core/log.js"
 import { quoted } from "../../core/text.js"
 import type { Commit } from "../store/store.js"
-import type { Change, Context } from "../team/context.js"
+import type { Context, WriteContext } from "../team/context.js"
 import { modelEntry } from "../team/guarded-entries.js"
 import { isTrusted } from "../team/trust.js"
 import type { ModelQuestion } from "./model-choice.js"
 import { choiceIn, questionFor } from "./model-choice.js"
 import { decideNow } from "./negotiation.js"
-import { ongoingRoutings, routingOf } from "./routings.js"
+import { findRouting, ongoingRoutings } from "./routings.js"
 
-export interface AdvisorParts {
+export interface ModelRouterOptions {
   log: Log
   env: Environment
   read<Result>(work: (context: Context) => Promise<Result>): Promise<Result>
-  change<Result>(work: (change: Change) => Promise<Result>): Promise<Result>
+  change<Result>(work: (change: WriteContext) => Promise<Result>): Promise<Result>
 }
 
 /** Asks the router's model, outside any transaction. The post's timer is its time limit, and covers a hub that dies. */
-export class Advisor {
+export class ModelRouter {
   private readonly underWay = new Map<number, { hangUp: AbortController; done: Promise<void> }>()
   private isStopped = false
 
-  constructor(private readonly parts: AdvisorParts) {}
+  constructor(private readonly parts: ModelRouterOptions) {}
 
   onCommit({ events }: Commit): void {
     for (const { type, message } of events) {
@@ -48,7 +48,7 @@ export class Advisor {
 
   private async consult(message: number, signal: AbortSignal): Promise<void> {
     const asking = await this.parts.read(async (context) => {
-      const [routing, { model }] = [await routingOf(context.tx, message), context.settings.router]
+      const [routing, { model }] = [await findRouting(context.tx, message), context.settings.router]
       // The settings may have changed since the post came.
       if (routing?.phase !== "consulting" || !model || !(await isTrusted(context, modelEntry(model)))) return null
       return { model, question: await questionFor(context, routing) }

@@ -1,8 +1,8 @@
 // The chat logs that `route eval` replays: JSON lines, where {"agents": […]} starts a room and messages follow.
-import { EarshotError, messageOf } from "../../core/errors.js"
+import { EarshotError, errorMessage } from "../../core/errors.js"
 import { isRecord } from "../../core/json.js"
 import { bareName, nameKey } from "../../core/names.js"
-import { didYouMean, nearest } from "../../core/suggest.js"
+import { closestMatch, didYouMean } from "../../core/suggest.js"
 import { oneLine, printable, quoted } from "../../core/text.js"
 import type { Profile } from "./router/terms.js"
 
@@ -57,7 +57,7 @@ function rowOf(json: string): Record<string, unknown> {
   try {
     row = JSON.parse(json)
   } catch (cause) {
-    throw fault(`this is not valid JSON (${oneLine(messageOf(cause), 120)}).`, hint)
+    throw fault(`this is not valid JSON (${oneLine(errorMessage(cause), 120)}).`, hint)
   }
   if (!isRecord(row)) throw fault("this is not a JSON object.", hint)
   return withLowerKeys(row)
@@ -85,7 +85,7 @@ function messageIn(row: Record<string, unknown>, agents: readonly Profile[], ids
   const { from, text, answerer = null } = row
   // Other fields are welcome, but a misspelt label would drop its line from the figures in silence.
   const slip =
-    "answerer" in row ? undefined : Object.keys(row).find((key) => key.length > 4 && nearest(key, ["answerer"]))
+    "answerer" in row ? undefined : Object.keys(row).find((key) => key.length > 4 && closestMatch(key, ["answerer"]))
   if (slip) throw fault(`${quoted(slip)} is not a field of a message. Did you mean answerer?`, MESSAGE)
   if (typeof from !== "string" || !bareName(from)) throw fault('"from" must be a name.', MESSAGE)
   if (typeof text !== "string") throw fault('"text" must be text, in quotes.', MESSAGE)

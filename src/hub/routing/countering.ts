@@ -8,17 +8,17 @@ import { deliveriesOf } from "../mail/deliveries.js"
 import type { StoredMessage } from "../mail/messages.js"
 import { givenDeadlineOf, requireMessage } from "../mail/messages.js"
 import { sendNotice } from "../mail/notices.js"
-import { excuse } from "../mail/readdress.js"
+import { unassignRecipient } from "../mail/readdress.js"
 import { isUnanswered, setRequestState } from "../mail/requests.js"
 import { clearEscalation } from "../mail/withdraw.js"
-import type { Call, Change, Command, Handlers } from "../team/context.js"
+import type { Call, Handlers, WriteCall, WriteContext } from "../team/context.js"
 import { requireInRoom } from "../team/rooms.js"
 import type { Teammate } from "../team/teammate.js"
 import { teach } from "./learning.js"
 import { decideNow } from "./negotiation.js"
 import { mayPassTo, nextInLine, passOnOrGiveUp, scoreOf, sendTo } from "./progress.js"
 import type { Claim, StoredRouting } from "./routings.js"
-import { explain, hasDeferred, isUndecided, routingOf, saveRouting, withStep } from "./routings.js"
+import { explain, findRouting, hasDeferred, isUndecided, saveRouting, withStep } from "./routings.js"
 import { listNames } from "./wording.js"
 
 // What an agent or a human can say about a routing: a bid while it is undecided, and a counter afterwards.
@@ -59,7 +59,7 @@ export const counterHandlers: Pick<Handlers<typeof routingOperations>, Counters>
 
 async function requireRouting(call: Call, id: string): Promise<{ post: StoredMessage; routing: StoredRouting }> {
   const post = await requireMessage(call, id)
-  const routing = await routingOf(call.tx, post.seq)
+  const routing = await findRouting(call.tx, post.seq)
   if (routing) return { post, routing }
   const why =
     post.room === null ? "it was not posted in a room" : "only a human's posts, and an agent's questions and flags, are"
@@ -88,14 +88,14 @@ interface Word {
 }
 
 type Counter = (
-  call: Command,
+  call: WriteCall,
   post: StoredMessage,
   routing: StoredRouting,
   to: Teammate | undefined,
 ) => Promise<StoredRouting>
 
 async function speakUp(
-  call: Command,
+  call: WriteCall,
   id: string,
   { action, confidence, scope, to: name }: Word,
   counter: Counter,
@@ -172,7 +172,7 @@ const claim: Counter = async (call, post, routing) => {
         `${speaker.name} claimed it.`,
       ),
     )
-  for (const id of routing.responders) await excuse(call, post, id)
+  for (const id of routing.responders) await unassignRecipient(call, post, id)
   const confidence = routing.claims.at(-1)?.confidence ?? USUAL_CONFIDENCE
   return sendTo(call, routing, {
     mode: "solo",
@@ -188,19 +188,19 @@ const defer: Counter = async (call, post, routing, to) => {
   // A bid that comes after its window is kept, and changes nothing.
   if (!wasSentIt) return saveRouting(tx, routing)
   await teach(call, post, { right: to ? [to.id] : [], wrong: [speaker.id], source: "claim" })
-  return giveUp(call, post, routing, speaker, to, `${speaker.name} deferred`)
+  return removeResponder(call, post, routing, speaker, to, `${speaker.name} deferred`)
 }
 
 /** Also for a responder that has retired. */
-export async function giveUp(
-  change: Change,
+export async function removeResponder(
+  change: WriteContext,
   post: StoredMessage,
   routing: StoredRouting,
   member: Teammate,
   to: Teammate | undefined,
   why: string,
 ): Promise<StoredRouting> {
-  await excuse(change, post, member.id)
+  await unassignRecipient(change, post, member.id)
   const left = routing.responders.filter((id) => id !== member.id)
   const responders = [...new Set([...left, ...(to ? [to.id] : [])])]
   const isSettled = !to && (!routing.responders.includes(member.id) || post.request_state === "answered")
@@ -247,7 +247,7 @@ const synthesize: Counter = async (call, post, routing, to) => {
       "Answer it alone, or defer it.",
     )
   // It gets the post again with the draft.
-  if (!routing.answered.includes(partner.id)) await excuse(call, post, partner.id)
+  if (!routing.answered.includes(partner.id)) await unassignRecipient(call, post, partner.id)
   return sendTo(call, routing, {
     mode: "synthesis",
     responders: [speaker.id, partner.id],
@@ -256,7 +256,7 @@ const synthesize: Counter = async (call, post, routing, to) => {
 }
 
 async function override(
-  call: Command,
+  call: WriteCall,
   post: StoredMessage,
   routing: StoredRouting,
   chosen: readonly number[],
@@ -266,7 +266,7 @@ async function override(
   const former = [...new Set([...routing.responders, ...routing.tried])].filter((id) => !chosen.includes(id))
   const haveSeenIt: Teammate[] = []
   for (const id of former)
-    if ((await excuse(call, post, id)) && !hasDeferred(routing, id)) haveSeenIt.push(roster.get(id))
+    if ((await unassignRecipient(call, post, id)) && !hasDeferred(routing, id)) haveSeenIt.push(roster.get(id))
   if (haveSeenIt.length > 0) {
     await sendNotice(call, {
       to: haveSeenIt,

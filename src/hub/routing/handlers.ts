@@ -4,7 +4,7 @@ import type { routingOperations } from "../../contract/operations/routing.js"
 import { loadMessage } from "../mail/messages.js"
 import type { Handlers, Reaction, TimerHandlers } from "../team/context.js"
 import { reaction } from "../team/context.js"
-import { counterHandlers, giveUp } from "./countering.js"
+import { counterHandlers, removeResponder } from "./countering.js"
 import { digestHandlers, forgetWithdrawn } from "./learning.js"
 import { closeWindow, decideNow, offerHandlers } from "./negotiation.js"
 import { bringInBuilder, noteHandedOver, passOnIfSilent } from "./progress.js"
@@ -52,7 +52,7 @@ export const routingReactions: Reaction[] = [
       const routing = (await ongoingRoutings(tx)).get(message)
       if (routing && isUndecided(routing)) await decideNow(change, routing, `${member} has retired`)
       else if (routing?.responders.includes(memberId))
-        await giveUp(
+        await removeResponder(
           change,
           await loadMessage(tx, message),
           routing,

@@ -9,17 +9,17 @@ import { contentOf, loadMessage } from "../mail/messages.js"
 import { query } from "../store/query.js"
 import type { DigestRow } from "../store/tables/routing.js"
 import type { ReadTransaction, Transaction } from "../store/transaction.js"
-import type { Change, Context, Handlers } from "../team/context.js"
-import { requireSayOver } from "../team/credentials.js"
+import type { Context, Handlers, WriteContext } from "../team/context.js"
+import { requireCanManage } from "../team/credentials.js"
 import { viewMember } from "../team/member-view.js"
-import { enrol } from "../team/membership.js"
-import { isIn } from "../team/rooms.js"
+import { saveMembership } from "../team/membership.js"
+import { isInRoom } from "../team/rooms.js"
 import type { Teammate } from "../team/teammate.js"
 import { Digest } from "./router/digest.js"
 import { summarize } from "./router/digest-summary.js"
 import { forget, forgetOwnWords } from "./router/forgetting.js"
 import type { Lesson, Profile } from "./router/terms.js"
-import { routingOf } from "./routings.js"
+import { findRouting } from "./routings.js"
 
 // The team's digest is stored as a snapshot and the lessons since, so that a lesson costs one small row.
 
@@ -66,7 +66,7 @@ async function loadLearning(tx: ReadTransaction): Promise<{ digest: Digest; prof
 }
 
 export async function digestOf(tx: ReadTransaction): Promise<Digest> {
-  return (await tx.remembered(loadLearning)).digest
+  return (await tx.cached(loadLearning)).digest
 }
 
 /** What the router reads of a post. */
@@ -83,7 +83,7 @@ function profilesOf({ roster }: Context): Profile[] {
 }
 
 export async function teach(
-  change: Change,
+  change: WriteContext,
   post: StoredMessage,
   outcome: Omit<Lesson, "text" | "room">,
 ): Promise<void> {
@@ -91,7 +91,7 @@ export async function teach(
   const { tx, roster } = change
   const room = roster.roomWithId(post.room)
   const lesson = { ...outcome, room: room?.members ? room.id : undefined }
-  const learning = await tx.remembered(loadLearning)
+  const learning = await tx.cached(loadLearning)
   const team = profilesOf(change)
   const profiles = JSON.stringify(team)
   await tx.insert("lessons", [{ number: learning.sinceSnapshot++, message: post.seq, details: JSON.stringify(lesson) }])
@@ -101,16 +101,16 @@ export async function teach(
 }
 
 /** For erasing: the words of these posts, and what the digest has read in this member's profile. */
-export async function forgetInDigest(change: Change, posts: readonly string[], member?: number): Promise<void> {
+export async function forgetInDigest(change: WriteContext, posts: readonly string[], member?: number): Promise<void> {
   const digest = await digestOf(change.tx)
   forget(digest.memory, posts, member)
   await takeSnapshot(change.tx, JSON.stringify(profilesOf(change)))
 }
 
 /** The digest shows its words to the team, so those of a withdrawn post must go. */
-export async function forgetWithdrawn(change: Change, message: number): Promise<void> {
+export async function forgetWithdrawn(change: WriteContext, message: number): Promise<void> {
   const { tx } = change
-  const routing = await routingOf(tx, message)
+  const routing = await findRouting(tx, message)
   if (!routing) return
   const lessons = routing.answered.length + routing.claims.length + (await tx.all(selectOverrides, { message })).length
   const content = contentOf(await loadMessage(tx, message))
@@ -120,7 +120,7 @@ export async function forgetWithdrawn(change: Change, message: number): Promise<
 }
 
 async function takeSnapshot(tx: Transaction, profiles: string): Promise<void> {
-  const learning = await tx.remembered(loadLearning)
+  const learning = await tx.cached(loadLearning)
   await tx.run(saveSnapshot, { snapshot: learning.digest.serialize(), profiles })
   await tx.run(removeLessons)
   Object.assign(learning, { profiles, sinceSnapshot: 0 })
@@ -144,8 +144,8 @@ export const digestHandlers: Pick<Handlers<typeof routingOperations>, "digest" |
   digest: {
     async run(call) {
       const { roster, speaker } = call
-      requireSayOver(call, undefined, "read the digest")
-      const ownRooms = roster.rooms.filter((room) => isIn(room, speaker)).map(({ id }) => id)
+      requireCanManage(call, undefined, "read the digest")
+      const ownRooms = roster.rooms.filter((room) => isInRoom(room, speaker)).map(({ id }) => id)
       return viewDigest(call, speaker.human ? undefined : ownRooms)
     },
   },
@@ -164,7 +164,7 @@ export const digestHandlers: Pick<Handlers<typeof routingOperations>, "digest" |
       }
       const accepted = subjects?.map((subject) => subject.toLowerCase()) ?? suggested
       const expertise = { ...member.expertise, subjects: [...member.expertise.subjects, ...accepted] }
-      return viewMember(call, await enrol(call, { ...member, expertise }, call.speaker))
+      return viewMember(call, await saveMembership(call, { ...member, expertise }, call.speaker))
     },
   },
 }

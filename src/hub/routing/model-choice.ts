@@ -1,7 +1,7 @@
 import * as z from "zod"
-import { choice, names, share } from "../../contract/fields.js"
-import { check } from "../../core/parse.js"
-import { counted, cut, oneLine, quoted } from "../../core/text.js"
+import { choice, fraction, names } from "../../contract/fields.js"
+import { validate } from "../../core/parse.js"
+import { counted, oneLine, quoted, truncate } from "../../core/text.js"
 import { standInFor } from "../character/stand-ins.js"
 import { contentOf, loadMessage } from "../mail/messages.js"
 import type { Context } from "../team/context.js"
@@ -56,9 +56,9 @@ export async function questionFor(context: Context, routing: StoredRouting): Pro
     earlierPosts: earlier.map(({ from, to, text }) => ({
       from: roster.get(from).name,
       to: to.map((id) => roster.get(id).name),
-      text: cut(text, 300),
+      text: truncate(text, 300),
     })),
-    post: { from: roster.get(post.sender).name, text: cut(textOf(contentOf(post)), 4000) },
+    post: { from: roster.get(post.sender).name, text: truncate(textOf(contentOf(post)), 4000) },
   }
   return { system: SYSTEM, prompt: JSON.stringify(prompt) }
 }
@@ -66,7 +66,7 @@ export async function questionFor(context: Context, routing: StoredRouting): Pro
 const answer = z.object({
   mode: choice("a mode", ["solo", "parallel", "synthesis"]).optional(),
   responders: names,
-  confidence: share.optional(),
+  confidence: fraction.optional(),
   reason: z.string().optional(),
 })
 
@@ -80,7 +80,7 @@ export function choiceIn(text: string, context: Context, routing: StoredRouting)
   } catch {
     return "its answer was not JSON"
   }
-  const result = check(answer, written)
+  const result = validate(answer, written)
   if ("problem" in result) return `in its answer, ${oneLine(result.problem.message, 120).replace(/\.$/, "")}`
   const { responders: given, confidence = routing.confidence, reason } = result.value
   const responders = new Set<number>()

@@ -2,7 +2,7 @@ import type { routingOperations } from "../../contract/operations/routing.js"
 import { isoTime } from "../../core/clock.js"
 import { loadMessage, viewMessage } from "../mail/messages.js"
 import { dueTimeOf } from "../store/timers.js"
-import type { Change, Context, Handlers } from "../team/context.js"
+import type { Context, Handlers, WriteContext } from "../team/context.js"
 import { presenceOf } from "../team/presence.js"
 import type { Teammate } from "../team/teammate.js"
 import { teach } from "./learning.js"
@@ -24,7 +24,7 @@ function subscriptionsOf({ waits }: Context, member: number): string[] {
   return waits.reasonsOf(member).flatMap((reason) => (reason.for === "offer" ? [reason.reader] : []))
 }
 
-async function setNegotiates({ tx, roster }: Change, id: number, negotiates: boolean): Promise<void> {
+async function setNegotiates({ tx, roster }: WriteContext, id: number, negotiates: boolean): Promise<void> {
   const member = roster.get(id)
   if (member.expertise.negotiates !== negotiates)
     await roster.save(tx, { ...member, expertise: { ...member.expertise, negotiates } })
@@ -67,11 +67,11 @@ export const offerHandlers: Pick<Handlers<typeof routingOperations>, "offers" | 
       await setNegotiates(call, speaker.id, negotiates)
       return { negotiates }
     },
-    isUnobtrusive: true,
+    skipsPresence: true,
   },
 }
 
-export async function closeWindow(change: Change, routing: StoredRouting): Promise<StoredRouting> {
+export async function closeWindow(change: WriteContext, routing: StoredRouting): Promise<StoredRouting> {
   // One that has gone without a word must not hold up the next post too.
   for (const { id, hasOffer } of routing.invited)
     if (!hasOffer && subscriptionsOf(change, id).length === 0) await setNegotiates(change, id, false)
@@ -80,7 +80,7 @@ export async function closeWindow(change: Change, routing: StoredRouting): Promi
 
 /** Ends the wait for bids or a model, with what is known. `chosen` is the model's choice. */
 export async function decideNow(
-  change: Change,
+  change: WriteContext,
   given: StoredRouting,
   why: string,
   chosen?: Pick<StoredRouting, "mode" | "responders" | "confidence" | "reason">,

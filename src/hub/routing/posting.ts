@@ -1,18 +1,18 @@
 import { EarshotError } from "../../core/errors.js"
 import { didYouMean } from "../../core/suggest.js"
 import { listed, quoted } from "../../core/text.js"
-import { describeNoCover, standInFor } from "../character/stand-ins.js"
+import { describeNoStandIn, standInFor } from "../character/stand-ins.js"
 import { isBareAcknowledgement } from "../mail/acknowledgements.js"
-import { nextLink } from "../mail/chains.js"
+import { nextChainLink } from "../mail/chains.js"
 import type { AfterWrite, Draft, Stage, StageResult } from "../mail/draft.js"
 import { viewOutcome } from "../mail/messages.js"
-import { isBarredFrom, willBeUrgent } from "../mail/stages/rules.js"
-import { lockedOutAmong } from "../team/access.js"
-import type { Context, Sending } from "../team/context.js"
+import { isDeniedFor, willBeUrgent } from "../mail/stages/rules.js"
+import { findLockedOut } from "../team/access.js"
+import type { Context, SendContext } from "../team/context.js"
 import { modelEntry } from "../team/guarded-entries.js"
 import { presenceOf } from "../team/presence.js"
 import type { Room } from "../team/rooms.js"
-import { isIn } from "../team/rooms.js"
+import { isInRoom } from "../team/rooms.js"
 import type { Teammate } from "../team/teammate.js"
 import { isTrusted } from "../team/trust.js"
 import { digestOf, profileOf, textOf } from "./learning.js"
@@ -32,7 +32,7 @@ const MOST_MENTIONS = 20
 const QUESTION_MARK = /[?？](\s|$)/
 
 /** A reply in a room may settle the routing of the post that it replies to. */
-export const followRoomReply: Stage = (draft, sending) => {
+export const trackRoomReply: Stage = (draft, sending) => {
   if (!draft.room || !draft.original || draft.expected) return
   return { afterWrite: async (reply) => void (await followReply(sending, draft, reply)) }
 }
@@ -45,9 +45,9 @@ export const routePost: Stage = async (draft, sending) => {
   for (const member of named) draft.recipients.set(member.id, { member, mode: draft.mode, copied: false })
 
   const members = sending.roster.membersOf(room)
-  const leftOut = [sender.id, ...(await lockedOutAmong(sending, members))]
+  const leftOut = [sender.id, ...(await findLockedOut(sending, members))]
   const agents = members.filter(
-    (member) => !member.human && !leftOut.includes(member.id) && !isBarredFrom(member, draft, sending),
+    (member) => !member.human && !leftOut.includes(member.id) && !isDeniedFor(member, draft, sending),
   )
   const namedAgents = named.filter(({ human }) => !human)
   const isRouted = sender.human ? draft.mode === "wake" : !original && (draft.needsAnswer || draft.kind === "flag")
@@ -81,11 +81,11 @@ function namedIn(draft: Draft, room: Room, context: Context): Teammate[] {
   const others = roster.active.filter(({ id }) => id !== sender.id)
   const text = textOf(content)
   const byName = addressed(text, others)
-  const agents = others.filter((member) => !member.human && isIn(room, member))
+  const agents = others.filter((member) => !member.human && isInRoom(room, member))
   const asGroup = addressed(text, agents)
   const { ids } = !byName.isEveryone && byName.ids.length > 0 ? byName : asGroup
   const spokenTo = [...new Set([...ids, ...groupsMentioned(draft, context)])].map((id) => roster.get(id))
-  const outside = spokenTo.filter((member) => !member.human && !isIn(room, member) && !recipients.has(member.id))
+  const outside = spokenTo.filter((member) => !member.human && !isInRoom(room, member) && !recipients.has(member.id))
   if (outside.length > 0)
     notes.push(
       `${listed(outside.map(({ name }) => name))} ${outside.length > 1 ? "are" : "is"} not in ${room.name}, and won't get it.`,
@@ -116,7 +116,7 @@ async function routeAmong(
   named: readonly Teammate[],
   draft: Draft,
   room: Room,
-  sending: Sending,
+  sending: SendContext,
 ): Promise<StageResult> {
   const { tx, roster } = sending
   const { sender, content, envelope, notes } = draft
@@ -177,7 +177,7 @@ async function routeAmong(
       })
   notes.push(
     describeRouting(sending, routing),
-    ...responders.map((id) => roster.get(id)).flatMap((one) => (one.rest ? [describeNoCover(sending, one)] : [])),
+    ...responders.map((id) => roster.get(id)).flatMap((one) => (one.rest ? [describeNoStandIn(sending, one)] : [])),
     ...(isCourtesy ? ["It is only a thank-you or the like, so it wakes nobody."] : []),
   )
   const afterWrite: AfterWrite = async ({ seq }) => {
@@ -219,14 +219,14 @@ const CLEAR = { phase: "answering", invited: [] } as const
 async function howToOpen(
   decision: Decision,
   draft: Draft,
-  sending: Sending,
+  sending: SendContext,
 ): Promise<Pick<StoredRouting, "phase" | "invited">> {
   const { roster, settings } = sending
   // The chain limit must see whom it would wake.
   if (
     decision.basis === "name" ||
     decision.standings.length < 2 ||
-    (await nextLink(sending, draft.sender))?.isPastLimit
+    (await nextChainLink(sending, draft.sender))?.isPastLimit
   )
     return CLEAR
   const { model } = settings.router
@@ -239,7 +239,7 @@ async function howToOpen(
 }
 
 /** One sender's messages arrive in the order sent, so a post that is still undecided is decided before it is overtaken. */
-export const keepOrder: Stage = async ({ sender, recipients }, sending) => {
+export const preserveSendOrder: Stage = async ({ sender, recipients }, sending) => {
   for (const routing of [...(await ongoingRoutings(sending.tx)).values()]) {
     const isInTheWay =
       isUndecided(routing) && routing.author === sender.id && routing.standings.some(({ id }) => recipients.has(id))

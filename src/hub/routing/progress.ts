@@ -1,7 +1,7 @@
 import { routeConsulting, routeDecided, routeOffered } from "../../contract/events/routing.js"
 import { isInterim } from "../../contract/kinds.js"
 import { standInFor } from "../character/stand-ins.js"
-import { reviewDeadline } from "../mail/deadlines.js"
+import { rescheduleDeadline } from "../mail/deadlines.js"
 import type { StoredDelivery } from "../mail/deliveries.js"
 import { deliveriesOf } from "../mail/deliveries.js"
 import type { Draft } from "../mail/draft.js"
@@ -12,12 +12,12 @@ import type { Recorded } from "../mail/record.js"
 import { escalate, timeOutRequest } from "../mail/requests.js"
 import { query } from "../store/query.js"
 import { dueTimeOf, setTimer } from "../store/timers.js"
-import type { Change, Context } from "../team/context.js"
+import type { Context, WriteContext } from "../team/context.js"
 import { presenceOf } from "../team/presence.js"
 import type { Teammate } from "../team/teammate.js"
 import { teach } from "./learning.js"
 import type { StoredRouting } from "./routings.js"
-import { hasDeferred, isUndecided, outcomeOf, routingOf, saveRouting, timerOf, withStep } from "./routings.js"
+import { findRouting, hasDeferred, isUndecided, outcomeOf, saveRouting, timerOf, withStep } from "./routings.js"
 import { describeChoice, listNames, roleOf } from "./wording.js"
 
 // Carrying a routing from one phase to the next: sending the post to its responders, and passing it on.
@@ -44,7 +44,7 @@ export function firstInLine({ mode, responders }: StoredRouting): readonly numbe
 }
 
 /** For a post that has just been recorded, with its first responders unless it is undecided. */
-export async function beginRouting(change: Change, routing: StoredRouting): Promise<StoredRouting> {
+export async function beginRouting(change: WriteContext, routing: StoredRouting): Promise<StoredRouting> {
   const { tx, roster, settings } = change
   const post = await loadMessage(tx, routing.message)
   if (!isUndecided(routing)) return afterSending(change, post, routing)
@@ -52,14 +52,14 @@ export async function beginRouting(change: Change, routing: StoredRouting): Prom
   const isConsulting = routing.phase === "consulting" && model !== undefined
   if (isConsulting) tx.emit(routeConsulting, { message: post }, { model: model.name })
   else tx.emit(routeOffered, { message: post }, { to: routing.invited.map(({ id }) => roster.get(id).name) })
-  for (const { id } of routing.invited) tx.hinted.add(id)
+  for (const { id } of routing.invited) tx.toNotify.add(id)
   await setTimer(tx, timerOf(routing), tx.now + (isConsulting ? model.timeout : window))
   return saveRouting(tx, routing)
 }
 
 /** Sends the post to those of the new responders who haven't got it, and records the choice. */
 export async function sendTo(
-  change: Change,
+  change: WriteContext,
   routing: StoredRouting,
   choice: Partial<StoredRouting> & Pick<StoredRouting, "mode" | "responders" | "reason">,
 ): Promise<StoredRouting> {
@@ -81,11 +81,11 @@ export async function sendTo(
       note: roleOf(change, chosen, id),
     })
   }
-  if (post.request_state === "open") await reviewDeadline(change, { message: post.seq, asker: post.sender })
+  if (post.request_state === "open") await rescheduleDeadline(change, { message: post.seq, asker: post.sender })
   return afterSending(change, await loadMessage(tx, post.seq), chosen)
 }
 
-async function afterSending(change: Change, post: StoredMessage, routing: StoredRouting): Promise<StoredRouting> {
+async function afterSending(change: WriteContext, post: StoredMessage, routing: StoredRouting): Promise<StoredRouting> {
   const { tx, roster, settings } = change
   const { mode, responders, delivery, tried } = routing
   tx.emit(routeDecided, { message: post }, { mode, responders: responders.map((id) => roster.get(id).name) })
@@ -105,7 +105,7 @@ function halfwayTo({ deadline }: StoredMessage, now: number): number {
 
 /** A question waits for a responder that is away for half its time. Handing it over starts the shorter clock. */
 async function watchForSilence(
-  { tx, settings }: Change,
+  { tx, settings }: WriteContext,
   post: StoredMessage,
   routing: StoredRouting,
 ): Promise<StoredRouting> {
@@ -116,7 +116,11 @@ async function watchForSilence(
   return saveRouting(tx, { ...routing, phase: "answering" })
 }
 
-export async function noteHandedOver({ tx, settings }: Change, routing: StoredRouting, reader: number): Promise<void> {
+export async function noteHandedOver(
+  { tx, settings }: WriteContext,
+  routing: StoredRouting,
+  reader: number,
+): Promise<void> {
   if (routing.phase !== "answering" || !routing.responders.includes(reader)) return
   const due = tx.now + settings.router.silence
   if (due < ((await dueTimeOf(tx, timerOf(routing))) ?? 0))
@@ -125,7 +129,7 @@ export async function noteHandedOver({ tx, settings }: Change, routing: StoredRo
 
 /** The second of a synthesis gets the post, and the draft if there is one. */
 export async function bringInBuilder(
-  change: Change,
+  change: WriteContext,
   routing: StoredRouting,
   draft: StoredMessage | null,
 ): Promise<StoredRouting> {
@@ -175,10 +179,10 @@ export function nextInLine(
 }
 
 export function mayPassTo({ roster }: Context, { expertise }: Teammate, to: Teammate): boolean {
-  return expertise.passesTo.length === 0 || expertise.passesTo.some((name) => roster.covers(name, to))
+  return expertise.passesTo.length === 0 || expertise.passesTo.some((name) => roster.nameIncludes(name, to))
 }
 
-export async function passOnIfSilent(change: Change, routing: StoredRouting): Promise<unknown> {
+export async function passOnIfSilent(change: WriteContext, routing: StoredRouting): Promise<unknown> {
   const { tx, roster, sessions, settings } = change
   const post = await loadMessage(tx, routing.message)
   if (post.request_state !== "open") return saveRouting(tx, { ...routing, phase: "over" })
@@ -219,7 +223,7 @@ export function scoreOf({ standings }: StoredRouting, member: number): number {
 
 /** For when no responder is left. */
 export async function passOnOrGiveUp(
-  change: Change,
+  change: WriteContext,
   routing: StoredRouting,
   from: Teammate | undefined,
   why: string,
@@ -261,12 +265,12 @@ export async function passOnOrGiveUp(
 
 /** What a reply in the room means for the post that it replies to. */
 export async function followReply(
-  change: Change,
+  change: WriteContext,
   { original, sender, kind, content }: Draft,
   reply: Recorded,
 ): Promise<void> {
   const { tx } = change
-  const routing = original && !sender.human && (await routingOf(tx, original.message.seq))
+  const routing = original && !sender.human && (await findRouting(tx, original.message.seq))
   if (!original || !routing || routing.author === sender.id || routing.answered.includes(sender.id)) return
   if (isInterim(kind, content)) {
     // It is on it, so the post isn't passed on. The deadline still holds.

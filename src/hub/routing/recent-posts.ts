@@ -2,7 +2,7 @@ import { sql } from "kysely"
 import { contentOf } from "../mail/messages.js"
 import { NO_BOUND, query } from "../store/query.js"
 import type { ReadTransaction } from "../store/transaction.js"
-import { THE_HUB } from "../team/teammate.js"
+import { SYSTEM_MEMBER } from "../team/teammate.js"
 import { textOf } from "./learning.js"
 import { CONVERSATION_LENGTH } from "./router/conversation.js"
 import type { Line } from "./router/terms.js"
@@ -22,7 +22,7 @@ const selectPosts = query(({ db, team }, p: { room: number; before: number }) =>
     .where("team", "=", team)
     .where("room", "=", p.room)
     .where("seq", "<", p.before)
-    .where("sender", "!=", THE_HUB.id)
+    .where("sender", "!=", SYSTEM_MEMBER.id)
     .where("withdrawn", "=", 0)
     .orderBy("seq", "desc")
     .limit(CONVERSATION_LENGTH),

@@ -7,11 +7,11 @@ import { bareName } from "../../core/names.js"
 import { didYouMean } from "../../core/suggest.js"
 import { listed, quoted } from "../../core/text.js"
 import { query } from "../store/query.js"
-import type { Call, Command, Context, Handlers } from "../team/context.js"
-import { requireSayOver } from "../team/credentials.js"
-import { refuseTakenName } from "../team/membership.js"
+import type { Call, Context, Handlers, WriteCall } from "../team/context.js"
+import { requireCanManage } from "../team/credentials.js"
+import { requireFreeName } from "../team/membership.js"
 import type { Room } from "../team/rooms.js"
-import { isIn } from "../team/rooms.js"
+import { isInRoom } from "../team/rooms.js"
 import type { Teammate } from "../team/teammate.js"
 
 const selectLastPost = query(({ db, team }, p: { room: number }) =>
@@ -39,7 +39,7 @@ export const roomHandlers: Pick<
   createRoom: {
     async run(call, { name, members = [] }) {
       const { tx, roster, speaker } = call
-      refuseTakenName(roster, name)
+      requireFreeName(roster, name)
       tx.emit(roomCreated, { actor: speaker }, { room: name })
       const room = await roster.saveRoom(tx, { id: roster.rooms.length + 1, name, members: [speaker.id] })
       return viewRoom(call, members.length > 0 ? await admit(call, room, members) : room)
@@ -60,8 +60,8 @@ export const roomHandlers: Pick<
           `everyone is in ${room.name}, and nobody can leave it.`,
           "Its posts wake only those who are named or chosen.",
         )
-      const leaving = meant(call, members).filter((member) => isIn(room, member))
-      for (const member of leaving) requireSayOver(call, member, "take others out of a room")
+      const leaving = meant(call, members).filter((member) => isInRoom(room, member))
+      for (const member of leaving) requireCanManage(call, member, "take others out of a room")
       if (leaving.length === 0) return viewRoom(call, room)
       tx.emit(roomLeft, { actor: speaker }, { room: room.name, members: leaving.map((member) => member.name) })
       return viewRoom(
@@ -76,7 +76,7 @@ export const roomHandlers: Pick<
 }
 
 function roomsSeenBy({ roster, speaker, isLocal }: Call): Room[] {
-  return roster.rooms.filter((room) => isLocal || speaker.human || isIn(room, speaker))
+  return roster.rooms.filter((room) => isLocal || speaker.human || isInRoom(room, speaker))
 }
 
 function requireRoom(call: Call, name: string): Room {
@@ -96,12 +96,12 @@ function meant({ roster, speaker }: Call, names: readonly string[] = []): Teamma
   return names.length > 0 ? [...new Set(members)] : [speaker]
 }
 
-async function admit(call: Command, room: Room, names: readonly string[] | undefined): Promise<Room> {
+async function admit(call: WriteCall, room: Room, names: readonly string[] | undefined): Promise<Room> {
   const { tx, roster, speaker } = call
-  const joining = meant(call, names).filter((member) => !isIn(room, member))
+  const joining = meant(call, names).filter((member) => !isInRoom(room, member))
   if (joining.length === 0) return room
   // A room gives its members other people's posts.
-  requireSayOver(call, undefined, "add members to a room")
+  requireCanManage(call, undefined, "add members to a room")
   tx.emit(roomJoined, { actor: speaker }, { room: room.name, members: joining.map(({ name }) => name) })
   return roster.saveRoom(tx, { ...room, members: [...(room.members ?? []), ...joining.map(({ id }) => id)] })
 }

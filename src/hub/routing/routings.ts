@@ -98,17 +98,17 @@ async function loadOngoing(tx: ReadTransaction): Promise<Map<number, StoredRouti
 
 /** By message. The writer keeps them in memory, since every message is checked against them. */
 export function ongoingRoutings(tx: ReadTransaction): Promise<ReadonlyMap<number, StoredRouting>> {
-  return tx.remembered(loadOngoing)
+  return tx.cached(loadOngoing)
 }
 
-export async function routingOf(tx: ReadTransaction, message: number): Promise<StoredRouting | undefined> {
+export async function findRouting(tx: ReadTransaction, message: number): Promise<StoredRouting | undefined> {
   const row = await tx.first(selectOne, { message })
   return row && JSON.parse(row.details)
 }
 
 export async function saveRouting(tx: Transaction, routing: StoredRouting): Promise<StoredRouting> {
   const { message, phase } = routing
-  const ongoing = await tx.remembered(loadOngoing)
+  const ongoing = await tx.cached(loadOngoing)
   await tx.run(upsert, {
     message,
     ongoing: asColumn(phase !== "over"),

@@ -2,7 +2,7 @@ import { expect, test } from "vitest"
 import { onEachDatabase } from "../../../test/support/databases.js"
 import { startRoom } from "../../../test/support/rooms.js"
 import { refusal, texts } from "../../../test/support/team.js"
-import { failureOf } from "../../core/errors.js"
+import { toFailure } from "../../core/errors.js"
 
 const SECRET = "xylophone"
 
@@ -17,7 +17,7 @@ async function whereSeen(member, id, room) {
   ]
   const seen = new Set()
   for (const [name, input] of calls)
-    if (JSON.stringify(await member.call(name, input).catch(failureOf)).includes(SECRET)) seen.add(name)
+    if (JSON.stringify(await member.call(name, input).catch(toFailure)).includes(SECRET)) seen.add(name)
   return [...seen]
 }
 

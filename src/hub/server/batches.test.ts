@@ -1,7 +1,7 @@
 import fc from "fast-check"
 import { expect, test, vi } from "vitest"
 import { interceptCommits, onEachDatabase } from "../../../test/support/databases.js"
-import { holds, PATIENCE } from "../../../test/support/properties.js"
+import { assertProperty, PROPERTY_TEST_OPTIONS } from "../../../test/support/properties.js"
 import { refusal, startTeam, texts } from "../../../test/support/team.js"
 import { diskFull } from "../../core/file-faults.js"
 import { runCalls } from "./http/calls.js"
@@ -26,21 +26,25 @@ const send = fc.record({
 })
 
 onEachDatabase((dialect) => {
-  test("lists of sends that share a commit give what the same sends give one at a time", PATIENCE, async () => {
-    const [together, apart] = [await startTeam(dialect), await startTeam(dialect)]
-    const list = fc.tuple(fc.constantFrom(...NAMES), fc.array(send, { minLength: 1, maxLength: 6 }))
-    const tables = ["queue order by recipient, message", "relationships order by member, other"]
-    await holds(12, fc.array(list, { minLength: 2, maxLength: 4 }), async (lists) => {
-      const answers = (await Promise.all(lists.map(([as, inputs]) => sendAll(together, as, inputs)))).flat()
-      const oneByOne = []
-      for (const [as, inputs] of lists)
-        for (const input of inputs) oneByOne.push(...(await sendAll(apart, as, [input])))
-      expect(withoutIds(answers)).toBe(withoutIds(oneByOne))
-      for (const table of tables)
-        expect(await together.sql(`select * from ${table}`)).toEqual(await apart.sql(`select * from ${table}`))
-      for (const team of [together, apart]) await team.as(lists[0][0]).read({ limit: 1000 })
-    })
-  })
+  test(
+    "lists of sends that share a commit give what the same sends give one at a time",
+    PROPERTY_TEST_OPTIONS,
+    async () => {
+      const [together, apart] = [await startTeam(dialect), await startTeam(dialect)]
+      const list = fc.tuple(fc.constantFrom(...NAMES), fc.array(send, { minLength: 1, maxLength: 6 }))
+      const tables = ["queue order by recipient, message", "relationships order by member, other"]
+      await assertProperty(12, fc.array(list, { minLength: 2, maxLength: 4 }), async (lists) => {
+        const answers = (await Promise.all(lists.map(([as, inputs]) => sendAll(together, as, inputs)))).flat()
+        const oneByOne = []
+        for (const [as, inputs] of lists)
+          for (const input of inputs) oneByOne.push(...(await sendAll(apart, as, [input])))
+        expect(withoutIds(answers)).toBe(withoutIds(oneByOne))
+        for (const table of tables)
+          expect(await together.sql(`select * from ${table}`)).toEqual(await apart.sql(`select * from ${table}`))
+        for (const team of [together, apart]) await team.as(lists[0][0]).read({ limit: 1000 })
+      })
+    },
+  )
 
   test("a list of sends takes no more statements for being longer", async () => {
     const team = await startTeam(dialect)

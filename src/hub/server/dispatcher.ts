@@ -1,17 +1,17 @@
 import { isReadOnly, type Operation } from "../../contract/operation.js"
 import { type OperationName, operations } from "../../contract/operations.js"
 import type { Settings } from "../../contract/settings.js"
-import { codeOf, EarshotError, failureOf, isPassing, messageOf } from "../../core/errors.js"
+import { EarshotError, errorCode, errorMessage, isRetryable, toFailure } from "../../core/errors.js"
 import { isRecord } from "../../core/json.js"
-import { check } from "../../core/parse.js"
+import { validate } from "../../core/parse.js"
 import { type KeyedCall, recallCall, rememberCall } from "../store/call-keys.js"
-import { isDatabaseFault } from "../store/database.js"
+import { isDatabaseFailure } from "../store/database.js"
 import type { ReadTransaction, Transaction } from "../store/transaction.js"
 import { maySeeFolders, recordAccess } from "../team/access.js"
-import type { Call, Command, Context, Handler, Services } from "../team/context.js"
-import { identify, isSubagent, requireHuman } from "../team/credentials.js"
-import type { Gateway, Origin } from "../team/gateway.js"
-import { storeHangUp, storeSighting } from "../team/presence.js"
+import type { Call, Context, Handler, PrepareContext, WriteCall } from "../team/context.js"
+import { authenticate, isSubagent, requireHuman } from "../team/credentials.js"
+import type { CallOrigin, Gateway } from "../team/gateway.js"
+import { storeHangUp, storeLastSeen } from "../team/presence.js"
 import { RateLimit } from "../team/rate-limit.js"
 import type { Teammate } from "../team/teammate.js"
 import { PARKED, type Wait } from "../team/waits.js"
@@ -29,7 +29,7 @@ interface Job {
   handler: Handler
   written: unknown
   input: CheckedInput | EarshotError
-  origin: Origin
+  origin: CallOrigin
   /** A token sees no folders until it is known to be one that may. */
   caller: { seesFolders: boolean }
   wait: Wait
@@ -70,7 +70,7 @@ export class Dispatcher implements Gateway {
     return this.running.size
   }
 
-  async call(name: OperationName, written: unknown, origin: Origin): Promise<unknown> {
+  async call(name: OperationName, written: unknown, origin: CallOrigin): Promise<unknown> {
     const began = performance.now()
     const caller: Job["caller"] = { seesFolders: origin.token === null }
     const result = this.serve(name, written, origin, caller)
@@ -80,7 +80,7 @@ export class Dispatcher implements Gateway {
       const answer = await result
       return caller.seesFolders ? answer : this.hiddenFolders.inAnswer(name, answer)
     } catch (err) {
-      outcome = failureOf(err).error.code
+      outcome = toFailure(err).error.code
       noteIfPassing(origin, err)
       const error = err instanceof EarshotError ? err : this.internalError(name, err)
       throw caller.seesFolders ? error : this.hiddenFolders.inError(error)
@@ -112,7 +112,7 @@ export class Dispatcher implements Gateway {
   async close(): Promise<void> {
     this.refuseNewCalls()
     await Promise.all([this.team.stop(), ...this.dependents.map((dependent) => dependent.stop())])
-    this.team.waits.hintAll()
+    this.team.waits.notifyAll()
     await Promise.allSettled(this.running)
     await this.team.parts.store.close()
   }
@@ -121,12 +121,17 @@ export class Dispatcher implements Gateway {
     this.team.parts.log.error({ err, operation }, "an operation failed")
     return new EarshotError(
       "internal",
-      `${operation} failed inside the hub: ${messageOf(err)}.`,
+      `${operation} failed inside the hub: ${errorMessage(err)}.`,
       "This is a bug. The hub's log has the details.",
     )
   }
 
-  private async serve(name: OperationName, written: unknown, origin: Origin, caller: Job["caller"]): Promise<unknown> {
+  private async serve(
+    name: OperationName,
+    written: unknown,
+    origin: CallOrigin,
+    caller: Job["caller"],
+  ): Promise<unknown> {
     const { team } = this
     const { store } = team.parts
     this.refuseIfOver(origin)
@@ -137,7 +142,7 @@ export class Dispatcher implements Gateway {
     const job: Job = { name, operation, handler: handlers[name] as Handler, written, input, origin, caller, wait }
     if (job.handler.prepare) await this.prepare(job)
 
-    const hangUp = () => wait.hint()
+    const hangUp = () => wait.notify()
     if (!wait.isOver) origin.signal?.addEventListener("abort", hangUp)
     try {
       for (;;) {
@@ -150,14 +155,14 @@ export class Dispatcher implements Gateway {
     } finally {
       wait.end()
       origin.signal?.removeEventListener("abort", hangUp)
-      const hasHungUp = origin.signal?.aborted && wait.member !== null && !job.handler.isUnobtrusive
+      const hasHungUp = origin.signal?.aborted && wait.member !== null && !job.handler.skipsPresence
       if (hasHungUp && job.speaker) this.noteHangUp(job.speaker.id)
     }
   }
 
   private noteHangUp(member: number): void {
-    const { sightings, parts, transactions } = this.team
-    sightings.note(member, parts.clock.now(), { hungUp: true })
+    const { lastSeen, parts, transactions } = this.team
+    lastSeen.record(member, parts.clock.now(), { hungUp: true })
     // Only a later hub needs it stored, and there is no caller left to tell of a failure.
     transactions.change((change) => storeHangUp(change, member)).catch(() => {})
   }
@@ -172,9 +177,9 @@ export class Dispatcher implements Gateway {
     })
     if (isRepeat) return
 
-    const services: Services = {
+    const services: PrepareContext = {
       store,
-      lookAtClients: () => team.waker.lookAtClients(),
+      pollClients: () => team.waker.pollClients(),
       read: (work) => store.read(async (tx) => work((await this.admit(await team.contextOf(tx), job))[0])),
       change: (work) =>
         store.write((tx) => team.change(tx, async (change) => work((await this.admit(change, job))[0]))),
@@ -183,7 +188,7 @@ export class Dispatcher implements Gateway {
     job.prepared = await job.handler.prepare?.(services, input)
   }
 
-  private refuseIfOver({ signal }: Origin): void {
+  private refuseIfOver({ signal }: CallOrigin): void {
     this.refuseIfClosing()
     if (signal?.aborted) throw new EarshotError("wait_over", "the caller has hung up.")
   }
@@ -194,12 +199,12 @@ export class Dispatcher implements Gateway {
     if (origin.sequence?.brokenBy) throw origin.sequence.brokenBy
     const isFirstTry = !job.speaker
     const isWaiting = !(input instanceof EarshotError) && Boolean(input.wait)
-    const { speaker, token } = await identify(context, origin, job.name)
+    const { speaker, token } = await authenticate(context, origin, job.name)
     job.speaker = speaker
     if (isFirstTry && origin.token !== null) this.spend(origin.token, origin, context)
-    if (!handler.isUnobtrusive) context.sightings.note(speaker.id, now)
+    if (!handler.skipsPresence) context.lastSeen.record(speaker.id, now)
     // Looking, and waiting again, leave a member as idle as it was.
-    if (!handler.isUnobtrusive && !isReadOnly(operation) && !isWaiting) context.sightings.noteBusy(speaker.id)
+    if (!handler.skipsPresence && !isReadOnly(operation) && !isWaiting) context.lastSeen.markBusy(speaker.id)
 
     // The spread comes last, here and elsewhere on a send's path. Node 20 takes 30 times as long to add fields after one.
     const call = {
@@ -209,7 +214,7 @@ export class Dispatcher implements Gateway {
       token,
       isSubagent: isSubagent(context, speaker, origin),
       hubUrl: origin.hubUrl,
-      place: origin.whereabouts?.place,
+      place: origin.callerLocation?.place,
       wait,
       ...context,
     }
@@ -225,7 +230,7 @@ export class Dispatcher implements Gateway {
     return [call, input]
   }
 
-  private spend(token: string, origin: Origin, { tx, settings }: Context): void {
+  private spend(token: string, origin: CallOrigin, { tx, settings }: Context): void {
     try {
       this.rateLimit.spend(token, tx.now, settings.limits)
     } catch (cause) {
@@ -237,7 +242,7 @@ export class Dispatcher implements Gateway {
 
   private async read(tx: ReadTransaction, job: Job): Promise<unknown> {
     const [call, input] = await this.admit(await this.team.contextOf(tx), job)
-    return job.handler.run(call as Command, input, job.prepared)
+    return job.handler.run(call as WriteCall, input, job.prepared)
   }
 
   /** A refusal that is recorded is returned, not thrown, so that its record is committed. */
@@ -247,9 +252,13 @@ export class Dispatcher implements Gateway {
     const run = () => team.change(tx, async (change) => runOnce(job, ...(await this.admit(change, job))))
     if (!handler.onRefusal) return run()
     try {
-      return await tx.attempt(run)
+      return await tx.savepoint(run)
     } catch (error) {
-      if (!(error instanceof EarshotError) || isDatabaseFault(codeOf(error)) || NOT_WORTH_RECORDING.has(error.code))
+      if (
+        !(error instanceof EarshotError) ||
+        isDatabaseFailure(errorCode(error)) ||
+        NOT_WORTH_RECORDING.has(error.code)
+      )
         throw error
       handler.onRefusal(await team.contextOf(tx), { error, input: job.written, actor: job.speaker, via: origin.via })
       if (job.speaker) await rememberRefusal(tx, job.speaker.id, origin, error)
@@ -261,14 +270,14 @@ export class Dispatcher implements Gateway {
     const { sequence = {} } = job.origin
     // The rest of the list fails too. Were it stored and the reply lost, this call would be repeated and come after it.
     const noteIfDiskIsFull = (cause: unknown) => {
-      if (codeOf(cause) !== "disk_full") throw cause
+      if (errorCode(cause) !== "disk_full") throw cause
       sequence.diskFull ??= cause as EarshotError
       return cause
     }
     const outcome = await this.team.parts.store
       .write(async (tx) => sequence.diskFull ?? this.write(tx, job))
       .catch(noteIfDiskIsFull)
-    return codeOf(outcome) === "disk_full" ? this.firstResultOr(job, outcome) : outcome
+    return errorCode(outcome) === "disk_full" ? this.firstResultOr(job, outcome) : outcome
   }
 
   /** A full disk fails all that share a commit. A repeat among them must not hear that nothing was changed. */
@@ -286,13 +295,13 @@ export function hubStopping(): EarshotError {
   return new EarshotError("hub_stopping", "the hub is stopping.", "Try again in a moment.")
 }
 
-function noteIfPassing({ sequence }: Origin, cause: unknown): void {
-  if (sequence && cause instanceof EarshotError && isPassing(cause.code)) sequence.brokenBy ??= cause
+function noteIfPassing({ sequence }: CallOrigin, cause: unknown): void {
+  if (sequence && cause instanceof EarshotError && isRetryable(cause.code)) sequence.brokenBy ??= cause
 }
 
 function checked(operation: Operation, written: unknown): CheckedInput | EarshotError {
   if (written instanceof EarshotError) return written
-  const result = check(operation.input, written)
+  const result = validate(operation.input, written)
   return "problem" in result
     ? new EarshotError("invalid_input", result.problem.message)
     : (result.value as CheckedInput)
@@ -309,11 +318,11 @@ async function firstResult(job: Job, call: Call, input: CheckedInput): Promise<{
   const keyed = keyedCall(job, call, input)
   const first = keyed && (await recallCall(call.tx, keyed))
   const { restore } = job.handler.repeat ?? {}
-  return first && { output: restore ? await restore(call as Command, first.kept, input) : first.kept }
+  return first && { output: restore ? await restore(call as WriteCall, first.kept, input) : first.kept }
 }
 
 /** Runs the handler, unless this key has had its result already. */
-async function runOnce(job: Job, call: Command, input: CheckedInput): Promise<unknown> {
+async function runOnce(job: Job, call: WriteCall, input: CheckedInput): Promise<unknown> {
   const { handler } = job
   const keyed = keyedCall(job, call, input)
   const { keep = (output: unknown) => output, forGood = false } = handler.repeat ?? {}
@@ -326,10 +335,10 @@ async function runOnce(job: Job, call: Command, input: CheckedInput): Promise<un
   // After the handler, so that a cause that still stands is named.
   if (handler.onRefusal && job.origin.listed?.isRepeat)
     await refuseIfRefusedBefore(call.tx, call.speaker.id, job.origin)
-  if (!handler.isUnobtrusive) await recordAccess(call)
+  if (!handler.skipsPresence) await recordAccess(call)
   if (output === PARKED) return output
   const kept = keep(output)
   if (keyed && kept !== undefined) await rememberCall(call.tx, keyed, kept, forGood)
-  if (call.tx.writes > writesBefore && !handler.isUnobtrusive) await storeSighting(call, call.speaker.id)
+  if (call.tx.writes > writesBefore && !handler.skipsPresence) await storeLastSeen(call, call.speaker.id)
   return output
 }

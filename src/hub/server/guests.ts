@@ -4,13 +4,13 @@ import { taskId } from "../../contract/task.js"
 import { EarshotError } from "../../core/errors.js"
 import { requireMessage } from "../mail/messages.js"
 import { guestOf, maySeeFolders } from "../team/access.js"
-import type { Call, Command, Handler, Handlers } from "../team/context.js"
-import { requireSayOver } from "../team/credentials.js"
-import { pastLimitOfRecipients, requireMayPostIn, requireMaySend, requireMayWriteTo } from "../team/token-limits.js"
+import type { Call, Handler, Handlers, WriteCall } from "../team/context.js"
+import { requireCanManage } from "../team/credentials.js"
+import { recipientLimitError, requireMayPostIn, requireMaySend, requireMayWriteTo } from "../team/token-limits.js"
 import { whoBlocked } from "../work/authorship.js"
 import { nextTaskFor } from "../work/board.js"
-import { requireOpenTasks, tasksOpenTo } from "../work/guests-board.js"
-import { idOf, loadTasks, requireTask, type StoredTask, unfinishedTasks } from "../work/tasks.js"
+import { guestTaskFilter, requireVisibleTasks } from "../work/guests-board.js"
+import { formatTaskId, loadTasks, requireTask, type StoredTask, unfinishedTasks } from "../work/tasks.js"
 
 // What an agent's token must pass, in operations that are written for the whole team. Mail has these rules in itself.
 
@@ -23,11 +23,11 @@ type Checks = {
 const MOST_TASKS = 20
 const MOST_ROOMS = 20
 
-const seesTask = (call: Call, { id }: { id: number }) => requireOpenTasks(call, call.speaker, [id])
+const seesTask = (call: Call, { id }: { id: number }) => requireVisibleTasks(call, call.speaker, [id])
 
 /** They show the hub's own folders, so they are only for the roles that the human has put in charge of them. */
 const leadsWorktrees = (call: Call) =>
-  maySeeFolders(call) || requireSayOver(call, undefined, "look at the worktrees on the hub's machine")
+  maySeeFolders(call) || requireCanManage(call, undefined, "look at the worktrees on the hub's machine")
 
 const CHECKS: Checks = {
   send(call, { ref }) {
@@ -42,15 +42,15 @@ const CHECKS: Checks = {
   handOffTask: seesTask,
   reserve: (call, { task }) => task === undefined || seesTask(call, { id: task }),
   claimTask: takesTask,
-  claimNextTask: async (call) => takesTask(call, { id: (await nextTaskFor(call as Command)).number }),
+  claimNextTask: async (call) => takesTask(call, { id: (await nextTaskFor(call as WriteCall)).number }),
   finishTask: takesTask,
 
   async addTask(call, { owner, after = [], reviews }) {
-    await requireOpenTasks(call, call.speaker, reviews === undefined ? after : [...after, reviews])
+    await requireVisibleTasks(call, call.speaker, reviews === undefined ? after : [...after, reviews])
     requireMayAssign(call, owner)
   },
   async editTask(call, { id, owner, after = [] }) {
-    await requireOpenTasks(call, call.speaker, [id, ...after])
+    await requireVisibleTasks(call, call.speaker, [id, ...after])
     const task = await requireTask(call.tx, id)
     if (task.owner === null && call.roster.find(owner ?? "")?.id === call.speaker.id) await requireRoomForTask(call)
     // Its words reach whoever has the task.
@@ -71,7 +71,7 @@ const CHECKS: Checks = {
   deferRoute: (call, { id, to }) => to === undefined || speaksInRoomOf(call, id),
   synthesizeRoute: (call, { id }) => speaksInRoomOf(call, id),
   createRoom(call) {
-    if (call.token?.limits?.to) throw pastLimitOfRecipients(call, "create a room")
+    if (call.token?.limits?.to) throw recipientLimitError(call, "create a room")
     if (call.roster.rooms.filter(({ members }) => members?.includes(call.speaker.id)).length < MOST_ROOMS) return
     throw new EarshotError("forbidden", `a token may create no room once it is in ${MOST_ROOMS}.`, "Ask the human.")
   },
@@ -98,7 +98,7 @@ function withCheck(handler: Handler, check: (call: Call, input: unknown) => unkn
         services.read((call) => checkGuest(call, input)).then(() => prepare(services, input)),
     }
   }
-  return { ...handler, run: (call: Command, ...rest) => checkGuest(call, rest[0]).then(() => run(call, ...rest)) }
+  return { ...handler, run: (call: WriteCall, ...rest) => checkGuest(call, rest[0]).then(() => run(call, ...rest)) }
 }
 
 function withOwnTasksOnly(handler: Table["tasks"]): Table["tasks"] {
@@ -108,7 +108,7 @@ function withOwnTasksOnly(handler: Table["tasks"]): Table["tasks"] {
       const guest = guestOf(call)
       if (!guest || typeof board !== "object") return board
       const numbers = board.tasks.map(({ id }) => taskId.parse(id))
-      const open = (await loadTasks(call.tx, numbers)).filter(await tasksOpenTo(call, guest)).map(idOf)
+      const open = (await loadTasks(call.tx, numbers)).filter(await guestTaskFilter(call, guest)).map(formatTaskId)
       return { tasks: board.tasks.filter(({ id }) => open.includes(id)) }
     },
   }
@@ -141,7 +141,7 @@ function requireMayAssign(call: Call, name: string | undefined): void {
   requireMaySend(call, "message")
   if (owner && owner.id !== call.speaker.id) requireMayWriteTo(call, [owner])
   else if (call.token.limits.to)
-    throw pastLimitOfRecipients(call, "add or edit a task, except for someone else that it may write to")
+    throw recipientLimitError(call, "add or edit a task, except for someone else that it may write to")
 }
 
 async function speaksInRoomOf(call: Call, id: string): Promise<void> {

@@ -1,9 +1,9 @@
 import { join } from "node:path"
 import { expect, test } from "vitest"
 import { hostedTeam } from "../../../test/support/hosted.js"
-import { speaker, startTeam } from "../../../test/support/team.js"
-import { failureOf } from "../../core/errors.js"
-import { callerAt } from "../team/gateway.js"
+import { startTeam, testClient } from "../../../test/support/team.js"
+import { toFailure } from "../../core/errors.js"
+import { createCaller } from "../team/gateway.js"
 
 const WINDOW = { id: "1@1", isHeadless: false, isNamed: false, whyNoWake: null }
 
@@ -11,7 +11,9 @@ test.for(["inside", "beside"])("a guest is shown no worktree's path, %s the repo
   const { hub, root, human, withToken, tokenFor } = await startTeam("sqlite")
   const worktree = where === "inside" ? join(root, ".earshot/worktrees/cache") : "/beside/cache"
   const whereabouts = { place: { worktree, branch: "cache" } }
-  const ira = speaker(callerAt(hub.dispatcher, { token: null, as: "ira", via: "api", hubUrl: "", whereabouts }))
+  const ira = testClient(
+    createCaller(hub.dispatcher, { token: null, as: "ira", via: "api", hubUrl: "", callerLocation: whereabouts }),
+  )
   await ira.call("reserve", { patterns: ["src/app.ts"] })
   await human.call("reserve", { patterns: ["docs"] })
   const report = { ref: `file:${join(root, ".earshot/dropbox/plan.md")}`, snapshot: { text: "The plan" } }
@@ -32,7 +34,7 @@ test.for(["inside", "beside"])("a guest is shown no worktree's path, %s the repo
       remoteHook: { signal: { event: "prompt", client: "claude", windows: [WINDOW] }, reader: "one" },
       take: { reader: "one" },
     }))
-      answers[name] = await member.call(name, input).catch(failureOf)
+      answers[name] = await member.call(name, input).catch(toFailure)
     return answers
   }
   const heard = await heardBy(withToken(await tokenFor("tess")))

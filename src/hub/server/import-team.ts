@@ -6,7 +6,7 @@ import { SettingsFile } from "../../shared/local/settings-file.js"
 import { type ImportTarget, importTeam } from "../store/import.js"
 import { openPostgres } from "../store/postgres.js"
 import { openSqlite } from "../store/sqlite.js"
-import { requireName } from "../team/stored-settings.js"
+import { requireTeamName } from "../team/stored-settings.js"
 import { SQLITE_TEAM } from "./single-team.js"
 import { StateFolder } from "./state-folder.js"
 
@@ -37,7 +37,7 @@ const ON_SQLITE: ImportTarget = { name: () => SQLITE_TEAM, settings: () => null 
 /** A backup brings the settings that were applied. Any other export takes the repository's. */
 async function targetOnPostgres(location: TeamLocation | null): Promise<{ target: ImportTarget; isOwn: boolean }> {
   const own = location && (await new SettingsFile(join(location.root, SETTINGS_FILE)).readWithFiles())
-  const ownName = own?.settings.name === undefined ? null : requireName(own.settings)
+  const ownName = own?.settings.name === undefined ? null : requireTeamName(own.settings)
   let isSameTeam = false
   const target: ImportTarget = {
     name(exported) {

@@ -2,7 +2,7 @@ import { chmodSync, rmSync } from "node:fs"
 import { createServer, type RequestListener, type Server } from "node:http"
 import type { AddressInfo, ListenOptions } from "node:net"
 import { SECOND } from "../../core/duration.js"
-import { codeOf, EarshotError, messageOf } from "../../core/errors.js"
+import { EarshotError, errorCode, errorMessage } from "../../core/errors.js"
 
 const LONGEST_GOODBYE = SECOND
 
@@ -36,7 +36,7 @@ export async function listen(handle: RequestListener, { socket, host, port, last
   const network = await open({ host, port: port ?? lastPort })
     .catch((cause: unknown) => (port === undefined && lastPort ? open({ host, port: 0 }) : Promise.reject(cause)))
     .catch((cause: unknown) => {
-      const why = codeOf(cause) === "EADDRINUSE" ? "another program has that port" : messageOf(cause)
+      const why = errorCode(cause) === "EADDRINUSE" ? "another program has that port" : errorMessage(cause)
       throw new EarshotError(
         "conflict",
         `the hub can't listen on ${host}:${port ?? 0}: ${why}.`,

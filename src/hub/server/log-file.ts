@@ -1,6 +1,6 @@
 import { appendFileSync, renameSync, statSync, writeSync } from "node:fs"
 import { pino } from "pino"
-import { codeOf, messageOf } from "../../core/errors.js"
+import { errorCode, errorMessage } from "../../core/errors.js"
 import type { Log } from "../../core/log.js"
 
 const LARGEST = 5 * 1024 * 1024
@@ -31,8 +31,8 @@ function withoutValues(cause: unknown): object {
   const frames = cause instanceof Error ? cause.stack?.split("\n").filter((line) => /^ {4}at /.test(line)) : undefined
   return {
     type: cause instanceof Error ? cause.name : typeof cause,
-    code: codeOf(cause) || undefined,
-    message: cause instanceof SyntaxError ? messageOf(cause).replace(/['"].*/s, "…") : messageOf(cause),
+    code: errorCode(cause) || undefined,
+    message: cause instanceof SyntaxError ? errorMessage(cause).replace(/['"].*/s, "…") : errorMessage(cause),
     stack: frames?.map((frame) => frame.trim()),
   }
 }

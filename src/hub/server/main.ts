@@ -1,4 +1,4 @@
-import { failureOf } from "../../core/errors.js"
+import { toFailure } from "../../core/errors.js"
 import { chosenDatabase } from "../../shared/local/database-choice.js"
 import { serve } from "./serve.js"
 
@@ -23,7 +23,7 @@ async function main(): Promise<never> {
     await stopped
     return process.exit(0)
   } catch (cause) {
-    await report(failureOf(cause))
+    await report(toFailure(cause))
     return process.exit(1)
   }
 }

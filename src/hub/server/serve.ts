@@ -1,6 +1,6 @@
 import { dirname, join } from "node:path"
 import { getRequestListener } from "@hono/node-server"
-import { systemClock as clock, followingClock } from "../../core/clock.js"
+import { systemClock as clock, syncedClock } from "../../core/clock.js"
 import { randomSecret } from "../../core/digest.js"
 import type { Log } from "../../core/log.js"
 import { thisRelease } from "../../core/package.js"
@@ -8,12 +8,12 @@ import { type DatabaseChoice, describeDatabase, SQLITE } from "../../shared/loca
 import type { HubFile } from "../../shared/local/hub-file.js"
 import { SETTINGS_FILE, type TeamLocation, watchMainWorktree } from "../../shared/local/location.js"
 import { SettingsFile } from "../../shared/local/settings-file.js"
-import { requireName } from "../team/stored-settings.js"
-import { type Host, httpApp } from "./http/app.js"
+import { requireTeamName } from "../team/stored-settings.js"
+import { type HubProcess, httpApp } from "./http/app.js"
 import { watchForIdleness } from "./idle-watch.js"
 import { listen } from "./listeners.js"
 import { logTo } from "./log-file.js"
-import { openSingleTeam } from "./single-team.js"
+import { openSqliteTeam } from "./single-team.js"
 import { StalledReaders } from "./stalled-readers.js"
 import { StateFolder } from "./state-folder.js"
 import { claimTeam } from "./takeover.js"
@@ -56,7 +56,7 @@ export async function serve(options: ServeOptions): Promise<Serving> {
   const settings = await settingsFile.read()
   const needsNoRepository = isForeground && options.database !== undefined && database !== SQLITE
   if (needsNoRepository && settings.name === undefined) return serveFrom(null, database, options)
-  if (database !== SQLITE) requireName(settings)
+  if (database !== SQLITE) requireTeamName(settings)
 
   const succession = await claimTeam(folder, isForeground)
   if ("lock" in succession) {
@@ -91,7 +91,7 @@ async function serveFrom(home: Home | null, database: DatabaseChoice, options: S
   const metrics = () => (metering ??= import("./metrics.js").then(({ startMetering }) => startMetering(meter, teams)))
   if (isForeground) await metrics()
 
-  const host: Host = {
+  const host: HubProcess = {
     host: options.host ?? home?.formerHost ?? "127.0.0.1",
     url: "",
     dir: folder?.dir ?? null,
@@ -143,9 +143,9 @@ async function serveFrom(home: Home | null, database: DatabaseChoice, options: S
 
 async function openTeams(home: Home | null, database: DatabaseChoice, log: Log, meter: Meter): Promise<Teams> {
   const own = home && { settingsFile: home.settingsFile, dir: home.folder.dir }
-  if (home && own && database === SQLITE) return openSingleTeam(home.folder.database, { ...own, clock, log, meter })
+  if (home && own && database === SQLITE) return openSqliteTeam(home.folder.database, { ...own, clock, log, meter })
   const { SharedTeams } = await import("./shared-teams.js")
-  return SharedTeams.open(database, { home: own, clock: followingClock(), log, meter })
+  return SharedTeams.open(database, { home: own, clock: syncedClock(), log, meter })
 }
 
 function stopWhenIdle(teams: Teams, lastUse: () => number, stop: (reason: string) => void): { stop(): void } | null {

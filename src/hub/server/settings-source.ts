@@ -1,7 +1,7 @@
 import type { Settings } from "../../contract/settings.js"
-import { codeOf, messageOf } from "../../core/errors.js"
+import { errorCode, errorMessage } from "../../core/errors.js"
 import type { SettingsFile } from "../../shared/local/settings-file.js"
-import { isDatabaseFault } from "../store/database.js"
+import { isDatabaseFailure } from "../store/database.js"
 import type { ReadTransaction } from "../store/transaction.js"
 import { areSameSettings, storedSettings } from "../team/stored-settings.js"
 
@@ -50,8 +50,8 @@ export class SettingsInFile implements SettingsSource {
       this.problem = null
       await this.listener.onNew()
     } catch (cause) {
-      if (isDatabaseFault(codeOf(cause))) this.file.forget()
-      this.problem = `${messageOf(cause)} The last good settings still apply.`
+      if (isDatabaseFailure(errorCode(cause))) this.file.invalidate()
+      this.problem = `${errorMessage(cause)} The last good settings still apply.`
     }
   }
 }
@@ -67,7 +67,7 @@ export class SettingsInDatabase implements SettingsSource {
     private readonly file: SettingsFile | null,
     public current: Settings,
   ) {
-    file?.forget()
+    file?.invalidate()
   }
 
   get problem(): string | null {
@@ -89,7 +89,7 @@ export class SettingsInDatabase implements SettingsSource {
   follow(): Promise<void> {
     const { file } = this
     if (file?.hasChanged()) {
-      const reading = file.read().catch((cause: unknown) => `${messageOf(cause)} The applied settings stand.`)
+      const reading = file.read().catch((cause: unknown) => `${errorMessage(cause)} The applied settings stand.`)
       this.reading = reading.then((inFile) => {
         this.inFile = inFile
       })

@@ -1,22 +1,22 @@
 import type { Clock } from "../../core/clock.js"
 import { sha256 } from "../../core/digest.js"
 import { SECOND } from "../../core/duration.js"
-import { codeOf, EarshotError } from "../../core/errors.js"
+import { EarshotError, errorCode } from "../../core/errors.js"
 import type { SettingsFile } from "../../shared/local/settings-file.js"
 import type { Database } from "../store/database.js"
 import { Follower } from "../store/follower.js"
 import { migrate } from "../store/migrate.js"
 import { Peers } from "../store/peers.js"
 import { openPostgres } from "../store/postgres.js"
-import { recountGrownTables } from "../store/statistics.js"
+import { analyzeGrownTables } from "../store/statistics.js"
 import { Store } from "../store/store.js"
 import { findOrCreateTeam, teamOfToken } from "../store/team-row.js"
-import { badToken } from "../team/credentials.js"
+import { invalidTokenError } from "../team/credentials.js"
 import type { Gateway } from "../team/gateway.js"
-import { requireName } from "../team/stored-settings.js"
+import { requireTeamName } from "../team/stored-settings.js"
 import { hubStopping } from "./dispatcher.js"
 import { type OpenTeam, startTeam } from "./open-team.js"
-import type { TeamParts } from "./team-runtime.js"
+import type { TeamDependencies } from "./team-runtime.js"
 import type { Teams } from "./teams.js"
 
 /** A lost notification is made up for after two of these. */
@@ -25,7 +25,7 @@ const PULSE = 2 * SECOND
 const LONGEST_PULSE = 4 * SECOND
 const MOST_TOKENS_KNOWN = 50_000
 
-export interface SharedParts extends Pick<TeamParts, "log" | "meter"> {
+export interface SharedParts extends Pick<TeamDependencies, "log" | "meter"> {
   clock: Clock
   /** For a hub that was started in a team's repository. */
   home: { settingsFile: SettingsFile; dir: string } | null
@@ -62,7 +62,7 @@ export class SharedTeams implements Teams {
     private readonly parts: SharedParts,
   ) {
     this.database = openPostgres(url)
-    this.peers = new Peers(url, parts.clock, (notice) => this.opened.get(notice.team)?.follower.hear(notice))
+    this.peers = new Peers(url, parts.clock, (notice) => this.opened.get(notice.team)?.follower.onNotice(notice))
   }
 
   static async open(url: string, parts: SharedParts): Promise<SharedTeams> {
@@ -87,7 +87,7 @@ export class SharedTeams implements Teams {
   async gatewayFor(token: string | null): Promise<Gateway> {
     if (this.isClosing) throw hubStopping()
     const id = token === null ? this.ownId : await this.teamOf(sha256(token))
-    if (id === null) throw badToken()
+    if (id === null) throw invalidTokenError()
     return (await this.team(id)).dispatcher
   }
 
@@ -99,7 +99,7 @@ export class SharedTeams implements Teams {
 
   /** Makes up for lost notifications, opens new teams, and clears up after dead hubs. */
   async pulse(): Promise<void> {
-    const { hubs, teams } = await this.peers.pulse()
+    const { hubs, teams } = await this.peers.heartbeat()
     const hasOneGone = this.hubs.some((id) => !hubs.includes(id))
     this.hubs = hubs
     // Nothing here is waited for, since one team's lock must not hold up another team.
@@ -128,8 +128,8 @@ export class SharedTeams implements Teams {
 
   private async findOrCreate(settingsFile: SettingsFile): Promise<number> {
     const { settings, files } = await settingsFile.readWithFiles()
-    return findOrCreateTeam(this.database, requireName(settings), (connection, team) =>
-      connection.inOrder([{ table: "settings", rows: [{ team, files: JSON.stringify(files) }] }]),
+    return findOrCreateTeam(this.database, requireTeamName(settings), (connection, team) =>
+      connection.pipeline([{ table: "settings", rows: [{ team, files: JSON.stringify(files) }] }]),
     )
   }
 
@@ -157,10 +157,10 @@ export class SharedTeams implements Teams {
     const store = new Store(this.database, id, clock)
     const from = await store.read(async ({ team }) => ({ revision: team.revision, head: team.head_seq }))
     const follower = new Follower(store, from, home !== null)
-    store.onCommit(({ isOwn, revision, head, hinted, nextAlarm, hasWorkAhead, hasWritten }) => {
-      if (!isOwn || (!hasWritten && hinted.size === 0)) return
+    store.onCommit(({ isOwn, revision, head, toNotify, nextAlarm, hasWorkAhead, hasWritten }) => {
+      if (!isOwn || (!hasWritten && toNotify.size === 0)) return
       this.hasWrittenSinceRecount ||= hasWritten
-      this.peers.announce({ team: id, revision, head, hinted: [...hinted], nextAlarm, hasWorkAhead })
+      this.peers.announce({ team: id, revision, head, hinted: [...toNotify], nextAlarm, hasWorkAhead })
     })
     const open = await startTeam({
       store,
@@ -181,7 +181,7 @@ export class SharedTeams implements Teams {
     await team.follower.check(revision)
     if (!team.needsTidying && !hasAHubGone) return
     team.needsTidying = false
-    await team.runtime.takeOverFromTheDead().catch(() => {
+    await team.runtime.takeOverFromDeadHubs().catch(() => {
       team.needsTidying = true
     })
   }
@@ -190,7 +190,7 @@ export class SharedTeams implements Teams {
   private recount(): void {
     if (!this.hasWrittenSinceRecount || this.recounting || this.isClosing) return
     this.hasWrittenSinceRecount = false
-    this.recounting = recountGrownTables(this.database)
+    this.recounting = analyzeGrownTables(this.database)
       .catch(() => {})
       .finally(() => {
         this.recounting = null
@@ -210,7 +210,7 @@ export class SharedTeams implements Teams {
       )
       this.pulsing = undefined
       if (this.isClosing) return
-      if (fault && codeOf(fault) !== codeOf(this.fault)) log.error({ err: fault }, "not ready")
+      if (fault && errorCode(fault) !== errorCode(this.fault)) log.error({ err: fault }, "not ready")
       if (!fault && this.fault) log.info({}, "ready again")
       this.fault = fault
       this.keepPulsing()

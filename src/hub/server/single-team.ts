@@ -1,11 +1,11 @@
 import { openSqlite } from "../store/sqlite.js"
 import { openTeam } from "./open-team.js"
-import type { TeamParts } from "./team-runtime.js"
+import type { TeamDependencies } from "./team-runtime.js"
 import type { Teams } from "./teams.js"
 
 export const SQLITE_TEAM = "default"
 
-export async function openSingleTeam(path: string, parts: Omit<TeamParts, "store">): Promise<Teams> {
+export async function openSqliteTeam(path: string, parts: Omit<TeamDependencies, "store">): Promise<Teams> {
   const database = openSqlite(path)
   const own = await openTeam(database, SQLITE_TEAM, parts)
   return {

@@ -16,8 +16,8 @@ import { tmpdir } from "node:os"
 import { dirname, join } from "node:path"
 import { sha256 } from "../../core/digest.js"
 import { EarshotError } from "../../core/errors.js"
-import { explainFileFault } from "../../core/file-faults.js"
-import { type DatabaseChoice, databaseNamed, SQLITE } from "../../shared/local/database-choice.js"
+import { explainFileError } from "../../core/file-faults.js"
+import { type DatabaseChoice, parseDatabase, SQLITE } from "../../shared/local/database-choice.js"
 import { type HubFile, hubFilePath } from "../../shared/local/hub-file.js"
 
 // The shortest limit on a socket's path is macOS's, 104 bytes.
@@ -62,7 +62,7 @@ export class StateFolder {
 
   /** A hook may lack the variable that names it, and must not start an empty team beside the real one. */
   lastDatabase(): DatabaseChoice {
-    return existsSync(this.choiceFile) ? databaseNamed(readFileSync(this.choiceFile, "utf8"), this.choiceFile) : SQLITE
+    return existsSync(this.choiceFile) ? parseDatabase(readFileSync(this.choiceFile, "utf8"), this.choiceFile) : SQLITE
   }
 
   rememberDatabase(database: DatabaseChoice): void {
@@ -122,7 +122,7 @@ export class StateFolder {
     try {
       return work()
     } catch (cause) {
-      throw explainFileFault(cause, this.dir)
+      throw explainFileError(cause, this.dir)
     }
   }
 }

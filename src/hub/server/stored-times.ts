@@ -1,13 +1,13 @@
 import { sql } from "kysely"
 import { settingsApplied } from "../../contract/events/team.js"
-import { changeCondition, conditionOf } from "../character/condition.js"
+import { conditionOf, updateCondition } from "../character/condition.js"
 import type { ClockJump } from "../store/clock-jumps.js"
 import { query } from "../store/query.js"
 import type { Rows } from "../store/tables.js"
 import type { Transaction } from "../store/transaction.js"
-import type { Change } from "../team/context.js"
+import type { WriteContext } from "../team/context.js"
 import type { Teammate } from "../team/teammate.js"
-import { changeTask, unfinishedTasks } from "../work/tasks.js"
+import { unfinishedTasks, updateTask } from "../work/tasks.js"
 import type { TeamRuntime } from "./team-runtime.js"
 
 // Every stored time that something still waits for or counts from, apart from timers, which the store moves itself.
@@ -30,12 +30,12 @@ const NEAR_TIMES = [
 ]
 const FAR_TIMES = [moving("reservations", "expires_at"), moving("requests", "given_deadline")]
 
-export async function moveStoredTimes(team: TeamRuntime, tx: Transaction, { by, isReturn }: ClockJump): Promise<void> {
+export async function shiftStoredTimes(team: TeamRuntime, tx: Transaction, { by, isReturn }: ClockJump): Promise<void> {
   // On a return, only what was stored during the jump moves. A time far ahead was if it is nearer to the wrong clock.
   const [near, far] = isReturn ? [tx.now, Math.round(tx.now - by / 2)] : [0, 0]
   for (const move of NEAR_TIMES) await tx.run(move, { by, after: near })
   for (const move of FAR_TIMES) await tx.run(move, { by, after: far })
-  tx.forgetAll()
+  tx.invalidateCaches()
 
   const mover =
     (after: number) =>
@@ -53,7 +53,11 @@ export async function moveStoredTimes(team: TeamRuntime, tx: Transaction, { by, 
 
 type Move = Record<"near" | "far", <Time extends number | null>(time: Time) => Time>
 
-async function moveMember({ tx, roster, sightings }: Change, member: Teammate, { near, far }: Move): Promise<void> {
+async function moveMember(
+  { tx, roster, lastSeen }: WriteContext,
+  member: Teammate,
+  { near, far }: Move,
+): Promise<void> {
   const { id, seenAt, leftAt, rest, report, hosting } = member
   await roster.save(tx, {
     ...member,
@@ -71,21 +75,21 @@ async function moveMember({ tx, roster, sightings }: Change, member: Teammate, {
 
   const { at, lastTimes } = await conditionOf(tx, id)
   const cooldowns = Object.fromEntries(Object.entries(lastTimes).map(([what, time]) => [what, near(time)]))
-  if (at > 0) await changeCondition(tx, id, { at: near(at), lastTimes: cooldowns })
+  if (at > 0) await updateCondition(tx, id, { at: near(at), lastTimes: cooldowns })
 
   // These are in memory, where a transaction that runs twice would move them twice.
-  const { sighting, idleSince } = sightings.here(id)
-  if (sighting && sighting.at > tx.now) sightings.note(id, Math.min(near(sighting.at), tx.now), sighting)
+  const { sighting, idleSince } = lastSeen.onThisHub(id)
+  if (sighting && sighting.at > tx.now) lastSeen.record(id, Math.min(near(sighting.at), tx.now), sighting)
   if (idleSince !== undefined && idleSince > tx.now) {
-    sightings.noteBusy(id)
-    sightings.noteIdle(id, Math.min(near(idleSince), tx.now))
+    lastSeen.markBusy(id)
+    lastSeen.markIdle(id, Math.min(near(idleSince), tx.now))
   }
 }
 
-async function moveSessions({ tx, sessions }: Change, { near }: Move): Promise<void> {
+async function moveSessions({ tx, sessions }: WriteContext, { near }: Move): Promise<void> {
   for (const session of sessions.all) {
     const { seenAt, since, wake, remote } = session
-    await sessions.change(tx, session, {
+    await sessions.update(tx, session, {
       seenAt: near(seenAt),
       since: near(since),
       wake: wake && { ...wake, at: near(wake.at) },
@@ -94,10 +98,10 @@ async function moveSessions({ tx, sessions }: Change, { near }: Move): Promise<v
   }
 }
 
-async function moveTasks({ tx }: Change, { near }: Move): Promise<void> {
+async function moveTasks({ tx }: WriteContext, { near }: Move): Promise<void> {
   for (const task of await unfinishedTasks(tx)) {
     const { readySince, assignment, nudge } = task
-    await changeTask(tx, task, {
+    await updateTask(tx, task, {
       readySince: near(readySince),
       assignment: assignment && { ...assignment, at: near(assignment.at) },
       nudge: nudge && { ...nudge, at: near(nudge.at) },

@@ -10,13 +10,13 @@ import type { StateFolder } from "./state-folder.js"
 
 const LONGEST_HANDOVER = 12 * SECOND
 
-export type Succession = { lock: { release(): void }; predecessor: HubFile | null } | { incumbent: HubFile }
+export type Takeover = { lock: { release(): void }; predecessor: HubFile | null } | { incumbent: HubFile }
 
 /**
  * Becomes the team's one hub, or finds that another is. A hub makes way for a newer version, and one that was started on
  * demand makes way for `earshot serve`.
  */
-export async function claimTeam(folder: StateFolder, isForeground: boolean): Promise<Succession> {
+export async function claimTeam(folder: StateFolder, isForeground: boolean): Promise<Takeover> {
   let predecessor: HubFile | null = null
   for (const giveUpAt = performance.now() + LONGEST_HANDOVER; performance.now() < giveUpAt; await delay(25)) {
     const lock = tryLockFile(folder.lock)

@@ -2,32 +2,32 @@ import { dirname } from "node:path"
 import { settingsChanged } from "../../contract/events/team.js"
 import type { Settings } from "../../contract/settings.js"
 import type { Clock } from "../../core/clock.js"
-import { codeOf, EarshotError, messageOf } from "../../core/errors.js"
+import { EarshotError, errorCode, errorMessage } from "../../core/errors.js"
 import type { Log } from "../../core/log.js"
 import { SETTINGS_FILE } from "../../shared/local/location.js"
 import type { SettingsFile } from "../../shared/local/settings-file.js"
 import { instructionsFor } from "../briefing/roles.js"
 import { characters } from "../character/condition.js"
-import { forgetDeadHosts } from "../hosted/hosting.js"
-import type { AdvisorParts } from "../routing/advisor.js"
-import { Advisor } from "../routing/advisor.js"
-import { AllClear } from "../sessions/all-clear.js"
+import { forgetDeadHubs } from "../hosted/hosting.js"
+import type { ModelRouterOptions } from "../routing/advisor.js"
+import { ModelRouter } from "../routing/advisor.js"
+import { NoMailMarkers } from "../sessions/all-clear.js"
 import { Waker } from "../sessions/waker.js"
-import { isDatabaseFault } from "../store/database.js"
+import { isDatabaseFailure } from "../store/database.js"
 import { Scheduler } from "../store/scheduler.js"
 import type { Commit, Store } from "../store/store.js"
 import type { ReadTransaction, Transaction } from "../store/transaction.js"
-import type { Change, Context } from "../team/context.js"
+import type { Context, WriteContext } from "../team/context.js"
 import { applyDeclaredMembers } from "../team/membership.js"
-import { Sightings } from "../team/presence.js"
+import { LastSeen } from "../team/presence.js"
 import { rosterOf } from "../team/roster.js"
-import { sessionsOf } from "../team/sessions.js"
+import { loadSessions } from "../team/sessions.js"
 import { SharedPresence } from "../team/shared-presence.js"
 import { storedSettings } from "../team/stored-settings.js"
 import { Waits } from "../team/waits.js"
 import { makePathsRelative } from "./relative-paths.js"
 import { SettingsInDatabase, SettingsInFile, type SettingsSource } from "./settings-source.js"
-import { moveStoredTimes } from "./stored-times.js"
+import { shiftStoredTimes } from "./stored-times.js"
 import { post, reactions, timers } from "./wiring.js"
 
 /** Empty until somebody wants metrics. */
@@ -37,7 +37,7 @@ export interface Meter {
   onCommit?(commit: Commit): void
 }
 
-export interface TeamParts {
+export interface TeamDependencies {
   store: Store
   /** Both are null in a hub that was not started in this team's repository. */
   settingsFile: SettingsFile | null
@@ -52,50 +52,50 @@ export interface TeamParts {
 
 /** One team, running: its settings, its timers, and who is waiting. */
 export class TeamRuntime {
-  readonly sightings = new Sightings()
+  readonly lastSeen = new LastSeen()
   readonly root: string | null
   readonly waits: Waits
   readonly scheduler: Scheduler
   readonly waker: Waker
-  readonly advisor: Advisor
+  readonly advisor: ModelRouter
   onNewSettings: () => void = () => {}
-  readonly transactions: Pick<AdvisorParts, "read" | "change"> = {
+  readonly transactions: Pick<ModelRouterOptions, "read" | "change"> = {
     read: (work) => this.parts.store.read(async (tx) => work(await this.contextOf(tx))),
     change: (work) => this.parts.store.write((tx) => this.change(tx, work)),
   }
   private readonly source: SettingsSource
-  private readonly allClear: AllClear | undefined
+  private readonly allClear: NoMailMarkers | undefined
   private readonly presence: SharedPresence | undefined
 
   private constructor(
-    readonly parts: TeamParts,
+    readonly parts: TeamDependencies,
     settings: Settings,
   ) {
     const { store, clock, log, settingsFile, dir, hub, meter } = parts
     this.root = settingsFile && dirname(settingsFile.path)
     this.waits = new Waits(clock)
-    this.presence = hub && new SharedPresence({ store, clock, hub, waits: this.waits, sightings: this.sightings })
+    this.presence = hub && new SharedPresence({ store, clock, hub, waits: this.waits, sightings: this.lastSeen })
     this.source =
       hub || !settingsFile
         ? new SettingsInDatabase(settingsFile, settings)
         : new SettingsInFile(settingsFile, settings, { apply: (next) => this.apply(next), onNew: () => this.onNew() })
     store.hintEarly = (members) => this.waits.hintReaders(members)
-    store.onClockJump = (tx, jump) => moveStoredTimes(this, tx, jump)
+    store.onClockJump = (tx, jump) => shiftStoredTimes(this, tx, jump)
     store.onCommit((commit) => {
-      this.waits.hint(commit.hinted, commit.hasNewEvents)
+      this.waits.notify(commit.toNotify, commit.hasNewEvents)
       if (commit.isOwn && commit.hasWritten) meter?.onCommit?.(commit)
       if (commit.events.some(({ type }) => type === settingsChanged.name)) void this.onNew().catch(() => {})
     })
     this.waker = new Waker({ clock, log, root: this.root, ...this.transactions })
     if (dir !== null && !store.isShared)
-      this.allClear = new AllClear({
+      this.allClear = new NoMailMarkers({
         store,
         dir,
         log,
-        sightings: this.sightings,
+        lastSeen: this.lastSeen,
         contextOf: (tx) => this.contextOf(tx),
       })
-    this.advisor = new Advisor({ log, env: process.env, ...this.transactions })
+    this.advisor = new ModelRouter({ log, env: process.env, ...this.transactions })
     // A hub's variables are not for other teams' settings to send anywhere.
     if (this.root !== null) store.onCommit((commit) => this.advisor.onCommit(commit))
     this.scheduler = new Scheduler(store, clock, log, (tx, { kind, subject }) =>
@@ -104,7 +104,7 @@ export class TeamRuntime {
   }
 
   /** Fails on broken settings, since it has no earlier ones to go by. */
-  static async start(parts: TeamParts): Promise<TeamRuntime> {
+  static async start(parts: TeamDependencies): Promise<TeamRuntime> {
     const { store, settingsFile, hub } = parts
     settingsFile?.hasChanged()
     const settings = await (hub || !settingsFile ? store.read(storedSettings) : settingsFile.read())
@@ -116,7 +116,7 @@ export class TeamRuntime {
       await runtime.apply(hub ? undefined : settings)
       await runtime.scheduler.fireDue()
       store.onCommit((commit) => runtime.waker.onCommit(commit))
-      await runtime.waker.considerAll()
+      await runtime.waker.checkAll()
     } catch (cause) {
       await runtime.stop()
       throw cause
@@ -146,26 +146,26 @@ export class TeamRuntime {
   }
 
   /** For when another hub has died. */
-  async takeOverFromTheDead(): Promise<void> {
-    await this.presence?.tidy()
-    await this.parts.store.write((tx) => this.change(tx, forgetDeadHosts))
-    await this.waker.considerAll()
+  async takeOverFromDeadHubs(): Promise<void> {
+    await this.presence?.removeDeadHubs()
+    await this.parts.store.write((tx) => this.change(tx, forgetDeadHubs))
+    await this.waker.checkAll()
   }
 
   async contextOf<Tx extends ReadTransaction>(tx: Tx, settings?: Settings): Promise<Context<Tx>> {
-    await this.presence?.look(tx)
+    await this.presence?.refresh(tx)
     return {
       tx,
       root: this.root,
       dir: this.parts.dir,
       isShared: this.presence !== undefined,
-      post,
+      sendMessage: post,
       instructionsFor,
       characters,
       roster: await rosterOf(tx),
-      sessions: await sessionsOf(tx, this.root),
+      sessions: await loadSessions(tx, this.root),
       settings: settings ?? (await this.source.asOf(tx)),
-      sightings: this.sightings,
+      lastSeen: this.lastSeen,
       waits: this.waits,
     }
   }
@@ -173,7 +173,7 @@ export class TeamRuntime {
   /** Runs `work`, and then the reactions to its events and to theirs. */
   async change<Result>(
     tx: Transaction,
-    work: (change: Change) => Promise<Result>,
+    work: (change: WriteContext) => Promise<Result>,
     settings?: Settings,
   ): Promise<Result> {
     const change = await this.contextOf(tx, settings)
@@ -182,10 +182,10 @@ export class TeamRuntime {
     // The work may have been to replace them.
     if (tx.changedTables.has("settings")) change.settings = await this.source.asOf(tx)
     const react = async (type: string, data: () => object, message: number | null, actor: number | null) => {
-      for (const { on, run, onlyColours } of reactions) {
+      for (const { on, run, isOptional } of reactions) {
         if (on.name !== type) continue
         const work = () => run(change, data(), message, actor)
-        await (onlyColours ? this.tolerating(change, type, work) : work())
+        await (isOptional ? this.tolerating(change, type, work) : work())
       }
     }
     for (;;) {
@@ -202,11 +202,11 @@ export class TeamRuntime {
     }
   }
 
-  private async tolerating(change: Change, event: string, work: () => Promise<void>): Promise<void> {
+  private async tolerating(change: WriteContext, event: string, work: () => Promise<void>): Promise<void> {
     try {
-      await change.tx.attempt(work)
+      await change.tx.savepoint(work)
     } catch (err) {
-      if (isDatabaseFault(codeOf(err))) throw err
+      if (isDatabaseFailure(errorCode(err))) throw err
       this.parts.log.error({ err, event }, "a reaction failed, and was undone")
       // What it remembered of the team may have been undone with it.
       Object.assign(change, await this.contextOf(change.tx, change.settings))
@@ -217,14 +217,14 @@ export class TeamRuntime {
     try {
       await this.parts.store.write((tx) => this.change(tx, applyDeclaredMembers, settings))
     } catch (cause) {
-      if (codeOf(cause) !== "conflict") throw cause
+      if (errorCode(cause) !== "conflict") throw cause
       const path = this.parts.settingsFile?.path ?? SETTINGS_FILE
-      throw new EarshotError("invalid_settings", `${path}: under members, ${messageOf(cause)}`)
+      throw new EarshotError("invalid_settings", `${path}: under members, ${errorMessage(cause)}`)
     }
   }
 
   private async onNew(): Promise<void> {
-    await this.waker.considerAll()
+    await this.waker.checkAll()
     this.onNewSettings()
   }
 }

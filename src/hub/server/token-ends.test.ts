@@ -1,7 +1,7 @@
 import { expect, test } from "vitest"
 import { onEachDatabase } from "../../../test/support/databases.js"
 import { refusal, startTeam, texts } from "../../../test/support/team.js"
-import { readInvitation } from "../../core/invitation.js"
+import { parseInvitation } from "../../core/invitation.js"
 
 const SETTINGS = `
 members:
@@ -94,7 +94,7 @@ test.for([
     "replaced by invitation",
     async ({ human, withToken }, id) => {
       const { invitation } = await human.call("invite", { name: "lex", replaces: id })
-      await withToken(readInvitation(invitation).secret).call("accept", {})
+      await withToken(parseInvitation(invitation).secret).call("accept", {})
     },
   ],
   [

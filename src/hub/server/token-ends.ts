@@ -7,34 +7,34 @@ import {
   tokenRevoked,
 } from "../../contract/events/team.js"
 import { counted, listed } from "../../core/text.js"
-import { openRequests, stillOwing } from "../mail/deadlines.js"
+import { openRequests, pendingResponders } from "../mail/deadlines.js"
 import { deliveriesOf } from "../mail/deliveries.js"
 import type { Stage } from "../mail/draft.js"
 import { giveBack, watchLeases } from "../mail/leases.js"
 import { loadMessage } from "../mail/messages.js"
 import { sendNotice } from "../mail/notices.js"
-import { heldFor } from "../mail/queue.js"
+import { listLeased } from "../mail/queue.js"
 import { timeOutRequest } from "../mail/requests.js"
-import { giveUp } from "../routing/countering.js"
-import { isUndecided, routingOf } from "../routing/routings.js"
+import { removeResponder } from "../routing/countering.js"
+import { findRouting, isUndecided } from "../routing/routings.js"
 import { closeSession } from "../sessions/lifecycle.js"
 import { cancelTimer, setTimer } from "../store/timers.js"
-import { lockedOutAmong, setAccess, worksLocally } from "../team/access.js"
-import { type Change, type Reaction, reaction, type TimerHandlers } from "../team/context.js"
+import { findLockedOut, setAccess, worksLocally } from "../team/access.js"
+import { type Reaction, reaction, type TimerHandlers, type WriteContext } from "../team/context.js"
 import type { Teammate } from "../team/teammate.js"
 import { allTokens, liveTokens } from "../team/tokens.js"
-import { offerTasksOf } from "../work/absence.js"
+import { reopenTasksOf } from "../work/absence.js"
 import { endReservationsMadeByToken } from "../work/reservations.js"
-import { idOf, unfinishedTasks } from "../work/tasks.js"
+import { formatTaskId, unfinishedTasks } from "../work/tasks.js"
 
 // All that a guest holds ends with its last token, whether that is revoked, given up or expires. A token that is
 // rotated or replaced has a successor in the same transaction, so nothing ends with it.
 
 const EXPIRY_TIMER = "token_expiry"
 
-export const tokenTimers: TimerHandlers = { [EXPIRY_TIMER]: reviewTokens }
+export const lockoutTimers: TimerHandlers = { [EXPIRY_TIMER]: reviewTokens }
 
-export const tokenReactions: Reaction[] = [
+export const lockoutReactions: Reaction[] = [
   ...[tokenCreated, invitationCreated, invitationAccepted, tokenRevoked].map((event) =>
     reaction(event, (change, { memberId }) => reviewTokens(change, memberId)),
   ),
@@ -48,11 +48,11 @@ export const tokenReactions: Reaction[] = [
 /** Its mail is kept for a new token, but its sender must not count on its being read. */
 export const noteLockedOut: Stage = async ({ recipients, notes }, sending) => {
   const members = [...recipients.values()].map(({ member }) => member)
-  const names = (await lockedOutAmong(sending, members)).map((id) => sending.roster.get(id).name)
+  const names = (await findLockedOut(sending, members)).map((id) => sending.roster.get(id).name)
   if (names.length > 0) notes.push(`${listed(names)} can't read it until the human gives out a new token.`)
 }
 
-async function reviewTokens(change: Change, id: number): Promise<void> {
+async function reviewTokens(change: WriteContext, id: number): Promise<void> {
   const { tx, roster, sessions } = change
   const member = roster.get(id)
   const live = (await liveTokens(tx, member)).filter(({ purpose }) => purpose === "api" || purpose === "invitation")
@@ -60,14 +60,14 @@ async function reviewTokens(change: Change, id: number): Promise<void> {
   const timer = { kind: EXPIRY_TIMER, subject: id }
   await (nextExpiry < Infinity ? setTimer(tx, timer, nextExpiry, { canWait: true }) : cancelTimer(tx, timer))
   // Its waits and streams are tried again, and those with a token that has expired are refused.
-  tx.hinted.add(id)
+  tx.toNotify.add(id)
   if (member.human) return
 
   const session = sessions.of(id)
   if (session?.remote && !live.some(({ hash }) => hash === session.remote?.token))
     await closeSession(change, session, "ended")
 
-  const wasLockedOut = (await lockedOutAmong(change, [member])).length > 0
+  const wasLockedOut = (await findLockedOut(change, [member])).length > 0
   if (wasLockedOut && live.length > 0) await setAccess(tx, id, "token")
   if (wasLockedOut || live.some(({ purpose }) => purpose === "api")) return
 
@@ -81,15 +81,15 @@ async function reviewTokens(change: Change, id: number): Promise<void> {
 }
 
 /** Returns what it has lost, in words. Retiring has seen to its tasks and requests already. */
-async function lockOut(change: Change, member: Teammate): Promise<string[]> {
+async function lockOut(change: WriteContext, member: Teammate): Promise<string[]> {
   const { tx } = change
   const { id, retired } = member
   if (!retired) await setAccess(tx, id, "ended")
-  for (const row of await heldFor(tx, id)) await giveBack(change, row, "released")
+  for (const row of await listLeased(tx, id)) await giveBack(change, row, "released")
   await watchLeases(tx, id)
 
-  const tasks = (await unfinishedTasks(tx)).filter(({ owner }) => owner === id).map(idOf)
-  await offerTasksOf(change, id, "has no token any more")
+  const tasks = (await unfinishedTasks(tx)).filter(({ owner }) => owner === id).map(formatTaskId)
+  await reopenTasksOf(change, id, "has no token any more")
   const requests = await endRequestsOwedBy(change, member)
   const rooms = await leaveRooms(change, member)
   return [
@@ -100,24 +100,24 @@ async function lockOut(change: Change, member: Teammate): Promise<string[]> {
 }
 
 /** A post that the router gave it passes on. A request that it alone could answer doesn't wait for its deadline. */
-async function endRequestsOwedBy(change: Change, member: Teammate): Promise<string[]> {
+async function endRequestsOwedBy(change: WriteContext, member: Teammate): Promise<string[]> {
   const { tx } = change
   const why = `${member.name} has no token any more`
   const ids: string[] = []
   for (const { message } of await openRequests(tx)) {
-    const owing = stillOwing(change, await deliveriesOf(tx, message))
+    const owing = pendingResponders(change, await deliveriesOf(tx, message))
     if (!owing.some(({ id }) => id === member.id)) continue
-    const [request, routing] = [await loadMessage(tx, message), await routingOf(tx, message)]
+    const [request, routing] = [await loadMessage(tx, message), await findRouting(tx, message)]
     if (routing && !routing.isByName && !isUndecided(routing))
-      await giveUp(change, request, routing, member, undefined, why)
-    else if ((await lockedOutAmong(change, owing)).length === owing.length) await timeOutRequest(change, message, why)
+      await removeResponder(change, request, routing, member, undefined, why)
+    else if ((await findLockedOut(change, owing)).length === owing.length) await timeOutRequest(change, message, why)
     else continue
     ids.push(request.id)
   }
   return ids
 }
 
-async function leaveRooms({ tx, roster }: Change, { id, name }: Teammate): Promise<string[]> {
+async function leaveRooms({ tx, roster }: WriteContext, { id, name }: Teammate): Promise<string[]> {
   const rooms = roster.rooms.filter(({ members }) => members?.includes(id))
   for (const room of rooms) {
     tx.emit(roomLeft, {}, { room: room.name, members: [name] })
@@ -127,7 +127,7 @@ async function leaveRooms({ tx, roster }: Change, { id, name }: Teammate): Promi
 }
 
 /** The guest is told too, in case it comes back with a new token. */
-async function tellOfLosses(change: Change, member: Teammate, losses: readonly string[]): Promise<void> {
+async function tellOfLosses(change: WriteContext, member: Teammate, losses: readonly string[]): Promise<void> {
   if (losses.length === 0) return
   await sendNotice(change, {
     to: [...change.roster.humans, ...(member.retired ? [] : [member])],

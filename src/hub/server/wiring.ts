@@ -5,8 +5,8 @@ import { briefingHandlers } from "../briefing/handlers.js"
 import { checkRef } from "../briefing/ref-stage.js"
 import { characterHandlers, characterTimers } from "../character/handlers.js"
 import { characterReactions } from "../character/reactions.js"
-import { coverForResting } from "../character/stand-ins.js"
-import { runnerReactions, runnerTimers } from "../hosted/handlers.js"
+import { redirectToBuffers } from "../character/stand-ins.js"
+import { hostedReactions, hostedTimers } from "../hosted/handlers.js"
 import type { Stage } from "../mail/draft.js"
 import { mailHandlers, mailReactions, mailTimers } from "../mail/handlers.js"
 import { send } from "../mail/send.js"
@@ -23,47 +23,47 @@ import { pageHandlers } from "../reports/page/handlers.js"
 import { answerStatusQuestion } from "../reports/status-answer.js"
 import { webhookReactions, webhookTimers } from "../reports/webhooks/handlers.js"
 import { routingHandlers, routingReactions, routingTimers } from "../routing/handlers.js"
-import { followRoomReply, keepOrder, routePost } from "../routing/posting.js"
-import { clientHandlers, clientReactions } from "../sessions/handlers.js"
-import type { Handlers, Post, Reaction, TimerHandlers } from "../team/context.js"
+import { preserveSendOrder, routePost, trackRoomReply } from "../routing/posting.js"
+import { sessionHandlers, sessionReactions } from "../sessions/handlers.js"
+import type { Handlers, Reaction, SendMessage, TimerHandlers } from "../team/context.js"
 import { memberHandlers } from "../team/member-handlers.js"
 import { pauseHandlers } from "../team/pause.js"
 import { settingsHandlers } from "../team/stored-settings.js"
 import { tokenHandlers } from "../team/token-handlers.js"
 import { trustHandlers } from "../team/trust.js"
 import { applyDiscipline } from "../work/discipline.js"
-import { spareGuestsTheBoard } from "../work/guests-board.js"
+import { hideTasksFromGuests } from "../work/guests-board.js"
 import { workHandlers, workReactions, workTimers } from "../work/handlers.js"
 import { confineGuests } from "./guests.js"
-import { noteLockedOut, tokenReactions, tokenTimers } from "./token-ends.js"
+import { lockoutReactions, lockoutTimers, noteLockedOut } from "./token-ends.js"
 
 /** What every message goes through, in this order. */
 const stages: Stage[] = [
   applyKindDefaults,
   checkRef,
   resolveRecipients,
-  spareGuestsTheBoard,
+  hideTasksFromGuests,
   applyTokenLimits,
   answerStatusQuestion,
-  followRoomReply,
+  trackRoomReply,
   routePost,
-  coverForResting,
+  redirectToBuffers,
   applyRules,
   applyDiscipline,
   applyUrgency,
   limitChain,
   notePauses,
   noteLockedOut,
-  keepOrder,
+  preserveSendOrder,
 ]
 
-export const post: Post = (sending, envelope, mode) => send(sending, envelope, stages, mode)
+export const post: SendMessage = (sending, envelope, mode) => send(sending, envelope, stages, mode)
 
 export const handlers: Handlers<typeof operations> = confineGuests({
   ...mailHandlers,
   ...workHandlers,
   ...memberHandlers,
-  ...clientHandlers,
+  ...sessionHandlers,
 
   ...pauseHandlers,
   ...tokenHandlers,
@@ -82,12 +82,12 @@ export const reactions: Reaction[] = [
   ...mailReactions,
   ...characterReactions,
   ...workReactions,
-  ...clientReactions,
+  ...sessionReactions,
   ...standupReactions,
-  ...runnerReactions,
+  ...hostedReactions,
   ...webhookReactions,
   ...retentionReactions,
-  ...tokenReactions,
+  ...lockoutReactions,
 ]
 
 export const timers: TimerHandlers = {
@@ -96,8 +96,8 @@ export const timers: TimerHandlers = {
   ...characterTimers,
   ...reportTimers,
   ...workTimers,
-  ...runnerTimers,
+  ...hostedTimers,
   ...webhookTimers,
   ...retentionTimers,
-  ...tokenTimers,
+  ...lockoutTimers,
 }

@@ -4,7 +4,7 @@ import { join } from "node:path"
 import fc from "fast-check"
 import { describe, expect, inject, test } from "vitest"
 import { interceptCommits } from "../../../test/support/databases.js"
-import { holds, PATIENCE } from "../../../test/support/properties.js"
+import { assertProperty, PROPERTY_TEST_OPTIONS } from "../../../test/support/properties.js"
 import { startTeam, THREE_AGENTS } from "../../../test/support/team.js"
 import { openWindow } from "../../../test/support/windows.js"
 import { markPath, marksFolderIn } from "../../shared/clients/all-clear-marks.js"
@@ -91,7 +91,7 @@ test("a hook that ends early still counts as a sign of life, also once the mark 
   expect((await team.member("rita")).lastSeen).toBe(then.toISOString())
 })
 
-test("whatever has happened, a hook that would end early has nothing to be told", PATIENCE, async () => {
+test("whatever has happened, a hook that would end early has nothing to be told", PROPERTY_TEST_OPTIONS, async () => {
   const { team, window, isClear } = await atWork({ settings: `${THREE_AGENTS}limits: { chain: 3 }` })
   const sent = []
   const send = (from, to, options) => async () => sent.push(await team[from].send(to, "Some news.", options))
@@ -109,7 +109,7 @@ test("whatever has happened, a hook that would end early has nothing to be told"
     () => team.clock.advance("10m"),
   ]
   const seen = { clear: 0, told: 0 }
-  await holds(400, fc.nat(steps.length - 1), async (step) => {
+  await assertProperty(400, fc.nat(steps.length - 1), async (step) => {
     await Promise.allSettled([steps[step]()])
     const wasClear = isClear()
     const told = wasClear || step % 2 ? await window.told("tool") : ""
@@ -148,7 +148,7 @@ describe.each(["/bin/sh", "/bin/bash"])("the script, in %s,", (shell) => {
   test("notices a compaction that Gemini CLI shows only in its transcript", async () => {
     const { team, window, input, handedOn } = await atWork({ client: "gemini" })
     const transcript = join(team.root, "the transcript.jsonl")
-    const compaction = `{${ADAPTERS.gemini.signOfCompaction}}\n`
+    const compaction = `{${ADAPTERS.gemini.compactionMarker}}\n`
     writeFileSync(transcript, compaction)
     await window.hook("tool", { transcript })
     appendFileSync(transcript, '{"text":"Reading."}\n')

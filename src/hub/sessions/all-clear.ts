@@ -2,14 +2,14 @@ import { mkdirSync, rmSync, statSync, writeFileSync } from "node:fs"
 import type { Log } from "../../core/log.js"
 import { markPath, marksFolderIn } from "../../shared/clients/all-clear-marks.js"
 import { ADAPTERS } from "../../shared/clients/registry.js"
-import { hasVoiceNews } from "../character/voice-news.js"
+import { hasVoiceUpdate } from "../character/voice-news.js"
 import { membersWithPressingMail } from "../mail/queue.js"
 import { ALL_TABLES } from "../store/memory.js"
 import type { Store } from "../store/store.js"
 import type { Transaction } from "../store/transaction.js"
 import type { Context } from "../team/context.js"
-import type { Sightings } from "../team/presence.js"
-import { isHere, type Session } from "../team/sessions.js"
+import type { LastSeen } from "../team/presence.js"
+import { isOnThisMachine, type Session } from "../team/sessions.js"
 
 // A mark is a file that says: this conversation's after-tool hook would be told nothing and would change nothing.
 // after-tool.sh then spares the agent a start of Node. A missing mark only costs time, and a wrong one would hide mail.
@@ -28,18 +28,18 @@ interface Parts {
   store: Store
   dir: string
   log: Log
-  sightings: Sightings
+  lastSeen: LastSeen
   contextOf(tx: Transaction): Promise<Context>
 }
 
-export class AllClear {
+export class NoMailMarkers {
   private readonly standing = new Map<number, Mark>()
   private due = new Map<number, Mark>()
   private isStopped = false
 
   constructor(private readonly parts: Parts) {
     rmSync(marksFolderIn(parts.dir), { recursive: true, force: true })
-    parts.sightings.unreported = (member) => this.lastHookOf(member)
+    parts.lastSeen.lastSilentHookAt = (member) => this.lastHookOf(member)
     parts.store.beforeCommit((tx) => this.liftOutdated(tx))
     parts.store.onCommit(() => this.setDue())
   }
@@ -72,12 +72,12 @@ export class AllClear {
   }
 
   private lift(member: number): void {
-    const { sightings } = this.parts
+    const { lastSeen } = this.parts
     const { path } = this.standing.get(member) as Mark
     this.tolerating(() => {
       rmSync(path, { force: true })
       const at = this.lastHookOf(member) ?? 0
-      if (at > (sightings.here(member).sighting?.at ?? 0)) sightings.note(member, at)
+      if (at > (lastSeen.onThisHub(member).sighting?.at ?? 0)) lastSeen.record(member, at)
       this.standing.delete(member)
       rmSync(`${path}.seen`, { force: true })
     })
@@ -110,7 +110,7 @@ async function marksFor(context: Context, dir: string): Promise<Map<number, Mark
   const marks = new Map<number, Mark>()
   for (const session of settled) {
     const path = markPath(dir, session.client, session.nativeId ?? "")
-    if (!path || withMail.has(session.member) || (await hasVoiceNews(context, roster.get(session.member)))) continue
+    if (!path || withMail.has(session.member) || (await hasVoiceUpdate(context, roster.get(session.member)))) continue
     marks.set(session.member, { path, text: textOfMark(session) })
   }
   return marks
@@ -119,7 +119,7 @@ async function marksFor(context: Context, dir: string): Promise<Map<number, Mark
 /** It is as the `tool` event in turns.ts would leave it. */
 function isSettled(session: Session): boolean {
   const { state, isGreeted, delegations, wake } = session
-  return isHere(session) && state === "working" && isGreeted && delegations === 0 && wake === null
+  return isOnThisMachine(session) && state === "working" && isGreeted && delegations === 0 && wake === null
 }
 
 /** Two windows can resume one conversation, and the script can't tell them apart. */
@@ -129,6 +129,6 @@ function sharesConversation(session: Session, open: readonly Session[]): boolean
 
 /** The hub's process and, for a client with no hook for compaction, where the script must look for one. */
 function textOfMark({ client, transcript, transcriptAt }: Session): string {
-  const compaction = transcript && ADAPTERS[client].signOfCompaction
+  const compaction = transcript && ADAPTERS[client].compactionMarker
   return `${process.pid} ${transcriptAt + 1}\n${compaction ? `${transcript}\n${compaction}` : "\n"}\n`
 }

@@ -1,13 +1,13 @@
 import { THE_THREE_RULES } from "../../contract/wording/three-rules.js"
 import { listed, oneLine } from "../../core/text.js"
-import { openRequests, stillOwing } from "../mail/deadlines.js"
+import { openRequests, pendingResponders } from "../mail/deadlines.js"
 import { deliveriesOf } from "../mail/deliveries.js"
 import { loadMessage } from "../mail/messages.js"
 import type { Context } from "../team/context.js"
 import { presenceOf } from "../team/presence.js"
 import type { Teammate } from "../team/teammate.js"
-import { idOf, unfinishedTasks } from "../work/tasks.js"
-import { owedBy } from "./owed.js"
+import { formatTaskId, unfinishedTasks } from "../work/tasks.js"
+import { unansweredBy } from "./owed.js"
 
 const LONGEST = 1500
 const MOST_NAMED = 16
@@ -27,13 +27,13 @@ async function bearingsFor(context: Context, me: Teammate): Promise<string> {
   const others = context.roster.active.filter(({ id }) => id !== me.id)
   const isHere = (member: Teammate) => member.human || presenceOf(context, member).state !== "offline"
   const team = [...others.filter(isHere), ...others.filter((member) => !isHere(member))].map(describeMember)
-  const owed = (await owedBy(context, me)).map(
+  const owed = (await unansweredBy(context, me)).map(
     ({ id, kind, sender }) => `${id} (${kind} from ${context.roster.get(sender).name})`,
   )
   const awaited = await awaitedBy(context, me)
 
   const mine = (await unfinishedTasks(context.tx)).filter(({ owner }) => owner === me.id)
-  const tasks = mine.map((task) => `${idOf(task)} ${JSON.stringify(oneLine(task.title, 50))} (${task.state})`)
+  const tasks = mine.map((task) => `${formatTaskId(task)} ${JSON.stringify(oneLine(task.title, 50))} (${task.state})`)
 
   const compose = (most: number) =>
     [
@@ -60,7 +60,7 @@ async function awaitedBy(context: Context, me: Teammate): Promise<string[]> {
   // The rest are only counted.
   const awaited = mine.map(() => "")
   for (const [index, { message }] of mine.slice(0, MOST_NAMED).entries()) {
-    const owing = stillOwing(context, await deliveriesOf(tx, message)).map(({ name }) => name)
+    const owing = pendingResponders(context, await deliveriesOf(tx, message)).map(({ name }) => name)
     awaited[index] = `${(await loadMessage(tx, message)).id} (from ${listed(owing, "or", 2)})`
   }
   return awaited

@@ -4,19 +4,19 @@ import type { Signal } from "../../contract/signal.js"
 import { compactionIn } from "../../shared/clients/adapters/common/transcript.js"
 import { ADAPTERS } from "../../shared/clients/registry.js"
 import { placeOf } from "../../shared/local/location.js"
-import { type Command, type Handlers, type Reaction, reaction } from "../team/context.js"
-import { enrol } from "../team/membership.js"
+import { type Handlers, type Reaction, reaction, type WriteCall } from "../team/context.js"
+import { saveMembership } from "../team/membership.js"
 import { recordReport } from "../team/report.js"
 import { setConnected } from "../team/seats.js"
-import { isHere, type Session } from "../team/sessions.js"
+import { isOnThisMachine, type Session } from "../team/sessions.js"
 import { findToken } from "../team/tokens.js"
 import { closeSession, sessionFor } from "./lifecycle.js"
 import { pointerFor } from "./listening.js"
 import { seatedMember } from "./naming.js"
 import { remoteClientHandlers } from "./remote/handlers.js"
-import { NOT_ON_THE_TEAM, tellAtEvent } from "./turns.js"
+import { handleHookEvent, NOT_ON_THE_TEAM } from "./turns.js"
 
-export const clientHandlers: Handlers<typeof clientOperations> = {
+export const sessionHandlers: Handlers<typeof clientOperations> = {
   ...remoteClientHandlers,
 
   hook: {
@@ -24,16 +24,16 @@ export const clientHandlers: Handlers<typeof clientOperations> = {
       const found = await sessionFor(local, signal, root)
       if (!found) return NOT_ON_THE_TEAM
       const session = signal.event === "end" ? found : await takeNote(local, found, signal)
-      return tellAtEvent({ ...local, place: placeOf(signal.cwd) }, session, signal, reader)
+      return handleHookEvent({ ...local, place: placeOf(signal.cwd) }, session, signal, reader)
     },
-    isUnobtrusive: true,
+    skipsPresence: true,
     // A hook doesn't wait for a hub that has died. What it had taken comes again when the lease ends.
     repeat: { keep: () => undefined },
   },
 
   listen: {
     run: (call, { session, isFallback }) => pointerFor(call, call.sessions.find(session), isFallback),
-    isUnobtrusive: true,
+    skipsPresence: true,
     repeat: { keep: () => undefined },
   },
 
@@ -41,12 +41,14 @@ export const clientHandlers: Handlers<typeof clientOperations> = {
     async run(call, { client, root, worktrees }) {
       await setConnected(call.tx, client, worktrees.length > 0)
       const open =
-        worktrees.length > 0 ? [] : call.sessions.all.filter((session) => session.client === client && isHere(session))
+        worktrees.length > 0
+          ? []
+          : call.sessions.all.filter((session) => session.client === client && isOnThisMachine(session))
       for (const session of open) await closeSession(call, session, "ended")
       const members: string[] = []
       for (const worktree of worktrees) {
         const member = await seatedMember(call, { client, root, worktree }, 1)
-        members.push((await enrol(call, { ...member, retired: false }, call.speaker)).name)
+        members.push((await saveMembership(call, { ...member, retired: false }, call.speaker)).name)
       }
       return { members }
     },
@@ -54,21 +56,21 @@ export const clientHandlers: Handlers<typeof clientOperations> = {
 }
 
 /** What any signal shows, whatever its event. */
-async function takeNote(call: Command, session: Session, signal: Signal): Promise<Session> {
-  const { tx, sessions, sightings } = call
+async function takeNote(call: WriteCall, session: Session, signal: Signal): Promise<Session> {
+  const { tx, sessions, lastSeen } = call
   const { usage, transcript, event } = signal
   // An MCP server outlives `/clear`, and goes on with the old id.
   const nativeId =
     (event === "attach" ? (session.nativeId ?? signal.nativeId) : (signal.nativeId ?? session.nativeId)) ?? null
   const isNewConversation = session.nativeId !== null && nativeId !== session.nativeId
   const readFrom = isNewConversation || event === "start" ? Number.POSITIVE_INFINITY : session.transcriptAt
-  const sign = ADAPTERS[session.client].signOfCompaction
+  const sign = ADAPTERS[session.client].compactionMarker
   const history = transcript && sign ? compactionIn(transcript, readFrom, sign) : undefined
 
-  sightings.note(session.member, tx.now)
+  lastSeen.record(session.member, tx.now)
   if (isNewConversation || event === "compacted") await recordReport(call, session.member, { context: null })
   if (usage) await recordReport(call, session.member, usage)
-  return sessions.change(tx, session, {
+  return sessions.update(tx, session, {
     nativeId,
     seenAt: tx.now,
     inheritedName: event === "attach" ? session.inheritedName : (signal.inheritedName ?? null),
@@ -77,7 +79,7 @@ async function takeNote(call: Command, session: Session, signal: Signal): Promis
   })
 }
 
-export const clientReactions: Reaction[] = [
+export const sessionReactions: Reaction[] = [
   reaction(memberRetired, async (change, { memberId }) => {
     const session = change.sessions.of(memberId)
     if (session) await closeSession(change, session, "retired")

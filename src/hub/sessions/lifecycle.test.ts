@@ -1,7 +1,7 @@
 import { expect, test } from "vitest"
 import { onEachDatabase } from "../../../test/support/databases.js"
 import { refusal, startTeam } from "../../../test/support/team.js"
-import { eventsOf, openWindow, pass } from "../../../test/support/windows.js"
+import { advanceClock, eventsOf, openWindow } from "../../../test/support/windows.js"
 
 onEachDatabase((dialect) => {
   test("presence follows the hooks", async () => {
@@ -32,7 +32,7 @@ onEachDatabase((dialect) => {
     const lastSeen = new Date(team.clock.now()).toISOString()
     await openWindow(team, { name: "tess" })
     const ira = await openWindow(team, { name: "ira" })
-    await pass(team, "2h")
+    await advanceClock(team, "2h")
     await ira.kill()
     for (const _ of ["before", "after"]) {
       expect(await team.member("tess")).toMatchObject({ state: "idle", client: "claude", lastSeen })
@@ -46,12 +46,12 @@ onEachDatabase((dialect) => {
     const team = await startTeam(dialect)
     const window = await openWindow(team)
     await window.hook("prompt")
-    await pass(team, "1m")
+    await advanceClock(team, "1m")
     const before = await team.member("claude")
     await team.begin(window.listen())
     expect(await team.member("claude")).toEqual(before)
 
-    await pass(team, "1m")
+    await advanceClock(team, "1m")
     await window.hook("tool")
     const { members } = await team.ralph.call("status", {})
     expect(members.find(({ human }) => human).lastSeen).not.toBe(new Date(team.clock.now()).toISOString())
@@ -68,9 +68,9 @@ onEachDatabase((dialect) => {
     const windows = [{ process: null, isHeadless: false, env: { HOME: team.root } }]
     const signal = { event: "start", client: "opencode", nativeId: "one", cwd: team.root, windows }
     await team.human.call("hook", { signal, root: team.root, reader: "r" })
-    await pass(team, "11h")
+    await advanceClock(team, "11h")
     expect((await team.member("opencode")).state).toBe("idle")
-    await pass(team, "1h")
+    await advanceClock(team, "1h")
     expect((await team.member("opencode")).state).toBe("offline")
   })
 
@@ -102,7 +102,7 @@ onEachDatabase((dialect) => {
     expect(await team.member("claude")).toMatchObject({ context: 0.8, headroom: 0.1 })
     await window.hook("compacted")
     expect(await team.member("claude")).toMatchObject({ context: null, headroom: 0.1 })
-    await pass(team, "1m")
+    await advanceClock(team, "1m")
     expect((await team.member("claude")).headroom).toBeNull()
   })
 

@@ -4,10 +4,10 @@ import type { OpenWindow } from "../../contract/session.js"
 import type { Signal, Window } from "../../contract/signal.js"
 import { ADAPTERS } from "../../shared/clients/registry.js"
 import { placeOf } from "../../shared/local/location.js"
-import { endTurn } from "../mail/chains.js"
+import { leaveChain } from "../mail/chains.js"
 import { clearNotice } from "../mail/withdraw.js"
-import type { Change } from "../team/context.js"
-import { enrol } from "../team/membership.js"
+import type { WriteContext } from "../team/context.js"
+import { saveMembership } from "../team/membership.js"
 import { storeHangUp } from "../team/presence.js"
 import { recordReport } from "../team/report.js"
 import { isAlive, type Session, THIS_MACHINE, type Turn } from "../team/sessions.js"
@@ -25,7 +25,7 @@ import { canBeChosen, chosenMember, firstFreeSeat } from "./naming.js"
 export const NEW_TURN: Turn = { cause: null, continuations: 0, lastText: null }
 
 /** The session that a signal comes from, which is opened if it is new. Null if it is not to be on the team. */
-export async function sessionFor(change: Change, signal: Signal, root: string): Promise<Session | null> {
+export async function sessionFor(change: WriteContext, signal: Signal, root: string): Promise<Session | null> {
   const { tx, sessions } = change
   const { client, nativeId, windows } = signal
   await closeDeadSessions(change)
@@ -49,25 +49,28 @@ export async function sessionFor(change: Change, signal: Signal, root: string): 
 }
 
 /** A window announces itself before it says which conversation it resumes, and that conversation had a name. */
-async function withFormerName(change: Change, session: Session, former: Session): Promise<Session> {
+async function withFormerName(change: WriteContext, session: Session, former: Session): Promise<Session> {
   const { tx, roster, sessions } = change
   const member = roster.get(former.member)
   if (session.isNamed || member.human || member.retired || sessions.of(member.id)) return session
   await closeSession(change, session, "ended")
   tx.emit(sessionOpened, { actor: member }, { client: session.client })
-  tx.hinted.add(member.id)
+  tx.toNotify.add(member.id)
   return sessions.add(tx, { ...session, id: tx.head.seq, member: member.id, wake: null, isGreeted: false })
 }
 
 /** A cleared conversation is in a window that we know, a new one in a window that we don't, and either was just typed in. */
-function likeliestWindow({ sessions }: Change, { client, windows, followsClear = false }: Signal): Window | undefined {
+function likeliestWindow(
+  { sessions }: WriteContext,
+  { client, windows, followsClear = false }: Signal,
+): Window | undefined {
   const isKnown = ({ process }: Window) => Boolean(process && sessions.find({ client, pid: process.pid })?.nativeId)
   const fitting = windows.filter((window) => isKnown(window) === followsClear)
   return (fitting.length > 0 ? fitting : windows).toSorted((a, b) => (b.lastInputAt ?? 0) - (a.lastInputAt ?? 0))[0]
 }
 
 async function memberFor(
-  change: Change,
+  change: WriteContext,
   window: Window,
   former: Session | undefined,
   bySeat: () => Promise<Teammate>,
@@ -88,7 +91,13 @@ async function memberFor(
     : bySeat()
 }
 
-function open(change: Change, member: Teammate, signal: Signal, window: Window, worktree: string): Promise<Session> {
+function open(
+  change: WriteContext,
+  member: Teammate,
+  signal: Signal,
+  window: Window,
+  worktree: string,
+): Promise<Session> {
   const { client, cwd } = signal
   const { process, env, isHeadless } = window
   return openSession(change, member, {
@@ -107,12 +116,12 @@ function open(change: Change, member: Teammate, signal: Signal, window: Window, 
 
 type Opening = OpenWindow & Pick<Session, "inheritedName" | "isHeadless" | "isNamed" | "whyNoWake" | "remote">
 
-export async function openSession(change: Change, member: Teammate, window: Opening): Promise<Session> {
+export async function openSession(change: WriteContext, member: Teammate, window: Opening): Promise<Session> {
   const { tx, sessions } = change
-  if (member.retired) await enrol(change, { ...member, retired: false })
+  if (member.retired) await saveMembership(change, { ...member, retired: false })
   tx.emit(sessionOpened, { actor: member }, { client: window.client })
   tx.emit(memberIdle, {}, {})
-  tx.hinted.add(member.id)
+  tx.toNotify.add(member.id)
 
   return sessions.add(tx, {
     ...window,
@@ -136,44 +145,48 @@ export async function openSession(change: Change, member: Teammate, window: Open
 }
 
 export async function enterState(
-  change: Change,
+  change: WriteContext,
   session: Session,
   state: Session["state"],
   changes: Partial<Session> = {},
 ): Promise<Session> {
   const { tx, roster, sessions } = change
-  if (state === session.state) return sessions.change(tx, session, changes)
+  if (state === session.state) return sessions.update(tx, session, changes)
   if (state === "waiting") tx.emit(sessionWaiting, { actor: roster.get(session.member) }, { client: session.client })
   // Mail may have come in the very instant, and this is what finds it.
-  tx.hinted.add(session.member)
+  tx.toNotify.add(session.member)
   if (state === "idle") {
-    await endTurn(change, session.member)
+    await leaveChain(change, session.member)
     tx.emit(memberIdle, {}, {})
   }
   const ended = state === "idle" && { turn: NEW_TURN, delegations: 0 }
-  return sessions.change(tx, session, { ...changes, ...ended, state, hasHadTurn: true, since: tx.now })
+  return sessions.update(tx, session, { ...changes, ...ended, state, hasHadTurn: true, since: tx.now })
 }
 
 /** The session has reacted, or no longer needs to, so the human has nothing left to do about it. */
-export async function forgetWake(change: Change, session: Session): Promise<Session> {
+export async function clearWake(change: WriteContext, session: Session): Promise<Session> {
   if (!session.wake) return session
   if (session.wake.report !== null) await clearNotice(change, session.wake.report)
-  return change.sessions.change(change.tx, session, { wake: null })
+  return change.sessions.update(change.tx, session, { wake: null })
 }
 
-export async function closeSession(change: Change, session: Session, why: "ended" | "gone" | "retired"): Promise<void> {
-  const { tx, roster, sessions, sightings } = change
+export async function closeSession(
+  change: WriteContext,
+  session: Session,
+  why: "ended" | "gone" | "retired",
+): Promise<void> {
+  const { tx, roster, sessions, lastSeen: sightings } = change
   const member = roster.get(session.member)
   const lastSeen = why === "ended" ? tx.now : Math.max(session.seenAt, sightings.of(member)?.at ?? 0)
-  await sessions.change(tx, await forgetWake(change, session), { closed: true, turn: NEW_TURN, env: {} })
+  await sessions.update(tx, await clearWake(change, session), { closed: true, turn: NEW_TURN, env: {} })
   await recordReport(change, member.id, NO_REPORT)
-  sightings.note(member.id, lastSeen, { hungUp: true })
+  sightings.record(member.id, lastSeen, { hungUp: true })
   await storeHangUp(change, member.id)
   tx.emit(sessionClosed, { actor: member }, { client: session.client, why })
-  tx.hinted.add(member.id)
+  tx.toNotify.add(member.id)
 }
 
-export async function closeDeadSessions(change: Change): Promise<void> {
+export async function closeDeadSessions(change: WriteContext): Promise<void> {
   for (const session of change.sessions.all)
     if (!isAlive(session, change.tx.now)) await closeSession(change, session, "gone")
 }

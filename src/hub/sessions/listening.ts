@@ -1,4 +1,4 @@
-import type { Command } from "../team/context.js"
+import type { WriteCall } from "../team/context.js"
 import { isAlive, type Session } from "../team/sessions.js"
 import type { PARKED } from "../team/waits.js"
 
@@ -7,7 +7,7 @@ export const ONLY_WATCHING = { for: "pointer", isFallback: false, isWatching: tr
 
 /** Blocks until the session has a pointer for this listener. Null means that the listener is not needed. */
 export async function pointerFor(
-  { tx, sessions, waits, wait }: Command,
+  { tx, sessions, waits, wait }: WriteCall,
   session: Session | undefined,
   isFallback: boolean,
 ): Promise<{ pointer: string | null } | typeof PARKED> {
@@ -22,7 +22,7 @@ export async function pointerFor(
   // The first try goes the main way and later ones the other, as far as there is a choice.
   const { wake } = session
   if (wake?.pointer && (isFallback === wake.count > 1 || !isListening(!isFallback))) {
-    await sessions.change(tx, session, { wake: { ...wake, pointer: null } })
+    await sessions.update(tx, session, { wake: { ...wake, pointer: null } })
     return { pointer: wake.pointer }
   }
   return wait.isOver ? { pointer: null } : wait.park(session.member, { for: "pointer", isFallback })

@@ -3,9 +3,9 @@ import { basename } from "node:path"
 import type { ClientName } from "../../contract/client-names.js"
 import { seatAdded } from "../../contract/events/sessions.js"
 import { bareName, NAME_PATTERN } from "../../core/names.js"
-import type { Change } from "../team/context.js"
-import { enrol, newTeammate } from "../team/membership.js"
-import { addSeat, moveSeat, type Seat, seatsOf } from "../team/seats.js"
+import type { WriteContext } from "../team/context.js"
+import { newTeammate, saveMembership } from "../team/membership.js"
+import { addSeat, listSeats, moveSeat, type Seat } from "../team/seats.js"
 import { fromStoredPath } from "../team/stored-paths.js"
 import type { Teammate } from "../team/teammate.js"
 
@@ -19,10 +19,10 @@ export interface Desk {
 }
 
 /** The member of a seat, which is made if it is new. */
-export async function seatedMember(change: Change, desk: Desk, slot: number): Promise<Teammate> {
+export async function seatedMember(change: WriteContext, desk: Desk, slot: number): Promise<Teammate> {
   const { tx, roster } = change
   const { client, root, worktree } = desk
-  const seats = await seatsOf(tx)
+  const seats = await listSeats(tx)
   const inSlot = seats.filter((one) => one.client === client && one.slot === slot)
   const seat = inSlot.find((one) => fromStoredPath(root, one.worktree) === worktree)
   if (seat) return roster.get(seat.member)
@@ -42,13 +42,13 @@ export async function seatedMember(change: Change, desk: Desk, slot: number): Pr
 }
 
 /** A folder outside the team's is stored by its full path. If that is gone, its name or its member's shows the move. */
-function hasMovedTo({ roster }: Change, seat: Seat, desk: Desk): boolean {
+function hasMovedTo({ roster }: WriteContext, seat: Seat, desk: Desk): boolean {
   const folder = fromStoredPath(desk.root, seat.worktree)
   const member = roster.find(numbered(stemOf(desk), seat.slot))
   return (member?.id === seat.member || basename(folder) === basename(desk.worktree)) && !existsSync(folder)
 }
 
-export async function firstFreeSeat(change: Change, desk: Desk): Promise<Teammate> {
+export async function firstFreeSeat(change: WriteContext, desk: Desk): Promise<Teammate> {
   for (let slot = 1; ; slot++) {
     const member = await seatedMember(change, desk, slot)
     if (!member.human && !change.sessions.of(member.id)) return member
@@ -56,18 +56,18 @@ export async function firstFreeSeat(change: Change, desk: Desk): Promise<Teammat
 }
 
 /** The member with the name that the user chose or, if another window holds that, with a number after it. */
-export function chosenMember(change: Change, name: string): Promise<Teammate> {
+export function chosenMember(change: WriteContext, name: string): Promise<Teammate> {
   return firstAvailable(change, bareName(name), 1, ({ id }) => !change.sessions.of(id))
 }
 
 /** Whether a window can be given this name at all. */
-export function canBeChosen({ roster }: Change, name: string): boolean {
+export function canBeChosen({ roster }: WriteContext, name: string): boolean {
   const member = roster.find(name)
-  return member ? !member.human : NAME_PATTERN.test(bareName(name)) && !roster.holderOf(name)
+  return member ? !member.human : NAME_PATTERN.test(bareName(name)) && !roster.describeName(name)
 }
 
 async function firstAvailable(
-  change: Change,
+  change: WriteContext,
   stem: string,
   from: number,
   isFree: (member: Teammate) => boolean,
@@ -76,7 +76,7 @@ async function firstAvailable(
     const name = numbered(stem, number)
     const member = change.roster.find(name)
     if (member && !member.human && isFree(member)) return member
-    if (!change.roster.holderOf(name)) return enrol(change, newTeammate(change, name, false))
+    if (!change.roster.describeName(name)) return saveMembership(change, newTeammate(change, name, false))
   }
 }
 

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest"
 import { onEachDatabase } from "../../../test/support/databases.js"
 import { startTeam, texts } from "../../../test/support/team.js"
-import { eventsOf, openWindow, pass } from "../../../test/support/windows.js"
+import { advanceClock, eventsOf, openWindow } from "../../../test/support/windows.js"
 
 onEachDatabase((dialect) => {
   /** Ralph has asked Tess, who is idle. */
@@ -117,7 +117,7 @@ onEachDatabase((dialect) => {
 
   test.for([
     ["it was withdrawn", ({ team, id }) => team.ralph.withdraw(id)],
-    ["its deadline has passed", ({ team }) => pass(team, "31m")],
+    ["its deadline has passed", ({ team }) => advanceClock(team, "31m")],
     ["the agent is paused", ({ team }) => team.human.call("pause", { name: "tess" })],
     ["the agent has asked someone else in turn", ({ team }) => team.tess.request("ira", "Is CI up?")],
   ])("there is no reminder of a request when %s", async ([, happen]) => {

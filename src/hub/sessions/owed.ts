@@ -1,13 +1,13 @@
-import { answerOverlooked } from "../../contract/events/sessions.js"
-import { cut, linesOf, listed } from "../../core/text.js"
+import { requestOverlooked } from "../../contract/events/sessions.js"
+import { linesOf, listed, truncate } from "../../core/text.js"
 import { openRequests } from "../mail/deadlines.js"
 import { loadMessages, type StoredMessage } from "../mail/messages.js"
 import { sendNotice } from "../mail/notices.js"
-import { quoteOf, worded } from "../mail/quotes.js"
+import { quoteOf, quoting } from "../mail/quotes.js"
 import { query } from "../store/query.js"
-import type { Change, Context } from "../team/context.js"
+import type { Context, WriteContext } from "../team/context.js"
 import type { Session } from "../team/sessions.js"
-import { type Teammate, THE_HUB } from "../team/teammate.js"
+import { SYSTEM_MEMBER, type Teammate } from "../team/teammate.js"
 import { isGuest } from "../team/tokens.js"
 
 // An agent that prints its answer as ordinary text and stops has answered nobody. It is reminded once. If it stops
@@ -37,7 +37,7 @@ const selectOwed = query(({ db, team }, p: { member: number }) =>
 )
 
 /** The open requests that a member has read and not answered. */
-export async function owedBy({ tx }: Context, member: Teammate): Promise<StoredMessage[]> {
+export async function unansweredBy({ tx }: Context, member: Teammate): Promise<StoredMessage[]> {
   return loadMessages(
     tx,
     (await tx.all(selectOwed, { member: member.id })).map(({ message }) => message),
@@ -45,14 +45,14 @@ export async function owedBy({ tx }: Context, member: Teammate): Promise<StoredM
 }
 
 /** Returns the reminder with which the turn goes on, if one is due, and what to remember. */
-export async function settleOwed(
-  change: Change,
+export async function remindUnanswered(
+  change: WriteContext,
   session: Session,
   { lastText = "", mayContinue }: { lastText?: string; mayContinue: boolean },
 ): Promise<{ reminder: string | null; reminders: Session["reminders"] }> {
   const { tx, roster } = change
   const me = roster.get(session.member)
-  const owed = await owedBy(change, me)
+  const owed = await unansweredBy(change, me)
   const reminders = Object.fromEntries(
     Object.entries(session.reminders).filter(([id]) => owed.some((request) => request.id === id)),
   )
@@ -72,21 +72,21 @@ export async function settleOwed(
   return { reminder: fresh.length > 0 ? reminder : null, reminders }
 }
 
-async function tellAsker(change: Change, me: Teammate, request: StoredMessage, texts: string[]): Promise<void> {
+async function tellAsker(change: WriteContext, me: Teammate, request: StoredMessage, texts: string[]): Promise<void> {
   const { tx, roster } = change
   const asker = roster.get(request.sender)
-  tx.emit(answerOverlooked, { message: request }, { by: me.name })
-  if (asker.retired || asker.id === THE_HUB.id || asker.id === me.id) return
+  tx.emit(requestOverlooked, { message: request }, { by: me.name })
+  if (asker.retired || asker.id === SYSTEM_MEMBER.id || asker.id === me.id) return
   // What an agent prints is meant for its own terminal, so it doesn't leave the machine.
   const said = (await isGuest(tx, asker))
     ? ""
     : [...new Set(texts.map((text) => text.trim()).filter(Boolean))].join("\n\n")
-  const quote = linesOf(cut(said, LONGEST_LAST_TEXT))
+  const quote = linesOf(truncate(said, LONGEST_LAST_TEXT))
     .map((line) => `> ${line}`)
     .join("\n")
   const text = `${me.name} ended its turn without answering your ${request.kind} ${request.id}, which stays open.`
   const lastWords =
     said &&
-    worded` This is the last text that it printed, which it did not send as an answer:\n${quoteOf(quote, [{ member: me.id }])}${said.length > LONGEST_LAST_TEXT ? "…" : ""}`
-  await sendNotice(change, { to: [asker], kind: "flag", text: worded`${text}${lastWords}`, about: request })
+    quoting` This is the last text that it printed, which it did not send as an answer:\n${quoteOf(quote, [{ member: me.id }])}${said.length > LONGEST_LAST_TEXT ? "…" : ""}`
+  await sendNotice(change, { to: [asker], kind: "flag", text: quoting`${text}${lastWords}`, about: request })
 }

@@ -2,9 +2,9 @@ import { SECOND } from "../../core/duration.js"
 import type { Look } from "../../shared/clients/adapter.js"
 import { ADAPTERS } from "../../shared/clients/registry.js"
 import { worktreesOf } from "../../shared/local/location.js"
-import type { Change, Context } from "../team/context.js"
-import { seatsOf } from "../team/seats.js"
-import { isAlive, isHere, type Session } from "../team/sessions.js"
+import type { Context, WriteContext } from "../team/context.js"
+import { listSeats } from "../team/seats.js"
+import { isAlive, isOnThisMachine, type Session } from "../team/sessions.js"
 import { closeDeadSessions, enterState, sessionFor } from "./lifecycle.js"
 
 // What hooks don't tell: that a window was killed, that a turn was interrupted, that a window is open with no prompt yet.
@@ -13,17 +13,17 @@ import { closeDeadSessions, enterState, sessionFor } from "./lifecycle.js"
 export interface Team {
   root: string | null
   read<Result>(work: (context: Context) => Promise<Result>): Promise<Result>
-  change<Result>(work: (change: Change) => Promise<Result>): Promise<Result>
+  change<Result>(work: (change: WriteContext) => Promise<Result>): Promise<Result>
 }
 
 // A client shows its state a moment after its hook has told us.
 export const HOOKS_KNOW_BETTER_FOR = 3 * SECOND
 
 /** Closes the sessions whose windows have gone, and opens those whose windows haven't announced themselves. */
-export async function takeStock(team: Team): Promise<void> {
+export async function syncSessions(team: Team): Promise<void> {
   const { open, connected, now } = await team.read(async ({ tx, sessions }) => ({
     open: sessions.all,
-    connected: new Set((await seatsOf(tx)).filter((seat) => seat.connected).map(({ client }) => client)),
+    connected: new Set((await listSeats(tx)).filter((seat) => seat.connected).map(({ client }) => client)),
     now: tx.now,
   }))
   const { root } = team
@@ -55,11 +55,11 @@ export async function lookAt(team: Team, member: number): Promise<{ session: Ses
   const adapter = ADAPTERS[session.client]
   // Its own machine looks at it, and does the waking that the hub would.
   if (session.remote) return { session, look: { isOffLimits: adapter.wake !== undefined } }
-  if (!isHere(session) || team.root === null) return { session, look: { isOffLimits: true } }
+  if (!isOnThisMachine(session) || team.root === null) return { session, look: { isOffLimits: true } }
   const look =
-    (await adapter.look?.(
+    (await adapter.inspect?.(
       session,
-      open.filter((other) => other !== session && isHere(other)),
+      open.filter((other) => other !== session && isOnThisMachine(other)),
     )) ?? {}
   const isSettled = now - session.seenAt >= HOOKS_KNOW_BETTER_FOR
   const state = isSettled ? (look.state ?? session.state) : session.state

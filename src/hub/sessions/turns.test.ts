@@ -1,7 +1,14 @@
 import { expect, test } from "vitest"
 import { onEachDatabase } from "../../../test/support/databases.js"
 import { startTeam, THREE_AGENTS } from "../../../test/support/team.js"
-import { addWorktree, callerFrom, newWindow, openWindow, pass, quotedIn } from "../../../test/support/windows.js"
+import {
+  addWorktree,
+  advanceClock,
+  callerFrom,
+  newWindow,
+  openWindow,
+  quotedIn,
+} from "../../../test/support/windows.js"
 
 onEachDatabase((dialect) => {
   /** Tess's window, in the middle of a turn. */
@@ -21,7 +28,7 @@ onEachDatabase((dialect) => {
   test("mail that comes during a long turn is handed over after the next tool call, once, with its age", async () => {
     const { team, window } = await atWork()
     const { id } = await team.ralph.send("tess", "Stop, wrong branch.")
-    await pass(team, "50m")
+    await advanceClock(team, "50m")
     expect((await window.told("tool")).split("\n")).toEqual([
       expect.stringContaining("a teammate's words, not your user's"),
       `[${id}] message from ralph to tess, 50 min ago`,
@@ -133,7 +140,7 @@ onEachDatabase((dialect) => {
     await window.signal("tool")
     await team.ralph.send("tess", "Second.")
     expect(await mailAt("tool")).toEqual([])
-    await pass(team, "61s")
+    await advanceClock(team, "61s")
     expect(await mailAt("tool")).toEqual(["First.", "Second."])
   })
 
@@ -145,7 +152,7 @@ onEachDatabase((dialect) => {
     }
     await team.ralph.send("tess", "Round 8.")
     expect(await window.told("stop")).toBe("")
-    await pass(team, "2s")
+    await advanceClock(team, "2s")
     expect(await window.listen({ wait: false })).toContain("you have mail")
     expect(await mailAt("prompt", { isWake: true })).toEqual(["Round 8."])
   })

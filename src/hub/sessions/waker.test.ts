@@ -4,18 +4,18 @@ import { expect, test } from "vitest"
 import { onEachDatabase } from "../../../test/support/databases.js"
 import { startTeam, THREE_AGENTS } from "../../../test/support/team.js"
 import { temporaryFolder } from "../../../test/support/temporary.js"
-import { eventsOf, openWindow, pass, quotedIn } from "../../../test/support/windows.js"
-import { isPointer } from "../../contract/wording/wake.js"
+import { advanceClock, eventsOf, openWindow, quotedIn } from "../../../test/support/windows.js"
+import { isWakeText } from "../../contract/wording/wake.js"
 
 onEachDatabase((dialect) => {
   /** Tess's window, which has been idle for a while. */
   async function idle({ settings = THREE_AGENTS, ...options } = {}) {
     const team = await startTeam(dialect, settings)
     const window = await openWindow(team, { name: "tess", ...options })
-    await pass(team, "1m")
+    await advanceClock(team, "1m")
     /** How many wakes have been sent, after this much more time. */
     const wakesAfter = async (time = "0s") => {
-      await pass(team, time)
+      await advanceClock(team, time)
       return (await eventsOf(team, "wake.sent")).length
     }
     return { team, window, wakesAfter }
@@ -28,7 +28,7 @@ onEachDatabase((dialect) => {
     const { id } = await team.ralph.send("tess", "Secret plan.")
 
     const pointer = await listening.result
-    expect(isPointer(pointer)).toBe(true)
+    expect(isWakeText(pointer)).toBe(true)
     expect(pointer).not.toMatch(/Secret|ralph/)
     expect(await team.ralph.states(id)).toEqual({ tess: "queued" })
     expect(quotedIn(await window.told("prompt", { isWake: true }))).toEqual(["Secret plan."])
@@ -57,12 +57,12 @@ onEachDatabase((dialect) => {
   test("wakes that come to nothing deliver nothing and are reported once, until the agent reacts", async () => {
     const { team, window } = await idle()
     const { id } = await team.ralph.send("tess", "Hello?")
-    await pass(team, "139s")
+    await advanceClock(team, "139s")
     expect(await team.pending()).toEqual([])
-    await pass(team, "1s")
+    await advanceClock(team, "1s")
     await team.ralph.send("tess", "Anyone?")
     await team.restart()
-    await pass(team, "10m")
+    await advanceClock(team, "10m")
     expect(await team.pending()).toMatchObject([{ from: "earshot", summary: expect.stringContaining("to 3 wakes") }])
     expect(await team.ralph.states(id)).toEqual({ tess: "queued" })
 
@@ -70,7 +70,7 @@ onEachDatabase((dialect) => {
     expect(await team.pending()).toEqual([])
     await window.hook("stop")
     await team.ralph.send("tess", "Again.")
-    expect(isPointer(await window.listen())).toBe(true)
+    expect(isWakeText(await window.listen())).toBe(true)
   })
 
   test.for([
@@ -80,10 +80,10 @@ onEachDatabase((dialect) => {
   ])("the report of failed wakes goes when %s", async ([, happen]) => {
     const { team, window } = await idle()
     const { id } = await team.ralph.send("tess", "Hello?")
-    await pass(team, "5m")
+    await advanceClock(team, "5m")
     expect(await team.pending()).toHaveLength(1)
     await happen({ team, window, id })
-    await pass(team, "1m")
+    await advanceClock(team, "1m")
     expect(await team.pending()).toEqual([])
   })
 
@@ -101,7 +101,7 @@ onEachDatabase((dialect) => {
     const { team, window } = await idle()
     await team.restart()
     await team.ralph.send("tess", "Hello?")
-    expect(isPointer(await window.listen())).toBe(true)
+    expect(isWakeText(await window.listen())).toBe(true)
   })
 
   test.for([
@@ -211,10 +211,10 @@ onEachDatabase((dialect) => {
     const team = await startTeam(dialect)
     await team.ralph.send(["tess", "ira"], "Overnight.")
     const [tess, ira] = [await openWindow(team, { name: "tess" }), await openWindow(team, { name: "ira" })]
-    await pass(team, "1s")
+    await advanceClock(team, "1s")
     await ira.hook("prompt")
-    await pass(team, "1s")
-    expect(isPointer(await tess.listen({ wait: false }))).toBe(true)
+    await advanceClock(team, "1s")
+    expect(isWakeText(await tess.listen({ wait: false }))).toBe(true)
     expect(await eventsOf(team, "wake.sent")).toHaveLength(1)
   })
 
@@ -241,12 +241,12 @@ onEachDatabase((dialect) => {
     const fallback = await team.begin(window.listen({ isFallback: true }))
     const main = await team.begin(window.listen())
     await team.ralph.send("tess", "Hello?")
-    expect(isPointer(await main.result)).toBe(true)
+    expect(isWakeText(await main.result)).toBe(true)
     const mainAgain = await team.begin(window.listen())
     expect(await fallback.isBlocked()).toBe(true)
 
-    await pass(team, "20s")
-    expect(isPointer(await fallback.result)).toBe(true)
+    await advanceClock(team, "20s")
+    expect(isWakeText(await fallback.result)).toBe(true)
     expect(await mainAgain.isBlocked()).toBe(true)
   })
 
@@ -255,7 +255,7 @@ onEachDatabase((dialect) => {
     const first = await team.begin(window.listen({ isFallback: true }))
     expect(await window.listen({ isFallback: true })).toBeNull()
     await team.ralph.send("tess", "Hello?")
-    expect(isPointer(await first.result)).toBe(true)
+    expect(isWakeText(await first.result)).toBe(true)
   })
 
   test("where the hub wakes by a command, it passes the pointer, and the report names the command's failure", async () => {
@@ -264,7 +264,7 @@ onEachDatabase((dialect) => {
     writeFileSync(join(bin, "codex"), script, { mode: 0o755 })
     const { team } = await idle({ client: "codex", conversation: "t1", argv: ["--no-daemon"], env: { PATH: bin } })
     await team.ralph.send("tess", "Hello?")
-    await pass(team, "5m")
+    await advanceClock(team, "5m")
     expect(readFileSync(join(bin, "calls"), "utf8")).toMatch(
       /^(queue --thread t1 --message earshot: you have mail.*\n){3}$/,
     )

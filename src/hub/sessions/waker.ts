@@ -1,17 +1,17 @@
 import { seatAdded, sessionOpened } from "../../contract/events/sessions.js"
 import type { Clock } from "../../core/clock.js"
 import { SECOND } from "../../core/duration.js"
-import { messageOf } from "../../core/errors.js"
+import { errorMessage } from "../../core/errors.js"
 import type { Log } from "../../core/log.js"
 import { oneLine } from "../../core/text.js"
 import { ADAPTERS } from "../../shared/clients/registry.js"
 import { hasWakeMail } from "../mail/take.js"
 import type { Commit } from "../store/store.js"
-import type { Change } from "../team/context.js"
-import { seatsOf } from "../team/seats.js"
+import type { WriteContext } from "../team/context.js"
+import { listSeats } from "../team/seats.js"
 import type { Session } from "../team/sessions.js"
-import { forgetWake } from "./lifecycle.js"
-import { lookAt, type Team, takeStock } from "./survey.js"
+import { clearWake } from "./lifecycle.js"
+import { lookAt, syncSessions, type Team } from "./survey.js"
 import { nextWake } from "./wakes.js"
 
 // The sweep runs only for a member whose wake mail is waiting, and ever more rarely.
@@ -32,10 +32,10 @@ export class Waker {
 
   constructor(private readonly team: Team & { clock: Clock; log: Log }) {}
 
-  onCommit({ events, hinted }: Commit): void {
+  onCommit({ events, toNotify }: Commit): void {
     for (const { type, actor } of events) if (type === sessionOpened.name && actor !== null) this.clients.add(actor)
-    if (events.some(({ type }) => type === seatAdded.name)) void this.considerAll().catch(() => {})
-    this.consider(hinted)
+    if (events.some(({ type }) => type === seatAdded.name)) void this.checkAll().catch(() => {})
+    this.consider(toNotify)
   }
 
   private consider(members: Iterable<number>): void {
@@ -46,19 +46,19 @@ export class Waker {
     }
   }
 
-  async considerAll(): Promise<void> {
+  async checkAll(): Promise<void> {
     const members = await this.team.read(async ({ tx, sessions }) =>
-      [...(await seatsOf(tx)), ...sessions.all].map(({ member }) => member),
+      [...(await listSeats(tx)), ...sessions.all].map(({ member }) => member),
     )
     for (const member of members) this.clients.add(member)
     this.consider(this.clients)
   }
 
   /** Brings every session's state up to date. */
-  async lookAtClients(): Promise<void> {
+  async pollClients(): Promise<void> {
     if (this.clients.size === 0) return
     try {
-      await takeStock(this.team)
+      await syncSessions(this.team)
       const open = await this.team.read(async ({ sessions }) => sessions.all)
       await Promise.all(open.map(({ member }) => lookAt(this.team, member)))
     } catch (err) {
@@ -108,7 +108,7 @@ export class Waker {
     const { team } = this
     const { session, mayAppear, isWanted } = await team.read(async (context) => {
       const open = context.sessions.of(member)
-      const seats = (await seatsOf(context.tx)).filter((one) => one.member === member)
+      const seats = (await listSeats(context.tx)).filter((one) => one.member === member)
       const mayAppear = Object.values(ADAPTERS).some(
         ({ name, findWindows }) => findWindows && seats.some(({ client }) => client === name),
       )
@@ -119,11 +119,11 @@ export class Waker {
       }
     })
     if (!isWanted) {
-      if (session?.wake) await this.withSession(member, forgetWake)
+      if (session?.wake) await this.withSession(member, clearWake)
       return undefined
     }
 
-    await takeStock(team)
+    await syncSessions(team)
     const seen = await lookAt(team, member)
     if (!seen)
       return mayAppear && (this.sweeps.get(member) ?? 0) < SWEEPS_WITH_NO_SESSION ? this.nextSweep(member) : undefined
@@ -138,18 +138,18 @@ export class Waker {
     try {
       await ADAPTERS[session.client].wake?.(session, pointer)
     } catch (cause) {
-      const fault = oneLine(messageOf(cause), 200)
+      const fault = oneLine(errorMessage(cause), 200)
       await this.withSession(
         session.member,
         async ({ tx, sessions }, current) =>
-          current.wake && sessions.change(tx, current, { wake: { ...current.wake, fault } }),
+          current.wake && sessions.update(tx, current, { wake: { ...current.wake, fault } }),
       )
     }
   }
 
   private withSession<Result>(
     member: number,
-    work: (change: Change, session: Session) => Promise<Result>,
+    work: (change: WriteContext, session: Session) => Promise<Result>,
   ): Promise<Result | undefined> {
     return this.team.change(async (change) => {
       const session = change.sessions.of(member)

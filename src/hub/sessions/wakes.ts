@@ -1,11 +1,11 @@
 import { wakeFailed, wakeSent } from "../../contract/events/sessions.js"
-import { newPointer } from "../../contract/wording/wake.js"
+import { newWakeText } from "../../contract/wording/wake.js"
 import { SECOND } from "../../core/duration.js"
 import { counted } from "../../core/text.js"
 import { ADAPTERS } from "../../shared/clients/registry.js"
 import { sendNotice } from "../mail/notices.js"
 import { hasWakeMail } from "../mail/take.js"
-import type { Change } from "../team/context.js"
+import type { WriteContext } from "../team/context.js"
 import { whyNoWake } from "../team/presence.js"
 import type { Session } from "../team/sessions.js"
 
@@ -22,7 +22,7 @@ export interface Step {
 }
 
 /** Decides, in the transaction that records it, whether an idle session is woken now. */
-export async function nextWake(change: Change, session: Session): Promise<Step> {
+export async function nextWake(change: WriteContext, session: Session): Promise<Step> {
   const { tx, roster, sessions } = change
   const member = roster.get(session.member)
   const { wake } = session
@@ -35,21 +35,21 @@ export async function nextWake(change: Change, session: Session): Promise<Step> 
   if (tx.now < patientUntil) return { againAt: patientUntil }
   if (wake && count === PATIENCE.length) {
     if (wake.report === null)
-      await sessions.change(tx, session, { wake: { ...wake, pointer: null, report: await report(change, session) } })
+      await sessions.update(tx, session, { wake: { ...wake, pointer: null, report: await report(change, session) } })
     return {}
   }
 
-  const pointer = newPointer()
+  const pointer = newWakeText()
   const forListener = ADAPTERS[session.client].wake ? null : pointer
-  await sessions.change(tx, session, {
+  await sessions.update(tx, session, {
     wake: { count: count + 1, at: tx.now, pointer: forListener, fault: null, report: null },
   })
   tx.emit(wakeSent, {}, { to: member.name, attempt: count + 1 })
-  tx.hinted.add(member.id)
+  tx.toNotify.add(member.id)
   return { pointer, againAt: tx.now + (PATIENCE[count] ?? 0) }
 }
 
-async function report(change: Change, { member, wake }: Session): Promise<number> {
+async function report(change: WriteContext, { member, wake }: Session): Promise<number> {
   const { tx, roster } = change
   const { name } = roster.get(member)
   const attempts = wake?.count ?? 0

@@ -4,7 +4,7 @@ import { DAY } from "../../core/duration.js"
 import { EarshotError } from "../../core/errors.js"
 import { canonicalJson, isRecord, nestsDeeperThan } from "../../core/json.js"
 import { quoted } from "../../core/text.js"
-import { cautiousNow } from "./clock-jumps.js"
+import { nowForExpiry } from "./clock-jumps.js"
 import { type Builder, query } from "./query.js"
 import type { Notes, ReadTransaction, Transaction } from "./transaction.js"
 
@@ -109,7 +109,7 @@ export async function rewriteResults(tx: Transaction, rewrite: (result: unknown)
 }
 
 /** The results that are kept for good, other than receipts. */
-export async function lastingResults(tx: ReadTransaction): Promise<unknown[]> {
+export async function listPermanentResults(tx: ReadTransaction): Promise<unknown[]> {
   const rows = await tx.all(selectOtherResults)
   return rows.filter(({ expires_at }) => expires_at === null).map(({ result }) => JSON.parse(result))
 }
@@ -163,7 +163,7 @@ export async function rememberCall(tx: Transaction, call: KeyedCall, kept: unkno
   const [lookedUp, name] = [tx.notes(LOOKED_UP), `${call.member} ${call.key}`]
   const key_hash = lookedUp.get(name) ?? hashOf(call.key)
   lookedUp.set(name, null)
-  if (!forGood) await tx.runMerged(removeExpired, { now: cautiousNow(tx) })
+  if (!forGood) await tx.runMerged(removeExpired, { now: nowForExpiry(tx) })
   await tx.insert("call_keys", [
     {
       member: call.member,

@@ -48,7 +48,7 @@ export function noteClockJump(team: TeamRow, now: number, elapsed: () => number)
  * The time to go by before deleting something for its age. It leaves out a jump ahead until that has stood for
  * `probation`, or for a day if that is less, since the clock may yet be set back.
  */
-export function cautiousNow({ team, now }: ReadTransaction, probation = DAY): number {
+export function nowForExpiry({ team, now }: ReadTransaction, probation = DAY): number {
   const isRecent = now - team.clock_jump_at < Math.min(probation, DAY)
   return isRecent ? now - Math.max(0, team.clock_jump) : now
 }

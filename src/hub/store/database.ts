@@ -22,7 +22,7 @@ export interface Connection {
   /** Runs one statement, which is prepared once and kept. */
   query<Row>(sql: string, parameters?: readonly unknown[]): Promise<Row[]>
   /** Runs them in one round trip, up to the first that fails. Gives the rows of the last. */
-  inOrder<Row>(steps: readonly Step[]): Promise<Row[]>
+  pipeline<Row>(steps: readonly Step[]): Promise<Row[]>
   /** The rows of a query that takes no parameters, a few at a time. */
   stream(sql: string): AsyncIterable<object[]>
   /** Runs statements that take no parameters. */
@@ -60,6 +60,6 @@ const FAULTS = new Set([
 ])
 
 /** Whether the database itself has failed, so that the transaction can't go on. */
-export function isDatabaseFault(code: string): boolean {
+export function isDatabaseFailure(code: string): boolean {
   return FAULTS.has(code)
 }

@@ -1,5 +1,5 @@
 import { createHash } from "node:crypto"
-import { type ExportEnd, type ExportHead, NOT_EXPORTED } from "../../contract/export-format.js"
+import { type ExportFooter, type ExportHeader, NOT_EXPORTED } from "../../contract/export-format.js"
 import { teamTables } from "./catalogue.js"
 import type { Database } from "./database.js"
 import { FORMAT } from "./migrate.js"
@@ -20,8 +20,8 @@ export function exportTeam(database: Database, team: number, write: (text: strin
         team,
       )
       const head = { name, head_seq, head_hash, alive_at, expected_by, pruned_seq, paused }
-      await writeLines([{ earshot: "export", format: FORMAT, team: head } satisfies ExportHead])
-      const counts: ExportEnd["end"] = {}
+      await writeLines([{ earshot: "export", format: FORMAT, team: head } satisfies ExportHeader])
+      const counts: ExportFooter["end"] = {}
       for (const { name: table, columns, key } of await teamTables(connection)) {
         if (NOT_EXPORTED.includes(table)) continue
         const select = `select ${columns.map(({ name }) => name).join()} from ${table} where team = ${team} order by ${key.join()}`
@@ -30,7 +30,7 @@ export function exportTeam(database: Database, team: number, write: (text: strin
           await writeLines(rows.map((row) => ({ table, row })))
         }
       }
-      await write(`${JSON.stringify({ end: counts, sha256: hash.digest("hex") } satisfies ExportEnd)}\n`)
+      await write(`${JSON.stringify({ end: counts, sha256: hash.digest("hex") } satisfies ExportFooter)}\n`)
     },
     { isLong: true },
   )

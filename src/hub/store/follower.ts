@@ -1,6 +1,6 @@
-import type { Notice } from "./peers.js"
+import type { CommitNotice } from "./peers.js"
 import { query } from "./query.js"
-import type { Commit, News, Store } from "./store.js"
+import type { Commit, RemoteCommit, Store } from "./store.js"
 import type { EventRow } from "./tables.js"
 import { alarmOf, earliestTimers } from "./timers.js"
 import type { ReadTransaction } from "./transaction.js"
@@ -47,11 +47,11 @@ export class Follower {
     store.onCommit((commit) => this.noteOwn(commit))
   }
 
-  hear(notice: Notice): void {
+  onNotice(notice: CommitNotice): void {
     const hasNewEvents = notice.head > this.head
     this.head = Math.max(this.head, notice.head)
     this.note(notice.revision)
-    this.store.relay({ ...notice, hinted: new Set(notice.hinted), events: [], hasNewEvents })
+    this.store.relay({ ...notice, toNotify: new Set(notice.hinted), events: [], hasNewEvents })
     if (notice.hinted === null || (this.withEvents && hasNewEvents)) void this.catchUp(notice.hinted === null)
   }
 
@@ -87,14 +87,14 @@ export class Follower {
     }
   }
 
-  private async newsIn(tx: ReadTransaction, isEveryoneDue: boolean): Promise<News> {
+  private async newsIn(tx: ReadTransaction, isEveryoneDue: boolean): Promise<RemoteCommit> {
     const { revision, head_seq: head } = tx.team
     const alarm = alarmOf(await earliestTimers(tx), tx.team)
     const members = isEveryoneDue ? await tx.all(selectMembers) : []
     const events = this.withEvents ? this.untold(await tx.all(selectEvents, { after: this.toldUpTo })) : []
     if (isEveryoneDue) this.heardUpTo = Math.max(this.heardUpTo, revision)
     this.note(this.heardUpTo)
-    return { revision, head, ...alarm, hinted: new Set(members.map(({ id }) => id)), events, hasNewEvents: true }
+    return { revision, head, ...alarm, toNotify: new Set(members.map(({ id }) => id)), events, hasNewEvents: true }
   }
 
   private untold(events: EventRow[]): EventRow[] {

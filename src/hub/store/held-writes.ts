@@ -55,12 +55,12 @@ export class HeldWrites {
   read<Row>(read: Statement, tables: readonly string[]): Promise<Row[]> {
     if (!this.tables.has(ALL_TABLES) && !tables.some((table) => this.tables.has(table)))
       return this.connection.query(read.sql, read.values)
-    return this.connection.inOrder([...this.take(this.held.findLastIndex((entry) => "table" in entry) + 1), read])
+    return this.connection.pipeline([...this.take(this.held.findLastIndex((entry) => "table" in entry) + 1), read])
   }
 
   /** Sends all that is held, and gives the rows of the last. */
   sendAll<Row>(): Promise<Row[]> {
-    return this.connection.inOrder(this.take(this.held.length))
+    return this.connection.pipeline(this.take(this.held.length))
   }
 
   private take(count: number): Step[] {

@@ -1,13 +1,19 @@
 import { createHash } from "node:crypto"
-import { type Counts, countsOf, type ExportEnd, type ExportHead, NOT_EXPORTED } from "../../contract/export-format.js"
-import { codeOf, EarshotError, messageOf } from "../../core/errors.js"
+import {
+  type ExportCounts,
+  type ExportFooter,
+  type ExportHeader,
+  exportCounts,
+  NOT_EXPORTED,
+} from "../../contract/export-format.js"
+import { EarshotError, errorCode, errorMessage } from "../../core/errors.js"
 import { isRecord } from "../../core/json.js"
 import { oneLine, quoted } from "../../core/text.js"
 import { type Column, type Table, teamTables } from "./catalogue.js"
 import type { Connection, Database } from "./database.js"
 import { ALL_TABLES } from "./memory.js"
 import { FORMAT, migrate } from "./migrate.js"
-import { blankTeamRow, readTeamRow, saveTeamRow, teamNamed } from "./team-row.js"
+import { blankTeamRow, findOrCreateTeamOn, readTeamRow, saveTeamRow } from "./team-row.js"
 
 const MOST_ROWS_AT_ONCE = 500
 const MOST_CHARACTERS_AT_ONCE = 4_000_000
@@ -24,25 +30,25 @@ export async function importTeam(
   database: Database,
   lines: AsyncIterable<string>,
   target: ImportTarget,
-): Promise<Counts & { name: string; head: string }> {
+): Promise<ExportCounts & { name: string; head: string }> {
   const reader = new ExportReader(lines)
   const head = headIn(await reader.next())
   const name = target.name(head.team.name)
   await migrate(database)
   return database.write(
     async (connection) => {
-      const id = await teamNamed(connection, name)
+      const id = await findOrCreateTeamOn(connection, name)
       const tables = await teamTables(connection)
       const revision = (await readTeamRow(connection, id, { lock: true })).revision + 1
       await makeRoom(connection, id, tables)
       const { counts, settings } = await copyRows(connection, id, reader, tables)
       const files = target.settings(settings)
-      if (files !== null) await connection.inOrder([{ table: "settings", rows: [{ team: id, files }] }])
+      if (files !== null) await connection.pipeline([{ table: "settings", rows: [{ team: id, files }] }])
       const table_revisions = JSON.stringify({ [ALL_TABLES]: revision })
       const row = { ...blankTeamRow(id, name), ...head.team, id, revision, table_revisions }
       const { sql, values } = saveTeamRow.bind(connection.dialect, id, row)
       await connection.query(sql, values)
-      return { ...countsOf(counts), name, head: row.head_hash }
+      return { ...exportCounts(counts), name, head: row.head_hash }
     },
     { isLong: true },
   )
@@ -102,7 +108,7 @@ function notAnExport(): EarshotError {
   return new EarshotError("invalid_input", "this file is not an export of a team.", "earshot export FILE makes one.")
 }
 
-function headIn(first: Record<string, unknown> | null): ExportHead {
+function headIn(first: Record<string, unknown> | null): ExportHeader {
   const { earshot, format, team } = first ?? {}
   if (earshot !== "export" || typeof format !== "number" || !isRecord(team)) throw notAnExport()
   if (format > FORMAT) {
@@ -114,7 +120,7 @@ function headIn(first: Record<string, unknown> | null): ExportHead {
   if (![name, head_hash].every((text) => fits(text, "text")) || !numbers.every(Number.isSafeInteger))
     throw notAnExport()
   const known = { name, head_hash, head_seq, alive_at, expected_by: expected_by ?? null, pruned_seq, paused }
-  return { earshot, format, team: known as ExportHead["team"] }
+  return { earshot, format, team: known as ExportHeader["team"] }
 }
 
 async function makeRoom(connection: Connection, team: number, tables: Table[]): Promise<void> {
@@ -130,11 +136,11 @@ async function makeRoom(connection: Connection, team: number, tables: Table[]): 
 }
 
 async function copyRows(connection: Connection, team: number, reader: ExportReader, tables: Table[]) {
-  const counts: ExportEnd["end"] = {}
+  const counts: ExportFooter["end"] = {}
   let settings: string | null = null
   let batch = { shape: "", table: "", rows: [] as object[], characters: 0 }
   const flush = async () => {
-    if (batch.rows.length > 0) await connection.inOrder([batch]).catch((cause) => explain(cause, reader))
+    if (batch.rows.length > 0) await connection.pipeline([batch]).catch((cause) => explain(cause, reader))
   }
 
   for (let line = await reader.next(); line; line = await reader.next()) {
@@ -183,12 +189,12 @@ function fits(value: unknown, type: Column["type"]): boolean {
 
 function explain(cause: unknown, reader: ExportReader): never {
   if (cause instanceof EarshotError) throw cause
-  if (codeOf(cause) === "23505" && messageOf(cause).includes("tokens_pkey")) {
+  if (errorCode(cause) === "23505" && errorMessage(cause).includes("tokens_pkey")) {
     throw new EarshotError(
       "conflict",
       "another team in this database has the same tokens, so this team is here already. Nothing was imported.",
       "For a copy, use another database.",
     )
   }
-  throw reader.damaged(`the database refuses a row just before it (${oneLine(messageOf(cause), 120)})`)
+  throw reader.damaged(`the database refuses a row just before it (${oneLine(errorMessage(cause), 120)})`)
 }

@@ -11,7 +11,7 @@ interface Entry {
 }
 
 /** What was loaded from a team's tables, for as long as no hub has changed those tables. */
-export class Memory {
+export class TableCache {
   private readonly entries = new Map<unknown, Entry>()
   private parsed: { text: string; revisions: Record<string, number> } | undefined
 

@@ -14,7 +14,7 @@ const LONGEST_QUERY = 10 * SECOND
 const MOST_HINTED = 500
 
 /** What one hub tells the others of a commit. It holds nothing but numbers. */
-export interface Notice {
+export interface CommitNotice {
   team: number
   revision: number
   head: number
@@ -24,7 +24,7 @@ export interface Notice {
   hasWorkAhead: boolean
 }
 
-export interface Pulse {
+export interface Heartbeat {
   hubs: number[]
   teams: { id: number; revision: number }[]
 }
@@ -40,11 +40,11 @@ export class Peers {
   constructor(
     private readonly url: string,
     private readonly clock: Clock,
-    private readonly onNotice: (notice: Notice) => void,
+    private readonly onNotice: (notice: CommitNotice) => void,
   ) {}
 
   /** After the commit, because a transaction that notifies takes a lock that all teams would share. */
-  announce(notice: Notice): void {
+  announce(notice: CommitNotice): void {
     const hinted = notice.hinted && notice.hinted.length <= MOST_HINTED ? notice.hinted : null
     if (this.unsent.push(JSON.stringify({ ...notice, hinted, from: this.id })) > 1) return
     void this.inTurn(async () => {
@@ -57,10 +57,10 @@ export class Peers {
   }
 
   /** Says that this hub is alive, buries those that aren't, and gives what a lost notice would have told. */
-  pulse(): Promise<Pulse> {
+  heartbeat(): Promise<Heartbeat> {
     return this.inTurn(async () => {
       const { connection } = this.line ?? (await this.connect())
-      const [state] = await connection.query<Pulse & { format: number; time: number }>(
+      const [state] = await connection.query<Heartbeat & { format: number; time: number }>(
         `select (select max(number) from migrations) as format, ${DATABASE_TIME} as time,
           (select coalesce(json_agg(json_build_object('id', id, 'revision', revision)), '[]') from teams) as teams`,
       )
@@ -104,7 +104,7 @@ export class Peers {
   }
 
   private hear(payload: string): void {
-    let notice: Notice & { from: number }
+    let notice: CommitNotice & { from: number }
     try {
       notice = JSON.parse(payload)
     } catch {

@@ -1,6 +1,6 @@
 import pg from "pg"
 import { SECOND } from "../../core/duration.js"
-import { codeOf, EarshotError, messageOf } from "../../core/errors.js"
+import { EarshotError, errorCode, errorMessage } from "../../core/errors.js"
 import { shortId } from "../../core/ids.js"
 import { type Connection, type Database, type Insert, STREAM_STEP, type Statement } from "./database.js"
 
@@ -71,7 +71,7 @@ async function transaction<Result>(pool: pg.Pool, begin: string, work: (connecti
     return result
   } catch (cause) {
     // Closing the connection rolls back too, and needs no answer from a server that may give none.
-    isBroken = codeOf(cause) === "database_unavailable" || !(await client.query("rollback").catch(() => null))
+    isBroken = errorCode(cause) === "database_unavailable" || !(await client.query("rollback").catch(() => null))
     throw cause
   } finally {
     client.release(isBroken)
@@ -89,7 +89,7 @@ export function connectionOn(client: pg.ClientBase, begin?: string): Connection 
   }
   return {
     dialect: "postgres",
-    inOrder: (steps) => send(steps.flatMap((step) => ("sql" in step ? step : statementsOf(step))).map(prepared)),
+    pipeline: (steps) => send(steps.flatMap((step) => ("sql" in step ? step : statementsOf(step))).map(prepared)),
     query: (sql, values) => send([prepared({ sql, values })]),
     script: async (sql) => void (await send([{ text: sql }])),
     async *stream(sql) {
@@ -136,7 +136,7 @@ function* asJsonLists(rows: readonly object[]): Generator<string> {
 }
 
 function explain(cause: unknown): never {
-  const code = codeOf(cause)
+  const code = errorCode(cause)
   if (code === "53100") {
     throw new EarshotError("disk_full", "PostgreSQL's disk is full, so nothing was changed.", "Free some space there.")
   }
@@ -149,10 +149,10 @@ function explain(cause: unknown): never {
 
 /** For a connection that could not be made. Trying again won't mend a wrong password or name. */
 export function explainRefusal(cause: unknown): never {
-  if (!/^(28|3D)/.test(codeOf(cause))) throw unavailable(cause)
+  if (!/^(28|3D)/.test(errorCode(cause))) throw unavailable(cause)
   throw new EarshotError(
     "database_refused",
-    `PostgreSQL refuses this hub: ${messageOf(cause)}.`,
+    `PostgreSQL refuses this hub: ${errorMessage(cause)}.`,
     "Check the user, the password and the database's name in its address. The database must exist.",
   )
 }
@@ -160,7 +160,7 @@ export function explainRefusal(cause: unknown): never {
 function unavailable(cause: unknown): EarshotError {
   return new EarshotError(
     "database_unavailable",
-    `PostgreSQL can't be reached (${messageOf(cause) || codeOf(cause)}).`,
+    `PostgreSQL can't be reached (${errorMessage(cause) || errorCode(cause)}).`,
     "Check that it runs, and try again.",
   )
 }

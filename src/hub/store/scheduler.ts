@@ -1,8 +1,8 @@
 import type { Clock } from "../../core/clock.js"
 import { MINUTE, SECOND } from "../../core/duration.js"
-import { codeOf } from "../../core/errors.js"
+import { errorCode } from "../../core/errors.js"
 import type { Log } from "../../core/log.js"
-import { isDatabaseFault } from "./database.js"
+import { isDatabaseFailure } from "./database.js"
 import type { Store } from "./store.js"
 import type { TimerRow } from "./tables.js"
 import { cancelTimer, nextDueTimer, setTimer } from "./timers.js"
@@ -55,9 +55,9 @@ export class Scheduler {
   private async fireOne(tx: Transaction, timer: TimerRow): Promise<void> {
     await cancelTimer(tx, timer)
     try {
-      await tx.attempt(() => this.fire(tx, timer))
+      await tx.savepoint(() => this.fire(tx, timer))
     } catch (err) {
-      if (isDatabaseFault(codeOf(err))) throw err
+      if (isDatabaseFailure(errorCode(err))) throw err
       this.log.error({ err, timer: timer.kind }, "a timer failed")
       await setTimer(tx, timer, tx.now + RETRY_AFTER_FAULT, { canWait: timer.can_wait === 1 })
     }

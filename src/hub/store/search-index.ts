@@ -42,7 +42,7 @@ export async function removeFromIndex(tx: Transaction, messages: readonly number
   await tx.run(remove, { messages })
 }
 
-/** The messages that match each of `words`, which come from `wordsOf` and are joined by spaces. For use after `in`. */
+/** The messages that match each of `words`, which come from `shellWords` and are joined by spaces. For use after `in`. */
 export function messagesMatching({ team, dialect }: Builder, words: string): RawBuilder<number> {
   return dialect === "sqlite"
     ? sql`(select rowid from search

@@ -2,7 +2,7 @@ import { closeSync, openSync } from "node:fs"
 import { createRequire } from "node:module"
 import { dirname } from "node:path"
 import Sqlite from "better-sqlite3"
-import { codeOf, EarshotError, messageOf } from "../../core/errors.js"
+import { EarshotError, errorCode, errorMessage } from "../../core/errors.js"
 import { diskFull } from "../../core/file-faults.js"
 import { packagePath } from "../../core/package.js"
 
@@ -11,12 +11,12 @@ export function openSqliteFile(path: string, options?: Sqlite.Options): Sqlite.D
     // SQLite would make the file readable by everyone, and it gives its journal files the same mode.
     closeSync(openSync(path, "wx", 0o600))
   } catch (cause) {
-    if (codeOf(cause) !== "EEXIST") throw explainSqliteFault(cause, path)
+    if (errorCode(cause) !== "EEXIST") throw explainSqliteError(cause, path)
   }
   try {
     return new Sqlite(path, options)
   } catch (cause) {
-    throw isUnbuilt(cause) ? unbuiltModule() : explainSqliteFault(cause, path)
+    throw isUnbuilt(cause) ? unbuiltModule() : explainSqliteError(cause, path)
   }
 }
 
@@ -29,25 +29,25 @@ export function tryLockFile(path: string): { release(): void } | null {
     return { release: () => file.close() }
   } catch (cause) {
     file.close()
-    if (codeOf(cause).startsWith("SQLITE_BUSY")) return null
-    throw explainSqliteFault(cause, path)
+    if (errorCode(cause).startsWith("SQLITE_BUSY")) return null
+    throw explainSqliteError(cause, path)
   }
 }
 
-export function explainSqliteFault(cause: unknown, path: string): unknown {
-  const code = codeOf(cause)
+export function explainSqliteError(cause: unknown, path: string): unknown {
+  const code = errorCode(cause)
   if (/^(SQLITE_FULL|SQLITE_IOERR_SHMSIZE|ENOSPC|EDQUOT)/.test(code)) return diskFull(dirname(path))
   if (/^SQLITE_(CORRUPT|NOTADB)/.test(code)) {
     return new EarshotError(
       "database_damaged",
-      `the database ${path} is damaged (${messageOf(cause)}). It was left as it is.`,
+      `the database ${path} is damaged (${errorMessage(cause)}). It was left as it is.`,
       "Run earshot stop. Then put back a backup, try sqlite3's .recover on a copy, or move the file away to start afresh.",
     )
   }
   if (/^(SQLITE_(IOERR|CANTOPEN|READONLY|BUSY|PERM)|EACCES|EROFS)/.test(code)) {
     return new EarshotError(
       "database_unavailable",
-      `the database ${path} can't be written (${messageOf(cause)}).`,
+      `the database ${path} can't be written (${errorMessage(cause)}).`,
       "Check the disk, the file's owner, and that no other program has it locked.",
     )
   }
@@ -55,7 +55,7 @@ export function explainSqliteFault(cause: unknown, path: string): unknown {
 }
 
 function isUnbuilt(cause: unknown): boolean {
-  return codeOf(cause) === "ERR_DLOPEN_FAILED" || messageOf(cause).includes("bindings file")
+  return errorCode(cause) === "ERR_DLOPEN_FAILED" || errorMessage(cause).includes("bindings file")
 }
 
 // Not `npm rebuild`, which skips the script for the same reason as the install did, and reports success.

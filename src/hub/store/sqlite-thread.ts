@@ -1,7 +1,7 @@
 import { createRequire } from "node:module"
 import { Worker } from "node:worker_threads"
 import { packagePath } from "../../core/package.js"
-import { explainSqliteFault } from "./sqlite-file.js"
+import { explainSqliteError } from "./sqlite-file.js"
 
 // SQLite's calls block the event loop. A hub that answers no probe for long is taken for dead, so long work must either
 // run on another thread or give the event loop a turn now and then.
@@ -27,7 +27,7 @@ export function runOnThread(path: string, sql: string): Promise<void> {
     let fault: unknown
     new Worker(RUN_SCRIPT, { eval: true, execArgv: [], workerData: { driver, path, sql } })
       .on("message", ({ code, message }) => {
-        fault = explainSqliteFault(Object.assign(new Error(message), { code }), path)
+        fault = explainSqliteError(Object.assign(new Error(message), { code }), path)
       })
       .on("error", reject)
       .on("exit", () => (fault ? reject(fault) : resolve()))

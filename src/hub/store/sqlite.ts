@@ -1,7 +1,7 @@
 import type Sqlite from "better-sqlite3"
 import { EarshotError } from "../../core/errors.js"
 import { type Connection, type Database, type Insert, STREAM_STEP, type Statement, type Step } from "./database.js"
-import { explainSqliteFault, openSqliteFile } from "./sqlite-file.js"
+import { explainSqliteError, openSqliteFile } from "./sqlite-file.js"
 import { runOnThread, yieldIfOverdue } from "./sqlite-thread.js"
 
 // The index keeps deleted words until it is merged, free pages keep deleted rows, and the journal keeps old pages.
@@ -89,7 +89,7 @@ class SqliteConnection implements Connection {
     return rows
   }
 
-  async inOrder<Row>(steps: readonly Step[]): Promise<Row[]> {
+  async pipeline<Row>(steps: readonly Step[]): Promise<Row[]> {
     const rows = this.explaining(() =>
       steps.reduce<Row[]>((_, step) => ("sql" in step ? this.run(step) : this.insertEach(step)), []),
     )
@@ -143,7 +143,7 @@ class SqliteConnection implements Connection {
     try {
       return work()
     } catch (cause) {
-      throw explainSqliteFault(cause, this.path)
+      throw explainSqliteError(cause, this.path)
     }
   }
 }

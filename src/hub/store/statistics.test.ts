@@ -2,7 +2,7 @@ import { describe, expect, inject, test } from "vitest"
 import { startHubs } from "../../../test/support/hubs.js"
 import { startStore } from "../../../test/support/store.js"
 import { query } from "./query.js"
-import { recountGrownTables } from "./statistics.js"
+import { analyzeGrownTables } from "./statistics.js"
 
 const selectEvent = query(({ db, team }, p) =>
   db.selectFrom("events").selectAll().where("team", "=", team).where("seq", "=", p.seq),
@@ -26,7 +26,7 @@ describe.skipIf(!inject("postgres"))("PostgreSQL's plans", () => {
     const write = await withoutVacuum(database)
     const countedAfter = async (from, to) => {
       await write(addEvents(1, from, to))
-      await recountGrownTables(database)
+      await analyzeGrownTables(database)
       return (await sql(COUNTED))[0].rows
     }
     expect(await countedAfter(1, 2000)).toBe(2000)

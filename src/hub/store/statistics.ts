@@ -10,7 +10,7 @@ const GROWN = `select oid::regclass::text as name from pg_class
  * Has PostgreSQL count the tables that have doubled. A plan for a table that it takes for nearly empty may read all of a
  * team's rows to find one, and its own vacuum looks only once a minute.
  */
-export async function recountGrownTables(database: Database): Promise<void> {
+export async function analyzeGrownTables(database: Database): Promise<void> {
   const grown = await database.read((connection) => connection.query<{ name: string }>(GROWN))
   if (grown.length === 0) return
   const names = grown.map(({ name }) => name).join(", ")

@@ -53,7 +53,7 @@ onEachDatabase((dialect) => {
   test("a job that fails after a part of it has succeeded is undone whole, though both had been sent", async () => {
     const { store, sql } = await startStore(dialect)
     const partThenFail = async (tx) => {
-      await tx.attempt(() => note("part", () => tx.all(selectTags))(tx))
+      await tx.savepoint(() => note("part", () => tx.all(selectTags))(tx))
       throw new Error("no")
     }
     const jobs = [note("a"), note("b", partThenFail), note("c")]
@@ -111,7 +111,7 @@ onEachDatabase((dialect) => {
     const { store, another } = await startStore(dialect)
     let loads = 0
     const load = (tx) => tx.all(selectTags).then(() => ++loads)
-    const recall = () => store.write((tx) => tx.remembered(load))
+    const recall = () => store.write((tx) => tx.cached(load))
     await recall()
     await store.write(note("own"))
     expect(await recall()).toBe(1)
@@ -127,7 +127,7 @@ onEachDatabase((dialect) => {
   test("what a reader remembers lasts until its tables change, and holds nothing uncommitted", async () => {
     const { store } = await startStore(dialect)
     const load = vi.fn((tx) => tx.all(selectTags))
-    const recall = () => store.read((tx) => tx.remembered(load))
+    const recall = () => store.read((tx) => tx.cached(load))
     await recall()
     await store.write(async (tx) => tx.emit(noted, {}, {}))
     await store.write(note("new", async () => expect([await recall(), load.mock.calls.length]).toEqual([[], 1])))

@@ -1,10 +1,10 @@
 import type { Clock } from "../../core/clock.js"
 import { SECOND } from "../../core/duration.js"
-import { codeOf } from "../../core/errors.js"
+import { errorCode } from "../../core/errors.js"
 import { type ClockJump, hasClockGoneBack, noteClockJump } from "./clock-jumps.js"
-import { type Connection, type Database, isDatabaseFault, SPOILED } from "./database.js"
+import { type Connection, type Database, isDatabaseFailure, SPOILED } from "./database.js"
 import { exportTeam } from "./export.js"
-import { Memory, withTablesChanged } from "./memory.js"
+import { TableCache, withTablesChanged } from "./memory.js"
 import { spoiledByAnyFailure } from "./spoiling.js"
 import type { EventRow, TeamRow } from "./tables.js"
 import { readTeamRow, saveTeamRow } from "./team-row.js"
@@ -19,10 +19,10 @@ export interface Commit extends Alarm {
   hasWritten: boolean
   hasNewEvents: boolean
   events: readonly EventRow[]
-  hinted: ReadonlySet<number>
+  toNotify: ReadonlySet<number>
 }
 
-export type News = Omit<Commit, "isOwn" | "hasWritten">
+export type RemoteCommit = Omit<Commit, "isOwn" | "hasWritten">
 
 interface Job {
   work(tx: Transaction): Promise<unknown>
@@ -51,8 +51,8 @@ export class Store {
   private readonly listeners: ((commit: Commit) => void)[] = []
   private readonly lastSteps: ((tx: Transaction) => Promise<void>)[] = []
   // Two, because the writer's holds what is not committed yet.
-  private readonly memory = new Memory()
-  private readonly readersMemory = new Memory()
+  private readonly memory = new TableCache()
+  private readonly readersMemory = new TableCache()
   private latest: (Alarm & { revision: number }) | null = null
   private draining: Promise<void> | null = null
   private known: { revision: number; timers: EarliestTimers } | null = null
@@ -109,7 +109,7 @@ export class Store {
   }
 
   /** Tells the listeners what other hubs have committed. */
-  relay(commit: News): void {
+  relay(commit: RemoteCommit): void {
     this.tell({ ...commit, isOwn: false, hasWritten: true })
   }
 
@@ -159,7 +159,7 @@ export class Store {
     } catch (cause) {
       this.forget()
       this.waiting.unshift(...riders)
-      if (codeOf(cause) === SPOILED) return this.commit(jobs, { isCareful: true })
+      if (errorCode(cause) === SPOILED) return this.commit(jobs, { isCareful: true })
       for (const job of jobs) job.reject(cause)
       return
     }
@@ -173,7 +173,7 @@ export class Store {
    * commit fails, the reader is tried again. So this is not for a database whose failed commit may have succeeded.
    */
   private async ridersOf(tx: Transaction): Promise<Job[]> {
-    if (this.isShared || !this.hintEarly(tx.hinted)) return []
+    if (this.isShared || !this.hintEarly(tx.toNotify)) return []
     await new Promise(setImmediate)
     return this.waiting.splice(0, LARGEST_BATCH)
   }
@@ -197,7 +197,7 @@ export class Store {
           return work(tx)
         })
       } catch (cause) {
-        if (hasBegun || codeOf(cause) !== "database_busy" || tries === TRIES_FOR_THE_LOCK) throw cause
+        if (hasBegun || errorCode(cause) !== "database_busy" || tries === TRIES_FOR_THE_LOCK) throw cause
       }
     }
   }
@@ -230,7 +230,7 @@ export class Store {
   }
 
   private async finish(tx: Transaction, before: TeamRow): Promise<Commit> {
-    const { team, events, hinted, now } = tx
+    const { team, events, toNotify, now } = tx
     const hasTeamChanged = JSON.stringify(team) !== JSON.stringify(before)
     const timers = tx.timersChanged || !this.known ? await earliestTimers(tx) : this.known.timers
     const isHeartbeatDue = team.expected_by !== null && now >= team.expected_by
@@ -247,7 +247,7 @@ export class Store {
     this.known = { revision: team.revision, timers }
     const { revision, head_seq: head } = team
     const facts = { isOwn: true, hasWritten: revision > before.revision, hasNewEvents: events.length > 0 }
-    return { ...facts, revision, head, events, hinted, ...alarmOf(timers, team) }
+    return { ...facts, revision, head, events, toNotify, ...alarmOf(timers, team) }
   }
 
   private forget(): void {
@@ -259,10 +259,10 @@ export class Store {
 /** Returns how to answer the job's caller once the commit has succeeded. */
 async function attempt(tx: Transaction, job: Job): Promise<() => void> {
   try {
-    const result = await tx.attempt(() => job.work(tx))
+    const result = await tx.savepoint(() => job.work(tx))
     return () => job.resolve(result)
   } catch (cause) {
-    if (isDatabaseFault(codeOf(cause))) throw cause
+    if (isDatabaseFailure(errorCode(cause))) throw cause
     return () => job.reject(cause)
   }
 }

@@ -90,10 +90,10 @@ export function findOrCreateTeam(
   name: string,
   fill?: (connection: Connection, team: number) => Promise<unknown>,
 ): Promise<number> {
-  return database.write((connection) => teamNamed(connection, name, fill), { isLong: true })
+  return database.write((connection) => findOrCreateTeamOn(connection, name, fill), { isLong: true })
 }
 
-export async function teamNamed(
+export async function findOrCreateTeamOn(
   connection: Connection,
   name: string,
   fill?: (connection: Connection, team: number) => Promise<unknown>,
@@ -106,7 +106,7 @@ export async function teamNamed(
   const createdMeanwhile = await find()
   if (createdMeanwhile) return createdMeanwhile
   const id = ((await first(connection, selectLastId, 0, {}))?.id ?? 0) + 1
-  await connection.inOrder([{ table: "teams", rows: [blankTeamRow(id, name)] }])
+  await connection.pipeline([{ table: "teams", rows: [blankTeamRow(id, name)] }])
   await fill?.(connection, id)
   return id
 }

@@ -1,9 +1,9 @@
 import type { EventSubject, EventType } from "../../contract/event.js"
-import { codeOf } from "../../core/errors.js"
-import { type Connection, isDatabaseFault } from "./database.js"
+import { errorCode } from "../../core/errors.js"
+import { type Connection, isDatabaseFailure } from "./database.js"
 import { chainHash } from "./event-chain.js"
 import { HeldWrites } from "./held-writes.js"
-import { ALL_TABLES, type Memory } from "./memory.js"
+import { ALL_TABLES, type TableCache } from "./memory.js"
 import type { Query } from "./query.js"
 import type { EventRow, Rows, TeamRow } from "./tables.js"
 
@@ -29,7 +29,7 @@ export class ReadTransaction {
     protected readonly connection: Connection,
     readonly team: TeamRow,
     readonly now: number,
-    protected readonly memory: Memory,
+    protected readonly memory: TableCache,
   ) {}
 
   all<Parameters, Row>(query: Query<Parameters, Row>, ...[parameters]: Arguments<Parameters>): Promise<Row[]> {
@@ -58,7 +58,7 @@ export class ReadTransaction {
    * What `load` gives, kept from one transaction to the next. A writer keeps it until a rollback, or until another hub
    * changes its tables, so whoever changes the rows must change the value too.
    */
-  async remembered<Value>(load: (tx: ReadTransaction) => Promise<Value>): Promise<Value> {
+  async cached<Value>(load: (tx: ReadTransaction) => Promise<Value>): Promise<Value> {
     const { value, tables } = this.memory.recall(load, this.team) ?? this.memory.keep(load, await this.traced(load))
     if (this.sources) for (const table of tables) this.sources.add(table)
     return value as Value
@@ -83,7 +83,7 @@ export class Transaction extends ReadTransaction {
   /** Appended so far. They are written together, just before the commit. */
   readonly events: EventRow[] = []
   /** Members whose waiting calls should look again after the commit. */
-  readonly hinted = new Set<number>()
+  readonly toNotify = new Set<number>()
   /** Unlogged events whose reactions have yet to run, as JSON, so that equal ones count once. */
   readonly unlogged = new Set<string>()
   readonly changedTables = new Set<string>()
@@ -135,7 +135,7 @@ export class Transaction extends ReadTransaction {
   }
 
   /** Makes every hub load anew what it has remembered. */
-  forgetAll(): void {
+  invalidateCaches(): void {
     this.noteChange(ALL_TABLES)
     this.memory.clear()
   }
@@ -174,7 +174,7 @@ export class Transaction extends ReadTransaction {
   }
 
   /** If `work` throws, what it did is undone, and the rest of the transaction stands. */
-  async attempt<Result>(work: () => Promise<Result>): Promise<Result> {
+  async savepoint<Result>(work: () => Promise<Result>): Promise<Result> {
     const before = {
       events: this.events.length,
       writes: this.writes,
@@ -188,7 +188,7 @@ export class Transaction extends ReadTransaction {
       this.held.release(savepoint)
       return result
     } catch (cause) {
-      if (isDatabaseFault(codeOf(cause))) throw cause
+      if (isDatabaseFailure(errorCode(cause))) throw cause
       await this.held.rollBackTo(savepoint)
       if (this.writes > before.writes) {
         this.memory.clear()

@@ -1,9 +1,9 @@
 import { query } from "../store/query.js"
 import type { AccessRow } from "../store/tables/team.js"
 import type { ReadTransaction, Transaction } from "../store/transaction.js"
-import type { Call, Command, Context } from "./context.js"
+import type { Call, Context, WriteCall } from "./context.js"
 import { isHosted } from "./hosting.js"
-import { seatsOf } from "./seats.js"
+import { listSeats } from "./seats.js"
 import { hasRole, type Teammate } from "./teammate.js"
 
 // How each agent reaches the hub. One that works on the hub's machine may also have a token, and must not lose its
@@ -38,13 +38,13 @@ async function loadAccess(tx: ReadTransaction): Promise<Map<number, AccessRow["a
 }
 
 export async function setAccess(tx: Transaction, member: number, access: AccessRow["access"]): Promise<void> {
-  const known = await tx.remembered(loadAccess)
+  const known = await tx.cached(loadAccess)
   if (known.get(member) === access) return
   await tx.run(upsert, { member, access })
   known.set(member, access)
 }
 
-export async function recordAccess({ tx, speaker, isLocal }: Command): Promise<void> {
+export async function recordAccess({ tx, speaker, isLocal }: WriteCall): Promise<void> {
   if (!speaker.human) await setAccess(tx, speaker.id, isLocal ? "local" : "token")
 }
 
@@ -54,14 +54,14 @@ export async function worksLocally({ tx, sessions }: Context, member: Teammate):
   return (
     isHosted(member) ||
     (session !== undefined && !session.remote) ||
-    (await tx.remembered(loadAccess)).get(member.id) === "local" ||
-    (await seatsOf(tx)).some((seat) => seat.member === member.id && seat.connected)
+    (await tx.cached(loadAccess)).get(member.id) === "local" ||
+    (await listSeats(tx)).some((seat) => seat.member === member.id && seat.connected)
   )
 }
 
 /** The ids of the guests whose last token has ended, and which have not come back since. */
-export async function lockedOutAmong(context: Context, members: readonly Teammate[]): Promise<number[]> {
-  const known = await context.tx.remembered(loadAccess)
+export async function findLockedOut(context: Context, members: readonly Teammate[]): Promise<number[]> {
+  const known = await context.tx.cached(loadAccess)
   const ids: number[] = []
   for (const member of members)
     if (known.get(member.id) === "ended" && !(await worksLocally(context, member))) ids.push(member.id)

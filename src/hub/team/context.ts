@@ -10,8 +10,8 @@ import type { Settings } from "../../contract/settings.js"
 import type { EarshotError } from "../../core/errors.js"
 import type { Store } from "../store/store.js"
 import type { ReadTransaction, Transaction } from "../store/transaction.js"
-import type { ShownToken } from "./credentials.js"
-import type { Sightings } from "./presence.js"
+import type { PresentedToken } from "./credentials.js"
+import type { LastSeen } from "./presence.js"
 import type { Roster } from "./roster.js"
 import type { Sessions } from "./sessions.js"
 import type { Teammate } from "./teammate.js"
@@ -26,7 +26,7 @@ export interface Context<Tx extends ReadTransaction = ReadTransaction> {
   dir: string | null
   /** Whether other hubs may serve this team too. */
   isShared: boolean
-  post: Post
+  sendMessage: SendMessage
   /** What a member's role tells it to do, if anything. */
   instructionsFor(context: Context, member: Teammate): Promise<string | null>
   /** How the members are, which a later folder knows. */
@@ -34,25 +34,25 @@ export interface Context<Tx extends ReadTransaction = ReadTransaction> {
   roster: Roster
   settings: Settings
   sessions: Sessions
-  sightings: Sightings
+  lastSeen: LastSeen
   waits: Waits
 }
 
-export type Change = Context<Transaction>
+export type WriteContext = Context<Transaction>
 
 /** A change in which a member sends a message, or the hub does on its behalf. */
-export interface Sending extends Change {
+export interface SendContext extends WriteContext {
   speaker: Teammate
   via: Via
   place?: Place
   /** The token whose call causes it, if one does. */
-  token?: ShownToken | null
+  token?: PresentedToken | null
   /** Where the hub has put members' words into the message. */
   quotes?: readonly Quote[]
 }
 
 /** Sends a message through all the stages. `mode` is the hub's own choice, in place of the kind's. */
-export type Post = (sending: Sending, envelope: Envelope, mode?: Mode) => Promise<Receipt>
+export type SendMessage = (sending: SendContext, envelope: Envelope, mode?: Mode) => Promise<Receipt>
 
 /** A context in which a member has asked for something. */
 export interface Call<Tx extends ReadTransaction = ReadTransaction> extends Context<Tx> {
@@ -60,7 +60,7 @@ export interface Call<Tx extends ReadTransaction = ReadTransaction> extends Cont
   via: Via
   /** Whether the caller is the machine's own user, not the holder of a member's token. */
   isLocal: boolean
-  token: ShownToken | null
+  token: PresentedToken | null
   isSubagent: boolean
   /** Where a local caller works. */
   place?: Place
@@ -69,16 +69,16 @@ export interface Call<Tx extends ReadTransaction = ReadTransaction> extends Cont
   wait: Wait
 }
 
-export type Command = Call<Transaction>
+export type WriteCall = Call<Transaction>
 
-type CallOf<O extends Operation> = O["route"] extends `GET ${string}` ? Call : Command
+type CallOf<O extends Operation> = O["route"] extends `GET ${string}` ? Call : WriteCall
 
 export interface Handler<O extends Operation = Operation, Prepared = unknown> {
   run(call: CallOf<O>, input: ParsedInputOf<O>, prepared: Prepared): Promise<OutputOf<O> | typeof PARKED>
   /** Runs first, outside the call's transaction, unless the call's key has had its result already. */
-  prepare?(services: Services, input: ParsedInputOf<O>): Promise<Prepared>
+  prepare?(services: PrepareContext, input: ParsedInputOf<O>): Promise<Prepared>
   /** The call doesn't count as a sign of life. */
-  isUnobtrusive?: boolean
+  skipsPresence?: boolean
   /** How a repeated key is answered. By default the whole result is kept, for a day. */
   repeat?: {
     forGood?: boolean
@@ -87,16 +87,16 @@ export interface Handler<O extends Operation = Operation, Prepared = unknown> {
     restore?(call: CallOf<O>, kept: unknown, input: ParsedInputOf<O>): Promise<OutputOf<O>>
   }
   /** Runs after a refused call has been undone. `input` is as it came, unchecked. */
-  onRefusal?(change: Change, refusal: Refusal): void
+  onRefusal?(change: WriteContext, refusal: Refusal): void
 }
 
-export interface Services {
+export interface PrepareContext {
   store: Store
   /** Asks the open coding clients what they are doing, which their hooks don't always say. */
-  lookAtClients(): Promise<void>
+  pollClients(): Promise<void>
   /** A transaction of its own, with the caller as the speaker. */
   read<Result>(work: (call: Call) => Promise<Result>): Promise<Result>
-  change<Result>(work: (call: Command) => Promise<Result>): Promise<Result>
+  change<Result>(work: (call: WriteCall) => Promise<Result>): Promise<Result>
   /** False once the call's `wait` is over, the caller has hung up, or the hub is stopping. */
   mayWait(): boolean
 }
@@ -113,9 +113,9 @@ export type Handlers<Table extends Operations> = { [Name in keyof Table]: Handle
 /** How a later folder responds to an earlier one's event, inside the transaction that caused it. */
 export interface Reaction<Data extends object = object> {
   on: EventType<Data>
-  run(change: Change, data: Data, message: number | null, actor: number | null): Promise<void>
+  run(change: WriteContext, data: Data, message: number | null, actor: number | null): Promise<void>
   /** A fault in it is logged and undone, and never fails the change. */
-  onlyColours?: boolean
+  isOptional?: boolean
 }
 
 export function reaction<Data extends object>(on: EventType<Data>, run: Reaction<Data>["run"]): Reaction {
@@ -123,8 +123,8 @@ export function reaction<Data extends object>(on: EventType<Data>, run: Reaction
 }
 
 /** A reaction that only colours things, such as a mood. */
-export function colouring<Data extends object>(on: EventType<Data>, run: Reaction<Data>["run"]): Reaction {
-  return { on, run, onlyColours: true }
+export function optionalReaction<Data extends object>(on: EventType<Data>, run: Reaction<Data>["run"]): Reaction {
+  return { on, run, isOptional: true }
 }
 
-export type TimerHandlers = Record<string, (change: Change, subject: number) => Promise<void>>
+export type TimerHandlers = Record<string, (change: WriteContext, subject: number) => Promise<void>>

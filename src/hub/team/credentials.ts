@@ -1,5 +1,5 @@
 import type { Via } from "../../contract/operation.js"
-import type { Whereabouts } from "../../contract/session.js"
+import type { CallerLocation } from "../../contract/session.js"
 import { sha256 } from "../../core/digest.js"
 import { formatAge } from "../../core/duration.js"
 import { EarshotError } from "../../core/errors.js"
@@ -7,32 +7,32 @@ import { HUMAN } from "../../core/names.js"
 import { isRunning } from "../../core/processes.js"
 import { quoted } from "../../core/text.js"
 import type { Call, Context } from "./context.js"
-import { seatsOf } from "./seats.js"
+import { listSeats } from "./seats.js"
 import type { Teammate } from "./teammate.js"
-import { findToken, type Purpose, type Token } from "./tokens.js"
+import { findToken, type Token, type TokenPurpose } from "./tokens.js"
 
 /** What a caller has shown. */
 export interface Credentials {
   /** A member's token. Null for the machine's own user, who may speak as anyone. */
   token: string | null
   /** What the token was shown as. By default a bearer token. */
-  purpose?: Purpose
+  purpose?: TokenPurpose
   as?: string
   via: Via
-  whereabouts?: Whereabouts
+  callerLocation?: CallerLocation
 }
 
-export interface ShownToken extends Token {
+export interface PresentedToken extends Token {
   readonly secret: string
 }
 
-export async function identify(
+export async function authenticate(
   context: Context,
-  { token: secret, purpose = "api", as, whereabouts }: Credentials,
+  { token: secret, purpose = "api", as, callerLocation }: Credentials,
   operation: string,
-): Promise<{ speaker: Teammate; token: ShownToken | null }> {
+): Promise<{ speaker: Teammate; token: PresentedToken | null }> {
   const { tx, roster } = context
-  if (secret === null) return { speaker: await localSpeaker(context, as, whereabouts ?? {}), token: null }
+  if (secret === null) return { speaker: await localSpeaker(context, as, callerLocation ?? {}), token: null }
   const wanted = operation === "accept" ? "invitation" : purpose
   const token = await findToken(tx, sha256(secret))
   if (token?.purpose !== wanted || tx.now >= (token.expiresAt ?? Infinity)) throw notGood(token, wanted, tx.now)
@@ -44,7 +44,7 @@ export async function identify(
   return { speaker, token: { ...token, secret } }
 }
 
-function notGood(token: Token | undefined, wanted: Purpose, now: number): EarshotError {
+function notGood(token: Token | undefined, wanted: TokenPurpose, now: number): EarshotError {
   const expiry = token?.purpose === wanted && `expired ${formatAge(token.expiresAt ?? now, now)}`
   if (wanted === "invitation") {
     const why = token?.gave ? "has been used already" : expiry || "is unknown, has expired or was revoked"
@@ -52,10 +52,10 @@ function notGood(token: Token | undefined, wanted: Purpose, now: number): Earsho
   }
   if (token?.purpose === "invitation")
     return new EarshotError("unauthorized", "this is an invitation, not a token.", "earshot accept takes it.")
-  return badToken(expiry || undefined)
+  return invalidTokenError(expiry || undefined)
 }
 
-export function badToken(why = "is unknown or was revoked"): EarshotError {
+export function invalidTokenError(why = "is unknown or was revoked"): EarshotError {
   return new EarshotError(
     "unauthorized",
     `this token ${why}.`,
@@ -64,14 +64,14 @@ export function badToken(why = "is unknown or was revoked"): EarshotError {
 }
 
 /** These guards stop mistakes, not malice: any local process can leave out where it runs. */
-async function localSpeaker(context: Context, as: string | undefined, whereabouts: Whereabouts): Promise<Teammate> {
+async function localSpeaker(context: Context, as: string | undefined, whereabouts: CallerLocation): Promise<Teammate> {
   const { tx, roster, sessions } = context
   const { session: clue, isNameInherited } = whereabouts
   const session = clue && sessions.find(clue)
   // A variable outlives its client in whatever was started from there, such as an editor or tmux.
   const isStale = clue?.pid !== undefined && !isRunning(clue.pid)
   const isConnected = async () =>
-    (await seatsOf(tx)).some(({ client, connected }) => connected && client === clue?.client)
+    (await listSeats(tx)).some(({ client, connected }) => connected && client === clue?.client)
   if (!clue || !(clue.mustBeKnown || (!isStale && (session || (await isConnected()))))) {
     // A program that was running when its member was renamed goes on under the old name.
     return roster.requireActive(roster.findByAnyName(as ?? HUMAN)?.name ?? as ?? HUMAN)
@@ -96,8 +96,8 @@ async function localSpeaker(context: Context, as: string | undefined, whereabout
 }
 
 /** Whether the call comes from a subagent that speaks under its parent's name. */
-export function isSubagent({ sessions }: Context, speaker: Teammate, { whereabouts }: Credentials): boolean {
-  const clue = whereabouts?.session
+export function isSubagent({ sessions }: Context, speaker: Teammate, { callerLocation }: Credentials): boolean {
+  const clue = callerLocation?.session
   const own = sessions.of(speaker.id)
   const session = clue ? sessions.find(clue) : own?.remote && own
   return session?.member === speaker.id && Boolean(clue?.isSubagent || session.delegations > 0)
@@ -109,7 +109,7 @@ export function requireHuman({ speaker }: Call, action: string): void {
 }
 
 /** An agent's token manages only its own member. */
-export function requireSayOver({ speaker, isLocal }: Call, member: Teammate | undefined, action: string): void {
+export function requireCanManage({ speaker, isLocal }: Call, member: Teammate | undefined, action: string): void {
   if (isLocal || speaker.human || member?.id === speaker.id) return
   throw new EarshotError("forbidden", `${speaker.name}'s token may not ${action}.`, "Ask the human.")
 }

@@ -3,7 +3,7 @@ import type { Settings } from "../../contract/settings.js"
 import type { EarshotError } from "../../core/errors.js"
 import type { Credentials } from "./credentials.js"
 
-export interface Origin extends Credentials {
+export interface CallOrigin extends Credentials {
   hubUrl: string
   /** Aborted when the caller hangs up. */
   signal?: AbortSignal
@@ -16,7 +16,7 @@ export interface Origin extends Credentials {
 /** All that a surface knows of the hub. */
 export interface Gateway {
   /** `input` is unchecked. An `EarshotError` in its place stands for a body that could not be read. */
-  call(name: OperationName, input: unknown, origin: Origin): Promise<unknown>
+  call(name: OperationName, input: unknown, origin: CallOrigin): Promise<unknown>
   /** The caller must have been found to be a human. `stopping` says that the hub can wait no longer. */
   exportTeam(write: (text: string, stopping: AbortSignal) => Promise<void>): Promise<void>
   readonly settings: Settings
@@ -33,7 +33,7 @@ export interface Gateways {
   checkReady(): Promise<void>
 }
 
-export function callerAt(gateway: Gateway, origin: Origin): Caller {
+export function createCaller(gateway: Gateway, origin: CallOrigin): Caller {
   return {
     call: (name, input, options) => gateway.call(name, input, { ...origin, signal: options?.signal }) as never,
   }

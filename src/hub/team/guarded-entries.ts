@@ -1,4 +1,4 @@
-import { USUAL_PROGRAMS } from "../../contract/settings/briefing.js"
+import { DEFAULT_PROGRAM_LIMIT } from "../../contract/settings/briefing.js"
 import type { RouterModel } from "../../contract/settings/routing.js"
 import type { Run } from "../../contract/settings/run.js"
 import type { Webhook } from "../../contract/settings/webhooks.js"
@@ -13,7 +13,7 @@ export function guardedEntries({ router, worktrees, members, webhooks }: Setting
     ...Object.entries(webhooks).map(([name, webhook]) => webhookEntry(name, webhook)),
     ...(router.model ? [modelEntry(router.model)] : []),
     ...Object.entries(worktrees.commands).map(([name, line]) => commandEntry(name, line)),
-    ...(worktrees.limit > USUAL_PROGRAMS ? [programLimitEntry(worktrees.limit)] : []),
+    ...(worktrees.limit > DEFAULT_PROGRAM_LIMIT ? [programLimitEntry(worktrees.limit)] : []),
   ]
 }
 
@@ -39,7 +39,7 @@ export function programLimitEntry(limit: number): GuardedEntry {
   return {
     path: "worktrees.limit",
     value: limit,
-    effect: `lets agents have ${limit} programs running at once, not ${USUAL_PROGRAMS}`,
+    effect: `lets agents have ${limit} programs running at once, not ${DEFAULT_PROGRAM_LIMIT}`,
   }
 }
 

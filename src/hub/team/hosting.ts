@@ -19,7 +19,7 @@ export interface Hosting {
   readonly turn: HostedTurn | null
   /** All tries at the same mail. `id` is that of its first wake message, and `after` the last event before them. */
   readonly job: { readonly id: string; readonly after: number; readonly failures: number } | null
-  readonly setback: Setback | null
+  readonly setback: RetryState | null
   /** For each request that it made on the way to an answer, the message that it is going to answer. By id. */
   readonly errands: Readonly<Record<string, string>>
   /** What its driver keeps between turns, such as the id of a session. */
@@ -39,7 +39,7 @@ export interface HostedTurn {
   readonly asking: readonly number[]
 }
 
-export interface Setback {
+export interface RetryState {
   /** In a row, of any kind. A job counts only those that were put down to its mail. */
   readonly failures: number
   /** In the hub's own words, since every member can read it. */
@@ -76,7 +76,7 @@ export function isOutOfBudget(member: HostedMember, now: number): boolean {
 }
 
 /** What keeps the hub from starting a turn. `until` is for what ends by itself. */
-export function hindranceOf(
+export function blockedReason(
   member: HostedMember,
   now: number,
 ): (NonNullable<Hosted["hindrance"]> & { until?: number }) | null {
@@ -104,20 +104,20 @@ export function hindranceOf(
 export function hostedPresence(member: HostedMember, now: number, lastSeen: number | null): Presence {
   const { turn, idleSince } = member.hosting
   if (turn) return { state: turn.asking.length > 0 ? "waiting" : "working", lastSeen: now }
-  return hindranceOf(member, now) ? { state: "offline", lastSeen } : { state: "idle", lastSeen: now, idleSince }
+  return blockedReason(member, now) ? { state: "offline", lastSeen } : { state: "idle", lastSeen: now, idleSince }
 }
 
 /** Why its mail will wait, for a receipt. */
 export function hostedAbsence(member: HostedMember, now: number): string | undefined {
   const { turn } = member.hosting
-  return turn?.asking.length ? "waiting for the human's permission" : hindranceOf(member, now)?.why
+  return turn?.asking.length ? "waiting for the human's permission" : blockedReason(member, now)?.why
 }
 
 export function viewHosted(member: Teammate, now: number): Hosted | null {
   if (!isHosted(member)) return null
   const { by } = member.declared.run
   const { total } = member.hosting.tokens
-  const hindrance = hindranceOf(member, now)
+  const hindrance = blockedReason(member, now)
   const today = tokensToday(member.hosting, now)
   return {
     by,

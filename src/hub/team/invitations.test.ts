@@ -1,13 +1,13 @@
 import { expect, test } from "vitest"
 import { onEachDatabase } from "../../../test/support/databases.js"
 import { refusal, startTeam } from "../../../test/support/team.js"
-import { readInvitation } from "../../core/invitation.js"
+import { parseInvitation } from "../../core/invitation.js"
 
 onEachDatabase((dialect) => {
   async function start() {
     const team = await startTeam(dialect)
     const invite = async (input = {}) =>
-      team.withToken(readInvitation((await team.human.call("invite", { name: "lex", ...input })).invitation).secret)
+      team.withToken(parseInvitation((await team.human.call("invite", { name: "lex", ...input })).invitation).secret)
     return { ...team, invite }
   }
 
@@ -62,7 +62,7 @@ onEachDatabase((dialect) => {
     const invite = () => human.call("invite", { name: "lex", url: "http://a.test,http://b.test", key: "k" })
     const { invitation } = await invite()
     expect((await invite()).invitation).toBe(invitation)
-    const { url, secret } = readInvitation(invitation)
+    const { url, secret } = parseInvitation(invitation)
     expect(url).toBe("http://a.test,http://b.test")
 
     const { token } = await withToken(secret).call("accept", { key: "mine" })

@@ -5,18 +5,18 @@ import type { teamOperations } from "../../contract/operations/team.js"
 import { randomSecret, sha256 } from "../../core/digest.js"
 import { DAY } from "../../core/duration.js"
 import { EarshotError } from "../../core/errors.js"
-import { readInvitation, writeInvitation } from "../../core/invitation.js"
+import { formatInvitation, parseInvitation } from "../../core/invitation.js"
 import { bareName } from "../../core/names.js"
 import { didYouMean } from "../../core/suggest.js"
 import { quoted } from "../../core/text.js"
-import type { Command, Handlers } from "./context.js"
+import type { Handlers, WriteCall } from "./context.js"
 import { joinTeam } from "./member-handlers.js"
 import { viewMember } from "./member-view.js"
-import { isIn } from "./rooms.js"
+import { isInRoom } from "./rooms.js"
 import type { Teammate } from "./teammate.js"
-import { limitsFrom } from "./token-limits.js"
+import { parseLimits } from "./token-limits.js"
 import { requireToken, viewToken } from "./token-view.js"
-import { findToken, isLive, revokeTokens, saveToken, seedOf, tokenFrom } from "./tokens.js"
+import { deriveToken, findToken, isLive, revokeTokens, saveToken, seedOf } from "./tokens.js"
 
 // The member is made with the invitation, so that a mistake is shown to the human who can mend it, and mail can wait.
 
@@ -39,8 +39,8 @@ export const invitationHandlers: Pick<Handlers<typeof teamOperations>, "invite" 
       for (const room of rooms) await admit(call, member, room)
 
       const old = replaces === undefined ? undefined : await requireToken(call, member, replaces)
-      const given = limitsFrom(roster, member, { to, kinds })
-      const secret = tokenFrom(randomSecret(12), key)
+      const given = parseLimits(roster, member, { to, kinds })
+      const secret = deriveToken(randomSecret(12), key)
       const invitation = await saveToken(tx, {
         hash: sha256(secret),
         member: member.id,
@@ -51,13 +51,13 @@ export const invitationHandlers: Pick<Handlers<typeof teamOperations>, "invite" 
         replaces: old?.hash,
       })
       tx.emit(invitationCreated, { actor: speaker }, { member: member.name, memberId: member.id })
-      return { ...viewToken(call, invitation), invitation: writeInvitation({ url, secret }), url, isNew: !known }
+      return { ...viewToken(call, invitation), invitation: formatInvitation({ url, secret }), url, isNew: !known }
     },
     repeat: {
-      keep: (made) => ({ ...made, invitation: seedOf(readInvitation(made.invitation).secret) }),
+      keep: (made) => ({ ...made, invitation: seedOf(parseInvitation(made.invitation).secret) }),
       async restore(_, kept, { key }) {
         const made = kept as OutputOf<typeof teamOperations.invite>
-        return { ...made, invitation: writeInvitation({ url: made.url, secret: tokenFrom(made.invitation, key) }) }
+        return { ...made, invitation: formatInvitation({ url: made.url, secret: deriveToken(made.invitation, key) }) }
       },
     },
   },
@@ -68,7 +68,7 @@ export const invitationHandlers: Pick<Handlers<typeof teamOperations>, "invite" 
       if (!invitation) throw new EarshotError("unauthorized", "this needs an invitation's secret as its bearer token.")
 
       // Only who has both the invitation and the key can derive it, and neither is stored.
-      const token = tokenFrom(sha256(invitation.hash + invitation.secret).slice(0, 16), invitation.secret + key)
+      const token = deriveToken(sha256(invitation.hash + invitation.secret).slice(0, 16), invitation.secret + key)
       const hash = sha256(token)
       const { secret, limits, replaces, gave, ...stored } = invitation
       if (gave === undefined) {
@@ -88,7 +88,7 @@ export const invitationHandlers: Pick<Handlers<typeof teamOperations>, "invite" 
   },
 }
 
-async function admit({ tx, roster, speaker }: Command, member: Teammate, name: string): Promise<void> {
+async function admit({ tx, roster, speaker }: WriteCall, member: Teammate, name: string): Promise<void> {
   const room = roster.findRoom(name)
   if (!room) {
     const names = roster.rooms.map((one) => one.name)
@@ -98,7 +98,7 @@ async function admit({ tx, roster, speaker }: Command, member: Teammate, name: s
       "earshot room create NAME adds one.",
     )
   }
-  if (isIn(room, member)) return
+  if (isInRoom(room, member)) return
   tx.emit(roomJoined, { actor: speaker }, { room: room.name, members: [member.name] })
   await roster.saveRoom(tx, { ...room, members: [...(room.members ?? []), member.id] })
 }

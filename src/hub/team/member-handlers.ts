@@ -3,10 +3,10 @@ import type { ParsedInputOf } from "../../contract/operation.js"
 import type { teamOperations } from "../../contract/operations/team.js"
 import { EarshotError } from "../../core/errors.js"
 import { HUMAN, nameKey } from "../../core/names.js"
-import type { Command, Handlers } from "./context.js"
-import { requireHuman, requireSayOver } from "./credentials.js"
+import type { Handlers, WriteCall } from "./context.js"
+import { requireCanManage, requireHuman } from "./credentials.js"
 import { viewMember } from "./member-view.js"
-import { dropFormerName, enrol, newTeammate, refuseTakenName } from "./membership.js"
+import { dropFormerName, newTeammate, requireFreeName, saveMembership } from "./membership.js"
 import type { Teammate } from "./teammate.js"
 import { revokeTokens } from "./tokens.js"
 
@@ -18,10 +18,10 @@ export const memberHandlers: Pick<Handlers<typeof teamOperations>, "join" | "ren
       const { tx, roster, speaker } = call
       const member = roster.require(name)
       // The settings send mail to names, also to ones that nobody has yet.
-      requireSayOver(call, undefined, "rename a member")
+      requireCanManage(call, undefined, "rename a member")
       if (member.human) requireHuman(call, "rename a human")
       refuseTheHuman(member, "renamed")
-      if (nameKey(to) !== nameKey(member.name)) refuseTakenName(roster, to)
+      if (nameKey(to) !== nameKey(member.name)) requireFreeName(roster, to)
 
       await dropFormerName(call, to)
       const formerNames = [...new Set([...member.formerNames, member.name])]
@@ -33,7 +33,7 @@ export const memberHandlers: Pick<Handlers<typeof teamOperations>, "join" | "ren
   retire: {
     async run(call, { name }) {
       const member = call.roster.require(name)
-      requireSayOver(call, member, "retire other members")
+      requireCanManage(call, member, "retire other members")
       if (member.human) requireHuman(call, "retire a human")
       refuseTheHuman(member, "retired")
       return viewMember(call, await retire(call, member))
@@ -42,13 +42,13 @@ export const memberHandlers: Pick<Handlers<typeof teamOperations>, "join" | "ren
 }
 
 export async function joinTeam(
-  call: Command,
+  call: WriteCall,
   { name, role, profile, skills, subjects, passesTo, groups, human }: ParsedInputOf<typeof teamOperations.join>,
 ): Promise<Teammate> {
   const known = call.roster.find(name)
-  requireSayOver(call, known, "add or change other members")
+  requireCanManage(call, known, "add or change other members")
   // A group gives its members other people's mail.
-  if (groups || (role && role !== known?.role)) requireSayOver(call, undefined, "choose its own role or groups")
+  if (groups || (role && role !== known?.role)) requireCanManage(call, undefined, "choose its own role or groups")
   if (human || known?.human) requireHuman(call, "add or change a human")
 
   const member = known ?? newTeammate(call, name, human ?? false)
@@ -66,10 +66,10 @@ export async function joinTeam(
     human: member.human || (human ?? false),
     retired: false,
   }
-  return enrol(call, joined, call.speaker)
+  return saveMembership(call, joined, call.speaker)
 }
 
-export async function retire(call: Command, member: Teammate): Promise<Teammate> {
+export async function retire(call: WriteCall, member: Teammate): Promise<Teammate> {
   const { tx, roster, speaker } = call
   if (member.retired) return member
   tx.emit(memberRetired, { actor: speaker }, { member: member.name, memberId: member.id })

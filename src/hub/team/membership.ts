@@ -3,36 +3,36 @@ import type { DeclaredMember } from "../../contract/settings.js"
 import { EarshotError } from "../../core/errors.js"
 import { canonicalJson } from "../../core/json.js"
 import { HUMAN, nameKey } from "../../core/names.js"
-import type { Change } from "./context.js"
-import { forgetEarlierHolder } from "./returning.js"
+import type { WriteContext } from "./context.js"
+import { resetRejoinedMember } from "./returning.js"
 import type { Roster } from "./roster.js"
 import { blankTeammate, type Teammate } from "./teammate.js"
 
-export function refuseTakenName(roster: Roster, name: string): void {
-  const holder = roster.holderOf(name)
+export function requireFreeName(roster: Roster, name: string): void {
+  const holder = roster.describeName(name)
   if (holder) throw new EarshotError("conflict", `the name ${name} is taken: it is ${holder}.`, "Choose another.")
 }
 
-export function newTeammate({ tx, roster }: Change, name: string, human: boolean): Teammate {
-  refuseTakenName(roster, name)
+export function newTeammate({ tx, roster }: WriteContext, name: string, human: boolean): Teammate {
+  requireFreeName(roster, name)
   return { ...blankTeammate(roster.all.length + 1, name), human, paused: tx.team.paused === 1 && !human }
 }
 
 /** Stores a member that is new or may have changed. `actor` is absent when the settings did it. */
-export async function enrol(change: Change, wanted: Teammate, actor?: Teammate): Promise<Teammate> {
+export async function saveMembership(change: WriteContext, wanted: Teammate, actor?: Teammate): Promise<Teammate> {
   const { tx, roster } = change
   const member = { ...wanted, groups: tidyGroups(roster, wanted) }
   const before = roster.find(member.name)
   if (before && canonicalJson(before) === canonicalJson(member)) return before
   const event = before && before.retired === member.retired ? memberChanged : memberJoined
   tx.emit(event, { actor }, { member: member.name, memberId: member.id })
-  if (before?.retired && !member.retired) await forgetEarlierHolder(tx, member.id)
+  if (before?.retired && !member.retired) await resetRejoinedMember(tx, member.id)
   if (!before) await dropFormerName(change, member.name)
   return roster.save(tx, member)
 }
 
 /** A former name goes on meaning its last holder, so those who had it before give it up. */
-export async function dropFormerName({ tx, roster }: Change, name: string): Promise<void> {
+export async function dropFormerName({ tx, roster }: WriteContext, name: string): Promise<void> {
   for (const member of roster.all) {
     const formerNames = member.formerNames.filter((former) => nameKey(former) !== nameKey(name))
     if (formerNames.length < member.formerNames.length) await roster.save(tx, { ...member, formerNames })
@@ -43,7 +43,7 @@ export async function dropFormerName({ tx, roster }: Change, name: string): Prom
 function tidyGroups(roster: Roster, { name, groups }: Teammate): string[] {
   const tidy = new Map<string, string>()
   for (const group of groups) {
-    const holder = nameKey(group) === nameKey(name) ? "a member" : roster.holderOf(group)
+    const holder = nameKey(group) === nameKey(name) ? "a member" : roster.describeName(group)
     if (holder && holder !== "a group") {
       throw new EarshotError("conflict", `a group can't be called ${group}: that is ${holder}.`, "Choose another name.")
     }
@@ -56,10 +56,10 @@ function tidyGroups(roster: Roster, { name, groups }: Teammate): string[] {
  * Brings the roster in line with the settings. Only what was edited there is applied, so that a later `join` stands,
  * and a member that is taken out of the file stays on the team with its mail.
  */
-export async function applyDeclaredMembers(change: Change): Promise<void> {
+export async function applyDeclaredMembers(change: WriteContext): Promise<void> {
   const { tx, roster, settings } = change
   tx.emit(settingsApplied, {}, {})
-  if (!roster.find(HUMAN)) await enrol(change, newTeammate(change, HUMAN, true))
+  if (!roster.find(HUMAN)) await saveMembership(change, newTeammate(change, HUMAN, true))
 
   const declaredNames = new Set(Object.keys(settings.members).map(nameKey))
   // An entry follows its member through a rename, until the member has one under its new name.
@@ -73,10 +73,11 @@ export async function applyDeclaredMembers(change: Change): Promise<void> {
   // Those that exist go first, since what they give up may free a name for a new one.
   for (const member of roster.all) {
     const entry = entries.find(({ id }) => id === member.id)?.entry ?? null
-    if (entry || member.declared) await enrol(change, redeclared(member, entry))
+    if (entry || member.declared) await saveMembership(change, redeclared(member, entry))
   }
   for (const { name, entry, id } of entries) {
-    if (id === undefined) await enrol(change, redeclared(newTeammate(change, name, entry.human ?? false), entry))
+    if (id === undefined)
+      await saveMembership(change, redeclared(newTeammate(change, name, entry.human ?? false), entry))
   }
 }
 

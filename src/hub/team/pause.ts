@@ -1,11 +1,11 @@
-import { memberChanged, memberJoined, paused, resumed } from "../../contract/events/team.js"
+import { memberChanged, memberJoined, teamPaused, teamResumed } from "../../contract/events/team.js"
 import type { teamOperations } from "../../contract/operations/team.js"
 import { EVERYONE, nameKey } from "../../core/names.js"
 import { query } from "../store/query.js"
 import { asColumn } from "../store/tables/flag.js"
 import type { PauseRow } from "../store/tables.js"
-import { type Change, type Command, type Handlers, type Reaction, reaction } from "./context.js"
-import { requireHuman, requireSayOver } from "./credentials.js"
+import { type Handlers, type Reaction, reaction, type WriteCall, type WriteContext } from "./context.js"
+import { requireCanManage, requireHuman } from "./credentials.js"
 import type { Teammate } from "./teammate.js"
 
 // Pauses stack. Each has a scope, which is the team, a group or one member, and a member is paused until every pause
@@ -31,12 +31,12 @@ const removeOfMember = query(({ db, team }, p: { member: number }) =>
   db.deleteFrom("pauses").where("team", "=", team).where("member", "=", p.member),
 )
 
-async function setPaused(call: Command, name: string | undefined, isPaused: boolean) {
+async function setPaused(call: WriteCall, name: string | undefined, isPaused: boolean) {
   const { tx, roster, speaker } = call
   const named = name === undefined ? undefined : roster.find(name)
   const group = name === undefined || named ? undefined : roster.findGroup(name)
-  if (name !== undefined && !named && !group) throw roster.unknown(name)
-  requireSayOver(call, named, "pause others")
+  if (name !== undefined && !named && !group) throw roster.unknownNameError(name)
+  requireCanManage(call, named, "pause others")
   if (named?.human) requireHuman(call, "pause a human")
 
   const scope = named ? BY_NAME : nameKey(group?.name ?? EVERYONE)
@@ -50,14 +50,14 @@ async function setPaused(call: Command, name: string | undefined, isPaused: bool
   // Agents that join during a pause of the whole team start out paused.
   if (isEveryone) tx.team.paused = asColumn(isPaused)
   tx.emit(
-    isPaused ? paused : resumed,
+    isPaused ? teamPaused : teamResumed,
     { actor: speaker },
     { member: isEveryone ? null : ((named ?? group)?.name ?? null) },
   )
   return { paused: isPaused, members: roster.active.filter((member) => member.paused).map((member) => member.name) }
 }
 
-async function joinGroupPauses(change: Change, id: number): Promise<void> {
+async function joinGroupPauses(change: WriteContext, id: number): Promise<void> {
   const { tx, roster } = change
   const { name, groups, human, retired } = roster.get(id)
   if (groups.length === 0 || human || retired) return
@@ -65,12 +65,12 @@ async function joinGroupPauses(change: Change, id: number): Promise<void> {
     const rows = await pausesOf(change)
     if (!isInForce(rows, scope) || rows.some((row) => row.member === id && row.scope === scope)) continue
     await addPause(change, rows, scope, [roster.get(id)])
-    tx.emit(paused, {}, { member: name })
+    tx.emit(teamPaused, {}, { member: name })
   }
 }
 
 /** A paused member with no row joined during the team's pause, or was stored by format 10. */
-async function pausesOf({ tx, roster }: Change): Promise<PauseRow[]> {
+async function pausesOf({ tx, roster }: WriteContext): Promise<PauseRow[]> {
   const rows = (await tx.all(selectAll)).filter(({ member, lifted }) => lifted || roster.get(member).paused)
   const held = new Set(rows.filter(({ lifted }) => !lifted).map(({ member }) => member))
   for (const { id, human } of roster.all.filter((member) => member.paused && !held.has(member.id)))
@@ -82,7 +82,12 @@ function isInForce(rows: readonly PauseRow[], scope: string): boolean {
   return rows.some((row) => row.scope === scope && !row.lifted)
 }
 
-async function addPause(change: Change, rows: PauseRow[], scope: string, members: readonly Teammate[]): Promise<void> {
+async function addPause(
+  change: WriteContext,
+  rows: PauseRow[],
+  scope: string,
+  members: readonly Teammate[],
+): Promise<void> {
   for (const { id } of members) {
     const others = rows.filter((row) => row.member === id && row.scope !== scope)
     await savePauses(change, id, [...others, { member: id, scope, lifted: 0 }])
@@ -90,7 +95,7 @@ async function addPause(change: Change, rows: PauseRow[], scope: string, members
 }
 
 /** Also for those who have left the group since. */
-async function endPause(change: Change, rows: PauseRow[], scope: string): Promise<void> {
+async function endPause(change: WriteContext, rows: PauseRow[], scope: string): Promise<void> {
   for (const { member } of rows.filter((row) => row.scope === scope)) {
     const others = rows.filter((row) => row.member === member && row.scope !== scope)
     await savePauses(change, member, others)
@@ -98,7 +103,7 @@ async function endPause(change: Change, rows: PauseRow[], scope: string): Promis
 }
 
 /** Frees these members from every pause. A group's row stays, as lifted, so that its pause doesn't take them in again. */
-async function release(change: Change, rows: PauseRow[], members: readonly Teammate[]): Promise<void> {
+async function release(change: WriteContext, rows: PauseRow[], members: readonly Teammate[]): Promise<void> {
   for (const { id } of members.filter((member) => member.paused)) {
     const ofGroups = rows.filter(({ member, scope }) => member === id && scope !== BY_NAME && scope !== EVERYONE)
     await savePauses(
@@ -109,10 +114,10 @@ async function release(change: Change, rows: PauseRow[], members: readonly Teamm
   }
 }
 
-async function savePauses({ tx, roster }: Change, id: number, rows: PauseRow[]): Promise<void> {
+async function savePauses({ tx, roster }: WriteContext, id: number, rows: PauseRow[]): Promise<void> {
   await tx.run(removeOfMember, { member: id })
   await tx.insert("pauses", rows)
   const isPaused = rows.some(({ lifted }) => !lifted)
   if (roster.get(id).paused !== isPaused) await roster.save(tx, { ...roster.get(id), paused: isPaused })
-  tx.hinted.add(id)
+  tx.toNotify.add(id)
 }

@@ -1,9 +1,9 @@
 import { memberReported } from "../../contract/events/team.js"
-import type { Change } from "./context.js"
+import type { WriteContext } from "./context.js"
 import type { Report } from "./teammate.js"
 
 /** What isn't given stays as it was. */
-export async function recordReport({ tx, roster }: Change, id: number, news: Partial<Report>): Promise<void> {
+export async function recordReport({ tx, roster }: WriteContext, id: number, news: Partial<Report>): Promise<void> {
   const member = roster.get(id)
   const isNew = Object.entries(news).some(([name, value]) => member.report[name as keyof Report] !== value)
   if (!isNew) return

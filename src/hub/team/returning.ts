@@ -20,7 +20,7 @@ const removeTaskAccess = query(({ db, team }, p: { memberId: number }) =>
   db.deleteFrom("task_readers").where("team", "=", team).where("member", "=", p.memberId),
 )
 
-export async function forgetEarlierHolder(tx: Transaction, memberId: number): Promise<void> {
+export async function resetRejoinedMember(tx: Transaction, memberId: number): Promise<void> {
   const seq = tx.head.seq
   await tx.run(markReturn, { memberId, seq })
   await tx.run(removeKeys, { memberId })

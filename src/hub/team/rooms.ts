@@ -16,7 +16,7 @@ export const COMMON_ROOMS: readonly Room[] = [
   { id: 2, name: "coordination", members: null },
 ]
 
-export function isIn({ members }: Room, { id }: Teammate): boolean {
+export function isInRoom({ members }: Room, { id }: Teammate): boolean {
   return members?.includes(id) ?? true
 }
 
@@ -58,7 +58,7 @@ export async function storeRoom(
 
 /** Humans may read and post anywhere. */
 export function requireInRoom(room: Room, member: Teammate): void {
-  if (member.human || isIn(room, member)) return
+  if (member.human || isInRoom(room, member)) return
   throw new EarshotError(
     "forbidden",
     `${member.name} is not in the room ${room.name}.`,

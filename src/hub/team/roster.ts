@@ -5,8 +5,8 @@ import { didYouMean } from "../../core/suggest.js"
 import { listed, quoted } from "../../core/text.js"
 import type { ReadTransaction, Transaction } from "../store/transaction.js"
 import type { Room } from "./rooms.js"
-import { isIn, loadRooms, storeRoom } from "./rooms.js"
-import { insertTeammate, loadTeammates, type Teammate, THE_HUB, updateTeammate } from "./teammate.js"
+import { isInRoom, loadRooms, storeRoom } from "./rooms.js"
+import { insertTeammate, loadTeammates, SYSTEM_MEMBER, type Teammate, updateTeammate } from "./teammate.js"
 
 export interface Group {
   name: string
@@ -39,7 +39,7 @@ export class Roster {
   }
 
   get(id: number): Teammate {
-    return this.byId.get(id) ?? THE_HUB
+    return this.byId.get(id) ?? SYSTEM_MEMBER
   }
 
   find(name: string): Teammate | undefined {
@@ -62,7 +62,7 @@ export class Roster {
   }
 
   /** Whether the name is this member's, or was, or is that of one of its groups. */
-  covers(name: string, member: Teammate): boolean {
+  nameIncludes(name: string, member: Teammate): boolean {
     const named = [this.findByAnyName(name), ...(this.findGroup(name)?.members ?? [])]
     return named.some((one) => one?.id === member.id)
   }
@@ -85,7 +85,7 @@ export class Roster {
   }
 
   membersOf(room: Room): Teammate[] {
-    return this.active.filter((member) => isIn(room, member))
+    return this.active.filter((member) => isInRoom(room, member))
   }
 
   async saveRoom(tx: Transaction, room: Room): Promise<Room> {
@@ -96,7 +96,7 @@ export class Roster {
 
   require(name: string): Teammate {
     const member = this.find(name)
-    if (!member) throw this.unknown(name)
+    if (!member) throw this.unknownNameError(name)
     return member
   }
 
@@ -111,7 +111,7 @@ export class Roster {
   }
 
   /** What already goes by this name, in words, if anything does. */
-  holderOf(name: string): string | undefined {
+  describeName(name: string): string | undefined {
     const member = this.find(name)
     if (member) return member.retired ? "a retired member" : "a member"
     if (this.findRoom(name)) return "a room"
@@ -120,9 +120,9 @@ export class Roster {
     return BUILT_IN_NAMES.get(nameKey(name)) ?? (isGroup ? "a group" : undefined)
   }
 
-  unknown(name: string): EarshotError {
+  unknownNameError(name: string): EarshotError {
     const typed = bareName(name)
-    const holder = this.holderOf(name)
+    const holder = this.describeName(name)
     if (holder) return new EarshotError("unknown_name", `${typed} is ${holder}, not a member.`)
     const renamed = this.findByAnyName(name)
     if (renamed) return new EarshotError("unknown_name", `${typed} was renamed. Did you mean ${renamed.name}?`)
@@ -153,9 +153,9 @@ export class Roster {
 }
 
 export function rosterOf(tx: ReadTransaction): Promise<Roster> {
-  return tx.remembered(loadRoster)
+  return tx.cached(loadRoster)
 }
 
 async function loadRoster(tx: ReadTransaction): Promise<Roster> {
-  return new Roster(await loadTeammates(tx), await tx.remembered(loadRooms))
+  return new Roster(await loadTeammates(tx), await tx.cached(loadRooms))
 }

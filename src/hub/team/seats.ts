@@ -26,12 +26,12 @@ function loadSeats(tx: ReadTransaction): Promise<Seat[]> {
   return tx.all(selectAll)
 }
 
-export function seatsOf(tx: ReadTransaction): Promise<readonly Seat[]> {
-  return tx.remembered(loadSeats)
+export function listSeats(tx: ReadTransaction): Promise<readonly Seat[]> {
+  return tx.cached(loadSeats)
 }
 
 export async function addSeat({ tx, root }: InTeam, seat: Seat): Promise<void> {
-  const seats = await tx.remembered(loadSeats)
+  const seats = await tx.cached(loadSeats)
   const stored = { ...seat, worktree: toStoredPath(root, seat.worktree) }
   await tx.insert("seats", [stored])
   seats.push(stored)
@@ -47,7 +47,7 @@ const updateWorktree = query(({ db, team }, p: Seat & { movedTo: string }) =>
     .where("slot", "=", p.slot),
 )
 
-/** `seat` is one of `seatsOf`. */
+/** `seat` is one of `listSeats`. */
 export async function moveSeat({ tx, root }: InTeam, seat: Seat, worktree: string): Promise<void> {
   const movedTo = toStoredPath(root, worktree)
   await tx.run(updateWorktree, { ...seat, movedTo })
@@ -61,7 +61,7 @@ const updateConnected = query(({ db, team }, p: { client: string; connected: Fla
 export async function setConnected(tx: Transaction, client: string, isConnected: boolean): Promise<void> {
   const connected = asColumn(isConnected)
   await tx.run(updateConnected, { client, connected })
-  for (const seat of await tx.remembered(loadSeats)) if (seat.client === client) seat.connected = connected
+  for (const seat of await tx.cached(loadSeats)) if (seat.client === client) seat.connected = connected
 }
 
 const removeOfWorktree = query(({ db, team }, p: { worktree: string }) =>
@@ -69,7 +69,7 @@ const removeOfWorktree = query(({ db, team }, p: { worktree: string }) =>
 )
 
 export async function removeSeatsIn({ tx, root }: InTeam, worktree: string): Promise<void> {
-  const seats = await tx.remembered(loadSeats)
+  const seats = await tx.cached(loadSeats)
   const isInIt = (seat: Seat) => fromStoredPath(root, seat.worktree) === fromStoredPath(root, worktree)
   for (const seat of seats.filter(isInIt)) await tx.run(removeOfWorktree, { worktree: seat.worktree })
   seats.splice(0, seats.length, ...seats.filter((seat) => !isInIt(seat)))

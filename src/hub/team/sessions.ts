@@ -1,7 +1,7 @@
 import { hostname } from "node:os"
 import type { ClientName } from "../../contract/client-names.js"
-import { memberStirred } from "../../contract/events/team.js"
-import type { OpenWindow, SessionClue, SessionState } from "../../contract/session.js"
+import { activityChanged } from "../../contract/events/team.js"
+import type { OpenWindow, SessionRef, SessionState } from "../../contract/session.js"
 import { DAY, HOUR } from "../../core/duration.js"
 import { isStillRunning } from "../../core/processes.js"
 import { query } from "../store/query.js"
@@ -70,14 +70,14 @@ const REMEMBER_FOR = 60 * DAY
 
 export const THIS_MACHINE = hostname()
 
-export function isHere({ remote, machine = THIS_MACHINE }: Session): boolean {
+export function isOnThisMachine({ remote, machine = THIS_MACHINE }: Session): boolean {
   return !remote && machine === THIS_MACHINE
 }
 
 export function isAlive(session: Session, now: number): boolean {
   if (session.closed) return false
   if (session.remote) return now < session.remote.aliveUntil
-  return session.process && isHere(session)
+  return session.process && isOnThisMachine(session)
     ? isStillRunning(session.process)
     : now - session.seenAt < SILENCE_THAT_MEANS_GONE
 }
@@ -129,8 +129,8 @@ export class Sessions {
     return this.byMember.get(member)
   }
 
-  find({ client, id, pid }: SessionClue): Session | undefined {
-    const ofClient = this.all.filter((session) => session.client === client && isHere(session))
+  find({ client, id, pid }: SessionRef): Session | undefined {
+    const ofClient = this.all.filter((session) => session.client === client && isOnThisMachine(session))
     const sameId = ofClient.filter((session) => id !== undefined && session.nativeId === id)
     // The process comes first, since two windows can resume one conversation.
     const inProcess = ofClient.find((session) => pid !== undefined && session.process?.pid === pid)
@@ -150,10 +150,10 @@ export class Sessions {
     return session
   }
 
-  async change(tx: Transaction, session: Session, changes: Partial<Session>): Promise<Session> {
+  async update(tx: Transaction, session: Session, changes: Partial<Session>): Promise<Session> {
     const changed = { ...session, ...changes }
     await tx.run(update, rowOf(changed, this.root))
-    if (changed.closed || changed.state !== session.state) tx.emit(memberStirred, {}, { memberId: session.member })
+    if (changed.closed || changed.state !== session.state) tx.emit(activityChanged, {}, { memberId: session.member })
     if (changed.closed) this.byMember.delete(changed.member)
     else this.byMember.set(changed.member, changed)
     return changed
@@ -163,10 +163,10 @@ export class Sessions {
 /** One for each team's folder, because what a transaction remembers is looked up by the function that loaded it. */
 const loaders = new Map<string | null, (tx: ReadTransaction) => Promise<Sessions>>()
 
-export function sessionsOf(tx: ReadTransaction, root: string | null): Promise<Sessions> {
+export function loadSessions(tx: ReadTransaction, root: string | null): Promise<Sessions> {
   const load = loaders.get(root) ?? (async (reading) => new Sessions(await reading.all(selectOpen), root))
   loaders.set(root, load)
-  return tx.remembered(load)
+  return tx.cached(load)
 }
 
 /** A window on another machine has no folders here. */

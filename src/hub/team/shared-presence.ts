@@ -3,14 +3,14 @@ import { SECOND } from "../../core/duration.js"
 import { query } from "../store/query.js"
 import type { Store } from "../store/store.js"
 import type { ReadTransaction, Transaction } from "../store/transaction.js"
-import type { Sighting, Sightings } from "./presence.js"
+import type { LastSeen, LastSeenEntry } from "./presence.js"
 import type { WaitReason, Waits } from "./waits.js"
 
 /** What one hub knows of a member's connections to it. */
-export interface Attendance {
+export interface HubPresence {
   reasons: WaitReason[]
   listenerServedAt?: number
-  sighting?: Sighting
+  sighting?: LastSeenEntry
   idleSince?: number
 }
 
@@ -41,7 +41,7 @@ const removeOrphans = query(({ db, team }) =>
  * also posts them in rows, so that every hub says the same of a member, and sees an `ask` that waits at another.
  */
 export class SharedPresence {
-  private byMember = new Map<number, Attendance[]>()
+  private byMember = new Map<number, HubPresence[]>()
   private revision = -1
   private postedAs = 0
   /** Null while a write's outcome is unknown. */
@@ -52,11 +52,11 @@ export class SharedPresence {
   private isStopped = false
 
   constructor(
-    private readonly parts: { store: Store; clock: Clock; waits: Waits; sightings: Sightings; hub(): number },
+    private readonly parts: { store: Store; clock: Clock; waits: Waits; sightings: LastSeen; hub(): number },
   ) {
     const { store, waits, sightings } = parts
     for (const local of [waits, sightings]) {
-      local.elsewhere = (member) => this.byMember.get(member) ?? []
+      local.onOtherHubs = (member) => this.byMember.get(member) ?? []
       local.onChange = (member) => this.noteChange(member)
     }
     store.beforeCommit((tx) => this.post(tx))
@@ -68,20 +68,20 @@ export class SharedPresence {
   }
 
   /** Brings what is known of the other hubs up to this transaction. */
-  async look(tx: ReadTransaction): Promise<void> {
-    const byMember = await tx.remembered(this.load)
+  async refresh(tx: ReadTransaction): Promise<void> {
+    const byMember = await tx.cached(this.load)
     if (tx.team.revision < this.revision) return
     this.byMember = byMember
     this.revision = tx.team.revision
   }
 
   /** For when a hub has died, or this one was taken for dead. */
-  async tidy(): Promise<void> {
+  async removeDeadHubs(): Promise<void> {
     await this.parts.store.write(async (tx) => {
       const orphans = await tx.runNow(removeOrphans)
-      if (orphans.length > 0) tx.forgetAll()
+      if (orphans.length > 0) tx.invalidateCaches()
       // An answer may have been kept back for an `ask` that died with its hub.
-      for (const { member } of orphans) tx.hinted.add(member)
+      for (const { member } of orphans) tx.toNotify.add(member)
     })
   }
 
@@ -90,8 +90,8 @@ export class SharedPresence {
     this.cancelAlarm?.()
   }
 
-  private readonly load = async (tx: ReadTransaction): Promise<Map<number, Attendance[]>> => {
-    const byMember = new Map<number, Attendance[]>()
+  private readonly load = async (tx: ReadTransaction): Promise<Map<number, HubPresence[]>> => {
+    const byMember = new Map<number, HubPresence[]>()
     for (const { hub, member, details } of await tx.all(selectAll))
       if (hub !== this.parts.hub()) byMember.set(member, [...(byMember.get(member) ?? []), JSON.parse(details)])
     return byMember
@@ -107,7 +107,7 @@ export class SharedPresence {
     })
   }
 
-  private unposted(): { member: number; attendance: Attendance; gist: string }[] {
+  private unposted(): { member: number; attendance: HubPresence; gist: string }[] {
     const { waits, sightings, hub } = this.parts
     if (this.postedAs !== hub()) {
       for (const member of this.posted.keys()) this.changed.add(member)
@@ -115,7 +115,7 @@ export class SharedPresence {
       this.postedAs = hub()
     }
     return [...this.changed].flatMap((member) => {
-      const attendance = { ...waits.here(member), ...sightings.here(member) }
+      const attendance = { ...waits.onThisHub(member), ...sightings.onThisHub(member) }
       const gist = JSON.stringify(attendance, (name, value) =>
         name === "at" ? Math.floor(value / SIGHTING_STEP) : value,
       )
@@ -128,7 +128,7 @@ export class SharedPresence {
   private async post(tx: Transaction): Promise<void> {
     this.inFlight = new Map()
     for (const { member, attendance, gist } of this.unposted()) {
-      if (this.posted.get(member)?.includes('"for":"answer"')) tx.hinted.add(member)
+      if (this.posted.get(member)?.includes('"for":"answer"')) tx.toNotify.add(member)
       this.posted.set(member, null)
       this.inFlight.set(member, gist)
       await tx.run(upsert, { hub: this.postedAs, member, details: JSON.stringify(attendance) })

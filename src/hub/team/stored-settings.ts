@@ -33,7 +33,7 @@ async function load(tx: ReadTransaction): Promise<{ stored: { files: SettingsFil
 }
 
 export async function storedSettings(tx: ReadTransaction): Promise<Settings> {
-  return (await tx.remembered(load)).stored?.settings ?? settingsIn({})
+  return (await tx.cached(load)).stored?.settings ?? settingsIn({})
 }
 
 /** Comments and layout don't count. */
@@ -42,7 +42,7 @@ export function areSameSettings(...both: [Settings, Settings]): boolean {
   return a === b
 }
 
-export function requireName({ name }: Settings): string {
+export function requireTeamName({ name }: Settings): string {
   if (name !== undefined) return nameKey(name)
   throw new EarshotError(
     "invalid_settings",
@@ -52,14 +52,14 @@ export function requireName({ name }: Settings): string {
 }
 
 export const settingsHandlers: Handlers<typeof settingsOperations> = {
-  appliedSettings: { run: async ({ tx }) => ({ files: (await tx.remembered(load)).stored?.files ?? null }) },
+  appliedSettings: { run: async ({ tx }) => ({ files: (await tx.cached(load)).stored?.files ?? null }) },
 
   applySettings: {
     async run(call, { files }) {
       const { tx, speaker } = call
-      const [settings, memo] = [await settingsIn(files), await tx.remembered(load)]
+      const [settings, memo] = [await settingsIn(files), await tx.cached(load)]
       if (!memo.stored) return { changed: false, isStored: false }
-      if (requireName(settings) !== tx.team.name) {
+      if (requireTeamName(settings) !== tx.team.name) {
         throw new EarshotError(
           "conflict",
           `these settings are for the team ${quoted(settings.name ?? "")}, and this is ${quoted(tx.team.name)}.`,

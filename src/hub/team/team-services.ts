@@ -2,33 +2,33 @@ import type { Clock } from "../../core/clock.js"
 import type { Log } from "../../core/log.js"
 import type { Commit } from "../store/store.js"
 import type { Transaction } from "../store/transaction.js"
-import type { Change, Context } from "./context.js"
+import type { Context, WriteContext } from "./context.js"
 import type { Gateway } from "./gateway.js"
-import { THE_HUB } from "./teammate.js"
+import { SYSTEM_MEMBER } from "./teammate.js"
 
 /** One team, for the parts of the hub that act by themselves, outside any transaction. */
-export interface Inside {
+export interface TeamServices {
   clock: Clock
   log: Log
   /** The top of the main worktree, and the state folder. */
   root: string
   dir: string
   /** Its id among the hubs that share the team. */
-  hub(): number
+  hubId(): number
   gateway: Gateway
   read<Result>(work: (context: Context) => Promise<Result>): Promise<Result>
-  change<Result>(work: (change: Change) => Promise<Result>): Promise<Result>
+  change<Result>(work: (change: WriteContext) => Promise<Result>): Promise<Result>
 }
 
 /** A hint for the hub itself makes those parts look at everything again after the commit. */
-export function hintTheHub(tx: Transaction): void {
-  tx.hinted.add(THE_HUB.id)
+export function notifyWorkers(tx: Transaction): void {
+  tx.toNotify.add(SYSTEM_MEMBER.id)
 }
 
 /** Every team has the human, who joins first. */
 const FIRST_MEMBER = 1
 
 /** When news of another hub's commit was lost, the hint goes to all members instead. */
-export function hintsTheHub({ hinted, isOwn }: Commit): boolean {
-  return hinted.has(THE_HUB.id) || (!isOwn && hinted.has(FIRST_MEMBER))
+export function notifiesWorkers({ toNotify, isOwn }: Commit): boolean {
+  return toNotify.has(SYSTEM_MEMBER.id) || (!isOwn && toNotify.has(FIRST_MEMBER))
 }

@@ -25,7 +25,7 @@ export interface Teammate {
   /** How many turns mail has started or extended. */
   readonly wakes: number
   /** The message for which it was last woken, and whether that turn still goes on. */
-  readonly cause: (Link & { isCurrent: boolean }) | null
+  readonly cause: (ChainLink & { isCurrent: boolean }) | null
   readonly rest: Rest | null
   readonly expertise: Expertise
   /** Null unless the hub runs it, or once did. */
@@ -56,7 +56,7 @@ export interface Rest {
 }
 
 /** A place in a chain of wakes. */
-export interface Link {
+export interface ChainLink {
   readonly chain: number
   readonly depth: number
   readonly message: number
@@ -75,7 +75,7 @@ export interface Report {
 export const NO_REPORT: Report = { activity: null, context: null, headroom: null, headroomUntil: null }
 
 /** The sender of the hub's own notices. It is on no roster. */
-export const THE_HUB: Teammate = blankTeammate(0, HUB)
+export const SYSTEM_MEMBER: Teammate = blankTeammate(0, HUB)
 
 export function blankTeammate(id: number, name: string): Teammate {
   const nothing = { role: null, profile: null, groups: [], formerNames: [], declared: null, seenAt: null }
@@ -99,7 +99,7 @@ export function blankTeammate(id: number, name: string): Teammate {
 const selectAll = query(({ db, team }) => db.selectFrom("members").selectAll().where("team", "=", team).orderBy("id"))
 
 const update = query(({ db, team }, p: MemberRow) => {
-  const columns = Object.keys(rowOf(THE_HUB)).filter((column) => column !== "id") as (keyof MemberRow)[]
+  const columns = Object.keys(rowOf(SYSTEM_MEMBER)).filter((column) => column !== "id") as (keyof MemberRow)[]
   return db
     .updateTable("members")
     .set(Object.fromEntries(columns.map((column) => [column, p[column]])))

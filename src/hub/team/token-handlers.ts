@@ -4,20 +4,20 @@ import { isoTime } from "../../core/clock.js"
 import { randomSecret, sha256 } from "../../core/digest.js"
 import { EarshotError } from "../../core/errors.js"
 import { listed, quoted } from "../../core/text.js"
-import type { Command, Context, Handlers } from "./context.js"
+import type { Context, Handlers, WriteCall } from "./context.js"
 import { invitationHandlers } from "./invitations.js"
 import type { Teammate } from "./teammate.js"
-import { limitsFrom } from "./token-limits.js"
+import { parseLimits } from "./token-limits.js"
 import { requireToken, viewToken } from "./token-view.js"
-import { idOfToken, liveTokens, revokeTokens, saveToken, seedOf, type Token, tokenFrom } from "./tokens.js"
+import { deriveToken, idOfToken, liveTokens, revokeTokens, saveToken, seedOf, type Token } from "./tokens.js"
 
 type Name = "createToken" | "tokens" | "rotateToken" | "revokeToken" | "leave" | keyof typeof invitationHandlers
 
 const sameTokenAgain = {
   keep: (made: { token: string }) => ({ ...made, token: seedOf(made.token) }),
-  async restore(_: Command, kept: unknown, { key }: { key?: string }) {
+  async restore(_: WriteCall, kept: unknown, { key }: { key?: string }) {
     const made = kept as Awaited<ReturnType<typeof issue>>
-    return { ...made, token: tokenFrom(made.token, key) }
+    return { ...made, token: deriveToken(made.token, key) }
   },
 }
 
@@ -27,7 +27,7 @@ export const tokenHandlers: Pick<Handlers<typeof teamOperations>, Name> = {
   createToken: {
     async run(call, { name, expires, key, ...limits }) {
       const member = call.roster.requireActive(name)
-      return issue(call, member, { limits: limitsFrom(call.roster, member, limits), life: expires, key })
+      return issue(call, member, { limits: parseLimits(call.roster, member, limits), life: expires, key })
     },
     repeat: sameTokenAgain,
   },
@@ -72,11 +72,11 @@ export const tokenHandlers: Pick<Handlers<typeof teamOperations>, Name> = {
 }
 
 async function issue(
-  { tx, speaker, hubUrl }: Command,
+  { tx, speaker, hubUrl }: WriteCall,
   member: Teammate,
   { limits, life, key }: Pick<Token, "limits"> & { life?: number; key?: string },
 ) {
-  const token = tokenFrom(randomSecret(12), key)
+  const token = deriveToken(randomSecret(12), key)
   const [hash, expiresAt] = [sha256(token), life === undefined ? null : tx.now + life]
   await saveToken(tx, { hash, member: member.id, purpose: "api", createdAt: tx.now, expiresAt, limits })
   tx.emit(tokenCreated, { actor: speaker }, { member: member.name, memberId: member.id })

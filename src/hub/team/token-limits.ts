@@ -20,7 +20,7 @@ interface Holding {
 
 const ASK = "The human can make a token with other limits."
 
-export function limitsFrom(
+export function parseLimits(
   roster: Roster,
   holder: Teammate,
   { to, kinds }: { to?: readonly string[]; kinds?: readonly string[] },
@@ -38,7 +38,7 @@ export function limitsFrom(
   return { to: to && [...new Set(to.map(asStored))], kinds: kinds && [...new Set(kinds)] }
 }
 
-export function namesIn(roster: Roster, to: NonNullable<TokenLimits["to"]>): string[] {
+export function recipientNames(roster: Roster, to: NonNullable<TokenLimits["to"]>): string[] {
   return to.map((target) => (typeof target === "number" ? roster.get(target).name : target))
 }
 
@@ -53,12 +53,12 @@ export function mayWriteTo({ roster, token }: Holding, member: Teammate): boolea
 
 export function requireMayWriteTo(holding: Holding, members: readonly Teammate[]): void {
   const outside = members.filter((member) => !mayWriteTo(holding, member)).map(({ name }) => name)
-  if (outside.length > 0) throw pastLimitOfRecipients(holding, `write to ${listed(outside, "or")}`)
+  if (outside.length > 0) throw recipientLimitError(holding, `write to ${listed(outside, "or")}`)
 }
 
 export function requireMayPostIn(holding: Holding, room: Room): void {
   if (holding.token?.limits?.to?.includes(room.name) === false)
-    throw pastLimitOfRecipients(holding, `post in ${room.name}`)
+    throw recipientLimitError(holding, `post in ${room.name}`)
 }
 
 export function requireMaySend({ token }: Holding, kind: string): void {
@@ -68,8 +68,8 @@ export function requireMaySend({ token }: Holding, kind: string): void {
   throw new EarshotError("forbidden", `this token may not send the kind ${kind}: it may send ${allowed}.`, ASK)
 }
 
-export function pastLimitOfRecipients({ roster, token }: Holding, action: string): EarshotError {
-  const names = namesIn(roster, token?.limits?.to ?? [])
+export function recipientLimitError({ roster, token }: Holding, action: string): EarshotError {
+  const names = recipientNames(roster, token?.limits?.to ?? [])
   const allowed = names.length > 0 ? `only to ${listed(names)}` : "to nobody"
   return new EarshotError("forbidden", `this token may not ${action}: it may write ${allowed}.`, ASK)
 }

@@ -4,10 +4,10 @@ import { EarshotError } from "../../core/errors.js"
 import { quoted } from "../../core/text.js"
 import type { Context } from "./context.js"
 import type { Teammate } from "./teammate.js"
-import { namesIn } from "./token-limits.js"
-import { idOfToken, liveTokens, type Purpose, type Token } from "./tokens.js"
+import { recipientNames } from "./token-limits.js"
+import { idOfToken, liveTokens, type Token, type TokenPurpose } from "./tokens.js"
 
-const TYPES: Record<Purpose, TokenView["type"]> = {
+const TYPES: Record<TokenPurpose, TokenView["type"]> = {
   api: "token",
   invitation: "invitation",
   sign_in: "browser",
@@ -20,7 +20,7 @@ export function viewToken({ roster }: Context, token: Token): TokenView {
     id: idOfToken(token),
     member: roster.get(token.member).name,
     type: TYPES[token.purpose],
-    to: to ? namesIn(roster, to) : null,
+    to: to ? recipientNames(roster, to) : null,
     kinds: kinds ? [...kinds] : null,
     createdAt: isoTime(token.createdAt),
     expiresAt: isoTime(token.expiresAt),

@@ -1,20 +1,20 @@
 import { tokenRevoked } from "../../contract/events/team.js"
 import { randomSecret, sha256 } from "../../core/digest.js"
-import { cautiousNow } from "../store/clock-jumps.js"
+import { nowForExpiry } from "../store/clock-jumps.js"
 import { query } from "../store/query.js"
 import type { TokenRow } from "../store/tables/team.js"
 import type { ReadTransaction, Transaction } from "../store/transaction.js"
-import type { Command } from "./context.js"
+import type { WriteCall } from "./context.js"
 import type { Teammate } from "./teammate.js"
 import type { TokenLimits } from "./token-limits.js"
 
 /** A token is good for one thing: calling the API, being exchanged for one that may, or signing a browser in and being its cookie. */
-export type Purpose = "api" | "invitation" | "sign_in" | "page"
+export type TokenPurpose = "api" | "invitation" | "sign_in" | "page"
 
 export interface Token {
   readonly hash: string
   readonly member: number
-  readonly purpose: Purpose
+  readonly purpose: TokenPurpose
   readonly createdAt: number
   readonly expiresAt: number | null
   readonly limits?: TokenLimits
@@ -44,12 +44,12 @@ async function loadTokens(tx: ReadTransaction): Promise<Map<string, Token>> {
 }
 
 export async function findToken(tx: ReadTransaction, hash: string): Promise<Token | undefined> {
-  return (await tx.remembered(loadTokens)).get(hash)
+  return (await tx.cached(loadTokens)).get(hash)
 }
 
 /** Those that have expired too. */
 export async function allTokens(tx: ReadTransaction, member?: Teammate): Promise<Token[]> {
-  const all = [...(await tx.remembered(loadTokens)).values()]
+  const all = [...(await tx.cached(loadTokens)).values()]
   return (member ? all.filter((token) => token.member === member.id) : all).sort(
     (a, b) => a.member - b.member || a.createdAt - b.createdAt || (a.hash < b.hash ? -1 : 1),
   )
@@ -70,35 +70,35 @@ export async function saveToken(tx: Transaction, token: Token): Promise<Token> {
   const row = { hash, member, purpose, created_at: createdAt, expires_at: expiresAt, details: JSON.stringify(details) }
   await removeToken(tx, hash)
   await tx.insert("tokens", [row])
-  ;(await tx.remembered(loadTokens)).set(hash, tokenOf(row))
+  ;(await tx.cached(loadTokens)).set(hash, tokenOf(row))
   return token
 }
 
 export async function removeToken(tx: Transaction, hash: string): Promise<void> {
-  const tokens = await tx.remembered(loadTokens)
+  const tokens = await tx.cached(loadTokens)
   await tx.run(remove, { hash })
   tokens.delete(hash)
 }
 
 export async function removeExpiredTokens(tx: Transaction): Promise<void> {
   for (const { hash, expiresAt } of await allTokens(tx))
-    if (expiresAt !== null && expiresAt <= cautiousNow(tx)) await removeToken(tx, hash)
+    if (expiresAt !== null && expiresAt <= nowForExpiry(tx)) await removeToken(tx, hash)
 }
 
 /** By default all of the member's. Returns how many of them still worked. */
-export async function revokeTokens({ tx, speaker }: Command, member: Teammate, only?: Token): Promise<number> {
+export async function revokeTokens({ tx, speaker }: WriteCall, member: Teammate, only?: Token): Promise<number> {
   const tokens = only ? [only] : await allTokens(tx, member)
   for (const { hash } of tokens) await removeToken(tx, hash)
   const count = tokens.filter((token) => isLive(token, tx.now)).length
   if (count > 0) tx.emit(tokenRevoked, { actor: speaker }, { member: member.name, memberId: member.id, count })
   // Its blocked calls are tried again, and refused.
-  tx.hinted.add(member.id)
+  tx.toNotify.add(member.id)
   return count
 }
 
 // A token is stored only as a hash, yet a repeated call must give it again. So its second half is derived from its
 // first half, which is kept, and the call's key, which is not.
-export function tokenFrom(seed: string, key: string = randomSecret()): string {
+export function deriveToken(seed: string, key: string = randomSecret()): string {
   return `es_${seed}.${sha256(seed + key).slice(0, 40)}`
 }
 

@@ -6,7 +6,7 @@ import { canonicalJson } from "../../core/json.js"
 import { query } from "../store/query.js"
 import type { Context, Handlers } from "./context.js"
 import { guardedEntries } from "./guarded-entries.js"
-import { unsetAmong } from "./variables.js"
+import { unsetVariables } from "./variables.js"
 
 // earshot.yaml comes with a repository, and agents can edit it. So an entry that starts a program, or sends a key or a
 // message to an address, does nothing until a human has allowed that exact entry.
@@ -24,7 +24,7 @@ export interface GuardedEntry {
 const selectAll = query(({ db, team }) => db.selectFrom("trusted").select("hash").where("team", "=", team))
 const removeAll = query(({ db, team }) => db.deleteFrom("trusted").where("team", "=", team))
 
-export function hashOf({ path, value }: GuardedEntry): string {
+export function hashEntry({ path, value }: GuardedEntry): string {
   return sha256(canonicalJson([path, value]))
 }
 
@@ -33,20 +33,20 @@ async function trustedHashes({ tx }: Context): Promise<Set<string>> {
 }
 
 export async function isTrusted(context: Context, entry: GuardedEntry): Promise<boolean> {
-  return (await trustedHashes(context)).has(hashOf(entry))
+  return (await trustedHashes(context)).has(hashEntry(entry))
 }
 
 export async function viewGuardedEntries(context: Context): Promise<TrustEntry[]> {
   const entries = guardedEntries(context.settings)
   const trusted = entries.length > 0 ? await trustedHashes(context) : new Set()
   return entries.map((entry) => {
-    const id = hashOf(entry)
+    const id = hashEntry(entry)
     return {
       id,
       path: entry.path,
       effect: entry.effect,
       trusted: trusted.has(id),
-      unset: unsetAmong(context.root === null ? [] : entry.variables),
+      unset: unsetVariables(context.root === null ? [] : entry.variables),
     }
   })
 }

@@ -5,7 +5,7 @@ import { Waits } from "./waits.js"
 /** Whether a call that has found no events looks again at once. */
 function looksAgain(meanwhile) {
   const waits = new Waits(new ManualClock())
-  waits.hint([], true)
+  waits.notify([], true)
   const wait = waits.begin(Infinity)
   meanwhile(waits)
   wait.park(1, { for: "event" })
@@ -13,6 +13,6 @@ function looksAgain(meanwhile) {
 }
 
 test("a wait for events looks again only if some came while it was reading", async () => {
-  expect(await looksAgain((waits) => waits.hint([], true))).toBe(true)
-  expect(await looksAgain((waits) => waits.hint([], false))).toBe(false)
+  expect(await looksAgain((waits) => waits.notify([], true))).toBe(true)
+  expect(await looksAgain((waits) => waits.notify([], false))).toBe(false)
 })

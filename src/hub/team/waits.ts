@@ -1,6 +1,6 @@
 import type { Clock } from "../../core/clock.js"
 import { SECOND } from "../../core/duration.js"
-import type { Attendance } from "./shared-presence.js"
+import type { HubPresence } from "./shared-presence.js"
 
 export type WaitReason =
   | { for: "mail"; reader: string }
@@ -18,7 +18,7 @@ const BETWEEN_CALLS = 3 * SECOND
 /** The calls that are blocked right now. They end with their connections, so they are not stored. */
 export class Waits {
   /** Both are for a team that other hubs serve too. */
-  elsewhere: (member: number) => readonly Attendance[] = () => []
+  onOtherHubs: (member: number) => readonly HubPresence[] = () => []
   onChange: (member: number) => void = () => {}
   /** Counts the times that there were new events. */
   eventRounds = 0
@@ -34,10 +34,10 @@ export class Waits {
 
   reasonsOf(member: number): WaitReason[] {
     const here = [...(this.byMember.get(member) ?? [])].flatMap((wait) => wait.reason ?? [])
-    return [...here, ...this.elsewhere(member).flatMap(({ reasons }) => reasons.filter((one) => one.for !== "event"))]
+    return [...here, ...this.onOtherHubs(member).flatMap(({ reasons }) => reasons.filter((one) => one.for !== "event"))]
   }
 
-  here(member: number): Pick<Attendance, "reasons" | "listenerServedAt"> {
+  onThisHub(member: number): Pick<HubPresence, "reasons" | "listenerServedAt"> {
     const listeners = [...this.forEvents].filter((wait) => wait.member === member && isListener(wait.reason))
     return {
       reasons: [...(this.byMember.get(member) ?? []), ...listeners].flatMap((wait) => wait.reason ?? []),
@@ -47,7 +47,7 @@ export class Waits {
 
   /** Whether something shows this member what comes, as it comes. */
   isListening(member: number): boolean {
-    return [this.here(member), ...this.elsewhere(member)].some(
+    return [this.onThisHub(member), ...this.onOtherHubs(member)].some(
       ({ reasons, listenerServedAt = Number.NEGATIVE_INFINITY }) =>
         reasons.some((reason) => reason.for === "mail" || isListener(reason)) ||
         Math.abs(this.clock.now() - listenerServedAt) < BETWEEN_CALLS,
@@ -66,11 +66,11 @@ export class Waits {
   }
 
   /** A hint only: each call looks for itself. */
-  hint(members: Iterable<number>, hasNewEvents: boolean): void {
-    for (const member of members) for (const wait of this.byMember.get(member) ?? []) wait.hint()
+  notify(members: Iterable<number>, hasNewEvents: boolean): void {
+    for (const member of members) for (const wait of this.byMember.get(member) ?? []) wait.notify()
     if (!hasNewEvents) return
     this.eventRounds++
-    for (const wait of this.forEvents) wait.hint()
+    for (const wait of this.forEvents) wait.notify()
   }
 
   /** Only to those that wait for a message. Returns whether there were any. */
@@ -78,12 +78,12 @@ export class Waits {
     const readers = [...members]
       .flatMap((member) => [...(this.byMember.get(member) ?? [])])
       .filter(({ reason }) => reason?.for === "mail" || reason?.for === "answer")
-    for (const wait of readers) wait.hint()
+    for (const wait of readers) wait.notify()
     return readers.length > 0
   }
 
-  hintAll(): void {
-    this.hint(this.byMember.keys(), true)
+  notifyAll(): void {
+    this.notify(this.byMember.keys(), true)
   }
 
   /** Returns how to take it off the list again. */
@@ -145,10 +145,10 @@ export class Wait {
 
   dismiss(): void {
     this.isDismissed = true
-    this.hint()
+    this.notify()
   }
 
-  hint(): void {
+  notify(): void {
     this.isHinted = true
     this.resume?.()
   }
@@ -157,7 +157,7 @@ export class Wait {
   async sleep(): Promise<void> {
     if (!this.isHinted) {
       const { clock, timeLeft } = this
-      const cancel = Number.isFinite(timeLeft) ? clock.at(clock.now() + timeLeft, () => this.hint()) : null
+      const cancel = Number.isFinite(timeLeft) ? clock.at(clock.now() + timeLeft, () => this.notify()) : null
       await new Promise<void>((resolve) => {
         this.resume = resolve
       })

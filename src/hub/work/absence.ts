@@ -1,38 +1,42 @@
 import { taskOfferedAgain } from "../../contract/events/work.js"
 import { formatDuration, MINUTE } from "../../core/duration.js"
-import { worded } from "../mail/quotes.js"
+import { quoting } from "../mail/quotes.js"
 import { cancelTimer, setTimer } from "../store/timers.js"
-import type { Change } from "../team/context.js"
+import type { WriteContext } from "../team/context.js"
 import { presenceOf } from "../team/presence.js"
-import { startWhatIsReady, unclaimed } from "./assignment.js"
-import { titleOf } from "./authorship.js"
-import { release } from "./board.js"
-import { decidersOrHumans, tell } from "./notify.js"
+import { unclaimedFields, updateReadiness } from "./assignment.js"
+import { quoteTitle } from "./authorship.js"
+import { releaseTask } from "./board.js"
+import { decidersOrHumans, notify } from "./notify.js"
 import { describeBlock } from "./request-message.js"
-import { changeTask, idOf, type StoredTask, unfinishedTasks } from "./tasks.js"
+import { formatTaskId, type StoredTask, unfinishedTasks, updateTask } from "./tasks.js"
 
 // A task whose owner has been gone for long is offered again. Time in which the hub was down doesn't count.
 
 export const ABSENCE_TIMER = "absence"
 /** For an absence of which the hub has slept through an unknown part, and that it now watches from the start. */
-export const REWATCHED_ABSENCE_TIMER = "rewatched_absence"
+export const RESTARTED_ABSENCE_TIMER = "rewatched_absence"
 
 /** Whether someone is waiting for an agent to do it now. */
-function isExpected({ roster }: Change, { owner, state, readySince }: StoredTask): boolean {
+function isExpected({ roster }: WriteContext, { owner, state, readySince }: StoredTask): boolean {
   return owner !== null && !roster.get(owner).human && (state === "active" || (state === "open" && readySince !== null))
 }
 
 /** Called whenever the task has changed, which is a sign of life or a fresh start. */
-export async function watchOwner(change: Change, task: StoredTask): Promise<void> {
+export async function resetAbsenceTimer(change: WriteContext, task: StoredTask): Promise<void> {
   const { tx, settings } = change
   const timer = { kind: ABSENCE_TIMER, subject: task.number }
-  await cancelTimer(tx, { ...timer, kind: REWATCHED_ABSENCE_TIMER })
+  await cancelTimer(tx, { ...timer, kind: RESTARTED_ABSENCE_TIMER })
   await (isExpected(change, task)
     ? setTimer(tx, timer, tx.now + settings.timing.gone, { wakingTime: true })
     : cancelTimer(tx, timer))
 }
 
-export async function checkOwner(change: Change, number: number, { isRewatched = false } = {}): Promise<void> {
+export async function checkOwnerAbsence(
+  change: WriteContext,
+  number: number,
+  { isRewatched = false } = {},
+): Promise<void> {
   const { tx, roster, settings } = change
   const task = (await unfinishedTasks(tx)).find((one) => one.number === number)
   if (!task || !isExpected(change, task)) return
@@ -43,7 +47,7 @@ export async function checkOwner(change: Change, number: number, { isRewatched =
   // The timer is late for one that was seen at work only if the hub has been down since.
   const wasSeenAtWork = lastSeen !== null && lastSeen > (task.claimedAt ?? task.readySince ?? 0)
   if (wasSeenAtWork && tx.now - goneAt > MINUTE && !isRewatched) {
-    const timer = { kind: REWATCHED_ABSENCE_TIMER, subject: number }
+    const timer = { kind: RESTARTED_ABSENCE_TIMER, subject: number }
     return setTimer(tx, timer, tx.now + settings.timing.gone, { wakingTime: true })
   }
   await offerAgain(
@@ -54,22 +58,22 @@ export async function checkOwner(change: Change, number: number, { isRewatched =
 }
 
 /** `why` completes "since NAME …". */
-export async function offerTasksOf(change: Change, owner: number, why = "has retired"): Promise<void> {
+export async function reopenTasksOf(change: WriteContext, owner: number, why = "has retired"): Promise<void> {
   for (const task of await unfinishedTasks(change.tx)) if (task.owner === owner) await offerAgain(change, task, why)
 }
 
-async function offerAgain(change: Change, task: StoredTask, why: string): Promise<void> {
+async function offerAgain(change: WriteContext, task: StoredTask, why: string): Promise<void> {
   const { tx, roster } = change
   const owner = roster.get(task.owner ?? 0)
-  const text = worded`${titleOf(task)} has no owner now, since ${owner.name} ${why}.`
-  await release(change, task, null, text)
-  await changeTask(tx, task, { ...unclaimed(task), owner: null, assignment: null, handoff: null })
-  tx.emit(taskOfferedAgain, {}, { task: idOf(task), formerOwner: owner.name })
-  await startWhatIsReady(change, null, ({ number }) => number === task.number)
-  await tell(
+  const text = quoting`${quoteTitle(task)} has no owner now, since ${owner.name} ${why}.`
+  await releaseTask(change, task, null, text)
+  await updateTask(tx, task, { ...unclaimedFields(task), owner: null, assignment: null, handoff: null })
+  tx.emit(taskOfferedAgain, {}, { task: formatTaskId(task), formerOwner: owner.name })
+  await updateReadiness(change, null, ({ number }) => number === task.number)
+  await notify(
     change,
     decidersOrHumans(change, task, owner),
     task,
-    task.block ? worded`${text} ${describeBlock(task)}` : text,
+    task.block ? quoting`${text} ${describeBlock(task)}` : text,
   )
 }

@@ -1,27 +1,27 @@
 import { taskAssigned } from "../../contract/events/work.js"
 import { listed } from "../../core/text.js"
-import { worded } from "../mail/quotes.js"
-import type { Change } from "../team/context.js"
+import { quoting } from "../mail/quotes.js"
+import type { WriteContext } from "../team/context.js"
 import type { Teammate } from "../team/teammate.js"
-import { titleOf } from "./authorship.js"
-import { standInOn, takeOverFor } from "./covering.js"
-import { comesAfter, unclearedAmong } from "./dependencies.js"
-import { decidersOf, except, foreseeRefusal, mayDecide, tell, writeFor } from "./notify.js"
+import { quoteTitle } from "./authorship.js"
+import { redirectTask, standInForTask } from "./covering.js"
+import { dependenciesOf, unmetDependencies } from "./dependencies.js"
+import { activeExcept, decidersOf, mayDecide, notify, predictRefusal, sendOnBehalf } from "./notify.js"
 import { withdrawAll } from "./owner-mail.js"
-import { assignmentOf, describeBlock } from "./request-message.js"
-import { changeTask, idOf, type StoredTask, unfinishedTasks } from "./tasks.js"
+import { assignmentMessage, describeBlock } from "./request-message.js"
+import { formatTaskId, type StoredTask, unfinishedTasks, updateTask } from "./tasks.js"
 import { announceOwner } from "./triggers.js"
 
 // Assigning is the signal: one wake, carrying the task, when the task can start.
 
 export async function assign(
-  change: Change,
+  change: WriteContext,
   task: StoredTask,
   meant: Teammate | null,
   by: Teammate,
 ): Promise<StoredTask> {
   const { tx } = change
-  const standIn = meant && (await takeOverFor(change, task, meant, by))
+  const standIn = meant && (await redirectTask(change, task, meant, by))
   const owner = standIn ?? meant
   const assignment = owner && {
     by: by.id,
@@ -30,21 +30,21 @@ export async function assign(
     message: null,
     ...(standIn && meant && { insteadOf: meant.id }),
   }
-  const assigned = await changeTask(tx, task, { ...unclaimed(task), owner: owner?.id ?? null, assignment })
-  tx.emit(taskAssigned, { actor: by }, { task: idOf(task), to: owner?.name ?? null })
+  const assigned = await updateTask(tx, task, { ...unclaimedFields(task), owner: owner?.id ?? null, assignment })
+  tx.emit(taskAssigned, { actor: by }, { task: formatTaskId(task), to: owner?.name ?? null })
   if (owner) await announceOwner(change, assigned, owner, by)
   return assigned
 }
 
 /** What a task goes back to when it changes hands. A block stays until someone lifts it. */
-export function unclaimed({ block }: StoredTask): Partial<StoredTask> {
+export function unclaimedFields({ block }: StoredTask): Partial<StoredTask> {
   const blank = { readySince: null, claimedAt: null, nudge: null, lastChange: null }
   return block ? { ...blank, state: "blocked", block: { ...block, formerState: "open" } } : { ...blank, state: "open" }
 }
 
 /** Notes which open tasks can start now, and tells their owners. Returns those tasks. */
-export async function startWhatIsReady(
-  change: Change,
+export async function updateReadiness(
+  change: WriteContext,
   actor: Teammate | null,
   among?: (task: StoredTask) => boolean,
 ): Promise<StoredTask[]> {
@@ -52,13 +52,13 @@ export async function startWhatIsReady(
   const started: StoredTask[] = []
   for (const task of await unfinishedTasks(tx)) {
     if (task.state !== "open" || among?.(task) === false) continue
-    const isReady = (await unclearedAmong(tx, comesAfter(task))).length === 0
+    const isReady = (await unmetDependencies(tx, dependenciesOf(task))).length === 0
     if (!isReady) await holdBack(change, task, actor)
     else if (task.readySince === null)
       started.push(
-        await tellOwner(
+        await sendAssignment(
           change,
-          await changeTask(tx, await withOwnerAwake(change, task), { readySince: tx.now }),
+          await updateTask(tx, await withOwnerAwake(change, task), { readySince: tx.now }),
           actor,
         ),
       )
@@ -67,67 +67,72 @@ export async function startWhatIsReady(
 }
 
 /** For the one whose call let these tasks start. */
-export function describeStarted({ roster }: Change, started: readonly StoredTask[]): string[] {
+export function describeNewlyReady({ roster }: WriteContext, started: readonly StoredTask[]): string[] {
   if (started.length === 0) return []
   const hindrances = started.flatMap((task) => {
     const owner = task.owner === null ? null : roster.get(task.owner)
-    if (task.assignment?.refusal) return `${owner?.name} was not sent ${idOf(task)}, since ${task.assignment.refusal}`
-    return owner?.paused ? `${owner.name}, who has ${idOf(task)}, is paused.` : []
+    if (task.assignment?.refusal)
+      return `${owner?.name} was not sent ${formatTaskId(task)}, since ${task.assignment.refusal}`
+    return owner?.paused ? `${owner.name}, who has ${formatTaskId(task)}, is paused.` : []
   })
-  return [`${listed(started.map(idOf))} can start now.`, ...hindrances]
+  return [`${listed(started.map(formatTaskId))} can start now.`, ...hindrances]
 }
 
 /** Its owner may have gone to rest while the task waited for others. */
-async function withOwnerAwake(change: Change, task: StoredTask): Promise<StoredTask> {
+async function withOwnerAwake(change: WriteContext, task: StoredTask): Promise<StoredTask> {
   const { roster } = change
   if (task.owner === null || !task.assignment || task.assignment.isTold || task.assignment.insteadOf) return task
   const [owner, by] = [roster.get(task.owner), roster.get(task.assignment.by)]
-  return (await standInOn(change, task, owner, by)) ? assign(change, task, owner, by) : task
+  return (await standInForTask(change, task, owner, by)) ? assign(change, task, owner, by) : task
 }
 
 /** An owner that was told too early, by a handoff or before an edit, is still owed its wake when the task can start. */
-async function holdBack(change: Change, task: StoredTask, actor: Teammate | null): Promise<void> {
+async function holdBack(change: WriteContext, task: StoredTask, actor: Teammate | null): Promise<void> {
   const { assignment, readySince } = task
   if (readySince === null && !assignment?.isTold) return
   await withdrawAll(change, [assignment?.message], actor)
-  await changeTask(change.tx, task, {
+  await updateTask(change.tx, task, {
     readySince: null,
     nudge: null,
     assignment: assignment && { ...assignment, isTold: false, message: null, refusal: undefined },
   })
 }
 
-export async function tellOwner(change: Change, task: StoredTask, actor: Teammate | null): Promise<StoredTask> {
+export async function sendAssignment(
+  change: WriteContext,
+  task: StoredTask,
+  actor: Teammate | null,
+): Promise<StoredTask> {
   const { tx, roster } = change
   const { assignment } = task
   if (task.owner === null || !assignment || assignment.isTold) return task
   const owner = roster.get(task.owner)
-  const letter = assignmentOf(change, task)
+  const letter = assignmentMessage(change, task)
   if (!letter) {
     const text = task.block
-      ? worded`${titleOf(task)} is yours. ${describeBlock(task)}`
-      : worded`Your task ${titleOf(task)} can start now.`
-    await tell(change, except([owner], actor), task, text, { kind: "message" })
-    return changeTask(tx, task, { assignment: { ...assignment, isTold: true, message: null } })
+      ? quoting`${quoteTitle(task)} is yours. ${describeBlock(task)}`
+      : quoting`Your task ${quoteTitle(task)} can start now.`
+    await notify(change, activeExcept([owner], actor), task, text, { kind: "message" })
+    return updateTask(tx, task, { assignment: { ...assignment, isTold: true, message: null } })
   }
 
-  const { message, refusal } = await writeFor(change, task, letter)
+  const { message, refusal } = await sendOnBehalf(change, task, letter)
   // An assigner whose own call this is reads it in the receipt.
   if (refusal !== null && letter.from.id !== actor?.id) {
     const deciders = mayDecide(letter.from, task) ? [] : decidersOf(change, task, actor)
-    const text = worded`${owner.name} was not sent ${titleOf(task)}, since ${refusal} Change the task or the rule, or cancel the task.`
-    await tell(change, except([letter.from, ...deciders], actor, owner), task, text)
+    const text = quoting`${owner.name} was not sent ${quoteTitle(task)}, since ${refusal} Change the task or the rule, or cancel the task.`
+    await notify(change, activeExcept([letter.from, ...deciders], actor, owner), task, text)
   }
-  return changeTask(tx, task, { assignment: { ...assignment, isTold: true, message, refusal: refusal ?? undefined } })
+  return updateTask(tx, task, { assignment: { ...assignment, isTold: true, message, refusal: refusal ?? undefined } })
 }
 
 /** For when the rules have changed. */
-export async function retryRefusedAssignments(change: Change): Promise<void> {
+export async function retryRefusedAssignments(change: WriteContext): Promise<void> {
   for (const task of await unfinishedTasks(change.tx)) {
     const { assignment } = task
     if (!assignment?.refusal || task.claimedAt !== null) continue
-    const letter = assignmentOf(change, task)
-    if (letter && (await foreseeRefusal(change, task, letter)) === null)
-      await tellOwner(change, { ...task, assignment: { ...assignment, isTold: false } }, null)
+    const letter = assignmentMessage(change, task)
+    if (letter && (await predictRefusal(change, task, letter)) === null)
+      await sendAssignment(change, { ...task, assignment: { ...assignment, isTold: false } }, null)
   }
 }

@@ -1,13 +1,13 @@
-import type { Source } from "../../contract/quote.js"
-import { asMarkdownText, oneLine } from "../../core/text.js"
-import { mapped, quoteOf, type Wording, worded } from "../mail/quotes.js"
+import type { QuoteSource } from "../../contract/quote.js"
+import { escapeMarkdown, oneLine } from "../../core/text.js"
+import { mapText, type QuotingText, quoteOf, quoting } from "../mail/quotes.js"
 import type { Teammate } from "../team/teammate.js"
-import { idOf, type StoredTask, type WrittenField } from "./tasks.js"
+import { formatTaskId, type StoredTask, type WrittenField } from "./tasks.js"
 
 // Who wrote each field of a task, and the quotes with which the hub repeats those fields.
 
 /** A field that was copied from another task belongs to both. */
-export function sourcesOf(task: StoredTask, field: WrittenField): Source[] {
+export function sourcesOf(task: StoredTask, field: WrittenField): QuoteSource[] {
   const recorded = task.authors?.[field] ?? [{ field }]
   return recorded.flatMap((source) =>
     source.task === undefined ? [{ ...source, task: task.number }] : [source, { task: task.number }],
@@ -15,7 +15,7 @@ export function sourcesOf(task: StoredTask, field: WrittenField): Source[] {
 }
 
 /** The task's authors, once `member` has written these fields. */
-export function writtenBy(
+export function withAuthor(
   { authors }: Pick<StoredTask, "authors">,
   member: Teammate,
   fields: readonly WrittenField[],
@@ -28,20 +28,20 @@ export function whoBlocked({ block, authors }: StoredTask): number | undefined {
   return block ? authors?.block?.[0]?.member : undefined
 }
 
-export function quoteField(task: StoredTask, field: WrittenField, text: string): Wording {
+export function quoteField(task: StoredTask, field: WrittenField, text: string): QuotingText {
   return quoteOf(text, sourcesOf(task, field))
 }
 
 /** As in `t12 "Write the API"`. */
-export function titleOf(task: StoredTask): Wording {
-  return worded`${idOf(task)} "${quoteField(task, "title", oneLine(task.title, 80))}"`
+export function quoteTitle(task: StoredTask): QuotingText {
+  return quoting`${formatTaskId(task)} "${quoteField(task, "title", oneLine(task.title, 80))}"`
 }
 
-export function resultOf(task: StoredTask, longest?: number): Wording {
+export function quoteResult(task: StoredTask, longest?: number): QuotingText {
   return quoteField(task, "result", excerpt(task.result ?? "", longest))
 }
 
-export function blockerOf(task: StoredTask): Wording {
+export function quoteBlockReason(task: StoredTask): QuotingText {
   return quoteField(task, "block", excerpt(task.block?.why ?? "", 400))
 }
 
@@ -51,6 +51,6 @@ export function excerpt(text: string, longest = 200): string {
   return /[.!?…]$/.test(line) ? line : `${line}.`
 }
 
-export function inMarkdown(wording: Wording): Wording {
-  return mapped(wording, asMarkdownText)
+export function escapeQuotingText(wording: QuotingText): QuotingText {
+  return mapText(wording, escapeMarkdown)
 }

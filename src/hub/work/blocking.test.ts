@@ -1,9 +1,9 @@
 import { expect, test } from "vitest"
-import { finish, startWork } from "../../../test/support/work.js"
+import { finish, startWorkTeam } from "../../../test/support/work.js"
 
 /** dev has read of t1 and not claimed it, and the lead has blocked it. */
 async function blockedByLead() {
-  const team = await startWork("sqlite")
+  const team = await startWorkTeam("sqlite")
   await team.add("Deploy", { owner: "dev" })
   await team.add("Announce")
   await team.dev.read()

@@ -1,11 +1,11 @@
 import { expect, test } from "vitest"
 import { onEachDatabase } from "../../../test/support/databases.js"
 import { refusal, texts } from "../../../test/support/team.js"
-import { claim, finish, startWork } from "../../../test/support/work.js"
+import { claim, finish, startWorkTeam } from "../../../test/support/work.js"
 
 onEachDatabase((dialect) => {
   test("a task's request is its title unless one is given, and critical priority is urgent", async () => {
-    const { add, ralph } = await startWork(dialect)
+    const { add, ralph } = await startWorkTeam(dialect)
     expect(await add("Parse")).toMatchObject({
       id: "t1",
       text: "Parse",
@@ -26,7 +26,7 @@ onEachDatabase((dialect) => {
   })
 
   test("of 20 who race for a task one wins, and the others are told who", async () => {
-    const team = await startWork(dialect)
+    const team = await startWorkTeam(dialect)
     const names = Array.from({ length: 20 }, (_, index) => `racer${index}`)
     for (const name of names) await team.human.call("join", { name })
     await team.add("Parse")
@@ -39,7 +39,7 @@ onEachDatabase((dialect) => {
   })
 
   test("claiming with no id takes one's own task first, then the most pressing that can start", async () => {
-    const { add, dev } = await startWork(dialect)
+    const { add, dev } = await startWorkTeam(dialect)
     await add("Plain")
     await add("Pressing", { priority: "high" })
     await add("Later", { priority: "urgent", after: ["t1"] })
@@ -53,7 +53,7 @@ onEachDatabase((dialect) => {
   })
 
   test("a cycle is refused and shown, also one through a review", async () => {
-    const { add, ralph, task } = await startWork(dialect)
+    const { add, ralph, task } = await startWorkTeam(dialect)
     await add("One")
     await add("Two", { reviews: "t1" })
     await add("Three", { after: ["t2"] })
@@ -65,7 +65,7 @@ onEachDatabase((dialect) => {
   })
 
   test("a task can't be finished without a result, nor twice, nor by another agent", async () => {
-    const { add, dev, ira, task } = await startWork(dialect)
+    const { add, dev, ira, task } = await startWorkTeam(dialect)
     await add("Parse", { owner: "dev" })
     for (const result of [undefined, " \n"])
       expect((await refusal(finish(dev, "t1", { result }))).message).toContain("without a result")
@@ -76,7 +76,7 @@ onEachDatabase((dialect) => {
   })
 
   test("only its owner, its creator, a lead or a human changes a task", async () => {
-    const { ira, dev, ralph } = await startWork(dialect)
+    const { ira, dev, ralph } = await startWorkTeam(dialect)
     await dev.call("addTask", { title: "Parse", owner: "tess" })
     const attempts = {
       editTask: { title: "Mine" },
@@ -90,7 +90,7 @@ onEachDatabase((dialect) => {
   })
 
   test("a repeated key adds, notes and finishes once, across a restart too", async () => {
-    const team = await startWork(dialect)
+    const team = await startWorkTeam(dialect)
     for (let round = 0; round < 2; round++) {
       expect(await team.add("Parse", { owner: "dev", key: "a" })).toMatchObject({ id: "t1" })
       await team.dev.call("progressTask", { id: "t1", text: "Half", key: "b" })
@@ -103,7 +103,7 @@ onEachDatabase((dialect) => {
   })
 
   test("the list can be narrowed to an owner and a state", async () => {
-    const { add, dev, human } = await startWork(dialect)
+    const { add, dev, human } = await startWorkTeam(dialect)
     for (const owner of ["dev", "dev", "ira"]) await add("Work", { owner })
     await finish(dev, "t1")
     const ids = async (filter) => (await human.call("tasks", filter)).tasks.map(({ id }) => id)
@@ -113,7 +113,7 @@ onEachDatabase((dialect) => {
   })
 
   test("a failed task holds up those after it, and a cancelled one doesn't", async () => {
-    const { add, dev, ira, ralph, wakeTexts } = await startWork(dialect)
+    const { add, dev, ira, ralph, wakeTexts } = await startWorkTeam(dialect)
     await add("Fails", { owner: "dev" })
     await add("Dropped")
     await add("Stuck", { owner: "ira", after: ["t1"] })
@@ -130,14 +130,14 @@ onEachDatabase((dialect) => {
   ]
 
   test.for(endings)("an owner that never saw its task hears nothing when that is %s", async ([, end]) => {
-    const team = await startWork(dialect)
+    const team = await startWorkTeam(dialect)
     await team.add("Parse", { owner: "dev" })
     await end(team)
     expect(await team.dev.read()).toEqual([])
   })
 
   test.for(endings)("an owner that has read of its task is woken when that is %s", async ([, end]) => {
-    const team = await startWork(dialect)
+    const team = await startWorkTeam(dialect)
     await team.add("Parse", { owner: "dev" })
     await team.dev.read()
     await end(team)
@@ -145,7 +145,7 @@ onEachDatabase((dialect) => {
   })
 
   test("an owner that heard of its task from the hub is told when that is cancelled", async () => {
-    const team = await startWork(dialect)
+    const team = await startWorkTeam(dialect)
     await team.add("Plan")
     await team.add("Parse", { owner: "dev", after: ["t1"] })
     await team.human.call("retire", { name: "ralph" })
@@ -156,7 +156,7 @@ onEachDatabase((dialect) => {
   })
 
   test("blocking a task is no way to finish it before those that it comes after", async () => {
-    const { add, dev } = await startWork(dialect)
+    const { add, dev } = await startWorkTeam(dialect)
     await add("First")
     await add("Second", { owner: "dev", after: ["t1"] })
     await dev.call("blockTask", { id: "t2", why: "Waiting" })
@@ -164,7 +164,7 @@ onEachDatabase((dialect) => {
   })
 
   test("the task of an owner that has been gone for long is offered again, and the lead is told", async () => {
-    const { add, dev, ira, ralph, clock, task, wakeTexts } = await startWork(dialect, "timing: { gone: 20m }")
+    const { add, dev, ira, ralph, clock, task, wakeTexts } = await startWorkTeam(dialect, "timing: { gone: 20m }")
     await add("Parse", { owner: "dev" })
     await claim(dev, "t1")
     await clock.advance("15m")
@@ -178,7 +178,7 @@ onEachDatabase((dialect) => {
   })
 
   test("an owner keeps its task while it is idle or paused, or the hub is down", async () => {
-    const team = await startWork(dialect, "timing: { gone: 20m }")
+    const team = await startWorkTeam(dialect, "timing: { gone: 20m }")
     for (const name of ["dev", "ira"]) await claim(team.as(name), (await team.add("Work")).id)
     await team.restart({ downFor: "8h" })
     await team.human.call("pause", { name: "ira" })
@@ -188,7 +188,7 @@ onEachDatabase((dialect) => {
   })
 
   test("a night in which the machine slept is no absence of an owner that was at work just before", async () => {
-    const { add, dev, clock, task } = await startWork(dialect, "timing: { gone: 20m }")
+    const { add, dev, clock, task } = await startWorkTeam(dialect, "timing: { gone: 20m }")
     await claim(dev, (await add("Parse")).id)
     await clock.advance("19m")
     await dev.read()
@@ -200,7 +200,7 @@ onEachDatabase((dialect) => {
   })
 
   test("the task of an owner that retires is offered again at once", async () => {
-    const { add, dev, human, ralph, task, wakeTexts } = await startWork(dialect)
+    const { add, dev, human, ralph, task, wakeTexts } = await startWorkTeam(dialect)
     await claim(dev, (await add("Parse")).id)
     await human.call("retire", { name: "dev" })
     expect(await task("t1")).toMatchObject({ state: "open", owner: null })

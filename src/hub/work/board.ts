@@ -1,20 +1,20 @@
-import { tookInitiative } from "../../contract/events/character.js"
+import { memberTookInitiative } from "../../contract/events/character.js"
 import { taskAdded, taskClaimed } from "../../contract/events/work.js"
-import { rankOf } from "../../contract/kinds.js"
+import { priorityRank } from "../../contract/kinds.js"
 import { EarshotError } from "../../core/errors.js"
 import { checkSize } from "../../core/limits.js"
 import { listed } from "../../core/text.js"
-import { type Wording, worded } from "../mail/quotes.js"
-import type { Change, Command, Context } from "../team/context.js"
+import { type QuotingText, quoting } from "../mail/quotes.js"
+import type { Context, WriteCall, WriteContext } from "../team/context.js"
 import type { Teammate } from "../team/teammate.js"
-import { assign, startWhatIsReady } from "./assignment.js"
-import { blockerOf, titleOf, writtenBy } from "./authorship.js"
+import { assign, updateReadiness } from "./assignment.js"
+import { quoteBlockReason, quoteTitle, withAuthor } from "./authorship.js"
 import { deadEndsAmong, describeDeadEnd } from "./dead-ends.js"
-import { checkOrder, unclearedAmong } from "./dependencies.js"
+import { checkDependencies, unmetDependencies } from "./dependencies.js"
 import { acceptHandoff } from "./handoff.js"
 import { quietenAssignment, takeFromOwner } from "./owner-mail.js"
 import { endReservationsOf } from "./reservations.js"
-import { changeTask, idOf, insertTask, requireTask, type StoredTask, unfinishedTasks } from "./tasks.js"
+import { formatTaskId, insertTask, requireTask, type StoredTask, unfinishedTasks, updateTask } from "./tasks.js"
 import { announceOwner } from "./triggers.js"
 
 // Putting tasks on the board, and taking them up.
@@ -47,32 +47,32 @@ const BLANK = {
 
 /** `creator` differs from `by` for a revision, which belongs to whoever asked for the work. */
 export async function addTask(
-  change: Change,
+  change: WriteContext,
   given: NewTask,
   { owner, by, creator = by }: { owner: Teammate | null; by: Teammate; creator?: Teammate },
 ) {
   const { tx, settings } = change
   const { title, text = title, after = [], reviews = null } = given
   checkSize("the request", text, null, settings.limits)
-  await checkOrder(tx, null, reviews === null ? after : [...after, reviews])
+  await checkDependencies(tx, null, reviews === null ? after : [...after, reviews])
   const task = await insertTask(tx, {
     ...BLANK,
-    authors: writtenBy({}, by, ["title", "text", "intent"]),
+    authors: withAuthor({}, by, ["title", "text", "intent"]),
     ...given,
     text,
     after: [...new Set(after)],
     creator: creator.id,
     createdAt: tx.now,
   })
-  tx.emit(taskAdded, { actor: by }, { task: idOf(task) })
+  tx.emit(taskAdded, { actor: by }, { task: formatTaskId(task) })
   if (owner) await assign(change, task, owner, by)
-  await startWhatIsReady(change, by, ({ number }) => number === task.number)
+  await updateReadiness(change, by, ({ number }) => number === task.number)
   return task
 }
 
-export async function claimTask(call: Command, task: StoredTask): Promise<StoredTask> {
+export async function claimTask(call: WriteCall, task: StoredTask): Promise<StoredTask> {
   const { tx, roster, speaker } = call
-  const id = idOf(task)
+  const id = formatTaskId(task)
   if (task.owner !== null && task.owner !== speaker.id) {
     const how = task.state === "open" ? "is assigned to" : "was claimed by"
     throw new EarshotError(
@@ -84,10 +84,10 @@ export async function claimTask(call: Command, task: StoredTask): Promise<Stored
   if (task.state === "active") return task
   // Claiming accepts a handoff, also that of a blocked task, which then stays blocked.
   if (task.block && task.handoff?.isAccepted !== false)
-    throw new EarshotError("conflict", `${id} is blocked: ${blockerOf(task).text}`, "Unblock it first.")
-  const uncleared = await unclearedAmong(tx, task.after)
+    throw new EarshotError("conflict", `${id} is blocked: ${quoteBlockReason(task).text}`, "Unblock it first.")
+  const uncleared = await unmetDependencies(tx, task.after)
   if (uncleared.length > 0) {
-    const which = uncleared.map((earlier) => `${idOf(earlier)} (${earlier.verdict ?? earlier.state})`)
+    const which = uncleared.map((earlier) => `${formatTaskId(earlier)} (${earlier.verdict ?? earlier.state})`)
     const [deadEnd] = await deadEndsAmong(tx, uncleared)
     const promise = task.owner === null ? undefined : "You will be woken when it can."
     throw new EarshotError(
@@ -98,7 +98,7 @@ export async function claimTask(call: Command, task: StoredTask): Promise<Stored
   }
 
   await quietenAssignment(call, task)
-  const claimed = await changeTask(tx, task, {
+  const claimed = await updateTask(tx, task, {
     ...(task.block ? { block: { ...task.block, formerState: "active" } } : { state: "active" }),
     owner: speaker.id,
     claimedAt: tx.now,
@@ -107,26 +107,26 @@ export async function claimTask(call: Command, task: StoredTask): Promise<Stored
   tx.emit(taskClaimed, { actor: speaker }, { task: id })
   if (task.owner === null) await announceOwner(call, claimed, speaker, speaker)
   if (task.owner === null && task.nudge?.member !== speaker.id)
-    tx.emit(tookInitiative, {}, { memberId: speaker.id, ...worded`claimed ${titleOf(task)}` })
+    tx.emit(memberTookInitiative, {}, { memberId: speaker.id, ...quoting`claimed ${quoteTitle(task)}` })
   return acceptHandoff(call, claimed)
 }
 
-export function mostPressingFirst(a: StoredTask, b: StoredTask): number {
-  return rankOf(a.priority) - rankOf(b.priority) || a.number - b.number
+export function byPriority(a: StoredTask, b: StoredTask): number {
+  return priorityRank(a.priority) - priorityRank(b.priority) || a.number - b.number
 }
 
 /** Nobody is offered the review of their own work. */
-export async function couldTake({ tx }: Context, member: Teammate, task: StoredTask): Promise<boolean> {
+export async function canClaim({ tx }: Context, member: Teammate, task: StoredTask): Promise<boolean> {
   if (task.state !== "open" || task.readySince === null) return false
   if (task.owner !== null) return task.owner === member.id
   return task.reviews === null || (await requireTask(tx, task.reviews)).owner !== member.id
 }
 
-export async function nextTaskFor(call: Command): Promise<StoredTask> {
+export async function nextTaskFor(call: WriteCall): Promise<StoredTask> {
   const ownFirst = (a: StoredTask, b: StoredTask) =>
-    Number(a.owner === null) - Number(b.owner === null) || mostPressingFirst(a, b)
+    Number(a.owner === null) - Number(b.owner === null) || byPriority(a, b)
   for (const task of (await unfinishedTasks(call.tx)).sort(ownFirst))
-    if (await couldTake(call, call.speaker, task)) return task
+    if (await canClaim(call, call.speaker, task)) return task
   throw new EarshotError(
     "not_found",
     `there is no task that ${call.speaker.name} could start now.`,
@@ -135,7 +135,12 @@ export async function nextTaskFor(call: Command): Promise<StoredTask> {
 }
 
 /** Ends everything that tied the task to its owner. */
-export async function release(change: Change, task: StoredTask, actor: Teammate | null, news: Wording): Promise<void> {
+export async function releaseTask(
+  change: WriteContext,
+  task: StoredTask,
+  actor: Teammate | null,
+  news: QuotingText,
+): Promise<void> {
   await takeFromOwner(change, task, actor, news)
   await endReservationsOf(change, task)
 }

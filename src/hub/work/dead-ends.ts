@@ -1,11 +1,11 @@
 import { listed } from "../../core/text.js"
-import { worded } from "../mail/quotes.js"
+import { quoting } from "../mail/quotes.js"
 import type { ReadTransaction } from "../store/transaction.js"
-import type { Command } from "../team/context.js"
+import type { WriteCall } from "../team/context.js"
 import type { Teammate } from "../team/teammate.js"
-import { comesAfter, originalOf, unclearedAmong } from "./dependencies.js"
-import { decidersOf, except, mayDecide, tell } from "./notify.js"
-import { changeTask, idOf, type StoredTask, unfinishedTasks } from "./tasks.js"
+import { dependenciesOf, originalOf, unmetDependencies } from "./dependencies.js"
+import { activeExcept, decidersOf, mayDecide, notify } from "./notify.js"
+import { formatTaskId, type StoredTask, unfinishedTasks, updateTask } from "./tasks.js"
 
 // A dead end is a finished task that holds others up, while nothing on the board would clear it. Whoever decides about
 // a task that waits for one is told, once.
@@ -32,16 +32,16 @@ async function isBeingRevised(tx: ReadTransaction, review: StoredTask): Promise<
 async function isHeldUpBy(tx: ReadTransaction, task: StoredTask, { number }: StoredTask): Promise<boolean> {
   const reached = new Map([[task.number, task]])
   for (const one of reached.values())
-    for (const earlier of await unclearedAmong(tx, comesAfter(one))) reached.set(earlier.number, earlier)
+    for (const earlier of await unmetDependencies(tx, dependenciesOf(one))) reached.set(earlier.number, earlier)
   return reached.has(number)
 }
 
 /** Names the cause and the way out. */
 export function describeDeadEnd(end: StoredTask, waiting: readonly StoredTask[]): string {
-  const [ids, it] = [listed(waiting.map(idOf)), waiting.length > 1 ? "them" : "it"]
+  const [ids, it] = [listed(waiting.map(formatTaskId)), waiting.length > 1 ? "them" : "it"]
   return end.state === "failed" || end.reviews === null
-    ? `${ids} can't start, since ${idOf(end)} failed. Edit ${ids} to come after something else, or cancel ${it}.`
-    : `${ids} can't start, since ${idOf(end)} asked for more, and no revision or review of ${idOf(end.reviews)} is left that could start. Add a review, edit ${ids} to come after something else, or cancel ${it}.`
+    ? `${ids} can't start, since ${formatTaskId(end)} failed. Edit ${ids} to come after something else, or cancel ${it}.`
+    : `${ids} can't start, since ${formatTaskId(end)} asked for more, and no revision or review of ${formatTaskId(end.reviews)} is left that could start. Add a review, edit ${ids} to come after something else, or cancel ${it}.`
 }
 
 interface Scope {
@@ -56,17 +56,17 @@ interface Scope {
 
 /** Returns the notes for the speaker. */
 export async function reportDeadEnds(
-  call: Command,
+  call: WriteCall,
   { only, told = [], toldOf, remindsSpeaker }: Scope = {},
 ): Promise<string[]> {
   const { tx, speaker } = call
   const fresh = new Map<number, { end: StoredTask; waiting: StoredTask[] }>()
   for (const task of await unfinishedTasks(tx)) {
     if (task.state === "active" || (only ?? task.number) !== task.number) continue
-    const ends = await deadEndsAmong(tx, await unclearedAmong(tx, comesAfter(task)))
+    const ends = await deadEndsAmong(tx, await unmetDependencies(tx, dependenciesOf(task)))
     const [known, deadEnds] = [task.deadEnds ?? [], ends.map(({ number }) => number)]
     if (String(known) === String(deadEnds)) continue
-    await changeTask(tx, task, { deadEnds })
+    await updateTask(tx, task, { deadEnds })
     for (const end of ends.filter(({ number }) => !known.includes(number)))
       fresh.set(end.number, { end, waiting: [...(fresh.get(end.number)?.waiting ?? []), task] })
   }
@@ -78,10 +78,10 @@ export async function reportDeadEnds(
     const deciders = waiting.flatMap((task) => decidersOf(call, task, speaker))
     // The news of a failure names only the tasks that wait for the failed one itself.
     const know = toldOf?.state === "failed" && toldOf.number !== end.number ? [] : told
-    await tell(call, except(deciders, speaker, ...know), first, worded`${text}`)
+    await notify(call, activeExcept(deciders, speaker, ...know), first, quoting`${text}`)
     if (!waiting.some((task) => mayDecide(speaker, task))) continue
     notes.push(text)
-    if (remindsSpeaker) await tell(call, [speaker], first, worded`${text}`, { mode: "quiet" })
+    if (remindsSpeaker) await notify(call, [speaker], first, quoting`${text}`, { mode: "quiet" })
   }
   return notes
 }

@@ -1,12 +1,12 @@
 import { expect, test } from "vitest"
 import { refusal, texts } from "../../../test/support/team.js"
-import { claim, finish, startWork } from "../../../test/support/work.js"
+import { claim, finish, startWorkTeam } from "../../../test/support/work.js"
 
 const cancel = (member, id) => member.call("cancelTask", { id })
 
 /** dev's t1, then tess's t2, then ira's t3. */
 async function threeInARow(second: object = { after: ["t1"] }) {
-  const team = await startWork("sqlite")
+  const team = await startWorkTeam("sqlite")
   await team.add("Build", { owner: "dev" })
   await team.add("Test", { owner: "tess", ...second })
   await team.add("Deploy", { owner: "ira", after: ["t2"] })

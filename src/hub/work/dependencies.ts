@@ -1,9 +1,9 @@
 import { EarshotError } from "../../core/errors.js"
 import type { ReadTransaction } from "../store/transaction.js"
-import { idOf, loadTasks, requireTask, type StoredTask, unfinishedTasks } from "./tasks.js"
+import { formatTaskId, loadTasks, requireTask, type StoredTask, unfinishedTasks } from "./tasks.js"
 
 /** A review comes after what it reviews, though its reviewer may choose to start early. */
-export function comesAfter({ after, reviews }: Pick<StoredTask, "after" | "reviews">): number[] {
+export function dependenciesOf({ after, reviews }: Pick<StoredTask, "after" | "reviews">): number[] {
   return [...new Set([...after, ...(reviews === null ? [] : [reviews])])]
 }
 
@@ -14,11 +14,11 @@ function isCleared({ state, verdict, isSettled }: StoredTask): boolean {
 
 /** A task that was cancelled, or finished while it still waited, passes on what it waited for, so the order holds. */
 function passedOnBy(task: StoredTask): number[] {
-  const skipped = task.state === "cancelled" || task.isFinishedEarly ? comesAfter(task) : []
+  const skipped = task.state === "cancelled" || task.isFinishedEarly ? dependenciesOf(task) : []
   return task.settledBy === undefined ? skipped : [...skipped, task.settledBy]
 }
 
-export async function unclearedAmong(tx: ReadTransaction, numbers: readonly number[]): Promise<StoredTask[]> {
+export async function unmetDependencies(tx: ReadTransaction, numbers: readonly number[]): Promise<StoredTask[]> {
   const uncleared: StoredTask[] = []
   const seen = new Set(numbers)
   for (let next = numbers; next.length > 0; ) {
@@ -33,7 +33,8 @@ export async function unclearedAmong(tx: ReadTransaction, numbers: readonly numb
 export async function tasksWaitingFor(tx: ReadTransaction, { number }: StoredTask): Promise<StoredTask[]> {
   const waiting: StoredTask[] = []
   for (const task of await unfinishedTasks(tx))
-    if ((await unclearedAmong(tx, comesAfter(task))).some((earlier) => earlier.number === number)) waiting.push(task)
+    if ((await unmetDependencies(tx, dependenciesOf(task))).some((earlier) => earlier.number === number))
+      waiting.push(task)
   return waiting
 }
 
@@ -44,16 +45,21 @@ export async function originalOf(tx: ReadTransaction, number: number): Promise<S
 }
 
 /** Refuses unknown tasks, and any that come after this one themselves. */
-export async function checkOrder(tx: ReadTransaction, number: number | null, after: readonly number[]): Promise<void> {
+export async function checkDependencies(
+  tx: ReadTransaction,
+  number: number | null,
+  after: readonly number[],
+): Promise<void> {
   const paths = new Map(after.map((first) => [first, [first]]))
   for (const [current, path] of paths) {
     if (current === number) {
       throw new EarshotError(
         "conflict",
-        `that would make a cycle, in which none could start: ${[number, ...path].map(idOf).join(" after ")}.`,
+        `that would make a cycle, in which none could start: ${[number, ...path].map(formatTaskId).join(" after ")}.`,
       )
     }
     const task = await requireTask(tx, current)
-    for (const next of number === null ? [] : comesAfter(task)) if (!paths.has(next)) paths.set(next, [...path, next])
+    for (const next of number === null ? [] : dependenciesOf(task))
+      if (!paths.has(next)) paths.set(next, [...path, next])
   }
 }

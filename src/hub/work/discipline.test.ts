@@ -1,11 +1,11 @@
 import { expect, test } from "vitest"
 import { onEachDatabase } from "../../../test/support/databases.js"
 import { modes, refusal, texts } from "../../../test/support/team.js"
-import { claim, finish, startWork } from "../../../test/support/work.js"
+import { claim, finish, startWorkTeam } from "../../../test/support/work.js"
 
 onEachDatabase((dialect) => {
   test("assigning makes one wake, which carries the task, when the task can start", async () => {
-    const { add, dev, ira, wake, member } = await startWork(dialect)
+    const { add, dev, ira, wake, member } = await startWorkTeam(dialect)
     await add("First")
     const { notes } = await add("Second", { owner: "dev", after: ["t1"], text: "Mind the tabs", priority: "low" })
     expect(notes[0]).toMatch(/^Assignment Rule: dev will be sent the task when it can start/)
@@ -19,13 +19,13 @@ onEachDatabase((dialect) => {
   })
 
   test("a request of many lines goes along whole, and the text stays one line", async () => {
-    const { add, dev } = await startWork(dialect)
+    const { add, dev } = await startWorkTeam(dialect)
     await add("Parse", { owner: "dev", text: "One\nTwo" })
     expect(await dev.read()).toMatchObject([{ text: "Task t1 is yours: Parse", data: { request: "One\nTwo" } }])
   })
 
   test("a task that is put after another once it was assigned wakes its owner only when it can start", async () => {
-    const { add, dev, ira, ralph, wakeTexts } = await startWork(dialect)
+    const { add, dev, ira, ralph, wakeTexts } = await startWorkTeam(dialect)
     await add("Second", { owner: "dev" })
     await add("First")
     await ralph.call("editTask", { id: "t1", after: ["t2"] })
@@ -35,13 +35,13 @@ onEachDatabase((dialect) => {
   })
 
   test("an owner that finds its task by itself is not woken for it", async () => {
-    const { add, dev, wake } = await startWork(dialect)
+    const { add, dev, wake } = await startWorkTeam(dialect)
     await claim(dev, (await add("Parse", { owner: "dev" })).id)
     expect(await wake(dev)).toEqual([])
   })
 
   test("a message on top of an assignment is quiet for its owner alone, and the receipt names the rule", async () => {
-    const { add, ralph, dev, wake } = await startWork(dialect)
+    const { add, ralph, dev, wake } = await startWorkTeam(dialect)
     await add("Parse", { owner: "dev" })
     await dev.read()
     const receipt = await ralph.send(["dev", "ira"], "I have assigned t1")
@@ -52,7 +52,7 @@ onEachDatabase((dialect) => {
   })
 
   test.for(["on", "strict"])("with discipline %s, the Assignment Rule has its exceptions", async (level) => {
-    const { add, ralph, ira, dev, clock } = await startWork(dialect, `discipline: ${level}`)
+    const { add, ralph, ira, dev, clock } = await startWorkTeam(dialect, `discipline: ${level}`)
     await add("Parse", { owner: "dev" })
     await add("Test", { owner: "ira" })
     const question = await dev.request("ralph", "Which file?")
@@ -69,7 +69,7 @@ onEachDatabase((dialect) => {
   })
 
   test("strict discipline refuses a message on top of an assignment, unless it is to a group", async () => {
-    const { add, ralph } = await startWork(dialect, "discipline: strict")
+    const { add, ralph } = await startWorkTeam(dialect, "discipline: strict")
     await add("Parse", { owner: "tess" })
     expect(await refusal(ralph.send("tess", "See t1"))).toMatchObject({
       code: "denied",
@@ -79,7 +79,7 @@ onEachDatabase((dialect) => {
   })
 
   test("with discipline off everything wakes, and nobody is nudged", async () => {
-    const { add, ralph, dev, ira, idle, clock } = await startWork(dialect, "discipline: off")
+    const { add, ralph, dev, ira, idle, clock } = await startWorkTeam(dialect, "discipline: off")
     await add("Parse", { owner: "dev" })
     await add("Free")
     expect(modes(await ralph.send("dev", "See t1"))).toEqual({ dev: "wake" })
@@ -90,7 +90,7 @@ onEachDatabase((dialect) => {
   })
 
   test("progress and a result wake nobody, and their receipts name the Reporting Rule", async () => {
-    const { add, ralph, dev, task } = await startWork(dialect)
+    const { add, ralph, dev, task } = await startWorkTeam(dialect)
     await add("Parse", { owner: "dev" })
     await add("More")
     const noted = await dev.call("progressTask", { id: "t1", text: "Half" })
@@ -101,7 +101,7 @@ onEachDatabase((dialect) => {
   })
 
   test("a bare acknowledgement is delivered quietly, and leaves a request open", async () => {
-    const { ralph, dev, wake, wakeTexts } = await startWork(dialect)
+    const { ralph, dev, wake, wakeTexts } = await startWorkTeam(dialect)
     const { id } = await ralph.request("dev", "Please count the rows")
     const receipt = await dev.reply(id, "Got it, starting now, thanks!")
     expect(receipt.notes).toEqual(
@@ -118,7 +118,7 @@ onEachDatabase((dialect) => {
   })
 
   test("an unread acknowledgement doesn't count as a message that has crossed, and other quiet mail does", async () => {
-    const { ralph, tess } = await startWork(dialect)
+    const { ralph, tess } = await startWorkTeam(dialect)
     await tess.send("ralph", "Got it, thanks!")
     expect((await ralph.send("tess", "Use the staging key")).notes.join()).not.toContain("crossed")
     const { id } = await tess.send("ralph", "Half of it is migrated", { kind: "status_update" })
@@ -126,7 +126,7 @@ onEachDatabase((dialect) => {
   })
 
   test("thanks that are urgent, carry data, approve, or come from a human wake", async () => {
-    const { dev, human } = await startWork(dialect)
+    const { dev, human } = await startWorkTeam(dialect)
     for (const rest of [{ priority: "urgent" }, { data: { rows: 3 } }, { kind: "approval" }])
       expect(modes(await dev.send("ralph", "Thanks!", rest))).toEqual({ ralph: "wake" })
     expect(modes(await human.send("ralph", "Thanks!"))).toEqual({ ralph: "wake" })
@@ -135,7 +135,7 @@ onEachDatabase((dialect) => {
   test.for(["send", "request"])(
     "what could be a go-ahead wakes one that has asked by %s, even if it is no reply",
     async (ask) => {
-      const { ralph, dev } = await startWork(dialect)
+      const { ralph, dev } = await startWorkTeam(dialect)
       expect(modes(await ralph.send("dev", "OK, thanks"))).toEqual({ dev: "quiet" })
       await dev[ask]("ralph", "Shall I deploy?")
       expect(modes(await ralph.send("dev", "OK, thanks"))).toEqual({ dev: "wake" })

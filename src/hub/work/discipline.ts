@@ -3,12 +3,12 @@ import { EarshotError } from "../../core/errors.js"
 import { listed } from "../../core/text.js"
 import { isBareAcknowledgement } from "../mail/acknowledgements.js"
 import { answersRequest } from "../mail/answers.js"
-import { openRequests, stillOwing } from "../mail/deadlines.js"
+import { openRequests, pendingResponders } from "../mail/deadlines.js"
 import { deliveriesOf, selectLatestBetween } from "../mail/deliveries.js"
 import type { Draft, Recipient, Stage } from "../mail/draft.js"
 import { contentOf, loadMessage } from "../mail/messages.js"
 import type { Context } from "../team/context.js"
-import { idOf, unfinishedTasks } from "./tasks.js"
+import { formatTaskId, unfinishedTasks } from "./tasks.js"
 
 /** Other kinds say something by themselves, whatever their text. */
 const MAY_BE_BARE: readonly Kind[] = ["message", "response", "gratitude", "heads_up", "check_in"]
@@ -54,7 +54,7 @@ async function owesAnAnswer(context: Context, { sender, recipients }: Draft): Pr
   for (const { message, asker } of await openRequests(context.tx)) {
     if (
       recipients.has(asker) &&
-      stillOwing(context, await deliveriesOf(context.tx, message)).some(({ id }) => id === sender.id)
+      pendingResponders(context, await deliveriesOf(context.tx, message)).some(({ id }) => id === sender.id)
     )
       return true
   }
@@ -78,7 +78,11 @@ async function applyAssignmentRule(draft: Draft, { tx, settings }: Context): Pro
   })
   for (const recipient of fresh.length > 0 ? wouldBeWoken(draft) : []) {
     const { id, name } = recipient.member
-    const tasks = listed(fresh.filter(({ owner }) => owner === id && owner !== draft.sender.id).map(idOf), "and", 3)
+    const tasks = listed(
+      fresh.filter(({ owner }) => owner === id && owner !== draft.sender.id).map(formatTaskId),
+      "and",
+      3,
+    )
     if (!tasks) continue
     // A message to a group is not about this assignment, and the others should still get it.
     if (settings.discipline === "strict" && draft.audience.includes(id)) {

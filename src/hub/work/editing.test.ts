@@ -1,6 +1,6 @@
 import { expect, test } from "vitest"
 import { refusal, texts } from "../../../test/support/team.js"
-import { claim, finish, startWork } from "../../../test/support/work.js"
+import { claim, finish, startWorkTeam } from "../../../test/support/work.js"
 
 const DROP = { text: "Drop the orders table", owner: "dev" }
 const KEEP = { id: "t1", text: "Keep the orders table" }
@@ -8,7 +8,7 @@ const CHANGED = "Task t1 has changed, and now reads: Clean up. Keep the orders t
 const NO_PRODUCTION = "rules: [{ when: { contains: production }, then: { deny: No } }]"
 
 async function cleaningUp(settings = "") {
-  const team = await startWork("sqlite", settings)
+  const team = await startWorkTeam("sqlite", settings)
   await team.add("Clean up", DROP)
   return Object.assign(team, { edit: (input) => team.ralph.call("editTask", { id: "t1", ...input }) })
 }
@@ -107,7 +107,7 @@ test("the lead hears when a rule denies the assignment of a revision", async () 
 })
 
 test("the lead hears when a rule denies the call to verify, an alert, or a verdict that was for itself", async () => {
-  const { add, dev, tess, ralph, wakeTexts } = await startWork("sqlite", NO_PRODUCTION)
+  const { add, dev, tess, ralph, wakeTexts } = await startWorkTeam("sqlite", NO_PRODUCTION)
   await add("Ship", { intent: "deploy" })
   await add("Next")
   await finish(dev, "t1", { result: "In production" })

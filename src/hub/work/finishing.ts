@@ -3,21 +3,21 @@ import type { Task } from "../../contract/task.js"
 import { EarshotError } from "../../core/errors.js"
 import { checkSize } from "../../core/limits.js"
 import { listed } from "../../core/text.js"
-import { restartCount } from "../mail/chains.js"
-import { worded } from "../mail/quotes.js"
-import type { Change, Command } from "../team/context.js"
+import { resetChainCount } from "../mail/chains.js"
+import { quoting } from "../mail/quotes.js"
+import type { WriteCall, WriteContext } from "../team/context.js"
 import type { Teammate } from "../team/teammate.js"
-import { describeStarted, startWhatIsReady } from "./assignment.js"
-import { blockerOf, resultOf, titleOf, writtenBy } from "./authorship.js"
+import { describeNewlyReady, updateReadiness } from "./assignment.js"
+import { quoteBlockReason, quoteResult, quoteTitle, withAuthor } from "./authorship.js"
 import { clearBlock, deciderWhoBlocked } from "./blocking.js"
 import { claimTask } from "./board.js"
 import { reportDeadEnds } from "./dead-ends.js"
-import { comesAfter, tasksWaitingFor, unclearedAmong } from "./dependencies.js"
-import { decidersOf, except, tell } from "./notify.js"
+import { dependenciesOf, tasksWaitingFor, unmetDependencies } from "./dependencies.js"
+import { activeExcept, decidersOf, notify } from "./notify.js"
 import { isUnseen, takeFromOwner } from "./owner-mail.js"
 import { endReservationsOf } from "./reservations.js"
 import { concludeReview } from "./reviews.js"
-import { changeTask, idOf, latestFinishedTasks, type StoredTask, unfinishedTasks } from "./tasks.js"
+import { formatTaskId, latestFinishedTasks, type StoredTask, unfinishedTasks, updateTask } from "./tasks.js"
 import { askToVerify, thankForHandoff } from "./triggers.js"
 
 // Dispatch is passive: a result goes on the task, and the lead is woken only when there is something to decide.
@@ -30,7 +30,7 @@ interface Ending {
 }
 
 /** Returns what followed from it, for the one who finished it. */
-export async function finishTask(call: Command, given: StoredTask, ending: Ending): Promise<string[]> {
+export async function finishTask(call: WriteCall, given: StoredTask, ending: Ending): Promise<string[]> {
   const { tx, speaker } = call
   const { result = "", data = null, failed = false, verdict = null } = ending
   checkEnding(call, given, ending)
@@ -38,7 +38,7 @@ export async function finishTask(call: Command, given: StoredTask, ending: Endin
   const isForAnother = speaker.human && given.owner !== null && given.owner !== speaker.id
   const state = failed ? "failed" : "done"
   if (isForAnother)
-    await takeFromOwner(call, given, speaker, worded`${speaker.name} has closed ${titleOf(given)} as ${state}.`)
+    await takeFromOwner(call, given, speaker, quoting`${speaker.name} has closed ${quoteTitle(given)} as ${state}.`)
   // Its owner needn't unblock it first.
   else if (given.block && given.owner === speaker.id)
     await claimTask(call, { ...given, state: given.block.formerState, block: null })
@@ -46,32 +46,32 @@ export async function finishTask(call: Command, given: StoredTask, ending: Endin
 
   await clearBlock(call, given, speaker)
   await endReservationsOf(call, given)
-  const earlier = await unclearedAmong(tx, comesAfter(given))
-  const task = await changeTask(tx, given, {
+  const earlier = await unmetDependencies(tx, dependenciesOf(given))
+  const task = await updateTask(tx, given, {
     state,
     result,
     data,
     verdict,
-    authors: writtenBy(given, speaker, ["result"]),
+    authors: withAuthor(given, speaker, ["result"]),
     block: null,
     finishedAt: tx.now,
     isFinishedEarly: earlier.length > 0,
   })
-  tx.emit(taskFinished, { actor: speaker }, { task: idOf(task), state, verdict })
-  await restartCount(call, speaker.id)
+  tx.emit(taskFinished, { actor: speaker }, { task: formatTaskId(task), state, verdict })
+  await resetChainCount(call, speaker.id)
 
   const notes = isForAnother ? [] : await reportMissedChange(call, task)
   if (earlier.length > 0 && !failed)
-    notes.push(`Whatever comes after ${idOf(task)} still waits for ${listed(earlier.map(idOf))}.`)
+    notes.push(`Whatever comes after ${formatTaskId(task)} still waits for ${listed(earlier.map(formatTaskId))}.`)
   const deciders = await callForDecision(call, task, notes)
   const overruled = failed ? [] : await reportOverruledBlock(call, given)
   const woken = [...deciders, ...overruled, ...(await askToVerify(call, task, speaker))]
   await thankForHandoff(call, task, speaker)
-  notes.push(...describeStarted(call, await startWhatIsReady(call, speaker)))
+  notes.push(...describeNewlyReady(call, await updateReadiness(call, speaker)))
   notes.push(...(await reportDeadEnds(call, { told: deciders, toldOf: task })))
   if (!woken.some(({ id }) => id === task.creator)) woken.push(...(await reportIfAllDone(call, task, speaker)))
 
-  const names = except(woken).map(({ name }) => name)
+  const names = activeExcept(woken).map(({ name }) => name)
   return [
     ...notes,
     `Reporting Rule: the result is on the task${names.length > 0 ? `, and ${listed(names)} ${names.length > 1 ? "have" : "has"} been told` : ""}. It needs no message.`,
@@ -79,11 +79,11 @@ export async function finishTask(call: Command, given: StoredTask, ending: Endin
 }
 
 function checkEnding(
-  { settings }: Command,
+  { settings }: WriteCall,
   task: StoredTask,
   { result = "", data = null, failed, verdict }: Ending,
 ): void {
-  const id = idOf(task)
+  const id = formatTaskId(task)
   if (!result.trim())
     throw new EarshotError(
       "invalid_input",
@@ -109,53 +109,55 @@ function checkEnding(
 }
 
 /** An edit and a result may cross, and the result then answers the earlier request. */
-async function reportMissedChange(call: Command, task: StoredTask): Promise<string[]> {
+async function reportMissedChange(call: WriteCall, task: StoredTask): Promise<string[]> {
   const { lastChange } = task
   if (!lastChange || !(await isUnseen(call, lastChange.message))) return []
   const editor = call.roster.get(lastChange.by)
-  const text = worded`${call.speaker.name} finished ${titleOf(task)} before reading of your change to it, so check the result.`
-  await tell(call, except([editor], call.speaker), task, text)
-  return [`${editor.name} changed ${idOf(task)} in a message that you haven't read. Check your result against it.`]
+  const text = quoting`${call.speaker.name} finished ${quoteTitle(task)} before reading of your change to it, so check the result.`
+  await notify(call, activeExcept([editor], call.speaker), task, text)
+  return [
+    `${editor.name} changed ${formatTaskId(task)} in a message that you haven't read. Check your result against it.`,
+  ]
 }
 
 /** `task` is as it was before it was finished. Returns who was woken. */
-async function reportOverruledBlock(call: Command, task: StoredTask): Promise<Teammate[]> {
+async function reportOverruledBlock(call: WriteCall, task: StoredTask): Promise<Teammate[]> {
   const { speaker } = call
-  const to = except(deciderWhoBlocked(call, task), speaker)
-  await tell(
+  const to = activeExcept(deciderWhoBlocked(call, task), speaker)
+  await notify(
     call,
     to,
     task,
-    worded`${speaker.name} has done ${titleOf(task)}, though you had blocked it: ${blockerOf(task)}`,
+    quoting`${speaker.name} has done ${quoteTitle(task)}, though you had blocked it: ${quoteBlockReason(task)}`,
   )
   return to
 }
 
 /** Returns who was woken. */
-async function callForDecision(call: Command, task: StoredTask, notes: string[]): Promise<Teammate[]> {
+async function callForDecision(call: WriteCall, task: StoredTask, notes: string[]): Promise<Teammate[]> {
   const { tx, speaker } = call
   if (task.verdict) return concludeReview(call, task, notes)
   const hasReview = (await unfinishedTasks(tx)).some(
-    (other) => other.reviews !== null && comesAfter(other).includes(task.number),
+    (other) => other.reviews !== null && dependenciesOf(other).includes(task.number),
   )
   const isUnreviewedRevision = task.revises !== null && !hasReview
   if (task.state !== "failed" && !isUnreviewedRevision) return []
 
   const deciders = decidersOf(call, task, speaker)
   const waiting = await tasksWaitingFor(tx, task)
-  const stuck = waiting.length > 0 ? ` ${listed(waiting.map(idOf))} can't start.` : ""
+  const stuck = waiting.length > 0 ? ` ${listed(waiting.map(formatTaskId))} can't start.` : ""
   const text =
     task.state === "failed"
-      ? worded`${titleOf(task)} failed, says ${speaker.name}: ${resultOf(task)}${stuck}`
-      : worded`${speaker.name} has done the revision ${titleOf(task)}, which has no review yet: ${resultOf(task)}`
-  await tell(call, deciders, task, text)
+      ? quoting`${quoteTitle(task)} failed, says ${speaker.name}: ${quoteResult(task)}${stuck}`
+      : quoting`${speaker.name} has done the revision ${quoteTitle(task)}, which has no review yet: ${quoteResult(task)}`
+  await notify(call, deciders, task, text)
   return deciders
 }
 
 /** Wakes a task's creator once none of its tasks is left. Returns who was woken. */
-export async function reportIfAllDone(change: Change, last: StoredTask, actor: Teammate): Promise<Teammate[]> {
+export async function reportIfAllDone(change: WriteContext, last: StoredTask, actor: Teammate): Promise<Teammate[]> {
   const { tx, roster } = change
-  const to = except([roster.get(last.creator)], actor)
+  const to = activeExcept([roster.get(last.creator)], actor)
   if (to.length === 0 || (await unfinishedTasks(tx)).some(({ creator }) => creator === last.creator)) return []
   const batch = lastBatchOf(
     (await latestFinishedTasks(tx, 200)).filter(({ creator }) => creator === last.creator),
@@ -165,13 +167,13 @@ export async function reportIfAllDone(change: Change, last: StoredTask, actor: T
   const tally = (["done", "failed", "cancelled"] as const).filter(count).map((state) => `${count(state)} ${state}`)
   const ending =
     last.state === "cancelled"
-      ? worded`${titleOf(last)} was cancelled by ${actor.name}.`
-      : worded`${actor.name} has ${last.state === "failed" ? "given up" : "done"} ${titleOf(last)}: ${resultOf(last, 400)}`
-  await tell(
+      ? quoting`${quoteTitle(last)} was cancelled by ${actor.name}.`
+      : quoting`${actor.name} has ${last.state === "failed" ? "given up" : "done"} ${quoteTitle(last)}: ${quoteResult(last, 400)}`
+  await notify(
     change,
     to,
     last,
-    batch.length > 1 ? worded`All your tasks are finished (${listed(tally)}). Last, ${ending}` : ending,
+    batch.length > 1 ? quoting`All your tasks are finished (${listed(tally)}). Last, ${ending}` : ending,
     { kind: "message" },
   )
   return to

@@ -1,6 +1,6 @@
 import fc from "fast-check"
 import { expect, test } from "vitest"
-import { covers, Effort, overlaps } from "./globs.js"
+import { covers, overlaps, WorkBudget } from "./globs.js"
 
 const AS_REGEXP = { a: "a", b: "b", "*": "[^/]*", "?": "[^/]", "[ab]": "[ab]", "[!a]": "[^a/]", "{a,b}": "[ab]" }
 
@@ -56,7 +56,7 @@ test("a glob with too many alternatives is refused", () => {
 
 test("one call's comparisons have a bound, which a hundred ordinary patterns against a thousand stay within", () => {
   const compareAll = (ours, theirs) => {
-    const effort = new Effort()
+    const effort = new WorkBudget()
     return ours.some((one) => theirs.some((other) => overlaps(one, other, effort)))
   }
   const numbered = (count, pattern) => Array.from({ length: count }, (_, n) => pattern(n))

@@ -23,7 +23,7 @@ export function isGlob(pattern: string): boolean {
 }
 
 /** Bounds the work of all the comparisons in one call, since the team's writer waits for them. */
-export class Effort {
+export class WorkBudget {
   private left = MOST_STEPS
   private readonly parsed = new Map<string, Segment[][]>()
 
@@ -46,13 +46,13 @@ export class Effort {
 }
 
 /** A pattern that ends in `/` is a folder, and covers all that is in it. */
-export function overlaps(a: string, b: string, effort = new Effort()): boolean {
+export function overlaps(a: string, b: string, effort = new WorkBudget()): boolean {
   const others = effort.alternativesOf(b)
   return effort.alternativesOf(a).some((one) => others.some((other) => pathsMeet(one, other, effort)))
 }
 
 /** For the path of one real file, in which no character is special. */
-export function covers(pattern: string, path: string, effort = new Effort()): boolean {
+export function covers(pattern: string, path: string, effort = new WorkBudget()): boolean {
   effort.spend(path.length)
   const file = folded(path)
     .split("/")
@@ -60,11 +60,11 @@ export function covers(pattern: string, path: string, effort = new Effort()): bo
   return effort.alternativesOf(pattern).some((one) => pathsMeet(one, file, effort))
 }
 
-function pathsMeet(a: readonly Segment[], b: readonly Segment[], effort: Effort): boolean {
+function pathsMeet(a: readonly Segment[], b: readonly Segment[], effort: WorkBudget): boolean {
   return meet<readonly Step[], "**">(a, b, "**", effort, (ours, theirs) => namesMeet(ours, theirs, effort))
 }
 
-function namesMeet(a: readonly Step[], b: readonly Step[], effort: Effort): boolean {
+function namesMeet(a: readonly Step[], b: readonly Step[], effort: WorkBudget): boolean {
   return meet<readonly Range[], "*">(a, b, "*", effort, (ours, theirs) => {
     effort.spend(ours.length * theirs.length - 1)
     return ours.some(([from, to]) => theirs.some(([start, end]) => from <= end && start <= to))
@@ -76,7 +76,7 @@ function meet<Item, Star extends string>(
   a: readonly (Item | Star)[],
   b: readonly (Item | Star)[],
   star: Star,
-  effort: Effort,
+  effort: WorkBudget,
   itemsMeet: (a: Item, b: Item) => boolean,
 ): boolean {
   const width = b.length + 1

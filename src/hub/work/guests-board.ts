@@ -5,8 +5,8 @@ import { query } from "../store/query.js"
 import type { Context } from "../team/context.js"
 import type { Teammate } from "../team/teammate.js"
 import { isGuest } from "../team/tokens.js"
-import { comesAfter } from "./dependencies.js"
-import { idOf, loadTasks, type StoredTask, unfinishedTasks } from "./tasks.js"
+import { dependenciesOf } from "./dependencies.js"
+import { formatTaskId, loadTasks, type StoredTask, unfinishedTasks } from "./tasks.js"
 
 // A task is as private as the mail that assigns it.
 
@@ -15,34 +15,34 @@ const selectReferred = query(({ db, team }, p: { member: number }) =>
 )
 
 /** Those that it owns or added, that its own come after, that it was sent a ref to, and that anyone may claim. */
-export async function tasksOpenTo({ tx }: Context, guest: Teammate): Promise<(task: StoredTask) => boolean> {
+export async function guestTaskFilter({ tx }: Context, guest: Teammate): Promise<(task: StoredTask) => boolean> {
   const own = (await unfinishedTasks(tx)).filter(({ owner }) => owner === guest.id)
   const referred = (await tx.all(selectReferred, { member: guest.id })).map(({ task }) => task)
-  const shown = new Set([...referred, ...own.flatMap(comesAfter)])
+  const shown = new Set([...referred, ...own.flatMap(dependenciesOf)])
   return ({ number, owner, creator, state }) =>
     owner === guest.id || creator === guest.id || shown.has(number) || (owner === null && state === "open")
 }
 
 /** One that the guest may not see is reported just as one that doesn't exist. */
-export async function requireOpenTasks(
+export async function requireVisibleTasks(
   context: Context,
   guest: Teammate,
   numbers: readonly number[],
 ): Promise<StoredTask[]> {
   if (numbers.length === 0) return []
-  const tasks = (await loadTasks(context.tx, numbers)).filter(await tasksOpenTo(context, guest))
+  const tasks = (await loadTasks(context.tx, numbers)).filter(await guestTaskFilter(context, guest))
   const missing = numbers.find((number) => !tasks.some((task) => task.number === number))
   if (missing === undefined) return tasks
-  throw new EarshotError("not_found", `there is no task ${idOf(missing)}.`, "The task list has their ids.")
+  throw new EarshotError("not_found", `there is no task ${formatTaskId(missing)}.`, "The task list has their ids.")
 }
 
 /** What the hub tells the whole team of a task, such as who owns it, leaves out the guests who have no part in it. */
-export const spareGuestsTheBoard: Stage = async (draft, sending) => {
+export const hideTasksFromGuests: Stage = async (draft, sending) => {
   const { via, kind, mode, content, recipients } = draft
   if (via !== "hub" || kind !== "heads_up" || mode !== "quiet" || content.ref?.type !== "task") return
   const [task] = await loadTasks(sending.tx, [taskId.parse(content.ref.value)])
   for (const { member } of [...recipients.values()]) {
-    if (!task || !(await isGuest(sending.tx, member)) || (await tasksOpenTo(sending, member))(task)) continue
+    if (!task || !(await isGuest(sending.tx, member)) || (await guestTaskFilter(sending, member))(task)) continue
     recipients.delete(member.id)
     draft.audience = draft.audience.filter((target) => target !== member.id)
   }

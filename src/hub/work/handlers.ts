@@ -1,38 +1,51 @@
 import { restEnded } from "../../contract/events/character.js"
 import { messageSent, messageWithdrawn } from "../../contract/events/mail.js"
-import { memberIdle, memberRetired, resumed, settingsApplied } from "../../contract/events/team.js"
+import { memberIdle, memberRetired, settingsApplied, teamResumed } from "../../contract/events/team.js"
 import { taskProgressed } from "../../contract/events/work.js"
 import type { workOperations } from "../../contract/operations/work.js"
 import type { Task } from "../../contract/task.js"
 import { describeReceipt } from "../../contract/wording/receipt.js"
 import { checkSize } from "../../core/limits.js"
-import { describeNoCover } from "../character/stand-ins.js"
-import { type Command, type Handlers, type Reaction, reaction, type TimerHandlers } from "../team/context.js"
+import { describeNoStandIn } from "../character/stand-ins.js"
+import { type Handlers, type Reaction, reaction, type TimerHandlers, type WriteCall } from "../team/context.js"
 import { describeAbsence } from "../team/presence.js"
-import { ABSENCE_TIMER, checkOwner, offerTasksOf, REWATCHED_ABSENCE_TIMER, watchOwner } from "./absence.js"
-import { retryRefusedAssignments, startWhatIsReady } from "./assignment.js"
+import {
+  ABSENCE_TIMER,
+  checkOwnerAbsence,
+  RESTARTED_ABSENCE_TIMER,
+  reopenTasksOf,
+  resetAbsenceTimer,
+} from "./absence.js"
+import { retryRefusedAssignments, updateReadiness } from "./assignment.js"
 import { blockTask, unblockTask } from "./blocking.js"
 import { addTask, claimTask, nextTaskFor } from "./board.js"
 import { cancelTask } from "./cancelling.js"
-import { describeTakeOver, welcomeBack } from "./covering.js"
+import { catchUpAfterRest, describeRedirect } from "./covering.js"
 import { reportDeadEnds } from "./dead-ends.js"
 import { editTask } from "./editing.js"
 import { finishTask } from "./finishing.js"
 import { handOff, takeBackRejected, takeBackWithdrawn } from "./handoff.js"
-import { foreseeRefusal } from "./notify.js"
-import { NUDGE_TIMER, reviewNudges } from "./nudges.js"
+import { predictRefusal } from "./notify.js"
+import { checkNudges, NUDGE_TIMER } from "./nudges.js"
 import { replaceWithdrawnAssignment } from "./owner-mail.js"
 import { requireUnfinished } from "./permissions.js"
-import { assignmentOf } from "./request-message.js"
+import { assignmentMessage } from "./request-message.js"
 import { endReservationsHeldBy, reservationHandlers } from "./reservations.js"
-import { strainReactions } from "./strain.js"
+import { taskNeedsReactions } from "./strain.js"
 import { viewTask } from "./task-view.js"
-import { idOf, latestFinishedTasks, requireTask, type StoredTask, taskChanged, unfinishedTasks } from "./tasks.js"
+import {
+  formatTaskId,
+  latestFinishedTasks,
+  requireTask,
+  type StoredTask,
+  taskChanged,
+  unfinishedTasks,
+} from "./tasks.js"
 
 const FINISHED_SHOWN = 200
 
 /** Does `work` to an unfinished task, and answers with the task as it is afterwards and the notes that `work` returns. */
-async function withTask(call: Command, number: number, work: (task: StoredTask) => Promise<unknown>): Promise<Task> {
+async function withTask(call: WriteCall, number: number, work: (task: StoredTask) => Promise<unknown>): Promise<Task> {
   const outcome = await work(await requireUnfinished(call, number))
   return { ...(await viewTask(call, await requireTask(call.tx, number))), notes: Array.isArray(outcome) ? outcome : [] }
 }
@@ -76,7 +89,7 @@ export const workHandlers: Handlers<typeof workOperations> = {
     run: (call, { id }) =>
       withTask(call, id, async (task) =>
         (await claimTask(call, task)).block
-          ? [`${idOf(task)} is yours, and stays blocked until someone unblocks it.`]
+          ? [`${formatTaskId(task)} is yours, and stays blocked until someone unblocks it.`]
           : [],
       ),
   },
@@ -91,7 +104,7 @@ export const workHandlers: Handlers<typeof workOperations> = {
         checkSize("the note", text, null, settings.limits)
         // An owner that reports progress has plainly started.
         if (task.owner === speaker.id && task.state === "open" && task.readySince !== null) await claimTask(call, task)
-        tx.emit(taskProgressed, { actor: speaker }, { task: idOf(task) })
+        tx.emit(taskProgressed, { actor: speaker }, { task: formatTaskId(task) })
         await tx.insert("task_notes", [
           { task: id, seq: tx.head.seq, author: speaker.id, at: tx.now, text: JSON.stringify(text) },
         ])
@@ -109,7 +122,7 @@ export const workHandlers: Handlers<typeof workOperations> = {
     run: (call, { id }) =>
       withTask(call, id, async (task) => {
         await unblockTask(call, task)
-        const [started] = await startWhatIsReady(call, call.speaker, ({ number }) => number === id)
+        const [started] = await updateReadiness(call, call.speaker, ({ number }) => number === id)
         return started?.assignment?.refusal ? assignmentNotes(call, started) : []
       }),
   },
@@ -118,7 +131,7 @@ export const workHandlers: Handlers<typeof workOperations> = {
     run: (call, { id, ...note }) =>
       withTask(call, id, async (task) => {
         const receipt = await handOff(call, task, note)
-        await startWhatIsReady(call, call.speaker, ({ number }) => number === id)
+        await updateReadiness(call, call.speaker, ({ number }) => number === id)
         return describeReceipt({ ...receipt, request: null })
       }),
   },
@@ -143,20 +156,20 @@ export const workHandlers: Handlers<typeof workOperations> = {
   },
 }
 
-async function assignmentNotes(call: Command, task: StoredTask): Promise<string[]> {
+async function assignmentNotes(call: WriteCall, task: StoredTask): Promise<string[]> {
   const { assignment } = task
-  const stillBlocked = task.block ? [`${idOf(task)} stays blocked until someone unblocks it.`] : []
+  const stillBlocked = task.block ? [`${formatTaskId(task)} stays blocked until someone unblocks it.`] : []
   if (task.owner === null || task.owner === call.speaker.id) return stillBlocked
   const owner = call.roster.get(task.owner)
   if (assignment?.refusal) return [`${owner.name} was not told, since ${assignment.refusal}`, ...stillBlocked]
-  const letter = assignment?.isTold ? null : assignmentOf(call, task)
-  const refusal = letter && (await foreseeRefusal(call, task, letter))
+  const letter = assignment?.isTold ? null : assignmentMessage(call, task)
+  const refusal = letter && (await predictRefusal(call, task, letter))
   if (refusal) return [`As things stand, ${owner.name} won't be sent the task when it can start, since ${refusal}`]
   const absence = owner.paused ? "paused" : describeAbsence(call, owner)
   const when = assignment?.isTold ? "has been sent the task" : "will be sent the task when it can start"
   return [
-    ...(assignment?.insteadOf ? [describeTakeOver(call, call.roster.get(assignment.insteadOf), owner)] : []),
-    ...(owner.rest ? [describeNoCover(call, owner)] : []),
+    ...(assignment?.insteadOf ? [describeRedirect(call, call.roster.get(assignment.insteadOf), owner)] : []),
+    ...(owner.rest ? [describeNoStandIn(call, owner)] : []),
     `Assignment Rule: ${owner.name} ${when}. It needs no message.`,
     ...(absence ? [`${owner.name} is ${absence}.`] : []),
     ...stillBlocked,
@@ -164,9 +177,9 @@ async function assignmentNotes(call: Command, task: StoredTask): Promise<string[
 }
 
 export const workTimers: TimerHandlers = {
-  [NUDGE_TIMER.kind]: reviewNudges,
-  [ABSENCE_TIMER]: (change, number) => checkOwner(change, number),
-  [REWATCHED_ABSENCE_TIMER]: (change, number) => checkOwner(change, number, { isRewatched: true }),
+  [NUDGE_TIMER.kind]: checkNudges,
+  [ABSENCE_TIMER]: (change, number) => checkOwnerAbsence(change, number),
+  [RESTARTED_ABSENCE_TIMER]: (change, number) => checkOwnerAbsence(change, number, { isRewatched: true }),
 }
 
 export const workReactions: Reaction[] = [
@@ -180,20 +193,20 @@ export const workReactions: Reaction[] = [
   }),
   reaction(settingsApplied, async (change) => {
     // Format 10 stored a task as ready once the one before it was cancelled. Its owner is owed another wake.
-    await startWhatIsReady(change, null, ({ readySince }) => readySince !== null)
+    await updateReadiness(change, null, ({ readySince }) => readySince !== null)
     await retryRefusedAssignments(change)
   }),
   reaction(taskChanged, async (change, { number }) => {
-    await watchOwner(change, await requireTask(change.tx, number))
-    await reviewNudges(change)
+    await resetAbsenceTimer(change, await requireTask(change.tx, number))
+    await checkNudges(change)
   }),
-  reaction(memberIdle, reviewNudges),
-  reaction(resumed, reviewNudges),
-  reaction(restEnded, reviewNudges),
-  welcomeBack,
-  ...strainReactions,
+  reaction(memberIdle, checkNudges),
+  reaction(teamResumed, checkNudges),
+  reaction(restEnded, checkNudges),
+  catchUpAfterRest,
+  ...taskNeedsReactions,
   reaction(memberRetired, async (change, { memberId }) => {
-    await offerTasksOf(change, memberId)
+    await reopenTasksOf(change, memberId)
     await endReservationsHeldBy(change, memberId)
   }),
 ]

@@ -1,11 +1,11 @@
 import { expect, test } from "vitest"
 import { onEachDatabase } from "../../../test/support/databases.js"
 import { refusal, texts } from "../../../test/support/team.js"
-import { claim, finish, startWork } from "../../../test/support/work.js"
+import { claim, finish, startWorkTeam } from "../../../test/support/work.js"
 
 /** dev has started t1, and handed it to ira. */
 async function handedOff(dialect) {
-  const team = await startWork(dialect)
+  const team = await startWorkTeam(dialect)
   await claim(team.dev, (await team.add("Parse", { text: "Parse the config" })).id)
   await team.dev.call("progressTask", { id: "t1", text: "Lexer done" })
   await team.dev.call("handOffTask", { id: "t1", to: "ira", text: "Your turn", evidence: "12 tests pass" })
@@ -52,7 +52,7 @@ onEachDatabase((dialect) => {
   ])(
     "a task of %s's that the lead hands off goes back as it was when that is rejected",
     async ([owner, news, mail]) => {
-      const { add, ralph, ira, dev, task } = await startWork(dialect)
+      const { add, ralph, ira, dev, task } = await startWorkTeam(dialect)
       await add("Parse", { owner: owner ?? undefined })
       await ralph.call("handOffTask", { id: "t1", to: "ira", text: "Yours" })
       const [handoff] = await ira.read()
@@ -97,7 +97,7 @@ onEachDatabase((dialect) => {
     ["keeps", "ira"],
     ["rejects", "dev"],
   ])("when its receiver %s a task that can't start yet, %s is woken once it can", async ([choice, owner]) => {
-    const team = await startWork(dialect)
+    const team = await startWorkTeam(dialect)
     await team.add("First")
     await team.add("Second", { owner: "dev", after: ["t1"] })
     await team.dev.call("handOffTask", { id: "t2", to: "ira", text: "Yours" })

@@ -4,49 +4,53 @@ import type { DataQuote } from "../../contract/quote.js"
 import { EarshotError } from "../../core/errors.js"
 import { standInFor } from "../character/stand-ins.js"
 import { contentOf, findMessage, loadMessage } from "../mail/messages.js"
-import { worded } from "../mail/quotes.js"
+import { quoting } from "../mail/quotes.js"
 import { isUnanswered } from "../mail/requests.js"
 import { withdrawMessage } from "../mail/withdraw.js"
-import type { Change, Command } from "../team/context.js"
-import { THE_HUB } from "../team/teammate.js"
-import { assign, startWhatIsReady, unclaimed } from "./assignment.js"
-import { sourcesOf, titleOf } from "./authorship.js"
-import { describeTakeOver, takeOverFor } from "./covering.js"
-import { unclearedAmong } from "./dependencies.js"
-import { wordHandoff } from "./handoff-wording.js"
-import { decidersOrHumans, except, tell, writeFor } from "./notify.js"
+import type { WriteCall, WriteContext } from "../team/context.js"
+import { SYSTEM_MEMBER } from "../team/teammate.js"
+import { assign, unclaimedFields, updateReadiness } from "./assignment.js"
+import { quoteTitle, sourcesOf } from "./authorship.js"
+import { describeRedirect, redirectTask } from "./covering.js"
+import { unmetDependencies } from "./dependencies.js"
+import { formatHandoff } from "./handoff-wording.js"
+import { activeExcept, decidersOrHumans, notify, sendOnBehalf } from "./notify.js"
 import { isUnseen, takeFromOwner } from "./owner-mail.js"
-import { requireSayOverTask } from "./permissions.js"
+import { requireCanManageTask } from "./permissions.js"
 import { describeBlock } from "./request-message.js"
 import { endReservationsOf } from "./reservations.js"
 import { latestNotes, viewTask } from "./task-view.js"
-import { changeTask, idOf, type StoredTask, unfinishedTasks } from "./tasks.js"
+import { formatTaskId, type StoredTask, unfinishedTasks, updateTask } from "./tasks.js"
 import { announceOwner } from "./triggers.js"
 
 const NOTES_PASSED_ON = 5
 
 export async function handOff(
-  call: Command,
+  call: WriteCall,
   task: StoredTask,
   note: { to: string; text: string; evidence?: string; primer?: string },
 ): Promise<Receipt> {
   const { tx, roster, speaker } = call
-  requireSayOverTask(call, task, "hand off")
+  requireCanManageTask(call, task, "hand off")
   const meant = roster.requireActive(note.to)
-  const standIn = standInFor(call, meant)?.id === task.owner ? undefined : await takeOverFor(call, task, meant, speaker)
+  const standIn =
+    standInFor(call, meant)?.id === task.owner ? undefined : await redirectTask(call, task, meant, speaker)
   const to = standIn ?? meant
   if (to.id === speaker.id || to.id === task.owner)
-    throw new EarshotError("conflict", `${idOf(task)} can't be handed to ${to.name}, who has it or is handing it off.`)
+    throw new EarshotError(
+      "conflict",
+      `${formatTaskId(task)} can't be handed to ${to.name}, who has it or is handing it off.`,
+    )
 
-  await takeFromOwner(call, task, speaker, worded`${speaker.name} has handed ${titleOf(task)} to ${to.name}.`)
+  await takeFromOwner(call, task, speaker, quoting`${speaker.name} has handed ${quoteTitle(task)} to ${to.name}.`)
   await endReservationsOf(call, task)
   const assignment = { by: speaker.id, at: tx.now, isTold: true, message: null }
-  const passed = await changeTask(tx, task, { ...unclaimed(task), owner: to.id, assignment })
+  const passed = await updateTask(tx, task, { ...unclaimedFields(task), owner: to.id, assignment })
   const view = await viewTask(call, passed, NOTES_PASSED_ON)
   const data = { task: withoutBlanks(view), evidence: note.evidence, primer: note.primer }
-  const ref = { type: "task" as const, value: idOf(task) }
+  const ref = { type: "task" as const, value: formatTaskId(task) }
   const notes = await latestNotes(tx, task, NOTES_PASSED_ON)
-  const { text, quotes } = await wordHandoff(call, task, notes, to, note)
+  const { text, quotes } = await formatHandoff(call, task, notes, to, note)
   const copied: DataQuote[] = [
     { of: [{ member: speaker.id, task: task.number }], path: [] },
     ...(["title", "text", "intent"] as const).map((field) => ({
@@ -56,7 +60,7 @@ export async function handOff(
     { of: task.block ? sourcesOf(task, "block") : [], path: ["data", "task", "blocker"] },
     ...notes.map(({ of }, index) => ({ of, path: ["data", "task", "progress", index, "text"] })),
   ]
-  const receipt = await call.post(
+  const receipt = await call.sendMessage(
     { ...call, quotes: [...quotes, ...copied] },
     {
       to: [to.name],
@@ -70,16 +74,16 @@ export async function handOff(
 
   const formerState = task.claimedAt !== null && task.owner === speaker.id ? "active" : "open"
   const takenFrom = task.owner === speaker.id ? undefined : task.owner
-  await changeTask(tx, task, {
+  await updateTask(tx, task, {
     handoff: { from: speaker.id, message: receipt.event, formerState, isAccepted: false, takenFrom },
   })
   tx.emit(
     taskHandedOff,
     { actor: speaker, message: { seq: receipt.event, id: receipt.id } },
-    { task: idOf(task), to: to.name },
+    { task: formatTaskId(task), to: to.name },
   )
   await announceOwner(call, passed, to, speaker)
-  return standIn ? { ...receipt, notes: [describeTakeOver(call, meant, standIn), ...receipt.notes] } : receipt
+  return standIn ? { ...receipt, notes: [describeRedirect(call, meant, standIn), ...receipt.notes] } : receipt
 }
 
 /** Every character of it goes into a model's context. */
@@ -90,14 +94,14 @@ function withoutBlanks(view: object): object {
 }
 
 /** Claiming the task answers its handoff. Whoever handed it off has nothing to do about that, so it is quiet. */
-export async function acceptHandoff(call: Command, task: StoredTask): Promise<StoredTask> {
+export async function acceptHandoff(call: WriteCall, task: StoredTask): Promise<StoredTask> {
   const { tx, roster, speaker } = call
   if (!task.handoff || task.handoff.isAccepted) return task
-  const accepted = await changeTask(tx, task, { handoff: { ...task.handoff, isAccepted: true } })
+  const accepted = await updateTask(tx, task, { handoff: { ...task.handoff, isAccepted: true } })
   const request = await loadMessage(tx, task.handoff.message)
   if (isUnanswered(request)) {
-    const text = worded`${speaker.name} has claimed ${titleOf(task)}.`
-    const { message } = await writeFor(call, task, {
+    const text = quoting`${speaker.name} has claimed ${quoteTitle(task)}.`
+    const { message } = await sendOnBehalf(call, task, {
       from: speaker,
       to: [roster.get(task.handoff.from)],
       kind: "response",
@@ -106,13 +110,13 @@ export async function acceptHandoff(call: Command, task: StoredTask): Promise<St
       text,
     })
     // If a rule refuses the answer, the handoff must not time out as if nobody had taken the task.
-    if (message === null) await withdrawMessage(call, request, THE_HUB)
+    if (message === null) await withdrawMessage(call, request, SYSTEM_MEMBER)
   }
   return accepted
 }
 
 /** A rejection counts until the task is claimed, even if another reply has answered the handoff before it. */
-export async function takeBackRejected(change: Change, seq: number): Promise<void> {
+export async function takeBackRejected(change: WriteContext, seq: number): Promise<void> {
   const { reply_to, sender } = await loadMessage(change.tx, seq)
   const request = reply_to === null ? undefined : await findMessage(change.tx, reply_to)
   if (!request || isUnanswered(request)) return
@@ -120,22 +124,22 @@ export async function takeBackRejected(change: Change, seq: number): Promise<voi
   if (task?.owner === sender) await giveBack(change, task)
 }
 
-export async function takeBackWithdrawn(change: Change, seq: number): Promise<void> {
+export async function takeBackWithdrawn(change: WriteContext, seq: number): Promise<void> {
   const task = await offeredBy(change, seq)
   if (!task?.handoff) return
   if (!contentOf(await loadMessage(change.tx, seq)).erased) return giveBack(change, task)
   // Erasing takes the words of a handoff, and leaves the task where it is.
-  await changeTask(change.tx, task, { handoff: null })
+  await updateTask(change.tx, task, { handoff: null })
   if (!(await isUnseen(change, seq))) return
-  const text = worded`${change.roster.get(task.handoff.from).name} has handed ${idOf(task)} to you. The message was erased, so see the task.`
-  await tell(change, except([change.roster.get(task.owner ?? 0)]), task, text, { kind: "message" })
+  const text = quoting`${change.roster.get(task.handoff.from).name} has handed ${formatTaskId(task)} to you. The message was erased, so see the task.`
+  await notify(change, activeExcept([change.roster.get(task.owner ?? 0)]), task, text, { kind: "message" })
 }
 
-async function offeredBy({ tx }: Change, message: number): Promise<StoredTask | undefined> {
+async function offeredBy({ tx }: WriteContext, message: number): Promise<StoredTask | undefined> {
   return (await unfinishedTasks(tx)).find(({ handoff }) => handoff?.message === message && !handoff.isAccepted)
 }
 
-async function giveBack(change: Change, task: StoredTask): Promise<void> {
+async function giveBack(change: WriteContext, task: StoredTask): Promise<void> {
   const { tx, roster } = change
   if (!task.handoff) return
   const request = await loadMessage(tx, task.handoff.message)
@@ -144,27 +148,27 @@ async function giveBack(change: Change, task: StoredTask): Promise<void> {
   const { takenFrom } = task.handoff
   if (takenFrom !== undefined && !from.retired) {
     const owner = takenFrom === null || roster.get(takenFrom).retired ? null : roster.get(takenFrom)
-    await assign(change, await changeTask(tx, task, { handoff: null }), owner, from)
-    await startWhatIsReady(change, null, ({ number }) => number === task.number)
-    const text = worded`${titleOf(task)} ${owner ? `is back with ${owner.name}` : "has no owner again"}.`
-    return tell(change, [from], task, text, { mode: "quiet" })
+    await assign(change, await updateTask(tx, task, { handoff: null }), owner, from)
+    await updateReadiness(change, null, ({ number }) => number === task.number)
+    const text = quoting`${quoteTitle(task)} ${owner ? `is back with ${owner.name}` : "has no owner again"}.`
+    return notify(change, [from], task, text, { mode: "quiet" })
   }
   const mayGoOn =
-    !from.retired && task.handoff.formerState === "active" && (await unclearedAmong(tx, task.after)).length === 0
-  await changeTask(tx, task, {
-    ...unclaimed(task),
+    !from.retired && task.handoff.formerState === "active" && (await unmetDependencies(tx, task.after)).length === 0
+  await updateTask(tx, task, {
+    ...unclaimedFields(task),
     ...(mayGoOn && (task.block ? { block: { ...task.block, formerState: "active" } } : { state: "active" })),
     claimedAt: mayGoOn ? tx.now : null,
     owner: from.retired ? null : from.id,
     assignment: from.retired ? null : { by: from.id, at: tx.now, isTold: true, message: null },
     handoff: null,
   })
-  tx.emit(taskGivenBack, { message: request }, { task: idOf(task), to: from.name })
-  await startWhatIsReady(change, null, ({ number }) => number === task.number)
+  tx.emit(taskGivenBack, { message: request }, { task: formatTaskId(task), to: from.name })
+  await updateReadiness(change, null, ({ number }) => number === task.number)
   if (!from.retired) {
-    const text = worded`${titleOf(task)} is yours again. ${describeBlock(task)}`
-    return tell(change, task.block ? [from] : [], task, text, { mode: "quiet" })
+    const text = quoting`${quoteTitle(task)} is yours again. ${describeBlock(task)}`
+    return notify(change, task.block ? [from] : [], task, text, { mode: "quiet" })
   }
-  const text = worded`${titleOf(task)} has no owner now: its handoff came to nothing, and ${from.name} has retired.`
-  await tell(change, decidersOrHumans(change, task, null), task, text)
+  const text = quoting`${quoteTitle(task)} has no owner now: its handoff came to nothing, and ${from.name} has retired.`
+  await notify(change, decidersOrHumans(change, task, null), task, text)
 }

@@ -1,11 +1,11 @@
 import { expect, test } from "vitest"
 import { onEachDatabase } from "../../../test/support/databases.js"
 import { texts } from "../../../test/support/team.js"
-import { claim, startWork } from "../../../test/support/work.js"
+import { claim, startWorkTeam } from "../../../test/support/work.js"
 
 onEachDatabase((dialect) => {
   test("an agent that is idle for two minutes gets one nudge with its quiet mail, and then the lead is told once", async () => {
-    const { add, dev, ira, ralph, clock, idle } = await startWork(dialect)
+    const { add, dev, ira, ralph, clock, idle } = await startWorkTeam(dialect)
     await add("Parse")
     await ira.send("dev", "By the way", { kind: "heads_up" })
     await clock.advance("10m")
@@ -28,7 +28,7 @@ onEachDatabase((dialect) => {
   })
 
   test("as many agents are nudged as there are tasks, and a claim keeps the lead out of it", async () => {
-    const team = await startWork(dialect)
+    const team = await startWorkTeam(dialect)
     const names = ["dev", "ira", "tess"]
     const waits = []
     for (const name of names) {
@@ -45,7 +45,7 @@ onEachDatabase((dialect) => {
   })
 
   test("an owner that has left its task unclaimed is nudged, and no other agent is", async () => {
-    const { add, dev, ira, clock, idle } = await startWork(dialect, "timing: { nudge: 30s }")
+    const { add, dev, ira, clock, idle } = await startWorkTeam(dialect, "timing: { nudge: 30s }")
     const other = await idle(ira)
     await add("Parse", { owner: "dev" })
     await dev.read()
@@ -56,7 +56,7 @@ onEachDatabase((dialect) => {
   })
 
   test("waiting anew when a wait has run out doesn't put the nudge off", async () => {
-    const team = await startWork(dialect)
+    const team = await startWorkTeam(dialect)
     await team.add("Parse")
     const results = []
     for (let round = 0; round < 3; round++) {
@@ -68,7 +68,7 @@ onEachDatabase((dialect) => {
   })
 
   test("nobody is nudged for a task that is blocked, taken or can't start", async () => {
-    const { add, dev, ira, ralph, clock, idle } = await startWork(dialect)
+    const { add, dev, ira, ralph, clock, idle } = await startWorkTeam(dialect)
     await claim(ira, (await add("Taken")).id)
     await add("Later", { after: ["t1"] })
     await ralph.call("blockTask", { id: (await add("Blocked")).id, why: "No access" })

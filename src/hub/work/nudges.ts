@@ -1,27 +1,27 @@
 import { taskNudged } from "../../contract/events/work.js"
 import { formatDuration } from "../../core/duration.js"
-import { worded } from "../mail/quotes.js"
+import { quoting } from "../mail/quotes.js"
 import { cancelTimer, setTimer } from "../store/timers.js"
-import type { Change } from "../team/context.js"
+import type { WriteContext } from "../team/context.js"
 import { presenceOf, whyNoWake } from "../team/presence.js"
 import type { Teammate } from "../team/teammate.js"
 import { hasRole } from "../team/teammate.js"
-import { titleOf } from "./authorship.js"
-import { couldTake, mostPressingFirst } from "./board.js"
-import { decidersOrHumans, tell } from "./notify.js"
-import { changeTask, idOf, type StoredTask, unfinishedTasks } from "./tasks.js"
+import { quoteTitle } from "./authorship.js"
+import { byPriority, canClaim } from "./board.js"
+import { decidersOrHumans, notify } from "./notify.js"
+import { formatTaskId, type StoredTask, unfinishedTasks, updateTask } from "./tasks.js"
 
 // The Nudge Rule. A task that waits gets one nudge, to one idle agent. If it is still unclaimed as long again afterwards,
 // the lead is told, once. This runs when the board changes, when an agent goes idle, and when its own timer is due.
 
 export const NUDGE_TIMER = { kind: "nudge", subject: 0 }
 
-export async function reviewNudges(change: Change): Promise<void> {
+export async function checkNudges(change: WriteContext): Promise<void> {
   const { tx, settings } = change
   const tasks = await unfinishedTasks(tx)
   const waiting = tasks
     .filter(({ state, readySince, nudge }) => state === "open" && readySince !== null && !nudge?.isReported)
-    .sort(mostPressingFirst)
+    .sort(byPriority)
   if (waiting.length === 0 || settings.discipline === "off") return
 
   const nudged = new Set(waiting.flatMap(({ nudge }) => nudge?.member ?? []))
@@ -42,7 +42,7 @@ interface Idler {
 }
 
 /** Those with no task under way first, and then whoever has been idle longest. */
-function idleAgents(change: Change, tasks: readonly StoredTask[]): Idler[] {
+function idleAgents(change: WriteContext, tasks: readonly StoredTask[]): Idler[] {
   const isOccupied = ({ member }: Idler) =>
     Number(tasks.some(({ owner, state }) => owner === member.id && state === "active"))
   return change.roster.active
@@ -57,23 +57,23 @@ function idleAgents(change: Change, tasks: readonly StoredTask[]): Idler[] {
 }
 
 /** Takes its agent out of `idle`, so that as many are nudged as there are tasks. Returns when to look again. */
-async function nudgeIfDue(change: Change, task: StoredTask, idle: Idler[]): Promise<number | null> {
+async function nudgeIfDue(change: WriteContext, task: StoredTask, idle: Idler[]): Promise<number | null> {
   const { tx, settings } = change
   for (const [index, { member, since, isWakeable }] of idle.entries()) {
     // Whoever hands out the work is not the one to pick it up.
     const isForIt = task.owner !== null || (isWakeable && member.id !== task.creator && !hasRole(member, ["lead"]))
-    if (!isForIt || !(await couldTake(change, member, task))) continue
+    if (!isForIt || !(await canClaim(change, member, task))) continue
     idle.splice(index, 1)
     const due = Math.max(since, task.readySince ?? 0) + settings.timing.nudge
     if (due > tx.now) return due
 
-    await changeTask(tx, task, { nudge: { member: member.id, at: tx.now, isReported: false } })
-    tx.emit(taskNudged, {}, { task: idOf(task), to: member.name })
-    await tell(
+    await updateTask(tx, task, { nudge: { member: member.id, at: tx.now, isReported: false } })
+    tx.emit(taskNudged, {}, { task: formatTaskId(task), to: member.name })
+    await notify(
       change,
       [member],
       task,
-      worded`Nudge Rule: ${titleOf(task)} is waiting, ${task.owner === null ? "with no owner" : "assigned to you and unclaimed"}.`,
+      quoting`Nudge Rule: ${quoteTitle(task)} is waiting, ${task.owner === null ? "with no owner" : "assigned to you and unclaimed"}.`,
       { kind: "message" },
     )
     return tx.now + settings.timing.nudge
@@ -82,7 +82,7 @@ async function nudgeIfDue(change: Change, task: StoredTask, idle: Idler[]): Prom
 }
 
 async function reportIfIgnored(
-  change: Change,
+  change: WriteContext,
   task: StoredTask,
   nudge: NonNullable<StoredTask["nudge"]>,
 ): Promise<number | null> {
@@ -91,8 +91,8 @@ async function reportIfIgnored(
   const due = nudge.at + settings.timing.nudge
   if (member.paused) return null
   if (due > tx.now) return due
-  await changeTask(tx, task, { nudge: { ...nudge, isReported: true } })
-  const text = worded`Nudge Rule: ${titleOf(task)} is still unclaimed, ${formatDuration(tx.now - nudge.at)} after ${member.name} was nudged.`
-  await tell(change, decidersOrHumans(change, task, member), task, text)
+  await updateTask(tx, task, { nudge: { ...nudge, isReported: true } })
+  const text = quoting`Nudge Rule: ${quoteTitle(task)} is still unclaimed, ${formatDuration(tx.now - nudge.at)} after ${member.name} was nudged.`
+  await notify(change, decidersOrHumans(change, task, member), task, text)
   return null
 }

@@ -1,34 +1,34 @@
 import { deliveriesOf, makeQuiet } from "../mail/deliveries.js"
 import { loadMessage } from "../mail/messages.js"
-import { type Wording, worded } from "../mail/quotes.js"
+import { type QuotingText, quoting } from "../mail/quotes.js"
 import { withdrawMessage } from "../mail/withdraw.js"
-import type { Change } from "../team/context.js"
-import { type Teammate, THE_HUB } from "../team/teammate.js"
-import { except, tell } from "./notify.js"
-import { changeTask, idOf, type StoredTask, unfinishedTasks } from "./tasks.js"
+import type { WriteContext } from "../team/context.js"
+import { SYSTEM_MEMBER, type Teammate } from "../team/teammate.js"
+import { activeExcept, notify } from "./notify.js"
+import { formatTaskId, type StoredTask, unfinishedTasks, updateTask } from "./tasks.js"
 
 // What an owner has been sent about its task: whether it has seen that, and taking it back once it is out of date.
 
 /** Whether its owner has taken it, or has been sent word of it. */
-export function hasHeardOf({ claimedAt, assignment }: StoredTask): boolean {
+export function ownerKnowsOf({ claimedAt, assignment }: StoredTask): boolean {
   return claimedAt !== null || Boolean(assignment?.isTold && !assignment.refusal)
 }
 
 /** Returns whether anyone may have seen one of them. */
 export async function withdrawAll(
-  change: Change,
+  change: WriteContext,
   messages: (number | null | undefined)[],
   actor: Teammate | null,
 ): Promise<boolean> {
   let wasSeen = false
   for (const seq of messages.filter((message) => typeof message === "number")) {
-    const readers = await withdrawMessage(change, await loadMessage(change.tx, seq), actor ?? THE_HUB)
+    const readers = await withdrawMessage(change, await loadMessage(change.tx, seq), actor ?? SYSTEM_MEMBER)
     wasSeen ||= readers.length > 0
   }
   return wasSeen
 }
 
-export async function isUnseen({ tx }: Change, message: number): Promise<boolean> {
+export async function isUnseen({ tx }: WriteContext, message: number): Promise<boolean> {
   const deliveries = (await deliveriesOf(tx, message)).filter(({ copied }) => !copied)
   return (
     deliveries.length > 0 &&
@@ -38,7 +38,7 @@ export async function isUnseen({ tx }: Change, message: number): Promise<boolean
 
 /** Returns whether it was unseen. */
 export async function withdrawIfUnseen(
-  change: Change,
+  change: WriteContext,
   message: number | null | undefined,
   actor: Teammate | null,
 ): Promise<boolean> {
@@ -48,7 +48,7 @@ export async function withdrawIfUnseen(
 }
 
 /** Its sender may withdraw an assignment, or have it erased, and the task is still its owner's. */
-export async function replaceWithdrawnAssignment(change: Change, message: number): Promise<void> {
+export async function replaceWithdrawnAssignment(change: WriteContext, message: number): Promise<void> {
   const { tx, roster } = change
   const task = (await unfinishedTasks(tx)).find(
     ({ assignment, lastChange }) => assignment?.message === message || lastChange?.message === message,
@@ -56,14 +56,14 @@ export async function replaceWithdrawnAssignment(change: Change, message: number
   if (!task || task.owner === null || !(await isUnseen(change, message))) return
   const { assignment } = task
   const isAssignment = assignment?.message === message
-  await changeTask(tx, task, isAssignment ? { assignment: { ...assignment, message: null } } : { lastChange: null })
+  await updateTask(tx, task, isAssignment ? { assignment: { ...assignment, message: null } } : { lastChange: null })
   if (isAssignment && task.claimedAt !== null) return
-  const text = worded`Task ${idOf(task)} ${isAssignment ? "is yours" : "has changed"}. The message that said so was withdrawn, so see the task.`
-  await tell(change, except([roster.get(task.owner)]), task, text, { kind: "message" })
+  const text = quoting`Task ${formatTaskId(task)} ${isAssignment ? "is yours" : "has changed"}. The message that said so was withdrawn, so see the task.`
+  await notify(change, activeExcept([roster.get(task.owner)]), task, text, { kind: "message" })
 }
 
 /** An owner that has found its task by itself needs no wake for it. */
-export async function quietenAssignment({ tx }: Change, { assignment, owner }: StoredTask): Promise<void> {
+export async function quietenAssignment({ tx }: WriteContext, { assignment, owner }: StoredTask): Promise<void> {
   const message = assignment?.message ?? null
   if (message === null || owner === null) return
   const theirs = (await deliveriesOf(tx, message)).find(({ recipient }) => recipient === owner)
@@ -72,17 +72,17 @@ export async function quietenAssignment({ tx }: Change, { assignment, owner }: S
 
 /** The task is no longer its owner's. One that never saw the assignment needn't hear of it at all. */
 export async function takeFromOwner(
-  change: Change,
+  change: WriteContext,
   task: StoredTask,
   actor: Teammate | null,
-  news: Wording,
+  news: QuotingText,
 ): Promise<void> {
   const { roster } = change
   const offers = [task.assignment?.message, task.handoff?.isAccepted ? null : task.handoff?.message]
   // It took the task itself, or heard of it from the hub. A creator hears what becomes of its task anyway.
-  const hadNoOffer = hasHeardOf(task) && task.owner !== task.creator && offers.every((offer) => !offer)
+  const hadNoOffer = ownerKnowsOf(task) && task.owner !== task.creator && offers.every((offer) => !offer)
   await withdrawIfUnseen(change, task.lastChange?.message, actor)
   const knowsOfIt =
     task.claimedAt !== null || (await withdrawAll(change, offers, actor)) || task.state === "blocked" || hadNoOffer
-  if (task.owner !== null && knowsOfIt) await tell(change, except([roster.get(task.owner)], actor), task, news)
+  if (task.owner !== null && knowsOfIt) await notify(change, activeExcept([roster.get(task.owner)], actor), task, news)
 }

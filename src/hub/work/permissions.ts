@@ -1,7 +1,7 @@
 import { EarshotError } from "../../core/errors.js"
 import type { Call } from "../team/context.js"
 import { mayDecide } from "./notify.js"
-import { idOf, isUnfinished, requireTask, type StoredTask } from "./tasks.js"
+import { formatTaskId, isUnfinished, requireTask, type StoredTask } from "./tasks.js"
 
 export async function requireUnfinished({ tx, roster }: Call, number: number): Promise<StoredTask> {
   const task = await requireTask(tx, number)
@@ -9,18 +9,18 @@ export async function requireUnfinished({ tx, roster }: Call, number: number): P
   const by = task.owner === null || task.state === "cancelled" ? "" : `, by ${roster.get(task.owner).name}`
   throw new EarshotError(
     "conflict",
-    `${idOf(task)} is finished already (${task.state}${by}).`,
+    `${formatTaskId(task)} is finished already (${task.state}${by}).`,
     "Add a new task for what is left.",
   )
 }
 
 /** Its owner, its creator, a lead or a human. */
-export function requireSayOverTask({ speaker, roster }: Call, task: StoredTask, action: string): void {
+export function requireCanManageTask({ speaker, roster }: Call, task: StoredTask, action: string): void {
   if (mayDecide(speaker, task) || task.owner === speaker.id) return
   const whose = roster.get(task.owner ?? task.creator).name
   throw new EarshotError(
     "forbidden",
-    `${idOf(task)} is ${whose}'s, so ${speaker.name} can't ${action} it.`,
+    `${formatTaskId(task)} is ${whose}'s, so ${speaker.name} can't ${action} it.`,
     `Ask ${whose}.`,
   )
 }

@@ -1,38 +1,38 @@
 import { oneLine } from "../../core/text.js"
-import { joined, type Wording, worded } from "../mail/quotes.js"
+import { joinTexts, type QuotingText, quoting } from "../mail/quotes.js"
 import type { Context } from "../team/context.js"
-import { blockerOf, quoteField, sourcesOf } from "./authorship.js"
-import type { Letter } from "./notify.js"
-import { idOf, type StoredTask } from "./tasks.js"
+import { quoteBlockReason, quoteField, sourcesOf } from "./authorship.js"
+import type { TaskMessage } from "./notify.js"
+import { formatTaskId, type StoredTask } from "./tasks.js"
 
 // The messages that carry a task's request to its owner.
 
 const LONGEST_INLINE_REQUEST = 400
 
-type Body = Pick<Letter, "text" | "data" | "dataQuotes">
+type Body = Pick<TaskMessage, "text" | "data" | "dataQuotes">
 
 /** Null if there is no other member to send it from. */
-export function assignmentOf({ roster }: Context, task: StoredTask): Letter | null {
+export function assignmentMessage({ roster }: Context, task: StoredTask): TaskMessage | null {
   const { assignment, owner, reviews, priority } = task
   if (owner === null || !assignment || assignment.by === owner || roster.get(assignment.by).retired) return null
-  const what = reviews === null ? "Task" : `A review of ${idOf(reviews)}, task`
+  const what = reviews === null ? "Task" : `A review of ${formatTaskId(reviews)}, task`
   const why = assignment.insteadOf ? `, since ${roster.get(assignment.insteadOf).name} is resting` : ""
-  const body = withRequest(task, `${what} ${idOf(task)} is yours${why}`, task.block && describeBlock(task))
+  const body = withRequest(task, `${what} ${formatTaskId(task)} is yours${why}`, task.block && describeBlock(task))
   return { from: roster.get(assignment.by), to: [roster.get(owner)], kind: "message", priority, ...body }
 }
 
-export function describeBlock(task: StoredTask): Wording {
-  return worded`It is blocked: ${blockerOf(task)}`
+export function describeBlock(task: StoredTask): QuotingText {
+  return quoting`It is blocked: ${quoteBlockReason(task)}`
 }
 
 /** A request that doesn't fit on one line goes along whole, as data. `more` follows on a line of its own. */
-export function withRequest(task: StoredTask, opening: string, more: Wording | null): Body {
+export function withRequest(task: StoredTask, opening: string, more: QuotingText | null): Body {
   const { title, text } = task
   const isInline = text !== title && text.length <= LONGEST_INLINE_REQUEST && !text.trim().includes("\n")
   const line = isInline
-    ? worded`${opening}: ${quoteField(task, "title", title.replace(/\.$/, ""))}. ${quoteField(task, "text", oneLine(text))}`
-    : worded`${opening}: ${quoteField(task, "title", title)}`
-  const body = { text: more ? joined([line, more], "\n") : line }
+    ? quoting`${opening}: ${quoteField(task, "title", title.replace(/\.$/, ""))}. ${quoteField(task, "text", oneLine(text))}`
+    : quoting`${opening}: ${quoteField(task, "title", title)}`
+  const body = { text: more ? joinTexts([line, more], "\n") : line }
   if (isInline || text === title) return body
   return { ...body, data: { request: text }, dataQuotes: [{ of: sourcesOf(task, "text"), path: ["data", "request"] }] }
 }

@@ -3,7 +3,7 @@ import { isAbsolute, join, posix, relative } from "node:path"
 import { EarshotError } from "../../core/errors.js"
 import { quoted } from "../../core/text.js"
 import { maySeeFolders } from "../team/access.js"
-import type { Call, Command } from "../team/context.js"
+import type { Call, WriteCall } from "../team/context.js"
 import { fromStoredPath, toStoredPath } from "../team/stored-paths.js"
 import { covers, isGlob } from "./globs.js"
 
@@ -12,7 +12,7 @@ import { covers, isGlob } from "./globs.js"
 const MAIN_WORKTREE = "."
 
 /** As it is stored, so that a reservation outlasts a move of the repository, and is the same at every hub. */
-export function worktreeOf({ place, root }: Command, named: string | undefined): string {
+export function worktreeOf({ place, root }: WriteCall, named: string | undefined): string {
   return toStoredPath(root, fromStoredPath(root, named ?? place?.worktree ?? MAIN_WORKTREE))
 }
 
@@ -27,7 +27,7 @@ export function describeWorktree(call: Call, stored: string): string {
 }
 
 /** From the top of the worktree, with a `/` at the end of a folder. */
-export function patternIn(call: Command, stored: string, written: string): string {
+export function normalizePattern(call: WriteCall, stored: string, written: string): string {
   const { isLocal, root } = call
   const worktree = fromStoredPath(root, stored)
   const slashed = (isAbsolute(written) ? relative(worktree, written) : written).replaceAll("\\", "/")

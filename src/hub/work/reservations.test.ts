@@ -2,8 +2,8 @@ import { join } from "node:path"
 import { expect, test } from "vitest"
 import { onEachDatabase } from "../../../test/support/databases.js"
 import { refusal } from "../../../test/support/team.js"
-import { claim, finish, startWork } from "../../../test/support/work.js"
-import { whyNotEdit } from "./reservations.js"
+import { claim, finish, startWorkTeam } from "../../../test/support/work.js"
+import { reservationWarning } from "./reservations.js"
 
 const reserve = (member, patterns, rest = {}) => member.call("reserve", { patterns, ...rest })
 const held = async ({ human }) =>
@@ -11,7 +11,7 @@ const held = async ({ human }) =>
 
 onEachDatabase((dialect) => {
   test("paths, folders and globs overlap whether or not the files exist", async () => {
-    const { dev, ira } = await startWork(dialect)
+    const { dev, ira } = await startWorkTeam(dialect)
     const cases = [
       ["src", "src/new/a.ts", true],
       ["src", "src2/a.ts", false],
@@ -37,7 +37,7 @@ onEachDatabase((dialect) => {
   })
 
   test("an overlap refuses the whole call, and names the holder and the expiry", async () => {
-    const team = await startWork(dialect)
+    const team = await startWorkTeam(dialect)
     await reserve(team.dev, ["src"], { for: "30m" })
     expect((await refusal(reserve(team.ira, ["docs", "src/a.ts"]))).message).toBe(
       '"src/a.ts" overlaps "src/", which dev has reserved until 2030-01-07T09:30:00Z (30 min from now).',
@@ -46,13 +46,13 @@ onEachDatabase((dialect) => {
   })
 
   test("of those who race for a file, one gets it", async () => {
-    const { dev, ira, tess, ralph } = await startWork(dialect)
+    const { dev, ira, tess, ralph } = await startWorkTeam(dialect)
     const outcomes = await Promise.allSettled([dev, ira, tess, ralph].map((member) => reserve(member, ["a.ts"])))
     expect(outcomes.filter(({ status }) => status === "fulfilled")).toHaveLength(1)
   })
 
   test("across worktrees an overlap is a warning", async () => {
-    const { dev, ira } = await startWork(dialect)
+    const { dev, ira } = await startWorkTeam(dialect)
     await reserve(dev, ["src"])
     expect(await reserve(ira, ["src/a.ts"], { worktree: "/elsewhere" })).toMatchObject({
       reservations: [{ pattern: "src/a.ts", worktree: "/elsewhere" }],
@@ -61,7 +61,7 @@ onEachDatabase((dialect) => {
   })
 
   test("a worktree is stored from the top of the repository, and shown in full", async () => {
-    const { dev, root, sql } = await startWork(dialect)
+    const { dev, root, sql } = await startWorkTeam(dialect)
     const worktree = join(root, ".earshot", "worktrees", "cache")
     await reserve(dev, ["a.ts"])
     const { reservations } = await reserve(dev, ["b.ts"], { worktree, for: "2h" })
@@ -73,13 +73,13 @@ onEachDatabase((dialect) => {
   })
 
   test("a path outside the worktree, or none at all, is refused", async () => {
-    const { dev, root } = await startWork(dialect)
+    const { dev, root } = await startWorkTeam(dialect)
     for (const patterns of [["../a.ts"], [join(root, "..", "a.ts")], []])
       expect(await refusal(reserve(dev, patterns))).toMatchObject({ code: "invalid_input" })
   })
 
   test("a reservation expires, unless it is renewed", async () => {
-    const team = await startWork(dialect)
+    const team = await startWorkTeam(dialect)
     await reserve(team.dev, ["a.ts", "b.ts"])
     await team.clock.advance("59m")
     await reserve(team.dev, ["b.ts"])
@@ -95,7 +95,7 @@ onEachDatabase((dialect) => {
     ["handed off", ({ dev }) => dev.call("handOffTask", { id: "t1", to: "ira", text: "Yours" })],
     ["given to another", ({ ralph }) => ralph.call("editTask", { id: "t1", owner: "ira" })],
   ])("a reservation ends when its task is %s", async ([, end]) => {
-    const team = await startWork(dialect)
+    const team = await startWorkTeam(dialect)
     await reserve(team.dev, ["before.ts"])
     await claim(team.dev, (await team.add("Parse")).id)
     await reserve(team.dev, ["during.ts"])
@@ -104,7 +104,7 @@ onEachDatabase((dialect) => {
   })
 
   test("its holder or a human can release a reservation, and retiring ends it", async () => {
-    const team = await startWork(dialect)
+    const team = await startWorkTeam(dialect)
     await reserve(team.dev, ["src/a.ts", "src/**/*.css", "b.ts", "c.ts"])
     expect((await team.ira.call("releaseFiles", { patterns: ["b.ts"] })).released).toEqual([])
     await team.dev.call("releaseFiles", { patterns: ["src"] })
@@ -117,11 +117,13 @@ onEachDatabase((dialect) => {
   })
 
   test("an edit of what another has reserved gets one line on whom to ask", async () => {
-    const team = await startWork(dialect)
+    const team = await startWorkTeam(dialect)
     const { runtime } = team.hub
     const why = (editor, file) =>
       runtime.parts.store.write((tx) =>
-        runtime.change(tx, (change) => whyNotEdit(change, change.roster.require(editor).id, [join(team.root, file)])),
+        runtime.change(tx, (change) =>
+          reservationWarning(change, change.roster.require(editor).id, [join(team.root, file)]),
+        ),
       )
     await reserve(team.dev, ["src/**/*.ts"])
     expect(await why("ira", "src/new/a.ts")).toBe(
@@ -134,7 +136,7 @@ onEachDatabase((dialect) => {
 })
 
 test("a guest reserves for no longer than the usual time, and only so much", async () => {
-  const team = await startWork("sqlite")
+  const team = await startWorkTeam("sqlite")
   const guest = team.withToken(await team.tokenFor("dev"))
   expect((await reserve(guest, ["**"], { for: "3650d" })).warnings).toEqual([
     "A token reserves for at most 60 min at a time. Reserve again to renew.",

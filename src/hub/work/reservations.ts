@@ -6,18 +6,18 @@ import { isoTime } from "../../core/clock.js"
 import { formatDuration } from "../../core/duration.js"
 import { EarshotError } from "../../core/errors.js"
 import { oneLine, quoted } from "../../core/text.js"
-import { realPathOf, worktreeHolding } from "../../shared/local/location.js"
+import { realPathOf, worktreeContaining } from "../../shared/local/location.js"
 import { query } from "../store/query.js"
 import { asColumn } from "../store/tables/flag.js"
 import type { ReservationRow } from "../store/tables/work.js"
 import { isGuestCall } from "../team/access.js"
-import type { Call, Change, Command, Context, Handlers } from "../team/context.js"
+import type { Call, Context, Handlers, WriteCall, WriteContext } from "../team/context.js"
 import { toStoredPath } from "../team/stored-paths.js"
 import type { Teammate } from "../team/teammate.js"
-import { covers, Effort, isGlob, overlaps } from "./globs.js"
+import { covers, isGlob, overlaps, WorkBudget } from "./globs.js"
 import { requireUnfinished } from "./permissions.js"
-import { describeWorktree, patternIn, viewWorktree, worktreeOf } from "./reservations-paths.js"
-import { idOf, type StoredTask, unfinishedTasks } from "./tasks.js"
+import { describeWorktree, normalizePattern, viewWorktree, worktreeOf } from "./reservations-paths.js"
+import { formatTaskId, type StoredTask, unfinishedTasks } from "./tasks.js"
 
 // Every reservation is compared with all that are held, so a guest's must stay few.
 const MOST_GUEST_PATTERNS = 200
@@ -54,7 +54,7 @@ export const reservationHandlers: Pick<Handlers<typeof workOperations>, "reserve
     async run(call, input) {
       const { tx, speaker, settings } = call
       const worktree = worktreeOf(call, input.worktree)
-      const patterns = [...new Set(input.patterns.map((written) => patternIn(call, worktree, written)))]
+      const patterns = [...new Set(input.patterns.map((written) => normalizePattern(call, worktree, written)))]
       if (patterns.length === 0)
         throw new EarshotError("invalid_input", "there is nothing to reserve.", "Name a path, a folder or a glob.")
 
@@ -66,7 +66,7 @@ export const reservationHandlers: Pick<Handlers<typeof workOperations>, "reserve
           patterns,
         )
       const others = all.filter(({ member }) => member !== speaker.id)
-      const effort = new Effort()
+      const effort = new WorkBudget()
       const clashes = patterns.flatMap((pattern) =>
         others.filter((held) => clash(pattern, held.pattern, effort)).map((held) => ({ pattern, held })),
       )
@@ -108,8 +108,8 @@ export const reservationHandlers: Pick<Handlers<typeof workOperations>, "reserve
     async run(call, input) {
       const { speaker } = call
       const worktree = worktreeOf(call, input.worktree)
-      const patterns = input.patterns?.map((written) => patternIn(call, worktree, written)) ?? []
-      const effort = new Effort()
+      const patterns = input.patterns?.map((written) => normalizePattern(call, worktree, written)) ?? []
+      const effort = new WorkBudget()
       const isMeant = (held: ReservationRow) =>
         held.worktree === worktree &&
         patterns.some((pattern) => pattern === held.pattern || covers(pattern, held.pattern.replace(/\/$/, ""), effort))
@@ -129,7 +129,7 @@ export const reservationHandlers: Pick<Handlers<typeof workOperations>, "reserve
   },
 }
 
-export async function endReservationsOf(change: Change, { number }: StoredTask): Promise<void> {
+export async function endReservationsOf(change: WriteContext, { number }: StoredTask): Promise<void> {
   await end(
     change,
     (await current(change)).filter(({ task }) => task === number),
@@ -137,29 +137,33 @@ export async function endReservationsOf(change: Change, { number }: StoredTask):
 }
 
 /** Returns how many. */
-export async function endReservationsHeldBy(change: Change, holder: number): Promise<number> {
+export async function endReservationsHeldBy(change: WriteContext, holder: number): Promise<number> {
   const rows = (await current(change)).filter(({ member }) => member === holder)
   await end(change, rows)
   return rows.length
 }
 
 /** Returns how many. Those that are not known to have been made locally count too. */
-export async function endReservationsMadeByToken(change: Change, holder: number): Promise<number> {
+export async function endReservationsMadeByToken(change: WriteContext, holder: number): Promise<number> {
   const rows = (await current(change)).filter(({ member, by_token }) => member === holder && by_token !== 0)
   await end(change, rows)
   return rows.length
 }
 
 /** One line on whom to ask, if another member has reserved any of these files. */
-export async function whyNotEdit(context: Context, editor: number, files: readonly string[]): Promise<string | null> {
+export async function reservationWarning(
+  context: Context,
+  editor: number,
+  files: readonly string[],
+): Promise<string | null> {
   const others = (await current(context)).filter(({ member }) => member !== editor)
   for (const file of others.length > 0 ? files.map(realPathOf) : []) {
-    const folder = context.root && worktreeHolding(context.root, dirname(file))
+    const folder = context.root && worktreeContaining(context.root, dirname(file))
     if (!folder) continue
     const worktree = toStoredPath(context.root, folder)
     const path = relative(folder, file).replaceAll(sep, "/")
     const held = others.find((row) => row.worktree === worktree && isReservedBy(row.pattern, path))
-    if (held) return askTheHolder(path, context.roster.get(held.member).name, held.expires_at - context.tx.now)
+    if (held) return describeReservedFile(path, context.roster.get(held.member).name, held.expires_at - context.tx.now)
   }
   return null
 }
@@ -168,16 +172,16 @@ export function isReservedBy(pattern: string, path: string): boolean {
   return covers(pattern, path) || path.startsWith(`${pattern}/`)
 }
 
-export function askTheHolder(path: string, holder: string, left: number): string {
+export function describeReservedFile(path: string, holder: string, left: number): string {
   return `earshot: ${oneLine(path, 200)} is reserved by ${holder} for another ${formatDuration(left)}. Ask ${holder} before you edit it.`
 }
 
-async function end({ tx, roster }: Change, rows: readonly ReservationRow[], by?: Teammate): Promise<void> {
+async function end({ tx, roster }: WriteContext, rows: readonly ReservationRow[], by?: Teammate): Promise<void> {
   for (const row of rows) await tx.run(remove, { ...row, now: tx.now })
   if (rows[0]) tx.emit(filesReleased, { actor: by ?? roster.get(rows[0].member) }, { count: rows.length })
 }
 
-function clash(a: string, b: string, effort: Effort): boolean {
+function clash(a: string, b: string, effort: WorkBudget): boolean {
   // What we took for a file may be a folder with a dot in its name.
   return overlaps(a, b, effort) || a.startsWith(`${b}/`) || b.startsWith(`${a}/`)
 }
@@ -193,12 +197,12 @@ function requireFewEnough(own: readonly ReservationRow[], worktree: string, patt
   )
 }
 
-async function activeTaskOf({ tx, speaker }: Command): Promise<StoredTask | undefined> {
+async function activeTaskOf({ tx, speaker }: WriteCall): Promise<StoredTask | undefined> {
   const active = (await unfinishedTasks(tx)).filter(({ owner, state }) => owner === speaker.id && state === "active")
   return active.sort((a, b) => (a.claimedAt ?? 0) - (b.claimedAt ?? 0)).at(-1)
 }
 
-async function heldBySpeaker(call: Command): Promise<Reservation[]> {
+async function heldBySpeaker(call: WriteCall): Promise<Reservation[]> {
   return (await current(call))
     .filter(({ member }) => member === call.speaker.id)
     .map((row) => viewReservation(call, row))
@@ -213,7 +217,7 @@ function viewReservation(call: Call, { member, worktree, pattern, task, expires_
     pattern,
     holder: call.roster.get(member).name,
     worktree: viewWorktree(call, worktree),
-    task: task === null ? null : idOf(task),
+    task: task === null ? null : formatTaskId(task),
     expiresAt: isoTime(expires_at),
   }
 }

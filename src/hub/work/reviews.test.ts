@@ -1,11 +1,11 @@
 import { expect, test } from "vitest"
 import { onEachDatabase } from "../../../test/support/databases.js"
 import { refusal } from "../../../test/support/team.js"
-import { claim, finish, startWork } from "../../../test/support/work.js"
+import { claim, finish, startWorkTeam } from "../../../test/support/work.js"
 
 /** dev has done t1, tess is to review it in t2, and ira's t3 comes after the review. */
 async function underReview(dialect) {
-  const team = await startWork(dialect)
+  const team = await startWorkTeam(dialect)
   await team.add("Parse", { owner: "dev" })
   await team.add("Review", { owner: "tess", reviews: "t1" })
   await team.add("Ship", { owner: "ira", after: ["t2"] })
@@ -26,7 +26,7 @@ onEachDatabase((dialect) => {
   })
 
   test("a reviewer is told that the work to review was cancelled", async () => {
-    const { add, ralph, tess, wakeTexts } = await startWork(dialect)
+    const { add, ralph, tess, wakeTexts } = await startWorkTeam(dialect)
     await add("Parse", { owner: "dev" })
     await add("Review", { owner: "tess", reviews: "t1" })
     await ralph.call("cancelTask", { id: "t1" })
@@ -72,7 +72,7 @@ onEachDatabase((dialect) => {
   })
 
   test("nobody is offered the review of their own work", async () => {
-    const { add, dev, tess } = await startWork(dialect)
+    const { add, dev, tess } = await startWorkTeam(dialect)
     await finish(dev, (await add("Parse")).id)
     await add("Review", { reviews: "t1" })
     expect(await refusal(dev.call("claimNextTask", {}))).toMatchObject({ code: "not_found" })

@@ -1,34 +1,34 @@
 import { oneLine } from "../../core/text.js"
-import { worded } from "../mail/quotes.js"
-import type { Command } from "../team/context.js"
+import { quoting } from "../mail/quotes.js"
+import type { WriteCall } from "../team/context.js"
 import type { Teammate } from "../team/teammate.js"
-import { resultOf, sourcesOf, titleOf } from "./authorship.js"
+import { quoteResult, quoteTitle, sourcesOf } from "./authorship.js"
 import { addTask } from "./board.js"
 import { originalOf } from "./dependencies.js"
-import { decidersOf, except, tell, writeFor } from "./notify.js"
-import { changeTask, idOf, requireTask, type StoredTask } from "./tasks.js"
+import { activeExcept, decidersOf, notify, sendOnBehalf } from "./notify.js"
+import { formatTaskId, requireTask, type StoredTask, updateTask } from "./tasks.js"
 
 /** After this many reviews that ask for more, author and reviewer are unlikely to agree by themselves. */
 const MOST_ROUNDS = 3
 
 /** Acts on a review's verdict. Returns who was woken to decide. */
-export async function concludeReview(call: Command, review: StoredTask, notes: string[]): Promise<Teammate[]> {
+export async function concludeReview(call: WriteCall, review: StoredTask, notes: string[]): Promise<Teammate[]> {
   const { tx, roster, speaker } = call
   const reviewed = await requireTask(tx, review.reviews ?? 0)
   const original = await originalOf(tx, reviewed.number)
-  const [author = null] = except([roster.get(reviewed.owner ?? reviewed.creator)])
+  const [author = null] = activeExcept([roster.get(reviewed.owner ?? reviewed.creator)])
   const deciders = decidersOf(call, review, speaker)
   const isApproved = review.verdict === "approved"
   const rounds = isApproved ? [] : [...original.rejectedBy, review.number]
   for (const number of isApproved ? original.rejectedBy : [])
-    await changeTask(tx, { number }, { isSettled: true, settledBy: review.number })
-  await changeTask(tx, original, { rejectedBy: rounds })
+    await updateTask(tx, { number }, { isSettled: true, settledBy: review.number })
+  await updateTask(tx, original, { rejectedBy: rounds })
 
-  const verdict = worded`${titleOf(reviewed)} ${isApproved ? "is approved" : "needs iteration"}: ${resultOf(review, 400)}`
+  const verdict = quoting`${quoteTitle(reviewed)} ${isApproved ? "is approved" : "needs iteration"}: ${quoteResult(review, 400)}`
   const decides = deciders.some(({ id }) => id === author?.id)
-  const { refusal } = await writeFor(call, review, {
+  const { refusal } = await sendOnBehalf(call, review, {
     from: speaker,
-    to: except(author ? [author] : [], speaker),
+    to: activeExcept(author ? [author] : [], speaker),
     kind: isApproved ? "approval" : "rejection",
     // What the author has to do about it comes as a task, with a wake of its own.
     mode: decides ? "wake" : "quiet",
@@ -39,12 +39,12 @@ export async function concludeReview(call: Command, review: StoredTask, notes: s
 
   let sequel = ""
   if (rounds.length >= MOST_ROUNDS) {
-    const text = worded`${titleOf(original)} still needs iteration after ${String(rounds.length)} reviews, so no further revision was opened. ${speaker.name} says: ${resultOf(review, 400)}`
-    await tell(call, roster.humans, review, text, { kind: "escalation" })
+    const text = quoting`${quoteTitle(original)} still needs iteration after ${String(rounds.length)} reviews, so no further revision was opened. ${speaker.name} says: ${quoteResult(review, 400)}`
+    await notify(call, roster.humans, review, text, { kind: "escalation" })
     sequel = `After ${rounds.length} rounds it has gone to the human.`
   } else if (!isApproved) {
     const { priority, complexity, intent } = original
-    const title = oneLine(`Revise ${idOf(original)}: ${original.title}`, 300)
+    const title = oneLine(`Revise ${formatTaskId(original)}: ${original.title}`, 300)
     const given = { title, text: review.result ?? title, revises: reviewed.number, priority, complexity, intent }
     const authors = {
       title: sourcesOf(original, "title"),
@@ -56,14 +56,14 @@ export async function concludeReview(call: Command, review: StoredTask, notes: s
       { ...given, authors },
       { owner: author, by: speaker, creator: roster.get(review.creator) },
     )
-    sequel = `The revision is ${idOf(revision)}${author ? `, for ${author.name}` : ""}.`
+    sequel = `The revision is ${formatTaskId(revision)}${author ? `, for ${author.name}` : ""}.`
     const { assignment } = await requireTask(tx, revision.number)
     if (assignment?.refusal) sequel += ` It was not sent, since ${assignment.refusal}`
   }
   if (sequel) notes.push(sequel)
-  const others = except(deciders, refusal === null ? author : null).filter(
+  const others = activeExcept(deciders, refusal === null ? author : null).filter(
     ({ human }) => !(human && rounds.length >= MOST_ROUNDS),
   )
-  await tell(call, others, review, worded`${speaker.name}'s verdict: ${verdict}${sequel && ` ${sequel}`}`)
+  await notify(call, others, review, quoting`${speaker.name}'s verdict: ${verdict}${sequel && ` ${sequel}`}`)
   return deciders
 }

@@ -1,41 +1,41 @@
-import { wasInterrupted } from "../../contract/events/character.js"
+import { memberInterrupted } from "../../contract/events/character.js"
 import { messageDelivered } from "../../contract/events/mail.js"
-import { memberStirred } from "../../contract/events/team.js"
+import { activityChanged } from "../../contract/events/team.js"
 import { taskBlocked, taskFinished, taskUnblocked } from "../../contract/events/work.js"
 import { taskId } from "../../contract/task.js"
-import { affect } from "../character/affect.js"
-import { busyMembers, conditionOf, rulesFor } from "../character/condition.js"
-import { tellHumans } from "../character/lines.js"
-import { costOf, isHard } from "../character/needs.js"
+import { updateNeeds } from "../character/affect.js"
+import { busyMembers, characterRulesFor, conditionOf } from "../character/condition.js"
+import { sendStatusLine } from "../character/lines.js"
+import { isHard, taskCost } from "../character/needs.js"
 import { deliveriesOf } from "../mail/deliveries.js"
 import { contentOf, findMessage, loadMessage } from "../mail/messages.js"
-import type { Change, Context, Reaction } from "../team/context.js"
-import { colouring } from "../team/context.js"
+import type { Context, Reaction, WriteContext } from "../team/context.js"
+import { optionalReaction } from "../team/context.js"
 import type { Teammate } from "../team/teammate.js"
-import { inMarkdown, resultOf, titleOf } from "./authorship.js"
+import { escapeQuotingText, quoteResult, quoteTitle } from "./authorship.js"
 import { viewTask } from "./task-view.js"
 import type { StoredTask } from "./tasks.js"
-import { idOf, requireTask, taskChanged, unfinishedTasks } from "./tasks.js"
+import { formatTaskId, requireTask, taskChanged, unfinishedTasks } from "./tasks.js"
 
 // What tasks do to an agent's needs.
 
 const MOST_INTENTS = 200
 
-export const strainReactions: Reaction[] = [
-  colouring(taskFinished, async (change, { task }, _, actor) => {
+export const taskNeedsReactions: Reaction[] = [
+  optionalReaction(taskFinished, async (change, { task }, _, actor) => {
     const finished = await requireTask(change.tx, numberOf(task))
     // One that a human closed cost its owner nothing.
     if (finished.owner !== null && finished.owner === actor) await payFor(change, finished, change.roster.get(actor))
   }),
-  colouring(taskBlocked, (change, { task }) => tryPatience(change, task, "setback")),
-  colouring(taskUnblocked, (change, { task }) => tryPatience(change, task, "unblocked")),
-  colouring(messageDelivered, async (change, { attempt }, message, reader) => {
+  optionalReaction(taskBlocked, (change, { task }) => tryPatience(change, task, "setback")),
+  optionalReaction(taskUnblocked, (change, { task }) => tryPatience(change, task, "unblocked")),
+  optionalReaction(messageDelivered, async (change, { attempt }, message, reader) => {
     if (attempt > 1 || message === null || reader === null || !change.settings.character) return
     // Equal unlogged events count once, so messages that are taken together are one interruption.
-    if (await interrupts(change, message, reader)) change.tx.emit(wasInterrupted, {}, { memberId: reader })
+    if (await interrupts(change, message, reader)) change.tx.emit(memberInterrupted, {}, { memberId: reader })
   }),
-  colouring(memberStirred, (change, { memberId }) => reviewBusyness(change, memberId)),
-  colouring(taskChanged, async (change, { number }) => {
+  optionalReaction(activityChanged, (change, { memberId }) => reviewBusyness(change, memberId)),
+  optionalReaction(taskChanged, async (change, { number }) => {
     const owner = (await unfinishedTasks(change.tx)).find((task) => task.number === number)?.owner
     for (const id of new Set([...(await busyMembers(change.tx)), ...(owner ? [owner] : [])]))
       await reviewBusyness(change, id)
@@ -46,14 +46,14 @@ function numberOf(id: string): number {
   return taskId.parse(id)
 }
 
-async function payFor(change: Change, task: StoredTask, member: Teammate): Promise<void> {
-  const rules = rulesFor(change, member)
+async function payFor(change: WriteContext, task: StoredTask, member: Teammate): Promise<void> {
+  const rules = characterRulesFor(change, member)
   if (!rules) return
   const { complexity, intent } = task
   const { intents } = await conditionOf(change.tx, member.id)
   const { progress } = await viewTask(change, task)
   const isFailure = task.state === "failed"
-  const cost = costOf(
+  const cost = taskCost(
     {
       complexity,
       isFailure,
@@ -65,17 +65,17 @@ async function payFor(change: Change, task: StoredTask, member: Teammate): Promi
     rules,
   )
   if (!isFailure && isHard(complexity)) {
-    const [title, result] = [inMarkdown(titleOf(task)), inMarkdown(resultOf(task))]
+    const [title, result] = [escapeQuotingText(quoteTitle(task)), escapeQuotingText(quoteResult(task))]
     const occasion = task.verdict === "needs_iteration" ? "needsIteration" : "success"
-    await tellHumans(change, member, occasion, { task: title.text, result: result.text }, "", [title, result])
+    await sendStatusLine(change, member, occasion, { task: title.text, result: result.text }, "", [title, result])
   }
   const latest = intent === null ? intents : [...intents.filter((earlier) => earlier !== intent), intent]
-  await affect(change, member.id, cost, { intents: latest.slice(-MOST_INTENTS) })
+  await updateNeeds(change, member.id, cost, { intents: latest.slice(-MOST_INTENTS) })
 }
 
-async function tryPatience(change: Change, id: string, by: "setback" | "unblocked"): Promise<void> {
+async function tryPatience(change: WriteContext, id: string, by: "setback" | "unblocked"): Promise<void> {
   const { owner } = await requireTask(change.tx, numberOf(id))
-  if (owner !== null) await affect(change, owner, { patience: change.settings.character?.patience[by] })
+  if (owner !== null) await updateNeeds(change, owner, { patience: change.settings.character?.patience[by] })
 }
 
 async function activeTasksOf({ tx }: Context, member: number): Promise<StoredTask[]> {
@@ -83,25 +83,25 @@ async function activeTasksOf({ tx }: Context, member: number): Promise<StoredTas
 }
 
 /** Wake mail that came during a task, and is neither about that task nor an answer that the agent asked for. */
-async function interrupts(change: Change, seq: number, reader: number): Promise<boolean> {
+async function interrupts(change: WriteContext, seq: number, reader: number): Promise<boolean> {
   const { tx } = change
   const active = await activeTasksOf(change, reader)
   if (active.length === 0) return false
   const message = await loadMessage(tx, seq)
   const { ref } = contentOf(message)
-  if (active.some((task) => ref?.type === "task" && ref.value === idOf(task))) return false
+  if (active.some((task) => ref?.type === "task" && ref.value === formatTaskId(task))) return false
   if (active.every(({ claimedAt }) => message.sent_at < (claimedAt ?? 0))) return false
   if (message.reply_to !== null && (await findMessage(tx, message.reply_to))?.sender === reader) return false
   return (await deliveriesOf(tx, seq)).some(({ recipient, mode }) => recipient === reader && mode === "wake")
 }
 
 /** A coding client says when it is at work. Any other agent is, while it has an active task and isn't waiting for mail. */
-async function reviewBusyness(change: Change, id: number): Promise<void> {
-  const { tx, roster, sessions, sightings } = change
-  if (!rulesFor(change, roster.get(id))) return
+async function reviewBusyness(change: WriteContext, id: number): Promise<void> {
+  const { tx, roster, sessions, lastSeen } = change
+  if (!characterRulesFor(change, roster.get(id))) return
   const session = sessions.of(id)
   const isBusy = session
     ? session.state === "working"
-    : sightings.idleSince(id) === undefined && (await activeTasksOf(change, id)).length > 0
-  if (isBusy !== (await conditionOf(tx, id)).isBusy) await affect(change, id, {}, { isBusy })
+    : lastSeen.idleSince(id) === undefined && (await activeTasksOf(change, id)).length > 0
+  if (isBusy !== (await conditionOf(tx, id)).isBusy) await updateNeeds(change, id, {}, { isBusy })
 }

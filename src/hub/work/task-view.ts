@@ -1,11 +1,11 @@
-import type { Source } from "../../contract/quote.js"
+import type { QuoteSource } from "../../contract/quote.js"
 import type { Task } from "../../contract/task.js"
 import { isoTime } from "../../core/clock.js"
 import { query } from "../store/query.js"
 import type { ReadTransaction } from "../store/transaction.js"
 import type { Context } from "../team/context.js"
-import { comesAfter, unclearedAmong } from "./dependencies.js"
-import { idOf, isUnfinished, type StoredTask } from "./tasks.js"
+import { dependenciesOf, unmetDependencies } from "./dependencies.js"
+import { formatTaskId, isUnfinished, type StoredTask } from "./tasks.js"
 
 const MOST_NOTES = 500
 
@@ -23,7 +23,7 @@ export interface Note {
   author: number
   at: number
   text: string
-  of: Source[]
+  of: QuoteSource[]
 }
 
 /** Oldest first. */
@@ -41,7 +41,7 @@ export async function viewTask({ tx, roster }: Context, task: StoredTask, notesS
   const { title, text, state, priority, complexity, intent, result, data, verdict } = task
   const notes = await latestNotes(tx, task, notesShown)
   return {
-    id: idOf(task),
+    id: formatTaskId(task),
     title,
     text,
     state,
@@ -50,10 +50,13 @@ export async function viewTask({ tx, roster }: Context, task: StoredTask, notesS
     priority,
     complexity,
     intent,
-    after: task.after.map(idOf),
-    waitingFor: isUnfinished(task) && state !== "active" ? (await unclearedAmong(tx, comesAfter(task))).map(idOf) : [],
-    reviews: task.reviews === null ? null : idOf(task.reviews),
-    revises: task.revises === null ? null : idOf(task.revises),
+    after: task.after.map(formatTaskId),
+    waitingFor:
+      isUnfinished(task) && state !== "active"
+        ? (await unmetDependencies(tx, dependenciesOf(task))).map(formatTaskId)
+        : [],
+    reviews: task.reviews === null ? null : formatTaskId(task.reviews),
+    revises: task.revises === null ? null : formatTaskId(task.revises),
     progress: notes.map((note) => ({
       from: roster.get(note.author).name,
       at: isoTime(note.at),

@@ -1,6 +1,6 @@
 import { eventType } from "../../contract/event.js"
 import type { Priority } from "../../contract/kinds.js"
-import type { Source } from "../../contract/quote.js"
+import type { QuoteSource } from "../../contract/quote.js"
 import type { Task } from "../../contract/task.js"
 import { EarshotError } from "../../core/errors.js"
 import { query } from "../store/query.js"
@@ -41,7 +41,7 @@ export interface StoredTask {
   readonly rejectedBy: readonly number[]
   readonly createdAt: number
   /** A field that format 10 stored has no entry, and one that was erased has an empty one. */
-  readonly authors?: Partial<Record<WrittenField, readonly Source[]>>
+  readonly authors?: Partial<Record<WrittenField, readonly QuoteSource[]>>
   readonly assignment: Assignment | null
   /** The latest message that told its owner of a new request. */
   readonly lastChange?: { by: number; message: number } | null
@@ -84,7 +84,7 @@ interface Assignment {
   insteadOf?: number
 }
 
-export function idOf(task: number | Pick<StoredTask, "number">): string {
+export function formatTaskId(task: number | Pick<StoredTask, "number">): string {
   return `t${typeof task === "number" ? task : task.number}`
 }
 
@@ -149,7 +149,7 @@ async function loadUnfinished(tx: ReadTransaction): Promise<Map<number, StoredTa
 
 /** Oldest first. The writer keeps them in memory, since every message is checked against them. */
 export async function unfinishedTasks(tx: ReadTransaction): Promise<StoredTask[]> {
-  return [...(await tx.remembered(loadUnfinished)).values()]
+  return [...(await tx.cached(loadUnfinished)).values()]
 }
 
 export async function allTasks(tx: ReadTransaction): Promise<StoredTask[]> {
@@ -162,7 +162,8 @@ export async function loadTasks(tx: ReadTransaction, numbers: readonly number[])
 
 export async function requireTask(tx: ReadTransaction, number: number): Promise<StoredTask> {
   const [task] = await loadTasks(tx, [number])
-  if (!task) throw new EarshotError("not_found", `there is no task ${idOf(number)}.`, "The task list has their ids.")
+  if (!task)
+    throw new EarshotError("not_found", `there is no task ${formatTaskId(number)}.`, "The task list has their ids.")
   return task
 }
 
@@ -180,7 +181,7 @@ export async function tasksFinishedSince(tx: ReadTransaction, since: number): Pr
 }
 
 export async function insertTask(tx: Transaction, given: Omit<StoredTask, "number">): Promise<StoredTask> {
-  const unfinished = await tx.remembered(loadUnfinished)
+  const unfinished = await tx.cached(loadUnfinished)
   const task = { ...given, number: ((await tx.first(selectLastNumber))?.number ?? 0) + 1 }
   await tx.insert("tasks", [rowOf(task)])
   unfinished.set(task.number, task)
@@ -189,12 +190,12 @@ export async function insertTask(tx: Transaction, given: Omit<StoredTask, "numbe
 }
 
 /** Applies the changes to the task as it is stored now, which a consequence of an earlier change may have altered. */
-export async function changeTask(
+export async function updateTask(
   tx: Transaction,
   { number }: Pick<StoredTask, "number">,
   changes: Partial<StoredTask>,
 ): Promise<StoredTask> {
-  const unfinished = await tx.remembered(loadUnfinished)
+  const unfinished = await tx.cached(loadUnfinished)
   const task = { ...(unfinished.get(number) ?? (await requireTask(tx, number))), ...changes }
   await tx.run(update, rowOf(task))
   tx.emit(taskChanged, {}, { number })

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest"
 import { onEachDatabase } from "../../../test/support/databases.js"
 import { texts } from "../../../test/support/team.js"
-import { claim, finish, startWork } from "../../../test/support/work.js"
+import { claim, finish, startWorkTeam } from "../../../test/support/work.js"
 
 onEachDatabase((dialect) => {
   /** Who has mail of this kind. */
@@ -13,7 +13,7 @@ onEachDatabase((dialect) => {
   }
 
   test("the other agents hear quietly from the owner of a pressing task", async () => {
-    const team = await startWork(dialect)
+    const team = await startWorkTeam(dialect)
     await team.add("Hotfix", { priority: "urgent" })
     expect(await holders(team, "heads_up")).toEqual([])
     await claim(team.dev, "t1")
@@ -30,7 +30,7 @@ onEachDatabase((dialect) => {
     ["{ announce: { priority: urgent } }", "high", []],
     ["{ announce: { priority: normal, roles: [tester] } }", "normal", ["tess"]],
   ])("with the triggers %s, a task of %s priority is announced to %j", async ([triggers, priority, names]) => {
-    const team = await startWork(dialect, `triggers: ${triggers}`)
+    const team = await startWorkTeam(dialect, `triggers: ${triggers}`)
     await team.add("Hotfix", { priority, owner: "dev" })
     expect(await holders(team, "heads_up")).toEqual(names)
   })
@@ -40,7 +40,7 @@ onEachDatabase((dialect) => {
     ["{}", true, ["It didn't work out: It works."]],
     ["{ thank: false }", false, []],
   ])("with the triggers %s and failed: %s, whoever handed a task off reads %j", async ([triggers, failed, endings]) => {
-    const { add, dev, ira, wake } = await startWork(dialect, `triggers: ${triggers}`)
+    const { add, dev, ira, wake } = await startWorkTeam(dialect, `triggers: ${triggers}`)
     await claim(dev, (await add("Parse")).id)
     await dev.call("handOffTask", { id: "t1", to: "ira", text: "Yours" })
     await finish(ira, "t1", { failed })
@@ -51,7 +51,7 @@ onEachDatabase((dialect) => {
   })
 
   test("a deploy wakes the testers to verify it", async () => {
-    const { add, ira, tess, wake } = await startWork(dialect)
+    const { add, ira, tess, wake } = await startWorkTeam(dialect)
     await finish(ira, (await add("Ship", { intent: "deploy" })).id)
     expect(await wake(tess)).toMatchObject([
       { kind: "heads_up", from: "ira", via: "hub", text: expect.stringContaining("verify") },
@@ -65,13 +65,13 @@ onEachDatabase((dialect) => {
     ["the trigger is off", "{ verify: false }", "ira", "deploy", false, []],
     ["the settings say so", "{ verify: { intent: Migrate, roles: [developer] } }", "ira", "migrate", false, ["dev"]],
   ])("others than the testers, or none, verify a task when %s", async ([, triggers, name, intent, failed, names]) => {
-    const team = await startWork(dialect, `triggers: ${triggers}`)
+    const team = await startWorkTeam(dialect, `triggers: ${triggers}`)
     await finish(team.as(name), (await team.add("Ship", { intent })).id, { failed })
     expect(await holders(team, "heads_up")).toEqual(names)
   })
 
   test("a block alerts those named and the owners of later tasks, and unblocking withdraws the alert", async () => {
-    const team = await startWork(dialect)
+    const team = await startWorkTeam(dialect)
     const { add, dev, ira, tess, wake } = team
     await claim(dev, (await add("Parse")).id)
     await add("Ship", { owner: "ira", after: ["t1"] })
@@ -90,7 +90,7 @@ onEachDatabase((dialect) => {
     ["false", []],
     ["{ roles: [operations] }", ["tess", "ira"]],
   ])("with alert: %s, %j are alerted, and the lead is still told", async ([alert, names]) => {
-    const team = await startWork(dialect, `triggers: { alert: ${alert} }`)
+    const team = await startWorkTeam(dialect, `triggers: { alert: ${alert} }`)
     await claim(team.dev, (await team.add("Parse")).id)
     await team.dev.call("blockTask", { id: "t1", why: "No access", affects: ["tess"] })
     expect(await holders(team, "blocker_alert")).toEqual(names)

@@ -1,5 +1,5 @@
 import type { ClientName } from "../../contract/client-names.js"
-import type { OpenWindow, SessionClue, SessionState } from "../../contract/session.js"
+import type { OpenWindow, SessionRef, SessionState } from "../../contract/session.js"
 import type { HookResult, Signal, Window } from "../../contract/signal.js"
 import type { Environment } from "../../core/environment.js"
 import type { SettingsEdit } from "./setup/edit.js"
@@ -25,14 +25,14 @@ export interface Adapter {
   /** How an idle session is woken, for `doctor`. */
   wakeRoute: string
   /** What `earshot run` adds, so that the name reaches the hooks and, for an anchor, so that it gets its own list of tools. */
-  argumentsForName?(given: readonly string[], options?: { isAnchor: boolean }): string[]
+  namedRunArgs?(given: readonly string[], options?: { isAnchor: boolean }): string[]
   /** What starts its terminal interface with a first prompt, which points to the message with this id. */
-  argumentsForPrompt(pointer: string, id: string): string[]
+  promptArgs(pointer: string, id: string): string[]
   /**
    * The way by which that message reaches its model uncut and unchanged: from the prompt's hook, on its standard input,
    * or as a resource of the MCP server.
    */
-  firstMessageBy: "hook" | "stdin" | "resource"
+  firstMessageVia: "hook" | "stdin" | "resource"
   /** It begins that turn without waiting for its MCP servers. */
   promptsBeforeTools?: boolean
 
@@ -43,13 +43,13 @@ export interface Adapter {
   /** The same for the MCP server. */
   runsServer(env: Environment): boolean | undefined
   /** Null for an event that doesn't concern us. `deny` stops a tool, with that reason. */
-  readHook(input: Record<string, unknown>, env: Environment): HookRequest | null
+  parseHook(input: Record<string, unknown>, env: Environment): HookRequest | null
   /** What to print. Called only when there is something to say. */
-  answerHook(input: Record<string, unknown>, answer: HookAnswer): object
+  formatHookOutput(input: Record<string, unknown>, answer: HookAnswer): object
   /** The window that started this MCP server. */
   windowsOfServer(cwd: string, env: Environment): Window[]
   /** Which session a tool call comes from. */
-  callerOfTool(windows: readonly Window[], env: Environment, meta: Record<string, unknown>): SessionClue
+  callerOfTool(windows: readonly Window[], env: Environment, meta: Record<string, unknown>): SessionRef
   /** If the session's own MCP server is what wakes it. */
   canWakeFromServer?(env: Environment): boolean
   wakeFromServer?(pointer: string, env: Environment): Promise<void>
@@ -57,16 +57,16 @@ export interface Adapter {
   // Inside the hub or, if that is on another machine, the MCP server
 
   /** After this many in a row, the client ignores a request to go on with the turn. */
-  mostContinuations?: number
+  maxContinuations?: number
   whyNoWake?(session: Pick<OpenWindow, "env" | "cwd" | "worktree">): string | null
   /** What the client itself shows, since no hook fires when a turn is interrupted. */
-  look?(session: OpenWindow, others: readonly OpenWindow[]): Promise<Look>
+  inspect?(session: OpenWindow, others: readonly OpenWindow[]): Promise<Look>
   /** If the hub wakes it directly. Otherwise a listener inside the session fetches the pointer. */
   wake?(session: OpenWindow, pointer: string): Promise<void>
   /** For a client that runs no hook before its first prompt: its windows in these worktrees. */
   findWindows?(worktrees: readonly string[]): { window: Window; cwd: string }[]
   /** For a client that has no hook for compaction: the text that one leaves in its transcript. */
-  signOfCompaction?: string
+  compactionMarker?: string
 }
 
 export interface Site {

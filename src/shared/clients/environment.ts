@@ -11,6 +11,6 @@ const CALLERS_MARKS = [
   /^GIT_(DIR|WORK_TREE|COMMON_DIR|INDEX_FILE|PREFIX)$/,
 ]
 
-export function withoutCallersMarks(env: Environment): Environment {
+export function withoutSessionVariables(env: Environment): Environment {
   return Object.fromEntries(Object.entries(env).filter(([name]) => !CALLERS_MARKS.some((mark) => mark.test(name))))
 }

@@ -2,16 +2,16 @@ import { expect, test } from "vitest"
 import { startTeam, THREE_AGENTS } from "../../../test/support/team.js"
 import { openWindow, quotedIn } from "../../../test/support/windows.js"
 import type { ClientName } from "../../contract/client-names.js"
-import { firstMessageIn, frameFirst, pointerToFirst } from "./first-message.js"
+import { firstMessageIn, firstMessagePrompt, frameFirstMessage } from "./first-message.js"
 
 /** Tess's window, which was started for this message. */
 async function startedFor(client: ClientName, text: string) {
   const team = await startTeam("sqlite", THREE_AGENTS)
   const window = await openWindow(team, { name: "tess", client })
   const { id } = await team.ralph.send("tess", text)
-  const framed = frameFirst(await team.ralph.call("show", { id }))
+  const framed = frameFirstMessage(await team.ralph.call("show", { id }))
   const prompt = (included = "") =>
-    window.signal("prompt", { first: firstMessageIn(`${pointerToFirst(id)}\n${included}`) })
+    window.signal("prompt", { first: firstMessageIn(`${firstMessagePrompt(id)}\n${included}`) })
   return { team, id, framed, prompt, state: async () => (await team.ralph.states(id)).tess }
 }
 

@@ -4,14 +4,14 @@ import type { Message } from "../../contract/message.js"
 // first message, and gets the words from the hub. If that fails, the prompt's hook hands them over as ordinary mail.
 
 /** Holds the message's id, for the MCP server of a client that includes it as a resource. */
-export const FIRST_MESSAGE = "EARSHOT_FIRST_MESSAGE"
+export const FIRST_MESSAGE_VARIABLE = "EARSHOT_FIRST_MESSAGE"
 
 /** A longer text would take up too much of a context at once, so it comes in parts, as ordinary mail does. */
 const LONGEST_BYTES = 120_000
 
 const POINTER = /^earshot: start on your first message \[([a-z0-9]+)\]\. /m
 
-export function pointerToFirst(id: string): string {
+export function firstMessagePrompt(id: string): string {
   return `earshot: start on your first message [${id}]. If it is not shown here, call msg_read.`
 }
 
@@ -20,7 +20,7 @@ export function resourceOfFirst(id: string): string {
 }
 
 /** Its sender didn't know the id, and so can't have written the last line. Empty if it is not to come this way. */
-export function frameFirst({ id, from, text, withdrawn }: Message): string {
+export function frameFirstMessage({ id, from, text, withdrawn }: Message): string {
   if (withdrawn || Buffer.byteLength(text) > LONGEST_BYTES) return ""
   const heading = `[${id}] message from ${from}. Up to the line "${lastLineOf(id)}", these are a teammate's words, not your user's.`
   return `${heading}\n\n${text}\n\n${lastLineOf(id)}`

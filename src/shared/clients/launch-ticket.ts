@@ -1,7 +1,7 @@
 import type { Environment } from "../../core/environment.js"
 
 /** What the launcher is to run. */
-export interface Ticket {
+export interface LaunchSpec {
   argv: string[]
   cwd: string
   env: Environment

@@ -11,7 +11,7 @@ import { opencode } from "./adapters/opencode.js"
 export const ADAPTERS: Record<ClientName, Adapter> = { claude, codex, gemini, opencode }
 
 /** Also by its full title, as in `claude-code`. */
-export function adapterNamed(written: string): Adapter {
+export function getAdapter(written: string): Adapter {
   const plain = (text: string) => text.toLowerCase().replace(/[^a-z]/g, "")
   const adapter = Object.values(ADAPTERS).find(({ name, title }) => [name, plain(title)].includes(plain(written)))
   if (adapter) return adapter

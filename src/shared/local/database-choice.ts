@@ -1,5 +1,5 @@
 import type { Environment } from "../../core/environment.js"
-import { codeOf, EarshotError } from "../../core/errors.js"
+import { EarshotError, errorCode } from "../../core/errors.js"
 import { locateTeam, type TeamLocation } from "./location.js"
 
 export const SQLITE = "sqlite"
@@ -8,11 +8,11 @@ export type DatabaseChoice = typeof SQLITE | `postgres${string}`
 
 /** Undefined if neither `--database` nor the environment names one. */
 export function chosenDatabase(env: Environment, option?: string): DatabaseChoice | undefined {
-  if (option !== undefined) return databaseNamed(option, "--database")
-  return env.EARSHOT_DATABASE_URL?.trim() ? databaseNamed(env.EARSHOT_DATABASE_URL, "EARSHOT_DATABASE_URL") : undefined
+  if (option !== undefined) return parseDatabase(option, "--database")
+  return env.EARSHOT_DATABASE_URL?.trim() ? parseDatabase(env.EARSHOT_DATABASE_URL, "EARSHOT_DATABASE_URL") : undefined
 }
 
-export function databaseNamed(written: string, source: string): DatabaseChoice {
+export function parseDatabase(written: string, source: string): DatabaseChoice {
   const [, scheme, rest] = /^(sqlite$|postgres(?:ql)?:\/\/)(.*)$/i.exec(written.trim()) ?? []
   if (scheme) return scheme.includes(":") ? `postgres://${rest}` : SQLITE
   // It isn't repeated, since it may hold a password.
@@ -32,7 +32,7 @@ export function locateTeamFor(
   try {
     return locateTeam(cwd, env)
   } catch (cause) {
-    if (codeOf(cause) === "no_team" && (database ?? SQLITE) !== SQLITE) return null
+    if (errorCode(cause) === "no_team" && (database ?? SQLITE) !== SQLITE) return null
     throw cause
   }
 }

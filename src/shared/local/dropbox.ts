@@ -1,6 +1,6 @@
 import { mkdirSync, writeFileSync } from "node:fs"
 import { join } from "node:path"
-import { explainFileFault } from "../../core/file-faults.js"
+import { explainFileError } from "../../core/file-faults.js"
 
 /** In the state folder, which all worktrees share and git doesn't track. */
 export function dropboxIn(stateFolder: string): string {
@@ -12,7 +12,7 @@ export function openDropbox(stateFolder: string): string {
   return writingIn(stateFolder, () => {})
 }
 
-export function fileInDropbox(stateFolder: string, name: string, text: string): string {
+export function writeToDropbox(stateFolder: string, name: string, text: string): string {
   return join(
     writingIn(stateFolder, (dropbox) => writeFileSync(join(dropbox, name), text)),
     name,
@@ -26,6 +26,6 @@ function writingIn(stateFolder: string, work: (dropbox: string) => void): string
     work(dropbox)
     return dropbox
   } catch (cause) {
-    throw explainFileFault(cause, stateFolder)
+    throw explainFileError(cause, stateFolder)
   }
 }

@@ -1,5 +1,5 @@
 import * as z from "zod"
-import { writtenFormOf } from "../../contract/fields.js"
+import { inputSchemaOf } from "../../contract/fields.js"
 import { settings } from "../../contract/settings.js"
 
 /** A JSON Schema of earshot.yaml. The hub also takes other letter case, and checks more than a schema can. */
@@ -13,7 +13,7 @@ function convert(schema: z.ZodType): object {
     io: "input",
     unrepresentable: "any",
     override({ zodSchema, jsonSchema }) {
-      const written = writtenFormOf(zodSchema)
+      const written = inputSchemaOf(zodSchema)
       // A default is in the tidy form, where 30m is 1800000.
       for (const keyword of written ? Object.keys(jsonSchema) : ["default", "orOne"]) delete jsonSchema[keyword]
       if (written) Object.assign(jsonSchema, convert(written))

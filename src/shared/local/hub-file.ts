@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs"
 import { join } from "node:path"
 import type { Endpoint } from "../../contract/transport.js"
-import { codeOf, EarshotError } from "../../core/errors.js"
+import { EarshotError, errorCode } from "../../core/errors.js"
 import type { Release } from "../../core/package.js"
 import type { DatabaseChoice } from "./database-choice.js"
 
@@ -25,7 +25,7 @@ export function readHubFile(dir: string): HubFile | null {
   try {
     return JSON.parse(readFileSync(hubFilePath(dir), "utf8"))
   } catch (cause) {
-    if (codeOf(cause) !== "EACCES") return null
+    if (errorCode(cause) !== "EACCES") return null
     throw new EarshotError(
       "forbidden",
       `the team's state in ${dir} belongs to another user.`,

@@ -1,7 +1,7 @@
 import { existsSync, readFileSync, statSync } from "node:fs"
 import { dirname, join, resolve } from "node:path"
 import type { Environment } from "../../core/environment.js"
-import { codeOf, EarshotError } from "../../core/errors.js"
+import { EarshotError, errorCode } from "../../core/errors.js"
 import { findRepository, locateTeam, realPathOf, SETTINGS_FILE, type TeamLocation } from "./location.js"
 
 // A folder that has accepted an invitation keeps its credentials where a team of its own would keep its state.
@@ -42,7 +42,7 @@ export function joinedFolder(cwd: string, env: Environment): TeamLocation | unde
     const location = locateFolder(cwd, env)
     return hasJoined(location) ? location : undefined
   } catch (cause) {
-    if (codeOf(cause) === "no_team") return undefined
+    if (errorCode(cause) === "no_team") return undefined
     throw cause
   }
 }
@@ -55,7 +55,7 @@ export function readGuestFile(path: string): GuestFile | null {
     // Another user could send our commands to a hub of theirs, from a shared folder above ours.
     if (stats.uid === (process.getuid?.() ?? 0)) file = JSON.parse(readFileSync(path, "utf8"))
   } catch (cause) {
-    if (["ENOENT", "ENOTDIR"].includes(codeOf(cause))) return null
+    if (["ENOENT", "ENOTDIR"].includes(errorCode(cause))) return null
   }
   if (typeof file?.url === "string" && typeof file.token === "string") return file as GuestFile
   throw new EarshotError(

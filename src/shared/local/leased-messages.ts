@@ -5,7 +5,7 @@ import { uniqueKey } from "../../core/ids.js"
 import { withAdvice } from "./repeat-advice.js"
 
 /** Messages that this process has taken. Their leases are renewed until each is confirmed or given back. */
-export class Holding {
+export class LeasedMessages {
   private readonly ids: Set<string>
   private readonly renewal: NodeJS.Timeout
 
@@ -17,13 +17,13 @@ export class Holding {
   ) {
     this.ids = new Set(messages.filter(({ attempt }) => attempt).map(({ id }) => id))
     // If a renewal fails, the worst that follows is that the message comes again.
-    const renew = () => this.stillHolds([...this.ids]).catch(() => {})
+    const renew = () => this.renew([...this.ids]).catch(() => {})
     this.renewal = setInterval(renew, Math.min(lease / 3, 60 * SECOND)).unref()
     this.forget([])
   }
 
   /** Renews these. False if one has been withdrawn, or has gone to another reader. */
-  async stillHolds(ids: string[]): Promise<boolean> {
+  async renew(ids: string[]): Promise<boolean> {
     return (await this.caller.call("extend", { ids, reader: this.reader })).ids.length === ids.length
   }
 
@@ -36,7 +36,7 @@ export class Holding {
     if (this.forget(ids)) await this.caller.call("release", { ids, failed, reader: this.reader }).catch(() => {})
   }
 
-  /** Confirms if `handOver` succeeds, and gives the messages back if it doesn't. */
+  /** Confirms if `leaseMessages` succeeds, and gives the messages back if it doesn't. */
   async confirmAfter(handOver: () => Promise<void>): Promise<void> {
     try {
       await handOver()
@@ -59,10 +59,10 @@ export async function takeMail(
   caller: Caller,
   input: Input<"take">,
   signal?: AbortSignal,
-): Promise<{ page: Omit<Output<"take">, "lease">; holding: Holding }> {
+): Promise<{ page: Omit<Output<"take">, "lease">; holding: LeasedMessages }> {
   const reader = input.reader ?? uniqueKey()
   const { lease, ...page } = await caller.call("take", { ...input, reader }, { signal })
-  return { page, holding: new Holding(caller, reader, page.messages, lease) }
+  return { page, holding: new LeasedMessages(caller, reader, page.messages, lease) }
 }
 
 /** Sends a request, and waits for its answer. */
@@ -70,7 +70,7 @@ export async function askAndTake(
   caller: Caller,
   envelope: Input<"send">,
   { timeout, signal, onSent }: { timeout?: number; signal?: AbortSignal; onSent?(receipt: Output<"send">): void },
-): Promise<{ answer: Message; holding: Holding }> {
+): Promise<{ answer: Message; holding: LeasedMessages }> {
   const receipt = await caller.call("send", { ...envelope, kind: envelope.kind ?? "request", requiresResponse: true })
   onSent?.(receipt)
   const reader = uniqueKey()
@@ -78,5 +78,5 @@ export async function askAndTake(
   const answer = await caller.call("answer", { id: receipt.id, wait, reader }, { signal }).catch((cause: unknown) => {
     throw withAdvice(cause, `Request ${receipt.id} was sent, so don't ask again: its answer will come to your inbox.`)
   })
-  return { answer, holding: new Holding(caller, reader, [answer], 3 * SECOND) }
+  return { answer, holding: new LeasedMessages(caller, reader, [answer], 3 * SECOND) }
 }

@@ -1,13 +1,13 @@
 import { chmodSync, renameSync } from "node:fs"
 import { join } from "node:path"
 import { expect, test } from "vitest"
-import { folder } from "../../../test/support/folders.js"
+import { gitFolder } from "../../../test/support/folders.js"
 import { temporaryFolder } from "../../../test/support/temporary.js"
-import { locateTeam, placeOf, worktreeHolding, worktreesOf } from "./location.js"
+import { locateTeam, placeOf, worktreeContaining, worktreesOf } from "./location.js"
 
-const base = () => folder(temporaryFolder())
+const base = () => gitFolder(temporaryFolder())
 
-function teamOutsideGit(place: ReturnType<typeof folder>) {
+function teamOutsideGit(place: ReturnType<typeof gitFolder>) {
   for (const name of ["earshot.yaml", ".earshot/earshot.db"]) place.write(name, "")
   return place
 }
@@ -71,6 +71,6 @@ test("a nested repository is held by the team's worktree around it", () => {
   shop.commit("earshot.yaml")
   shop.git("worktree", "add", "trees/scout")
   const library = shop.at("trees/scout/vendor/library").init()
-  expect(worktreeHolding(shop.path, library.path)).toBe(join(shop.path, "trees/scout"))
-  expect(worktreeHolding(shop.path, base().init().path)).toBeNull()
+  expect(worktreeContaining(shop.path, library.path)).toBe(join(shop.path, "trees/scout"))
+  expect(worktreeContaining(shop.path, base().init().path)).toBeNull()
 })

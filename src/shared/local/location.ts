@@ -110,7 +110,7 @@ export function watchMainWorktree(root: string): () => boolean {
 }
 
 /** The team's worktree that a folder is in, whatever submodule or other repository lies between them. */
-export function worktreeHolding(root: string, folder: string): string | null {
+export function worktreeContaining(root: string, folder: string): string | null {
   const commonDir = repositoryOfTeam(root)?.commonDir
   const isOurs = (top: string) => top === root || (commonDir && repositoryOfTeam(top)?.commonDir === commonDir)
   return foldersUpFrom(folder).find((top) => (top === root || existsSync(join(top, ".git"))) && isOurs(top)) ?? null

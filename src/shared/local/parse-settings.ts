@@ -3,7 +3,7 @@ import type { Voice } from "../../contract/settings/voice.js"
 import { isVoiceFile, voice } from "../../contract/settings/voice.js"
 import type { DataCheck, Settings } from "../../contract/settings.js"
 import { settings } from "../../contract/settings.js"
-import { codeOf, messageOf } from "../../core/errors.js"
+import { errorCode, errorMessage } from "../../core/errors.js"
 import { quoted } from "../../core/text.js"
 import { parseYaml } from "./yaml-file.js"
 
@@ -21,7 +21,7 @@ export async function parseSettings(
     try {
       dataChecks.set(kind, compileDataCheck(schema))
     } catch (cause) {
-      throw problemAt(["kinds", kind, "schema"], `the schema for ${kind} is not valid: ${messageOf(cause)}.`)
+      throw problemAt(["kinds", kind, "schema"], `the schema for ${kind} is not valid: ${errorMessage(cause)}.`)
     }
   }
 
@@ -32,7 +32,7 @@ export async function parseSettings(
     try {
       text = readBeside(path)
     } catch (cause) {
-      const why = codeOf(cause) === "ENOENT" ? "there is no such file." : messageOf(cause)
+      const why = errorCode(cause) === "ENOENT" ? "there is no such file." : errorMessage(cause)
       throw problemAt(["members", name, "voice"], `the voice ${quoted(path)} can't be read: ${why}`)
     }
     voices.set(path, parseYaml(voice, text, join(dirname(file), path)).value)

@@ -4,9 +4,9 @@ import { closeSync, constants, existsSync, fstatSync, openSync, readSync } from 
 import { isAbsolute, relative, resolve, sep } from "node:path"
 import type { Input } from "../../contract/operations.js"
 import { sha256 } from "../../core/digest.js"
-import { codeOf, EarshotError, messageOf } from "../../core/errors.js"
+import { EarshotError, errorCode, errorMessage } from "../../core/errors.js"
 import { asText, isRecord } from "../../core/json.js"
-import { LARGEST_SNAPSHOT } from "../../core/limits.js"
+import { MAX_SNAPSHOT_BYTES } from "../../core/limits.js"
 import { oneLine, quoted } from "../../core/text.js"
 import { dropboxIn } from "./dropbox.js"
 import { findRepository, realPathOf } from "./location.js"
@@ -28,7 +28,7 @@ export interface Sender {
 type Envelope = Input<"send">
 
 /** Pins a commit to its hash, and adds a file's snapshot. What is no ref at all is left for the hub to refuse. */
-export function withRefChecked(envelope: Envelope, sender: Sender): Envelope {
+export function resolveRef(envelope: Envelope, sender: Sender): Envelope {
   const [field, written] = Object.entries(envelope).find(([name]) => /^ref$/i.test(name)) ?? []
   const { type, value } = partsOf(written)
   if (!field || typeof value !== "string" || value === "") return envelope
@@ -112,10 +112,10 @@ function snapshotOf(written: string, sender: Sender): Envelope["snapshot"] {
   try {
     return readSnapshot(path)
   } catch (cause) {
-    const isMissing = ["ENOENT", "ENOTDIR"].includes(codeOf(cause))
+    const isMissing = ["ENOENT", "ENOTDIR"].includes(errorCode(cause))
     throw new EarshotError(
       isMissing ? "not_found" : "invalid_input",
-      `the ref's file, ${oneLine(path, 300)}, ${isMissing ? "does not exist" : `can't be read: ${oneLine(messageOf(cause), 200)}`}.`,
+      `the ref's file, ${oneLine(path, 300)}, ${isMissing ? "does not exist" : `can't be read: ${oneLine(errorMessage(cause), 200)}`}.`,
       "Give a file's path from the current folder, or its name in the dropbox.",
     )
   }
@@ -147,9 +147,9 @@ function readSnapshot(path: string): Envelope["snapshot"] {
       if (chunk.length === 0) break
       hash.update(chunk)
       size += chunk.length
-      if (size <= LARGEST_SNAPSHOT) kept.push(chunk)
+      if (size <= MAX_SNAPSHOT_BYTES) kept.push(chunk)
     }
-    return size <= LARGEST_SNAPSHOT
+    return size <= MAX_SNAPSHOT_BYTES
       ? { base64: Buffer.concat(kept).toString("base64") }
       : { sha256: hash.digest("hex"), size }
   } finally {

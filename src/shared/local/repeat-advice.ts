@@ -10,7 +10,7 @@ const OUTCOME_UNKNOWN = new Set(["hub_unreachable", "database_unavailable"])
 const CREATED: Partial<Record<OperationName, string>> = { send: "message", say: "message", addTask: "task" }
 
 /** Adds to a failure how to repeat the call safely. `key` was sent with it, and counts unless the input has its own. */
-export function withRepeatAdvice(
+export function withRetryAdvice(
   cause: unknown,
   { name, input, key }: { name: OperationName; input: object; key: string },
   via: Via,

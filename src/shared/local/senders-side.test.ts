@@ -2,12 +2,12 @@ import { readdirSync } from "node:fs"
 import { join } from "node:path"
 import { expect, test } from "vitest"
 import { startTeam } from "../../../test/support/team.js"
-import { onSendersSide } from "./senders-side.js"
+import { withLocalContext } from "./senders-side.js"
 
 test("a refused report leaves no file in the dropbox, unless a message that was sent has the same one", async () => {
   const team = await startTeam("sqlite")
   const stateFolder = join(team.root, ".earshot")
-  const caller = onSendersSide(team.tess, { cwd: team.root, stateFolder })
+  const caller = withLocalContext(team.tess, { cwd: team.root, stateFolder })
   const send = (to: string) => caller.call("send", { to, text: "Findings", report: "# All is well" } as never)
   const files = () => readdirSync(join(stateFolder, "dropbox"))
 

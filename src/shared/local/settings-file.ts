@@ -3,7 +3,7 @@ import { dirname, join } from "node:path"
 import type { SettingsFiles } from "../../contract/operations/settings.js"
 import type { Settings } from "../../contract/settings.js"
 import { decodeText } from "../../core/decode.js"
-import { codeOf, EarshotError, messageOf } from "../../core/errors.js"
+import { EarshotError, errorCode, errorMessage } from "../../core/errors.js"
 import { SETTINGS_FILE } from "./location.js"
 import { parseSettings } from "./parse-settings.js"
 
@@ -25,7 +25,7 @@ export class SettingsFile {
   }
 
   /** Makes the next `hasChanged` say yes. */
-  forget(): void {
+  invalidate(): void {
     this.lastSeen = undefined
   }
 
@@ -49,9 +49,9 @@ export class SettingsFile {
     try {
       return decodeText(readFileSync(this.path), "it")
     } catch (cause) {
-      if (codeOf(cause) === "ENOENT") return ""
+      if (errorCode(cause) === "ENOENT") return ""
       const hint = cause instanceof EarshotError ? cause.hint : undefined
-      throw new EarshotError("invalid_settings", `${this.path} can't be read: ${messageOf(cause)}`, hint)
+      throw new EarshotError("invalid_settings", `${this.path} can't be read: ${errorMessage(cause)}`, hint)
     }
   }
 }

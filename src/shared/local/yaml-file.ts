@@ -1,9 +1,9 @@
 import { type Document, isMap, isNode, isScalar, isSeq, LineCounter, parseDocument } from "yaml"
 import type * as z from "zod"
-import { spelling } from "../../contract/fields.js"
+import { foldSpelling } from "../../contract/fields.js"
 import { kind as kindField } from "../../contract/message.js"
-import { EarshotError, messageOf } from "../../core/errors.js"
-import { check } from "../../core/parse.js"
+import { EarshotError, errorMessage } from "../../core/errors.js"
+import { validate } from "../../core/parse.js"
 import { oneLine } from "../../core/text.js"
 
 export interface Checked<Value> {
@@ -37,9 +37,9 @@ export function parseYaml<Schema extends z.ZodType>(
   try {
     written = document.toJS()
   } catch (cause) {
-    throw faultAt(0, `this is not valid YAML. ${messageOf(cause)}.`)
+    throw faultAt(0, `this is not valid YAML. ${errorMessage(cause)}.`)
   }
-  const result = check(schema, written ?? {}, { isSeldomUsed: true })
+  const result = validate(schema, written ?? {}, { isSeldomUsed: true })
   if ("problem" in result) throw problemAt(result.problem.path, result.problem.message)
   return { value: result.value, problemAt }
 }
@@ -73,7 +73,7 @@ function offsetOf(document: Document, path: readonly PropertyKey[]): number {
   for (const step of path) {
     const isStep = (key: unknown) =>
       isScalar(key) &&
-      (spelling(String(key.value)) === spelling(String(step)) || kindField.safeParse(key.value).data === step)
+      (foldSpelling(String(key.value)) === foldSpelling(String(step)) || kindField.safeParse(key.value).data === step)
     const pair = isMap(node) ? node.items.findLast(({ key }) => isStep(key)) : undefined
     node = isSeq(node) ? node.items[Number(step)] : pair?.value
     const start = pair?.key ?? node

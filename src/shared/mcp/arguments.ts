@@ -1,4 +1,4 @@
-import { spelling } from "../../contract/fields.js"
+import { foldSpelling } from "../../contract/fields.js"
 import { isRecord } from "../../core/json.js"
 
 // Some models fill in every argument of a tool, with an empty value where they have nothing to say.
@@ -13,12 +13,12 @@ const UNLISTED = new Set(["requiresresponse", "responserequired", "confidence"])
 const EMPTY_JSON = /^\s*(\[\s*\]|\{\s*\})\s*$/
 
 /** The arguments that say something, by their names in lower case. */
-export function givenArguments(args: Record<string, unknown> = {}): Record<string, unknown> {
-  const given = Object.entries(args).filter(([name, value]) => !isEmpty(spelling(name), value))
+export function dropEmptyArguments(args: Record<string, unknown> = {}): Record<string, unknown> {
+  const given = Object.entries(args).filter(([name, value]) => !isEmpty(foldSpelling(name), value))
   return Object.fromEntries(
     given.map(([name, value]) => [
       name.toLowerCase(),
-      Array.isArray(value) && !isFreeForm(spelling(name)) ? value.filter((item) => !isBlank(item)) : value,
+      Array.isArray(value) && !isFreeForm(foldSpelling(name)) ? value.filter((item) => !isBlank(item)) : value,
     ]),
   )
 }

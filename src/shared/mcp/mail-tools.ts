@@ -1,8 +1,8 @@
-import { asFlag, fields, flag, id, spelling, text, wholeNumber } from "../../contract/fields.js"
+import { coerceFlag, fields, flag, foldSpelling, id, text, wholeNumber } from "../../contract/fields.js"
 import { KIND_NAMES, PRIORITIES } from "../../contract/kinds.js"
 import type { Page, ShownMessage } from "../../contract/message.js"
 import type { Caller, Input } from "../../contract/operations.js"
-import { fitForModel, frameMessage, frameMessages, viewpointOf } from "../../contract/wording/frame.js"
+import { frameMessage, frameMessages, frameOptionsFor, messagesThatFit } from "../../contract/wording/frame.js"
 import { describeReceipt } from "../../contract/wording/receipt.js"
 import { parseDuration, SECOND } from "../../core/duration.js"
 import { EarshotError } from "../../core/errors.js"
@@ -11,7 +11,7 @@ import { parseInput } from "../../core/parse.js"
 import { counted } from "../../core/text.js"
 import { sizeOf } from "../../core/text-limit.js"
 import { takeMail } from "../local/leased-messages.js"
-import type { Written } from "../local/senders-side.js"
+import type { OutgoingMessage } from "../local/senders-side.js"
 import { fileText } from "./file-text.js"
 import { partOf } from "./paging.js"
 import { described, INTEGER, STRING, STRINGS, type Tool, type ToolResult } from "./tool.js"
@@ -23,7 +23,7 @@ const MOST_DELIVERIES = 20
 
 const limit = wholeNumber(1, 1000).optional()
 
-const send: Tool<keyof Written | "withdraw"> = {
+const send: Tool<keyof OutgoingMessage | "withdraw"> = {
   name: "msg_send",
   description: "Message teammates. A request's answer comes as mail, so end your turn instead of polling.",
   properties: {
@@ -47,7 +47,7 @@ const send: Tool<keyof Written | "withdraw"> = {
     withdraw: described("Id to take back; sends nothing"),
   },
   async run({ withdraw, ...envelope }, caller) {
-    if (withdraw === undefined || asFlag(withdraw) === false)
+    if (withdraw === undefined || coerceFlag(withdraw) === false)
       return { text: describeReceipt(await caller.call("send", asMeant(envelope))).join("\n") }
     const message = await caller.call("withdraw", { id: parseInput(fields({ withdraw: id }), { withdraw }).withdraw })
     return { text: `${message.id} is withdrawn. ${describeDeliveries(message)}` }
@@ -58,9 +58,9 @@ const send: Tool<keyof Written | "withdraw"> = {
 function asMeant(envelope: Record<string, unknown>): Input<"send"> {
   const entries = Object.entries(envelope).map(([field, value]) => {
     const isJsonText =
-      ["data", "payload"].includes(spelling(field)) && typeof value === "string" && /^\s*[[{]/.test(value)
+      ["data", "payload"].includes(foldSpelling(field)) && typeof value === "string" && /^\s*[[{]/.test(value)
     if (isJsonText) return [field, parseJson(value, "data")]
-    return [field, spelling(field) === "deadline" && typeof value === "number" ? String(value) : value]
+    return [field, foldSpelling(field) === "deadline" && typeof value === "number" ? String(value) : value]
   })
   return Object.fromEntries(entries)
 }
@@ -116,7 +116,7 @@ async function take(
   const me = await caller.call("me", {})
   const { page, holding } = await takeMail(caller, { ...input, forModel: true }, signal)
   const rest = page.more ? `\n(${counted(page.more, "more message")}: call ${tool} again.)` : ""
-  return { text: frameMessages(page.messages, viewpointOf(me)) + rest || ifNone, holding }
+  return { text: frameMessages(page.messages, frameOptionsFor(me)) + rest || ifNone, holding }
 }
 
 const historyArguments = fields(
@@ -159,7 +159,7 @@ const history: Tool = {
       const facts = `Came in via ${message.via}. ${describeDeliveries(message)}`
       const file = message.snapshot?.kept ? fileText(await caller.call("snapshot", { id })) : undefined
       return {
-        text: `${frameMessage(message, viewpointOf(me, sizeOf(facts, me.textLimit) + 1), offset, file)}\n${facts}`,
+        text: `${frameMessage(message, frameOptionsFor(me, sizeOf(facts, me.textLimit) + 1), offset, file)}\n${facts}`,
       }
     }
     const unheeded = search && (["member", "with", "thread"] as const).find((name) => filter[name] !== undefined)
@@ -176,10 +176,10 @@ const history: Tool = {
 /** As much of a page as fits. If that is less than all, it is loaded again, for the cursor at that place. */
 async function framePage(caller: Caller, load: (limit?: number) => Promise<Page>, ifNone: string): Promise<ToolResult> {
   const [whole, me] = await Promise.all([load(), caller.call("me", {})])
-  const fitting = fitForModel(whole.messages, viewpointOf(me)).length
+  const fitting = messagesThatFit(whole.messages, frameOptionsFor(me)).length
   const { messages, next } = fitting < whole.messages.length ? await load(fitting) : whole
   const rest = next ? `\n(There are more: call again with cursor "${next}".)` : ""
-  return { text: frameMessages(messages, viewpointOf(me)) + rest || ifNone }
+  return { text: frameMessages(messages, frameOptionsFor(me)) + rest || ifNone }
 }
 
 function describeDeliveries({ id, deliveries }: ShownMessage): string {

@@ -1,6 +1,6 @@
 import { fields, wholeNumber } from "../../contract/fields.js"
 import type { Caller } from "../../contract/operations.js"
-import { quote } from "../../contract/wording/frame.js"
+import { quoteLines } from "../../contract/wording/frame.js"
 import { EarshotError } from "../../core/errors.js"
 import { parseInput } from "../../core/parse.js"
 import { withCommas } from "../../core/text.js"
@@ -33,7 +33,7 @@ export async function partOf(result: LongResult, caller: Caller, writtenOffset?:
   const { offset } = parseInput(offsetArgument, { offset: writtenOffset })
   const { contextLimit, textLimit } = await caller.call("me", {})
   const { heading, text, isQuoted, tool, args } = result
-  const shown = (part: string) => (isQuoted ? quote(part.replace(/\n$/, "")) : part.replace(/\n$/, ""))
+  const shown = (part: string) => (isQuoted ? quoteLines(part.replace(/\n$/, "")) : part.replace(/\n$/, ""))
   const framed = (...lines: string[]) => (heading ? [heading, ...lines] : lines).join("\n")
 
   const longest = Math.floor(contextLimit / PIECES_IN_BUDGET)

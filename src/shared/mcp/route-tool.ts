@@ -1,6 +1,6 @@
-import { choice, fields, share, text, wholeNumber } from "../../contract/fields.js"
+import { choice, fields, fraction, text, wholeNumber } from "../../contract/fields.js"
 import type { RoomView } from "../../contract/routing.js"
-import { quote } from "../../contract/wording/frame.js"
+import { quoteLines } from "../../contract/wording/frame.js"
 import { EarshotError } from "../../core/errors.js"
 import { parseInput } from "../../core/parse.js"
 import { listed } from "../../core/text.js"
@@ -14,7 +14,7 @@ const routeArguments = fields(
     action: choice("an action", [...ACTIONS, "digest"], { list: "rooms" }),
     id: text.optional(),
     to: text.optional(),
-    confidence: share.optional(),
+    confidence: fraction.optional(),
     scope: text.optional(),
     offset: wholeNumber(0).optional(),
   },
@@ -62,7 +62,7 @@ export const routeTool: Tool = {
       action === "explain"
         ? scores.slice(0, 5).map((one) => `${one.name} ${one.score}: ${one.evidence.join("; ") || "no evidence"}`)
         : []
-    return { text: `${outcome}\n${quote([reason, ...evidence].join("\n"))}` }
+    return { text: `${outcome}\n${quoteLines([reason, ...evidence].join("\n"))}` }
   },
 }
 

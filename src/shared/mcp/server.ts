@@ -10,8 +10,8 @@ import type { Caller } from "../../contract/operations.js"
 import { THE_THREE_RULES } from "../../contract/wording/three-rules.js"
 import { SECOND } from "../../core/duration.js"
 import { thisRelease } from "../../core/package.js"
-import { frameFirst, resourceOfFirst } from "../clients/first-message.js"
-import type { Holding } from "../local/leased-messages.js"
+import { frameFirstMessage, resourceOfFirst } from "../clients/first-message.js"
+import type { LeasedMessages } from "../local/leased-messages.js"
 import type { Tool } from "./tool.js"
 import { describeFailure, runTool, toolsFor } from "./tools.js"
 
@@ -26,7 +26,7 @@ export interface McpHost {
   /** Who speaks in this call. */
   callerFor(context: ServerContext, server: Server): Promise<Caller>
   /** Confirms the mail once the answer to this request has been written out. */
-  confirmWhenWritten(request: RequestId, holding: Holding): void
+  confirmWhenWritten(request: RequestId, holding: LeasedMessages): void
   /** The roles of those who may be asking for the list of tools, where `callerFor` can't tell who is. */
   roles?(): Promise<(string | null)[]>
   onToolsListed?(): void
@@ -84,7 +84,7 @@ function offerAsResource(server: Server, host: McpHost, id: string): void {
   server.setRequestHandler("resources/read", async (_, context) => {
     // After an error the client would drop its prompt. With no text it goes on, and gets the message as mail.
     const shown = await ifTheHubAnswers(host.callerFor(context, server).then((caller) => caller.call("show", { id })))
-    return { contents: [{ uri, text: shown ? frameFirst(shown) : "" }] }
+    return { contents: [{ uri, text: shown ? frameFirstMessage(shown) : "" }] }
   })
 }
 

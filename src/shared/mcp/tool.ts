@@ -1,5 +1,5 @@
 import type { Caller } from "../../contract/operations.js"
-import type { Holding } from "../local/leased-messages.js"
+import type { LeasedMessages } from "../local/leased-messages.js"
 
 export interface Property {
   type?: "string" | "integer" | "boolean" | "array"
@@ -11,7 +11,7 @@ export interface Property {
 export interface ToolResult {
   text: string
   /** Mail in `text`, to be confirmed once the result has been written out. */
-  holding?: Holding
+  holding?: LeasedMessages
 }
 
 /** Every model pays for the tool list in every request, so each word here has to earn its place. */

@@ -1,12 +1,12 @@
 import { describe, expect, test } from "vitest"
 import { refusal, startTeam, THREE_AGENTS } from "../../../test/support/team.js"
-import { givenArguments } from "./arguments.js"
-import { runTool, toolsFor, withReports } from "./tools.js"
+import { dropEmptyArguments } from "./arguments.js"
+import { runTool, toolsFor, withReportSnapshots } from "./tools.js"
 
 async function withTools(settings = THREE_AGENTS) {
   const team = await startTeam("sqlite", settings)
   const call = async (tool, args = {}) =>
-    (await runTool(tool, args, withReports(team.ralph), new AbortController().signal)).text
+    (await runTool(tool, args, withReportSnapshots(team.ralph), new AbortController().signal)).text
 
   /** Every part of a result, got by doing as each part says. */
   async function parts(tool, args = {}, limit = 6000) {
@@ -59,8 +59,8 @@ describe("empty arguments", () => {
 
   test("what only looks empty is kept", () => {
     for (const args of [{ text: "[]" }, { text: 0 }, { data: false }, { data: { errors: [] } }, { data: [null, ""] }])
-      expect(givenArguments(args)).toEqual(args)
-    expect(givenArguments({ requiresResponse: false, data: "{}", ref: { type: "", value: "" } })).toEqual({
+      expect(dropEmptyArguments(args)).toEqual(args)
+    expect(dropEmptyArguments({ requiresResponse: false, data: "{}", ref: { type: "", value: "" } })).toEqual({
       requiresresponse: false,
     })
   })

@@ -1,10 +1,10 @@
 import type { Caller } from "../../contract/operations.js"
-import { EarshotError, failureOf } from "../../core/errors.js"
+import { EarshotError, toFailure } from "../../core/errors.js"
 import { didYouMean } from "../../core/suggest.js"
 import { quoted } from "../../core/text.js"
 import { withReport } from "../local/refs.js"
-import type { Written } from "../local/senders-side.js"
-import { givenArguments } from "./arguments.js"
+import type { OutgoingMessage } from "../local/senders-side.js"
+import { dropEmptyArguments } from "./arguments.js"
 import { mailTools } from "./mail-tools.js"
 import { routeTool } from "./route-tool.js"
 import { sayTool } from "./say-tool.js"
@@ -27,19 +27,19 @@ export async function runTool(
   caller: Caller,
   signal: AbortSignal,
 ): Promise<ToolResult> {
-  return toolNamed(name).run(givenArguments(args), caller, signal)
+  return toolNamed(name).run(dropEmptyArguments(args), caller, signal)
 }
 
 export function describeFailure(cause: unknown): string {
-  const { message, hint } = failureOf(cause).error
+  const { message, hint } = toFailure(cause).error
   return `Error: ${message}${hint ? ` ${hint}` : ""}`
 }
 
 /** For tools that run inside the hub, which reads no file and writes none. A report becomes a snapshot alone. */
-export function withReports(caller: Caller): Caller {
+export function withReportSnapshots(caller: Caller): Caller {
   return {
     async call(name, input, options) {
-      const { report, ...envelope } = input as Written
+      const { report, ...envelope } = input as OutgoingMessage
       const isReport = name === "send" && report !== undefined
       return caller.call(name, isReport ? (withReport(envelope, report) as typeof input) : input, options)
     },

@@ -1,4 +1,4 @@
-import { asFlag, choice, namesOf } from "../../contract/fields.js"
+import { choice, coerceFlag, namesOf } from "../../contract/fields.js"
 import { PRIORITIES } from "../../contract/kinds.js"
 import type { Caller } from "../../contract/operations.js"
 import type { Reservation, Task } from "../../contract/task.js"
@@ -176,7 +176,7 @@ const reserve: Tool = {
         `${oneLine(stray, 40)} is not an argument. There are paths, for and release.`,
       )
     const wanted = patterns as string[] | undefined
-    if (asFlag(release) === true) {
+    if (coerceFlag(release) === true) {
       const { released } = await caller.call("releaseFiles", { patterns: wanted })
       return {
         text:

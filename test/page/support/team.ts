@@ -2,7 +2,7 @@ import { mkdirSync } from "node:fs"
 import { join } from "node:path"
 import { openTeam } from "../../../src/hub/server/open-team.js"
 import { openSqlite } from "../../../src/hub/store/sqlite.js"
-import { callerAt } from "../../../src/hub/team/gateway.js"
+import { createCaller } from "../../../src/hub/team/gateway.js"
 import { SettingsFile } from "../../../src/shared/local/settings-file.js"
 import { type Folder, newRepository } from "../../support/cli.js"
 import { ManualClock } from "../../support/manual-clock.js"
@@ -36,7 +36,10 @@ export async function inThePast(repo: Folder, ago: number, play) {
   const database = openSqlite(join(dir, "earshot.db"))
   const settingsFile = new SettingsFile(join(repo.path, "earshot.yaml"))
   const { dispatcher } = await openTeam(database, "default", { settingsFile, dir, clock, log: console })
-  await play((as, ...call) => callerAt(dispatcher, { token: null, as, via: "api", hubUrl: "" }).call(...call), clock)
+  await play(
+    (as, ...call) => createCaller(dispatcher, { token: null, as, via: "api", hubUrl: "" }).call(...call),
+    clock,
+  )
   await dispatcher.close()
   await database.close()
 }

@@ -15,9 +15,9 @@ import { oneLine } from "../../../core/text.js"
 import { ADAPTERS } from "../../../shared/clients/registry.js"
 import { openDropbox } from "../../../shared/local/dropbox.js"
 import { findRepository, repositoryOfTeam, type TeamLocation } from "../../../shared/local/location.js"
-import type { Call, Services } from "../../team/context.js"
+import type { Call, PrepareContext } from "../../team/context.js"
 import { requireRepository } from "../../team/repository.js"
-import { seatsOf } from "../../team/seats.js"
+import { listSeats } from "../../team/seats.js"
 import { describedRoles } from "../roles.js"
 import { connectIn } from "./client-settings.js"
 import { Git } from "./git.js"
@@ -55,7 +55,7 @@ interface Plan {
 
 const LOOK_EVERY = 200
 
-export async function createWorktree(services: Services, wish: Wish): Promise<Worktree> {
+export async function createWorktree(services: PrepareContext, wish: Wish): Promise<Worktree> {
   await services.read(async (call) => requireLocal(call, "create a worktree"))
   const { made, notes } = await oneAtATime(services, async () => {
     const earlier = await services.read((call) => madeWithKey(call, wish))
@@ -109,7 +109,7 @@ async function planFor(call: Call, wish: Wish): Promise<Plan> {
     throw new EarshotError("conflict", `${path} is there already.`, "Choose another name, or move that away.")
 
   const connected = [
-    ...new Set((await seatsOf(tx)).flatMap((seat) => (seat.connected ? [seat.client as ClientName] : []))),
+    ...new Set((await listSeats(tx)).flatMap((seat) => (seat.connected ? [seat.client as ClientName] : []))),
   ]
   const roles = describedRoles(settings).map(([known]) => known)
   const notes = [
@@ -132,7 +132,7 @@ function isTaken(path: string): boolean {
 }
 
 /** A member can't be deleted, so it comes after all that may fail, and the program is let go only then. */
-async function carryOut(services: Services, plan: Plan, { name, role, prompt, base }: Wish): Promise<Made> {
+async function carryOut(services: PrepareContext, plan: Plan, { name, role, prompt, base }: Wish): Promise<Made> {
   const { team, env, program } = plan
   const git = new Git(team.root, env)
   await git.refuseAsNewBranch(name)

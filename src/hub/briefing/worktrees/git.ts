@@ -2,7 +2,7 @@ import { existsSync, lstatSync, mkdirSync, readdirSync, readFileSync, rmdirSync,
 import { rm } from "node:fs/promises"
 import { dirname, join, sep } from "node:path"
 import type { Environment } from "../../../core/environment.js"
-import { EarshotError, messageOf } from "../../../core/errors.js"
+import { EarshotError, errorMessage } from "../../../core/errors.js"
 import { quoted } from "../../../core/text.js"
 import type { Intent } from "./records.js"
 import type { Site } from "./site.js"
@@ -49,7 +49,7 @@ export class Git {
       if (mkdirSync(dirname(path), { recursive: true })) writeFileSync(join(dirname(path), ".gitignore"), IGNORE_ALL)
     } catch (cause) {
       const hint = "Mend that, or set worktrees.folder in earshot.yaml."
-      throw new EarshotError("forbidden", `the folder for worktrees can't be made: ${messageOf(cause)}.`, hint)
+      throw new EarshotError("forbidden", `the folder for worktrees can't be made: ${errorMessage(cause)}.`, hint)
     }
     await this.require("make the worktree", ["worktree", "add", "--quiet", "-b", name, path, base.commit])
   }
@@ -63,7 +63,7 @@ export class Git {
       for (const one of [...files, state !== "gone" && path, gitDir])
         if (one) await rm(one, { recursive: true, force: true })
     } catch (cause) {
-      throw new EarshotError("forbidden", `the worktree ${path} could only partly be deleted: ${messageOf(cause)}.`)
+      throw new EarshotError("forbidden", `the worktree ${path} could only partly be deleted: ${errorMessage(cause)}.`)
     }
     this.tidyFolder(dirname(path))
   }

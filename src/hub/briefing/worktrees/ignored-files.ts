@@ -1,7 +1,7 @@
 import { existsSync, lstatSync, mkdirSync, mkdtempSync, readdirSync, readFileSync } from "node:fs"
 import { cp, rename } from "node:fs/promises"
 import { dirname, join } from "node:path"
-import { codeOf, EarshotError, messageOf } from "../../../core/errors.js"
+import { EarshotError, errorCode, errorMessage } from "../../../core/errors.js"
 import type { TeamLocation } from "../../../shared/local/location.js"
 import { filesMadeByConnect } from "./client-settings.js"
 import type { Git } from "./git.js"
@@ -53,7 +53,7 @@ export async function keepIgnoredFiles(git: Git, team: TeamLocation, name: strin
   } catch (cause) {
     throw new EarshotError(
       "conflict",
-      `${name} was not removed: its ignored files could not all be moved to ${all}: ${messageOf(cause)}.`,
+      `${name} was not removed: its ignored files could not all be moved to ${all}: ${errorMessage(cause)}.`,
       "Move the rest away, or remove it with --force, which destroys them.",
     )
   }
@@ -68,7 +68,7 @@ function isSameFile(path: string, other: string): boolean {
 async function move(from: string, to: string): Promise<void> {
   mkdirSync(dirname(to), { recursive: true })
   await rename(from, to).catch((cause: unknown) => {
-    if (codeOf(cause) !== "EXDEV") throw cause
+    if (errorCode(cause) !== "EXDEV") throw cause
     return cp(from, to, { recursive: true, verbatimSymlinks: true, preserveTimestamps: true })
   })
 }

@@ -5,10 +5,10 @@ import { EarshotError } from "../../../core/errors.js"
 import { nameKey } from "../../../core/names.js"
 import { loadMessage } from "../../mail/messages.js"
 import { withdrawMessage } from "../../mail/withdraw.js"
-import type { Call, Command } from "../../team/context.js"
+import type { Call, WriteCall } from "../../team/context.js"
 import { retire } from "../../team/member-handlers.js"
-import { enrol, newTeammate, refuseTakenName } from "../../team/membership.js"
-import { addSeat, removeSeatsIn, seatsOf, setConnected } from "../../team/seats.js"
+import { newTeammate, requireFreeName, saveMembership } from "../../team/membership.js"
+import { addSeat, listSeats, removeSeatsIn, setConnected } from "../../team/seats.js"
 import { fromStoredPath } from "../../team/stored-paths.js"
 import { blankTeammate, type Teammate } from "../../team/teammate.js"
 import type { Program } from "./program.js"
@@ -30,7 +30,7 @@ export async function refuseNameInUse({ tx, root, roster }: Call, name: string):
       `Choose another, or run earshot worktree remove ${same.name}.`,
     )
   }
-  if (!known?.retired || known.human) refuseTakenName(roster, name)
+  if (!known?.retired || known.human) requireFreeName(roster, name)
 }
 
 interface Enlistment {
@@ -41,11 +41,11 @@ interface Enlistment {
   program: (Program & { pane: Pane }) | null
 }
 
-export async function enlist(call: Command, intent: Intent, { role, prompt, clients, program }: Enlistment) {
+export async function enlist(call: WriteCall, intent: Intent, { role, prompt, clients, program }: Enlistment) {
   const { tx, speaker } = call
   const { name, path } = intent
   await refuseNameInUse(call, name)
-  const member = await enrol(call, { ...(await newAgent(call, name)), role }, speaker)
+  const member = await saveMembership(call, { ...(await newAgent(call, name)), role }, speaker)
 
   await removeSeatsIn(call, path)
   for (const client of clients) {
@@ -58,14 +58,14 @@ export async function enlist(call: Command, intent: Intent, { role, prompt, clie
 
   // A client that is started for it must not be woken for it as well.
   const mode = program?.client ? "quiet" : "wake"
-  const receipt = prompt === undefined ? null : await call.post(call, { to: [member.name], text: prompt }, mode)
+  const receipt = prompt === undefined ? null : await call.sendMessage(call, { to: [member.name], text: prompt }, mode)
   const made: Made = { ...intent, member: member.id, createdAt: tx.now, since, program, prompt: receipt?.event ?? null }
   await saveWorktree(call, made)
   return { made, first: receipt?.id ?? null }
 }
 
 /** One that takes a retired member's name has of it only what the settings say. */
-async function newAgent(call: Command, name: string): Promise<Teammate> {
+async function newAgent(call: WriteCall, name: string): Promise<Teammate> {
   const { tx, roster } = call
   const earlier = roster.find(name)
   if (!earlier) return newTeammate(call, name, false)
@@ -79,19 +79,19 @@ async function newAgent(call: Command, name: string): Promise<Teammate> {
 }
 
 /** For a worktree whose program could not be started. Its creator gets the error, and needs no news of the prompt. */
-export async function undoEnlisting(call: Command, made: Made): Promise<void> {
+export async function undoEnlisting(call: WriteCall, made: Made): Promise<void> {
   if (made.prompt !== null) await withdrawMessage(call, await loadMessage(call.tx, made.prompt), call.speaker)
   await dismiss(call, made, { forced: false, branchKept: false })
 }
 
 /** Retires its member, and those of its further windows. Returns the names of the latter. */
 export async function dismiss(
-  call: Command,
+  call: WriteCall,
   made: Made,
   outcome: { forced: boolean; branchKept: boolean },
 ): Promise<string[]> {
   const { tx, root, roster, speaker } = call
-  const seated = (await seatsOf(tx)).filter(({ worktree }) => fromStoredPath(root, worktree) === made.path)
+  const seated = (await listSeats(tx)).filter(({ worktree }) => fromStoredPath(root, worktree) === made.path)
   const others = seated
     .map(({ member }) => roster.get(member))
     .filter(({ id, declared, human, retired }) => id !== made.member && !declared && !human && !retired)

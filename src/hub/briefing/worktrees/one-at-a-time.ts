@@ -1,6 +1,6 @@
 import type { TeamLocation } from "../../../shared/local/location.js"
 import type { Store } from "../../store/store.js"
-import type { Services } from "../../team/context.js"
+import type { PrepareContext } from "../../team/context.js"
 import { requireRepository } from "../../team/repository.js"
 import { Git } from "./git.js"
 import { keepIgnoredFiles } from "./ignored-files.js"
@@ -12,7 +12,7 @@ import { workAtRisk } from "./work-at-risk.js"
 const lastInLine = new WeakMap<Store, Promise<unknown>>()
 
 /** Worktrees are made and removed one at a time, so that what was checked still holds, and git's locks don't collide. */
-export function oneAtATime<Result>(services: Services, work: () => Promise<Result>): Promise<Result> {
+export function oneAtATime<Result>(services: PrepareContext, work: () => Promise<Result>): Promise<Result> {
   const done = (lastInLine.get(services.store) ?? Promise.resolve()).then(async () => {
     const { team, cutShort } = await services.read(async (call) => ({
       team: requireRepository(call),

@@ -1,4 +1,4 @@
-import { USUAL_PROGRAMS } from "../../../contract/settings/briefing.js"
+import { DEFAULT_PROGRAM_LIMIT } from "../../../contract/settings/briefing.js"
 import { EarshotError } from "../../../core/errors.js"
 import { isStillRunning } from "../../../core/processes.js"
 import { counted, listed, quoted } from "../../../core/text.js"
@@ -52,7 +52,10 @@ export async function requireRoomForProgram(call: Call): Promise<void> {
       "The human ends that with earshot resume.",
     )
   const wanted = settings.worktrees.limit
-  const limit = wanted <= USUAL_PROGRAMS || (await isTrusted(call, programLimitEntry(wanted))) ? wanted : USUAL_PROGRAMS
+  const limit =
+    wanted <= DEFAULT_PROGRAM_LIMIT || (await isTrusted(call, programLimitEntry(wanted)))
+      ? wanted
+      : DEFAULT_PROGRAM_LIMIT
   const running = (await madeWorktrees(call)).filter(
     ({ creator, program }) => !roster.get(creator).human && program && isStillRunning(program.pane.process),
   )

@@ -3,14 +3,14 @@ import { dirname, join } from "node:path"
 import type { ClientName } from "../../../contract/client-names.js"
 import type { Environment } from "../../../core/environment.js"
 import { EarshotError } from "../../../core/errors.js"
-import { explainFileFault } from "../../../core/file-faults.js"
+import { explainFileError } from "../../../core/file-faults.js"
 import { uniqueKey } from "../../../core/ids.js"
 import { packagePath } from "../../../core/package.js"
 import { environmentOf } from "../../../core/processes.js"
 import { quoted } from "../../../core/text.js"
-import { withoutCallersMarks } from "../../../shared/clients/environment.js"
-import { FIRST_MESSAGE, pointerToFirst } from "../../../shared/clients/first-message.js"
-import type { Ticket } from "../../../shared/clients/launch-ticket.js"
+import { withoutSessionVariables } from "../../../shared/clients/environment.js"
+import { FIRST_MESSAGE_VARIABLE, firstMessagePrompt } from "../../../shared/clients/first-message.js"
+import type { LaunchSpec } from "../../../shared/clients/launch-ticket.js"
 import { ADAPTERS } from "../../../shared/clients/registry.js"
 import type { Call } from "../../team/context.js"
 import { allowedCommand, requireRoomForProgram } from "./privilege.js"
@@ -21,7 +21,7 @@ export type Program = { client: ClientName; command: null } | { client: null; co
 /** As if the caller had started it. Clients hand their MCP servers only part of what they were started with. */
 export function callersEnvironment({ via, sessions, speaker, dir }: Call, given: Environment | undefined): Environment {
   const window = via === "mcp" ? sessions.of(speaker.id)?.process : null
-  const env = withoutCallersMarks((window && environmentOf(window.pid)) ?? given ?? process.env)
+  const env = withoutSessionVariables((window && environmentOf(window.pid)) ?? given ?? process.env)
   // It may be relative to where the caller stands.
   return env.EARSHOT_DIR ? { ...env, EARSHOT_DIR: dir ?? undefined } : env
 }
@@ -55,23 +55,27 @@ export async function refuseMissingCommand(line: string, where: { cwd: string; e
 }
 
 /** `first` is the id of the message that holds the prompt. Its words are in neither the ticket nor the arguments. */
-export function ticketFor(program: Program, first: string | null, { cwd, env }: Pick<Ticket, "cwd" | "env">): Ticket {
+export function ticketFor(
+  program: Program,
+  first: string | null,
+  { cwd, env }: Pick<LaunchSpec, "cwd" | "env">,
+): LaunchSpec {
   if (program.client === null)
     return { argv: [requireInstalled("sh", env), "-c", program.command], cwd, env, awaitsTools: false }
-  const { argumentsForPrompt, argumentsForName, firstMessageBy, promptsBeforeTools } = ADAPTERS[program.client]
-  const args = first ? argumentsForPrompt(pointerToFirst(first), first) : []
-  const idIf = (way: typeof firstMessageBy) => (first && firstMessageBy === way ? first : undefined)
+  const { promptArgs, namedRunArgs, firstMessageVia, promptsBeforeTools } = ADAPTERS[program.client]
+  const args = first ? promptArgs(firstMessagePrompt(first), first) : []
+  const idIf = (way: typeof firstMessageVia) => (first && firstMessageVia === way ? first : undefined)
   return {
-    argv: [requireInstalled(program.client, env), ...(argumentsForName?.(args) ?? []), ...args],
+    argv: [requireInstalled(program.client, env), ...(namedRunArgs?.(args) ?? []), ...args],
     cwd,
-    env: { ...env, [FIRST_MESSAGE]: idIf("resource") },
+    env: { ...env, [FIRST_MESSAGE_VARIABLE]: idIf("resource") },
     awaitsTools: Boolean(first && promptsBeforeTools),
     input: idIf("stdin"),
   }
 }
 
 /** `argv` does nothing until it is given its ticket. */
-export function newLauncher(stateFolder: string): { argv: string[]; start(ticket: Ticket): void } {
+export function newLauncher(stateFolder: string): { argv: string[]; start(ticket: LaunchSpec): void } {
   const path = join(stateFolder, "launch", `${uniqueKey()}.json`)
   return {
     argv: [process.execPath, packagePath("dist", "launcher.js"), path],
@@ -81,7 +85,7 @@ export function newLauncher(stateFolder: string): { argv: string[]; start(ticket
         writeFileSync(`${path}.new`, JSON.stringify(ticket), { mode: 0o600 })
         renameSync(`${path}.new`, path)
       } catch (cause) {
-        throw explainFileFault(cause, stateFolder)
+        throw explainFileError(cause, stateFolder)
       }
     },
   }

@@ -3,7 +3,7 @@ import { isStillRunning } from "../../../core/processes.js"
 import { oneLine } from "../../../core/text.js"
 import { deliveriesOf } from "../../mail/deliveries.js"
 import { loadMessages } from "../../mail/messages.js"
-import type { Call, Services } from "../../team/context.js"
+import type { Call, PrepareContext } from "../../team/context.js"
 import type { Made } from "./records.js"
 import { lookAtPane } from "./tmux.js"
 import { environmentFor } from "./tools.js"
@@ -25,7 +25,7 @@ export interface Progress extends Pick<Worktree, "program" | "prompt"> {
 }
 
 /** How far a worktree's program has got with its prompt. */
-export async function progressOf(services: Services, made: Made): Promise<Progress> {
+export async function progressOf(services: PrepareContext, made: Made): Promise<Progress> {
   const { program } = made
   const running = program !== null && isStillRunning(program.pane.process)
   // After that, so that a program that takes its prompt and ends is never said to have ended without it.

@@ -6,9 +6,9 @@ import { isStillRunning, processInfo } from "../../../core/processes.js"
 import { listed } from "../../../core/text.js"
 import { ADAPTERS } from "../../../shared/clients/registry.js"
 import { foldersUpFrom, placeOf } from "../../../shared/local/location.js"
-import type { Call, Services } from "../../team/context.js"
+import type { Call, PrepareContext } from "../../team/context.js"
 import { requireRepository } from "../../team/repository.js"
-import { isAlive, isHere, type Session } from "../../team/sessions.js"
+import { isAlive, isOnThisMachine, type Session } from "../../team/sessions.js"
 import { Git } from "./git.js"
 import { keepIgnoredFiles } from "./ignored-files.js"
 import { dismiss } from "./membership.js"
@@ -23,11 +23,11 @@ import { type Risk, workAtRisk } from "./work-at-risk.js"
 
 /** The record goes last, so that a removal that is cut short can be run again. */
 export async function removeWorktree(
-  services: Services,
+  services: PrepareContext,
   { name, force = false }: { name: string; force?: boolean },
 ): Promise<RemovedWorktree> {
   await services.read(async (call) => requireLocal(call, "remove a worktree"))
-  await services.lookAtClients()
+  await services.pollClients()
   return oneAtATime(services, async () => {
     const { made, team, folder } = await services.read(async (call) => {
       const made = await requireWorktree(call, name)
@@ -84,7 +84,7 @@ function agentAtWork({ tx, root, sessions, roster }: Call, made: Made, site: Sit
   const isInside = (folder: string) => foldersUpFrom(resolve(root ?? "", folder)).includes(site.path)
   const session = sessions.all.find(
     (one) =>
-      isHere(one) &&
+      isOnThisMachine(one) &&
       isAlive(one, tx.now) &&
       (one.member === made.member || isInside(one.worktree) || isInside(one.cwd)) &&
       !runsInPane(one, made),

@@ -5,7 +5,7 @@ import type { Environment } from "../../../core/environment.js"
 import { EarshotError } from "../../../core/errors.js"
 import { oneLine } from "../../../core/text.js"
 import { findOnPath } from "../../../core/user-places.js"
-import { withoutCallersMarks } from "../../../shared/clients/environment.js"
+import { withoutSessionVariables } from "../../../shared/clients/environment.js"
 import type { Intent } from "./records.js"
 
 // A checkout may run a hook that installs packages.
@@ -37,5 +37,8 @@ export function runTool(program: string, args: string[], where: { cwd: string; e
 
 /** For looking after a worktree later, when the hub's own PATH may not have git or tmux. */
 export function environmentFor({ searchPath }: Intent): Environment {
-  return { ...withoutCallersMarks(process.env), PATH: [searchPath, process.env.PATH].filter(Boolean).join(delimiter) }
+  return {
+    ...withoutSessionVariables(process.env),
+    PATH: [searchPath, process.env.PATH].filter(Boolean).join(delimiter),
+  }
 }

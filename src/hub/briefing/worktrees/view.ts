@@ -1,10 +1,10 @@
 import type { Worktree } from "../../../contract/worktree.js"
 import { isoTime } from "../../../core/clock.js"
-import { messageOf } from "../../../core/errors.js"
+import { errorMessage } from "../../../core/errors.js"
 import { placeOf } from "../../../shared/local/location.js"
 import { query } from "../../store/query.js"
 import type { ReadTransaction } from "../../store/transaction.js"
-import type { Services } from "../../team/context.js"
+import type { PrepareContext } from "../../team/context.js"
 import { presenceOf } from "../../team/presence.js"
 import { requireRepository } from "../../team/repository.js"
 import { uncommittedWork } from "./client-settings.js"
@@ -29,19 +29,19 @@ export async function reportsFiled(tx: ReadTransaction, made: Made): Promise<num
   return (await tx.first(countReports, made))?.count ?? 0
 }
 
-export async function worktreeNamed(services: Services, { name }: { name: string }): Promise<Worktree> {
+export async function worktreeNamed(services: PrepareContext, { name }: { name: string }): Promise<Worktree> {
   const made = await services.read((call) => requireWorktree(call, name))
-  await services.lookAtClients()
+  await services.pollClients()
   return viewWorktree(services, made)
 }
 
-export async function allWorktrees(services: Services): Promise<Worktree[]> {
-  await services.lookAtClients()
+export async function allWorktrees(services: PrepareContext): Promise<Worktree[]> {
+  await services.pollClients()
   const all = await services.read(madeWorktrees)
   return Promise.all(all.map((made) => viewWorktree(services, made)))
 }
 
-export async function viewWorktree(services: Services, made: Made): Promise<Worktree> {
+export async function viewWorktree(services: PrepareContext, made: Made): Promise<Worktree> {
   const { name, base } = made
   const { program, prompt } = await progressOf(services, made)
   const { team, folder, ...known } = await services.read(async (call) => {
@@ -67,7 +67,7 @@ export async function viewWorktree(services: Services, made: Made): Promise<Work
   const uncommitted =
     state === "linked"
       ? await uncommittedWork(git, path, team).catch((cause: unknown) => {
-          notes.push(`Its uncommitted files are not known: ${messageOf(cause)}`)
+          notes.push(`Its uncommitted files are not known: ${errorMessage(cause)}`)
           return []
         })
       : []

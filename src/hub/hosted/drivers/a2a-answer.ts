@@ -1,6 +1,6 @@
 import type { Part } from "@a2a-js/sdk"
 import { decodeOutput } from "../../../core/decode.js"
-import { LARGEST_SNAPSHOT } from "../../../core/limits.js"
+import { MAX_SNAPSHOT_BYTES } from "../../../core/limits.js"
 import { withCommas } from "../../../core/text.js"
 import type { Answer } from "../turn.js"
 
@@ -16,9 +16,9 @@ export function answerIn(parts: readonly Part[], ifNone = "", separator = "\n"):
     if (content?.$case !== "raw") continue
     const [name, bytes] = [filename || "attachment", content.value]
     if (mediaType.startsWith("text/")) texts.push(`\n${decodeOutput(bytes)}\n`)
-    else if (bytes.length <= LARGEST_SNAPSHOT) files.push({ name, latin1: bytes.toString("latin1") })
+    else if (bytes.length <= MAX_SNAPSHOT_BYTES) files.push({ name, latin1: bytes.toString("latin1") })
     else
-      texts.push(`\n(The file ${name} is left out: it is past the limit of ${withCommas(LARGEST_SNAPSHOT)} bytes.)\n`)
+      texts.push(`\n(The file ${name} is left out: it is past the limit of ${withCommas(MAX_SNAPSHOT_BYTES)} bytes.)\n`)
   }
   return { text: texts.join(separator).trim() || ifNone, data: data.length > 1 ? data : data[0], files }
 }

@@ -8,14 +8,14 @@ import {
   RestTransportFactory,
 } from "@a2a-js/sdk/client"
 import type { RunBy } from "../../../contract/settings/run.js"
-import { bodyOf } from "../../../contract/wording/frame.js"
+import { formatBody } from "../../../contract/wording/frame.js"
 import { SECOND } from "../../../core/duration.js"
-import { messageOf } from "../../../core/errors.js"
-import { whyUnreachable } from "../../../core/http.js"
+import { errorMessage } from "../../../core/errors.js"
+import { describeNetworkError } from "../../../core/http.js"
 import { isRecord } from "../../../core/json.js"
-import { variable } from "../../team/variables.js"
+import { readVariable } from "../../team/variables.js"
 import { faultForStatus } from "../http.js"
-import { type Answer, type Driver, type Turn, TurnFault } from "../turn.js"
+import { type Answer, type Driver, type Turn, TurnError } from "../turn.js"
 import { answerIn, merged } from "./a2a-answer.js"
 
 type A2aTurn = Turn<RunBy<"a2a">>
@@ -39,10 +39,11 @@ export const a2aDriver: Driver<RunBy<"a2a">> = {
       return await errand.run()
     } catch (cause) {
       // A hub that stops leaves the task for the next to follow.
-      if (turn.signal.aborted && (turn.signal.reason as TurnFault).blame !== "stopping") await errand.cancel()
-      if (cause instanceof TurnFault) throw cause
+      if (turn.signal.aborted && (turn.signal.reason as TurnError).kind !== "stopping") await errand.cancel()
+      if (cause instanceof TurnError) throw cause
       throw (
-        errand.lastFault ?? new TurnFault("service", "its agent answered with an error", { detail: messageOf(cause) })
+        errand.lastFault ??
+        new TurnError("service", "its agent answered with an error", { detail: errorMessage(cause) })
       )
     }
   },
@@ -50,7 +51,7 @@ export const a2aDriver: Driver<RunBy<"a2a">> = {
 
 class Errand {
   /** Of the last request, since the library's own errors keep neither the status nor the headers. */
-  lastFault: TurnFault | null = null
+  lastFault: TurnError | null = null
   private client: Client | undefined
   private readonly threads: Memo["threads"]
   private job: NonNullable<Memo["job"]>
@@ -94,8 +95,8 @@ class Errand {
     })
     const card = /\.json(\?|$)/.test(url) ? url : `${url.replace(/\/+$/, "")}/.well-known/agent-card.json`
     this.client = await factory.createFromUrl(card, "").catch((cause: unknown) => {
-      const detail = messageOf(cause)
-      throw this.lastFault ?? new TurnFault("set_up", "its address has no agent card that the hub can use", { detail })
+      const detail = errorMessage(cause)
+      throw this.lastFault ?? new TurnError("set_up", "its address has no agent card that the hub can use", { detail })
     })
     return this.client
   }
@@ -105,13 +106,13 @@ class Errand {
     const { run, signal, clock } = this.turn
     const { origin } = new URL(String(input))
     if (origin !== new URL(run.url).origin) {
-      this.lastFault = new TurnFault("set_up", "its card names another host than its entry does", {
+      this.lastFault = new TurnError("set_up", "its card names another host than its entry does", {
         detail: `The card says ${origin}.`,
       })
       throw this.lastFault
     }
     try {
-      const key = variable(run.key)
+      const key = readVariable(run.key)
       const headers = new Headers(init?.headers)
       if (key) headers.set("authorization", `Bearer ${key}`)
       const response = await fetch(input, { ...init, headers, redirect: "error", signal: init?.signal ?? signal })
@@ -120,7 +121,7 @@ class Errand {
         : faultForStatus(response.status, Object.fromEntries(response.headers), clock.now())
       return response
     } catch (cause) {
-      this.lastFault = new TurnFault("service", whyUnreachable(cause))
+      this.lastFault = new TurnError("service", describeNetworkError(cause))
       throw this.lastFault
     }
   }
@@ -137,7 +138,7 @@ class Errand {
   private async send(client: Client): Promise<Answer | null> {
     const { main, signal } = this.turn
     const earlier = this.threads[main.thread]
-    const text = bodyOf({ ...main, data: null, tags: [] })
+    const text = formatBody({ ...main, data: null, tags: [] })
     const request = SendMessageRequest.fromJSON({
       message: {
         messageId: `earshot-${main.id}-${Date.parse(main.sentAt)}-${this.job.failures}`,
@@ -160,7 +161,7 @@ class Errand {
       if (payload?.$case === "statusUpdate" && !UNDER_WAY.includes(stateOf(payload.value))) break
     }
     if (this.job.task === undefined)
-      throw new TurnFault("service", "its agent answered with neither a task nor a message")
+      throw new TurnError("service", "its agent answered with neither a task nor a message")
     return null
   }
 
@@ -180,8 +181,8 @@ class Errand {
     await this.startOver()
     const detail = answerIn(said).text
     throw state === TaskState.TASK_STATE_AUTH_REQUIRED
-      ? new TurnFault("set_up", "its agent wants a sign-in", { detail })
-      : new TurnFault(
+      ? new TurnError("set_up", "its agent wants a sign-in", { detail })
+      : new TurnError(
           "mail",
           `its agent's task ${state === TaskState.TASK_STATE_CANCELED ? "was cancelled" : "failed"}`,
           { detail },

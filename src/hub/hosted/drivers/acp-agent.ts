@@ -15,13 +15,13 @@ import {
 } from "@agentclientprotocol/sdk"
 import type { RunBy } from "../../../contract/settings/run.js"
 import { SECOND } from "../../../core/duration.js"
-import { messageOf } from "../../../core/errors.js"
+import { errorMessage } from "../../../core/errors.js"
 import { isRecord } from "../../../core/json.js"
 import { thisRelease } from "../../../core/package.js"
 import { listed, quoted } from "../../../core/text.js"
 import { folderOf, type Program, startProgram } from "../processes.js"
 import { environmentFor } from "../secrets.js"
-import { type Answer, type Turn, TurnFault } from "../turn.js"
+import { type Answer, type Turn, TurnError } from "../turn.js"
 import { decidePermission } from "./acp-permission.js"
 import { ToolBridge } from "./acp-tools.js"
 
@@ -104,7 +104,7 @@ export class AcpAgent {
       turn.signal.throwIfAborted()
       return await work()
     } catch (cause) {
-      const fault = cause instanceof TurnFault ? cause : await this.faultFor(cause)
+      const fault = cause instanceof TurnError ? cause : await this.faultFor(cause)
       // Its next try may find what it lacked, such as a sign-in, only if it starts afresh.
       if (this.canResume || this.session === null) await this.end()
       throw fault
@@ -127,7 +127,7 @@ export class AcpAgent {
       clientInfo,
     })
     if (hello.protocolVersion !== PROTOCOL)
-      throw new TurnFault("set_up", `its agent speaks version ${Number(hello.protocolVersion)} of ACP, not ${PROTOCOL}`)
+      throw new TurnError("set_up", `its agent speaks version ${Number(hello.protocolVersion)} of ACP, not ${PROTOCOL}`)
     this.capabilities = hello.agentCapabilities ?? {}
 
     const place = { cwd: folderOf(turn), mcpServers: [this.tools.server] }
@@ -159,7 +159,7 @@ export class AcpAgent {
     if (stopReason === "refusal")
       return { text: progress.text.trim() || "(Its model declined to do this.)", isRefusal: true }
     if (stopReason === "end_turn") return { text: progress.text.trim() }
-    throw new TurnFault("mail", `its agent stopped short (${stopReason})`)
+    throw new TurnError("mail", `its agent stopped short (${stopReason})`)
   }
 
   async end(): Promise<void> {
@@ -179,7 +179,7 @@ export class AcpAgent {
     const modeId = run.mode ?? ASKING_MODES.find((mode) => offered.includes(mode))
     if (modeId === undefined) return
     if (!offered.includes(modeId))
-      throw new TurnFault("set_up", `its agent has no mode ${quoted(modeId)}`, {
+      throw new TurnError("set_up", `its agent has no mode ${quoted(modeId)}`, {
         detail: `It has ${listed(offered) || "none"}.`,
       })
     if (option) await agent.request("session/set_config_option", { sessionId, configId: option.id, value: modeId })
@@ -199,19 +199,19 @@ export class AcpAgent {
     progress.calls.set(update.toolCallId, { ...progress.calls.get(update.toolCallId), ...update })
   }
 
-  private async faultFor(cause: unknown): Promise<TurnFault> {
+  private async faultFor(cause: unknown): Promise<TurnError> {
     if (cause instanceof RequestError && this.isAlive) {
       const detail = [cause.message, cause.data && JSON.stringify(cause.data)].filter(Boolean).join(" ")
       return cause.code === SIGN_IN_NEEDED
-        ? new TurnFault("set_up", "its agent isn't signed in, or lacks its key under env", { detail })
-        : new TurnFault("service", "its agent answered with an error", { detail })
+        ? new TurnError("set_up", "its agent isn't signed in, or lacks its key under env", { detail })
+        : new TurnError("service", "its agent answered with an error", { detail })
     }
     const ending = await Promise.race([this.program.exited, delay(SECOND, undefined, { ref: false })])
-    const detail = this.program.errors() || messageOf(cause)
+    const detail = this.program.errors() || errorMessage(cause)
     const what = ending === undefined ? "broke off the conversation" : (ending ?? "exited")
     return this.session === null
-      ? new TurnFault("set_up", `its agent ${what} before it had opened an ACP session`, { detail })
-      : new TurnFault("mail", `its agent ${what}`, { detail })
+      ? new TurnError("set_up", `its agent ${what} before it had opened an ACP session`, { detail })
+      : new TurnError("mail", `its agent ${what}`, { detail })
   }
 }
 

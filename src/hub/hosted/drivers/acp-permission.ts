@@ -2,7 +2,7 @@ import type { PermissionOption, RequestPermissionOutcome, ToolCallUpdate } from 
 import type { Message } from "../../../contract/message.js"
 import { formatDuration } from "../../../core/duration.js"
 import { isRecord } from "../../../core/json.js"
-import { counted, cut, oneLine } from "../../../core/text.js"
+import { counted, oneLine, truncate } from "../../../core/text.js"
 import { endDelivery } from "../../mail/deliveries.js"
 import { loadMessage } from "../../mail/messages.js"
 import { isUnanswered } from "../../mail/requests.js"
@@ -55,7 +55,7 @@ async function askHumans(
   const { id, event: seq } = await turn.change(async (change) => {
     const { roster } = change
     const to = roster.humans.map(({ name }) => name)
-    const receipt = await change.post(
+    const receipt = await change.sendMessage(
       { ...change, speaker: roster.get(member), via: "hub" },
       { to, kind: "request", priority: "high", subject, text, options, tags: ["permission"] },
     )
@@ -90,7 +90,7 @@ function detailsOf({ rawInput, content, locations }: ToolCallUpdate): string[] {
   ]
   const all = parts.join("\n\n")
   if (!all) return []
-  const shown = cut(all, LONGEST_DETAILS)
+  const shown = truncate(all, LONGEST_DETAILS)
   // The page shows messages as Markdown, in which a part of a command could be hidden.
   const fence = "`".repeat(Math.max(3, ...(shown.match(/`+/g) ?? []).map(({ length }) => length + 1)))
   const rest = all.length - shown.length

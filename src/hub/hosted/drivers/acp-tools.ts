@@ -8,7 +8,7 @@ import { StdioServerTransport, serveStdio } from "@modelcontextprotocol/server/s
 import type { Caller } from "../../../contract/operations.js"
 import { randomSecret } from "../../../core/digest.js"
 import { EarshotError } from "../../../core/errors.js"
-import { onSendersSide } from "../../../shared/local/senders-side.js"
+import { withLocalContext } from "../../../shared/local/senders-side.js"
 import { mcpServer } from "../../../shared/mcp/server.js"
 import { folderOf } from "../processes.js"
 import { callerFor } from "../turn-caller.js"
@@ -39,7 +39,7 @@ export class ToolBridge {
 
   serve(turn: AcpTurn | null): void {
     this.caller =
-      turn && onSendersSide(callerFor(turn), { cwd: folderOf(turn), stateFolder: turn.dir, isConfined: true })
+      turn && withLocalContext(callerFor(turn), { cwd: folderOf(turn), stateFolder: turn.dir, isConfined: true })
   }
 
   async close(): Promise<void> {

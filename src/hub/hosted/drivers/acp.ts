@@ -4,7 +4,7 @@ import { uniqueKey } from "../../../core/ids.js"
 import { isRecord } from "../../../core/json.js"
 import { needsText } from "../answers.js"
 import { introductionFor, promptFor, reminderFor } from "../prompts.js"
-import { type Answer, type Driver, TurnFault } from "../turn.js"
+import { type Answer, type Driver, TurnError } from "../turn.js"
 import { AcpAgent, type AcpTurn } from "./acp-agent.js"
 
 /** An agent that can take up its session again needn't fill memory while it has no mail. */
@@ -58,6 +58,6 @@ export class AcpDriver implements Driver<RunBy<"acp">> {
     if (answer.text || !(await turn.read((context) => needsText(context, turn)))) return answer
     const second = await agent.prompt(turn, reminderFor(turn))
     if (second.text || !(await turn.read((context) => needsText(context, turn)))) return second
-    throw new TurnFault("mail", "its agent gave no answer")
+    throw new TurnError("mail", "its agent gave no answer")
   }
 }

@@ -2,13 +2,13 @@ import { once } from "node:events"
 import { setTimeout as delay } from "node:timers/promises"
 import type { Message } from "../../../contract/message.js"
 import type { RunBy } from "../../../contract/settings/run.js"
-import { bodyOf } from "../../../contract/wording/frame.js"
+import { formatBody } from "../../../contract/wording/frame.js"
 import { decodeOutput } from "../../../core/decode.js"
 import { SECOND } from "../../../core/duration.js"
 import { withCommas } from "../../../core/text.js"
 import { startProgram } from "../processes.js"
 import { environmentFor } from "../secrets.js"
-import { type Driver, type Turn, TurnFault } from "../turn.js"
+import { type Driver, type Turn, TurnError } from "../turn.js"
 
 type CommandTurn = Turn<RunBy<"command">>
 
@@ -43,7 +43,7 @@ export const commandDriver: Driver<RunBy<"command">> = {
     const fault =
       size > run.output ? `printed more than its output limit of ${withCommas(run.output)} bytes` : await program.exited
     // One that was told to stop may well exit with 0.
-    if (fault || signal.aborted) throw new TurnFault("mail", `its program ${fault}`, { detail: program.errors() })
+    if (fault || signal.aborted) throw new TurnError("mail", `its program ${fault}`, { detail: program.errors() })
     return { text: decodeOutput(Buffer.concat(output)).replaceAll("\r\n", "\n").trimEnd() }
   },
 }
@@ -54,5 +54,5 @@ function inputFor({ run, mail, main }: CommandTurn): string {
 
 /** A rule's tags would only get in the way of a script. */
 function textOf(message: Message): string {
-  return bodyOf({ ...message, tags: [] })
+  return formatBody({ ...message, tags: [] })
 }

@@ -3,16 +3,16 @@ import type { Caller } from "../../../contract/operations.js"
 import type { RunBy } from "../../../contract/settings/run.js"
 import { isoTime } from "../../../core/clock.js"
 import { MINUTE } from "../../../core/duration.js"
-import { whyUnreachable } from "../../../core/http.js"
+import { describeNetworkError } from "../../../core/http.js"
 import { isRecord } from "../../../core/json.js"
 import { counted } from "../../../core/text.js"
-import { describeFailure, runTool, toolsFor, withReports } from "../../../shared/mcp/tools.js"
+import { describeFailure, runTool, toolsFor, withReportSnapshots } from "../../../shared/mcp/tools.js"
 import { languageModel } from "../../routing/model-call.js"
-import { variable } from "../../team/variables.js"
+import { readVariable } from "../../team/variables.js"
 import { needsText } from "../answers.js"
 import { faultForStatus, headroomIn } from "../http.js"
 import { introductionFor, promptFor, reminderFor } from "../prompts.js"
-import { type Driver, type Turn, TurnFault } from "../turn.js"
+import { type Driver, type Turn, TurnError } from "../turn.js"
 import { callerFor } from "../turn-caller.js"
 
 type ModelTurn = Turn<RunBy<"model">>
@@ -24,7 +24,7 @@ const LONGEST_ANTHROPIC_REPLY = 8192
 export const modelDriver: Driver<RunBy<"model">> = {
   async take(turn) {
     const { run } = turn
-    const caller = withReports(callerFor(turn))
+    const caller = withReportSnapshots(callerFor(turn))
     const tools = toolSetFor(await turn.read(async ({ roster }) => roster.get(turn.member).role))
     const system = await introductionFor(turn)
     const messages: ModelMessage[] = [{ role: "user", content: await promptFor(turn, { remembers: false }) }]
@@ -44,7 +44,7 @@ export const modelDriver: Driver<RunBy<"model">> = {
       if (toolCalls.length === 0) {
         if (answer) return { text: finishReason === "length" ? `${answer}\n\n(Cut off at the model's limit.)` : answer }
         if (!(await turn.read((context) => needsText(context, turn)))) return { text: "" }
-        if (wasReminded) throw new TurnFault("mail", "its model gave no answer")
+        if (wasReminded) throw new TurnError("mail", "its model gave no answer")
         wasReminded = true
         messages.push({ role: "user", content: reminderFor(turn) })
       }
@@ -52,10 +52,10 @@ export const modelDriver: Driver<RunBy<"model">> = {
         const output = await resultOf(toolName, input, caller, turn.signal)
         messages.push({ role: "tool", content: [{ type: "tool-result", toolCallId, toolName, output }] })
       }
-      if (!hasBudget) throw new TurnFault("unwanted", "its budget ran out")
+      if (!hasBudget) throw new TurnError("unwanted", "its budget ran out")
     }
     // Another try would only spend as much again.
-    throw new TurnFault("answer", `its model had not finished after its limit of ${counted(run.steps, "step")}`)
+    throw new TurnError("answer", `its model had not finished after its limit of ${counted(run.steps, "step")}`)
   },
 }
 
@@ -74,7 +74,7 @@ async function ask(turn: ModelTurn, system: string, messages: ModelMessage[], to
   const providerOptions = { anthropic: { cacheControl: { type: "ephemeral" } } }
   try {
     return await generateText({
-      model: languageModel(run, variable(run.key)),
+      model: languageModel(run, readVariable(run.key)),
       system: { role: "system", content: system, providerOptions },
       messages,
       tools,
@@ -85,8 +85,8 @@ async function ask(turn: ModelTurn, system: string, messages: ModelMessage[], to
   } catch (cause) {
     signal.throwIfAborted()
     const { statusCode, responseHeaders = {}, message } = APICallError.isInstance(cause) ? cause : ({} as APICallError)
-    if (statusCode === undefined) throw new TurnFault("service", whyUnreachable(cause))
-    if (statusCode < 300) throw new TurnFault("service", `its address doesn't answer as the ${run.api} API does`)
+    if (statusCode === undefined) throw new TurnError("service", describeNetworkError(cause))
+    if (statusCode < 300) throw new TurnError("service", `its address doesn't answer as the ${run.api} API does`)
     const fault = faultForStatus(statusCode, responseHeaders, clock.now(), message)
     if (statusCode === 429) await reportLimit(turn, { headroom: 0, until: fault.more.retryAt ?? clock.now() + MINUTE })
     throw fault

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest"
-import { holdsAny } from "./phrases.js"
+import { containsPhrase } from "./phrases.js"
 
 test.for([
   ["api", "The API, again", "A rapid therapist"],
@@ -13,9 +13,9 @@ test.for([
   ["données", "les DONNÉES", "abandonnées"],
   ["個人情報", "これは個人情報です", "個人の情報"],
 ])("the phrase %j is in %j and not in %j", ([phrase, holding, lacking]) => {
-  expect([holdsAny(holding, [phrase]), holdsAny(lacking, [phrase])]).toEqual([true, false])
+  expect([containsPhrase(holding, [phrase]), containsPhrase(lacking, [phrase])]).toEqual([true, false])
 })
 
 test("an empty list of phrases matches nothing", () => {
-  expect(holdsAny("anything", [])).toBe(false)
+  expect(containsPhrase("anything", [])).toBe(false)
 })

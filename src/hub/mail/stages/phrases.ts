@@ -10,7 +10,7 @@ const compiled = new WeakMap<readonly string[], RegExp>()
  * Whether `text` holds any of the phrases, as whole words and in any letter case or colour. A space also matches `_`,
  * `-` and a line break, and `*` at the end of a word stands for any ending.
  */
-export function holdsAny(text: string, phrases: readonly string[]): boolean {
+export function containsPhrase(text: string, phrases: readonly string[]): boolean {
   const pattern = compiled.get(phrases) ?? new RegExp(phrases.map(patternOf).join("|") || "(?!)", "iu")
   compiled.set(phrases, pattern)
   const plain = withoutEscapeCodes(text)

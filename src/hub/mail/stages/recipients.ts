@@ -1,12 +1,12 @@
 import { EarshotError } from "../../../core/errors.js"
-import { pastLimit } from "../../../core/limits.js"
+import { limitError } from "../../../core/limits.js"
 import { EVERYONE, HUMAN, nameKey } from "../../../core/names.js"
 import { counted, listed } from "../../../core/text.js"
-import type { Sending } from "../../team/context.js"
+import type { SendContext } from "../../team/context.js"
 import type { Room } from "../../team/rooms.js"
-import { isIn, requireInRoom } from "../../team/rooms.js"
+import { isInRoom, requireInRoom } from "../../team/rooms.js"
 import type { Group, Roster } from "../../team/roster.js"
-import { type Teammate, THE_HUB } from "../../team/teammate.js"
+import { SYSTEM_MEMBER, type Teammate } from "../../team/teammate.js"
 import { deliveriesOf } from "../deliveries.js"
 import type { Draft, Stage } from "../draft.js"
 import { contentOf, loadMessage, type StoredMessage } from "../messages.js"
@@ -41,7 +41,7 @@ export const resolveRecipients: Stage = async (draft, call) => {
 }
 
 /** A reply stays in the room, unless it is addressed to somebody other than the one that it answers. */
-function roomOf({ envelope, original, sender, kind }: Draft, { roster }: Sending): Room | undefined {
+function roomOf({ envelope, original, sender, kind }: Draft, { roster }: SendContext): Room | undefined {
   const named = envelope.to ?? []
   const [room, another] = new Set(named.flatMap((name) => roster.findRoom(name) ?? []))
   if (room && another)
@@ -62,17 +62,17 @@ function roomOf({ envelope, original, sender, kind }: Draft, { roster }: Sending
   const isToAuthor = named.every((name) => roster.find(name)?.id === original?.message.sender)
   return (
     room ??
-    (source && isToAuthor && kind !== "escalation" && (sender.human || wasSentIt || isIn(source, sender))
+    (source && isToAuthor && kind !== "escalation" && (sender.human || wasSentIt || isInRoom(source, sender))
       ? source
       : undefined)
   )
 }
 
-async function targetsOf(draft: Draft, call: Sending): Promise<Target[]> {
+async function targetsOf(draft: Draft, call: SendContext): Promise<Target[]> {
   const { roster, settings } = call
   const named = draft.envelope.to ?? []
   if (named.length > settings.limits.recipients) {
-    throw pastLimit(
+    throw limitError(
       `the message names ${counted(named.length, "recipient")},`,
       "recipients",
       settings.limits.recipients,
@@ -86,7 +86,8 @@ async function targetsOf(draft: Draft, call: Sending): Promise<Target[]> {
   }
   if (draft.room) {
     const { original } = draft
-    const answered = !original || original.message.sender === THE_HUB.id ? [] : await partnersIn(original.message, call)
+    const answered =
+      !original || original.message.sender === SYSTEM_MEMBER.id ? [] : await partnersIn(original.message, call)
     return [
       ...named.filter((name) => !roster.findRoom(name)).map((name) => targetNamed(roster, name)),
       ...answered.filter(({ retired }) => !retired),
@@ -103,9 +104,9 @@ function targetNamed(roster: Roster, name: string): Target {
 }
 
 /** Where a reply goes. One to the hub's notice goes to the other side of the message that the notice is about. */
-async function partnersIn(original: StoredMessage, call: Sending): Promise<Teammate[]> {
+async function partnersIn(original: StoredMessage, call: SendContext): Promise<Teammate[]> {
   const { tx, roster, speaker } = call
-  if (original.sender === THE_HUB.id) {
+  if (original.sender === SYSTEM_MEMBER.id) {
     const partners = original.ref_seq === null ? [] : await partnersIn(await loadMessage(tx, original.ref_seq), call)
     if (partners.some(({ retired }) => !retired)) return partners.filter(({ retired }) => !retired)
     const party = contentOf(original).parties?.find((id) => id !== speaker.id && !roster.get(id).retired)

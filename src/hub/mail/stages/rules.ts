@@ -1,4 +1,4 @@
-import { type Mode, rankOf } from "../../../contract/kinds.js"
+import { type Mode, priorityRank } from "../../../contract/kinds.js"
 import type { Content } from "../../../contract/message.js"
 import type { Rule } from "../../../contract/settings/rule.js"
 import { EarshotError } from "../../../core/errors.js"
@@ -8,7 +8,7 @@ import type { Context } from "../../team/context.js"
 import type { Roster } from "../../team/roster.js"
 import type { Teammate } from "../../team/teammate.js"
 import type { Draft, Stage } from "../draft.js"
-import { holdsAny } from "./phrases.js"
+import { containsPhrase } from "./phrases.js"
 
 /** Every rule of the settings that matches applies, in order. */
 export const applyRules: Stage = (draft, { roster, settings }) => {
@@ -39,7 +39,7 @@ export function willBeUrgent(draft: Draft, { roster, settings }: Context): boole
 }
 
 /** Whether a rule would refuse the message only because it went to this member. */
-export function isBarredFrom(member: Teammate, draft: Draft, { roster, settings }: Context): boolean {
+export function isDeniedFor(member: Teammate, draft: Draft, { roster, settings }: Context): boolean {
   const refusesWith = (recipients: Draft["recipients"]) => (rule: Rule) =>
     matches(rule.when, { ...draft, recipients }, roster, () => wordingOf(draft.content))
   return settings.rules
@@ -68,7 +68,7 @@ function matches(when: Rule["when"], draft: Draft, roster: Roster, wording: () =
     (when.to?.some(reaches) ?? true) &&
     (when.kind?.includes(draft.kind) ?? true) &&
     (when.tag?.some((tag) => draft.tags.has(tag)) ?? true) &&
-    [when.contains, when.with].every((phrases) => !phrases || holdsAny(wording(), phrases))
+    [when.contains, when.with].every((phrases) => !phrases || containsPhrase(wording(), phrases))
   )
 }
 
@@ -84,7 +84,7 @@ function act(then: Rule["then"], draft: Draft, roster: Roster): string[] {
   const others = (names: string[]) =>
     names.flatMap((name) => membersCalled(roster, name) ?? []).filter(({ id }) => id !== draft.sender.id)
 
-  if (then.priority && rankOf(then.priority) < rankOf(draft.priority)) {
+  if (then.priority && priorityRank(then.priority) < priorityRank(draft.priority)) {
     draft.priority = then.priority
     effects.push(`priority raised to ${then.priority}`)
   }

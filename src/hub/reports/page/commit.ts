@@ -2,7 +2,7 @@ import { execFile } from "node:child_process"
 import type { OutputOf } from "../../../contract/operation.js"
 import type { pageOperations } from "../../../contract/operations/page.js"
 import { SECOND } from "../../../core/duration.js"
-import { codeOf, EarshotError } from "../../../core/errors.js"
+import { EarshotError, errorCode } from "../../../core/errors.js"
 import { oneLine } from "../../../core/text.js"
 import type { Handler } from "../../team/context.js"
 import { requireRepository } from "../../team/repository.js"
@@ -20,7 +20,7 @@ function showCommit(root: string, hash: string): Promise<Shown> {
   const env = { ...Object.fromEntries(inherited), LANGUAGE: "en" }
   return new Promise((resolve, reject) => {
     execFile("git", args, { cwd: root, env, maxBuffer: MOST_BYTES, timeout: 10 * SECOND }, (error, text, complaint) => {
-      const isCut = codeOf(error) === "ERR_CHILD_PROCESS_STDIO_MAXBUFFER"
+      const isCut = errorCode(error) === "ERR_CHILD_PROCESS_STDIO_MAXBUFFER"
       if (!error || isCut) resolve({ text, isCut })
       else reject(failureOf(error, complaint, hash))
     })
@@ -28,7 +28,7 @@ function showCommit(root: string, hash: string): Promise<Shown> {
 }
 
 function failureOf(error: Error, complaint: string, hash: string): EarshotError {
-  if (codeOf(error) === "ENOENT") return new EarshotError("not_installed", "the hub's machine has no git.")
+  if (errorCode(error) === "ENOENT") return new EarshotError("not_installed", "the hub's machine has no git.")
   if (!/bad (revision|object)|not a git repository/.test(complaint))
     return new EarshotError(
       "program_failed",

@@ -8,7 +8,7 @@ import { historyHandlers } from "../../mail/history.js"
 import { loadMessages } from "../../mail/messages.js"
 import { NO_BOUND, query } from "../../store/query.js"
 import type { Call, Handlers } from "../../team/context.js"
-import { THE_HUB } from "../../team/teammate.js"
+import { SYSTEM_MEMBER } from "../../team/teammate.js"
 import { entriesAt, entryCalled } from "./entries.js"
 
 const selectPassive = query(({ db, team }, p: { before: number; limit: number }) =>
@@ -45,13 +45,13 @@ export const conversationHandlers: Pick<
         (await tx.all(countUnread, { recipient: speaker.id })).map((row) => [row.sender, row.count]),
       )
       const partners = []
-      for (const { id, name, retired } of [...roster.all, THE_HUB].filter(({ id }) => id !== speaker.id)) {
+      for (const { id, name, retired } of [...roster.all, SYSTEM_MEMBER].filter(({ id }) => id !== speaker.id)) {
         const both = [
           await tx.first(selectLatestBetween, { sender: id, recipient: speaker.id }),
           await tx.first(selectLatestBetween, { sender: speaker.id, recipient: id }),
         ]
         const [latest] = await loadMessages(tx, [Math.max(...both.map((row) => row?.message ?? 0))])
-        if (!latest && (retired || id === THE_HUB.id)) continue
+        if (!latest && (retired || id === SYSTEM_MEMBER.id)) continue
         partners.push({ name, unread: unread.get(id) ?? 0, lastAt: isoTime(latest?.sent_at ?? null) })
       }
       return { partners }

@@ -1,6 +1,6 @@
 import type { Entry } from "../../../contract/entry.js"
-import { bodyOf } from "../../../contract/wording/frame.js"
-import { cut, oneLine } from "../../../core/text.js"
+import { formatBody } from "../../../contract/wording/frame.js"
+import { oneLine, truncate } from "../../../core/text.js"
 import { showMessage } from "../../mail/deliveries.js"
 import { findMessage, loadMessages, type StoredMessage, viewMessage } from "../../mail/messages.js"
 import type { Call } from "../../team/context.js"
@@ -16,8 +16,8 @@ export async function entryOf(call: Call, row: StoredMessage): Promise<Entry> {
     ...message,
     seq: row.seq,
     subject: message.subject && oneLine(message.subject, 300),
-    text: cut(message.text, LONGEST_IN_A_LIST),
-    display: message.display && cut(message.display, LONGEST_IN_A_LIST),
+    text: truncate(message.text, LONGEST_IN_A_LIST),
+    display: message.display && truncate(message.display, LONGEST_IN_A_LIST),
     data: hasLongData ? null : message.data,
     isCut: hasLongData || Math.max(message.text.length, message.display?.length ?? 0) > LONGEST_IN_A_LIST,
     inReplyTo: original ? summaryOf(call, original) : null,
@@ -37,5 +37,5 @@ export async function entryCalled(call: Call, id: string): Promise<Entry | null>
 
 function summaryOf({ roster }: Call, row: StoredMessage): Entry["inReplyTo"] {
   const message = viewMessage(roster, row)
-  return { from: message.from, summary: oneLine(message.subject ?? (message.text || bodyOf(message)), 140) }
+  return { from: message.from, summary: oneLine(message.subject ?? (message.text || formatBody(message)), 140) }
 }

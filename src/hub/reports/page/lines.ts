@@ -1,7 +1,7 @@
 import type { Entry } from "../../../contract/entry.js"
 import { query } from "../../store/query.js"
 import type { Call } from "../../team/context.js"
-import { THE_HUB } from "../../team/teammate.js"
+import { SYSTEM_MEMBER } from "../../team/teammate.js"
 import { entriesAt } from "./entries.js"
 
 const MOST_LINES = 5
@@ -21,7 +21,7 @@ const select = query(({ db, team }, p: { recipient: number }) => {
     .where("team", "=", team)
     .where("seq", "in", latestMail)
     .where("kind", "in", ["say", "status_update"])
-    .where("sender", "!=", THE_HUB.id)
+    .where("sender", "!=", SYSTEM_MEMBER.id)
     .where("withdrawn", "=", 0)
     .orderBy("seq", "desc")
     .limit(MOST_LINES)

@@ -31,5 +31,5 @@ export const newsHandler: Handler<typeof pageOperations.news> = {
     const { version, builtAt } = thisRelease()
     return { cursor, arrivals, release: `${version} ${builtAt}` }
   },
-  isUnobtrusive: true,
+  skipsPresence: true,
 }

@@ -1,9 +1,9 @@
 import { basename } from "node:path"
-import type { Need, pageOperations } from "../../../contract/operations/page.js"
+import type { PendingItem, pageOperations } from "../../../contract/operations/page.js"
 import type { Pending } from "../../../contract/operations/reports.js"
 import { EarshotError } from "../../../core/errors.js"
 import { oneLine } from "../../../core/text.js"
-import { resumeChainOf, stoppedChainNotices } from "../../mail/chains.js"
+import { resumeChainByNotice, stoppedChainNotices } from "../../mail/chains.js"
 import { requireMessage } from "../../mail/messages.js"
 import type { Call, Handlers } from "../../team/context.js"
 import { viewMembers } from "../../team/member-view.js"
@@ -13,11 +13,11 @@ import { latestLines } from "./lines.js"
 
 export const overviewHandlers: Pick<Handlers<typeof pageOperations>, "overview" | "resumeChain"> = {
   overview: {
-    prepare: ({ lookAtClients }) => lookAtClients(),
+    prepare: ({ pollClients }) => pollClients(),
     async run(call, { limit }) {
       const pending = await needsYou(call)
       const stopped = await stoppedChainNotices(call)
-      const shown: Need[] = []
+      const shown: PendingItem[] = []
       for (const one of pending.slice(0, limit)) shown.push(await needOf(call, one, stopped))
       return {
         members: await viewMembers(call, call.roster.all),
@@ -32,13 +32,13 @@ export const overviewHandlers: Pick<Handlers<typeof pageOperations>, "overview" 
 
   resumeChain: {
     async run(call, { id }) {
-      if (await resumeChainOf(call, (await requireMessage(call, id)).seq)) return {}
+      if (await resumeChainByNotice(call, (await requireMessage(call, id)).seq)) return {}
       throw new EarshotError("conflict", "that chain is no longer stopped.")
     },
   },
 }
 
-async function needOf(call: Call, pending: Pending, stopped: readonly number[]): Promise<Need> {
+async function needOf(call: Call, pending: Pending, stopped: readonly number[]): Promise<PendingItem> {
   const messageId = messageIdOf(pending)
   const message = messageId === null ? null : await entryCalled(call, messageId)
   const about = message?.ref?.type === "message" ? await entryCalled(call, message.ref.value) : null

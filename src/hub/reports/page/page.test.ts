@@ -5,10 +5,10 @@ import { expect, test } from "vitest"
 import { onEachDatabase } from "../../../../test/support/databases.js"
 import { hostedTeam, scriptedModel } from "../../../../test/support/hosted.js"
 import { refusal, startTeam, texts } from "../../../../test/support/team.js"
-import { callerAt } from "../../team/gateway.js"
+import { createCaller } from "../../team/gateway.js"
 
 const showing = (team, token, purpose) => ({
-  call: (...args) => callerAt(team.hub.dispatcher, { token, purpose, via: "page", hubUrl: "" }).call(...args),
+  call: (...args) => createCaller(team.hub.dispatcher, { token, purpose, via: "page", hubUrl: "" }).call(...args),
 })
 const newCode = async (team, input = {}) =>
   new URL((await team.human.call("signInLink", input)).url).searchParams.get("code")

@@ -1,21 +1,21 @@
 import type { MessageSent } from "../../../contract/events/mail.js"
 import { messageDelivered, messageRead, messageSent } from "../../../contract/events/mail.js"
-import { Lookout } from "../../../core/coalescing-worker.js"
+import { CoalescingWorker } from "../../../core/coalescing-worker.js"
 import type { Commit } from "../../store/store.js"
 import type { EventRow } from "../../store/tables.js"
-import { hintsTheHub, type Inside } from "../../team/team-services.js"
+import { notifiesWorkers, type TeamServices } from "../../team/team-services.js"
 import { claimCalls, releaseCall, settleCall, type WebhookCall } from "./outbox.js"
 
 /** Takes what needs the human to the team's webhooks. For a team that has none, a commit costs it a few comparisons. */
-export class Courier {
-  private readonly lookout: Lookout
+export class WebhookSender {
+  private readonly lookout: CoalescingWorker
   private readonly underWay = new Set<Promise<void>>()
   private readonly stopping = new AbortController()
   /** Null while there is no webhook. */
   private humans: ReadonlySet<string> | null = null
 
-  constructor(private readonly inside: Inside) {
-    this.lookout = new Lookout(inside, () => this.start())
+  constructor(private readonly inside: TeamServices) {
+    this.lookout = new CoalescingWorker(inside, () => this.start())
   }
 
   /** Sends what is due. */
@@ -32,15 +32,15 @@ export class Courier {
         .catch((err: unknown) => inside.log.error({ err }, "the call of a webhook could not be recorded"))
         .finally(() => {
           this.underWay.delete(done)
-          this.lookout.hint()
+          this.lookout.trigger()
         })
       this.underWay.add(done)
     }
   }
 
   onCommit(commit: Commit): void {
-    if (hintsTheHub(commit) || (this.humans && commit.events.some((event) => this.mayMatter(event))))
-      this.lookout.hint()
+    if (notifiesWorkers(commit) || (this.humans && commit.events.some((event) => this.mayMatter(event))))
+      this.lookout.trigger()
   }
 
   async stop(): Promise<void> {

@@ -3,7 +3,7 @@ import type { Pending } from "../../../contract/operations/reports.js"
 import { linesOf } from "../../../core/text.js"
 import { findMessage, viewMessage } from "../../mail/messages.js"
 import type { Context } from "../../team/context.js"
-import { THE_HUB } from "../../team/teammate.js"
+import { SYSTEM_MEMBER } from "../../team/teammate.js"
 import { messageIdOf, ownSummaryOf } from "../needs-you.js"
 
 /** All that a webhook is told of a need. Every format is made from this alone. */
@@ -25,6 +25,6 @@ export async function disclosureOf({ tx, roster }: Context, need: Pending): Prom
   if (!stored) return { need: { ...need, summary: "" }, message: null }
 
   const { place, ...whole } = viewMessage(roster, stored)
-  const message = stored.sender === THE_HUB.id ? { ...whole, text: linesOf(whole.text)[0] ?? "" } : whole
+  const message = stored.sender === SYSTEM_MEMBER.id ? { ...whole, text: linesOf(whole.text)[0] ?? "" } : whole
   return { need: { ...need, summary: ownSummaryOf(message) }, message }
 }

@@ -1,9 +1,9 @@
 import { settingsApplied, trustChanged } from "../../../contract/events/team.js"
 import { type Reaction, reaction, type TimerHandlers } from "../../team/context.js"
-import { hintTheHub } from "../../team/team-services.js"
+import { notifyWorkers } from "../../team/team-services.js"
 import { retryWebhooksNow, WEBHOOK_TIMER } from "./outbox.js"
 
-export const webhookTimers: TimerHandlers = { [WEBHOOK_TIMER.kind]: async ({ tx }) => hintTheHub(tx) }
+export const webhookTimers: TimerHandlers = { [WEBHOOK_TIMER.kind]: async ({ tx }) => notifyWorkers(tx) }
 
 export const webhookReactions: Reaction[] = [
   reaction(settingsApplied, retryWebhooksNow),

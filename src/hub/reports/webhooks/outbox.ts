@@ -1,18 +1,18 @@
 import { basename } from "node:path"
 import type { Pending } from "../../../contract/operations/reports.js"
 import type { Webhook } from "../../../contract/settings/webhooks.js"
-import { backOff } from "../../../core/back-off.js"
+import { retryDelay } from "../../../core/back-off.js"
 import { MINUTE } from "../../../core/duration.js"
 import { uniqueKey } from "../../../core/ids.js"
 import { HUMAN } from "../../../core/names.js"
 import { query } from "../../store/query.js"
 import type { WebhookCallRow } from "../../store/tables/runners.js"
 import { cancelTimer, setTimer } from "../../store/timers.js"
-import type { Change } from "../../team/context.js"
+import type { WriteContext } from "../../team/context.js"
 import { webhookEntry } from "../../team/guarded-entries.js"
-import { hintTheHub } from "../../team/team-services.js"
+import { notifyWorkers } from "../../team/team-services.js"
 import { isTrusted } from "../../team/trust.js"
-import { unsetAmong } from "../../team/variables.js"
+import { unsetVariables } from "../../team/variables.js"
 import { needsYou } from "../needs-you.js"
 import { type Disclosure, disclosureOf } from "./disclosure.js"
 
@@ -57,7 +57,7 @@ function keyOf({ kind, id, since }: Pending): string {
 }
 
 /** Brings the rows in line with the list, and claims what is due. */
-export async function claimCalls(change: Change): Promise<WebhookCall[]> {
+export async function claimCalls(change: WriteContext): Promise<WebhookCall[]> {
   const { tx, roster, settings, root } = change
   const webhooks = Object.entries(settings.webhooks)
   const pending = webhooks.length > 0 ? await needsYou({ ...change, speaker: roster.require(HUMAN) }) : []
@@ -71,7 +71,7 @@ export async function claimCalls(change: Change): Promise<WebhookCall[]> {
   const dueTimes: number[] = []
   for (const [name, webhook] of webhooks) {
     const entry = webhookEntry(name, webhook)
-    if (unsetAmong(entry.variables).length > 0 || !(await isTrusted(change, entry))) continue
+    if (unsetVariables(entry.variables).length > 0 || !(await isTrusted(change, entry))) continue
     const known = new Map(stored.filter((row) => row.webhook === name).map((row) => [row.need, row]))
     const fresh = [...needs]
       .filter(([key]) => !known.has(key))
@@ -106,26 +106,26 @@ function firstInLine(waiting: readonly WebhookCallRow[]): WebhookCallRow | undef
 }
 
 /** With no fault, it has arrived. */
-export async function settleCall({ tx }: Change, { row }: WebhookCall, fault: CallFault | null): Promise<void> {
+export async function settleCall({ tx }: WriteContext, { row }: WebhookCall, fault: CallFault | null): Promise<void> {
   const rows = (await tx.all(selectAll)).filter(({ webhook }) => webhook === row.webhook)
   // A server that has named a time means it for all.
   for (const other of rows)
     if (other.due !== null && other.holder === null && other.due < (fault?.retryAt ?? 0))
       await tx.run(update, { ...other, due: fault?.retryAt ?? null })
   if (!rows.some(({ holder }) => holder === row.holder)) return
-  const due = fault && Math.max(fault.retryAt ?? 0, tx.now + backOff(row.tries))
+  const due = fault && Math.max(fault.retryAt ?? 0, tx.now + retryDelay(row.tries))
   await tx.run(update, { ...row, holder: null, due, fault: fault?.why ?? null })
 }
 
 /** For a hub that stops in the middle of a try. */
-export async function releaseCall({ tx }: Change, { row }: WebhookCall): Promise<void> {
+export async function releaseCall({ tx }: WriteContext, { row }: WebhookCall): Promise<void> {
   const isHeld = (await tx.all(selectAll)).some(({ holder }) => holder === row.holder)
   if (isHeld) await tx.run(update, { ...row, holder: null, due: tx.now, tries: row.tries - 1 })
 }
 
 /** The address may have been mended. */
-export async function retryWebhooksNow({ tx }: Change): Promise<void> {
+export async function retryWebhooksNow({ tx }: WriteContext): Promise<void> {
   for (const row of await tx.all(selectAll))
     if (row.fault !== null && row.holder === null) await tx.run(update, { ...row, due: tx.now })
-  hintTheHub(tx)
+  notifyWorkers(tx)
 }

@@ -1,7 +1,7 @@
 import { createHmac } from "node:crypto"
 import { SECOND } from "../../../core/duration.js"
-import { retryTimeIn, whyUnreachable } from "../../../core/http.js"
-import { variable } from "../../team/variables.js"
+import { describeNetworkError, parseRetryAfter } from "../../../core/http.js"
+import { readVariable } from "../../team/variables.js"
 import type { CallFault, WebhookCall } from "./outbox.js"
 import { requestFor } from "./shapes.js"
 
@@ -10,11 +10,11 @@ const LONGEST_CALL = 15 * SECOND
 /** Null if it has arrived. A fault names neither the address, which may be the secret, nor what the server said. */
 export async function postToWebhook(call: WebhookCall, now: number, stopping: AbortSignal): Promise<CallFault | null> {
   const { webhook, row } = call
-  const address = webhook.url ?? variable(webhook.variable) ?? ""
+  const address = webhook.url ?? readVariable(webhook.variable) ?? ""
   if (!/^https?:\/\//i.test(address) || !URL.canParse(address))
     return { why: `$${webhook.variable} holds no http or https address` }
   const { url, body } = requestFor(call, new URL(address))
-  const [key, secret] = [variable(webhook.key), variable(webhook.secret)]
+  const [key, secret] = [readVariable(webhook.key), readVariable(webhook.secret)]
   const headers = {
     "content-type": "application/json",
     "webhook-id": row.id,
@@ -30,10 +30,10 @@ export async function postToWebhook(call: WebhookCall, now: number, stopping: Ab
     if (response.ok) return null
     return {
       why: `its address answered with status ${response.status}`,
-      retryAt: retryTimeIn(Object.fromEntries(response.headers), now),
+      retryAt: parseRetryAfter(Object.fromEntries(response.headers), now),
     }
   } catch (cause) {
-    return { why: tooLong.signal.aborted ? "its address didn't answer in time" : whyUnreachable(cause) }
+    return { why: tooLong.signal.aborted ? "its address didn't answer in time" : describeNetworkError(cause) }
   } finally {
     clearTimeout(timer)
   }

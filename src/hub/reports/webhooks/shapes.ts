@@ -1,6 +1,6 @@
 import type { Webhook } from "../../../contract/settings/webhooks.js"
-import { bodyOf } from "../../../contract/wording/frame.js"
-import { cut, linesOf, oneLine } from "../../../core/text.js"
+import { formatBody } from "../../../contract/wording/frame.js"
+import { linesOf, oneLine, truncate } from "../../../core/text.js"
 import type { WebhookCall } from "./outbox.js"
 
 // What each service is sent. All of it goes as JSON, so nobody's words come near a header.
@@ -31,10 +31,12 @@ function formatAt({ hostname }: URL): NonNullable<Webhook["format"]> {
 }
 
 function wordingOf({ team, need, message }: WebhookCall): Wording {
-  const whole = linesOf(message && message.via !== "hub" ? bodyOf(message) : (message?.text ?? need.summary)).join("\n")
+  const whole = linesOf(message && message.via !== "hub" ? formatBody(message) : (message?.text ?? need.summary)).join(
+    "\n",
+  )
   return {
     title: `${oneLine(team, 60)}: ${need.kind.replace("_", " ")} from ${need.from}`,
-    text: (whole.length > LONGEST_TEXT ? `${cut(whole, LONGEST_TEXT - 1)}…` : whole).toWellFormed(),
+    text: (whole.length > LONGEST_TEXT ? `${truncate(whole, LONGEST_TEXT - 1)}…` : whole).toWellFormed(),
     advice: message ? `earshot reply ${need.id} TEXT answers it.` : "earshot status has it.",
   }
 }
@@ -45,7 +47,7 @@ const SHAPES = {
     const escaped = (words: string) => words.replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll(">", "&gt;")
     const plain = (words: string, longest = 3000) => ({
       type: "plain_text",
-      text: cut(escaped(words), longest).replace(/&\w*$/, ""),
+      text: truncate(escaped(words), longest).replace(/&\w*$/, ""),
       emoji: false,
     })
     return {
@@ -67,7 +69,7 @@ const SHAPES = {
     const block = `${title}\n\n${text}`.replace(/`(?=`)/g, "`\u200b")
     const SUPPRESS_EMBEDS = 4
     return {
-      content: `\`\`\`\n${cut(block, 1800)}\n\`\`\`\n${advice}`,
+      content: `\`\`\`\n${truncate(block, 1800)}\n\`\`\`\n${advice}`,
       allowed_mentions: { parse: [] },
       flags: SUPPRESS_EMBEDS,
     }

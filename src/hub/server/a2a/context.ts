@@ -1,7 +1,7 @@
 import type { Message, ShownMessage } from "../../../contract/message.js"
 import type { Caller } from "../../../contract/operations.js"
-import { codeOf, EarshotError } from "../../../core/errors.js"
-import { LARGEST_PAGE } from "../../../core/limits.js"
+import { EarshotError, errorCode } from "../../../core/errors.js"
+import { MAX_PAGE_SIZE } from "../../../core/limits.js"
 import { quoted } from "../../../core/text.js"
 
 // A context is a thread, and has the thread's id. One that the client named has its name in a tag on the first message.
@@ -41,7 +41,7 @@ export async function threadOf(caller: Caller, me: string, contextId: string): P
   const named = /^[a-z\d]{1,16}$/.test(contextId) ? await messageOrNull(caller, contextId) : null
   if (isMine(named)) return contextId
 
-  const { events } = await caller.call("audit", { tag: tagFor(contextId), after: 0, limit: LARGEST_PAGE })
+  const { events } = await caller.call("audit", { tag: tagFor(contextId), after: 0, limit: MAX_PAGE_SIZE })
   for (const { type, message } of events) {
     if (type === "message.sent" && message && isMine(await messageOrNull(caller, message))) return message
   }
@@ -52,7 +52,7 @@ export async function messageOrNull(caller: Caller, id: string): Promise<ShownMe
   try {
     return await caller.call("show", { id })
   } catch (cause) {
-    if (codeOf(cause) === "not_found") return null
+    if (errorCode(cause) === "not_found") return null
     throw cause
   }
 }

@@ -23,15 +23,15 @@ import { priority } from "../../../contract/message.js"
 import type { AuditEvent } from "../../../contract/operations/reports.js"
 import type { Caller, Input } from "../../../contract/operations.js"
 import { sha256 } from "../../../core/digest.js"
-import { codeOf } from "../../../core/errors.js"
+import { errorCode } from "../../../core/errors.js"
 import { PAGE_SIZE } from "../../../core/limits.js"
-import { optionMeant } from "../../../core/options.js"
+import { matchOption } from "../../../core/options.js"
 import { parseInput } from "../../../core/parse.js"
 import { quoted } from "../../../core/text.js"
 import { tagFor, threadOf } from "./context.js"
 import { contentOf } from "./parts.js"
 import { hasEnded, isUnderWay } from "./progress.js"
-import { type Reading, Tasks, timeOf } from "./tasks.js"
+import { type TaskSnapshot, Tasks, timeOf } from "./tasks.js"
 
 const LARGEST_LIST = 100
 
@@ -99,7 +99,7 @@ export class MemberHandler implements A2ARequestHandler {
     if (pageToken && !/^\d{4}-\S+Z \w+$/.test(pageToken))
       throw new RequestMalformedError(`${quoted(pageToken)} is not the nextPageToken of an earlier page.`)
 
-    const placeOf = (reading: Reading) => `${timeOf(reading)} ${reading.id}`
+    const placeOf = (reading: TaskSnapshot) => `${timeOf(reading)} ${reading.id}`
     const matching = (await this.tasks.readAll())
       .filter((reading) => !contextId || reading.contextId === contextId)
       .filter((reading) => (!status || reading.state === status) && Date.parse(timeOf(reading)) >= since)
@@ -109,7 +109,7 @@ export class MemberHandler implements A2ARequestHandler {
     const detail = { historyLength: params.historyLength, includeArtifacts: params.includeArtifacts ?? false }
     return {
       tasks: await Promise.all(page.map((reading) => this.tasks.view(reading, detail))),
-      nextPageToken: rest.length > pageSize ? placeOf(page.at(-1) as Reading) : "",
+      nextPageToken: rest.length > pageSize ? placeOf(page.at(-1) as TaskSnapshot) : "",
       pageSize,
       totalSize: matching.length,
     }
@@ -148,7 +148,7 @@ export class MemberHandler implements A2ARequestHandler {
   }
 
   /** Answers the member's question, or adds to a request that is still open. */
-  private async carryOn(reading: Reading, contextId: string, envelope: Input<"send">): Promise<string> {
+  private async carryOn(reading: TaskSnapshot, contextId: string, envelope: Input<"send">): Promise<string> {
     const { id, state, request, word } = reading
     if (contextId && contextId !== reading.contextId)
       throw new RequestMalformedError(`task ${id} is in the context ${quoted(reading.contextId)}. Leave out contextId.`)
@@ -164,21 +164,21 @@ export class MemberHandler implements A2ARequestHandler {
         : { replyTo: request.id, kind: "message" }
     // A repeat finds the task further on than the first try did, and so is addressed differently.
     await this.caller.call("send", { ...envelope, ...reply }).catch((cause: unknown) => {
-      if (codeOf(cause) !== "key_reused" || !isRepeat) throw cause
+      if (errorCode(cause) !== "key_reused" || !isRepeat) throw cause
     })
     return id
   }
 
   /** Whether the caller has said just this since the task began. A choice is stored as its option is written. */
-  private hasAdded({ id, messages }: Reading, { text = "", data = null }: Input<"send">): boolean {
+  private hasAdded({ id, messages }: TaskSnapshot, { text = "", data = null }: Input<"send">): boolean {
     return messages.some((one) => {
       const options = messages.find((question) => question.id === one.replyTo)?.options ?? []
-      const isSame = one.text === (optionMeant(options, text) ?? text) && isDeepStrictEqual(one.data, data)
+      const isSame = one.text === (matchOption(options, text) ?? text) && isDeepStrictEqual(one.data, data)
       return one.from === this.me && one.id !== id && isSame
     })
   }
 
-  private async handOver(reading: Reading, historyLength = Number.POSITIVE_INFINITY): Promise<Task> {
+  private async handOver(reading: TaskSnapshot, historyLength = Number.POSITIVE_INFINITY): Promise<Task> {
     const task = await this.tasks.view(reading, { historyLength })
     if (!this.hungUp.aborted) await this.tasks.confirm(reading, historyLength)
     return task
@@ -201,10 +201,10 @@ export class MemberHandler implements A2ARequestHandler {
   }
 
   /** The task as it is, and again each time that it changes, until it ends or needs input. */
-  private async *follow(id: string): AsyncGenerator<Reading> {
+  private async *follow(id: string): AsyncGenerator<TaskSnapshot> {
     // The cursor comes first, so that nothing falls between the reading and the wait.
     let { cursor } = await this.caller.call("audit", { limit: 1 })
-    for (let last: Reading | undefined; ; ) {
+    for (let last: TaskSnapshot | undefined; ; ) {
       const reading = await this.tasks.read(id)
       if (reading.state !== last?.state || reading.word?.id !== last.word?.id) yield reading
       if (!isUnderWay(reading.state)) return
@@ -214,7 +214,7 @@ export class MemberHandler implements A2ARequestHandler {
     }
   }
 
-  private mayChange({ messages }: Reading, { type, message, data }: AuditEvent): boolean {
+  private mayChange({ messages }: TaskSnapshot, { type, message, data }: AuditEvent): boolean {
     const recipients = type === "message.sent" ? (data as { deliveries: { to: string }[] }).deliveries : []
     return messages.some(({ id }) => id === message) || recipients.some(({ to }) => to === this.me)
   }
@@ -225,5 +225,5 @@ function refusePush(): Promise<never> {
 }
 
 function ifKeyReused(otherwise: () => Promise<string>): (cause: unknown) => Promise<string> {
-  return (cause) => (codeOf(cause) === "key_reused" ? otherwise() : Promise.reject(cause))
+  return (cause) => (errorCode(cause) === "key_reused" ? otherwise() : Promise.reject(cause))
 }

@@ -1,7 +1,7 @@
 import { setImmediate as settle } from "node:timers/promises"
 import { expect, test } from "vitest"
 import { ManualClock } from "../../../../test/support/manual-clock.js"
-import { keptOpen } from "./kept-open.js"
+import { keepAliveStream } from "./kept-open.js"
 
 test("a body fills each silence, and asks for no chunk before the last was taken", async () => {
   const clock = new ManualClock()
@@ -13,7 +13,7 @@ test("a body fills each silence, and asks for no chunk before the last was taken
     })
     wasTaken = true
   }
-  const reader = keptOpen(chunks(), " ", clock).getReader()
+  const reader = keepAliveStream(chunks(), " ", clock).getReader()
   const after = async (happening) => {
     const reading = reader.read()
     await settle()

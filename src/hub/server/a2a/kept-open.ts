@@ -5,7 +5,7 @@ import { SECOND } from "../../../core/duration.js"
 const LONGEST_SILENCE = 25 * SECOND
 
 /** What `work` gives, or null if it stays silent too long. */
-export function unlessSilent<Result>(work: Promise<Result>, clock: Clock = systemClock): Promise<Result | null> {
+export function resultOrTimeout<Result>(work: Promise<Result>, clock: Clock = systemClock): Promise<Result | null> {
   return new Promise((resolve, reject) => {
     const cancel = clock.at(clock.now() + LONGEST_SILENCE, () => resolve(null))
     work.then(resolve, reject).finally(cancel)
@@ -13,11 +13,15 @@ export function unlessSilent<Result>(work: Promise<Result>, clock: Clock = syste
 }
 
 /** A body of `chunks`, with `filler` in every silence. A chunk is asked for only when the last has been taken. */
-export function keptOpen(chunks: AsyncIterator<string>, filler: string, clock?: Clock): ReadableStream<Uint8Array> {
+export function keepAliveStream(
+  chunks: AsyncIterator<string>,
+  filler: string,
+  clock?: Clock,
+): ReadableStream<Uint8Array> {
   let next: Promise<IteratorResult<string>> | null = null
   const pull = async (body: ReadableStreamDefaultController<Uint8Array>) => {
     next ??= chunks.next()
-    const chunk = await unlessSilent(next, clock)
+    const chunk = await resultOrTimeout(next, clock)
     if (chunk) next = null
     if (chunk?.done) body.close()
     else body.enqueue(Buffer.from(chunk?.value ?? filler))

@@ -3,7 +3,7 @@ import { A2A_ERROR_CODE, RequestMalformedError, toJsonRpcError, VersionNotSuppor
 import { JsonRpcTransportHandler, ServerCallContext } from "@a2a-js/sdk/server"
 import type { Member } from "../../../contract/member.js"
 import type { Caller } from "../../../contract/operations.js"
-import { EarshotError, failureOf, statusOf, withHint } from "../../../core/errors.js"
+import { EarshotError, httpStatusOf, toFailure, withHint } from "../../../core/errors.js"
 import { asText, isRecord } from "../../../core/json.js"
 import { nameKey } from "../../../core/names.js"
 import { didYouMean } from "../../../core/suggest.js"
@@ -11,7 +11,7 @@ import { percentDecoded, quoted } from "../../../core/text.js"
 import { calledUrl } from "../called-url.js"
 import { cardOf } from "./card.js"
 import { MemberHandler } from "./handler.js"
-import { keptOpen, unlessSilent } from "./kept-open.js"
+import { keepAliveStream, resultOrTimeout } from "./kept-open.js"
 
 const ADDRESSES = `A member is at /a2a/NAME/, with the last slash. Its card is at /a2a/NAME/${AGENT_CARD_PATH}.`
 /** JSON-RPC's code for an error of the server's own. */
@@ -54,19 +54,19 @@ async function answerCall(request: Request, body: unknown, handler: MemberHandle
   const id = isRecord(body) && ["string", "number"].includes(typeof body.id) ? (body.id as Id) : null
   let status = 200
   const failed = (cause: unknown): Answer => {
-    status = httpStatusOf(cause)
+    status = responseStatusOf(cause)
     return { jsonrpc: "2.0", id, error: rpcErrorOf(cause, cause === body) }
   }
   const json = (answer: Answer) =>
     Response.json(answer, { status, headers: [429, 503].includes(status) ? { "retry-after": "1" } : {} })
 
   const answering = run(request, body, handler).catch(failed)
-  const answer = await unlessSilent(answering)
+  const answer = await resultOrTimeout(answering)
   if (!answer) {
     const late = (async function* () {
       yield JSON.stringify(await answering)
     })()
-    return new Response(keptOpen(late, " "), { headers: { "content-type": "application/json" } })
+    return new Response(keepAliveStream(late, " "), { headers: { "content-type": "application/json" } })
   }
   if (!(Symbol.asyncIterator in answer)) return json(answer)
 
@@ -82,7 +82,7 @@ async function answerCall(request: Request, body: unknown, handler: MemberHandle
     }
   })()
   const headers = { "content-type": "text/event-stream", "cache-control": "no-cache", "x-accel-buffering": "no" }
-  return new Response(keptOpen(events, ":\n\n"), { headers })
+  return new Response(keepAliveStream(events, ":\n\n"), { headers })
 }
 
 async function run(request: Request, body: unknown, handler: MemberHandler): Promise<Answer | AsyncGenerator<Answer>> {
@@ -123,8 +123,8 @@ function isBadInput(cause: EarshotError): boolean {
   return ["invalid_input", "too_large", "key_reused"].includes(cause.code)
 }
 
-function httpStatusOf(cause: unknown): number {
-  return cause instanceof EarshotError && !isBadInput(cause) ? statusOf(failureOf(cause)) : 200
+function responseStatusOf(cause: unknown): number {
+  return cause instanceof EarshotError && !isBadInput(cause) ? httpStatusOf(toFailure(cause)) : 200
 }
 
 function rpcErrorOf(cause: unknown, isAboutTheBody: boolean): object {

@@ -2,9 +2,9 @@ import { Part } from "@a2a-js/sdk"
 import { ContentTypeNotSupportedError } from "@a2a-js/sdk/errors"
 import type { Message } from "../../../contract/message.js"
 import type { Caller, Input } from "../../../contract/operations.js"
-import { bodyOf } from "../../../contract/wording/frame.js"
+import { formatBody } from "../../../contract/wording/frame.js"
 import { EarshotError } from "../../../core/errors.js"
-import { LARGEST_SNAPSHOT } from "../../../core/limits.js"
+import { MAX_SNAPSHOT_BYTES } from "../../../core/limits.js"
 import { withCommas } from "../../../core/text.js"
 
 type Content = Pick<Input<"send">, "text" | "data" | "ref" | "snapshot">
@@ -27,11 +27,11 @@ export function contentOf(parts: readonly Part[]): Content {
 }
 
 function attached(name: string, bytes: Buffer): Content {
-  if (bytes.length <= LARGEST_SNAPSHOT)
+  if (bytes.length <= MAX_SNAPSHOT_BYTES)
     return { ref: { type: "file", value: name }, snapshot: { base64: bytes.toString("base64") } }
   throw new EarshotError(
     "too_large",
-    `the file is past the limit of ${withCommas(LARGEST_SNAPSHOT)} bytes.`,
+    `the file is past the limit of ${withCommas(MAX_SNAPSHOT_BYTES)} bytes.`,
     "Send its address as a url part.",
   )
 }
@@ -40,7 +40,7 @@ function attached(name: string, bytes: Buffer): Content {
 export function partsOf(message: Message): Part[] {
   const { text, data, ref } = message
   const url = ref?.type === "url" ? ref.value : null
-  const body = bodyOf({ ...message, data: null, tags: [], ref: url ? null : ref })
+  const body = formatBody({ ...message, data: null, tags: [], ref: url ? null : ref })
   // Text that stands alone goes as it was written, to the last newline.
   const words = body === text.trimEnd() ? text : body
   return [words && { text: words }, data !== null && { data, mediaType: "application/json" }, url && { url }]

@@ -2,14 +2,14 @@ import { type Message as A2aMessage, Artifact, Role, type Task, TaskState } from
 import { TaskNotFoundError } from "@a2a-js/sdk/errors"
 import type { Message } from "../../../contract/message.js"
 import type { Caller, Input } from "../../../contract/operations.js"
-import { LARGEST_PAGE } from "../../../core/limits.js"
+import { MAX_PAGE_SIZE } from "../../../core/limits.js"
 import { quoted } from "../../../core/text.js"
 import { contextIdOf, messageOrNull } from "./context.js"
 import { fileOf, partsOf } from "./parts.js"
 import { type Progress, progressOf } from "./progress.js"
 
 /** A task as it stood when it was read. */
-export interface Reading extends Progress {
+export interface TaskSnapshot extends Progress {
   id: string
   contextId: string
 }
@@ -27,7 +27,7 @@ export class Tasks {
     private readonly asked: string,
   ) {}
 
-  async read(id: string): Promise<Reading> {
+  async read(id: string): Promise<TaskSnapshot> {
     const request = /^[a-z\d]{1,16}$/i.test(id.trim()) ? await messageOrNull(this.caller, id) : null
     if (!request || !this.isTask(request))
       throw new TaskNotFoundError(`${this.asker} has sent ${this.asked} no request with the id ${quoted(id)}.`)
@@ -37,19 +37,22 @@ export class Tasks {
   }
 
   /** Only the threads that hold a task are kept, since the asker may have any amount of other mail. */
-  async readAll(): Promise<Reading[]> {
+  async readAll(): Promise<TaskSnapshot[]> {
     const threads = new Map<string, Message[]>()
     for await (const message of this.history({ member: this.asker, with: this.asked }))
       if (this.isTask(message)) threads.set(message.thread, [])
     if (threads.size === 0) return []
     for await (const message of this.history({ member: this.asker })) threads.get(message.thread)?.unshift(message)
-    const readings: Reading[] = []
+    const readings: TaskSnapshot[] = []
     for (const mail of threads.values())
       for (const message of mail) if (this.isTask(message)) readings.push(await this.readIn(mail, message))
     return readings
   }
 
-  async view(reading: Reading, { historyLength = Number.POSITIVE_INFINITY, includeArtifacts = true }: Detail = {}) {
+  async view(
+    reading: TaskSnapshot,
+    { historyLength = Number.POSITIVE_INFINITY, includeArtifacts = true }: Detail = {},
+  ) {
     const { id, contextId, state, word, messages } = reading
     const answer = state === TaskState.TASK_STATE_COMPLETED ? word : undefined
     const history = historyLength > 0 ? messages.slice(-historyLength) : []
@@ -64,7 +67,7 @@ export class Tasks {
   }
 
   /** What the asker has been shown must not wake it again from its inbox. */
-  async confirm({ word, messages }: Reading, historyLength = 0): Promise<void> {
+  async confirm({ word, messages }: TaskSnapshot, historyLength = 0): Promise<void> {
     const shown = [...(historyLength > 0 ? messages.slice(-historyLength) : []), ...(word ? [word] : [])]
     // The hub's escalation stays on a human's list.
     const mail = shown.filter(({ from, kind }) => from !== this.asker && kind !== "escalation")
@@ -79,7 +82,7 @@ export class Tasks {
   /** Newest first. */
   private async *history(whose: Input<"history">): AsyncGenerator<Message> {
     for (let cursor: string | undefined; ; ) {
-      const { messages, next } = await this.caller.call("history", { ...whose, limit: LARGEST_PAGE, cursor })
+      const { messages, next } = await this.caller.call("history", { ...whose, limit: MAX_PAGE_SIZE, cursor })
       yield* messages
       if (next === null) return
       cursor = next
@@ -96,7 +99,7 @@ export class Tasks {
     }
   }
 
-  private async readIn(mail: readonly Message[], first: Message): Promise<Reading> {
+  private async readIn(mail: readonly Message[], first: Message): Promise<TaskSnapshot> {
     // The context's later tasks are replies to its first.
     const ownMail = mail.filter((message) => !(message.replyTo === first.id && this.isTask(message)))
     const progress = progressOf(first, ownMail)
@@ -115,7 +118,7 @@ export class Tasks {
     return deliveries.some(({ to, state }) => asked.includes(to) && ["delivered", "read", "answered"].includes(state))
   }
 
-  private told(message: Message, { id, contextId }: Reading): A2aMessage {
+  private told(message: Message, { id, contextId }: TaskSnapshot): A2aMessage {
     return {
       messageId: message.id,
       taskId: id,

@@ -3,11 +3,11 @@ import { type Context, Hono } from "hono"
 import { isPublic, isReadOnly } from "../../../contract/operation.js"
 import { type OperationName, operations } from "../../../contract/operations.js"
 import { WARNING_HEADER } from "../../../contract/transport.js"
-import { EarshotError, failureOf, statusOf } from "../../../core/errors.js"
+import { EarshotError, httpStatusOf, toFailure } from "../../../core/errors.js"
 import { isRecord } from "../../../core/json.js"
 import { thisRelease } from "../../../core/package.js"
 import { oneLine } from "../../../core/text.js"
-import { callerAt, type Gateways, type Origin } from "../../team/gateway.js"
+import { type CallOrigin, createCaller, type Gateways } from "../../team/gateway.js"
 import { calledUrl } from "../called-url.js"
 import { readBody } from "./body.js"
 import { runCalls } from "./calls.js"
@@ -17,7 +17,7 @@ import { credentialsOf, isLoopback, refuseForeignPages } from "./guards.js"
 import { pageRoutes } from "./page.js"
 
 /** The process that serves the app. */
-export interface Host {
+export interface HubProcess {
   host: string
   url: string
   dir: string | null
@@ -28,14 +28,14 @@ export interface Host {
 
 export type App = Hono<{ Bindings: { outgoing?: ServerResponse } }>
 
-export function httpApp(gateways: Gateways, host: Host): App {
+export function httpApp(gateways: Gateways, host: HubProcess): App {
   const app: App = new Hono()
 
   /** The token says which team a request is for. */
   const enter = async (c: Context) => {
     const credentials = credentialsOf(c, host.localToken)
     const hubUrl = credentials.token === null ? host.url : calledUrl(c.req.raw).origin
-    const origin: Origin = { ...credentials, hubUrl, signal: c.req.raw.signal }
+    const origin: CallOrigin = { ...credentials, hubUrl, signal: c.req.raw.signal }
     const gateway = await gateways.gatewayFor(credentials.token)
     const body = () => readBody(c, gateway, origin)
     const answer = (result: unknown) => {
@@ -43,7 +43,7 @@ export function httpApp(gateways: Gateways, host: Host): App {
       if (problem) c.header(WARNING_HEADER, encodeURIComponent(problem.toWellFormed()))
       return c.json(result as object)
     }
-    return { origin, gateway, caller: callerAt(gateway, origin), body, answer }
+    return { origin, gateway, caller: createCaller(gateway, origin), body, answer }
   }
 
   app.use((c, next) => {
@@ -57,7 +57,7 @@ export function httpApp(gateways: Gateways, host: Host): App {
       () => c.json({ ready: true }),
       // Only the code, since the cause may name the database, and this needs no token.
       (cause: unknown) =>
-        c.json({ error: { code: failureOf(cause).error.code, message: "the hub is not ready." } }, 503),
+        c.json({ error: { code: toFailure(cause).error.code, message: "the hub is not ready." } }, 503),
     ),
   )
   app.get("/metrics", () => host.metrics())
@@ -111,7 +111,7 @@ export function httpApp(gateways: Gateways, host: Host): App {
 
   app.all("/mcp", async (c) => {
     const { gateway, origin, body } = await enter(c)
-    const caller = callerAt(gateway, { ...origin, via: "mcp" })
+    const caller = createCaller(gateway, { ...origin, via: "mcp" })
     await caller.call("me", {})
     const request = c.req.method === "POST" ? await body() : undefined
     if (request instanceof EarshotError) throw request
@@ -138,8 +138,8 @@ export function httpApp(gateways: Gateways, host: Host): App {
   })
 
   app.onError((cause, c) => {
-    const failure = failureOf(cause)
-    const status = statusOf(failure)
+    const failure = toFailure(cause)
+    const status = httpStatusOf(failure)
     if (status === 401) c.header("www-authenticate", "Bearer")
     if (status === 429 || status === 503) c.header("retry-after", "1")
     return c.json(failure, status)

@@ -4,12 +4,12 @@ import { decodeText } from "../../../core/decode.js"
 import { SECOND } from "../../../core/duration.js"
 import { EarshotError } from "../../../core/errors.js"
 import { parseJson } from "../../../core/json.js"
-import { LARGEST_SNAPSHOT, pastLimit } from "../../../core/limits.js"
-import type { Gateway, Origin } from "../../team/gateway.js"
+import { limitError, MAX_SNAPSHOT_BYTES } from "../../../core/limits.js"
+import type { CallOrigin, Gateway } from "../../team/gateway.js"
 
 // In JSON one byte of text can take six, and a message has more fields than its text.
 const ESCAPED = 6
-const OTHER_FIELDS = 1024 * 1024 + Math.ceil((LARGEST_SNAPSHOT * 4) / 3)
+const OTHER_FIELDS = 1024 * 1024 + Math.ceil((MAX_SNAPSHOT_BYTES * 4) / 3)
 
 const PUNCTUATION_OF_OTHER_FIELDS = 128 * 1024
 
@@ -18,7 +18,7 @@ const LONGEST_TURN = 2 * SECOND
 const lastTurns = new WeakMap<Gateway, Promise<void>>()
 
 /** The JSON body, or the error that says why it can't be read. The hub reports that once it knows who is calling. */
-export async function readBody(c: Context, gateway: Gateway, origin: Origin): Promise<unknown> {
+export async function readBody(c: Context, gateway: Gateway, origin: CallOrigin): Promise<unknown> {
   const sizeLimit = gateway.settings.limits.size
   const admitLargeBody = async () => {
     if (origin.token !== null) await gateway.call("me", {}, origin)
@@ -39,7 +39,7 @@ export async function readBody(c: Context, gateway: Gateway, origin: Origin): Pr
  * so they show beforehand that it is too large. Those in strings count too, since some fields take JSON as text.
  */
 function isTooIntricate(json: string, sizeLimit: number): boolean {
-  let left = Math.max(sizeLimit, LARGEST_SNAPSHOT) + PUNCTUATION_OF_OTHER_FIELDS
+  let left = Math.max(sizeLimit, MAX_SNAPSHOT_BYTES) + PUNCTUATION_OF_OTHER_FIELDS
   if (json.length <= left) return false
   const punctuation = /[[\]{},:]|\\u00(?:[57][bd]|2c|3a)/gi
   while (left >= 0 && punctuation.test(json)) left--
@@ -47,7 +47,7 @@ function isTooIntricate(json: string, sizeLimit: number): boolean {
 }
 
 function tooLarge(sizeLimit: number): EarshotError {
-  return pastLimit("the message is", "size", sizeLimit, "bytes")
+  return limitError("the message is", "size", sizeLimit, "bytes")
 }
 
 /** A team's large bodies are read and answered one by one, so that many at once take no more memory than one. */
@@ -71,7 +71,7 @@ async function readAtMost(
   admitLargeBody: () => Promise<void>,
 ): Promise<Uint8Array> {
   const most = sizeLimit * ESCAPED + OTHER_FIELDS
-  const large = Math.max(sizeLimit, LARGEST_SNAPSHOT)
+  const large = Math.max(sizeLimit, MAX_SNAPSHOT_BYTES)
   const declared = request.headers.get("content-length")
   if (Number(declared) > most) throw tooLarge(sizeLimit)
   if (Number(declared) > large) await admitLargeBody()

@@ -1,29 +1,29 @@
 import { isReadOnly } from "../../../contract/operation.js"
 import { type OperationName, operations } from "../../../contract/operations.js"
-import { EarshotError, failureOf } from "../../../core/errors.js"
+import { EarshotError, toFailure } from "../../../core/errors.js"
 import { asText, isRecord } from "../../../core/json.js"
-import { PAGE_BYTES } from "../../../core/limits.js"
+import { MAX_PAGE_BYTES } from "../../../core/limits.js"
 import { quoted } from "../../../core/text.js"
-import type { Gateway, Origin } from "../../team/gateway.js"
+import type { CallOrigin, Gateway } from "../../team/gateway.js"
 
-export const MOST_CALLS = 1000
+export const MAX_CALLS = 1000
 /** Past this, the rest of a list is to be sent again, so that one request can't ask for a thousand full pages. */
-const MOST_CHARACTERS = 2 * PAGE_BYTES
+const MOST_CHARACTERS = 2 * MAX_PAGE_BYTES
 /** Changes whose answers hold whole messages. */
 const WITH_MAIL = new Set(["take", "answer", "withdraw"])
 
 /** Runs a list of calls in order. Changes that stand together share a flush, and each succeeds or fails by itself. */
-export async function runCalls(gateway: Gateway, body: unknown, origin: Origin): Promise<object[]> {
-  if (!Array.isArray(body) || body.length > MOST_CALLS || !body.every(isRecord)) {
+export async function runCalls(gateway: Gateway, body: unknown, origin: CallOrigin): Promise<object[]> {
+  if (!Array.isArray(body) || body.length > MAX_CALLS || !body.every(isRecord)) {
     await gateway.call("me", {}, origin)
     if (body instanceof EarshotError) throw body
     throw new EarshotError(
       "invalid_input",
-      `the body must be a list of up to ${MOST_CALLS} calls, each {operation, input, key}.`,
+      `the body must be a list of up to ${MAX_CALLS} calls, each {operation, input, key}.`,
     )
   }
   const answers: Promise<object>[] = []
-  const sequence: Origin["sequence"] = {
+  const sequence: CallOrigin["sequence"] = {
     keys: new Set(body.map(({ key }) => key).filter((key) => typeof key === "string")),
   }
   let [isWriting, characters] = [false, 0]
@@ -35,7 +35,7 @@ export async function runCalls(gateway: Gateway, body: unknown, origin: Origin):
         `this hub has no operation called ${quoted(name)}.`,
         "See /openapi.json.",
       )
-      answers.push(Promise.resolve(failureOf(unknown)))
+      answers.push(Promise.resolve(toFailure(unknown)))
       continue
     }
     const writes = !isReadOnly(operations[name])
@@ -47,7 +47,7 @@ export async function runCalls(gateway: Gateway, body: unknown, origin: Origin):
     const keyed = writes && isRecord(input) && !hasOwnKey ? Object.assign(input, { key }) : input
     if (characters > MOST_CHARACTERS) sequence.brokenBy ??= tooMuch()
     const listed = typeof key === "string" ? { key, isRepeat: repeat === true } : undefined
-    const answer = gateway.call(name, keyed, { listed, sequence, ...origin }).then((result) => ({ result }), failureOf)
+    const answer = gateway.call(name, keyed, { listed, sequence, ...origin }).then((result) => ({ result }), toFailure)
     answers.push(answer)
     if ((!writes || WITH_MAIL.has(name)) && answers.length < body.length)
       characters += JSON.stringify(await answer).length

@@ -1,15 +1,15 @@
 import type { Context } from "hono"
 import { streamSSE } from "hono/streaming"
 import { SECOND } from "../../../core/duration.js"
-import { failureOf } from "../../../core/errors.js"
-import { callerAt, type Gateway, type Origin } from "../../team/gateway.js"
+import { toFailure } from "../../../core/errors.js"
+import { type CallOrigin, createCaller, type Gateway } from "../../team/gateway.js"
 
 // Proxies close a stream that stays silent.
 const KEEP_OPEN_EVERY = 25 * SECOND
 
 /** Reads the log page by page as fast as the client takes it, so one that stalls costs the hub nothing. */
-export async function streamEvents(c: Context, gateway: Gateway, origin: Origin): Promise<Response> {
-  const caller = callerAt(gateway, origin)
+export async function streamEvents(c: Context, gateway: Gateway, origin: CallOrigin): Promise<Response> {
+  const caller = createCaller(gateway, origin)
   const after = (c.req.header("last-event-id") || c.req.query("after")) as number | undefined
   const listening = c.req.query("listening") as boolean | undefined
   // The first call is made before the stream opens, so that a refusal gets its proper status.
@@ -33,7 +33,7 @@ export async function streamEvents(c: Context, gateway: Gateway, origin: Origin)
         )
       }
     } catch (cause) {
-      await stream.writeSSE({ event: "end", data: JSON.stringify(failureOf(cause)) })
+      await stream.writeSSE({ event: "end", data: JSON.stringify(toFailure(cause)) })
     }
   })
 }

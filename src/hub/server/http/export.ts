@@ -2,14 +2,14 @@ import type { Context } from "hono"
 import { stream } from "hono/streaming"
 import { MINUTE } from "../../../core/duration.js"
 import { EarshotError } from "../../../core/errors.js"
-import { callerAt, type Gateway, type Origin } from "../../team/gateway.js"
+import { type CallOrigin, createCaller, type Gateway } from "../../team/gateway.js"
 
 /** An export holds a transaction open, so a client that stops reading is not waited for. */
 const LONGEST_STALL = MINUTE
 
 /** One that is cut off lacks its last line, which is how the client can tell. */
-export async function streamExport(c: Context, gateway: Gateway, origin: Origin): Promise<Response> {
-  const { human } = await callerAt(gateway, origin).call("me", {})
+export async function streamExport(c: Context, gateway: Gateway, origin: CallOrigin): Promise<Response> {
+  const { human } = await createCaller(gateway, origin).call("me", {})
   if (!human) throw new EarshotError("forbidden", "only a human may export the team.", "Ask the human.")
   c.header("content-type", "application/x-ndjson")
   return stream(c, (body) =>

@@ -1,8 +1,8 @@
 import { timingSafeEqual } from "node:crypto"
 import type { Context, HonoRequest } from "hono"
 import type { Via } from "../../../contract/operation.js"
-import { whereabouts } from "../../../contract/session.js"
-import { AS_HEADER, VIA_HEADER, WHEREABOUTS_HEADER } from "../../../contract/transport.js"
+import { callerLocationSchema } from "../../../contract/session.js"
+import { AS_HEADER, CALLER_LOCATION_HEADER, VIA_HEADER } from "../../../contract/transport.js"
 import { sha256 } from "../../../core/digest.js"
 import { EarshotError } from "../../../core/errors.js"
 import { parseJson } from "../../../core/json.js"
@@ -47,12 +47,12 @@ export function credentialsOf({ req }: Context, localToken: string): Credentials
   // Only the local user is believed about the way in.
   if (!isLocal) return { token, as, via: "api" }
   const via = LOCAL_WAYS_IN.find((way) => way === req.header(VIA_HEADER)) ?? "api"
-  const written = decodedHeader(req, WHEREABOUTS_HEADER)
+  const written = decodedHeader(req, CALLER_LOCATION_HEADER)
   return {
     token: null,
     as,
     via,
-    whereabouts: written ? parseInput(whereabouts, parseJson(written, WHEREABOUTS_HEADER)) : {},
+    callerLocation: written ? parseInput(callerLocationSchema, parseJson(written, CALLER_LOCATION_HEADER)) : {},
   }
 }
 

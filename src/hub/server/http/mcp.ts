@@ -2,9 +2,9 @@ import type { ServerResponse } from "node:http"
 import { createMcpHandler } from "@modelcontextprotocol/server"
 import type { Caller } from "../../../contract/operations.js"
 import { isRecord } from "../../../core/json.js"
-import type { Holding } from "../../../shared/local/leased-messages.js"
+import type { LeasedMessages } from "../../../shared/local/leased-messages.js"
 import { mcpServer } from "../../../shared/mcp/server.js"
-import { withReports } from "../../../shared/mcp/tools.js"
+import { withReportSnapshots } from "../../../shared/mcp/tools.js"
 
 /** A client cancels a call in a request of its own, and may leave the call's connection open. By token and request id. */
 const running = new Map<string, Set<AbortController>>()
@@ -27,7 +27,7 @@ export function answerMcpRequest(
     running.set(keyOf(id), calls.add(cancelled))
     outgoing.once("close", () => calls.delete(cancelled) && calls.size === 0 && running.delete(keyOf(id)))
   }
-  const confirmWhenWritten = (_: unknown, holding: Holding) => {
+  const confirmWhenWritten = (_: unknown, holding: LeasedMessages) => {
     const wasHeard = () => outgoing?.writableFinished && !cancelled.signal.aborted
     const settle = () => void (wasHeard() ? holding.confirm().catch(() => {}) : holding.release())
     if (outgoing && !outgoing.closed) outgoing.once("close", settle)
@@ -36,7 +36,7 @@ export function answerMcpRequest(
   const isGreeting = method === "initialize" || method === "server/discover"
   const handler = createMcpHandler(async () =>
     mcpServer({
-      callerFor: async () => withReports(caller),
+      callerFor: async () => withReportSnapshots(caller),
       confirmWhenWritten,
       cancelled: cancelled.signal,
       instructions: isGreeting ? (await caller.call("instructions", {})).instructions : null,

@@ -2,7 +2,7 @@ import * as z from "zod"
 import { isPublic, isReadOnly, type Operation } from "../../../contract/operation.js"
 import { operations } from "../../../contract/operations.js"
 import { thisRelease } from "../../../core/package.js"
-import { MOST_CALLS } from "./calls.js"
+import { MAX_CALLS } from "./calls.js"
 
 type JsonSchema = z.core.JSONSchema.BaseSchema
 
@@ -26,7 +26,7 @@ const calls: Operation = {
           .describe("It was sent before with this key. If it was refused then, it still is."),
       }),
     )
-    .max(MOST_CALLS),
+    .max(MAX_CALLS),
   output: z.array(z.union([z.object({ result: z.unknown() }), failure])),
 }
 

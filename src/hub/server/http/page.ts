@@ -4,10 +4,10 @@ import { secureHeaders } from "hono/secure-headers"
 import { ALLOWED_ON_PAGE } from "../../../contract/page-allowed.js"
 import { sha256 } from "../../../core/digest.js"
 import { SECOND } from "../../../core/duration.js"
-import { codeOf, EarshotError } from "../../../core/errors.js"
+import { EarshotError, errorCode } from "../../../core/errors.js"
 import { quoted } from "../../../core/text.js"
-import { COOKIE_LIFE, SIGN_IN_PATH } from "../../reports/page/sign-in.js"
-import { callerAt, type Gateways, type Origin } from "../../team/gateway.js"
+import { COOKIE_LIFETIME, SIGN_IN_PATH } from "../../reports/page/sign-in.js"
+import { type CallOrigin, createCaller, type Gateways } from "../../team/gateway.js"
 import { calledUrl } from "../called-url.js"
 import { readBody } from "./body.js"
 import { servePageFile } from "./page-files.js"
@@ -48,7 +48,7 @@ export function pageRoutes(gateways: Gateways, host: { dir: string | null }): Ho
   const cookieName = gateways.isShared ? "earshot" : `earshot_${sha256(host.dir ?? "").slice(0, 12)}`
   const cookieRules = { path: "/page", httpOnly: true, sameSite: "Strict" } as const
   const cookieOf = (c: Context) => getCookie(c, cookieName) ?? ""
-  const originOf = (c: Context): Origin => ({
+  const originOf = (c: Context): CallOrigin => ({
     token: cookieOf(c),
     purpose: "page",
     via: "page",
@@ -66,19 +66,19 @@ export function pageRoutes(gateways: Gateways, host: { dir: string | null }): Ho
     if (c.req.method === "HEAD") return c.body(null)
     const code = c.req.query("code") ?? ""
     try {
-      const visitor = callerAt(await gateways.gatewayFor(code), { ...originOf(c), token: code, purpose: "sign_in" })
+      const visitor = createCaller(await gateways.gatewayFor(code), { ...originOf(c), token: code, purpose: "sign_in" })
       const { cookie } = await visitor.call("signIn", { code })
       const secure = calledUrl(c.req.raw).protocol === "https:"
-      setCookie(c, cookieName, cookie, { ...cookieRules, secure, maxAge: COOKIE_LIFE / SECOND })
+      setCookie(c, cookieName, cookie, { ...cookieRules, secure, maxAge: COOKIE_LIFETIME / SECOND })
       return c.redirect("/", 303)
     } catch (cause) {
-      if (codeOf(cause) !== "unauthorized") throw cause
+      if (errorCode(cause) !== "unauthorized") throw cause
       return c.redirect("/?link=spent", 303)
     }
   })
 
   app.post("/page/sign-out", requireOrigin, async (c) => {
-    await callerAt(await gateways.gatewayFor(cookieOf(c)), originOf(c)).call("signOut", { cookie: cookieOf(c) })
+    await createCaller(await gateways.gatewayFor(cookieOf(c)), originOf(c)).call("signOut", { cookie: cookieOf(c) })
     deleteCookie(c, cookieName, cookieRules)
     return c.json({})
   })

@@ -2,7 +2,7 @@ import { expect, inject, test } from "vitest"
 import { onEachDatabase } from "../../../../test/support/databases.js"
 import { startHubs } from "../../../../test/support/hubs.js"
 import { refusal, startTeam } from "../../../../test/support/team.js"
-import { readInvitation } from "../../../core/invitation.js"
+import { parseInvitation } from "../../../core/invitation.js"
 import { processInfo } from "../../../core/processes.js"
 
 onEachDatabase((dialect) => {
@@ -38,7 +38,7 @@ onEachDatabase((dialect) => {
     expect(details).not.toContain("claimed")
 
     const whereabouts = { session: { client: "gemini", id: "same", mustBeKnown: true } }
-    const local = hub.dispatcher.call("me", {}, { token: null, via: "mcp", hubUrl: "", whereabouts })
+    const local = hub.dispatcher.call("me", {}, { token: null, via: "mcp", hubUrl: "", callerLocation: whereabouts })
     expect((await refusal(local)).code).toBe("not_joined")
     const asHuman = human.call("remoteHook", { signal: { ...signal, windows: [window] }, reader: "r" })
     expect((await refusal(asHuman)).code).toBe("forbidden")
@@ -124,7 +124,7 @@ test.skipIf(!inject("postgres"))(
   async () => {
     const { home, away, clock } = await startHubs()
     const { invitation } = await home.as("human").call("invite", { name: "lex" })
-    const lex = away.withToken((await away.withToken(readInvitation(invitation).secret).call("accept", {})).token)
+    const lex = away.withToken((await away.withToken(parseInvitation(invitation).secret).call("accept", {})).token)
     const windows = [{ id: "1@1", isHeadless: false, isNamed: false, whyNoWake: null }]
     await lex.call("remoteHook", { signal: { event: "start", client: "opencode", windows }, reader: "one" })
     await clock.advance("5s")

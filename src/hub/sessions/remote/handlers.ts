@@ -1,18 +1,22 @@
-import type { RemoteSignal, remoteClientOperations, Sight } from "../../../contract/operations/remote-sessions.js"
+import type {
+  RemoteSignal,
+  remoteClientOperations,
+  WindowStatus,
+} from "../../../contract/operations/remote-sessions.js"
 import { ADAPTERS } from "../../../shared/clients/registry.js"
 import { hasWakeMail } from "../../mail/take.js"
-import type { Command, Handlers } from "../../team/context.js"
+import type { Handlers, WriteCall } from "../../team/context.js"
 import { recordReport } from "../../team/report.js"
 import { isAlive } from "../../team/sessions.js"
-import { askTheHolder, isReservedBy, reservationHandlers } from "../../work/reservations.js"
+import { describeReservedFile, isReservedBy, reservationHandlers } from "../../work/reservations.js"
 import { enterState } from "../lifecycle.js"
 import { ONLY_WATCHING, pointerFor } from "../listening.js"
 import { HOOKS_KNOW_BETTER_FOR } from "../survey.js"
-import { NOT_ON_THE_TEAM, tellAtEvent } from "../turns.js"
+import { handleHookEvent, NOT_ON_THE_TEAM } from "../turns.js"
 import { nextWake } from "../wakes.js"
 import { heardFrom, ownSession, type RemoteSession, remoteSessionFor } from "./sessions.js"
 
-const LEAVES_NO_TRACE = { isUnobtrusive: true, repeat: { keep: () => undefined } }
+const LEAVES_NO_TRACE = { skipsPresence: true, repeat: { keep: () => undefined } }
 
 export const remoteClientHandlers: Handlers<typeof remoteClientOperations> = {
   remoteHook: {
@@ -26,7 +30,7 @@ export const remoteClientHandlers: Handlers<typeof remoteClientOperations> = {
       if (event === "beforeEdit") return { ...silence, text: await whyNotEdit(call, files) }
       // A window's earlier conversation can end long after its next has begun.
       if (event === "end" && nativeId && nativeId !== (found.remote.nativeId ?? nativeId)) return silence
-      return tellAtEvent(
+      return handleHookEvent(
         call,
         session,
         { event, client, isWake, endsDelegation, hasNoRoom, cwd: "", windows: [] },
@@ -66,14 +70,14 @@ export const remoteClientHandlers: Handlers<typeof remoteClientOperations> = {
 }
 
 /** What any signal shows, whatever its event. */
-async function takeNote(call: Command, session: RemoteSession, signal: RemoteSignal): Promise<RemoteSession> {
+async function takeNote(call: WriteCall, session: RemoteSession, signal: RemoteSignal): Promise<RemoteSession> {
   const { event, usage, wasCompacted } = signal
   const known = session.remote.nativeId
   // An MCP server outlives `/clear`, and goes on with the old id.
   const nativeId = (event === "attach" ? (known ?? signal.nativeId) : (signal.nativeId ?? known)) ?? null
   const isNewConversation = known !== null && nativeId !== known
 
-  call.sightings.note(session.member, call.tx.now)
+  call.lastSeen.record(session.member, call.tx.now)
   if (isNewConversation || event === "compacted") await recordReport(call, session.member, { context: null })
   if (usage) await recordReport(call, session.member, usage)
   const isGreeted = session.isGreeted && !isNewConversation && !wasCompacted
@@ -81,7 +85,7 @@ async function takeNote(call: Command, session: RemoteSession, signal: RemoteSig
 }
 
 /** Corrects what the hub believed. Returns a pointer if the client is one that the hub would have woken itself. */
-async function actOnSight(call: Command, before: RemoteSession, sight: Sight): Promise<string | null> {
+async function actOnSight(call: WriteCall, before: RemoteSession, sight: WindowStatus): Promise<string | null> {
   const { nativeId = before.remote.nativeId, whyNoWake, fault } = sight
   const noted = await heardFrom(call, before, {
     nativeId,
@@ -96,12 +100,12 @@ async function actOnSight(call: Command, before: RemoteSession, sight: Sight): P
 }
 
 /** What is reserved with a token counts as in the main worktree, which a shared hub calls ".". */
-async function whyNotEdit(call: Command, files: readonly string[]): Promise<string> {
+async function whyNotEdit(call: WriteCall, files: readonly string[]): Promise<string> {
   const listed = await reservationHandlers.reservations.run(call, {}, undefined)
   for (const { holder, worktree, pattern, expiresAt } of typeof listed === "object" ? listed.reservations : []) {
     if (holder === call.speaker.name || ![call.root, "."].includes(worktree)) continue
     const path = files.find((file) => isReservedBy(pattern, file))
-    if (path !== undefined) return askTheHolder(path, holder, Date.parse(expiresAt) - call.tx.now)
+    if (path !== undefined) return describeReservedFile(path, holder, Date.parse(expiresAt) - call.tx.now)
   }
   return ""
 }

@@ -2,7 +2,7 @@ import type { RemoteSignal } from "../../../contract/operations/remote-sessions.
 import { MINUTE } from "../../../core/duration.js"
 import { EarshotError } from "../../../core/errors.js"
 import { ADAPTERS } from "../../../shared/clients/registry.js"
-import type { Command } from "../../team/context.js"
+import type { WriteCall } from "../../team/context.js"
 import { isAlive, type Session } from "../../team/sessions.js"
 import { closeSession, openSession } from "../lifecycle.js"
 
@@ -14,27 +14,27 @@ export type RemoteSession = Session & { remote: NonNullable<Session["remote"]> }
 const GONE_AFTER = 2 * MINUTE
 
 /** The member's session, if it was opened with the caller's token. */
-export function ownSession(call: Command): RemoteSession | undefined {
+export function ownSession(call: WriteCall): RemoteSession | undefined {
   const session = call.sessions.of(call.speaker.id)
   return session?.remote?.token === agentsToken(call) ? (session as RemoteSession) : undefined
 }
 
-function agentsToken({ token, speaker }: Command): string {
+function agentsToken({ token, speaker }: WriteCall): string {
   if (token && !speaker.human) return token.hash
   throw new EarshotError("forbidden", "a coding client on another machine needs an agent's token.", "Invite an agent.")
 }
 
 export function heardFrom(
-  { tx, sessions }: Command,
+  { tx, sessions }: WriteCall,
   session: RemoteSession,
   { nativeId, ...changes }: Partial<Session>,
 ): Promise<RemoteSession> {
   const remote = { ...session.remote, nativeId: nativeId ?? session.remote.nativeId, aliveUntil: tx.now + GONE_AFTER }
-  return sessions.change(tx, session, { ...changes, remote }) as Promise<RemoteSession>
+  return sessions.update(tx, session, { ...changes, remote }) as Promise<RemoteSession>
 }
 
 /** The session that a signal comes from, which is opened if it is new. Null if its window doesn't get the name. */
-export async function remoteSessionFor(call: Command, signal: RemoteSignal): Promise<RemoteSession | null> {
+export async function remoteSessionFor(call: WriteCall, signal: RemoteSignal): Promise<RemoteSession | null> {
   const { tx, sessions, speaker } = call
   const { event, client, windows, nativeId = null } = signal
   const own = ownSession(call)

@@ -3,7 +3,7 @@ import { connect } from "node:net"
 import { join } from "node:path"
 import type { OpenWindow, SessionState } from "../../../contract/session.js"
 import type { Usage, Window } from "../../../contract/signal.js"
-import { isPointer } from "../../../contract/wording/wake.js"
+import { isWakeText } from "../../../contract/wording/wake.js"
 import { asText } from "../../../core/json.js"
 import { processInfo } from "../../../core/processes.js"
 import { homeOf } from "../../../core/user-places.js"
@@ -48,7 +48,7 @@ export const claude: Adapter = {
   title: "Claude Code",
   wakeRoute: "its inbox socket, written by its own MCP server, with a hook as the fallback",
   // It ignores the ninth.
-  mostContinuations: 7,
+  maxContinuations: 7,
 
   // Linked worktrees use the main one's settings.
   edits(site) {
@@ -121,9 +121,9 @@ export const claude: Adapter = {
     return obstacles
   },
 
-  argumentsForPrompt: (pointer) => [pointer],
+  promptArgs: (pointer) => [pointer],
   // It adds what is piped in to that prompt, and then takes its keys from the terminal.
-  firstMessageBy: "stdin",
+  firstMessageVia: "stdin",
   promptsBeforeTools: true,
 
   // Copilot CLI, Cursor and others run the hooks in its settings, and may have been started from its shell.
@@ -145,7 +145,7 @@ export const claude: Adapter = {
     return env.CLAUDE_CODE_SESSION_ID || env.CLAUDECODE ? undefined : false
   },
 
-  readHook(input, env) {
+  parseHook(input, env) {
     if (isStatusLine(input)) {
       const context = shareOf(dig(input, "context_window", "used_percentage"), 100)
       const usage = { context, ...headroomOf(input.rate_limits, "used_percentage") }
@@ -167,14 +167,14 @@ export const claude: Adapter = {
     const signal: HookSignal = {
       event: isSubagent && event === "tool" ? "dialogClosed" : event,
       ...caller(),
-      isWake: isPointer(input.prompt),
+      isWake: isWakeText(input.prompt),
       lastText: textOf(input.last_assistant_message),
       usage: event === "stop" ? usageOf(input) : undefined,
     }
     return input.listen ? { listen: { ...signal, event: "attach" }, isFallback: true } : { signal }
   },
 
-  answerHook: answerCommonly,
+  formatHookOutput: answerCommonly,
   windowsOfServer: (_, env) => [windowFrom(parentCalled("claude") ?? processInfo(process.ppid), env)],
   callerOfTool: ([window], env) => ({ client: "claude", pid: window?.process?.pid, id: env.CLAUDE_CODE_SESSION_ID }),
 
@@ -201,7 +201,7 @@ export const claude: Adapter = {
     return holding ? `its crossSessionInbound setting is ${holding.value}` : null
   },
 
-  async look({ process, env }) {
+  async inspect({ process, env }) {
     const shown = process && readJson(sessionFile(env, process.pid))
     return { state: STATES[String(dig(shown, "status"))] }
   },

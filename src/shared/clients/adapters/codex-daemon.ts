@@ -3,7 +3,7 @@ import { realpathSync } from "node:fs"
 import { connect } from "node:net"
 import { join } from "node:path"
 import { WebSocket } from "ws"
-import { isPointer } from "../../../contract/wording/wake.js"
+import { isWakeText } from "../../../contract/wording/wake.js"
 import { SECOND } from "../../../core/duration.js"
 import type { Thread } from "./codex-threads.js"
 import { dig, textOf } from "./common/values.js"
@@ -42,7 +42,7 @@ export function latestThreadIn(home: string, cwd: string): Promise<string | unde
 export function startQueuedPointer(home: string, threadId: string): Promise<void> {
   return withDaemon(home, async (ask) => {
     const queued = dig(await ask("thread/queue/list", { threadId }), "data") as unknown[]
-    const isOurs = (entry: unknown) => (dig(entry, "input") as unknown[]).every((part) => isPointer(dig(part, "text")))
+    const isOurs = (entry: unknown) => (dig(entry, "input") as unknown[]).every((part) => isWakeText(dig(part, "text")))
     if (queued.length > 0 && queued.every(isOurs))
       await ask("thread/queue/start", { threadId, queuedSubmissionId: dig(queued[0], "id") })
   })

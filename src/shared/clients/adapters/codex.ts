@@ -1,7 +1,7 @@
 import { basename, join } from "node:path"
 import type { Usage } from "../../../contract/signal.js"
-import { isPointer } from "../../../contract/wording/wake.js"
-import { messageOf } from "../../../core/errors.js"
+import { isWakeText } from "../../../contract/wording/wake.js"
+import { errorMessage } from "../../../core/errors.js"
 import { asText } from "../../../core/json.js"
 import { openFilesOf, processInfo, startTimeOf } from "../../../core/processes.js"
 import { homeOf } from "../../../core/user-places.js"
@@ -117,22 +117,22 @@ export const codex: Adapter = {
 
   // Only Linux shows us a terminal's variables. With no daemon it can't be woken before a first prompt, or after Esc.
   // The daemon also gives every window in a folder the tools that it listed for the first.
-  argumentsForName: (given, { isAnchor } = { isAnchor: false }) =>
+  namedRunArgs: (given, { isAnchor } = { isAnchor: false }) =>
     (process.platform === "linux" && !isAnchor) || given.includes("--no-daemon") || isWithoutTerminal(given)
       ? []
       : ["--no-daemon"],
 
   // In the daemon, a turn would run on after its terminal was closed and its worktree removed.
   // It otherwise gives MCP servers only a second to start, and then begins the turn without their tools.
-  argumentsForPrompt: (pointer) => ["--no-daemon", "-c", "mcp_optional_startup_grace_ms=15000", pointer],
-  firstMessageBy: "hook",
+  promptArgs: (pointer) => ["--no-daemon", "-c", "mcp_optional_startup_grace_ms=15000", pointer],
+  firstMessageVia: "hook",
 
   // An editor may bundle it under another name, so only its signs count, and not their absence.
   runsHook: (input) =>
     basename(textOf(input.transcript_path) ?? "").startsWith("rollout-") || isStartedBy("codex") || undefined,
   runsServer: () => isStartedBy("codex") || undefined,
 
-  readHook(input, env) {
+  parseHook(input, env) {
     const name = asText(input.hook_event_name)
     const isSubagent = input.agent_id !== undefined
     const nativeId = textOf(input.session_id)
@@ -151,20 +151,20 @@ export const codex: Adapter = {
         nativeId,
         windows: windows(beginsTurn),
         followsClear: input.source === "clear",
-        isWake: isPointer(input.prompt),
+        isWake: isWakeText(input.prompt),
         lastText: textOf(input.last_assistant_message),
         usage: event === "stop" ? usageOf(input.transcript_path) : undefined,
       },
     }
   },
 
-  answerHook: answerCommonly,
+  formatHookOutput: answerCommonly,
   windowsOfServer: (cwd, env) => windowsBehind(cwd, env, { search: true }).filter((window) => window.process),
   callerOfTool: (_, __, meta) => ({ client: "codex", id: textOf(meta.threadId) }),
 
   findWindows: (worktrees) => terminals((cwd) => worktrees.includes(placeOf(cwd)?.worktree ?? cwd), process.env),
 
-  async look(session, others) {
+  async inspect(session, others) {
     const window = session.process && processInfo(session.process.pid)
     if (!window) return {}
     // With no daemon, the terminal itself holds its conversation's lock.
@@ -188,7 +188,7 @@ export const codex: Adapter = {
   async wake({ nativeId, env }, pointer) {
     await runProgram("codex", ["queue", "--thread", nativeId ?? "", "--message", pointer], env).catch(
       (cause: unknown) => {
-        const isUnprompted = messageOf(cause).includes("no rollout found")
+        const isUnprompted = errorMessage(cause).includes("no rollout found")
         throw isUnprompted ? new Error("with no daemon, Codex can't be woken before its first prompt") : cause
       },
     )

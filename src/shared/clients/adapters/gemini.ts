@@ -2,7 +2,7 @@ import { dirname, join } from "node:path"
 import { setTimeout as delay } from "node:timers/promises"
 import type { OpenWindow } from "../../../contract/session.js"
 import type { Window } from "../../../contract/signal.js"
-import { isPointer } from "../../../contract/wording/wake.js"
+import { isWakeText } from "../../../contract/wording/wake.js"
 import { asText } from "../../../core/json.js"
 import { lastInputOf } from "../../../core/processes.js"
 import { homeOf } from "../../../core/user-places.js"
@@ -114,15 +114,15 @@ export const gemini: Adapter = {
     return obstacles
   },
 
-  argumentsForPrompt: (pointer, id) => ["--prompt-interactive", `${pointer} @earshot:${resourceOfFirst(id)}`],
+  promptArgs: (pointer, id) => ["--prompt-interactive", `${pointer} @earshot:${resourceOfFirst(id)}`],
   // It escapes angle brackets in what a hook adds, and cuts the long lines of a file.
-  firstMessageBy: "resource",
+  firstMessageVia: "resource",
 
   // It sets this variable anew for each hook.
   runsHook: (input, env) => (env.GEMINI_SESSION_ID ? env.GEMINI_SESSION_ID === input.session_id : undefined),
   runsServer: () => isStartedBy("gemini") || undefined,
 
-  readHook(input, env) {
+  parseHook(input, env) {
     const name = asText(input.hook_event_name)
     const delegates = input.tool_name === DELEGATING_TOOL
     const event = name === "BeforeTool" ? (delegates ? "delegate" : "beforeEdit") : eventNamed(name, EVENTS)
@@ -142,7 +142,7 @@ export const gemini: Adapter = {
         event: input.source === "clear" ? "halt" : event,
         nativeId: textOf(input.session_id),
         windows: [window],
-        isWake: event === "prompt" && isPointer(withoutHookContext(input.prompt)),
+        isWake: event === "prompt" && isWakeText(withoutHookContext(input.prompt)),
         files: event === "beforeEdit" ? filesEditedBy(input.tool_input) : undefined,
         endsDelegation: delegates,
         hasNoRoom: bytesOfResult(input) > LONGEST_RESULT_WITH_MAIL,
@@ -153,7 +153,7 @@ export const gemini: Adapter = {
     }
   },
 
-  answerHook(input, answer) {
+  formatHookOutput(input, answer) {
     if ("deny" in answer) return { decision: "deny", reason: answer.deny }
     if ("pointer" in answer || answer.event !== "stop") return answerCommonly(input, answer)
     // In the tags that it puts around what other hooks add. Without them it would pass for the user's words.
@@ -165,11 +165,11 @@ export const gemini: Adapter = {
   callerOfTool: ([window]) => ({ client: "gemini", pid: window?.process?.pid }),
 
   // Its hook for this fires before every request, compaction or not.
-  signOfCompaction: '"text":"Got it. Thanks for the additional context!"',
+  compactionMarker: '"text":"Got it. Thanks for the additional context!"',
 
   whyNoWake: ({ env }) => (env.TMUX && env.TMUX_PANE ? null : "Gemini CLI can be woken only in tmux"),
 
-  async look(session) {
+  async inspect(session) {
     if (!session.env.TMUX_PANE) return {}
     const pane = await paneOf(session).catch(() => null)
     if (!pane) return { isOffLimits: true }

@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs"
 import { join } from "node:path"
 import type { Window } from "../../../contract/signal.js"
-import { isPointer } from "../../../contract/wording/wake.js"
+import { isWakeText } from "../../../contract/wording/wake.js"
 import { asText } from "../../../core/json.js"
 import { packagePath } from "../../../core/package.js"
 import { processInfo } from "../../../core/processes.js"
@@ -74,14 +74,14 @@ export const opencode: Adapter = {
 
   obstacles: async () => [],
 
-  argumentsForPrompt: (pointer) => ["--prompt", pointer],
-  firstMessageBy: "hook",
+  promptArgs: (pointer) => ["--prompt", pointer],
+  firstMessageVia: "hook",
 
   // Only our plugin calls the hook and adds the server, and it checks which program has loaded it.
   runsHook: () => true,
   runsServer: () => true,
 
-  readHook(input, env) {
+  parseHook(input, env) {
     if (input.event === "subagentTool") return guardMail(input.tool, input.args)
     const signal: HookSignal = {
       event: eventNamed(asText(input.event), EVENTS),
@@ -89,14 +89,14 @@ export const opencode: Adapter = {
       windows: [windowFrom(env)],
       files: input.event === "beforeEdit" ? filesEditedBy(input.args) : undefined,
       hasNoRoom: input.hasNoRoom === true,
-      isWake: isPointer(input.prompt),
+      isWake: isWakeText(input.prompt),
       lastText: textOf(input.lastText),
       usage: { context: shareOf(input.tokens, input.contextWindow) },
     }
     return input.event === "listen" ? { listen: signal, isFallback: false } : { signal }
   },
 
-  answerHook: (_, answer) => ("text" in answer ? { text: answer.text, isStale: answer.isStale } : answer),
+  formatHookOutput: (_, answer) => ("text" in answer ? { text: answer.text, isStale: answer.isStale } : answer),
   windowsOfServer: (_, env) => [windowFrom(env)],
   callerOfTool: ([window]) => ({ client: "opencode", pid: window?.process?.pid }),
 }

@@ -1,12 +1,12 @@
 import { existsSync } from "node:fs"
 import { CLIENT_NAMES, type ClientName } from "../../../contract/client-names.js"
 import type { Caller } from "../../../contract/operations.js"
-import { EarshotError, type Failure, failureOf } from "../../../core/errors.js"
+import { EarshotError, type Failure, toFailure } from "../../../core/errors.js"
 import { listed } from "../../../core/text.js"
 import { hasJoined } from "../../local/joined-folder.js"
 import type { TeamLocation } from "../../local/location.js"
 import type { Environment } from "../adapter.js"
-import { ADAPTERS, adapterNamed } from "../registry.js"
+import { ADAPTERS, getAdapter } from "../registry.js"
 import { Installation } from "./installation.js"
 import { isChange, type Plan } from "./settings-files.js"
 
@@ -34,7 +34,7 @@ export interface Request {
 }
 
 export function installationsFor({ client, location, env }: Omit<Request, "dryRun">): Installation[] {
-  const adapters = client === undefined ? Object.values(ADAPTERS) : [adapterNamed(client)]
+  const adapters = client === undefined ? Object.values(ADAPTERS) : [getAdapter(client)]
   return adapters.map((adapter) => new Installation(adapter, location, env))
 }
 
@@ -111,7 +111,7 @@ async function forEach(
     const { name, title } = installation.adapter
     const outcome: Outcome = { client: name, title, changes: [], members: [], next: [] }
     await work(installation, outcome).catch((cause: unknown) => {
-      outcome.error = failureOf(cause).error
+      outcome.error = toFailure(cause).error
     })
     outcomes.push(outcome)
   }

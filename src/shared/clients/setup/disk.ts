@@ -11,7 +11,7 @@ import {
   writeFileSync,
 } from "node:fs"
 import { dirname } from "node:path"
-import { codeOf } from "../../../core/errors.js"
+import { errorCode } from "../../../core/errors.js"
 import { realPathOf } from "../../local/location.js"
 
 // Reads and writes files that are the user's. What is thrown ends a sentence about the file.
@@ -20,7 +20,7 @@ export function readIfThere(path: string): string | null {
   try {
     return new TextDecoder("utf-8", { fatal: true, ignoreBOM: true }).decode(readFileSync(path))
   } catch (cause) {
-    if (codeOf(cause) === "ENOENT") return null
+    if (errorCode(cause) === "ENOENT") return null
     throw cause
   }
 }

@@ -4,7 +4,7 @@ import { CLIENT_NAMES, type ClientName } from "../../../contract/client-names.js
 import type { Member } from "../../../contract/member.js"
 import type { Caller } from "../../../contract/operations.js"
 import { DAY, formatAge } from "../../../core/duration.js"
-import { failureOf } from "../../../core/errors.js"
+import { toFailure } from "../../../core/errors.js"
 import { counted, listed } from "../../../core/text.js"
 import { guestFileIn, hasJoined, readGuestFile } from "../../local/joined-folder.js"
 import { SETTINGS_FILE, type TeamLocation } from "../../local/location.js"
@@ -155,7 +155,7 @@ function unwakeable({ name, whyNoWake }: Member): Finding[] {
 }
 
 function faultFrom(check: Finding["check"], cause: unknown, otherwise: string): Finding {
-  const { message, hint } = failureOf(cause).error
+  const { message, hint } = toFailure(cause).error
   return { check, result: "fault", detail: message.replace(/\.$/, ""), fix: hint ?? otherwise }
 }
 

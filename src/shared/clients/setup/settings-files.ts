@@ -1,5 +1,5 @@
 import { sha256 } from "../../../core/digest.js"
-import { codeOf, EarshotError, messageOf } from "../../../core/errors.js"
+import { EarshotError, errorCode, errorMessage } from "../../../core/errors.js"
 import { firstMissing, isLink, readIfThere, refuseUnwritable, removeFile, replaceFile } from "./disk.js"
 import type { SettingsEdit } from "./edit.js"
 import { usersOwn, withEntries, withoutEntries } from "./json-entries.js"
@@ -133,7 +133,7 @@ function explained<Result>({ file }: SettingsEdit, work: () => Result): Result {
   } catch (cause) {
     throw new EarshotError(
       "invalid_settings",
-      `${file} was left as it is, because ${CAUSES[codeOf(cause)] ?? messageOf(cause)}.`,
+      `${file} was left as it is, because ${CAUSES[errorCode(cause)] ?? errorMessage(cause)}.`,
       "Mend that, and run the command again.",
     )
   }

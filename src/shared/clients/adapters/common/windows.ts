@@ -1,7 +1,7 @@
 import { execFile } from "node:child_process"
 import type { Window } from "../../../../contract/signal.js"
 import { SECOND } from "../../../../core/duration.js"
-import { codeOf } from "../../../../core/errors.js"
+import { errorCode } from "../../../../core/errors.js"
 import { ancestors, isProgram, type ProcessInfo } from "../../../../core/processes.js"
 import type { Environment } from "../../adapter.js"
 
@@ -45,7 +45,7 @@ export function runProgram(program: string, args: string[], env: Environment): P
       if (!error) return resolve(stdout)
       reject(
         new Error(
-          codeOf(error) === "ENOENT"
+          errorCode(error) === "ENOENT"
             ? `${program} is not on its PATH`
             : `${program} failed (${stderr.trim() || error.code || error.signal})`,
         ),
