@@ -17,6 +17,7 @@ const HUB_ROWS = [
   ["turns", "character"],
   ["work", "routing"],
   ["sessions", "hosted", "briefing", "archive", "reports"],
+  ["guests"],
   ["server"],
 ]
 

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest"
-import { diskFull } from "../src/core/file-faults.js"
+import { diskFull } from "../src/core/file-errors.js"
 import { messageDigest } from "../src/hub/mail/message-digest.js"
 import { chainHash } from "../src/hub/store/event-chain.js"
 import { interceptCommits, onEachDatabase } from "./support/databases.js"

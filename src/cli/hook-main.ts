@@ -6,7 +6,7 @@ import type { HookAnswer } from "../shared/clients/adapter.js"
 import { hookLogPath, logHookFault } from "../shared/clients/hook-log.js"
 import { getAdapter } from "../shared/clients/registry.js"
 import { locateFolder } from "../shared/local/joined-folder.js"
-import { print, printStderr } from "./terminal.js"
+import { print, printStderr } from "./helpers/terminal.js"
 
 // Long enough to start a hub on a busy machine.
 const LONGEST = 4 * SECOND

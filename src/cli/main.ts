@@ -2,10 +2,10 @@ import { type Command, CommanderError } from "commander"
 import { hubFinder } from "../agent/sdk/hub-finder.js"
 import { EarshotError, errorCode, toFailure } from "../core/errors.js"
 import { listed, printable } from "../core/text.js"
-import { markText } from "./command.js"
-import { EXIT } from "./invocation.js"
+import { markText } from "./helpers/command.js"
+import { EXIT } from "./helpers/invocation.js"
+import { hasPrinted, print, printStderr, style } from "./helpers/terminal.js"
 import { program } from "./program.js"
-import { hasPrinted, print, printStderr, style } from "./terminal.js"
 
 const WAITED_IN_VAIN = new Set(["wait_over", "timed_out", "deadlock"])
 

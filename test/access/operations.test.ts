@@ -1,6 +1,6 @@
 import { describe, expect, inject, test } from "vitest"
 import { operations } from "../../src/contract/operations.js"
-import { validate } from "../../src/core/parse.js"
+import { validate } from "../../src/core/validate.js"
 import { onEachDatabase } from "../support/databases.js"
 import { oneTeam, twoTeams, worthlessSecrets } from "./scene.js"
 import { STORY } from "./story.js"

@@ -2,9 +2,9 @@ import { execFileSync } from "node:child_process"
 import { cpSync, existsSync, readFileSync, rmSync } from "node:fs"
 import { join } from "node:path"
 import { expect, test } from "vitest"
-import { gitFolder } from "../support/folders.js"
+import { gitFolder } from "../support/git-folder.js"
 import { refusal, startTeam, texts } from "../support/team.js"
-import { temporaryFolder } from "../support/temporary.js"
+import { temporaryFolder } from "../support/temporary-folder.js"
 import { openWindow } from "../support/windows.js"
 
 /** A repository with the submodule `lib`, and the worktree `scout`. */

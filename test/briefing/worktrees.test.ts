@@ -2,7 +2,7 @@ import { chmodSync, existsSync, readFileSync, rmSync, writeFileSync } from "node
 import { join } from "node:path"
 import { describe, expect, test } from "vitest"
 import { BUILT_COMMAND, MEMBERS, newFolder } from "../support/cli.js"
-import { findProgram, skipWithout } from "../support/needs.js"
+import { findProgram, skipWithout } from "../support/prerequisites.js"
 import { isAlive } from "../support/processes.js"
 import { connectAs, startScript } from "../support/sdk.js"
 import { LISTENER, repositoryWithTmux, worktreeOf } from "../support/worktrees.js"

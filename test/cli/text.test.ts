@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest"
 import { newRepository } from "../support/cli.js"
-import { findProgram, skipWithout } from "../support/needs.js"
+import { findProgram, skipWithout } from "../support/prerequisites.js"
 
 const AWKWARD = `  Run \`npm test\` in $(pwd), for $HOME and \${USER}!\n\n\t"double" 'single' \\n \\\\ * --json 日本語 👩‍💻 e\u0301  \r\n\n`
 

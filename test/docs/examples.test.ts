@@ -2,13 +2,13 @@ import { readFileSync, symlinkSync } from "node:fs"
 import { join } from "node:path"
 import { expect, test } from "vitest"
 import { parse } from "yaml"
-import { markText } from "../../src/cli/command.js"
+import { markText } from "../../src/cli/helpers/command.js"
 import { program } from "../../src/cli/program.js"
 import { voice } from "../../src/contract/settings/voice.js"
 import { CHECKOUT, newRepository } from "../support/cli.js"
 import { EXAMPLES, maskIdsAndTimes, parseTranscript, shellWords } from "./pages.js"
 
-// The examples are run as they stand. Those of the settings are checked in src/shared/local/editor-schema.test.ts.
+// The examples are run as they stand. Those of the settings are checked in src/cli/actions/editor-schema.test.ts.
 
 const TEAM = `members:
   tess: { groups: [qa] }

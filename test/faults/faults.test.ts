@@ -1,7 +1,7 @@
 import { join } from "node:path"
 import { expect, test } from "vitest"
 import { CHECKOUT } from "../support/cli.js"
-import { findProgram, skipWithout } from "../support/needs.js"
+import { findProgram, skipWithout } from "../support/prerequisites.js"
 import { deckFor } from "./faults.js"
 import { verdict } from "./figures.js"
 import { MUTANTS } from "./mutants.js"

@@ -66,12 +66,12 @@ export const MUTANTS: Mutant[] = [
   {
     name: "the hub forgets keys",
     breaks: ["No doubles", /is stored 2 times/],
-    edits: [["hub/server/dispatcher.ts", "if (keyed && kept !== undefined)", "if (false)"]],
+    edits: [["hub/server/dispatch/dispatcher.ts", "if (keyed && kept !== undefined)", "if (false)"]],
   },
   {
     name: "the SDK sends no key",
     breaks: ["No doubles", /is stored \d times/],
-    edits: [["agent/sdk/calls.ts", "{ operation, input, key }", "{ operation, input }"]],
+    edits: [["agent/sdk/batching-caller.ts", "{ operation, input, key }", "{ operation, input }"]],
     deck: { "reply cut": 20 },
   },
   {
@@ -92,7 +92,7 @@ export const MUTANTS: Mutant[] = [
   {
     name: "a list of calls goes on past one that must be sent again",
     breaks: ["Ordered", /stored the other way round/],
-    edits: [["hub/server/dispatcher.ts", "if (origin.sequence?.brokenBy)", "if (false)"]],
+    edits: [["hub/server/dispatch/dispatcher.ts", "if (origin.sequence?.brokenBy)", "if (false)"]],
     database: "postgres",
     deck: { "transaction cut before COMMIT": 50 },
   },

@@ -4,7 +4,7 @@ import { expect, test } from "vitest"
 import { BUILT_COMMAND, type Folder, MEMBERS, newFolder, newRepository } from "../support/cli.js"
 import { connectAs, startScript } from "../support/sdk.js"
 
-// What needs real processes. src/shared/local/location.test.ts and src/agent/sdk/home-folder.test.ts have the other layouts.
+// What needs real processes. src/shared/local/location.test.ts and src/agent/sdk/caller-folder.test.ts have the other layouts.
 
 const unreadOf = async (folder: Folder, name = "tess") =>
   (await folder.json("inbox", "--as", name)).messages.map(({ text }) => text)

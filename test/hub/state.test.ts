@@ -4,7 +4,7 @@ import { join } from "node:path"
 import Sqlite from "better-sqlite3"
 import { describe, expect, test } from "vitest"
 import { newRepository } from "../support/cli.js"
-import { skipWithout } from "../support/needs.js"
+import { skipWithout } from "../support/prerequisites.js"
 
 const OWN_MOUNTS = ["unshare", process.getuid?.() === 0 ? "-m" : "-rm"]
 

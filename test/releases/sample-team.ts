@@ -2,11 +2,11 @@ import { execFileSync } from "node:child_process"
 import { mkdirSync, readFileSync, realpathSync, writeFileSync } from "node:fs"
 import { dirname, join } from "node:path"
 import { gzipSync } from "node:zlib"
-import { SQLITE_TEAM } from "../../src/hub/server/single-team.js"
+import { SQLITE_TEAM } from "../../src/hub/server/teams/sqlite-team.js"
 import { exportTeam } from "../../src/hub/store/export.js"
 import { importTeam } from "../../src/hub/store/import.js"
 import { newPostgres } from "../support/hubs.js"
-import { findProgram } from "../support/needs.js"
+import { findProgram } from "../support/prerequisites.js"
 import { startTeam } from "../support/team.js"
 
 export const SETTINGS = `name: shop

@@ -10,7 +10,7 @@ import {
   type RunningProcess,
   signalIfAlive,
 } from "./processes.js"
-import { temporaryFolder } from "./temporary.js"
+import { temporaryFolder } from "./temporary-folder.js"
 
 export const CHECKOUT = join(import.meta.dirname, "..", "..")
 export const BUILT_COMMAND = [process.execPath, join(CHECKOUT, "dist", "earshot.cjs")]

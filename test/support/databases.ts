@@ -6,7 +6,7 @@ import type { Database, Dialect } from "../../src/hub/store/database.js"
 import { migrate } from "../../src/hub/store/migrate.js"
 import { openPostgres } from "../../src/hub/store/postgres.js"
 import { openSqlite } from "../../src/hub/store/sqlite.js"
-import { temporaryFolder } from "./temporary.js"
+import { temporaryFolder } from "./temporary-folder.js"
 
 /** Runs one suite on both databases. */
 export function onEachDatabase(suite: (dialect: Dialect) => void): void {

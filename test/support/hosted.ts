@@ -5,7 +5,7 @@ import { join } from "node:path"
 import { text } from "node:stream/consumers"
 import { expect, onTestFinished, vi } from "vitest"
 import { startTeam } from "./team.js"
-import { temporaryFolder } from "./temporary.js"
+import { temporaryFolder } from "./temporary-folder.js"
 
 export const KEY = "sk-made-up-key-0123456789"
 

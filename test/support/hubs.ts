@@ -2,14 +2,14 @@ import { randomUUID } from "node:crypto"
 import { writeFileSync } from "node:fs"
 import { join } from "node:path"
 import { expect, inject, onTestFinished } from "vitest"
-import { SharedTeams } from "../../src/hub/server/shared-teams.js"
+import { SharedTeams } from "../../src/hub/server/teams/shared-teams.js"
 import { openPostgres } from "../../src/hub/store/postgres.js"
 import { createCaller } from "../../src/hub/team/gateway.js"
 import { SettingsFile } from "../../src/shared/local/settings-file.js"
 import { type Folder, MEMBERS, newFolder, newRepository } from "./cli.js"
 import { ManualClock } from "./manual-clock.js"
 import { testClient } from "./team.js"
-import { temporaryFolder } from "./temporary.js"
+import { temporaryFolder } from "./temporary-folder.js"
 
 export const SHOP = `name: shop\n${MEMBERS}`
 

@@ -1,7 +1,7 @@
 import { execFileSync } from "node:child_process"
 import { chownSync, mkdtempSync, realpathSync, rmSync } from "node:fs"
 import { dirname, join } from "node:path"
-import { findProgram, skipWithout } from "./needs.js"
+import { findProgram, skipWithout } from "./prerequisites.js"
 
 /** Starts one real PostgreSQL for the whole run, on a socket in a temporary folder. */
 export default function setup({ provide }) {

@@ -2,13 +2,13 @@ import { writeFileSync } from "node:fs"
 import { join } from "node:path"
 import { expect, onTestFinished } from "vitest"
 import type { Caller } from "../../src/contract/operations.js"
-import { openTeam } from "../../src/hub/server/open-team.js"
+import { openTeam } from "../../src/hub/server/teams/open-team.js"
 import type { Dialect } from "../../src/hub/store/database.js"
 import { createCaller } from "../../src/hub/team/gateway.js"
 import { SettingsFile } from "../../src/shared/local/settings-file.js"
 import { migratedDatabase } from "./databases.js"
 import { ManualClock } from "./manual-clock.js"
-import { temporaryFolder } from "./temporary.js"
+import { temporaryFolder } from "./temporary-folder.js"
 
 export const THREE_AGENTS = `
 members:

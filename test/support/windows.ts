@@ -8,7 +8,7 @@ import { uniqueKey } from "../../src/core/ids.js"
 import { processInfo } from "../../src/core/processes.js"
 import { createCaller } from "../../src/hub/team/gateway.js"
 import type { startTeam } from "./team.js"
-import { temporaryFolder } from "./temporary.js"
+import { temporaryFolder } from "./temporary-folder.js"
 
 type Team = Awaited<ReturnType<typeof startTeam>>
 

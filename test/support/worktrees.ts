@@ -4,7 +4,7 @@ import { tmpdir } from "node:os"
 import { join } from "node:path"
 import { onTestFinished } from "vitest"
 import { BUILT_COMMAND, type Folder, MEMBERS, newRepository } from "./cli.js"
-import { findProgram } from "./needs.js"
+import { findProgram } from "./prerequisites.js"
 
 /** A repository with a tmux server of its own, and a PATH that holds no coding client. */
 export function repositoryWithTmux(settings = MEMBERS, { without = [] as string[] } = {}) {

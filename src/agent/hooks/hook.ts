@@ -10,7 +10,7 @@ import { followMove } from "../../shared/clients/setup/moves.js"
 import { TOOLS_PENDING, waitForTools } from "../../shared/clients/tools-pending.js"
 import { locateFolder } from "../../shared/local/joined-folder.js"
 import type { TeamLocation } from "../../shared/local/location.js"
-import { type HookLine, hookLineFrom } from "./hook-line.js"
+import { type HookLine, hookLineFrom } from "./hub-client.js"
 
 export interface HookRun {
   adapter: Adapter

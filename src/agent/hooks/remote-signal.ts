@@ -3,9 +3,9 @@ import { dirname, join, relative, resolve, sep } from "node:path"
 import type { RemoteSignal } from "../../contract/operations/remote-sessions.js"
 import type { Signal, Window } from "../../contract/signal.js"
 import type { ProcessId } from "../../core/processes.js"
-import { compactionIn } from "../../shared/clients/adapters/common/transcript.js"
-import { dig, readJson } from "../../shared/clients/adapters/common/values.js"
+import { dig, readJson } from "../../shared/clients/loose-json.js"
 import { ADAPTERS } from "../../shared/clients/registry.js"
+import { compactionIn } from "../../shared/clients/transcript.js"
 import { placeOf, realPathOf, type TeamLocation, worktreesOf } from "../../shared/local/location.js"
 
 // The client's side: it looks at its own machine, and tells a hub elsewhere only what follows from that.

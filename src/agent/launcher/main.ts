@@ -4,7 +4,7 @@ import { constants } from "node:os"
 import { setTimeout as delay } from "node:timers/promises"
 import { MINUTE } from "../../core/duration.js"
 import { withoutSessionVariables } from "../../shared/clients/environment.js"
-import type { LaunchSpec } from "../../shared/clients/launch-ticket.js"
+import type { LaunchSpec } from "../../shared/clients/launch-spec.js"
 import { TOOLS_PENDING } from "../../shared/clients/tools-pending.js"
 
 // What tmux runs. The program and its variables come in a file, since tmux limits a command's length and

@@ -1,5 +1,5 @@
 import { frameFirstMessage } from "../../shared/clients/first-message.js"
-import type { LaunchSpec } from "../../shared/clients/launch-ticket.js"
+import type { LaunchSpec } from "../../shared/clients/launch-spec.js"
 import { locateTeam } from "../../shared/local/location.js"
 import { createCaller } from "../sdk/connect.js"
 import { localHub } from "../sdk/hub-finder.js"

@@ -4,9 +4,9 @@ import type { Caller } from "../../contract/operations.js"
 import { SECOND } from "../../core/duration.js"
 import { EarshotError } from "../../core/errors.js"
 import { HUB, nameKey } from "../../core/names.js"
-import { credentialsFor } from "../sdk/accepting.js"
 import { createCaller } from "../sdk/connect.js"
 import { remoteHub } from "../sdk/hub-finder.js"
+import { credentialsFor } from "../sdk/invitations.js"
 import { type Account, type AccountSettings, CHANNEL, type Config } from "./host.js"
 
 // An account is one member of one team. The usual one is `channels.earshot` itself, and others are under `accounts`.

@@ -1,7 +1,7 @@
 import { choice, fields, id, names, text, wholeNumber } from "../../contract/fields.js"
 import type { Caller } from "../../contract/operations.js"
 import { describeReceipt } from "../../contract/wording/receipt.js"
-import { parseInput } from "../../core/parse.js"
+import { parseInput } from "../../core/validate.js"
 import { dropEmptyArguments } from "../../shared/mcp/arguments.js"
 import { fileText } from "../../shared/mcp/file-text.js"
 import { accountIn, callerFor, isConfigured } from "./accounts.js"

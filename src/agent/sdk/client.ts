@@ -4,9 +4,9 @@ import type { Caller, Input, Output, PublicOperationName } from "../../contract/
 import { parseDuration } from "../../core/duration.js"
 import { uniqueKey } from "../../core/ids.js"
 import { askAndTake, type LeasedMessages, takeMail } from "../../shared/local/leased-messages.js"
-import type { OutgoingMessage } from "../../shared/local/senders-side.js"
-import type { Bidder, Subscription } from "./negotiating.js"
-import { negotiate, unsubscribe } from "./negotiating.js"
+import type { OutgoingMessage } from "../../shared/local/local-context.js"
+import type { Bidder, Subscription } from "./negotiate.js"
+import { negotiate, unsubscribe } from "./negotiate.js"
 
 /** Everything that a message can have besides its recipients and its text. */
 export type SendOptions = Omit<OutgoingMessage, "to" | "text" | "from" | "dataJson">

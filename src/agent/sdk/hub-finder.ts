@@ -9,7 +9,7 @@ import { chosenDatabase, describeDatabase } from "../../shared/local/database-ch
 import { type HubFile, readHubFile } from "../../shared/local/hub-file.js"
 import { guestFileIn, locateFolder, readGuestFile } from "../../shared/local/joined-folder.js"
 import type { TeamLocation } from "../../shared/local/location.js"
-import { callerFolder } from "./home-folder.js"
+import { callerFolder } from "./caller-folder.js"
 import { followMove, identityOf } from "./moved-team.js"
 import { startHub } from "./start-hub.js"
 

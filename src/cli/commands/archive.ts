@@ -1,16 +1,16 @@
 import type { Command } from "commander"
 import { EarshotError } from "../../core/errors.js"
 import { counted, listed, printable } from "../../core/text.js"
-import { setAction } from "../command.js"
-import { EXIT } from "../invocation.js"
-import { confirm, printStderr } from "../terminal.js"
+import { setAction } from "../helpers/command.js"
+import { EXIT } from "../helpers/invocation.js"
+import { confirm, printStderr } from "../helpers/terminal.js"
 
 export function addArchiveCommands(earshot: Command): void {
   const exporting = earshot
     .command("export")
     .description("write the whole team to a file: a backup, or the way to another database")
     .argument("<file>", "or - for standard output")
-  setAction<[string]>(exporting, async (cli, [file]) => (await import("../exporting.js")).exportTo(cli, file))
+  setAction<[string]>(exporting, async (cli, [file]) => (await import("../actions/export.js")).exportTo(cli, file))
 
   const importing = earshot
     .command("import")
@@ -18,7 +18,7 @@ export function addArchiveCommands(earshot: Command): void {
     .argument("<file>", "or - for standard input")
     .option("--database <url>", "postgres://… or sqlite (default: $EARSHOT_DATABASE_URL)")
   setAction<[string], { database?: string }>(importing, async (cli, [file], { database }) =>
-    (await import("../importing.js")).importFrom(cli, file, database),
+    (await import("../actions/import.js")).importFrom(cli, file, database),
   )
 
   const erase = earshot

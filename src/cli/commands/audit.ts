@@ -3,9 +3,9 @@ import { followEvents } from "../../agent/sdk/client.js"
 import { messageSent } from "../../contract/events/mail.js"
 import { EarshotError } from "../../core/errors.js"
 import { counted } from "../../core/text.js"
-import { asWholeNumber, setAction, withLimit } from "../command.js"
-import { EXIT } from "../invocation.js"
-import { print, printStderr } from "../terminal.js"
+import { asWholeNumber, setAction, withLimit } from "../helpers/command.js"
+import { EXIT } from "../helpers/invocation.js"
+import { print, printStderr } from "../helpers/terminal.js"
 import { viewEvent } from "../views/event.js"
 import { viewMessage } from "../views/message.js"
 
@@ -21,7 +21,7 @@ export function addAuditCommands(earshot: Command): void {
   setAction<[], { after?: number; speak?: boolean; notify?: boolean }>(
     watch,
     async (cli, _, { after, speak, notify }) => {
-      const announce = speak || notify ? (await import("../announcer.js")).announcer({ speak, notify }) : null
+      const announce = speak || notify ? (await import("../actions/announcer.js")).announcer({ speak, notify }) : null
       const { cursor: now } = await cli.call("audit", { limit: 1, listening: true })
       if (!cli.json) printStderr("Watching. Press Ctrl+C to stop.")
       for await (const event of followEvents(cli, { after: after ?? now, listening: true })) {
@@ -48,7 +48,7 @@ export function addAuditCommands(earshot: Command): void {
     audit,
     async (cli, _, { tag, message, after, limit, csv }) => {
       if (csv && cli.json) throw new EarshotError("usage", "give --csv or --json, not both.")
-      if (csv) return (await import("../audit-csv.js")).printAuditCsv(cli, { tag, message, after, limit })
+      if (csv) return (await import("../actions/audit-csv.js")).printAuditCsv(cli, { tag, message, after, limit })
       return cli.show(
         await cli.call("audit", { tag, message, after, limit }),
         ({ events }) => events.map(viewEvent).join("\n") || "No such events.",

@@ -4,9 +4,9 @@ import type { Command } from "commander"
 import { EarshotError } from "../../core/errors.js"
 import { counted, linesOf, printable } from "../../core/text.js"
 import { openDropbox } from "../../shared/local/dropbox.js"
-import { setAction } from "../command.js"
-import { textFrom } from "../input-file.js"
-import { print, printBytes } from "../terminal.js"
+import { setAction } from "../helpers/command.js"
+import { textFrom } from "../helpers/input-file.js"
+import { print, printBytes } from "../helpers/terminal.js"
 import { viewReceipt } from "../views/receipt.js"
 
 export function addBriefingCommands(earshot: Command): void {

@@ -1,8 +1,8 @@
 import type { Command } from "commander"
-import { setAction } from "../command.js"
+import { setAction } from "../helpers/command.js"
 
 // These load a good deal, and are seldom run.
-const implementation = () => import("../client-setup.js")
+const implementation = () => import("../actions/client-setup.js")
 
 export function addClientCommands(earshot: Command): void {
   const connect = earshot

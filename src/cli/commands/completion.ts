@@ -1,7 +1,7 @@
 import { type Command, Option } from "commander"
-import { setAction } from "../command.js"
-import { EXIT } from "../invocation.js"
-import { print } from "../terminal.js"
+import { setAction } from "../helpers/command.js"
+import { EXIT } from "../helpers/invocation.js"
+import { print } from "../helpers/terminal.js"
 
 export function addCompletionCommand(earshot: Command): void {
   const completion = earshot
@@ -15,7 +15,7 @@ export function addCompletionCommand(earshot: Command): void {
       '\nIn ~/.bashrc or ~/.zshrc: eval "$(earshot completion bash)"\nFor fish: earshot completion fish | source',
     )
   setAction<[string[]], { for?: boolean }>(completion, async (cli, [words], options) => {
-    const { completionsOf, scriptFor } = await import("../completion.js")
+    const { completionsOf, scriptFor } = await import("../actions/completion.js")
     if (!options.for) return cli.show({ script: scriptFor(words[0]) }, ({ script }) => script)
     const found = await completionsOf(cli, earshot, words)
     return found.length > 0 ? print(found.join("\n")) : EXIT.failed

@@ -2,9 +2,9 @@ import { type Command, Option } from "commander"
 import { EarshotError } from "../../core/errors.js"
 import { printable } from "../../core/text.js"
 import { chosenDatabase, locateTeamFor } from "../../shared/local/database-choice.js"
-import { asWholeNumber, setAction } from "../command.js"
-import { stopHub } from "../stop-hub.js"
-import { printStderr } from "../terminal.js"
+import { stopHub } from "../actions/stop-hub.js"
+import { asWholeNumber, setAction } from "../helpers/command.js"
+import { printStderr } from "../helpers/terminal.js"
 
 interface Info {
   pid: number

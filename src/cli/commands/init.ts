@@ -4,8 +4,8 @@ import type { Command } from "commander"
 import { EarshotError } from "../../core/errors.js"
 import { printable } from "../../core/text.js"
 import { findRepository, SETTINGS_FILE } from "../../shared/local/location.js"
-import { setAction } from "../command.js"
-import { SETTINGS_TEMPLATE, starterSettings } from "../settings-template.js"
+import { SETTINGS_TEMPLATE, starterSettings } from "../actions/settings-template.js"
+import { setAction } from "../helpers/command.js"
 
 interface Options {
   starter?: boolean

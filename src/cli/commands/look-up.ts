@@ -1,5 +1,5 @@
 import type { Command } from "commander"
-import { setAction, withLimit } from "../command.js"
+import { setAction, withLimit } from "../helpers/command.js"
 import { viewPage, viewShownMessage } from "../views/message.js"
 import { viewStandup } from "../views/standup.js"
 import { viewStatus } from "../views/status.js"

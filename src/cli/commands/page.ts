@@ -1,8 +1,8 @@
 import type { Command } from "commander"
 import { printable } from "../../core/text.js"
 import { readHubFile } from "../../shared/local/hub-file.js"
-import { setAction } from "../command.js"
-import { style } from "../terminal.js"
+import { setAction } from "../helpers/command.js"
+import { style } from "../helpers/terminal.js"
 
 export function addPageCommands(earshot: Command): void {
   const ui = earshot
@@ -12,7 +12,7 @@ export function addPageCommands(earshot: Command): void {
   setAction<[], { open: boolean }>(ui, async (cli, _, { open }) => {
     const link = await cli.call("signInLink", {})
     if (cli.json) return cli.show(link, String)
-    const { openInBrowser, linksFromOtherDevices } = await import("../browser.js")
+    const { openInBrowser, linksFromOtherDevices } = await import("../actions/browser.js")
     const { location, joinedFrom } = cli.finder
     const isOpened = open && (await openInBrowser(link.url, process.env, (location ?? joinedFrom)?.dir))
     const others = linksFromOtherDevices(link.url, (location && readHubFile(location.dir)?.host) ?? "")

@@ -4,9 +4,9 @@ import type { Input } from "../../contract/operations.js"
 import { formatDuration } from "../../core/duration.js"
 import { counted } from "../../core/text.js"
 import { takeMail } from "../../shared/local/leased-messages.js"
-import { asDuration, setAction, withLimit } from "../command.js"
-import { EXIT, type Invocation } from "../invocation.js"
-import { mailViewFor } from "../mail-view.js"
+import { asDuration, setAction, withLimit } from "../helpers/command.js"
+import { EXIT, type Invocation } from "../helpers/invocation.js"
+import { mailViewFor } from "../views/mail.js"
 import { viewPage } from "../views/message.js"
 
 interface Options {

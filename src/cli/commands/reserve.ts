@@ -2,8 +2,8 @@ import { resolve } from "node:path"
 import type { Command } from "commander"
 import { listed, printable } from "../../core/text.js"
 import { realPathOf } from "../../shared/local/location.js"
-import { asDuration, setAction } from "../command.js"
-import type { Invocation } from "../invocation.js"
+import { asDuration, setAction } from "../helpers/command.js"
+import type { Invocation } from "../helpers/invocation.js"
 import { viewReservations } from "../views/task.js"
 
 /** As a shell would read them, from the current folder. A hub elsewhere takes them from the top of the worktree. */

@@ -2,8 +2,8 @@ import type { Command } from "commander"
 import type { RoomView } from "../../contract/routing.js"
 import { formatAge } from "../../core/duration.js"
 import { listed } from "../../core/text.js"
-import { setAction } from "../command.js"
-import { style } from "../terminal.js"
+import { setAction } from "../helpers/command.js"
+import { style } from "../helpers/terminal.js"
 import { table } from "../views/table.js"
 
 export function addRoomCommands(earshot: Command): void {

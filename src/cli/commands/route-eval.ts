@@ -1,9 +1,9 @@
 import type { Command } from "commander"
 import { counted } from "../../core/text.js"
 import type { Evaluation } from "../../hub/server/route-eval.js"
-import { setAction } from "../command.js"
-import { readInputFile, sourceName } from "../input-file.js"
-import { style } from "../terminal.js"
+import { setAction } from "../helpers/command.js"
+import { readInputFile, sourceName } from "../helpers/input-file.js"
+import { style } from "../helpers/terminal.js"
 
 export function addRouteEvalCommand(route: Command): void {
   const command = route

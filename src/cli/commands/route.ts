@@ -1,7 +1,7 @@
 import type { Command } from "commander"
 import type { Input } from "../../contract/operations.js"
 import { listed, printable } from "../../core/text.js"
-import { setAction } from "../command.js"
+import { setAction } from "../helpers/command.js"
 import { viewChoice, viewDigest, viewExplanation } from "../views/routing.js"
 import { addRouteEvalCommand } from "./route-eval.js"
 

@@ -5,12 +5,12 @@ import type { Caller } from "../../contract/operations.js"
 import { EarshotError } from "../../core/errors.js"
 import { isRecord, parseJson } from "../../core/json.js"
 import { askAndTake } from "../../shared/local/leased-messages.js"
-import type { OutgoingMessage } from "../../shared/local/senders-side.js"
-import { asDuration, collect, setAction } from "../command.js"
-import { readInputFile, sourceName, textFrom } from "../input-file.js"
-import { Invocation } from "../invocation.js"
-import { mailViewFor } from "../mail-view.js"
-import { print, printStderr } from "../terminal.js"
+import type { OutgoingMessage } from "../../shared/local/local-context.js"
+import { asDuration, collect, setAction } from "../helpers/command.js"
+import { readInputFile, sourceName, textFrom } from "../helpers/input-file.js"
+import { Invocation } from "../helpers/invocation.js"
+import { print, printStderr } from "../helpers/terminal.js"
+import { mailViewFor } from "../views/mail.js"
 import { viewMessage, viewWithdrawal } from "../views/message.js"
 import { viewReceipt } from "../views/receipt.js"
 import { viewChoice } from "../views/routing.js"
@@ -136,7 +136,7 @@ function senderNamedIn(body: Record<string, unknown>): string | undefined {
 /** Checking a ref or filing a report takes modules that most sends can do without. */
 async function callerFor(cli: Invocation, envelope: Envelope): Promise<Caller> {
   if (!Object.keys(envelope).some((field) => /^(ref|report)$/i.test(field))) return cli
-  const { withLocalContext: onSendersSide } = await import("../../shared/local/senders-side.js")
+  const { withLocalContext: onSendersSide } = await import("../../shared/local/local-context.js")
   return onSendersSide(cli, { cwd: process.cwd(), stateFolder: cli.finder.location?.dir ?? null })
 }
 

@@ -1,7 +1,7 @@
 import type { Command } from "commander"
 import { printable } from "../../core/text.js"
 import { SETTINGS_FILE } from "../../shared/local/location.js"
-import { setAction } from "../command.js"
+import { setAction } from "../helpers/command.js"
 
 const FOLLOWS_THE_FILE = `This team is on SQLite, where the hub follows ${SETTINGS_FILE} itself.`
 
@@ -16,7 +16,7 @@ export function addSettingsCommands(earshot: Command): void {
     .description("make a settings file the team's, on all hubs at once")
     .argument("[file]", `(default: this repository's ${SETTINGS_FILE})`)
   setAction<[string?]>(apply, async (cli, [file]) => {
-    const files = await (await import("../settings-to-apply.js")).settingsToApply(file)
+    const files = await (await import("../actions/settings-to-apply.js")).settingsToApply(file)
     // The hub's warning would say to do just this.
     cli.silenceWarnings()
     await cli.show(await cli.call("applySettings", { files }), ({ changed, isStored }) => {
@@ -28,7 +28,7 @@ export function addSettingsCommands(earshot: Command): void {
   setAction(
     settings.command("schema").description(`print a JSON Schema of ${SETTINGS_FILE}, for editors`),
     async (cli) =>
-      cli.show((await import("../../shared/local/editor-schema.js")).editorSchema(), (schema) =>
+      cli.show((await import("../actions/editor-schema.js")).editorSchema(), (schema) =>
         JSON.stringify(schema, null, 2),
       ),
   )

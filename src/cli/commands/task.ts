@@ -1,8 +1,8 @@
 import type { Command } from "commander"
 import type { Input } from "../../contract/operations.js"
 import { parseJson } from "../../core/json.js"
-import { collect, setAction } from "../command.js"
-import { textFrom } from "../input-file.js"
+import { collect, setAction } from "../helpers/command.js"
+import { textFrom } from "../helpers/input-file.js"
 import { viewBoard, viewChangedTask, viewWholeTask } from "../views/task.js"
 
 type Fields = Omit<Input<"addTask">, "title" | "key"> & { file?: string; title?: string; key?: string }

@@ -1,11 +1,11 @@
 import type { Command } from "commander"
 import { counted, printable } from "../../core/text.js"
-import { asDuration, collect, setAction } from "../command.js"
-import type { InviteOptions } from "../joining.js"
+import type { InviteOptions } from "../actions/guest.js"
+import { asDuration, collect, setAction } from "../helpers/command.js"
 import { viewTokens } from "../views/tokens.js"
 
 // It loads a good deal, and is seldom run.
-const joining = () => import("../joining.js")
+const joining = () => import("../actions/guest.js")
 
 export function addInvitationCommands(earshot: Command): void {
   const invite = earshot

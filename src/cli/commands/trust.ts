@@ -2,10 +2,10 @@ import type { Command } from "commander"
 import type { TrustEntry } from "../../contract/operations/team.js"
 import { listed, printable } from "../../core/text.js"
 import { readHubFile } from "../../shared/local/hub-file.js"
-import { setAction } from "../command.js"
-import { EXIT, type Invocation } from "../invocation.js"
-import { stopHub } from "../stop-hub.js"
-import { confirm, printStderr, style } from "../terminal.js"
+import { stopHub } from "../actions/stop-hub.js"
+import { setAction } from "../helpers/command.js"
+import { EXIT, type Invocation } from "../helpers/invocation.js"
+import { confirm, printStderr, style } from "../helpers/terminal.js"
 
 export function addTrustCommand(earshot: Command): void {
   const trust = earshot

@@ -3,9 +3,9 @@ import type { Input } from "../../contract/operations.js"
 import { describeChanges, describeCreated, describeRemoved, describeWorktree } from "../../contract/wording/worktree.js"
 import type { Worktree } from "../../contract/worktree.js"
 import { counted, printable } from "../../core/text.js"
-import { asDuration, setAction } from "../command.js"
-import { textFrom } from "../input-file.js"
-import { style } from "../terminal.js"
+import { asDuration, setAction } from "../helpers/command.js"
+import { textFrom } from "../helpers/input-file.js"
+import { style } from "../helpers/terminal.js"
 import { table } from "../views/table.js"
 
 type CreateOptions = Pick<Input<"createWorktree">, "prompt" | "agent" | "command" | "role" | "base"> & {
@@ -36,7 +36,7 @@ export function addWorktreeCommands(earshot: Command): void {
     create,
     async (cli, [name], { prompt, file, agent, command, role, base, timeout }) => {
       const wish = { name, prompt: await textFrom(prompt, file), agent, command, role, base, wait: timeout }
-      const { withLocalContext: onSendersSide } = await import("../../shared/local/senders-side.js")
+      const { withLocalContext: onSendersSide } = await import("../../shared/local/local-context.js")
       const caller = onSendersSide(cli, { cwd: process.cwd(), stateFolder: cli.finder.location?.dir ?? null })
       await cli.show(await caller.call("createWorktree", wish), inLines(describeCreated))
     },

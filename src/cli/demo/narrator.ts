@@ -4,7 +4,7 @@ import { messageSent } from "../../contract/events/mail.js"
 import type { Message } from "../../contract/message.js"
 import type { AuditEvent } from "../../contract/operations/reports.js"
 import { EarshotError } from "../../core/errors.js"
-import { isAtTerminal, print } from "../terminal.js"
+import { isAtTerminal, print } from "../helpers/terminal.js"
 import { viewMessage } from "../views/message.js"
 
 const READING_PAUSE = 700

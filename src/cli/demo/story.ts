@@ -1,7 +1,7 @@
 import { setTimeout as delay } from "node:timers/promises"
 import type { Client } from "../../agent/sdk/client.js"
 import { EarshotError } from "../../core/errors.js"
-import { style } from "../terminal.js"
+import { style } from "../helpers/terminal.js"
 import { viewExplanation } from "../views/routing.js"
 import { viewStandup } from "../views/standup.js"
 import { viewStatus } from "../views/status.js"

@@ -4,7 +4,7 @@ import { counted, listed, printable } from "../../core/text.js"
 import { ADAPTERS } from "../../shared/clients/registry.js"
 import type { FileChange, Outcome } from "../../shared/clients/setup/connect.js"
 import type { Finding } from "../../shared/clients/setup/doctor.js"
-import { style, terminalWidth } from "../terminal.js"
+import { style, terminalWidth } from "../helpers/terminal.js"
 import { widthOf } from "./table.js"
 import { wrap } from "./wrap.js"
 

@@ -1,7 +1,7 @@
 import type { AuditEvent } from "../../contract/operations/reports.js"
 import { isRecord } from "../../core/json.js"
 import { listed, oneLine } from "../../core/text.js"
-import { style } from "../terminal.js"
+import { style } from "../helpers/terminal.js"
 import { clockTime } from "./time.js"
 
 const FOR_MACHINES = new Set(["digest", "memberId"])

@@ -2,7 +2,7 @@ import type { Delivery, Message, Page, ShownMessage } from "../../contract/messa
 import { describeStandIns, formatBody } from "../../contract/wording/frame.js"
 import { formatAge } from "../../core/duration.js"
 import { counted, linesOf, listed, oneLine } from "../../core/text.js"
-import { style } from "../terminal.js"
+import { style } from "../helpers/terminal.js"
 import { table } from "./table.js"
 import { clockTime, deadlineTime } from "./time.js"
 

@@ -1,7 +1,7 @@
 import type { Receipt } from "../../contract/message.js"
 import { describeReceipt } from "../../contract/wording/receipt.js"
 import { printable } from "../../core/text.js"
-import { style } from "../terminal.js"
+import { style } from "../helpers/terminal.js"
 import { deadlineTime } from "./time.js"
 
 export function viewReceipt(receipt: Receipt): string {

@@ -1,6 +1,6 @@
 import type { DigestView, Explanation } from "../../contract/routing.js"
 import { counted, listed, oneLine, percent, printable } from "../../core/text.js"
-import { style, terminalWidth } from "../terminal.js"
+import { style, terminalWidth } from "../helpers/terminal.js"
 import { table, widthOf } from "./table.js"
 import { clockTime } from "./time.js"
 import { wrap, wrapParts } from "./wrap.js"

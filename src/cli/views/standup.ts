@@ -1,6 +1,6 @@
 import type { Standup } from "../../contract/operations/reports.js"
 import { linesOf } from "../../core/text.js"
-import { style, terminalWidth } from "../terminal.js"
+import { style, terminalWidth } from "../helpers/terminal.js"
 import { wrapParts } from "./wrap.js"
 
 /** Still Markdown, with its lines broken to fit. */

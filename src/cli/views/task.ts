@@ -1,7 +1,7 @@
 import type { Reservation, Task } from "../../contract/task.js"
 import { describeState, taskBody, taskHeading } from "../../contract/wording/task.js"
 import { linesOf, oneLine, printable } from "../../core/text.js"
-import { style, terminalWidth } from "../terminal.js"
+import { style, terminalWidth } from "../helpers/terminal.js"
 import { table, widthOf } from "./table.js"
 import { clockTime } from "./time.js"
 

@@ -1,6 +1,6 @@
 import type { TokenView } from "../../contract/token.js"
 import { listed } from "../../core/text.js"
-import { style } from "../terminal.js"
+import { style } from "../helpers/terminal.js"
 import { table } from "./table.js"
 import { clockTime } from "./time.js"
 

@@ -1,4 +1,4 @@
-import { terminalWidth } from "../terminal.js"
+import { terminalWidth } from "../helpers/terminal.js"
 import { widthOf } from "./table.js"
 
 /** Breaks `text` between words, and starts each further line under its first word. */

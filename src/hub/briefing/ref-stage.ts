@@ -1,7 +1,7 @@
 import { taskId } from "../../contract/task.js"
 import { EarshotError } from "../../core/errors.js"
 import { MAX_SNAPSHOT_BYTES } from "../../core/limits.js"
-import { parseInput } from "../../core/parse.js"
+import { parseInput } from "../../core/validate.js"
 import { COMMIT_HASH } from "../../shared/local/refs.js"
 import type { Stage } from "../mail/draft.js"
 import { formatTaskId, requireTask } from "../work/tasks.js"

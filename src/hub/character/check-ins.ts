@@ -6,8 +6,8 @@ import { hasRole } from "../team/teammate.js"
 import { isGuest } from "../team/tokens.js"
 import type { Cooldown } from "./condition.js"
 import { characterRulesFor, conditionOf, currentNeedsAndMood, hasCooledDown, startCooldown } from "./condition.js"
-import { nextLine } from "./lines.js"
 import { relationshipsOf } from "./relationships.js"
+import { nextLine } from "./status-lines.js"
 
 // Short, quiet and rare. They have low priority, so they ride along only with a turn that starts anyway.
 

@@ -10,11 +10,11 @@ import { viewMember } from "../team/member-view.js"
 import { recordReport } from "../team/report.js"
 import type { Teammate } from "../team/teammate.js"
 import { textLimitFor } from "../team/text-limits.js"
-import { applyReportedLimits, CONDITION_TIMER, updateNeeds } from "./affect.js"
 import { characterRulesFor, currentNeedsAndMood } from "./condition.js"
 import { pastNeeds } from "./past-needs.js"
 import { beginRest, endRest } from "./rest.js"
 import { bufferOf } from "./stand-ins.js"
+import { applyReportedLimits, CONDITION_TIMER, updateNeeds } from "./update-needs.js"
 import { voicePrompt } from "./voice.js"
 
 export const characterHandlers: Handlers<typeof characterOperations> &

@@ -8,11 +8,11 @@ import { loadMessage } from "../mail/messages.js"
 import { type QuotingText, quoting } from "../mail/quotes.js"
 import type { Reaction, WriteContext } from "../team/context.js"
 import { optionalReaction } from "../team/context.js"
-import { applyReportedLimits, updateNeeds } from "./affect.js"
 import { updateCondition } from "./condition.js"
 import { adjustRelationships } from "./relationships.js"
+import { applyReportedLimits, updateNeeds } from "./update-needs.js"
 
-// What mail, signals and settings do to needs and relationships. What tasks do is in hub/work/strain.ts.
+// What mail, signals and settings do to needs and relationships. What tasks do is in hub/work/task-needs.ts.
 
 export const characterReactions: Reaction[] = [
   optionalReaction(messageSent, reactToMessage),

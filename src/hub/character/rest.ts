@@ -5,9 +5,9 @@ import type { WriteContext } from "../team/context.js"
 import { currentReport } from "../team/presence.js"
 import type { Rest, Teammate } from "../team/teammate.js"
 import { conditionOf } from "./condition.js"
-import { describeCap, sendStatusLine } from "./lines.js"
 import { idleTimeUntil, isRateLimited } from "./needs.js"
 import { bufferOf, whyUnavailable } from "./stand-ins.js"
+import { describeCap, sendStatusLine } from "./status-lines.js"
 
 //   awake ── energy falls too low, or `rest` ──▶ resting ── rested, the limit resets, or `rest --end` ──▶ awake
 //

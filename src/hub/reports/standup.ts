@@ -14,8 +14,8 @@ import { escapeQuotingText, quoteField, quoteTitle } from "../work/authorship.js
 import { taskLabel } from "../work/notify.js"
 import type { StoredTask } from "../work/tasks.js"
 import { tasksFinishedSince, unfinishedTasks } from "../work/tasks.js"
-import { initiatives } from "./initiative.js"
-import { viewRelationships } from "./pairs.js"
+import { initiatives } from "./next-action.js"
+import { viewRelationships } from "./relationships.js"
 
 const MOST_NAMED = 5
 const MOST_PAIRS = 12

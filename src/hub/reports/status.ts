@@ -3,7 +3,7 @@ import { guestOf } from "../team/access.js"
 import type { Call } from "../team/context.js"
 import { viewMembers } from "../team/member-view.js"
 import { needsYou } from "./needs-you.js"
-import { viewRelationships } from "./pairs.js"
+import { viewRelationships } from "./relationships.js"
 
 export async function statusFor(call: Call): Promise<Status> {
   const guest = guestOf(call)

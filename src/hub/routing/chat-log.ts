@@ -4,7 +4,7 @@ import { isRecord } from "../../core/json.js"
 import { bareName, nameKey } from "../../core/names.js"
 import { closestMatch, didYouMean } from "../../core/suggest.js"
 import { oneLine, printable, quoted } from "../../core/text.js"
-import type { Profile } from "./router/terms.js"
+import type { Profile } from "./router/types.js"
 
 export interface LoggedMessage {
   /** An agent's id, or one past them for anyone else who writes. */

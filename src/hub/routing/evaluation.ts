@@ -1,10 +1,10 @@
 // Replays a chat log through the hub's router, which predicts each labelled line before it learns the answer.
 import { EarshotError } from "../../core/errors.js"
 import { type LoggedRoom, parseChatLog } from "./chat-log.js"
+import { addressed } from "./router/addressing.js"
 import { Digest } from "./router/digest.js"
-import { addressed } from "./router/names.js"
 import { CONVERSATION_LENGTH, route } from "./router/route.js"
-import type { Line } from "./router/terms.js"
+import type { Line } from "./router/types.js"
 
 export interface Evaluation {
   /** The labelled lines. */

@@ -18,7 +18,7 @@ import type { Teammate } from "../team/teammate.js"
 import { Digest } from "./router/digest.js"
 import { summarize } from "./router/digest-summary.js"
 import { forget, forgetOwnWords } from "./router/forgetting.js"
-import type { Lesson, Profile } from "./router/terms.js"
+import type { Lesson, Profile } from "./router/types.js"
 import { findRouting } from "./routings.js"
 
 // The team's digest is stored as a snapshot and the lessons since, so that a lesson costs one small row.

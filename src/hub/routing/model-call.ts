@@ -2,7 +2,7 @@ import { createAnthropic } from "@ai-sdk/anthropic"
 import { createOpenAICompatible } from "@ai-sdk/openai-compatible"
 import { generateText, type LanguageModel } from "ai"
 import type { Model } from "../../contract/settings/model.js"
-import type { ModelQuestion } from "./model-choice.js"
+import type { ModelQuestion } from "./model-prompt.js"
 
 // Loaded only by a hub whose router, or one of whose members, has a model.
 

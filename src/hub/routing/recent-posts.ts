@@ -5,7 +5,7 @@ import type { ReadTransaction } from "../store/transaction.js"
 import { SYSTEM_MEMBER } from "../team/teammate.js"
 import { textOf } from "./learning.js"
 import { CONVERSATION_LENGTH } from "./router/conversation.js"
-import type { Line } from "./router/terms.js"
+import type { Line } from "./router/types.js"
 
 /** A post that is longer is a document, not a turn in a conversation, and is not worth loading. */
 const LONGEST = 20_000

@@ -11,7 +11,7 @@ import type { TimerId } from "../store/timers.js"
 import { cancelTimer } from "../store/timers.js"
 import type { ReadTransaction, Transaction } from "../store/transaction.js"
 import type { Context } from "../team/context.js"
-import type { Standing } from "./router/terms.js"
+import type { Standing } from "./router/types.js"
 
 // The phases of a post's routing:
 //

@@ -7,8 +7,8 @@ import { type ImportTarget, importTeam } from "../store/import.js"
 import { openPostgres } from "../store/postgres.js"
 import { openSqlite } from "../store/sqlite.js"
 import { requireTeamName } from "../team/stored-settings.js"
-import { SQLITE_TEAM } from "./single-team.js"
-import { StateFolder } from "./state-folder.js"
+import { StateFolder } from "./process/state-folder.js"
+import { SQLITE_TEAM } from "./teams/sqlite-team.js"
 
 // The entry point of `earshot import`. It writes to the database itself, since the new team has no token yet with
 // which to call a hub.

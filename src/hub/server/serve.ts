@@ -9,16 +9,16 @@ import type { HubFile } from "../../shared/local/hub-file.js"
 import { SETTINGS_FILE, type TeamLocation, watchMainWorktree } from "../../shared/local/location.js"
 import { SettingsFile } from "../../shared/local/settings-file.js"
 import { requireTeamName } from "../team/stored-settings.js"
+import type { Meter } from "./dispatch/team-runtime.js"
 import { type HubProcess, httpApp } from "./http/app.js"
-import { watchForIdleness } from "./idle-watch.js"
-import { listen } from "./listeners.js"
-import { logTo } from "./log-file.js"
-import { openSqliteTeam } from "./single-team.js"
-import { StalledReaders } from "./stalled-readers.js"
-import { StateFolder } from "./state-folder.js"
-import { claimTeam } from "./takeover.js"
-import type { Meter } from "./team-runtime.js"
-import type { Teams } from "./teams.js"
+import { StalledReaders } from "./http/stalled-readers.js"
+import { watchForIdleness } from "./process/idle-watch.js"
+import { listen } from "./process/listeners.js"
+import { logTo } from "./process/log-file.js"
+import { StateFolder } from "./process/state-folder.js"
+import { claimTeam } from "./process/takeover.js"
+import { openSqliteTeam } from "./teams/sqlite-team.js"
+import type { Teams } from "./teams/teams.js"
 
 export interface ServeOptions {
   /** Null only on PostgreSQL. */
@@ -88,7 +88,8 @@ async function serveFrom(home: Home | null, database: DatabaseChoice, options: S
 
   // A hub that started by itself is seldom scraped, and counts only from the first time.
   let metering: Promise<() => Promise<Response>> | undefined
-  const metrics = () => (metering ??= import("./metrics.js").then(({ startMetering }) => startMetering(meter, teams)))
+  const metrics = () =>
+    (metering ??= import("./process/metrics.js").then(({ startMetering }) => startMetering(meter, teams)))
   if (isForeground) await metrics()
 
   const host: HubProcess = {
@@ -144,7 +145,7 @@ async function serveFrom(home: Home | null, database: DatabaseChoice, options: S
 async function openTeams(home: Home | null, database: DatabaseChoice, log: Log, meter: Meter): Promise<Teams> {
   const own = home && { settingsFile: home.settingsFile, dir: home.folder.dir }
   if (home && own && database === SQLITE) return openSqliteTeam(home.folder.database, { ...own, clock, log, meter })
-  const { SharedTeams } = await import("./shared-teams.js")
+  const { SharedTeams } = await import("./teams/shared-teams.js")
   return SharedTeams.open(database, { home: own, clock: syncedClock(), log, meter })
 }
 

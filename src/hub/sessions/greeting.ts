@@ -7,7 +7,7 @@ import type { Context } from "../team/context.js"
 import { presenceOf } from "../team/presence.js"
 import type { Teammate } from "../team/teammate.js"
 import { formatTaskId, unfinishedTasks } from "../work/tasks.js"
-import { unansweredBy } from "./owed.js"
+import { unansweredBy } from "./unanswered.js"
 
 const LONGEST = 1500
 const MOST_NAMED = 16

@@ -1,8 +1,8 @@
 import { memberRetired, tokenRevoked } from "../../contract/events/team.js"
 import type { clientOperations } from "../../contract/operations/sessions.js"
 import type { Signal } from "../../contract/signal.js"
-import { compactionIn } from "../../shared/clients/adapters/common/transcript.js"
 import { ADAPTERS } from "../../shared/clients/registry.js"
+import { compactionIn } from "../../shared/clients/transcript.js"
 import { placeOf } from "../../shared/local/location.js"
 import { type Handlers, type Reaction, reaction, type WriteCall } from "../team/context.js"
 import { saveMembership } from "../team/membership.js"
@@ -10,11 +10,11 @@ import { recordReport } from "../team/report.js"
 import { setConnected } from "../team/seats.js"
 import { isOnThisMachine, type Session } from "../team/sessions.js"
 import { findToken } from "../team/tokens.js"
+import { handleHookEvent, NOT_ON_THE_TEAM } from "./hook-events.js"
 import { closeSession, sessionFor } from "./lifecycle.js"
 import { pointerFor } from "./listening.js"
 import { seatedMember } from "./naming.js"
 import { remoteClientHandlers } from "./remote/handlers.js"
-import { handleHookEvent, NOT_ON_THE_TEAM } from "./turns.js"
 
 export const sessionHandlers: Handlers<typeof clientOperations> = {
   ...remoteClientHandlers,

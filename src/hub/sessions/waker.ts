@@ -11,7 +11,7 @@ import type { WriteContext } from "../team/context.js"
 import { listSeats } from "../team/seats.js"
 import type { Session } from "../team/sessions.js"
 import { clearWake } from "./lifecycle.js"
-import { lookAt, syncSessions, type Team } from "./survey.js"
+import { lookAt, syncSessions, type Team } from "./sync-sessions.js"
 import { nextWake } from "./wakes.js"
 
 // The sweep runs only for a member whose wake mail is waiting, and ever more rarely.

@@ -1,5 +1,5 @@
 import type { Connection, Insert, Statement, Step } from "./database.js"
-import { ALL_TABLES } from "./memory.js"
+import { ALL_TABLES } from "./table-cache.js"
 
 // Most of what an operation writes, nothing reads before the commit. Holding it back turns neighbouring inserts into one
 // for each table, sends the rest in one round trip, and spares each operation its savepoint: what was never written

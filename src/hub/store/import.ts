@@ -11,8 +11,8 @@ import { isRecord } from "../../core/json.js"
 import { oneLine, quoted } from "../../core/text.js"
 import { type Column, type Table, teamTables } from "./catalogue.js"
 import type { Connection, Database } from "./database.js"
-import { ALL_TABLES } from "./memory.js"
 import { FORMAT, migrate } from "./migrate.js"
+import { ALL_TABLES } from "./table-cache.js"
 import { blankTeamRow, findOrCreateTeamOn, readTeamRow, saveTeamRow } from "./team-row.js"
 
 const MOST_ROWS_AT_ONCE = 500

@@ -2,7 +2,7 @@ import { expect, test } from "vitest"
 import { interceptCommits, onEachDatabase } from "../../../test/support/databases.js"
 import { startStore } from "../../../test/support/store.js"
 import { eventType } from "../../contract/event.js"
-import { diskFull } from "../../core/file-faults.js"
+import { diskFull } from "../../core/file-errors.js"
 import { Scheduler } from "./scheduler.js"
 import { cancelTimer, setTimer, setTimerSuspended } from "./timers.js"
 

@@ -3,7 +3,7 @@ import { createRequire } from "node:module"
 import { dirname } from "node:path"
 import Sqlite from "better-sqlite3"
 import { EarshotError, errorCode, errorMessage } from "../../core/errors.js"
-import { diskFull } from "../../core/file-faults.js"
+import { diskFull } from "../../core/file-errors.js"
 import { packagePath } from "../../core/package.js"
 
 export function openSqliteFile(path: string, options?: Sqlite.Options): Sqlite.Database {

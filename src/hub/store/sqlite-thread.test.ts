@@ -1,6 +1,6 @@
 import { join } from "node:path"
 import { expect, onTestFinished, test } from "vitest"
-import { temporaryFolder } from "../../../test/support/temporary.js"
+import { temporaryFolder } from "../../../test/support/temporary-folder.js"
 import { openSqlite } from "./sqlite.js"
 import { runOnThread } from "./sqlite-thread.js"
 

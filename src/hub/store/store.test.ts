@@ -2,7 +2,7 @@ import { expect, test, vi } from "vitest"
 import { interceptCommits, onEachDatabase } from "../../../test/support/databases.js"
 import { startStore } from "../../../test/support/store.js"
 import { eventType } from "../../contract/event.js"
-import { diskFull } from "../../core/file-faults.js"
+import { diskFull } from "../../core/file-errors.js"
 import { query } from "./query.js"
 
 const noted = eventType("test.noted")

@@ -2,7 +2,7 @@ import { join } from "node:path"
 import { expect, inject, onTestFinished, test } from "vitest"
 import { refusal, startTeam, texts } from "../../../test/support/team.js"
 import { SettingsFile } from "../../shared/local/settings-file.js"
-import { openTeam } from "../server/open-team.js"
+import { openTeam } from "../server/teams/open-team.js"
 
 test.skipIf(!inject("postgres"))("two teams on one PostgreSQL share no mail, keys, tokens, pause or log", async () => {
   const { root, hub, clock, ralph, human, tokenFor } = await startTeam("postgres")

@@ -3,8 +3,8 @@ import { errorCode } from "../../core/errors.js"
 import { type Connection, isDatabaseFailure } from "./database.js"
 import { chainHash } from "./event-chain.js"
 import { HeldWrites } from "./held-writes.js"
-import { ALL_TABLES, type TableCache } from "./memory.js"
 import type { Query } from "./query.js"
+import { ALL_TABLES, type TableCache } from "./table-cache.js"
 import type { EventRow, Rows, TeamRow } from "./tables.js"
 
 type Arguments<Parameters> = keyof Parameters extends never ? [] : [Parameters]

@@ -4,7 +4,7 @@ import { EarshotError } from "../../core/errors.js"
 import { canonicalJson } from "../../core/json.js"
 import { HUMAN, nameKey } from "../../core/names.js"
 import type { WriteContext } from "./context.js"
-import { resetRejoinedMember } from "./returning.js"
+import { resetRejoinedMember } from "./rejoin.js"
 import type { Roster } from "./roster.js"
 import { blankTeammate, type Teammate } from "./teammate.js"
 

@@ -3,7 +3,7 @@ import { join } from "node:path"
 import { expect, test } from "vitest"
 import { onEachDatabase } from "../../../test/support/databases.js"
 import { startTeam } from "../../../test/support/team.js"
-import { temporaryFolder } from "../../../test/support/temporary.js"
+import { temporaryFolder } from "../../../test/support/temporary-folder.js"
 import { openWindow, quotedIn } from "../../../test/support/windows.js"
 
 onEachDatabase((dialect) => {

@@ -8,7 +8,7 @@ import { assign, sendAssignment, unclaimedFields, updateReadiness } from "./assi
 import { quoteTitle, withAuthor } from "./authorship.js"
 import { type Editable, releaseTask } from "./board.js"
 import { checkDependencies, unmetDependencies } from "./dependencies.js"
-import { EDITABLE_FIELDS, notifyOfEdit } from "./edit-news.js"
+import { EDITABLE_FIELDS, notifyOfEdit } from "./edit-notices.js"
 import { activeExcept, decidersOf, mayDecide, notify } from "./notify.js"
 import { withdrawIfUnseen } from "./owner-mail.js"
 import { requireCanManageTask } from "./permissions.js"

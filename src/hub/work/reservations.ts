@@ -16,7 +16,7 @@ import { toStoredPath } from "../team/stored-paths.js"
 import type { Teammate } from "../team/teammate.js"
 import { covers, isGlob, overlaps, WorkBudget } from "./globs.js"
 import { requireUnfinished } from "./permissions.js"
-import { describeWorktree, normalizePattern, viewWorktree, worktreeOf } from "./reservations-paths.js"
+import { describeWorktree, normalizePattern, viewWorktree, worktreeOf } from "./reservation-paths.js"
 import { formatTaskId, type StoredTask, unfinishedTasks } from "./tasks.js"
 
 // Every reservation is compared with all that are held, so a guest's must stay few.

@@ -1,7 +1,7 @@
 import { appendFileSync, existsSync, mkdirSync, renameSync, statSync } from "node:fs"
 import { join } from "node:path"
 import { oneLine } from "../../core/text.js"
-import { userStateFolder } from "../../core/user-places.js"
+import { userStateFolder } from "../../core/user-paths.js"
 import type { Environment } from "./adapter.js"
 
 const LARGEST = 256 * 1024

@@ -1,6 +1,6 @@
 import { mkdirSync, writeFileSync } from "node:fs"
 import { join } from "node:path"
-import { explainFileError } from "../../core/file-faults.js"
+import { explainFileError } from "../../core/file-errors.js"
 
 /** In the state folder, which all worktrees share and git doesn't track. */
 export function dropboxIn(stateFolder: string): string {

@@ -2,7 +2,7 @@ import type { Message } from "../../contract/message.js"
 import type { Caller, Input, Output } from "../../contract/operations.js"
 import { SECOND } from "../../core/duration.js"
 import { uniqueKey } from "../../core/ids.js"
-import { withAdvice } from "./repeat-advice.js"
+import { withAdvice } from "./retry-advice.js"
 
 /** Messages that this process has taken. Their leases are renewed until each is confirmed or given back. */
 export class LeasedMessages {

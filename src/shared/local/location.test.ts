@@ -1,8 +1,8 @@
 import { chmodSync, renameSync } from "node:fs"
 import { join } from "node:path"
 import { expect, test } from "vitest"
-import { gitFolder } from "../../../test/support/folders.js"
-import { temporaryFolder } from "../../../test/support/temporary.js"
+import { gitFolder } from "../../../test/support/git-folder.js"
+import { temporaryFolder } from "../../../test/support/temporary-folder.js"
 import { locateTeam, placeOf, worktreeContaining, worktreesOf } from "./location.js"
 
 const base = () => gitFolder(temporaryFolder())

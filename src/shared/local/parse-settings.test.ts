@@ -1,7 +1,7 @@
 import { writeFileSync } from "node:fs"
 import { join } from "node:path"
 import { expect, test } from "vitest"
-import { temporaryFolder } from "../../../test/support/temporary.js"
+import { temporaryFolder } from "../../../test/support/temporary-folder.js"
 import { parseSettings } from "./parse-settings.js"
 import { SettingsFile } from "./settings-file.js"
 

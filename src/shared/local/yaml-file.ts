@@ -3,8 +3,8 @@ import type * as z from "zod"
 import { foldSpelling } from "../../contract/fields.js"
 import { kind as kindField } from "../../contract/message.js"
 import { EarshotError, errorMessage } from "../../core/errors.js"
-import { validate } from "../../core/parse.js"
 import { oneLine } from "../../core/text.js"
+import { validate } from "../../core/validate.js"
 
 export interface Checked<Value> {
   value: Value

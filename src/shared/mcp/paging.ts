@@ -2,9 +2,9 @@ import { fields, wholeNumber } from "../../contract/fields.js"
 import type { Caller } from "../../contract/operations.js"
 import { quoteLines } from "../../contract/wording/frame.js"
 import { EarshotError } from "../../core/errors.js"
-import { parseInput } from "../../core/parse.js"
 import { withCommas } from "../../core/text.js"
 import { sizeOf } from "../../core/text-limit.js"
+import { parseInput } from "../../core/validate.js"
 
 /** A result that may be too long for a model's context. */
 export interface LongResult {

@@ -2,8 +2,8 @@ import { choice, fields, fraction, text, wholeNumber } from "../../contract/fiel
 import type { RoomView } from "../../contract/routing.js"
 import { quoteLines } from "../../contract/wording/frame.js"
 import { EarshotError } from "../../core/errors.js"
-import { parseInput } from "../../core/parse.js"
 import { listed } from "../../core/text.js"
+import { parseInput } from "../../core/validate.js"
 import { partOf } from "./paging.js"
 import { described, INTEGER, STRING, type Tool } from "./tool.js"
 

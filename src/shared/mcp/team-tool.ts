@@ -1,8 +1,8 @@
 import { choice, fields, flag, wholeNumber } from "../../contract/fields.js"
 import type { Member } from "../../contract/member.js"
 import { formatAge, formatDuration } from "../../core/duration.js"
-import { parseInput } from "../../core/parse.js"
 import { listed, oneLine, percent } from "../../core/text.js"
+import { parseInput } from "../../core/validate.js"
 import { partOf } from "./paging.js"
 import { INTEGER, type Tool } from "./tool.js"
 

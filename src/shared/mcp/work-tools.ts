@@ -6,9 +6,9 @@ import { describeState, taskBody, taskHeading } from "../../contract/wording/tas
 import { formatDuration } from "../../core/duration.js"
 import { EarshotError } from "../../core/errors.js"
 import { parseJson } from "../../core/json.js"
-import { parseInput } from "../../core/parse.js"
 import { counted, oneLine } from "../../core/text.js"
 import { sizeOf } from "../../core/text-limit.js"
+import { parseInput } from "../../core/validate.js"
 import { partOf } from "./paging.js"
 import { described, INTEGER, STRING, STRINGS, type Tool } from "./tool.js"
 

@@ -3,7 +3,7 @@ import { chownSync, mkdirSync, realpathSync } from "node:fs"
 import { dirname, join } from "node:path"
 import { promisify } from "node:util"
 import pg from "pg"
-import { findProgram } from "../../support/needs.js"
+import { findProgram } from "../../support/prerequisites.js"
 import type { Query } from "../records.js"
 
 export const SOCKET = ".s.PGSQL.5432"

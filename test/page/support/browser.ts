@@ -2,7 +2,7 @@ import axe from "axe-core"
 import { type Browser, chromium, type Locator, type Page } from "playwright-core"
 import { expect, onTestFinished } from "vitest"
 import type { Folder } from "../../support/cli.js"
-import { findProgram } from "../../support/needs.js"
+import { findProgram } from "../../support/prerequisites.js"
 
 export const PHONE = { width: 360, height: 740 }
 export const DESK = { width: 1280, height: 800 }

@@ -1,6 +1,6 @@
 import { mkdirSync } from "node:fs"
 import { join } from "node:path"
-import { openTeam } from "../../../src/hub/server/open-team.js"
+import { openTeam } from "../../../src/hub/server/teams/open-team.js"
 import { openSqlite } from "../../../src/hub/store/sqlite.js"
 import { createCaller } from "../../../src/hub/team/gateway.js"
 import { SettingsFile } from "../../../src/shared/local/settings-file.js"

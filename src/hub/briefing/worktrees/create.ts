@@ -20,10 +20,12 @@ import { requireRepository } from "../../team/repository.js"
 import { listSeats } from "../../team/seats.js"
 import { describedRoles } from "../roles.js"
 import { connectIn } from "./client-settings.js"
+import { requireInstalled } from "./exec.js"
 import { Git } from "./git.js"
+import { progressOf } from "./launch-status.js"
+import { oneAtATime, undoIntent } from "./lock.js"
 import { enlist, refuseNameInUse, undoEnlisting } from "./membership.js"
-import { oneAtATime, undoIntent } from "./one-at-a-time.js"
-import { requireLocal } from "./privilege.js"
+import { requireLocal } from "./permissions.js"
 import {
   callersEnvironment,
   chosenProgram,
@@ -32,10 +34,8 @@ import {
   refuseMissingCommand,
   ticketFor,
 } from "./program.js"
-import { progressOf } from "./progress.js"
 import { folderForWorktrees, type Intent, type Made, madeWorktrees, saveWorktree } from "./records.js"
 import { closeSession, openSession } from "./tmux.js"
-import { requireInstalled } from "./tools.js"
 import { viewWorktree } from "./view.js"
 
 type Wish = ParsedInputOf<typeof briefingOperations.createWorktree>

@@ -4,9 +4,9 @@ import { dirname, join, sep } from "node:path"
 import type { Environment } from "../../../core/environment.js"
 import { EarshotError, errorMessage } from "../../../core/errors.js"
 import { quoted } from "../../../core/text.js"
+import type { Site } from "./checkout.js"
+import { type Outcome, runTool } from "./exec.js"
 import type { Intent } from "./records.js"
-import type { Site } from "./site.js"
-import { type Outcome, runTool } from "./tools.js"
 
 const IGNORE_ALL = "# earshot keeps worktrees here.\n/*\n"
 

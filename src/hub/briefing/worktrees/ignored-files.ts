@@ -3,10 +3,10 @@ import { cp, rename } from "node:fs/promises"
 import { dirname, join } from "node:path"
 import { EarshotError, errorCode, errorMessage } from "../../../core/errors.js"
 import type { TeamLocation } from "../../../shared/local/location.js"
+import type { Site } from "./checkout.js"
 import { filesMadeByConnect } from "./client-settings.js"
 import type { Git } from "./git.js"
-import { innerRepositories } from "./inner-repositories.js"
-import type { Site } from "./site.js"
+import { innerRepositories } from "./nested-repositories.js"
 
 // git has no copy of a file that it ignores, and a `.env` or a page of notes can't be made again. So these are moved to
 // the state folder before a worktree is deleted. What a tool installs or caches is not.

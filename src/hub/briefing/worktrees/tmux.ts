@@ -4,7 +4,7 @@ import type { Environment } from "../../../core/environment.js"
 import { EarshotError } from "../../../core/errors.js"
 import { shortId } from "../../../core/ids.js"
 import { isStillRunning, type ProcessId, processInfo } from "../../../core/processes.js"
-import { runTool } from "./tools.js"
+import { runTool } from "./exec.js"
 
 const TIME_TO_CLOSE = 5 * SECOND
 

@@ -7,12 +7,12 @@ import type { ReadTransaction } from "../../store/transaction.js"
 import type { PrepareContext } from "../../team/context.js"
 import { presenceOf } from "../../team/presence.js"
 import { requireRepository } from "../../team/repository.js"
+import { repairAdvice, type Site, siteOf } from "./checkout.js"
 import { uncommittedWork } from "./client-settings.js"
+import { environmentFor } from "./exec.js"
 import { Git } from "./git.js"
-import { progressOf } from "./progress.js"
+import { progressOf } from "./launch-status.js"
 import { folderForWorktrees, type Made, madeWorktrees, requireWorktree } from "./records.js"
-import { repairAdvice, type Site, siteOf } from "./site.js"
-import { environmentFor } from "./tools.js"
 
 const countReports = query(({ db, team }, p: { member: number; since: number }) =>
   db

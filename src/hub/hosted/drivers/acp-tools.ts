@@ -8,7 +8,7 @@ import { StdioServerTransport, serveStdio } from "@modelcontextprotocol/server/s
 import type { Caller } from "../../../contract/operations.js"
 import { randomSecret } from "../../../core/digest.js"
 import { EarshotError } from "../../../core/errors.js"
-import { withLocalContext } from "../../../shared/local/senders-side.js"
+import { withLocalContext } from "../../../shared/local/local-context.js"
 import { mcpServer } from "../../../shared/mcp/server.js"
 import { folderOf } from "../processes.js"
 import { callerFor } from "../turn-caller.js"

@@ -9,7 +9,7 @@ import type { Call, Handlers } from "../../team/context.js"
 import { viewMembers } from "../../team/member-view.js"
 import { messageIdOf, needsYou } from "../needs-you.js"
 import { entryCalled } from "./entries.js"
-import { latestLines } from "./lines.js"
+import { latestLines } from "./latest-lines.js"
 
 export const overviewHandlers: Pick<Handlers<typeof pageOperations>, "overview" | "resumeChain"> = {
   overview: {

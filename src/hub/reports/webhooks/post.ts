@@ -2,8 +2,8 @@ import { createHmac } from "node:crypto"
 import { SECOND } from "../../../core/duration.js"
 import { describeNetworkError, parseRetryAfter } from "../../../core/http.js"
 import { readVariable } from "../../team/variables.js"
+import { requestFor } from "./formats.js"
 import type { CallFault, WebhookCall } from "./outbox.js"
-import { requestFor } from "./shapes.js"
 
 const LONGEST_CALL = 15 * SECOND
 

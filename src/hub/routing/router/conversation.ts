@@ -1,6 +1,7 @@
 // How strongly the room's latest posts point at each agent.
-import type { Line, Question } from "./terms.js"
-import { contentOf, gistOf, type Word } from "./words.js"
+
+import { contentOf, gistOf, type Word } from "./tokenize.js"
+import type { Line, Question } from "./types.js"
 
 export const CONVERSATION_LENGTH = 50
 

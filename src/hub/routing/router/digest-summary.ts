@@ -1,11 +1,11 @@
 // The digest in words, for a person or a model.
 import type { Digest } from "./digest.js"
+import { isOpen } from "./digest-state.js"
 import { wordKey } from "./features.js"
-import { isOpen } from "./memory.js"
-import { readingOf } from "./profile.js"
-import type { Profile } from "./terms.js"
-import { shareStillTrue } from "./topic.js"
-import { stemOf } from "./words.js"
+import { readingOf } from "./profile-features.js"
+import { stemOf } from "./tokenize.js"
+import { shareStillTrue } from "./topic-score.js"
+import type { Profile } from "./types.js"
 
 export interface DigestSummary {
   agents: { id: number; lessons: number; topics: { topic: string; confidence: number }[] }[]

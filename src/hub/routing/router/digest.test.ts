@@ -2,8 +2,8 @@ import fc from "fast-check"
 import { expect, test } from "vitest"
 import { agent, DANA, decide, FINN, HUMAN, SAM, TESS, teach, team } from "../../../../test/support/router.js"
 import { Digest } from "./digest.js"
+import { MOST_TRACES } from "./digest-state.js"
 import { summarize } from "./digest-summary.js"
-import { MOST_TRACES } from "./memory.js"
 
 const INVOICES = [
   "where is the invoice for March?",

@@ -1,5 +1,6 @@
 // The rolling summary of who handles what: a linear model that corrects itself after every lesson.
-import { wordKey } from "./features.js"
+
+import { namingOf } from "./addressing.js"
 import {
   emptyMemory,
   fade,
@@ -10,11 +11,11 @@ import {
   TRUSTED_HIT_RATE,
   tieOf,
   trim,
-} from "./memory.js"
-import { namingOf } from "./names.js"
+} from "./digest-state.js"
+import { wordKey } from "./features.js"
 import { precedentFor, setPrecedent } from "./precedents.js"
-import { readingOf } from "./profile.js"
-import type { Lesson, Profile } from "./terms.js"
+import { readingOf } from "./profile-features.js"
+import { contentOf, gistOf, type Word, wordsOf } from "./tokenize.js"
 import {
   type Fit,
   fitsOf,
@@ -26,8 +27,8 @@ import {
   termsOf,
   totalOf,
   wordedPart,
-} from "./topic.js"
-import { contentOf, gistOf, type Word, wordsOf } from "./words.js"
+} from "./topic-score.js"
+import type { Lesson, Profile } from "./types.js"
 
 const LEARNING_RATE = 5
 /** Learning goes on until the right agent leads by about this much, in log odds. */

@@ -1,9 +1,9 @@
 // A candidate's case, in words.
 import { listed } from "../../../core/text.js"
-import { readingOf } from "./profile.js"
-import type { Decision } from "./terms.js"
-import type { Case } from "./weighing.js"
-import { contentOf, type Word } from "./words.js"
+import { readingOf } from "./profile-features.js"
+import type { Case } from "./scoring.js"
+import { contentOf, type Word } from "./tokenize.js"
+import type { Decision } from "./types.js"
 
 export interface Point {
   basis: Decision["basis"]

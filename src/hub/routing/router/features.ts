@@ -1,5 +1,5 @@
 // What the digest and the profiles compare: a text's words, its pairs of words, and pieces of its words.
-import type { Word } from "./words.js"
+import type { Word } from "./tokenize.js"
 
 export interface Feature {
   weight: number

@@ -1,6 +1,6 @@
+import type { Memory } from "./digest-state.js"
 import { featuresOf, wordKey } from "./features.js"
-import type { Memory } from "./memory.js"
-import { gistOf, type Word, wordsOf } from "./words.js"
+import { gistOf, type Word, wordsOf } from "./tokenize.js"
 
 /** Takes out every trace of these posts' words, and with that whatever other posts have taught about them. */
 export function forget(memory: Memory, posts: readonly string[], member?: number): void {

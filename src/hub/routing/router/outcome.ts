@@ -1,6 +1,7 @@
 // The one rule that turns scores into responders, for the router's own scores and for agents' claims alike.
-import type { Decision } from "./terms.js"
-import { contentOf, gistOf, stemOf, wordsOf } from "./words.js"
+
+import { contentOf, gistOf, stemOf, wordsOf } from "./tokenize.js"
+import type { Decision } from "./types.js"
 
 export interface Bid {
   id: number

@@ -1,6 +1,6 @@
 // Whom the human chose in an override, kept beside the weights: those rank agents, and can't say how many answer.
-import { isOpen, type Memory, type Precedent } from "./memory.js"
-import { contentOf, type Word } from "./words.js"
+import { isOpen, type Memory, type Precedent } from "./digest-state.js"
+import { contentOf, type Word } from "./tokenize.js"
 
 /** The share of their words that two posts must have in common to be the same question. */
 const SAME_QUESTION = 0.6

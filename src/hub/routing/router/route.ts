@@ -1,15 +1,15 @@
 // Decides who answers a post. Names come first; else the weighed evidence goes through the rule for outcomes.
 import { listed } from "../../../core/text.js"
+import { type Naming, namingOf } from "./addressing.js"
 import { partnersOf } from "./conversation.js"
 import type { Digest } from "./digest.js"
+import type { Memory } from "./digest-state.js"
 import { type Point, pointsOf } from "./evidence.js"
-import type { Memory } from "./memory.js"
-import { type Naming, namingOf } from "./names.js"
 import { isClose, resolve } from "./outcome.js"
 import { precedentFor } from "./precedents.js"
-import type { Candidate, Decision, Question } from "./terms.js"
-import { type Case, weigh } from "./weighing.js"
-import { gistOf, stemOf, wordsOf } from "./words.js"
+import { type Case, weigh } from "./scoring.js"
+import { gistOf, stemOf, wordsOf } from "./tokenize.js"
+import type { Candidate, Decision, Question } from "./types.js"
 
 export { CONVERSATION_LENGTH } from "./conversation.js"
 

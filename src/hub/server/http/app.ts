@@ -8,8 +8,8 @@ import { isRecord } from "../../../core/json.js"
 import { thisRelease } from "../../../core/package.js"
 import { oneLine } from "../../../core/text.js"
 import { type CallOrigin, createCaller, type Gateways } from "../../team/gateway.js"
-import { calledUrl } from "../called-url.js"
 import { readBody } from "./body.js"
+import { calledUrl } from "./called-url.js"
 import { runCalls } from "./calls.js"
 import { streamEvents } from "./event-stream.js"
 import { streamExport } from "./export.js"
@@ -122,7 +122,7 @@ export function httpApp(gateways: Gateways, host: HubProcess): App {
   app.all("/a2a/*", async (c) => {
     const { caller, body } = await enter(c)
     const request = c.req.method === "POST" ? await body() : undefined
-    const { answerA2aRequest } = await import("../a2a/over-http.js")
+    const { answerA2aRequest } = await import("../a2a/endpoint.js")
     return answerA2aRequest(c.req.raw, request, caller)
   })
 

@@ -6,8 +6,8 @@ import { AS_HEADER, CALLER_LOCATION_HEADER, VIA_HEADER } from "../../../contract
 import { sha256 } from "../../../core/digest.js"
 import { EarshotError } from "../../../core/errors.js"
 import { parseJson } from "../../../core/json.js"
-import { parseInput } from "../../../core/parse.js"
 import { percentDecoded, quoted } from "../../../core/text.js"
+import { parseInput } from "../../../core/validate.js"
 import type { Credentials } from "../../team/credentials.js"
 
 const LOOPBACK = /^(localhost|127(\.\d{1,3}){3}|\[?::1\]?)(:\d+)?$/i

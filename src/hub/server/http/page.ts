@@ -8,8 +8,8 @@ import { EarshotError, errorCode } from "../../../core/errors.js"
 import { quoted } from "../../../core/text.js"
 import { COOKIE_LIFETIME, SIGN_IN_PATH } from "../../reports/page/sign-in.js"
 import { type CallOrigin, createCaller, type Gateways } from "../../team/gateway.js"
-import { calledUrl } from "../called-url.js"
 import { readBody } from "./body.js"
+import { calledUrl } from "./called-url.js"
 import { servePageFile } from "./page-files.js"
 
 const VIEWS = ["/", "/team/*", "/conversations/*", "/tasks/*", "/activity/*"]

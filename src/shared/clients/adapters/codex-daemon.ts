@@ -5,8 +5,8 @@ import { join } from "node:path"
 import { WebSocket } from "ws"
 import { isWakeText } from "../../../contract/wording/wake.js"
 import { SECOND } from "../../../core/duration.js"
+import { dig, textOf } from "../loose-json.js"
 import type { Thread } from "./codex-threads.js"
-import { dig, textOf } from "./common/values.js"
 
 // The daemon's interface is labelled experimental, so every caller must be able to do without it.
 

@@ -6,9 +6,9 @@ import { asText } from "../../../core/json.js"
 import { packagePath } from "../../../core/package.js"
 import { processInfo } from "../../../core/processes.js"
 import type { Adapter, Environment, HookSignal } from "../adapter.js"
+import { shareOf, textOf } from "../loose-json.js"
 import { eventNamed, filesEditedBy, guardMail } from "./common/hooks.js"
 import { MESSAGING_TOOLS } from "./common/settings.js"
-import { shareOf, textOf } from "./common/values.js"
 import { windowOf } from "./common/windows.js"
 
 // OpenCode has plugins instead of hooks. Ours, in opencode-plugin.js, passes its events to `earshot hook opencode`.

@@ -1,7 +1,7 @@
 import { mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs"
 import { join } from "node:path"
 import { expect, test } from "vitest"
-import { temporaryFolder } from "../../../../test/support/temporary.js"
+import { temporaryFolder } from "../../../../test/support/temporary-folder.js"
 import { ADAPTERS } from "../registry.js"
 import { Installation } from "./installation.js"
 

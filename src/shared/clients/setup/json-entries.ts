@@ -1,6 +1,6 @@
 import { type ParseError, parse, printParseErrorCode } from "jsonc-parser"
 import { canonicalJson, isRecord } from "../../../core/json.js"
-import { dig } from "../adapters/common/values.js"
+import { dig } from "../loose-json.js"
 import type { Entry } from "./edit.js"
 import { append, type Path, remove, replace } from "./json-text.js"
 

@@ -1,7 +1,7 @@
 import { join, sep } from "node:path"
 import type { ClientName } from "../../../contract/client-names.js"
 import type { TeamLocation } from "../../local/location.js"
-import { readJson } from "../adapters/common/values.js"
+import { readJson } from "../loose-json.js"
 import type { Memo } from "./settings-files.js"
 
 // What `connect` notes in the state folder about each file that it has changed, by the file's full path.

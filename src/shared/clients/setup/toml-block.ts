@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs"
 import { parse, TomlError } from "smol-toml"
-import { dig } from "../adapters/common/values.js"
+import { dig } from "../loose-json.js"
 import { blockIn, withLines, withoutLines } from "./marked-lines.js"
 export function readToml(path: string): unknown {
   try {

@@ -3,7 +3,7 @@ import { EarshotError } from "../../../../core/errors.js"
 import { asText, isRecord } from "../../../../core/json.js"
 import { quoted } from "../../../../core/text.js"
 import type { HookAnswer, HookRequest, HookSignal } from "../../adapter.js"
-import { dig, textOf } from "./values.js"
+import { dig, textOf } from "../../loose-json.js"
 
 /** What a client's event means. One that we never asked for is worth a line in the log. */
 export function eventNamed(name: string, events: Record<string, HookSignal["event"]>): HookSignal["event"] {

@@ -1,0 +1,146 @@
+import type { Caller, Input, OperationName, Output } from "../../contract/operations.js"
+import { parseDuration } from "../../core/duration.js"
+import { EarshotError, errorMessage, type Failure, fromFailure, isRetryable } from "../../core/errors.js"
+import { uniqueKey } from "../../core/ids.js"
+import { withRetryAdvice } from "../../shared/local/retry-advice.js"
+import type { HubConnection, RequestOptions } from "./hub-connection.js"
+
+type Answer = { result: unknown } | Failure
+
+interface Queued {
+  name: OperationName
+  input: object
+  key: string
+  json: string
+  resolve(result: unknown): void
+  reject(cause: unknown): void
+}
+
+/** An idle coding client is woken through these, and would stay deaf if one gave up. */
+const LISTENERS = new Set<OperationName>(["listen", "remoteListen"])
+const MOST_CALLS = 256
+const MOST_CHARACTERS = 256 * 1024
+
+/**
+ * Sends each call with a key, so that it can be repeated safely. Calls that are made together go in one request, and one
+ * request is under way at a time, so they take effect in the order made. A call that blocks goes by itself.
+ */
+export class BatchingCaller implements Caller {
+  private readonly queue: Queued[] = []
+  private isSending = false
+
+  constructor(private readonly link: HubConnection) {}
+
+  async call<Name extends OperationName>(
+    name: Name,
+    input: Input<Name>,
+    options: Pick<RequestOptions, "signal" | "isParting"> = {},
+  ) {
+    if (options.isParting)
+      return (await this.link.request(
+        () => requestFor([encode(name, input, uniqueKey())]),
+        onlyResult,
+        options,
+      )) as Output<Name>
+    const { wait } = input as { wait?: boolean | string | number }
+    if (wait) return (await this.block(name, input, wait, options.signal)) as Output<Name>
+    const key = uniqueKey()
+    const json = encode(name, input, key)
+    return new Promise<Output<Name>>((resolve, reject) => {
+      this.queue.push({ name, input, key, json, resolve: resolve as Queued["resolve"], reject })
+      if (!this.isSending) void this.drain()
+    })
+  }
+
+  private block(
+    name: OperationName,
+    input: object,
+    wait: true | string | number,
+    signal?: AbortSignal,
+  ): Promise<unknown> {
+    const blocksUntil = wait === true ? Number.POSITIVE_INFINITY : performance.now() + parseDuration(wait)
+    const key = uniqueKey()
+    const left = () => wait === true || Math.max(1, Math.ceil(blocksUntil - performance.now()))
+
+    return this.link.request(() => requestFor([encode(name, { ...input, wait: left() }, key)]), onlyResult, {
+      signal,
+      blocksUntil,
+      isBackground: LISTENERS.has(name),
+    })
+  }
+
+  private async drain(): Promise<void> {
+    this.isSending = true
+    // Lets the calls of this tick gather.
+    await Promise.resolve()
+    while (this.queue.length > 0) await this.sendBatch(this.nextBatch())
+    this.isSending = false
+  }
+
+  private nextBatch(): Queued[] {
+    let characters = 0
+    const end = this.queue.findIndex(({ json }, index) => {
+      characters += json.length
+      return index === MOST_CALLS || (index > 0 && characters > MOST_CHARACTERS)
+    })
+    return this.queue.splice(0, end < 0 ? this.queue.length : end)
+  }
+
+  private async sendBatch(batch: Queued[]): Promise<void> {
+    let open = batch
+    const settle = (body: unknown) => {
+      const answers = body as Answer[]
+      const again = answers.find((answer): answer is Failure => "error" in answer && mayPass(answer))
+      open = open.filter((call, index) => {
+        const answer = answers[index] as Answer
+        if (!("error" in answer)) call.resolve(answer.result)
+        else if (mayPass(answer)) return true
+        else call.reject(fromFailure(answer))
+        return false
+      })
+      if (again) throw fromFailure(again)
+    }
+    let tries = 0
+    const request = () => {
+      const isRepeat = tries++ > 0
+      return requestFor(open.map(({ json }) => (isRepeat ? `{"repeat":true,${json.slice(1)}` : json)))
+    }
+    try {
+      await this.link.request(request, settle)
+    } catch (cause) {
+      for (const call of open) call.reject(withRetryAdvice(cause, call, this.link.options.via))
+      // Each later batch would otherwise wait out the time limit in its turn.
+      if (this.link.isHubSilent) for (const call of this.queue.splice(0)) call.reject(cause)
+    }
+  }
+}
+
+/** Whether the link gets to decide on another try. */
+function mayPass({ error }: Failure): boolean {
+  return isRetryable(error.code) || error.code === "database_newer"
+}
+
+function onlyResult(body: unknown): unknown {
+  const [answer] = body as [Answer]
+  if ("error" in answer) throw fromFailure(answer)
+  return answer.result
+}
+
+function requestFor(calls: string[]) {
+  return { method: "POST", path: "/v1/calls", body: `[${calls.join(",")}]` } as const
+}
+
+function encode(operation: OperationName, input: object, key: string): string {
+  try {
+    return JSON.stringify({ operation, input, key }, refuseLossyValues)
+  } catch (cause) {
+    throw new EarshotError("invalid_input", `the data can't be written as JSON: ${errorMessage(cause).split("\n")[0]}.`)
+  }
+}
+
+// JSON.stringify would quietly turn these into null or {}.
+function refuseLossyValues(field: string, value: unknown): unknown {
+  const isLossy = value instanceof Map || value instanceof Set || (typeof value === "number" && !Number.isFinite(value))
+  if (isLossy) throw new Error(`${field} is ${typeof value === "number" ? value : "a Map or a Set"}`)
+  return value
+}

@@ -1,0 +1,111 @@
+import { spawn } from "node:child_process"
+import { once } from "node:events"
+import { constants } from "node:os"
+import type { Member } from "../../contract/member.js"
+import { EarshotError, fromFailure } from "../../core/errors.js"
+import { nameKey } from "../../core/names.js"
+import { printable } from "../../core/text.js"
+import { findOnPath } from "../../core/user-paths.js"
+import { getAdapter } from "../../shared/clients/registry.js"
+import { connectClients, disconnectClients } from "../../shared/clients/setup/connect.js"
+import { diagnose } from "../../shared/clients/setup/doctor.js"
+import { Installation } from "../../shared/clients/setup/installation.js"
+import { isChange } from "../../shared/clients/setup/settings-files.js"
+import { placeOf, type TeamLocation } from "../../shared/local/location.js"
+import { EXIT, type Invocation } from "../helpers/invocation.js"
+import { printStderr, style } from "../helpers/terminal.js"
+import { viewFindings, viewOutcomes } from "../views/clients.js"
+
+function teamOf({ finder }: Invocation): TeamLocation {
+  const location = finder.location ?? finder.joinedFrom
+  if (location) return location
+  throw new EarshotError(
+    "usage",
+    "coding clients can't be connected through EARSHOT_URL and EARSHOT_TOKEN, which some hide from their hooks.",
+    "Unset both. For a hub elsewhere, get an invitation and run earshot accept here.",
+  )
+}
+
+export async function setUp(
+  invoked: Invocation,
+  options: { client: string | undefined; dryRun: boolean; isConnecting: boolean },
+): Promise<number> {
+  const cli = invoked.inThisFolder()
+  const { client, dryRun, isConnecting } = options
+  const request = { client, dryRun, location: teamOf(cli), env: process.env }
+  const clients = await (isConnecting ? connectClients : disconnectClients)(request, cli.withoutSpeaker())
+  const error = clients.find((outcome) => outcome.error)?.error
+  const changed = clients.flatMap(({ changes }) => changes.map(({ file }) => file))
+  await cli.show({ ...(error && { error }), dryRun, changed: [...new Set(changed)], clients }, () =>
+    viewOutcomes(clients, options),
+  )
+  // A hub that won't start is the same failure for every client.
+  const failures = new Map(clients.flatMap(({ error }) => (error && !cli.json ? [[error.message, error.hint]] : [])))
+  for (const [message, hint] of failures)
+    printStderr(`${style.red("error:")} ${printable(message)}${hint ? `\n${printable(hint)}` : ""}`)
+  return error ? EXIT.failed : EXIT.done
+}
+
+export async function doctor(cli: Invocation, client: string | undefined): Promise<number> {
+  const findings = await diagnose({ client, location: teamOf(cli), env: process.env }, cli.withoutSpeaker())
+  const ok = findings.every(({ result }) => result !== "fault")
+  await cli.show({ ok, findings }, () => viewFindings(findings))
+  return ok ? EXIT.done : EXIT.failed
+}
+
+/** Returns the client's own exit status. */
+export async function runClient(invoked: Invocation, client: string, given: string[]): Promise<number> {
+  const cli = invoked.inThisFolder()
+  const args = withoutOurSeparator(given)
+  const adapter = getAdapter(client)
+  const location = teamOf(cli)
+  const program = findOnPath(adapter.name, process.env)
+  if (!program)
+    throw new EarshotError("not_installed", `${adapter.name} is not on your PATH.`, `Install ${adapter.title}.`)
+  const { name, role } = cli.as === undefined ? {} : await claimName(cli, cli.as)
+
+  const installation = new Installation(adapter, location, process.env)
+  const here = installation.sites.filter(
+    ({ worktree }) => worktree === (placeOf(process.cwd())?.worktree ?? location.root),
+  )
+  if (installation.planConnect(here).some(isChange)) {
+    const outcomes = await connectClients({ client, dryRun: false, location, env: process.env }, cli.withoutSpeaker())
+    for (const { error } of outcomes) if (error) throw fromFailure({ error })
+    printStderr(viewOutcomes(outcomes, { dryRun: false, isConnecting: true }))
+  }
+
+  const forName =
+    name === undefined ? [] : (adapter.namedRunArgs?.(args, { isAnchor: nameKey(role ?? "") === "anchor" }) ?? [])
+  const child = spawn(program, [...forName, ...args], { stdio: "inherit", env: { ...process.env, EARSHOT_AS: name } })
+  // The terminal sends Ctrl+C to the client itself.
+  process.on("SIGINT", () => {})
+  for (const signal of ["SIGTERM", "SIGHUP"] as const) process.on(signal, () => child.kill(signal))
+  const [status, signal] = (await once(child, "exit")) as [number | null, NodeJS.Signals | null]
+  return status ?? 128 + (signal ? constants.signals[signal] : 0)
+}
+
+/** The first `--` is for earshot, but the parser passes it on when it follows an option of the client's. */
+function withoutOurSeparator(args: string[]): string[] {
+  const countIn = (words: string[]) => words.filter((word) => word === "--").length
+  const wasPassedOn = args.includes("--") && countIn(args) === countIn(process.argv)
+  return wasPassedOn ? args.toSpliced(args.indexOf("--"), 1) : args
+}
+
+/** So that it can be written to at once, and a name that can't be had is refused before the client starts. */
+async function claimName(cli: Invocation, name: string): Promise<Member> {
+  const local = cli.withoutSpeaker()
+  const known = (await local.call("status", {})).members.find((member) => nameKey(member.name) === nameKey(name))
+  if (known?.human)
+    throw new EarshotError(
+      "forbidden",
+      `${known.name} is a human, and an agent can't take that name.`,
+      "Choose another with --as.",
+    )
+  if (known?.client)
+    throw new EarshotError(
+      "conflict",
+      `${known.name} is open in another ${known.client} window.`,
+      "Close that one, or choose another name with --as.",
+    )
+  return local.call("join", { name })
+}

@@ -1,0 +1,93 @@
+import { BatchingCaller } from "../../agent/sdk/batching-caller.js"
+import { callerFolder } from "../../agent/sdk/caller-folder.js"
+import { callerLocationOf, enclosingSession } from "../../agent/sdk/caller-location.js"
+import { HubConnection } from "../../agent/sdk/hub-connection.js"
+import { type HubFinder, hubFinder } from "../../agent/sdk/hub-finder.js"
+import { oneShotTransport } from "../../agent/sdk/one-shot-transport.js"
+import type { Caller } from "../../contract/operations.js"
+import { NOT_FOR_SUBAGENTS } from "../../contract/wording/subagents.js"
+import { SECOND } from "../../core/duration.js"
+import { EarshotError } from "../../core/errors.js"
+import { nameKey } from "../../core/names.js"
+import { printable } from "../../core/text.js"
+import { isAtTerminal, print, printStderr } from "./terminal.js"
+
+export const EXIT = { done: 0, failed: 1, usage: 2, inVain: 3 } as const
+
+/** What every command has: who speaks, the way to the hub, and how to print. */
+export class Invocation implements Caller {
+  readonly as: string | undefined
+  readonly json: boolean
+  private cached: { finder: HubFinder; link: HubConnection; calls: BatchingCaller } | undefined
+  private hasWarned = false
+  private readonly isNameInherited: boolean
+
+  constructor(
+    options: { as?: string; json?: boolean },
+    private readonly env = process.env,
+    /** The folder whose team it calls. By default the speaker's own. */
+    private readonly folder?: string,
+  ) {
+    this.as = options.as ?? (env.EARSHOT_AS || undefined)
+    this.isNameInherited = options.as === undefined
+    this.json = options.json ?? false
+  }
+
+  get finder(): HubFinder {
+    return this.connected().finder
+  }
+
+  get connection(): HubConnection {
+    return this.connected().link
+  }
+
+  call: Caller["call"] = (name, input, options) => {
+    // A hub elsewhere is not told where a command runs.
+    if (name === "take" && this.finder.joinedFrom && enclosingSession(this.env)?.isSubagent)
+      return Promise.reject(new EarshotError("forbidden", NOT_FOR_SUBAGENTS))
+    return this.connected().calls.call(name, input, options)
+  }
+
+  silenceWarnings(): void {
+    this.hasWarned = true
+  }
+
+  isSpeaker(name: string): boolean {
+    return this.as !== undefined && nameKey(this.as) === nameKey(name)
+  }
+
+  /** The machine's own user, for adding a member that can't speak yet. */
+  withoutSpeaker(): Invocation {
+    return new Invocation({ json: this.json }, {}, this.folder)
+  }
+
+  /** For a command that sets up the current folder, even if an agent of another team runs it. */
+  inThisFolder(): Invocation {
+    return new Invocation({ as: this.isNameInherited ? undefined : this.as, json: this.json }, this.env, process.cwd())
+  }
+
+  /** Prints the result as JSON, or as `view` words it for a person. */
+  show<Result>(result: Result, view: (result: Result) => string): Promise<void> {
+    return print(this.json ? printable(JSON.stringify(result)) : view(result))
+  }
+
+  private connected() {
+    if (this.cached) return this.cached
+    const cwd = this.folder ?? callerFolder(process.cwd(), process.env)
+    const finder = hubFinder({ cwd }, process.env)
+    const link = new HubConnection({
+      finder,
+      transport: oneShotTransport(finder),
+      as: this.as,
+      via: isAtTerminal() ? "terminal" : "script",
+      callerLocation: callerLocationOf(cwd, enclosingSession(this.env), this.isNameInherited),
+      retryFor: (finder.location ? 12 : 3) * SECOND,
+      onWarning: (warning) => {
+        if (!this.hasWarned) printStderr(`warning: ${printable(warning)}`)
+        this.hasWarned = true
+      },
+    })
+    this.cached = { finder, link, calls: new BatchingCaller(link) }
+    return this.cached
+  }
+}

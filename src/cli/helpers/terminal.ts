@@ -1,0 +1,89 @@
+import { write, writeSync } from "node:fs"
+import { isatty } from "node:tty"
+import { styleText } from "node:util"
+import { errorCode } from "../../core/errors.js"
+
+const { NO_COLOR, FORCE_COLOR, TERM } = process.env
+
+const hasColour = !NO_COLOR && (FORCE_COLOR ? FORCE_COLOR !== "0" : isatty(1) && TERM !== "dumb")
+
+const inStyle = (format: Parameters<typeof styleText>[0]) => (text: string) =>
+  hasColour ? styleText(format, text, { validateStream: false }) : text
+
+export const style = {
+  bold: inStyle("bold"),
+  dim: inStyle("dim"),
+  red: inStyle("red"),
+  yellow: inStyle("yellow"),
+  green: inStyle("green"),
+  cyan: inStyle("cyan"),
+  blue: inStyle("blue"),
+}
+
+export function isAtTerminal(): boolean {
+  return isatty(0) || isatty(1)
+}
+
+export function terminalWidth(ifUnknown = 100): number {
+  return (isatty(1) && process.stdout.columns) || Number(process.env.COLUMNS) || ifUnknown
+}
+
+const SMALLEST_PIPE = 4096
+
+let printed = false
+
+/** With `--json`, a failure after the result must not add a second document. */
+export function hasPrinted(): boolean {
+  return printed
+}
+
+/** Resolves when the system has all of it. Unlike `process.stdout`, a slow pipe doesn't stall the renewal of leases. */
+export async function print(text: string): Promise<void> {
+  const isFirst = !printed
+  printed = true
+  if (isatty(1)) return void process.stdout.write(`${text}\n`)
+  const bytes = Buffer.from(`${text}\n`)
+  await printBytes(bytes.subarray(isFirst && bytes.length <= SMALLEST_PIPE ? writeAtOnce(bytes) : 0))
+}
+
+/** Spares starting Node's threads. What it couldn't write is tried again the usual way, which reports the fault. */
+function writeAtOnce(bytes: Buffer): number {
+  try {
+    return writeSync(1, bytes)
+  } catch {
+    return 0
+  }
+}
+
+/** For a pipe or a file. */
+export async function printBytes(bytes: Buffer): Promise<void> {
+  for (let done = 0; done < bytes.length; ) {
+    done += await new Promise<number>((resolve, reject) =>
+      write(1, bytes, done, (error, written) => {
+        if (errorCode(error) === "EAGAIN") setTimeout(resolve, 5, 0)
+        else if (error) reject(error)
+        else resolve(written)
+      }),
+    )
+  }
+}
+
+export function printStderr(text: string): void {
+  try {
+    writeSync(2, `${text}\n`)
+  } catch {
+    // Nobody is there to read it.
+  }
+}
+
+/** Asks a person who is at the terminal. For a script, running the command was the answer. */
+export async function confirm(question: string): Promise<boolean> {
+  if (!isatty(0) || !isatty(2)) return true
+  const prompt = (await import("node:readline/promises")).createInterface({
+    input: process.stdin,
+    output: process.stderr,
+  })
+  const answer = await prompt.question(`${question} [y/N] `).catch(() => "")
+  prompt.close()
+  return /^y(es)?$/i.test(answer.trim())
+}

@@ -1,0 +1,103 @@
+import type { operations } from "../../../contract/operations.js"
+import { eraseHandler } from "../../archive/erase.js"
+import { retentionReactions, retentionTimers } from "../../archive/retention.js"
+import { briefingHandlers } from "../../briefing/handlers.js"
+import { checkRef } from "../../briefing/ref-stage.js"
+import { characterHandlers, characterTimers } from "../../character/handlers.js"
+import { characterReactions } from "../../character/reactions.js"
+import { redirectToBuffers } from "../../character/stand-ins.js"
+import { confineGuests } from "../../guests/checks.js"
+import { lockoutReactions, lockoutTimers, noteLockedOut } from "../../guests/lockout.js"
+import { hostedReactions, hostedTimers } from "../../hosted/handlers.js"
+import type { Stage } from "../../mail/draft.js"
+import { mailHandlers, mailReactions, mailTimers } from "../../mail/handlers.js"
+import { send } from "../../mail/send.js"
+import { limitChain } from "../../mail/stages/chain-limit.js"
+import { applyKindDefaults } from "../../mail/stages/kind-defaults.js"
+import { notePauses } from "../../mail/stages/pauses.js"
+import { resolveRecipients } from "../../mail/stages/recipients.js"
+import { applyRules } from "../../mail/stages/rules.js"
+import { applyUrgency } from "../../mail/stages/urgency.js"
+import { applyTokenLimits } from "../../mail/token-limits.js"
+import { standupReactions } from "../../reports/daily-standup.js"
+import { reportHandlers, reportTimers } from "../../reports/handlers.js"
+import { pageHandlers } from "../../reports/page/handlers.js"
+import { answerStatusQuestion } from "../../reports/status-answer.js"
+import { webhookReactions, webhookTimers } from "../../reports/webhooks/handlers.js"
+import { routingHandlers, routingReactions, routingTimers } from "../../routing/handlers.js"
+import { preserveSendOrder, routePost, trackRoomReply } from "../../routing/stages.js"
+import { sessionHandlers, sessionReactions } from "../../sessions/handlers.js"
+import type { Handlers, Reaction, SendMessage, TimerHandlers } from "../../team/context.js"
+import { memberHandlers } from "../../team/member-handlers.js"
+import { pauseHandlers } from "../../team/pause.js"
+import { settingsHandlers } from "../../team/stored-settings.js"
+import { tokenHandlers } from "../../team/token-handlers.js"
+import { trustHandlers } from "../../team/trust.js"
+import { applyDiscipline } from "../../work/discipline.js"
+import { hideTasksFromGuests } from "../../work/guest-visibility.js"
+import { workHandlers, workReactions, workTimers } from "../../work/handlers.js"
+
+/** What every message goes through, in this order. */
+const stages: Stage[] = [
+  applyKindDefaults,
+  checkRef,
+  resolveRecipients,
+  hideTasksFromGuests,
+  applyTokenLimits,
+  answerStatusQuestion,
+  trackRoomReply,
+  routePost,
+  redirectToBuffers,
+  applyRules,
+  applyDiscipline,
+  applyUrgency,
+  limitChain,
+  notePauses,
+  noteLockedOut,
+  preserveSendOrder,
+]
+
+export const post: SendMessage = (sending, envelope, mode) => send(sending, envelope, stages, mode)
+
+export const handlers: Handlers<typeof operations> = confineGuests({
+  ...mailHandlers,
+  ...workHandlers,
+  ...memberHandlers,
+  ...sessionHandlers,
+
+  ...pauseHandlers,
+  ...tokenHandlers,
+  ...trustHandlers,
+  ...settingsHandlers,
+  ...briefingHandlers,
+  ...pageHandlers,
+  ...characterHandlers,
+  ...routingHandlers,
+  ...reportHandlers,
+  erase: eraseHandler,
+})
+
+export const reactions: Reaction[] = [
+  ...routingReactions,
+  ...mailReactions,
+  ...characterReactions,
+  ...workReactions,
+  ...sessionReactions,
+  ...standupReactions,
+  ...hostedReactions,
+  ...webhookReactions,
+  ...retentionReactions,
+  ...lockoutReactions,
+]
+
+export const timers: TimerHandlers = {
+  ...mailTimers,
+  ...routingTimers,
+  ...characterTimers,
+  ...reportTimers,
+  ...workTimers,
+  ...hostedTimers,
+  ...webhookTimers,
+  ...retentionTimers,
+  ...lockoutTimers,
+}

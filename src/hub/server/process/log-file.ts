@@ -1,0 +1,38 @@
+import { appendFileSync, renameSync, statSync, writeSync } from "node:fs"
+import { pino } from "pino"
+import { errorCode, errorMessage } from "../../../core/errors.js"
+import type { Log } from "../../../core/log.js"
+
+const LARGEST = 5 * 1024 * 1024
+
+/** A line of JSON for each entry. A log that can't be written, as on a full disk, never stops the hub. */
+export function logTo({ file, standardError }: { file: string | undefined; standardError: boolean }): Log {
+  const write = (line: string) => {
+    try {
+      if (file) append(file, line)
+      if (standardError) writeSync(2, line)
+    } catch {
+      // There is nowhere left to say so.
+    }
+  }
+  const formatters = { level: (level: string) => ({ level }) }
+  const options = { base: { pid: process.pid }, timestamp: pino.stdTimeFunctions.isoTime, formatters }
+  return pino({ ...options, serializers: { err: withoutValues } }, { write })
+}
+
+/** Keeps one older file beside it. */
+function append(file: string, line: string): void {
+  if ((statSync(file, { throwIfNoEntry: false })?.size ?? 0) > LARGEST) renameSync(file, `${file}.old`)
+  appendFileSync(file, line, { mode: 0o600 })
+}
+
+/** A driver's error has fields that repeat the row, and a parser's message quotes its input. */
+function withoutValues(cause: unknown): object {
+  const frames = cause instanceof Error ? cause.stack?.split("\n").filter((line) => /^ {4}at /.test(line)) : undefined
+  return {
+    type: cause instanceof Error ? cause.name : typeof cause,
+    code: errorCode(cause) || undefined,
+    message: cause instanceof SyntaxError ? errorMessage(cause).replace(/['"].*/s, "…") : errorMessage(cause),
+    stack: frames?.map((frame) => frame.trim()),
+  }
+}

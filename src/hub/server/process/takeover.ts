@@ -1,0 +1,55 @@
+import { rmSync } from "node:fs"
+import { setTimeout as delay } from "node:timers/promises"
+import { SECOND } from "../../../core/duration.js"
+import { EarshotError } from "../../../core/errors.js"
+import { isNewer, thisRelease } from "../../../core/package.js"
+import { type HubFile, hubFilePath, readHubFile } from "../../../shared/local/hub-file.js"
+import { socketTransport } from "../../../shared/local/socket-transport.js"
+import { tryLockFile } from "../../store/sqlite-file.js"
+import type { StateFolder } from "./state-folder.js"
+
+const LONGEST_HANDOVER = 12 * SECOND
+
+export type Takeover = { lock: { release(): void }; predecessor: HubFile | null } | { incumbent: HubFile }
+
+/**
+ * Becomes the team's one hub, or finds that another is. A hub makes way for a newer version, and one that was started on
+ * demand makes way for `earshot serve`.
+ */
+export async function claimTeam(folder: StateFolder, isForeground: boolean): Promise<Takeover> {
+  let predecessor: HubFile | null = null
+  for (const giveUpAt = performance.now() + LONGEST_HANDOVER; performance.now() < giveUpAt; await delay(25)) {
+    const lock = tryLockFile(folder.lock)
+    const hub = readHubFile(folder.dir)
+    if (lock) {
+      // What a killed hub left behind. A copy of the folder names the original's socket, which is not ours to remove.
+      if (hub?.dir === folder.dir && process.platform !== "win32") rmSync(hub.socket, { force: true })
+      rmSync(hubFilePath(folder.dir), { force: true })
+      return { lock, predecessor }
+    }
+    if (!hub) continue
+    // The repository was moved. Any request makes its hub notice that, and leave.
+    if (hub.dir !== folder.dir)
+      await fetch(`${hub.url}/healthz`, { signal: AbortSignal.timeout(SECOND) }).catch(() => {})
+    else if (await answers(hub, "GET", "/healthz")) {
+      const outranks =
+        isNewer(thisRelease(), hub) || (isForeground && !hub.isForeground && !isNewer(hub, thisRelease()))
+      if (!outranks) return { incumbent: hub }
+      predecessor = hub
+      await answers(hub, "POST", "/v1/stop")
+    }
+  }
+  const pid = readHubFile(folder.dir)?.pid
+  throw new EarshotError(
+    "conflict",
+    `another hub${pid ? ` (process ${pid})` : ""} holds ${folder.lock}, but doesn't answer.`,
+    "It may still be starting. If not, run earshot stop, or end that process. Nothing that it stored is lost.",
+  )
+}
+
+function answers(hub: HubFile, method: "GET" | "POST", path: string): Promise<boolean> {
+  return socketTransport(hub, { method, path, signal: AbortSignal.timeout(2 * SECOND) }).then(
+    ({ status }) => status === 200,
+    () => false,
+  )
+}

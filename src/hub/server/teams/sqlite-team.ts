@@ -1,0 +1,23 @@
+import { openSqlite } from "../../store/sqlite.js"
+import type { TeamDependencies } from "../dispatch/team-runtime.js"
+import { openTeam } from "./open-team.js"
+import type { Teams } from "./teams.js"
+
+export const SQLITE_TEAM = "default"
+
+export async function openSqliteTeam(path: string, parts: Omit<TeamDependencies, "store">): Promise<Teams> {
+  const database = openSqlite(path)
+  const own = await openTeam(database, SQLITE_TEAM, parts)
+  return {
+    isShared: false,
+    own,
+    open: [own],
+    gatewayFor: async () => own.dispatcher,
+    checkReady: async () => own.dispatcher.refuseIfClosing(),
+    refuseNewCalls: () => own.dispatcher.refuseNewCalls(),
+    async close() {
+      await own.dispatcher.close()
+      await database.close()
+    },
+  }
+}

@@ -1,0 +1,195 @@
+import { resolve } from "node:path"
+import { messageRead } from "../../contract/events/mail.js"
+import type { Message } from "../../contract/message.js"
+import type { HookResult, Signal } from "../../contract/signal.js"
+import { frameMessages } from "../../contract/wording/frame.js"
+import { MAIL_HEADING } from "../../contract/wording/wake.js"
+import { PAGE_SIZE } from "../../core/limits.js"
+import { counted, truncate } from "../../core/text.js"
+import { frameFirstMessage } from "../../shared/clients/first-message.js"
+import { ADAPTERS } from "../../shared/clients/registry.js"
+import { takeVoiceUpdate } from "../character/voice-updates.js"
+import { countWake, leaveChain, resetChainCount } from "../mail/chains.js"
+import { endDelivery } from "../mail/deliveries.js"
+import { leaseMessages, subjectOf } from "../mail/leases.js"
+import { findMessage } from "../mail/messages.js"
+import { findPending } from "../mail/queue.js"
+import { hasWakeMail, takeMail, viewPending } from "../mail/take.js"
+import type { WriteCall } from "../team/context.js"
+import type { Session } from "../team/sessions.js"
+import { textLimitFor } from "../team/text-limits.js"
+import { reservationWarning } from "../work/reservations.js"
+import { greetingFor } from "./greeting.js"
+import { clearWake, closeSession, enterState, NEW_TURN } from "./lifecycle.js"
+import { remindUnanswered } from "./unanswered.js"
+
+// What an agent is told at each point of a turn. With nothing new, it is told nothing.
+
+/** A hook's call, with the session's member as the speaker. */
+interface Moment {
+  call: WriteCall
+  session: Session
+  signal: Signal
+  reader: string
+}
+
+interface Told {
+  text: string
+  messages: Message[]
+  isStale?: boolean
+}
+
+const NOTHING: Told = { text: "", messages: [] }
+
+/** Room for the longest heading that a message can have. */
+const LEAST_BYTES_FOR_MAIL = 3500
+
+export const NOT_ON_THE_TEAM: HookResult = { member: null, text: "", ids: [], isStale: false }
+
+export async function handleHookEvent(
+  asked: WriteCall,
+  session: Session,
+  signal: Signal,
+  reader: string,
+): Promise<HookResult> {
+  const call = { ...asked, speaker: asked.roster.get(session.member) }
+  const { text, messages, isStale = false } = await AT_EACH_EVENT[signal.event]({ call, session, signal, reader })
+  return { member: call.speaker.name, text, ids: messages.map(({ id }) => id), isStale }
+}
+
+const AT_EACH_EVENT: Record<Signal["event"], (moment: Moment) => Promise<Told>> = {
+  attach: async () => NOTHING,
+
+  // No mail yet: the model sees this only with the next prompt, which may never come.
+  async start({ call, session }) {
+    await enterState(call, session, "idle", { isGreeted: true, openedAt: call.tx.now })
+    return { text: await introduction(call), messages: [] }
+  },
+
+  async compacted({ call, session }) {
+    await call.sessions.update(call.tx, session, { isGreeted: true })
+    return { text: await introduction(call), messages: [] }
+  },
+
+  async prompt(moment) {
+    const { call, signal, reader } = moment
+    const session = await clearWake(call, moment.session)
+    const wasIdle = session.state === "idle"
+    if (signal.isWake && !(await hasWakeMail(call, call.speaker, reader))) return { ...NOTHING, isStale: true }
+    if (signal.first && (await findMessage(call.tx, signal.first.id))?.withdrawn) return { ...NOTHING, isStale: true }
+    const opening = await handOverFirst(moment)
+    if (signal.isWake) await countWake(call, session.member)
+    else {
+      await resetChainCount(call, session.member)
+      await leaveChain(call, session.member)
+    }
+    const told = await tell({ ...moment, session }, { sparingly: false })
+    const [first, ...others] = told.messages.filter(({ requiresResponse }) => requiresResponse)
+    const isSoleCause =
+      signal.isWake && wasIdle && others.length === 0 && told.messages.every(({ from }) => from === first?.from)
+    const turn = { ...NEW_TURN, cause: (isSoleCause && first?.id) || null }
+    await enterState(call, session, "working", { turn, isGreeted: true, delegations: 0 })
+    const text = [opening.text, told.text].filter(Boolean).join("\n")
+    return { text, messages: [...opening.messages, ...told.messages] }
+  },
+
+  async tool(moment) {
+    const { call, signal } = moment
+    const session = await clearWake(call, moment.session)
+    const delegations = Math.max(0, session.delegations - (signal.endsDelegation ? 1 : 0))
+    if (delegations > 0 || call.speaker.paused || signal.hasNoRoom) {
+      await enterState(call, session, "working", { delegations })
+      return NOTHING
+    }
+    const told = await tell({ ...moment, session }, { sparingly: true })
+    const turn = { ...session.turn, cause: told.messages.length > 0 ? null : session.turn.cause }
+    await enterState(call, session, "working", { delegations, turn, isGreeted: true })
+    return told
+  },
+
+  delegate: ({ call, session }) =>
+    silently(enterState(call, session, "working", { delegations: session.delegations + 1 })),
+  beforeEdit: async ({ call, session, signal }) => ({
+    text:
+      (await reservationWarning(
+        call,
+        session.member,
+        (signal.files ?? []).map((file) => resolve(signal.cwd, file)),
+      )) ?? "",
+    messages: [],
+  }),
+  dialog: ({ call, session }) => silently(enterState(call, session, "waiting")),
+  dialogClosed: ({ call, session }) =>
+    silently(enterState(call, session, session.state === "waiting" ? "working" : session.state)),
+  halt: ({ call, session }) => silently(enterState(call, session, "idle")),
+
+  async stop(moment) {
+    const { call, session, signal, reader } = moment
+    if (call.speaker.paused) return silently(enterState(call, session, "idle"))
+    const continuations = session.turn.continuations + 1
+    // Mail that a client ignored would be confirmed and never seen. It gets a wake of its own instead.
+    const mayContinue = continuations <= (ADAPTERS[session.client].maxContinuations ?? Number.POSITIVE_INFINITY)
+    if (await hasWakeMail(call, call.speaker, reader)) {
+      if (!mayContinue) return silently(enterState(call, session, "idle"))
+      await countWake(call, session.member)
+      const told = await tell(moment, { sparingly: true })
+      await enterState(call, session, "working", { turn: { ...NEW_TURN, continuations }, isGreeted: true })
+      return told
+    }
+    const { reminder, reminders } = await remindUnanswered(call, session, { lastText: signal.lastText, mayContinue })
+    if (!reminder) return silently(enterState(call, session, "idle", { reminders }))
+    const lastText = session.turn.cause === null ? null : truncate(signal.lastText ?? "", 8000)
+    await enterState(call, session, "working", { reminders, turn: { ...session.turn, continuations, lastText } })
+    return { text: reminder, messages: [] }
+  },
+
+  async end({ call, session, signal }) {
+    // A window's earlier conversation can end long after its next has begun.
+    const isCurrent = !signal.nativeId || !session.nativeId || signal.nativeId === session.nativeId
+    return isCurrent ? silently(closeSession(call, session, "ended")) : NOTHING
+  },
+}
+
+/** The message that a client was started for. If it is neither in the prompt nor told here, it stays ordinary mail. */
+async function handOverFirst({ call, session, signal: { first }, reader }: Moment): Promise<Told> {
+  const { tx, speaker } = call
+  const row = first && (await findPending(tx, speaker.id, first.id))
+  if (!row) return NOTHING
+  if (first.isIncluded) {
+    await endDelivery(tx, row, "read")
+    tx.emit(messageRead, { actor: speaker, message: subjectOf(row) }, { to: speaker.name })
+    return NOTHING
+  }
+  if (ADAPTERS[session.client].firstMessageVia !== "hook" || row.lease_until !== null) return NOTHING
+  const messages = await viewPending(call, [row])
+  const text = messages.map(frameFirstMessage).join("")
+  if (!text) return NOTHING
+  await leaseMessages(call, [row], reader)
+  return { text, messages }
+}
+
+async function silently(work: Promise<unknown>): Promise<Told> {
+  await work
+  return NOTHING
+}
+
+async function introduction(call: WriteCall): Promise<string> {
+  return `${await greetingFor(call, call.speaker)}\n${await takeVoiceUpdate(call, call.speaker, { isNewContext: true })}`.trimEnd()
+}
+
+/** The greeting or a change of voice, if one is due, and as much mail as fits beside it. */
+async function tell({ call, session, reader }: Moment, { sparingly }: { sparingly: boolean }): Promise<Told> {
+  const greeting = await (session.isGreeted
+    ? takeVoiceUpdate(call, call.speaker, { isNewContext: false })
+    : introduction(call))
+  const textLimit = textLimitFor(call, call.speaker, greeting)
+  if (textLimit.bytes !== undefined && textLimit.bytes < LEAST_BYTES_FOR_MAIL) {
+    const hasMail = await hasWakeMail(call, call.speaker, reader)
+    return { text: hasMail ? `${greeting}\n(You have mail: call msg_read.)` : greeting, messages: [] }
+  }
+  const { messages, more } = await takeMail(call, { limit: PAGE_SIZE, reader, textLimit, skipLowPriority: sparingly })
+  const view = { budget: textLimit.characters, limit: textLimit, now: call.tx.now, place: call.place }
+  const mail = messages.length > 0 && `${MAIL_HEADING}\n${frameMessages(messages, view)}`
+  const rest = more && `(${counted(more, "more message")}: call msg_read.)`
+  return { text: [greeting, mail, rest].filter(Boolean).join("\n"), messages }
+}

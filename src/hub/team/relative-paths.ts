@@ -1,0 +1,108 @@
+import { basename, dirname, isAbsolute } from "node:path"
+import { worktreesOf } from "../../shared/local/location.js"
+import { query } from "../store/query.js"
+import type { Transaction } from "../store/transaction.js"
+import { toStoredPath } from "./stored-paths.js"
+
+// Format 10 stored every folder by its full path, which is wrong once the repository is moved. Only a hub in the
+// repository can make them relative, so this is no migration: it runs at each start, and mostly finds nothing to do.
+
+const selectSeats = query(({ db, team }) => db.selectFrom("seats").selectAll().where("team", "=", team))
+const selectReservations = query(({ db, team }) =>
+  db.selectFrom("reservations").selectAll().where("team", "=", team).orderBy("expires_at"),
+)
+const selectWorktrees = query(({ db, team }) =>
+  db.selectFrom("worktrees").select(["name", "details"]).where("team", "=", team),
+)
+// A closed session's folders are never read again.
+const selectSessions = query(({ db, team }) =>
+  db.selectFrom("sessions").select(["id", "details"]).where("team", "=", team).where("closed", "=", 0),
+)
+const selectNames = query(({ db, team }) =>
+  db.selectFrom("members").select(["id", "name", "former_names"]).where("team", "=", team),
+)
+
+const removeSeats = query(({ db, team }) => db.deleteFrom("seats").where("team", "=", team))
+const removeReservations = query(({ db, team }) => db.deleteFrom("reservations").where("team", "=", team))
+const updateWorktree = query(({ db, team }, p: { name: string; details: string }) =>
+  db.updateTable("worktrees").set({ details: p.details }).where("team", "=", team).where("name", "=", p.name),
+)
+const updateSession = query(({ db, team }, p: { id: number; details: string }) =>
+  db.updateTable("sessions").set({ details: p.details }).where("team", "=", team).where("id", "=", p.id),
+)
+
+type Convert = (path: string) => string
+
+/** Must run before anything loads seats or sessions, which are cached. */
+export async function makePathsRelative(tx: Transaction, root: string, { isShared }: { isShared: boolean }) {
+  const seats = await tx.all(selectSeats)
+  const reservations = await tx.all(selectReservations)
+  const worktrees = await tx.all(selectWorktrees)
+  const sessions = await tx.all(selectSessions)
+
+  // On a shared database, a folder that isn't here may be another machine's.
+  const formerRoot = isShared ? null : await findFormerRoot(tx, worktreesOf(root))
+  const convert: Convert = (path) => toStoredPath(formerRoot, toStoredPath(root, path))
+
+  const newSeats = converted(seats, convert, ({ client, slot }) => [client, slot])
+  if (newSeats) {
+    await tx.run(removeSeats)
+    await tx.insert("seats", newSeats)
+  }
+  const newReservations = converted(reservations, convert, ({ member, pattern }) => [member, pattern])
+  if (newReservations) {
+    await tx.run(removeReservations)
+    await tx.insert("reservations", newReservations)
+  }
+  for (const row of worktrees) {
+    const details = convertedDetails(row.details, ["path"], convert)
+    if (details) await tx.run(updateWorktree, { ...row, details })
+  }
+  for (const row of sessions) {
+    const details = convertedDetails(row.details, ["worktree", "cwd"], convert)
+    if (details) await tx.run(updateSession, { ...row, details })
+  }
+}
+
+/** Where the repository was, if it was moved before its paths were made relative. */
+async function findFormerRoot(tx: Transaction, current: string[]): Promise<string | null> {
+  const seats = await tx.all(selectSeats)
+  const made: string[] = (await tx.all(selectWorktrees)).map(({ details }) => JSON.parse(details).path)
+  const reserved = (await tx.all(selectReservations)).map(({ worktree }) => worktree)
+  const paths = [...seats.map(({ worktree }) => worktree), ...made, ...reserved]
+  if (paths.length === 0 || paths.some((path) => !isAbsolute(path) || path === current[0])) return null
+
+  // Only the first window in the main worktree is named after its client alone.
+  const members = await tx.all(selectNames)
+  const firstName = (id: number) => {
+    const member = members.find((one) => one.id === id)
+    return member && (JSON.parse(member.former_names)[0] ?? member.name)
+  }
+  const candidates = [
+    ...made
+      .filter((path) => basename(dirname(dirname(path))) === ".earshot")
+      .map((path) => dirname(dirname(dirname(path)))),
+    ...seats
+      .filter(({ client, slot, member }) => slot === 1 && firstName(member) === client)
+      .map((seat) => seat.worktree),
+  ]
+  return candidates.find((path) => !current.includes(path)) ?? null
+}
+
+/** Null if nothing changes. Of two rows that come to have the same key, the later stays. */
+function converted<Row extends { worktree: string }>(rows: Row[], convert: Convert, restOfKey: (row: Row) => unknown) {
+  const after = rows.map((row) => ({ ...row, worktree: convert(row.worktree) }))
+  if (after.every(({ worktree }, index) => worktree === rows[index]?.worktree)) return null
+  return [...new Map(after.map((row) => [JSON.stringify([row.worktree, restOfKey(row)]), row])).values()]
+}
+
+/** Null if nothing changes. The folders of a window on another machine are not this team's to read. */
+function convertedDetails(json: string, fields: string[], convert: Convert): string | null {
+  const details: Record<string, unknown> = JSON.parse(json)
+  if (details.remote) return null
+  const changes = fields.flatMap((field) => {
+    const path = details[field]
+    return typeof path === "string" && convert(path) !== path ? [[field, convert(path)]] : []
+  })
+  return changes.length > 0 ? JSON.stringify({ ...details, ...Object.fromEntries(changes) }) : null
+}

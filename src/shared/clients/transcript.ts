@@ -1,0 +1,58 @@
+import { closeSync, fstatSync, openSync, readSync } from "node:fs"
+import type { Usage } from "../../contract/signal.js"
+import { dig, numberOf } from "./loose-json.js"
+
+const LONGEST_TAIL = 256 * 1024
+
+/** The end of a transcript, or what follows `from`, and the file's size. Transcripts grow to many megabytes. */
+function tailOf(path: unknown, from?: number): { text: string; size: number } {
+  try {
+    const file = openSync(String(path), "r")
+    try {
+      const { size } = fstatSync(file)
+      const start = Math.min(size, from ?? Math.max(0, size - LONGEST_TAIL))
+      const bytes = Buffer.alloc(size - start)
+      readSync(file, bytes, 0, bytes.length, start)
+      return { text: bytes.toString(), size }
+    } finally {
+      closeSync(file)
+    }
+  } catch {
+    return { text: "", size: 0 }
+  }
+}
+
+/** Whether `sign` stands in a transcript after `from`, and where the transcript ends. */
+export function compactionIn(path: string, from: number, sign: string): { wasCompacted: boolean; to: number } {
+  const { text, size } = tailOf(path, from)
+  return { wasCompacted: text.includes(sign), to: size }
+}
+
+/** The last record of a JSON Lines transcript that has `marker` in it and that `pick` makes something of. */
+export function lastInTranscript<Found>(
+  path: unknown,
+  marker: string,
+  pick: (record: unknown) => Found | undefined,
+): Found | undefined {
+  for (const line of tailOf(path).text.split("\n").reverse()) {
+    if (!line.includes(marker)) continue
+    try {
+      const found = pick(JSON.parse(line))
+      if (found !== undefined) return found
+    } catch {
+      // The first line is cut, and the last may be half written.
+    }
+  }
+  return undefined
+}
+
+/** What is left of the tightest of a client's rate limits, each of which has a percentage and `resets_at` in seconds. */
+export function headroomOf(limits: unknown, usedField: string): Usage {
+  const used = (limit: unknown) => numberOf(dig(limit, usedField))
+  const [tightest] = Object.values(limits ?? {})
+    .filter((limit) => Number.isFinite(used(limit)))
+    .sort((a, b) => used(b) - used(a))
+  if (!tightest) return {}
+  const headroom = Math.round(Math.max(0, 100 - used(tightest))) / 100
+  return { headroom, headroomUntil: numberOf(dig(tightest, "resets_at")) * 1000 || null }
+}
