@@ -4,7 +4,7 @@ import { dist, load, machine, numbers } from "./harness.mjs"
 import { median } from "./median.mjs"
 
 const { seconds, rounds } = numbers({ seconds: [8, "how long each case runs"], rounds: [3, "runs of each case"] })
-const { Rig, table } = await load("rig/rig", "figures")
+const { Rig, table } = await load("cluster/cluster", "report")
 
 const TEXT = "x".repeat(300)
 const IN_FLIGHT = 96

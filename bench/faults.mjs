@@ -14,7 +14,7 @@ if (options.sqlite + options.postgres === 0) {
   console.error("There is nothing to run. Give --sqlite or --postgres at least one round.")
   process.exit(2)
 }
-const { faultRun, keep, sum, table, verdict } = await load("run", "figures")
+const { faultRun, keep, sum, table, verdict } = await load("run", "report")
 
 console.log(machine)
 const columns = {}

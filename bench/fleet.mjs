@@ -8,7 +8,7 @@ const { every, phase, ...options } = numbers({
   phase: [60, "seconds before the kill, without the hub, and after its return", 1],
   seed: [1, "the seed"],
 })
-const { fleetRun, keep, table, verdict } = await load("fleet", "run", "figures")
+const { fleetRun, keep, table, verdict } = await load("fleet", "run", "report")
 
 console.log(
   `${machine}\n${options.teams * options.agents} agents in ${options.teams} teams, each sending every ${every} s`,

@@ -6,7 +6,7 @@ import { join } from "node:path"
 import { root } from "../scripts/project.mjs"
 import { dist, load } from "./harness.mjs"
 
-const { buildWith, faultRun, MUTANTS, verdict } = await load("run", "figures", "mutants", "mutation")
+const { buildWith, faultRun, MUTANTS, verdict } = await load("run", "report", "mutants", "mutation")
 
 const CONTROLS = [
   { name: "nothing is broken, on SQLite", edits: [], deck: { "disk full": 4, "reply cut": 20 } },

@@ -1,14 +1,14 @@
-import "./base.css"
-import "./parts/controls.css"
-import "./parts/layout.css"
-import "./parts/marks.css"
+import "./styles/base.css"
+import "./styles/controls.css"
+import "./styles/layout.css"
+import "./styles/indicators.css"
 import { QueryClientProvider } from "@tanstack/react-query"
 import { createRoot } from "react-dom/client"
-import { followHub } from "./hub/live.js"
-import { cache } from "./hub/queries.js"
-import { showArrival, soundArrival } from "./shell/announce.js"
-import { App } from "./shell/app.js"
-import { listenForKeys } from "./shell/keys.js"
+import { followHub } from "./api/live-updates.js"
+import { cache } from "./api/queries.js"
+import { showArrival, soundArrival } from "./app/alerts.js"
+import { App } from "./app/app.js"
+import { listenForKeys } from "./app/hotkeys.js"
 
 void followHub(showArrival, soundArrival)
 listenForKeys()

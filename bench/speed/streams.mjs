@@ -1,7 +1,7 @@
 // How fast messages go through, against plain inserts and Redis Streams.
 import { setTimeout as delay } from "node:timers/promises"
+import { withPeers } from "./baselines.mjs"
 import { medians, TEXT, timed, times } from "./measuring.mjs"
-import { withPeers } from "./peers.mjs"
 import { emptyInbox, withTeam } from "./team.mjs"
 
 const AT_ONCE = 64

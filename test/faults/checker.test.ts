@@ -4,7 +4,7 @@ import { CHECKOUT } from "../support/cli.js"
 import { CHECKS, check } from "./checker/check.js"
 import { Case, type Evidence } from "./checker/evidence.js"
 import { BRIEF, faultRun } from "./run.js"
-import { LEAVER } from "./workload/crew.js"
+import { LEAVER } from "./workload/scenario-clients.js"
 import { OWN_ROOM, SLEEPER } from "./workload/sending.js"
 import { RULE_WORDS } from "./workload/texts.js"
 

@@ -2,11 +2,11 @@ import { join } from "node:path"
 import { expect, test } from "vitest"
 import { CHECKOUT } from "../support/cli.js"
 import { findProgram, skipWithout } from "../support/prerequisites.js"
+import { canMount } from "./cluster/small-disk.js"
 import { deckFor } from "./faults.js"
-import { verdict } from "./figures.js"
 import { MUTANTS } from "./mutants.js"
 import { edited } from "./mutation.js"
-import { canMount } from "./rig/small-disk.js"
+import { verdict } from "./report.js"
 import { BRIEF, faultRun, keep } from "./run.js"
 
 const timeout = 15 * 60_000

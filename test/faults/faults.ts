@@ -1,7 +1,7 @@
 import { setTimeout as delay } from "node:timers/promises"
+import type { Node, Rig } from "./cluster/cluster.js"
 import { now } from "./history.js"
 import { Random } from "./random.js"
-import type { Node, Rig } from "./rig/rig.js"
 import { until } from "./waiting.js"
 import type { Team } from "./workload/connection.js"
 

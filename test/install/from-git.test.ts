@@ -1,7 +1,7 @@
 import { join } from "node:path"
 import { test } from "vitest"
-import { expectEveryWayInToWork } from "./every-way-in.js"
 import { newMachine, npm, sourceOn } from "./machine.js"
+import { expectEveryWayInToWork } from "./smoke-test.js"
 
 test("installed into a project from a git URL, it works by every way in", async () => {
   const machine = newMachine()

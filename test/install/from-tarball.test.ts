@@ -3,8 +3,8 @@ import { join } from "node:path"
 import { expect, test } from "vitest"
 import { button, flawsOf, openPage } from "../page/support/browser.js"
 import { CHECKOUT } from "../support/cli.js"
-import { expectEveryWayInToWork } from "./every-way-in.js"
 import { newMachine, npm, sourceOn } from "./machine.js"
+import { expectEveryWayInToWork } from "./smoke-test.js"
 
 let pack: Promise<{ name: string; bytes: Buffer; files: string[] }> | undefined
 

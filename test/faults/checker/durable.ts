@@ -1,6 +1,6 @@
 import { isInDoubt, MARK } from "../history.js"
 import { type Case, copyOf } from "./evidence.js"
-import { tallyTaskSteps } from "./task-steps.js"
+import { tallyTaskSteps } from "./task-call-counts.js"
 
 /** Whatever a client was told has happened is in the records, and what it was told has not happened is not. */
 export function* durable(run: Case): Iterable<string> {

@@ -1,6 +1,6 @@
 import { isFromFault, isInDoubt } from "../history.js"
 import { type Case, groupBy, HUB } from "./evidence.js"
-import { tallyTaskSteps } from "./task-steps.js"
+import { tallyTaskSteps } from "./task-call-counts.js"
 
 /** One key has one effect and one result, and two keys have two. What the hub does by itself, it does once. */
 export function* noDoubles(run: Case): Iterable<string> {

@@ -1,4 +1,4 @@
-import { Board, type ModelTask } from "./board.js"
+import { Board, type ModelTask } from "./board-model.js"
 import type { Case, Stored } from "./evidence.js"
 
 /** No task starts, or is sent to its owner, before those that it waits for. Once it can start, its owner is told and may. */

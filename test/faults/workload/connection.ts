@@ -1,7 +1,7 @@
 import type { Client, Message } from "../../../src/agent/sdk/index.js"
+import type { Rig } from "../cluster/cluster.js"
 import type { Call, Erase, Peek, Seen, Send, Take, TaskCall, TaskList, TeamPlan } from "../history.js"
 import { now } from "../history.js"
-import type { Rig } from "../rig/rig.js"
 
 export type Letter = Omit<Send, "op" | "member" | "client" | "began">
 

@@ -1,6 +1,6 @@
 import type { Erase, Send } from "../history.js"
-import { accepted, type Crew, LEAVER, PLANNER, WORKERS } from "./crew.js"
 import type { Project } from "./projects.js"
+import { accepted, type Crew, LEAVER, PLANNER, WORKERS } from "./scenario-clients.js"
 import { OWN_ROOM } from "./sending.js"
 import { secretFor, textFor, wordsFor } from "./texts.js"
 

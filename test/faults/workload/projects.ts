@@ -1,5 +1,5 @@
 import type { TaskCall, TaskList } from "../history.js"
-import { accepted, type Crew, PLANNER, Refused, WORKERS } from "./crew.js"
+import { accepted, type Crew, PLANNER, Refused, WORKERS } from "./scenario-clients.js"
 import { RULE_WORDS, wordsFor } from "./texts.js"
 
 const [ADA, BEN, CY] = WORKERS

@@ -2,7 +2,7 @@ import { type Follow, MARK, now, type Seen, type Take } from "../history.js"
 import type { Random } from "../random.js"
 import { rest } from "../waiting.js"
 import { type Connection, seen } from "./connection.js"
-import { LEAVER } from "./crew.js"
+import { LEAVER } from "./scenario-clients.js"
 
 /** What becomes of a page. One that dies is dropped without a word, which is all that a hub sees of a reader's death. */
 export const FATES = { confirm: 140, takeAgain: 4, giveBack: 2, fail: 2, confirmHalf: 1, die: 1 }

@@ -1,8 +1,8 @@
 import type { Random } from "../random.js"
 import { rest } from "../waiting.js"
-import { type Crew, Refused } from "./crew.js"
 import { ERASURES } from "./erasures.js"
 import { PROJECTS, Project } from "./projects.js"
+import { type Crew, Refused } from "./scenario-clients.js"
 
 type Scenario = (project: Project) => Promise<void>
 

@@ -1,7 +1,7 @@
 import { MARK, type Send } from "../history.js"
 import type { Random } from "../random.js"
 import { type Connection, type Letter, PEEKS, type Team } from "./connection.js"
-import { LEAVER } from "./crew.js"
+import { LEAVER } from "./scenario-clients.js"
 import { type Cue, RULE_WORDS, textFor } from "./texts.js"
 
 /** It gets nothing that should wake it, so its wait must never end. */
