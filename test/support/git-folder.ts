@@ -4,10 +4,10 @@ import { dirname, join } from "node:path"
 
 const GIT_SETTINGS = ["user.name=Test", "user.email=test@example.invalid", "protocol.file.allow=always"]
 
-/** Files and git in a folder, for tests that need no earshot process. */
+/** Helpers for files and git in a folder, for tests that need no earshot process. */
 export function gitFolder(path: string) {
   const git = (...args: string[]) =>
-    execFileSync("git", [...GIT_SETTINGS.flatMap((one) => ["-c", one]), ...args], {
+    execFileSync("git", [...GIT_SETTINGS.flatMap((setting) => ["-c", setting]), ...args], {
       cwd: path,
       env: { PATH: process.env.PATH },
       encoding: "utf8",

@@ -1,10 +1,12 @@
 import type { Clock } from "../../src/core/clock.js"
 import { parseDuration } from "../../src/core/duration.js"
 
+/** A fake clock. Time passes only when the test says so, and nothing runs in between. */
 export class ManualClock implements Clock {
+  /** A task is due at the wall-clock `time`, or when `elapsed()` reaches `latest`, whichever comes first. */
   private readonly tasks = new Set<{ time: number; latest: number; run: () => unknown }>()
-  private awake = 0
-  private asleep = 0
+  private awakeMs = 0
+  private asleepMs = 0
 
   constructor(private time = Date.parse("2030-01-07T09:00:00Z")) {}
 
@@ -13,52 +15,53 @@ export class ManualClock implements Clock {
   }
 
   elapsed() {
-    return this.awake
+    return this.awakeMs
   }
 
   uptime() {
-    return this.awake + this.asleep
+    return this.awakeMs + this.asleepMs
   }
 
   at(time: number, run: () => unknown) {
-    const task = { time, latest: this.awake + time - this.time, run }
+    const task = { time, latest: this.awakeMs + time - this.time, run }
     this.tasks.add(task)
     return () => void this.tasks.delete(task)
   }
 
-  /** Time passes with the hub awake: each task runs at its moment, and finishes before the next. */
+  /** Lets time pass. Each task that falls due runs at its own time, and finishes before the next starts. */
   async advance(by: string | number) {
-    const end = this.awake + parseDuration(by)
-    const untilDue = ({ time, latest }) => Math.min(time - this.time, latest - this.awake)
+    const end = this.awakeMs + parseDuration(by)
+    const untilDue = ({ time, latest }) => Math.min(time - this.time, latest - this.awakeMs)
     for (;;) {
-      const due = [...this.tasks].filter((task) => untilDue(task) <= end - this.awake)
+      const due = [...this.tasks].filter((task) => untilDue(task) <= end - this.awakeMs)
       const [next] = due.sort((a, b) => untilDue(a) - untilDue(b))
       if (!next) break
       this.tasks.delete(next)
       this.pass(untilDue(next))
       await next.run()
     }
-    this.pass(end - this.awake)
+    this.pass(end - this.awakeMs)
   }
 
-  /** Time passes with the machine asleep: nothing runs until it wakes. */
+  /** Lets time pass with the machine suspended. Overdue tasks run together at the end. */
   async sleep(by: string | number) {
-    this.asleep += parseDuration(by)
+    this.asleepMs += parseDuration(by)
     await this.setAhead(by)
   }
 
+  /** Sets the wall clock forward, and runs the tasks that are then overdue. */
   async setAhead(by: string | number) {
     this.time += parseDuration(by)
     await this.advance(0)
   }
 
-  /** Somebody sets the clock back. Nothing tells the hub. */
+  /** Sets the wall clock back, without telling the hub. */
   setBack(by: string | number) {
     this.time -= parseDuration(by)
   }
 
-  private pass(length: number) {
-    this.time += Math.max(0, length)
-    this.awake += Math.max(0, length)
+  private pass(ms: number) {
+    this.time += Math.max(0, ms)
+    this.awakeMs += Math.max(0, ms)
   }
 }

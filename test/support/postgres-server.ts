@@ -3,7 +3,7 @@ import { chownSync, mkdtempSync, realpathSync, rmSync } from "node:fs"
 import { dirname, join } from "node:path"
 import { findProgram, skipWithout } from "./prerequisites.js"
 
-/** Starts one real PostgreSQL for the whole run, on a socket in a temporary folder. */
+/** A global setup that starts one real PostgreSQL for the whole run, on a socket in a temporary folder. */
 export default function setup({ provide }) {
   const initdb = findProgram("initdb")
   if (skipWithout("PostgreSQL", initdb)) return provide("postgres", null)
@@ -16,17 +16,8 @@ export default function setup({ provide }) {
     execFileSync(join(dirname(realpathSync(initdb)), program), args, { ...owner, cwd: dir, stdio: "pipe" })
   const data = join(dir, "data")
   run("initdb", "-D", data, "-U", "earshot", "-A", "trust", "-E", "UTF8", "--locale=C", "--no-sync")
-  run(
-    "pg_ctl",
-    "-D",
-    data,
-    "-w",
-    "-l",
-    join(dir, "log"),
-    "-o",
-    `-k ${dir} -c listen_addresses='' -c max_connections=400`,
-    "start",
-  )
+  const serverOptions = `-k ${dir} -c listen_addresses='' -c max_connections=400`
+  run("pg_ctl", "-D", data, "-w", "-l", join(dir, "log"), "-o", serverOptions, "start")
   provide("postgres", `postgres://earshot@/postgres?host=${dir}`)
 
   return () => {
@@ -35,6 +26,6 @@ export default function setup({ provide }) {
   }
 }
 
-function idOfNobody(which: string): number {
-  return Number(execFileSync("id", [which, "nobody"], { encoding: "utf8" }))
+function idOfNobody(flag: string): number {
+  return Number(execFileSync("id", [flag, "nobody"], { encoding: "utf8" }))
 }

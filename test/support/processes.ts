@@ -6,26 +6,26 @@ export interface ProcessResult {
   signal: string | null
   stdout: string
   stderr: string
-  /** Standard output as one JSON document. It throws if that is anything else. */
+  /** Standard output, parsed as one JSON document. Reading it throws if the output is anything else. */
   readonly json: ReturnType<typeof JSON.parse>
 }
 
 export interface LaunchOptions {
   cwd: string
   env: Record<string, string | undefined>
-  /** Written to standard input, which is then closed. Without it, standard input stays open. */
+  /** Written to standard input, which is then closed. With no `input`, standard input stays open. */
   input?: string | Uint8Array
 }
 
 export type RunningProcess = ReturnType<typeof launch>
 
-/** Starts a program in a process group of its own, and collects what it prints. */
+/** Starts a program in its own process group, and collects its output. */
 export function launch([program, ...args]: string[], { cwd, env, input }: LaunchOptions) {
   const child = spawn(program, args, { cwd, env, detached: true })
-  const printed = { stdout: "", stderr: "" }
+  const output = { stdout: "", stderr: "" }
   for (const stream of ["stdout", "stderr"]) {
     child[stream].setEncoding("utf8").on("data", (text) => {
-      printed[stream] += text
+      output[stream] += text
     })
   }
   // A program may end without reading its input.
@@ -36,16 +36,16 @@ export function launch([program, ...args]: string[], { cwd, env, input }: Launch
   const ended = new Promise<ProcessResult>((resolve, reject) => {
     child.on("error", reject).on("close", (status, signal) => {
       hasEnded = true
-      resolve(Object.defineProperty({ status, signal, ...printed }, "json", { get: () => documentIn(printed) }))
+      resolve(Object.defineProperty({ status, signal, ...output }, "json", { get: () => parseStdout(output) }))
     })
   })
   return {
     child,
     ended,
-    stdout: () => printed.stdout,
-    stderr: () => printed.stderr,
+    stdout: () => output.stdout,
+    stderr: () => output.stderr,
     hasEnded: () => hasEnded,
-    /** Signals the whole group, as a terminal does, and resolves when it has ended. */
+    /** Signals the whole process group, as a terminal does, and resolves when the program has ended. */
     kill(signal = "SIGKILL") {
       if (!hasEnded && child.pid) signalIfAlive(-child.pid, signal)
       child.stdout.resume()
@@ -54,7 +54,7 @@ export function launch([program, ...args]: string[], { cwd, env, input }: Launch
   }
 }
 
-function documentIn({ stdout, stderr }) {
+function parseStdout({ stdout, stderr }) {
   try {
     return JSON.parse(stdout)
   } catch {
@@ -62,7 +62,7 @@ function documentIn({ stdout, stderr }) {
   }
 }
 
-/** Every live process, without those that have exited but were not reaped. */
+/** Lists the running processes, without zombies. */
 export function liveProcesses(): { pid: number; parent: number; command: string }[] {
   return execFileSync("ps", ["-Aww", "-o", "pid=,ppid=,stat=,args="], { encoding: "utf8", maxBuffer: 2 ** 26 })
     .split("\n")
@@ -72,7 +72,7 @@ export function liveProcesses(): { pid: number; parent: number; command: string 
 }
 
 export function isAlive(pid: number): boolean {
-  return liveProcesses().some((one) => one.pid === pid)
+  return liveProcesses().some((live) => live.pid === pid)
 }
 
 export async function killAndWait(pid: number, signal = "SIGKILL"): Promise<void> {

@@ -1,7 +1,7 @@
 import { spawnSync } from "node:child_process"
 import { join } from "node:path"
 
-/** In watch mode, keeps the built command as new as the source for the tests that run it. */
+/** A global setup for watch mode: rebuilds the command before each rerun, for the tests that start it. */
 export default function setup(project) {
   const prepare = join(import.meta.dirname, "..", "..", "scripts", "prepare.mjs")
   project.onTestsRerun(() => void spawnSync(process.execPath, [prepare], { stdio: "inherit" }))

@@ -1,6 +1,6 @@
 import { BaseSequencer } from "vitest/node"
 
-// Files that start real processes take longest and mostly wait. Were one to start last, the other workers would idle.
+// Files that start real processes take longest. If one of them started last, the other workers would sit idle.
 const LONGEST_FIRST = ["/test/faults/", "/test/hub/", "/test/"]
 
 export class LongestFirst extends BaseSequencer {

@@ -1,7 +1,7 @@
 import { writeFileSync } from "node:fs"
 import { join } from "node:path"
 import { expect, onTestFinished } from "vitest"
-import type { Caller } from "../../src/contract/operations.js"
+import type { Caller, Input } from "../../src/contract/operations.js"
 import { openTeam } from "../../src/hub/server/teams/open-team.js"
 import type { Dialect } from "../../src/hub/store/database.js"
 import { createCaller } from "../../src/hub/team/gateway.js"
@@ -10,6 +10,7 @@ import { migratedDatabase } from "./databases.js"
 import { ManualClock } from "./manual-clock.js"
 import { temporaryFolder } from "./temporary-folder.js"
 
+/** The default earshot.yaml of a test team. */
 export const THREE_AGENTS = `
 members:
   ralph: { role: lead }
@@ -17,127 +18,179 @@ members:
   ira: { role: operations }
 `
 
-/** A whole hub in this process, on a real database and a clock that the test moves. */
+/**
+ * The fixture for most tests: a whole hub in this process, on a real database, with a clock that only the test moves.
+ * The hub stops when the test ends, and the test fails if the hub has logged an error.
+ *
+ * @param dialect The database to use. Wrap tests in `onEachDatabase` to run them on both.
+ * @param settings The text of the team's earshot.yaml.
+ *
+ * @example
+ * onEachDatabase((dialect) => {
+ *   test("a message that isn't acknowledged comes again", async () => {
+ *     const { ralph, tess, clock } = await startTeam(dialect)
+ *     await ralph.send("tess", "Hello")
+ *     await tess.take()
+ *     await clock.advance("60s")
+ *     expect(await tess.read()).toMatchObject([{ text: "Hello", attempt: 2 }])
+ *   })
+ * })
+ */
 export async function startTeam(dialect: Dialect, settings = THREE_AGENTS) {
   const root = temporaryFolder()
   const settingsPath = join(root, "earshot.yaml")
   writeFileSync(settingsPath, settings)
   const clock = new ManualClock()
   const faults: object[] = []
-  const log = { info() {}, error: (facts: object) => void faults.push(facts) }
-  const open = await migratedDatabase(dialect)
+  const log = { info() {}, error: (details: object) => void faults.push(details) }
+  const openDatabase = await migratedDatabase(dialect)
 
-  const start = async () => {
-    const database = open()
-    return {
-      database,
-      ...(await openTeam(database, "test", {
-        settingsFile: new SettingsFile(settingsPath),
-        dir: join(root, ".earshot"),
-        clock,
-        log,
-      })),
-    }
+  async function startHub() {
+    const database = openDatabase()
+    const options = { settingsFile: new SettingsFile(settingsPath), dir: join(root, ".earshot"), clock, log }
+    return { database, ...(await openTeam(database, "test", options)) }
   }
-  let hub = await start()
+
+  let hub = await startHub()
   let isRunning = true
-  const stop = async () => {
+
+  async function stopHub() {
     if (!isRunning) return
     isRunning = false
     await hub.dispatcher.close()
     await hub.database.close()
   }
+
   onTestFinished(async () => {
-    await stop()
-    expect(faults, "faults that the hub logged").toEqual([])
+    await stopHub()
+    expect(faults, "errors that the hub logged").toEqual([])
   })
 
-  const speaking = (credentials: { token: string | null; as?: string }) =>
+  // Each call looks `hub` up again, so that a client keeps working after a restart.
+  const connect = (credentials: { token: string | null; as?: string }) =>
     testClient({
       call: (...args) =>
         createCaller(hub.dispatcher, { ...credentials, via: "api", hubUrl: "http://hub.test" }).call(...args),
     })
+  const as = (name: string) => connect({ token: null, as: name })
+  const human = connect({ token: null })
 
-  /** The writer serves in order, so this comes after every call that has begun, and after what those set off. */
-  const settle = async () => {
+  // The writer serves in order, so empty writes finish after every call in progress and after the writes that it causes.
+  async function flushWrites() {
     for (let round = 0; round < 3; round++) await hub.runtime.parts.store.write(async () => {})
   }
 
   return {
+    /** The team's folder, which holds earshot.yaml. */
     root,
+    /** The hub's clock. `await clock.advance("30m")` fires the timers that fall due. */
     clock,
+    /** The errors that the hub has logged. A test that expects some must empty this list. */
     faults,
+    /** The internals of the running hub. */
     get hub() {
       return hub
     },
-    as: (name: string) => speaking({ token: null, as: name }),
-    withToken: (token: string, as?: string) => speaking({ token, as }),
-    human: speaking({ token: null }),
-    ralph: speaking({ token: null, as: "ralph" }),
-    tess: speaking({ token: null, as: "tess" }),
-    ira: speaking({ token: null, as: "ira" }),
+
+    // Local clients: the human, and the members of THREE_AGENTS.
+    human,
+    ralph: as("ralph"),
+    tess: as("tess"),
+    ira: as("ira"),
+    /** A local client for any member, like `--as NAME`. */
+    as,
+    /** A client that calls with a token, as one on another machine does. */
+    withToken: (token: string, as?: string) => connect({ token, as }),
+    /** Creates a token for a member. */
+    tokenFor: async (name: string) => (await human.call("createToken", { name })).token,
+
+    /** A member, as `status` shows it. */
+    member: async (name: string) => (await human.call("status", {})).members.find((member) => member.name === name),
+    /** The items that need the human, as `status` shows them. */
+    pending: async () => (await human.call("status", {})).pending,
+    /** Replaces earshot.yaml. The edit applies to the next call. */
     editSettings: (text: string | Uint8Array) => writeFileSync(settingsPath, text),
-    /** Goes behind the hub's back. */
+    /** Runs SQL directly on the database. The hub is not told, so its caches may go stale. */
     sql: (statement: string) => hub.database.write((connection) => connection.query(statement)),
-    /** Lets a call that may block get as far as it can. */
-    async begin(result) {
-      let isOver = false
-      const end = () => {
-        isOver = true
+
+    /**
+     * Lets a blocking call run until it blocks or ends, without waiting for its result.
+     *
+     * @example
+     * const wait = await begin(tess.read({ wait: true }))
+     * expect(await wait.isBlocked()).toBe(true)
+     * await ralph.send("tess", "Hello")
+     * expect(texts(await wait.result)).toEqual(["Hello"])
+     */
+    async begin<Result>(result: Promise<Result>) {
+      let isSettled = false
+      const onSettled = () => {
+        isSettled = true
       }
-      result.then(end, end)
-      await settle()
-      return { result, isBlocked: () => settle().then(() => !isOver) }
+      result.then(onSettled, onSettled)
+      await flushWrites()
+      return { result, isBlocked: () => flushWrites().then(() => !isSettled) }
     },
-    tokenFor: async (name: string) => (await speaking({ token: null }).call("createToken", { name })).token,
-    member: async (name: string) =>
-      (await speaking({ token: null }).call("status", {})).members.find((member) => member.name === name),
-    pending: async () => (await speaking({ token: null }).call("status", {})).pending,
+
+    /** Stops the hub, lets `downFor` pass, and starts a new hub on the same database. */
     async restart({ downFor = "0s" } = {}) {
-      await stop()
+      await stopHub()
       await clock.sleep(downFor)
-      hub = await start()
+      hub = await startHub()
       isRunning = true
     },
   }
 }
 
-export function testClient(caller: Caller) {
-  const { call } = caller
+type SendInput = Input<"send">
+
+/** One member's client: `call` for any operation, and shorthands for the common ones. */
+export function testClient({ call }: Caller) {
+  const send = (to: SendInput["to"], text: string, rest: SendInput = {}) => call("send", { to, text, ...rest })
+  const show = (id: string) => call("show", { id })
+  const take = async (input: Input<"take"> = {}) => (await call("take", input)).messages
   return {
     call,
-    send: (to, text, rest = {}) => call("send", { to, text, ...rest }),
-    reply: (replyTo, text, rest = {}) => call("send", { replyTo, text, ...rest }),
-    request: (to, text, rest = {}) => call("send", { to, text, kind: "request", ...rest }),
-    withdraw: (id) => call("withdraw", { id }),
-    /** Takes, and doesn't confirm. */
-    take: async (input = {}) => (await call("take", input)).messages,
-    requestState: async (id) => (await call("show", { id })).request?.state,
-    /** How far a message has got, by recipient. */
-    states: async (id) =>
-      Object.fromEntries((await call("show", { id })).deliveries.map(({ to, state }) => [to, state])),
-    show: (id) => call("show", { id }),
+    send,
+    /** Sends a message of the kind `request`. */
+    request: (to: SendInput["to"], text: string, rest: SendInput = {}) => send(to, text, { kind: "request", ...rest }),
+    reply: (replyTo: string, text: string, rest: SendInput = {}) => call("send", { replyTo, text, ...rest }),
+    withdraw: (id: string) => call("withdraw", { id }),
+    /** Lists the waiting messages, and takes none. */
     inbox: async () => (await call("inbox", {})).messages,
-    /** Takes and confirms. */
-    async read(input = {}) {
-      const { messages } = await call("take", input)
+    /** Leases the waiting messages, and doesn't acknowledge them. */
+    take,
+    /** Leases the waiting messages, and acknowledges them. */
+    async read(input: Input<"take"> = {}) {
+      const messages = await take(input)
       await call("ack", { ids: messages.map(({ id }) => id) })
       return messages
     },
+    show,
+    /** The state of a request, such as "open" or "timed_out". */
+    requestState: async (id: string) => (await show(id)).request?.state,
+    /** The delivery state of a message by recipient, such as `{ tess: "read" }`. */
+    states: async (id: string) => Object.fromEntries((await show(id)).deliveries.map(({ to, state }) => [to, state])),
   }
 }
 
-export function texts(messages) {
+/** The text of each message. */
+export function texts(messages: { text: string }[]) {
   return messages.map(({ text }) => text)
 }
 
-/** The mode of each delivery in a receipt, by recipient. */
-export function modes({ deliveries }) {
+/** The delivery mode of a receipt by recipient, such as `{ tess: "wake" }`. */
+export function modes({ deliveries }: { deliveries: { to: string; mode: string }[] }) {
   return Object.fromEntries(deliveries.map(({ to, mode }) => [to, mode]))
 }
 
-/** The failure of a call that must be refused. */
-export async function refusal(call) {
+/**
+ * The error of a call that the hub must refuse. The test fails if the call succeeds.
+ *
+ * @example
+ * expect(await refusal(ralph.show("nothing"))).toMatchObject({ code: "not_found" })
+ */
+export async function refusal(call: Promise<unknown>) {
   const { code, message, hint } = await call.then(
     (result) => expect.unreachable(`the call was not refused: ${JSON.stringify(result)}`),
     (error) => error,
