@@ -2,11 +2,10 @@ import type { Message, Receipt } from "../../contract/message.js"
 import type { AuditEvent } from "../../contract/operations/reports.js"
 import type { Caller, Input, Output, PublicOperationName } from "../../contract/operations.js"
 import { parseDuration } from "../../core/duration.js"
-import { uniqueKey } from "../../core/ids.js"
-import { askAndTake, type LeasedMessages, takeMail } from "../../shared/local/leased-messages.js"
+import { askAndTake } from "../../shared/local/leased-messages.js"
 import type { OutgoingMessage } from "../../shared/local/local-context.js"
-import type { Bidder, Subscription } from "./negotiate.js"
-import { negotiate, unsubscribe } from "./negotiate.js"
+import { followInbox, type Tracker } from "./inbox.js"
+import { type Bidder, negotiate, type Subscription } from "./negotiate.js"
 
 /** Everything that a message can have besides its recipients and its text. */
 export type SendOptions = Omit<OutgoingMessage, "to" | "text" | "from" | "dataJson">
@@ -103,42 +102,6 @@ async function* quietWhenAborted<Item>(signal: AbortSignal, follow: (signal: Abo
   } catch (cause) {
     if (!(signal.aborted && (cause === signal.reason || (cause instanceof Error && cause.name === "AbortError"))))
       throw cause
-  }
-}
-
-type Tracker = <Result>(work: Promise<Result>) => Promise<Result>
-
-async function* followInbox(caller: Caller, signal: AbortSignal, track: Tracker): AsyncIterable<Message> {
-  const reader = uniqueKey()
-  // What the hub handed over as the wait was given up would otherwise be held until its lease ends.
-  const leave = async (cause: unknown) => {
-    if (signal.aborted) await unsubscribe(caller, "stopReading", reader)
-    throw cause
-  }
-  let hasMore = false
-  while (!signal.aborted) {
-    // What didn't fit into the last page belongs to the same turn, even if all of it is quiet.
-    const taking: ReturnType<typeof takeMail> = takeMail(caller, { wait: !hasMore, reader }, signal).catch(leave)
-    const { page, holding } = await track(taking)
-    hasMore = page.next !== null
-    yield* oneByOne(page.messages, holding, signal)
-  }
-}
-
-async function* oneByOne(messages: Message[], holding: LeasedMessages, signal: AbortSignal): AsyncIterable<Message> {
-  let inHand: Message | null = null
-  try {
-    for (const [index, message] of messages.entries()) {
-      if (signal.aborted) return
-      // It may have been withdrawn while the ones before it were handled.
-      if (index > 0 && !(await holding.renew([message.id]))) continue
-      inHand = message
-      yield message
-      inHand = null
-      await holding.confirm([message.id])
-    }
-  } finally {
-    await Promise.all([holding.release({ ids: inHand ? [inHand.id] : [], failed: true }), holding.release()])
   }
 }
 

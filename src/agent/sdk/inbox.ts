@@ -1,0 +1,42 @@
+import type { Message } from "../../contract/message.js"
+import type { Caller } from "../../contract/operations.js"
+import { uniqueKey } from "../../core/ids.js"
+import { type LeasedMessages, takeMail } from "../../shared/local/leased-messages.js"
+import { unsubscribe } from "./negotiate.js"
+
+/** Registers work that `Client.close` must wait for. */
+export type Tracker = <Result>(work: Promise<Result>) => Promise<Result>
+
+export async function* followInbox(caller: Caller, signal: AbortSignal, track: Tracker): AsyncIterable<Message> {
+  const reader = uniqueKey()
+  // What the hub handed over as the wait was given up would otherwise be held until its lease ends.
+  const leave = async (cause: unknown) => {
+    if (signal.aborted) await unsubscribe(caller, "stopReading", reader)
+    throw cause
+  }
+  let hasMore = false
+  while (!signal.aborted) {
+    // What didn't fit into the last page belongs to the same turn, even if all of it is quiet.
+    const taking: ReturnType<typeof takeMail> = takeMail(caller, { wait: !hasMore, reader }, signal).catch(leave)
+    const { page, holding } = await track(taking)
+    hasMore = page.next !== null
+    yield* oneByOne(page.messages, holding, signal)
+  }
+}
+
+async function* oneByOne(messages: Message[], holding: LeasedMessages, signal: AbortSignal): AsyncIterable<Message> {
+  let inHand: Message | null = null
+  try {
+    for (const [index, message] of messages.entries()) {
+      if (signal.aborted) return
+      // It may have been withdrawn while the ones before it were handled.
+      if (index > 0 && !(await holding.renew([message.id]))) continue
+      inHand = message
+      yield message
+      inHand = null
+      await holding.confirm([message.id])
+    }
+  } finally {
+    await Promise.all([holding.release({ ids: inHand ? [inHand.id] : [], failed: true }), holding.release()])
+  }
+}
