@@ -10,6 +10,8 @@ export const memberChanged = eventType<AboutMember>("member.changed")
 export const memberRenamed = eventType<AboutMember & { formerly: string }>("member.renamed")
 export const memberRetired = eventType<AboutMember>("member.retired")
 
+/** A retired member's name is in use again. Mail up to `seq` was for the earlier holder of the name. */
+export const memberReturned = eventType<{ memberId: number; seq: number }>("member.returned", { logged: false })
 export const memberIdle = eventType<Record<never, never>>("member.idle", { logged: false })
 /** It may have begun or ended a turn. */
 export const activityChanged = eventType<{ memberId: number }>("member.stirred", { logged: false })

@@ -19,5 +19,8 @@ export const taskCancelled = eventType<AboutTask>("task.cancelled")
 export const taskNudged = eventType<AboutTask & { to: string }>("task.nudged")
 export const taskOfferedAgain = eventType<AboutTask & { formerOwner: string }>("task.offered_again")
 
+/** Any write to a task, for the reactions that watch the board. */
+export const taskChanged = eventType<{ number: number }>("task.changed", { logged: false })
+
 export const filesReserved = eventType<{ count: number }>("files.reserved")
 export const filesReleased = eventType<{ count: number }>("files.released")

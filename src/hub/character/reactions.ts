@@ -2,6 +2,7 @@ import { memberInterrupted, memberTookInitiative } from "../../contract/events/c
 import type { MessageSent } from "../../contract/events/mail.js"
 import { messageSent, requestAnswered, requestDeclined, requestTimedOut } from "../../contract/events/mail.js"
 import { memberReported, memberRetired, settingsApplied } from "../../contract/events/team.js"
+import { traitsOf } from "../../contract/kinds.js"
 import type { Needs } from "../../contract/member.js"
 import { deliveriesOf } from "../mail/deliveries.js"
 import { loadMessage } from "../mail/messages.js"
@@ -75,7 +76,8 @@ async function reactToMessage(
     deliveries.map(({ to }) => to),
   )
   await adjustRelationships(change, sender, everyone, message, { isMessage: true })
-  if (!["gratitude", "disagreement", "rejection", "check_in", "proposal"].includes(kind)) return
+  const { effect } = traitsOf(kind)
+  if (!effect) return
 
   // One that a rule copied in was not thanked, nor argued with.
   const addressed = (await deliveriesOf(tx, seq))
@@ -84,21 +86,21 @@ async function reactToMessage(
   const affectEach = async (by: Partial<Needs>) => {
     for (const id of addressed) await updateNeeds(change, id, by)
   }
-  switch (kind) {
-    case "gratitude":
+  switch (effect) {
+    case "thanks":
       await adjustRelationships(change, sender, addressed, gratitude)
       for (const id of addressed) await adjustRelationships(change, id, [sender], thanked)
       return affectEach({ morale: rules.morale.thanked })
-    case "disagreement":
+    case "friction":
       return adjustRelationships(change, sender, addressed, disagreement)
-    case "rejection":
+    case "setback":
       return affectEach({ patience: rules.patience.setback })
-    case "check_in":
+    case "company":
       await updateNeeds(change, sender, { social: rules.social.checkInSent })
       return affectEach({ social: rules.social.checkInReceived })
-    default: {
+    case "initiative": {
       const { id, reply_to } = await loadMessage(tx, seq)
-      if (reply_to === null) await noteInitiative(change, { memberId: sender, ...quoting`made the proposal ${id}` })
+      if (reply_to === null) await noteInitiative(change, { memberId: sender, ...quoting`made the ${kind} ${id}` })
     }
   }
 }

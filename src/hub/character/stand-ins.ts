@@ -59,6 +59,7 @@ export const redirectToBuffers: Stage = async (draft, sending) => {
   const { sender, recipients, original, notes, content } = draft
   // What the hub writes is about a task that the member has already, and a post is for the router.
   if (!draft.needsAnswer || draft.via === "hub" || draft.room) return
+  const redirected: number[] = []
   for (const { member } of [...recipients.values()].filter((recipient) => recipient.member.rest)) {
     const buffer = standInFor(sending, member)
     const isForItAlone =
@@ -74,6 +75,12 @@ export const redirectToBuffers: Stage = async (draft, sending) => {
     recipients.set(buffer.id, { member: buffer, mode: draft.mode, copied: false })
     content.standIns = [...(content.standIns ?? []), { name: buffer.name, for: member.name }]
     notes.push(`${describeRest(sending, member)}, so this goes to its buffer, ${buffer.name}.`)
-    await recordRedirected(sending, member.id, { asker: sender.id })
+    redirected.push(member.id)
+  }
+  if (redirected.length === 0) return
+  return {
+    async afterWrite() {
+      for (const id of redirected) await recordRedirected(sending, id, { asker: sender.id })
+    },
   }
 }

@@ -1,14 +1,13 @@
 import { messageRead, requestAnswered, requestDeclined } from "../../contract/events/mail.js"
-import { isInterim, KINDS } from "../../contract/kinds.js"
+import { isInterim, KINDS, withArticle } from "../../contract/kinds.js"
 import type { RoutingOutcome } from "../../contract/routing.js"
 import { listed } from "../../core/text.js"
 import type { WriteContext } from "../team/context.js"
 import { SYSTEM_MEMBER } from "../team/teammate.js"
 import { pendingResponders, rescheduleDeadline } from "./deadlines.js"
 import { endDelivery, makeQuiet, setOutcome } from "./deliveries.js"
-import type { Draft } from "./draft.js"
+import type { Draft, Recorded, Stage } from "./draft.js"
 import type { StoredMessage } from "./messages.js"
-import type { Recorded } from "./record.js"
 import { isUnanswered, mayAnswer, setRequestState } from "./requests.js"
 import { clearEscalation } from "./withdraw.js"
 
@@ -25,8 +24,12 @@ function isAnswer({ original, sender, kind, recipients, content }: Draft): boole
   )
 }
 
-/** Records what a reply means for the message that it replies to, and says so in the notes. */
-export async function trackReply(change: WriteContext, draft: Draft, reply: Recorded): Promise<void> {
+/** Once a reply is stored, updates the request that it replies to, and says so in the receipt. */
+export const trackReply: Stage = (draft, sending) => {
+  if (draft.original) return { afterWrite: (reply) => updateRequest(sending, draft, reply) }
+}
+
+async function updateRequest(change: WriteContext, draft: Draft, reply: Recorded): Promise<void> {
   if (!draft.original) return
   const { tx } = change
   const { message: request, deliveries } = draft.original
@@ -78,7 +81,7 @@ function isSharedOut({ routing }: StoredMessage): boolean {
 
 function whyNoAnswer({ original, kind, sender, content }: Draft, { roster }: WriteContext): string {
   if (content.acknowledgement) return "an acknowledgement is no answer"
-  if (KINDS[kind].leavesOpen) return `${kind === "ingest" ? "an" : "a"} ${kind} is no answer`
+  if (KINDS[kind].leavesOpen) return `${withArticle(kind)} is no answer`
   const wasAsked = original && mayAnswer(original.message, original.deliveries, sender.id)
   return wasAsked
     ? `this doesn't go to ${roster.get(original?.message.sender ?? 0).name}, who asked`

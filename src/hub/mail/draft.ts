@@ -7,7 +7,6 @@ import type { Room } from "../team/rooms.js"
 import type { ChainLink, Teammate } from "../team/teammate.js"
 import type { StoredDelivery } from "./deliveries.js"
 import type { Audience, StoredMessage } from "./messages.js"
-import type { Recorded } from "./record.js"
 
 export interface Recipient {
   member: Teammate
@@ -62,11 +61,21 @@ export interface Draft extends Outgoing {
   notes: string[]
 }
 
+/** A message that has been stored. */
+export interface Recorded {
+  seq: number
+  id: string
+  /** When the answer is due. Null if there is no deadline, or while it is suspended. */
+  deadline: number | null
+}
+
 /** One step of sending. It may change the draft, saying so in its notes, or refuse it by throwing. */
 export type Stage = (draft: Draft, sending: SendContext) => StageResult | Promise<StageResult>
 
-// biome-ignore lint/suspicious/noConfusingVoidType: most stages return nothing
-export type StageResult = void | { afterWrite: AfterWrite }
+// biome-ignore lint/suspicious/noConfusingVoidType: most stages end without a return statement
+type Nothing = void | undefined
+
+export type StageResult = Nothing | { afterWrite: AfterWrite }
 
 /** The part of a stage that needs the stored message. What it returns is added to the receipt. */
-export type AfterWrite = (recorded: Recorded) => Promise<Partial<Receipt> | undefined>
+export type AfterWrite = (recorded: Recorded) => Promise<Partial<Receipt> | Nothing>

@@ -1,6 +1,6 @@
 import type { Envelope } from "../../contract/envelope.js"
 import { normalizeId } from "../../contract/fields.js"
-import type { Kind } from "../../contract/kinds.js"
+import { KINDS } from "../../contract/kinds.js"
 import { EarshotError } from "../../core/errors.js"
 import { listed } from "../../core/text.js"
 import { query } from "../store/query.js"
@@ -9,7 +9,6 @@ import { isInRoom } from "../team/rooms.js"
 
 // An answer that doesn't say what it answers would leave the request open until it times out.
 
-const ANSWERS: readonly (Kind | undefined)[] = ["response", "approval", "rejection", "disagreement"]
 const MOST_LISTED = 8
 
 const selectUnanswered = query(({ db, team }, p: { member: number }) =>
@@ -44,7 +43,7 @@ const selectUnanswered = query(({ db, team }, p: { member: number }) =>
  */
 export async function inferReplyTo(call: SendContext, envelope: Envelope): Promise<Envelope> {
   const { tx, roster, speaker } = call
-  const { kind, ref, to = [] } = envelope
+  const { kind = "message", ref, to = [] } = envelope
   const rooms = to.flatMap((name) => roster.findRoom(name) ?? [])
   const addressed = new Set(
     to.flatMap((name) => roster.find(name) ?? roster.findGroup(name)?.members ?? []).map(({ id }) => id),
@@ -54,8 +53,7 @@ export async function inferReplyTo(call: SendContext, envelope: Envelope): Promi
     rooms.some((room) => room.id === id && (speaker.human || isInRoom(room, speaker)))
 
   const candidates = (await tx.all(selectUnanswered, { member: speaker.id })).filter((request) => {
-    // A disagreement may be with anything that was said.
-    if (kind === "disagreement" && request.kind !== "proposal") return false
+    if (KINDS[kind].answers === "proposal" && request.kind !== "proposal") return false
     const wasAsked = request.copied === 0
     const reachesAsker = to.length === 0 || addressed.has(request.sender) || isInNamedRoom(request.room)
     return wasAsked ? reachesAsker : isOpenToSpeaker(request.room)
@@ -82,6 +80,6 @@ export async function inferReplyTo(call: SendContext, envelope: Envelope): Promi
   )
 }
 
-export function isAnswerWithoutReplyTo({ kind, replyTo, replaces }: Envelope): boolean {
-  return replyTo === undefined && replaces === undefined && ANSWERS.includes(kind)
+export function isAnswerWithoutReplyTo({ kind = "message", replyTo, replaces }: Envelope): boolean {
+  return replyTo === undefined && replaces === undefined && KINDS[kind].answers !== undefined
 }

@@ -3,9 +3,10 @@ import type { Ref } from "../../contract/message.js"
 import type { WriteContext } from "../team/context.js"
 import type { Room } from "../team/rooms.js"
 import { type ChainLink, SYSTEM_MEMBER, type Teammate } from "../team/teammate.js"
+import type { Recorded } from "./draft.js"
 import { linkOf, type StoredMessage } from "./messages.js"
 import type { QuotingText } from "./quotes.js"
-import { type Recorded, recordMessage } from "./record.js"
+import { recordMessage } from "./record.js"
 
 export interface Notice {
   to: readonly Teammate[]
@@ -36,7 +37,7 @@ export function sendNotice(
     sender: from,
     via: "hub",
     kind,
-    priority: priority ?? defaults.priority ?? "normal",
+    priority: priority ?? defaults.priority,
     content: {
       subject: null,
       text: typeof text === "string" ? text : text.text,

@@ -7,17 +7,11 @@ import type { MessageRow } from "../store/tables/mail.js"
 import type { WriteContext } from "../team/context.js"
 import { SYSTEM_MEMBER } from "../team/teammate.js"
 import { startDeadline } from "./deadlines.js"
-import type { Outgoing } from "./draft.js"
+import type { Outgoing, Recorded } from "./draft.js"
 import { freeId } from "./free-id.js"
 import { messageDigest } from "./message-digest.js"
 import { linkOf } from "./messages.js"
 import { enqueue } from "./queue.js"
-
-export interface Recorded {
-  seq: number
-  id: string
-  deadline: number | null
-}
 
 const addTaskReader = query(({ db, team }, p: { member: number; task: number }) =>
   db

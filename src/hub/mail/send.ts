@@ -1,7 +1,7 @@
 import type { Envelope } from "../../contract/envelope.js"
 import { messageRefused } from "../../contract/events/mail.js"
 import { foldSpelling } from "../../contract/fields.js"
-import type { Kind, Mode, Priority } from "../../contract/kinds.js"
+import { KINDS, type Kind, type Mode, type Priority, traitsOf } from "../../contract/kinds.js"
 import type { Delivery, Receipt } from "../../contract/message.js"
 import type { mailOperations } from "../../contract/operations/mail.js"
 import { absenceNote } from "../../contract/wording/receipt.js"
@@ -12,12 +12,10 @@ import { bareName, NAME_PATTERN, splitNames } from "../../core/names.js"
 import { listed } from "../../core/text.js"
 import type { Handler, SendContext } from "../team/context.js"
 import { describeAbsence } from "../team/presence.js"
-import { trackReply } from "./answers.js"
-import { resetChainCount, resumeChains, stopChain } from "./chains.js"
 import { composeDraft } from "./compose.js"
 import type { AfterWrite, Draft, Stage } from "./draft.js"
 import { inferReplyTo, isAnswerWithoutReplyTo } from "./implied-request.js"
-import { contentOf, givenDeadlineOf, loadMessage, loadMessages, type StoredMessage, viewMessage } from "./messages.js"
+import { contentOf, givenDeadlineOf, loadMessages, type StoredMessage, viewMessage } from "./messages.js"
 import { listQueuedFrom } from "./queue.js"
 import { recordMessage } from "./record.js"
 import { notifyReaders, requireWithdrawable, withdrawMessage } from "./withdraw.js"
@@ -55,17 +53,8 @@ export async function send(
     if (result) afterWrites.push(result.afterWrite)
   }
   const recorded = await recordMessage(call, draft)
-  await trackReply(call, draft, recorded)
   const extras: Partial<Receipt> = {}
   for (const afterWrite of afterWrites) Object.assign(extras, await afterWrite(recorded))
-  const recipients = [...draft.recipients.values()]
-  if (recipients.some(({ isInStoppedChain }) => isInStoppedChain))
-    await stopChain(call, await loadMessage(call.tx, recorded.seq))
-  if (call.speaker.human) {
-    for (const { member } of recipients) await resetChainCount(call, member.id)
-    // One that the chain has not woken yet would find the held mail next to the human's, and be held in turn.
-    await resumeChains(call, [...draft.recipients.keys()])
-  }
 
   if (replaced) {
     const wakes = (member: number) => draft.recipients.get(member)?.mode === "wake"
@@ -120,7 +109,7 @@ function deliveriesFor(call: SendContext, { recipients }: Draft): Delivery[] {
 
 /** A report is passive unless it has a kind, which a sender who wants something done may not expect. */
 function passiveNotes({ kind }: Draft, deliveries: Delivery[]): string[] {
-  if (kind !== "ingest" || deliveries.some(({ mode }) => mode !== "passive")) return []
+  if (KINDS[kind].mode !== "passive" || deliveries.some(({ mode }) => mode !== "passive")) return []
   return ["Nobody will be woken: it waits until it is pulled. If you need an answer or action, send the kind request."]
 }
 
@@ -153,7 +142,7 @@ async function crossingNotes({ tx, roster, speaker }: SendContext, { recipients,
 }
 
 function isNoNews(message: StoredMessage): boolean {
-  const isInCharacter = message.via === "hub" && ["check_in", "status_update"].includes(message.kind)
+  const isInCharacter = message.via === "hub" && traitsOf(message.kind).smallTalk
   return isInCharacter || contentOf(message).acknowledgement === true
 }
 

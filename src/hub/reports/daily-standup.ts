@@ -1,5 +1,6 @@
 import { messageSent } from "../../contract/events/mail.js"
 import { settingsApplied } from "../../contract/events/team.js"
+import { taskChanged } from "../../contract/events/work.js"
 import { nextScheduledTime } from "../../contract/settings/reports.js"
 import { DAY } from "../../core/duration.js"
 import { sendNotice } from "../mail/notices.js"
@@ -8,7 +9,6 @@ import { cancelTimer, dueTimeOf, setTimer } from "../store/timers.js"
 import type { ReadTransaction } from "../store/transaction.js"
 import type { Reaction, WriteContext } from "../team/context.js"
 import { reaction } from "../team/context.js"
-import { taskChanged } from "../work/tasks.js"
 import { standupToKeep } from "./standup.js"
 
 // The standup that goes to the humans by itself. Its timer is set by the first thing that happens, so a quiet day has none.

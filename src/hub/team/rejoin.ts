@@ -1,11 +1,8 @@
-import { eventType } from "../../contract/event.js"
+import { memberReturned } from "../../contract/events/team.js"
 import { query } from "../store/query.js"
 import type { Transaction } from "../store/transaction.js"
 
 // A retired member's name may be taken again by somebody else, who must not inherit what was private to the first.
-
-/** Mail up to `seq` was for the earlier holder of the name. */
-export const memberReturned = eventType<{ memberId: number; seq: number }>("member.returned", { logged: false })
 
 const markReturn = query(({ db, team }, p: { memberId: number; seq: number }) =>
   db.updateTable("members").set({ returned_seq: p.seq }).where("team", "=", team).where("id", "=", p.memberId),

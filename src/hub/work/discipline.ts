@@ -1,4 +1,4 @@
-import type { Kind } from "../../contract/kinds.js"
+import { KINDS } from "../../contract/kinds.js"
 import { EarshotError } from "../../core/errors.js"
 import { listed } from "../../core/text.js"
 import { isBareAcknowledgement } from "../mail/acknowledgements.js"
@@ -9,9 +9,6 @@ import type { Draft, Recipient, Stage } from "../mail/draft.js"
 import { contentOf, loadMessage } from "../mail/messages.js"
 import type { Context } from "../team/context.js"
 import { formatTaskId, unfinishedTasks } from "./tasks.js"
-
-/** Other kinds say something by themselves, whatever their text. */
-const MAY_BE_BARE: readonly Kind[] = ["message", "response", "gratitude", "heads_up", "check_in"]
 
 /** Rules in a prompt alone don't hold, so two of the three are enforced here. The third is in nudges.ts. */
 export const applyDiscipline: Stage = async (draft, sending) => {
@@ -33,7 +30,7 @@ function wouldBeWoken({ recipients }: Draft): Recipient[] {
 async function applyReportingRule(draft: Draft, context: Context): Promise<void> {
   const { sender, kind, content, original } = draft
   const { subject, text, data, ref, choice } = content
-  if (sender.human || !MAY_BE_BARE.includes(kind) || subject !== null || data !== null || ref !== null || choice) return
+  if (sender.human || KINDS[kind].neverBare || subject !== null || data !== null || ref !== null || choice) return
   const names = [sender.name, ...[...draft.recipients.values()].slice(0, 20).map(({ member }) => member.name)]
   // The cheap test first, since it rules out nearly everything.
   if (!isBareAcknowledgement(text, { couldAnswer: false, names })) return

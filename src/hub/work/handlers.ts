@@ -1,7 +1,7 @@
 import { restEnded } from "../../contract/events/character.js"
 import { messageSent, messageWithdrawn } from "../../contract/events/mail.js"
 import { memberIdle, memberRetired, settingsApplied, teamResumed } from "../../contract/events/team.js"
-import { taskProgressed } from "../../contract/events/work.js"
+import { taskChanged, taskProgressed } from "../../contract/events/work.js"
 import type { workOperations } from "../../contract/operations/work.js"
 import type { Task } from "../../contract/task.js"
 import { describeReceipt } from "../../contract/wording/receipt.js"
@@ -33,14 +33,7 @@ import { endReservationsHeldBy, reservationHandlers } from "./reservations.js"
 import { catchUpAfterRest, describeRedirect } from "./resting-owners.js"
 import { taskNeedsReactions } from "./task-needs.js"
 import { viewTask } from "./task-view.js"
-import {
-  formatTaskId,
-  latestFinishedTasks,
-  requireTask,
-  type StoredTask,
-  taskChanged,
-  unfinishedTasks,
-} from "./tasks.js"
+import { formatTaskId, latestFinishedTasks, requireTask, type StoredTask, unfinishedTasks } from "./tasks.js"
 
 const FINISHED_SHOWN = 200
 

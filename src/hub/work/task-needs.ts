@@ -1,7 +1,7 @@
 import { memberInterrupted } from "../../contract/events/character.js"
 import { messageDelivered } from "../../contract/events/mail.js"
 import { activityChanged } from "../../contract/events/team.js"
-import { taskBlocked, taskFinished, taskUnblocked } from "../../contract/events/work.js"
+import { taskBlocked, taskChanged, taskFinished, taskUnblocked } from "../../contract/events/work.js"
 import { taskId } from "../../contract/task.js"
 import { busyMembers, characterRulesFor, conditionOf } from "../character/condition.js"
 import { isHard, taskCost } from "../character/needs.js"
@@ -15,7 +15,7 @@ import type { Teammate } from "../team/teammate.js"
 import { escapeQuotingText, quoteResult, quoteTitle } from "./authorship.js"
 import { viewTask } from "./task-view.js"
 import type { StoredTask } from "./tasks.js"
-import { formatTaskId, requireTask, taskChanged, unfinishedTasks } from "./tasks.js"
+import { formatTaskId, requireTask, unfinishedTasks } from "./tasks.js"
 
 // What tasks do to an agent's needs.
 

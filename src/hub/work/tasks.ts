@@ -1,4 +1,4 @@
-import { eventType } from "../../contract/event.js"
+import { taskChanged } from "../../contract/events/work.js"
 import type { Priority } from "../../contract/kinds.js"
 import type { QuoteSource } from "../../contract/quote.js"
 import type { Task } from "../../contract/task.js"
@@ -91,9 +91,6 @@ export function formatTaskId(task: number | Pick<StoredTask, "number">): string 
 export function isUnfinished({ state }: StoredTask): boolean {
   return state === "open" || state === "active" || state === "blocked"
 }
-
-/** Any write to a task, for the reactions that watch the board. */
-export const taskChanged = eventType<{ number: number }>("task.changed", { logged: false })
 
 const selectSome = query(({ db, team, each }, p: { numbers: readonly number[] }) =>
   db.selectFrom("tasks").selectAll().where("team", "=", team).where("number", "in", each(p.numbers)).orderBy("number"),

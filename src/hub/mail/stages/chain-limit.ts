@@ -1,9 +1,12 @@
 import { counted } from "../../../core/text.js"
-import { isExemptFromChainLimit, nextChainLink } from "../chains.js"
-import type { Stage } from "../draft.js"
+import type { WriteContext } from "../../team/context.js"
+import { isExemptFromChainLimit, nextChainLink, resetChainCount, resumeChains, stopChain } from "../chains.js"
+import type { Draft, Stage } from "../draft.js"
+import { loadMessage } from "../messages.js"
 
-/** It comes after everything that can lift a message to wake, since it holds urgent ones and answers too. */
+/** Runs after every stage that can make a message wake, since the limit applies to urgent mail and answers too. */
 export const limitChain: Stage = async (draft, sending) => {
+  if (draft.sender.human) return { afterWrite: () => restartChains(sending, draft) }
   const { chain: limit } = sending.settings.limits
   const next = await nextChainLink(sending, draft.sender)
   if (!next) return
@@ -18,4 +21,12 @@ export const limitChain: Stage = async (draft, sending) => {
   draft.notes.push(
     `Chain limit: after ${counted(limit, "wake")} with no human word and no finished task, this is delivered quietly${draft.needsAnswer ? ", and its deadline waits" : ""}. The human has been told.`,
   )
+  return { afterWrite: async ({ seq }) => stopChain(sending, await loadMessage(sending.tx, seq)) }
+}
+
+/** A human's message restarts the count of its recipients' chains. */
+async function restartChains(context: WriteContext, { recipients }: Draft): Promise<void> {
+  for (const id of recipients.keys()) await resetChainCount(context, id)
+  // Also chains that hold mail for a recipient, which would read that mail along with the human's and be held in turn.
+  await resumeChains(context, [...recipients.keys()])
 }

@@ -1,5 +1,5 @@
 import type { Envelope } from "../../../contract/envelope.js"
-import { KINDS } from "../../../contract/kinds.js"
+import { KINDS, withArticle } from "../../../contract/kinds.js"
 import { isoTime } from "../../../core/clock.js"
 import { EarshotError } from "../../../core/errors.js"
 import { oneLine } from "../../../core/text.js"
@@ -28,17 +28,21 @@ export const applyKindDefaults: Stage = (draft, { tx, settings }) => {
   const asksForAnswer = envelope.deadline !== undefined || content.options !== undefined
   draft.needsAnswer = envelope.requiresResponse ?? (defaults.needsAnswer || asksForAnswer)
   if (draft.needsAnswer && defaults.mode === "passive") {
-    throw new EarshotError("invalid_input", `an ${kind} message never needs an answer.`, "Send a request instead.")
+    throw new EarshotError(
+      "invalid_input",
+      `${withArticle(kind)} message never needs an answer.`,
+      "Send a request instead.",
+    )
   }
   if (asksForAnswer && !draft.needsAnswer) {
     throw new EarshotError("invalid_input", "a deadline or options need an answer, but requiresResponse is false.")
   }
   draft.deadline = deadlineOf(envelope, tx.now)
-  draft.priority = envelope.priority ?? defaults.priority ?? "normal"
+  draft.priority = envelope.priority ?? defaults.priority
   draft.mode = draft.chosenMode ?? defaults.mode
   if (draft.needsAnswer && draft.mode === "quiet") {
     draft.mode = "wake"
-    draft.notes.push(`A ${kind} is quiet, but this one needs an answer, so it wakes.`)
+    draft.notes.push(`A${withArticle(kind).slice(1)} is quiet, but this one needs an answer, so it wakes.`)
   }
 }
 

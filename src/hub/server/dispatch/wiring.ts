@@ -9,6 +9,7 @@ import { redirectToBuffers } from "../../character/stand-ins.js"
 import { confineGuests } from "../../guests/checks.js"
 import { lockoutReactions, lockoutTimers, noteLockedOut } from "../../guests/lockout.js"
 import { hostedReactions, hostedTimers } from "../../hosted/handlers.js"
+import { trackReply } from "../../mail/answers.js"
 import type { Stage } from "../../mail/draft.js"
 import { mailHandlers, mailReactions, mailTimers } from "../../mail/handlers.js"
 import { send } from "../../mail/send.js"
@@ -44,6 +45,7 @@ const stages: Stage[] = [
   resolveRecipients,
   hideTasksFromGuests,
   applyTokenLimits,
+  trackReply,
   answerStatusQuestion,
   trackRoomReply,
   routePost,
