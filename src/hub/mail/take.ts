@@ -116,7 +116,7 @@ export const takeHandler: Handler<typeof mailOperations.take> = {
   },
 }
 
-function goIdle({ tx, speaker, lastSeen, wait }: WriteCall, reader: string): typeof PARKED {
+export function goIdle({ tx, speaker, lastSeen, wait }: WriteCall, reader: string): typeof PARKED {
   lastSeen.markIdle(speaker.id, tx.now)
   if (!wait.reason) {
     tx.emit(memberIdle, {}, {})

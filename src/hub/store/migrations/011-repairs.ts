@@ -7,6 +7,7 @@ export function repairs(dialect: Dialect): string {
     alter table timers add column set_at bigint not null default 0;
     alter table members add column left_at bigint;
     alter table members add column returned_seq bigint;
+    alter table members add column turns text;
     alter table reservations add column by_token integer;
 
     create table member_access (

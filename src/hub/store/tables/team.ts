@@ -19,6 +19,7 @@ export interface MemberRow {
   cause: string | null
   rest: string | null
   hosting: string | null
+  turns?: string | null
   expertise: string | null
   /** The last event before its name was taken again after retiring. Earlier private mail is the former holder's. */
   returned_seq?: number | null
