@@ -91,4 +91,4 @@ async function sendToRest(call: WriteCall, member: Teammate): Promise<void> {
   )
 }
 
-export const characterTimers: TimerHandlers = { [CONDITION_TIMER]: (change, member) => updateNeeds(change, member) }
+export const characterTimers: TimerHandlers = { [CONDITION_TIMER]: (context, member) => updateNeeds(context, member) }

@@ -1,7 +1,6 @@
 import type { Needs } from "../../contract/member.js"
 import type { CharacterSettings } from "../../contract/settings/character.js"
-import type { Mood } from "../../contract/settings/voice.js"
-import { MOODS } from "../../contract/settings/voice.js"
+import { MOODS, type Mood } from "../../contract/settings/voice.js"
 import type { Task } from "../../contract/task.js"
 import { DAY, MINUTE, SECOND } from "../../core/duration.js"
 import type { Report } from "../team/teammate.js"

@@ -7,7 +7,7 @@ import type { ReadTransaction, Transaction } from "../store/transaction.js"
 import { afterIdling, NEEDS } from "./needs.js"
 
 const KEPT_FOR = 7 * DAY
-const MOST_POINTS = 500
+const MAX_POINTS = 500
 
 const upsert = query(({ db, team }, p: PastNeedsRow) =>
   db
@@ -63,7 +63,7 @@ export async function pastNeeds(
   rules: CharacterSettings,
 ): Promise<Point[]> {
   const rows = (await tx.all(selectSince, { member, since })).filter(({ at }) => at < tx.now)
-  const stride = Math.ceil(rows.length / MOST_POINTS)
+  const stride = Math.ceil(rows.length / MAX_POINTS)
   const kept = rows.filter((_, index) => (rows.length - 1 - index) % stride === 0).map(pointOf)
   const present = { at: tx.now, needs: now }
   const first = kept[0] ?? present

@@ -1,14 +1,18 @@
 import { memberInterrupted, memberTookInitiative } from "../../contract/events/character.js"
-import type { MessageSent } from "../../contract/events/mail.js"
-import { messageSent, requestAnswered, requestDeclined, requestTimedOut } from "../../contract/events/mail.js"
+import {
+  type MessageSent,
+  messageSent,
+  requestAnswered,
+  requestDeclined,
+  requestTimedOut,
+} from "../../contract/events/mail.js"
 import { memberReported, memberRetired, settingsApplied } from "../../contract/events/team.js"
 import { traitsOf } from "../../contract/kinds.js"
 import type { Needs } from "../../contract/member.js"
 import { deliveriesOf } from "../mail/deliveries.js"
 import { loadMessage } from "../mail/messages.js"
 import { type QuotingText, quoting } from "../mail/quotes.js"
-import type { Reaction, WriteContext } from "../team/context.js"
-import { optionalReaction } from "../team/context.js"
+import { optionalReaction, type Reaction, type WriteContext } from "../team/context.js"
 import { updateCondition } from "./condition.js"
 import { adjustRelationships } from "./relationships.js"
 import { applyReportedLimits, updateNeeds } from "./update-needs.js"
@@ -17,25 +21,25 @@ import { applyReportedLimits, updateNeeds } from "./update-needs.js"
 
 export const characterReactions: Reaction[] = [
   optionalReaction(messageSent, reactToMessage),
-  optionalReaction(requestAnswered, async (change, { late }, request, actor) => {
-    if (!late) await rewardAnswer(change, request, actor)
+  optionalReaction(requestAnswered, async (context, { late }, request, actor) => {
+    if (!late) await rewardAnswer(context, request, actor)
   }),
-  optionalReaction(requestDeclined, (change, _, request, actor) => rewardAnswer(change, request, actor)),
-  optionalReaction(requestTimedOut, async (change, { silent }, request) => {
-    const rules = change.settings.character
+  optionalReaction(requestDeclined, (context, _, request, actor) => rewardAnswer(context, request, actor)),
+  optionalReaction(requestTimedOut, async (context, { silent }, request) => {
+    const rules = context.settings.character
     if (!rules || request === null) return
-    const { sender } = await loadMessage(change.tx, request)
-    await adjustRelationships(change, sender, idsOf(change, silent), rules.relationships.timedOut)
-    await updateNeeds(change, sender, { patience: rules.patience.setback })
+    const { sender } = await loadMessage(context.tx, request)
+    await adjustRelationships(context, sender, idsOf(context, silent), rules.relationships.timedOut)
+    await updateNeeds(context, sender, { patience: rules.patience.setback })
   }),
-  optionalReaction(memberReported, (change, { memberId }) => applyReportedLimits(change, memberId)),
+  optionalReaction(memberReported, (context, { memberId }) => applyReportedLimits(context, memberId)),
   optionalReaction(memberTookInitiative, noteInitiative),
-  optionalReaction(memberInterrupted, (change, { memberId }) =>
-    updateNeeds(change, memberId, { focus: change.settings.character?.focus.interrupted }),
+  optionalReaction(memberInterrupted, (context, { memberId }) =>
+    updateNeeds(context, memberId, { focus: context.settings.character?.focus.interrupted }),
   ),
-  optionalReaction(memberRetired, (change, { memberId }) => updateNeeds(change, memberId)),
-  optionalReaction(settingsApplied, async (change) => {
-    for (const { id, rest } of change.roster.active) if (rest) await updateNeeds(change, id)
+  optionalReaction(memberRetired, (context, { memberId }) => updateNeeds(context, memberId)),
+  optionalReaction(settingsApplied, async (context) => {
+    for (const { id, rest } of context.roster.active) if (rest) await updateNeeds(context, id)
   }),
 ]
 
@@ -50,32 +54,32 @@ async function noteInitiative(
   if (settings.character) await updateCondition(tx, memberId, { lastInitiative: { text, quotes, at: tx.now } })
 }
 
-async function rewardAnswer(change: WriteContext, request: number | null, answerer: number | null): Promise<void> {
-  const rules = change.settings.character
+async function rewardAnswer(context: WriteContext, request: number | null, answerer: number | null): Promise<void> {
+  const rules = context.settings.character
   if (!rules || request === null || answerer === null) return
   await adjustRelationships(
-    change,
-    (await loadMessage(change.tx, request)).sender,
+    context,
+    (await loadMessage(context.tx, request)).sender,
     [answerer],
     rules.relationships.answered,
   )
 }
 
 async function reactToMessage(
-  change: WriteContext,
+  context: WriteContext,
   { kind, deliveries }: MessageSent,
   seq: number | null,
   sender: number | null,
 ): Promise<void> {
-  const { tx, settings } = change
+  const { tx, settings } = context
   const rules = settings.character
   if (!rules || !sender || seq === null) return
   const { message, gratitude, thanked, disagreement } = rules.relationships
   const everyone = idsOf(
-    change,
+    context,
     deliveries.map(({ to }) => to),
   )
-  await adjustRelationships(change, sender, everyone, message, { isMessage: true })
+  await adjustRelationships(context, sender, everyone, message, { isMessage: true })
   const { effect } = traitsOf(kind)
   if (!effect) return
 
@@ -84,23 +88,23 @@ async function reactToMessage(
     .filter(({ copied, recipient }) => !copied && recipient !== sender)
     .map(({ recipient }) => recipient)
   const affectEach = async (by: Partial<Needs>) => {
-    for (const id of addressed) await updateNeeds(change, id, by)
+    for (const id of addressed) await updateNeeds(context, id, by)
   }
   switch (effect) {
     case "thanks":
-      await adjustRelationships(change, sender, addressed, gratitude)
-      for (const id of addressed) await adjustRelationships(change, id, [sender], thanked)
+      await adjustRelationships(context, sender, addressed, gratitude)
+      for (const id of addressed) await adjustRelationships(context, id, [sender], thanked)
       return affectEach({ morale: rules.morale.thanked })
     case "friction":
-      return adjustRelationships(change, sender, addressed, disagreement)
+      return adjustRelationships(context, sender, addressed, disagreement)
     case "setback":
       return affectEach({ patience: rules.patience.setback })
     case "company":
-      await updateNeeds(change, sender, { social: rules.social.checkInSent })
+      await updateNeeds(context, sender, { social: rules.social.checkInSent })
       return affectEach({ social: rules.social.checkInReceived })
     case "initiative": {
       const { id, reply_to } = await loadMessage(tx, seq)
-      if (reply_to === null) await noteInitiative(change, { memberId: sender, ...quoting`made the ${kind} ${id}` })
+      if (reply_to === null) await noteInitiative(context, { memberId: sender, ...quoting`made the ${kind} ${id}` })
     }
   }
 }

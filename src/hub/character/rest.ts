@@ -15,13 +15,13 @@ import { describeCap, sendStatusLine } from "./status-lines.js"
 
 /** Null if that isn't known. */
 async function expectedReturn(
-  change: WriteContext,
+  context: WriteContext,
   member: Teammate,
   { since, cause }: Pick<Rest, "since" | "cause">,
   rules: CharacterSettings,
 ): Promise<number | null> {
-  const { tx } = change
-  const report = currentReport(change, member)
+  const { tx } = context
+  const report = currentReport(context, member)
   const limitEnds = isRateLimited(report, rules) ? report.headroomUntil : tx.now
   if (cause === "limit" || limitEnds === null) return limitEnds
   // A full context window doesn't empty by waiting, so only its own energy counts here.
@@ -31,39 +31,39 @@ async function expectedReturn(
 }
 
 export async function beginRest(
-  change: WriteContext,
+  context: WriteContext,
   member: Teammate,
   buffer: Teammate,
   cause: Rest["cause"],
   rules: CharacterSettings,
   actor?: Teammate,
 ): Promise<void> {
-  const { tx, roster } = change
-  const until = await expectedReturn(change, member, { since: tx.now, cause }, rules)
+  const { tx, roster } = context
+  const until = await expectedReturn(context, member, { since: tx.now, cause }, rules)
   const resting = await roster.save(tx, {
     ...member,
     rest: { since: tx.now, until, cause, tasks: [], requests: 0, askers: [] },
   })
   tx.emit(restBegan, { actor }, { member: member.name, buffer: buffer.name, cause })
 
-  const report = currentReport(change, member)
+  const report = currentReport(context, member)
   const unknown = isRateLimited(report, rules) ? "when my rate limit resets" : "when you end my rest"
   const when = until === null ? unknown : `in about ${formatDuration(Math.max(MINUTE, until - tx.now))}`
-  const gap = whyUnavailable(change, buffer)
+  const gap = whyUnavailable(context, buffer)
   const more = [cause === "limit" && describeCap(report, 1, rules), gap && `For now ${gap}, so work still comes to me.`]
-  await sendStatusLine(change, resting, "rest", { return: when, buffer: buffer.name }, more.filter(Boolean).join(" "))
+  await sendStatusLine(context, resting, "rest", { return: when, buffer: buffer.name }, more.filter(Boolean).join(" "))
 }
 
 /** Ends it if it is over, and otherwise notes when it will be. */
 export async function reviewRest(
-  change: WriteContext,
+  context: WriteContext,
   member: Teammate,
   rest: Rest,
   rules: CharacterSettings,
 ): Promise<void> {
-  const { tx, roster } = change
-  const until = await expectedReturn(change, member, rest, rules)
-  if ((until !== null && until <= tx.now) || !bufferOf(change, member)) await endRest(change, member)
+  const { tx, roster } = context
+  const until = await expectedReturn(context, member, rest, rules)
+  if ((until !== null && until <= tx.now) || !bufferOf(context, member)) await endRest(context, member)
   else if (until !== rest.until) await roster.save(tx, { ...member, rest: { ...rest, until } })
 }
 

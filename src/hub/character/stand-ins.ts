@@ -7,7 +7,7 @@ import type { Teammate } from "../team/teammate.js"
 
 // While an agent rests, new work for it goes to its buffer, unless that would strand the work.
 
-const MOST_REMEMBERED = 20
+const MAX_REMEMBERED = 20
 
 export function bufferOf({ roster }: Context, { id, declared }: Teammate): Teammate | undefined {
   const buffer = declared?.buffer === undefined ? undefined : roster.findByAnyName(declared.buffer)
@@ -47,7 +47,7 @@ export async function recordRedirected(
   const member = roster.get(id)
   const { rest } = member
   if (!rest) return
-  const latest = (earlier: readonly number[], one: number) => [...new Set([...earlier, one])].slice(-MOST_REMEMBERED)
+  const latest = (earlier: readonly number[], one: number) => [...new Set([...earlier, one])].slice(-MAX_REMEMBERED)
   const more =
     "task" in work
       ? { tasks: latest(rest.tasks, work.task) }
@@ -55,32 +55,32 @@ export async function recordRedirected(
   await roster.save(tx, { ...member, rest: { ...rest, ...more } })
 }
 
-export const redirectToBuffers: Stage = async (draft, sending) => {
+export const redirectToBuffers: Stage = async (draft, context) => {
   const { sender, recipients, original, notes, content } = draft
   // What the hub writes is about a task that the member has already, and a post is for the router.
   if (!draft.needsAnswer || draft.via === "hub" || draft.room) return
   const redirected: number[] = []
   for (const { member } of [...recipients.values()].filter((recipient) => recipient.member.rest)) {
-    const buffer = standInFor(sending, member)
+    const buffer = standInFor(context, member)
     const isForItAlone =
       (sender.human && draft.audience.includes(member.id)) ||
       original?.message.sender === member.id ||
       [member.id, buffer?.id].includes(sender.id) ||
       (draft.kind === "handoff" && content.ref?.type === "task")
-    if (!buffer || isForItAlone || willBeUrgent(draft, sending)) {
-      notes.push(describeNoStandIn(sending, member))
+    if (!buffer || isForItAlone || willBeUrgent(draft, context)) {
+      notes.push(describeNoStandIn(context, member))
       continue
     }
     recipients.delete(member.id)
     recipients.set(buffer.id, { member: buffer, mode: draft.mode, copied: false })
     content.standIns = [...(content.standIns ?? []), { name: buffer.name, for: member.name }]
-    notes.push(`${describeRest(sending, member)}, so this goes to its buffer, ${buffer.name}.`)
+    notes.push(`${describeRest(context, member)}, so this goes to its buffer, ${buffer.name}.`)
     redirected.push(member.id)
   }
   if (redirected.length === 0) return
   return {
     async afterWrite() {
-      for (const id of redirected) await recordRedirected(sending, id, { asker: sender.id })
+      for (const id of redirected) await recordRedirected(context, id, { asker: sender.id })
     },
   }
 }

@@ -13,38 +13,38 @@ import { lineFormatter } from "./voice.js"
 
 /** The next of the agent's lines for this occasion. */
 export async function nextLine<O extends Occasion>(
-  change: WriteContext,
+  context: WriteContext,
   member: Teammate,
   occasion: O,
   facts: Facts<O>,
   mood?: Mood,
 ): Promise<string> {
-  const { tx, settings } = change
+  const { tx, settings } = context
   const { turns } = await conditionOf(tx, member.id)
   const turn = turns[occasion] ?? 0
   await updateCondition(tx, member.id, { turns: { ...turns, [occasion]: turn + 1 } })
   return lineFormatter(
     settings,
     member,
-    mood ?? (await currentNeedsAndMood(change, member))?.mood ?? "focused",
+    mood ?? (await currentNeedsAndMood(context, member))?.mood ?? "focused",
     turn,
   )(occasion, facts)
 }
 
 /** `more` is a plain fact, which follows the line. `quoting` are those of the facts that repeat members' words. */
 export async function sendStatusLine<O extends Occasion>(
-  change: WriteContext,
+  context: WriteContext,
   member: Teammate,
   occasion: O,
   facts: Facts<O>,
   more = "",
   quoting: readonly QuotingText[] = [],
 ): Promise<void> {
-  const { tx, roster } = change
-  if (!characterRulesFor(change, member)) return
-  const text = locateQuotes(`${await nextLine(change, member, occasion, facts)} ${more}`.trim(), quoting)
+  const { tx, roster } = context
+  if (!characterRulesFor(context, member)) return
+  const text = locateQuotes(`${await nextLine(context, member, occasion, facts)} ${more}`.trim(), quoting)
   await updateCondition(tx, member.id, { lastLine: { ...text, at: tx.now } })
-  await sendNotice(change, { from: member, to: roster.humans, kind: "status_update", text })
+  await sendNotice(context, { from: member, to: roster.humans, kind: "status_update", text })
 }
 
 /** Names the real signal that holds its energy down, if one does. */

@@ -6,16 +6,16 @@ import { voicePrompt } from "./voice.js"
 
 /** The voice prompt for a context that is new, or what has changed in it since. Otherwise nothing. */
 export async function takeVoiceUpdate(
-  change: WriteContext,
+  context: WriteContext,
   member: Teammate,
   { isNewContext }: { isNewContext: boolean },
 ): Promise<string> {
-  const mood = await moodOfVoice(change, member)
+  const mood = await moodOfVoice(context, member)
   if (!mood) return ""
-  const promptedMood = isNewContext ? null : (await conditionOf(change.tx, member.id)).promptedMood
+  const promptedMood = isNewContext ? null : (await conditionOf(context.tx, member.id)).promptedMood
   if (promptedMood === mood) return ""
-  await updateCondition(change.tx, member.id, { promptedMood: mood })
-  return voicePrompt(change.settings, member, mood, { isUpdate: promptedMood !== null }) ?? ""
+  await updateCondition(context.tx, member.id, { promptedMood: mood })
+  return voicePrompt(context.settings, member, mood, { isUpdate: promptedMood !== null }) ?? ""
 }
 
 export async function hasVoiceUpdate(context: Context, member: Teammate): Promise<boolean> {

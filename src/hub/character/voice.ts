@@ -1,5 +1,12 @@
-import type { BUILT_IN_VOICES, Facts, Lines, Mood, Occasion, Voice } from "../../contract/settings/voice.js"
-import { PLACEHOLDER } from "../../contract/settings/voice.js"
+import {
+  type BUILT_IN_VOICES,
+  type Facts,
+  type Lines,
+  type Mood,
+  type Occasion,
+  PLACEHOLDER,
+  type Voice,
+} from "../../contract/settings/voice.js"
 import type { Settings } from "../../contract/settings.js"
 import type { Teammate } from "../team/teammate.js"
 import { ira } from "./voices/ira.js"

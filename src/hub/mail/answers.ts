@@ -25,13 +25,13 @@ function isAnswer({ original, sender, kind, recipients, content }: Draft): boole
 }
 
 /** Once a reply is stored, updates the request that it replies to, and says so in the receipt. */
-export const trackReply: Stage = (draft, sending) => {
-  if (draft.original) return { afterWrite: (reply) => updateRequest(sending, draft, reply) }
+export const trackReply: Stage = (draft, context) => {
+  if (draft.original) return { afterWrite: (reply) => updateRequest(context, draft, reply) }
 }
 
-async function updateRequest(change: WriteContext, draft: Draft, reply: Recorded): Promise<void> {
+async function updateRequest(context: WriteContext, draft: Draft, reply: Recorded): Promise<void> {
   if (!draft.original) return
-  const { tx } = change
+  const { tx } = context
   const { message: request, deliveries } = draft.original
   const { sender, notes } = draft
   if (request.withdrawn) {
@@ -39,7 +39,7 @@ async function updateRequest(change: WriteContext, draft: Draft, reply: Recorded
     return
   }
   if (!isAnswer(draft)) {
-    if (request.request_state === "open") notes.push(`${request.id} stays open: ${whyNoAnswer(draft, change)}.`)
+    if (request.request_state === "open") notes.push(`${request.id} stays open: ${whyNoAnswer(draft, context)}.`)
     return
   }
 
@@ -55,18 +55,18 @@ async function updateRequest(change: WriteContext, draft: Draft, reply: Recorded
   if (!isUnanswered(request)) return
 
   const others = deliveries.filter((delivery) => delivery !== mine)
-  const owing = pendingResponders(change, others)
+  const owing = pendingResponders(context, others)
   if (draft.kind === "rejection" && owing.length > 0) {
     tx.emit(requestDeclined, { actor: sender, message: request }, { answer: reply.id })
-    await rescheduleDeadline(change, { message: request.seq, asker: request.sender })
+    await rescheduleDeadline(context, { message: request.seq, asker: request.sender })
     notes.push(`${request.id} stays open for ${listed(owing.map(({ name }) => name))}.`)
     return
   }
 
   const late = request.request_state === "timed_out"
   tx.emit(requestAnswered, { actor: sender, message: request }, { answer: reply.id, late })
-  await setRequestState(change, request, "answered", { answer: reply.seq })
-  await clearEscalation(change, request)
+  await setRequestState(context, request, "answered", { answer: reply.seq })
+  await clearEscalation(context, request)
   // The others who were asked still get it, but it is no longer worth a turn.
   for (const { recipient, mode, state, copied } of isSharedOut(request) ? [] : others) {
     if (state === "queued" && mode === "wake" && !copied) await makeQuiet(tx, { message: request.seq, recipient })

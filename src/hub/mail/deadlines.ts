@@ -65,7 +65,7 @@ function timerOf(request: number): TimerId {
  * people get none. Returns it, or null if there is none or a pause holds it.
  */
 export async function startDeadline(
-  change: WriteContext,
+  context: WriteContext,
   request: number,
   {
     asker,
@@ -74,12 +74,12 @@ export async function startDeadline(
     isInStoppedChain = false,
   }: { asker: Teammate; asked: readonly Teammate[]; given: number | null; isInStoppedChain?: boolean },
 ): Promise<number | null> {
-  const { tx, settings } = change
+  const { tx, settings } = context
   if (given === null && asked.length > 0 && asked.every(({ human }) => human)) return null
   const due = asked.length === 0 ? tx.now : (given ?? tx.now + settings.timing.reply)
   await setTimer(tx, timerOf(request), due, { wakingTime: given === null })
   if (!isInStoppedChain && !asker.paused && !asked.some(({ paused }) => paused)) return due
-  await rescheduleDeadline(change, { message: request, asker: asker.id })
+  await rescheduleDeadline(context, { message: request, asker: asker.id })
   return dueTimeOf(tx, timerOf(request))
 }
 
@@ -94,13 +94,13 @@ export async function stopDeadline(tx: Transaction, request: number): Promise<nu
  * A recipient's time stands still while it or the asker is paused, or its copy is in a stopped chain. The request's
  * timer is that of whoever is due first, and a recipient whose time differs from that has a timer of its own.
  */
-export async function rescheduleDeadline(change: WriteContext, { message, asker }: OpenRequest): Promise<void> {
-  const { tx, roster } = change
+export async function rescheduleDeadline(context: WriteContext, { message, asker }: OpenRequest): Promise<void> {
+  const { tx, roster } = context
   const [shared, own] = [await findTimer(tx, timerOf(message)), await recipientTimersOf(tx, message)]
   const deliveries = await deliveriesOf(tx, message)
   const inStoppedChain = new Set(deliveries.filter((one) => one.isInStoppedChain).map(({ recipient }) => recipient))
   const { paused: isAskerPaused, retired: isAskerGone } = roster.get(asker)
-  const owing = (isAskerGone ? [] : pendingResponders(change, deliveries)).flatMap(({ id, paused, human }) => {
+  const owing = (isAskerGone ? [] : pendingResponders(context, deliveries)).flatMap(({ id, paused, human }) => {
     const timer = own.get(id) ?? shared
     const isHeld = isAskerPaused || paused || inStoppedChain.has(id)
     return timer ? [{ id, human, isHeld, left: timeLeft(timer, tx.now), wakingTime: timer.waking_time === 1 }] : []

@@ -70,7 +70,7 @@ export interface Recorded {
 }
 
 /** One step of sending. It may change the draft, saying so in its notes, or refuse it by throwing. */
-export type Stage = (draft: Draft, sending: SendContext) => StageResult | Promise<StageResult>
+export type Stage = (draft: Draft, context: SendContext) => StageResult | Promise<StageResult>
 
 // biome-ignore lint/suspicious/noConfusingVoidType: most stages end without a return statement
 type Nothing = void | undefined

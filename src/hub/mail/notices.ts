@@ -29,11 +29,11 @@ export interface Notice {
 
 /** A message from the hub itself. It skips the stages, so that no rule can keep it from its recipients. */
 export function sendNotice(
-  change: WriteContext,
+  context: WriteContext,
   { to, from = SYSTEM_MEMBER, kind, text, about, ref, parties, mode, priority, chain, room }: Notice,
 ): Promise<Recorded> {
   const defaults = KINDS[kind]
-  return recordMessage(change, {
+  return recordMessage(context, {
     sender: from,
     via: "hub",
     kind,

@@ -23,13 +23,13 @@ export const overdueReactions: Reaction[] = [
   reaction(teamResumed, reviewTimedOut),
   reaction(memberRetired, reviewTimedOut),
   // Format 10 held a whole deadline for one recipient's pause.
-  reaction(settingsApplied, async (change) => {
-    for (const request of await suspendedRequests(change.tx)) await rescheduleDeadline(change, request)
+  reaction(settingsApplied, async (context) => {
+    for (const request of await suspendedRequests(context.tx)) await rescheduleDeadline(context, request)
   }),
 ]
 
-async function reportOverdue(change: WriteContext, subject: number): Promise<void> {
-  const { tx, roster } = change
+async function reportOverdue(context: WriteContext, subject: number): Promise<void> {
+  const { tx, roster } = context
   const { request: seq, member } = parseRecipientSubject(subject)
   const request = await loadMessage(tx, seq)
   if (request.request_state !== "timed_out") return
@@ -43,13 +43,13 @@ async function reportOverdue(change: WriteContext, subject: number): Promise<voi
   )
   if (silent.length === 0) return
   // The new escalation takes the place of the first, which would otherwise stand for it.
-  await clearEscalation(change, request)
-  await reportTimeout(change, request, silent)
+  await clearEscalation(context, request)
+  await reportTimeout(context, request, silent)
 }
 
-async function reviewTimedOut(change: WriteContext): Promise<void> {
-  for (const seq of await requestsWithRecipientTimers(change.tx)) {
-    const { request_state, sender } = await loadMessage(change.tx, seq)
-    if (request_state === "timed_out") await rescheduleDeadline(change, { message: seq, asker: sender })
+async function reviewTimedOut(context: WriteContext): Promise<void> {
+  for (const seq of await requestsWithRecipientTimers(context.tx)) {
+    const { request_state, sender } = await loadMessage(context.tx, seq)
+    if (request_state === "timed_out") await rescheduleDeadline(context, { message: seq, asker: sender })
   }
 }

@@ -61,50 +61,50 @@ export async function setRequestState(
 }
 
 /** Recipients that still have time of their own are left out, and reported when that is up. */
-export async function timeOutRequest(change: WriteContext, seq: number, reason?: string): Promise<void> {
-  const { tx } = change
+export async function timeOutRequest(context: WriteContext, seq: number, reason?: string): Promise<void> {
+  const { tx } = context
   const request = await loadMessage(tx, seq)
   if (request.request_state !== "open") return
   if (reason !== undefined) await cancelRecipientTimers(tx, seq)
   const haveTime = await recipientTimersOf(tx, seq)
   const silent = (await deliveriesOf(tx, seq)).filter(
     ({ recipient, copied, state }) =>
-      !copied && state !== "answered" && (!haveTime.has(recipient) || change.roster.get(recipient).retired),
+      !copied && state !== "answered" && (!haveTime.has(recipient) || context.roster.get(recipient).retired),
   )
-  const escalation = await reportTimeout(change, request, silent, reason)
+  const escalation = await reportTimeout(context, request, silent, reason)
   const deadline = request.deadline ?? Math.min(request.given_deadline ?? tx.now, tx.now)
-  await setRequestState(change, { ...request, deadline }, "timed_out", { escalation })
+  await setRequestState(context, { ...request, deadline }, "timed_out", { escalation })
 }
 
 /** Tells the asker who is late, and escalates to the humans. Returns the escalation. */
 export async function reportTimeout(
-  change: WriteContext,
+  context: WriteContext,
   request: StoredMessage,
   silent: readonly StoredDelivery[],
   reason?: string,
 ): Promise<number> {
-  const { tx, roster } = change
+  const { tx, roster } = context
   const asker = roster.get(request.sender)
   const why =
     reason ??
-    (listed(silent.map((delivery) => describeSilence(change, delivery))) || "nobody had been chosen to answer it yet")
+    (listed(silent.map((delivery) => describeSilence(context, delivery))) || "nobody had been chosen to answer it yet")
   const isAgain = request.request_state === "timed_out"
   const what = `${request.kind} ${request.id} ${isAgain ? "is still unanswered" : "timed out"}`
-  const news = `${what}: ${why}.${await describeTimeLeft(change, request)}`
+  const news = `${what}: ${why}.${await describeTimeLeft(context, request)}`
   tx.emit(requestTimedOut, { message: request }, { silent: silent.map(({ recipient }) => roster.get(recipient).name) })
 
   // For a person, the escalation is the news.
   if (!asker.human) {
     const text = `Your ${news} The human has been told. A late answer will still reach you.`
-    await sendNotice(change, { to: [asker], kind: "flag", text, about: request })
+    await sendNotice(context, { to: [asker], kind: "flag", text, about: request })
   }
-  return escalate(change, request, `${asker.name}'s ${news}`)
+  return escalate(context, request, `${asker.name}'s ${news}`)
 }
 
-async function describeTimeLeft(change: WriteContext, request: StoredMessage): Promise<string> {
-  const timers = await recipientTimersOf(change.tx, request.seq)
+async function describeTimeLeft(context: WriteContext, request: StoredMessage): Promise<string> {
+  const timers = await recipientTimersOf(context.tx, request.seq)
   if (timers.size === 0) return ""
-  const members = pendingResponders(change, await deliveriesOf(change.tx, request.seq)).filter(({ id }) =>
+  const members = pendingResponders(context, await deliveriesOf(context.tx, request.seq)).filter(({ id }) =>
     timers.has(id),
   )
   return members
@@ -116,10 +116,10 @@ async function describeTimeLeft(change: WriteContext, request: StoredMessage): P
 }
 
 /** Tells the humans about a message, unless it is a request that is on their list already. Returns the escalation. */
-export async function escalate(change: WriteContext, about: StoredMessage, text: Notice["text"]): Promise<number> {
-  const { tx, roster } = change
+export async function escalate(context: WriteContext, about: StoredMessage, text: Notice["text"]): Promise<number> {
+  const { tx, roster } = context
   if (about.escalation !== null && isUnanswered(await loadMessage(tx, about.escalation))) return about.escalation
-  const { seq } = await sendNotice(change, { to: roster.humans, kind: "escalation", text, about })
+  const { seq } = await sendNotice(context, { to: roster.humans, kind: "escalation", text, about })
   if (isUnanswered(about)) await tx.run(updateEscalation, { message: about.seq, escalation: seq })
   return seq
 }
@@ -133,24 +133,24 @@ function describeSilence({ roster }: Context, { recipient, state, attempts }: St
 
 /** A reply was withdrawn, so the request must stand as if it had never been sent. */
 export async function undoAnswer(
-  change: WriteContext,
+  context: WriteContext,
   request: StoredMessage,
   withdrawn: StoredMessage,
 ): Promise<void> {
-  const { tx, roster } = change
-  const standing = await standingAnswers(change, request)
+  const { tx, roster } = context
+  const standing = await standingAnswers(context, request)
   const theirs = (await deliveriesOf(tx, request.seq)).find(({ recipient }) => recipient === withdrawn.sender)
   if (theirs?.state === "answered" && !standing.some(({ sender }) => sender === withdrawn.sender)) {
     await setOutcome(tx, { message: request.seq, recipient: theirs.recipient }, theirs.isPending ? null : "read")
   }
   if (request.request_state !== "answered") return
 
-  const asked = pendingResponders(change, await deliveriesOf(tx, request.seq))
+  const asked = pendingResponders(context, await deliveriesOf(tx, request.seq))
   const answer = standing.find(({ kind }) => kind !== "rejection") ?? (asked.length === 0 ? standing.at(-1) : undefined)
-  if (answer) return setRequestState(change, request, "answered", { answer: answer.seq })
-  await setRequestState(change, request, "open", { escalation: null })
+  if (answer) return setRequestState(context, request, "answered", { answer: answer.seq })
+  await setRequestState(context, request, "open", { escalation: null })
   tx.emit(requestReopened, { actor: roster.get(withdrawn.sender), message: request }, { answer: withdrawn.id })
-  await startDeadline(change, request.seq, {
+  await startDeadline(context, request.seq, {
     asker: roster.get(request.sender),
     asked,
     given: givenDeadlineOf(request, tx.now),

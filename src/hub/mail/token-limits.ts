@@ -9,17 +9,17 @@ import type { Notice } from "./notices.js"
  * Holds a message to the limits of the token that causes it. It comes before the router, stand-ins and rules, since
  * whom those add is the team's own choice.
  */
-export const applyTokenLimits: Stage = ({ sender, kind, room, recipients }, sending) => {
-  const { token } = sending
+export const applyTokenLimits: Stage = ({ sender, kind, room, recipients }, context) => {
+  const { token } = context
   if (!token?.limits) return
   const isItsOwn = sender.id === token.member
   // Its finishing a task may start the next, which that task's assigner sends.
   if (!isItsOwn && kind === "message") return
 
-  if (isItsOwn) requireMaySend(sending, kind)
-  if (room) requireMayPostIn(sending, room)
+  if (isItsOwn) requireMaySend(context, kind)
+  if (room) requireMayPostIn(context, room)
   const members = [...recipients.values()].map(({ member }) => member)
-  requireMayWriteTo(sending, room ? members.filter((member) => !member.human && !isInRoom(room, member)) : members)
+  requireMayWriteTo(context, room ? members.filter((member) => !member.human && !isInRoom(room, member)) : members)
 }
 
 /**
@@ -27,14 +27,14 @@ export const applyTokenLimits: Stage = ({ sender, kind, room, recipients }, send
  * task that it was given, so they get a line without them. On a task that it added itself, the call is refused.
  */
 export function splitByTokenLimits(
-  change: WriteContext & Pick<SendContext, "token">,
+  context: WriteContext & Pick<SendContext, "token">,
   actor: Teammate,
   notice: Notice,
 ): Notice[] {
-  const outside = notice.to.filter((member) => !mayWriteTo(change, member))
+  const outside = notice.to.filter((member) => !mayWriteTo(context, member))
   if (outside.length === 0) return [notice]
   const [, creator] = notice.parties ?? []
-  if (creator === actor.id) requireMayWriteTo(change, outside)
+  if (creator === actor.id) requireMayWriteTo(context, outside)
 
   const text = `There is news from ${actor.name} on ${notice.ref?.value}. Its token may not write to you, so see the task.`
   const within = notice.to.filter((member) => !outside.includes(member))

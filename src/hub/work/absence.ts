@@ -23,25 +23,25 @@ function isExpected({ roster }: WriteContext, { owner, state, readySince }: Stor
 }
 
 /** Called whenever the task has changed, which is a sign of life or a fresh start. */
-export async function resetAbsenceTimer(change: WriteContext, task: StoredTask): Promise<void> {
-  const { tx, settings } = change
+export async function resetAbsenceTimer(context: WriteContext, task: StoredTask): Promise<void> {
+  const { tx, settings } = context
   const timer = { kind: ABSENCE_TIMER, subject: task.number }
   await cancelTimer(tx, { ...timer, kind: RESTARTED_ABSENCE_TIMER })
-  await (isExpected(change, task)
+  await (isExpected(context, task)
     ? setTimer(tx, timer, tx.now + settings.timing.gone, { wakingTime: true })
     : cancelTimer(tx, timer))
 }
 
 export async function checkOwnerAbsence(
-  change: WriteContext,
+  context: WriteContext,
   number: number,
   { isRewatched = false } = {},
 ): Promise<void> {
-  const { tx, roster, settings } = change
+  const { tx, roster, settings } = context
   const task = (await unfinishedTasks(tx)).find((one) => one.number === number)
-  if (!task || !isExpected(change, task)) return
+  if (!task || !isExpected(context, task)) return
   const owner = roster.get(task.owner ?? 0)
-  const { state, lastSeen } = presenceOf(change, owner)
+  const { state, lastSeen } = presenceOf(context, owner)
   const goneAt = (state === "offline" && !owner.paused ? (lastSeen ?? 0) : tx.now) + settings.timing.gone
   if (goneAt > tx.now) return setTimer(tx, { kind: ABSENCE_TIMER, subject: number }, goneAt, { wakingTime: true })
   // The timer is late for one that was seen at work only if the hub has been down since.
@@ -51,28 +51,28 @@ export async function checkOwnerAbsence(
     return setTimer(tx, timer, tx.now + settings.timing.gone, { wakingTime: true })
   }
   await offerAgain(
-    change,
+    context,
     task,
     lastSeen === null ? "has not been seen" : `has been gone for ${formatDuration(tx.now - lastSeen)}`,
   )
 }
 
 /** `why` completes "since NAME …". */
-export async function reopenTasksOf(change: WriteContext, owner: number, why = "has retired"): Promise<void> {
-  for (const task of await unfinishedTasks(change.tx)) if (task.owner === owner) await offerAgain(change, task, why)
+export async function reopenTasksOf(context: WriteContext, owner: number, why = "has retired"): Promise<void> {
+  for (const task of await unfinishedTasks(context.tx)) if (task.owner === owner) await offerAgain(context, task, why)
 }
 
-async function offerAgain(change: WriteContext, task: StoredTask, why: string): Promise<void> {
-  const { tx, roster } = change
+async function offerAgain(context: WriteContext, task: StoredTask, why: string): Promise<void> {
+  const { tx, roster } = context
   const owner = roster.get(task.owner ?? 0)
   const text = quoting`${quoteTitle(task)} has no owner now, since ${owner.name} ${why}.`
-  await releaseTask(change, task, null, text)
+  await releaseTask(context, task, null, text)
   await updateTask(tx, task, { ...unclaimedFields(task), owner: null, assignment: null, handoff: null })
   tx.emit(taskOfferedAgain, {}, { task: formatTaskId(task), formerOwner: owner.name })
-  await updateReadiness(change, null, ({ number }) => number === task.number)
+  await updateReadiness(context, null, ({ number }) => number === task.number)
   await notify(
-    change,
-    decidersOrHumans(change, task, owner),
+    context,
+    decidersOrHumans(context, task, owner),
     task,
     task.block ? quoting`${text} ${describeBlock(task)}` : text,
   )

@@ -15,13 +15,13 @@ import { announceOwner } from "./triggers.js"
 // Assigning is the signal: one wake, carrying the task, when the task can start.
 
 export async function assign(
-  change: WriteContext,
+  context: WriteContext,
   task: StoredTask,
   meant: Teammate | null,
   by: Teammate,
 ): Promise<StoredTask> {
-  const { tx } = change
-  const standIn = meant && (await redirectTask(change, task, meant, by))
+  const { tx } = context
+  const standIn = meant && (await redirectTask(context, task, meant, by))
   const owner = standIn ?? meant
   const assignment = owner && {
     by: by.id,
@@ -32,7 +32,7 @@ export async function assign(
   }
   const assigned = await updateTask(tx, task, { ...unclaimedFields(task), owner: owner?.id ?? null, assignment })
   tx.emit(taskAssigned, { actor: by }, { task: formatTaskId(task), to: owner?.name ?? null })
-  if (owner) await announceOwner(change, assigned, owner, by)
+  if (owner) await announceOwner(context, assigned, owner, by)
   return assigned
 }
 
@@ -44,21 +44,21 @@ export function unclaimedFields({ block }: StoredTask): Partial<StoredTask> {
 
 /** Notes which open tasks can start now, and tells their owners. Returns those tasks. */
 export async function updateReadiness(
-  change: WriteContext,
+  context: WriteContext,
   actor: Teammate | null,
   among?: (task: StoredTask) => boolean,
 ): Promise<StoredTask[]> {
-  const { tx } = change
+  const { tx } = context
   const started: StoredTask[] = []
   for (const task of await unfinishedTasks(tx)) {
     if (task.state !== "open" || among?.(task) === false) continue
     const isReady = (await unmetDependencies(tx, dependenciesOf(task))).length === 0
-    if (!isReady) await holdBack(change, task, actor)
+    if (!isReady) await holdBack(context, task, actor)
     else if (task.readySince === null)
       started.push(
         await sendAssignment(
-          change,
-          await updateTask(tx, await withOwnerAwake(change, task), { readySince: tx.now }),
+          context,
+          await updateTask(tx, await withOwnerAwake(context, task), { readySince: tx.now }),
           actor,
         ),
       )
@@ -79,19 +79,19 @@ export function describeNewlyReady({ roster }: WriteContext, started: readonly S
 }
 
 /** Its owner may have gone to rest while the task waited for others. */
-async function withOwnerAwake(change: WriteContext, task: StoredTask): Promise<StoredTask> {
-  const { roster } = change
+async function withOwnerAwake(context: WriteContext, task: StoredTask): Promise<StoredTask> {
+  const { roster } = context
   if (task.owner === null || !task.assignment || task.assignment.isTold || task.assignment.insteadOf) return task
   const [owner, by] = [roster.get(task.owner), roster.get(task.assignment.by)]
-  return (await standInForTask(change, task, owner, by)) ? assign(change, task, owner, by) : task
+  return (await standInForTask(context, task, owner, by)) ? assign(context, task, owner, by) : task
 }
 
 /** An owner that was told too early, by a handoff or before an edit, is still owed its wake when the task can start. */
-async function holdBack(change: WriteContext, task: StoredTask, actor: Teammate | null): Promise<void> {
+async function holdBack(context: WriteContext, task: StoredTask, actor: Teammate | null): Promise<void> {
   const { assignment, readySince } = task
   if (readySince === null && !assignment?.isTold) return
-  await withdrawAll(change, [assignment?.message], actor)
-  await updateTask(change.tx, task, {
+  await withdrawAll(context, [assignment?.message], actor)
+  await updateTask(context.tx, task, {
     readySince: null,
     nudge: null,
     assignment: assignment && { ...assignment, isTold: false, message: null, refusal: undefined },
@@ -99,40 +99,40 @@ async function holdBack(change: WriteContext, task: StoredTask, actor: Teammate 
 }
 
 export async function sendAssignment(
-  change: WriteContext,
+  context: WriteContext,
   task: StoredTask,
   actor: Teammate | null,
 ): Promise<StoredTask> {
-  const { tx, roster } = change
+  const { tx, roster } = context
   const { assignment } = task
   if (task.owner === null || !assignment || assignment.isTold) return task
   const owner = roster.get(task.owner)
-  const letter = assignmentMessage(change, task)
+  const letter = assignmentMessage(context, task)
   if (!letter) {
     const text = task.block
       ? quoting`${quoteTitle(task)} is yours. ${describeBlock(task)}`
       : quoting`Your task ${quoteTitle(task)} can start now.`
-    await notify(change, activeExcept([owner], actor), task, text, { kind: "message" })
+    await notify(context, activeExcept([owner], actor), task, text, { kind: "message" })
     return updateTask(tx, task, { assignment: { ...assignment, isTold: true, message: null } })
   }
 
-  const { message, refusal } = await sendOnBehalf(change, task, letter)
+  const { message, refusal } = await sendOnBehalf(context, task, letter)
   // An assigner whose own call this is reads it in the receipt.
   if (refusal !== null && letter.from.id !== actor?.id) {
-    const deciders = mayDecide(letter.from, task) ? [] : decidersOf(change, task, actor)
+    const deciders = mayDecide(letter.from, task) ? [] : decidersOf(context, task, actor)
     const text = quoting`${owner.name} was not sent ${quoteTitle(task)}, since ${refusal} Change the task or the rule, or cancel the task.`
-    await notify(change, activeExcept([letter.from, ...deciders], actor, owner), task, text)
+    await notify(context, activeExcept([letter.from, ...deciders], actor, owner), task, text)
   }
   return updateTask(tx, task, { assignment: { ...assignment, isTold: true, message, refusal: refusal ?? undefined } })
 }
 
 /** For when the rules have changed. */
-export async function retryRefusedAssignments(change: WriteContext): Promise<void> {
-  for (const task of await unfinishedTasks(change.tx)) {
+export async function retryRefusedAssignments(context: WriteContext): Promise<void> {
+  for (const task of await unfinishedTasks(context.tx)) {
     const { assignment } = task
     if (!assignment?.refusal || task.claimedAt !== null) continue
-    const letter = assignmentMessage(change, task)
-    if (letter && (await predictRefusal(change, task, letter)) === null)
-      await sendAssignment(change, { ...task, assignment: { ...assignment, isTold: false } }, null)
+    const letter = assignmentMessage(context, task)
+    if (letter && (await predictRefusal(context, task, letter)) === null)
+      await sendAssignment(context, { ...task, assignment: { ...assignment, isTold: false } }, null)
   }
 }

@@ -67,14 +67,14 @@ export function deciderWhoBlocked({ roster }: WriteContext, task: StoredTask): T
 }
 
 /** Withdraws the alert. That it is over is worth no turn to those who read it: a task of theirs wakes them when it can start. */
-export async function clearBlock(change: WriteContext, { block }: StoredTask, actor: Teammate | null): Promise<void> {
+export async function clearBlock(context: WriteContext, { block }: StoredTask, actor: Teammate | null): Promise<void> {
   if (!block || block.alert === null) return
-  const alert = await loadMessage(change.tx, block.alert)
-  const readers = (await withdrawMessage(change, alert, actor ?? SYSTEM_MEMBER)).filter(
+  const alert = await loadMessage(context.tx, block.alert)
+  const readers = (await withdrawMessage(context, alert, actor ?? SYSTEM_MEMBER)).filter(
     ({ recipient }) => recipient !== actor?.id,
   )
   await notifyReaders(
-    change,
+    context,
     alert,
     readers.map((reader) => ({ ...reader, mode: reader.mode === "wake" ? "quiet" : reader.mode })),
   )

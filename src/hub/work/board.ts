@@ -47,11 +47,11 @@ const BLANK = {
 
 /** `creator` differs from `by` for a revision, which belongs to whoever asked for the work. */
 export async function addTask(
-  change: WriteContext,
+  context: WriteContext,
   given: NewTask,
   { owner, by, creator = by }: { owner: Teammate | null; by: Teammate; creator?: Teammate },
 ) {
-  const { tx, settings } = change
+  const { tx, settings } = context
   const { title, text = title, after = [], reviews = null } = given
   checkSize("the request", text, null, settings.limits)
   await checkDependencies(tx, null, reviews === null ? after : [...after, reviews])
@@ -65,8 +65,8 @@ export async function addTask(
     createdAt: tx.now,
   })
   tx.emit(taskAdded, { actor: by }, { task: formatTaskId(task) })
-  if (owner) await assign(change, task, owner, by)
-  await updateReadiness(change, by, ({ number }) => number === task.number)
+  if (owner) await assign(context, task, owner, by)
+  await updateReadiness(context, by, ({ number }) => number === task.number)
   return task
 }
 
@@ -136,11 +136,11 @@ export async function nextTaskFor(call: WriteCall): Promise<StoredTask> {
 
 /** Ends everything that tied the task to its owner. */
 export async function releaseTask(
-  change: WriteContext,
+  context: WriteContext,
   task: StoredTask,
   actor: Teammate | null,
   news: QuotingText,
 ): Promise<void> {
-  await takeFromOwner(change, task, actor, news)
-  await endReservationsOf(change, task)
+  await takeFromOwner(context, task, actor, news)
+  await endReservationsOf(context, task)
 }

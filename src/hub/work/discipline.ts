@@ -11,16 +11,16 @@ import type { Context } from "../team/context.js"
 import { formatTaskId, unfinishedTasks } from "./tasks.js"
 
 /** Rules in a prompt alone don't hold, so two of the three are enforced here. The third is in nudges.ts. */
-export const applyDiscipline: Stage = async (draft, sending) => {
+export const applyDiscipline: Stage = async (draft, context) => {
   const isExempt =
     draft.via === "hub" ||
     draft.chosenMode !== undefined ||
     draft.priority === "urgent" ||
     draft.needsAnswer ||
     draft.replaces !== null
-  if (isExempt || sending.settings.discipline === "off") return
-  await applyReportingRule(draft, sending)
-  await applyAssignmentRule(draft, sending)
+  if (isExempt || context.settings.discipline === "off") return
+  await applyReportingRule(draft, context)
+  await applyAssignmentRule(draft, context)
 }
 
 function wouldBeWoken({ recipients }: Draft): Recipient[] {

@@ -155,8 +155,8 @@ async function callForDecision(call: WriteCall, task: StoredTask, notes: string[
 }
 
 /** Wakes a task's creator once none of its tasks is left. Returns who was woken. */
-export async function reportIfAllDone(change: WriteContext, last: StoredTask, actor: Teammate): Promise<Teammate[]> {
-  const { tx, roster } = change
+export async function reportIfAllDone(context: WriteContext, last: StoredTask, actor: Teammate): Promise<Teammate[]> {
+  const { tx, roster } = context
   const to = activeExcept([roster.get(last.creator)], actor)
   if (to.length === 0 || (await unfinishedTasks(tx)).some(({ creator }) => creator === last.creator)) return []
   const batch = lastBatchOf(
@@ -170,7 +170,7 @@ export async function reportIfAllDone(change: WriteContext, last: StoredTask, ac
       ? quoting`${quoteTitle(last)} was cancelled by ${actor.name}.`
       : quoting`${actor.name} has ${last.state === "failed" ? "given up" : "done"} ${quoteTitle(last)}: ${quoteResult(last, 400)}`
   await notify(
-    change,
+    context,
     to,
     last,
     batch.length > 1 ? quoting`All your tasks are finished (${listed(tally)}). Last, ${ending}` : ending,

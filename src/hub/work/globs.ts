@@ -5,9 +5,9 @@ import { quoted } from "../../core/text.js"
 // that don't exist yet. The syntax is the usual one: * ? [a-z] {a,b} and **.
 
 // Comparing two globs takes the product of their lengths, inside the writer.
-const MOST_ALTERNATIVES = 64
-const MOST_CHARACTERS = 2000
-const MOST_STEPS = 5_000_000
+const MAX_ALTERNATIVES = 64
+const MAX_CHARACTERS = 2000
+const MAX_STEPS = 5_000_000
 const IGNORES_CASE = process.platform === "darwin" || process.platform === "win32"
 
 type Range = readonly [number, number]
@@ -24,7 +24,7 @@ export function isGlob(pattern: string): boolean {
 
 /** Bounds the work of all the comparisons in one call, since the team's writer waits for them. */
 export class WorkBudget {
-  private left = MOST_STEPS
+  private left = MAX_STEPS
   private readonly parsed = new Map<string, Segment[][]>()
 
   spend(steps: number): void {
@@ -116,10 +116,10 @@ function expandBraces(text: string, written: string): string[] {
     if (!braces) index++
     else
       expanded.splice(index, 1, ...(braces[1] ?? "").split(",").map((part) => current.replace(braces[0], () => part)))
-    if (expanded.length > MOST_ALTERNATIVES || expanded.join("").length > MOST_CHARACTERS) {
+    if (expanded.length > MAX_ALTERNATIVES || expanded.join("").length > MAX_CHARACTERS) {
       throw new EarshotError(
         "too_large",
-        `${quoted(written)} is past the limit of ${MOST_ALTERNATIVES} alternatives, or of ${MOST_CHARACTERS} characters in all of them.`,
+        `${quoted(written)} is past the limit of ${MAX_ALTERNATIVES} alternatives, or of ${MAX_CHARACTERS} characters in all of them.`,
         "Reserve the folder instead.",
       )
     }

@@ -37,12 +37,12 @@ export async function requireVisibleTasks(
 }
 
 /** What the hub tells the whole team of a task, such as who owns it, leaves out the guests who have no part in it. */
-export const hideTasksFromGuests: Stage = async (draft, sending) => {
+export const hideTasksFromGuests: Stage = async (draft, context) => {
   const { via, kind, mode, content, recipients } = draft
   if (via !== "hub" || kind !== "heads_up" || mode !== "quiet" || content.ref?.type !== "task") return
-  const [task] = await loadTasks(sending.tx, [taskId.parse(content.ref.value)])
+  const [task] = await loadTasks(context.tx, [taskId.parse(content.ref.value)])
   for (const { member } of [...recipients.values()]) {
-    if (!task || !(await isGuest(sending.tx, member)) || (await guestTaskFilter(sending, member))(task)) continue
+    if (!task || !(await isGuest(context.tx, member)) || (await guestTaskFilter(context, member))(task)) continue
     recipients.delete(member.id)
     draft.audience = draft.audience.filter((target) => target !== member.id)
   }

@@ -171,35 +171,35 @@ async function assignmentNotes(call: WriteCall, task: StoredTask): Promise<strin
 
 export const workTimers: TimerHandlers = {
   [NUDGE_TIMER.kind]: checkNudges,
-  [ABSENCE_TIMER]: (change, number) => checkOwnerAbsence(change, number),
-  [RESTARTED_ABSENCE_TIMER]: (change, number) => checkOwnerAbsence(change, number, { isRewatched: true }),
+  [ABSENCE_TIMER]: (context, number) => checkOwnerAbsence(context, number),
+  [RESTARTED_ABSENCE_TIMER]: (context, number) => checkOwnerAbsence(context, number, { isRewatched: true }),
 }
 
 export const workReactions: Reaction[] = [
-  reaction(messageSent, async (change, { kind }, message) => {
-    if (kind === "rejection" && message !== null) await takeBackRejected(change, message)
+  reaction(messageSent, async (context, { kind }, message) => {
+    if (kind === "rejection" && message !== null) await takeBackRejected(context, message)
   }),
-  reaction(messageWithdrawn, async (change, _, message) => {
+  reaction(messageWithdrawn, async (context, _, message) => {
     if (message === null) return
-    await takeBackWithdrawn(change, message)
-    await replaceWithdrawnAssignment(change, message)
+    await takeBackWithdrawn(context, message)
+    await replaceWithdrawnAssignment(context, message)
   }),
-  reaction(settingsApplied, async (change) => {
+  reaction(settingsApplied, async (context) => {
     // Format 10 stored a task as ready once the one before it was cancelled. Its owner is owed another wake.
-    await updateReadiness(change, null, ({ readySince }) => readySince !== null)
-    await retryRefusedAssignments(change)
+    await updateReadiness(context, null, ({ readySince }) => readySince !== null)
+    await retryRefusedAssignments(context)
   }),
-  reaction(taskChanged, async (change, { number }) => {
-    await resetAbsenceTimer(change, await requireTask(change.tx, number))
-    await checkNudges(change)
+  reaction(taskChanged, async (context, { number }) => {
+    await resetAbsenceTimer(context, await requireTask(context.tx, number))
+    await checkNudges(context)
   }),
   reaction(memberIdle, checkNudges),
   reaction(teamResumed, checkNudges),
   reaction(restEnded, checkNudges),
   catchUpAfterRest,
   ...taskNeedsReactions,
-  reaction(memberRetired, async (change, { memberId }) => {
-    await reopenTasksOf(change, memberId)
-    await endReservationsHeldBy(change, memberId)
+  reaction(memberRetired, async (context, { memberId }) => {
+    await reopenTasksOf(context, memberId)
+    await endReservationsHeldBy(context, memberId)
   }),
 ]

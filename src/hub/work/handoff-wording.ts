@@ -7,8 +7,7 @@ import { excerpt, quoteField, sourcesOf } from "./authorship.js"
 import { dependenciesOf } from "./dependencies.js"
 import { describeBlock } from "./request-message.js"
 import type { Note } from "./task-view.js"
-import type { StoredTask } from "./tasks.js"
-import { formatTaskId, loadTasks } from "./tasks.js"
+import { formatTaskId, loadTasks, type StoredTask } from "./tasks.js"
 
 const LONGEST_REQUEST = 200
 const LONGEST_NOTE = 200

@@ -116,42 +116,42 @@ export async function acceptHandoff(call: WriteCall, task: StoredTask): Promise<
 }
 
 /** A rejection counts until the task is claimed, even if another reply has answered the handoff before it. */
-export async function takeBackRejected(change: WriteContext, seq: number): Promise<void> {
-  const { reply_to, sender } = await loadMessage(change.tx, seq)
-  const request = reply_to === null ? undefined : await findMessage(change.tx, reply_to)
+export async function takeBackRejected(context: WriteContext, seq: number): Promise<void> {
+  const { reply_to, sender } = await loadMessage(context.tx, seq)
+  const request = reply_to === null ? undefined : await findMessage(context.tx, reply_to)
   if (!request || isUnanswered(request)) return
-  const task = await offeredBy(change, request.seq)
-  if (task?.owner === sender) await giveBack(change, task)
+  const task = await offeredBy(context, request.seq)
+  if (task?.owner === sender) await giveBack(context, task)
 }
 
-export async function takeBackWithdrawn(change: WriteContext, seq: number): Promise<void> {
-  const task = await offeredBy(change, seq)
+export async function takeBackWithdrawn(context: WriteContext, seq: number): Promise<void> {
+  const task = await offeredBy(context, seq)
   if (!task?.handoff) return
-  if (!contentOf(await loadMessage(change.tx, seq)).erased) return giveBack(change, task)
+  if (!contentOf(await loadMessage(context.tx, seq)).erased) return giveBack(context, task)
   // Erasing takes the words of a handoff, and leaves the task where it is.
-  await updateTask(change.tx, task, { handoff: null })
-  if (!(await isUnseen(change, seq))) return
-  const text = quoting`${change.roster.get(task.handoff.from).name} has handed ${formatTaskId(task)} to you. The message was erased, so see the task.`
-  await notify(change, activeExcept([change.roster.get(task.owner ?? 0)]), task, text, { kind: "message" })
+  await updateTask(context.tx, task, { handoff: null })
+  if (!(await isUnseen(context, seq))) return
+  const text = quoting`${context.roster.get(task.handoff.from).name} has handed ${formatTaskId(task)} to you. The message was erased, so see the task.`
+  await notify(context, activeExcept([context.roster.get(task.owner ?? 0)]), task, text, { kind: "message" })
 }
 
 async function offeredBy({ tx }: WriteContext, message: number): Promise<StoredTask | undefined> {
   return (await unfinishedTasks(tx)).find(({ handoff }) => handoff?.message === message && !handoff.isAccepted)
 }
 
-async function giveBack(change: WriteContext, task: StoredTask): Promise<void> {
-  const { tx, roster } = change
+async function giveBack(context: WriteContext, task: StoredTask): Promise<void> {
+  const { tx, roster } = context
   if (!task.handoff) return
   const request = await loadMessage(tx, task.handoff.message)
-  await endReservationsOf(change, task)
+  await endReservationsOf(context, task)
   const from = roster.get(task.handoff.from)
   const { takenFrom } = task.handoff
   if (takenFrom !== undefined && !from.retired) {
     const owner = takenFrom === null || roster.get(takenFrom).retired ? null : roster.get(takenFrom)
-    await assign(change, await updateTask(tx, task, { handoff: null }), owner, from)
-    await updateReadiness(change, null, ({ number }) => number === task.number)
+    await assign(context, await updateTask(tx, task, { handoff: null }), owner, from)
+    await updateReadiness(context, null, ({ number }) => number === task.number)
     const text = quoting`${quoteTitle(task)} ${owner ? `is back with ${owner.name}` : "has no owner again"}.`
-    return notify(change, [from], task, text, { mode: "quiet" })
+    return notify(context, [from], task, text, { mode: "quiet" })
   }
   const mayGoOn =
     !from.retired && task.handoff.formerState === "active" && (await unmetDependencies(tx, task.after)).length === 0
@@ -164,11 +164,11 @@ async function giveBack(change: WriteContext, task: StoredTask): Promise<void> {
     handoff: null,
   })
   tx.emit(taskGivenBack, { message: request }, { task: formatTaskId(task), to: from.name })
-  await updateReadiness(change, null, ({ number }) => number === task.number)
+  await updateReadiness(context, null, ({ number }) => number === task.number)
   if (!from.retired) {
     const text = quoting`${quoteTitle(task)} is yours again. ${describeBlock(task)}`
-    return notify(change, task.block ? [from] : [], task, text, { mode: "quiet" })
+    return notify(context, task.block ? [from] : [], task, text, { mode: "quiet" })
   }
   const text = quoting`${quoteTitle(task)} has no owner now: its handoff came to nothing, and ${from.name} has retired.`
-  await notify(change, decidersOrHumans(change, task, null), task, text)
+  await notify(context, decidersOrHumans(context, task, null), task, text)
 }

@@ -11,8 +11,7 @@ import { resolveRecipients } from "../mail/stages/recipients.js"
 import { applyRules } from "../mail/stages/rules.js"
 import { isDatabaseFailure } from "../store/database.js"
 import type { Context, SendContext, WriteCall, WriteContext } from "../team/context.js"
-import type { Teammate } from "../team/teammate.js"
-import { hasRole } from "../team/teammate.js"
+import { hasRole, type Teammate } from "../team/teammate.js"
 import { quoteTitle } from "./authorship.js"
 import { formatTaskId, type StoredTask } from "./tasks.js"
 
@@ -50,7 +49,7 @@ export function decidersOrHumans(context: Context, task: StoredTask, about: Team
 
 /** A line from the hub itself, which wakes by default. A timer's has no speaker, and starts a new chain. */
 export async function notify(
-  change: WriteContext | WriteCall,
+  context: WriteContext | WriteCall,
   to: readonly Teammate[],
   task: StoredTask,
   text: QuotingText,
@@ -59,7 +58,7 @@ export async function notify(
   const parties = [task.owner ?? task.creator, task.creator]
   if (to.length === 0) return
   const notice = { to, kind, mode, text, ref: { type: "task" as const, value: formatTaskId(task) }, parties }
-  await ("speaker" in change ? sendNoticeCausedBy(change, change.speaker, notice) : sendNotice(change, notice))
+  await ("speaker" in context ? sendNoticeCausedBy(context, context.speaker, notice) : sendNotice(context, notice))
 }
 
 export interface TaskMessage {
@@ -76,14 +75,14 @@ export interface TaskMessage {
 
 /** A line on a member's behalf, to which the team's rules apply. If one denies it, the task goes on without it. */
 export async function sendOnBehalf(
-  change: WriteContext,
+  context: WriteContext,
   task: StoredTask,
   letter: TaskMessage,
 ): Promise<{ message: number | null; refusal: string | null }> {
   if (letter.to.length === 0 || letter.from.retired) return { message: null, refusal: null }
   try {
     // A refusal comes before anything is stored, so there is nothing to undo.
-    const { event } = await change.sendMessage(...postingOf(change, task, letter), letter.mode)
+    const { event } = await context.sendMessage(...postingOf(context, task, letter), letter.mode)
     return { message: event, refusal: null }
   } catch (cause) {
     return { message: null, refusal: refusalIn(cause) }
@@ -92,25 +91,25 @@ export async function sendOnBehalf(
 
 /** Why the team's rules, as they are now, would refuse the letter. Nothing is sent. */
 export async function predictRefusal(
-  change: WriteContext,
+  context: WriteContext,
   task: StoredTask,
   letter: TaskMessage,
 ): Promise<string | null> {
-  if (!change.settings.rules.some(({ then }) => then.deny)) return null
-  const [sending, envelope] = postingOf(change, task, letter)
+  if (!context.settings.rules.some(({ then }) => then.deny)) return null
+  const [context, envelope] = postingOf(context, task, letter)
   try {
-    const draft = await composeDraft(sending, envelope, null)
-    for (const stage of [applyKindDefaults, resolveRecipients, applyRules]) await stage(draft, sending)
+    const draft = await composeDraft(context, envelope, null)
+    for (const stage of [applyKindDefaults, resolveRecipients, applyRules]) await stage(draft, context)
     return null
   } catch (cause) {
     return refusalIn(cause)
   }
 }
 
-function postingOf(change: WriteContext, task: StoredTask, letter: TaskMessage): [SendContext, Envelope] {
+function postingOf(context: WriteContext, task: StoredTask, letter: TaskMessage): [SendContext, Envelope] {
   const { from, to, mode, text, dataQuotes = [], ...rest } = letter
   return [
-    { ...change, speaker: from, via: "hub", quotes: [...text.quotes, ...dataQuotes] },
+    { ...context, speaker: from, via: "hub", quotes: [...text.quotes, ...dataQuotes] },
     { ...rest, text: text.text, to: to.map(({ name }) => name), ref: { type: "task", value: formatTaskId(task) } },
   ]
 }

@@ -4,8 +4,7 @@ import { quoting } from "../mail/quotes.js"
 import { cancelTimer, setTimer } from "../store/timers.js"
 import type { WriteContext } from "../team/context.js"
 import { presenceOf, whyNoWake } from "../team/presence.js"
-import type { Teammate } from "../team/teammate.js"
-import { hasRole } from "../team/teammate.js"
+import { hasRole, type Teammate } from "../team/teammate.js"
 import { quoteTitle } from "./authorship.js"
 import { byPriority, canClaim } from "./board.js"
 import { decidersOrHumans, notify } from "./notify.js"
@@ -16,8 +15,8 @@ import { formatTaskId, type StoredTask, unfinishedTasks, updateTask } from "./ta
 
 export const NUDGE_TIMER = { kind: "nudge", subject: 0 }
 
-export async function checkNudges(change: WriteContext): Promise<void> {
-  const { tx, settings } = change
+export async function checkNudges(context: WriteContext): Promise<void> {
+  const { tx, settings } = context
   const tasks = await unfinishedTasks(tx)
   const waiting = tasks
     .filter(({ state, readySince, nudge }) => state === "open" && readySince !== null && !nudge?.isReported)
@@ -25,11 +24,11 @@ export async function checkNudges(change: WriteContext): Promise<void> {
   if (waiting.length === 0 || settings.discipline === "off") return
 
   const nudged = new Set(waiting.flatMap(({ nudge }) => nudge?.member ?? []))
-  const idle = idleAgents(change, tasks).filter(({ member }) => !nudged.has(member.id))
+  const idle = idleAgents(context, tasks).filter(({ member }) => !nudged.has(member.id))
   const dueTimes: number[] = []
   // An agent's own task comes before one that anybody could take.
   for (const task of waiting.toSorted((a, b) => Number(a.owner === null) - Number(b.owner === null))) {
-    const due = task.nudge ? await reportIfIgnored(change, task, task.nudge) : await nudgeIfDue(change, task, idle)
+    const due = task.nudge ? await reportIfIgnored(context, task, task.nudge) : await nudgeIfDue(context, task, idle)
     if (due !== null) dueTimes.push(due)
   }
   await (dueTimes.length > 0 ? setTimer(tx, NUDGE_TIMER, Math.min(...dueTimes)) : cancelTimer(tx, NUDGE_TIMER))
@@ -42,27 +41,27 @@ interface Idler {
 }
 
 /** Those with no task under way first, and then whoever has been idle longest. */
-function idleAgents(change: WriteContext, tasks: readonly StoredTask[]): Idler[] {
+function idleAgents(context: WriteContext, tasks: readonly StoredTask[]): Idler[] {
   const isOccupied = ({ member }: Idler) =>
     Number(tasks.some(({ owner, state }) => owner === member.id && state === "active"))
-  return change.roster.active
+  return context.roster.active
     .filter(({ human, paused, rest }) => !human && !paused && !rest)
     .flatMap((member) => {
-      const { idleSince, session } = presenceOf(change, member)
+      const { idleSince, session } = presenceOf(context, member)
       return idleSince === undefined
         ? []
-        : [{ member, since: idleSince, isWakeable: !session || !whyNoWake(change, member, session) }]
+        : [{ member, since: idleSince, isWakeable: !session || !whyNoWake(context, member, session) }]
     })
     .sort((a, b) => isOccupied(a) - isOccupied(b) || a.since - b.since)
 }
 
 /** Takes its agent out of `idle`, so that as many are nudged as there are tasks. Returns when to look again. */
-async function nudgeIfDue(change: WriteContext, task: StoredTask, idle: Idler[]): Promise<number | null> {
-  const { tx, settings } = change
+async function nudgeIfDue(context: WriteContext, task: StoredTask, idle: Idler[]): Promise<number | null> {
+  const { tx, settings } = context
   for (const [index, { member, since, isWakeable }] of idle.entries()) {
     // Whoever hands out the work is not the one to pick it up.
     const isForIt = task.owner !== null || (isWakeable && member.id !== task.creator && !hasRole(member, ["lead"]))
-    if (!isForIt || !(await canClaim(change, member, task))) continue
+    if (!isForIt || !(await canClaim(context, member, task))) continue
     idle.splice(index, 1)
     const due = Math.max(since, task.readySince ?? 0) + settings.timing.nudge
     if (due > tx.now) return due
@@ -70,7 +69,7 @@ async function nudgeIfDue(change: WriteContext, task: StoredTask, idle: Idler[])
     await updateTask(tx, task, { nudge: { member: member.id, at: tx.now, isReported: false } })
     tx.emit(taskNudged, {}, { task: formatTaskId(task), to: member.name })
     await notify(
-      change,
+      context,
       [member],
       task,
       quoting`Nudge Rule: ${quoteTitle(task)} is waiting, ${task.owner === null ? "with no owner" : "assigned to you and unclaimed"}.`,
@@ -82,17 +81,17 @@ async function nudgeIfDue(change: WriteContext, task: StoredTask, idle: Idler[])
 }
 
 async function reportIfIgnored(
-  change: WriteContext,
+  context: WriteContext,
   task: StoredTask,
   nudge: NonNullable<StoredTask["nudge"]>,
 ): Promise<number | null> {
-  const { tx, roster, settings } = change
+  const { tx, roster, settings } = context
   const member = roster.get(nudge.member)
   const due = nudge.at + settings.timing.nudge
   if (member.paused) return null
   if (due > tx.now) return due
   await updateTask(tx, task, { nudge: { ...nudge, isReported: true } })
   const text = quoting`Nudge Rule: ${quoteTitle(task)} is still unclaimed, ${formatDuration(tx.now - nudge.at)} after ${member.name} was nudged.`
-  await notify(change, decidersOrHumans(change, task, member), task, text)
+  await notify(context, decidersOrHumans(context, task, member), task, text)
   return null
 }

@@ -16,13 +16,13 @@ export function ownerKnowsOf({ claimedAt, assignment }: StoredTask): boolean {
 
 /** Returns whether anyone may have seen one of them. */
 export async function withdrawAll(
-  change: WriteContext,
+  context: WriteContext,
   messages: (number | null | undefined)[],
   actor: Teammate | null,
 ): Promise<boolean> {
   let wasSeen = false
   for (const seq of messages.filter((message) => typeof message === "number")) {
-    const readers = await withdrawMessage(change, await loadMessage(change.tx, seq), actor ?? SYSTEM_MEMBER)
+    const readers = await withdrawMessage(context, await loadMessage(context.tx, seq), actor ?? SYSTEM_MEMBER)
     wasSeen ||= readers.length > 0
   }
   return wasSeen
@@ -38,28 +38,28 @@ export async function isUnseen({ tx }: WriteContext, message: number): Promise<b
 
 /** Returns whether it was unseen. */
 export async function withdrawIfUnseen(
-  change: WriteContext,
+  context: WriteContext,
   message: number | null | undefined,
   actor: Teammate | null,
 ): Promise<boolean> {
-  if (typeof message !== "number" || !(await isUnseen(change, message))) return false
-  await withdrawAll(change, [message], actor)
+  if (typeof message !== "number" || !(await isUnseen(context, message))) return false
+  await withdrawAll(context, [message], actor)
   return true
 }
 
 /** Its sender may withdraw an assignment, or have it erased, and the task is still its owner's. */
-export async function replaceWithdrawnAssignment(change: WriteContext, message: number): Promise<void> {
-  const { tx, roster } = change
+export async function replaceWithdrawnAssignment(context: WriteContext, message: number): Promise<void> {
+  const { tx, roster } = context
   const task = (await unfinishedTasks(tx)).find(
     ({ assignment, lastChange }) => assignment?.message === message || lastChange?.message === message,
   )
-  if (!task || task.owner === null || !(await isUnseen(change, message))) return
+  if (!task || task.owner === null || !(await isUnseen(context, message))) return
   const { assignment } = task
   const isAssignment = assignment?.message === message
   await updateTask(tx, task, isAssignment ? { assignment: { ...assignment, message: null } } : { lastChange: null })
   if (isAssignment && task.claimedAt !== null) return
   const text = quoting`Task ${formatTaskId(task)} ${isAssignment ? "is yours" : "has changed"}. The message that said so was withdrawn, so see the task.`
-  await notify(change, activeExcept([roster.get(task.owner)]), task, text, { kind: "message" })
+  await notify(context, activeExcept([roster.get(task.owner)]), task, text, { kind: "message" })
 }
 
 /** An owner that has found its task by itself needs no wake for it. */
@@ -72,17 +72,17 @@ export async function quietenAssignment({ tx }: WriteContext, { assignment, owne
 
 /** The task is no longer its owner's. One that never saw the assignment needn't hear of it at all. */
 export async function takeFromOwner(
-  change: WriteContext,
+  context: WriteContext,
   task: StoredTask,
   actor: Teammate | null,
   news: QuotingText,
 ): Promise<void> {
-  const { roster } = change
+  const { roster } = context
   const offers = [task.assignment?.message, task.handoff?.isAccepted ? null : task.handoff?.message]
   // It took the task itself, or heard of it from the hub. A creator hears what becomes of its task anyway.
   const hadNoOffer = ownerKnowsOf(task) && task.owner !== task.creator && offers.every((offer) => !offer)
-  await withdrawIfUnseen(change, task.lastChange?.message, actor)
+  await withdrawIfUnseen(context, task.lastChange?.message, actor)
   const knowsOfIt =
-    task.claimedAt !== null || (await withdrawAll(change, offers, actor)) || task.state === "blocked" || hadNoOffer
-  if (task.owner !== null && knowsOfIt) await notify(change, activeExcept([roster.get(task.owner)], actor), task, news)
+    task.claimedAt !== null || (await withdrawAll(context, offers, actor)) || task.state === "blocked" || hadNoOffer
+  if (task.owner !== null && knowsOfIt) await notify(context, activeExcept([roster.get(task.owner)], actor), task, news)
 }

@@ -20,8 +20,8 @@ import { describeWorktree, normalizePattern, viewWorktree, worktreeOf } from "./
 import { formatTaskId, type StoredTask, unfinishedTasks } from "./tasks.js"
 
 // Every reservation is compared with all that are held, so a guest's must stay few.
-const MOST_GUEST_PATTERNS = 200
-const MOST_GUEST_GLOBS = 20
+const MAX_GUEST_PATTERNS = 200
+const MAX_GUEST_GLOBS = 20
 
 const selectCurrent = query(({ db, team }, p: { now: number }) =>
   db
@@ -129,24 +129,24 @@ export const reservationHandlers: Pick<Handlers<typeof workOperations>, "reserve
   },
 }
 
-export async function endReservationsOf(change: WriteContext, { number }: StoredTask): Promise<void> {
+export async function endReservationsOf(context: WriteContext, { number }: StoredTask): Promise<void> {
   await end(
-    change,
-    (await current(change)).filter(({ task }) => task === number),
+    context,
+    (await current(context)).filter(({ task }) => task === number),
   )
 }
 
 /** Returns how many. */
-export async function endReservationsHeldBy(change: WriteContext, holder: number): Promise<number> {
-  const rows = (await current(change)).filter(({ member }) => member === holder)
-  await end(change, rows)
+export async function endReservationsHeldBy(context: WriteContext, holder: number): Promise<number> {
+  const rows = (await current(context)).filter(({ member }) => member === holder)
+  await end(context, rows)
   return rows.length
 }
 
 /** Returns how many. Those that are not known to have been made locally count too. */
-export async function endReservationsMadeByToken(change: WriteContext, holder: number): Promise<number> {
-  const rows = (await current(change)).filter(({ member, by_token }) => member === holder && by_token !== 0)
-  await end(change, rows)
+export async function endReservationsMadeByToken(context: WriteContext, holder: number): Promise<number> {
+  const rows = (await current(context)).filter(({ member, by_token }) => member === holder && by_token !== 0)
+  await end(context, rows)
   return rows.length
 }
 
@@ -189,10 +189,10 @@ function clash(a: string, b: string, effort: WorkBudget): boolean {
 function requireFewEnough(own: readonly ReservationRow[], worktree: string, patterns: readonly string[]): void {
   const kept = own.filter((row) => row.worktree !== worktree || !patterns.includes(row.pattern))
   const all = [...kept.map(({ pattern }) => pattern), ...patterns]
-  if (all.length <= MOST_GUEST_PATTERNS && all.filter(isGlob).length <= MOST_GUEST_GLOBS) return
+  if (all.length <= MAX_GUEST_PATTERNS && all.filter(isGlob).length <= MAX_GUEST_GLOBS) return
   throw new EarshotError(
     "forbidden",
-    `a token may hold at most ${MOST_GUEST_PATTERNS} reservations, of which ${MOST_GUEST_GLOBS} may be globs.`,
+    `a token may hold at most ${MAX_GUEST_PATTERNS} reservations, of which ${MAX_GUEST_GLOBS} may be globs.`,
     "Nothing was reserved. Release some, or reserve their folder.",
   )
 }

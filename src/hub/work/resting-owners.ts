@@ -6,41 +6,39 @@ import { bufferOf, describeRest, recordRedirected, standInFor } from "../charact
 import { sendStatusLine } from "../character/status-lines.js"
 import { sendNotice } from "../mail/notices.js"
 import { locateQuotes, type QuotingText, quoting } from "../mail/quotes.js"
-import type { Context, WriteContext } from "../team/context.js"
-import { optionalReaction } from "../team/context.js"
+import { type Context, optionalReaction, type WriteContext } from "../team/context.js"
 import type { Teammate } from "../team/teammate.js"
 import { isGuest } from "../team/tokens.js"
 import { escapeQuotingText, quoteTitle } from "./authorship.js"
 import { taskLabel } from "./notify.js"
-import type { StoredTask } from "./tasks.js"
-import { loadTasks, requireTask, tasksFinishedSince, unfinishedTasks } from "./tasks.js"
+import { loadTasks, requireTask, type StoredTask, tasksFinishedSince, unfinishedTasks } from "./tasks.js"
 
 // Tasks for an agent that rests, and what it and the human hear when it is back.
 
-const MOST_NAMED = 3
+const MAX_NAMED = 3
 
 /** Who would take this task for `meant`, if that is resting. */
 export async function standInForTask(
-  change: WriteContext,
+  context: WriteContext,
   task: StoredTask,
   meant: Teammate,
   by: Teammate,
 ): Promise<Teammate | undefined> {
-  const buffer = standInFor(change, meant)
+  const buffer = standInFor(context, meant)
   if (!buffer || task.priority === "urgent" || [meant.id, buffer.id].includes(by.id)) return undefined
-  const isItsOwnWork = task.reviews !== null && (await requireTask(change.tx, task.reviews)).owner === buffer.id
+  const isItsOwnWork = task.reviews !== null && (await requireTask(context.tx, task.reviews)).owner === buffer.id
   return isItsOwnWork ? undefined : buffer
 }
 
 /** The same, for when the task really goes to it. */
 export async function redirectTask(
-  change: WriteContext,
+  context: WriteContext,
   task: StoredTask,
   meant: Teammate,
   by: Teammate,
 ): Promise<Teammate | undefined> {
-  const buffer = await standInForTask(change, task, meant, by)
-  if (buffer) await recordRedirected(change, meant.id, { task: task.number })
+  const buffer = await standInForTask(context, task, meant, by)
+  if (buffer) await recordRedirected(context, meant.id, { task: task.number })
   return buffer
 }
 
@@ -50,14 +48,14 @@ export function describeRedirect(context: Context, resting: Teammate, buffer: Te
 
 export const catchUpAfterRest = optionalReaction(
   memberCameBack,
-  async (change, { memberId, since, tasks, requests, askers }) => {
-    const { tx, roster } = change
+  async (context, { memberId, since, tasks, requests, askers }) => {
+    const { tx, roster } = context
     const member = roster.get(memberId)
-    const state = await currentNeedsAndMood(change, member)
+    const state = await currentNeedsAndMood(context, member)
     if (!state) return
     // The line goes out in its name, so a guest could read of others' tasks in it.
-    const trouble = (await isGuest(tx, member)) ? quoting`` : await knownTrouble(change)
-    await sendStatusLine(change, member, "back", { energy: percent(state.needs.energy), trouble: trouble.text }, "", [
+    const trouble = (await isGuest(tx, member)) ? quoting`` : await knownTrouble(context)
+    await sendStatusLine(context, member, "back", { energy: percent(state.needs.energy), trouble: trouble.text }, "", [
       trouble,
     ])
 
@@ -70,14 +68,18 @@ export const catchUpAfterRest = optionalReaction(
             `${counted(requests, "request")} from ${listed(
               askers.map((id) => roster.get(id).name),
               "and",
-              MOST_NAMED,
+              MAX_NAMED,
             )}`,
           ]
         : []
     const all = [listed(covered, "and", 5), ...asked].filter(Boolean).join("; ")
-    const buffer = bufferOf(change, member)?.name ?? "your buffer"
+    const buffer = bufferOf(context, member)?.name ?? "your buffer"
     const text = `Your rest of ${formatDuration(Math.max(SECOND, tx.now - since))} is over. ${all ? `What went to ${buffer}: ${all}.` : `Nothing went to ${buffer}.`}`
-    await sendNotice(change, { to: [member], kind: "heads_up", text: locateQuotes(text, coveredTasks.map(quoteTitle)) })
+    await sendNotice(context, {
+      to: [member],
+      kind: "heads_up",
+      text: locateQuotes(text, coveredTasks.map(quoteTitle)),
+    })
   },
 )
 
@@ -90,7 +92,7 @@ async function knownTrouble({ tx }: Context): Promise<QuotingText> {
           `${label}: ${listed(
             tasks.map((task) => escapeMarkdown(taskLabel(task))),
             "and",
-            MOST_NAMED + 1,
+            MAX_NAMED + 1,
           )}.`,
         ]
       : []

@@ -9,7 +9,7 @@ import { activeExcept, decidersOf, notify, sendOnBehalf } from "./notify.js"
 import { formatTaskId, requireTask, type StoredTask, updateTask } from "./tasks.js"
 
 /** After this many reviews that ask for more, author and reviewer are unlikely to agree by themselves. */
-const MOST_ROUNDS = 3
+const MAX_ROUNDS = 3
 
 /** Acts on a review's verdict. Returns who was woken to decide. */
 export async function concludeReview(call: WriteCall, review: StoredTask, notes: string[]): Promise<Teammate[]> {
@@ -38,7 +38,7 @@ export async function concludeReview(call: WriteCall, review: StoredTask, notes:
   })
 
   let sequel = ""
-  if (rounds.length >= MOST_ROUNDS) {
+  if (rounds.length >= MAX_ROUNDS) {
     const text = quoting`${quoteTitle(original)} still needs iteration after ${String(rounds.length)} reviews, so no further revision was opened. ${speaker.name} says: ${quoteResult(review, 400)}`
     await notify(call, roster.humans, review, text, { kind: "escalation" })
     sequel = `After ${rounds.length} rounds it has gone to the human.`
@@ -62,7 +62,7 @@ export async function concludeReview(call: WriteCall, review: StoredTask, notes:
   }
   if (sequel) notes.push(sequel)
   const others = activeExcept(deciders, refusal === null ? author : null).filter(
-    ({ human }) => !(human && rounds.length >= MOST_ROUNDS),
+    ({ human }) => !(human && rounds.length >= MAX_ROUNDS),
   )
   await notify(call, others, review, quoting`${speaker.name}'s verdict: ${verdict}${sequel && ` ${sequel}`}`)
   return deciders

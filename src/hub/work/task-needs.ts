@@ -9,36 +9,34 @@ import { sendStatusLine } from "../character/status-lines.js"
 import { updateNeeds } from "../character/update-needs.js"
 import { deliveriesOf } from "../mail/deliveries.js"
 import { contentOf, findMessage, loadMessage } from "../mail/messages.js"
-import type { Context, Reaction, WriteContext } from "../team/context.js"
-import { optionalReaction } from "../team/context.js"
+import { type Context, optionalReaction, type Reaction, type WriteContext } from "../team/context.js"
 import type { Teammate } from "../team/teammate.js"
 import { escapeQuotingText, quoteResult, quoteTitle } from "./authorship.js"
 import { viewTask } from "./task-view.js"
-import type { StoredTask } from "./tasks.js"
-import { formatTaskId, requireTask, unfinishedTasks } from "./tasks.js"
+import { formatTaskId, requireTask, type StoredTask, unfinishedTasks } from "./tasks.js"
 
 // What tasks do to an agent's needs.
 
-const MOST_INTENTS = 200
+const MAX_INTENTS = 200
 
 export const taskNeedsReactions: Reaction[] = [
-  optionalReaction(taskFinished, async (change, { task }, _, actor) => {
-    const finished = await requireTask(change.tx, numberOf(task))
+  optionalReaction(taskFinished, async (context, { task }, _, actor) => {
+    const finished = await requireTask(context.tx, numberOf(task))
     // One that a human closed cost its owner nothing.
-    if (finished.owner !== null && finished.owner === actor) await payFor(change, finished, change.roster.get(actor))
+    if (finished.owner !== null && finished.owner === actor) await payFor(context, finished, context.roster.get(actor))
   }),
-  optionalReaction(taskBlocked, (change, { task }) => tryPatience(change, task, "setback")),
-  optionalReaction(taskUnblocked, (change, { task }) => tryPatience(change, task, "unblocked")),
-  optionalReaction(messageDelivered, async (change, { attempt }, message, reader) => {
-    if (attempt > 1 || message === null || reader === null || !change.settings.character) return
+  optionalReaction(taskBlocked, (context, { task }) => tryPatience(context, task, "setback")),
+  optionalReaction(taskUnblocked, (context, { task }) => tryPatience(context, task, "unblocked")),
+  optionalReaction(messageDelivered, async (context, { attempt }, message, reader) => {
+    if (attempt > 1 || message === null || reader === null || !context.settings.character) return
     // Equal unlogged events count once, so messages that are taken together are one interruption.
-    if (await interrupts(change, message, reader)) change.tx.emit(memberInterrupted, {}, { memberId: reader })
+    if (await interrupts(context, message, reader)) context.tx.emit(memberInterrupted, {}, { memberId: reader })
   }),
-  optionalReaction(activityChanged, (change, { memberId }) => reviewBusyness(change, memberId)),
-  optionalReaction(taskChanged, async (change, { number }) => {
-    const owner = (await unfinishedTasks(change.tx)).find((task) => task.number === number)?.owner
-    for (const id of new Set([...(await busyMembers(change.tx)), ...(owner ? [owner] : [])]))
-      await reviewBusyness(change, id)
+  optionalReaction(activityChanged, (context, { memberId }) => reviewBusyness(context, memberId)),
+  optionalReaction(taskChanged, async (context, { number }) => {
+    const owner = (await unfinishedTasks(context.tx)).find((task) => task.number === number)?.owner
+    for (const id of new Set([...(await busyMembers(context.tx)), ...(owner ? [owner] : [])]))
+      await reviewBusyness(context, id)
   }),
 ]
 
@@ -46,12 +44,12 @@ function numberOf(id: string): number {
   return taskId.parse(id)
 }
 
-async function payFor(change: WriteContext, task: StoredTask, member: Teammate): Promise<void> {
-  const rules = characterRulesFor(change, member)
+async function payFor(context: WriteContext, task: StoredTask, member: Teammate): Promise<void> {
+  const rules = characterRulesFor(context, member)
   if (!rules) return
   const { complexity, intent } = task
-  const { intents } = await conditionOf(change.tx, member.id)
-  const { progress } = await viewTask(change, task)
+  const { intents } = await conditionOf(context.tx, member.id)
+  const { progress } = await viewTask(context, task)
   const isFailure = task.state === "failed"
   const cost = taskCost(
     {
@@ -67,15 +65,15 @@ async function payFor(change: WriteContext, task: StoredTask, member: Teammate):
   if (!isFailure && isHard(complexity)) {
     const [title, result] = [escapeQuotingText(quoteTitle(task)), escapeQuotingText(quoteResult(task))]
     const occasion = task.verdict === "needs_iteration" ? "needsIteration" : "success"
-    await sendStatusLine(change, member, occasion, { task: title.text, result: result.text }, "", [title, result])
+    await sendStatusLine(context, member, occasion, { task: title.text, result: result.text }, "", [title, result])
   }
   const latest = intent === null ? intents : [...intents.filter((earlier) => earlier !== intent), intent]
-  await updateNeeds(change, member.id, cost, { intents: latest.slice(-MOST_INTENTS) })
+  await updateNeeds(context, member.id, cost, { intents: latest.slice(-MAX_INTENTS) })
 }
 
-async function tryPatience(change: WriteContext, id: string, by: "setback" | "unblocked"): Promise<void> {
-  const { owner } = await requireTask(change.tx, numberOf(id))
-  if (owner !== null) await updateNeeds(change, owner, { patience: change.settings.character?.patience[by] })
+async function tryPatience(context: WriteContext, id: string, by: "setback" | "unblocked"): Promise<void> {
+  const { owner } = await requireTask(context.tx, numberOf(id))
+  if (owner !== null) await updateNeeds(context, owner, { patience: context.settings.character?.patience[by] })
 }
 
 async function activeTasksOf({ tx }: Context, member: number): Promise<StoredTask[]> {
@@ -83,9 +81,9 @@ async function activeTasksOf({ tx }: Context, member: number): Promise<StoredTas
 }
 
 /** Wake mail that came during a task, and is neither about that task nor an answer that the agent asked for. */
-async function interrupts(change: WriteContext, seq: number, reader: number): Promise<boolean> {
-  const { tx } = change
-  const active = await activeTasksOf(change, reader)
+async function interrupts(context: WriteContext, seq: number, reader: number): Promise<boolean> {
+  const { tx } = context
+  const active = await activeTasksOf(context, reader)
   if (active.length === 0) return false
   const message = await loadMessage(tx, seq)
   const { ref } = contentOf(message)
@@ -96,12 +94,12 @@ async function interrupts(change: WriteContext, seq: number, reader: number): Pr
 }
 
 /** A coding client says when it is at work. Any other agent is, while it has an active task and isn't waiting for mail. */
-async function reviewBusyness(change: WriteContext, id: number): Promise<void> {
-  const { tx, roster, sessions, lastSeen } = change
-  if (!characterRulesFor(change, roster.get(id))) return
+async function reviewBusyness(context: WriteContext, id: number): Promise<void> {
+  const { tx, roster, sessions, lastSeen } = context
+  if (!characterRulesFor(context, roster.get(id))) return
   const session = sessions.of(id)
   const isBusy = session
     ? session.state === "working"
-    : lastSeen.idleSince(id) === undefined && (await activeTasksOf(change, id)).length > 0
-  if (isBusy !== (await conditionOf(tx, id)).isBusy) await updateNeeds(change, id, {}, { isBusy })
+    : lastSeen.idleSince(id) === undefined && (await activeTasksOf(context, id)).length > 0
+  if (isBusy !== (await conditionOf(tx, id)).isBusy) await updateNeeds(context, id, {}, { isBusy })
 }

@@ -7,7 +7,7 @@ import type { Context } from "../team/context.js"
 import { dependenciesOf, unmetDependencies } from "./dependencies.js"
 import { formatTaskId, isUnfinished, type StoredTask } from "./tasks.js"
 
-const MOST_NOTES = 500
+const MAX_NOTES = 500
 
 const selectNotes = query(({ db, team }, p: { task: number; limit: number }) =>
   db
@@ -37,7 +37,7 @@ export async function latestNotes(tx: ReadTransaction, { number }: StoredTask, l
   }))
 }
 
-export async function viewTask({ tx, roster }: Context, task: StoredTask, notesShown = MOST_NOTES): Promise<Task> {
+export async function viewTask({ tx, roster }: Context, task: StoredTask, notesShown = MAX_NOTES): Promise<Task> {
   const { title, text, state, priority, complexity, intent, result, data, verdict } = task
   const notes = await latestNotes(tx, task, notesShown)
   return {

@@ -5,23 +5,23 @@ import type { Draft, Stage } from "../draft.js"
 import { loadMessage } from "../messages.js"
 
 /** Runs after every stage that can make a message wake, since the limit applies to urgent mail and answers too. */
-export const limitChain: Stage = async (draft, sending) => {
-  if (draft.sender.human) return { afterWrite: () => restartChains(sending, draft) }
-  const { chain: limit } = sending.settings.limits
-  const next = await nextChainLink(sending, draft.sender)
+export const limitChain: Stage = async (draft, context) => {
+  if (draft.sender.human) return { afterWrite: () => restartChains(context, draft) }
+  const { chain: limit } = context.settings.limits
+  const next = await nextChainLink(context, draft.sender)
   if (!next) return
   draft.link = next.link
   if (!next.isPastLimit) return
 
   const held = [...draft.recipients.values()].filter(
-    ({ member, mode }) => mode === "wake" && !isExemptFromChainLimit(sending, member),
+    ({ member, mode }) => mode === "wake" && !isExemptFromChainLimit(context, member),
   )
   for (const recipient of held) Object.assign(recipient, { mode: "quiet", isInStoppedChain: true })
   if (held.length === 0) return
   draft.notes.push(
     `Chain limit: after ${counted(limit, "wake")} with no human word and no finished task, this is delivered quietly${draft.needsAnswer ? ", and its deadline waits" : ""}. The human has been told.`,
   )
-  return { afterWrite: async ({ seq }) => stopChain(sending, await loadMessage(sending.tx, seq)) }
+  return { afterWrite: async ({ seq }) => stopChain(context, await loadMessage(context.tx, seq)) }
 }
 
 /** A human's message restarts the count of its recipients' chains. */
