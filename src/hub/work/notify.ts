@@ -96,10 +96,10 @@ export async function predictRefusal(
   letter: TaskMessage,
 ): Promise<string | null> {
   if (!context.settings.rules.some(({ then }) => then.deny)) return null
-  const [context, envelope] = postingOf(context, task, letter)
+  const [sending, envelope] = postingOf(context, task, letter)
   try {
-    const draft = await composeDraft(context, envelope, null)
-    for (const stage of [applyKindDefaults, resolveRecipients, applyRules]) await stage(draft, context)
+    const draft = await composeDraft(sending, envelope, null)
+    for (const stage of [applyKindDefaults, resolveRecipients, applyRules]) await stage(draft, sending)
     return null
   } catch (cause) {
     return refusalIn(cause)
