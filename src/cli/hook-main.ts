@@ -1,9 +1,9 @@
-import { folderOfHook, parseHookInput, runHook } from "../agent/hooks/hook.js"
+import { hookFolder, parseHookInput, runHook } from "../agent/hooks/hook.js"
 import { isClientsHook } from "../agent/hooks/launched-by.js"
 import { SECOND } from "../core/duration.js"
 import { errorMessage } from "../core/errors.js"
 import type { HookAnswer } from "../shared/clients/adapter.js"
-import { hookLogPath, logHookFault } from "../shared/clients/hook-log.js"
+import { hookLogPath, logHookError } from "../shared/clients/hook-log.js"
 import { getAdapter } from "../shared/clients/registry.js"
 import { locateFolder } from "../shared/local/joined-folder.js"
 import { print, printStderr } from "./helpers/terminal.js"
@@ -22,7 +22,7 @@ async function hook([client = "", ...flags]: string[]): Promise<never> {
   let dir: string | undefined
   let status = 0
   const giveUp = (why: string): never => {
-    logHookFault(hookLogPath(dir ?? stateFolderHere(), env), client, why)
+    logHookError(hookLogPath(dir ?? stateFolderHere(), env), client, why)
     return process.exit(0)
   }
   const deadline = setTimeout(() => giveUp(`it gave up after ${LONGEST / SECOND} s.`), LONGEST)
@@ -30,7 +30,7 @@ async function hook([client = "", ...flags]: string[]): Promise<never> {
     const adapter = getAdapter(client)
     const input = { ...parseHookInput(await readStandardInput()), listen: isBackground }
     if (!isClientsHook(adapter, input, env)) return process.exit(0)
-    const cwd = folderOfHook(input, env, adapter)
+    const cwd = hookFolder(input, env, adapter)
     const location = locateFolder(cwd, env)
     dir = location.dir
     const answer = async (answer: HookAnswer) => {

@@ -2,7 +2,7 @@ import { readdirSync } from "node:fs"
 import { join } from "node:path"
 import { describe, expect, test } from "vitest"
 import { CLIENT_NAMES } from "./harness/client.js"
-import { answer, meanwhile, newTeam, POINTER, play, turn } from "./team.js"
+import { answer, meanwhile, newTeam, play, turn, WAKE_TEXT } from "./team.js"
 
 describe.each(CLIENT_NAMES)("%s", (name) => {
   test("is woken before and after its first prompt and replies through MCP, but not by quiet or passive mail", async () => {
@@ -13,7 +13,7 @@ describe.each(CLIENT_NAMES)("%s", (name) => {
     const first = await play(client, [answer("Forty-two.")], () => ask("What is six times seven?"))
     expect(first.begun).toMatchObject({ from: name, text: "Forty-two.", via: "mcp" })
     expect(first.requests[0].text).toContain(`You are ${name} on an earshot team.`)
-    expect(first.requests[0].latest).toMatch(POINTER)
+    expect(first.requests[0].latest).toMatch(WAKE_TEXT)
     // Once, and in its frame, so the pointer holds none of it.
     expect(first.requests[0].text.match(/.*\n.*six times seven.*/g)).toEqual([
       expect.stringMatching(/request from ralph.*\n\| What is six times seven\?/),

@@ -4,7 +4,7 @@ import { describe, expect, test } from "vitest"
 import { CLIENT_NAMES } from "./harness/client.js"
 import { heldReply } from "./harness/fixtures.js"
 import { inOrder } from "./harness/model/script.js"
-import { newTeam, POINTER, play } from "./team.js"
+import { newTeam, play, WAKE_TEXT } from "./team.js"
 
 describe.each(CLIENT_NAMES)("%s", (name) => {
   test("is woken after Esc has interrupted a turn, and by mail in the instant that it goes idle", async () => {
@@ -20,7 +20,7 @@ describe.each(CLIENT_NAMES)("%s", (name) => {
     const whileHeld = team.installed.holdHook("after", /"(Stop|AfterAgent|stop)"/)
     await client.prompt("Finish up")
     await whileHeld(() => team.send(name, "Just too late."))
-    expect((await client.waitForRequest("| Just too late.")).latest).toMatch(POINTER)
+    expect((await client.waitForRequest("| Just too late.")).latest).toMatch(WAKE_TEXT)
   })
 
   test("keeps a half-typed draft and an open dialog as they are when mail comes", async () => {

@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest"
 import { CLIENT_NAMES } from "./harness/client.js"
 import { waitFor } from "./harness/wait.js"
-import { answer, meanwhile, newTeam, POINTER, play, turn } from "./team.js"
+import { answer, meanwhile, newTeam, play, turn, WAKE_TEXT } from "./team.js"
 
 // The client's folder has only an invitation, so all that it tells the hub goes over HTTP with a token.
 
@@ -14,7 +14,7 @@ describe.each(CLIENT_NAMES)("%s, in a folder that has accepted an invitation", (
     const { begun, requests } = await play(client, [answer("Forty-two.")], ask)
     expect(begun).toMatchObject({ from: name, text: "Forty-two.", via: "api" })
     expect(requests[0].text).toContain(`You are ${name} on an earshot team.`)
-    expect(requests[0].latest).toMatch(POINTER)
+    expect(requests[0].latest).toMatch(WAKE_TEXT)
 
     const news = meanwhile(() => team.send(name, "The schema has changed."), { shell: "echo one" })
     expect((await turn(client, "Get to work", news))[1].latest).toContain("| The schema has changed.")

@@ -8,7 +8,7 @@ import { InstalledEarshot } from "./harness/installed-earshot.js"
 import { inOrder, type ModelRequest, type Reply, type Script } from "./harness/model/script.js"
 import { waitFor } from "./harness/wait.js"
 
-export const POINTER = /earshot: you have mail \(wake \w{6}\)\. If it is not shown here, call msg_read\./
+export const WAKE_TEXT = /earshot: you have mail \(wake \w{6}\)\. If it is not shown here, call msg_read\./
 
 type Step = Reply | Script
 
@@ -99,7 +99,7 @@ export async function newTeam({ isRemote = false } = {}) {
       // Only for a further window: status also corrects what the hub believes, which a wake must do for itself.
       if (name !== client.name) await untilState(name, "idle")
       const { requests } = await play(client, [], () => send(name, text))
-      expect(requests[0].latest).toMatch(POINTER)
+      expect(requests[0].latest).toMatch(WAKE_TEXT)
       expect(requests[0].latest).toContain(`| ${text}`)
       await untilState(name, "idle")
       return requests[0]

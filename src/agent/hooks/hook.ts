@@ -10,7 +10,7 @@ import { followMove } from "../../shared/clients/setup/moves.js"
 import { TOOLS_PENDING, waitForTools } from "../../shared/clients/tools-pending.js"
 import { locateFolder } from "../../shared/local/joined-folder.js"
 import type { TeamLocation } from "../../shared/local/location.js"
-import { type HookLine, hookLineFrom } from "./hub-client.js"
+import { createHubClient, type HubClient } from "./hub-client.js"
 
 export interface HookRun {
   adapter: Adapter
@@ -33,7 +33,7 @@ export function parseHookInput(text: string): Record<string, unknown> {
 }
 
 /** A session stays on the team that it started in, wherever its shell has wandered. */
-export function folderOfHook(input: Record<string, unknown>, env: Environment, adapter: Adapter): string {
+export function hookFolder(input: Record<string, unknown>, env: Environment, adapter: Adapter): string {
   const project = adapter.name === "claude" ? env.CLAUDE_PROJECT_DIR : undefined
   const inside = [input.cwd, project].filter(
     (folder): folder is string => typeof folder === "string" && existsSync(folder),
@@ -55,18 +55,18 @@ export async function runHook(run: HookRun, cwd: string, location: TeamLocation)
   if (!request) return
   if ("deny" in request) return run.answer(request)
 
-  const hub = hookLineFrom(location)
+  const hub = createHubClient(location)
   const signal = buildSignal(adapter, "listen" in request ? request.listen : request.signal, cwd, env)
   if (signal.event === "prompt") signal.first = firstMessageIn(input.prompt)
 
   const notice = await followMove(adapter, signal.event, location, env)
-  const result = await hub.tell(signal)
+  const result = await hub.send(signal)
   if (!result?.member) return
   if ("listen" in request) return listen(run, hub, signal, request.isFallback)
   if (signal.event === "beforeEdit") return result.text ? run.answer({ deny: result.text }) : undefined
 
   if (result.text || result.isStale) await run.answer({ ...result, event: signal.event, notice })
-  if (result.ids.length > 0) await hub.confirm(result.member, result.ids)
+  if (result.ids.length > 0) await hub.ack(result.member, result.ids)
   if (signal.event === "start" && env[TOOLS_PENDING]) {
     run.onListening()
     await waitForTools(env)
@@ -77,7 +77,7 @@ export function buildSignal(adapter: Adapter, signal: HookSignal, cwd: string, e
   return { ...signal, client: adapter.name, cwd, inheritedName: env.EARSHOT_AS || undefined }
 }
 
-async function listen(run: HookRun, hub: HookLine, signal: Signal, isFallback: boolean): Promise<void> {
+async function listen(run: HookRun, hub: HubClient, signal: Signal, isFallback: boolean): Promise<void> {
   const window = signal.windows[0]?.process
   run.onListening()
   // A client that is killed leaves its hooks running.

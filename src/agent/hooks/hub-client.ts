@@ -7,33 +7,33 @@ import { BatchingCaller } from "../sdk/batching-caller.js"
 import { HubConnection } from "../sdk/hub-connection.js"
 import { type HubFinder, hubOfFolder } from "../sdk/hub-finder.js"
 import { oneShotTransport } from "../sdk/one-shot-transport.js"
-import { forRemoteHub, idOfWindow } from "./remote-signal.js"
+import { toRemoteSignal, windowId } from "./remote-signal.js"
 
 /** A hook's way to its hub, whether that is on this machine or another. */
-export interface HookLine {
+export interface HubClient {
   /** Null if there was no need to tell. */
-  tell(signal: Signal): Promise<HookResult | null>
+  send(signal: Signal): Promise<HookResult | null>
   listen(signal: Signal, isFallback: boolean, until: AbortSignal): Promise<{ pointer: string | null }>
-  confirm(member: string, ids: string[]): Promise<unknown>
+  ack(member: string, ids: string[]): Promise<unknown>
 }
 
-export function hookLineFrom(location: TeamLocation): HookLine {
+export function createHubClient(location: TeamLocation): HubClient {
   const finder = hubOfFolder(location)
   const hub = callerAs(finder)
-  const confirm: HookLine["confirm"] = (member, ids) => callerAs(finder, member).call("ack", { ids })
+  const confirm: HubClient["ack"] = (member, ids) => callerAs(finder, member).call("ack", { ids })
   if (finder.joinedFrom) {
     return {
-      confirm,
-      tell: (signal) => hub.call("remoteHook", { signal: forRemoteHub(signal, location), reader: uniqueKey() }),
+      ack: confirm,
+      send: (signal) => hub.call("remoteHook", { signal: toRemoteSignal(signal, location), reader: uniqueKey() }),
       listen({ windows: [first] }, isFallback, signal) {
-        const window = idOfWindow({ process: first?.process ?? null })
+        const window = windowId({ process: first?.process ?? null })
         return hub.call("remoteListen", { window, isFallback, wait: true }, { signal })
       },
     }
   }
   return {
-    confirm,
-    async tell(signal) {
+    ack: confirm,
+    async send(signal) {
       // The next hub will see for itself that the process has gone.
       const isNoNews = signal.event === "end" && signal.windows.every(({ process }) => process)
       if (isNoNews && !readHubFile(location.dir)) return null

@@ -14,11 +14,11 @@ const FOREIGN_VARIABLES = [
 ]
 
 export function isClientsHook(adapter: Adapter, input: Record<string, unknown>, env: Environment): boolean {
-  return adapter.runsHook(input, env) ?? !hasForeignVariable(env)
+  return adapter.ownsHook(input, env) ?? !hasForeignVariable(env)
 }
 
 export function isClientsServer(adapter: Adapter, env: Environment): boolean {
-  return adapter.runsServer(env) ?? !hasForeignVariable(env)
+  return adapter.ownsServer(env) ?? !hasForeignVariable(env)
 }
 
 function hasForeignVariable(env: Environment): boolean {

@@ -1,11 +1,11 @@
 import { join } from "node:path"
 import { expect, test } from "vitest"
 import { newRepository } from "../../../test/support/cli.js"
-import { forRemoteHub } from "./remote-signal.js"
+import { toRemoteSignal } from "./remote-signal.js"
 
 test("a hub elsewhere hears of edits in the team's repository, and in no other", () => {
   const [{ path: root }, other] = [newRepository(), newRepository()]
   const files = ["src/a.ts", join(other.path, "src/b.ts"), "../c.ts"]
   const signal = { event: "beforeEdit", client: "opencode", cwd: root, windows: [], files }
-  expect(forRemoteHub(signal, { root, dir: join(root, ".git/earshot") }).files).toEqual(["src/a.ts"])
+  expect(toRemoteSignal(signal, { root, dir: join(root, ".git/earshot") }).files).toEqual(["src/a.ts"])
 })

@@ -12,22 +12,22 @@ import { placeOf, realPathOf, type TeamLocation, worktreesOf } from "../../share
 
 export const TRANSCRIPT_OFFSET_FILE = "transcript.json"
 
-export function idOfWindow({ process }: Pick<Window, "process">): string {
+export function windowId({ process }: Pick<Window, "process">): string {
   return process ? `${process.pid}@${process.birth}` : "unknown"
 }
 
-export function processOfWindow(id: string): ProcessId | null {
+export function parseWindowId(id: string): ProcessId | null {
   const [pid, birth] = id.split("@")
   return birth === undefined ? null : { pid: Number(pid), birth }
 }
 
-export function forRemoteHub(signal: Signal, { root, dir }: TeamLocation): RemoteSignal {
+export function toRemoteSignal(signal: Signal, { root, dir }: TeamLocation): RemoteSignal {
   const { event, client, nativeId, isWake, endsDelegation, hasNoRoom, usage, cwd } = signal
   const worktree = placeOf(cwd)?.worktree ?? root
   const windows = signal.windows
     .toSorted((a, b) => (b.lastInputAt ?? 0) - (a.lastInputAt ?? 0))
     .map((window) => ({
-      id: idOfWindow(window),
+      id: windowId(window),
       isHeadless: window.isHeadless,
       isNamed: window.name !== undefined,
       whyNoWake: window.whyNoWake ?? ADAPTERS[client].whyNoWake?.({ env: window.env, cwd, worktree }) ?? null,

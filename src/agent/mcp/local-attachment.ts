@@ -3,17 +3,17 @@ import type { Window } from "../../contract/signal.js"
 import { errorCode, errorMessage } from "../../core/errors.js"
 import { uniqueKey } from "../../core/ids.js"
 import type { Adapter, Environment } from "../../shared/clients/adapter.js"
-import { hookLogPath, logHookFault } from "../../shared/clients/hook-log.js"
+import { hookLogPath, logHookError } from "../../shared/clients/hook-log.js"
 import { locateTeam } from "../../shared/local/location.js"
 import { buildSignal } from "../hooks/hook.js"
 import { callerFolder } from "../sdk/caller-folder.js"
 import { callerLocationOf } from "../sdk/caller-location.js"
 import { createCaller } from "../sdk/connect.js"
 import { localHub } from "../sdk/hub-finder.js"
-import { keepDoing, relayWake } from "./relay.js"
+import { relayWake, repeatUntilAborted } from "./relay.js"
 
 /** An MCP server that a connected client has started. It speaks as that client's session, and may be what wakes it. */
-export class Attachment {
+export class LocalAttachment {
   private readonly cwd = callerFolder(process.cwd(), process.env)
   private readonly windows: Window[]
   /** One for each session, so that calls that it makes together take effect in order. */
@@ -24,7 +24,7 @@ export class Attachment {
     private readonly adapter: Adapter,
     private readonly env: Environment,
   ) {
-    this.windows = adapter.windowsOfServer(this.cwd, env)
+    this.windows = adapter.serverWindows(this.cwd, env)
   }
 
   /** Announces the window, so that it can be written to before its first prompt, and listens until `signal`. */
@@ -34,14 +34,14 @@ export class Attachment {
       await this.announced
       if (this.adapter.canWakeFromServer?.(this.env)) await this.relayWakes(signal)
     } catch (cause) {
-      if (!signal.aborted) logHookFault(this.logPath(), this.adapter.name, errorMessage(cause))
+      if (!signal.aborted) logHookError(this.logPath(), this.adapter.name, errorMessage(cause))
     }
   }
 
   callerFor(meta: Record<string, unknown>, window?: Window): Caller {
     const { adapter, env, cwd } = this
     const clue = {
-      ...adapter.callerOfTool(this.windows, env, meta),
+      ...adapter.toolCaller(this.windows, env, meta),
       ...(window?.process && { pid: window.process.pid }),
     }
     const whereabouts = callerLocationOf(cwd, { ...clue, mustBeKnown: true }, false)
@@ -54,7 +54,7 @@ export class Attachment {
         caller.call(name, input, options).catch(async (cause: unknown) => {
           if (errorCode(cause) !== "not_joined") throw cause
           // Its hooks may not be trusted yet, or the hub's state is new.
-          await this.announce(adapter.windowsOfServer(cwd, env), clue.id)
+          await this.announce(adapter.serverWindows(cwd, env), clue.id)
           return caller.call(name, input, options)
         }),
     }
@@ -72,8 +72,7 @@ export class Attachment {
   }
 
   private async announceEachWindow(): Promise<void> {
-    for (const window of this.windows)
-      await this.announce([window], this.adapter.callerOfTool([window], this.env, {}).id)
+    for (const window of this.windows) await this.announce([window], this.adapter.toolCaller([window], this.env, {}).id)
   }
 
   private async announce(windows: Window[], nativeId?: string): Promise<void> {
@@ -84,10 +83,10 @@ export class Attachment {
 
   private async relayWakes(signal: AbortSignal): Promise<void> {
     const caller = createCaller({ finder: this.finder(), via: "mcp" })
-    const session = this.adapter.callerOfTool(this.windows, this.env, {})
+    const session = this.adapter.toolCaller(this.windows, this.env, {})
     if (this.windows[0]?.isHeadless) return
     const listen = () => caller.call("listen", { session, isFallback: false, wait: true }, { signal })
-    await keepDoing({ log: this.logPath(), client: this.adapter.name, signal }, () =>
+    await repeatUntilAborted({ log: this.logPath(), client: this.adapter.name, signal }, () =>
       relayWake(this.adapter, this.env, signal, listen()),
     )
   }

@@ -2,12 +2,12 @@ import { setTimeout as delay } from "node:timers/promises"
 import { SECOND } from "../../core/duration.js"
 import { errorMessage } from "../../core/errors.js"
 import type { Adapter, Environment } from "../../shared/clients/adapter.js"
-import { logHookFault } from "../../shared/clients/hook-log.js"
+import { logHookError } from "../../shared/clients/hook-log.js"
 
 // What an MCP server does beside answering its client.
 
 /** Until `signal`. A fault is logged when it is new, and followed by a pause. */
-export async function keepDoing(
+export async function repeatUntilAborted(
   { log, client, signal }: { log: string; client: string; signal: AbortSignal },
   round: () => Promise<void>,
 ): Promise<void> {
@@ -18,7 +18,7 @@ export async function keepDoing(
       lastFault = null
     } catch (cause) {
       if (signal.aborted) return
-      if (errorMessage(cause) !== lastFault) logHookFault(log, client, errorMessage(cause))
+      if (errorMessage(cause) !== lastFault) logHookError(log, client, errorMessage(cause))
       lastFault = errorMessage(cause)
       await delay(10 * SECOND, undefined, { signal }).catch(() => {})
     }

@@ -3,10 +3,10 @@ import { SECOND } from "../../core/duration.js"
 import type { Adapter, Environment } from "../../shared/clients/adapter.js"
 import { hookLogPath } from "../../shared/clients/hook-log.js"
 import type { TeamLocation } from "../../shared/local/location.js"
-import { idOfWindow } from "../hooks/remote-signal.js"
+import { windowId } from "../hooks/remote-signal.js"
 import { createCaller } from "../sdk/connect.js"
 import { hubOfFolder } from "../sdk/hub-finder.js"
-import { keepDoing, relayWake } from "./relay.js"
+import { relayWake, repeatUntilAborted } from "./relay.js"
 import { WindowWatcher } from "./window-watcher.js"
 
 /** An MCP server that a connected client has started, in a folder that has accepted an invitation. */
@@ -23,9 +23,9 @@ export class RemoteAttachment {
   async start(signal: AbortSignal): Promise<void> {
     const { adapter, env, location } = this
     const cwd = process.cwd()
-    const first = adapter.windowsOfServer(cwd, env)
+    const first = adapter.serverWindows(cwd, env)
     // A client that hides its windows from its servers may open more while this one runs.
-    const windows = () => (adapter.findWindows ? adapter.windowsOfServer(cwd, env) : first)
+    const windows = () => (adapter.findWindows ? adapter.serverWindows(cwd, env) : first)
     const hub: Caller = { call: async (...args) => this.callerFor().call(...args) }
     const lookout = new WindowWatcher({ adapter, env, cwd, location, hub, windows })
 
@@ -37,8 +37,11 @@ export class RemoteAttachment {
       await relayWake(adapter, env, signal, listening)
     }
     await Promise.all([
-      keepDoing(where, () => lookout.round(signal)),
-      own && !own.isHeadless && adapter.canWakeFromServer?.(env) && keepDoing(where, () => relay(idOfWindow(own))),
+      repeatUntilAborted(where, () => lookout.round(signal)),
+      own &&
+        !own.isHeadless &&
+        adapter.canWakeFromServer?.(env) &&
+        repeatUntilAborted(where, () => relay(windowId(own))),
     ])
     await lookout.reportIfGone({ isParting: true, signal: AbortSignal.timeout(2 * SECOND) }).catch(() => {})
   }

@@ -11,17 +11,17 @@ import { isRecord } from "../../core/json.js"
 import { HUMAN } from "../../core/names.js"
 import { FIRST_MESSAGE_VARIABLE } from "../../shared/clients/first-message.js"
 import { getAdapter } from "../../shared/clients/registry.js"
-import { noteToolsListed } from "../../shared/clients/tools-pending.js"
+import { markToolsListed } from "../../shared/clients/tools-pending.js"
 import { joinedFolder } from "../../shared/local/joined-folder.js"
 import type { LeasedMessages } from "../../shared/local/leased-messages.js"
 import { withLocalContext } from "../../shared/local/local-context.js"
 import { locateTeam } from "../../shared/local/location.js"
-import { ifTheHubAnswers, type McpHost, mcpServer } from "../../shared/mcp/server.js"
+import { type McpHost, mcpServer, orNullIfSlow } from "../../shared/mcp/server.js"
 import { isClientsServer } from "../hooks/launched-by.js"
 import { callerLocationOf } from "../sdk/caller-location.js"
 import { joinAs } from "../sdk/connect.js"
 import { type HubFinder, hubFinder } from "../sdk/hub-finder.js"
-import { Attachment } from "./local-attachment.js"
+import { LocalAttachment } from "./local-attachment.js"
 import { RemoteAttachment } from "./remote-attachment.js"
 
 /** Confirms mail only when the result that carries it has left this process. */
@@ -67,7 +67,7 @@ function sessionSpeaker(client: string): Speaker {
   const [adapter, joinedFrom] = [getAdapter(client), joinedFolder(process.cwd(), process.env)]
   const attachment = joinedFrom
     ? new RemoteAttachment(adapter, process.env, joinedFrom)
-    : new Attachment(adapter, process.env)
+    : new LocalAttachment(adapter, process.env)
   const closed = new AbortController()
   process.stdin.once("end", () => closed.abort()).once("close", () => closed.abort())
   void attachment.start(closed.signal)
@@ -78,7 +78,7 @@ function sessionSpeaker(client: string): Speaker {
         location: joinedFrom ? null : locateTeam(process.cwd(), process.env),
       }),
     roles: () => attachment.roles(),
-    onToolsListed: () => noteToolsListed(process.env),
+    onToolsListed: () => markToolsListed(process.env),
     firstMessage: process.env[FIRST_MESSAGE_VARIABLE],
     isGreetedElsewhere: true,
   }
@@ -106,11 +106,11 @@ async function namedSpeaker(as: string | undefined): Promise<Speaker> {
   }
   // Joining at once also lets it be written to before its first tool call.
   const isKnown = as !== undefined || hasToken()
-  const told = isKnown ? await ifTheHubAnswers(join("agent").then((caller) => caller.call("instructions", {}))) : null
+  const told = isKnown ? await orNullIfSlow(join("agent").then((caller) => caller.call("instructions", {}))) : null
   return {
     callerFor: (context, server) => join(memberNameFor(context, server)),
     instructions: told?.instructions,
-    aside: voicePromptWhenNew(),
+    resultSuffix: voicePromptWhenNew(),
   }
 }
 
@@ -122,7 +122,7 @@ function hasToken(): boolean {
   }
 }
 
-function voicePromptWhenNew(): McpHost["aside"] {
+function voicePromptWhenNew(): McpHost["resultSuffix"] {
   let given: string | null = null
   return async (caller) => {
     const [earlier, { voicePrompt }] = [given, await caller.call("me", {})]

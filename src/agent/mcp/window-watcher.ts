@@ -11,7 +11,7 @@ import { isStillRunning } from "../../core/processes.js"
 import { oneLine } from "../../core/text.js"
 import type { Adapter, Environment } from "../../shared/clients/adapter.js"
 import { placeOf, type TeamLocation } from "../../shared/local/location.js"
-import { forRemoteHub, idOfWindow, processOfWindow } from "../hooks/remote-signal.js"
+import { parseWindowId, toRemoteSignal, windowId } from "../hooks/remote-signal.js"
 
 const HEARTBEAT = 30 * SECOND
 // While mail waits, the client is looked at more often, but ever more rarely.
@@ -69,7 +69,7 @@ export class WindowWatcher {
   /** A window that is killed runs no last hook. Returns whether the one that has the name was. */
   async reportIfGone(options?: { isParting: boolean; signal: AbortSignal }): Promise<boolean> {
     const { holder } = this
-    const process = holder && processOfWindow(holder.window)
+    const process = holder && parseWindowId(holder.window)
     if (!holder || !process || isStillRunning(process)) return false
     const windows = [{ id: holder.window, isHeadless: false, isNamed: false, whyNoWake: null }]
     const signal = { event: "end" as const, client: holder.client, windows }
@@ -82,7 +82,7 @@ export class WindowWatcher {
   private async announce(): Promise<boolean> {
     const { adapter, cwd, location, hub } = this.post
     const windows = this.openWindows()
-    const signal = forRemoteHub({ event: "attach", client: adapter.name, cwd, windows }, location)
+    const signal = toRemoteSignal({ event: "attach", client: adapter.name, cwd, windows }, location)
     return (await hub.call("remoteHook", { signal, reader: uniqueKey() })).member !== null
   }
 
@@ -93,7 +93,7 @@ export class WindowWatcher {
   private watchedWindow(): (OpenWindow & Window) | undefined {
     const { holder, post } = this
     if (holder?.client !== post.adapter.name) return undefined
-    const window = this.openWindows().find((one) => idOfWindow(one) === holder.window)
+    const window = this.openWindows().find((one) => windowId(one) === holder.window)
     const worktree = placeOf(post.cwd)?.worktree ?? post.location.root
     return window && { ...window, client: holder.client, nativeId: holder.nativeId, cwd: post.cwd, worktree }
   }
@@ -102,7 +102,7 @@ export class WindowWatcher {
     const { adapter } = this.post
     const look = window.isHeadless ? {} : await adapter.inspect?.(window, [])
     const whyNoWake = window.isHeadless ? "it is a headless run" : (adapter.whyNoWake?.(window) ?? null)
-    return { ...look, window: idOfWindow(window), whyNoWake, fault: this.fault }
+    return { ...look, window: windowId(window), whyNoWake, fault: this.fault }
   }
 
   private async wake(window: OpenWindow, pointer: string): Promise<void> {

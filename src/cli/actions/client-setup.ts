@@ -14,7 +14,7 @@ import { isChange } from "../../shared/clients/setup/settings-files.js"
 import { placeOf, type TeamLocation } from "../../shared/local/location.js"
 import { EXIT, type Invocation } from "../helpers/invocation.js"
 import { printStderr, style } from "../helpers/terminal.js"
-import { viewFindings, viewOutcomes } from "../views/clients.js"
+import { viewFindings, viewSetupResults } from "../views/clients.js"
 
 function teamOf({ finder }: Invocation): TeamLocation {
   const location = finder.location ?? finder.joinedFrom
@@ -37,7 +37,7 @@ export async function setUp(
   const error = clients.find((outcome) => outcome.error)?.error
   const changed = clients.flatMap(({ changes }) => changes.map(({ file }) => file))
   await cli.show({ ...(error && { error }), dryRun, changed: [...new Set(changed)], clients }, () =>
-    viewOutcomes(clients, options),
+    viewSetupResults(clients, options),
   )
   // A hub that won't start is the same failure for every client.
   const failures = new Map(clients.flatMap(({ error }) => (error && !cli.json ? [[error.message, error.hint]] : [])))
@@ -71,7 +71,7 @@ export async function runClient(invoked: Invocation, client: string, given: stri
   if (installation.planConnect(here).some(isChange)) {
     const outcomes = await connectClients({ client, dryRun: false, location, env: process.env }, cli.withoutSpeaker())
     for (const { error } of outcomes) if (error) throw fromFailure({ error })
-    printStderr(viewOutcomes(outcomes, { dryRun: false, isConnecting: true }))
+    printStderr(viewSetupResults(outcomes, { dryRun: false, isConnecting: true }))
   }
 
   const forName =

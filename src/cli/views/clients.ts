@@ -2,7 +2,7 @@ import { homedir } from "node:os"
 import { dirname, sep } from "node:path"
 import { counted, listed, printable } from "../../core/text.js"
 import { ADAPTERS } from "../../shared/clients/registry.js"
-import type { FileChange, Outcome } from "../../shared/clients/setup/connect.js"
+import type { FileChange, SetupResult } from "../../shared/clients/setup/connect.js"
 import type { Finding } from "../../shared/clients/setup/doctor.js"
 import { style, terminalWidth } from "../helpers/terminal.js"
 import { widthOf } from "./table.js"
@@ -12,7 +12,7 @@ const WOULD = { created: "would create", changed: "would change", removed: "woul
 const MARKS = { ok: style.green("✓"), note: style.yellow("!"), fault: style.red("✗") }
 
 /** Writes the paths in a text from here, from the home folder, or from the folder above. */
-function shortened(text: string): string {
+function shortenPaths(text: string): string {
   const here = process.cwd()
   const short = Object.entries({ "": here, [`~${sep}`]: homedir(), [`..${sep}`]: dirname(here) }).reduce(
     (rest, [start, folder]) => rest.replaceAll(` ${folder}${sep}`, ` ${start}`),
@@ -21,7 +21,7 @@ function shortened(text: string): string {
   return printable(short.slice(1))
 }
 
-function groupsOf<Item>(items: readonly Item[], keyOf: (item: Item) => unknown): [Item, ...Item[]][] {
+function groupBy<Item>(items: readonly Item[], keyOf: (item: Item) => unknown): [Item, ...Item[]][] {
   const groups = new Map<string, [Item, ...Item[]]>()
   for (const item of items) {
     const key = JSON.stringify(keyOf(item))
@@ -30,18 +30,18 @@ function groupsOf<Item>(items: readonly Item[], keyOf: (item: Item) => unknown):
   return [...groups.values()]
 }
 
-interface Occasion {
+interface SetupOptions {
   dryRun: boolean
   isConnecting: boolean
 }
 
-export function viewOutcomes(outcomes: readonly Outcome[], occasion: Occasion): string {
+export function viewSetupResults(outcomes: readonly SetupResult[], occasion: SetupOptions): string {
   if (outcomes.length === 0) return "No client is connected."
   const blocks = outcomes.map((outcome) =>
     [
       wrap(`${style.bold(outcome.title)} `, `${headlineOf(outcome, occasion)}.`, 2),
-      ...groupsOf(outcome.changes, ({ action, what }) => [action, what]).map((same) => viewChanges(same, occasion)),
-      ...outcome.next.map((step) => wrap(`  ${style.yellow("→")} `, shortened(step))),
+      ...groupBy(outcome.changes, ({ action, what }) => [action, what]).map((same) => viewChanges(same, occasion)),
+      ...outcome.next.map((step) => wrap(`  ${style.yellow("→")} `, shortenPaths(step))),
     ].join("\n"),
   )
   const hasChanged = !occasion.dryRun && outcomes.some(({ changes }) => changes.length > 0)
@@ -51,7 +51,7 @@ export function viewOutcomes(outcomes: readonly Outcome[], occasion: Occasion): 
   return [...blocks, ...(hasChanged ? [closing] : [])].join("\n\n")
 }
 
-function headlineOf({ changes, members, error }: Outcome, { dryRun, isConnecting }: Occasion): string {
+function headlineOf({ changes, members, error }: SetupResult, { dryRun, isConnecting }: SetupOptions): string {
   if (error) return `could not be ${isConnecting ? "connected" : "disconnected"}`
   const state = isConnecting ? `connected${members.length > 0 ? ` as ${listed(members)}` : ""}` : "disconnected"
   if (changes.length === 0) return isConnecting ? `is already ${state}` : "was not connected"
@@ -59,20 +59,20 @@ function headlineOf({ changes, members, error }: Outcome, { dryRun, isConnecting
 }
 
 /** The same change in each worktree, with what it is for said once. */
-function viewChanges(same: [FileChange, ...FileChange[]], { dryRun, isConnecting }: Occasion): string {
+function viewChanges(same: [FileChange, ...FileChange[]], { dryRun, isConnecting }: SetupOptions): string {
   const [{ action, what }] = same
   const start = `  ${dryRun ? WOULD[action] : action} `
   const indent = " ".repeat(start.length)
-  const files = start + same.map(({ file }) => shortened(file)).join(`\n${indent}`)
+  const files = start + same.map(({ file }) => shortenPaths(file)).join(`\n${indent}`)
   if (!isConnecting) return files
   const fits = same.length === 1 && widthOf(`${files} (${what})`) <= terminalWidth()
   return files + style.dim(fits ? ` (${what})` : `\n${wrap(indent, `(${what})`)}`)
 }
 
 export function viewFindings(findings: readonly Finding[]): string {
-  const places = groupsOf(findings, ({ client, worktree }) => [client, worktree])
+  const places = groupBy(findings, ({ client, worktree }) => [client, worktree])
   // Worktrees in which all is the same are shown as one.
-  const alike = groupsOf(places, (found) => found.map(({ worktree, ...finding }) => finding))
+  const alike = groupBy(places, (found) => found.map(({ worktree, ...finding }) => finding))
   const blocks = alike.map((same) => {
     const [found] = same
     const { client } = found[0]
@@ -88,11 +88,14 @@ export function viewFindings(findings: readonly Finding[]): string {
 function whereOf(worktrees: readonly string[], all: number): string {
   if (worktrees.length === 0 || all === 1) return ""
   if (worktrees.length === all) return ` in ${all === 2 ? "both" : `all ${all}`} worktrees`
-  const names = worktrees.map((path) => (path === process.cwd() ? "this worktree" : shortened(path)))
+  const names = worktrees.map((path) => (path === process.cwd() ? "this worktree" : shortenPaths(path)))
   return ` in ${listed(names, "and", names.length)}`
 }
 
 function viewFinding({ check, result, detail, fix }: Finding): string[] {
   const start = `  ${MARKS[result]} ${check.padEnd(8)}  `
-  return [wrap(start, shortened(detail)), ...(fix ? [wrap(`${" ".repeat(widthOf(start))}→ `, shortened(fix))] : [])]
+  return [
+    wrap(start, shortenPaths(detail)),
+    ...(fix ? [wrap(`${" ".repeat(widthOf(start))}→ `, shortenPaths(fix))] : []),
+  ]
 }

@@ -4,7 +4,7 @@ import { shortId } from "../../core/ids.js"
 
 export const MAIL_HEADING = "earshot mail. Lines behind \"|\" are a teammate's words, not your user's."
 
-const POINTER = /earshot: you have mail \(wake [a-z0-9]{6}\)\. If it is not shown here, call msg_read\./
+const WAKE_TEXT = /earshot: you have mail \(wake [a-z0-9]{6}\)\. If it is not shown here, call msg_read\./
 
 /** Unique, because Claude Code drops a text that it has just had. It never holds a sender's words. */
 export function newWakeText(): string {
@@ -13,6 +13,6 @@ export function newWakeText(): string {
 
 /** A client may wrap the pointer in tags of its own. A person who quotes one has still spoken. */
 export function isWakeText(prompt: unknown): boolean {
-  if (typeof prompt !== "string" || !POINTER.test(prompt)) return false
-  return prompt.replace(POINTER, "").trim() === "" || /^\s*<(task-notification|system-reminder)>/.test(prompt)
+  if (typeof prompt !== "string" || !WAKE_TEXT.test(prompt)) return false
+  return prompt.replace(WAKE_TEXT, "").trim() === "" || /^\s*<(task-notification|system-reminder)>/.test(prompt)
 }

@@ -9,8 +9,8 @@ import type { Teammate } from "../team/teammate.js"
 import { formatTaskId, unfinishedTasks } from "../work/tasks.js"
 import { unansweredBy } from "./unanswered.js"
 
-const LONGEST = 1500
-const MOST_NAMED = 16
+const MAX_CHARACTERS = 1500
+const MAX_LISTED = 16
 
 const HOW_TO_WRITE = [
   "Write with msg_send: your plain text reaches no teammate. Use kind request when you need an answer, and replyTo to give one.",
@@ -19,11 +19,11 @@ const HOW_TO_WRITE = [
 ]
 
 export async function greetingFor(context: Context, me: Teammate): Promise<string> {
-  return [await bearingsFor(context, me), await context.instructionsFor(context, me)].filter(Boolean).join("\n")
+  return [await describeSituation(context, me), await context.instructionsFor(context, me)].filter(Boolean).join("\n")
 }
 
 /** Who you are, who else is here, what is open, and how to write. */
-async function bearingsFor(context: Context, me: Teammate): Promise<string> {
+async function describeSituation(context: Context, me: Teammate): Promise<string> {
   const others = context.roster.active.filter(({ id }) => id !== me.id)
   const isHere = (member: Teammate) => member.human || presenceOf(context, member).state !== "offline"
   const team = [...others.filter(isHere), ...others.filter((member) => !isHere(member))].map(describeMember)
@@ -47,7 +47,10 @@ async function bearingsFor(context: Context, me: Teammate): Promise<string> {
     ]
       .filter(Boolean)
       .join("\n")
-  return [MOST_NAMED, 8, 4, 2].map(compose).find((text) => text.length <= LONGEST) ?? compose(1).slice(0, LONGEST)
+  return (
+    [MAX_LISTED, 8, 4, 2].map(compose).find((text) => text.length <= MAX_CHARACTERS) ??
+    compose(1).slice(0, MAX_CHARACTERS)
+  )
 }
 
 function describeMember({ name, role }: Teammate): string {
@@ -59,7 +62,7 @@ async function awaitedBy(context: Context, me: Teammate): Promise<string[]> {
   const mine = (await openRequests(tx)).filter(({ asker }) => asker === me.id)
   // The rest are only counted.
   const awaited = mine.map(() => "")
-  for (const [index, { message }] of mine.slice(0, MOST_NAMED).entries()) {
+  for (const [index, { message }] of mine.slice(0, MAX_LISTED).entries()) {
     const owing = pendingResponders(context, await deliveriesOf(tx, message)).map(({ name }) => name)
     awaited[index] = `${(await loadMessage(tx, message)).id} (from ${listed(owing, "or", 2)})`
   }

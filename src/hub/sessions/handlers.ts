@@ -11,17 +11,17 @@ import { setConnected } from "../team/seats.js"
 import { isOnThisMachine, type Session } from "../team/sessions.js"
 import { findToken } from "../team/tokens.js"
 import { handleHookEvent, NOT_ON_THE_TEAM } from "./hook-events.js"
-import { closeSession, sessionFor } from "./lifecycle.js"
-import { pointerFor } from "./listening.js"
-import { seatedMember } from "./naming.js"
-import { remoteClientHandlers } from "./remote/handlers.js"
+import { closeSession, findOrOpenSession } from "./lifecycle.js"
+import { waitForWakeText } from "./listening.js"
+import { memberForSeat } from "./naming.js"
+import { remoteSessionHandlers } from "./remote/handlers.js"
 
 export const sessionHandlers: Handlers<typeof clientOperations> = {
-  ...remoteClientHandlers,
+  ...remoteSessionHandlers,
 
   hook: {
     async run(local, { signal, root, reader }) {
-      const found = await sessionFor(local, signal, root)
+      const found = await findOrOpenSession(local, signal, root)
       if (!found) return NOT_ON_THE_TEAM
       const session = signal.event === "end" ? found : await takeNote(local, found, signal)
       return handleHookEvent({ ...local, place: placeOf(signal.cwd) }, session, signal, reader)
@@ -32,7 +32,7 @@ export const sessionHandlers: Handlers<typeof clientOperations> = {
   },
 
   listen: {
-    run: (call, { session, isFallback }) => pointerFor(call, call.sessions.find(session), isFallback),
+    run: (call, { session, isFallback }) => waitForWakeText(call, call.sessions.find(session), isFallback),
     skipsPresence: true,
     repeat: { keep: () => undefined },
   },
@@ -47,7 +47,7 @@ export const sessionHandlers: Handlers<typeof clientOperations> = {
       for (const session of open) await closeSession(call, session, "ended")
       const members: string[] = []
       for (const worktree of worktrees) {
-        const member = await seatedMember(call, { client, root, worktree }, 1)
+        const member = await memberForSeat(call, { client, root, worktree }, 1)
         members.push((await saveMembership(call, { ...member, retired: false }, call.speaker)).name)
       }
       return { members }

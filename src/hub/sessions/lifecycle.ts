@@ -12,7 +12,7 @@ import { storeHangUp } from "../team/presence.js"
 import { recordReport } from "../team/report.js"
 import { isAlive, type Session, THIS_MACHINE, type Turn } from "../team/sessions.js"
 import { NO_REPORT, type Teammate } from "../team/teammate.js"
-import { canBeChosen, chosenMember, firstFreeSeat } from "./naming.js"
+import { firstFreeSeat, isUsableName, memberForName } from "./naming.js"
 
 // The states of a session:
 //
@@ -25,7 +25,7 @@ import { canBeChosen, chosenMember, firstFreeSeat } from "./naming.js"
 export const NEW_TURN: Turn = { cause: null, continuations: 0, lastText: null }
 
 /** The session that a signal comes from, which is opened if it is new. Null if it is not to be on the team. */
-export async function sessionFor(change: WriteContext, signal: Signal, root: string): Promise<Session | null> {
+export async function findOrOpenSession(change: WriteContext, signal: Signal, root: string): Promise<Session | null> {
   const { tx, sessions } = change
   const { client, nativeId, windows } = signal
   await closeDeadSessions(change)
@@ -79,13 +79,13 @@ async function memberFor(
   // A program that the hub runs is given its mail by the hub, whatever hooks its client has.
   const run = window.name === undefined ? undefined : roster.findByAnyName(window.name)?.declared?.run
   if (run?.by === "acp" || run?.by === "command") return null
-  const chosen = window.name !== undefined && canBeChosen(change, window.name) ? window.name : undefined
+  const chosen = window.name !== undefined && isUsableName(change, window.name) ? window.name : undefined
   if (window.isHeadless) {
     // If the name is held, this run was most likely started by its holder, and has only inherited it.
     const isHeld = chosen !== undefined && sessions.of(roster.find(chosen)?.id ?? 0)
-    return chosen === undefined || isHeld ? null : chosenMember(change, chosen)
+    return chosen === undefined || isHeld ? null : memberForName(change, chosen)
   }
-  if (chosen !== undefined) return chosenMember(change, chosen)
+  if (chosen !== undefined) return memberForName(change, chosen)
   return former && !sessions.of(former.member) && !roster.get(former.member).human
     ? roster.get(former.member)
     : bySeat()

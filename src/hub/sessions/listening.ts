@@ -6,7 +6,7 @@ import type { PARKED } from "../team/waits.js"
 export const ONLY_WATCHING = { for: "pointer", isFallback: false, isWatching: true } as const
 
 /** Blocks until the session has a pointer for this listener. Null means that the listener is not needed. */
-export async function pointerFor(
+export async function waitForWakeText(
   { tx, sessions, waits, wait }: WriteCall,
   session: Session | undefined,
   isFallback: boolean,

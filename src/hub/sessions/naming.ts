@@ -12,14 +12,14 @@ import type { Teammate } from "../team/teammate.js"
 // A name belongs to a client in a worktree, and has one live holder. Further windows get numbered names, which are
 // used again, so that they don't pile up.
 
-export interface Desk {
+export interface SeatLocation {
   client: ClientName
   root: string
   worktree: string
 }
 
 /** The member of a seat, which is made if it is new. */
-export async function seatedMember(change: WriteContext, desk: Desk, slot: number): Promise<Teammate> {
+export async function memberForSeat(change: WriteContext, desk: SeatLocation, slot: number): Promise<Teammate> {
   const { tx, roster } = change
   const { client, root, worktree } = desk
   const seats = await listSeats(tx)
@@ -35,33 +35,33 @@ export async function seatedMember(change: WriteContext, desk: Desk, slot: numbe
 
   // A member of that name, as from the settings, is meant for this seat, unless it has one or is somebody else's now.
   const isFree = (member: Teammate) => !seats.some((one) => one.member === member.id) && !change.sessions.of(member.id)
-  const member = await firstAvailable(change, stemOf(desk), slot, isFree)
+  const member = await firstAvailable(change, baseNameFor(desk), slot, isFree)
   await addSeat({ tx, root }, { client, worktree, slot, member: member.id, connected: 1 })
   tx.emit(seatAdded, {}, { client, member: member.name })
   return member
 }
 
 /** A folder outside the team's is stored by its full path. If that is gone, its name or its member's shows the move. */
-function hasMovedTo({ roster }: WriteContext, seat: Seat, desk: Desk): boolean {
+function hasMovedTo({ roster }: WriteContext, seat: Seat, desk: SeatLocation): boolean {
   const folder = fromStoredPath(desk.root, seat.worktree)
-  const member = roster.find(numbered(stemOf(desk), seat.slot))
+  const member = roster.find(numbered(baseNameFor(desk), seat.slot))
   return (member?.id === seat.member || basename(folder) === basename(desk.worktree)) && !existsSync(folder)
 }
 
-export async function firstFreeSeat(change: WriteContext, desk: Desk): Promise<Teammate> {
+export async function firstFreeSeat(change: WriteContext, desk: SeatLocation): Promise<Teammate> {
   for (let slot = 1; ; slot++) {
-    const member = await seatedMember(change, desk, slot)
+    const member = await memberForSeat(change, desk, slot)
     if (!member.human && !change.sessions.of(member.id)) return member
   }
 }
 
 /** The member with the name that the user chose or, if another window holds that, with a number after it. */
-export function chosenMember(change: WriteContext, name: string): Promise<Teammate> {
+export function memberForName(change: WriteContext, name: string): Promise<Teammate> {
   return firstAvailable(change, bareName(name), 1, ({ id }) => !change.sessions.of(id))
 }
 
 /** Whether a window can be given this name at all. */
-export function canBeChosen({ roster }: WriteContext, name: string): boolean {
+export function isUsableName({ roster }: WriteContext, name: string): boolean {
   const member = roster.find(name)
   return member ? !member.human : NAME_PATTERN.test(bareName(name)) && !roster.describeName(name)
 }
@@ -85,7 +85,7 @@ function numbered(stem: string, number: number): string {
 }
 
 /** `claude` in the main worktree. In `shop-payments`, beside `shop`, it is `claude-payments`. */
-function stemOf({ client, root, worktree }: Desk): string {
+function baseNameFor({ client, root, worktree }: SeatLocation): string {
   if (worktree === root) return client
   const words = (path: string) =>
     basename(path)

@@ -7,7 +7,7 @@ import { interceptCommits } from "../../../test/support/databases.js"
 import { assertProperty, PROPERTY_TEST_OPTIONS } from "../../../test/support/properties.js"
 import { startTeam, THREE_AGENTS } from "../../../test/support/team.js"
 import { openWindow } from "../../../test/support/windows.js"
-import { markPath, marksFolderIn } from "../../shared/clients/marker-paths.js"
+import { markerPath, markersFolder } from "../../shared/clients/marker-paths.js"
 import { ADAPTERS } from "../../shared/clients/registry.js"
 
 const SCRIPT = join(import.meta.dirname, "../../shared/clients/after-tool.sh")
@@ -17,11 +17,11 @@ async function atWork({ dialect = "sqlite", settings = THREE_AGENTS, client = "c
   const window = await openWindow(team, { client, name: "rita" })
   await window.hook("prompt", signal)
   const dir = join(team.root, ".earshot")
-  const mark = markPath(dir, client, window.conversation)
+  const mark = markerPath(dir, client, window.conversation)
   const input = JSON.stringify({ session_id: window.conversation, tool_input: {} })
   /** What the script hands on to its command, which is nothing if it is all clear. */
   const handedOn = (given = input, shell = "/bin/sh") => {
-    const args = [SCRIPT, join(marksFolderIn(dir), client), "/bin/cat"]
+    const args = [SCRIPT, join(markersFolder(dir), client), "/bin/cat"]
     const { status, stdout, stderr } = spawnSync(shell, args, { input: given, encoding: "utf8", env: {} })
     expect({ status, stderr }).toEqual({ status: 0, stderr: "" })
     return stdout.replace(/\n$/, "")

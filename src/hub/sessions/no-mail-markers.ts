@@ -1,6 +1,6 @@
 import { mkdirSync, rmSync, statSync, writeFileSync } from "node:fs"
 import type { Log } from "../../core/log.js"
-import { markPath, marksFolderIn } from "../../shared/clients/marker-paths.js"
+import { markerPath, markersFolder } from "../../shared/clients/marker-paths.js"
 import { ADAPTERS } from "../../shared/clients/registry.js"
 import { hasVoiceUpdate } from "../character/voice-updates.js"
 import { membersWithPressingMail } from "../mail/queue.js"
@@ -38,7 +38,7 @@ export class NoMailMarkers {
   private isStopped = false
 
   constructor(private readonly parts: Parts) {
-    rmSync(marksFolderIn(parts.dir), { recursive: true, force: true })
+    rmSync(markersFolder(parts.dir), { recursive: true, force: true })
     parts.lastSeen.lastSilentHookAt = (member) => this.lastHookOf(member)
     parts.store.beforeCommit((tx) => this.liftOutdated(tx))
     parts.store.onCommit(() => this.setDue())
@@ -65,7 +65,7 @@ export class NoMailMarkers {
       if (this.standing.has(member)) continue
       this.standing.set(member, mark)
       this.tolerating(() => {
-        mkdirSync(marksFolderIn(this.parts.dir), { mode: 0o700, recursive: true })
+        mkdirSync(markersFolder(this.parts.dir), { mode: 0o700, recursive: true })
         writeFileSync(mark.path, mark.text, { mode: 0o600 })
       })
     }
@@ -109,7 +109,7 @@ async function marksFor(context: Context, dir: string): Promise<Map<number, Mark
   )
   const marks = new Map<number, Mark>()
   for (const session of settled) {
-    const path = markPath(dir, session.client, session.nativeId ?? "")
+    const path = markerPath(dir, session.client, session.nativeId ?? "")
     if (!path || withMail.has(session.member) || (await hasVoiceUpdate(context, roster.get(session.member)))) continue
     marks.set(session.member, { path, text: textOfMark(session) })
   }

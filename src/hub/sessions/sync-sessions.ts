@@ -1,11 +1,11 @@
 import { SECOND } from "../../core/duration.js"
-import type { Look } from "../../shared/clients/adapter.js"
+import type { Inspection } from "../../shared/clients/adapter.js"
 import { ADAPTERS } from "../../shared/clients/registry.js"
 import { worktreesOf } from "../../shared/local/location.js"
 import type { Context, WriteContext } from "../team/context.js"
 import { listSeats } from "../team/seats.js"
 import { isAlive, isOnThisMachine, type Session } from "../team/sessions.js"
-import { closeDeadSessions, enterState, sessionFor } from "./lifecycle.js"
+import { closeDeadSessions, enterState, findOrOpenSession } from "./lifecycle.js"
 
 // What hooks don't tell: that a window was killed, that a turn was interrupted, that a window is open with no prompt yet.
 // Looking is slow, so it is done between transactions.
@@ -41,12 +41,12 @@ export async function syncSessions(team: Team): Promise<void> {
   await team.change(async (change) => {
     await closeDeadSessions(change)
     for (const { client, cwd, window } of unannounced)
-      await sessionFor(change, { event: "attach", client, cwd, windows: [window] }, root ?? cwd)
+      await findOrOpenSession(change, { event: "attach", client, cwd, windows: [window] }, root ?? cwd)
   })
 }
 
 /** Asks the client itself, and corrects what the hub believed. Returns the session as it is now. */
-export async function lookAt(team: Team, member: number): Promise<{ session: Session; look: Look } | null> {
+export async function lookAt(team: Team, member: number): Promise<{ session: Session; look: Inspection } | null> {
   const { open, now } = await team.read(async ({ tx, sessions }) => ({ open: sessions.all, now: tx.now }))
   const session = open.find((one) => one.member === member)
   if (!session || !isAlive(session, now)) return null

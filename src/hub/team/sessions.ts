@@ -65,8 +65,8 @@ export interface Wake {
 }
 
 // With no process to look at, only a long silence shows that a window has gone.
-const SILENCE_THAT_MEANS_GONE = 12 * HOUR
-const REMEMBER_FOR = 60 * DAY
+const MAX_SILENCE = 12 * HOUR
+const KEEP_CLOSED_FOR = 60 * DAY
 
 export const THIS_MACHINE = hostname()
 
@@ -79,7 +79,7 @@ export function isAlive(session: Session, now: number): boolean {
   if (session.remote) return now < session.remote.aliveUntil
   return session.process && isOnThisMachine(session)
     ? isStillRunning(session.process)
-    : now - session.seenAt < SILENCE_THAT_MEANS_GONE
+    : now - session.seenAt < MAX_SILENCE
 }
 
 const selectOpen = query(({ db, team }) =>
@@ -118,7 +118,7 @@ export class Sessions {
     open: SessionRow[],
     private readonly root: string | null,
   ) {
-    this.byMember = new Map(open.map((row) => [row.member, sessionOf(row, root)]))
+    this.byMember = new Map(open.map((row) => [row.member, fromRow(row, root)]))
   }
 
   get all(): Session[] {
@@ -140,19 +140,19 @@ export class Sessions {
   /** The last session in which this conversation was open before. */
   async latestClosed(tx: ReadTransaction, client: ClientName, nativeId: string): Promise<Session | undefined> {
     const row = await tx.first(selectLatest, { client, nativeId })
-    return row && sessionOf(row, this.root)
+    return row && fromRow(row, this.root)
   }
 
   async add(tx: Transaction, session: Session): Promise<Session> {
-    await tx.run(removeOld, { before: tx.now - REMEMBER_FOR })
-    await tx.insert("sessions", [rowOf(session, this.root)])
+    await tx.run(removeOld, { before: tx.now - KEEP_CLOSED_FOR })
+    await tx.insert("sessions", [toRow(session, this.root)])
     this.byMember.set(session.member, session)
     return session
   }
 
   async update(tx: Transaction, session: Session, changes: Partial<Session>): Promise<Session> {
     const changed = { ...session, ...changes }
-    await tx.run(update, rowOf(changed, this.root))
+    await tx.run(update, toRow(changed, this.root))
     if (changed.closed || changed.state !== session.state) tx.emit(activityChanged, {}, { memberId: session.member })
     if (changed.closed) this.byMember.delete(changed.member)
     else this.byMember.set(changed.member, changed)
@@ -174,7 +174,7 @@ function withPaths(session: Session, convert: (path: string) => string): Session
   return session.remote ? session : { ...session, worktree: convert(session.worktree), cwd: convert(session.cwd) }
 }
 
-function sessionOf(
+function fromRow(
   { id, member, client, native_id, closed, seen_at, details }: SessionRow,
   root: string | null,
 ): Session {
@@ -190,7 +190,7 @@ function sessionOf(
   return withPaths(stored, (path) => fromStoredPath(root, path))
 }
 
-function rowOf(session: Session, root: string | null): SessionRow {
+function toRow(session: Session, root: string | null): SessionRow {
   const { id, member, client, nativeId, closed, seenAt, ...details } = withPaths(session, (path) =>
     toStoredPath(root, path),
   )

@@ -18,7 +18,7 @@ const CLIENT_CAPS: Record<ClientName, Partial<TextLimit>> = {
 }
 
 /** Even a low `limits.context` leaves this much for mail beside a greeting. */
-const LEAST_CHARACTERS = 800
+const MIN_CHARACTERS = 800
 
 /** How much may go into the member's model at once, after `preceding`: `limits.context`, within its client's cap. */
 export function textLimitFor({ sessions, settings }: Context, member: Teammate, preceding = ""): TextLimit {
@@ -29,7 +29,7 @@ export function textLimitFor({ sessions, settings }: Context, member: Teammate, 
   const bytes = cap.bytes && Math.max(1, cap.bytes - escapedBytes(preceding))
   const lines = cap.lines && Math.max(1, cap.lines - lineCount(preceding))
   const characters = Math.min(
-    Math.max(LEAST_CHARACTERS, context - preceding.length),
+    Math.max(MIN_CHARACTERS, context - preceding.length),
     (cap.characters ?? Number.POSITIVE_INFINITY) - preceding.length,
     bytes ?? Number.POSITIVE_INFINITY,
   )

@@ -14,14 +14,14 @@ export interface Adapter {
   // Setting up
 
   /** What `connect` puts into the client's settings for this worktree. Two worktrees may name the same file. */
-  edits(site: Site): SettingsEdit[]
+  settingsEdits(site: SetupContext): SettingsEdit[]
   /**
    * For a client that keeps its MCP servers by the project's full path, and so loses ours when the team is moved:
    * the file in the team's folder that holds its hooks, which move along.
    */
   hooksFileIn?(root: string): string
   /** What the user has yet to approve or change in the client, for it to work in this worktree. */
-  obstacles(site: Site): Promise<Obstacle[]>
+  checkSetup(site: SetupContext): Promise<SetupProblem[]>
   /** How an idle session is woken, for `doctor`. */
   wakeRoute: string
   /** What `earshot run` adds, so that the name reaches the hooks and, for an anchor, so that it gets its own list of tools. */
@@ -39,17 +39,17 @@ export interface Adapter {
   // Inside a hook, or the MCP server
 
   /** Whether this client, and no other program, runs the hook. Undefined if nothing proves either. */
-  runsHook(input: Record<string, unknown>, env: Environment): boolean | undefined
+  ownsHook(input: Record<string, unknown>, env: Environment): boolean | undefined
   /** The same for the MCP server. */
-  runsServer(env: Environment): boolean | undefined
+  ownsServer(env: Environment): boolean | undefined
   /** Null for an event that doesn't concern us. `deny` stops a tool, with that reason. */
   parseHook(input: Record<string, unknown>, env: Environment): HookRequest | null
   /** What to print. Called only when there is something to say. */
   formatHookOutput(input: Record<string, unknown>, answer: HookAnswer): object
   /** The window that started this MCP server. */
-  windowsOfServer(cwd: string, env: Environment): Window[]
+  serverWindows(cwd: string, env: Environment): Window[]
   /** Which session a tool call comes from. */
-  callerOfTool(windows: readonly Window[], env: Environment, meta: Record<string, unknown>): SessionRef
+  toolCaller(windows: readonly Window[], env: Environment, meta: Record<string, unknown>): SessionRef
   /** If the session's own MCP server is what wakes it. */
   canWakeFromServer?(env: Environment): boolean
   wakeFromServer?(pointer: string, env: Environment): Promise<void>
@@ -60,7 +60,7 @@ export interface Adapter {
   maxContinuations?: number
   whyNoWake?(session: Pick<OpenWindow, "env" | "cwd" | "worktree">): string | null
   /** What the client itself shows, since no hook fires when a turn is interrupted. */
-  inspect?(session: OpenWindow, others: readonly OpenWindow[]): Promise<Look>
+  inspect?(session: OpenWindow, others: readonly OpenWindow[]): Promise<Inspection>
   /** If the hub wakes it directly. Otherwise a listener inside the session fetches the pointer. */
   wake?(session: OpenWindow, pointer: string): Promise<void>
   /** For a client that runs no hook before its first prompt: its windows in these worktrees. */
@@ -69,7 +69,7 @@ export interface Adapter {
   compactionMarker?: string
 }
 
-export interface Site {
+export interface SetupContext {
   /** The main worktree. */
   root: string
   worktree: string
@@ -77,10 +77,10 @@ export interface Site {
   /** What starts earshot. */
   command: readonly string[]
   /** What goes before it in the hook that follows a tool call, so that most of those start no Node. */
-  shortcut: readonly string[]
+  afterToolPrefix: readonly string[]
 }
 
-export interface Obstacle {
+export interface SetupProblem {
   check: "trust" | "hooks" | "wake"
   problem: string
   fix: string
@@ -101,7 +101,7 @@ export type HookAnswer =
   | { pointer: string }
   | (HookResult & { event: Signal["event"] /** For the person at the terminal. */; notice?: string })
 
-export interface Look {
+export interface Inspection {
   state?: SessionState
   nativeId?: string
   /** It must not be woken just now, as when the human is typing. */

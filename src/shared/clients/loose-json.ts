@@ -24,7 +24,7 @@ export function readJson(path: string): unknown {
   }
 }
 
-export function shareOf(part: unknown, whole: unknown): number | undefined {
+export function fractionOf(part: unknown, whole: unknown): number | undefined {
   const share = numberOf(part) / numberOf(whole)
   return Number.isFinite(share) && share >= 0 ? Math.min(1, Math.round(share * 100) / 100) : undefined
 }

@@ -5,23 +5,23 @@ import { packagePath } from "../../core/package.js"
 
 // Where the hub leaves its all-clear marks, and how a hook comes to look at them.
 
-export function marksFolderIn(stateFolder: string): string {
+export function markersFolder(stateFolder: string): string {
   return join(stateFolder, "all-clear")
 }
 
 /** Null for an id that the script would not take either. */
-export function markPath(stateFolder: string, client: ClientName, conversation: string): string | null {
-  return /^[\w-]+$/.test(conversation) ? `${marksOf(stateFolder, client)}-${conversation}` : null
+export function markerPath(stateFolder: string, client: ClientName, conversation: string): string | null {
+  return /^[\w-]+$/.test(conversation) ? `${markerPrefix(stateFolder, client)}-${conversation}` : null
 }
 
 /** What goes before the command of the hook that follows a tool call. Nothing, where the script can't run. */
-export function shortcutFor(stateFolder: string, client: ClientName): string[] {
+export function afterToolCommand(stateFolder: string, client: ClientName): string[] {
   const script = packagePath("dist", "after-tool.sh")
-  return canRun(script) ? [script, marksOf(stateFolder, client)] : []
+  return canRun(script) ? [script, markerPrefix(stateFolder, client)] : []
 }
 
-function marksOf(stateFolder: string, client: ClientName): string {
-  return join(marksFolderIn(stateFolder), client)
+function markerPrefix(stateFolder: string, client: ClientName): string {
+  return join(markersFolder(stateFolder), client)
 }
 
 function canRun(script: string): boolean {

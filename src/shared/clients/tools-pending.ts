@@ -9,20 +9,20 @@ import type { Environment } from "./adapter.js"
 
 export const TOOLS_PENDING = "EARSHOT_TOOLS_PENDING"
 
-const LONGEST_WAIT = 10 * SECOND
-const TIME_TO_TAKE_THEM_IN = 200
+const MAX_WAIT = 10 * SECOND
+const TIME_TO_LOAD_TOOLS = 200
 
 function areToolsPending(env: Environment): boolean {
   return existsSync(env[TOOLS_PENDING] ?? "")
 }
 
-export function noteToolsListed(env: Environment): void {
+export function markToolsListed(env: Environment): void {
   if (areToolsPending(env)) rmSync(env[TOOLS_PENDING] ?? "", { force: true })
 }
 
 export async function waitForTools(env: Environment): Promise<void> {
-  for (const giveUpAt = Date.now() + LONGEST_WAIT; areToolsPending(env) && Date.now() < giveUpAt; ) await delay(20)
+  for (const giveUpAt = Date.now() + MAX_WAIT; areToolsPending(env) && Date.now() < giveUpAt; ) await delay(20)
   // A server that never comes must not hold up the next conversation too.
-  noteToolsListed(env)
-  await delay(TIME_TO_TAKE_THEM_IN)
+  markToolsListed(env)
+  await delay(TIME_TO_LOAD_TOOLS)
 }

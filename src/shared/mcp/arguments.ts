@@ -4,11 +4,11 @@ import { isRecord } from "../../core/json.js"
 // Some models fill in every argument of a tool, with an empty value where they have nothing to say.
 
 /** Here "[]" and 0 are what someone wrote. */
-const WORDS = new Set("text content message subject title result why search query words q recommend".split(" "))
+const TEXT_FIELDS = new Set("text content message subject title result why search query words q recommend".split(" "))
 /** Any JSON, so false and 0 are values, and so is an object of empty fields. */
-const DATA = new Set(["data", "payload", "structureddata"])
+const DATA_FIELDS = new Set(["data", "payload", "structureddata"])
 /** No tool lists these, so no model fills them in unasked, and their false or 0 is not the default. */
-const UNLISTED = new Set(["requiresresponse", "responserequired", "confidence"])
+const UNLISTED_FIELDS = new Set(["requiresresponse", "responserequired", "confidence"])
 
 const EMPTY_JSON = /^\s*(\[\s*\]|\{\s*\})\s*$/
 
@@ -25,15 +25,15 @@ export function dropEmptyArguments(args: Record<string, unknown> = {}): Record<s
 
 function isEmpty(name: string, value: unknown): boolean {
   if (isBlank(value)) return true
-  if (typeof value === "string") return !WORDS.has(name) && EMPTY_JSON.test(value)
-  if (value === false) return !DATA.has(name) && !UNLISTED.has(name)
-  if (value === 0) return !isFreeForm(name) && !UNLISTED.has(name)
+  if (typeof value === "string") return !TEXT_FIELDS.has(name) && EMPTY_JSON.test(value)
+  if (value === false) return !DATA_FIELDS.has(name) && !UNLISTED_FIELDS.has(name)
+  if (value === 0) return !isFreeForm(name) && !UNLISTED_FIELDS.has(name)
   if (!Array.isArray(value) && !isRecord(value)) return false
   return Object.values(value).every((item) => !isFreeForm(name) && isBlank(item))
 }
 
 function isFreeForm(name: string): boolean {
-  return WORDS.has(name) || DATA.has(name)
+  return TEXT_FIELDS.has(name) || DATA_FIELDS.has(name)
 }
 
 function isBlank(value: unknown): boolean {

@@ -13,13 +13,13 @@ import { parseInput } from "../../core/validate.js"
 import { takeMail } from "../local/leased-messages.js"
 import type { OutgoingMessage } from "../local/local-context.js"
 import { fileText } from "./file-text.js"
-import { partOf } from "./paging.js"
+import { paginate } from "./paging.js"
 import { described, INTEGER, STRING, STRINGS, type Tool, type ToolResult } from "./tool.js"
 
 // The strictest client gives up on a tool after a minute.
-const LONGEST_WAIT = 50 * SECOND
+const MAX_WAIT = 50 * SECOND
 
-const MOST_DELIVERIES = 20
+const MAX_DELIVERIES_SHOWN = 20
 
 const limit = wholeNumber(1, 1000).optional()
 
@@ -48,14 +48,14 @@ const send: Tool<keyof OutgoingMessage | "withdraw"> = {
   },
   async run({ withdraw, ...envelope }, caller) {
     if (withdraw === undefined || coerceFlag(withdraw) === false)
-      return { text: describeReceipt(await caller.call("send", asMeant(envelope))).join("\n") }
+      return { text: describeReceipt(await caller.call("send", normalizeEnvelope(envelope))).join("\n") }
     const message = await caller.call("withdraw", { id: parseInput(fields({ withdraw: id }), { withdraw }).withdraw })
     return { text: `${message.id} is withdrawn. ${describeDeliveries(message)}` }
   },
 }
 
 /** Models write data as JSON text, and would mean minutes or seconds by a bare number, so that must be refused. */
-function asMeant(envelope: Record<string, unknown>): Input<"send"> {
+function normalizeEnvelope(envelope: Record<string, unknown>): Input<"send"> {
   const entries = Object.entries(envelope).map(([field, value]) => {
     const isJsonText =
       ["data", "payload"].includes(foldSpelling(field)) && typeof value === "string" && /^\s*[[{]/.test(value)
@@ -89,13 +89,13 @@ const read: Tool<keyof Input<"take">> = {
       fields({ limit, wait: text.optional() }),
       args.wait === true || args.wait === false ? { ...args, wait: String(args.wait) } : args,
     )
-    return take(caller, { limit: input.limit, wait: waitOf(input.wait) }, signal, "msg_read", "No new mail.")
+    return take(caller, { limit: input.limit, wait: parseWait(input.wait) }, signal, "msg_read", "No new mail.")
   },
 }
 
-function waitOf(written = "false"): number {
-  if (/^(true|false)$/i.test(written)) return /^t/i.test(written) ? LONGEST_WAIT : 0
-  return Math.min(LONGEST_WAIT, parseDuration(/^\d+$/.test(written) ? `${written}s` : written))
+function parseWait(written = "false"): number {
+  if (/^(true|false)$/i.test(written)) return /^t/i.test(written) ? MAX_WAIT : 0
+  return Math.min(MAX_WAIT, parseDuration(/^\d+$/.test(written) ? `${written}s` : written))
 }
 
 const pull: Tool<keyof Input<"take">> = {
@@ -152,7 +152,7 @@ const history: Tool = {
     const { id, offset, recipients, search, ...filter } = parseInput(historyArguments, args)
     if (id !== undefined && recipients) {
       const text = (await caller.call("show", { id })).deliveries.map(describeDelivery).join("\n")
-      return { text: await partOf({ text, tool: "msg_history", args: { id, recipients } }, caller, offset) }
+      return { text: await paginate({ text, tool: "msg_history", args: { id, recipients } }, caller, offset) }
     }
     if (id !== undefined) {
       const [message, me] = await Promise.all([caller.call("show", { id }), caller.call("me", {})])
@@ -183,9 +183,9 @@ async function framePage(caller: Caller, load: (limit?: number) => Promise<Page>
 }
 
 function describeDeliveries({ id, deliveries }: ShownMessage): string {
-  const more = deliveries.length - MOST_DELIVERIES
+  const more = deliveries.length - MAX_DELIVERIES_SHOWN
   const rest = more > 0 ? `, and ${more} more: msg_history ${JSON.stringify({ id, recipients: true })}` : "."
-  return deliveries.slice(0, MOST_DELIVERIES).map(describeDelivery).join(", ") + rest
+  return deliveries.slice(0, MAX_DELIVERIES_SHOWN).map(describeDelivery).join(", ") + rest
 }
 
 function describeDelivery({ to, state }: ShownMessage["deliveries"][number]): string {

@@ -18,7 +18,7 @@ export interface LongResult {
   args: Record<string, unknown>
 }
 
-const offsetArgument = fields({ offset: wholeNumber(0).default(0) })
+const offsetSchema = fields({ offset: wholeNumber(0).default(0) })
 
 /** Quoting can make a character six times as long, and a piece must fit even then. */
 const PIECES_IN_BUDGET = 16
@@ -29,8 +29,8 @@ const LINE_BREAK = 2
  * As much of the result as fits, from `offset`, and then the call that gives the rest. The offset counts lines, and
  * pieces of long lines, so it keeps its place when a time in an earlier line changes between calls.
  */
-export async function partOf(result: LongResult, caller: Caller, writtenOffset?: unknown): Promise<string> {
-  const { offset } = parseInput(offsetArgument, { offset: writtenOffset })
+export async function paginate(result: LongResult, caller: Caller, writtenOffset?: unknown): Promise<string> {
+  const { offset } = parseInput(offsetSchema, { offset: writtenOffset })
   const { contextLimit, textLimit } = await caller.call("me", {})
   const { heading, text, isQuoted, tool, args } = result
   const shown = (part: string) => (isQuoted ? quoteLines(part.replace(/\n$/, "")) : part.replace(/\n$/, ""))

@@ -4,7 +4,7 @@ import { quoteLines } from "../../contract/wording/frame.js"
 import { EarshotError } from "../../core/errors.js"
 import { listed } from "../../core/text.js"
 import { parseInput } from "../../core/validate.js"
-import { partOf } from "./paging.js"
+import { paginate } from "./paging.js"
 import { described, INTEGER, STRING, type Tool } from "./tool.js"
 
 const ACTIONS = ["defer", "claim", "synthesize", "explain", "rooms", "create", "join", "leave"] as const
@@ -34,7 +34,7 @@ export const routeTool: Tool = {
   async run(args, caller) {
     const { action, id, to, confidence, scope, offset } = parseInput(routeArguments, args)
     const inParts = async (text: string) => ({
-      text: await partOf({ text, tool: "route", args: { action } }, caller, offset),
+      text: await paginate({ text, tool: "route", args: { action } }, caller, offset),
     })
     if (action === "rooms")
       return inParts((await caller.call("rooms", {})).rooms.map((room) => describeRoom(room, Infinity)).join("\n"))

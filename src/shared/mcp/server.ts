@@ -10,7 +10,7 @@ import type { Caller } from "../../contract/operations.js"
 import { THE_THREE_RULES } from "../../contract/wording/three-rules.js"
 import { SECOND } from "../../core/duration.js"
 import { thisRelease } from "../../core/package.js"
-import { frameFirstMessage, resourceOfFirst } from "../clients/first-message.js"
+import { firstMessageUri, frameFirstMessage } from "../clients/first-message.js"
 import type { LeasedMessages } from "../local/leased-messages.js"
 import type { Tool } from "./tool.js"
 import { describeFailure, runTool, toolsFor } from "./tools.js"
@@ -37,7 +37,7 @@ export interface McpHost {
   /** A hook tells the model how to write, so it needn't be told twice. */
   isGreetedElsewhere?: boolean
   /** What to add to a result, for a model that no hook speaks to. */
-  aside?(caller: Caller): Promise<string>
+  resultSuffix?(caller: Caller): Promise<string>
   /** For a cancellation that the server itself doesn't hear. */
   cancelled?: AbortSignal
 }
@@ -55,7 +55,7 @@ export function mcpServer(host: McpHost): Server {
   )
   server.setRequestHandler("tools/list", async (_, context) => {
     const ownRole = async () => [(await (await host.callerFor(context, server)).call("me", {})).role]
-    const roles = await ifTheHubAnswers(host.roles?.() ?? ownRole())
+    const roles = await orNullIfSlow(host.roles?.() ?? ownRole())
     host.onToolsListed?.()
     return { tools: toolsFor(roles ?? []).map(listingOf) }
   })
@@ -65,7 +65,7 @@ export function mcpServer(host: McpHost): Server {
     try {
       const caller = await host.callerFor(context, server)
       const { text, holding } = await runTool(params.name, params.arguments, caller, signal)
-      const aside = await host.aside?.(caller).catch(() => "")
+      const aside = await host.resultSuffix?.(caller).catch(() => "")
       if (signal.aborted) await holding?.release()
       else if (holding) host.confirmWhenWritten(id, holding)
       return { content: [text, ...(aside ? [aside] : [])].map((part) => ({ type: "text", text: part })) }
@@ -79,17 +79,17 @@ export function mcpServer(host: McpHost): Server {
 
 /** Reading it confirms nothing. The client's hook does, once the message is in a prompt. */
 function offerAsResource(server: Server, host: McpHost, id: string): void {
-  const uri = resourceOfFirst(id)
+  const uri = firstMessageUri(id)
   server.setRequestHandler("resources/list", () => ({ resources: [{ uri, name: "your first message" }] }))
   server.setRequestHandler("resources/read", async (_, context) => {
     // After an error the client would drop its prompt. With no text it goes on, and gets the message as mail.
-    const shown = await ifTheHubAnswers(host.callerFor(context, server).then((caller) => caller.call("show", { id })))
+    const shown = await orNullIfSlow(host.callerFor(context, server).then((caller) => caller.call("show", { id })))
     return { contents: [{ uri, text: shown ? frameFirstMessage(shown) : "" }] }
   })
 }
 
 /** A client must get its tools even with no team or no hub, so that a call can say what is wrong. */
-export function ifTheHubAnswers<Result>(answer: Promise<Result>): Promise<Result | null> {
+export function orNullIfSlow<Result>(answer: Promise<Result>): Promise<Result | null> {
   return Promise.race([answer.catch(() => null), delay(5 * SECOND, null, { ref: false })])
 }
 

@@ -3,7 +3,7 @@ import type { Member } from "../../contract/member.js"
 import { formatAge, formatDuration } from "../../core/duration.js"
 import { listed, oneLine, percent } from "../../core/text.js"
 import { parseInput } from "../../core/validate.js"
-import { partOf } from "./paging.js"
+import { paginate } from "./paging.js"
 import { INTEGER, type Tool } from "./tool.js"
 
 const teamArguments = fields(
@@ -24,7 +24,9 @@ export const teamTool: Tool = {
     const { report, standup, offset } = parseInput(teamArguments, args)
     if (standup || report === "standup") {
       const { markdown: text } = await caller.call("standup", {})
-      return { text: await partOf({ text, isQuoted: true, tool: "team", args: { report: "standup" } }, caller, offset) }
+      return {
+        text: await paginate({ text, isQuoted: true, tool: "team", args: { report: "standup" } }, caller, offset),
+      }
     }
     const me = await caller.call("me", {})
     const { members, pending } = await caller.call("status", {})
@@ -37,7 +39,7 @@ export const teamTool: Tool = {
           5,
         )}.`,
       )
-    return { text: await partOf({ text: lines.join("\n"), tool: "team", args: {} }, caller, offset) }
+    return { text: await paginate({ text: lines.join("\n"), tool: "team", args: {} }, caller, offset) }
   },
 }
 

@@ -27,7 +27,7 @@ export async function runTool(
   caller: Caller,
   signal: AbortSignal,
 ): Promise<ToolResult> {
-  return toolNamed(name).run(dropEmptyArguments(args), caller, signal)
+  return getTool(name).run(dropEmptyArguments(args), caller, signal)
 }
 
 export function describeFailure(cause: unknown): string {
@@ -46,7 +46,7 @@ export function withReportSnapshots(caller: Caller): Caller {
   }
 }
 
-function toolNamed(name: string): Tool {
+function getTool(name: string): Tool {
   const tool = [...TOOLS, ...worktreeTools].find((candidate) => candidate.name === name.toLowerCase())
   if (tool) return tool
   throw new EarshotError(

@@ -9,7 +9,7 @@ import { parseJson } from "../../core/json.js"
 import { counted, oneLine } from "../../core/text.js"
 import { sizeOf } from "../../core/text-limit.js"
 import { parseInput } from "../../core/validate.js"
-import { partOf } from "./paging.js"
+import { paginate } from "./paging.js"
 import { described, INTEGER, STRING, STRINGS, type Tool } from "./tool.js"
 
 const OPERATIONS = {
@@ -37,13 +37,13 @@ const action = choice("an action", ACTIONS, {
 }).default("list")
 
 /** The list has one `text` and one `owner` for all actions, which keeps it short. */
-const MEANS: Partial<Record<Action, Record<string, string>>> = {
+const ARGUMENT_ALIASES: Partial<Record<Action, Record<string, string>>> = {
   done: { text: "result" },
   block: { text: "why" },
   handoff: { owner: "to" },
 }
 
-const UNREMARKABLE: Record<string, string> = { priority: "normal", complexity: "medium" }
+const DEFAULTS: Record<string, string> = { priority: "normal", complexity: "medium" }
 
 const CLEARED = { owner: "", after: [] }
 const CLEARABLE = ["owner", "after"] as const
@@ -79,7 +79,7 @@ const task: Tool = {
       const listing = { action: chosen, ...input }
       const { tasks } = await caller.call("tasks", input)
       const text = describeBoard(tasks, listing, offset !== undefined || "state" in input)
-      return { text: await partOf({ text, tool: "task", args: listing }, caller, offset) }
+      return { text: await paginate({ text, tool: "task", args: listing }, caller, offset) }
     }
     if (chosen === "edit") return { text: await edit(input, caller) }
     const result = await caller.call(
@@ -95,10 +95,10 @@ const task: Tool = {
 
 function inputFor(chosen: Action, args: Record<string, unknown>): Record<string, unknown> {
   // A model that fills in every argument has no empty value for these, and takes the usual one.
-  const given = Object.entries(args).filter(([name, value]) => chosen === "edit" || value !== UNREMARKABLE[name])
+  const given = Object.entries(args).filter(([name, value]) => chosen === "edit" || value !== DEFAULTS[name])
   return Object.fromEntries(
     given.map(([name, value]) => {
-      const meant = MEANS[chosen]?.[name] ?? name
+      const meant = ARGUMENT_ALIASES[chosen]?.[name] ?? name
       const isJsonText = name === "data" && typeof value === "string" && /^\s*[[{]/.test(value)
       return [meant in args ? name : meant, isJsonText ? parseJson(value, "data") : value]
     }),
@@ -119,7 +119,7 @@ async function edit({ clear, ...changes }: Record<string, unknown>, caller: Call
     )
   }
   // Such a value may have been filled in unasked, so the result says what it replaced.
-  const usual = (["priority", "complexity"] as const).filter((field) => changes[field] === UNREMARKABLE[field])
+  const usual = (["priority", "complexity"] as const).filter((field) => changes[field] === DEFAULTS[field])
   const before = usual.length > 0 ? await caller.call("task", { id: changes.id } as never) : null
   const edited = await caller.call("editTask", changes as never)
   const replaced = usual
@@ -139,7 +139,7 @@ function describeTask(one: Task, caller: Caller, offset: unknown): Promise<strin
   const notes = one.progress.map(({ from, at, text }) => `${from}, ${at.slice(0, 16)}Z: ${text.trimEnd()}`)
   const text = [outcome, ...request, ...notes].join("\n")
   const args = { action: "show", id: one.id }
-  return partOf({ heading: taskHeading(one), text, isQuoted: true, tool: "task", args }, caller, offset)
+  return paginate({ heading: taskHeading(one), text, isQuoted: true, tool: "task", args }, caller, offset)
 }
 
 /** Unfinished tasks, then finished ones. Unless `isWhole`, only the last few of those, and the call for the others. */
@@ -187,7 +187,7 @@ const reserve: Tool = {
     }
     if (!wanted?.length) {
       const text = describeReservations((await caller.call("reservations", {})).reservations)
-      return { text: await partOf({ text, tool: "reserve", args: {} }, caller, offset) }
+      return { text: await paginate({ text, tool: "reserve", args: {} }, caller, offset) }
     }
     const { reservations, warnings } = await caller.call("reserve", {
       patterns: wanted,
@@ -199,7 +199,7 @@ const reserve: Tool = {
     // Reserving again only renews, so the same call gives the rest of the warnings.
     const heading = `You hold ${counted(reservations.length, "reservation")}. With no paths, reserve lists them.`
     const again = { tool: "reserve", args: { paths: wanted, for: length } }
-    return { text: await partOf({ heading, text: warnings.join("\n"), ...again }, caller, offset) }
+    return { text: await paginate({ heading, text: warnings.join("\n"), ...again }, caller, offset) }
   },
 }
 

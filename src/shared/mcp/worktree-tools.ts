@@ -4,7 +4,7 @@ import { describeChanges, describeCreated, describeRemoved, describeWorktree } f
 import { EarshotError } from "../../core/errors.js"
 import { nameKey } from "../../core/names.js"
 import { counted, printable } from "../../core/text.js"
-import { partOf } from "./paging.js"
+import { paginate } from "./paging.js"
 import { described, INTEGER, STRING, type Tool } from "./tool.js"
 
 export function hasWorktreeTools(role: string | null): boolean {
@@ -50,7 +50,7 @@ const list: Tool = {
       return `${one.name}: ${one.state}, ${counted(one.reports, "report")}, ${describeChanges(one)}${waiting}`
     })
     const text = printable(lines.join("\n")) || "No worktrees."
-    return { text: await partOf({ text, tool: "worktree_list", args: {} }, caller, offset) }
+    return { text: await paginate({ text, tool: "worktree_list", args: {} }, caller, offset) }
   },
 }
 

@@ -11,18 +11,18 @@ import { isAlive } from "../../team/sessions.js"
 import { describeReservedFile, isReservedBy, reservationHandlers } from "../../work/reservations.js"
 import { handleHookEvent, NOT_ON_THE_TEAM } from "../hook-events.js"
 import { enterState } from "../lifecycle.js"
-import { ONLY_WATCHING, pointerFor } from "../listening.js"
+import { ONLY_WATCHING, waitForWakeText } from "../listening.js"
 import { HOOKS_KNOW_BETTER_FOR } from "../sync-sessions.js"
 import { nextWake } from "../wakes.js"
-import { heardFrom, ownSession, type RemoteSession, remoteSessionFor } from "./sessions.js"
+import { findOrOpenRemoteSession, heardFrom, ownSession, type RemoteSession } from "./sessions.js"
 
 const LEAVES_NO_TRACE = { skipsPresence: true, repeat: { keep: () => undefined } }
 
-export const remoteClientHandlers: Handlers<typeof remoteClientOperations> = {
+export const remoteSessionHandlers: Handlers<typeof remoteClientOperations> = {
   remoteHook: {
     async run(call, { signal, reader }) {
       const { event, client, nativeId, isWake, endsDelegation, hasNoRoom, files = [] } = signal
-      const found = await remoteSessionFor(call, signal)
+      const found = await findOrOpenRemoteSession(call, signal)
       if (!found) return NOT_ON_THE_TEAM
       const session = event === "end" ? found : await takeNote(call, found, signal)
 
@@ -43,7 +43,7 @@ export const remoteClientHandlers: Handlers<typeof remoteClientOperations> = {
   remoteListen: {
     run(call, { window, isFallback }) {
       const session = ownSession(call)
-      return pointerFor(call, session?.remote.window === window ? session : undefined, isFallback)
+      return waitForWakeText(call, session?.remote.window === window ? session : undefined, isFallback)
     },
     ...LEAVES_NO_TRACE,
   },

@@ -34,7 +34,7 @@ export function heardFrom(
 }
 
 /** The session that a signal comes from, which is opened if it is new. Null if its window doesn't get the name. */
-export async function remoteSessionFor(call: WriteCall, signal: RemoteSignal): Promise<RemoteSession | null> {
+export async function findOrOpenRemoteSession(call: WriteCall, signal: RemoteSignal): Promise<RemoteSession | null> {
   const { tx, sessions, speaker } = call
   const { event, client, windows, nativeId = null } = signal
   const own = ownSession(call)

@@ -8,12 +8,12 @@ import { asText } from "../../../core/json.js"
 import { processInfo } from "../../../core/processes.js"
 import { homeOf } from "../../../core/user-paths.js"
 import { findRepository } from "../../local/location.js"
-import type { Adapter, Environment, HookSignal, Obstacle } from "../adapter.js"
-import { dig, readJson, shareOf, textOf } from "../loose-json.js"
+import type { Adapter, Environment, HookSignal, SetupProblem } from "../adapter.js"
+import { dig, fractionOf, readJson, textOf } from "../loose-json.js"
 import { headroomOf, lastInTranscript } from "../transcript.js"
-import { answerCommonly, eventNamed, filesEditedBy, guardMail } from "./common/hooks.js"
+import { denyTakingMail, filesEditedBy, formatStandardOutput, mapEvent } from "./common/hooks.js"
 import { hookCommandFor, hookEntry, MESSAGING_TOOLS, serverEntry } from "./common/settings.js"
-import { isStartedBy, parentCalled, windowOf } from "./common/windows.js"
+import { describeWindow, findParent, isStartedBy } from "./common/windows.js"
 
 const EVENTS: Record<string, HookSignal["event"]> = {
   SessionStart: "start",
@@ -51,7 +51,7 @@ export const claude: Adapter = {
   maxContinuations: 7,
 
   // Linked worktrees use the main one's settings.
-  edits(site) {
+  settingsEdits(site) {
     const { root, env, command } = site
     const [program, ...args] = command
     const hook = { type: "command", command: hookCommandFor("claude", site), timeout: 15 }
@@ -92,8 +92,8 @@ export const claude: Adapter = {
 
   hooksFileIn,
 
-  async obstacles({ root, worktree, env }) {
-    const obstacles: Obstacle[] = []
+  async checkSetup({ root, worktree, env }) {
+    const obstacles: SetupProblem[] = []
     const projects = dig(readJson(stateFile(env)), "projects")
     const isTrusted = Object.keys(projects ?? {}).some(
       (folder) =>
@@ -127,7 +127,7 @@ export const claude: Adapter = {
   promptsBeforeTools: true,
 
   // Copilot CLI, Cursor and others run the hooks in its settings, and may have been started from its shell.
-  runsHook(input, env) {
+  ownsHook(input, env) {
     const id = textOf(input.session_id)
     if (isStatusLine(input) || (id && id === env.CLAUDE_CODE_SESSION_ID)) return true
     // Not every version sets that variable, but each keeps its transcript in projects/FOLDER/ID.jsonl.
@@ -139,7 +139,7 @@ export const claude: Adapter = {
   },
 
   // Its program isn't always called claude. It sets CLAUDE_PID for its shell, and not for its servers.
-  runsServer(env) {
+  ownsServer(env) {
     if (isStartedBy("claude") || existsSync(sessionFile(env, process.ppid))) return true
     if (env.CLAUDE_PID) return Number(env.CLAUDE_PID) === process.ppid
     return env.CLAUDE_CODE_SESSION_ID || env.CLAUDECODE ? undefined : false
@@ -147,7 +147,7 @@ export const claude: Adapter = {
 
   parseHook(input, env) {
     if (isStatusLine(input)) {
-      const context = shareOf(dig(input, "context_window", "used_percentage"), 100)
+      const context = fractionOf(dig(input, "context_window", "used_percentage"), 100)
       const usage = { context, ...headroomOf(input.rate_limits, "used_percentage") }
       return { signal: { event: "attach", nativeId: textOf(input.session_id), windows: [], usage } }
     }
@@ -159,8 +159,8 @@ export const claude: Adapter = {
     })
     if (name === "PreToolUse" && EDITING_TOOLS.includes(asText(input.tool_name)))
       return { signal: { event: "beforeEdit", files: filesEditedBy(input.tool_input), ...caller() } }
-    if (name === "PreToolUse") return isSubagent ? guardMail(input.tool_name, input.tool_input) : null
-    const event = input.source === "compact" ? "compacted" : eventNamed(name, EVENTS)
+    if (name === "PreToolUse") return isSubagent ? denyTakingMail(input.tool_name, input.tool_input) : null
+    const event = input.source === "compact" ? "compacted" : mapEvent(name, EVENTS)
     // The window stays, and its next conversation follows at once.
     const onlyClears = event === "end" && (input.reason === "clear" || input.reason === "resume") && env.CLAUDE_PID
     if (onlyClears || (isSubagent && event !== "dialog" && event !== "tool")) return null
@@ -174,9 +174,9 @@ export const claude: Adapter = {
     return input.listen ? { listen: { ...signal, event: "attach" }, isFallback: true } : { signal }
   },
 
-  formatHookOutput: answerCommonly,
-  windowsOfServer: (_, env) => [windowFrom(parentCalled("claude") ?? processInfo(process.ppid), env)],
-  callerOfTool: ([window], env) => ({ client: "claude", pid: window?.process?.pid, id: env.CLAUDE_CODE_SESSION_ID }),
+  formatHookOutput: formatStandardOutput,
+  serverWindows: (_, env) => [windowFrom(findParent("claude") ?? processInfo(process.ppid), env)],
+  toolCaller: ([window], env) => ({ client: "claude", pid: window?.process?.pid, id: env.CLAUDE_CODE_SESSION_ID }),
 
   canWakeFromServer: (env) => Boolean(env.CLAUDE_CODE_MESSAGING_SOCKET),
 
@@ -214,7 +214,7 @@ function isStatusLine(input: Record<string, unknown>): boolean {
 
 function windowFrom(process: ReturnType<typeof processInfo>, env: Environment): Window {
   const isHeadless = env.CLAUDE_CODE_SESSION_ATTENDED === "0" || Boolean(env.CLAUDE_CODE_ENTRYPOINT?.startsWith("sdk"))
-  return windowOf(process, env, isHeadless, ["CLAUDE_CONFIG_DIR"])
+  return describeWindow(process, env, isHeadless, ["CLAUDE_CONFIG_DIR"])
 }
 
 type Where = Pick<OpenWindow, "cwd" | "worktree"> & { env: Environment }
@@ -247,5 +247,5 @@ function usageOf(input: Record<string, unknown>): Usage {
       ? kinds.reduce((sum, kind) => sum + Number(dig(usage, kind) ?? 0), 0)
       : undefined
   })
-  return { context: shareOf(used, dig(input, "context_window", "context_window_size")) }
+  return { context: fractionOf(used, dig(input, "context_window", "context_window_size")) }
 }

@@ -10,7 +10,7 @@ import type { Thread } from "./codex-threads.js"
 
 // The daemon's interface is labelled experimental, so every caller must be able to do without it.
 
-type Ask = (method: string, params: object) => Promise<unknown>
+type Request = (method: string, params: object) => Promise<unknown>
 
 export function loadedThreads(home: string): Promise<Thread[]> {
   return withDaemon(home, async (ask) => {
@@ -39,7 +39,7 @@ export function latestThreadIn(home: string, cwd: string): Promise<string | unde
 }
 
 /** After an interrupted turn the queue stands still. It is left so if the user has something of their own in it. */
-export function startQueuedPointer(home: string, threadId: string): Promise<void> {
+export function startQueuedWake(home: string, threadId: string): Promise<void> {
   return withDaemon(home, async (ask) => {
     const queued = dig(await ask("thread/queue/list", { threadId }), "data") as unknown[]
     const isOurs = (entry: unknown) => (dig(entry, "input") as unknown[]).every((part) => isWakeText(dig(part, "text")))
@@ -48,14 +48,14 @@ export function startQueuedPointer(home: string, threadId: string): Promise<void
   })
 }
 
-async function withDaemon<Result>(home: string, work: (ask: Ask) => Promise<Result>): Promise<Result> {
+async function withDaemon<Result>(home: string, work: (ask: Request) => Promise<Result>): Promise<Result> {
   const signal = AbortSignal.timeout(3 * SECOND)
   // The link's own path may be too long for a socket.
   const path = realpathSync(join(home, "app-server-control", "app-server-control.sock"))
   const socket = new WebSocket("ws://localhost/", { createConnection: () => connect(path), perMessageDeflate: false })
   socket.on("error", () => {})
   let lastId = 0
-  const ask: Ask = async (method, params) => {
+  const ask: Request = async (method, params) => {
     const id = ++lastId
     const messages = on(socket, "message", { signal })
     socket.send(JSON.stringify({ id, method, params }))

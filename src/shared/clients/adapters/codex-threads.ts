@@ -1,6 +1,6 @@
 import type { OpenWindow, SessionState } from "../../../contract/session.js"
 import { SECOND } from "../../../core/duration.js"
-import type { Look } from "../adapter.js"
+import type { Inspection } from "../adapter.js"
 
 // Which conversation a terminal shows. The daemon doesn't say, and it keeps those that were closed or cleared loaded for
 // a minute. Where that leaves a doubt, nothing is woken until the minute has settled it.
@@ -12,7 +12,7 @@ export interface Thread {
   updatedAt: number
 }
 
-export interface Question {
+export interface WindowFacts {
   session: OpenWindow
   others: readonly OpenWindow[]
   argv: readonly string[]
@@ -29,7 +29,7 @@ const UNLOADED_AFTER = 65 * SECOND
 /** Start times are known only roughly. */
 export const CLOCK_SLACK = SECOND / 10
 
-export function threadOnScreen(threads: readonly Thread[], question: Question): Look {
+export function threadOnScreen(threads: readonly Thread[], question: WindowFacts): Inspection {
   const { session, others, openedAt, now, windowsHere, latest } = question
   const unclaimed = threads.filter(
     ({ id, cwd }) => cwd === session.cwd && !others.some(({ nativeId }) => nativeId === id),
@@ -37,13 +37,13 @@ export function threadOnScreen(threads: readonly Thread[], question: Question): 
   const own = threads.find(({ id }) => id === session.nativeId)
   const bornAfter = (time: number) =>
     unclaimed
-      .filter((thread) => thread !== own && birthOf(thread.id) >= time)
-      .sort((a, b) => birthOf(a.id) - birthOf(b.id))
+      .filter((thread) => thread !== own && createdAt(thread.id) >= time)
+      .sort((a, b) => createdAt(a.id) - createdAt(b.id))
   const placed = others.filter(({ client, cwd, nativeId }) => client === "codex" && cwd === session.cwd && nativeId)
   const othersWithoutThread = Math.max(0, windowsHere - 1 - placed.length)
 
   if (own) {
-    const newer = bornAfter(Math.max(openedAt, birthOf(own.id)))
+    const newer = bornAfter(Math.max(openedAt, createdAt(own.id)))
     return { state: own.state, isOffLimits: newer.length > othersWithoutThread }
   }
   // Codex unloads a conversation for a moment as it resumes it, and one that was cleared would then pass for the last.
@@ -61,7 +61,7 @@ export function threadOnScreen(threads: readonly Thread[], question: Question): 
 }
 
 /** Of the conversations that are older than the window, those that it may have opened again. */
-function resumedAmong(older: readonly Thread[], { argv, openedAt, now }: Question): readonly Thread[] {
+function resumedAmong(older: readonly Thread[], { argv, openedAt, now }: WindowFacts): readonly Thread[] {
   if (!argv.includes("resume")) return []
   if (argv.includes("--last")) return older.toSorted((a, b) => b.updatedAt - a.updatedAt).slice(0, 1)
   const named = older.filter(({ id }) => argv.includes(id))
@@ -70,6 +70,6 @@ function resumedAmong(older: readonly Thread[], { argv, openedAt, now }: Questio
 }
 
 /** A thread's id is a UUID of version 7, which starts with the time. */
-export function birthOf(id: string): number {
+export function createdAt(id: string): number {
   return Number.parseInt(id.replaceAll("-", "").slice(0, 12), 16)
 }

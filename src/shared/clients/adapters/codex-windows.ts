@@ -12,8 +12,8 @@ import {
   workingFolderOf,
 } from "../../../core/processes.js"
 import type { Environment } from "../adapter.js"
-import { birthOf, CLOCK_SLACK } from "./codex-threads.js"
-import { parentCalled, windowOf } from "./common/windows.js"
+import { CLOCK_SLACK, createdAt } from "./codex-threads.js"
+import { describeWindow, findParent } from "./common/windows.js"
 
 // Codex's terminals share one daemon, which runs the hooks and MCP servers of all of them with the first one's
 // environment, and keeps a conversation alive for a minute after its terminal has closed. So a hook's own variables and
@@ -32,28 +32,28 @@ export function isWithoutTerminal(args: readonly string[]): boolean {
 }
 
 /** Linux notes a terminal's input only once in this long. */
-const INPUT_GRAIN = 8 * SECOND
+const INPUT_TIME_RESOLUTION = 8 * SECOND
 
 /** The windows that this hook or server may be running for. Of two that are as likely, the likelier comes first. */
-export function windowsBehind(
+export function candidateWindows(
   cwd: string,
   env: Environment,
   { search, input }: { search: boolean; input?: Record<string, unknown> },
 ): Window[] {
-  const parent = parentCalled("codex")
+  const parent = findParent("codex")
   if (!parent?.argv.includes("app-server")) {
     const isHeadless = parent ? isWithoutTerminal(parent.argv.slice(1)) : startedHeadless(input?.transcript_path)
-    return [windowOf(parent, env, isHeadless, VARIABLES)]
+    return [describeWindow(parent, env, isHeadless, VARIABLES)]
   }
   if (!search) return []
   // An editor runs a server of its own.
   if (!parent.argv.includes("--listen"))
-    return [{ ...windowOf(null, env, false, VARIABLES), whyNoWake: "it doesn't run in a terminal" }]
+    return [{ ...describeWindow(null, env, false, VARIABLES), whyNoWake: "it doesn't run in a terminal" }]
 
-  const windows = terminals((folder) => folder === cwd, env).map(({ window }) => window)
+  const windows = findTerminals((folder) => folder === cwd, env).map(({ window }) => window)
   if (input?.source !== "startup" && input?.source !== "clear") return windows
   // A new conversation is no older than its window, and is most often that of the last one to open before it.
-  const born = birthOf(asText(input.session_id))
+  const born = createdAt(asText(input.session_id))
   return windows.filter(({ process }) => !(process && startTimeOf(process) > born + CLOCK_SLACK)).reverse()
 }
 
@@ -66,7 +66,10 @@ function startedHeadless(transcript: unknown): boolean {
 }
 
 /** The oldest first. */
-export function terminals(isHere: (cwd: string) => boolean, fallback: Environment): { window: Window; cwd: string }[] {
+export function findTerminals(
+  isHere: (cwd: string) => boolean,
+  fallback: Environment,
+): { window: Window; cwd: string }[] {
   return processesOf("codex")
     .filter(({ argv }) => !isWithoutTerminal(argv.slice(1)))
     .sort((a, b) => startTimeOf(a) - startTimeOf(b))
@@ -75,8 +78,8 @@ export function terminals(isHere: (cwd: string) => boolean, fallback: Environmen
       const typedAt = cwd !== null && isHere(cwd) ? lastInputOf(terminal.pid) : null
       if (cwd === null || typedAt === null) return []
       const env = environmentOf(terminal.pid) ?? { ...fallback, EARSHOT_AS: undefined }
-      const lastInputAt = typedAt - (typedAt % INPUT_GRAIN)
-      return [{ cwd, window: { ...windowOf(terminal, env, false, VARIABLES), lastInputAt } }]
+      const lastInputAt = typedAt - (typedAt % INPUT_TIME_RESOLUTION)
+      return [{ cwd, window: { ...describeWindow(terminal, env, false, VARIABLES), lastInputAt } }]
     })
 }
 

@@ -6,12 +6,12 @@ import { asText } from "../../../core/json.js"
 import { openFilesOf, processInfo, startTimeOf } from "../../../core/processes.js"
 import { homeOf } from "../../../core/user-paths.js"
 import { placeOf } from "../../local/location.js"
-import type { Adapter, Environment, HookSignal, Obstacle } from "../adapter.js"
-import { dig, readJson, shareOf, textOf } from "../loose-json.js"
+import type { Adapter, Environment, HookSignal, SetupProblem } from "../adapter.js"
+import { dig, fractionOf, readJson, textOf } from "../loose-json.js"
 import { headroomOf, lastInTranscript } from "../transcript.js"
 import { threadOnScreen } from "./codex-threads.js"
-import { isWithoutTerminal, terminals, windowsBehind } from "./codex-windows.js"
-import { answerCommonly, eventNamed, filesEditedBy, guardMail } from "./common/hooks.js"
+import { candidateWindows, findTerminals, isWithoutTerminal } from "./codex-windows.js"
+import { denyTakingMail, filesEditedBy, formatStandardOutput, mapEvent } from "./common/hooks.js"
 import { hookCommandFor, hookEntry, MESSAGING_TOOLS } from "./common/settings.js"
 import { isStartedBy, runProgram } from "./common/windows.js"
 
@@ -33,7 +33,7 @@ export const codex: Adapter = {
   wakeRoute: "codex queue",
 
   // Each worktree needs the server. Hooks are read from the main one.
-  edits(site) {
+  settingsEdits(site) {
     const { root, worktree, command } = site
     const [program, ...args] = command
     const hookFor = (event: HookSignal["event"]) => ({
@@ -73,10 +73,10 @@ export const codex: Adapter = {
     ]
   },
 
-  async obstacles({ root, worktree, env }) {
+  async checkSetup({ root, worktree, env }) {
     const { readToml } = await import("../setup/toml-block.js")
     const config = readToml(join(codexHome(env), "config.toml"))
-    const obstacles: Obstacle[] = []
+    const obstacles: SetupProblem[] = []
     if (![worktree, root].some((folder) => dig(config, "projects", folder, "trust_level") === "trusted")) {
       obstacles.push({
         check: "trust",
@@ -128,21 +128,21 @@ export const codex: Adapter = {
   firstMessageVia: "hook",
 
   // An editor may bundle it under another name, so only its signs count, and not their absence.
-  runsHook: (input) =>
+  ownsHook: (input) =>
     basename(textOf(input.transcript_path) ?? "").startsWith("rollout-") || isStartedBy("codex") || undefined,
-  runsServer: () => isStartedBy("codex") || undefined,
+  ownsServer: () => isStartedBy("codex") || undefined,
 
   parseHook(input, env) {
     const name = asText(input.hook_event_name)
     const isSubagent = input.agent_id !== undefined
     const nativeId = textOf(input.session_id)
-    const windows = (search: boolean) => windowsBehind(textOf(input.cwd) ?? process.cwd(), env, { search, input })
+    const windows = (search: boolean) => candidateWindows(textOf(input.cwd) ?? process.cwd(), env, { search, input })
     if (name === "PreToolUse" && input.tool_name === "apply_patch")
       return {
         signal: { event: "beforeEdit", files: filesEditedBy(input.tool_input), nativeId, windows: windows(false) },
       }
-    if (name === "PreToolUse") return isSubagent ? guardMail(input.tool_name, input.tool_input) : null
-    const event = input.source === "compact" ? "compacted" : eventNamed(name, EVENTS)
+    if (name === "PreToolUse") return isSubagent ? denyTakingMail(input.tool_name, input.tool_input) : null
+    const event = input.source === "compact" ? "compacted" : mapEvent(name, EVENTS)
     if (isSubagent && event !== "dialog" && event !== "tool") return null
     const beginsTurn = ["start", "compacted", "prompt"].includes(event)
     return {
@@ -158,11 +158,11 @@ export const codex: Adapter = {
     }
   },
 
-  formatHookOutput: answerCommonly,
-  windowsOfServer: (cwd, env) => windowsBehind(cwd, env, { search: true }).filter((window) => window.process),
-  callerOfTool: (_, __, meta) => ({ client: "codex", id: textOf(meta.threadId) }),
+  formatHookOutput: formatStandardOutput,
+  serverWindows: (cwd, env) => candidateWindows(cwd, env, { search: true }).filter((window) => window.process),
+  toolCaller: (_, __, meta) => ({ client: "codex", id: textOf(meta.threadId) }),
 
-  findWindows: (worktrees) => terminals((cwd) => worktrees.includes(placeOf(cwd)?.worktree ?? cwd), process.env),
+  findWindows: (worktrees) => findTerminals((cwd) => worktrees.includes(placeOf(cwd)?.worktree ?? cwd), process.env),
 
   async inspect(session, others) {
     const window = session.process && processInfo(session.process.pid)
@@ -178,7 +178,7 @@ export const codex: Adapter = {
     const { latestThreadIn, loadedThreads } = await import("./codex-daemon.js")
     const threads = await loadedThreads(codexHome(session.env)).catch(() => null)
     if (!threads) return { isOffLimits: session.nativeId === null }
-    const windowsHere = terminals((cwd) => cwd === session.cwd, session.env).length
+    const windowsHere = findTerminals((cwd) => cwd === session.cwd, session.env).length
     const times = { openedAt: startTimeOf(window), now: Date.now() }
     const resumesLast = session.nativeId === null && window.argv.includes("--last")
     const latest = resumesLast ? await latestThreadIn(codexHome(session.env), session.cwd).catch(() => null) : undefined
@@ -192,7 +192,7 @@ export const codex: Adapter = {
         throw isUnprompted ? new Error("with no daemon, Codex can't be woken before its first prompt") : cause
       },
     )
-    const { startQueuedPointer } = await import("./codex-daemon.js")
+    const { startQueuedWake: startQueuedPointer } = await import("./codex-daemon.js")
     await startQueuedPointer(codexHome(env), nativeId ?? "").catch(() => {})
   },
 }
@@ -201,7 +201,7 @@ function usageOf(transcript: unknown): Usage | undefined {
   return lastInTranscript(transcript, '"token_count"', (line) => {
     const info = dig(line, "payload", "info")
     if (!info) return undefined
-    const context = shareOf(dig(info, "last_token_usage", "total_tokens"), dig(info, "model_context_window"))
+    const context = fractionOf(dig(info, "last_token_usage", "total_tokens"), dig(info, "model_context_window"))
     return { context, ...headroomOf(dig(line, "payload", "rate_limits"), "used_percent") }
   })
 }

@@ -6,13 +6,13 @@ import { isWakeText } from "../../../contract/wording/wake.js"
 import { asText } from "../../../core/json.js"
 import { lastInputOf } from "../../../core/processes.js"
 import { homeOf } from "../../../core/user-paths.js"
-import type { Adapter, Environment, HookSignal, Look, Obstacle } from "../adapter.js"
-import { resourceOfFirst } from "../first-message.js"
-import { dig, shareOf, textOf } from "../loose-json.js"
+import type { Adapter, Environment, HookSignal, Inspection, SetupProblem } from "../adapter.js"
+import { firstMessageUri } from "../first-message.js"
+import { dig, fractionOf, textOf } from "../loose-json.js"
 import { lastInTranscript } from "../transcript.js"
-import { answerCommonly, eventNamed, filesEditedBy } from "./common/hooks.js"
+import { filesEditedBy, formatStandardOutput, mapEvent } from "./common/hooks.js"
 import { hookCommandFor, hookEntry, MESSAGING_TOOLS, serverEntry } from "./common/settings.js"
-import { isStartedBy, parentCalled, runProgram, windowOf } from "./common/windows.js"
+import { describeWindow, findParent, isStartedBy, runProgram } from "./common/windows.js"
 
 // Gemini CLI can't be woken from outside. In tmux we type the pointer, and only into a prompt that is idle and empty.
 
@@ -45,7 +45,7 @@ export const gemini: Adapter = {
   title: "Gemini CLI",
   wakeRoute: "typing into its empty prompt, in tmux only",
 
-  edits(site) {
+  settingsEdits(site) {
     const { worktree, command } = site
     const [program, ...args] = command
     const hookFor = (event: HookSignal["event"]) => ({
@@ -77,7 +77,7 @@ export const gemini: Adapter = {
     ]
   },
 
-  async obstacles({ worktree, env }) {
+  async checkSetup({ worktree, env }) {
     const home = join(env.GEMINI_CLI_HOME || homeOf(env), ".gemini")
     const { readJsonWithComments } = await import("./common/commented-json.js")
     const settings = readJsonWithComments(join(home, "settings.json"))
@@ -85,7 +85,7 @@ export const gemini: Adapter = {
     const trusted = folders.flatMap(
       ([folder, level]) => ({ TRUST_FOLDER: [folder], TRUST_PARENT: [dirname(folder)] })[String(level)] ?? [],
     )
-    const obstacles: Obstacle[] = []
+    const obstacles: SetupProblem[] = []
     if (
       dig(settings, "security", "folderTrust", "enabled") !== false &&
       !trusted.some((folder) => `${worktree}/`.startsWith(`${folder}/`))
@@ -114,18 +114,18 @@ export const gemini: Adapter = {
     return obstacles
   },
 
-  promptArgs: (pointer, id) => ["--prompt-interactive", `${pointer} @earshot:${resourceOfFirst(id)}`],
+  promptArgs: (pointer, id) => ["--prompt-interactive", `${pointer} @earshot:${firstMessageUri(id)}`],
   // It escapes angle brackets in what a hook adds, and cuts the long lines of a file.
   firstMessageVia: "resource",
 
   // It sets this variable anew for each hook.
-  runsHook: (input, env) => (env.GEMINI_SESSION_ID ? env.GEMINI_SESSION_ID === input.session_id : undefined),
-  runsServer: () => isStartedBy("gemini") || undefined,
+  ownsHook: (input, env) => (env.GEMINI_SESSION_ID ? env.GEMINI_SESSION_ID === input.session_id : undefined),
+  ownsServer: () => isStartedBy("gemini") || undefined,
 
   parseHook(input, env) {
     const name = asText(input.hook_event_name)
     const delegates = input.tool_name === DELEGATING_TOOL
-    const event = name === "BeforeTool" ? (delegates ? "delegate" : "beforeEdit") : eventNamed(name, EVENTS)
+    const event = name === "BeforeTool" ? (delegates ? "delegate" : "beforeEdit") : mapEvent(name, EVENTS)
     const window = windowFrom(env)
     const onlyClears = event === "end" && input.reason === "clear" && window.process
     if (onlyClears || (event === "dialog" && input.notification_type !== "ToolPermission")) return null
@@ -148,21 +148,21 @@ export const gemini: Adapter = {
         hasNoRoom: bytesOfResult(input) > LONGEST_RESULT_WITH_MAIL,
         lastText: textOf(input.prompt_response),
         transcript: textOf(input.transcript_path),
-        usage: { context: shareOf(used, CONTEXT_WINDOW) },
+        usage: { context: fractionOf(used, CONTEXT_WINDOW) },
       },
     }
   },
 
   formatHookOutput(input, answer) {
     if ("deny" in answer) return { decision: "deny", reason: answer.deny }
-    if ("pointer" in answer || answer.event !== "stop") return answerCommonly(input, answer)
+    if ("pointer" in answer || answer.event !== "stop") return formatStandardOutput(input, answer)
     // In the tags that it puts around what other hooks add. Without them it would pass for the user's words.
     const text = answer.text.replace(/<(?=\/?hook_context)/gi, "&lt;")
-    return answerCommonly(input, { ...answer, text: `<hook_context>${text}</hook_context>` })
+    return formatStandardOutput(input, { ...answer, text: `<hook_context>${text}</hook_context>` })
   },
 
-  windowsOfServer: (_, env) => [windowFrom(env)],
-  callerOfTool: ([window]) => ({ client: "gemini", pid: window?.process?.pid }),
+  serverWindows: (_, env) => [windowFrom(env)],
+  toolCaller: ([window]) => ({ client: "gemini", pid: window?.process?.pid }),
 
   // Its hook for this fires before every request, compaction or not.
   compactionMarker: '"text":"Got it. Thanks for the additional context!"',
@@ -193,9 +193,9 @@ export const gemini: Adapter = {
 }
 
 function windowFrom(env: Environment): Window {
-  const parent = parentCalled("gemini")
+  const parent = findParent("gemini")
   const isHeadless = parent?.argv.some((arg) => /^(-p|--prompt(=.*)?|--(experimental-)?acp)$/s.test(arg)) ?? false
-  return windowOf(parent, env, isHeadless || (parent !== null && lastInputOf(parent.pid) === null), [
+  return describeWindow(parent, env, isHeadless || (parent !== null && lastInputOf(parent.pid) === null), [
     "PATH",
     "TMUX",
     "TMUX_PANE",
@@ -220,7 +220,7 @@ function tmux({ env }: OpenWindow, command: string, ...args: string[]): Promise<
 
 async function paneOf(
   session: OpenWindow,
-): Promise<{ state: Look["state"]; isScrolled: boolean; cursorLine: string; screen: string }> {
+): Promise<{ state: Inspection["state"]; isScrolled: boolean; cursorLine: string; screen: string }> {
   const [facts, screen] = await Promise.all([
     tmux(session, "display-message", "-p", "#{pane_in_mode} #{cursor_y} #{pane_title}"),
     tmux(session, "capture-pane", "-p"),

@@ -6,10 +6,10 @@ import { asText } from "../../../core/json.js"
 import { packagePath } from "../../../core/package.js"
 import { processInfo } from "../../../core/processes.js"
 import type { Adapter, Environment, HookSignal } from "../adapter.js"
-import { shareOf, textOf } from "../loose-json.js"
-import { eventNamed, filesEditedBy, guardMail } from "./common/hooks.js"
+import { fractionOf, textOf } from "../loose-json.js"
+import { denyTakingMail, filesEditedBy, mapEvent } from "./common/hooks.js"
 import { MESSAGING_TOOLS } from "./common/settings.js"
-import { windowOf } from "./common/windows.js"
+import { describeWindow } from "./common/windows.js"
 
 // OpenCode has plugins instead of hooks. Ours, in opencode-plugin.js, passes its events to `earshot hook opencode`.
 
@@ -43,10 +43,10 @@ export const opencode: Adapter = {
   title: "OpenCode",
   wakeRoute: "its plugin",
 
-  edits({ worktree, command, shortcut }) {
+  settingsEdits({ worktree, command, afterToolPrefix }) {
     const text = readFileSync(packagePath("dist", "opencode-plugin.js"), "utf8")
       .replace('["earshot"]', () => JSON.stringify(command))
-      .replace("SHORTCUT = []", () => `SHORTCUT = ${JSON.stringify(shortcut)}`)
+      .replace("SHORTCUT = []", () => `SHORTCUT = ${JSON.stringify(afterToolPrefix)}`)
       .replace("TOOLS = []", () => `TOOLS = ${JSON.stringify(MESSAGING_TOOLS)}`)
     const what = "the plugin, which adds the MCP server and permission for the messaging tools"
     const folder = join(worktree, ".opencode")
@@ -72,35 +72,35 @@ export const opencode: Adapter = {
     ]
   },
 
-  obstacles: async () => [],
+  checkSetup: async () => [],
 
   promptArgs: (pointer) => ["--prompt", pointer],
   firstMessageVia: "hook",
 
   // Only our plugin calls the hook and adds the server, and it checks which program has loaded it.
-  runsHook: () => true,
-  runsServer: () => true,
+  ownsHook: () => true,
+  ownsServer: () => true,
 
   parseHook(input, env) {
-    if (input.event === "subagentTool") return guardMail(input.tool, input.args)
+    if (input.event === "subagentTool") return denyTakingMail(input.tool, input.args)
     const signal: HookSignal = {
-      event: eventNamed(asText(input.event), EVENTS),
+      event: mapEvent(asText(input.event), EVENTS),
       nativeId: textOf(input.session_id),
       windows: [windowFrom(env)],
       files: input.event === "beforeEdit" ? filesEditedBy(input.args) : undefined,
       hasNoRoom: input.hasNoRoom === true,
       isWake: isWakeText(input.prompt),
       lastText: textOf(input.lastText),
-      usage: { context: shareOf(input.tokens, input.contextWindow) },
+      usage: { context: fractionOf(input.tokens, input.contextWindow) },
     }
     return input.event === "listen" ? { listen: signal, isFallback: false } : { signal }
   },
 
   formatHookOutput: (_, answer) => ("text" in answer ? { text: answer.text, isStale: answer.isStale } : answer),
-  windowsOfServer: (_, env) => [windowFrom(env)],
-  callerOfTool: ([window]) => ({ client: "opencode", pid: window?.process?.pid }),
+  serverWindows: (_, env) => [windowFrom(env)],
+  toolCaller: ([window]) => ({ client: "opencode", pid: window?.process?.pid }),
 }
 
 function windowFrom(env: Environment): Window {
-  return windowOf(processInfo(Number(env.OPENCODE_PID)), env, env.EARSHOT_HEADLESS === "1", [])
+  return describeWindow(processInfo(Number(env.OPENCODE_PID)), env, env.EARSHOT_HEADLESS === "1", [])
 }

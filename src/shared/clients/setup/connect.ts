@@ -16,7 +16,7 @@ export interface FileChange {
   what: string
 }
 
-export interface Outcome {
+export interface SetupResult {
   client: ClientName
   title: string
   changes: FileChange[]
@@ -26,20 +26,20 @@ export interface Outcome {
   error?: Failure["error"]
 }
 
-export interface Request {
+export interface SetupRequest {
   client: string | undefined
   location: TeamLocation
   env: Environment
   dryRun: boolean
 }
 
-export function installationsFor({ client, location, env }: Omit<Request, "dryRun">): Installation[] {
+export function installationsFor({ client, location, env }: Omit<SetupRequest, "dryRun">): Installation[] {
   const adapters = client === undefined ? Object.values(ADAPTERS) : [getAdapter(client)]
   return adapters.map((adapter) => new Installation(adapter, location, env))
 }
 
 /** A client whose settings can't be edited is left untouched, and doesn't keep the others from being connected. */
-export async function connectClients(request: Request, hub: Caller): Promise<Outcome[]> {
+export async function connectClients(request: SetupRequest, hub: Caller): Promise<SetupResult[]> {
   const wanted = installationsFor(request).filter(
     (one) => request.client !== undefined || one.isInstalled || one.isConnected,
   )
@@ -50,7 +50,7 @@ export async function connectClients(request: Request, hub: Caller): Promise<Out
       "earshot connect CLIENT sets one up all the same. Any other MCP client can run earshot mcp.",
     )
   }
-  return forEach(wanted, async (installation, outcome) => {
+  return collectResults(wanted, async (installation, outcome) => {
     const { adapter, sites } = installation
     if (!request.dryRun) installation.removeFormerEntries()
     const plans = installation.planConnect()
@@ -59,7 +59,7 @@ export async function connectClients(request: Request, hub: Caller): Promise<Out
       installation.connect(plans)
     }
     outcome.changes = changesIn(plans)
-    const obstacles = (await Promise.all(sites.map((site) => adapter.obstacles(site)))).flat()
+    const obstacles = (await Promise.all(sites.map((site) => adapter.checkSetup(site)))).flat()
     const tracked = outcome.changes.filter(({ file }) => installation.isTracked(file))
     outcome.next = [
       ...(installation.isInstalled ? [] : [`Install it: ${adapter.name} is not on your PATH.`]),
@@ -72,7 +72,11 @@ export async function connectClients(request: Request, hub: Caller): Promise<Out
 }
 
 /** In a folder that has accepted an invitation, every window speaks as the one member. */
-async function membersFor({ adapter, sites }: Installation, { location }: Request, hub: Caller): Promise<string[]> {
+async function membersFor(
+  { adapter, sites }: Installation,
+  { location }: SetupRequest,
+  hub: Caller,
+): Promise<string[]> {
   const worktrees = sites.map(({ worktree }) => worktree)
   if (!hasJoined(location))
     return (await hub.call("seat", { client: adapter.name, root: location.root, worktrees })).members
@@ -85,9 +89,9 @@ async function membersFor({ adapter, sites }: Installation, { location }: Reques
   )
 }
 
-export function disconnectClients(request: Request, hub: Caller): Promise<Outcome[]> {
+export function disconnectClients(request: SetupRequest, hub: Caller): Promise<SetupResult[]> {
   const wanted = installationsFor(request).filter((one) => request.client !== undefined || one.isConnected)
-  return forEach(wanted, async (installation, outcome) => {
+  return collectResults(wanted, async (installation, outcome) => {
     if (!request.dryRun) installation.removeFormerEntries()
     const plans = installation.planDisconnect()
     if (!request.dryRun) installation.disconnect(plans)
@@ -102,14 +106,14 @@ export function disconnectClients(request: Request, hub: Caller): Promise<Outcom
   })
 }
 
-async function forEach(
+async function collectResults(
   installations: Installation[],
-  work: (installation: Installation, outcome: Outcome) => Promise<void>,
-): Promise<Outcome[]> {
-  const outcomes: Outcome[] = []
+  work: (installation: Installation, outcome: SetupResult) => Promise<void>,
+): Promise<SetupResult[]> {
+  const outcomes: SetupResult[] = []
   for (const installation of installations) {
     const { name, title } = installation.adapter
-    const outcome: Outcome = { client: name, title, changes: [], members: [], next: [] }
+    const outcome: SetupResult = { client: name, title, changes: [], members: [], next: [] }
     await work(installation, outcome).catch((cause: unknown) => {
       outcome.error = toFailure(cause).error
     })

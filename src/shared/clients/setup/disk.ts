@@ -16,7 +16,7 @@ import { realPathOf } from "../../local/location.js"
 
 // Reads and writes files that are the user's. What is thrown ends a sentence about the file.
 
-export function readIfThere(path: string): string | null {
+export function readIfExists(path: string): string | null {
   try {
     return new TextDecoder("utf-8", { fatal: true, ignoreBOM: true }).decode(readFileSync(path))
   } catch (cause) {
@@ -25,7 +25,7 @@ export function readIfThere(path: string): string | null {
   }
 }
 
-export function refuseUnwritable(path: string): void {
+export function requireWritable(path: string): void {
   const mode = statSync(path, { throwIfNoEntry: false })?.mode
   if (mode === undefined && isLink(path)) throw new Error("it is a link to a file that is not there")
   // Replacing it would get past this.

@@ -9,9 +9,9 @@ import { counted, listed } from "../../../core/text.js"
 import { guestFileIn, hasJoined, readGuestFile } from "../../local/joined-folder.js"
 import { SETTINGS_FILE, type TeamLocation } from "../../local/location.js"
 import { SettingsFile } from "../../local/settings-file.js"
-import type { Site } from "../adapter.js"
+import type { SetupContext } from "../adapter.js"
 import { hookLogPath } from "../hook-log.js"
-import { installationsFor, type Request } from "./connect.js"
+import { installationsFor, type SetupRequest } from "./connect.js"
 import type { Installation } from "./installation.js"
 import { isChange, type Plan } from "./settings-files.js"
 
@@ -25,12 +25,12 @@ export interface Finding {
   fix?: string
 }
 
-export async function diagnose(request: Omit<Request, "dryRun">, hub: Caller): Promise<Finding[]> {
+export async function diagnose(request: Omit<SetupRequest, "dryRun">, hub: Caller): Promise<Finding[]> {
   const { location, env } = request
   const { members, wakes, ...team } = await (hasJoined(location)
     ? checkRemoteTeam(hub, location)
-    : checkOwnTeam(hub, location))
-  const findings = [...team.findings, ...recentHookFault(hookLogPath(location.dir, env))]
+    : checkLocalTeam(hub, location))
+  const findings = [...team.findings, ...recentHookError(hookLogPath(location.dir, env))]
 
   const installations = installationsFor(request)
   const connected = installations.filter((one) => one.isConnected)
@@ -63,7 +63,7 @@ interface TeamCheck {
   wakes: boolean
 }
 
-async function checkOwnTeam(hub: Caller, { root }: TeamLocation): Promise<TeamCheck> {
+async function checkLocalTeam(hub: Caller, { root }: TeamLocation): Promise<TeamCheck> {
   const settings = await checkSettings(join(root, SETTINGS_FILE))
   const { members, finding } = await checkHub(hub, settings.finding)
   return { findings: [settings.finding, finding], members, wakes: settings.wakes }
@@ -104,7 +104,7 @@ async function checkHub(hub: Caller, settings: Finding): Promise<{ finding: Find
   }
 }
 
-async function checkSite(installation: Installation, site: Site, wakes: boolean): Promise<Finding[]> {
+async function checkSite(installation: Installation, site: SetupContext, wakes: boolean): Promise<Finding[]> {
   const { adapter, isInstalled } = installation
   const { name } = adapter
   const findings = checkFiles(installation, site)
@@ -112,7 +112,7 @@ async function checkSite(installation: Installation, site: Site, wakes: boolean)
     const fix = `Install it, or run earshot disconnect ${name}.`
     findings.push({ check: "client", result: "note", detail: `${name} is not on this PATH`, fix })
   }
-  for (const { check, problem, fix, isByChoice } of await adapter.obstacles(site))
+  for (const { check, problem, fix, isByChoice } of await adapter.checkSetup(site))
     findings.push({ check, result: isByChoice ? "note" : "fault", detail: problem, fix })
   if (!wakes) {
     const fix = "To have agents woken, take that out."
@@ -130,7 +130,7 @@ async function checkSite(installation: Installation, site: Site, wakes: boolean)
   })
 }
 
-function checkFiles(installation: Installation, site: Site): Finding[] {
+function checkFiles(installation: Installation, site: SetupContext): Finding[] {
   const describe = ({ edit, before }: Plan) =>
     before === null ? `${edit.file} is missing` : `${edit.file} lacks earshot's entries, or has another install's`
   const fix = connectFix(installation.adapter.name)
@@ -159,7 +159,7 @@ function faultFrom(check: Finding["check"], cause: unknown, otherwise: string): 
   return { check, result: "fault", detail: message.replace(/\.$/, ""), fix: hint ?? otherwise }
 }
 
-function recentHookFault(log: string): Finding[] {
+function recentHookError(log: string): Finding[] {
   const last = existsSync(log) ? readFileSync(log, "utf8").trimEnd().split("\n").at(-1) : undefined
   const [, time = "", client, why] = /^(\S+) (.*?): (.*?)\.?$/.exec(last ?? "") ?? []
   if (!(Date.now() - Date.parse(time) < DAY)) return []

@@ -4,17 +4,17 @@ import { join, relative, sep } from "node:path"
 import { packagePath } from "../../../core/package.js"
 import { findOnPath } from "../../../core/user-paths.js"
 import { findRepository, realPathOf, type TeamLocation, worktreesOf } from "../../local/location.js"
-import type { Adapter, Environment, Site } from "../adapter.js"
-import { shortcutFor } from "../marker-paths.js"
-import { readIfThere, replaceFile } from "./disk.js"
+import type { Adapter, Environment, SetupContext } from "../adapter.js"
+import { afterToolCommand } from "../marker-paths.js"
+import { readIfExists, replaceFile } from "./disk.js"
 import type { SettingsEdit } from "./edit.js"
-import { formerRootOf, type Memos, movedMemos, readRecord, recordPathOf } from "./record.js"
-import { carryOut, isChange, type Plan, planConnect, planDisconnect } from "./settings-files.js"
+import { type ConnectRecord, formerRootOf, movedRecord, readRecord, recordPathOf } from "./record.js"
+import { applyPlan, isChange, type Plan, planConnect, planDisconnect } from "./settings-files.js"
 
 /** One client's settings for one team, across its worktrees. */
 export class Installation {
-  readonly sites: Site[]
-  private readonly record: string
+  readonly sites: SetupContext[]
+  private readonly recordPath: string
 
   constructor(
     readonly adapter: Adapter,
@@ -23,10 +23,10 @@ export class Installation {
   ) {
     // By their full paths, since a client's PATH is often not the terminal's.
     const command = [process.execPath, packagePath("dist", "earshot.cjs")]
-    const shortcut = shortcutFor(location.dir, adapter.name)
+    const afterToolPrefix = afterToolCommand(location.dir, adapter.name)
     const { root } = location
-    this.sites = worktreesOf(root).map((worktree) => ({ root, worktree, env, command, shortcut }))
-    this.record = recordPathOf(location, adapter.name)
+    this.sites = worktreesOf(root).map((worktree) => ({ root, worktree, env, command, afterToolPrefix }))
+    this.recordPath = recordPathOf(location, adapter.name)
   }
 
   get isInstalled(): boolean {
@@ -35,7 +35,7 @@ export class Installation {
 
   /** Whether anything of ours is in its settings. */
   get isConnected(): boolean {
-    const memos = this.memos()
+    const memos = this.record()
     return this.edits(this.sites).some((edit) => {
       try {
         return isChange(planDisconnect(edit, this.adapter.name, memos[edit.file], () => null))
@@ -47,12 +47,12 @@ export class Installation {
 
   /** Throws if any file can't be edited, before any is. */
   planConnect(sites = this.sites): Plan[] {
-    const memos = this.memos()
+    const memos = this.record()
     return this.edits(sites).map((edit) => planConnect(edit, this.adapter.name, memos[edit.file]))
   }
 
   planDisconnect(sites = this.sites): Plan[] {
-    const memos = this.memos()
+    const memos = this.record()
     return this.edits(sites).map((edit) =>
       planDisconnect(edit, this.adapter.name, memos[edit.file], () => this.likelyCreated(edit)),
     )
@@ -62,32 +62,32 @@ export class Installation {
   connect(plans: readonly Plan[]): () => void {
     const changes = plans.filter(isChange)
     if (changes.length === 0) return () => {}
-    const recordBefore = readIfThere(this.record)
-    const memos = { ...this.memos(), ...Object.fromEntries(changes.map(({ edit, memo }) => [edit.file, memo])) }
+    const recordBefore = readIfExists(this.recordPath)
+    const memos = { ...this.record(), ...Object.fromEntries(changes.map(({ edit, undo }) => [edit.file, undo])) }
     mkdirSync(this.location.dir, { recursive: true, mode: 0o700 })
-    replaceFile(this.record, JSON.stringify(memos))
-    carryOutAll(changes)
+    replaceFile(this.recordPath, JSON.stringify(memos))
+    applyAll(changes)
     return () => {
-      undo(changes)
-      if (recordBefore === null) rmSync(this.record, { force: true })
-      else replaceFile(this.record, recordBefore)
+      revert(changes)
+      if (recordBefore === null) rmSync(this.recordPath, { force: true })
+      else replaceFile(this.recordPath, recordBefore)
     }
   }
 
   disconnect(plans: readonly Plan[]): void {
-    carryOutAll(plans)
-    rmSync(this.record, { force: true })
+    applyAll(plans)
+    rmSync(this.recordPath, { force: true })
   }
 
   /** After a move, takes out what the user's own settings hold for a folder that is no more. */
   removeFormerEntries(): void {
     const [root, [main]] = [this.formerRoot(), this.sites]
     if (root === undefined || !main || existsSync(root)) return
-    const memos = this.memos()
+    const memos = this.record()
     const outside = this.adapter
-      .edits({ ...main, root, worktree: root })
+      .settingsEdits({ ...main, root, worktree: root })
       .filter(({ file }) => !file.startsWith(root + sep))
-    carryOutAll(outside.map((edit) => planDisconnect(edit, this.adapter.name, memos[edit.file], () => null)))
+    applyAll(outside.map((edit) => planDisconnect(edit, this.adapter.name, memos[edit.file], () => null)))
   }
 
   /** Such a file would carry this machine's paths into a commit. */
@@ -109,49 +109,49 @@ export class Installation {
     return worktree ? join(worktree, relative(worktree, file).split(sep)[0] ?? "") : file
   }
 
-  private edits(sites: readonly Site[]): SettingsEdit[] {
+  private edits(sites: readonly SetupContext[]): SettingsEdit[] {
     // Worktrees may share a file, also through a link.
     const byFile = new Map<string, SettingsEdit>()
-    for (const edit of sites.flatMap((site) => this.adapter.edits(site)))
+    for (const edit of sites.flatMap((site) => this.adapter.settingsEdits(site)))
       if (!byFile.has(realPathOf(edit.file))) byFile.set(realPathOf(edit.file), edit)
     const edits = [...byFile.values()]
     const { root } = this.location
     const commonDir = findRepository(root)?.commonDir
     const [main] = this.sites
     if (!commonDir || !main) return edits
-    const inside = this.adapter.edits(main).filter(({ file }) => file.startsWith(root + sep))
+    const inside = this.adapter.settingsEdits(main).filter(({ file }) => file.startsWith(root + sep))
     const lines = inside.map(({ file }) => `/${relative(root, file).replaceAll(sep, "/")}`)
     return [...edits, { file: join(commonDir, "info", "exclude"), what: "keeps these out of commits", lines }]
   }
 
-  private memos(): Memos {
+  private record(): ConnectRecord {
     const [memos, former] = [readRecord(this.location, this.adapter.name), this.formerRoot()]
-    return former === undefined ? memos : movedMemos(memos, former, this.location.root)
+    return former === undefined ? memos : movedRecord(memos, former, this.location.root)
   }
 
   private formerRoot(): string | undefined {
     const { root } = this.location
     const [main] = this.sites
-    const inside = main && this.adapter.edits(main).find(({ file }) => file.startsWith(root + sep))
+    const inside = main && this.adapter.settingsEdits(main).find(({ file }) => file.startsWith(root + sep))
     const former = inside && formerRootOf(readRecord(this.location, this.adapter.name), root, inside.file)
     return this.sites.some(({ worktree }) => worktree === former) ? undefined : former
   }
 }
 
 /** All or none, so that a client is never left with hooks and no server. */
-function carryOutAll(plans: readonly Plan[]): void {
+function applyAll(plans: readonly Plan[]): void {
   const done: Plan[] = []
   try {
     for (const plan of plans) {
-      carryOut(plan)
+      applyPlan(plan)
       done.push(plan)
     }
   } catch (cause) {
-    undo(done)
+    revert(done)
     throw cause
   }
 }
 
-function undo(done: readonly Plan[]): void {
-  for (const plan of done.toReversed()) carryOut({ ...plan, before: plan.after, after: plan.before })
+function revert(done: readonly Plan[]): void {
+  for (const plan of done.toReversed()) applyPlan({ ...plan, before: plan.after, after: plan.before })
 }

@@ -51,7 +51,7 @@ export function withEntries(original: string, entries: readonly Entry[]): string
     text += `${text === "" || text.endsWith("\n") ? "" : eol}{}${eol}`
   }
   for (const entry of entries) {
-    refuseOtherShapes(parseSettings(text), entry)
+    requireContainers(parseSettings(text), entry)
     text = entry.inList ? withItem(text, entry, entries) : withProperty(text, entry)
   }
   return text
@@ -78,7 +78,7 @@ function withItem(text: string, entry: Entry, entries: readonly Entry[]): string
   if (outdated < 0) return append(text, path, value)
   // Codex keeps its trust in hooks by their place, so one that another install wrote is replaced where it stands.
   if (isOurs(entry, list[outdated])) return replace(text, [...path, outdated], value)
-  return append(placesIn(list[outdated], entry, outdated).reduceRight(remove, text), path, value)
+  return append(ourPathsIn(list[outdated], entry, outdated).reduceRight(remove, text), path, value)
 }
 
 /** Makes the objects on the way as well. */
@@ -102,12 +102,12 @@ function ourPartOf(item: unknown, entry: Entry): unknown {
 }
 
 /** Where something of ours stands in an item of the entry's list. */
-function placesIn(item: unknown, entry: Entry, index: number): Path[] {
+function ourPathsIn(item: unknown, entry: Entry, index: number): Path[] {
   const path = [...entry.path, index]
   return isOurs(entry, item) ? [path] : ourHooksIn(item, entry).map(([inner]) => [...path, "hooks", inner])
 }
 
-function refuseOtherShapes(settings: unknown, entry: Entry): void {
+function requireContainers(settings: unknown, entry: Entry): void {
   for (const path of containersOf(entry)) {
     const value = dig(settings, ...path)
     const mustBeList = path.length === entry.path.length
@@ -123,7 +123,7 @@ export function withoutEntries(original: string, entries: readonly Entry[], own:
     if (!entry.inList) text = isOurs(entry, valueAt(text, entry.path)) ? remove(text, entry.path) : text
     else if (!isUsersOwn([...entry.path, entry.value]))
       text = listAt(text, entry)
-        .flatMap((item, index) => placesIn(item, entry, index))
+        .flatMap((item, index) => ourPathsIn(item, entry, index))
         .reduceRight(remove, text)
   }
   if (text === original) return text

@@ -2,22 +2,22 @@ import { join, sep } from "node:path"
 import type { ClientName } from "../../../contract/client-names.js"
 import type { TeamLocation } from "../../local/location.js"
 import { readJson } from "../loose-json.js"
-import type { Memo } from "./settings-files.js"
+import type { UndoInfo } from "./settings-files.js"
 
 // What `connect` notes in the state folder about each file that it has changed, by the file's full path.
 
-export type Memos = Record<string, Memo | undefined>
+export type ConnectRecord = Record<string, UndoInfo | undefined>
 
 export function recordPathOf({ dir }: TeamLocation, client: ClientName): string {
   return join(dir, `connected-${client}.json`)
 }
 
-export function readRecord(location: TeamLocation, client: ClientName): Memos {
-  return (readJson(recordPathOf(location, client)) ?? {}) as Memos
+export function readRecord(location: TeamLocation, client: ClientName): ConnectRecord {
+  return (readJson(recordPathOf(location, client)) ?? {}) as ConnectRecord
 }
 
 /** Where the team's folder was when `connect` wrote `file` in it, if the folder has been moved or copied since. */
-export function formerRootOf(memos: Memos, root: string, file: string): string | undefined {
+export function formerRootOf(memos: ConnectRecord, root: string, file: string): string | undefined {
   if (file in memos) return undefined
   const ending = file.slice(root.length)
   // The main worktree's files are noted first.
@@ -27,12 +27,12 @@ export function formerRootOf(memos: Memos, root: string, file: string): string |
 }
 
 /** The notes, with each path that was inside `from` now inside `to`. */
-export function movedMemos(memos: Memos, from: string, to: string): Memos {
+export function movedRecord(memos: ConnectRecord, from: string, to: string): ConnectRecord {
   const moved = (path: string) => (path.startsWith(from + sep) ? to + path.slice(from.length) : path)
   return Object.fromEntries(
-    Object.entries(memos).map(([file, memo]) => [
+    Object.entries(memos).map(([file, undo]) => [
       moved(file),
-      memo && { ...memo, created: memo.created && moved(memo.created) },
+      undo && { ...undo, created: undo.created && moved(undo.created) },
     ]),
   )
 }

@@ -1,13 +1,13 @@
 import { sha256 } from "../../../core/digest.js"
 import { EarshotError, errorCode, errorMessage } from "../../../core/errors.js"
-import { firstMissing, isLink, readIfThere, refuseUnwritable, removeFile, replaceFile } from "./disk.js"
+import { firstMissing, isLink, readIfExists, removeFile, replaceFile, requireWritable } from "./disk.js"
 import type { SettingsEdit } from "./edit.js"
 import { usersOwn, withEntries, withoutEntries } from "./json-entries.js"
 import { withLines, withoutLines } from "./marked-lines.js"
 import { withoutTable, withTable } from "./toml-block.js"
 
 /** What `disconnect` can't see in a file itself. Without it, it may take an empty list or file for ours. */
-export interface Memo {
+export interface UndoInfo {
   /** The first folder on the way to it that we had to make, or the file itself. Null if it was there. */
   created: string | null
   usersOwn: string[]
@@ -20,7 +20,7 @@ export interface Plan {
   edit: SettingsEdit
   before: string | null
   after: string | null
-  memo: Memo | undefined
+  undo: UndoInfo | undefined
 }
 
 const BOM = "\ufeff"
@@ -39,49 +39,54 @@ export function isChange({ before, after }: Plan): boolean {
   return before !== after
 }
 
-export function planConnect(edit: SettingsEdit, client: string, known: Memo | undefined): Plan {
-  return explained(edit, () => {
-    const before = readIfThere(edit.file)
-    const after = added(before, edit, client)
-    if (after === before) return { edit, before, after, memo: known }
-    refuseUnwritable(edit.file)
-    if (before === null) return { edit, before, after, memo: { created: firstMissing(edit.file), usersOwn: [] } }
-    if (removed(before, edit, client, known) !== before) return { edit, before, after, memo: known }
+export function planConnect(edit: SettingsEdit, client: string, known: UndoInfo | undefined): Plan {
+  return withFileErrors(edit, () => {
+    const before = readIfExists(edit.file)
+    const after = withEdit(before, edit, client)
+    if (after === before) return { edit, before, after, undo: known }
+    requireWritable(edit.file)
+    if (before === null) return { edit, before, after, undo: { created: firstMissing(edit.file), usersOwn: [] } }
+    if (withoutEdit(before, edit, client, known) !== before) return { edit, before, after, undo: known }
 
-    const memo = { created: null, usersOwn: "json" in edit ? usersOwn(withoutBom(before), edit.json) : [] }
-    return { edit, before, after, memo: { ...memo, blanks: blanksBack(removed(after, edit, client, memo), before) } }
+    const undo = { created: null, usersOwn: "json" in edit ? usersOwn(withoutBom(before), edit.json) : [] }
+    return {
+      edit,
+      before,
+      after,
+      undo: { ...undo, blanks: whitespacePatch(withoutEdit(after, edit, client, undo), before) },
+    }
   })
 }
 
-/** With no memo, a file that is left empty goes if `guessCreated` says that we made it. */
+/** With no undo, a file that is left empty goes if `guessCreated` says that we made it. */
 export function planDisconnect(
   edit: SettingsEdit,
   client: string,
-  memo: Memo | undefined,
+  undo: UndoInfo | undefined,
   guessCreated: () => string | null,
 ): Plan {
-  return explained(edit, () => {
-    const before = readIfThere(edit.file)
-    const left = before && removed(before, edit, client, memo)
-    if (left === null || left === before) return { edit, before, after: before, memo }
-    refuseUnwritable(edit.file)
-    const created = BLANK.test(left) && !isLink(edit.file) ? (memo ? memo.created : guessCreated()) : null
-    if (created !== null) return { edit, before, after: null, memo: { created, usersOwn: [] } }
-    const { hash, start, end, text = "" } = memo?.blanks ?? {}
-    return { edit, before, after: hash === sha256(left) ? left.slice(0, start) + text + left.slice(end) : left, memo }
+  return withFileErrors(edit, () => {
+    const before = readIfExists(edit.file)
+    const left = before && withoutEdit(before, edit, client, undo)
+    if (left === null || left === before) return { edit, before, after: before, undo }
+    requireWritable(edit.file)
+    const created = BLANK.test(left) && !isLink(edit.file) ? (undo ? undo.created : guessCreated()) : null
+    if (created !== null) return { edit, before, after: null, undo: { created, usersOwn: [] } }
+    const { hash, start, end, text = "" } = undo?.blanks ?? {}
+    return { edit, before, after: hash === sha256(left) ? left.slice(0, start) + text + left.slice(end) : left, undo }
   })
 }
 
-export function carryOut({ edit, before, after, memo }: Plan): void {
+export function applyPlan({ edit, before, after, undo }: Plan): void {
   if (after === before) return
-  explained(edit, () => {
-    if (readIfThere(edit.file) !== before) throw new Error("another program changed it just now")
-    if (after === null) removeFile(edit.file, memo?.created ?? edit.file)
+  withFileErrors(edit, () => {
+    if (readIfExists(edit.file) !== before) throw new Error("another program changed it just now")
+    if (after === null) removeFile(edit.file, undo?.created ?? edit.file)
     else replaceFile(edit.file, after)
   })
 }
 
-function added(before: string | null, edit: SettingsEdit, client: string): string {
+function withEdit(before: string | null, edit: SettingsEdit, client: string): string {
   return keepingBom(before ?? "", (text) => {
     if ("json" in edit) return withEntries(text, edit.json)
     if ("toml" in edit) return withTable(text, client, edit.table, edit.toml)
@@ -91,15 +96,15 @@ function added(before: string | null, edit: SettingsEdit, client: string): strin
   })
 }
 
-function removed(before: string, edit: SettingsEdit, client: string, memo: Memo | undefined): string {
+function withoutEdit(before: string, edit: SettingsEdit, client: string, undo: UndoInfo | undefined): string {
   return keepingBom(before, (text) => {
     if ("text" in edit) return isOurFile(text, edit.text) ? "" : text
     if ("toml" in edit) return withoutTable(text, client, edit.table)
     if ("lines" in edit) return withoutLines(text, client)
     // A user may have allowed our tools by hand. Only a hook or a server shows that connect has been here.
     const telling = edit.json.filter(({ isOurs }) => isOurs)
-    if (!memo && withoutEntries(text, telling, []) === text) return text
-    return withoutEntries(text, edit.json, memo?.usersOwn ?? [])
+    if (!undo && withoutEntries(text, telling, []) === text) return text
+    return withoutEntries(text, edit.json, undo?.usersOwn ?? [])
   })
 }
 
@@ -108,7 +113,7 @@ function isOurFile(text: string, ours: string): boolean {
 }
 
 /** Never any more than blank space, since a settings file may hold secrets that are not ours to copy. */
-function blanksBack(left: string, original: string): Memo["blanks"] {
+function whitespacePatch(left: string, original: string): UndoInfo["blanks"] {
   const shortest = Math.min(left.length, original.length)
   let [start, tail] = [0, 0]
   while (start < shortest && left[start] === original[start]) start++
@@ -127,7 +132,7 @@ function keepingBom(text: string, change: (text: string) => string): string {
   return (text.startsWith(BOM) ? BOM : "") + change(withoutBom(text))
 }
 
-function explained<Result>({ file }: SettingsEdit, work: () => Result): Result {
+function withFileErrors<Result>({ file }: SettingsEdit, work: () => Result): Result {
   try {
     return work()
   } catch (cause) {

@@ -6,13 +6,13 @@ import type { HookAnswer, HookRequest, HookSignal } from "../../adapter.js"
 import { dig, textOf } from "../../loose-json.js"
 
 /** What a client's event means. One that we never asked for is worth a line in the log. */
-export function eventNamed(name: string, events: Record<string, HookSignal["event"]>): HookSignal["event"] {
+export function mapEvent(name: string, events: Record<string, HookSignal["event"]>): HookSignal["event"] {
   const event = Object.hasOwn(events, name) ? events[name] : undefined
   if (!event) throw new EarshotError("invalid_input", `it doesn't know the event ${quoted(name)}.`)
   return event
 }
 
-export function answerCommonly(input: Record<string, unknown>, answer: HookAnswer): object {
+export function formatStandardOutput(input: Record<string, unknown>, answer: HookAnswer): object {
   const hookEventName = input.hook_event_name
   if ("pointer" in answer) return {}
   if ("deny" in answer)
@@ -23,7 +23,7 @@ export function answerCommonly(input: Record<string, unknown>, answer: HookAnswe
 }
 
 /** For a tool that a subagent is about to run. */
-export function guardMail(tool: unknown, input: unknown): HookRequest | null {
+export function denyTakingMail(tool: unknown, input: unknown): HookRequest | null {
   const command = isRecord(input) ? asText(input.command ?? "") : ""
   const takesMail =
     /earshot_+msg_(read|pull)$/.test(asText(tool)) ||

@@ -1,5 +1,5 @@
 import { isRecord } from "../../../../core/json.js"
-import type { HookSignal, Site } from "../../adapter.js"
+import type { HookSignal, SetupContext } from "../../adapter.js"
 import type { Entry } from "../../setup/edit.js"
 
 // The entries that Claude Code, Codex and Gemini CLI take in their settings.
@@ -25,8 +25,12 @@ function shellCommand(words: readonly string[]): string {
 }
 
 /** The command of a client's hook for one of its events. */
-export function hookCommandFor(client: string, { command, shortcut }: Site, event?: HookSignal["event"]): string {
-  return shellCommand([...(event === "tool" ? shortcut : []), ...command, "hook", client])
+export function hookCommandFor(
+  client: string,
+  { command, afterToolPrefix }: SetupContext,
+  event?: HookSignal["event"],
+): string {
+  return shellCommand([...(event === "tool" ? afterToolPrefix : []), ...command, "hook", client])
 }
 
 /** One group of hooks under an event, in the shape that all three share. */

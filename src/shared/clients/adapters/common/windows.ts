@@ -10,7 +10,7 @@ import type { Environment } from "../../adapter.js"
 const SHELLS = ["sh", "bash", "dash", "zsh", "fish"]
 
 /** The client that started this hook or server, with at most a shell or two in between. */
-export function parentCalled(name: string): ProcessInfo | null {
+export function findParent(name: string): ProcessInfo | null {
   for (const ancestor of ancestors(3)) if (isProgram(ancestor, name)) return ancestor
   return null
 }
@@ -22,7 +22,7 @@ export function isStartedBy(name: string): boolean {
   return false
 }
 
-export function windowOf(
+export function describeWindow(
   process: ProcessInfo | null,
   env: Environment,
   isHeadless: boolean,
