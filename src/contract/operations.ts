@@ -49,6 +49,6 @@ export interface Caller {
   call<Name extends OperationName>(
     name: Name,
     input: Input<Name>,
-    options?: { signal?: AbortSignal; isParting?: boolean },
+    options?: { signal?: AbortSignal; isBestEffort?: boolean },
   ): Promise<Output<Name>>
 }

@@ -43,7 +43,7 @@ export class RemoteAttachment {
         adapter.canWakeFromServer?.(env) &&
         repeatUntilAborted(where, () => relay(windowId(own))),
     ])
-    await lookout.reportIfGone({ isParting: true, signal: AbortSignal.timeout(2 * SECOND) }).catch(() => {})
+    await lookout.reportIfGone({ isBestEffort: true, signal: AbortSignal.timeout(2 * SECOND) }).catch(() => {})
   }
 
   /** Every window there speaks as the token's member. */

@@ -67,7 +67,7 @@ export class WindowWatcher {
   }
 
   /** A window that is killed runs no last hook. Returns whether the one that has the name was. */
-  async reportIfGone(options?: { isParting: boolean; signal: AbortSignal }): Promise<boolean> {
+  async reportIfGone(options?: { isBestEffort: boolean; signal: AbortSignal }): Promise<boolean> {
     const { holder } = this
     const process = holder && parseWindowId(holder.window)
     if (!holder || !process || isStillRunning(process)) return false

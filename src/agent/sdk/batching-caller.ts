@@ -34,9 +34,9 @@ export class BatchingCaller implements Caller {
   async call<Name extends OperationName>(
     name: Name,
     input: Input<Name>,
-    options: Pick<RequestOptions, "signal" | "isParting"> = {},
+    options: Pick<RequestOptions, "signal" | "isBestEffort"> = {},
   ) {
-    if (options.isParting)
+    if (options.isBestEffort)
       return (await this.link.request(
         () => requestFor([encode(name, input, uniqueKey())]),
         onlyResult,

@@ -44,7 +44,7 @@ export interface RequestOptions {
   /** For a download, which takes as long as its reader does. */
   isStream?: boolean
   /** For a goodbye, which means nothing to a hub that is down: one try, and no hub is started. */
-  isParting?: boolean
+  isBestEffort?: boolean
 }
 
 const NOBODY_LISTENS = new Set(["ECONNREFUSED", "ENOENT", "ENOTSOCK"])
@@ -74,7 +74,7 @@ export class HubConnection {
     read: (body: unknown) => Result,
     attempt: RequestOptions = {},
   ): Promise<Result> {
-    const { signal, blocksUntil, isBackground = false, isStream = false, isParting = false } = attempt
+    const { signal, blocksUntil, isBackground = false, isStream = false, isBestEffort = false } = attempt
     const { finder, retryFor, onWarning, onOutage = onWarning } = this.options
     const began = performance.now()
     const stuckAt = isStream ? Infinity : (blocksUntil ?? began) + LIMITS_FOR_A_BUSY_HUB * this.limit
@@ -89,7 +89,7 @@ export class HubConnection {
       let found: Endpoint | null = null
       let picked: ReturnType<Failover["pick"]> | undefined
       try {
-        const mayStart = !isParting && (blocksUntil === undefined || !this.wasToldToStop || triedAt >= blocksUntil)
+        const mayStart = !isBestEffort && (blocksUntil === undefined || !this.wasToldToStop || triedAt >= blocksUntil)
         found = await finder.find({ dead, mayStart })
         if (!found) throw new EarshotError("hub_unreachable", "the hub was stopped.")
         picked = this.failover.pick(found)
@@ -125,7 +125,7 @@ export class HubConnection {
         }
         // A long call gets another try after a restart. A slow start of the hub gets one only if there is time for it.
         const isTimeUp = (found ? triedAt : now + (now - triedAt)) >= giveUpAt()
-        if (!isWorthAnotherTry || isParting || now > stuckAt || (isTimeUp && tries >= others)) throw error
+        if (!isWorthAnotherTry || isBestEffort || now > stuckAt || (isTimeUp && tries >= others)) throw error
 
         if (blocksUntil !== undefined && outage.noteFailure(now)) onOutage?.(`${error.message} Still waiting.`)
         if (error.code === "hub_stopping") this.wasToldToStop = true

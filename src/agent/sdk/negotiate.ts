@@ -26,7 +26,7 @@ export async function unsubscribe(
   reader: string,
 ): Promise<void> {
   await caller
-    .call(operation, { reader }, { isParting: true, signal: AbortSignal.timeout(LONGEST_GOODBYE) })
+    .call(operation, { reader }, { isBestEffort: true, signal: AbortSignal.timeout(LONGEST_GOODBYE) })
     .catch(() => {})
 }
 

@@ -71,7 +71,7 @@ async function valuesOf(cli: Invocation, what: string): Promise<readonly string[
   if (!NAMING_MEMBERS.includes(what)) return CHOICES[what] ?? []
   try {
     // As a parting call, which starts no hub and tries only once.
-    const quickly = { isParting: true, signal: AbortSignal.timeout(1000) }
+    const quickly = { isBestEffort: true, signal: AbortSignal.timeout(1000) }
     const { members } = await cli.call("status", {}, quickly)
     const rooms = what === "name" ? [] : (await cli.call("rooms", {}, quickly)).rooms
     return [...members.filter(({ state }) => state !== "retired"), ...rooms].map(({ name }) => name)
