@@ -4,6 +4,7 @@ import { createRequire } from "node:module"
 import { basename, join, resolve } from "node:path"
 import { build } from "esbuild"
 import { lazyBuiltins } from "./lazy-builtins.mjs"
+import { lazyTextLayout } from "./lazy-text-layout.mjs"
 import { root } from "./project.mjs"
 
 // The command, the hook and the hub that they start are each one CommonJS bundle, since only such code can be kept
@@ -30,6 +31,16 @@ const common = {
   metafile: true,
   logLevel: "warning",
   define: { BUILT_AT: String(Date.now()) },
+}
+
+// CommonJS libraries expect `require` and `__filename`, which an ES module lacks.
+const asModule = {
+  ...common,
+  format: "esm",
+  define: { ...common.define, __filename: "import.meta.url" },
+  banner: {
+    js: 'import { createRequire as requireFrom } from "node:module"; const require = requireFrom(import.meta.url);',
+  },
 }
 
 const lazyImportsAsModules = {
@@ -63,22 +74,18 @@ await build({
   format: "cjs",
   banner: { js: "#!/usr/bin/env node" },
 })
-const small = { minify: true, plugins: [lazyImportsAsModules, lazyBuiltins] }
+const small = { minify: true, plugins: [lazyImportsAsModules, lazyBuiltins, lazyTextLayout] }
 const command = await buildToLaunch("src/cli/main.ts", "command.cjs", small)
 const hook = await buildToLaunch("src/cli/hook-main.ts", "hook.cjs", small)
 const hub = await buildToLaunch("src/hub/server/main.ts", "hub-on-demand.cjs", { plugins: [englishZod] })
 
 const modules = await build({
-  ...common,
+  ...asModule,
   entryPoints,
   outdir: "dist",
-  format: "esm",
   splitting: true,
   chunkNames: "chunk-[hash]",
-  plugins: [englishZod],
-  banner: {
-    js: 'import { createRequire as requireFrom } from "node:module"; const require = requireFrom(import.meta.url);',
-  },
+  plugins: [englishZod, lazyTextLayout],
 })
 
 const page = await build({
@@ -96,10 +103,9 @@ const page = await build({
 
 // OpenClaw copies a plugin's folder, so this one shares no chunk.
 const openclaw = await build({
-  ...common,
+  ...asModule,
   entryPoints: ["src/agent/openclaw/index.ts"],
   outfile: "dist/openclaw/index.js",
-  format: "esm",
   external: ["openclaw/*"],
 })
 const { pluginFiles } = await importSource("src/agent/openclaw/manifest.ts")

@@ -52,3 +52,22 @@ test("what a command or a hook loads stays small", () => {
   expect(sizeOf("command.cjs")).toBeLessThan(200_000)
   expect(sizeOf("hook.cjs")).toBeLessThan(80_000)
 })
+
+test("only text beyond ASCII makes a command set up Unicode segmentation", async () => {
+  const repo = newRepository()
+  const preload = repo.write("../spy.cjs", 'Intl.Segmenter = class { constructor() { throw new Error("segmented") } }')
+  const spied = repo.withCommand(process.execPath, "--require", preload, ...repo.command.slice(1))
+  await repo.json(
+    "send",
+    "human",
+    "Which of the two designs should we take? ".repeat(3),
+    "--as",
+    "tess",
+    "--kind",
+    "proposal",
+  )
+  for (const line of ["send tess Hello", "status", "standup", "task list", "inbox", "read"])
+    expect.soft(await spied.run(...line.split(" ")), line).toMatchObject({ status: 0, stderr: "" })
+  await repo.json("join", "美咲")
+  expect((await spied.run("status")).stderr).toContain("segmented")
+})

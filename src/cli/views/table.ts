@@ -1,15 +1,24 @@
-import { stripVTControlCharacters } from "node:util"
+import stringWidth from "string-width"
 
-const WIDE = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Hangul}\p{Emoji_Presentation}\uff01-\uff60]/gu
+/** The symbols that our own views draw. Each is one column wide. */
+const SYMBOLS = /[█░·…→✓✗]/g
 
+/** The columns that text takes in a terminal. Symbols are replaced first, since only ASCII is quick to measure. */
 export function widthOf(text: string): number {
-  return [...stripVTControlCharacters(text).replace(/\p{M}/gu, "").replace(WIDE, "..")].length
+  return stringWidth(text.replace(SYMBOLS, "."))
 }
 
-/** Columns two spaces apart. One that is empty in every row takes no room. */
-export function table(rows: readonly (readonly string[])[]): string[] {
+type Rows = readonly (readonly string[])[]
+
+/** Lines of columns that are two spaces apart. A column that is empty in every row takes no room. */
+export function table(rows: Rows): string[] {
+  return paddedTable(rows).map((line) => line.trimEnd())
+}
+
+/** Like `table`, but the last column is padded too, so that text can follow each line. */
+export function paddedTable(rows: Rows): string[] {
   const widths = (rows[0] ?? []).map((_, column) => Math.max(...rows.map((row) => widthOf(row[column] ?? ""))))
-  const padded = (cell: string, column: number) =>
-    widths[column] ? cell + " ".repeat((widths[column] ?? 0) - widthOf(cell) + 2) : ""
-  return rows.map((row) => row.map(padded).join("").trimEnd())
+  const pad = (cell: string, column: number) =>
+    widths[column] ? cell + " ".repeat(widths[column] - widthOf(cell) + 2) : ""
+  return rows.map((row) => row.map(pad).join(""))
 }

@@ -1,23 +1,21 @@
+import wrapAnsi from "wrap-ansi"
 import { terminalWidth } from "../helpers/terminal.js"
 import { widthOf } from "./table.js"
 
-/** Breaks `text` between words, and starts each further line under its first word. */
+/** Puts `text` after `start`, breaks it between words, and indents every line but the first. */
 export function wrap(start: string, text: string, indent = widthOf(start), width = terminalWidth()): string {
-  return wrapParts(start, text.split(" "), " ", indent, width)
+  // Holds the place of the part of `start` that reaches past the indent.
+  const filler = ".".repeat(Math.max(0, widthOf(start) - indent))
+  const wrapped = wrapAnsi(filler + text, width - indent).slice(filler.length)
+  return (start + wrapped.replaceAll("\n", `\n${" ".repeat(indent)}`)).trimEnd()
 }
 
-/** Puts as many parts on each line as fit, and never breaks one. */
-export function wrapParts(
-  start: string,
-  parts: readonly string[],
-  between: string,
-  indent: number,
-  width: number,
-): string {
+/** Like `wrap`, for parts that must each stay on one line. The separator is left out at a line break. */
+export function wrapParts(start: string, parts: string[], separator: string, indent: number, width: number): string {
   const lines: string[] = []
   let line = start
   for (const [index, part] of parts.entries()) {
-    const longer = line + (index === 0 ? "" : between) + part
+    const longer = line + (index === 0 ? "" : separator) + part
     if (widthOf(longer) <= width || (index === 0 && widthOf(start) <= indent)) line = longer
     else {
       lines.push(line.trimEnd())
