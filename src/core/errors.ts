@@ -99,3 +99,12 @@ export function withHint({ message, hint }: { message: string; hint?: string | n
 export function errorCode(cause: unknown): string {
   return cause instanceof Error && "code" in cause ? String(cause.code) : ""
 }
+
+/** The result of `read`, or null if it throws. */
+export function orNull<Value>(read: () => Value): Value | null {
+  try {
+    return read()
+  } catch {
+    return null
+  }
+}

@@ -1,4 +1,4 @@
-import { existsSync, readdirSync, readFileSync, statSync } from "node:fs"
+import { existsSync, readdirSync, readFileSync, statSync, symlinkSync } from "node:fs"
 import { createServer, request } from "node:http"
 import { join } from "node:path"
 import { expect, onTestFinished, test } from "vitest"
@@ -110,6 +110,14 @@ test("the credentials are the owner's alone, stay out of commits, and outlast gi
   const clone = newRepository(null)
   clone.write(".earshot/guest.json", readFileSync(join(state, "guest.json")))
   expect((await clone.json("status")).members.map(({ name }) => name)).toEqual(["human"])
+})
+
+test("the token is never written through a link that came with the folder", async () => {
+  const { away, invitation } = await invited()
+  const precious = away.write("../precious.txt", "mine")
+  symlinkSync(precious, join(away.at(".earshot").path, "guest.json"))
+  await away.json("accept", invitation)
+  expect([readFileSync(precious, "utf8"), (await away.json("inbox")).messages]).toEqual(["mine", []])
 })
 
 test("a folder's own team is hidden only on purpose, and leave brings it back and ends the token", async () => {

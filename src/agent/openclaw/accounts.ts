@@ -56,7 +56,7 @@ export async function credentialsOf({
   invitation,
 }: AccountSettings): Promise<{ url: string; token: string }> {
   const tokenDir = join(resolveStateDir(), CHANNEL)
-  if (invitation) return credentialsFor(invitation, { cwd: tokenDir, tokenDir, url, patience: 5 * SECOND }, {})
+  if (invitation) return credentialsFor(invitation, { cwd: tokenDir, tokenDir, url, retryFor: 5 * SECOND }, {})
   if (url && token) return { url: url.trim(), token: token.trim() }
   throw new EarshotError(
     "usage",

@@ -51,7 +51,7 @@ export async function connect(options: ConnectOptions = {}): Promise<Client> {
   const accepted =
     invitation === undefined
       ? null
-      : await credentialsFor(invitation, { cwd, url, tokenDir, patience: PATIENCE }, process.env)
+      : await credentialsFor(invitation, { cwd, url, tokenDir, retryFor: PATIENCE }, process.env)
   const finder = hubFinder(accepted ?? { ...options, cwd: home }, process.env)
   const { member, caller } = await joinAs({ finder, as, via: "api", callerLocation: whereabouts }, options)
   return createClient(member.name, withLocalContext(caller, { cwd, stateFolder: finder.location?.dir ?? null }))

@@ -71,7 +71,7 @@ export class HubConnection {
   /** `request` is asked again for each try, and `read` may throw a passing failure to get another. */
   async request<Result>(
     request: () => HttpRequest,
-    read: (body: unknown) => Result,
+    read = (body: unknown) => body as Result,
     attempt: RequestOptions = {},
   ): Promise<Result> {
     const { signal, blocksUntil, isBackground = false, isStream = false, isBestEffort = false } = attempt

@@ -118,7 +118,7 @@ export async function accept(
   if (isFromInvitation(earlier, invitation)) {
     file = { ...earlier, url: url ?? earlier.url }
     await callerWith(file).call("me", {})
-    saveGuestFile(path, file)
+    await saveGuestFile(path, file)
   } else {
     if (!force) await refuseToHideATeam(location, earlier, invitation.url)
     const isNewFolder = !existsSync(location.dir)
