@@ -164,7 +164,7 @@ onEachDatabase((dialect) => {
     const wasNeverTried = (name) =>
       heard[name].every(({ error }) => ["invalid_input", "internal"].includes(error?.code))
     expect(all.filter(wasNeverTried), "operations that need inputs in this test").toEqual([])
-    const barred = all.filter((name) => !["member", "guest"].includes(operations[name].access))
+    const barred = all.filter((name) => !["member", "remote"].includes(operations[name].access))
     for (const name of [...barred, "createWorktree", "removeWorktree", "worktrees", "rename"])
       for (const { error } of heard[name]) expect(error?.code, name).toBe("forbidden")
   }, 120_000)

@@ -36,13 +36,22 @@ export const operations: typeof mailOperations &
   ...pageOperations,
 }
 
-export type OperationName = keyof typeof operations
-/** Those that programs may rely on. */
-export type PublicOperationName = {
-  [Name in OperationName]: (typeof operations)[Name]["access"] extends "local" | "guest" | "page" ? never : Name
+type Table = typeof operations
+
+export type OperationName = keyof Table
+/** The names of the operations whose entries match `Fields`. */
+export type OperationNameWith<Fields> = {
+  [Name in OperationName]: Table[Name] extends Fields ? Name : never
 }[OperationName]
-export type Input<Name extends OperationName> = InputOf<(typeof operations)[Name]>
-export type Output<Name extends OperationName> = OutputOf<(typeof operations)[Name]>
+/** The operations that programs may rely on. */
+export type PublicOperationName = OperationNameWith<{ access: "member" | "human" }>
+export type PageOperationName = OperationNameWith<{ page: true }>
+export type Input<Name extends OperationName> = InputOf<Table[Name]>
+export type Output<Name extends OperationName> = OutputOf<Table[Name]>
+
+export function isOperationName(name: string): name is OperationName {
+  return Object.hasOwn(operations, name)
+}
 
 /** Runs operations as one member, whether over a connection or inside the hub. */
 export interface Caller {

@@ -1,5 +1,4 @@
-import type { Input, Output } from "../../src/contract/operations.js"
-import type { PageOperationName } from "../../src/contract/page-allowed.js"
+import type { Input, Output, PageOperationName } from "../../src/contract/operations.js"
 import { MINUTE, SECOND } from "../../src/core/duration.js"
 import { EarshotError, fromFailure } from "../../src/core/errors.js"
 import { DEFAULT_HUB_TIMEOUT, HubSilence, Watchdog } from "../../src/core/watchdog.js"

@@ -1,7 +1,6 @@
 import { QueryClient, type UseQueryResult, useQuery } from "@tanstack/react-query"
 import { useRef, useState } from "react"
-import type { Input, Output } from "../../src/contract/operations.js"
-import type { PageOperationName } from "../../src/contract/page-allowed.js"
+import type { Input, Output, PageOperationName } from "../../src/contract/operations.js"
 import type { EarshotError } from "../../src/core/errors.js"
 import { uniqueKey } from "../../src/core/ids.js"
 import { call } from "./client.js"

@@ -1,4 +1,5 @@
 import * as z from "zod"
+import { EarshotError } from "../../core/errors.js"
 import { CLIENT_NAMES } from "../client-names.js"
 import { choice, fields, flag, id, key, label, newName, text, wait } from "../fields.js"
 import { role } from "../member.js"
@@ -7,11 +8,18 @@ import type { Operations } from "../operation.js"
 import { commandLine } from "../settings/briefing.js"
 import { removedWorktree, worktree } from "../worktree.js"
 
+function localOnlyError(action: string): EarshotError {
+  const message = `a token may not ${action} a worktree, since that runs programs on the hub's machine.`
+  return new EarshotError("forbidden", message, "Run earshot worktree there, or ask the human.")
+}
+
 export const briefingOperations = {
   say: {
     summary: "Reach the humans: the text is spoken, and the display is shown. It waits in their inboxes too.",
     route: "POST /v1/say",
     access: "member",
+    guest: "open",
+    creates: "message",
     input: fields({
       text: text.refine((given) => given.trim() !== "", "the text is empty. Give a sentence to be spoken."),
       display: text.optional().describe("Markdown."),
@@ -26,6 +34,8 @@ export const briefingOperations = {
     summary: "The file that a message refers to, as it was when the message was sent.",
     route: "GET /v1/messages/:id/snapshot",
     access: "member",
+    guest: "hidesSnapshotFolder",
+    page: true,
     input: fields({ id }),
     output: z.object({
       path: z.string().describe("As the sender gave it."),
@@ -39,6 +49,7 @@ export const briefingOperations = {
     summary: "What the caller's role tells it to do.",
     route: "GET /v1/instructions",
     access: "member",
+    guest: "open",
     input: fields({}),
     output: z.object({ role: z.string().nullable(), instructions: z.string().nullable() }),
   },
@@ -46,6 +57,7 @@ export const briefingOperations = {
     summary: "Make a branch, a worktree and a member, and start its program with a prompt. No token may.",
     route: "POST /v1/worktrees",
     access: "member",
+    guestRefusal: () => localOnlyError("create"),
     input: fields(
       {
         name: newName,
@@ -69,6 +81,7 @@ export const briefingOperations = {
     summary: "The worktrees that earshot has made.",
     route: "GET /v1/worktrees",
     access: "member",
+    guest: "leadsWorktrees",
     input: fields({}),
     output: z.object({ worktrees: z.array(worktree) }),
   },
@@ -76,6 +89,7 @@ export const briefingOperations = {
     summary: "One worktree: its branch, its uncommitted files, its agent and its reports.",
     route: "GET /v1/worktrees/:name",
     access: "member",
+    guest: "leadsWorktrees",
     input: fields({ name: text }),
     output: worktree,
   },
@@ -83,6 +97,7 @@ export const briefingOperations = {
     summary: "Stop its program, remove it and retire its member. Reports and an unmerged branch stay. No token may.",
     route: "POST /v1/worktrees/:name/remove",
     access: "member",
+    guestRefusal: () => localOnlyError("remove"),
     input: fields({ name: text, force: flag.optional().describe("Destroy uncommitted work too."), key }),
     output: removedWorktree,
   },

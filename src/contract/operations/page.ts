@@ -47,6 +47,7 @@ export const pageOperations = {
     summary: "Wait until anything has happened, and get what has arrived for the caller since.",
     route: "GET /v1/page/news",
     access: "page",
+    page: true,
     input: fields({ after: wholeNumber(0).optional(), wait: wait.optional() }),
     output: z.object({ cursor: z.int(), arrivals: z.array(entry), release: z.string() }),
   },
@@ -54,6 +55,7 @@ export const pageOperations = {
     summary: "The members, and what needs a human with all that it takes to answer it.",
     route: "GET /v1/page/overview",
     access: "page",
+    page: true,
     input: fields({ limit: pageSize }),
     output: z.object({
       members: z.array(member),
@@ -68,6 +70,7 @@ export const pageOperations = {
     summary: "Let the chain that this notice is about go on, and leave pauses as they are.",
     route: "POST /v1/page/resume-chain",
     access: "page",
+    page: true,
     input: fields({ id, key }),
     output: z.object({}),
   },
@@ -75,6 +78,7 @@ export const pageOperations = {
     summary: "Whom the caller can talk to.",
     route: "GET /v1/page/conversations",
     access: "page",
+    page: true,
     input: fields({}),
     output: z.object({ partners: z.array(z.object({ name: z.string(), unread: z.int(), lastAt: time.nullable() })) }),
   },
@@ -82,6 +86,7 @@ export const pageOperations = {
     summary: "As `history`, or the passive messages. It takes nothing.",
     route: "GET /v1/page/conversation",
     access: "page",
+    page: true,
     input: fields({
       member: text.optional(),
       with: text.optional(),
@@ -95,6 +100,7 @@ export const pageOperations = {
     summary: "As `search`.",
     route: "GET /v1/page/search",
     access: "page",
+    page: true,
     input: fields({ words: searchWords, ...paging }),
     output: pageOf(entry),
   },
@@ -102,6 +108,7 @@ export const pageOperations = {
     summary: "A commit of the team's repository, as `git show` prints it.",
     route: "GET /v1/page/commit",
     access: "page",
+    page: true,
     input: fields({
       hash: text.refine(
         (given) => /^[0-9a-f]{4,64}$/i.test(given),
@@ -114,6 +121,7 @@ export const pageOperations = {
     summary: "The event log, filtered.",
     route: "GET /v1/page/activity",
     access: "page",
+    page: true,
     input: fields({
       type: label(100).optional().describe("How the type begins."),
       member: text.optional(),

@@ -41,21 +41,24 @@ export const remoteClientOperations = {
   remoteHook: {
     summary: "As `hook`, for a client on another machine, which speaks as its token's member.",
     route: "POST /v1/clients/remote/hook",
-    access: "guest",
+    access: "remote",
+    guest: "hidesRefFolders",
     input: fields({ signal: remoteSignal, reader: label(100), key }),
     output: hookResult,
   },
   remoteListen: {
     summary: "As `listen`, for such a client.",
     route: "POST /v1/clients/remote/listen",
-    access: "guest",
+    access: "remote",
+    guest: "open",
     input: fields({ window: windowId, isFallback: z.boolean(), wait: wait.optional(), key }),
     output: z.object({ pointer: z.string().nullable() }),
   },
   remoteWatch: {
     summary: "Say that a window is still open and what it shows, and wait until there is more to do.",
     route: "POST /v1/clients/remote/watch",
-    access: "guest",
+    access: "remote",
+    guest: "open",
     input: fields({ sight: sight.optional(), hasMail: z.boolean(), wait: wait.optional(), key }),
     output: z.object({
       /** Whether any window has the member's name. */

@@ -12,9 +12,9 @@ const bid = {
   scope: label(200).optional().describe("The part that it would answer. By default all of it."),
 }
 
-function counter<Shape extends z.ZodRawShape, Verb extends string>(summary: string, verb: Verb, shape: Shape) {
+/** What the operations that change the routing of one post have in common. */
+function routingChange<Shape extends z.ZodRawShape>(verb: string, shape: Shape) {
   return {
-    summary,
     route: `POST /v1/routings/:id/${verb}`,
     access: "member",
     input: fields({ id, ...shape, key }),
@@ -27,6 +27,8 @@ export const routingOperations = {
     summary: "The rooms. A guest sees only its own.",
     route: "GET /v1/rooms",
     access: "member",
+    guest: "open",
+    page: true,
     input: fields({}),
     output: z.object({ rooms: z.array(room) }),
   },
@@ -34,6 +36,8 @@ export const routingOperations = {
     summary: "Create a room, with the caller in it.",
     route: "POST /v1/rooms",
     access: "member",
+    guest: "mayCreateRoom",
+    page: true,
     input: fields({ name: newName, members: names.optional().describe("Further members and groups."), key }),
     output: room,
   },
@@ -41,6 +45,8 @@ export const routingOperations = {
     summary: "Join a room, or add others to it.",
     route: "POST /v1/rooms/:name/join",
     access: "member",
+    guest: "open",
+    page: true,
     input: fields({ name: text, members, key }),
     output: room,
   },
@@ -48,6 +54,8 @@ export const routingOperations = {
     summary: "Leave a room, or take others out of it.",
     route: "POST /v1/rooms/:name/leave",
     access: "member",
+    guest: "open",
+    page: true,
     input: fields({ name: text, members, key }),
     output: room,
   },
@@ -55,33 +63,42 @@ export const routingOperations = {
     summary: "Who was chosen to answer a post, with the scores, the evidence and the claims.",
     route: "GET /v1/routings/:id",
     access: "member",
+    guest: "open",
+    page: true,
     input: fields({ id, wait: wait.optional().describe("Block this long for the choice to be final.") }),
     output: explanation,
   },
-  claimRoute: counter("Say that you will answer a post.", "claim", bid),
-  deferRoute: counter("Say that another should answer it.", "defer", { to: text.optional() }),
-  synthesizeRoute: counter(
-    "Offer, or ask, to answer it together: one drafts, and the other builds on the draft.",
-    "synthesize",
-    {
+  claimRoute: {
+    summary: "Say that you will answer a post.",
+    ...routingChange("claim", bid),
+    guest: "mayPostScope",
+  },
+  deferRoute: {
+    summary: "Say that another should answer it.",
+    ...routingChange("defer", { to: text.optional() }),
+    guest: "mayPassPostOn",
+  },
+  synthesizeRoute: {
+    summary: "Offer, or ask, to answer it together: one drafts, and the other builds on the draft.",
+    ...routingChange("synthesize", {
       ...bid,
       to: text
         .optional()
         .describe("Once you are its responder: who should build on your draft. By default the next best."),
-    },
-  ),
+    }),
+    guest: "mayPostInRoom",
+  },
   overrideRoute: {
-    ...counter(
-      "Choose who answers a post. What is still unread is withdrawn, and the router learns from it.",
-      "override",
-      { to: names },
-    ),
+    summary: "Choose who answers a post. What is still unread is withdrawn, and the router learns from it.",
+    ...routingChange("override", { to: names }),
     access: "human",
+    page: true,
   },
   offers: {
     summary: "Sign up to negotiate, and take the posts that are a close call. Each is offered once.",
     route: "POST /v1/offers",
     access: "member",
+    guest: "open",
     input: fields({ wait: wait.optional(), reader: label(100).optional().describe("Names this subscription."), key }),
     output: z.object({
       offers: z.array(
@@ -97,6 +114,7 @@ export const routingOperations = {
     summary: "End a subscription to offers. With the last one, the caller no longer negotiates.",
     route: "POST /v1/offers/stop",
     access: "member",
+    guest: "open",
     input: fields({ reader: label(100).optional(), key }),
     output: z.object({ negotiates: z.boolean() }),
   },
@@ -104,6 +122,8 @@ export const routingOperations = {
     summary: "What the router has learned.",
     route: "GET /v1/digest",
     access: "member",
+    guest: "open",
+    page: true,
     input: fields({}),
     output: digest,
   },
@@ -111,6 +131,7 @@ export const routingOperations = {
     summary: "Add the subjects that the digest suggests to an agent's profile.",
     route: "POST /v1/digest/accept",
     access: "human",
+    page: true,
     input: fields({ name: text, subjects: names.optional().describe("Only these of them."), key }),
     output: member,
   },

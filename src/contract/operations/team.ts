@@ -1,4 +1,5 @@
 import * as z from "zod"
+import { EarshotError } from "../../core/errors.js"
 import { isHubAddress } from "../../core/invitation.js"
 import {
   duration,
@@ -57,6 +58,7 @@ export const teamOperations = {
     summary: "Add a member, change one, or bring back one that retired.",
     route: "POST /v1/members",
     access: "member",
+    guest: "open",
     input: fields({ ...aboutMember, key }, MEMBER_ALIASES),
     output: member,
   },
@@ -64,6 +66,7 @@ export const teamOperations = {
     summary: "The member that the caller speaks as.",
     route: "GET /v1/me",
     access: "member",
+    guest: "open",
     input: fields({}),
     output: z.object({
       ...member.shape,
@@ -82,6 +85,7 @@ export const teamOperations = {
     summary: "Say how the caller is doing. What isn't given stays as it was.",
     route: "POST /v1/report",
     access: "member",
+    guest: "open",
     input: fields({
       context: fraction.optional().describe("How much of its context window is used, from 0 to 1."),
       headroom: fraction.optional().describe("How much of its rate limit is left, from 0 to 1."),
@@ -98,6 +102,9 @@ export const teamOperations = {
     summary: "Rename a member. Its mail, history and tokens go with it.",
     route: "POST /v1/members/:name/rename",
     access: "member",
+    // The settings route mail by name, even to names that nobody has yet, so a guest could rename itself to get it.
+    guestRefusal: (guest) =>
+      new EarshotError("forbidden", `${guest}'s token may not rename a member.`, "Ask the human."),
     input: fields({ name: text, to: newName, key }),
     output: member,
   },
@@ -105,6 +112,7 @@ export const teamOperations = {
     summary: "Retire a member. It can no longer send or be written to, and its history stays.",
     route: "POST /v1/members/:name/retire",
     access: "member",
+    guest: "open",
     input: fields({ name: text, key }),
     output: member,
   },
@@ -112,6 +120,8 @@ export const teamOperations = {
     summary: "Keep mail, wake nobody and hold deadlines, for one member or all agents.",
     route: "POST /v1/pause",
     access: "member",
+    guest: "open",
+    page: true,
     input: pauseInput,
     output: pauseResult,
   },
@@ -119,6 +129,7 @@ export const teamOperations = {
     summary: "End a pause.",
     route: "POST /v1/resume",
     access: "human",
+    page: true,
     input: pauseInput,
     output: pauseResult,
   },
@@ -149,6 +160,8 @@ export const teamOperations = {
     summary: "Exchange an invitation, whose secret is the bearer token here, for a token. The same key gives it again.",
     route: "POST /v1/invitations/accept",
     access: "member",
+    guest: "open",
+    token: "invitation",
     input: fields({ key }),
     output: z.object({ token: z.string(), member }),
   },
@@ -156,6 +169,7 @@ export const teamOperations = {
     summary: "Revoke the token that this call comes with. The member and its mail stay.",
     route: "POST /v1/leave",
     access: "member",
+    guest: "open",
     input: fields({ key }),
     output: revoked,
   },

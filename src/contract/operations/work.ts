@@ -16,9 +16,9 @@ const editable = {
   intent: intent.optional().describe("A free word, such as deploy."),
 }
 
-function change<Shape extends z.ZodRawShape, Verb extends string>(summary: string, verb: Verb, shape: Shape) {
+/** What the operations that change one task have in common. */
+function taskChange<Shape extends z.ZodRawShape>(verb: string, shape: Shape) {
   return {
-    summary,
     route: `POST /v1/tasks/:id/${verb}`,
     access: "member",
     input: fields({ id, ...shape, key }),
@@ -35,6 +35,9 @@ export const workOperations = {
     summary: "Add a task. Its owner is woken when it can start.",
     route: "POST /v1/tasks",
     access: "member",
+    guest: "mayAddTask",
+    page: true,
+    creates: "task",
     input: fields(
       { title: label(300), ...editable, reviews: taskId.optional().describe("The task that it is a review of."), key },
       { request: "text" },
@@ -45,6 +48,8 @@ export const workOperations = {
     summary: "The board: every unfinished task, and the latest finished ones.",
     route: "GET /v1/tasks",
     access: "member",
+    guest: "visibleTasksOnly",
+    page: true,
     input: fields({ owner: text.optional(), state: taskState.optional() }),
     output: z.object({ tasks: z.array(task) }),
   },
@@ -52,6 +57,7 @@ export const workOperations = {
     summary: "Claim the most pressing task that can start: one of your own, else one with no owner.",
     route: "POST /v1/tasks/claim",
     access: "member",
+    guest: "mayTakeNextTask",
     input: fields({ key }),
     output: task,
   },
@@ -59,35 +65,74 @@ export const workOperations = {
     summary: "One task, with all its notes.",
     route: "GET /v1/tasks/:id",
     access: "member",
+    guest: "seesTask",
+    page: true,
     input: fields({ id }),
     output: task,
   },
-  editTask: change("Change a task. `after` replaces the list, and an empty `owner` takes the owner away.", "edit", {
-    title: label(300).optional(),
-    ...editable,
-  }),
-  claimTask: change("Start on a task. Of those who race, one wins.", "claim", {}),
-  progressTask: change("Add a note, which wakes nobody.", "progress", { text: words }),
-  finishTask: change("Finish a task, with its result.", "done", {
-    result: text.optional(),
-    data: z.unknown().optional().describe("The structured part of the result."),
-    failed: flag.optional(),
-    verdict: verdict.optional().describe("A review must have one."),
-  }),
-  blockTask: change("Say that a task can't go on.", "block", { why: words, affects: names.optional() }),
-  unblockTask: change("Say that it can go on again.", "unblock", {}),
-  handOffTask: change("Pass a task on. Claiming it accepts, and a rejection gives it back.", "handoff", {
-    to: text,
-    text: words,
-    evidence: text.optional(),
-    primer: text.optional().describe("Context for whoever takes over. It goes in the data."),
-  }),
-  cancelTask: change("Cancel a task. Those after it wait only for what it waited for.", "cancel", {}),
+  editTask: {
+    summary: "Change a task. `after` replaces the list, and an empty `owner` takes the owner away.",
+    ...taskChange("edit", {
+      title: label(300).optional(),
+      ...editable,
+    }),
+    guest: "mayEditTask",
+    page: true,
+  },
+  claimTask: {
+    summary: "Start on a task. Of those who race, one wins.",
+    ...taskChange("claim", {}),
+    guest: "mayTakeTask",
+  },
+  progressTask: {
+    summary: "Add a note, which wakes nobody.",
+    ...taskChange("progress", { text: words }),
+    guest: "seesTask",
+  },
+  finishTask: {
+    summary: "Finish a task, with its result.",
+    ...taskChange("done", {
+      result: text.optional(),
+      data: z.unknown().optional().describe("The structured part of the result."),
+      failed: flag.optional(),
+      verdict: verdict.optional().describe("A review must have one."),
+    }),
+    guest: "mayTakeTask",
+    page: true,
+  },
+  blockTask: {
+    summary: "Say that a task can't go on.",
+    ...taskChange("block", { why: words, affects: names.optional() }),
+    guest: "mayBlockTask",
+  },
+  unblockTask: {
+    summary: "Say that it can go on again.",
+    ...taskChange("unblock", {}),
+    guest: "seesTask",
+    page: true,
+  },
+  handOffTask: {
+    summary: "Pass a task on. Claiming it accepts, and a rejection gives it back.",
+    ...taskChange("handoff", {
+      to: text,
+      text: words,
+      evidence: text.optional(),
+      primer: text.optional().describe("Context for whoever takes over. It goes in the data."),
+    }),
+    guest: "seesTask",
+  },
+  cancelTask: {
+    summary: "Cancel a task. Those after it wait only for what it waited for.",
+    ...taskChange("cancel", {}),
+    guest: "seesTask",
+    page: true,
+  },
 
   reserve: {
     summary: "Reserve files for a while, or renew a reservation. All of it or none.",
     route: "POST /v1/reservations",
     access: "member",
+    guest: "seesReservedTask",
     input: fields({
       patterns,
       for: duration.optional(),
@@ -104,6 +149,8 @@ export const workOperations = {
     summary: "End reservations: those that the patterns cover, or all of the caller's.",
     route: "POST /v1/reservations/release",
     access: "member",
+    guest: "open",
+    page: true,
     input: fields({ patterns: patterns.optional(), worktree, key }),
     output: z.object({ reservations: reservations.describe("What the caller still holds."), released: reservations }),
   },
@@ -111,6 +158,8 @@ export const workOperations = {
     summary: "Everyone's reservations.",
     route: "GET /v1/reservations",
     access: "member",
+    guest: "open",
+    page: true,
     input: fields({}),
     output: z.object({ reservations }),
   },

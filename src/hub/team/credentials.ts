@@ -1,4 +1,4 @@
-import type { Via } from "../../contract/operation.js"
+import type { Operation, Via } from "../../contract/operation.js"
 import type { CallerLocation } from "../../contract/session.js"
 import { sha256 } from "../../core/digest.js"
 import { formatAge } from "../../core/duration.js"
@@ -6,6 +6,7 @@ import { EarshotError } from "../../core/errors.js"
 import { HUMAN } from "../../core/names.js"
 import { isRunning } from "../../core/processes.js"
 import { quoted } from "../../core/text.js"
+import { isGuestCall } from "./access.js"
 import type { Call, Context } from "./context.js"
 import { listSeats } from "./seats.js"
 import type { Teammate } from "./teammate.js"
@@ -29,11 +30,11 @@ export interface PresentedToken extends Token {
 export async function authenticate(
   context: Context,
   { token: secret, purpose = "api", as, callerLocation }: Credentials,
-  operation: string,
+  operation: Operation,
 ): Promise<{ speaker: Teammate; token: PresentedToken | null }> {
   const { tx, roster } = context
   if (secret === null) return { speaker: await localSpeaker(context, as, callerLocation ?? {}), token: null }
-  const wanted = operation === "accept" ? "invitation" : purpose
+  const wanted = operation.token ?? purpose
   const token = await findToken(tx, sha256(secret))
   if (token?.purpose !== wanted || tx.now >= (token.expiresAt ?? Infinity)) throw notGood(token, wanted, tx.now)
   const speaker = roster.get(token.member)
@@ -103,13 +104,27 @@ export function isSubagent({ sessions }: Context, speaker: Teammate, { callerLoc
   return session?.member === speaker.id && Boolean(clue?.isSubagent || session.delegations > 0)
 }
 
+/** Enforces the `access` and `guest` of an operation's entry. A guest's named rule runs later, with the handler. */
+export function authorize(call: Call, name: string, { access, guest, guestRefusal }: Operation): void {
+  if (access === "human" || call.via === "page") requireHuman(call, "do this")
+  if (access === "page" && call.via !== "page")
+    throw new EarshotError("forbidden", "this is only for the hub's own page.")
+  if (access === "local" && !call.isLocal)
+    throw new EarshotError("forbidden", "this is only for hooks on the hub's own machine.")
+  if (guest !== undefined || !isGuestCall(call)) return
+  throw guestRefusal?.(call.speaker.name) ?? guestError(call.speaker, `call ${name}`)
+}
+
 export function requireHuman({ speaker }: Call, action: string): void {
   if (speaker.human) return
   throw new EarshotError("forbidden", `only a human may ${action}, and ${speaker.name} is an agent.`, "Ask the human.")
 }
 
-/** An agent's token manages only its own member. */
-export function requireCanManage({ speaker, isLocal }: Call, member: Teammate | undefined, action: string): void {
-  if (isLocal || speaker.human || member?.id === speaker.id) return
-  throw new EarshotError("forbidden", `${speaker.name}'s token may not ${action}.`, "Ask the human.")
+/** A guest may manage only itself. With no `member`, every guest is refused. */
+export function requireCanManage(call: Call, member: Teammate | undefined, action: string): void {
+  if (isGuestCall(call) && member?.id !== call.speaker.id) throw guestError(call.speaker, action)
+}
+
+function guestError(guest: Teammate, action: string): EarshotError {
+  return new EarshotError("forbidden", `${guest.name}'s token may not ${action}.`, "Ask the human.")
 }

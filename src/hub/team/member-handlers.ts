@@ -17,8 +17,6 @@ export const memberHandlers: Pick<Handlers<typeof teamOperations>, "join" | "ren
     async run(call, { name, to }) {
       const { tx, roster, speaker } = call
       const member = roster.require(name)
-      // The settings send mail to names, also to ones that nobody has yet.
-      requireCanManage(call, undefined, "rename a member")
       if (member.human) requireHuman(call, "rename a human")
       refuseTheHuman(member, "renamed")
       if (nameKey(to) !== nameKey(member.name)) requireFreeName(roster, to)

@@ -10,7 +10,7 @@ import { isDatabaseFailure } from "../../store/database.js"
 import type { ReadTransaction, Transaction } from "../../store/transaction.js"
 import { maySeeFolders, recordAccess } from "../../team/access.js"
 import type { Call, Context, Handler, PrepareContext, WriteCall } from "../../team/context.js"
-import { authenticate, isSubagent, requireHuman } from "../../team/credentials.js"
+import { authenticate, authorize, isSubagent } from "../../team/credentials.js"
 import type { CallOrigin, Gateway } from "../../team/gateway.js"
 import { storeHangUp, storeLastSeen } from "../../team/presence.js"
 import { RateLimit } from "../../team/rate-limit.js"
@@ -78,7 +78,7 @@ export class Dispatcher implements Gateway {
     this.running.add(result)
     try {
       const answer = await result
-      return caller.seesFolders ? answer : this.hiddenFolders.inAnswer(name, answer)
+      return caller.seesFolders ? answer : this.hiddenFolders.inAnswer(answer)
     } catch (err) {
       outcome = toFailure(err).error.code
       noteIfPassing(origin, err)
@@ -199,7 +199,7 @@ export class Dispatcher implements Gateway {
     if (origin.sequence?.brokenBy) throw origin.sequence.brokenBy
     const isFirstTry = !job.speaker
     const isWaiting = !(input instanceof EarshotError) && Boolean(input.wait)
-    const { speaker, token } = await authenticate(context, origin, job.name)
+    const { speaker, token } = await authenticate(context, origin, operation)
     job.speaker = speaker
     if (isFirstTry && origin.token !== null) this.spend(origin.token, origin, context)
     if (!handler.skipsPresence) context.lastSeen.record(speaker.id, now)
@@ -219,13 +219,7 @@ export class Dispatcher implements Gateway {
       ...context,
     }
     job.caller.seesFolders = maySeeFolders(call)
-    if (operation.access === "human" || call.via === "page") requireHuman(call, "do this")
-    if (operation.access === "page" && call.via !== "page") {
-      throw new EarshotError("forbidden", "this is only for the hub's own page.")
-    }
-    if (operation.access === "local" && !call.isLocal) {
-      throw new EarshotError("forbidden", "this is only for hooks on the hub's own machine.")
-    }
+    authorize(call, job.name, operation)
     if (input instanceof EarshotError) throw input
     return [call, input]
   }

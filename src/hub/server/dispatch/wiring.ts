@@ -6,8 +6,8 @@ import { checkRef } from "../../briefing/ref-stage.js"
 import { characterHandlers, characterTimers } from "../../character/handlers.js"
 import { characterReactions } from "../../character/reactions.js"
 import { redirectToBuffers } from "../../character/stand-ins.js"
-import { confineGuests } from "../../guests/checks.js"
 import { lockoutReactions, lockoutTimers, noteLockedOut } from "../../guests/lockout.js"
+import { withGuestRules } from "../../guests/rules.js"
 import { hostedReactions, hostedTimers } from "../../hosted/handlers.js"
 import { trackReply } from "../../mail/answers.js"
 import type { Stage } from "../../mail/draft.js"
@@ -61,7 +61,7 @@ const stages: Stage[] = [
 
 export const post: SendMessage = (sending, envelope, mode) => send(sending, envelope, stages, mode)
 
-export const handlers: Handlers<typeof operations> = confineGuests({
+export const handlers: Handlers<typeof operations> = withGuestRules({
   ...mailHandlers,
   ...workHandlers,
   ...memberHandlers,

@@ -1,5 +1,5 @@
 import { isReadOnly } from "../../../contract/operation.js"
-import { type OperationName, operations } from "../../../contract/operations.js"
+import { isOperationName, operations } from "../../../contract/operations.js"
 import { EarshotError, toFailure } from "../../../core/errors.js"
 import { asText, isRecord } from "../../../core/json.js"
 import { MAX_PAGE_BYTES } from "../../../core/limits.js"
@@ -9,8 +9,6 @@ import type { CallOrigin, Gateway } from "../../team/gateway.js"
 export const MAX_CALLS = 1000
 /** Past this, the rest of a list is to be sent again, so that one request can't ask for a thousand full pages. */
 const MOST_CHARACTERS = 2 * MAX_PAGE_BYTES
-/** Changes whose answers hold whole messages. */
-const WITH_MAIL = new Set(["take", "answer", "withdraw"])
 
 /** Runs a list of calls in order. Changes that stand together share a flush, and each succeeds or fails by itself. */
 export async function runCalls(gateway: Gateway, body: unknown, origin: CallOrigin): Promise<object[]> {
@@ -29,7 +27,7 @@ export async function runCalls(gateway: Gateway, body: unknown, origin: CallOrig
   let [isWriting, characters] = [false, 0]
   for (const { operation, input = {}, key, repeat } of body) {
     const name = asText(operation)
-    if (!isOperation(name)) {
+    if (!isOperationName(name)) {
       const unknown = new EarshotError(
         "not_found",
         `this hub has no operation called ${quoted(name)}.`,
@@ -49,7 +47,7 @@ export async function runCalls(gateway: Gateway, body: unknown, origin: CallOrig
     const listed = typeof key === "string" ? { key, isRepeat: repeat === true } : undefined
     const answer = gateway.call(name, keyed, { listed, sequence, ...origin }).then((result) => ({ result }), toFailure)
     answers.push(answer)
-    if ((!writes || WITH_MAIL.has(name)) && answers.length < body.length)
+    if ((!writes || "returnsMessages" in operations[name]) && answers.length < body.length)
       characters += JSON.stringify(await answer).length
   }
   const settled = await Promise.all(answers)
@@ -57,7 +55,7 @@ export async function runCalls(gateway: Gateway, body: unknown, origin: CallOrig
     (answer) => "error" in answer && isRecord(answer.error) && answer.error.code === "unauthorized",
   )
   // A bad token fails the whole request, with its proper status.
-  if (refusal || !body.some(({ operation }) => isOperation(asText(operation)))) await gateway.call("me", {}, origin)
+  if (refusal || !body.some(({ operation }) => isOperationName(asText(operation)))) await gateway.call("me", {}, origin)
   return settled
 }
 
@@ -67,8 +65,4 @@ function tooMuch(): EarshotError {
     "the answers to this list's earlier calls are too large.",
     "Send the rest again.",
   )
-}
-
-function isOperation(name: string): name is OperationName {
-  return Object.hasOwn(operations, name)
 }

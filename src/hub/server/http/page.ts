@@ -1,7 +1,7 @@
 import { type Context, Hono, type MiddlewareHandler } from "hono"
 import { deleteCookie, getCookie, setCookie } from "hono/cookie"
 import { secureHeaders } from "hono/secure-headers"
-import { ALLOWED_ON_PAGE } from "../../../contract/page-allowed.js"
+import { isOperationName, operations } from "../../../contract/operations.js"
 import { sha256 } from "../../../core/digest.js"
 import { SECOND } from "../../../core/duration.js"
 import { EarshotError, errorCode } from "../../../core/errors.js"
@@ -84,9 +84,9 @@ export function pageRoutes(gateways: Gateways, host: { dir: string | null }): Ho
   })
 
   app.post("/page/call/:operation", requireOrigin, async (c) => {
-    const asked = c.req.param("operation")
-    const name = ALLOWED_ON_PAGE.find((allowed) => allowed === asked)
-    if (!name) throw new EarshotError("forbidden", `the page may not call ${quoted(asked)}.`)
+    const name = c.req.param("operation")
+    if (!isOperationName(name) || !("page" in operations[name]))
+      throw new EarshotError("forbidden", `the page may not call ${quoted(name)}.`)
     const gateway = await gateways.gatewayFor(cookieOf(c))
     return c.json((await gateway.call(name, await readBody(c, gateway, originOf(c)), originOf(c))) as object)
   })
