@@ -1,7 +1,6 @@
 import { sql } from "kysely"
 import { settingsApplied } from "../../contract/events/team.js"
 import { conditionOf, updateCondition } from "../character/condition.js"
-import type { TeamRuntime } from "../server/dispatch/team-runtime.js"
 import type { ClockJump } from "../store/clock-jumps.js"
 import { query } from "../store/query.js"
 import type { Rows } from "../store/tables.js"
@@ -30,7 +29,11 @@ const NEAR_TIMES = [
 ]
 const FAR_TIMES = [moving("reservations", "expires_at"), moving("requests", "given_deadline")]
 
-export async function shiftStoredTimes(team: TeamRuntime, tx: Transaction, { by, isReturn }: ClockJump): Promise<void> {
+export async function shiftStoredTimes(
+  tx: Transaction,
+  { by, isReturn }: ClockJump,
+  withContext: (work: (change: WriteContext) => Promise<void>) => Promise<void>,
+): Promise<void> {
   // On a return, only what was stored during the jump moves. A time far ahead was if it is nearer to the wrong clock.
   const [near, far] = isReturn ? [tx.now, Math.round(tx.now - by / 2)] : [0, 0]
   for (const move of NEAR_TIMES) await tx.run(move, { by, after: near })
@@ -42,7 +45,7 @@ export async function shiftStoredTimes(team: TeamRuntime, tx: Transaction, { by,
     <Time extends number | null>(time: Time) =>
       (time !== null && time > after ? time + by : time) as Time
   const move = { near: mover(near), far: mover(far) }
-  await team.change(tx, async (change) => {
+  await withContext(async (change) => {
     for (const member of change.roster.all) await moveMember(change, member, move)
     await moveSessions(change, move)
     await moveTasks(change, move)

@@ -5,10 +5,10 @@ import { loadMessages } from "../mail/messages.js"
 import { clearNotice } from "../mail/withdraw.js"
 import { query } from "../store/query.js"
 import type { Context, WriteContext } from "../team/context.js"
-import { runEntry } from "../team/guarded-entries.js"
+import { type GuardedEntry, runEntry } from "../team/guarded-entries.js"
 import { dayOf, type Hosting, isHosted, isOutOfBudget, type RetryState, tokensToday } from "../team/hosting.js"
 import type { Teammate } from "../team/teammate.js"
-import { type GuardedEntry, hashEntry, isTrusted } from "../team/trust.js"
+import { hashEntry, isTrusted } from "../team/trust.js"
 import { unsetVariables } from "../team/variables.js"
 
 // Keeping the row of a hosted member true.

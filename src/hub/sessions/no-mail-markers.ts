@@ -8,7 +8,7 @@ import type { Store } from "../store/store.js"
 import { ALL_TABLES } from "../store/table-cache.js"
 import type { Transaction } from "../store/transaction.js"
 import type { Context } from "../team/context.js"
-import type { LastSeen } from "../team/presence.js"
+import type { LastSeen } from "../team/last-seen.js"
 import { isOnThisMachine, type Session } from "../team/sessions.js"
 
 // A mark is a file that says: this conversation's after-tool hook would be told nothing and would change nothing.

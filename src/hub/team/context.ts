@@ -10,11 +10,11 @@ import type { Settings } from "../../contract/settings.js"
 import type { EarshotError } from "../../core/errors.js"
 import type { Store } from "../store/store.js"
 import type { ReadTransaction, Transaction } from "../store/transaction.js"
-import type { PresentedToken } from "./credentials.js"
-import type { LastSeen } from "./presence.js"
+import type { LastSeen } from "./last-seen.js"
 import type { Roster } from "./roster.js"
 import type { Sessions } from "./sessions.js"
 import type { Teammate } from "./teammate.js"
+import type { PresentedToken } from "./tokens.js"
 import type { PARKED, Wait, Waits } from "./waits.js"
 
 /** The team, as one transaction sees it. */

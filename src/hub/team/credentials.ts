@@ -10,7 +10,7 @@ import { isGuestCall } from "./access.js"
 import type { Call, Context } from "./context.js"
 import { listSeats } from "./seats.js"
 import type { Teammate } from "./teammate.js"
-import { findToken, type Token, type TokenPurpose } from "./tokens.js"
+import { findToken, type PresentedToken, type Token, type TokenPurpose } from "./tokens.js"
 
 /** What a caller has shown. */
 export interface Credentials {
@@ -21,10 +21,6 @@ export interface Credentials {
   as?: string
   via: Via
   callerLocation?: CallerLocation
-}
-
-export interface PresentedToken extends Token {
-  readonly secret: string
 }
 
 export async function authenticate(

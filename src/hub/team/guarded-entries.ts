@@ -4,7 +4,17 @@ import type { Run } from "../../contract/settings/run.js"
 import type { Webhook } from "../../contract/settings/webhooks.js"
 import type { Settings } from "../../contract/settings.js"
 import { listed, quoted, withCommas } from "../../core/text.js"
-import type { GuardedEntry } from "./trust.js"
+
+/** An entry of the settings that does nothing until a human trusts it. */
+export interface GuardedEntry {
+  /** Its place in the settings, such as `router.model`. */
+  path: string
+  value: unknown
+  /** What trusting it allows, in words. The human decides by these, so they must leave out nothing that matters. */
+  effect: string
+  /** The environment variables that it needs. */
+  variables?: string[]
+}
 
 /** Every entry of the settings that needs `earshot trust`. */
 export function guardedEntries({ router, worktrees, members, webhooks }: Settings): GuardedEntry[] {

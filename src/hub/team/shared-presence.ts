@@ -3,16 +3,8 @@ import { SECOND } from "../../core/duration.js"
 import { query } from "../store/query.js"
 import type { Store } from "../store/store.js"
 import type { ReadTransaction, Transaction } from "../store/transaction.js"
-import type { LastSeen, LastSeenEntry } from "./presence.js"
-import type { WaitReason, Waits } from "./waits.js"
-
-/** What one hub knows of a member's connections to it. */
-export interface HubPresence {
-  reasons: WaitReason[]
-  listenerServedAt?: number
-  sighting?: LastSeenEntry
-  idleSince?: number
-}
+import type { HubPresence, LastSeen } from "./last-seen.js"
+import type { Waits } from "./waits.js"
 
 /** A change waits this long for a commit that it can ride along with. */
 const LONGEST_DELAY = SECOND / 4

@@ -4,14 +4,7 @@ import { listed } from "../../core/text.js"
 import type { Room } from "./rooms.js"
 import type { Roster } from "./roster.js"
 import type { Teammate } from "./teammate.js"
-import type { Token } from "./tokens.js"
-
-/** What is left out is not limited. */
-export interface TokenLimits {
-  /** Members by id, so that a rename changes nothing, and groups and rooms by name. */
-  readonly to?: readonly (number | string)[]
-  readonly kinds?: readonly string[]
-}
+import type { Token, TokenLimits } from "./tokens.js"
 
 interface Holding {
   roster: Roster

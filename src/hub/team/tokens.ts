@@ -4,9 +4,7 @@ import { nowForExpiry } from "../store/clock-jumps.js"
 import { query } from "../store/query.js"
 import type { TokenRow } from "../store/tables/team.js"
 import type { ReadTransaction, Transaction } from "../store/transaction.js"
-import type { WriteCall } from "./context.js"
 import type { Teammate } from "./teammate.js"
-import type { TokenLimits } from "./token-limits.js"
 
 /** A token is good for one thing: calling the API, being exchanged for one that may, or signing a browser in and being its cookie. */
 export type TokenPurpose = "api" | "invitation" | "sign_in" | "page"
@@ -22,6 +20,18 @@ export interface Token {
   readonly replaces?: string
   /** On an invitation that was accepted: the hash of the token that it gave. */
   readonly gave?: string
+}
+
+/** A field that is left out is not limited. */
+export interface TokenLimits {
+  /** Members by id, so that a rename changes nothing, and groups and rooms by name. */
+  readonly to?: readonly (number | string)[]
+  readonly kinds?: readonly string[]
+}
+
+/** The token of a call under way, whose secret is therefore known. */
+export interface PresentedToken extends Token {
+  readonly secret: string
 }
 
 const selectAll = query(({ db, team }) => db.selectFrom("tokens").selectAll().where("team", "=", team))
@@ -86,7 +96,11 @@ export async function removeExpiredTokens(tx: Transaction): Promise<void> {
 }
 
 /** By default all of the member's. Returns how many of them still worked. */
-export async function revokeTokens({ tx, speaker }: WriteCall, member: Teammate, only?: Token): Promise<number> {
+export async function revokeTokens(
+  { tx, speaker }: { tx: Transaction; speaker: Teammate },
+  member: Teammate,
+  only?: Token,
+): Promise<number> {
   const tokens = only ? [only] : await allTokens(tx, member)
   for (const { hash } of tokens) await removeToken(tx, hash)
   const count = tokens.filter((token) => isLive(token, tx.now)).length

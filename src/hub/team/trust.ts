@@ -5,21 +5,11 @@ import { EarshotError } from "../../core/errors.js"
 import { canonicalJson } from "../../core/json.js"
 import { query } from "../store/query.js"
 import type { Context, Handlers } from "./context.js"
-import { guardedEntries } from "./guarded-entries.js"
+import { type GuardedEntry, guardedEntries } from "./guarded-entries.js"
 import { unsetVariables } from "./variables.js"
 
 // earshot.yaml comes with a repository, and agents can edit it. So an entry that starts a program, or sends a key or a
 // message to an address, does nothing until a human has allowed that exact entry.
-
-export interface GuardedEntry {
-  /** Where it stands in the settings, as in `router.model`. */
-  path: string
-  value: unknown
-  /** What allowing it leads to, with everything in it that matters. */
-  effect: string
-  /** The environment variables that it needs. */
-  variables?: string[]
-}
 
 const selectAll = query(({ db, team }) => db.selectFrom("trusted").select("hash").where("team", "=", team))
 const removeAll = query(({ db, team }) => db.deleteFrom("trusted").where("team", "=", team))

@@ -1,6 +1,5 @@
 import type { Clock } from "../../core/clock.js"
 import { SECOND } from "../../core/duration.js"
-import type { HubPresence } from "./shared-presence.js"
 
 export type WaitReason =
   | { for: "mail"; reader: string }
@@ -8,6 +7,12 @@ export type WaitReason =
   | { for: "event"; isListening?: boolean }
   | { for: "pointer"; isFallback: boolean }
   | { for: "answer"; request: number; from: readonly number[] }
+
+/** One member's blocked calls at one hub. */
+export interface MemberWaits {
+  reasons: WaitReason[]
+  listenerServedAt?: number
+}
 
 /** What a handler returns when it has nothing yet. It is run again when something may have changed. */
 export const PARKED = Symbol("parked")
@@ -18,7 +23,7 @@ const BETWEEN_CALLS = 3 * SECOND
 /** The calls that are blocked right now. They end with their connections, so they are not stored. */
 export class Waits {
   /** Both are for a team that other hubs serve too. */
-  onOtherHubs: (member: number) => readonly HubPresence[] = () => []
+  onOtherHubs: (member: number) => readonly MemberWaits[] = () => []
   onChange: (member: number) => void = () => {}
   /** Counts the times that there were new events. */
   eventRounds = 0
@@ -37,7 +42,7 @@ export class Waits {
     return [...here, ...this.onOtherHubs(member).flatMap(({ reasons }) => reasons.filter((one) => one.for !== "event"))]
   }
 
-  onThisHub(member: number): Pick<HubPresence, "reasons" | "listenerServedAt"> {
+  onThisHub(member: number): MemberWaits {
     const listeners = [...this.forEvents].filter((wait) => wait.member === member && isListener(wait.reason))
     return {
       reasons: [...(this.byMember.get(member) ?? []), ...listeners].flatMap((wait) => wait.reason ?? []),

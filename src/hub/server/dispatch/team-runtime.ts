@@ -19,8 +19,8 @@ import { Scheduler } from "../../store/scheduler.js"
 import type { Commit, Store } from "../../store/store.js"
 import type { ReadTransaction, Transaction } from "../../store/transaction.js"
 import type { Context, WriteContext } from "../../team/context.js"
+import { LastSeen } from "../../team/last-seen.js"
 import { applyDeclaredMembers } from "../../team/membership.js"
-import { LastSeen } from "../../team/presence.js"
 import { makePathsRelative } from "../../team/relative-paths.js"
 import { rosterOf } from "../../team/roster.js"
 import { loadSessions } from "../../team/sessions.js"
@@ -80,7 +80,7 @@ export class TeamRuntime {
         ? new SettingsInDatabase(settingsFile, settings)
         : new SettingsInFile(settingsFile, settings, { apply: (next) => this.apply(next), onNew: () => this.onNew() })
     store.hintEarly = (members) => this.waits.hintReaders(members)
-    store.onClockJump = (tx, jump) => shiftStoredTimes(this, tx, jump)
+    store.onClockJump = (tx, jump) => shiftStoredTimes(tx, jump, (work) => this.change(tx, work))
     store.onCommit((commit) => {
       this.waits.notify(commit.toNotify, commit.hasNewEvents)
       if (commit.isOwn && commit.hasWritten) meter?.onCommit?.(commit)
