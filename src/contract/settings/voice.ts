@@ -34,7 +34,7 @@ export const OCCASIONS = {
 } as const
 
 export type Occasion = keyof typeof OCCASIONS
-export type Facts<O extends Occasion> = Record<(typeof OCCASIONS)[O][number], string>
+export type Facts<O extends Occasion, Value = string> = Record<(typeof OCCASIONS)[O][number], Value>
 
 export const PLACEHOLDER = /\{\s*(\w+)\s*\}/g
 

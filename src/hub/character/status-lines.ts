@@ -16,7 +16,7 @@ export async function nextLine<O extends Occasion>(
   context: WriteContext,
   member: Teammate,
   occasion: O,
-  facts: Facts<O>,
+  facts: Facts<O, string | QuotingText>,
   mood?: Mood,
 ): Promise<string> {
   const { tx, settings } = context
@@ -31,18 +31,18 @@ export async function nextLine<O extends Occasion>(
   )(occasion, facts)
 }
 
-/** `more` is a plain fact, which follows the line. `quoting` are those of the facts that repeat members' words. */
+/** Sends the humans the agent's next line for the occasion. `suffix` is a plain fact that follows the line. */
 export async function sendStatusLine<O extends Occasion>(
   context: WriteContext,
   member: Teammate,
   occasion: O,
-  facts: Facts<O>,
-  more = "",
-  quoting: readonly QuotingText[] = [],
+  facts: Facts<O, string | QuotingText>,
+  suffix = "",
 ): Promise<void> {
   const { tx, roster } = context
   if (!characterRulesFor(context, member)) return
-  const text = locateQuotes(`${await nextLine(context, member, occasion, facts)} ${more}`.trim(), quoting)
+  const quoted = Object.values<string | QuotingText>(facts).filter((fact) => typeof fact !== "string")
+  const text = locateQuotes(`${await nextLine(context, member, occasion, facts)} ${suffix}`.trim(), quoted)
   await updateCondition(tx, member.id, { lastLine: { ...text, at: tx.now } })
   await sendNotice(context, { from: member, to: roster.humans, kind: "status_update", text })
 }

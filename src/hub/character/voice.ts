@@ -8,6 +8,7 @@ import {
   type Voice,
 } from "../../contract/settings/voice.js"
 import type { Settings } from "../../contract/settings.js"
+import { plainText, type QuotingText } from "../mail/quotes.js"
 import type { Teammate } from "../team/teammate.js"
 import { ira } from "./voices/ira.js"
 import { plain } from "./voices/plain.js"
@@ -27,11 +28,12 @@ function chosenVoice({ character, voices }: Settings, { declared, human }: Teamm
 export function lineFormatter(settings: Settings, member: Teammate, mood: Mood, turn: number) {
   const voice = chosenVoice(settings, member) ?? plain
   const inMood = (lines: Lines = []): readonly string[] => ("length" in lines ? lines : (lines[mood] ?? []))
-  return <O extends Occasion>(occasion: O, facts: Facts<O>): string => {
+  return <O extends Occasion>(occasion: O, facts: Facts<O, string | QuotingText>): string => {
     const own = inMood(voice.lines[occasion])
     const lines = own.length > 0 ? own : inMood(plain.lines[occasion])
-    const given: Record<string, string> = facts
-    return (lines[turn % lines.length] ?? "").replace(PLACEHOLDER, (_, name: string) => given[name.toLowerCase()] ?? "")
+    const given: Record<string, string | QuotingText> = facts
+    const fill = (_: string, name: string) => plainText(given[name.toLowerCase()] ?? "")
+    return (lines[turn % lines.length] ?? "").replace(PLACEHOLDER, fill)
   }
 }
 

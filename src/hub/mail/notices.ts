@@ -5,7 +5,7 @@ import type { Room } from "../team/rooms.js"
 import { type ChainLink, SYSTEM_MEMBER, type Teammate } from "../team/teammate.js"
 import type { Recorded } from "./draft.js"
 import { linkOf, type StoredMessage } from "./messages.js"
-import type { QuotingText } from "./quotes.js"
+import { plainText, type QuotingText } from "./quotes.js"
 import { recordMessage } from "./record.js"
 
 export interface Notice {
@@ -40,7 +40,7 @@ export function sendNotice(
     priority: priority ?? defaults.priority,
     content: {
       subject: null,
-      text: typeof text === "string" ? text : text.text,
+      text: plainText(text),
       data: null,
       ref: about && !room ? { type: "message", value: about.id } : (ref ?? null),
       parties,

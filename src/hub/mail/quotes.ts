@@ -8,6 +8,10 @@ export interface QuotingText {
   readonly quotes: readonly TextQuote[]
 }
 
+export function plainText(text: QuotingText | string): string {
+  return typeof text === "string" ? text : text.text
+}
+
 export function quoteOf(text: string, of: readonly QuoteSource[]): QuotingText {
   return { text, quotes: text && of.length > 0 ? [{ of, start: 0, end: text.length }] : [] }
 }
@@ -18,7 +22,7 @@ export function joinTexts(parts: readonly (QuotingText | string)[], separator = 
   for (const [index, part] of parts.entries()) {
     if (index > 0) text += separator
     if (typeof part !== "string") quotes.push(...shifted(part.quotes, text.length))
-    text += typeof part === "string" ? part : part.text
+    text += plainText(part)
   }
   return { text, quotes }
 }

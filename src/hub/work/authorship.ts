@@ -4,9 +4,9 @@ import { mapText, type QuotingText, quoteOf, quoting } from "../mail/quotes.js"
 import type { Teammate } from "../team/teammate.js"
 import { formatTaskId, type StoredTask, type WrittenField } from "./tasks.js"
 
-// Who wrote each field of a task, and the quotes with which the hub repeats those fields.
+// Records who wrote each field of a task, and quotes those fields so that erasing can find the copies.
 
-/** A field that was copied from another task belongs to both. */
+/** A field that was copied from another task has both tasks as sources. */
 export function sourcesOf(task: StoredTask, field: WrittenField): QuoteSource[] {
   const recorded = task.authors?.[field] ?? [{ field }]
   return recorded.flatMap((source) =>
@@ -23,7 +23,7 @@ export function withAuthor(
   return { ...authors, ...Object.fromEntries(fields.map((field) => [field, [{ member: member.id }]])) }
 }
 
-/** Unknown once the reason is erased, and for a block that format 10 stored. */
+/** Undefined once the reason is erased, and for a block that format 10 stored. */
 export function whoBlocked({ block, authors }: StoredTask): number | undefined {
   return block ? authors?.block?.[0]?.member : undefined
 }
@@ -45,12 +45,16 @@ export function quoteBlockReason(task: StoredTask): QuotingText {
   return quoteField(task, "block", excerpt(task.block?.why ?? "", 400))
 }
 
-/** The start of a text, as one sentence. The task has the whole of it. */
+export function describeBlock(task: StoredTask): QuotingText {
+  return quoting`It is blocked: ${quoteBlockReason(task)}`
+}
+
+/** The start of a text, as one sentence. */
 export function excerpt(text: string, longest = 200): string {
   const line = oneLine(text, longest)
   return /[.!?…]$/.test(line) ? line : `${line}.`
 }
 
-export function escapeQuotingText(wording: QuotingText): QuotingText {
-  return mapText(wording, escapeMarkdown)
+export function escapeQuotingText(text: QuotingText): QuotingText {
+  return mapText(text, escapeMarkdown)
 }

@@ -1,7 +1,7 @@
 import { taskBlocked, taskUnblocked } from "../../contract/events/work.js"
+import { listNames } from "../../contract/wording/names.js"
 import { EarshotError } from "../../core/errors.js"
 import { checkSize } from "../../core/limits.js"
-import { listed } from "../../core/text.js"
 import { loadMessage } from "../mail/messages.js"
 import { joinTexts, quoting } from "../mail/quotes.js"
 import { notifyReaders, withdrawMessage } from "../mail/withdraw.js"
@@ -9,13 +9,13 @@ import type { WriteCall, WriteContext } from "../team/context.js"
 import { SYSTEM_MEMBER, type Teammate } from "../team/teammate.js"
 import { quoteBlockReason, quoteTitle, whoBlocked, withAuthor } from "./authorship.js"
 import { tasksWaitingFor } from "./dependencies.js"
-import { activeExcept, decidersOf, mayDecide, notify } from "./notify.js"
+import { activeExcept, decidersOf, mayDecide, notify, ownerOf } from "./notify.js"
 import { ownerKnowsOf } from "./owner-mail.js"
 import { requireCanManageTask } from "./permissions.js"
 import { formatTaskId, type StoredTask, updateTask } from "./tasks.js"
 import { alertAffected } from "./triggers.js"
 
-/** Returns the notes for the speaker. Blocking it again replaces the reason and the alert. */
+/** Returns notes for the caller. Blocking a blocked task replaces the reason and the alert. */
 export async function blockTask(
   call: WriteCall,
   task: StoredTask,
@@ -25,8 +25,7 @@ export async function blockTask(
   const { tx, roster, speaker, settings } = call
   if (task.owner !== null) requireCanManageTask(call, task, "block")
   checkSize("the reason", why, null, settings.limits)
-  const later = await tasksWaitingFor(tx, task)
-  const owners = later.flatMap(({ owner }) => (owner === null ? [] : [roster.get(owner)]))
+  const owners = (await tasksWaitingFor(tx, task)).map((later) => ownerOf(call, later))
   const chosen = named?.flatMap((name) => roster.requireMembers(name)) ?? []
   const affected = activeExcept([...chosen, ...owners], speaker)
 
@@ -38,44 +37,39 @@ export async function blockTask(
   await updateTask(tx, task, { block: { ...block, alert: alert.message } })
 
   const alerted = alert.refusal === null ? alert.to : []
-  const owner = task.owner !== null && ownerKnowsOf(task) ? [roster.get(task.owner)] : []
-  const others = activeExcept([...decidersOf(call, task, speaker), ...owner], speaker, ...alerted)
-  const missed = activeExcept(alert.to, ...alerted, ...others).map(({ name }) => name)
-  const refused = missed.length > 0 ? [`The alert to ${listed(missed)} was not sent, since ${alert.refusal}`] : []
+  const owner = ownerKnowsOf(task) ? ownerOf(call, task) : null
+  const others = activeExcept([...decidersOf(call, task, speaker), owner], speaker, ...alerted)
+  const missed = listNames(activeExcept(alert.to, ...alerted, ...others))
+  const refused = missed ? [`The alert to ${missed} was not sent, since ${alert.refusal}`] : []
   const text = quoting`${quoteTitle(task)} is blocked, says ${speaker.name}: ${quoteBlockReason(blocked)}`
   await notify(call, others, task, joinTexts([text, ...refused], " "))
-  const told = [...alerted, ...others].map(({ name }) => name)
-  return [told.length > 0 ? `Told ${listed(told)}.` : "Nobody else was told.", ...refused]
+  const told = listNames([...alerted, ...others])
+  return [told ? `Told ${told}.` : "Nobody else was told.", ...refused]
 }
 
-/** Anyone may have removed the obstacle. */
+/** Any member may unblock a task, since anyone may have removed the obstacle. */
 export async function unblockTask(call: WriteCall, task: StoredTask): Promise<void> {
-  const { tx, roster, speaker } = call
+  const { tx, speaker } = call
   if (!task.block) throw new EarshotError("conflict", `${formatTaskId(task)} is not blocked: it is ${task.state}.`)
   await clearBlock(call, task, speaker)
   await updateTask(tx, task, { state: task.block.formerState, block: null, readySince: null, nudge: null })
   tx.emit(taskUnblocked, { actor: speaker }, { task: formatTaskId(task) })
-  const owner = task.owner !== null && ownerKnowsOf(task) ? [roster.get(task.owner)] : []
-  const to = activeExcept([...owner, ...deciderWhoBlocked(call, task)], speaker)
+  const to = activeExcept([ownerKnowsOf(task) ? ownerOf(call, task) : null, deciderWhoBlocked(call, task)], speaker)
   await notify(call, to, task, quoting`${speaker.name} has unblocked ${quoteTitle(task)}.`)
 }
 
-/** Someone who decides about a task, and has blocked it, relies on the block and must hear when another ends it. */
-export function deciderWhoBlocked({ roster }: WriteContext, task: StoredTask): Teammate[] {
+/** A decider who blocked the task relies on the block, and must be told when someone else ends it. */
+export function deciderWhoBlocked({ roster }: WriteContext, task: StoredTask): Teammate | null {
   const id = whoBlocked(task)
-  return id !== undefined && mayDecide(roster.get(id), task) ? [roster.get(id)] : []
+  return id !== undefined && mayDecide(roster.get(id), task) ? roster.get(id) : null
 }
 
-/** Withdraws the alert. That it is over is worth no turn to those who read it: a task of theirs wakes them when it can start. */
+/** Withdraws the alert. Its readers are told quietly, since their own tasks wake them when those can start. */
 export async function clearBlock(context: WriteContext, { block }: StoredTask, actor: Teammate | null): Promise<void> {
   if (!block || block.alert === null) return
   const alert = await loadMessage(context.tx, block.alert)
-  const readers = (await withdrawMessage(context, alert, actor ?? SYSTEM_MEMBER)).filter(
-    ({ recipient }) => recipient !== actor?.id,
-  )
-  await notifyReaders(
-    context,
-    alert,
-    readers.map((reader) => ({ ...reader, mode: reader.mode === "wake" ? "quiet" : reader.mode })),
-  )
+  const readers = (await withdrawMessage(context, alert, actor ?? SYSTEM_MEMBER))
+    .filter(({ recipient }) => recipient !== actor?.id)
+    .map((reader) => ({ ...reader, mode: reader.mode === "wake" ? "quiet" : reader.mode }))
+  await notifyReaders(context, alert, readers)
 }

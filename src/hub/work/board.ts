@@ -4,25 +4,24 @@ import { priorityRank } from "../../contract/kinds.js"
 import { EarshotError } from "../../core/errors.js"
 import { checkSize } from "../../core/limits.js"
 import { listed } from "../../core/text.js"
-import { type QuotingText, quoting } from "../mail/quotes.js"
+import { quoting } from "../mail/quotes.js"
 import type { Context, WriteCall, WriteContext } from "../team/context.js"
 import type { Teammate } from "../team/teammate.js"
-import { assign, updateReadiness } from "./assignment.js"
+import { activeFields, assign, updateReadiness } from "./assignment.js"
 import { quoteBlockReason, quoteTitle, withAuthor } from "./authorship.js"
 import { deadEndsAmong, describeDeadEnd } from "./dead-ends.js"
-import { checkDependencies, unmetDependencies } from "./dependencies.js"
+import { checkDependencies, dependenciesOf, unmetDependencies } from "./dependencies.js"
 import { acceptHandoff } from "./handoff.js"
-import { quietenAssignment, takeFromOwner } from "./owner-mail.js"
-import { endReservationsOf } from "./reservations.js"
+import { muteAssignment } from "./owner-mail.js"
 import { formatTaskId, insertTask, requireTask, type StoredTask, unfinishedTasks, updateTask } from "./tasks.js"
 import { announceOwner } from "./triggers.js"
 
-// Putting tasks on the board, and taking them up.
+// Adding tasks to the board, and claiming them.
 
 export type Editable = Partial<Pick<StoredTask, "title" | "text" | "after" | "priority" | "complexity" | "intent">>
 type NewTask = Editable & Pick<StoredTask, "title"> & Partial<Pick<StoredTask, "reviews" | "revises" | "authors">>
 
-const BLANK = {
+const DEFAULTS = {
   state: "open",
   owner: null,
   priority: "normal",
@@ -54,9 +53,9 @@ export async function addTask(
   const { tx, settings } = context
   const { title, text = title, after = [], reviews = null } = given
   checkSize("the request", text, null, settings.limits)
-  await checkDependencies(tx, null, reviews === null ? after : [...after, reviews])
+  await checkDependencies(tx, null, dependenciesOf({ after, reviews }))
   const task = await insertTask(tx, {
-    ...BLANK,
+    ...DEFAULTS,
     authors: withAuthor({}, by, ["title", "text", "intent"]),
     ...given,
     text,
@@ -66,7 +65,7 @@ export async function addTask(
   })
   tx.emit(taskAdded, { actor: by }, { task: formatTaskId(task) })
   if (owner) await assign(context, task, owner, by)
-  await updateReadiness(context, by, ({ number }) => number === task.number)
+  await updateReadiness(context, by, task)
   return task
 }
 
@@ -74,32 +73,25 @@ export async function claimTask(call: WriteCall, task: StoredTask): Promise<Stor
   const { tx, roster, speaker } = call
   const id = formatTaskId(task)
   if (task.owner !== null && task.owner !== speaker.id) {
-    const how = task.state === "open" ? "is assigned to" : "was claimed by"
-    throw new EarshotError(
-      "conflict",
-      `${id} ${how} ${roster.get(task.owner).name}.`,
-      "Claiming with no id takes the next free task.",
-    )
+    const who = `${task.state === "open" ? "is assigned to" : "was claimed by"} ${roster.get(task.owner).name}`
+    throw new EarshotError("conflict", `${id} ${who}.`, "Claiming with no id takes the next free task.")
   }
   if (task.state === "active") return task
-  // Claiming accepts a handoff, also that of a blocked task, which then stays blocked.
+  // Claiming accepts a handoff even if the task is blocked. The task then stays blocked.
   if (task.block && task.handoff?.isAccepted !== false)
     throw new EarshotError("conflict", `${id} is blocked: ${quoteBlockReason(task).text}`, "Unblock it first.")
-  const uncleared = await unmetDependencies(tx, task.after)
-  if (uncleared.length > 0) {
-    const which = uncleared.map((earlier) => `${formatTaskId(earlier)} (${earlier.verdict ?? earlier.state})`)
-    const [deadEnd] = await deadEndsAmong(tx, uncleared)
+  const unmet = await unmetDependencies(tx, task.after)
+  if (unmet.length > 0) {
+    const which = unmet.map((earlier) => `${formatTaskId(earlier)} (${earlier.verdict ?? earlier.state})`)
+    const [deadEnd] = await deadEndsAmong(tx, unmet)
     const promise = task.owner === null ? undefined : "You will be woken when it can."
-    throw new EarshotError(
-      "conflict",
-      `${id} can't start yet: it comes after ${listed(which)}.`,
-      deadEnd ? describeDeadEnd(deadEnd, [task]) : promise,
-    )
+    const hint = deadEnd ? describeDeadEnd(deadEnd, [task]) : promise
+    throw new EarshotError("conflict", `${id} can't start yet: it comes after ${listed(which)}.`, hint)
   }
 
-  await quietenAssignment(call, task)
+  await muteAssignment(call, task)
   const claimed = await updateTask(tx, task, {
-    ...(task.block ? { block: { ...task.block, formerState: "active" } } : { state: "active" }),
+    ...activeFields(task),
     owner: speaker.id,
     claimedAt: tx.now,
     nudge: null,
@@ -115,6 +107,11 @@ export function byPriority(a: StoredTask, b: StoredTask): number {
   return priorityRank(a.priority) - priorityRank(b.priority) || a.number - b.number
 }
 
+/** Tasks that have an owner come before free ones. */
+export function ownedFirst(a: StoredTask, b: StoredTask): number {
+  return Number(a.owner === null) - Number(b.owner === null) || byPriority(a, b)
+}
+
 /** Nobody is offered the review of their own work. */
 export async function canClaim({ tx }: Context, member: Teammate, task: StoredTask): Promise<boolean> {
   if (task.state !== "open" || task.readySince === null) return false
@@ -123,24 +120,11 @@ export async function canClaim({ tx }: Context, member: Teammate, task: StoredTa
 }
 
 export async function nextTaskFor(call: WriteCall): Promise<StoredTask> {
-  const ownFirst = (a: StoredTask, b: StoredTask) =>
-    Number(a.owner === null) - Number(b.owner === null) || byPriority(a, b)
-  for (const task of (await unfinishedTasks(call.tx)).sort(ownFirst))
+  for (const task of (await unfinishedTasks(call.tx)).sort(ownedFirst))
     if (await canClaim(call, call.speaker, task)) return task
   throw new EarshotError(
     "not_found",
     `there is no task that ${call.speaker.name} could start now.`,
     "An assignment wakes its owner, so there is no need to ask again.",
   )
-}
-
-/** Ends everything that tied the task to its owner. */
-export async function releaseTask(
-  context: WriteContext,
-  task: StoredTask,
-  actor: Teammate | null,
-  news: QuotingText,
-): Promise<void> {
-  await takeFromOwner(context, task, actor, news)
-  await endReservationsOf(context, task)
 }

@@ -1,23 +1,22 @@
-import { listed } from "../../core/text.js"
 import { quoting } from "../mail/quotes.js"
 import type { ReadTransaction } from "../store/transaction.js"
 import type { WriteCall } from "../team/context.js"
 import type { Teammate } from "../team/teammate.js"
-import { dependenciesOf, originalOf, unmetDependencies } from "./dependencies.js"
+import { originalOf, prerequisitesLeft } from "./dependencies.js"
 import { activeExcept, decidersOf, mayDecide, notify } from "./notify.js"
-import { formatTaskId, type StoredTask, unfinishedTasks, updateTask } from "./tasks.js"
+import { formatTaskId, listTasks, type StoredTask, unfinishedTasks, updateTask } from "./tasks.js"
 
-// A dead end is a finished task that holds others up, while nothing on the board would clear it. Whoever decides about
-// a task that waits for one is told, once.
+// A dead end is a finished task that blocks others for good: it failed, or it is a review that asked for more and
+// nothing on the board can satisfy it. Whoever decides about a waiting task is told of each dead end once.
 
-export async function deadEndsAmong(tx: ReadTransaction, uncleared: readonly StoredTask[]): Promise<StoredTask[]> {
+export async function deadEndsAmong(tx: ReadTransaction, unmet: readonly StoredTask[]): Promise<StoredTask[]> {
   const found: StoredTask[] = []
-  for (const task of uncleared)
+  for (const task of unmet)
     if (task.state === "failed" || (task.state === "done" && !(await isBeingRevised(tx, task)))) found.push(task)
   return found
 }
 
-/** Whether a revision or another review of the same work is still to come. One that waits for this review never is. */
+/** Whether a revision or another review of the same work is still to come, and doesn't itself wait for `review`. */
 async function isBeingRevised(tx: ReadTransaction, review: StoredTask): Promise<boolean> {
   const original = await originalOf(tx, review.reviews ?? review.number)
   for (const task of await unfinishedTasks(tx)) {
@@ -28,42 +27,41 @@ async function isBeingRevised(tx: ReadTransaction, review: StoredTask): Promise<
   return false
 }
 
-/** Directly, or through the tasks that it waits for. */
+/** Whether `task` waits for the other task, directly or indirectly. */
 async function isHeldUpBy(tx: ReadTransaction, task: StoredTask, { number }: StoredTask): Promise<boolean> {
   const reached = new Map([[task.number, task]])
   for (const one of reached.values())
-    for (const earlier of await unmetDependencies(tx, dependenciesOf(one))) reached.set(earlier.number, earlier)
+    for (const earlier of await prerequisitesLeft(tx, one)) reached.set(earlier.number, earlier)
   return reached.has(number)
 }
 
-/** Names the cause and the way out. */
 export function describeDeadEnd(end: StoredTask, waiting: readonly StoredTask[]): string {
-  const [ids, it] = [listed(waiting.map(formatTaskId)), waiting.length > 1 ? "them" : "it"]
+  const [ids, it] = [listTasks(waiting), waiting.length > 1 ? "them" : "it"]
   return end.state === "failed" || end.reviews === null
     ? `${ids} can't start, since ${formatTaskId(end)} failed. Edit ${ids} to come after something else, or cancel ${it}.`
     : `${ids} can't start, since ${formatTaskId(end)} asked for more, and no revision or review of ${formatTaskId(end.reviews)} is left that could start. Add a review, edit ${ids} to come after something else, or cancel ${it}.`
 }
 
-interface Scope {
-  /** By default, the whole board. */
+interface ReportOptions {
+  /** The one task to check. By default, the whole board. */
   only?: number
-  /** They have just been told how the task `toldOf` ended. */
+  /** Members who have just been told how the task `toldOf` ended. */
   told?: readonly Teammate[]
   toldOf?: StoredTask
-  /** A speaker who decides gets the news as quiet mail too, since it is about tasks that its call didn't name. */
+  /** A caller who decides also gets the news as quiet mail, since it is about tasks that the call didn't name. */
   remindsSpeaker?: boolean
 }
 
-/** Returns the notes for the speaker. */
+/** Returns notes for the caller. */
 export async function reportDeadEnds(
   call: WriteCall,
-  { only, told = [], toldOf, remindsSpeaker }: Scope = {},
+  { only, told = [], toldOf, remindsSpeaker }: ReportOptions = {},
 ): Promise<string[]> {
   const { tx, speaker } = call
   const fresh = new Map<number, { end: StoredTask; waiting: StoredTask[] }>()
   for (const task of await unfinishedTasks(tx)) {
     if (task.state === "active" || (only ?? task.number) !== task.number) continue
-    const ends = await deadEndsAmong(tx, await unmetDependencies(tx, dependenciesOf(task)))
+    const ends = await deadEndsAmong(tx, await prerequisitesLeft(tx, task))
     const [known, deadEnds] = [task.deadEnds ?? [], ends.map(({ number }) => number)]
     if (String(known) === String(deadEnds)) continue
     await updateTask(tx, task, { deadEnds })
@@ -76,9 +74,9 @@ export async function reportDeadEnds(
     const [first = end] = waiting
     const text = describeDeadEnd(end, waiting)
     const deciders = waiting.flatMap((task) => decidersOf(call, task, speaker))
-    // The news of a failure names only the tasks that wait for the failed one itself.
-    const know = toldOf?.state === "failed" && toldOf.number !== end.number ? [] : told
-    await notify(call, activeExcept(deciders, speaker, ...know), first, quoting`${text}`)
+    // A failure notice names only the tasks that wait for the failed task itself.
+    const informed = toldOf?.state === "failed" && toldOf.number !== end.number ? [] : told
+    await notify(call, activeExcept(deciders, speaker, ...informed), first, quoting`${text}`)
     if (!waiting.some((task) => mayDecide(speaker, task))) continue
     notes.push(text)
     if (remindsSpeaker) await notify(call, [speaker], first, quoting`${text}`, { mode: "quiet" })

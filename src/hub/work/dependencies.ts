@@ -7,44 +7,48 @@ export function dependenciesOf({ after, reviews }: Pick<StoredTask, "after" | "r
   return [...new Set([...after, ...(reviews === null ? [] : [reviews])])]
 }
 
-/** A task that failed clears nothing, and neither does a review that asked for more until a later one approves. */
-function isCleared({ state, verdict, isSettled }: StoredTask): boolean {
+/** A failed task satisfies no dependency. Nor does a review that asked for more, until a later review approves. */
+function isSatisfied({ state, verdict, isSettled }: StoredTask): boolean {
   return state === "cancelled" || (state === "done" && (verdict !== "needs_iteration" || isSettled))
 }
 
-/** A task that was cancelled, or finished while it still waited, passes on what it waited for, so the order holds. */
-function passedOnBy(task: StoredTask): number[] {
+/** A task that was cancelled or finished early passes its own dependencies on, so that the order still holds. */
+function inheritedDependencies(task: StoredTask): number[] {
   const skipped = task.state === "cancelled" || task.isFinishedEarly ? dependenciesOf(task) : []
   return task.settledBy === undefined ? skipped : [...skipped, task.settledBy]
 }
 
+/** Those of the tasks, and of the dependencies that they pass on, that are not satisfied yet. */
 export async function unmetDependencies(tx: ReadTransaction, numbers: readonly number[]): Promise<StoredTask[]> {
-  const uncleared: StoredTask[] = []
+  const unmet: StoredTask[] = []
   const seen = new Set(numbers)
   for (let next = numbers; next.length > 0; ) {
     const tasks = await loadTasks(tx, next)
-    uncleared.push(...tasks.filter((task) => !isCleared(task)))
-    next = [...new Set(tasks.filter(isCleared).flatMap(passedOnBy))].filter((number) => !seen.has(number))
+    unmet.push(...tasks.filter((task) => !isSatisfied(task)))
+    next = [...new Set(tasks.filter(isSatisfied).flatMap(inheritedDependencies))].filter((number) => !seen.has(number))
     for (const number of next) seen.add(number)
   }
-  return uncleared.sort((a, b) => a.number - b.number)
+  return unmet.sort((a, b) => a.number - b.number)
+}
+
+export function prerequisitesLeft(tx: ReadTransaction, task: StoredTask): Promise<StoredTask[]> {
+  return unmetDependencies(tx, dependenciesOf(task))
 }
 
 export async function tasksWaitingFor(tx: ReadTransaction, { number }: StoredTask): Promise<StoredTask[]> {
   const waiting: StoredTask[] = []
   for (const task of await unfinishedTasks(tx))
-    if ((await unmetDependencies(tx, dependenciesOf(task))).some((earlier) => earlier.number === number))
-      waiting.push(task)
+    if ((await prerequisitesLeft(tx, task)).some((earlier) => earlier.number === number)) waiting.push(task)
   return waiting
 }
 
-/** The task that a line of reviews and revisions began with. */
+/** The first task in a series of revisions. */
 export async function originalOf(tx: ReadTransaction, number: number): Promise<StoredTask> {
   const task = await requireTask(tx, number)
   return task.revises === null ? task : originalOf(tx, task.revises)
 }
 
-/** Refuses unknown tasks, and any that come after this one themselves. */
+/** Refuses unknown tasks and cycles. `number` is null for a new task, which can be in no cycle. */
 export async function checkDependencies(
   tx: ReadTransaction,
   number: number | null,
@@ -53,10 +57,8 @@ export async function checkDependencies(
   const paths = new Map(after.map((first) => [first, [first]]))
   for (const [current, path] of paths) {
     if (current === number) {
-      throw new EarshotError(
-        "conflict",
-        `that would make a cycle, in which none could start: ${[number, ...path].map(formatTaskId).join(" after ")}.`,
-      )
+      const cycle = [number, ...path].map(formatTaskId).join(" after ")
+      throw new EarshotError("conflict", `that would make a cycle, in which none could start: ${cycle}.`)
     }
     const task = await requireTask(tx, current)
     for (const next of number === null ? [] : dependenciesOf(task))

@@ -1,6 +1,5 @@
 import { KINDS } from "../../contract/kinds.js"
 import { EarshotError } from "../../core/errors.js"
-import { listed } from "../../core/text.js"
 import { isBareAcknowledgement } from "../mail/acknowledgements.js"
 import { answersRequest } from "../mail/answers.js"
 import { openRequests, pendingResponders } from "../mail/deadlines.js"
@@ -8,9 +7,9 @@ import { deliveriesOf, selectLatestBetween } from "../mail/deliveries.js"
 import type { Draft, Recipient, Stage } from "../mail/draft.js"
 import { contentOf, loadMessage } from "../mail/messages.js"
 import type { Context } from "../team/context.js"
-import { formatTaskId, unfinishedTasks } from "./tasks.js"
+import { listTasks, unfinishedTasks } from "./tasks.js"
 
-/** Rules in a prompt alone don't hold, so two of the three are enforced here. The third is in nudges.ts. */
+/** Enforces the Reporting and Assignment Rules, which models don't reliably follow. The Nudge Rule is in nudges.ts. */
 export const applyDiscipline: Stage = async (draft, context) => {
   const isExempt =
     draft.via === "hub" ||
@@ -32,12 +31,12 @@ async function applyReportingRule(draft: Draft, context: Context): Promise<void>
   const { subject, text, data, ref, choice } = content
   if (sender.human || KINDS[kind].neverBare || subject !== null || data !== null || ref !== null || choice) return
   const names = [sender.name, ...[...draft.recipients.values()].slice(0, 20).map(({ member }) => member.name)]
-  // The cheap test first, since it rules out nearly everything.
+  // The text is checked before any query, since that rules out nearly every message.
   if (!isBareAcknowledgement(text, { couldAnswer: false, names })) return
   const wasAsked =
     original && (original.message.request_state !== null || contentOf(original.message).text.includes("?"))
   const couldAnswer =
-    Boolean(wasAsked) || (await owesAnAnswer(context, draft)) || (await followsAQuestion(context, draft))
+    Boolean(wasAsked) || (await hasRequestToAnswer(context, draft)) || (await followsAQuestion(context, draft))
   if (couldAnswer && !isBareAcknowledgement(text, { couldAnswer, names })) return
 
   const woken = wouldBeWoken(draft)
@@ -47,18 +46,16 @@ async function applyReportingRule(draft: Draft, context: Context): Promise<void>
   draft.notes.push("Reporting Rule: a bare acknowledgement is delivered quietly.")
 }
 
-async function owesAnAnswer(context: Context, { sender, recipients }: Draft): Promise<boolean> {
+async function hasRequestToAnswer(context: Context, { sender, recipients }: Draft): Promise<boolean> {
   for (const { message, asker } of await openRequests(context.tx)) {
-    if (
-      recipients.has(asker) &&
-      pendingResponders(context, await deliveriesOf(context.tx, message)).some(({ id }) => id === sender.id)
-    )
-      return true
+    if (!recipients.has(asker)) continue
+    const responders = pendingResponders(context, await deliveriesOf(context.tx, message))
+    if (responders.some(({ id }) => id === sender.id)) return true
   }
   return false
 }
 
-/** Agents often ask in a plain message, and answer without naming it. */
+/** Agents often ask in a plain message, and answer without `replyTo`. */
 async function followsAQuestion({ tx }: Context, { sender, recipients }: Draft): Promise<boolean> {
   for (const asker of recipients.keys()) {
     const latest = await tx.first(selectLatestBetween, { sender: asker, recipient: sender.id })
@@ -75,13 +72,10 @@ async function applyAssignmentRule(draft: Draft, { tx, settings }: Context): Pro
   })
   for (const recipient of fresh.length > 0 ? wouldBeWoken(draft) : []) {
     const { id, name } = recipient.member
-    const tasks = listed(
-      fresh.filter(({ owner }) => owner === id && owner !== draft.sender.id).map(formatTaskId),
-      "and",
-      3,
-    )
-    if (!tasks) continue
-    // A message to a group is not about this assignment, and the others should still get it.
+    const theirs = fresh.filter(({ owner }) => owner === id && owner !== draft.sender.id)
+    if (theirs.length === 0) continue
+    const tasks = listTasks(theirs, 3)
+    // Only a message that names the owner is refused: the other members of a group should still get theirs.
     if (settings.discipline === "strict" && draft.audience.includes(id)) {
       throw new EarshotError(
         "denied",

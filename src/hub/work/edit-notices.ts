@@ -1,74 +1,61 @@
-import { listed } from "../../core/text.js"
 import { joinTexts, type QuotingText, quoting } from "../mail/quotes.js"
 import type { WriteCall } from "../team/context.js"
-import { describeAbsence } from "../team/presence.js"
 import { sendAssignment } from "./assignment.js"
 import { quoteField } from "./authorship.js"
 import { unmetDependencies } from "./dependencies.js"
-import { activeExcept, notify, sendOnBehalf } from "./notify.js"
+import { absenceNotes, activeExcept, notify, sendOnBehalf } from "./notify.js"
 import { ownerKnowsOf, withdrawIfUnseen } from "./owner-mail.js"
 import { withRequest } from "./request-message.js"
-import { formatTaskId, type StoredTask, updateTask } from "./tasks.js"
+import { formatTaskId, listTasks, type StoredTask, updateTask } from "./tasks.js"
 
-// An owner works from the current text: an assignment that it hasn't seen is replaced, and otherwise it is told.
+// An owner must work from the current text. If it hasn't seen the assignment yet, that is replaced. Otherwise it is
+// sent the change.
 
 export const EDITABLE_FIELDS = ["title", "text", "intent", "priority", "complexity", "after"] as const
 
 type Field = (typeof EDITABLE_FIELDS)[number]
 
-/** Returns the notes for the editor. */
+/** Returns notes for the editor. */
 export async function notifyOfEdit(call: WriteCall, task: StoredTask, fields: readonly Field[]): Promise<string[]> {
   const { tx, roster, speaker } = call
   const { assignment, handoff } = task
   const owner = roster.get(task.owner ?? 0)
   const isRewritten = fields.includes("title") || fields.includes("text")
-  const isToResend = task.claimedAt === null && owner.id !== speaker.id
-  const isHeldBack = fields.includes("after") && (await unmetDependencies(tx, task.after)).length > 0
-  const isStale = isRewritten || isHeldBack || (isToResend && fields.includes("priority"))
+  const needsResend = task.claimedAt === null && owner.id !== speaker.id
+  const mustWait = fields.includes("after") && (await unmetDependencies(tx, task.after)).length > 0
+  const isStale = isRewritten || mustWait || (needsResend && fields.includes("priority"))
   if (isRewritten && (await withdrawIfUnseen(call, task.lastChange?.message, speaker)))
     await updateTask(tx, task, { lastChange: null })
   if (assignment && isStale && (assignment.refusal || (await withdrawIfUnseen(call, assignment.message, speaker)))) {
-    const renewed = { ...assignment, isTold: !isToResend, message: null, refusal: undefined }
+    const renewed = { ...assignment, isTold: !needsResend, message: null, refusal: undefined }
     const reset = await updateTask(tx, task, {
       assignment: renewed,
-      ...(isToResend && { readySince: null, nudge: null }),
+      ...(needsResend && { readySince: null, nudge: null }),
     })
-    if (isToResend && task.block) await sendAssignment(call, reset, speaker)
-    if (isToResend) return []
+    if (needsResend && task.block) await sendAssignment(call, reset, speaker)
+    if (needsResend) return []
   }
 
-  // Whoever handed it off gets it back if the handoff is rejected.
+  // The former owner is told too, since it gets the task back if the handoff is rejected.
   const former = handoff && !handoff.isAccepted ? activeExcept([roster.get(handoff.from)], speaker) : []
   const body = await describeChange(call, task, fields, isRewritten)
   if (!body || !ownerKnowsOf(task)) return []
-  const letter = { from: speaker, kind: "message", priority: task.priority, ...body } as const
-  if (isRewritten) await sendOnBehalf(call, task, { ...letter, to: former, mode: "quiet" })
+  const mail = { from: speaker, kind: "message", priority: task.priority, ...body } as const
+  if (isRewritten) await sendOnBehalf(call, task, { ...mail, to: former, mode: "quiet" })
   if (owner.id === speaker.id) return []
   const mode = isRewritten || (fields.includes("priority") && task.priority === "urgent") ? "wake" : "quiet"
-  const { message, refusal } = await sendOnBehalf(call, task, { ...letter, to: [owner], mode })
+  const { message, refusal } = await sendOnBehalf(call, task, { ...mail, to: [owner], mode })
   if (isRewritten) await updateTask(tx, task, { lastChange: message === null ? null : { by: speaker.id, message } })
-  if (refusal === null) {
-    const absence = owner.paused ? "paused" : describeAbsence(call, owner)
-    return [
-      `${owner.name} has been sent the change. It needs no message.`,
-      ...(absence ? [`${owner.name} is ${absence}.`] : []),
-    ]
-  }
-  await notify(
-    call,
-    [owner],
-    task,
-    quoting`${speaker.name} has changed ${formatTaskId(task)}. See the task before you go on.`,
-    {
-      mode,
-    },
-  )
+  if (refusal === null)
+    return [`${owner.name} has been sent the change. It needs no message.`, ...absenceNotes(call, owner)]
+  const text = quoting`${speaker.name} has changed ${formatTaskId(task)}. See the task before you go on.`
+  await notify(call, [owner], task, text, { mode })
   return [`${owner.name} was told only that ${formatTaskId(task)} has changed, since ${refusal}`]
 }
 
-/** Null if nothing has changed that matters to its owner. */
+/** Null if nothing has changed that matters to the owner. */
 async function describeChange({ tx }: WriteCall, task: StoredTask, fields: readonly Field[], isRewritten: boolean) {
-  const waitingFor = listed((await unmetDependencies(tx, task.after)).map(formatTaskId))
+  const waitingFor = listTasks(await unmetDependencies(tx, task.after))
   const sentences: Partial<Record<Field, QuotingText | string>> = {
     intent:
       task.intent === null
@@ -78,10 +65,8 @@ async function describeChange({ tx }: WriteCall, task: StoredTask, fields: reado
     complexity: `Its complexity is ${task.complexity}.`,
     after: waitingFor && `It waits for ${waitingFor}, and you will be sent it again when it can start.`,
   }
-  const more = joinTexts(
-    fields.flatMap((field) => sentences[field] || []),
-    " ",
-  )
+  const changes = fields.flatMap((field) => sentences[field] || [])
+  const more = joinTexts(changes, " ")
   const opening = `Task ${formatTaskId(task)} has changed`
   if (isRewritten) return withRequest(task, `${opening}, and now reads`, more.text ? more : null)
   return more.text ? { text: quoting`${opening}. ${more}` } : null

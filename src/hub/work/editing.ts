@@ -6,16 +6,16 @@ import type { WriteCall } from "../team/context.js"
 import type { Teammate } from "../team/teammate.js"
 import { assign, sendAssignment, unclaimedFields, updateReadiness } from "./assignment.js"
 import { quoteTitle, withAuthor } from "./authorship.js"
-import { type Editable, releaseTask } from "./board.js"
+import type { Editable } from "./board.js"
 import { checkDependencies, unmetDependencies } from "./dependencies.js"
 import { EDITABLE_FIELDS, notifyOfEdit } from "./edit-notices.js"
-import { activeExcept, decidersOf, mayDecide, notify } from "./notify.js"
-import { withdrawIfUnseen } from "./owner-mail.js"
+import { activeExcept, decidersOf, mayDecide, notify, ownerOf } from "./notify.js"
+import { releaseTask, withdrawIfUnseen } from "./owner-mail.js"
 import { requireCanManageTask } from "./permissions.js"
 import { endReservationsOf } from "./reservations.js"
-import { formatTaskId, requireTask, type StoredTask, updateTask } from "./tasks.js"
+import { formatTaskId, listTasks, requireTask, type StoredTask, updateTask } from "./tasks.js"
 
-/** `owner` is null to take the owner away, and undefined to leave it. Returns the notes for the editor. */
+/** `owner` is null to remove the owner, and undefined to keep it. Returns notes for the editor. */
 export async function editTask(
   call: WriteCall,
   task: StoredTask,
@@ -35,13 +35,13 @@ export async function editTask(
   const edited = await updateTask(tx, task, { ...wanted, authors: withAuthor(task, speaker, written) })
   tx.emit(taskEdited, { actor: speaker }, { task: formatTaskId(task), fields })
 
-  const notes = await reportDroppedOrder(call, task, edited)
+  const notes = await reportRemovedDependencies(call, task, edited)
   if (owner !== undefined && (owner?.id ?? null) !== task.owner) await reassign(call, edited, owner)
   else if (task.owner !== null) {
     if (fields.includes("after")) notes.push(...(await stopIfTooEarly(call, edited)))
     notes.push(...(await notifyOfEdit(call, await requireTask(tx, task.number), fields)))
   }
-  await updateReadiness(call, speaker, ({ number }) => number === task.number)
+  await updateReadiness(call, speaker, task)
   return notes
 }
 
@@ -54,40 +54,34 @@ async function reassign(call: WriteCall, task: StoredTask, owner: Teammate | nul
     const text = quoting`${quoteTitle(task)} has no owner now, since ${speaker.name} has dropped it.`
     await notify(call, decidersOf(call, task, speaker), task, text)
   }
-  // A blocked task is given away so that its new owner deals with the block, which can't wait until it can start.
+  // A blocked task is reassigned so that the new owner deals with the block, so that owner is told at once.
   if (assigned.block) await sendAssignment(call, assigned, speaker)
 }
 
-/** An owner may free its own task of those that it waits for, but not unnoticed. */
-async function reportDroppedOrder(call: WriteCall, before: StoredTask, task: StoredTask): Promise<string[]> {
+/** An owner may remove its own task's dependencies, but whoever decides about the task is told. */
+async function reportRemovedDependencies(call: WriteCall, before: StoredTask, task: StoredTask): Promise<string[]> {
   const { tx, speaker } = call
   const still = (await unmetDependencies(tx, task.after)).map(formatTaskId)
   const dropped = (await unmetDependencies(tx, before.after)).map(formatTaskId).filter((id) => !still.includes(id))
   if (dropped.length === 0) return []
   const news = `no longer waits for ${listed(dropped)}`
-  if (!mayDecide(speaker, task))
-    await notify(
-      call,
-      decidersOf(call, task, speaker),
-      task,
-      quoting`${quoteTitle(task)} ${news}, by ${speaker.name}'s edit.`,
-    )
+  const text = quoting`${quoteTitle(task)} ${news}, by ${speaker.name}'s edit.`
+  if (!mayDecide(speaker, task)) await notify(call, decidersOf(call, task, speaker), task, text)
   return [`${formatTaskId(task)} ${news}.`]
 }
 
 /** A task that now comes after unfinished ones goes back to waiting, even if it was claimed. */
 async function stopIfTooEarly(call: WriteCall, task: StoredTask): Promise<string[]> {
-  const { tx, roster, speaker } = call
-  const ids = listed((await unmetDependencies(tx, task.after)).map(formatTaskId))
-  if (!ids || task.owner === null || task.claimedAt === null) return []
-  const owner = roster.get(task.owner)
+  const { tx, speaker } = call
+  const owner = ownerOf(call, task)
+  const ids = listTasks(await unmetDependencies(tx, task.after))
+  if (!ids || !owner || task.claimedAt === null) return []
   await endReservationsOf(call, task)
   const assignment = { by: task.assignment?.by ?? speaker.id, at: tx.now, isTold: false, message: null }
   await withdrawIfUnseen(call, task.assignment?.message, speaker)
   await updateTask(tx, task, { ...unclaimedFields(task), assignment })
   const text = quoting`Stop work on ${quoteTitle(task)}: ${speaker.name} has put it after ${ids}. You will be sent it again when it can start.`
   await notify(call, activeExcept([owner], speaker), task, text)
-  return [
-    `${formatTaskId(task)} waits for ${ids} now, so ${owner.id === speaker.id ? "stop work on it" : `${owner.name} has been asked to stop`}.`,
-  ]
+  const consequence = owner.id === speaker.id ? "stop work on it" : `${owner.name} has been asked to stop`
+  return [`${formatTaskId(task)} waits for ${ids} now, so ${consequence}.`]
 }

@@ -1,5 +1,6 @@
 import { taskFinished } from "../../contract/events/work.js"
 import type { Task } from "../../contract/task.js"
+import { listNames } from "../../contract/wording/names.js"
 import { EarshotError } from "../../core/errors.js"
 import { checkSize } from "../../core/limits.js"
 import { listed } from "../../core/text.js"
@@ -12,41 +13,41 @@ import { quoteBlockReason, quoteResult, quoteTitle, withAuthor } from "./authors
 import { clearBlock, deciderWhoBlocked } from "./blocking.js"
 import { claimTask } from "./board.js"
 import { reportDeadEnds } from "./dead-ends.js"
-import { dependenciesOf, tasksWaitingFor, unmetDependencies } from "./dependencies.js"
+import { dependenciesOf, prerequisitesLeft, tasksWaitingFor } from "./dependencies.js"
 import { activeExcept, decidersOf, notify } from "./notify.js"
-import { isUnseen, takeFromOwner } from "./owner-mail.js"
+import { isUnseen, releaseTask } from "./owner-mail.js"
 import { endReservationsOf } from "./reservations.js"
 import { concludeReview } from "./reviews.js"
-import { formatTaskId, latestFinishedTasks, type StoredTask, unfinishedTasks, updateTask } from "./tasks.js"
+import { formatTaskId, latestFinishedTasks, listTasks, type StoredTask, unfinishedTasks, updateTask } from "./tasks.js"
 import { askToVerify, thankForHandoff } from "./triggers.js"
 
-// Dispatch is passive: a result goes on the task, and the lead is woken only when there is something to decide.
+// The Reporting Rule: a result goes on the task, and the lead is woken only when there is something to decide.
 
-interface Ending {
+interface TaskOutcome {
   result?: string
   data?: unknown
   failed?: boolean
   verdict?: Task["verdict"]
 }
 
-/** Returns what followed from it, for the one who finished it. */
-export async function finishTask(call: WriteCall, given: StoredTask, ending: Ending): Promise<string[]> {
+/** Returns notes for the caller on what followed. */
+export async function finishTask(call: WriteCall, given: StoredTask, outcome: TaskOutcome): Promise<string[]> {
   const { tx, speaker } = call
-  const { result = "", data = null, failed = false, verdict = null } = ending
-  checkEnding(call, given, ending)
-  // A human may close anyone's task. An agent's must be its own, or free.
-  const isForAnother = speaker.human && given.owner !== null && given.owner !== speaker.id
+  const { result = "", data = null, failed = false, verdict = null } = outcome
+  checkOutcome(call, given, outcome)
+  // A human may close anyone's task. An agent may finish only its own task, or a free one.
+  const isAnothersTask = speaker.human && given.owner !== null && given.owner !== speaker.id
   const state = failed ? "failed" : "done"
-  if (isForAnother)
-    await takeFromOwner(call, given, speaker, quoting`${speaker.name} has closed ${quoteTitle(given)} as ${state}.`)
-  // Its owner needn't unblock it first.
+  if (isAnothersTask)
+    await releaseTask(call, given, speaker, quoting`${speaker.name} has closed ${quoteTitle(given)} as ${state}.`)
+  // The owner needn't unblock the task first.
   else if (given.block && given.owner === speaker.id)
     await claimTask(call, { ...given, state: given.block.formerState, block: null })
   else await claimTask(call, given)
 
   await clearBlock(call, given, speaker)
   await endReservationsOf(call, given)
-  const earlier = await unmetDependencies(tx, dependenciesOf(given))
+  const earlier = await prerequisitesLeft(tx, given)
   const task = await updateTask(tx, given, {
     state,
     result,
@@ -60,10 +61,10 @@ export async function finishTask(call: WriteCall, given: StoredTask, ending: End
   tx.emit(taskFinished, { actor: speaker }, { task: formatTaskId(task), state, verdict })
   await resetChainCount(call, speaker.id)
 
-  const notes = isForAnother ? [] : await reportMissedChange(call, task)
+  const notes = isAnothersTask ? [] : await reportMissedChange(call, task)
   if (earlier.length > 0 && !failed)
-    notes.push(`Whatever comes after ${formatTaskId(task)} still waits for ${listed(earlier.map(formatTaskId))}.`)
-  const deciders = await callForDecision(call, task, notes)
+    notes.push(`Whatever comes after ${formatTaskId(task)} still waits for ${listTasks(earlier)}.`)
+  const deciders = await requestDecision(call, task, notes)
   const overruled = failed ? [] : await reportOverruledBlock(call, given)
   const woken = [...deciders, ...overruled, ...(await askToVerify(call, task, speaker))]
   await thankForHandoff(call, task, speaker)
@@ -71,44 +72,26 @@ export async function finishTask(call: WriteCall, given: StoredTask, ending: End
   notes.push(...(await reportDeadEnds(call, { told: deciders, toldOf: task })))
   if (!woken.some(({ id }) => id === task.creator)) woken.push(...(await reportIfAllDone(call, task, speaker)))
 
-  const names = activeExcept(woken).map(({ name }) => name)
-  return [
-    ...notes,
-    `Reporting Rule: the result is on the task${names.length > 0 ? `, and ${listed(names)} ${names.length > 1 ? "have" : "has"} been told` : ""}. It needs no message.`,
-  ]
+  const told = activeExcept(woken)
+  const who = told.length > 0 ? `, and ${listNames(told)} ${told.length > 1 ? "have" : "has"} been told` : ""
+  return [...notes, `Reporting Rule: the result is on the task${who}. It needs no message.`]
 }
 
-function checkEnding(
-  { settings }: WriteCall,
-  task: StoredTask,
-  { result = "", data = null, failed, verdict }: Ending,
-): void {
+function checkOutcome({ settings }: WriteCall, task: StoredTask, outcome: TaskOutcome): void {
+  const { result = "", data = null, failed, verdict } = outcome
   const id = formatTaskId(task)
+  const invalid = (message: string, hint?: string) => new EarshotError("invalid_input", message, hint)
   if (!result.trim())
-    throw new EarshotError(
-      "invalid_input",
-      `${id} can't be finished without a result.`,
-      "Say what came of it, with --result or `result`.",
-    )
+    throw invalid(`${id} can't be finished without a result.`, "Say what came of it, with --result or `result`.")
   checkSize("the result", result, data, settings.limits)
-  if (task.reviews !== null && !verdict && !failed) {
-    throw new EarshotError(
-      "invalid_input",
-      `${id} is a review, so it ends with a verdict.`,
-      "Give the verdict approved or needs_iteration.",
-    )
-  }
-  if (verdict && task.reviews === null)
-    throw new EarshotError("invalid_input", `${id} is not a review, so it takes no verdict.`)
+  if (task.reviews !== null && !verdict && !failed)
+    throw invalid(`${id} is a review, so it ends with a verdict.`, "Give the verdict approved or needs_iteration.")
+  if (verdict && task.reviews === null) throw invalid(`${id} is not a review, so it takes no verdict.`)
   if (verdict && failed)
-    throw new EarshotError(
-      "invalid_input",
-      "a review that failed has no verdict.",
-      "Work that isn't good enough gets needs_iteration.",
-    )
+    throw invalid("a review that failed has no verdict.", "Work that isn't good enough gets needs_iteration.")
 }
 
-/** An edit and a result may cross, and the result then answers the earlier request. */
+/** If the owner finished before reading an edit, the result answers the old request, and both must know. */
 async function reportMissedChange(call: WriteCall, task: StoredTask): Promise<string[]> {
   const { lastChange } = task
   if (!lastChange || !(await isUnseen(call, lastChange.message))) return []
@@ -120,21 +103,15 @@ async function reportMissedChange(call: WriteCall, task: StoredTask): Promise<st
   ]
 }
 
-/** `task` is as it was before it was finished. Returns who was woken. */
+/** `task` is the state from before it was finished. Returns who was woken. */
 async function reportOverruledBlock(call: WriteCall, task: StoredTask): Promise<Teammate[]> {
   const { speaker } = call
-  const to = activeExcept(deciderWhoBlocked(call, task), speaker)
-  await notify(
-    call,
-    to,
-    task,
-    quoting`${speaker.name} has done ${quoteTitle(task)}, though you had blocked it: ${quoteBlockReason(task)}`,
-  )
-  return to
+  const text = quoting`${speaker.name} has done ${quoteTitle(task)}, though you had blocked it: ${quoteBlockReason(task)}`
+  return notify(call, activeExcept([deciderWhoBlocked(call, task)], speaker), task, text)
 }
 
-/** Returns who was woken. */
-async function callForDecision(call: WriteCall, task: StoredTask, notes: string[]): Promise<Teammate[]> {
+/** A verdict, a failure and an unreviewed revision each need a decision. Returns who was woken. */
+async function requestDecision(call: WriteCall, task: StoredTask, notes: string[]): Promise<Teammate[]> {
   const { tx, speaker } = call
   if (task.verdict) return concludeReview(call, task, notes)
   const hasReview = (await unfinishedTasks(tx)).some(
@@ -143,15 +120,13 @@ async function callForDecision(call: WriteCall, task: StoredTask, notes: string[
   const isUnreviewedRevision = task.revises !== null && !hasReview
   if (task.state !== "failed" && !isUnreviewedRevision) return []
 
-  const deciders = decidersOf(call, task, speaker)
   const waiting = await tasksWaitingFor(tx, task)
-  const stuck = waiting.length > 0 ? ` ${listed(waiting.map(formatTaskId))} can't start.` : ""
+  const stuck = waiting.length > 0 ? ` ${listTasks(waiting)} can't start.` : ""
   const text =
     task.state === "failed"
       ? quoting`${quoteTitle(task)} failed, says ${speaker.name}: ${quoteResult(task)}${stuck}`
       : quoting`${speaker.name} has done the revision ${quoteTitle(task)}, which has no review yet: ${quoteResult(task)}`
-  await notify(call, deciders, task, text)
-  return deciders
+  return notify(call, decidersOf(call, task, speaker), task, text)
 }
 
 /** Wakes a task's creator once none of its tasks is left. Returns who was woken. */
@@ -159,31 +134,23 @@ export async function reportIfAllDone(context: WriteContext, last: StoredTask, a
   const { tx, roster } = context
   const to = activeExcept([roster.get(last.creator)], actor)
   if (to.length === 0 || (await unfinishedTasks(tx)).some(({ creator }) => creator === last.creator)) return []
-  const batch = lastBatchOf(
-    (await latestFinishedTasks(tx, 200)).filter(({ creator }) => creator === last.creator),
-    last,
-  )
+  const batch = lastBatchOf(await latestFinishedTasks(tx, 200), last)
   const count = (state: StoredTask["state"]) => batch.filter((task) => task.state === state).length
   const tally = (["done", "failed", "cancelled"] as const).filter(count).map((state) => `${count(state)} ${state}`)
   const ending =
     last.state === "cancelled"
       ? quoting`${quoteTitle(last)} was cancelled by ${actor.name}.`
       : quoting`${actor.name} has ${last.state === "failed" ? "given up" : "done"} ${quoteTitle(last)}: ${quoteResult(last, 400)}`
-  await notify(
-    context,
-    to,
-    last,
-    batch.length > 1 ? quoting`All your tasks are finished (${listed(tally)}). Last, ${ending}` : ending,
-    { kind: "message" },
-  )
-  return to
+  const text = batch.length > 1 ? quoting`All your tasks are finished (${listed(tally)}). Last, ${ending}` : ending
+  return notify(context, to, last, text, { kind: "message" })
 }
 
-/** The tasks since the creator last had none unfinished. */
-function lastBatchOf(newestFirst: readonly StoredTask[], last: StoredTask): StoredTask[] {
+/** The creator's tasks since the last time that it had none unfinished. */
+function lastBatchOf(finished: readonly StoredTask[], last: StoredTask): StoredTask[] {
   let since = last.createdAt
   const batch = new Map([[last.number, last]])
-  for (const task of newestFirst.toSorted((a, b) => (b.finishedAt ?? 0) - (a.finishedAt ?? 0))) {
+  const theirs = finished.filter(({ creator }) => creator === last.creator)
+  for (const task of theirs.sort((a, b) => (b.finishedAt ?? 0) - (a.finishedAt ?? 0))) {
     if ((task.finishedAt ?? 0) < since) break
     batch.set(task.number, task)
     since = Math.min(since, task.createdAt)

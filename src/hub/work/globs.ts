@@ -4,14 +4,14 @@ import { quoted } from "../../core/text.js"
 // Whether two globs can match the same path. Libraries match a glob against a path, but a reservation may be of files
 // that don't exist yet. The syntax is the usual one: * ? [a-z] {a,b} and **.
 
-// Comparing two globs takes the product of their lengths, inside the writer.
+// Comparing two globs costs the product of their lengths, and blocks the writer meanwhile.
 const MAX_ALTERNATIVES = 64
 const MAX_CHARACTERS = 2000
 const MAX_STEPS = 5_000_000
 const IGNORES_CASE = process.platform === "darwin" || process.platform === "win32"
 
 type Range = readonly [number, number]
-/** Any number of characters, or one out of these. */
+/** Any run of characters, or one character out of these ranges. */
 type Step = "*" | readonly Range[]
 /** Any number of folders, or one name. */
 type Segment = "**" | readonly Step[]
@@ -46,64 +46,66 @@ export class WorkBudget {
 }
 
 /** A pattern that ends in `/` is a folder, and covers all that is in it. */
-export function overlaps(a: string, b: string, effort = new WorkBudget()): boolean {
-  const others = effort.alternativesOf(b)
-  return effort.alternativesOf(a).some((one) => others.some((other) => pathsMeet(one, other, effort)))
+export function overlaps(a: string, b: string, budget = new WorkBudget()): boolean {
+  const others = budget.alternativesOf(b)
+  return budget.alternativesOf(a).some((one) => others.some((other) => pathsOverlap(one, other, budget)))
 }
 
-/** For the path of one real file, in which no character is special. */
-export function covers(pattern: string, path: string, effort = new WorkBudget()): boolean {
-  effort.spend(path.length)
-  const file = folded(path)
+/** Whether the pattern matches a real path, in which no character is special. */
+export function covers(pattern: string, path: string, budget = new WorkBudget()): boolean {
+  budget.spend(path.length)
+  const file = foldCase(path)
     .split("/")
-    .map((name) => [...name].map(exactly))
-  return effort.alternativesOf(pattern).some((one) => pathsMeet(one, file, effort))
+    .map((name) => [...name].map(literal))
+  return budget.alternativesOf(pattern).some((one) => pathsOverlap(one, file, budget))
 }
 
-function pathsMeet(a: readonly Segment[], b: readonly Segment[], effort: WorkBudget): boolean {
-  return meet<readonly Step[], "**">(a, b, "**", effort, (ours, theirs) => namesMeet(ours, theirs, effort))
+function pathsOverlap(a: readonly Segment[], b: readonly Segment[], budget: WorkBudget): boolean {
+  return sequencesOverlap<readonly Step[], "**">(a, b, "**", budget, (ours, theirs) =>
+    namesOverlap(ours, theirs, budget),
+  )
 }
 
-function namesMeet(a: readonly Step[], b: readonly Step[], effort: WorkBudget): boolean {
-  return meet<readonly Range[], "*">(a, b, "*", effort, (ours, theirs) => {
-    effort.spend(ours.length * theirs.length - 1)
+function namesOverlap(a: readonly Step[], b: readonly Step[], budget: WorkBudget): boolean {
+  return sequencesOverlap<readonly Range[], "*">(a, b, "*", budget, (ours, theirs) => {
+    budget.spend(ours.length * theirs.length - 1)
     return ours.some(([from, to]) => theirs.some(([start, end]) => from <= end && start <= to))
   })
 }
 
-/** Walks both sequences at once, where `star` stands for any run of items. */
-function meet<Item, Star extends string>(
+/** Searches the pairs of positions that both sequences can reach on the same input. `star` matches any run of items. */
+function sequencesOverlap<Item, Star extends string>(
   a: readonly (Item | Star)[],
   b: readonly (Item | Star)[],
   star: Star,
-  effort: WorkBudget,
-  itemsMeet: (a: Item, b: Item) => boolean,
+  budget: WorkBudget,
+  itemsOverlap: (a: Item, b: Item) => boolean,
 ): boolean {
   const width = b.length + 1
   const reached = new Set([0])
   for (const place of reached) {
-    effort.spend(1)
+    budget.spend(1)
     const [ours, theirs] = [a[Math.floor(place / width)], b[place % width]]
     if (ours === undefined && theirs === undefined) return true
     if (ours === star || theirs === star) {
       if (ours !== undefined) reached.add(place + width)
       if (theirs !== undefined) reached.add(place + 1)
-    } else if (ours !== undefined && theirs !== undefined && itemsMeet(ours as Item, theirs as Item))
+    } else if (ours !== undefined && theirs !== undefined && itemsOverlap(ours as Item, theirs as Item))
       reached.add(place + width + 1)
   }
   return false
 }
 
-function folded(text: string): string {
+function foldCase(text: string): string {
   return (IGNORES_CASE ? text.toLowerCase() : text).normalize("NFC")
 }
 
 function alternativesOf(pattern: string): Segment[][] {
-  return expandBraces(folded(pattern), pattern).flatMap((plain) => {
+  return expandBraces(foldCase(pattern), pattern).flatMap((plain) => {
     const names = (plain.endsWith("/") ? `${plain}**` : plain).split("/")
-    // Web frameworks put brackets into real names, as in [id].tsx, so those count both ways.
+    // Web frameworks put brackets into real names, as in [id].tsx, so brackets count as a class and as literals.
     return (plain.includes("[") ? [true, false] : [false]).map((hasClasses) =>
-      names.map((name) => (name === "**" ? name : stepsOf(name, hasClasses))),
+      names.map((name) => (name === "**" ? name : parseName(name, hasClasses))),
     )
   })
 }
@@ -127,21 +129,21 @@ function expandBraces(text: string, written: string): string[] {
   return expanded
 }
 
-function stepsOf(name: string, hasClasses: boolean): Step[] {
+function parseName(name: string, hasClasses: boolean): Step[] {
   const parts = name.match(hasClasses ? /\[[!^]?[^\]]+\]|./gsu : /./gsu) ?? []
   return parts.map((part) => {
     if (part === "*") return "*"
     if (part === "?") return [[0, LAST_CHARACTER]]
-    return [...part].length > 1 ? classOf(part.slice(1, -1)) : exactly(part)
+    return [...part].length > 1 ? parseClass(part.slice(1, -1)) : literal(part)
   })
 }
 
-function exactly(character: string): Range[] {
+function literal(character: string): Range[] {
   const code = character.codePointAt(0) ?? 0
   return [[code, code]]
 }
 
-function classOf(inside: string): Range[] {
+function parseClass(inside: string): Range[] {
   const isNegated = /^[!^]./su.test(inside)
   const ranges = [...inside.slice(isNegated ? 1 : 0).matchAll(/(.)(?:-(.))?/gsu)]
     .map(([, from = "", to = from]): Range => [from.codePointAt(0) ?? 0, to.codePointAt(0) ?? 0])

@@ -6,7 +6,7 @@ import type { Context } from "../team/context.js"
 import type { Teammate } from "../team/teammate.js"
 import { isGuest } from "../team/tokens.js"
 import { dependenciesOf } from "./dependencies.js"
-import { formatTaskId, loadTasks, type StoredTask, unfinishedTasks } from "./tasks.js"
+import { loadTasks, noSuchTask, type StoredTask, unfinishedTasks } from "./tasks.js"
 
 // A task is as private as the mail that assigns it.
 
@@ -14,7 +14,7 @@ const selectReferred = query(({ db, team }, p: { member: number }) =>
   db.selectFrom("task_readers").select("task").where("team", "=", team).where("member", "=", p.member),
 )
 
-/** Those that it owns or added, that its own come after, that it was sent a ref to, and that anyone may claim. */
+/** A guest sees the tasks that it owns or added, their dependencies, tasks that it was sent a ref to, and free ones. */
 export async function guestTaskFilter({ tx }: Context, guest: Teammate): Promise<(task: StoredTask) => boolean> {
   const own = (await unfinishedTasks(tx)).filter(({ owner }) => owner === guest.id)
   const referred = (await tx.all(selectReferred, { member: guest.id })).map(({ task }) => task)
@@ -23,7 +23,7 @@ export async function guestTaskFilter({ tx }: Context, guest: Teammate): Promise
     owner === guest.id || creator === guest.id || shown.has(number) || (owner === null && state === "open")
 }
 
-/** One that the guest may not see is reported just as one that doesn't exist. */
+/** A task that the guest may not see gets the same error as one that doesn't exist. */
 export async function requireVisibleTasks(
   context: Context,
   guest: Teammate,
@@ -33,10 +33,10 @@ export async function requireVisibleTasks(
   const tasks = (await loadTasks(context.tx, numbers)).filter(await guestTaskFilter(context, guest))
   const missing = numbers.find((number) => !tasks.some((task) => task.number === number))
   if (missing === undefined) return tasks
-  throw new EarshotError("not_found", `there is no task ${formatTaskId(missing)}.`, "The task list has their ids.")
+  throw noSuchTask(missing)
 }
 
-/** What the hub tells the whole team of a task, such as who owns it, leaves out the guests who have no part in it. */
+/** Removes the guests who can't see a task from the hub's announcements about it, such as who owns it. */
 export const hideTasksFromGuests: Stage = async (draft, context) => {
   const { via, kind, mode, content, recipients } = draft
   if (via !== "hub" || kind !== "heads_up" || mode !== "quiet" || content.ref?.type !== "task") return

@@ -1,4 +1,4 @@
-import { restEnded } from "../../contract/events/character.js"
+import { memberCameBack, restEnded } from "../../contract/events/character.js"
 import { messageSent, messageWithdrawn } from "../../contract/events/mail.js"
 import { memberIdle, memberRetired, settingsApplied, teamResumed } from "../../contract/events/team.js"
 import { taskChanged, taskProgressed } from "../../contract/events/work.js"
@@ -7,8 +7,14 @@ import type { Task } from "../../contract/task.js"
 import { describeReceipt } from "../../contract/wording/receipt.js"
 import { checkSize } from "../../core/limits.js"
 import { describeNoStandIn } from "../character/stand-ins.js"
-import { type Handlers, type Reaction, reaction, type TimerHandlers, type WriteCall } from "../team/context.js"
-import { describeAbsence } from "../team/presence.js"
+import {
+  type Handlers,
+  optionalReaction,
+  type Reaction,
+  reaction,
+  type TimerHandlers,
+  type WriteCall,
+} from "../team/context.js"
 import {
   ABSENCE_TIMER,
   checkOwnerAbsence,
@@ -24,7 +30,7 @@ import { reportDeadEnds } from "./dead-ends.js"
 import { editTask } from "./editing.js"
 import { finishTask } from "./finishing.js"
 import { handOff, takeBackRejected, takeBackWithdrawn } from "./handoff.js"
-import { predictRefusal } from "./notify.js"
+import { absenceNotes, ownerOf, predictRefusal } from "./notify.js"
 import { checkNudges, NUDGE_TIMER } from "./nudges.js"
 import { replaceWithdrawnAssignment } from "./owner-mail.js"
 import { requireUnfinished } from "./permissions.js"
@@ -32,12 +38,12 @@ import { assignmentMessage } from "./request-message.js"
 import { endReservationsHeldBy, reservationHandlers } from "./reservations.js"
 import { catchUpAfterRest, describeRedirect } from "./resting-owners.js"
 import { taskNeedsReactions } from "./task-needs.js"
-import { viewTask } from "./task-view.js"
+import { insertNote, viewTask } from "./task-view.js"
 import { formatTaskId, latestFinishedTasks, requireTask, type StoredTask, unfinishedTasks } from "./tasks.js"
 
-const FINISHED_SHOWN = 200
+const MAX_FINISHED_LISTED = 200
 
-/** Does `work` to an unfinished task, and answers with the task as it is afterwards and the notes that `work` returns. */
+/** Runs `work` on an unfinished task. Returns the updated task, with any notes that `work` returned. */
 async function withTask(call: WriteCall, number: number, work: (task: StoredTask) => Promise<unknown>): Promise<Task> {
   const outcome = await work(await requireUnfinished(call, number))
   return { ...(await viewTask(call, await requireTask(call.tx, number))), notes: Array.isArray(outcome) ? outcome : [] }
@@ -48,13 +54,11 @@ export const workHandlers: Handlers<typeof workOperations> = {
 
   addTask: {
     async run(call, { owner, key, ...given }) {
-      const task = await addTask(call, given, {
-        owner: owner ? call.roster.requireActive(owner) : null,
-        by: call.speaker,
-      })
+      const by = call.speaker
+      const task = await addTask(call, given, { owner: owner ? call.roster.requireActive(owner) : null, by })
       return withTask(call, task.number, async (added) => [
         ...(await assignmentNotes(call, added)),
-        // A new review may be the way out for other tasks.
+        // A new review may resolve a dead end for other tasks.
         ...(await reportDeadEnds(call, added.reviews === null ? { only: added.number } : {})),
       ])
     },
@@ -64,16 +68,12 @@ export const workHandlers: Handlers<typeof workOperations> = {
   editTask: {
     run: (call, { id, owner, key, ...edits }) =>
       withTask(call, id, async (task) => {
-        const notes = await editTask(
-          call,
-          task,
-          edits,
-          owner === undefined ? undefined : owner.trim() ? call.roster.requireActive(owner) : null,
-        )
+        const newOwner = owner === undefined ? undefined : owner.trim() ? call.roster.requireActive(owner) : null
+        const notes = await editTask(call, task, edits, newOwner)
         const edited = await requireTask(call.tx, id)
         const isAssignedAnew = edited.owner !== task.owner || (edited.assignment?.refusal ?? task.assignment?.refusal)
         if (isAssignedAnew && edited.claimedAt === null) notes.push(...(await assignmentNotes(call, edited)))
-        // A revision or a review that is put after other tasks may no longer be their way out.
+        // A new dependency of a revision or a review may make a dead end for other tasks.
         return [...notes, ...(await reportDeadEnds(call, edits.after ? {} : { only: id }))]
       }),
   },
@@ -98,9 +98,7 @@ export const workHandlers: Handlers<typeof workOperations> = {
         // An owner that reports progress has plainly started.
         if (task.owner === speaker.id && task.state === "open" && task.readySince !== null) await claimTask(call, task)
         tx.emit(taskProgressed, { actor: speaker }, { task: formatTaskId(task) })
-        await tx.insert("task_notes", [
-          { task: id, seq: tx.head.seq, author: speaker.id, at: tx.now, text: JSON.stringify(text) },
-        ])
+        await insertNote(tx, task, speaker.id, text)
         return ["Reporting Rule: the note is on the task, and wakes nobody."]
       }),
   },
@@ -115,7 +113,7 @@ export const workHandlers: Handlers<typeof workOperations> = {
     run: (call, { id }) =>
       withTask(call, id, async (task) => {
         await unblockTask(call, task)
-        const [started] = await updateReadiness(call, call.speaker, ({ number }) => number === id)
+        const [started] = await updateReadiness(call, call.speaker, task)
         return started?.assignment?.refusal ? assignmentNotes(call, started) : []
       }),
   },
@@ -124,7 +122,7 @@ export const workHandlers: Handlers<typeof workOperations> = {
     run: (call, { id, ...note }) =>
       withTask(call, id, async (task) => {
         const receipt = await handOff(call, task, note)
-        await updateReadiness(call, call.speaker, ({ number }) => number === id)
+        await updateReadiness(call, call.speaker, task)
         return describeReceipt({ ...receipt, request: null })
       }),
   },
@@ -139,9 +137,8 @@ export const workHandlers: Handlers<typeof workOperations> = {
       const unfinished = (await unfinishedTasks(call.tx)).filter(
         (task) => (owner ?? task.owner) === task.owner && (state ?? task.state) === task.state,
       )
-      const shown = [...unfinished, ...(await latestFinishedTasks(call.tx, FINISHED_SHOWN, { owner, state }))].sort(
-        (a, b) => a.number - b.number,
-      )
+      const finished = await latestFinishedTasks(call.tx, MAX_FINISHED_LISTED, { owner, state })
+      const shown = [...unfinished, ...finished].sort((a, b) => a.number - b.number)
       const tasks: Task[] = []
       for (const task of shown) tasks.push(await viewTask(call, task, 1))
       return { tasks }
@@ -152,19 +149,18 @@ export const workHandlers: Handlers<typeof workOperations> = {
 async function assignmentNotes(call: WriteCall, task: StoredTask): Promise<string[]> {
   const { assignment } = task
   const stillBlocked = task.block ? [`${formatTaskId(task)} stays blocked until someone unblocks it.`] : []
-  if (task.owner === null || task.owner === call.speaker.id) return stillBlocked
-  const owner = call.roster.get(task.owner)
+  const owner = ownerOf(call, task)
+  if (!owner || owner.id === call.speaker.id) return stillBlocked
   if (assignment?.refusal) return [`${owner.name} was not told, since ${assignment.refusal}`, ...stillBlocked]
-  const letter = assignment?.isTold ? null : assignmentMessage(call, task)
-  const refusal = letter && (await predictRefusal(call, task, letter))
+  const mail = assignment?.isTold ? null : assignmentMessage(call, task)
+  const refusal = mail && (await predictRefusal(call, task, mail))
   if (refusal) return [`As things stand, ${owner.name} won't be sent the task when it can start, since ${refusal}`]
-  const absence = owner.paused ? "paused" : describeAbsence(call, owner)
   const when = assignment?.isTold ? "has been sent the task" : "will be sent the task when it can start"
   return [
     ...(assignment?.insteadOf ? [describeRedirect(call, call.roster.get(assignment.insteadOf), owner)] : []),
     ...(owner.rest ? [describeNoStandIn(call, owner)] : []),
     `Assignment Rule: ${owner.name} ${when}. It needs no message.`,
-    ...(absence ? [`${owner.name} is ${absence}.`] : []),
+    ...absenceNotes(call, owner),
     ...stillBlocked,
   ]
 }
@@ -172,7 +168,7 @@ async function assignmentNotes(call: WriteCall, task: StoredTask): Promise<strin
 export const workTimers: TimerHandlers = {
   [NUDGE_TIMER.kind]: checkNudges,
   [ABSENCE_TIMER]: (context, number) => checkOwnerAbsence(context, number),
-  [RESTARTED_ABSENCE_TIMER]: (context, number) => checkOwnerAbsence(context, number, { isRewatched: true }),
+  [RESTARTED_ABSENCE_TIMER]: (context, number) => checkOwnerAbsence(context, number, true),
 }
 
 export const workReactions: Reaction[] = [
@@ -185,8 +181,9 @@ export const workReactions: Reaction[] = [
     await replaceWithdrawnAssignment(context, message)
   }),
   reaction(settingsApplied, async (context) => {
-    // Format 10 stored a task as ready once the one before it was cancelled. Its owner is owed another wake.
-    await updateReadiness(context, null, ({ readySince }) => readySince !== null)
+    // Format 10 marked a task ready as soon as the one before it was cancelled, even if others were still to come.
+    for (const task of await unfinishedTasks(context.tx))
+      if (task.readySince !== null) await updateReadiness(context, null, task)
     await retryRefusedAssignments(context)
   }),
   reaction(taskChanged, async (context, { number }) => {
@@ -196,7 +193,7 @@ export const workReactions: Reaction[] = [
   reaction(memberIdle, checkNudges),
   reaction(teamResumed, checkNudges),
   reaction(restEnded, checkNudges),
-  catchUpAfterRest,
+  optionalReaction(memberCameBack, catchUpAfterRest),
   ...taskNeedsReactions,
   reaction(memberRetired, async (context, { memberId }) => {
     await reopenTasksOf(context, memberId)

@@ -9,21 +9,23 @@ import { isUnanswered } from "../mail/requests.js"
 import { withdrawMessage } from "../mail/withdraw.js"
 import type { WriteCall, WriteContext } from "../team/context.js"
 import { SYSTEM_MEMBER } from "../team/teammate.js"
-import { assign, unclaimedFields, updateReadiness } from "./assignment.js"
-import { quoteTitle, sourcesOf } from "./authorship.js"
+import { activeFields, assign, unclaimedFields, updateReadiness } from "./assignment.js"
+import { describeBlock, quoteTitle, sourcesOf } from "./authorship.js"
 import { unmetDependencies } from "./dependencies.js"
 import { formatHandoff } from "./handoff-wording.js"
-import { activeExcept, decidersOrHumans, notify, sendOnBehalf } from "./notify.js"
-import { isUnseen, takeFromOwner } from "./owner-mail.js"
+import { activeExcept, decidersOrHumans, notify, ownerOf, sendOnBehalf } from "./notify.js"
+import { isUnseen, releaseTask } from "./owner-mail.js"
 import { requireCanManageTask } from "./permissions.js"
-import { describeBlock } from "./request-message.js"
 import { endReservationsOf } from "./reservations.js"
 import { describeRedirect, redirectTask } from "./resting-owners.js"
 import { latestNotes, viewTask } from "./task-view.js"
 import { formatTaskId, type StoredTask, unfinishedTasks, updateTask } from "./tasks.js"
 import { announceOwner } from "./triggers.js"
 
-const NOTES_PASSED_ON = 5
+// A handoff moves the task at once, and sends the new owner a request. Claiming the task answers that request. If the
+// request is rejected or withdrawn first, the task goes back.
+
+const NOTES_INCLUDED = 5
 
 export async function handOff(
   call: WriteCall,
@@ -32,24 +34,20 @@ export async function handOff(
 ): Promise<Receipt> {
   const { tx, roster, speaker } = call
   requireCanManageTask(call, task, "hand off")
-  const meant = roster.requireActive(note.to)
+  const id = formatTaskId(task)
+  const intended = roster.requireActive(note.to)
   const standIn =
-    standInFor(call, meant)?.id === task.owner ? undefined : await redirectTask(call, task, meant, speaker)
-  const to = standIn ?? meant
+    standInFor(call, intended)?.id === task.owner ? undefined : await redirectTask(call, task, intended, speaker)
+  const to = standIn ?? intended
   if (to.id === speaker.id || to.id === task.owner)
-    throw new EarshotError(
-      "conflict",
-      `${formatTaskId(task)} can't be handed to ${to.name}, who has it or is handing it off.`,
-    )
+    throw new EarshotError("conflict", `${id} can't be handed to ${to.name}, who has it or is handing it off.`)
 
-  await takeFromOwner(call, task, speaker, quoting`${speaker.name} has handed ${quoteTitle(task)} to ${to.name}.`)
-  await endReservationsOf(call, task)
+  await releaseTask(call, task, speaker, quoting`${speaker.name} has handed ${quoteTitle(task)} to ${to.name}.`)
   const assignment = { by: speaker.id, at: tx.now, isTold: true, message: null }
   const passed = await updateTask(tx, task, { ...unclaimedFields(task), owner: to.id, assignment })
-  const view = await viewTask(call, passed, NOTES_PASSED_ON)
+  const view = await viewTask(call, passed, NOTES_INCLUDED)
   const data = { task: withoutBlanks(view), evidence: note.evidence, primer: note.primer }
-  const ref = { type: "task" as const, value: formatTaskId(task) }
-  const notes = await latestNotes(tx, task, NOTES_PASSED_ON)
+  const notes = await latestNotes(tx, task, NOTES_INCLUDED)
   const { text, quotes } = await formatHandoff(call, task, notes, to, note)
   const copied: DataQuote[] = [
     { of: [{ member: speaker.id, task: task.number }], path: [] },
@@ -62,14 +60,7 @@ export async function handOff(
   ]
   const receipt = await call.sendMessage(
     { ...call, quotes: [...quotes, ...copied] },
-    {
-      to: [to.name],
-      kind: "handoff",
-      priority: task.priority,
-      text,
-      data,
-      ref,
-    },
+    { to: [to.name], kind: "handoff", priority: task.priority, text, data, ref: { type: "task", value: id } },
   )
 
   const formerState = task.claimedAt !== null && task.owner === speaker.id ? "active" : "open"
@@ -77,41 +68,32 @@ export async function handOff(
   await updateTask(tx, task, {
     handoff: { from: speaker.id, message: receipt.event, formerState, isAccepted: false, takenFrom },
   })
-  tx.emit(
-    taskHandedOff,
-    { actor: speaker, message: { seq: receipt.event, id: receipt.id } },
-    { task: formatTaskId(task), to: to.name },
-  )
+  tx.emit(taskHandedOff, { actor: speaker, message: { seq: receipt.event, id: receipt.id } }, { task: id, to: to.name })
   await announceOwner(call, passed, to, speaker)
-  return standIn ? { ...receipt, notes: [describeRedirect(call, meant, standIn), ...receipt.notes] } : receipt
+  return standIn ? { ...receipt, notes: [describeRedirect(call, intended, standIn), ...receipt.notes] } : receipt
 }
 
-/** Every character of it goes into a model's context. */
+/** Drops nulls and empty lists, since the data goes into a model's context. */
 function withoutBlanks(view: object): object {
   return Object.fromEntries(
     Object.entries(view).filter(([, value]) => value !== null && !(Array.isArray(value) && value.length === 0)),
   )
 }
 
-/** Claiming the task answers its handoff. Whoever handed it off has nothing to do about that, so it is quiet. */
+/**
+ * Answers the handoff of a task that was just claimed. The answer is quiet, since the former owner has nothing to do.
+ */
 export async function acceptHandoff(call: WriteCall, task: StoredTask): Promise<StoredTask> {
   const { tx, roster, speaker } = call
   if (!task.handoff || task.handoff.isAccepted) return task
   const accepted = await updateTask(tx, task, { handoff: { ...task.handoff, isAccepted: true } })
   const request = await loadMessage(tx, task.handoff.message)
-  if (isUnanswered(request)) {
-    const text = quoting`${speaker.name} has claimed ${quoteTitle(task)}.`
-    const { message } = await sendOnBehalf(call, task, {
-      from: speaker,
-      to: [roster.get(task.handoff.from)],
-      kind: "response",
-      mode: "quiet",
-      replyTo: request.id,
-      text,
-    })
-    // If a rule refuses the answer, the handoff must not time out as if nobody had taken the task.
-    if (message === null) await withdrawMessage(call, request, SYSTEM_MEMBER)
-  }
+  if (!isUnanswered(request)) return accepted
+  const text = quoting`${speaker.name} has claimed ${quoteTitle(task)}.`
+  const answer = { from: speaker, to: [roster.get(task.handoff.from)], replyTo: request.id, text }
+  const { message } = await sendOnBehalf(call, task, { ...answer, kind: "response", mode: "quiet" })
+  // If a rule refuses the answer, the handoff must not time out as if nobody had taken the task.
+  if (message === null) await withdrawMessage(call, request, SYSTEM_MEMBER)
   return accepted
 }
 
@@ -120,22 +102,22 @@ export async function takeBackRejected(context: WriteContext, seq: number): Prom
   const { reply_to, sender } = await loadMessage(context.tx, seq)
   const request = reply_to === null ? undefined : await findMessage(context.tx, reply_to)
   if (!request || isUnanswered(request)) return
-  const task = await offeredBy(context, request.seq)
+  const task = await taskOfPendingHandoff(context, request.seq)
   if (task?.owner === sender) await giveBack(context, task)
 }
 
 export async function takeBackWithdrawn(context: WriteContext, seq: number): Promise<void> {
-  const task = await offeredBy(context, seq)
+  const task = await taskOfPendingHandoff(context, seq)
   if (!task?.handoff) return
   if (!contentOf(await loadMessage(context.tx, seq)).erased) return giveBack(context, task)
-  // Erasing takes the words of a handoff, and leaves the task where it is.
+  // Erasing a handoff removes its text, but leaves the task with the new owner.
   await updateTask(context.tx, task, { handoff: null })
   if (!(await isUnseen(context, seq))) return
   const text = quoting`${context.roster.get(task.handoff.from).name} has handed ${formatTaskId(task)} to you. The message was erased, so see the task.`
-  await notify(context, activeExcept([context.roster.get(task.owner ?? 0)]), task, text, { kind: "message" })
+  await notify(context, activeExcept([ownerOf(context, task)]), task, text, { kind: "message" })
 }
 
-async function offeredBy({ tx }: WriteContext, message: number): Promise<StoredTask | undefined> {
+async function taskOfPendingHandoff({ tx }: WriteContext, message: number): Promise<StoredTask | undefined> {
   return (await unfinishedTasks(tx)).find(({ handoff }) => handoff?.message === message && !handoff.isAccepted)
 }
 
@@ -149,26 +131,28 @@ async function giveBack(context: WriteContext, task: StoredTask): Promise<void> 
   if (takenFrom !== undefined && !from.retired) {
     const owner = takenFrom === null || roster.get(takenFrom).retired ? null : roster.get(takenFrom)
     await assign(context, await updateTask(tx, task, { handoff: null }), owner, from)
-    await updateReadiness(context, null, ({ number }) => number === task.number)
+    await updateReadiness(context, null, task)
     const text = quoting`${quoteTitle(task)} ${owner ? `is back with ${owner.name}` : "has no owner again"}.`
-    return notify(context, [from], task, text, { mode: "quiet" })
+    await notify(context, [from], task, text, { mode: "quiet" })
+    return
   }
   const mayGoOn =
     !from.retired && task.handoff.formerState === "active" && (await unmetDependencies(tx, task.after)).length === 0
   await updateTask(tx, task, {
     ...unclaimedFields(task),
-    ...(mayGoOn && (task.block ? { block: { ...task.block, formerState: "active" } } : { state: "active" })),
+    ...(mayGoOn && activeFields(task)),
     claimedAt: mayGoOn ? tx.now : null,
     owner: from.retired ? null : from.id,
     assignment: from.retired ? null : { by: from.id, at: tx.now, isTold: true, message: null },
     handoff: null,
   })
   tx.emit(taskGivenBack, { message: request }, { task: formatTaskId(task), to: from.name })
-  await updateReadiness(context, null, ({ number }) => number === task.number)
-  if (!from.retired) {
+  await updateReadiness(context, null, task)
+  if (from.retired) {
+    const text = quoting`${quoteTitle(task)} has no owner now: its handoff came to nothing, and ${from.name} has retired.`
+    await notify(context, decidersOrHumans(context, task, null), task, text)
+  } else if (task.block) {
     const text = quoting`${quoteTitle(task)} is yours again. ${describeBlock(task)}`
-    return notify(context, task.block ? [from] : [], task, text, { mode: "quiet" })
+    await notify(context, [from], task, text, { mode: "quiet" })
   }
-  const text = quoting`${quoteTitle(task)} has no owner now: its handoff came to nothing, and ${from.name} has retired.`
-  await notify(context, decidersOrHumans(context, task, null), task, text)
 }

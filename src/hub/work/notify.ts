@@ -11,54 +11,72 @@ import { resolveRecipients } from "../mail/stages/recipients.js"
 import { applyRules } from "../mail/stages/rules.js"
 import { isDatabaseFailure } from "../store/database.js"
 import type { Context, SendContext, WriteCall, WriteContext } from "../team/context.js"
+import { describeAbsence } from "../team/presence.js"
 import { hasRole, type Teammate } from "../team/teammate.js"
 import { quoteTitle } from "./authorship.js"
 import { formatTaskId, type StoredTask } from "./tasks.js"
 
-// Who hears of a task, and how. Nobody is told of their own actions.
+// Who is told about a task, and how. Nobody is told of their own actions.
 
-/** For what is shown and not stored. Stored text needs `quoteTitle`, which records the quote. */
+/** For text that isn't stored. Stored text needs `quoteTitle`, which records the quote. */
 export function taskLabel(task: StoredTask): string {
   return quoteTitle(task).text
 }
 
-export function activeExcept(members: readonly Teammate[], ...others: (Teammate | null | undefined)[]): Teammate[] {
-  const distinct = new Map(members.map((member) => [member.id, member]))
-  return [...distinct.values()].filter(({ id, retired }) => !retired && !others.some((other) => other?.id === id))
+type MaybeMember = Teammate | null | undefined
+
+/** The distinct members that haven't retired, without `excluded`. */
+export function activeExcept(members: readonly MaybeMember[], ...excluded: MaybeMember[]): Teammate[] {
+  const distinct = new Map(members.flatMap((member) => (member ? [[member.id, member] as const] : [])))
+  return [...distinct.values()].filter(({ id, retired }) => !retired && !excluded.some((other) => other?.id === id))
 }
 
-/** Who decides about a task: the agent that asked for it and the leads, else a human. */
-export function decidersOf({ roster }: Context, task: StoredTask, actor: Teammate | null): Teammate[] {
-  const creator = roster.get(task.creator)
-  const leads =
-    hasRole(creator, ["lead"]) && !creator.retired ? [] : roster.active.filter((member) => hasRole(member, ["lead"]))
-  const agents = activeExcept([...(creator.human ? [] : [creator]), ...leads], actor)
+export function ownerOf({ roster }: Context, { owner }: StoredTask): Teammate | null {
+  return owner === null ? null : roster.get(owner)
+}
+
+export function membersWithRole({ roster }: Context, roles: readonly string[]): Teammate[] {
+  return roster.active.filter((member) => hasRole(member, roles))
+}
+
+/** Who decides about a task: the agent that created it and the leads, or else a human. */
+export function decidersOf(context: Context, task: StoredTask, actor: Teammate | null): Teammate[] {
+  const creator = context.roster.get(task.creator)
+  const leads = hasRole(creator, ["lead"]) && !creator.retired ? [] : membersWithRole(context, ["lead"])
+  const agents = activeExcept([creator.human ? null : creator, ...leads], actor)
   if (agents.length > 0 || creator.id === actor?.id || actor?.human) return agents
-  return creator.human && !creator.retired ? [creator] : roster.humans
+  return creator.human && !creator.retired ? [creator] : context.roster.humans
 }
 
 export function mayDecide(member: Teammate, task: StoredTask): boolean {
   return member.human || member.id === task.creator || hasRole(member, ["lead"])
 }
 
-/** For what the hub finds out by itself, which somebody must hear. */
+/** For news that somebody must hear, even if the only decider is the member that it is about. */
 export function decidersOrHumans(context: Context, task: StoredTask, about: Teammate | null): Teammate[] {
   const deciders = decidersOf(context, task, about)
   return deciders.length > 0 ? deciders : activeExcept(context.roster.humans)
 }
 
-/** A line from the hub itself, which wakes by default. A timer's has no speaker, and starts a new chain. */
+/** A note for the caller, if the member won't see its mail now. */
+export function absenceNotes(context: Context, member: Teammate): string[] {
+  const absence = member.paused ? "paused" : describeAbsence(context, member)
+  return absence ? [`${member.name} is ${absence}.`] : []
+}
+
+/** Sends a system notice, which wakes by default and continues the caller's chain, if any. Returns `to`. */
 export async function notify(
   context: WriteContext | WriteCall,
-  to: readonly Teammate[],
+  to: Teammate[],
   task: StoredTask,
   text: QuotingText,
   { kind = "flag", mode }: { kind?: Kind; mode?: Mode } = {},
-): Promise<void> {
+): Promise<Teammate[]> {
+  if (to.length === 0) return to
   const parties = [task.owner ?? task.creator, task.creator]
-  if (to.length === 0) return
   const notice = { to, kind, mode, text, ref: { type: "task" as const, value: formatTaskId(task) }, parties }
   await ("speaker" in context ? sendNoticeCausedBy(context, context.speaker, notice) : sendNotice(context, notice))
+  return to
 }
 
 export interface TaskMessage {
@@ -73,48 +91,48 @@ export interface TaskMessage {
   replyTo?: string
 }
 
-/** A line on a member's behalf, to which the team's rules apply. If one denies it, the task goes on without it. */
+/** Sends in a member's name, through the stages. If a rule refuses the message, the change to the task still stands. */
 export async function sendOnBehalf(
   context: WriteContext,
   task: StoredTask,
-  letter: TaskMessage,
+  mail: TaskMessage,
 ): Promise<{ message: number | null; refusal: string | null }> {
-  if (letter.to.length === 0 || letter.from.retired) return { message: null, refusal: null }
+  if (mail.to.length === 0 || mail.from.retired) return { message: null, refusal: null }
   try {
     // A refusal comes before anything is stored, so there is nothing to undo.
-    const { event } = await context.sendMessage(...postingOf(context, task, letter), letter.mode)
+    const { event } = await context.sendMessage(...toEnvelope(context, task, mail), mail.mode)
     return { message: event, refusal: null }
   } catch (cause) {
-    return { message: null, refusal: refusalIn(cause) }
+    return { message: null, refusal: refusalReason(cause) }
   }
 }
 
-/** Why the team's rules, as they are now, would refuse the letter. Nothing is sent. */
+/** Why the team's current rules would refuse the message, if they would. Nothing is sent. */
 export async function predictRefusal(
   context: WriteContext,
   task: StoredTask,
-  letter: TaskMessage,
+  mail: TaskMessage,
 ): Promise<string | null> {
   if (!context.settings.rules.some(({ then }) => then.deny)) return null
-  const [sending, envelope] = postingOf(context, task, letter)
+  const [sending, envelope] = toEnvelope(context, task, mail)
   try {
     const draft = await composeDraft(sending, envelope, null)
     for (const stage of [applyKindDefaults, resolveRecipients, applyRules]) await stage(draft, sending)
     return null
   } catch (cause) {
-    return refusalIn(cause)
+    return refusalReason(cause)
   }
 }
 
-function postingOf(context: WriteContext, task: StoredTask, letter: TaskMessage): [SendContext, Envelope] {
-  const { from, to, mode, text, dataQuotes = [], ...rest } = letter
+function toEnvelope(context: WriteContext, task: StoredTask, mail: TaskMessage): [SendContext, Envelope] {
+  const { from, to, mode, text, dataQuotes = [], ...rest } = mail
   return [
     { ...context, speaker: from, via: "hub", quotes: [...text.quotes, ...dataQuotes] },
     { ...rest, text: text.text, to: to.map(({ name }) => name), ref: { type: "task", value: formatTaskId(task) } },
   ]
 }
 
-function refusalIn(cause: unknown): string {
+function refusalReason(cause: unknown): string {
   if (cause instanceof EarshotError && !isDatabaseFailure(errorCode(cause))) return cause.message
   throw cause
 }

@@ -6,12 +6,13 @@ import type { WriteContext } from "../team/context.js"
 import { presenceOf, whyNoWake } from "../team/presence.js"
 import { hasRole, type Teammate } from "../team/teammate.js"
 import { quoteTitle } from "./authorship.js"
-import { byPriority, canClaim } from "./board.js"
+import { canClaim, ownedFirst } from "./board.js"
 import { decidersOrHumans, notify } from "./notify.js"
-import { formatTaskId, type StoredTask, unfinishedTasks, updateTask } from "./tasks.js"
+import { formatTaskId, type Nudge, type StoredTask, unfinishedTasks, updateTask } from "./tasks.js"
 
-// The Nudge Rule. A task that waits gets one nudge, to one idle agent. If it is still unclaimed as long again afterwards,
-// the lead is told, once. This runs when the board changes, when an agent goes idle, and when its own timer is due.
+// The Nudge Rule. A task that has waited for `timing.nudge` gets one nudge, to one idle agent. If it is still unclaimed
+// after as long again, the lead is told once. The check runs when the board changes, when an agent goes idle, and when
+// the nudge timer is due.
 
 export const NUDGE_TIMER = { kind: "nudge", subject: 0 }
 
@@ -20,29 +21,28 @@ export async function checkNudges(context: WriteContext): Promise<void> {
   const tasks = await unfinishedTasks(tx)
   const waiting = tasks
     .filter(({ state, readySince, nudge }) => state === "open" && readySince !== null && !nudge?.isReported)
-    .sort(byPriority)
+    .sort(ownedFirst)
   if (waiting.length === 0 || settings.discipline === "off") return
 
   const nudged = new Set(waiting.flatMap(({ nudge }) => nudge?.member ?? []))
   const idle = idleAgents(context, tasks).filter(({ member }) => !nudged.has(member.id))
   const dueTimes: number[] = []
-  // An agent's own task comes before one that anybody could take.
-  for (const task of waiting.toSorted((a, b) => Number(a.owner === null) - Number(b.owner === null))) {
+  for (const task of waiting) {
     const due = task.nudge ? await reportIfIgnored(context, task, task.nudge) : await nudgeIfDue(context, task, idle)
     if (due !== null) dueTimes.push(due)
   }
   await (dueTimes.length > 0 ? setTimer(tx, NUDGE_TIMER, Math.min(...dueTimes)) : cancelTimer(tx, NUDGE_TIMER))
 }
 
-interface Idler {
+interface IdleAgent {
   member: Teammate
   since: number
   isWakeable: boolean
 }
 
-/** Those with no task under way first, and then whoever has been idle longest. */
-function idleAgents(context: WriteContext, tasks: readonly StoredTask[]): Idler[] {
-  const isOccupied = ({ member }: Idler) =>
+/** Agents with no active task come first, and then whoever has been idle longest. */
+function idleAgents(context: WriteContext, tasks: readonly StoredTask[]): IdleAgent[] {
+  const isOccupied = ({ member }: IdleAgent) =>
     Number(tasks.some(({ owner, state }) => owner === member.id && state === "active"))
   return context.roster.active
     .filter(({ human, paused, rest }) => !human && !paused && !rest)
@@ -55,36 +55,28 @@ function idleAgents(context: WriteContext, tasks: readonly StoredTask[]): Idler[
     .sort((a, b) => isOccupied(a) - isOccupied(b) || a.since - b.since)
 }
 
-/** Takes its agent out of `idle`, so that as many are nudged as there are tasks. Returns when to look again. */
-async function nudgeIfDue(context: WriteContext, task: StoredTask, idle: Idler[]): Promise<number | null> {
+/** Removes the chosen agent from `idle`, so that each task nudges another. Returns when to check again. */
+async function nudgeIfDue(context: WriteContext, task: StoredTask, idle: IdleAgent[]): Promise<number | null> {
   const { tx, settings } = context
   for (const [index, { member, since, isWakeable }] of idle.entries()) {
-    // Whoever hands out the work is not the one to pick it up.
-    const isForIt = task.owner !== null || (isWakeable && member.id !== task.creator && !hasRole(member, ["lead"]))
-    if (!isForIt || !(await canClaim(context, member, task))) continue
+    // A free task is not offered to its creator or to a lead, who hand out the work.
+    const isEligible = task.owner !== null || (isWakeable && member.id !== task.creator && !hasRole(member, ["lead"]))
+    if (!isEligible || !(await canClaim(context, member, task))) continue
     idle.splice(index, 1)
     const due = Math.max(since, task.readySince ?? 0) + settings.timing.nudge
     if (due > tx.now) return due
 
     await updateTask(tx, task, { nudge: { member: member.id, at: tx.now, isReported: false } })
     tx.emit(taskNudged, {}, { task: formatTaskId(task), to: member.name })
-    await notify(
-      context,
-      [member],
-      task,
-      quoting`Nudge Rule: ${quoteTitle(task)} is waiting, ${task.owner === null ? "with no owner" : "assigned to you and unclaimed"}.`,
-      { kind: "message" },
-    )
+    const how = task.owner === null ? "with no owner" : "assigned to you and unclaimed"
+    const text = quoting`Nudge Rule: ${quoteTitle(task)} is waiting, ${how}.`
+    await notify(context, [member], task, text, { kind: "message" })
     return tx.now + settings.timing.nudge
   }
   return null
 }
 
-async function reportIfIgnored(
-  context: WriteContext,
-  task: StoredTask,
-  nudge: NonNullable<StoredTask["nudge"]>,
-): Promise<number | null> {
+async function reportIfIgnored(context: WriteContext, task: StoredTask, nudge: Nudge): Promise<number | null> {
   const { tx, roster, settings } = context
   const member = roster.get(nudge.member)
   const due = nudge.at + settings.timing.nudge

@@ -4,17 +4,19 @@ import { type QuotingText, quoting } from "../mail/quotes.js"
 import { withdrawMessage } from "../mail/withdraw.js"
 import type { WriteContext } from "../team/context.js"
 import { SYSTEM_MEMBER, type Teammate } from "../team/teammate.js"
-import { activeExcept, notify } from "./notify.js"
+import { activeExcept, notify, ownerOf } from "./notify.js"
+import { endReservationsOf } from "./reservations.js"
 import { formatTaskId, type StoredTask, unfinishedTasks, updateTask } from "./tasks.js"
 
-// What an owner has been sent about its task: whether it has seen that, and taking it back once it is out of date.
+// The mail that an owner was sent about its task: whether the owner has seen it, and withdrawing it when it is
+// outdated.
 
-/** Whether its owner has taken it, or has been sent word of it. */
+/** Whether the owner has claimed the task, or has been told of it. */
 export function ownerKnowsOf({ claimedAt, assignment }: StoredTask): boolean {
   return claimedAt !== null || Boolean(assignment?.isTold && !assignment.refusal)
 }
 
-/** Returns whether anyone may have seen one of them. */
+/** Returns whether anyone may have seen one of the messages. */
 export async function withdrawAll(
   context: WriteContext,
   messages: (number | null | undefined)[],
@@ -36,7 +38,7 @@ export async function isUnseen({ tx }: WriteContext, message: number): Promise<b
   )
 }
 
-/** Returns whether it was unseen. */
+/** Returns whether the message was withdrawn. */
 export async function withdrawIfUnseen(
   context: WriteContext,
   message: number | null | undefined,
@@ -47,7 +49,9 @@ export async function withdrawIfUnseen(
   return true
 }
 
-/** Its sender may withdraw an assignment, or have it erased, and the task is still its owner's. */
+/**
+ * An assignment can be withdrawn or erased while the task stays assigned, and the owner must still hear of the task.
+ */
 export async function replaceWithdrawnAssignment(context: WriteContext, message: number): Promise<void> {
   const { tx, roster } = context
   const task = (await unfinishedTasks(tx)).find(
@@ -62,27 +66,27 @@ export async function replaceWithdrawnAssignment(context: WriteContext, message:
   await notify(context, activeExcept([roster.get(task.owner)]), task, text, { kind: "message" })
 }
 
-/** An owner that has found its task by itself needs no wake for it. */
-export async function quietenAssignment({ tx }: WriteContext, { assignment, owner }: StoredTask): Promise<void> {
+/** An owner that has claimed its task already needs no wake for the assignment. */
+export async function muteAssignment({ tx }: WriteContext, { assignment, owner }: StoredTask): Promise<void> {
   const message = assignment?.message ?? null
   if (message === null || owner === null) return
   const theirs = (await deliveriesOf(tx, message)).find(({ recipient }) => recipient === owner)
   if (theirs?.state === "queued" && theirs.mode === "wake") await makeQuiet(tx, { message, recipient: owner })
 }
 
-/** The task is no longer its owner's. One that never saw the assignment needn't hear of it at all. */
-export async function takeFromOwner(
+/** Takes the task from its owner, and ends its reservations. An owner that never saw the assignment isn't told. */
+export async function releaseTask(
   context: WriteContext,
   task: StoredTask,
   actor: Teammate | null,
   news: QuotingText,
 ): Promise<void> {
-  const { roster } = context
   const offers = [task.assignment?.message, task.handoff?.isAccepted ? null : task.handoff?.message]
-  // It took the task itself, or heard of it from the hub. A creator hears what becomes of its task anyway.
+  // The owner claimed the task, or got a system notice. A creator is told what becomes of its task anyway.
   const hadNoOffer = ownerKnowsOf(task) && task.owner !== task.creator && offers.every((offer) => !offer)
   await withdrawIfUnseen(context, task.lastChange?.message, actor)
   const knowsOfIt =
     task.claimedAt !== null || (await withdrawAll(context, offers, actor)) || task.state === "blocked" || hadNoOffer
-  if (task.owner !== null && knowsOfIt) await notify(context, activeExcept([roster.get(task.owner)], actor), task, news)
+  if (knowsOfIt) await notify(context, activeExcept([ownerOf(context, task)], actor), task, news)
+  await endReservationsOf(context, task)
 }

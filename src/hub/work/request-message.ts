@@ -1,17 +1,17 @@
 import { oneLine } from "../../core/text.js"
 import { joinTexts, type QuotingText, quoting } from "../mail/quotes.js"
 import type { Context } from "../team/context.js"
-import { quoteBlockReason, quoteField, sourcesOf } from "./authorship.js"
+import { describeBlock, quoteField, sourcesOf } from "./authorship.js"
 import type { TaskMessage } from "./notify.js"
 import { formatTaskId, type StoredTask } from "./tasks.js"
 
 // The messages that carry a task's request to its owner.
 
-const LONGEST_INLINE_REQUEST = 400
+const MAX_INLINE_LENGTH = 400
 
 type Body = Pick<TaskMessage, "text" | "data" | "dataQuotes">
 
-/** Null if there is no other member to send it from. */
+/** Null if no other active member assigned the task, so that the message would have no sender. */
 export function assignmentMessage({ roster }: Context, task: StoredTask): TaskMessage | null {
   const { assignment, owner, reviews, priority } = task
   if (owner === null || !assignment || assignment.by === owner || roster.get(assignment.by).retired) return null
@@ -21,14 +21,10 @@ export function assignmentMessage({ roster }: Context, task: StoredTask): TaskMe
   return { from: roster.get(assignment.by), to: [roster.get(owner)], kind: "message", priority, ...body }
 }
 
-export function describeBlock(task: StoredTask): QuotingText {
-  return quoting`It is blocked: ${quoteBlockReason(task)}`
-}
-
-/** A request that doesn't fit on one line goes along whole, as data. `more` follows on a line of its own. */
+/** A request that doesn't fit on one line is attached whole, as data. `more` follows on a line of its own. */
 export function withRequest(task: StoredTask, opening: string, more: QuotingText | null): Body {
   const { title, text } = task
-  const isInline = text !== title && text.length <= LONGEST_INLINE_REQUEST && !text.trim().includes("\n")
+  const isInline = text !== title && text.length <= MAX_INLINE_LENGTH && !text.trim().includes("\n")
   const line = isInline
     ? quoting`${opening}: ${quoteField(task, "title", title.replace(/\.$/, ""))}. ${quoteField(task, "text", oneLine(text))}`
     : quoting`${opening}: ${quoteField(task, "title", title)}`

@@ -11,7 +11,7 @@ import { covers, isGlob } from "./globs.js"
 
 const MAIN_WORKTREE = "."
 
-/** As it is stored, so that a reservation outlasts a move of the repository, and is the same at every hub. */
+/** The stored form of a worktree, which survives a move of the repository and is the same at every hub. */
 export function worktreeOf({ place, root }: WriteCall, named: string | undefined): string {
   return toStoredPath(root, fromStoredPath(root, named ?? place?.worktree ?? MAIN_WORKTREE))
 }
@@ -26,7 +26,7 @@ export function describeWorktree(call: Call, stored: string): string {
   return stored === MAIN_WORKTREE ? "the main worktree" : "another worktree"
 }
 
-/** From the top of the worktree, with a `/` at the end of a folder. */
+/** Makes the pattern relative to the top of the worktree, with a `/` at the end of a folder. */
 export function normalizePattern(call: WriteCall, stored: string, written: string): string {
   const { isLocal, root } = call
   const worktree = fromStoredPath(root, stored)
@@ -40,11 +40,11 @@ export function normalizePattern(call: WriteCall, stored: string, written: strin
     )
   }
   if (path === ".") return "**"
-  // The hub doesn't look at its disk on a token's word.
+  // Only a local caller may make the hub look at its disk.
   const entry = isLocal && existsSync(join(worktree, path)) ? statSync(join(worktree, path)) : undefined
   const looksLikeFolder = /[\\/]$/.test(written) || !/[*?.]/.test(posix.basename(path))
   const pattern = (entry ? entry.isDirectory() : looksLikeFolder) ? `${path}/` : path
-  // Refuses one that is too intricate now, not when it is compared with someone else's.
+  // Throws now for a glob that is too complex, rather than later when another member's is compared with it.
   if (isGlob(pattern)) covers(pattern, "")
   return pattern
 }

@@ -17,7 +17,7 @@ import type { Teammate } from "../team/teammate.js"
 import { covers, isGlob, overlaps, WorkBudget } from "./globs.js"
 import { requireUnfinished } from "./permissions.js"
 import { describeWorktree, normalizePattern, viewWorktree, worktreeOf } from "./reservation-paths.js"
-import { formatTaskId, type StoredTask, unfinishedTasks } from "./tasks.js"
+import { activeTasksOf, formatTaskId, type StoredTask } from "./tasks.js"
 
 // Every reservation is compared with all that are held, so a guest's must stay few.
 const MAX_GUEST_PATTERNS = 200
@@ -45,7 +45,7 @@ const remove = query(({ db, team }, p: ReservationRow & { now: number }) =>
     ),
 )
 
-function current({ tx }: Context): Promise<ReservationRow[]> {
+function listReservations({ tx }: Context): Promise<ReservationRow[]> {
   return tx.all(selectCurrent, { now: tx.now })
 }
 
@@ -58,29 +58,23 @@ export const reservationHandlers: Pick<Handlers<typeof workOperations>, "reserve
       if (patterns.length === 0)
         throw new EarshotError("invalid_input", "there is nothing to reserve.", "Name a path, a folder or a glob.")
 
-      const all = await current(call)
-      if (isGuestCall(call))
-        requireFewEnough(
-          all.filter(({ member }) => member === speaker.id),
-          worktree,
-          patterns,
-        )
+      const all = await listReservations(call)
+      const own = all.filter(({ member }) => member === speaker.id)
+      if (isGuestCall(call)) requireWithinGuestLimits(own, worktree, patterns)
       const others = all.filter(({ member }) => member !== speaker.id)
-      const effort = new WorkBudget()
+      const budget = new WorkBudget()
       const clashes = patterns.flatMap((pattern) =>
-        others.filter((held) => clash(pattern, held.pattern, effort)).map((held) => ({ pattern, held })),
+        others
+          .filter((held) => clash(pattern, held.pattern, budget))
+          .map((held) => ({ held, text: `${quoted(pattern)} overlaps ${describeReservation(call, held)}.` })),
       )
       const refused = clashes.find(({ held }) => held.worktree === worktree)
       if (refused) {
         const hint = `Nothing was reserved. Ask ${call.roster.get(refused.held.member).name}, or work on something else.`
-        throw new EarshotError(
-          "conflict",
-          `${quoted(refused.pattern)} overlaps ${describeHold(call, refused.held)}.`,
-          hint,
-        )
+        throw new EarshotError("conflict", refused.text, hint)
       }
 
-      const task = input.task === undefined ? await activeTaskOf(call) : await requireUnfinished(call, input.task)
+      const task = input.task === undefined ? await lastClaimedTask(call) : await requireUnfinished(call, input.task)
       const wanted = input.for ?? settings.timing.reservation
       const granted = isGuestCall(call) ? Math.min(wanted, settings.timing.reservation) : wanted
       const rows = patterns.map((pattern) => ({
@@ -95,8 +89,7 @@ export const reservationHandlers: Pick<Handlers<typeof workOperations>, "reserve
       await tx.insert("reservations", rows)
       tx.emit(filesReserved, { actor: speaker }, { count: rows.length })
       const warnings = clashes.map(
-        ({ pattern, held }) =>
-          `In ${describeWorktree(call, held.worktree)}, ${quoted(pattern)} overlaps ${describeHold(call, held)}. The merge may conflict.`,
+        ({ held, text }) => `In ${describeWorktree(call, held.worktree)}, ${text} The merge may conflict.`,
       )
       if (granted < wanted)
         warnings.push(`A token reserves for at most ${formatDuration(granted)} at a time. Reserve again to renew.`)
@@ -109,45 +102,37 @@ export const reservationHandlers: Pick<Handlers<typeof workOperations>, "reserve
       const { speaker } = call
       const worktree = worktreeOf(call, input.worktree)
       const patterns = input.patterns?.map((written) => normalizePattern(call, worktree, written)) ?? []
-      const effort = new WorkBudget()
-      const isMeant = (held: ReservationRow) =>
+      const budget = new WorkBudget()
+      const isNamed = (held: ReservationRow) =>
         held.worktree === worktree &&
-        patterns.some((pattern) => pattern === held.pattern || covers(pattern, held.pattern.replace(/\/$/, ""), effort))
+        patterns.some((pattern) => pattern === held.pattern || covers(pattern, held.pattern.replace(/\/$/, ""), budget))
       // A human can free the files of an agent that has gone, by naming them.
-      const released = (await current(call)).filter((held) =>
+      const isReleased = (held: ReservationRow) =>
         patterns.length === 0
           ? held.member === speaker.id
-          : (speaker.human || held.member === speaker.id) && isMeant(held),
-      )
-      await end(call, released, speaker)
+          : (speaker.human || held.member === speaker.id) && isNamed(held)
+      const released = await removeReservations(call, isReleased, speaker)
       return { reservations: await heldBySpeaker(call), released: released.map((row) => viewReservation(call, row)) }
     },
   },
 
   reservations: {
-    run: async (call) => ({ reservations: (await current(call)).map((row) => viewReservation(call, row)) }),
+    run: async (call) => ({ reservations: (await listReservations(call)).map((row) => viewReservation(call, row)) }),
   },
 }
 
 export async function endReservationsOf(context: WriteContext, { number }: StoredTask): Promise<void> {
-  await end(
-    context,
-    (await current(context)).filter(({ task }) => task === number),
-  )
+  await removeReservations(context, ({ task }) => task === number)
 }
 
-/** Returns how many. */
+/** Returns how many were ended. */
 export async function endReservationsHeldBy(context: WriteContext, holder: number): Promise<number> {
-  const rows = (await current(context)).filter(({ member }) => member === holder)
-  await end(context, rows)
-  return rows.length
+  return (await removeReservations(context, ({ member }) => member === holder)).length
 }
 
-/** Returns how many. Those that are not known to have been made locally count too. */
+/** Also ends those whose origin wasn't recorded. Returns how many were ended. */
 export async function endReservationsMadeByToken(context: WriteContext, holder: number): Promise<number> {
-  const rows = (await current(context)).filter(({ member, by_token }) => member === holder && by_token !== 0)
-  await end(context, rows)
-  return rows.length
+  return (await removeReservations(context, ({ member, by_token }) => member === holder && by_token !== 0)).length
 }
 
 /** One line on whom to ask, if another member has reserved any of these files. */
@@ -156,7 +141,7 @@ export async function reservationWarning(
   editor: number,
   files: readonly string[],
 ): Promise<string | null> {
-  const others = (await current(context)).filter(({ member }) => member !== editor)
+  const others = (await listReservations(context)).filter(({ member }) => member !== editor)
   for (const file of others.length > 0 ? files.map(realPathOf) : []) {
     const folder = context.root && worktreeContaining(context.root, dirname(file))
     if (!folder) continue
@@ -176,17 +161,20 @@ export function describeReservedFile(path: string, holder: string, left: number)
   return `earshot: ${oneLine(path, 200)} is reserved by ${holder} for another ${formatDuration(left)}. Ask ${holder} before you edit it.`
 }
 
-async function end({ tx, roster }: WriteContext, rows: readonly ReservationRow[], by?: Teammate): Promise<void> {
+async function removeReservations(context: WriteContext, test: (row: ReservationRow) => boolean, by?: Teammate) {
+  const { tx, roster } = context
+  const rows = (await listReservations(context)).filter(test)
   for (const row of rows) await tx.run(remove, { ...row, now: tx.now })
   if (rows[0]) tx.emit(filesReleased, { actor: by ?? roster.get(rows[0].member) }, { count: rows.length })
+  return rows
 }
 
-function clash(a: string, b: string, effort: WorkBudget): boolean {
-  // What we took for a file may be a folder with a dot in its name.
-  return overlaps(a, b, effort) || a.startsWith(`${b}/`) || b.startsWith(`${a}/`)
+function clash(a: string, b: string, budget: WorkBudget): boolean {
+  // A pattern that was taken for a file may be a folder with a dot in its name.
+  return overlaps(a, b, budget) || a.startsWith(`${b}/`) || b.startsWith(`${a}/`)
 }
 
-function requireFewEnough(own: readonly ReservationRow[], worktree: string, patterns: readonly string[]): void {
+function requireWithinGuestLimits(own: readonly ReservationRow[], worktree: string, patterns: readonly string[]): void {
   const kept = own.filter((row) => row.worktree !== worktree || !patterns.includes(row.pattern))
   const all = [...kept.map(({ pattern }) => pattern), ...patterns]
   if (all.length <= MAX_GUEST_PATTERNS && all.filter(isGlob).length <= MAX_GUEST_GLOBS) return
@@ -197,18 +185,17 @@ function requireFewEnough(own: readonly ReservationRow[], worktree: string, patt
   )
 }
 
-async function activeTaskOf({ tx, speaker }: WriteCall): Promise<StoredTask | undefined> {
-  const active = (await unfinishedTasks(tx)).filter(({ owner, state }) => owner === speaker.id && state === "active")
-  return active.sort((a, b) => (a.claimedAt ?? 0) - (b.claimedAt ?? 0)).at(-1)
+async function lastClaimedTask({ tx, speaker }: WriteCall): Promise<StoredTask | undefined> {
+  return (await activeTasksOf(tx, speaker.id)).sort((a, b) => (a.claimedAt ?? 0) - (b.claimedAt ?? 0)).at(-1)
 }
 
 async function heldBySpeaker(call: WriteCall): Promise<Reservation[]> {
-  return (await current(call))
+  return (await listReservations(call))
     .filter(({ member }) => member === call.speaker.id)
     .map((row) => viewReservation(call, row))
 }
 
-function describeHold({ tx, roster }: Context, { member, pattern, expires_at }: ReservationRow): string {
+function describeReservation({ tx, roster }: Context, { member, pattern, expires_at }: ReservationRow): string {
   return `${quoted(pattern)}, which ${roster.get(member).name} has reserved until ${isoTime(expires_at).replace(/\.\d+/, "")} (${formatDuration(expires_at - tx.now)} from now)`
 }
 

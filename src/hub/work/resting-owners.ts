@@ -1,44 +1,43 @@
-import { memberCameBack } from "../../contract/events/character.js"
+import type { EndedRest } from "../../contract/events/character.js"
+import { listNames } from "../../contract/wording/names.js"
 import { DAY, formatDuration, SECOND } from "../../core/duration.js"
-import { counted, escapeMarkdown, listed, percent } from "../../core/text.js"
+import { counted, listed, percent } from "../../core/text.js"
 import { currentNeedsAndMood } from "../character/condition.js"
 import { bufferOf, describeRest, recordRedirected, standInFor } from "../character/stand-ins.js"
 import { sendStatusLine } from "../character/status-lines.js"
 import { sendNotice } from "../mail/notices.js"
-import { locateQuotes, type QuotingText, quoting } from "../mail/quotes.js"
-import { type Context, optionalReaction, type WriteContext } from "../team/context.js"
+import { locateQuotes, type QuotingText } from "../mail/quotes.js"
+import type { Context, WriteContext } from "../team/context.js"
 import type { Teammate } from "../team/teammate.js"
 import { isGuest } from "../team/tokens.js"
 import { escapeQuotingText, quoteTitle } from "./authorship.js"
 import { taskLabel } from "./notify.js"
 import { loadTasks, requireTask, type StoredTask, tasksFinishedSince, unfinishedTasks } from "./tasks.js"
 
-// Tasks for an agent that rests, and what it and the human hear when it is back.
+// Sends new tasks for a resting agent to its buffer, and catches the agent and the human up when the rest ends.
 
-const MAX_NAMED = 3
-
-/** Who would take this task for `meant`, if that is resting. */
+/** The buffer that would take the task, if `intended` is resting. */
 export async function standInForTask(
   context: WriteContext,
   task: StoredTask,
-  meant: Teammate,
+  intended: Teammate,
   by: Teammate,
 ): Promise<Teammate | undefined> {
-  const buffer = standInFor(context, meant)
-  if (!buffer || task.priority === "urgent" || [meant.id, buffer.id].includes(by.id)) return undefined
+  const buffer = standInFor(context, intended)
+  if (!buffer || task.priority === "urgent" || [intended.id, buffer.id].includes(by.id)) return undefined
   const isItsOwnWork = task.reviews !== null && (await requireTask(context.tx, task.reviews)).owner === buffer.id
   return isItsOwnWork ? undefined : buffer
 }
 
-/** The same, for when the task really goes to it. */
+/** Like `standInForTask`, and records the task for the catch-up. */
 export async function redirectTask(
   context: WriteContext,
   task: StoredTask,
-  meant: Teammate,
+  intended: Teammate,
   by: Teammate,
 ): Promise<Teammate | undefined> {
-  const buffer = await standInForTask(context, task, meant, by)
-  if (buffer) await recordRedirected(context, meant.id, { task: task.number })
+  const buffer = await standInForTask(context, task, intended, by)
+  if (buffer) await recordRedirected(context, intended.id, { task: task.number })
   return buffer
 }
 
@@ -46,61 +45,35 @@ export function describeRedirect(context: Context, resting: Teammate, buffer: Te
   return `${describeRest(context, resting)}, so the task goes to its buffer, ${buffer.name}.`
 }
 
-export const catchUpAfterRest = optionalReaction(
-  memberCameBack,
-  async (context, { memberId, since, tasks, requests, askers }) => {
-    const { tx, roster } = context
-    const member = roster.get(memberId)
-    const state = await currentNeedsAndMood(context, member)
-    if (!state) return
-    // The line goes out in its name, so a guest could read of others' tasks in it.
-    const trouble = (await isGuest(tx, member)) ? quoting`` : await knownTrouble(context)
-    await sendStatusLine(context, member, "back", { energy: percent(state.needs.energy), trouble: trouble.text }, "", [
-      trouble,
-    ])
+export async function catchUpAfterRest(context: WriteContext, rest: EndedRest): Promise<void> {
+  const { tx, roster } = context
+  const member = roster.get(rest.memberId)
+  const state = await currentNeedsAndMood(context, member)
+  if (!state) return
+  // The line is sent in the member's name, so a guest could read about others' tasks in it.
+  const trouble = (await isGuest(tx, member)) ? "" : await describeTrouble(context)
+  await sendStatusLine(context, member, "back", { energy: percent(state.needs.energy), trouble })
 
-    const fate = ({ state, owner }: StoredTask) => (owner === null ? state : `${state}, ${roster.get(owner).name}`)
-    const coveredTasks = await loadTasks(tx, tasks)
-    const covered = coveredTasks.map((task) => `${taskLabel(task)} (${fate(task)})`)
-    const asked =
-      requests > 0
-        ? [
-            `${counted(requests, "request")} from ${listed(
-              askers.map((id) => roster.get(id).name),
-              "and",
-              MAX_NAMED,
-            )}`,
-          ]
-        : []
-    const all = [listed(covered, "and", 5), ...asked].filter(Boolean).join("; ")
-    const buffer = bufferOf(context, member)?.name ?? "your buffer"
-    const text = `Your rest of ${formatDuration(Math.max(SECOND, tx.now - since))} is over. ${all ? `What went to ${buffer}: ${all}.` : `Nothing went to ${buffer}.`}`
-    await sendNotice(context, {
-      to: [member],
-      kind: "heads_up",
-      text: locateQuotes(text, coveredTasks.map(quoteTitle)),
-    })
-  },
-)
+  const tasks = await loadTasks(tx, rest.tasks)
+  const status = ({ state, owner }: StoredTask) => (owner === null ? state : `${state}, ${roster.get(owner).name}`)
+  const taskLines = tasks.map((task) => `${taskLabel(task)} (${status(task)})`)
+  const askers = rest.askers.map((id) => roster.get(id))
+  const requests = rest.requests > 0 && `${counted(rest.requests, "request")} from ${listNames(askers, "and", 3)}`
+  const all = [listed(taskLines, "and", 5), requests].filter(Boolean).join("; ")
+  const buffer = bufferOf(context, member)?.name ?? "your buffer"
+  const length = formatDuration(Math.max(SECOND, tx.now - rest.since))
+  const text = `Your rest of ${length} is over. ${all ? `What went to ${buffer}: ${all}.` : `Nothing went to ${buffer}.`}`
+  await sendNotice(context, { to: [member], kind: "heads_up", text: locateQuotes(text, tasks.map(quoteTitle)) })
+}
 
-async function knownTrouble({ tx }: Context): Promise<QuotingText> {
-  const failed = (await tasksFinishedSince(tx, tx.now - DAY)).filter(({ state }) => state === "failed")
-  const blocked = (await unfinishedTasks(tx)).filter(({ block }) => block)
-  const sentence = (label: string, tasks: StoredTask[]) =>
-    tasks.length > 0
-      ? [
-          `${label}: ${listed(
-            tasks.map((task) => escapeMarkdown(taskLabel(task))),
-            "and",
-            MAX_NAMED + 1,
-          )}.`,
-        ]
-      : []
-  const text =
-    [...sentence("Failed in the last day", failed), ...sentence("Blocked", blocked)].join(" ") ||
-    "No task is blocked, and none failed in the last day."
-  return locateQuotes(
-    text,
-    [...failed, ...blocked].map((task) => escapeQuotingText(quoteTitle(task))),
-  )
+async function describeTrouble({ tx }: Context): Promise<QuotingText> {
+  const title = (task: StoredTask) => escapeQuotingText(quoteTitle(task))
+  const failed = (await tasksFinishedSince(tx, tx.now - DAY)).filter(({ state }) => state === "failed").map(title)
+  const blocked = (await unfinishedTasks(tx)).filter(({ block }) => block).map(title)
+  const sentence = (label: string, titles: QuotingText[]) => {
+    const texts = titles.map(({ text }) => text)
+    return texts.length > 0 ? [`${label}: ${listed(texts, "and", 4)}.`] : []
+  }
+  const text = [...sentence("Failed in the last day", failed), ...sentence("Blocked", blocked)].join(" ")
+  return locateQuotes(text || "No task is blocked, and none failed in the last day.", [...failed, ...blocked])
 }

@@ -28,20 +28,20 @@ export async function concludeReview(call: WriteCall, review: StoredTask, notes:
   const decides = deciders.some(({ id }) => id === author?.id)
   const { refusal } = await sendOnBehalf(call, review, {
     from: speaker,
-    to: activeExcept(author ? [author] : [], speaker),
+    to: activeExcept([author], speaker),
     kind: isApproved ? "approval" : "rejection",
-    // What the author has to do about it comes as a task, with a wake of its own.
+    // The author's next step comes as a task, which has a wake of its own.
     mode: decides ? "wake" : "quiet",
     text: verdict,
     data: review.data ?? undefined,
     dataQuotes: review.data === null ? [] : [{ of: sourcesOf(review, "result"), path: ["data"] }],
   })
 
-  let sequel = ""
+  let outcome = ""
   if (rounds.length >= MAX_ROUNDS) {
     const text = quoting`${quoteTitle(original)} still needs iteration after ${String(rounds.length)} reviews, so no further revision was opened. ${speaker.name} says: ${quoteResult(review, 400)}`
     await notify(call, roster.humans, review, text, { kind: "escalation" })
-    sequel = `After ${rounds.length} rounds it has gone to the human.`
+    outcome = `After ${rounds.length} rounds it has gone to the human.`
   } else if (!isApproved) {
     const { priority, complexity, intent } = original
     const title = oneLine(`Revise ${formatTaskId(original)}: ${original.title}`, 300)
@@ -51,19 +51,16 @@ export async function concludeReview(call: WriteCall, review: StoredTask, notes:
       text: sourcesOf(review, "result"),
       intent: sourcesOf(original, "intent"),
     }
-    const revision = await addTask(
-      call,
-      { ...given, authors },
-      { owner: author, by: speaker, creator: roster.get(review.creator) },
-    )
-    sequel = `The revision is ${formatTaskId(revision)}${author ? `, for ${author.name}` : ""}.`
+    const creator = roster.get(review.creator)
+    const revision = await addTask(call, { ...given, authors }, { owner: author, by: speaker, creator })
+    outcome = `The revision is ${formatTaskId(revision)}${author ? `, for ${author.name}` : ""}.`
     const { assignment } = await requireTask(tx, revision.number)
-    if (assignment?.refusal) sequel += ` It was not sent, since ${assignment.refusal}`
+    if (assignment?.refusal) outcome += ` It was not sent, since ${assignment.refusal}`
   }
-  if (sequel) notes.push(sequel)
+  if (outcome) notes.push(outcome)
   const others = activeExcept(deciders, refusal === null ? author : null).filter(
     ({ human }) => !(human && rounds.length >= MAX_ROUNDS),
   )
-  await notify(call, others, review, quoting`${speaker.name}'s verdict: ${verdict}${sequel && ` ${sequel}`}`)
+  await notify(call, others, review, quoting`${speaker.name}'s verdict: ${verdict}${outcome && ` ${outcome}`}`)
   return deciders
 }

@@ -13,7 +13,7 @@ import { type Context, optionalReaction, type Reaction, type WriteContext } from
 import type { Teammate } from "../team/teammate.js"
 import { escapeQuotingText, quoteResult, quoteTitle } from "./authorship.js"
 import { viewTask } from "./task-view.js"
-import { formatTaskId, requireTask, type StoredTask, unfinishedTasks } from "./tasks.js"
+import { activeTasksOf, findUnfinished, formatTaskId, requireTask, type StoredTask } from "./tasks.js"
 
 // What tasks do to an agent's needs.
 
@@ -21,69 +21,55 @@ const MAX_INTENTS = 200
 
 export const taskNeedsReactions: Reaction[] = [
   optionalReaction(taskFinished, async (context, { task }, _, actor) => {
-    const finished = await requireTask(context.tx, numberOf(task))
-    // One that a human closed cost its owner nothing.
-    if (finished.owner !== null && finished.owner === actor) await payFor(context, finished, context.roster.get(actor))
+    const finished = await requireTask(context.tx, taskId.parse(task))
+    // A task that a human closed costs its owner nothing.
+    if (finished.owner !== null && finished.owner === actor)
+      await applyTaskCost(context, finished, context.roster.get(actor))
   }),
-  optionalReaction(taskBlocked, (context, { task }) => tryPatience(context, task, "setback")),
-  optionalReaction(taskUnblocked, (context, { task }) => tryPatience(context, task, "unblocked")),
+  optionalReaction(taskBlocked, (context, { task }) => changePatience(context, task, "setback")),
+  optionalReaction(taskUnblocked, (context, { task }) => changePatience(context, task, "unblocked")),
   optionalReaction(messageDelivered, async (context, { attempt }, message, reader) => {
     if (attempt > 1 || message === null || reader === null || !context.settings.character) return
     // Equal unlogged events count once, so messages that are taken together are one interruption.
     if (await interrupts(context, message, reader)) context.tx.emit(memberInterrupted, {}, { memberId: reader })
   }),
-  optionalReaction(activityChanged, (context, { memberId }) => reviewBusyness(context, memberId)),
+  optionalReaction(activityChanged, (context, { memberId }) => updateIsBusy(context, memberId)),
   optionalReaction(taskChanged, async (context, { number }) => {
-    const owner = (await unfinishedTasks(context.tx)).find((task) => task.number === number)?.owner
+    const owner = (await findUnfinished(context.tx, number))?.owner
     for (const id of new Set([...(await busyMembers(context.tx)), ...(owner ? [owner] : [])]))
-      await reviewBusyness(context, id)
+      await updateIsBusy(context, id)
   }),
 ]
 
-function numberOf(id: string): number {
-  return taskId.parse(id)
-}
-
-async function payFor(context: WriteContext, task: StoredTask, member: Teammate): Promise<void> {
+async function applyTaskCost(context: WriteContext, task: StoredTask, member: Teammate): Promise<void> {
   const rules = characterRulesFor(context, member)
   if (!rules) return
   const { complexity, intent } = task
   const { intents } = await conditionOf(context.tx, member.id)
   const { progress } = await viewTask(context, task)
   const isFailure = task.state === "failed"
-  const cost = taskCost(
-    {
-      complexity,
-      isFailure,
-      isWithOthers:
-        Boolean(task.handoff || task.reviews || task.revises) || progress.some(({ from }) => from !== member.name),
-      isSwitch: intent !== null && intent !== (intents.at(-1) ?? intent),
-      isNewIntent: intent !== null && !intents.includes(intent),
-    },
-    rules,
-  )
+  const isWithOthers =
+    Boolean(task.handoff || task.reviews || task.revises) || progress.some(({ from }) => from !== member.name)
+  const isSwitch = intent !== null && intent !== (intents.at(-1) ?? intent)
+  const isNewIntent = intent !== null && !intents.includes(intent)
+  const cost = taskCost({ complexity, isFailure, isWithOthers, isSwitch, isNewIntent }, rules)
   if (!isFailure && isHard(complexity)) {
     const [title, result] = [escapeQuotingText(quoteTitle(task)), escapeQuotingText(quoteResult(task))]
     const occasion = task.verdict === "needs_iteration" ? "needsIteration" : "success"
-    await sendStatusLine(context, member, occasion, { task: title.text, result: result.text }, "", [title, result])
+    await sendStatusLine(context, member, occasion, { task: title, result })
   }
   const latest = intent === null ? intents : [...intents.filter((earlier) => earlier !== intent), intent]
   await updateNeeds(context, member.id, cost, { intents: latest.slice(-MAX_INTENTS) })
 }
 
-async function tryPatience(context: WriteContext, id: string, by: "setback" | "unblocked"): Promise<void> {
-  const { owner } = await requireTask(context.tx, numberOf(id))
+async function changePatience(context: WriteContext, id: string, by: "setback" | "unblocked"): Promise<void> {
+  const { owner } = await requireTask(context.tx, taskId.parse(id))
   if (owner !== null) await updateNeeds(context, owner, { patience: context.settings.character?.patience[by] })
 }
 
-async function activeTasksOf({ tx }: Context, member: number): Promise<StoredTask[]> {
-  return (await unfinishedTasks(tx)).filter(({ owner, state }) => owner === member && state === "active")
-}
-
-/** Wake mail that came during a task, and is neither about that task nor an answer that the agent asked for. */
-async function interrupts(context: WriteContext, seq: number, reader: number): Promise<boolean> {
-  const { tx } = context
-  const active = await activeTasksOf(context, reader)
+/** Wake mail interrupts a task, unless it is about that task or answers the agent's own message. */
+async function interrupts({ tx }: Context, seq: number, reader: number): Promise<boolean> {
+  const active = await activeTasksOf(tx, reader)
   if (active.length === 0) return false
   const message = await loadMessage(tx, seq)
   const { ref } = contentOf(message)
@@ -93,13 +79,15 @@ async function interrupts(context: WriteContext, seq: number, reader: number): P
   return (await deliveriesOf(tx, seq)).some(({ recipient, mode }) => recipient === reader && mode === "wake")
 }
 
-/** A coding client says when it is at work. Any other agent is, while it has an active task and isn't waiting for mail. */
-async function reviewBusyness(context: WriteContext, id: number): Promise<void> {
+/**
+ * A coding client reports when it is busy. Any other agent is busy if it has an active task and isn't waiting for mail.
+ */
+async function updateIsBusy(context: WriteContext, id: number): Promise<void> {
   const { tx, roster, sessions, lastSeen } = context
   if (!characterRulesFor(context, roster.get(id))) return
   const session = sessions.of(id)
   const isBusy = session
     ? session.state === "working"
-    : lastSeen.idleSince(id) === undefined && (await activeTasksOf(context, id)).length > 0
+    : lastSeen.idleSince(id) === undefined && (await activeTasksOf(tx, id)).length > 0
   if (isBusy !== (await conditionOf(tx, id)).isBusy) await updateNeeds(context, id, {}, { isBusy })
 }

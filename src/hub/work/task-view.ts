@@ -2,9 +2,9 @@ import type { QuoteSource } from "../../contract/quote.js"
 import type { Task } from "../../contract/task.js"
 import { isoTime } from "../../core/clock.js"
 import { query } from "../store/query.js"
-import type { ReadTransaction } from "../store/transaction.js"
+import type { ReadTransaction, Transaction } from "../store/transaction.js"
 import type { Context } from "../team/context.js"
-import { dependenciesOf, unmetDependencies } from "./dependencies.js"
+import { prerequisitesLeft } from "./dependencies.js"
 import { formatTaskId, isUnfinished, type StoredTask } from "./tasks.js"
 
 const MAX_NOTES = 500
@@ -26,15 +26,14 @@ export interface Note {
   of: QuoteSource[]
 }
 
+export function insertNote(tx: Transaction, { number }: StoredTask, author: number, text: string): Promise<void> {
+  return tx.insert("task_notes", [{ task: number, seq: tx.head.seq, author, at: tx.now, text: JSON.stringify(text) }])
+}
+
 /** Oldest first. */
-export async function latestNotes(tx: ReadTransaction, { number }: StoredTask, limit: number): Promise<Note[]> {
-  const rows = (await tx.all(selectNotes, { task: number, limit })).reverse()
-  return rows.map(({ author, at, text }) => ({
-    author,
-    at,
-    text: JSON.parse(text),
-    of: [{ member: author, task: number }],
-  }))
+export async function latestNotes(tx: ReadTransaction, { number: task }: StoredTask, limit: number): Promise<Note[]> {
+  const rows = (await tx.all(selectNotes, { task, limit })).reverse()
+  return rows.map(({ author, at, text }) => ({ author, at, text: JSON.parse(text), of: [{ member: author, task }] }))
 }
 
 export async function viewTask({ tx, roster }: Context, task: StoredTask, notesShown = MAX_NOTES): Promise<Task> {
@@ -51,17 +50,10 @@ export async function viewTask({ tx, roster }: Context, task: StoredTask, notesS
     complexity,
     intent,
     after: task.after.map(formatTaskId),
-    waitingFor:
-      isUnfinished(task) && state !== "active"
-        ? (await unmetDependencies(tx, dependenciesOf(task))).map(formatTaskId)
-        : [],
+    waitingFor: isUnfinished(task) && state !== "active" ? (await prerequisitesLeft(tx, task)).map(formatTaskId) : [],
     reviews: task.reviews === null ? null : formatTaskId(task.reviews),
     revises: task.revises === null ? null : formatTaskId(task.revises),
-    progress: notes.map((note) => ({
-      from: roster.get(note.author).name,
-      at: isoTime(note.at),
-      text: note.text,
-    })),
+    progress: notes.map(({ author, at, text }) => ({ from: roster.get(author).name, at: isoTime(at), text })),
     blocker: task.block?.why ?? null,
     result,
     data,

@@ -3,7 +3,8 @@ import type { Priority } from "../../contract/kinds.js"
 import type { QuoteSource } from "../../contract/quote.js"
 import type { Task } from "../../contract/task.js"
 import { EarshotError } from "../../core/errors.js"
-import { query } from "../store/query.js"
+import { listed } from "../../core/text.js"
+import { type Builder, query } from "../store/query.js"
 import { asColumn } from "../store/tables/flag.js"
 import type { TaskRow } from "../store/tables/work.js"
 import type { ReadTransaction, Transaction } from "../store/transaction.js"
@@ -37,50 +38,56 @@ export interface StoredTask {
   readonly after: readonly number[]
   readonly reviews: number | null
   readonly revises: number | null
-  /** On the task that a line of reviews and revisions began with: the reviews that asked for more. */
+  /** On the first task in a series of revisions: the reviews that asked for more. */
   readonly rejectedBy: readonly number[]
   readonly createdAt: number
-  /** A field that format 10 stored has no entry, and one that was erased has an empty one. */
+  /** Who wrote each field. A field that format 10 stored has no entry, and an erased field has an empty one. */
   readonly authors?: Partial<Record<WrittenField, readonly QuoteSource[]>>
   readonly assignment: Assignment | null
-  /** The latest message that told its owner of a new request. */
+  /** The latest message that told the owner of an edited request. */
   readonly lastChange?: { by: number; message: number } | null
-  /** The tasks that keep it from ever starting, as far as they have been reported. */
+  /** The dead ends that have been reported for this task. */
   readonly deadEnds?: readonly number[]
-  /** Since when it could have been claimed. */
+  /** Since when its dependencies have been satisfied. Null while it waits. */
   readonly readySince: number | null
   readonly claimedAt: number | null
-  readonly nudge: { member: number; at: number; isReported: boolean } | null
+  readonly nudge: Nudge | null
   readonly handoff: {
     from: number
     message: number
     formerState: Task["state"]
     isAccepted: boolean
-    /** The owner that it was taken from, if another member handed it off. */
+    /** The former owner, if a member other than the owner handed the task off. */
     takenFrom?: number | null
   } | null
   readonly block: { why: string; at: number; alert: number | null; formerState: Task["state"] } | null
   readonly result: string | null
   readonly data: unknown
   readonly verdict: Task["verdict"]
-  /** A review that asked for more, whose work a later review has approved. */
+  /** On a review that asked for more: a later review has approved the work. */
   readonly isSettled: boolean
-  /** That later review, which may have approved a revision that is not done yet. */
+  /** The later review. It may have approved a revision that is not done yet. */
   readonly settledBy?: number
   readonly finishedAt: number | null
-  /** It was finished while it still waited for others, as a review may be. */
+  /** The task was finished while it still waited for others, as a review may be. */
   readonly isFinishedEarly?: boolean
+}
+
+export interface Nudge {
+  member: number
+  at: number
+  isReported: boolean
 }
 
 interface Assignment {
   by: number
   at: number
   isTold: boolean
-  /** The one that told the owner, once the task could start. */
+  /** The message that told the owner, once the task could start. */
   message: number | null
-  /** Why that message couldn't be sent. */
+  /** Why the message couldn't be sent. */
   refusal?: string
-  /** The member that it was meant for, who was resting. */
+  /** The resting member that the task was meant for. */
   insteadOf?: number
 }
 
@@ -88,25 +95,29 @@ export function formatTaskId(task: number | Pick<StoredTask, "number">): string 
   return `t${typeof task === "number" ? task : task.number}`
 }
 
+export function listTasks(tasks: readonly StoredTask[], most?: number): string {
+  return listed(tasks.map(formatTaskId), "and", most)
+}
+
+export function noSuchTask(number: number): EarshotError {
+  return new EarshotError("not_found", `there is no task ${formatTaskId(number)}.`, "The task list has their ids.")
+}
+
 export function isUnfinished({ state }: StoredTask): boolean {
   return state === "open" || state === "active" || state === "blocked"
 }
 
-const selectSome = query(({ db, team, each }, p: { numbers: readonly number[] }) =>
-  db.selectFrom("tasks").selectAll().where("team", "=", team).where("number", "in", each(p.numbers)).orderBy("number"),
+const selectTasks = ({ db, team }: Builder) => db.selectFrom("tasks").selectAll().where("team", "=", team)
+
+const selectAll = query((builder) => selectTasks(builder).orderBy("number"))
+const selectUnfinished = query((builder) => selectTasks(builder).where("unfinished", "=", 1))
+
+const selectSome = query((builder, p: { numbers: readonly number[] }) =>
+  selectTasks(builder).where("number", "in", builder.each(p.numbers)).orderBy("number"),
 )
 
-const selectAll = query(({ db, team }) => db.selectFrom("tasks").selectAll().where("team", "=", team).orderBy("number"))
-
-const selectUnfinished = query(({ db, team }) =>
-  db.selectFrom("tasks").selectAll().where("team", "=", team).where("unfinished", "=", 1),
-)
-
-const selectFinished = query(({ db, team }, p: { limit: number; owner: number; state: string }) =>
-  db
-    .selectFrom("tasks")
-    .selectAll()
-    .where("team", "=", team)
+const selectFinished = query((builder, p: { limit: number; owner: number; state: string }) =>
+  selectTasks(builder)
     .where("unfinished", "=", 0)
     .where((eb) => eb.or([eb(eb.val(p.owner), "<", eb.lit(0)), eb("owner", "=", p.owner)]))
     .where("state", "like", p.state)
@@ -114,14 +125,8 @@ const selectFinished = query(({ db, team }, p: { limit: number; owner: number; s
     .limit(p.limit),
 )
 
-const selectFinishedSince = query(({ db, team }, p: { since: number }) =>
-  db
-    .selectFrom("tasks")
-    .selectAll()
-    .where("team", "=", team)
-    .where("finished_at", ">", p.since)
-    .orderBy("finished_at", "desc")
-    .orderBy("number", "desc"),
+const selectFinishedSince = query((builder, p: { since: number }) =>
+  selectTasks(builder).where("finished_at", ">", p.since).orderBy("finished_at", "desc").orderBy("number", "desc"),
 )
 
 const selectLastNumber = query(({ db, team }) =>
@@ -141,26 +146,33 @@ const update = query(({ db, team }, p: TaskRow) =>
 
 async function loadUnfinished(tx: ReadTransaction): Promise<Map<number, StoredTask>> {
   const rows = (await tx.all(selectUnfinished)).sort((a, b) => a.number - b.number)
-  return new Map(rows.map((row) => [row.number, taskOf(row)]))
+  return new Map(rows.map((row) => [row.number, fromRow(row)]))
 }
 
-/** Oldest first. The writer keeps them in memory, since every message is checked against them. */
+/** Oldest first. Unfinished tasks are cached, since every message is checked against them. */
 export async function unfinishedTasks(tx: ReadTransaction): Promise<StoredTask[]> {
   return [...(await tx.cached(loadUnfinished)).values()]
 }
 
+export async function findUnfinished(tx: ReadTransaction, number: number): Promise<StoredTask | undefined> {
+  return (await tx.cached(loadUnfinished)).get(number)
+}
+
+export async function activeTasksOf(tx: ReadTransaction, member: number): Promise<StoredTask[]> {
+  return (await unfinishedTasks(tx)).filter(({ owner, state }) => owner === member && state === "active")
+}
+
 export async function allTasks(tx: ReadTransaction): Promise<StoredTask[]> {
-  return (await tx.all(selectAll)).map(taskOf)
+  return (await tx.all(selectAll)).map(fromRow)
 }
 
 export async function loadTasks(tx: ReadTransaction, numbers: readonly number[]): Promise<StoredTask[]> {
-  return numbers.length === 0 ? [] : (await tx.all(selectSome, { numbers })).map(taskOf)
+  return numbers.length === 0 ? [] : (await tx.all(selectSome, { numbers })).map(fromRow)
 }
 
 export async function requireTask(tx: ReadTransaction, number: number): Promise<StoredTask> {
   const [task] = await loadTasks(tx, [number])
-  if (!task)
-    throw new EarshotError("not_found", `there is no task ${formatTaskId(number)}.`, "The task list has their ids.")
+  if (!task) throw noSuchTask(number)
   return task
 }
 
@@ -169,24 +181,24 @@ export async function latestFinishedTasks(
   limit: number,
   { owner = -1, state = "%" } = {},
 ): Promise<StoredTask[]> {
-  return (await tx.all(selectFinished, { limit, owner, state })).map(taskOf)
+  return (await tx.all(selectFinished, { limit, owner, state })).map(fromRow)
 }
 
 /** The latest first. */
 export async function tasksFinishedSince(tx: ReadTransaction, since: number): Promise<StoredTask[]> {
-  return (await tx.all(selectFinishedSince, { since })).map(taskOf)
+  return (await tx.all(selectFinishedSince, { since })).map(fromRow)
 }
 
 export async function insertTask(tx: Transaction, given: Omit<StoredTask, "number">): Promise<StoredTask> {
   const unfinished = await tx.cached(loadUnfinished)
   const task = { ...given, number: ((await tx.first(selectLastNumber))?.number ?? 0) + 1 }
-  await tx.insert("tasks", [rowOf(task)])
+  await tx.insert("tasks", [toRow(task)])
   unfinished.set(task.number, task)
   tx.emit(taskChanged, {}, { number: task.number })
   return task
 }
 
-/** Applies the changes to the task as it is stored now, which a consequence of an earlier change may have altered. */
+/** Applies the changes to the stored task, not to the caller's copy, which an earlier step may have made stale. */
 export async function updateTask(
   tx: Transaction,
   { number }: Pick<StoredTask, "number">,
@@ -194,26 +206,19 @@ export async function updateTask(
 ): Promise<StoredTask> {
   const unfinished = await tx.cached(loadUnfinished)
   const task = { ...(unfinished.get(number) ?? (await requireTask(tx, number))), ...changes }
-  await tx.run(update, rowOf(task))
+  await tx.run(update, toRow(task))
   tx.emit(taskChanged, {}, { number })
   if (isUnfinished(task)) unfinished.set(number, task)
   else unfinished.delete(number)
   return task
 }
 
-function taskOf({ number, state, creator, owner, details }: TaskRow): StoredTask {
+function fromRow({ number, state, creator, owner, details }: TaskRow): StoredTask {
   return { ...JSON.parse(details), number, state, creator, owner }
 }
 
-function rowOf(task: StoredTask): TaskRow {
+function toRow(task: StoredTask): TaskRow {
   const { number, state, creator, owner, ...details } = task
-  return {
-    number,
-    state,
-    unfinished: asColumn(isUnfinished(task)),
-    creator,
-    owner,
-    details: JSON.stringify(details),
-    finished_at: task.finishedAt,
-  }
+  const unfinished = asColumn(isUnfinished(task))
+  return { number, state, unfinished, creator, owner, details: JSON.stringify(details), finished_at: task.finishedAt }
 }

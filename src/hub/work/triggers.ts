@@ -1,13 +1,14 @@
 import { priorityRank } from "../../contract/kinds.js"
-import { listed } from "../../core/text.js"
+import { listNames } from "../../contract/wording/names.js"
 import { quoting } from "../mail/quotes.js"
 import type { WriteContext } from "../team/context.js"
 import { hasRole, type Teammate } from "../team/teammate.js"
 import { quoteBlockReason, quoteField, quoteResult, quoteTitle } from "./authorship.js"
-import { activeExcept, decidersOrHumans, notify, sendOnBehalf } from "./notify.js"
+import { activeExcept, decidersOrHumans, membersWithRole, notify, sendOnBehalf } from "./notify.js"
 import type { StoredTask } from "./tasks.js"
 
-// What the hub sends on a member's behalf. Each can be changed or switched off under `triggers` in the settings.
+// Messages that the hub sends on a member's behalf. Each can be changed or switched off under `triggers` in the
+// settings.
 
 export async function announceOwner(
   context: WriteContext,
@@ -17,29 +18,18 @@ export async function announceOwner(
 ): Promise<void> {
   const { announce } = context.settings.triggers
   if (!announce || priorityRank(task.priority) > priorityRank(announce.priority)) return
-  const agents = context.roster.active.filter(
-    (member) => !member.human && (!announce.roles || hasRole(member, announce.roles)),
-  )
+  const members = announce.roles ? membersWithRole(context, announce.roles) : context.roster.active
+  const to = activeExcept(members, owner, actor).filter(({ human }) => !human)
   const text = quoting`${owner.name} owns the ${task.priority}-priority task ${quoteTitle(task)}.`
-  await sendOnBehalf(context, task, {
-    from: owner,
-    to: activeExcept(agents, owner, actor),
-    kind: "heads_up",
-    priority: "high",
-    text,
-  })
+  await sendOnBehalf(context, task, { from: owner, to, kind: "heads_up", priority: "high", text })
 }
 
 export async function thankForHandoff(context: WriteContext, task: StoredTask, finisher: Teammate): Promise<void> {
   if (!context.settings.triggers.thank || !task.handoff) return
   const ending = task.state === "done" ? "It is done" : "It didn't work out"
   const text = quoting`Thanks for handing over ${quoteTitle(task)}. ${ending}: ${quoteResult(task)}`
-  await sendOnBehalf(context, task, {
-    from: finisher,
-    to: activeExcept([context.roster.get(task.handoff.from)], finisher),
-    kind: "gratitude",
-    text,
-  })
+  const to = activeExcept([context.roster.get(task.handoff.from)], finisher)
+  await sendOnBehalf(context, task, { from: finisher, to, kind: "gratitude", text })
 }
 
 /** Returns who was woken. */
@@ -47,26 +37,16 @@ export async function askToVerify(context: WriteContext, task: StoredTask, finis
   const { verify } = context.settings.triggers
   if (!verify || task.state !== "done" || !verify.intent.includes(task.intent ?? "") || hasRole(finisher, verify.roles))
     return []
-  const to = activeExcept(
-    context.roster.active.filter((member) => hasRole(member, verify.roles)),
-    finisher,
-  )
+  const to = activeExcept(membersWithRole(context, verify.roles), finisher)
   const intent = quoteField(task, "intent", task.intent ?? "")
   const text = quoting`The ${intent} task ${quoteTitle(task)} is done, and ready to verify: ${quoteResult(task)}`
   const { refusal } = await sendOnBehalf(context, task, { from: finisher, to, kind: "heads_up", mode: "wake", text })
   if (refusal === null) return to
-  const deciders = decidersOrHumans(context, task, finisher)
-  const names = listed(to.map(({ name }) => name))
-  await notify(
-    context,
-    deciders,
-    task,
-    quoting`${quoteTitle(task)} is done, but the call to verify it didn't reach ${names}, since ${refusal}`,
-  )
-  return deciders
+  const news = quoting`${quoteTitle(task)} is done, but the call to verify it didn't reach ${listNames(to)}, since ${refusal}`
+  return notify(context, decidersOrHumans(context, task, finisher), task, news)
 }
 
-/** Returns the alert or why it was refused, and whom it was for. */
+/** Returns the recipients, and the alert or why it was refused. */
 export async function alertAffected(
   context: WriteContext,
   task: StoredTask,
@@ -74,9 +54,7 @@ export async function alertAffected(
   affected: readonly Teammate[],
 ) {
   const { alert } = context.settings.triggers
-  const to = alert
-    ? activeExcept([...affected, ...context.roster.active.filter((member) => hasRole(member, alert.roles))], blocker)
-    : []
+  const to = alert ? activeExcept([...affected, ...membersWithRole(context, alert.roles)], blocker) : []
   const text = quoting`${quoteTitle(task)} is blocked: ${quoteBlockReason(task)}`
   return { to, ...(await sendOnBehalf(context, task, { from: blocker, to, kind: "blocker_alert", text })) }
 }
