@@ -10,13 +10,20 @@ if (!folder) {
   process.exit(2)
 }
 
-const modules = ["chat-log", "evaluation", "router/digest", "router/route"]
+const modules = [
+  "chat-log",
+  "evaluation",
+  "router/conversation",
+  "router/digest",
+  "router/digest-format",
+  "router/route",
+]
 const stdin = {
   contents: modules.map((name) => `export * from "./${name}.ts"`).join("\n"),
   resolveDir: fileURLToPath(new URL("../src/hub/routing", import.meta.url)),
 }
 const [bundle] = buildSync({ stdin, bundle: true, format: "esm", write: false }).outputFiles
-const { CONVERSATION_LENGTH, Digest, evaluate, parseChatLog, route } = await import(
+const { CONVERSATION_LENGTH, emptyDigest, evaluate, learn, parseChatLog, route, serializeDigest } = await import(
   `data:text/javascript,${encodeURIComponent(bundle.text)}`
 )
 
@@ -42,13 +49,10 @@ tabulate("Per cent right", ({ name, text }) => {
 })
 
 tabulate("Per cent right on altered logs", ({ rooms }) => {
-  const altered = (change) => percent(evaluate(rooms.map(change).map(linesOf).join("\n"), "altered").accuracy)
-  const half = (which) => (room) => {
-    const middle = Math.floor(room.messages.length / 2)
-    return { ...room, messages: which === 1 ? room.messages.slice(0, middle) : room.messages.slice(middle) }
-  }
-  const secondHalf = { "second half alone": altered(half(2)) }
-  // Shuffling a conversation, or swapping its people, would leave nothing to find.
+  const altered = (change) => percent(evaluate(rooms.map(change).map(toJsonLines).join("\n"), "altered").accuracy)
+  const withSecondHalf = (room) => ({ ...room, messages: room.messages.slice(Math.floor(room.messages.length / 2)) })
+  const secondHalf = { "second half alone": altered(withSecondHalf) }
+  // Shuffling a conversation, or swapping its people, would destroy the signal that is being measured.
   const isConversation = rooms.some(({ agents, messages }) => messages.some(({ from }) => from <= agents.length))
   if (isConversation) return { renamed: altered(renamedThroughout), ...secondHalf }
   return {
@@ -66,7 +70,7 @@ tabulate("A team of ten, with a full conversation", ({ rooms }) => {
     const agent = rooms[0].agents[at] ?? { ...rooms[0].agents[0], id: at + 1, name: `spare${at}`, description: "" }
     return { ...agent, isOffline: false, standIn: null }
   })
-  const [digest, lines, times] = [Digest.empty(), [], []]
+  const [digest, lines, times] = [emptyDigest(), [], []]
   let [learning, several] = [0, 0]
   for (const { text, answerer } of messages) {
     const right = [(((answerer ?? 1) - 1) % 10) + 1]
@@ -74,7 +78,7 @@ tabulate("A team of ten, with a full conversation", ({ rooms }) => {
     const start = performance.now()
     const { responders } = route(question, digest)
     const decided = performance.now()
-    digest.learn({ text, right, wrong: [], source: "answer" }, candidates)
+    learn(digest, { text, right, wrong: [], source: "answer" }, candidates)
     learning += performance.now() - decided
     times.push(decided - start)
     if (responders.length > 1) several++
@@ -87,11 +91,11 @@ tabulate("A team of ten, with a full conversation", ({ rooms }) => {
     "95th percentile": ms(times[Math.floor(times.length * 0.95)]),
     "lesson, mean ms": ms(learning / times.length),
     "% waking several": percent(several / times.length),
-    "digest, kB": Math.round(Buffer.byteLength(digest.serialize()) / 1000),
+    "digest, kB": Math.round(Buffer.byteLength(serializeDigest(digest)) / 1000),
   }
 })
 
-function linesOf({ agents, messages }) {
+function toJsonLines({ agents, messages }) {
   const nameOf = (id) => agents[id - 1]?.name ?? `person${id}`
   const rows = messages.map(({ from, text, answerer }) => ({
     from: nameOf(from),
@@ -106,7 +110,7 @@ function aliasOf({ id }) {
   return `agent${1000 - id}`
 }
 
-/** Other names, in the texts too. */
+/** Renames the agents, in the messages' texts too. */
 function renamedThroughout({ agents, messages }) {
   const aliases = new Map(agents.map((agent) => [agent.name.toLowerCase(), aliasOf(agent)]))
   const rename = (text) => text.replace(/[\p{L}\p{N}_]+/gu, (word) => aliases.get(word.toLowerCase()) ?? word)

@@ -8,20 +8,20 @@ members:
   sam: {}
 `
 
-/** Four agents with profiles, all of them there. `settings` are added to its members. */
+/** A team of four agents with profiles, all online. `settings` is YAML that is appended to `TEAM`. */
 export async function startRoom(dialect, settings = "") {
   const team = await startTeam(dialect, TEAM + settings)
   const agents = { dana: team.as("dana"), finn: team.as("finn"), tess: team.as("tess"), sam: team.as("sam") }
-  const beThere = async (names = Object.keys(agents)) => {
+  const bringOnline = async (names = Object.keys(agents)) => {
     for (const name of names) await agents[name].call("me", {})
   }
-  await beThere()
+  await bringOnline()
   return Object.assign(team, agents, {
-    beThere,
+    bringOnline,
     post: (text, rest = {}) => team.human.send("general", text, rest),
     explain: (id) => team.human.call("explainRoute", { id }),
-    /** The agents that have anything in their inbox. */
-    async withMail() {
+    /** The names of the agents with unread mail. */
+    async agentsWithMail() {
       const { members } = await team.human.call("status", {})
       return members.filter(({ human, unread }) => !human && unread > 0).map(({ name }) => name)
     },

@@ -1,6 +1,6 @@
 import { memberErased } from "../../contract/events/archive.js"
 import { sendNotice } from "../mail/notices.js"
-import { forgetInDigest } from "../routing/learning.js"
+import { forgetProfile } from "../routing/learning.js"
 import { type StoredRouting, saveRouting } from "../routing/routings.js"
 import { query } from "../store/query.js"
 import type { WriteCall } from "../team/context.js"
@@ -41,7 +41,7 @@ export async function eraseOwnWords(call: WriteCall, id: number): Promise<void> 
   tx.emit(memberErased, { actor: speaker }, { member: member.name, memberId: id })
   const expertise = { ...member.expertise, skills: [], subjects: [] }
   await roster.save(tx, { ...member, profile: null, expertise, report: { ...member.report, activity: null } })
-  await forgetInDigest(call, [], id)
+  await forgetProfile(call, id)
   await eraseLastTexts(call, id)
   await eraseScopes(call, id)
   await eraseReservations(call, member)

@@ -7,7 +7,7 @@ import { messageDigest } from "../mail/message-digest.js"
 import { contentOf, loadMessage, repliesTo, type StoredMessage } from "../mail/messages.js"
 import { isUnanswered } from "../mail/requests.js"
 import { withdrawMessage } from "../mail/withdraw.js"
-import { forgetInDigest, textOf } from "../routing/learning.js"
+import { forgetPosts } from "../routing/learning.js"
 import { findRouting, saveRouting } from "../routing/routings.js"
 import { query } from "../store/query.js"
 import { removeFromIndex } from "../store/search-index.js"
@@ -52,12 +52,7 @@ export async function eraseWordsIn(
 export async function eraseMessages(call: WriteCall, messages: readonly StoredMessage[]): Promise<number> {
   const { tx, speaker } = call
   const posts = messages.filter(({ room }) => room !== null)
-  // First, since the digest is rebuilt from the posts themselves.
-  if (posts.length > 0)
-    await forgetInDigest(
-      call,
-      posts.map((post) => textOf(contentOf(post))),
-    )
+  if (posts.length > 0) await forgetPosts(call, posts)
 
   let replies = 0
   for (const { seq } of messages) {

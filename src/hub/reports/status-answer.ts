@@ -5,8 +5,8 @@ import { loadMessage } from "../mail/messages.js"
 import { sendNotice } from "../mail/notices.js"
 import { joinTexts, mapText, type QuotingText, quoteOf, quoting } from "../mail/quotes.js"
 import { setRequestState } from "../mail/requests.js"
-import { addressed } from "../routing/router/addressing.js"
-import { asksHowTheTeamIs } from "../routing/router/status-question.js"
+import { findAddressees } from "../routing/router/addressing.js"
+import { isStatusQuestion } from "../routing/router/status-question.js"
 import type { SendContext } from "../team/context.js"
 import { viewMembers } from "../team/member-view.js"
 import { needsYou } from "./needs-you.js"
@@ -17,10 +17,10 @@ const MOST_LISTED = 50
 export const answerStatusQuestion: Stage = (draft, sending) => {
   const { tx, roster } = sending
   const { room, sender, content, recipients } = draft
-  if (!room || !sender.human || recipients.size > 0 || draft.mode !== "wake" || !asksHowTheTeamIs(content.text)) return
+  if (!room || !sender.human || recipients.size > 0 || draft.mode !== "wake" || !isStatusQuestion(content.text)) return
   // With any of these, "Status?" asks about that, and not about the team.
   if (content.subject || content.ref || content.data !== null) return
-  const { ids, isEveryone } = addressed(content.text, roster.active)
+  const { ids, isEveryone } = findAddressees(content.text, roster.active)
   if (ids.length > 0 && !isEveryone) return
 
   draft.expected = []

@@ -22,7 +22,7 @@ test("each line is predicted before its answer is learned", () => {
   })
 })
 
-test("a new room starts afresh", () => {
+test("a new room starts with an empty digest", () => {
   expect(run(ROOM, ask("roses", "bo"), ROOM, ask("roses", "bo")).predictions).toEqual(["Ann", "Ann"])
 })
 

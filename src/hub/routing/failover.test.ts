@@ -32,14 +32,14 @@ onEachDatabase((dialect) => {
 
   test("an override withdraws what is unread, tells who has read it, and teaches a digest that survives a restart", async () => {
     const team = await startRoom(dialect)
-    const { post, human, dana, finn, withMail } = team
+    const { post, human, dana, finn, agentsWithMail } = team
     const { id } = await post(QUESTION)
     expect(await human.call("overrideRoute", { id, to: "finn" })).toMatchObject({ responders: ["finn"], confidence: 1 })
     expect([await human.states(id), await dana.inbox()]).toEqual([{ dana: "withdrawn", finn: "queued" }, []])
     await finn.read()
     expect(await human.call("overrideRoute", { id, to: "tess,dana" })).toMatchObject({ mode: "parallel" })
     expect(texts(await finn.read())).toEqual([`human has given ${id} to tess and dana, so you needn't answer it.`])
-    expect(await withMail()).toEqual(["dana", "tess"])
+    expect(await agentsWithMail()).toEqual(["dana", "tess"])
 
     await human.call("overrideRoute", { id: (await post("Who renews the zebra certificate?")).id, to: "sam" })
     await post("@finn hello")
@@ -58,11 +58,11 @@ test("the audit notices when a recipient that was added later is taken out again
   expect((await human.call("verify", {})).problem).toContain("was edited")
 })
 
-test("a question waits for an offline responder for half its time, then goes to one that is there as well", async () => {
-  const { post, human, clock, explain, beThere } = await startRoom("sqlite")
+test("a question waits for an offline responder for half its time, then also goes to one that is online", async () => {
+  const { post, human, clock, explain, bringOnline } = await startRoom("sqlite")
   const { id } = await post(QUESTION)
   await clock.advance("14m")
-  await beThere(["tess"])
+  await bringOnline(["tess"])
   expect((await explain(id)).responders).toEqual(["dana"])
   await clock.advance("1m")
   expect(await human.states(id)).toEqual({ dana: "queued", tess: "queued" })
@@ -82,7 +82,7 @@ test.for([
   await team.dana.read()
   await sign(team, id)
   await team.clock.advance("29m")
-  expect(await team.withMail()).toEqual([])
+  expect(await team.agentsWithMail()).toEqual([])
 })
 
 test("a deferral goes to the named colleague or the next best, and when all have deferred the human is told", async () => {
@@ -104,10 +104,10 @@ test("a deferral goes to the named colleague or the next best, and when all have
   ])
 
   await human.call("overrideRoute", { id, to: "dana" })
-  expect([await pending(), await human.requestState(id), await team.withMail()]).toEqual([[], "open", ["dana"]])
+  expect([await pending(), await human.requestState(id), await team.agentsWithMail()]).toEqual([[], "open", ["dana"]])
 })
 
-test("a post that is no question is not dropped in silence either", async () => {
+test("the human is also told when everyone defers a post that is not a question", async () => {
   const { post, dana, pending } = await startRoom("sqlite", "router: { tries: 1 }")
   await dana.call("deferRoute", { id: (await post("Tune the postgres indexes")).id })
   expect(await pending()).toMatchObject([{ summary: expect.stringContaining("Nobody has taken human's post") }])
@@ -128,11 +128,11 @@ test("a responder that retires is replaced", async () => {
   expect([(await explain(id)).reason, await pending()]).toEqual([expect.stringContaining("dana has retired"), []])
 })
 
-test("another may claim a post until its responder has seen it, and may always answer it", async () => {
-  const { post, finn, tess, human, withMail } = await startRoom("sqlite")
+test("another agent may claim a post until its responder has seen it, and may always answer it", async () => {
+  const { post, finn, tess, human, agentsWithMail } = await startRoom("sqlite")
   const { id } = await post(QUESTION)
   await finn.call("claimRoute", { id })
-  expect(await withMail()).toEqual(["finn"])
+  expect(await agentsWithMail()).toEqual(["finn"])
   await finn.read()
   expect((await refusal(tess.call("claimRoute", { id }))).message).toBe(`${id} is with finn.`)
   await tess.reply(id, "It is the fixtures")
@@ -140,7 +140,7 @@ test("another may claim a post until its responder has seen it, and may always a
 })
 
 describe("a synthesis", () => {
-  async function asked() {
+  async function startSynthesis() {
     const team = await startRoom("sqlite")
     const { id } = await team.post(QUESTION)
     await team.dana.read()
@@ -148,18 +148,18 @@ describe("a synthesis", () => {
       mode: "synthesis",
       responders: ["dana", "finn"],
     })
-    expect(await team.withMail()).toEqual([])
+    expect(await team.agentsWithMail()).toEqual([])
     return { ...team, id }
   }
 
-  test("doesn't call a rejection a draft", async () => {
-    const { id, dana, finn } = await asked()
+  test("tells the builder to answer alone if the drafter rejects the post", async () => {
+    const { id, dana, finn } = await startSynthesis()
     await dana.reply(id, "The page is not mine", { kind: "rejection" })
     expect((await finn.read())[0]).toMatchObject({ id, note: "You answer this alone: dana declined." })
   })
 
-  test("gives the second the question and the draft, in one wake", async () => {
-    const { id, dana, finn, human, clock, withMail } = await asked()
+  test("gives the builder the question and the draft, in one wake", async () => {
+    const { id, dana, finn, human, clock, agentsWithMail } = await startSynthesis()
     const draft = await dana.reply(id, "A missing index")
     expect(await finn.read({ wait: "1s" })).toMatchObject([
       { id, note: expect.stringContaining(`build on dana's draft ${draft.id}`) },
@@ -167,13 +167,16 @@ describe("a synthesis", () => {
     ])
     await finn.reply(id, "And the page asks twice")
     await clock.advance("1h")
-    expect([texts(await human.read()), await withMail()]).toEqual([["A missing index", "And the page asks twice"], []])
+    expect([texts(await human.read()), await agentsWithMail()]).toEqual([
+      ["A missing index", "And the page asks twice"],
+      [],
+    ])
     expect((await human.call("digest", {})).complements).toMatchObject([{ members: ["dana", "finn"] }])
     expect((await human.call("verify", {})).ok).toBe(true)
   })
 
-  test("goes on alone after two minutes with no draft", async () => {
-    const { finn, clock } = await asked()
+  test("has the builder answer alone after two minutes with no draft", async () => {
+    const { finn, clock } = await startSynthesis()
     await clock.advance("119s")
     expect(await finn.inbox()).toEqual([])
     await clock.advance("1s")
@@ -181,7 +184,7 @@ describe("a synthesis", () => {
   })
 })
 
-test("in parallel, the first answer doesn't quieten the other's part", async () => {
+test("in parallel, the first answer doesn't make the other responder's delivery quiet", async () => {
   const { post, dana, human } = await startRoom("sqlite")
   const { id, routing } = await post(
     "Why are the postgres queries slow, and why is the CSS layout broken in the browser?",
@@ -237,7 +240,7 @@ onEachDatabase((dialect) => {
   test.for([
     ["took it", ({ dana }) => dana.read()],
     ["confirmed it without taking it", ({ dana }, id) => dana.call("ack", { ids: [id] })],
-  ])("one that %s still counts as a reader when a post is queued for it again", async ([, read]) => {
+  ])("a responder that %s still counts as a reader when a post is queued for it again", async ([, read]) => {
     const team = await startRoom(dialect)
     const { post, human, dana } = team
     const { id } = await post(QUESTION)
@@ -252,7 +255,7 @@ onEachDatabase((dialect) => {
   })
 })
 
-test("a post can't be claimed from a responder that read it before it was queued for it again", async () => {
+test("a post can't be claimed from a responder that read it earlier and has it queued again", async () => {
   const { post, dana, finn, tess } = await startRoom("sqlite")
   const { id } = await post(QUESTION)
   await dana.read()

@@ -1,27 +1,22 @@
 import { routeOverridden } from "../../contract/events/routing.js"
 import type { Content } from "../../contract/message.js"
-import type { routingOperations } from "../../contract/operations/routing.js"
 import type { DigestView } from "../../contract/routing.js"
-import { EarshotError } from "../../core/errors.js"
-import { listed, quoted } from "../../core/text.js"
-import type { StoredMessage } from "../mail/messages.js"
-import { contentOf, loadMessage } from "../mail/messages.js"
+import { contentOf, loadMessage, type StoredMessage } from "../mail/messages.js"
 import { query } from "../store/query.js"
 import type { DigestRow } from "../store/tables/routing.js"
-import type { ReadTransaction, Transaction } from "../store/transaction.js"
-import type { Context, Handlers, WriteContext } from "../team/context.js"
-import { requireCanManage } from "../team/credentials.js"
-import { viewMember } from "../team/member-view.js"
-import { saveMembership } from "../team/membership.js"
-import { isInRoom } from "../team/rooms.js"
+import type { ReadTransaction } from "../store/transaction.js"
+import type { Context, WriteContext } from "../team/context.js"
 import type { Teammate } from "../team/teammate.js"
-import { Digest } from "./router/digest.js"
+import { emptyDigest, learn } from "./router/digest.js"
+import { parseDigest, serializeDigest } from "./router/digest-format.js"
+import type { Digest } from "./router/digest-state.js"
 import { summarize } from "./router/digest-summary.js"
-import { forget, forgetOwnWords } from "./router/forgetting.js"
+import { forgetAllWords, forgetUniqueWords } from "./router/forgetting.js"
 import type { Lesson, Profile } from "./router/types.js"
 import { findRouting } from "./routings.js"
 
-// The team's digest is stored as a snapshot and the lessons since, so that a lesson costs one small row.
+// The team's digest is stored as a snapshot plus a log of the lessons since, so that a lesson costs one small row.
+// Loading replays the log against the profiles stored with the snapshot, so a change of profiles needs a new snapshot.
 
 const SNAPSHOT_EVERY = 50
 
@@ -57,20 +52,25 @@ const selectOverrides = query(({ db, team }, p: { message: number }) =>
     .where("type", "=", routeOverridden.name),
 )
 
-async function loadLearning(tx: ReadTransaction): Promise<{ digest: Digest; profiles: string; sinceSnapshot: number }> {
+async function loadDigest(tx: ReadTransaction): Promise<{ digest: Digest; profiles: string; sinceSnapshot: number }> {
   const { snapshot, profiles = "[]" } = (await tx.first(selectSnapshot)) ?? {}
-  const digest = snapshot ? Digest.parse(snapshot) : Digest.empty()
+  const digest = snapshot ? parseDigest(snapshot) : emptyDigest()
   const [lessons, team] = [await tx.all(selectLessons), JSON.parse(profiles)]
-  for (const row of lessons) digest.learn({ ...JSON.parse(row.details), text: textOf(contentOf(row)) }, team)
+  for (const row of lessons) learn(digest, { ...JSON.parse(row.details), text: postText(contentOf(row)) }, team)
   return { digest, profiles, sinceSnapshot: lessons.length }
 }
 
-export async function digestOf(tx: ReadTransaction): Promise<Digest> {
-  return (await tx.cached(loadLearning)).digest
+/** The digest, to read only. With `visibleRooms`, it hides what it has learned only in other private rooms. */
+export async function readDigest(tx: ReadTransaction, visibleRooms?: readonly number[]): Promise<Digest> {
+  return { ...(await tx.cached(loadDigest)).digest, visibleRooms }
 }
 
-/** What the router reads of a post. */
-export function textOf({ subject, text }: Content): string {
+export async function viewDigest(context: Context, visibleRooms?: readonly number[]): Promise<DigestView> {
+  return summarize(await readDigest(context.tx, visibleRooms), agentProfiles(context))
+}
+
+/** The part of a post that the router reads. */
+export function postText({ subject, text }: Content): string {
   return subject ? `${subject}\n${text}` : text
 }
 
@@ -78,93 +78,53 @@ export function profileOf({ id, name, role, profile, expertise }: Teammate): Pro
   return { id, name, role, description: profile, skills: expertise.skills, subjects: expertise.subjects }
 }
 
-function profilesOf({ roster }: Context): Profile[] {
+function agentProfiles({ roster }: Context): Profile[] {
   return roster.active.filter(({ human }) => !human).map(profileOf)
 }
 
-export async function teach(
-  change: WriteContext,
-  post: StoredMessage,
-  outcome: Omit<Lesson, "text" | "room">,
-): Promise<void> {
+export async function recordLesson(context: WriteContext, post: StoredMessage, outcome: Omit<Lesson, "text" | "room">) {
   if (post.withdrawn) return
-  const { tx, roster } = change
+  const { tx, roster } = context
   const room = roster.roomWithId(post.room)
   const lesson = { ...outcome, room: room?.members ? room.id : undefined }
-  const learning = await tx.cached(loadLearning)
-  const team = profilesOf(change)
-  const profiles = JSON.stringify(team)
-  await tx.insert("lessons", [{ number: learning.sinceSnapshot++, message: post.seq, details: JSON.stringify(lesson) }])
-  learning.digest.learn({ ...lesson, text: textOf(contentOf(post)) }, team)
-  if (profiles === learning.profiles && learning.sinceSnapshot < SNAPSHOT_EVERY) return
-  await takeSnapshot(tx, profiles)
+  const loaded = await tx.cached(loadDigest)
+  const team = agentProfiles(context)
+  await tx.insert("lessons", [{ number: loaded.sinceSnapshot++, message: post.seq, details: JSON.stringify(lesson) }])
+  learn(loaded.digest, { ...lesson, text: postText(contentOf(post)) }, team)
+  if (JSON.stringify(team) !== loaded.profiles || loaded.sinceSnapshot >= SNAPSHOT_EVERY) await takeSnapshot(context)
 }
 
-/** For erasing: the words of these posts, and what the digest has read in this member's profile. */
-export async function forgetInDigest(change: WriteContext, posts: readonly string[], member?: number): Promise<void> {
-  const digest = await digestOf(change.tx)
-  forget(digest.memory, posts, member)
-  await takeSnapshot(change.tx, JSON.stringify(profilesOf(change)))
+/** For erasing. Call it before the posts are overwritten, since loading the digest replays them. */
+export async function forgetPosts(context: WriteContext, posts: readonly StoredMessage[]): Promise<void> {
+  const { digest } = await context.tx.cached(loadDigest)
+  forgetAllWords(digest, posts.map(contentOf).map(postText))
+  await takeSnapshot(context)
 }
 
-/** The digest shows its words to the team, so those of a withdrawn post must go. */
-export async function forgetWithdrawn(change: WriteContext, message: number): Promise<void> {
-  const { tx } = change
+/** For erasing: removes the digest's copy of the words in a member's profile. */
+export async function forgetProfile(context: WriteContext, member: number): Promise<void> {
+  const stats = (await context.tx.cached(loadDigest)).digest.agents.get(member)
+  if (stats) stats.stems = []
+  await takeSnapshot(context)
+}
+
+/** The digest shows its words to the team, so it must lose those that only a withdrawn post has taught it. */
+export async function forgetWithdrawn(context: WriteContext, message: number): Promise<void> {
+  const { tx } = context
   const routing = await findRouting(tx, message)
   if (!routing) return
   const lessons = routing.answered.length + routing.claims.length + (await tx.all(selectOverrides, { message })).length
   const content = contentOf(await loadMessage(tx, message))
   if (lessons === 0 || content.erased) return
-  forgetOwnWords((await digestOf(tx)).memory, textOf(content), lessons)
-  await takeSnapshot(tx, JSON.stringify(profilesOf(change)))
+  forgetUniqueWords((await tx.cached(loadDigest)).digest, postText(content), lessons)
+  await takeSnapshot(context)
 }
 
-async function takeSnapshot(tx: Transaction, profiles: string): Promise<void> {
-  const learning = await tx.cached(loadLearning)
-  await tx.run(saveSnapshot, { snapshot: learning.digest.serialize(), profiles })
+async function takeSnapshot(context: WriteContext): Promise<void> {
+  const { tx } = context
+  const loaded = await tx.cached(loadDigest)
+  const profiles = JSON.stringify(agentProfiles(context))
+  await tx.run(saveSnapshot, { snapshot: serializeDigest(loaded.digest), profiles })
   await tx.run(removeLessons)
-  Object.assign(learning, { profiles, sinceSnapshot: 0 })
-}
-
-/** With `rooms`, the words that it knows only from other private rooms are left out. */
-export async function viewDigest(context: Context, rooms?: readonly number[]): Promise<DigestView> {
-  const whole = await digestOf(context.tx)
-  const digest = rooms ? whole.within(rooms) : whole
-  const { agents, complements, suggestions } = summarize(digest, profilesOf(context))
-  const nameOf = (id: number) => context.roster.get(id).name
-  return {
-    lessons: digest.lessons,
-    agents: agents.map(({ id, ...rest }) => ({ name: nameOf(id), ...rest })),
-    complements: complements.map(({ ids, topics }) => ({ members: ids.map(nameOf), topics })),
-    suggestions: suggestions.map(({ id, subjects }) => ({ name: nameOf(id), subjects })),
-  }
-}
-
-export const digestHandlers: Pick<Handlers<typeof routingOperations>, "digest" | "acceptSuggestion"> = {
-  digest: {
-    async run(call) {
-      const { roster, speaker } = call
-      requireCanManage(call, undefined, "read the digest")
-      const ownRooms = roster.rooms.filter((room) => isInRoom(room, speaker)).map(({ id }) => id)
-      return viewDigest(call, speaker.human ? undefined : ownRooms)
-    },
-  },
-
-  acceptSuggestion: {
-    async run(call, { name, subjects }) {
-      const member = call.roster.requireActive(name)
-      const suggested = (await viewDigest(call)).suggestions.find((one) => one.name === member.name)?.subjects ?? []
-      const stray = subjects?.find((subject) => !suggested.includes(subject.toLowerCase()))
-      if (suggested.length === 0 || stray !== undefined) {
-        throw new EarshotError(
-          "not_found",
-          `the digest suggests ${suggested.length === 0 ? "nothing" : `${listed(suggested)}, but not ${quoted(stray ?? "")},`} for ${member.name}.`,
-          `earshot join ${member.name} --subjects sets any subjects.`,
-        )
-      }
-      const accepted = subjects?.map((subject) => subject.toLowerCase()) ?? suggested
-      const expertise = { ...member.expertise, subjects: [...member.expertise.subjects, ...accepted] }
-      return viewMember(call, await saveMembership(call, { ...member, expertise }, call.speaker))
-    },
-  },
+  Object.assign(loaded, { profiles, sinceSnapshot: 0 })
 }

@@ -2,14 +2,14 @@ import { createAnthropic } from "@ai-sdk/anthropic"
 import { createOpenAICompatible } from "@ai-sdk/openai-compatible"
 import { generateText, type LanguageModel } from "ai"
 import type { Model } from "../../contract/settings/model.js"
-import type { ModelQuestion } from "./model-prompt.js"
+import type { ModelPrompt } from "./model-prompt.js"
 
-// Loaded only by a hub whose router, or one of whose members, has a model.
+// Import this file lazily: only a hub whose router or hosted members have a model should load the AI SDK.
 
-// The library would print them, and a hub has no terminal.
+// The AI SDK prints warnings by default, and a hub has no terminal.
 globalThis.AI_SDK_LOG_WARNINGS = false
 
-// The human has allowed one address, so the key follows no redirect to another.
+// The human has trusted one address, so the key must not follow a redirect to another.
 const withoutRedirects: typeof fetch = (input, init) => fetch(input, { ...init, redirect: "error" })
 
 export function languageModel({ api, url, name }: Model, apiKey: string | undefined): LanguageModel {
@@ -23,9 +23,9 @@ export function languageModel({ api, url, name }: Model, apiKey: string | undefi
 export async function callModel(
   model: Model,
   apiKey: string | undefined,
-  question: ModelQuestion,
+  prompt: ModelPrompt,
   abortSignal: AbortSignal,
 ): Promise<string> {
   const settings = { abortSignal, maxOutputTokens: 400, maxRetries: 0 }
-  return (await generateText({ model: languageModel(model, apiKey), ...question, ...settings })).text
+  return (await generateText({ model: languageModel(model, apiKey), ...prompt, ...settings })).text
 }

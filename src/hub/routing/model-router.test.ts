@@ -51,8 +51,8 @@ async function withModel(api, script, { more = "", isTrusted = true } = {}) {
 }
 
 describe.for(["anthropic", "openai"])("over the %s API", (api) => {
-  test("it decides when confidence is low, given the profiles, the digest and the key", async () => {
-    const { post, decided, requests, withMail, human } = await withModel(
+  test("the model decides when confidence is low, and is sent the profiles, the digest and the key", async () => {
+    const { post, decided, requests, agentsWithMail, human } = await withModel(
       api,
       () => `Sure:\n\`\`\`json\n${CHOICE}\n\`\`\``,
     )
@@ -67,7 +67,7 @@ describe.for(["anthropic", "openai"])("over the %s API", (api) => {
       confidence: 0.7,
       reason: 'the model chose so: "has time"',
     })
-    expect(await withMail()).toEqual(["dana", "sam"])
+    expect(await agentsWithMail()).toEqual(["dana", "sam"])
     const [{ url, headers, body }] = requests
     expect([url, headers["x-api-key"] ?? headers.authorization, body.model]).toEqual([
       api === "openai" ? "/v1/chat/completions" : "/v1/messages",
@@ -83,7 +83,7 @@ describe.for(["anthropic", "openai"])("over the %s API", (api) => {
     ['{"mode":"synthesis","responders":["sam"]}', "it chose 1 responder for synthesis"],
     [401, "its address answered with status 401"],
     [307, "its address could not be reached"],
-  ])("on %j the local choice stands, and the record says so", async ([reply, why]) => {
+  ])("on %j the local choice stands, and the reason says why", async ([reply, why]) => {
     const { post, decided, requests } = await withModel(api, () => reply)
     const { id, routing } = await post(VAGUE)
     const explanation = await decided(id)
@@ -94,7 +94,7 @@ describe.for(["anthropic", "openai"])("over the %s API", (api) => {
     expect([JSON.stringify(explanation).includes("sk-secret"), requests.length]).toEqual([false, 1])
   })
 
-  test("while it hangs the hub goes on, and at the timeout the local choice stands", async () => {
+  test("while the model hangs the hub goes on, and at the timeout the local choice stands", async () => {
     const { post, explain, requests, clock, finn } = await withModel(api, () => null)
     const { id } = await post(VAGUE)
     await expect.poll(() => requests).toHaveLength(1)
@@ -105,22 +105,22 @@ describe.for(["anthropic", "openai"])("over the %s API", (api) => {
   })
 })
 
-test("with when: always it decides a clear case too, but never one that names somebody", async () => {
+test("with when: always the model decides a clear case too, but never one that names somebody", async () => {
   const { post, decided, requests } = await withModel("openai", () => CHOICE, { more: ", when: always" })
   expect((await decided((await post("Why are the postgres queries slow?")).id)).responders).toEqual(["sam"])
   expect([(await post("@finn why?")).routing.final, requests.length]).toEqual([true, 1])
 })
 
-test("a hub that stops while it asks loses no post", async () => {
-  const { post, explain, requests, restart, withMail } = await withModel("openai", () => null)
+test("a hub that stops during the model call loses no post", async () => {
+  const { post, explain, requests, restart, agentsWithMail } = await withModel("openai", () => null)
   const { id } = await post(VAGUE)
   await expect.poll(() => requests).toHaveLength(1)
   await restart({ downFor: "1m" })
-  expect(await withMail()).toEqual((await explain(id)).responders)
-  expect(await withMail()).toHaveLength(1)
+  expect(await agentsWithMail()).toEqual((await explain(id)).responders)
+  expect(await agentsWithMail()).toHaveLength(1)
 })
 
-test("a key that is missing is named, and nothing is sent", async () => {
+test("a missing key is named in the reason, and nothing is sent", async () => {
   const { post, decided, requests } = await withModel("anthropic", () => CHOICE)
   vi.stubEnv("ROUTER_KEY", "")
   expect([(await decided((await post(VAGUE)).id)).reason, requests]).toEqual([

@@ -2,92 +2,83 @@ import { messageWithdrawn } from "../../contract/events/mail.js"
 import { routeConsulting, routeDecided } from "../../contract/events/routing.js"
 import type { RouterModel } from "../../contract/settings/routing.js"
 import type { Environment } from "../../core/environment.js"
-import type { Log } from "../../core/log.js"
 import { quoted } from "../../core/text.js"
 import type { Commit } from "../store/store.js"
-import type { Context, WriteContext } from "../team/context.js"
 import { modelEntry } from "../team/guarded-entries.js"
+import type { TeamServices } from "../team/team-services.js"
 import { isTrusted } from "../team/trust.js"
-import type { ModelQuestion } from "./model-prompt.js"
-import { choiceIn, questionFor } from "./model-prompt.js"
+import { buildPrompt, type ModelPrompt, parseChoice } from "./model-prompt.js"
 import { decideNow } from "./negotiation.js"
-import { findRouting, ongoingRoutings } from "./routings.js"
+import { findOngoing } from "./routings.js"
 
-export interface ModelRouterOptions {
-  log: Log
+export interface ModelRouterOptions extends Pick<TeamServices, "log" | "read" | "change"> {
   env: Environment
-  read<Result>(work: (context: Context) => Promise<Result>): Promise<Result>
-  change<Result>(work: (change: WriteContext) => Promise<Result>): Promise<Result>
 }
 
-/** Asks the router's model, outside any transaction. The post's timer is its time limit, and covers a hub that dies. */
+type ModelOutcome = { text: string } | { error: string }
+
+/**
+ * Asks the configured language model who should answer a post, outside any transaction. The routing's timer is the
+ * timeout, so the post is still decided if this hub dies during the call.
+ */
 export class ModelRouter {
-  private readonly underWay = new Map<number, { hangUp: AbortController; done: Promise<void> }>()
+  private readonly inFlight = new Map<number, { controller: AbortController; done: Promise<void> }>()
   private isStopped = false
 
-  constructor(private readonly parts: ModelRouterOptions) {}
+  constructor(private readonly options: ModelRouterOptions) {}
 
   onCommit({ events }: Commit): void {
     for (const { type, message } of events) {
       if (message === null) continue
-      if (type === routeDecided.name || type === messageWithdrawn.name) this.underWay.get(message)?.hangUp.abort()
+      if (type === routeDecided.name || type === messageWithdrawn.name) this.inFlight.get(message)?.controller.abort()
       if (type !== routeConsulting.name || this.isStopped) continue
-      const hangUp = new AbortController()
-      const done = this.consult(message, hangUp.signal)
-        .catch((err: unknown) => this.parts.log.error({ err }, "the router's model could not be consulted"))
-        .finally(() => this.underWay.delete(message))
-      this.underWay.set(message, { hangUp, done })
+      const controller = new AbortController()
+      const done = this.consult(message, controller.signal)
+        .catch((err: unknown) => this.options.log.error({ err }, "the router's model could not be consulted"))
+        .finally(() => this.inFlight.delete(message))
+      this.inFlight.set(message, { controller, done })
     }
   }
 
   async stop(): Promise<void> {
     this.isStopped = true
-    for (const { hangUp } of this.underWay.values()) hangUp.abort()
-    await Promise.all([...this.underWay.values()].map(({ done }) => done))
+    for (const { controller } of this.inFlight.values()) controller.abort()
+    await Promise.all([...this.inFlight.values()].map(({ done }) => done))
   }
 
   private async consult(message: number, signal: AbortSignal): Promise<void> {
-    const asking = await this.parts.read(async (context) => {
-      const [routing, { model }] = [await findRouting(context.tx, message), context.settings.router]
-      // The settings may have changed since the post came.
+    const request = await this.options.read(async (context) => {
+      const [routing, { model }] = [await findOngoing(context.tx, message), context.settings.router]
+      // The settings may have changed since the post was sent.
       if (routing?.phase !== "consulting" || !model || !(await isTrusted(context, modelEntry(model)))) return null
-      return { model, question: await questionFor(context, routing) }
+      return { model, prompt: await buildPrompt(context, routing) }
     })
-    if (!asking) return
-    const outcome = await this.ask(asking.model, asking.question, signal)
+    if (!request) return
+    const outcome = await this.ask(request.model, request.prompt, signal)
     if (signal.aborted) return
 
-    await this.parts.change(async (change) => {
-      const routing = (await ongoingRoutings(change.tx)).get(message)
+    await this.options.change(async (context) => {
+      const routing = await findOngoing(context.tx, message)
       if (routing?.phase !== "consulting") return
-      const choice = "text" in outcome ? choiceIn(outcome.text, change, routing) : outcome.fault
+      const choice = "text" in outcome ? parseChoice(outcome.text, context, routing) : outcome.error
       if (typeof choice === "string")
-        await decideNow(change, routing, `the model failed (${choice}), so the local choice stands`)
-      else await decideNow(change, routing, `the model ${quoted(asking.model.name)} answered`, choice)
+        await decideNow(context, routing, `the model failed (${choice}), so the local choice stands`)
+      else await decideNow(context, routing, `the model ${quoted(request.model.name)} answered`, choice)
     })
   }
 
-  private async ask(
-    model: RouterModel,
-    question: ModelQuestion,
-    signal: AbortSignal,
-  ): Promise<{ text: string } | { fault: string }> {
-    const key = model.key === undefined ? undefined : this.parts.env[model.key]?.trim()
+  private async ask(model: RouterModel, prompt: ModelPrompt, signal: AbortSignal): Promise<ModelOutcome> {
+    const key = model.key === undefined ? undefined : this.options.env[model.key]?.trim()
     if (model.key !== undefined && !key)
-      return { fault: `${model.key} was not set where the hub was started; set it, and run earshot stop` }
+      return { error: `${model.key} was not set where the hub was started; set it, and run earshot stop` }
     try {
-      return { text: await (await import("./model-call.js")).callModel(model, key, question, signal) }
+      return { text: await (await import("./model-call.js")).callModel(model, key, prompt, signal) }
     } catch (cause) {
-      // Never the server's own words, which may repeat the key, and which every member of the room could read.
+      // The server's own message is never used: it may repeat the key, and everyone in the room can read this error.
       const status = cause instanceof Error && "statusCode" in cause ? cause.statusCode : undefined
-      return {
-        fault:
-          status === undefined
-            ? "its address could not be reached"
-            : status === 200
-              ? "its address doesn't answer as that API does"
-              : `its address answered with status ${status}`,
-      }
+      if (status === undefined) return { error: "its address could not be reached" }
+      if (status === 200) return { error: "its address doesn't answer as that API does" }
+      return { error: `its address answered with status ${status}` }
     }
   }
 }

@@ -11,7 +11,7 @@ members:
 const CLOSE = "Is caching on?"
 
 /** ada and bob have signed up, and a close call has been posted. */
-async function contest(dialect = "sqlite") {
+async function startNegotiation(dialect = "sqlite") {
   const team = await startTeam(dialect, TWINS)
   const [ada, bob, cy] = ["ada", "bob", "cy"].map(team.as)
   for (const agent of [ada, bob]) await agent.call("offers", {})
@@ -32,7 +32,7 @@ test("a clear choice, and a close one that nobody has signed up for, have no del
 
 onEachDatabase((dialect) => {
   test("a close call is offered once, wakes nobody meanwhile, and is decided when the window closes, after a restart too", async () => {
-    const { receipt, ada, bob, human, id, explain, clock, restart } = await contest(dialect)
+    const { receipt, ada, bob, human, id, explain, clock, restart } = await startNegotiation(dialect)
     expect(receipt).toMatchObject({ deliveries: [], request: { state: "open" }, routing: { final: false } })
     expect((await bob.call("offers", { reader: "one" })).offers).toMatchObject([
       { message: { id }, closesAt: "2030-01-07T09:00:02.000Z" },
@@ -63,7 +63,7 @@ test.for([
   [["defer"], ["defer"], "solo", ["cy"]],
 ])("%j and %j give %s for %j, at once and in either order", async ([first, second, mode, responders]) => {
   for (const isReversed of [false, true]) {
-    const { ada, bob, id, explain } = await contest()
+    const { ada, bob, id, explain } = await startNegotiation()
     const bids = [
       [ada, first],
       [bob, second],
@@ -75,21 +75,21 @@ test.for([
 })
 
 test("the sender's next message doesn't overtake a post that is undecided", async () => {
-  const { human, ada, bob, receipt } = await contest()
+  const { human, ada, bob, receipt } = await startNegotiation()
   await human.send("ada,bob", "Never mind that")
   const responder = { ada, bob }[receipt.routing.responders[0]]
   expect(texts(await responder.read())).toEqual([CLOSE, "Never mind that"])
 })
 
 test("a post that is withdrawn in its window reaches nobody", async () => {
-  const { human, id, clock } = await contest()
+  const { human, id, clock } = await startNegotiation()
   await human.withdraw(id)
   await clock.advance("1h")
   expect(await human.states(id)).toEqual({})
 })
 
-test("one that has signed off, or never took its offer, holds up no further post", async () => {
-  const { human, ada, clock, begin } = await contest()
+test("an agent that has unsubscribed, or never fetched its offer, delays no further post", async () => {
+  const { human, ada, clock, begin } = await startNegotiation()
   const waiting = await begin(
     ada.call("offers", { reader: "one" }).then(() => ada.call("offers", { reader: "one", wait: true })),
   )
@@ -100,8 +100,8 @@ test("one that has signed off, or never took its offer, holds up no further post
   expect((await human.send("coordination", CLOSE)).routing.final).toBe(true)
 })
 
-test("a reader that has said goodbye is handed nothing, even if its connection seems open", async () => {
-  const { human, cy, begin } = await contest()
+test("a reader that has called stopReading is handed nothing, even if its connection seems open", async () => {
+  const { human, cy, begin } = await startNegotiation()
   const waiting = await begin(cy.take({ wait: true, reader: "old" }))
   await Promise.all([cy.call("stopReading", { reader: "old" }), human.send("cy", "Hello")])
   expect(await waiting.result).toEqual([])

@@ -5,22 +5,32 @@ import { dueTimeOf } from "../store/timers.js"
 import type { Context, Handlers, WriteContext } from "../team/context.js"
 import { presenceOf } from "../team/presence.js"
 import type { Teammate } from "../team/teammate.js"
-import { passOnOrGiveUp, scoreOf, sendTo } from "./assign.js"
-import { teach } from "./learning.js"
-import type { Bid } from "./router/outcome.js"
-import { resolve, scopeOf } from "./router/outcome.js"
-import type { StoredRouting } from "./routings.js"
-import { hasDeferred, isUndecided, ongoingRoutings, saveRouting, timerOf, withStep } from "./routings.js"
+import { assign } from "./assign.js"
+import { passOnOrEscalate } from "./failover.js"
+import { recordLesson } from "./learning.js"
+import { type Bid, parseScope, resolveBids } from "./router/outcome.js"
+import {
+  type Choice,
+  deferrersOf,
+  isUndecided,
+  listOngoing,
+  type StoredRouting,
+  saveRouting,
+  scoreOf,
+  standingOf,
+  timerOf,
+  withStep,
+} from "./routings.js"
 
-// A close call is offered to the contenders that have signed up. An offer is no mail: it wakes no model.
+// If several candidates score alike, those that subscribe to offers may bid on the post for `router.window`.
+// An offer is not mail, so no model is woken to bid.
 
-const UNNAMED = ""
-
-export function isNegotiating(context: Context, member: Teammate): boolean {
+export function canNegotiate(context: Context, member: Teammate): boolean {
   return member.expertise.negotiates && !member.paused && presenceOf(context, member).state !== "offline"
 }
 
-function subscriptionsOf({ waits }: Context, member: number): string[] {
+/** The readers through which a member is waiting for offers right now. */
+function offerReaders({ waits }: Context, member: number): string[] {
   return waits.reasonsOf(member).flatMap((reason) => (reason.for === "offer" ? [reason.reader] : []))
 }
 
@@ -30,23 +40,18 @@ async function setNegotiates({ tx, roster }: WriteContext, id: number, negotiate
     await roster.save(tx, { ...member, expertise: { ...member.expertise, negotiates } })
 }
 
-export const offerHandlers: Pick<Handlers<typeof routingOperations>, "offers" | "stopOffers"> = {
+export const offerHandlers = {
   offers: {
-    async run(call, { reader = UNNAMED }) {
+    async run(call, { reader = "" }) {
       const { tx, roster, speaker, wait } = call
       if (wait.isDismissed) return { offers: [] }
       await setNegotiates(call, speaker.id, true)
       const offers = []
-      for (const routing of [...(await ongoingRoutings(tx)).values()]) {
-        if (
-          routing.phase !== "negotiating" ||
-          !routing.invited.some(({ id, hasOffer }) => id === speaker.id && !hasOffer)
-        )
-          continue
-        await saveRouting(tx, {
-          ...routing,
-          invited: routing.invited.map((one) => (one.id === speaker.id ? { ...one, hasOffer: true } : one)),
-        })
+      for (const routing of await listOngoing(tx)) {
+        const isNew = routing.invited.some(({ id, hasOffer }) => id === speaker.id && !hasOffer)
+        if (routing.phase !== "negotiating" || !isNew) continue
+        const invited = routing.invited.map((one) => (one.id === speaker.id ? { ...one, hasOffer: true } : one))
+        await saveRouting(tx, { ...routing, invited })
         offers.push({
           message: viewMessage(roster, await loadMessage(tx, routing.message)),
           score: scoreOf(routing, speaker.id),
@@ -55,92 +60,79 @@ export const offerHandlers: Pick<Handlers<typeof routingOperations>, "offers" | 
       }
       return offers.length > 0 || wait.isOver ? { offers } : wait.park(speaker.id, { for: "offer", reader })
     },
-    // An offer that is lost with its connection only leaves the router's own score standing.
+    // No result is kept for a repeat: if an offer is lost with its connection, the router's own score stands.
     repeat: { keep: () => undefined },
   },
 
   stopOffers: {
-    async run(call, { reader = UNNAMED }) {
+    async run(call, { reader = "" }) {
       const { speaker, waits } = call
-      const negotiates = subscriptionsOf(call, speaker.id).some((other) => other !== reader)
+      const negotiates = offerReaders(call, speaker.id).some((other) => other !== reader)
       waits.dismiss(speaker.id, reader)
       await setNegotiates(call, speaker.id, negotiates)
       return { negotiates }
     },
     skipsPresence: true,
   },
-}
+} satisfies Partial<Handlers<typeof routingOperations>>
 
-export async function closeWindow(change: WriteContext, routing: StoredRouting): Promise<StoredRouting> {
-  // One that has gone without a word must not hold up the next post too.
+export async function closeWindow(context: WriteContext, routing: StoredRouting): Promise<StoredRouting> {
+  // An agent that never fetched its offer has gone. It is unsubscribed, so that it doesn't delay the next post too.
   for (const { id, hasOffer } of routing.invited)
-    if (!hasOffer && subscriptionsOf(change, id).length === 0) await setNegotiates(change, id, false)
-  return decideNow(change, routing, "the window closed")
+    if (!hasOffer && offerReaders(context, id).length === 0) await setNegotiates(context, id, false)
+  return decideNow(context, routing, "the window closed")
 }
 
-/** Ends the wait for bids or a model, with what is known. `chosen` is the model's choice. */
+/** Ends an undecided phase. The model's choice comes first, then the bids, then the router's own choice. */
 export async function decideNow(
-  change: WriteContext,
-  given: StoredRouting,
+  context: WriteContext,
+  undecided: StoredRouting,
   why: string,
-  chosen?: Pick<StoredRouting, "mode" | "responders" | "confidence" | "reason">,
+  modelChoice?: Choice,
 ): Promise<StoredRouting> {
-  const { tx, roster } = change
-  for (const earlier of [...(await ongoingRoutings(tx)).values()]) {
-    const isInTheWay = isUndecided(earlier) && earlier.author === given.author && earlier.message < given.message
-    if (isInTheWay) await decideNow(change, earlier, "a later post was decided, and must not overtake it")
+  const { tx, roster } = context
+  for (const other of await listOngoing(tx)) {
+    const isEarlier = isUndecided(other) && other.author === undecided.author && other.message < undecided.message
+    if (isEarlier) await decideNow(context, other, "a later post was decided, and must not overtake it")
   }
-  const routing = withStep(given, tx.now, `${why.charAt(0).toUpperCase()}${why.slice(1)}.`)
-  const choice = chosen ?? (routing.claims.length > 0 ? resolveBids(change, routing) : routing)
+  const routing = withStep(undecided, tx.now, `${why.charAt(0).toUpperCase()}${why.slice(1)}.`)
+  const choice = modelChoice ?? (routing.claims.length > 0 ? chooseByBids(context, routing) : routing)
   const responders = choice.responders.filter((id) => !roster.get(id).retired)
-  if (responders.length === 0) return passOnOrGiveUp(change, { ...routing, responders }, undefined, "nobody claimed it")
+  if (responders.length === 0)
+    return passOnOrEscalate(context, { ...routing, responders }, undefined, "nobody claimed it")
 
-  const claimed = responders.filter((id) =>
-    routing.claims.some(({ from, action }) => from === id && action !== "defer"),
-  )
-  const wrong = routing.standings.map(({ id }) => id).filter((id) => hasDeferred(routing, id))
-  if (claimed.length + wrong.length > 0)
-    await teach(change, await loadMessage(tx, routing.message), { right: claimed, wrong, source: "claim" })
-  const { confidence, reason } = choice
-  const stands = !chosen && given.phase === "consulting" ? `; ${why}` : ""
-  return sendTo(change, routing, {
-    mode: responders.length > 1 ? choice.mode : "solo",
-    responders,
-    confidence,
-    reason: reason + stands,
-  })
+  const right = responders.filter((id) => routing.claims.some(({ from, action }) => from === id && action !== "defer"))
+  const wrong = deferrersOf(routing)
+  if (right.length + wrong.length > 0)
+    await recordLesson(context, await loadMessage(tx, routing.message), { right, wrong, source: "claim" })
+  const mode = responders.length > 1 ? choice.mode : "solo"
+  const reason = !modelChoice && routing.phase === "consulting" ? `${choice.reason}; ${why}` : choice.reason
+  return assign(context, routing, { mode, responders, confidence: choice.confidence, reason })
 }
 
-/** A contender that says nothing keeps the router's score. One that defers to a colleague lends it its own. */
-function resolveBids(
-  context: Context,
-  routing: StoredRouting,
-): Pick<StoredRouting, "mode" | "responders" | "confidence" | "reason"> {
+/** A contender that has not bid keeps the router's score. One that defers to a colleague lends its score to it. */
+function chooseByBids({ roster }: Context, routing: StoredRouting): Choice {
   const latest = new Map(routing.claims.map((claim) => [claim.from, claim]))
   const bids = routing.standings.flatMap(({ id, score, scope }): Bid[] => {
-    const own = latest.get(id)
-    if (own?.action === "defer") return []
-    if (own)
-      return [
-        { id, score: own.confidence ?? score, scope: scopeOf(own.scope ?? ""), isWilling: own.action === "synthesize" },
-      ]
+    const claim = latest.get(id)
+    if (claim?.action === "defer") return []
+    if (claim) {
+      const wantsSynthesis = claim.action === "synthesize"
+      return [{ id, score: claim.confidence ?? score, scope: parseScope(claim.scope ?? ""), wantsSynthesis }]
+    }
     const lent = [...latest.values()]
       .filter(({ action, to }) => action === "defer" && to === id)
       .map(({ from }) => scoreOf(routing, from))
-    const isIn = lent.length > 0 || routing.contenders.includes(id) || routing.responders.includes(id)
-    return isIn ? [{ id, score: Math.max(score, ...lent), scope, isWilling: routing.mode === "synthesis" }] : []
+    if (lent.length === 0 && !routing.contenders.includes(id) && !routing.responders.includes(id)) return []
+    return [{ id, score: Math.max(score, ...lent), scope, wantsSynthesis: routing.mode === "synthesis" }]
   })
-  const { mode, responders } = resolve(bids)
-  const describe = (id: number) => {
-    const [{ name }, claim] = [context.roster.get(id), latest.get(id)]
-    if (!claim)
-      return `${name} ${routing.standings.find((one) => one.id === id)?.evidence[0] ?? "is the best that is left"}`
-    return `${name} ${claim.action === "claim" ? "claimed it" : "offered a synthesis"} at ${claim.confidence}${claim.scope ? `, for ${JSON.stringify(claim.scope)}` : ""}`
-  }
-  return {
-    mode,
-    responders,
-    confidence: bids.find(({ id }) => id === responders[0])?.score ?? 0,
-    reason: responders.map(describe).join("; "),
-  }
+  const { mode, responders } = resolveBids(bids)
+  const reasons = responders.map((id) => {
+    const [{ name }, claim] = [roster.get(id), latest.get(id)]
+    if (!claim) return `${name} ${standingOf(routing, id)?.evidence[0] ?? "is the best that is left"}`
+    const scope = claim.scope ? `, for ${JSON.stringify(claim.scope)}` : ""
+    return `${name} ${claim.action === "claim" ? "claimed it" : "offered a synthesis"} at ${claim.confidence}${scope}`
+  })
+  const confidence = bids.find(({ id }) => id === responders[0])?.score ?? 0
+  return { mode, responders, confidence, reason: reasons.join("; ") }
 }

@@ -38,14 +38,14 @@ test.for([
   ["noa,sam", "kim,ren"],
   ["noa", "noa,sam"],
   ["kim,noa,sam", "noa,sam"],
-])("after an override to %s, one to %s counts", async ([first, second]) => {
+])("an override to %s is replaced by a later one to %s", async ([first, second]) => {
   const { override, responders } = await start()
   await override(first)
   await override(second)
   expect(await responders()).toBe(second)
 })
 
-test("it is followed after one of the two has answered, and not for another question or a name", async () => {
+test("an override to two still holds after one has answered, but not for another question or a named agent", async () => {
   const { override, responders, as } = await start()
   await as("noa").reply((await override("noa,sam")).id, "The one on orders.")
   expect(await responders()).toBe("noa,sam")
@@ -53,7 +53,7 @@ test("it is followed after one of the two has answered, and not for another ques
   expect(await responders(`@ren ${QUESTION}`)).toBe("ren")
 })
 
-test("of those chosen, one that rests gives way to its buffer, and one that defers or retires is left out", async () => {
+test("of the agents in an override, one that rests gives way to its buffer, and one that defers or retires is left out", async () => {
   const { override, responders, post, human, as } = await start()
   await override("noa,ren,sam")
   await as("kim").call("me", {})

@@ -24,14 +24,11 @@ const selectLastPost = query(({ db, team }, p: { room: number }) =>
     .limit(1),
 )
 
-export const roomHandlers: Pick<
-  Handlers<typeof routingOperations>,
-  "rooms" | "createRoom" | "joinRoom" | "leaveRoom"
-> = {
+export const roomHandlers = {
   rooms: {
     async run(call) {
       const rooms: RoomView[] = []
-      for (const room of roomsSeenBy(call)) rooms.push(await viewRoom(call, room))
+      for (const room of visibleRooms(call)) rooms.push(await viewRoom(call, room))
       return { rooms }
     },
   },
@@ -42,47 +39,40 @@ export const roomHandlers: Pick<
       requireFreeName(roster, name)
       tx.emit(roomCreated, { actor: speaker }, { room: name })
       const room = await roster.saveRoom(tx, { id: roster.rooms.length + 1, name, members: [speaker.id] })
-      return viewRoom(call, members.length > 0 ? await admit(call, room, members) : room)
+      return viewRoom(call, members.length > 0 ? await addMembers(call, room, members) : room)
     },
   },
 
   joinRoom: {
-    run: async (call, { name, members }) => viewRoom(call, await admit(call, requireRoom(call, name), members)),
+    run: async (call, { name, members }) => viewRoom(call, await addMembers(call, requireRoom(call, name), members)),
   },
 
   leaveRoom: {
     async run(call, { name, members }) {
       const { tx, roster, speaker } = call
       const room = requireRoom(call, name)
-      if (!room.members)
-        throw new EarshotError(
-          "conflict",
-          `everyone is in ${room.name}, and nobody can leave it.`,
-          "Its posts wake only those who are named or chosen.",
-        )
-      const leaving = meant(call, members).filter((member) => isInRoom(room, member))
+      if (!room.members) {
+        const hint = "Its posts wake only those who are named or chosen."
+        throw new EarshotError("conflict", `everyone is in ${room.name}, and nobody can leave it.`, hint)
+      }
+      const leaving = namedOrSelf(call, members).filter((member) => isInRoom(room, member))
       for (const member of leaving) requireCanManage(call, member, "take others out of a room")
       if (leaving.length === 0) return viewRoom(call, room)
       tx.emit(roomLeft, { actor: speaker }, { room: room.name, members: leaving.map((member) => member.name) })
-      return viewRoom(
-        call,
-        await roster.saveRoom(tx, {
-          ...room,
-          members: room.members.filter((id) => !leaving.some((member) => member.id === id)),
-        }),
-      )
+      const staying = room.members.filter((id) => !leaving.some((member) => member.id === id))
+      return viewRoom(call, await roster.saveRoom(tx, { ...room, members: staying }))
     },
   },
-}
+} satisfies Partial<Handlers<typeof routingOperations>>
 
-function roomsSeenBy({ roster, speaker, isLocal }: Call): Room[] {
+function visibleRooms({ roster, speaker, isLocal }: Call): Room[] {
   return roster.rooms.filter((room) => isLocal || speaker.human || isInRoom(room, speaker))
 }
 
 function requireRoom(call: Call, name: string): Room {
-  const [room, seen] = [call.roster.findRoom(name), roomsSeenBy(call)]
-  if (room && seen.includes(room)) return room
-  const names = seen.map((one) => one.name)
+  const [room, visible] = [call.roster.findRoom(name), visibleRooms(call)]
+  if (room && visible.includes(room)) return room
+  const names = visible.map((one) => one.name)
   const suggestion = didYouMean(bareName(name), names)
   throw new EarshotError(
     "unknown_name",
@@ -91,16 +81,16 @@ function requireRoom(call: Call, name: string): Room {
   )
 }
 
-function meant({ roster, speaker }: Call, names: readonly string[] = []): Teammate[] {
+function namedOrSelf({ roster, speaker }: Call, names: readonly string[] = []): Teammate[] {
   const members = names.flatMap((name) => roster.requireMembers(name))
   return names.length > 0 ? [...new Set(members)] : [speaker]
 }
 
-async function admit(call: WriteCall, room: Room, names: readonly string[] | undefined): Promise<Room> {
+async function addMembers(call: WriteCall, room: Room, names: readonly string[] | undefined): Promise<Room> {
   const { tx, roster, speaker } = call
-  const joining = meant(call, names).filter((member) => !isInRoom(room, member))
+  const joining = namedOrSelf(call, names).filter((member) => !isInRoom(room, member))
   if (joining.length === 0) return room
-  // A room gives its members other people's posts.
+  // Joining gives access to other members' posts, so a guest may not even add itself.
   requireCanManage(call, undefined, "add members to a room")
   tx.emit(roomJoined, { actor: speaker }, { room: room.name, members: joining.map(({ name }) => name) })
   return roster.saveRoom(tx, { ...room, members: [...(room.members ?? []), ...joining.map(({ id }) => id)] })

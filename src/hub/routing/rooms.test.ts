@@ -30,8 +30,8 @@ onEachDatabase((dialect) => {
     ])
   })
 
-  test("two agents exchange five messages in coordination, with no human and no bystander in it", async () => {
-    const { dana, finn, human, withMail } = await startRoom(dialect)
+  test("two agents exchange five messages in coordination, and no human or third agent gets any", async () => {
+    const { dana, finn, human, agentsWithMail } = await startRoom(dialect)
     const first = await finn.send("coordination", "Which indexes does the slow query need?", { kind: "question" })
     expect(first).toMatchObject({ route: "room", routing: { mode: "solo", responders: ["dana"], final: true } })
     for (const [index, speaker] of [dana, finn, dana, finn].entries()) {
@@ -43,7 +43,7 @@ onEachDatabase((dialect) => {
     expect(messages.map(({ from, thread }) => [from, thread])).toEqual(
       ["finn", "dana", "finn", "dana", "finn"].map((name) => [name, first.id]),
     )
-    expect([await finn.requestState(first.id), await withMail(), await human.inbox()]).toEqual([
+    expect([await finn.requestState(first.id), await agentsWithMail(), await human.inbox()]).toEqual([
       "answered",
       ["dana"],
       [],
@@ -51,7 +51,7 @@ onEachDatabase((dialect) => {
   })
 })
 
-test("rooms, members and groups share their names, and the common rooms can't be left", async () => {
+test("rooms, members and groups share one namespace, and the built-in rooms can't be left", async () => {
   const { dana, human, withToken, tokenFor } = await startRoom("sqlite")
   await human.call("createRoom", { name: "data" })
   for (const [operation, input] of [
@@ -89,13 +89,13 @@ test("the words that the router learns in a private room stay in it", async () =
 })
 
 test("a human's question wakes the one responder, which is told its role and why", async () => {
-  const { post, dana, withMail } = await startRoom("sqlite")
+  const { post, dana, agentsWithMail } = await startRoom("sqlite")
   const receipt = await post("Why are these queries so slow?")
   expect(receipt).toMatchObject({
     request: { state: "open" },
     routing: { responders: ["dana"], deferred: ["finn", "tess", "sam"] },
   })
-  expect(await withMail()).toEqual(["dana"])
+  expect(await agentsWithMail()).toEqual(["dana"])
   expect(await dana.read()).toMatchObject([
     { to: ["general"], note: expect.stringMatching(/^You answer this: dana .*"(slow|queries)"/) },
   ])
@@ -107,9 +107,9 @@ test.for([
   ["Everyone, stop pushing to main", ["dana", "finn", "tess", "sam"]],
   ["finn said that the migrations on postgres are slow", ["dana"]],
 ])("%j goes to %j", async ([text, responders]) => {
-  const { post, withMail } = await startRoom("sqlite")
+  const { post, agentsWithMail } = await startRoom("sqlite")
   expect((await post(text)).routing.responders.toSorted()).toEqual(responders.toSorted())
-  expect(await withMail()).toEqual(responders)
+  expect(await agentsWithMail()).toEqual(responders)
 })
 
 test("a reply, and a follow-up, stay with the agent that the person was talking to", async () => {
@@ -134,7 +134,7 @@ test.for([
   expect(receipt.notes.some((note) => note.startsWith("Nobody is woken"))).toBe(Object.keys(expected).length === 0)
 })
 
-test("a post is never routed to its author, and with no other agent it is for the people there", async () => {
+test("a post is never routed to its author, and with no other agent it goes to the room's humans", async () => {
   const { dana, human } = await startRoom("sqlite")
   expect((await dana.request("coordination", "Why are postgres queries slow?")).routing.responders).not.toContain(
     "dana",
@@ -154,7 +154,7 @@ test("a human's thanks wakes nobody, and naming an outsider is pointed out", asy
 })
 
 test("the hub says how the team is, in the room, and its notice is not routed or learned from", async () => {
-  const { post, human, finn, withMail } = await startRoom("sqlite")
+  const { post, human, finn, agentsWithMail } = await startRoom("sqlite")
   await finn.send("human", "The private question", { kind: "escalation" })
   const receipt = await post("How is the team doing?", { kind: "request" })
   expect(receipt).toMatchObject({ deliveries: [], request: { state: "answered" } })
@@ -162,12 +162,12 @@ test("the hub says how the team is, in the room, and its notice is not routed or
   expect(answer).toMatchObject({ id: receipt.answer, from: "earshot", room: "general", replyTo: receipt.id })
   expect(answer.text).toMatch(/^- dana: working, inspired, energy 100%\n[^?]*1 thing needs you/)
   expect(answer.text).not.toContain("private")
-  expect([await withMail(), (await human.call("digest", {})).lessons]).toEqual([[], 0])
+  expect([await agentsWithMail(), (await human.call("digest", {})).lessons]).toEqual([[], 0])
   expect((await post("Tess, how is the team doing?")).routing.responders).toEqual(["tess"])
 })
 
 test("a resting agent gives way to its buffer unless a human names it, and an offline one is waited for", async () => {
-  const { post, human, clock, beThere } = await startRoom("sqlite")
+  const { post, human, clock, bringOnline } = await startRoom("sqlite")
   await human.call("rest", { name: "dana" })
   expect((await post("Why are the queries slow?")).routing).toMatchObject({
     responders: ["sam"],
@@ -175,12 +175,12 @@ test("a resting agent gives way to its buffer unless a human names it, and an of
   })
   expect(modes(await post("@dana why?"))).toEqual({ dana: "wake" })
   await clock.advance("2h")
-  await beThere(["finn", "tess", "sam"])
+  await bringOnline(["finn", "tess", "sam"])
   const receipt = await post("Which postgres indexes are missing?")
   expect(receipt.deliveries).toMatchObject([{ to: "dana", absence: "offline, last seen 2 h ago" }])
 })
 
-test("an agent brings its profile as it joins, and a rule that forbids a recipient keeps it from being picked", async () => {
+test("a profile given on joining is used, and a recipient that a rule denies is not picked", async () => {
   const { post, human, finn } = await startRoom(
     "sqlite",
     "rules: [{ when: { from: finn, to: dana }, then: { deny: not directly } }]",
@@ -191,7 +191,7 @@ test("an agent brings its profile as it joins, and a rule that forbids a recipie
   expect((await finn.request("general", "Why are postgres queries slow?")).routing.responders).not.toContain("dana")
 })
 
-test("an @group is its members, and a mistyped or retired @name is pointed out", async () => {
+test("an @group addresses its members, and a mistyped or retired @name is pointed out", async () => {
   const { post, human } = await startRoom("sqlite")
   for (const name of ["ada", "bo"]) await human.call("join", { name, groups: "mobile" })
   expect((await post("@Mobile: why are the queries slow?")).routing.responders).toEqual(["ada", "bo"])
@@ -223,7 +223,7 @@ test.for([
   { data: { pr: 7 } },
   { ref: { type: "url", value: "https://example.com/7" } },
 ])("a question about the status of %j is for an agent", async (about) => {
-  const { post, withMail } = await startRoom("sqlite")
+  const { post, agentsWithMail } = await startRoom("sqlite")
   await post("Status?", about)
-  expect(await withMail()).toHaveLength(1)
+  expect(await agentsWithMail()).toHaveLength(1)
 })

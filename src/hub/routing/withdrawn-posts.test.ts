@@ -51,13 +51,13 @@ onEachDatabase((dialect) => {
   })
 })
 
-test("a post that was replaced gives way to its replacement", async () => {
+test("a room's history shows a replacement, and not the post that it replaced", async () => {
   const { tess, finn } = await startRoom("sqlite")
   await tess.send("general", "Corrected", { replaces: (await tess.send("general", SECRET)).id })
   expect(texts((await finn.call("history", { member: "general" })).messages)).toEqual(["Corrected"])
 })
 
-test("the digest keeps the words that a post which stands has taught it", async () => {
+test("the digest forgets a withdrawn post's words, unless another post taught them too", async () => {
   const { post, dana, human } = await startRoom("sqlite")
   const answered = async (text) => {
     const { id } = await post(text)

@@ -1,43 +1,32 @@
 import { formatDuration } from "../../core/duration.js"
 import { listed } from "../../core/text.js"
 import type { Context } from "../team/context.js"
-import type { StoredRouting } from "./routings.js"
+import type { Choice, StoredRouting } from "./routings.js"
 
-type Choice = Pick<StoredRouting, "mode" | "responders">
+export const namesOf = ({ roster }: Context, ids: readonly number[]): string[] => ids.map((id) => roster.get(id).name)
 
-export function listNames({ roster }: Context, ids: readonly number[]): string {
-  return listed(ids.map((id) => roster.get(id).name))
+export const listNames = (context: Context, ids: readonly number[]): string => listed(namesOf(context, ids))
+
+export function describeChoice(context: Context, { mode, responders, reason }: Choice): string {
+  const how = { solo: "", parallel: " in parallel", synthesis: " for a synthesis" }[mode]
+  return `Routed to ${listNames(context, responders)}${how}: ${reason}.`
 }
 
-export function describeChoice(context: Context, { mode, responders }: Choice): string {
-  if (mode !== "synthesis")
-    return `Routed to ${listNames(context, responders)}${mode === "parallel" ? " in parallel" : ""}`
-  return `Routed to ${listNames(context, responders)} for a synthesis`
-}
-
-/** For the receipt. */
+/** The note in the sender's receipt. */
 export function describeRouting(context: Context, routing: StoredRouting): string {
-  const { router } = context.settings
   const otherwise = `Otherwise it goes to ${listNames(context, routing.responders)}.`
   if (routing.phase === "consulting") return `The router's model is being asked who should answer. ${otherwise}`
-  if (routing.phase !== "negotiating") return `${describeChoice(context, routing)}: ${routing.reason}.`
-  const invited = listNames(
-    context,
-    routing.invited.map(({ id }) => id),
-  )
-  return `It is a close call, so ${invited} may claim it within ${formatDuration(router.window)}. ${otherwise}`
+  if (routing.phase !== "negotiating") return describeChoice(context, routing)
+  const invited = routing.invited.map(({ id }) => id)
+  const window = formatDuration(context.settings.router.window)
+  return `It is a close call, so ${listNames(context, invited)} may claim it within ${window}. ${otherwise}`
 }
 
-/** What a responder is told with the post. */
-export function roleOf(
-  context: Context,
-  { mode, responders, reason, isByName }: StoredRouting,
-  member: number,
-): string {
-  const others = listNames(
-    context,
-    responders.filter((id) => id !== member),
-  )
+/** The note that a responder gets with the post. */
+export function describeRole(context: Context, routing: StoredRouting, member: number): string {
+  const { mode, responders, reason, isByName } = routing
+  const otherIds = responders.filter((id) => id !== member)
+  const others = listNames(context, otherIds)
   const role = {
     solo: "You answer this",
     parallel: `You answer your part, beside ${others}`,

@@ -1,9 +1,9 @@
 import { expect, test } from "vitest"
-import { addressed } from "./addressing.js"
+import { findAddressees } from "./addressing.js"
 
 const NAMES = ["tess", "bo", "build", "work", "Žofia", "мира", "小明", "qa-2", "straße"]
 const members = NAMES.map((name, id) => ({ id, name }))
-const namesIn = (text) => addressed(text, members).ids.map((id) => NAMES[id])
+const namesIn = (text) => findAddressees(text, members).ids.map((id) => NAMES[id])
 
 test.for([
   ["@tess is it green?", ["tess"]],
@@ -85,7 +85,7 @@ test.for([
   "can I ask you all kinds of things?",
   "What do you both think?",
 ])("%j addresses nobody", (text) => {
-  expect(addressed(text, members)).toEqual({ ids: [], isEveryone: false })
+  expect(findAddressees(text, members)).toEqual({ ids: [], isEveryone: false })
 })
 
 test.for([
@@ -99,19 +99,19 @@ test.for([
   "Please rebase, everybody.",
   "I need a line from each of you",
 ])("%j addresses everyone", (text) => {
-  expect(addressed(text, members)).toEqual({ ids: members.map(({ id }) => id), isEveryone: true })
+  expect(findAddressees(text, members)).toEqual({ ids: members.map(({ id }) => id), isEveryone: true })
 })
 
-test("'you both' is clear where there are two", () => {
-  expect(addressed("What do you both think?", members.slice(0, 2))).toEqual({ ids: [0, 1], isEveryone: true })
+test("'you both' addresses everyone if there are two members", () => {
+  expect(findAddressees("What do you both think?", members.slice(0, 2))).toEqual({ ids: [0, 1], isEveryone: true })
 })
 
 test("a name outweighs a greeting to all, but not @all", () => {
   expect(namesIn("Hi everyone. Tess, is it green?")).toEqual(["tess"])
-  expect(addressed("@all stop. @tess why?", members).isEveryone).toBe(true)
+  expect(findAddressees("@all stop. @tess why?", members).isEveryone).toBe(true)
 })
 
-test("a name in the middle of a long post counts", () => {
+test("a name in the middle of a long post is found", () => {
   const filler = "Some more words. ".repeat(1000)
   expect(namesIn(`${filler}@tess look. ${filler}`)).toEqual(["tess"])
 })

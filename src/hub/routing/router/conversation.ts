@@ -1,14 +1,14 @@
-// How strongly the room's latest posts point at each agent.
-
-import { contentOf, gistOf, type Word } from "./tokenize.js"
-import type { Line, Question } from "./types.js"
+// Scores how strongly a room's latest posts point at each agent. Each post adds a weight for its kind, which decays
+// with the post's age, with the posts since, and with the author's own turns since.
+import { excerpt, keywordsOf, type Token } from "./tokenize.js"
+import type { EarlierPost, RouteRequest } from "./types.js"
 
 export const CONVERSATION_LENGTH = 50
 
-export interface Pull {
-  /** Log odds, from 0. */
+export interface ConversationScore {
+  /** In log odds, and never negative. */
   strength: number
-  /** What speaks loudest. */
+  /** The largest single contribution, to explain the score. */
   cause: "wrote to author" | "heard from author" | "spoke" | "echoed"
   hasSpoken: boolean
 }
@@ -21,86 +21,82 @@ const UNANSWERED_FOLLOW_UP = 0.03
 const TO_ROOM = 0.15
 const ASKED_ROOM = 0.5
 const TO_OTHERS = 0.03
-/** What is left of a post's pull after each later post, and after each later turn of the author's. */
-const PER_LINE = 0.85
-const PER_OPEN_LINE = 0.6
-const PER_TURN = 0.3
-/** For taking up a word that only this one has used lately. */
+/** For the only agent that has lately used a keyword of the post. */
 const ECHO = 1
-const ECHO_LINES = 10
-const SHORTEST_ECHO = 4
+const ECHO_POSTS = 10
+const MIN_ECHO_LENGTH = 4
+
+const DECAY_PER_POST = 0.85
+/** For a post that was neither from the author nor to the author. */
+const DECAY_PER_UNRELATED_POST = 0.6
+const DECAY_PER_TURN = 0.3
 const HALF_LIFE = 10 * 60_000
-const FAINTEST = 0.02
+/** The weight at which an agent's odds double. */
+const BASELINE = 0.02
 
 const CONTINUES =
   /^\W*(?:and|but|also|so|then|ok|okay|yes|yeah|yep|no|nope|thanks|thank you|great|hmm|wait|same|still|(?:what|how) about)\b/i
 const ASKS = /[?？]|\b(?:how (?:do|can|to)|any(?:one|body)|some(?:one|body))\b/i
-const POINTS_BACK = /\b(?:it|that|those|them|instead|again|too|else|more)\b/i
+const REFERS_BACK = /\b(?:it|that|those|them|instead|again|too|else|more)\b/i
 
-/** Whether a post leans on what went before: "and on staging?", "why is that?", "go ahead". */
-export function readsAsFollowUp(text: string, words: readonly Word[]): boolean {
-  const said = contentOf(words).length
-  return said <= 1 || (said <= 5 && (CONTINUES.test(text) || POINTS_BACK.test(text)))
+/** Whether a post depends on earlier posts for its meaning: "and on staging?", "why is that?", "go ahead". */
+export function looksLikeFollowUp(text: string, tokens: readonly Token[]): boolean {
+  const keywords = keywordsOf(tokens).length
+  return keywords <= 1 || (keywords <= 5 && (CONTINUES.test(text) || REFERS_BACK.test(text)))
 }
 
-export function pullsOf(
-  { author, conversation }: Question,
-  words: readonly Word[],
+export function scoreConversation(
+  { author, conversation }: RouteRequest,
+  tokens: readonly Token[],
   isFollowUp: boolean,
-): Map<number, Pull> {
-  const lines = conversation.slice(-CONVERSATION_LENGTH)
-  const speakers = new Set(lines.map(({ from }) => from))
-  const sums = new Map<number, { sum: number; loudest: number; cause: Pull["cause"] }>()
-  const add = (id: number, part: number, cause: Pull["cause"]) => {
-    const known = sums.get(id) ?? { sum: 0, loudest: 0, cause }
-    sums.set(id, { ...known, sum: known.sum + part, ...(part > known.loudest && { loudest: part, cause }) })
+): Map<number, ConversationScore> {
+  const speakers = new Set(conversation.map(({ from }) => from))
+  const scores = new Map<number, ConversationScore & { sum: number; largest: number }>()
+  const add = (id: number, weight: number, cause: ConversationScore["cause"]) => {
+    const score = scores.get(id) ?? { strength: 0, cause, hasSpoken: speakers.has(id), sum: 0, largest: 0 }
+    score.sum += weight
+    score.strength = Math.log1p(score.sum / BASELINE)
+    scores.set(id, weight > score.largest ? { ...score, largest: weight, cause } : score)
   }
   let turns = 0
-  for (const [distance, line] of lines.toReversed().entries()) {
-    const freshness = freshnessAt(line.age)
-    const near = freshness * PER_LINE ** distance * PER_TURN ** turns
-    if (line.from === author) {
-      for (const id of line.to) {
-        add(id, near * (speakers.has(id) ? FROM_AUTHOR : unanswered(line, isFollowUp)), "heard from author")
-      }
-      if (line.to.length > 0) turns++
-    } else if (line.to.includes(author)) add(line.from, near * TO_AUTHOR, "wrote to author")
-    else add(line.from, freshness * PER_OPEN_LINE ** distance * openness(line), "spoke")
+  for (const [distance, post] of conversation.toReversed().entries()) {
+    const decay = timeDecay(post) * DECAY_PER_POST ** distance * DECAY_PER_TURN ** turns
+    if (post.from === author) {
+      for (const id of post.to)
+        add(id, decay * (speakers.has(id) ? FROM_AUTHOR : unansweredWeight(post, isFollowUp)), "heard from author")
+      if (post.to.length > 0) turns++
+    } else if (post.to.includes(author)) add(post.from, decay * TO_AUTHOR, "wrote to author")
+    else add(post.from, timeDecay(post) * DECAY_PER_UNRELATED_POST ** distance * unrelatedWeight(post), "spoke")
   }
-  const others = lines.slice(-ECHO_LINES).filter(({ from }) => from !== author)
-  for (const { from, age } of echoed(words, others)) add(from, ECHO * freshnessAt(age), "echoed")
-  return new Map(
-    [...sums].map(([id, { sum, cause }]) => [
-      id,
-      { strength: Math.log1p(sum / FAINTEST), cause, hasSpoken: speakers.has(id) },
-    ]),
-  )
+  const byOthers = conversation.slice(-ECHO_POSTS).filter(({ from }) => from !== author)
+  for (const post of findEchoedPosts(tokens, byOthers)) add(post.from, ECHO * timeDecay(post), "echoed")
+  return scores
 }
 
-const freshnessAt = (age: number | null) => 0.5 ** (Math.max(0, age ?? 0) / HALF_LIFE)
+const timeDecay = ({ age }: EarlierPost) => 0.5 ** (Math.max(0, age ?? 0) / HALF_LIFE)
 
-function openness({ to, text }: Line): number {
+function unrelatedWeight({ to, text }: EarlierPost): number {
   if (to.length > 0) return TO_OTHERS
-  return ASKS.test(gistOf(text)) ? ASKED_ROOM : TO_ROOM
+  return ASKS.test(excerpt(text)) ? ASKED_ROOM : TO_ROOM
 }
 
-/** For each word of the post that just one other speaker has used, that speaker's latest line with it. */
-function echoed(words: readonly Word[], lines: readonly Line[]): Line[] {
-  const texts = lines.map(({ text }) => gistOf(text).toLowerCase())
-  return contentOf(words).flatMap(({ stem }) => {
-    const sources = stem.length < SHORTEST_ECHO ? [] : lines.filter((_, at) => texts[at]?.includes(stem))
-    return new Set(sources.map(({ from }) => from)).size === 1 ? sources.slice(-1) : []
-  })
-}
-
-/** Where the time is known, a follow-up to a fresh post belongs with it even before the answer has come. */
-function unanswered({ age }: Line, isFollowUp: boolean): number {
+/** If the times are known, a follow-up goes with the author's previous post even before that has been answered. */
+function unansweredWeight({ age }: EarlierPost, isFollowUp: boolean): number {
   if (!isFollowUp) return UNANSWERED
   return age === null ? UNANSWERED_FOLLOW_UP : FROM_AUTHOR
 }
 
-/** Those the author has been talking with, the latest first. */
-export function partnersOf({ author, conversation }: Question): number[] {
-  const partners = ({ from, to }: Line) => (from === author ? to : to.includes(author) ? [from] : [])
-  return [...new Set(conversation.slice(-CONVERSATION_LENGTH).toReversed().flatMap(partners))]
+/** For each keyword that exactly one speaker has used in `posts`, that speaker's latest post with the keyword. */
+function findEchoedPosts(tokens: readonly Token[], posts: readonly EarlierPost[]): EarlierPost[] {
+  const texts = posts.map(({ text }) => excerpt(text).toLowerCase())
+  return keywordsOf(tokens).flatMap(({ stem }) => {
+    const sources = stem.length < MIN_ECHO_LENGTH ? [] : posts.filter((_, at) => texts[at]?.includes(stem))
+    return new Set(sources.map(({ from }) => from)).size === 1 ? sources.slice(-1) : []
+  })
+}
+
+/** The members that the author has been talking with, the latest first. */
+export function recentPartners({ author, conversation }: RouteRequest): number[] {
+  const partners = ({ from, to }: EarlierPost) => (from === author ? to : to.includes(author) ? [from] : [])
+  return [...new Set(conversation.toReversed().flatMap(partners))]
 }

@@ -1,59 +1,49 @@
-// The digest in words, for a person or a model.
-import type { Digest } from "./digest.js"
-import { isOpen } from "./digest-state.js"
-import { wordKey } from "./features.js"
-import { readingOf } from "./profile-features.js"
+import type { DigestView } from "../../../contract/routing.js"
+import { type Digest, isVisible, rounded } from "./digest-state.js"
+import { unigramKey } from "./features.js"
+import { profileFeatures } from "./profile-features.js"
 import { stemOf } from "./tokenize.js"
-import { shareStillTrue } from "./topic-score.js"
+import { retainedShare } from "./topic-score.js"
 import type { Profile } from "./types.js"
 
-export interface DigestSummary {
-  agents: { id: number; lessons: number; topics: { topic: string; confidence: number }[] }[]
-  complements: { ids: [number, number]; topics: string[] }[]
-  /** Subjects that an agent has shown it handles, and that its profile lacks. */
-  suggestions: { id: number; subjects: string[] }[]
-}
+const MAX_TOPICS = 8
+const MAX_SUGGESTIONS = 5
+const MIN_CONFIDENCE = 0.3
+/** Reached by three answers, after their decay, or by an override and an answer. */
+const MIN_SUGGESTION_COUNT = 2.5
+const MIN_SUGGESTION_CONFIDENCE = 0.7
 
-const MOST_TOPICS = 8
-const MOST_SUGGESTIONS = 5
-const LEAST_CONFIDENCE = 0.3
-/** Three answers, after their decay, or one override and an answer. */
-const PROVEN_COUNT = 2.5
-const PROVEN_CONFIDENCE = 0.7
-
-export function summarize({ memory }: Digest, team: readonly Profile[]): DigestSummary {
-  const summary: DigestSummary = { agents: [], complements: [], suggestions: [] }
-  const words = [...memory.traces.values()].filter((trace) => trace.word && isOpen(memory, trace))
+/** For a person or a model: each agent's topics, who complements whom, and the subjects that profiles lack. */
+export function summarize(digest: Digest, team: readonly Profile[]): DigestView {
+  const view: DigestView = { lessons: digest.lessons, agents: [], complements: [], suggestions: [] }
+  const keywords = [...digest.features.values()].filter((stats) => stats.word && isVisible(digest, stats))
   for (const profile of team) {
-    const { id } = profile
-    const [learner, reading] = [memory.learners.get(id), readingOf(profile)]
-    const kept = shareStillTrue(learner, reading)
-    const topics = words
-      .flatMap(({ word, seen, ties }) => {
-        const count = kept * (ties.find((tie) => tie.id === id)?.count ?? 0)
-        // One imagined lesson for somebody else keeps a single answer from looking certain.
-        const confidence = count / ties.reduce((sum, tie) => sum + tie.count, 1)
-        return confidence >= LEAST_CONFIDENCE ? [{ topic: word, confidence, count, seen }] : []
+    const { id, name } = profile
+    const [stats, features] = [digest.agents.get(id), profileFeatures(profile)]
+    const retained = retainedShare(stats, features)
+    const ranked = keywords
+      .flatMap(({ word, seen, weights }) => {
+        const count = retained * (weights.find((entry) => entry.id === id)?.count ?? 0)
+        // Additive smoothing: the sum starts at 1, so that a single answer doesn't look certain.
+        const confidence = count / weights.reduce((sum, entry) => sum + entry.count, 1)
+        return confidence >= MIN_CONFIDENCE ? [{ topic: word, confidence, count, seen }] : []
       })
       .sort((a, b) => b.confidence - a.confidence)
-    summary.agents.push({
-      id,
-      lessons: learner?.lessons ?? 0,
-      topics: topics
-        .slice(0, MOST_TOPICS)
-        .map(({ topic, confidence }) => ({ topic, confidence: Math.round(confidence * 100) / 100 })),
-    })
-    const subjects = topics
-      .filter(({ count, confidence, seen }) => seen > 1 && count >= PROVEN_COUNT && confidence >= PROVEN_CONFIDENCE)
+    const topics = ranked
+      .slice(0, MAX_TOPICS)
+      .map(({ topic, confidence }) => ({ topic, confidence: rounded(confidence) }))
+    view.agents.push({ name, lessons: stats?.lessons ?? 0, topics })
+    const subjects = ranked
+      .filter((one) => one.seen > 1 && one.count >= MIN_SUGGESTION_COUNT && one.confidence >= MIN_SUGGESTION_CONFIDENCE)
       .map(({ topic }) => topic)
-      .filter((topic) => !reading.stems.has(stemOf(topic)) && topic !== profile.name.toLowerCase())
-    if (subjects.length > 0) summary.suggestions.push({ id, subjects: subjects.slice(0, MOST_SUGGESTIONS) })
+      .filter((topic) => !features.stems.has(stemOf(topic)) && topic !== name.toLowerCase())
+    if (subjects.length > 0) view.suggestions.push({ name, subjects: subjects.slice(0, MAX_SUGGESTIONS) })
   }
-  for (const { ids, topics } of memory.pairs) {
-    const areOnTeam = ids.every((id) => team.some((profile) => profile.id === id))
-    // A topic whose trace has been trimmed may have come from any room.
-    const open = topics.filter((topic) => isOpen(memory, memory.traces.get(wordKey(stemOf(topic))) ?? { rooms: [] }))
-    if (areOnTeam) summary.complements.push({ ids: [...ids], topics: open.slice(0, MOST_TOPICS) })
+  // A topic whose feature was pruned may have come from any room, so it counts as private.
+  const isShown = (topic: string) => isVisible(digest, digest.features.get(unigramKey(stemOf(topic))) ?? { rooms: [] })
+  for (const { ids, topics } of digest.pairs) {
+    const members = ids.flatMap((id) => team.find((profile) => profile.id === id)?.name ?? [])
+    if (members.length === 2) view.complements.push({ members, topics: topics.filter(isShown).slice(0, MAX_TOPICS) })
   }
-  return summary
+  return view
 }

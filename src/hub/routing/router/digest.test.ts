@@ -1,8 +1,9 @@
 import fc from "fast-check"
 import { expect, test } from "vitest"
 import { agent, DANA, decide, FINN, HUMAN, SAM, TESS, teach, team } from "../../../../test/support/router.js"
-import { Digest } from "./digest.js"
-import { MOST_TRACES } from "./digest-state.js"
+import { emptyDigest, learn } from "./digest.js"
+import { parseDigest, serializeDigest } from "./digest-format.js"
+import { MAX_FEATURES } from "./digest-state.js"
 import { summarize } from "./digest-summary.js"
 
 const INVOICES = [
@@ -14,8 +15,8 @@ const INVOICES = [
 const times = (count, texts) => Array.from({ length: count }, () => texts).flat()
 const scoreOf = (id, text, digest) => decide(text, { digest }).standings.find((each) => each.id === id).score
 
-test("it learns a topic that no profile has", () => {
-  const digest = teach(Digest.empty(), SAM, INVOICES)
+test("the digest learns a topic that no profile has", () => {
+  const digest = teach(emptyDigest(), SAM, INVOICES)
   expect(decide("are invoices late?", { digest })).toMatchObject({
     responders: [SAM],
     reason: 'sam has handled "invoices" before',
@@ -23,14 +24,14 @@ test("it learns a topic that no profile has", () => {
   expect(digest.lessons).toBe(4)
 })
 
-test("a busy agent doesn't draw the others' topics", () => {
-  const digest = teach(Digest.empty(), DANA, times(20, ["can someone check the index?", "why is this query slow?"]))
+test("an agent with many lessons doesn't attract other agents' topics", () => {
+  const digest = teach(emptyDigest(), DANA, times(20, ["can someone check the index?", "why is this query slow?"]))
   expect(decide("can someone check the css?", { digest }).responders).toEqual([FINN])
 })
 
 test("an override teaches more than an answer, and an answer more than a claim", () => {
   const [claim, answer, override] = ["claim", "answer", "override"].map((source) =>
-    scoreOf(SAM, "is the invoice paid in full?", teach(Digest.empty(), SAM, "void an invoice", { source })),
+    scoreOf(SAM, "is the invoice paid in full?", teach(emptyDigest(), SAM, "void an invoice", { source })),
   )
   expect(claim).toBeLessThan(answer)
   expect(answer).toBeLessThan(override)
@@ -38,7 +39,7 @@ test("an override teaches more than an answer, and an answer more than a claim",
 
 test("one override outweighs a profile, a history and the conversation, and leaves other topics alone", () => {
   const text = "why is the billing migration stuck?"
-  const digest = teach(Digest.empty(), DANA, times(10, [text, "why is this query slow?"]))
+  const digest = teach(emptyDigest(), DANA, times(10, [text, "why is this query slow?"]))
   teach(digest, TESS, text, { source: "override", wrong: [DANA] })
   const conversation = [{ from: DANA, to: [HUMAN], text: "Done.", age: 0 }]
   expect(decide(text, { digest, conversation })).toMatchObject({ mode: "solo", responders: [TESS] })
@@ -46,44 +47,44 @@ test("one override outweighs a profile, a history and the conversation, and leav
   expect(decide("why is this query slow?", { digest }).responders).toEqual([DANA])
 })
 
-test("giving a post up counts against an agent", () => {
-  const digest = teach(Digest.empty(), SAM, INVOICES[0])
+test("deferring a post lowers the agent's score for similar posts", () => {
+  const digest = teach(emptyDigest(), SAM, INVOICES[0])
   const before = scoreOf(SAM, "is the invoice paid?", digest)
   teach(digest, [], INVOICES[0], { source: "claim", wrong: [SAM] })
   expect(scoreOf(SAM, "is the invoice paid?", digest)).toBeLessThan(before)
 })
 
-test("an override to two makes them complements on that topic", () => {
-  const digest = teach(Digest.empty(), [DANA, SAM], "rotate the replica password", { source: "override" })
+test("an override to two agents makes them complements on that topic", () => {
+  const digest = teach(emptyDigest(), [DANA, SAM], "rotate the replica password", { source: "override" })
   expect(decide("the replica password must be rotated", { digest }).mode).toBe("parallel")
   expect(decide("the replica password expires tonight", { digest }).mode).toBe("synthesis")
   expect(summarize(digest, team()).complements).toEqual([
-    { ids: [DANA, SAM], topics: ["rotate", "replica", "password"] },
+    { members: ["dana", "sam"], topics: ["rotate", "replica", "password"] },
   ])
 })
 
-test("it follows a topic to whoever answers it now", () => {
-  const digest = teach(Digest.empty(), SAM, times(50, INVOICES))
+test("a topic moves to the agent that has answered it lately", () => {
+  const digest = teach(emptyDigest(), SAM, times(50, INVOICES))
   teach(digest, FINN, times(2, INVOICES))
   expect(decide("is the invoice out?", { digest }).responders).toEqual([FINN])
 })
 
-test("an agent that keeps losing its topics is no longer taken at its profile's word", () => {
+test("the profile of an agent that keeps losing its topics counts for less", () => {
   const texts = ["why is this query slow?", "add an index", "the schema", "a deadlock", "drop the column", "a backup"]
-  const digest = teach(Digest.empty(), DANA, times(5, texts))
+  const digest = teach(emptyDigest(), DANA, times(5, texts))
   expect(scoreOf(DANA, "vacuum it", digest)).toBeGreaterThan(0.9)
   teach(digest, FINN, texts)
   expect(scoreOf(DANA, "vacuum it", digest)).toBeLessThan(0.6)
 })
 
-test("follow-ups with another agent cost the usual one nothing", () => {
-  const digest = teach(Digest.empty(), SAM, times(10, INVOICES))
+test("follow-ups that another agent answers don't lower an agent's score on its topic", () => {
+  const digest = teach(emptyDigest(), SAM, times(10, INVOICES))
   teach(digest, FINN, ["where is that?", "is it off?", "for that?", "where?", "is the other off?", "an?", "the?"])
   expect(scoreOf(SAM, "void the invoice", digest)).toBeGreaterThan(0.95)
 })
 
-test("new roles take effect at once, and last", () => {
-  const digest = teach(Digest.empty(), DANA, times(30, ["why is this query slow?"]))
+test("swapped roles take effect at once, and still hold after the next lesson", () => {
+  const digest = teach(emptyDigest(), DANA, times(30, ["why is this query slow?"]))
   const members = team({ dana: { role: "frontend" }, finn: { role: "database" } })
   expect(decide("why is this query slow?", { digest, candidates: members }).responders).toEqual([FINN])
   teach(digest, TESS, "the suite is red", { members })
@@ -91,23 +92,23 @@ test("new roles take effect at once, and last", () => {
 })
 
 test("adding to a profile forgets nothing", () => {
-  const digest = teach(Digest.empty(), SAM, INVOICES)
+  const digest = teach(emptyDigest(), SAM, INVOICES)
   const candidates = team({ sam: { subjects: ["payroll", "taxes", "audits"] } })
   expect(decide("resend that invoice", { digest, candidates })).toEqual(decide("resend that invoice", { digest }))
 })
 
 test("the summary gives topics, and suggests what a profile lacks", () => {
-  const digest = teach(Digest.empty(), SAM, INVOICES)
+  const digest = teach(emptyDigest(), SAM, INVOICES)
   teach(digest, DANA, times(4, ["is the database up?"]))
   const { agents, suggestions } = summarize(digest, team())
-  expect(agents[3]).toMatchObject({ id: SAM, lessons: 4 })
+  expect(agents[3]).toMatchObject({ name: "sam", lessons: 4 })
   expect(agents[3].topics[0]).toEqual({ topic: "invoice", confidence: 0.79 })
-  expect(agents[0]).toEqual({ id: TESS, lessons: 0, topics: [] })
-  expect(suggestions).toEqual([{ id: SAM, subjects: ["invoice"] }])
+  expect(agents[0]).toEqual({ name: "tess", lessons: 0, topics: [] })
+  expect(suggestions).toEqual([{ name: "sam", subjects: ["invoice"] }])
   expect(summarize(digest, team({ sam: { subjects: ["Invoices"] } })).suggestions).toEqual([])
 })
 
-test("a snapshot and a replay equal never having stopped", () => {
+test("a digest that is stored and loaded between lessons equals one that never was", () => {
   const ids = fc.subarray([TESS, DANA, FINN, SAM, 99])
   const lesson = fc.record({
     text: fc.oneof(fc.constantFrom(...INVOICES, "__proto__"), fc.string({ unit: "binary" })),
@@ -117,28 +118,28 @@ test("a snapshot and a replay equal never having stopped", () => {
   })
   const step = fc.tuple(lesson, fc.constantFrom("security", "tester"), fc.boolean())
   const property = fc.property(fc.array(step, { maxLength: 20 }), (steps) => {
-    const steady = Digest.empty()
-    let restarted = Digest.empty()
+    const steady = emptyDigest()
+    let restarted = emptyDigest()
     for (const [each, role, restarts] of steps) {
-      steady.learn(each, team({ sam: { role } }))
-      restarted.learn(each, team({ sam: { role } }).toReversed())
-      if (restarts) restarted = Digest.parse(restarted.serialize())
+      learn(steady, each, team({ sam: { role } }))
+      learn(restarted, each, team({ sam: { role } }).toReversed())
+      if (restarts) restarted = parseDigest(serializeDigest(restarted))
     }
-    expect(restarted.serialize()).toBe(steady.serialize())
-    expect(steady.serialize()).not.toContain("null")
+    expect(serializeDigest(restarted)).toBe(serializeDigest(steady))
+    expect(serializeDigest(steady)).not.toContain("null")
   })
   fc.assert(property, { seed: 1 })
 })
 
-test("it stays bounded, keeps what recurs, and forgets alike after a restart", () => {
+test("pruning bounds the features, keeps recurring ones, and is the same after a restart", () => {
   const noise = fc.sample(fc.stringMatching(/^([a-z]{8} ){20}$/), { seed: 1, numRuns: 300 })
   const members = [...team(), agent(9, "pat")]
-  const steady = teach(teach(Digest.empty(), SAM, INVOICES, { members }), 9, noise.slice(0, 150), { members })
-  const restarted = Digest.parse(steady.serialize())
+  const steady = teach(teach(emptyDigest(), SAM, INVOICES, { members }), 9, noise.slice(0, 150), { members })
+  const restarted = parseDigest(serializeDigest(steady))
   for (const digest of [steady, restarted]) teach(digest, 9, noise.slice(150), { members })
-  expect(steady.memory.traces.size).toBeLessThanOrEqual(MOST_TRACES)
-  expect(steady.memory.traces.size).toBeGreaterThan(MOST_TRACES * 0.8)
-  expect(restarted.serialize() === steady.serialize()).toBe(true)
+  expect(steady.features.size).toBeLessThanOrEqual(MAX_FEATURES)
+  expect(steady.features.size).toBeGreaterThan(MAX_FEATURES * 0.8)
+  expect(serializeDigest(restarted) === serializeDigest(steady)).toBe(true)
   expect(decide("invoice", { digest: steady, candidates: members }).responders).toEqual([SAM])
 })
 
@@ -146,6 +147,6 @@ test.for([
   ["{", "database_damaged"],
   ['{"format":1}', "database_damaged"],
   ['{"format":2}', "database_newer"],
-])("the snapshot %j is refused", ([text, code]) => {
-  expect(() => Digest.parse(text)).toThrow(expect.objectContaining({ code }))
+])("the stored digest %j is refused", ([text, code]) => {
+  expect(() => parseDigest(text)).toThrow(expect.objectContaining({ code }))
 })

@@ -1,223 +1,176 @@
-// The rolling summary of who handles what: a linear model that corrects itself after every lesson.
-
-import { namingOf } from "./addressing.js"
+// The digest is what the router has learned: a linear classifier with one class for each agent, trained online by
+// softmax regression. Training is deterministic, so a snapshot plus the lessons since always gives the same digest.
+import { parseAddressing } from "./addressing.js"
+import { type Digest, decayAgent, ensureWeight, prune, rounded, TRUSTED_HIT_RATE } from "./digest-state.js"
+import { isKeywordFeature } from "./features.js"
+import { addPrecedent, findPrecedent } from "./precedents.js"
+import { profileFeatures } from "./profile-features.js"
+import { excerpt, keywordsOf, type Token, tokenize } from "./tokenize.js"
 import {
-  emptyMemory,
-  fade,
-  type Memory,
-  parseMemory,
-  rounded,
-  serializeMemory,
-  TRUSTED_HIT_RATE,
-  tieOf,
-  trim,
-} from "./digest-state.js"
-import { wordKey } from "./features.js"
-import { precedentFor, setPrecedent } from "./precedents.js"
-import { readingOf } from "./profile-features.js"
-import { contentOf, gistOf, type Word, wordsOf } from "./tokenize.js"
-import {
-  type Fit,
-  fitsOf,
-  PLAIN_TOPIC,
-  shareStillTrue,
+  CLEAR_TOPIC,
+  keywordEvidence,
+  logitOf,
+  retainedShare,
+  scoreTopics,
   softmax,
-  stemsOf,
   type Term,
-  termsOf,
-  totalOf,
-  wordedPart,
+  type TopicScore,
+  vectorize,
 } from "./topic-score.js"
 import type { Lesson, Profile } from "./types.js"
 
 const LEARNING_RATE = 5
-/** Learning goes on until the right agent leads by about this much, in log odds. */
+/** Weights keep moving until the right agent leads by about this much, in log odds. */
 const MARGIN = 3
 const OVERRIDE_MARGIN = 7
-const SMALLEST_ERROR = 0.08
-/** An agent's word that it can answer counts for less than an answer, and the human's word for more. */
-const WORTH = { claim: 0.6, answer: 1, override: 3 } as const
+const MIN_ERROR = 0.08
+const LESSON_WEIGHT = { claim: 0.6, answer: 1, override: 3 } as const
 const COUNT_DECAY = 0.95
 const RECENT_DECAY = 0.97
 const HIT_RATE_STEP = 0.05
-const CLEAR_FAVOURITE = 0.6
-const UPSETS_OF_A_NEW_JOB = 5
-const KEPT_AFTER_UPSET = 0.3
+const CLEAR_PREDICTION = 0.6
+const UPSETS_BEFORE_DECAY = 5
+const UPSET_DECAY = 0.3
 const CREDIT_PER_HIT = 0.005
-const MOST_PAIR_TOPICS = 12
-/** More than this many is a post to the room, and says nothing of who complements whom. */
-const LARGEST_PAIRING = 3
+const MAX_PAIR_TOPICS = 12
+/** A post with more right agents than this was for the whole room, and says nothing of who complements whom. */
+const MAX_PAIRED_AGENTS = 3
 
-/** The same lessons in the same order always give the same digest, with or without a snapshot in between. */
-export class Digest {
-  /** `memory` is for the router's own files to read. */
-  private constructor(readonly memory: Memory) {}
-
-  static empty(): Digest {
-    return new Digest(emptyMemory())
-  }
-
-  static parse(text: string): Digest {
-    return new Digest(parseMemory(text))
-  }
-
-  /** To read, not to teach: the digest without what it has learned only in other private rooms than these. */
-  within(openRooms: readonly number[]): Digest {
-    return new Digest({ ...this.memory, openRooms })
-  }
-
-  serialize(): string {
-    return serializeMemory(this.memory)
-  }
-
-  get lessons(): number {
-    return this.memory.lessons
-  }
-
-  learn(lesson: Lesson, team: readonly Profile[]): void {
-    const members = team.toSorted((a, b) => a.id - b.id)
-    const ids = members.map(({ id }) => id)
-    const right = ids.filter((id) => lesson.right.includes(id))
-    const wrong = ids.filter((id) => lesson.wrong.includes(id) && !right.includes(id))
-    const known = { ...lesson, right, wrong }
-    this.followProfiles(members)
-    const words = wordsOf(gistOf(namingOf(lesson.text, members).rest))
-    const terms = termsOf(words, this.memory)
-    const fits = fitsOf(terms, members, this.memory)
-    this.memory.lessons++
-    if (right.length + wrong.length === 0) return
-    this.remember(terms, known, lesson.source === "override" ? overrideSteps(fits, known) : steps(fits, known))
-    if (right.length > 0) {
-      this.keepScore(known, fits)
-      this.followUpsets(right, fits)
-    }
-    if (right.length <= LARGEST_PAIRING) this.pair(right, words)
-    this.updatePrecedents(known, words)
-    trim(this.memory)
-  }
-
-  /** An agent that gives up such a post is not sent it again on the strength of an earlier override. */
-  private updatePrecedents({ right, wrong, source, room }: Lesson, words: readonly Word[]): void {
-    if (source === "override") setPrecedent(this.memory, words, right, room)
-    const precedent = wrong.length > 0 && precedentFor(this.memory, words)
-    if (precedent) precedent.ids = precedent.ids.filter((id) => !wrong.includes(id))
-  }
-
-  private followProfiles(team: readonly Profile[]): void {
-    for (const profile of team) {
-      const learner = this.memory.learners.get(profile.id) ?? {
-        id: profile.id,
-        lessons: 0,
-        last: 0,
-        recent: 0,
-        upsets: 0,
-        credit: 1,
-        stems: [],
-      }
-      const reading = readingOf(profile)
-      const kept = shareStillTrue(learner, reading)
-      if (kept < 1) {
-        fade(this.memory, profile.id, kept)
-        learner.credit = 1
-      }
-      const changes = { last: this.lessons, recent: learner.recent * kept, stems: stemsOf(reading) }
-      this.memory.learners.set(profile.id, { ...learner, ...changes })
-    }
-  }
-
-  private remember(
-    terms: readonly Term[],
-    { right, wrong, source, room }: Lesson,
-    moves: ReadonlyMap<number, number>,
-  ): void {
-    for (const { key, value, word, trace: known } of terms) {
-      const isTopic = word.isContent && key === wordKey(word.stem)
-      const trace = known ?? { seen: 0, last: 0, word: isTopic ? word.text : "", ties: [], rooms: [] }
-      if (!known) this.memory.traces.set(key, trace)
-      trace.rooms = room === undefined ? undefined : trace.rooms && [...new Set([...trace.rooms, room])]
-      trace.seen++
-      trace.last = this.lessons
-      for (const tie of trace.ties) {
-        const isDisowned = wrong.includes(tie.id) && word.isContent
-        tie.count = rounded(tie.count * (isDisowned ? 0.5 / Math.max(1, WORTH[source]) : COUNT_DECAY))
-      }
-      for (const [id, step] of moves) {
-        const tie = tieOf(trace, id)
-        tie.weight = rounded(tie.weight + step * value)
-      }
-      for (const id of right) {
-        const tie = tieOf(trace, id)
-        tie.count = rounded(tie.count + WORTH[source])
-      }
-    }
-  }
-
-  private keepScore({ right, source }: Lesson, fits: readonly Fit[]): void {
-    const best = fits.reduce((a, b) => (totalOf(b) > totalOf(a) ? b : a))
-    const { hitRate } = this.memory
-    // What the human has just taught must count in full, however the digest has done so far.
-    if (source === "override") this.memory.hitRate = Math.max(hitRate, TRUSTED_HIT_RATE)
-    else this.memory.hitRate += HIT_RATE_STEP * (Number(right.includes(best.id)) - hitRate)
-    for (const learner of this.memory.learners.values()) {
-      const part = Number(right.includes(learner.id))
-      learner.lessons += part
-      learner.recent = learner.recent * RECENT_DECAY + part
-    }
-  }
-
-  /** A favourite that keeps losing has a new job, whatever its profile says. Unlearning word by word would be slow. */
-  private followUpsets(right: readonly number[], fits: readonly Fit[]): void {
-    const shares = softmax(fits.map(totalOf))
-    const highest = Math.max(...shares)
-    const fit = fits[shares.indexOf(highest)]
-    const favourite = fit && this.memory.learners.get(fit.id)
-    if (!favourite) return
-    // A follow-up such as "why?" has no topic to lose.
-    const isClear = highest >= CLEAR_FAVOURITE && wordedPart(fit) >= PLAIN_TOPIC
-    if (right.includes(favourite.id)) {
-      favourite.upsets = 0
-      favourite.credit = Math.min(1, favourite.credit + CREDIT_PER_HIT)
-    } else if (isClear && ++favourite.upsets >= UPSETS_OF_A_NEW_JOB) {
-      fade(this.memory, favourite.id, KEPT_AFTER_UPSET)
-      favourite.credit *= KEPT_AFTER_UPSET
-    }
-  }
-
-  private pair(right: readonly number[], words: readonly Word[]): void {
-    const latest = contentOf(words).map(({ text }) => text)
-    for (const [at, first] of right.entries()) {
-      for (const second of right.slice(at + 1)) {
-        const known = this.memory.pairs.find(({ ids }) => ids[0] === first && ids[1] === second)
-        const earlier = known?.topics ?? []
-        const recurring = earlier.filter((topic) => latest.includes(topic))
-        const topics = [...new Set([...recurring, ...latest, ...earlier])].slice(0, MOST_PAIR_TOPICS)
-        this.memory.pairs = [{ ids: [first, second], topics }, ...this.memory.pairs.filter((pair) => pair !== known)]
-      }
-    }
-  }
+export function emptyDigest(): Digest {
+  return { lessons: 0, hitRate: TRUSTED_HIT_RATE, features: new Map(), agents: new Map(), pairs: [], precedents: [] }
 }
 
-/** How far each agent's weights move along the post: one step of softmax regression, with a margin. */
-function steps(fits: readonly Fit[], { right, wrong, source }: Lesson): Map<number, number> {
-  // Familiarity is left out, so that the weights stay a second opinion and don't lean on it.
-  const shares = softmax(fits.map((fit) => totalOf(fit) - fit.familiar - (right.includes(fit.id) ? MARGIN : 0)))
-  const moves = new Map<number, number>()
-  for (const [at, { id }] of fits.entries()) {
+/** Trains the digest, in place, on one lesson. Agents that are not in `team` are ignored. */
+export function learn(digest: Digest, given: Lesson, team: readonly Profile[]): void {
+  const members = team.toSorted((a, b) => a.id - b.id)
+  const ids = members.map(({ id }) => id)
+  const right = ids.filter((id) => given.right.includes(id))
+  const wrong = ids.filter((id) => given.wrong.includes(id) && !right.includes(id))
+  const lesson = { ...given, right, wrong }
+  for (const member of members) syncProfile(digest, member)
+  const tokens = tokenize(excerpt(parseAddressing(lesson.text, members).rest))
+  const terms = vectorize(tokens, digest)
+  const scores = scoreTopics(terms, members, digest)
+  digest.lessons++
+  if (right.length + wrong.length === 0) return
+  updateFeatures(digest, terms, lesson, (lesson.source === "override" ? overrideSteps : gradientSteps)(scores, lesson))
+  if (right.length > 0) {
+    updateAverages(digest, lesson, scores)
+    detectDrift(digest, right, scores)
+  }
+  if (right.length <= MAX_PAIRED_AGENTS) updatePairs(digest, right, tokens)
+  if (lesson.source === "override") addPrecedent(digest, tokens, right, lesson.room)
+  // An agent that was wrong for this post must not get the same post again because of an earlier override.
+  const precedent = wrong.length > 0 && findPrecedent(digest, tokens)
+  if (precedent) precedent.ids = precedent.ids.filter((id) => !wrong.includes(id))
+  prune(digest)
+}
+
+/** Records the agent's current profile. If the profile has changed a lot, what was learned about the agent decays. */
+function syncProfile(digest: Digest, profile: Profile): void {
+  const { id } = profile
+  const stats = digest.agents.get(id) ?? { id, lessons: 0, last: 0, recent: 0, upsets: 0, credit: 1, stems: [] }
+  const features = profileFeatures(profile)
+  const retained = retainedShare(stats, features)
+  if (retained < 1) {
+    decayAgent(digest, id, retained)
+    stats.credit = 1
+  }
+  const stems = [...new Set([...features.stems, ...features.implied.keys()])]
+  digest.agents.set(id, { ...stats, last: digest.lessons, recent: stats.recent * retained, stems })
+}
+
+/** By agent, how far its weights move along the post's vector. */
+type Steps = Map<number, number>
+
+/** One step of softmax regression, with a margin. */
+function gradientSteps(scores: readonly TopicScore[], { right, wrong, source }: Lesson): Steps {
+  // The frequency score is left out, so that the weights stay an independent signal.
+  const predicted = softmax(scores.map((one) => logitOf(one) - one.frequency - (right.includes(one.id) ? MARGIN : 0)))
+  const steps: Steps = new Map()
+  for (const [at, { id }] of scores.entries()) {
     if (right.length === 0 && !wrong.includes(id)) continue
-    const error = (right.includes(id) ? 1 / right.length : 0) - (shares[at] ?? 0)
-    if (Math.abs(error) >= SMALLEST_ERROR) moves.set(id, LEARNING_RATE * WORTH[source] * error)
+    const error = (right.includes(id) ? 1 / right.length : 0) - (predicted[at] ?? 0)
+    if (Math.abs(error) >= MIN_ERROR) steps.set(id, LEARNING_RATE * LESSON_WEIGHT[source] * error)
   }
-  return moves
+  return steps
 }
 
-/** An override moves as far as it takes for the same post to go, clearly, where the human sent it. */
-function overrideSteps(fits: readonly Fit[], lesson: Lesson): Map<number, number> {
-  const chosen = fits.filter(({ id }) => lesson.right.includes(id))
-  const rivals = fits.filter((fit) => !chosen.includes(fit))
-  if (chosen.length === 0 || rivals.length === 0) return steps(fits, lesson)
-  const middle = (Math.max(...chosen.map(totalOf)) + Math.max(...rivals.map(totalOf))) / 2
-  const top = Math.max(middle + OVERRIDE_MARGIN, ...chosen.map(totalOf))
-  const moves = new Map(chosen.map((fit) => [fit.id, top - totalOf(fit)]))
-  for (const fit of rivals) if (totalOf(fit) > middle) moves.set(fit.id, middle - totalOf(fit))
-  return moves
+/** An override moves the weights as far as it takes for the same post to go clearly where the human sent it. */
+function overrideSteps(scores: readonly TopicScore[], lesson: Lesson): Steps {
+  const chosen = scores.filter(({ id }) => lesson.right.includes(id))
+  const rivals = scores.filter((score) => !chosen.includes(score))
+  if (chosen.length === 0 || rivals.length === 0) return gradientSteps(scores, lesson)
+  const middle = (Math.max(...chosen.map(logitOf)) + Math.max(...rivals.map(logitOf))) / 2
+  const top = Math.max(middle + OVERRIDE_MARGIN, ...chosen.map(logitOf))
+  const steps = new Map(chosen.map((score) => [score.id, top - logitOf(score)]))
+  for (const score of rivals) if (logitOf(score) > middle) steps.set(score.id, middle - logitOf(score))
+  return steps
+}
+
+function updateFeatures(digest: Digest, terms: readonly Term[], lesson: Lesson, steps: Steps): void {
+  const { right, wrong, source, room } = lesson
+  for (const { key, value, token, stats: known } of terms) {
+    const word = isKeywordFeature(key, token) ? token.text : ""
+    const stats = known ?? { seen: 0, last: 0, word, weights: [], rooms: [] }
+    if (!known) digest.features.set(key, stats)
+    stats.rooms = room === undefined ? undefined : stats.rooms && [...new Set([...stats.rooms, room])]
+    stats.seen++
+    stats.last = digest.lessons
+    for (const entry of stats.weights) {
+      const isPenalized = wrong.includes(entry.id) && token.isKeyword
+      entry.count = rounded(entry.count * (isPenalized ? 0.5 / Math.max(1, LESSON_WEIGHT[source]) : COUNT_DECAY))
+    }
+    for (const [id, step] of steps) {
+      const entry = ensureWeight(stats, id)
+      entry.weight = rounded(entry.weight + step * value)
+    }
+    for (const id of right) {
+      const entry = ensureWeight(stats, id)
+      entry.count = rounded(entry.count + LESSON_WEIGHT[source])
+    }
+  }
+}
+
+function updateAverages(digest: Digest, { right, source }: Lesson, scores: readonly TopicScore[]): void {
+  const best = scores.reduce((a, b) => (logitOf(b) > logitOf(a) ? b : a))
+  // An override must count in full, however badly the digest has predicted so far.
+  if (source === "override") digest.hitRate = Math.max(digest.hitRate, TRUSTED_HIT_RATE)
+  else digest.hitRate += HIT_RATE_STEP * (Number(right.includes(best.id)) - digest.hitRate)
+  for (const agent of digest.agents.values()) {
+    const wasRight = Number(right.includes(agent.id))
+    agent.lessons += wasRight
+    agent.recent = agent.recent * RECENT_DECAY + wasRight
+  }
+}
+
+/** An agent that keeps losing its clear topics has a new job, whatever its profile says, so its weights decay at once. */
+function detectDrift(digest: Digest, right: readonly number[], scores: readonly TopicScore[]): void {
+  const predicted = softmax(scores.map(logitOf))
+  const highest = Math.max(...predicted)
+  const best = scores[predicted.indexOf(highest)]
+  const agent = best && digest.agents.get(best.id)
+  if (!agent) return
+  // A follow-up such as "why?" has no topic to lose.
+  const isClear = highest >= CLEAR_PREDICTION && keywordEvidence(best) >= CLEAR_TOPIC
+  if (right.includes(agent.id)) {
+    agent.upsets = 0
+    agent.credit = Math.min(1, agent.credit + CREDIT_PER_HIT)
+  } else if (isClear && ++agent.upsets >= UPSETS_BEFORE_DECAY) {
+    decayAgent(digest, agent.id, UPSET_DECAY)
+    agent.credit *= UPSET_DECAY
+  }
+}
+
+function updatePairs(digest: Digest, right: readonly number[], tokens: readonly Token[]): void {
+  const latest = keywordsOf(tokens).map(({ text }) => text)
+  for (const [at, first] of right.entries()) {
+    for (const second of right.slice(at + 1)) {
+      const known = digest.pairs.find(({ ids }) => ids[0] === first && ids[1] === second)
+      const earlier = known?.topics ?? []
+      const recurring = earlier.filter((topic) => latest.includes(topic))
+      const topics = [...new Set([...recurring, ...latest, ...earlier])].slice(0, MAX_PAIR_TOPICS)
+      digest.pairs = [{ ids: [first, second], topics }, ...digest.pairs.filter((pair) => pair !== known)]
+    }
+  }
 }

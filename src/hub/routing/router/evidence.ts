@@ -1,59 +1,58 @@
-// A candidate's case, in words.
 import { listed } from "../../../core/text.js"
-import { readingOf } from "./profile-features.js"
-import type { Case } from "./scoring.js"
-import { contentOf, type Word } from "./tokenize.js"
+import { profileFeatures } from "./profile-features.js"
+import type { ScoredCandidate } from "./scoring.js"
+import { keywordsOf, type Token } from "./tokenize.js"
 import type { Decision } from "./types.js"
 
-export interface Point {
+export interface Evidence {
   basis: Decision["basis"]
-  /** Reads on from the agent's name. */
+  /** Continues a sentence that starts with the agent's name. */
   phrase: string
 }
 
-/** In log odds. Less is not worth a reader's time. */
-const WORTH_SAYING = 0.3
-const MOST_WORDS = 3
+/** In log odds. Weaker evidence is not shown. */
+const MIN_WEIGHT = 0.3
+const MAX_QUOTED_WORDS = 3
 
-const CONVERSATION = {
+const CONVERSATION_PHRASES = {
   "wrote to author": "was just talking with the author",
   "heard from author": "had the author's previous post",
   echoed: "just spoke of the same thing",
   spoke: "just spoke in the room",
 } as const
 
-/** The weightiest first. */
-export function pointsOf({ candidate, fit, pull, parts, scope }: Case): Point[] {
-  const { stems, trades } = readingOf(candidate)
-  const inScope = (word: Word) => scope.some(({ stem }) => stem === word.stem)
-  const claimed = strongest(fit.byProfile).filter(inScope)
-  const own = claimed.filter(({ stem }) => stems.has(stem))
-  const implied = claimed.filter(({ stem }) => !stems.has(stem) && trades.has(stem))
-  const handled = strongest(fit.byDigest).filter(inScope)
-  const trade = trades.get(implied[0]?.stem ?? "")
-  const isLoose = own.length + implied.length === 0
+/** Explains a candidate's score in words, the strongest evidence first. */
+export function explainScore({ candidate, topic, conversation, parts, scope }: ScoredCandidate): Evidence[] {
+  const features = profileFeatures(candidate)
+  const isInScope = (token: Token) => scope.some(({ stem }) => stem === token.stem)
+  const matched = topKeywords(topic.byProfile).filter(isInScope)
+  const exact = matched.filter(({ stem }) => features.stems.has(stem))
+  const implied = matched.filter(({ stem }) => !features.stems.has(stem) && features.implied.has(stem))
+  const handled = topKeywords(topic.byDigest).filter(isInScope)
+  const role = features.implied.get(implied[0]?.stem ?? "")
+  const isFuzzy = matched.length > 0 && exact.length + implied.length === 0
 
-  const points: [weight: number, Point["basis"], string | false | undefined][] = [
-    [parts.profile, "topic", own.length > 0 && `has ${quotedWords(own)} in its profile`],
-    [parts.profile, "topic", trade && `covers ${quotedWords(implied)} (${trade})`],
-    [parts.profile, "topic", isLoose && claimed.length > 0 && `has a profile close to ${quotedWords(claimed)}`],
-    [parts.digest, "topic", handled.length > 0 && `has handled ${quotedWords(handled)} before`],
-    [Math.min(parts.digest, WORTH_SAYING), "guess", handled.length === 0 && "has answered posts worded like this"],
-    [parts.conversation, "conversation", pull && CONVERSATION[pull.cause]],
+  const evidence: [weight: number, Evidence["basis"], string | false | undefined][] = [
+    [parts.profile, "topic", exact.length > 0 && `has ${quoteWords(exact)} in its profile`],
+    [parts.profile, "topic", role && `covers ${quoteWords(implied)} (${role})`],
+    [parts.profile, "topic", isFuzzy && `has a profile close to ${quoteWords(matched)}`],
+    [parts.digest, "topic", handled.length > 0 && `has handled ${quoteWords(handled)} before`],
+    [Math.min(parts.digest, MIN_WEIGHT), "guess", handled.length === 0 && "has answered posts worded like this"],
+    [parts.conversation, "conversation", conversation && CONVERSATION_PHRASES[conversation.cause]],
     [parts.mention, "name", "is mentioned"],
-    [Math.min(parts.habit, WORTH_SAYING), "guess", "has answered often lately"],
+    [Math.min(parts.prior, MIN_WEIGHT), "guess", "has answered often lately"],
   ]
-  return points
+  return evidence
     .sort(([a], [b]) => b - a)
-    .flatMap(([weight, basis, phrase]) => (phrase && weight >= WORTH_SAYING ? [{ basis, phrase }] : []))
+    .flatMap(([weight, basis, phrase]) => (phrase && weight >= MIN_WEIGHT ? [{ basis, phrase }] : []))
 }
 
-function strongest(parts: ReadonlyMap<Word, number>): Word[] {
-  const ranked = [...parts].sort(([, a], [, b]) => b - a)
-  const least = Math.max(WORTH_SAYING / 2, (ranked[0]?.[1] ?? 0) / 4)
-  return contentOf(ranked.filter(([, part]) => part >= least).map(([word]) => word))
+function topKeywords(contributions: ReadonlyMap<Token, number>): Token[] {
+  const ranked = [...contributions].sort(([, a], [, b]) => b - a)
+  const threshold = Math.max(MIN_WEIGHT / 2, (ranked[0]?.[1] ?? 0) / 4)
+  return keywordsOf(ranked.filter(([, weight]) => weight >= threshold).map(([token]) => token))
 }
 
-function quotedWords(words: readonly Word[]): string {
-  return listed(words.slice(0, MOST_WORDS).map(({ text }) => `"${text}"`))
+function quoteWords(tokens: readonly Token[]): string {
+  return listed(tokens.slice(0, MAX_QUOTED_WORDS).map(({ text }) => `"${text}"`))
 }

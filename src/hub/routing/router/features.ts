@@ -1,36 +1,39 @@
-// What the digest and the profiles compare: a text's words, its pairs of words, and pieces of its words.
-import type { Word } from "./tokenize.js"
+import type { Token } from "./tokenize.js"
 
 export interface Feature {
   weight: number
-  /** The word that it came from. */
-  word: Word
+  /** The token that the feature is credited to when a decision is explained. */
+  token: Token
 }
 
-const PAIR_WEIGHT = 0.7
-const PIECE_WEIGHT = 0.25
-const SMALL_WORD_WEIGHT = 0.7
-const SHORTEST_PIECE = 3
-const LONGEST_PIECE = 5
+const BIGRAM_WEIGHT = 0.7
+const NGRAM_WEIGHT = 0.25
+const STOP_WORD_WEIGHT = 0.7
+const MIN_NGRAM = 3
+const MAX_NGRAM = 5
 
-export const wordKey = (stem: string): string => `=${stem}`
+export const unigramKey = (stem: string): string => `=${stem}`
 
-export function featuresOf(words: readonly Word[]): Map<string, Feature> {
+export const isKeywordFeature = (key: string, token: Token): boolean =>
+  token.isKeyword && key === unigramKey(token.stem)
+
+/** A text's features, by key: stems (`=slow`), bigrams of stems (`slow+query`) and character n-grams (`<slo`). */
+export function extractFeatures(tokens: readonly Token[]): Map<string, Feature> {
   const features = new Map<string, Feature>()
-  let previous: Word | undefined
-  for (const word of words) {
-    const weight = word.isContent ? 1 : SMALL_WORD_WEIGHT
-    const pair = { weight: PAIR_WEIGHT * weight, word: word.isContent ? word : (previous ?? word) }
-    features.set(`${previous?.stem ?? ""}+${word.stem}`, pair)
-    previous = word
-    features.set(wordKey(word.stem), { weight, word })
-    if (!word.isContent) continue
-    const piece = { weight: PIECE_WEIGHT, word }
-    const padded = `<${word.text}>`
-    for (let length = SHORTEST_PIECE; length <= LONGEST_PIECE; length++) {
-      for (let at = 0; at + length <= padded.length; at++) features.set(padded.slice(at, at + length), piece)
+  let previous: Token | undefined
+  for (const token of tokens) {
+    const weight = token.isKeyword ? 1 : STOP_WORD_WEIGHT
+    const bigram = { weight: BIGRAM_WEIGHT * weight, token: token.isKeyword ? token : (previous ?? token) }
+    features.set(`${previous?.stem ?? ""}+${token.stem}`, bigram)
+    previous = token
+    features.set(unigramKey(token.stem), { weight, token })
+    if (!token.isKeyword) continue
+    const ngram = { weight: NGRAM_WEIGHT, token }
+    const padded = `<${token.text}>`
+    for (let length = MIN_NGRAM; length <= MAX_NGRAM; length++) {
+      for (let at = 0; at + length <= padded.length; at++) features.set(padded.slice(at, at + length), ngram)
     }
   }
-  if (previous) features.set(`${previous.stem}+`, { weight: PAIR_WEIGHT, word: previous })
+  if (previous) features.set(`${previous.stem}+`, { weight: BIGRAM_WEIGHT, token: previous })
   return features
 }

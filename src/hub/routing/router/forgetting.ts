@@ -1,37 +1,32 @@
-import type { Memory } from "./digest-state.js"
-import { featuresOf, wordKey } from "./features.js"
-import { gistOf, type Word, wordsOf } from "./tokenize.js"
+// Removes the words of erased and withdrawn posts from a digest.
+import type { Digest } from "./digest-state.js"
+import { extractFeatures, unigramKey } from "./features.js"
+import { excerpt, type Token, tokenize } from "./tokenize.js"
 
-/** Takes out every trace of these posts' words, and with that whatever other posts have taught about them. */
-export function forget(memory: Memory, posts: readonly string[], member?: number): void {
-  forgetWords(memory, posts.flatMap(tellingWordsOf))
-  const learner = member === undefined ? undefined : memory.learners.get(member)
-  if (learner) learner.stems = []
+/** Removes every word of these posts, and so also what other posts have taught about the same words. */
+export function forgetAllWords(digest: Digest, posts: readonly string[]): void {
+  removeTokens(digest, posts.flatMap(revealingTokens))
 }
 
-/** Takes out the words that only this post has brought, in at most this many lessons. Other posts' words stay. */
-export function forgetOwnWords(memory: Memory, post: string, lessons: number): void {
-  const words = tellingWordsOf(post)
-  const traceOf = (stem: string) => memory.traces.get(wordKey(stem))
-  for (const stem of new Set(words.map((word) => word.stem))) {
-    const trace = traceOf(stem)
-    if (trace) trace.seen -= lessons
-  }
-  forgetWords(
-    memory,
-    words.filter(({ stem }) => (traceOf(stem)?.seen ?? 0) <= 0),
-  )
+/** Removes the words that only this post has taught. `lessons` is an upper bound on the lessons that it caused. */
+export function forgetUniqueWords(digest: Digest, post: string, lessons: number): void {
+  const tokens = revealingTokens(post)
+  const statsOf = (stem: string) => digest.features.get(unigramKey(stem))
+  for (const stats of new Set(tokens.map(({ stem }) => statsOf(stem)))) if (stats) stats.seen -= lessons
+  const unique = tokens.filter(({ stem }) => (statsOf(stem)?.seen ?? 0) <= 0)
+  removeTokens(digest, unique)
 }
 
-function tellingWordsOf(post: string): Word[] {
-  // The gist may have cut a word in two.
-  return wordsOf(`${post}\n${gistOf(post)}`).filter(({ isContent, text }) => isContent || /\d/.test(text))
+/** Keywords and numbers. The excerpt is tokenized too, since it may have cut a word in two and taught the half. */
+function revealingTokens(post: string): Token[] {
+  return tokenize(`${post}\n${excerpt(post)}`).filter(({ isKeyword, text }) => isKeyword || /\d/.test(text))
 }
 
-function forgetWords(memory: Memory, words: readonly Word[]): void {
-  const [stems, texts] = [new Set(words.map(({ stem }) => stem)), new Set(words.map(({ text }) => text))]
-  for (const key of featuresOf(words).keys()) memory.traces.delete(key)
-  for (const key of memory.traces.keys()) if (key.split("+").some((stem) => stems.has(stem))) memory.traces.delete(key)
-  memory.pairs = memory.pairs.map(({ ids, topics }) => ({ ids, topics: topics.filter((topic) => !texts.has(topic)) }))
-  memory.precedents = memory.precedents.filter((precedent) => !precedent.stems.some((stem) => stems.has(stem)))
+function removeTokens(digest: Digest, tokens: readonly Token[]): void {
+  const { features, pairs, precedents } = digest
+  const [stems, texts] = [new Set(tokens.map(({ stem }) => stem)), new Set(tokens.map(({ text }) => text))]
+  for (const key of extractFeatures(tokens).keys()) features.delete(key)
+  for (const key of features.keys()) if (key.split("+").some((stem) => stems.has(stem))) features.delete(key)
+  digest.pairs = pairs.map(({ ids, topics }) => ({ ids, topics: topics.filter((topic) => !texts.has(topic)) }))
+  digest.precedents = precedents.filter((precedent) => !precedent.stems.some((stem) => stems.has(stem)))
 }

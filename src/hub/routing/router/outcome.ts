@@ -1,49 +1,51 @@
-// The one rule that turns scores into responders, for the router's own scores and for agents' claims alike.
-
-import { contentOf, gistOf, stemOf, wordsOf } from "./tokenize.js"
-import type { Decision } from "./types.js"
+// The rule that turns scores into responders. It serves both the router's own scores and agents' bids.
+import { excerpt, keywordsOf, stemOf, tokenize } from "./tokenize.js"
+import type { Assignment } from "./types.js"
 
 export interface Bid {
   id: number
   score: number
   scope: readonly string[]
-  /** To take part in a synthesis. */
-  isWilling: boolean
+  wantsSynthesis: boolean
 }
 
-export const CLEAR_LEAD = 0.3
+const CLEAR_LEAD = 0.3
 const CONFIDENT = 0.5
 const VERY_CONFIDENT = 0.7
-const MUCH_OVERLAP = 0.5
-const MOST_IN_PARALLEL = 3
+const MIN_OVERLAP = 0.5
+const MAX_PARALLEL = 3
 
-/** Equal scores go to the lower id, so that the order of the bids never matters. No bids give no responders. */
-export function resolve(bids: readonly Bid[]): Pick<Decision, "mode" | "responders"> {
+/** A tie goes to the lower id, so that the order of the bids never matters. No bids give no responders. */
+export function resolveBids(bids: readonly Bid[]): Assignment {
   const [best, ...others] = bids.toSorted((a, b) => b.score - a.score || a.id - b.id)
-  if (!best) return { mode: "solo", responders: [] }
+  if (!best) return assignAll([])
   const close = others.filter(({ score }) => score > CONFIDENT && isClose(best.score, score))
-  const apart = [best]
-  for (const bid of close) {
-    if (apart.length < MOST_IN_PARALLEL && apart.every(({ scope }) => !overlaps(scope, bid.scope))) apart.push(bid)
-  }
-  if (apart.length > 1) return { mode: "parallel", responders: apart.map(({ id }) => id) }
-  const partner = best.isWilling && close.find(({ score, isWilling }) => isWilling && score > VERY_CONFIDENT)
-  return partner ? { mode: "synthesis", responders: [best.id, partner.id] } : { mode: "solo", responders: [best.id] }
+  const disjoint = [best]
+  for (const bid of close)
+    if (disjoint.length < MAX_PARALLEL && disjoint.every(({ scope }) => !overlaps(scope, bid.scope))) disjoint.push(bid)
+  const partner = close.find(({ score, wantsSynthesis }) => wantsSynthesis && score > VERY_CONFIDENT)
+  if (disjoint.length === 1 && best.wantsSynthesis && partner)
+    return { mode: "synthesis", responders: [best.id, partner.id] }
+  return assignAll(disjoint.map(({ id }) => id))
 }
 
-/** With room for rounding: 0.9 - 0.6 is a hair over 0.3. */
+/** Solo for one responder, and parallel for several. */
+export function assignAll(responders: readonly number[]): Assignment {
+  return { mode: responders.length > 1 ? "parallel" : "solo", responders }
+}
+
+/** Allows for floating-point error: 0.9 - 0.6 is slightly more than 0.3. */
 export function isClose(best: number, other: number): boolean {
   return best - other <= CLEAR_LEAD + 1e-9
 }
 
-/** The words of a scope that an agent states, such as "the indexes and the query plan". */
-export function scopeOf(text: string): string[] {
-  return contentOf(wordsOf(gistOf(text))).map((word) => word.text)
+/** The keywords of a scope that an agent states, such as "the indexes and the query plan". */
+export function parseScope(text: string): string[] {
+  return keywordsOf(tokenize(excerpt(text))).map((token) => token.text)
 }
 
-/** Whoever states no scope claims the whole question. */
+/** An empty scope stands for the whole question, and so overlaps with any other. */
 function overlaps(one: readonly string[], other: readonly string[]): boolean {
-  const stemsOf = (scope: readonly string[]) => new Set(scope.map((word) => stemOf(word.toLowerCase())))
-  const [a, b] = [stemsOf(one), stemsOf(other)]
-  return [...a].filter((stem) => b.has(stem)).length >= MUCH_OVERLAP * Math.min(a.size, b.size)
+  const [a, b] = [new Set(one.map(stemOf)), new Set(other.map(stemOf))]
+  return [...a].filter((stem) => b.has(stem)).length >= MIN_OVERLAP * Math.min(a.size, b.size)
 }

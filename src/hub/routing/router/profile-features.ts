@@ -1,53 +1,49 @@
-// A profile, read into the same features as a post.
-import { featuresOf, wordKey } from "./features.js"
-import { tradeOf } from "./role-vocabulary.js"
-import { contentOf, wordsOf } from "./tokenize.js"
+import { extractFeatures, unigramKey } from "./features.js"
+import { impliedStems } from "./role-vocabulary.js"
+import { keywordsOf, tokenize } from "./tokenize.js"
 import type { Profile } from "./types.js"
 
-export interface Reading {
-  /** How strongly the profile claims each feature. */
-  claims: ReadonlyMap<string, number>
-  /** The stems of its own words, without the name. */
+/** An agent's profile, in the same feature space as a post. */
+export interface ProfileFeatures {
+  /** By feature key. */
+  weights: ReadonlyMap<string, number>
+  /** The stems of the profile's keywords, without the agent's name. */
   stems: ReadonlySet<string>
-  /** The stems that its trade brings along, each with the word that names the trade. */
-  trades: ReadonlyMap<string, string>
+  /** The stems that the role vocabulary adds, each with the word of the profile that implied it. */
+  implied: ReadonlyMap<string, string>
 }
 
 const NAME_WEIGHT = 0.7
-const TRADE_WEIGHT = 0.8
-const LONGEST_PROFILE = 4000
-const MOST_KEPT = 512
+const IMPLIED_WEIGHT = 0.8
+const MAX_PROFILE_LENGTH = 4000
+const MAX_CACHED = 512
 
-// Profiles seldom change, and reading ten takes longer than a decision.
-const readings = new Map<string, Reading>()
+// Profiles seldom change, and extracting the features of ten takes longer than a decision.
+const cache = new Map<string, ProfileFeatures>()
 
-export function readingOf({ name, role, description, skills, subjects }: Profile): Reading {
-  const labels = [role ?? "", ...skills, ...subjects].join("\n").slice(0, LONGEST_PROFILE)
-  const prose = (description ?? "").slice(0, LONGEST_PROFILE)
+export function profileFeatures({ name, role, description, skills, subjects }: Profile): ProfileFeatures {
+  const labels = [role ?? "", ...skills, ...subjects].join("\n").slice(0, MAX_PROFILE_LENGTH)
+  const prose = (description ?? "").slice(0, MAX_PROFILE_LENGTH)
   const key = `${name}\0${labels}\0${prose}`
-  const known = readings.get(key)
-  if (known) return known
-  if (readings.size >= MOST_KEPT) readings.clear()
-  const reading = read(name, labels, prose)
-  readings.set(key, reading)
-  return reading
+  const features = cache.get(key) ?? extract(name, labels, prose)
+  if (cache.size >= MAX_CACHED) cache.clear()
+  cache.set(key, features)
+  return features
 }
 
-function read(name: string, labels: string, prose: string): Reading {
-  const [nameWords, labelWords, proseWords] = [wordsOf(name), wordsOf(labels), wordsOf(prose)]
-  const claims = new Map<string, number>()
-  const claim = (key: string, weight: number) => claims.set(key, Math.max(weight, claims.get(key) ?? 0))
-  for (const words of [labelWords, proseWords, nameWords]) {
-    for (const [key, { weight, word }] of featuresOf(words)) {
-      if (word.isContent) claim(key, words === nameWords ? weight * NAME_WEIGHT : weight)
-    }
+function extract(name: string, labels: string, prose: string): ProfileFeatures {
+  const [nameTokens, labelTokens, proseTokens] = [tokenize(name), tokenize(labels), tokenize(prose)]
+  const weights = new Map<string, number>()
+  const implied = new Map<string, string>()
+  const raise = (key: string, weight: number) => weights.set(key, Math.max(weight, weights.get(key) ?? 0))
+  for (const tokens of [labelTokens, nameTokens, proseTokens]) {
+    for (const [key, { weight, token }] of extractFeatures(tokens))
+      if (token.isKeyword) raise(key, tokens === nameTokens ? weight * NAME_WEIGHT : weight)
+    // A description of up to three words is read as a role.
+    const isLabel = tokens !== proseTokens || tokens.length <= 3
+    for (const { text } of tokens)
+      for (const stem of impliedStems(text, isLabel)) implied.set(stem, implied.get(stem) ?? text)
   }
-  const trades = new Map<string, string>()
-  for (const words of [labelWords, nameWords, proseWords]) {
-    // A description of a word or two is a role by another name.
-    const isLabel = words !== proseWords || words.length <= 3
-    for (const { text } of words) for (const stem of tradeOf(text, isLabel)) trades.set(stem, trades.get(stem) ?? text)
-  }
-  for (const stem of trades.keys()) claim(wordKey(stem), TRADE_WEIGHT)
-  return { claims, stems: new Set(contentOf([...labelWords, ...proseWords]).map(({ stem }) => stem)), trades }
+  for (const stem of implied.keys()) raise(unigramKey(stem), IMPLIED_WEIGHT)
+  return { weights, stems: new Set(keywordsOf([...labelTokens, ...proseTokens]).map(({ stem }) => stem)), implied }
 }

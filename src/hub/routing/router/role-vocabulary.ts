@@ -1,7 +1,7 @@
-// What the usual trades of a software team deal with, so that a bare role routes well before anything is learned.
-import { setOf, stemOf } from "./tokenize.js"
+// Query expansion for profiles: the vocabulary of common software roles, so that a bare role routes well untrained.
+import { stemOf, wordSet } from "./tokenize.js"
 
-const TRADES: readonly { titles: string; subjects: string }[] = [
+const ROLES: readonly { titles: string; subjects: string }[] = [
   {
     titles: "database databases db dba sql postgres postgresql mysql sqlite",
     subjects: `database db sql query index schema migration table column row join transaction deadlock postgres
@@ -56,19 +56,21 @@ const TRADES: readonly { titles: string; subjects: string }[] = [
   { titles: "performance perf", subjects: "performance slow latency throughput memory cpu benchmark profiling" },
 ]
 
-const KNOWN = TRADES.map(({ titles, subjects }) => ({
-  titles: setOf(titles),
-  stems: [...setOf(subjects)].map(stemOf),
-}))
+const STEMS_BY_TITLE = new Map(
+  ROLES.flatMap(({ titles, subjects }) =>
+    [...wordSet(titles)].map((title) => [title, [...wordSet(subjects)].map(stemOf)]),
+  ),
+)
 
-// In a sentence these may mean anything: "the quality of the front page", "a package manager".
-const ONLY_AS_LABELS = setOf(`
+// These titles count only in a label, since in a sentence they may mean anything:
+// "the quality of the front page", "a package manager".
+const AMBIGUOUS_TITLES = wordSet(`
   quality front web server api platform design review reviews lead anchor manager planner coordinator pm builder
   developer dev writer research ai performance operations
 `)
 
-/** The stems of what someone deals with who has this word in their profile. */
-export function tradeOf(word: string, isLabel: boolean): readonly string[] {
-  if (!isLabel && ONLY_AS_LABELS.has(word)) return []
-  return KNOWN.find(({ titles }) => titles.has(word))?.stems ?? []
+/** The stems that a word of a profile implies. A label is a name, role, skill or subject, as opposed to prose. */
+export function impliedStems(word: string, isLabel: boolean): readonly string[] {
+  if (!isLabel && AMBIGUOUS_TITLES.has(word)) return []
+  return STEMS_BY_TITLE.get(word) ?? []
 }

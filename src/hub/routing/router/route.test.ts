@@ -7,7 +7,7 @@ const exchangeWith = (id, age = 30_000) => [
   { from: id, to: [HUMAN], text: "Nearly there.", age },
 ]
 
-describe("from the first message", () => {
+describe("with an empty digest", () => {
   test.for([
     ["why is this query slow?", DANA],
     ["the login button is misaligned", FINN],
@@ -29,11 +29,11 @@ describe("from the first message", () => {
     [{ subjects: ["payment gateway"] }, "PaymentGateway throws"],
     [{ description: "Отвечает за платежи" }, "что с платежами?"],
     [{ description: "负责数据库" }, "数据库为什么这么慢"],
-  ])("the profile %j draws %j", ([profile, text]) => {
+  ])("the profile %j attracts %j", ([profile, text]) => {
     expect(decide(text, { candidates: [...team(), agent(9, "pat", profile)] }).responders).toEqual([9])
   })
 
-  test("a guess is called one, and goes to the lead", () => {
+  test("a post with no evidence goes to the lead, as a guess", () => {
     const decision = decide("what's for lunch?", { candidates: [...team(), agent(9, "ada", { role: "Lead" })] })
     expect(decision).toMatchObject({ mode: "solo", basis: "guess", responders: [9] })
     expect(decision.confidence).toBeLessThan(0.3)
@@ -47,7 +47,7 @@ describe("names", () => {
     expect(decision).toMatchObject({ mode: "solo", responders: [FINN], basis: "name", confidence: 1, contenders: [] })
   })
 
-  test("everyone answers in parallel", () => {
+  test("a post to everyone goes to all in parallel", () => {
     expect(decide("Everyone, what is left?")).toMatchObject({ mode: "parallel", responders: [TESS, DANA, FINN, SAM] })
   })
 
@@ -58,16 +58,19 @@ describe("names", () => {
 })
 
 describe("the conversation", () => {
-  test.for(["why?", "and on Friday?", "go ahead", "how long would the rest of that take you?"])("%j stays", (text) => {
-    const conversation = [...exchangeWith(TESS), ...exchangeWith(FINN)]
-    expect(decide(text, { conversation })).toMatchObject({ responders: [FINN], basis: "conversation" })
-  })
+  test.for(["why?", "and on Friday?", "go ahead", "how long would the rest of that take you?"])(
+    "the follow-up %j goes to the last partner",
+    (text) => {
+      const conversation = [...exchangeWith(TESS), ...exchangeWith(FINN)]
+      expect(decide(text, { conversation })).toMatchObject({ responders: [FINN], basis: "conversation" })
+    },
+  )
 
-  test("a follow-up stays before the answer has come", () => {
+  test("a follow-up goes to the last partner even before that has answered", () => {
     expect(decide("and why is that?", { conversation: exchangeWith(FINN).slice(0, 1) }).responders).toEqual([FINN])
   })
 
-  test("a new topic leaves even a long conversation", () => {
+  test("a clear new topic outweighs a long conversation", () => {
     const conversation = Array.from({ length: 20 }, () => exchangeWith(FINN)).flat()
     expect(decide("why is this query slow?", { conversation }).responders).toEqual([DANA])
   })
@@ -78,7 +81,7 @@ describe("the conversation", () => {
     expect(old.confidence).toBeLessThan(fresh.confidence)
   })
 
-  test("someone else's exchange is not the author's", () => {
+  test("an exchange between others doesn't outweigh the author's own", () => {
     const theirs = [{ from: SAM, to: [TESS], text: "Ready.", age: 0 }]
     expect(decide("why?", { conversation: [...exchangeWith(FINN), ...theirs] }).responders).toEqual([FINN])
   })
@@ -93,13 +96,13 @@ describe("availability", () => {
     expect(decision.reason).toBe('finn stands in for dana, who is resting and covers "query" (database)')
   })
 
-  test("a resting buffer passes it on", () => {
+  test("a resting buffer gives way to its own buffer", () => {
     const candidates = team({ dana: { standIn: FINN }, finn: { standIn: SAM } })
     expect(decide(QUERY, { candidates }).responders).toEqual([SAM])
   })
 
   test.for([{ dana: { standIn: 99 } }, { dana: { standIn: FINN }, finn: { standIn: DANA } }])(
-    "with no buffer awake in the room it keeps the question",
+    "a resting agent keeps the question if no buffer in the room is awake",
     (changes) => {
       expect(decide(QUERY, { candidates: team(changes) }).responders).toEqual([DANA])
     },
@@ -118,7 +121,7 @@ describe("availability", () => {
 })
 
 describe("outcomes", () => {
-  test("two aspects are answered in parallel", () => {
+  test("clauses for two agents are answered in parallel", () => {
     const { mode, standings } = decide("Add an index to the table, and fix the CSS of the modal")
     expect(mode).toBe("parallel")
     expect(Object.fromEntries(standings.slice(0, 2).map(({ id, scope }) => [id, scope]))).toEqual({
@@ -127,7 +130,7 @@ describe("outcomes", () => {
     })
   })
 
-  test("two who know a topic synthesize on a matter of judgement, and else one answers", () => {
+  test("two agents that know a topic synthesize only if the post asks for judgement", () => {
     const candidates = team({ dana: { subjects: ["caching"] }, finn: { subjects: ["caching"] } })
     expect(decide("How should we do caching?", { candidates })).toMatchObject({
       mode: "synthesis",
@@ -137,7 +140,7 @@ describe("outcomes", () => {
   })
 })
 
-test("any text gets a sound decision, whatever the order of the candidates", () => {
+test("any text gets a valid decision, whatever the order of the candidates", () => {
   const piece = fc.oneof(fc.string({ unit: "binary" }), fc.constantFrom("@tess", "Sam,", "query", "css.", "and", "\n"))
   const standIn = fc.constantFrom(null, null, TESS, DANA, 99)
   const property = fc.property(fc.array(piece), standIn, standIn, (pieces, first, second) => {

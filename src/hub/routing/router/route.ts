@@ -1,153 +1,144 @@
-// Decides who answers a post. Names come first; else the weighed evidence goes through the rule for outcomes.
+// The router: a pure function from a post, its room's conversation and the digest to who should answer.
+//
+// 1. Find who the post addresses by name (addressing.ts).
+// 2. Tokenize the rest, and score each candidate in log odds (scoring.ts): by its profile and by the digest, a linear
+//    model that learns from every answer (topic-score.ts, digest.ts), and by the latest posts (conversation.ts).
+// 3. Pass a resting agent's score to its buffer.
+// 4. Choose the responders: those addressed, else those that a human chose for the same question (precedents.ts), else
+//    by score (outcome.ts). evidence.ts puts the reasons into words.
 import { listed } from "../../../core/text.js"
-import { type Naming, namingOf } from "./addressing.js"
-import { partnersOf } from "./conversation.js"
-import type { Digest } from "./digest.js"
-import type { Memory } from "./digest-state.js"
-import { type Point, pointsOf } from "./evidence.js"
-import { isClose, resolve } from "./outcome.js"
-import { precedentFor } from "./precedents.js"
-import { type Case, weigh } from "./scoring.js"
-import { gistOf, stemOf, wordsOf } from "./tokenize.js"
-import type { Candidate, Decision, Question } from "./types.js"
+import { type Addressing, parseAddressing } from "./addressing.js"
+import { recentPartners } from "./conversation.js"
+import { type Digest, rounded } from "./digest-state.js"
+import { type Evidence, explainScore } from "./evidence.js"
+import { assignAll, isClose, resolveBids } from "./outcome.js"
+import { findPrecedent } from "./precedents.js"
+import { type ScoredCandidate, scoreCandidates } from "./scoring.js"
+import { excerpt, stemOf, tokenize } from "./tokenize.js"
+import type { Assignment, Candidate, Decision, RouteRequest } from "./types.js"
 
-export { CONVERSATION_LENGTH } from "./conversation.js"
-
-interface Entry {
-  candidate: Candidate
+interface Ranked extends Candidate {
   score: number
-  points: Point[]
+  evidence: Evidence[]
   scope: string[]
-  isNamed: boolean
-  /** Who takes its posts while it rests. */
-  heir?: Entry
+  isAddressed: boolean
+  /** The candidate that takes this one's posts while it rests. */
+  substitute?: Ranked
 }
 
-/** A second opinion is worth a second agent's turn only where judgement is asked for. */
+/** A synthesis costs a second agent's turn, which pays only if the post asks for judgement. */
 const ASKS_FOR_JUDGEMENT =
   /\b(?:should (?:we|i)|trade-?offs?|pros and cons|opinions?|thoughts|best (?:way|approach)|what do you think|how (?:should|would|do) we|strategy|together)\b/i
-const MOST_CONTENDERS = 4
-/** Habit alone can give one agent a high share, and is still no ground for confidence. */
-const BEST_GUESS = 0.35
+const MAX_CONTENDERS = 4
+/** The prior alone can give one agent a high score, which is still no ground for confidence. */
+const MAX_GUESS_CONFIDENCE = 0.35
 
-export function route(question: Question, { memory }: Digest): Decision {
-  const naming = namingOf(question.text, question.candidates)
-  const cases = weigh(question, naming, memory)
-  const called = calledBy(naming, question, cases)
-  const entries = giveWay(cases.map((each) => entryOf(each, called)))
-  const asBefore = called.ids.length > 0 ? undefined : byPrecedent(entries, naming, memory)
-  const { mode, responders } =
-    asBefore ?? (called.ids.length > 0 ? byName(entries) : byScore(entries, question.text, memory))
-  const chosen = responders.flatMap((id) => entries.filter(({ candidate }) => candidate.id === id))
-  const best = chosen[0] as Entry
-  const basis = best.points[0]?.basis ?? "guess"
-  const close = best.isNamed || asBefore ? [] : entries.filter(({ score }) => score > 0 && isClose(best.score, score))
+export function route(request: RouteRequest, digest: Digest): Decision {
+  const addressing = parseAddressing(request.text, request.candidates)
+  const scored = scoreCandidates(request, addressing, digest)
+  const addressees = resolveAddressees(addressing, request, scored)
+  const ranking = applyStandIns(scored.map((one) => toRanked(one, addressees)))
+  const byName = addressees.ids.length > 0 && assignAll(idsOf(ranking.filter(({ isAddressed }) => isAddressed)))
+  const precedent = !byName && followPrecedent(ranking, addressing, digest)
+  const { mode, responders } = byName || precedent || chooseByScore(ranking, request.text, digest)
+  const chosen = responders.flatMap((id) => ranking.filter((one) => one.id === id))
+  const best = chosen[0] as Ranked
+  const basis = best.evidence[0]?.basis ?? "guess"
+  const isGuess = basis === "guess" && ranking.length > 1
+  const close = byName || precedent ? [] : ranking.filter(({ score }) => score > 0 && isClose(best.score, score))
   return {
     mode,
     responders,
-    confidence: roundedScore(basis === "guess" && entries.length > 1 ? Math.min(best.score, BEST_GUESS) : best.score),
+    confidence: rounded(isGuess ? Math.min(best.score, MAX_GUESS_CONFIDENCE) : best.score),
     basis,
     reason:
-      asBefore?.mode === "parallel"
-        ? `an override gave a post like this to ${listed(chosen.map(({ candidate }) => candidate.name))}`
-        : reasonFor(mode, chosen, entries.length),
-    standings: entries.map(({ candidate, score, points, scope }) => ({
-      id: candidate.id,
-      score: roundedScore(score),
-      evidence: [...points.map(({ phrase }) => phrase), ...(candidate.isOffline ? ["is offline"] : [])],
+      precedent && mode === "parallel"
+        ? `an override gave a post like this to ${listed(chosen.map(({ name }) => name))}`
+        : describeReason(mode, chosen, ranking.length),
+    standings: ranking.map(({ id, isOffline, score, evidence, scope }) => ({
+      id,
+      score: rounded(score),
+      evidence: [...evidence.map(({ phrase }) => phrase), ...(isOffline ? ["is offline"] : [])],
       scope,
     })),
-    contenders: close.length > 1 ? close.slice(0, MOST_CONTENDERS).map(({ candidate }) => candidate.id) : [],
+    contenders: close.length > 1 ? idsOf(close.slice(0, MAX_CONTENDERS)) : [],
   }
 }
 
-const roundedScore = (score: number) => Math.round(score * 100) / 100
+const idsOf = (ranking: readonly Ranked[]) => ranking.map(({ id }) => id)
 
-function calledBy({ addressed, group }: Naming, question: Question, cases: readonly Case[]) {
-  const ids = cases.map(({ candidate }) => candidate.id)
+function resolveAddressees({ addressed, group }: Addressing, request: RouteRequest, scored: ScoredCandidate[]) {
+  const ids = scored.map(({ candidate }) => candidate.id)
   if (group === null) return { ids: addressed, phrase: "is addressed by name" }
   if (group === "everyone") return { ids, phrase: "is addressed with everyone" }
-  const partners = partnersOf(question).filter((id) => ids.includes(id))
+  const partners = recentPartners(request).filter((id) => ids.includes(id))
   return { ids: [...new Set([...partners, ...ids])].slice(0, 2), phrase: 'is addressed as one of "you both"' }
 }
 
-function entryOf(each: Case, called: { ids: number[]; phrase: string }): Entry {
-  const { candidate } = each
-  const isNamed = called.ids.includes(candidate.id)
-  const points = pointsOf(each)
-  if (isNamed) points.unshift({ basis: "name", phrase: called.phrase })
-  // Next to a name the others are only a fallback, and keep their order for that.
-  const score = isNamed ? 1 : called.ids.length > 0 ? each.score / 2 : each.score
-  return { candidate, score, points, isNamed, scope: points.length > 0 ? each.scope.map(({ text }) => text) : [] }
+function toRanked(scored: ScoredCandidate, addressees: { ids: number[]; phrase: string }): Ranked {
+  const isAddressed = addressees.ids.includes(scored.candidate.id)
+  const evidence = explainScore(scored)
+  if (isAddressed) evidence.unshift({ basis: "name", phrase: addressees.phrase })
+  // If someone is addressed, the others are only a fallback. Halving their scores keeps their order.
+  const score = isAddressed ? 1 : addressees.ids.length > 0 ? scored.score / 2 : scored.score
+  const scope = evidence.length > 0 ? scored.scope.map(({ text }) => text) : []
+  return { ...scored.candidate, score, evidence, isAddressed, scope }
 }
 
-/** A resting agent hands its case to its buffer, or to that one's buffer. If none is here and awake, it keeps it. */
-function giveWay(entries: Entry[]): Entry[] {
-  const byId = new Map(entries.map((entry) => [entry.candidate.id, entry]))
-  for (const entry of entries) {
-    const passed = new Set<Entry>()
-    let heir: Entry | undefined = entry
-    while (heir && heir.candidate.standIn !== null && !passed.has(heir)) {
-      passed.add(heir)
-      heir = byId.get(heir.candidate.standIn)
+/** Moves each resting agent's score to the first awake candidate along its chain of buffers, if any, and ranks anew. */
+function applyStandIns(ranking: Ranked[]): Ranked[] {
+  const byId = new Map(ranking.map((one) => [one.id, one]))
+  for (const resting of ranking) {
+    const visited = new Set<Ranked>()
+    let substitute: Ranked | undefined = resting
+    while (substitute && substitute.standIn !== null && !visited.has(substitute)) {
+      visited.add(substitute)
+      substitute = byId.get(substitute.standIn)
     }
-    if (!heir || heir.candidate.standIn !== null || heir === entry) continue
-    if (entry.score > heir.score) {
-      const [point] = entry.points
-      const phrase = `stands in for ${entry.candidate.name}, who is resting${point ? ` and ${point.phrase}` : ""}`
-      heir.points.unshift({ basis: point?.basis ?? "guess", phrase })
-      Object.assign(heir, { score: entry.score, scope: entry.scope, isNamed: entry.isNamed })
+    if (!substitute || substitute.standIn !== null || substitute === resting) continue
+    if (resting.score > substitute.score) {
+      const [strongest] = resting.evidence
+      const phrase = `stands in for ${resting.name}, who is resting${strongest ? ` and ${strongest.phrase}` : ""}`
+      substitute.evidence.unshift({ basis: strongest?.basis ?? "guess", phrase })
+      Object.assign(substitute, { score: resting.score, scope: resting.scope, isAddressed: resting.isAddressed })
     }
-    entry.points.unshift({ basis: "guess", phrase: `is resting, and gives way to ${heir.candidate.name}` })
-    Object.assign(entry, { score: 0, isNamed: false, heir })
+    resting.evidence.unshift({ basis: "guess", phrase: `is resting, and gives way to ${substitute.name}` })
+    Object.assign(resting, { score: 0, isAddressed: false, substitute })
   }
-  return entries.sort((a, b) => b.score - a.score)
+  return ranking.sort((a, b) => b.score - a.score)
 }
 
-function byName(entries: readonly Entry[]): Pick<Decision, "mode" | "responders"> {
-  const responders = entries.filter(({ isNamed }) => isNamed).map(({ candidate }) => candidate.id)
-  return { mode: responders.length > 1 ? "parallel" : "solo", responders }
+/** A precedent applies only while the best score belongs to one of the agents that the human chose. */
+function followPrecedent(ranking: readonly Ranked[], { rest }: Addressing, digest: Digest): Assignment | null {
+  const ids = findPrecedent(digest, tokenize(excerpt(rest)))?.ids ?? []
+  const chosen = ranking.filter(({ id }) => ids.includes(id)).map((one) => one.substitute ?? one)
+  const responders = idsOf(ranking.filter((one) => chosen.includes(one)))
+  return responders[0] === ranking[0]?.id ? assignAll(responders) : null
 }
 
-/** An override is followed while the best score is still with one of those that it chose. */
-function byPrecedent(
-  entries: readonly Entry[],
-  { rest }: Naming,
-  memory: Memory,
-): Pick<Decision, "mode" | "responders"> | undefined {
-  const ids = precedentFor(memory, wordsOf(gistOf(rest)))?.ids ?? []
-  const meant = entries.filter(({ candidate }) => ids.includes(candidate.id)).map((entry) => entry.heir ?? entry)
-  const responders = entries.filter((entry) => meant.includes(entry)).map(({ candidate }) => candidate.id)
-  if (responders[0] !== entries[0]?.candidate.id) return undefined
-  return { mode: responders.length > 1 ? "parallel" : "solo", responders }
-}
-
-function byScore(entries: readonly Entry[], text: string, memory: Memory): Pick<Decision, "mode" | "responders"> {
-  const [best] = entries as [Entry]
+function chooseByScore(ranking: readonly Ranked[], text: string, digest: Digest): Assignment {
+  const [best] = ranking as [Ranked]
   const stems = new Set(best.scope.map(stemOf))
   const isSharedTopic = (topics: readonly string[]) =>
     topics.filter((topic) => stems.has(stemOf(topic))).length >= Math.max(1, stems.size / 2)
-  const complementary = memory.pairs
-    .filter(({ ids, topics }) => ids.includes(best.candidate.id) && isSharedTopic(topics))
+  const complements = digest.pairs
+    .filter(({ ids, topics }) => ids.includes(best.id) && isSharedTopic(topics))
     .flatMap(({ ids }) => ids)
-  const wantsJudgement = ASKS_FOR_JUDGEMENT.test(gistOf(text))
-  // The bids go by rank, so that equal scores keep the order that the evidence gave them.
-  const { mode, responders } = resolve(
-    entries.map(({ candidate, score, scope }, rank) => ({
-      id: rank,
-      score,
-      scope,
-      isWilling: !candidate.isOffline && (wantsJudgement || complementary.includes(candidate.id)),
-    })),
-  )
-  return { mode, responders: responders.map((rank) => (entries[rank] as Entry).candidate.id) }
+  const wantsJudgement = ASKS_FOR_JUDGEMENT.test(excerpt(text))
+  // Ranks serve as the bids' ids, so that equal scores keep their order in the ranking.
+  const bids = ranking.map(({ id, isOffline, score, scope }, rank) => {
+    return { id: rank, score, scope, wantsSynthesis: !isOffline && (wantsJudgement || complements.includes(id)) }
+  })
+  const { mode, responders } = resolveBids(bids)
+  return { mode, responders: responders.map((rank) => (ranking[rank] as Ranked).id) }
 }
 
-function reasonFor(mode: Decision["mode"], chosen: readonly Entry[], candidates: number): string {
-  const names = chosen.map(({ candidate }) => candidate.name)
-  const cases = chosen.map(({ candidate, points }) => `${candidate.name} ${points[0]?.phrase ?? "may know"}`)
-  if (mode === "synthesis") return `${cases[0]}, and drafts; ${cases[1]}, and builds on the draft`
-  if (mode === "parallel") return chosen[0]?.isNamed ? `${listed(names)} are addressed` : cases.join("; ")
-  if (chosen[0]?.points.length) return cases.join("")
-  return candidates === 1 ? `${names[0]} is the only agent here` : `nothing points to anyone, so ${names[0]} is a guess`
+function describeReason(mode: Decision["mode"], chosen: readonly Ranked[], candidateCount: number): string {
+  const names = chosen.map(({ name }) => name)
+  const reasons = chosen.map(({ name, evidence }) => `${name} ${evidence[0]?.phrase ?? "may know"}`)
+  if (mode === "synthesis") return `${reasons[0]}, and drafts; ${reasons[1]}, and builds on the draft`
+  if (mode === "parallel") return chosen[0]?.isAddressed ? `${listed(names)} are addressed` : reasons.join("; ")
+  if (chosen[0]?.evidence.length) return reasons.join("")
+  if (candidateCount === 1) return `${names[0]} is the only agent here`
+  return `nothing points to anyone, so ${names[0]} is a guess`
 }

@@ -1,118 +1,111 @@
-// Adds up each candidate's case: topic, conversation, a name in passing, and being online.
+// Adds up each candidate's evidence in log odds, and turns the sums into scores from 0 to 1.
+import type { Addressing } from "./addressing.js"
+import { type ConversationScore, looksLikeFollowUp, scoreConversation } from "./conversation.js"
+import { type Digest, TRUSTED_HIT_RATE } from "./digest-state.js"
+import { excerpt, keywordsOf, splitClauses, type Token, tokenize } from "./tokenize.js"
+import { CLEAR_TOPIC, keywordEvidence, scoreTopics, softmax, type TopicScore, vectorize } from "./topic-score.js"
+import type { Candidate, RouteRequest } from "./types.js"
 
-import type { Naming } from "./addressing.js"
-import { type Pull, pullsOf, readsAsFollowUp } from "./conversation.js"
-import { type Memory, TRUSTED_HIT_RATE } from "./digest-state.js"
-import { clausesOf, contentOf, gistOf, type Word, wordsOf } from "./tokenize.js"
-import { type Fit, fitsOf, PLAIN_TOPIC, softmax, termsOf, wordedPart } from "./topic-score.js"
-import type { Candidate, Question } from "./types.js"
-
-export interface Case {
+export interface ScoredCandidate {
   candidate: Candidate
-  fit: Fit
-  pull: Pull | undefined
+  topic: TopicScore
+  conversation: ConversationScore | undefined
   /** What each kind of evidence adds, in log odds. */
-  parts: { profile: number; digest: number; habit: number; conversation: number; mention: number }
-  /** Their sum, with what breaks near ties. */
-  total: number
+  parts: { profile: number; digest: number; prior: number; conversation: number; mention: number }
+  /** The sum of `parts`, plus the tie-breakers. */
+  logit: number
   score: number
-  /** The words of the part of the post that is this candidate's. */
-  scope: Word[]
+  /** The keywords of the whole post, or of the clauses that are this candidate's. */
+  scope: Token[]
 }
 
-const MENTION = 5
-const OFFLINE = 0.2
-/** Just enough that what nobody can place goes to whoever leads. */
-const LEADS = 0.05
-/** How much the conversation counts, and how much more for a follow-up. A plain topic leaves little of it. */
-const HEED = 0.7
-const HEED_FOLLOW_UP = 1.3
-const HEED_BESIDE_TOPIC = 0.25
-/** Only a name is certain. */
-const HIGHEST_SCORE = 0.99
-const DISTRUST = 4
-const SHARPNESS = 1.3
-const MOST_CLAUSES = 6
-const OWNS_CLAUSE = 0.6
+const MENTION_WEIGHT = 5
+const OFFLINE_PENALTY = 0.2
+/** Just enough to send a post with no evidence to the lead. */
+const LEAD_BONUS = 0.05
+const CONVERSATION_WEIGHT = 0.7
+const FOLLOW_UP_WEIGHT = 1.3
+/** The share of the conversation's weight that is left when the post has a clear topic. */
+const SHARE_WITH_CLEAR_TOPIC = 0.25
+/** A score of 1 is reserved for a candidate that is addressed by name. */
+const MAX_SCORE = 0.99
+const TRUST_POWER = 4
+const INVERSE_TEMPERATURE = 1.3
+const MAX_CLAUSES = 6
+const MIN_CLAUSE_SCORE = 0.6
 
-/** One for each candidate, the best first. */
-export function weigh(question: Question, naming: Naming, memory: Memory): Case[] {
-  const candidates = question.candidates.toSorted((a, b) => a.id - b.id)
-  const text = gistOf(naming.rest)
-  const words = wordsOf(text)
-  const fits = fitsOf(termsOf(words, memory), candidates, memory)
-  const isFollowUp = readsAsFollowUp(text, words)
-  const pulls = pullsOf(question, words, isFollowUp)
-  // In a lively room where words have not told who answers, what was learned from them would drown the conversation.
-  const isLively = [...pulls.values()].some(({ hasSpoken }) => hasSpoken)
-  const trust = isLively ? Math.min(1, memory.hitRate / TRUSTED_HIT_RATE) ** DISTRUST : 1
-  const topicOf = (fit: Fit) => fit.profile + trust * (fit.learned + fit.familiar)
-  const plainness = Math.min(1, Math.max(0, ...fits.map((fit) => wordedPart(fit, trust))) / PLAIN_TOPIC)
-  const heed = (isFollowUp ? HEED_FOLLOW_UP : HEED) * (1 - plainness * (1 - HEED_BESIDE_TOPIC))
+/** Returns every candidate, the best first. */
+export function scoreCandidates(request: RouteRequest, addressing: Addressing, digest: Digest): ScoredCandidate[] {
+  const candidates = request.candidates.toSorted((a, b) => a.id - b.id)
+  const text = excerpt(addressing.rest)
+  const tokens = tokenize(text)
+  const topics = scoreTopics(vectorize(tokens, digest), candidates, digest)
+  const isFollowUp = looksLikeFollowUp(text, tokens)
+  const conversations = scoreConversation(request, tokens, isFollowUp)
+  // In a chatty room where topics predict badly, the learned weights would drown the conversation, so they count less.
+  const isChatty = [...conversations.values()].some(({ hasSpoken }) => hasSpoken)
+  const trust = isChatty ? Math.min(1, digest.hitRate / TRUSTED_HIT_RATE) ** TRUST_POWER : 1
+  const clarity = Math.min(1, Math.max(0, ...topics.map((topic) => keywordEvidence(topic, trust))) / CLEAR_TOPIC)
+  const weight = (isFollowUp ? FOLLOW_UP_WEIGHT : CONVERSATION_WEIGHT) * (1 - clarity * (1 - SHARE_WITH_CLEAR_TOPIC))
 
-  const scope = contentOf(words)
-  const cases = candidates.map((candidate, at): Case => {
-    const [fit, pull] = [fits[at] as Fit, pulls.get(candidate.id)]
+  const scope = keywordsOf(tokens)
+  const scored = candidates.map((candidate, at): ScoredCandidate => {
+    const [topic, conversation] = [topics[at] as TopicScore, conversations.get(candidate.id)]
     const parts = {
-      profile: fit.profile,
-      digest: topicOf(fit) - fit.profile,
-      habit: trust * fit.habit,
-      conversation: heed * (pull?.strength ?? 0),
-      // Of one that has not spoken here, the name is as likely an ordinary word.
-      mention: pull?.hasSpoken && naming.mentioned.includes(candidate.id) ? heed * MENTION : 0,
+      profile: topic.profile,
+      digest: topicLogit(topic, trust) - topic.profile,
+      prior: trust * topic.prior,
+      conversation: weight * (conversation?.strength ?? 0),
+      // If the agent has not spoken here, its name is as likely to be an ordinary word.
+      mention: conversation?.hasSpoken && addressing.mentioned.includes(candidate.id) ? weight * MENTION_WEIGHT : 0,
     }
-    const nudge = (/^(?:lead|anchor)$/i.test(candidate.role ?? "") ? LEADS : 0) - (candidate.isOffline ? OFFLINE : 0)
-    const total = Object.values(parts).reduce((a, b) => a + b, nudge)
-    return { candidate, fit, pull, parts, total, score: 0, scope }
+    const isLead = /^(?:lead|anchor)$/i.test(candidate.role ?? "")
+    const tieBreak = (isLead ? LEAD_BONUS : 0) - (candidate.isOffline ? OFFLINE_PENALTY : 0)
+    const logit = Object.values(parts).reduce((a, b) => a + b, tieBreak)
+    return { candidate, topic, conversation, parts, logit, score: 0, scope }
   })
-  cases.sort((a, b) => b.total - a.total)
-  scoreWhole(cases, trust)
-  scoreAspects(cases, clausesOf(text), (clause) => {
-    const team = cases.map(({ candidate }) => candidate)
-    return fitsOf(termsOf(clause, memory), team, memory).map((fit) => ({
-      total: topicOf(fit),
-      worded: wordedPart(fit, trust),
-    }))
-  })
-  return cases.sort((a, b) => b.score - a.score || b.total - a.total)
+  scored.sort((a, b) => b.logit - a.logit)
+  scoreWholePost(scored, trust)
+  scoreClauses(scored, splitClauses(text), digest, trust)
+  return scored.sort((a, b) => b.score - a.score || b.logit - a.logit)
 }
 
-/** Shares add up to 1, but two that both know the topic can both answer, and both score high. */
-function scoreWhole(cases: readonly Case[], trust: number): void {
-  const shares = softmax(cases.map(({ total }) => SHARPNESS * total))
-  const best = shares[0] ?? 1
-  let ceiling = HIGHEST_SCORE
-  for (const [at, each] of cases.entries()) {
-    const share = shares[at] ?? 0
-    const knows = 1 - Math.exp(-Math.max(0, wordedPart(each.fit, trust)) / PLAIN_TOPIC)
-    each.score = Math.min(ceiling, share + (1 - best) * knows * Math.sqrt(share / best))
-    ceiling = each.score
+const topicLogit = ({ profile, learned, frequency }: TopicScore, trust: number) =>
+  profile + trust * (learned + frequency)
+
+/** Softmax probabilities add up to 1, but two agents that both know the topic should both score high, and get a lift. */
+function scoreWholePost(scored: readonly ScoredCandidate[], trust: number): void {
+  const probabilities = softmax(scored.map(({ logit }) => INVERSE_TEMPERATURE * logit))
+  const best = probabilities[0] ?? 1
+  let ceiling = MAX_SCORE
+  for (const [at, one] of scored.entries()) {
+    const probability = probabilities[at] ?? 0
+    const expertise = 1 - Math.exp(-Math.max(0, keywordEvidence(one.topic, trust)) / CLEAR_TOPIC)
+    one.score = Math.min(ceiling, probability + (1 - best) * expertise * Math.sqrt(probability / best))
+    ceiling = one.score
   }
 }
 
-/** Where the clauses of a post clearly belong to different agents, each is scored on its own clauses. */
-function scoreAspects(
-  cases: readonly Case[],
-  clauses: readonly string[],
-  judge: (clause: Word[]) => { total: number; worded: number }[],
-): void {
-  if (clauses.length < 2 || clauses.length > MOST_CLAUSES) return
-  const aspects = new Map<Case, { score: number; words: Word[] }>()
-  for (const words of clauses.map(wordsOf)) {
-    const verdicts = judge(words)
-    const shares = softmax(verdicts.map(({ total }) => SHARPNESS * total))
-    const score = Math.max(...shares)
-    const at = shares.indexOf(score)
-    const owner = cases[at]
-    if (!owner || score < OWNS_CLAUSE || (verdicts[at]?.worded ?? 0) < PLAIN_TOPIC) continue
-    const known = aspects.get(owner)
-    aspects.set(owner, { score: Math.max(score, known?.score ?? 0), words: [...(known?.words ?? []), ...words] })
+/** If the clauses of a post clearly belong to different agents, each agent is scored and scoped on its own clauses. */
+function scoreClauses(scored: ScoredCandidate[], clauses: string[], digest: Digest, trust: number): void {
+  if (clauses.length < 2 || clauses.length > MAX_CLAUSES) return
+  const candidates = scored.map(({ candidate }) => candidate)
+  const owned = new Map<ScoredCandidate, { score: number; tokens: Token[] }>()
+  for (const tokens of clauses.map(tokenize)) {
+    const topics = scoreTopics(vectorize(tokens, digest), candidates, digest)
+    const probabilities = softmax(topics.map((topic) => INVERSE_TEMPERATURE * topicLogit(topic, trust)))
+    const score = Math.max(...probabilities)
+    const at = probabilities.indexOf(score)
+    const [owner, topic] = [scored[at], topics[at]]
+    if (!owner || !topic || score < MIN_CLAUSE_SCORE || keywordEvidence(topic, trust) < CLEAR_TOPIC) continue
+    const known = owned.get(owner)
+    owned.set(owner, { score: Math.max(score, known?.score ?? 0), tokens: [...(known?.tokens ?? []), ...tokens] })
   }
-  const [leader] = cases
-  if (!leader || aspects.size < 2 || !aspects.has(leader)) return
-  leader.score = Math.min(HIGHEST_SCORE, Math.max(leader.score, aspects.get(leader)?.score ?? 0))
-  for (const [owner, { score, words }] of aspects) {
+  const [leader] = scored
+  if (!leader || owned.size < 2 || !owned.has(leader)) return
+  leader.score = Math.min(MAX_SCORE, Math.max(leader.score, owned.get(leader)?.score ?? 0))
+  for (const [owner, { score, tokens }] of owned) {
     owner.score = Math.min(leader.score, Math.max(owner.score, score))
-    owner.scope = contentOf(words)
+    owner.scope = keywordsOf(tokens)
   }
 }

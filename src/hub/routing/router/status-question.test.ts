@@ -1,5 +1,5 @@
 import { expect, test } from "vitest"
-import { asksHowTheTeamIs } from "./status-question.js"
+import { isStatusQuestion } from "./status-question.js"
 
 test.for([
   "how is the team doing?",
@@ -10,8 +10,8 @@ test.for([
   "What's the status of the team?",
   "what is everyone working on",
   "Who's doing what?",
-])("%j asks how the team is", (text) => {
-  expect(asksHowTheTeamIs(text)).toBe(true)
+])("%j is a status question", (text) => {
+  expect(isStatusQuestion(text)).toBe(true)
 })
 
 test.for([
@@ -24,6 +24,6 @@ test.for([
   "How is the team doing? Also, fix the build.",
   "how are you?",
   "",
-])("%j is for an agent", (text) => {
-  expect(asksHowTheTeamIs(text)).toBe(false)
+])("%j is not a status question", (text) => {
+  expect(isStatusQuestion(text)).toBe(false)
 })

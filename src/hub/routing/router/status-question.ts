@@ -1,6 +1,7 @@
-// The hub answers these itself, so a question that an agent should have had must never match.
+// Recognizes "how is the team doing?". The hub answers a match itself and wakes nobody, so the patterns are strict:
+// a false positive would keep a real question from the agents.
 
-const LONGEST = 120
+const MAX_LENGTH = 120
 
 const TEAM = "(?:the team|my team|our team|the agents|my agents|everyone|everybody|you all|all of you|yall|you guys)"
 const LEAD_IN = "(?:(?:hey|hi|hello|ok|okay|so|morning|good morning|team|all|everyone|earshot|please|quick) )*"
@@ -19,8 +20,8 @@ const QUESTIONS = [
 ]
 const STATUS_QUESTION = new RegExp(`^${LEAD_IN}(?:${QUESTIONS.join("|")})${TAIL}$`)
 
-export function asksHowTheTeamIs(text: string): boolean {
-  if (text.length > LONGEST) return false
+export function isStatusQuestion(text: string): boolean {
+  if (text.length > MAX_LENGTH) return false
   const words = text.toLowerCase().replace(/['’]/g, "")
   return STATUS_QUESTION.test(words.replace(/[^\p{L}\p{N}]+/gu, " ").trim())
 }

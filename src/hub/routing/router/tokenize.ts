@@ -1,27 +1,25 @@
-// Text as the router reads it: words, their stems, and the clauses of a post.
-
 import { normalized, UNSPACED_SCRIPTS } from "../../../core/text.js"
 
-export interface Word {
-  /** In lower case, as it was written. */
+export interface Token {
+  /** The word in lower case. */
   text: string
   stem: string
-  /** False for the small words that any sentence has. */
-  isContent: boolean
+  /** False for stop words, numbers and single characters. */
+  isKeyword: boolean
 }
 
-const LONGEST_WORD = 32
-const HEAD = 450
-const TAIL = 150
+const MAX_WORD_LENGTH = 32
+const EXCERPT_HEAD = 450
+const EXCERPT_TAIL = 150
 
 const UNSPACED = `${UNSPACED_SCRIPTS}ー`
 const WORD = new RegExp(`([${UNSPACED}]+)|(?:(?![${UNSPACED}])[\\p{L}\\p{M}\\p{N}])+`, "gu")
-const CAMEL_HUMP = /(?<=\p{Ll})(?=\p{Lu})|(?<=\p{Lu})(?=\p{Lu}\p{Ll}{2})/gu
+const CAMEL_CASE_BOUNDARY = /(?<=\p{Ll})(?=\p{Lu})|(?<=\p{Lu})(?=\p{Lu}\p{Ll}{2})/gu
 const CLAUSE_END = /[.?!]+\s+|[;\n。？！；]+|,?\s+(?:and|but|plus|also)\s+/i
 
-export const setOf = (words: string): ReadonlySet<string> => new Set(words.trim().split(/\s+/))
+export const wordSet = (words: string): ReadonlySet<string> => new Set(words.trim().split(/\s+/))
 
-const SMALL_WORDS = setOf(`
+const STOP_WORDS = wordSet(`
   a about after again all also am an and any anybody anyone anything are arent as at be because been before being
   both but by can cant could couldnt did didnt do does doesnt doing done dont each else for from get gets getting go
   going got had has hasnt have havent having he hello her here hers hey hi him his how hows i if im in into is isnt it
@@ -32,43 +30,46 @@ const SMALL_WORDS = setOf(`
   you your youre handle handles know knows help helps check see tell try give make seem seems thing things today yesterday
 `)
 
-/** A post says what it is about at its start and its end. The middle of a long one is mostly what was pasted. */
-export function gistOf(text: string): string {
-  if (text.length <= HEAD + TAIL) return text
-  return `${text.slice(0, HEAD).replace(/\s\S{0,32}$/, "")}\n${text.slice(-TAIL).replace(/^\S{0,32}\s/, "")}`
+/** The start and the end of a text, which give its topic. The middle of a long post is mostly pasted material. */
+export function excerpt(text: string): string {
+  if (text.length <= EXCERPT_HEAD + EXCERPT_TAIL) return text
+  return `${text.slice(0, EXCERPT_HEAD).replace(/\s\S{0,32}$/, "")}\n${text.slice(-EXCERPT_TAIL).replace(/^\S{0,32}\s/, "")}`
 }
 
-export function wordsOf(text: string): Word[] {
-  const plain = normalized(text, "NFKC").replace(CAMEL_HUMP, " ").toLowerCase().replace(/['’]/g, "")
-  const words: Word[] = []
+export function tokenize(text: string): Token[] {
+  const plain = normalized(text, "NFKC").replace(CAMEL_CASE_BOUNDARY, " ").toLowerCase().replace(/['’]/g, "")
+  const tokens: Token[] = []
   for (const [run, unspaced] of plain.matchAll(WORD)) {
-    for (const word of unspaced ? pairsOf(run) : [run]) {
-      if (word.length > LONGEST_WORD) continue
-      const isContent = word.length > 1 && !SMALL_WORDS.has(word) && !/^\d+$/.test(word)
-      words.push({ text: word, stem: stemOf(word), isContent })
+    for (const word of unspaced ? characterBigrams(run) : [run]) {
+      if (word.length > MAX_WORD_LENGTH) continue
+      const isKeyword = word.length > 1 && !STOP_WORDS.has(word) && !/^\d+$/.test(word)
+      tokens.push({ text: word, stem: stemOf(word), isKeyword })
     }
   }
-  return words
+  return tokens
 }
 
-/** The words that say what a text is about, each once. */
-export function contentOf(words: readonly Word[]): Word[] {
-  const byStem = new Map<string, Word>()
-  for (const word of words) if (word.isContent && !byStem.has(word.stem)) byStem.set(word.stem, word)
+/** The tokens that carry the topic, one for each stem. */
+export function keywordsOf(tokens: readonly Token[]): Token[] {
+  const byStem = new Map<string, Token>()
+  for (const token of tokens) if (token.isKeyword && !byStem.has(token.stem)) byStem.set(token.stem, token)
   return [...byStem.values()]
 }
 
-export function clausesOf(text: string): string[] {
+export function splitClauses(text: string): string[] {
   return text.split(CLAUSE_END).filter((clause) => clause.trim())
 }
 
-/** In a script without spaces, two characters are the nearest thing to a word. */
-function pairsOf(run: string): string[] {
+/** Scripts without spaces are tokenized into overlapping pairs of characters. */
+function characterBigrams(run: string): string[] {
   const characters = [...run]
   return characters.length < 2 ? characters : characters.slice(1).map((second, at) => characters[at] + second)
 }
 
-/** Joins the commonest English forms. Pieces of words make up for what it misses, and for other languages. */
+/**
+ * A light stemmer for English. Character n-grams make up for the forms that it misses, and for other languages.
+ * Stored digests are keyed by these stems, so a change here would hide learned words from routing and from erasing.
+ */
 export function stemOf(word: string): string {
   if (word.length < 4) return word
   return word

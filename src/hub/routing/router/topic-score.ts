@@ -1,112 +1,104 @@
-// How well the words of a post fit each agent, by its profile and by what the digest has learned.
-
-import { isOpen, type Learner, type Memory, type Trace } from "./digest-state.js"
-import { featuresOf, wordKey } from "./features.js"
-import { type Reading, readingOf } from "./profile-features.js"
-import type { Word } from "./tokenize.js"
+// Scores how well a post's topic fits each agent, by the agent's profile and by the digest.
+import { type AgentStats, type Digest, type FeatureStats, isVisible } from "./digest-state.js"
+import { extractFeatures, isKeywordFeature } from "./features.js"
+import { type ProfileFeatures, profileFeatures } from "./profile-features.js"
+import type { Token } from "./tokenize.js"
 import type { Profile } from "./types.js"
 
-/** A feature of a post, weighted by its rarity. Together, a post's terms have length 1. */
+/** One component of a post's vector. */
 export interface Term {
   key: string
   value: number
-  word: Word
-  trace: Trace | undefined
+  token: Token
+  /** Undefined for a feature that the digest doesn't know, or may not use in this room. */
+  stats: FeatureStats | undefined
 }
 
-/** All three are log odds, and add up. */
-export interface Fit {
+/** The four numbers are in log odds, and add up to the agent's logit. */
+export interface TopicScore {
   id: number
+  /** From the features that the post shares with the agent's profile. */
   profile: number
-  /** From the weights that mistakes have corrected. */
+  /** From the regression weights. */
   learned: number
-  /** From how often these words were this agent's. */
-  familiar: number
-  /** For having had much of the latest work. */
-  habit: number
-  /** What each word of the post adds. */
-  byProfile: Map<Word, number>
-  byDigest: Map<Word, number>
+  /** From how often the agent has handled the post's features. */
+  frequency: number
+  /** From the agent's share of recent posts, whatever their topic. */
+  prior: number
+  /** What each token of the post contributes, to explain the score. */
+  byProfile: Map<Token, number>
+  byDigest: Map<Token, number>
 }
 
 const PROFILE_WEIGHT = 4.5
-/** A profile's very word counts in a post of any length, until lessons have shown what the agent handles. */
-const WHOLE_WORD = 2
-const WHOLE_WORD_LESSONS = 5
-const FAMILIAR_WEIGHT = 1
-const HABIT_WEIGHT = 0.3
-const RARITY_POWER = 1.5
-const IMAGINED_LESSONS = 10
-/** With this much evidence, in log odds, a topic counts as plain. */
-export const PLAIN_TOPIC = 2
+/** A keyword from the profile earns this bonus in a post of any length. The bonus shrinks as the agent has lessons. */
+const EXACT_MATCH_BONUS = 2
+const LESSONS_TO_HALVE_BONUS = 5
+const PRIOR_WEIGHT = 0.3
+const IDF_POWER = 1.5
+const IDF_SMOOTHING = 10
+/** With this much keyword evidence, in log odds, a post has a clear topic. */
+export const CLEAR_TOPIC = 2
 
-export const totalOf = ({ profile, learned, familiar, habit }: Fit): number => profile + learned + familiar + habit
+export const logitOf = ({ profile, learned, frequency, prior }: TopicScore) => profile + learned + frequency + prior
 
-/** The evidence that comes from words that say something, and not from the way that a question is put. */
-export function wordedPart(fit: Fit, trust = 1): number {
-  return fit.profile + trust * [...fit.byDigest.values()].reduce((a, b) => a + b, 0)
+/** The part of a score that comes from keywords, and not from phrasing or the prior. `trust` scales the digest. */
+export function keywordEvidence(score: TopicScore, trust = 1): number {
+  return score.profile + trust * [...score.byDigest.values()].reduce((a, b) => a + b, 0)
 }
 
-export function termsOf(words: readonly Word[], memory: Memory): Term[] {
-  const terms: Term[] = []
-  let squares = 0
-  for (const [key, { weight, word }] of featuresOf(words)) {
-    const known = memory.traces.get(key)
-    const trace = known && isOpen(memory, known) ? known : undefined
-    const rarity = 1 + Math.log((memory.lessons + IMAGINED_LESSONS) / ((trace?.seen ?? 0) + 1))
-    const value = weight * rarity ** RARITY_POWER
-    terms.push({ key, value, word, trace })
-    squares += value * value
-  }
-  const length = Math.sqrt(squares)
+/** The post's features, weighted by inverse document frequency and scaled to unit length. */
+export function vectorize(tokens: readonly Token[], digest: Digest): Term[] {
+  const terms = [...extractFeatures(tokens)].map(([key, { weight, token }]) => {
+    const known = digest.features.get(key)
+    const stats = known && isVisible(digest, known) ? known : undefined
+    const idf = 1 + Math.log((digest.lessons + IDF_SMOOTHING) / ((stats?.seen ?? 0) + 1))
+    return { key, value: weight * idf ** IDF_POWER, token, stats }
+  })
+  const length = Math.sqrt(terms.reduce((sum, { value }) => sum + value * value, 0))
   for (const term of terms) term.value /= length
   return terms
 }
 
-/** One for each of the team, in its order. */
-export function fitsOf(terms: readonly Term[], team: readonly Profile[], memory: Memory): Fit[] {
+/** One score for each profile, in the same order. */
+export function scoreTopics(terms: readonly Term[], team: readonly Profile[], digest: Digest): TopicScore[] {
   const agents = team.map((profile) => {
-    const [reading, learner] = [readingOf(profile), memory.learners.get(profile.id)]
-    const kept = shareStillTrue(learner, reading)
-    const habit = HABIT_WEIGHT * Math.log1p(kept * (learner?.recent ?? 0))
-    const sums = { profile: 0, learned: 0, familiar: 0, habit }
-    const fit: Fit = { id: profile.id, ...sums, byProfile: new Map(), byDigest: new Map() }
-    const wholeWord = WHOLE_WORD / (1 + (kept * (learner?.lessons ?? 0)) / WHOLE_WORD_LESSONS)
-    return { fit, kept, wholeWord, credit: kept < 1 ? 1 : (learner?.credit ?? 1), claims: reading.claims }
+    const [features, stats] = [profileFeatures(profile), digest.agents.get(profile.id)]
+    const retained = retainedShare(stats, features)
+    const prior = PRIOR_WEIGHT * Math.log1p(retained * (stats?.recent ?? 0))
+    const sums = { profile: 0, learned: 0, frequency: 0, prior }
+    const score: TopicScore = { id: profile.id, ...sums, byProfile: new Map(), byDigest: new Map() }
+    const bonus = EXACT_MATCH_BONUS / (1 + (retained * (stats?.lessons ?? 0)) / LESSONS_TO_HALVE_BONUS)
+    return { score, retained, bonus, credit: retained < 1 ? 1 : (stats?.credit ?? 1), weights: features.weights }
   })
-  const byId = new Map(agents.map((agent) => [agent.fit.id, agent]))
-  for (const { key, value, word, trace } of terms) {
-    // What several profiles claim tells less about each.
-    const claimants = agents.filter(({ claims }) => claims.has(key))
-    const isWholeWord = claimants.length > 0 && word.isContent && key === wordKey(word.stem)
-    for (const { fit, claims, credit, wholeWord } of claimants) {
-      const bonus = isWholeWord ? wholeWord : 0
-      const part = (credit * (PROFILE_WEIGHT * value + bonus) * (claims.get(key) ?? 0)) / Math.sqrt(claimants.length)
-      fit.profile += part
-      add(fit.byProfile, word, part)
+  const byId = new Map(agents.map((agent) => [agent.score.id, agent]))
+  for (const { key, value, token, stats } of terms) {
+    const matches = agents.filter(({ weights }) => weights.has(key))
+    for (const { score, weights, credit, bonus } of matches) {
+      const match = PROFILE_WEIGHT * value + (isKeywordFeature(key, token) ? bonus : 0)
+      // A feature that several profiles have says less about each.
+      const part = (credit * match * (weights.get(key) ?? 0)) / Math.sqrt(matches.length)
+      score.profile += part
+      addTo(score.byProfile, token, part)
     }
-    for (const { id, weight, count } of trace?.ties ?? []) {
+    for (const { id, weight, count } of stats?.weights ?? []) {
       const agent = byId.get(id)
       if (!agent) continue
-      const learned = agent.kept * weight * value
-      const familiar = FAMILIAR_WEIGHT * value * value * Math.log1p(agent.kept * count)
-      agent.fit.learned += learned
-      agent.fit.familiar += familiar
-      if (count > 0 && word.isContent) add(agent.fit.byDigest, word, learned + familiar)
+      const learned = agent.retained * weight * value
+      const frequency = value * value * Math.log1p(agent.retained * count)
+      agent.score.learned += learned
+      agent.score.frequency += frequency
+      if (count > 0 && token.isKeyword) addTo(agent.score.byDigest, token, learned + frequency)
     }
   }
-  return agents.map(({ fit }) => fit)
+  return agents.map(({ score }) => score)
 }
 
-export function stemsOf({ stems, trades }: Reading): string[] {
-  return [...new Set([...stems, ...trades.keys()])]
-}
-
-/** What was learned holds while half of the profile stands. A new role leaves little of it. */
-export function shareStillTrue(learner: Learner | undefined, { stems, trades }: Reading): number {
-  if (!learner?.stems.length || stems.size === 0) return 1
-  const standing = learner.stems.filter((stem) => stems.has(stem) || trades.has(stem)).length
-  return Math.min(1, 0.05 + (2 * standing) / learner.stems.length)
+/** How much of what was learned still applies: all while half of the profile is unchanged, little after a new role. */
+export function retainedShare(stats: AgentStats | undefined, { stems, implied }: ProfileFeatures): number {
+  if (!stats?.stems.length || stems.size === 0) return 1
+  const unchanged = stats.stems.filter((stem) => stems.has(stem) || implied.has(stem)).length
+  return Math.min(1, 0.05 + (2 * unchanged) / stats.stems.length)
 }
 
 export function softmax(logits: readonly number[]): number[] {
@@ -116,6 +108,6 @@ export function softmax(logits: readonly number[]): number[] {
   return odds.map((each) => each / sum)
 }
 
-function add(parts: Map<Word, number>, word: Word, part: number): void {
-  parts.set(word, (parts.get(word) ?? 0) + part)
+function addTo(contributions: Map<Token, number>, token: Token, part: number): void {
+  contributions.set(token, (contributions.get(token) ?? 0) + part)
 }

@@ -1,4 +1,4 @@
-// What the router is given, and what it answers. It knows members by id, and nothing of the store or the clock.
+// The router's input and output. The router knows members by id only, and never touches the store or the clock.
 
 export interface Profile {
   id: number
@@ -11,61 +11,63 @@ export interface Profile {
 
 export interface Candidate extends Profile {
   isOffline: boolean
-  /** While it rests: the buffer that takes its work. */
+  /** The buffer that takes this agent's work while the agent rests. */
   standIn: number | null
 }
 
-/** An earlier post in the room. */
-export interface Line {
+export interface EarlierPost {
   from: number
-  /** Whom it turned out to be for: those it named or replied to, else its responders. */
+  /** The members that the post named or replied to, or else its responders. */
   to: readonly number[]
   text: string
-  /** Milliseconds before the post being routed. Null where a log has no times. */
+  /** Milliseconds before the post being routed. Null in a chat log, which has no times. */
   age: number | null
 }
 
-export interface Question {
+export interface RouteRequest {
   author: number
   text: string
   /** The room's agents, without the author. Never empty. */
   candidates: readonly Candidate[]
-  /** The room's latest posts, oldest first. */
-  conversation: readonly Line[]
+  /** The room's latest posts, oldest first, and at most `CONVERSATION_LENGTH`. */
+  conversation: readonly EarlierPost[]
 }
 
-/** One candidate's case. */
+/** One candidate's entry in the ranking. */
 export interface Standing {
   id: number
-  /** From 0 to 1: how sure the router is that this one can answer. Several may be high. */
+  /** From 0 to 1: how sure the router is that the candidate can answer. Several candidates may score high. */
   score: number
-  /** Short phrases for a person, the weightiest first. */
+  /** Short phrases for a person, the strongest first. */
   evidence: string[]
-  /** The words of the post that speak for it. Two scopes with little in common are different aspects. */
+  /** The keywords of the candidate's part of the post. Scopes that hardly overlap can be answered in parallel. */
   scope: string[]
 }
 
-export interface Decision {
+export interface Assignment {
   mode: "solo" | "parallel" | "synthesis"
-  /** At least one. In a synthesis, the one that drafts and then the one that builds on the draft. */
-  responders: number[]
+  /** In a synthesis: the drafter, then the agent that builds on the draft. */
+  responders: readonly number[]
+}
+
+export interface Decision extends Assignment {
   confidence: number
   basis: "name" | "conversation" | "topic" | "guess"
   /** One line for a person, and for the responder. */
   reason: string
   /** Every candidate, the best first. */
   standings: Standing[]
-  /** Those that come close to the best, the best included, if there is more than one. They may negotiate. */
+  /** The best candidate and its close rivals, who may negotiate. Empty if there is no close rival. */
   contenders: number[]
 }
 
-/** Who turned out to be right for a post. */
+/** A training example: who turned out to be right for a post. */
 export interface Lesson {
   text: string
   right: readonly number[]
-  /** Those that were chosen and gave it up, or were overridden. */
+  /** Responders that deferred the post or were overridden. */
   wrong: readonly number[]
   source: "answer" | "claim" | "override"
-  /** The post's room, unless that is one that everyone is in. */
+  /** Set only for a post in a private room. */
   room?: number
 }
