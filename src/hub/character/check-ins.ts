@@ -3,18 +3,11 @@ import type { WriteContext } from "../team/context.js"
 import { presenceOf } from "../team/presence.js"
 import { hasRole, type Teammate } from "../team/teammate.js"
 import { isGuest } from "../team/tokens.js"
-import {
-  type Cooldown,
-  characterRulesFor,
-  conditionOf,
-  currentNeedsAndMood,
-  hasCooledDown,
-  startCooldown,
-} from "./condition.js"
+import { type Cooldown, characterRulesFor, currentNeedsAndMood, hasCooledDown, startCooldown } from "./condition.js"
 import { relationshipsOf } from "./relationships.js"
 import { nextLine } from "./status-lines.js"
 
-// Short, quiet and rare. They have low priority, so they ride along only with a turn that starts anyway.
+// Check-ins are short, quiet and rare. They have low priority, so they only arrive with a turn that starts anyway.
 
 export async function checkInWithSomeone(context: WriteContext, lonely: Teammate): Promise<void> {
   if (!(await mayCheckIn(context, lonely, "checkInSent"))) return
@@ -22,22 +15,21 @@ export async function checkInWithSomeone(context: WriteContext, lonely: Teammate
   if (colleague) await checkIn(context, lonely, colleague)
 }
 
-export async function checkInOn(context: WriteContext, weary: Teammate): Promise<void> {
-  if (!(await mayCheckIn(context, weary, "checkInReceived"))) return
-  const [colleague] = await colleaguesOf(context, weary, "checkInSent")
-  if (colleague) await checkIn(context, colleague, weary)
+export async function checkInOn(context: WriteContext, tired: Teammate): Promise<void> {
+  if (!(await mayCheckIn(context, tired, "checkInReceived"))) return
+  const [colleague] = await colleaguesOf(context, tired, "checkInSent")
+  if (colleague) await checkIn(context, colleague, tired)
 }
 
 async function mayCheckIn(context: WriteContext, member: Teammate, side: Cooldown): Promise<boolean> {
-  const { tx } = context
   const checkIns = characterRulesFor(context, member)?.checkIns
-  // An anchor is to hear nothing until its human asks, and a guest may be anybody's.
+  // An anchor must hear nothing until its human asks. A guest is left out below, since it may belong to anybody.
   if (!checkIns || member.paused || hasRole(member, ["anchor"])) return false
   if (side === "checkInSent" && member.rest) return false
-  return hasCooledDown(await conditionOf(tx, member.id), side, checkIns.every, tx.now) && !(await isGuest(tx, member))
+  return (await hasCooledDown(context.tx, member.id, side, checkIns.every)) && !(await isGuest(context.tx, member))
 }
 
-/** Those who are there, and then those whom it knows best. One that is neither there nor known is none. */
+/** Colleagues that are online come first, and then the best known. One that is offline and a stranger is left out. */
 async function colleaguesOf(context: WriteContext, member: Teammate, side: Cooldown): Promise<Teammate[]> {
   const known = await relationshipsOf(context.tx, member.id)
   const ranked: { colleague: Teammate; rank: number }[] = []
@@ -53,13 +45,8 @@ async function colleaguesOf(context: WriteContext, member: Teammate, side: Coold
 }
 
 async function checkIn(context: WriteContext, from: Teammate, to: Teammate): Promise<void> {
-  const text = await nextLine(
-    context,
-    from,
-    "checkIn",
-    { colleague: to.name },
-    (await currentNeedsAndMood(context, to))?.mood,
-  )
+  const mood = (await currentNeedsAndMood(context, to))?.mood
+  const text = await nextLine(context, from, "checkIn", { colleague: to.name }, mood)
   await startCooldown(context.tx, from.id, "checkInSent")
   await startCooldown(context.tx, to.id, "checkInReceived")
   await sendNotice(context, { from, to: [to], kind: "check_in", text })

@@ -9,42 +9,42 @@ import type { ReadTransaction, Transaction } from "../store/transaction.js"
 import type { Context } from "../team/context.js"
 import { currentReport } from "../team/presence.js"
 import { SYSTEM_MEMBER, type Teammate } from "../team/teammate.js"
-import { afterIdling, capEnergy, energyCap, FULL, moodOf } from "./needs.js"
+import { afterIdling, capEnergy, energyCap, FULL_NEEDS, moodOf } from "./needs.js"
 import { bufferOf } from "./stand-ins.js"
 
-/** How an agent was when something last happened to it. How it is now follows from that and the time. */
+/** An agent's state at the time of its last update. Its present state follows from this and the time since. */
 export interface Condition {
-  /** Before any cap. */
+  /** Without the energy cap. */
   readonly needs: Needs
   readonly at: number
-  /** It recovers only while it isn't. */
+  /** Needs recover only while the agent isn't busy. */
   readonly isBusy: boolean
-  /** Its energy cap and its mood at that time, so that a change shows. */
+  /** The energy cap and the mood at that time, to detect a change. */
   readonly cap: number
   readonly mood: Mood
-  /** Of the tasks that it has finished, the latest last. */
+  /** The intents of the tasks that the agent has finished, the latest last. */
   readonly intents: readonly string[]
   /** When each thing with a cooldown last happened. */
   readonly lastTimes: Partial<Record<Cooldown, number>>
-  /** How many lines of each sort it has said, so that the next has other words. */
+  /** How many lines the agent has said on each occasion, so that the next uses other words. */
   readonly turns: Partial<Record<Occasion, number>>
-  /** The mood of the last voice prompt that its client was given. */
+  /** The mood in the last voice prompt that the agent's client was given. */
   readonly promptedMood: Mood | null
-  readonly lastLine: Remark | null
-  readonly lastInitiative: Remark | null
+  readonly lastLine: DatedText | null
+  readonly lastInitiative: DatedText | null
 }
 
-interface Remark {
+interface DatedText {
   text: string
   at: number
-  /** Format 10 recorded none. */
+  /** Format 10 recorded no quotes. */
   quotes?: readonly TextQuote[]
 }
 
 export type Cooldown = "low" | "mood" | "checkInSent" | "checkInReceived"
 
-const FRESH: Condition = {
-  needs: FULL,
+const INITIAL: Condition = {
+  needs: FULL_NEEDS,
   at: 0,
   isBusy: false,
   cap: 1,
@@ -69,11 +69,13 @@ const upsert = query(({ db, team }, p: ConditionRow) =>
 )
 
 async function loadConditions(tx: ReadTransaction): Promise<Map<number, Condition>> {
-  return new Map((await tx.all(selectAll)).map(({ member, details }) => [member, { ...FRESH, ...JSON.parse(details) }]))
+  return new Map(
+    (await tx.all(selectAll)).map(({ member, details }) => [member, { ...INITIAL, ...JSON.parse(details) }]),
+  )
 }
 
 export async function conditionOf(tx: ReadTransaction, member: number): Promise<Condition> {
-  return (await tx.cached(loadConditions)).get(member) ?? FRESH
+  return (await tx.cached(loadConditions)).get(member) ?? INITIAL
 }
 
 export async function busyMembers(tx: ReadTransaction): Promise<number[]> {
@@ -86,53 +88,44 @@ export async function updateCondition(tx: Transaction, member: number, changes: 
   ;(await tx.cached(loadConditions)).set(member, condition)
 }
 
-export function hasCooledDown({ lastTimes }: Condition, what: Cooldown, length: number, now: number): boolean {
-  return now - (lastTimes[what] ?? Number.NEGATIVE_INFINITY) >= length
+export async function hasCooledDown(tx: Transaction, member: number, what: Cooldown, length: number): Promise<boolean> {
+  const last = (await conditionOf(tx, member)).lastTimes[what]
+  return last === undefined || tx.now - last >= length
 }
 
 export async function startCooldown(tx: Transaction, member: number, what: Cooldown): Promise<void> {
   await updateCondition(tx, member, { lastTimes: { ...(await conditionOf(tx, member)).lastTimes, [what]: tx.now } })
 }
 
-/** The team's numbers, if this member has needs at all. */
+/** The team's character settings. Null if character is off, or the member has no needs. */
 export function characterRulesFor({ settings }: Context, member: Teammate): CharacterSettings | null {
   return member.human || member.retired || member.id === SYSTEM_MEMBER.id ? null : settings.character
 }
 
-/** Before any cap. A rest counts as idle time, whatever the agent does in it. */
-export function uncappedNeeds(
-  { needs, at, isBusy }: Condition,
-  member: Teammate,
-  now: number,
-  rules: CharacterSettings,
-): Needs {
+/** The needs now, without the energy cap. A rest counts as idle time, whatever the agent does during it. */
+export function uncappedNeeds(condition: Condition, member: Teammate, now: number, rules: CharacterSettings): Needs {
+  const { needs, at, isBusy } = condition
   return isBusy && !member.rest ? needs : afterIdling(needs, now - at, rules)
 }
 
-function stateIn(context: Context, member: Teammate, condition: Condition): { needs: Needs; mood: Mood } | null {
+function needsAndMood(context: Context, member: Teammate, condition: Condition) {
   const rules = characterRulesFor(context, member)
   if (!rules) return null
-  const needs = capEnergy(
-    uncappedNeeds(condition, member, context.tx.now, rules),
-    energyCap(currentReport(context, member), rules),
-  )
+  const cap = energyCap(currentReport(context, member), rules)
+  const needs = capEnergy(uncappedNeeds(condition, member, context.tx.now, rules), cap)
   return { needs, mood: moodOf(needs, rules) }
 }
 
-/** Its needs and its mood now. */
-export async function currentNeedsAndMood(
-  context: Context,
-  member: Teammate,
-): Promise<{ needs: Needs; mood: Mood } | null> {
-  return stateIn(context, member, await conditionOf(context.tx, member.id))
+export async function currentNeedsAndMood(context: Context, member: Teammate) {
+  return needsAndMood(context, member, await conditionOf(context.tx, member.id))
 }
 
 export const characters: Context["characters"] = async (context) => {
   const conditions = await context.tx.cached(loadConditions)
   const dated = (remark: Condition["lastLine"]) => remark && { text: remark.text, at: isoTime(remark.at) }
   return (member) => {
-    const condition = conditions.get(member.id) ?? FRESH
-    const state = stateIn(context, member, condition)
+    const condition = conditions.get(member.id) ?? INITIAL
+    const state = needsAndMood(context, member, condition)
     return {
       mood: state?.mood ?? null,
       needs: state?.needs ?? null,

@@ -42,7 +42,7 @@ export const characterHandlers: Handlers<typeof characterOperations> &
         ...(activity !== undefined && { activity: activity || null }),
         ...limit,
       })
-      // At once, so that the answer shows a rest that this has begun.
+      // Called directly, not left to the reaction, so that the result shows a rest that this report has begun.
       await applyReportedLimits(call, call.speaker.id)
       return viewMember(call, call.roster.get(call.speaker.id))
     },
@@ -84,11 +84,8 @@ async function sendToRest(call: WriteCall, member: Teammate): Promise<void> {
     declared?.buffer === undefined
       ? `${name} has no buffer`
       : `${name}'s buffer, ${quoted(declared.buffer)}, is not on the team`
-  throw new EarshotError(
-    "conflict",
-    `${why}, so nobody could stand in.`,
-    `Name one with buffer: under ${name} in earshot.yaml. ${instead}`,
-  )
+  const hint = `Name one with buffer: under ${name} in earshot.yaml. ${instead}`
+  throw new EarshotError("conflict", `${why}, so nobody could stand in.`, hint)
 }
 
 export const characterTimers: TimerHandlers = { [CONDITION_TIMER]: (context, member) => updateNeeds(context, member) }

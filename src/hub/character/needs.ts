@@ -7,10 +7,10 @@ import type { Report } from "../team/teammate.js"
 
 // Needs and mood, as pure functions of what is stored and the time.
 
-export const FULL: Needs = { energy: 1, focus: 1, morale: 1, social: 1, knowledge: 1, patience: 1 }
-export const NEEDS = Object.keys(FULL) as (keyof Needs)[]
+export const FULL_NEEDS: Needs = { energy: 1, focus: 1, morale: 1, social: 1, knowledge: 1, patience: 1 }
+export const NEEDS = Object.keys(FULL_NEEDS) as (keyof Needs)[]
 
-/** Rounded, so that sums such as 1 − 4 × 0.2 land on a threshold and not beside it. */
+/** Clamps to 0…1 and rounds, so that sums such as 1 − 4 × 0.2 land exactly on a threshold. */
 export function clampFraction(value: number): number {
   return Math.round(Math.min(1, Math.max(0, value)) * 1e9) / 1e9
 }
@@ -28,7 +28,7 @@ export function isRateLimited({ headroom }: Report, { signals }: CharacterSettin
   return headroom !== null && headroom < signals.exhausted
 }
 
-/** The most energy that its context window and its rate limit leave an agent. */
+/** The most energy that an agent can have, given its context window and its rate limit. */
 export function energyCap(report: Report, rules: CharacterSettings): number {
   const [free, headroom] = [1 - (report.context ?? 0), report.headroom ?? 1]
   const cap = Math.max(rules.signals.floor, Math.min(free, headroom))
@@ -48,7 +48,7 @@ export function isWorseMood(mood: Mood, than: Mood): boolean {
   return MOODS.indexOf(mood) > MOODS.indexOf(than)
 }
 
-/** How long it must idle until `isReached`, to the second. Null if a day isn't enough. */
+/** How long an agent must idle until `isReached`, by binary search to the second. Null if a day isn't enough. */
 export function idleTimeUntil(
   needs: Needs,
   rules: CharacterSettings,
@@ -77,10 +77,9 @@ export function isHard(complexity: Task["complexity"]): boolean {
   return complexity === "high" || complexity === "critical"
 }
 
-export function taskCost(
-  task: FinishedTask,
-  { energy, focus, morale, social, knowledge }: CharacterSettings,
-): Partial<Needs> {
+/** How finishing a task changes each need. */
+export function taskCost(task: FinishedTask, rules: CharacterSettings): Partial<Needs> {
+  const { energy, focus, morale, social, knowledge } = rules
   const novelty = knowledge.newIntent + (task.isFailure ? knowledge.newIntentFailure : 0)
   const success = isHard(task.complexity) ? morale.hardSuccess : morale.success
   return {

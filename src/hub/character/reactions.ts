@@ -17,7 +17,7 @@ import { updateCondition } from "./condition.js"
 import { adjustRelationships } from "./relationships.js"
 import { applyReportedLimits, updateNeeds } from "./update-needs.js"
 
-// What mail, signals and settings do to needs and relationships. What tasks do is in hub/work/task-needs.ts.
+// How mail, reports and settings change needs and relationships. How tasks do is in hub/work/task-needs.ts.
 
 export const characterReactions: Reaction[] = [
   optionalReaction(messageSent, reactToMessage),
@@ -33,7 +33,7 @@ export const characterReactions: Reaction[] = [
     await updateNeeds(context, sender, { patience: rules.patience.setback })
   }),
   optionalReaction(memberReported, (context, { memberId }) => applyReportedLimits(context, memberId)),
-  optionalReaction(memberTookInitiative, noteInitiative),
+  optionalReaction(memberTookInitiative, recordInitiative),
   optionalReaction(memberInterrupted, (context, { memberId }) =>
     updateNeeds(context, memberId, { focus: context.settings.character?.focus.interrupted }),
   ),
@@ -47,22 +47,17 @@ function idsOf({ roster }: WriteContext, names: readonly string[]): number[] {
   return names.flatMap((name) => roster.find(name)?.id ?? [])
 }
 
-async function noteInitiative(
-  { tx, settings }: WriteContext,
-  { memberId, text, quotes }: { memberId: number } & QuotingText,
-): Promise<void> {
+type Initiative = { memberId: number } & QuotingText
+
+async function recordInitiative({ tx, settings }: WriteContext, { memberId, text, quotes }: Initiative): Promise<void> {
   if (settings.character) await updateCondition(tx, memberId, { lastInitiative: { text, quotes, at: tx.now } })
 }
 
 async function rewardAnswer(context: WriteContext, request: number | null, answerer: number | null): Promise<void> {
   const rules = context.settings.character
   if (!rules || request === null || answerer === null) return
-  await adjustRelationships(
-    context,
-    (await loadMessage(context.tx, request)).sender,
-    [answerer],
-    rules.relationships.answered,
-  )
+  const { sender } = await loadMessage(context.tx, request)
+  await adjustRelationships(context, sender, [answerer], rules.relationships.answered)
 }
 
 async function reactToMessage(
@@ -75,36 +70,33 @@ async function reactToMessage(
   const rules = settings.character
   if (!rules || !sender || seq === null) return
   const { message, gratitude, thanked, disagreement } = rules.relationships
-  const everyone = idsOf(
-    context,
-    deliveries.map(({ to }) => to),
-  )
-  await adjustRelationships(context, sender, everyone, message, { isMessage: true })
+  const names = deliveries.map(({ to }) => to)
+  await adjustRelationships(context, sender, idsOf(context, names), message, { isMessage: true })
   const { effect } = traitsOf(kind)
   if (!effect) return
 
-  // One that a rule copied in was not thanked, nor argued with.
+  // A member that a rule copied in wasn't thanked or argued with.
   const addressed = (await deliveriesOf(tx, seq))
     .filter(({ copied, recipient }) => !copied && recipient !== sender)
     .map(({ recipient }) => recipient)
-  const affectEach = async (by: Partial<Needs>) => {
+  const updateEach = async (by: Partial<Needs>) => {
     for (const id of addressed) await updateNeeds(context, id, by)
   }
   switch (effect) {
     case "thanks":
       await adjustRelationships(context, sender, addressed, gratitude)
       for (const id of addressed) await adjustRelationships(context, id, [sender], thanked)
-      return affectEach({ morale: rules.morale.thanked })
+      return updateEach({ morale: rules.morale.thanked })
     case "friction":
       return adjustRelationships(context, sender, addressed, disagreement)
     case "setback":
-      return affectEach({ patience: rules.patience.setback })
+      return updateEach({ patience: rules.patience.setback })
     case "company":
       await updateNeeds(context, sender, { social: rules.social.checkInSent })
-      return affectEach({ social: rules.social.checkInReceived })
+      return updateEach({ social: rules.social.checkInReceived })
     case "initiative": {
       const { id, reply_to } = await loadMessage(tx, seq)
-      if (reply_to === null) await noteInitiative(context, { memberId: sender, ...quoting`made the ${kind} ${id}` })
+      if (reply_to === null) await recordInitiative(context, { memberId: sender, ...quoting`made the ${kind} ${id}` })
     }
   }
 }

@@ -11,9 +11,9 @@ import { describeCap, sendStatusLine } from "./status-lines.js"
 
 //   awake ── energy falls too low, or `rest` ──▶ resting ── rested, the limit resets, or `rest --end` ──▶ awake
 //
-// The caller has brought the condition up to date, since time counts differently during a rest.
+// Callers update the agent's needs first, since time counts differently during a rest.
 
-/** Null if that isn't known. */
+/** When the rest will end. Null if that isn't known. */
 async function expectedReturn(
   context: WriteContext,
   member: Teammate,
@@ -24,7 +24,7 @@ async function expectedReturn(
   const report = currentReport(context, member)
   const limitEnds = isRateLimited(report, rules) ? report.headroomUntil : tx.now
   if (cause === "limit" || limitEnds === null) return limitEnds
-  // A full context window doesn't empty by waiting, so only its own energy counts here.
+  // A full context window doesn't empty by waiting, so the energy cap doesn't count here.
   const { needs } = await conditionOf(tx, member.id)
   const recovery = idleTimeUntil(needs, rules, ({ energy }) => energy >= rules.rest.until)
   return recovery === null ? null : Math.max(since + rules.rest.atLeast, tx.now + recovery, limitEnds)
@@ -40,10 +40,8 @@ export async function beginRest(
 ): Promise<void> {
   const { tx, roster } = context
   const until = await expectedReturn(context, member, { since: tx.now, cause }, rules)
-  const resting = await roster.save(tx, {
-    ...member,
-    rest: { since: tx.now, until, cause, tasks: [], requests: 0, askers: [] },
-  })
+  const rest = { since: tx.now, until, cause, tasks: [], requests: 0, askers: [] }
+  const resting = await roster.save(tx, { ...member, rest })
   tx.emit(restBegan, { actor }, { member: member.name, buffer: buffer.name, cause })
 
   const report = currentReport(context, member)
@@ -54,14 +52,11 @@ export async function beginRest(
   await sendStatusLine(context, resting, "rest", { return: when, buffer: buffer.name }, more.filter(Boolean).join(" "))
 }
 
-/** Ends it if it is over, and otherwise notes when it will be. */
-export async function reviewRest(
-  context: WriteContext,
-  member: Teammate,
-  rest: Rest,
-  rules: CharacterSettings,
-): Promise<void> {
+/** Ends the member's rest if it is over, and otherwise updates its expected end. */
+export async function updateRest(context: WriteContext, member: Teammate, rules: CharacterSettings): Promise<void> {
   const { tx, roster } = context
+  const { rest } = member
+  if (!rest) return
   const until = await expectedReturn(context, member, rest, rules)
   if ((until !== null && until <= tx.now) || !bufferOf(context, member)) await endRest(context, member)
   else if (until !== rest.until) await roster.save(tx, { ...member, rest: { ...rest, until } })

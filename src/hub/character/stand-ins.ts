@@ -5,9 +5,9 @@ import type { Context, WriteContext } from "../team/context.js"
 import { presenceOf } from "../team/presence.js"
 import type { Teammate } from "../team/teammate.js"
 
-// While an agent rests, new work for it goes to its buffer, unless that would strand the work.
+// While an agent rests, new work for it goes to its buffer, unless the buffer is unavailable too.
 
-const MAX_REMEMBERED = 20
+const MAX_RECORDED = 20
 
 export function bufferOf({ roster }: Context, { id, declared }: Teammate): Teammate | undefined {
   const buffer = declared?.buffer === undefined ? undefined : roster.findByAnyName(declared.buffer)
@@ -21,7 +21,7 @@ export function whyUnavailable(context: Context, buffer: Teammate): string | nul
   return presenceOf(context, buffer).state === "offline" ? `${buffer.name} is offline` : null
 }
 
-/** Who takes new work for this member, if it is resting and somebody can. */
+/** The member's buffer, if the member is resting and the buffer is available. */
 export function standInFor(context: Context, member: Teammate): Teammate | undefined {
   const buffer = member.rest ? bufferOf(context, member) : undefined
   return buffer && !whyUnavailable(context, buffer) ? buffer : undefined
@@ -31,14 +31,14 @@ export function describeRest({ tx }: Context, { name, rest }: Teammate): string 
   return `${name} is resting${rest?.until ? ` for another ${formatDuration(Math.max(MINUTE, rest.until - tx.now))}` : ""}`
 }
 
-/** For a receipt, when work goes to a member that is resting all the same. */
+/** A note for the receipt, when work goes to a resting member anyway. */
 export function describeNoStandIn(context: Context, member: Teammate): string {
   const buffer = bufferOf(context, member)
   const why = buffer && whyUnavailable(context, buffer)
   return `${describeRest(context, member)}, but ${why ? `${why}, so it` : "this"} is delivered as usual.`
 }
 
-/** Keeps it for the catch-up. */
+/** Records work that went to the buffer, for the catch-up when the rest ends. */
 export async function recordRedirected(
   { tx, roster }: WriteContext,
   id: number,
@@ -47,7 +47,7 @@ export async function recordRedirected(
   const member = roster.get(id)
   const { rest } = member
   if (!rest) return
-  const latest = (earlier: readonly number[], one: number) => [...new Set([...earlier, one])].slice(-MAX_REMEMBERED)
+  const latest = (earlier: readonly number[], one: number) => [...new Set([...earlier, one])].slice(-MAX_RECORDED)
   const more =
     "task" in work
       ? { tasks: latest(rest.tasks, work.task) }
@@ -55,19 +55,20 @@ export async function recordRedirected(
   await roster.save(tx, { ...member, rest: { ...rest, ...more } })
 }
 
+/** Sends a request for a resting agent to its buffer, unless the request is urgent or only that agent can answer. */
 export const redirectToBuffers: Stage = async (draft, context) => {
   const { sender, recipients, original, notes, content } = draft
-  // What the hub writes is about a task that the member has already, and a post is for the router.
+  // The hub's messages are about tasks that the member has already, and the router assigns posts.
   if (!draft.needsAnswer || draft.via === "hub" || draft.room) return
   const redirected: number[] = []
   for (const { member } of [...recipients.values()].filter((recipient) => recipient.member.rest)) {
     const buffer = standInFor(context, member)
-    const isForItAlone =
+    const isPersonal =
       (sender.human && draft.audience.includes(member.id)) ||
       original?.message.sender === member.id ||
       [member.id, buffer?.id].includes(sender.id) ||
       (draft.kind === "handoff" && content.ref?.type === "task")
-    if (!buffer || isForItAlone || willBeUrgent(draft, context)) {
+    if (!buffer || isPersonal || willBeUrgent(draft, context)) {
       notes.push(describeNoStandIn(context, member))
       continue
     }

@@ -9,7 +9,7 @@ import { characterRulesFor, conditionOf, currentNeedsAndMood, updateCondition } 
 import { energyCap, isRateLimited } from "./needs.js"
 import { lineFormatter } from "./voice.js"
 
-// What the hub says in an agent's name. It skips the stages, so that no rule can make it wake anybody.
+// Lines that the hub sends in an agent's name. They skip the stages, so that no rule can make them wake anybody.
 
 /** The next of the agent's lines for this occasion. */
 export async function nextLine<O extends Occasion>(
@@ -23,12 +23,8 @@ export async function nextLine<O extends Occasion>(
   const { turns } = await conditionOf(tx, member.id)
   const turn = turns[occasion] ?? 0
   await updateCondition(tx, member.id, { turns: { ...turns, [occasion]: turn + 1 } })
-  return lineFormatter(
-    settings,
-    member,
-    mood ?? (await currentNeedsAndMood(context, member))?.mood ?? "focused",
-    turn,
-  )(occasion, facts)
+  mood ??= (await currentNeedsAndMood(context, member))?.mood ?? "focused"
+  return lineFormatter(settings, member, mood, turn)(occasion, facts)
 }
 
 /** Sends the humans the agent's next line for the occasion. `suffix` is a plain fact that follows the line. */
@@ -47,9 +43,9 @@ export async function sendStatusLine<O extends Occasion>(
   await sendNotice(context, { from: member, to: roster.humans, kind: "status_update", text })
 }
 
-/** Names the real signal that holds its energy down, if one does. */
-export function describeCap(report: Report, ownEnergy: number, rules: CharacterSettings): string {
-  if (energyCap(report, rules) >= ownEnergy) return ""
+/** Names the reported limit that caps the agent's energy, if one does. */
+export function describeCap(report: Report, uncappedEnergy: number, rules: CharacterSettings): string {
+  if (energyCap(report, rules) >= uncappedEnergy) return ""
   const { context, headroom } = report
   return headroom !== null && (headroom <= 1 - (context ?? 0) || isRateLimited(report, rules))
     ? `My rate limit has ${percent(headroom)} left.`

@@ -18,16 +18,17 @@ import {
 } from "./condition.js"
 import { addToNeeds, capEnergy, energyCap, idleTimeUntil, isRateLimited, isWorseMood, moodOf } from "./needs.js"
 import { recordNeeds } from "./past-needs.js"
-import { beginRest, endRest, reviewRest } from "./rest.js"
+import { beginRest, endRest, updateRest } from "./rest.js"
 import { bufferOf } from "./stand-ins.js"
 import { describeCap, sendStatusLine } from "./status-lines.js"
 
-// The one way in which an agent's needs change, and what follows from a change.
+// Every change to an agent's needs goes through `updateNeeds`, which also starts what follows from the change: a rest,
+// a status line or a check-in. Recovery is computed from the clock on reading, so nothing polls.
 
-/** One for each agent, due when time alone will next change something about it. */
+/** Each agent has one such timer, due when time alone will next change its mood, its rest or its energy cap. */
 export const CONDITION_TIMER = "condition"
 
-/** With no changes, it only takes in the time that has passed and the latest signals. */
+/** Adds `by` to the needs. Without it, only applies the time that has passed and the agent's latest report. */
 export async function updateNeeds(
   context: WriteContext,
   id: number,
@@ -47,16 +48,17 @@ export async function updateNeeds(
   await updateCondition(tx, id, { ...changes, needs, at: tx.now, cap, mood })
   await recordNeeds(tx, id, before, after)
 
-  if (member.rest) await reviewRest(context, member, member.rest, rules)
-  else if (after.energy < before.energy) await reactToFall(context, member, after.energy, needs.energy, rules)
+  if (member.rest) await updateRest(context, member, rules)
+  else if (after.energy < before.energy) await onEnergyDrop(context, member, after.energy, needs.energy, rules)
 
-  const hasSunkBelow = (level: Mood) => isWorseMood(mood, level) && !isWorseMood(moodBefore, level)
-  if (hasSunkBelow("tired")) await tellOfMood(context, member, "strained", rules)
-  if (mood === "inspired" && earlier.mood !== "inspired") await tellOfMood(context, member, "inspired", rules)
-  if (hasSunkBelow("focused") || hasSunkBelow("tired")) await checkInOn(context, roster.get(id))
+  const { moodEvery } = rules.lines
+  const fellBelow = (level: Mood) => isWorseMood(mood, level) && !isWorseMood(moodBefore, level)
+  if (fellBelow("tired")) await announceMood(context, id, "strained", moodEvery)
+  if (mood === "inspired" && earlier.mood !== "inspired") await announceMood(context, id, "inspired", moodEvery)
+  if (fellBelow("focused") || fellBelow("tired")) await checkInOn(context, roster.get(id))
   if (after.social < before.social && after.social < (rules.checkIns?.below ?? 0))
     await checkInWithSomeone(context, roster.get(id))
-  await watchCondition(context, roster.get(id), rules)
+  await scheduleNextUpdate(context, roster.get(id), rules)
 }
 
 export async function applyReportedLimits(context: WriteContext, id: number): Promise<void> {
@@ -64,63 +66,47 @@ export async function applyReportedLimits(context: WriteContext, id: number): Pr
   const rules = characterRulesFor(context, member)
   if (!rules) return
   const report = currentReport(context, member)
-  // A headroom may have come with a new time for its reset.
+  // A reported headroom may come with a new reset time, even if the cap stays the same.
   if (report.headroom !== null || energyCap(report, rules) !== (await conditionOf(context.tx, id)).cap)
     await updateNeeds(context, id)
 }
 
-async function reactToFall(
+async function onEnergyDrop(
   context: WriteContext,
   member: Teammate,
   energy: number,
-  ownEnergy: number,
+  uncappedEnergy: number,
   rules: CharacterSettings,
 ): Promise<void> {
   const { tx } = context
   const report = currentReport(context, member)
   const buffer = bufferOf(context, member)
   if (buffer && energy < rules.rest.below) {
-    const cause = ownEnergy >= rules.rest.below && isRateLimited(report, rules) ? "limit" : "energy"
+    const cause = uncappedEnergy >= rules.rest.below && isRateLimited(report, rules) ? "limit" : "energy"
     return beginRest(context, member, buffer, cause, rules)
   }
-  if (
-    energy >= rules.lines.lowBelow ||
-    !hasCooledDown(await conditionOf(tx, member.id), "low", rules.lines.lowEvery, tx.now)
-  )
-    return
+  if (energy >= rules.lines.lowBelow || !(await hasCooledDown(tx, member.id, "low", rules.lines.lowEvery))) return
   await startCooldown(tx, member.id, "low")
   const level = { energy: percent(energy) }
-  const why = describeCap(report, ownEnergy, rules)
+  const why = describeCap(report, uncappedEnergy, rules)
   if (!buffer) return sendStatusLine(context, member, "lowWithNoBuffer", level, why)
-  await sendStatusLine(
-    context,
-    member,
-    "low",
-    { ...level, buffer: buffer.name, command: `\`earshot rest ${member.name}\`` },
-    why,
-  )
+  const command = `\`earshot rest ${member.name}\``
+  await sendStatusLine(context, member, "low", { ...level, buffer: buffer.name, command }, why)
 }
 
-async function tellOfMood(
-  context: WriteContext,
-  { id }: Teammate,
-  mood: "inspired" | "strained",
-  rules: CharacterSettings,
-): Promise<void> {
-  const { tx, roster } = context
-  const member = roster.get(id)
-  // From one that rests, an offer to take on hard work would be false.
-  if (mood === "inspired" && member.rest) return
-  if (!hasCooledDown(await conditionOf(tx, id), "mood", rules.lines.moodEvery, tx.now)) return
-  await startCooldown(tx, id, "mood")
+async function announceMood(context: WriteContext, id: number, mood: "inspired" | "strained", cooldown: number) {
+  const member = context.roster.get(id)
+  // A resting agent must not offer to take on hard work.
+  if ((mood === "inspired" && member.rest) || !(await hasCooledDown(context.tx, id, "mood", cooldown))) return
+  await startCooldown(context.tx, id, "mood")
   await sendStatusLine(context, member, mood, {})
 }
 
-async function watchCondition(context: WriteContext, member: Teammate, rules: CharacterSettings): Promise<void> {
+async function scheduleNextUpdate(context: WriteContext, member: Teammate, rules: CharacterSettings): Promise<void> {
   const { tx } = context
   const { needs, cap, mood, isBusy } = await conditionOf(tx, member.id)
-  const mayBrighten = mood !== "inspired" && !isBusy && !member.rest
-  const wait = mayBrighten
+  const mayImprove = mood !== "inspired" && !isBusy && !member.rest
+  const wait = mayImprove
     ? idleTimeUntil(needs, rules, (later) => moodOf(capEnergy(later, cap), rules) === "inspired")
     : null
   const times = [member.rest?.until, currentReport(context, member).headroomUntil, wait && tx.now + wait]

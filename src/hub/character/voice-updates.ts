@@ -4,7 +4,7 @@ import type { Teammate } from "../team/teammate.js"
 import { conditionOf, currentNeedsAndMood, updateCondition } from "./condition.js"
 import { voicePrompt } from "./voice.js"
 
-/** The voice prompt for a context that is new, or what has changed in it since. Otherwise nothing. */
+/** The whole voice prompt for a new context, or what a change of mood adds to it. Empty if there is nothing new. */
 export async function takeVoiceUpdate(
   context: WriteContext,
   member: Teammate,

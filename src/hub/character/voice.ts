@@ -15,16 +15,16 @@ import { plain } from "./voices/plain.js"
 import { ralph } from "./voices/ralph.js"
 import { tess } from "./voices/tess.js"
 
-const SHIPPED: Record<(typeof BUILT_IN_VOICES)[number], Voice> = { plain, ralph, ira, tess }
+const BUILT_IN: Record<(typeof BUILT_IN_VOICES)[number], Voice> = { plain, ralph, ira, tess }
 
-/** Null if it was given none, or character is off. */
+/** Null if the member has no voice, or character is off. */
 function chosenVoice({ character, voices }: Settings, { declared, human }: Teammate): Voice | null {
   const name = declared?.voice
   if (!character || human || name === undefined) return null
-  return voices.get(name) ?? SHIPPED[name as keyof typeof SHIPPED] ?? null
+  return voices.get(name) ?? BUILT_IN[name as keyof typeof BUILT_IN] ?? null
 }
 
-/** Words a member's lines. Another `turn` gives other words, where the voice has them. */
+/** Formats lines in the member's voice. Each `turn` takes the next variant, where the voice has several. */
 export function lineFormatter(settings: Settings, member: Teammate, mood: Mood, turn: number) {
   const voice = chosenVoice(settings, member) ?? plain
   const inMood = (lines: Lines = []): readonly string[] => ("length" in lines ? lines : (lines[mood] ?? []))
@@ -37,7 +37,7 @@ export function lineFormatter(settings: Settings, member: Teammate, mood: Mood, 
   }
 }
 
-/** For a model's context. One that has had the whole prompt needs only what a new mood changes. */
+/** Tells a model how to speak. With `isUpdate`, only the part that depends on the mood. */
 export function voicePrompt(
   settings: Settings,
   member: Teammate,

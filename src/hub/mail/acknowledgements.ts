@@ -1,5 +1,5 @@
-// Tells a bare acknowledgement from a message that only starts like one. Taking a real message for one would hide it,
-// so this works from what is allowed: every clause must be of a known, empty kind, and anything else wakes.
+// Tells a bare acknowledgement from a message that only starts like one. A false match would hide real news, so this is
+// an allowlist: every clause must match a known empty phrase, and anything else wakes.
 
 const anyOf = (...phrases: string[]) => `(?:${phrases.join("|")})`
 const wholeClause = (...phrases: string[]) => new RegExp(`^${anyOf(...phrases)}$`, "i")
@@ -10,7 +10,7 @@ const I_WILL = "(?:i'll|i will|we'll|will|let me)"
 const I_AM = "(?:i'm |i am |we're )?"
 const NOW = "(?: (?:right )?(?:now|away)| shortly| immediately| next)?"
 
-/** It has arrived. */
+/** Says only that the message arrived. */
 const RECEIPT = wholeClause(
   "ack(?:ed|nowledged?)?",
   "(?:i )?got (?:it|that|your message)|gotcha",
@@ -36,7 +36,7 @@ const STARTING = wholeClause(
   `${I_WILL} (?:keep you (?:posted|updated)|report back|let you know|get back to you|update you)(?: (?:soon|shortly|(?:when|once) (?:i'm |it's |it is )?(?:done|finished|ready)))?`,
 )
 
-/** After a question, these say yes. */
+/** After a question, these phrases mean yes. */
 const NO_TROUBLE = wholeClause("no problem|no worries|any ?time")
 
 const PRAISE = wholeClause(
@@ -46,7 +46,7 @@ const PRAISE = wholeClause(
 
 const WHEN_YOU_LIKE = "(?: when(?:ever)? you(?:'re ready| are(?: ready)?| like| want| say so| give the word))?"
 
-/** It has nothing to do, which is no news. */
+/** Says only that the sender is idle, which is no news. */
 const SIGN_OFF = wholeClause(
   `${I_AM}standing by(?: for (?:the next task|more work|further instructions|next steps))?`,
   `${I_AM}(?:ready|happy) (?:to (?:shut ?down|wrap up|stop)|for (?:shut ?down|the next (?:task|one)|more))${WHEN_YOU_LIKE}`,
@@ -56,13 +56,13 @@ const SIGN_OFF = wholeClause(
   "(?:it was )?(?:a pleasure|great|good) working with you",
 )
 
-/** Only the last words of a session may sum it up. From one that stays, "the migration is complete" is news. */
+/** Only a farewell may sum up the session. From an agent that stays, "the migration is complete" is news. */
 const LEAVING = /shut(?:ting)? ?down|signing off|wrap up|working with you/i
 
 /** Alone, or after a question, any of these is a go-ahead. */
 const FILLER = wholeClause("ok(?:ay)?|alright|great|perfect|awesome|excellent|cool|nice")
 
-// Along with a receipt and a sign-off, a closing summary says again that all went well.
+// Between a receipt and a sign-off, a summary that matches this only repeats that all went well.
 const ALL_IS_WELL =
   /\b(?:complete[d]?|green|clean(?:ly)?|solid|shipp\w+|landed|consensus|held up|in sync|aligned|organi[sz]ed|good|great|strong|well)\b/i
 const NO_CONCERNS = wholeClause(
@@ -73,41 +73,43 @@ const CALLS_FOR_ATTENTION =
 
 const ANSWERS = /^(?:yes|no|done|fixed|approved?|rejected|merged|stop|wait|go|proceed|agreed)$/i
 
-const LONGEST = 400
+const MAX_LENGTH = 400
 
-export interface Circumstances {
-  /** The recipient has asked the sender something, so anything that could be an answer is one. */
+export interface Options {
+  /** The recipient has asked the sender something, so anything that could be an answer counts as one. */
   couldAnswer: boolean
-  /** The team's names, which may follow any clause. After thanks, any capitalised word is taken for one. */
+  /** Members' names, which may follow any clause. After thanks, any capitalised word counts as a name. */
   names?: readonly string[]
 }
 
-export function isBareAcknowledgement(text: string, { couldAnswer, names = [] }: Circumstances): boolean {
-  if (text.length > LONGEST || text.includes("?")) return false
-  // Whether it is ready may be just what was asked.
+export function isBareAcknowledgement(text: string, { couldAnswer, names = [] }: Options): boolean {
+  if (text.length > MAX_LENGTH || text.includes("?")) return false
+  // "Ready" may be the very answer that was asked for.
   if (couldAnswer && /\bready\b/i.test(text)) return false
   const is =
     (...kinds: RegExp[]) =>
     (clause: string) =>
       kinds.some((kind) => kind.test(clause))
   const isCourtesy = is(RECEIPT, THANKS, STARTING, SIGN_OFF)
-  const isEmpty = (clause: string) => isCourtesy(clause) || (!couldAnswer && is(FILLER, PRAISE, NO_TROUBLE)(clause))
+  const isEmptyPhrase = (clause: string) =>
+    isCourtesy(clause) || (!couldAnswer && is(FILLER, PRAISE, NO_TROUBLE)(clause))
   const sentences: string[][] = []
   for (const sentence of sentencesOf(text, names)) {
     sentences.push(sentence)
-    // Most messages show with their first words that they say something.
+    // Stop early: the first clause of most messages already says something.
     const opening = sentences.flat()[0]
-    if (opening !== undefined && !isEmpty(opening)) return false
+    if (opening !== undefined && !isEmptyPhrase(opening)) return false
   }
   const clauses = sentences.flat()
-  if (clauses.every(isEmpty)) return clauses.some((clause) => isCourtesy(clause) || is(PRAISE, NO_TROUBLE)(clause))
+  if (clauses.every(isEmptyPhrase))
+    return clauses.some((clause) => isCourtesy(clause) || is(PRAISE, NO_TROUBLE)(clause))
 
   const isFarewell =
     !couldAnswer &&
     is(RECEIPT, THANKS, PRAISE)(clauses[0] ?? "") &&
     clauses.some((clause) => SIGN_OFF.test(clause) && LEAVING.test(clause))
   const remarks = sentences.map((sentence) =>
-    sentence.filter((clause) => !isEmpty(clause) && !NO_CONCERNS.test(clause)).join(", "),
+    sentence.filter((clause) => !isEmptyPhrase(clause) && !NO_CONCERNS.test(clause)).join(", "),
   )
   return (
     isFarewell &&

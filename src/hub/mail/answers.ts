@@ -1,7 +1,7 @@
 import { messageRead, requestAnswered, requestDeclined } from "../../contract/events/mail.js"
 import { isInterim, KINDS, withArticle } from "../../contract/kinds.js"
 import type { RoutingOutcome } from "../../contract/routing.js"
-import { listed } from "../../core/text.js"
+import { listNames } from "../../contract/wording/names.js"
 import type { WriteContext } from "../team/context.js"
 import { SYSTEM_MEMBER } from "../team/teammate.js"
 import { pendingResponders, rescheduleDeadline } from "./deadlines.js"
@@ -11,7 +11,7 @@ import type { StoredMessage } from "./messages.js"
 import { isUnanswered, mayAnswer, setRequestState } from "./requests.js"
 import { clearEscalation } from "./withdraw.js"
 
-/** Whether this is a reply to a request, from someone who was asked, that goes to the asker and is no interim word. */
+/** Whether the draft answers a request: it is a final reply, from someone who was asked, and it reaches the asker. */
 export function answersRequest(draft: Draft): boolean {
   return isAnswer(draft) && (draft.original?.message.request_state ?? "withdrawn") !== "withdrawn"
 }
@@ -45,7 +45,7 @@ async function updateRequest(context: WriteContext, draft: Draft, reply: Recorde
 
   const mine = deliveries.find(({ recipient }) => recipient === sender.id)
   const where = { message: request.seq, recipient: sender.id }
-  // One that is held stays so until its reader confirms it.
+  // A leased delivery stays leased until its reader confirms it.
   if (mine?.isPending && !mine.isLeased) {
     await endDelivery(tx, where, "answered")
     tx.emit(messageRead, { actor: sender, message: request }, { to: sender.name })
@@ -55,11 +55,11 @@ async function updateRequest(context: WriteContext, draft: Draft, reply: Recorde
   if (!isUnanswered(request)) return
 
   const others = deliveries.filter((delivery) => delivery !== mine)
-  const owing = pendingResponders(context, others)
-  if (draft.kind === "rejection" && owing.length > 0) {
+  const pending = pendingResponders(context, others)
+  if (draft.kind === "rejection" && pending.length > 0) {
     tx.emit(requestDeclined, { actor: sender, message: request }, { answer: reply.id })
     await rescheduleDeadline(context, { message: request.seq, asker: request.sender })
-    notes.push(`${request.id} stays open for ${listed(owing.map(({ name }) => name))}.`)
+    notes.push(`${request.id} stays open for ${listNames(pending)}.`)
     return
   }
 
@@ -67,15 +67,15 @@ async function updateRequest(context: WriteContext, draft: Draft, reply: Recorde
   tx.emit(requestAnswered, { actor: sender, message: request }, { answer: reply.id, late })
   await setRequestState(context, request, "answered", { answer: reply.seq })
   await clearEscalation(context, request)
-  // The others who were asked still get it, but it is no longer worth a turn.
-  for (const { recipient, mode, state, copied } of isSharedOut(request) ? [] : others) {
+  // The others who were asked still get the request, but it is no longer worth a wake.
+  for (const { recipient, mode, state, copied } of hasSeveralParts(request) ? [] : others) {
     if (state === "queued" && mode === "wake" && !copied) await makeQuiet(tx, { message: request.seq, recipient })
   }
   notes.push(late ? `It answers ${request.id}, after its deadline.` : `It answers ${request.id}.`)
 }
 
-/** Each responder to such a post has a part of its own. */
-function isSharedOut({ routing }: StoredMessage): boolean {
+/** In a parallel or synthesis post each responder has its own part, which another's answer doesn't replace. */
+function hasSeveralParts({ routing }: StoredMessage): boolean {
   return routing !== null && (JSON.parse(routing) as RoutingOutcome).mode !== "solo"
 }
 

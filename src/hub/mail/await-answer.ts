@@ -1,7 +1,7 @@
 import type { Message } from "../../contract/message.js"
 import type { mailOperations } from "../../contract/operations/mail.js"
+import { listNames } from "../../contract/wording/names.js"
 import { EarshotError } from "../../core/errors.js"
-import { listed } from "../../core/text.js"
 import type { Context, Handler, WriteCall } from "../team/context.js"
 import { pendingResponders } from "./deadlines.js"
 import { deliveriesOf } from "./deliveries.js"
@@ -10,6 +10,7 @@ import { loadMessage, requireMessage, type StoredMessage, viewMessage } from "./
 import { findPending } from "./queue.js"
 import { recordCausesAmong, UNNAMED_READER } from "./take.js"
 
+/** Blocks until the caller's request is answered. It fails early if no answer can come, and says why. */
 export const answerHandler: Handler<typeof mailOperations.answer> = {
   async run(call, { id, reader = UNNAMED_READER }) {
     const { tx, speaker } = call
@@ -22,39 +23,27 @@ export const answerHandler: Handler<typeof mailOperations.answer> = {
       return takeAnswer(call, await loadMessage(tx, request.answer), reader)
 
     const deliveries = await deliveriesOf(tx, request.seq)
-    const owing = pendingResponders(call, deliveries)
-    const names = listed(
-      owing.map(({ name }) => name),
-      "or",
-    )
+    const pending = pendingResponders(call, deliveries)
+    const names = listNames(pending, "or")
     const staysOpen = `Request ${id} stays open, and its answer will come to your inbox.`
     if (request.request_state === "timed_out") {
       if (deliveries.every(({ state, copied }) => copied || state === "set_aside") && names) {
         const hint = "The human has been told why, and earshot status shows it."
         throw new EarshotError("timed_out", `${names} failed on request ${id}, which was set aside.`, hint)
       }
-      throw new EarshotError(
-        "timed_out",
-        `request ${id} timed out with no answer${names && ` from ${names}`}.`,
-        "The human has been told. A late answer will come to your inbox.",
-      )
+      const hint = "The human has been told. A late answer will come to your inbox."
+      throw new EarshotError("timed_out", `request ${id} timed out with no answer${names && ` from ${names}`}.`, hint)
     }
-    const from = request.answer === null ? owing.map((member) => member.id) : []
-    if (from.length > 0 && (await areAllWaitingOn(call, from, speaker.id))) {
-      throw new EarshotError(
-        "deadlock",
-        `stopped waiting, because ${names} is waiting for ${speaker.name} in turn.`,
-        `Read your inbox and answer. ${staysOpen}`,
-      )
+    const from = request.answer === null ? pending.map((member) => member.id) : []
+    if (from.length > 0 && (await isDeadlock(call, from, speaker.id))) {
+      const why = `stopped waiting, because ${names} is waiting for ${speaker.name} in turn.`
+      throw new EarshotError("deadlock", why, `Read your inbox and answer. ${staysOpen}`)
     }
-    const hasJustGivenUp =
+    const hasJustIgnored =
       call.wait.reason && from.length > 0 && from.every((member) => call.sessions.of(member)?.reminders[id] === 2)
-    if (hasJustGivenUp) {
-      throw new EarshotError(
-        "wait_over",
-        `${names} ended its turn without answering.`,
-        `${staysOpen} There is a notice about it there now.`,
-      )
+    if (hasJustIgnored) {
+      const hint = `${staysOpen} There is a notice about it there now.`
+      throw new EarshotError("wait_over", `${names} ended its turn without answering.`, hint)
     }
     if (call.wait.isOver) {
       const why = request.answer === null ? `no answer from ${names} yet.` : `${speaker.name} is paused.`
@@ -62,11 +51,11 @@ export const answerHandler: Handler<typeof mailOperations.answer> = {
     }
     return call.wait.park(speaker.id, { for: "answer", request: request.seq, from })
   },
-  // Asking again gives the same answer anyway.
+  // No result is kept for a repeated key, since asking again gives the same answer.
   repeat: { keep: () => undefined },
 }
 
-/** It has an `attempt` if this reader now holds it, and must confirm it. */
+/** The result has an `attempt` if this reader now holds the lease, and so must confirm the message. */
 async function takeAnswer(call: WriteCall, answer: StoredMessage, reader: string): Promise<Message> {
   const row = await findPending(call.tx, call.speaker.id, answer.id)
   const [held] = row?.holder === null ? await leaseMessages(call, [row], reader) : [row]
@@ -74,8 +63,8 @@ async function takeAnswer(call: WriteCall, answer: StoredMessage, reader: string
   return { ...viewMessage(call.roster, answer), ...(held?.holder === reader && { attempt: held.attempts }) }
 }
 
-/** Whether none of `members` can go on before `asker` does, directly or through others who wait in their turn. */
-async function areAllWaitingOn(context: Context, members: readonly number[], asker: number): Promise<boolean> {
+/** Whether all of `members` are waiting for `asker`, directly or through other waiting members. */
+async function isDeadlock(context: Context, members: readonly number[], asker: number): Promise<boolean> {
   const stuck = new Set(members)
   for (const member of stuck) {
     const reasons = context.waits.reasonsOf(member)
@@ -85,7 +74,7 @@ async function areAllWaitingOn(context: Context, members: readonly number[], ask
     const asks = reasons.filter((reason) => reason.for === "answer")
     if (asks.length === 0) return false
     for (const { request, from } of asks) {
-      // It may have been answered in this very transaction.
+      // The request may have been answered earlier in this transaction.
       if ((await loadMessage(context.tx, request)).request_state !== "open") return false
       for (const next of from) stuck.add(next)
     }

@@ -22,15 +22,13 @@ export async function composeDraft(
 ): Promise<Draft> {
   const { tx, speaker, roster, settings } = call
   if (envelope.from !== undefined && roster.find(envelope.from)?.id !== speaker.id) {
-    throw new EarshotError(
-      "forbidden",
-      `the message names ${quoted(envelope.from)} as its sender, but it comes from ${speaker.name}.`,
-    )
+    const why = `the message names ${quoted(envelope.from)} as its sender, but it comes from ${speaker.name}.`
+    throw new EarshotError("forbidden", why)
   }
   const original = envelope.replyTo === undefined ? null : await requireMessage(call, envelope.replyTo)
   const notes: string[] = []
-  const content = withChoice(call, checkedContent(envelope, settings), original, notes)
-  const passedOn = content.ref?.type === "message" ? await requireMessage(call, content.ref.value) : null
+  const content = withChoice(call, validateContent(envelope, settings), original, notes)
+  const referenced = content.ref?.type === "message" ? await requireMessage(call, content.ref.value) : null
 
   return {
     envelope,
@@ -42,10 +40,7 @@ export async function composeDraft(
     kind: envelope.kind ?? (original && original.sender !== speaker.id ? "response" : "message"),
     priority: "normal",
     mode: "wake",
-    content: Object.assign(content, {
-      place: speaker.human ? undefined : call.place,
-      quotes: content.quotes ?? call.quotes,
-    }),
+    content: { ...content, place: speaker.human ? undefined : call.place, quotes: content.quotes ?? call.quotes },
     tags: new Set(envelope.tags),
     retain: false,
     audience: [],
@@ -56,15 +51,15 @@ export async function composeDraft(
     thread: (original ?? replaced)?.thread ?? null,
     replyTo: original?.id ?? null,
     replaces: replaced?.id ?? null,
-    refSeq: passedOn?.seq ?? null,
+    refSeq: referenced?.seq ?? null,
     notes,
   }
 }
 
-function checkedContent(envelope: Envelope, { limits }: Settings): Content {
+function validateContent(envelope: Envelope, { limits }: Settings): Content {
   const { text = "", display = "", data = null, options = [], recommend } = envelope
   const subject = envelope.subject?.trim() ? envelope.subject : null
-  const ref = envelope.ref ? checkedRef(envelope.ref) : null
+  const ref = envelope.ref ? validateRef(envelope.ref) : null
   if (!text.trim() && subject === null && data === null && ref === null) {
     throw new EarshotError("invalid_input", "the message is empty.", "Give it text, a subject, data or a ref.")
   }
@@ -73,21 +68,14 @@ function checkedContent(envelope: Envelope, { limits }: Settings): Content {
   const content: Content = { subject, text, data, ref }
   if (display.trim()) content.display = display
   if (options.length > 0) content.options = options
-  if (recommend !== undefined) {
-    content.recommend = matchOption(options, recommend)
-    if (content.recommend === undefined) {
-      const hint = options.length > 0 ? `They are ${listed(options.map(quoted))}.` : "Give the options too."
-      throw new EarshotError(
-        "invalid_input",
-        `the recommendation ${quoted(recommend)} is not one of the options.`,
-        hint,
-      )
-    }
-  }
-  return content
+  if (recommend === undefined) return content
+  content.recommend = matchOption(options, recommend)
+  if (content.recommend !== undefined) return content
+  const hint = options.length > 0 ? `They are ${listed(options.map(quoted))}.` : "Give the options too."
+  throw new EarshotError("invalid_input", `the recommendation ${quoted(recommend)} is not one of the options.`, hint)
 }
 
-function checkedRef({ type, value }: Ref): Ref {
+function validateRef({ type, value }: Ref): Ref {
   if (type === "url" && !(/^https?:\/\//i.test(value) && URL.canParse(value))) {
     throw new EarshotError("invalid_input", `the ref ${quoted(value)} is not an http or https address.`)
   }
@@ -100,15 +88,12 @@ function withChoice({ via }: SendContext, content: Content, original: StoredMess
   if (!options) return content
   const choice = matchOption(options, content.text)
   if (choice === undefined && /^\s*\d+\s*$/.test(content.text)) {
-    throw new EarshotError(
-      "invalid_input",
-      `${original.id} has no option ${content.text.trim()}.`,
-      `Choose from 1 to ${options.length}, or answer in words.`,
-    )
+    const hint = `Choose from 1 to ${options.length}, or answer in words.`
+    throw new EarshotError("invalid_input", `${original.id} has no option ${content.text.trim()}.`, hint)
   }
   if (choice === undefined) return content
   notes.push(`You chose ${quoted(choice)}.`)
-  // One who gives its number, or clicks it on the page, hasn't written the option: the hub copies it from the asker.
+  // An option that was chosen by number or by click is the asker's words, so it is recorded as a quote.
   const isSpelledOut = via !== "page" && content.text.trim().toLowerCase() === choice.toLowerCase()
   const of = [{ member: original.sender }]
   const quotes = isSpelledOut ? undefined : [...quoteOf(choice, of).quotes, { of, path: ["choice"] }]

@@ -15,6 +15,10 @@ import { deliveriesOf, type StoredDelivery } from "./deliveries.js"
 import { DEADLINE_TIMER } from "./messages.js"
 import { cancelRecipientTimers, recipientTimer, recipientTimersOf } from "./recipient-timers.js"
 
+// An open request has one deadline timer. A recipient's clock is suspended while it or the asker is paused, or while its
+// copy is in a stopped chain. Clocks can so drift apart: the request's timer follows whoever is due first, and each
+// recipient whose clock differs gets a timer of its own.
+
 interface OpenRequest {
   message: number
   asker: number
@@ -29,7 +33,7 @@ const selectOpen = query(({ db, team }) =>
     .orderBy("message"),
 )
 
-const selectHeld = query(({ db, team }) =>
+const selectSuspended = query(({ db, team }) =>
   db
     .selectFrom("timers")
     .innerJoin("requests", (on) => on.on("requests.team", "=", team).onRef("requests.message", "=", "timers.subject"))
@@ -43,12 +47,11 @@ export function openRequests(tx: ReadTransaction): Promise<OpenRequest[]> {
   return tx.all(selectOpen)
 }
 
-/** The open requests whose deadline stands still. */
 export function suspendedRequests(tx: ReadTransaction): Promise<OpenRequest[]> {
-  return tx.all(selectHeld)
+  return tx.all(selectSuspended)
 }
 
-/** Those who were asked, and have neither answered nor retired. */
+/** The members that were asked, and have neither answered nor retired. */
 export function pendingResponders({ roster }: Context, deliveries: readonly StoredDelivery[]): Teammate[] {
   return deliveries
     .filter(({ copied, state }) => !copied && state !== "answered")
@@ -60,20 +63,17 @@ function timerOf(request: number): TimerId {
   return { kind: DEADLINE_TIMER, subject: request }
 }
 
-/**
- * A deadline that was given is a time on the wall clock. The default one counts only time in which the hub ran, and
- * people get none. Returns it, or null if there is none or a pause holds it.
- */
-export async function startDeadline(
-  context: WriteContext,
-  request: number,
-  {
-    asker,
-    asked,
-    given,
-    isInStoppedChain = false,
-  }: { asker: Teammate; asked: readonly Teammate[]; given: number | null; isInStoppedChain?: boolean },
-): Promise<number | null> {
+interface DeadlineOptions {
+  asker: Teammate
+  asked: readonly Teammate[]
+  /** A given deadline is wall-clock time. The default counts only time in which the hub ran, and humans get none. */
+  given: number | null
+  isInStoppedChain?: boolean
+}
+
+/** Returns the due time, or null if there is no deadline or it is suspended. */
+export async function startDeadline(context: WriteContext, request: number, options: DeadlineOptions) {
+  const { asker, asked, given, isInStoppedChain } = options
   const { tx, settings } = context
   if (given === null && asked.length > 0 && asked.every(({ human }) => human)) return null
   const due = asked.length === 0 ? tx.now : (given ?? tx.now + settings.timing.reply)
@@ -83,47 +83,42 @@ export async function startDeadline(
   return dueTimeOf(tx, timerOf(request))
 }
 
-/** Returns when it would have been. */
+/** Returns the time at which the deadline was due. */
 export async function stopDeadline(tx: Transaction, request: number): Promise<number | null> {
   const due = await dueTimeOf(tx, timerOf(request))
   await cancelTimer(tx, timerOf(request))
   return due
 }
 
-/**
- * A recipient's time stands still while it or the asker is paused, or its copy is in a stopped chain. The request's
- * timer is that of whoever is due first, and a recipient whose time differs from that has a timer of its own.
- */
+/** Recomputes the timers of a request, after a pause, a chain or the set of pending responders has changed. */
 export async function rescheduleDeadline(context: WriteContext, { message, asker }: OpenRequest): Promise<void> {
   const { tx, roster } = context
   const [shared, own] = [await findTimer(tx, timerOf(message)), await recipientTimersOf(tx, message)]
   const deliveries = await deliveriesOf(tx, message)
   const inStoppedChain = new Set(deliveries.filter((one) => one.isInStoppedChain).map(({ recipient }) => recipient))
   const { paused: isAskerPaused, retired: isAskerGone } = roster.get(asker)
-  const owing = (isAskerGone ? [] : pendingResponders(context, deliveries)).flatMap(({ id, paused, human }) => {
+  const pending = (isAskerGone ? [] : pendingResponders(context, deliveries)).flatMap(({ id, paused, human }) => {
     const timer = own.get(id) ?? shared
-    const isHeld = isAskerPaused || paused || inStoppedChain.has(id)
-    return timer ? [{ id, human, isHeld, left: timeLeft(timer, tx.now), wakingTime: timer.waking_time === 1 }] : []
+    const isSuspended = isAskerPaused || paused || inStoppedChain.has(id)
+    return timer ? [{ id, human, isSuspended, left: timeLeft(timer, tx.now), wakingTime: timer.waking_time === 1 }] : []
   })
   if (own.size > 0) await cancelRecipientTimers(tx, message)
-  if (owing.length === 0) return shared && setTimerSuspended(tx, timerOf(message), isAskerPaused)
+  if (pending.length === 0) return shared && setTimerSuspended(tx, timerOf(message), isAskerPaused)
 
-  // People have no default deadline, so they keep none running for agents that are held.
-  const agents = owing.filter(({ human, wakingTime }) => !human || !wakingTime)
-  const counted = agents.length > 0 ? agents : owing
-  const [first] = counted.toSorted((a, b) => Number(a.isHeld) - Number(b.isHeld) || a.left - b.left)
-  if (shared && first) await runOrHold(tx, timerOf(message), first)
+  // Humans have no default deadline, so they don't keep it running for agents whose clocks are suspended.
+  const agents = pending.filter(({ human, wakingTime }) => !human || !wakingTime)
+  const counted = agents.length > 0 ? agents : pending
+  const [first] = counted.toSorted((a, b) => Number(a.isSuspended) - Number(b.isSuspended) || a.left - b.left)
+  if (shared && first) await restartTimer(tx, timerOf(message), first)
   for (const one of counted) {
-    const isShared = shared && one.left === first?.left && one.isHeld === first.isHeld
-    if (!isShared) await runOrHold(tx, recipientTimer(message, one.id), one)
+    const isShared = shared && one.left === first?.left && one.isSuspended === first.isSuspended
+    if (!isShared) await restartTimer(tx, recipientTimer(message, one.id), one)
   }
 }
 
-async function runOrHold(
-  tx: Transaction,
-  id: TimerId,
-  { left, wakingTime, isHeld }: { left: number; wakingTime: boolean; isHeld: boolean },
-): Promise<void> {
-  await setTimer(tx, id, tx.now + left, { wakingTime })
-  if (isHeld) await setTimerSuspended(tx, id, true)
+type Clock = { left: number; wakingTime: boolean; isSuspended: boolean }
+
+async function restartTimer(tx: Transaction, id: TimerId, clock: Clock): Promise<void> {
+  await setTimer(tx, id, tx.now + clock.left, { wakingTime: clock.wakingTime })
+  if (clock.isSuspended) await setTimerSuspended(tx, id, true)
 }

@@ -11,13 +11,13 @@ import type { Audience, StoredMessage } from "./messages.js"
 export interface Recipient {
   member: Teammate
   mode: Mode
-  /** Copied in by a rule, so it is not this member's to answer. */
+  /** A rule copied this member in, so it isn't asked to answer. */
   copied: boolean
-  /** The team has asked for this wake, so discipline leaves it. */
+  /** A rule asked for this wake, so discipline doesn't quiet it. */
   isWokenByRule?: boolean
-  /** It would wake, but its chain is stopped. */
+  /** The message would wake this member, but its chain is stopped. */
   isInStoppedChain?: boolean
-  /** A line from the hub that goes with it. */
+  /** A line from the hub, shown to this recipient with the message. */
   note?: string
 }
 
@@ -33,7 +33,7 @@ export interface Outgoing {
   audience: Audience
   recipients: Map<number, Recipient>
   room?: Room
-  /** For a post whose responders are still being chosen: the likeliest. */
+  /** For a post whose responders are still being chosen: the likeliest responders. */
   expected?: readonly Teammate[]
   needsAnswer: boolean
   /** Only a deadline that the sender gave. */
@@ -41,9 +41,9 @@ export interface Outgoing {
   thread: string | null
   replyTo: string | null
   replaces: string | null
-  /** The message that its ref passes on. */
+  /** The message that the ref points to. */
   refSeq: number | null
-  /** Its place in a chain of wakes, where `message` is its cause. Null if it starts one. */
+  /** The message's place in a chain of wakes. Null if it starts a chain. */
   link: ChainLink | null
 }
 
@@ -52,12 +52,12 @@ export interface Draft extends Outgoing {
   readonly envelope: Envelope
   /** For a message on a member's behalf: the mode that the hub wants, in place of the kind's. */
   readonly chosenMode: Mode | undefined
-  /** What it replies to. */
+  /** The message that this one replies to. */
   readonly original: { message: StoredMessage; deliveries: StoredDelivery[] } | null
   /** The mode that each recipient starts with. */
   mode: Mode
   route: Receipt["route"]
-  /** For the receipt. */
+  /** Notes for the receipt. */
   notes: string[]
 }
 
@@ -69,7 +69,10 @@ export interface Recorded {
   deadline: number | null
 }
 
-/** One step of sending. It may change the draft, saying so in its notes, or refuse it by throwing. */
+/**
+ * One step of sending. A stage may change the draft, saying so in its notes, or refuse it by throwing. It must write
+ * nothing, since a later stage may still refuse: writes belong in the `afterWrite` that it returns.
+ */
 export type Stage = (draft: Draft, context: SendContext) => StageResult | Promise<StageResult>
 
 // biome-ignore lint/suspicious/noConfusingVoidType: most stages end without a return statement
@@ -77,5 +80,5 @@ type Nothing = void | undefined
 
 export type StageResult = Nothing | { afterWrite: AfterWrite }
 
-/** The part of a stage that needs the stored message. What it returns is added to the receipt. */
+/** Runs once the message is stored, in the order of the stages. The result is added to the receipt. */
 export type AfterWrite = (recorded: Recorded) => Promise<Partial<Receipt> | Nothing>

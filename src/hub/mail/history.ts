@@ -1,5 +1,6 @@
 import { sql } from "kysely"
 import type { Page } from "../../contract/message.js"
+import type { ParsedInputOf } from "../../contract/operation.js"
 import type { mailOperations } from "../../contract/operations/mail.js"
 import { EarshotError } from "../../core/errors.js"
 import { HUB, nameKey } from "../../core/names.js"
@@ -13,20 +14,20 @@ import { catchUpIndex } from "./indexing.js"
 import { isVisibleTo, loadMessages, requireMessage, viewerOf, viewMessage } from "./messages.js"
 import { withinPageBytes } from "./take.js"
 
-interface Window {
+interface PageBounds {
   viewer: number
   before: number
   limit: number
 }
 
-interface Found {
+interface Hit {
   seq: number
   size: number
 }
 
 const SIZE = sql<number>`octet_length(messages.content)`.as("size")
 
-function visibleMessages(builder: Builder, p: Window) {
+function visibleMessages(builder: Builder, p: PageBounds) {
   return builder.db
     .selectFrom("messages")
     .select(["seq", SIZE])
@@ -37,7 +38,7 @@ function visibleMessages(builder: Builder, p: Window) {
     .limit(p.limit)
 }
 
-function visibleDeliveries(builder: Builder, p: Window & { recipient: number }) {
+function visibleDeliveries(builder: Builder, p: PageBounds & { recipient: number }) {
   return builder.db
     .selectFrom("deliveries")
     .innerJoin("messages", (on) =>
@@ -53,62 +54,26 @@ function visibleDeliveries(builder: Builder, p: Window & { recipient: number }) 
 }
 
 const selectAll = query(visibleMessages)
-const selectSent = query((builder, p: Window & { sender: number }) =>
+const selectSent = query((builder, p: PageBounds & { sender: number }) =>
   visibleMessages(builder, p).where("sender", "=", p.sender),
 )
-const selectThread = query((builder, p: Window & { thread: string }) =>
+const selectThread = query((builder, p: PageBounds & { thread: string }) =>
   visibleMessages(builder, p).where("thread", "=", p.thread),
 )
-const selectRoom = query((builder, p: Window & { room: number }) =>
+const selectRoom = query((builder, p: PageBounds & { room: number }) =>
   visibleMessages(builder, p).where("room", "=", p.room),
 )
-const selectMatching = query((builder, p: Window & { words: string }) =>
+const selectMatching = query((builder, p: PageBounds & { words: string }) =>
   visibleMessages(builder, p).where("seq", "in", messagesMatching(builder, p.words)),
 )
 const selectReceived = query(visibleDeliveries)
-const selectBetween = query((builder, p: Window & { sender: number; recipient: number }) =>
+const selectBetween = query((builder, p: PageBounds & { sender: number; recipient: number }) =>
   visibleDeliveries(builder, p).where("deliveries.sender", "=", p.sender),
 )
 
 export const historyHandlers: Pick<Handlers<typeof mailOperations>, "history" | "search"> = {
   history: {
-    async run(call, { member, with: other, thread, limit, cursor }) {
-      const { tx, speaker } = call
-      const window = windowOf(call, limit, cursor)
-      if (thread !== undefined) {
-        // Someone who came into a thread later has its id, but may not see the message that began it.
-        const begunByIt = await tx.all(selectThread, { ...window, thread })
-        if (begunByIt.length > 0) return pageOf(call, begunByIt, limit)
-        return pageOf(
-          call,
-          await tx.all(selectThread, { ...window, thread: (await requireMessage(call, thread)).thread }),
-          limit,
-        )
-      }
-      const room = call.roster.findRoom(member ?? "") ?? call.roster.findRoom(other ?? "")
-      if (room) {
-        if (member !== undefined && other !== undefined)
-          throw new EarshotError("invalid_input", `${room.name} is a room, so its history takes no second name.`)
-        requireInRoom(room, speaker)
-        return pageOf(call, await tx.all(selectRoom, { ...window, room: room.id }), limit)
-      }
-      if (member === undefined && other === undefined && speaker.human)
-        return pageOf(call, await tx.all(selectAll, window), limit)
-
-      const a = member === undefined ? speaker.id : idOf(call, member)
-      const b = other === undefined ? undefined : idOf(call, other)
-      const found =
-        b === undefined
-          ? [
-              await tx.all(selectSent, { ...window, sender: a }),
-              await tx.all(selectReceived, { ...window, recipient: a }),
-            ]
-          : [
-              await tx.all(selectBetween, { ...window, sender: a, recipient: b }),
-              await tx.all(selectBetween, { ...window, sender: b, recipient: a }),
-            ]
-      return pageOf(call, found.flat(), limit)
-    },
+    run: async (call, input) => pageOf(call, await findHistory(call, input), input.limit),
   },
 
   search: {
@@ -116,23 +81,52 @@ export const historyHandlers: Pick<Handlers<typeof mailOperations>, "history" | 
     async run(call, { words, limit, cursor }) {
       const wanted = wordsOf(words).join(" ")
       if (!wanted) throw new EarshotError("invalid_input", `${quoted(words)} has no letters or digits to search for.`)
-      return pageOf(call, await call.tx.all(selectMatching, { ...windowOf(call, limit, cursor), words: wanted }), limit)
+      return pageOf(call, await call.tx.all(selectMatching, { ...boundsOf(call, limit, cursor), words: wanted }), limit)
     },
   },
+}
+
+async function findHistory(call: Call, input: ParsedInputOf<typeof mailOperations.history>): Promise<Hit[]> {
+  const { tx, roster, speaker } = call
+  const { member, with: other, thread } = input
+  const bounds = boundsOf(call, input.limit, input.cursor)
+  if (thread !== undefined) {
+    // The id is tried as a thread's first, since a member that joined later may not see the message that began it.
+    const hits = await tx.all(selectThread, { ...bounds, thread })
+    if (hits.length > 0) return hits
+    return tx.all(selectThread, { ...bounds, thread: (await requireMessage(call, thread)).thread })
+  }
+  const room = roster.findRoom(member ?? "") ?? roster.findRoom(other ?? "")
+  if (room) {
+    if (member !== undefined && other !== undefined)
+      throw new EarshotError("invalid_input", `${room.name} is a room, so its history takes no second name.`)
+    requireInRoom(room, speaker)
+    return tx.all(selectRoom, { ...bounds, room: room.id })
+  }
+  if (member === undefined && other === undefined && speaker.human) return tx.all(selectAll, bounds)
+
+  const a = member === undefined ? speaker.id : idOf(call, member)
+  if (other === undefined) {
+    const sent = await tx.all(selectSent, { ...bounds, sender: a })
+    return [...sent, ...(await tx.all(selectReceived, { ...bounds, recipient: a }))]
+  }
+  const b = idOf(call, other)
+  const between = (sender: number, recipient: number) => tx.all(selectBetween, { ...bounds, sender, recipient })
+  return [...(await between(a, b)), ...(await between(b, a))]
 }
 
 function idOf({ roster }: Call, name: string): number {
   return nameKey(name) === HUB ? SYSTEM_MEMBER.id : roster.require(name).id
 }
 
-function windowOf({ speaker }: Call, limit: number, cursor: string | undefined): Window {
+function boundsOf({ speaker }: Call, limit: number, cursor: string | undefined): PageBounds {
   if (cursor !== undefined && !/^\d{1,15}$/.test(cursor)) {
     throw new EarshotError("invalid_input", `${quoted(cursor)} is not a cursor.`, "Pass `next` of the page before.")
   }
   return { viewer: viewerOf(speaker), before: cursor === undefined ? NO_BOUND : Number(cursor), limit: limit + 1 }
 }
 
-async function pageOf({ tx, roster }: Call, found: Found[], limit: number): Promise<Page> {
+async function pageOf({ tx, roster }: Call, found: Hit[], limit: number): Promise<Page> {
   const newestFirst = [...new Map(found.map((row) => [row.seq, row])).values()].sort((a, b) => b.seq - a.seq)
   const seqs = withinPageBytes(newestFirst.slice(0, limit)).map(({ seq }) => seq)
   const messages = (await loadMessages(tx, seqs)).map((row) => viewMessage(roster, row))

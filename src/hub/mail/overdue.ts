@@ -13,16 +13,16 @@ import {
 import { reportTimeout } from "./requests.js"
 import { clearEscalation } from "./withdraw.js"
 
-// A request can time out while some of its recipients still have time, because they were paused. They are reported when
-// their own time is up.
+// A request can time out while some recipients still have time, because they were paused. Each of those is reported
+// when its own timer is due.
 
 export const overdueTimers: TimerHandlers = { [RECIPIENT_TIMER]: reportOverdue }
 
 export const overdueReactions: Reaction[] = [
-  reaction(teamPaused, reviewTimedOut),
-  reaction(teamResumed, reviewTimedOut),
-  reaction(memberRetired, reviewTimedOut),
-  // Format 10 held a whole deadline for one recipient's pause.
+  reaction(teamPaused, rescheduleTimedOut),
+  reaction(teamResumed, rescheduleTimedOut),
+  reaction(memberRetired, rescheduleTimedOut),
+  // Format 10 suspended the whole deadline when one recipient was paused.
   reaction(settingsApplied, async (context) => {
     for (const request of await suspendedRequests(context.tx)) await rescheduleDeadline(context, request)
   }),
@@ -33,7 +33,7 @@ async function reportOverdue(context: WriteContext, subject: number): Promise<vo
   const { request: seq, member } = parseRecipientSubject(subject)
   const request = await loadMessage(tx, seq)
   if (request.request_state !== "timed_out") return
-  // Those who were resumed together are reported together.
+  // Recipients that are due at the same time are reported in one notice.
   const due = [...(await recipientTimersOf(tx, seq))].filter(([, timer]) => timer.due !== null && timer.due <= tx.now)
   for (const [, timer] of due) await cancelTimer(tx, timer)
   const overdue = new Set([member, ...due.map(([id]) => id)])
@@ -42,12 +42,12 @@ async function reportOverdue(context: WriteContext, subject: number): Promise<vo
       overdue.has(recipient) && !copied && state !== "answered" && !roster.get(recipient).retired,
   )
   if (silent.length === 0) return
-  // The new escalation takes the place of the first, which would otherwise stand for it.
+  // The earlier escalation is cleared, or `escalate` would send no new one.
   await clearEscalation(context, request)
   await reportTimeout(context, request, silent)
 }
 
-async function reviewTimedOut(context: WriteContext): Promise<void> {
+async function rescheduleTimedOut(context: WriteContext): Promise<void> {
   for (const seq of await requestsWithRecipientTimers(context.tx)) {
     const { request_state, sender } = await loadMessage(context.tx, seq)
     if (request_state === "timed_out") await rescheduleDeadline(context, { message: seq, asker: sender })

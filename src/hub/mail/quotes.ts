@@ -1,6 +1,6 @@
 import type { QuoteSource, TextQuote } from "../../contract/quote.js"
 
-// Builds the text of the hub's messages, and keeps track of where it repeats members' words.
+// Builds the text of the hub's messages, and records where it repeats members' words, so that erasing can find them.
 
 /** Text that knows which of its parts are quoted. */
 export interface QuotingText {
@@ -32,7 +32,7 @@ export function quoting(strings: TemplateStringsArray, ...parts: (QuotingText | 
   return joinTexts(strings.flatMap((string, index) => [string, parts[index] ?? ""]))
 }
 
-/** For a text that a template has just been filled into, such as a voice's line: finds where its parts went. */
+/** Finds the `parts` in a text that was built from them by other means, such as a filled-in voice line. */
 export function locateQuotes(text: string, parts: readonly QuotingText[]): QuotingText {
   const quotes: TextQuote[] = []
   for (const part of parts.filter(({ quotes }) => quotes.length > 0))

@@ -38,7 +38,7 @@ export function isUnanswered({ request_state }: StoredMessage): boolean {
   return request_state === "open" || request_state === "timed_out"
 }
 
-/** Those who were asked. A post is a question to the whole room. */
+/** Only a member that was asked may answer. A post asks the whole room. */
 export function mayAnswer(
   { room, sender }: StoredMessage,
   deliveries: readonly StoredDelivery[],
@@ -60,7 +60,7 @@ export async function setRequestState(
   tx.toNotify.add(request.sender)
 }
 
-/** Recipients that still have time of their own are left out, and reported when that is up. */
+/** Recipients whose own clock hasn't run out are left for overdue.ts to report. */
 export async function timeOutRequest(context: WriteContext, seq: number, reason?: string): Promise<void> {
   const { tx } = context
   const request = await loadMessage(tx, seq)
@@ -93,7 +93,7 @@ export async function reportTimeout(
   const news = `${what}: ${why}.${await describeTimeLeft(context, request)}`
   tx.emit(requestTimedOut, { message: request }, { silent: silent.map(({ recipient }) => roster.get(recipient).name) })
 
-  // For a person, the escalation is the news.
+  // A human asker gets the escalation instead.
   if (!asker.human) {
     const text = `Your ${news} The human has been told. A late answer will still reach you.`
     await sendNotice(context, { to: [asker], kind: "flag", text, about: request })
@@ -104,10 +104,9 @@ export async function reportTimeout(
 async function describeTimeLeft(context: WriteContext, request: StoredMessage): Promise<string> {
   const timers = await recipientTimersOf(context.tx, request.seq)
   if (timers.size === 0) return ""
-  const members = pendingResponders(context, await deliveriesOf(context.tx, request.seq)).filter(({ id }) =>
-    timers.has(id),
-  )
-  return members
+  const pending = pendingResponders(context, await deliveriesOf(context.tx, request.seq))
+  return pending
+    .filter(({ id }) => timers.has(id))
     .map(({ id, name, paused }) => {
       if (timers.get(id)?.due !== null) return ` ${name} was held up, and still has time.`
       return ` ${paused ? `${name} is paused` : `${name}'s copy is in a stopped chain`}, so its time stands still.`
@@ -115,7 +114,7 @@ async function describeTimeLeft(context: WriteContext, request: StoredMessage): 
     .join("")
 }
 
-/** Tells the humans about a message, unless it is a request that is on their list already. Returns the escalation. */
+/** Escalates a message to the humans, unless an escalation of it is still open. Returns the escalation's seq. */
 export async function escalate(context: WriteContext, about: StoredMessage, text: Notice["text"]): Promise<number> {
   const { tx, roster } = context
   if (about.escalation !== null && isUnanswered(await loadMessage(tx, about.escalation))) return about.escalation
@@ -131,33 +130,31 @@ function describeSilence({ roster }: Context, { recipient, state, attempts }: St
   return attempts === 0 ? `${name} hasn't been handed it yet` : `${name} was handed it but never confirmed it`
 }
 
-/** A reply was withdrawn, so the request must stand as if it had never been sent. */
+/** Puts a request in the state that it would have if the withdrawn reply had never been sent. */
 export async function undoAnswer(
   context: WriteContext,
   request: StoredMessage,
   withdrawn: StoredMessage,
 ): Promise<void> {
   const { tx, roster } = context
-  const standing = await standingAnswers(context, request)
+  const remaining = await remainingAnswers(context, request)
   const theirs = (await deliveriesOf(tx, request.seq)).find(({ recipient }) => recipient === withdrawn.sender)
-  if (theirs?.state === "answered" && !standing.some(({ sender }) => sender === withdrawn.sender)) {
+  if (theirs?.state === "answered" && !remaining.some(({ sender }) => sender === withdrawn.sender)) {
     await setOutcome(tx, { message: request.seq, recipient: theirs.recipient }, theirs.isPending ? null : "read")
   }
   if (request.request_state !== "answered") return
 
   const asked = pendingResponders(context, await deliveriesOf(tx, request.seq))
-  const answer = standing.find(({ kind }) => kind !== "rejection") ?? (asked.length === 0 ? standing.at(-1) : undefined)
+  const answer =
+    remaining.find(({ kind }) => kind !== "rejection") ?? (asked.length === 0 ? remaining.at(-1) : undefined)
   if (answer) return setRequestState(context, request, "answered", { answer: answer.seq })
   await setRequestState(context, request, "open", { escalation: null })
   tx.emit(requestReopened, { actor: roster.get(withdrawn.sender), message: request }, { answer: withdrawn.id })
-  await startDeadline(context, request.seq, {
-    asker: roster.get(request.sender),
-    asked,
-    given: givenDeadlineOf(request, tx.now),
-  })
+  const given = givenDeadlineOf(request, tx.now)
+  await startDeadline(context, request.seq, { asker: roster.get(request.sender), asked, given })
 }
 
-async function standingAnswers({ tx }: Context, request: StoredMessage): Promise<StoredMessage[]> {
+async function remainingAnswers({ tx }: Context, request: StoredMessage): Promise<StoredMessage[]> {
   const deliveries = await deliveriesOf(tx, request.seq)
   const answers: StoredMessage[] = []
   for (const reply of await repliesTo(tx, request)) {

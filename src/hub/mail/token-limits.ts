@@ -6,25 +6,25 @@ import type { Stage } from "./draft.js"
 import type { Notice } from "./notices.js"
 
 /**
- * Holds a message to the limits of the token that causes it. It comes before the router, stand-ins and rules, since
- * whom those add is the team's own choice.
+ * Enforces the limits of the token that causes a message. It runs before the router, stand-ins and rules, since the
+ * recipients that those add are the team's own choice.
  */
 export const applyTokenLimits: Stage = ({ sender, kind, room, recipients }, context) => {
   const { token } = context
   if (!token?.limits) return
-  const isItsOwn = sender.id === token.member
-  // Its finishing a task may start the next, which that task's assigner sends.
-  if (!isItsOwn && kind === "message") return
+  const isTokenHolder = sender.id === token.member
+  // When the token's holder finishes a task, the next task's assignment is sent in its assigner's name.
+  if (!isTokenHolder && kind === "message") return
 
-  if (isItsOwn) requireMaySend(context, kind)
+  if (isTokenHolder) requireMaySend(context, kind)
   if (room) requireMayPostIn(context, room)
   const members = [...recipients.values()].map(({ member }) => member)
   requireMayWriteTo(context, room ? members.filter((member) => !member.human && !isInRoom(room, member)) : members)
 }
 
 /**
- * A notice of what a limited token did to a task quotes its words. Those that it may not write to must still hear of a
- * task that it was given, so they get a line without them. On a task that it added itself, the call is refused.
+ * A notice about a task quotes the token holder's words. Members that the token may not write to must still hear of the
+ * task, so they get a notice without the quote. If the holder added the task itself, the call is refused.
  */
 export function splitByTokenLimits(
   context: WriteContext & Pick<SendContext, "token">,

@@ -1,6 +1,6 @@
 import type { Lines, Mood, Occasion, Voice } from "../../../contract/settings/voice.js"
 
-/** Also fills the gaps in every other voice. */
+/** The default voice, which also supplies the lines that other voices lack. */
 export const plain: Voice & { lines: Record<Occasion, Lines>; moods: Record<Mood, string> } = {
   tone: "neutral and direct",
   style: "short sentences, the main point first",

@@ -5,16 +5,13 @@ import { EarshotError } from "../../../core/errors.js"
 import { oneLine } from "../../../core/text.js"
 import type { Stage } from "../draft.js"
 
-/** Checks that the kind fits the message, and fills in what the sender left to it. */
+/** Checks that the kind fits the message, and fills in the kind's defaults. */
 export const applyKindDefaults: Stage = (draft, { tx, settings }) => {
   const { envelope, kind, content } = draft
   const defaults = KINDS[kind]
   if (kind === "response" && !draft.original) {
-    throw new EarshotError(
-      "invalid_input",
-      "a response must say which message it answers.",
-      "Use earshot reply ID, or set replyTo.",
-    )
+    const hint = "Use earshot reply ID, or set replyTo."
+    throw new EarshotError("invalid_input", "a response must say which message it answers.", hint)
   }
   const problem = draft.via !== "hub" && settings.dataChecks.get(kind)?.(content.data)
   if (problem) {
@@ -28,11 +25,8 @@ export const applyKindDefaults: Stage = (draft, { tx, settings }) => {
   const asksForAnswer = envelope.deadline !== undefined || content.options !== undefined
   draft.needsAnswer = envelope.requiresResponse ?? (defaults.needsAnswer || asksForAnswer)
   if (draft.needsAnswer && defaults.mode === "passive") {
-    throw new EarshotError(
-      "invalid_input",
-      `${withArticle(kind)} message never needs an answer.`,
-      "Send a request instead.",
-    )
+    const hint = "Send a request instead."
+    throw new EarshotError("invalid_input", `${withArticle(kind)} message never needs an answer.`, hint)
   }
   if (asksForAnswer && !draft.needsAnswer) {
     throw new EarshotError("invalid_input", "a deadline or options need an answer, but requiresResponse is false.")

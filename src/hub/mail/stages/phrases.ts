@@ -7,8 +7,8 @@ const UNSPACED = new RegExp(`[${UNSPACED_SCRIPTS}]`, "u")
 const compiled = new WeakMap<readonly string[], RegExp>()
 
 /**
- * Whether `text` holds any of the phrases, as whole words and in any letter case or colour. A space also matches `_`,
- * `-` and a line break, and `*` at the end of a word stands for any ending.
+ * Whether `text` contains any of the phrases as whole words, ignoring case and colour codes. A space also matches `_`,
+ * `-` and a line break, and `*` at the end of a word matches any ending.
  */
 export function containsPhrase(text: string, phrases: readonly string[]): boolean {
   const pattern = compiled.get(phrases) ?? new RegExp(phrases.map(patternOf).join("|") || "(?!)", "iu")

@@ -1,3 +1,4 @@
+import { listNames } from "../../../contract/wording/names.js"
 import { EarshotError } from "../../../core/errors.js"
 import { limitError } from "../../../core/limits.js"
 import { EVERYONE, HUMAN, nameKey } from "../../../core/names.js"
@@ -12,7 +13,7 @@ import { contentOf, loadMessage, type StoredMessage } from "../messages.js"
 
 type Target = Teammate | Group
 
-/** Turns names into recipients: each once, and never the sender of a message to a group. */
+/** Resolves names to distinct recipients. A message to a group leaves out its sender. */
 export const resolveRecipients: Stage = async (draft, call) => {
   draft.room = roomOf(draft, call)
   const targets = await targetsOf(draft, call)
@@ -24,7 +25,7 @@ export const resolveRecipients: Stage = async (draft, call) => {
   if (draft.room) {
     draft.audience = [draft.room.name]
     draft.route = "room"
-    // Who else gets a post is for the router to say.
+    // The router adds a post's other recipients, in a later stage.
     draft.recipients.delete(draft.sender.id)
     return
   }
@@ -39,45 +40,31 @@ export const resolveRecipients: Stage = async (draft, call) => {
   draft.route = routeOf(draft)
 }
 
-/** A reply stays in the room, unless it is addressed to somebody other than the one that it answers. */
+/**
+ * The room that the message is posted in. A reply to a post stays there, unless it names someone other than the author.
+ */
 function roomOf({ envelope, original, sender, kind }: Draft, { roster }: SendContext): Room | undefined {
   const named = envelope.to ?? []
   const [room, another] = new Set(named.flatMap((name) => roster.findRoom(name) ?? []))
+  const invalid = (message: string, hint: string) => new EarshotError("invalid_input", message, hint)
   if (room && another)
-    throw new EarshotError(
-      "invalid_input",
-      `a post goes to one room, not to ${room.name} and ${another.name}.`,
-      "Send it to each.",
-    )
+    throw invalid(`a post goes to one room, not to ${room.name} and ${another.name}.`, "Send it to each.")
   if (room && kind === "escalation")
-    throw new EarshotError(
-      "invalid_input",
-      `an escalation goes to a human, not to the room ${room.name}.`,
-      `Send it to ${HUMAN}.`,
-    )
+    throw invalid(`an escalation goes to a human, not to the room ${room.name}.`, `Send it to ${HUMAN}.`)
   const source = roster.roomWithId(original?.message.room ?? null)
   const wasSentIt = original?.deliveries.some(({ recipient }) => recipient === sender.id)
   if (room && !(room === source && wasSentIt)) requireInRoom(room, sender)
+  if (room || !source || kind === "escalation") return room
   const isToAuthor = named.every((name) => roster.find(name)?.id === original?.message.sender)
-  return (
-    room ??
-    (source && isToAuthor && kind !== "escalation" && (sender.human || wasSentIt || isInRoom(source, sender))
-      ? source
-      : undefined)
-  )
+  return isToAuthor && (sender.human || wasSentIt || isInRoom(source, sender)) ? source : undefined
 }
 
 async function targetsOf(draft: Draft, call: SendContext): Promise<Target[]> {
   const { roster, settings } = call
   const named = draft.envelope.to ?? []
-  if (named.length > settings.limits.recipients) {
-    throw limitError(
-      `the message names ${counted(named.length, "recipient")},`,
-      "recipients",
-      settings.limits.recipients,
-      "recipients",
-    )
-  }
+  const limit = settings.limits.recipients
+  if (named.length > limit)
+    throw limitError(`the message names ${counted(named.length, "recipient")},`, "recipients", limit, "recipients")
   // An escalation to "the human" is for whichever person gets to it first.
   if (draft.kind === "escalation" && named.every((name) => nameKey(name) === HUMAN)) {
     const others = roster.humans.filter(({ id }) => id !== draft.sender.id)
@@ -86,7 +73,7 @@ async function targetsOf(draft: Draft, call: SendContext): Promise<Target[]> {
   if (draft.room) {
     const { original } = draft
     const answered =
-      !original || original.message.sender === SYSTEM_MEMBER.id ? [] : await partnersIn(original.message, call)
+      !original || original.message.sender === SYSTEM_MEMBER.id ? [] : await replyRecipients(original.message, call)
     return [
       ...named.filter((name) => !roster.findRoom(name)).map((name) => targetNamed(roster, name)),
       ...answered.filter(({ retired }) => !retired),
@@ -94,7 +81,7 @@ async function targetsOf(draft: Draft, call: SendContext): Promise<Target[]> {
   }
   if (named.length > 0) return named.map((name) => targetNamed(roster, name))
   if (draft.original)
-    return (await partnersIn(draft.original.message, call)).map(({ name }) => roster.requireActive(name))
+    return (await replyRecipients(draft.original.message, call)).map(({ name }) => roster.requireActive(name))
   throw new EarshotError("invalid_input", "the message has no recipient.", `Name a member, a group, or ${EVERYONE}.`)
 }
 
@@ -102,21 +89,19 @@ function targetNamed(roster: Roster, name: string): Target {
   return (roster.find(name) ? undefined : roster.findGroup(name)) ?? roster.requireActive(name)
 }
 
-/** Where a reply goes. One to the hub's notice goes to the other side of the message that the notice is about. */
-async function partnersIn(original: StoredMessage, call: SendContext): Promise<Teammate[]> {
+/** Who gets a reply with no `to`. A reply to a system notice goes to the other party of what the notice is about. */
+async function replyRecipients(original: StoredMessage, call: SendContext): Promise<Teammate[]> {
   const { tx, roster, speaker } = call
   if (original.sender === SYSTEM_MEMBER.id) {
-    const partners = original.ref_seq === null ? [] : await partnersIn(await loadMessage(tx, original.ref_seq), call)
+    const partners =
+      original.ref_seq === null ? [] : await replyRecipients(await loadMessage(tx, original.ref_seq), call)
     if (partners.some(({ retired }) => !retired)) return partners.filter(({ retired }) => !retired)
     const party = contentOf(original).parties?.find((id) => id !== speaker.id && !roster.get(id).retired)
     if (party !== undefined) return [roster.get(party)]
-    // An escalation that concerns nobody else is answered all the same, which takes it off the list.
+    // An escalation with no other party can still be answered, which takes it off the humans' list.
     if (original.request_state !== null) return [speaker]
-    throw new EarshotError(
-      "invalid_input",
-      `${original.id} is a notice from the hub, which reads no replies.`,
-      "Name a recipient.",
-    )
+    const why = `${original.id} is a notice from the hub, which reads no replies.`
+    throw new EarshotError("invalid_input", why, "Name a recipient.")
   }
   if (original.sender !== speaker.id) return [roster.get(original.sender)]
   return (await deliveriesOf(tx, original.seq))
@@ -125,13 +110,10 @@ async function partnersIn(original: StoredMessage, call: SendContext): Promise<T
 }
 
 function refuseAgents({ recipients }: Draft): void {
-  const agents = [...recipients.values()].filter(({ member }) => !member.human).map(({ member }) => member.name)
+  const agents = [...recipients.values()].map(({ member }) => member).filter(({ human }) => !human)
   if (agents.length === 0) return
-  throw new EarshotError(
-    "invalid_input",
-    `an escalation goes to a human, not to ${listed(agents, "or")}.`,
-    `Send it to ${HUMAN}, or ask an agent with the kind request_help.`,
-  )
+  const hint = `Send it to ${HUMAN}, or ask an agent with the kind request_help.`
+  throw new EarshotError("invalid_input", `an escalation goes to a human, not to ${listNames(agents, "or")}.`, hint)
 }
 
 function routeOf({ kind, audience }: Draft): Draft["route"] {
