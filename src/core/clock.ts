@@ -3,58 +3,50 @@ import { uptime as secondsUp } from "node:os"
 export interface Clock {
   /** Milliseconds since 1970. */
   now(): number
-  /** Milliseconds since some start. Setting the clock doesn't change it, and it may stand still during a sleep. */
+  /**
+   * Monotonic milliseconds. Setting the clock doesn't change them, and they may stand still while the machine sleeps.
+   */
   elapsed(): number
   /** Like `elapsed`, but it counts sleep, and may be a second off. */
   uptime(): number
-  /**
-   * Runs `task` once the time has come or, if the clock is set back meanwhile, when it would have. Returns a function
-   * that cancels it.
-   */
+  /** Runs `task` at `time` or, if the clock is set back meanwhile, after the original delay. Returns its cancel. */
   at(time: number, task: () => void | Promise<void>): () => void
-  /** For one that follows another machine's. */
+  /** Only a synced clock can be set. */
   set?(time: number): void
 }
 
-// Node's timers stand still while a laptop sleeps, so a long one looks at the wall clock in between.
-const LONGEST_NAP = 15_000
-/** So that the wall clock decides, unless it was set. */
-const CLOCKS_MAY_DIFFER = 100
+// Node's timers stand still while a laptop sleeps, so a long wait checks the wall clock at this interval.
+const MAX_TIMER = 15_000
+/** The monotonic deadline is this much later, so that the wall clock decides unless it was set back. */
+const CLOCK_TOLERANCE = 100
 
 const elapsed = () => performance.now()
-const uptime = () => secondsUp() * 1000
 
-function alarmBy(now: () => number, time: number, task: () => void | Promise<void>): () => void {
-  const latest = elapsed() + time - now() + CLOCKS_MAY_DIFFER
+function schedule(now: () => number, time: number, task: () => void | Promise<void>): () => void {
+  const latest = elapsed() + time - now() + CLOCK_TOLERANCE
   const left = () => Math.min(time - now(), latest - elapsed())
-  const nap = () => setTimeout(check, Math.max(0, Math.min(left(), LONGEST_NAP)))
+  const arm = () => setTimeout(check, Math.max(0, Math.min(left(), MAX_TIMER)))
   const check = () => {
     if (left() <= 0) void task()
-    else timer = nap()
+    else timer = arm()
   }
-  let timer = nap()
+  let timer = arm()
   return () => clearTimeout(timer)
 }
 
-export const systemClock: Clock = {
-  now: () => Date.now(),
-  elapsed,
-  uptime,
-  at: (time, task) => alarmBy(() => Date.now(), time, task),
+function clockFrom(now: () => number): Clock {
+  return { now, elapsed, uptime: () => secondsUp() * 1000, at: (time, task) => schedule(now, time, task) }
 }
 
-/** Goes by the time that it was last told, so that hubs whose machines disagree all go by their database. */
+export const systemClock = clockFrom(() => Date.now())
+
+/** Runs on from the time that it was last set to, so that hubs whose machines disagree all use their database's time. */
 export function syncedClock(): Clock {
-  let ahead = 0
-  return {
-    now: () => Date.now() + ahead,
-    elapsed,
-    uptime,
-    at: (time, task) => alarmBy(() => Date.now() + ahead, time, task),
-    set(time) {
-      ahead = time - Date.now()
-    },
+  let offset = 0
+  const set = (time: number) => {
+    offset = time - Date.now()
   }
+  return { ...clockFrom(() => Date.now() + offset), set }
 }
 
 export function isoTime(time: number): string

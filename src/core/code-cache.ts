@@ -1,15 +1,16 @@
 import { accessSync, constants, mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs"
 import { dirname, join } from "node:path"
 import type { Script } from "node:vm"
+import { orNull } from "./errors.js"
 
 /** Set by the build. */
 declare const BUILT_AT: number
 
-/** One command's compiled code, from one run to the next. Whatever goes wrong with it only costs time. */
+/** Keeps one command's compiled code between runs. Every error is ignored, since a miss only costs time. */
 export class CodeCache {
   private readonly path: string | undefined
-  // V8 checks its own version, but of the source only the length.
-  private readonly stamp = `${BUILT_AT} ${process.version} ${process.arch}\n`
+  // V8 checks only the length of the source, so the cache records which build it is from.
+  private readonly fingerprint = `${BUILT_AT} ${process.version} ${process.arch}\n`
 
   constructor(packageFolder: string, command: string) {
     const folder = folderFor(packageFolder)
@@ -17,22 +18,18 @@ export class CodeCache {
   }
 
   read(): Buffer | undefined {
-    try {
-      const bytes = readFileSync(this.path ?? "")
-      const { length } = this.stamp
-      return bytes.toString("latin1", 0, length) === this.stamp ? bytes.subarray(length) : undefined
-    } catch {
-      return undefined
-    }
+    const bytes = orNull(() => readFileSync(this.path ?? ""))
+    const { length } = this.fingerprint
+    return bytes?.toString("latin1", 0, length) === this.fingerprint ? bytes.subarray(length) : undefined
   }
 
-  /** Flushed and then renamed, since V8 would run a damaged cache. */
+  /** Writes atomically, since V8 would run a damaged cache. Loading write-file-atomic would cost every start 4 ms. */
   save(script: Script): void {
     if (!this.path) return
     const draft = `${this.path}.${process.pid}`
     try {
       mkdirSync(dirname(draft), { recursive: true })
-      const bytes = Buffer.concat([Buffer.from(this.stamp), script.createCachedData()])
+      const bytes = Buffer.concat([Buffer.from(this.fingerprint), script.createCachedData()])
       try {
         writeFileSync(draft, bytes, { mode: 0o600, flush: true })
         renameSync(draft, this.path)
@@ -45,7 +42,7 @@ export class CodeCache {
   }
 }
 
-/** In the package, so that it goes when that is uninstalled. If the package is another user's, in this one's cache. */
+/** The cache is in the package, so that uninstalling removes it. A read-only package uses the user's cache folder. */
 function folderFor(packageFolder: string): string | undefined {
   try {
     accessSync(packageFolder, constants.W_OK)

@@ -1,16 +1,16 @@
 import { EarshotError } from "./errors.js"
 
 // Near the longest string that Node can hold.
-const LONGEST_LINE = 500_000_000
-/** The length of UTF-16's byte-order mark. */
-const MARK = 2
+const MAX_LINE_LENGTH = 500_000_000
+const BOM_BYTES = 2
+const LINE_END = /[\r\n](?<!\r(?=\n))/
 
 /** Reads UTF-8, or the UTF-16 that a byte-order mark announces. Anything else is refused. */
 export function decodeText(bytes: Uint8Array, source: string): string {
   return checked(() => decoderFor(bytes).decode(bytes), source)
 }
 
-/** For a program's output, which can't be asked for again. Bytes that aren't text are marked, and the text says so. */
+/** Decodes a program's output, which can't be refused. Invalid bytes are replaced, and a note says so. */
 export function decodeOutput(bytes: Uint8Array): string {
   try {
     return decoderFor(bytes).decode(bytes)
@@ -20,38 +20,30 @@ export function decodeOutput(bytes: Uint8Array): string {
   }
 }
 
-/** As `decodeText`, for a file of any size, line by line. */
+/** Like `decodeText`, but yields the lines of a stream of any size. */
 export async function* decodeLines(chunks: AsyncIterable<Uint8Array>, source: string): AsyncIterable<string> {
   let decoder: ReturnType<typeof decoderFor> | undefined
-  const decode = (bytes?: Uint8Array) =>
-    checked(() => {
-      decoder ??= decoderFor(bytes ?? new Uint8Array())
-      return decoder.decode(bytes, { stream: bytes !== undefined })
-    }, source)
+  let bytes: Uint8Array = new Uint8Array()
+  const decode = (stream: boolean) => {
+    decoder ??= decoderFor(bytes)
+    return decoder.decode(bytes, { stream })
+  }
   let unfinished = ""
-  for await (const bytes of withWholeMark(chunks)) {
-    const [first = "", ...others] = decode(bytes).split(/[\r\n](?<!\r(?=\n))/)
+  for await (const chunk of chunks) {
+    bytes = Buffer.concat([bytes, chunk])
+    // A pipe's first chunk may hold only half of the byte-order mark.
+    if (bytes.length < BOM_BYTES) continue
+    const [first = "", ...others] = checked(() => decode(true), source).split(LINE_END)
+    bytes = new Uint8Array()
     unfinished += first
-    if (unfinished.length > LONGEST_LINE) throw new EarshotError("too_large", `${source} has a line that is too long.`)
+    if (unfinished.length > MAX_LINE_LENGTH)
+      throw new EarshotError("too_large", `${source} has a line that is too long.`)
     if (others.length === 0) continue
     yield* [unfinished, ...others.slice(0, -1)]
     unfinished = others.at(-1) ?? ""
   }
-  const last = unfinished + decode()
-  if (last) yield last
-}
-
-/** A pipe may hand over fewer bytes at first than it takes to tell the encoding. */
-async function* withWholeMark(chunks: AsyncIterable<Uint8Array>): AsyncIterable<Uint8Array> {
-  let start = new Uint8Array()
-  for await (const bytes of chunks) {
-    if (start.length >= MARK) yield bytes
-    else {
-      start = Buffer.concat([start, bytes])
-      if (start.length >= MARK) yield start
-    }
-  }
-  if (start.length < MARK) yield start
+  const rest = unfinished + checked(() => decode(false), source)
+  yield* rest.split(LINE_END).filter(Boolean)
 }
 
 function decoderFor([first, second]: Uint8Array, options = { fatal: true }) {
@@ -66,7 +58,7 @@ function checked(decode: () => string, source: string): string {
   } catch {
     throw new EarshotError("invalid_input", `${source} is not UTF-8 text.`, "Save it as UTF-8.")
   }
-  // UTF-32, UTF-16 with no mark, and a list from `find -print0` all decode without a fault.
+  // UTF-32, UTF-16 with no mark, and a list from `find -print0` all decode without an error.
   if (!text.includes("\0")) return text
   throw new EarshotError(
     "invalid_input",

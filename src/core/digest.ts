@@ -9,11 +9,11 @@ export function randomSecret(bytes = 16): string {
 }
 
 const SALT_BYTES = 16
-let [drawn, used] = [Buffer.alloc(0), 0]
+let [pool, used] = [Buffer.alloc(0), 0]
 
-/** Like a secret, but drawn in bulk: every message needs one, and each draw costs as much as storing a row. */
+/** Like a secret, but pool in bulk: every message needs one, and each draw costs as much as storing a row. */
 export function randomSalt(): string {
-  if (used === drawn.length) [drawn, used] = [randomBytes(SALT_BYTES * 256), 0]
+  if (used === pool.length) [pool, used] = [randomBytes(SALT_BYTES * 256), 0]
   used += SALT_BYTES
-  return drawn.toString("base64url", used - SALT_BYTES, used)
+  return pool.toString("base64url", used - SALT_BYTES, used)
 }

@@ -8,23 +8,23 @@ export const DAY = 24 * HOUR
 
 const UNITS: Record<string, number> = { ms: 1, s: SECOND, sec: SECOND, m: MINUTE, min: MINUTE, h: HOUR, d: DAY }
 const PART = /(\d+(?:\.\d+)?) ?(ms|sec|min|s|m|h|d) ?/gy
-const LONGEST = 3650 * DAY
-const LONGEST_SPELLING = 100
+const MAX_DURATION = 3650 * DAY
+const MAX_TEXT_LENGTH = 100
 
-/** Reads `500ms`, `2s`, `30m`, `4h`, `7d` or `1h30m`. A number, as a program passes it, is milliseconds. */
+/** Parses `500ms`, `2s`, `30m`, `4h`, `7d` or `1h30m` into milliseconds. A number is milliseconds already. */
 export function parseDuration(value: string | number): number {
   const length = typeof value === "number" ? value : sumOfParts(value.trim())
-  if (length >= 0 && length <= LONGEST) return Math.round(length)
+  if (length >= 0 && length <= MAX_DURATION) return Math.round(length)
   throw new EarshotError(
     "invalid_input",
-    length > LONGEST
+    length > MAX_DURATION
       ? `${quoted(String(value))} is longer than the limit of ten years.`
       : `${quoted(String(value))} is not a duration. Write a number with a unit: 500ms, 2s, 30m, 4h or 7d.`,
   )
 }
 
 function sumOfParts(text: string): number {
-  if (text.length > LONGEST_SPELLING) return Number.NaN
+  if (text.length > MAX_TEXT_LENGTH) return Number.NaN
   let [sum, read] = [0, 0]
   for (const [part, amount, unit = ""] of text.toLowerCase().matchAll(PART)) {
     sum += Number(amount) * (UNITS[unit] ?? Number.NaN)

@@ -1,2 +1,2 @@
-/** Our own name for it, so that the package's types need none of Node's. */
+/** The type of `process.env`, declared here so that the package's types don't depend on Node's. */
 export type Environment = Readonly<Record<string, string | undefined>>

@@ -1,4 +1,4 @@
-/** Every failure has a code that programs can test for, and the HTTP status that goes with it. */
+/** Every error code, with its HTTP status. */
 const STATUS = {
   invalid_input: 400,
   invalid_settings: 400,
@@ -37,14 +37,27 @@ const STATUS = {
 
 export type ErrorCode = keyof typeof STATUS
 
+/** An error as JSON: in an HTTP response, and in the output of `--json`. */
 export interface Failure {
   error: { code: string; message: string; hint?: string }
 }
 
-/** A failure that names its cause in `message` and, where there is one, the fix in `hint`. */
+/**
+ * The error for every failure that earshot knows. Its `message` names the cause.
+ *
+ * @example
+ * try {
+ *   await me.send("tess", "The build is green.")
+ * } catch (error) {
+ *   if (!(error instanceof EarshotError) || error.code !== "unknown_name") throw error
+ *   console.error(error.message, error.hint)
+ * }
+ */
 export class EarshotError extends Error {
   override readonly name = "EarshotError"
+  /** What a program can test for, such as `unknown_name` or `hub_unreachable`. Later releases may add codes. */
   readonly code: string
+  /** How to fix it, if that is known. */
   readonly hint: string | undefined
 
   constructor(code: ErrorCode | (string & {}), message: string, hint?: string) {
@@ -59,11 +72,11 @@ export class EarshotError extends Error {
   }
 }
 
-const PASSING = new Set(["hub_stopping", "hub_unreachable", "database_unavailable", "database_busy", "rate_limited"])
+const RETRYABLE = new Set(["hub_stopping", "hub_unreachable", "database_unavailable", "database_busy", "rate_limited"])
 
-/** Whether the same call may well succeed a moment later. */
+/** Whether the same call may succeed a moment later. */
 export function isRetryable(code: string): boolean {
-  return PASSING.has(code)
+  return RETRYABLE.has(code)
 }
 
 export function toFailure(cause: unknown): Failure {
@@ -72,7 +85,7 @@ export function toFailure(cause: unknown): Failure {
   return { error: hint ? { code, message, hint } : { code, message } }
 }
 
-/** A gateway in between may answer with an `error` of its own shape. */
+/** Checks every field, since a proxy may answer with an `error` of another shape. */
 export function isFailure(body: unknown): body is Failure {
   const { code, message, hint = "" } = (body as Partial<Failure> | null | undefined)?.error ?? {}
   return [code, message, hint].every((part) => typeof part === "string")
@@ -90,7 +103,7 @@ export function errorMessage(cause: unknown): string {
   return cause instanceof Error ? cause.message : String(cause)
 }
 
-/** The cause and the fix, for where there is room for one text only. */
+/** The message and the hint as one text. */
 export function withHint({ message, hint }: { message: string; hint?: string | null }): string {
   return hint ? `${message} ${hint}` : message
 }

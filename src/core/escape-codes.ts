@@ -1,6 +1,6 @@
 // Node's `stripVTControlCharacters` isn't in the browser, and drops a link's address along with its codes.
 
-/** The escape character, also as logs and `printable` spell it out. */
+/** The escape character, and the ways in which logs and `printable` spell it out. */
 const ESC = String.raw`(?:\x1b|\\u001[bB]|\\x1[bB]|\\033|\\e(?=\[[\d;]*m)|\^\[(?=\[[\d;]*m))`
 const END = String.raw`(?:\x07|\\u0007|\x9c|${ESC}\\)`
 

@@ -8,7 +8,7 @@ export function diskFull(folder: string): EarshotError {
   )
 }
 
-/** For a failure to write in the state folder. */
+/** Turns a failed write in the state folder into an error with a fix. Unknown causes are returned unchanged. */
 export function explainFileError(cause: unknown, folder: string): unknown {
   const code = errorCode(cause)
   if (code === "ENOSPC" || code === "EDQUOT") return diskFull(folder)

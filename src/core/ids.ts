@@ -14,7 +14,7 @@ export function shortId(length = 6): string {
   return pick(LETTERS) + Array.from({ length: length - 1 }, () => pick(SYMBOLS)).join("")
 }
 
-/** A key for one call. It need only be unique, so the command line is spared loading `node:crypto`. */
+/** A key for one call. It need not be secret, so commands are spared loading `node:crypto`. */
 export function uniqueKey(): string {
   return `${Date.now().toString(36)}-${shortId(16)}`
 }

@@ -1,6 +1,6 @@
 import { EarshotError } from "./errors.js"
 
-// An invitation is `esi_`, the hub's address in base64url, a dot, and a secret that is shown to the hub as a token.
+// An invitation is `esi_`, the hub's address in base64url, a dot, and a secret that is sent to the hub as a token.
 
 const INVITATION = /^esi_([\w-]+)\.(es_[\w-]{16}\.[\da-f]{40})$/
 
@@ -13,9 +13,9 @@ export function formatInvitation({ url, secret }: Invitation): string {
   return `esi_${Buffer.from(url).toString("base64url")}.${secret}`
 }
 
-/** Takes it as it comes out of a chat or a mail: wrapped, quoted, or with its command in front. An error never repeats it. */
-export function parseInvitation(written: string): Invitation {
-  const text = String(written)
+/** Accepts text pasted from a chat or a mail: wrapped, quoted, or with its command in front. Errors omit the secret. */
+export function parseInvitation(pasted: string): Invitation {
+  const text = String(pasted)
     .replace(/[\s\u200b"'`<>“”„‘’«»]/g, "")
     .replace(/^.*?(?=esi_)|\.$/g, "")
   const [, address, secret] = INVITATION.exec(text) ?? []

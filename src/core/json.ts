@@ -4,7 +4,7 @@ import { oneLine, quoted } from "./text.js"
 const MAY_HOLD_HUGE_NUMBER = /\d{16}|\d[eE]\+?\d{3}/
 const TOKENS = /\\.|"|-?\d+(?:\.\d+)?(?:[eE][+-]?\d+)?/g
 
-/** `JSON.parse`, with an error for a person, and a refusal of any number that it would silently change. */
+/** `JSON.parse` with a readable error. It refuses a number that parsing would silently change. */
 export function parseJson(text: string, source: string): unknown {
   if (!/\S/.test(text)) throw new EarshotError("invalid_input", `${source} is empty, where JSON is expected.`)
   let value: unknown
@@ -47,13 +47,13 @@ export function isRecord(value: unknown): value is Record<string, unknown> {
   return typeof value === "object" && value !== null && !Array.isArray(value)
 }
 
-/** `String` for a value from outside. That would throw on `{"toString": 1}`, and on a list that is deep enough. */
+/** `String` for untrusted values. `String` itself throws on `{"toString": 1}`, and on a very deep list. */
 export function asText(value: unknown): string {
   if (Array.isArray(value)) return "[…]"
   return isRecord(value) ? "{…}" : String(value)
 }
 
-/** Goes level by level, so that no depth can overflow the stack. */
+/** Walks breadth first, so that no depth can overflow the stack. */
 export function nestsDeeperThan(value: unknown, limit: number): boolean {
   const isContainer = (item: unknown): item is object => typeof item === "object" && item !== null
   let containers = [value].filter(isContainer)
@@ -67,7 +67,7 @@ export function nestsDeeperThan(value: unknown, limit: number): boolean {
   return true
 }
 
-/** Counts at every level, and stops at the limit. */
+/** Counts nested values too, and stops as soon as the limit is passed. */
 export function hasMoreValuesThan(value: unknown, limit: number): boolean {
   const found = [value]
   for (const item of found) {

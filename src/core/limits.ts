@@ -16,7 +16,7 @@ export const DEFAULT_LIMITS = {
 /** A larger file is referred to by its name and hash alone. */
 export const MAX_SNAPSHOT_BYTES = 1024 * 1024
 
-/** In one field that has a shape, such as a list of names. No setting raises it. */
+/** The most values in one structured field, such as a list of names. No setting raises this limit. */
 export const MAX_VALUES = 100_000
 
 export const PAGE_SIZE = 50

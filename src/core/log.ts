@@ -1,4 +1,4 @@
-/** Where faults go that no caller is there to hear. A line never holds a message's text or a token. */
+/** For errors that have no caller to be returned to. A line must never hold a message's text or a token. */
 export interface Log {
   info(facts: object, message: string): void
   error(facts: object, message: string): void

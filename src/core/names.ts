@@ -4,17 +4,17 @@ export const EVERYONE = "all"
 
 export const NAME_PATTERN = /^[\p{L}\p{N}_][\p{L}\p{M}\p{N}_-]{0,63}$/u
 
-// What is longer is no name however it is spelled, so the rest of it is not worth a look.
-const LONGEST_SPELLING = 500
+// Longer input can't be a valid name, so it is truncated before the costly normalizing.
+const MAX_INPUT_LENGTH = 500
 
 /** A name as it is stored: without the optional `@` or `#`. */
 export function bareName(name: string): string {
-  return name.trim().slice(0, LONGEST_SPELLING).replace(/^[@#]/, "").normalize("NFC")
+  return name.trim().slice(0, MAX_INPUT_LENGTH).replace(/^[@#]/, "").normalize("NFC")
 }
 
-/** What two spellings of one name have in common. */
+/** The key by which names are compared: the same for every spelling of one name. */
 export function nameKey(name: string): string {
-  // Through upper case, so that ß meets SS and ς meets σ.
+  // Going through upper case makes ß match SS, and ς match σ.
   return bareName(name).normalize("NFKC").toUpperCase().toLowerCase()
 }
 

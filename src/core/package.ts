@@ -10,9 +10,9 @@ export interface Release {
   builtAt: number
 }
 
-/** A file of the installed package, found alike from a bundle and from the source. */
+/** The path of a file in this package, whether the code runs from a bundle or from the source. */
 export function packagePath(...parts: string[]): string {
-  // In the CommonJS bundle this is a path already.
+  // In a CommonJS bundle, the build replaces `import.meta.url` with a plain path.
   let folder = dirname(import.meta.url.startsWith("file:") ? fileURLToPath(import.meta.url) : import.meta.url)
   while (!existsSync(join(folder, "package.json")) && dirname(folder) !== folder) folder = dirname(folder)
   return join(folder, ...parts)
@@ -28,7 +28,7 @@ export function thisRelease(): Release {
   return release
 }
 
-/** Between equal version numbers the later build is newer, which is what someone who runs from a clone needs. */
+/** For equal versions the later build is newer, so that rebuilding a clone replaces its running hub. */
 export function isNewer(a: Release, b: Release): boolean {
   const [ours, theirs] = [rankOf(a), rankOf(b)]
   const differs = ours.findIndex((part, index) => part !== theirs[index])

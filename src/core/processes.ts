@@ -1,14 +1,14 @@
 import { execFileSync } from "node:child_process"
 import { existsSync, readdirSync, readFileSync, readlinkSync, statSync } from "node:fs"
 import { basename } from "node:path"
-import { errorCode } from "./errors.js"
+import { errorCode, orNull } from "./errors.js"
 
 // What the system says about other processes: from /proc on Linux, and from ps elsewhere.
 
-/** A process, told apart from a later one with the same number. */
+/** Identifies a process, even after its pid has been reused. */
 export interface ProcessId {
   pid: number
-  /** When it started, in the system's own terms. */
+  /** The start time, in the system's own format. */
   birth: string
 }
 
@@ -19,23 +19,16 @@ export interface ProcessInfo extends ProcessId {
 
 const HAS_PROC = existsSync("/proc/self/stat")
 
-function orNull<Value>(read: () => Value): Value | null {
-  try {
-    return read()
-  } catch {
-    return null
-  }
+/** Empty if the command fails. */
+function outputLines(command: string, args: string[]): string[] {
+  const env = { ...process.env, LC_ALL: "C", TZ: "UTC" }
+  const output = orNull(() =>
+    execFileSync(command, args, { encoding: "utf8", stdio: ["ignore", "pipe", "ignore"], env }),
+  )
+  return output?.trim().split("\n") ?? []
 }
 
-function output(command: string, args: string[]): string {
-  return execFileSync(command, args, {
-    encoding: "utf8",
-    stdio: ["ignore", "pipe", "ignore"],
-    env: { ...process.env, LC_ALL: "C", TZ: "UTC" },
-  })
-}
-
-/** Null if there is none, or it has ended. */
+/** Null if no such process is running. */
 export function processInfo(pid: number): ProcessInfo | null {
   if (!(pid > 0)) return null
   if (!HAS_PROC) return listWithPs(["-p", String(pid)])[0] ?? null
@@ -50,12 +43,7 @@ export function processInfo(pid: number): ProcessInfo | null {
 }
 
 function listWithPs(selection: string[]): ProcessInfo[] {
-  const lines =
-    orNull(() =>
-      output("ps", ["-ww", "-o", "pid=,ppid=,lstart=,args=", ...selection])
-        .trim()
-        .split("\n"),
-    ) ?? []
+  const lines = outputLines("ps", ["-ww", "-o", "pid=,ppid=,lstart=,args=", ...selection])
   return lines.map((line) => {
     const [pid, parent, ...rest] = line.trim().split(/\s+/)
     return { pid: Number(pid), parent: Number(parent), birth: rest.slice(0, 5).join(" "), argv: rest.slice(5) }
@@ -72,7 +60,7 @@ export function isRunning(pid: number): boolean {
 }
 
 export function isStillRunning({ pid, birth }: ProcessId): boolean {
-  // Starting ps would cost too much for something that every receipt asks.
+  // Without /proc only the pid is checked, since every receipt asks this and starting ps is too slow.
   return HAS_PROC ? processInfo(pid)?.birth === birth : isRunning(pid)
 }
 
@@ -82,7 +70,7 @@ export function* ancestors(most = 32): Generator<ProcessInfo> {
     yield next
 }
 
-/** Whether it is this program, run by itself or as a script of Node's. */
+/** Whether the process runs the named program, either directly or as a Node script. */
 export function isProgram({ argv }: ProcessInfo, name: string): boolean {
   const [first = "", ...rest] = argv
   const program = /^node/.test(basename(first)) ? (rest.find((arg) => !arg.startsWith("-")) ?? "") : first
@@ -98,7 +86,7 @@ export function processesOf(name: string): ProcessInfo[] {
 }
 
 function namesFromLsof(pid: number, ...selection: string[]): string[] {
-  const lines = orNull(() => output("lsof", ["-a", "-p", String(pid), ...selection, "-Fn"]).split("\n")) ?? []
+  const lines = outputLines("lsof", ["-a", "-p", String(pid), ...selection, "-Fn"])
   return lines.filter((line) => line.startsWith("n")).map((line) => line.slice(1))
 }
 
@@ -113,18 +101,13 @@ export function openFilesOf(pid: number): string[] {
   )
 }
 
-/** Null where the system doesn't tell. */
+/** The process's variables, or null where the system doesn't show them. */
 export function environmentOf(pid: number): Record<string, string> | null {
   const entries = orNull(() => readFileSync(`/proc/${pid}/environ`, "utf8").split("\0"))
-  return (
-    entries &&
-    Object.fromEntries(
-      entries.map((entry) => [entry.slice(0, entry.indexOf("=")), entry.slice(entry.indexOf("=") + 1)]),
-    )
-  )
+  return entries && Object.fromEntries(entries.map((entry) => entry.split(/=(.*)/s, 2)))
 }
 
-/** When a key was last pressed in its terminal, to within a few seconds. Null if it has no terminal. */
+/** When a key was last pressed in the process's terminal, to within a few seconds. Null if it has no terminal. */
 export function lastInputOf(pid: number): number | null {
   const input = HAS_PROC ? orNull(() => readlinkSync(`/proc/${pid}/fd/0`)) : namesFromLsof(pid, "-d", "0")[0]
   return input && /^\/dev\/(pts|tty)/.test(input) ? orNull(() => statSync(input).atimeMs) : null

@@ -6,9 +6,9 @@ import { normalized, UNSPACED_SCRIPTS } from "./text.js"
 
 const UNSPACED = new RegExp(`[${UNSPACED_SCRIPTS}]+`, "gu")
 const WORD = /[\p{L}\p{M}\p{N}]+/gu
-const LONGEST_WORD = 40
+const MAX_WORD_LENGTH = 40
 
-// Only the marks that writers leave out. In Devanagari or Thai, a mark is a vowel.
+// Only the marks that writers often leave out. In Devanagari or Thai a mark is a vowel, and must stay.
 const ACCENT =
   /[\u0300-\u036f\u1ab0-\u1aff\u1dc0-\u1dff\u20d0-\u20ff\u0591-\u05bd\u05bf\u05c1\u05c2\u05c7\u064b-\u065f\u0670]|\u0640/g
 const INVISIBLE = /(?!\u200b)\p{Default_Ignorable_Code_Point}/gu
@@ -31,13 +31,13 @@ const NOT_PLAIN = new RegExp(`[${Object.keys(PLAIN).join("")}]`, "g")
 
 /** A version or an address, such as 1.2.3. */
 const DOTTED_NUMBER = /(?<!\d)\d+(?:\.\d+)+/g
-/** Stands for the dots of such a number in a word, since SQLite's index would split at a real one. */
+/** Replaces the dots of such a number, since SQLite's index would split the word at a real dot. */
 const DOT = "·"
-const MOST_PARTS = 6
+const MAX_NUMBER_PARTS = 6
 
 function folded(text: string): string {
   const bare = normalized(withoutEscapeCodes(text), "NFKD").replace(ACCENT, "").replace(INVISIBLE, "")
-  // By way of capitals, ß becomes ss and ı becomes i.
+  // Going through upper case turns ß into ss, and ı into i.
   const lower = normalized(bare, "NFC").toLowerCase().toUpperCase().toLowerCase()
   return lower.replace(NOT_PLAIN, (letter) => PLAIN[letter] ?? letter)
 }
@@ -49,16 +49,16 @@ function split(text: string): string[] {
 }
 
 function distinct(words: readonly string[]): string[] {
-  return [...new Set(words.map((word) => word.slice(0, LONGEST_WORD).toWellFormed()))]
+  return [...new Set(words.map((word) => word.slice(0, MAX_WORD_LENGTH).toWellFormed()))]
 }
 
-/** The words by which a text is found. A number is also found without what leads up to it: v1.2.3 by 1.2.3 and 2.3. */
+/** The words under which a text is indexed. A number is also indexed by its endings: v1.2.3 by 1.2.3 and 2.3. */
 export function indexWords(text: string): string[] {
   const plain = folded(text)
   const words = split(plain)
   const numbers = words.flatMap((word) => /^\p{L}+(\d+)$/u.exec(word)?.[1] ?? [])
   const dotted = (plain.match(DOTTED_NUMBER) ?? []).flatMap((number) => {
-    const parts = number.split(".", MOST_PARTS)
+    const parts = number.split(".", MAX_NUMBER_PARTS)
     return parts.slice(1).map((_, at) => parts.slice(at).join(DOT))
   })
   return distinct([...words, ...dotted, ...numbers])
@@ -72,7 +72,7 @@ export interface QueryWord {
 
 export function queryWords(query: string): QueryWord[] {
   const plain = folded(query).replace(/\bv(?=\d+\.\d)/g, "")
-  const dotted = (plain.match(DOTTED_NUMBER) ?? []).map((number) => number.split(".", MOST_PARTS).join(DOT))
+  const dotted = (plain.match(DOTTED_NUMBER) ?? []).map((number) => number.split(".", MAX_NUMBER_PARTS).join(DOT))
   const words = distinct([...split(plain.replace(DOTTED_NUMBER, " ")), ...dotted])
   return words.map((prefix) => ({ prefix, forms: otherForms(prefix).filter((form) => !form.startsWith(prefix)) }))
 }
@@ -91,10 +91,10 @@ const ENDINGS = [
   ..."tooth:teeth datum:data medium:media".split(" "),
 ].map((pair) => pair.split(":") as [string, string])
 
-/** They look like the plural of another common word. */
+/** Words that only look like the plural of another common word. */
 const NO_PLURALS = new Set(["news", "https", "its", "his", "has", "does", "goes", "this"])
 
-/** What the word would be in the other number. A form that is no word matches nothing, so it does no harm. */
+/** The word's possible singular or plural forms. A form that is no real word matches nothing, so it does no harm. */
 function otherForms(word: string): string[] {
   if (word.length < 3 || NO_PLURALS.has(word)) return []
   const swapped = (from: string, to: string) => (word.endsWith(from) ? [word.slice(0, -from.length) + to] : [])

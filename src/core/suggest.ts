@@ -1,20 +1,21 @@
 import { distance } from "fastest-levenshtein"
 
-const LONGEST_WORD = 100
+const MAX_WORD_LENGTH = 100
 
 /** The candidate that `typed` was most likely meant to be, if any is close. */
 export function closestMatch(typed: string, candidates: Iterable<string>): string | undefined {
-  const wanted = typed.slice(0, LONGEST_WORD).toLowerCase()
+  const wanted = typed.slice(0, MAX_WORD_LENGTH).toLowerCase()
   let best: string | undefined
-  let fewest = Math.max(1, Math.floor(wanted.length / 3)) + 0.5
+  let lowest = Math.max(1, Math.floor(wanted.length / 3)) + 0.5
   for (const candidate of candidates) {
-    const slips = slipsBetween(wanted, candidate.toLowerCase())
-    if (slips < fewest) [best, fewest] = [candidate, slips]
+    const cost = typoCost(wanted, candidate.toLowerCase())
+    if (cost < lowest) [best, lowest] = [candidate, cost]
   }
   return best
 }
 
-function slipsBetween(typed: string, candidate: string): number {
+/** The edit distance, lowered for two common slips: swapped letters, and an abbreviation. */
+function typoCost(typed: string, candidate: string): number {
   const edits = distance(typed, candidate)
   const sorted = (word: string) => [...word].sort().join("")
   if (edits === 2 && sorted(typed) === sorted(candidate)) return 0.9 // two letters swapped

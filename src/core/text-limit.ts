@@ -18,8 +18,8 @@ export function lineCount(text: string): number {
 }
 
 /**
- * How many of the limit's characters the text uses up. That is its length, or more if it takes a larger share of the
- * bytes or lines. So texts whose sizes add up to at most `limit.characters` fit together in every unit.
+ * The text's size in the limit's characters: its length, or more if it uses a larger share of the bytes or lines. So
+ * texts whose sizes add up to at most `limit.characters` fit together in every unit.
  */
 export function sizeOf(text: string, limit?: TextLimit): number {
   if (!limit) return text.length
@@ -28,7 +28,7 @@ export function sizeOf(text: string, limit?: TextLimit): number {
   return Math.max(text.length, Math.ceil(limit.characters * Math.max(byBytes, byLines)))
 }
 
-/** The start of the text that has at most this size, once `render` has been applied to it. */
+/** Truncates the text until its rendered form has at most this size. */
 export function truncateToSize(text: string, size: number, limit?: TextLimit, render = (part: string) => part): string {
   let part = truncate(text, size)
   for (let used = sizeOf(render(part), limit); used > size && part !== ""; used = sizeOf(render(part), limit))

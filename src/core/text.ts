@@ -19,8 +19,8 @@ export function oneLine(text: string, longest = Number.POSITIVE_INFINITY): strin
 }
 
 /**
- * `normalize`, in time that grows only with the length. Sorting a run of accents takes the square of its length, so
- * a joiner breaks up any run that no language has, as in Unicode's stream-safe format.
+ * `normalize` in linear time. Sorting a run of accents is quadratic, so a joiner breaks up any run that is longer than
+ * a language needs, as in Unicode's stream-safe format.
  */
 export function normalized(text: string, form: "NFC" | "NFKC" | "NFKD"): string {
   if (!/[^\0-\x7f]/.test(text)) return text
@@ -32,16 +32,18 @@ export function truncate(text: string, length: number): string {
   return text.slice(0, Math.max(0, length)).replace(/[\ud800-\udbff]$/, "")
 }
 
-/** A value that a user gave, fit to be repeated in an error. */
+/** Quotes and shortens a user's value for an error message. */
 export function quoted(value: string): string {
   return `"${oneLine(value, 80)}"`
 }
 
+/** As in "a, b and c". A list of more than `most` items ends in a count of the rest. */
 export function listed(items: readonly string[], conjunction: "and" | "or" = "and", most = 8): string {
   const shown = items.length > most ? [...items.slice(0, most - 1), `${items.length - most + 1} more`] : items
   return shown.length < 2 ? shown.join("") : `${shown.slice(0, -1).join(", ")} ${conjunction} ${shown.at(-1)}`
 }
 
+/** As in "1 task" and "1,200 tasks". */
 export function counted(count: number, noun: string): string {
   return `${withCommas(count)} ${count === 1 ? noun : `${noun}s`}`
 }
@@ -55,7 +57,7 @@ export function percent(share: number): string {
   return `${Math.round(share * 100)}%`
 }
 
-/** Someone's words inside our own Markdown, where they must not become a link, a tag or emphasis. */
+/** Escapes someone's words for our own Markdown, so that they can't become a link, a tag or emphasis. */
 export function escapeMarkdown(text: string): string {
   return text.replace(/[\\`*[\]<~&]|(?<![\p{L}\p{N}])_|_(?![\p{L}\p{N}])/gu, "\\$&")
 }
@@ -65,7 +67,7 @@ export const UNSPACED_SCRIPTS = ["Han", "Hiragana", "Katakana", "Thai", "Lao", "
   .map((script) => `\\p{sc=${script}}`)
   .join("")
 
-/** What isn't well encoded is taken as it stands. */
+/** Text that is not validly encoded is returned unchanged. */
 export function percentDecoded(text: string): string {
   try {
     return decodeURIComponent(text)

@@ -3,13 +3,11 @@ import { homedir } from "node:os"
 import { delimiter, join } from "node:path"
 import type { Environment } from "./environment.js"
 
-// Where a user's own files and programs are.
-
 export function homeOf(env: Environment): string {
   return env.HOME || homedir()
 }
 
-/** For what belongs to no team's state folder. */
+/** The folder for state that belongs to no one team. */
 export function userStateFolder(env: Environment): string {
   return join(env.XDG_STATE_HOME || join(homeOf(env), ".local", "state"), "earshot")
 }

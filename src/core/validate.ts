@@ -17,11 +17,11 @@ const TYPE_NAMES: Record<string, string> = {
   record: "an object with named fields",
 }
 
-/** The value in its checked form, or the first thing that is wrong with it, in a sentence. */
+/** Returns the parsed value, or a sentence about the first thing that is wrong with it. */
 export function validate<Schema extends z.ZodType>(
   schema: Schema,
   value: unknown,
-  /** Zod compiles a schema before its first use, which pays only if there are many more. */
+  /** Skips zod's compiling of the schema, which pays off only over many uses. */
   { isSeldomUsed = false } = {},
 ): { value: z.output<Schema> } | { problem: Problem } {
   const result = schema.safeParse(value, { reportInput: true, jitless: isSeldomUsed })

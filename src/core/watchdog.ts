@@ -11,27 +11,27 @@ export const DEFAULT_HUB_TIMEOUT = 12 * SECOND
 const TICKS_IN_LIMIT = 12
 const TICKS_BETWEEN_PROBES = 4
 const TICKS_BEFORE_FAILOVER = 4
-/** The least that a probe is given. After this many, another is sent, in case the first went down a dead connection. */
+/** How long a probe is given at least. Then another is sent, in case the first went down a dead connection. */
 const TICKS_FOR_A_PROBE = 2
 const LAST_CHANCE = TICKS_IN_LIMIT - TICKS_FOR_A_PROBE
 
-/** The hub gave no sign of life. `refusal` is its reason, if it said that it isn't ready. */
+/** The hub has stopped answering. `refusal` is set if its last probe said that it isn't ready. */
 export class HubSilence extends Error {
   constructor(readonly refusal?: EarshotError) {
     super("the hub has stopped answering")
   }
 }
 
-export interface Watched<Result> {
+export interface WatchedRequest<Result> {
   send(signal: AbortSignal): Promise<Result>
-  /** Resolves if the hub is ready. A rejection ends the try, with that error. */
+  /** Resolves if the hub is ready. A rejection fails the try with that error. */
   probe(signal: AbortSignal): Promise<void>
   signal?: AbortSignal
   /** Another hub could be tried, so this one is given up sooner. */
   canFailOver?: boolean
 }
 
-/** The time limit of one call, over all its tries. */
+/** Limits how long a hub may stay silent during one call, over all its tries. */
 export class Watchdog {
   private silentTicks: number
   private refusal: EarshotError | undefined
@@ -49,7 +49,7 @@ export class Watchdog {
   }
 
   /** Makes one try. Rejects with `HubSilence` if the hub has stopped answering. */
-  watch<Result>({ send, probe, signal, canFailOver = false }: Watched<Result>): Promise<Result> {
+  watch<Result>({ send, probe, signal, canFailOver = false }: WatchedRequest<Result>): Promise<Result> {
     return new Promise((resolve, reject) => {
       const sending = new AbortController()
       let probing: AbortController | undefined
@@ -108,7 +108,7 @@ export class Watchdog {
       after(Math.max(0, Math.min(firstProbe, LAST_CHANCE - ticksBefore)), startProbing)
       send(sending.signal).then(
         (result) => {
-          // A late answer may only say that the hub's database is still silent.
+          // A late answer is no sign of health, since it may only say that the hub's database is still silent.
           if (!isOver && this.silentTicks === ticksBefore) this.reset()
           end()
           resolve(result)

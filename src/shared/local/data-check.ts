@@ -4,7 +4,7 @@ import { fullFormats } from "ajv-formats/dist/formats.js"
 import type { DataCheck } from "../../contract/settings.js"
 import { asText } from "../../core/json.js"
 
-/** JSON Schema 2020-12, or draft 7 where `$schema` says so. A keyword that is mistyped is an error, not ignored. */
+/** Compiles a JSON Schema: 2020-12, or draft 7 where `$schema` says so. A misspelt keyword is an error. */
 export function compileDataCheck(schema: Record<string, unknown>): DataCheck {
   const Validator = asText(schema.$schema).includes("draft-07") ? Ajv : Ajv2020
   const ajv = new Validator({ formats: fullFormats, strictTypes: false, strictTuples: false, logger: false })

@@ -15,7 +15,7 @@ export function chosenDatabase(env: Environment, option?: string): DatabaseChoic
 export function parseDatabase(written: string, source: string): DatabaseChoice {
   const [, scheme, rest] = /^(sqlite$|postgres(?:ql)?:\/\/)(.*)$/i.exec(written.trim()) ?? []
   if (scheme) return scheme.includes(":") ? `postgres://${rest}` : SQLITE
-  // It isn't repeated, since it may hold a password.
+  // The error doesn't repeat the value, which may hold a password.
   throw new EarshotError(
     "usage",
     `${source} names no database that earshot knows.`,
@@ -23,7 +23,7 @@ export function parseDatabase(written: string, source: string): DatabaseChoice {
   )
 }
 
-/** PostgreSQL needs no repository, so with that there may be none. */
+/** Like `locateTeam`, but null if there is no team and the database is PostgreSQL, which needs no repository. */
 export function locateTeamFor(
   database: DatabaseChoice | undefined,
   cwd: string,
@@ -37,7 +37,7 @@ export function locateTeamFor(
   }
 }
 
-/** Without the user, the password and the options. */
+/** Names the database without its user, password and options. */
 export function describeDatabase(database: DatabaseChoice): string {
   return database === SQLITE ? "SQLite" : `PostgreSQL at ${database.replace(/^postgres:\/\/(.*@)?|\?.*$/g, "")}`
 }

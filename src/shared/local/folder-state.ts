@@ -3,8 +3,8 @@ import { existsSync, renameSync, statSync, writeFileSync } from "node:fs"
 import { join } from "node:path"
 import { EarshotError } from "../../core/errors.js"
 
-// A team that began outside git has its state in `.earshot`. This finds that state after the folder has become part of
-// a repository.
+// A team that began outside git has its state in `.earshot`. These functions find that state after the folder has
+// become part of a repository.
 
 const MOVED_MARKER = "moved-from-folder"
 
@@ -18,7 +18,7 @@ export function holdsTeam(dir: string): boolean {
 
 const checked = new Set<string>()
 
-/** State that came with a clone is not the user's: it would bring along what somebody else has trusted. */
+/** Whether `.earshot` holds this user's state. State that came with a clone would bring somebody else's trust along. */
 export function hasOwnFolderState(folder: string): boolean {
   const dir = folderStateOf(folder)
   if (!holdsTeam(dir)) return false
@@ -35,8 +35,8 @@ export function hasOwnFolderState(folder: string): boolean {
 }
 
 /**
- * Moves the state into git's folder, where `git clean` doesn't delete it. A hub that is running notices the move and
- * leaves. Returns where the state is now.
+ * Moves the state into git's folder, where `git clean` doesn't delete it. A running hub notices the move and exits.
+ * Returns where the state is now.
  */
 export function moveIntoRepository(folder: string, dir: string): string {
   const before = folderStateOf(folder)

@@ -5,7 +5,7 @@ import { EarshotError, errorCode } from "../../core/errors.js"
 import type { Release } from "../../core/package.js"
 import type { DatabaseChoice } from "./database-choice.js"
 
-/** What a running hub leaves in the state folder. Whoever can read it is the local user. */
+/** What a running hub writes into the state folder. Whoever can read this file counts as the local user. */
 export interface HubFile extends Endpoint, Release {
   pid: number
   dir: string

@@ -1,7 +1,7 @@
 import { existsSync, readFileSync, statSync } from "node:fs"
 import { dirname, join, resolve } from "node:path"
 import type { Environment } from "../../core/environment.js"
-import { EarshotError, errorCode } from "../../core/errors.js"
+import { EarshotError, errorCode, orNull } from "../../core/errors.js"
 import { findRepository, locateTeam, realPathOf, SETTINGS_FILE, type TeamLocation } from "./location.js"
 
 // A folder that has accepted an invitation keeps its credentials where a team of its own would keep its state.
@@ -9,9 +9,9 @@ import { findRepository, locateTeam, realPathOf, SETTINGS_FILE, type TeamLocatio
 export interface GuestFile {
   url: string
   token: string
-  /** The SHA-256 of the invitation's secret, by which the same string is known again. */
+  /** The SHA-256 of the invitation's secret, by which a repeat of that invitation is recognized. */
   invitation: string
-  /** Of the folder that it was written into. A copy that came with a repository has another. */
+  /** The inode of the folder that the file was written into. A copy that came with a clone has another. */
   inode: number
 }
 
@@ -23,20 +23,20 @@ export function hasJoined({ dir }: TeamLocation): boolean {
   return existsSync(guestFileIn(dir))
 }
 
-/** As `locateTeam`, but a folder that has accepted an invitation needs neither a repository nor settings. */
+/** Like `locateTeam`, but a folder that has accepted an invitation needs neither a repository nor settings. */
 export function locateFolder(cwd: string, env: Environment): TeamLocation {
   if (env.EARSHOT_DIR) return locateTeam(cwd, env)
   const repository = findRepository(cwd)
   for (let root = realPathOf(resolve(cwd)); ; root = dirname(root)) {
     const location = { root, dir: join(root, ".earshot") }
-    // It may have become a repository since it joined.
+    // The folder may have become a repository since it joined.
     if (hasJoined(location) && (!repository || wasWrittenIn(location.dir))) return location
     const isTop = repository ? root === repository.worktree : existsSync(join(root, SETTINGS_FILE))
     if (isTop || root === dirname(root)) return locateTeam(cwd, env)
   }
 }
 
-/** The folder that has accepted an invitation, if this is in one. */
+/** The folder at or above `cwd` that has accepted an invitation, if there is one. */
 export function joinedFolder(cwd: string, env: Environment): TeamLocation | undefined {
   try {
     const location = locateFolder(cwd, env)
@@ -66,9 +66,5 @@ export function readGuestFile(path: string): GuestFile | null {
 }
 
 function wasWrittenIn(dir: string): boolean {
-  try {
-    return readGuestFile(guestFileIn(dir))?.inode === statSync(dir).ino
-  } catch {
-    return false
-  }
+  return orNull(() => readGuestFile(guestFileIn(dir))?.inode === statSync(dir).ino) ?? false
 }

@@ -5,7 +5,7 @@ import { httpStatusOf, toFailure } from "../../core/errors.js"
 import { dropboxIn, writeToDropbox } from "./dropbox.js"
 import { resolveRef, type Sender, withReport } from "./refs.js"
 
-/** Adds to a call what only the caller's own process can know. */
+/** Wraps a caller to add what only the caller's own process has: files, commits and its environment. */
 export function withLocalContext(caller: Caller, sender: Sender): Caller {
   return {
     async call(name, input, options) {
@@ -13,7 +13,7 @@ export function withLocalContext(caller: Caller, sender: Sender): Caller {
         return send(input as OutgoingMessage, sender, (envelope) =>
           caller.call(name, envelope as typeof input, options),
         )
-      if (name !== "createWorktree" || hubsFolderOf(sender) === null) return caller.call(name, input, options)
+      if (name !== "createWorktree" || localStateFolder(sender) === null) return caller.call(name, input, options)
       return caller.call(name, withEnvironment(input as Input<"createWorktree">) as typeof input, options)
     },
   }
@@ -31,32 +31,35 @@ async function send<Result>(
   post: (envelope: Input<"send">) => Promise<Result>,
 ): Promise<Result> {
   if (report === undefined) return post(resolveRef(envelope, sender))
-  const folder = hubsFolderOf(sender)
+  const folder = localStateFolder(sender)
   if (folder === null) return post(withReport(envelope, report))
 
   let file = { name: "", path: "", isNew: false }
   const message = withReport(envelope, report, (name, text) => {
-    const isNew = !existsSync(join(dropboxIn(folder), name))
-    file = { name, isNew, path: writeToDropbox(folder, name, text) }
-    return file.path
+    const path = join(dropboxIn(folder), name)
+    file = { name, path, isNew: !existsSync(path) }
+    writeToDropbox(folder, name, text)
+    return path
   })
   const receipt = await post(message).catch((cause) => {
-    // No message would refer to the file, so no erase could ever find it.
+    // A refused message doesn't refer to the file, so `erase` could never find it.
     const isRefused = httpStatusOf(toFailure(cause)) < 500
     if (isRefused && file.isNew) rmSync(file.path, { force: true })
     throw cause
   })
-  // A send of the same report to someone else may have been refused meanwhile.
+  // A concurrent send of the same report may have been refused, and have removed the file.
   if (!existsSync(file.path)) writeToDropbox(folder, file.name, report)
   return receipt
 }
 
-function hubsFolderOf({ stateFolder, isGuest }: Sender): string | null {
+function localStateFolder({ stateFolder, isGuest }: Sender): string | null {
   return isGuest ? null : stateFolder
 }
 
-/** The program is started as if from this process. A command may never read its inbox, so it is waited for less. */
-function withEnvironment(wish: Input<"createWorktree">): Input<"createWorktree"> {
-  const env = wish.env ?? (process.env as Record<string, string>)
-  return { ...wish, env, wait: wish.wait ?? (wish.command ? "5s" : "40s") }
+/**
+ * Lets the worktree's program start in this process's environment. A command may never read, so it gets a short wait.
+ */
+function withEnvironment(input: Input<"createWorktree">): Input<"createWorktree"> {
+  const env = input.env ?? (process.env as Record<string, string>)
+  return { ...input, env, wait: input.wait ?? (input.command ? "5s" : "40s") }
 }

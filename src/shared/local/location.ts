@@ -27,9 +27,9 @@ export function locateTeam(cwd: string, env: Environment): TeamLocation {
   const chosenDir = env.EARSHOT_DIR ? realPathOf(resolve(cwd, env.EARSHOT_DIR)) : undefined
   const repository = findRepository(cwd)
   const folders = foldersUpFrom(cwd)
-  const earlier = repository && earlierTeamIn(repository.worktree, folders)
-  if (repository && !earlier) return { root: repository.mainWorktree, dir: stateFolderOf(repository, chosenDir) }
-  const root = earlier ?? folders.find((folder) => existsSync(join(folder, SETTINGS_FILE)))
+  const older = repository && olderTeamIn(repository.worktree, folders)
+  if (repository && !older) return { root: repository.mainWorktree, dir: stateFolderOf(repository, chosenDir) }
+  const root = older ?? folders.find((folder) => existsSync(join(folder, SETTINGS_FILE)))
   if (chosenDir) return { root: root ?? realPathOf(cwd), dir: chosenDir }
   if (!root || !holdsTeam(folderStateOf(root))) refuseLostWorktree(folders)
   if (root) return { root, dir: folderStateOf(root) }
@@ -40,8 +40,8 @@ export function locateTeam(cwd: string, env: Environment): TeamLocation {
   )
 }
 
-/** A subfolder that had a team before the repository came to be around it keeps that team. */
-function earlierTeamIn(worktree: string, folders: string[]): string | undefined {
+/** Finds a subfolder whose team is older than the repository around it. Such a subfolder keeps its team. */
+function olderTeamIn(worktree: string, folders: string[]): string | undefined {
   const below = folders.slice(0, folders.indexOf(worktree))
   return below.find((folder) => existsSync(join(folder, SETTINGS_FILE)) && hasOwnFolderState(folder))
 }
@@ -52,7 +52,7 @@ function stateFolderOf({ mainWorktree, commonDir }: Repository, chosenDir: strin
   return !existsSync(dir) && hasOwnFolderState(mainWorktree) ? moveIntoRepository(mainWorktree, dir) : dir
 }
 
-/** Its checked-out settings would otherwise start a second, empty team. */
+/** Refuses a worktree whose repository has moved, since its checked-out settings would start a second, empty team. */
 function refuseLostWorktree(folders: string[]): void {
   const lost = folders.find((folder) => worktreeIdOf(folder) !== undefined && !gitDirOf(folder))
   if (!lost) return
@@ -68,7 +68,7 @@ export function findRepository(cwd: string): Repository | null {
   const folders = foldersUpFrom(cwd)
   const found = nearestWorktree(folders)
   if (!found) {
-    // Only outside any worktree, since a checkout can hold a folder that looks like a bare repository.
+    // Bare repositories count only outside any worktree, since a checkout can hold a folder that looks like one.
     const bare = folders.find((folder) => existsSync(join(folder, "HEAD")) && isBareRepository(folder))
     if (!bare) return null
     return { worktree: bare, mainWorktree: mainWorktreeOfBare(bare), gitDir: bare, commonDir: bare, isBare: true }
@@ -88,11 +88,11 @@ function nearestWorktree(folders: string[]): Pick<Repository, "worktree" | "gitD
   return null
 }
 
-/** This runs for every call, so it reads less than `findRepository`. */
+/** The worktree and branch of a folder. This runs for every call, so it reads less than `findRepository`. */
 export function placeOf(cwd: string): Place | undefined {
   const folders = foldersUpFrom(cwd)
   const found = nearestWorktree(folders)
-  if (!found || earlierTeamIn(found.worktree, folders)) return undefined
+  if (!found || olderTeamIn(found.worktree, folders)) return undefined
   const branch = /^ref: refs\/heads\/(.{1,300})$/.exec(readIfThere(join(found.gitDir, "HEAD")))?.[1] ?? null
   return { worktree: found.worktree, branch }
 }
@@ -103,7 +103,7 @@ export function repositoryOfTeam(root: string): Repository | null {
   return repository?.worktree === root ? repository : null
 }
 
-/** Tells whether another worktree has come to stand for the main one, as can happen in a bare repository. */
+/** Returns a check for whether another worktree now stands for the main one, as can happen in a bare repository. */
 export function watchMainWorktree(root: string): () => boolean {
   const repository = repositoryOfTeam(root)
   return () => repository?.isBare === true && mainWorktreeOfBare(repository.commonDir) !== root
@@ -123,7 +123,7 @@ export function worktreesOf(root: string): string[] {
   return [...new Set([root, ...linked.map(({ path }) => path).filter((path) => existsSync(join(path, ".git")))])]
 }
 
-/** As git has recorded them, so a folder may be gone. */
+/** The linked worktrees that git has on record. Their folders may be gone. */
 export function linkedWorktrees(commonDir: string): { path: string; gitDir: string }[] {
   const folder = join(commonDir, "worktrees")
   return (existsSync(folder) ? readdirSync(folder).sort() : []).flatMap((id) => {
@@ -133,18 +133,17 @@ export function linkedWorktrees(commonDir: string): { path: string; gitDir: stri
   })
 }
 
-/** Null also if the folder's `.git` file points to a place that is gone. */
+/** The folder's git directory. Null if it has none, or if its `.git` file points to a place that is gone. */
 export function gitDirOf(folder: string): string | null {
   const gitDir = gitDirNamedIn(folder)
   return gitDir && existsSync(join(gitDir, "HEAD")) ? realPathOf(gitDir) : null
 }
 
-/** What its repository calls a linked worktree. This stays the same when either is moved. */
+/** A linked worktree's name in its repository, which stays the same when either is moved. */
 export function worktreeIdOf(folder: string): string | undefined {
   const gitDir = gitDirNamedIn(folder)
-  return gitDir && basename(dirname(gitDir)) === "worktrees" && basename(gitDir) !== ".git"
-    ? basename(gitDir)
-    : undefined
+  if (!gitDir || basename(dirname(gitDir)) !== "worktrees") return undefined
+  return basename(gitDir) === ".git" ? undefined : basename(gitDir)
 }
 
 function gitDirNamedIn(folder: string): string | null {
@@ -184,13 +183,12 @@ function mainWorktreeOfBare(commonDir: string): string {
 }
 
 export function foldersUpFrom(start: string): string[] {
-  const folders = [realPathOf(resolve(start))]
-  for (let folder = folders[0] as string; dirname(folder) !== folder; folder = dirname(folder))
-    folders.push(dirname(folder))
-  return folders
+  const upFrom = (folder: string): string[] =>
+    dirname(folder) === folder ? [folder] : [folder, ...upFrom(dirname(folder))]
+  return upFrom(realPathOf(resolve(start)))
 }
 
-/** Also for a path that doesn't exist yet, so that it has the same name before and after. */
+/** `realpath` that also takes a path that doesn't exist yet, and gives the same result before and after it is made. */
 export function realPathOf(path: string): string {
   if (existsSync(path)) return realpathSync.native(path)
   return dirname(path) === path ? path : join(realPathOf(dirname(path)), basename(path))

@@ -1,17 +1,15 @@
 import { dirname, join } from "node:path"
-import type { Voice } from "../../contract/settings/voice.js"
-import { isVoiceFile, voice } from "../../contract/settings/voice.js"
-import type { DataCheck, Settings } from "../../contract/settings.js"
-import { settings } from "../../contract/settings.js"
+import { isVoiceFile, type Voice, voice } from "../../contract/settings/voice.js"
+import { type DataCheck, type Settings, settings } from "../../contract/settings.js"
 import { errorCode, errorMessage } from "../../core/errors.js"
 import { quoted } from "../../core/text.js"
 import { parseYaml } from "./yaml-file.js"
 
-/** Reads the text of a settings file. `readBeside` gives the text of a file that it names. */
+/** Parses the text of a settings file. `readNamedFile` returns the text of a file that the settings name. */
 export async function parseSettings(
   source: string,
   file: string,
-  readBeside: (path: string) => string,
+  readNamedFile: (path: string) => string,
 ): Promise<Settings> {
   const { value, problemAt } = parseYaml(settings, source, file)
 
@@ -30,7 +28,7 @@ export async function parseSettings(
     if (path === undefined || !isVoiceFile(path) || voices.has(path)) continue
     let text: string
     try {
-      text = readBeside(path)
+      text = readNamedFile(path)
     } catch (cause) {
       const why = errorCode(cause) === "ENOENT" ? "there is no such file." : errorMessage(cause)
       throw problemAt(["members", name, "voice"], `the voice ${quoted(path)} can't be read: ${why}`)

@@ -11,7 +11,8 @@ import { oneLine, quoted } from "../../core/text.js"
 import { dropboxIn } from "./dropbox.js"
 import { findRepository, realPathOf } from "./location.js"
 
-// The sender's side of a ref. All of it is synchronous, so that messages leave in the order in which they were sent.
+// Resolves a message's ref in the sender's process, which has the files and the repository. Everything here is
+// synchronous, so that messages leave in the order in which they were sent.
 
 export const COMMIT_HASH = /^([\da-f]{40}|[\da-f]{64})$/
 
@@ -19,15 +20,15 @@ export interface Sender {
   cwd: string
   /** Null where the hub is elsewhere. */
   stateFolder: string | null
-  /** Then the state folder holds a token, and the hub is elsewhere. */
+  /** A guest's state folder holds only a token, and its hub is elsewhere. */
   isGuest?: boolean
-  /** For a model, whose client may not let it read elsewhere: only its worktree and the dropbox. */
+  /** Limits file refs to the worktree and the dropbox, since a model's client may not let it read elsewhere. */
   isConfined?: boolean
 }
 
 type Envelope = Input<"send">
 
-/** Pins a commit to its hash, and adds a file's snapshot. What is no ref at all is left for the hub to refuse. */
+/** Pins a commit to its hash, and adds a file's snapshot. A malformed ref is left for the hub to refuse. */
 export function resolveRef(envelope: Envelope, sender: Sender): Envelope {
   const [field, written] = Object.entries(envelope).find(([name]) => /^ref$/i.test(name)) ?? []
   const { type, value } = partsOf(written)
@@ -36,7 +37,7 @@ export function resolveRef(envelope: Envelope, sender: Sender): Envelope {
   return type === "file" && !envelope.snapshot ? { ...envelope, snapshot: snapshotOf(value, sender) } : envelope
 }
 
-/** With one of these a report isn't filed as passive: it has a kind, takes one over, or asks for an answer. */
+/** With one of these fields a report isn't filed as passive: it has a kind, inherits one, or asks for an answer. */
 const DECIDES_KIND =
   /^(kind|(message_?)?type|reply_?to|replaces|deadline|options|requires_?response|response_?required)$/i
 
@@ -56,7 +57,7 @@ export function withReport(
     throw new EarshotError("invalid_input", "a report becomes the message's ref, so give only one of them.")
   const headline = asText(envelope.subject ?? envelope.text ?? "").slice(0, 40)
   const words = headline.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? ["report"]
-  // By its content, so that no report replaces another, and a repeated send is the same message.
+  // The name has the content's hash, so that no report overwrites another, and a repeated send is the same message.
   const name = `${words.join("-")}-${sha256(report).slice(0, 8)}.md`
   const value = store(name, report)
   const hasKind = Object.entries(envelope).some(([field, value]) => DECIDES_KIND.test(field) && isSet(value))
@@ -101,8 +102,8 @@ function snapshotOf(written: string, sender: Sender): Envelope["snapshot"] {
   const dropbox = stateFolder === null ? [] : [dropboxIn(stateFolder)]
   const candidates = [cwd, ...dropbox].map((folder) => resolve(folder, written))
   const path = realPathOf(candidates.find((candidate) => existsSync(candidate)) ?? resolve(cwd, written))
-  // Before it is looked at, so that the answer doesn't tell what exists elsewhere.
-  if (isConfined && !isOpenToModels(path, sender)) {
+  // Checked before the file is read, so that the error doesn't tell what exists elsewhere.
+  if (isConfined && !isReadableByModels(path, sender)) {
     throw new EarshotError(
       "forbidden",
       `${quoted(written)} is outside your worktree and the dropbox, so it can't be sent.`,
@@ -121,8 +122,8 @@ function snapshotOf(written: string, sender: Sender): Envelope["snapshot"] {
   }
 }
 
-/** The main worktree holds git's folder, and in it the hub's token and everyone's mail. */
-function isOpenToModels(path: string, { cwd, stateFolder }: Sender): boolean {
+/** Excludes git's folder, which is inside the main worktree and holds the hub's token and everyone's mail. */
+function isReadableByModels(path: string, { cwd, stateFolder }: Sender): boolean {
   const isIn = (folder: string | null | undefined) => {
     const way = folder ? relative(realPathOf(folder), path) : ".."
     return way.split(sep)[0] !== ".." && !isAbsolute(way)

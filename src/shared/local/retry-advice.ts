@@ -6,10 +6,10 @@ import { quoted } from "../../core/text.js"
 /** After these failures, nobody knows whether the hub has done what was asked, or still will. */
 const OUTCOME_UNKNOWN = new Set(["hub_unreachable", "database_unavailable"])
 
-/** The operations that would make a second thing if they were repeated under a new key. */
+/** What each operation would create twice if it were retried under a new key. */
 const CREATED: Partial<Record<OperationName, string>> = { send: "message", say: "message", addTask: "task" }
 
-/** Adds to a failure how to repeat the call safely. `key` was sent with it, and counts unless the input has its own. */
+/** Adds to an error how to retry the call safely. `key` was sent with the call, and counts unless the input has one. */
 export function withRetryAdvice(
   cause: unknown,
   { name, input, key }: { name: OperationName; input: object; key: string },
@@ -23,7 +23,7 @@ export function withRetryAdvice(
   return withAdvice(cause, advice)
 }
 
-/** Leaves a failure as it is unless the hub or its database was out of reach. */
+/** Appends `advice` to the error's hint, but only if the call's outcome is unknown. */
 export function withAdvice(cause: unknown, advice: string): unknown {
   if (!(cause instanceof EarshotError) || !OUTCOME_UNKNOWN.has(cause.code)) return cause
   return new EarshotError(cause.code, cause.message, cause.hint ? `${cause.hint} ${advice}` : advice)

@@ -9,24 +9,25 @@ import { parseSettings } from "./parse-settings.js"
 
 /** The settings file, which is optional and may be edited at any moment. */
 export class SettingsFile {
-  private lastSeen: string | undefined
-  /** The files that it names, as they were when it was last read. */
-  private readonly beside = new Map<string, string>()
+  private lastFingerprint: string | undefined
+  /** The fingerprint of each file that the settings name, from when they were last read. */
+  private readonly namedFiles = new Map<string, string>()
 
   constructor(readonly path: string) {}
 
-  /** Whether the file has changed since this was last asked. Cheap enough to ask before every call. */
+  /** Whether the settings have changed since the last check. Cheap enough to check before every call. */
   hasChanged(): boolean {
-    const now = stampOf(this.path)
-    const hasChanged = now !== this.lastSeen || [...this.beside].some(([path, stamp]) => stampOf(path) !== stamp)
-    this.lastSeen = now
-    if (hasChanged) this.beside.clear()
+    const now = fingerprintOf(this.path)
+    const hasChanged =
+      now !== this.lastFingerprint || [...this.namedFiles].some(([path, known]) => fingerprintOf(path) !== known)
+    this.lastFingerprint = now
+    if (hasChanged) this.namedFiles.clear()
     return hasChanged
   }
 
-  /** Makes the next `hasChanged` say yes. */
+  /** Makes the next `hasChanged` return true. */
   invalidate(): void {
-    this.lastSeen = undefined
+    this.lastFingerprint = undefined
   }
 
   async read(): Promise<Settings> {
@@ -38,7 +39,7 @@ export class SettingsFile {
     const files: SettingsFiles = { [SETTINGS_FILE]: text }
     const settings = await parseSettings(text, this.path, (name) => {
       const path = join(dirname(this.path), name)
-      this.beside.set(path, stampOf(path))
+      this.namedFiles.set(path, fingerprintOf(path))
       files[name] = decodeText(readFileSync(path), "it")
       return files[name]
     })
@@ -56,7 +57,7 @@ export class SettingsFile {
   }
 }
 
-function stampOf(path: string): string {
+function fingerprintOf(path: string): string {
   const stats = statSync(path, { bigint: true, throwIfNoEntry: false })
   return `${stats?.ino} ${stats?.size} ${stats?.ctimeNs}`
 }

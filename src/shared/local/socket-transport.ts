@@ -10,24 +10,24 @@ export const socketTransport: Transport = (endpoint, request) =>
     const headers = Object.entries({ host: "localhost", ...headersFor(endpoint, request) })
     const head = [`${request.method} ${request.path} HTTP/1.0`, ...headers.map(([name, value]) => `${name}: ${value}`)]
     const chunks: Buffer[] = []
-    let fault = new Error("the hub hung up")
+    let failure = new Error("the hub hung up")
     const socket = connect({ path: endpoint.socket ?? "", signal: request.signal })
     socket.on("data", (chunk: Buffer) => {
-      // Most answers come in one piece, and closing a socket takes a few milliseconds.
+      // Resolves without waiting for the close, which takes a few milliseconds. Most answers come in one chunk.
       const response = chunks.push(chunk) === 1 && parseResponse(chunk)
       if (response && "content-length" in response.headers) resolve(response)
     })
     socket.on("error", (error) => {
-      fault = error
+      failure = error
     })
     socket.on("close", () => {
       const response = parseResponse(Buffer.concat(chunks))
-      return response ? resolve(response) : reject(fault)
+      return response ? resolve(response) : reject(failure)
     })
     socket.write(`${head.join("\r\n")}\r\n\r\n${request.body ?? ""}`)
   })
 
-/** Null if it was cut short. */
+/** Null if the response is incomplete. */
 function parseResponse(bytes: Buffer): HttpResponse | null {
   const headEnd = bytes.indexOf("\r\n\r\n")
   if (headEnd < 0) return null

@@ -6,9 +6,9 @@ import { EarshotError, errorMessage } from "../../core/errors.js"
 import { oneLine } from "../../core/text.js"
 import { validate } from "../../core/validate.js"
 
-export interface Checked<Value> {
+export interface ParsedYaml<Value> {
   value: Value
-  /** For a fault that only shows later. */
+  /** Makes an error that names the line of `path`, for a problem that is found after parsing. */
   problemAt(path: readonly PropertyKey[], message: string): EarshotError
 }
 
@@ -17,34 +17,34 @@ export function parseYaml<Schema extends z.ZodType>(
   schema: Schema,
   source: string,
   file: string,
-): Checked<z.output<Schema>> {
+): ParsedYaml<z.output<Schema>> {
   const text = withoutTabIndents(withPlainSpacing(source))
   const lineCounter = new LineCounter()
-  const faultAt = (offset: number, message: string) =>
+  const errorAt = (offset: number, message: string) =>
     new EarshotError("invalid_settings", `${file}:${lineCounter.linePos(offset).line}: ${oneLine(message, 400)}`)
   const document = documentOf(text, lineCounter)
-  if (!document) throw faultAt(0, "this is nested too deeply to be read.")
-  const problemAt = (path: readonly PropertyKey[], message: string) => faultAt(offsetOf(document, path), message)
+  if (!document) throw errorAt(0, "this is nested too deeply to be read.")
+  const problemAt = (path: readonly PropertyKey[], message: string) => errorAt(offsetOf(document, path), message)
 
   const conflict = text.search(/^<{7} /m)
-  if (conflict >= 0) throw faultAt(conflict, "this is a merge conflict that has not been resolved.")
+  if (conflict >= 0) throw errorAt(conflict, "this is a merge conflict that has not been resolved.")
   const fence = document.errors.length > 0 ? text.search(/^```/m) : -1
-  if (fence >= 0) throw faultAt(fence, "this line of backticks belongs to Markdown. Take such lines out.")
+  if (fence >= 0) throw errorAt(fence, "this line of backticks belongs to Markdown. Take such lines out.")
   const [syntaxError] = document.errors
-  if (syntaxError) throw faultAt(syntaxError.pos[0], `this is not valid YAML. ${syntaxError.message}.`)
+  if (syntaxError) throw errorAt(syntaxError.pos[0], `this is not valid YAML. ${syntaxError.message}.`)
 
   let written: unknown
   try {
     written = document.toJS()
   } catch (cause) {
-    throw faultAt(0, `this is not valid YAML. ${errorMessage(cause)}.`)
+    throw errorAt(0, `this is not valid YAML. ${errorMessage(cause)}.`)
   }
   const result = validate(schema, written ?? {}, { isSeldomUsed: true })
   if ("problem" in result) throw problemAt(result.problem.path, result.problem.message)
   return { value: result.value, problemAt }
 }
 
-/** Null if it is too deep for the stack, which the library sometimes reports and sometimes throws. */
+/** Null if the text is nested too deeply for the stack, which the library sometimes reports and sometimes throws. */
 function documentOf(text: string, lineCounter: LineCounter): Document | null {
   try {
     const document = parseDocument(text, { lineCounter, prettyErrors: false, merge: true, logLevel: "error" })
@@ -55,12 +55,12 @@ function documentOf(text: string, lineCounter: LineCounter): Document | null {
   }
 }
 
-/** Old Mac line ends, and the no-break spaces that come with text from a web page, where they can only be layout. */
+/** Replaces old Mac line ends, and the no-break spaces of text from a web page wherever they can only be layout. */
 function withPlainSpacing(text: string): string {
   return text.replace(/\r\n?/g, "\n").replace(/(?:^|[:,{[-])[ \u00a0]+/gm, (gap) => gap.replaceAll("\u00a0", " "))
 }
 
-/** YAML forbids tabs as indentation. Where a file uses nothing else, what it means is clear all the same. */
+/** YAML forbids tabs as indentation, but a file that is indented only with tabs is unambiguous. */
 function withoutTabIndents(text: string): string {
   const mixesIndents = /^\t* +[^\s#]/m.test(text)
   return mixesIndents ? text : text.replace(/^\t+/gm, (tabs) => "  ".repeat(tabs.length))
