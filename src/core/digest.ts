@@ -11,7 +11,7 @@ export function randomSecret(bytes = 16): string {
 const SALT_BYTES = 16
 let [pool, used] = [Buffer.alloc(0), 0]
 
-/** Like a secret, but pool in bulk: every message needs one, and each draw costs as much as storing a row. */
+/** Takes its bytes from a pool, since every message needs a salt and `randomBytes` costs as much as storing a row. */
 export function randomSalt(): string {
   if (used === pool.length) [pool, used] = [randomBytes(SALT_BYTES * 256), 0]
   used += SALT_BYTES

@@ -7,7 +7,7 @@ import type { HubConnection, RequestOptions } from "./hub-connection.js"
 
 type Answer = { result: unknown } | Failure
 
-interface Queued {
+interface QueuedCall {
   name: OperationName
   input: object
   key: string
@@ -16,57 +16,51 @@ interface Queued {
   reject(cause: unknown): void
 }
 
-/** An idle coding client is woken through these, and would stay deaf if one gave up. */
+/** An idle coding client is woken through these operations, so they never give up on a hub. */
 const LISTENERS = new Set<OperationName>(["listen", "remoteListen"])
-const MOST_CALLS = 256
-const MOST_CHARACTERS = 256 * 1024
+const MAX_BATCH_CALLS = 256
+const MAX_BATCH_LENGTH = 256 * 1024
 
 /**
- * Sends each call with a key, so that it can be repeated safely. Calls that are made together go in one request, and one
- * request is under way at a time, so they take effect in the order made. A call that blocks goes by itself.
+ * Sends each call with an idempotency key, so that it can be retried safely. Calls made in one tick share a request,
+ * and only one request is in flight at a time, so calls take effect in the order made. A blocking call gets a request
+ * of its own.
  */
 export class BatchingCaller implements Caller {
-  private readonly queue: Queued[] = []
+  private readonly queue: QueuedCall[] = []
   private isSending = false
 
-  constructor(private readonly link: HubConnection) {}
+  constructor(private readonly connection: HubConnection) {}
 
   async call<Name extends OperationName>(
     name: Name,
     input: Input<Name>,
     options: Pick<RequestOptions, "signal" | "isBestEffort"> = {},
   ) {
-    if (options.isBestEffort)
-      return (await this.link.request(
-        () => requestFor([encode(name, input, uniqueKey())]),
-        onlyResult,
-        options,
-      )) as Output<Name>
+    if (options.isBestEffort) return (await this.sendAlone(name, () => input, options)) as Output<Name>
     const { wait } = input as { wait?: boolean | string | number }
     if (wait) return (await this.block(name, input, wait, options.signal)) as Output<Name>
     const key = uniqueKey()
     const json = encode(name, input, key)
     return new Promise<Output<Name>>((resolve, reject) => {
-      this.queue.push({ name, input, key, json, resolve: resolve as Queued["resolve"], reject })
+      this.queue.push({ name, input, key, json, resolve: resolve as QueuedCall["resolve"], reject })
       if (!this.isSending) void this.drain()
     })
   }
 
-  private block(
-    name: OperationName,
-    input: object,
-    wait: true | string | number,
-    signal?: AbortSignal,
-  ): Promise<unknown> {
+  private block(name: OperationName, input: object, wait: true | string | number, signal?: AbortSignal) {
     const blocksUntil = wait === true ? Number.POSITIVE_INFINITY : performance.now() + parseDuration(wait)
-    const key = uniqueKey()
-    const left = () => wait === true || Math.max(1, Math.ceil(blocksUntil - performance.now()))
-
-    return this.link.request(() => requestFor([encode(name, { ...input, wait: left() }, key)]), onlyResult, {
-      signal,
-      blocksUntil,
-      isBackground: LISTENERS.has(name),
+    // A retry waits only for the time that is left.
+    const nextInput = () => ({
+      ...input,
+      wait: wait === true || Math.max(1, Math.ceil(blocksUntil - performance.now())),
     })
+    return this.sendAlone(name, nextInput, { signal, blocksUntil, isBackground: LISTENERS.has(name) })
+  }
+
+  private sendAlone(name: OperationName, input: () => object, options: RequestOptions): Promise<unknown> {
+    const key = uniqueKey()
+    return this.connection.request(() => requestFor([encode(name, input(), key)]), onlyResult, options)
   }
 
   private async drain(): Promise<void> {
@@ -77,24 +71,24 @@ export class BatchingCaller implements Caller {
     this.isSending = false
   }
 
-  private nextBatch(): Queued[] {
+  private nextBatch(): QueuedCall[] {
     let characters = 0
     const end = this.queue.findIndex(({ json }, index) => {
       characters += json.length
-      return index === MOST_CALLS || (index > 0 && characters > MOST_CHARACTERS)
+      return index === MAX_BATCH_CALLS || (index > 0 && characters > MAX_BATCH_LENGTH)
     })
     return this.queue.splice(0, end < 0 ? this.queue.length : end)
   }
 
-  private async sendBatch(batch: Queued[]): Promise<void> {
-    let open = batch
+  private async sendBatch(batch: QueuedCall[]): Promise<void> {
+    let unsettled = batch
     const settle = (body: unknown) => {
       const answers = body as Answer[]
-      const again = answers.find((answer): answer is Failure => "error" in answer && mayPass(answer))
-      open = open.filter((call, index) => {
+      const again = answers.find((answer): answer is Failure => "error" in answer && isForConnection(answer))
+      unsettled = unsettled.filter((call, index) => {
         const answer = answers[index] as Answer
         if (!("error" in answer)) call.resolve(answer.result)
-        else if (mayPass(answer)) return true
+        else if (isForConnection(answer)) return true
         else call.reject(fromFailure(answer))
         return false
       })
@@ -103,20 +97,20 @@ export class BatchingCaller implements Caller {
     let tries = 0
     const request = () => {
       const isRepeat = tries++ > 0
-      return requestFor(open.map(({ json }) => (isRepeat ? `{"repeat":true,${json.slice(1)}` : json)))
+      return requestFor(unsettled.map(({ json }) => (isRepeat ? `{"repeat":true,${json.slice(1)}` : json)))
     }
     try {
-      await this.link.request(request, settle)
+      await this.connection.request(request, settle)
     } catch (cause) {
-      for (const call of open) call.reject(withRetryAdvice(cause, call, this.link.options.via))
+      for (const call of unsettled) call.reject(withRetryAdvice(cause, call, this.connection.options.via))
       // Each later batch would otherwise wait out the time limit in its turn.
-      if (this.link.isHubSilent) for (const call of this.queue.splice(0)) call.reject(cause)
+      if (this.connection.isHubSilent) for (const call of this.queue.splice(0)) call.reject(cause)
     }
   }
 }
 
-/** Whether the link gets to decide on another try. */
-function mayPass({ error }: Failure): boolean {
+/** Whether the connection should see this failure, to retry it or to fail over. */
+function isForConnection({ error }: Failure): boolean {
   return isRetryable(error.code) || error.code === "database_newer"
 }
 
@@ -138,7 +132,7 @@ function encode(operation: OperationName, input: object, key: string): string {
   }
 }
 
-// JSON.stringify would quietly turn these into null or {}.
+// `JSON.stringify` would silently turn these values into null or {}.
 function refuseLossyValues(field: string, value: unknown): unknown {
   const isLossy = value instanceof Map || value instanceof Set || (typeof value === "number" && !Number.isFinite(value))
   if (isLossy) throw new Error(`${field} is ${typeof value === "number" ? value : "a Map or a Set"}`)

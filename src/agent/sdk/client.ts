@@ -3,51 +3,97 @@ import type { AuditEvent } from "../../contract/operations/reports.js"
 import type { Caller, Input, Output, PublicOperationName } from "../../contract/operations.js"
 import { parseDuration } from "../../core/duration.js"
 import { askAndTake } from "../../shared/local/leased-messages.js"
-import type { OutgoingMessage } from "../../shared/local/local-context.js"
 import { followInbox, type Tracker } from "./inbox.js"
 import { type Bidder, negotiate, type Subscription } from "./negotiate.js"
+import type { AskOptions, SendOptions } from "./send-options.js"
 
-/** Everything that a message can have besides its recipients and its text. */
-export type SendOptions = Omit<OutgoingMessage, "to" | "text" | "from" | "dataJson">
-
-export interface AskOptions extends SendOptions {
-  /** Stop waiting after this: a duration such as `"30s"`, or milliseconds. The request stays open. */
-  timeout?: string | number
-  signal?: AbortSignal
-}
-
-/** One member's connection to its team. Every failure is an `EarshotError`. */
+/**
+ * One member's connection to its team, as `connect` returns it. A call is retried for 30 seconds while the hub is away,
+ * and takes effect only once. It fails with an `EarshotError`.
+ *
+ * @example
+ * const greet = (client: Client) => client.send("general", `${client.name} is here.`)
+ */
 export interface Client {
+  /** The member's name when it connected. */
   readonly name: string
 
-  /** Resolves once the message is on disk. Messages arrive in the order of the calls, awaited or not. */
+  /**
+   * Sends a message to members, groups or a room, and resolves once it is on disk. Messages are stored in the order of
+   * the calls, whether or not those are awaited.
+   *
+   * @example
+   * const receipt = await me.send(["tess", "ira"], "The API has changed.", { kind: "heads_up", data: { version: 2 } })
+   */
   send(to: string | string[], text?: string, options?: SendOptions): Promise<Receipt>
 
-  /** Replies to the sender. If the message is a request to you, this answers it. */
+  /**
+   * Replies to a message, or to the message with this id. A reply to a request answers it.
+   *
+   * @example
+   * await me.reply(message, "All tests pass.", { kind: "approval" })
+   */
   reply(to: Message | string, text?: string, options?: SendOptions): Promise<Receipt>
 
-  /** Sends a request, and resolves with its answer. */
+  /**
+   * Sends a request, and resolves with its answer. Fails with `timed_out` at the request's deadline.
+   *
+   * @example
+   * const answer = await me.ask("tess", "Do the tests pass?", { timeout: "5m" })
+   */
   ask(to: string | string[], text?: string, options?: AskOptions): Promise<Message>
 
   /**
    * Waits for wake messages, and yields them with any quiet ones. A message is confirmed when the loop comes back for
-   * the next. If the loop is left by a throw, `break` or `return`, the message in hand comes again: to end the loop and
-   * confirm it, abort `signal` or call `close`.
+   * the next. After a throw, `break` or `return`, the current message is delivered again.
+   *
+   * @example
+   * for await (const message of me.inbox()) {
+   *   if (message.requiresResponse) await me.reply(message, "Done.")
+   * }
    */
-  inbox(options?: { signal?: AbortSignal }): AsyncIterable<Message>
-
-  /** Follows the audit log, from now on or from after a given event. */
-  events(options?: { after?: number; signal?: AbortSignal }): AsyncIterable<AuditEvent>
+  inbox(options?: {
+    /** Aborting it ends the loop, and confirms the current message. So does `close`. */
+    signal?: AbortSignal
+  }): AsyncIterable<Message>
 
   /**
-   * Signs up to bid for the posts that are a close call. `bidder` has a short window, and should cost next to nothing.
-   * If it returns nothing, the router's own score stands. The post itself comes through `inbox`, to whoever gets it.
+   * Follows the audit log.
+   *
+   * @example
+   * for await (const event of me.events({ after: 0 })) console.log(event.seq, event.type)
+   */
+  events(options?: {
+    /** Starts after the event with this `seq`. By default it starts from now. */
+    after?: number
+    /** Aborting it ends the loop. */
+    signal?: AbortSignal
+  }): AsyncIterable<AuditEvent>
+
+  /**
+   * Signs up to bid for posts that are a close call. `bidder` has two seconds by default, so it should not ask a model.
+   * If it returns nothing, the router's own score stands. Whoever wins gets the post through `inbox`.
+   *
+   * @example
+   * await me.negotiate(({ message }) => (message.text.includes("SQL") ? { action: "claim" } : undefined))
    */
   negotiate(bidder: Bidder): Promise<Subscription>
-  /** Any operation of the HTTP API, by its name. */
+
+  /**
+   * Runs any operation of the HTTP API, by its `operationId`.
+   *
+   * @example
+   * const task = await me.call("addTask", { title: "Fix the login page", owner: "ira" })
+   */
   call<Name extends PublicOperationName>(name: Name, input: Input<Name>): Promise<Output<Name>>
 
-  /** Ends every loop, wait and subscription. When it resolves, the hub hands this client nothing more. */
+  /**
+   * Ends every loop, wait and subscription, and completes the sends that were made. A script that only sends exits by
+   * itself without this.
+   *
+   * @example
+   * process.once("SIGTERM", () => void me.close())
+   */
   close(): Promise<void>
 }
 
@@ -71,18 +117,18 @@ export function createClient(name: string, caller: Caller): Client {
     reply: (to, text, options) =>
       tracked.call("send", { ...options, replyTo: typeof to === "string" ? to : to.id, text }),
     async ask(to, text, { timeout, signal, ...options } = {}) {
-      const waiting = {
+      const wait = {
         timeout: timeout === undefined ? undefined : parseDuration(timeout),
         signal: untilClosed(signal),
       }
-      const { answer, holding } = await askAndTake(tracked, { ...options, to, text }, waiting)
-      // The answer is here. If that can't be confirmed, the worst that follows is that it comes again.
+      const { answer, holding } = await askAndTake(tracked, { ...options, to, text }, wait)
+      // A failed confirmation only means that the answer is delivered again.
       await holding.confirm().catch(() => {})
       return answer
     },
-    inbox: ({ signal } = {}) => quietWhenAborted(untilClosed(signal), (ending) => followInbox(tracked, ending, track)),
+    inbox: ({ signal } = {}) => endingOnAbort(untilClosed(signal), (ending) => followInbox(tracked, ending, track)),
     events: ({ after, signal } = {}) =>
-      quietWhenAborted(untilClosed(signal), (ending) => followEvents(tracked, { after }, ending)),
+      endingOnAbort(untilClosed(signal), (ending) => followEvents(tracked, { after }, ending)),
     async negotiate(bidder) {
       const subscription = await negotiate(tracked, bidder)
       subscriptions.add(subscription)
@@ -96,7 +142,8 @@ export function createClient(name: string, caller: Caller): Client {
   }
 }
 
-async function* quietWhenAborted<Item>(signal: AbortSignal, follow: (signal: AbortSignal) => AsyncIterable<Item>) {
+/** Ends the loop without an error when `signal` is aborted. */
+async function* endingOnAbort<Item>(signal: AbortSignal, follow: (signal: AbortSignal) => AsyncIterable<Item>) {
   try {
     yield* follow(signal)
   } catch (cause) {

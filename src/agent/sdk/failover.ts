@@ -2,17 +2,17 @@ import type { Endpoint } from "../../contract/transport.js"
 
 /** An address may name several hubs, with commas. Calls stay with one until it fails, and then go to the next. */
 export class Failover {
-  private turn = 0
+  private index = 0
 
-  /** `leave` moves on from that hub, unless another call has done so already. */
+  /** `leave` moves on to the next hub, unless another call has done so already. */
   pick(endpoint: Endpoint): { endpoint: Endpoint; others: number; leave(): void } {
     const urls = endpoint.url.split(",")
-    const { turn } = this
+    const { index } = this
     return {
-      endpoint: urls.length > 1 ? { ...endpoint, url: urls[turn % urls.length] ?? "" } : endpoint,
+      endpoint: urls.length > 1 ? { ...endpoint, url: urls[index % urls.length] ?? "" } : endpoint,
       others: urls.length - 1,
       leave: () => {
-        this.turn = Math.max(this.turn, turn + 1)
+        this.index = Math.max(this.index, index + 1)
       },
     }
   }

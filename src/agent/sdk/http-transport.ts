@@ -2,7 +2,7 @@ import http from "node:http"
 import https from "node:https"
 import { type Endpoint, type HttpRequest, headersFor, type Transport } from "../../contract/transport.js"
 
-// The probes find a hub that has vanished while a call is blocked on it.
+// TCP keep-alive notices a hub that has vanished while a call is blocked on it.
 const KEEP_ALIVE = { keepAlive: true, keepAliveMsecs: 15_000 }
 const agents = { http: new http.Agent(KEEP_ALIVE), https: new https.Agent(KEEP_ALIVE) }
 
@@ -19,7 +19,7 @@ export const httpTransport: Transport = async (endpoint, request) => {
   })
 }
 
-/** Resolves when the answer begins. */
+/** Resolves when the response's headers have arrived. */
 export function startRequest(endpoint: Endpoint, request: HttpRequest): Promise<http.IncomingMessage> {
   return new Promise((resolve, reject) => {
     const url = new URL(endpoint.url.replace(/\/+$/, "") + request.path)

@@ -28,34 +28,40 @@ export interface HubConnectionOptions {
   /** How long to keep trying a hub that is down. */
   retryFor: number
   onWarning?(warning: string): void
-  /** Told once when a call that blocks has been without a hub for a while. By default `onWarning` is. */
+  /** Called once when a blocking call has had no hub for a while. By default `onWarning`. */
   onOutage?(warning: string): void
 }
 
 export interface RequestOptions {
   signal?: AbortSignal
   /**
-   * For a call that blocks: until when, by `performance.now()`. It outlasts a hub that is down, but doesn't restart one
-   * that was told to stop.
+   * For a blocking call: when it ends, by `performance.now()`. Such a call outlasts a hub that is down, but doesn't
+   * restart a hub that was told to stop.
    */
   blocksUntil?: number
   /** For a blocking call whose failure nobody would see. It also outlasts a hub that has stopped answering. */
   isBackground?: boolean
   /** For a download, which takes as long as its reader does. */
   isStream?: boolean
-  /** For a goodbye, which means nothing to a hub that is down: one try, and no hub is started. */
+  /** One try, which starts no hub. For a call that is pointless if the hub is down. */
   isBestEffort?: boolean
 }
 
-const NOBODY_LISTENS = new Set(["ECONNREFUSED", "ENOENT", "ENOTSOCK"])
-const NO_CONNECTION = new Set([...NOBODY_LISTENS, "ENOTFOUND", "EAI_AGAIN", "EHOSTUNREACH", "ENETUNREACH"])
-/** A hub that is alive may work on one call for this many time limits: ten minutes by default. */
-const LIMITS_FOR_A_BUSY_HUB = 50
+const NOT_LISTENING = new Set(["ECONNREFUSED", "ENOENT", "ENOTSOCK"])
+const NO_CONNECTION = new Set([...NOT_LISTENING, "ENOTFOUND", "EAI_AGAIN", "EHOSTUNREACH", "ENETUNREACH"])
+/** A hub that answers probes may work on one call for this many hub timeouts: ten minutes by default. */
+const MAX_TIMEOUTS_PER_CALL = 50
 
-/** A way to the hub that survives its restarts. Requests must be safe to repeat. */
+/**
+ * A connection that survives the hub's restarts. Requests must be safe to repeat.
+ *
+ * Each try finds the hub, starting it if need be, and sends the request under a watchdog. A retryable failure moves on
+ * to the next hub, if there are several, and backs off. A request gives up after `retryFor`, or as soon as every hub
+ * has stayed silent for the hub timeout.
+ */
 export class HubConnection {
   private wasToldToStop = false
-  /** Until then, a wrong address looks like an outage, so even a call that blocks gives up. */
+  /** Before the first connection, a wrong address looks like an outage, so even a blocking call gives up. */
   private hasConnected = false
   private silentAt = Number.NEGATIVE_INFINITY
   private readonly failover = new Failover()
@@ -68,16 +74,16 @@ export class HubConnection {
     return performance.now() - this.silentAt < this.limit
   }
 
-  /** `request` is asked again for each try, and `read` may throw a passing failure to get another. */
+  /** `request` is called for each try. `read` may throw a retryable error to get another try. */
   async request<Result>(
     request: () => HttpRequest,
     read = (body: unknown) => body as Result,
-    attempt: RequestOptions = {},
+    options: RequestOptions = {},
   ): Promise<Result> {
-    const { signal, blocksUntil, isBackground = false, isStream = false, isBestEffort = false } = attempt
+    const { signal, blocksUntil, isBackground = false, isStream = false, isBestEffort = false } = options
     const { finder, retryFor, onWarning, onOutage = onWarning } = this.options
     const began = performance.now()
-    const stuckAt = isStream ? Infinity : (blocksUntil ?? began) + LIMITS_FOR_A_BUSY_HUB * this.limit
+    const stuckAt = isStream ? Infinity : (blocksUntil ?? began) + MAX_TIMEOUTS_PER_CALL * this.limit
     const giveUpAt = () => Math.max(began + retryFor, this.hasConnected || isBackground ? (blocksUntil ?? 0) : 0)
     let watchdog = new Watchdog(this.limit, this.isHubSilent)
     let dead: Endpoint | null = null
@@ -127,9 +133,9 @@ export class HubConnection {
         const isTimeUp = (found ? triedAt : now + (now - triedAt)) >= giveUpAt()
         if (!isWorthAnotherTry || isBestEffort || now > stuckAt || (isTimeUp && tries >= others)) throw error
 
-        if (blocksUntil !== undefined && outage.noteFailure(now)) onOutage?.(`${error.message} Still waiting.`)
+        if (blocksUntil !== undefined && outage.recordFailure(now)) onOutage?.(`${error.message} Still waiting.`)
         if (error.code === "hub_stopping") this.wasToldToStop = true
-        if (NOBODY_LISTENS.has(errorCode(cause))) dead = endpoint
+        if (NOT_LISTENING.has(errorCode(cause))) dead = endpoint
         if (tries > 0) await delay(Math.min(10 * 2 ** tries, SECOND / 2), undefined, { signal })
       }
     }
@@ -148,17 +154,17 @@ export class HubConnection {
 
   private async probe(endpoint: Endpoint, signal: AbortSignal, stuckAt: number): Promise<void> {
     const { status, body } = await this.options.transport(endpoint, { method: "GET", path: "/readyz", signal })
-    const failure = parsed(body)
+    const failure = tryParseJson(body)
     if (status >= 500) throw notReadyError(endpoint, isFailure(failure) ? failure.error.code : undefined)
     this.hasConnected = true
-    if (performance.now() > stuckAt) throw stuckHubError(endpoint, LIMITS_FOR_A_BUSY_HUB * this.limit)
+    if (performance.now() > stuckAt) throw stuckHubError(endpoint, MAX_TIMEOUTS_PER_CALL * this.limit)
   }
 
   private bodyOf(response: HttpResponse, endpoint: Endpoint): unknown {
     const warning = response.headers[WARNING_HEADER]
     if (warning) this.options.onWarning?.(decodeURIComponent(String(warning)))
 
-    const body = parsed(response.body)
+    const body = tryParseJson(response.body)
     if (response.status === 200 && body !== undefined) return body
     if (!isFailure(body)) {
       const code = response.status >= 500 || response.status === 200 ? "hub_unreachable" : "not_found"
@@ -169,7 +175,7 @@ export class HubConnection {
       )
     }
     const error = fromFailure(body)
-    // Another hub has taken over the socket since we read its predecessor's token.
+    // A new hub has taken over the socket since the token was read, so the old hub counts as gone.
     if (error.code === "unauthorized" && endpoint.socket)
       throw Object.assign(new Error(error.message), { code: "ECONNREFUSED" })
     throw error
@@ -198,8 +204,8 @@ class Outage {
     this.lastFailure = Number.NEGATIVE_INFINITY
   }
 
-  /** True for the one failure with which the outage becomes longer than `limit`. */
-  noteFailure(now: number): boolean {
+  /** Returns true once: for the failure with which the outage becomes longer than `limit`. */
+  recordFailure(now: number): boolean {
     const before = this.lastFailure
     if (now - before > this.limit) this.since = now
     this.lastFailure = now
@@ -207,7 +213,7 @@ class Outage {
   }
 }
 
-function parsed(text: string): unknown {
+function tryParseJson(text: string): unknown {
   try {
     return JSON.parse(text)
   } catch {

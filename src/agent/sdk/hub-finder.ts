@@ -16,11 +16,11 @@ import { startHub } from "./start-hub.js"
 export interface HubFinder {
   /** Null for a hub that was given by its address. */
   location: TeamLocation | null
-  /** The folder whose invitation led to that address, if one did. */
+  /** The folder that accepted an invitation to that hub, if one did. */
   joinedFrom?: TeamLocation
   /**
-   * Where to call. `dead` has just refused a connection. Unless `mayStart`, a hub that isn't running is left so,
-   * and the answer is null.
+   * Returns where to send a request. `dead` is an endpoint that has just refused a connection. Returns null if no hub
+   * runs and `mayStart` is false.
    */
   find(options: { dead: Endpoint | null; mayStart: boolean }): Promise<Endpoint | null>
 }
@@ -46,7 +46,7 @@ export function hubFinder({ url, token, cwd }: HubFinderOptions, env: Environmen
   return remoteHub(address, secret)
 }
 
-/** The hub whose invitation it has accepted, else its own. */
+/** The hub whose invitation the folder has accepted, or else the folder's own hub. */
 export function hubOfFolder(location: TeamLocation): HubFinder {
   const path = guestFileIn(location.dir)
   let last = readGuestFile(path)
@@ -54,7 +54,7 @@ export function hubOfFolder(location: TeamLocation): HubFinder {
   return {
     location: null,
     joinedFrom: location,
-    // Read each time, so that a program that runs for long goes on with a renewed token.
+    // The file is read each time, so that a long-running program picks up a renewed token.
     find(options) {
       last = readGuestFile(path) ?? last
       return remoteHub(last?.url ?? "", last?.token ?? "").find(options)
@@ -72,7 +72,7 @@ export function remoteHub(address: string, secret: string): HubFinder {
   return { location: null, find: async () => endpoint }
 }
 
-/** A hub that runs on another database than the one asked for would take mail that nobody else finds. */
+/** Refuses a hub on another database than the chosen one, since it would take mail that nobody else finds. */
 function onChosenDatabase(hub: HubFile | null): HubFile | null {
   const chosen = chosenDatabase(process.env)
   if (!hub || !chosen || describeDatabase(chosen) === describeDatabase(hub.database)) return hub
@@ -88,7 +88,7 @@ export function localHub(first: TeamLocation): HubFinder {
   let location = first
   let identity = identityOf(first.dir)
   let known: HubFile | null = null
-  // A copy of a repository brings along the file of the original's hub.
+  // Ignores a hub file that was copied along with a repository, or that is a dead or an older hub's.
   const current = (dead: Endpoint | null) => {
     const hub = onChosenDatabase(readHubFile(location.dir))
     return hub?.dir === location.dir && hub.token !== dead?.token && !isNewer(thisRelease(), hub) ? hub : null

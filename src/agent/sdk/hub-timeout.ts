@@ -4,7 +4,7 @@ import type { Environment } from "../../core/environment.js"
 import { EarshotError, errorMessage } from "../../core/errors.js"
 import { DEFAULT_HUB_TIMEOUT, type HubSilence } from "../../core/watchdog.js"
 
-/** How long a hub may give no sign of life. */
+/** How long a hub may answer nothing, not even a probe, before a call fails. */
 export function hubTimeout({ EARSHOT_HUB_TIMEOUT: written }: Environment): number {
   if (!written?.trim()) return DEFAULT_HUB_TIMEOUT
   try {
@@ -19,13 +19,14 @@ export function hubTimeout({ EARSHOT_HUB_TIMEOUT: written }: Environment): numbe
 export function silentHubError(endpoint: Endpoint, { refusal }: HubSilence): EarshotError {
   const verb = endpoint.url.includes(",") ? "have" : "has"
   return (
-    refusal ?? new EarshotError("hub_unreachable", `${hubAt(endpoint)} ${verb} stopped answering.`, wayOut(endpoint))
+    refusal ??
+    new EarshotError("hub_unreachable", `${hubAt(endpoint)} ${verb} stopped answering.`, recoveryHint(endpoint))
   )
 }
 
 export function stuckHubError(endpoint: Endpoint, waited: number): EarshotError {
   const message = `${hubAt(endpoint)} is running, but hasn't finished this call in ${formatDuration(waited)}.`
-  return new EarshotError("hub_unreachable", message, wayOut(endpoint))
+  return new EarshotError("hub_unreachable", message, recoveryHint(endpoint))
 }
 
 /** `code` is the reason that `/readyz` gave. */
@@ -39,7 +40,7 @@ export function notReadyError(endpoint: Endpoint, code: string | undefined): Ear
   return new EarshotError(
     "hub_unreachable",
     `${hubAt(endpoint)} is not ready${code ? ` (${code})` : ""}.`,
-    wayOut(endpoint),
+    recoveryHint(endpoint),
   )
 }
 
@@ -47,7 +48,7 @@ function hubAt({ url, pid }: Endpoint): string {
   return `the ${url.includes(",") ? "hubs" : "hub"} at ${url}${pid ? ` (process ${pid})` : ""}`
 }
 
-function wayOut({ socket }: Endpoint): string {
+function recoveryHint({ socket }: Endpoint): string {
   return socket
     ? "earshot stop ends it, and the next command starts another. Nothing that it stored is lost."
     : "Check the network, or ask whoever runs the hub to restart it."

@@ -1,27 +1,24 @@
-import { existsSync, realpathSync, statSync } from "node:fs"
+import { realpathSync, statSync } from "node:fs"
 import { dirname } from "node:path"
+import { orNull } from "../../core/errors.js"
 import { locateTeam, type TeamLocation } from "../../shared/local/location.js"
 
-/** The same for a state folder wherever it is moved to, and different for a copy. */
+/** Identifies a state folder: unchanged by a move, and different for a copy. */
 export function identityOf(dir: string): string | undefined {
   const stats = statSync(dir, { throwIfNoEntry: false })
   return stats && `${stats.dev} ${stats.ino}`
 }
 
 /**
- * Where a team is now, for a program that has been running since before `mv` or `git init`. Without this it would start
- * a second, empty team in the old place.
+ * Finds a team again after `mv` or `git init`. A long-running program would otherwise start a second, empty team in the
+ * old place.
  */
 export function followMove(before: TeamLocation, identity: string | undefined): TeamLocation {
   if (identity === undefined) return before
-  // Node remembers the working folder's first path, so the system is asked for its present one.
-  for (const folder of [before.root, ".", dirname(before.dir)].filter((one) => existsSync(one))) {
-    try {
-      const now = locateTeam(realpathSync.native(folder), {})
-      if (identityOf(now.dir) === identity) return now
-    } catch {
-      // No team is there.
-    }
+  // Node caches the working folder's path, so "." is resolved by the system.
+  for (const folder of [before.root, ".", dirname(before.dir)]) {
+    const now = orNull(() => locateTeam(realpathSync.native(folder), {}))
+    if (now && orNull(() => identityOf(now.dir)) === identity) return now
   }
   return before
 }

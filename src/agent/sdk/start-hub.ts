@@ -10,11 +10,11 @@ import { isRunning } from "../../core/processes.js"
 import type { TeamLocation } from "../../shared/local/location.js"
 import { isInSandbox, sandboxError } from "./sandbox.js"
 
-const LONGEST_START = 30 * SECOND
+const START_TIMEOUT = 30 * SECOND
 
 /**
- * Starts the team's hub, or waits for another command that is doing so. What keeps it to one hub is the hub's own lock.
- * The marker here only spares twenty racing commands from starting twenty processes.
+ * Starts the team's hub, or waits for another command that is doing so. The hub's own lock ensures that only one runs.
+ * The marker file only keeps twenty racing commands from starting twenty processes.
  */
 export async function startHub({ root, dir }: TeamLocation, hasStarted: () => boolean): Promise<void> {
   if (!existsSync(root)) throw new EarshotError("no_team", `the team's folder, ${root}, is gone.`)
@@ -50,7 +50,7 @@ function isAbandoned(marker: string): boolean {
   try {
     const pid = Number(readFileSync(marker, "utf8"))
     const age = Math.abs(Date.now() - statSync(marker).mtimeMs)
-    return pid ? !isRunning(pid) || age > LONGEST_START : age > SECOND
+    return pid ? !isRunning(pid) || age > START_TIMEOUT : age > SECOND
   } catch {
     return false
   }
@@ -60,31 +60,32 @@ function isAbandoned(marker: string): boolean {
 function spawnHub(root: string, dir: string): Promise<void> {
   return new Promise((resolve, reject) => {
     const hub = spawn(process.execPath, [packagePath("dist", "hub.cjs"), root, dir], {
-      // It must not keep the folder of whoever happened to start it in use.
+      // The hub must not keep its starter's folder in use.
       cwd: parse(dir).root,
       detached: true,
       stdio: ["ignore", "pipe", "ignore"],
       windowsHide: true,
     })
-    let report = ""
-    hub.on("error", reject)
-    // It is left running, since it may be migrating a large database.
-    setTimeout(() => {
-      if (report.endsWith("\n")) return
+    const detach = () => {
+      clearTimeout(timer)
       hub.stdout.destroy()
       hub.unref()
-      const message = `the hub (process ${hub.pid}) is still starting after ${formatDuration(LONGEST_START)}.`
+    }
+    // A slow hub is left running, since it may be migrating a large database.
+    const timer = setTimeout(() => {
+      detach()
+      const message = `the hub (process ${hub.pid}) is still starting after ${formatDuration(START_TIMEOUT)}.`
       reject(new EarshotError("hub_unreachable", message, "Try again in a moment. If it stays so, end that process."))
-    }, LONGEST_START).unref()
+    }, START_TIMEOUT).unref()
+    let report = ""
     hub.stdout.setEncoding("utf8").on("data", (chunk: string) => {
       report += chunk
       if (!report.endsWith("\n")) return
-      hub.stdout.destroy()
-      hub.unref()
+      detach()
       const outcome: Failure | { ready: true } = JSON.parse(report)
       return "error" in outcome ? reject(fromFailure(outcome)) : resolve()
     })
-    hub.on("close", (status, signal) => {
+    hub.on("error", reject).on("close", (status, signal) => {
       const message = `the hub ended while it was starting (${signal ?? `status ${status}`}).`
       reject(new EarshotError("hub_unreachable", message, "Run earshot serve to see why."))
     })

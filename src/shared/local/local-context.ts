@@ -21,7 +21,7 @@ export function withLocalContext(caller: Caller, sender: Sender): Caller {
 
 /** A message as its sender writes it. */
 export type OutgoingMessage = Input<"send"> & {
-  /** A file's text, which is put into the dropbox and becomes the `ref`. The kind is then `ingest` unless given. */
+  /** Text to file in the dropbox. That file becomes the `ref`, and the default kind is then `ingest`. */
   report?: string
 }
 

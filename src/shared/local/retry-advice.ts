@@ -1,5 +1,5 @@
 import type { Via } from "../../contract/operation.js"
-import type { OperationName } from "../../contract/operations.js"
+import type { OperationName, OperationNameWith } from "../../contract/operations.js"
 import { EarshotError } from "../../core/errors.js"
 import { quoted } from "../../core/text.js"
 
@@ -7,7 +7,11 @@ import { quoted } from "../../core/text.js"
 const OUTCOME_UNKNOWN = new Set(["hub_unreachable", "database_unavailable"])
 
 /** What each operation would create twice if it were retried under a new key. */
-const CREATED: Partial<Record<OperationName, string>> = { send: "message", say: "message", addTask: "task" }
+const CREATED: Record<OperationNameWith<{ creates: string }>, string> = {
+  send: "message",
+  say: "message",
+  addTask: "task",
+}
 
 /** Adds to an error how to retry the call safely. `key` was sent with the call, and counts unless the input has one. */
 export function withRetryAdvice(
@@ -15,7 +19,7 @@ export function withRetryAdvice(
   { name, input, key }: { name: OperationName; input: object; key: string },
   via: Via,
 ): unknown {
-  const created = CREATED[name]
+  const created = (CREATED as Partial<Record<OperationName, string>>)[name]
   if (!created) return cause
   const hasOwnKey = Object.entries(input).some(([field, value]) => /^key$/i.test(field) && value != null)
   const option = via === "terminal" || via === "script" ? `--key ${key}` : `key: ${quoted(key)}`
