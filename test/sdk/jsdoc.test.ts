@@ -1,6 +1,8 @@
 import { join } from "node:path"
 import ts from "typescript"
 import { expect, test } from "vitest"
+import { z } from "zod"
+import { operations } from "../../src/contract/operations.js"
 import { CHECKOUT } from "../support/cli.js"
 
 // These read the built types through the package's own name, as a user's editor does.
@@ -52,6 +54,17 @@ test("every export and every method has a description and an example", () => {
 test("every option has a description", () => {
   const options = ["ConnectOptions", "SendOptions", "AskOptions"].flatMap(membersOf)
   expect(options.filter((option) => !isDescribed(option)).map(({ name }) => name)).toEqual([])
+})
+
+test("SendOptions has every field of a message", () => {
+  const { properties } = z.toJSONSchema(operations.send.input, { io: "input", unrepresentable: "any" })
+  const options = membersOf("SendOptions").map(({ name }) => name)
+  expect(Object.keys(properties).filter((field) => !options.includes(field))).toEqual([
+    "to",
+    "text",
+    "dataJson",
+    "from",
+  ])
 })
 
 test("every example type checks, with the package's exports, a client `me` and a `message` in scope", () => {
