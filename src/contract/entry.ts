@@ -1,7 +1,7 @@
 import * as z from "zod"
 import { shownMessage } from "./message.js"
 
-/** A message with all that the page shows around it. */
+/** A message with everything that the web page shows around it. */
 export const entry = z.object({
   ...shownMessage.shape,
   seq: z.int(),

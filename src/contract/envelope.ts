@@ -7,8 +7,8 @@ import { kind, priority, refInput, tag } from "./message.js"
 
 const ISO_TIME = /^\d{4}-\d\d-\d\d[T ]\d\d:\d\d(:\d\d(\.\d+)?)?(?<zone>Z|[+-]\d\d:?\d\d)?$/i
 
-/** `Date.parse` takes 30 February for a day in March. */
-function isOnTheCalendar(time: string): boolean {
+/** `Date.parse` accepts 30 February, as a day in March. */
+function isRealDate(time: string): boolean {
   return z.iso.date().safeParse(time.slice(0, 10)).success && Number.isFinite(Date.parse(time))
 }
 
@@ -18,9 +18,9 @@ const deadline = z
     const time = ISO_TIME.exec(String(value).trim())
     try {
       if (!time) return { after: parseDuration(value) }
-      if (time.groups?.zone && isOnTheCalendar(time[0])) return { at: Date.parse(time[0]) }
+      if (time.groups?.zone && isRealDate(time[0])) return { at: Date.parse(time[0]) }
     } catch {
-      // Reported below, together with the other way to write it.
+      // The error below names both ways to write a deadline.
     }
     const message = `${quoted(String(value))} is not a deadline. Write a duration such as 30m, or a time with its zone such as 2030-01-31T17:00Z.`
     context.addIssue({ code: "custom", message })
@@ -83,21 +83,21 @@ const envelopeFields = fields(
 const TEXT_OR_DATA = new Set(["text", "content", "message"])
 
 /** The body of a message, in any of the spellings that other tools use. */
-export const envelope = lenient(envelopeFields, (value, complain) => {
+export const envelope = lenient(envelopeFields, (value, addIssue) => {
   if (!isRecord(value)) return value
-  const tidy = { ...value }
+  const result = { ...value }
   for (const [field, item] of Object.entries(value)) {
     if (!TEXT_OR_DATA.has(foldSpelling(field)) || typeof item !== "object" || item === null) continue
-    if (tidy.data !== undefined && tidy.data !== null) complain(`both ${field} and data hold data. Keep one.`)
-    tidy.data = item
-    tidy[field] = undefined
+    if (result.data !== undefined && result.data !== null) addIssue(`both ${field} and data hold data. Keep one.`)
+    result.data = item
+    result[field] = undefined
   }
-  if (typeof tidy.dataJson === "string") {
-    if (tidy.data !== undefined) complain("data is given twice. Keep one.")
-    tidy.data = parseJson(tidy.dataJson, "the data")
-    tidy.dataJson = undefined
+  if (typeof result.dataJson === "string") {
+    if (result.data !== undefined) addIssue("data is given twice. Keep one.")
+    result.data = parseJson(result.dataJson, "the data")
+    result.dataJson = undefined
   }
-  return tidy
+  return result
 })
 
 export type Envelope = z.output<typeof envelope>

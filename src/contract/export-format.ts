@@ -1,5 +1,5 @@
-// An export is JSON, a value to a line: the head, then `{ table, row }` for each row, then the end. Its rows are those
-// of the database's format, so a migration that does more than add tables and columns must teach the import too.
+// An export is JSON Lines: the header, then `{ table, row }` for each row, then the footer. Rows are in the database's
+// format, so a migration that does more than add tables and columns needs a matching step in the import.
 
 export interface ExportHeader {
   earshot: "export"
@@ -16,9 +16,9 @@ export interface ExportHeader {
 }
 
 export interface ExportFooter {
-  /** Rows, by table. */
+  /** The number of rows in each table. */
   end: Record<string, number>
-  /** Of the lines before, each with one line feed. */
+  /** The hash of all earlier lines, each ending in one line feed. */
   sha256: string
 }
 
@@ -31,7 +31,7 @@ export interface ExportCounts {
   rows: number
 }
 
-/** The index is built anew, presence ends with its connections, and trust is given where the programs will run. */
+/** The search index is rebuilt, presence ends with its connections, and trust must be given on the new machine. */
 export const NOT_EXPORTED = ["search", "presences", "trusted"]
 
 export function exportCounts(rows: ExportFooter["end"]): ExportCounts {

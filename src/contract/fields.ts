@@ -7,114 +7,113 @@ import { bareName, NAME_PATTERN, splitNames } from "../core/names.js"
 import { didYouMean } from "../core/suggest.js"
 import { listed, quoted, withCommas } from "../core/text.js"
 
-// The building blocks of every schema. Each takes the ordinary variations of what it describes.
+// The building blocks of every schema. People and models write the same value in many ways, so each block normalizes
+// its input first and validates it afterwards.
 
-type Tolerant<Schema extends z.ZodType, Input = z.input<Schema>> = z.ZodType<z.output<Schema>, Input>
-type Complain = (message: string, path?: string[]) => void
+type Lenient<Schema extends z.ZodType, Input = z.input<Schema>> = z.ZodType<z.output<Schema>, Input>
+type AddIssue = (message: string, path?: string[]) => void
 
-// Tidying takes time and memory for each character, so a value that is far too long is refused as it stands.
-const ROOM_TO_TIDY = 1000
-const DEEPEST_COMPARED = 600
+// Normalizing costs time and memory for each character, so a value that is far too long is refused as it stands.
+const MAX_NORMALIZED = 1000
+const MAX_COMPARED_DEPTH = 600
 
-type Written<Schema> = (tidy: Schema) => z.ZodType
+/** Given the normalized form, describes every form that may be written. */
+type InputSchema<Schema> = (strict: Schema) => z.ZodType
 
-/** By a schema's first step, which its refined copies share. */
-const writtenForms = new WeakMap<object, () => z.ZodType>()
+/** Keyed by a schema's first step, which its refined copies share. */
+const inputSchemas = new WeakMap<object, () => z.ZodType>()
 
-/** All that a person may write for it, if that is more than its tidy form. It is for editors' schema of the settings. */
+/** Every form that a lenient schema accepts, for the JSON Schema with which editors check earshot.yaml. */
 export function inputSchemaOf(schema: z.core.$ZodTypes): z.ZodType | undefined {
   const { def } = schema._zod
-  return writtenForms.get(def.type === "pipe" ? def.in : schema)?.()
+  return inputSchemas.get(def.type === "pipe" ? def.in : schema)?.()
 }
 
-/** The first step of a schema that checks the value itself. */
+/** A first step that accepts anything, for a schema that validates by itself. Editors are shown `forms`. */
 export function unknownDescribedAs(forms: () => z.ZodType[]): z.ZodUnknown {
   const schema = z.unknown()
-  writtenForms.set(schema, () => z.union(forms()))
+  inputSchemas.set(schema, () => z.union(forms()))
   return schema
 }
 
-export function alsoAccepts(...others: z.ZodType[]): Written<z.ZodType> {
-  return (tidy) => z.union([tidy, ...others])
+export function alsoAccepts(...others: z.ZodType[]): InputSchema<z.ZodType> {
+  return (strict) => z.union([strict, ...others])
 }
 
 export const DURATION = z.string().regex(/^(\d+(\.\d+)? ?(ms|s|sec|m|min|h|d) ?)+$/)
 
-/** Tidies a value before it is checked. Types and JSON Schema go on describing the tidy form. */
+/** Normalizes a value before `schema` validates it. Types and OpenAPI describe only the normalized form. */
 export function lenient<Schema extends z.ZodType, Input = z.input<Schema>>(
   schema: Schema,
-  tidy: (value: unknown, complain: Complain) => unknown,
-  written?: Written<Schema>,
-): Tolerant<Schema, Input> {
+  normalize: (value: unknown, addIssue: AddIssue) => unknown,
+  input?: InputSchema<Schema>,
+): Lenient<Schema, Input> {
   const pipe = z.preprocess((value, context) => {
-    const complain: Complain = (message, path = []) => context.addIssue({ code: "custom", message, path })
+    const addIssue: AddIssue = (message, path = []) => context.addIssue({ code: "custom", message, path })
     try {
-      return tidy(value, complain)
+      return normalize(value, addIssue)
     } catch (cause) {
-      return complain(errorMessage(cause))
+      return addIssue(errorMessage(cause))
     }
   }, schema)
-  if (written) writtenForms.set(pipe.def.in, () => written(schema))
-  return pipe as unknown as Tolerant<Schema, Input>
+  if (input) inputSchemas.set(pipe.def.in, () => input(schema))
+  return pipe as unknown as Lenient<Schema, Input>
 }
 
-/** `replyTo`, `reply_to` and `Reply-To` are one word. */
+/** Makes `replyTo`, `reply_to` and `Reply-To` the same word. */
 export function foldSpelling(word: string): string {
   return word
-    .slice(0, ROOM_TO_TIDY)
+    .slice(0, MAX_NORMALIZED)
     .toLowerCase()
     .replace(/[\s_-]/g, "")
 }
 
-function spellingsOf(words: readonly string[], others: Record<string, string>): Map<string, string> {
+function spellingMap(words: readonly string[], others: Record<string, string>): Map<string, string> {
   const pairs = [...words.map((word) => [word, word] as const), ...Object.entries(others)]
   return new Map(pairs.map(([written, meant]) => [foldSpelling(written), meant]))
 }
 
 /** An object with known fields. A field that is null counts as left out; an unknown one is refused, never dropped. */
-export function fields<Shape extends z.ZodRawShape>(shape: Shape, otherSpellings: Record<string, string> = {}) {
+export function fields<Shape extends z.ZodRawShape>(shape: Shape, aliases: Record<string, string> = {}) {
   const names = Object.keys(shape)
-  const known = spellingsOf(names, otherSpellings)
+  const known = spellingMap(names, aliases)
   const freeForm = names.filter((name) => takesAnything(shape[name]))
   return lenient(
     z.strictObject(shape),
-    (value, complain) => {
+    (value, addIssue) => {
       if (value === null) return {}
       if (!isRecord(value)) return value
-      const tidy: Record<string, unknown> = {}
+      const result: Record<string, unknown> = {}
       for (const written in value) {
         const item = value[written]
         if (item === null || item === undefined) continue
         const name = known.get(foldSpelling(written))
         if (!name) {
           const help = didYouMean(written, names) || ` The fields are ${listed(names, "and", 30)}.`
-          return complain(`${quoted(written)} is not a known field.${help}`, [written])
+          return addIssue(`${quoted(written)} is not a known field.${help}`, [written])
         }
-        // A schema describes every wrong value that it finds, and a million of those would fill the memory.
-        if (typeof item === "object" && !freeForm.includes(name) && hasMoreValuesThan(item, MAX_VALUES))
-          return complain(`${name} holds more than ${withCommas(MAX_VALUES)} values, which is past any limit.`, [
+        // Zod reports every wrong value that it finds, and a million reports would fill the memory.
+        const isHuge = typeof item === "object" && !freeForm.includes(name) && hasMoreValuesThan(item, MAX_VALUES)
+        if (isHuge)
+          return addIssue(`${name} holds more than ${withCommas(MAX_VALUES)} values, which is past any limit.`, [
             written,
           ])
-        if (name in tidy && !isSame(tidy[name], item))
-          return complain(`${name} is given twice, with different values. Keep one.`, [written])
-        tidy[name] = item
+        if (name in result && !isSame(result[name], item))
+          return addIssue(`${name} is given twice, with different values. Keep one.`, [written])
+        result[name] = item
       }
-      return tidy
+      return result
     },
     () => {
-      const others = Object.entries(otherSpellings).map(([other, name]) => [other, shape[name]])
-      // Which spelling is used can't be known, so only a field that has just one is required.
-      const aliased = Object.fromEntries([
-        ...others,
-        ...Object.values(otherSpellings).map((name) => [name, shape[name]]),
-      ])
-      return z.strictObject({ ...shape, ...z.object(aliased).partial().shape }).nullable()
+      // A field with an alias may be given under either name, so neither is required.
+      const aliased = Object.entries(aliases).flatMap((pair) => pair.map((key) => [key, shape[pair[1]]]))
+      return z.strictObject({ ...shape, ...z.object(Object.fromEntries(aliased)).partial().shape }).nullable()
     },
   )
 }
 
 function isSame(a: unknown, b: unknown): boolean {
-  return !nestsDeeperThan([a, b], DEEPEST_COMPARED) && JSON.stringify(a) === JSON.stringify(b)
+  return !nestsDeeperThan([a, b], MAX_COMPARED_DEPTH) && JSON.stringify(a) === JSON.stringify(b)
 }
 
 function takesAnything(schema: unknown): boolean {
@@ -125,27 +124,28 @@ function takesAnything(schema: unknown): boolean {
 export function choice<const Word extends string, const Other extends string = never>(
   noun: string,
   words: readonly [Word, ...Word[]],
-  otherSpellings?: Record<Other, NoInfer<Word>>,
+  aliases?: Record<Other, NoInfer<Word>>,
 ) {
-  const known = spellingsOf(words, otherSpellings ?? {})
+  const known = spellingMap(words, aliases ?? {})
+  const spellings = [...words, ...Object.keys(aliases ?? {})]
   const schema = z.enum(words)
   return lenient<typeof schema, Word | Other>(
     schema,
-    (value, complain) => {
+    (value, addIssue) => {
       if (value === undefined) return value
       const written = asText(value)
       const word = known.get(foldSpelling(written))
       if (word) return word
-      const suggestion = didYouMean(written, [...words, ...Object.keys(otherSpellings ?? {})])
-      return complain(`${quoted(written)} is not ${noun}.${suggestion || ` Use ${listed(words, "or", 30)}.`}`)
+      const suggestion = didYouMean(written, spellings)
+      return addIssue(`${quoted(written)} is not ${noun}.${suggestion || ` Use ${listed(words, "or", 30)}.`}`)
     },
-    () => z.enum([...words, ...Object.keys(otherSpellings ?? {})]),
+    () => z.enum(spellings),
   )
 }
 
 /** A list, its JSON text, or one value. */
-export function listOf<Item extends z.ZodType>(item: Item, most = 100) {
-  const schema = z.array(item).max(most)
+export function listOf<Item extends z.ZodType>(item: Item, max = 100) {
+  const schema = z.array(item).max(max)
   return lenient<typeof schema, z.input<Item> | z.input<Item>[]>(schema, asList, alsoAccepts(item))
 }
 
@@ -155,27 +155,16 @@ function asList(value: unknown): unknown {
     try {
       return JSON.parse(value)
     } catch {
-      // Then it is one value that starts with a bracket.
+      // Not JSON, so it is one value that starts with a bracket.
     }
   }
   return [value]
 }
 
-const TRUTH: Record<string, boolean> = {
-  true: true,
-  yes: true,
-  on: true,
-  1: true,
-  false: false,
-  no: false,
-  off: false,
-  0: false,
-}
-
 export function coerceFlag(value: unknown): unknown {
-  return typeof value === "string" && Object.hasOwn(TRUTH, value.trim().toLowerCase())
-    ? TRUTH[value.trim().toLowerCase()]
-    : value
+  if (typeof value !== "string") return value
+  if (/^\s*(true|yes|on|1)\s*$/i.test(value)) return true
+  return /^\s*(false|no|off|0)\s*$/i.test(value) ? false : value
 }
 
 export const flag = lenient(z.boolean(), coerceFlag, alsoAccepts(z.enum(["yes", "no", "on", "off"])))
@@ -187,33 +176,33 @@ export const text = lenient(
   alsoAccepts(z.number()),
 )
 
-export function wholeNumber(least: number, most = Number.MAX_SAFE_INTEGER) {
-  return lenient(z.int().min(least).max(most), (value) =>
+export function wholeNumber(min: number, max = Number.MAX_SAFE_INTEGER) {
+  return lenient(z.int().min(min).max(max), (value) =>
     typeof value === "string" && /^\s*-?\d+\s*$/.test(value) ? Number(value) : value,
   )
 }
 
-/** A short line, such as a role or a tag. It is kept in a column of its own, where PostgreSQL allows no NUL. */
-export function label(longest: number) {
+/** A short line, such as a role or a tag. Control characters are refused, since PostgreSQL can't store NUL in text. */
+export function label(maxLength: number) {
   return lenient(
-    z.string().min(1).max(longest),
-    (value, complain) => {
+    z.string().min(1).max(maxLength),
+    (value, addIssue) => {
       if (typeof value !== "string" && typeof value !== "number") return value
-      if (String(value).length > longest + ROOM_TO_TIDY) return value
+      if (String(value).length > maxLength + MAX_NORMALIZED) return value
       const line = String(value).trim().replace(/\s+/g, " ").toWellFormed()
-      if (/\p{Cc}/u.test(line)) complain(`${quoted(line)} holds a control character. Take it out.`)
+      if (/\p{Cc}/u.test(line)) addIssue(`${quoted(line)} holds a control character. Take it out.`)
       return line
     },
     alsoAccepts(z.number()),
   )
 }
 
-/** A name for something new. */
-export const newName = lenient(z.string(), (value, complain) => {
+/** A name for a new member, group or room. */
+export const newName = lenient(z.string(), (value, addIssue) => {
   if (typeof value !== "string" && typeof value !== "number") return value
   const name = bareName(String(value))
   if (NAME_PATTERN.test(name)) return name
-  return complain(`${quoted(String(value))} can't be a name. Use up to 64 letters, digits, _ and -.`)
+  return addIssue(`${quoted(String(value))} can't be a name. Use up to 64 letters, digits, _ and -.`)
 })
 
 /** Names as a list, or as one text with commas. */
@@ -240,7 +229,7 @@ export function normalizeId(typed: string): string {
 }
 
 export const id = lenient(z.string().min(1).max(64), (value) =>
-  typeof value === "string" && value.length <= ROOM_TO_TIDY ? normalizeId(value) : value,
+  typeof value === "string" && value.length <= MAX_NORMALIZED ? normalizeId(value) : value,
 )
 
 /** How long a call may block, in milliseconds. */
@@ -261,16 +250,16 @@ export const time = z.string().meta({ format: "date-time" })
 
 export const timeInput = z.iso.datetime({ offset: true }).transform(Date.parse)
 
-/** From 0 to 1, or written with a per cent sign. */
+/** A number from 0 to 1, or a percentage. */
 export const fraction = lenient(
   z.number().min(0).max(1),
-  (value, complain) => {
+  (value, addIssue) => {
     if (value === undefined) return value
     const written = asText(value).trim()
     const number = written.endsWith("%") ? Number(written.slice(0, -1)) / 100 : Number(written || Number.NaN)
     return number >= 0 && number <= 1
       ? number
-      : complain(`${quoted(written)} is not a share. Write one from 0 to 1, as in 0.4 or 40%.`)
+      : addIssue(`${quoted(written)} is not a share. Write one from 0 to 1, as in 0.4 or 40%.`)
   },
   alsoAccepts(z.string().regex(/^\d+(\.\d+)?%$/)),
 )
@@ -279,26 +268,29 @@ export const duration = lenient<z.ZodNumber, string | number>(z.number().min(1),
   typeof value === "string" || typeof value === "number" ? parseDuration(value) : value,
 ).describe("Milliseconds, or a duration such as 30m.")
 
-/** A length of time in the settings. A bare number would be read as milliseconds, which nobody means there. */
-export function durationSetting(usual: string) {
+/** A duration in the settings. It needs a unit, since nobody means milliseconds by a bare number there. */
+export function durationSetting(fallback: string) {
   return lenient(
     z.number().min(1),
     (value) => parseDuration(asText(value)),
     () => DURATION,
-  ).default(parseDuration(usual))
+  ).default(parseDuration(fallback))
+}
+
+/** Parses inside a transform and passes the issues on. A union would report only that none of its forms fits. */
+export function parseWithin<Output>(context: z.RefinementCtx, schema: z.ZodType<Output>, value: unknown) {
+  const result = schema.safeParse(value, { reportInput: true })
+  for (const issue of result.error?.issues ?? []) context.addIssue({ ...issue })
+  return result.data
 }
 
 /** A feature in the settings. `false` switches it off, `true` or nothing gives the defaults, and fields change them. */
-export function switchable<Shape extends z.ZodRawShape>(shape: Shape, otherSpellings?: Record<string, string>) {
-  const OFF = Symbol()
-  const options = fields(shape, otherSpellings)
+export function switchable<Shape extends z.ZodRawShape>(shape: Shape, aliases?: Record<string, string>) {
+  const options = fields(shape, aliases)
   return unknownDescribedAs(() => [flag, options])
-    .transform((value): unknown => (coerceFlag(value) === false ? OFF : coerceFlag(value) === true ? {} : value))
     .transform((value, context) => {
-      if (value === OFF) return null
-      const result = options.safeParse(value, { reportInput: true })
-      for (const issue of result.error?.issues ?? []) context.addIssue({ ...issue })
-      return result.data ?? null
+      const given = coerceFlag(value)
+      return given === false ? null : (parseWithin(context, options, given === true ? {} : value) ?? null)
     })
     .prefault({})
 }

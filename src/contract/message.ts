@@ -17,7 +17,7 @@ export const tag = label(100).transform((written) => written.toLowerCase())
 
 const refFields = fields({ type: choice("a type of ref", REF_TYPES), value: z.string().min(1).max(4096) })
 
-export const refInput = lenient<typeof refFields, z.input<typeof refFields> | string>(refFields, (value, complain) => {
+export const refInput = lenient<typeof refFields, z.input<typeof refFields> | string>(refFields, (value, addIssue) => {
   if (typeof value !== "string") return value
   const written = value.trim()
   if (written.startsWith("{")) return parseJson(written, "the ref")
@@ -25,7 +25,7 @@ export const refInput = lenient<typeof refFields, z.input<typeof refFields> | st
   const [, type, rest] = /^(\w+):\s*(.*)$/s.exec(written) ?? []
   return type
     ? { type, value: rest }
-    : complain(`the ref ${quoted(written)} has no type. Write TYPE:VALUE, as in file:notes.md.`)
+    : addIssue(`the ref ${quoted(written)} has no type. Write TYPE:VALUE, as in file:notes.md.`)
 })
 
 const ref = z.object({ type: z.enum(REF_TYPES), value: z.string() })
@@ -48,17 +48,17 @@ export const message = z
     id: z.string(),
     from: z.string(),
     to: z.array(z.string()).describe("The members and groups that it was addressed to."),
-    kind: z.string(),
+    kind: z.string().describe("What it is for, such as `request` or `heads_up`."),
     priority: z.enum(PRIORITIES),
     subject: z.string().nullable(),
     text: z.string(),
-    data: z.unknown(),
-    ref: ref.nullable(),
+    data: z.unknown().describe("Any JSON that the sender attached, or null."),
+    ref: ref.nullable().describe("A file, URL, commit, task or message that it points to."),
     tags: z.array(z.string()),
     thread: z.string().describe("The id of the message that began the thread."),
-    replyTo: z.string().nullable(),
+    replyTo: z.string().nullable().describe("The id of the message that it replies to."),
     requiresResponse: z.boolean(),
-    request: request.nullable(),
+    request: request.nullable().describe("The state of the answer, if it needs one."),
     sentAt: time,
     via: z.enum(VIA_VALUES).describe("How it came in. The hub stamps this and `from`."),
     attempt: z.int().optional().describe("On a message being handed over: 1 the first time."),
@@ -76,10 +76,10 @@ export const message = z
       .array(z.object({ name: z.string(), for: z.string() }))
       .optional()
       .describe("The buffers that got it, each for a recipient that was resting."),
-    room: z.string().optional(),
+    room: z.string().optional().describe("The room that it was posted in."),
     routing: routing.optional().describe("On a post: who was chosen to answer, and why."),
     note: z.string().optional().describe("In a responder's inbox: its role in the answer, and why it has it."),
-    replaces: z.string().optional(),
+    replaces: z.string().optional().describe("The id of the message that it replaces."),
     withdrawn: z.literal(true).optional(),
     erased: z.literal(true).optional().describe("Its content has been erased."),
     retained: z.literal(true).optional().describe("A rule has marked it for keeping."),
@@ -89,8 +89,10 @@ export const message = z
 export const delivery = z
   .object({
     to: z.string(),
-    mode: z.enum(MODES),
-    state: z.enum(["queued", "delivered", "read", "answered", "withdrawn", "set_aside"]),
+    mode: z.enum(MODES).describe("`wake` starts a turn, `quiet` joins the next one, and `passive` waits to be pulled."),
+    state: z
+      .enum(["queued", "delivered", "read", "answered", "withdrawn", "set_aside"])
+      .describe("`delivered` is handed over but not confirmed. `set_aside` has failed too often."),
     attempts: z.int().optional().describe("In `show`: how often it has been handed over."),
     absence: z.string().optional().describe("In a receipt: why the recipient won't see it now."),
   })
@@ -99,12 +101,12 @@ export const delivery = z
 export const receipt = z
   .object({
     id: z.string(),
-    duplicate: z.boolean(),
+    duplicate: z.boolean().describe("The key was used before, so nothing new was sent."),
     event: z.int().describe("Its place in the audit log."),
     route: z.enum(["direct", "multicast", "broadcast", "escalation", "room"]),
     deliveries: z.array(delivery),
     request: request.nullable(),
-    notes: z.array(z.string()),
+    notes: z.array(z.string()).describe("What the hub changed or noticed, such as a rule that applied."),
     room: z.string().optional(),
     routing: routing.optional(),
     answer: z.string().optional().describe("The id of the hub's own answer, if it had one."),
@@ -123,13 +125,39 @@ export const page = z
 
 export type Ref = z.output<typeof ref>
 export type Request = z.output<typeof request>
-export type Message = z.output<typeof message>
-export type Delivery = z.output<typeof delivery>
-export type Receipt = z.output<typeof receipt>
 export type ShownMessage = z.output<typeof shownMessage>
+
+/**
+ * A message as its recipient gets it. The hub sets `from`, so a sender can't fake it.
+ * @example
+ * for await (const message of me.inbox()) if (message.requiresResponse) await me.reply(message, "Done.")
+ */
+export type Message = z.output<typeof message>
+
+/**
+ * How far a message has got with one recipient.
+ * @example
+ * const { deliveries } = await me.call("show", { id })
+ * const unread = deliveries.filter(({ state }) => state === "queued")
+ */
+export type Delivery = z.output<typeof delivery>
+
+/**
+ * The result of sending. The message is stored by now, but nobody need have read it yet.
+ * @example
+ * const { id, notes } = await me.send("tess", "The build is green.")
+ */
+export type Receipt = z.output<typeof receipt>
+
+/**
+ * One page of messages.
+ * @example
+ * const page = await me.call("history", {})
+ * if (page.next) await me.call("history", { cursor: page.next })
+ */
 export type Page = z.output<typeof page>
 
-/** What the sender wrote. It is stored as one piece, so that it can be erased as one. */
+/** What the sender wrote. It is stored in one column, so that it can be erased in one step. */
 export type Content = Pick<
   Message,
   | "subject"
@@ -146,8 +174,8 @@ export type Content = Pick<
   | "standIns"
   | "erased"
 > & {
-  /** On a notice about no message: the members that a reply may be meant for, the likeliest first. */
+  /** On a notice that is about no message: the members that a reply may be meant for, the likeliest first. */
   parties?: number[]
-  /** On a message that the hub has worded, wholly or in part: where it repeats members' words. */
+  /** On a message that the hub wrote, wholly or in part: where it repeats members' words. */
   quotes?: readonly Quote[]
 }

@@ -1,10 +1,10 @@
-// When the hub repeats a member's words, it records whose they are and where they stand, so that erasing finds them.
+// When the hub repeats a member's words, it records the author and the position, so that erasing can find the copy.
 
-/** Whose words they are, and the task that they were written on, if any. */
+/** The author of quoted words, and the task that they were written on, if any. */
 export interface QuoteSource {
   member?: number
   task?: number
-  /** Stands in for `member` on a task that was stored without authors: the log tells who wrote this field. */
+  /** Replaces `member` on a task that was stored without authors. The log tells who wrote this field. */
   field?: string
 }
 

@@ -3,10 +3,12 @@ import { time } from "./fields.js"
 
 export const routing = z
   .object({
-    mode: z.enum(["solo", "parallel", "synthesis"]),
+    mode: z
+      .enum(["solo", "parallel", "synthesis"])
+      .describe("One agent answers, several answer apart, or one builds on another's draft."),
     responders: z.array(z.string()).describe("In a synthesis, the one that drafts and then the one that builds on it."),
     deferred: z.array(z.string()).describe("The room's other agents, which are not woken."),
-    confidence: z.number(),
+    confidence: z.number().describe("From 0 to 1."),
     reason: z.string(),
     final: z
       .boolean()
@@ -57,11 +59,16 @@ export const room = z
   .object({ name: z.string(), members: z.array(z.string()), lastPost: time.nullable() })
   .meta({ id: "Room" })
 
+/**
+ * Who was chosen to answer a post in a room, and why.
+ * @example
+ * const { routing } = await me.send("coordination", "Who can fix the build?", { kind: "request" })
+ */
 export type Routing = z.output<typeof routing>
 export type Explanation = z.output<typeof explanation>
 export type DigestView = z.output<typeof digest>
 export type RoomView = z.output<typeof room>
 
-/** As it is stored, with members by id. */
+/** The stored form of a routing, with members by id. */
 export type RoutingOutcome = Omit<Routing, "responders" | "deferred"> &
   Record<"responders" | "deferred", readonly number[]>

@@ -63,32 +63,32 @@ const members = lenient(
   alsoAccepts(z.array(newName)),
 ).superRefine((declared, context) => {
   const seen = new Map<string, string>()
-  const complain = (path: string[], message: string) => context.addIssue({ code: "custom", path, message })
+  const addIssue = (path: string[], message: string) => context.addIssue({ code: "custom", path, message })
   for (const name of Object.keys(declared)) {
     const holder = BUILT_IN_NAMES.get(nameKey(name)) ?? seen.get(nameKey(name))
-    if (holder) complain([name], `a member can't be called ${name}: that is ${holder}.`)
+    if (holder) addIssue([name], `a member can't be called ${name}: that is ${holder}.`)
     seen.set(nameKey(name), `the member ${name}`)
   }
   for (const [name, { groups, buffer, human, run }] of Object.entries(declared)) {
     if (run && (human || nameKey(name) === HUMAN))
-      complain([name, "run"], `${name} is a human, so the hub can't run it. Take out run, or name another member.`)
+      addIssue([name, "run"], `${name} is a human, so the hub can't run it. Take out run, or name another member.`)
     if (buffer !== undefined && nameKey(buffer) === nameKey(name))
-      complain([name, "buffer"], `${name} can't be its own buffer. Name another member.`)
+      addIssue([name, "buffer"], `${name} can't be its own buffer. Name another member.`)
     for (const group of groups) {
       const holder = BUILT_IN_NAMES.get(nameKey(group)) ?? seen.get(nameKey(group))
-      if (holder) complain([name, "groups"], `a group can't be called ${group}: that is ${holder}.`)
+      if (holder) addIssue([name, "groups"], `a group can't be called ${group}: that is ${holder}.`)
     }
   }
 })
 
 const jsonSchema = z.custom<Record<string, unknown>>(isRecord, "schema must be a JSON Schema, written as YAML or JSON.")
 
-const kinds = lenient(z.record(z.string(), fields({ schema: jsonSchema })), (value, complain) => {
+const kinds = lenient(z.record(z.string(), fields({ schema: jsonSchema })), (value, addIssue) => {
   if (!isRecord(value)) return value
   return Object.fromEntries(
     Object.entries(value).map(([written, entry]) => {
       const known = kind.safeParse(written)
-      if (!known.success) complain(known.error.issues[0]?.message ?? "", [written])
+      if (!known.success) addIssue(known.error.issues[0]?.message ?? "", [written])
       return [known.data ?? foldSpelling(written), entry]
     }),
   )
@@ -132,11 +132,11 @@ export const settings = fields({
 
 export type DeclaredMember = z.output<typeof declaredMember>
 
-/** Says what is wrong with a message's data, if anything. */
+/** Returns what is wrong with a message's data, or null. */
 export type DataCheck = (data: unknown) => string | null
 
 export type Settings = z.output<typeof settings> & {
   dataChecks: ReadonlyMap<string, DataCheck>
-  /** Users' own, by the path that the settings give. */
+  /** The voices that users have written, by the path that the settings give. */
   voices: ReadonlyMap<string, Voice>
 }

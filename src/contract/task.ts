@@ -12,11 +12,11 @@ export const verdict = choice("a verdict", VERDICTS, { approve: "approved" })
 export const taskState = choice("a task's state", STATES, { canceled: "cancelled" })
 export const intent = label(50).transform((word) => word.toLowerCase())
 
-/** `t12`, also written `12` or `#12`. Inside the hub a task goes by its number. */
-export const taskId = lenient(z.string(), (value, complain) => {
+/** `t12`, also written `12` or `#12`. Inside the hub a task is identified by its number. */
+export const taskId = lenient(z.string(), (value, addIssue) => {
   if (typeof value !== "string" && typeof value !== "number") return value
   const digits = /^#?t?(\d{1,9})$/i.exec(String(value).trim())?.[1]
-  return digits ?? complain(`${quoted(String(value))} is not a task's id. Those look like t12.`)
+  return digits ?? addIssue(`${quoted(String(value))} is not a task's id. Those look like t12.`)
 }).transform(Number)
 
 export const task = z
@@ -29,18 +29,18 @@ export const task = z
     creator: z.string(),
     priority: z.enum(PRIORITIES),
     complexity: z.enum(COMPLEXITIES),
-    intent: z.string().nullable(),
-    after: z.array(z.string()),
+    intent: z.string().nullable().describe("A word for the sort of work, such as `deploy`."),
+    after: z.array(z.string()).describe("The tasks that must finish first."),
     waitingFor: z.array(z.string()).describe("The tasks that keep it from starting."),
-    reviews: z.string().nullable(),
-    revises: z.string().nullable(),
+    reviews: z.string().nullable().describe("On a review: the task that it reviews."),
+    revises: z.string().nullable().describe("On a revision: the task that it revises."),
     progress: z
       .array(z.object({ from: z.string(), at: time, text: z.string() }))
       .describe("In a list of tasks, only the latest note."),
     blocker: z.string().nullable().describe("Why it is blocked."),
     result: z.string().nullable(),
     data: z.unknown().describe("The structured part of the result."),
-    verdict: z.enum(VERDICTS).nullable(),
+    verdict: z.enum(VERDICTS).nullable().describe("On a finished review."),
     createdAt: time,
     finishedAt: time.nullable(),
     notes: z.array(z.string()).optional().describe("After a change: what followed from it."),
@@ -49,13 +49,24 @@ export const task = z
 
 export const reservation = z
   .object({
-    pattern: z.string(),
+    pattern: z.string().describe("A path, a folder or a glob, from the top of the worktree."),
     holder: z.string(),
     worktree: z.string(),
-    task: z.string().nullable(),
+    task: z.string().nullable().describe("The task with which it ends."),
     expiresAt: time,
   })
   .meta({ id: "Reservation" })
 
+/**
+ * A task on the team's board.
+ * @example
+ * const task = await me.call("addTask", { title: "Fix the build", owner: "tess" })
+ */
 export type Task = z.output<typeof task>
+
+/**
+ * A member's claim on files, which keeps others from reserving them until it expires.
+ * @example
+ * const { reservations } = await me.call("reserve", { patterns: ["src/api/"] })
+ */
 export type Reservation = z.output<typeof reservation>

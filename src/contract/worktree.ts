@@ -44,5 +44,10 @@ export const worktree = z
 
 export const removedWorktree = z.object({ ...identity, branchKept: z.boolean() })
 
+/**
+ * A git worktree with its own branch and member.
+ * @example
+ * const { worktrees } = await me.call("worktrees", {})
+ */
 export type Worktree = z.output<typeof worktree>
 export type RemovedWorktree = z.output<typeof removedWorktree>

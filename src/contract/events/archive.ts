@@ -1,8 +1,8 @@
 import { eventType } from "../event.js"
 
-/** `digest` is that of what is left of the message, so that this can still be checked. `partly` means only its quotes. */
+/** `digest` covers what is left of the message, so that it can still be verified. `partly`: only quotes were erased. */
 export const messageErased = eventType<{ digest: string; partly?: true }>("message.erased")
 export const taskErased = eventType<{ task: string }>("task.erased")
 export const memberErased = eventType<{ member: string; memberId: number }>("member.erased")
-/** `ranges` are the numbers of the events that recorded them, each from the first to the last, with no kept one between. */
+/** `ranges` are inclusive runs of the sequence numbers of the pruned messages, with no kept message inside a run. */
 export const mailPruned = eventType<{ count: number; ranges: [number, number][] }>("mail.pruned")

@@ -8,7 +8,7 @@ export interface MessageSent {
   via: Via
   tags: string[]
   deliveries: { to: string; mode: Mode }[]
-  /** Salted, and over everything about the message that never changes. */
+  /** A salted hash of everything about the message that never changes. */
   digest: string
 }
 
@@ -18,7 +18,7 @@ export const messageDelivered = eventType<{ to: string; attempt: number }>("mess
 export const messageRead = eventType<{ to: string }>("message.read")
 export const messageReturned = eventType<{ to: string; why: "lease_over" | "failed" | "released" }>("message.returned")
 export const messageSetAside = eventType<{ to: string; failures: number }>("message.set_aside")
-export const messageWithdrawn = eventType<Record<never, never>>("message.withdrawn")
+export const messageWithdrawn = eventType("message.withdrawn")
 
 export const requestAnswered = eventType<{ answer: string; late: boolean }>("request.answered")
 export const requestDeclined = eventType<{ answer: string }>("request.declined")
@@ -27,5 +27,5 @@ export const requestReopened = eventType<{ answer: string }>("request.reopened")
 
 export const chainStopped = eventType<{ chain: number; members: string[] }>("chain.stopped")
 export const chainResumed = eventType<{ chain: number }>("chain.resumed")
-/** A post has got a recipient after it was sent, so its digest doesn't cover that one. */
+/** A post gained a recipient after it was sent, so the message's digest doesn't cover that recipient. */
 export const messagePassedOn = eventType<{ to: string; memberId: number; mode: Mode }>("message.passed_on")

@@ -1,4 +1,4 @@
 import { eventType } from "../event.js"
 
-export const signedIn = eventType<Record<never, never>>("page.signed_in")
-export const signedOut = eventType<Record<never, never>>("page.signed_out")
+export const signedIn = eventType("page.signed_in")
+export const signedOut = eventType("page.signed_out")

@@ -12,16 +12,16 @@ export const memberRetired = eventType<AboutMember>("member.retired")
 
 /** A retired member's name is in use again. Mail up to `seq` was for the earlier holder of the name. */
 export const memberReturned = eventType<{ memberId: number; seq: number }>("member.returned", { logged: false })
-export const memberIdle = eventType<Record<never, never>>("member.idle", { logged: false })
-/** It may have begun or ended a turn. */
+export const memberIdle = eventType("member.idle", { logged: false })
+/** The member may have begun or ended a turn. */
 export const activityChanged = eventType<{ memberId: number }>("member.stirred", { logged: false })
 export const memberReported = eventType<{ memberId: number }>("member.reported", { logged: false })
-export const settingsApplied = eventType<Record<never, never>>("team.settings_applied", { logged: false })
+export const settingsApplied = eventType("team.settings_applied", { logged: false })
 
-/** By `settings apply`. */
-export const settingsChanged = eventType<Record<never, never>>("team.settings_changed")
+/** `settings apply` has replaced the settings. */
+export const settingsChanged = eventType("team.settings_changed")
 
-/** `member` is null when it is the whole team. */
+/** `member` is null for the whole team. */
 export const teamPaused = eventType<{ member: string | null }>("team.paused")
 export const teamResumed = eventType<{ member: string | null }>("team.resumed")
 
@@ -30,5 +30,5 @@ export const invitationCreated = eventType<AboutMember>("invitation.created")
 export const invitationAccepted = eventType<AboutMember>("invitation.accepted")
 export const tokenRevoked = eventType<AboutMember & { count: number }>("token.revoked")
 
-/** `entries` are the places in the settings that are allowed now. */
+/** `entries` are the settings that are trusted now. */
 export const trustChanged = eventType<{ entries: string[] }>("trust.changed")

@@ -5,7 +5,7 @@ import { alsoAccepts, fields, label, lenient, text, wholeNumber } from "../field
 /** How many programs agents may have running at once, unless a human has allowed more. */
 export const DEFAULT_PROGRAM_LIMIT = 8
 
-// A client cuts what a hook adds at about 10,000 characters, and mail needs most of that.
+// A client truncates a hook's output at about 10,000 characters, and mail needs most of that.
 const instructions = z.string().trim().max(2000)
 
 const role = lenient(
@@ -21,7 +21,7 @@ export const commandLine = text.refine(
   "the command is empty, or holds a NUL. Write it as you would in a shell.",
 )
 
-// In a list, each command is its own name.
+// In a list, each command is also its own name.
 const commands = lenient(
   z.record(z.string(), commandLine),
   (value) => (Array.isArray(value) ? Object.fromEntries(value.map((line) => [asText(line), line])) : value),

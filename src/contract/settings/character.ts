@@ -2,12 +2,12 @@ import * as z from "zod"
 import { durationSetting, fields, fraction, switchable } from "../fields.js"
 
 /** How much a need or a relationship moves. */
-function step(usual: number) {
-  return z.number().min(-1).max(1).default(usual)
+function step(fallback: number) {
+  return z.number().min(-1).max(1).default(fallback)
 }
 
-function perMinute(usual: number) {
-  return z.number().min(0).max(1).default(usual)
+function perMinute(fallback: number) {
+  return z.number().min(0).max(1).default(fallback)
 }
 
 function group<Shape extends z.ZodRawShape>(shape: Shape) {

@@ -1,6 +1,6 @@
 import { choice, label, text } from "../fields.js"
 
-// How the settings name a model, for the router and for a member alike.
+// The settings for a model, shared by the router and by hosted members.
 
 const ANTHROPIC = { url: "https://api.anthropic.com/v1", key: "ANTHROPIC_API_KEY" }
 
@@ -34,7 +34,7 @@ export interface Model {
   api: "anthropic" | "openai"
   name: string
   url: string
-  /** The variable that holds it. */
+  /** The environment variable that holds the API key. */
   key: string | undefined
 }
 
@@ -49,7 +49,7 @@ export function withModelDefaults({ api, name, url, key }: WrittenModel): Model 
     api: api ?? (url === undefined ? "anthropic" : "openai"),
     name,
     url: url ?? ANTHROPIC.url,
-    // Anthropic's key goes to another address only where the settings say so.
+    // Anthropic's key is sent to another URL only if the settings name it explicitly.
     key: key ?? (url === undefined ? ANTHROPIC.key : undefined),
   }
 }

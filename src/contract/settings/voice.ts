@@ -2,14 +2,14 @@ import * as z from "zod"
 import { asText, isRecord } from "../../core/json.js"
 import { didYouMean } from "../../core/suggest.js"
 import { listed, quoted } from "../../core/text.js"
-import { fields, label, lenient, listOf } from "../fields.js"
+import { fields, label, lenient, listOf, parseWithin } from "../fields.js"
 
 export const MOODS = ["inspired", "focused", "tired", "strained", "burned_out"] as const
 export type Mood = (typeof MOODS)[number]
 
 export const BUILT_IN_VOICES = ["plain", "ralph", "ira", "tess"] as const
 
-/** When a voice speaks, and the facts that each of its lines for that occasion must hold. */
+/** The occasions on which a voice speaks, each with the placeholders that its lines must contain. */
 export const OCCASIONS = {
   low: ["energy", "buffer", "command"],
   lowWithNoBuffer: ["energy"],
@@ -20,7 +20,7 @@ export const OCCASIONS = {
   success: ["task", "result"],
   /** In place of `success`, for a review that asks for more. */
   needsIteration: ["task", "result"],
-  /** Chosen by the colleague's mood. All others go by the speaker's. */
+  /** Chosen by the colleague's mood. Lines for other occasions are chosen by the speaker's. */
   checkIn: ["colleague"],
   standup: [],
   done: ["count", "tasks"],
@@ -38,7 +38,7 @@ export type Facts<O extends Occasion, Value = string> = Record<(typeof OCCASIONS
 
 export const PLACEHOLDER = /\{\s*(\w+)\s*\}/g
 
-/** Lines to take turns with, or such lines for each mood. */
+/** Variants that are used in turn, or a list of variants for each mood. */
 export type Lines = readonly string[] | Partial<Record<Mood, readonly string[]>>
 
 export interface Voice {
@@ -64,18 +64,15 @@ function linesFor(occasion: Occasion): z.ZodType<Lines> {
     const used = [...written.matchAll(PLACEHOLDER)].map(([, name = ""]) => name.toLowerCase())
     const unknown = used.filter((name) => !facts.includes(name))
     const missing = facts.filter((name) => !used.includes(name))
-    const complain = (message: string) => context.addIssue({ code: "custom", message })
+    const addIssue = (message: string) => context.addIssue({ code: "custom", message })
     if (unknown.length > 0)
-      complain(`a line for ${occasion} can't use ${braced(unknown)}. It has ${braced(facts) || "no placeholders"}.`)
-    else if (missing.length > 0) complain(`a line for ${occasion} must hold ${braced(missing)}.`)
+      addIssue(`a line for ${occasion} can't use ${braced(unknown)}. It has ${braced(facts) || "no placeholders"}.`)
+    else if (missing.length > 0) addIssue(`a line for ${occasion} must hold ${braced(missing)}.`)
   })
   const [list, lists] = [listOf(line), byMood(listOf(line))]
-  // A union would report only that neither form fits.
-  return z.unknown().transform((value, context) => {
-    const result = (isRecord(value) ? lists : list).safeParse(value, { reportInput: true })
-    for (const issue of result.error?.issues ?? []) context.addIssue({ ...issue })
-    return result.data ?? []
-  })
+  return z
+    .unknown()
+    .transform((value, context) => parseWithin<Lines>(context, isRecord(value) ? lists : list, value) ?? [])
 }
 
 const occasions = Object.keys(OCCASIONS) as Occasion[]
@@ -99,17 +96,17 @@ export function isVoiceFile(name: string): boolean {
   return /\.(ya?ml|json)$/i.test(name)
 }
 
-/** A member's `voice:`. One that ships with earshot, or the path of a file in the repository. */
-export const voiceChoice = lenient(label(200), (value, complain) => {
+/** A member's `voice:` setting: a built-in voice, or the path of a file in the repository. */
+export const voiceChoice = lenient(label(200), (value, addIssue) => {
   const written = asText(value).trim().replaceAll("\\", "/")
   if (isVoiceFile(written)) {
     const leaves = /^(\/|~|\w:)/.test(written) || written.split("/").includes("..")
     return leaves
-      ? complain(`the voice ${quoted(written)} is outside the team's folder. Give a path from earshot.yaml.`)
+      ? addIssue(`the voice ${quoted(written)} is outside the team's folder. Give a path from earshot.yaml.`)
       : written
   }
   const shipped = BUILT_IN_VOICES.find((name) => name === written.toLowerCase().replace(/^default$/, "plain"))
   const help =
     didYouMean(written, BUILT_IN_VOICES) || ` Use ${listed([...BUILT_IN_VOICES, "the path of a .yaml file"], "or")}.`
-  return shipped ?? complain(`${quoted(written)} is not a voice.${help}`)
+  return shipped ?? addIssue(`${quoted(written)} is not a voice.${help}`)
 })

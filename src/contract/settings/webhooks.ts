@@ -31,7 +31,7 @@ const webhook = lenient(
   return { ...rest, url: variable ? undefined : url, variable }
 })
 
-// In a list, each is named by its place.
+// In a list, each webhook is named by its position.
 export const webhooks = lenient(
   z.record(newName, webhook),
   (value) => (Array.isArray(value) ? Object.fromEntries(value.map((one, index) => [index + 1, one])) : value),

@@ -11,21 +11,21 @@ export const discipline = lenient(
   alsoAccepts(flag),
 ).default("on")
 
-const eachTrigger = {
-  /** With no roles, all other agents. */
+const triggerFields = {
+  /** With no roles, all other agents are told. */
   announce: switchable({ priority: priority.default("high"), roles: names.optional() }),
   thank: switchable({}),
   verify: switchable({ intent: listOf(intent).default(["deploy"]), roles: names.default(["tester"]) }),
-  /** The roles are alerted besides those that the block affects. */
+  /** Members with these roles are alerted as well as those that the block affects. */
   alert: switchable({ roles: names.default([]) }),
 }
 
 export const triggers = lenient(
-  fields(eachTrigger),
+  fields(triggerFields),
   (value) => {
     const given = coerceFlag(value)
     return typeof given === "boolean"
-      ? Object.fromEntries(Object.keys(eachTrigger).map((name) => [name, given]))
+      ? Object.fromEntries(Object.keys(triggerFields).map((name) => [name, given]))
       : value
   },
   alsoAccepts(flag),

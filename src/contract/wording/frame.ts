@@ -4,16 +4,16 @@ import { sizeOf, type TextLimit, truncateToSize } from "../../core/text-limit.js
 import type { Message } from "../message.js"
 import type { Place } from "../session.js"
 
-// How mail is put into a model's context. The hub's words start at the margin, and every line that a sender wrote is
-// behind a bar, so no text can pass for a heading, for another message, or for the user.
+// Formats mail for a model's context. The hub's words start at the margin, and every line that a sender wrote is behind
+// a bar, so no text can pass for a heading, another message or the user.
 
 const BAR = "| "
 const HOW_TO_OPEN = ", msg_history with this id opens its file"
 
 /** Room for the lines before and after the messages. */
-const RESERVE = 300
+const RESERVED_SIZE = 300
 
-/** Whose context it is for. */
+/** The reader's size limit, time and place. */
 export interface FrameOptions {
   budget: number
   /** The limit that `budget` is a part of, if a client counts bytes or lines too. */
@@ -22,7 +22,7 @@ export interface FrameOptions {
   place?: Place | null
 }
 
-/** For the member that the operation `me` describes, once `used` of its context is taken up. */
+/** Options for the member that the operation `me` returned, when `used` of its limit is spent already. */
 export function frameOptionsFor(
   me: { contextLimit: number; textLimit?: TextLimit; place?: Place | null },
   used = 0,
@@ -30,25 +30,27 @@ export function frameOptionsFor(
   return { budget: me.contextLimit - used, limit: me.textLimit, now: Date.now(), place: me.place }
 }
 
-export function frameMessages(messages: readonly Message[], view: FrameOptions): string {
-  return messages.map((message) => frameMessage(message, { ...view, budget: view.budget - RESERVE })).join("\n")
+export function frameMessages(messages: readonly Message[], options: FrameOptions): string {
+  return messages
+    .map((message) => frameMessage(message, { ...options, budget: options.budget - RESERVED_SIZE }))
+    .join("\n")
 }
 
-/** The first messages that fit together. The first one always does, if need be in part. */
-export function messagesThatFit(messages: readonly Message[], view: FrameOptions, asJson = false): Message[] {
+/** The first messages that fit the budget together. The first is always included, truncated if need be. */
+export function messagesThatFit(messages: readonly Message[], options: FrameOptions, asJson = false): Message[] {
   let used = 0
   const overflow = messages.findIndex((message, index) => {
-    used += sizeOf(`${asJson ? JSON.stringify(message) : frameMessage(message, view)}\n`, view.limit)
-    return index > 0 && used > view.budget - RESERVE
+    used += sizeOf(`${asJson ? JSON.stringify(message) : frameMessage(message, options)}\n`, options.limit)
+    return index > 0 && used > options.budget - RESERVED_SIZE
   })
   return messages.slice(0, overflow < 0 ? undefined : overflow)
 }
 
-/** A message that is too long says how to read on, from an `offset` into its body. Its `file` follows the body. */
-export function frameMessage(message: Message, view: FrameOptions, offset = 0, file?: string): string {
-  const { budget, limit } = view
+/** Starts at `offset` in the body, and says how to read on if the rest is too long. `file` follows the body. */
+export function frameMessage(message: Message, options: FrameOptions, offset = 0, file?: string): string {
+  const { budget, limit } = options
   const heading =
-    headingOf(message, view) +
+    headingOf(message, options) +
     (message.note ? `\n(${oneLine(message.note, 400)})` : "") +
     (message.snapshot?.kept && file === undefined ? HOW_TO_OPEN : "")
   const rest = (formatBody(message) + (file === undefined ? "" : `\n\n${file}`)).slice(offset)

@@ -2,9 +2,9 @@ import { formatDuration } from "../../core/duration.js"
 import { listed } from "../../core/text.js"
 import type { Delivery, Receipt } from "../message.js"
 
-const FEW = 3
+const MAX_INLINE_ABSENCES = 3
 
-/** A receipt in a line, and a line for each note. `due` words a deadline. */
+/** One line for the receipt, and one for each note. `due` formats a deadline. */
 export function describeReceipt(receipt: Receipt, due = dueIn): string[] {
   const { id, deliveries, request, duplicate, room } = receipt
   const recipients = listed(deliveries.map(describeDelivery))
@@ -13,7 +13,7 @@ export function describeReceipt(receipt: Receipt, due = dueIn): string[] {
   const headline = duplicate
     ? `${id} was already sent with this key, to ${room ?? recipients}.`
     : `${id} ${posted ?? ""}${recipients && `queued for ${recipients}`}.${deadline}`
-  const alreadySaid = new Set(deliveries.length <= FEW ? deliveries.map(absenceNote) : [])
+  const alreadySaid = new Set(deliveries.length <= MAX_INLINE_ABSENCES ? deliveries.map(absenceNote) : [])
   return [headline, ...receipt.notes.filter((note) => !alreadySaid.has(note))]
 }
 
@@ -22,7 +22,7 @@ export function absenceNote({ to, absence }: Delivery): string {
 }
 
 function describeDelivery({ to, mode, absence }: Delivery, _: number, all: Delivery[]): string {
-  const facts = [mode !== "wake" && mode, all.length <= FEW && absence].filter(Boolean)
+  const facts = [mode !== "wake" && mode, all.length <= MAX_INLINE_ABSENCES && absence].filter(Boolean)
   return facts.length > 0 ? `${to} (${facts.join(", ")})` : to
 }
 

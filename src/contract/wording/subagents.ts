@@ -1,2 +1,2 @@
-// By itself, since hooks and commands say it too, and must not load the store.
+// In a file of its own, since hooks and commands show it too and must load as little as possible.
 export const NOT_FOR_SUBAGENTS = "A subagent doesn't take its parent's mail. msg_inbox looks at it without taking it."

@@ -2,7 +2,7 @@ import { formatAge } from "../../core/duration.js"
 import { listed } from "../../core/text.js"
 import type { Task } from "../task.js"
 
-// A task in words, for a terminal and for a model alike.
+// Formats a task, for terminals and models alike.
 
 export function describeState({ state, owner, waitingFor, verdict }: Task): string {
   if (state !== "open") return verdict ?? state
@@ -10,7 +10,7 @@ export function describeState({ state, owner, waitingFor, verdict }: Task): stri
   return owner ? "assigned" : "open"
 }
 
-/** Only what the hub itself knows, so it needs no quoting. */
+/** Contains only facts that the hub knows, so it needs no quoting. */
 export function taskHeading(task: Task): string {
   const { id, owner, creator, priority, complexity, intent, reviews, revises } = task
   const facts = [

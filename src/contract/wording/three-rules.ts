@@ -1,4 +1,4 @@
-/** As every agent is told them. */
+/** The three rules, in the words that every agent is given. */
 export const THE_THREE_RULES = [
   "Assignment Rule: assigning a task wakes its owner, so send no message about it.",
   "Reporting Rule: progress and results go on the task. Send no acknowledgements.",

@@ -1,7 +1,7 @@
 import { counted, listed, oneLine } from "../../core/text.js"
 import type { RemovedWorktree, Worktree } from "../worktree.js"
 
-// How worktrees are put to a person and to a model alike.
+// Formats worktrees, for terminals and models alike.
 
 export function describeChanges({ missing, ahead, behind, uncommitted }: Worktree): string {
   const commits = ahead === null ? "no branch" : `${ahead} ahead, ${behind} behind`
