@@ -1,6 +1,4 @@
-import { execFileSync } from "node:child_process"
 import { chmodSync, copyFileSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs"
-import { createRequire } from "node:module"
 import { basename, join, resolve } from "node:path"
 import { build } from "esbuild"
 import { lazyBuiltins } from "./lazy-builtins.mjs"
@@ -118,8 +116,7 @@ for (const file of ["src/shared/clients/adapters/opencode-plugin.js", "src/share
   copyFileSync(join(root, file), join(dist, basename(file)))
 chmodSync(join(dist, "after-tool.sh"), 0o755)
 
-const tsc = createRequire(import.meta.url).resolve("typescript/bin/tsc")
-execFileSync(process.execPath, [tsc, "--project", join(root, "tsconfig.sdk.json")], { stdio: "inherit" })
+await import("./sdk-types.mjs")
 
 writeFileSync(
   join(dist, "THIRD-PARTY-LICENSES.txt"),
