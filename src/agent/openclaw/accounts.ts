@@ -7,7 +7,7 @@ import { HUB, nameKey } from "../../core/names.js"
 import { createCaller } from "../sdk/connect.js"
 import { remoteHub } from "../sdk/hub-finder.js"
 import { credentialsFor } from "../sdk/invitations.js"
-import { type Account, type AccountSettings, CHANNEL, type Config } from "./host.js"
+import { type Account, type AccountSettings, CHANNEL, type Config } from "./gateway-api.js"
 
 // An account is one member of one team. The usual one is `channels.earshot` itself, and others are under `accounts`.
 

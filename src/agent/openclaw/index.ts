@@ -1,7 +1,7 @@
 import { defineChannelPluginEntry } from "openclaw/plugin-sdk/channel-core"
 import { defineChannelSetupContract } from "openclaw/plugin-sdk/channel-setup"
 import { accountIdsIn, accountIn, callerFor, credentialsOf, isConfigured, withAccount } from "./accounts.js"
-import { type Account, type AccountSettings, CHANNEL, type Config, type Status } from "./host.js"
+import { type Account, type AccountSettings, CHANNEL, type Config, type Status } from "./gateway-api.js"
 import { listen } from "./listener.js"
 import { ABOUT, META, SETUP_FIELDS } from "./manifest.js"
 import { nameIn, sendText } from "./outbound.js"

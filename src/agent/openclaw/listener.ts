@@ -9,7 +9,7 @@ import { type LeasedMessages, takeMail } from "../../shared/local/leased-message
 import { unsubscribe } from "../sdk/negotiate.js"
 import { allows, callerFor } from "./accounts.js"
 import { type Handful, handfulsOf } from "./handfuls.js"
-import type { AccountContext, Status } from "./host.js"
+import type { AccountContext, Status } from "./gateway-api.js"
 import { Replies } from "./replies.js"
 import { runTurn } from "./turn.js"
 import { describeFault, promptFor } from "./wording.js"

@@ -1,4 +1,4 @@
-import { CHANNEL } from "./host.js"
+import { CHANNEL } from "./gateway-api.js"
 
 // What OpenClaw knows of the plugin without loading it. The build writes this to the plugin's two JSON files.
 

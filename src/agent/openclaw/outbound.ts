@@ -2,7 +2,7 @@ import { PlatformMessageNotDispatchedError } from "openclaw/plugin-sdk/error-run
 import type { Caller, Input } from "../../contract/operations.js"
 import { errorCode, isRetryable } from "../../core/errors.js"
 import { accountIn, callerFor } from "./accounts.js"
-import { CHANNEL, type Outbound } from "./host.js"
+import { CHANNEL, type Outbound } from "./gateway-api.js"
 import { hubIdOf } from "./turn.js"
 import { describeFault } from "./wording.js"
 

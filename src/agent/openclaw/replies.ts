@@ -4,7 +4,7 @@ import type { Caller, Input } from "../../contract/operations.js"
 import { errorCode } from "../../core/errors.js"
 import { uniqueKey } from "../../core/ids.js"
 import { HUB } from "../../core/names.js"
-import type { AccountContext } from "./host.js"
+import type { AccountContext } from "./gateway-api.js"
 import { describeFault } from "./wording.js"
 
 /** Another turn would be refused as well. A request then times out, and the human hears of it. */

@@ -5,7 +5,7 @@ import { parseInput } from "../../core/validate.js"
 import { dropEmptyArguments } from "../../shared/mcp/arguments.js"
 import { fileText } from "../../shared/mcp/file-text.js"
 import { accountIn, callerFor, isConfigured } from "./accounts.js"
-import { CHANNEL, type PluginApi } from "./host.js"
+import { CHANNEL, type PluginApi } from "./gateway-api.js"
 import { POST_TOOL, READ_TOOL } from "./manifest.js"
 import { describeFault, framed, framedTogether } from "./wording.js"
 

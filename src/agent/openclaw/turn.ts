@@ -5,7 +5,7 @@ import { MINUTE, SECOND } from "../../core/duration.js"
 import { errorMessage } from "../../core/errors.js"
 import { nameKey } from "../../core/names.js"
 import { sendersAllowedBy } from "./accounts.js"
-import { type AccountContext, CHANNEL, type Payload } from "./host.js"
+import { type AccountContext, CHANNEL, type Payload } from "./gateway-api.js"
 
 export interface Turn {
   message: Message

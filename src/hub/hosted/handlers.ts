@@ -1,7 +1,7 @@
 import { memberJoined, memberRetired, settingsApplied, teamResumed, trustChanged } from "../../contract/events/team.js"
 import { type Reaction, reaction, type TimerHandlers, type WriteContext } from "../team/context.js"
 import { notifyWorkers } from "../team/team-services.js"
-import { onTurnTimer, TURN_TIMER } from "./claims.js"
+import { onTurnTimer, TURN_TIMER } from "../turns/engine.js"
 import { endBackOff, reviewHosting } from "./hosting.js"
 
 export const hostedTimers: TimerHandlers = {

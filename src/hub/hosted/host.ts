@@ -2,10 +2,10 @@ import type { Run } from "../../contract/settings/run.js"
 import { CoalescingWorker } from "../../core/coalescing-worker.js"
 import { isHosted } from "../team/hosting.js"
 import type { TeamServices } from "../team/team-services.js"
-import { abandoned, claimTurn, failTurn, whyUnwanted } from "./claims.js"
+import { abandoned, claimTurn, failTurn, whyUnwanted } from "../turns/engine.js"
 import { endLeftovers, hasEndedHere } from "./processes.js"
 import { RunningTurn } from "./running-turn.js"
-import { type Claim, type Driver, TurnError } from "./turn.js"
+import { type Claim, type Driver, TurnError } from "./driver.js"
 
 /** Each is loaded, with its libraries, when a member first needs it. */
 const DRIVERS: Record<Run["by"], () => Promise<Driver>> = {

@@ -1,6 +1,6 @@
 import { DAY, MINUTE, parseDuration, SECOND } from "../../core/duration.js"
 import { type Headers, parseRetryAfter } from "../../core/http.js"
-import { TurnError } from "./turn.js"
+import { TurnError } from "./driver.js"
 
 // What a server's answer, or its silence, means.
 

@@ -11,7 +11,7 @@ import { errorCode } from "../../core/errors.js"
 import { isRunning, type ProcessId, processInfo } from "../../core/processes.js"
 import { quoted } from "../../core/text.js"
 import type { HostedTurn } from "../team/hosting.js"
-import { type Claim, TurnError } from "./turn.js"
+import { type Claim, TurnError } from "./driver.js"
 
 // Starting a member's program, and ending it with all that it has started.
 

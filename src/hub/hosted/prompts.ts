@@ -11,9 +11,9 @@ import type { Context } from "../team/context.js"
 import type { HostedMember } from "../team/hosting.js"
 import type { Teammate } from "../team/teammate.js"
 import { formatTaskId, unfinishedTasks } from "../work/tasks.js"
-import { sentInJob } from "./answers.js"
-import { roomForMail } from "./handful.js"
-import type { Turn } from "./turn.js"
+import { sentInJob } from "../turns/answers.js"
+import { roomForMail } from "../turns/batch.js"
+import type { Turn } from "./driver.js"
 
 // What a model or a coding agent is told. Every character here is paid for in every turn.
 

@@ -3,10 +3,10 @@ import { EarshotError, errorCode, errorMessage, withHint } from "../../core/erro
 import { isDatabaseFailure } from "../store/database.js"
 import { createCaller } from "../team/gateway.js"
 import type { TeamServices } from "../team/team-services.js"
-import { abandoned, changeTurn, failTurn, finishTurn, renewTurn, turnOf } from "./claims.js"
+import { abandoned, changeTurn, failTurn, finishTurn, renewTurn, turnOf } from "../turns/engine.js"
 import { changeHosting, recordTokens } from "./hosting.js"
 import { withoutSecrets } from "./secrets.js"
-import { type Answer, type Claim, type Driver, type Turn, TurnError } from "./turn.js"
+import { type Answer, type Claim, type Driver, type Turn, TurnError } from "./driver.js"
 
 const LONGEST_DETAIL = 1000
 

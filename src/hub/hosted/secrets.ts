@@ -2,7 +2,7 @@ import type { Run } from "../../contract/settings/run.js"
 import type { Environment } from "../../core/environment.js"
 import { isRecord } from "../../core/json.js"
 import { readVariable } from "../team/variables.js"
-import type { Claim } from "./turn.js"
+import type { Claim } from "./driver.js"
 
 // The hub's environment holds everybody's keys. Each goes only where its entry says, and never into a message.
 

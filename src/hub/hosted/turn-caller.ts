@@ -4,7 +4,7 @@ import { sha256 } from "../../core/digest.js"
 import { EarshotError, errorCode } from "../../core/errors.js"
 import { nameKey, splitNames } from "../../core/names.js"
 import { ordinaryEnvironment, withoutSecrets } from "./secrets.js"
-import type { Turn } from "./turn.js"
+import type { Turn } from "./driver.js"
 
 type Input = Record<string, unknown>
 

@@ -2,7 +2,7 @@ import type { Part } from "@a2a-js/sdk"
 import { decodeOutput } from "../../../core/decode.js"
 import { MAX_SNAPSHOT_BYTES } from "../../../core/limits.js"
 import { withCommas } from "../../../core/text.js"
-import type { Answer } from "../turn.js"
+import type { Answer } from "../driver.js"
 
 /** The parts of a streamed artifact are pieces of one text, so they have no `separator`. */
 export function answerIn(parts: readonly Part[], ifNone = "", separator = "\n"): Answer {

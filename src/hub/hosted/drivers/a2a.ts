@@ -15,7 +15,7 @@ import { describeNetworkError } from "../../../core/http.js"
 import { isRecord } from "../../../core/json.js"
 import { readVariable } from "../../team/variables.js"
 import { faultForStatus } from "../http.js"
-import { type Answer, type Driver, type Turn, TurnError } from "../turn.js"
+import { type Answer, type Driver, type Turn, TurnError } from "../driver.js"
 import { answerIn, merged } from "./a2a-answer.js"
 
 type A2aTurn = Turn<RunBy<"a2a">>

@@ -21,7 +21,7 @@ import { thisRelease } from "../../../core/package.js"
 import { listed, quoted } from "../../../core/text.js"
 import { folderOf, type Program, startProgram } from "../processes.js"
 import { environmentFor } from "../secrets.js"
-import { type Answer, type Turn, TurnError } from "../turn.js"
+import { type Answer, type Turn, TurnError } from "../driver.js"
 import { decidePermission } from "./acp-permission.js"
 import { ToolBridge } from "./acp-tools.js"
 

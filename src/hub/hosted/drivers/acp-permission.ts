@@ -7,7 +7,7 @@ import { endDelivery } from "../../mail/deliveries.js"
 import { loadMessage } from "../../mail/messages.js"
 import { isUnanswered } from "../../mail/requests.js"
 import { withdrawMessage } from "../../mail/withdraw.js"
-import { changeTurn, turnOf } from "../claims.js"
+import { changeTurn, turnOf } from "../../turns/engine.js"
 import { withoutSecrets } from "../secrets.js"
 import type { AcpTurn } from "./acp-agent.js"
 

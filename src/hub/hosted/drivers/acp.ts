@@ -2,9 +2,9 @@ import type { RunBy } from "../../../contract/settings/run.js"
 import { MINUTE } from "../../../core/duration.js"
 import { uniqueKey } from "../../../core/ids.js"
 import { isRecord } from "../../../core/json.js"
-import { needsText } from "../answers.js"
+import { needsText } from "../../turns/answers.js"
 import { introductionFor, promptFor, reminderFor } from "../prompts.js"
-import { type Answer, type Driver, TurnError } from "../turn.js"
+import { type Answer, type Driver, TurnError } from "../driver.js"
 import { AcpAgent, type AcpTurn } from "./acp-agent.js"
 
 /** An agent that can take up its session again needn't fill memory while it has no mail. */

@@ -8,7 +8,7 @@ import { SECOND } from "../../../core/duration.js"
 import { withCommas } from "../../../core/text.js"
 import { startProgram } from "../processes.js"
 import { environmentFor } from "../secrets.js"
-import { type Driver, type Turn, TurnError } from "../turn.js"
+import { type Driver, type Turn, TurnError } from "../driver.js"
 
 type CommandTurn = Turn<RunBy<"command">>
 

@@ -9,10 +9,10 @@ import { counted } from "../../../core/text.js"
 import { describeFailure, runTool, toolsFor, withReportSnapshots } from "../../../shared/mcp/tools.js"
 import { languageModel } from "../../routing/model-call.js"
 import { readVariable } from "../../team/variables.js"
-import { needsText } from "../answers.js"
+import { needsText } from "../../turns/answers.js"
 import { faultForStatus, headroomIn } from "../http.js"
 import { introductionFor, promptFor, reminderFor } from "../prompts.js"
-import { type Driver, type Turn, TurnError } from "../turn.js"
+import { type Driver, type Turn, TurnError } from "../driver.js"
 import { callerFor } from "../turn-caller.js"
 
 type ModelTurn = Turn<RunBy<"model">>

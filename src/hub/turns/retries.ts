@@ -11,8 +11,8 @@ import { escalate, timeOutRequest } from "../mail/requests.js"
 import { clearEscalation } from "../mail/withdraw.js"
 import type { WriteContext } from "../team/context.js"
 import type { HostedMember } from "../team/hosting.js"
-import { changeHosting, clearSetback } from "./hosting.js"
-import type { TurnError } from "./turn.js"
+import { changeHosting, clearSetback } from "../hosted/hosting.js"
+import type { TurnError } from "../hosted/driver.js"
 
 export async function recordFailure(
   change: WriteContext,

@@ -1,4 +1,4 @@
-import { turnBegan, turnEnded } from "../../contract/events/hosted.js"
+import { turnBegan, turnEnded } from "../../contract/events/turns.js"
 import { messageRead } from "../../contract/events/mail.js"
 import { activityChanged, memberIdle } from "../../contract/events/team.js"
 import { uniqueKey } from "../../core/ids.js"
@@ -16,11 +16,11 @@ import { isAlive } from "../team/sessions.js"
 import type { TeamServices } from "../team/team-services.js"
 import { unsetVariables } from "../team/variables.js"
 import { hasAnswered, sendAnswer, targetOf } from "./answers.js"
-import { nextBatch } from "./handful.js"
-import { changeHosting, clearSetback, entryOf, reviewHosting } from "./hosting.js"
-import { thisHub } from "./processes.js"
+import { nextBatch } from "./batch.js"
+import { changeHosting, clearSetback, entryOf, reviewHosting } from "../hosted/hosting.js"
+import { thisHub } from "../hosted/processes.js"
 import { recordFailure } from "./retries.js"
-import { type Answer, type Claim, isModelDriven, TurnError } from "./turn.js"
+import { type Answer, type Claim, isModelDriven, TurnError } from "../hosted/driver.js"
 
 // The states of a hosted member. Each step is one transaction, so an answer and the confirmation of its mail are one.
 //

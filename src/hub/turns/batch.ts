@@ -7,7 +7,7 @@ import type { Context } from "../team/context.js"
 import type { HostedMember } from "../team/hosting.js"
 import { SYSTEM_MEMBER } from "../team/teammate.js"
 import { isRequest, targetOf } from "./answers.js"
-import { isModelDriven } from "./turn.js"
+import { isModelDriven } from "../hosted/driver.js"
 
 // Which mail one turn is for. A turn has one answer, so it never has two messages that each want their own.
 

@@ -6,8 +6,8 @@ import { query } from "../store/query.js"
 import type { Context, WriteContext } from "../team/context.js"
 import type { HostedMember } from "../team/hosting.js"
 import { SYSTEM_MEMBER, type Teammate } from "../team/teammate.js"
-import { changeHosting } from "./hosting.js"
-import { type Answer, type Claim, isModelDriven, TurnError } from "./turn.js"
+import { changeHosting } from "../hosted/hosting.js"
+import { type Answer, type Claim, isModelDriven, TurnError } from "../hosted/driver.js"
 
 // Where the text with which a turn ends goes. An agent's answer is never answered by itself, so no two can loop.
 
