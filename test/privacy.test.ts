@@ -85,6 +85,7 @@ function attempts({ messages, tasks }) {
     release: ids,
     take: [{}, { passive: true }],
     stopReading: [{ reader: "one" }],
+    ...Object.fromEntries(["begin", "renew", "finish", "fail"].map((step) => [`${step}Turn`, each(["one", "two"])])),
     history: [
       {},
       ...[...names, ...rooms, { name: "earshot" }].flatMap(({ name }) => [

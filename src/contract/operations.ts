@@ -9,10 +9,12 @@ import { routingOperations } from "./operations/routing.js"
 import { clientOperations } from "./operations/sessions.js"
 import { settingsOperations } from "./operations/settings.js"
 import { teamOperations } from "./operations/team.js"
+import { turnOperations } from "./operations/turns.js"
 import { workOperations } from "./operations/work.js"
 
 /** The one table of operations. Clients import only its type, so that they start quickly. */
 export const operations: typeof mailOperations &
+  typeof turnOperations &
   typeof teamOperations &
   typeof archiveOperations &
   typeof settingsOperations &
@@ -24,6 +26,7 @@ export const operations: typeof mailOperations &
   typeof briefingOperations &
   typeof pageOperations = {
   ...mailOperations,
+  ...turnOperations,
   ...teamOperations,
   ...archiveOperations,
   ...settingsOperations,

@@ -1,5 +1,8 @@
 import { MINUTE, SECOND } from "./duration.js"
 
+/** After this many failed tries, the humans are told. */
+export const DEFAULT_TRIES = 4
+
 const DELAYS = [2 * SECOND, 10 * SECOND, MINUTE, 5 * MINUTE]
 const LONGEST_DELAY = 15 * MINUTE
 

@@ -75,6 +75,11 @@ const MAIL = [
   anyone("tess", "search", { words: "open" }),
 ]
 
+const TURNS = [
+  only("human", "send", ({ team }) => ({ from: "human", to: "tess", text: `Is the ${team} tidy?` })),
+  anyone("tess", "beginTurn renewTurn finishTurn failTurn", { id: "turn" }),
+]
+
 const WORK = [
   toBegin("human", "addTask", ({ team }) => ({ title: `Sweep the ${team}`, owner: "tess" }), "sweep"),
   only("tess", "task claimTask", idOf("sweep")),
@@ -154,4 +159,4 @@ const ON_THE_MACHINE = [
   only("nobody", "seat", { client: "claude", root: "project", worktrees: [] }),
 ]
 
-export const STORY: Step[] = [MAIL, WORK, ROOMS, MEMBERS, CLIENTS_ELSEWHERE, PAGE, ON_THE_MACHINE].flat(2)
+export const STORY: Step[] = [MAIL, TURNS, WORK, ROOMS, MEMBERS, CLIENTS_ELSEWHERE, PAGE, ON_THE_MACHINE].flat(2)

@@ -109,6 +109,7 @@ test("a client that goes by it alone can call every operation, and each answer f
   for (const _ of [1, 2]) await call(human, "overrideRoute", { ...post, to: ["ira"] })
   await call(human, "acceptSuggestion", { name: "ira" })
   for (const name of ["offers", "stopOffers", "stopReading"]) await call(tess, name, { reader: "one" })
+  for (const step of ["begin", "renew", "finish", "fail"]) await call(tess, `${step}Turn`, { id: "one" })
   for (const name of ["rooms", "digest", "standup", "wakes"]) await call(human, name)
   await call(human, "calls", [
     { operation: "me", input: {} },

@@ -3,7 +3,6 @@ import { resolveStateDir } from "openclaw/plugin-sdk/state-paths"
 import type { Caller } from "../../contract/operations.js"
 import { SECOND } from "../../core/duration.js"
 import { EarshotError } from "../../core/errors.js"
-import { HUB, nameKey } from "../../core/names.js"
 import { createCaller } from "../sdk/connect.js"
 import { remoteHub } from "../sdk/hub-finder.js"
 import { credentialsFor } from "../sdk/invitations.js"
@@ -11,18 +10,18 @@ import { type Account, type AccountSettings, CHANNEL, type Config } from "./gate
 
 // An account is one member of one team. The usual one is `channels.earshot` itself, and others are under `accounts`.
 
-const USUAL = "default"
+const DEFAULT_ACCOUNT = "default"
 
-export function accountIdsIn(cfg: Config): string[] {
+export function listAccountIds(cfg: Config): string[] {
   const section = cfg.channels?.earshot ?? {}
   const others = Object.keys(section.accounts ?? {})
-  return [...new Set([...(isConfigured(section) || others.length === 0 ? [USUAL] : []), ...others])]
+  return [...new Set([...(isConfigured(section) || others.length === 0 ? [DEFAULT_ACCOUNT] : []), ...others])]
 }
 
-export function accountIn(cfg: Config, id?: string | null): Account {
+export function resolveAccount(cfg: Config, id?: string | null): Account {
   const { accounts = {}, ...usual } = cfg.channels?.earshot ?? {}
-  const accountId = id ?? accountIdsIn(cfg)[0] ?? USUAL
-  const own = accounts[accountId] ?? (accountId === USUAL ? usual : {})
+  const accountId = id ?? listAccountIds(cfg)[0] ?? DEFAULT_ACCOUNT
+  const own = accounts[accountId] ?? (accountId === DEFAULT_ACCOUNT ? usual : {})
   return { allowFrom: usual.allowFrom, ...own, accountId, enabled: usual.enabled !== false && own.enabled !== false }
 }
 
@@ -30,7 +29,7 @@ export function withAccount(cfg: Config, accountId: string, { url, token }: Acco
   const section = cfg.channels?.earshot ?? {}
   const joined = ({ invitation, ...rest }: AccountSettings = {}) => ({ ...rest, enabled: true, url, token })
   const earshot =
-    accountId === USUAL
+    accountId === DEFAULT_ACCOUNT
       ? joined(section)
       : { ...section, accounts: { ...section.accounts, [accountId]: joined(section.accounts?.[accountId]) } }
   return { ...cfg, channels: { ...cfg.channels, earshot } }
@@ -38,15 +37,6 @@ export function withAccount(cfg: Config, accountId: string, { url, token }: Acco
 
 export function isConfigured({ url, token, invitation }: AccountSettings): boolean {
   return Boolean(invitation || (url && token))
-}
-
-/** Who may give the agent a turn, in OpenClaw's terms. The hub itself always may. */
-export function sendersAllowedBy({ allowFrom = ["*"] }: AccountSettings): string[] {
-  return [...allowFrom.map(nameKey), HUB]
-}
-
-export function allows(account: AccountSettings, sender: string): boolean {
-  return sendersAllowedBy(account).some((name) => name === "*" || name === nameKey(sender))
 }
 
 /** An invitation is exchanged once, for a token that is kept with the gateway's own state. */

@@ -1,12 +1,12 @@
 import { defineChannelPluginEntry } from "openclaw/plugin-sdk/channel-core"
 import { defineChannelSetupContract } from "openclaw/plugin-sdk/channel-setup"
-import { accountIdsIn, accountIn, callerFor, credentialsOf, isConfigured, withAccount } from "./accounts.js"
+import { callerFor, credentialsOf, isConfigured, listAccountIds, resolveAccount, withAccount } from "./accounts.js"
 import { type Account, type AccountSettings, CHANNEL, type Config, type Status } from "./gateway-api.js"
 import { listen } from "./listener.js"
 import { ABOUT, META, SETUP_FIELDS } from "./manifest.js"
-import { nameIn, sendText } from "./outbound.js"
+import { parseTarget, sendText } from "./outbound.js"
 import { registerTools } from "./tools.js"
-import { describeFault } from "./wording.js"
+import { describeError } from "./wording.js"
 
 interface Setup {
   cfg: Config
@@ -27,7 +27,7 @@ const setupContract = defineChannelSetupContract({
         runtime.log(`Joined the team at ${credentials.url} as ${name}.`)
         return credentials
       } catch (cause) {
-        throw new Error(describeFault(cause))
+        throw new Error(describeError(cause))
       }
     },
     applyAccountConfig: ({ cfg, accountId, input }: Setup) => withAccount(cfg, accountId, input),
@@ -41,7 +41,7 @@ export default defineChannelPluginEntry({
     meta: META,
     capabilities: { chatTypes: ["direct", "group"], reply: true },
     reload: { configPrefixes: [`channels.${CHANNEL}`] },
-    config: { listAccountIds: accountIdsIn, resolveAccount: accountIn, isConfigured },
+    config: { listAccountIds: listAccountIds, resolveAccount: resolveAccount, isConfigured },
     setupContract,
     status: {
       // The gateway's own summary leaves out the last error.
@@ -56,7 +56,7 @@ export default defineChannelPluginEntry({
     outbound: { deliveryMode: "direct", sendText },
     messaging: {
       targetPrefixes: [CHANNEL],
-      normalizeTarget: nameIn,
+      normalizeTarget: parseTarget,
       // The hub knows the names, and suggests the nearest to a wrong one.
       targetResolver: { looksLikeId: () => true, hint: "<member, group or room>" },
     },

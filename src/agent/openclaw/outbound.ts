@@ -1,13 +1,13 @@
 import { PlatformMessageNotDispatchedError } from "openclaw/plugin-sdk/error-runtime"
 import type { Caller, Input } from "../../contract/operations.js"
 import { errorCode, isRetryable } from "../../core/errors.js"
-import { accountIn, callerFor } from "./accounts.js"
+import { callerFor, resolveAccount } from "./accounts.js"
 import { CHANNEL, type Outbound } from "./gateway-api.js"
-import { hubIdOf } from "./turn.js"
-import { describeFault } from "./wording.js"
+import { toHubId } from "./turn.js"
+import { describeError } from "./wording.js"
 
 /** Members, groups and rooms share one set of names, so a prefix says nothing that the hub doesn't know. */
-export function nameIn(target: string): string {
+export function parseTarget(target: string): string {
   return target.trim().replace(/^(earshot:)?((user|group|channel|room):)?[@#]?/i, "")
 }
 
@@ -15,13 +15,13 @@ export function nameIn(target: string): string {
 export async function sendText(outbound: Outbound): Promise<{ channel: string; messageId: string }> {
   const { cfg, accountId, to, text, replyToId, threadId } = outbound
   try {
-    const caller = await callerFor(accountIn(cfg, accountId))
-    const relation = replyToId ? { replyTo: hubIdOf(replyToId) } : await asInterimWord(caller, threadId)
-    const { id } = await caller.call("send", { to: nameIn(to), text, ...relation })
+    const caller = await callerFor(resolveAccount(cfg, accountId))
+    const relation = replyToId ? { replyTo: toHubId(replyToId) } : await asStatusUpdate(caller, threadId)
+    const { id } = await caller.call("send", { to: parseTarget(to), text, ...relation })
     return { channel: CHANNEL, messageId: id }
   } catch (cause) {
-    if (isRetryable(errorCode(cause))) throw new Error(describeFault(cause))
-    throw new PlatformMessageNotDispatchedError(describeFault(cause), { cause, retryable: false })
+    if (isRetryable(errorCode(cause))) throw new Error(describeError(cause))
+    throw new PlatformMessageNotDispatchedError(describeError(cause), { cause, retryable: false })
   }
 }
 
@@ -29,7 +29,7 @@ export async function sendText(outbound: Outbound): Promise<{ channel: string; m
  * After a crash the gateway says that it is back, and finishes the turn by itself. Nothing tells the one text from the
  * other, so neither may answer, and neither is worth a wake: the message is unconfirmed, and gets a turn of its own.
  */
-async function asInterimWord(caller: Caller, threadId: Outbound["threadId"]): Promise<Input<"send">> {
+async function asStatusUpdate(caller: Caller, threadId: Outbound["threadId"]): Promise<Input<"send">> {
   if (!threadId) return {}
   const id = String(threadId)
   const [me, message] = await Promise.all([caller.call("me", {}), caller.call("show", { id }).catch(() => null)])

@@ -4,10 +4,10 @@ import { describeReceipt } from "../../contract/wording/receipt.js"
 import { parseInput } from "../../core/validate.js"
 import { dropEmptyArguments } from "../../shared/mcp/arguments.js"
 import { fileText } from "../../shared/mcp/file-text.js"
-import { accountIn, callerFor, isConfigured } from "./accounts.js"
+import { callerFor, isConfigured, resolveAccount } from "./accounts.js"
 import { CHANNEL, type PluginApi } from "./gateway-api.js"
 import { POST_TOOL, READ_TOOL } from "./manifest.js"
-import { describeFault, framed, framedTogether } from "./wording.js"
+import { describeError, frame, frameAll } from "./wording.js"
 
 const ROOM = "coordination"
 const KINDS = ["question", "inform", "flag", "propose"] as const
@@ -61,11 +61,11 @@ const read: TeamTool = {
     if (id !== undefined) {
       const message = await caller.call("show", { id })
       const file = message.snapshot?.kept ? fileText(await caller.call("snapshot", { id })) : undefined
-      return framed(message, contextLimit, offset, file)
+      return frame(message, contextLimit, offset, file)
     }
     const { messages, next } = await caller.call("history", { member: ROOM, ...page })
     const rest = next ? `\n(There are more: call again with cursor "${next}".)` : ""
-    return framedTogether(messages, contextLimit) + rest || `Nothing has been posted in ${ROOM}.`
+    return frameAll(messages, contextLimit) + rest || `Nothing has been posted in ${ROOM}.`
   },
 }
 
@@ -74,7 +74,7 @@ export function registerTools(api: PluginApi): void {
     api.registerTool(
       ({ config = api.config, messageChannel, agentAccountId }) => {
         // In a turn that another channel began, the id is one of that channel's accounts.
-        const account = accountIn(config, messageChannel === CHANNEL ? agentAccountId : undefined)
+        const account = resolveAccount(config, messageChannel === CHANNEL ? agentAccountId : undefined)
         if (!account.enabled || !isConfigured(account)) return null
         return {
           name,
@@ -86,7 +86,7 @@ export function registerTools(api: PluginApi): void {
               const said = await run(dropEmptyArguments({ ...(args as object) }), await callerFor(account))
               return { content: [{ type: "text", text: said }], details: {} }
             } catch (cause) {
-              throw new Error(describeFault(cause))
+              throw new Error(describeError(cause))
             }
           },
         }

@@ -1,39 +1,38 @@
 import { setTimeout as delay } from "node:timers/promises"
 import { getSessionEntry } from "openclaw/plugin-sdk/session-store-runtime"
 import type { Message } from "../../contract/message.js"
+import type { Turn } from "../../contract/operations/turns.js"
+import type { Caller } from "../../contract/operations.js"
 import { MINUTE, SECOND } from "../../core/duration.js"
 import { errorMessage } from "../../core/errors.js"
+import { shortId } from "../../core/ids.js"
 import { nameKey } from "../../core/names.js"
-import { sendersAllowedBy } from "./accounts.js"
 import { type AccountContext, CHANNEL, type Payload } from "./gateway-api.js"
+import { promptFor } from "./wording.js"
 
-export interface Turn {
-  message: Message
-  prompt: string
-  /** For what the gateway says on the way, such as that it waits for an approval. */
-  onProgress(text: string): Promise<void>
+const MAX_SESSION_WAIT = 15 * MINUTE
+/** The gateway records a turn's end before it releases the session, and tells a plugin nothing of the release. */
+const SESSION_RELEASE_DELAY = 5 * SECOND
+
+/** Has the gateway's agent read the turn's mail, and resolves with its answer, which may be empty. */
+export async function runAgent(context: AccountContext, caller: Caller, turn: Turn): Promise<string> {
+  // The turn runs in the session of whoever gets the answer, where the agent remembers what it was asked.
+  const message = turn.replyTo ?? (turn.mail.find(({ id }) => id === turn.mainId) as Message)
+  await untilSessionIsFree(context, message)
+  return dispatch(context, await admit(context, turn, message), async (text) => {
+    // Losing a progress note does no harm.
+    if (turn.replyTo) await caller.call("send", { replyTo: message.id, kind: "status_update", text }).catch(() => {})
+  })
 }
 
-const LONGEST_OTHER_TURN = 15 * MINUTE
-/** The gateway records a turn's end before it lets go of the session, and tells a plugin nothing of the latter. */
-const LETTING_GO = 5 * SECOND
-
-/** Has the gateway's agent deal with one message, and resolves with its reply, which may be empty. */
-export async function runTurn(host: AccountContext, turn: Turn): Promise<string> {
-  const { id, attempt } = turn.message
-  await untilSessionIsFree(host, turn.message)
-  // The gateway passes over an id that it has seen, even if that turn came to nothing.
-  return dispatch(host, turn, attempt === 1 ? id : `${id}.${attempt}`)
-}
-
-/** In the gateway's own queue, behind a turn that it has resumed, the end of ours would go unseen. */
-async function untilSessionIsFree(host: AccountContext, message: Message): Promise<void> {
-  const isBusy = () => getSessionEntry(routeOf(host, message))?.status === "running"
+/** Behind a turn that the gateway has resumed by itself, ours would be queued, and its end would go unseen. */
+async function untilSessionIsFree(context: AccountContext, message: Message): Promise<void> {
+  const isBusy = () => getSessionEntry(routeOf(context, message))?.status === "running"
   if (!isBusy()) return
-  host.log?.info(`${message.id} waits for another turn in its session to end`)
-  for (const giveUpAt = Date.now() + LONGEST_OTHER_TURN; isBusy() && Date.now() < giveUpAt; )
-    await delay(SECOND, undefined, { signal: host.abortSignal })
-  await delay(LETTING_GO, undefined, { signal: host.abortSignal })
+  context.log?.info(`${message.id} waits for another turn in its session to end`)
+  for (const giveUpAt = Date.now() + MAX_SESSION_WAIT; isBusy() && Date.now() < giveUpAt; )
+    await delay(SECOND, undefined, { signal: context.abortSignal })
+  await delay(SESSION_RELEASE_DELAY, undefined, { signal: context.abortSignal })
 }
 
 function conversationOf({ from, room }: Message) {
@@ -47,21 +46,27 @@ function routeOf({ cfg, account: { accountId }, channelRuntime }: AccountContext
   return { agentId: route.agentId, sessionKey: route.sessionKey, dmScope: route.dmScope }
 }
 
-export function hubIdOf(gatewayId: string): string {
-  return gatewayId.replace(/\.\d+$/, "")
+/** The gateway skips an id that it has seen, even if that turn came to nothing, so each turn adds its own suffix. */
+function toGatewayId(id: string): string {
+  return `${id}.${shortId(6)}`
 }
 
-/** The message as the gateway wants it, and the session that it belongs to. */
-async function admit(host: AccountContext, { message, prompt }: Turn, messageId: string) {
-  const { cfg, account, channelRuntime } = host
+export function toHubId(gatewayId: string): string {
+  return gatewayId.replace(/\.\w+$/, "")
+}
+
+/** Builds the inbound message that the gateway wants, in the session of `message`. */
+async function admit(context: AccountContext, turn: Turn, message: Message) {
+  const { cfg, account, channelRuntime } = context
   const { inbound } = channelRuntime
   const { accountId } = account
   const { from, room } = message
   const conversation = conversationOf(message)
-  const route = routeOf(host, message)
+  const route = routeOf(context, message)
   const { agentId, sessionKey, dmScope } = route
 
-  const allowed = sendersAllowedBy(account)
+  const [messageId, prompt] = [toGatewayId(message.id), promptFor(turn)]
+
   const channelIngress = await inbound.ingress.resolveStable({
     cfg,
     channelId: CHANNEL,
@@ -70,10 +75,11 @@ async function admit(host: AccountContext, { message, prompt }: Turn, messageId:
     subject: { stableId: nameKey(from) },
     conversation,
     contextBinding: { agentId, sessionKey, messageId, inboundEventKind: "user_request" },
+    // The hub has applied the account's own `allowFrom`.
     dmPolicy: "allowlist",
-    allowFrom: allowed,
+    allowFrom: ["*"],
     groupPolicy: "allowlist",
-    groupAllowFrom: allowed,
+    groupAllowFrom: ["*"],
   })
   if (channelIngress.ingress.admission !== "dispatch") throw new Error(`the gateway takes no mail from ${from}.`)
 
@@ -88,7 +94,7 @@ async function admit(host: AccountContext, { message, prompt }: Turn, messageId:
     conversation: { ...conversation, label: conversation.id },
     route: { agentId, accountId, dmScope, routeSessionKey: sessionKey },
     // The gateway keeps the thread with the turn, and names it in what it sends for that turn after a crash.
-    reply: { to, originatingTo: to, messageThreadId: message.id },
+    reply: { to, originatingTo: to, messageThreadId: turn.mainId },
     message: { rawBody: prompt, bodyForAgent: prompt, commandBody: prompt },
     channelIngress,
     // A colleague's "/reset" is text.
@@ -97,23 +103,28 @@ async function admit(host: AccountContext, { message, prompt }: Turn, messageId:
   return { cfg, channel: CHANNEL, accountId, route, ctxPayload }
 }
 
-async function dispatch(host: AccountContext, turn: Turn, messageId: string): Promise<string> {
-  const { abortSignal, channelRuntime } = host
+/** `onProgress` gets what the gateway says on the way, such as that it waits for an approval. */
+async function dispatch(
+  context: AccountContext,
+  inbound: object,
+  onProgress: (text: string) => Promise<void>,
+): Promise<string> {
+  const { abortSignal, channelRuntime } = context
   const finals: Payload[] = []
-  let fault: unknown
+  let error: unknown
   // No mail is taken during a turn, so one that waits for an answer is ended, and its question is the reply.
   const asked = new AbortController()
   const { dispatched, dispatchResult } = await channelRuntime.inbound.dispatch({
-    ...(await admit(host, turn, messageId)),
+    ...inbound,
     delivery: {
       async deliver(payload, { kind }) {
         if (payload.isReasoning) return
         if (payload.channelData?.askUser) asked.abort(textOf([payload]))
         else if (kind === "final" && !isAside(payload)) finals.push(payload)
-        else if (textOf([payload])) await turn.onProgress(textOf([payload]))
+        else if (textOf([payload])) await onProgress(textOf([payload]))
       },
       onError(cause) {
-        fault = cause
+        error = cause
       },
     },
     replyOptions: {
@@ -122,7 +133,7 @@ async function dispatch(host: AccountContext, turn: Turn, messageId: string): Pr
       // The first piece of a streamed reply would count as the whole answer.
       disableBlockStreaming: true,
       onAgentRunTerminalOutcome(outcome: string) {
-        if (outcome === "failed") fault ??= "the agent's turn failed."
+        if (outcome === "failed") error ??= "the agent's turn failed."
       },
     },
   })
@@ -130,7 +141,7 @@ async function dispatch(host: AccountContext, turn: Turn, messageId: string): Pr
   if (asked.signal.aborted) return asked.signal.reason
   if (!dispatched || dispatchResult?.deferredToActiveRun) throw new Error("the gateway began no turn for it.")
   const hasOnlyErrors = finals.length > 0 && finals.every(({ isError }) => isError)
-  if (fault || hasOnlyErrors) throw new Error(textOf(finals.filter(({ isError }) => isError)) || errorMessage(fault))
+  if (error || hasOnlyErrors) throw new Error(textOf(finals.filter(({ isError }) => isError)) || errorMessage(error))
   return dispatchResult?.noVisibleReplyFallbackDelivered ? "" : textOf(finals)
 }
 

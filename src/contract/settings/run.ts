@@ -1,4 +1,5 @@
 import * as z from "zod"
+import { DEFAULT_TRIES } from "../../core/back-off.js"
 import { asText, isRecord } from "../../core/json.js"
 import { listed, quoted } from "../../core/text.js"
 import {
@@ -73,7 +74,7 @@ const amount = (least: number, most?: number) =>
     alsoAccepts(z.string()),
   )
 
-const tries = wholeNumber(1, 20).default(4)
+const tries = wholeNumber(1, 20).default(DEFAULT_TRIES)
 const program = { env, cwd: label(4096).optional(), tries }
 
 const model = lenient(

@@ -7,6 +7,7 @@ import type { Rows } from "../store/tables.js"
 import type { Transaction } from "../store/transaction.js"
 import type { WriteContext } from "../team/context.js"
 import type { Teammate } from "../team/teammate.js"
+import { moveTurnTimes } from "../team/turn-state.js"
 import { unfinishedTasks, updateTask } from "../work/tasks.js"
 
 // Every stored time that something still waits for or counts from, apart from timers, which the store moves itself.
@@ -68,12 +69,8 @@ async function moveMember(
     leftAt: near(leftAt),
     rest: rest && { ...rest, since: near(rest.since), until: far(rest.until) },
     report: { ...report, headroomUntil: far(report.headroomUntil) },
-    hosting: hosting && {
-      ...hosting,
-      idleSince: near(hosting.idleSince),
-      turn: hosting.turn && { ...hosting.turn, leaseUntil: near(hosting.turn.leaseUntil) },
-      setback: hosting.setback && { ...hosting.setback, retryAt: far(hosting.setback.retryAt) },
-    },
+    hosting: hosting && { ...hosting, idleSince: near(hosting.idleSince) },
+    turns: moveTurnTimes(member.turns, { near, far }),
   })
 
   const { at, lastTimes } = await conditionOf(tx, id)

@@ -1,31 +1,22 @@
-import { memberJoined, memberRetired, settingsApplied, teamResumed, trustChanged } from "../../contract/events/team.js"
-import { type Reaction, reaction, type TimerHandlers, type WriteContext } from "../team/context.js"
+import { memberJoined, memberRetired, settingsApplied, trustChanged } from "../../contract/events/team.js"
+import { type Reaction, reaction, type WriteContext } from "../team/context.js"
 import { notifyWorkers } from "../team/team-services.js"
-import { onTurnTimer, TURN_TIMER } from "../turns/engine.js"
-import { endBackOff, reviewHosting } from "./hosting.js"
-
-export const hostedTimers: TimerHandlers = {
-  [TURN_TIMER]: onTurnTimer,
-}
+import { retryNow } from "../turns/retries.js"
+import { syncHosting } from "./hosting.js"
 
 export const hostedReactions: Reaction[] = [
-  reaction(settingsApplied, reviewAll),
-  reaction(trustChanged, reviewAll),
-  reaction(teamResumed, async (change, { member }) => {
-    const { roster } = change
-    const meant = member === null ? roster.all : (roster.findGroup(member)?.members ?? [roster.require(member)])
-    for (const { id, hosting } of meant) if (hosting) await endBackOff(change, id)
-  }),
+  reaction(settingsApplied, syncAll),
+  reaction(trustChanged, syncAll),
   ...[memberJoined, memberRetired].map((event) =>
     reaction(event, async ({ tx }, { memberId }) => void tx.toNotify.add(memberId)),
   ),
 ]
 
-async function reviewAll(change: WriteContext): Promise<void> {
+async function syncAll(change: WriteContext): Promise<void> {
   for (const { id, hosting, declared } of change.roster.all) {
     if (!hosting && !declared?.run) continue
-    await reviewHosting(change, id)
-    await endBackOff(change, id)
+    await syncHosting(change, id)
+    await retryNow(change, id)
   }
   notifyWorkers(change.tx)
 }

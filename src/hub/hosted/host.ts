@@ -1,13 +1,19 @@
+import type { Message } from "../../contract/message.js"
 import type { Run } from "../../contract/settings/run.js"
 import { CoalescingWorker } from "../../core/coalescing-worker.js"
+import { uniqueKey } from "../../core/ids.js"
+import type { WriteContext } from "../team/context.js"
 import { isHosted } from "../team/hosting.js"
 import type { TeamServices } from "../team/team-services.js"
-import { abandoned, claimTurn, failTurn, whyUnwanted } from "../turns/engine.js"
-import { endLeftovers, hasEndedHere } from "./processes.js"
+import { unsetVariables } from "../team/variables.js"
+import { beginTurn, checkTurn, failTurn, processGone } from "../turns/engine.js"
+import { TurnError } from "../turns/turn-error.js"
+import type { Claim, Driver } from "./driver.js"
+import { entryOf, syncHosting } from "./hosting.js"
+import { hasHubDied, killOrphan, thisHub } from "./processes.js"
 import { RunningTurn } from "./running-turn.js"
-import { type Claim, type Driver, TurnError } from "./driver.js"
 
-/** Each is loaded, with its libraries, when a member first needs it. */
+/** Each driver is loaded, with its libraries, when a member first needs it. */
 const DRIVERS: Record<Run["by"], () => Promise<Driver>> = {
   model: async () => (await import("./drivers/model.js")).modelDriver,
   command: async () => (await import("./drivers/command.js")).commandDriver,
@@ -15,65 +21,78 @@ const DRIVERS: Record<Run["by"], () => Promise<Driver>> = {
   a2a: async () => (await import("./drivers/a2a.js")).a2aDriver,
 }
 
-/** This hub's side of one hosted member: it claims a turn when there is one to have, and keeps the driver. */
+const HUB_STOPPED = new TurnError("stopping", "the hub stopped")
+
+/** This hub's side of one hosted member. It begins a turn whenever the engine has one, and keeps the driver. */
 export class Host {
-  private readonly lookout: CoalescingWorker
+  readonly worker: CoalescingWorker
   private current: { turn: RunningTurn; done: Promise<void> } | null = null
   private driver: { entry: string; loaded: Driver } | null = null
   private isStopped = false
 
   constructor(
-    private readonly inside: TeamServices,
+    private readonly services: TeamServices,
     private readonly member: number,
   ) {
-    this.lookout = new CoalescingWorker(inside, () => (this.current ? this.check(this.current.turn) : this.look()))
-  }
-
-  hint(): void {
-    this.lookout.trigger()
+    this.worker = new CoalescingWorker(services, () => (this.current ? this.check(this.current.turn) : this.next()))
   }
 
   async stop(): Promise<void> {
     this.isStopped = true
-    this.current?.turn.end(stopping())
-    await this.lookout.stop()
+    this.current?.turn.abort(HUB_STOPPED)
+    await this.worker.stop()
     await this.current?.done
     await this.closeDriver()
   }
 
   private async check(turn: RunningTurn): Promise<void> {
-    const why = await this.inside.read((context) => whyUnwanted(context, turn.claim))
-    if (why) turn.end(new TurnError("unwanted", why))
+    const error = await this.services.read((context) => checkTurn(context, turn.claim))
+    if (error) turn.abort(error)
   }
 
-  private async look(): Promise<void> {
-    const { inside } = this
-    const member = await inside.read(async ({ roster }) => roster.get(this.member))
+  private async next(): Promise<void> {
+    const { services } = this
+    const member = await services.read(async ({ roster }) => roster.get(this.member))
     const mayRun = isHosted(member) && member.hosting.isTrusted
     if (!mayRun || member.hosting.entry !== this.driver?.entry) await this.closeDriver()
-    const left = member.hosting?.turn
-    // Where a hub is seen to have died, nobody need wait for its lease.
-    if (left && hasEndedHere(left.hub)) {
-      if (left.program) await endLeftovers(left.program)
-      await inside.change((change) => failTurn(change, { id: left.id, member: member.id }, abandoned()))
+    const { open } = member.turns
+    // When the hub that had the turn is seen to have died, nobody need wait for its lease.
+    if (open?.host && hasHubDied(open.host.hub)) {
+      if (open.host.program) await killOrphan(open.host.program)
+      await services.change((change) => failTurn(change, { member: member.id, id: open.id }, processGone(true)))
     }
 
-    const claim = this.isStopped ? null : await inside.change((change) => claimTurn(change, this.member, inside))
+    const claim = this.isStopped ? null : await services.change((change) => this.claim(change))
     if (!claim) return
-    const turn = new RunningTurn(inside, claim)
-    if (this.isStopped) turn.end(stopping())
+    const turn = new RunningTurn(services, claim)
+    if (this.isStopped) turn.abort(HUB_STOPPED)
     const done = turn
-      .run(() => this.driverFor(claim))
-      // Its lease will end, and then its mail goes back.
-      .catch((err: unknown) => inside.log.error({ err }, "the end of a turn could not be recorded"))
+      .run(() => this.loadDriver(claim))
+      // The turn's lease will end, and then its mail goes back.
+      .catch((err: unknown) => services.log.error({ err }, "the end of a turn could not be recorded"))
       .finally(() => {
         this.current = null
-        this.hint()
+        this.worker.trigger()
       })
     this.current = { turn, done }
   }
 
-  private async driverFor({ entry, run }: Claim): Promise<Driver> {
+  private async claim(change: WriteContext): Promise<Claim | null> {
+    await syncHosting(change, this.member, this.services.hubId())
+    const member = change.roster.get(this.member)
+    if (!isHosted(member)) return null
+    const { entry, memo, unset } = member.hosting
+    // Another hub has a variable that this one lacks, so the turn is left to that hub.
+    if (unset.length === 0 && unsetVariables(entryOf(change, member)?.variables).length > 0) return null
+    const ref = { member: member.id, id: uniqueKey() }
+    const turn = await beginTurn(change, ref, { entry, hub: thisHub(), program: null })
+    if (!turn) return null
+    const main = turn.mail.find(({ id }) => id === turn.mainId) as Message
+    const job = change.roster.get(member.id).turns.job?.id ?? main.id
+    return { ...turn, ...ref, name: member.name, run: member.declared.run, entry, job, main, memo }
+  }
+
+  private async loadDriver({ entry, run }: Claim): Promise<Driver> {
     if (this.driver?.entry !== entry) await this.closeDriver()
     this.driver ??= { entry, loaded: await DRIVERS[run.by]() }
     return this.driver.loaded
@@ -84,8 +103,4 @@ export class Host {
     this.driver = null
     await driver?.loaded.close?.()
   }
-}
-
-function stopping(): TurnError {
-  return new TurnError("stopping", "the hub stopped")
 }

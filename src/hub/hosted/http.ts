@@ -1,22 +1,22 @@
 import { DAY, MINUTE, parseDuration, SECOND } from "../../core/duration.js"
 import { type Headers, parseRetryAfter } from "../../core/http.js"
-import { TurnError } from "./driver.js"
+import { TurnError } from "../turns/turn-error.js"
 
 // What a server's answer, or its silence, means.
 
 /** The share that is left of the tightest limit, in Anthropic's headers or in OpenAI's. */
-export function headroomIn(headers: Headers, now: number): { headroom: number; until: number } | null {
+export function parseHeadroom(headers: Headers, now: number): { headroom: number; until: number } | null {
   const limits = Object.keys(headers)
     .filter((name) => /ratelimit.*remaining/.test(name))
     .map((name) => ({
       headroom: Math.min(1, Number(headers[name]) / Number(headers[name.replace("remaining", "limit")])),
-      until: resetTimeOf(headers[name.replace("remaining", "reset")], now),
+      until: parseResetTime(headers[name.replace("remaining", "reset")], now),
     }))
   return limits.filter(({ headroom }) => headroom >= 0).sort((a, b) => a.headroom - b.headroom)[0] ?? null
 }
 
 /** Written as a time, as a duration such as 6m0s, as seconds to go, or as seconds or milliseconds since 1970. */
-function resetTimeOf(written = "", now: number): number {
+function parseResetTime(written = "", now: number): number {
   const within = (time: number) =>
     Number.isNaN(time) ? now + MINUTE : Math.ceil(Math.min(Math.max(time, now), now + DAY))
   if (/^[\d.]+$/.test(written)) {
@@ -30,7 +30,7 @@ function resetTimeOf(written = "", now: number): number {
   }
 }
 
-export function faultForStatus(status: number, headers: Headers, now: number, detail = ""): TurnError {
+export function errorForStatus(status: number, headers: Headers, now: number, detail = ""): TurnError {
   const retryAt = parseRetryAfter(headers, now)
   // What a server says about a key may hold a part of it.
   if (status === 401 || status === 403)

@@ -10,17 +10,18 @@ import type { Environment } from "../../core/environment.js"
 import { errorCode } from "../../core/errors.js"
 import { isRunning, type ProcessId, processInfo } from "../../core/processes.js"
 import { quoted } from "../../core/text.js"
-import type { HostedTurn } from "../team/hosting.js"
-import { type Claim, TurnError } from "./driver.js"
+import type { TurnHost } from "../team/turn-state.js"
+import { TurnError } from "../turns/turn-error.js"
+import type { HostedTurn } from "./driver.js"
 
 // Starting a member's program, and ending it with all that it has started.
 
 const TIME_TO_TIDY_UP = 2 * SECOND
 const KEPT_OF_ERRORS = 16_000
 
-let own: HostedTurn["hub"] | undefined
+let own: TurnHost["hub"] | undefined
 
-export function thisHub(): HostedTurn["hub"] {
+export function thisHub(): TurnHost["hub"] {
   // Containers may share a host name, and still each count their processes for themselves.
   const space = existsSync("/proc/self/ns/pid") ? readlinkSync("/proc/self/ns/pid") : ""
   own ??= { ...(idOf(process.pid) ?? { pid: process.pid, birth: "" }), machine: `${hostname()} ${space}` }
@@ -28,7 +29,7 @@ export function thisHub(): HostedTurn["hub"] {
 }
 
 /** Of a hub on another machine, nothing is known. */
-export function hasEndedHere({ machine, pid, birth }: HostedTurn["hub"]): boolean {
+export function hasHubDied({ machine, pid, birth }: TurnHost["hub"]): boolean {
   return machine === thisHub().machine && (!isRunning(pid) || (idOf(pid)?.birth ?? "") !== birth)
 }
 
@@ -47,15 +48,15 @@ export interface Program {
   end(): Promise<void>
 }
 
-export function folderOf({ root, run }: Claim<RunBy<"command" | "acp">>): string {
+export function workingDirectory({ root, run }: HostedTurn<RunBy<"command" | "acp">>): string {
   return resolve(root, run.cwd ?? ".")
 }
 
 /** It leads a process group of its own. */
-export async function startProgram(claim: Claim<RunBy<"command" | "acp">>, env: Environment): Promise<Program> {
-  const [file = "", ...args] = claim.run.argv
-  const cwd = folderOf(claim)
-  if (!existsSync(cwd)) throw new TurnError("set_up", `its folder ${quoted(claim.run.cwd ?? cwd)} doesn't exist`)
+export async function startProgram(turn: HostedTurn<RunBy<"command" | "acp">>, env: Environment): Promise<Program> {
+  const [file = "", ...args] = turn.run.argv
+  const cwd = workingDirectory(turn)
+  if (!existsSync(cwd)) throw new TurnError("set_up", `its folder ${quoted(turn.run.cwd ?? cwd)} doesn't exist`)
   let child: ChildProcessWithoutNullStreams
   try {
     child = spawn(file, args, { cwd, env, detached: process.platform !== "win32", windowsHide: true })
@@ -88,7 +89,7 @@ export async function startProgram(claim: Claim<RunBy<"command" | "acp">>, env: 
 }
 
 /** For the program of a hub that was killed. */
-export async function endLeftovers({ pid, birth }: ProcessId): Promise<void> {
+export async function killOrphan({ pid, birth }: ProcessId): Promise<void> {
   if (idOf(pid)?.birth === birth) await endTree(pid)
 }
 

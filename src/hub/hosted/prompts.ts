@@ -1,19 +1,19 @@
+import { traitsOf } from "../../contract/kinds.js"
 import type { Message } from "../../contract/message.js"
 import { frameMessage, frameMessages, messagesThatFit } from "../../contract/wording/frame.js"
 import { THE_THREE_RULES } from "../../contract/wording/three-rules.js"
+import { describeAnswerTarget } from "../../contract/wording/turn.js"
 import { MAIL_HEADING } from "../../contract/wording/wake.js"
 import { counted, listed, oneLine } from "../../core/text.js"
 import { currentNeedsAndMood } from "../character/condition.js"
 import { voicePrompt } from "../character/voice.js"
-import { findMessage, viewMessage } from "../mail/messages.js"
+import { viewMessage } from "../mail/messages.js"
 import { findPending } from "../mail/queue.js"
 import type { Context } from "../team/context.js"
-import type { HostedMember } from "../team/hosting.js"
 import type { Teammate } from "../team/teammate.js"
-import { formatTaskId, unfinishedTasks } from "../work/tasks.js"
 import { sentInJob } from "../turns/answers.js"
-import { roomForMail } from "../turns/batch.js"
-import type { Turn } from "./driver.js"
+import { formatTaskId, unfinishedTasks } from "../work/tasks.js"
+import type { HostedTurn } from "./driver.js"
 
 // What a model or a coding agent is told. Every character here is paid for in every turn.
 
@@ -28,7 +28,7 @@ const HOW_TURNS_WORK = [
 ]
 
 /** Who it is, who else is there, and how a turn works. */
-export function introductionFor(turn: Turn): Promise<string> {
+export function introductionFor(turn: HostedTurn): Promise<string> {
   return turn.read(async (context) => {
     const { roster, settings } = context
     const me = roster.get(turn.member)
@@ -61,17 +61,16 @@ function describe({ name, role, human, profile }: Teammate, ofProfile = 0): stri
 }
 
 /** Its mail, and where its answer goes. One that remembers its earlier turns needs only a room's part of the past. */
-export async function promptFor(turn: Turn, { remembers }: { remembers: boolean }): Promise<string> {
+export async function promptFor(turn: HostedTurn, { remembers }: { remembers: boolean }): Promise<string> {
   const past = await pastOf(turn, remembers)
   return turn.read(async (context) => {
     const { tx, roster, settings } = context
-    const me = roster.get(turn.member) as HostedMember
+    const me = roster.get(turn.member)
     const inBrief = { budget: LONGEST_EARLIER, now: tx.now }
     const frameAll = (messages: readonly Message[]) =>
       messages.map((message) => frameMessage(message, inBrief)).join("\n")
     const sent = (await sentInJob(context, me)).map((row) => viewMessage(roster, row))
-    const stored = turn.replyTo === null ? undefined : await findMessage(tx, turn.replyTo)
-    const target = stored && viewMessage(roster, stored)
+    const target = turn.replyTo
 
     // What is still in its inbox is in this turn's mail, or in a later turn's.
     const unseen: Message[] = []
@@ -87,13 +86,11 @@ export async function promptFor(turn: Turn, { remembers }: { remembers: boolean 
     return [
       MAIL_HEADING,
       earlier.length > 0 && `Earlier:\n${frameAll(earlier)}`,
-      `New:\n${frameMessages(turn.mail, { budget: roomForMail(context), now: tx.now })}`,
+      `New:\n${frameMessages(turn.mail, { budget: turn.contextLimit, now: tx.now })}`,
       sent.length > 0 &&
         `An earlier try at this mail broke off after you had sent ${counted(sent.length, "message")}. Don't send any again:\n${frameAll(sent)}`,
       tasks && `Your tasks: ${tasks}.`,
-      target
-        ? `The text with which you end this turn goes to ${target.room ? `the room ${target.room}` : target.from}, as your answer to ${target.id}.`
-        : "The text with which you end this turn reaches nobody. If there is nothing to do, just end it.",
+      describeAnswerTarget(target),
     ]
       .filter(Boolean)
       .join("\n\n")
@@ -105,14 +102,14 @@ function shortened(message: Message): Message {
 }
 
 /** Newest first: the thread, and what else was said in that room or between these two. People seldom mark a follow-up. */
-async function pastOf({ caller, main }: Turn, remembers: boolean): Promise<Message[]> {
+async function pastOf({ caller, main }: HostedTurn, remembers: boolean): Promise<Message[]> {
   const load = async (filter: object) => (await caller.call("history", { ...filter, limit: MOST_EARLIER })).messages
   const thread = remembers && !main.room ? [] : await load({ thread: main.thread })
   // It may have been sent a post from a room that it isn't in.
   const around = remembers ? [] : await load(main.room ? { member: main.room } : { with: main.from }).catch(() => [])
   const all = [...new Map([...thread, ...around].map((message) => [message.id, message])).values()]
   return all
-    .filter(({ kind, withdrawn }) => kind !== "ingest" && !withdrawn)
+    .filter(({ kind, withdrawn }) => traitsOf(kind).mode !== "passive" && !withdrawn)
     .sort((a, b) => b.sentAt.localeCompare(a.sentAt))
 }
 
@@ -121,6 +118,6 @@ async function tasksOf({ tx }: Context, me: Teammate): Promise<string> {
   return listed(mine.map((task) => `${formatTaskId(task)} ${JSON.stringify(oneLine(task.title, 50))} (${task.state})`))
 }
 
-export function reminderFor({ replyTo }: Turn): string {
-  return `earshot: you ended your turn with no text, and ${replyTo} needs an answer. Give it now.`
+export function reminderFor({ replyTo }: HostedTurn): string {
+  return `earshot: you ended your turn with no text, and ${replyTo?.id} needs an answer. Give it now.`
 }

@@ -1,139 +1,124 @@
 import { formatDuration } from "../../core/duration.js"
-import { EarshotError, errorCode, errorMessage, withHint } from "../../core/errors.js"
-import { isDatabaseFailure } from "../store/database.js"
+import { errorCode, errorMessage } from "../../core/errors.js"
 import { createCaller } from "../team/gateway.js"
 import type { TeamServices } from "../team/team-services.js"
-import { abandoned, changeTurn, failTurn, finishTurn, renewTurn, turnOf } from "../turns/engine.js"
-import { changeHosting, recordTokens } from "./hosting.js"
-import { withoutSecrets } from "./secrets.js"
-import { type Answer, type Claim, type Driver, type Turn, TurnError } from "./driver.js"
+import { pendingAnswer } from "../turns/answers.js"
+import { failTurn, findOpenTurn, finishTurn, processGone, renewTurn, updateOpenTurn } from "../turns/engine.js"
+import { TurnError } from "../turns/turn-error.js"
+import type { Claim, Driver, HostedTurn } from "./driver.js"
+import { recordTokens, updateHosting } from "./hosting.js"
+import { redactSecrets } from "./secrets.js"
 
-const LONGEST_DETAIL = 1000
-
-/** A turn that this hub has claimed, from its start to the record of its end: its lease, its time limit, its tokens. */
+/** Runs one turn on a driver and reports its end to the engine. Meanwhile it keeps the lease and the timeout. */
 export class RunningTurn {
   private readonly ended = new AbortController()
+  private readonly alarms = new Map<string, () => void>()
   private tokens = 0
-  private cancelRenewal = () => {}
-  private limit: { at: number; cancel(): void } | null = null
-  private waits = { count: 0, timeLeft: 0 }
+  private timeoutAt = 0
+  private readonly untimed = { count: 0, timeLeft: 0 }
   private isOver = false
 
   constructor(
-    private readonly inside: TeamServices,
+    private readonly services: TeamServices,
     readonly claim: Claim,
   ) {}
 
-  end(reason: TurnError): void {
+  abort(reason: TurnError): void {
     this.ended.abort(reason)
   }
 
-  async run(driverFor: () => Promise<Driver>): Promise<void> {
-    const { inside, claim } = this
-    this.keepLease(inside.clock.now())
-    this.limitTo(claim.run.timeout)
+  async run(loadDriver: () => Promise<Driver>): Promise<void> {
+    const { services, claim } = this
+    this.keepLease(services.clock.now())
+    this.startTimeout(claim.run.timeout)
     try {
-      const driver = await driverFor()
+      const driver = await loadDriver()
       this.ended.signal.throwIfAborted()
-      await this.finish(await driver.take(this.forDriver()))
+      const answer = redactSecrets(await driver.answer(this.forDriver()), claim.run)
+      await services.change((change) => finishTurn(change, claim, answer, this.tokens))
     } catch (cause) {
-      const fault = this.faultOf(cause)
-      await inside.change((change) => failTurn(change, claim, fault, this.tokens))
+      const error = this.toTurnError(cause)
+      await services.change((change) => failTurn(change, claim, error, this.tokens))
     } finally {
       this.isOver = true
-      this.cancelRenewal()
-      this.limit?.cancel()
-      this.end(new TurnError("unwanted", "the turn is over"))
+      for (const cancel of this.alarms.values()) cancel()
+      this.abort(new TurnError("unwanted", "the turn is over"))
     }
   }
 
-  private async finish(answer: Answer): Promise<void> {
-    const { inside, claim } = this
-    try {
-      await inside.change((change) => finishTurn(change, claim, withoutSecrets(answer, claim.run), this.tokens))
-    } catch (cause) {
-      if (!(cause instanceof EarshotError) || isDatabaseFailure(cause.code)) throw cause
-      throw new TurnError("answer", `its answer was refused (${cause.code})`, { detail: withHint(cause) })
-    }
+  /** The reason for an abort goes before whatever error the abort caused in the driver. */
+  private toTurnError(cause: unknown): TurnError {
+    const thrown = cause instanceof TurnError ? cause : undefined
+    const fallbackKind = errorCode(cause) === "hub_stopping" ? "stopping" : "service"
+    const { kind, message, more }: TurnError =
+      this.ended.signal.reason ??
+      thrown ??
+      new TurnError(fallbackKind, "its turn broke off", { detail: errorMessage(cause) })
+    const detail = redactSecrets(more.detail ?? thrown?.more.detail, this.claim.run)
+    return new TurnError(kind, message, { ...more, detail })
   }
 
-  private faultOf(cause: unknown): TurnError {
-    const { signal } = this.ended
-    const own = cause instanceof TurnError ? cause : null
-    const outside = signal.aborted ? (signal.reason as TurnError) : null
-    const isStopping = errorCode(cause) === "hub_stopping"
-    const fault =
-      outside ??
-      own ??
-      new TurnError(isStopping ? "stopping" : "service", "its turn broke off", { detail: errorMessage(cause) })
-    // It is cut only now, since half a key would not be recognised.
-    const detail = withoutSecrets(fault.more.detail ?? own?.more.detail ?? "", this.claim.run).trim()
-    const lastOfIt = detail.length > LONGEST_DETAIL ? `…${detail.slice(-LONGEST_DETAIL)}` : detail
-    return new TurnError(fault.kind, fault.message, { ...fault.more, detail: lastOfIt })
-  }
-
-  /** A hub that can't renew its lease in time ends the turn, which by then is another hub's to have. */
+  /** A hub that can't renew the lease in time aborts the turn, since another hub may begin it again by then. */
   private keepLease(renewedAt: number): void {
-    const { clock } = this.inside
+    const { clock } = this.services
     const { lease } = this.claim
-    const renew = async () => {
+    this.setAlarm("expiry", renewedAt + lease, () => this.abort(processGone(true)))
+    this.setAlarm("renewal", clock.now() + Math.ceil(lease / 3), () => {
       const now = clock.now()
-      const isRenewed = await this.change((change) => renewTurn(change, this.claim)).then(
-        () => true,
-        () => false,
+      return this.change((change) => renewTurn(change, this.claim)).then(
+        () => this.keepLease(now),
+        () => this.keepLease(renewedAt),
       )
-      if (this.isOver) return
-      this.cancelRenewal()
-      this.keepLease(isRenewed ? now : renewedAt)
-    }
-    const cancels = [
-      clock.at(clock.now() + Math.ceil(lease / 3), renew),
-      clock.at(renewedAt + lease, () => this.end(abandoned())),
-    ]
-    this.cancelRenewal = () => {
-      for (const cancel of cancels) cancel()
-    }
+    })
   }
 
-  private limitTo(length: number): void {
-    const { clock } = this.inside
+  private startTimeout(timeLeft: number): void {
     const why = `it took longer than its timeout of ${formatDuration(this.claim.run.timeout)}`
-    const at = clock.now() + length
-    if (!this.isOver) this.limit = { at, cancel: clock.at(at, () => this.end(new TurnError("mail", why))) }
+    this.timeoutAt = this.services.clock.now() + timeLeft
+    this.setAlarm("timeout", this.timeoutAt, () => this.abort(new TurnError("mail", why)))
   }
 
-  private readonly change: Turn["change"] = (work) =>
-    this.inside.change((change) => {
-      if (turnOf(change, this.claim)) return work(change)
-      this.end(new TurnError("unwanted", "its lease ended"))
+  private setAlarm(name: "expiry" | "renewal" | "timeout", time: number, ring: () => Promise<void> | void): void {
+    this.alarms.get(name)?.()
+    if (!this.isOver) this.alarms.set(name, this.services.clock.at(time, ring))
+  }
+
+  private readonly change: HostedTurn["change"] = (work) =>
+    this.services.change((change) => {
+      if (findOpenTurn(change, this.claim)) return work(change)
+      this.abort(new TurnError("unwanted", "its lease ended"))
       throw this.ended.signal.reason
     })
 
-  private forDriver(): Turn {
-    const { inside, claim, change } = this
-    const { clock, read, gateway } = inside
+  private forDriver(): HostedTurn {
+    const { services, claim, change, untimed } = this
+    const { clock, read, gateway, root, dir } = services
     return {
       ...claim,
-      signal: this.ended.signal,
+      root,
+      dir,
       clock,
-      caller: createCaller(gateway, { token: null, as: claim.name, via: "mcp", hubUrl: "" }),
       read,
       change,
-      remember: (memo) => change((one) => changeHosting(one, claim.member, { memo })),
-      noteProgram: (program) => change((one) => changeTurn(one, claim, { program })),
+      signal: this.ended.signal,
+      caller: createCaller(gateway, { token: null, as: claim.name, via: "mcp", hubUrl: "" }),
+      saveMemo: (memo) => change((context) => updateHosting(context, claim.member, { memo })),
+      recordProgram: (program) =>
+        change((context) => updateOpenTurn(context, claim, ({ host }) => ({ host: host && { ...host, program } }))),
+      isAnswerDue: () =>
+        read(async (context) => (await pendingAnswer(context, context.roster.get(claim.member)))?.isDue ?? false),
       spend: (tokens) => {
         this.tokens += tokens
-        // They are spent, whether or not the turn is still this hub's.
-        return inside.change((one) => recordTokens(one, claim.member, tokens))
+        // The tokens are spent, whether or not the turn is still this hub's.
+        return services.change((context) => recordTokens(context, claim.member, tokens))
       },
       untimed: async (work) => {
-        const { waits } = this
-        if (waits.count++ === 0) waits.timeLeft = (this.limit?.at ?? 0) - clock.now()
-        this.limit?.cancel()
+        if (untimed.count++ === 0) untimed.timeLeft = this.timeoutAt - clock.now()
+        this.alarms.get("timeout")?.()
         try {
           return await work()
         } finally {
-          if (--waits.count === 0) this.limitTo(waits.timeLeft)
+          if (--untimed.count === 0) this.startTimeout(untimed.timeLeft)
         }
       },
     }

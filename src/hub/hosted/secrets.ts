@@ -2,7 +2,7 @@ import type { Run } from "../../contract/settings/run.js"
 import type { Environment } from "../../core/environment.js"
 import { isRecord } from "../../core/json.js"
 import { readVariable } from "../team/variables.js"
-import type { Claim } from "./driver.js"
+import type { HostedTurn } from "./driver.js"
 
 // The hub's environment holds everybody's keys. Each goes only where its entry says, and never into a message.
 
@@ -26,12 +26,12 @@ function withValue(entry: string): [name: string, value: string | undefined] {
 }
 
 /** With it, the `earshot` command speaks as the member. */
-export function environmentFor({ run, name, dir }: Claim<Run & { env: string[] }>): Environment {
+export function environmentFor({ run, name, dir }: HostedTurn<Run & { env: string[] }>): Environment {
   return { ...ordinaryEnvironment(), ...Object.fromEntries(run.env.map(withValue)), EARSHOT_AS: name, EARSHOT_DIR: dir }
 }
 
 /** Puts the variable's name in the place of each key that this member was given. */
-export function withoutSecrets<Value>(value: Value, run: Run): Value {
+export function redactSecrets<Value>(value: Value, run: Run): Value {
   const secrets =
     "env" in run
       ? run.env.map(withValue).filter(([name]) => SOUNDS_SECRET.test(name))

@@ -3,8 +3,8 @@ import type { Caller, OperationName } from "../../contract/operations.js"
 import { sha256 } from "../../core/digest.js"
 import { EarshotError, errorCode } from "../../core/errors.js"
 import { nameKey, splitNames } from "../../core/names.js"
-import { ordinaryEnvironment, withoutSecrets } from "./secrets.js"
-import type { Turn } from "./driver.js"
+import type { HostedTurn } from "./driver.js"
+import { ordinaryEnvironment, redactSecrets } from "./secrets.js"
 
 type Input = Record<string, unknown>
 
@@ -28,7 +28,7 @@ const PURPOSES: Partial<Record<OperationName, (input: Input) => unknown>> = {
  * What the tools of one turn call the hub with. Mail that they take is the turn's, and is confirmed with it. The nth
  * call for one purpose has the same key in every try, so a try that repeats an earlier one adds nothing.
  */
-export function callerFor(turn: Turn): Caller {
+export function callerFor(turn: HostedTurn): Caller {
   const call = turn.caller.call as (name: OperationName, input: Input, options: object) => Promise<never>
   const counts = new Map<string, number>()
   let previous: Promise<unknown> = Promise.resolve()
@@ -58,7 +58,7 @@ export function callerFor(turn: Turn): Caller {
     async call(name, written) {
       const { signal } = turn
       signal.throwIfAborted()
-      const input = withoutSecrets(written as Input, turn.run)
+      const input = redactSecrets(written as Input, turn.run)
       if (name === "ack") return { ids: [] } as never
       if (name === "release") return call(name, { ...input, reader: turn.id }, { signal })
       // New mail starts a new turn, so there is nothing to wait for in this one.

@@ -10,7 +10,7 @@ import { deliveriesOf } from "../mail/deliveries.js"
 import { loadMessage, loadMessages, type StoredMessage, viewMessage } from "../mail/messages.js"
 import { query } from "../store/query.js"
 import type { Call, Context } from "../team/context.js"
-import { blockedReason, isHosted } from "../team/hosting.js"
+import { blockedReason, idleSince, isHosted } from "../team/hosting.js"
 import { isAlive } from "../team/sessions.js"
 import { SYSTEM_MEMBER } from "../team/teammate.js"
 import { viewGuardedEntries } from "../team/trust.js"
@@ -95,7 +95,7 @@ function spentBudgets({ tx, roster, speaker }: Asking): Pending[] {
         kind: "budget",
         from: name,
         summary,
-        since: isoTime(member.hosting.turn ? tx.now : member.hosting.idleSince),
+        since: isoTime(member.turns.open ? tx.now : idleSince(member)),
       },
     ]
   })

@@ -55,7 +55,7 @@ export async function passOnIfSilent(context: WriteContext, routing: StoredRouti
     routing.responders.includes(recipient) &&
     attempts > 0 &&
     !isUntouched &&
-    (sessions.of(recipient)?.state === "working" || Boolean(roster.get(recipient).hosting?.turn))
+    (sessions.of(recipient)?.state === "working" || Boolean(roster.get(recipient).turns.open))
   // While the deadline is paused or a responder is in its turn, do not pass the post on, and check again later.
   if (post.deadline === null || (await deliveriesOf(tx, post.seq)).some(isWorkingOnPost))
     return setTimer(tx, timerOf(routing), tx.now + settings.router.silence, { canWait: true })

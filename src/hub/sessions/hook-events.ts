@@ -9,7 +9,6 @@ import { counted, truncate } from "../../core/text.js"
 import { frameFirstMessage } from "../../shared/clients/first-message.js"
 import { ADAPTERS } from "../../shared/clients/registry.js"
 import { takeVoiceUpdate } from "../character/voice-updates.js"
-import { countWake, leaveChain, resetChainCount } from "../mail/chains.js"
 import { endDelivery } from "../mail/deliveries.js"
 import { leaseMessages, subjectOf } from "../mail/leases.js"
 import { findMessage } from "../mail/messages.js"
@@ -18,6 +17,8 @@ import { hasWakeMail, takeMail, viewPending } from "../mail/take.js"
 import type { WriteCall } from "../team/context.js"
 import type { Session } from "../team/sessions.js"
 import { textLimitFor } from "../team/text-limits.js"
+import type { TurnEnding } from "../team/turn-state.js"
+import { recordTurnEnd, recordTurnStart } from "../turns/record.js"
 import { reservationWarning } from "../work/reservations.js"
 import { greetingFor } from "./greeting.js"
 import { clearWake, closeSession, enterState, NEW_TURN } from "./lifecycle.js"
@@ -39,6 +40,7 @@ interface Told {
   isStale?: boolean
 }
 
+const FINISHED: TurnEnding = { outcome: "finished" }
 const NOTHING: Told = { text: "", messages: [] }
 
 /** Room for the longest heading that a message can have. */
@@ -78,11 +80,7 @@ const AT_EACH_EVENT: Record<Signal["event"], (moment: Moment) => Promise<Told>> 
     if (signal.isWake && !(await hasWakeMail(call, call.speaker, reader))) return { ...NOTHING, isStale: true }
     if (signal.first && (await findMessage(call.tx, signal.first.id))?.withdrawn) return { ...NOTHING, isStale: true }
     const opening = await handOverFirst(moment)
-    if (signal.isWake) await countWake(call, session.member)
-    else {
-      await resetChainCount(call, session.member)
-      await leaveChain(call, session.member)
-    }
+    await recordTurnStart(call, session.member, signal.isWake ? "mail" : "person")
     const told = await tell({ ...moment, session }, { sparingly: false })
     const [first, ...others] = told.messages.filter(({ requiresResponse }) => requiresResponse)
     const isSoleCause =
@@ -125,19 +123,19 @@ const AT_EACH_EVENT: Record<Signal["event"], (moment: Moment) => Promise<Told>> 
 
   async stop(moment) {
     const { call, session, signal, reader } = moment
-    if (call.speaker.paused) return silently(enterState(call, session, "idle"))
+    if (call.speaker.paused) return endTurn(moment, FINISHED)
     const continuations = session.turn.continuations + 1
     // Mail that a client ignored would be confirmed and never seen. It gets a wake of its own instead.
     const mayContinue = continuations <= (ADAPTERS[session.client].maxContinuations ?? Number.POSITIVE_INFINITY)
     if (await hasWakeMail(call, call.speaker, reader)) {
-      if (!mayContinue) return silently(enterState(call, session, "idle"))
-      await countWake(call, session.member)
+      if (!mayContinue) return endTurn(moment, FINISHED)
+      await recordTurnStart(call, session.member, "mail")
       const told = await tell(moment, { sparingly: true })
       await enterState(call, session, "working", { turn: { ...NEW_TURN, continuations }, isGreeted: true })
       return told
     }
     const { reminder, reminders } = await remindUnanswered(call, session, { lastText: signal.lastText, mayContinue })
-    if (!reminder) return silently(enterState(call, session, "idle", { reminders }))
+    if (!reminder) return endTurn(moment, FINISHED, { reminders })
     const lastText = session.turn.cause === null ? null : truncate(signal.lastText ?? "", 8000)
     await enterState(call, session, "working", { reminders, turn: { ...session.turn, continuations, lastText } })
     return { text: reminder, messages: [] }
@@ -166,6 +164,11 @@ async function handOverFirst({ call, session, signal: { first }, reader }: Momen
   if (!text) return NOTHING
   await leaseMessages(call, [row], reader)
   return { text, messages }
+}
+
+async function endTurn({ call, session }: Moment, ending: TurnEnding, changes?: Partial<Session>): Promise<Told> {
+  await recordTurnEnd(call, session.member, ending)
+  return silently(enterState(call, session, "idle", changes))
 }
 
 async function silently(work: Promise<unknown>): Promise<Told> {

@@ -4,7 +4,6 @@ import type { OpenWindow } from "../../contract/session.js"
 import type { Signal, Window } from "../../contract/signal.js"
 import { ADAPTERS } from "../../shared/clients/registry.js"
 import { placeOf } from "../../shared/local/location.js"
-import { leaveChain } from "../mail/chains.js"
 import { clearNotice } from "../mail/withdraw.js"
 import type { WriteContext } from "../team/context.js"
 import { storeHangUp } from "../team/last-seen.js"
@@ -12,6 +11,7 @@ import { saveMembership } from "../team/membership.js"
 import { recordReport } from "../team/report.js"
 import { isAlive, type Session, THIS_MACHINE, type Turn } from "../team/sessions.js"
 import { NO_REPORT, type Teammate } from "../team/teammate.js"
+import { recordTurnEnd, recordTurnStart } from "../turns/record.js"
 import { firstFreeSeat, isUsableName, memberForName } from "./naming.js"
 
 // The states of a session:
@@ -155,8 +155,9 @@ export async function enterState(
   if (state === "waiting") tx.emit(sessionWaiting, { actor: roster.get(session.member) }, { client: session.client })
   // Mail may have come in the very instant, and this is what finds it.
   tx.toNotify.add(session.member)
+  if (session.state === "idle") await recordTurnStart(change, session.member, "unknown")
   if (state === "idle") {
-    await leaveChain(change, session.member)
+    await recordTurnEnd(change, session.member, { outcome: "interrupted" })
     tx.emit(memberIdle, {}, {})
   }
   const ended = state === "idle" && { turn: NEW_TURN, delegations: 0 }
@@ -179,6 +180,7 @@ export async function closeSession(
   const member = roster.get(session.member)
   const lastSeen = why === "ended" ? tx.now : Math.max(session.seenAt, sightings.of(member)?.at ?? 0)
   await sessions.update(tx, await clearWake(change, session), { closed: true, turn: NEW_TURN, env: {} })
+  await recordTurnEnd(change, member.id, { outcome: "gone" })
   await recordReport(change, member.id, NO_REPORT)
   sightings.record(member.id, lastSeen, { hungUp: true })
   await storeHangUp(change, member.id)

@@ -1,7 +1,7 @@
 import type { Member } from "../../contract/member.js"
 import { formatAge } from "../../core/duration.js"
 import type { Context } from "./context.js"
-import { hostedAbsence, hostedPresence, isHosted } from "./hosting.js"
+import { isHosted, turnAbsence, turnPresence } from "./hosting.js"
 import { isAlive, type Session } from "./sessions.js"
 import { NO_REPORT, type Report, type Teammate } from "./teammate.js"
 
@@ -21,7 +21,7 @@ export function presenceOf(context: Context, member: Teammate): Presence {
 
   const holder = sessions.of(member.id)
   const session = holder && isAlive(holder, tx.now) ? holder : undefined
-  if (isHosted(member) && !session) return hostedPresence(member, tx.now, lastSeen)
+  if ((isHosted(member) || member.turns.open) && !session) return turnPresence(member, tx.now, lastSeen)
   const reasons = waits.reasonsOf(member.id).filter((reason) => reason.for === "mail" || reason.for === "answer")
   if (reasons.length > 0) {
     const asked = reasons.flatMap((reason) => (reason.for === "answer" ? reason.from : []))
@@ -63,11 +63,12 @@ export function describeAbsence(context: Context, member: Teammate): string | un
   const { state, lastSeen, session } = presenceOf(context, member)
   // A person is not expected to be connected.
   if (member.human) return undefined
-  if (isHosted(member) && !session) return hostedAbsence(member, context.tx.now)
+  if (isHosted(member) && !session) return turnAbsence(member, context.tx.now)
   if (state === "offline") {
     return lastSeen === null ? "offline, not seen yet" : `offline, last seen ${formatAge(lastSeen, context.tx.now)}`
   }
-  if (session?.state === "waiting") return "waiting for the human at a permission dialog"
-  const why = session?.state === "idle" && whyNoWake(context, member, session)
+  if (!session) return turnAbsence(member, context.tx.now)
+  if (session.state === "waiting") return "waiting for the human at a permission dialog"
+  const why = session.state === "idle" && whyNoWake(context, member, session)
   return why ? `idle, and will see it at its next turn: ${why}` : undefined
 }

@@ -4,7 +4,7 @@ import { query } from "../store/query.js"
 import { asColumn } from "../store/tables/flag.js"
 import type { MemberRow } from "../store/tables/team.js"
 import type { ReadTransaction, Transaction } from "../store/transaction.js"
-import type { Hosting } from "./hosting.js"
+import { type Hosting, NO_TURNS, parseTurnColumns, type TurnState } from "./turn-state.js"
 
 /** A member as the hub keeps it. Everything refers to it by id, so that a rename changes one row. */
 export interface Teammate {
@@ -30,6 +30,7 @@ export interface Teammate {
   readonly expertise: Expertise
   /** Null unless the hub runs it, or once did. */
   readonly hosting: Hosting | null
+  readonly turns: TurnState
 }
 
 /** What the router goes by, besides the role and the profile. */
@@ -91,6 +92,7 @@ export function blankTeammate(id: number, name: string): Teammate {
     cause: null,
     rest: null,
     hosting: null,
+    turns: NO_TURNS,
     expertise: NO_EXPERTISE,
     ...nothing,
   }
@@ -124,7 +126,7 @@ export async function loadTeammates(tx: ReadTransaction): Promise<Teammate[]> {
     wakes: row.wakes,
     cause: JSON.parse(row.cause ?? "null"),
     rest: JSON.parse(row.rest ?? "null"),
-    hosting: JSON.parse(row.hosting ?? "null"),
+    ...parseTurnColumns(row),
     expertise: { ...NO_EXPERTISE, ...JSON.parse(row.expertise ?? "{}") },
     report: { ...NO_REPORT, ...JSON.parse(row.report ?? "{}") },
   }))
@@ -158,6 +160,7 @@ function rowOf(member: Teammate): MemberRow {
     expertise: JSON.stringify(member.expertise),
     rest: member.rest && JSON.stringify(member.rest),
     hosting: member.hosting && JSON.stringify(member.hosting),
+    turns: JSON.stringify(member.turns),
   }
 }
 

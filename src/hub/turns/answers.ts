@@ -1,19 +1,32 @@
-import { KINDS, type Kind } from "../../contract/kinds.js"
+import type { Envelope } from "../../contract/envelope.js"
+import { type Mode, traitsOf } from "../../contract/kinds.js"
+import type { Receipt } from "../../contract/message.js"
+import { EarshotError, withHint } from "../../core/errors.js"
 import { deliveriesOf } from "../mail/deliveries.js"
 import { contentOf, findMessage, loadMessage, loadMessages, repliesTo, type StoredMessage } from "../mail/messages.js"
 import { isUnanswered } from "../mail/requests.js"
+import { isDatabaseFailure } from "../store/database.js"
 import { query } from "../store/query.js"
 import type { Context, WriteContext } from "../team/context.js"
-import type { HostedMember } from "../team/hosting.js"
 import { SYSTEM_MEMBER, type Teammate } from "../team/teammate.js"
-import { changeHosting } from "../hosted/hosting.js"
-import { type Answer, type Claim, isModelDriven, TurnError } from "../hosted/driver.js"
+import { updateTurns } from "./record.js"
+import { TurnError } from "./turn-error.js"
 
-// Where the text with which a turn ends goes. An agent's answer is never answered by itself, so no two can loop.
+// Where a turn's answer goes. Another agent's answer gets no automatic reply, so two agents can't loop.
+//
+// An agent may need help to answer. A request that it sends during a turn is a sub-request. While one is open, the
+// turn's text goes out as a status update, and the turn that the sub-request's answer starts replies to the first asker.
 
-const ANSWERS: readonly string[] = ["response", "approval", "rejection", "gratitude"] satisfies Kind[]
-const MOST_ERRANDS = 50
-const MOST_SENT = 100
+const MAX_SUB_REQUESTS = 50
+const MAX_SENT = 100
+
+export interface Answer {
+  text: string
+  data?: unknown
+  /** One character for each byte, so that keys are redacted in files as in any text. */
+  files?: { name: string; latin1: string }[]
+  isRefusal?: boolean
+}
 
 const selectSent = query(({ db, team }, p: { sender: number; after: number }) =>
   db
@@ -23,48 +36,53 @@ const selectSent = query(({ db, team }, p: { sender: number; after: number }) =>
     .where("sender", "=", p.sender)
     .where("seq", ">", p.after)
     .orderBy("seq")
-    .limit(MOST_SENT),
+    .limit(MAX_SENT),
 )
 
-/** What it has sent in all its tries at the present mail. */
-export async function sentInJob({ tx }: Context, { id, hosting }: HostedMember): Promise<StoredMessage[]> {
-  const rows = hosting.job ? await tx.all(selectSent, { sender: id, after: hosting.job.after }) : []
-  return loadMessages(
-    tx,
-    rows.map(({ seq }) => seq),
-  )
+/** A model-driven agent reads all its mail, and has tools. A program is given one message, like a function call. */
+export function isModelDriven({ declared }: Teammate): boolean {
+  return declared?.run?.by !== "command" && declared?.run?.by !== "a2a"
 }
 
 export function isRequest(message: StoredMessage): boolean {
   return message.request_state !== null
 }
 
-/** The message that a turn for this one is to answer, if any. */
-export async function targetOf(
+/** What the member has sent in all its tries at the present mail. */
+export async function sentInJob({ tx }: Context, { id, turns: { job } }: Teammate): Promise<StoredMessage[]> {
+  const rows = job ? await tx.all(selectSent, { sender: id, after: job.after }) : []
+  return loadMessages(
+    tx,
+    rows.map(({ seq }) => seq),
+  )
+}
+
+/** The message that a turn for `message` is to answer, if any. */
+export async function answerTarget(
   context: Context,
-  member: HostedMember,
+  member: Teammate,
   message: StoredMessage,
 ): Promise<StoredMessage | null> {
   const { tx, roster } = context
   const isNotice = message.sender === SYSTEM_MEMBER.id
-  // The answer to an errand, or the news that none came, lets it go on with what it was asked.
+  // The answer to a sub-request, or the notice that none came, leads back to what the member was asked.
   const about = isNotice && message.ref_seq !== null ? (await loadMessage(tx, message.ref_seq)).id : message.reply_to
-  const purpose = about === null || isRequest(message) ? undefined : member.hosting.errands[about]
-  const original = purpose === undefined ? undefined : await findMessage(tx, purpose)
-  if (original && (await isStillItsToAnswer(context, member, original))) return original
+  const originalId = about === null || isRequest(message) ? undefined : member.turns.subRequests[about]
+  const original = originalId === undefined ? undefined : await findMessage(tx, originalId)
+  if (original && (await mayAnswer(context, member, original))) return original
 
-  if (isNotice || !(await isStillItsToAnswer(context, member, message))) return null
+  if (isNotice || !(await mayAnswer(context, member, message))) return null
   if (isRequest(message)) return message
-  // An agent with tools reports on a task by finishing it.
-  if (message.via === "hub" && isModelDriven(member.declared.run)) return null
-  return roster.get(message.sender).human || !ANSWERS.includes(message.kind) ? message : null
+  // The hub has worded this message to assign a task, and an agent with tools reports on that by finishing it.
+  if (message.via === "hub" && isModelDriven(member)) return null
+  return roster.get(message.sender).human || !traitsOf(message.kind).endsExchange ? message : null
 }
 
-export async function isStillItsToAnswer(context: Context, member: Teammate, message: StoredMessage): Promise<boolean> {
+async function mayAnswer(context: Context, member: Teammate, message: StoredMessage): Promise<boolean> {
   const { tx, roster } = context
   if (message.withdrawn || message.sender === member.id || roster.get(message.sender).retired) return false
-  const mine = (await deliveriesOf(tx, message.seq)).find(({ recipient }) => recipient === member.id)
-  return mine !== undefined && !mine.copied && !(await hasAnswered(context, member, message))
+  const delivery = (await deliveriesOf(tx, message.seq)).find(({ recipient }) => recipient === member.id)
+  return delivery !== undefined && !delivery.copied && !(await hasAnswered(context, member, message))
 }
 
 export async function hasAnswered({ tx }: Context, member: Teammate, message: StoredMessage): Promise<boolean> {
@@ -72,73 +90,72 @@ export async function hasAnswered({ tx }: Context, member: Teammate, message: St
     (reply) =>
       reply.sender === member.id &&
       !reply.withdrawn &&
-      !KINDS[reply.kind as Kind].leavesOpen &&
+      !traitsOf(reply.kind).leavesOpen &&
       !(isRequest(message) && contentOf(reply).acknowledgement),
   )
 }
 
-/** Its requests on the way to this answer, whose own answers it has yet to be woken by. */
-async function openSubRequests(context: Context, member: HostedMember, claim: Claim): Promise<string[]> {
+/** The sub-requests for `target` whose answers have yet to wake the member. */
+async function openSubRequests(context: Context, member: Teammate, target: StoredMessage): Promise<string[]> {
   const { tx } = context
-  const known = Object.entries(member.hosting.errands).flatMap(([id, purpose]) =>
-    purpose === claim.replyTo ? [id] : [],
-  )
-  const fresh = (await sentInJob(context, member)).filter(isRequest).map(({ id }) => id)
+  const known = Object.entries(member.turns.subRequests).flatMap(([id, original]) => (original === target.id ? id : []))
+  const sent = (await sentInJob(context, member)).filter(isRequest).map(({ id }) => id)
   const open: string[] = []
-  for (const id of new Set([...known, ...fresh])) {
+  for (const id of new Set([...known, ...sent])) {
     const request = await findMessage(tx, id)
-    const answered = request?.answer ? await deliveriesOf(tx, request.answer) : []
-    const isOnItsWay = answered.some(({ recipient, state }) => recipient === member.id && state === "queued")
-    if (request?.request_state === "open" || isOnItsWay) open.push(id)
+    const answers = request?.answer ? await deliveriesOf(tx, request.answer) : []
+    const isAnswerQueued = answers.some(({ recipient, state }) => recipient === member.id && state === "queued")
+    if (request?.request_state === "open" || isAnswerQueued) open.push(id)
   }
   return open
 }
 
-/** Whether ending the turn with no text would leave a request with nothing to come. */
-export async function needsText(context: Context, claim: Claim): Promise<boolean> {
-  const member = context.roster.get(claim.member) as HostedMember
-  const target = claim.replyTo === null ? undefined : await findMessage(context.tx, claim.replyTo)
-  if (!target || !isUnanswered(target) || !(await isStillItsToAnswer(context, member, target))) return false
-  return (await openSubRequests(context, member, claim)).length === 0
+/** What the member's open turn still has to answer. `isDue` is true if a request would otherwise wait in vain. */
+export async function pendingAnswer(context: Context, member: Teammate) {
+  const replyTo = member.turns.open?.replyTo
+  const target = replyTo ? await findMessage(context.tx, replyTo) : undefined
+  if (!target || !(await mayAnswer(context, member, target))) return null
+  const subRequests = await openSubRequests(context, member, target)
+  return { target, subRequests, isDue: isUnanswered(target) && subRequests.length === 0 }
 }
 
-export async function sendAnswer(
-  change: WriteContext,
-  member: HostedMember,
-  claim: Claim,
-  answer: Answer,
-): Promise<void> {
-  const { tx, roster } = change
-  const target = claim.replyTo === null ? undefined : await findMessage(tx, claim.replyTo)
-  if (!target) return
-  const isWanted = await isStillItsToAnswer(change, member, target)
-  const open = isWanted ? await openSubRequests(change, member, claim) : []
-  const others = Object.entries(member.hosting.errands).filter(([, purpose]) => purpose !== target.id)
-  const errands = [...others, ...open.map((id) => [id, target.id])].slice(-MOST_ERRANDS)
-  await changeHosting(change, member.id, { errands: Object.fromEntries(errands) })
+/** Throws a `TurnError` if the answer is refused, or leaves a request unanswered with nothing more to come. */
+export async function sendAnswer(change: WriteContext, member: Teammate, answer: Answer): Promise<void> {
+  const pending = await pendingAnswer(change, member)
+  const others = Object.entries(member.turns.subRequests).filter(([, id]) => id !== member.turns.open?.replyTo)
+  const current = pending?.subRequests.map((id) => [id, pending.target.id]) ?? []
+  const subRequests = Object.fromEntries([...others, ...current].slice(-MAX_SUB_REQUESTS))
+  await updateTurns(change, member.id, { subRequests })
+  if (!pending) return
 
-  const files = (answer.files ?? []).map(({ name, latin1 }) => ({
+  const { target, isDue } = pending
+  const isModel = isModelDriven(member)
+  const [file, ...moreFiles] = (answer.files ?? []).map(({ name, latin1 }) => ({
     ref: { type: "file", value: name } as const,
     snapshot: { base64: Buffer.from(latin1, "latin1").toString("base64") },
   }))
-  const isEmpty = answer.text.trim() === "" && answer.data === undefined && files.length === 0
-  if (!isWanted || (isEmpty && (open.length > 0 || !isRequest(target)))) return
-  const kind = open.length > 0 ? "status_update" : answer.isRefusal ? "rejection" : "response"
-  // A model ends nearly every turn with some words, and those are not worth a turn of an agent that asked nothing.
-  const wasAsked = isRequest(target) || roster.get(target.sender).human || /[?？]/.test(contentOf(target).text)
+  const isEmpty = answer.text.trim() === "" && answer.data === undefined && !file
+  if (isEmpty && isModel && isDue) throw new TurnError("mail", "it gave no answer")
+  if (isEmpty && (isModel || current.length > 0 || !isRequest(target))) return
+
   const text = isEmpty ? "(It finished, and gave no output.)" : answer.text
-  const sending = { ...change, speaker: roster.get(member.id), via: "api" } as const
-  // A message carries one file, so further ones go ahead of the answer, quietly.
-  for (const file of files.slice(1))
-    await change.sendMessage(sending, { replyTo: target.id, kind: "status_update", ...file })
-  const { event } = await change.sendMessage(
-    sending,
-    { replyTo: target.id, kind, text, data: answer.data, ...files[0] },
-    wasAsked || !isModelDriven(claim.run) ? undefined : "quiet",
-  )
-  // Its mail would be confirmed, and nothing would ever bring it back to the request.
-  if (open.length === 0 && isUnanswered(target) && contentOf(await loadMessage(tx, event)).acknowledgement)
-    throw new TurnError(isModelDriven(claim.run) ? "mail" : "answer", "it only acknowledged the request", {
-      detail: text,
-    })
+  const kind = current.length > 0 ? "status_update" : answer.isRefusal ? "rejection" : "response"
+  // A model ends nearly every turn with some words, and those are not worth a turn of an agent that asked nothing.
+  const wasAsked = isRequest(target) || change.roster.get(target.sender).human || /[?？]/.test(contentOf(target).text)
+  // A message carries one file, so further files go ahead of the answer, quietly.
+  for (const more of moreFiles) await reply(change, member, { replyTo: target.id, kind: "status_update", ...more })
+  const envelope = { replyTo: target.id, kind, text, data: answer.data, ...file } as const
+  const { event } = await reply(change, member, envelope, isModel && !wasAsked ? "quiet" : undefined)
+  if (isDue && contentOf(await loadMessage(change.tx, event)).acknowledgement)
+    throw new TurnError(isModel ? "mail" : "answer", "it only acknowledged the request", { detail: text })
+}
+
+/** If `change` is a guest's call, it carries the token, whose limits then apply as to any message. */
+async function reply(change: WriteContext, { id }: Teammate, envelope: Envelope, mode?: Mode): Promise<Receipt> {
+  try {
+    return await change.sendMessage({ ...change, speaker: change.roster.get(id), via: "api" }, envelope, mode)
+  } catch (cause) {
+    if (!(cause instanceof EarshotError) || isDatabaseFailure(cause.code)) throw cause
+    throw new TurnError("answer", `its answer was refused (${cause.code})`, { detail: withHint(cause) })
+  }
 }

@@ -4,16 +4,15 @@ import { findPending, listLeased, type PendingDelivery, selectNext } from "../ma
 import { viewPending, withinPageBytes } from "../mail/take.js"
 import { query } from "../store/query.js"
 import type { Context } from "../team/context.js"
-import type { HostedMember } from "../team/hosting.js"
-import { SYSTEM_MEMBER } from "../team/teammate.js"
-import { isRequest, targetOf } from "./answers.js"
-import { isModelDriven } from "../hosted/driver.js"
+import { SYSTEM_MEMBER, type Teammate } from "../team/teammate.js"
+import { answerTarget, isModelDriven, isRequest } from "./answers.js"
 
-// Which mail one turn is for. A turn has one answer, so it never has two messages that each want their own.
+// Picks the mail for one turn: the first wake message, the quiet mail before it, and as much later mail as fits. A turn
+// has one answer, so a batch ends before a message that needs an answer of its own.
 
-const MOST_AT_ONCE = 200
-/** No client cuts what the hub gives its own agents, so they get more at once than `limits.context`. */
-const ROOM = 4
+const MAX_BATCH_SIZE = 200
+/** No client truncates a turn's prompt, so a batch may be this many times `limits.context`. */
+const BUDGET_FACTOR = 4
 
 const selectFirstWake = query(({ db, team, each }, p: { recipient: number; senders: number[] }) =>
   db
@@ -32,53 +31,54 @@ const selectFirstWake = query(({ db, team, each }, p: { recipient: number; sende
 
 export interface TurnBatch {
   rows: PendingDelivery[]
+  /** The row that the turn is for. */
   main: PendingDelivery
+  /** The message that the answer goes to. */
   target: StoredMessage | null
 }
 
-export function roomForMail({ settings }: Context): number {
-  return settings.limits.context * ROOM
+export function batchBudget({ settings }: Context): number {
+  return settings.limits.context * BUDGET_FACTOR
 }
 
 /** Null if nothing is worth a turn. */
-export async function nextBatch(context: Context, member: HostedMember): Promise<TurnBatch | null> {
+export async function nextBatch(context: Context, member: Teammate): Promise<TurnBatch | null> {
   const { tx } = context
-  const { run } = member.declared
+  const run = member.declared?.run
   const recipient = member.id
   // As for any reader, a sender's next message waits while another reader holds one.
   const senders = (await listLeased(tx, recipient)).filter(({ passive }) => !passive).map(({ sender }) => sender)
   // A program would take the hub's notice for an order.
-  if (!isModelDriven(run)) senders.push(SYSTEM_MEMBER.id)
+  if (!isModelDriven(member)) senders.push(SYSTEM_MEMBER.id)
   const wake = await tx.first(selectFirstWake, { recipient, senders })
   if (!wake) return null
   const message = await loadMessage(tx, wake.message)
   const main = (await findPending(tx, recipient, message.id)) as PendingDelivery
-  const alone = { rows: [main], main, target: await targetOf(context, member, message) }
-  if (run.by === "a2a" || (run.by === "command" && run.input === "text")) return alone
+  const single = { rows: [main], main, target: await answerTarget(context, member, message) }
+  if (run?.by === "a2a" || (run?.by === "command" && run.input === "text")) return single
 
-  const waiting = await tx.all(selectNext, { recipient, passive: 0, senders, messages: [], limit: MOST_AT_ONCE })
-  const place = waiting.findIndex((row) => row.message === main.message)
-  const earlier = withinPageBytes(place < 0 ? waiting : waiting.slice(0, place))
-  if (!isModelDriven(run)) return { ...alone, rows: [...earlier, main] }
+  const waiting = await tx.all(selectNext, { recipient, passive: 0, senders, messages: [], limit: MAX_BATCH_SIZE })
+  const index = waiting.findIndex((row) => row.message === main.message)
+  const earlier = withinPageBytes(index < 0 ? waiting : waiting.slice(0, index))
+  if (!isModelDriven(member)) return { ...single, rows: [...earlier, main] }
 
-  const later = place < 0 ? [] : waiting.slice(place + 1)
+  const later = index < 0 ? [] : waiting.slice(index + 1)
   const candidates = withinPageBytes([main, ...earlier, ...later])
-  const { length } = messagesThatFit(await viewPending(context, candidates), {
-    budget: roomForMail(context),
-    now: tx.now,
-  })
-  const handful = { ...alone, rows: [...earlier.slice(0, length - 1), main] }
+  const options = { budget: batchBudget(context), now: tx.now }
+  const { length } = messagesThatFit(await viewPending(context, candidates), options)
+  const batch = { ...single, rows: [...earlier.slice(0, length - 1), main] }
   for (const row of candidates.slice(1 + earlier.length, length)) {
-    // Another try is at the same mail as the first.
+    // A retry is for the same mail as the first try.
     if (main.attempts > 0 && row.attempts === 0) break
-    const next = row.wakes ? await targetOf(context, member, await loadMessage(tx, row.message)) : null
-    const { target } = handful
-    if (next && target && next.seq !== target.seq) {
-      const isSameTalk = next.sender === target.sender && next.room === target.room
-      if (!isSameTalk || (isRequest(next) && isRequest(target))) break
-    }
-    if (next && !(target && isRequest(target))) Object.assign(handful, { main: row, target: next })
-    handful.rows.push(row)
+    const next = row.wakes ? await answerTarget(context, member, await loadMessage(tx, row.message)) : null
+    if (next && batch.target && !canShareAnswer(batch.target, next)) break
+    // The answer goes to the request among them, or else to the latest message.
+    if (next && !(batch.target && isRequest(batch.target))) Object.assign(batch, { main: row, target: next })
+    batch.rows.push(row)
   }
-  return handful
+  return batch
+}
+
+function canShareAnswer(a: StoredMessage, b: StoredMessage): boolean {
+  return a.seq === b.seq || (a.sender === b.sender && a.room === b.room && !(isRequest(a) && isRequest(b)))
 }

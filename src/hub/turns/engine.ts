@@ -1,220 +1,237 @@
-import { turnBegan, turnEnded } from "../../contract/events/turns.js"
 import { messageRead } from "../../contract/events/mail.js"
 import { activityChanged, memberIdle } from "../../contract/events/team.js"
-import { uniqueKey } from "../../core/ids.js"
-import { countWake, leaveChain as endChainTurn } from "../mail/chains.js"
+import { turnBegan, turnEnded } from "../../contract/events/turns.js"
+import type { Turn } from "../../contract/operations/turns.js"
 import { endDelivery } from "../mail/deliveries.js"
-import { giveBack, leaseMessages, renewLease, subjectOf, watchLeases } from "../mail/leases.js"
-import { loadMessage, loadMessages } from "../mail/messages.js"
+import { endExpiredLeases, giveBack, leaseMessages, renewLease, subjectOf, watchLeases } from "../mail/leases.js"
+import { findMessage, loadMessage, loadMessages, viewMessage } from "../mail/messages.js"
 import { listLeased, type PendingDelivery } from "../mail/queue.js"
 import { recordCausesAmong, viewPending } from "../mail/take.js"
 import { withdrawMessage } from "../mail/withdraw.js"
 import { cancelTimer, setTimer } from "../store/timers.js"
 import type { Context, WriteContext } from "../team/context.js"
-import { blockedReason, type HostedTurn, isHosted } from "../team/hosting.js"
+import { blockedReason, isHosted } from "../team/hosting.js"
+import { storeHangUp, storeLastSeen } from "../team/last-seen.js"
 import { isAlive } from "../team/sessions.js"
-import type { TeamServices } from "../team/team-services.js"
-import { unsetVariables } from "../team/variables.js"
-import { hasAnswered, sendAnswer, targetOf } from "./answers.js"
-import { nextBatch } from "./batch.js"
-import { changeHosting, clearSetback, entryOf, reviewHosting } from "../hosted/hosting.js"
-import { thisHub } from "../hosted/processes.js"
-import { recordFailure } from "./retries.js"
-import { type Answer, type Claim, isModelDriven, TurnError } from "../hosted/driver.js"
+import type { Teammate } from "../team/teammate.js"
+import type { OpenTurn, TurnEnding, TurnHost } from "../team/turn-state.js"
+import { type Answer, answerTarget, hasAnswered, isModelDriven, sendAnswer } from "./answers.js"
+import { batchBudget, nextBatch } from "./batch.js"
+import { recordTurnEnd, recordTurnStart, updateTurns } from "./record.js"
+import { clearRetries, recordFailure } from "./retries.js"
+import { TurnError } from "./turn-error.js"
 
-// The states of a hosted member. Each step is one transaction, so an answer and the confirmation of its mail are one.
+// The turn engine. It decides which mail an agent reads, where its answer goes and when it is retried, so that whatever
+// runs the agent only turns a prompt into an answer. hub/hosted calls it directly, and a gateway through handlers.ts.
 //
-//   idle ── wake mail, claimed by one hub ──▶ in a turn ── it ends well ──▶ idle, its answer sent and its mail confirmed
-//    ▲                                            │
-//    └──── back-off ◀── it fails, or its lease ends: the mail goes back
+//   idle ── begin ──▶ open ◀─▶ renew
+//    ▲                 ├────── finish: the answer is sent and the mail confirmed ──▶ idle
+//    └── back-off ◀────┴────── fail, or the lease ends: the mail goes back
+//
+// Each step is one transaction. So an answer is never sent without its mail being confirmed, or the other way round.
+// A member has at most one open turn, stored on its row, so hubs or gateways that share a member never run it twice.
+// Every later step names the turn by its id and does nothing once that turn is over, so a repeated call, or a late one
+// from a process that was thought dead, is harmless. A process that really died stops renewing, and a timer fails
+// its turn.
 
 /** One for each member: due when its turn's lease ends, or when its waiting mail may have a turn. */
 export const TURN_TIMER = "turn"
 
-async function lookAgainAt({ tx }: WriteContext, member: number, due: number | null, canWait = false): Promise<void> {
-  const timer = { kind: TURN_TIMER, subject: member }
-  await (due === null ? cancelTimer(tx, timer) : setTimer(tx, timer, due, { canWait }))
+const EVENT_OUTCOMES = { finished: "done", failed: "failed", gone: "failed", interrupted: "put_off" } as const
+
+export interface TurnRef {
+  member: number
+  id: string
 }
 
-/** Null unless it has wake mail, may run, and no hub is running it. */
-export async function claimTurn(
+/** Null once the turn is over. */
+export function findOpenTurn({ roster }: Context, { member, id }: TurnRef): OpenTurn | null {
+  const { open } = roster.get(member).turns
+  return open?.id === id ? open : null
+}
+
+export async function updateOpenTurn(
   change: WriteContext,
-  id: number,
-  { root, dir, hubId }: TeamServices,
-): Promise<Claim | null> {
-  const { tx, roster, sessions, settings } = change
-  await reviewHosting(change, id, hubId())
-  const member = roster.get(id)
-  const window = sessions.of(id)
-  if (!isHosted(member) || member.hosting.turn || member.paused || (window && isAlive(window, tx.now))) return null
-  const handful = await nextBatch(change, member)
-  if (!handful) return forgetJob(change, id)
-  const { hosting, name, declared } = member
-  const hindrance = blockedReason(member, tx.now)
-  if (hindrance?.until) await lookAgainAt(change, id, hindrance.until, Boolean(hosting.setback?.notice))
-  // The row may speak of another hub, which has a variable that this one lacks.
-  if (hindrance || unsetVariables(entryOf(change, member)?.variables).length > 0) return null
+  ref: TurnRef,
+  update: (turn: OpenTurn) => Partial<OpenTurn>,
+) {
+  const turn = findOpenTurn(change, ref)
+  if (turn) await updateTurns(change, ref.member, { open: { ...turn, ...update(turn) } })
+}
 
-  const message = await loadMessage(tx, handful.main.message)
+/** While a coding client has the member's name open, the mail is that window's. */
+export function mayTakeMail({ tx, sessions }: Context, member: Teammate): boolean {
+  const window = sessions.of(member.id)
+  return !member.turns.open && !member.paused && !(window && isAlive(window, tx.now))
+}
+
+/** Null unless the member has wake mail and may have a turn now. */
+export async function beginTurn(change: WriteContext, ref: TurnRef, host: TurnHost | null): Promise<Turn | null> {
+  const { tx, roster } = change
+  const member = roster.get(ref.member)
+  if (!mayTakeMail(change, member)) return null
+  const batch = await nextBatch(change, member)
+  if (!batch) return dropJob(change, member)
+  const blocked = blockedReason(member, tx.now)
+  // Once the humans have been told, a retry need not keep an idle hub running.
+  if (blocked?.until) await setTimer(tx, timerOf(ref), blocked.until, { canWait: Boolean(member.turns.retry?.notice) })
+  if (blocked) return null
+
+  const message = await loadMessage(tx, batch.main.message)
   // A program can't be told what an earlier try has done, and would answer again.
-  if (!isModelDriven(declared.run) && handful.main.attempts > 0 && (await hasAnswered(change, member, message))) {
-    await confirm(change, handful.main)
-    return forgetJob(change, id)
+  if (!isModelDriven(member) && batch.main.attempts > 0 && (await hasAnswered(change, member, message))) {
+    await confirm(change, batch.main)
+    return dropJob(change, member)
   }
 
-  const { lease } = settings.timing
-  const first = handful.rows.find(({ wakes }) => wakes) ?? handful.main
-  const job = hosting.job?.id === first.id ? hosting.job : { id: first.id, after: tx.head.seq, failures: 0 }
-  const turn = {
-    id: uniqueKey(),
-    leaseUntil: tx.now + lease,
-    hub: thisHub(),
-    program: null,
+  const first = batch.rows.find(({ wakes }) => wakes) ?? batch.main
+  const { job } = member.turns
+  const open: OpenTurn = {
+    id: ref.id,
     message: message.seq,
+    batch: batch.rows.map((row) => row.message),
+    replyTo: batch.target?.id ?? null,
     asking: [],
+    host,
   }
-  tx.emit(turnBegan, { actor: member, message }, { by: declared.run.by })
-  await changeHosting(change, id, { turn, job })
-  await lookAgainAt(change, id, turn.leaseUntil)
-  const rows = await leaseMessages(change, handful.rows, turn.id)
-  await recordCausesAmong({ ...change, speaker: member }, rows)
-  await countWake(change, id)
-  change.lastSeen.markBusy(id)
-  tx.emit(activityChanged, {}, { memberId: id })
+  await updateTurns(change, member.id, {
+    open,
+    job: job?.id === first.id ? job : { id: first.id, after: tx.head.seq, failures: 0 },
+  })
+  tx.emit(turnBegan, { actor: member, message }, { by: member.declared?.run?.by ?? "gateway" })
+  await recordTurnStart(change, member.id, "mail", ref.id)
+  await setTimer(tx, timerOf(ref), tx.now + change.settings.timing.lease)
+  await recordCausesAmong({ ...change, speaker: member }, await leaseMessages(change, batch.rows, ref.id))
+  change.lastSeen.markBusy(member.id)
+  tx.emit(activityChanged, {}, { memberId: member.id })
+  return viewTurn(change, ref, open)
+}
 
-  const mail = await viewPending(change, rows)
-  const main = mail.find((one) => one.id === message.id) as Claim["main"]
-  const { entry, memo } = hosting
-  const replyTo = handful.target?.id ?? null
+export async function viewTurn(context: Context, ref: TurnRef, { message, batch, replyTo }: OpenTurn): Promise<Turn> {
+  const { tx, roster, settings } = context
+  const leased = await leasedTo(context, ref)
+  const rows = batch.flatMap((seq) => leased.filter((row) => row.message === seq))
+  const target = replyTo === null ? undefined : await findMessage(tx, replyTo)
   return {
-    id: turn.id,
-    member: id,
-    name,
-    run: declared.run,
-    entry,
-    job: job.id,
-    mail,
-    main,
-    replyTo,
-    memo,
-    root,
-    dir,
-    lease,
+    mail: await viewPending(context, rows),
+    mainId: (await loadMessage(tx, message)).id,
+    replyTo: target ? viewMessage(roster, target) : null,
+    contextLimit: batchBudget(context),
+    lease: settings.timing.lease,
   }
 }
 
-/** The mail that it failed on has been withdrawn, or dealt with in another way. */
-async function forgetJob(change: WriteContext, id: number): Promise<null> {
-  const { job, setback } = change.roster.get(id).hosting ?? {}
+/** Returns the error that should end the turn, if it is not to go on. */
+export async function checkTurn(context: Context, ref: TurnRef): Promise<TurnError | null> {
+  const member = context.roster.get(ref.member)
+  const turn = findOpenTurn(context, ref)
+  if (!turn) return new TurnError("unwanted", "its lease ended")
+  const allowedEntry = isHosted(member) && member.hosting.isTrusted ? member.hosting.entry : undefined
+  if (turn.host?.entry !== allowedEntry) return new TurnError("unwanted", "it may no longer run")
+  const { withdrawn } = await loadMessage(context.tx, turn.message)
+  return withdrawn ? new TurnError("unwanted", "its mail was withdrawn") : null
+}
+
+export async function renewTurn(change: WriteContext, ref: TurnRef): Promise<void> {
+  const { tx, settings } = change
+  if (!findOpenTurn(change, ref)) return
+  await setTimer(tx, timerOf(ref), tx.now + settings.timing.lease)
+  for (const row of await leasedTo(change, ref)) await renewLease(change, row)
+  await watchLeases(tx, ref.member)
+}
+
+/** Throws a `TurnError`, which undoes the transaction, if the answer won't do. The caller then fails the turn with it. */
+export async function finishTurn(change: WriteContext, ref: TurnRef, answer: Answer, tokens = 0): Promise<void> {
+  const error = await checkTurn(change, ref)
+  const turn = findOpenTurn(change, ref)
+  if (error || !turn) throw error
+  const member = change.roster.get(ref.member)
+  await sendAnswer(change, member, answer)
+  for (const row of await leasedTo(change, ref)) {
+    // Mail that the agent fetched along the way, and still has to answer, gets a turn of its own.
+    const isExtra = row.wakes && !turn.batch.includes(row.message)
+    const target = isExtra && (await answerTarget(change, member, await loadMessage(change.tx, row.message)))
+    await (target && target.id !== turn.replyTo ? giveBack(change, row, "released") : confirm(change, row))
+  }
+  await clearRetries(change, member.id, { job: null })
+  await closeTurn(change, ref, turn, { outcome: "finished" }, tokens)
+}
+
+export async function failTurn(change: WriteContext, ref: TurnRef, error: TurnError, tokens = 0): Promise<void> {
+  const turn = findOpenTurn(change, ref)
+  if (!turn) return
+  for (const row of await leasedTo(change, ref)) await giveBack(change, row, "released")
+  const member = change.roster.get(ref.member)
+  const { kind, message: cause } = error
+  // A member that has been retired, or whose `run:` has gone, is not retried.
+  if (kind === "stopping" || kind === "unwanted" || member.retired || isHosted(member) !== Boolean(turn.host))
+    await closeTurn(change, ref, turn, { outcome: "interrupted", cause }, tokens)
+  else {
+    const ending: TurnEnding = kind === "gone" ? { outcome: kind, cause } : { outcome: "failed", failure: kind, cause }
+    await closeTurn(change, ref, turn, ending, tokens)
+    await recordFailure(change, member, await loadMessage(change.tx, turn.message), error)
+  }
+  if (kind !== "gone" && kind !== "stopping") return
+  // Nothing runs the member any more, so its last sign of life must not count as work.
+  change.lastSeen.record(member.id, change.lastSeen.of(member)?.at ?? change.tx.now, { hungUp: true })
+  await storeHangUp(change, member.id)
+}
+
+export function processGone(isHostedTurn: boolean): TurnError {
+  return new TurnError("gone", `the ${isHostedTurn ? "hub" : "gateway"} that ran it ended or stood still`)
+}
+
+export async function onTurnTimer(change: WriteContext, member: number): Promise<void> {
+  const { open } = change.roster.get(member).turns
+  change.tx.toNotify.add(member)
+  if (!open) return
+  // The expired leases count against the mail, so a message that crashes its agent every time is set aside at last.
+  await endExpiredLeases(change, member)
+  await failTurn(change, { member, id: open.id }, processGone(open.host !== null))
+}
+
+async function closeTurn(change: WriteContext, ref: TurnRef, turn: OpenTurn, ending: TurnEnding, tokens: number) {
+  const { tx, lastSeen } = change
+  const member = change.roster.get(ref.member)
+  const { outcome, cause } = ending
+  for (const request of await loadMessages(tx, turn.asking)) await withdrawMessage(change, request, member)
+  const subject = { actor: member, message: await loadMessage(tx, turn.message) }
+  tx.emit(turnEnded, subject, { outcome: EVENT_OUTCOMES[outcome], tokens, ...(cause && { cause }) })
+  await updateTurns(change, member.id, { open: null })
+  await recordTurnEnd(change, member.id, ending, ref.id)
+  await cancelTimer(tx, timerOf(ref))
+  await watchLeases(tx, member.id)
+  if (outcome !== "gone") {
+    lastSeen.record(member.id, tx.now)
+    lastSeen.markIdle(member.id, tx.now)
+    await storeLastSeen(change, member.id)
+  }
+  tx.emit(activityChanged, {}, { memberId: member.id })
+  tx.emit(memberIdle, {}, {})
+  tx.toNotify.add(member.id)
+}
+
+/** The mail that the member failed on has been withdrawn, or dealt with in another way. A named retry time stays. */
+async function dropJob(change: WriteContext, { id, turns: { job, retry } }: Teammate): Promise<null> {
   if (!job) return null
-  await clearSetback(change, setback)
-  const limit = setback?.isTimeNamed ? { ...setback, failures: 0, notice: null } : null
-  await changeHosting(change, id, { job: null, setback: limit })
-  await lookAgainAt(change, id, null)
+  await clearRetries(change, id, {
+    job: null,
+    retry: retry?.isTimeNamed ? { ...retry, failures: 0, notice: null } : null,
+  })
+  await cancelTimer(change.tx, timerOf({ member: id }))
   return null
 }
 
-/** The member's turn, if it is still this one. */
-export function turnOf({ roster }: Context, { id, member }: Pick<Claim, "id" | "member">): HostedTurn | null {
-  const turn = roster.get(member).hosting?.turn
-  return turn?.id === id ? turn : null
+function timerOf({ member }: { member: number }) {
+  return { kind: TURN_TIMER, subject: member }
 }
 
-export async function changeTurn(change: WriteContext, claim: Claim, changes: Partial<HostedTurn>): Promise<void> {
-  const turn = turnOf(change, claim)
-  if (turn) await changeHosting(change, claim.member, { turn: { ...turn, ...changes } })
+async function leasedTo({ tx }: Context, { member, id }: TurnRef): Promise<PendingDelivery[]> {
+  return (await listLeased(tx, member)).filter(({ holder }) => holder === id)
 }
 
-/** Why a turn that is under way should not go on, if that is so. */
-export async function whyUnwanted(context: Context, claim: Claim): Promise<string | null> {
-  const member = context.roster.get(claim.member)
-  const turn = turnOf(context, claim)
-  if (!turn) return "its lease ended"
-  if (!isHosted(member) || !member.hosting.isTrusted || member.hosting.entry !== claim.entry)
-    return "it may no longer run"
-  return (await loadMessage(context.tx, turn.message)).withdrawn ? "its mail was withdrawn" : null
-}
-
-async function heldIn({ tx }: Context, member: number, turn: string): Promise<PendingDelivery[]> {
-  return (await listLeased(tx, member)).filter(({ holder }) => holder === turn)
-}
-
-export async function renewTurn(change: WriteContext, claim: Claim): Promise<void> {
-  const { tx, settings } = change
-  const leaseUntil = tx.now + settings.timing.lease
-  await changeTurn(change, claim, { leaseUntil })
-  await lookAgainAt(change, claim.member, leaseUntil)
-  for (const row of await heldIn(change, claim.member, claim.id)) await renewLease(change, row)
-  await watchLeases(tx, claim.member)
-}
-
-async function confirm({ tx, roster }: WriteContext, row: PendingDelivery): Promise<void> {
+export async function confirm({ tx, roster }: WriteContext, row: PendingDelivery): Promise<void> {
   const actor = roster.get(row.recipient)
   await endDelivery(tx, row, "read")
   tx.emit(messageRead, { actor, message: subjectOf(row) }, { to: actor.name })
-}
-
-/** Throws, and so changes nothing, if the answer is refused. */
-export async function finishTurn(change: WriteContext, claim: Claim, answer: Answer, tokens: number): Promise<void> {
-  const { tx, roster } = change
-  const why = await whyUnwanted(change, claim)
-  const [member, turn] = [roster.get(claim.member), turnOf(change, claim)]
-  if (why || !turn || !isHosted(member)) throw new TurnError("unwanted", why ?? "")
-  await sendAnswer(change, member, claim, answer)
-  for (const row of await heldIn(change, member.id, turn.id)) {
-    // What it fetched along the way, and still has to answer, gets a turn of its own.
-    const isExtra = row.wakes && !claim.mail.some(({ id }) => id === row.id)
-    const target = isExtra && (await targetOf(change, member, await loadMessage(tx, row.message)))
-    await (target && target.id !== claim.replyTo ? giveBack(change, row, "released") : confirm(change, row))
-  }
-  await clearSetback(change, member.hosting.setback)
-  await changeHosting(change, member.id, { job: null, setback: null })
-  await closeTurn(change, member.id, turn, { outcome: "done", tokens })
-}
-
-export async function failTurn(
-  change: WriteContext,
-  claim: Pick<Claim, "id" | "member">,
-  fault: TurnError,
-  tokens = 0,
-): Promise<void> {
-  const turn = turnOf(change, claim)
-  if (!turn) return
-  for (const row of await heldIn(change, claim.member, turn.id)) await giveBack(change, row, "released")
-  const member = change.roster.get(claim.member)
-  const isFailure = fault.kind !== "stopping" && fault.kind !== "unwanted" && isHosted(member)
-  await closeTurn(change, member.id, turn, { outcome: isFailure ? "failed" : "put_off", tokens, cause: fault.message })
-  if (isFailure) await recordFailure(change, member, await loadMessage(change.tx, turn.message), fault)
-}
-
-async function closeTurn(
-  change: WriteContext,
-  id: number,
-  turn: HostedTurn,
-  ending: NonNullable<typeof turnEnded.data>,
-): Promise<void> {
-  const { tx, roster, lastSeen } = change
-  const message = await loadMessage(tx, turn.message)
-  for (const asked of await loadMessages(tx, turn.asking)) await withdrawMessage(change, asked, roster.get(id))
-  tx.emit(turnEnded, { actor: roster.get(id), message }, ending)
-  await changeHosting(change, id, { turn: null, idleSince: tx.now })
-  await roster.save(tx, { ...roster.get(id), seenAt: tx.now })
-  await lookAgainAt(change, id, null)
-  await watchLeases(tx, id)
-  await endChainTurn(change, id)
-  lastSeen.record(id, tx.now)
-  lastSeen.markIdle(id, tx.now)
-  tx.emit(activityChanged, {}, { memberId: id })
-  tx.emit(memberIdle, {}, {})
-  tx.toNotify.add(id)
-}
-
-export function abandoned(): TurnError {
-  return new TurnError("service", "the hub that ran it ended or stood still")
-}
-
-export async function onTurnTimer(change: WriteContext, id: number): Promise<void> {
-  const turn = change.roster.get(id).hosting?.turn
-  if (turn) await failTurn(change, { id: turn.id, member: id }, abandoned())
-  change.tx.toNotify.add(id)
 }

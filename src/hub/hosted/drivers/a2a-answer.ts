@@ -2,10 +2,10 @@ import type { Part } from "@a2a-js/sdk"
 import { decodeOutput } from "../../../core/decode.js"
 import { MAX_SNAPSHOT_BYTES } from "../../../core/limits.js"
 import { withCommas } from "../../../core/text.js"
-import type { Answer } from "../driver.js"
+import type { Answer } from "../../turns/answers.js"
 
 /** The parts of a streamed artifact are pieces of one text, so they have no `separator`. */
-export function answerIn(parts: readonly Part[], ifNone = "", separator = "\n"): Answer {
+export function answerFromParts(parts: readonly Part[], ifNone = "", separator = "\n"): Answer {
   const texts: string[] = []
   const data: unknown[] = []
   const files: Answer["files"] = []
@@ -23,7 +23,7 @@ export function answerIn(parts: readonly Part[], ifNone = "", separator = "\n"):
   return { text: texts.join(separator).trim() || ifNone, data: data.length > 1 ? data : data[0], files }
 }
 
-export function merged(answers: readonly Answer[]): Answer {
+export function mergeAnswers(answers: readonly Answer[]): Answer {
   const data = answers.map((answer) => answer.data).filter((one) => one !== undefined)
   return {
     text: answers

@@ -14,11 +14,13 @@ import { errorMessage } from "../../../core/errors.js"
 import { describeNetworkError } from "../../../core/http.js"
 import { isRecord } from "../../../core/json.js"
 import { readVariable } from "../../team/variables.js"
-import { faultForStatus } from "../http.js"
-import { type Answer, type Driver, type Turn, TurnError } from "../driver.js"
-import { answerIn, merged } from "./a2a-answer.js"
+import type { Answer } from "../../turns/answers.js"
+import { TurnError } from "../../turns/turn-error.js"
+import type { Driver, HostedTurn } from "../driver.js"
+import { errorForStatus } from "../http.js"
+import { answerFromParts, mergeAnswers } from "./a2a-answer.js"
 
-type A2aTurn = Turn<RunBy<"a2a">>
+type A2aTurn = HostedTurn<RunBy<"a2a">>
 
 interface Memo {
   /** The task that the present mail has started, so that another try follows it and starts no second one. */
@@ -33,25 +35,25 @@ const UNDER_WAY = [TaskState.TASK_STATE_UNSPECIFIED, TaskState.TASK_STATE_SUBMIT
 
 /** Gives each message to an outside agent as a task, and follows that to its end. */
 export const a2aDriver: Driver<RunBy<"a2a">> = {
-  async take(turn) {
-    const errand = new Errand(turn)
+  async answer(turn) {
+    const exchange = new A2aExchange(turn)
     try {
-      return await errand.run()
+      return await exchange.run()
     } catch (cause) {
       // A hub that stops leaves the task for the next to follow.
-      if (turn.signal.aborted && (turn.signal.reason as TurnError).kind !== "stopping") await errand.cancel()
+      if (turn.signal.aborted && (turn.signal.reason as TurnError).kind !== "stopping") await exchange.cancel()
       if (cause instanceof TurnError) throw cause
       throw (
-        errand.lastFault ??
+        exchange.lastError ??
         new TurnError("service", "its agent answered with an error", { detail: errorMessage(cause) })
       )
     }
   },
 }
 
-class Errand {
+class A2aExchange {
   /** Of the last request, since the library's own errors keep neither the status nor the headers. */
-  lastFault: TurnError | null = null
+  lastError: TurnError | null = null
   private client: Client | undefined
   private readonly threads: Memo["threads"]
   private job: NonNullable<Memo["job"]>
@@ -96,7 +98,7 @@ class Errand {
     const card = /\.json(\?|$)/.test(url) ? url : `${url.replace(/\/+$/, "")}/.well-known/agent-card.json`
     this.client = await factory.createFromUrl(card, "").catch((cause: unknown) => {
       const detail = errorMessage(cause)
-      throw this.lastFault ?? new TurnError("set_up", "its address has no agent card that the hub can use", { detail })
+      throw this.lastError ?? new TurnError("set_up", "its address has no agent card that the hub can use", { detail })
     })
     return this.client
   }
@@ -106,23 +108,23 @@ class Errand {
     const { run, signal, clock } = this.turn
     const { origin } = new URL(String(input))
     if (origin !== new URL(run.url).origin) {
-      this.lastFault = new TurnError("set_up", "its card names another host than its entry does", {
+      this.lastError = new TurnError("set_up", "its card names another host than its entry does", {
         detail: `The card says ${origin}.`,
       })
-      throw this.lastFault
+      throw this.lastError
     }
     try {
       const key = readVariable(run.key)
       const headers = new Headers(init?.headers)
       if (key) headers.set("authorization", `Bearer ${key}`)
       const response = await fetch(input, { ...init, headers, redirect: "error", signal: init?.signal ?? signal })
-      this.lastFault = response.ok
+      this.lastError = response.ok
         ? null
-        : faultForStatus(response.status, Object.fromEntries(response.headers), clock.now())
+        : errorForStatus(response.status, Object.fromEntries(response.headers), clock.now())
       return response
     } catch (cause) {
-      this.lastFault = new TurnError("service", describeNetworkError(cause))
-      throw this.lastFault
+      this.lastError = new TurnError("service", describeNetworkError(cause))
+      throw this.lastError
     }
   }
 
@@ -154,7 +156,7 @@ class Errand {
     for await (const { payload } of client.sendMessageStream(request, { signal })) {
       if (payload?.$case === "message" && this.job.task === undefined) {
         await this.keepThread({ context: payload.value.contextId })
-        return answerIn(payload.value.parts)
+        return answerFromParts(payload.value.parts)
       }
       const task = payload?.$case === "task" ? payload.value.id : payload?.value.taskId
       if (task && task !== this.job.task) await this.keep({ ...this.job, task })
@@ -170,16 +172,16 @@ class Errand {
     const said = task.status?.message?.parts ?? []
     const isQuestion = state === TaskState.TASK_STATE_INPUT_REQUIRED
     await this.keepThread({ context: task.contextId, task: isQuestion ? task.id : undefined })
-    if (isQuestion) return answerIn(said, "(It needs more to go on, and didn't say what.)")
+    if (isQuestion) return answerFromParts(said, "(It needs more to go on, and didn't say what.)")
     if (state === TaskState.TASK_STATE_REJECTED)
-      return { ...answerIn(said, "(It declined, and gave no reason.)"), isRefusal: true }
+      return { ...answerFromParts(said, "(It declined, and gave no reason.)"), isRefusal: true }
     if (state === TaskState.TASK_STATE_COMPLETED)
       return task.artifacts.length > 0
-        ? merged(task.artifacts.map(({ parts }) => answerIn(parts, "", "")))
-        : answerIn(said)
+        ? mergeAnswers(task.artifacts.map(({ parts }) => answerFromParts(parts, "", "")))
+        : answerFromParts(said)
 
     await this.startOver()
-    const detail = answerIn(said).text
+    const detail = answerFromParts(said).text
     throw state === TaskState.TASK_STATE_AUTH_REQUIRED
       ? new TurnError("set_up", "its agent wants a sign-in", { detail })
       : new TurnError(
@@ -204,7 +206,7 @@ class Errand {
   private keep(job: NonNullable<Memo["job"]>): Promise<void> {
     this.job = job
     const threads = Object.fromEntries(Object.entries(this.threads).slice(-MOST_THREADS))
-    return this.turn.remember({ job, threads } satisfies Memo)
+    return this.turn.saveMemo({ job, threads } satisfies Memo)
   }
 }
 

@@ -19,13 +19,15 @@ import { errorMessage } from "../../../core/errors.js"
 import { isRecord } from "../../../core/json.js"
 import { thisRelease } from "../../../core/package.js"
 import { listed, quoted } from "../../../core/text.js"
-import { folderOf, type Program, startProgram } from "../processes.js"
+import type { Answer } from "../../turns/answers.js"
+import { TurnError } from "../../turns/turn-error.js"
+import type { HostedTurn } from "../driver.js"
+import { type Program, startProgram, workingDirectory } from "../processes.js"
 import { environmentFor } from "../secrets.js"
-import { type Answer, type Turn, TurnError } from "../driver.js"
 import { decidePermission } from "./acp-permission.js"
 import { ToolBridge } from "./acp-tools.js"
 
-export type AcpTurn = Turn<RunBy<"acp">>
+export type AcpTurn = HostedTurn<RunBy<"acp">>
 
 const PROTOCOL = 1
 const SIGN_IN_NEEDED = -32000
@@ -100,14 +102,14 @@ export class AcpAgent {
     this.tools.serve(turn)
     turn.signal.addEventListener("abort", end)
     try {
-      await turn.noteProgram(this.program.id)
+      await turn.recordProgram(this.program.id)
       turn.signal.throwIfAborted()
       return await work()
     } catch (cause) {
-      const fault = cause instanceof TurnError ? cause : await this.faultFor(cause)
+      const error = cause instanceof TurnError ? cause : await this.toTurnError(cause)
       // Its next try may find what it lacked, such as a sign-in, only if it starts afresh.
       if (this.canResume || this.session === null) await this.end()
-      throw fault
+      throw error
     } finally {
       turn.signal.removeEventListener("abort", end)
       this.tools.serve(null)
@@ -130,7 +132,7 @@ export class AcpAgent {
       throw new TurnError("set_up", `its agent speaks version ${Number(hello.protocolVersion)} of ACP, not ${PROTOCOL}`)
     this.capabilities = hello.agentCapabilities ?? {}
 
-    const place = { cwd: folderOf(turn), mcpServers: [this.tools.server] }
+    const place = { cwd: workingDirectory(turn), mcpServers: [this.tools.server] }
     const resume = async (sessionId: string): Promise<NewSessionResponse> => {
       const method = this.capabilities.sessionCapabilities?.resume ? "session/resume" : "session/load"
       return { ...(await agent.request<LoadSessionResponse>(method, { ...place, sessionId })), sessionId }
@@ -199,7 +201,7 @@ export class AcpAgent {
     progress.calls.set(update.toolCallId, { ...progress.calls.get(update.toolCallId), ...update })
   }
 
-  private async faultFor(cause: unknown): Promise<TurnError> {
+  private async toTurnError(cause: unknown): Promise<TurnError> {
     if (cause instanceof RequestError && this.isAlive) {
       const detail = [cause.message, cause.data && JSON.stringify(cause.data)].filter(Boolean).join(" ")
       return cause.code === SIGN_IN_NEEDED

@@ -7,15 +7,15 @@ import { endDelivery } from "../../mail/deliveries.js"
 import { loadMessage } from "../../mail/messages.js"
 import { isUnanswered } from "../../mail/requests.js"
 import { withdrawMessage } from "../../mail/withdraw.js"
-import { changeTurn, turnOf } from "../../turns/engine.js"
-import { withoutSecrets } from "../secrets.js"
+import { updateOpenTurn } from "../../turns/engine.js"
+import { redactSecrets } from "../secrets.js"
 import type { AcpTurn } from "./acp-agent.js"
 
 const LONGEST_DETAILS = 20_000
 const ONCE = "Allow once"
 const YES = /^(y|yes|ok|okay|allow|allowed|approve|approved)[.!]?$/i
 
-/** Asks the humans, as an ordinary request. Anything but their clear yes denies it: silence, a refusal, a fault. */
+/** Asks the humans, as an ordinary request. Anything but their clear yes denies it: silence, a refusal, a error. */
 export async function decidePermission(
   turn: AcpTurn,
   call: ToolCallUpdate,
@@ -49,7 +49,7 @@ async function askHumans(
   signal: AbortSignal,
 ): Promise<Message> {
   const { member, run } = turn
-  const shown = withoutSecrets(call, run)
+  const shown = redactSecrets(call, run)
   const subject = `May I ${shown.kind && shown.kind !== "other" ? shown.kind : "use"}: ${oneLine(shown.title ?? "a tool", 300)}`
   const text = [...detailsOf(shown), `With no answer in ${formatDuration(run.patience)}, it is denied.`].join("\n\n")
   const { id, event: seq } = await turn.change(async (change) => {
@@ -59,7 +59,7 @@ async function askHumans(
       { ...change, speaker: roster.get(member), via: "hub" },
       { to, kind: "request", priority: "high", subject, text, options, tags: ["permission"] },
     )
-    await changeTurn(change, turn, { asking: [...(turnOf(change, turn)?.asking ?? []), receipt.event] })
+    await updateOpenTurn(change, turn, ({ asking }) => ({ asking: [...asking, receipt.event] }))
     return receipt
   })
   try {
@@ -71,7 +71,7 @@ async function askHumans(
       if (isUnanswered(request)) await withdrawMessage(change, request, roster.get(member))
       // It has had its effect, and is not worth a turn.
       if (request.answer !== null) await endDelivery(tx, { message: request.answer, recipient: member }, "read")
-      await changeTurn(change, turn, { asking: turnOf(change, turn)?.asking.filter((one) => one !== seq) ?? [] })
+      await updateOpenTurn(change, turn, ({ asking }) => ({ asking: asking.filter((one) => one !== seq) }))
     })
   }
 }

@@ -10,7 +10,7 @@ import { randomSecret } from "../../../core/digest.js"
 import { EarshotError } from "../../../core/errors.js"
 import { withLocalContext } from "../../../shared/local/local-context.js"
 import { mcpServer } from "../../../shared/mcp/server.js"
-import { folderOf } from "../processes.js"
+import { workingDirectory } from "../processes.js"
 import { callerFor } from "../turn-caller.js"
 import type { AcpTurn } from "./acp-agent.js"
 
@@ -39,7 +39,8 @@ export class ToolBridge {
 
   serve(turn: AcpTurn | null): void {
     this.caller =
-      turn && withLocalContext(callerFor(turn), { cwd: folderOf(turn), stateFolder: turn.dir, isConfined: true })
+      turn &&
+      withLocalContext(callerFor(turn), { cwd: workingDirectory(turn), stateFolder: turn.dir, isConfined: true })
   }
 
   async close(): Promise<void> {

@@ -2,9 +2,9 @@ import type { RunBy } from "../../../contract/settings/run.js"
 import { MINUTE } from "../../../core/duration.js"
 import { uniqueKey } from "../../../core/ids.js"
 import { isRecord } from "../../../core/json.js"
-import { needsText } from "../../turns/answers.js"
+import type { Answer } from "../../turns/answers.js"
+import type { Driver } from "../driver.js"
 import { introductionFor, promptFor, reminderFor } from "../prompts.js"
-import { type Answer, type Driver, TurnError } from "../driver.js"
 import { AcpAgent, type AcpTurn } from "./acp-agent.js"
 
 /** An agent that can take up its session again needn't fill memory while it has no mail. */
@@ -23,7 +23,7 @@ export class AcpDriver implements Driver<RunBy<"acp">> {
   private closing = Promise.resolve()
   private cancelClosing = () => {}
 
-  async take(turn: AcpTurn): Promise<Answer> {
+  async answer(turn: AcpTurn): Promise<Answer> {
     const memo = isRecord(turn.memo) ? (turn.memo as unknown as Memo) : null
     this.cancelClosing()
     if (memo?.mark !== this.mark || !this.agent?.isAlive) await this.close()
@@ -50,14 +50,11 @@ export class AcpDriver implements Driver<RunBy<"acp">> {
     const session = await agent.openSession(turn, memo?.session)
     const remembers = session === memo?.session
     this.mark = uniqueKey()
-    await turn.remember({ session, mark: this.mark } satisfies Memo)
+    await turn.saveMemo({ session, mark: this.mark } satisfies Memo)
 
     const introduction = await introductionFor(turn)
     const news = agent.isNews(introduction) ? [introduction] : []
     const answer = await agent.prompt(turn, [...news, await promptFor(turn, { remembers })].join("\n\n"))
-    if (answer.text || !(await turn.read((context) => needsText(context, turn)))) return answer
-    const second = await agent.prompt(turn, reminderFor(turn))
-    if (second.text || !(await turn.read((context) => needsText(context, turn)))) return second
-    throw new TurnError("mail", "its agent gave no answer")
+    return answer.text || !(await turn.isAnswerDue()) ? answer : agent.prompt(turn, reminderFor(turn))
   }
 }

@@ -6,15 +6,16 @@ import { formatBody } from "../../../contract/wording/frame.js"
 import { decodeOutput } from "../../../core/decode.js"
 import { SECOND } from "../../../core/duration.js"
 import { withCommas } from "../../../core/text.js"
+import { TurnError } from "../../turns/turn-error.js"
+import type { Driver, HostedTurn } from "../driver.js"
 import { startProgram } from "../processes.js"
 import { environmentFor } from "../secrets.js"
-import { type Driver, type Turn, TurnError } from "../driver.js"
 
-type CommandTurn = Turn<RunBy<"command">>
+type CommandTurn = HostedTurn<RunBy<"command">>
 
 /** Runs a program once for each message. */
 export const commandDriver: Driver<RunBy<"command">> = {
-  async take(turn) {
+  async answer(turn) {
     const { run, main, signal } = turn
     const about = { EARSHOT_ID: main.id, EARSHOT_FROM: main.from, EARSHOT_KIND: main.kind }
     const program = await startProgram(turn, { ...environmentFor(turn), ...about })
@@ -29,7 +30,7 @@ export const commandDriver: Driver<RunBy<"command">> = {
     const closed = once(child, "close")
     signal.addEventListener("abort", program.end)
     try {
-      await turn.noteProgram(program.id)
+      await turn.recordProgram(program.id)
       signal.throwIfAborted()
       child.stdin.end(inputFor(turn))
       await program.exited
@@ -40,10 +41,10 @@ export const commandDriver: Driver<RunBy<"command">> = {
       for (const stream of child.stdio) stream?.destroy()
     }
 
-    const fault =
+    const error =
       size > run.output ? `printed more than its output limit of ${withCommas(run.output)} bytes` : await program.exited
     // One that was told to stop may well exit with 0.
-    if (fault || signal.aborted) throw new TurnError("mail", `its program ${fault}`, { detail: program.errors() })
+    if (error || signal.aborted) throw new TurnError("mail", `its program ${error}`, { detail: program.errors() })
     return { text: decodeOutput(Buffer.concat(output)).replaceAll("\r\n", "\n").trimEnd() }
   },
 }

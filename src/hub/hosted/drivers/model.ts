@@ -9,20 +9,20 @@ import { counted } from "../../../core/text.js"
 import { describeFailure, runTool, toolsFor, withReportSnapshots } from "../../../shared/mcp/tools.js"
 import { languageModel } from "../../routing/model-call.js"
 import { readVariable } from "../../team/variables.js"
-import { needsText } from "../../turns/answers.js"
-import { faultForStatus, headroomIn } from "../http.js"
+import { TurnError } from "../../turns/turn-error.js"
+import type { Driver, HostedTurn } from "../driver.js"
+import { errorForStatus, parseHeadroom } from "../http.js"
 import { introductionFor, promptFor, reminderFor } from "../prompts.js"
-import { type Driver, type Turn, TurnError } from "../driver.js"
 import { callerFor } from "../turn-caller.js"
 
-type ModelTurn = Turn<RunBy<"model">>
+type ModelTurn = HostedTurn<RunBy<"model">>
 
 /** Anthropic wants a number, and counts it against the rate limit. Others differ on what the field is called. */
 const LONGEST_ANTHROPIC_REPLY = 8192
 
 /** Calls a model, and runs the tools that it asks for, until it ends with text. */
 export const modelDriver: Driver<RunBy<"model">> = {
-  async take(turn) {
+  async answer(turn) {
     const { run } = turn
     const caller = withReportSnapshots(callerFor(turn))
     const tools = toolSetFor(await turn.read(async ({ roster }) => roster.get(turn.member).role))
@@ -36,15 +36,14 @@ export const modelDriver: Driver<RunBy<"model">> = {
       // A server that counts nothing must not get round the budget.
       const tokens = usage.totalTokens || Math.ceil(JSON.stringify([sent, response.messages]).length / 4)
       const hasBudget = await turn.spend(tokens)
-      await reportLimit(turn, headroomIn(response.headers ?? {}, turn.clock.now()))
+      await reportLimit(turn, parseHeadroom(response.headers ?? {}, turn.clock.now()))
       // This has the results of the calls that could not be read.
       messages.push(...response.messages)
 
       const answer = withoutThoughts(text)
       if (toolCalls.length === 0) {
         if (answer) return { text: finishReason === "length" ? `${answer}\n\n(Cut off at the model's limit.)` : answer }
-        if (!(await turn.read((context) => needsText(context, turn)))) return { text: "" }
-        if (wasReminded) throw new TurnError("mail", "its model gave no answer")
+        if (wasReminded || !(await turn.isAnswerDue())) return { text: "" }
         wasReminded = true
         messages.push({ role: "user", content: reminderFor(turn) })
       }
@@ -87,9 +86,9 @@ async function ask(turn: ModelTurn, system: string, messages: ModelMessage[], to
     const { statusCode, responseHeaders = {}, message } = APICallError.isInstance(cause) ? cause : ({} as APICallError)
     if (statusCode === undefined) throw new TurnError("service", describeNetworkError(cause))
     if (statusCode < 300) throw new TurnError("service", `its address doesn't answer as the ${run.api} API does`)
-    const fault = faultForStatus(statusCode, responseHeaders, clock.now(), message)
-    if (statusCode === 429) await reportLimit(turn, { headroom: 0, until: fault.more.retryAt ?? clock.now() + MINUTE })
-    throw fault
+    const error = errorForStatus(statusCode, responseHeaders, clock.now(), message)
+    if (statusCode === 429) await reportLimit(turn, { headroom: 0, until: error.more.retryAt ?? clock.now() + MINUTE })
+    throw error
   }
 }
 

@@ -8,7 +8,7 @@ import { characterReactions } from "../../character/reactions.js"
 import { redirectToBuffers } from "../../character/stand-ins.js"
 import { lockoutReactions, lockoutTimers, noteLockedOut } from "../../guests/lockout.js"
 import { withGuestRules } from "../../guests/rules.js"
-import { hostedReactions, hostedTimers } from "../../hosted/handlers.js"
+import { hostedReactions } from "../../hosted/handlers.js"
 import { trackReply } from "../../mail/answers.js"
 import type { Stage } from "../../mail/draft.js"
 import { mailHandlers, mailReactions, mailTimers } from "../../mail/handlers.js"
@@ -34,6 +34,7 @@ import { pauseHandlers } from "../../team/pause.js"
 import { settingsHandlers } from "../../team/stored-settings.js"
 import { tokenHandlers } from "../../team/token-handlers.js"
 import { trustHandlers } from "../../team/trust.js"
+import { turnHandlers, turnReactions, turnTimers } from "../../turns/handlers.js"
 import { applyDiscipline } from "../../work/discipline.js"
 import { hideTasksFromGuests } from "../../work/guest-visibility.js"
 import { workHandlers, workReactions, workTimers } from "../../work/handlers.js"
@@ -63,6 +64,7 @@ export const post: SendMessage = (sending, envelope, mode) => send(sending, enve
 
 export const handlers: Handlers<typeof operations> = withGuestRules({
   ...mailHandlers,
+  ...turnHandlers,
   ...workHandlers,
   ...memberHandlers,
   ...sessionHandlers,
@@ -86,6 +88,7 @@ export const reactions: Reaction[] = [
   ...workReactions,
   ...sessionReactions,
   ...standupReactions,
+  ...turnReactions,
   ...hostedReactions,
   ...webhookReactions,
   ...retentionReactions,
@@ -98,7 +101,7 @@ export const timers: TimerHandlers = {
   ...characterTimers,
   ...reportTimers,
   ...workTimers,
-  ...hostedTimers,
+  ...turnTimers,
   ...webhookTimers,
   ...retentionTimers,
   ...lockoutTimers,

@@ -1,0 +1,119 @@
+import type { TurnOutcome } from "../../contract/operations/turns.js"
+import type { ProcessId } from "../../core/processes.js"
+
+// The JSON in a member's `turns` and `hosting` columns. hub/turns writes the first, and hub/hosted the second.
+
+export interface TurnState {
+  /** The member's current or last turn, whoever runs it. */
+  readonly latest: TurnRecord | null
+  /** The rest is used only for the turns that the engine hands out, and not for those of a hooked client. */
+  readonly open: OpenTurn | null
+  /** All tries at the same mail. `id` is that of its first wake message, and `after` the last event before the tries. */
+  readonly job: { readonly id: string; readonly after: number; readonly failures: number } | null
+  readonly retry: RetryState | null
+  /** Maps the id of each request that the member made on the way to an answer to the id of the message to answer. */
+  readonly subRequests: Readonly<Record<string, string>>
+}
+
+export interface TurnRecord {
+  /** Null for a hooked client's turn. */
+  readonly id: string | null
+  /** `unknown` is for a client that was found working, with no hook to say why. */
+  readonly trigger: "mail" | "person" | "unknown"
+  readonly beganAt: number
+  /** Null while the turn goes on. */
+  readonly ending: (TurnEnding & { readonly at: number }) | null
+}
+
+export interface TurnEnding {
+  readonly outcome: TurnOutcome
+  readonly failure?: FailureKind
+  /** In the hub's own words, so it may be shown to any member. */
+  readonly cause?: string
+}
+
+/**
+ * What a failure is put down to, which decides what follows:
+ *
+ *   mail        the mail is retried, and at last set aside, so that other mail gets its turn
+ *   answer      a retry would give the same answer, so the mail is set aside at once
+ *   service     the mail is retried for as long as it takes, and the humans are told after the last usual try
+ *   set_up      as for service, but the humans are told at once
+ *   rate_limit  as for service, and status shows the member as rate limited
+ */
+export type FailureKind = "mail" | "answer" | "service" | "set_up" | "rate_limit"
+
+export interface OpenTurn {
+  /** Also the holder of the leases on the turn's mail. */
+  readonly id: string
+  /** The message that the turn is for. */
+  readonly message: number
+  /** All the messages that the turn began with. */
+  readonly batch: readonly number[]
+  /** The id of the message that the answer goes to. */
+  readonly replyTo: string | null
+  /** The agent's permission requests that wait for a human. */
+  readonly asking: readonly number[]
+  /** Null for a turn that runs outside the hub. */
+  readonly host: TurnHost | null
+}
+
+export interface TurnHost {
+  /** The hash of the `run:` entry under which the turn began. */
+  readonly entry: string
+  readonly hub: ProcessId & { machine: string }
+  readonly program: ProcessId | null
+}
+
+export interface RetryState {
+  /** Failures in a row, of any kind. The job counts only those that were put down to its mail. */
+  readonly failures: number
+  readonly cause: string
+  readonly retryAt: number
+  /** A server named `retryAt`, so nothing brings it forward. */
+  readonly isTimeNamed: boolean
+  readonly isRateLimit: boolean
+  /** The escalation that told the humans. */
+  readonly notice: number | null
+}
+
+export interface Hosting {
+  /** The hash of the member's `run:` entry. */
+  readonly entry: string
+  readonly isTrusted: boolean
+  /** One of the live hubs that could run the member. Only a hub in the team's repository can. */
+  readonly hub: number | null
+  /** The variables that the entry needs and that hub lacks. */
+  readonly unset: readonly string[]
+  /** Counts until a later turn has ended. */
+  readonly idleSince: number
+  /** What the driver keeps between turns, such as the id of a session. */
+  readonly memo: unknown
+  readonly tokens: { readonly day: number; readonly today: number; readonly total: number }
+}
+
+export const NO_TURNS: TurnState = { latest: null, open: null, job: null, retry: null, subRequests: {} }
+
+/** Format 10 had no `turns` column, and kept a hosted member's turns in `hosting` under other names. */
+export function parseTurnColumns(row: { turns?: string | null; hosting: string | null }): {
+  turns: TurnState
+  hosting: Hosting | null
+} {
+  if (row.turns) return { turns: JSON.parse(row.turns), hosting: JSON.parse(row.hosting ?? "null") }
+  if (!row.hosting) return { turns: NO_TURNS, hosting: null }
+  const { turn, job, setback, errands, ...hosting } = JSON.parse(row.hosting)
+  const host = turn && { entry: hosting.entry, hub: turn.hub, program: turn.program }
+  const open = turn && { id: turn.id, message: turn.message, batch: [], replyTo: null, asking: turn.asking, host }
+  return { turns: { latest: null, open, job, retry: setback, subRequests: errands }, hosting }
+}
+
+/** Follows a jump of the clock. `near` moves times in the past, and `far` those that lie ahead. */
+export function moveTurnTimes(turns: TurnState, { near, far }: Record<"near" | "far", (time: number) => number>) {
+  const { latest, retry } = turns
+  const ending = latest?.ending ? { ...latest.ending, at: near(latest.ending.at) } : null
+  return {
+    ...turns,
+    latest: latest && { ...latest, beganAt: near(latest.beganAt), ending },
+    retry: retry && { ...retry, retryAt: far(retry.retryAt) },
+  }
+}

@@ -1,0 +1,16 @@
+import type { FailureKind } from "../team/turn-state.js"
+
+/**
+ * Ends a turn with no answer. Three kinds are no fault of the agent's. With `gone`, the process that ran the turn has
+ * died, which is retried like a `service` failure. With `stopping` and `unwanted`, the mail goes back as it was.
+ */
+export class TurnError extends Error {
+  /** `message` is in the hub's own words. `detail` is in the agent's or its server's, and only humans are shown it. */
+  constructor(
+    readonly kind: FailureKind | "gone" | "stopping" | "unwanted",
+    message: string,
+    readonly more: { detail?: string; retryAt?: number } = {},
+  ) {
+    super(message)
+  }
+}
