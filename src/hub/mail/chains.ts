@@ -11,12 +11,14 @@ import { type Notice, sendNotice } from "./notices.js"
 import { splitByTokenLimits } from "./token-limits.js"
 import { clearNotice } from "./withdraw.js"
 
-// A message that an agent sends in the turn for which it was woken continues the chain of the message that woke it.
-// A human's word or a finished task starts the count again. A chain has a row only once that has happened, or it stopped.
+// The chain limit stops agents from waking one another for ever. A message that an agent sends in a turn continues the
+// chain of the message that woke it. Past `limits.chain`, further messages are muted and the humans are told. A human's
+// word or a finished task resets the count. Each message stores its own depth, so a chain gets a row only once it has
+// been reset or stopped.
 
-const MOST_LINKS_SHOWN = 50
+const MAX_LINKS_SHOWN = 50
 
-const select = query(({ db, team }, p: { id: number }) =>
+const selectChain = query(({ db, team }, p: { id: number }) =>
   db.selectFrom("chains").selectAll().where("team", "=", team).where("id", "=", p.id),
 )
 
@@ -24,7 +26,7 @@ const selectStopped = query(({ db, team }) =>
   db.selectFrom("chains").selectAll().where("team", "=", team).where("notice", "is not", null),
 )
 
-const save = query(({ db, team }, p: ChainRow) =>
+const saveChain = query(({ db, team }, p: ChainRow) =>
   db
     .insertInto("chains")
     .values({ team, id: p.id, counted_from: p.counted_from, notice: p.notice })
@@ -33,7 +35,7 @@ const save = query(({ db, team }, p: ChainRow) =>
     ),
 )
 
-const selectInChain = query(({ db, team }, p: { id: number }) =>
+const selectMuted = query(({ db, team }, p: { id: number }) =>
   db
     .selectFrom("deliveries")
     .select(["message", "recipient", "sender"])
@@ -41,19 +43,19 @@ const selectInChain = query(({ db, team }, p: { id: number }) =>
     .where("held_by", "=", p.id),
 )
 
-/** Plain programs cost nothing to wake. */
+/** Humans are exempt, and so are the plain programs under `limits.exempt`, which cost nothing to wake. */
 export function isExemptFromChainLimit({ roster, settings }: Context, member: Teammate): boolean {
   return member.human || settings.limits.exempt.some((name) => roster.nameIncludes(name, member))
 }
 
-/** Where a message that `sender` sends now would stand, if it continues a chain. */
+/** The place in a chain of a message that `sender` sends now. Null if the message would start a new chain. */
 export async function nextChainLink(
   { tx, roster, settings }: Context,
   sender: Teammate,
 ): Promise<{ link: ChainLink; isPastLimit: boolean } | null> {
   const { cause } = roster.get(sender.id)
   if (sender.human || !cause?.isCurrent) return null
-  const row = await tx.first(select, { id: cause.chain })
+  const row = await tx.first(selectChain, { id: cause.chain })
   const counted = cause.message > (row?.counted_from ?? 0) ? cause.depth : 0
   const { chain: limit } = settings.limits
   return {
@@ -62,7 +64,7 @@ export async function nextChainLink(
   }
 }
 
-/** A notice of what `actor` did continues its chain, or blocking and unblocking a task could go on for ever. */
+/** A notice of what `actor` did continues the actor's chain. Otherwise blocking and unblocking a task could loop. */
 export async function sendNoticeCausedBy(change: WriteContext, actor: Teammate, notice: Notice): Promise<void> {
   for (const part of splitByTokenLimits(change, actor, notice)) await sendInChain(change, actor, part)
 }
@@ -74,27 +76,28 @@ async function sendInChain(change: WriteContext, actor: Teammate, notice: Notice
   if (held.length > 0) await stopChain(change, await loadMessage(change.tx, seq))
 }
 
-/** The member has been handed these, so what it sends next is caused by the one that is furthest along. */
+/** The member has been handed `messages`, so what it sends next continues the deepest of their chains. */
 export async function recordCauses(
   change: WriteContext,
   id: number,
   messages: readonly StoredMessage[],
+  { countsWake = false } = {},
 ): Promise<void> {
-  const { tx, roster } = change
-  const member = roster.get(id)
-  if (member.human || messages.length === 0) return
-  // Waking a plain program doesn't count.
+  const member = change.roster.get(id)
+  if (member.human || messages.length === 0) return countsWake ? countWake(change, id) : undefined
+  // Waking a plain program adds no link.
   const discount = isExemptFromChainLimit(change, member) ? 1 : 0
   const links = messages
     .map((message) => ({ ...linkOf(message), message: message.seq }))
     .map((link) => ({ ...link, depth: Math.max(0, link.depth - discount) }))
   const current =
     member.cause?.isCurrent && !links.some(({ chain }) => chain === member.cause?.chain) ? [member.cause] : []
-  const furthest = [...current, ...links].reduce((best, link) => (link.depth >= best.depth ? link : best))
-  await roster.save(tx, { ...member, cause: { ...furthest, isCurrent: true } })
+  const deepest = [...current, ...links].reduce((best, link) => (link.depth >= best.depth ? link : best))
+  const wakes = member.wakes + Number(countsWake)
+  await change.roster.save(change.tx, { ...member, wakes, cause: { ...deepest, isCurrent: true } })
 }
 
-/** Its turn is over. The chain is remembered, so that a human's word to it still counts for that chain. */
+/** For the end of a turn. The member remembers its chain, so that a human's word to the member still resets it. */
 export async function leaveChain({ tx, roster }: WriteContext, id: number): Promise<void> {
   const member = roster.get(id)
   if (member.cause?.isCurrent) await roster.save(tx, { ...member, cause: { ...member.cause, isCurrent: false } })
@@ -107,22 +110,19 @@ export async function countWake({ tx, roster }: WriteContext, id: number): Promi
 
 /** For a human's word to this member, or a task that it has finished. */
 export async function resetChainCount(change: WriteContext, id: number): Promise<void> {
-  const { tx, roster } = change
-  const member = roster.get(id)
-  if (!member.cause) return
-  await letGoOn(
-    change,
-    (await tx.first(select, { id: member.cause.chain })) ?? { id: member.cause.chain, counted_from: 0, notice: null },
-  )
+  const { cause } = change.roster.get(id)
+  if (!cause) return
+  const row = await change.tx.first(selectChain, { id: cause.chain })
+  await resumeChain(change, { id: cause.chain, notice: row?.notice ?? null })
 }
 
-/** All that were stopped, or those that hold mail from or for one of these members. */
+/** Resumes the stopped chains that have muted mail from or for one of `members`, or all of them for null. */
 export async function resumeChains(change: WriteContext, members: readonly number[] | null): Promise<void> {
   for (const chain of await change.tx.all(selectStopped)) {
-    const held = await change.tx.all(selectInChain, chain)
-    const isMeant =
+    const held = await change.tx.all(selectMuted, chain)
+    const isAffected =
       !members || held.some(({ sender, recipient }) => members.includes(sender) || members.includes(recipient))
-    if (isMeant) await letGoOn(change, chain)
+    if (isAffected) await resumeChain(change, chain)
   }
 }
 
@@ -134,30 +134,30 @@ export async function stoppedChainNotices({ tx }: Context): Promise<number[]> {
 /** False if no chain is stopped with this notice. */
 export async function resumeChainByNotice(change: WriteContext, notice: number): Promise<boolean> {
   const chain = (await change.tx.all(selectStopped)).find((row) => row.notice === notice)
-  if (chain) await letGoOn(change, chain)
+  if (chain) await resumeChain(change, chain)
   return chain !== undefined
 }
 
-async function letGoOn(change: WriteContext, { id, notice }: ChainRow): Promise<void> {
+async function resumeChain(change: WriteContext, { id, notice }: Pick<ChainRow, "id" | "notice">): Promise<void> {
   const { tx } = change
-  await tx.run(save, { id, counted_from: tx.head.seq, notice: null })
+  await tx.run(saveChain, { id, counted_from: tx.head.seq, notice: null })
   if (notice === null) return
   tx.emit(chainResumed, {}, { chain: id })
   await clearNotice(change, notice)
-  for (const held of await tx.all(selectInChain, { id })) {
+  for (const held of await tx.all(selectMuted, { id })) {
     await unmuteDelivery(tx, held)
     await rescheduleDeadline(change, { message: held.message, asker: held.sender })
   }
 }
 
-/** Tells the humans, once, with the chain. `last` is the first message that was held. */
+/** Tells the humans, once for each stop, and shows them the chain up to `last`, the message that was muted. */
 export async function stopChain(change: WriteContext, last: StoredMessage): Promise<void> {
   const { tx, roster, settings } = change
   const { chain } = linkOf(last)
-  const row = await tx.first(select, { id: chain })
+  const row = await tx.first(selectChain, { id: chain })
   if (row && row.notice !== null) return
 
-  const links = await linksUpTo(change, last, Math.min(settings.limits.chain + 1, MOST_LINKS_SHOWN))
+  const links = await linksUpTo(change, last, Math.min(settings.limits.chain + 1, MAX_LINKS_SHOWN))
   const names = [...new Set(links.flatMap(({ from, to }) => [from, ...to]))].filter(
     (name) => name !== SYSTEM_MEMBER.name,
   )
@@ -168,12 +168,12 @@ export async function stopChain(change: WriteContext, last: StoredMessage): Prom
   ].join("\n")
   tx.emit(chainStopped, { message: last }, { chain, members: names })
   const notice = await sendNotice(change, { to: roster.humans, kind: "escalation", text, about: last })
-  await tx.run(save, { id: chain, counted_from: row?.counted_from ?? 0, notice: notice.seq })
+  await tx.run(saveChain, { id: chain, counted_from: row?.counted_from ?? 0, notice: notice.seq })
 }
 
-async function linksUpTo({ tx, roster }: Context, last: StoredMessage, most: number) {
+async function linksUpTo({ tx, roster }: Context, last: StoredMessage, max: number) {
   const links: { id: string; from: string; to: string[] }[] = []
-  for (let message: StoredMessage | null = last; message && links.length < most; ) {
+  for (let message: StoredMessage | null = last; message && links.length < max; ) {
     const to = (await deliveriesOf(tx, message.seq))
       .map(({ recipient }) => roster.get(recipient))
       .filter(({ human }) => !human)
