@@ -12,7 +12,7 @@ import { teamOperations } from "./operations/team.js"
 import { turnOperations } from "./operations/turns.js"
 import { workOperations } from "./operations/work.js"
 
-/** The one table of operations. Clients import only its type, so that they start quickly. */
+/** The one table of operations. Clients and the page import only its types, so that they don't load zod. */
 export const operations: typeof mailOperations &
   typeof turnOperations &
   typeof teamOperations &

@@ -1,8 +1,8 @@
-/** Where a hub listens, and the token that it wants. */
+/** Where a hub listens, and the token to call it with. */
 export interface Endpoint {
   url: string
   token: string
-  /** Both are known only of a hub on this machine. */
+  /** The socket and the process id are known only for a hub on this machine. */
   socket?: string
   pid?: number
 }

@@ -8,7 +8,9 @@ import { STORY } from "./story.js"
 const SLOW = { timeout: 180_000 }
 
 test("the story has a step for every operation", () => {
-  expect(Object.keys(operations).filter((name) => !STORY.some(({ operation }) => operation === name))).toEqual([])
+  const missing = Object.keys(operations).filter((name) => !STORY.some(({ operation }) => operation === name))
+  const advice = 'add a step for each to test/access/story.ts, such as only("human", "NAME", { its: "input" })'
+  expect(missing, advice).toEqual([])
 })
 
 /** Runs `attack` before each step, with that step's ways in. */

@@ -183,13 +183,14 @@ describe("serve", () => {
     expect(await serving.ended).toMatchObject({ status: 0 })
   })
 
-  test("one that listens but can't tell where ends, and leaves the team to the next", async () => {
+  test("a hub that listens but can't write its address exits, and the next one serves the team", async () => {
     const repo = newRepository()
-    const obstacle = join((await repo.json("info")).dir, "hub.json.new")
+    const obstacle = join((await repo.json("info")).dir, "port")
+    rmSync(obstacle)
     mkdirSync(obstacle)
     const serving = repo.start("serve")
     await expect.poll(() => serving.child.exitCode).toBe(1)
-    expect(serving.stderr()).toContain("hub.json.new")
+    expect(serving.stderr()).toContain(obstacle)
     rmSync(obstacle, { recursive: true })
     expect(await texts(repo)).toEqual([])
   })

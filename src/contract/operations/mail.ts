@@ -6,7 +6,7 @@ import { fields, flag, id, key, label, lenient, listOf, pageSize, text, wait } f
 import { message, page, receipt, shownMessage } from "../message.js"
 import type { Operations } from "../operation.js"
 
-/** They may have been copied from coloured output. */
+/** Escape codes are dropped, since the words may have been copied from coloured output. */
 export const searchWords = lenient(label(1000), (value) =>
   typeof value === "string" ? withoutEscapeCodes(value) : value,
 )

@@ -16,7 +16,7 @@ export type PendingItem = z.output<typeof need>
 
 const paging = { limit: pageSize, cursor: text.optional() }
 
-/** Newest first. `next` is the number of the event below which the next page begins. */
+/** A page of items, newest first. `next` is the number of the event below which the next page begins. */
 function pageOf<Item extends z.ZodType>(item: Item) {
   return z.object({ entries: z.array(item), next: z.string().nullable() })
 }

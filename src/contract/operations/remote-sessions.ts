@@ -4,10 +4,10 @@ import type { Operations } from "../operation.js"
 import { clientName } from "../session.js"
 import { hookResult, signal } from "../signal.js"
 
-// What a client on another machine tells the hub. It has no field for a process, a variable or a path to open, so the
-// hub can't act on one.
+// The operations of a client on another machine. Their inputs have no field for a process, a variable or a path to
+// open, so a guest can't make the hub act on one.
 
-/** Tells a window from the others on its machine. The hub only compares it. */
+/** Distinguishes the windows on one machine. The hub only compares it. */
 const windowId = label(100)
 const whyNoWake = label(200).nullable()
 const share = z.number().min(0).max(1).optional()
@@ -15,16 +15,16 @@ const share = z.number().min(0).max(1).optional()
 const remoteSignal = z.object({
   ...signal.pick({ event: true, client: true, nativeId: true, isWake: true, endsDelegation: true, hasNoRoom: true })
     .shape,
-  /** Where it may have come from, the likeliest first. */
+  /** The windows that the signal may have come from, the likeliest first. */
   windows: z.array(z.object({ id: windowId, isHeadless: z.boolean(), isNamed: z.boolean(), whyNoWake })).max(100),
-  /** With `beforeEdit`: from the top of the worktree. They are only matched against reservations. */
+  /** With `beforeEdit`: paths from the top of the worktree, which are only matched against reservations. */
   files: z.array(z.string().max(4096)).max(1000).optional(),
   wasCompacted: z.boolean().optional(),
   usage: z.object({ context: share, headroom: share, headroomUntil: z.int().nullable().optional() }).optional(),
 })
 
-/** What the client itself shows just now. */
-const sight = z.object({
+/** A window's state, as its client shows it now. */
+const windowStatus = z.object({
   window: windowId,
   state: z.enum(["working", "idle", "waiting"]).optional(),
   nativeId: label(200).optional(),
@@ -35,7 +35,7 @@ const sight = z.object({
 })
 
 export type RemoteSignal = z.output<typeof remoteSignal>
-export type WindowStatus = z.output<typeof sight>
+export type WindowStatus = z.output<typeof windowStatus>
 
 export const remoteClientOperations = {
   remoteHook: {
@@ -59,14 +59,14 @@ export const remoteClientOperations = {
     route: "POST /v1/clients/remote/watch",
     access: "remote",
     guest: "open",
-    input: fields({ sight: sight.optional(), hasMail: z.boolean(), wait: wait.optional(), key }),
+    input: fields({ sight: windowStatus.optional(), hasMail: z.boolean(), wait: wait.optional(), key }),
     output: z.object({
       /** Whether any window has the member's name. */
       isHeld: z.boolean(),
-      /** That window, if it is this token's. */
+      /** The window that has the member's name, if this token opened it. */
       holder: z.object({ window: z.string(), client: clientName, nativeId: z.string().nullable() }).nullable(),
       hasMail: z.boolean(),
-      /** The caller is to wake the window with this now. */
+      /** The wake text, if the caller should wake the window now. */
       pointer: z.string().nullable(),
     }),
   },

@@ -22,7 +22,7 @@ import type { Operations } from "../operation.js"
 import { place } from "../session.js"
 import { tokenOptions, tokenView } from "../token.js"
 
-const aboutMember = {
+const memberFields = {
   name: newName,
   role: role.optional(),
   profile: profile.optional(),
@@ -59,7 +59,7 @@ export const teamOperations = {
     route: "POST /v1/members",
     access: "member",
     guest: "open",
-    input: fields({ ...aboutMember, key }, MEMBER_ALIASES),
+    input: fields({ ...memberFields, key }, MEMBER_ALIASES),
     output: member,
   },
   me: {
@@ -139,7 +139,7 @@ export const teamOperations = {
     access: "human",
     input: fields(
       {
-        ...aboutMember,
+        ...memberFields,
         rooms: names.optional().describe("Rooms to be in, besides those that everyone is in."),
         ...tokenOptions,
         expires: duration.optional().describe("How long it can be accepted. By default 24h."),

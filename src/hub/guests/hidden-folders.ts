@@ -10,7 +10,7 @@ const HIDDEN = "(a path on the hub's machine)"
 /** The fields in which the hub says what is wrong, and may name a folder or a program. */
 const DIAGNOSTICS = new Set(["absence", "hindrance", "notes", "warnings", "whyNoWake"])
 
-/** Takes the folders of the hub's machine out of a guest's answers and errors. What members wrote stays as it is. */
+/** Removes paths on the hub's machine from a guest's results and errors. What members wrote is left as it is. */
 export class HiddenFolders {
   private readonly paths: RegExp | null
 
@@ -40,7 +40,7 @@ export class HiddenFolders {
   private inMessage({ place, ...message }: Message): Message {
     const { from, ref, text } = message
     if (ref?.type === "file") message.ref = { type: "file", value: withoutDropbox(this.dir, ref.value) }
-    // A notice about a task quotes members' words.
+    // A notice about a task quotes members' words, so it is left as it is.
     if (from === HUB && ref?.type !== "task") message.text = this.inText(text)
     return message
   }

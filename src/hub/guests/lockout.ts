@@ -27,8 +27,9 @@ import { reopenTasksOf } from "../work/absence.js"
 import { endReservationsMadeByToken } from "../work/reservations.js"
 import { formatTaskId, unfinishedTasks } from "../work/tasks.js"
 
-// All that a guest holds ends with its last token, whether that is revoked, given up or expires. A token that is
-// rotated or replaced has a successor in the same transaction, so nothing ends with it.
+// When a guest's last token is revoked, given up or expires, the guest is locked out, and all that it holds is
+// released: leases, tasks, requests, reservations and rooms. A token that is rotated or replaced has its successor in
+// the same transaction, so that releases nothing.
 
 const EXPIRY_TIMER = "token_expiry"
 
@@ -45,13 +46,14 @@ export const lockoutReactions: Reaction[] = [
   }),
 ]
 
-/** Its mail is kept for a new token, but its sender must not count on its being read. */
+/** Warns the sender of mail to a locked-out guest. The mail is kept for a new token, but may never be read. */
 export const noteLockedOut: Stage = async ({ recipients, notes }, sending) => {
   const members = [...recipients.values()].map(({ member }) => member)
   const names = (await findLockedOut(sending, members)).map((id) => sending.roster.get(id).name)
   if (names.length > 0) notes.push(`${listed(names)} can't read it until the human gives out a new token.`)
 }
 
+/** Sets the timer for the member's next token expiry, and locks the member out or lets it back in as needed. */
 async function reviewTokens(change: WriteContext, id: number): Promise<void> {
   const { tx, roster, sessions } = change
   const member = roster.get(id)
@@ -59,7 +61,7 @@ async function reviewTokens(change: WriteContext, id: number): Promise<void> {
   const nextExpiry = Math.min(...live.map(({ expiresAt }) => expiresAt ?? Infinity))
   const timer = { kind: EXPIRY_TIMER, subject: id }
   await (nextExpiry < Infinity ? setTimer(tx, timer, nextExpiry, { canWait: true }) : cancelTimer(tx, timer))
-  // Its waits and streams are tried again, and those with a token that has expired are refused.
+  // The member's blocked calls are run again, which refuses those whose token has expired.
   tx.toNotify.add(id)
   if (member.human) return
 
@@ -72,15 +74,15 @@ async function reviewTokens(change: WriteContext, id: number): Promise<void> {
   if (wasLockedOut || live.some(({ purpose }) => purpose === "api")) return
 
   const reservations = await endReservationsMadeByToken(change, id)
-  // With an open invitation it is about to come, or to come back.
+  // A guest with an open invitation is about to join, or to come back.
   const isGone = live.length === 0 && !(await worksLocally(change, member))
-  await tellOfLosses(change, member, [
+  await sendLossNotice(change, member, [
     ...(reservations > 0 ? [`${counted(reservations, "reservation")} ended`] : []),
     ...(isGone ? await lockOut(change, member) : []),
   ])
 }
 
-/** Returns what it has lost, in words. Retiring has seen to its tasks and requests already. */
+/** Returns what the guest has lost, in words. A retired member's tasks and requests were released when it retired. */
 async function lockOut(change: WriteContext, member: Teammate): Promise<string[]> {
   const { tx } = change
   const { id, retired } = member
@@ -90,7 +92,7 @@ async function lockOut(change: WriteContext, member: Teammate): Promise<string[]
 
   const tasks = (await unfinishedTasks(tx)).filter(({ owner }) => owner === id).map(formatTaskId)
   await reopenTasksOf(change, id, "has no token any more")
-  const requests = await endRequestsOwedBy(change, member)
+  const requests = await endUnansweredRequests(change, member)
   const rooms = await leaveRooms(change, member)
   return [
     ...(tasks.length > 0 ? [`it no longer owns ${listed(tasks)}`] : []),
@@ -99,18 +101,19 @@ async function lockOut(change: WriteContext, member: Teammate): Promise<string[]
   ]
 }
 
-/** A post that the router gave it passes on. A request that it alone could answer doesn't wait for its deadline. */
-async function endRequestsOwedBy(change: WriteContext, member: Teammate): Promise<string[]> {
+/** Passes on posts that the router gave the guest, and times out requests that only locked-out guests could answer. */
+async function endUnansweredRequests(change: WriteContext, member: Teammate): Promise<string[]> {
   const { tx } = change
   const why = `${member.name} has no token any more`
   const ids: string[] = []
   for (const { message } of await openRequests(tx)) {
-    const owing = pendingResponders(change, await deliveriesOf(tx, message))
-    if (!owing.some(({ id }) => id === member.id)) continue
+    const unanswered = pendingResponders(change, await deliveriesOf(tx, message))
+    if (!unanswered.some(({ id }) => id === member.id)) continue
     const [request, routing] = [await loadMessage(tx, message), await findRouting(tx, message)]
     if (routing && !routing.isByName && !isUndecided(routing))
       await removeResponder(change, request, routing, member, undefined, why)
-    else if ((await findLockedOut(change, owing)).length === owing.length) await timeOutRequest(change, message, why)
+    else if ((await findLockedOut(change, unanswered)).length === unanswered.length)
+      await timeOutRequest(change, message, why)
     else continue
     ids.push(request.id)
   }
@@ -127,7 +130,7 @@ async function leaveRooms({ tx, roster }: WriteContext, { id, name }: Teammate):
 }
 
 /** The guest is told too, in case it comes back with a new token. */
-async function tellOfLosses(change: WriteContext, member: Teammate, losses: readonly string[]): Promise<void> {
+async function sendLossNotice(change: WriteContext, member: Teammate, losses: readonly string[]): Promise<void> {
   if (losses.length === 0) return
   await sendNotice(change, {
     to: [...change.roster.humans, ...(member.retired ? [] : [member])],

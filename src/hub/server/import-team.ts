@@ -13,7 +13,7 @@ import { SQLITE_TEAM } from "./teams/sqlite-team.js"
 // The entry point of `earshot import`. It writes to the database itself, since the new team has no token yet with
 // which to call a hub.
 
-/** `stopHub` is called if the import has made this repository's team, whose running hub knows the team as it was. */
+/** `stopHub` is called if the import is this repository's team, since a running hub would have stale caches. */
 export async function importInto(
   chosen: DatabaseChoice | undefined,
   location: TeamLocation | null,
@@ -34,7 +34,7 @@ export async function importInto(
 
 const ON_SQLITE: ImportTarget = { name: () => SQLITE_TEAM, settings: () => null }
 
-/** A backup brings the settings that were applied. Any other export takes the repository's. */
+/** A backup of the same team keeps its applied settings. Any other export takes the repository's. */
 async function targetOnPostgres(location: TeamLocation | null): Promise<{ target: ImportTarget; isOwn: boolean }> {
   const own = location && (await new SettingsFile(join(location.root, SETTINGS_FILE)).readWithFiles())
   const ownName = own?.settings.name === undefined ? null : requireTeamName(own.settings)

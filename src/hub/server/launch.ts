@@ -1,8 +1,8 @@
 import { SECOND } from "../../core/duration.js"
 import { runBundle } from "../../core/run-bundle.js"
 
-// What a command starts when no hub runs. It runs main.ts.
+// The program that a command starts when no hub runs. It runs the bundle of main.ts from cached compiled code.
 
-const keepCode = runBundle("hub-on-demand.cjs", "hub")
-// By then it has most likely answered that command.
-setTimeout(keepCode, 2 * SECOND).unref()
+const saveCodeCache = runBundle("hub-on-demand.cjs", "hub")
+// Saving the compiled code waits until the command has most likely had its answer.
+setTimeout(saveCodeCache, 2 * SECOND).unref()

@@ -2,12 +2,12 @@ import { toFailure } from "../../core/errors.js"
 import { chosenDatabase } from "../../shared/local/database-choice.js"
 import { serve } from "./serve.js"
 
-// The hub as a command starts it: in the background, with one line on standard output to say how the start went.
+// The entry point of a hub that a command starts in the background. One line of JSON tells the command how it went.
 
 const [root = "", dir = ""] = process.argv.slice(2)
 
 function report(outcome: object): Promise<unknown> {
-  // The command that started it may be gone by now.
+  // The command may have exited by now.
   process.stdout.on("error", () => {})
   return new Promise((resolve) => process.stdout.write(`${JSON.stringify(outcome)}\n`, resolve))
 }

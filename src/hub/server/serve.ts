@@ -17,13 +17,21 @@ import { listen } from "./process/listeners.js"
 import { logTo } from "./process/log-file.js"
 import { StateFolder } from "./process/state-folder.js"
 import { claimTeam } from "./process/takeover.js"
+import type { Teams } from "./teams/open-team.js"
 import { openSqliteTeam } from "./teams/sqlite-team.js"
-import type { Teams } from "./teams/teams.js"
+
+// The life of a hub process: claim the repository, open its teams, listen, announce itself in the state folder, and
+// undo all that in reverse when it is told to stop, falls idle or loses the folder.
+//
+//   process/   the state folder, the takeover from an older hub, listeners, the log and metrics
+//   teams/     the teams that a hub has open, on SQLite or on PostgreSQL
+//   dispatch/  one running team: how a call reaches its handler, and the wiring of all other folders
+//   http/ a2a/ the endpoints, which only translate requests into calls
 
 export interface ServeOptions {
   /** Null only on PostgreSQL. */
   location: TeamLocation | null
-  /** By default the one that the team's last hub had, else SQLite. */
+  /** By default that of the team's last hub, or else SQLite. */
   database: DatabaseChoice | undefined
   isForeground: boolean
   host?: string
@@ -52,19 +60,19 @@ export async function serve(options: ServeOptions): Promise<Serving> {
   const folder = new StateFolder(location.dir)
   const database = options.database ?? folder.lastDatabase()
   const settingsFile = new SettingsFile(join(location.root, SETTINGS_FILE))
-  // A hub that runs on its last good settings must not be sent away by one that can't start.
+  // The settings are read before the takeover, so that a hub that can't start never replaces one that runs.
   const settings = await settingsFile.read()
   const needsNoRepository = isForeground && options.database !== undefined && database !== SQLITE
   if (needsNoRepository && settings.name === undefined) return serveFrom(null, database, options)
   if (database !== SQLITE) requireTeamName(settings)
 
-  const succession = await claimTeam(folder, isForeground)
-  if ("lock" in succession) {
-    const home = { folder, settingsFile, lock: succession.lock, formerHost: succession.predecessor?.host }
+  const takeover = await claimTeam(folder, isForeground)
+  if ("lock" in takeover) {
+    const home = { folder, settingsFile, lock: takeover.lock, formerHost: takeover.predecessor?.host }
     return serveFrom(home, database, options)
   }
   // A repository has one hub, but a database may have any number.
-  return needsNoRepository ? serveFrom(null, database, options) : { hub: succession.incumbent, stopped: null }
+  return needsNoRepository ? serveFrom(null, database, options) : { hub: takeover.incumbent, stopped: null }
 }
 
 async function serveFrom(home: Home | null, database: DatabaseChoice, options: ServeOptions): Promise<Serving> {
@@ -79,14 +87,14 @@ async function serveFrom(home: Home | null, database: DatabaseChoice, options: S
     stop = resolve
   })
   const hasNewRoot = home && watchMainWorktree(dirname(home.settingsFile.path))
-  const leaveIfDispossessed = () => {
+  const stopIfDisplaced = () => {
     const isStillOurs = folder?.isStillOurs() ?? true
     if (isStillOurs && !hasNewRoot?.()) return
     teams.refuseNewCalls()
     stop(isStillOurs ? "another worktree holds the settings now" : "its state folder was deleted or moved")
   }
 
-  // A hub that started by itself is seldom scraped, and counts only from the first time.
+  // A hub that was started on demand is seldom scraped, so it loads the metrics library at the first scrape.
   let metering: Promise<() => Promise<Response>> | undefined
   const metrics = () =>
     (metering ??= import("./process/metrics.js").then(({ startMetering }) => startMetering(meter, teams)))
@@ -107,7 +115,7 @@ async function serveFrom(home: Home | null, database: DatabaseChoice, options: S
   const listeners = await listen(
     (request, response) => {
       lastUse = clock.now()
-      if (isAnnounced) leaveIfDispossessed()
+      if (isAnnounced) stopIfDisplaced()
       void respond(request, response).then(() => stalled.watch(response))
     },
     { socket: folder?.socket, host: host.host, port: options.port, lastPort: folder?.lastPort() ?? 0 },
@@ -123,8 +131,16 @@ async function serveFrom(home: Home | null, database: DatabaseChoice, options: S
   isAnnounced = true
   log.info({ url: hub.url, version: hub.version, database: describeDatabase(database) }, "started")
 
-  const stopWatchingFolder = folder?.onChange(leaveIfDispossessed)
-  const idleWatch = isForeground ? null : stopWhenIdle(teams, () => lastUse, stop)
+  const stopWatchingFolder = folder?.onChange(stopIfDisplaced)
+  const idleWatch =
+    !isForeground && teams.own
+      ? watchForIdleness(
+          teams,
+          teams.own,
+          () => lastUse,
+          () => stop("it was idle"),
+        )
+      : null
   for (const signal of ["SIGINT", "SIGTERM"]) process.once(signal, () => stop(`it got ${signal}`))
   process.on("uncaughtExceptionMonitor", (err) => log.error({ err }, "crashed"))
 
@@ -147,17 +163,4 @@ async function openTeams(home: Home | null, database: DatabaseChoice, log: Log, 
   if (home && own && database === SQLITE) return openSqliteTeam(home.folder.database, { ...own, clock, log, meter })
   const { SharedTeams } = await import("./teams/shared-teams.js")
   return SharedTeams.open(database, { home: own, clock: syncedClock(), log, meter })
-}
-
-function stopWhenIdle(teams: Teams, lastUse: () => number, stop: (reason: string) => void): { stop(): void } | null {
-  if (!teams.own) return null
-  const { runtime } = teams.own
-  const idleness = {
-    lastUse,
-    isNeeded: () => runtime.scheduler.hasWorkAhead || teams.open.some(({ dispatcher }) => dispatcher.openCalls > 0),
-    longestIdle: () => runtime.settings.timing.shutdown,
-  }
-  const watch = watchForIdleness(clock, idleness, () => stop("it was idle"))
-  runtime.onNewSettings = watch.restart
-  return watch
 }

@@ -6,9 +6,10 @@ import { isHosted } from "./hosting.js"
 import { listSeats } from "./seats.js"
 import { hasRole, type Teammate } from "./teammate.js"
 
-// How each agent reaches the hub. One that works on the hub's machine may also have a token, and must not lose its
-// work when that token ends.
+// How each agent last reached the hub: locally or with a token. An agent that works on the hub's machine may also have
+// a token, and must not lose its work when that token ends.
 
+/** A guest is an agent that calls with a token. */
 export function isGuestCall({ speaker, isLocal }: Pick<Call, "speaker" | "isLocal">): boolean {
   return !isLocal && !speaker.human
 }
@@ -17,7 +18,7 @@ export function guestOf(call: Call): Teammate | undefined {
   return isGuestCall(call) ? call.speaker : undefined
 }
 
-/** The folders on the hub's machine are not a guest's to know, unless its role puts it in charge of worktrees. */
+/** A guest may not see folders on the hub's machine, unless its role puts it in charge of worktrees. */
 export function maySeeFolders(call: Pick<Call, "speaker" | "isLocal">): boolean {
   return !isGuestCall(call) || hasRole(call.speaker, ["lead", "anchor"])
 }
@@ -48,7 +49,7 @@ export async function recordAccess({ tx, speaker, isLocal }: WriteCall): Promise
   if (!speaker.human) await setAccess(tx, speaker.id, isLocal ? "local" : "token")
 }
 
-/** Whether it can go on without a token: the hub runs it, it has a client here, or its latest change came from here. */
+/** Whether a member needs no token: the hub runs it, it has a client here, or its latest write was local. */
 export async function worksLocally({ tx, sessions }: Context, member: Teammate): Promise<boolean> {
   const session = sessions.of(member.id)
   return (

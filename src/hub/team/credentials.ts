@@ -12,17 +12,18 @@ import { listSeats } from "./seats.js"
 import type { Teammate } from "./teammate.js"
 import { findToken, type PresentedToken, type Token, type TokenPurpose } from "./tokens.js"
 
-/** What a caller has shown. */
+/** What a caller has presented to say who it is. */
 export interface Credentials {
   /** A member's token. Null for the machine's own user, who may speak as anyone. */
   token: string | null
-  /** What the token was shown as. By default a bearer token. */
+  /** What the token must be good for. By default the API. */
   purpose?: TokenPurpose
   as?: string
   via: Via
   callerLocation?: CallerLocation
 }
 
+/** Finds the member that a call speaks as. */
 export async function authenticate(
   context: Context,
   { token: secret, purpose = "api", as, callerLocation }: Credentials,
@@ -32,16 +33,16 @@ export async function authenticate(
   if (secret === null) return { speaker: await localSpeaker(context, as, callerLocation ?? {}), token: null }
   const wanted = operation.token ?? purpose
   const token = await findToken(tx, sha256(secret))
-  if (token?.purpose !== wanted || tx.now >= (token.expiresAt ?? Infinity)) throw notGood(token, wanted, tx.now)
+  if (token?.purpose !== wanted || tx.now >= (token.expiresAt ?? Infinity))
+    throw rejectedTokenError(token, wanted, tx.now)
   const speaker = roster.get(token.member)
 
-  if (as !== undefined && roster.findByAnyName(as) !== speaker) {
+  if (as !== undefined && roster.findByAnyName(as) !== speaker)
     throw new EarshotError("forbidden", `this token speaks only as ${speaker.name}, not as ${quoted(as)}.`)
-  }
   return { speaker, token: { ...token, secret } }
 }
 
-function notGood(token: Token | undefined, wanted: TokenPurpose, now: number): EarshotError {
+function rejectedTokenError(token: Token | undefined, wanted: TokenPurpose, now: number): EarshotError {
   const expiry = token?.purpose === wanted && `expired ${formatAge(token.expiresAt ?? now, now)}`
   if (wanted === "invitation") {
     const why = token?.gave ? "has been used already" : expiry || "is unknown, has expired or was revoked"
@@ -60,26 +61,26 @@ export function invalidTokenError(why = "is unknown or was revoked"): EarshotErr
   )
 }
 
-/** These guards stop mistakes, not malice: any local process can leave out where it runs. */
+/** Who a local call speaks as. These checks stop mistakes, not malice: any local process can omit where it runs. */
 async function localSpeaker(context: Context, as: string | undefined, whereabouts: CallerLocation): Promise<Teammate> {
   const { tx, roster, sessions } = context
-  const { session: clue, isNameInherited } = whereabouts
-  const session = clue && sessions.find(clue)
-  // A variable outlives its client in whatever was started from there, such as an editor or tmux.
-  const isStale = clue?.pid !== undefined && !isRunning(clue.pid)
+  const { session: claimed, isNameInherited } = whereabouts
+  const session = claimed && sessions.find(claimed)
+  // A client's variables outlive it in programs that it started, such as an editor or tmux.
+  const isStale = claimed?.pid !== undefined && !isRunning(claimed.pid)
   const isConnected = async () =>
-    (await listSeats(tx)).some(({ client, connected }) => connected && client === clue?.client)
-  if (!clue || !(clue.mustBeKnown || (!isStale && (session || (await isConnected()))))) {
+    (await listSeats(tx)).some(({ client, connected }) => connected && client === claimed?.client)
+  if (!claimed || !(claimed.mustBeKnown || (!isStale && (session || (await isConnected()))))) {
     // A program that was running when its member was renamed goes on under the old name.
     return roster.requireActive(roster.findByAnyName(as ?? HUMAN)?.name ?? as ?? HUMAN)
   }
 
-  // The name that a window was started with may have been taken, or be another terminal's.
+  // An inherited EARSHOT_AS stands for the session's member, who got another name if that one was taken.
   const isOwnName = as === undefined || (isNameInherited && as === session?.inheritedName)
   if (isOwnName && !session) {
     throw new EarshotError(
       "not_joined",
-      `this ${clue.client} session is not on the team. A subagent never is, and a headless run only when it is named.`,
+      `this ${claimed.client} session is not on the team. A subagent never is, and a headless run only when it is named.`,
       "Give it a name with EARSHOT_AS or --as. earshot doctor finds other causes.",
     )
   }
@@ -87,17 +88,17 @@ async function localSpeaker(context: Context, as: string | undefined, whereabout
   if (!speaker.human) return speaker
   throw new EarshotError(
     "forbidden",
-    `a command inside a ${clue.client} session can't speak as a human.`,
+    `a command inside a ${claimed.client} session can't speak as a human.`,
     "Leave out --as, or ask the human.",
   )
 }
 
 /** Whether the call comes from a subagent that speaks under its parent's name. */
 export function isSubagent({ sessions }: Context, speaker: Teammate, { callerLocation }: Credentials): boolean {
-  const clue = callerLocation?.session
+  const claimed = callerLocation?.session
   const own = sessions.of(speaker.id)
-  const session = clue ? sessions.find(clue) : own?.remote && own
-  return session?.member === speaker.id && Boolean(clue?.isSubagent || session.delegations > 0)
+  const session = claimed ? sessions.find(claimed) : own?.remote && own
+  return session?.member === speaker.id && Boolean(claimed?.isSubagent || session.delegations > 0)
 }
 
 /** Enforces the `access` and `guest` of an operation's entry. A guest's named rule runs later, with the handler. */

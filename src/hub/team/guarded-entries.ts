@@ -27,13 +27,13 @@ export function guardedEntries({ router, worktrees, members, webhooks }: Setting
   ]
 }
 
-/** When it is asked, and for how long, may change without a new permission. */
+/** The value leaves out when the model is asked and its timeout, which may change without new trust. */
 export function modelEntry({ api, url, name, key }: RouterModel): GuardedEntry {
   return {
     path: "router.model",
     value: { api, url, name, key },
     effect: `sends room posts and profiles to the model ${quoted(name)} at ${url}${withKey(key)}`,
-    variables: named(key),
+    variables: defined(key),
   }
 }
 
@@ -54,7 +54,7 @@ export function programLimitEntry(limit: number): GuardedEntry {
 }
 
 export function runEntry(name: string, run: Run): GuardedEntry {
-  const variables = "key" in run ? named(run.key) : "env" in run ? run.env.filter((one) => !one.includes("=")) : []
+  const variables = "key" in run ? defined(run.key) : "env" in run ? run.env.filter((one) => !one.includes("=")) : []
   return { path: `members.${name}.run`, value: run, effect: effectOf(name, run), variables }
 }
 
@@ -84,7 +84,7 @@ export function webhookEntry(name: string, webhook: Webhook): GuardedEntry {
     path: `webhooks.${name}`,
     value: webhook,
     effect: `sends what needs you to ${url ?? `the address in $${variable}`}${withKey(key)}${signed}`,
-    variables: named(variable, key, secret),
+    variables: defined(variable, key, secret),
   }
 }
 
@@ -92,6 +92,6 @@ function withKey(key: string | undefined): string {
   return key === undefined ? "" : `, with the key in $${key}`
 }
 
-function named(...variables: (string | undefined)[]): string[] {
+function defined(...variables: (string | undefined)[]): string[] {
   return variables.filter((name) => name !== undefined)
 }

@@ -18,15 +18,15 @@ import { parseLimits } from "./token-limits.js"
 import { requireToken, viewToken } from "./token-view.js"
 import { deriveToken, findToken, isLive, revokeTokens, saveToken, seedOf } from "./tokens.js"
 
-// The member is made with the invitation, so that a mistake is shown to the human who can mend it, and mail can wait.
+// The member is added when it is invited, so that any error goes to the human who can fix it, and mail can queue up.
 
-const USUAL_LIFE = DAY
+const DEFAULT_LIFETIME = DAY
 /** How long an acceptance whose answer was lost can be repeated. */
 const REPEATABLE_FOR = 7 * DAY
 
 export const invitationHandlers: Pick<Handlers<typeof teamOperations>, "invite" | "accept"> = {
   invite: {
-    async run(call, { rooms = [], to, kinds, expires = USUAL_LIFE, url = call.hubUrl, replaces, key, ...about }) {
+    async run(call, { rooms = [], to, kinds, expires = DEFAULT_LIFETIME, url = call.hubUrl, replaces, key, ...about }) {
       const { tx, roster, speaker } = call
       const known = roster.find(about.name)
       if (known?.human && !about.human)
@@ -36,7 +36,7 @@ export const invitationHandlers: Pick<Handlers<typeof teamOperations>, "invite" 
           "Add --human if that is meant, or choose another name.",
         )
       const member = await joinTeam(call, about)
-      for (const room of rooms) await admit(call, member, room)
+      for (const room of rooms) await addToRoom(call, member, room)
 
       const old = replaces === undefined ? undefined : await requireToken(call, member, replaces)
       const given = parseLimits(roster, member, { to, kinds })
@@ -67,7 +67,8 @@ export const invitationHandlers: Pick<Handlers<typeof teamOperations>, "invite" 
       const { tx, speaker, token: invitation } = call
       if (!invitation) throw new EarshotError("unauthorized", "this needs an invitation's secret as its bearer token.")
 
-      // Only who has both the invitation and the key can derive it, and neither is stored.
+      // The token is derived from the invitation's secret and the key. Neither is stored, so only a repeat gets it
+      // again.
       const token = deriveToken(sha256(invitation.hash + invitation.secret).slice(0, 16), invitation.secret + key)
       const hash = sha256(token)
       const { secret, limits, replaces, gave, ...stored } = invitation
@@ -88,7 +89,7 @@ export const invitationHandlers: Pick<Handlers<typeof teamOperations>, "invite" 
   },
 }
 
-async function admit({ tx, roster, speaker }: WriteCall, member: Teammate, name: string): Promise<void> {
+async function addToRoom({ tx, roster, speaker }: WriteCall, member: Teammate, name: string): Promise<void> {
   const room = roster.findRoom(name)
   if (!room) {
     const names = roster.rooms.map((one) => one.name)

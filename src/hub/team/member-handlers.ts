@@ -18,7 +18,7 @@ export const memberHandlers: Pick<Handlers<typeof teamOperations>, "join" | "ren
       const { tx, roster, speaker } = call
       const member = roster.require(name)
       if (member.human) requireHuman(call, "rename a human")
-      refuseTheHuman(member, "renamed")
+      refuseDefaultHuman(member, "renamed")
       if (nameKey(to) !== nameKey(member.name)) requireFreeName(roster, to)
 
       await dropFormerName(call, to)
@@ -33,7 +33,7 @@ export const memberHandlers: Pick<Handlers<typeof teamOperations>, "join" | "ren
       const member = call.roster.require(name)
       requireCanManage(call, member, "retire other members")
       if (member.human) requireHuman(call, "retire a human")
-      refuseTheHuman(member, "retired")
+      refuseDefaultHuman(member, "retired")
       return viewMember(call, await retire(call, member))
     },
   },
@@ -45,7 +45,7 @@ export async function joinTeam(
 ): Promise<Teammate> {
   const known = call.roster.find(name)
   requireCanManage(call, known, "add or change other members")
-  // A group gives its members other people's mail.
+  // A group or a role would bring a guest other members' mail.
   if (groups || (role && role !== known?.role)) requireCanManage(call, undefined, "choose its own role or groups")
   if (human || known?.human) requireHuman(call, "add or change a human")
 
@@ -75,7 +75,7 @@ export async function retire(call: WriteCall, member: Teammate): Promise<Teammat
   return roster.save(tx, { ...member, retired: true })
 }
 
-function refuseTheHuman(member: Teammate, action: string): void {
+function refuseDefaultHuman(member: Teammate, action: string): void {
   if (member.name !== HUMAN) return
   throw new EarshotError(
     "conflict",

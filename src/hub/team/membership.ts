@@ -21,7 +21,7 @@ export function newTeammate({ tx, roster }: WriteContext, name: string, human: b
 /** Stores a member that is new or may have changed. `actor` is absent when the settings did it. */
 export async function saveMembership(change: WriteContext, wanted: Teammate, actor?: Teammate): Promise<Teammate> {
   const { tx, roster } = change
-  const member = { ...wanted, groups: tidyGroups(roster, wanted) }
+  const member = { ...wanted, groups: normalizeGroups(roster, wanted) }
   const before = roster.find(member.name)
   if (before && canonicalJson(before) === canonicalJson(member)) return before
   const event = before && before.retired === member.retired ? memberChanged : memberJoined
@@ -31,7 +31,7 @@ export async function saveMembership(change: WriteContext, wanted: Teammate, act
   return roster.save(tx, member)
 }
 
-/** A former name goes on meaning its last holder, so those who had it before give it up. */
+/** A former name refers to its last holder only, so earlier holders give it up. */
 export async function dropFormerName({ tx, roster }: WriteContext, name: string): Promise<void> {
   for (const member of roster.all) {
     const formerNames = member.formerNames.filter((former) => nameKey(former) !== nameKey(name))
@@ -40,21 +40,21 @@ export async function dropFormerName({ tx, roster }: WriteContext, name: string)
 }
 
 /** Each group once, spelled as the team already spells it. */
-function tidyGroups(roster: Roster, { name, groups }: Teammate): string[] {
-  const tidy = new Map<string, string>()
+function normalizeGroups(roster: Roster, { name, groups }: Teammate): string[] {
+  const byKey = new Map<string, string>()
   for (const group of groups) {
     const holder = nameKey(group) === nameKey(name) ? "a member" : roster.describeName(group)
     if (holder && holder !== "a group") {
       throw new EarshotError("conflict", `a group can't be called ${group}: that is ${holder}.`, "Choose another name.")
     }
-    if (!tidy.has(nameKey(group))) tidy.set(nameKey(group), roster.findGroup(group)?.name ?? group)
+    if (!byKey.has(nameKey(group))) byKey.set(nameKey(group), roster.findGroup(group)?.name ?? group)
   }
-  return [...tidy.values()]
+  return [...byKey.values()]
 }
 
 /**
- * Brings the roster in line with the settings. Only what was edited there is applied, so that a later `join` stands,
- * and a member that is taken out of the file stays on the team with its mail.
+ * Updates the roster to match the settings. Only fields that were edited in the file are applied, so that a later
+ * `join` stands, and a member that is removed from the file stays on the team with its mail.
  */
 export async function applyDeclaredMembers(change: WriteContext): Promise<void> {
   const { tx, roster, settings } = change
@@ -70,18 +70,19 @@ export async function applyDeclaredMembers(change: WriteContext): Promise<void> 
       : undefined
   }
   const entries = Object.entries(settings.members).map(([name, entry]) => ({ name, entry, id: memberFor(name)?.id }))
-  // Those that exist go first, since what they give up may free a name for a new one.
+  // Existing members go first, since a group that one leaves may free a name for a new member.
   for (const member of roster.all) {
     const entry = entries.find(({ id }) => id === member.id)?.entry ?? null
-    if (entry || member.declared) await saveMembership(change, redeclared(member, entry))
+    if (entry || member.declared) await saveMembership(change, withDeclaration(member, entry))
   }
   for (const { name, entry, id } of entries) {
     if (id === undefined)
-      await saveMembership(change, redeclared(newTeammate(change, name, entry.human ?? false), entry))
+      await saveMembership(change, withDeclaration(newTeammate(change, name, entry.human ?? false), entry))
   }
 }
 
-function redeclared(member: Teammate, now: DeclaredMember | null): Teammate {
+/** Applies the fields in which the member's entry in the settings has changed. */
+function withDeclaration(member: Teammate, now: DeclaredMember | null): Teammate {
   const before = member.declared
   const edited = (field: "role" | "profile") =>
     now?.[field] === before?.[field] ? member[field] : (now?.[field] ?? null)

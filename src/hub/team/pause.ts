@@ -43,10 +43,10 @@ async function setPaused(call: WriteCall, name: string | undefined, isPaused: bo
   const isEveryone = scope === EVERYONE
   const covered = named ? [named] : isEveryone ? roster.all : (group?.members ?? [])
   const rows = await pausesOf(call)
-  // The brake is for agents: people must still hear what needs them.
+  // A pause of a group or the team spares humans, who must still hear what needs them.
   if (isPaused) await addPause(call, rows, scope, named ? covered : covered.filter(({ human }) => !human))
   else if (!named && (isEveryone ? tx.team.paused === 1 : isInForce(rows, scope))) await endPause(call, rows, scope)
-  else await release(call, rows, covered)
+  else await liftAllPauses(call, rows, covered)
   // Agents that join during a pause of the whole team start out paused.
   if (isEveryone) tx.team.paused = asColumn(isPaused)
   tx.emit(
@@ -94,7 +94,7 @@ async function addPause(
   }
 }
 
-/** Also for those who have left the group since. */
+/** Ends one pause, also for members who have left its group since. */
 async function endPause(change: WriteContext, rows: PauseRow[], scope: string): Promise<void> {
   for (const { member } of rows.filter((row) => row.scope === scope)) {
     const others = rows.filter((row) => row.member === member && row.scope !== scope)
@@ -102,8 +102,8 @@ async function endPause(change: WriteContext, rows: PauseRow[], scope: string): 
   }
 }
 
-/** Frees these members from every pause. A group's row stays, as lifted, so that its pause doesn't take them in again. */
-async function release(change: WriteContext, rows: PauseRow[], members: readonly Teammate[]): Promise<void> {
+/** A group's row stays, marked as lifted, so that the group's pause doesn't take the member in again. */
+async function liftAllPauses(change: WriteContext, rows: PauseRow[], members: readonly Teammate[]): Promise<void> {
   for (const { id } of members.filter((member) => member.paused)) {
     const ofGroups = rows.filter(({ member, scope }) => member === id && scope !== BY_NAME && scope !== EVERYONE)
     await savePauses(

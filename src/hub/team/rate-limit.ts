@@ -1,9 +1,9 @@
 import { EarshotError } from "../../core/errors.js"
 import { withCommas } from "../../core/text.js"
 
-const MOST_BUCKETS = 50_000
+const MAX_BUCKETS = 50_000
 
-/** A bucket for each token. */
+/** Limits the calls of each token, with a bucket that holds `burst` calls and refills at `rate` a second. */
 export class RateLimit {
   private readonly buckets = new Map<string, { left: number; at: number }>()
 
@@ -19,7 +19,7 @@ export class RateLimit {
         "Try again in a second. limits.rate and limits.burst in earshot.yaml raise it.",
       )
     }
-    if (this.buckets.size >= MOST_BUCKETS) this.buckets.clear()
+    if (this.buckets.size >= MAX_BUCKETS) this.buckets.clear()
     this.buckets.set(token, { left: left - 1, at: now })
   }
 }

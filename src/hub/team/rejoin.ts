@@ -2,13 +2,13 @@ import { memberReturned } from "../../contract/events/team.js"
 import { query } from "../store/query.js"
 import type { Transaction } from "../store/transaction.js"
 
-// A retired member's name may be taken again by somebody else, who must not inherit what was private to the first.
+// Somebody else may rejoin under a retired member's name, and must not inherit what was private to the first.
 
 const markReturn = query(({ db, team }, p: { memberId: number; seq: number }) =>
   db.updateTable("members").set({ returned_seq: p.seq }).where("team", "=", team).where("id", "=", p.memberId),
 )
 
-// With the old keys, a new message could be taken for a repeat, and dropped.
+// With the old idempotency keys, a new message could be taken for a repeat, and dropped.
 const removeKeys = query(({ db, team }, p: { memberId: number }) =>
   db.deleteFrom("call_keys").where("team", "=", team).where("member", "=", p.memberId),
 )

@@ -4,8 +4,8 @@ import { query } from "../store/query.js"
 import type { Transaction } from "../store/transaction.js"
 import { toStoredPath } from "./stored-paths.js"
 
-// Format 10 stored every folder by its full path, which is wrong once the repository is moved. Only a hub in the
-// repository can make them relative, so this is no migration: it runs at each start, and mostly finds nothing to do.
+// Format 10 stored absolute paths, which break when the repository is moved. Only a hub in the repository can make them
+// relative, so this is not a migration: it runs at each start, and usually finds nothing to do.
 
 const selectSeats = query(({ db, team }) => db.selectFrom("seats").selectAll().where("team", "=", team))
 const selectReservations = query(({ db, team }) =>
@@ -89,14 +89,14 @@ async function findFormerRoot(tx: Transaction, current: string[]): Promise<strin
   return candidates.find((path) => !current.includes(path)) ?? null
 }
 
-/** Null if nothing changes. Of two rows that come to have the same key, the later stays. */
+/** The converted rows, or null if nothing changes. Of two rows that end up with the same key, the later is kept. */
 function converted<Row extends { worktree: string }>(rows: Row[], convert: Convert, restOfKey: (row: Row) => unknown) {
   const after = rows.map((row) => ({ ...row, worktree: convert(row.worktree) }))
   if (after.every(({ worktree }, index) => worktree === rows[index]?.worktree)) return null
   return [...new Map(after.map((row) => [JSON.stringify([row.worktree, restOfKey(row)]), row])).values()]
 }
 
-/** Null if nothing changes. The folders of a window on another machine are not this team's to read. */
+/** The converted JSON, or null if nothing changes. A remote session's paths are on another machine, and stay. */
 function convertedDetails(json: string, fields: string[], convert: Convert): string | null {
   const details: Record<string, unknown> = JSON.parse(json)
   if (details.remote) return null

@@ -2,7 +2,7 @@ import { memberReported } from "../../contract/events/team.js"
 import type { WriteContext } from "./context.js"
 import type { Report } from "./teammate.js"
 
-/** What isn't given stays as it was. */
+/** Merges `news` into what the member last reported about itself. */
 export async function recordReport({ tx, roster }: WriteContext, id: number, news: Partial<Report>): Promise<void> {
   const member = roster.get(id)
   const isNew = Object.entries(news).some(([name, value]) => member.report[name as keyof Report] !== value)

@@ -34,7 +34,7 @@ const removeMembers = query(({ db, team }, p: { room: number }) =>
   db.deleteFrom("room_members").where("team", "=", team).where("room", "=", p.room),
 )
 
-/** By the key of their name. */
+/** All rooms, by `nameKey`. */
 export async function loadRooms(tx: ReadTransaction): Promise<Map<string, Room>> {
   const rooms = new Map<number, Room & { members: number[] }>()
   for (const { id, name, member } of await tx.all(selectRooms)) {
@@ -44,16 +44,10 @@ export async function loadRooms(tx: ReadTransaction): Promise<Map<string, Room>>
   return new Map([...COMMON_ROOMS, ...rooms.values()].map((room) => [nameKey(room.name), room]))
 }
 
-export async function storeRoom(
-  tx: Transaction,
-  { id, name, members }: Room,
-  { isNew }: { isNew: boolean },
-): Promise<void> {
+export async function storeRoom(tx: Transaction, { id, name, members }: Room, { isNew }: { isNew: boolean }) {
   await (isNew ? tx.insert("rooms", [{ id, name }]) : tx.run(removeMembers, { room: id }))
-  await tx.insert(
-    "room_members",
-    (members ?? []).map((member) => ({ room: id, member })),
-  )
+  const rows = (members ?? []).map((member) => ({ room: id, member }))
+  await tx.insert("room_members", rows)
 }
 
 /** Humans may read and post anywhere. */

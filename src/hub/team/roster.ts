@@ -4,8 +4,7 @@ import { bareName, EVERYONE, nameKey } from "../../core/names.js"
 import { didYouMean } from "../../core/suggest.js"
 import { listed, quoted } from "../../core/text.js"
 import type { ReadTransaction, Transaction } from "../store/transaction.js"
-import type { Room } from "./rooms.js"
-import { isInRoom, loadRooms, storeRoom } from "./rooms.js"
+import { isInRoom, loadRooms, type Room, storeRoom } from "./rooms.js"
 import { insertTeammate, loadTeammates, SYSTEM_MEMBER, type Teammate, updateTeammate } from "./teammate.js"
 
 export interface Group {
@@ -13,7 +12,7 @@ export interface Group {
   members: Teammate[]
 }
 
-/** Who is on the team, and what each name stands for. */
+/** The members and rooms of a team, and what each name stands for. It is cached, so all writes go through it. */
 export class Roster {
   private readonly byId = new Map<number, Teammate>()
   private readonly byName = new Map<string, Teammate>()
@@ -46,7 +45,7 @@ export class Roster {
     return this.byName.get(nameKey(name))
   }
 
-  /** For names in the settings, which go on meaning a member after it is renamed. */
+  /** Also finds a member by a former name, since the settings may still use that. */
   findByAnyName(name: string): Teammate | undefined {
     const key = nameKey(name)
     return this.find(name) ?? this.all.find(({ formerNames }) => formerNames.some((former) => nameKey(former) === key))
@@ -61,13 +60,13 @@ export class Roster {
     return written ? { name: written, members } : undefined
   }
 
-  /** Whether the name is this member's, or was, or is that of one of its groups. */
+  /** Whether the name is this member's, a former one, or that of one of its groups. */
   nameIncludes(name: string, member: Teammate): boolean {
     const named = [this.findByAnyName(name), ...(this.findGroup(name)?.members ?? [])]
     return named.some((one) => one?.id === member.id)
   }
 
-  /** The member of that name, else all in that group. */
+  /** The member with that name, or else the members of that group. */
   requireMembers(name: string): readonly Teammate[] {
     return (this.find(name) ? undefined : this.findGroup(name)?.members) ?? [this.requireActive(name)]
   }
@@ -110,7 +109,7 @@ export class Roster {
     )
   }
 
-  /** What already goes by this name, in words, if anything does. */
+  /** What already has this name, in words such as "a room". */
   describeName(name: string): string | undefined {
     const member = this.find(name)
     if (member) return member.retired ? "a retired member" : "a member"

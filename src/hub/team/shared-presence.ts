@@ -6,10 +6,10 @@ import type { ReadTransaction, Transaction } from "../store/transaction.js"
 import type { HubPresence, LastSeen } from "./last-seen.js"
 import type { Waits } from "./waits.js"
 
-/** A change waits this long for a commit that it can ride along with. */
-const LONGEST_DELAY = SECOND / 4
-/** A newer sighting alone is worth a write only this often. */
-const SIGHTING_STEP = 10 * SECOND
+/** A change waits this long to share a commit with other work. */
+const MAX_PUBLISH_DELAY = SECOND / 4
+/** A newer last-seen time alone is worth a write only this often. */
+const LAST_SEEN_STEP = 10 * SECOND
 
 const selectAll = query(({ db, team }) => db.selectFrom("presences").selectAll().where("team", "=", team))
 
@@ -29,37 +29,37 @@ const removeOrphans = query(({ db, team }) =>
 )
 
 /**
- * Blocked calls and sightings end with their connections, so each hub has its own in memory. On a shared database it
- * also posts them in rows, so that every hub says the same of a member, and sees an `ask` that waits at another.
+ * Each hub keeps its blocked calls and last-seen times in memory. On a shared database it also publishes them in rows,
+ * so that every hub gives a member the same state, and sees an `ask` that waits at another hub.
  */
 export class SharedPresence {
   private byMember = new Map<number, HubPresence[]>()
   private revision = -1
-  private postedAs = 0
-  /** Null while a write's outcome is unknown. */
-  private readonly posted = new Map<number, string | null>()
+  private publishedAs = 0
+  /** The fingerprint of each member's row. Null while the outcome of its write is unknown. */
+  private readonly published = new Map<number, string | null>()
   private readonly changed = new Set<number>()
   private inFlight = new Map<number, string>()
-  private cancelAlarm: (() => void) | null = null
+  private cancelTimer: (() => void) | null = null
   private isStopped = false
 
   constructor(
-    private readonly parts: { store: Store; clock: Clock; waits: Waits; sightings: LastSeen; hub(): number },
+    private readonly dependencies: { store: Store; clock: Clock; waits: Waits; sightings: LastSeen; hub(): number },
   ) {
-    const { store, waits, sightings } = parts
+    const { store, waits, sightings } = dependencies
     for (const local of [waits, sightings]) {
       local.onOtherHubs = (member) => this.byMember.get(member) ?? []
-      local.onChange = (member) => this.noteChange(member)
+      local.onChange = (member) => this.markChanged(member)
     }
-    store.beforeCommit((tx) => this.post(tx))
+    store.beforeCommit((tx) => this.publish(tx))
     store.onCommit(({ isOwn }) => {
       if (!isOwn) return
-      for (const [member, gist] of this.inFlight) this.posted.set(member, gist)
+      for (const [member, fingerprint] of this.inFlight) this.published.set(member, fingerprint)
       this.inFlight.clear()
     })
   }
 
-  /** Brings what is known of the other hubs up to this transaction. */
+  /** Loads what the other hubs have published, as of this transaction. */
   async refresh(tx: ReadTransaction): Promise<void> {
     const byMember = await tx.cached(this.load)
     if (tx.team.revision < this.revision) return
@@ -67,63 +67,63 @@ export class SharedPresence {
     this.revision = tx.team.revision
   }
 
-  /** For when a hub has died, or this one was taken for dead. */
+  /** Removes the rows of hubs that have died, or were taken for dead. */
   async removeDeadHubs(): Promise<void> {
-    await this.parts.store.write(async (tx) => {
+    await this.dependencies.store.write(async (tx) => {
       const orphans = await tx.runNow(removeOrphans)
       if (orphans.length > 0) tx.invalidateCaches()
-      // An answer may have been kept back for an `ask` that died with its hub.
+      // An answer may have been reserved for an `ask` that died with its hub.
       for (const { member } of orphans) tx.toNotify.add(member)
     })
   }
 
   stop(): void {
     this.isStopped = true
-    this.cancelAlarm?.()
+    this.cancelTimer?.()
   }
 
   private readonly load = async (tx: ReadTransaction): Promise<Map<number, HubPresence[]>> => {
     const byMember = new Map<number, HubPresence[]>()
     for (const { hub, member, details } of await tx.all(selectAll))
-      if (hub !== this.parts.hub()) byMember.set(member, [...(byMember.get(member) ?? []), JSON.parse(details)])
+      if (hub !== this.dependencies.hub()) byMember.set(member, [...(byMember.get(member) ?? []), JSON.parse(details)])
     return byMember
   }
 
-  private noteChange(member: number): void {
+  private markChanged(member: number): void {
     this.changed.add(member)
     if (this.isStopped) return
-    const { clock, store } = this.parts
-    this.cancelAlarm ??= clock.at(clock.now() + LONGEST_DELAY, async () => {
-      this.cancelAlarm = null
-      if (this.unposted().length > 0) await store.write(async () => {}).catch(() => this.noteChange(member))
+    const { clock, store } = this.dependencies
+    this.cancelTimer ??= clock.at(clock.now() + MAX_PUBLISH_DELAY, async () => {
+      this.cancelTimer = null
+      if (this.unpublished().length > 0) await store.write(async () => {}).catch(() => this.markChanged(member))
     })
   }
 
-  private unposted(): { member: number; attendance: HubPresence; gist: string }[] {
-    const { waits, sightings, hub } = this.parts
-    if (this.postedAs !== hub()) {
-      for (const member of this.posted.keys()) this.changed.add(member)
-      this.posted.clear()
-      this.postedAs = hub()
+  private unpublished(): { member: number; presence: HubPresence; fingerprint: string }[] {
+    const { waits, sightings, hub } = this.dependencies
+    if (this.publishedAs !== hub()) {
+      for (const member of this.published.keys()) this.changed.add(member)
+      this.published.clear()
+      this.publishedAs = hub()
     }
     return [...this.changed].flatMap((member) => {
-      const attendance = { ...waits.onThisHub(member), ...sightings.onThisHub(member) }
-      const gist = JSON.stringify(attendance, (name, value) =>
-        name === "at" ? Math.floor(value / SIGHTING_STEP) : value,
+      const presence = { ...waits.onThisHub(member), ...sightings.onThisHub(member) }
+      const fingerprint = JSON.stringify(presence, (name, value) =>
+        name === "at" ? Math.floor(value / LAST_SEEN_STEP) : value,
       )
-      if (gist !== this.posted.get(member)) return [{ member, attendance, gist }]
+      if (fingerprint !== this.published.get(member)) return [{ member, presence, fingerprint }]
       this.changed.delete(member)
       return []
     })
   }
 
-  private async post(tx: Transaction): Promise<void> {
+  private async publish(tx: Transaction): Promise<void> {
     this.inFlight = new Map()
-    for (const { member, attendance, gist } of this.unposted()) {
-      if (this.posted.get(member)?.includes('"for":"answer"')) tx.toNotify.add(member)
-      this.posted.set(member, null)
-      this.inFlight.set(member, gist)
-      await tx.run(upsert, { hub: this.postedAs, member, details: JSON.stringify(attendance) })
+    for (const { member, presence, fingerprint } of this.unpublished()) {
+      if (this.published.get(member)?.includes('"for":"answer"')) tx.toNotify.add(member)
+      this.published.set(member, null)
+      this.inFlight.set(member, fingerprint)
+      await tx.run(upsert, { hub: this.publishedAs, member, details: JSON.stringify(presence) })
     }
   }
 }

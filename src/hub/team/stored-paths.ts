@@ -1,7 +1,7 @@
 import { isAbsolute, relative, resolve, sep } from "node:path"
 
-// A folder inside the team's own is stored relative to it, so that the team can be moved. One outside doesn't move
-// with it, and keeps its full path. `root` is null for a hub that was started outside the repository.
+// A path inside the team's folder is stored relative to it, so that the team can be moved. A path outside doesn't move
+// with the team, and stays absolute. `root` is null for a hub that was started outside the repository.
 
 export function toStoredPath(root: string | null, path: string): string {
   if (root === null || !isAbsolute(path)) return path

@@ -12,7 +12,7 @@ import type { ReadTransaction } from "../store/transaction.js"
 import type { Handlers } from "./context.js"
 import { applyDeclaredMembers } from "./membership.js"
 
-// On a shared database a team's settings are rows, read in the transaction that goes by them, so all hubs agree.
+// On a shared database a team's settings are a row, read in each transaction that uses them, so all hubs agree.
 
 const select = query(({ db, team }) => db.selectFrom("settings").select("files").where("team", "=", team))
 
@@ -20,7 +20,7 @@ const update = query(({ db, team }, p: { files: string }) =>
   db.updateTable("settings").set({ files: p.files }).where("team", "=", team),
 )
 
-function settingsIn(files: SettingsFiles): Promise<Settings> {
+function parseFiles(files: SettingsFiles): Promise<Settings> {
   return parseSettings(files[SETTINGS_FILE] ?? "", SETTINGS_FILE, (path) => {
     if (Object.hasOwn(files, path)) return files[path] ?? ""
     throw new Error("it was not sent along.")
@@ -29,14 +29,14 @@ function settingsIn(files: SettingsFiles): Promise<Settings> {
 
 async function load(tx: ReadTransaction): Promise<{ stored: { files: SettingsFiles; settings: Settings } | null }> {
   const files = JSON.parse((await tx.first(select))?.files ?? "null")
-  return { stored: files && { files, settings: await settingsIn(files) } }
+  return { stored: files && { files, settings: await parseFiles(files) } }
 }
 
 export async function storedSettings(tx: ReadTransaction): Promise<Settings> {
-  return (await tx.cached(load)).stored?.settings ?? settingsIn({})
+  return (await tx.cached(load)).stored?.settings ?? parseFiles({})
 }
 
-/** Comments and layout don't count. */
+/** Compares the parsed settings, so comments and layout don't count. */
 export function areSameSettings(...both: [Settings, Settings]): boolean {
   const [a, b] = both.map(({ dataChecks, voices, ...rest }) => canonicalJson([rest, [...voices]]))
   return a === b
@@ -57,8 +57,8 @@ export const settingsHandlers: Handlers<typeof settingsOperations> = {
   applySettings: {
     async run(call, { files }) {
       const { tx, speaker } = call
-      const [settings, memo] = [await settingsIn(files), await tx.cached(load)]
-      if (!memo.stored) return { changed: false, isStored: false }
+      const [settings, cache] = [await parseFiles(files), await tx.cached(load)]
+      if (!cache.stored) return { changed: false, isStored: false }
       if (requireTeamName(settings) !== tx.team.name) {
         throw new EarshotError(
           "conflict",
@@ -66,11 +66,11 @@ export const settingsHandlers: Handlers<typeof settingsOperations> = {
           "Nothing was changed. Check the name.",
         )
       }
-      if (canonicalJson(files) === canonicalJson(memo.stored.files)) return { changed: false, isStored: true }
+      if (canonicalJson(files) === canonicalJson(cache.stored.files)) return { changed: false, isStored: true }
       await tx.run(update, { files: JSON.stringify(files) })
       tx.emit(settingsChanged, { actor: speaker }, {})
       await applyDeclaredMembers({ ...call, settings })
-      memo.stored = { files, settings }
+      cache.stored = { files, settings }
       return { changed: true, isStored: true }
     },
   },

@@ -13,7 +13,7 @@ import { deriveToken, idOfToken, liveTokens, revokeTokens, saveToken, seedOf, ty
 
 type Name = "createToken" | "tokens" | "rotateToken" | "revokeToken" | "leave" | keyof typeof invitationHandlers
 
-const sameTokenAgain = {
+const repeatGivesSameToken = {
   keep: (made: { token: string }) => ({ ...made, token: seedOf(made.token) }),
   async restore(_: WriteCall, kept: unknown, { key }: { key?: string }) {
     const made = kept as Awaited<ReturnType<typeof issue>>
@@ -27,9 +27,9 @@ export const tokenHandlers: Pick<Handlers<typeof teamOperations>, Name> = {
   createToken: {
     async run(call, { name, expires, key, ...limits }) {
       const member = call.roster.requireActive(name)
-      return issue(call, member, { limits: parseLimits(call.roster, member, limits), life: expires, key })
+      return issue(call, member, { limits: parseLimits(call.roster, member, limits), lifetime: expires, key })
     },
-    repeat: sameTokenAgain,
+    repeat: repeatGivesSameToken,
   },
 
   tokens: {
@@ -49,10 +49,10 @@ export const tokenHandlers: Pick<Handlers<typeof teamOperations>, Name> = {
 
       if (grace === undefined) await revokeTokens(call, member, old)
       else await saveToken(tx, { ...old, expiresAt: Math.min(old.expiresAt ?? Infinity, tx.now + grace) })
-      const life = old.expiresAt === null ? undefined : old.expiresAt - old.createdAt
-      return issue(call, member, { limits: old.limits, life, key })
+      const lifetime = old.expiresAt === null ? undefined : old.expiresAt - old.createdAt
+      return issue(call, member, { limits: old.limits, lifetime, key })
     },
-    repeat: sameTokenAgain,
+    repeat: repeatGivesSameToken,
   },
 
   revokeToken: {
@@ -74,10 +74,10 @@ export const tokenHandlers: Pick<Handlers<typeof teamOperations>, Name> = {
 async function issue(
   { tx, speaker, hubUrl }: WriteCall,
   member: Teammate,
-  { limits, life, key }: Pick<Token, "limits"> & { life?: number; key?: string },
+  { limits, lifetime, key }: Pick<Token, "limits"> & { lifetime?: number; key?: string },
 ) {
   const token = deriveToken(randomSecret(12), key)
-  const [hash, expiresAt] = [sha256(token), life === undefined ? null : tx.now + life]
+  const [hash, expiresAt] = [sha256(token), lifetime === undefined ? null : tx.now + lifetime]
   await saveToken(tx, { hash, member: member.id, purpose: "api", createdAt: tx.now, expiresAt, limits })
   tx.emit(tokenCreated, { actor: speaker }, { member: member.name, memberId: member.id })
   return { token, url: hubUrl, id: idOfToken({ hash }), expiresAt: isoTime(expiresAt) }

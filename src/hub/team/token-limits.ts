@@ -6,12 +6,12 @@ import type { Roster } from "./roster.js"
 import type { Teammate } from "./teammate.js"
 import type { Token, TokenLimits } from "./tokens.js"
 
-interface Holding {
+interface TokenContext {
   roster: Roster
   token?: Token | null
 }
 
-const ASK = "The human can make a token with other limits."
+const HINT = "The human can make a token with other limits."
 
 export function parseLimits(
   roster: Roster,
@@ -36,7 +36,7 @@ export function recipientNames(roster: Roster, to: NonNullable<TokenLimits["to"]
 }
 
 /** A group stands for each of its members, and `human` for every person. */
-export function mayWriteTo({ roster, token }: Holding, member: Teammate): boolean {
+export function mayWriteTo({ roster, token }: TokenContext, member: Teammate): boolean {
   const covers = (target: number | string) =>
     typeof target === "number"
       ? target === member.id || (member.human && roster.get(target).name === HUMAN)
@@ -44,25 +44,25 @@ export function mayWriteTo({ roster, token }: Holding, member: Teammate): boolea
   return member.id === token?.member || (token?.limits?.to?.some(covers) ?? true)
 }
 
-export function requireMayWriteTo(holding: Holding, members: readonly Teammate[]): void {
-  const outside = members.filter((member) => !mayWriteTo(holding, member)).map(({ name }) => name)
-  if (outside.length > 0) throw recipientLimitError(holding, `write to ${listed(outside, "or")}`)
+export function requireMayWriteTo(context: TokenContext, members: readonly Teammate[]): void {
+  const outside = members.filter((member) => !mayWriteTo(context, member)).map(({ name }) => name)
+  if (outside.length > 0) throw recipientLimitError(context, `write to ${listed(outside, "or")}`)
 }
 
-export function requireMayPostIn(holding: Holding, room: Room): void {
-  if (holding.token?.limits?.to?.includes(room.name) === false)
-    throw recipientLimitError(holding, `post in ${room.name}`)
+export function requireMayPostIn(context: TokenContext, room: Room): void {
+  if (context.token?.limits?.to?.includes(room.name) === false)
+    throw recipientLimitError(context, `post in ${room.name}`)
 }
 
-export function requireMaySend({ token }: Holding, kind: string): void {
+export function requireMaySend({ token }: TokenContext, kind: string): void {
   const kinds = token?.limits?.kinds
   if (!kinds || kinds.includes(kind)) return
   const allowed = kinds.length > 0 ? `only ${listed(kinds, "and", 20)}` : "none"
-  throw new EarshotError("forbidden", `this token may not send the kind ${kind}: it may send ${allowed}.`, ASK)
+  throw new EarshotError("forbidden", `this token may not send the kind ${kind}: it may send ${allowed}.`, HINT)
 }
 
-export function recipientLimitError({ roster, token }: Holding, action: string): EarshotError {
+export function recipientLimitError({ roster, token }: TokenContext, action: string): EarshotError {
   const names = recipientNames(roster, token?.limits?.to ?? [])
   const allowed = names.length > 0 ? `only to ${listed(names)}` : "to nobody"
-  return new EarshotError("forbidden", `this token may not ${action}: it may write ${allowed}.`, ASK)
+  return new EarshotError("forbidden", `this token may not ${action}: it may write ${allowed}.`, HINT)
 }

@@ -30,7 +30,7 @@ export function viewToken({ roster }: Context, token: Token): TokenView {
 export async function requireToken({ tx }: Context, member: Teammate, id: string): Promise<Token> {
   const token = (await liveTokens(tx, member)).find((one) => idOfToken(one) === id)
   if (token) return token
-  // What was given may be the token itself.
+  // The caller may have given the secret by mistake, which must not be repeated in an error.
   const named = id.startsWith("es_") ? "that id" : `the id ${quoted(id)}`
   throw new EarshotError("not_found", `${member.name} has no token with ${named}.`, "earshot token list has the ids.")
 }

@@ -6,7 +6,7 @@ import type { TokenRow } from "../store/tables/team.js"
 import type { ReadTransaction, Transaction } from "../store/transaction.js"
 import type { Teammate } from "./teammate.js"
 
-/** A token is good for one thing: calling the API, being exchanged for one that may, or signing a browser in and being its cookie. */
+/** Each token is good for one thing: the API, accepting an invitation, signing a browser in, or a browser's cookie. */
 export type TokenPurpose = "api" | "invitation" | "sign_in" | "page"
 
 export interface Token {
@@ -48,7 +48,7 @@ export function isLive({ expiresAt, gave }: Token, now: number): boolean {
   return gave === undefined && now < (expiresAt ?? Number.POSITIVE_INFINITY)
 }
 
-/** By hash. A guest shows one in every call, so they are remembered, and only this file may change them. */
+/** Tokens by hash. Every guest call needs one, so they are cached, and only this file may change them. */
 async function loadTokens(tx: ReadTransaction): Promise<Map<string, Token>> {
   return new Map((await tx.all(selectAll)).map((row) => [row.hash, tokenOf(row)]))
 }
@@ -57,7 +57,7 @@ export async function findToken(tx: ReadTransaction, hash: string): Promise<Toke
   return (await tx.cached(loadTokens)).get(hash)
 }
 
-/** Those that have expired too. */
+/** One member's tokens or the whole team's, expired ones included. */
 export async function allTokens(tx: ReadTransaction, member?: Teammate): Promise<Token[]> {
   const all = [...(await tx.cached(loadTokens)).values()]
   return (member ? all.filter((token) => token.member === member.id) : all).sort(
@@ -65,12 +65,12 @@ export async function allTokens(tx: ReadTransaction, member?: Teammate): Promise
   )
 }
 
-/** Those that still work: one member's, or the whole team's. */
+/** The tokens that still work. */
 export async function liveTokens(tx: ReadTransaction, member?: Teammate): Promise<Token[]> {
   return (await allTokens(tx, member)).filter((token) => isLive(token, tx.now))
 }
 
-/** An agent that has a token may be anywhere, and anyone's. */
+/** Whether an agent has a token, and so may run anywhere and belong to anyone. */
 export async function isGuest(tx: ReadTransaction, member: Teammate): Promise<boolean> {
   return !member.human && (await liveTokens(tx, member)).length > 0
 }
@@ -95,7 +95,7 @@ export async function removeExpiredTokens(tx: Transaction): Promise<void> {
     if (expiresAt !== null && expiresAt <= nowForExpiry(tx)) await removeToken(tx, hash)
 }
 
-/** By default all of the member's. Returns how many of them still worked. */
+/** Revokes `only`, or else all the member's tokens. Returns how many of them still worked. */
 export async function revokeTokens(
   { tx, speaker }: { tx: Transaction; speaker: Teammate },
   member: Teammate,
@@ -105,13 +105,13 @@ export async function revokeTokens(
   for (const { hash } of tokens) await removeToken(tx, hash)
   const count = tokens.filter((token) => isLive(token, tx.now)).length
   if (count > 0) tx.emit(tokenRevoked, { actor: speaker }, { member: member.name, memberId: member.id, count })
-  // Its blocked calls are tried again, and refused.
+  // The member's blocked calls are run again, and refused.
   tx.toNotify.add(member.id)
   return count
 }
 
-// A token is stored only as a hash, yet a repeated call must give it again. So its second half is derived from its
-// first half, which is kept, and the call's key, which is not.
+// A token is stored only as a hash, yet a repeated call must return it again. So it is derived from a seed, which is
+// stored with the call's result, and from the call's key, which is not.
 export function deriveToken(seed: string, key: string = randomSecret()): string {
   return `es_${seed}.${sha256(seed + key).slice(0, 40)}`
 }

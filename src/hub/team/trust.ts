@@ -31,13 +31,8 @@ export async function viewGuardedEntries(context: Context): Promise<TrustEntry[]
   const trusted = entries.length > 0 ? await trustedHashes(context) : new Set()
   return entries.map((entry) => {
     const id = hashEntry(entry)
-    return {
-      id,
-      path: entry.path,
-      effect: entry.effect,
-      trusted: trusted.has(id),
-      unset: unsetVariables(context.root === null ? [] : entry.variables),
-    }
+    const unset = unsetVariables(context.root === null ? [] : entry.variables)
+    return { id, path: entry.path, effect: entry.effect, trusted: trusted.has(id), unset }
   })
 }
 
@@ -56,12 +51,10 @@ export const trustHandlers: Pick<Handlers<typeof teamOperations>, "trustEntries"
         )
       }
       const kept = entries.filter(({ id, trusted }) => (!ids || ids.includes(id) ? !revoke : trusted))
-      // What the file no longer has lapses, so that an agent can't bring it back.
+      // Trust in an entry that the file no longer has is dropped, so that an agent can't bring the entry back.
       await tx.run(removeAll)
-      await tx.insert(
-        "trusted",
-        [...new Set(kept.map(({ id }) => id))].map((hash) => ({ hash })),
-      )
+      const rows = kept.map(({ id }) => ({ hash: id }))
+      await tx.insert("trusted", rows)
       tx.emit(trustChanged, { actor: speaker }, { entries: kept.map(({ path }) => path) })
       return { trusted: kept.map((entry) => ({ ...entry, trusted: true })) }
     },

@@ -1,4 +1,4 @@
-// The one place where what the settings name is looked up in the hub's environment.
+// The only place where variables that the settings name are read from the hub's environment.
 
 export function readVariable(name: string | undefined): string | undefined {
   return (name !== undefined && process.env[name]?.trim()) || undefined

@@ -4,7 +4,7 @@ import { thisRelease } from "../../../core/package.js"
 
 const MODES = ["text/plain", "application/json", "application/octet-stream"]
 
-/** A member as an A2A agent that is called at `url`. */
+/** The card of a member, as an A2A agent that is called at `url`. */
 export function cardOf({ name, role, profile, skills, subjects, human }: Member, url: string): AgentCard {
   const description = profile ?? `${human ? "A person" : "An agent"} on an earshot team${role ? ` (${role})` : ""}.`
   return AgentCard.fromJSON({

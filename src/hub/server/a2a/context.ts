@@ -1,38 +1,32 @@
 import type { Message, ShownMessage } from "../../../contract/message.js"
 import type { Caller } from "../../../contract/operations.js"
-import { EarshotError, errorCode } from "../../../core/errors.js"
+import { EarshotError, errorCode, orNull } from "../../../core/errors.js"
 import { MAX_PAGE_SIZE } from "../../../core/limits.js"
 import { quoted } from "../../../core/text.js"
 
-// A context is a thread, and has the thread's id. One that the client named has its name in a tag on the first message.
+// An A2A context is a thread, and has the thread's id. If the client chose another id, that is kept in a tag on the
+// thread's first message.
 
 const PREFIX = "context:"
-const LONGEST_TAG = 100
+const MAX_TAG_LENGTH = 100
 
 /** Tags are in lower case, so a capital is written `^a`. */
 export function tagFor(contextId: string): string {
-  const spelt = encodeURIComponent(contextId.toWellFormed()).replace(/%..|[A-Z]/g, (part) =>
+  const encoded = encodeURIComponent(contextId.toWellFormed()).replace(/%..|[A-Z]/g, (part) =>
     part.length === 1 ? `^${part}` : part,
   )
-  const tag = PREFIX + spelt.toLowerCase()
-  if (tag.length <= LONGEST_TAG) return tag
-  throw new EarshotError(
-    "invalid_input",
-    `the contextId ${quoted(contextId)} is too long.`,
-    "Use a UUID, or leave it out to be given one.",
-  )
+  const tag = PREFIX + encoded.toLowerCase()
+  if (tag.length <= MAX_TAG_LENGTH) return tag
+  const hint = "Use a UUID, or leave it out to be given one."
+  throw new EarshotError("invalid_input", `the contextId ${quoted(contextId)} is too long.`, hint)
 }
 
 export async function contextIdOf(caller: Caller, request: Message): Promise<string> {
   const first = request.thread === request.id ? request : await messageOrNull(caller, request.thread)
   const tag = first?.tags.find((one) => one.startsWith(PREFIX))
-  if (!tag) return request.thread
-  try {
-    return decodeURIComponent(tag.slice(PREFIX.length).replace(/\^(.)/g, (_, letter: string) => letter.toUpperCase()))
-  } catch {
-    // Anyone can write a tag.
-    return request.thread
-  }
+  const encoded = tag?.slice(PREFIX.length).replace(/\^(.)/g, (_, letter: string) => letter.toUpperCase())
+  // Anyone can write a tag, so it may be malformed.
+  return (encoded === undefined ? null : orNull(() => decodeURIComponent(encoded))) ?? request.thread
 }
 
 /** The thread of a context that `me` has begun. */
@@ -48,11 +42,6 @@ export async function threadOf(caller: Caller, me: string, contextId: string): P
   return undefined
 }
 
-export async function messageOrNull(caller: Caller, id: string): Promise<ShownMessage | null> {
-  try {
-    return await caller.call("show", { id })
-  } catch (cause) {
-    if (errorCode(cause) === "not_found") return null
-    throw cause
-  }
+export function messageOrNull(caller: Caller, id: string): Promise<ShownMessage | null> {
+  return caller.call("show", { id }).catch((cause) => (errorCode(cause) === "not_found" ? null : Promise.reject(cause)))
 }

@@ -8,13 +8,13 @@ import { asText, isRecord } from "../../../core/json.js"
 import { nameKey } from "../../../core/names.js"
 import { didYouMean } from "../../../core/suggest.js"
 import { percentDecoded, quoted } from "../../../core/text.js"
-import { calledUrl } from "../http/called-url.js"
+import { calledUrl } from "../http/guards.js"
 import { cardOf } from "./card.js"
 import { MemberHandler } from "./handler.js"
 import { keepAliveStream, resultOrTimeout } from "./keep-alive.js"
 
-const ADDRESSES = `A member is at /a2a/NAME/, with the last slash. Its card is at /a2a/NAME/${AGENT_CARD_PATH}.`
-/** JSON-RPC's code for an error of the server's own. */
+const ADDRESS_HINT = `A member is at /a2a/NAME/, with the last slash. Its card is at /a2a/NAME/${AGENT_CARD_PATH}.`
+/** JSON-RPC's code for an error that the server defines. */
 const REFUSED = -32000
 
 type Id = string | number | null
@@ -31,12 +31,12 @@ export async function answerA2aRequest(request: Request, body: unknown, caller: 
   const [, base, name = "", rest = ""] = /^(.*?\/a2a)\/([^/]+)(?:\/(.*))?$/.exec(url.pathname) ?? []
   const isForCard = ["GET", "HEAD"].includes(request.method) && (rest === "" || rest === AGENT_CARD_PATH)
   if (!base || !(isForCard || (request.method === "POST" && rest === "")))
-    throw new EarshotError("not_found", `there is no ${request.method} ${quoted(url.pathname)}.`, ADDRESSES)
+    throw new EarshotError("not_found", `there is no ${request.method} ${quoted(url.pathname)}.`, ADDRESS_HINT)
 
   const member = await memberAt(caller, name)
   const card = cardOf(member, `${url.origin}${base}/${encodeURIComponent(member.name)}/`)
   if (!isForCard) return answerCall(request, body, new MemberHandler(caller, me.name, card, request.signal))
-  // Its tasks can still be read.
+  // A retired member has no card, but its tasks can still be read.
   if (member.state === "retired") throw new EarshotError("retired", `${member.name} has retired.`)
   return Response.json(AgentCard.toJSON(card), { headers: { "cache-control": "private, no-cache" } })
 }
@@ -47,7 +47,7 @@ async function memberAt(caller: Caller, segment: string): Promise<Member> {
   const member = members.find((one) => nameKey(one.name) === nameKey(name))
   if (member) return member
   const names = members.map((one) => one.name)
-  throw new EarshotError("unknown_name", `no member is called ${quoted(name)}.${didYouMean(name, names)}`, ADDRESSES)
+  throw new EarshotError("unknown_name", `no member is called ${quoted(name)}.${didYouMean(name, names)}`, ADDRESS_HINT)
 }
 
 async function answerCall(request: Request, body: unknown, handler: MemberHandler): Promise<Response> {
@@ -94,27 +94,35 @@ async function run(request: Request, body: unknown, handler: MemberHandler): Pro
   if (!`${requestedVersion}.`.startsWith(`${A2A_PROTOCOL_VERSION}.`))
     throw new VersionNotSupportedError(`this hub speaks A2A ${A2A_PROTOCOL_VERSION}, not ${quoted(requestedVersion)}.`)
 
-  return throughTransport(body, handler, new ServerCallContext({ requestedVersion }))
+  return handleJsonRpc(body, handler, new ServerCallContext({ requestedVersion }))
 }
 
-/** The SDK calls two things internal errors that are none: the hub's refusals, and params that it trips over. */
-async function throughTransport(body: Record<string, unknown>, handler: MemberHandler, context: ServerCallContext) {
-  let wasReached = false
+/**
+ * The SDK reports two things as internal errors that are not: the hub's refusals, and params of the wrong shape. A
+ * proxy of the handler catches the first, and detects the second by never being called.
+ */
+async function handleJsonRpc(body: Record<string, unknown>, handler: MemberHandler, context: ServerCallContext) {
+  let wasHandlerCalled = false
   let refusal: EarshotError | undefined
-  const note = (cause: unknown) => {
+  const rememberRefusal = (cause: unknown) => {
     if (cause instanceof EarshotError) refusal = cause
     throw cause
   }
-  const watched = new Proxy(handler, {
+  const spy = new Proxy(handler, {
     get: (target, method) => (params: unknown) => {
-      wasReached = true
+      wasHandlerCalled = true
       const result = Reflect.get(target, method).call(target, params)
-      return result instanceof Promise ? result.catch(note) : result
+      return result instanceof Promise ? result.catch(rememberRefusal) : result
     },
   })
-  const answer = await new JsonRpcTransportHandler(watched).handle(body, context)
+  const answer = await new JsonRpcTransportHandler(spy).handle(body, context)
   if (refusal) throw refusal
-  if (!wasReached && "error" in answer && isRecord(answer.error) && answer.error.code === A2A_ERROR_CODE.INTERNAL_ERROR)
+  if (
+    !wasHandlerCalled &&
+    "error" in answer &&
+    isRecord(answer.error) &&
+    answer.error.code === A2A_ERROR_CODE.INTERNAL_ERROR
+  )
     throw new RequestMalformedError(`the params don't have the shape that ${body.method} takes.`)
   return answer
 }
@@ -127,13 +135,13 @@ function responseStatusOf(cause: unknown): number {
   return cause instanceof EarshotError && !isBadInput(cause) ? httpStatusOf(toFailure(cause)) : 200
 }
 
-function rpcErrorOf(cause: unknown, isAboutTheBody: boolean): object {
+function rpcErrorOf(cause: unknown, isBodyError: boolean): object {
   if (!(cause instanceof EarshotError)) return toJsonRpcError(cause)
   const message =
     cause.code === "key_reused"
       ? "this messageId was used for another message. Give each message an id of its own."
       : withHint(cause)
-  const ifBadInput = isAboutTheBody && cause.code !== "too_large" ? "PARSE_ERROR" : "INVALID_PARAMS"
+  const ifBadInput = isBodyError && cause.code !== "too_large" ? "PARSE_ERROR" : "INVALID_PARAMS"
   const info = {
     "@type": "type.googleapis.com/google.rpc.ErrorInfo",
     reason: cause.code.toUpperCase(),

@@ -33,12 +33,12 @@ import { contentOf } from "./parts.js"
 import { hasEnded, isUnderWay } from "./progress.js"
 import { type TaskSnapshot, Tasks, timeOf } from "./tasks.js"
 
-const LARGEST_LIST = 100
+const MAX_LIST_SIZE = 100
 
-/** Under `earshot` in a message's metadata. */
-const wishes = fields({ subject: text.optional(), priority: priority.optional(), deadline: text.optional() })
+/** What a client may put under `earshot` in a message's metadata. */
+const messageOptions = fields({ subject: text.optional(), priority: priority.optional(), deadline: text.optional() })
 
-/** Serves one call from the member `me` to the member on the card. */
+/** Serves one A2A call from the member `me` to the member on the card, by calling ordinary operations. */
 export class MemberHandler implements A2ARequestHandler {
   private readonly tasks: Tasks
 
@@ -55,11 +55,11 @@ export class MemberHandler implements A2ARequestHandler {
     const { returnImmediately, historyLength } = params.configuration ?? {}
     const id = await this.send(params)
     if (!returnImmediately) {
-      for await (const reading of this.follow(id)) {
-        if (!isUnderWay(reading.state)) return this.handOver(reading, historyLength)
+      for await (const snapshot of this.follow(id)) {
+        if (!isUnderWay(snapshot.state)) return this.deliver(snapshot, historyLength)
       }
     }
-    return this.handOver(await this.tasks.read(id), historyLength)
+    return this.deliver(await this.tasks.read(id), historyLength)
   }
 
   async *sendMessageStream(params: SendMessageRequest): AsyncGenerator<StreamResponse, void, undefined> {
@@ -73,19 +73,24 @@ export class MemberHandler implements A2ARequestHandler {
   }
 
   async getTask({ id, historyLength }: GetTaskRequest): Promise<Task> {
-    return this.handOver(await this.tasks.read(id), historyLength)
+    return this.deliver(await this.tasks.read(id), historyLength)
   }
 
   async cancelTask({ id }: CancelTaskRequest): Promise<Task> {
-    const reading = await this.tasks.read(id)
-    const { state, request, word } = reading
-    if (state === TaskState.TASK_STATE_CANCELED) return this.tasks.view(reading)
-    if (hasEnded(reading)) throw new TaskNotCancelableError(`task ${id} has ended already. GetTask shows how.`)
+    const snapshot = await this.tasks.read(id)
+    const { state, request, statusMessage } = snapshot
+    if (state === TaskState.TASK_STATE_CANCELED) return this.tasks.view(snapshot)
+    if (hasEnded(snapshot)) throw new TaskNotCancelableError(`task ${id} has ended already. GetTask shows how.`)
 
-    if (word && state === TaskState.TASK_STATE_INPUT_REQUIRED) {
-      // The member's question must end too, or it would time out and trouble the human.
-      const text = `I have cancelled ${reading.id}, so there is nothing more to do.`
-      await this.caller.call("send", { replyTo: word.id, kind: "rejection", text, key: `a2a-cancel:${word.id}` })
+    if (statusMessage && state === TaskState.TASK_STATE_INPUT_REQUIRED) {
+      // The member's question must end too, or it would time out and be escalated to the human.
+      const text = `I have cancelled ${snapshot.id}, so there is nothing more to do.`
+      await this.caller.call("send", {
+        replyTo: statusMessage.id,
+        kind: "rejection",
+        text,
+        key: `a2a-cancel:${statusMessage.id}`,
+      })
     } else await this.caller.call("withdraw", { id: request.id })
     return this.getTask({ id, tenant: "" })
   }
@@ -94,22 +99,22 @@ export class MemberHandler implements A2ARequestHandler {
     const { contextId, status, statusTimestampAfter, pageToken, pageSize = PAGE_SIZE } = params
     const since = statusTimestampAfter ? Date.parse(statusTimestampAfter) : 0
     if (Number.isNaN(since)) throw new RequestMalformedError("statusTimestampAfter must be an ISO 8601 time.")
-    if (!(pageSize >= 1 && pageSize <= LARGEST_LIST))
-      throw new RequestMalformedError(`pageSize must be from 1 to ${LARGEST_LIST}.`)
+    if (!(pageSize >= 1 && pageSize <= MAX_LIST_SIZE))
+      throw new RequestMalformedError(`pageSize must be from 1 to ${MAX_LIST_SIZE}.`)
     if (pageToken && !/^\d{4}-\S+Z \w+$/.test(pageToken))
       throw new RequestMalformedError(`${quoted(pageToken)} is not the nextPageToken of an earlier page.`)
 
-    const placeOf = (reading: TaskSnapshot) => `${timeOf(reading)} ${reading.id}`
+    const sortKey = (snapshot: TaskSnapshot) => `${timeOf(snapshot)} ${snapshot.id}`
     const matching = (await this.tasks.readAll())
-      .filter((reading) => !contextId || reading.contextId === contextId)
-      .filter((reading) => (!status || reading.state === status) && Date.parse(timeOf(reading)) >= since)
-      .sort((a, b) => (placeOf(a) < placeOf(b) ? 1 : -1))
-    const rest = matching.filter((reading) => !pageToken || placeOf(reading) < pageToken)
+      .filter((snapshot) => !contextId || snapshot.contextId === contextId)
+      .filter((snapshot) => (!status || snapshot.state === status) && Date.parse(timeOf(snapshot)) >= since)
+      .sort((a, b) => (sortKey(a) < sortKey(b) ? 1 : -1))
+    const rest = matching.filter((snapshot) => !pageToken || sortKey(snapshot) < pageToken)
     const page = rest.slice(0, pageSize)
     const detail = { historyLength: params.historyLength, includeArtifacts: params.includeArtifacts ?? false }
     return {
-      tasks: await Promise.all(page.map((reading) => this.tasks.view(reading, detail))),
-      nextPageToken: rest.length > pageSize ? placeOf(page.at(-1) as TaskSnapshot) : "",
+      tasks: await Promise.all(page.map((snapshot) => this.tasks.view(snapshot, detail))),
+      nextPageToken: rest.length > pageSize ? sortKey(page.at(-1) as TaskSnapshot) : "",
       pageSize,
       totalSize: matching.length,
     }
@@ -123,54 +128,59 @@ export class MemberHandler implements A2ARequestHandler {
   listTaskPushNotificationConfigs = refusePush
   deleteTaskPushNotificationConfig = refusePush
 
-  /** Resolves with the task's id. A messageId that comes again sends nothing more. */
+  /** Returns the task's id. The messageId is the idempotency key, so a repeat sends nothing. */
   private async send({ message, configuration }: SendMessageRequest): Promise<string> {
     if (!message?.messageId) throw new RequestMalformedError("params.message must be a message with a messageId.")
     if (configuration?.taskPushNotificationConfig) await refusePush()
     const envelope: Input<"send"> = {
-      ...parseInput(wishes, message.metadata?.earshot ?? {}),
+      ...parseInput(messageOptions, message.metadata?.earshot ?? {}),
       ...contentOf(message.parts),
       to: [this.card.name],
       key: `a2a:${sha256(JSON.stringify([message.messageId, message.taskId]))}`,
     }
     const { taskId, contextId } = message
-    return taskId ? this.carryOn(await this.tasks.read(taskId), contextId, envelope) : this.begin(contextId, envelope)
+    return taskId
+      ? this.continueTask(await this.tasks.read(taskId), contextId, envelope)
+      : this.beginTask(contextId, envelope)
   }
 
-  private async begin(contextId: string, envelope: Input<"send">): Promise<string> {
+  private async beginTask(contextId: string, envelope: Input<"send">): Promise<string> {
     const ask = async (more: Input<"send">) =>
       (await this.caller.call("send", { ...envelope, kind: "request", ...more })).id
     if (!contextId) return ask({})
     const replyTo = await threadOf(this.caller, this.me, contextId)
     const asFirst = () => ask({ tags: [tagFor(contextId)] })
-    // A repeat of the message that began the context finds that context there.
-    return replyTo ? ask({ replyTo }).catch(ifKeyReused(asFirst)) : asFirst()
+    // A repeat of the message that began the context finds that context, and so differs from its first try.
+    if (!replyTo) return asFirst()
+    return ask({ replyTo }).catch((cause) => (errorCode(cause) === "key_reused" ? asFirst() : Promise.reject(cause)))
   }
 
   /** Answers the member's question, or adds to a request that is still open. */
-  private async carryOn(reading: TaskSnapshot, contextId: string, envelope: Input<"send">): Promise<string> {
-    const { id, state, request, word } = reading
-    if (contextId && contextId !== reading.contextId)
-      throw new RequestMalformedError(`task ${id} is in the context ${quoted(reading.contextId)}. Leave out contextId.`)
-    const isRepeat = this.hasAdded(reading, envelope)
-    if (hasEnded(reading)) {
+  private async continueTask(snapshot: TaskSnapshot, contextId: string, envelope: Input<"send">): Promise<string> {
+    const { id, state, request, statusMessage } = snapshot
+    if (contextId && contextId !== snapshot.contextId)
+      throw new RequestMalformedError(
+        `task ${id} is in the context ${quoted(snapshot.contextId)}. Leave out contextId.`,
+      )
+    const isRepeat = this.wasSentBefore(snapshot, envelope)
+    if (hasEnded(snapshot)) {
       if (isRepeat) return id
       throw new UnsupportedOperationError(`task ${id} has ended. Leave out taskId to begin another in its context.`)
     }
 
     const reply: Input<"send"> =
-      word && state === TaskState.TASK_STATE_INPUT_REQUIRED
-        ? { replyTo: word.id, to: [word.from], kind: "response", requiresResponse: true }
+      statusMessage && state === TaskState.TASK_STATE_INPUT_REQUIRED
+        ? { replyTo: statusMessage.id, to: [statusMessage.from], kind: "response", requiresResponse: true }
         : { replyTo: request.id, kind: "message" }
-    // A repeat finds the task further on than the first try did, and so is addressed differently.
+    // A repeat finds the task in a later state than its first try did, and so is addressed differently.
     await this.caller.call("send", { ...envelope, ...reply }).catch((cause: unknown) => {
       if (errorCode(cause) !== "key_reused" || !isRepeat) throw cause
     })
     return id
   }
 
-  /** Whether the caller has said just this since the task began. A choice is stored as its option is written. */
-  private hasAdded({ id, messages }: TaskSnapshot, { text = "", data = null }: Input<"send">): boolean {
+  /** Whether the caller has sent this content since the task began. A chosen option is stored in its own spelling. */
+  private wasSentBefore({ id, messages }: TaskSnapshot, { text = "", data = null }: Input<"send">): boolean {
     return messages.some((one) => {
       const options = messages.find((question) => question.id === one.replyTo)?.options ?? []
       const isSame = one.text === (matchOption(options, text) ?? text) && isDeepStrictEqual(one.data, data)
@@ -178,16 +188,16 @@ export class MemberHandler implements A2ARequestHandler {
     })
   }
 
-  private async handOver(reading: TaskSnapshot, historyLength = Number.POSITIVE_INFINITY): Promise<Task> {
-    const task = await this.tasks.view(reading, { historyLength })
-    if (!this.hungUp.aborted) await this.tasks.confirm(reading, historyLength)
+  private async deliver(snapshot: TaskSnapshot, historyLength = Number.POSITIVE_INFINITY): Promise<Task> {
+    const task = await this.tasks.view(snapshot, { historyLength })
+    if (!this.hungUp.aborted) await this.tasks.confirm(snapshot, historyLength)
     return task
   }
 
   private async *stream(id: string, historyLength?: number): AsyncGenerator<StreamResponse, void, undefined> {
     let isFirst = true
-    for await (const reading of this.follow(id)) {
-      const task = await this.tasks.view(reading, { historyLength })
+    for await (const snapshot of this.follow(id)) {
+      const task = await this.tasks.view(snapshot, { historyLength })
       const about = { taskId: task.id, contextId: task.contextId, metadata: undefined }
       if (isFirst) yield { payload: { $case: "task", value: task } }
       else {
@@ -196,20 +206,20 @@ export class MemberHandler implements A2ARequestHandler {
         yield { payload: { $case: "statusUpdate", value: { ...about, status: task.status } } }
       }
       isFirst = false
-      if (!this.hungUp.aborted) await this.tasks.confirm(reading)
+      if (!this.hungUp.aborted) await this.tasks.confirm(snapshot)
     }
   }
 
-  /** The task as it is, and again each time that it changes, until it ends or needs input. */
+  /** Yields the task now and after each change, until it ends or needs input. */
   private async *follow(id: string): AsyncGenerator<TaskSnapshot> {
-    // The cursor comes first, so that nothing falls between the reading and the wait.
+    // The cursor is taken first, so that no event falls between the read and the wait.
     let { cursor } = await this.caller.call("audit", { limit: 1 })
     for (let last: TaskSnapshot | undefined; ; ) {
-      const reading = await this.tasks.read(id)
-      if (reading.state !== last?.state || reading.word?.id !== last.word?.id) yield reading
-      if (!isUnderWay(reading.state)) return
-      last = reading
-      for (let events: AuditEvent[] = []; !events.some((event) => this.mayChange(reading, event)); )
+      const snapshot = await this.tasks.read(id)
+      if (snapshot.state !== last?.state || snapshot.statusMessage?.id !== last.statusMessage?.id) yield snapshot
+      if (!isUnderWay(snapshot.state)) return
+      last = snapshot
+      for (let events: AuditEvent[] = []; !events.some((event) => this.mayChange(snapshot, event)); )
         ({ events, cursor } = await this.caller.call("audit", { after: cursor, wait: true }, { signal: this.hungUp }))
     }
   }
@@ -222,8 +232,4 @@ export class MemberHandler implements A2ARequestHandler {
 
 function refusePush(): Promise<never> {
   return Promise.reject(new PushNotificationNotSupportedError("the hub calls nobody back. Use SubscribeToTask."))
-}
-
-function ifKeyReused(otherwise: () => Promise<string>): (cause: unknown) => Promise<string> {
-  return (cause) => (errorCode(cause) === "key_reused" ? otherwise() : Promise.reject(cause))
 }

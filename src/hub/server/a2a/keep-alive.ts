@@ -2,17 +2,17 @@ import { type Clock, systemClock } from "../../../core/clock.js"
 import { SECOND } from "../../../core/duration.js"
 
 // Proxies close a silent connection, and Node's own fetch gives up after five minutes. An answer may take hours.
-const LONGEST_SILENCE = 25 * SECOND
+const KEEP_ALIVE_EVERY = 25 * SECOND
 
-/** What `work` gives, or null if it stays silent too long. */
+/** The result of `work`, or null once a keep-alive is due. */
 export function resultOrTimeout<Result>(work: Promise<Result>, clock: Clock = systemClock): Promise<Result | null> {
   return new Promise((resolve, reject) => {
-    const cancel = clock.at(clock.now() + LONGEST_SILENCE, () => resolve(null))
+    const cancel = clock.at(clock.now() + KEEP_ALIVE_EVERY, () => resolve(null))
     work.then(resolve, reject).finally(cancel)
   })
 }
 
-/** A body of `chunks`, with `filler` in every silence. A chunk is asked for only when the last has been taken. */
+/** A body of `chunks`, with `filler` whenever a keep-alive is due. A chunk is pulled only when the last was read. */
 export function keepAliveStream(
   chunks: AsyncIterator<string>,
   filler: string,

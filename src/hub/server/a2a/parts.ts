@@ -9,7 +9,7 @@ import { withCommas } from "../../../core/text.js"
 
 type Content = Pick<Input<"send">, "text" | "data" | "ref" | "snapshot">
 
-/** What can't be carried is refused, never dropped. */
+/** A2A parts as a message's content. What a message can't carry is refused, never dropped. */
 export function contentOf(parts: readonly Part[]): Content {
   const texts: string[] = []
   const data: unknown[] = []
@@ -36,12 +36,12 @@ function attached(name: string, bytes: Buffer): Content {
   )
 }
 
-/** Without the message's file, which its text names. */
+/** A message as A2A parts, except for its file, which `fileOf` gives. */
 export function partsOf(message: Message): Part[] {
   const { text, data, ref } = message
   const url = ref?.type === "url" ? ref.value : null
   const body = formatBody({ ...message, data: null, tags: [], ref: url ? null : ref })
-  // Text that stands alone goes as it was written, to the last newline.
+  // Plain text is passed on exactly as written, with its last newline.
   const words = body === text.trimEnd() ? text : body
   return [words && { text: words }, data !== null && { data, mediaType: "application/json" }, url && { url }]
     .filter(Boolean)

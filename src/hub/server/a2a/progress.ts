@@ -2,9 +2,9 @@ import { TaskState } from "@a2a-js/sdk"
 import { isInterim } from "../../../contract/kinds.js"
 import type { Message } from "../../../contract/message.js"
 
-// A task is read off its messages:
+// A task's state follows from its messages:
 //
-//   the request is open ───────────── SUBMITTED, and WORKING once it is handed over
+//   the request is open ───────────── SUBMITTED, and WORKING once it is delivered
 //   it is answered ────────────────── COMPLETED, or REJECTED by a rejection
 //   it is answered with a question ── INPUT_REQUIRED, and the reply to that is the task's next request
 //   it has timed out ──────────────── FAILED
@@ -12,24 +12,29 @@ import type { Message } from "../../../contract/message.js"
 
 export interface Progress {
   state: TaskState
-  /** The request that the task stands or ended on. */
+  /** The task's latest request. */
   request: Message
-  /** What explains the state: the answer, a question, word of progress, or the hub's notice. */
-  word?: Message
-  /** All that belongs to the task, oldest first. */
+  /** The message that explains the state: the answer, a question, a progress update, or the hub's notice. */
+  statusMessage?: Message
+  /** All the task's messages, oldest first. */
   messages: Message[]
 }
 
-/** `mail` is oldest first. An open request counts as SUBMITTED, since mail doesn't tell who has been handed it. */
+/** `mail` is oldest first. An open request with no reply is SUBMITTED here, since mail doesn't show its deliveries. */
 export function progressOf(request: Message, mail: readonly Message[]): Progress {
   const replies = repliesTo(request, mail)
-  const at = (state: TaskState, word?: Message) => ({ state, request, word, messages: [request, ...replies] })
+  const at = (state: TaskState, statusMessage?: Message) => ({
+    state,
+    request,
+    statusMessage,
+    messages: [request, ...replies],
+  })
   const theirs = replies.filter(({ from }) => wasAsked(request, from))
   switch (request.request?.state) {
     case "open":
       return at(theirs.length > 0 ? TaskState.TASK_STATE_WORKING : TaskState.TASK_STATE_SUBMITTED, theirs.at(-1))
     case "timed_out":
-      return at(TaskState.TASK_STATE_FAILED, noticeOfTimeOut(request, mail))
+      return at(TaskState.TASK_STATE_FAILED, timeoutNotice(request, mail))
     case "withdrawn":
       return at(TaskState.TASK_STATE_CANCELED)
     case undefined:
@@ -70,6 +75,6 @@ function answerAmong(replies: readonly Message[]): Message | undefined {
   return firsts.find(({ kind }) => kind !== "rejection") ?? firsts.at(-1)
 }
 
-function noticeOfTimeOut({ id }: Message, mail: readonly Message[]): Message | undefined {
+function timeoutNotice({ id }: Message, mail: readonly Message[]): Message | undefined {
   return mail.findLast(({ via, kind, ref }) => via === "hub" && ref?.value === id && /^(flag|escalation)$/.test(kind))
 }

@@ -2,7 +2,7 @@ import { type Message as A2aMessage, Artifact, Role, type Task, TaskState } from
 import { TaskNotFoundError } from "@a2a-js/sdk/errors"
 import type { Message } from "../../../contract/message.js"
 import type { Caller, Input } from "../../../contract/operations.js"
-import { MAX_PAGE_SIZE } from "../../../core/limits.js"
+import { MAX_PAGE_SIZE, PAGE_SIZE } from "../../../core/limits.js"
 import { quoted } from "../../../core/text.js"
 import { contextIdOf, messageOrNull } from "./context.js"
 import { fileOf, partsOf } from "./parts.js"
@@ -14,12 +14,7 @@ export interface TaskSnapshot extends Progress {
   contextId: string
 }
 
-export interface Detail {
-  historyLength?: number | undefined
-  includeArtifacts?: boolean | undefined
-}
-
-/** The requests from one member to another, as tasks. */
+/** The requests from one member to another, as A2A tasks. Nothing is stored for A2A: all is read from the mail. */
 export class Tasks {
   constructor(
     private readonly caller: Caller,
@@ -32,8 +27,8 @@ export class Tasks {
     if (!request || !this.isTask(request))
       throw new TaskNotFoundError(`${this.asker} has sent ${this.asked} no request with the id ${quoted(id)}.`)
     const mail = await this.threadSince(request)
-    // The one that was read with its replies, so that its state agrees with them.
-    return this.readIn(mail, mail.find((message) => message.id === request.id) ?? request)
+    // The copy that was read with the replies is used, so that its state agrees with them.
+    return this.snapshotOf(mail, mail.find((message) => message.id === request.id) ?? request)
   }
 
   /** Only the threads that hold a task are kept, since the asker may have any amount of other mail. */
@@ -43,82 +38,86 @@ export class Tasks {
       if (this.isTask(message)) threads.set(message.thread, [])
     if (threads.size === 0) return []
     for await (const message of this.history({ member: this.asker })) threads.get(message.thread)?.unshift(message)
-    const readings: TaskSnapshot[] = []
+    const snapshots: TaskSnapshot[] = []
     for (const mail of threads.values())
-      for (const message of mail) if (this.isTask(message)) readings.push(await this.readIn(mail, message))
-    return readings
+      for (const message of mail) if (this.isTask(message)) snapshots.push(await this.snapshotOf(mail, message))
+    return snapshots
   }
 
-  async view(
-    reading: TaskSnapshot,
-    { historyLength = Number.POSITIVE_INFINITY, includeArtifacts = true }: Detail = {},
-  ) {
-    const { id, contextId, state, word, messages } = reading
-    const answer = state === TaskState.TASK_STATE_COMPLETED ? word : undefined
+  async view(snapshot: TaskSnapshot, { historyLength = Infinity, includeArtifacts = true } = {}) {
+    const { id, contextId, state, statusMessage, messages } = snapshot
+    const answer = state === TaskState.TASK_STATE_COMPLETED ? statusMessage : undefined
     const history = historyLength > 0 ? messages.slice(-historyLength) : []
     return {
       id,
       contextId,
-      status: { state, message: word && !answer ? this.told(word, reading) : undefined, timestamp: timeOf(reading) },
+      status: {
+        state,
+        message: statusMessage && !answer ? this.toA2aMessage(statusMessage, snapshot) : undefined,
+        timestamp: timeOf(snapshot),
+      },
       artifacts: answer && includeArtifacts ? [await this.artifactOf(answer)] : [],
-      history: history.map((message) => this.told(message, reading)),
+      history: history.map((message) => this.toA2aMessage(message, snapshot)),
       metadata: undefined,
     } satisfies Task
   }
 
-  /** What the asker has been shown must not wake it again from its inbox. */
-  async confirm({ word, messages }: TaskSnapshot, historyLength = 0): Promise<void> {
-    const shown = [...(historyLength > 0 ? messages.slice(-historyLength) : []), ...(word ? [word] : [])]
-    // The hub's escalation stays on a human's list.
+  /** Acks the mail that the asker has been shown, so that its inbox does not wake it for the same mail. */
+  async confirm({ statusMessage, messages }: TaskSnapshot, historyLength = 0): Promise<void> {
+    const shown = [
+      ...(historyLength > 0 ? messages.slice(-historyLength) : []),
+      ...(statusMessage ? [statusMessage] : []),
+    ]
+    // An escalation must stay on a human's list of what needs them.
     const mail = shown.filter(({ from, kind }) => from !== this.asker && kind !== "escalation")
     if (mail.length > 0) await this.caller.call("ack", { ids: [...new Set(mail.map(({ id }) => id))] })
   }
 
-  /** A `response` that needs an answer carries a task on, and begins none. */
+  /** A `response` that needs an answer continues a task, and does not begin one. */
   private isTask({ from, to, kind, request, room }: Message): boolean {
     return from === this.asker && to.includes(this.asked) && request !== null && kind !== "response" && !room
   }
 
   /** Newest first. */
-  private async *history(whose: Input<"history">): AsyncGenerator<Message> {
+  private async *history(filter: Input<"history">): AsyncGenerator<Message> {
     for (let cursor: string | undefined; ; ) {
-      const { messages, next } = await this.caller.call("history", { ...whose, limit: MAX_PAGE_SIZE, cursor })
+      const { messages, next } = await this.caller.call("history", { limit: MAX_PAGE_SIZE, ...filter, cursor })
       yield* messages
       if (next === null) return
       cursor = next
     }
   }
 
-  private async threadSince({ id, thread }: Message): Promise<Message[]> {
-    const newestFirst: Message[] = []
-    for (let cursor: string | undefined; ; ) {
-      const { messages, next } = await this.caller.call("history", { thread, cursor })
-      newestFirst.push(...messages)
-      if (next === null || messages.some((message) => message.id === id)) return newestFirst.reverse()
-      cursor = next
+  /** The thread from `request` on, oldest first. */
+  private async threadSince(request: Message): Promise<Message[]> {
+    const mail: Message[] = []
+    for await (const message of this.history({ thread: request.thread, limit: PAGE_SIZE })) {
+      mail.push(message)
+      if (message.id === request.id) break
     }
+    return mail.reverse()
   }
 
-  private async readIn(mail: readonly Message[], first: Message): Promise<TaskSnapshot> {
-    // The context's later tasks are replies to its first.
+  private async snapshotOf(mail: readonly Message[], first: Message): Promise<TaskSnapshot> {
+    // Later tasks in the same context are also replies to its first message, but are not part of this task.
     const ownMail = mail.filter((message) => !(message.replyTo === first.id && this.isTask(message)))
     const progress = progressOf(first, ownMail)
-    const isInHand = progress.state === TaskState.TASK_STATE_SUBMITTED && (await this.isHandedOver(progress.request))
+    const hasStarted = progress.state === TaskState.TASK_STATE_SUBMITTED && (await this.isDelivered(progress.request))
     return {
       ...progress,
-      ...(isInHand && { state: TaskState.TASK_STATE_WORKING }),
+      ...(hasStarted && { state: TaskState.TASK_STATE_WORKING }),
       id: first.id,
       contextId: await contextIdOf(this.caller, mail.find(({ id }) => id === first.thread) ?? first),
     }
   }
 
-  private async isHandedOver(request: Message): Promise<boolean> {
+  private async isDelivered(request: Message): Promise<boolean> {
     const { deliveries } = await this.caller.call("show", { id: request.id })
     const asked = [this.asked, ...(request.standIns ?? []).map(({ name }) => name)]
     return deliveries.some(({ to, state }) => asked.includes(to) && ["delivered", "read", "answered"].includes(state))
   }
 
-  private told(message: Message, { id, contextId }: TaskSnapshot): A2aMessage {
+  private toA2aMessage(message: Message, { id, contextId }: TaskSnapshot): A2aMessage {
     return {
       messageId: message.id,
       taskId: id,
@@ -140,6 +139,6 @@ export class Tasks {
 }
 
 /** When the task's latest message was sent. */
-export function timeOf({ word, request }: Progress): string {
-  return (word ?? request).sentAt
+export function timeOf({ statusMessage, request }: Progress): string {
+  return (statusMessage ?? request).sentAt
 }

@@ -7,17 +7,17 @@ import { areSameSettings, storedSettings } from "../../team/stored-settings.js"
 
 /** Where a team's settings come from. */
 export interface SettingsSource {
-  /** As last seen, for use outside a transaction. */
+  /** The latest settings, for use outside a transaction. */
   readonly current: Settings
-  /** For the local user: why the file is not what the hub goes by. */
+  /** For the local user: why the settings in force differ from the file. */
   readonly problem: string | null
   asOf(tx: ReadTransaction): Settings | Promise<Settings>
-  /** Before each call. Resolves once an edit of the file has been dealt with. */
+  /** Runs before each call, and resolves once any edit of the file has been handled. */
   follow(): Promise<void>
 }
 
 interface Listener {
-  /** Brings the team in line with them. */
+  /** Updates the team to match new settings. */
   apply(settings: Settings): Promise<void>
   onNew(): Promise<void>
 }
@@ -56,7 +56,7 @@ export class SettingsInFile implements SettingsSource {
   }
 }
 
-/** On a shared database they are rows. The file, where the hub has one, is only compared with them. */
+/** On a shared database the settings are rows. The file, where the hub has one, is only compared with them. */
 export class SettingsInDatabase implements SettingsSource {
   private revision = 0
   private inFile: Settings | string | null = null

@@ -1,5 +1,5 @@
 import { timingSafeEqual } from "node:crypto"
-import type { Context, HonoRequest } from "hono"
+import type { Context, MiddlewareHandler } from "hono"
 import type { Via } from "../../../contract/operation.js"
 import { callerLocationSchema } from "../../../contract/session.js"
 import { AS_HEADER, CALLER_LOCATION_HEADER, VIA_HEADER } from "../../../contract/transport.js"
@@ -11,26 +11,27 @@ import { parseInput } from "../../../core/validate.js"
 import type { Credentials } from "../../team/credentials.js"
 
 const LOOPBACK = /^(localhost|127(\.\d{1,3}){3}|\[?::1\]?)(:\d+)?$/i
-const LOCAL_WAYS_IN: readonly Via[] = ["terminal", "script", "mcp", "api"]
+const LOCAL_VIAS: readonly Via[] = ["terminal", "script", "mcp", "api"]
 
-export function isLoopback(host: string): boolean {
-  return LOOPBACK.test(host)
-}
-
-/** Any web page can reach loopback, under its own origin or under a name that it has pointed here. */
-export function refuseForeignPages({ req }: Context, listensOnlyOnLoopback: boolean): void {
-  const host = req.header("host") ?? new URL(req.url).host
-  if (listensOnlyOnLoopback && !isLoopback(host)) {
-    throw new EarshotError(
-      "forbidden",
-      `this hub doesn't answer to the name ${quoted(host)}.`,
-      "Use 127.0.0.1, or start it with earshot serve --host.",
-    )
-  }
-  const origin = req.header("origin")
-  if (origin !== undefined && !(URL.canParse(origin) && new URL(origin).host === host.toLowerCase())) {
+/** Refuses requests from other sites, which can reach loopback under their own origin or by DNS rebinding. */
+export function requireSameOrigin(listensOn: string): MiddlewareHandler {
+  return ({ req }, next) => {
+    const host = req.header("host") ?? new URL(req.url).host
+    if (LOOPBACK.test(listensOn) && !LOOPBACK.test(host)) {
+      const hint = "Use 127.0.0.1, or start it with earshot serve --host."
+      throw new EarshotError("forbidden", `this hub doesn't answer to the name ${quoted(host)}.`, hint)
+    }
+    const origin = req.header("origin")
+    if (origin === undefined || (URL.canParse(origin) && new URL(origin).host === host.toLowerCase())) return next()
     throw new EarshotError("forbidden", `this hub takes no requests from pages at ${quoted(origin)}.`)
   }
+}
+
+/** The URL as the caller wrote it. Behind a TLS proxy, the request itself arrives over plain HTTP. */
+export function calledUrl(request: Request): URL {
+  const url = new URL(request.url)
+  if (request.headers.get("x-forwarded-proto") === "https") url.protocol = "https:"
+  return url
 }
 
 export function credentialsOf({ req }: Context, localToken: string): Credentials {
@@ -42,21 +43,13 @@ export function credentialsOf({ req }: Context, localToken: string): Credentials
       "earshot token create NAME makes one.",
     )
   }
-  const as = decodedHeader(req, AS_HEADER)
+  const decoded = (name: string) => req.header(name) && percentDecoded(req.header(name) as string)
+  const as = decoded(AS_HEADER)
   const isLocal = timingSafeEqual(Buffer.from(sha256(token)), Buffer.from(sha256(localToken)))
-  // Only the local user is believed about the way in.
+  // Only the local user is trusted to say which interface it uses, and where it runs.
   if (!isLocal) return { token, as, via: "api" }
-  const via = LOCAL_WAYS_IN.find((way) => way === req.header(VIA_HEADER)) ?? "api"
-  const written = decodedHeader(req, CALLER_LOCATION_HEADER)
-  return {
-    token: null,
-    as,
-    via,
-    callerLocation: written ? parseInput(callerLocationSchema, parseJson(written, CALLER_LOCATION_HEADER)) : {},
-  }
-}
-
-function decodedHeader(req: HonoRequest, name: string): string | undefined {
-  const written = req.header(name)
-  return written && percentDecoded(written)
+  const via = LOCAL_VIAS.find((one) => one === req.header(VIA_HEADER)) ?? "api"
+  const location = decoded(CALLER_LOCATION_HEADER)
+  const callerLocation = location ? parseInput(callerLocationSchema, parseJson(location, CALLER_LOCATION_HEADER)) : {}
+  return { token: null, as, via, callerLocation }
 }

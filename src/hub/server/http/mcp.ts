@@ -6,10 +6,10 @@ import type { LeasedMessages } from "../../../shared/local/leased-messages.js"
 import { mcpServer } from "../../../shared/mcp/server.js"
 import { withReportSnapshots } from "../../../shared/mcp/tools.js"
 
-/** A client cancels a call in a request of its own, and may leave the call's connection open. By token and request id. */
+/** The tool calls under way, by token and request id. A client cancels one in a separate request. */
 const running = new Map<string, Set<AbortController>>()
 
-/** Each request is served by itself, so a hub's restart costs a client nothing. */
+/** Serves MCP statelessly, so that a restart of the hub costs a client nothing. */
 export function answerMcpRequest(
   request: Request,
   body: unknown,
@@ -28,18 +28,18 @@ export function answerMcpRequest(
     outgoing.once("close", () => calls.delete(cancelled) && calls.size === 0 && running.delete(keyOf(id)))
   }
   const confirmWhenWritten = (_: unknown, holding: LeasedMessages) => {
-    const wasHeard = () => outgoing?.writableFinished && !cancelled.signal.aborted
-    const settle = () => void (wasHeard() ? holding.confirm().catch(() => {}) : holding.release())
+    const wasDelivered = () => outgoing?.writableFinished && !cancelled.signal.aborted
+    const settle = () => void (wasDelivered() ? holding.confirm().catch(() => {}) : holding.release())
     if (outgoing && !outgoing.closed) outgoing.once("close", settle)
     else settle()
   }
-  const isGreeting = method === "initialize" || method === "server/discover"
+  const isHandshake = method === "initialize" || method === "server/discover"
   const handler = createMcpHandler(async () =>
     mcpServer({
       callerFor: async () => withReportSnapshots(caller),
       confirmWhenWritten,
       cancelled: cancelled.signal,
-      instructions: isGreeting ? (await caller.call("instructions", {})).instructions : null,
+      instructions: isHandshake ? (await caller.call("instructions", {})).instructions : null,
     }),
   )
   return handler.fetch(request, { parsedBody: body })

@@ -33,7 +33,7 @@ const calls: Operation = {
 export function openApiDocument(): object {
   const schemas: Record<string, unknown> = {}
   const convert = (schema: z.ZodType, io: "input" | "output"): JsonSchema => {
-    // Wrapped, so that a named schema becomes a reference even at the top.
+    // The array makes a named schema a reference even at the top level.
     const converted = JSON.stringify(z.toJSONSchema(z.array(schema), { io, unrepresentable: "any", override: loosen }))
     const { items, $defs } = JSON.parse(converted.replaceAll("#/$defs/", "#/components/schemas/"))
     Object.assign(schemas, $defs)
@@ -69,7 +69,7 @@ export function openApiDocument(): object {
   }
 }
 
-/** Names may be one text. And later releases add fields to answers, and a client that was generated from this one must take them. */
+/** Accepts one string for a list of names, and allows unknown fields in results, which later releases may add. */
 function loosen({ zodSchema, jsonSchema }: { zodSchema: z.core.$ZodTypes; jsonSchema: JsonSchema }): void {
   const { def } = zodSchema._zod
   if (jsonSchema.orOne) Object.assign(jsonSchema, { type: ["array", "string"], orOne: undefined })
@@ -95,58 +95,37 @@ function splitInput(input: JsonSchema, route: string, isQuery: boolean) {
   }
 }
 
+/** The routes that are not operations. */
 function otherPaths(refused: object): object {
-  const answers = (description: string, type = "application/json") => ({
-    200: { description, content: { [type]: { schema: {} } } },
-    default: refused,
+  const route = (operationId: string, summary: string, description: string, type = "application/json") => ({
+    operationId,
+    summary,
+    responses: { 200: { description, content: { [type]: { schema: {} } } }, default: refused },
   })
+  const withoutToken = (...args: Parameters<typeof route>) => ({ ...route(...args), security: [] })
+  const events = "The audit log as server-sent events, from now on."
   const resumeFrom = { schema: { type: "integer" }, description: "Start after the event with this number." }
+  const parameters = [
+    { name: "Last-Event-ID", in: "header", ...resumeFrom },
+    { name: "after", in: "query", ...resumeFrom },
+    { name: "listening", in: "query", schema: { type: "boolean" }, description: "As for `audit`." },
+  ]
   return {
     "/v1/events": {
-      get: {
-        operationId: "events",
-        summary: "The audit log as server-sent events, from now on.",
-        parameters: [
-          { name: "Last-Event-ID", in: "header", ...resumeFrom },
-          { name: "after", in: "query", ...resumeFrom },
-          { name: "listening", in: "query", schema: { type: "boolean" }, description: "As for `audit`." },
-        ],
-        responses: answers("Each event's data is an Event.", "text/event-stream"),
-      },
+      get: { ...route("events", events, "Each event's data is an Event.", "text/event-stream"), parameters },
     },
     "/v1/export": {
-      get: {
-        operationId: "export",
-        summary: "The whole team as it stands, for earshot import. For humans only.",
-        responses: answers(
-          "A JSON value to a line. Only a whole export ends with a line that has `end`.",
-          "application/x-ndjson",
-        ),
-      },
+      get: route(
+        "export",
+        "The whole team as it stands, for earshot import. For humans only.",
+        "A JSON value to a line. Only a whole export ends with a line that has `end`.",
+        "application/x-ndjson",
+      ),
     },
-    "/v1/info": {
-      get: { operationId: "info", summary: "Which hub this is.", responses: answers("{pid, url, dir, version}") },
-    },
-    "/v1/stop": {
-      post: {
-        operationId: "stop",
-        summary: "Stop the hub. For the local user and humans.",
-        responses: answers("{stopped}"),
-      },
-    },
-    "/readyz": {
-      get: { operationId: "ready", summary: "Whether the hub can serve.", security: [], responses: answers("{ready}") },
-    },
-    "/metrics": {
-      get: {
-        operationId: "metrics",
-        summary: "For Prometheus.",
-        security: [],
-        responses: answers("Counts and times, with no names.", "text/plain"),
-      },
-    },
-    "/healthz": {
-      get: { operationId: "health", summary: "Whether the hub runs.", security: [], responses: answers("{ok}") },
-    },
+    "/v1/info": { get: route("info", "Which hub this is.", "{pid, url, dir, version}") },
+    "/v1/stop": { post: route("stop", "Stop the hub. For the local user and humans.", "{stopped}") },
+    "/readyz": { get: withoutToken("ready", "Whether the hub can serve.", "{ready}") },
+    "/metrics": { get: withoutToken("metrics", "For Prometheus.", "Counts and times, with no names.", "text/plain") },
+    "/healthz": { get: withoutToken("health", "Whether the hub runs.", "{ok}") },
   }
 }

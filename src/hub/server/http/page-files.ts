@@ -1,29 +1,17 @@
 import { readdirSync, readFileSync } from "node:fs"
-import { extname, join } from "node:path"
+import { join } from "node:path"
 import { gzipSync } from "node:zlib"
 import type { Context } from "hono"
+import { getMimeType } from "hono/utils/mime"
 import { sha256 } from "../../../core/digest.js"
 import { EarshotError } from "../../../core/errors.js"
 import { packagePath } from "../../../core/package.js"
 import { quoted } from "../../../core/text.js"
 
-interface PageFile {
-  text: string
-  zipped: Uint8Array<ArrayBuffer>
-  tag: string
-}
+let files: ReturnType<typeof load> | undefined
 
-const TYPES: Record<string, string> = {
-  ".html": "text/html",
-  ".js": "text/javascript",
-  ".css": "text/css",
-  ".svg": "image/svg+xml",
-}
-
-let files: Map<string, PageFile> | undefined
-
-/** All at once, so that an upgrade under a running hub can't mix two releases. */
-function load(): Map<string, PageFile> {
+/** Loads all files at once, so that an upgrade under a running hub can't mix two releases. */
+function load() {
   const folder = packagePath("dist", "page")
   return new Map(
     readdirSync(folder).map((name) => {
@@ -33,13 +21,13 @@ function load(): Map<string, PageFile> {
   )
 }
 
-/** One of the page's built files. They hold nothing of any team, so they need no sign-in. */
+/** Serves one of the page's built files. They hold nothing of any team, so they need no sign-in. */
 export function servePageFile(c: Context, name: string): Response {
   files ??= load()
   const file = files.get(name)
   if (!file) throw new EarshotError("not_found", `the page has no file ${quoted(name)}.`)
   const headers = {
-    "content-type": `${TYPES[extname(name)]}; charset=utf-8`,
+    "content-type": getMimeType(name) as string,
     "cache-control": "no-cache",
     etag: file.tag,
     vary: "accept-encoding",

@@ -9,7 +9,7 @@ import { quoted } from "../../../core/text.js"
 import { COOKIE_LIFETIME, SIGN_IN_PATH } from "../../reports/page/sign-in.js"
 import { type CallOrigin, createCaller, type Gateways } from "../../team/gateway.js"
 import { readBody } from "./body.js"
-import { calledUrl } from "./called-url.js"
+import { calledUrl } from "./guards.js"
 import { servePageFile } from "./page-files.js"
 
 const VIEWS = ["/", "/team/*", "/conversations/*", "/tasks/*", "/activity/*"]
@@ -29,24 +29,27 @@ const strictHeaders = secureHeaders({
   },
   referrerPolicy: "same-origin",
   xFrameOptions: "DENY",
-  // TLS is a proxy's business.
+  // The hub speaks plain HTTP. A proxy that adds TLS can add this header.
   strictTransportSecurity: false,
 })
 
-/** To a cookie, another port of this host is the same site. A browser names the origin of every POST. */
+/**
+ * Guards against CSRF, by the origin that a browser sends with every POST. SameSite is not enough, since it counts
+ * every port of this host as the same site.
+ */
 const requireOrigin: MiddlewareHandler = (c, next) => {
   if (c.req.header("origin") === undefined) throw new EarshotError("forbidden", "this is only for the hub's own page.")
   c.header("cache-control", "no-store")
   return next()
 }
 
-/** The page's files, and its own way to the operations, with a cookie in place of a token. */
+/** The page's files, and its routes to the operations, which take a cookie in place of a token. */
 export function pageRoutes(gateways: Gateways, host: { dir: string | null }): Hono {
   const app = new Hono()
-  // A browser sends a host's cookies to all its ports. The name keeps two teams' apart, and the path keeps them out of
-  // the logs of a development server.
+  // A browser sends a host's cookies to all its ports. The name keeps the cookies of two teams apart, and the path
+  // keeps them out of the logs of a development server.
   const cookieName = gateways.isShared ? "earshot" : `earshot_${sha256(host.dir ?? "").slice(0, 12)}`
-  const cookieRules = { path: "/page", httpOnly: true, sameSite: "Strict" } as const
+  const cookieOptions = { path: "/page", httpOnly: true, sameSite: "Strict" } as const
   const cookieOf = (c: Context) => getCookie(c, cookieName) ?? ""
   const originOf = (c: Context): CallOrigin => ({
     token: cookieOf(c),
@@ -62,14 +65,14 @@ export function pageRoutes(gateways: Gateways, host: { dir: string | null }): Ho
 
   app.get(SIGN_IN_PATH, async (c) => {
     c.header("cache-control", "no-store")
-    // Whatever only checks the link must not use it up.
+    // A link checker must not use the link up.
     if (c.req.method === "HEAD") return c.body(null)
     const code = c.req.query("code") ?? ""
     try {
       const visitor = createCaller(await gateways.gatewayFor(code), { ...originOf(c), token: code, purpose: "sign_in" })
       const { cookie } = await visitor.call("signIn", { code })
       const secure = calledUrl(c.req.raw).protocol === "https:"
-      setCookie(c, cookieName, cookie, { ...cookieRules, secure, maxAge: COOKIE_LIFETIME / SECOND })
+      setCookie(c, cookieName, cookie, { ...cookieOptions, secure, maxAge: COOKIE_LIFETIME / SECOND })
       return c.redirect("/", 303)
     } catch (cause) {
       if (errorCode(cause) !== "unauthorized") throw cause
@@ -79,7 +82,7 @@ export function pageRoutes(gateways: Gateways, host: { dir: string | null }): Ho
 
   app.post("/page/sign-out", requireOrigin, async (c) => {
     await createCaller(await gateways.gatewayFor(cookieOf(c)), originOf(c)).call("signOut", { cookie: cookieOf(c) })
-    deleteCookie(c, cookieName, cookieRules)
+    deleteCookie(c, cookieName, cookieOptions)
     return c.json({})
   })
 

@@ -1,16 +1,16 @@
 import type { ServerResponse } from "node:http"
 
-const MOST_BYTES = 64 * 1024 * 1024
+const MAX_UNSENT_BYTES = 64 * 1024 * 1024
 
 /**
- * An answer that its client doesn't read stays in the hub's memory. Past a limit for all of them, the connections that
- * have stalled longest are cut. That loses nothing: a call can be repeated with its key.
+ * A response that its client doesn't read stays in the hub's memory. Past a limit on all of them together, the
+ * connections that have stalled longest are cut. That loses nothing, since a call can be repeated with its key.
  */
 export class StalledReaders {
   private readonly unsent = new Map<ServerResponse, number>()
   private bytes = 0
 
-  /** For a response that has been written whole. */
+  /** Call this once the whole response has been written. */
   watch(response: ServerResponse): void {
     const size = response.writableLength
     if (size === 0 || response.closed) return
@@ -18,9 +18,9 @@ export class StalledReaders {
     this.bytes += size
     response.once("close", () => this.forget(response))
     for (const oldest of this.unsent.keys()) {
-      if (this.bytes <= MOST_BYTES || oldest === response) return
+      if (this.bytes <= MAX_UNSENT_BYTES || oldest === response) return
       this.forget(oldest)
-      // One that waits behind another on its connection has no socket yet.
+      // A pipelined response has no socket of its own yet, so the request's is used.
       oldest.req.socket.destroy()
     }
   }

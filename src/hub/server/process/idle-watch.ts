@@ -1,33 +1,22 @@
-import type { Clock } from "../../../core/clock.js"
+import { systemClock as clock } from "../../../core/clock.js"
+import type { OpenTeam, Teams } from "../teams/open-team.js"
 
-interface Watched {
-  /** When the last request came. */
-  lastUse(): number
-  /** A call is blocked, or a timer runs. */
-  isNeeded(): boolean
-  longestIdle(): number
-}
-
-/** Calls `onIdle` after a long spell with no use and nothing due. `restart` is for when the settings have changed. */
-export function watchForIdleness(
-  clock: Clock,
-  watched: Watched,
-  onIdle: () => void,
-): { restart(): void; stop(): void } {
-  const look = () => {
-    // The last use is ahead only if the clock was set back, and no call has come since.
-    const lastUse = watched.lastUse() > clock.now() ? 0 : watched.lastUse()
-    const idleUntil = (watched.isNeeded() ? clock.now() : lastUse) + watched.longestIdle()
-    if (idleUntil <= clock.now()) onIdle()
-    else cancel = clock.at(idleUntil, look)
+/** Calls `onIdle` once the hub has had no request, blocked call or running timer for `timing.shutdown`. */
+export function watchForIdleness(teams: Teams, { runtime }: OpenTeam, lastUse: () => number, onIdle: () => void) {
+  const isBusy = () => runtime.scheduler.hasWorkAhead || teams.open.some(({ dispatcher }) => dispatcher.openCalls > 0)
+  let cancel = () => {}
+  const checkAt = (time: number) => {
+    cancel()
+    cancel = clock.at(time, check)
   }
-  const start = () => clock.at(clock.now() + watched.longestIdle(), look)
-  let cancel = start()
-  return {
-    restart() {
-      cancel()
-      cancel = start()
-    },
-    stop: () => cancel(),
+  const check = () => {
+    // The last use is in the future only if the clock was set back, and no request has come since.
+    const idleSince = isBusy() ? clock.now() : lastUse() > clock.now() ? 0 : lastUse()
+    const deadline = idleSince + runtime.settings.timing.shutdown
+    if (deadline <= clock.now()) onIdle()
+    else checkAt(deadline)
   }
+  runtime.onNewSettings = () => checkAt(clock.now() + runtime.settings.timing.shutdown)
+  runtime.onNewSettings()
+  return { stop: () => cancel() }
 }

@@ -4,28 +4,23 @@ import type { AddressInfo, ListenOptions } from "node:net"
 import { SECOND } from "../../../core/duration.js"
 import { EarshotError, errorCode, errorMessage } from "../../../core/errors.js"
 
-const LONGEST_GOODBYE = SECOND
-
-export interface Listeners {
-  url: string
-  port: number
-  close(): Promise<void>
-}
+const CLOSE_GRACE = SECOND
 
 interface Addresses {
-  /** For the local user, if the hub has a team of its own. */
+  /** Undefined for a hub with no team of its own. */
   socket: string | undefined
   host: string
-  /** Must be this one. */
+  /** The port that the user asked for. No other is tried. */
   port: number | undefined
-  /** Is tried first if no port is given. */
+  /** Without `port`, the last hub's port is tried first, and then any. */
   lastPort: number
 }
 
-export async function listen(handle: RequestListener, { socket, host, port, lastPort }: Addresses): Promise<Listeners> {
+/** Listens on TCP and, for the local user, on a socket that only that user can open. */
+export async function listen(handle: RequestListener, { socket, host, port, lastPort }: Addresses) {
   const open = (options: ListenOptions) =>
     new Promise<Server>((resolve, reject) => {
-      // The probes find a client that has vanished while it was waiting.
+      // TCP keep-alive finds a client that has vanished during a blocked call.
       const server = createServer(
         { keepAlive: true, keepAliveInitialDelay: 15 * SECOND, keepAliveTimeout: 65 * SECOND },
         handle,
@@ -53,15 +48,15 @@ export async function listen(handle: RequestListener, { socket, host, port, last
   return {
     url: `http://${reachableAt}:${bound}`,
     port: bound,
-    close: async () => void (await Promise.all([network, ...local].map(closeGently))),
+    close: async () => void (await Promise.all([network, ...local].map(closeGracefully))),
   }
 }
 
-/** Gives answers that are on their way a moment to get out. */
-function closeGently(server: Server): Promise<void> {
+/** Gives responses that are under way a moment to finish. */
+function closeGracefully(server: Server): Promise<void> {
   return new Promise((resolve) => {
     const sweep = setInterval(() => server.closeIdleConnections(), 10)
-    const deadline = setTimeout(() => server.closeAllConnections(), LONGEST_GOODBYE)
+    const deadline = setTimeout(() => server.closeAllConnections(), CLOSE_GRACE)
     server.close(() => {
       clearInterval(sweep)
       clearTimeout(deadline)

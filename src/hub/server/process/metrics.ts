@@ -1,12 +1,12 @@
 import { Counter, collectDefaultMetrics, Gauge, Histogram, Registry } from "prom-client"
 import type { Meter } from "../dispatch/team-runtime.js"
-import type { Teams } from "../teams/teams.js"
+import type { Teams } from "../teams/open-team.js"
 
 // No label names a team or a member, so whoever can reach the port learns only how busy the hub is.
 
-const SECONDS = [0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 10]
+const LATENCY_BUCKETS = [0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 10]
 
-/** Fills in `meter`, and returns how to get the figures in Prometheus's text format. */
+/** Starts counting through `meter`, and returns a function that reports in Prometheus's text format. */
 export function startMetering(meter: Meter, teams: Teams): () => Promise<Response> {
   const registry = new Registry()
   const about = (name: string, help: string) => ({ name: `earshot_${name}`, help, registers: [registry] })
@@ -25,7 +25,7 @@ export function startMetering(meter: Meter, teams: Teams): () => Promise<Respons
   const seconds = new Histogram({
     ...about("call_seconds", "How long calls took, without those that asked to wait."),
     labelNames: ["operation"],
-    buckets: SECONDS,
+    buckets: LATENCY_BUCKETS,
   })
   const events = new Counter({ ...about("events_total", "Events that this hub has committed."), labelNames: ["type"] })
   const commits = new Counter(about("commits_total", "Transactions that this hub has flushed."))

@@ -8,7 +8,7 @@ import { socketTransport } from "../../../shared/local/socket-transport.js"
 import { tryLockFile } from "../../store/sqlite-file.js"
 import type { StateFolder } from "./state-folder.js"
 
-const LONGEST_HANDOVER = 12 * SECOND
+const TAKEOVER_TIMEOUT = 12 * SECOND
 
 export type Takeover = { lock: { release(): void }; predecessor: HubFile | null } | { incumbent: HubFile }
 
@@ -18,17 +18,17 @@ export type Takeover = { lock: { release(): void }; predecessor: HubFile | null 
  */
 export async function claimTeam(folder: StateFolder, isForeground: boolean): Promise<Takeover> {
   let predecessor: HubFile | null = null
-  for (const giveUpAt = performance.now() + LONGEST_HANDOVER; performance.now() < giveUpAt; await delay(25)) {
+  for (const giveUpAt = performance.now() + TAKEOVER_TIMEOUT; performance.now() < giveUpAt; await delay(25)) {
     const lock = tryLockFile(folder.lock)
     const hub = readHubFile(folder.dir)
     if (lock) {
-      // What a killed hub left behind. A copy of the folder names the original's socket, which is not ours to remove.
+      // Clears up after a killed hub. A copy of the folder names the original's socket, which must be left alone.
       if (hub?.dir === folder.dir && process.platform !== "win32") rmSync(hub.socket, { force: true })
       rmSync(hubFilePath(folder.dir), { force: true })
       return { lock, predecessor }
     }
     if (!hub) continue
-    // The repository was moved. Any request makes its hub notice that, and leave.
+    // The repository was moved. Any request makes its hub notice that, and exit.
     if (hub.dir !== folder.dir)
       await fetch(`${hub.url}/healthz`, { signal: AbortSignal.timeout(SECOND) }).catch(() => {})
     else if (await answers(hub, "GET", "/healthz")) {

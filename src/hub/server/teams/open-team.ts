@@ -5,45 +5,58 @@ import type { Database } from "../../store/database.js"
 import { migrate } from "../../store/migrate.js"
 import { Store } from "../../store/store.js"
 import { findOrCreateTeam } from "../../store/team-row.js"
+import type { Gateways } from "../../team/gateway.js"
 import type { TeamServices } from "../../team/team-services.js"
 import { Dispatcher } from "../dispatch/dispatcher.js"
 import { type TeamDependencies, TeamRuntime } from "../dispatch/team-runtime.js"
 
+/** One team that this hub serves. */
 export interface OpenTeam {
   runtime: TeamRuntime
   dispatcher: Dispatcher
 }
 
+/** What a hub serves: one team on SQLite, or every team on a PostgreSQL. */
+export interface Teams extends Gateways {
+  /** The team in whose repository the hub was started. */
+  readonly own: OpenTeam | null
+  readonly open: readonly OpenTeam[]
+  refuseNewCalls(): void
+  /** Waits for the calls under way, and closes the database. */
+  close(): Promise<void>
+}
+
+/** Migrates the database, creates the team if it is new, and starts it. */
 export async function openTeam(
   database: Database,
   name: string,
-  parts: Omit<TeamDependencies, "store">,
+  dependencies: Omit<TeamDependencies, "store">,
 ): Promise<OpenTeam> {
   await migrate(database)
-  const store = new Store(database, await findOrCreateTeam(database, name), parts.clock)
-  return startTeam({ ...parts, store })
+  const store = new Store(database, await findOrCreateTeam(database, name), dependencies.clock)
+  return startTeam({ ...dependencies, store })
 }
 
-export async function startTeam(parts: TeamDependencies): Promise<OpenTeam> {
-  const runtime = await TeamRuntime.start(parts)
+export async function startTeam(dependencies: TeamDependencies): Promise<OpenTeam> {
+  const runtime = await TeamRuntime.start(dependencies)
   const dispatcher = new Dispatcher(runtime)
-  const { store, clock, log, dir } = parts
+  const { store, clock, log, dir } = dependencies
   const { root } = runtime
-  // A hub's machine and its variables are not for other teams' settings to use.
+  // Hosted agents and webhooks use the hub's machine and environment, so only the hub's own team gets them.
   if (root === null || dir === null) return { runtime, dispatcher }
-  const inside: TeamServices = {
+  const services: TeamServices = {
     clock,
     log,
     root,
     dir,
-    hubId: parts.hub ?? (() => SINGLE_HUB_ID),
+    hubId: dependencies.hub ?? (() => SINGLE_HUB_ID),
     gateway: dispatcher,
     ...runtime.transactions,
   }
-  for (const part of [new HostedAgents(inside), new WebhookSender(inside)]) {
-    store.onCommit((commit) => part.onCommit(commit))
-    dispatcher.dependents.push(part)
-    await part.start()
+  for (const worker of [new HostedAgents(services), new WebhookSender(services)]) {
+    store.onCommit((commit) => worker.onCommit(commit))
+    dispatcher.dependents.push(worker)
+    await worker.start()
   }
   return { runtime, dispatcher }
 }

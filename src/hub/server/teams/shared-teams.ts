@@ -16,67 +16,69 @@ import type { Gateway } from "../../team/gateway.js"
 import { requireTeamName } from "../../team/stored-settings.js"
 import { hubStopping } from "../dispatch/dispatcher.js"
 import type { TeamDependencies } from "../dispatch/team-runtime.js"
-import { type OpenTeam, startTeam } from "./open-team.js"
-import type { Teams } from "./teams.js"
+import { type OpenTeam, startTeam, type Teams } from "./open-team.js"
 
-/** A lost notification is made up for after two of these. */
-const PULSE = 2 * SECOND
+/** A lost notification is detected within two pulses. */
+const PULSE_EVERY = 2 * SECOND
 /** A frozen PostgreSQL raises no error, so a pulse that takes longer than this makes the hub not ready. */
-const LONGEST_PULSE = 4 * SECOND
-const MOST_TOKENS_KNOWN = 50_000
+const PULSE_TIMEOUT = 4 * SECOND
+const MAX_CACHED_TOKENS = 50_000
 
-export interface SharedParts extends Pick<TeamDependencies, "log" | "meter"> {
+interface SharedDependencies extends Pick<TeamDependencies, "log" | "meter"> {
   clock: Clock
-  /** For a hub that was started in a team's repository. */
+  /** Null unless the hub was started in a team's repository. */
   home: { settingsFile: SettingsFile; dir: string } | null
 }
 
-interface Followed extends OpenTeam {
+interface FollowedTeam extends OpenTeam {
   follower: Follower
-  /** Whether rows of a dead hub may be left. */
-  needsTidying: boolean
+  /** Whether a dead hub may have left rows behind. */
+  needsTakeover: boolean
 }
 
-/** Every team on one PostgreSQL. All are kept open, so that their timers fire whichever hubs are up. */
+/**
+ * Every team on one PostgreSQL. All are kept open, so that their timers fire whichever hubs are up. A periodic pulse
+ * tells the other hubs that this one is alive, and repairs what lost notifications and dead hubs leave behind.
+ */
 export class SharedTeams implements Teams {
   readonly isShared = true
   own: OpenTeam | null = null
   private ownId: number | null = null
   private readonly database: Database
   private readonly peers: Peers
-  private readonly opening = new Map<number, Promise<Followed>>()
-  private readonly opened = new Map<number, Followed>()
-  /** Only which team to ask. Whether a token is still good is looked up in every call. */
+  private readonly opening = new Map<number, Promise<FollowedTeam>>()
+  private readonly opened = new Map<number, FollowedTeam>()
+  /** Caches only which team to ask. Whether a token is still valid is checked in every call. */
   private readonly teamsByToken = new Map<string, number>()
   private hubs: number[] = []
-  private fault: unknown = null
+  private lastError: unknown = null
   /** Settles when the latest pulse does, or rejects when that is overdue. */
-  private pulsing: Promise<unknown> | undefined
+  private runningPulse: Promise<unknown> | undefined
   private nextPulse: NodeJS.Timeout | undefined
   private isClosing = false
-  private hasWrittenSinceRecount = false
-  private recounting: Promise<void> | null = null
+  private needsAnalyze = false
+  private analyzing: Promise<void> | null = null
 
   private constructor(
     url: string,
-    private readonly parts: SharedParts,
+    private readonly dependencies: SharedDependencies,
   ) {
     this.database = openPostgres(url)
-    this.peers = new Peers(url, parts.clock, (notice) => this.opened.get(notice.team)?.follower.onNotice(notice))
+    this.peers = new Peers(url, dependencies.clock, (notice) => this.opened.get(notice.team)?.follower.onNotice(notice))
   }
 
-  static async open(url: string, parts: SharedParts): Promise<SharedTeams> {
-    const teams = new SharedTeams(url, parts)
+  static async open(url: string, dependencies: SharedDependencies): Promise<SharedTeams> {
+    const teams = new SharedTeams(url, dependencies)
     try {
       await migrate(teams.database)
-      if (parts.home) teams.ownId = await teams.findOrCreate(parts.home.settingsFile)
+      if (dependencies.home) teams.ownId = await teams.findOrCreate(dependencies.home.settingsFile)
       await teams.pulse()
       if (teams.ownId !== null) teams.own = await teams.team(teams.ownId)
     } catch (cause) {
       await teams.close()
       throw cause
     }
-    teams.keepPulsing()
+    teams.schedulePulse()
     return teams
   }
 
@@ -93,23 +95,25 @@ export class SharedTeams implements Teams {
 
   async checkReady(): Promise<void> {
     if (this.isClosing) throw hubStopping()
-    if (this.fault) throw this.fault
-    await this.pulsing
+    if (this.lastError) throw this.lastError
+    await this.runningPulse
   }
 
-  /** Makes up for lost notifications, opens new teams, and clears up after dead hubs. */
+  /** Catches up on lost notifications, opens new teams, and takes over from dead hubs. */
   async pulse(): Promise<void> {
     const { hubs, teams } = await this.peers.heartbeat()
-    const hasOneGone = this.hubs.some((id) => !hubs.includes(id))
+    const hasHubDied = this.hubs.some((id) => !hubs.includes(id))
     this.hubs = hubs
     // Nothing here is waited for, since one team's lock must not hold up another team.
     for (const { id, revision } of this.isClosing ? [] : teams) {
       const team = this.opened.get(id)
-      if (team) void this.lookAfter(team, revision, hasOneGone)
+      if (team) void this.syncTeam(team, revision, hasHubDied)
       else if (!this.opening.has(id))
-        this.team(id).catch((err: unknown) => this.parts.log.error({ err, team: id }, "a team could not be opened"))
+        this.team(id).catch((err: unknown) =>
+          this.dependencies.log.error({ err, team: id }, "a team could not be opened"),
+        )
     }
-    this.recount()
+    this.analyze()
   }
 
   refuseNewCalls(): void {
@@ -121,7 +125,7 @@ export class SharedTeams implements Teams {
     this.refuseNewCalls()
     clearTimeout(this.nextPulse)
     await Promise.allSettled([...this.opening.values()].map(async (team) => (await team).dispatcher.close()))
-    await this.recounting
+    await this.analyzing
     await this.peers.close()
     await this.database.close()
   }
@@ -136,12 +140,12 @@ export class SharedTeams implements Teams {
   private async teamOf(hash: string): Promise<number | null> {
     const id = this.teamsByToken.get(hash) ?? (await teamOfToken(this.database, hash))
     if (id === undefined) return null
-    if (this.teamsByToken.size >= MOST_TOKENS_KNOWN) this.teamsByToken.clear()
+    if (this.teamsByToken.size >= MAX_CACHED_TOKENS) this.teamsByToken.clear()
     this.teamsByToken.set(hash, id)
     return id
   }
 
-  private team(id: number): Promise<Followed> {
+  private team(id: number): Promise<FollowedTeam> {
     let team = this.opening.get(id)
     if (team) return team
     if (this.isClosing) return Promise.reject(hubStopping())
@@ -151,15 +155,15 @@ export class SharedTeams implements Teams {
     return team
   }
 
-  private async start(id: number): Promise<Followed> {
-    const { clock, log, meter } = this.parts
-    const home = id === this.ownId ? this.parts.home : null
+  private async start(id: number): Promise<FollowedTeam> {
+    const { clock, log, meter } = this.dependencies
+    const home = id === this.ownId ? this.dependencies.home : null
     const store = new Store(this.database, id, clock)
     const from = await store.read(async ({ team }) => ({ revision: team.revision, head: team.head_seq }))
     const follower = new Follower(store, from, home !== null)
     store.onCommit(({ isOwn, revision, head, toNotify, nextAlarm, hasWorkAhead, hasWritten }) => {
       if (!isOwn || (!hasWritten && toNotify.size === 0)) return
-      this.hasWrittenSinceRecount ||= hasWritten
+      this.needsAnalyze ||= hasWritten
       this.peers.announce({ team: id, revision, head, hinted: [...toNotify], nextAlarm, hasWorkAhead })
     })
     const open = await startTeam({
@@ -171,57 +175,57 @@ export class SharedTeams implements Teams {
       dir: home?.dir ?? null,
       hub: () => this.peers.id,
     })
-    const team = { ...open, follower, needsTidying: true }
+    const team = { ...open, follower, needsTakeover: true }
     this.opened.set(id, team)
-    await Promise.all([follower.catchUp(true), this.lookAfter(team, from.revision, false)])
+    await Promise.all([follower.catchUp(true), this.syncTeam(team, from.revision, false)])
     return team
   }
 
-  private async lookAfter(team: Followed, revision: number, hasAHubGone: boolean): Promise<void> {
+  private async syncTeam(team: FollowedTeam, revision: number, hasHubDied: boolean): Promise<void> {
     await team.follower.check(revision)
-    if (!team.needsTidying && !hasAHubGone) return
-    team.needsTidying = false
+    if (!team.needsTakeover && !hasHubDied) return
+    team.needsTakeover = false
     await team.runtime.takeOverFromDeadHubs().catch(() => {
-      team.needsTidying = true
+      team.needsTakeover = true
     })
   }
 
-  /** If it fails, only speed is lost, and the pulse reports a database that is away. */
-  private recount(): void {
-    if (!this.hasWrittenSinceRecount || this.recounting || this.isClosing) return
-    this.hasWrittenSinceRecount = false
-    this.recounting = analyzeGrownTables(this.database)
+  /** Updates the planner's statistics. A failure only costs speed, and the pulse reports a database that is down. */
+  private analyze(): void {
+    if (!this.needsAnalyze || this.analyzing || this.isClosing) return
+    this.needsAnalyze = false
+    this.analyzing = analyzeGrownTables(this.database)
       .catch(() => {})
       .finally(() => {
-        this.recounting = null
+        this.analyzing = null
       })
   }
 
-  /** On the machine's own timer, since the clock is set by what this finds. */
-  private keepPulsing(): void {
-    const { log } = this.parts
+  /** Uses a real timer, since the injected clock is itself set from the pulse. */
+  private schedulePulse(): void {
+    const { log } = this.dependencies
     this.nextPulse = setTimeout(async () => {
       const pulse = this.pulse()
-      this.pulsing = failIfOverdue(pulse)
-      this.pulsing.catch(() => {})
-      const fault = await pulse.then(
+      this.runningPulse = failIfOverdue(pulse)
+      this.runningPulse.catch(() => {})
+      const error = await pulse.then(
         () => null,
         (cause: unknown) => cause ?? new EarshotError("internal", "the pulse failed."),
       )
-      this.pulsing = undefined
+      this.runningPulse = undefined
       if (this.isClosing) return
-      if (fault && errorCode(fault) !== errorCode(this.fault)) log.error({ err: fault }, "not ready")
-      if (!fault && this.fault) log.info({}, "ready again")
-      this.fault = fault
-      this.keepPulsing()
-    }, PULSE)
+      if (error && errorCode(error) !== errorCode(this.lastError)) log.error({ err: error }, "not ready")
+      if (!error && this.lastError) log.info({}, "ready again")
+      this.lastError = error
+      this.schedulePulse()
+    }, PULSE_EVERY)
   }
 }
 
 function failIfOverdue(pulse: Promise<void>): Promise<void> {
   return new Promise((resolve, reject) => {
     const fail = () => reject(new EarshotError("database_unavailable", "PostgreSQL has stopped answering."))
-    const timer = setTimeout(fail, LONGEST_PULSE)
+    const timer = setTimeout(fail, PULSE_TIMEOUT)
     pulse.then(resolve, reject).finally(() => clearTimeout(timer))
   })
 }

@@ -1,13 +1,13 @@
 import { openSqlite } from "../../store/sqlite.js"
 import type { TeamDependencies } from "../dispatch/team-runtime.js"
-import { openTeam } from "./open-team.js"
-import type { Teams } from "./teams.js"
+import { openTeam, type Teams } from "./open-team.js"
 
+/** The name of the one team in an SQLite file. */
 export const SQLITE_TEAM = "default"
 
-export async function openSqliteTeam(path: string, parts: Omit<TeamDependencies, "store">): Promise<Teams> {
+export async function openSqliteTeam(path: string, dependencies: Omit<TeamDependencies, "store">): Promise<Teams> {
   const database = openSqlite(path)
-  const own = await openTeam(database, SQLITE_TEAM, parts)
+  const own = await openTeam(database, SQLITE_TEAM, dependencies)
   return {
     isShared: false,
     own,
