@@ -75,6 +75,12 @@ export const member = z
   })
   .meta({ id: "Member" })
 
+/**
+ * An agent or a human on the team, as it is now.
+ * @example
+ * const { members } = await me.call("status", {})
+ * const idle = members.filter(({ state }) => state === "idle")
+ */
 export type Member = z.output<typeof member>
 export type Hosted = z.output<typeof hosted>
 export type Needs = z.output<typeof needs>

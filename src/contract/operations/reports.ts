@@ -78,6 +78,11 @@ export const auditEvent = z
 export type Pending = z.output<typeof pending>
 export type Standup = z.output<typeof standup>
 export type Status = z.output<typeof status>
+/**
+ * One entry of the team's audit log.
+ * @example
+ * const { events } = await me.call("audit", {})
+ */
 export type AuditEvent = z.output<typeof auditEvent>
 
 export const reportOperations = {
