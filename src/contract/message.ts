@@ -137,7 +137,7 @@ export type Message = z.output<typeof message>
 /**
  * How far a message has got with one recipient.
  * @example
- * const { deliveries } = await me.call("show", { id })
+ * const { deliveries } = await me.call("show", { id: message.id })
  * const unread = deliveries.filter(({ state }) => state === "queued")
  */
 export type Delivery = z.output<typeof delivery>

@@ -1,6 +1,6 @@
 import { startTeam } from "./team.js"
 
-const CAST = `
+const MEMBERS = `
 members:
   ralph: { role: lead, voice: ralph }
   tess: { role: tester, voice: tess, buffer: quinn }
@@ -10,7 +10,7 @@ members:
 
 /** A team in which tess has a buffer. `settings` are added to its members. */
 export async function startCharacterTeam(dialect, settings = "") {
-  const team = await startTeam(dialect, CAST + settings)
+  const team = await startTeam(dialect, MEMBERS + settings)
   return Object.assign(team, {
     quinn: team.as("quinn"),
     needs: async (name) => (await team.member(name)).needs,
@@ -21,11 +21,11 @@ export async function startCharacterTeam(dialect, settings = "") {
         await member.call("finishTask", { id, result: "12 pass", failed })
       }
     },
-    /** What the hub has told the human in the agents' names since it was last asked. */
+    /** The status lines that the human has got in agents' names since the last call. */
     lines: async () =>
       (await team.human.read()).filter(({ via, from }) => via === "hub" && from !== "earshot").map(({ text }) => text),
-    /** Each gives a sign of life. */
-    async beThere(...names) {
+    /** Makes each member count as online. */
+    async markOnline(...names) {
       for (const name of names) await team.as(name).call("me", {})
     },
   })

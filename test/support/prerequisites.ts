@@ -9,7 +9,7 @@ export function findProgram(name: string): string | undefined {
   return folders.map((folder) => join(folder, name)).find((path) => existsSync(path))
 }
 
-/** Whether to skip what needs something that is missing. It says so, and in CI it fails instead. */
+/** Whether to skip tests whose prerequisite is missing. A skip is announced, and in CI it is an error. */
 export function skipWithout(what: string, isThere: unknown): boolean {
   if (isThere) return false
   if (process.env.CI) throw new Error(`CI must have ${what}, and may skip nothing.`)

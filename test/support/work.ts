@@ -11,7 +11,7 @@ members:
 /** A team of four, with shorthands for the board. `settings` are added to its members. */
 export async function startWorkTeam(dialect, settings = "") {
   const team = await startTeam(dialect, FOUR_AGENTS + settings)
-  /** What wakes this member now, with the quiet mail that rides along. Nothing, if it would sleep on. */
+  /** The mail that wakes this member now, with any quiet mail. Empty if the member would stay asleep. */
   const wake = async (member) => {
     const waiting = await team.begin(member.read({ wait: "1s" }))
     if (await waiting.isBlocked()) await team.clock.advance("1s")

@@ -20,7 +20,7 @@ function message(rest) {
   }
 }
 
-/** Long runs of a few pieces, which is what makes quoting swell a text unevenly. */
+/** Text made of long runs of a few pieces, so that quoting makes some parts grow much more than others. */
 function textOf(pieces, longestRun) {
   const run = fc.tuple(fc.constantFrom(...pieces), fc.integer({ min: 1, max: longestRun }))
   return fc
@@ -96,7 +96,7 @@ test("nothing that a sender writes reaches the margin, or carries a control char
   )
 })
 
-test("what is put into a context keeps to the budget, and is the first messages, at least one", () => {
+test("framed mail stays within the budget, and is the first messages, at least one", () => {
   fc.assert(
     fc.property(
       fc.array(textOf(HOSTILE, 300), { minLength: 1, maxLength: 6 }),

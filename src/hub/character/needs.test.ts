@@ -18,7 +18,7 @@ test.for([
   expect(await needs("ira")).toEqual({ ...FULL, energy, focus: 0.99, social: 0.97, knowledge: 0.99 })
 })
 
-test("failure, success, a hard success and thanks move morale", async () => {
+test("failure, success, a hard success and thanks change morale", async () => {
   const { ira, tess, work, needs } = await startCharacterTeam("sqlite")
   const after = async (step) => step.then(async () => (await needs("ira")).morale)
   expect(await after(work(ira, { failed: true, times: 3 }))).toBe(0.7)
@@ -51,7 +51,7 @@ test("a task with others, and check-ins, restore the social need", async () => {
   expect((await needs("ira")).social).toBe(0.95)
 })
 
-test("being blocked, rejected or left unanswered tries patience, and being unblocked restores half", async () => {
+test("being blocked, rejected or left unanswered lowers patience, and being unblocked restores half", async () => {
   const { ira, tess, clock, needs } = await startCharacterTeam("sqlite", "character: { patience: { recovery: 0 } }")
   const after = async (step) => step.then(async () => (await needs("ira")).patience)
   const { id } = await ira.call("addTask", { title: "Deploy", owner: "ira" })
@@ -62,7 +62,7 @@ test("being blocked, rejected or left unanswered tries patience, and being unblo
   expect(await after(clock.advance("1m"))).toBe(0.8)
 })
 
-test("wake mail in the middle of a task is one interruption, but an answer, quiet mail or the assignment is none", async () => {
+test("wake mail in the middle of a task is one interruption, but an answer, quiet mail or the assignment isn't", async () => {
   const { ira, tess, ralph, needs } = await startCharacterTeam("sqlite")
   const { id } = await ralph.call("addTask", { title: "Deploy", owner: "ira" })
   await ira.call("claimTask", { id })
@@ -112,7 +112,7 @@ onEachDatabase((dialect) => {
     expect(await needs("ira")).toEqual(FULL)
   })
 
-  test("its past needs span the time asked for, with a step at each change and a bend where recovery ends", async () => {
+  test("past needs cover the time asked for, with a step at each change and a bend where recovery ends", async () => {
     const { ira, human, clock, work } = await startCharacterTeam(dialect)
     const energyByMinutesAgo = async (name, last) =>
       (await human.call("pastNeeds", { name, last })).points.map(({ at, needs }) => [
@@ -129,7 +129,7 @@ onEachDatabase((dialect) => {
   })
 })
 
-test("time at work on a task is no recovery, but waiting for mail is", async () => {
+test("an agent recovers while it waits for mail, but not while it works on a task", async () => {
   const { ira, clock, begin, work, needs } = await startCharacterTeam("sqlite")
   await work(ira, { times: 2, complexity: "critical" })
   await ira.call("claimTask", { id: (await ira.call("addTask", { title: "A long one" })).id })
@@ -151,7 +151,7 @@ test("a coding client recovers between its turns, and not in them", async () => 
   expect((await team.needs("ira")).energy).toBe(0.74)
 })
 
-describe("real signals", () => {
+describe("reported limits", () => {
   test.for([
     [{ context: 0.4 }, 0.6],
     [{ context: 0.99 }, 0.2],
@@ -202,7 +202,7 @@ test("a mean of exactly 0.8 is no longer inspired", async () => {
   expect((await ira.call("report", { context: 0.8 })).mood).toBe("focused")
 })
 
-test("the settings change a number, and character: false takes the whole layer away", async () => {
+test("the settings can change a cost, and character: false turns off needs, moods, voices and relationships", async () => {
   const tuned = await startCharacterTeam("sqlite", "character: { energy: { Medium: -0.5 } }")
   await tuned.work(tuned.ira)
   expect((await tuned.needs("ira")).energy).toBe(0.5)
@@ -221,7 +221,7 @@ test("the settings change a number, and character: false takes the whole layer a
   expect(markdown).not.toMatch(/energy|✅|Working together/)
 })
 
-test("a fault in a reaction that only colours is logged and undone, and the change stands", async () => {
+test("an error in an optional reaction is logged and rolled back, and the operation still commits", async () => {
   const { tess, ira, sql, faults, work, human } = await startCharacterTeam("sqlite")
   await sql("drop table past_needs")
   await tess.send("ira", "That saved my day", { kind: "gratitude" })

@@ -5,33 +5,38 @@ import { texts } from "../../../test/support/team.js"
 
 const START = { trust: 0.5, rapport: 0.5, respect: 0.5, friction: 0, familiarity: 0.1 }
 
-async function regard({ human }, from, to) {
+async function relationship({ human }, from, to) {
   return (await human.call("status", {})).relationships.find((one) => one.from === from && one.to === to)
 }
 
 onEachDatabase((dialect) => {
-  test("each message counts, thanks work both ways, and disagreement adds friction and respect", async () => {
+  test("each message adds familiarity, thanks add rapport both ways, and disagreement adds friction and respect", async () => {
     const team = await startCharacterTeam(dialect, "rules: [{ when: { from: tess }, then: { copy: ralph } }]")
     const { tess, clock } = team
     await tess.send("ira", "That saved my day", { kind: "gratitude" })
-    expect(await regard(team, "tess", "ira")).toMatchObject({
+    expect(await relationship(team, "tess", "ira")).toMatchObject({
       ...START,
       rapport: 0.53,
       trust: 0.51,
       familiarity: 0.105,
     })
-    expect(await regard(team, "ira", "tess")).toMatchObject({ ...START, rapport: 0.52, interactions: 0, lastAt: null })
+    expect(await relationship(team, "ira", "tess")).toMatchObject({
+      ...START,
+      rapport: 0.52,
+      interactions: 0,
+      lastAt: null,
+    })
     await clock.advance("1m")
     await tess.send("ira", "I don't think so", { kind: "disagreement" })
     await team.restart()
-    expect(await regard(team, "tess", "ira")).toMatchObject({
+    expect(await relationship(team, "tess", "ira")).toMatchObject({
       friction: 0.02,
       respect: 0.51,
       familiarity: 0.11,
       interactions: 2,
       lastAt: "2030-01-07T09:01:00.000Z",
     })
-    expect(await regard(team, "tess", "ralph")).toMatchObject({ ...START, familiarity: 0.11 })
+    expect(await relationship(team, "tess", "ralph")).toMatchObject({ ...START, familiarity: 0.11 })
   })
 })
 
@@ -39,11 +44,13 @@ test("an answer in time earns trust, a timeout costs it, and a late answer doesn
   const team = await startCharacterTeam("sqlite")
   const { tess, ira, clock } = team
   await ira.reply((await tess.request("ira", "Which port")).id, "8080")
-  expect((await regard(team, "tess", "ira")).trust).toBe(0.51)
+  expect((await relationship(team, "tess", "ira")).trust).toBe(0.51)
   const { id } = await tess.request("ira", "Which host")
   await clock.advance("30m")
   await ira.reply(id, "db1")
-  expect([(await regard(team, "tess", "ira")).trust, (await regard(team, "ira", "tess")).trust]).toEqual([0.49, 0.5])
+  expect([(await relationship(team, "tess", "ira")).trust, (await relationship(team, "ira", "tess")).trust]).toEqual([
+    0.49, 0.5,
+  ])
 })
 
 test("a pair is good above 0.6, fair above 0.4 and else poor, over both directions", async () => {
@@ -106,7 +113,7 @@ describe("a handoff", () => {
     expect((await handOff({}, { primer: "Start in lexer.ts" })).data.primer).toBe("Start in lexer.ts")
   })
 
-  test("falls back on the result of the task before it", async () => {
+  test("takes its evidence from the result of the task before it, if it has no notes", async () => {
     const { tess, ira, work } = await startCharacterTeam("sqlite")
     await work(tess)
     await tess.call("handOffTask", {

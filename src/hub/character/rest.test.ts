@@ -3,19 +3,19 @@ import { startCharacterTeam } from "../../../test/support/character.js"
 import { onEachDatabase } from "../../../test/support/databases.js"
 import { modes, refusal, startTeam, texts } from "../../../test/support/team.js"
 
-/** tess has been sent to rest, and quinn is there. */
+/** tess has been sent to rest, and quinn is online. */
 async function resting(dialect) {
   const team = await startCharacterTeam(dialect)
-  await team.beThere("quinn")
+  await team.markOnline("quinn")
   await team.human.call("rest", { name: "tess" })
   return team
 }
 
 onEachDatabase((dialect) => {
-  test("below 0.2 it rests until it is back at 0.5, says so both times, and is caught up", async () => {
+  test("an agent rests from energy below 0.2 until 0.5, tells the human both times, and is told what it missed", async () => {
     const team = await startCharacterTeam(dialect)
     const { tess, ralph, ira, quinn, clock, work, member, lines } = team
-    await team.beThere("quinn")
+    await team.markOnline("quinn")
     await work(tess, { times: 8, complexity: "high" })
     expect(await member("tess")).toMatchObject({ state: "working", needs: { energy: 0.2 } })
     await lines()
@@ -70,7 +70,7 @@ test("a rest that was asked for lasts 15 minutes, and --end cuts it short", asyn
   expect(said[3]).toContain("No task is blocked, and none failed")
 })
 
-test("ending the rest of an exhausted agent holds until its energy falls again", async () => {
+test("an exhausted agent whose rest was ended stays awake until its energy falls again", async () => {
   const { tess, human, work, member } = await startCharacterTeam("sqlite")
   await work(tess, { times: 6, complexity: "critical" })
   await human.call("rest", { name: "tess", end: true })
@@ -80,7 +80,7 @@ test("ending the rest of an exhausted agent holds until its energy falls again",
   expect((await member("tess")).state).toBe("resting")
 })
 
-test("a rest that a rate limit caused ends when that resets, even within 15 minutes", async () => {
+test("a rest that a rate limit caused ends when the limit resets, even within 15 minutes", async () => {
   const { tess, clock, member, lines } = await startCharacterTeam("sqlite")
   await tess.call("report", { headroom: 0.02, resetsAt: "2030-01-07T09:05:00Z" })
   expect(await lines()).toEqual([expect.stringMatching(/in about 5 min.*rate limit has 2% left.*quinn is offline/)])
@@ -92,7 +92,7 @@ test("a rest that a rate limit caused ends when that resets, even within 15 minu
   expect((await tess.call("report", { headroom: 0.9 }).then(() => member("tess"))).rest).toBeNull()
 })
 
-test("a full context window neither sends it to rest nor keeps it there", async () => {
+test("a full context window neither starts a rest nor prolongs one", async () => {
   const { tess, human, clock, member } = await startCharacterTeam("sqlite")
   await tess.call("report", { context: 0.99 })
   expect((await member("tess")).rest).toBeNull()
@@ -118,11 +118,11 @@ test.for([
     "a request while the buffer is paused",
     ({ human, ralph }) => human.call("pause", { name: "quinn" }).then(() => ralph.request("tess", "Now")),
   ],
-])("%s still reaches it", async ([, send]) => {
+])("%s still reaches a resting agent", async ([, send]) => {
   expect(modes(await send(await resting("sqlite")))).toEqual({ tess: "wake" })
 })
 
-test("so does what a rule makes urgent, and all work while the buffer rests too", async () => {
+test("a resting agent still gets what a rule makes urgent, and all work while its buffer rests too", async () => {
   const team = await startTeam(
     "sqlite",
     `
@@ -152,18 +152,28 @@ test("a handoff goes to the buffer, but an urgent task and the review of the buf
   expect((await ralph.call("addTask", { title: "Review", owner: "tess", reviews: id })).owner).toBe("tess")
 })
 
-test("a task that can start only once its owner rests goes to the buffer then", async () => {
-  const { ira, ralph, human, tess, beThere } = await startCharacterTeam("sqlite")
+test("a task that becomes ready while its owner rests goes to the buffer", async () => {
+  const { ira, ralph, human, tess, markOnline } = await startCharacterTeam("sqlite")
   const first = await ralph.call("addTask", { title: "Build", owner: "ira" })
   const { id } = await ralph.call("addTask", { title: "Test", owner: "tess", after: first.id })
-  await beThere("quinn")
+  await markOnline("quinn")
   await human.call("rest", { name: "tess" })
   await ira.call("finishTask", { id: first.id, result: "Built" })
   expect((await human.call("task", { id })).owner).toBe("quinn")
   expect(await tess.inbox()).toEqual([])
 })
 
-test("it is not nudged while it rests", async () => {
+test("a request that a rule refuses doesn't count as having gone to the buffer", async () => {
+  const team = await startCharacterTeam("sqlite", "rules: [{ when: { contains: password }, then: { deny: No } }]")
+  const { ralph, tess, human } = team
+  await team.markOnline("quinn")
+  await human.call("rest", { name: "tess" })
+  await Promise.all([refusal(ralph.request("tess", "What is the password")), ralph.request("tess", "Is it green")])
+  await human.call("rest", { name: "tess", end: true })
+  expect(texts(await tess.inbox())).toEqual([expect.stringContaining("What went to quinn: 1 request from ralph.")])
+})
+
+test("a resting agent is not nudged", async () => {
   const { tess, ralph, clock, begin } = await resting("sqlite")
   const waiting = await begin(tess.read({ wait: "1h" }))
   await ralph.call("addTask", { title: "Anybody's" })
@@ -173,7 +183,7 @@ test("it is not nudged while it rests", async () => {
   expect(texts(await waiting.result).join()).toContain("Nudge Rule")
 })
 
-test("with no buffer it never rests, and rest says what to do instead", async () => {
+test("an agent with no buffer never rests, and the rest command says what to do instead", async () => {
   const { ira, human, work, member, tokenFor, withToken } = await startCharacterTeam("sqlite")
   await work(ira, { times: 7, complexity: "critical" })
   expect((await member("ira")).rest).toBeNull()

@@ -6,7 +6,7 @@ import { startTeam } from "../../../test/support/team.js"
 const checkIns = async (member) => (await member.inbox()).filter(({ kind }) => kind === "check_in")
 
 onEachDatabase((dialect) => {
-  test("low energy is told with the buffer and the command, at most every 30 minutes, across a restart", async () => {
+  test("a low-energy line names the buffer and the command, at most every 30 minutes, across a restart", async () => {
     const team = await startCharacterTeam(dialect, "character: { energy: { recovery: 0, low: -0.01 } }")
     const { tess, work, lines, clock } = team
     await work(tess, { times: 7, complexity: "high", failed: true })
@@ -24,7 +24,7 @@ onEachDatabase((dialect) => {
   })
 })
 
-test("a line is a quiet status update in the agent's name, and no rule makes it wake anybody", async () => {
+test("a status line is a quiet status update in the agent's name, and no rule makes it wake anybody", async () => {
   const { ira, human, ralph, work, member } = await startCharacterTeam(
     "sqlite",
     "rules: [{ when: { from: ira }, then: { wake: ralph, priority: urgent } }]",
@@ -43,7 +43,7 @@ test("a line is a quiet status update in the agent's name, and no rule makes it 
   expect((await human.send("ira", "Carry on")).notes.join()).not.toContain("crossed")
 })
 
-test("every hard success is told, in other words each time, and no other task is", async () => {
+test("only a hard success gets a status line, in other words each time", async () => {
   const { tess, work, lines } = await startCharacterTeam("sqlite")
   await work(tess)
   await work(tess, { complexity: "high", failed: true })
@@ -62,13 +62,13 @@ test("a review that asks for more gets no pass mark", async () => {
   expect(await lines()).toEqual([expect.stringMatching(/^❌.*1 fails/)])
 })
 
-test("a signal that holds energy down is named", async () => {
+test("a low-energy line names the reported limit that caps the energy", async () => {
   const { ira, lines } = await startCharacterTeam("sqlite")
   await ira.call("report", { context: 0.75 })
   expect(await lines()).toEqual(["My energy is at 25%, and I have no buffer. My context window is 75% full."])
 })
 
-test("turning strained or inspired is told at most hourly, and needs nobody to look", async () => {
+test("turning strained or inspired is announced at most hourly, also when only time has passed", async () => {
   const team = await startCharacterTeam(
     "sqlite",
     "character: { patience: { setback: -1, recovery: 0.05 }, moods: { tired: 0.78, focused: 0.79 } }",
@@ -86,13 +86,13 @@ test("turning strained or inspired is told at most hourly, and needs nobody to l
   expect(await lines()).toEqual([expect.stringContaining("good shape")])
 })
 
-test("a colleague that is there checks in on one that has become tired, quietly, and then not for four hours", async () => {
+test("an online colleague checks in on one that has become tired, quietly, and then not for four hours", async () => {
   const team = await startCharacterTeam(
     "sqlite",
     "character: { patience: { setback: -1, recovery: 1 }, moods: { tired: 0.5, focused: 0.78 } }",
   )
   const { ralph, ira, human, clock } = team
-  const tire = () => team.beThere("ralph").then(() => human.send("ira", "No", { kind: "rejection" }))
+  const tire = () => team.markOnline("ralph").then(() => human.send("ira", "No", { kind: "rejection" }))
   await tire()
   const [checkIn] = await checkIns(ira)
   expect(await ralph.show(checkIn.id)).toMatchObject({
@@ -110,8 +110,8 @@ test("a colleague that is there checks in on one that has become tired, quietly,
 })
 
 test("an agent whose social need falls below 0.3 checks in with the colleague that it knows best", async () => {
-  const { tess, ira, ralph, work, needs, beThere } = await startCharacterTeam("sqlite")
-  await beThere("ralph", "ira")
+  const { tess, ira, ralph, work, needs, markOnline } = await startCharacterTeam("sqlite")
+  await markOnline("ralph", "ira")
   await tess.send("ira", "See the log")
   await work(tess, { times: 23, complexity: "low" })
   expect([(await needs("tess")).social, await checkIns(ira)]).toEqual([0.31, []])
@@ -120,7 +120,7 @@ test("an agent whose social need falls below 0.3 checks in with the colleague th
   expect((await needs("tess")).social).toBe(0.25)
 })
 
-test("an anchor, a guest and a stranger that is away get no check-in", async () => {
+test("an anchor, a guest and an offline stranger get no check-in", async () => {
   const team = await startTeam(
     "sqlite",
     "members: { ira: {}, desk: { role: Anchor }, guest: {}, away: {} }\ncharacter: { social: { alone: -1 } }",
@@ -131,7 +131,7 @@ test("an anchor, a guest and a stranger that is away get no check-in", async () 
   expect((await team.human.call("history", {})).messages).toEqual([])
 })
 
-test("what it does unasked is its last initiative, and its proposal needs the human", async () => {
+test("claiming a free task or making a proposal is an agent's last initiative, and a proposal is listed for the human", async () => {
   const { ira, ralph, member, pending } = await startCharacterTeam("sqlite")
   await ira.call("claimTask", { id: (await ralph.call("addTask", { title: "Assigned", owner: "ira" })).id })
   expect((await member("ira")).lastInitiative).toBeNull()

@@ -24,7 +24,7 @@ test.for(BUILT_IN_VOICES)("%s passes the check that a user's voice gets", (name)
 })
 
 test.for(BUILT_IN_VOICES.flatMap((name) => MOODS.map((mood) => [name, mood])))(
-  "%s, %s, says every fact, claims nothing, and has its manner in its prompt",
+  "the voice %s, when %s, fills in every placeholder, claims no results, and describes the mood in its prompt",
   async ([name, mood]) => {
     const [settings, member] = await memberWith(name)
     for (const [occasion, facts] of Object.entries(OCCASIONS)) {
@@ -76,11 +76,11 @@ describe("a user's own voice", () => {
     mkdirSync(join(team.root, "voices"))
     write(text)
     team.editSettings("members: { ira: { voice: voices/pirate.yaml } }")
-    await team.beThere("ira")
+    await team.markOnline("ira")
     return { ...team, write, problem: () => team.hub.runtime.settingsProblem }
   }
 
-  test("speaks, is plain where it has no line, and follows an edit", async () => {
+  test("is used, falls back on the plain voice where it has no line, and is reloaded after an edit", async () => {
     const { ira, work, lines, write } = await withVoiceFile(Buffer.from(`\ufeff${PIRATE}`, "utf16le"))
     await work(ira, { complexity: "high" })
     await ira.call("report", { context: 0.75 })
@@ -96,10 +96,10 @@ describe("a user's own voice", () => {
     [PIRATE.replace("success", "sucess"), '5: "sucess" is not a known field. Did you mean success?'],
     [PIRATE.replace("Burned-Out", "angry"), '3: "angry" is not a known field.'],
   ])("is refused with file, line and cause, until it is mended: %#", async ([text, cause]) => {
-    const { problem, write, beThere } = await withVoiceFile(text)
+    const { problem, write, markOnline } = await withVoiceFile(text)
     expect(problem()).toContain(`pirate.yaml:${cause}`)
     write(PIRATE)
-    await beThere("ira")
+    await markOnline("ira")
     expect(problem()).toBeNull()
   })
 
@@ -111,7 +111,7 @@ describe("a user's own voice", () => {
   ])("%s is refused", async ([entry, cause]) => {
     const team = await startCharacterTeam("sqlite")
     team.editSettings(`members:\n  ira: { ${entry} }`)
-    await team.beThere("ira")
+    await team.markOnline("ira")
     expect(team.hub.runtime.settingsProblem).toMatch(/earshot.yaml:2: /)
     expect(team.hub.runtime.settingsProblem).toContain(cause)
   })

@@ -12,7 +12,7 @@ onEachDatabase((dialect) => {
     return { ...team, ask }
   }
 
-  test("an ask waits through other mail and interim words, and takes only its answer", async () => {
+  test("an ask waits through other mail and status updates, and takes only its answer", async () => {
     const { ralph, tess, ira, ask } = await startAsking()
     const asking = await ask("ralph", "tess")
     await ira.send("ralph", "Unrelated")
@@ -41,7 +41,7 @@ onEachDatabase((dialect) => {
     expect(await listener.isBlocked()).toBe(true)
   })
 
-  test("an ask that runs out of patience leaves the request open", async () => {
+  test("an ask whose wait runs out leaves the request open", async () => {
     const { ralph, clock, ask } = await startAsking()
     const asking = await ask("ralph", "tess", "10s")
     await clock.advance("10s")
@@ -71,7 +71,7 @@ onEachDatabase((dialect) => {
     expect((await refusal(ralph.call("answer", { id: plain.id }))).message).toContain("not a request of ralph's")
   })
 
-  test("of two who wait for each other, the second stops and says why, and both requests stay open", async () => {
+  test("when two members wait for each other, the second gets a deadlock error, and both requests stay open", async () => {
     const { human, tess, ask } = await startAsking()
     const [first, second] = [await ask("ralph", "tess"), await ask("tess", "ralph")]
     expect(await refusal(second.result)).toMatchObject({
@@ -83,7 +83,7 @@ onEachDatabase((dialect) => {
     expect((await first.result).text).toBe("Yes")
   })
 
-  test("a chain of three is no deadlock until it closes", async () => {
+  test("three members that wait in a row are deadlocked only once they form a cycle", async () => {
     const { ask } = await startAsking()
     const [first, second] = [await ask("tess", "ira"), await ask("ralph", "tess")]
     expect((await refusal((await ask("ira", "ralph")).result)).code).toBe("deadlock")
@@ -99,7 +99,7 @@ onEachDatabase((dialect) => {
     expect((await refusal(asking.result)).code).toBe("deadlock")
   })
 
-  test("one who listens to its inbox while it asks is not stuck", async () => {
+  test("a member that also waits for mail while it asks is not deadlocked", async () => {
     const { ralph, tess, begin, ask } = await startAsking()
     const { id } = await tess.request("ralph", "Ready?")
     await ralph.read()
@@ -108,7 +108,7 @@ onEachDatabase((dialect) => {
     expect(await (await begin(tess.call("answer", { id, wait: true }))).isBlocked()).toBe(true)
   })
 
-  test("answering and then waiting in the same breath is no deadlock", async () => {
+  test("answering and waiting in the same batch is no deadlock", async () => {
     const { tess, begin, ask } = await startAsking()
     const { id } = await tess.request("ralph", "And you?")
     const asking = await ask("ralph", "tess")

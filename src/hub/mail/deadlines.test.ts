@@ -50,7 +50,7 @@ onEachDatabase((dialect) => {
     await expectTimeoutIn(team, id, 15)
   })
 
-  test("restarts in quick succession don't put the default deadline off", async () => {
+  test("restarts in quick succession don't postpone the default deadline", async () => {
     const team = await startTeam(dialect, `${THREE_AGENTS}timing: { reply: 2m }`)
     const { id } = await team.ralph.request("tess", "Ready?")
     for (let round = 0; round < 3; round++) {
@@ -95,14 +95,14 @@ onEachDatabase((dialect) => {
     await expectTimeoutIn(team, id, 5)
   })
 
-  test("a pause of a bystander holds no deadline", async () => {
+  test("pausing a member that wasn't asked suspends no deadline", async () => {
     const team = await startTeam(dialect)
     const { id } = await team.ralph.request("tess", "Ready?", { deadline: "5m" })
     await team.human.call("pause", { name: "ira" })
     await expectTimeoutIn(team, id, 5)
   })
 
-  test("a given deadline holds again when the answer is withdrawn", async () => {
+  test("a given deadline applies again when the answer is withdrawn", async () => {
     const team = await startTeam(dialect)
     const { id } = await team.ralph.request("human", "Ready?", { deadline: "5m" })
     await team.human.withdraw((await team.human.reply(id, "Yes")).id)

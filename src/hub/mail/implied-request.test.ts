@@ -19,7 +19,7 @@ onEachDatabase((dialect) => {
     expect(await ira.requestState(other.id)).toBe("open")
   })
 
-  test("among several it is refused with their ids, unless its ref names one", async () => {
+  test("an answer that could mean several requests is refused with their ids, unless its ref names one", async () => {
     const { ralph, tess } = await startTeam(dialect)
     const [first, second] = [await propose(ralph, "tess"), await ralph.request("tess", "Ship?")]
     await tess.read()
@@ -41,7 +41,7 @@ test("a proposal that its recipient hasn't been handed, or that is overdue, is n
   expect(await approve()).toContain(`${id} (ralph's proposal, overdue)`)
 })
 
-test("an approval stands alone where nothing was asked of its sender, and names no request of others", async () => {
+test("an approval from a member that was asked nothing is sent with no replyTo", async () => {
   const { ralph, tess } = await startTeam("sqlite")
   const { id } = await propose(ralph, "ira")
   const approval = await tess.send("ralph", "The patch is good", { kind: "approval" })

@@ -27,7 +27,7 @@ async function teamWith(dialect, settings = "") {
 
 onEachDatabase((dialect) => {
   test.for(["30m", undefined])(
-    "with the deadline %s, the others are late on time, and a paused recipient when its own time is up",
+    "with the deadline %s, the others time out on schedule, and a paused recipient when its own time is up",
     async (deadline) => {
       const { lead, pause, resume, newsIn, restart, pending } = await teamWith(dialect)
       await pause("ops")
@@ -45,7 +45,7 @@ onEachDatabase((dialect) => {
   )
 })
 
-test("a pause in the middle gives back exactly the time that it took, to the whole group in one notice", async () => {
+test("a pause extends a group's deadline by exactly its length, and the group is reported in one notice", async () => {
   const { lead, pause, resume, newsIn, clock } = await teamWith("sqlite")
   await lead.request("dev,oncall", "Ready?")
   await clock.advance("10m")
@@ -56,7 +56,7 @@ test("a pause in the middle gives back exactly the time that it took, to the who
   expect(await newsIn(5)).toEqual([expect.stringMatching(/still unanswered: ops .* and sre /)])
 })
 
-test("an answer ends the paused recipient's part too", async () => {
+test("an answer cancels a paused recipient's timer too", async () => {
   const team = await teamWith("sqlite")
   await team.pause("ops")
   const { id } = await team.lead.request("dev,ops", "Ready?")
@@ -81,7 +81,7 @@ test("when the others decline, the request waits for the paused recipient's own 
   expect(await newsIn(20)).toEqual([expect.stringContaining("timed out: ops hasn't")])
 })
 
-test("a paused asker holds everyone's time, and its resume only that of those who aren't paused", async () => {
+test("pausing the asker suspends every deadline, and resuming it restarts only those of unpaused recipients", async () => {
   const { lead, pause, resume, newsIn, clock } = await teamWith("sqlite")
   await lead.request("dev,ops", "Ready?")
   await pause("ops")
@@ -91,7 +91,7 @@ test("a paused asker holds everyone's time, and its resume only that of those wh
   expect(await newsIn(30)).toEqual([expect.stringMatching(/timed out: dev [^.]*\. ops is paused/)])
 })
 
-test("a paused member that only has a copy holds nothing, and is not reported", async () => {
+test("a paused member that only has a copy suspends no deadline, and is not reported", async () => {
   const { lead, pause, newsIn } = await teamWith("sqlite", "rules: [{ when: { from: lead }, then: { copy: [ops] } }]")
   await pause("ops")
   await lead.request("dev", "Ready?")
@@ -116,7 +116,7 @@ test("a post for two responders times out for the one that isn't paused", async 
   expect(await newsIn(30)).toEqual([expect.stringMatching(/timed out: dev [^.]*\. ops is paused/)])
 })
 
-test("a stopped chain holds only the recipients whose copies it has stopped", async () => {
+test("a stopped chain suspends the deadline only for recipients whose copies it has stopped", async () => {
   const { lead, as, resume, newsIn } = await teamWith("sqlite", "limits: { chain: 1, exempt: [dev] }")
   await as("qa").send("lead", "Go")
   await lead.read()
@@ -127,7 +127,7 @@ test("a stopped chain holds only the recipients whose copies it has stopped", as
   expect(await newsIn(30)).toEqual([expect.stringContaining("still unanswered: ops")])
 })
 
-test("a deadline that format 10 held for one recipient runs for the others after the upgrade", async () => {
+test("a deadline that format 10 suspended for one recipient runs for the others after the upgrade", async () => {
   const { lead, pause, sql, restart, newsIn } = await teamWith("sqlite")
   await pause("ops")
   await lead.request("dev,ops", "Ready?")

@@ -47,14 +47,14 @@ async function play({ as, human, clock }, steps) {
     read: ({ by }) => as(by).read(),
     wait: ({ time }) => clock.advance(time),
   }
-  // Many steps make no sense where they fall, and are refused. A fault inside the hub fails the test through its log.
+  // Many steps make no sense where they fall, and are refused. An error inside the hub fails the test through its log.
   for (const one of steps)
     await Promise.allSettled([(actions[one.do] ?? (({ by }) => human.call(one.do, { name: by })))(one)])
   return requests
 }
 
 onEachDatabase((dialect) => {
-  test("whatever happens, a request ends with an answer that stands, withdrawn, or on the human's list once", async () => {
+  test("after any sequence of steps, a request ends up answered, withdrawn, or on the human's list exactly once", async () => {
     await fc.assert(
       fc.asyncProperty(fc.array(step, { minLength: 5, maxLength: 30, size: "max" }), async (steps) => {
         const team = await startTeam(dialect, `${THREE_AGENTS}timing: { reply: 10m }`)

@@ -34,7 +34,7 @@ onEachDatabase((dialect) => {
     expect(await ralph.requestState(id)).toBe("open")
   })
 
-  test("a reply from a bystander, from the asker, or past the asker is no answer", async () => {
+  test("a reply from a bystander, from the asker, or to somebody other than the asker is no answer", async () => {
     const { ralph, tess, human } = await startTeam(dialect)
     const { id } = await ralph.request("tess", "Ready?")
     await human.reply(id, "I hope so")
@@ -53,7 +53,7 @@ onEachDatabase((dialect) => {
     expect(texts(await ralph.read())).toEqual(["I can", "So can I"])
   })
 
-  test("a rejection releases only its sender, however often it is sent, until the last", async () => {
+  test("a request to several stays open until every one of them has rejected it", async () => {
     const { ralph, tess, ira } = await startTeam(dialect)
     const { id } = await ralph.request("tess,ira", "Who can?")
     for (const text of ["Not me", "Really not"]) await tess.reply(id, text, { kind: "rejection" })
@@ -63,7 +63,7 @@ onEachDatabase((dialect) => {
     expect(await ralph.requestState(id)).toBe("answered")
   })
 
-  test("the news of a timeout says who was silent, and how far it got with them", async () => {
+  test("a timeout notice says who didn't answer, and whether they had read the request", async () => {
     const { ralph, tess, ira, clock } = await startTeam(dialect)
     const { id } = await ralph.request("tess,ira,human", "Who can?")
     await tess.reply(id, "Not me", { kind: "rejection" })
@@ -104,7 +104,7 @@ onEachDatabase((dialect) => {
     }
   })
 
-  test("an option that wasn't offered can be neither recommended nor chosen, but words of one's own can", async () => {
+  test("an option that wasn't offered can be neither recommended nor chosen, but a free answer is accepted", async () => {
     const { ralph, human } = await startTeam(dialect)
     const offer = { kind: "escalation", options: ["Ship", "Wait"] }
     expect((await refusal(ralph.send("human", "?", { ...offer, recommend: "Panic" }))).message).toContain(

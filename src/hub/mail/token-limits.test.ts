@@ -19,7 +19,7 @@ onEachDatabase((dialect) => {
       })
   }
 
-  test("no way of causing a message reaches someone outside its recipients", async () => {
+  test("no operation lets a limited token reach someone outside its allowed recipients", async () => {
     const { lex, ralph, ira, human } = await limitedTo({ to: "qa,legal" })
     const asked = await ralph.request("lex", "May we?")
     const post = await ralph.request("general", "Who knows?")
@@ -55,7 +55,7 @@ onEachDatabase((dialect) => {
     for (const to of ["tess", "qa", "legal", "lex"]) await lex.send(to, text)
   })
 
-  test("whoever gave it a task hears that it has ended, without its words", async () => {
+  test("a task's creator outside the token's recipients is told that the task ended, without the token's words", async () => {
     const { lex, ralph } = await limitedTo({ to: "tess" })
     const { id } = await ralph.call("addTask", { title: "Check it", owner: "lex" })
     await lex.call("finishTask", { id, result: "Psst", failed: true })
@@ -64,7 +64,7 @@ onEachDatabase((dialect) => {
     ])
   })
 
-  test("no way of causing a message sends another kind", async () => {
+  test("no operation lets a limited token send a kind that it isn't allowed", async () => {
     const { lex, ralph, tess } = await limitedTo({ kinds: "inform, status_update" })
     const asked = await ralph.request("lex", "May we?")
     const { id } = await ralph.call("addTask", { title: "Given", owner: "lex" })
@@ -83,7 +83,7 @@ onEachDatabase((dialect) => {
     expect(texts(await tess.inbox())).toEqual(["Noted"])
   })
 
-  test("the limits follow a rename, human stands for every person, and a rule's copy is the team's own choice", async () => {
+  test("a token's limits follow a rename, take human to mean every person, and don't apply to a rule's copies", async () => {
     const rule = "rules: [{ when: { from: lex }, then: { copy: ralph } }]"
     const { lex, human } = await limitedTo({ to: "tess,human" }, THREE_AGENTS + rule)
     await human.call("rename", { name: "tess", to: "theresa" })

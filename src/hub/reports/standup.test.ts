@@ -60,12 +60,12 @@ test("the schedule is a setting, which can be changed while a standup is due, an
   const team = await startCharacterTeam("sqlite")
   await team.work(team.ira)
   team.editSettings('standup: { cron: "30 17 * * 1-5", timezone: Asia/Tokyo }')
-  await team.beThere("ira")
+  await team.markOnline("ira")
   await team.clock.advance("1d")
   expect(await standups(team)).toMatchObject([{ sentAt: "2030-01-08T08:30:00.000Z" }])
   await team.work(team.ira)
   team.editSettings("standup: false")
-  await team.beThere("ira")
+  await team.markOnline("ira")
   await team.clock.advance("2d")
   expect(await standups(team)).toHaveLength(1)
 })
@@ -75,7 +75,7 @@ test.for(["standup: nine", "standup: { timezone: Mars/Olympus }"])(
   async (settings) => {
     const team = await startCharacterTeam("sqlite")
     team.editSettings(settings)
-    await team.beThere("ira")
+    await team.markOnline("ira")
     expect(team.hub.runtime.settingsProblem).toMatch(/:1: the standup's schedule can't be read.*0 9 \* \* 1-5/)
   },
 )

@@ -25,7 +25,7 @@ onEachDatabase((dialect) => {
     expect(await ralph.call("editTask", { id: "t2", title: "Release" })).toMatchObject({ text: "Ship v2" })
   })
 
-  test("of 20 who race for a task one wins, and the others are told who", async () => {
+  test("when 20 members race to claim a task, one wins and the others are told who", async () => {
     const team = await startWorkTeam(dialect)
     const names = Array.from({ length: 20 }, (_, index) => `racer${index}`)
     for (const name of names) await team.human.call("join", { name })
@@ -38,7 +38,7 @@ onEachDatabase((dialect) => {
     )
   })
 
-  test("claiming with no id takes one's own task first, then the most pressing that can start", async () => {
+  test("claiming with no id takes one's own task first, then the ready task of highest priority", async () => {
     const { add, dev } = await startWorkTeam(dialect)
     await add("Plain")
     await add("Pressing", { priority: "high" })
@@ -129,14 +129,14 @@ onEachDatabase((dialect) => {
     ["closed by the human", ({ human }) => finish(human, "t1")],
   ]
 
-  test.for(endings)("an owner that never saw its task hears nothing when that is %s", async ([, end]) => {
+  test.for(endings)("an owner that never saw its task hears nothing when the task is %s", async ([, end]) => {
     const team = await startWorkTeam(dialect)
     await team.add("Parse", { owner: "dev" })
     await end(team)
     expect(await team.dev.read()).toEqual([])
   })
 
-  test.for(endings)("an owner that has read of its task is woken when that is %s", async ([, end]) => {
+  test.for(endings)("an owner that has read of its task is woken when the task is %s", async ([, end]) => {
     const team = await startWorkTeam(dialect)
     await team.add("Parse", { owner: "dev" })
     await team.dev.read()
@@ -144,7 +144,7 @@ onEachDatabase((dialect) => {
     expect(await team.wakeTexts(team.dev)).toEqual([expect.stringMatching(/has (cancelled|given|closed) t1 "Parse"/)])
   })
 
-  test("an owner that heard of its task from the hub is told when that is cancelled", async () => {
+  test("an owner that heard of its task from the hub is told when the task is cancelled", async () => {
     const team = await startWorkTeam(dialect)
     await team.add("Plan")
     await team.add("Parse", { owner: "dev", after: ["t1"] })
@@ -187,7 +187,7 @@ onEachDatabase((dialect) => {
     expect((await team.human.call("tasks", {})).tasks.map(({ owner }) => owner)).toEqual(["dev", "ira"])
   })
 
-  test("a night in which the machine slept is no absence of an owner that was at work just before", async () => {
+  test("time in which the machine slept doesn't count as absence for an owner that was at work just before", async () => {
     const { add, dev, clock, task } = await startWorkTeam(dialect, "timing: { gone: 20m }")
     await claim(dev, (await add("Parse")).id)
     await clock.advance("19m")

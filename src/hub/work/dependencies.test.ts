@@ -37,7 +37,7 @@ test.for([
   expect(await team.wakeTexts(team.ira)).toEqual(["Task t3 is yours: Deploy"])
 })
 
-test("a task that format 10 took for ready after a cancellation wakes its owner when it really is", async () => {
+test("a task that format 10 marked ready too early wakes its owner when it really is ready", async () => {
   const team = await threeInARow()
   await cancel(team.ralph, "t2")
   await team.sql(
@@ -109,19 +109,19 @@ test("putting a task after one that has failed says so", async () => {
   expect((await ralph.call("editTask", { id: "t3", after: ["t1"] })).notes.at(-1)).toContain("t3 can't start, since t1")
 })
 
-test("whoever lets a task start hears that its owner is paused", async () => {
+test("whoever makes a task ready is told that its owner is paused", async () => {
   const { dev, human } = await threeInARow()
   await human.call("pause", { name: "tess" })
   expect((await finish(dev, "t1")).notes.slice(0, 2)).toEqual(["t2 can start now.", "tess, who has t2, is paused."])
 })
 
-test("a revision that is put after a task which waits for its approval is no way out, and the lead hears so", async () => {
+test("a revision that is put after a task which waits for its approval is a dead end, and the lead is told", async () => {
   const { dev, ralph, wakeTexts } = await underRevision()
   await dev.call("editTask", { id: "t4", after: ["t3"] })
   expect(await wakeTexts(ralph)).toEqual([expect.stringContaining("t3 can't start, since t2 asked for more")])
 })
 
-test("a second review that comes after the one that asked for more is no way out either", async () => {
+test("a second review that comes after the one that asked for more is a dead end too", async () => {
   const { add, dev } = await underRevision()
   await finish(dev, "t4")
   const { notes } = await add("Review again", { owner: "tess", reviews: "t4", after: ["t2"] })

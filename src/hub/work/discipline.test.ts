@@ -18,7 +18,7 @@ onEachDatabase((dialect) => {
     expect(await member("dev")).toMatchObject({ wakes: 1 })
   })
 
-  test("a request of many lines goes along whole, and the text stays one line", async () => {
+  test("a request of many lines is attached as data, and the text stays one line", async () => {
     const { add, dev } = await startWorkTeam(dialect)
     await add("Parse", { owner: "dev", text: "One\nTwo" })
     expect(await dev.read()).toMatchObject([{ text: "Task t1 is yours: Parse", data: { request: "One\nTwo" } }])
@@ -133,7 +133,7 @@ onEachDatabase((dialect) => {
   })
 
   test.for(["send", "request"])(
-    "what could be a go-ahead wakes one that has asked by %s, even if it is no reply",
+    "a possible go-ahead wakes a member that has asked by %s, even without replyTo",
     async (ask) => {
       const { ralph, dev } = await startWorkTeam(dialect)
       expect(modes(await ralph.send("dev", "OK, thanks"))).toEqual({ dev: "quiet" })

@@ -51,7 +51,7 @@ test("a new priority costs no turn, and neither an owner's own edit nor one that
   expect(texts(await dev.read())).toEqual(["Task t1 has changed. Its priority is low."])
 })
 
-test("a result that crosses an edit is pointed out to both", async () => {
+test("owner and editor are both told when a task is finished before an edit was read", async () => {
   const { edit, dev, ralph, wakeTexts } = await cleaningUp()
   await claim(dev, "t1")
   await edit(KEEP)
@@ -70,7 +70,7 @@ test("a claimed task that is put after another stops, and starts again after it"
   expect(await wakeTexts(dev)).toEqual(["Task t1 is yours: Clean up. Drop the orders table"])
 })
 
-test("an owner that frees its own task of another is not unnoticed", async () => {
+test("the lead is told when an owner removes a dependency of its own task", async () => {
   const { add, ira, ralph, wakeTexts } = await cleaningUp()
   await add("Deploy", { owner: "ira", after: ["t1"] })
   expect((await ira.call("editTask", { id: "t2", after: [] })).notes).toEqual(["t2 no longer waits for t1."])
@@ -87,7 +87,7 @@ test("an owner hears that its task has changed even if a rule refuses the new wo
 test.for([
   ["the task is reworded", ({ ralph }) => ralph.call("editTask", { id: "t2", title: "Deploy" })],
   ["the rule is removed", ({ editSettings }) => editSettings("members: { ralph: {}, tess: {}, ira: {}, dev: {} }")],
-])("an assignment that a rule denies is foreseen, reported, and sent once %s", async ([, mend]) => {
+])("an assignment that a rule denies is predicted, reported, and sent once %s", async ([, mend]) => {
   const team = await cleaningUp(NO_PRODUCTION)
   const { notes } = await team.add("Deploy to production", { owner: "ira", after: ["t1"] })
   expect(notes).toEqual([expect.stringContaining("ira won't be sent the task when it can start, since rule 1")])

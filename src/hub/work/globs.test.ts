@@ -54,10 +54,10 @@ test("a glob with too many alternatives is refused", () => {
   expect(() => overlaps("{a,b}".repeat(7), "a")).toThrow("past the limit of 64 alternatives")
 })
 
-test("one call's comparisons have a bound, which a hundred ordinary patterns against a thousand stay within", () => {
+test("the work budget allows 100 ordinary patterns against 1,000, and refuses intricate ones", () => {
   const compareAll = (ours, theirs) => {
-    const effort = new WorkBudget()
-    return ours.some((one) => theirs.some((other) => overlaps(one, other, effort)))
+    const budget = new WorkBudget()
+    return ours.some((one) => theirs.some((other) => overlaps(one, other, budget)))
   }
   const numbered = (count, pattern) => Array.from({ length: count }, (_, n) => pattern(n))
   expect(

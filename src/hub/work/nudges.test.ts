@@ -27,7 +27,7 @@ onEachDatabase((dialect) => {
     expect([await workerAgain.isBlocked(), await leadAgain.isBlocked()]).toEqual([true, true])
   })
 
-  test("as many agents are nudged as there are tasks, and a claim keeps the lead out of it", async () => {
+  test("as many agents are nudged as there are tasks, and the lead isn't told once they claim them", async () => {
     const team = await startWorkTeam(dialect)
     const names = ["dev", "ira", "tess"]
     const waits = []
@@ -55,7 +55,7 @@ onEachDatabase((dialect) => {
     expect(await other.isBlocked()).toBe(true)
   })
 
-  test("waiting anew when a wait has run out doesn't put the nudge off", async () => {
+  test("waiting again after a wait has run out doesn't postpone the nudge", async () => {
     const team = await startWorkTeam(dialect)
     await team.add("Parse")
     const results = []

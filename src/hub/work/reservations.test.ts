@@ -45,7 +45,7 @@ onEachDatabase((dialect) => {
     expect(await held(team)).toEqual(["src/"])
   })
 
-  test("of those who race for a file, one gets it", async () => {
+  test("when several members race to reserve a file, one gets it", async () => {
     const { dev, ira, tess, ralph } = await startWorkTeam(dialect)
     const outcomes = await Promise.allSettled([dev, ira, tess, ralph].map((member) => reserve(member, ["a.ts"])))
     expect(outcomes.filter(({ status }) => status === "fulfilled")).toHaveLength(1)
@@ -116,7 +116,7 @@ onEachDatabase((dialect) => {
     expect(await held(team)).toEqual([])
   })
 
-  test("an edit of what another has reserved gets one line on whom to ask", async () => {
+  test("editing a file that another member has reserved gives a warning that names the holder", async () => {
     const team = await startWorkTeam(dialect)
     const { runtime } = team.hub
     const why = (editor, file) =>
@@ -135,7 +135,7 @@ onEachDatabase((dialect) => {
   })
 })
 
-test("a guest reserves for no longer than the usual time, and only so much", async () => {
+test("a guest's reservations are limited in time and in number", async () => {
   const team = await startWorkTeam("sqlite")
   const guest = team.withToken(await team.tokenFor("dev"))
   expect((await reserve(guest, ["**"], { for: "3650d" })).warnings).toEqual([

@@ -59,7 +59,7 @@ onEachDatabase((dialect) => {
     expect(await wakeTexts(ira)).toEqual(["Task t3 is yours: Ship"])
   })
 
-  test("after three rounds it goes to the human, with no further revision", async () => {
+  test("after three rejections the work is escalated to the human, with no further revision", async () => {
     const { add, tess, dev, human, pending } = await underReview(dialect)
     await finish(tess, "t2", REJECTED)
     for (const revision of ["t4", "t6"]) {

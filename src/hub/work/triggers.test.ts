@@ -12,7 +12,7 @@ onEachDatabase((dialect) => {
     return names
   }
 
-  test("the other agents hear quietly from the owner of a pressing task", async () => {
+  test("the other agents hear quietly from the owner of an urgent task", async () => {
     const team = await startWorkTeam(dialect)
     await team.add("Hotfix", { priority: "urgent" })
     expect(await holders(team, "heads_up")).toEqual([])
@@ -64,7 +64,7 @@ onEachDatabase((dialect) => {
     ["it has another intent", "{}", "ira", "build", false, []],
     ["the trigger is off", "{ verify: false }", "ira", "deploy", false, []],
     ["the settings say so", "{ verify: { intent: Migrate, roles: [developer] } }", "ira", "migrate", false, ["dev"]],
-  ])("others than the testers, or none, verify a task when %s", async ([, triggers, name, intent, failed, names]) => {
+  ])("the testers are not asked to verify a task when %s", async ([, triggers, name, intent, failed, names]) => {
     const team = await startWorkTeam(dialect, `triggers: ${triggers}`)
     await finish(team.as(name), (await team.add("Ship", { intent })).id, { failed })
     expect(await holders(team, "heads_up")).toEqual(names)

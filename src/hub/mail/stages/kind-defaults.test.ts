@@ -30,7 +30,7 @@ const KINDS = [
 ]
 
 onEachDatabase((dialect) => {
-  test("each kind, in each spelling, has its mode, its need of an answer and its priority", async () => {
+  test("each kind, in each spelling, has its default mode, requiresResponse and priority", async () => {
     const { ralph, human } = await startTeam(dialect)
     const earlier = await human.send("ralph", "Hello")
     const found = []
@@ -42,7 +42,7 @@ onEachDatabase((dialect) => {
     expect(found).toEqual(KINDS)
   })
 
-  test("the sender may overrule a kind's priority and its need of an answer", async () => {
+  test("the sender may override a kind's priority and requiresResponse", async () => {
     const { ralph } = await startTeam(dialect)
     const { id } = await ralph.send("tess", "Stuck", {
       kind: "blocker_alert",

@@ -62,7 +62,7 @@ onEachDatabase((dialect) => {
     expect(await ralph.requestState(receipt.id)).toBe("open")
   })
 
-  test("a rule wakes only those that it names, and brings them in if need be", async () => {
+  test("a rule wakes only those that it names, and adds them as recipients if need be", async () => {
     const { ralph } = await withRules("{ then: { wake: qa } }")
     expect(modes(await ralph.send("ira", "Note", { kind: "heads_up" }))).toEqual({ ira: "quiet", tess: "wake" })
   })
@@ -91,7 +91,7 @@ onEachDatabase((dialect) => {
     expect(await human.inbox()).toMatchObject([{ kind: "escalation" }])
   })
 
-  test("a rule goes on meaning a member that was renamed", async () => {
+  test("a rule still applies to a member that was renamed", async () => {
     const { ralph, human } = await withRules("{ then: { copy: ira } }")
     await human.call("rename", { name: "ira", to: "irene" })
     expect(modes(await ralph.send("tess", "Hi"))).toEqual({ tess: "wake", irene: "quiet" })
