@@ -170,10 +170,20 @@ test("two tools post to coordination and read it", async () => {
   expect(model.requests[3].latest).toContain("queued for ira")
   expect(model.requests[6].latest).toContain("queued for tess")
 
-  // OpenClaw replies to everything, and its reply to an answer must not cost ira a turn.
-  model.script = inOrder({ say: "Then I will plan for that." })
-  const [comment] = await saidSince(await send(ira, { replyTo: said[0].id, text: "I do, every Friday." }))
-  expect((await show(comment.id)).deliveries).toMatchObject([{ to: "ira", mode: "quiet" }])
+  // The answers to its question and its proposal wake it in the human's session, to finish what the human asked.
+  expect(said[4]).toMatchObject({ kind: "status_update", replyTo: id, text: "I have told them." })
+  model.script = inOrder({ say: "NO_REPLY" }, { say: "Ira deploys, and we move on Thursday." })
+  expect(await saidSince(await send(ira, { replyTo: said[0].id, text: "I do, every Friday." }))).toEqual([])
+  const approval = await send(tess, { replyTo: said[3].id, kind: "approval", text: "Thursday it is." })
+  expect(await saidSince(approval)).toMatchObject([{ to: ["human"], kind: "response", replyTo: id }])
+  expect(model.requests.at(-1).text).toContain("Catch up.")
+})
+
+test("its reply to another agent's answer goes nowhere, so two agents can't keep each other awake", async () => {
+  model.script = inOrder({ say: "Clear skies." }, { say: "Glad to hear that it helps. Anything else?" })
+  const [answer] = await saidSince(await ask(ira, "What about tonight?"))
+  expect(await saidSince(await send(ira, { replyTo: answer.id, text: "Then the roof stays open." }))).toEqual([])
+  expect(model.requests).toHaveLength(2)
 })
 
 test("a question that would block the turn becomes its reply", async () => {
@@ -191,25 +201,18 @@ test("a question that would block the turn becomes its reply", async () => {
 test("a turn that fails confirms nothing, and the message gets another", async () => {
   model.script = () => ({ failWithStatus: 400 })
   const id = await ask(ira, "Will it snow?")
-  await waitFor("word of the failure", async () =>
-    (await ira.get("/v1/inbox")).body.messages.some(({ replyTo }) => replyTo === id),
+  await waitFor("the turn to fail", async () =>
+    (await human.get(`/v1/audit?message=${id}`)).body.events.some(({ data }) => data.outcome === "failed"),
   )
   expect((await show(id)).request.state).toBe("open")
   model.script = inOrder({ say: "Not this week." })
-  expect(await saidSince(id)).toMatchObject([
-    { kind: "status_update", text: expect.stringContaining("My turn failed") },
-    { kind: "response", text: "Not this week." },
-  ])
+  expect(await saidSince(id)).toMatchObject([{ kind: "response", text: "Not this week." }])
 })
 
 test("a request that is only acknowledged gets another turn, whose answer arrives", async () => {
   model.script = inOrder({ say: "On it." }, { say: "No thunder today." })
   const id = await ask(ira, "Will it thunder?")
-  expect(await saidSince(id)).toMatchObject([
-    { text: "On it.", acknowledgement: true },
-    { kind: "status_update", text: expect.stringContaining("only acknowledged") },
-    { kind: "response", text: "No thunder today." },
-  ])
+  expect(await saidSince(id)).toMatchObject([{ kind: "response", text: "No thunder today." }])
   expect((await show(id)).request.state).toBe("answered")
 })
 

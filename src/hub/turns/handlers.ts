@@ -1,4 +1,4 @@
-import { teamResumed } from "../../contract/events/team.js"
+import { memberRetired, teamResumed } from "../../contract/events/team.js"
 import type { turnOperations } from "../../contract/operations/turns.js"
 import { NOT_FOR_SUBAGENTS } from "../../contract/wording/subagents.js"
 import { EarshotError } from "../../core/errors.js"
@@ -32,7 +32,7 @@ import {
   type TurnRef,
   viewTurn,
 } from "./engine.js"
-import { retryNow } from "./retries.js"
+import { clearRetries, retryNow } from "./retries.js"
 import { TurnError } from "./turn-error.js"
 
 // The engine's operations, for a gateway that runs an agent outside the hub. A call reaches only its speaker's own
@@ -113,6 +113,8 @@ export const turnReactions: Reaction[] = [
     const resumed = member === null ? roster.all : (roster.findGroup(member)?.members ?? [roster.require(member)])
     for (const { id } of resumed) await retryNow(change, id)
   }),
+  // Whoever takes the name next must inherit neither a back-off nor the way to an earlier request.
+  reaction(memberRetired, (change, { memberId }) => clearRetries(change, memberId, { job: null, subRequests: {} })),
 ]
 
 function ownTurn({ speaker, isSubagent }: Call, id: string): TurnRef {
