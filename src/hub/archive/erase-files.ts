@@ -10,8 +10,8 @@ import type { Transaction } from "../store/transaction.js"
 import type { PrepareContext } from "../team/context.js"
 import { dropUnusedSnapshots, type SentFile } from "./snapshots.js"
 
-// The files of erased messages are listed in the transaction that erases them, and stay listed until they are gone.
-// So whichever erase comes next completes one that failed or was cut short.
+// A file can't be deleted in a transaction. So the transaction that erases a message queues its file in a table, and
+// the row stays until the file is gone. The next erase then completes one that failed or was interrupted.
 
 const IN_A_DROPBOX = /(?:^|\/)dropbox\/(?!.*\/dropbox\/)(.+)$/s
 
@@ -30,54 +30,54 @@ const remove = query(({ db, team }, p: SentFile) =>
   db.deleteFrom("files_to_erase").where("team", "=", team).where("hash", "=", p.hash).where("path", "=", p.path),
 )
 
-export async function listForErasing(tx: Transaction, files: readonly SentFile[]): Promise<void> {
+export async function queueFilesForDeletion(tx: Transaction, files: readonly SentFile[]): Promise<void> {
   for (const file of files) await tx.run(insert, asRow(file))
 }
 
-/** Returns what is left, and what to do about it. */
-export async function eraseListedFiles(services: PrepareContext): Promise<{ problem: string; fix: string } | null> {
-  const { listed, inUse, dir } = await services.change(async ({ tx, dir }) => {
-    const listed = (await tx.all(selectAll)).map(({ hash, path }): SentFile => ({ hash, path: JSON.parse(path) }))
-    return { listed, inUse: await dropUnusedSnapshots(tx, listed), dir }
+/** Returns null if all files are gone. A file that another message still refers to stays, and leaves the queue. */
+export async function deleteQueuedFiles(context: PrepareContext): Promise<{ problem: string; fix: string } | null> {
+  const { queued, inUse, dir } = await context.change(async ({ tx, dir }) => {
+    const queued = (await tx.all(selectAll)).map(({ hash, path }): SentFile => ({ hash, path: JSON.parse(path) }))
+    return { queued, inUse: await dropUnusedSnapshots(tx, queued), dir }
   })
-  const shared = new Set(inUse.map(identityOf))
+  const shared = new Set(inUse.map(fileKey))
   const gone: SentFile[] = []
-  const faults: string[] = []
-  for (const file of listed) {
+  const errors: string[] = []
+  for (const file of queued) {
     try {
-      if (!shared.has(identityOf(file))) await removeFromDropbox(dir, file)
+      if (!shared.has(fileKey(file))) await removeFromDropbox(dir, file)
       gone.push(file)
     } catch (cause) {
-      faults.push(oneLine(errorMessage(cause), 300))
+      errors.push(oneLine(errorMessage(cause), 300))
     }
   }
   if (gone.length > 0)
-    await services.change(async ({ tx }) => {
+    await context.change(async ({ tx }) => {
       for (const file of gone) await tx.run(remove, asRow(file))
     })
-  if (faults.length === 0) return null
+  if (errors.length === 0) return null
   return {
-    problem: `${counted(faults.length, "file")} couldn't be removed from the dropbox (${faults[0]})`,
+    problem: `${counted(errors.length, "file")} couldn't be removed from the dropbox (${errors[0]})`,
     fix: dir === null ? "Go to the team's repository" : "Let the hub's user read and delete there",
   }
 }
 
-/** As JSON, since a path may hold what a database's text can't. */
+/** The path is stored as JSON, since it may hold characters that a text column can't. */
 function asRow({ hash, path }: SentFile): SentFile {
   return { hash, path: JSON.stringify(path) }
 }
 
-function identityOf({ hash, path }: SentFile): string {
+function fileKey({ hash, path }: SentFile): string {
   return `${hash} ${nameInDropbox(path)}`
 }
 
-/** A ref names a file there by its name in the dropbox, or by a path to it, which may be from before the team moved. */
+/** A ref gives either the name in the dropbox or a path to the file, which may date from before the team moved. */
 function nameInDropbox(path: string): string {
-  const tidy = normalize(path)
-  return IN_A_DROPBOX.exec(tidy)?.[1] ?? (isAbsolute(tidy) || tidy.startsWith("../") ? basename(tidy) : tidy)
+  const normalized = normalize(path)
+  return IN_A_DROPBOX.exec(normalized)?.[1] ?? (isAbsolute(normalized) || normalized.startsWith("../") ? basename(normalized) : normalized)
 }
 
-/** Only a file that still is what was sent. */
+/** Deletes the file only if its content is still what was sent. */
 async function removeFromDropbox(stateFolder: string | null, { path, hash }: SentFile): Promise<void> {
   if (path.includes("\0")) return
   if (stateFolder === null) {
@@ -89,15 +89,15 @@ async function removeFromDropbox(stateFolder: string | null, { path, hash }: Sen
   const file = join(dropbox, nameInDropbox(path))
   try {
     if (!(await stat(file)).isFile()) return
-    // A linked folder leads out of the dropbox, to files that are not the hub's to delete.
+    // A symlinked folder may lead out of the dropbox, to files that the hub must not delete.
     const isInside = `${await realpath(dirname(file))}/`.startsWith(`${await realpath(dropbox)}/`)
-    if (isInside && (await hashOf(file)) === hash) await rm(file)
+    if (isInside && (await hashFile(file)) === hash) await rm(file)
   } catch (cause) {
     if (!["ENOENT", "ENOTDIR", "ENAMETOOLONG"].includes(errorCode(cause))) throw cause
   }
 }
 
-async function hashOf(file: string): Promise<string> {
+async function hashFile(file: string): Promise<string> {
   const hash = createHash("sha256")
   for await (const chunk of createReadStream(file)) hash.update(chunk)
   return hash.digest("hex")

@@ -34,8 +34,8 @@ const removeExpiredReservations = query(({ db, team }, p: { member: number }) =>
   db.deleteFrom("reservations").where("team", "=", team).where("member", "=", p.member),
 )
 
-/** What a member wrote outside messages and tasks. */
-export async function eraseOwnWords(call: WriteCall, id: number): Promise<void> {
+/** Erases what a member wrote outside messages and tasks. */
+export async function eraseMemberData(call: WriteCall, id: number): Promise<void> {
   const { tx, roster, speaker } = call
   const member = roster.get(id)
   tx.emit(memberErased, { actor: speaker }, { member: member.name, memberId: id })
@@ -47,7 +47,7 @@ export async function eraseOwnWords(call: WriteCall, id: number): Promise<void> 
   await eraseReservations(call, member)
 }
 
-/** Its patterns are its words too. It must hear of this, or it would count on files that anyone may now take. */
+/** Reservation patterns are the member's words too. The member is told, or it would rely on files that are now free. */
 async function eraseReservations(call: WriteCall, member: Teammate): Promise<void> {
   const { tx, speaker } = call
   const ended = await endReservationsHeldBy(call, member.id)
@@ -57,21 +57,18 @@ async function eraseReservations(call: WriteCall, member: Teammate): Promise<voi
   await sendNotice(call, { to: [member], kind: "heads_up", text, parties: [speaker.id] })
 }
 
-/** A session keeps what its agent printed last until the turn ends, which a closed window's never does. */
+/** A session keeps its agent's last output until the turn ends. A closed session's turn may never have ended. */
 async function eraseLastTexts({ tx, sessions }: WriteCall, member: number): Promise<void> {
   const open = sessions.of(member)
   if (open?.turn.lastText) await sessions.update(tx, open, { turn: { ...open.turn, lastText: null } })
   for (const { id, details } of await tx.all(selectClosedSessions, { member })) {
     const session: Partial<Session> = JSON.parse(details)
-    if (session.turn?.lastText)
-      await tx.run(updateSession, {
-        id,
-        details: JSON.stringify({ ...session, turn: { ...session.turn, lastText: null } }),
-      })
+    const erased = { ...session, turn: { ...session.turn, lastText: null } }
+    if (session.turn?.lastText) await tx.run(updateSession, { id, details: JSON.stringify(erased) })
   }
 }
 
-/** The scope with which it claimed a post, which the reason for the choice may repeat. */
+/** Erases the scopes with which the member claimed posts, and the reasons, steps and notes that may repeat them. */
 async function eraseScopes({ tx }: WriteCall, member: number): Promise<void> {
   for (const { details } of await tx.all(selectClaimedRoutings)) {
     const routing: StoredRouting = JSON.parse(details)

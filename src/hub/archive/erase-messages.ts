@@ -12,7 +12,7 @@ import { findRouting, saveRouting } from "../routing/routings.js"
 import { query } from "../store/query.js"
 import { removeFromIndex } from "../store/search-index.js"
 import type { WriteCall } from "../team/context.js"
-import { listForErasing } from "./erase-files.js"
+import { queueFilesForDeletion } from "./erase-files.js"
 import { ERASED, redact } from "./redact.js"
 import { filesOf } from "./snapshots.js"
 import type { Target } from "./target.js"
@@ -26,7 +26,7 @@ const overwrite = query(({ db, team }, p: { seq: number; content: string; salt: 
     .where("seq", "=", p.seq),
 )
 
-/** The target's own messages go whole, and others lose only their quotes of it. Returns how many were changed. */
+/** Erases the target's own messages whole, and only its quotes in the others. Returns how many were changed. */
 export async function eraseWordsIn(
   call: WriteCall,
   target: Target,
@@ -37,18 +37,18 @@ export async function eraseWordsIn(
   for (const message of messages) {
     const content = contentOf(message)
     const quotes = content.quotes ?? inferQuotes(call.roster, target.log, message)
-    const gone = quotes.filter(({ of }) => target.covers(of))
-    if (message.sender === target.member || gone.some((quote) => "path" in quote && quote.path.length === 0)) {
+    const toErase = quotes.filter(({ of }) => target.covers(of))
+    if (message.sender === target.member || toErase.some((quote) => "path" in quote && quote.path.length === 0)) {
       whole.push(message)
-    } else if (gone.length > 0) {
-      await replaceContent(call, message, redact(content, quotes, gone))
+    } else if (toErase.length > 0) {
+      await replaceContent(call, message, redact(content, quotes, toErase))
       redacted++
     }
   }
   return redacted + (await eraseMessages(call, whole))
 }
 
-/** Returns how many messages were changed, with the replies that quoted them. */
+/** Erases whole messages. Returns how many were changed, including replies that quoted them. */
 export async function eraseMessages(call: WriteCall, messages: readonly StoredMessage[]): Promise<number> {
   const { tx, speaker } = call
   const posts = messages.filter(({ room }) => room !== null)
@@ -57,14 +57,14 @@ export async function eraseMessages(call: WriteCall, messages: readonly StoredMe
   let replies = 0
   for (const { seq } of messages) {
     const message = await loadMessage(tx, seq)
-    // What is left of it would only cost its readers a turn.
-    const isOnItsWay = isUnanswered(message) || (await deliveriesOf(tx, seq)).some(({ isPending }) => isPending)
-    if (isOnItsWay) await withdrawMessage(call, message, speaker)
-    await replaceContent(call, message, remainsOf(contentOf(message)))
+    // An erased message that is unread or unanswered would only cost its recipients a turn.
+    const isOpen = isUnanswered(message) || (await deliveriesOf(tx, seq)).some(({ isPending }) => isPending)
+    if (isOpen) await withdrawMessage(call, message, speaker)
+    await replaceContent(call, message, tombstone(contentOf(message)))
     if (message.routing !== null) await eraseRouting(call, seq)
     if (contentOf(message).options) replies += await eraseChoices(call, message)
   }
-  await listForErasing(tx, filesOf(messages))
+  await queueFilesForDeletion(tx, filesOf(messages))
   return messages.length + replies
 }
 
@@ -80,23 +80,23 @@ async function eraseChoices(call: WriteCall, question: StoredMessage): Promise<n
   return count
 }
 
-/** The old salt goes, so that the digest in the log can't be used to guess at what was there. */
-async function replaceContent({ tx, speaker }: WriteCall, message: StoredMessage, remains: Content): Promise<void> {
-  const row = { ...message, content: JSON.stringify(remains), salt: remains.erased ? "" : randomSalt() }
+/** The old salt is discarded, so that the old digest in the log can't be used to test guesses at the erased words. */
+async function replaceContent({ tx, speaker }: WriteCall, message: StoredMessage, content: Content): Promise<void> {
+  const row = { ...message, content: JSON.stringify(content), salt: content.erased ? "" : randomSalt() }
   await tx.run(overwrite, row)
-  const data = { digest: messageDigest(row, []), ...(!remains.erased && { partly: true as const }) }
+  const data = { digest: messageDigest(row, []), ...(!content.erased && { partly: true as const }) }
   tx.emit(messageErased, { actor: speaker, message }, data)
   await removeFromIndex(tx, [row.seq])
-  if (!remains.erased && row.seq <= tx.team.indexed_seq) await indexMessage(tx, row)
+  if (!content.erased && row.seq <= tx.team.indexed_seq) await indexMessage(tx, row)
 }
 
-/** Only what the hub needs in order to treat it as before. */
-function remainsOf({ ref, acknowledgement, parties }: Content): Content {
+/** An erased message's content: only the fields that the hub needs to go on treating the message as before. */
+function tombstone({ ref, acknowledgement, parties }: Content): Content {
   const kept = ref?.type === "message" || ref?.type === "task" ? ref : null
   return { subject: null, text: ERASED, data: null, ref: kept, erased: true, acknowledgement, parties }
 }
 
-/** The reasons for a choice quote the post. */
+/** A routing's reasons, evidence and scopes quote the post. */
 async function eraseRouting({ tx }: WriteCall, message: number): Promise<void> {
   const routing = await findRouting(tx, message)
   if (!routing) return

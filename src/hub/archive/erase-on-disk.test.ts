@@ -34,7 +34,7 @@ test("an erase fails while an export is being read, and running it again complet
   expect(await isInFiles(team, "quixotherm")).toBe(false)
 })
 
-test("a member's files go, also one in a folder, one too large to keep and one that another sent under another name", async () => {
+test("erasing a member deletes its files, also nested, unkept and duplicated ones, but no other's and no rewritten one", async () => {
   const team = await startTeam("sqlite")
   const { tess, ralph, human } = team
   const files = [
@@ -50,7 +50,7 @@ test("a member's files go, also one in a folder, one too large to keep and one t
   expect((await human.call("snapshot", { id: files[3].id })).content).toBe("three")
 })
 
-test("a file that can't be reached fails the erase, until it can", async () => {
+test("a file that can't be reached fails the erase, which a later erase completes", async () => {
   const team = await startTeam("sqlite")
   const { id, path } = await sendFile(team, team.tess, "quixotherm.md", "words")
   // A loop of links, since permissions don't stop root.
@@ -79,7 +79,7 @@ test("a file that the dropbox only links to stays", async () => {
   expect(existsSync(join(team.root, "docs/plan.md"))).toBe(true)
 })
 
-test("what withdrawing a message answered is erased with it", async () => {
+test("the kept result of a withdrawal is erased with its message", async () => {
   const team = await startTeam("sqlite")
   const { id } = await team.tess.send("ira", "quixotherm")
   await team.tess.call("withdraw", { id, key: "w" })

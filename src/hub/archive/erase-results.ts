@@ -10,7 +10,8 @@ import { requireTask } from "../work/tasks.js"
 import { ERASED } from "./redact.js"
 import type { Target } from "./target.js"
 
-// A call with a key leaves its result behind, for a repeat. Only results about what was erased are changed.
+// The result of a call with a key is kept, to answer a repeat. Kept results are untyped, so each kind is recognized by
+// its fields. A result that holds erased words is redacted, or replaced by null.
 
 const selectErased = query(({ db, team }) =>
   db
@@ -26,13 +27,11 @@ export async function eraseInResults(call: WriteCall, target: Target | null): Pr
   const erased = new Set<unknown>(events.map(({ message_id }) => message_id))
   const isTarget = (name: unknown) =>
     typeof name === "string" && roster.findByAnyName(name)?.id === (target?.member ?? null)
-  await eraseReceipts(
-    tx,
-    events.flatMap(({ message }) => message ?? []),
-  )
+  const erasedSeqs = events.flatMap(({ message }) => message ?? [])
+  await eraseReceipts(tx, erasedSeqs)
   await rewriteResults(tx, async (result) => {
     if (!isRecord(result)) return result
-    if ("waitingFor" in result) return target ? withoutErasedFields(call, target, result as Task) : result
+    if ("waitingFor" in result) return target ? redactTask(call, target, result as Task) : result
     if (erased.has(result.id)) return null
     if (Array.isArray(result.claims) && result.claims.some(({ from, scope }) => scope && isTarget(from))) return null
     if (target?.member !== undefined && Array.isArray(result.reservations)) {
@@ -42,28 +41,28 @@ export async function eraseInResults(call: WriteCall, target: Target | null): Pr
       return "warnings" in result ? { ...result, warnings: [] } : result
     }
     if (!target || !("profile" in result)) return result
-    // A member's latest lines may quote any task.
+    // The result is a member, whose status lines may quote any task.
     return isTarget(result.name) ? null : { ...result, lastLine: null, lastInitiative: null }
   })
 }
 
-/** The task itself is clean by now, so whatever it still says may stay. */
-async function withoutErasedFields(call: WriteCall, { log, covers }: Target, kept: Task): Promise<Task> {
+/** The stored task has been erased already, so a field of the kept copy may stay only if the task still has it. */
+async function redactTask(call: WriteCall, { log, covers }: Target, kept: Task): Promise<Task> {
   const number = taskId.parse(kept.id)
   if (!covers(log.writersOf(number))) return kept
-  const now = await viewTask(call, await requireTask(call.tx, number))
-  const ifStillThere = (field: "title" | "text" | "blocker" | "result") =>
-    kept[field] === now[field] ? kept[field] : ERASED
+  const current = await viewTask(call, await requireTask(call.tx, number))
+  const keptOrErased = (field: "title" | "text" | "blocker" | "result") =>
+    kept[field] === current[field] ? kept[field] : ERASED
   return {
     ...kept,
-    title: ifStillThere("title") ?? ERASED,
-    text: ifStillThere("text") ?? ERASED,
-    blocker: kept.blocker && ifStillThere("blocker"),
-    result: kept.result && ifStillThere("result"),
-    intent: kept.intent === now.intent ? kept.intent : null,
-    data: isDeepStrictEqual(kept.data, now.data) ? kept.data : null,
+    title: keptOrErased("title") ?? ERASED,
+    text: keptOrErased("text") ?? ERASED,
+    blocker: kept.blocker && keptOrErased("blocker"),
+    result: kept.result && keptOrErased("result"),
+    intent: kept.intent === current.intent ? kept.intent : null,
+    data: isDeepStrictEqual(kept.data, current.data) ? kept.data : null,
     progress: kept.progress.map((note) =>
-      now.progress.some(({ text }) => text === note.text) ? note : { ...note, text: ERASED },
+      current.progress.some(({ text }) => text === note.text) ? note : { ...note, text: ERASED },
     ),
   }
 }

@@ -6,7 +6,7 @@ import { claim, finish, startWorkTeam } from "../../../test/support/work.js"
 
 const history = async ({ human }) => texts((await human.call("history", { limit: 1000 })).messages)
 
-/** Takes away what format 10 didn't record. */
+/** Removes the records that format 10 didn't have. */
 async function asFormat10(team) {
   await team.sql("update tasks set details = json_remove(details, '$.authors')")
   await team.sql("update messages set content = json_remove(content, '$.quotes')")
@@ -15,7 +15,7 @@ async function asFormat10(team) {
   await team.restart()
 }
 
-/** Each way in which words of tess's get onto a task, or are repeated from one. */
+/** Each way in which tess's words get onto a task, or are quoted from one. */
 const WRITINGS = {
   "an edit": async ({ add, tess }) => {
     await add("Call", { owner: "tess" })
@@ -64,11 +64,11 @@ const WRITINGS = {
 describe.each([
   ["with recorded authors", async () => {}],
   ["as format 10 stored it", asFormat10],
-])("%s", (_, age) => {
-  test.for(Object.entries(WRITINGS))("erasing a member takes %s", async ([, write]) => {
+])("%s", (_, convert) => {
+  test.for(Object.entries(WRITINGS))("erasing a member removes its words from %s", async ([, write]) => {
     const team = await startWorkTeam("sqlite")
     await write(team)
-    await age(team)
+    await convert(team)
     const board = async () => (await team.human.call("tasks", {})).tasks.map(({ state, owner }) => [state, owner])
     const before = await board()
     await team.human.call("search", { words: "quixotherm" })
@@ -90,7 +90,7 @@ describe.each([
     await dev.call("handOffTask", { id: "t2", to: "ira", text: "Over to you" })
     const lookalike = await ira.send("ralph", 'It runs on a t2.micro, not on t2 "Tests".', { kind: "handoff" })
     const referring = await ira.send("ralph", "See this", { kind: "handoff", ref: "task:t2" })
-    await age(team)
+    await convert(team)
 
     await human.call("erase", { member: "tess" })
     expect((await human.show(lookalike.id)).text).toBe('It runs on a t2.micro, not on t2 "Tests".')
@@ -122,7 +122,7 @@ onEachDatabase((dialect) => {
     expect(await human.call("verify", {})).toMatchObject({ ok: true })
   })
 
-  test("erasing a task takes all words on it and every copy of them, and no others", async () => {
+  test("erasing a task removes all words on it and every copy of them, and no others", async () => {
     const team = await startWorkTeam(dialect)
     const { add, tess, dev, ira, human } = team
     await add("Use quixotherm", { text: "Use\nquixotherm", intent: "quixotherm", owner: "dev", key: "a" })
@@ -157,7 +157,7 @@ onEachDatabase((dialect) => {
   })
 })
 
-test("the owner of a task that has lost its request is woken, and so is the lead", async () => {
+test("the owner of a task that has lost its text is woken, and so is the lead", async () => {
   const { add, dev, ralph, human, wakeTexts } = await startWorkTeam("sqlite")
   await claim(dev, (await add("Parse")).id)
   await human.call("erase", { task: "t1" })

@@ -33,54 +33,54 @@ const eraseNotes = query(({ db, team }, p: { author: number; task: number }) =>
     .returning("task"),
 )
 
-/** Takes words only: every task keeps its state, its owner and its order. Returns how many tasks lost some. */
+/** Erases only words: every task keeps its state, its owner and its order. Returns how many tasks were changed. */
 export async function eraseInTasks(call: WriteCall, target: Target): Promise<number> {
   const { tx } = call
   const notes = await tx.runNow(eraseNotes, { author: target.member ?? NONE, task: target.task ?? NONE })
-  const touched = new Set(notes.map(({ task }) => task))
-  const unclear: StoredTask[] = []
+  const changed = new Set(notes.map(({ task }) => task))
+  const toReport: StoredTask[] = []
   for (const task of await allTasks(tx)) {
     const fields = WRITTEN_FIELDS.filter((field) => task[field] !== null && target.covers(sourcesOf(task, field)))
     if (fields.length === 0) continue
     const authors = { ...task.authors, ...Object.fromEntries(fields.map((field) => [field, []])) }
-    await updateTask(tx, task, Object.assign({ authors }, ...fields.map((field) => without(task, field))))
+    await updateTask(tx, task, Object.assign({ authors }, ...fields.map((field) => erasedField(task, field))))
     if (fields.includes("intent")) await forgetIntent(call, task)
-    if (isUnfinished(task) && (fields.includes("text") || fields.includes("block"))) unclear.push(task)
-    touched.add(task.number)
+    if (isUnfinished(task) && (fields.includes("text") || fields.includes("block"))) toReport.push(task)
+    changed.add(task.number)
   }
-  await eraseRemarks(call, target)
-  await tellOfErasure(call, unclear)
-  return touched.size
+  await eraseStatusLines(call, target)
+  await notifyOfErasure(call, toReport)
+  return changed.size
 }
 
-function without({ block }: StoredTask, field: WrittenField): Partial<StoredTask> {
+function erasedField({ block }: StoredTask, field: WrittenField): Partial<StoredTask> {
   if (field === "block") return { block: block && { ...block, why: ERASED } }
   if (field === "result") return { result: ERASED, data: null }
   return field === "intent" ? { intent: null } : { [field]: ERASED }
 }
 
-/** An agent remembers the intents of the tasks that it has finished. */
+/** An agent's condition holds a copy of the intents of the tasks that it has finished. */
 async function forgetIntent({ tx }: WriteCall, { owner, intent }: StoredTask): Promise<void> {
   const { intents } = await conditionOf(tx, owner ?? NONE)
   if (owner !== null && intents.includes(intent ?? ""))
     await updateCondition(tx, owner, { intents: intents.filter((one) => one !== intent) })
 }
 
-/** The latest lines that the hub has said for each agent, which its status shows. */
-async function eraseRemarks({ tx, roster }: WriteCall, { member, log, covers }: Target): Promise<void> {
+/** An agent's status shows the latest lines that the hub has worded for it, and those may quote a task. */
+async function eraseStatusLines({ tx, roster }: WriteCall, { member, log, covers }: Target): Promise<void> {
   for (const { id } of roster.all) {
     const condition = await conditionOf(tx, id)
     for (const which of ["lastLine", "lastInitiative"] as const) {
-      const remark = condition[which]
-      if (!remark) continue
-      const sources = remark.quotes?.flatMap(({ of }) => of) ?? writersNamedIn(log, remark.text)
+      const line = condition[which]
+      if (!line) continue
+      const sources = line.quotes?.flatMap(({ of }) => of) ?? writersNamedIn(log, line.text)
       if (id === member || covers(sources)) await updateCondition(tx, id, { [which]: null })
     }
   }
 }
 
-/** One message to each who works on these tasks or decides about them, however many they are. */
-async function tellOfErasure(call: WriteCall, tasks: readonly StoredTask[]): Promise<void> {
+/** Tells the owners and deciders of unfinished tasks that have lost their text or blocker, in one notice each. */
+async function notifyOfErasure(call: WriteCall, tasks: readonly StoredTask[]): Promise<void> {
   const { roster, speaker } = call
   const idsFor = new Map<Teammate, string[]>()
   for (const task of tasks) {

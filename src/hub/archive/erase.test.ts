@@ -11,7 +11,7 @@ const SETTINGS = `members:
 `
 
 onEachDatabase((dialect) => {
-  test("an erased post is nowhere: not in the index, the digest, its routing, its file or its receipt", async () => {
+  test("an erased post leaves no trace in the index, the digest, its routing, its file or its receipt", async () => {
     const team = await startTeam(dialect, SETTINGS)
     const { human, ira, tess } = team
     const post = { kind: "request", key: "k", ref: "file:notes.md", snapshot: { text: "zanzibarite, in a file" } }
@@ -39,7 +39,7 @@ onEachDatabase((dialect) => {
     expect(await human.call("erase", { id: first.id })).toEqual({ messages: 0, tasks: 0 })
   })
 
-  test("erasing a member takes its messages, its words in tasks, and what the hub repeated of them", async () => {
+  test("erasing a member removes its messages, its words in tasks, and what the hub repeated of them", async () => {
     const team = await startTeam(dialect, SETTINGS)
     const { human, ralph, tess, ira } = team
     await tess.call("join", { name: "tess", profile: "Knows quixotherm." })
@@ -89,7 +89,7 @@ onEachDatabase((dialect) => {
     expect((await human.call("snapshot", { id: other.id })).content).toBe("shared")
   })
 
-  test("the check still finds an edit of an erased message, and an erasure that the log doesn't have", async () => {
+  test("verify still finds an edit of an erased message, and an erasure that the log doesn't have", async () => {
     const { human, ralph, sql } = await startTeam(dialect)
     const [erased, kept] = [await ralph.send("tess", "one"), await ralph.send("tess", "other")]
     await human.call("erase", { message: erased.id })
@@ -102,7 +102,7 @@ onEachDatabase((dialect) => {
   })
 })
 
-test.for(["member", "message"])("erasing a %s takes an option that the hub copied into a reply", async (what) => {
+test.for(["member", "message"])("erasing a %s removes an option that the hub copied into a reply", async (what) => {
   const team = await startTeam("sqlite", SETTINGS)
   const { human, ralph, tess, ira } = team
   const { id } = await tess.send(["ira", "ralph"], "Which?", { options: ["Neither", "quixotherm"] })

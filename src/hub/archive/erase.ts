@@ -7,19 +7,30 @@ import { contentOf, findMessage, loadMessages, requireMessage } from "../mail/me
 import { query } from "../store/query.js"
 import type { Call, Handler, PrepareContext, WriteCall } from "../team/context.js"
 import { formatTaskId, requireTask } from "../work/tasks.js"
-import { eraseListedFiles } from "./erase-files.js"
-import { eraseOwnWords } from "./erase-member.js"
+import { deleteQueuedFiles } from "./erase-files.js"
+import { eraseMemberData } from "./erase-member.js"
 import { eraseMessages, eraseWordsIn } from "./erase-messages.js"
 import { eraseInResults } from "./erase-results.js"
 import { eraseInTasks } from "./erase-tasks.js"
-import { type Target, targetOf } from "./target.js"
+import { type Target, loadTarget } from "./target.js"
+
+// Erasing removes the words of one message, one task or one member from wherever the hub has copied them, and leaves
+// ids, states and the audit log's hash chain intact. Copies are found by record, never by searching for the text: a
+// task stores who wrote each field, and a message that the hub worded stores where it quotes whom.
+//
+// 1. Tasks and the member's profile, in one transaction, so that the hub has nothing left to quote from then on.
+// 2. Messages, in batches, so that the team's other work goes on in between. Each change is logged with its new digest.
+// 3. The results that are kept for repeated calls.
+// 4. Files in the dropbox, and old copies in the database's own files.
+//
+// Every step is idempotent, so an erase that fails or is interrupted is completed by running it again.
 
 type Erase = typeof archiveOperations.erase
 type Erased = OutputOf<Erase>
 
-const STEP = 100
+const BATCH_SIZE = 100
 
-/** The member's own, and those that the hub has worded, in which it may have repeated someone's words. */
+/** The member's own messages, and those that the hub has worded, which may hold quotes. An erased one has no salt. */
 const selectCandidates = query(({ db, team }, p: { member: number; after: number }) =>
   db
     .selectFrom("messages")
@@ -29,63 +40,54 @@ const selectCandidates = query(({ db, team }, p: { member: number; after: number
     .where("salt", "!=", "")
     .where((eb) => eb.or([eb("sender", "=", p.member), eb("via", "=", "hub"), eb("kind", "=", "handoff")]))
     .orderBy("seq")
-    .limit(STEP),
+    .limit(BATCH_SIZE),
 )
 
-/** It goes in steps, between which the team's other work gets its turn. If it is cut short, it can be run again. */
 export const eraseHandler: Handler<Erase, Erased> = {
-  async prepare(services, input) {
-    const { target, ...erased } = await services.change((call) => begin(call, input))
-    if (target) erased.messages = await eraseInMessages(services, target)
-    await services.change((call) => eraseInResults(call, target))
-    await eraseOnDisk(services)
+  async prepare(context, input) {
+    const { target, ...erased } = await context.change((call) => eraseFirstStep(call, input))
+    if (target) erased.messages = await eraseInMessages(context, target)
+    await context.change((call) => eraseInResults(call, target))
+    await eraseOnDisk(context)
     return erased
   },
   run: async (_call, _input, erased) => erased,
 }
 
-/** Null for one message. */
-async function targetIn({ tx, roster }: Call, { message, task, member }: ParsedInputOf<Erase>): Promise<Target | null> {
+/** Null if a single message is to be erased. */
+async function resolveTarget({ tx, roster }: Call, { message, task, member }: ParsedInputOf<Erase>): Promise<Target | null> {
   if ([message, task, member].filter((given) => given !== undefined).length !== 1)
     throw new EarshotError("invalid_input", "give a message, a task or a member to erase, and only one of them.")
-  if (member !== undefined) return targetOf(tx, { member: roster.require(member).id })
-  // An id that is no message's may be a task's.
+  if (member !== undefined) return loadTarget(tx, { member: roster.require(member).id })
+  // A lone id is a task's if it looks like one and no message has it.
   const isTask = message !== undefined && /^t\d+$/.test(message) && !(await findMessage(tx, message))
   const number = isTask ? taskId.safeParse(message).data : task
-  return number === undefined ? null : targetOf(tx, { task: (await requireTask(tx, number)).number })
+  return number === undefined ? null : loadTarget(tx, { task: (await requireTask(tx, number)).number })
 }
 
-/** Tasks go first and at once, so that the hub has nothing left to quote while the messages are gone through. */
-async function begin(call: WriteCall, input: ParsedInputOf<Erase>): Promise<Erased & { target: Target | null }> {
-  const target = await targetIn(call, input)
+async function eraseFirstStep(call: WriteCall, input: ParsedInputOf<Erase>): Promise<Erased & { target: Target | null }> {
+  const target = await resolveTarget(call, input)
   if (!target) {
     const messages = [await requireMessage(call, input.message ?? "")].filter((message) => !contentOf(message).erased)
     return { target, messages: await eraseMessages(call, messages), tasks: 0 }
   }
-  if (target.member !== undefined) await eraseOwnWords(call, target.member)
+  if (target.member !== undefined) await eraseMemberData(call, target.member)
   if (target.task !== undefined) call.tx.emit(taskErased, { actor: call.speaker }, { task: formatTaskId(target.task) })
   return { target, messages: 0, tasks: await eraseInTasks(call, target) }
 }
 
-async function eraseInMessages(services: PrepareContext, target: Target): Promise<number> {
-  let messages = 0
-  for (let after: number | undefined = 0; after !== undefined; ) {
-    const from: number = after
-    const { count, last } = await services.change((call) => eraseNext(call, target, from))
-    messages += count
-    after = last
-  }
-  return messages
+/** Returns how many messages were changed. */
+async function eraseInMessages(context: PrepareContext, target: Target, after = 0): Promise<number> {
+  const { count, last } = await context.change(async (call) => {
+    const seqs = (await call.tx.all(selectCandidates, { member: target.member ?? -1, after })).map(({ seq }) => seq)
+    return { count: await eraseWordsIn(call, target, await loadMessages(call.tx, seqs)), last: seqs.at(-1) }
+  })
+  return last === undefined ? count : count + (await eraseInMessages(context, target, last))
 }
 
-async function eraseNext(call: WriteCall, target: Target, after: number): Promise<{ count: number; last?: number }> {
-  const seqs = (await call.tx.all(selectCandidates, { member: target.member ?? -1, after })).map(({ seq }) => seq)
-  return { count: await eraseWordsIn(call, target, await loadMessages(call.tx, seqs)), last: seqs.at(-1) }
-}
-
-async function eraseOnDisk(services: PrepareContext): Promise<void> {
-  const files = await eraseListedFiles(services)
-  const database = await services.store.scrub().then(
+async function eraseOnDisk(context: PrepareContext): Promise<void> {
+  const files = await deleteQueuedFiles(context)
+  const database = await context.store.scrub().then(
     () => null,
     (cause) => {
       const { message, hint = "Mend that" } = toFailure(cause).error
@@ -93,11 +95,11 @@ async function eraseOnDisk(services: PrepareContext): Promise<void> {
       return { problem, fix: hint.replace(/\.$/, "") }
     },
   )
-  const left = [files, database].filter((one) => one !== null)
-  if (left.length === 0) return
+  const failures = [files, database].filter((one) => one !== null)
+  if (failures.length === 0) return
   throw new EarshotError(
     "erase_incomplete",
-    `the words no longer show anywhere, but ${left.map(({ problem }) => problem).join(", and ")}.`,
-    `${left.map(({ fix }) => fix).join(". ")}. Then run the same erase again, which completes it.`,
+    `the words no longer show anywhere, but ${failures.map(({ problem }) => problem).join(", and ")}.`,
+    `${failures.map(({ fix }) => fix).join(". ")}. Then run the same erase again, which completes it.`,
   )
 }

@@ -3,24 +3,24 @@ import type { Quote, TextQuote } from "../../contract/quote.js"
 
 export const ERASED = "(erased)"
 
-/** The content with `gone` replaced, and the other quotes moved to where they then stand. */
-export function redact(content: Content, quotes: readonly Quote[], gone: readonly Quote[]): Content {
+/** Replaces the quotes in `toErase` with the placeholder, and shifts the offsets of the other quotes to match. */
+export function redact(content: Content, quotes: readonly Quote[], toErase: readonly Quote[]): Content {
   const result = structuredClone(content)
-  for (const quote of gone) if ("path" in quote) replaceAt(result, quote.path)
+  for (const quote of toErase) if ("path" in quote) replaceAt(result, quote.path)
 
-  let kept = quotes.filter((quote) => !gone.includes(quote))
-  // From the end, so that the earlier ranges stay where they are.
-  for (const { start, end } of merged(gone.filter((quote) => "start" in quote)).reverse()) {
+  let kept = quotes.filter((quote) => !toErase.includes(quote))
+  // The last range is replaced first, so that the offsets of earlier ranges stay valid.
+  for (const { start, end } of mergeRanges(toErase.filter((quote) => "start" in quote)).reverse()) {
     result.text = result.text.slice(0, start) + ERASED + result.text.slice(end)
-    const moved = (at: number) => (at <= start ? at : Math.max(at, end) - end + start + ERASED.length)
+    const shift = (at: number) => (at <= start ? at : Math.max(at, end) - end + start + ERASED.length)
     kept = kept.map((quote) =>
-      "path" in quote ? quote : { ...quote, start: moved(quote.start), end: moved(quote.end) },
+      "path" in quote ? quote : { ...quote, start: shift(quote.start), end: shift(quote.end) },
     )
   }
   return { ...result, quotes: kept }
 }
 
-function merged(quotes: readonly TextQuote[]): { start: number; end: number }[] {
+function mergeRanges(quotes: readonly TextQuote[]): { start: number; end: number }[] {
   const ranges: { start: number; end: number }[] = []
   for (const { start, end } of quotes.toSorted((a, b) => a.start - b.start)) {
     const last = ranges.at(-1)

@@ -15,7 +15,7 @@ onEachDatabase((dialect) => {
     expect(await history(team)).toEqual(["old"])
   })
 
-  test("old, finished mail goes, and never what is unread, open or marked to keep", async () => {
+  test("old, finished mail is pruned, and never what is unread, open or marked to keep", async () => {
     const team = await startTeam(dialect, `${PLAIN}retention: 30d\n`)
     const { ralph, tess, human } = team
     await ralph.send("tess", "read", { key: "k", ref: "file:a.md", snapshot: { text: "a" }, tags: ["x"] })
@@ -46,7 +46,7 @@ onEachDatabase((dialect) => {
     expect((await human.call("verify", {})).problem).toContain("was removed")
   })
 
-  test("more than one step takes is pruned, and a task whose messages have gone goes on", async () => {
+  test("more than one batch is pruned, and a task still works after its messages are pruned", async () => {
     const team = await startTeam(dialect, `${PLAIN}timing: { gone: 90d }\n`)
     const { ralph, tess, ira, human } = team
     const { id } = await ralph.call("addTask", { title: "Ship", owner: "tess" })

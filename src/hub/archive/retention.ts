@@ -10,14 +10,15 @@ import { cancelTimer, dueTimeOf, setTimer } from "../store/timers.js"
 import { type Reaction, reaction, type TimerHandlers, type WriteContext } from "../team/context.js"
 import { dropUnusedSnapshots, filesOf } from "./snapshots.js"
 
-// A pass begins every hour, and walks the old mail in steps. A step's timer has the place to go on from as its subject.
-const PASS = { kind: "retention", subject: 0 }
-const STEP_TIMER = "retention_step"
-const KEYS = { kind: "retention_keys", subject: 0 }
-const STEP = 500
+// Retention deletes old, finished mail. A pass starts every hour, and goes through the messages in batches of one
+// transaction each. A timer starts the next batch, and its subject is the message to continue after.
+const PASS_TIMER = { kind: "retention", subject: 0 }
+const BATCH_TIMER = "retention_step"
+const KEYS_TIMER = { kind: "retention_keys", subject: 0 }
+const BATCH_SIZE = 500
 const CAN_WAIT = { canWait: true }
 
-/** Whether a message is unread or open. One that was set aside has never been read, and one that timed out is open. */
+/** SQL for whether a message is unread or unanswered. That includes one that was set aside or has timed out. */
 function isUnfinished(team: number, seq: string) {
   const message = sql.ref(seq)
   return sql`(
@@ -31,7 +32,7 @@ function isUnfinished(team: number, seq: string) {
 }
 
 const selectNext = query(({ db, team }, p: { after: number }) => {
-  // What is still needed keeps the message that it passes on, and the router the posts that it is working with.
+  // Also kept: a message that a kept one refers to, a post that is being routed, and a post that a lesson replays.
   const isNeeded = sql<number>`case when retain = 1 or ${isUnfinished(team, "messages.seq")}
     or exists (
       select 1 from messages passing where passing.team = ${team} and passing.ref_seq = messages.seq
@@ -46,7 +47,7 @@ const selectNext = query(({ db, team }, p: { after: number }) => {
     .where("team", "=", team)
     .where("seq", ">", p.after)
     .orderBy("seq")
-    .limit(STEP)
+    .limit(BATCH_SIZE)
 })
 
 const selectWithSnapshot = query(({ db, team, each }, p: { seqs: number[] }) =>
@@ -69,7 +70,7 @@ const removals = [
   ),
 ]
 
-async function pruneSome({ tx, settings }: WriteContext, after: number): Promise<void> {
+async function pruneBatch({ tx, settings }: WriteContext, after: number): Promise<void> {
   const { retention } = settings
   if (retention === null) return
   const cutOff = nowForExpiry(tx, retention) - retention
@@ -77,17 +78,17 @@ async function pruneSome({ tx, settings }: WriteContext, after: number): Promise
   const next = (await tx.all(selectNext, { after })).map((row) =>
     row.sent_at > tx.now ? { ...row, is_needed: 1 } : row,
   )
-  const young = next.findIndex(({ sent_at }) => sent_at > cutOff && sent_at <= tx.now)
-  const old = young < 0 ? next : next.slice(0, young)
+  const firstRecent = next.findIndex(({ sent_at }) => sent_at > cutOff && sent_at <= tx.now)
+  const old = firstRecent < 0 ? next : next.slice(0, firstRecent)
   const last = old.at(-1)
-  // A moment later, so that it is a transaction of its own.
-  if (last && old.length === STEP) await setTimer(tx, { kind: STEP_TIMER, subject: last.seq }, tx.now + 1, CAN_WAIT)
+  // The next batch is due a millisecond later, so that it gets its own transaction.
+  if (last && old.length === BATCH_SIZE) await setTimer(tx, { kind: BATCH_TIMER, subject: last.seq }, tx.now + 1, CAN_WAIT)
 
   const ranges: [number, number][] = []
   for (const [index, { seq, is_needed }] of old.entries()) {
-    const open = old[index - 1]?.is_needed === 0 && ranges.at(-1)
     if (is_needed) continue
-    if (open) open[1] = seq
+    const adjoining = old[index - 1]?.is_needed === 0 && ranges.at(-1)
+    if (adjoining) adjoining[1] = seq
     else ranges.push([seq, seq])
   }
   const seqs = old.filter(({ is_needed }) => !is_needed).map(({ seq }) => seq)
@@ -98,24 +99,24 @@ async function pruneSome({ tx, settings }: WriteContext, after: number): Promise
   await dropUnusedSnapshots(tx, filesOf(withFiles))
   tx.team.pruned_seq = Math.max(tx.team.pruned_seq, ...seqs)
   tx.emit(mailPruned, {}, { count: seqs.length, ranges })
-  // Each step puts this off, so the keys are gone through once.
-  await setTimer(tx, KEYS, tx.now + MINUTE, CAN_WAIT)
+  // Each batch postpones this timer, so the keys are cleaned up once, after the last batch.
+  await setTimer(tx, KEYS_TIMER, tx.now + MINUTE, CAN_WAIT)
 }
 
 export const retentionTimers: TimerHandlers = {
-  async [PASS.kind](change) {
-    const { tx, settings } = change
+  async [PASS_TIMER.kind](context) {
+    const { tx, settings } = context
     if (settings.retention === null) return
-    await setTimer(tx, PASS, tx.now + Math.min(HOUR, settings.retention), CAN_WAIT)
-    await pruneSome(change, 0)
+    await setTimer(tx, PASS_TIMER, tx.now + Math.min(HOUR, settings.retention), CAN_WAIT)
+    await pruneBatch(context, 0)
   },
-  [STEP_TIMER]: pruneSome,
-  [KEYS.kind]: ({ tx }) => removeKeysOfPruned(tx),
+  [BATCH_TIMER]: pruneBatch,
+  [KEYS_TIMER.kind]: ({ tx }) => removeKeysOfPruned(tx),
 }
 
 export const retentionReactions: Reaction[] = [
   reaction(settingsApplied, async ({ tx, settings }) => {
-    if (settings.retention !== null) await setTimer(tx, PASS, tx.now, CAN_WAIT)
-    else if ((await dueTimeOf(tx, PASS)) !== null) await cancelTimer(tx, PASS)
+    if (settings.retention !== null) await setTimer(tx, PASS_TIMER, tx.now, CAN_WAIT)
+    else if ((await dueTimeOf(tx, PASS_TIMER)) !== null) await cancelTimer(tx, PASS_TIMER)
   }),
 ]

@@ -39,11 +39,11 @@ async function filesInUse(tx: ReadTransaction): Promise<SentFile[]> {
   return files
 }
 
-/** A snapshot is kept once for all messages that refer to it, so it goes with the last. Returns the files in use. */
-export async function dropUnusedSnapshots(tx: Transaction, gone: readonly SentFile[]): Promise<SentFile[]> {
-  if (gone.length === 0) return []
+/** Messages with the same file share a snapshot, which is deleted with the last of them. Returns the files in use. */
+export async function dropUnusedSnapshots(tx: Transaction, released: readonly SentFile[]): Promise<SentFile[]> {
+  if (released.length === 0) return []
   const inUse = await filesInUse(tx)
   const used = new Set(inUse.map(({ hash }) => hash))
-  for (const { hash } of gone) if (!used.has(hash)) await tx.run(remove, { hash })
+  for (const { hash } of released) if (!used.has(hash)) await tx.run(remove, { hash })
   return inUse
 }

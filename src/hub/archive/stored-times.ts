@@ -10,8 +10,8 @@ import type { Teammate } from "../team/teammate.js"
 import { moveTurnTimes } from "../team/turn-state.js"
 import { unfinishedTasks, updateTask } from "../work/tasks.js"
 
-// Every stored time that something still waits for or counts from, apart from timers, which the store moves itself.
-// Records of what happened, such as the time of a message, stay as they were written.
+// When the system clock is set back, every stored time that something waits for or counts from is shifted with it.
+// The store shifts its own timers. Records of what happened, such as the time of a message, stay as they were written.
 
 /** Moves the columns of the rows whose first column is later than `after`. */
 function moving<Table extends keyof Rows>(table: Table, ...columns: (keyof Rows[Table] & string)[]) {
@@ -22,7 +22,7 @@ function moving<Table extends keyof Rows>(table: Table, ...columns: (keyof Rows[
   })
 }
 
-/** These are in the past or just ahead when they are stored. */
+/** Near times are in the past or just ahead when they are stored. Far times may be hours or days ahead. */
 const NEAR_TIMES = [
   moving("queue", "lease_until"),
   moving("tokens", "created_at", "expires_at"),
@@ -33,9 +33,10 @@ const FAR_TIMES = [moving("reservations", "expires_at"), moving("requests", "giv
 export async function shiftStoredTimes(
   tx: Transaction,
   { by, isReturn }: ClockJump,
-  withContext: (work: (change: WriteContext) => Promise<void>) => Promise<void>,
+  withContext: (work: (context: WriteContext) => Promise<void>) => Promise<void>,
 ): Promise<void> {
-  // On a return, only what was stored during the jump moves. A time far ahead was if it is nearer to the wrong clock.
+  // If the clock returns from a jump ahead, only times that were stored during the jump move. A far time is taken to be
+  // one of those if it is nearer to the wrong clock than to the right one.
   const [near, far] = isReturn ? [tx.now, Math.round(tx.now - by / 2)] : [0, 0]
   for (const move of NEAR_TIMES) await tx.run(move, { by, after: near })
   for (const move of FAR_TIMES) await tx.run(move, { by, after: far })
@@ -46,11 +47,11 @@ export async function shiftStoredTimes(
     <Time extends number | null>(time: Time) =>
       (time !== null && time > after ? time + by : time) as Time
   const move = { near: mover(near), far: mover(far) }
-  await withContext(async (change) => {
-    for (const member of change.roster.all) await moveMember(change, member, move)
-    await moveSessions(change, move)
-    await moveTasks(change, move)
-    // What goes by the calendar, such as the standup, is scheduled anew.
+  await withContext(async (context) => {
+    for (const member of context.roster.all) await moveMember(context, member, move)
+    await moveSessions(context, move)
+    await moveTasks(context, move)
+    // This reschedules whatever goes by the calendar, such as the standup.
     tx.emit(settingsApplied, {}, {})
   })
 }
@@ -77,7 +78,7 @@ async function moveMember(
   const cooldowns = Object.fromEntries(Object.entries(lastTimes).map(([what, time]) => [what, near(time)]))
   if (at > 0) await updateCondition(tx, id, { at: near(at), lastTimes: cooldowns })
 
-  // These are in memory, where a transaction that runs twice would move them twice.
+  // Last-seen times are in memory, so they are checked first: a transaction that is rerun must not shift them twice.
   const { sighting, idleSince } = lastSeen.onThisHub(id)
   if (sighting && sighting.at > tx.now) lastSeen.record(id, Math.min(near(sighting.at), tx.now), sighting)
   if (idleSince !== undefined && idleSince > tx.now) {

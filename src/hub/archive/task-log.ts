@@ -13,18 +13,16 @@ import { query } from "../store/query.js"
 import type { ReadTransaction } from "../store/transaction.js"
 import { allTasks, formatTaskId, type StoredTask } from "../work/tasks.js"
 
-// What the audit log tells of who wrote on each task. It is all there is for tasks that format 10 stored.
+// Who wrote on each task, according to the audit log. Tasks stored by format 10 have no other record of their authors.
 
-const WRITING = [taskAdded, taskEdited, taskBlocked, taskFinished, taskProgressed, taskHandedOff].map(
-  ({ name }) => name,
-)
+const WRITING_EVENTS = [taskAdded, taskEdited, taskBlocked, taskFinished, taskProgressed, taskHandedOff]
 
-interface Entry {
+interface TaskEvent {
   seq: number
   type: string
   member: number
   message: number | null
-  /** Of an edit. Format 10 didn't log them. */
+  /** The fields that an edit changed. Format 10 didn't log them. */
   fields?: string[]
 }
 
@@ -33,12 +31,12 @@ const selectEntries = query(({ db, team }) =>
     .selectFrom("events")
     .select(["seq", "type", "actor", "message", "data"])
     .where("team", "=", team)
-    .where((eb) => eb.or(WRITING.map((type) => eb("type", "=", type))))
+    .where((eb) => eb.or(WRITING_EVENTS.map(({ name }) => eb("type", "=", name))))
     .orderBy("seq"),
 )
 
 export async function loadTaskLog(tx: ReadTransaction): Promise<TaskLog> {
-  const entries = new Map<string, Entry[]>()
+  const entries = new Map<string, TaskEvent[]>()
   for (const { seq, type, actor, message, data } of await tx.all(selectEntries)) {
     const { task, fields } = JSON.parse(data)
     const known = entries.get(task) ?? []
@@ -46,32 +44,29 @@ export async function loadTaskLog(tx: ReadTransaction): Promise<TaskLog> {
     entries.set(task, known)
   }
   const receipts = (await listPermanentResults(tx)).filter(isRecord)
-  return new TaskLog(
-    new Map((await allTasks(tx)).map((task) => [task.number, task])),
-    entries,
-    new Map(receipts.map((receipt) => [receipt.id, receipt])),
-  )
+  const tasks = new Map((await allTasks(tx)).map((task) => [task.number, task]))
+  return new TaskLog(tasks, entries, new Map(receipts.map((receipt) => [receipt.id, receipt])))
 }
 
 export class TaskLog {
   constructor(
     private readonly tasks: ReadonlyMap<number, StoredTask>,
-    private readonly entries: ReadonlyMap<string, readonly Entry[]>,
-    /** By id, each task as it was added, if that call had a key. */
+    private readonly entries: ReadonlyMap<string, readonly TaskEvent[]>,
+    /** By task id, the kept result of `addTask`, which shows the original fields. Only calls with a key have one. */
     private readonly receipts: ReadonlyMap<unknown, Record<string, unknown>>,
   ) {}
 
-  /** For a field with no recorded author. Where the log leaves several members who may have written it, all count. */
+  /** Infers the authors of a field that has none recorded. If several members may have written it, all count. */
   authorsOf(number: number, field: string): QuoteSource[] {
     const task = this.tasks.get(number)
     if (!task) return []
     const by = (type: string) => this.entriesOf(number).filter((entry) => entry.type === type && !entry.fields)
-    const sources = (entries: readonly Entry[]) => entries.map(({ member }) => ({ member, task: number }))
+    const sources = (entries: readonly TaskEvent[]) => entries.map(({ member }) => ({ member, task: number }))
     if (field === "block") return sources(by(taskBlocked.name).slice(-1))
     if (field === "result") return sources(by(taskFinished.name))
 
     const [first, edits] = [sources(by(taskAdded.name)), sources(by(taskEdited.name))]
-    // A revision is added by its reviewer, whose result is its text. The rest is copied from the work.
+    // A revision's text is the result of the review that rejected the work. Its other fields are copied from the work.
     if (task.revises !== null && field !== "text") return [...this.authorsOf(task.revises, field), ...edits]
     if (task.revises !== null) return [...first, ...this.rejectionsOf(task.revises), ...edits]
     const receipt = this.receipts.get(formatTaskId(number))
@@ -79,7 +74,7 @@ export class TaskLog {
     return receipt[field] === task[field as keyof StoredTask] ? first : edits
   }
 
-  /** All who had written on a task, or on the work that it reviews or revises, before the event `before`. */
+  /** Everyone who wrote on a task, or on the work that it reviews or revises, before the event numbered `before`. */
   writersOf(number: number, { before = Number.POSITIVE_INFINITY, withNotes = true } = {}): QuoteSource[] {
     const task = this.tasks.get(number)
     if (!task) return []
@@ -99,7 +94,7 @@ export class TaskLog {
     return this.entriesOf(task).some((entry) => entry.type === taskHandedOff.name && entry.message === message)
   }
 
-  private entriesOf(task: number): readonly Entry[] {
+  private entriesOf(task: number): readonly TaskEvent[] {
     return this.entries.get(formatTaskId(task)) ?? []
   }
 

@@ -5,8 +5,8 @@ import type { Roster } from "../team/roster.js"
 import { SYSTEM_MEMBER } from "../team/teammate.js"
 import type { TaskLog } from "./task-log.js"
 
-// Format 10 recorded no quotes. They are inferred from the log and from the hub's own fixed wording, and only for
-// messages that the hub worded. A line that may quote someone counts as a quote as a whole.
+// Format 10 recorded no quotes. For the messages that the hub worded then, quotes are inferred from the log and from
+// the hub's fixed wording. To be safe, a message that may quote someone counts as one quote in full.
 
 /** The lines that the hub added to a handoff's note. */
 const HANDOFF_DETAILS = /\n(?:Intent: |Request: |Evidence, from )/
@@ -19,7 +19,7 @@ export function inferQuotes(roster: Roster, log: TaskLog, message: StoredMessage
   const before = message.seq
   const of =
     task === undefined
-      ? [...writersNamedIn(log, text, before), ...speakersIn(roster, message, text)]
+      ? [...writersNamedIn(log, text, before), ...quotedMembers(roster, message, text)]
       : log.writersOf(task, { before, withNotes: false })
   return [{ of, path: [] }]
 }
@@ -37,21 +37,21 @@ function inferForHandoff(log: TaskLog, message: StoredMessage, task: number): Qu
   ]
 }
 
-/** The hub names a task as in `t12 "Write the API"`. */
+/** The writers of each task that a line quotes in the hub's form, `t12 "Write the API"`. */
 export function writersNamedIn(log: TaskLog, line: string, before?: number): QuoteSource[] {
   return [...line.matchAll(/\bt(\d+) "/g)].flatMap(([, number]) =>
     log.writersOf(Number(number), { before, withNotes: false }),
   )
 }
 
-/** The hub quotes what an agent printed, and in its answer on how the team is, what each has reported. */
-function speakersIn(roster: Roster, { sender, kind }: StoredMessage, text: string): QuoteSource[] {
+/** System messages quote an agent's output in a failure notice, and each agent's activity in the status answer. */
+function quotedMembers(roster: Roster, { sender, kind }: StoredMessage, text: string): QuoteSource[] {
   if (sender !== SYSTEM_MEMBER.id) return []
-  const [opening = ""] = text.split("\n")
+  const [firstLine = ""] = text.split("\n")
   const isQuoted = (name: string) =>
     kind === "response"
       ? `\n${text}`.includes(`\n- ${name}: `)
-      : text.includes("\n> ") && (opening.startsWith(`${name} `) || opening.includes(` was set aside: ${name} failed`))
+      : text.includes("\n> ") && (firstLine.startsWith(`${name} `) || firstLine.includes(` was set aside: ${name} failed`))
   return roster.all
     .filter(({ name, formerNames }) => [name, ...formerNames].some(isQuoted))
     .map(({ id }) => ({ member: id }))

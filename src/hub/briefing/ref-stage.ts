@@ -5,17 +5,15 @@ import { parseInput } from "../../core/validate.js"
 import { COMMIT_HASH } from "../../shared/local/refs.js"
 import type { Stage } from "../mail/draft.js"
 import { formatTaskId, requireTask } from "../work/tasks.js"
-import { keepSnapshot, SNAPSHOT_LIMIT } from "./snapshots.js"
+import { storeSnapshot, SNAPSHOT_LIMIT } from "./snapshots.js"
 
-/** Files and commits are where the sender is, so its side has checked those. A receipt says when it hasn't. */
+/** Only the sender's side can see files and commits, so it checks those refs. The receipt says if it didn't. */
 export const checkRef: Stage = async ({ envelope, content, notes, via }, { tx }) => {
   const { ref } = content
-  if (envelope.snapshot && ref?.type !== "file")
-    throw new EarshotError(
-      "invalid_input",
-      "a snapshot needs a ref that names its file.",
-      "Add one, as in file:notes.md.",
-    )
+  if (envelope.snapshot && ref?.type !== "file") {
+    const hint = "Add one, as in file:notes.md."
+    throw new EarshotError("invalid_input", "a snapshot needs a ref that names its file.", hint)
+  }
   if (!ref || via === "hub") return
 
   if (ref.type === "task") ref.value = formatTaskId(await requireTask(tx, parseInput(taskId, ref.value)))
@@ -23,7 +21,7 @@ export const checkRef: Stage = async ({ envelope, content, notes, via }, { tx })
     notes.push("The commit was not checked. Its full hash would mean the same everywhere.")
   if (ref.type !== "file") return
 
-  if (envelope.snapshot) content.snapshot = await keepSnapshot(tx, envelope.snapshot)
+  if (envelope.snapshot) content.snapshot = await storeSnapshot(tx, envelope.snapshot)
   else notes.push("The file was not checked or kept: the hub reads no files, and no snapshot came with it.")
   if (content.snapshot && content.snapshot.size > MAX_SNAPSHOT_BYTES)
     notes.push(`The file is past ${SNAPSHOT_LIMIT}, so only its hash is kept.`)

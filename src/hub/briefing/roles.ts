@@ -2,11 +2,10 @@ import type { Settings } from "../../contract/settings.js"
 import { HUMAN, nameKey } from "../../core/names.js"
 import { dropboxIn } from "../../shared/local/dropbox.js"
 import type { Context } from "../team/context.js"
-import type { Teammate } from "../team/teammate.js"
-import { hasRole } from "../team/teammate.js"
-import { madeWorktrees } from "./worktrees/records.js"
+import { hasRole, type Teammate } from "../team/teammate.js"
+import { listWorktrees } from "./worktrees/records.js"
 
-const BUILT_IN: Settings["roles"] = {
+const BUILT_IN_ROLES: Settings["roles"] = {
   anchor: {
     instructions: [
       "As anchor, you are the one agent that your human talks to.",
@@ -26,24 +25,24 @@ const BUILT_IN: Settings["roles"] = {
 }
 
 /** The roles that have instructions. The team's own come first, and may replace a built-in one. */
-export function describedRoles({ roles }: Settings): [string, Settings["roles"][string]][] {
-  return [...Object.entries(roles), ...Object.entries(BUILT_IN)]
+export function rolesWithInstructions({ roles }: Settings): [string, Settings["roles"][string]][] {
+  return [...Object.entries(roles), ...Object.entries(BUILT_IN_ROLES)]
 }
 
 export async function instructionsFor(context: Context, member: Teammate): Promise<string | null> {
-  const [, role] = describedRoles(context.settings).find(([name]) => nameKey(name) === nameKey(member.role ?? "")) ?? []
+  const [, role] = rolesWithInstructions(context.settings).find(([name]) => nameKey(name) === nameKey(member.role ?? "")) ?? []
   if (!role?.instructions) return null
-  const facts = {
+  const placeholders = {
     name: member.name,
     anchor: await anchorOf(context, member),
     dropbox: context.dir === null ? "the hub's own" : dropboxIn(context.dir),
   }
-  return role.instructions.replace(/\{(name|anchor|dropbox)\}/g, (_, fact: keyof typeof facts) => facts[fact])
+  return role.instructions.replace(/\{(name|anchor|dropbox)\}/g, (_, key: keyof typeof placeholders) => placeholders[key])
 }
 
-/** Whom it reports to: the agent that started it, else the team's anchor, else a human. */
+/** Whom a member reports to: the agent that created its worktree, else the team's anchor, else a human. */
 async function anchorOf({ tx, root, roster }: Context, member: Teammate): Promise<string> {
-  const own = (await madeWorktrees({ tx, root })).find((worktree) => worktree.member === member.id)
+  const own = (await listWorktrees({ tx, root })).find((worktree) => worktree.member === member.id)
   const creator = roster.active.find(({ id }) => id === own?.creator)
   if (creator && !creator.human) return creator.name
   return (roster.active.find((other) => other.id !== member.id && hasRole(other, ["anchor"])) ?? creator)?.name ?? HUMAN

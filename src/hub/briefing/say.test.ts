@@ -3,7 +3,7 @@ import { onEachDatabase } from "../../../test/support/databases.js"
 import { refusal, startTeam, THREE_AGENTS } from "../../../test/support/team.js"
 
 onEachDatabase((dialect) => {
-  test("it reaches every human once, needs no answer, and its display is searched and limited like text", async () => {
+  test("a say reaches every human once, needs no answer, and its display is searched and limited like text", async () => {
     const team = await startTeam(dialect, `${THREE_AGENTS}  alice: { human: true }\nlimits: { size: 100 }`)
     const said = { text: "OK", display: "**Twelve** passed", key: "k" }
     const { id } = await team.tess.call("say", said)
@@ -16,7 +16,7 @@ onEachDatabase((dialect) => {
     expect((await refusal(team.tess.call("say", { text: " ", display: "x" }))).message).toContain("empty")
   })
 
-  test("a human listens while a call of theirs waits, and for a moment after it was served", async () => {
+  test("a human counts as listening while a call of theirs waits, and for a moment after it was served", async () => {
     const { human, tess, ira, clock, begin } = await startTeam(dialect)
     const listening = async () => (await tess.call("say", { text: "Hello" })).listening
     const follow = async (who, rest) =>

@@ -8,12 +8,8 @@ type Say = typeof briefingOperations.say
 export const sayHandler: Handler<Say> = {
   async run(call, { text, display }) {
     const { roster, waits } = call
-    const receipt = await call.sendMessage(call, {
-      to: roster.humans.map(({ name }) => name),
-      kind: "say",
-      text,
-      display,
-    })
+    const to = roster.humans.map(({ name }) => name)
+    const receipt = await call.sendMessage(call, { to, kind: "say", text, display })
     const listening = roster.humans.filter(({ id }) => waits.isListening(id)).map(({ name }) => name)
     const note =
       listening.length > 0

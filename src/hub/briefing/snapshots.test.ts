@@ -31,7 +31,7 @@ onEachDatabase((dialect) => {
     expect((await refusal(tess.call("snapshot", { id }))).code).toBe("audit_damaged")
   })
 
-  test("a snapshot that makes no sense is refused, and a refused message keeps none", async () => {
+  test("an invalid snapshot is refused, and a refused message stores none", async () => {
     const { ralph, sql } = await startTeam(dialect)
     const cases = [
       ["tess", { snapshot: { text: "a" } }, /needs a ref/],

@@ -12,7 +12,8 @@ import type { SnapshotRow } from "../store/tables/briefing.js"
 import type { Transaction } from "../store/transaction.js"
 import type { Handler } from "../team/context.js"
 
-// A file is kept once, under its hash, however many messages refer to it. It is opened only through one of those.
+// A snapshot is the copy of a file that came with a message. It is stored once, under its hash, and can be read only
+// through a message that the reader may see.
 
 const insert = query(({ db, team }, p: SnapshotRow) =>
   db
@@ -27,8 +28,8 @@ const select = query(({ db, team }, p: { hash: string }) =>
 
 export const SNAPSHOT_LIMIT = `the limit of ${counted(MAX_SNAPSHOT_BYTES, "byte")} for a snapshot`
 
-/** Returns what the message is to say of its file. */
-export async function keepSnapshot(
+/** Returns the message's `snapshot` field. Of a file that is too large, only the hash and size are kept. */
+export async function storeSnapshot(
   tx: Transaction,
   given: NonNullable<Envelope["snapshot"]>,
 ): Promise<NonNullable<Message["snapshot"]>> {
@@ -68,12 +69,6 @@ export const snapshotHandler: Handler<typeof briefingOperations.snapshot> = {
     if (sha256(bytes) !== snapshot.sha256)
       throw new EarshotError("audit_damaged", `the snapshot of ${id} was changed or removed in the database.`)
     const encoding = isUtf8(bytes) && !bytes.includes(0) ? "utf8" : "base64"
-    return {
-      path: ref.value,
-      sha256: snapshot.sha256,
-      size: snapshot.size,
-      encoding,
-      content: bytes.toString(encoding),
-    }
+    return { path: ref.value, sha256: snapshot.sha256, size: snapshot.size, encoding, content: bytes.toString(encoding) }
   },
 }
