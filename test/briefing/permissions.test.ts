@@ -36,7 +36,7 @@ describe.skipIf(skipWithout("tmux", findProgram("tmux")))("starting programs", (
       expect(await refusal(who, "create", "c", "--command", "nap")).toContain("not trusted yet")
   })
 
-  test("agents together run eight at once, and can't raise that by editing the settings", async () => {
+  test("agents together run at most eight programs, and can't raise that by editing the settings", async () => {
     const { repo } = repositoryWithTmux(withCommand("sleep 600"))
     await repo.json("trust")
     const create = (who, name) => repo.as(who).run("worktree", "create", name, "--command", "nap", "--json")

@@ -85,7 +85,7 @@ test("a ref that points at nothing is refused, and a commit is pinned to its has
   expect(refs).toEqual([repo.git("rev-parse", "HEAD"), "a.md", undefined])
 })
 
-test("through MCP a file comes only from the worktree or the dropbox, and a report needs no writing", async () => {
+test("through MCP a file comes only from the worktree or the dropbox, and a report is filed without the agent writing a file", async () => {
   const repo = newRepository()
   const [tess, ralph] = await Promise.all([mcpClient(repo.at("src"), "tess"), mcpClient(repo, "ralph")])
   const outside = repo.write("../outside.txt", "private")

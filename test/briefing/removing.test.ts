@@ -26,9 +26,9 @@ async function withScout() {
   return { team, main, library, scout, create, remove, checkOutLib }
 }
 
-type Scene = Awaited<ReturnType<typeof withScout>>
+type Fixture = Awaited<ReturnType<typeof withScout>>
 
-function commitInLib({ scout, checkOutLib }: Scene): string {
+function commitInLib({ scout, checkOutLib }: Fixture): string {
   const commit = checkOutLib().commit("fix.js")
   scout.git("commit", "--all", "--message", "Use the fix")
   return commit
@@ -36,28 +36,28 @@ function commitInLib({ scout, checkOutLib }: Scene): string {
 
 const UNPUSHED = /the repository in lib has commits that were never pushed/
 
-const AT_RISK: Record<string, [RegExp, (scene: Scene) => unknown]> = {
+const UNSAVED_WORK: Record<string, [RegExp, (fixture: Fixture) => unknown]> = {
   "a submodule's commit": [UNPUSHED, commitInLib],
   "a submodule's commit that only an earlier pointer needs": [
     UNPUSHED,
-    (scene) => {
-      commitInLib(scene)
-      scene.scout.git("checkout", "--detach", "main")
-      scene.scout.git("submodule", "update")
+    (fixture) => {
+      commitInLib(fixture)
+      fixture.scout.git("checkout", "--detach", "main")
+      fixture.scout.git("submodule", "update")
     },
   ],
   "a commit of a submodule that is no longer checked out": [
     UNPUSHED,
-    (scene) => {
-      commitInLib(scene)
-      scene.scout.git("submodule", "deinit", "lib")
+    (fixture) => {
+      commitInLib(fixture)
+      fixture.scout.git("submodule", "deinit", "lib")
     },
   ],
   "a submodule's commit after the folder was deleted by hand": [
     UNPUSHED,
-    (scene) => {
-      commitInLib(scene)
-      rmSync(scene.scout.path, { recursive: true })
+    (fixture) => {
+      commitInLib(fixture)
+      rmSync(fixture.scout.path, { recursive: true })
     },
   ],
   "an uncommitted file in a submodule": [/uncommitted work in lib/, ({ checkOutLib }) => checkOutLib().write("new.js")],
@@ -109,28 +109,28 @@ const AT_RISK: Record<string, [RegExp, (scene: Scene) => unknown]> = {
   ],
 }
 
-test.each(Object.keys(AT_RISK))("remove destroys %s only if forced", async (what) => {
-  const [why, prepare] = AT_RISK[what]
-  const scene = await withScout()
-  await prepare(scene)
-  const ownGitDir = join(scene.main.path, ".git", "worktrees", "scout")
-  expect(await refusal(scene.remove())).toMatchObject({ code: "conflict", message: expect.stringMatching(why) })
-  expect([existsSync(ownGitDir), (await scene.team.member("scout")).state === "retired"]).toEqual([true, false])
-  await scene.remove(true)
-  expect([existsSync(ownGitDir), existsSync(scene.scout.path)]).toEqual([false, false])
+test.each(Object.keys(UNSAVED_WORK))("remove destroys %s only if forced", async (what) => {
+  const [why, prepare] = UNSAVED_WORK[what]
+  const fixture = await withScout()
+  await prepare(fixture)
+  const ownGitDir = join(fixture.main.path, ".git", "worktrees", "scout")
+  expect(await refusal(fixture.remove())).toMatchObject({ code: "conflict", message: expect.stringMatching(why) })
+  expect([existsSync(ownGitDir), (await fixture.team.member("scout")).state === "retired"]).toEqual([true, false])
+  await fixture.remove(true)
+  expect([existsSync(ownGitDir), existsSync(fixture.scout.path)]).toEqual([false, false])
 })
 
 test.each([
-  ["pushed", ({ scout }: Scene) => scout.at("lib").git("push", "origin", "HEAD:refs/heads/fix")],
+  ["pushed", ({ scout }: Fixture) => scout.at("lib").git("push", "origin", "HEAD:refs/heads/fix")],
   [
     "fetched into the main worktree",
-    ({ main, scout }: Scene) => main.at("lib").git("fetch", join(scout.path, "lib"), "HEAD:fix"),
+    ({ main, scout }: Fixture) => main.at("lib").git("fetch", join(scout.path, "lib"), "HEAD:fix"),
   ],
-])("a submodule's commit that was %s holds nothing up", async (_, save) => {
-  const scene = await withScout()
-  commitInLib(scene)
-  save(scene)
-  expect(await scene.remove()).toMatchObject({ branchKept: true, notes: [] })
+])("a submodule's commit that was %s doesn't block the removal", async (_, save) => {
+  const fixture = await withScout()
+  commitInLib(fixture)
+  save(fixture)
+  expect(await fixture.remove()).toMatchObject({ branchKept: true, notes: [] })
 })
 
 test("ignored files are kept, except installed packages and copies of the main worktree's", async () => {
@@ -146,7 +146,7 @@ test("ignored files are kept, except installed packages and copies of the main w
   expect(existsSync(scout.path)).toBe(false)
 })
 
-test("another branch that it has checked out stays, and so does its own if that alone holds its base", async () => {
+test("another branch that the worktree has checked out stays, and so does its own if no other ref has its base", async () => {
   const { main, scout, create, remove } = await withScout()
   scout.git("checkout", "-b", "topic")
   const commit = scout.commit("one.md")

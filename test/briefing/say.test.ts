@@ -38,7 +38,7 @@ test("an open event stream counts as listening only if it says so", async () => 
 
 // The programs are stand-ins that record what they are given, since a test has no desktop and no speaker.
 test.skipIf(process.platform !== "linux")(
-  "it is spoken and notified only when wanted and new, and stays text",
+  "a say is spoken and notified only if that is asked for and it is new, and its text is never interpreted",
   async () => {
     const repo = newRepository()
     const log = join(repo.path, "heard")

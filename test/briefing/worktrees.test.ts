@@ -106,7 +106,7 @@ describe.skipIf(skipWithout("tmux", findProgram("tmux")))("worktrees", () => {
     expect((await repo.run("open", report.id, "--as", "ralph")).stdout).toBe("# Found it\n")
   })
 
-  test("a client that runs in the worktree's own pane is stopped, and holds up no removal", async () => {
+  test("a client that runs in the worktree's own pane is stopped, and doesn't block the removal", async () => {
     const { repo } = repositoryWithTmux()
     const event = JSON.stringify({ hook_event_name: "UserPromptSubmit", session_id: "one" })
     const client = `echo '${event}' | CLAUDE_PID=$$ ${BUILT_COMMAND.join(" ")} hook claude; sleep 600`
@@ -156,10 +156,10 @@ describe.skipIf(skipWithout("tmux", findProgram("tmux")))("worktrees", () => {
 
   test("each mistake gets its own message, and a failure at any step leaves nothing behind", async () => {
     const denying = `${MEMBERS}rules: [{ when: { contains: secret }, then: { deny: no secrets } }]\n`
-    const { repo, bin, traces } = repositoryWithTmux(denying)
+    const { repo, bin, sideEffects } = repositoryWithTmux(denying)
     repo.git("branch", "taken")
     repo.git("branch", "group/member")
-    const before = await traces()
+    const before = await sideEffects()
     const cases = [
       [["Tess"], /name Tess is taken/],
       [["qa"], /a group/],
@@ -181,7 +181,7 @@ describe.skipIf(skipWithout("tmux", findProgram("tmux")))("worktrees", () => {
     expect(await refused(noServer, "create", "x", "--command", "sleep 600")).toContain("tmux could not start")
     withCheckoutHook(repo, "echo the hook says no >&2; exit 1")
     expect(await refused(repo, "create", "x")).toContain("the hook says no")
-    expect(await traces()).toEqual(before)
+    expect(await sideEffects()).toEqual(before)
 
     for (const program of ["tmux", "git"]) {
       rmSync(join(bin, program))
@@ -190,7 +190,7 @@ describe.skipIf(skipWithout("tmux", findProgram("tmux")))("worktrees", () => {
     }
   })
 
-  test("it needs a repository, and one with a commit", async () => {
+  test("creating a worktree needs a git repository with a commit", async () => {
     const [plain, empty] = [newFolder(), newFolder()]
     await plain.json("init")
     empty.git("init")
@@ -198,8 +198,8 @@ describe.skipIf(skipWithout("tmux", findProgram("tmux")))("worktrees", () => {
     expect(await refused(empty, "create", "x")).toContain("no commit yet")
   })
 
-  test("mail flows while git works, and what a killed hub had half made is cleared away and made again", async () => {
-    const { repo, traces } = repositoryWithTmux()
+  test("mail flows while git works, and a creation that a killed hub left unfinished is rolled back and repeated", async () => {
+    const { repo, sideEffects } = repositoryWithTmux()
     const [reached, released, left] = ["reached", "released", "left"].map((name) => join(repo.env.TMPDIR, name))
     withCheckoutHook(
       repo,
@@ -216,14 +216,14 @@ describe.skipIf(skipWithout("tmux", findProgram("tmux")))("worktrees", () => {
     await expect.poll(() => existsSync(left)).toBe(true)
 
     expect((await creating.ended).json).toMatchObject({ name: "scout", missing: false })
-    expect((await traces()).worktrees).toEqual(["scout"])
+    expect((await sideEffects()).worktrees).toEqual(["scout"])
     expect((await repo.json("inbox", "--as", "scout")).messages).toHaveLength(1)
   })
 
-  test("the SDK does it in one call, once for each key, and one of two that race for a name wins", async () => {
+  test("the SDK creates a worktree in one call and once for each key, and of two calls that race for a name one wins", async () => {
     const { repo } = repositoryWithTmux()
-    const wish = { name: "scout", prompt: "Look", command: LISTENER, wait: "30s" }
-    const script = `const me = await connect(); console.log(JSON.stringify(await me.call("createWorktree", ${JSON.stringify(wish)})))`
+    const request = { name: "scout", prompt: "Look", command: LISTENER, wait: "30s" }
+    const script = `const me = await connect(); console.log(JSON.stringify(await me.call("createWorktree", ${JSON.stringify(request)})))`
     expect((await startScript(repo, script).ended).json).toMatchObject({ prompt: { delivered: true } })
 
     const ralph = await connectAs(repo, "ralph")

@@ -30,8 +30,8 @@ export function repositoryWithTmux(settings = MEMBERS, { without = [] as string[
     bin: PATH,
     tmux,
     sessions,
-    /** Everything that making a worktree can leave behind. */
-    traces: async () => ({
+    /** Everything that creating a worktree can leave behind. */
+    sideEffects: async () => ({
       branches: repo.git("branch", "--format=%(refname)"),
       checkouts: repo.git("worktree", "list"),
       files: readdirSync(repo.path),
@@ -48,5 +48,5 @@ export function worktreeOf(repo: Folder, name: string): Folder {
   return repo.at(path)
 }
 
-/** A command that saves its variables and its first mail in its worktree, and stays. */
+/** A command that saves its variables and its first mail in its worktree, and keeps running. */
 export const LISTENER = `env > env.txt; ${BUILT_COMMAND.join(" ")} wait --json > taken; mv taken mail.json; sleep 600`

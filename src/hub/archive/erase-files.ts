@@ -74,7 +74,10 @@ function fileKey({ hash, path }: SentFile): string {
 /** A ref gives either the name in the dropbox or a path to the file, which may date from before the team moved. */
 function nameInDropbox(path: string): string {
   const normalized = normalize(path)
-  return IN_A_DROPBOX.exec(normalized)?.[1] ?? (isAbsolute(normalized) || normalized.startsWith("../") ? basename(normalized) : normalized)
+  return (
+    IN_A_DROPBOX.exec(normalized)?.[1] ??
+    (isAbsolute(normalized) || normalized.startsWith("../") ? basename(normalized) : normalized)
+  )
 }
 
 /** Deletes the file only if its content is still what was sent. */

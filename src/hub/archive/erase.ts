@@ -12,7 +12,7 @@ import { eraseMemberData } from "./erase-member.js"
 import { eraseMessages, eraseWordsIn } from "./erase-messages.js"
 import { eraseInResults } from "./erase-results.js"
 import { eraseInTasks } from "./erase-tasks.js"
-import { type Target, loadTarget } from "./target.js"
+import { loadTarget, type Target } from "./target.js"
 
 // Erasing removes the words of one message, one task or one member from wherever the hub has copied them, and leaves
 // ids, states and the audit log's hash chain intact. Copies are found by record, never by searching for the text: a
@@ -55,7 +55,10 @@ export const eraseHandler: Handler<Erase, Erased> = {
 }
 
 /** Null if a single message is to be erased. */
-async function resolveTarget({ tx, roster }: Call, { message, task, member }: ParsedInputOf<Erase>): Promise<Target | null> {
+async function resolveTarget(
+  { tx, roster }: Call,
+  { message, task, member }: ParsedInputOf<Erase>,
+): Promise<Target | null> {
   if ([message, task, member].filter((given) => given !== undefined).length !== 1)
     throw new EarshotError("invalid_input", "give a message, a task or a member to erase, and only one of them.")
   if (member !== undefined) return loadTarget(tx, { member: roster.require(member).id })
@@ -65,7 +68,10 @@ async function resolveTarget({ tx, roster }: Call, { message, task, member }: Pa
   return number === undefined ? null : loadTarget(tx, { task: (await requireTask(tx, number)).number })
 }
 
-async function eraseFirstStep(call: WriteCall, input: ParsedInputOf<Erase>): Promise<Erased & { target: Target | null }> {
+async function eraseFirstStep(
+  call: WriteCall,
+  input: ParsedInputOf<Erase>,
+): Promise<Erased & { target: Target | null }> {
   const target = await resolveTarget(call, input)
   if (!target) {
     const messages = [await requireMessage(call, input.message ?? "")].filter((message) => !contentOf(message).erased)

@@ -82,7 +82,8 @@ async function pruneBatch({ tx, settings }: WriteContext, after: number): Promis
   const old = firstRecent < 0 ? next : next.slice(0, firstRecent)
   const last = old.at(-1)
   // The next batch is due a millisecond later, so that it gets its own transaction.
-  if (last && old.length === BATCH_SIZE) await setTimer(tx, { kind: BATCH_TIMER, subject: last.seq }, tx.now + 1, CAN_WAIT)
+  if (last && old.length === BATCH_SIZE)
+    await setTimer(tx, { kind: BATCH_TIMER, subject: last.seq }, tx.now + 1, CAN_WAIT)
 
   const ranges: [number, number][] = []
   for (const [index, { seq, is_needed }] of old.entries()) {

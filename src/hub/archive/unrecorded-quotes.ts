@@ -51,7 +51,8 @@ function quotedMembers(roster: Roster, { sender, kind }: StoredMessage, text: st
   const isQuoted = (name: string) =>
     kind === "response"
       ? `\n${text}`.includes(`\n- ${name}: `)
-      : text.includes("\n> ") && (firstLine.startsWith(`${name} `) || firstLine.includes(` was set aside: ${name} failed`))
+      : text.includes("\n> ") &&
+        (firstLine.startsWith(`${name} `) || firstLine.includes(` was set aside: ${name} failed`))
   return roster.all
     .filter(({ name, formerNames }) => [name, ...formerNames].some(isQuoted))
     .map(({ id }) => ({ member: id }))

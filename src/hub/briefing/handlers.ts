@@ -6,10 +6,10 @@ import { sayHandler } from "./say.js"
 import { snapshotHandler } from "./snapshots.js"
 import { createWorktree } from "./worktrees/create.js"
 import { removeWorktree } from "./worktrees/remove.js"
-import { allWorktrees, worktreeNamed } from "./worktrees/view.js"
+import { showWorktree, showWorktrees } from "./worktrees/view.js"
 
-/** git and tmux take their time, and nobody's mail may wait for them. */
-function outsideTheWriter<O extends Operation>(prepare: Handler<O, OutputOf<O>>["prepare"]): Handler<O, OutputOf<O>> {
+/** A handler that does all its work before its transaction, so that nobody's mail waits for git or tmux. */
+function prepareOnly<O extends Operation>(prepare: Handler<O, OutputOf<O>>["prepare"]): Handler<O, OutputOf<O>> {
   return { prepare, run: async (_call, _input, result) => result }
 }
 
@@ -19,10 +19,8 @@ export const briefingHandlers: Handlers<typeof briefingOperations> = {
   instructions: {
     run: async (call) => ({ role: call.speaker.role, instructions: await instructionsFor(call, call.speaker) }),
   },
-  createWorktree: outsideTheWriter<typeof briefingOperations.createWorktree>(createWorktree),
-  removeWorktree: outsideTheWriter<typeof briefingOperations.removeWorktree>(removeWorktree),
-  worktree: outsideTheWriter<typeof briefingOperations.worktree>(worktreeNamed),
-  worktrees: outsideTheWriter<typeof briefingOperations.worktrees>(async (services) => ({
-    worktrees: await allWorktrees(services),
-  })),
+  createWorktree: prepareOnly<typeof briefingOperations.createWorktree>(createWorktree),
+  removeWorktree: prepareOnly<typeof briefingOperations.removeWorktree>(removeWorktree),
+  worktree: prepareOnly<typeof briefingOperations.worktree>(showWorktree),
+  worktrees: prepareOnly<typeof briefingOperations.worktrees>(showWorktrees),
 }

@@ -5,7 +5,7 @@ import { parseInput } from "../../core/validate.js"
 import { COMMIT_HASH } from "../../shared/local/refs.js"
 import type { Stage } from "../mail/draft.js"
 import { formatTaskId, requireTask } from "../work/tasks.js"
-import { storeSnapshot, SNAPSHOT_LIMIT } from "./snapshots.js"
+import { SNAPSHOT_LIMIT, storeSnapshot } from "./snapshots.js"
 
 /** Only the sender's side can see files and commits, so it checks those refs. The receipt says if it didn't. */
 export const checkRef: Stage = async ({ envelope, content, notes, via }, { tx }) => {

@@ -30,14 +30,18 @@ export function rolesWithInstructions({ roles }: Settings): [string, Settings["r
 }
 
 export async function instructionsFor(context: Context, member: Teammate): Promise<string | null> {
-  const [, role] = rolesWithInstructions(context.settings).find(([name]) => nameKey(name) === nameKey(member.role ?? "")) ?? []
+  const [, role] =
+    rolesWithInstructions(context.settings).find(([name]) => nameKey(name) === nameKey(member.role ?? "")) ?? []
   if (!role?.instructions) return null
   const placeholders = {
     name: member.name,
     anchor: await anchorOf(context, member),
     dropbox: context.dir === null ? "the hub's own" : dropboxIn(context.dir),
   }
-  return role.instructions.replace(/\{(name|anchor|dropbox)\}/g, (_, key: keyof typeof placeholders) => placeholders[key])
+  return role.instructions.replace(
+    /\{(name|anchor|dropbox)\}/g,
+    (_, key: keyof typeof placeholders) => placeholders[key],
+  )
 }
 
 /** Whom a member reports to: the agent that created its worktree, else the team's anchor, else a human. */

@@ -69,6 +69,12 @@ export const snapshotHandler: Handler<typeof briefingOperations.snapshot> = {
     if (sha256(bytes) !== snapshot.sha256)
       throw new EarshotError("audit_damaged", `the snapshot of ${id} was changed or removed in the database.`)
     const encoding = isUtf8(bytes) && !bytes.includes(0) ? "utf8" : "base64"
-    return { path: ref.value, sha256: snapshot.sha256, size: snapshot.size, encoding, content: bytes.toString(encoding) }
+    return {
+      path: ref.value,
+      sha256: snapshot.sha256,
+      size: snapshot.size,
+      encoding,
+      content: bytes.toString(encoding),
+    }
   },
 }

@@ -1,5 +1,5 @@
 import { lstatSync } from "node:fs"
-import { basename, join } from "node:path"
+import { basename, dirname, join } from "node:path"
 import { setTimeout as delay } from "node:timers/promises"
 import type { ClientName } from "../../../contract/client-names.js"
 import type { ParsedInputOf } from "../../../contract/operation.js"
@@ -7,7 +7,7 @@ import type { briefingOperations } from "../../../contract/operations/briefing.j
 import type { Worktree } from "../../../contract/worktree.js"
 import { sha256 } from "../../../core/digest.js"
 import type { Environment } from "../../../core/environment.js"
-import { EarshotError } from "../../../core/errors.js"
+import { EarshotError, orNull } from "../../../core/errors.js"
 import { checkSize } from "../../../core/limits.js"
 import { nameKey } from "../../../core/names.js"
 import { didYouMean } from "../../../core/suggest.js"
@@ -16,102 +16,108 @@ import { ADAPTERS } from "../../../shared/clients/registry.js"
 import { openDropbox } from "../../../shared/local/dropbox.js"
 import { findRepository, repositoryOfTeam, type TeamLocation } from "../../../shared/local/location.js"
 import type { Call, PrepareContext } from "../../team/context.js"
-import { requireRepository } from "../../team/repository.js"
 import { listSeats } from "../../team/seats.js"
-import { describedRoles } from "../roles.js"
-import { connectIn } from "./client-settings.js"
+import { rolesWithInstructions } from "../roles.js"
+import { inspectCheckout } from "./checkout.js"
+import { connectClient } from "./client-settings.js"
 import { requireInstalled } from "./exec.js"
+import { createParentFolder, deleteCheckout } from "./folders.js"
 import { Git } from "./git.js"
-import { progressOf } from "./launch-status.js"
-import { oneAtATime, undoIntent } from "./lock.js"
-import { enlist, refuseNameInUse, undoEnlisting } from "./membership.js"
+import { launchStatus } from "./launch-status.js"
+import { withWorktreeLock } from "./lock.js"
+import { register, requireUnusedName, undoRegister } from "./membership.js"
 import { requireLocal } from "./permissions.js"
+import { callerEnvironment, launchSpec, newLauncher, requireCommandExists, resolveProgram } from "./program.js"
 import {
-  callersEnvironment,
-  chosenProgram,
-  newLauncher,
+  deleteRecord,
+  listWorktrees,
   type Program,
-  refuseMissingCommand,
-  ticketFor,
-} from "./program.js"
-import { folderForWorktrees, type Intent, type Made, madeWorktrees, saveWorktree } from "./records.js"
-import { closeSession, openSession } from "./tmux.js"
+  saveRecord,
+  type WorktreeRecord,
+  type WorktreeSpec,
+  worktreesFolder,
+} from "./records.js"
+import { killSession, newSession } from "./tmux.js"
 import { viewWorktree } from "./view.js"
 
-type Wish = ParsedInputOf<typeof briefingOperations.createWorktree>
+// Creating a worktree changes git, the clients' settings, tmux and the store, and no transaction spans them. So:
+//
+// 1. All that can be checked is checked first, and the worktree's spec is stored before anything is changed.
+// 2. Each step adds its undo to a stack, which is unwound on a failure. After a crash, lock.ts rolls back by the spec.
+// 3. The member is added as late as possible, since a member can only be retired, never deleted.
+// 4. The tmux pane starts with a launcher, which runs the program only once the member and its prompt exist.
 
-/** A wish that has passed every check that the hub can make without git. */
+type CreateRequest = ParsedInputOf<typeof briefingOperations.createWorktree>
+
+/** A request that has passed every check that the hub can make without running git. */
 interface Plan {
   team: TeamLocation
   env: Environment
   program: Program | null
-  /** Those that work in the team's other worktrees. */
+  /** The clients that are connected to the team already. */
   connected: ClientName[]
-  intent: Omit<Intent, "base">
-  /** Where the caller works. */
+  spec: Omit<WorktreeSpec, "base">
+  /** The caller's worktree, whose HEAD is the default base. */
   cwd: string
   notes: string[]
 }
 
-const LOOK_EVERY = 200
+const POLL_INTERVAL = 200
 
-export async function createWorktree(services: PrepareContext, wish: Wish): Promise<Worktree> {
-  await services.read(async (call) => requireLocal(call, "create a worktree"))
-  const { made, notes } = await oneAtATime(services, async () => {
-    const earlier = await services.read((call) => madeWithKey(call, wish))
-    if (earlier) return { made: earlier, notes: [] }
-    const plan = await services.read((call) => planFor(call, wish))
-    return { made: await carryOut(services, plan, wish), notes: plan.notes }
+export async function createWorktree(context: PrepareContext, request: CreateRequest): Promise<Worktree> {
+  await context.read(async (call) => requireLocal(call, "create a worktree"))
+  const { record, notes } = await withWorktreeLock(context, async (team) => {
+    const earlier = await context.read((call) => findByKey(call, request))
+    if (earlier) return { record: earlier, notes: [] }
+    const plan = await context.read((call) => makePlan(call, team, request))
+    return { record: await applyPlan(context, plan, request), notes: plan.notes }
   })
 
-  while (services.mayWait() && (await progressOf(services, made)).isUnderWay) await delay(LOOK_EVERY)
-  const worktree = await viewWorktree(services, made)
+  while (context.mayWait() && (await launchStatus(context, record)).isStarting) await delay(POLL_INTERVAL)
+  const worktree = await viewWorktree(context, record)
   return { ...worktree, notes: [...worktree.notes, ...notes] }
 }
 
-function keyHashOf({ key }: Wish): string | null {
+function keyHashOf({ key }: CreateRequest): string | null {
   return key === undefined ? null : sha256(key)
 }
 
-/** The call is being repeated, because the hub went away while it waited for the prompt. */
-async function madeWithKey(call: Call, wish: Wish): Promise<Made | undefined> {
-  return (await madeWorktrees(call)).find(
+/** Finds the worktree that an earlier try of this call created, if the hub went away before it could answer. */
+async function findByKey(call: Call, request: CreateRequest): Promise<WorktreeRecord | undefined> {
+  return (await listWorktrees(call)).find(
     ({ name, creator, keyHash }) =>
-      keyHash !== null && keyHash === keyHashOf(wish) && creator === call.speaker.id && name === wish.name,
+      keyHash !== null && keyHash === keyHashOf(request) && creator === call.speaker.id && name === request.name,
   )
 }
 
-async function planFor(call: Call, wish: Wish): Promise<Plan> {
+async function makePlan(call: Call, team: TeamLocation, request: CreateRequest): Promise<Plan> {
   const { tx, settings, speaker, place } = call
-  const { root, dir } = requireRepository(call)
-  const { name, role, prompt = "" } = wish
-  if (!findRepository(root))
-    throw new EarshotError(
-      "conflict",
-      `${root} is not a git repository, so it can't have worktrees.`,
-      "Run git init, and make a first commit.",
-    )
+  const { root } = team
+  const { name, role, prompt = "" } = request
+  if (!findRepository(root)) {
+    const hint = "Run git init, and make a first commit."
+    throw new EarshotError("conflict", `${root} is not a git repository, so it can't have worktrees.`, hint)
+  }
   if (!repositoryOfTeam(root))
     throw new EarshotError(
       "conflict",
       `this team's folder, ${root}, is not the top of its git repository, so the team can't have worktrees.`,
       "Run git init in that folder, and make a first commit.",
     )
-  await refuseNameInUse(call, name)
+  await requireUnusedName(call, name)
   checkSize("the prompt", prompt, null, settings.limits)
 
-  const env = callersEnvironment(call, wish.env)
-  const program = await chosenProgram(call, wish, env)
+  const env = callerEnvironment(call, request.env)
+  const program = await resolveProgram(call, request, env)
   requireInstalled("git", env)
 
-  const path = join(folderForWorktrees(call), name)
-  if (isTaken(path))
+  const path = join(worktreesFolder(call), name)
+  if (orNull(() => lstatSync(path)))
     throw new EarshotError("conflict", `${path} is there already.`, "Choose another name, or move that away.")
 
-  const connected = [
-    ...new Set((await listSeats(tx)).flatMap((seat) => (seat.connected ? [seat.client as ClientName] : []))),
-  ]
-  const roles = describedRoles(settings).map(([known]) => known)
+  const seats = (await listSeats(tx)).filter((seat) => seat.connected)
+  const connected = [...new Set(seats.map(({ client }) => client as ClientName))]
+  const roles = rolesWithInstructions(settings).map(([known]) => known)
   const notes = [
     program?.client &&
       !connected.includes(program.client) &&
@@ -119,55 +125,48 @@ async function planFor(call: Call, wish: Wish): Promise<Plan> {
     !roles.some((known) => nameKey(known) === nameKey(role)) &&
       `The role ${oneLine(role)} has no instructions.${didYouMean(role, roles)}`,
   ].filter((note) => typeof note === "string")
-  const intent = { name, path, creator: speaker.id, keyHash: keyHashOf(wish), searchPath: env.PATH ?? "" }
-  return { team: { root, dir }, env, program, connected, intent, cwd: place?.worktree ?? root, notes }
+  const spec = { name, path, creator: speaker.id, keyHash: keyHashOf(request), searchPath: env.PATH ?? "" }
+  return { team, env, program, connected, spec, cwd: place?.worktree ?? root, notes }
 }
 
-function isTaken(path: string): boolean {
-  try {
-    return Boolean(lstatSync(path))
-  } catch {
-    return false
-  }
-}
-
-/** A member can't be deleted, so it comes after all that may fail, and the program is let go only then. */
-async function carryOut(services: PrepareContext, plan: Plan, { name, role, prompt, base }: Wish): Promise<Made> {
+async function applyPlan(
+  context: PrepareContext,
+  plan: Plan,
+  { name, role, prompt, base }: CreateRequest,
+): Promise<WorktreeRecord> {
   const { team, env, program } = plan
   const git = new Git(team.root, env)
-  await git.refuseAsNewBranch(name)
-  const intent = { ...plan.intent, base: await git.resolveBase(base, plan.cwd) }
-  const where = { cwd: intent.path, env }
+  await git.checkNewBranchName(name)
+  const spec = { ...plan.spec, base: await git.resolveBase(base, plan.cwd) }
+  const where = { cwd: spec.path, env }
 
-  await services.store.write((tx) => saveWorktree({ tx, root: team.root }, intent))
-  const undoings: (() => unknown)[] = [() => undoIntent(services.store, team.root, intent)]
+  await context.store.write((tx) => saveRecord({ tx, root: team.root }, spec))
+  const undoStack: (() => unknown)[] = []
   try {
-    await git.addWorktree(intent)
-    if (program?.command) await refuseMissingCommand(program.command, where)
+    undoStack.push(async () => {
+      await deleteCheckout(inspectCheckout(team, spec))
+      await context.store.write((tx) => deleteRecord(tx, name))
+    })
+    createParentFolder(dirname(spec.path))
+    await git.addWorktree(spec)
+    if (program?.command) await requireCommandExists(program.command, where)
     const clients = program?.client ? [program.client] : program ? [] : plan.connected
-    for (const client of clients) undoings.push(connectIn(intent.path, client, team, env))
+    for (const client of clients) undoStack.push(connectClient(spec.path, client, team, env))
 
-    // So that an agent whose sandbox keeps it from making the folder still finds it.
+    // The dropbox is created now, since an agent's sandbox may not let the agent create it.
     openDropbox(team.dir)
     const launcher = newLauncher(team.dir)
-    const started = program && {
-      ...program,
-      pane: await openSession(`${basename(team.root)}-${name}`, launcher.argv, where),
-    }
-    if (started) undoings.push(() => closeSession(started.pane, env))
+    const pane = program && (await newSession(`${basename(team.root)}-${name}`, launcher.argv, where))
+    if (pane) undoStack.push(() => killSession(pane, env))
 
-    const { made, first } = await services.change((call) =>
-      enlist(call, intent, { role, prompt, clients, program: started }),
-    )
-    undoings.push(() => services.change((call) => undoEnlisting(call, made)))
-    if (program) launcher.start(ticketFor(program, first, { cwd: intent.path, env: { ...env, EARSHOT_AS: name } }))
-    return made
+    const registration = { role, prompt, clients, program: program && pane && { ...program, pane } }
+    const { record, promptId } = await context.change((call) => register(call, spec, registration))
+    undoStack.push(() => context.change((call) => undoRegister(call, record)))
+    if (program) await launcher.start(launchSpec(program, promptId, { ...where, env: { ...env, EARSHOT_AS: name } }))
+    return record
   } catch (cause) {
-    // The caller must hear of the first failure, not of one in clearing up.
-    for (const undo of undoings.reverse())
-      await Promise.resolve()
-        .then(undo)
-        .catch(() => {})
+    // Failures while undoing are ignored, so that the caller gets the original error.
+    for (const undo of undoStack.reverse()) await Promise.allSettled([Promise.resolve().then(undo)])
     throw cause
   }
 }

@@ -6,16 +6,20 @@ import { EarshotError } from "../../../core/errors.js"
 import { oneLine } from "../../../core/text.js"
 import { findOnPath } from "../../../core/user-paths.js"
 import { withoutSessionVariables } from "../../../shared/clients/environment.js"
-import type { Intent } from "./records.js"
 
-// A checkout may run a hook that installs packages.
-const LONGEST_RUN = 10 * MINUTE
+// This is long because a checkout may run a git hook that installs packages.
+const TIMEOUT = 10 * MINUTE
 
-export interface Outcome {
+export interface ExecOptions {
+  cwd: string
+  env: Environment
+}
+
+export interface ExecResult {
   ok: boolean
   stdout: string
-  /** What went wrong, in the program's own words. */
-  complaint: string
+  /** The end of the program's standard error, or else how it ended. */
+  error: string
 }
 
 export function requireInstalled(program: string, env: Environment, hint = `Install ${program}.`): string {
@@ -24,21 +28,23 @@ export function requireInstalled(program: string, env: Environment, hint = `Inst
   throw new EarshotError("not_installed", `${program} is not on your PATH.`, hint)
 }
 
-/** With no shell. Nothing that it prints reaches the caller's terminal. */
-export function runTool(program: string, args: string[], where: { cwd: string; env: Environment }): Promise<Outcome> {
+/** Runs a program without a shell, and captures its output. A failure is a result, not an exception. */
+export function exec(program: string, args: string[], where: ExecOptions): Promise<ExecResult> {
   return new Promise((resolve) => {
-    const options = { ...where, timeout: LONGEST_RUN, maxBuffer: 256 * 1024 * 1024 }
-    execFile(requireInstalled(program, where.env), args, options, (error, stdout, stderr) => {
-      const said = oneLine(stderr.trim().slice(-400)).replace(/\.$/, "")
-      resolve({ ok: !error, stdout, complaint: said || `it ended with ${error?.signal ?? `status ${error?.code}`}` })
+    const options = { ...where, timeout: TIMEOUT, maxBuffer: 256 * 1024 * 1024 }
+    execFile(requireInstalled(program, where.env), args, options, (failure, stdout, stderr) => {
+      const message = oneLine(stderr.trim().slice(-400)).replace(/\.$/, "")
+      resolve({
+        ok: !failure,
+        stdout,
+        error: message || `it ended with ${failure?.signal ?? `status ${failure?.code}`}`,
+      })
     }).stdin?.end()
   })
 }
 
-/** For looking after a worktree later, when the hub's own PATH may not have git or tmux. */
-export function environmentFor({ searchPath }: Intent): Environment {
-  return {
-    ...withoutSessionVariables(process.env),
-    PATH: [searchPath, process.env.PATH].filter(Boolean).join(delimiter),
-  }
+/** The environment for later commands on a worktree. The hub's own PATH may lack git or tmux, so the creator's is added. */
+export function environmentFor({ searchPath }: { searchPath: string }): Environment {
+  const PATH = [searchPath, process.env.PATH].filter(Boolean).join(delimiter)
+  return { ...withoutSessionVariables(process.env), PATH }
 }

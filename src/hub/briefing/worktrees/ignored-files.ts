@@ -1,40 +1,34 @@
 import { existsSync, lstatSync, mkdirSync, mkdtempSync, readdirSync, readFileSync } from "node:fs"
 import { cp, rename } from "node:fs/promises"
 import { dirname, join } from "node:path"
+import { describeFiles } from "../../../contract/wording/worktree.js"
 import { EarshotError, errorCode, errorMessage } from "../../../core/errors.js"
-import type { TeamLocation } from "../../../shared/local/location.js"
-import type { Site } from "./checkout.js"
+import type { Checkout } from "./checkout.js"
 import { filesMadeByConnect } from "./client-settings.js"
-import type { Git } from "./git.js"
-import { innerRepositories } from "./nested-repositories.js"
+import { findNestedRepositories } from "./nested-repositories.js"
 
-// git has no copy of a file that it ignores, and a `.env` or a page of notes can't be made again. So these are moved to
-// the state folder before a worktree is deleted. What a tool installs or caches is not.
+// git has no copy of a file that it ignores, and a `.env` or a page of notes can't be recreated. So ignored files are
+// moved to the state folder before a worktree is deleted, except for what tools install or cache.
 
 const MADE_BY_TOOLS = ["node_modules", "__pycache__", ".DS_Store"]
 /** A folder with one of these files in it is a cache or a Python environment. */
 const TOOL_MARKERS = ["CACHEDIR.TAG", "pyvenv.cfg"]
-const LARGEST_COMPARED = 1024 * 1024
+const MAX_COMPARED_BYTES = 1024 * 1024
 
-export interface Kept {
-  folder: string
-  files: string[]
-}
-
-/** Null if there was nothing to keep. */
-export async function keepIgnoredFiles(git: Git, team: TeamLocation, name: string, site: Site): Promise<Kept | null> {
-  if (site.state !== "linked") return null
-  const { path } = site
-  const inner = (await innerRepositories(team.root, site)).filter(({ worktree }) => worktree !== null)
+/** Returns a note on where the files are now, or null if there was nothing to save. */
+export async function saveIgnoredFiles(checkout: Checkout): Promise<string | null> {
+  const { git, team, spec, path, state } = checkout
+  if (state !== "linked") return null
+  const nested = (await findNestedRepositories(checkout)).filter(({ worktree }) => worktree !== null)
   const ignored: string[] = []
-  for (const within of ["", ...inner.map((one) => one.name)])
-    for (const file of await git.ignoredIn(join(path, within))) ignored.push(join(within, file))
+  for (const within of ["", ...nested.map((one) => one.name)])
+    for (const file of await git.ignoredFiles(join(path, within))) ignored.push(join(within, file))
 
-  const ours = filesMadeByConnect(path, team)
+  const connectFiles = filesMadeByConnect(path, team)
   const isWorthKeeping = (file: string): boolean => {
     const full = join(path, file)
-    if (ours.includes(full) || file.split(/[\\/]/).some((part) => MADE_BY_TOOLS.includes(part))) return false
-    if (!lstatSync(full).isDirectory()) return !isSameFile(full, join(team.root, file))
+    if (connectFiles.includes(full) || file.split(/[\\/]/).some((part) => MADE_BY_TOOLS.includes(part))) return false
+    if (!lstatSync(full).isDirectory()) return !hasSameContent(full, join(team.root, file))
     if (TOOL_MARKERS.some((marker) => existsSync(join(full, marker)))) return false
     return readdirSync(full).some((entry) => isWorthKeeping(join(file, entry)))
   }
@@ -44,24 +38,24 @@ export async function keepIgnoredFiles(git: Git, team: TeamLocation, name: strin
     .filter(isWorthKeeping)
   if (files.length === 0) return null
 
-  const all = join(team.dir, "kept")
+  const keptFolder = join(team.dir, "kept")
   try {
-    mkdirSync(all, { recursive: true, mode: 0o700 })
-    const folder = mkdtempSync(join(all, `${name}-`))
+    mkdirSync(keptFolder, { recursive: true, mode: 0o700 })
+    const folder = mkdtempSync(join(keptFolder, `${spec.name}-`))
     for (const file of files) await move(join(path, file), join(folder, file))
-    return { folder, files }
+    return `Files that git ignores were moved to ${folder}: ${describeFiles(files)}.`
   } catch (cause) {
     throw new EarshotError(
       "conflict",
-      `${name} was not removed: its ignored files could not all be moved to ${all}: ${errorMessage(cause)}.`,
+      `${spec.name} was not removed: its ignored files could not all be moved to ${keptFolder}: ${errorMessage(cause)}.`,
       "Move the rest away, or remove it with --force, which destroys them.",
     )
   }
 }
 
-function isSameFile(path: string, other: string): boolean {
+function hasSameContent(path: string, other: string): boolean {
   const [own, others] = [lstatSync(path), existsSync(other) ? lstatSync(other) : null]
-  const isComparable = own.isFile() && others?.isFile() && own.size === others.size && own.size <= LARGEST_COMPARED
+  const isComparable = own.isFile() && others?.isFile() && own.size === others.size && own.size <= MAX_COMPARED_BYTES
   return Boolean(isComparable) && readFileSync(path).equals(readFileSync(other))
 }
 

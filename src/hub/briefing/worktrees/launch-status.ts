@@ -5,10 +5,10 @@ import { deliveriesOf } from "../../mail/deliveries.js"
 import { loadMessages } from "../../mail/messages.js"
 import type { Call, PrepareContext } from "../../team/context.js"
 import { environmentFor } from "./exec.js"
-import type { Made } from "./records.js"
-import { lookAtPane } from "./tmux.js"
+import type { WorktreeRecord } from "./records.js"
+import { capturePane } from "./tmux.js"
 
-// The screen only ever explains a delay. That a prompt has arrived is taken from the agent's own hook or call alone.
+// The screen is read only to explain a delay. A prompt counts as delivered only by the agent's own hook or call.
 const DIALOGS: [RegExp, string][] = [
   [/Hooks need review/, "asks you to review and trust earshot's hooks"],
   [
@@ -19,22 +19,24 @@ const DIALOGS: [RegExp, string][] = [
   [/Choose the text style|Do you want to use this API key\?/, "asks its first-run questions"],
 ]
 
-export interface Progress extends Pick<Worktree, "program" | "prompt"> {
-  /** The prompt may yet be delivered with nobody's help. */
-  isUnderWay: boolean
+interface LaunchStatus extends Pick<Worktree, "program" | "prompt"> {
+  /** The prompt is not delivered yet, but nothing is known to be in its way. */
+  isStarting: boolean
 }
 
-/** How far a worktree's program has got with its prompt. */
-export async function progressOf(services: PrepareContext, made: Made): Promise<Progress> {
-  const { program } = made
+/** Whether a worktree's program is running, and whether it has taken its prompt. */
+export async function launchStatus(context: PrepareContext, record: WorktreeRecord): Promise<LaunchStatus> {
+  const { program } = record
   const running = program !== null && isStillRunning(program.pane.process)
-  // After that, so that a program that takes its prompt and ends is never said to have ended without it.
-  const mail = await services.read((call) => promptOf(call, made))
-  const isWorthALook = program && (!running || mail?.delivered === false)
-  const pane = isWorthALook ? await lookAtPane(program.pane, environmentFor(made)).catch(() => null) : null
+  // The delivery is read second, so that a program that takes its prompt and exits is never said to have missed it.
+  const delivery = await context.read((call) => promptDelivery(call, record))
+  const needsScreen = program && (!running || delivery?.delivered === false)
+  const pane = needsScreen ? await capturePane(program.pane, environmentFor(record)).catch(() => null) : null
 
   const obstacle =
-    mail && !mail.delivered ? (mail.obstacle ?? obstacleIn(made, running, pane?.screen ?? "", mail.maySeeScreen)) : null
+    delivery && !delivery.delivered
+      ? (delivery.obstacle ?? explainDelay(record, running, pane?.screen ?? "", delivery.maySeeScreen))
+      : null
   const waitingOn = obstacle ?? `${program?.client ?? "the command"} has not taken it yet`
   return {
     program: program && {
@@ -44,24 +46,33 @@ export async function progressOf(services: PrepareContext, made: Made): Promise<
       running,
       exitStatus: pane?.exitStatus ?? null,
     },
-    prompt: mail && { id: mail.id, delivered: mail.delivered, waitingOn: mail.delivered ? null : waitingOn },
-    isUnderWay: mail?.delivered === false && obstacle === null,
+    prompt: delivery && {
+      id: delivery.id,
+      delivered: delivery.delivered,
+      waitingOn: delivery.delivered ? null : waitingOn,
+    },
+    isStarting: delivery?.delivered === false && obstacle === null,
   }
 }
 
-async function promptOf({ tx, roster, isLocal, speaker }: Call, { prompt, member }: Made) {
-  // It may have been pruned.
+async function promptDelivery({ tx, roster, isLocal, speaker }: Call, { prompt, member }: WorktreeRecord) {
+  // The prompt's message may have been pruned.
   const [message] = await loadMessages(tx, prompt === null ? [] : [prompt])
   if (!message) return null
   const { id, seq, withdrawn } = message
-  const delivery = (await deliveriesOf(tx, seq)).find(({ recipient }) => recipient === member)
-  const delivered = ["delivered", "read", "answered"].includes(delivery?.state ?? "")
+  const state = (await deliveriesOf(tx, seq)).find(({ recipient }) => recipient === member)?.state
+  const delivered = ["delivered", "read", "answered"].includes(state ?? "")
   const { name, retired } = roster.get(member)
   const obstacle = withdrawn ? "it was withdrawn" : retired ? `${name} has retired` : null
   return { id, delivered, obstacle, maySeeScreen: isLocal || speaker.human }
 }
 
-function obstacleIn({ program }: Made, running: boolean, screen: string, maySeeScreen: boolean): string | null {
+function explainDelay(
+  { program }: WorktreeRecord,
+  running: boolean,
+  screen: string,
+  maySeeScreen: boolean,
+): string | null {
   if (!program) return "no program was started, so it waits in the inbox"
   const who = program.client ?? "the command"
   if (!running) {

@@ -2,46 +2,37 @@ import type { TeamLocation } from "../../../shared/local/location.js"
 import type { Store } from "../../store/store.js"
 import type { PrepareContext } from "../../team/context.js"
 import { requireRepository } from "../../team/repository.js"
-import { siteOf } from "./checkout.js"
-import { environmentFor } from "./exec.js"
-import { Git } from "./git.js"
-import { keepIgnoredFiles } from "./ignored-files.js"
-import { forgetWorktree, type Intent, unfinishedWorktrees } from "./records.js"
-import { workAtRisk } from "./unsaved-work.js"
+import { inspectCheckout } from "./checkout.js"
+import { deleteCheckout } from "./folders.js"
+import { saveIgnoredFiles } from "./ignored-files.js"
+import { deleteRecord, listInterrupted, type WorktreeSpec } from "./records.js"
+import { findUnsavedWork } from "./unsaved-work.js"
 
-const lastInLine = new WeakMap<Store, Promise<unknown>>()
+const queues = new WeakMap<Store, Promise<unknown>>()
+const ignore = () => {}
 
-/** Worktrees are made and removed one at a time, so that what was checked still holds, and git's locks don't collide. */
-export function oneAtATime<Result>(services: PrepareContext, work: () => Promise<Result>): Promise<Result> {
-  const done = (lastInLine.get(services.store) ?? Promise.resolve()).then(async () => {
-    const { team, cutShort } = await services.read(async (call) => ({
-      team: requireRepository(call),
-      cutShort: await unfinishedWorktrees(call),
-    }))
-    // One that can't be cleared away must not hold up all others.
-    for (const intent of cutShort) await clearAway(services.store, team, intent).catch(() => {})
-    return work()
+/**
+ * Runs a team's creations and removals one at a time, so that what was checked still holds and git's locks don't
+ * collide. Each first rolls back any creation that a dying hub left unfinished.
+ */
+export function withWorktreeLock<Result>(context: PrepareContext, work: (team: TeamLocation) => Promise<Result>) {
+  const { store } = context
+  const done = (queues.get(store) ?? Promise.resolve()).then(async () => {
+    const team = await context.read(async (call) => requireRepository(call))
+    // A rollback that fails must not block every other worktree.
+    for (const spec of await context.read(listInterrupted)) await recover(store, team, spec).catch(ignore)
+    return work(team)
   })
-  lastInLine.set(
-    services.store,
-    done.catch(() => {}),
-  )
+  queues.set(store, done.catch(ignore))
   return done
 }
 
-/** A hub died while it was making this. If someone has worked in it since, it is theirs now. */
-async function clearAway(store: Store, team: TeamLocation, intent: Intent): Promise<void> {
-  const git = new Git(team.root, environmentFor(intent))
-  const site = siteOf(team.root, intent)
-  if (await workAtRisk(git, team, intent, site)) return store.write((tx) => forgetWorktree(tx, intent.name))
-  await keepIgnoredFiles(git, team, intent.name, site)
-  await undoIntent(store, team.root, intent)
-}
-
-/** Takes away whatever git has made of it. */
-export async function undoIntent(store: Store, root: string, intent: Intent): Promise<void> {
-  const git = new Git(root, environmentFor(intent))
-  await git.destroyWorktree(siteOf(root, intent))
-  await git.dropBranchIfMerged(intent)
-  await store.write((tx) => forgetWorktree(tx, intent.name))
+/** If someone has worked in the unfinished worktree since, it is left to them, and only its record is deleted. */
+async function recover(store: Store, team: TeamLocation, spec: WorktreeSpec): Promise<void> {
+  const checkout = inspectCheckout(team, spec)
+  if (!(await findUnsavedWork(checkout))) {
+    await saveIgnoredFiles(checkout)
+    await deleteCheckout(checkout)
+  }
+  await store.write((tx) => deleteRecord(tx, spec.name))
 }

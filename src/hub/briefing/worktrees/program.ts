@@ -1,4 +1,4 @@
-import { mkdirSync, renameSync, writeFileSync } from "node:fs"
+import { mkdirSync } from "node:fs"
 import { dirname, join } from "node:path"
 import type { ClientName } from "../../../contract/client-names.js"
 import type { Environment } from "../../../core/environment.js"
@@ -13,20 +13,19 @@ import { FIRST_MESSAGE_VARIABLE, firstMessagePrompt } from "../../../shared/clie
 import type { LaunchSpec } from "../../../shared/clients/launch-spec.js"
 import { ADAPTERS } from "../../../shared/clients/registry.js"
 import type { Call } from "../../team/context.js"
-import { requireInstalled, runTool } from "./exec.js"
-import { allowedCommand, requireRoomForProgram } from "./permissions.js"
+import { type ExecOptions, exec, requireInstalled } from "./exec.js"
+import { checkProgramLimit, resolveCommand } from "./permissions.js"
+import type { Program } from "./records.js"
 
-export type Program = { client: ClientName; command: null } | { client: null; command: string }
-
-/** As if the caller had started it. Clients hand their MCP servers only part of what they were started with. */
-export function callersEnvironment({ via, sessions, speaker, dir }: Call, given: Environment | undefined): Environment {
-  const window = via === "mcp" ? sessions.of(speaker.id)?.process : null
-  const env = withoutSessionVariables((window && environmentOf(window.pid)) ?? given ?? process.env)
-  // It may be relative to where the caller stands.
+/** The caller's environment. Over MCP it is read from the client's process, which gives its servers only a part. */
+export function callerEnvironment({ via, sessions, speaker, dir }: Call, given: Environment | undefined): Environment {
+  const client = via === "mcp" ? sessions.of(speaker.id)?.process : null
+  const env = withoutSessionVariables((client && environmentOf(client.pid)) ?? given ?? process.env)
+  // EARSHOT_DIR may be relative to the caller's folder, so it is replaced by the absolute path.
   return env.EARSHOT_DIR ? { ...env, EARSHOT_DIR: dir ?? undefined } : env
 }
 
-export async function chosenProgram(
+export async function resolveProgram(
   call: Call,
   { agent, command }: { agent?: ClientName; command?: string },
   env: Environment,
@@ -34,19 +33,19 @@ export async function chosenProgram(
   if (agent && command) throw new EarshotError("invalid_input", "give an agent or a command, not both.")
   const program = agent
     ? { client: agent, command: null }
-    : command && { client: null, command: await allowedCommand(call, command) }
+    : command && { client: null, command: await resolveCommand(call, command) }
   if (!program) return null
 
-  await requireRoomForProgram(call)
+  await checkProgramLimit(call)
   requireInstalled("tmux", env, "Install tmux. With no agent and no command, a worktree needs none.")
   if (agent) requireInstalled(agent, env, `Install ${ADAPTERS[agent].title}, or choose another agent.`)
   return program
 }
 
-/** Only where the line begins with a plain word. The rest is the shell's to make sense of. */
-export async function refuseMissingCommand(line: string, where: { cwd: string; env: Environment }): Promise<void> {
+/** Checks only a line that begins with a plain word. Anything else is left to the shell. */
+export async function requireCommandExists(line: string, where: ExecOptions): Promise<void> {
   const word = /^\s*([\w./+-]+)(\s|$)/.exec(line)?.[1]
-  if (!word || (await runTool("sh", ["-c", 'command -v -- "$1"', "sh", word], where)).ok) return
+  if (!word || (await exec("sh", ["-c", 'command -v -- "$1"', "sh", word], where)).ok) return
   throw new EarshotError(
     "not_installed",
     `the command ${quoted(word)} is neither on your PATH nor a program in the new worktree.`,
@@ -54,36 +53,33 @@ export async function refuseMissingCommand(line: string, where: { cwd: string; e
   )
 }
 
-/** `first` is the id of the message that holds the prompt. Its words are in neither the ticket nor the arguments. */
-export function ticketFor(
-  program: Program,
-  first: string | null,
-  { cwd, env }: Pick<LaunchSpec, "cwd" | "env">,
-): LaunchSpec {
+/** The prompt is passed by its message's id, so that its text is in neither the launch file nor the arguments. */
+export function launchSpec(program: Program, promptId: string | null, { cwd, env }: ExecOptions): LaunchSpec {
   if (program.client === null)
     return { argv: [requireInstalled("sh", env), "-c", program.command], cwd, env, awaitsTools: false }
   const { promptArgs, namedRunArgs, firstMessageVia, promptsBeforeTools } = ADAPTERS[program.client]
-  const args = first ? promptArgs(firstMessagePrompt(first), first) : []
-  const idIf = (way: typeof firstMessageVia) => (first && firstMessageVia === way ? first : undefined)
+  const args = promptId ? promptArgs(firstMessagePrompt(promptId), promptId) : []
+  const idIf = (way: typeof firstMessageVia) => (promptId && firstMessageVia === way ? promptId : undefined)
   return {
     argv: [requireInstalled(program.client, env), ...(namedRunArgs?.(args) ?? []), ...args],
     cwd,
     env: { ...env, [FIRST_MESSAGE_VARIABLE]: idIf("resource") },
-    awaitsTools: Boolean(first && promptsBeforeTools),
+    awaitsTools: Boolean(promptId && promptsBeforeTools),
     input: idIf("stdin"),
   }
 }
 
-/** `argv` does nothing until it is given its ticket. */
-export function newLauncher(stateFolder: string): { argv: string[]; start(ticket: LaunchSpec): void } {
+/** `argv` runs the launcher, which waits until `start` has written the file that says what to run. */
+export function newLauncher(stateFolder: string): { argv: string[]; start(spec: LaunchSpec): Promise<void> } {
   const path = join(stateFolder, "launch", `${uniqueKey()}.json`)
   return {
     argv: [process.execPath, packagePath("dist", "launcher.js"), path],
-    start(ticket) {
+    async start(spec) {
+      // Imported here, to keep it out of the hub's start-up time.
+      const { default: writeFileAtomic } = await import("write-file-atomic")
       try {
         mkdirSync(dirname(path), { recursive: true, mode: 0o700 })
-        writeFileSync(`${path}.new`, JSON.stringify(ticket), { mode: 0o600 })
-        renameSync(`${path}.new`, path)
+        await writeFileAtomic(path, JSON.stringify(spec), { mode: 0o600, fsync: false })
       } catch (cause) {
         throw explainFileError(cause, stateFolder)
       }

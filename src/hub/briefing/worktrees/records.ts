@@ -13,27 +13,28 @@ import { requireRepository } from "../../team/repository.js"
 import { fromStoredPath, toStoredPath } from "../../team/stored-paths.js"
 import type { Pane } from "./tmux.js"
 
-// A worktree is recorded before git is run, with no member. One that is found so later was cut short, and is undone.
+export type Program = { client: ClientName; command: null } | { client: null; command: string }
 
-export interface Intent {
+/** What is stored before git runs. A row that has only this, and no member, marks a creation that is unfinished. */
+export interface WorktreeSpec {
   /** Also the name of its branch. */
   name: string
   path: string
   creator: number
-  /** Of the call that made it, so that a repeated call finds it. */
+  /** The hash of the creating call's key, by which a repeat of that call finds the worktree. */
   keyHash: string | null
-  /** The branch that it started from, if it was one, and the commit. */
+  /** The start point, and its full ref if that was a branch. */
   base: { branch: string | null; commit: string }
   /** The creator's PATH, on which git and tmux were found. */
   searchPath: string
 }
 
-export interface Made extends Intent {
+export interface WorktreeRecord extends WorktreeSpec {
   member: number
   createdAt: number
-  /** The number of the event that recorded it. */
+  /** The number of the `worktree.created` event. */
   since: number
-  program: { client: ClientName | null; command: string | null; pane: Pane } | null
+  program: (Program & { pane: Pane }) | null
   /** The number of the message that holds the prompt. */
   prompt: number | null
 }
@@ -44,49 +45,50 @@ const remove = query(({ db, team }, p: { name: string }) =>
   db.deleteFrom("worktrees").where("team", "=", team).where("name", "=", p.name),
 )
 
-type Team<Tx extends ReadTransaction = ReadTransaction> = Pick<Context<Tx>, "tx" | "root">
+type Scope<Tx extends ReadTransaction = ReadTransaction> = Pick<Context<Tx>, "tx" | "root">
 
-function recordOf(root: string | null, { name, member, details }: WorktreeRow): Made {
-  const record: Made = { ...JSON.parse(details), name, member }
+function parseRow(root: string | null, { name, member, details }: WorktreeRow): WorktreeRecord {
+  const record: WorktreeRecord = { ...JSON.parse(details), name, member }
   return { ...record, path: fromStoredPath(root, record.path) }
 }
 
-export function folderForWorktrees(context: Context): string {
+export function worktreesFolder(context: Context): string {
   return realPathOf(resolve(requireRepository(context).root, context.settings.worktrees.folder))
 }
 
 /** The oldest first. */
-export async function madeWorktrees({ tx, root }: Team): Promise<Made[]> {
+export async function listWorktrees({ tx, root }: Scope): Promise<WorktreeRecord[]> {
   const rows = (await tx.all(selectAll)).filter(({ member }) => member !== null)
-  return rows.map((row) => recordOf(root, row)).sort((a, b) => a.since - b.since)
+  return rows.map((row) => parseRow(root, row)).sort((a, b) => a.since - b.since)
 }
 
-export async function unfinishedWorktrees({ tx, root }: Team): Promise<Intent[]> {
-  return (await tx.all(selectAll)).filter(({ member }) => member === null).map((row) => recordOf(root, row))
+export async function listInterrupted({ tx, root }: Scope): Promise<WorktreeSpec[]> {
+  return (await tx.all(selectAll)).filter(({ member }) => member === null).map((row) => parseRow(root, row))
 }
 
-export async function saveWorktree({ tx, root }: Team<Transaction>, record: Intent | Made): Promise<void> {
+export async function saveRecord(
+  { tx, root }: Scope<Transaction>,
+  record: WorktreeSpec | WorktreeRecord,
+): Promise<void> {
   const { name, member, ...details } = { member: null, ...record, path: toStoredPath(root, record.path) }
-  await forgetWorktree(tx, name)
+  await deleteRecord(tx, name)
   await tx.insert("worktrees", [{ name, member, details: JSON.stringify(details) }])
 }
 
-export async function forgetWorktree(tx: Transaction, name: string): Promise<void> {
+export async function deleteRecord(tx: Transaction, name: string): Promise<void> {
   await tx.run(remove, { name })
 }
 
-/** By its own name, or by its member's after a rename. */
-export async function requireWorktree({ tx, root, roster }: Context, name: string): Promise<Made> {
-  const all = await madeWorktrees({ tx, root })
-  const found =
-    all.find((one) => nameKey(one.name) === nameKey(name)) ?? all.find(({ member }) => member === roster.find(name)?.id)
+/** By the worktree's name, or by its member's, which differs after a rename. */
+export async function findWorktree(context: Context, name: string): Promise<WorktreeRecord | undefined> {
+  const [all, named] = [await listWorktrees(context), context.roster.find(name)]
+  return all.find((one) => nameKey(one.name) === nameKey(name)) ?? all.find(({ member }) => member === named?.id)
+}
+
+export async function requireWorktree(context: Context, name: string): Promise<WorktreeRecord> {
+  const found = await findWorktree(context, name)
   if (found) return found
-  throw new EarshotError(
-    "not_found",
-    `earshot has no worktree called ${quoted(name)}.${didYouMean(
-      name,
-      all.map((one) => one.name),
-    )}`,
-    "earshot worktree list shows those that it has made.",
-  )
+  const names = (await listWorktrees(context)).map((one) => one.name)
+  const message = `earshot has no worktree called ${quoted(name)}.${didYouMean(name, names)}`
+  throw new EarshotError("not_found", message, "earshot worktree list shows those that it has made.")
 }

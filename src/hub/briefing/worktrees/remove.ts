@@ -1,5 +1,4 @@
 import { resolve } from "node:path"
-import { describeFiles } from "../../../contract/wording/worktree.js"
 import type { RemovedWorktree } from "../../../contract/worktree.js"
 import { EarshotError } from "../../../core/errors.js"
 import { isStillRunning, processInfo } from "../../../core/processes.js"
@@ -7,97 +6,96 @@ import { listed } from "../../../core/text.js"
 import { ADAPTERS } from "../../../shared/clients/registry.js"
 import { foldersUpFrom, placeOf } from "../../../shared/local/location.js"
 import type { Call, PrepareContext } from "../../team/context.js"
-import { requireRepository } from "../../team/repository.js"
 import { isAlive, isOnThisMachine, type Session } from "../../team/sessions.js"
-import { type Site, siteOf } from "./checkout.js"
+import { type Checkout, inspectCheckout } from "./checkout.js"
 import { environmentFor } from "./exec.js"
-import { Git } from "./git.js"
-import { keepIgnoredFiles } from "./ignored-files.js"
-import { oneAtATime } from "./lock.js"
-import { dismiss } from "./membership.js"
-import { requireLocal, requireSayOverWorktree } from "./permissions.js"
-import { folderForWorktrees, type Made, requireWorktree } from "./records.js"
-import { closeSession } from "./tmux.js"
-import { type Risk, workAtRisk } from "./unsaved-work.js"
-import { reportsFiled } from "./view.js"
+import { deleteCheckout } from "./folders.js"
+import { saveIgnoredFiles } from "./ignored-files.js"
+import { withWorktreeLock } from "./lock.js"
+import { unregister } from "./membership.js"
+import { requireCanRemove, requireLocal } from "./permissions.js"
+import { requireWorktree, type WorktreeRecord, worktreesFolder } from "./records.js"
+import { killSession } from "./tmux.js"
+import { findUnsavedWork, type Obstacle } from "./unsaved-work.js"
+import { countReports } from "./view.js"
 
-/** The record goes last, so that a removal that is cut short can be run again. */
+/**
+ * Removing must never lose work, so without `force` it refuses while another agent works in the worktree, or while
+ * anything there exists nowhere else. It then stops the program, checks again, saves the files that git ignores, and
+ * deletes the folder and a merged branch. The record is deleted last, so a removal that fails can be run again.
+ */
 export async function removeWorktree(
-  services: PrepareContext,
-  { name, force = false }: { name: string; force?: boolean },
+  context: PrepareContext,
+  { name: given, force = false }: { name: string; force?: boolean },
 ): Promise<RemovedWorktree> {
-  await services.read(async (call) => requireLocal(call, "remove a worktree"))
-  await services.pollClients()
-  return oneAtATime(services, async () => {
-    const { made, team, folder } = await services.read(async (call) => {
-      const made = await requireWorktree(call, name)
-      requireSayOverWorktree(call, made)
-      return { made, team: requireRepository(call), folder: folderForWorktrees(call) }
+  await context.read(async (call) => requireLocal(call, "remove a worktree"))
+  await context.pollClients()
+  return withWorktreeLock(context, async (team) => {
+    const { record, folder } = await context.read(async (call) => {
+      const record = await requireWorktree(call, given)
+      requireCanRemove(call, record)
+      return { record, folder: worktreesFolder(call) }
     })
-    const env = environmentFor(made)
-    const git = new Git(team.root, env)
-    const site = siteOf(team.root, made, folder)
-    const refuse = (risk: Risk | null) => {
-      if (!risk) return
-      const hint = `${risk.fix}, or remove it with --force, which destroys the work in it.`
-      throw new EarshotError("conflict", `${made.name} was not removed: ${risk.why}.`, hint)
+    const { name, program } = record
+    const checkout = inspectCheckout(team, record, folder)
+    const { path, state } = checkout
+    const refuse = (obstacle: Obstacle | null) => {
+      if (!obstacle) return
+      const hint = `${obstacle.fix}, or remove it with --force, which destroys the work in it.`
+      throw new EarshotError("conflict", `${name} was not removed: ${obstacle.why}.`, hint)
     }
 
-    if (!force) refuse(await services.read(async (call) => agentAtWork(call, made, site)))
-    if (!force) refuse(await workAtRisk(git, team, made, site))
-    if (made.program) await closeSession(made.program.pane, env)
-    // The program may have written up to its last moment.
-    if (!force && made.program) refuse(await workAtRisk(git, team, made, site))
+    if (!force) refuse(await context.read(async (call) => findOtherWindow(call, record, checkout)))
+    if (!force) refuse(await findUnsavedWork(checkout))
+    if (program) await killSession(program.pane, environmentFor(record))
+    // The program may have written files up to its last moment.
+    if (!force && program) refuse(await findUnsavedWork(checkout))
 
-    const checkedOut = site.state === "linked" ? placeOf(site.path)?.branch : null
-    const kept = force ? null : await keepIgnoredFiles(git, team, made.name, site)
-    const keptNote = kept && `Files that git ignores were moved to ${kept.folder}: ${describeFiles(kept.files)}.`
-    const branchKept = await destroy(git, made, site, keptNote)
-    return services.change(async (call) => {
-      const others = await dismiss(call, made, { forced: force, branchKept })
+    const checkedOut = state === "linked" ? placeOf(path)?.branch : null
+    const savedNote = force ? null : await saveIgnoredFiles(checkout)
+    const branchKept = await deleteCheckout(checkout).catch((cause: unknown) => {
+      if (!(cause instanceof EarshotError)) throw cause
+      const hint = `Mend that, and run earshot worktree remove ${name} again.${savedNote ? ` ${savedNote}` : ""}`
+      throw new EarshotError(cause.code, cause.message, hint)
+    })
+    return context.change(async (call) => {
+      const others = await unregister(call, record, { forced: force, branchKept })
       const notes = [
-        site.state === "gone" && "Its folder was gone already.",
-        checkedOut && checkedOut !== made.name && `It had the branch ${checkedOut} checked out, which stays.`,
+        state === "gone" && "Its folder was gone already.",
+        checkedOut && checkedOut !== name && `It had the branch ${checkedOut} checked out, which stays.`,
         others.length > 0 && `The members of its other windows have retired too: ${listed(others)}.`,
-        keptNote,
+        savedNote,
       ].filter((note) => typeof note === "string")
-      const reports = await reportsFiled(call.tx, made)
-      return { name: made.name, path: site.path, branch: made.name, branchKept, reports, notes }
+      return { name, path, branch: name, branchKept, reports: await countReports(call.tx, record), notes }
     })
   })
 }
 
-/** Returns whether the branch is kept. */
-async function destroy(git: Git, made: Made, site: Site, keptNote: string | null): Promise<boolean> {
-  try {
-    await git.destroyWorktree(site)
-    return await git.dropBranchIfMerged(made)
-  } catch (cause) {
-    if (!(cause instanceof EarshotError)) throw cause
-    const hint = `Mend that, and run earshot worktree remove ${made.name} again.${keptNote ? ` ${keptNote}` : ""}`
-    throw new EarshotError(cause.code, cause.message, hint)
-  }
-}
-
 /** Removing stops only the program that earshot started, so any other window would lose its folder while it works. */
-function agentAtWork({ tx, root, sessions, roster }: Call, made: Made, site: Site): Risk | null {
-  const isInside = (folder: string) => foldersUpFrom(resolve(root ?? "", folder)).includes(site.path)
+function findOtherWindow(
+  { tx, root, sessions, roster }: Call,
+  record: WorktreeRecord,
+  { path }: Checkout,
+): Obstacle | null {
+  const isInside = ({ worktree, cwd }: Session) =>
+    [worktree, cwd].some((folder) => foldersUpFrom(resolve(root ?? "", folder)).includes(path))
   const session = sessions.all.find(
     (one) =>
       isOnThisMachine(one) &&
       isAlive(one, tx.now) &&
-      (one.member === made.member || isInside(one.worktree) || isInside(one.cwd)) &&
-      !runsInPane(one, made),
+      (one.member === record.member || isInside(one)) &&
+      !runsInPane(one, record),
   )
   if (!session) return null
   const which = session.process ? ` (process ${session.process.pid})` : ""
   return {
-    why: `${roster.get(session.member).name} is at work${isInside(session.worktree) || isInside(session.cwd) ? " there" : ""}, in a window of ${ADAPTERS[session.client].title} that earshot didn't start${which}`,
+    why: `${roster.get(session.member).name} is at work${isInside(session) ? " there" : ""}, in a window of ${ADAPTERS[session.client].title} that earshot didn't start${which}`,
     fix: "Close that window",
   }
 }
 
-function runsInPane({ process, member }: Session, { program, member: own }: Made): boolean {
+/** Whether the session's process descends from the pane's. A session with no known process is judged by its member. */
+function runsInPane({ process, member }: Session, { program, member: own }: WorktreeRecord): boolean {
   if (!program) return false
   if (!process) return member === own
   if (!isStillRunning(program.pane.process)) return false

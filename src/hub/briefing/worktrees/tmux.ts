@@ -4,11 +4,11 @@ import type { Environment } from "../../../core/environment.js"
 import { EarshotError } from "../../../core/errors.js"
 import { shortId } from "../../../core/ids.js"
 import { isStillRunning, type ProcessId, processInfo } from "../../../core/processes.js"
-import { runTool } from "./exec.js"
+import { type ExecOptions, exec } from "./exec.js"
 
-const TIME_TO_CLOSE = 5 * SECOND
+const GRACE_PERIOD = 5 * SECOND
 
-/** Ids are used again once a tmux server has restarted, so a pane is ours only if it also has this process. */
+/** tmux reuses pane ids after its server restarts, so a pane is identified by its id and its process together. */
 export interface Pane {
   socket: string
   session: string
@@ -16,63 +16,36 @@ export interface Pane {
   process: ProcessId
 }
 
-/** On the server that the caller would use, so that `tmux attach` finds it. */
-export async function openSession(
-  wanted: string,
-  argv: string[],
-  where: { cwd: string; env: Environment },
-): Promise<Pane> {
-  const tmux = (...args: string[]) => runTool("tmux", ["-u", ...args], where)
-  const plain = wanted.replace(/[^\p{L}\p{M}\p{N}_-]+/gu, "-").replace(/^-+/, "")
-  const session = (await tmux("has-session", "-t", `=${plain}`)).ok ? `${plain}-${shortId(4)}` : plain
-  const { ok, stdout, complaint } = await tmux(
-    ...[
-      "new-session",
-      "-d",
-      "-s",
-      session,
-      "-x",
-      "160",
-      "-y",
-      "50",
-      "-P",
-      "-F",
-      "#{pane_id} #{pane_pid} #{socket_path}",
-    ],
-    ...argv,
-    // The last screen of a program that has failed is the best clue to why.
-    ...[";", "set-option", "-w", "-t", `=${session}:`, "remain-on-exit", "on"],
-  )
+/** Starts a detached session on the tmux server that the caller would use, so that `tmux attach` finds it. */
+export async function newSession(name: string, argv: string[], where: ExecOptions): Promise<Pane> {
+  const tmux = (...args: string[]) => exec("tmux", ["-u", ...args], where)
+  const safeName = name.replace(/[^\p{L}\p{M}\p{N}_-]+/gu, "-").replace(/^-+/, "")
+  const session = (await tmux("has-session", "-t", `=${safeName}`)).ok ? `${safeName}-${shortId(4)}` : safeName
+  const printPane = ["-P", "-F", "#{pane_id} #{pane_pid} #{socket_path}"]
+  const create = ["new-session", "-d", "-s", session, "-x", "160", "-y", "50", ...printPane, ...argv]
+  // The pane stays after its program exits, since its last screen is the best clue to a failure.
+  const remainOnExit = ["set-option", "-w", "-t", `=${session}:`, "remain-on-exit", "on"]
+  const { ok, stdout, error } = await tmux(...create, ";", ...remainOnExit)
   const [, id, pid, socket] = /^(%\d+) (\d+) (.+)$/m.exec(stdout) ?? []
   const started = processInfo(Number(pid))
   if (ok && id && socket && started) return { socket, session, id, process: { pid: started.pid, birth: started.birth } }
   if (id) await tmux("kill-session", "-t", id)
-  throw new EarshotError(
-    "program_failed",
-    `tmux could not start a session: ${complaint}.`,
-    "Check that tmux new-session works.",
-  )
+  const hint = "Check that tmux new-session works."
+  throw new EarshotError("program_failed", `tmux could not start a session: ${error}.`, hint)
 }
 
 function tmuxAt({ socket }: Pane, env: Environment, ...args: string[]) {
-  return runTool("tmux", ["-u", "-S", socket, ...args], { cwd: "/", env })
+  return exec("tmux", ["-u", "-S", socket, ...args], { cwd: "/", env })
 }
 
-/** Null if the pane has gone. */
-export async function lookAtPane(
-  pane: Pane,
-  env: Environment,
-): Promise<{ exitStatus: number | null; screen: string } | null> {
-  // tmux 3.3 at times misses the end of a program, and learns its status only when another child of its ends.
+/** The pane's screen, and its program's exit status if that has ended. Null if the pane is gone. */
+export async function capturePane(pane: Pane, env: Environment) {
+  // tmux 3.3 sometimes misses a program's exit, and reaps it only when another of its children ends.
   if (!isStillRunning(pane.process)) await tmuxAt(pane, env, "run-shell", "true")
-  const { stdout } = await tmuxAt(
-    pane,
-    env,
-    ...["display-message", "-p", "-t", pane.id, "#{pane_pid} #{pane_dead_status}", ";"],
-    // A dead pane has scrolled by a line, to say so.
-    ...["capture-pane", "-p", "-J", "-S", "-2", "-t", pane.id],
-  )
-  const [facts = "", ...screen] = stdout.split("\n")
+  const describe = ["display-message", "-p", "-t", pane.id, "#{pane_pid} #{pane_dead_status}"]
+  // The capture starts above the screen, because tmux scrolls a dead pane to print "Pane is dead".
+  const capture = ["capture-pane", "-p", "-J", "-S", "-2", "-t", pane.id]
+  const [facts = "", ...screen] = (await tmuxAt(pane, env, ...describe, ";", ...capture)).stdout.split("\n")
   const [pid, status] = facts.split(" ")
   if (Number(pid) !== pane.process.pid) return null
   return {
@@ -82,19 +55,19 @@ export async function lookAtPane(
 }
 
 /** Hangs up on the program, as closing its terminal would, and then kills what is left of its process group. */
-export async function closeSession(pane: Pane, env: Environment): Promise<void> {
+export async function killSession(pane: Pane, env: Environment): Promise<void> {
   const wasRunning = isStillRunning(pane.process)
-  if (await lookAtPane(pane, env)) {
-    // If the user has moved the pane into a session of their own, only the pane goes.
+  if (await capturePane(pane, env)) {
+    // If the user has moved the pane into a session of their own, only the pane is killed.
     const { stdout } = await tmuxAt(pane, env, "display-message", "-p", "-t", pane.id, "#{session_name}")
     await tmuxAt(pane, env, stdout.trim() === pane.session ? "kill-session" : "kill-pane", "-t", pane.id)
   }
   if (!wasRunning) return
-  for (const giveUpAt = Date.now() + TIME_TO_CLOSE; isStillRunning(pane.process) && Date.now() < giveUpAt; )
+  for (const deadline = Date.now() + GRACE_PERIOD; isStillRunning(pane.process) && Date.now() < deadline; )
     await delay(25)
   try {
     process.kill(-pane.process.pid, "SIGKILL")
   } catch {
-    // All of it has ended.
+    // The whole process group has ended already.
   }
 }

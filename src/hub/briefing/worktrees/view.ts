@@ -7,14 +7,12 @@ import type { ReadTransaction } from "../../store/transaction.js"
 import type { PrepareContext } from "../../team/context.js"
 import { presenceOf } from "../../team/presence.js"
 import { requireRepository } from "../../team/repository.js"
-import { repairAdvice, type Site, siteOf } from "./checkout.js"
+import { type Checkout, inspectCheckout, repairAdvice } from "./checkout.js"
 import { uncommittedWork } from "./client-settings.js"
-import { environmentFor } from "./exec.js"
-import { Git } from "./git.js"
-import { progressOf } from "./launch-status.js"
-import { folderForWorktrees, type Made, madeWorktrees, requireWorktree } from "./records.js"
+import { launchStatus } from "./launch-status.js"
+import { listWorktrees, requireWorktree, type WorktreeRecord, worktreesFolder } from "./records.js"
 
-const countReports = query(({ db, team }, p: { member: number; since: number }) =>
+const selectReportCount = query(({ db, team }, p: { member: number; since: number }) =>
   db
     .selectFrom("messages")
     .select((eb) => eb.fn.countAll<number>().as("count"))
@@ -25,62 +23,61 @@ const countReports = query(({ db, team }, p: { member: number; since: number }) 
     .where("withdrawn", "=", 0),
 )
 
-export async function reportsFiled(tx: ReadTransaction, made: Made): Promise<number> {
-  return (await tx.first(countReports, made))?.count ?? 0
+export async function countReports(tx: ReadTransaction, record: WorktreeRecord): Promise<number> {
+  return (await tx.first(selectReportCount, record))?.count ?? 0
 }
 
-export async function worktreeNamed(services: PrepareContext, { name }: { name: string }): Promise<Worktree> {
-  const made = await services.read((call) => requireWorktree(call, name))
-  await services.pollClients()
-  return viewWorktree(services, made)
+export async function showWorktree(context: PrepareContext, { name }: { name: string }): Promise<Worktree> {
+  const record = await context.read((call) => requireWorktree(call, name))
+  await context.pollClients()
+  return viewWorktree(context, record)
 }
 
-export async function allWorktrees(services: PrepareContext): Promise<Worktree[]> {
-  await services.pollClients()
-  const all = await services.read(madeWorktrees)
-  return Promise.all(all.map((made) => viewWorktree(services, made)))
+export async function showWorktrees(context: PrepareContext): Promise<{ worktrees: Worktree[] }> {
+  await context.pollClients()
+  const all = await context.read(listWorktrees)
+  return { worktrees: await Promise.all(all.map((record) => viewWorktree(context, record))) }
 }
 
-export async function viewWorktree(services: PrepareContext, made: Made): Promise<Worktree> {
-  const { name, base } = made
-  const { program, prompt } = await progressOf(services, made)
-  const { team, folder, ...known } = await services.read(async (call) => {
-    const member = call.roster.get(made.member)
+export async function viewWorktree(context: PrepareContext, record: WorktreeRecord): Promise<Worktree> {
+  const { name, base } = record
+  const { program, prompt } = await launchStatus(context, record)
+  const { team, folder, ...known } = await context.read(async (call) => {
+    const member = call.roster.get(record.member)
     return {
       team: requireRepository(call),
-      folder: folderForWorktrees(call),
+      folder: worktreesFolder(call),
       member: member.name,
       role: member.role,
       state: presenceOf(call, member).state,
-      createdBy: call.roster.get(made.creator).name,
-      reports: await reportsFiled(call.tx, made),
+      createdBy: call.roster.get(record.creator).name,
+      reports: await countReports(call.tx, record),
     }
   })
 
-  const git = new Git(team.root, environmentFor(made))
-  const site = siteOf(team.root, made, folder)
-  const { path, state } = site
-  const notes = state === "linked" ? [] : [describeDamage(name, site)]
-  const current = state === "linked" ? placeOf(path)?.branch : name
-  if (!current) notes.push("Its HEAD is detached.")
-  // One worktree that is damaged must not hide the others.
-  const uncommitted =
-    state === "linked"
-      ? await uncommittedWork(git, path, team).catch((cause: unknown) => {
-          notes.push(`Its uncommitted files are not known: ${errorMessage(cause)}`)
-          return []
-        })
-      : []
+  const checkout = inspectCheckout(team, record, folder)
+  const { git, path, state } = checkout
+  const isLinked = state === "linked"
+  const notes = isLinked ? [] : [describeDamage(checkout)]
+  const branch = isLinked ? placeOf(path)?.branch : name
+  if (!branch) notes.push("Its HEAD is detached.")
+  let uncommitted: string[] = []
+  try {
+    if (isLinked) uncommitted = await uncommittedWork(checkout)
+  } catch (cause) {
+    // One damaged worktree must not fail the whole list.
+    notes.push(`Its uncommitted files are not known: ${errorMessage(cause)}`)
+  }
 
   return {
     name,
     path,
-    branch: current ?? name,
+    branch: branch ?? name,
     ...known,
-    createdAt: isoTime(made.createdAt),
+    createdAt: isoTime(record.createdAt),
     missing: state === "foreign" || state === "gone",
     base: base.branch?.replace(/^refs\/\w+\//, "") ?? base.commit.slice(0, 12),
-    ...(await git.distanceOf(made, site)),
+    ...(await git.aheadBehind(record, isLinked ? path : null)),
     uncommitted,
     program,
     prompt,
@@ -88,9 +85,9 @@ export async function viewWorktree(services: PrepareContext, made: Made): Promis
   }
 }
 
-function describeDamage(name: string, site: Site): string {
-  if (site.state === "moved")
-    return `It or its repository was moved, so its uncommitted files are not known. ${repairAdvice(site)}.`
-  if (site.state === "foreign") return "Its folder is there, but is no worktree of this repository any more."
-  return `Its folder is gone. If it was moved, run git worktree repair with its new path. If it was deleted, earshot worktree remove ${name} clears up the rest.`
+function describeDamage(checkout: Checkout): string {
+  if (checkout.state === "moved")
+    return `It or its repository was moved, so its uncommitted files are not known. ${repairAdvice(checkout)}.`
+  if (checkout.state === "foreign") return "Its folder is there, but is no worktree of this repository any more."
+  return `Its folder is gone. If it was moved, run git worktree repair with its new path. If it was deleted, earshot worktree remove ${checkout.spec.name} clears up the rest.`
 }
