@@ -3,40 +3,37 @@ import { isClientsHook } from "../agent/hooks/launched-by.js"
 import { SECOND } from "../core/duration.js"
 import { errorMessage } from "../core/errors.js"
 import type { HookAnswer } from "../shared/clients/adapter.js"
-import { hookLogPath, logHookError } from "../shared/clients/hook-log.js"
+import { hookLogPath, logHookError, stateFolderOf } from "../shared/clients/hook-log.js"
 import { getAdapter } from "../shared/clients/registry.js"
 import { locateFolder } from "../shared/local/joined-folder.js"
 import { print, printStderr } from "./helpers/terminal.js"
 
 // Long enough to start a hub on a busy machine.
-const LONGEST = 4 * SECOND
+const DEADLINE = 4 * SECOND
 
-/** How Claude Code wants to be told that a background hook has news. */
-const REWAKE_STATUS = 2
-
-/** Never breaks or stalls its client: whatever goes wrong, it logs why and exits with 0, having printed nothing. */
+/** A hook must never break or stall its client. Whatever goes wrong, it logs why, prints nothing and exits with 0. */
 async function hook([client = "", ...flags]: string[]): Promise<never> {
   const as = flags.find((_, index) => flags[index - 1] === "--as")
   const env = as === undefined ? process.env : { ...process.env, EARSHOT_AS: as }
-  const isBackground = flags.includes("--listen")
   let dir: string | undefined
   let status = 0
   const giveUp = (why: string): never => {
-    logHookError(hookLogPath(dir ?? stateFolderHere(), env), client, why)
+    logHookError(hookLogPath(dir ?? stateFolderOf(process.cwd(), env), env), client, why)
     return process.exit(0)
   }
-  const deadline = setTimeout(() => giveUp(`it gave up after ${LONGEST / SECOND} s.`), LONGEST)
+  const deadline = setTimeout(() => giveUp(`it gave up after ${DEADLINE / SECOND} s.`), DEADLINE)
   try {
     const adapter = getAdapter(client)
-    const input = { ...parseHookInput(await readStandardInput()), listen: isBackground }
+    const input = { ...parseHookInput(await readStandardInput()), listen: flags.includes("--listen") }
     if (!isClientsHook(adapter, input, env)) return process.exit(0)
     const cwd = hookFolder(input, env, adapter)
     const location = locateFolder(cwd, env)
     dir = location.dir
     const answer = async (answer: HookAnswer) => {
-      if (!isBackground || !("pointer" in answer)) return print(JSON.stringify(adapter.formatHookOutput(input, answer)))
+      if (!adapter.wakeExitStatus || !("pointer" in answer))
+        return print(JSON.stringify(adapter.formatHookOutput(input, answer)))
       printStderr(answer.pointer)
-      status = REWAKE_STATUS
+      status = adapter.wakeExitStatus
     }
     await runHook({ adapter, input, env, answer, onListening: () => clearTimeout(deadline) }, cwd, location)
   } catch (cause) {
@@ -49,14 +46,6 @@ async function readStandardInput(): Promise<string> {
   const chunks: Buffer[] = []
   for await (const chunk of process.stdin) chunks.push(chunk)
   return Buffer.concat(chunks).toString()
-}
-
-function stateFolderHere(): string | undefined {
-  try {
-    return locateFolder(process.cwd(), process.env).dir
-  } catch {
-    return undefined
-  }
 }
 
 void hook(process.argv.slice(3))

@@ -6,12 +6,12 @@ export const path = z.string().max(4096)
 
 /** A terminal in which a client runs. */
 const window = z.object({
-  /** Null where it can't be told. */
+  /** Null if the client's process can't be found. */
   process: z.object({ pid: z.int(), birth: z.string() }).nullable(),
-  /** The name that it was started with. */
+  /** The member's name that the user gave the window, in EARSHOT_AS. */
   name: z.string().optional(),
   isHeadless: z.boolean(),
-  /** The variables with which to reach it. */
+  /** The variables that the adapter needs to inspect and wake the window. */
   env: z.record(z.string(), z.string()),
   lastInputAt: z.number().optional(),
   whyNoWake: z.string().optional(),
@@ -41,25 +41,30 @@ export const signal = z.object({
   ]),
   client: clientName,
   nativeId: label(200).optional(),
-  /** Where it may have come from. More than one only where a client hides which. */
+  /** The window that ran the hook. If the client hides which one did, all the candidates. */
   windows: z.array(window),
   cwd: path,
   inheritedName: z.string().optional(),
   /** With `start`: the conversation before it, in the same window, was cleared. */
   followsClear: z.boolean().optional(),
-  /** With `prompt`: it is one of our wakes, not a word from the human. */
+  /** With `prompt`: the prompt is a wake, not the human's words. */
   isWake: z.boolean().optional(),
   /** With `prompt`: the message that the client was started for, and whether the prompt holds all of it. */
   first: z.object({ id: label(64), isIncluded: z.boolean() }).optional(),
-  /** With `tool`: it is the one that `delegate` announced. */
+  /** With `tool`: the subagent that `delegate` announced has finished. */
   endsDelegation: z.boolean().optional(),
-  /** With `tool`: its result is so long that the client would cut off whatever a hook added to it. */
+  /** With `tool`: the result is so long that the client would cut off whatever a hook added to it. */
   hasNoRoom: z.boolean().optional(),
   /** With `stop`: what the agent said last. */
   lastText: z.string().optional(),
   /** With `beforeEdit`: the files that a tool is about to change. */
   files: z.array(path).optional(),
+  /** With `halt`: the client's word for why the turn failed, such as rate_limit. Absent if it was interrupted. */
+  error: label(100).optional(),
+  /** For a client with a `compactionMarker`: its transcript, how far the hook has read it, and what the hook found. */
   transcript: path.optional(),
+  transcriptAt: z.int().min(0).optional(),
+  wasCompacted: z.boolean().optional(),
   usage: z
     .object({
       context: z.number().optional(),

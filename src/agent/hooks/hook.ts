@@ -4,25 +4,26 @@ import { SECOND } from "../../core/duration.js"
 import { EarshotError } from "../../core/errors.js"
 import { isRecord } from "../../core/json.js"
 import { isStillRunning } from "../../core/processes.js"
-import type { Adapter, Environment, HookAnswer, HookSignal } from "../../shared/clients/adapter.js"
+import type { Adapter, Environment, HookAnswer, HookInput, HookSignal } from "../../shared/clients/adapter.js"
 import { firstMessageIn } from "../../shared/clients/first-message.js"
+import { stateFolderOf } from "../../shared/clients/hook-log.js"
 import { followMove } from "../../shared/clients/setup/moves.js"
 import { TOOLS_PENDING, waitForTools } from "../../shared/clients/tools-pending.js"
-import { locateFolder } from "../../shared/local/joined-folder.js"
 import type { TeamLocation } from "../../shared/local/location.js"
+import { scanTranscript } from "./compaction.js"
 import { createHubClient, type HubClient } from "./hub-client.js"
 
 export interface HookRun {
   adapter: Adapter
-  input: Record<string, unknown>
+  input: HookInput
   env: Environment
-  /** Resolves once the client has it. */
+  /** Resolves once the answer has been written to the client. */
   answer(answer: HookAnswer): Promise<void>
-  /** It is about to block, for longer than a hook usually may. */
+  /** Called before the hook blocks for longer than its usual deadline. */
   onListening(): void
 }
 
-export function parseHookInput(text: string): Record<string, unknown> {
+export function parseHookInput(text: string): HookInput {
   try {
     const input: unknown = JSON.parse(text.replace(/^\ufeff/, ""))
     if (isRecord(input)) return input
@@ -32,21 +33,13 @@ export function parseHookInput(text: string): Record<string, unknown> {
   throw new EarshotError("invalid_input", "its input is not a JSON object.")
 }
 
-/** A session stays on the team that it started in, wherever its shell has wandered. */
-export function hookFolder(input: Record<string, unknown>, env: Environment, adapter: Adapter): string {
-  const project = adapter.name === "claude" ? env.CLAUDE_PROJECT_DIR : undefined
-  const inside = [input.cwd, project].filter(
-    (folder): folder is string => typeof folder === "string" && existsSync(folder),
-  )
-  const teamOf = (folder: string) => {
-    try {
-      return locateFolder(folder, env).dir
-    } catch {
-      return null
-    }
-  }
-  const [cwd = process.cwd(), home = cwd] = inside
-  return cwd === home || teamOf(cwd) === teamOf(home) ? cwd : home
+/**
+ * The folder whose team the hook belongs to. A session stays on the team that it started in, wherever its shell goes.
+ */
+export function hookFolder(input: HookInput, env: Environment, adapter: Adapter): string {
+  const exists = (folder: unknown): folder is string => typeof folder === "string" && existsSync(folder)
+  const [cwd = process.cwd(), project = cwd] = [input.cwd, adapter.projectFolder?.(env)].filter(exists)
+  return cwd === project || stateFolderOf(cwd, env) === stateFolderOf(project, env) ? cwd : project
 }
 
 export async function runHook(run: HookRun, cwd: string, location: TeamLocation): Promise<void> {
@@ -56,13 +49,15 @@ export async function runHook(run: HookRun, cwd: string, location: TeamLocation)
   if ("deny" in request) return run.answer(request)
 
   const hub = createHubClient(location)
-  const signal = buildSignal(adapter, "listen" in request ? request.listen : request.signal, cwd, env)
+  const signal = buildSignal(adapter, request.signal, cwd, env)
   if (signal.event === "prompt") signal.first = firstMessageIn(input.prompt)
 
   const notice = await followMove(adapter, signal.event, location, env)
-  const result = await hub.send(signal)
+  const scan = scanTranscript(signal, adapter.compactionMarker, location.dir)
+  const result = await hub.send({ ...signal, ...scan?.result })
   if (!result?.member) return
-  if ("listen" in request) return listen(run, hub, signal, request.isFallback)
+  scan?.commit()
+  if (request.listen) return listen(run, hub, signal, request.listen === "fallback")
   if (signal.event === "beforeEdit") return result.text ? run.answer({ deny: result.text }) : undefined
 
   if (result.text || result.isStale) await run.answer({ ...result, event: signal.event, notice })

@@ -9,9 +9,9 @@ import { type HubFinder, hubOfFolder } from "../sdk/hub-finder.js"
 import { oneShotTransport } from "../sdk/one-shot-transport.js"
 import { toRemoteSignal, windowId } from "./remote-signal.js"
 
-/** A hook's way to its hub, whether that is on this machine or another. */
+/** The calls that a hook makes, the same for a hub on this machine and on another. */
 export interface HubClient {
-  /** Null if there was no need to tell. */
+  /** Null if the signal was not worth starting a hub for. */
   send(signal: Signal): Promise<HookResult | null>
   listen(signal: Signal, isFallback: boolean, until: AbortSignal): Promise<{ pointer: string | null }>
   ack(member: string, ids: string[]): Promise<unknown>
@@ -20,23 +20,21 @@ export interface HubClient {
 export function createHubClient(location: TeamLocation): HubClient {
   const finder = hubOfFolder(location)
   const hub = callerAs(finder)
-  const confirm: HubClient["ack"] = (member, ids) => callerAs(finder, member).call("ack", { ids })
+  const ack: HubClient["ack"] = (member, ids) => callerAs(finder, member).call("ack", { ids })
   if (finder.joinedFrom) {
     return {
-      ack: confirm,
-      send: (signal) => hub.call("remoteHook", { signal: toRemoteSignal(signal, location), reader: uniqueKey() }),
-      listen({ windows: [first] }, isFallback, signal) {
-        const window = windowId({ process: first?.process ?? null })
-        return hub.call("remoteListen", { window, isFallback, wait: true }, { signal })
-      },
+      ack,
+      send: (signal) => hub.call("remoteHook", { signal: toRemoteSignal(signal, location.root), reader: uniqueKey() }),
+      listen: ({ windows }, isFallback, signal) =>
+        hub.call("remoteListen", { window: windowId(windows[0]), isFallback, wait: true }, { signal }),
     }
   }
   return {
-    ack: confirm,
+    ack,
     async send(signal) {
       // The next hub will see for itself that the process has gone.
-      const isNoNews = signal.event === "end" && signal.windows.every(({ process }) => process)
-      if (isNoNews && !readHubFile(location.dir)) return null
+      const isRedundant = signal.event === "end" && signal.windows.every(({ process }) => process)
+      if (isRedundant && !readHubFile(location.dir)) return null
       return hub.call("hook", { signal, root: location.root, reader: uniqueKey() })
     },
     listen({ client, nativeId, windows }, isFallback, signal) {

@@ -1,4 +1,4 @@
-import type { Adapter, Environment } from "../../shared/clients/adapter.js"
+import type { Adapter, Environment, HookInput } from "../../shared/clients/adapter.js"
 
 // Other programs read a client's settings too, and then run its hooks or start its MCP server. Such a program would
 // take the client's name, and be handed mail that it never shows to a model. So each adapter looks for proof of its
@@ -13,14 +13,14 @@ const FOREIGN_VARIABLES = [
   "KILO_PID",
 ]
 
-export function isClientsHook(adapter: Adapter, input: Record<string, unknown>, env: Environment): boolean {
-  return adapter.ownsHook(input, env) ?? !hasForeignVariable(env)
+export function isClientsHook(adapter: Adapter, input: HookInput, env: Environment): boolean {
+  return adapter.ownsHook?.(input, env) ?? !hasForeignVariable(adapter, env)
 }
 
 export function isClientsServer(adapter: Adapter, env: Environment): boolean {
-  return adapter.ownsServer(env) ?? !hasForeignVariable(env)
+  return adapter.ownsServer?.(env) ?? !hasForeignVariable(adapter, env)
 }
 
-function hasForeignVariable(env: Environment): boolean {
-  return FOREIGN_VARIABLES.some((name) => env[name])
+function hasForeignVariable({ sessionVariables }: Adapter, env: Environment): boolean {
+  return FOREIGN_VARIABLES.some((name) => env[name] && !sessionVariables.test(name))
 }

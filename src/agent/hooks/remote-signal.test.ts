@@ -7,5 +7,5 @@ test("a hub elsewhere hears of edits in the team's repository, and in no other",
   const [{ path: root }, other] = [newRepository(), newRepository()]
   const files = ["src/a.ts", join(other.path, "src/b.ts"), "../c.ts"]
   const signal = { event: "beforeEdit", client: "opencode", cwd: root, windows: [], files }
-  expect(toRemoteSignal(signal, { root, dir: join(root, ".git/earshot") }).files).toEqual(["src/a.ts"])
+  expect(toRemoteSignal(signal, root).files).toEqual(["src/a.ts"])
 })

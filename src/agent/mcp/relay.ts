@@ -1,38 +1,36 @@
 import { setTimeout as delay } from "node:timers/promises"
 import { SECOND } from "../../core/duration.js"
 import { errorMessage } from "../../core/errors.js"
-import type { Adapter, Environment } from "../../shared/clients/adapter.js"
 import { logHookError } from "../../shared/clients/hook-log.js"
 
-// What an MCP server does beside answering its client.
+// Background work of a client's MCP server.
 
-/** Until `signal`. A fault is logged when it is new, and followed by a pause. */
+/** After an error, pauses and tries again. An error is logged only when it differs from the last. */
 export async function repeatUntilAborted(
   { log, client, signal }: { log: string; client: string; signal: AbortSignal },
   round: () => Promise<void>,
 ): Promise<void> {
-  let lastFault: string | null = null
+  let lastError: string | null = null
   while (!signal.aborted) {
     try {
       await round()
-      lastFault = null
+      lastError = null
     } catch (cause) {
       if (signal.aborted) return
-      if (errorMessage(cause) !== lastFault) logHookError(log, client, errorMessage(cause))
-      lastFault = errorMessage(cause)
+      if (errorMessage(cause) !== lastError) logHookError(log, client, errorMessage(cause))
+      lastError = errorMessage(cause)
       await delay(10 * SECOND, undefined, { signal }).catch(() => {})
     }
   }
 }
 
+/** Passes one wake from the hub to the client. */
 export async function relayWake(
-  adapter: Adapter,
-  env: Environment,
-  signal: AbortSignal,
   listening: Promise<{ pointer: string | null }>,
+  wake: (text: string) => Promise<void>,
+  signal: AbortSignal,
 ): Promise<void> {
   const { pointer } = await listening
-  if (pointer) await adapter.wakeFromServer?.(pointer, env)
-  // The session is closed for now. Its next hook opens it again.
-  else await delay(5 * SECOND, undefined, { signal })
+  // With no wake text, the session is closed for now. Its next hook opens it again.
+  await (pointer ? wake(pointer) : delay(5 * SECOND, undefined, { signal }))
 }

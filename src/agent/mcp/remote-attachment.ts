@@ -1,6 +1,7 @@
 import type { Caller } from "../../contract/operations.js"
 import { SECOND } from "../../core/duration.js"
-import type { Adapter, Environment } from "../../shared/clients/adapter.js"
+import type { Environment } from "../../shared/clients/adapter.js"
+import type { ResolvedAdapter } from "../../shared/clients/defaults.js"
 import { hookLogPath } from "../../shared/clients/hook-log.js"
 import type { TeamLocation } from "../../shared/local/location.js"
 import { windowId } from "../hooks/remote-signal.js"
@@ -9,17 +10,17 @@ import { hubOfFolder } from "../sdk/hub-finder.js"
 import { relayWake, repeatUntilAborted } from "./relay.js"
 import { WindowWatcher } from "./window-watcher.js"
 
-/** An MCP server that a connected client has started, in a folder that has accepted an invitation. */
+/** Ties an MCP server to a hub on another machine, in a folder that has accepted an invitation. */
 export class RemoteAttachment {
   private hub: Caller | undefined
 
   constructor(
-    private readonly adapter: Adapter,
+    private readonly adapter: ResolvedAdapter,
     private readonly env: Environment,
     private readonly location: TeamLocation,
   ) {}
 
-  /** Watches over the window, and wakes it, until `signal`. */
+  /** Reports on the window, and wakes it, until aborted. */
   async start(signal: AbortSignal): Promise<void> {
     const { adapter, env, location } = this
     const cwd = process.cwd()
@@ -27,33 +28,31 @@ export class RemoteAttachment {
     // A client that hides its windows from its servers may open more while this one runs.
     const windows = () => (adapter.findWindows ? adapter.serverWindows(cwd, env) : first)
     const hub: Caller = { call: async (...args) => this.callerFor().call(...args) }
-    const lookout = new WindowWatcher({ adapter, env, cwd, location, hub, windows })
+    const watcher = new WindowWatcher({ adapter, cwd, root: location.root, hub, windows })
 
-    const where = { log: hookLogPath(location.dir, env), client: adapter.name, signal }
+    const loop = { log: hookLogPath(location.dir, env), client: adapter.name, signal }
     const [own] = first
-    const relay = async (window: string) => {
-      await lookout.untilItHolds(window, signal)
-      const listening = hub.call("remoteListen", { window, isFallback: false, wait: true }, { signal })
-      await relayWake(adapter, env, signal, listening)
+    const wake = own && !own.isHeadless && adapter.serverWaker?.(env)
+    const window = windowId(own)
+    const listen = async () => {
+      await watcher.untilHeldBy(window, signal)
+      return hub.call("remoteListen", { window, isFallback: false, wait: true }, { signal })
     }
     await Promise.all([
-      repeatUntilAborted(where, () => lookout.round(signal)),
-      own &&
-        !own.isHeadless &&
-        adapter.canWakeFromServer?.(env) &&
-        repeatUntilAborted(where, () => relay(windowId(own))),
+      repeatUntilAborted(loop, () => watcher.poll(signal)),
+      wake && repeatUntilAborted(loop, () => relayWake(listen(), wake, signal)),
     ])
-    await lookout.reportIfGone({ isBestEffort: true, signal: AbortSignal.timeout(2 * SECOND) }).catch(() => {})
+    await watcher.reportIfGone({ isParting: true, signal: AbortSignal.timeout(2 * SECOND) }).catch(() => {})
   }
 
-  /** Every window there speaks as the token's member. */
+  /** Every window in the folder speaks as the token's member. */
   callerFor(): Caller {
     this.hub ??= createCaller({ finder: hubOfFolder(this.location), via: "mcp" })
     return this.hub
   }
 
   async roles(): Promise<(string | null)[]> {
-    // Its role would only add the worktree tools, and no token may start or remove one.
+    // A role would only add the worktree tools, which no token may use to start or remove one.
     return []
   }
 }

@@ -4,13 +4,11 @@ import type { SessionRef } from "../../contract/session.js"
 import type { Environment } from "../../core/environment.js"
 import { orNull } from "../../core/errors.js"
 import { ancestors, isProgram, isRunning, workingFolderOf } from "../../core/processes.js"
+import { ADAPTERS } from "../../shared/clients/registry.js"
 import { holdsTeam } from "../../shared/local/folder-state.js"
 import { hasJoined, locateFolder } from "../../shared/local/joined-folder.js"
 import { foldersUpFrom, SETTINGS_FILE, type TeamLocation } from "../../shared/local/location.js"
 import { enclosingSession } from "./caller-location.js"
-
-/** A client that runs with one of these commands serves many projects, so its own folder says nothing. */
-const SERVER_COMMANDS = ["app-server", "serve", "web", "acp"]
 
 interface FoundTeam extends TeamLocation {
   /** A folder that leads to this team. */
@@ -60,7 +58,8 @@ function sessionFolder(
 function clientFolder({ client, pid }: SessionRef): string | null {
   for (const ancestor of ancestors()) {
     if (pid ? ancestor.pid !== pid : !isProgram(ancestor, client)) continue
-    return ancestor.argv.some((word) => SERVER_COMMANDS.includes(word)) ? null : workingFolderOf(ancestor.pid)
+    const isServer = ADAPTERS[client].serverCommands?.some((word) => ancestor.argv.includes(word))
+    return isServer ? null : workingFolderOf(ancestor.pid)
   }
   return null
 }

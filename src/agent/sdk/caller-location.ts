@@ -1,6 +1,7 @@
 import type { CallerLocation, SessionRef } from "../../contract/session.js"
 import type { Environment } from "../../core/environment.js"
 import { ancestors, isProgram } from "../../core/processes.js"
+import { ADAPTERS } from "../../shared/clients/registry.js"
 import { placeOf } from "../../shared/local/location.js"
 
 /** What to tell the local hub about this process. The branch is read anew each time. */
@@ -12,30 +13,16 @@ export function callerLocationOf(
   return () => ({ place: placeOf(cwd), session, isNameInherited })
 }
 
-/** The coding client's session in which this process runs, if any. Of several, one inside another, the innermost. */
+/** The session in whose shell this process runs, if any. Where one client has started another, the innermost. */
 export function enclosingSession(env: Environment): SessionRef | undefined {
-  const clues = cluesIn(env)
-  const [only] = clues
-  if (clues.length === 0 || (clues.length === 1 && only?.client !== "gemini")) return only
-  for (const ancestor of ancestors()) {
-    const clue = clues.find(({ client, pid }) => (pid ? pid === ancestor.pid : isProgram(ancestor, client)))
-    if (clue) return clue.client === "gemini" ? { ...clue, pid: ancestor.pid } : clue
+  const found = Object.values(ADAPTERS).flatMap(({ name, shellSession }) => {
+    const session = shellSession(env)
+    return session ? [{ client: name, ...session }] : []
+  })
+  for (const ancestor of found.length > 1 ? ancestors() : []) {
+    const session = found.find(({ client, pid }) => (pid ? pid === ancestor.pid : isProgram(ancestor, client)))
+    if (session) return session
   }
-  // A sandbox hides the ancestors.
-  return only
-}
-
-function cluesIn(env: Environment): SessionRef[] {
-  const pid = (value: string | undefined) => Number.parseInt(value ?? "", 10) || undefined
-  const clues: (SessionRef | "" | undefined)[] = [
-    env.CODEX_THREAD_ID && { client: "codex", id: env.CODEX_THREAD_ID },
-    env.OPENCODE_PID && { client: "opencode", pid: pid(env.OPENCODE_PID), isSubagent: env.EARSHOT_SUBAGENT === "1" },
-    (env.CLAUDE_PID || env.CLAUDE_CODE_SESSION_ID) && {
-      client: "claude",
-      pid: pid(env.CLAUDE_PID),
-      id: env.CLAUDE_CODE_SESSION_ID || undefined,
-    },
-    (env.GEMINI_CLI || env.GEMINI_SESSION_ID) && { client: "gemini", id: env.GEMINI_SESSION_ID || undefined },
-  ]
-  return clues.filter((clue) => typeof clue === "object")
+  // No match means that a sandbox hides the ancestors. It is most likely that of a client that gives no process id.
+  return found.find(({ pid, id }) => id && !pid) ?? found[0]
 }

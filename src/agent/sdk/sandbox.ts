@@ -1,5 +1,6 @@
 import type { Environment } from "../../core/environment.js"
 import { EarshotError } from "../../core/errors.js"
+import { ADAPTERS } from "../../shared/clients/registry.js"
 
 export function sandboxError(): EarshotError {
   return new EarshotError(
@@ -11,5 +12,5 @@ export function sandboxError(): EarshotError {
 
 /** A hub started from inside a sandbox would be shut in with it, and end with the command. */
 export function isInSandbox(env: Environment): boolean {
-  return Boolean(env.CODEX_SANDBOX_NETWORK_DISABLED || env.CODEX_SANDBOX || env.SANDBOX_RUNTIME)
+  return Object.values(ADAPTERS).some(({ sandboxVariables }) => sandboxVariables?.some((name) => env[name]))
 }

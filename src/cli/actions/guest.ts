@@ -1,7 +1,7 @@
 import { existsSync, readdirSync, rmSync } from "node:fs"
 import { networkInterfaces } from "node:os"
 import { join } from "node:path"
-import { TRANSCRIPT_OFFSET_FILE } from "../../agent/hooks/remote-signal.js"
+import { TRANSCRIPT_OFFSETS } from "../../agent/hooks/compaction.js"
 import { BatchingCaller } from "../../agent/sdk/batching-caller.js"
 import { httpTransport } from "../../agent/sdk/http-transport.js"
 import { HubConnection } from "../../agent/sdk/hub-connection.js"
@@ -204,7 +204,7 @@ export async function leave(cli: Invocation, { force = false }: { force?: boolea
   const outcomes = await disconnectClients({ client: undefined, dryRun: false, location, env: process.env }, cli)
   for (const { error } of outcomes) if (error) throw fromFailure({ error })
   for (const ours of [path, keyFileIn(location.dir)]) rmSync(ours, { force: true })
-  const leftOvers = [".gitignore", "hooks.log", "hooks.log.old", TRANSCRIPT_OFFSET_FILE]
+  const leftOvers = [".gitignore", "hooks.log", "hooks.log.old", "transcript.json", TRANSCRIPT_OFFSETS]
   if (readdirSync(location.dir).every((name) => leftOvers.includes(name))) rmSync(location.dir, { recursive: true })
 
   const disconnected = outcomes.map(({ client }) => client)

@@ -1,17 +1,19 @@
 import type { Command } from "commander"
+import { CLIENT_NAMES } from "../../contract/client-names.js"
+import { listed } from "../../core/text.js"
+import { ADAPTERS } from "../../shared/clients/registry.js"
 import { setAction } from "../helpers/command.js"
 
-// These load a good deal, and are seldom run.
+// Loaded on demand, since these commands are large and seldom run.
 const implementation = () => import("../actions/client-setup.js")
 
 export function addClientCommands(earshot: Command): void {
-  const connect = earshot
-    .command("connect")
-    .description("set up Claude Code, Codex, Gemini CLI and OpenCode for this team")
+  const titles = Object.values(ADAPTERS).map(({ title }) => title)
+  const connect = earshot.command("connect").description(`set up ${listed(titles, "and", Infinity)} for this team`)
   const disconnect = earshot.command("disconnect").description("take out what connect put in")
   for (const command of [connect, disconnect]) {
     command
-      .argument("[client]", "claude, codex, gemini or opencode (default: all that are there)")
+      .argument("[client]", `${listed(CLIENT_NAMES, "or", Infinity)} (default: all that are there)`)
       .option("--dry-run", "show what would change")
     setAction<[string?], { dryRun?: boolean }>(command, async (cli, [client], { dryRun = false }) =>
       (await implementation()).setUp(cli, { client, dryRun, isConnecting: command === connect }),
@@ -34,7 +36,7 @@ export function addClientCommands(earshot: Command): void {
     (await implementation()).runClient(cli, client, args),
   )
 
-  // Only for the help. A hook is run before any of this is set up.
+  // Registered only for the help. launch.ts runs a hook without setting up any command.
   const hook = earshot.command("hook").description("what a connected client runs at each event").argument("<client>")
   setAction(hook, async () => {})
 }

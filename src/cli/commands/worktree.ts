@@ -1,8 +1,9 @@
 import type { Command } from "commander"
+import { CLIENT_NAMES } from "../../contract/client-names.js"
 import type { Input } from "../../contract/operations.js"
 import { describeChanges, describeCreated, describeRemoved, describeWorktree } from "../../contract/wording/worktree.js"
 import type { Worktree } from "../../contract/worktree.js"
-import { counted, printable } from "../../core/text.js"
+import { counted, listed, printable } from "../../core/text.js"
 import { asDuration, setAction } from "../helpers/command.js"
 import { textFrom } from "../helpers/input-file.js"
 import { style } from "../helpers/terminal.js"
@@ -23,7 +24,7 @@ export function addWorktreeCommands(earshot: Command): void {
   const create = subcommand("create <name>", "make a branch, a worktree and a member, and start its program in tmux")
     .option("--prompt <text>", "its first message")
     .option("--file <path>", "read the prompt from a file, or from standard input for -")
-    .option("--agent <client>", "start claude, codex, gemini or opencode")
+    .option("--agent <client>", `start ${listed(CLIENT_NAMES, "or", Infinity)}`)
     .option("--command <line>", "start this instead, or the one with this name under worktrees.commands")
     .option("--role <role>", "it is given this role's instructions (default: correspondent)")
     .option("--base <commit>", "start from this branch, tag or commit (default: HEAD)")

@@ -1,7 +1,7 @@
 import * as z from "zod"
 import { EarshotError } from "../../core/errors.js"
 import { CLIENT_NAMES } from "../client-names.js"
-import { choice, fields, flag, id, key, label, newName, text, wait } from "../fields.js"
+import { fields, flag, id, key, label, newName, text, wait } from "../fields.js"
 import { role } from "../member.js"
 import { receipt } from "../message.js"
 import type { Operations } from "../operation.js"
@@ -62,10 +62,9 @@ export const briefingOperations = {
       {
         name: newName,
         prompt: text.refine((given) => given.trim() !== "", "the prompt is empty. Say what it should do.").optional(),
-        agent: choice("a supported client", CLIENT_NAMES, {
-          "claude-code": "claude",
-          "gemini-cli": "gemini",
-        }).optional(),
+        agent: label(100)
+          .optional()
+          .describe(`A client's name or title. The names are ${CLIENT_NAMES.join(", ")}.`),
         command: commandLine.optional().describe("A line for `sh`, or the name of one under `worktrees.commands`."),
         role: role.default("correspondent"),
         base: label(300).optional().describe("A branch, tag or commit. By default what the caller has checked out."),

@@ -19,6 +19,7 @@ const remoteSignal = z.object({
   windows: z.array(z.object({ id: windowId, isHeadless: z.boolean(), isNamed: z.boolean(), whyNoWake })).max(100),
   /** With `beforeEdit`: paths from the top of the worktree, which are only matched against reservations. */
   files: z.array(z.string().max(4096)).max(1000).optional(),
+  error: signal.shape.error,
   wasCompacted: z.boolean().optional(),
   usage: z.object({ context: share, headroom: share, headroomUntil: z.int().nullable().optional() }).optional(),
 })

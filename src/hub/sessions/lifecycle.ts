@@ -3,6 +3,7 @@ import { memberIdle } from "../../contract/events/team.js"
 import type { OpenWindow } from "../../contract/session.js"
 import type { Signal, Window } from "../../contract/signal.js"
 import { ADAPTERS } from "../../shared/clients/registry.js"
+import { HEADLESS, whyNoWake } from "../../shared/clients/waking.js"
 import { placeOf } from "../../shared/local/location.js"
 import { clearNotice } from "../mail/withdraw.js"
 import type { WriteContext } from "../team/context.js"
@@ -110,7 +111,7 @@ function open(
     inheritedName: signal.inheritedName ?? null,
     isHeadless,
     isNamed: window.name !== undefined,
-    whyNoWake: window.whyNoWake ?? ADAPTERS[client].whyNoWake?.({ env, cwd, worktree }) ?? null,
+    whyNoWake: whyNoWake(ADAPTERS[client], { ...window, cwd, worktree }),
   })
 }
 
@@ -134,7 +135,7 @@ export async function openSession(change: WriteContext, member: Teammate, window
     state: "idle",
     since: tx.now,
     openedAt: tx.now,
-    whyNoWake: window.isHeadless ? "it is a headless run" : window.whyNoWake,
+    whyNoWake: window.isHeadless ? HEADLESS : window.whyNoWake,
     isGreeted: false,
     delegations: 0,
     turn: NEW_TURN,

@@ -150,7 +150,7 @@ describe.each(["/bin/sh", "/bin/bash"])("the script, in %s,", (shell) => {
     const transcript = join(team.root, "the transcript.jsonl")
     const compaction = `{${ADAPTERS.gemini.compactionMarker}}\n`
     writeFileSync(transcript, compaction)
-    await window.hook("tool", { transcript })
+    await window.hook("tool", { transcript, transcriptAt: compaction.length })
     appendFileSync(transcript, '{"text":"Reading."}\n')
     expect(handedOn(input, shell)).toBe("")
     appendFileSync(transcript, compaction)

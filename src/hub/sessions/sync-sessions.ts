@@ -1,14 +1,14 @@
 import { SECOND } from "../../core/duration.js"
-import type { Inspection } from "../../shared/clients/adapter.js"
 import { ADAPTERS } from "../../shared/clients/registry.js"
+import { inspect, type WindowReport } from "../../shared/clients/waking.js"
 import { worktreesOf } from "../../shared/local/location.js"
 import type { Context, WriteContext } from "../team/context.js"
 import { listSeats } from "../team/seats.js"
-import { isAlive, isOnThisMachine, type Session } from "../team/sessions.js"
+import { conversationOf, inConversation, isAlive, isOnThisMachine, type Session } from "../team/sessions.js"
 import { closeDeadSessions, enterState, findOrOpenSession } from "./lifecycle.js"
 
-// What hooks don't tell: that a window was killed, that a turn was interrupted, that a window is open with no prompt yet.
-// Looking is slow, so it is done between transactions.
+// Finds out what no hook reports: that a window was killed, that a turn was interrupted, or that a window is open with
+// no prompt yet. Inspecting clients is slow, so it is done between transactions.
 
 export interface Team {
   root: string | null
@@ -16,8 +16,8 @@ export interface Team {
   change<Result>(work: (change: WriteContext) => Promise<Result>): Promise<Result>
 }
 
-// A client shows its state a moment after its hook has told us.
-export const HOOKS_KNOW_BETTER_FOR = 3 * SECOND
+/** A client shows its new state a moment after its hook has reported it, so the hook is believed for this long. */
+const TRUST_HOOK_FOR = 3 * SECOND
 
 /** Closes the sessions whose windows have gone, and opens those whose windows haven't announced themselves. */
 export async function syncSessions(team: Team): Promise<void> {
@@ -28,52 +28,58 @@ export async function syncSessions(team: Team): Promise<void> {
   }))
   const { root } = team
   const unannounced = Object.values(ADAPTERS)
-    .filter(({ name, findWindows }) => findWindows && connected.has(name))
-    .flatMap(
-      (adapter) =>
-        adapter
-          .findWindows?.(root === null ? [] : worktreesOf(root))
-          .map((found) => ({ ...found, client: adapter.name })) ?? [],
+    .flatMap(({ name, findWindows }) =>
+      findWindows && connected.has(name) && root
+        ? findWindows(worktreesOf(root)).map((found) => ({ ...found, name }))
+        : [],
     )
     .filter(({ window }) => !open.some(({ process }) => process?.pid === window.process?.pid))
   if (unannounced.length === 0 && open.every((session) => isAlive(session, now))) return
 
   await team.change(async (change) => {
     await closeDeadSessions(change)
-    for (const { client, cwd, window } of unannounced)
-      await findOrOpenSession(change, { event: "attach", client, cwd, windows: [window] }, root ?? cwd)
+    for (const { name, cwd, window } of unannounced)
+      await findOrOpenSession(change, { event: "attach", client: name, cwd, windows: [window] }, root ?? cwd)
   })
 }
 
-/** Asks the client itself, and corrects what the hub believed. Returns the session as it is now. */
-export async function lookAt(team: Team, member: number): Promise<{ session: Session; look: Inspection } | null> {
+/**
+ * Inspects a member's window, and returns the corrected session. "not now" if the hub must leave the window alone, and
+ * null if none is open.
+ */
+export async function syncSession(team: Team, member: number): Promise<Session | "not now" | null> {
   const { open, now } = await team.read(async ({ tx, sessions }) => ({ open: sessions.all, now: tx.now }))
   const session = open.find((one) => one.member === member)
   if (!session || !isAlive(session, now)) return null
-  if (session.isHeadless) return { session, look: {} }
+  if (session.isHeadless) return session
 
   const adapter = ADAPTERS[session.client]
-  // Its own machine looks at it, and does the waking that the hub would.
-  if (session.remote) return { session, look: { isOffLimits: adapter.wake !== undefined } }
-  if (!isOnThisMachine(session) || team.root === null) return { session, look: { isOffLimits: true } }
-  const look =
-    (await adapter.inspect?.(
-      session,
-      open.filter((other) => other !== session && isOnThisMachine(other)),
-    )) ?? {}
-  const isSettled = now - session.seenAt >= HOOKS_KNOW_BETTER_FOR
-  const state = isSettled ? (look.state ?? session.state) : session.state
-  const nativeId = look.nativeId ?? session.nativeId
-  const whyNoWake = adapter.whyNoWake ? adapter.whyNoWake(session) : session.whyNoWake
+  // A remote window is inspected by its WindowWatcher, which also asks for any wake that must be sent from outside.
+  if (session.remote) return adapter.wake ? "not now" : session
+  if (!isOnThisMachine(session) || team.root === null) return "not now"
+
+  const others = open.filter((other) => other !== session && isOnThisMachine(other))
+  const report = await inspect(adapter, session, others)
+  const { state, nativeId, whyNoWake } = correctionsFor(session, report, now)
   if (state === session.state && nativeId === session.nativeId && whyNoWake === session.whyNoWake)
-    return { session, look }
+    return report.isOffLimits ? "not now" : session
 
   return team.change(async (change) => {
     const current = change.sessions.of(member)
-    // A hook that came meanwhile knows better.
-    if (current?.id !== session.id || current.seenAt !== session.seenAt)
-      return current ? { session: current, look: { isOffLimits: true } } : null
-    const isGreeted = current.isGreeted && nativeId === current.nativeId
-    return { session: await enterState(change, current, state, { nativeId, whyNoWake, isGreeted }), look }
+    // A hook that came during the inspection knows better.
+    if (current?.id !== session.id || current.seenAt !== session.seenAt) return current ? "not now" : null
+    const corrected = await enterState(change, current, state, correctionsFor(current, report, now))
+    return report.isOffLimits ? "not now" : corrected
   })
+}
+
+/** How a session, local or remote, must change to agree with what its window showed at the time `now`. */
+export function correctionsFor(session: Session, report: WindowReport, now: number) {
+  const nativeId = report.nativeId ?? conversationOf(session)
+  return {
+    ...inConversation(session, nativeId, now),
+    state: (now - session.seenAt >= TRUST_HOOK_FOR && report.state) || session.state,
+    whyNoWake: report.whyNoWake,
+    isGreeted: session.isGreeted && nativeId === conversationOf(session),
+  }
 }

@@ -9,20 +9,14 @@ import type { WriteContext } from "../team/context.js"
 import { whyNoWake } from "../team/presence.js"
 import type { Session } from "../team/sessions.js"
 
-/** How long each try is given. One wake is outstanding at a time, and after the last the human is told. */
-const PATIENCE = [20 * SECOND, 40 * SECOND, 80 * SECOND]
+/** How long each try may take to start a turn. After the last one, the human is told. */
+const TIMEOUTS = [20 * SECOND, 40 * SECOND, 80 * SECOND]
 
 // A window that was started with a prompt is about to have a turn anyway.
 const GRACE_AFTER_OPENING = 1.5 * SECOND
 
-/** Send this pointer now, and look again at that time. Either may be missing. */
-export interface Step {
-  pointer?: string
-  againAt?: number
-}
-
-/** Decides, in the transaction that records it, whether an idle session is woken now. */
-export async function nextWake(change: WriteContext, session: Session): Promise<Step> {
+/** Decides whether a session is woken now, and records that. Returns the text to send, and when to ask again. */
+export async function nextWake(change: WriteContext, session: Session): Promise<{ text?: string; againAt?: number }> {
   const { tx, roster, sessions } = change
   const member = roster.get(session.member)
   const { wake } = session
@@ -31,25 +25,27 @@ export async function nextWake(change: WriteContext, session: Session): Promise<
   if (tx.now < session.openedAt + GRACE_AFTER_OPENING) return { againAt: session.openedAt + GRACE_AFTER_OPENING }
 
   const count = wake?.count ?? 0
-  const patientUntil = wake ? wake.at + (PATIENCE[count - 1] ?? 0) : 0
-  if (tx.now < patientUntil) return { againAt: patientUntil }
-  if (wake && count === PATIENCE.length) {
+  const timesOutAt = wake ? wake.at + (TIMEOUTS[count - 1] ?? 0) : 0
+  if (tx.now < timesOutAt) return { againAt: timesOutAt }
+  if (wake && count === TIMEOUTS.length) {
     if (wake.report === null)
-      await sessions.update(tx, session, { wake: { ...wake, pointer: null, report: await report(change, session) } })
+      await sessions.update(tx, session, {
+        wake: { ...wake, pointer: null, report: await reportFailure(change, session) },
+      })
     return {}
   }
 
-  const pointer = newWakeText()
-  const forListener = ADAPTERS[session.client].wake ? null : pointer
+  const text = newWakeText()
+  const forListener = ADAPTERS[session.client].wake ? null : text
   await sessions.update(tx, session, {
     wake: { count: count + 1, at: tx.now, pointer: forListener, fault: null, report: null },
   })
   tx.emit(wakeSent, {}, { to: member.name, attempt: count + 1 })
   tx.toNotify.add(member.id)
-  return { pointer, againAt: tx.now + (PATIENCE[count] ?? 0) }
+  return { text, againAt: tx.now + (TIMEOUTS[count] ?? 0) }
 }
 
-async function report(change: WriteContext, { member, wake }: Session): Promise<number> {
+async function reportFailure(change: WriteContext, { member, wake }: Session): Promise<number> {
   const { tx, roster } = change
   const { name } = roster.get(member)
   const attempts = wake?.count ?? 0

@@ -2,7 +2,7 @@ import { hostname } from "node:os"
 import type { ClientName } from "../../contract/client-names.js"
 import { activityChanged } from "../../contract/events/team.js"
 import type { OpenWindow, SessionRef, SessionState } from "../../contract/session.js"
-import { DAY, HOUR } from "../../core/duration.js"
+import { DAY, HOUR, MINUTE } from "../../core/duration.js"
 import { isStillRunning } from "../../core/processes.js"
 import { query } from "../store/query.js"
 import { asColumn } from "../store/tables/flag.js"
@@ -66,6 +66,8 @@ export interface Wake {
 
 // With no process to look at, only a long silence shows that a window has gone.
 const MAX_SILENCE = 12 * HOUR
+/** A remote window counts as open for this long after each call, since the hub can't see its process. */
+export const REMOTE_LEASE = 2 * MINUTE
 const KEEP_CLOSED_FOR = 60 * DAY
 
 export const THIS_MACHINE = hostname()
@@ -80,6 +82,16 @@ export function isAlive(session: Session, now: number): boolean {
   return session.process && isOnThisMachine(session)
     ? isStillRunning(session.process)
     : now - session.seenAt < MAX_SILENCE
+}
+
+/** A remote session's conversation id is kept apart, so that no local window that resumes that id is taken for it. */
+export function conversationOf(session: Session): string | null {
+  return (session.remote ?? session).nativeId
+}
+
+/** The changes which record that the session is in this conversation now. They renew a remote session's lease. */
+export function inConversation({ remote }: Session, nativeId: string | null, now: number): Partial<Session> {
+  return remote ? { remote: { ...remote, nativeId, aliveUntil: now + REMOTE_LEASE } } : { nativeId }
 }
 
 const selectOpen = query(({ db, team }) =>

@@ -2,81 +2,105 @@ import type { ClientName } from "../../contract/client-names.js"
 import type { OpenWindow, SessionRef, SessionState } from "../../contract/session.js"
 import type { HookResult, Signal, Window } from "../../contract/signal.js"
 import type { Environment } from "../../core/environment.js"
+import type { TextLimit } from "../../core/text-limit.js"
 import type { SettingsEdit } from "./setup/edit.js"
 
 export type { Environment }
 
-/** What earshot knows about one coding client. Everything else in this folder is the same for all. */
+/**
+ * All that earshot knows about one coding client. To add a client, implement this in adapters/, and list it in
+ * contract/client-names.ts and registry.ts. Every command loads every adapter, so load libraries with `import()`.
+ */
 export interface Adapter {
+  /** The client's program, which is also the name of its first window's member. */
   name: ClientName
+  /** The product's name, as people see it. Commands accept it in place of `name`, as in `claude-code`. */
   title: string
+  /** The most that the client passes to its model uncut, from a hook or a tool. Default: the strictest known cap. */
+  textCap?: Partial<TextLimit>
 
-  // Setting up
+  // Setting up, for `connect` and `doctor`
 
-  /** What `connect` puts into the client's settings for this worktree. Two worktrees may name the same file. */
-  settingsEdits(site: SetupContext): SettingsEdit[]
-  /**
-   * For a client that keeps its MCP servers by the project's full path, and so loses ours when the team is moved:
-   * the file in the team's folder that holds its hooks, which move along.
-   */
+  /** What `connect` writes into the client's settings for one worktree. Two worktrees may name the same file. */
+  settingsEdits(context: SetupContext): SettingsEdit[]
+  /** What the user has yet to approve or change in the client. Falsy entries are skipped. */
+  checkSetup?(context: SetupContext): Promise<(SetupProblem | false | undefined)[]>
+  /** The file that holds the hooks, if the client forgets its MCP servers when a project moves. See setup/moves.ts. */
   hooksFileIn?(root: string): string
-  /** What the user has yet to approve or change in the client, for it to work in this worktree. */
-  checkSetup(site: SetupContext): Promise<SetupProblem[]>
-  /** How an idle session is woken, for `doctor`. */
-  wakeRoute: string
-  /** What `earshot run` adds, so that the name reaches the hooks and, for an anchor, so that it gets its own list of tools. */
+
+  // Launching, for `run` and `worktree create`
+
+  /** Extra arguments for a window that is given a name. An anchor's window also needs its own list of tools. */
   namedRunArgs?(given: readonly string[], options?: { isAnchor: boolean }): string[]
-  /** What starts its terminal interface with a first prompt, which points to the message with this id. */
-  promptArgs(pointer: string, id: string): string[]
-  /**
-   * The way by which that message reaches its model uncut and unchanged: from the prompt's hook, on its standard input,
-   * or as a resource of the MCP server.
-   */
-  firstMessageVia: "hook" | "stdin" | "resource"
-  /** It begins that turn without waiting for its MCP servers. */
+  /** The arguments that open a terminal window with a first prompt. Default: the prompt alone. */
+  promptArgs?(prompt: string, messageId: string): string[]
+  /** The route by which a long first message reaches the model intact. Default: "hook". See first-message.ts. */
+  firstMessageVia?: "hook" | "stdin" | "resource"
+  /** The client starts its first turn without waiting for its MCP servers. See tools-pending.ts. */
   promptsBeforeTools?: boolean
 
-  // Inside a hook, or the MCP server
+  // Commands in the agent's shell
 
-  /** Whether this client, and no other program, runs the hook. Undefined if nothing proves either. */
-  ownsHook(input: Record<string, unknown>, env: Environment): boolean | undefined
-  /** The same for the MCP server. */
-  ownsServer(env: Environment): boolean | undefined
-  /** Null for an event that doesn't concern us. `deny` stops a tool, with that reason. */
-  parseHook(input: Record<string, unknown>, env: Environment): HookRequest | null
-  /** What to print. Called only when there is something to say. */
-  formatHookOutput(input: Record<string, unknown>, answer: HookAnswer): object
-  /** The window that started this MCP server. */
-  serverWindows(cwd: string, env: Environment): Window[]
-  /** Which session a tool call comes from. */
-  toolCaller(windows: readonly Window[], env: Environment, meta: Record<string, unknown>): SessionRef
-  /** If the session's own MCP server is what wakes it. */
-  canWakeFromServer?(env: Environment): boolean
-  wakeFromServer?(pointer: string, env: Environment): Promise<void>
+  /** Matches the variables that tie a process to a session. A program that earshot launches doesn't inherit them. */
+  sessionVariables: RegExp
+  /** The session whose shell has these variables, or undefined if this client didn't set them. */
+  shellSession(env: Environment): SessionKey | undefined
+  /** Variables that the client sets only inside its sandbox, where no hub must be started. */
+  sandboxVariables?: string[]
+  /** Subcommands with which the client serves many projects, so that its working folder says nothing of the team. */
+  serverCommands?: string[]
 
-  // Inside the hub or, if that is on another machine, the MCP server
+  // Hooks
 
-  /** After this many in a row, the client ignores a request to go on with the turn. */
+  /** Whether this client is the program that ran the hook, or undefined if nothing proves it. See launched-by.ts. */
+  ownsHook?(input: HookInput, env: Environment): boolean | undefined
+  /** The folder that the session started in, if hooks are told. It decides the team when the shell has wandered off. */
+  projectFolder?(env: Environment): string | undefined
+  /** Translates a hook's input. Null ignores the event. `parseStandardHook` reads the format that most clients use. */
+  parseHook(input: HookInput, env: Environment): HookRequest | null
+  /** The JSON to print, when there is something to say. Default: `formatStandardOutput`. */
+  formatHookOutput?(input: HookInput, answer: HookAnswer): object
+  /** How many times in a row a stop hook may continue a turn. Default: no limit. */
   maxContinuations?: number
-  whyNoWake?(session: Pick<OpenWindow, "env" | "cwd" | "worktree">): string | null
-  /** What the client itself shows, since no hook fires when a turn is interrupted. */
-  inspect?(session: OpenWindow, others: readonly OpenWindow[]): Promise<Inspection>
-  /** If the hub wakes it directly. Otherwise a listener inside the session fetches the pointer. */
-  wake?(session: OpenWindow, pointer: string): Promise<void>
-  /** For a client that runs no hook before its first prompt: its windows in these worktrees. */
-  findWindows?(worktrees: readonly string[]): { window: Window; cwd: string }[]
-  /** For a client that has no hook for compaction: the text that one leaves in its transcript. */
+  /** For a client with no compaction hook: the text that a compaction leaves in its transcript. */
   compactionMarker?: string
+
+  // The MCP server
+
+  /** As `ownsHook`, for the MCP server. Default: true if the parent process is the client. */
+  ownsServer?(env: Environment): boolean | undefined
+  /** The windows that this MCP server may be serving. Default: the parent process. */
+  serverWindows?(cwd: string, env: Environment): Window[]
+  /** The session that made a tool call, given the call's `_meta`. Default: the first window's. */
+  toolCaller?(windows: readonly Window[], env: Environment, meta: Record<string, unknown>): SessionKey
+
+  // Waking, which waking.ts explains
+
+  /** How an idle session is woken. `doctor` prints it after "by". */
+  wakeRoute: string
+  /** Wakes a window from outside. Without it, a listener inside the session has to fetch the wake text. */
+  wake?(window: OpenWindow, text: string): Promise<void>
+  /** If the session's own MCP server can wake it: the function that does so. */
+  serverWaker?(env: Environment): ((text: string) => Promise<void>) | undefined
+  /** If a listening hook wakes the client by printing to standard error: the status with which it exits. */
+  wakeExitStatus?: number
+  /** Why this window can't be woken, or null if it can. */
+  whyNoWake?(window: Pick<OpenWindow, "env" | "cwd" | "worktree">): string | null
+  /** Asks the client what it is doing, since no hook fires when a turn is interrupted. */
+  inspect?(window: OpenWindow, others: readonly OpenWindow[]): Promise<Inspection>
+  /** For a client that runs no hook before its first prompt: finds its windows in these worktrees. */
+  findWindows?(worktrees: readonly string[]): { window: Window; cwd: string }[]
 }
 
 export interface SetupContext {
+  client: ClientName
   /** The main worktree. */
   root: string
   worktree: string
   env: Environment
-  /** What starts earshot. */
+  /** The command line that starts earshot. */
   command: readonly string[]
-  /** What goes before it in the hook that follows a tool call, so that most of those start no Node. */
+  /** Goes before `command` in the after-tool hook, so that most calls don't start Node. See after-tool.sh. */
   afterToolPrefix: readonly string[]
 }
 
@@ -84,26 +108,27 @@ export interface SetupProblem {
   check: "trust" | "hooks" | "wake"
   problem: string
   fix: string
-  /** It works as the user has chosen, but they may not know what follows. */
+  /** The user has chosen this, so `doctor` shows a note instead of a fault. */
   isByChoice?: boolean
 }
 
+export type SessionKey = Pick<SessionRef, "pid" | "id" | "isSubagent">
+
+/** The JSON on a hook's standard input. `listen` is added, and true if the hook was run with `--listen`. */
+export type HookInput = Record<string, unknown>
+
 export type HookSignal = Omit<Signal, "client" | "cwd" | "inheritedName">
 
-export type HookRequest =
-  | { signal: HookSignal }
-  | { deny: string }
-  /** Block until there is a pointer. */
-  | { listen: HookSignal; isFallback: boolean }
+/** A signal for the hub, after which the hook may block until a wake is due; or the reason to stop a tool call. */
+export type HookRequest = { signal: HookSignal; listen?: "main" | "fallback" } | { deny: string }
 
+/** `pointer` is a wake text. `notice` is for the person at the terminal. */
 export type HookAnswer =
-  | { deny: string }
-  | { pointer: string }
-  | (HookResult & { event: Signal["event"] /** For the person at the terminal. */; notice?: string })
+  { deny: string } | { pointer: string } | (HookResult & { event: Signal["event"]; notice?: string })
 
 export interface Inspection {
   state?: SessionState
   nativeId?: string
-  /** It must not be woken just now, as when the human is typing. */
+  /** The window must not be woken now, as when the human is typing. */
   isOffLimits?: boolean
 }

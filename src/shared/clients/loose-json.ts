@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs"
 import { isRecord } from "../../core/json.js"
 
-// A client's JSON changes with its version, so nothing in it is taken for granted.
+// Readers for a client's JSON, whose shape changes with the client's version. None of them throws.
 
 export function textOf(value: unknown): string | undefined {
   return typeof value === "string" && value !== "" ? value : undefined
@@ -16,9 +16,10 @@ export function dig(value: unknown, ...path: string[]): unknown {
   return path.reduce((inner, step) => (isRecord(inner) ? inner[step] : undefined), value)
 }
 
-export function readJson(path: string): unknown {
+/** Undefined if the file is missing or can't be parsed. */
+export function readJson(path: string, parse: (text: string) => unknown = JSON.parse): unknown {
   try {
-    return JSON.parse(readFileSync(path, "utf8").replace(/^\ufeff/, ""))
+    return parse(readFileSync(path, "utf8").replace(/^\ufeff/, ""))
   } catch {
     return undefined
   }

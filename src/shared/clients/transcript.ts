@@ -2,15 +2,15 @@ import { closeSync, fstatSync, openSync, readSync } from "node:fs"
 import type { Usage } from "../../contract/signal.js"
 import { dig, numberOf } from "./loose-json.js"
 
-const LONGEST_TAIL = 256 * 1024
+const TAIL_BYTES = 256 * 1024
 
-/** The end of a transcript, or what follows `from`, and the file's size. Transcripts grow to many megabytes. */
-function tailOf(path: unknown, from?: number): { text: string; size: number } {
+/** Reads from the offset `from`, or else only the tail, since transcripts grow to many megabytes. */
+export function readTail(path: unknown, from?: number): { text: string; size: number } {
   try {
     const file = openSync(String(path), "r")
     try {
       const { size } = fstatSync(file)
-      const start = Math.min(size, from ?? Math.max(0, size - LONGEST_TAIL))
+      const start = Math.min(size, from ?? Math.max(0, size - TAIL_BYTES))
       const bytes = Buffer.alloc(size - start)
       readSync(file, bytes, 0, bytes.length, start)
       return { text: bytes.toString(), size }
@@ -22,19 +22,13 @@ function tailOf(path: unknown, from?: number): { text: string; size: number } {
   }
 }
 
-/** Whether `sign` stands in a transcript after `from`, and where the transcript ends. */
-export function compactionIn(path: string, from: number, sign: string): { wasCompacted: boolean; to: number } {
-  const { text, size } = tailOf(path, from)
-  return { wasCompacted: text.includes(sign), to: size }
-}
-
-/** The last record of a JSON Lines transcript that has `marker` in it and that `pick` makes something of. */
+/** The last value that `pick` finds in a JSON Lines transcript. Only lines that contain `marker` are parsed. */
 export function lastInTranscript<Found>(
   path: unknown,
   marker: string,
   pick: (record: unknown) => Found | undefined,
 ): Found | undefined {
-  for (const line of tailOf(path).text.split("\n").reverse()) {
+  for (const line of readTail(path).text.split("\n").reverse()) {
     if (!line.includes(marker)) continue
     try {
       const found = pick(JSON.parse(line))

@@ -1,5 +1,5 @@
 import { coerceFlag, fields, flag, foldSpelling, id, text, wholeNumber } from "../../contract/fields.js"
-import { KIND_NAMES, PRIORITIES } from "../../contract/kinds.js"
+import { kindsWhere, PRIORITIES } from "../../contract/kinds.js"
 import type { Page, ShownMessage } from "../../contract/message.js"
 import type { Caller, Input } from "../../contract/operations.js"
 import { frameMessage, frameMessages, frameOptionsFor, messagesThatFit } from "../../contract/wording/frame.js"
@@ -31,7 +31,7 @@ const send: Tool<keyof OutgoingMessage | "withdraw"> = {
     text: STRING,
     kind: described("request: needs an answer. status_update, heads_up: wake nobody. escalation: for the human", {
       type: "string",
-      enum: KIND_NAMES.filter((kind) => kind !== "say"),
+      enum: kindsWhere(({ hiddenFromTools }) => !hiddenFromTools),
     }),
     replyTo: described("Id that you answer"),
     priority: { type: "string", enum: PRIORITIES },

@@ -18,7 +18,8 @@ export function connectClient(worktree: string, client: ClientName, team: TeamLo
 export async function uncommittedWork({ git, team, path: worktree }: Checkout): Promise<string[]> {
   const changed = await git.uncommittedFiles(worktree)
   const onlyConnected: string[] = []
-  for (const client of CLIENT_NAMES.filter((name) => changed.some((file) => file.startsWith(`.${name}/`)))) {
+  // Clients keep their settings in dotfiles, so other changes need no closer look.
+  for (const client of changed.some((file) => file.startsWith(".")) ? CLIENT_NAMES : []) {
     for (const { edit, after } of planDisconnect(worktree, client, team)) {
       const file = relative(worktree, edit.file).replaceAll(sep, "/")
       if (changed.includes(file) && after === (await git.committedText(worktree, file))) onlyConnected.push(file)

@@ -1,6 +1,5 @@
 import { mkdirSync } from "node:fs"
 import { dirname, join } from "node:path"
-import type { ClientName } from "../../../contract/client-names.js"
 import type { Environment } from "../../../core/environment.js"
 import { EarshotError } from "../../../core/errors.js"
 import { explainFileError } from "../../../core/file-errors.js"
@@ -11,7 +10,7 @@ import { quoted } from "../../../core/text.js"
 import { withoutSessionVariables } from "../../../shared/clients/environment.js"
 import { FIRST_MESSAGE_VARIABLE, firstMessagePrompt } from "../../../shared/clients/first-message.js"
 import type { LaunchSpec } from "../../../shared/clients/launch-spec.js"
-import { ADAPTERS } from "../../../shared/clients/registry.js"
+import { ADAPTERS, getAdapter } from "../../../shared/clients/registry.js"
 import type { Call } from "../../team/context.js"
 import { type ExecOptions, exec, requireInstalled } from "./exec.js"
 import { checkProgramLimit, resolveCommand } from "./permissions.js"
@@ -27,9 +26,10 @@ export function callerEnvironment({ via, sessions, speaker, dir }: Call, given: 
 
 export async function resolveProgram(
   call: Call,
-  { agent, command }: { agent?: ClientName; command?: string },
+  { command, ...given }: { agent?: string; command?: string },
   env: Environment,
 ): Promise<Program | null> {
+  const agent = given.agent === undefined ? undefined : getAdapter(given.agent, "invalid_input").name
   if (agent && command) throw new EarshotError("invalid_input", "give an agent or a command, not both.")
   const program = agent
     ? { client: agent, command: null }

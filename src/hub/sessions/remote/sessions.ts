@@ -1,36 +1,24 @@
 import type { RemoteSignal } from "../../../contract/operations/remote-sessions.js"
-import { MINUTE } from "../../../core/duration.js"
 import { EarshotError } from "../../../core/errors.js"
 import { ADAPTERS } from "../../../shared/clients/registry.js"
 import type { WriteCall } from "../../team/context.js"
-import { isAlive, type Session } from "../../team/sessions.js"
+import { isAlive, REMOTE_LEASE, type Session } from "../../team/sessions.js"
 import { closeSession, openSession } from "../lifecycle.js"
 
-// A token has one member, so of several windows one has the name: the one in which a person last began a conversation
-// or wrote a prompt. The hub can't see its process, so it counts as open only while it keeps saying so.
+// A token has one member, so of several windows only one has the name: the one in which a person last began a
+// conversation or wrote a prompt.
 
 export type RemoteSession = Session & { remote: NonNullable<Session["remote"]> }
-
-const GONE_AFTER = 2 * MINUTE
 
 /** The member's session, if it was opened with the caller's token. */
 export function ownSession(call: WriteCall): RemoteSession | undefined {
   const session = call.sessions.of(call.speaker.id)
-  return session?.remote?.token === agentsToken(call) ? (session as RemoteSession) : undefined
+  return session?.remote?.token === requireAgentToken(call) ? (session as RemoteSession) : undefined
 }
 
-function agentsToken({ token, speaker }: WriteCall): string {
+function requireAgentToken({ token, speaker }: WriteCall): string {
   if (token && !speaker.human) return token.hash
   throw new EarshotError("forbidden", "a coding client on another machine needs an agent's token.", "Invite an agent.")
-}
-
-export function heardFrom(
-  { tx, sessions }: WriteCall,
-  session: RemoteSession,
-  { nativeId, ...changes }: Partial<Session>,
-): Promise<RemoteSession> {
-  const remote = { ...session.remote, nativeId: nativeId ?? session.remote.nativeId, aliveUntil: tx.now + GONE_AFTER }
-  return sessions.update(tx, session, { ...changes, remote }) as Promise<RemoteSession>
 }
 
 /** The session that a signal comes from, which is opened if it is new. Null if its window doesn't get the name. */
@@ -56,8 +44,8 @@ export async function findOrOpenRemoteSession(call: WriteCall, signal: RemoteSig
     isHeadless: window.isHeadless,
     isNamed: true,
     whyNoWake: window.whyNoWake ?? unwatched,
-    remote: { token: agentsToken(call), window: window.id, nativeId, aliveUntil: tx.now + GONE_AFTER },
-    // Empty, so that no local process is taken for it, and the hub has nothing to look at.
+    remote: { token: requireAgentToken(call), window: window.id, nativeId, aliveUntil: tx.now + REMOTE_LEASE },
+    // Empty, so that no local process is taken for this window, and the hub has nothing to inspect.
     nativeId: null,
     process: null,
     env: {},

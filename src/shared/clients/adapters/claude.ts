@@ -3,19 +3,19 @@ import { connect } from "node:net"
 import { join } from "node:path"
 import type { OpenWindow, SessionState } from "../../../contract/session.js"
 import type { Usage, Window } from "../../../contract/signal.js"
-import { isWakeText } from "../../../contract/wording/wake.js"
 import { asText } from "../../../core/json.js"
 import { processInfo } from "../../../core/processes.js"
+import { oneLine } from "../../../core/text.js"
 import { homeOf } from "../../../core/user-paths.js"
 import { findRepository } from "../../local/location.js"
-import type { Adapter, Environment, HookSignal, SetupProblem } from "../adapter.js"
+import type { Adapter, Environment, HookInput } from "../adapter.js"
 import { dig, fractionOf, readJson, textOf } from "../loose-json.js"
 import { headroomOf, lastInTranscript } from "../transcript.js"
-import { denyTakingMail, filesEditedBy, formatStandardOutput, mapEvent } from "./common/hooks.js"
-import { hookCommandFor, hookEntry, MESSAGING_TOOLS, serverEntry } from "./common/settings.js"
+import { type EventMap, parseStandardHook } from "./common/hooks.js"
+import { allowEntries, hookCommand, hookEntry, serverCommand, serverEntry, untrustedFolder } from "./common/settings.js"
 import { describeWindow, findParent, isStartedBy } from "./common/windows.js"
 
-const EVENTS: Record<string, HookSignal["event"]> = {
+const EVENTS: EventMap = {
   SessionStart: "start",
   UserPromptSubmit: "prompt",
   PostToolUse: "tool",
@@ -26,8 +26,8 @@ const EVENTS: Record<string, HookSignal["event"]> = {
   SessionEnd: "end",
 }
 
-// A wake uses up the listener, and a prompt that is blocked or interrupted has no Stop to start the next.
-const LISTENS_AT: HookSignal["event"][] = ["start", "prompt", "stop"]
+// A wake ends the listening hook. A prompt starts a new one too, since a blocked or interrupted turn has no Stop.
+const LISTENS_AT = ["start", "prompt", "stop"]
 
 const EDITING_TOOLS = ["Edit", "Write", "MultiEdit", "NotebookEdit"]
 
@@ -46,17 +46,16 @@ const sessionFile = (env: Environment, pid: number) => join(configDir(env), "ses
 export const claude: Adapter = {
   name: "claude",
   title: "Claude Code",
-  wakeRoute: "its inbox socket, written by its own MCP server, with a hook as the fallback",
-  // It ignores the ninth.
-  maxContinuations: 7,
+  // Longer text from a hook is saved to a file, and the model sees only a preview.
+  textCap: { characters: 10_000 },
 
-  // Linked worktrees use the main one's settings.
-  settingsEdits(site) {
-    const { root, env, command } = site
-    const [program, ...args] = command
-    const hook = { type: "command", command: hookCommandFor("claude", site), timeout: 15 }
+  // Linked worktrees use the main worktree's settings.
+  settingsEdits(context) {
+    const { root, env } = context
+    const hook = { type: "command", command: hookCommand(context), timeout: 15 }
     const listener = { ...hook, command: `${hook.command} --listen`, asyncRewake: true, timeout: 7 * 86_400 }
-    const server = { type: "stdio", command: program, args: [...args, "mcp", "--client", "claude"], alwaysLoad: true }
+    const server = { type: "stdio", ...serverCommand(context), alwaysLoad: true }
+    const guardedTools = [...EDITING_TOOLS, "mcp__earshot__msg_read", "mcp__earshot__msg_pull"].join("|")
     return [
       {
         file: stateFile(env),
@@ -69,64 +68,55 @@ export const claude: Adapter = {
         json: [
           ...Object.entries(EVENTS).map(([name, event]) =>
             hookEntry("claude", name, [
-              { ...hook, command: hookCommandFor("claude", site, event) },
+              { ...hook, command: hookCommand(context, event) },
               ...(LISTENS_AT.includes(event) ? [listener] : []),
             ]),
           ),
-          hookEntry(
-            "claude",
-            "PreToolUse",
-            [hook],
-            [...EDITING_TOOLS, "mcp__earshot__msg_read", "mcp__earshot__msg_pull"].join("|"),
-          ),
+          hookEntry("claude", "PreToolUse", [hook], guardedTools),
           hookEntry("claude", "PreToolUse", [{ ...hook, if: "Bash(earshot *)" }], "Bash"),
-          ...MESSAGING_TOOLS.map((tool) => ({
-            path: ["permissions", "allow"],
-            inList: true,
-            value: `mcp__earshot__${tool}`,
-          })),
+          ...allowEntries(["permissions", "allow"], "mcp__earshot__"),
         ],
       },
     ]
   },
 
-  hooksFileIn,
-
   async checkSetup({ root, worktree, env }) {
-    const obstacles: SetupProblem[] = []
     const projects = dig(readJson(stateFile(env)), "projects")
     const isTrusted = Object.keys(projects ?? {}).some(
       (folder) =>
         dig(projects, folder, "hasTrustDialogAccepted") && (folder === root || `${worktree}/`.startsWith(`${folder}/`)),
     )
-    if (!isTrusted)
-      obstacles.push({
-        check: "trust",
-        problem: "it doesn't trust this folder yet",
-        fix: "Start claude here, and accept its question about the folder.",
-      })
-    const disabling = settingIn("disableAllHooks", { env, cwd: worktree, worktree })
-    if (disabling?.value === true)
-      obstacles.push({ check: "hooks", problem: "disableAllHooks is on", fix: `Take it out of ${disabling.file}.` })
-    const holding = inboundSetting({ env, cwd: worktree, worktree })
-    if (holding) {
-      const problem = `crossSessionInbound is ${holding.value}, so it sees mail only at its next turn`
-      obstacles.push({
+    const noHooks = findSetting("disableAllHooks", { env, cwd: worktree, worktree })
+    const noWakes = findInboundBlock({ env, cwd: worktree, worktree })
+    return [
+      !isTrusted && untrustedFolder("claude"),
+      noHooks?.value === true && {
+        check: "hooks",
+        problem: "disableAllHooks is on",
+        fix: `Take it out of ${noHooks.file}.`,
+      },
+      noWakes && {
         check: "wake",
-        problem,
-        fix: `To have it woken, set that to accept in ${holding.file}.`,
+        problem: `crossSessionInbound is ${noWakes.value}, so it sees mail only at its next turn`,
+        fix: `To have it woken, set that to accept in ${noWakes.file}.`,
         isByChoice: true,
-      })
-    }
-    return obstacles
+      },
+    ]
   },
+  hooksFileIn,
 
-  promptArgs: (pointer) => [pointer],
-  // It adds what is piped in to that prompt, and then takes its keys from the terminal.
+  // Claude Code appends piped input to the first prompt, and then reads keys from the terminal.
   firstMessageVia: "stdin",
   promptsBeforeTools: true,
 
-  // Copilot CLI, Cursor and others run the hooks in its settings, and may have been started from its shell.
+  sessionVariables:
+    /^CLAUDE(CODE|_PID|_PROJECT_DIR|_ENV_FILE|_CODE_(ENTRYPOINT|CHILD_SESSION|SESSION_\w+|MESSAGING_\w+))$/,
+  shellSession: ({ CLAUDE_PID: pid, CLAUDE_CODE_SESSION_ID: id }) =>
+    pid || id ? { pid: Number.parseInt(pid ?? "", 10) || undefined, id: id || undefined } : undefined,
+  sandboxVariables: ["SANDBOX_RUNTIME"],
+  serverCommands: ["serve"],
+
+  // Copilot CLI, Cursor and others also run the hooks in these settings, and may be started from Claude Code's shell.
   ownsHook(input, env) {
     const id = textOf(input.session_id)
     if (isStatusLine(input) || (id && id === env.CLAUDE_CODE_SESSION_ID)) return true
@@ -138,12 +128,7 @@ export const claude: Adapter = {
     return env.CLAUDE_PID && !env.CLAUDE_CODE_SESSION_ID ? undefined : false
   },
 
-  // Its program isn't always called claude. It sets CLAUDE_PID for its shell, and not for its servers.
-  ownsServer(env) {
-    if (isStartedBy("claude") || existsSync(sessionFile(env, process.ppid))) return true
-    if (env.CLAUDE_PID) return Number(env.CLAUDE_PID) === process.ppid
-    return env.CLAUDE_CODE_SESSION_ID || env.CLAUDECODE ? undefined : false
-  },
+  projectFolder: (env) => env.CLAUDE_PROJECT_DIR,
 
   parseHook(input, env) {
     if (isStatusLine(input)) {
@@ -151,54 +136,42 @@ export const claude: Adapter = {
       const usage = { context, ...headroomOf(input.rate_limits, "used_percentage") }
       return { signal: { event: "attach", nativeId: textOf(input.session_id), windows: [], usage } }
     }
-    const name = asText(input.hook_event_name)
-    const isSubagent = input.agent_id !== undefined
-    const caller = () => ({
-      nativeId: textOf(input.session_id),
-      windows: [windowFrom(processInfo(Number(env.CLAUDE_PID)), env)],
+    // After /clear or /resume the window stays open, and its next conversation starts at once.
+    const staysOpen = input.reason === "clear" || input.reason === "resume"
+    if (input.hook_event_name === "SessionEnd" && staysOpen && env.CLAUDE_PID) return null
+    const request = parseStandardHook(input, {
+      events: EVENTS,
+      editingTools: EDITING_TOOLS,
+      windows: () => [windowFrom(processInfo(Number(env.CLAUDE_PID)), env)],
+      usage: () => usageOf(input),
     })
-    if (name === "PreToolUse" && EDITING_TOOLS.includes(asText(input.tool_name)))
-      return { signal: { event: "beforeEdit", files: filesEditedBy(input.tool_input), ...caller() } }
-    if (name === "PreToolUse") return isSubagent ? denyTakingMail(input.tool_name, input.tool_input) : null
-    const event = input.source === "compact" ? "compacted" : mapEvent(name, EVENTS)
-    // The window stays, and its next conversation follows at once.
-    const onlyClears = event === "end" && (input.reason === "clear" || input.reason === "resume") && env.CLAUDE_PID
-    if (onlyClears || (isSubagent && event !== "dialog" && event !== "tool")) return null
-    const signal: HookSignal = {
-      event: isSubagent && event === "tool" ? "dialogClosed" : event,
-      ...caller(),
-      isWake: isWakeText(input.prompt),
-      lastText: textOf(input.last_assistant_message),
-      usage: event === "stop" ? usageOf(input) : undefined,
-    }
-    return input.listen ? { listen: { ...signal, event: "attach" }, isFallback: true } : { signal }
+    if (!request || "deny" in request) return request
+    const { signal } = request
+    if (signal.event === "halt") signal.error = oneLine(textOf(input.error) ?? "", 80) || "unknown"
+    return input.listen ? { signal: { ...signal, event: "attach" }, listen: "fallback" } : request
   },
+  // Claude Code ignores the ninth continuation in a row.
+  maxContinuations: 7,
 
-  formatHookOutput: formatStandardOutput,
+  // The program isn't always called claude. CLAUDE_PID is set for shells but not for servers, which can only inherit it.
+  ownsServer(env) {
+    if (isStartedBy("claude") || existsSync(sessionFile(env, process.ppid))) return true
+    if (env.CLAUDE_PID) return Number(env.CLAUDE_PID) === process.ppid
+    return env.CLAUDE_CODE_SESSION_ID || env.CLAUDECODE ? undefined : false
+  },
   serverWindows: (_, env) => [windowFrom(findParent("claude") ?? processInfo(process.ppid), env)],
-  toolCaller: ([window], env) => ({ client: "claude", pid: window?.process?.pid, id: env.CLAUDE_CODE_SESSION_ID }),
+  toolCaller: ([window], env) => ({ pid: window?.process?.pid, id: env.CLAUDE_CODE_SESSION_ID }),
 
-  canWakeFromServer: (env) => Boolean(env.CLAUDE_CODE_MESSAGING_SOCKET),
+  wakeRoute: "its inbox socket, written by its own MCP server, with a hook as the fallback",
+  // In every permission mode, the socket accepts only the session's own server without a dialog.
+  serverWaker: ({ CLAUDE_CODE_MESSAGING_SOCKET: path, CLAUDE_CODE_MESSAGING_TOKEN: token }) =>
+    path ? (text) => postToInbox(path, token, text) : undefined,
+  wakeExitStatus: 2,
 
-  // Only the session's own server gets through in every permission mode.
-  wakeFromServer(pointer, { CLAUDE_CODE_MESSAGING_SOCKET: path, CLAUDE_CODE_MESSAGING_TOKEN: token }) {
-    return new Promise((resolve, reject) => {
-      if (!path) return reject(new Error("this version has no inbox socket"))
-      const lines = [
-        { type: "auth", token },
-        { type: "user", message: { role: "user", content: pointer } },
-      ]
-      connect(path)
-        .on("error", reject)
-        .resume()
-        .end(lines.map((line) => `${JSON.stringify(line)}\n`).join(""), resolve)
-    })
-  },
-
-  // The fallback would get past this setting, and the socket doesn't say when it applies.
-  whyNoWake(session) {
-    const holding = inboundSetting(session)
-    return holding ? `its crossSessionInbound setting is ${holding.value}` : null
+  // The socket obeys this setting silently, and the fallback hook would bypass it.
+  whyNoWake(window) {
+    const block = findInboundBlock(window)
+    return block ? `its crossSessionInbound setting is ${block.value}` : null
   },
 
   async inspect({ process, env }) {
@@ -207,8 +180,17 @@ export const claude: Adapter = {
   },
 }
 
-/** Only the status line is told the rate limits. It is the user's, who may pass its input on to us. */
-function isStatusLine(input: Record<string, unknown>): boolean {
+function postToInbox(path: string, token: string | undefined, content: string): Promise<void> {
+  const lines = [
+    { type: "auth", token },
+    { type: "user", message: { role: "user", content } },
+  ]
+  const text = lines.map((line) => `${JSON.stringify(line)}\n`).join("")
+  return new Promise((resolve, reject) => connect(path).on("error", reject).resume().end(text, resolve))
+}
+
+/** Only the status line is told the rate limits. The user's own script for it may pass its input on to the hook. */
+function isStatusLine(input: HookInput): boolean {
   return input.hook_event_name === undefined && input.context_window !== undefined
 }
 
@@ -227,19 +209,19 @@ function settingsFiles({ env, cwd, worktree }: Where): string[] {
   return [...MANAGED_SETTINGS, ...inProject, join(configDir(env), "settings.json")]
 }
 
-/** The first that matches, in the client's order of precedence. */
-function settingIn(name: string, where: Where, matches = (value: unknown) => value !== undefined) {
+/** The first file, in Claude Code's order of precedence, in which the setting matches. */
+function findSetting(name: string, where: Where, matches = (value: unknown) => value !== undefined) {
   return settingsFiles(where)
     .map((file) => ({ file, value: dig(readJson(file), name) }))
     .find(({ value }) => matches(value))
 }
 
-/** Wherever the user has said no, it counts. */
-function inboundSetting(where: Where) {
-  return settingIn("crossSessionInbound", where, (value) => value === "hold" || value === "refuse")
+/** A refusal in any settings file counts, whatever its precedence. */
+function findInboundBlock(where: Where) {
+  return findSetting("crossSessionInbound", where, (value) => value === "hold" || value === "refuse")
 }
 
-function usageOf(input: Record<string, unknown>): Usage {
+function usageOf(input: HookInput): Usage {
   const used = lastInTranscript(input.transcript_path, '"usage"', (line) => {
     const usage = dig(line, "message", "usage")
     const kinds = ["input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens", "output_tokens"]

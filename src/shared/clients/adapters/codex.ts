@@ -1,21 +1,19 @@
 import { basename, join } from "node:path"
 import type { Usage } from "../../../contract/signal.js"
-import { isWakeText } from "../../../contract/wording/wake.js"
 import { errorMessage } from "../../../core/errors.js"
-import { asText } from "../../../core/json.js"
 import { openFilesOf, processInfo, startTimeOf } from "../../../core/processes.js"
 import { homeOf } from "../../../core/user-paths.js"
 import { placeOf } from "../../local/location.js"
-import type { Adapter, Environment, HookSignal, SetupProblem } from "../adapter.js"
+import type { Adapter, Environment, HookSignal } from "../adapter.js"
 import { dig, fractionOf, readJson, textOf } from "../loose-json.js"
 import { headroomOf, lastInTranscript } from "../transcript.js"
 import { threadOnScreen } from "./codex-threads.js"
 import { candidateWindows, findTerminals, isWithoutTerminal } from "./codex-windows.js"
-import { denyTakingMail, filesEditedBy, formatStandardOutput, mapEvent } from "./common/hooks.js"
-import { hookCommandFor, hookEntry, MESSAGING_TOOLS } from "./common/settings.js"
+import { type EventMap, parseStandardHook } from "./common/hooks.js"
+import { hookCommand, hookEntry, MESSAGING_TOOLS, serverCommand, untrustedFolder } from "./common/settings.js"
 import { isStartedBy, runProgram } from "./common/windows.js"
 
-const EVENTS: Record<string, HookSignal["event"]> = {
+const EVENTS: EventMap = {
   SessionStart: "start",
   UserPromptSubmit: "prompt",
   PostToolUse: "tool",
@@ -30,26 +28,28 @@ const codexHome = (env: Environment) => env.CODEX_HOME || join(homeOf(env), ".co
 export const codex: Adapter = {
   name: "codex",
   title: "Codex",
-  wakeRoute: "codex queue",
+  // Codex allows 2,500 tokens, reckons four bytes to a token, and cuts out the middle of longer text.
+  textCap: { bytes: 10_000 },
 
-  // Each worktree needs the server. Hooks are read from the main one.
-  settingsEdits(site) {
-    const { root, worktree, command } = site
-    const [program, ...args] = command
+  // Each worktree needs its own entry for the server. Hooks are read from the main worktree.
+  settingsEdits(context) {
+    const { root, worktree } = context
+    const { command, args } = serverCommand(context)
     const hookFor = (event: HookSignal["event"]) => ({
       type: "command",
-      command: hookCommandFor("codex", site, event),
+      command: hookCommand(context, event),
       timeout: event === "end" || event === "halt" ? 3 : 15,
       // No limit, so that a long first message keeps its middle.
       ...(event === "prompt" && { additionalContextLimit: 0 }),
     })
     const toml = [
       "[mcp_servers.earshot]",
-      `command = ${JSON.stringify(program)}`,
-      `args = ${JSON.stringify([...args, "mcp", "--client", "codex"])}`,
+      `command = ${JSON.stringify(command)}`,
+      `args = ${JSON.stringify(args)}`,
       'env_vars = ["EARSHOT_AS", "EARSHOT_DIR", "CODEX_HOME"]',
       ...MESSAGING_TOOLS.map((tool) => `tools.${tool}.approval_mode = "approve"`),
     ]
+    const guardedTools = "apply_patch|mcp__earshot__msg_read|mcp__earshot__msg_pull"
     return [
       {
         file: join(worktree, ".codex", "config.toml"),
@@ -62,12 +62,7 @@ export const codex: Adapter = {
         what: "hooks",
         json: [
           ...Object.entries(EVENTS).map(([name, event]) => hookEntry("codex", name, [hookFor(event)])),
-          hookEntry(
-            "codex",
-            "PreToolUse",
-            [hookFor("beforeEdit")],
-            "apply_patch|mcp__earshot__msg_read|mcp__earshot__msg_pull",
-          ),
+          hookEntry("codex", "PreToolUse", [hookFor("beforeEdit")], guardedTools),
         ],
       },
     ]
@@ -75,93 +70,67 @@ export const codex: Adapter = {
 
   async checkSetup({ root, worktree, env }) {
     const { readToml } = await import("../setup/toml-block.js")
-    const config = readToml(join(codexHome(env), "config.toml"))
-    const obstacles: SetupProblem[] = []
-    if (![worktree, root].some((folder) => dig(config, "projects", folder, "trust_level") === "trusted")) {
-      obstacles.push({
-        check: "trust",
-        problem: "it doesn't trust this folder yet",
-        fix: "Start codex here, and accept its question about the folder.",
-      })
-    }
+    const configFile = join(codexHome(env), "config.toml")
+    const config = readToml(configFile)
+    const isTrusted = [worktree, root].some((folder) => dig(config, "projects", folder, "trust_level") === "trusted")
     const file = join(root, ".codex", "hooks.json")
     const isReviewed = (event: string) => {
-      const groups = dig(readJson(file), "hooks", event)
-      const index = Array.isArray(groups)
-        ? groups.findIndex((group) => hookEntry("codex", event, []).isOurs?.(group))
-        : -1
-      const state = dig(
-        config,
-        "hooks",
-        "state",
-        `${file}:${event.replace(/(?<=.)[A-Z]/g, "_$&").toLowerCase()}:${index}:0`,
-      )
+      const groups = [dig(readJson(file), "hooks", event)].flat()
+      const index = groups.findIndex((group) => hookEntry("codex", event, []).isOurs?.(group))
+      const key = `${file}:${event.replace(/(?<=.)[A-Z]/g, "_$&").toLowerCase()}:${index}:0`
+      const state = dig(config, "hooks", "state", key)
       return dig(state, "trusted_hash") !== undefined && dig(state, "enabled") !== false
     }
-    if (!Object.keys(EVENTS).every(isReviewed)) {
-      obstacles.push({
+    return [
+      !isTrusted && untrustedFolder("codex"),
+      !Object.keys(EVENTS).every(isReviewed) && {
         check: "trust",
         problem: "earshot's hooks have not been trusted yet",
         fix: 'Start codex here, and choose "Trust all and continue" when it asks you to review hooks.',
-      })
-    }
-    if (dig(config, "features", "hooks") === false) {
-      obstacles.push({
+      },
+      dig(config, "features", "hooks") === false && {
         check: "hooks",
         problem: "features.hooks is off",
-        fix: `Take that out of ${join(codexHome(env), "config.toml")}.`,
-      })
-    }
-    return obstacles
+        fix: `Take that out of ${configFile}.`,
+      },
+    ]
   },
 
-  // Only Linux shows us a terminal's variables. With no daemon it can't be woken before a first prompt, or after Esc.
-  // The daemon also gives every window in a folder the tools that it listed for the first.
-  namedRunArgs: (given, { isAnchor } = { isAnchor: false }) =>
-    (process.platform === "linux" && !isAnchor) || given.includes("--no-daemon") || isWithoutTerminal(given)
-      ? []
-      : ["--no-daemon"],
+  // Without the daemon, Codex can't be woken before its first prompt or after Esc, so the daemon is kept if possible.
+  // But only Linux shows a terminal's EARSHOT_AS, and the daemon gives all windows in a folder the first one's tools.
+  namedRunArgs(given, options) {
+    const canShareDaemon = process.platform === "linux" && !options?.isAnchor
+    return canShareDaemon || given.includes("--no-daemon") || isWithoutTerminal(given) ? [] : ["--no-daemon"]
+  },
+  // In the daemon, a turn would run on after its terminal was closed and its worktree removed. By default Codex gives
+  // MCP servers only a second to start, and then begins the turn without their tools.
+  promptArgs: (prompt) => ["--no-daemon", "-c", "mcp_optional_startup_grace_ms=15000", prompt],
 
-  // In the daemon, a turn would run on after its terminal was closed and its worktree removed.
-  // It otherwise gives MCP servers only a second to start, and then begins the turn without their tools.
-  promptArgs: (pointer) => ["--no-daemon", "-c", "mcp_optional_startup_grace_ms=15000", pointer],
-  firstMessageVia: "hook",
+  sessionVariables: /^CODEX_(THREAD_ID|SESSION_ID|SANDBOX\w*)$/,
+  shellSession: ({ CODEX_THREAD_ID: id }) => (id ? { id } : undefined),
+  sandboxVariables: ["CODEX_SANDBOX", "CODEX_SANDBOX_NETWORK_DISABLED"],
+  serverCommands: ["app-server"],
 
-  // An editor may bundle it under another name, so only its signs count, and not their absence.
+  // An editor may bundle Codex under another name, so the absence of these signs proves nothing.
   ownsHook: (input) =>
     basename(textOf(input.transcript_path) ?? "").startsWith("rollout-") || isStartedBy("codex") || undefined,
-  ownsServer: () => isStartedBy("codex") || undefined,
 
-  parseHook(input, env) {
-    const name = asText(input.hook_event_name)
-    const isSubagent = input.agent_id !== undefined
-    const nativeId = textOf(input.session_id)
-    const windows = (search: boolean) => candidateWindows(textOf(input.cwd) ?? process.cwd(), env, { search, input })
-    if (name === "PreToolUse" && input.tool_name === "apply_patch")
-      return {
-        signal: { event: "beforeEdit", files: filesEditedBy(input.tool_input), nativeId, windows: windows(false) },
-      }
-    if (name === "PreToolUse") return isSubagent ? denyTakingMail(input.tool_name, input.tool_input) : null
-    const event = input.source === "compact" ? "compacted" : mapEvent(name, EVENTS)
-    if (isSubagent && event !== "dialog" && event !== "tool") return null
-    const beginsTurn = ["start", "compacted", "prompt"].includes(event)
-    return {
-      signal: {
-        event: isSubagent && event === "tool" ? "dialogClosed" : event,
-        nativeId,
-        windows: windows(beginsTurn),
-        followsClear: input.source === "clear",
-        isWake: isWakeText(input.prompt),
-        lastText: textOf(input.last_assistant_message),
-        usage: event === "stop" ? usageOf(input.transcript_path) : undefined,
+  parseHook: (input, env) =>
+    parseStandardHook(input, {
+      events: EVENTS,
+      editingTools: ["apply_patch"],
+      windows(event) {
+        // Searching the processes is slow, and only a turn's start can open a session.
+        const search = ["start", "compacted", "prompt"].includes(event)
+        return candidateWindows(textOf(input.cwd) ?? process.cwd(), env, { search, input })
       },
-    }
-  },
+      usage: () => usageOf(input.transcript_path),
+    }),
 
-  formatHookOutput: formatStandardOutput,
   serverWindows: (cwd, env) => candidateWindows(cwd, env, { search: true }).filter((window) => window.process),
-  toolCaller: (_, __, meta) => ({ client: "codex", id: textOf(meta.threadId) }),
+  toolCaller: (_, __, meta) => ({ id: textOf(meta.threadId) }),
 
+  wakeRoute: "codex queue",
   findWindows: (worktrees) => findTerminals((cwd) => worktrees.includes(placeOf(cwd)?.worktree ?? cwd), process.env),
 
   async inspect(session, others) {
@@ -185,13 +154,11 @@ export const codex: Adapter = {
     return threadOnScreen(threads, { session, others, argv: window.argv, windowsHere, latest, ...times })
   },
 
-  async wake({ nativeId, env }, pointer) {
-    await runProgram("codex", ["queue", "--thread", nativeId ?? "", "--message", pointer], env).catch(
-      (cause: unknown) => {
-        const isUnprompted = errorMessage(cause).includes("no rollout found")
-        throw isUnprompted ? new Error("with no daemon, Codex can't be woken before its first prompt") : cause
-      },
-    )
+  async wake({ nativeId, env }, text) {
+    await runProgram("codex", ["queue", "--thread", nativeId ?? "", "--message", text], env).catch((cause: unknown) => {
+      const isUnprompted = errorMessage(cause).includes("no rollout found")
+      throw isUnprompted ? new Error("with no daemon, Codex can't be woken before its first prompt") : cause
+    })
     const { startQueuedWake: startQueuedPointer } = await import("./codex-daemon.js")
     await startQueuedPointer(codexHome(env), nativeId ?? "").catch(() => {})
   },

@@ -13,7 +13,7 @@ const EDITING_TOOLS = ["edit", "write", "apply_patch", "patch"]
 const isHeadless = !/[\\/]tui[\\/]/.test(process.argv[1] ?? "")
 const variables = { OPENCODE_PID: String(process.pid), EARSHOT_HEADLESS: isHeadless ? "1" : "0" }
 
-/** A plugin's own argv is that of the thread that it runs in. */
+/** Read from /proc, because a plugin's `process.argv` is that of its worker thread. */
 function agentOnCommandLine() {
   if (process.platform !== "linux") return undefined
   return readFileSync("/proc/self/cmdline", "utf8").match(/\0--agent[=\0]([^\0]+)/)?.[1]
@@ -26,7 +26,7 @@ function leavesNoRoom({ content }) {
   return Buffer.byteLength(text) > 30_000 || text.split("\n").length > 1000
 }
 
-/** Its forks, such as Kilo, load the same plugins, and may have been started from its shell. */
+/** Forks such as Kilo load the same plugins, and may have been started from OpenCode's shell. */
 function isInOpenCode() {
   return process.env.OPENCODE_PID === String(process.pid) || /opencode/i.test(basename(process.execPath))
 }
@@ -37,22 +37,22 @@ export const Earshot = async ({ client, directory }) => {
   /** The conversation on screen, as far as prompts show it. A wake must keep its agent, or Plan would run as Build. */
   let current = null
   let isBusy = false
-  let hasFailed = false
+  /** Set when the turn breaks off: empty if the human interrupted it, and with `error` if it failed. */
+  let halt = null
   /** What the hub has handed over, and the model has yet to be shown. */
   const unshown = []
   /** The turn is being continued with this text, so its prompt is not the human's. */
   let continuation = null
   let usage = {}
-  let listener = null
-  let isDisposed = false
+  const disposed = new AbortController()
   const subagents = new Map()
 
   /** Never fails: with no hub, OpenCode just goes on. */
-  function hook(input, onStart = () => {}) {
+  function hook(input, signal) {
     return new Promise((resolve) => {
       const options = { cwd: directory, env: { ...process.env, ...variables }, stdio: ["pipe", "pipe", "ignore"] }
       const [program, ...args] = [...(input.event === "tool" ? SHORTCUT : []), ...COMMAND, "hook", "opencode"]
-      const child = spawn(program, args, options)
+      const child = spawn(program, args, { ...options, signal })
       let output = ""
       child.stdout.setEncoding("utf8").on("data", (chunk) => {
         output += chunk
@@ -67,7 +67,6 @@ export const Earshot = async ({ client, directory }) => {
       })
       child.stdin.on("error", () => {})
       child.stdin.end(JSON.stringify({ cwd: directory, ...input }))
-      onStart(child)
     })
   }
 
@@ -88,7 +87,7 @@ export const Earshot = async ({ client, directory }) => {
     return client.session.promptAsync({ path: { id }, body: { agent, model, parts: [{ type: "text", text }] } })
   }
 
-  async function wake(pointer) {
+  async function wake(text) {
     const shown = await onScreen()
     if (shown && !shown.id) current = await newConversation()
     else if (shown && shown.id !== current?.id && !(await isSubagent(shown.id))) current = await conversation(shown.id)
@@ -96,14 +95,14 @@ export const Earshot = async ({ client, directory }) => {
     // No turn runs where the human can't see it.
     if (shown?.id !== current.id)
       await client.tui.publish({ body: { type: "tui.session.select", properties: { sessionID: current.id } } })
-    await prompt(pointer)
+    await prompt(text)
   }
 
-  /** With no id on the start screen. Null if our other plugin doesn't answer. */
+  /** Asks earshot-screen.js for the conversation on screen. The start screen has no id. Null if there is no answer. */
   async function onScreen() {
     const channel = new BroadcastChannel("earshot")
     let shown = null
-    // While OpenCode starts there is no answer, and then one that names a stand-in for the conversation to continue.
+    // While OpenCode starts there is no answer at first, and then one with a placeholder id.
     channel.onmessage = ({ data }) => {
       if (data.id === undefined || data.id.startsWith("ses")) shown = data
     }
@@ -126,17 +125,15 @@ export const Earshot = async ({ client, directory }) => {
   }
 
   async function listen() {
-    while (!isDisposed) {
-      const { pointer } = await hook({ event: "listen" }, (child) => {
-        listener = child
-      })
+    while (!disposed.signal.aborted) {
+      const { pointer } = await hook({ event: "listen" }, disposed.signal)
       if (pointer) await wake(pointer).catch(() => {})
       else await delay(30_000, undefined, { ref: false })
     }
   }
 
   async function endTurn(id) {
-    if (hasFailed) return tell("halt", id)
+    if (halt) return tell("halt", id, halt)
     const last = (await client.session.messages({ path: { id }, query: { limit: 1 } })).data?.at(-1)
     const lastText = last?.parts.flatMap((part) => (part.type === "text" ? [part.text] : [])).join("\n")
     const { input = 0, output = 0, cache = {} } = last?.info.tokens ?? {}
@@ -171,7 +168,7 @@ export const Earshot = async ({ client, directory }) => {
       if (told.isStale) throw new Error("earshot: that mail needs no turn any more.")
       continuation = null
       isBusy = true
-      hasFailed = false
+      halt = null
       const text = [...unshown.splice(0), told.text].filter(Boolean).join("\n")
       if (text)
         parts.push({ id: `${parts.at(-1).id}e`, sessionID, messageID: message.id, type: "text", text, synthetic: true })
@@ -185,18 +182,14 @@ export const Earshot = async ({ client, directory }) => {
     async "tool.execute.before"({ sessionID, tool }, { args }) {
       const isEdit = EDITING_TOOLS.includes(tool)
       if (!isEdit && !(tool.startsWith("earshot_") && (await isSubagent(sessionID)))) return
-      const { deny } = await hook({
-        event: isEdit ? "beforeEdit" : "subagentTool",
-        session_id: current?.id,
-        tool,
-        args,
-      })
+      const event = isEdit ? "beforeEdit" : "subagentTool"
+      const { deny } = await hook({ event, session_id: current?.id, tool, args })
       if (deny) throw new Error(deny)
     },
 
     async "tool.execute.after"({ sessionID }, result) {
       if (await isSubagent(sessionID)) return
-      // What is still unshown may be as long as mail, so new mail waits for the next call.
+      // Unshown text may be as long as mail, so new mail waits for the next call.
       const hasNoRoom = leavesNoRoom(result)
       const told = await tell("tool", sessionID, { hasNoRoom: hasNoRoom || unshown.some(Boolean) })
       const text = hasNoRoom ? "" : [...unshown.splice(0), told.text].filter(Boolean).join("\n")
@@ -213,11 +206,14 @@ export const Earshot = async ({ client, directory }) => {
       const id = properties?.sessionID
       if (type === "permission.asked") await tell("dialog", current?.id)
       if (type === "permission.replied") {
-        hasFailed ||= properties.reply === "reject"
+        if (properties.reply === "reject") halt ??= {}
         await tell("dialogClosed", current?.id)
       }
       if (!id || id !== current?.id) return
-      if (type === "session.error") hasFailed = true
+      if (type === "session.error") {
+        const error = properties.error?.name ?? "unknown"
+        halt = error === "MessageAbortedError" ? {} : { error }
+      }
       if (type === "session.compacted") unshown.push((await tell("compacted", id)).text)
       if (type === "session.idle" && isBusy) {
         isBusy = false
@@ -226,8 +222,7 @@ export const Earshot = async ({ client, directory }) => {
     },
 
     async dispose() {
-      isDisposed = true
-      listener?.kill()
+      disposed.abort()
       await tell("end", current?.id)
     },
   }

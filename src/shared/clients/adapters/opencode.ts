@@ -5,28 +5,30 @@ import { isWakeText } from "../../../contract/wording/wake.js"
 import { asText } from "../../../core/json.js"
 import { packagePath } from "../../../core/package.js"
 import { processInfo } from "../../../core/processes.js"
+import { oneLine } from "../../../core/text.js"
 import type { Adapter, Environment, HookSignal } from "../adapter.js"
 import { fractionOf, textOf } from "../loose-json.js"
-import { denyTakingMail, filesEditedBy, mapEvent } from "./common/hooks.js"
+import { denyTakingMail, type EventMap, filesEditedBy, mapEvent } from "./common/hooks.js"
 import { MESSAGING_TOOLS } from "./common/settings.js"
 import { describeWindow } from "./common/windows.js"
 
-// OpenCode has plugins instead of hooks. Ours, in opencode-plugin.js, passes its events to `earshot hook opencode`.
+// OpenCode has plugins instead of hooks. opencode-plugin.js passes its events to `earshot hook opencode`, by earshot's
+// own names for them.
 
-const EVENTS: Record<string, HookSignal["event"]> = {
-  listen: "attach",
-  prompt: "prompt",
-  tool: "tool",
-  beforeEdit: "beforeEdit",
-  dialog: "dialog",
-  dialogClosed: "dialogClosed",
-  stop: "stop",
-  halt: "halt",
-  compacted: "compacted",
-  end: "end",
-}
+const PASSED_ON = [
+  "prompt",
+  "tool",
+  "beforeEdit",
+  "dialog",
+  "dialogClosed",
+  "stop",
+  "halt",
+  "compacted",
+  "end",
+] as const
+const EVENTS: EventMap = { listen: "attach", ...Object.fromEntries(PASSED_ON.map((event) => [event, event])) }
 
-// Only a plugin of the terminal interface can see which conversation is on screen. It runs in another thread.
+// Only a plugin of the terminal interface, which runs in another thread, can see which conversation is on screen.
 const SCREEN_PLUGIN = "earshot-screen.js"
 const SCREEN_PLUGIN_CODE = `export default {
   id: "earshot",
@@ -41,7 +43,8 @@ const SCREEN_PLUGIN_CODE = `export default {
 export const opencode: Adapter = {
   name: "opencode",
   title: "OpenCode",
-  wakeRoute: "its plugin",
+  // OpenCode appends a hook's text to the tool's result, and keeps 50 KB or 2,000 lines. Mail gets about half.
+  textCap: { bytes: 20_000, lines: 900 },
 
   settingsEdits({ worktree, command, afterToolPrefix }) {
     const text = readFileSync(packagePath("dist", "opencode-plugin.js"), "utf8")
@@ -50,6 +53,7 @@ export const opencode: Adapter = {
       .replace("TOOLS = []", () => `TOOLS = ${JSON.stringify(MESSAGING_TOOLS)}`)
     const what = "the plugin, which adds the MCP server and permission for the messaging tools"
     const folder = join(worktree, ".opencode")
+    const value = `./${SCREEN_PLUGIN}`
     return [
       { file: join(folder, "plugins", "earshot.js"), what, text },
       {
@@ -60,24 +64,19 @@ export const opencode: Adapter = {
       {
         file: join(folder, "tui.json"),
         what: "the entry that loads that plugin",
-        json: [
-          {
-            path: ["plugin"],
-            inList: true,
-            value: `./${SCREEN_PLUGIN}`,
-            isOurs: (one) => one === `./${SCREEN_PLUGIN}`,
-          },
-        ],
+        json: [{ path: ["plugin"], inList: true, value, isOurs: (one) => one === value }],
       },
     ]
   },
 
-  checkSetup: async () => [],
+  promptArgs: (prompt) => ["--prompt", prompt],
 
-  promptArgs: (pointer) => ["--prompt", pointer],
-  firstMessageVia: "hook",
+  sessionVariables: /^OPENCODE(_PID)?$/,
+  shellSession: ({ OPENCODE_PID: pid, EARSHOT_SUBAGENT }) =>
+    pid ? { pid: Number.parseInt(pid, 10) || undefined, isSubagent: EARSHOT_SUBAGENT === "1" } : undefined,
+  serverCommands: ["serve", "web", "acp"],
 
-  // Only our plugin calls the hook and adds the server, and it checks which program has loaded it.
+  // Only earshot's plugin calls the hook and adds the server, and the plugin checks which program has loaded it.
   ownsHook: () => true,
   ownsServer: () => true,
 
@@ -91,16 +90,17 @@ export const opencode: Adapter = {
       hasNoRoom: input.hasNoRoom === true,
       isWake: isWakeText(input.prompt),
       lastText: textOf(input.lastText),
+      error: oneLine(textOf(input.error) ?? "", 80) || undefined,
       usage: { context: fractionOf(input.tokens, input.contextWindow) },
     }
-    return input.event === "listen" ? { listen: signal, isFallback: false } : { signal }
+    return input.event === "listen" ? { signal, listen: "main" } : { signal }
   },
 
   formatHookOutput: (_, answer) => ("text" in answer ? { text: answer.text, isStale: answer.isStale } : answer),
   serverWindows: (_, env) => [windowFrom(env)],
-  toolCaller: ([window]) => ({ client: "opencode", pid: window?.process?.pid }),
+  wakeRoute: "its plugin",
 }
 
 function windowFrom(env: Environment): Window {
-  return describeWindow(processInfo(Number(env.OPENCODE_PID)), env, env.EARSHOT_HEADLESS === "1", [])
+  return describeWindow(processInfo(Number(env.OPENCODE_PID)), env, env.EARSHOT_HEADLESS === "1")
 }

@@ -59,11 +59,11 @@ export async function connectClients(request: SetupRequest, hub: Caller): Promis
       installation.connect(plans)
     }
     outcome.changes = changesIn(plans)
-    const obstacles = (await Promise.all(sites.map((site) => adapter.checkSetup(site)))).flat()
+    const problems = (await Promise.all(sites.map((site) => installation.findProblems(site)))).flat()
     const tracked = outcome.changes.filter(({ file }) => installation.isTracked(file))
     outcome.next = [
       ...(installation.isInstalled ? [] : [`Install it: ${adapter.name} is not on your PATH.`]),
-      ...new Set(obstacles.map(({ problem, fix, isByChoice }) => (isByChoice ? `Note that ${problem}. ${fix}` : fix))),
+      ...new Set(problems.map(({ problem, fix, isByChoice }) => (isByChoice ? `Note that ${problem}. ${fix}` : fix))),
       ...tracked.map(
         ({ file }) => `Keep ${file} out of your commits: git tracks it, and it now names paths of this machine.`,
       ),

@@ -112,7 +112,7 @@ async function checkSite(installation: Installation, site: SetupContext, wakes: 
     const fix = `Install it, or run earshot disconnect ${name}.`
     findings.push({ check: "client", result: "note", detail: `${name} is not on this PATH`, fix })
   }
-  for (const { check, problem, fix, isByChoice } of await adapter.checkSetup(site))
+  for (const { check, problem, fix, isByChoice } of await installation.findProblems(site))
     findings.push({ check, result: isByChoice ? "note" : "fault", detail: problem, fix })
   if (!wakes) {
     const fix = "To have agents woken, take that out."

@@ -4,7 +4,7 @@ import { join, relative, sep } from "node:path"
 import { packagePath } from "../../../core/package.js"
 import { findOnPath } from "../../../core/user-paths.js"
 import { findRepository, realPathOf, type TeamLocation, worktreesOf } from "../../local/location.js"
-import type { Adapter, Environment, SetupContext } from "../adapter.js"
+import type { Adapter, Environment, SetupContext, SetupProblem } from "../adapter.js"
 import { afterToolCommand } from "../marker-paths.js"
 import { readIfExists, replaceFile } from "./disk.js"
 import type { SettingsEdit } from "./edit.js"
@@ -25,7 +25,14 @@ export class Installation {
     const command = [process.execPath, packagePath("dist", "earshot.cjs")]
     const afterToolPrefix = afterToolCommand(location.dir, adapter.name)
     const { root } = location
-    this.sites = worktreesOf(root).map((worktree) => ({ root, worktree, env, command, afterToolPrefix }))
+    this.sites = worktreesOf(root).map((worktree) => ({
+      client: adapter.name,
+      root,
+      worktree,
+      env,
+      command,
+      afterToolPrefix,
+    }))
     this.recordPath = recordPathOf(location, adapter.name)
   }
 
@@ -43,6 +50,10 @@ export class Installation {
         return memos[edit.file] !== undefined
       }
     })
+  }
+
+  async findProblems(site: SetupContext): Promise<SetupProblem[]> {
+    return ((await this.adapter.checkSetup?.(site)) ?? []).filter((problem) => typeof problem === "object")
   }
 
   /** Throws if any file can't be edited, before any is. */

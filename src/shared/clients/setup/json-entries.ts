@@ -1,10 +1,12 @@
 import { type ParseError, parse, printParseErrorCode } from "jsonc-parser"
 import { canonicalJson, isRecord } from "../../../core/json.js"
-import { dig } from "../loose-json.js"
+import { dig, readJson } from "../loose-json.js"
 import type { Entry } from "./edit.js"
 import { append, type Path, remove, replace } from "./json-text.js"
 
 // Puts our entries into a JSON settings file and takes them out, leaving everything of the user's as they wrote it.
+
+export const readJsonWithComments = (path: string) => readJson(path, parse)
 
 /** Throws the cause, as the end of a sentence about the file. */
 function parseSettings(text: string): Record<string, unknown> {

@@ -1,14 +1,8 @@
-import { readFileSync } from "node:fs"
 import { parse, TomlError } from "smol-toml"
-import { dig } from "../loose-json.js"
+import { dig, readJson } from "../loose-json.js"
 import { blockIn, withLines, withoutLines } from "./marked-lines.js"
-export function readToml(path: string): unknown {
-  try {
-    return parse(readFileSync(path, "utf8").replace(/^\ufeff/, ""))
-  } catch {
-    return undefined
-  }
-}
+
+export const readToml = (path: string) => readJson(path, parse)
 
 /** Throws the cause, as the end of a sentence about the file. */
 function parseToml(text: string): unknown {

@@ -1,18 +1,55 @@
+import type { Usage, Window } from "../../../../contract/signal.js"
 import { NOT_FOR_SUBAGENTS } from "../../../../contract/wording/subagents.js"
+import { isWakeText } from "../../../../contract/wording/wake.js"
 import { EarshotError } from "../../../../core/errors.js"
-import { asText, isRecord } from "../../../../core/json.js"
+import { asText } from "../../../../core/json.js"
 import { quoted } from "../../../../core/text.js"
-import type { HookAnswer, HookRequest, HookSignal } from "../../adapter.js"
+import type { HookAnswer, HookInput, HookRequest, HookSignal } from "../../adapter.js"
 import { dig, textOf } from "../../loose-json.js"
 
-/** What a client's event means. One that we never asked for is worth a line in the log. */
-export function mapEvent(name: string, events: Record<string, HookSignal["event"]>): HookSignal["event"] {
+// The hook format that Claude Code introduced, and that other clients follow in whole or in part.
+
+/** Maps a client's names for its events to earshot's. */
+export type EventMap = Record<string, HookSignal["event"]>
+
+interface HookDialect {
+  events: EventMap
+  editingTools: readonly string[]
+  windows(event: HookSignal["event"]): Window[]
+  /** Called at the end of a turn. */
+  usage?(): Usage | undefined
+}
+
+export function parseStandardHook(input: HookInput, dialect: HookDialect): HookRequest | null {
+  const name = asText(input.hook_event_name)
+  const isSubagent = input.agent_id !== undefined
+  const isEdit = name === "PreToolUse" && dialect.editingTools.includes(asText(input.tool_name))
+  if (name === "PreToolUse" && !isEdit) return isSubagent ? denyTakingMail(input.tool_name, input.tool_input) : null
+  const event = isEdit ? "beforeEdit" : input.source === "compact" ? "compacted" : mapEvent(name, dialect.events)
+  if (isSubagent && !["beforeEdit", "dialog", "tool"].includes(event)) return null
+  return {
+    signal: {
+      // A subagent's tool call must not be handed mail, but it does show that a dialog has closed.
+      event: isSubagent && event === "tool" ? "dialogClosed" : event,
+      nativeId: textOf(input.session_id),
+      windows: dialect.windows(event),
+      files: isEdit ? filesEditedBy(input.tool_input) : undefined,
+      followsClear: input.source === "clear",
+      isWake: isWakeText(input.prompt),
+      lastText: textOf(input.last_assistant_message),
+      usage: event === "stop" ? dialect.usage?.() : undefined,
+    },
+  }
+}
+
+/** Throws for an event that earshot never subscribed to, so that it shows in the hook log. */
+export function mapEvent(name: string, events: EventMap): HookSignal["event"] {
   const event = Object.hasOwn(events, name) ? events[name] : undefined
   if (!event) throw new EarshotError("invalid_input", `it doesn't know the event ${quoted(name)}.`)
   return event
 }
 
-export function formatStandardOutput(input: Record<string, unknown>, answer: HookAnswer): object {
+export function formatStandardOutput(input: HookInput, answer: HookAnswer): object {
   const hookEventName = input.hook_event_name
   if ("pointer" in answer) return {}
   if ("deny" in answer)
@@ -22,16 +59,16 @@ export function formatStandardOutput(input: Record<string, unknown>, answer: Hoo
   return { systemMessage: answer.notice, hookSpecificOutput: { hookEventName, additionalContext: answer.text } }
 }
 
-/** For a tool that a subagent is about to run. */
+/** Stops a subagent's tool call if it would take the parent's mail. */
 export function denyTakingMail(tool: unknown, input: unknown): HookRequest | null {
-  const command = isRecord(input) ? asText(input.command ?? "") : ""
+  const command = asText(dig(input, "command") ?? "")
   const takesMail =
     /earshot_+msg_(read|pull)$/.test(asText(tool)) ||
     /\bearshot(\.cjs)?['"]? +(read|wait|pull)\b(?!.*--as\b)/.test(command)
   return takesMail ? { deny: NOT_FOR_SUBAGENTS } : null
 }
 
-/** From an edit tool's arguments, which hold a path or a patch. */
+/** The paths in an edit tool's arguments, which hold a path or a patch. */
 export function filesEditedBy(input: unknown): string[] {
   const texts = (...keys: string[]) => keys.flatMap((key) => textOf(dig(input, key)) ?? [])
   const inPatch = texts("command", "patchText").flatMap((patch) =>

@@ -1,22 +1,11 @@
 import { isRecord } from "../../../../core/json.js"
-import type { HookSignal, SetupContext } from "../../adapter.js"
+import type { HookSignal, SetupContext, SetupProblem } from "../../adapter.js"
 import type { Entry } from "../../setup/edit.js"
 
-// The entries that Claude Code, Codex and Gemini CLI take in their settings.
+// Builders for the entries that most clients take in their settings.
 
-/** Allowed by name, so that a tool that starts programs is never allowed by the way. */
-export const MESSAGING_TOOLS = [
-  "msg_send",
-  "msg_inbox",
-  "msg_read",
-  "msg_pull",
-  "msg_history",
-  "team",
-  "task",
-  "reserve",
-  "route",
-  "say",
-]
+/** The tools that `connect` pre-approves. They are listed by name, so that no tool that starts programs is included. */
+export const MESSAGING_TOOLS = "msg_send msg_inbox msg_read msg_pull msg_history team task reserve route say".split(" ")
 
 function shellCommand(words: readonly string[]): string {
   const quote = (word: string) =>
@@ -24,16 +13,16 @@ function shellCommand(words: readonly string[]): string {
   return words.map((word) => (/^[\w@%+=:,./-]+$/.test(word) ? word : quote(word))).join(" ")
 }
 
-/** The command of a client's hook for one of its events. */
-export function hookCommandFor(
-  client: string,
-  { command, afterToolPrefix }: SetupContext,
-  event?: HookSignal["event"],
-): string {
+/** The shell command that a hook runs for this event. */
+export function hookCommand({ client, command, afterToolPrefix }: SetupContext, event?: HookSignal["event"]): string {
   return shellCommand([...(event === "tool" ? afterToolPrefix : []), ...command, "hook", client])
 }
 
-/** One group of hooks under an event, in the shape that all three share. */
+export function serverCommand({ client, command: [program, ...args] }: SetupContext) {
+  return { command: program, args: [...args, "mcp", "--client", client] }
+}
+
+/** One group of hooks under `hooks.EVENT`. */
 export function hookEntry(client: string, event: string, hooks: object[], matcher?: string): Entry {
   const ours = new RegExp(`earshot(\\.cjs)?['"]? hook ${client}( --listen)?$`)
   const isOurHook = (hook: unknown) => isRecord(hook) && ours.test(String(hook.command))
@@ -52,4 +41,14 @@ export function serverEntry(path: string[], value: object): Entry {
     value,
     isOurs: (server) => isRecord(server) && Array.isArray(server.args) && server.args.includes("--client"),
   }
+}
+
+/** Adds each messaging tool, under the client's prefix for it, to the allow list at `path`. */
+export function allowEntries(path: string[], prefix: string): Entry[] {
+  return MESSAGING_TOOLS.map((tool) => ({ path, inList: true, value: prefix + tool }))
+}
+
+export function untrustedFolder(client: string): SetupProblem {
+  const fix = `Start ${client} here, and accept its question about the folder.`
+  return { check: "trust", problem: "it doesn't trust this folder yet", fix }
 }

@@ -5,28 +5,29 @@ import { errorCode } from "../../../../core/errors.js"
 import { ancestors, isProgram, type ProcessInfo } from "../../../../core/processes.js"
 import type { Environment } from "../../adapter.js"
 
-// A client's process, and the environment in which it runs.
+// Helpers for finding a client's process, and for running a program in its environment.
 
 const SHELLS = ["sh", "bash", "dash", "zsh", "fish"]
 
-/** The client that started this hook or server, with at most a shell or two in between. */
-export function findParent(name: string): ProcessInfo | null {
-  for (const ancestor of ancestors(3)) if (isProgram(ancestor, name)) return ancestor
+/** The nearest ancestor that runs this program. By default only two processes, such as shells, may be in between. */
+export function findParent(name: string, depth = 3): ProcessInfo | null {
+  for (const ancestor of ancestors(depth)) if (isProgram(ancestor, name)) return ancestor
   return null
 }
 
-/** Whether this program has started the process itself, and not through another program that its agent ran. */
+/** Whether this program started the current process directly or through a shell, and not through another program. */
 export function isStartedBy(name: string): boolean {
   for (const ancestor of ancestors(3))
     if (!SHELLS.some((shell) => isProgram(ancestor, shell))) return isProgram(ancestor, name)
   return false
 }
 
+/** `variables` names those that the adapter needs later, to inspect or wake the window. The hub stores them. */
 export function describeWindow(
   process: ProcessInfo | null,
   env: Environment,
-  isHeadless: boolean,
-  variables: readonly string[],
+  isHeadless = false,
+  variables: readonly string[] = [],
 ): Window {
   return {
     process: process && { pid: process.pid, birth: process.birth },
@@ -43,13 +44,8 @@ export function runProgram(program: string, args: string[], env: Environment): P
   return new Promise((resolve, reject) => {
     execFile(program, args, { env, timeout: 15 * SECOND, encoding: "utf8" }, (error, stdout, stderr) => {
       if (!error) return resolve(stdout)
-      reject(
-        new Error(
-          errorCode(error) === "ENOENT"
-            ? `${program} is not on its PATH`
-            : `${program} failed (${stderr.trim() || error.code || error.signal})`,
-        ),
-      )
+      if (errorCode(error) === "ENOENT") return reject(new Error(`${program} is not on its PATH`))
+      reject(new Error(`${program} failed (${stderr.trim() || error.code || error.signal})`))
     }).stdin?.end()
   })
 }
