@@ -112,8 +112,10 @@ for (const [name, content] of Object.entries(pluginFiles(version)))
   writeFileSync(join(dist, "openclaw", name), `${JSON.stringify(content, null, 2)}\n`)
 writeFileSync(join(dist, "openclaw", "THIRD-PARTY-LICENSES.txt"), licensesOf(openclaw.metafile.inputs))
 
-for (const file of ["src/shared/clients/adapters/opencode-plugin.js", "src/shared/clients/after-tool.sh"])
-  copyFileSync(join(root, file), join(dist, basename(file)))
+// A plain JavaScript file beside an adapter is a plugin that runs inside the client, and is shipped as it is.
+const adapters = join(root, "src/shared/clients/adapters")
+for (const file of readdirSync(adapters)) if (file.endsWith(".js")) copyFileSync(join(adapters, file), join(dist, file))
+copyFileSync(join(root, "src/shared/clients/after-tool.sh"), join(dist, "after-tool.sh"))
 chmodSync(join(dist, "after-tool.sh"), 0o755)
 
 await import("./sdk-types.mjs")
