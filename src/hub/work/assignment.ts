@@ -3,7 +3,7 @@ import { quoting } from "../mail/quotes.js"
 import type { WriteContext } from "../team/context.js"
 import type { Teammate } from "../team/teammate.js"
 import { describeBlock, quoteTitle } from "./authorship.js"
-import { prerequisitesLeft } from "./dependencies.js"
+import { waitingFor } from "./dependencies.js"
 import { activeExcept, decidersOf, mayDecide, notify, ownerOf, predictRefusal, sendOnBehalf } from "./notify.js"
 import { withdrawAll } from "./owner-mail.js"
 import { assignmentMessage } from "./request-message.js"
@@ -56,7 +56,7 @@ export async function updateReadiness(
   const ready: StoredTask[] = []
   for (const task of only ? [await findUnfinished(tx, only.number)] : await unfinishedTasks(tx)) {
     if (task?.state !== "open") continue
-    if ((await prerequisitesLeft(tx, task)).length > 0) await markNotReady(context, task, actor)
+    if ((await waitingFor(tx, task)).length > 0) await markNotReady(context, task, actor)
     else if (task.readySince === null) {
       await redirectIfResting(context, task)
       ready.push(await sendAssignment(context, await updateTask(tx, task, { readySince: tx.now }), actor))

@@ -2,7 +2,7 @@ import { quoting } from "../mail/quotes.js"
 import type { ReadTransaction } from "../store/transaction.js"
 import type { WriteCall } from "../team/context.js"
 import type { Teammate } from "../team/teammate.js"
-import { originalOf, prerequisitesLeft } from "./dependencies.js"
+import { originalOf, waitingFor } from "./dependencies.js"
 import { activeExcept, decidersOf, mayDecide, notify } from "./notify.js"
 import { formatTaskId, listTasks, type StoredTask, unfinishedTasks, updateTask } from "./tasks.js"
 
@@ -31,7 +31,7 @@ async function isBeingRevised(tx: ReadTransaction, review: StoredTask): Promise<
 async function isHeldUpBy(tx: ReadTransaction, task: StoredTask, { number }: StoredTask): Promise<boolean> {
   const reached = new Map([[task.number, task]])
   for (const one of reached.values())
-    for (const earlier of await prerequisitesLeft(tx, one)) reached.set(earlier.number, earlier)
+    for (const earlier of await waitingFor(tx, one)) reached.set(earlier.number, earlier)
   return reached.has(number)
 }
 
@@ -61,7 +61,7 @@ export async function reportDeadEnds(
   const fresh = new Map<number, { end: StoredTask; waiting: StoredTask[] }>()
   for (const task of await unfinishedTasks(tx)) {
     if (task.state === "active" || (only ?? task.number) !== task.number) continue
-    const ends = await deadEndsAmong(tx, await prerequisitesLeft(tx, task))
+    const ends = await deadEndsAmong(tx, await waitingFor(tx, task))
     const [known, deadEnds] = [task.deadEnds ?? [], ends.map(({ number }) => number)]
     if (String(known) === String(deadEnds)) continue
     await updateTask(tx, task, { deadEnds })

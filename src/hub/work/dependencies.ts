@@ -18,7 +18,7 @@ function inheritedDependencies(task: StoredTask): number[] {
   return task.settledBy === undefined ? skipped : [...skipped, task.settledBy]
 }
 
-/** Those of the tasks, and of the dependencies that they pass on, that are not satisfied yet. */
+/** The given tasks, and any dependencies that they pass on, that are not satisfied yet. */
 export async function unmetDependencies(tx: ReadTransaction, numbers: readonly number[]): Promise<StoredTask[]> {
   const unmet: StoredTask[] = []
   const seen = new Set(numbers)
@@ -31,14 +31,15 @@ export async function unmetDependencies(tx: ReadTransaction, numbers: readonly n
   return unmet.sort((a, b) => a.number - b.number)
 }
 
-export function prerequisitesLeft(tx: ReadTransaction, task: StoredTask): Promise<StoredTask[]> {
+/** The tasks that keep `task` from starting. */
+export function waitingFor(tx: ReadTransaction, task: StoredTask): Promise<StoredTask[]> {
   return unmetDependencies(tx, dependenciesOf(task))
 }
 
 export async function tasksWaitingFor(tx: ReadTransaction, { number }: StoredTask): Promise<StoredTask[]> {
   const waiting: StoredTask[] = []
   for (const task of await unfinishedTasks(tx))
-    if ((await prerequisitesLeft(tx, task)).some((earlier) => earlier.number === number)) waiting.push(task)
+    if ((await waitingFor(tx, task)).some((earlier) => earlier.number === number)) waiting.push(task)
   return waiting
 }
 

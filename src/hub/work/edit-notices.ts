@@ -8,8 +8,7 @@ import { ownerKnowsOf, withdrawIfUnseen } from "./owner-mail.js"
 import { withRequest } from "./request-message.js"
 import { formatTaskId, listTasks, type StoredTask, updateTask } from "./tasks.js"
 
-// An owner must work from the current text. If it hasn't seen the assignment yet, that is replaced. Otherwise it is
-// sent the change.
+// An owner must work from the current text, so an unseen assignment is replaced and a seen one is followed up.
 
 export const EDITABLE_FIELDS = ["title", "text", "intent", "priority", "complexity", "after"] as const
 
@@ -55,7 +54,7 @@ export async function notifyOfEdit(call: WriteCall, task: StoredTask, fields: re
 
 /** Null if nothing has changed that matters to the owner. */
 async function describeChange({ tx }: WriteCall, task: StoredTask, fields: readonly Field[], isRewritten: boolean) {
-  const waitingFor = listTasks(await unmetDependencies(tx, task.after))
+  const unmet = listTasks(await unmetDependencies(tx, task.after))
   const sentences: Partial<Record<Field, QuotingText | string>> = {
     intent:
       task.intent === null
@@ -63,7 +62,7 @@ async function describeChange({ tx }: WriteCall, task: StoredTask, fields: reado
         : quoting`Its intent is ${quoteField(task, "intent", task.intent)}.`,
     priority: `Its priority is ${task.priority}.`,
     complexity: `Its complexity is ${task.complexity}.`,
-    after: waitingFor && `It waits for ${waitingFor}, and you will be sent it again when it can start.`,
+    after: unmet && `It waits for ${unmet}, and you will be sent it again when it can start.`,
   }
   const changes = fields.flatMap((field) => sentences[field] || [])
   const more = joinTexts(changes, " ")

@@ -13,7 +13,7 @@ import { quoteBlockReason, quoteResult, quoteTitle, withAuthor } from "./authors
 import { clearBlock, deciderWhoBlocked } from "./blocking.js"
 import { claimTask } from "./board.js"
 import { reportDeadEnds } from "./dead-ends.js"
-import { dependenciesOf, prerequisitesLeft, tasksWaitingFor } from "./dependencies.js"
+import { dependenciesOf, tasksWaitingFor, waitingFor } from "./dependencies.js"
 import { activeExcept, decidersOf, notify } from "./notify.js"
 import { isUnseen, releaseTask } from "./owner-mail.js"
 import { endReservationsOf } from "./reservations.js"
@@ -47,7 +47,7 @@ export async function finishTask(call: WriteCall, given: StoredTask, outcome: Ta
 
   await clearBlock(call, given, speaker)
   await endReservationsOf(call, given)
-  const earlier = await prerequisitesLeft(tx, given)
+  const earlier = await waitingFor(tx, given)
   const task = await updateTask(tx, given, {
     state,
     result,

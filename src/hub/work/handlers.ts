@@ -49,6 +49,13 @@ async function withTask(call: WriteCall, number: number, work: (task: StoredTask
   return { ...(await viewTask(call, await requireTask(call.tx, number))), notes: Array.isArray(outcome) ? outcome : [] }
 }
 
+/** The handler of an operation that changes the task `input.id`. */
+function onTask<Input extends { id: number }>(
+  work: (call: WriteCall, task: StoredTask, input: Input) => Promise<unknown>,
+) {
+  return { run: (call: WriteCall, input: Input) => withTask(call, input.id, (task) => work(call, task, input)) }
+}
+
 export const workHandlers: Handlers<typeof workOperations> = {
   ...reservationHandlers,
 
@@ -65,69 +72,49 @@ export const workHandlers: Handlers<typeof workOperations> = {
     repeat: { forGood: true },
   },
 
-  editTask: {
-    run: (call, { id, owner, key, ...edits }) =>
-      withTask(call, id, async (task) => {
-        const newOwner = owner === undefined ? undefined : owner.trim() ? call.roster.requireActive(owner) : null
-        const notes = await editTask(call, task, edits, newOwner)
-        const edited = await requireTask(call.tx, id)
-        const isAssignedAnew = edited.owner !== task.owner || (edited.assignment?.refusal ?? task.assignment?.refusal)
-        if (isAssignedAnew && edited.claimedAt === null) notes.push(...(await assignmentNotes(call, edited)))
-        // A new dependency of a revision or a review may make a dead end for other tasks.
-        return [...notes, ...(await reportDeadEnds(call, edits.after ? {} : { only: id }))]
-      }),
-  },
+  editTask: onTask(async (call, task, { id, owner, key, ...edits }) => {
+    const newOwner = owner === undefined ? undefined : owner.trim() ? call.roster.requireActive(owner) : null
+    const notes = await editTask(call, task, edits, newOwner)
+    const edited = await requireTask(call.tx, id)
+    const isAssignedAnew = edited.owner !== task.owner || (edited.assignment?.refusal ?? task.assignment?.refusal)
+    if (isAssignedAnew && edited.claimedAt === null) notes.push(...(await assignmentNotes(call, edited)))
+    // A new dependency of a revision or a review may make a dead end for other tasks.
+    return [...notes, ...(await reportDeadEnds(call, edits.after ? {} : { only: id }))]
+  }),
 
-  claimTask: {
-    run: (call, { id }) =>
-      withTask(call, id, async (task) =>
-        (await claimTask(call, task)).block
-          ? [`${formatTaskId(task)} is yours, and stays blocked until someone unblocks it.`]
-          : [],
-      ),
-  },
+  claimTask: onTask(async (call, task) => {
+    const { block } = await claimTask(call, task)
+    return block ? [`${formatTaskId(task)} is yours, and stays blocked until someone unblocks it.`] : []
+  }),
   claimNextTask: {
     run: async (call) => withTask(call, (await nextTaskFor(call)).number, (task) => claimTask(call, task)),
   },
 
-  progressTask: {
-    run: (call, { id, text }) =>
-      withTask(call, id, async (task) => {
-        const { tx, speaker, settings } = call
-        checkSize("the note", text, null, settings.limits)
-        // An owner that reports progress has plainly started.
-        if (task.owner === speaker.id && task.state === "open" && task.readySince !== null) await claimTask(call, task)
-        tx.emit(taskProgressed, { actor: speaker }, { task: formatTaskId(task) })
-        await insertNote(tx, task, speaker.id, text)
-        return ["Reporting Rule: the note is on the task, and wakes nobody."]
-      }),
-  },
+  progressTask: onTask(async (call, task, { text }) => {
+    const { tx, speaker, settings } = call
+    checkSize("the note", text, null, settings.limits)
+    // An owner that reports progress has plainly started.
+    if (task.owner === speaker.id && task.state === "open" && task.readySince !== null) await claimTask(call, task)
+    tx.emit(taskProgressed, { actor: speaker }, { task: formatTaskId(task) })
+    await insertNote(tx, task, speaker.id, text)
+    return ["Reporting Rule: the note is on the task, and wakes nobody."]
+  }),
 
-  finishTask: { run: (call, { id, ...ending }) => withTask(call, id, (task) => finishTask(call, task, ending)) },
+  finishTask: onTask((call, task, { id, ...outcome }) => finishTask(call, task, outcome)),
+  blockTask: onTask((call, task, { why, affects }) => blockTask(call, task, why, affects)),
+  cancelTask: onTask(cancelTask),
 
-  blockTask: {
-    run: (call, { id, why, affects }) => withTask(call, id, (task) => blockTask(call, task, why, affects)),
-  },
+  unblockTask: onTask(async (call, task) => {
+    await unblockTask(call, task)
+    const [started] = await updateReadiness(call, call.speaker, task)
+    return started?.assignment?.refusal ? assignmentNotes(call, started) : []
+  }),
 
-  unblockTask: {
-    run: (call, { id }) =>
-      withTask(call, id, async (task) => {
-        await unblockTask(call, task)
-        const [started] = await updateReadiness(call, call.speaker, task)
-        return started?.assignment?.refusal ? assignmentNotes(call, started) : []
-      }),
-  },
-
-  handOffTask: {
-    run: (call, { id, ...note }) =>
-      withTask(call, id, async (task) => {
-        const receipt = await handOff(call, task, note)
-        await updateReadiness(call, call.speaker, task)
-        return describeReceipt({ ...receipt, request: null })
-      }),
-  },
-
-  cancelTask: { run: (call, { id }) => withTask(call, id, (task) => cancelTask(call, task)) },
+  handOffTask: onTask(async (call, task, note) => {
+    const receipt = await handOff(call, task, note)
+    await updateReadiness(call, call.speaker, task)
+    return describeReceipt({ ...receipt, request: null })
+  }),
 
   task: { run: async (call, { id }) => viewTask(call, await requireTask(call.tx, id)) },
 

@@ -80,9 +80,7 @@ function withoutBlanks(view: object): object {
   )
 }
 
-/**
- * Answers the handoff of a task that was just claimed. The answer is quiet, since the former owner has nothing to do.
- */
+/** Answers the handoff of a claimed task. The answer is quiet, since the former owner has nothing to do. */
 export async function acceptHandoff(call: WriteCall, task: StoredTask): Promise<StoredTask> {
   const { tx, roster, speaker } = call
   if (!task.handoff || task.handoff.isAccepted) return task

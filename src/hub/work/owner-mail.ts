@@ -8,8 +8,7 @@ import { activeExcept, notify, ownerOf } from "./notify.js"
 import { endReservationsOf } from "./reservations.js"
 import { formatTaskId, type StoredTask, unfinishedTasks, updateTask } from "./tasks.js"
 
-// The mail that an owner was sent about its task: whether the owner has seen it, and withdrawing it when it is
-// outdated.
+// The mail that an owner was sent about its task: whether it has been seen, and withdrawing it when outdated.
 
 /** Whether the owner has claimed the task, or has been told of it. */
 export function ownerKnowsOf({ claimedAt, assignment }: StoredTask): boolean {
@@ -49,9 +48,7 @@ export async function withdrawIfUnseen(
   return true
 }
 
-/**
- * An assignment can be withdrawn or erased while the task stays assigned, and the owner must still hear of the task.
- */
+/** If an assignment is withdrawn or erased while the task stays assigned, the owner must still be told. */
 export async function replaceWithdrawnAssignment(context: WriteContext, message: number): Promise<void> {
   const { tx, roster } = context
   const task = (await unfinishedTasks(tx)).find(

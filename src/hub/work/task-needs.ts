@@ -79,9 +79,7 @@ async function interrupts({ tx }: Context, seq: number, reader: number): Promise
   return (await deliveriesOf(tx, seq)).some(({ recipient, mode }) => recipient === reader && mode === "wake")
 }
 
-/**
- * A coding client reports when it is busy. Any other agent is busy if it has an active task and isn't waiting for mail.
- */
+/** A coding client reports its state. Any other agent is busy if it has an active task and isn't waiting for mail. */
 async function updateIsBusy(context: WriteContext, id: number): Promise<void> {
   const { tx, roster, sessions, lastSeen } = context
   if (!characterRulesFor(context, roster.get(id))) return

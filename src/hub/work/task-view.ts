@@ -4,7 +4,7 @@ import { isoTime } from "../../core/clock.js"
 import { query } from "../store/query.js"
 import type { ReadTransaction, Transaction } from "../store/transaction.js"
 import type { Context } from "../team/context.js"
-import { prerequisitesLeft } from "./dependencies.js"
+import { waitingFor } from "./dependencies.js"
 import { formatTaskId, isUnfinished, type StoredTask } from "./tasks.js"
 
 const MAX_NOTES = 500
@@ -50,7 +50,7 @@ export async function viewTask({ tx, roster }: Context, task: StoredTask, notesS
     complexity,
     intent,
     after: task.after.map(formatTaskId),
-    waitingFor: isUnfinished(task) && state !== "active" ? (await prerequisitesLeft(tx, task)).map(formatTaskId) : [],
+    waitingFor: isUnfinished(task) && state !== "active" ? (await waitingFor(tx, task)).map(formatTaskId) : [],
     reviews: task.reviews === null ? null : formatTaskId(task.reviews),
     revises: task.revises === null ? null : formatTaskId(task.revises),
     progress: notes.map(({ author, at, text }) => ({ from: roster.get(author).name, at: isoTime(at), text })),

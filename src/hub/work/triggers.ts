@@ -7,8 +7,7 @@ import { quoteBlockReason, quoteField, quoteResult, quoteTitle } from "./authors
 import { activeExcept, decidersOrHumans, membersWithRole, notify, sendOnBehalf } from "./notify.js"
 import type { StoredTask } from "./tasks.js"
 
-// Messages that the hub sends on a member's behalf. Each can be changed or switched off under `triggers` in the
-// settings.
+// Messages that the hub sends on a member's behalf, each configurable under `triggers` in the settings.
 
 export async function announceOwner(
   context: WriteContext,

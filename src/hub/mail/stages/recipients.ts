@@ -40,9 +40,7 @@ export const resolveRecipients: Stage = async (draft, call) => {
   draft.route = routeOf(draft)
 }
 
-/**
- * The room that the message is posted in. A reply to a post stays there, unless it names someone other than the author.
- */
+/** A reply to a post stays in the room, unless it is addressed to someone other than the author. */
 function roomOf({ envelope, original, sender, kind }: Draft, { roster }: SendContext): Room | undefined {
   const named = envelope.to ?? []
   const [room, another] = new Set(named.flatMap((name) => roster.findRoom(name) ?? []))
