@@ -12,12 +12,12 @@ members:
 export async function startRoom(dialect, settings = "") {
   const team = await startTeam(dialect, TEAM + settings)
   const agents = { dana: team.as("dana"), finn: team.as("finn"), tess: team.as("tess"), sam: team.as("sam") }
-  const bringOnline = async (names = Object.keys(agents)) => {
+  const markOnline = async (names = Object.keys(agents)) => {
     for (const name of names) await agents[name].call("me", {})
   }
-  await bringOnline()
+  await markOnline()
   return Object.assign(team, agents, {
-    bringOnline,
+    markOnline,
     post: (text, rest = {}) => team.human.send("general", text, rest),
     explain: (id) => team.human.call("explainRoute", { id }),
     /** The names of the agents with unread mail. */

@@ -43,7 +43,7 @@ onEachDatabase((dialect) => {
     expect(seen).toEqual(Array.from({ length: 24 }, (_, index) => index + 1))
   })
 
-  test("watching the log is no sign of life", async () => {
+  test("reading the log doesn't bring a member online", async () => {
     const { tess, member } = await startTeam(dialect)
     await tess.call("audit", {})
     expect((await member("tess")).state).toBe("offline")

@@ -6,7 +6,7 @@ import { type Builder, query } from "../store/query.js"
 import type { EventRow } from "../store/tables.js"
 import type { Call, Handler } from "../team/context.js"
 
-interface Window {
+interface Filter {
   viewer: number
   after: number
   limit: number
@@ -14,8 +14,8 @@ interface Window {
   message: number
 }
 
-/** An agent sees what it did, what happened to its mail, and who came, went or was paused. */
-function visibleEvents(builder: Builder, p: Window) {
+/** A human, whose `viewer` is negative, sees all. An agent sees its own actions, its mail, and changes to the team. */
+function visibleEvents(builder: Builder, p: Filter) {
   const { db, team } = builder
   return db
     .selectFrom("events")
@@ -37,7 +37,7 @@ function visibleEvents(builder: Builder, p: Window) {
             .where((inner) =>
               inner.or([
                 isVisibleTo(builder, inner as never, p.viewer),
-                // Whoever follows a room may have read the post, and must learn that it is gone.
+                // Anyone in the room may have read the post, and must learn that it was withdrawn.
                 inner.and([
                   inner("events.type", "=", messageWithdrawn.name),
                   isInRoomOf(builder, inner as never, p.viewer),
@@ -50,12 +50,12 @@ function visibleEvents(builder: Builder, p: Window) {
     .limit(p.limit)
 }
 
-function selections(order: "asc" | "desc") {
-  const ordered = (builder: Builder, p: Window) => visibleEvents(builder, p).orderBy("events.seq", order)
+function queriesInOrder(order: "asc" | "desc") {
+  const ordered = (builder: Builder, p: Filter) => visibleEvents(builder, p).orderBy("events.seq", order)
   return {
     all: query(ordered),
-    ofMessage: query((builder, p: Window) => ordered(builder, p).where("events.message", "=", p.message)),
-    tagged: query((builder, p: Window) =>
+    ofMessage: query((builder, p: Filter) => ordered(builder, p).where("events.message", "=", p.message)),
+    tagged: query((builder, p: Filter) =>
       ordered(builder, p).where("events.message", "in", (eb) =>
         eb
           .selectFrom("tags")
@@ -67,17 +67,18 @@ function selections(order: "asc" | "desc") {
   }
 }
 
-const forwards = selections("asc")
-const backwards = selections("desc")
+const forwards = queriesInOrder("asc")
+const backwards = queriesInOrder("desc")
 
 export const auditHandler: Handler<typeof reportOperations.audit> = {
   async run(call: Call, { tag, message, after, limit, listening }) {
     const { tx, speaker, wait } = call
     const about = message === undefined ? undefined : (await requireMessage(call, message)).seq
+    // With a cursor the log is read forwards from there. Without one, the latest events are returned.
     const from = after === undefined ? backwards : forwards
     const selection = (about && from.ofMessage) || (tag && from.tagged) || from.all
-    const window = { viewer: viewerOf(speaker), after: after ?? 0, limit, tag: tag ?? "", message: about ?? 0 }
-    const rows = window.after < tx.team.head_seq ? await tx.all(selection, window) : []
+    const filter = { viewer: viewerOf(speaker), after: after ?? 0, limit, tag: tag ?? "", message: about ?? 0 }
+    const rows = filter.after < tx.team.head_seq ? await tx.all(selection, filter) : []
     if (after !== undefined && rows.length === 0 && !wait.isOver)
       return wait.park(speaker.id, { for: "event", isListening: listening })
     if (listening) call.waits.noteListenerServed(speaker.id)

@@ -3,14 +3,14 @@ import { guestOf } from "../team/access.js"
 import type { Handlers, TimerHandlers } from "../team/context.js"
 import { auditHandler } from "./audit.js"
 import { STANDUP_TIMER, sendStandup } from "./daily-standup.js"
-import { standupOf } from "./standup.js"
-import { statusFor } from "./status.js"
+import { buildStandup } from "./standup.js"
+import { viewStatus } from "./status.js"
 import { verifyHandler } from "./verify.js"
 import { wakesHandler } from "./wakes.js"
 
 export const reportHandlers: Handlers<typeof reportOperations> = {
-  status: { prepare: ({ pollClients }) => pollClients(), run: statusFor },
-  standup: { run: (call) => standupOf(call, guestOf(call)) },
+  status: { prepare: ({ pollClients }) => pollClients(), run: viewStatus },
+  standup: { run: (call) => buildStandup(call, guestOf(call)) },
   wakes: wakesHandler,
   audit: auditHandler,
   verify: verifyHandler,

@@ -17,10 +17,14 @@ import { viewGuardedEntries } from "../team/trust.js"
 import { decidersOf } from "../work/notify.js"
 import { formatTaskId, unfinishedTasks } from "../work/tasks.js"
 
-type Asking = Context & Pick<Call, "speaker">
+// The needs-you list: everything that waits for a human. Nothing is stored for it, and each read collects it anew.
 
-/** One command deals with them all, so more would only crowd out the rest. */
-const MOST_ENTRIES_SHOWN = 3
+type ViewerContext = Context & Pick<Call, "speaker">
+
+/** More untrusted entries than this are shown as one item, since one command allows them all. */
+const MAX_TRUST_ITEMS = 3
+
+const FOR_HUMANS_ONLY = [openDialogs, blockedTasks, untrustedEntries, spentBudgets, failingWebhooks]
 
 const selectOpenForHumans = query(({ db, team }) =>
   db
@@ -40,156 +44,105 @@ const selectFailingCalls = query(({ db, team }) =>
     .where("tries", ">=", 3),
 )
 
-/** The most pressing first. */
-export async function needsYou(call: Asking): Promise<Pending[]> {
-  const pending = [
-    ...(await needsAHuman(call)),
-    ...openDialogs(call),
-    ...(await blockersForHumans(call)),
-    ...(await entriesThatWait(call)),
-    ...spentBudgets(call),
-    ...(await failingWebhooks(call)),
-  ]
-  return pending.sort(escalationsAndDialogsFirst)
+/** Escalations come first, then dialogs. An agent sees only its own requests to humans. */
+export async function needsYou(call: ViewerContext): Promise<Pending[]> {
+  const pending = await openRequests(call)
+  for (const collect of call.speaker.human ? FOR_HUMANS_ONLY : []) pending.push(...(await collect(call)))
+  const rank = ({ kind }: Pending) => ({ escalation: 0, permission: 1 })[kind] ?? 2
+  return pending.sort((a, b) => rank(a) - rank(b))
 }
 
-/** Null for any other item, whose id may still look like a message's. */
+/** Null for an item that is not a message, even if its id looks like a message's. */
 export function messageIdOf({ id, kind }: Pending): string | null {
   return kind in KINDS ? id : null
 }
 
-/** The id is the entry's place in the settings, or, for a variable that the hub lacks, its name. */
-async function entriesThatWait(call: Asking): Promise<Pending[]> {
-  const entries = call.speaker.human ? await viewGuardedEntries(call) : []
-  const item = (id: string, summary: string) => ({ id, kind: "trust", from: HUB, summary, since: isoTime(call.tx.now) })
-  const waiting = entries.filter(({ trusted }) => !trusted)
-  const places = listed(waiting.map(({ path }) => path))
-  const asOne = item(SETTINGS_FILE, `Run earshot trust to see and allow ${waiting.length} entries: ${places}.`)
-  const allowed = entries.filter(({ trusted }) => trusted)
-  return [
-    ...(waiting.length > MOST_ENTRIES_SHOWN
-      ? [asOne]
-      : waiting.map(({ path, effect }) =>
-          item(path, `Run earshot trust to allow this entry of earshot.yaml, which ${effect}.`),
-        )),
-    ...[...new Set(allowed.flatMap(({ unset }) => unset))].map((name) => {
-      const paths = allowed.filter(({ unset }) => unset.includes(name)).map(({ path }) => path)
-      return item(
-        `$${name}`,
-        `Set $${name}, and run earshot trust: the hub was started without it. It is needed by ${listed(paths, "and", 3)}.`,
-      )
-    }),
-  ]
+/** A message's subject, or else the start of its body, on one line. */
+export function summarizeMessage(message: Message, length = 200): string {
+  return oneLine(message.subject ?? (message.text || formatBody(message)), length)
 }
 
-/** The id is the member's name. */
-function spentBudgets({ tx, roster, speaker }: Asking): Pending[] {
-  return (speaker.human ? roster.all : []).filter(isHosted).flatMap((member) => {
-    const { name } = member
-    const hindrance = blockedReason(member, tx.now)
-    if (hindrance?.code !== "budget") return []
-    const summary = `${name} is ${hindrance.why}, and its mail waits. To go on now, raise its budget in earshot.yaml.`
-    return [
-      {
-        id: name,
-        kind: "budget",
-        from: name,
-        summary,
-        since: isoTime(member.turns.open ? tx.now : idleSince(member)),
-      },
-    ]
-  })
+function item(kind: string, id: string, from: string, since: number, summary: string): Pending {
+  return { id, kind, from, summary, since: isoTime(since) }
 }
 
-/** The id is the webhook's place in the settings. */
-async function failingWebhooks({ tx, settings, speaker }: Asking): Promise<Pending[]> {
-  const rows = speaker.human && Object.keys(settings.webhooks).length > 0 ? await tx.all(selectFailingCalls) : []
-  return [...new Map(rows.map((row) => [row.webhook, row])).values()].map(({ webhook, fault }) => ({
-    id: `webhooks.${webhook}`,
-    kind: "webhook",
-    from: HUB,
-    summary: `This webhook isn't being told what needs you, since ${fault}. The hub goes on trying.`,
-    since: isoTime(tx.now),
-  }))
-}
-
-/** An agent sees only what it has put on the list itself. */
-async function needsAHuman(call: Asking): Promise<Pending[]> {
+async function openRequests(call: ViewerContext): Promise<Pending[]> {
   const { tx, roster, speaker } = call
   const open = (await tx.all(selectOpenForHumans)).filter(({ asker }) => speaker.human || asker === speaker.id)
+  const seqs = open.map(({ message }) => message)
+  const rank = ({ priority }: StoredMessage) => priorityRank(priority as Priority)
   const pending: Pending[] = []
-  for (const row of (
-    await loadMessages(
-      tx,
-      open.map(({ message }) => message),
-    )
-  ).sort(mostPressingFirst)) {
-    const summary = await summaryOf(call, row)
-    pending.push({
-      id: row.id,
-      kind: row.kind,
-      from: roster.get(row.sender).name,
-      summary,
-      since: isoTime(row.sent_at),
-    })
-  }
+  for (const row of (await loadMessages(tx, seqs)).sort((a, b) => rank(a) - rank(b) || a.seq - b.seq))
+    pending.push(item(row.kind, row.id, roster.get(row.sender).name, row.sent_at, await summarizeWithRef(call, row)))
   return pending
 }
 
-/** Blocked tasks that no agent is there to decide about, unless their alert is on the list already. */
-async function blockersForHumans(call: Asking): Promise<Pending[]> {
-  const { tx, roster, speaker } = call
+/** A system notice doesn't quote the message that it is about, so the summary adds that for the human. */
+async function summarizeWithRef(context: Context, row: StoredMessage): Promise<string> {
+  const summary = summarizeMessage(viewMessage(context.roster, row))
+  if (row.sender !== SYSTEM_MEMBER.id || row.ref_seq === null) return summary
+  return `${summary} "${oneLine(await summarizeWithRef(context, await loadMessage(context.tx, row.ref_seq)), 100)}"`
+}
+
+/** An item's id is the member's name, since there is no message to reply to. */
+function openDialogs({ tx, roster, sessions }: Context): Pending[] {
+  return sessions.all
+    .filter((session) => session.state === "waiting" && isAlive(session, tx.now))
+    .map(({ member, worktree, since }) => {
+      const { name } = roster.get(member)
+      return item("permission", name, name, since, `Answer the dialog in its window, in ${worktree}.`)
+    })
+}
+
+/** Blocked tasks that no agent can decide about, unless their alert to a human is on the list already. */
+async function blockedTasks(context: Context): Promise<Pending[]> {
+  const { tx, roster } = context
   const pending: Pending[] = []
-  for (const task of speaker.human ? await unfinishedTasks(tx) : []) {
+  for (const task of await unfinishedTasks(tx)) {
     const owner = roster.get(task.owner ?? task.creator)
-    if (!task.block || decidersOf(call, task, owner).some(({ human }) => !human)) continue
+    if (!task.block || decidersOf(context, task, owner).some(({ human }) => !human)) continue
     const alerted = task.block.alert === null ? [] : await deliveriesOf(tx, task.block.alert)
     if (alerted.some(({ recipient }) => roster.get(recipient).human)) continue
     const summary = oneLine(`${task.title}: ${task.block.why}`, 200)
-    pending.push({
-      id: formatTaskId(task),
-      kind: "blocked_task",
-      from: owner.name,
-      summary,
-      since: isoTime(task.block.at),
-    })
+    pending.push(item("blocked_task", formatTaskId(task), owner.name, task.block.at, summary))
   }
   return pending
 }
 
-/** The id is the member's name, since there is no message to reply to. */
-function openDialogs({ tx, roster, sessions, speaker }: Asking): Pending[] {
-  const waiting = sessions.all.filter(
-    (session) => speaker.human && session.state === "waiting" && isAlive(session, tx.now),
+/** Settings that wait for `earshot trust`, by their path, and variables that trusted settings lack, by `$NAME`. */
+async function untrustedEntries(context: Context): Promise<Pending[]> {
+  const entries = await viewGuardedEntries(context)
+  const trustItem = (id: string, summary: string) => item("trust", id, HUB, context.tx.now, summary)
+  const [allowed, waiting] = [entries.filter(({ trusted }) => trusted), entries.filter(({ trusted }) => !trusted)]
+  const paths = listed(waiting.map(({ path }) => path))
+  const combined = trustItem(SETTINGS_FILE, `Run earshot trust to see and allow ${waiting.length} entries: ${paths}.`)
+  const separate = waiting.map(({ path, effect }) =>
+    trustItem(path, `Run earshot trust to allow this entry of earshot.yaml, which ${effect}.`),
   )
-  return waiting.map(({ member, worktree, since }) => {
-    const { name } = roster.get(member)
-    return {
-      id: name,
-      kind: "permission",
-      from: name,
-      summary: `Answer the dialog in its window, in ${worktree}.`,
-      since: isoTime(since),
-    }
+  const variables = [...new Set(allowed.flatMap(({ unset }) => unset))].map((name) => {
+    const users = allowed.filter(({ unset }) => unset.includes(name)).map(({ path }) => path)
+    const summary = `Set $${name}, and run earshot trust: the hub was started without it. It is needed by ${listed(users, "and", 3)}.`
+    return trustItem(`$${name}`, summary)
+  })
+  return [...(waiting.length > MAX_TRUST_ITEMS ? [combined] : separate), ...variables]
+}
+
+/** An item's id is the member's name. */
+function spentBudgets({ tx, roster }: Context): Pending[] {
+  return roster.all.filter(isHosted).flatMap((member) => {
+    const { name } = member
+    const blocked = blockedReason(member, tx.now)
+    if (blocked?.code !== "budget") return []
+    const summary = `${name} is ${blocked.why}, and its mail waits. To go on now, raise its budget in earshot.yaml.`
+    return item("budget", name, name, member.turns.open ? tx.now : idleSince(member), summary)
   })
 }
 
-function escalationsAndDialogsFirst(a: Pending, b: Pending): number {
-  const rank = ({ kind }: Pending) => ({ escalation: 0, permission: 1 })[kind] ?? 2
-  return rank(a) - rank(b)
-}
-
-function mostPressingFirst(a: StoredMessage, b: StoredMessage): number {
-  return priorityRank(a.priority as Priority) - priorityRank(b.priority as Priority) || a.seq - b.seq
-}
-
-export function ownSummaryOf(message: Message): string {
-  return oneLine(message.subject ?? (message.text || formatBody(message)), 200)
-}
-
-async function summaryOf(call: Asking, row: StoredMessage): Promise<string> {
-  const own = ownSummaryOf(viewMessage(call.roster, row))
-  // The hub's notices don't quote what they are about, but a person wants to see it.
-  if (row.sender !== SYSTEM_MEMBER.id || row.ref_seq === null) return own
-  return `${own} "${oneLine(await summaryOf(call, await loadMessage(call.tx, row.ref_seq)), 100)}"`
+/** An item's id is the webhook's path in the settings. */
+async function failingWebhooks({ tx, settings }: Context): Promise<Pending[]> {
+  const rows = Object.keys(settings.webhooks).length > 0 ? await tx.all(selectFailingCalls) : []
+  return [...new Map(rows.map(({ webhook, fault }) => [webhook, fault]))].map(([webhook, error]) => {
+    const summary = `This webhook isn't being told what needs you, since ${error}. The hub goes on trying.`
+    return item("webhook", `webhooks.${webhook}`, HUB, tx.now, summary)
+  })
 }

@@ -7,24 +7,24 @@ import { byPriority, canClaim } from "../work/board.js"
 import { dependenciesOf } from "../work/dependencies.js"
 import { guestTaskFilter } from "../work/guest-visibility.js"
 import { decidersOf, taskLabel } from "../work/notify.js"
-import type { StoredTask } from "../work/tasks.js"
-import { unfinishedTasks } from "../work/tasks.js"
+import { type StoredTask, unfinishedTasks } from "../work/tasks.js"
 
 /**
- * The most useful next thing that the hub can see for each agent, as the end of "I should …". Nobody is woken for it.
- * Ids of messages say nothing of what is in them, so any member may read this.
+ * Returns a function that suggests an agent's next action, to complete "I should …". In order: answer a request,
+ * unblock a colleague, go on with its own task, help with a blocker, claim a free task. Messages are named only by id,
+ * so any member may read the suggestion.
  */
-export async function initiatives(
+export async function nextActionFinder(
   context: Context,
   guest?: Teammate,
 ): Promise<(member: Teammate) => Promise<string | null>> {
   const { tx, roster } = context
-  const isOpen = guest ? await guestTaskFilter(context, guest) : () => true
-  const tasks = (await unfinishedTasks(tx)).filter(isOpen).sort(byPriority)
-  const owed = new Map<number, { message: number; asker: number }>()
+  const isVisible = guest ? await guestTaskFilter(context, guest) : () => true
+  const tasks = (await unfinishedTasks(tx)).filter(isVisible).sort(byPriority)
+  const unanswered = new Map<number, { message: number; asker: number }>()
   for (const request of await openRequests(tx)) {
     for (const { id } of pendingResponders(context, await deliveriesOf(tx, request.message)))
-      if (!owed.has(id)) owed.set(id, request)
+      if (!unanswered.has(id)) unanswered.set(id, request)
   }
   // A free task is suggested to one agent only.
   const suggested = new Set<StoredTask>()
@@ -34,7 +34,7 @@ export async function initiatives(
       ({ owner, state, readySince }) =>
         owner === member.id && (state === "active" || (state === "open" && readySince !== null)),
     )
-    const request = owed.get(member.id)
+    const request = unanswered.get(member.id)
     if (request) {
       const { id, kind } = await loadMessage(tx, request.message)
       return `answer ${roster.get(request.asker).name}'s ${kind.replace("_", " ")} ${id}`
@@ -48,14 +48,14 @@ export async function initiatives(
     }
     const [first] = [...own.filter(({ state }) => state === "active"), ...own]
     if (first) return `${verb(first)} ${taskLabel(first)}`
-    const stuck = tasks.find(
+    const blocked = tasks.find(
       (task) =>
         task.block &&
         task.owner !== null &&
         task.owner !== member.id &&
         decidersOf(context, task, roster.get(task.owner)).includes(member),
     )
-    if (stuck?.owner) return `help ${roster.get(stuck.owner).name} unblock ${taskLabel(stuck)}`
+    if (blocked?.owner) return `help ${roster.get(blocked.owner).name} unblock ${taskLabel(blocked)}`
     for (const task of member.rest ? [] : tasks) {
       if (suggested.has(task) || !(await canClaim(context, member, task))) continue
       suggested.add(task)

@@ -7,7 +7,7 @@ const standups = async ({ human }) => (await human.inbox()).filter(({ text }) =>
 const section = async ({ human }, name) => (await human.call("standup", {})).agents.find((one) => one.name === name)
 
 onEachDatabase((dialect) => {
-  test("it counts the last 24 hours, names up to five tasks, and gives blockers and advice", async () => {
+  test("the standup counts the last 24 hours, names up to five tasks, and gives blockers and advice", async () => {
     const team = await startCharacterTeam(dialect)
     const { ira, work, clock } = team
     await work(ira, { title: "Yesterday's" })
@@ -32,7 +32,7 @@ onEachDatabase((dialect) => {
     expect((await section(team, "quinn")).markdown).toContain("Fit for hard work.")
   })
 
-  test("it goes to the human at 09:00 after a day on which something happened, once, and not after a quiet one", async () => {
+  test("the standup goes to the human at 09:00 after a day on which something happened, once, and not after a quiet one", async () => {
     const team = await startCharacterTeam(dialect, "standup: { timezone: UTC }")
     await team.clock.advance("2d")
     await team.work(team.ira)
@@ -48,7 +48,7 @@ onEachDatabase((dialect) => {
   })
 })
 
-test("a hub that was down at 09:00 sends it when it starts", async () => {
+test("a hub that was down at 09:00 sends the standup when it starts", async () => {
   const team = await startCharacterTeam("sqlite", "standup: { timezone: UTC }")
   await team.clock.advance("8h")
   await team.work(team.ira)
@@ -80,7 +80,7 @@ test.for(["standup: nine", "standup: { timezone: Mars/Olympus }"])(
   },
 )
 
-test("what comes next is an answer owed, then unblocking a colleague, then its own work, then a free task", async () => {
+test("the next action is an unanswered request, then unblocking a colleague, then its own work, then a free task", async () => {
   const team = await startCharacterTeam("sqlite")
   const { ira, tess, ralph } = team
   const next = async (name) => (await section(team, name)).next
@@ -98,7 +98,7 @@ test("what comes next is an answer owed, then unblocking a colleague, then its o
   expect(await next("ralph")).toBe('help ira unblock t2 "Mine"')
 })
 
-test("the same day in three voices shares no line, and each has its marks", async () => {
+test("the same day in three voices shares no line, and each voice has its own style", async () => {
   const team = await startTeam("sqlite", "members: { a: { voice: ralph }, b: { voice: ira }, c: { voice: tess } }")
   for (const name of "abc") {
     for (const failed of [false, true]) {
@@ -117,7 +117,7 @@ test("the same day in three voices shares no line, and each has its marks", asyn
   ])
 })
 
-test("wakes counts what each agent was given, and what reached it or passed it by for free", async () => {
+test("wakes counts each agent's wakes, and the quiet mail and others' posts that didn't wake it", async () => {
   const { human, tess, ira, begin } = await startCharacterTeam("sqlite")
   const waiting = await begin(ira.read({ wait: "1m" }))
   await tess.send("ira", "Thanks!")

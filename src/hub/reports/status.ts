@@ -5,11 +5,11 @@ import { viewMembers } from "../team/member-view.js"
 import { needsYou } from "./needs-you.js"
 import { viewRelationships } from "./relationships.js"
 
-export async function statusFor(call: Call): Promise<Status> {
+export async function viewStatus(call: Call): Promise<Status> {
   const guest = guestOf(call)
   const members = await viewMembers(call, call.roster.all)
   return {
-    // These two quote mail to the human, and tasks.
+    // A guest doesn't see the others' status lines, which quote tasks and mail to the human.
     members: members.map((member) =>
       guest && member.name !== guest.name ? { ...member, lastLine: null, lastInitiative: null } : member,
     ),

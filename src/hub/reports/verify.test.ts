@@ -10,7 +10,7 @@ onEachDatabase((dialect) => {
     return { ...team, verify: (input = {}) => team.human.call("verify", input) }
   }
 
-  test("a sound log verifies, and a head saved earlier is found in it as it grows", async () => {
+  test("an intact log verifies, and a head saved earlier is found in it as it grows", async () => {
     const { ralph, human, verify } = await withThreeMessages()
     const { head } = await verify()
     await Promise.all(Array.from({ length: 400 }, () => ralph.send("tess", "More")))
@@ -40,7 +40,7 @@ onEachDatabase((dialect) => {
     expect(await verify()).toMatchObject({ ok: false, problem: expect.stringMatching(problem) })
   })
 
-  test("a tail that was cut with care shows only against a head saved elsewhere", async () => {
+  test("a log that was truncated consistently fails only against a head saved elsewhere", async () => {
     const { sql, verify } = await withThreeMessages()
     const { head } = await verify()
     for (const table of ["events", "messages"]) await sql(`delete from ${table} where seq = 7`)
@@ -50,7 +50,7 @@ onEachDatabase((dialect) => {
     expect(await verify({ head })).toMatchObject({ ok: false, problem: expect.stringContaining("cut short") })
   })
 
-  test("a cut tail still shows after the hub has written on", async () => {
+  test("a truncated log still fails after the hub has written more events", async () => {
     const { ralph, sql, restart, verify } = await withThreeMessages()
     await sql("delete from events where seq = 7")
     await restart()

@@ -8,15 +8,24 @@ import type { EventRow } from "../store/tables.js"
 import type { ReadTransaction } from "../store/transaction.js"
 import type { Handler } from "../team/context.js"
 
+// Verifies the audit log in batches: that the events form an unbroken hash chain, and that the stored messages, their
+// recipients and their tags are exactly what those events recorded.
+
 interface Range {
   after: number
   upTo: number
 }
 
-const STEP = 200
+const BATCH_SIZE = 200
 
 const selectEvents = query(({ db, team }, p: { after: number }) =>
-  db.selectFrom("events").selectAll().where("team", "=", team).where("seq", ">", p.after).orderBy("seq").limit(STEP),
+  db
+    .selectFrom("events")
+    .selectAll()
+    .where("team", "=", team)
+    .where("seq", ">", p.after)
+    .orderBy("seq")
+    .limit(BATCH_SIZE),
 )
 
 const selectMessages = query(({ db, team }, p: Range) =>
@@ -26,7 +35,7 @@ const selectMessages = query(({ db, team }, p: Range) =>
     .where("team", "=", team)
     .where("seq", ">", p.after)
     .where("seq", "<=", p.upTo)
-    .limit(STEP + 1),
+    .limit(BATCH_SIZE + 1),
 )
 
 const selectDeliveries = query(({ db, team }, p: Range) =>
@@ -53,48 +62,28 @@ const selectTags = query(({ db, team }, p: Range) =>
     .where("message", "<=", p.upTo),
 )
 
-const selectWithdrawals = query(({ db, team }, p: Range) =>
+/** The events that change a message after it was sent. */
+const selectChanges = query(({ db, team }, p: Range) =>
   db
     .selectFrom("events")
-    .select("message")
+    .select(["seq", "message", "type", "data"])
     .where("team", "=", team)
     .where("message", ">", p.after)
     .where("message", "<=", p.upTo)
-    .where("type", "=", messageWithdrawn.name),
-)
-
-const selectErasures = query(({ db, team }, p: Range) =>
-  db
-    .selectFrom("events")
-    .select(["message", "data"])
-    .where("team", "=", team)
-    .where("message", ">", p.after)
-    .where("message", "<=", p.upTo)
-    .where("type", "=", messageErased.name)
-    .orderBy("seq"),
+    .where("type", "in", [messageWithdrawn.name, messageErased.name, messagePassedOn.name]),
 )
 
 const selectPrunings = query(({ db, team }) =>
   db.selectFrom("events").select("data").where("team", "=", team).where("type", "=", mailPruned.name),
 )
 
-/** Whether the log itself says that a message was pruned. A byte for each event is cheaper than a set. */
+/** Returns a test of whether the log says that a message was pruned. A byte for each event is smaller than a set. */
 async function prunedMessages(tx: ReadTransaction): Promise<(seq: number) => boolean> {
   const marks = new Uint8Array(Math.min(tx.team.pruned_seq, tx.team.head_seq) + 1)
   for (const { data } of marks.length > 1 ? await tx.all(selectPrunings) : [])
     for (const [first, last] of JSON.parse(data).ranges) marks.fill(1, first, last + 1)
   return (seq) => marks[seq] === 1
 }
-
-const selectPassedOn = query(({ db, team }, p: Range) =>
-  db
-    .selectFrom("events")
-    .select(["message", "data"])
-    .where("team", "=", team)
-    .where("message", ">", p.after)
-    .where("message", "<=", p.upTo)
-    .where("type", "=", messagePassedOn.name),
-)
 
 export const verifyHandler: Handler<typeof reportOperations.verify> = {
   async run({ tx }, { head }) {
@@ -119,7 +108,7 @@ export const verifyHandler: Handler<typeof reportOperations.verify> = {
       }
       const problem = await checkMessages(tx, events, { after, upTo: last.seq }, isPruned)
       if (problem) return result(problem)
-      // A long log must not keep the hub from its other work.
+      // Yield to the event loop, so that a long log doesn't block the hub.
       await new Promise(setImmediate)
       events = await tx.all(selectEvents, { after: last.seq })
     }
@@ -128,14 +117,12 @@ export const verifyHandler: Handler<typeof reportOperations.verify> = {
     if (last.hash !== tx.team.head_hash)
       return result(`the log doesn't end where the hub left it, at event ${tx.team.head_seq}.`)
     const problem = await checkMessages(tx, [], { after: last.seq, upTo: NO_BOUND }, isPruned)
-    return result(
-      problem ??
-        (hasSavedHead ? null : "the head that you gave is not in the log, so the log was cut short or rewritten."),
-    )
+    if (problem || hasSavedHead) return result(problem)
+    return result("the head that you gave is not in the log, so the log was cut short or rewritten.")
   },
 }
 
-/** The messages in a range must be exactly those that its events recorded, each still on its way or accounted for. */
+/** Returns the first difference between the stored messages in a range and what the events recorded, if any. */
 async function checkMessages(
   tx: ReadTransaction,
   events: readonly EventRow[],
@@ -150,28 +137,26 @@ async function checkMessages(
     recipients.set(message, [...(recipients.get(message) ?? []), recipient])
   }
   const tags = await tx.all(selectTags, range)
-  const withdrawn = new Set((await tx.all(selectWithdrawals, range)).map(({ message }) => message))
-  const erasures = await tx.all(selectErasures, range)
-  const passedOn = await tx.all(selectPassedOn, range)
+  const changes = (await tx.all(selectChanges, range)).sort((a, b) => a.seq - b.seq)
   for (const event of events.filter(({ type }) => type === messageSent.name)) {
     const message = messages.get(event.seq)
     if (!message && isPruned(event.seq)) continue
     if (!message) return `message ${event.message_id} (event ${event.seq}) was removed.`
     const sent: MessageSent = JSON.parse(event.data)
-    const listedTags = tags.filter((row) => row.message === event.seq).map(({ tag }) => tag)
+    const storedTags = tags.filter((row) => row.message === event.seq).map(({ tag }) => tag)
+    const changesOf = ({ name }: { name: string }) =>
+      changes.filter((row) => row.message === event.seq && row.type === name).map(({ data }) => JSON.parse(data))
     const all = recipients.get(event.seq) ?? []
-    const later: number[] = passedOn
-      .filter((row) => row.message === event.seq)
-      .map(({ data }) => JSON.parse(data).memberId)
-    const erasure = erasures.findLast((row) => row.message === event.seq)
-    const [digest, first] = erasure
-      ? [JSON.parse(erasure.data).digest, []]
-      : [sent.digest, all.filter((id) => !later.includes(id))]
+    const later: number[] = changesOf(messagePassedOn).map(({ memberId }) => memberId)
+    // The digest logged on sending covers the original recipients. An erasure logs a new one, which covers none.
+    const erasure = changesOf(messageErased).at(-1)
+    const original = erasure ? [] : all.filter((id) => !later.includes(id))
+    const isWithdrawn = changesOf(messageWithdrawn).length > 0
     const isIntact =
-      digest === messageDigest(message, first) &&
+      (erasure ?? sent).digest === messageDigest(message, original) &&
       later.every((id) => all.includes(id)) &&
-      withdrawn.has(event.seq) === (message.withdrawn === 1) &&
-      String(listedTags.sort()) === String(sent.tags.sort())
+      isWithdrawn === (message.withdrawn === 1) &&
+      String(storedTags.sort()) === String(sent.tags.sort())
     if (!isIntact) return `message ${event.message_id} (event ${event.seq}) was edited.`
     messages.delete(event.seq)
   }

@@ -9,7 +9,7 @@ const countQuiet = query(({ db, team }) =>
     .select((eb) => ["recipient", eb.fn.countAll<number>().as("count")])
     .where("deliveries.team", "=", team)
     .where("mode", "!=", "wake")
-    // What the hub itself thought of saying would not have been a wake without it.
+    // The hub's own messages don't count as spared wakes, since without the hub they would not exist.
     .where("via", "!=", "hub")
     .groupBy("recipient"),
 )
@@ -18,7 +18,7 @@ const selectPassedOver = query(({ db, team }) =>
   db.selectFrom("passed_over").select(["member", "posts"]).where("team", "=", team),
 )
 
-/** It reads all mail, so it is no part of the status. */
+/** Counts the wakes that each agent was given and spared. This scans all mail, so it is not part of `status`. */
 export const wakesHandler: Handler<typeof reportOperations.wakes> = {
   async run({ tx, roster }) {
     const spared = new Map((await tx.all(countQuiet)).map(({ recipient, count }) => [recipient, count]))

@@ -59,10 +59,10 @@ test("the audit notices when a recipient that was added later is taken out again
 })
 
 test("a question waits for an offline responder for half its time, then also goes to one that is online", async () => {
-  const { post, human, clock, explain, bringOnline } = await startRoom("sqlite")
+  const { post, human, clock, explain, markOnline } = await startRoom("sqlite")
   const { id } = await post(QUESTION)
   await clock.advance("14m")
-  await bringOnline(["tess"])
+  await markOnline(["tess"])
   expect((await explain(id)).responders).toEqual(["dana"])
   await clock.advance("1m")
   expect(await human.states(id)).toEqual({ dana: "queued", tess: "queued" })

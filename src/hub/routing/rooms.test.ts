@@ -167,7 +167,7 @@ test("the hub says how the team is, in the room, and its notice is not routed or
 })
 
 test("a resting agent gives way to its buffer unless a human names it, and an offline one is waited for", async () => {
-  const { post, human, clock, bringOnline } = await startRoom("sqlite")
+  const { post, human, clock, markOnline } = await startRoom("sqlite")
   await human.call("rest", { name: "dana" })
   expect((await post("Why are the queries slow?")).routing).toMatchObject({
     responders: ["sam"],
@@ -175,7 +175,7 @@ test("a resting agent gives way to its buffer unless a human names it, and an of
   })
   expect(modes(await post("@dana why?"))).toEqual({ dana: "wake" })
   await clock.advance("2h")
-  await bringOnline(["finn", "tess", "sam"])
+  await markOnline(["finn", "tess", "sam"])
   const receipt = await post("Which postgres indexes are missing?")
   expect(receipt.deliveries).toMatchObject([{ to: "dana", absence: "offline, last seen 2 h ago" }])
 })

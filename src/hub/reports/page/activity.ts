@@ -4,8 +4,8 @@ import { query } from "../../store/query.js"
 import type { Handler } from "../../team/context.js"
 import { viewEvent } from "../audit.js"
 
-// No index serves these filters, so one call looks at no more events than this.
-const FURTHEST_LOOK = 20_000
+// No index serves these filters, so one call scans at most this many events, and its cursor continues from there.
+const MAX_SCANNED = 20_000
 
 interface Filter {
   before: number
@@ -37,7 +37,7 @@ export const activityHandler: Handler<typeof pageOperations.activity> = {
   async run({ tx, roster }, { type = "", member: name, about, limit, cursor }) {
     const member = name === undefined ? undefined : roster.require(name)
     const before = Number(cursor) || tx.team.head_seq + 1
-    const floor = Math.max(1, before - FURTHEST_LOOK)
+    const floor = Math.max(1, before - MAX_SCANNED)
     const rows = await tx.all(select, {
       before,
       floor,
@@ -48,7 +48,7 @@ export const activityHandler: Handler<typeof pageOperations.activity> = {
       limit: limit + 1,
     })
     const entries = rows.slice(0, limit).map(viewEvent)
-    const reached = rows.length > limit ? (entries.at(-1)?.seq ?? floor) : floor
-    return { entries, next: reached > 1 ? String(reached) : null }
+    const oldestScanned = rows.length > limit ? (entries.at(-1)?.seq ?? floor) : floor
+    return { entries, next: oldestScanned > 1 ? String(oldestScanned) : null }
   },
 }

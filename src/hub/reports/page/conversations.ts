@@ -9,7 +9,7 @@ import { loadMessages } from "../../mail/messages.js"
 import { NO_BOUND, query } from "../../store/query.js"
 import type { Call, Handlers } from "../../team/context.js"
 import { SYSTEM_MEMBER } from "../../team/teammate.js"
-import { entriesAt, entryCalled } from "./entries.js"
+import { findEntry, loadEntries } from "./entries.js"
 
 const selectPassive = query(({ db, team }, p: { before: number; limit: number }) =>
   db
@@ -17,7 +17,7 @@ const selectPassive = query(({ db, team }, p: { before: number; limit: number })
     .select("message")
     .distinct()
     .where("team", "=", team)
-    // Written out, so that the partial index applies.
+    // A literal, not a parameter, so that the partial index applies.
     .where("mode", "=", sql.lit("passive"))
     .where("message", "<", p.before)
     .orderBy("message", "desc")
@@ -35,10 +35,7 @@ const countUnread = query(({ db, team }, p: { recipient: number }) =>
 
 const { history, search } = historyHandlers
 
-export const conversationHandlers: Pick<
-  Handlers<typeof pageOperations>,
-  "conversations" | "conversation" | "findEntries"
-> = {
+export const conversationHandlers = {
   conversations: {
     async run({ tx, roster, speaker }) {
       const unread = new Map(
@@ -59,12 +56,12 @@ export const conversationHandlers: Pick<
   },
 
   conversation: {
-    async run(call, { passive, ...which }) {
-      if (!passive) return asEntries(call, (await history.run(call, which, undefined)) as Page)
-      const { cursor, limit } = which
+    async run(call, { passive, ...filter }) {
+      if (!passive) return asEntries(call, (await history.run(call, filter, undefined)) as Page)
+      const { cursor, limit } = filter
       const rows = await call.tx.all(selectPassive, { before: Number(cursor) || NO_BOUND, limit: limit + 1 })
       const seqs = rows.slice(0, limit).map(({ message }) => message)
-      return { entries: await entriesAt(call, seqs), next: rows.length > limit ? String(seqs.at(-1)) : null }
+      return { entries: await loadEntries(call, seqs), next: rows.length > limit ? String(seqs.at(-1)) : null }
     },
   },
 
@@ -72,10 +69,10 @@ export const conversationHandlers: Pick<
     prepare: search.prepare,
     run: async (call, input) => asEntries(call, (await search.run(call, input, undefined)) as Page),
   },
-}
+} satisfies Partial<Handlers<typeof pageOperations>>
 
 async function asEntries(call: Call, { messages, next }: Page): Promise<{ entries: Entry[]; next: string | null }> {
   const entries: Entry[] = []
-  for (const { id } of messages) entries.push((await entryCalled(call, id)) as Entry)
+  for (const { id } of messages) entries.push((await findEntry(call, id)) as Entry)
   return { entries, next }
 }

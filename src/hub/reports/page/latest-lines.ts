@@ -1,11 +1,13 @@
 import type { Entry } from "../../../contract/entry.js"
+import { kindsWhere } from "../../../contract/kinds.js"
 import { query } from "../../store/query.js"
 import type { Call } from "../../team/context.js"
 import { SYSTEM_MEMBER } from "../../team/teammate.js"
-import { entriesAt } from "./entries.js"
+import { loadEntries } from "./entries.js"
 
-const MOST_LINES = 5
-const FURTHEST_LOOK = 500
+const MAX_LINES = 5
+const MAX_SCANNED = 500
+const TOAST_KINDS = kindsWhere(({ toast }) => toast)
 
 const select = query(({ db, team }, p: { recipient: number }) => {
   const latestMail = db
@@ -14,24 +16,21 @@ const select = query(({ db, team }, p: { recipient: number }) => {
     .where("team", "=", team)
     .where("recipient", "=", p.recipient)
     .orderBy("message", "desc")
-    .limit(FURTHEST_LOOK)
+    .limit(MAX_SCANNED)
   return db
     .selectFrom("messages")
     .select("seq")
     .where("team", "=", team)
     .where("seq", "in", latestMail)
-    .where("kind", "in", ["say", "status_update"])
+    .where("kind", "in", TOAST_KINDS)
     .where("sender", "!=", SYSTEM_MEMBER.id)
     .where("withdrawn", "=", 0)
     .orderBy("seq", "desc")
-    .limit(MOST_LINES)
+    .limit(MAX_LINES)
 })
 
-/** What would have been a toast, for a person who was away. */
+/** The latest messages that the page shows as toasts, for a person who was away when they came. */
 export async function latestLines(call: Call): Promise<Entry[]> {
-  const rows = await call.tx.all(select, { recipient: call.speaker.id })
-  return entriesAt(
-    call,
-    rows.map(({ seq }) => seq),
-  )
+  const seqs = (await call.tx.all(select, { recipient: call.speaker.id })).map(({ seq }) => seq)
+  return loadEntries(call, seqs)
 }

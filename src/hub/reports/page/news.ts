@@ -2,10 +2,10 @@ import type { pageOperations } from "../../../contract/operations/page.js"
 import { thisRelease } from "../../../core/package.js"
 import { query } from "../../store/query.js"
 import type { Handler } from "../../team/context.js"
-import { entriesAt } from "./entries.js"
+import { loadEntries } from "./entries.js"
 
-// After a night's sleep the older ones are in their conversations, and would only bury the screen.
-const MOST_ARRIVALS = 20
+// After a long absence, more arrivals than this would flood the screen. The older ones are in their conversations.
+const MAX_ARRIVALS = 20
 
 const selectArrivals = query(({ db, team }, p: { recipient: number; after: number }) =>
   db
@@ -16,10 +16,10 @@ const selectArrivals = query(({ db, team }, p: { recipient: number; after: numbe
     .where("message", ">", p.after)
     .where("mode", "!=", "passive")
     .orderBy("message", "desc")
-    .limit(MOST_ARRIVALS),
+    .limit(MAX_ARRIVALS),
 )
 
-/** Says only that something has happened, so catching up costs the same after a second as after a week. */
+/** The page's long poll. It returns a cursor and not the events, so catching up after a week is as cheap as ever. */
 export const newsHandler: Handler<typeof pageOperations.news> = {
   async run(call, { after }) {
     const { tx, speaker, wait } = call
@@ -27,7 +27,7 @@ export const newsHandler: Handler<typeof pageOperations.news> = {
     if (after === cursor && !wait.isOver) return wait.park(speaker.id, { for: "event", isListening: true })
     call.waits.noteListenerServed(speaker.id)
     const rows = await tx.all(selectArrivals, { recipient: speaker.id, after: after ?? cursor })
-    const arrivals = await entriesAt(call, rows.map(({ message }) => message).reverse())
+    const arrivals = await loadEntries(call, rows.map(({ message }) => message).reverse())
     const { version, builtAt } = thisRelease()
     return { cursor, arrivals, release: `${version} ${builtAt}` }
   },

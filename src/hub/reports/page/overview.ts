@@ -8,17 +8,17 @@ import { requireMessage } from "../../mail/messages.js"
 import type { Call, Handlers } from "../../team/context.js"
 import { viewMembers } from "../../team/member-view.js"
 import { messageIdOf, needsYou } from "../needs-you.js"
-import { entryCalled } from "./entries.js"
+import { findEntry } from "./entries.js"
 import { latestLines } from "./latest-lines.js"
 
-export const overviewHandlers: Pick<Handlers<typeof pageOperations>, "overview" | "resumeChain"> = {
+export const overviewHandlers = {
   overview: {
     prepare: ({ pollClients }) => pollClients(),
     async run(call, { limit }) {
       const pending = await needsYou(call)
       const stopped = await stoppedChainNotices(call)
       const shown: PendingItem[] = []
-      for (const one of pending.slice(0, limit)) shown.push(await needOf(call, one, stopped))
+      for (const one of pending.slice(0, limit)) shown.push(await viewPendingItem(call, one, stopped))
       return {
         members: await viewMembers(call, call.roster.all),
         team: oneLine(call.settings.name ?? basename(call.root ?? "")),
@@ -36,11 +36,11 @@ export const overviewHandlers: Pick<Handlers<typeof pageOperations>, "overview" 
       throw new EarshotError("conflict", "that chain is no longer stopped.")
     },
   },
-}
+} satisfies Partial<Handlers<typeof pageOperations>>
 
-async function needOf(call: Call, pending: Pending, stopped: readonly number[]): Promise<PendingItem> {
+async function viewPendingItem(call: Call, pending: Pending, stopped: readonly number[]): Promise<PendingItem> {
   const messageId = messageIdOf(pending)
-  const message = messageId === null ? null : await entryCalled(call, messageId)
-  const about = message?.ref?.type === "message" ? await entryCalled(call, message.ref.value) : null
+  const message = messageId === null ? null : await findEntry(call, messageId)
+  const about = message?.ref?.type === "message" ? await findEntry(call, message.ref.value) : null
   return { ...pending, ...(message && stopped.includes(message.seq) && { kind: "stopped_chain" }), message, about }
 }

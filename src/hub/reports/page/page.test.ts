@@ -7,13 +7,13 @@ import { hostedTeam, scriptedModel } from "../../../../test/support/hosted.js"
 import { refusal, startTeam, texts } from "../../../../test/support/team.js"
 import { createCaller } from "../../team/gateway.js"
 
-const showing = (team, token, purpose) => ({
+const callerWith = (team, token, purpose) => ({
   call: (...args) => createCaller(team.hub.dispatcher, { token, purpose, via: "page", hubUrl: "" }).call(...args),
 })
 const newCode = async (team, input = {}) =>
   new URL((await team.human.call("signInLink", input)).url).searchParams.get("code")
-const redeem = (team, code) => showing(team, code, "sign_in").call("signIn", { code })
-const signIn = async (team) => showing(team, (await redeem(team, await newCode(team))).cookie, "page")
+const redeem = (team, code) => callerWith(team, code, "sign_in").call("signIn", { code })
+const signIn = async (team) => callerWith(team, (await redeem(team, await newCode(team))).cookie, "page")
 
 onEachDatabase((dialect) => {
   test("of two browsers that race for a code, one gets it; a repeated key gives the same code, which isn't stored", async () => {
@@ -31,7 +31,7 @@ onEachDatabase((dialect) => {
     const team = await startTeam(dialect)
     const [early, late] = [await newCode(team), await newCode(team)]
     await team.restart({ downFor: "29m" })
-    const page = showing(team, (await redeem(team, early)).cookie, "page")
+    const page = callerWith(team, (await redeem(team, early)).cookie, "page")
     await team.restart({ downFor: "1m" })
     expect((await refusal(redeem(team, late))).code).toBe("unauthorized")
     await team.restart({ downFor: "29d" })
@@ -47,7 +47,7 @@ onEachDatabase((dialect) => {
     for (const [own, secret] of Object.entries(secrets)) {
       for (const purpose of Object.keys(secrets).filter((other) => other !== own))
         expect
-          .soft((await refusal(showing(team, secret, purpose).call("me", {}))).code, `${own} as ${purpose}`)
+          .soft((await refusal(callerWith(team, secret, purpose).call("me", {}))).code, `${own} as ${purpose}`)
           .toBe("unauthorized")
     }
     for (const caller of [team.human, team.withToken(secrets.api)])
@@ -57,7 +57,7 @@ onEachDatabase((dialect) => {
   test("a cookie stops working when its person is made an agent", async () => {
     const team = await startTeam(dialect, "members: { alice: { human: true } }")
     const code = new URL((await team.as("alice").call("signInLink", {})).url).searchParams.get("code")
-    const page = showing(team, (await redeem(team, code)).cookie, "page")
+    const page = callerWith(team, (await redeem(team, code)).cookie, "page")
     expect((await page.call("overview", {})).me).toBe("alice")
     team.editSettings("members: { alice: { human: false } }")
     expect((await refusal(page.call("conversation", { passive: true }))).code).toBe("forbidden")
@@ -75,7 +75,7 @@ onEachDatabase((dialect) => {
     await team.tess.send("human", "after")
     const second = await page.call("news", { after: first.cursor, wait: true })
     expect([first.arrivals, texts(second.arrivals)]).toEqual([[], ["after"]])
-    // As after a backup was put back.
+    // A cursor ahead of the log, as after restoring a backup.
     expect(await page.call("news", { after: 9999, wait: true })).toMatchObject({ cursor: second.cursor, arrivals: [] })
   })
 
@@ -123,7 +123,7 @@ test("a spent budget shows no message, though its member's name is the id of one
   expect((await (await signIn(team)).call("overview", {})).pending).toMatchObject([{ kind: "budget", message: null }])
 })
 
-test("a commit that is missing is told from a git that fails", async () => {
+test("a missing commit and a failing git give different errors", async () => {
   const team = await startTeam("sqlite")
   const page = await signIn(team)
   execFileSync("git", ["init", "--quiet"], { cwd: team.root, env: { PATH: process.env.PATH } })

@@ -12,29 +12,37 @@ import {
   type TokenPurpose,
 } from "../../team/tokens.js"
 
-// Codes and cookies are tokens, so revoking a member's tokens signs its browsers out too.
+// A sign-in link holds a one-time code, which the browser exchanges for a cookie. Both are stored as tokens, so
+// revoking a member's tokens signs its browsers out too.
 
 export const SIGN_IN_PATH = "/page/sign-in"
 export const COOKIE_LIFETIME = 30 * DAY
-const CODE_LIFE = 30 * MINUTE
+const CODE_LIFETIME = 30 * MINUTE
 
-async function issue({ tx, speaker }: WriteCall, token: string, purpose: TokenPurpose, life: number): Promise<string> {
+async function issueToken({ tx, speaker }: WriteCall, token: string, purpose: TokenPurpose, lifetime: number) {
   await removeExpiredTokens(tx)
-  await saveToken(tx, { hash: sha256(token), member: speaker.id, purpose, createdAt: tx.now, expiresAt: tx.now + life })
+  await saveToken(tx, {
+    hash: sha256(token),
+    member: speaker.id,
+    purpose,
+    createdAt: tx.now,
+    expiresAt: tx.now + lifetime,
+  })
   return token
 }
 
-function linkWith({ hubUrl }: WriteCall, code: string): { url: string } {
+function signInUrl({ hubUrl }: WriteCall, code: string): { url: string } {
   return { url: `${hubUrl}${SIGN_IN_PATH}?code=${code}` }
 }
 
-export const signInHandlers: Pick<Handlers<typeof pageOperations>, "signInLink" | "signIn" | "signOut"> = {
+export const signInHandlers = {
   signInLink: {
     run: async (call, { key }) =>
-      linkWith(call, await issue(call, deriveToken(randomSecret(12), key), "sign_in", CODE_LIFE)),
+      signInUrl(call, await issueToken(call, deriveToken(randomSecret(12), key), "sign_in", CODE_LIFETIME)),
+    // Only a seed is kept for a repeat. The code can't be derived from it without the caller's key.
     repeat: {
       keep: ({ url }) => seedOf(new URL(url).searchParams.get("code") ?? ""),
-      restore: async (call, seed, { key }) => linkWith(call, deriveToken(String(seed), key)),
+      restore: async (call, seed, { key }) => signInUrl(call, deriveToken(String(seed), key)),
     },
   },
 
@@ -42,7 +50,7 @@ export const signInHandlers: Pick<Handlers<typeof pageOperations>, "signInLink" 
     async run(call, { code }) {
       await removeToken(call.tx, sha256(code))
       call.tx.emit(signedIn, { actor: call.speaker }, {})
-      return { cookie: await issue(call, randomSecret(32), "page", COOKIE_LIFETIME) }
+      return { cookie: await issueToken(call, randomSecret(32), "page", COOKIE_LIFETIME) }
     },
   },
 
@@ -53,4 +61,4 @@ export const signInHandlers: Pick<Handlers<typeof pageOperations>, "signInLink" 
       return {}
     },
   },
-}
+} satisfies Partial<Handlers<typeof pageOperations>>

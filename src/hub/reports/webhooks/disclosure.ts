@@ -4,19 +4,19 @@ import { linesOf } from "../../../core/text.js"
 import { findMessage, viewMessage } from "../../mail/messages.js"
 import type { Context } from "../../team/context.js"
 import { SYSTEM_MEMBER } from "../../team/teammate.js"
-import { messageIdOf, ownSummaryOf } from "../needs-you.js"
+import { messageIdOf, summarizeMessage } from "../needs-you.js"
 
-/** All that a webhook is told of a need. Every format is made from this alone. */
+/** All that a webhook may learn about an item of the needs-you list. Every format is built from this alone. */
 export interface Disclosure {
   need: Pending
-  /** If the need is a message. */
+  /** Null if the item is not a message. */
   message: Message | null
 }
 
 /**
- * A webhook's service is a third party, so it gets what was written to the human and no mail between others. The
- * needs-you list quotes the message that a notice is about, and under its first line a notice may quote a program's
- * output, which can repeat that message.
+ * A webhook's service is a third party, so it gets what was written to the human, and never mail between others. So
+ * the summary is rebuilt without the message that a system notice is about, and the notice is cut to its first line,
+ * since the rest may quote a program's output, which can repeat that message.
  */
 export async function disclosureOf({ tx, roster }: Context, need: Pending): Promise<Disclosure> {
   const id = messageIdOf(need)
@@ -26,5 +26,5 @@ export async function disclosureOf({ tx, roster }: Context, need: Pending): Prom
 
   const { place, ...whole } = viewMessage(roster, stored)
   const message = stored.sender === SYSTEM_MEMBER.id ? { ...whole, text: linesOf(whole.text)[0] ?? "" } : whole
-  return { need: { ...need, summary: ownSummaryOf(message) }, message }
+  return { need: { ...need, summary: summarizeMessage(message) }, message }
 }

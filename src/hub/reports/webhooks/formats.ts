@@ -3,46 +3,45 @@ import { formatBody } from "../../../contract/wording/frame.js"
 import { linesOf, oneLine, truncate } from "../../../core/text.js"
 import type { WebhookCall } from "./outbox.js"
 
-// What each service is sent. All of it goes as JSON, so nobody's words come near a header.
+// The request body for each service. All are JSON, so that nobody's words end up in a header.
 
-/** It fits Discord's 2,000 characters, and in any script ntfy's 4,096 bytes. */
-const LONGEST_TEXT = 1000
+/** Fits Discord's 2,000 characters, and in any script ntfy's 4,096 bytes. */
+const MAX_TEXT_LENGTH = 1000
 
-interface Wording {
+interface Notification {
   title: string
-  /** An agent's words, or the hub's about them. */
+  /** Untrusted text, which each format must escape. */
   text: string
-  /** How to deal with it. */
+  /** The command that deals with the item. */
   advice: string
 }
 
-export function requestFor(call: WebhookCall, address: URL): { url: URL; body: string } {
-  const format = call.webhook.format ?? formatAt(address)
+export function buildRequest(call: WebhookCall, address: URL): { url: URL; body: string } {
+  const format = call.webhook.format ?? detectFormat(address)
   const url = new URL(address)
-  // ntfy takes JSON at its root, with the topic inside.
+  // ntfy takes JSON only at its root URL, with the topic in the body.
   if (format === "ntfy") url.pathname = url.pathname.replace(/[^/]+\/?$/, "")
-  return { url, body: JSON.stringify(SHAPES[format](wordingOf(call), call, address)) }
+  return { url, body: JSON.stringify(FORMATTERS[format](toNotification(call), call, address)) }
 }
 
-function formatAt({ hostname }: URL): NonNullable<Webhook["format"]> {
+function detectFormat({ hostname }: URL): NonNullable<Webhook["format"]> {
   if (hostname === "hooks.slack.com") return "slack"
   if (/(^|\.)discord(app)?\.com$/.test(hostname)) return "discord"
   return /^ntfy\./.test(hostname) ? "ntfy" : "json"
 }
 
-function wordingOf({ team, need, message }: WebhookCall): Wording {
-  const whole = linesOf(message && message.via !== "hub" ? formatBody(message) : (message?.text ?? need.summary)).join(
-    "\n",
-  )
+function toNotification({ team, need, message }: WebhookCall): Notification {
+  const body = message && message.via !== "hub" ? formatBody(message) : (message?.text ?? need.summary)
+  const whole = linesOf(body).join("\n")
   return {
     title: `${oneLine(team, 60)}: ${need.kind.replace("_", " ")} from ${need.from}`,
-    text: (whole.length > LONGEST_TEXT ? `${truncate(whole, LONGEST_TEXT - 1)}…` : whole).toWellFormed(),
+    text: (whole.length > MAX_TEXT_LENGTH ? `${truncate(whole, MAX_TEXT_LENGTH - 1)}…` : whole).toWellFormed(),
     advice: message ? `earshot reply ${need.id} TEXT answers it.` : "earshot status has it.",
   }
 }
 
-const SHAPES = {
-  slack({ title, text, advice }: Wording) {
+const FORMATTERS = {
+  slack({ title, text, advice }: Notification) {
     // Slack reads mentions and links in angle brackets, in any kind of text.
     const escaped = (words: string) => words.replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll(">", "&gt;")
     const plain = (words: string, longest = 3000) => ({
@@ -64,8 +63,8 @@ const SHAPES = {
     }
   },
 
-  discord({ title, text, advice }: Wording) {
-    // In a code block nothing is markup but the fence, which a space of no width takes apart.
+  discord({ title, text, advice }: Notification) {
+    // In a code block only a fence is markup, so runs of backticks are broken up with zero-width spaces.
     const block = `${title}\n\n${text}`.replace(/`(?=`)/g, "`\u200b")
     const SUPPRESS_EMBEDS = 4
     return {
@@ -75,13 +74,13 @@ const SHAPES = {
     }
   },
 
-  ntfy({ title, text, advice }: Wording, { need, message }: WebhookCall, { pathname }: URL) {
-    const isPressing = need.kind === "permission" || message?.priority === "high" || message?.priority === "urgent"
+  ntfy({ title, text, advice }: Notification, { need, message }: WebhookCall, { pathname }: URL) {
+    const isUrgent = need.kind === "permission" || message?.priority === "high" || message?.priority === "urgent"
     const topic = pathname.split("/").filter(Boolean).at(-1)
-    return { topic, title, message: `${text}\n\n${advice}`, priority: isPressing ? 4 : 3, markdown: false }
+    return { topic, title, message: `${text}\n\n${advice}`, priority: isUrgent ? 4 : 3, markdown: false }
   },
 
-  json: (_: Wording, { team, need, message }: WebhookCall) => ({
+  json: (_: Notification, { team, need, message }: WebhookCall) => ({
     type: "needs_you",
     timestamp: need.since,
     data: { team, ...need, message },

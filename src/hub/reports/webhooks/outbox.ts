@@ -16,11 +16,14 @@ import { unsetVariables } from "../../team/variables.js"
 import { needsYou } from "../needs-you.js"
 import { type Disclosure, disclosureOf } from "./disclosure.js"
 
-// Each webhook is told once of each thing on the needs-you list, one at a time and oldest first. What is dealt with
-// before its turn is never sent. The rows name a need, and its words are read anew for each try.
+// The outbox has a row for each webhook and each item on the needs-you list. A webhook gets one call at a time, oldest
+// item first, under a lease so that another hub can take over. A row stays after its call succeeds, with no due time,
+// until the item leaves the list. Rows hold no text: that is read on each try, so an item that is dealt with is not sent.
 
 export const WEBHOOK_TIMER = { kind: "webhook", subject: 0 }
 const LEASE = MINUTE
+/** Later calls wait behind a failing one for this many tries, to keep the order. After that they may overtake it. */
+const TRIES_IN_ORDER = 3
 
 export interface WebhookCall extends Disclosure {
   row: WebhookCallRow
@@ -28,7 +31,7 @@ export interface WebhookCall extends Disclosure {
   team: string
 }
 
-export interface CallFault {
+export interface CallError {
   why: string
   retryAt?: number
 }
@@ -51,16 +54,16 @@ const remove = query(({ db, team }, p: WebhookCallRow) =>
   db.deleteFrom("webhook_calls").where("team", "=", team).where("webhook", "=", p.webhook).where("need", "=", p.need),
 )
 
-/** The same dialog or blocked task may come up again later. What waits for trust or a budget has no time of its own. */
+/** The time is part of the key, since a dialog or a blocked task can recur. Trust and budget items have no fixed time. */
 function keyOf({ kind, id, since }: Pending): string {
   return kind === "trust" || kind === "budget" ? `${kind} ${id}` : `${kind} ${id} ${since}`
 }
 
-/** Brings the rows in line with the list, and claims what is due. */
-export async function claimCalls(change: WriteContext): Promise<WebhookCall[]> {
-  const { tx, roster, settings, root } = change
+/** Syncs the rows with the needs-you list, and leases each webhook's next call if that is due. */
+export async function claimCalls(context: WriteContext): Promise<WebhookCall[]> {
+  const { tx, roster, settings, root } = context
   const webhooks = Object.entries(settings.webhooks)
-  const pending = webhooks.length > 0 ? await needsYou({ ...change, speaker: roster.require(HUMAN) }) : []
+  const pending = webhooks.length > 0 ? await needsYou({ ...context, speaker: roster.require(HUMAN) }) : []
   const oldestFirst = pending.filter(({ kind }) => kind !== "webhook").sort((a, b) => a.since.localeCompare(b.since))
   const needs = new Map(oldestFirst.map((need) => [keyOf(need), need]))
   const stored = await tx.all(selectAll)
@@ -71,7 +74,7 @@ export async function claimCalls(change: WriteContext): Promise<WebhookCall[]> {
   const dueTimes: number[] = []
   for (const [name, webhook] of webhooks) {
     const entry = webhookEntry(name, webhook)
-    if (unsetVariables(entry.variables).length > 0 || !(await isTrusted(change, entry))) continue
+    if (unsetVariables(entry.variables).length > 0 || !(await isTrusted(context, entry))) continue
     const known = new Map(stored.filter((row) => row.webhook === name).map((row) => [row.need, row]))
     const fresh = [...needs]
       .filter(([key]) => !known.has(key))
@@ -83,47 +86,44 @@ export async function claimCalls(change: WriteContext): Promise<WebhookCall[]> {
     for (const row of fresh) known.set(row.need, row)
 
     const waiting = [...needs.keys()].flatMap((key) => known.get(key) ?? []).filter(({ due }) => due !== null)
-    // The others wait behind one that is under way or has failed, but not behind one that keeps failing.
-    const next = waiting.find(({ holder }) => holder !== null) ?? firstInLine(waiting)
+    const next = waiting.find(({ holder }) => holder !== null) ?? pickNext(waiting)
     if (!next || next.due === null) continue
     dueTimes.push(next.due > tx.now ? next.due : tx.now + LEASE)
     if (next.due > tx.now) continue
     const row = { ...next, holder: uniqueKey(), due: tx.now + LEASE, tries: next.tries + 1 }
     await tx.run(update, row)
     const team = settings.name ?? basename(root ?? "")
-    calls.push({ row, webhook, team, ...(await disclosureOf(change, needs.get(row.need) as Pending)) })
+    calls.push({ row, webhook, team, ...(await disclosureOf(context, needs.get(row.need) as Pending)) })
   }
   await (dueTimes.length > 0 ? setTimer(tx, WEBHOOK_TIMER, Math.min(...dueTimes)) : cancelTimer(tx, WEBHOOK_TIMER))
   return calls
 }
 
-const TRIES_IN_FRONT = 3
-
-function firstInLine(waiting: readonly WebhookCallRow[]): WebhookCallRow | undefined {
-  const [young] = waiting.filter(({ tries }) => tries < TRIES_IN_FRONT)
-  const old = waiting.filter(({ tries }) => tries >= TRIES_IN_FRONT)
-  return [...(young ? [young] : []), ...old].sort((a, b) => (a.due ?? 0) - (b.due ?? 0))[0]
+function pickNext(waiting: readonly WebhookCallRow[]): WebhookCallRow | undefined {
+  const inOrder = waiting.filter(({ tries }) => tries < TRIES_IN_ORDER).slice(0, 1)
+  const failing = waiting.filter(({ tries }) => tries >= TRIES_IN_ORDER)
+  return [...inOrder, ...failing].sort((a, b) => (a.due ?? 0) - (b.due ?? 0))[0]
 }
 
-/** With no fault, it has arrived. */
-export async function settleCall({ tx }: WriteContext, { row }: WebhookCall, fault: CallFault | null): Promise<void> {
+/** Records a call's outcome, unless its lease has been lost. A call that failed is tried again after a back-off. */
+export async function settleCall({ tx }: WriteContext, { row }: WebhookCall, error: CallError | null): Promise<void> {
   const rows = (await tx.all(selectAll)).filter(({ webhook }) => webhook === row.webhook)
-  // A server that has named a time means it for all.
+  // A Retry-After header applies to all of this webhook's calls.
   for (const other of rows)
-    if (other.due !== null && other.holder === null && other.due < (fault?.retryAt ?? 0))
-      await tx.run(update, { ...other, due: fault?.retryAt ?? null })
+    if (other.due !== null && other.holder === null && other.due < (error?.retryAt ?? 0))
+      await tx.run(update, { ...other, due: error?.retryAt ?? null })
   if (!rows.some(({ holder }) => holder === row.holder)) return
-  const due = fault && Math.max(fault.retryAt ?? 0, tx.now + retryDelay(row.tries))
-  await tx.run(update, { ...row, holder: null, due, fault: fault?.why ?? null })
+  const due = error && Math.max(error.retryAt ?? 0, tx.now + retryDelay(row.tries))
+  await tx.run(update, { ...row, holder: null, due, fault: error?.why ?? null })
 }
 
-/** For a hub that stops in the middle of a try. */
+/** Gives up the lease without counting the try, for a hub that stops in the middle of a call. */
 export async function releaseCall({ tx }: WriteContext, { row }: WebhookCall): Promise<void> {
   const isHeld = (await tx.all(selectAll)).some(({ holder }) => holder === row.holder)
   if (isHeld) await tx.run(update, { ...row, holder: null, due: tx.now, tries: row.tries - 1 })
 }
 
-/** The address may have been mended. */
+/** Failed calls are retried as soon as settings or trust change, since that may have fixed the address. */
 export async function retryWebhooksNow({ tx }: WriteContext): Promise<void> {
   for (const row of await tx.all(selectAll))
     if (row.fault !== null && row.holder === null) await tx.run(update, { ...row, due: tx.now })

@@ -5,7 +5,7 @@ import { hostedTeam, listening, NEVER, scriptedModel, setVariables } from "../..
 
 const HOSTILE = "<!channel> @everyone <@U1> *bold* [x](https://evil.test) ```\r\nX-Actions: http\u001b[2J & more"
 
-/** `answers` are the server's, in order. After them it takes everything. */
+/** A team with a webhook. Its server gives `answers` in order, and then accepts every call. */
 async function withWebhook(entry = {}, { dialect = "sqlite", answers = [], isTrusted = true } = {}) {
   const { url, requests } = await listening(() => answers.shift())
   setVariables({ HOOK: `${url}/very-secret-path`, SIGNING: `whsec_${btoa("a signing secret")}`, HOOK_TOKEN: "tk_1" })
@@ -66,7 +66,7 @@ onEachDatabase((dialect) => {
   })
 })
 
-test("nothing goes to it before it is trusted, and then what still waits does, oldest first", async () => {
+test("nothing is posted before the webhook is trusted, and then the waiting items are, oldest first", async () => {
   const team = await withWebhook({}, { isTrusted: false })
   await team.tess.request("human", "First")
   await team.clock.advance("1s")
@@ -87,7 +87,7 @@ test("with after, what the human deals with in time is never sent", async () => 
   expect((await team.called(1))[0].body.data.summary).toBe("Hard one")
 })
 
-test("an address that hangs holds up neither mail nor a stop, and the next hub calls it again", async () => {
+test("an address that hangs blocks neither mail nor a stop, and the next hub calls it again", async () => {
   const team = await withWebhook({}, { answers: [NEVER] })
   await team.tess.request("human", "Ship it?")
   await expect.poll(() => team.requests).toHaveLength(1)
@@ -111,7 +111,7 @@ test("a member whose name is also a message's id brings that message to no webho
 })
 
 test.for(["json", "slack", "discord", "ntfy"])(
-  "as %s, a timeout is told without the request's words",
+  "as %s, a timeout is posted without the request's words",
   async (format) => {
     const team = await withWebhook({ format })
     const { id } = await team.tess.request("ira", "Is xylophone right?", { subject: "xylophone", deadline: "1s" })
