@@ -2,7 +2,7 @@ import { expect, test } from "vitest"
 import { button, countOf, flawsOf, openPage, PHONE, pathOf, textOf, textsOf, visit } from "./support/browser.js"
 import { newTeam } from "./support/team.js"
 
-const message = (page, text) => page.locator(".message", { has: page.locator(".body", { hasText: text }) })
+const message = (page, text) => page.locator(".message", { has: page.locator(".message-body", { hasText: text }) })
 const texts = (page) => page.locator(".message .markdown")
 const composer = (page) => page.getByRole("textbox", { name: "Message" })
 const inboxOf = async (agent) => (await agent.call("inbox", {})).messages
@@ -11,7 +11,7 @@ test("the composer sends with a mention, a kind and a priority, and the message 
   const { repo, human, tess } = await newTeam()
   const page = await openPage(repo, "/conversations/with/tess")
   await composer(page).pressSequentially("Check it with @R")
-  await textOf(page.getByRole("option", { selected: true }).and(page.locator(".mentions *"))).toContain("ralph")
+  await textOf(page.getByRole("option", { selected: true }).and(page.locator(".mention-popover *"))).toContain("ralph")
   expect(await flawsOf(page)).toEqual([])
   await page.keyboard.type("\nplease")
   await page.reload()
@@ -136,10 +136,10 @@ test("a post shows who was chosen and why, one click overrides it, and the diges
   await composer(page).fill("Is the database healthy?")
   await composer(page).press("Enter")
   const post = message(page, "database healthy")
-  await textOf(post.locator(".choice")).toMatch(/Routed to ira: .*database/)
+  await textOf(post.locator(".routing-summary")).toMatch(/Routed to ira: .*database/)
 
   await button(post, "Give it to sam").click()
-  await textOf(post.locator(".choice")).toContain("Routed to sam")
+  await textOf(post.locator(".routing-summary")).toContain("Routed to sam")
   expect([await inboxOf(ira), await inboxOf(sam)]).toMatchObject([[], [{ text: "Is the database healthy?" }]])
 
   await button(post, "Explain").click()

@@ -111,9 +111,9 @@ test("hostile text in every field stays text, in every view, and breaks no layou
   await expectHarmless("an explanation")
 
   await visit(page, "/conversations/all")
-  await page.locator(".data summary").first().click()
+  await page.locator(".data-disclosure summary").first().click()
   for (const chip of [0, 1]) {
-    await page.locator(".body button.chip").nth(chip).click()
+    await page.locator(".message-body button.chip").nth(chip).click()
     await page.locator("dialog :is(.markdown, .code)").first().waitFor()
     await expectHarmless(`ref ${chip}`)
     await page.keyboard.press("Escape")
@@ -169,7 +169,7 @@ test("what the person types arrives as it was typed, and stays text", async () =
   await visit(page, "/tasks/new")
   for (const field of ["Title", "Request"]) await page.getByLabel(field).fill(HTML)
   await button(page, "Add").click()
-  await textOf(page.locator(".task")).toContain(HTML)
+  await textOf(page.locator(".task-card")).toContain(HTML)
   expect(await human.call("task", { id: "t1" })).toMatchObject({ title: HTML, text: HTML })
 
   await visit(page, "/conversations/with/tess")

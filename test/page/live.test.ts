@@ -2,7 +2,7 @@ import { expect, test } from "vitest"
 import { button, countOf, flawsOf, newProfile, openPage, textOf, textsOf } from "./support/browser.js"
 import { newTeam } from "./support/team.js"
 
-const toasts = (page) => page.locator(".toast .body > .markdown")
+const toasts = (page) => page.locator(".toast .message-body > .markdown")
 const texts = (page) => page.locator(".message .markdown")
 const banner = (page) => page.locator(".banner")
 

@@ -2,9 +2,9 @@ import { expect, test } from "vitest"
 import { button, countOf, openPage, PHONE, textOf } from "./support/browser.js"
 import { newTeam, reportFromWindow, TEAM } from "./support/team.js"
 
-const card = (page, text) => page.locator(".need", { hasText: text })
+const card = (page, text) => page.locator(".pending-card", { hasText: text })
 const order = (page) =>
-  expect.poll(() => page.locator(".need").evaluateAll((cards) => cards.map((one) => one.ariaLabel)))
+  expect.poll(() => page.locator(".pending-card").evaluateAll((cards) => cards.map((one) => one.ariaLabel)))
 const answerTo = (agent, { id }) => agent.call("answer", { id, wait: "20s" })
 
 test("the most pressing comes first, each is answered in place, and the title counts them", async () => {
@@ -43,10 +43,10 @@ test("answered anywhere, it leaves the list everywhere", async () => {
   const [desk, phone] = [await openPage(repo), await openPage(repo, "/", { viewport: PHONE, hasTouch: true })]
   const ask = (text) => tess.send("human", text, { kind: "proposal" })
   const [, second, third] = [await ask("First."), await ask("Second."), await ask("Third.")]
-  await countOf(desk.locator(".need")).toBe(3)
+  await countOf(desk.locator(".pending-card")).toBe(3)
 
   await button(card(phone, "First."), "Approve").tap()
-  await countOf(desk.locator(".need")).toBe(2)
+  await countOf(desk.locator(".pending-card")).toBe(2)
   await repo.json("reply", second.id, "Yes.")
   await tess.call("withdraw", { id: third.id })
   for (const page of [desk, phone]) await textOf(page.getByRole("main")).toContain("Nothing needs you")
@@ -84,7 +84,7 @@ test("a stopped chain goes on at a click, which ends no pause", async () => {
   await order(page).toEqual(["Stopped chain from earshot"])
   await button(page, "Let it go on").click()
   await expect.poll(mode).toBe("wake")
-  await countOf(page.locator(".need")).toBe(0)
+  await countOf(page.locator(".pending-card")).toBe(0)
   expect((await tess.call("me", {})).paused).toBe(true)
 })
 
@@ -115,7 +115,7 @@ test("the keyboard alone answers the list, and reaches every view", async () => 
   await focus().toBe("Question from tess")
   await page.keyboard.type("rgo ahead\n")
   expect((await answerTo(tess, asked[2])).text).toBe("go ahead")
-  await countOf(page.locator(".need")).toBe(0)
+  await countOf(page.locator(".pending-card")).toBe(0)
 
   for (const [key, title] of Object.entries({
     t: "Team",

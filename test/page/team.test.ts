@@ -26,7 +26,7 @@ test("a card follows its agent, pauses it and sends it to rest", async () => {
   await button(card(page, "tess"), "Resume").click()
   await expect.poll(() => tess.call("me", {})).toMatchObject({ paused: false })
   await button(page, "Pause all").click()
-  await countOf(page.locator(".agent .state", { hasText: "Paused" })).toBe(4)
+  await countOf(page.locator(".agent-card .state", { hasText: "Paused" })).toBe(4)
 })
 
 test("needs are plotted, relationships drawn, and the standup is there to copy", async () => {
@@ -47,11 +47,11 @@ test("needs are plotted, relationships drawn, and the standup is there to copy",
     await tess.send("ira", "Thanks.", { kind: "gratitude" })
   }
   await textsOf(page.locator(".pair .badge")).toEqual([expect.stringMatching(/^Fair/), expect.stringMatching(/^Good/)])
-  await countOf(page.locator('.web path[data-level="good"]')).toBe(1)
+  await countOf(page.locator('.graph path[data-level="good"]')).toBe(1)
   await page.getByText("tess and sam").click()
   await textOf(page.getByRole("row", { name: /Friction/ })).toContain("0.30")
-  await page.locator(".web g", { hasText: "ira" }).locator(".initial").click()
-  await textsOf(page.locator(".pair summary .clip")).toEqual(["tess and ira"])
+  await page.locator(".graph g", { hasText: "ira" }).locator(".initial").click()
+  await textsOf(page.locator(".pair summary .truncate")).toEqual(["tess and ira"])
 
   await visit(page, "/team/standup")
   await textOf(page.locator(".standup-section", { hasText: "ira (operations)" })).toContain("Cut over")

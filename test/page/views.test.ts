@@ -9,20 +9,20 @@ const { SCREENSHOTS } = process.env
 
 /** Each address, and something that is there only once the view has its data. */
 const VIEWS = {
-  "/": ".need",
-  "/team": ".agent",
+  "/": ".pending-card",
+  "/team": ".agent-card",
   "/team/needs": "canvas",
-  "/team/relationships": ".web path",
+  "/team/relationships": ".graph path",
   "/team/standup": ".standup-section",
   "/team/member/ira": "dialog canvas",
-  "/conversations": ".places .avatar",
+  "/conversations": ".conversation-nav .avatar",
   "/conversations/with/tess": ".message",
-  "/conversations/room/general": ".choice",
+  "/conversations/room/general": ".routing-summary",
   "/conversations/digest": ".topics",
   "/conversations/reports": ".message",
   "/conversations/search?q=checkout": ".message",
-  "/tasks": ".task",
-  "/tasks/t2": "dialog .facts",
+  "/tasks": ".task-card",
+  "/tasks/t2": "dialog .details-list",
   "/tasks/new": "dialog details",
   "/tasks/files": ".reservation",
   "/activity": ".event",
@@ -64,7 +64,7 @@ test("so does whatever opens over a view", async () => {
   const overlays = {
     explanation: [() => button(page, "Explain").last().click(), ".score"],
     report: [() => button(page, /^checkout-is-slow/).click(), "dialog table"],
-    commit: [() => button(page, /^[0-9a-f]{8}$/).click(), "dialog [data-change]"],
+    commit: [() => button(page, /^[0-9a-f]{8}$/).click(), "dialog .code .green"],
     room: [() => button(page, "Create a room").click(), ".checklist"],
     settings: [() => button(page, "Settings").click(), ".setting"],
     shortcuts: [() => button(page, "Keyboard shortcuts").click(), ".shortcuts"],
@@ -73,7 +73,7 @@ test("so does whatever opens over a view", async () => {
         await human.call("rest", { name: "ira", end: true })
         await ralph.call("say", { text: "It is out.", display: "See the [notes](https://example.org/notes)." })
       },
-      ".toast .display",
+      ".toast .message-display",
     ],
     offline: [() => page.context().setOffline(true), ".banner"],
   }
@@ -105,7 +105,7 @@ test("an empty view says what to do next", async () => {
   const repo = newRepository(null)
   const page = await openPage(repo)
   const expectAdvice = async (path, advice) => {
-    await inspect(page, "empty", path, `.empty:has-text("${advice}")`, ["light"])
+    await inspect(page, "empty", path, `.empty-state:has-text("${advice}")`, ["light"])
   }
   await expectAdvice("/", "earshot connect")
   await expectAdvice("/team", "earshot join NAME")

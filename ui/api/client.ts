@@ -4,11 +4,11 @@ import { EarshotError, fromFailure } from "../../src/core/errors.js"
 import { DEFAULT_HUB_TIMEOUT, HubSilence, Watchdog } from "../../src/core/watchdog.js"
 import { createStore } from "../lib/store.js"
 
-export const connection = createStore<"connecting" | "live" | "offline" | "signed_out">("connecting")
+export const connectionStore = createStore<"connecting" | "live" | "offline" | "signed_out">("connecting")
 
-// A connection that a sleep has cut says nothing by itself, while probes on another one succeed.
-const LONGEST_WAIT = 20 * SECOND
-const LONGEST_CALL = 2 * MINUTE
+// After a suspend, a dead connection can hang silently while probes on a new one succeed, so every call has a timeout.
+const LONG_POLL_TIMEOUT = 20 * SECOND
+const CALL_TIMEOUT = 2 * MINUTE
 
 export function isOutage({ code }: EarshotError): boolean {
   return code === "hub_unreachable" || code === "hub_stopping" || code === "database_unavailable"
@@ -24,24 +24,26 @@ async function post(path: string, input: object, signal?: AbortSignal): Promise<
     const response = await fetch(path, { method: "POST", headers, body: JSON.stringify(input), signal })
     return { ok: response.ok, body: await response.json() }
   }
-  const limit = AbortSignal.timeout("wait" in input ? LONGEST_WAIT : LONGEST_CALL)
+  const timeout = AbortSignal.timeout("wait" in input ? LONG_POLL_TIMEOUT : CALL_TIMEOUT)
   const { ok, body } = await new Watchdog(DEFAULT_HUB_TIMEOUT)
-    .watch({ send, probe, signal: signal ? AbortSignal.any([limit, signal]) : limit })
+    .watch({ send, probe, signal: signal ? AbortSignal.any([timeout, signal]) : timeout })
     .catch((cause: unknown) => {
-      const again = "Trying again is safe: nothing happens twice."
-      if (!(cause instanceof HubSilence)) throw new EarshotError("hub_unreachable", "the hub can't be reached.", again)
+      const retryHint = "Trying again is safe: nothing happens twice."
+      if (!(cause instanceof HubSilence))
+        throw new EarshotError("hub_unreachable", "the hub can't be reached.", retryHint)
       throw new EarshotError(
         "hub_unreachable",
         `the hub at ${location.host} has stopped answering.`,
-        `On its machine, earshot stop ends it, and earshot ui starts another. ${again}`,
+        `On its machine, earshot stop ends it, and earshot ui starts another. ${retryHint}`,
       )
     })
   if (ok) return body
   const error = fromFailure(body)
-  if (error.code === "unauthorized") connection.set("signed_out")
+  if (error.code === "unauthorized") connectionStore.set("signed_out")
   throw error
 }
 
+/** Calls an operation as the signed-in human. Rejects with an `EarshotError`. */
 export function call<Name extends PageOperationName>(
   name: Name,
   input: Input<Name>,

@@ -7,70 +7,70 @@ interface Page<Item> {
   next: string | null
 }
 
-export interface History<Item> {
+export interface InfiniteList<Item> {
   /** Newest first. */
   entries: Item[] | undefined
   error: EarshotError | null
   hasOlder: boolean
-  /** There are older ones, but no more are kept up to date at once. */
-  isFull: boolean
+  /** Older entries exist, but the list has as many as the page keeps up to date. */
+  isAtLimit: boolean
   loadOlder(): void
-  /** While the reader is away from the newest, nothing that is shown may drop off the old end. */
-  hold(isHeld: boolean): void
+  /** While the user is scrolled away from the newest entry, no loaded entry is dropped. */
+  setScrolledAway(isScrolledAway: boolean): void
 }
 
-const LONGEST = 2000
+const MAX_ENTRIES = 2000
 
 /**
- * The newest page of a log, and as many older ones as were asked for. Each fetch reads one unbroken run from the
- * newest down, so there is no seam at which an entry could go missing or come twice.
+ * The newest page of a log, and as many older pages as the user has asked for. Every refetch reads one unbroken range
+ * from the newest entry down, so no entry can be missed or repeated between pages. It reads on until `isEnough`.
  */
-export function useHistory<Item extends { seq: number }>(
+export function useInfiniteList<Item extends { seq: number }>(
   queryKey: unknown[],
   fetchPage: (cursor: string | undefined) => Promise<Page<Item>>,
   isEnough: (entries: Item[]) => boolean = () => true,
-): History<Item> {
-  // The number of the event down to which entries are kept. Null keeps only the newest page.
-  const floor = useRef<number | null>(null)
+): InfiniteList<Item> {
+  // The `seq` down to which entries are kept. Null keeps only the newest page.
+  const oldestKept = useRef<number | null>(null)
   const wantsOlder = useRef(false)
 
   async function queryFn(): Promise<Page<Item>> {
     let { entries, next } = await fetchPage(undefined)
-    const readOn = async (cursor: string) => {
+    const appendPage = async (cursor: string) => {
       const older = await fetchPage(cursor)
       entries = [...entries, ...older.entries]
       next = older.next
     }
-    const isShort = () => Number(next) > (floor.current ?? Number.POSITIVE_INFINITY) || !isEnough(entries)
-    while (next !== null && entries.length < LONGEST && isShort()) await readOn(next)
+    const needsMore = () => Number(next) > (oldestKept.current ?? Number.POSITIVE_INFINITY) || !isEnough(entries)
+    while (next !== null && entries.length < MAX_ENTRIES && needsMore()) await appendPage(next)
 
-    const lowest = floor.current ?? 0
-    if (Number(next) < lowest) {
-      entries = entries.filter(({ seq }) => seq >= lowest)
-      next = String(lowest)
+    const oldest = oldestKept.current ?? 0
+    if (Number(next) < oldest) {
+      entries = entries.filter(({ seq }) => seq >= oldest)
+      next = String(oldest)
     }
     if (wantsOlder.current && next !== null) {
       wantsOlder.current = false
-      await readOn(next)
-      floor.current = Number(next)
+      await appendPage(next)
+      oldestKept.current = Number(next)
     }
     return { entries, next }
   }
 
   const { data, error, refetch } = useQuery({ queryKey, queryFn })
-  const reached = Number(data?.next ?? 0)
+  const nextCursor = Number(data?.next ?? 0)
   return {
     entries: data?.entries,
     error,
-    hasOlder: reached > 0,
-    isFull: reached > 0 && (data?.entries.length ?? 0) >= LONGEST,
+    hasOlder: nextCursor > 0,
+    isAtLimit: nextCursor > 0 && (data?.entries.length ?? 0) >= MAX_ENTRIES,
     loadOlder() {
-      floor.current ??= reached
+      oldestKept.current ??= nextCursor
       wantsOlder.current = true
       void refetch({ cancelRefetch: false })
     },
-    hold(isHeld) {
-      floor.current = isHeld ? (floor.current ?? reached) : null
+    setScrolledAway(isScrolledAway) {
+      oldestKept.current = isScrolledAway ? (oldestKept.current ?? nextCursor) : null
     },
   }
 }

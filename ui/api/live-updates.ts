@@ -1,93 +1,96 @@
 import { SECOND } from "../../src/core/duration.js"
 import { createStore } from "../lib/store.js"
-import { call, connection } from "./client.js"
-import { noteArrival, noteSounded, takeUnsounded } from "./pending-alerts.js"
-import { refresh } from "./queries.js"
+import { call, connectionStore } from "./client.js"
+import { addPendingAlert, markAlerted, takePendingAlerts } from "./pending-alerts.js"
+import { refetchAll } from "./queries.js"
 import type { Entry } from "./types.js"
 
-// The page keeps no copy of the team to patch. It waits for the log to move past its cursor, and then fetches what is
-// on screen again. So a restart or a sleep needs no special case.
+// Live updates work by invalidation. The page keeps no model of the team to patch: it long-polls `news` until the event
+// log moves past its cursor, and then refetches every query that is on screen. Catching up after a restart or a suspend
+// is therefore the same as any other update.
 //
-// A browser opens six connections to a host at most. So one tab, the leader, waits, and tells the others when to look.
+// A browser opens at most six connections to a host, so only one tab long-polls. That tab, the leader, holds a Web Lock
+// and broadcasts after every change, which makes the other tabs poll at once. They also poll on a slow timer, in case
+// the leader is frozen. When the leader closes, the browser gives the lock to the next tab.
 
-const LONGEST_WAIT = 15 * SECOND
-const FOLLOWERS_LOOK_EVERY = 5 * SECOND
-const RETRY_EVERY = SECOND
-const CALM = 200
+const LONG_POLL_WAIT = 15 * SECOND
+const FOLLOWER_POLL_INTERVAL = 5 * SECOND
+const RETRY_DELAY = SECOND
+const THROTTLE = 200
 
-/** The hub has been replaced by another release since this page was loaded. */
-export const isOutdated = createStore(false)
+/** True once the hub runs a different release than it did when this page loaded. */
+export const outdatedStore = createStore(false)
 
 const otherTabs = new BroadcastChannel("news")
-// Locks need https or loopback. Without them each tab is on its own.
+// Web Locks need https or loopback. Without them, every tab is its own leader.
 let isLeader = !navigator.locks
-let round = new AbortController()
+let currentPoll = new AbortController()
 
-function lookNow(): void {
-  round.abort()
+function pollNow(): void {
+  currentPoll.abort()
 }
 
-function rest(length: number, signal?: AbortSignal): Promise<void> {
+function sleep(ms: number, signal?: AbortSignal): Promise<void> {
   return new Promise((resolve) => {
     if (signal?.aborted) return resolve()
-    setTimeout(resolve, length)
+    setTimeout(resolve, ms)
     signal?.addEventListener("abort", () => resolve())
   })
 }
 
-type OnEntry = (entry: Entry) => void
+type EntryHandler = (entry: Entry) => void
 
-function soundAndTellOthers(sound: OnEntry): void {
-  const entries = takeUnsounded()
-  for (const entry of entries) sound(entry)
+function alertAndBroadcast(onAlert: EntryHandler): void {
+  const entries = takePendingAlerts()
+  for (const entry of entries) onAlert(entry)
   otherTabs.postMessage(entries.map(({ id }) => id))
 }
 
-function watchForReasonsToLook(onLeading: () => void): void {
+function addPollTriggers(onElected: () => void): void {
   void navigator.locks?.request("leader", () => {
     isLeader = true
-    onLeading()
-    lookNow()
+    onElected()
+    pollNow()
     return new Promise(() => {})
   })
-  otherTabs.onmessage = ({ data: soundedIds }: MessageEvent<string[]>) => {
-    for (const id of soundedIds) noteSounded(id)
-    lookNow()
+  otherTabs.onmessage = ({ data: alertedIds }: MessageEvent<string[]>) => {
+    for (const id of alertedIds) markAlerted(id)
+    pollNow()
   }
-  for (const change of ["online", "offline"]) addEventListener(change, lookNow)
-  document.addEventListener("visibilitychange", lookNow)
+  for (const type of ["online", "offline"]) addEventListener(type, pollNow)
+  document.addEventListener("visibilitychange", pollNow)
 }
 
-/** Every tab shows a message that has arrived for the person, and one of them sounds it. */
-export async function followHub(show: OnEntry, sound: OnEntry): Promise<void> {
-  watchForReasonsToLook(() => soundAndTellOthers(sound))
+/** Polls until the tab closes. For each new message to the user, every tab calls `onArrival`, and one tab calls `onAlert`. */
+export async function startLiveUpdates(onArrival: EntryHandler, onAlert: EntryHandler): Promise<void> {
+  addPollTriggers(() => alertAndBroadcast(onAlert))
   let after: number | undefined
   let firstRelease: string | undefined
   for (;;) {
-    round = new AbortController()
-    const { signal } = round
-    const wasLive = connection.get() === "live"
-    const wait = wasLive && isLeader ? LONGEST_WAIT : undefined
+    currentPoll = new AbortController()
+    const { signal } = currentPoll
+    const wasLive = connectionStore.get() === "live"
+    const wait = wasLive && isLeader ? LONG_POLL_WAIT : undefined
     const news = await call("news", { after, wait }, wait ? signal : undefined).catch(({ code }) => {
-      if (code !== "unauthorized" && !signal.aborted) connection.set("offline")
+      if (code !== "unauthorized" && !signal.aborted) connectionStore.set("offline")
     })
     if (!news) {
-      await rest(connection.get() === "signed_out" ? FOLLOWERS_LOOK_EVERY : RETRY_EVERY, signal)
+      await sleep(connectionStore.get() === "signed_out" ? FOLLOWER_POLL_INTERVAL : RETRY_DELAY, signal)
       continue
     }
-    const hasMoved = news.cursor !== after
+    const hasChanged = news.cursor !== after
     after = news.cursor
     firstRelease ??= news.release
-    isOutdated.set(news.release !== firstRelease)
-    connection.set("live")
+    outdatedStore.set(news.release !== firstRelease)
+    connectionStore.set("live")
     for (const entry of news.arrivals.filter(({ withdrawn }) => !withdrawn)) {
-      show(entry)
-      noteArrival(entry)
+      onArrival(entry)
+      addPendingAlert(entry)
     }
-    if (hasMoved && isLeader) soundAndTellOthers(sound)
-    if (hasMoved || !wasLive) await refresh()
-    // A hidden tab's timers are slowed to one a minute, which would hold up its speech.
-    if (!document.hidden) await rest(CALM)
-    if (!isLeader) await rest(FOLLOWERS_LOOK_EVERY, signal)
+    if (hasChanged && isLeader) alertAndBroadcast(onAlert)
+    if (hasChanged || !wasLive) await refetchAll()
+    // A hidden tab's timers may fire only once a minute, so throttling there would delay speech.
+    if (!document.hidden) await sleep(THROTTLE)
+    if (!isLeader) await sleep(FOLLOWER_POLL_INTERVAL, signal)
   }
 }

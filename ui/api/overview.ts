@@ -3,7 +3,7 @@ import type { Member, Overview } from "./types.js"
 
 export const OverviewContext = createContext<Overview | null>(null)
 
-/** Every view is shown only once this is there. */
+/** `App` renders the views only once the overview has loaded, so the context is never null. */
 export function useOverview(): Overview {
   return useContext(OverviewContext) as Overview
 }

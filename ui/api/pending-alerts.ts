@@ -1,21 +1,22 @@
 import type { Entry } from "./types.js"
 
-// The leading tab may be closed between an arrival and its sound. So each tab keeps what no tab has sounded yet, for
-// when it leads. It may learn of the arrival or of the sound first.
+// Only the leader tab speaks and shows notifications, and it may be closed before it has alerted for a message. So
+// every tab keeps the messages that no tab has alerted for, in case it becomes the leader. A tab may hear of the alert
+// before it receives the message, hence `alertedEarly`.
 
-const unsounded = new Map<string, Entry>()
-const soundedAhead = new Set<string>()
+const pending = new Map<string, Entry>()
+const alertedEarly = new Set<string>()
 
-export function noteArrival(entry: Entry): void {
-  if (!soundedAhead.delete(entry.id)) unsounded.set(entry.id, entry)
+export function addPendingAlert(entry: Entry): void {
+  if (!alertedEarly.delete(entry.id)) pending.set(entry.id, entry)
 }
 
-export function noteSounded(id: string): void {
-  if (!unsounded.delete(id)) soundedAhead.add(id)
+export function markAlerted(id: string): void {
+  if (!pending.delete(id)) alertedEarly.add(id)
 }
 
-export function takeUnsounded(): Entry[] {
-  const entries = [...unsounded.values()]
-  unsounded.clear()
+export function takePendingAlerts(): Entry[] {
+  const entries = [...pending.values()]
+  pending.clear()
   return entries
 }

@@ -1,4 +1,4 @@
-import { QueryClient, type UseQueryResult, useQuery } from "@tanstack/react-query"
+import { QueryClient, type UseQueryOptions, type UseQueryResult, useQuery } from "@tanstack/react-query"
 import { useRef, useState } from "react"
 import type { Input, Output, PageOperationName } from "../../src/contract/operations.js"
 import type { EarshotError } from "../../src/core/errors.js"
@@ -8,59 +8,61 @@ import { call } from "./client.js"
 declare module "@tanstack/react-query" {
   interface Register {
     defaultError: EarshotError
+    queryMeta: { isLive: boolean }
   }
 }
 
-// live.ts says when to fetch again. A hub on loopback is there even when the browser thinks that it is offline.
-export const cache = new QueryClient({
+// live-updates.ts decides when to refetch. A hub on loopback is reachable even when the browser reports being offline.
+export const queryClient = new QueryClient({
   defaultOptions: { queries: { retry: false, networkMode: "always", refetchOnWindowFocus: false } },
 })
 
-/** Fetches all that is on screen anew. */
-export async function refresh(): Promise<void> {
-  // A fetch that is under way may have been answered before the change.
-  const underWay = cache.getQueryCache().findAll({ fetchStatus: "fetching" })
-  await Promise.allSettled(underWay.map(({ promise }) => promise))
-  await cache.invalidateQueries({ predicate: ({ meta }) => !meta?.isFixed }, { cancelRefetch: false })
+/** Refetches every live query that is on screen. */
+export async function refetchAll(): Promise<void> {
+  // A fetch in flight may have been answered before the change, so it must finish first.
+  const inFlight = queryClient.getQueryCache().findAll({ fetchStatus: "fetching" })
+  await Promise.allSettled(inFlight.map(({ promise }) => promise))
+  await queryClient.invalidateQueries({ predicate: ({ meta }) => meta?.isLive !== false }, { cancelRefetch: false })
 }
 
-export function useHub<Name extends PageOperationName>(
+/** Reads an operation's result, and refetches it after every event unless `meta.isLive` is false. */
+export function useHubQuery<Name extends PageOperationName>(
   name: Name,
   input: Input<Name>,
-  options: { enabled?: boolean; refetchInterval?: number; meta?: { isFixed: true } } = {},
+  options?: Omit<UseQueryOptions<Output<Name>>, "queryKey" | "queryFn">,
 ): UseQueryResult<Output<Name>> {
   return useQuery({ queryKey: [name, input], queryFn: () => call(name, input), ...options })
 }
 
-export interface Action {
-  /** Resolves with null if it failed, and `error` then says why. */
-  run<Name extends PageOperationName>(name: Name, input: Input<Name>): Promise<Output<Name> | null>
-  isBusy: boolean
+export interface HubMutation {
+  /** Resolves with null if the call fails, which sets `error`, or if an earlier call is still pending. */
+  mutate<Name extends PageOperationName>(name: Name, input: Input<Name>): Promise<Output<Name> | null>
+  isPending: boolean
   error: EarshotError | null
 }
 
-/** Changes something. Trying the same again after a failure uses the same key, so it happens once. */
-export function useAction(): Action {
-  const [state, setState] = useState<Omit<Action, "run">>({ isBusy: false, error: null })
+/** Calls operations that change state. A retry of a failed call reuses its idempotency key, so it takes effect once. */
+export function useHubMutation(): HubMutation {
+  const [state, setState] = useState<Omit<HubMutation, "mutate">>({ isPending: false, error: null })
   const keys = useRef(new Map<string, string>())
   const isRunning = useRef(false)
   return {
     ...state,
-    async run(name, input) {
+    async mutate(name, input) {
       if (isRunning.current) return null
       isRunning.current = true
-      const asked = JSON.stringify([name, input])
-      const key = keys.current.get(asked) ?? uniqueKey()
-      keys.current.set(asked, key)
-      setState({ isBusy: true, error: null })
+      const request = JSON.stringify([name, input])
+      const key = keys.current.get(request) ?? uniqueKey()
+      keys.current.set(request, key)
+      setState({ isPending: true, error: null })
       try {
         const result = await call(name, { ...input, key })
-        keys.current.delete(asked)
-        void refresh()
-        setState({ isBusy: false, error: null })
+        keys.current.delete(request)
+        void refetchAll()
+        setState({ isPending: false, error: null })
         return result
       } catch (error) {
-        setState({ isBusy: false, error: error as EarshotError })
+        setState({ isPending: false, error: error as EarshotError })
         return null
       } finally {
         isRunning.current = false

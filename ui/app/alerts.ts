@@ -1,27 +1,30 @@
+import { traitsOf } from "../../src/contract/kinds.js"
 import { MINUTE } from "../../src/core/duration.js"
+import { HUB } from "../../src/core/names.js"
 import { oneLine } from "../../src/core/text.js"
 import type { Entry } from "../api/types.js"
-import { isSaid, isStatusLine } from "../features/messages/kinds.js"
-import { preferences } from "../lib/preferences.js"
-import { go, threadPath } from "../lib/router.js"
+import { preferencesStore } from "../lib/preferences.js"
+import { navigate, threadPath } from "../lib/router.js"
 import { showToast } from "./toasts.js"
 
-// What was said while the laptop slept is shown, but not read out hours late.
-const FRESH_FOR = 2 * MINUTE
+// Messages that arrived while the machine was suspended are shown, but not read out hours late.
+const MAX_SPEECH_AGE = 2 * MINUTE
 
-function isLine(entry: Entry): boolean {
-  return isSaid(entry) || isStatusLine(entry)
+function isAnnouncement({ kind, from }: Entry): boolean {
+  return traitsOf(kind).toast === true && from !== HUB
 }
 
-export function showArrival(entry: Entry): void {
-  if (isLine(entry)) showToast(entry)
+export function toastArrival(entry: Entry): void {
+  if (isAnnouncement(entry)) showToast(entry)
 }
 
-export function soundArrival(entry: Entry): void {
-  const { speech, notifications } = preferences.get()
-  const isFresh = Date.now() - Date.parse(entry.sentAt) < FRESH_FOR
-  if (speech && isLine(entry) && isFresh) speak(`${entry.from}: ${entry.text}`)
-  if (notifications && !document.hasFocus() && (isLine(entry) || entry.request?.state === "open")) notify(entry)
+/** Speaks a message or shows a desktop notification, as the user's preferences allow. */
+export function alertArrival(entry: Entry): void {
+  const { speech, notifications } = preferencesStore.get()
+  const isFresh = Date.now() - Date.parse(entry.sentAt) < MAX_SPEECH_AGE
+  if (speech && isAnnouncement(entry) && isFresh) speak(`${entry.from}: ${entry.text}`)
+  if (notifications && !document.hasFocus() && (isAnnouncement(entry) || entry.request?.state === "open"))
+    showNotification(entry)
 }
 
 export function speak(text: string): void {
@@ -29,15 +32,15 @@ export function speak(text: string): void {
   window.speechSynthesis?.speak(new SpeechSynthesisUtterance(oneLine(plain, 1000)))
 }
 
-function notify({ id, from, subject, text, request }: Entry): void {
+function showNotification({ id, from, subject, text, request }: Entry): void {
   try {
     const body = oneLine(subject ?? text, 200)
     const notification = new Notification(request ? `${from} needs you` : from, { body, tag: id })
     notification.onclick = () => {
       window.focus()
-      go(request ? "/" : threadPath(id))
+      navigate(request ? "/" : threadPath(id))
     }
   } catch {
-    // Some phones let only an installed app notify.
+    // On some phones, only an installed app may show notifications.
   }
 }

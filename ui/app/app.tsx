@@ -1,69 +1,73 @@
 import "./app.css"
-import { keepPreviousData, useQuery } from "@tanstack/react-query"
-import { type ReactNode, useEffect, useState } from "react"
+import { keepPreviousData } from "@tanstack/react-query"
+import { useEffect, useState } from "react"
 import { SECOND } from "../../src/core/duration.js"
 import { MAX_PAGE_SIZE, PAGE_SIZE } from "../../src/core/limits.js"
-import { call, connection } from "../api/client.js"
-import { isOutdated } from "../api/live-updates.js"
+import { connectionStore } from "../api/client.js"
+import { outdatedStore } from "../api/live-updates.js"
 import { OverviewContext } from "../api/overview.js"
+import { useHubQuery } from "../api/queries.js"
 import type { Overview } from "../api/types.js"
-import { Boundary } from "../components/error-boundary.js"
-import { Empty, Problem } from "../components/feedback.js"
-import { Activity } from "../features/activity/activity-view.js"
-import { Conversations } from "../features/conversations/conversations-view.js"
-import { NeedsYou } from "../features/needs-you/needs-you-view.js"
-import { Tasks } from "../features/tasks/tasks-view.js"
-import { Team } from "../features/team/team-view.js"
-import { go, useAddress } from "../lib/router.js"
+import { Button } from "../components/button.js"
+import { ErrorBoundary } from "../components/error-boundary.js"
+import { EmptyState, ErrorAlert } from "../components/feedback.js"
+import { ActivityView } from "../features/activity/activity-view.js"
+import { ConversationsView } from "../features/conversations/conversations-view.js"
+import { NeedsYouView } from "../features/needs-you/needs-you-view.js"
+import { TasksView } from "../features/tasks/tasks-view.js"
+import { TeamView } from "../features/team/team-view.js"
+import { navigate, useRoute } from "../lib/router.js"
 import { useStore } from "../lib/store.js"
 import { Sidebar } from "./sidebar.js"
 import { Toasts } from "./toasts.js"
 import { VIEWS } from "./views.js"
 
-// Going idle, and what an agent reports of itself, are too slight for the log.
-const PRESENCE_EVERY = 3 * SECOND
+// Going idle and an agent's reports about itself log no event, so live updates alone would miss them.
+const OVERVIEW_POLL_INTERVAL = 3 * SECOND
 
-export function App(): ReactNode {
-  const state = useStore(connection)
-  const { parts, query } = useAddress()
+export function App() {
+  const connection = useStore(connectionStore)
+  const { segments, query } = useRoute()
   const [limit, setLimit] = useState(PAGE_SIZE)
-  const { data: overview, error } = useQuery({
-    queryKey: ["overview", limit],
-    queryFn: () => call("overview", { limit }),
-    placeholderData: keepPreviousData,
-    refetchInterval: state === "live" && PRESENCE_EVERY,
-  })
-  const isSignedOut = state === "signed_out"
-  const view = VIEWS.find(({ part }) => part === parts[0]) ?? VIEWS[0]
-  const isLinkSpent = query.has("link")
+  const { data: overview, error } = useHubQuery(
+    "overview",
+    { limit },
+    { placeholderData: keepPreviousData, refetchInterval: connection === "live" && OVERVIEW_POLL_INTERVAL },
+  )
+  const isSignedOut = connection === "signed_out"
+  const view = VIEWS.find(({ segment }) => segment === segments[0]) ?? VIEWS[0]
+  // The hub redirects here with `?link` when a sign-in link is used up or has expired.
+  const isLinkInvalid = query.has("link")
 
   useEffect(() => {
     const shown = isSignedOut ? undefined : overview
-    document.title = shown ? titleFor(shown, state === "offline" ? "Offline" : view.title) : "earshot"
-    if (shown && isLinkSpent) go("/", { replace: true })
-  }, [overview, view, state, isSignedOut, isLinkSpent])
+    document.title = shown ? documentTitle(shown, connection === "offline" ? "Offline" : view.title) : "earshot"
+    if (shown && isLinkInvalid) navigate("/", { replace: true })
+  }, [overview, view, connection, isSignedOut, isLinkInvalid])
 
-  if (isSignedOut) return <SignedOut isLinkSpent={isLinkSpent} />
-  if (!overview) return <main className="alone">{error && <Problem error={error} />}</main>
+  if (isSignedOut) return <SignedOut isLinkInvalid={isLinkInvalid} />
+  if (!overview) return <main className="splash">{error && <ErrorAlert error={error} />}</main>
   return (
     <OverviewContext value={overview}>
-      <div className="shell">
-        <button type="button" className="skip button" onClick={() => document.querySelector("main")?.focus()}>
+      <div className="app">
+        <Button className="skip-link" onClick={() => document.querySelector("main")?.focus()}>
           Skip to the view
-        </button>
-        <Sidebar current={view.part} />
+        </Button>
+        <Sidebar current={view.segment} />
         <main tabIndex={-1}>
-          <Banner isOffline={state === "offline"} />
-          <Boundary
-            key={view.part}
-            fallback={<Empty title="This view has failed">Reload the page to try again.</Empty>}
+          <ConnectionBanner isOffline={connection === "offline"} />
+          <ErrorBoundary
+            key={view.segment}
+            fallback={<EmptyState title="This view has failed">Reload the page to try again.</EmptyState>}
           >
-            {view.part === "" && <NeedsYou showMore={() => setLimit(Math.min(MAX_PAGE_SIZE, limit + PAGE_SIZE))} />}
-            {view.part === "team" && <Team />}
-            {view.part === "conversations" && <Conversations />}
-            {view.part === "tasks" && <Tasks />}
-            {view.part === "activity" && <Activity />}
-          </Boundary>
+            {view.segment === "" && (
+              <NeedsYouView onShowMore={() => setLimit(Math.min(MAX_PAGE_SIZE, limit + PAGE_SIZE))} />
+            )}
+            {view.segment === "team" && <TeamView />}
+            {view.segment === "conversations" && <ConversationsView />}
+            {view.segment === "tasks" && <TasksView />}
+            {view.segment === "activity" && <ActivityView />}
+          </ErrorBoundary>
         </main>
         <Toasts />
       </div>
@@ -71,12 +75,12 @@ export function App(): ReactNode {
   )
 }
 
-function titleFor({ pendingCount, team }: Overview, view: string): string {
+function documentTitle({ pendingCount, team }: Overview, view: string): string {
   return `${pendingCount > 0 ? `(${pendingCount}) ` : ""}${view} · ${team} · earshot`
 }
 
-function Banner({ isOffline }: { isOffline: boolean }): ReactNode {
-  const mustReload = useStore(isOutdated) && !isOffline
+function ConnectionBanner({ isOffline }: { isOffline: boolean }) {
+  const mustReload = useStore(outdatedStore) && !isOffline
   return (
     <div role="status">
       {isOffline && (
@@ -94,11 +98,11 @@ function Banner({ isOffline }: { isOffline: boolean }): ReactNode {
   )
 }
 
-function SignedOut({ isLinkSpent }: { isLinkSpent: boolean }): ReactNode {
+function SignedOut({ isLinkInvalid }: { isLinkInvalid: boolean }) {
   return (
-    <main className="alone">
+    <main className="splash">
       <img src="/page/files/icon.svg" alt="" width={44} height={44} />
-      <h1>{isLinkSpent ? "This link has been used, or has expired" : "Sign in to earshot"}</h1>
+      <h1>{isLinkInvalid ? "This link has been used, or has expired" : "Sign in to earshot"}</h1>
       <p className="muted">Run this in your team's repository. It opens the page, signed in.</p>
       <code className="command">earshot ui</code>
     </main>

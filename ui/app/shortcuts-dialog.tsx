@@ -1,4 +1,3 @@
-import type { ReactNode } from "react"
 import { Dialog } from "../components/dialog.js"
 import { VIEWS } from "./views.js"
 
@@ -16,10 +15,10 @@ const SHORTCUTS: [string, string[]][] = [
   ["Settings", [","]],
 ]
 
-export function Shortcuts({ onClose }: { onClose(): void }): ReactNode {
+export function ShortcutsDialog({ onClose }: { onClose(): void }) {
   return (
     <Dialog title="Keyboard shortcuts" onClose={onClose}>
-      <dl className="shortcuts">
+      <dl className="shortcuts stack">
         {SHORTCUTS.map(([effect, keys]) => (
           <div key={effect} className="row">
             <dt className="grow">{effect}</dt>

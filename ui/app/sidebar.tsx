@@ -1,45 +1,50 @@
-import { type ReactNode, useState } from "react"
-import { connection } from "../api/client.js"
+import { useState } from "react"
+import { connectionStore } from "../api/client.js"
 import { useOverview } from "../api/overview.js"
-import { useHub } from "../api/queries.js"
-import { Count } from "../components/badge.js"
-import { Icon, IconButton } from "../components/icon.js"
-import { Link } from "../lib/router.js"
+import { useHubQuery } from "../api/queries.js"
+import { CountBadge } from "../components/badge.js"
+import { IconButton } from "../components/button.js"
+import { Icon } from "../components/icon.js"
+import { NavLink } from "../lib/router.js"
 import { useStore } from "../lib/store.js"
-import { Settings } from "./settings-dialog.js"
-import { Shortcuts } from "./shortcuts-dialog.js"
+import { SettingsDialog } from "./settings-dialog.js"
+import { ShortcutsDialog } from "./shortcuts-dialog.js"
 import { VIEWS } from "./views.js"
 
-export function Sidebar({ current }: { current: string }): ReactNode {
+export function Sidebar({ current }: { current: string }) {
   const { team, pendingCount } = useOverview()
-  const unread = useHub("conversations", {}).data?.partners.reduce((sum, partner) => sum + partner.unread, 0) ?? 0
-  const isOffline = useStore(connection) === "offline"
+  const unread = useHubQuery("conversations", {}).data?.partners.reduce((sum, partner) => sum + partner.unread, 0) ?? 0
+  const isOffline = useStore(connectionStore) === "offline"
   const [dialog, setDialog] = useState<"settings" | "shortcuts" | null>(null)
   return (
     <header className="sidebar">
-      <div className="brand">
+      <div className="brand row">
         <img src="/page/files/icon.svg" alt="earshot" width={22} height={22} />
-        <span className="clip">{team}</span>
+        <span className="truncate">{team}</span>
       </div>
       <nav aria-label="Views">
-        {VIEWS.map(({ part, title, icon }) => (
-          <Link key={part} to={`/${part}`} className="place" aria-current={part === current ? "page" : undefined}>
+        {VIEWS.map(({ segment, title, icon }) => (
+          <NavLink key={segment} to={`/${segment}`} isCurrent={segment === current}>
             <Icon name={icon} />
             <span className="grow">{title}</span>
-            {part === "" && <Count of={pendingCount} isLoud />}
-            {part === "conversations" && <Count of={unread} />}
-          </Link>
+            {segment === "" && <CountBadge count={pendingCount} isPrimary />}
+            {segment === "conversations" && <CountBadge count={unread} />}
+          </NavLink>
         ))}
       </nav>
-      <div className="sidebar-foot">
-        <span className="state grow" data-state={isOffline ? "waiting" : "working"}>
+      <div className="sidebar-footer row">
+        <span
+          className="state grow"
+          data-state={isOffline ? "waiting" : "working"}
+          data-tone={isOffline ? "amber" : "green"}
+        >
           {isOffline ? "Offline" : "Live"}
         </span>
-        <IconButton icon="keyboard" label="Keyboard shortcuts" data-key="?" onClick={() => setDialog("shortcuts")} />
-        <IconButton icon="sliders" label="Settings" data-key="," onClick={() => setDialog("settings")} />
+        <IconButton icon="keyboard" label="Keyboard shortcuts" data-hotkey="?" onClick={() => setDialog("shortcuts")} />
+        <IconButton icon="sliders" label="Settings" data-hotkey="," onClick={() => setDialog("settings")} />
       </div>
-      {dialog === "settings" && <Settings onClose={() => setDialog(null)} />}
-      {dialog === "shortcuts" && <Shortcuts onClose={() => setDialog(null)} />}
+      {dialog === "settings" && <SettingsDialog onClose={() => setDialog(null)} />}
+      {dialog === "shortcuts" && <ShortcutsDialog onClose={() => setDialog(null)} />}
     </header>
   )
 }

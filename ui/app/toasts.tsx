@@ -1,60 +1,53 @@
-import { type ReactNode, useEffect, useState } from "react"
+import { useEffect, useState } from "react"
 import { SECOND } from "../../src/core/duration.js"
 import type { Entry } from "../api/types.js"
 import { Avatar } from "../components/avatar.js"
-import { IconButton } from "../components/icon.js"
-import { isSaid } from "../features/messages/kinds.js"
-import { Body } from "../features/messages/message-body.js"
-import { useIsVisible } from "../hooks/use-tab-visible.js"
+import { IconButton } from "../components/button.js"
+import { MessageBody } from "../features/messages/message-body.js"
+import { useTabVisible } from "../hooks/use-tab-visible.js"
 import { Link, threadPath } from "../lib/router.js"
 import { createStore, useStore } from "../lib/store.js"
 
-const MOST = 3
-const STAYS = 10 * SECOND
+const MAX_TOASTS = 3
+const TOAST_DURATION = 10 * SECOND
 
-const toasts = createStore<Entry[]>([])
+const toastStore = createStore<Entry[]>([])
 
 export function showToast(entry: Entry): void {
-  const all = [...toasts.get(), entry]
-  // A status line gives way first.
-  if (all.length > MOST)
-    all.splice(
-      Math.max(
-        0,
-        all.findIndex((one) => !isSaid(one)),
-      ),
-      1,
-    )
-  toasts.set(all)
+  const all = [...toastStore.get(), entry]
+  // When there are too many, the oldest status line goes first, or else the oldest toast.
+  const oldestStatusLine = all.findIndex(({ kind }) => kind !== "say")
+  if (all.length > MAX_TOASTS) all.splice(Math.max(0, oldestStatusLine), 1)
+  toastStore.set(all)
 }
 
 function dismiss(id: string): void {
-  toasts.set(toasts.get().filter((entry) => entry.id !== id))
+  toastStore.set(toastStore.get().filter((entry) => entry.id !== id))
 }
 
-export function Toasts(): ReactNode {
+export function Toasts() {
   return (
-    <section className="toasts" aria-label="Toasts" aria-live="polite">
-      {useStore(toasts).map((entry) => (
+    <section className="toasts stack" aria-label="Toasts" aria-live="polite">
+      {useStore(toastStore).map((entry) => (
         <Toast key={entry.id} entry={entry} />
       ))}
     </section>
   )
 }
 
-/** What an agent chose to say stays until it is dismissed. A status line goes once there was time to read it. */
-function Toast({ entry }: { entry: Entry }): ReactNode {
+/** A `say` stays until it is dismissed. A status line expires, unless the tab is hidden or the toast is in use. */
+function Toast({ entry }: { entry: Entry }) {
   const [isInUse, setIsInUse] = useState(false)
-  const isFading = useIsVisible() && !isInUse && !isSaid(entry)
+  const willExpire = useTabVisible() && !isInUse && entry.kind !== "say"
   useEffect(() => {
-    if (!isFading) return
-    const timer = setTimeout(() => dismiss(entry.id), STAYS)
+    if (!willExpire) return
+    const timer = setTimeout(() => dismiss(entry.id), TOAST_DURATION)
     return () => clearTimeout(timer)
-  }, [isFading, entry.id])
+  }, [willExpire, entry.id])
 
   return (
     <article
-      className="toast"
+      className="toast card"
       aria-label={entry.from}
       onPointerEnter={() => setIsInUse(true)}
       onPointerLeave={() => setIsInUse(false)}
@@ -66,9 +59,9 @@ function Toast({ entry }: { entry: Entry }): ReactNode {
         <Link to={threadPath(entry.id)} className="name grow">
           {entry.from}
         </Link>
-        <IconButton icon="close" label="Dismiss" data-key="Escape" onClick={() => dismiss(entry.id)} />
+        <IconButton icon="close" label="Dismiss" data-hotkey="Escape" onClick={() => dismiss(entry.id)} />
       </header>
-      <Body entry={entry} />
+      <MessageBody entry={entry} />
     </article>
   )
 }

@@ -1,10 +1,10 @@
 import type { IconName } from "../components/icon.js"
 
-/** `key` follows G. */
+/** `segment` is the first segment of the path. Pressing G and then `key` opens the view. */
 export const VIEWS = [
-  { part: "", title: "Needs you", icon: "inbox", key: "n" },
-  { part: "team", title: "Team", icon: "team", key: "t" },
-  { part: "conversations", title: "Conversations", icon: "talk", key: "c" },
-  { part: "tasks", title: "Tasks", icon: "board", key: "b" },
-  { part: "activity", title: "Activity", icon: "pulse", key: "a" },
-] as const satisfies { part: string; title: string; icon: IconName; key: string }[]
+  { segment: "", title: "Needs you", icon: "inbox", key: "n" },
+  { segment: "team", title: "Team", icon: "team", key: "t" },
+  { segment: "conversations", title: "Conversations", icon: "talk", key: "c" },
+  { segment: "tasks", title: "Tasks", icon: "board", key: "b" },
+  { segment: "activity", title: "Activity", icon: "pulse", key: "a" },
+] as const satisfies { segment: string; title: string; icon: IconName; key: string }[]

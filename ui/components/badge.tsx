@@ -1,8 +1,9 @@
 import type { ReactNode } from "react"
+import { percent } from "../../src/core/text.js"
 
 export type Tone = "red" | "amber" | "green" | "blue" | "accent"
 
-export function Badge({ tone, children }: { tone?: Tone; children: ReactNode }): ReactNode {
+export function Badge({ tone, children }: { tone?: Tone; children: ReactNode }) {
   return (
     <span className="badge" data-tone={tone}>
       {children}
@@ -10,11 +11,22 @@ export function Badge({ tone, children }: { tone?: Tone; children: ReactNode }):
   )
 }
 
-export function PriorityBadge({ priority }: { priority: string }): ReactNode {
+export function PriorityBadge({ priority }: { priority: string }) {
   if (priority === "urgent") return <Badge tone="red">Urgent</Badge>
   return priority === "high" && <Badge tone="amber">High priority</Badge>
 }
 
-export function Count({ of, isLoud = false }: { of: number; isLoud?: boolean }): ReactNode {
-  return of > 0 && <span className={isLoud ? "count loud" : "count"}>{of > 999 ? "999+" : of}</span>
+export function CountBadge({ count, isPrimary = false }: { count: number; isPrimary?: boolean }) {
+  return (
+    count > 0 && <span className={`count-badge ${isPrimary ? "primary" : ""}`}>{count > 999 ? "999+" : count}</span>
+  )
+}
+
+/** A horizontal bar for a value from 0 to 1. */
+export function Meter({ value, tone }: { value: number; tone?: Tone }) {
+  return (
+    <span className="meter" data-tone={tone}>
+      <span style={{ width: percent(value) }} />
+    </span>
+  )
 }

@@ -1,29 +1,30 @@
 import { type ReactNode, useEffect, useId, useRef } from "react"
 import { createPortal } from "react-dom"
-import { IconButton } from "./icon.js"
+import { IconButton } from "./button.js"
 
 interface Props {
   title: string
-  /** A sheet is as high as the screen, for something long. */
-  shape?: "box" | "sheet"
+  /** A sheet is a side panel as high as the screen, for long content. */
+  variant?: "modal" | "sheet"
   onClose(): void
   children: ReactNode
 }
 
-export function Dialog({ title, shape = "box", onClose, children }: Props): ReactNode {
+/** Open while mounted. Focuses the element with `data-autofocus`, and returns the focus to its opener afterwards. */
+export function Dialog({ title, variant = "modal", onClose, children }: Props) {
   const dialog = useRef<HTMLDialogElement>(null)
-  const heading = useId()
+  const headingId = useId()
   useEffect(() => {
     const opener = document.activeElement as HTMLElement | null
     dialog.current?.showModal()
-    dialog.current?.querySelector<HTMLElement>("[data-first]")?.focus()
+    dialog.current?.querySelector<HTMLElement>("[data-autofocus]")?.focus()
     return () => opener?.focus()
   }, [])
 
   return createPortal(
-    <dialog ref={dialog} className={shape} aria-labelledby={heading} closedby="any" onClose={onClose}>
+    <dialog ref={dialog} className={variant} aria-labelledby={headingId} closedby="any" onClose={onClose}>
       <header className="row">
-        <h2 id={heading} className="grow" tabIndex={-1} data-first={shape === "sheet" || undefined}>
+        <h2 id={headingId} className="grow" tabIndex={-1} data-autofocus={variant === "sheet" || undefined}>
           {title}
         </h2>
         <IconButton icon="close" label="Close" onClick={onClose} />

@@ -1,14 +1,14 @@
 import { Component, type ReactNode } from "react"
 
-/** Keeps a fault in one part from blanking the page. */
-export class Boundary extends Component<{ fallback: ReactNode; children: ReactNode }, { hasFailed: boolean }> {
+/** Shows `fallback` if a child throws while rendering, so that one error cannot blank the whole page. */
+export class ErrorBoundary extends Component<{ fallback: ReactNode; children: ReactNode }, { hasFailed: boolean }> {
   override state = { hasFailed: false }
 
   static getDerivedStateFromError(): { hasFailed: boolean } {
     return { hasFailed: true }
   }
 
-  override render(): ReactNode {
+  override render() {
     return this.state.hasFailed ? this.props.fallback : this.props.children
   }
 }

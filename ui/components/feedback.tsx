@@ -1,11 +1,12 @@
 import type { ReactNode } from "react"
 import type { EarshotError } from "../../src/core/errors.js"
 import { isOutage } from "../api/client.js"
+import { capitalize } from "../lib/format.js"
 import { Icon, type IconName } from "./icon.js"
 
-export function Empty({ icon, title, children }: { icon?: IconName; title: string; children: ReactNode }): ReactNode {
+export function EmptyState({ icon, title, children }: { icon?: IconName; title: string; children: ReactNode }) {
   return (
-    <div className="empty">
+    <div className="empty-state">
       {icon && <Icon name={icon} />}
       <h2>{title}</h2>
       <p>{children}</p>
@@ -13,26 +14,20 @@ export function Empty({ icon, title, children }: { icon?: IconName; title: strin
   )
 }
 
-export function Problem({ error }: { error: EarshotError | null }): ReactNode {
+export function ErrorAlert({ error }: { error: EarshotError | null }) {
+  if (!error) return null
+  // A message may begin with a member's name, whose case must not change.
+  const message = error.message.replace(/^(the|there|that|this|an?|nobody|only) /, capitalize)
   return (
-    error && (
-      <p className="problem" role="alert">
-        {error.message.replace(
-          /^(the|there|that|this|an?|nobody|only) /,
-          (word) => word.charAt(0).toUpperCase() + word.slice(1),
-        )}{" "}
-        {error.hint}
-      </p>
-    )
+    <p className="error-alert" role="alert">
+      {message} {error.hint}
+    </p>
   )
 }
 
-/** In place of what hasn't been fetched. The banner speaks for an outage. */
-export function Missing({ error }: { error: EarshotError | null }): ReactNode {
+/** Stands in for data that is loading or failed to load. An outage gets no alert, since the banner reports it. */
+export function QueryFallback({ error }: { error: EarshotError | null }) {
   if (!error) return <div aria-busy="true" />
-  return isOutage(error) ? (
-    <Empty title="Not loaded">This appears when the hub is back.</Empty>
-  ) : (
-    <Problem error={error} />
-  )
+  if (isOutage(error)) return <EmptyState title="Not loaded">This appears when the hub is back.</EmptyState>
+  return <ErrorAlert error={error} />
 }

@@ -1,6 +1,4 @@
-import type { ComponentProps, ReactNode } from "react"
-
-// Strokes on a grid of 16.
+// Each icon is one stroked path on a 16 × 16 grid.
 const PATHS = {
   inbox:
     "M2 9l1.6-5.3a1 1 0 0 1 1-.7h6.8a1 1 0 0 1 1 .7L14 9v3a1 1 0 0 1-1 1H3a1 1 0 0 1-1-1zm0 0h3.5l1 1.5h3l1-1.5H14",
@@ -36,22 +34,10 @@ const PATHS = {
 
 export type IconName = keyof typeof PATHS
 
-export function Icon({ name }: { name: IconName }): ReactNode {
+export function Icon({ name }: { name: IconName }) {
   return (
     <svg className="icon" viewBox="0 0 16 16" aria-hidden="true">
       <path d={PATHS[name]} />
     </svg>
-  )
-}
-
-export function IconButton({
-  icon,
-  label,
-  ...rest
-}: { icon: IconName; label: string } & ComponentProps<"button">): ReactNode {
-  return (
-    <button type="button" className="icon-button" aria-label={label} title={label} {...rest}>
-      <Icon name={icon} />
-    </button>
   )
 }

@@ -1,17 +1,9 @@
 import type { ComponentProps, ReactNode } from "react"
-import { Link, pathOf, useAddress } from "../lib/router.js"
+import { Link, toPath, useRoute } from "../lib/router.js"
 
-export function ViewHeader({
-  title,
-  tabs,
-  children,
-}: {
-  title: string
-  tabs?: Tab[]
-  children?: ReactNode
-}): ReactNode {
+export function ViewHeader({ title, tabs, children }: { title: string; tabs?: Tab[]; children?: ReactNode }) {
   return (
-    <header className="view-header">
+    <header className="view-header row">
       <h1>{title}</h1>
       {tabs && <Tabs label={title} tabs={tabs} />}
       <div className="view-actions row">{children}</div>
@@ -21,10 +13,10 @@ export function ViewHeader({
 
 export type Tab = [path: string, title: string]
 
-/** The first is current unless another is. */
-export function Tabs({ label, tabs }: { label: string; tabs: Tab[] }): ReactNode {
-  const here = pathOf(...useAddress().parts)
-  const current = tabs.find(([path]) => path === here) ?? tabs[0]
+/** The first tab is the current one unless the path matches another's. */
+export function Tabs({ label, tabs }: { label: string; tabs: Tab[] }) {
+  const currentPath = toPath(...useRoute().segments)
+  const current = tabs.find(([path]) => path === currentPath) ?? tabs[0]
   return (
     <nav className="tabs" aria-label={`${label}: sections`}>
       {tabs.map((tab) => (
@@ -36,8 +28,8 @@ export function Tabs({ label, tabs }: { label: string; tabs: Tab[] }): ReactNode
   )
 }
 
-/** It can take the focus, so that the keyboard can scroll it. */
-export function Scroller({ className = "", ...rest }: ComponentProps<"div">): ReactNode {
-  // biome-ignore lint/a11y/noNoninteractiveTabindex: Safari doesn't let the keyboard reach it otherwise
-  return <div className={`scroller ${className}`} tabIndex={0} {...rest} />
+/** Focusable, so that the keyboard can scroll it. */
+export function ScrollArea({ className = "", ...rest }: ComponentProps<"div">) {
+  // biome-ignore lint/a11y/noNoninteractiveTabindex: Safari doesn't let the keyboard reach a scrolling element otherwise
+  return <div className={`scroll-area ${className}`} tabIndex={0} {...rest} />
 }

@@ -1,22 +1,13 @@
-import type { ReactNode } from "react"
-import type { History } from "../api/infinite-list.js"
+import type { InfiniteList } from "../api/infinite-list.js"
+import { Button } from "./button.js"
 
-/** The old end of a log. `otherwise` says how to reach what lies beyond all that the page shows. */
-export function Older({
-  history,
-  title,
-  otherwise,
-}: {
-  history: History<unknown>
-  title: string
-  otherwise: string
-}): ReactNode {
-  if (history.isFull) return <p className="older muted small">The page goes no further back. {otherwise}</p>
+/** The oldest end of an infinite list. Once the list is at its limit, `hint` says how to reach older entries. */
+export function LoadMore({ list, label, hint }: { list: InfiniteList<unknown>; label: string; hint: string }) {
+  if (list.isAtLimit) return <p className="load-more muted small">The page goes no further back. {hint}</p>
+  if (!list.hasOlder) return null
   return (
-    history.hasOlder && (
-      <button type="button" className="button older" onClick={history.loadOlder}>
-        {title}
-      </button>
-    )
+    <Button className="load-more" onClick={list.loadOlder}>
+      {label}
+    </Button>
   )
 }

@@ -3,22 +3,22 @@ import { memo, type ReactNode } from "react"
 import ReactMarkdown, { type Components } from "react-markdown"
 import remarkGfm from "remark-gfm"
 import { printable } from "../../src/core/text.js"
-import { Boundary } from "./error-boundary.js"
+import { ErrorBoundary } from "./error-boundary.js"
 
-// Whoever wrote the text may be hostile. HTML in it stays text, an image is only ever a link, and a link goes to the
-// web or to a mail program, never into this page.
+// Markdown comes from agents, so it is untrusted. HTML in it stays text, an image is rendered as a link, and links lead
+// only to the web or to a mail program, never into this page.
 
-// Some texts take the parser a time that grows with the square of their length.
-const LONGEST = 50_000
-const MOST_MARKS = 1500
+// Some inputs take the parser quadratic time, so text beyond these limits is shown unparsed.
+const MAX_LENGTH = 50_000
+const MAX_MARKUP_TOKENS = 1500
 
-/** Undefined unless it is a whole http, https or mailto address. */
-export function safeUrl(written: string): string | undefined {
-  const url = URL.canParse(written) ? new URL(written) : null
+/** Returns an absolute http, https or mailto URL, and undefined for anything else. */
+export function safeUrl(source: string): string | undefined {
+  const url = URL.canParse(source) ? new URL(source) : null
   return url && ["http:", "https:", "mailto:"].includes(url.protocol) ? url.href : undefined
 }
 
-function OutsideLink({ href, children }: { href?: string; children?: ReactNode }): ReactNode {
+function ExternalLink({ href, children }: { href?: string; children?: ReactNode }) {
   if (!href) return children
   return (
     <a href={href} title={href} target="_blank" rel="noopener noreferrer">
@@ -27,62 +27,63 @@ function OutsideLink({ href, children }: { href?: string; children?: ReactNode }
   )
 }
 
-// A message's heading is no heading of the page.
+// Headings in a message must stay out of the page's own outline.
 const Heading = ({ children }: { children?: ReactNode }) => <p className="heading">{children}</p>
 
 const COMPONENTS: Components = {
-  a: ({ href, children }) => <OutsideLink href={href}>{children}</OutsideLink>,
-  img: ({ src, alt }) => <OutsideLink href={src}>{`Image${alt ? `: ${alt}` : ""}`}</OutsideLink>,
+  a: ({ href, children }) => <ExternalLink href={href}>{children}</ExternalLink>,
+  img: ({ src, alt }) => <ExternalLink href={src}>{`Image${alt ? `: ${alt}` : ""}`}</ExternalLink>,
   input: ({ checked }) => <input type="checkbox" checked={checked} disabled aria-label={checked ? "Done" : "To do"} />,
-  pre: ({ children }) => <Code>{children}</Code>,
+  pre: ({ children }) => <CodeBlock>{children}</CodeBlock>,
   table: ({ children }) => (
-    // biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls sideways
+    // biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll a wide table
     <table tabIndex={0}>{children}</table>
   ),
   ...Object.fromEntries(["h1", "h2", "h3", "h4", "h5", "h6"].map((tag) => [tag, Heading])),
 }
 
-interface Tree {
+interface HastNode {
   value?: string
   properties?: { alt?: unknown }
-  children?: Tree[]
+  children?: HastNode[]
 }
 
-/** Markdown turns `&#x202e;` into the very character that was spelt out before parsing. */
-function spellOut(node: Tree): void {
+/** Escapes the parsed text again, since the parser turns an entity such as `&#x202e;` into a control character. */
+function escapeUnprintable(node: HastNode): void {
   if (node.value) node.value = printable(node.value)
   if (typeof node.properties?.alt === "string") node.properties.alt = printable(node.properties.alt)
-  node.children?.forEach(spellOut)
+  node.children?.forEach(escapeUnprintable)
 }
 
-export function Code({ children }: { children: ReactNode }): ReactNode {
+export function CodeBlock({ children }: { children: ReactNode }) {
   return (
-    // biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls
+    // biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll the block
     <pre className="code" tabIndex={0}>
       {children}
     </pre>
   )
 }
 
-export const Markdown = memo(function Markdown({ text: written }: { text: string }): ReactNode {
-  const text = printable(written.replace(/\r\n?/g, "\n"))
+export const Markdown = memo(function Markdown({ text: source }: { text: string }) {
+  const text = printable(source.replace(/\r\n?/g, "\n"))
   const plain = <p>{text}</p>
-  const isTooSlow = text.length > LONGEST || (text.match(/[*[>]|\b_|_\b|[-+.] (?=[-+\d])/g)?.length ?? 0) > MOST_MARKS
+  const isTooSlow =
+    text.length > MAX_LENGTH || (text.match(/[*[>]|\b_|_\b|[-+.] (?=[-+\d])/g)?.length ?? 0) > MAX_MARKUP_TOKENS
   return (
     <div className="markdown" dir="auto">
       {isTooSlow ? (
         plain
       ) : (
-        <Boundary fallback={plain}>
+        <ErrorBoundary fallback={plain}>
           <ReactMarkdown
             remarkPlugins={[remarkGfm]}
-            rehypePlugins={[() => spellOut]}
+            rehypePlugins={[() => escapeUnprintable]}
             components={COMPONENTS}
             urlTransform={safeUrl}
           >
             {text}
           </ReactMarkdown>
-        </Boundary>
+        </ErrorBoundary>
       )}
     </div>
   )

@@ -1,7 +1,8 @@
 import type { ReactNode } from "react"
+import { Markdown } from "./markdown.js"
 
-/** One row of a `dl.facts`. */
-export function Fact({ name, children }: { name: string; children: ReactNode }): ReactNode {
+/** One term and its value, inside a `<dl className="details-list">`. */
+export function Detail({ name, children }: { name: string; children: ReactNode }) {
   return (
     <>
       <dt>{name}</dt>
@@ -10,11 +11,19 @@ export function Fact({ name, children }: { name: string; children: ReactNode }):
   )
 }
 
-export function Section({ title, children }: { title: string; children: ReactNode }): ReactNode {
+export function Section({ title, children }: { title: string; children: ReactNode }) {
   return (
-    <section className="section">
+    <section className="stack">
       <h3 className="label">{title}</h3>
       {children}
     </section>
+  )
+}
+
+export function MarkdownSection({ title, text }: { title: string; text: string }) {
+  return (
+    <Section title={title}>
+      <Markdown text={text} />
+    </Section>
   )
 }

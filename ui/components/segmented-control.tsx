@@ -1,26 +1,20 @@
-import type { ReactNode } from "react"
-import { inWords } from "../lib/format.js"
+import { humanize } from "../lib/format.js"
 
-interface Props<Word> {
+interface Props<Value> {
   label: string
-  words: readonly Word[]
-  chosen: Word
-  titleOf?(word: Word): string
-  onChoose(word: NoInfer<Word>): void
+  options: readonly Value[]
+  value: Value
+  format?(option: Value): string
+  onChange(option: NoInfer<Value>): void
 }
 
-export function Choices<Word extends string>({
-  label,
-  words,
-  chosen,
-  titleOf = inWords,
-  onChoose,
-}: Props<Word>): ReactNode {
+export function SegmentedControl<Value extends string>(props: Props<Value>) {
+  const { label, options, value, format = humanize, onChange } = props
   return (
-    <fieldset className="choices" aria-label={label}>
-      {words.map((word) => (
-        <button key={word} type="button" aria-pressed={word === chosen} onClick={() => onChoose(word)}>
-          {titleOf(word)}
+    <fieldset className="segmented" aria-label={label}>
+      {options.map((option) => (
+        <button key={option} type="button" aria-pressed={option === value} onClick={() => onChange(option)}>
+          {format(option)}
         </button>
       ))}
     </fieldset>

@@ -1,30 +1,32 @@
-import type { ComponentProps, ReactNode } from "react"
-import { PRIORITIES } from "../../src/contract/kinds.js"
+import type { ComponentProps } from "react"
 import { useActiveMembers } from "../api/overview.js"
-import { inWords } from "../lib/format.js"
+import { humanize } from "../lib/format.js"
 
-export function OwnerSelect(props: ComponentProps<"select">): ReactNode {
+interface Props<Value> extends Omit<ComponentProps<"select">, "onChange"> {
+  options: readonly Value[]
+  /** Returns an option's label. */
+  format?(option: NoInfer<Value>): string
+  /** The label of an extra first option, whose value is the empty string. */
+  emptyLabel?: string
+  onChange?(value: NoInfer<Value>): void
+}
+
+export function Select<Value extends string>(props: Props<Value>) {
+  const { options, format = humanize, emptyLabel, onChange, ...rest } = props
   return (
-    <select {...props}>
-      <option value="">No owner</option>
-      {useActiveMembers().map(({ name }) => (
-        <option key={name}>{name}</option>
+    <select onChange={({ target }) => onChange?.(target.value as Value)} {...rest}>
+      {emptyLabel && <option value="">{emptyLabel}</option>}
+      {options.map((option) => (
+        <option key={option} value={option}>
+          {format(option)}
+        </option>
       ))}
     </select>
   )
 }
 
-export function WordSelect({
-  words = PRIORITIES,
-  ...rest
-}: { words?: readonly string[] } & ComponentProps<"select">): ReactNode {
+export function OwnerSelect(props: Omit<Props<string>, "options">) {
   return (
-    <select {...rest}>
-      {words.map((word) => (
-        <option key={word} value={word}>
-          {inWords(word)}
-        </option>
-      ))}
-    </select>
+    <Select options={useActiveMembers().map(({ name }) => name)} format={String} emptyLabel="No owner" {...props} />
   )
 }

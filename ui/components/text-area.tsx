@@ -1,8 +1,10 @@
-import type { ComponentProps, KeyboardEvent, ReactNode } from "react"
+import type { ComponentProps, KeyboardEvent } from "react"
 
-/** It grows with its text. Enter submits its form, but on a touch screen, which has no Shift+Enter. */
-export function TextBox({ onKeyDown, ...rest }: ComponentProps<"textarea">): ReactNode {
-  function onKey(event: KeyboardEvent<HTMLTextAreaElement>): void {
+/**
+ * Grows with its text. Enter submits the form, except on a touch screen, where there is no Shift+Enter for a new line.
+ */
+export function TextArea({ onKeyDown, ...rest }: ComponentProps<"textarea">) {
+  function handleKeyDown(event: KeyboardEvent<HTMLTextAreaElement>): void {
     if (event.nativeEvent.isComposing) return
     onKeyDown?.(event)
     if (event.defaultPrevented || event.key !== "Enter" || event.shiftKey) return
@@ -10,5 +12,5 @@ export function TextBox({ onKeyDown, ...rest }: ComponentProps<"textarea">): Rea
     event.preventDefault()
     event.currentTarget.form?.requestSubmit()
   }
-  return <textarea rows={1} dir="auto" onKeyDown={onKey} {...rest} />
+  return <textarea rows={1} dir="auto" onKeyDown={handleKeyDown} {...rest} />
 }

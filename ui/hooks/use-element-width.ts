@@ -1,7 +1,7 @@
 import { type RefObject, useLayoutEffect, useRef, useState } from "react"
 
-/** For drawings, whose text must not shrink with them. */
-export function useWidth(): [RefObject<HTMLDivElement | null>, number] {
+/** Tracks an element's width, so that a chart can redraw at that size instead of scaling its text. */
+export function useElementWidth(): [RefObject<HTMLDivElement | null>, number] {
   const element = useRef<HTMLDivElement>(null)
   const [width, setWidth] = useState(0)
   useLayoutEffect(() => {

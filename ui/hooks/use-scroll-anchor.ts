@@ -2,15 +2,15 @@ import { type RefObject, useEffect, useRef } from "react"
 
 interface Anchor {
   element: Element
-  /** From its top to the end of the list. */
-  depth: number
+  /** The distance from the element's top to the end of the list, in pixels. */
+  offset: number
 }
 
 /**
- * A list that scrolls from the bottom moves up by whatever is added at its end. This holds what the reader is looking
- * at in place. Call the result at each scroll, with whether they have left the end.
+ * Scroll anchoring for a list that scrolls from the bottom, whose content moves up whenever an item is appended. Keeps
+ * the first visible item in place. Call the result on every scroll, with whether the user has left the end.
  */
-export function usePlaceKeeping(scroller: RefObject<HTMLElement | null>): (isAway: boolean) => void {
+export function useScrollAnchor(scroller: RefObject<HTMLElement | null>): (isScrolledAway: boolean) => void {
   const anchor = useRef<Anchor | null>(null)
 
   useEffect(() => {
@@ -19,27 +19,29 @@ export function usePlaceKeeping(scroller: RefObject<HTMLElement | null>): (isAwa
     return () => observer.disconnect()
   }, [scroller])
 
-  return (isAway) => {
-    // The list may have grown in this very frame.
-    if (isAway) restore(scroller.current, anchor.current)
-    anchor.current = isAway && scroller.current ? anchorIn(scroller.current) : null
+  return (isScrolledAway) => {
+    // The list may have grown in this frame, before the observer has fired.
+    if (isScrolledAway) restore(scroller.current, anchor.current)
+    anchor.current = isScrolledAway && scroller.current ? findAnchor(scroller.current) : null
   }
 }
 
-function depthOf(element: Element): number {
+function offsetFromEnd(element: Element): number {
   return (element.parentElement?.getBoundingClientRect().bottom ?? 0) - element.getBoundingClientRect().top
 }
 
-function anchorIn(scroller: HTMLElement): Anchor | null {
+function findAnchor(scroller: HTMLElement): Anchor | null {
   const { top } = scroller.getBoundingClientRect()
-  const element = [...scroller.querySelectorAll("[data-item]")].find((one) => one.getBoundingClientRect().bottom > top)
-  return element ? { element, depth: depthOf(element) } : null
+  const element = [...scroller.querySelectorAll("[data-list-item]")].find(
+    (item) => item.getBoundingClientRect().bottom > top,
+  )
+  return element ? { element, offset: offsetFromEnd(element) } : null
 }
 
 function restore(scroller: HTMLElement | null, anchor: Anchor | null): void {
   if (!scroller || !anchor?.element.isConnected) return
-  const growth = depthOf(anchor.element) - anchor.depth
+  const growth = offsetFromEnd(anchor.element) - anchor.offset
   if (Math.abs(growth) < 1) return
-  anchor.depth += growth
+  anchor.offset += growth
   scroller.scrollTop -= growth
 }

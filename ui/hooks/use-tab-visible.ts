@@ -1,9 +1,8 @@
 import { createStore, useStore } from "../lib/store.js"
 
-const isVisible = createStore(!document.hidden)
-document.addEventListener("visibilitychange", () => isVisible.set(!document.hidden))
+const visibleStore = createStore(!document.hidden)
+document.addEventListener("visibilitychange", () => visibleStore.set(!document.hidden))
 
-/** Whether this tab is on screen. */
-export function useIsVisible(): boolean {
-  return useStore(isVisible)
+export function useTabVisible(): boolean {
+  return useStore(visibleStore)
 }

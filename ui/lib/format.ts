@@ -1,4 +1,8 @@
-/** `needs_iteration` as "Needs iteration". */
-export function inWords(name: string): string {
-  return name.charAt(0).toUpperCase() + name.slice(1).replaceAll("_", " ")
+export function capitalize(text: string): string {
+  return text.charAt(0).toUpperCase() + text.slice(1)
+}
+
+/** Turns `needs_iteration` into "Needs iteration". */
+export function humanize(name: string): string {
+  return capitalize(name.replaceAll("_", " "))
 }

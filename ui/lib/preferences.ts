@@ -1,36 +1,40 @@
-import { recall, remember } from "./storage.js"
+import { readStorage, writeStorage } from "./storage.js"
 import { createStore } from "./store.js"
 
-export interface Preferences {
-  theme: "system" | "light" | "dark"
+export const THEMES = ["system", "light", "dark"] as const
+
+interface Preferences {
+  theme: (typeof THEMES)[number]
   speech: boolean
   notifications: boolean
+  /** Whether single-key shortcuts are on. */
   keys: boolean
 }
 
-const USUAL: Preferences = { theme: "system", speech: false, notifications: false, keys: true }
+const DEFAULTS: Preferences = { theme: "system", speech: false, notifications: false, keys: true }
 
-function stored(): Preferences {
-  return { ...USUAL, ...recall("localStorage", "preferences", {}) }
+function loadPreferences(): Preferences {
+  return { ...DEFAULTS, ...readStorage("localStorage", "preferences", {}) }
 }
 
-export const preferences = createStore(stored())
+export const preferencesStore = createStore(loadPreferences())
 
-export function prefer(changes: Partial<Preferences>): void {
-  preferences.set({ ...preferences.get(), ...changes })
-  remember("localStorage", "preferences", preferences.get())
+export function updatePreferences(changes: Partial<Preferences>): void {
+  preferencesStore.set({ ...preferencesStore.get(), ...changes })
+  writeStorage("localStorage", "preferences", preferencesStore.get())
 }
 
-export const isDark = createStore(false)
-const system = matchMedia("(prefers-color-scheme: dark)")
+export const darkModeStore = createStore(false)
+const systemDarkMode = matchMedia("(prefers-color-scheme: dark)")
 
 function applyTheme(): void {
-  const { theme } = preferences.get()
-  document.documentElement.dataset.theme = theme
-  isDark.set(theme === "system" ? system.matches : theme === "dark")
+  const { theme } = preferencesStore.get()
+  document.documentElement.style.colorScheme = theme === "system" ? "" : theme
+  darkModeStore.set(theme === "system" ? systemDarkMode.matches : theme === "dark")
 }
 
 applyTheme()
-preferences.subscribe(applyTheme)
-system.addEventListener("change", applyTheme)
-addEventListener("storage", ({ key }) => key === "preferences" && preferences.set(stored()))
+preferencesStore.subscribe(applyTheme)
+systemDarkMode.addEventListener("change", applyTheme)
+// Follow changes made in other tabs.
+addEventListener("storage", ({ key }) => key === "preferences" && preferencesStore.set(loadPreferences()))

@@ -1,61 +1,62 @@
-import type { ComponentProps, MouseEvent, ReactNode } from "react"
+import type { ComponentProps, MouseEvent } from "react"
 import { createStore, useStore } from "./store.js"
 
-export interface Address {
-  /** The parts of the path, decoded. */
-  parts: string[]
+export interface Route {
+  /** The decoded segments of the path. */
+  segments: string[]
   query: URLSearchParams
 }
 
-function decoded(part: string): string {
+function decodeSegment(segment: string): string {
   try {
-    return decodeURIComponent(part)
+    return decodeURIComponent(segment)
   } catch {
-    return part
+    return segment
   }
 }
 
-function read(): Address {
+function currentRoute(): Route {
   return {
-    parts: location.pathname.split("/").filter(Boolean).map(decoded),
+    segments: location.pathname.split("/").filter(Boolean).map(decodeSegment),
     query: new URLSearchParams(location.search),
   }
 }
 
-const address = createStore(read())
-addEventListener("popstate", () => address.set(read()))
+const routeStore = createStore(currentRoute())
+addEventListener("popstate", () => routeStore.set(currentRoute()))
 
-export function useAddress(): Address {
-  return useStore(address)
+export function useRoute(): Route {
+  return useStore(routeStore)
 }
 
-export function pathOf(...parts: string[]): string {
-  return `/${parts.map((part) => encodeURIComponent(part.toWellFormed())).join("/")}`
+export function toPath(...segments: string[]): string {
+  return `/${segments.map((segment) => encodeURIComponent(segment.toWellFormed())).join("/")}`
 }
 
-export const threadPath = (id: string): string => pathOf("conversations", "thread", id)
-export const directPath = (name: string): string => pathOf("conversations", "with", name)
-export const roomPath = (name: string): string => pathOf("conversations", "room", name)
-export const memberPath = (name: string): string => pathOf("team", "member", name)
-export const taskPath = (id: string): string => pathOf("tasks", id)
+export const threadPath = (id: string): string => toPath("conversations", "thread", id)
+export const directPath = (name: string): string => toPath("conversations", "with", name)
+export const roomPath = (name: string): string => toPath("conversations", "room", name)
+export const memberPath = (name: string): string => toPath("team", "member", name)
+export const activityPath = (member: string): string => `/activity?${new URLSearchParams({ member })}`
+export const taskPath = (id: string): string => toPath("tasks", id)
 
-export function go(to: string, { replace = false } = {}): void {
+export function navigate(to: string, { replace = false } = {}): void {
   const isHere = to === location.pathname + location.search
   history[replace || isHere ? "replaceState" : "pushState"](null, "", to)
-  address.set(read())
+  routeStore.set(currentRoute())
 }
 
-export function Link({ to, ...rest }: { to: string } & Omit<ComponentProps<"a">, "href" | "onClick">): ReactNode {
-  const follow = (event: MouseEvent) => {
+export function Link({ to, ...rest }: { to: string } & Omit<ComponentProps<"a">, "href" | "onClick">) {
+  const handleClick = (event: MouseEvent) => {
     if (event.metaKey || event.ctrlKey || event.shiftKey || event.altKey) return
     event.preventDefault()
-    go(to)
+    navigate(to)
   }
-  return <a href={to} onClick={follow} {...rest} />
+  return <a href={to} onClick={handleClick} {...rest} />
 }
 
-/** A link that knows whether it leads to the present view. */
-export function PlaceLink({ to, ...rest }: ComponentProps<typeof Link>): ReactNode {
-  const isCurrent = pathOf(...useAddress().parts) === to
-  return <Link to={to} aria-current={isCurrent ? "page" : undefined} {...rest} />
+/** A link in a navigation list. By default it is marked as current when it leads to the current path. */
+export function NavLink({ isCurrent, ...rest }: { isCurrent?: boolean } & ComponentProps<typeof Link>) {
+  const path = toPath(...useRoute().segments)
+  return <Link className="nav-link row" aria-current={(isCurrent ?? path === rest.to) ? "page" : undefined} {...rest} />
 }

@@ -66,7 +66,7 @@ export async function flawsOf(page: Page): Promise<string[]> {
   return page.evaluate(async () => {
     const { violations } = await window.axe.run({ resultTypes: ["violations"], preload: false })
     const serious = violations.filter(({ impact }) => impact === "serious" || impact === "critical")
-    const frames = document.querySelectorAll("html, main, dialog, .scroller, .view-header, .sidebar, .card, .toast")
+    const frames = document.querySelectorAll("html, main, dialog, .scroll-area, .view-header, .sidebar, .card, .toast")
     return [
       ...serious.map(({ id, nodes: [first] }) => `${id}: ${first.html}\n${first.failureSummary}`),
       ...[...frames]

@@ -1,14 +1,13 @@
 import "./activity.css"
-import type { ReactNode } from "react"
 import { ViewHeader } from "../../components/layout.js"
-import { useAddress } from "../../lib/router.js"
-import { Log } from "./event-log.js"
-import { Filters } from "./filters.js"
-import { Wakes } from "./wake-stats.js"
+import { useRoute } from "../../lib/router.js"
+import { EventLog } from "./event-log.js"
+import { EventFilters } from "./filters.js"
+import { WakeStats } from "./wake-stats.js"
 
-export function Activity(): ReactNode {
-  const { parts, query } = useAddress()
-  const isLog = parts[1] !== "wakes"
+export function ActivityView() {
+  const { segments, query } = useRoute()
+  const isLog = segments[1] !== "wakes"
   return (
     <>
       <ViewHeader
@@ -18,8 +17,8 @@ export function Activity(): ReactNode {
           ["/activity/wakes", "Wakes"],
         ]}
       />
-      {isLog && <Filters query={query} />}
-      {isLog ? <Log key={String(query)} query={query} /> : <Wakes />}
+      {isLog && <EventFilters query={query} />}
+      {isLog ? <EventLog key={String(query)} query={query} /> : <WakeStats />}
     </>
   )
 }

@@ -1,75 +1,75 @@
-import { Fragment, type ReactNode } from "react"
+import { Fragment } from "react"
 import { HUB } from "../../../src/core/names.js"
 import { call } from "../../api/client.js"
-import { useHistory } from "../../api/infinite-list.js"
+import { useInfiniteList } from "../../api/infinite-list.js"
 import type { AuditEvent } from "../../api/types.js"
 import { Avatar } from "../../components/avatar.js"
-import { Empty, Missing } from "../../components/feedback.js"
-import { Scroller } from "../../components/layout.js"
-import { Older } from "../../components/load-more.js"
-import { Clock, dayOf } from "../../components/time.js"
+import { EmptyState, QueryFallback } from "../../components/feedback.js"
+import { ScrollArea } from "../../components/layout.js"
+import { LoadMore } from "../../components/load-more.js"
+import { ClockTime, DayHeading } from "../../components/time.js"
 import { Link, threadPath } from "../../lib/router.js"
-import { describeEvent, isTrouble } from "./event-text.js"
+import { describeEvent, isFailure } from "./event-text.js"
 
-const MOST_ALIKE = 3
+const MAX_GROUPED_LINKS = 3
 
-export function Log({ query }: { query: URLSearchParams }): ReactNode {
-  const given = (name: string) => query.get(name)?.trim() || undefined
-  const filter = { type: given("type"), member: given("member"), about: given("about") }
-  const history = useHistory(["activity", filter], (cursor) => call("activity", { ...filter, limit: 100, cursor }))
-  const { entries, hasOlder } = history
-  const runs = runsIn(entries ?? [])
+export function EventLog({ query }: { query: URLSearchParams }) {
+  const param = (name: string) => query.get(name)?.trim() || undefined
+  const filter = { type: param("type"), member: param("member"), about: param("about") }
+  const list = useInfiniteList(["activity", filter], (cursor) => call("activity", { ...filter, limit: 100, cursor }))
+  const { entries, hasOlder } = list
+  const groups = groupSimilar(entries ?? [])
   return (
-    <Scroller className="log" onScroll={({ currentTarget }) => history.hold(currentTarget.scrollTop > 0)}>
-      {!entries && <Missing error={history.error} />}
+    <ScrollArea
+      className="event-log"
+      onScroll={({ currentTarget }) => list.setScrolledAway(currentTarget.scrollTop > 0)}
+    >
+      {!entries && <QueryFallback error={list.error} />}
       {entries?.length === 0 && (
-        <Empty icon="pulse" title={hasOlder ? "No recent event matches" : "No event matches"}>
+        <EmptyState icon="pulse" title={hasOlder ? "No recent event matches" : "No event matches"}>
           <Link to="/activity">Clear the filters</Link> to see the whole log.
-        </Empty>
+        </EmptyState>
       )}
-      {runs.map(([event, ...alike], index) => {
-        const day = dayOf(event.at)
-        const before = runs[index - 1]?.[0]
-        return (
-          <Fragment key={event.seq}>
-            {(!before || dayOf(before.at) !== day) && <h2 className="label">{day}</h2>}
-            <EventRow event={event} alike={alike} />
-          </Fragment>
-        )
-      })}
-      <Older history={history} title="Look further back" otherwise="A filter reaches older events." />
-    </Scroller>
+      {groups.map(([event, ...similar], index) => (
+        <Fragment key={event.seq}>
+          <DayHeading at={event.at} previous={groups[index - 1]?.[0].at} className="label" />
+          <EventRow event={event} similar={similar} />
+        </Fragment>
+      ))}
+      <LoadMore list={list} label="Look further back" hint="A filter reaches older events." />
+    </ScrollArea>
   )
 }
 
-/** Messages that one member was handed or read in the same minute share a line. */
-function runsIn(events: AuditEvent[]): [AuditEvent, ...AuditEvent[]][] {
-  const runs: [AuditEvent, ...AuditEvent[]][] = []
-  const likeness = ({ type, actor, at }: AuditEvent) => `${type} ${actor} ${at.slice(0, 16)}`
+/** Groups consecutive deliveries or reads by one member within the same minute, so that they share a row. */
+function groupSimilar(events: AuditEvent[]): [AuditEvent, ...AuditEvent[]][] {
+  const groups: [AuditEvent, ...AuditEvent[]][] = []
+  const groupKey = ({ type, actor, at }: AuditEvent) => `${type} ${actor} ${at.slice(0, 16)}`
   for (const event of events) {
-    const run = runs.at(-1)
-    if (run && /^message\.(read|delivered)$/.test(event.type) && likeness(run[0]) === likeness(event)) run.push(event)
-    else runs.push([event])
+    const group = groups.at(-1)
+    if (group && /^message\.(read|delivered)$/.test(event.type) && groupKey(group[0]) === groupKey(event))
+      group.push(event)
+    else groups.push([event])
   }
-  return runs
+  return groups
 }
 
-function EventRow({ event, alike }: { event: AuditEvent; alike: AuditEvent[] }): ReactNode {
+function EventRow({ event, similar }: { event: AuditEvent; similar: AuditEvent[] }) {
   const actor = event.actor ?? HUB
   return (
-    <article className="event" data-item tabIndex={-1}>
-      <Clock at={event.at} to="seconds" />
+    <article className="event list-row" data-list-item tabIndex={-1}>
+      <ClockTime className="numeric" at={event.at} precision="seconds" />
       <Avatar name={actor} size="small" />
       <p>
         <span className="name">{actor}</span> {describeEvent(event)}
-        {alike.slice(0, MOST_ALIKE).map(({ seq, message }) => (
+        {similar.slice(0, MAX_GROUPED_LINKS).map(({ seq, message }) => (
           <Fragment key={seq}>
             , <Link to={threadPath(message ?? "")}>{message}</Link>
           </Fragment>
         ))}
-        {alike.length > MOST_ALIKE && ` and ${alike.length - MOST_ALIKE} more`}
+        {similar.length > MAX_GROUPED_LINKS && ` and ${similar.length - MAX_GROUPED_LINKS} more`}
       </p>
-      <span className={isTrouble(event) ? "event-type red" : "event-type"} title={`Event ${event.seq}`}>
+      <span className={`event-type ${isFailure(event) ? "red" : "muted"}`} title={`Event ${event.seq}`}>
         {event.type}
       </span>
     </article>

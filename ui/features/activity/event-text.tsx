@@ -1,11 +1,10 @@
-import type { ReactNode } from "react"
 import { isRecord } from "../../../src/core/json.js"
 import { counted, listed, oneLine } from "../../../src/core/text.js"
 import type { AuditEvent } from "../../api/types.js"
 import { Link, taskPath, threadPath } from "../../lib/router.js"
 
-// What follows the actor's name. A word in braces is a field of the event's data, or the message that it is about.
-const SENTENCES: Record<string, string> = {
+// The text after the actor's name. A word in braces is a field of the event's data; {message} is the event's message.
+const TEMPLATES: Record<string, string> = {
   "message.sent": "sent {message} ({kind}) to {deliveries}",
   "message.refused": "had a message refused ({code})",
   "message.delivered": "was handed {message}",
@@ -74,28 +73,28 @@ const SENTENCES: Record<string, string> = {
   "page.signed_out": "signed out of this page",
 }
 
-const FOR_MACHINES = new Set(["digest", "memberId"])
+const HIDDEN_FIELDS = new Set(["digest", "memberId"])
 
-export function isTrouble({ type, data }: AuditEvent): boolean {
+export function isFailure({ type, data }: AuditEvent): boolean {
   return (
     /refused|set_aside|timed_out|failed|stopped|\.blocked/.test(type) || [data.state, data.outcome].includes("failed")
   )
 }
 
-export function describeEvent(event: AuditEvent): ReactNode {
-  const parts = (SENTENCES[event.type] ?? plainSentence(event)).split(/\{(\w+)\}/)
+export function describeEvent(event: AuditEvent) {
+  const parts = (TEMPLATES[event.type] ?? fallbackTemplate(event)).split(/\{(\w+)\}/)
   // biome-ignore lint/suspicious/noArrayIndexKey: an event never changes
   return parts.map((part, index) => (index % 2 === 0 ? part : <Field key={index} event={event} name={part} />))
 }
 
-/** For a type that this page has no words for. */
-function plainSentence({ type, message, data }: AuditEvent): string {
-  const fields = Object.keys(data).filter((name) => !FOR_MACHINES.has(name) && data[name] !== null)
-  const facts = [...(message ? ["{message}"] : []), ...fields.map((name) => `${name} {${name}}`)]
-  return [type.replace(/[._]/g, " "), ...facts].join(", ")
+/** For an event type with no template: the type, followed by its fields. */
+function fallbackTemplate({ type, message, data }: AuditEvent): string {
+  const fields = Object.keys(data).filter((name) => !HIDDEN_FIELDS.has(name) && data[name] !== null)
+  const details = [...(message ? ["{message}"] : []), ...fields.map((name) => `${name} {${name}}`)]
+  return [type.replace(/[._]/g, " "), ...details].join(", ")
 }
 
-function Field({ event: { type, message, data }, name }: { event: AuditEvent; name: string }): ReactNode {
+function Field({ event: { type, message, data }, name }: { event: AuditEvent; name: string }) {
   const value = name === "message" ? message : data[name]
   if (value === null) return type.startsWith("team.") ? "all agents" : "nobody"
   if (name === "message" || name === "answer") return <Link to={threadPath(String(value))}>{String(value)}</Link>

@@ -1,9 +1,8 @@
-import type { ReactNode } from "react"
 import { useOverview } from "../../api/overview.js"
-import { go } from "../../lib/router.js"
+import { Select } from "../../components/select.js"
+import { navigate } from "../../lib/router.js"
 
-const TYPES = {
-  "": "All events",
+const TYPE_LABELS: Record<string, string> = {
   "message.": "Messages and their delivery",
   "message.sent": "Messages sent",
   "message.refused": "Messages refused",
@@ -20,37 +19,34 @@ const TYPES = {
   "team.": "Pauses",
 }
 
-export function Filters({ query }: { query: URLSearchParams }): ReactNode {
-  const field = (name: string) => ({
-    value: query.get(name) ?? "",
-    onChange({ target }: { target: { value: string } }) {
-      const changed = new URLSearchParams(query)
-      if (target.value) changed.set(name, target.value)
-      else changed.delete(name)
-      go(changed.size > 0 ? `/activity?${changed}` : "/activity", { replace: true })
-    },
-  })
+export function EventFilters({ query }: { query: URLSearchParams }) {
+  const names = useOverview().members.map(({ name }) => name)
+
+  function setFilter(name: string, value: string): void {
+    const changed = new URLSearchParams(query)
+    if (value) changed.set(name, value)
+    else changed.delete(name)
+    navigate(changed.size > 0 ? `/activity?${changed}` : "/activity", { replace: true })
+  }
+  const bind = (name: string) => ({ value: query.get(name) ?? "", onChange: (value: string) => setFilter(name, value) })
+
   return (
     <search className="filters">
-      <select aria-label="Type" {...field("type")}>
-        {Object.entries(TYPES).map(([type, title]) => (
-          <option key={type} value={type}>
-            {title}
-          </option>
-        ))}
-      </select>
-      <select aria-label="Member" {...field("member")}>
-        <option value="">Anyone</option>
-        {useOverview().members.map(({ name }) => (
-          <option key={name}>{name}</option>
-        ))}
-      </select>
+      <Select
+        aria-label="Type"
+        emptyLabel="All events"
+        options={Object.keys(TYPE_LABELS)}
+        format={(type) => TYPE_LABELS[type] ?? type}
+        {...bind("type")}
+      />
+      <Select aria-label="Member" emptyLabel="Anyone" options={names} format={String} {...bind("member")} />
       <input
         type="search"
         aria-label="Id or tag"
         placeholder="Message id, task id or tag"
         maxLength={100}
-        {...field("about")}
+        value={query.get("about") ?? ""}
+        onChange={({ target }) => setFilter("about", target.value)}
       />
     </search>
   )

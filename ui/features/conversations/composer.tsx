@@ -1,117 +1,115 @@
-import { type FormEvent, type ReactNode, useEffect, useRef, useState } from "react"
-import { type Kind, PRIORITIES, type Priority } from "../../../src/contract/kinds.js"
+import { type FormEvent, useEffect, useRef, useState } from "react"
+import { type Kind, kindsWhere, PRIORITIES, type Priority } from "../../../src/contract/kinds.js"
 import { EVERYONE } from "../../../src/core/names.js"
 import { oneLine } from "../../../src/core/text.js"
 import { useActiveMembers, useOverview } from "../../api/overview.js"
-import { useAction, useHub } from "../../api/queries.js"
+import { useHubMutation, useHubQuery } from "../../api/queries.js"
 import type { Entry } from "../../api/types.js"
-import { Problem } from "../../components/feedback.js"
-import { IconButton } from "../../components/icon.js"
-import { TextBox } from "../../components/text-area.js"
-import { inWords } from "../../lib/format.js"
-import { useDraft } from "../../lib/storage.js"
+import { Button, IconButton } from "../../components/button.js"
+import { ErrorAlert } from "../../components/feedback.js"
+import { Select } from "../../components/select.js"
+import { TextArea } from "../../components/text-area.js"
+import { useDraft } from "../../hooks/use-draft.js"
+import { humanize } from "../../lib/format.js"
 import { describeKind } from "../messages/kinds.js"
 import { useMentions } from "./use-mentions.js"
 
-const KINDS: Kind[] = ["request", "proposal", "flag", "heads_up", "gratitude", "ingest"]
-const KINDS_OF_REPLY: Kind[] = ["approval", "rejection", "disagreement"]
+const KINDS = kindsWhere(({ composer }) => composer === "always")
+const REPLY_KINDS = kindsWhere(({ composer }) => composer === "in replies")
 
 interface Props {
-  /** Null lets the person choose. */
+  /** The recipient. Null shows a menu of recipients. */
   to: string | null
   replyTo: Entry | null
-  /** Null where it can only reply. */
-  onEndReply: (() => void) | null
+  /** Null if the composer can only reply, as in a thread. */
+  onCancelReply: (() => void) | null
 }
 
-export function Composer({ to: given, replyTo, onEndReply }: Props): ReactNode {
+export function Composer({ to: fixedTo, replyTo, onCancelReply }: Props) {
   const [text, setText] = useDraft(location.pathname)
-  const [chosen, setChosen] = useState("general")
+  const [pickedTo, setPickedTo] = useState("general")
   const [kind, setKind] = useState<Kind | "">("")
   const [priority, setPriority] = useState<Priority>("normal")
   const [notes, setNotes] = useState<string[]>([])
-  const { run, isBusy, error } = useAction()
-  const box = useRef<HTMLTextAreaElement>(null)
-  const mentions = useMentions(box, text, setText)
-  const to = given ?? chosen
-  const kinds = [...(replyTo ? KINDS_OF_REPLY : []), ...KINDS]
-  const pickedReply = onEndReply && replyTo?.id
-  useEffect(() => void (pickedReply && box.current?.focus()), [pickedReply])
+  const { mutate, isPending, error } = useHubMutation()
+  const textArea = useRef<HTMLTextAreaElement>(null)
+  const mentions = useMentions(textArea, text, setText)
+  const to = fixedTo ?? pickedTo
+  const kinds = [...(replyTo ? REPLY_KINDS : []), ...KINDS]
+  const pickedReply = onCancelReply && replyTo?.id
+  useEffect(() => void (pickedReply && textArea.current?.focus()), [pickedReply])
 
   async function send(event: FormEvent): Promise<void> {
     event.preventDefault()
     if (!text.trim()) return
     const address = replyTo ? { replyTo: replyTo.id } : { to }
-    const receipt = await run("send", { ...address, text, kind: kinds.find((one) => one === kind), priority })
+    const offeredKind = kinds.find((offered) => offered === kind)
+    const receipt = await mutate("send", { ...address, text, kind: offeredKind, priority })
     if (!receipt) return
-    // What was typed while it was on its way stays.
-    const now = box.current?.value ?? text
-    setText(now.startsWith(text) ? now.slice(text.length) : now)
+    // Keep whatever the user typed while the message was being sent.
+    const current = textArea.current?.value ?? text
+    setText(current.startsWith(text) ? current.slice(text.length) : current)
     setNotes(receipt.notes)
     setKind("")
     setPriority("normal")
-    onEndReply?.()
+    onCancelReply?.()
     document.querySelector("[data-newest-last]")?.scrollTo({ top: 0 })
   }
 
   return (
     <form className="composer" onSubmit={send}>
-      <Problem error={error} />
-      <p className="receipt" role="status">
+      <ErrorAlert error={error} />
+      <p className="send-notes meta" role="status">
         {!text && notes.join(" ")}
       </p>
-      <div className="composer-box">
-        {mentions.list}
+      <div className="composer-box card">
+        {mentions.popover}
         {replyTo && (
-          <div className="replying row">
-            <span className="clip grow">
+          <div className="reply-preview row meta">
+            <span className="truncate grow">
               Replying to {replyTo.from}: {oneLine(replyTo.subject ?? replyTo.text, 140)}
             </span>
-            {onEndReply && <IconButton icon="close" label="Don't reply" onClick={onEndReply} />}
+            {onCancelReply && <IconButton icon="close" label="Don't reply" onClick={onCancelReply} />}
           </div>
         )}
-        {given === null && !replyTo && <Recipient value={chosen} onChange={setChosen} />}
-        <TextBox
-          ref={box}
+        {fixedTo === null && !replyTo && <RecipientSelect value={pickedTo} onChange={setPickedTo} />}
+        <TextArea
+          ref={textArea}
           aria-label="Message"
-          placeholder={replyTo ? "Write a reply" : given ? `Write to ${given}` : "Write a message"}
-          data-key="c"
+          placeholder={replyTo ? "Write a reply" : fixedTo ? `Write to ${fixedTo}` : "Write a message"}
+          data-hotkey="c"
           value={text}
-          {...mentions.field}
+          {...mentions.textAreaProps}
         />
         <div className="row">
-          <select aria-label="Kind" value={kind} onChange={({ target }) => setKind(target.value as Kind)}>
-            <option value="">{replyTo ? "Reply" : "Message"}</option>
-            {kinds.map((one) => (
-              <option key={one} value={one}>
-                {describeKind(one).title}
-              </option>
-            ))}
-          </select>
-          <select
+          <Select
+            aria-label="Kind"
+            emptyLabel={replyTo ? "Reply" : "Message"}
+            options={kinds}
+            format={(kind) => describeKind(kind).title}
+            value={kind}
+            onChange={setKind}
+          />
+          <Select
             aria-label="Priority"
+            options={PRIORITIES}
+            format={(priority) => (priority === "normal" ? "Normal priority" : humanize(priority))}
             value={priority}
-            onChange={({ target }) => setPriority(target.value as Priority)}
-          >
-            {PRIORITIES.map((one) => (
-              <option key={one} value={one}>
-                {one === "normal" ? "Normal priority" : inWords(one)}
-              </option>
-            ))}
-          </select>
-          <button type="submit" className="button primary" disabled={!text.trim()} aria-disabled={isBusy}>
+            onChange={setPriority}
+          />
+          <Button type="submit" variant="primary" disabled={!text.trim()} aria-disabled={isPending}>
             Send
-          </button>
+          </Button>
         </div>
       </div>
     </form>
   )
 }
 
-function Recipient({ value, onChange }: { value: string; onChange(name: string): void }): ReactNode {
+function RecipientSelect({ value, onChange }: { value: string; onChange(name: string): void }) {
   const { me } = useOverview()
   const members = useActiveMembers()
-  const { rooms = [{ name: value }] } = useHub("rooms", {}).data ?? {}
+  const { rooms = [{ name: value }] } = useHubQuery("rooms", {}).data ?? {}
   const sections = {
     Rooms: rooms.map(({ name }) => name),
     Members: members.map(({ name }) => name).filter((name) => name !== me),

@@ -1,74 +1,64 @@
-import { type ReactNode, useEffect, useRef, useState } from "react"
+import { useEffect, useRef, useState } from "react"
 import { useMember } from "../../api/overview.js"
-import { useAction, useHub } from "../../api/queries.js"
+import { useHubMutation, useHubQuery } from "../../api/queries.js"
+import { Button } from "../../components/button.js"
 import { Icon } from "../../components/icon.js"
 import { Tabs } from "../../components/layout.js"
-import { go, Link } from "../../lib/router.js"
-import { unreadFrom } from "../messages/mark-read.js"
-import { State } from "../team/member-state.js"
+import { Link, navigate } from "../../lib/router.js"
+import { fetchUnreadIds } from "../messages/mark-read.js"
+import { MemberState } from "../team/member-state.js"
 import { RoomMembers } from "./rooms.js"
-import type { Source } from "./routes.js"
+import type { ConversationConfig } from "./routes.js"
 
-const TYPING_PAUSE = 200
+const SEARCH_DEBOUNCE = 200
 
-export function ConversationHeader({ source }: { source: Source }): ReactNode {
-  const { title, note, tabs, words } = source
-  const member = useMember(source.member ?? "")
+export function ConversationHeader({ config }: { config: ConversationConfig }) {
+  const { title, subtitle, tabs, words } = config
+  const member = useMember(config.member ?? "")
   return (
-    <header className="view-header">
-      <Link to="/conversations" className="icon-button phone-only" aria-label="All conversations">
+    <header className="view-header row">
+      <Link to="/conversations" className="icon-button mobile-only" aria-label="All conversations">
         <Icon name="back" />
       </Link>
-      <h1 className="clip">{title}</h1>
-      {member && !member.human && <State member={member} />}
+      <h1 className="truncate">{title}</h1>
+      {member && !member.human && <MemberState member={member} />}
       {tabs && <Tabs label={title} tabs={tabs} />}
-      {note && <span className="muted clip wide-only">{note}</span>}
+      {subtitle && <span className="muted small truncate desktop-only">{subtitle}</span>}
       {words !== undefined && <SearchField words={words} />}
-      {(source.member !== undefined || source.to === null) && <MarkRead from={source.member} />}
-      {source.room && <RoomMembers name={source.room} />}
+      {(config.member !== undefined || config.to === null) && <MarkAllRead from={config.member} />}
+      {config.room && <RoomMembers name={config.room} />}
     </header>
   )
 }
 
-function MarkRead({ from }: { from: string | undefined }): ReactNode {
-  const { run } = useAction()
-  const hasUnread = useHub("conversations", {}).data?.partners.some(
+function MarkAllRead({ from }: { from: string | undefined }) {
+  const { mutate } = useHubMutation()
+  const hasUnread = useHubQuery("conversations", {}).data?.partners.some(
     ({ name, unread }) => unread && name === (from ?? name),
   )
-  const markRead = () =>
-    unreadFrom(from).then(
-      (ids) => run("ack", { ids }),
-      () => {},
-    )
-  return (
-    <div className="view-actions">
-      {hasUnread && (
-        <button type="button" className="button" onClick={markRead}>
-          Mark all as read
-        </button>
-      )}
-    </div>
-  )
+  const ack = (ids: string[]) => mutate("ack", { ids })
+  const markRead = () => fetchUnreadIds(from).then(ack, () => {})
+  return <div className="view-actions row">{hasUnread && <Button onClick={markRead}>Mark all as read</Button>}</div>
 }
 
-function SearchField({ words }: { words: string }): ReactNode {
+function SearchField({ words }: { words: string }) {
   const [typed, setTyped] = useState(words)
-  const field = useRef<HTMLInputElement>(null)
-  useEffect(() => field.current?.focus(), [])
+  const input = useRef<HTMLInputElement>(null)
+  useEffect(() => input.current?.focus(), [])
   useEffect(() => {
     const search = () =>
-      go(`/conversations/search${typed && `?${new URLSearchParams({ q: typed })}`}`, { replace: true })
-    const timer = setTimeout(search, TYPING_PAUSE)
+      navigate(`/conversations/search${typed && `?${new URLSearchParams({ q: typed })}`}`, { replace: true })
+    const timer = setTimeout(search, SEARCH_DEBOUNCE)
     return () => clearTimeout(timer)
   }, [typed])
   return (
     <input
-      ref={field}
+      ref={input}
       type="search"
       className="search-field"
       aria-label="Search"
       placeholder="Words from any message"
-      data-key="/"
+      data-hotkey="/"
       value={typed}
       onChange={({ target }) => setTyped(target.value)}
     />

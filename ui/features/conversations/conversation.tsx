@@ -1,51 +1,53 @@
-import { type ReactNode, useState } from "react"
+import { useState } from "react"
 import { call } from "../../api/client.js"
-import { useHistory } from "../../api/infinite-list.js"
+import { useInfiniteList } from "../../api/infinite-list.js"
 import { useOverview } from "../../api/overview.js"
 import type { Entry } from "../../api/types.js"
-import { Empty, Missing } from "../../components/feedback.js"
+import { EmptyState, QueryFallback } from "../../components/feedback.js"
 import { Composer } from "./composer.js"
 import { MessageList } from "./message-list.js"
-import { Results } from "./result-list.js"
-import type { Source } from "./routes.js"
+import { ResultList } from "./result-list.js"
+import type { ConversationConfig } from "./routes.js"
 
-export function Conversation({ source }: { source: Source }): ReactNode {
-  const { which, words, to, ifEmpty } = source
+export function Conversation({ config }: { config: ConversationConfig }) {
+  const { filter, words, to, emptyState } = config
   const { me } = useOverview()
-  const wanted = which?.thread
-  const history = useHistory(
-    ["conversation", which, words],
+  const threadId = filter?.thread
+  const list = useInfiniteList(
+    ["conversation", filter, words],
     async (cursor) => {
-      if (which) return call("conversation", { ...which, cursor })
+      if (filter) return call("conversation", { ...filter, cursor })
       return words ? call("findEntries", { words, cursor }) : { entries: [], next: null }
     },
-    (entries) => !wanted || entries.some(({ id }) => id === wanted),
+    (entries) => !threadId || entries.some(({ id }) => id === threadId),
   )
-  const { entries } = history
-  const [chosen, setChosen] = useState<Entry | null>(null)
-  const inThread = wanted ? (entries?.find(({ from, withdrawn }) => from !== me && !withdrawn) ?? entries?.[0]) : null
-  const replyTo = chosen ?? inThread ?? null
+  const { entries } = list
+  const [pickedReply, setPickedReply] = useState<Entry | null>(null)
+  const threadReply = threadId
+    ? (entries?.find(({ from, withdrawn }) => from !== me && !withdrawn) ?? entries?.[0])
+    : null
+  const replyTo = pickedReply ?? threadReply ?? null
   const hasEntries = entries !== undefined && entries.length > 0
-  const isList = !which || which.passive === true
+  const isResultList = !filter || filter.passive === true
 
   return (
     <>
       {!entries && (
         <div className="grow">
-          <Missing error={history.error} />
+          <QueryFallback error={list.error} />
         </div>
       )}
-      {entries?.length === 0 && ifEmpty && (
-        <Empty icon={words !== undefined ? "search" : isList ? "file" : "talk"} title={ifEmpty[0]}>
-          {ifEmpty[1]}
-        </Empty>
+      {entries?.length === 0 && emptyState && (
+        <EmptyState icon={words !== undefined ? "search" : isResultList ? "file" : "talk"} title={emptyState[0]}>
+          {emptyState[1]}
+        </EmptyState>
       )}
-      {hasEntries && isList && <Results history={history} words={words} onReply={setChosen} />}
-      {hasEntries && !isList && (
-        <MessageList history={history} wanted={wanted} room={source.room} onReply={setChosen} />
+      {hasEntries && isResultList && <ResultList list={list} words={words} onReply={setPickedReply} />}
+      {hasEntries && !isResultList && (
+        <MessageList list={list} highlightedId={threadId} room={config.room} onReply={setPickedReply} />
       )}
       {(to !== undefined || replyTo) && (
-        <Composer to={to ?? null} replyTo={replyTo} onEndReply={chosen ? () => setChosen(null) : null} />
+        <Composer to={to ?? null} replyTo={replyTo} onCancelReply={pickedReply ? () => setPickedReply(null) : null} />
       )}
     </>
   )

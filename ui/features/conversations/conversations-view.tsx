@@ -1,23 +1,22 @@
 import "./conversations.css"
-import type { ReactNode } from "react"
 import { useOverview } from "../../api/overview.js"
-import { pathOf, useAddress } from "../../lib/router.js"
+import { toPath, useRoute } from "../../lib/router.js"
 import { Digest } from "../routing/digest.js"
 import { Conversation } from "./conversation.js"
 import { ConversationHeader } from "./conversation-header.js"
-import { Places } from "./conversation-nav.js"
-import { sourceAt } from "./routes.js"
+import { ConversationNav } from "./conversation-nav.js"
+import { matchConversation } from "./routes.js"
 
-export function Conversations(): ReactNode {
-  const address = useAddress()
-  const source = sourceAt(address, useOverview().me)
+export function ConversationsView() {
+  const route = useRoute()
+  const config = matchConversation(route, useOverview().me)
   // A phone shows either the list or one conversation.
   return (
-    <div className="conversations" data-shows={address.parts.length > 1 ? "conversation" : "places"}>
-      <Places />
-      <div key={pathOf(...address.parts)} className="conversation">
-        <ConversationHeader source={source} />
-        {address.parts[1] === "digest" ? <Digest /> : <Conversation key={source.words} source={source} />}
+    <div className="conversations" data-shows={route.segments.length > 1 ? "conversation" : "nav"}>
+      <ConversationNav />
+      <div key={toPath(...route.segments)} className="conversation">
+        <ConversationHeader config={config} />
+        {route.segments[1] === "digest" ? <Digest /> : <Conversation key={config.words} config={config} />}
       </div>
     </div>
   )

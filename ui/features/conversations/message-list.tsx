@@ -1,66 +1,66 @@
-import { Fragment, type ReactNode, useEffect, useRef, useState } from "react"
-import type { History } from "../../api/infinite-list.js"
+import { Fragment, useEffect, useRef, useState } from "react"
+import type { InfiniteList } from "../../api/infinite-list.js"
 import type { Entry } from "../../api/types.js"
+import { Button } from "../../components/button.js"
 import { Icon } from "../../components/icon.js"
-import { Scroller } from "../../components/layout.js"
-import { Older } from "../../components/load-more.js"
-import { dayOf } from "../../components/time.js"
-import { usePlaceKeeping } from "../../hooks/use-scroll-anchor.js"
+import { ScrollArea } from "../../components/layout.js"
+import { LoadMore } from "../../components/load-more.js"
+import { DayHeading } from "../../components/time.js"
+import { useScrollAnchor } from "../../hooks/use-scroll-anchor.js"
 import { Message } from "../messages/message.js"
 
-const NEAR = 60
+const END_THRESHOLD = 60
 
 interface Props {
-  history: History<Entry>
-  /** The id of a message to point out. */
-  wanted: string | undefined
+  list: InfiniteList<Entry>
+  /** The id of a message to highlight and scroll to. */
+  highlightedId: string | undefined
   room: string | undefined
   onReply(entry: Entry): void
 }
 
-/** It scrolls from the bottom, so it stays on the newest by itself, and older ones come in with no jump. */
-export function MessageList({ history, wanted, room, onReply }: Props): ReactNode {
-  const entries = history.entries?.toReversed() ?? []
+/**
+ * A chat, newest last. The list scrolls from the bottom (`column-reverse`), so it follows new messages without any
+ * code, and older ones load above without a jump.
+ */
+export function MessageList({ list, highlightedId, room, onReply }: Props) {
+  const entries = list.entries?.toReversed() ?? []
   const scroller = useRef<HTMLDivElement>(null)
-  const [isAway, setIsAway] = useState(false)
-  const keepPlace = usePlaceKeeping(scroller)
+  const [isScrolledAway, setIsScrolledAway] = useState(false)
+  const updateAnchor = useScrollAnchor(scroller)
   useEffect(() => void scroller.current?.querySelector("[aria-current]")?.scrollIntoView({ block: "nearest" }), [])
 
   function onScroll(): void {
-    const isAwayNow = (scroller.current?.scrollTop ?? 0) < -NEAR
-    keepPlace(isAwayNow)
-    history.hold(isAwayNow)
-    setIsAway(isAwayNow)
+    const isAway = (scroller.current?.scrollTop ?? 0) < -END_THRESHOLD
+    updateAnchor(isAway)
+    list.setScrolledAway(isAway)
+    setIsScrolledAway(isAway)
   }
 
   return (
     <div className="message-list">
-      <Scroller ref={scroller} onScroll={onScroll} data-newest-last>
+      <ScrollArea ref={scroller} onScroll={onScroll} data-newest-last>
         <div className="messages">
-          <Older history={history} title="Show older messages" otherwise="Search finds older messages." />
-          {entries.map((entry, index) => {
-            const before = entries[index - 1]
-            const day = dayOf(entry.sentAt)
-            return (
-              <Fragment key={entry.id}>
-                {(!before || dayOf(before.sentAt) !== day) && <h2 className="day">{day}</h2>}
-                <Message
-                  entry={entry}
-                  followsOriginal={before?.id === entry.replyTo}
-                  isInItsRoom={room !== undefined}
-                  isWanted={entry.id === wanted && entries.length > 1}
-                  onReply={onReply}
-                />
-              </Fragment>
-            )
-          })}
+          <LoadMore list={list} label="Show older messages" hint="Search finds older messages." />
+          {entries.map((entry, index) => (
+            <Fragment key={entry.id}>
+              <DayHeading at={entry.sentAt} previous={entries[index - 1]?.sentAt} className="day-divider row" />
+              <Message
+                entry={entry}
+                hideQuote={entries[index - 1]?.id === entry.replyTo}
+                hideRoom={room !== undefined}
+                isHighlighted={entry.id === highlightedId && entries.length > 1}
+                onReply={onReply}
+              />
+            </Fragment>
+          ))}
         </div>
-      </Scroller>
-      {isAway && (
-        <button type="button" className="button to-latest" onClick={() => scroller.current?.scrollTo({ top: 0 })}>
+      </ScrollArea>
+      {isScrolledAway && (
+        <Button className="jump-to-latest" onClick={() => scroller.current?.scrollTo({ top: 0 })}>
           <Icon name="down" />
           Latest
-        </button>
+        </Button>
       )}
     </div>
   )

@@ -1,19 +1,21 @@
-import { type FormEvent, type ReactNode, useEffect, useState } from "react"
+import { type FormEvent, useEffect, useState } from "react"
 import { counted } from "../../../src/core/text.js"
 import { useActiveMembers, useOverview } from "../../api/overview.js"
-import { useAction, useHub } from "../../api/queries.js"
+import { useHubMutation, useHubQuery } from "../../api/queries.js"
 import type { RoomView } from "../../api/types.js"
-import { Person } from "../../components/avatar.js"
+import { MemberLabel } from "../../components/avatar.js"
+import { Button, IconButton } from "../../components/button.js"
 import { Dialog } from "../../components/dialog.js"
-import { Problem } from "../../components/feedback.js"
-import { Icon, IconButton } from "../../components/icon.js"
-import { go, PlaceLink, roomPath, useAddress } from "../../lib/router.js"
-import { recall, remember } from "../../lib/storage.js"
+import { ErrorAlert } from "../../components/feedback.js"
+import { Icon } from "../../components/icon.js"
+import { NavLink, navigate, roomPath, useRoute } from "../../lib/router.js"
+import { readStorage, writeStorage } from "../../lib/storage.js"
 
-const EVERYONES = ["general", "coordination"]
+/** Every member is always in these rooms. */
+const DEFAULT_ROOMS = ["general", "coordination"]
 
-export function Rooms(): ReactNode {
-  const { rooms = [] } = useHub("rooms", {}).data ?? {}
+export function RoomList() {
+  const { rooms = [] } = useHubQuery("rooms", {}).data ?? {}
   const [isAdding, setIsAdding] = useState(false)
   return (
     <>
@@ -24,43 +26,41 @@ export function Rooms(): ReactNode {
       {rooms.map((room) => (
         <RoomLink key={room.name} room={room} />
       ))}
-      {isAdding && <NewRoom onClose={() => setIsAdding(false)} />}
+      {isAdding && <NewRoomDialog onClose={() => setIsAdding(false)} />}
     </>
   )
 }
 
-/** The hub doesn't track who has read a room, so this browser does. */
-function RoomLink({ room: { name, lastPost } }: { room: RoomView }): ReactNode {
-  const [, kind, current] = useAddress().parts
+/** The hub doesn't track who has read a room, so the browser stores the last post that it has shown. */
+function RoomLink({ room: { name, lastPost } }: { room: RoomView }) {
+  const [, kind, current] = useRoute().segments
   const isOpen = kind === "room" && current === name
   useEffect(() => {
-    if (isOpen) remember("localStorage", `seen ${name}`, lastPost)
+    if (isOpen) writeStorage("localStorage", `seen ${name}`, lastPost)
   }, [isOpen, name, lastPost])
-  const hasNews = !isOpen && (lastPost ?? "") > recall("localStorage", `seen ${name}`, "")
+  const hasUnseen = !isOpen && (lastPost ?? "") > readStorage("localStorage", `seen ${name}`, "")
   return (
-    <PlaceLink to={roomPath(name)} className="place">
+    <NavLink to={roomPath(name)}>
       <Icon name="hash" />
-      <span className="grow clip">{name}</span>
-      {hasNews && <span className="news-dot" role="img" aria-label="has new posts" />}
-    </PlaceLink>
+      <span className="grow truncate">{name}</span>
+      {hasUnseen && <span className="unseen-dot" role="img" aria-label="has new posts" />}
+    </NavLink>
   )
 }
 
-function NewRoom({ onClose }: { onClose(): void }): ReactNode {
-  const { run, error } = useAction()
+function NewRoomDialog({ onClose }: { onClose(): void }) {
+  const { mutate, error } = useHubMutation()
   const { me } = useOverview()
   const others = useActiveMembers().filter(({ name }) => name !== me)
 
   async function create(event: FormEvent<HTMLFormElement>): Promise<void> {
     event.preventDefault()
     const form = new FormData(event.currentTarget)
-    const room = await run("createRoom", {
-      name: String(form.get("room")),
-      members: form.getAll("members").map(String),
-    })
+    const members = form.getAll("members").map(String)
+    const room = await mutate("createRoom", { name: String(form.get("room")), members })
     if (!room) return
     onClose()
-    go(roomPath(room.name))
+    navigate(roomPath(room.name))
   }
 
   return (
@@ -68,37 +68,37 @@ function NewRoom({ onClose }: { onClose(): void }): ReactNode {
       <form className="form" onSubmit={create}>
         <label>
           Name
-          <input name="room" required autoComplete="off" data-first />
+          <input name="room" required autoComplete="off" data-autofocus />
         </label>
         <div className="checklist">
           {others.map(({ name }) => (
             <label key={name}>
               <input type="checkbox" name="members" value={name} />
-              <Person name={name} />
+              <MemberLabel name={name} />
             </label>
           ))}
         </div>
-        <Problem error={error} />
-        <button type="submit" className="button primary">
+        <ErrorAlert error={error} />
+        <Button type="submit" variant="primary">
           Create
-        </button>
+        </Button>
       </form>
     </Dialog>
   )
 }
 
-export function RoomMembers({ name }: { name: string }): ReactNode {
-  const room = useHub("rooms", {}).data?.rooms.find((one) => one.name === name)
+export function RoomMembers({ name }: { name: string }) {
+  const room = useHubQuery("rooms", {}).data?.rooms.find((room) => room.name === name)
   const everyone = useActiveMembers()
-  const { run, error } = useAction()
+  const { mutate, error } = useHubMutation()
   const [isOpen, setIsOpen] = useState(false)
+  const setMembership = (member: string, isIn: boolean) =>
+    mutate(isIn ? "joinRoom" : "leaveRoom", { name, members: [member] })
   if (!room) return null
-  if (EVERYONES.includes(name)) return <span className="muted clip">Everyone is here</span>
+  if (DEFAULT_ROOMS.includes(name)) return <span className="muted small truncate">Everyone is here</span>
   return (
-    <div className="view-actions">
-      <button type="button" className="button" onClick={() => setIsOpen(true)}>
-        {counted(room.members.length, "member")}
-      </button>
+    <div className="view-actions row">
+      <Button onClick={() => setIsOpen(true)}>{counted(room.members.length, "member")}</Button>
       {isOpen && (
         <Dialog title={`Who is in #${name}`} onClose={() => setIsOpen(false)}>
           <div className="checklist">
@@ -107,15 +107,13 @@ export function RoomMembers({ name }: { name: string }): ReactNode {
                 <input
                   type="checkbox"
                   checked={room.members.includes(member.name)}
-                  onChange={({ target }) =>
-                    run(target.checked ? "joinRoom" : "leaveRoom", { name, members: [member.name] })
-                  }
+                  onChange={({ target }) => setMembership(member.name, target.checked)}
                 />
-                <Person name={member.name} />
+                <MemberLabel name={member.name} />
               </label>
             ))}
           </div>
-          <Problem error={error} />
+          <ErrorAlert error={error} />
         </Dialog>
       )}
     </div>

@@ -2,37 +2,38 @@ import type { ReactNode } from "react"
 import type { Input } from "../../../src/contract/operations.js"
 import { HUB } from "../../../src/core/names.js"
 import type { Tab } from "../../components/layout.js"
-import { type Address, directPath, pathOf } from "../../lib/router.js"
+import { directPath, type Route, toPath } from "../../lib/router.js"
 
-/** What a conversation's address stands for. */
-export interface Source {
+/** What the conversations view shows at one path. */
+export interface ConversationConfig {
   title: string
-  which?: Input<"conversation">
-  /** For a search, in place of `which`. */
+  /** Which messages to fetch. */
+  filter?: Input<"conversation">
+  /** The search words. A search has no `filter`. */
   words?: string
-  /** The member that it is with or about. */
+  /** The member that the conversation is with or about. */
   member?: string
   room?: string
-  /** Whom the composer writes to. Null lets the person choose, and with none it only replies. */
+  /** The composer's recipient. Null lets the user choose; if absent, the composer only replies. */
   to?: string | null
   tabs?: Tab[]
-  note?: string
-  ifEmpty?: [title: string, advice: ReactNode]
+  subtitle?: string
+  emptyState?: [title: string, advice: ReactNode]
 }
 
-export function sourceAt({ parts: [, kind, name = ""], query }: Address, me: string): Source {
+export function matchConversation({ segments: [, kind, name = ""], query }: Route, me: string): ConversationConfig {
   const tabs: Tab[] = [
     [directPath(name), "With you"],
-    [pathOf("conversations", "of", name), "All its mail"],
+    [toPath("conversations", "of", name), "All its mail"],
   ]
   switch (kind) {
     case "with":
       return {
         title: name,
-        which: { member: me, with: name },
-        ...(name === HUB ? { note: "The hub's own notices to you" } : { to: name, tabs }),
+        filter: { member: me, with: name },
+        ...(name === HUB ? { subtitle: "The hub's own notices to you" } : { to: name, tabs }),
         member: name,
-        ifEmpty: [
+        emptyState: [
           `Nothing between you and ${name} yet`,
           "Write below. A question waits for an answer, and a heads-up wakes nobody.",
         ],
@@ -40,32 +41,35 @@ export function sourceAt({ parts: [, kind, name = ""], query }: Address, me: str
     case "of":
       return {
         title: name,
-        which: { member: name },
+        filter: { member: name },
         member: name,
         to: name,
         tabs,
-        ifEmpty: [`${name} has no mail yet`, "All that it sends and gets appears here. Write below to start."],
+        emptyState: [`${name} has no mail yet`, "All that it sends and gets appears here. Write below to start."],
       }
     case "room":
       return {
         title: `#${name}`,
-        which: { member: name },
+        filter: { member: name },
         room: name,
         to: name,
-        ifEmpty: [`Nothing in #${name} yet`, "Ask below, and the router picks who answers. Or name an agent with @."],
+        emptyState: [
+          `Nothing in #${name} yet`,
+          "Ask below, and the router picks who answers. Or name an agent with @.",
+        ],
       }
     case "thread":
       return {
         title: "Thread",
-        which: { thread: name },
-        ifEmpty: ["Nothing here", "Pick a conversation from the list."],
+        filter: { thread: name },
+        emptyState: ["Nothing here", "Pick a conversation from the list."],
       }
     case "reports":
       return {
         title: "Reports",
-        which: { passive: true },
-        note: "Looking at one doesn't take it from its agent",
-        ifEmpty: [
+        filter: { passive: true },
+        subtitle: "Looking at one doesn't take it from its agent",
+        emptyState: [
           "No reports yet",
           <>
             A report waits until it is pulled, and wakes nobody. An agent files one with{" "}
@@ -74,23 +78,23 @@ export function sourceAt({ parts: [, kind, name = ""], query }: Address, me: str
         ],
       }
     case "digest":
-      return { title: "Digest", note: "What the router has learned" }
+      return { title: "Digest", subtitle: "What the router has learned" }
     case "search": {
       const words = query.get("q")?.trim() ?? ""
       const advice = "A search finds messages that have a word starting with each of yours."
       return {
         title: "Search",
         words,
-        ifEmpty: words ? ["Nothing found", `${advice} Try fewer.`] : ["Search every message", advice],
+        emptyState: words ? ["Nothing found", `${advice} Try fewer.`] : ["Search every message", advice],
       }
     }
     default:
       return {
         title: "Everything",
-        which: {},
+        filter: {},
         to: null,
-        note: "All that the team has said",
-        ifEmpty: ["Nobody has said anything yet", "Write below, and the answer appears here."],
+        subtitle: "All that the team has said",
+        emptyState: ["Nobody has said anything yet", "Write below, and the answer appears here."],
       }
   }
 }

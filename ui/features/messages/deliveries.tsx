@@ -1,45 +1,44 @@
-import type { ReactNode } from "react"
 import { useOverview } from "../../api/overview.js"
 import type { Delivery, Entry } from "../../api/types.js"
-import { Relative } from "../../components/time.js"
+import { RelativeTime } from "../../components/time.js"
 
-const FEW = 3
+const MAX_LISTED = 3
 
-function stateOf({ state, mode }: Delivery): string {
+function describeDelivery({ state, mode }: Delivery): string {
   if (state === "set_aside") return "set aside"
   if (state === "queued" && mode === "passive") return "not pulled yet"
   return state === "queued" && mode === "quiet" ? "queued quietly" : state
 }
 
-function Recipient({ delivery }: { delivery: Delivery }): ReactNode {
+function Recipient({ delivery }: { delivery: Delivery }) {
   return (
-    <li className="delivery" data-delivery={delivery.state}>
-      {delivery.to} {stateOf(delivery)}
+    <li className="delivery row" data-delivery={delivery.state}>
+      {delivery.to} {describeDelivery(delivery)}
     </li>
   )
 }
 
-/** How far a message has got with each recipient, and whether it is still owed an answer. */
-export function Deliveries({ entry: { deliveries: all, request, standIns = [] } }: { entry: Entry }): ReactNode {
+/** A message's delivery state for each recipient, and whether a request is still unanswered. */
+export function Deliveries({ entry: { deliveries: all, request, standIns = [] } }: { entry: Entry }) {
   const { me } = useOverview()
-  // Whoever looks at it has it.
+  // The user's own delivery says nothing new, since viewing the message marks it as read.
   const deliveries = all.filter(({ to, mode }) => to !== me || mode === "passive")
-  const each = (
+  const recipientList = (
     <ul className="row wrap" aria-label="Delivery">
       {deliveries.map((delivery) => (
         <Recipient key={delivery.to} delivery={delivery} />
       ))}
     </ul>
   )
-  const states = deliveries.map(stateOf)
-  const tally = [...new Set(states)].map((state) => `${states.filter((one) => one === state).length} ${state}`)
+  const states = deliveries.map(describeDelivery)
+  const tally = [...new Set(states)].map((state) => `${states.filter((other) => other === state).length} ${state}`)
   return (
     <div className="deliveries row wrap">
-      {deliveries.length > 0 && deliveries.length <= FEW && each}
-      {deliveries.length > FEW && (
+      {deliveries.length > 0 && deliveries.length <= MAX_LISTED && recipientList}
+      {deliveries.length > MAX_LISTED && (
         <details>
           <summary>{tally.join(", ")}</summary>
-          {each}
+          {recipientList}
         </details>
       )}
       {standIns.map((standIn) => (
@@ -50,7 +49,7 @@ export function Deliveries({ entry: { deliveries: all, request, standIns = [] } 
       {request?.state === "open" && (
         <span className="amber">
           {request.deadline ? "Answer due " : "Needs an answer"}
-          {request.deadline && <Relative at={request.deadline} />}
+          {request.deadline && <RelativeTime at={request.deadline} />}
         </span>
       )}
       {request?.state === "timed_out" && <span className="red">Timed out</span>}

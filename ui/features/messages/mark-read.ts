@@ -3,33 +3,33 @@ import { MAX_PAGE_SIZE } from "../../../src/core/limits.js"
 import { call } from "../../api/client.js"
 import { useOverview } from "../../api/overview.js"
 import type { Entry } from "../../api/types.js"
-import { useIsVisible } from "../../hooks/use-tab-visible.js"
+import { useTabVisible } from "../../hooks/use-tab-visible.js"
 
-const seen = new Set<string>()
+const toAck = new Set<string>()
 
-/** Those that appear together are confirmed together. If that fails, they stay unread. */
+/** Batches the messages that appear together into one `ack`. If that call fails, they stay unread. */
 function markRead(id: string): void {
-  if (seen.size === 0) {
+  if (toAck.size === 0) {
     setTimeout(() => {
-      call("ack", { ids: [...seen] }).catch(() => {})
-      seen.clear()
+      call("ack", { ids: [...toAck] }).catch(() => {})
+      toAck.clear()
     })
   }
-  seen.add(id)
+  toAck.add(id)
 }
 
-/** Confirms a message to the person once the element has really been on screen. Looking takes nobody else's. */
-export function useReadOnSight(entry: Entry | null): RefObject<HTMLElement | null> {
+/** Acknowledges the user's own copy of a message once the element with the returned ref has been on screen. */
+export function useMarkReadWhenVisible(entry: Entry | null): RefObject<HTMLElement | null> {
   const element = useRef<HTMLElement>(null)
   const { me } = useOverview()
   const isUnread = entry?.deliveries.some(
     ({ to, state, mode }) => to === me && state === "queued" && mode !== "passive",
   )
-  const id = useIsVisible() && isUnread ? entry?.id : undefined
+  const id = useTabVisible() && isUnread ? entry?.id : undefined
   useEffect(() => {
     if (!id || !element.current) return
     const observer = new IntersectionObserver(
-      (sightings) => sightings.some((one) => one.isIntersecting) && markRead(id),
+      (changes) => changes.some((change) => change.isIntersecting) && markRead(id),
     )
     observer.observe(element.current)
     return () => observer.disconnect()
@@ -37,8 +37,8 @@ export function useReadOnSight(entry: Entry | null): RefObject<HTMLElement | nul
   return element
 }
 
-/** The ids of the person's unread mail, from one sender or from all. */
-export async function unreadFrom(sender?: string): Promise<string[]> {
+/** The ids of the user's unread messages, from one sender or from all. */
+export async function fetchUnreadIds(sender?: string): Promise<string[]> {
   const ids: string[] = []
   let cursor: string | undefined
   do {

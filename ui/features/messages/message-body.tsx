@@ -1,35 +1,35 @@
 import "./messages.css"
-import { type ReactNode, useState } from "react"
+import { useState } from "react"
 import { oneLine, printable } from "../../../src/core/text.js"
-import { useHub } from "../../api/queries.js"
+import { useHubQuery } from "../../api/queries.js"
 import type { Entry } from "../../api/types.js"
 import { Badge } from "../../components/badge.js"
-import { Problem } from "../../components/feedback.js"
-import { Code, Markdown } from "../../components/markdown.js"
+import { ErrorAlert } from "../../components/feedback.js"
+import { CodeBlock, Markdown } from "../../components/markdown.js"
 import { RefLink } from "./ref-link.js"
 
-/** All that the sender wrote, but for the options. */
-export function Body({ entry, hidesRef = false }: { entry: Entry; hidesRef?: boolean }): ReactNode {
-  const [wantsAll, setWantsAll] = useState(false)
-  const whole = useHub("show", { id: entry.id }, { enabled: wantsAll, meta: { isFixed: true } })
-  const { text, display, data } = (wantsAll && whole.data) || entry
-  const ref = hidesRef ? null : entry.ref
+/** Everything that the sender wrote, except the answer options. */
+export function MessageBody({ entry, hideRef = false }: { entry: Entry; hideRef?: boolean }) {
+  const [isExpanded, setIsExpanded] = useState(false)
+  const full = useHubQuery("show", { id: entry.id }, { enabled: isExpanded, meta: { isLive: false } })
+  const { text, display, data } = (isExpanded && full.data) || entry
+  const ref = hideRef ? null : entry.ref
   return (
-    <div className="body">
+    <div className="message-body">
       {entry.subject && <p className="subject">{entry.subject}</p>}
       {text && <Markdown text={text} />}
       {display && (
-        <div className="display">
+        <div className="message-display">
           <Markdown text={display} />
         </div>
       )}
-      {entry.isCut && !(wantsAll && whole.data) && (
-        <button type="button" className="text-button" onClick={() => setWantsAll(true)}>
+      {entry.isCut && !(isExpanded && full.data) && (
+        <button type="button" className="text-button" onClick={() => setIsExpanded(true)}>
           Show all of it
         </button>
       )}
-      <Problem error={whole.error} />
-      {data !== null && <Data value={data} />}
+      <ErrorAlert error={full.error} />
+      {data !== null && <DataDisclosure value={data} />}
       {(ref || entry.tags.length > 0) && (
         <div className="row wrap">
           {ref && <RefLink entry={entry} to={ref} />}
@@ -42,12 +42,12 @@ export function Body({ entry, hidesRef = false }: { entry: Entry; hidesRef?: boo
   )
 }
 
-export function Data({ value }: { value: unknown }): ReactNode {
+export function DataDisclosure({ value }: { value: unknown }) {
   const [isOpen, setIsOpen] = useState(false)
   return (
-    <details className="data" onToggle={({ currentTarget }) => setIsOpen(currentTarget.open)}>
-      <summary>Data</summary>
-      {isOpen && <Code>{printable(JSON.stringify(value, null, 2))}</Code>}
+    <details className="data-disclosure" onToggle={({ currentTarget }) => setIsOpen(currentTarget.open)}>
+      <summary className="meta">Data</summary>
+      {isOpen && <CodeBlock>{printable(JSON.stringify(value, null, 2))}</CodeBlock>}
     </details>
   )
 }

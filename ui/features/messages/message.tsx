@@ -1,44 +1,44 @@
-import type { ReactNode } from "react"
-import { KINDS, type Kind } from "../../../src/contract/kinds.js"
+import { traitsOf } from "../../../src/contract/kinds.js"
 import { listed } from "../../../src/core/text.js"
 import { useMember, useOverview } from "../../api/overview.js"
-import { useAction } from "../../api/queries.js"
+import { useHubMutation } from "../../api/queries.js"
 import type { Entry } from "../../api/types.js"
 import { Avatar } from "../../components/avatar.js"
 import { Badge, PriorityBadge } from "../../components/badge.js"
-import { Problem } from "../../components/feedback.js"
-import { Icon, IconButton } from "../../components/icon.js"
-import { Clock } from "../../components/time.js"
+import { IconButton, IconLink } from "../../components/button.js"
+import { ErrorAlert } from "../../components/feedback.js"
+import { ClockTime } from "../../components/time.js"
 import { Link, roomPath, threadPath } from "../../lib/router.js"
-import { Choice } from "../routing/routing-summary.js"
-import { Options } from "./answer-options.js"
+import { RoutingSummary } from "../routing/routing-summary.js"
+import { AnswerOptions } from "./answer-options.js"
 import { Deliveries } from "./deliveries.js"
 import { describeKind } from "./kinds.js"
-import { useReadOnSight } from "./mark-read.js"
-import { Body } from "./message-body.js"
+import { useMarkReadWhenVisible } from "./mark-read.js"
+import { MessageBody } from "./message-body.js"
 
 interface Props {
   entry: Entry
-  /** What it replies to is right above it. */
-  followsOriginal: boolean
-  isInItsRoom: boolean
-  isWanted: boolean
+  /** Leaves out the quote of the original, for when the original is right above. */
+  hideQuote?: boolean
+  hideRoom?: boolean
+  isHighlighted?: boolean
   onReply(entry: Entry): void
 }
 
-export function Message({ entry, followsOriginal, isInItsRoom, isWanted, onReply }: Props): ReactNode {
+export function Message({ entry, hideQuote, hideRoom, isHighlighted, onReply }: Props) {
   const { id, from, kind, inReplyTo, replyTo, request } = entry
   const { me } = useOverview()
-  const { run, error } = useAction()
-  const { title, tone } = describeKind(kind)
-  const isMineToAnswer = request?.state === "open" && entry.deliveries.some(({ to }) => to === me)
+  const { mutate, error } = useHubMutation()
+  const { label, tone, priority: defaultPriority } = traitsOf(kind)
+  const recipients = entry.to.map((name) => (name === me ? "you" : name))
+  const canAnswer = request?.state === "open" && entry.deliveries.some(({ to }) => to === me)
   return (
     <article
-      ref={useReadOnSight(entry)}
-      className="message"
-      aria-label={`${title} from ${from}`}
-      aria-current={isWanted || undefined}
-      data-item
+      ref={useMarkReadWhenVisible(entry)}
+      className="message list-row"
+      aria-label={`${describeKind(kind).title} from ${from}`}
+      aria-current={isHighlighted || undefined}
+      data-list-item
       data-withdrawn={entry.withdrawn}
       tabIndex={-1}
     >
@@ -46,62 +46,48 @@ export function Message({ entry, followsOriginal, isInItsRoom, isWanted, onReply
       <div className="message-main">
         <header className="row wrap">
           <span className="name">{from}</span>
-          {!entry.room && (
-            <span className="muted">
-              to{" "}
-              {listed(
-                entry.to.map((name) => (name === me ? "you" : name)),
-                "and",
-                4,
-              )}
-            </span>
-          )}
-          {entry.room && !isInItsRoom && (
-            <Link to={roomPath(entry.room)} className="muted">
+          {!entry.room && <span className="muted small">to {listed(recipients, "and", 4)}</span>}
+          {entry.room && !hideRoom && (
+            <Link to={roomPath(entry.room)} className="muted small">
               in #{entry.room}
             </Link>
           )}
-          {kind !== "message" && kind !== "response" && <Badge tone={tone}>{title}</Badge>}
-          {entry.priority !== KINDS[kind as Kind]?.priority && <PriorityBadge priority={entry.priority} />}
+          {label && <Badge tone={tone}>{label}</Badge>}
+          {entry.priority !== defaultPriority && <PriorityBadge priority={entry.priority} />}
           {entry.withdrawn && <Badge>Withdrawn</Badge>}
-          <Stamp entry={entry} />
+          <Timestamp entry={entry} />
         </header>
-        {inReplyTo && replyTo && !followsOriginal && (
-          <Link to={threadPath(replyTo)} className="in-reply-to clip">
+        {inReplyTo && replyTo && !hideQuote && (
+          <Link to={threadPath(replyTo)} className="in-reply-to meta truncate">
             {inReplyTo.from}: {inReplyTo.summary}
           </Link>
         )}
-        <Body entry={entry} />
-        <Options entry={entry} onChoose={isMineToAnswer ? (text) => run("send", { replyTo: id, text }) : undefined} />
-        {entry.routing && <Choice entry={entry} routing={entry.routing} />}
+        <MessageBody entry={entry} />
+        <AnswerOptions
+          entry={entry}
+          onChoose={canAnswer ? (text) => mutate("send", { replyTo: id, text }) : undefined}
+        />
+        {entry.routing && <RoutingSummary entry={entry} routing={entry.routing} />}
         <Deliveries entry={entry} />
-        <Problem error={error} />
+        <ErrorAlert error={error} />
       </div>
-      <div className="message-actions">
-        <IconButton icon="reply" label="Reply" data-key="r" onClick={() => onReply(entry)} />
-        <Link
-          to={threadPath(id)}
-          className="icon-button"
-          aria-label="Open the thread"
-          title="Open the thread"
-          data-key="o"
-        >
-          <Icon name="thread" />
-        </Link>
+      <div className="message-actions card">
+        <IconButton icon="reply" label="Reply" data-hotkey="r" onClick={() => onReply(entry)} />
+        <IconLink icon="thread" label="Open the thread" to={threadPath(id)} data-hotkey="o" />
         {from === me && !entry.withdrawn && (
-          <IconButton icon="close" label="Withdraw" onClick={() => run("withdraw", { id })} />
+          <IconButton icon="close" label="Withdraw" onClick={() => mutate("withdraw", { id })} />
         )}
       </div>
     </article>
   )
 }
 
-/** The way in matters where it tells a person's word from a program's, or an agent's from the hub's. */
-function Stamp({ entry: { from, via, sentAt } }: { entry: Entry }): ReactNode {
+/** Adds `via` where it matters: it tells a human's own words from a script's, and an agent's from the hub's. */
+function Timestamp({ entry: { from, via, sentAt } }: { entry: Entry }) {
   const sender = useMember(from)
   return (
-    <span className="stamp">
-      <Clock at={sentAt} />
+    <span className="meta">
+      <ClockTime at={sentAt} />
       {sender?.human && ` · via ${via}`}
       {sender && !sender.human && via === "hub" && " · worded by the hub"}
     </span>

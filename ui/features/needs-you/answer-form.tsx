@@ -1,27 +1,27 @@
-import type { FormEvent, ReactNode } from "react"
+import type { FormEvent } from "react"
 import { HUB } from "../../../src/core/names.js"
-import type { Action } from "../../api/queries.js"
-import type { Need } from "../../api/types.js"
-import { IconButton } from "../../components/icon.js"
-import { TextBox } from "../../components/text-area.js"
-import { useDraft } from "../../lib/storage.js"
+import type { HubMutation } from "../../api/queries.js"
+import type { PendingItem } from "../../api/types.js"
+import { Button, IconButton } from "../../components/button.js"
+import { TextArea } from "../../components/text-area.js"
+import { useDraft } from "../../hooks/use-draft.js"
 
-/** The ways to settle one thing that needs the person. */
-export function Answer({ need, action: { run, isBusy } }: { need: Need; action: Action }): ReactNode {
-  const { id, kind, from, message } = need
+/** The reply field of a pending item, and the buttons that resolve it. */
+export function AnswerForm({ item, mutation: { mutate, isPending } }: { item: PendingItem; mutation: HubMutation }) {
+  const { id, kind, from, message } = item
   const [text, setText] = useDraft(`need ${id}`)
   const isTask = kind === "blocked_task"
   if (!message && !isTask) return null
 
-  async function send(as?: "approval" | "rejection", otherwise = ""): Promise<boolean> {
+  async function send(replyKind?: "approval" | "rejection", defaultText = ""): Promise<boolean> {
     const address = isTask ? { to: from, ref: `task:${id}` } : { replyTo: id }
-    const receipt = await run("send", { ...address, kind: as, text: text.trim() ? text : otherwise })
+    const receipt = await mutate("send", { ...address, kind: replyKind, text: text.trim() ? text : defaultText })
     if (receipt) setText("")
     return receipt !== null
   }
 
-  async function after(settle: () => Promise<unknown>): Promise<void> {
-    if (!text.trim() || (await send())) await settle()
+  async function sendDraftThen(action: () => Promise<unknown>): Promise<void> {
+    if (!text.trim() || (await send())) await action()
   }
 
   function reply(event: FormEvent): void {
@@ -30,15 +30,9 @@ export function Answer({ need, action: { run, isBusy } }: { need: Need; action: 
   }
 
   const button = (title: string, key: "a" | "x", onClick: () => unknown) => (
-    <button
-      type="button"
-      className={key === "a" ? "button primary" : "button"}
-      data-key={key}
-      aria-disabled={isBusy}
-      onClick={onClick}
-    >
+    <Button variant={key === "a" ? "primary" : undefined} data-hotkey={key} aria-disabled={isPending} onClick={onClick}>
       {title}
-    </button>
+    </Button>
   )
   const isChain = kind === "stopped_chain"
   const isProposal = kind === "proposal" && !message?.options
@@ -46,12 +40,12 @@ export function Answer({ need, action: { run, isBusy } }: { need: Need; action: 
     ? id
     : kind === "blocker_alert" && message?.via === "hub" && message.ref?.type === "task" && message.ref.value
   return (
-    <form className="answer" onSubmit={reply}>
+    <form className="answer-form" onSubmit={reply}>
       <div className="field grow">
-        <TextBox
+        <TextArea
           aria-label="Reply"
-          placeholder={placeholderFor(need)}
-          data-key="r"
+          placeholder={placeholderFor(item)}
+          data-hotkey="r"
           value={text}
           onChange={({ target }) => setText(target.value)}
         />
@@ -60,14 +54,14 @@ export function Answer({ need, action: { run, isBusy } }: { need: Need; action: 
       {isProposal && button("Reject", "x", () => send("rejection", "Rejected."))}
       {isProposal && button("Approve", "a", () => send("approval", "Approved."))}
       {kind === "handoff" && button("Decline", "x", () => send("rejection", "Declined."))}
-      {blockedTask && button("Unblock", "a", () => after(() => run("unblockTask", { id: blockedTask })))}
-      {isChain && button("Let it go on", "a", () => (text.trim() ? send() : run("resumeChain", { id })))}
-      {from === HUB && message && !isChain && button("Dismiss", "x", () => run("withdraw", { id }))}
+      {blockedTask && button("Unblock", "a", () => sendDraftThen(() => mutate("unblockTask", { id: blockedTask })))}
+      {isChain && button("Let it go on", "a", () => (text.trim() ? send() : mutate("resumeChain", { id })))}
+      {from === HUB && message && !isChain && button("Dismiss", "x", () => mutate("withdraw", { id }))}
     </form>
   )
 }
 
-function placeholderFor({ from, kind, message, about }: Need): string {
+function placeholderFor({ from, kind, message, about }: PendingItem): string {
   if (message?.options) return "Or answer in your own words"
   if (kind === "proposal") return "Reply, or add a note"
   const partner = from === HUB ? about?.from : from

@@ -1,23 +1,25 @@
 import "./needs-you.css"
-import { type ReactNode, useLayoutEffect, useRef } from "react"
+import { useLayoutEffect, useRef } from "react"
 import { useAgents, useOverview } from "../../api/overview.js"
-import { Empty } from "../../components/feedback.js"
-import { Scroller, ViewHeader } from "../../components/layout.js"
+import { Button } from "../../components/button.js"
+import { EmptyState } from "../../components/feedback.js"
+import { ScrollArea, ViewHeader } from "../../components/layout.js"
 import { Link } from "../../lib/router.js"
 import { NoAgents } from "../team/no-agents.js"
-import { NeedCard } from "./pending-card.js"
-import { Glance } from "./team-summary.js"
+import { PendingCard } from "./pending-card.js"
+import { TeamSummary } from "./team-summary.js"
 
-export function NeedsYou({ showMore }: { showMore(): void }): ReactNode {
+export function NeedsYouView({ onShowMore }: { onShowMore(): void }) {
   const { pending, pendingCount } = useOverview()
   const hasAgents = useAgents().length > 0
   const list = useRef<HTMLDivElement>(null)
   const answered = useRef<{ card: Element | null; index: number } | null>(null)
 
-  // The next card takes the focus only after the person's own answer. Otherwise a key meant for one would answer another.
+  // The next card takes the focus only after the user's own answer. If it did so when someone else answers, a key meant
+  // for one card would answer another.
   useLayoutEffect(() => {
     if (!answered.current || answered.current.card?.isConnected) return
-    const cards = list.current?.querySelectorAll<HTMLElement>("[data-item]")
+    const cards = list.current?.querySelectorAll<HTMLElement>("[data-list-item]")
     const next = cards?.[Math.min(answered.current.index, pending.length - 1)]
     answered.current = null
     if (document.activeElement === document.body) next?.focus({ preventScroll: true })
@@ -26,32 +28,28 @@ export function NeedsYou({ showMore }: { showMore(): void }): ReactNode {
   return (
     <>
       <ViewHeader title="Needs you" />
-      <Scroller className="desk">
-        <div ref={list} className="needs">
-          {pending.map((need, index) => (
-            <NeedCard
-              key={`${need.kind} ${need.id}`}
-              need={need}
+      <ScrollArea className="needs-you">
+        <div ref={list} className="pending-list">
+          {pending.map((item, index) => (
+            <PendingCard
+              key={`${item.kind} ${item.id}`}
+              item={item}
               onAnswer={(card) => {
                 answered.current = { card, index }
               }}
             />
           ))}
-          {pendingCount > pending.length && (
-            <button type="button" className="button" onClick={showMore}>
-              Show more of the {pendingCount}
-            </button>
-          )}
+          {pendingCount > pending.length && <Button onClick={onShowMore}>Show more of the {pendingCount}</Button>}
           {pendingCount === 0 && !hasAgents && <NoAgents />}
           {pendingCount === 0 && hasAgents && (
-            <Empty icon="check" title="Nothing needs you">
+            <EmptyState icon="check" title="Nothing needs you">
               Questions, proposals and blockers appear here. Meanwhile you can <Link to="/tasks/new">add a task</Link>{" "}
               or <Link to="/conversations">follow the conversation</Link>.
-            </Empty>
+            </EmptyState>
           )}
         </div>
-        {hasAgents && <Glance />}
-      </Scroller>
+        {hasAgents && <TeamSummary />}
+      </ScrollArea>
     </>
   )
 }

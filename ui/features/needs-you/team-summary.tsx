@@ -1,38 +1,38 @@
-import type { ReactNode } from "react"
 import { oneLine } from "../../../src/core/text.js"
 import { useAgents, useOverview } from "../../api/overview.js"
 import type { Entry } from "../../api/types.js"
 import { Avatar } from "../../components/avatar.js"
-import { Relative } from "../../components/time.js"
+import { RelativeTime } from "../../components/time.js"
 import { Link, memberPath, threadPath } from "../../lib/router.js"
-import { useReadOnSight } from "../messages/mark-read.js"
-import { Body } from "../messages/message-body.js"
+import { useMarkReadWhenVisible } from "../messages/mark-read.js"
+import { MessageBody } from "../messages/message-body.js"
 import { Energy, Mood } from "../team/condition.js"
-import { byAttention, State, useDoing } from "../team/member-state.js"
+import { byAttention, MemberState, useAgentActivity } from "../team/member-state.js"
 
-const MOST_AGENTS = 8
+const MAX_AGENTS = 8
 
-/** How the team is, beside what it needs. */
-export function Glance(): ReactNode {
+/** The agents' states and their latest announcements, beside the pending items. */
+export function TeamSummary() {
   const agents = useAgents()
   const { lines } = useOverview()
-  const doing = useDoing()
-  const shown = agents.length > MOST_AGENTS + 2 ? agents.toSorted(byAttention).slice(0, MOST_AGENTS) : agents
+  const activityOf = useAgentActivity()
+  // A list that is only slightly too long is shown whole.
+  const shown = agents.length > MAX_AGENTS + 2 ? agents.toSorted(byAttention).slice(0, MAX_AGENTS) : agents
   return (
-    <div className="glance">
+    <div className="team-summary">
       <section aria-label="The team">
         <h2 className="label">The team</h2>
         {shown.map((agent) => (
-          <Link key={agent.name} to={memberPath(agent.name)} className="glance-agent">
+          <Link key={agent.name} to={memberPath(agent.name)} className="team-summary-agent hoverable">
             <Avatar name={agent.name} />
             <span className="row">
-              <span className="name clip">{agent.name}</span>
+              <span className="name truncate">{agent.name}</span>
               <Mood member={agent} />
             </span>
             <Energy member={agent} />
-            <span className="row glance-doing">
-              <State member={agent} />
-              <span className="clip muted">{oneLine(doing(agent) ?? "")}</span>
+            <span className="row team-summary-activity">
+              <MemberState member={agent} />
+              <span className="truncate muted">{oneLine(activityOf(agent) ?? "")}</span>
             </span>
           </Link>
         ))}
@@ -46,7 +46,7 @@ export function Glance(): ReactNode {
         <section aria-label="Lately">
           <h2 className="label">Lately</h2>
           {lines.map((entry) => (
-            <Line key={entry.id} entry={entry} />
+            <Announcement key={entry.id} entry={entry} />
           ))}
         </section>
       )}
@@ -54,16 +54,16 @@ export function Glance(): ReactNode {
   )
 }
 
-function Line({ entry }: { entry: Entry }): ReactNode {
+function Announcement({ entry }: { entry: Entry }) {
   return (
-    <article ref={useReadOnSight(entry)} className="line">
+    <article ref={useMarkReadWhenVisible(entry)} className="announcement">
       <header className="row">
-        <span className="name clip">{entry.from}</span>
-        <Link to={threadPath(entry.id)} className="stamp">
-          <Relative at={entry.sentAt} />
+        <span className="name truncate">{entry.from}</span>
+        <Link to={threadPath(entry.id)} className="meta">
+          <RelativeTime at={entry.sentAt} />
         </Link>
       </header>
-      <Body entry={entry} />
+      <MessageBody entry={entry} />
     </article>
   )
 }

@@ -1,56 +1,54 @@
-import type { ReactNode } from "react"
 import { counted, listed, oneLine, percent } from "../../../src/core/text.js"
-import { useAction, useHub } from "../../api/queries.js"
-import { Person } from "../../components/avatar.js"
-import { Empty, Missing, Problem } from "../../components/feedback.js"
-import { Scroller } from "../../components/layout.js"
+import { useHubMutation, useHubQuery } from "../../api/queries.js"
+import { MemberLabel } from "../../components/avatar.js"
+import { Button } from "../../components/button.js"
+import { EmptyState, ErrorAlert, QueryFallback } from "../../components/feedback.js"
+import { ScrollArea } from "../../components/layout.js"
 import { Link, roomPath } from "../../lib/router.js"
 
-export function Digest(): ReactNode {
-  const { data, error } = useHub("digest", {})
-  const accept = useAction()
-  if (!data) return <Missing error={error} />
+export function Digest() {
+  const { data, error } = useHubQuery("digest", {})
+  const accept = useHubMutation()
+  if (!data) return <QueryFallback error={error} />
   const { lessons, agents, complements, suggestions } = data
   if (lessons === 0) {
     return (
-      <Empty icon="route" title="The router has learned nothing yet">
+      <EmptyState icon="route" title="The router has learned nothing yet">
         It goes by the agents' profiles. <Link to={roomPath("general")}>Ask in #general</Link>: it learns from who
         answers, and most from your overrides.
-      </Empty>
+      </EmptyState>
     )
   }
   return (
-    <Scroller className="padded">
-      <div className="digest narrow">
+    <ScrollArea className="padded">
+      <div className="digest narrow stack">
         <p className="muted">Learned from {counted(lessons, "lesson")}: answers, claims and your overrides.</p>
         {suggestions.length > 0 && <h2 className="label">Suggested for their profiles</h2>}
-        <Problem error={accept.error} />
+        <ErrorAlert error={accept.error} />
         {suggestions.map(({ name, subjects }) => (
           <div key={name} className="suggestion card row">
             <p className="grow">
               <strong>{name}</strong> handles {oneLine(listed(subjects))}, which its profile doesn't say.
             </p>
-            <button type="button" className="button" onClick={() => accept.run("acceptSuggestion", { name, subjects })}>
-              Accept
-            </button>
+            <Button onClick={() => accept.mutate("acceptSuggestion", { name, subjects })}>Accept</Button>
           </div>
         ))}
         <h2 className="label">Who handles what, and how sure the router is</h2>
-        <div className="card rows">
+        <div className="card divided">
           {agents
             .filter((agent) => agent.lessons > 0 || agent.topics.length > 0)
             .map(({ name, lessons, topics }) => (
-              <div key={name} className="topics">
+              <div key={name} className="topics row">
                 <div>
                   <span className="name">
-                    <Person name={name} />
+                    <MemberLabel name={name} />
                   </span>
-                  <p className="stamp">{counted(lessons, "lesson")}</p>
+                  <p className="meta">{counted(lessons, "lesson")}</p>
                 </div>
                 <p className="row wrap">
                   {topics.map(({ topic, confidence }) => (
                     <span key={topic} className="topic">
-                      {oneLine(topic)} <span className="figure">{percent(confidence)}</span>
+                      {oneLine(topic)} <span className="numeric">{percent(confidence)}</span>
                     </span>
                   ))}
                   {topics.length === 0 && <span className="muted">No topic stands out yet.</span>}
@@ -66,6 +64,6 @@ export function Digest(): ReactNode {
           </p>
         ))}
       </div>
-    </Scroller>
+    </ScrollArea>
   )
 }

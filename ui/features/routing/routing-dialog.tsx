@@ -1,29 +1,30 @@
-import { type ReactNode, useState } from "react"
+import { useState } from "react"
 import { listed, oneLine, percent } from "../../../src/core/text.js"
-import { useAction, useHub } from "../../api/queries.js"
-import { Person } from "../../components/avatar.js"
-import { Badge } from "../../components/badge.js"
+import { useHubMutation, useHubQuery } from "../../api/queries.js"
+import { MemberLabel } from "../../components/avatar.js"
+import { Badge, Meter } from "../../components/badge.js"
+import { Button } from "../../components/button.js"
 import { Dialog } from "../../components/dialog.js"
-import { Missing, Problem } from "../../components/feedback.js"
+import { ErrorAlert, QueryFallback } from "../../components/feedback.js"
 import { Section } from "../../components/section.js"
-import { Clock } from "../../components/time.js"
-import { inWords } from "../../lib/format.js"
+import { ClockTime } from "../../components/time.js"
+import { capitalize, humanize } from "../../lib/format.js"
 
 const CLAIMS = { claim: "claimed it", defer: "deferred", synthesize: "offered to answer together" }
 
-export function Explanation({ id, onClose }: { id: string; onClose(): void }): ReactNode {
-  const { data, error } = useHub("explainRoute", { id })
-  const override = useAction()
+export function RoutingDialog({ id, onClose }: { id: string; onClose(): void }) {
+  const { data, error } = useHubQuery("explainRoute", { id })
+  const override = useHubMutation()
   const [picked, setPicked] = useState<string[]>([])
   const toggle = (name: string) =>
-    setPicked(picked.includes(name) ? picked.filter((one) => one !== name) : [...picked, name])
-  // A post that names its responder has no scores, and can be overridden all the same.
-  const unscored = data?.deferred.filter((name) => !data.scores.some((one) => one.name === name)) ?? []
+    setPicked(picked.includes(name) ? picked.filter((other) => other !== name) : [...picked, name])
+  // A post that names its responder has no scores, but can still be overridden.
+  const unscored = data?.deferred.filter((name) => !data.scores.some((scored) => scored.name === name)) ?? []
   const scores = [...(data?.scores ?? []), ...unscored.map((name) => ({ name, score: 0, evidence: [] }))]
 
   return (
-    <Dialog title="Who answers, and why" shape="sheet" onClose={onClose}>
-      {!data && <Missing error={error} />}
+    <Dialog title="Who answers, and why" variant="sheet" onClose={onClose}>
+      {!data && <QueryFallback error={error} />}
       {data && (
         <>
           <div>
@@ -31,7 +32,7 @@ export function Explanation({ id, onClose }: { id: string; onClose(): void }): R
             <p>{oneLine(data.reason)}.</p>
             {data.responders.length > 0 && (
               <small>
-                {inWords(data.mode)}, with a confidence of {percent(data.confidence)}
+                {humanize(data.mode)}, with a confidence of {percent(data.confidence)}
               </small>
             )}
           </div>
@@ -51,8 +52,8 @@ export function Explanation({ id, onClose }: { id: string; onClose(): void }): R
             <Section title="What happened">
               {data.steps.map(({ at, text }) => (
                 <p key={at + text}>
-                  <span className="stamp">
-                    <Clock at={at} to="seconds" />
+                  <span className="meta">
+                    <ClockTime at={at} precision="seconds" />
                   </span>{" "}
                   {oneLine(text)}
                 </p>
@@ -60,7 +61,7 @@ export function Explanation({ id, onClose }: { id: string; onClose(): void }): R
             </Section>
           )}
           <Section title="Scores">
-            <div className="scores card rows">
+            <div className="card divided">
               {scores.map(({ name, score, evidence }) => (
                 <label key={name} className="score">
                   <input
@@ -70,41 +71,33 @@ export function Explanation({ id, onClose }: { id: string; onClose(): void }): R
                     onChange={() => toggle(name)}
                   />
                   <span className="row">
-                    <Person name={name} />
+                    <MemberLabel name={name} />
                     {data.responders.includes(name) && <Badge tone="accent">Chosen</Badge>}
                   </span>
-                  <span className="bar" data-tone="accent">
-                    <span style={{ width: percent(score) }} />
-                  </span>
-                  <span className="figure">{score.toFixed(2)}</span>
-                  {evidence.length > 0 && <small>{oneLine(inSentence(evidence))}</small>}
+                  <Meter value={score} tone="accent" />
+                  <span className="numeric">{score.toFixed(2)}</span>
+                  {evidence.length > 0 && <small>{oneLine(capitalize(evidence.join("; ")))}</small>}
                 </label>
               ))}
             </div>
           </Section>
-          <footer className="overriding">
-            <Problem error={override.error} />
+          <footer className="override-footer stack">
+            <ErrorAlert error={override.error} />
             <div className="row">
               <small className="grow">
                 Tick who should answer. What is unread is withdrawn, and the router learns from it.
               </small>
-              <button
-                type="button"
-                className="button primary"
+              <Button
+                variant="primary"
                 disabled={picked.length === 0}
-                onClick={async () => (await override.run("overrideRoute", { id, to: picked })) && onClose()}
+                onClick={async () => (await override.mutate("overrideRoute", { id, to: picked })) && onClose()}
               >
                 Override
-              </button>
+              </Button>
             </div>
           </footer>
         </>
       )}
     </Dialog>
   )
-}
-
-function inSentence(evidence: string[]): string {
-  const text = evidence.join("; ")
-  return text.charAt(0).toUpperCase() + text.slice(1)
 }

@@ -1,52 +1,52 @@
 import "./routing.css"
-import { type ReactNode, useState } from "react"
+import { useState } from "react"
 import { listed, oneLine } from "../../../src/core/text.js"
-import { useAction } from "../../api/queries.js"
+import { useHubMutation } from "../../api/queries.js"
 import type { Entry, Routing } from "../../api/types.js"
-import { Problem } from "../../components/feedback.js"
+import { ErrorAlert } from "../../components/feedback.js"
 import { Icon } from "../../components/icon.js"
-import { Explanation } from "./routing-dialog.js"
+import { RoutingDialog } from "./routing-dialog.js"
 
-const MOST_OFFERED = 3
+const MAX_ALTERNATIVES = 3
 
-function headlineOf({ mode, responders, final }: Routing): string {
+function headline({ mode, responders, final }: Routing): string {
   if (responders.length === 0) return final ? "Routed to nobody" : "Choosing"
   const who = mode === "synthesis" ? responders.join(", then ") : listed(responders, "and", 4)
   return final ? `Routed to ${who}` : `Choosing, perhaps ${who}`
 }
 
-/** Who was chosen to answer a post and why, with the runners-up one click away. */
-export function Choice({ entry: { id, withdrawn, request }, routing }: { entry: Entry; routing: Routing }): ReactNode {
-  const { run, error } = useAction()
+/** Who was chosen to answer a post and why, with a button to override it for each runner-up. */
+export function RoutingSummary({ entry: { id, withdrawn, request }, routing }: { entry: Entry; routing: Routing }) {
+  const { mutate, error } = useHubMutation()
   const [isExplaining, setIsExplaining] = useState(false)
-  const offered = withdrawn ? [] : routing.deferred.slice(0, MOST_OFFERED)
+  const alternatives = withdrawn ? [] : routing.deferred.slice(0, MAX_ALTERNATIVES)
   return (
-    <div className="choice" data-settled={request?.state === "answered" || undefined}>
+    <div className="routing-summary meta" data-settled={request?.state === "answered" || undefined}>
       <Icon name="route" />
       <p>
-        <strong>{headlineOf(routing)}:</strong> {oneLine(routing.reason)}.{" "}
+        <strong>{headline(routing)}:</strong> {oneLine(routing.reason)}.{" "}
         <button type="button" className="text-button" onClick={() => setIsExplaining(true)}>
           Explain
         </button>
       </p>
-      {offered.length > 0 && (
+      {alternatives.length > 0 && (
         <div className="override row wrap">
           Give it to
-          {offered.map((name) => (
+          {alternatives.map((name) => (
             <button
               key={name}
               type="button"
               className="chip"
               aria-label={`Give it to ${name}`}
-              onClick={() => run("overrideRoute", { id, to: [name] })}
+              onClick={() => mutate("overrideRoute", { id, to: [name] })}
             >
-              <span className="clip">{name}</span>
+              <span className="truncate">{name}</span>
             </button>
           ))}
         </div>
       )}
-      <Problem error={error} />
-      {isExplaining && <Explanation id={id} onClose={() => setIsExplaining(false)} />}
+      <ErrorAlert error={error} />
+      {isExplaining && <RoutingDialog id={id} onClose={() => setIsExplaining(false)} />}
     </div>
   )
 }

@@ -1,20 +1,21 @@
-import { type ReactNode, useState } from "react"
+import { useState } from "react"
 import { priorityRank } from "../../../src/contract/kinds.js"
 import { counted, listed, oneLine } from "../../../src/core/text.js"
 import type { Reservation, Task } from "../../api/types.js"
-import { Person } from "../../components/avatar.js"
+import { MemberLabel } from "../../components/avatar.js"
 import { Badge, PriorityBadge, type Tone } from "../../components/badge.js"
+import { Button } from "../../components/button.js"
 import { Icon } from "../../components/icon.js"
-import { inWords } from "../../lib/format.js"
+import { humanize } from "../../lib/format.js"
 import { Link, taskPath } from "../../lib/router.js"
 
-const COLUMNS: { title: string; states: Task["state"][]; ifEmpty: string }[] = [
-  { title: "Open", states: ["open"], ifEmpty: "Nothing is waiting." },
-  { title: "Active", states: ["active"], ifEmpty: "Nothing is under way." },
-  { title: "Blocked", states: ["blocked"], ifEmpty: "Nothing is blocked." },
-  { title: "Finished", states: ["done", "failed", "cancelled"], ifEmpty: "Nothing is finished yet." },
+const COLUMNS: { title: string; states: Task["state"][]; tone?: Tone; emptyText: string }[] = [
+  { title: "Open", states: ["open"], emptyText: "Nothing is waiting." },
+  { title: "Active", states: ["active"], tone: "blue", emptyText: "Nothing is under way." },
+  { title: "Blocked", states: ["blocked"], tone: "amber", emptyText: "Nothing is blocked." },
+  { title: "Finished", states: ["done", "failed", "cancelled"], tone: "green", emptyText: "Nothing is finished yet." },
 ]
-const FIRST_FINISHED = 10
+const MAX_FINISHED = 10
 
 const TONES: Record<string, Tone> = {
   active: "blue",
@@ -25,11 +26,12 @@ const TONES: Record<string, Tone> = {
   failed: "red",
 }
 
-export function Outcome({ task: { verdict, state } }: { task: Task }): ReactNode {
-  return <Badge tone={TONES[verdict ?? state]}>{inWords(verdict ?? state)}</Badge>
+export function TaskStateBadge({ task: { verdict, state } }: { task: Task }) {
+  return <Badge tone={TONES[verdict ?? state]}>{humanize(verdict ?? state)}</Badge>
 }
 
-function inOrder(a: Task, b: Task): number {
+/** Finished tasks sort newest first. Among the others, those that can start come first, and then the more urgent. */
+function compareTasks(a: Task, b: Task): number {
   if (a.finishedAt && b.finishedAt) return b.finishedAt.localeCompare(a.finishedAt)
   return (
     Math.sign(a.waitingFor.length) - Math.sign(b.waitingFor.length) ||
@@ -37,30 +39,24 @@ function inOrder(a: Task, b: Task): number {
   )
 }
 
-export function Board({ tasks, reservations }: { tasks: Task[]; reservations: Reservation[] }): ReactNode {
+export function Board({ tasks, reservations }: { tasks: Task[]; reservations: Reservation[] }) {
   const [showsAll, setShowsAll] = useState(false)
   return (
     <div className="board">
-      {COLUMNS.map(({ title, states, ifEmpty }) => {
-        const all = tasks.filter(({ state }) => states.includes(state)).sort(inOrder)
-        const shown = showsAll || !states.includes("done") ? all : all.slice(0, FIRST_FINISHED)
+      {COLUMNS.map(({ title, states, tone, emptyText }) => {
+        const all = tasks.filter(({ state }) => states.includes(state)).sort(compareTasks)
+        const shown = showsAll || !states.includes("done") ? all : all.slice(0, MAX_FINISHED)
         return (
-          <section key={title} className="column" aria-label={title}>
-            <h2 className="row" data-column={states[0]}>
+          <section key={title} className="column stack" aria-label={title}>
+            <h2 className="row" data-tone={tone}>
               {title} <span className="muted">{all.length}</span>
             </h2>
             {shown.map((task) => (
-              <TaskCard
-                key={task.id}
-                task={task}
-                reserved={reservations.filter((one) => one.task === task.id).length}
-              />
+              <TaskCard key={task.id} task={task} reservations={reservations} />
             ))}
-            {all.length === 0 && <p className="muted">{ifEmpty}</p>}
+            {all.length === 0 && <p className="muted">{emptyText}</p>}
             {shown.length < all.length && (
-              <button type="button" className="button" onClick={() => setShowsAll(true)}>
-                Show {all.length - shown.length} more
-              </button>
+              <Button onClick={() => setShowsAll(true)}>Show {all.length - shown.length} more</Button>
             )}
           </section>
         )
@@ -69,22 +65,25 @@ export function Board({ tasks, reservations }: { tasks: Task[]; reservations: Re
   )
 }
 
-function TaskCard({ task, reserved }: { task: Task; reserved: number }): ReactNode {
-  const news = task.blocker ?? task.result ?? task.progress.at(-1)?.text
+function TaskCard({ task, reservations }: { task: Task; reservations: Reservation[] }) {
+  const reserved = reservations.filter((reservation) => reservation.task === task.id).length
+  const latestNote = task.blocker ?? task.result ?? task.progress.at(-1)?.text
   return (
-    <Link to={taskPath(task.id)} className="task card" data-item>
+    <Link to={taskPath(task.id)} className="task-card card" data-list-item>
       <span className="row">
-        <span className="stamp grow">{task.id}</span>
+        <span className="meta grow">{task.id}</span>
         {!task.finishedAt && <PriorityBadge priority={task.priority} />}
-        {task.finishedAt && (task.state !== "done" || task.verdict) && <Outcome task={task} />}
+        {task.finishedAt && (task.state !== "done" || task.verdict) && <TaskStateBadge task={task} />}
       </span>
-      <span className="task-title clamp">{oneLine(task.title)}</span>
-      {news && <span className={`clamp small ${task.blocker ? "amber" : "muted"}`}>{oneLine(news, 200)}</span>}
+      <span className="task-title line-clamp">{oneLine(task.title)}</span>
+      {latestNote && (
+        <span className={`line-clamp small ${task.blocker ? "amber" : "muted"}`}>{oneLine(latestNote, 200)}</span>
+      )}
       <span className="row wrap small muted">
-        <span className="grow">{task.owner ? <Person name={task.owner} /> : "No owner"}</span>
+        <span className="grow">{task.owner ? <MemberLabel name={task.owner} /> : "No owner"}</span>
         {task.waitingFor.length > 0 && <span>Waits for {listed(task.waitingFor, "and", 3)}</span>}
         {reserved > 0 && (
-          <span className="person">
+          <span className="member-label">
             <Icon name="lock" />
             {counted(reserved, "path")}
           </span>

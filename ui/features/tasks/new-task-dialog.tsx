@@ -1,15 +1,19 @@
-import type { FormEvent, ReactNode } from "react"
+import type { FormEvent } from "react"
+import { PRIORITIES } from "../../../src/contract/kinds.js"
 import type { Input } from "../../../src/contract/operations.js"
 import { oneLine } from "../../../src/core/text.js"
-import { useAction } from "../../api/queries.js"
+import { useHubMutation } from "../../api/queries.js"
 import type { Task } from "../../api/types.js"
+import { Button } from "../../components/button.js"
 import { Dialog } from "../../components/dialog.js"
-import { Problem } from "../../components/feedback.js"
-import { OwnerSelect, WordSelect } from "../../components/select.js"
-import { useDraft } from "../../lib/storage.js"
+import { ErrorAlert } from "../../components/feedback.js"
+import { OwnerSelect, Select } from "../../components/select.js"
+import { useDraft } from "../../hooks/use-draft.js"
 
-export function NewTask({ tasks, onClose }: { tasks: Task[]; onClose(): void }): ReactNode {
-  const { run, isBusy, error } = useAction()
+const COMPLEXITIES = ["low", "medium", "high", "critical"]
+
+export function NewTaskDialog({ tasks, onClose }: { tasks: Task[]; onClose(): void }) {
+  const { mutate, isPending, error } = useHubMutation()
   const [title, setTitle] = useDraft("task title")
   const [text, setText] = useDraft("task text")
   const unfinished = tasks.filter(({ finishedAt }) => !finishedAt)
@@ -18,7 +22,7 @@ export function NewTask({ tasks, onClose }: { tasks: Task[]; onClose(): void }):
     event.preventDefault()
     const form = new FormData(event.currentTarget)
     const filled = Object.fromEntries([...form].filter(([, value]) => String(value).trim()))
-    if (!(await run("addTask", { ...filled, title, after: form.getAll("after") } as Input<"addTask">))) return
+    if (!(await mutate("addTask", { ...filled, title, after: form.getAll("after") } as Input<"addTask">))) return
     setTitle("")
     setText("")
     onClose()
@@ -33,7 +37,7 @@ export function NewTask({ tasks, onClose }: { tasks: Task[]; onClose(): void }):
             required
             maxLength={300}
             autoComplete="off"
-            data-first
+            data-autofocus
             value={title}
             onChange={({ target }) => setTitle(target.value)}
           />
@@ -55,36 +59,31 @@ export function NewTask({ tasks, onClose }: { tasks: Task[]; onClose(): void }):
           </label>
           <label htmlFor="priority">
             Priority
-            <WordSelect id="priority" name="priority" defaultValue="normal" />
+            <Select id="priority" name="priority" options={PRIORITIES} defaultValue="normal" />
           </label>
           <label htmlFor="complexity">
             Complexity
-            <WordSelect
-              id="complexity"
-              name="complexity"
-              words={["low", "medium", "high", "critical"]}
-              defaultValue="medium"
-            />
+            <Select id="complexity" name="complexity" options={COMPLEXITIES} defaultValue="medium" />
           </label>
         </div>
         {unfinished.length > 0 && (
           <details>
-            <summary>Comes after other tasks</summary>
+            <summary className="muted small">Comes after other tasks</summary>
             <div className="checklist">
               {unfinished.map(({ id, title }) => (
                 <label key={id}>
                   <input type="checkbox" name="after" value={id} />
                   <span className="muted">{id}</span>
-                  <span className="clip">{oneLine(title)}</span>
+                  <span className="truncate">{oneLine(title)}</span>
                 </label>
               ))}
             </div>
           </details>
         )}
-        <Problem error={error} />
-        <button type="submit" className="button primary" aria-disabled={isBusy}>
+        <ErrorAlert error={error} />
+        <Button type="submit" variant="primary" aria-disabled={isPending}>
           Add
-        </button>
+        </Button>
       </form>
     </Dialog>
   )

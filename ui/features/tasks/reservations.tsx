@@ -1,48 +1,42 @@
-import type { ReactNode } from "react"
 import { oneLine } from "../../../src/core/text.js"
-import { useAction } from "../../api/queries.js"
+import { useHubMutation } from "../../api/queries.js"
 import type { Reservation } from "../../api/types.js"
-import { Person } from "../../components/avatar.js"
-import { Empty, Problem } from "../../components/feedback.js"
-import { Relative } from "../../components/time.js"
+import { MemberLabel } from "../../components/avatar.js"
+import { Button } from "../../components/button.js"
+import { EmptyState, ErrorAlert } from "../../components/feedback.js"
+import { RelativeTime } from "../../components/time.js"
 import { Link, taskPath } from "../../lib/router.js"
 
-export function Reservations({ reservations }: { reservations: Reservation[] }): ReactNode {
-  const { run, error } = useAction()
+export function Reservations({ reservations }: { reservations: Reservation[] }) {
+  const { mutate, error } = useHubMutation()
   if (reservations.length === 0) {
     return (
-      <Empty icon="lock" title="No files are reserved">
+      <EmptyState icon="lock" title="No files are reserved">
         An agent keeps others away from the files that it is changing with <code>earshot reserve PATH</code>.
-      </Empty>
+      </EmptyState>
     )
   }
   const hasSeveralWorktrees = new Set(reservations.map(({ worktree }) => worktree)).size > 1
   return (
     <div className="narrow">
-      <Problem error={error} />
-      <ul className="rows card">
+      <ErrorAlert error={error} />
+      <ul className="divided card">
         {reservations.map(({ pattern, holder, worktree, task, expiresAt }) => (
           <li key={`${holder} ${worktree} ${pattern}`} className="reservation">
             <span>
               <code>{oneLine(pattern)}</code>
               {hasSeveralWorktrees && <small> in {oneLine(worktree)}</small>}
             </span>
-            <Person name={holder} />
+            <MemberLabel name={holder} />
             <span className="muted small">
-              Ends <Relative at={expiresAt} />
+              Ends <RelativeTime at={expiresAt} />
               {task && (
                 <>
                   , or with <Link to={taskPath(task)}>{task}</Link>
                 </>
               )}
             </span>
-            <button
-              type="button"
-              className="button"
-              onClick={() => run("releaseFiles", { patterns: [pattern], worktree })}
-            >
-              Release
-            </button>
+            <Button onClick={() => mutate("releaseFiles", { patterns: [pattern], worktree })}>Release</Button>
           </li>
         ))}
       </ul>

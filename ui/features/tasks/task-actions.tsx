@@ -1,25 +1,21 @@
-import { type ReactNode, useState } from "react"
+import { useState } from "react"
 import { useOverview } from "../../api/overview.js"
-import { useAction } from "../../api/queries.js"
+import { useHubMutation } from "../../api/queries.js"
 import type { Task } from "../../api/types.js"
-import { Problem } from "../../components/feedback.js"
-import { useDraft } from "../../lib/storage.js"
+import { Button } from "../../components/button.js"
+import { ErrorAlert } from "../../components/feedback.js"
+import { useDraft } from "../../hooks/use-draft.js"
 
-/** Unblocks or cancels any task, and finishes one of the person's own. */
-export function Ending({ task: { id, state, owner, reviews } }: { task: Task }): ReactNode {
-  const { run, error } = useAction()
+/** Buttons to unblock or cancel any task, and to finish one that the user owns. */
+export function TaskActions({ task: { id, state, owner, reviews } }: { task: Task }) {
+  const { mutate, error } = useHubMutation()
   const [result, setResult] = useDraft(`result ${id}`)
-  const [isAsking, setIsAsking] = useState(false)
+  const [isConfirming, setIsConfirming] = useState(false)
   const isMine = owner === useOverview().me
-  const finish = (title: string, verdict?: "approved" | "needs_iteration") => (
-    <button
-      type="button"
-      className="button"
-      disabled={!result.trim()}
-      onClick={() => run("finishTask", { id, result, verdict })}
-    >
+  const finishButton = (title: string, verdict?: "approved" | "needs_iteration") => (
+    <Button disabled={!result.trim()} onClick={() => mutate("finishTask", { id, result, verdict })}>
       {title}
-    </button>
+    </Button>
   )
   return (
     <div className="form">
@@ -31,22 +27,21 @@ export function Ending({ task: { id, state, owner, reviews } }: { task: Task }):
       )}
       <div className="row wrap">
         {state === "blocked" && (
-          <button type="button" className="button primary" onClick={() => run("unblockTask", { id })}>
+          <Button variant="primary" onClick={() => mutate("unblockTask", { id })}>
             Unblock
-          </button>
+          </Button>
         )}
-        {isMine && (reviews ? finish("Approve", "approved") : finish("Finish"))}
-        {isMine && reviews && finish("Needs iteration", "needs_iteration")}
-        <button
-          type="button"
-          className={isAsking ? "button danger" : "button"}
-          onClick={() => (isAsking ? run("cancelTask", { id }) : setIsAsking(true))}
-          onBlur={() => setIsAsking(false)}
+        {isMine && (reviews ? finishButton("Approve", "approved") : finishButton("Finish"))}
+        {isMine && reviews && finishButton("Needs iteration", "needs_iteration")}
+        <Button
+          variant={isConfirming ? "danger" : undefined}
+          onClick={() => (isConfirming ? mutate("cancelTask", { id }) : setIsConfirming(true))}
+          onBlur={() => setIsConfirming(false)}
         >
-          {isAsking ? "Cancel it for good" : "Cancel the task"}
-        </button>
+          {isConfirming ? "Cancel it for good" : "Cancel the task"}
+        </Button>
       </div>
-      <Problem error={error} />
+      <ErrorAlert error={error} />
     </div>
   )
 }

@@ -1,20 +1,21 @@
-import { type ReactNode, useState } from "react"
-import type { Priority } from "../../../src/contract/kinds.js"
+import { useState } from "react"
+import { PRIORITIES } from "../../../src/contract/kinds.js"
 import { oneLine } from "../../../src/core/text.js"
-import { useAction, useHub } from "../../api/queries.js"
+import { useHubMutation, useHubQuery } from "../../api/queries.js"
 import type { Reservation, Task } from "../../api/types.js"
-import { Person } from "../../components/avatar.js"
+import { MemberLabel } from "../../components/avatar.js"
+import { Button } from "../../components/button.js"
 import { Dialog } from "../../components/dialog.js"
-import { Missing, Problem } from "../../components/feedback.js"
+import { ErrorAlert, QueryFallback } from "../../components/feedback.js"
 import { Markdown } from "../../components/markdown.js"
-import { Fact, Section } from "../../components/section.js"
-import { OwnerSelect, WordSelect } from "../../components/select.js"
-import { Relative } from "../../components/time.js"
-import { inWords } from "../../lib/format.js"
+import { Detail, MarkdownSection, Section } from "../../components/section.js"
+import { OwnerSelect, Select } from "../../components/select.js"
+import { RelativeTime } from "../../components/time.js"
+import { humanize } from "../../lib/format.js"
 import { Link, taskPath } from "../../lib/router.js"
-import { Data } from "../messages/message-body.js"
-import { Outcome } from "./board.js"
-import { Ending } from "./task-actions.js"
+import { DataDisclosure } from "../messages/message-body.js"
+import { TaskStateBadge } from "./board.js"
+import { TaskActions } from "./task-actions.js"
 
 interface Props {
   id: string
@@ -23,16 +24,16 @@ interface Props {
   onClose(): void
 }
 
-export function TaskSheet({ id, tasks, reservations, onClose }: Props): ReactNode {
-  const { data: task, error } = useHub("task", { id })
-  if (!task)
+export function TaskSheet({ id, tasks, reservations, onClose }: Props) {
+  const { data: task, error } = useHubQuery("task", { id })
+  if (!task && !error) return null
+  if (!task) {
     return (
-      error && (
-        <Dialog title="Task" onClose={onClose}>
-          <Missing error={error} />
-        </Dialog>
-      )
+      <Dialog title="Task" onClose={onClose}>
+        <QueryFallback error={error} />
+      </Dialog>
     )
+  }
   const related = {
     "Comes after": task.after,
     Reviews: task.reviews ? [task.reviews] : [],
@@ -41,36 +42,21 @@ export function TaskSheet({ id, tasks, reservations, onClose }: Props): ReactNod
       .filter(({ after, reviews }) => [...after, reviews].includes(task.id))
       .map((other) => other.id),
   }
-  const reserved = reservations.filter((one) => one.task === task.id)
+  const reserved = reservations.filter((reservation) => reservation.task === task.id)
   return (
-    <Dialog title={`${task.id} · ${oneLine(task.title)}`} shape="sheet" onClose={onClose}>
-      <Facts task={task} />
-      {task.blocker && (
-        <Section title="Blocker">
-          <Markdown text={task.blocker} />
-        </Section>
-      )}
-      {task.text !== task.title && (
-        <Section title="Request">
-          <Markdown text={task.text} />
-        </Section>
-      )}
+    <Dialog title={`${task.id} · ${oneLine(task.title)}`} variant="sheet" onClose={onClose}>
+      <TaskDetails task={task} />
+      {task.blocker && <MarkdownSection title="Blocker" text={task.blocker} />}
+      {task.text !== task.title && <MarkdownSection title="Request" text={task.text} />}
       {(task.result || task.data !== null) && (
         <Section title="Result">
           {task.result && <Markdown text={task.result} />}
-          {task.data !== null && <Data value={task.data} />}
+          {task.data !== null && <DataDisclosure value={task.data} />}
         </Section>
       )}
-      {Object.entries(related).map(
-        ([title, ids]) =>
-          ids.length > 0 && (
-            <Section key={title} title={title}>
-              {ids.map((other) => (
-                <TaskLink key={other} id={other} task={tasks.find((one) => one.id === other)} />
-              ))}
-            </Section>
-          ),
-      )}
+      {Object.entries(related).map(([title, ids]) => (
+        <RelatedTasks key={title} title={title} ids={ids} tasks={tasks} />
+      ))}
       {reserved.length > 0 && (
         <Section title="Reserved files">
           <p className="row wrap">
@@ -85,86 +71,77 @@ export function TaskSheet({ id, tasks, reservations, onClose }: Props): ReactNod
           {task.progress.map(({ from, at, text }, index) => (
             // biome-ignore lint/suspicious/noArrayIndexKey: notes are only ever added at the end
             <div key={index}>
-              <p className="stamp">
-                {from}, <Relative at={at} />
+              <p className="meta">
+                {from}, <RelativeTime at={at} />
               </p>
               <Markdown text={text} />
             </div>
           ))}
         </Section>
       )}
-      {!task.finishedAt && <Ending task={task} />}
+      {!task.finishedAt && <TaskActions task={task} />}
     </Dialog>
   )
 }
 
-function TaskLink({ id, task }: { id: string; task: Task | undefined }): ReactNode {
+function RelatedTasks({ title, ids, tasks }: { title: string; ids: string[]; tasks: Task[] }) {
+  if (ids.length === 0) return null
   return (
-    <Link to={taskPath(id)} className="task-link row">
-      <span className="muted">{id}</span>
-      <span className="clip grow">{task && oneLine(task.title)}</span>
-      {task && <Outcome task={task} />}
-    </Link>
+    <Section title={title}>
+      {ids.map((id) => {
+        const task = tasks.find((candidate) => candidate.id === id)
+        return (
+          <Link key={id} to={taskPath(id)} className="task-link row hoverable">
+            <span className="muted">{id}</span>
+            <span className="truncate grow">{task && oneLine(task.title)}</span>
+            {task && <TaskStateBadge task={task} />}
+          </Link>
+        )
+      })}
+    </Section>
   )
 }
 
-function Facts({ task }: { task: Task }): ReactNode {
+function TaskDetails({ task }: { task: Task }) {
   const { id, owner, priority, finishedAt } = task
-  const { run, error } = useAction()
-  // Arrow keys go through every name in the list, and each assignment would wake an agent.
+  const { mutate, error } = useHubMutation()
+  // Assigning takes a click, since arrow keys select every name in turn and each assignment would wake an agent.
   const [picked, setPicked] = useState<string | null>(null)
-  const assign = async (to: string) => (await run("editTask", { id, owner: to })) && setPicked(null)
+  const assign = async (to: string) => (await mutate("editTask", { id, owner: to })) && setPicked(null)
+  const setPriority = (to: Task["priority"]) => mutate("editTask", { id, priority: to })
   return (
     <>
-      <dl className="facts">
-        <Fact name="State">
-          <Outcome task={task} />
-        </Fact>
-        <Fact name="Owner">
-          {finishedAt ? (
-            owner ? (
-              <Person name={owner} />
-            ) : (
-              "None"
-            )
-          ) : (
-            <OwnerSelect
-              aria-label="Owner"
-              value={picked ?? owner ?? ""}
-              onChange={({ target }) => setPicked(target.value)}
-            />
-          )}
+      <dl className="details-list">
+        <Detail name="State">
+          <TaskStateBadge task={task} />
+        </Detail>
+        <Detail name="Owner">
+          {finishedAt && (owner ? <MemberLabel name={owner} /> : "None")}
+          {!finishedAt && <OwnerSelect aria-label="Owner" value={picked ?? owner ?? ""} onChange={setPicked} />}
           {picked !== null && picked !== (owner ?? "") && (
-            <button type="button" className="button primary" onClick={() => assign(picked)}>
+            <Button variant="primary" onClick={() => assign(picked)}>
               Assign
-            </button>
+            </Button>
           )}
-        </Fact>
-        <Fact name="Priority">
-          {finishedAt ? (
-            inWords(priority)
-          ) : (
-            <WordSelect
-              aria-label="Priority"
-              value={priority}
-              onChange={({ target }) => run("editTask", { id, priority: target.value as Priority })}
-            />
-          )}
-        </Fact>
-        <Fact name="Complexity">{inWords(task.complexity)}</Fact>
-        {task.intent && <Fact name="Intent">{oneLine(task.intent)}</Fact>}
-        <Fact name="Added">
+        </Detail>
+        <Detail name="Priority">
+          {finishedAt && humanize(priority)}
+          {!finishedAt && <Select aria-label="Priority" options={PRIORITIES} value={priority} onChange={setPriority} />}
+        </Detail>
+        <Detail name="Complexity">{humanize(task.complexity)}</Detail>
+        {task.intent && <Detail name="Intent">{oneLine(task.intent)}</Detail>}
+        <Detail name="Added">
           <span>
-            by {task.creator}, <Relative at={task.createdAt} />
+            by {task.creator}, <RelativeTime at={task.createdAt} />
           </span>
-        </Fact>
+        </Detail>
         {finishedAt && (
-          <Fact name="Finished">
-            <Relative at={finishedAt} />
-          </Fact>
+          <Detail name="Finished">
+            <RelativeTime at={finishedAt} />
+          </Detail>
         )}
       </dl>
-      <Problem error={error} />
+      <ErrorAlert error={error} />
     </>
   )
 }

@@ -1,32 +1,32 @@
-import type { ReactNode } from "react"
 import { oneLine } from "../../../src/core/text.js"
-import { useAction } from "../../api/queries.js"
+import { useHubMutation } from "../../api/queries.js"
 import type { Member } from "../../api/types.js"
 import { Avatar } from "../../components/avatar.js"
-import { Problem } from "../../components/feedback.js"
+import { Button, IconLink } from "../../components/button.js"
+import { ErrorAlert } from "../../components/feedback.js"
 import { Icon } from "../../components/icon.js"
 import { Markdown } from "../../components/markdown.js"
-import { Clock, Relative } from "../../components/time.js"
+import { ClockTime, RelativeTime } from "../../components/time.js"
 import { directPath, Link, memberPath } from "../../lib/router.js"
 import { Energy, Mood } from "./condition.js"
-import { State, useDoing } from "./member-state.js"
+import { MemberState, useAgentActivity } from "./member-state.js"
 
-export function AgentCard({ agent }: { agent: Member }): ReactNode {
+export function AgentCard({ agent }: { agent: Member }) {
   const { name, role, lastLine, unread } = agent
   return (
-    <article className="agent card" aria-label={name} data-item tabIndex={-1}>
+    <article className="agent-card card" aria-label={name} data-list-item tabIndex={-1}>
       <header className="row">
         <Avatar name={name} size="large" />
         <div className="grow">
           <div className="row">
-            <h2 className="clip grow">
-              <Link to={memberPath(name)} className="name" data-key="o">
+            <h2 className="truncate grow">
+              <Link to={memberPath(name)} className="name" data-hotkey="o">
                 {name}
               </Link>
             </h2>
-            <State member={agent} />
+            <MemberState member={agent} />
           </div>
-          <p className="muted small clip">
+          <p className="muted small truncate">
             {[oneLine(role ?? "agent"), unread > 0 && `${unread} unread`].filter(Boolean).join(" · ")}
           </p>
         </div>
@@ -37,71 +37,58 @@ export function AgentCard({ agent }: { agent: Member }): ReactNode {
           <Energy member={agent} />
         </div>
       )}
-      <p className="small clamp">
-        <Doing agent={agent} />
+      <p className="small line-clamp">
+        <AgentActivity agent={agent} />
       </p>
       {lastLine && (
-        <blockquote className="last-line">
+        <blockquote className="last-line small">
           <Markdown text={lastLine.text} />
-          <p className="stamp">
-            <Relative at={lastLine.at} />
+          <p className="meta">
+            <RelativeTime at={lastLine.at} />
           </p>
         </blockquote>
       )}
-      <Controls agent={agent} />
+      <AgentControls agent={agent} />
     </article>
   )
 }
 
-export function Doing({ agent }: { agent: Member }): ReactNode {
+export function AgentActivity({ agent }: { agent: Member }) {
   const { rest, state, lastSeen } = agent
-  const doing = useDoing()(agent)
+  const activity = useAgentActivity()(agent)
   if (rest?.until)
     return (
       <>
-        Back around <Clock at={rest.until} /> · {doing}
+        Back around <ClockTime at={rest.until} /> · {activity}
       </>
     )
-  if (doing) return oneLine(doing)
+  if (activity) return oneLine(activity)
   if (state !== "offline") return <span className="muted">No task in hand</span>
+  if (!lastSeen) return <span className="muted">Not seen yet</span>
   return (
     <span className="muted">
-      {lastSeen ? (
-        <>
-          Last seen <Relative at={lastSeen} />
-        </>
-      ) : (
-        "Not seen yet"
-      )}
+      Last seen <RelativeTime at={lastSeen} />
     </span>
   )
 }
 
-export function Controls({ agent: { name, paused, rest, needs } }: { agent: Member }): ReactNode {
-  const { run, error } = useAction()
+export function AgentControls({ agent: { name, paused, rest, needs } }: { agent: Member }) {
+  const { mutate, error } = useHubMutation()
   return (
-    <footer className="agent-controls">
-      <Problem error={error} />
+    <footer className="agent-controls stack">
+      <ErrorAlert error={error} />
       <div className="row">
-        <button type="button" className="button" onClick={() => run(paused ? "resume" : "pause", { name })}>
+        <Button onClick={() => mutate(paused ? "resume" : "pause", { name })}>
           <Icon name={paused ? "play" : "pause"} />
           {paused ? "Resume" : "Pause"}
-        </button>
+        </Button>
         {needs && (
-          <button type="button" className="button" onClick={() => run("rest", { name, end: rest !== null })}>
+          <Button onClick={() => mutate("rest", { name, end: rest !== null })}>
             <Icon name="moon" />
             {rest ? "End rest" : "Send to rest"}
-          </button>
+          </Button>
         )}
-        <Link
-          to={directPath(name)}
-          className="icon-button"
-          aria-label={`Write to ${name}`}
-          title={`Write to ${name}`}
-          data-key="c"
-        >
-          <Icon name="talk" />
-        </Link>
+        <IconLink icon="talk" label={`Write to ${name}`} to={directPath(name)} data-hotkey="c" />
       </div>
     </footer>
   )

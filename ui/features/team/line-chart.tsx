@@ -1,10 +1,10 @@
 import "uplot/dist/uPlot.min.css"
-import { type ReactNode, useEffect } from "react"
+import { useEffect } from "react"
 import UPlot from "uplot"
 import { DAY } from "../../../src/core/duration.js"
 import { percent } from "../../../src/core/text.js"
-import { useWidth } from "../../hooks/use-element-width.js"
-import { isDark } from "../../lib/preferences.js"
+import { useElementWidth } from "../../hooks/use-element-width.js"
+import { darkModeStore } from "../../lib/preferences.js"
 import { useStore } from "../../lib/store.js"
 
 export type Point = [time: number, share: number]
@@ -12,7 +12,7 @@ export type Point = [time: number, share: number]
 const CLOCK = new Intl.DateTimeFormat(undefined, { timeStyle: "short" })
 const WEEKDAY = new Intl.DateTimeFormat(undefined, { weekday: "short" })
 
-// A canvas can't use the style sheet's colours.
+// A canvas can't use CSS variables, so the theme's colours are repeated here.
 const COLOURS = {
   light: { line: "#5256d4", area: "#5256d41a", grid: "#ececef", text: "#62656d" },
   dark: { line: "#9ea2ff", area: "#9ea2ff1f", grid: "#27282d", text: "#9c9fa8" },
@@ -20,20 +20,21 @@ const COLOURS = {
 
 interface Props {
   points: Point[]
+  /** The length of the time axis, in milliseconds. */
   span: number
   height: number
-  onPoint(share: number | null): void
+  onHover(share: number | null): void
 }
 
-export function Plot({ points, span, height, onPoint }: Props): ReactNode {
-  const [box, width] = useWidth()
-  const colours = COLOURS[useStore(isDark) ? "dark" : "light"]
+export function LineChart({ points, span, height, onHover }: Props) {
+  const [container, width] = useElementWidth()
+  const colours = COLOURS[useStore(darkModeStore) ? "dark" : "light"]
   useEffect(() => {
-    if (!box.current || width === 0) return
+    if (!container.current || width === 0) return
     const end = points.at(-1)?.[0] ?? Date.now()
     const axis = {
       stroke: colours.text,
-      font: `11px ${getComputedStyle(box.current).fontFamily}`,
+      font: `11px ${getComputedStyle(container.current).fontFamily}`,
       ticks: { show: false },
     }
     const format = span > DAY ? WEEKDAY : CLOCK
@@ -63,12 +64,12 @@ export function Plot({ points, span, height, onPoint }: Props): ReactNode {
           },
         ],
         series: [{}, { stroke: colours.line, fill: colours.area, width: 1.5, points: { show: points.length === 1 } }],
-        hooks: { setCursor: [({ cursor }) => onPoint(points[cursor.idx ?? -1]?.[1] ?? null)] },
+        hooks: { setCursor: [({ cursor }) => onHover(points[cursor.idx ?? -1]?.[1] ?? null)] },
       },
       [points.map(([time]) => time), points.map(([, share]) => share)],
-      box.current,
+      container.current,
     )
     return () => plot.destroy()
-  }, [box, width, height, points, span, colours, onPoint])
-  return <div ref={box} className="plot" style={{ height }} />
+  }, [container, width, height, points, span, colours, onHover])
+  return <div ref={container} className="chart" style={{ height }} />
 }

@@ -1,98 +1,92 @@
-import type { ReactNode } from "react"
 import { listed, oneLine, percent, withCommas } from "../../../src/core/text.js"
 import { useMember } from "../../api/overview.js"
 import type { Member } from "../../api/types.js"
 import { Dialog } from "../../components/dialog.js"
-import { Empty } from "../../components/feedback.js"
-import { Markdown } from "../../components/markdown.js"
-import { Fact, Section } from "../../components/section.js"
-import { Relative } from "../../components/time.js"
-import { Link } from "../../lib/router.js"
-import { Controls, Doing } from "./agent-card.js"
+import { EmptyState } from "../../components/feedback.js"
+import { Detail, MarkdownSection, Section } from "../../components/section.js"
+import { RelativeTime } from "../../components/time.js"
+import { activityPath, Link } from "../../lib/router.js"
+import { AgentActivity, AgentControls } from "./agent-card.js"
 import { Mood } from "./condition.js"
-import { State } from "./member-state.js"
-import { AgentNeeds } from "./needs-charts.js"
+import { MemberState } from "./member-state.js"
+import { AgentNeedsCharts } from "./needs-charts.js"
 
-export function MemberSheet({ name, onClose }: { name: string; onClose(): void }): ReactNode {
+export function MemberSheet({ name, onClose }: { name: string; onClose(): void }) {
   const member = useMember(name)
   if (!member) {
     return (
       <Dialog title="Member" onClose={onClose}>
-        <Empty title={`Nobody is called ${oneLine(name, 64)}`}>
+        <EmptyState title={`Nobody is called ${oneLine(name, 64)}`}>
           It may have been renamed. Close this to see the team.
-        </Empty>
+        </EmptyState>
       </Dialog>
     )
   }
   const { role, profile, groups, buffer, client, context, headroom, whyNoWake, lastInitiative, lastLine, unread } =
     member
   return (
-    <Dialog title={name} shape="sheet" onClose={onClose}>
-      <dl className="facts">
-        <Fact name="State">
-          <State member={member} /> <Mood member={member} />
-        </Fact>
-        <Fact name="Doing">
+    <Dialog title={name} variant="sheet" onClose={onClose}>
+      <dl className="details-list">
+        <Detail name="State">
+          <MemberState member={member} /> <Mood member={member} />
+        </Detail>
+        <Detail name="Doing">
           <span>
-            <Doing agent={member} />
+            <AgentActivity agent={member} />
           </span>
-        </Fact>
-        {role && <Fact name="Role">{oneLine(role)}</Fact>}
-        {profile && <Fact name="Profile">{oneLine(profile)}</Fact>}
-        {groups.length > 0 && <Fact name="Groups">{listed(groups)}</Fact>}
-        {buffer && <Fact name="Buffer">{oneLine(buffer)}</Fact>}
+        </Detail>
+        {role && <Detail name="Role">{oneLine(role)}</Detail>}
+        {profile && <Detail name="Profile">{oneLine(profile)}</Detail>}
+        {groups.length > 0 && <Detail name="Groups">{listed(groups)}</Detail>}
+        {buffer && <Detail name="Buffer">{oneLine(buffer)}</Detail>}
         {client && (
-          <Fact name="Client">
+          <Detail name="Client">
             {client}
             {whyNoWake && `, which sees mail only at its next turn: ${whyNoWake}`}
-          </Fact>
+          </Detail>
         )}
-        {member.hosted && <Hosting hosted={member.hosted} />}
-        {context !== null && <Fact name="Context">{percent(context)} used</Fact>}
-        {headroom !== null && <Fact name="Rate limit">{percent(headroom)} left</Fact>}
+        {member.hosted && <HostingDetails hosted={member.hosted} />}
+        {context !== null && <Detail name="Context">{percent(context)} used</Detail>}
+        {headroom !== null && <Detail name="Rate limit">{percent(headroom)} left</Detail>}
         {lastInitiative && (
-          <Fact name="Initiative">
+          <Detail name="Initiative">
             <span>
-              {oneLine(lastInitiative.text)}, <Relative at={lastInitiative.at} />
+              {oneLine(lastInitiative.text)}, <RelativeTime at={lastInitiative.at} />
             </span>
-          </Fact>
+          </Detail>
         )}
-        <Fact name="Mail">
+        <Detail name="Mail">
           <span>
-            {unread} unread · <Link to={`/activity?${new URLSearchParams({ member: name })}`}>Its events</Link>
+            {unread} unread · <Link to={activityPath(name)}>Its events</Link>
           </span>
-        </Fact>
+        </Detail>
       </dl>
-      {!member.human && member.state !== "retired" && <Controls agent={member} />}
-      {lastLine && (
-        <Section title="Last line">
-          <Markdown text={lastLine.text} />
-        </Section>
-      )}
+      {!member.human && member.state !== "retired" && <AgentControls agent={member} />}
+      {lastLine && <MarkdownSection title="Last line" text={lastLine.text} />}
       {member.needs && (
         <Section title="Needs">
-          <AgentNeeds agent={member} />
+          <AgentNeedsCharts agent={member} />
         </Section>
       )}
     </Dialog>
   )
 }
 
-const RUN_BY = {
+const DRIVER_LABELS = {
   model: "A model",
   command: "A program",
   acp: "A coding agent, over ACP",
   a2a: "An agent elsewhere, over A2A",
 }
 
-function Hosting({ hosted: { by, hindrance, tokens } }: { hosted: NonNullable<Member["hosted"]> }): ReactNode {
+function HostingDetails({ hosted: { by, hindrance, tokens } }: { hosted: NonNullable<Member["hosted"]> }) {
   return (
     <>
-      <Fact name="Hosted">{`${RUN_BY[by]}${hindrance ? `, which is ${hindrance.why}` : ""}`}</Fact>
+      <Detail name="Hosted">{`${DRIVER_LABELS[by]}${hindrance ? `, which is ${hindrance.why}` : ""}`}</Detail>
       {tokens && (
-        <Fact name="Tokens">
+        <Detail name="Tokens">
           {`${withCommas(tokens.today)}${tokens.budget ? ` of ${withCommas(tokens.budget)}` : ""} today, ${withCommas(tokens.total)} in all`}
-        </Fact>
+        </Detail>
       )}
     </>
   )

@@ -5,38 +5,39 @@ import { DAY, HOUR, MINUTE } from "../../../src/core/duration.js"
 import { percent } from "../../../src/core/text.js"
 import { call } from "../../api/client.js"
 import type { Member } from "../../api/types.js"
-import { Person } from "../../components/avatar.js"
-import { Choices } from "../../components/segmented-control.js"
-import { inWords } from "../../lib/format.js"
-import { go, Link, memberPath, useAddress } from "../../lib/router.js"
-import { Plot, type Point } from "./line-chart.js"
+import { MemberLabel } from "../../components/avatar.js"
+import { SegmentedControl } from "../../components/segmented-control.js"
+import { humanize } from "../../lib/format.js"
+import { Link, memberPath, navigate, useRoute } from "../../lib/router.js"
+import { LineChart, type Point } from "./line-chart.js"
 
 const NEEDS = ["energy", "focus", "morale", "social", "knowledge", "patience"] as const satisfies (keyof Needs)[]
 const SPANS = { hour: HOUR, day: DAY, week: 7 * DAY }
 type Span = keyof typeof SPANS
 const SPAN_NAMES = Object.keys(SPANS) as Span[]
+const SPAN_CONTROL = { label: "How far back", options: SPAN_NAMES }
 
-/** One need, with a plot for each agent. */
-export function TeamNeeds({ agents }: { agents: Member[] }): ReactNode {
-  const { query } = useAddress()
-  const need = NEEDS.find((one) => one === query.get("need")) ?? "energy"
-  const span = SPAN_NAMES.find((one) => one === query.get("last")) ?? "hour"
-  const show = (changed: object) =>
-    go(`/team/needs?${new URLSearchParams({ need, last: span, ...changed })}`, { replace: true })
+/** One need, with a chart for each agent. */
+export function TeamNeedsCharts({ agents }: { agents: Member[] }) {
+  const { query } = useRoute()
+  const need = NEEDS.find((name) => name === query.get("need")) ?? "energy"
+  const span = SPAN_NAMES.find((name) => name === query.get("last")) ?? "hour"
+  const setQuery = (changed: object) =>
+    navigate(`/team/needs?${new URLSearchParams({ need, last: span, ...changed })}`, { replace: true })
   return (
     <>
-      <div className="toolbar">
-        <Choices label="Need" words={NEEDS} chosen={need} onChoose={(need) => show({ need })} />
-        <Choices label="How far back" words={SPAN_NAMES} chosen={span} onChoose={(last) => show({ last })} />
+      <div className="toolbar row">
+        <SegmentedControl label="Need" options={NEEDS} value={need} onChange={(need) => setQuery({ need })} />
+        <SegmentedControl {...SPAN_CONTROL} value={span} onChange={(last) => setQuery({ last })} />
       </div>
-      <div className="cards">
+      <div className="card-grid">
         {agents.map((agent) => (
-          <div key={agent.name} className="card plot-card">
-            <NeedPlot agent={agent} need={need} span={span} height={130}>
+          <div key={agent.name} className="card chart-card">
+            <NeedChart agent={agent} need={need} span={span} height={130}>
               <Link to={memberPath(agent.name)} className="name">
-                <Person name={agent.name} />
+                <MemberLabel name={agent.name} />
               </Link>
-            </NeedPlot>
+            </NeedChart>
           </div>
         ))}
       </div>
@@ -44,17 +45,17 @@ export function TeamNeeds({ agents }: { agents: Member[] }): ReactNode {
   )
 }
 
-/** One agent, with a plot for each need. */
-export function AgentNeeds({ agent }: { agent: Member }): ReactNode {
+/** One agent, with a chart for each need. */
+export function AgentNeedsCharts({ agent }: { agent: Member }) {
   const [span, setSpan] = useState<Span>("hour")
   return (
     <>
-      <Choices label="How far back" words={SPAN_NAMES} chosen={span} onChoose={setSpan} />
-      <div className="plots">
+      <SegmentedControl {...SPAN_CONTROL} value={span} onChange={setSpan} />
+      <div className="chart-grid">
         {NEEDS.map((need) => (
-          <NeedPlot key={need} agent={agent} need={need} span={span} height={100}>
-            {inWords(need)}
-          </NeedPlot>
+          <NeedChart key={need} agent={agent} need={need} span={span} height={100}>
+            {humanize(need)}
+          </NeedChart>
         ))}
       </div>
     </>
@@ -69,16 +70,16 @@ interface Props {
   children: ReactNode
 }
 
-function NeedPlot({ agent: { name, needs }, need, span, height, children }: Props): ReactNode {
-  const [pointed, setPointed] = useState<number | null>(null)
-  // Fifty plots can't all be fetched at every event, so each waits until its own agent's needs have moved.
+function NeedChart({ agent: { name, needs }, need, span, height, children }: Props) {
+  const [hovered, setHovered] = useState<number | null>(null)
+  // Refetching fifty charts after every event is too costly, so the key changes only with this agent's own needs.
   const { data } = useQuery({
     queryKey: ["pastNeeds", name, span, Object.values(needs ?? {}).map(percent)],
     queryFn: () => call("pastNeeds", { name, last: SPANS[span] }),
     placeholderData: keepPreviousData,
     refetchInterval: MINUTE,
     gcTime: 0,
-    meta: { isFixed: true },
+    meta: { isLive: false },
   })
   const points = useMemo(
     () => data?.points.map(({ at, needs }): Point => [Date.parse(at), needs[need]]) ?? [],
@@ -89,14 +90,14 @@ function NeedPlot({ agent: { name, needs }, need, span, height, children }: Prop
   return (
     <figure>
       <figcaption className="row">
-        <span className="grow clip">{children}</span>
-        <span className="figure">{percent(pointed ?? now)}</span>
+        <span className="grow truncate">{children}</span>
+        <span className="numeric">{percent(hovered ?? now)}</span>
       </figcaption>
       <div
         role="img"
         aria-label={`${name}'s ${need} in the last ${span}: now ${percent(now)}, at its lowest ${percent(lowest)}`}
       >
-        <Plot points={points} span={SPANS[span]} height={height} onPoint={setPointed} />
+        <LineChart points={points} span={SPANS[span]} height={height} onHover={setHovered} />
       </div>
     </figure>
   )

@@ -1,11 +1,10 @@
-import type { ReactNode } from "react"
-import { Empty } from "../../components/feedback.js"
+import { EmptyState } from "../../components/feedback.js"
 
-export function NoAgents(): ReactNode {
+export function NoAgents() {
   return (
-    <Empty icon="team" title="No agents yet">
+    <EmptyState icon="team" title="No agents yet">
       In your repository, <code>earshot connect</code> sets up your coding clients, and <code>earshot join NAME</code>{" "}
       adds any other agent.
-    </Empty>
+    </EmptyState>
   )
 }

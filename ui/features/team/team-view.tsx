@@ -1,23 +1,23 @@
 import "./team.css"
-import type { ReactNode } from "react"
 import { useAgents } from "../../api/overview.js"
-import { useAction } from "../../api/queries.js"
+import { useHubMutation } from "../../api/queries.js"
 import type { Member } from "../../api/types.js"
-import { Empty, Problem } from "../../components/feedback.js"
+import { Button } from "../../components/button.js"
+import { EmptyState, ErrorAlert } from "../../components/feedback.js"
 import { Icon } from "../../components/icon.js"
-import { Scroller, ViewHeader } from "../../components/layout.js"
-import { go, useAddress } from "../../lib/router.js"
-import { AgentCards } from "./agent-grid.js"
+import { ScrollArea, ViewHeader } from "../../components/layout.js"
+import { navigate, useRoute } from "../../lib/router.js"
+import { AgentGrid } from "./agent-grid.js"
 import { MemberSheet } from "./member-sheet.js"
-import { TeamNeeds } from "./needs-charts.js"
+import { TeamNeedsCharts } from "./needs-charts.js"
 import { NoAgents } from "./no-agents.js"
 import { Relationships } from "./relationships.js"
 import { Standup } from "./standup.js"
 
-export function Team(): ReactNode {
-  const [, section, name] = useAddress().parts
+export function TeamView() {
+  const [, section, name] = useRoute().segments
   const agents = useAgents()
-  const { run, error } = useAction()
+  const { mutate, error } = useHubMutation()
   const areAllPaused = agents.every(({ paused }) => paused)
   return (
     <>
@@ -31,29 +31,30 @@ export function Team(): ReactNode {
         ]}
       >
         {agents.length > 0 && (
-          <button type="button" className="button" onClick={() => run(areAllPaused ? "resume" : "pause", {})}>
+          <Button onClick={() => mutate(areAllPaused ? "resume" : "pause", {})}>
             <Icon name={areAllPaused ? "play" : "pause"} />
             {areAllPaused ? "Resume all" : "Pause all"}
-          </button>
+          </Button>
         )}
       </ViewHeader>
-      <Scroller key={section === "member" ? undefined : section} className="padded">
-        <Problem error={error} />
+      <ScrollArea key={section === "member" ? undefined : section} className="padded">
+        <ErrorAlert error={error} />
         <TeamSection section={section} agents={agents} />
-      </Scroller>
-      {section === "member" && name && <MemberSheet key={name} name={name} onClose={() => go("/team")} />}
+      </ScrollArea>
+      {section === "member" && name && <MemberSheet key={name} name={name} onClose={() => navigate("/team")} />}
     </>
   )
 }
 
-function TeamSection({ section, agents }: { section: string | undefined; agents: Member[] }): ReactNode {
+function TeamSection({ section, agents }: { section: string | undefined; agents: Member[] }) {
   if (agents.length === 0) return <NoAgents />
   if (section === "standup") return <Standup />
-  if (section !== "needs" && section !== "relationships") return <AgentCards agents={agents} />
-  if (agents.some(({ needs }) => needs)) return section === "needs" ? <TeamNeeds agents={agents} /> : <Relationships />
+  if (section !== "needs" && section !== "relationships") return <AgentGrid agents={agents} />
+  if (agents.some(({ needs }) => needs))
+    return section === "needs" ? <TeamNeedsCharts agents={agents} /> : <Relationships />
   return (
-    <Empty icon="team" title="Character is off">
+    <EmptyState icon="team" title="Character is off">
       To see needs, moods and relationships, take <code>character: false</code> out of earshot.yaml.
-    </Empty>
+    </EmptyState>
   )
 }
