@@ -1,4 +1,4 @@
-// Measures the test for bare acknowledgements on labelled messages: one {"text", "ack"} to a line.
+// Measures the detector of bare acknowledgements on labelled messages, one {"text", "ack"} object per line.
 import { readFileSync } from "node:fs"
 import { fileURLToPath } from "node:url"
 import { buildSync } from "esbuild"

@@ -1,10 +1,13 @@
-// How many messages a second one team and one database carry: sent, taken and confirmed, through the SDK with tokens.
+// The throughput of one team and one database: messages per second sent, taken and acknowledged through the SDK.
 import { setTimeout as delay } from "node:timers/promises"
-import { dist, load, machine, numbers } from "./harness.mjs"
+import { dist, loadFaultModules, machine, parseNumberOptions } from "./harness.mjs"
 import { median } from "./median.mjs"
 
-const { seconds, rounds } = numbers({ seconds: [8, "how long each case runs"], rounds: [3, "runs of each case"] })
-const { Rig, table } = await load("cluster/cluster", "report")
+const { seconds, rounds } = parseNumberOptions({
+  seconds: [8, "how long each case runs"],
+  rounds: [3, "runs of each case"],
+})
+const { Cluster, formatTable } = await loadFaultModules("cluster/cluster", "report")
 
 const TEXT = "x".repeat(300)
 const IN_FLIGHT = 96
@@ -21,15 +24,15 @@ function planFor(name) {
   const limits = { chain: 0, rate: 1_000_000, burst: 1_000_000 }
   return {
     name,
-    agents: Object.fromEntries(names.map((one) => [one, []])),
+    agents: Object.fromEntries(names.map((agent) => [agent, []])),
     lease: 60_000,
     reply: 60_000,
     settings: { limits },
   }
 }
 
-/** The sender stays a little ahead of its reader, so that what is counted is carried all the way. */
-async function carry(sender, reader, inFlight, tally) {
+/** The sender waits for its reader after each batch, so that only messages that were fully delivered are counted. */
+async function pump(sender, reader, inFlight, tally) {
   while (!tally.isOver) {
     await Promise.all(Array.from({ length: inFlight }, () => sender.send(reader.name, TEXT)))
     const { messages } = await reader.call("take", { limit: 1000 })
@@ -39,18 +42,18 @@ async function carry(sender, reader, inFlight, tally) {
 }
 
 async function measure({ database, teams, hubs }) {
-  const rig = new Rig({ database, dist, hubs, hasProxies: false })
+  const cluster = new Cluster({ database, dist, hubs, hasProxies: false })
   const plans = Array.from({ length: teams }, (_, index) => planFor(`team${index}`))
   try {
-    await rig.start(plans)
+    await cluster.start(plans)
     const tally = { count: 0, isOver: false }
     const loops = plans.flatMap(({ name }) =>
       Array.from({ length: PAIRS }, async (_, pair) => {
         const [sender, reader] = [
-          await rig.connect(name, `sender${pair}`, pair),
-          await rig.connect(name, `reader${pair}`, pair + 1),
+          await cluster.connect(name, `sender${pair}`, pair),
+          await cluster.connect(name, `reader${pair}`, pair + 1),
         ]
-        await carry(sender, reader, IN_FLIGHT / PAIRS / teams, tally)
+        await pump(sender, reader, IN_FLIGHT / PAIRS / teams, tally)
       }),
     )
     await delay(2000)
@@ -61,7 +64,7 @@ async function measure({ database, teams, hubs }) {
     await Promise.all(loops)
     return rate
   } finally {
-    rig.destroy()
+    cluster.destroy()
   }
 }
 
@@ -73,4 +76,6 @@ for (let round = 0; round < rounds; round++)
   for (const [name, shape] of Object.entries(CASES)) rates[name].push(await measure(shape))
 const medians = Object.entries(rates).map(([name, all]) => [name, median(all)])
 const column = (cell) => Object.fromEntries(medians.map(([name, rate]) => [name, cell(rate)]))
-console.log(table({ "a second": column(Math.round), "× SQLite": column((rate) => (rate / medians[0][1]).toFixed(2)) }))
+console.log(
+  formatTable({ "a second": column(Math.round), "× SQLite": column((rate) => (rate / medians[0][1]).toFixed(2)) }),
+)

@@ -9,7 +9,7 @@ const ROUNDS = 7
 
 const toolListOf = ({ body }) => JSON.stringify(body.tools).length
 
-/** The time from what `begin` resolves with to the request that follows, and that request. */
+/** Measures from the time that `begin` resolves with to the next model request. Returns that request too. */
 async function untilRequest(client, begin: () => Promise<number>) {
   const { begun, requests } = await play(client, [], begin)
   return { took: requests[0].at - begun, request: requests[0] }

@@ -1,15 +1,14 @@
 // Replays one scripted project through a real hub and real MCP servers, with discipline on and off. There is no model.
-import { execFileSync } from "node:child_process"
-import { mkdtempSync, rmSync, writeFileSync } from "node:fs"
-import { tmpdir } from "node:os"
 import { join } from "node:path"
-import { fileURLToPath } from "node:url"
 import { Client } from "@modelcontextprotocol/client"
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio"
 import { LEAD, STEPS, WORKERS } from "./chatty-project.mjs"
+import { dist } from "./harness.mjs"
+import { withTeam } from "./speed/team.mjs"
 
-const COMMAND = fileURLToPath(new URL("../dist/earshot.cjs", import.meta.url))
+const COMMAND = join(dist, "earshot.cjs")
 const TARGET = 0.6
+const members = { [LEAD]: { role: "lead" }, ...Object.fromEntries(WORKERS.map((name) => [name, {}])) }
 
 async function startAgent(name, cwd, env) {
   const client = new Client({ name: "bench", version: "1" })
@@ -32,12 +31,7 @@ async function startAgent(name, cwd, env) {
   return agent
 }
 
-async function replay(discipline) {
-  const cwd = mkdtempSync(join(tmpdir(), "earshot-bench-"))
-  const env = { HOME: cwd, PATH: process.env.PATH }
-  const earshot = (...args) => JSON.parse(execFileSync(process.execPath, [COMMAND, ...args, "--json"], { cwd, env }))
-  const members = { [LEAD]: { role: "lead" }, ...Object.fromEntries(WORKERS.map((name) => [name, {}])) }
-  writeFileSync(join(cwd, "earshot.yaml"), JSON.stringify({ discipline, members }))
+async function replay({ cwd, env, earshot }) {
   const agents = new Map()
   try {
     for (const name of Object.keys(members)) agents.set(name, await startAgent(name, cwd, env))
@@ -48,10 +42,10 @@ async function replay(discipline) {
       if (args.kind === "request") [lastRequest] = result.split(" ")
       // As the hook does after each tool call.
       await agents.get(who).read({})
-      // Whoever the step has woken takes a turn, in which its model is sent its whole context again.
+      // Each agent that the step has woken takes a turn, which sends its whole context to the model again.
       for (const agent of agents.values()) if (await agent.read({ wait: "1ms" })) agent.reread += agent.context
     }
-    // What is still waiting rides along with each agent's next prompt. The second read waits for the confirmation.
+    // Quiet mail is delivered with each agent's next prompt. The last read also waits for the acknowledgement.
     for (const agent of agents.values()) while (await agent.read({}));
 
     const total = (items, field) => [...items].reduce((sum, item) => sum + item[field], 0)
@@ -68,12 +62,11 @@ async function replay(discipline) {
     }
   } finally {
     await Promise.all([...agents.values()].map(({ client }) => client.close()))
-    earshot("stop")
-    rmSync(cwd, { recursive: true, force: true })
   }
 }
 
-const [off, on] = [await replay("off"), await replay("on")]
+const replayWith = (discipline) => withTeam({ settings: JSON.stringify({ discipline, members }) }, replay)
+const [off, on] = [await replayWith("off"), await replayWith("on")]
 const row = (...cells) =>
   console.log(cells.map((cell, index) => (index ? String(cell).padStart(9) : cell.padEnd(32))).join(""))
 row("discipline", "off", "on", "change")
@@ -81,11 +74,11 @@ for (const name of Object.keys(on))
   row(name, off[name], on[name], `${Math.round((100 * (on[name] - off[name])) / off[name])}%`)
 
 const tasks = STEPS.filter(({ args }) => args.action === "add").length
-const isWhole = (run) =>
+const isComplete = (run) =>
   run["tasks finished"] === tasks &&
   run["messages read"] === run["messages sent"] &&
   run["messages sent"] === off["messages sent"]
-const isMet = isWhole(on) && isWhole(off) && on.wakes <= off.wakes * (1 - TARGET)
+const isMet = isComplete(on) && isComplete(off) && on.wakes <= off.wakes * (1 - TARGET)
 console.log(
   `\nTarget: ${TARGET * 100}% fewer wakes, every task finished, every message read. ${isMet ? "Met." : "Not met."}`,
 )

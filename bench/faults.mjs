@@ -1,7 +1,7 @@
-// The long fault run. It goes in rounds, each with a new database and the next seed, so that a history fits into memory.
-import { dist, load, machine, numbers } from "./harness.mjs"
+// The long fault run. Each round has a new database and the next seed, so that its history fits in memory.
+import { dist, loadFaultModules, machine, parseNumberOptions } from "./harness.mjs"
 
-const options = numbers({
+const options = parseNumberOptions({
   sqlite: [20, "rounds on SQLite"],
   "sqlite-messages": [50_000, "messages in each", 1],
   "sqlite-faults": [45, "faults in each"],
@@ -14,7 +14,7 @@ if (options.sqlite + options.postgres === 0) {
   console.error("There is nothing to run. Give --sqlite or --postgres at least one round.")
   process.exit(2)
 }
-const { faultRun, keep, sum, table, verdict } = await load("run", "report")
+const { faultRun, saveEvidence, sumStats, formatTable, formatVerdict } = await loadFaultModules("run", "report")
 
 console.log(machine)
 const columns = {}
@@ -23,17 +23,17 @@ for (const database of ["sqlite", "postgres"]) {
   const [messages, faults] = [options[`${database}-messages`], options[`${database}-faults`]]
   for (let seed = options.seed; seed < options.seed + options[database]; seed++) {
     const began = Date.now()
-    const outcome = await faultRun({ database, dist, seed, messages, faults, ...(faults === 0 && { deck: {} }) })
-    const figures = { seconds: Math.round((Date.now() - began) / 1000), ...outcome.figures }
-    columns[database] = sum([columns[database] ?? {}, figures])
-    violations = violations.concat(outcome.violations)
+    const result = await faultRun({ database, dist, seed, messages, faults, ...(faults === 0 && { deck: {} }) })
+    const stats = { seconds: Math.round((Date.now() - began) / 1000), ...result.stats }
+    columns[database] = sumStats([columns[database] ?? {}, stats])
+    violations = violations.concat(result.violations)
     console.log(
-      `${database}, seed ${seed}: ${figures["messages from members"]} messages and ${figures.faults} faults in ${figures.seconds} s.`,
-      outcome.violations.length === 0
+      `${database}, seed ${seed}: ${stats["messages from members"]} messages and ${stats.faults} faults in ${stats.seconds} s.`,
+      result.violations.length === 0
         ? "Clean."
-        : `The evidence is in ${keep(outcome)}.\n${verdict(outcome.violations)}`,
+        : `The evidence is in ${saveEvidence(result)}.\n${formatVerdict(result.violations)}`,
     )
   }
 }
-console.log(`\n${table({ ...columns, all: sum(Object.values(columns)) })}\n\n${verdict(violations)}`)
+console.log(`\n${formatTable({ ...columns, all: sumStats(Object.values(columns)) })}\n\n${formatVerdict(violations)}`)
 process.exit(violations.length === 0 ? 0 : 1)

@@ -1,4 +1,4 @@
-// What the benchmarks share. The fault runs' harness is TypeScript, in test/faults, and is compiled on the way in.
+// Shared by the benchmarks.
 import { mkdirSync, mkdtempSync, rmSync } from "node:fs"
 import { cpus, totalmem } from "node:os"
 import { join } from "node:path"
@@ -11,12 +11,12 @@ export const dist = join(root, "dist")
 
 export const machine = `${cpus().length} cores (${cpus()[0].model}), ${Math.round(totalmem() / 2 ** 30)} GiB, Node ${process.versions.node}`
 
-// Exiting, unlike dying of the signal, ends the hubs and the database too.
+// `process.exit` runs the exit handlers that stop the hubs and the database. Dying of the signal would not.
 for (const signal of ["SIGINT", "SIGTERM"]) process.once(signal, () => process.exit(130))
 
-/** Everything that these modules of test/faults export. */
-export async function load(...modules) {
-  // In node_modules, so that it finds the libraries.
+/** Compiles these TypeScript modules of test/faults, and returns all their exports. */
+export async function loadFaultModules(...modules) {
+  // The bundle goes under node_modules, so that it can resolve its libraries.
   const cache = join(root, "node_modules", ".cache")
   mkdirSync(cache, { recursive: true })
   const folder = mkdtempSync(join(cache, "faults-"))
@@ -27,11 +27,11 @@ export async function load(...modules) {
   return import(pathToFileURL(outfile).href).finally(() => rmSync(folder, { recursive: true }))
 }
 
-/** The command line's options, which are all numbers. `options` has for each its default, what it is, and its least value. */
-export function numbers(options) {
+/** Parses the command line's options, which are all integers. `options` maps a name to `[default, help, minimum]`. */
+export function parseNumberOptions(options) {
   const refuse = (problem) => {
     const lines = Object.entries(options).map(
-      ([name, [usual, what]]) => `  --${`${name} N`.padEnd(22)}${what} (${usual})`,
+      ([name, [fallback, help]]) => `  --${`${name} N`.padEnd(22)}${help} (${fallback})`,
     )
     console.error(`${problem}\n\n${lines.join("\n")}`)
     process.exit(2)
@@ -41,11 +41,13 @@ export function numbers(options) {
       options: Object.fromEntries(Object.keys(options).map((name) => [name, { type: "string" }])),
     })
     for (const [name, value] of Object.entries(values)) {
-      const least = options[name][2] ?? 0
-      if (!/^\d+$/.test(value) || Number(value) < least)
-        refuse(`--${name} takes a whole number from ${least} up, not "${value}".`)
+      const min = options[name][2] ?? 0
+      if (!/^\d+$/.test(value) || Number(value) < min)
+        refuse(`--${name} takes a whole number from ${min} up, not "${value}".`)
     }
-    return Object.fromEntries(Object.entries(options).map(([name, [usual]]) => [name, Number(values[name] ?? usual)]))
+    return Object.fromEntries(
+      Object.entries(options).map(([name, [fallback]]) => [name, Number(values[name] ?? fallback)]),
+    )
   } catch (error) {
     return refuse(error.message)
   }

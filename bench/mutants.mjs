@@ -1,12 +1,12 @@
-// Shows that the checker can fail: each build has one mechanism broken, and the checker must name the right promise.
-// Words on the command line pick the builds whose names have them, or those for "sqlite" or "postgres".
+// Mutation testing for the checker: each build has one mechanism broken, and the checker must name the broken promise.
+// Arguments select the builds whose names contain them, or all builds for "sqlite" or "postgres".
 import { mkdtempSync, rmSync } from "node:fs"
 import { tmpdir } from "node:os"
 import { join } from "node:path"
 import { root } from "../scripts/project.mjs"
-import { dist, load } from "./harness.mjs"
+import { dist, loadFaultModules } from "./harness.mjs"
 
-const { buildWith, faultRun, MUTANTS, verdict } = await load("run", "report", "mutants", "mutation")
+const { buildMutant, faultRun, MUTANTS, formatVerdict } = await loadFaultModules("run", "report", "mutants", "mutation")
 
 const CONTROLS = [
   { name: "nothing is broken, on SQLite", edits: [], deck: { "disk full": 4, "reply cut": 20 } },
@@ -23,10 +23,10 @@ process.once("exit", () => rmSync(builds, { recursive: true }))
 
 async function violationsOf({ edits, database = "sqlite", deck = {} }) {
   const folder = mkdtempSync(join(builds, "build-"))
-  const underTest = await buildWith(root, edits, folder)
+  const underTest = await buildMutant(root, edits, folder)
   const faults = Object.values(deck).reduce((sum, count) => sum + count, 0)
-  const patience = database === "sqlite" ? 20_000 : 60_000
-  return (await faultRun({ database, dist, underTest, seed: 1, messages: 1200, faults, deck, patience })).violations
+  const timeoutMs = database === "sqlite" ? 20_000 : 60_000
+  return (await faultRun({ database, dist, underTest, seed: 1, messages: 1200, faults, deck, timeoutMs })).violations
 }
 
 const words = process.argv.slice(2).join(" ")
@@ -42,11 +42,11 @@ let wrong = 0
 for (const mutant of chosen) {
   const violations = await violationsOf(mutant)
   const [promise, pattern] = mutant.breaks ?? []
-  const found = violations.find((one) => one.promise === promise && pattern.test(one.what))
+  const found = violations.find((violation) => violation.promise === promise && pattern.test(violation.what))
   const isRight = promise ? found : violations.length === 0
   if (isRight)
     console.log(`${found ? "caught" : "clean "}  ${mutant.name}${found ? `\n          ${promise}: ${found.what}` : ""}`)
-  else console.log(`WRONG   ${mutant.name}\n${verdict(violations)}`)
+  else console.log(`WRONG   ${mutant.name}\n${formatVerdict(violations)}`)
   if (!isRight) wrong++
 }
 console.log(`\nThe checker was right about ${chosen.length - wrong} of ${chosen.length} builds.`)

@@ -1,33 +1,25 @@
-// Opens a room of 100 messages and one of 100,000 in Chromium, turn about. Each is in a real hub of its own.
-import { execFileSync } from "node:child_process"
-import { mkdtempSync, rmSync, writeFileSync } from "node:fs"
-import { tmpdir } from "node:os"
-import { join } from "node:path"
-import { fileURLToPath } from "node:url"
+// Opens a room of 100 messages and one of 100,000 in Chromium, alternately. Each room is in its own hub.
 import { launchChromium } from "../scripts/chromium.mjs"
 import { median } from "./median.mjs"
+import { withTeam } from "./speed/team.mjs"
 
-const COMMAND = fileURLToPath(new URL("../dist/earshot.cjs", import.meta.url))
 const SIZES = [100, 100_000]
 const [WARM_UP, ROUNDS] = [3, 31]
 const AT_ONCE = 100
-const MOST_RATIO = 1.2
+const MAX_RATIO = 1.2
+const TEAM = { settings: "members: [tess, ira]\n" }
 
-// Whatever team or agent this shell belongs to, the benchmark has its own.
+// Ignore any team or agent that this shell belongs to.
 for (const name of Object.keys(process.env)) if (!["PATH", "TMPDIR"].includes(name)) delete process.env[name]
-const { connect } = await import(new URL("../dist/sdk.js", import.meta.url))
-const earshot = (cwd, ...args) => JSON.parse(execFileSync(process.execPath, [COMMAND, ...args, "--json"], { cwd }))
 
-async function fill({ cwd, size }) {
-  writeFileSync(join(cwd, "earshot.yaml"), "members: [tess, ira]\n")
-  const tess = await connect({ cwd, as: "tess" })
+async function fill({ team, size }) {
+  const tess = await team.clientOf("tess")
   const post = (number) => tess.send("general", `Run ${number} is **green**: \`npm test\`.`, { kind: "inform" })
   for (let sent = 0; sent < size; sent += AT_ONCE)
     await Promise.all(Array.from({ length: AT_ONCE }, (_, index) => post(sent + index + 1)))
-  await tess.close()
 }
 
-/** Runs in the page, so that the driver's own delays don't count. */
+/** Runs in the page, so that Playwright's own delays aren't measured. */
 function noteWhenShown(newest) {
   window.shownAt = new Promise((resolve) => {
     new MutationObserver((_, observer) => {
@@ -38,10 +30,10 @@ function noteWhenShown(newest) {
   })
 }
 
-async function signIn(browser, { cwd, size }) {
+async function signIn(browser, { team, size }) {
   const page = await browser.newPage()
   await page.addInitScript(noteWhenShown, `Run ${size} is`)
-  await page.goto(earshot(cwd, "ui").url)
+  await page.goto(team.earshot("ui").url)
   return { page, address: new URL("/conversations/room/general", page.url()).href }
 }
 
@@ -59,9 +51,8 @@ async function open({ page, address }) {
 
 const row = (name, ...cells) => console.log(name.padEnd(34) + cells.map((cell) => cell.padStart(10)).join(""))
 
-const browser = await launchChromium()
-const rooms = SIZES.map((size) => ({ size, cwd: mkdtempSync(join(tmpdir(), "earshot-bench-")), runs: [] }))
-try {
+async function measure(teams) {
+  const rooms = SIZES.map((size, index) => ({ size, team: teams[index], runs: [] }))
   for (const room of rooms) await fill(room)
   for (const room of rooms) Object.assign(room, await signIn(browser, room))
   for (let round = -WARM_UP; round < ROUNDS; round++) {
@@ -70,13 +61,12 @@ try {
       if (round >= 0) room.runs.push(times)
     }
   }
-} finally {
-  await browser.close()
-  for (const { cwd } of rooms) {
-    earshot(cwd, "stop")
-    rmSync(cwd, { recursive: true, force: true })
-  }
+  return rooms
 }
+
+const browser = await launchChromium()
+const rooms = await withTeam(TEAM, (small) => withTeam(TEAM, (large) => measure([small, large])))
+await browser.close()
 
 row(`median of ${ROUNDS}, in ms`, ...SIZES.map((size) => size.toLocaleString("en")), "ratio")
 const [ratio] = Object.keys(rooms[0].runs[0]).map((name) => {
@@ -84,5 +74,5 @@ const [ratio] = Object.keys(rooms[0].runs[0]).map((name) => {
   row(name, small.toFixed(0), large.toFixed(0), (large / small).toFixed(2))
   return large / small
 })
-console.log(`\nTarget: the same time, within a ratio of ${MOST_RATIO}. ${ratio <= MOST_RATIO ? "Met." : "Not met."}`)
-process.exitCode = ratio <= MOST_RATIO ? 0 : 1
+console.log(`\nTarget: the same time, within a ratio of ${MAX_RATIO}. ${ratio <= MAX_RATIO ? "Met." : "Not met."}`)
+process.exitCode = ratio <= MAX_RATIO ? 0 : 1

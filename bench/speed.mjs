@@ -1,18 +1,18 @@
 // What earshot costs, as ratios to bare Node, PostgreSQL and Redis in the same run.
 import { spawnSync } from "node:child_process"
 import { offline } from "../scripts/offline.mjs"
-import { machine, numbers } from "./harness.mjs"
+import { machine, parseNumberOptions } from "./harness.mjs"
 import { broadcasts } from "./speed/broadcasts.mjs"
 import { commands } from "./speed/commands.mjs"
 import { growth } from "./speed/growth.mjs"
 import { printComparison } from "./speed/measuring.mjs"
 import { streams } from "./speed/streams.mjs"
 
-const { stored } = numbers({
+const { stored } = parseNumberOptions({
   stored: [1_000_000, "messages in the large team, which take longest; 0 leaves that part out"],
 })
 
-/** It installs and runs hooks, so it goes where no real client can be reached. */
+/** The benchmark installs and runs hooks, so it restarts in a network namespace where no real client is reachable. */
 function startAgainOffline() {
   const { status, error } = spawnSync(...offline(process.argv), {
     stdio: "inherit",

@@ -5,12 +5,12 @@ import { join } from "node:path"
 import { createInterface } from "node:readline"
 import { createClient } from "@redis/client"
 import pg from "pg"
-import { load } from "../harness.mjs"
+import { loadFaultModules } from "../harness.mjs"
 
-const { Postgres, urlAt } = await load("cluster/postgres")
+const { Postgres, postgresUrl } = await loadFaultModules("cluster/postgres")
 
-/** Gives `use` a PostgreSQL and a Redis that flush every write. They listen on Unix sockets, as a hub does. */
-export async function withPeers(use) {
+/** Calls `use` with a PostgreSQL and a Redis that flush every write. They listen on Unix sockets, as a hub does. */
+export async function withBaselines(use) {
   const dir = mkdtempSync("/tmp/earshot-bench-")
   // Under root, PostgreSQL runs as another user.
   chmodSync(dir, 0o711)
@@ -24,7 +24,7 @@ export async function withPeers(use) {
     postgres.destroy()
     rmSync(dir, { recursive: true, force: true })
   }
-  const database = urlAt(postgres.dir)
+  const database = postgresUrl(postgres.dir)
 
   async function postgresClient() {
     const client = new pg.Client(database)

@@ -12,6 +12,6 @@ export const broadcasts = () =>
   withTeam(teamOf(1000), (large) =>
     withTeam(teamOf(100), async (small) => {
       const measured = await medians(21, { ours: await broadcasting(large), theirs: await broadcasting(small) })
-      return [{ name: "broadcast to 1,000 : to 100", ...measured, unit: "ms", most: 12 }]
+      return [{ name: "broadcast to 1,000 : to 100", ...measured, unit: "ms", maxRatio: 12 }]
     }),
   )

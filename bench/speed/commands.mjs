@@ -1,4 +1,4 @@
-// What a process costs: hooks, commands and the hub, against a Node that does nothing.
+// The cost of hooks, commands and the hub, compared with a Node process that does nothing.
 import assert from "node:assert/strict"
 import { readFileSync, renameSync, rmSync } from "node:fs"
 import { join } from "node:path"
@@ -9,24 +9,27 @@ import { withTeam } from "./team.mjs"
 
 export const commands = () => withTeam({ members: ["ralph", "tess", "ira"] }, measure)
 
-const A_FILE_WAS_READ = {
+const READ_TOOL_CALL = {
   tool_name: "Read",
   tool_input: { file_path: "notes.md" },
   tool_response: { content: TEXT.repeat(30) },
 }
 
-/** Runs a hook as Claude Code does, by the line that `connect` wrote. This process stands for the client. */
+/**
+ * Returns a function that runs a hook as Claude Code does, by the command that `connect` wrote. This process plays the
+ * client.
+ */
 function installHooks({ cwd, earshot, run }) {
   earshot("connect", "claude")
   const { hooks } = JSON.parse(readFileSync(join(cwd, ".claude", "settings.local.json"), "utf8"))
   return (event) =>
     run(["sh", "-c", hooks[event][0].hooks[0].command], {
-      input: JSON.stringify({ session_id: "bench", cwd, hook_event_name: event, ...A_FILE_WAS_READ }),
+      input: JSON.stringify({ session_id: "bench", cwd, hook_event_name: event, ...READ_TOOL_CALL }),
       env: { CLAUDE_PID: String(process.pid), CLAUDE_PROJECT_DIR: cwd },
     })
 }
 
-async function withoutCompiledCode(work) {
+async function withoutCodeCache(work) {
   const cache = join(root, ".cache")
   const aside = join(root, "node_modules", `.compiled-${process.pid}`)
   renameSync(cache, aside)
@@ -63,11 +66,17 @@ async function measure(team) {
     earshot("stop")
     return timed(() => earshot("status"))
   }
-  const cold = await medians(15, { node, first, firstEver: () => withoutCompiledCode(first) })
+  const cold = await medians(15, { node, first, firstEver: () => withoutCodeCache(first) })
   await first()
   const idleness = await idleHub({ ...team, pid: earshot("info").pid })
 
-  const toNode = (name, ours, most) => ({ name: `${name} : node -e 0`, ours, theirs: warm.node, unit: "ms", most })
+  const toNode = (name, ours, maxRatio) => ({
+    name: `${name} : node -e 0`,
+    ours,
+    theirs: warm.node,
+    unit: "ms",
+    maxRatio,
+  })
   return [
     toNode("after-tool hook with nothing new", warm.idle, 0.25),
     toNode("after-tool hook with mail", warm.mail, 1.5),

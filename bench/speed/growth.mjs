@@ -49,9 +49,9 @@ export const growth = (stored) =>
       const comparisons = []
       for (const [name, measure] of Object.entries(OPERATIONS)) {
         const measured = await medians(51, { ours: () => measure(large), theirs: () => measure(small) })
-        comparisons.push({ name: `${name} with ${against(0.01)}`, ...measured, unit: "ms", most: 1.25 })
+        comparisons.push({ name: `${name} with ${against(0.01)}`, ...measured, unit: "ms", maxRatio: 1.25 })
       }
       // Level, within what the garbage collector's timing adds.
-      return [...comparisons, { ...memory, most: 1.1 }]
+      return [...comparisons, { ...memory, maxRatio: 1.1 }]
     }),
   )

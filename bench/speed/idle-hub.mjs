@@ -5,10 +5,10 @@ import { readFileSync } from "node:fs"
 import { setTimeout as delay } from "node:timers/promises"
 import { residentMiB } from "./measuring.mjs"
 
-/** In seconds. V8 gives back what a start has left within the first. */
+/** In seconds. While settling, V8 frees the memory that startup has left behind. */
 const [SETTLING, WATCHING] = [25, 60]
 
-/** How often its main thread has gone to sleep. */
+/** The number of times that a process's main thread has gone to sleep. */
 function wakeUpsOf(pid) {
   return Number(/^voluntary_ctxt_switches:\s*(\d+)/m.exec(readFileSync(`/proc/${pid}/status`, "utf8"))[1])
 }
@@ -28,9 +28,9 @@ export async function idleHub({ pid, env, clientOf }) {
     await delay(SETTLING * 1000)
     const before = [pid, poller.pid].map(wakeUpsOf)
     await delay(WATCHING * 1000)
-    const [ours, theirs] = [pid, poller.pid].map((one, index) => wakeUpsOf(one) - before[index])
+    const [ours, theirs] = [pid, poller.pid].map((each, index) => wakeUpsOf(each) - before[index])
     return [
-      { name: "idle hub : bare Node", ours: residentMiB(pid), theirs: residentMiB(bare.pid), unit: "MiB", most: 2 },
+      { name: "idle hub : bare Node", ours: residentMiB(pid), theirs: residentMiB(bare.pid), unit: "MiB", maxRatio: 2 },
       { name: "its wake-ups : polling once a second", ours, theirs, unit: "/min" },
     ]
   } finally {

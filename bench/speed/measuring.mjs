@@ -13,7 +13,9 @@ export async function timed(work) {
   return performance.now() - began
 }
 
-/** The median of what each case returns. The cases take turns, so that a slow moment of the machine hits them all. */
+/**
+ * The median of each case's results. The cases are interleaved, so that a slow spell of the machine affects them all.
+ */
 export async function medians(rounds, cases) {
   const runs = Object.entries(cases).map(([name, measure]) => ({ name, measure, values: [] }))
   for (let round = -WARM_UP; round < rounds; round++) {
@@ -29,12 +31,12 @@ export function residentMiB(pid) {
   return Number(/VmRSS:\s*(\d+)/.exec(readFileSync(`/proc/${pid}/status`, "utf8"))[1]) / 1024
 }
 
-/** The target is a ratio of `ours` to `theirs`: `most` or `least`, if it has one. */
-export function printComparison({ name, ours, theirs, unit, most, least }) {
+/** Prints the ratio of `ours` to `theirs`, and whether it meets `maxRatio` or `minRatio`. */
+export function printComparison({ name, ours, theirs, unit, maxRatio, minRatio }) {
   const ratio = ours / theirs
   const figure = (value) => value.toLocaleString("en", { maximumSignificantDigits: 3 }).padStart(7)
-  const [target, isMet] = most ? [`≤ ${most}×`, ratio <= most] : [`≥ ${least}×`, ratio >= least]
-  const outcome = (most ?? least) ? `  ${target.padEnd(8)} ${isMet ? "met" : "MISSED"}` : ""
+  const [target, isMet] = maxRatio ? [`≤ ${maxRatio}×`, ratio <= maxRatio] : [`≥ ${minRatio}×`, ratio >= minRatio]
+  const outcome = (maxRatio ?? minRatio) ? `  ${target.padEnd(8)} ${isMet ? "met" : "MISSED"}` : ""
   const verdict = `${ratio.toFixed(2).padStart(6)}×${outcome}`
   console.log(`${name.padEnd(56)} ${figure(ours)} : ${figure(theirs)} ${unit.padEnd(4)} ${verdict}`)
 }

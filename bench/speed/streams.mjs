@@ -1,6 +1,6 @@
-// How fast messages go through, against plain inserts and Redis Streams.
+// Throughput and latency, compared with plain inserts and with Redis Streams.
 import { setTimeout as delay } from "node:timers/promises"
-import { withPeers } from "./baselines.mjs"
+import { withBaselines } from "./baselines.mjs"
 import { medians, TEXT, timed, times } from "./measuring.mjs"
 import { emptyInbox, withTeam } from "./team.mjs"
 
@@ -9,11 +9,11 @@ const EACH = 25
 const members = ["ralph", "tess"]
 
 export const streams = () =>
-  withPeers((peers) =>
+  withBaselines((baselines) =>
     withTeam({ members }, (onSqlite) =>
-      withTeam({ members, database: peers.database }, async (onPostgres) => [
-        ...(await throughput(peers, onSqlite, onPostgres)),
-        await latency(peers, onSqlite),
+      withTeam({ members, database: baselines.database }, async (onPostgres) => [
+        ...(await throughput(baselines, onSqlite, onPostgres)),
+        await latency(baselines, onSqlite),
       ]),
     ),
   )
@@ -34,9 +34,9 @@ async function sending(team) {
   }
 }
 
-async function throughput(peers, onSqlite, onPostgres) {
-  const redis = await peers.redisClient()
-  const connections = await Promise.all(times(AT_ONCE, peers.postgresClient))
+async function throughput(baselines, onSqlite, onPostgres) {
+  const redis = await baselines.redisClient()
+  const connections = await Promise.all(times(AT_ONCE, baselines.postgresClient))
   await connections[0].query("create table plain (id bigserial primary key, text text not null)")
   const insert = { name: "insert", text: "insert into plain (text) values ($1)", values: [TEXT] }
   const rates = await medians(7, {
@@ -46,22 +46,27 @@ async function throughput(peers, onSqlite, onPostgres) {
     redis: () => perSecond(() => redis.xAdd("many", "*", { text: TEXT })),
   })
   return [
-    { name: "64 sends at once : plain inserts", ours: rates.sqlite, theirs: rates.inserts, least: 1.5 },
-    { name: "64 sends at once : Redis Streams", ours: rates.sqlite, theirs: rates.redis, least: 0.3 },
-    { name: "64 sends at once on PostgreSQL : plain inserts", ours: rates.postgres, theirs: rates.inserts, least: 0.5 },
+    { name: "64 sends at once : plain inserts", ours: rates.sqlite, theirs: rates.inserts, minRatio: 1.5 },
+    { name: "64 sends at once : Redis Streams", ours: rates.sqlite, theirs: rates.redis, minRatio: 0.3 },
+    {
+      name: "64 sends at once on PostgreSQL : plain inserts",
+      ours: rates.postgres,
+      theirs: rates.inserts,
+      minRatio: 0.5,
+    },
   ].map((comparison) => ({ ...comparison, unit: "/s" }))
 }
 
 async function untilReceived(receiving, send) {
-  // The reader must be waiting, with its last confirmation behind it.
+  // Give the reader time to acknowledge the last message and block again.
   await delay(30)
   const [time] = await Promise.all([timed(() => receiving), send()])
   return time
 }
 
-async function latency(peers, team) {
+async function latency(baselines, team) {
   const [ralph, tess] = await Promise.all(members.map(team.clientOf))
-  const [writer, reader] = await Promise.all(times(2, peers.redisClient))
+  const [writer, reader] = await Promise.all(times(2, baselines.redisClient))
   const inbox = tess.inbox()[Symbol.asyncIterator]()
   let id = "0"
   const { ours, theirs } = await medians(301, {
@@ -72,5 +77,5 @@ async function latency(peers, team) {
       }),
   })
   await inbox.return()
-  return { name: "from send to a waiting reader : Redis Streams", ours, theirs, unit: "ms", most: 2.5 }
+  return { name: "from send to a waiting reader : Redis Streams", ours, theirs, unit: "ms", maxRatio: 2.5 }
 }

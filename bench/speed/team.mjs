@@ -5,17 +5,18 @@ import { dist } from "../harness.mjs"
 
 const { connect } = await import(join(dist, "sdk.js"))
 
-// The chain limit is off, since it would soon stop the wakes that are measured. Every send is held against the rule.
-const SETTINGS = `name: bench
+// The chain limit is off, since it would soon stop the wakes being measured. Every send is matched against the rule.
+const settingsFor = (members) => `name: bench
 limits: { chain: 0 }
 rules:
   - when: { contains: [GDPR, personal data] }
     then: { tag: gdpr }
+members: [${members.join(", ")}]
 `
 
-/** Gives `use` a team in a new repository, with a HOME and an environment of its own. */
-export async function withTeam({ members, database }, use) {
-  // Short, since sockets are in it.
+/** Calls `use` with a team in a new repository, which has its own HOME and environment. */
+export async function withTeam({ members, settings = settingsFor(members), database }, use) {
+  // The path is short because it holds sockets, whose paths are limited in length.
   const home = mkdtempSync("/tmp/earshot-bench-")
   const cwd = join(home, "project")
   const env = {
@@ -40,7 +41,7 @@ export async function withTeam({ members, database }, use) {
 
   mkdirSync(cwd)
   run(["git", "init", "--quiet"])
-  writeFileSync(join(cwd, "earshot.yaml"), `${SETTINGS}members: [${members.join(", ")}]\n`)
+  writeFileSync(join(cwd, "earshot.yaml"), settings)
   process.once("exit", remove)
   try {
     return await use({ cwd, env, pid: earshot("info").pid, run, earshot, clientOf })
@@ -51,7 +52,7 @@ export async function withTeam({ members, database }, use) {
   }
 }
 
-/** Takes and confirms all of a member's mail, and says how much that was. */
+/** Takes and acknowledges all of a member's mail, and returns the number of messages. */
 export async function emptyInbox(client) {
   for (let count = 0; ; ) {
     const { messages, next } = await client.call("take", { limit: 1000 })

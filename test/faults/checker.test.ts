@@ -1,30 +1,30 @@
 import { join } from "node:path"
 import { beforeAll, describe, expect, test } from "vitest"
 import { CHECKOUT } from "../support/cli.js"
-import { CHECKS, check } from "./checker/check.js"
-import { Case, type Evidence } from "./checker/evidence.js"
-import { BRIEF, faultRun } from "./run.js"
+import { check, INVARIANTS } from "./checker/check.js"
+import { type Evidence, IndexedRun } from "./checker/evidence.js"
+import { faultRun, SHORT_RUN_PACE } from "./run.js"
 import { LEAVER } from "./workload/scenario-clients.js"
-import { OWN_ROOM, SLEEPER } from "./workload/sending.js"
+import { PRIVATE_ROOM, SLEEPER } from "./workload/sending.js"
 import { RULE_WORDS } from "./workload/texts.js"
 
-// Each test forges one detail in the evidence of a real run without faults.
+// Each test corrupts one detail in the evidence of a real run without faults, and expects the checker to report it.
 
-let genuine: Evidence
+let realEvidence: Evidence
 
 beforeAll(async () => {
   const options = { database: "sqlite", dist: join(CHECKOUT, "dist"), seed: 1, messages: 500, faults: 0, deck: {} }
-  ;[genuine] = (await faultRun({ ...options, pace: BRIEF.sqlite })).evidence
+  ;[realEvidence] = (await faultRun({ ...options, pace: SHORT_RUN_PACE.sqlite })).evidence
 }, 10 * 60_000)
 
-function copyToForge() {
-  const evidence = JSON.parse(JSON.stringify(genuine))
+function cloneEvidence() {
+  const evidence = JSON.parse(JSON.stringify(realEvidence))
   const { calls, records } = evidence
   const events = (type, id) => records.events.filter((one) => one.type === type && (!id || one.message_id === id))
   const stored = (id) => records.messages.find((row) => row.id === id)
   const sends = calls.filter(({ op, receipt }) => op === "send" && receipt)
   const takes = calls.filter(({ op, got }) => op === "take" && got?.length)
-  // A direct message that was sent, handed over and read once each, and to which nothing else happened.
+  // A direct message that was sent, delivered and read once each, and has no other events.
   const lifeOf = (id) => records.events.flatMap(({ type, message_id }) => (message_id === id ? type : [])).join(" ")
   const isPlain = ({ kind, key, to, text, receipt }) =>
     kind === "message" &&
@@ -34,7 +34,7 @@ function copyToForge() {
     lifeOf(receipt.id) === "message.sent message.delivered message.read"
   const send = sends.find(isPlain)
   const { id } = send.receipt
-  const isMembers = ({ message }) => records.messages.find(({ seq }) => seq === message).via === "api"
+  const isFromMember = ({ message }) => records.messages.find(({ seq }) => seq === message).via === "api"
   const step = (verb, test = () => true) => calls.find((call) => call.verb === verb && call.task && test(call.input))
   const taskEvents = (type, task) => records.events.filter((one) => one.type === type && one.data.includes(`"${task}"`))
   const task = (id) => records.tasks.find(({ number }) => `t${number}` === id)
@@ -57,9 +57,9 @@ function copyToForge() {
     send,
     id,
     take: takes.find(({ got }) => got.some((seen) => seen.id === id)),
-    request: (state) => records.requests.find((row) => row.state === state && isMembers(row)),
-    remove(rows, isMeant) {
-      rows.splice(0, rows.length, ...rows.filter((row) => !isMeant(row)))
+    request: (state) => records.requests.find((row) => row.state === state && isFromMember(row)),
+    remove(rows, matches) {
+      rows.splice(0, rows.length, ...rows.filter((row) => !matches(row)))
     },
     rewrite(event, changes) {
       event.data = JSON.stringify({ ...JSON.parse(event.data), ...changes })
@@ -67,7 +67,7 @@ function copyToForge() {
   }
 }
 
-/** Two messages of one sender that came in one page. */
+/** Two messages from one sender that were delivered in the same page. */
 function pairInOnePage({ takes }) {
   for (const { got, member } of takes) {
     const pair = got.filter(({ from, kind, attempt }) => from === got[0].from && kind === "message" && attempt === 1)
@@ -75,7 +75,7 @@ function pairInOnePage({ takes }) {
   }
 }
 
-/** The last task of a chain whose middle one was cancelled, and the first. */
+/** The first and the last task of a chain whose middle task was cancelled. */
 function aroundCancelled({ calls, step }) {
   for (const { verb, task: middle } of calls) {
     if (verb !== "cancel" || !middle) continue
@@ -101,7 +101,8 @@ function eraseText(row) {
 
 const secretOf = (text) => text.split(" ").at(-1)
 
-const FORGERIES = {
+/** By invariant: a part of the violation's text, and a corruption that must cause that violation. */
+const CORRUPTIONS = {
   Durable: {
     "has a receipt, but is lost": ({ records, remove, id }) => remove(records.messages, (row) => row.id === id),
     "is not stored as it was sent": ({ stored, id }) => Object.assign(stored(id), { content: '{"text":"other"}' }),
@@ -237,7 +238,7 @@ const FORGERIES = {
         { error: { code: "not_found" } },
       ),
     "by thread, which is for others": ({ calls, sends }) => {
-      const { receipt, text } = sends.find(({ to }) => to === OWN_ROOM)
+      const { receipt, text } = sends.find(({ to }) => to === PRIVATE_ROOM)
       calls.push({ op: "peek", how: "thread", member: SLEEPER, at: {}, saw: [{ id: receipt.id, text }], ended: 1 })
     },
     "by room, after it was withdrawn": ({ calls, sends, stored }) => {
@@ -254,7 +255,7 @@ const FORGERIES = {
       claimBefore(run, last, run.taskEvents("task.finished", first)[0])
     },
     "which it waits for": (run) => {
-      // The hub has ignored an edit, if the task that it added comes too late.
+      // Add a dependency that never finishes, as if the hub had ignored the edit.
       const { input } = run.step("edit", ({ after }) => after)
       input.after = [`t${run.records.tasks.at(-1).number + 1}`]
     },
@@ -320,21 +321,21 @@ const FORGERIES = {
   },
 }
 
-test("the genuine evidence passes", () => {
-  expect(check(genuine)).toEqual([])
+test("the evidence of a real run has no violations", () => {
+  expect(check(realEvidence)).toEqual([])
 })
 
-test("a send that ended in doubt may be stored or not", () => {
-  const { evidence, calls, send } = copyToForge()
+test("a send that is in doubt is accepted whether or not it was stored", () => {
+  const { evidence, calls, send } = cloneEvidence()
   Object.assign(send, { receipt: undefined, error: { code: "hub_unreachable" } })
   calls.push({ ...send, text: "never arrived" })
   expect(check(evidence)).toEqual([])
 })
 
-describe.each(Object.keys(FORGERIES))("%s", (promise) => {
-  test.each(Object.keys(FORGERIES[promise]))("… %s …", (words) => {
-    const run = copyToForge()
-    FORGERIES[promise][words](run)
-    expect([...CHECKS[promise](new Case(run.evidence))]).toContainEqual(expect.stringContaining(words))
+describe.each(Object.keys(CORRUPTIONS))("%s", (promise) => {
+  test.each(Object.keys(CORRUPTIONS[promise]))("the checker reports: … %s …", (words) => {
+    const run = cloneEvidence()
+    CORRUPTIONS[promise][words](run)
+    expect([...INVARIANTS[promise](new IndexedRun(run.evidence))]).toContainEqual(expect.stringContaining(words))
   })
 })

@@ -5,20 +5,21 @@ import { findProgram, skipWithout } from "../support/prerequisites.js"
 import { canMount } from "./cluster/small-disk.js"
 import { deckFor } from "./faults.js"
 import { MUTANTS } from "./mutants.js"
-import { edited } from "./mutation.js"
-import { verdict } from "./report.js"
-import { BRIEF, faultRun, keep } from "./run.js"
+import { applyEdits } from "./mutation.js"
+import { formatVerdict } from "./report.js"
+import { faultRun, SHORT_RUN_PACE, saveEvidence } from "./run.js"
 
 const timeout = 15 * 60_000
 
 async function expectEveryPromiseKept(database, messages, faults) {
   const dist = join(CHECKOUT, "dist")
-  const outcome = await faultRun({ database, dist, seed: 1, messages, faults, pace: BRIEF[database] })
-  const { violations, figures } = outcome
-  if (violations.length > 0) expect.fail(`${verdict(violations)}\nThe evidence is in ${keep(outcome)}.`)
+  const result = await faultRun({ database, dist, seed: 1, messages, faults, pace: SHORT_RUN_PACE[database] })
+  const { violations, stats } = result
+  if (violations.length > 0) expect.fail(`${formatVerdict(violations)}\nThe evidence is in ${saveEvidence(result)}.`)
 
-  expect(figures["messages from members"]).toBeGreaterThanOrEqual(messages)
-  const tried = [
+  expect(stats["messages from members"]).toBeGreaterThanOrEqual(messages)
+  // The run must have exercised each of these, or its clean result would prove little.
+  const required = [
     ...Object.keys(deckFor(database)).map((fault) => `  ${fault}`),
     "  whose lease ran out",
     "  that were given back",
@@ -41,10 +42,10 @@ async function expectEveryPromiseKept(database, messages, faults) {
     "erases of a task",
     "erases of a member",
   ]
-  expect(tried.filter((name) => !figures[name])).toEqual([])
+  expect(required.filter((name) => !stats[name])).toEqual([])
 }
 
-// A run mostly waits, for deadlines and for a frozen hub to lose its lock, so the two go side by side.
+// A run mostly waits, for deadlines and for a frozen hub to lose its lock, so the two run concurrently.
 test.concurrent.skipIf(skipWithout("a mount namespace", canMount()))(
   "every promise holds through faults, on SQLite",
   { timeout },
@@ -57,6 +58,6 @@ test.concurrent.skipIf(skipWithout("PostgreSQL", findProgram("initdb")))(
   () => expectEveryPromiseKept("postgres", 250, 9),
 )
 
-test("each mutant still fits the source", () => {
-  for (const { edits } of MUTANTS) expect(edited(CHECKOUT, edits).size).toBeGreaterThan(0)
+test("every mutant's edits still apply to the source", () => {
+  for (const { edits } of MUTANTS) expect(applyEdits(CHECKOUT, edits).size).toBeGreaterThan(0)
 })

@@ -1,110 +1,122 @@
 import { setTimeout as delay } from "node:timers/promises"
-import type { Node, Rig } from "./cluster/cluster.js"
+import type { Cluster, ClusterNode } from "./cluster/cluster.js"
 import { now } from "./history.js"
 import { Random } from "./random.js"
-import { until } from "./waiting.js"
-import type { Team } from "./workload/connection.js"
+import { pollUntil } from "./waiting.js"
+import type { TeamClients } from "./workload/connection.js"
 
-interface Scene {
-  rig: Rig
-  /** The hub to strike, with its proxies. */
-  node: Node
-  teams: Team[]
+interface FaultContext {
+  cluster: Cluster
+  /** The hub to target, with its proxies. */
+  node: ClusterNode
+  teams: TeamClients[]
   random: Random
 }
 
 interface Fault {
-  /** Faults that need the same thing take turns. All others overlap. */
-  needs: ("hub" | "database" | "replies" | "transactions" | "notifications")[]
-  /** How many cards it has in each database's deck. */
+  /** Faults that share a lock run one at a time. All others may overlap. */
+  locks: ("hub" | "database" | "replies" | "transactions" | "notifications")[]
+  /** The fault's weight on each database. Without one, the fault doesn't apply there. */
   sqlite?: number
   postgres?: number
-  /** Does the harm and mends it. False if it came to nothing, and so doesn't count. */
-  strike(scene: Scene): Promise<boolean>
+  /** Causes the fault and repairs it. Resolves with false if nothing was affected, so that the fault isn't counted. */
+  inject(scene: FaultContext): Promise<boolean>
 }
 
-/** How long a fault waits for something to harm. */
-const AMBUSH = 5000
-const STALLED_AFTER = 20_000
-const LOCK_IS_LOST_WITHIN = 60_000
+/** How long a fault waits for traffic to hit. */
+const TRIGGER_TIMEOUT = 5000
+const STALL_TIMEOUT = 20_000
+const LOCK_LOSS_TIMEOUT = 60_000
 
 export const FAULTS = {
   "hub killed": {
-    needs: ["hub"],
+    locks: ["hub"],
     sqlite: 5,
     postgres: 3,
-    async strike({ node: { hub } }) {
+    async inject({ node: { hub } }) {
       await hub.stop("SIGKILL")
       await hub.start()
       return true
     },
   },
   "hub paused": {
-    needs: ["hub"],
+    locks: ["hub"],
     sqlite: 4,
     postgres: 2,
-    strike: ({ node, random }) => whileFrozen(node, () => delay(random.between(50, 800), true)),
+    inject: ({ node, random }) => whileFrozen(node, () => delay(random.between(50, 800), true)),
   },
   "hub paused past its leases": {
-    needs: ["hub"],
+    locks: ["hub"],
     sqlite: 1,
-    strike: ({ node, teams }) => whileFrozen(node, () => delay(teams[0].plan.lease + 200, true)),
+    inject: ({ node, teams }) => whileFrozen(node, () => delay(teams[0].plan.lease + 200, true)),
   },
   "hub frozen until it lost a lock": {
-    // A restart would take the lock as well.
-    needs: ["hub", "database"],
+    // A restart of the database would release the lock too.
+    locks: ["hub", "database"],
     postgres: 1,
-    strike: ({ rig }) => freezeWithLock(rig),
+    inject: ({ cluster }) => freezeWithLock(cluster),
   },
   "reply cut": {
-    needs: ["replies"],
+    locks: ["replies"],
     sqlite: 8,
     postgres: 4,
-    async strike({ rig, random }) {
-      const trap = new Trap()
+    async inject({ cluster, random }) {
+      const trigger = new OneShot()
       const share = random.pick([0, random.between(1, 99) / 100])
-      for (const { front } of rig.nodes)
-        front.cut = (reply) => (trap.springs() ? Math.floor(reply.length * share) : null)
-      return trap.hasSprung()
+      for (const { clientProxy } of cluster.nodes)
+        clientProxy.truncateReply = (reply) => (trigger.tryFire() ? Math.floor(reply.length * share) : null)
+      return trigger.waitUntilFired()
     },
   },
   "disk full": {
-    needs: ["database"],
+    locks: ["database"],
     sqlite: 2,
-    async strike({ rig: { disk }, teams: [{ calls }], random }) {
+    async inject({ cluster: { disk }, teams: [{ calls }], random }) {
       const since = calls.length
       await disk.fill()
-      // SQLite goes on for as long as its log has room that it can use again.
-      const isFelt = await until(() => calls.slice(since).some(({ error }) => error?.code === "disk_full"), AMBUSH, 50)
+      // SQLite keeps working while its write-ahead log has space to reuse.
+      const wasNoticed = await pollUntil(
+        () => calls.slice(since).some(({ error }) => error?.code === "disk_full"),
+        TRIGGER_TIMEOUT,
+        50,
+      )
       await delay(random.between(0, 500))
       await disk.free()
-      return isFelt
+      return wasNoticed
     },
   },
-  "transaction cut before COMMIT": { needs: ["transactions"], postgres: 3, strike: ({ rig }) => cutAt(rig, "INSERT") },
-  "reply to COMMIT cut": { needs: ["transactions"], postgres: 3, strike: ({ rig }) => cutAt(rig, "COMMIT") },
+  "transaction cut before COMMIT": {
+    locks: ["transactions"],
+    postgres: 3,
+    inject: ({ cluster }) => disconnectAt(cluster, "INSERT"),
+  },
+  "reply to COMMIT cut": {
+    locks: ["transactions"],
+    postgres: 3,
+    inject: ({ cluster }) => disconnectAt(cluster, "COMMIT"),
+  },
   "notifications dropped": {
-    needs: ["notifications"],
+    locks: ["notifications"],
     postgres: 2,
-    async strike({ node: { back }, random }) {
+    async inject({ node: { databaseProxy }, random }) {
       let dropped = 0
-      back.dropsNotification = () => ++dropped > 0
-      await until(() => dropped, AMBUSH)
+      databaseProxy.shouldDropNotification = () => ++dropped > 0
+      await pollUntil(() => dropped, TRIGGER_TIMEOUT)
       await delay(random.between(500, 3000))
-      back.dropsNotification = () => false
+      databaseProxy.shouldDropNotification = () => false
       return dropped > 0
     },
   },
-  "PostgreSQL restarted": { needs: ["database"], postgres: 1, strike: ({ rig }) => restart(rig, "fast") },
-  "PostgreSQL crashed": { needs: ["database"], postgres: 1, strike: ({ rig }) => restart(rig, "immediate") },
+  "PostgreSQL restarted": { locks: ["database"], postgres: 1, inject: ({ cluster }) => restart(cluster, "fast") },
+  "PostgreSQL crashed": { locks: ["database"], postgres: 1, inject: ({ cluster }) => restart(cluster, "immediate") },
 } satisfies Record<string, Fault>
 
 export type FaultName = keyof typeof FAULTS
 
-/** How many cards each fault has. */
+/** The weight of each fault, as its number of cards in `Random.deck`. */
 export type Deck = Partial<Record<FaultName, number>>
 
-export interface Struck {
+export interface InjectedFault {
   fault: FaultName
   began: number
   ended: number
@@ -116,105 +128,112 @@ export function deckFor(database: "sqlite" | "postgres"): Deck {
 }
 
 /**
- * Spreads `count` faults evenly over a run, whose `progress` goes from 0 to 1. It goes on until each fault of the deck has
- * struck, and resolves with everything mended.
+ * Spreads `count` faults evenly over a run, whose `progress` goes from 0 to 1. Continues until every fault in the deck
+ * has been injected, and resolves once all are repaired.
  */
-export async function inflict(
-  { rig, teams, seed, deck, count }: { rig: Rig; teams: Team[]; seed: number; deck: Deck; count: number },
+export async function injectFaults(
+  {
+    cluster,
+    teams,
+    seed,
+    deck,
+    count,
+  }: { cluster: Cluster; teams: TeamClients[]; seed: number; deck: Deck; count: number },
   progress: () => number,
-): Promise<Struck[]> {
-  const struck: Struck[] = []
-  const underWay = new Map<Promise<unknown>, Fault["needs"]>()
+): Promise<InjectedFault[]> {
+  const injected: InjectedFault[] = []
+  const active = new Map<Promise<unknown>, Fault["needs"]>()
   const deal = new Random(seed, "faults").deck<FaultName>(deck, { eachFirst: true })
-  const missing = () => (Object.keys(deck) as FaultName[]).find((name) => !struck.some(({ fault }) => fault === name))
+  const missing = () => (Object.keys(deck) as FaultName[]).find((name) => !injected.some(({ fault }) => fault === name))
   let failure: unknown
 
   for (let dealt = 0; !failure; dealt++) {
-    if (struck.length + underWay.size >= count) await Promise.all(underWay.keys())
-    const fault = struck.length < count ? deal() : missing()
+    if (injected.length + active.size >= count) await Promise.all(active.keys())
+    const fault = injected.length < count ? deal() : missing()
     if (!fault) break
     if (dealt > 2 * count + 50) throw new Error(`The faults find nothing to harm, "${fault}" among them.`)
-    const { needs, strike } = FAULTS[fault] as Fault
-    for (const [other, taken] of underWay) if (taken.some((need) => needs.includes(need))) await other
-    await untilReached(progress, Math.min(1, (struck.length + underWay.size + 1) / (count + 1)))
+    const { locks, inject } = FAULTS[fault] as Fault
+    for (const [other, taken] of active) if (taken.some((lock) => locks.includes(lock))) await other
+    await untilReached(progress, Math.min(1, (injected.length + active.size + 1) / (count + 1)))
 
     const random = new Random(seed, `fault ${dealt}`)
     const began = now()
-    const striking = strike({ rig, teams, random, node: random.pick(rig.nodes) })
-      .then((hasStruck) => hasStruck && struck.push({ fault, began, ended: now() }))
+    const injection = inject({ cluster, teams, random, node: random.pick(cluster.nodes) })
+      .then((wasInjected) => wasInjected && injected.push({ fault, began, ended: now() }))
       .catch((cause) => {
         failure = cause
       })
-      .finally(() => underWay.delete(striking))
-    underWay.set(striking, needs)
+      .finally(() => active.delete(injection))
+    active.set(injection, locks)
   }
-  await Promise.all(underWay.keys())
+  await Promise.all(active.keys())
   if (failure) throw failure
-  return struck
+  return injected
 }
 
-/** Or until nothing moves: a run that has stalled gets its faults all the same, so that it ends. */
+/** Waits for `progress` to reach `goal`, or to stall. A stalled run must still get its faults, so that it ends. */
 async function untilReached(progress: () => number, goal: number): Promise<void> {
   for (let before = progress(); before < goal; before = progress())
-    if (!(await until(() => progress() > before, STALLED_AFTER))) return
+    if (!(await pollUntil(() => progress() > before, STALL_TIMEOUT))) return
 }
 
-/** Springs once, for whatever comes first. */
-class Trap {
-  private isSet = true
+/** A trigger that fires for its first caller only. */
+class OneShot {
+  private isArmed = true
 
-  springs(): boolean {
-    const wasSet = this.isSet
-    this.isSet = false
-    return wasSet
+  tryFire(): boolean {
+    const wasArmed = this.isArmed
+    this.isArmed = false
+    return wasArmed
   }
 
-  async hasSprung(): Promise<boolean> {
-    await until(() => !this.isSet, AMBUSH)
-    return !this.springs()
+  async waitUntilFired(): Promise<boolean> {
+    await pollUntil(() => !this.isArmed, TRIGGER_TIMEOUT)
+    return !this.tryFire()
   }
 }
 
-function cutAt({ nodes }: Rig, wanted: string): Promise<boolean> {
-  const trap = new Trap()
-  for (const { back } of nodes) back.cutsAt = (command) => command === wanted && trap.springs()
-  return trap.hasSprung()
+function disconnectAt({ nodes }: Cluster, wanted: string): Promise<boolean> {
+  const trigger = new OneShot()
+  for (const { databaseProxy } of nodes)
+    databaseProxy.shouldDisconnectAt = (command) => command === wanted && trigger.tryFire()
+  return trigger.waitUntilFired()
 }
 
-async function whileFrozen({ hub }: Node, meanwhile: () => Promise<boolean>): Promise<boolean> {
+async function whileFrozen({ hub }: ClusterNode, meanwhile: () => Promise<boolean>): Promise<boolean> {
   hub.signal("SIGSTOP")
   return meanwhile().finally(() => hub.signal("SIGCONT"))
 }
 
-/** Freezes the next hub that writes. It goes on at once if it holds no lock, and otherwise when PostgreSQL has taken that. */
-async function freezeWithLock(rig: Rig): Promise<boolean> {
-  const trap = new Trap()
-  let node: Node
-  for (const one of rig.nodes) {
-    one.back.onInsert = () => {
-      if (!trap.springs()) return
-      node = one
+/** Freezes the next hub that writes, until PostgreSQL takes its lock away. A hub that holds no lock resumes at once. */
+async function freezeWithLock(cluster: Cluster): Promise<boolean> {
+  const trigger = new OneShot()
+  let node: ClusterNode
+  for (const candidate of cluster.nodes) {
+    candidate.databaseProxy.onInsert = () => {
+      if (!trigger.tryFire()) return
+      node = candidate
       node.hub.signal("SIGSTOP")
     }
   }
-  if (!(await trap.hasSprung())) return false
+  if (!(await trigger.waitUntilFired())) return false
   // A transaction has an id once it has locked its team's row.
   const holders = async () => {
     const sql = "select pid from pg_stat_activity where state = 'idle in transaction' and backend_xid is not null"
-    return (await rig.postgres.query(sql).catch(() => [])).filter(({ pid }) => node.back.backends.has(pid))
+    return (await cluster.postgres.query(sql).catch(() => [])).filter(({ pid }) => node.databaseProxy.backends.has(pid))
   }
   return whileFrozen(node, async () => {
     await delay(200)
     if ((await holders()).length === 0) return false
-    if (!(await until(async () => (await holders()).length === 0, LOCK_IS_LOST_WITHIN, 250)))
-      rig.incidents.push("a frozen hub kept a team's lock")
-    // The other hubs write for a while, so that it wakes to a team that has moved on.
+    if (!(await pollUntil(async () => (await holders()).length === 0, LOCK_LOSS_TIMEOUT, 250)))
+      cluster.incidents.push("a frozen hub kept a team's lock")
+    // Let the other hubs write, so that the frozen one resumes with stale state.
     await delay(1000)
     return true
   })
 }
 
-async function restart({ postgres }: Rig, mode: "fast" | "immediate"): Promise<boolean> {
+async function restart({ postgres }: Cluster, mode: "fast" | "immediate"): Promise<boolean> {
   await postgres.stop(mode)
   await postgres.start()
   return true

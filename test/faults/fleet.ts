@@ -1,53 +1,53 @@
 import { setTimeout as delay } from "node:timers/promises"
 import type { Evidence } from "./checker/evidence.js"
-import { Rig } from "./cluster/cluster.js"
+import { Cluster } from "./cluster/cluster.js"
 import { now } from "./history.js"
-import type { Figures } from "./report.js"
-import { judge, type Outcome, planFor } from "./run.js"
-import { Team } from "./workload/connection.js"
+import type { Stats } from "./report.js"
+import { checkRun, planFor, type RunResult } from "./run.js"
+import { TeamClients } from "./workload/connection.js"
 import { Workload } from "./workload/workload.js"
 
 export interface FleetOptions {
   dist: string
   seed: number
   teams: number
-  /** In each team. */
+  /** The number of agents in each team. */
   agents: number
-  /** Between two things that one agent does, in milliseconds. */
+  /** The time between an agent's actions, in milliseconds. */
   interval: number
-  /** How long the time before the kill, without the hub, and after its return each last. */
+  /** The length of each phase, in milliseconds: before the kill, without the hub, and after its restart. */
   phase: number
 }
 
 interface Phase {
   from: number
   to: number
-  /** Counted at its end. */
-  counts: Figures
+  /** Taken at the end of the phase. */
+  counts: Stats
 }
 
-const PATIENCE = 180_000
+const TIMEOUT = 180_000
 
-/** Many agents, each a program that loops over its inbox, on three hubs of which one is killed and comes back. */
-export async function fleetRun(options: FleetOptions): Promise<Outcome & { phases: Record<string, Figures> }> {
+/** Runs many agents that each loop over their inbox, on three hubs. One hub is killed and later restarted. */
+export async function fleetRun(options: FleetOptions): Promise<RunResult & { phases: Record<string, Stats> }> {
   const plans = Array.from({ length: options.teams }, (_, index) => ({
     ...planFor(`team${index}`, options.agents, 5),
     lease: 15_000,
     reply: 20_000,
     settings: { limits: { chain: 0 } },
   }))
-  const rig = new Rig({ database: "postgres", dist: options.dist, hubs: 3, hasProxies: false })
-  const teams = plans.map((plan) => new Team(plan, rig))
-  const workload = new Workload(rig, teams, options.seed)
+  const cluster = new Cluster({ database: "postgres", dist: options.dist, hubs: 3, hasProxies: false })
+  const teams = plans.map((plan) => new TeamClients(plan, cluster))
+  const workload = new Workload(cluster, teams, options.seed)
   try {
-    await rig.start(plans)
-    await workload.connectPrograms()
-    workload.chat(options.interval)
+    await cluster.start(plans)
+    await workload.connectInboxLoops()
+    workload.sendSteadily(options.interval)
 
-    const { hub } = rig.nodes[0]
-    const phase = async (beginning: () => Promise<void>): Promise<Phase> => {
+    const { hub } = cluster.nodes[0]
+    const phase = async (onStart: () => Promise<void>): Promise<Phase> => {
       const from = now()
-      await Promise.all([beginning(), delay(options.phase)])
+      await Promise.all([onStart(), delay(options.phase)])
       return { from, to: now(), counts: { "agents in their loops": countListening(teams) } }
     }
     const phases = {
@@ -55,29 +55,29 @@ export async function fleetRun(options: FleetOptions): Promise<Outcome & { phase
       "hub down": await phase(() => hub.stop("SIGKILL")),
       "hub back": await phase(() => hub.start()),
     }
-    await workload.finish(PATIENCE)
+    await workload.finish(TIMEOUT)
 
     const { from: began, to: ended } = phases["hub down"]
-    const outcome = await judge(rig, teams, [{ fault: "hub killed", began, ended }])
+    const result = await checkRun(cluster, teams, [{ fault: "hub killed", began, ended }])
     const timed = Object.entries(phases).map(([name, one]) => [
       name,
-      { ...one.counts, ...timings(outcome.evidence, one) },
+      { ...one.counts, ...latencies(result.evidence, one) },
     ])
-    return { ...outcome, phases: Object.fromEntries(timed) }
+    return { ...result, phases: Object.fromEntries(timed) }
   } finally {
     await workload.stop(0)
-    rig.destroy()
+    cluster.destroy()
   }
 }
 
-function countListening(teams: Team[]): number {
-  const waiting = ({ calls }: Team) =>
+function countListening(teams: TeamClients[]): number {
+  const waiting = ({ calls }: TeamClients) =>
     calls.filter(({ op, member, ended }) => op === "take" && member !== "human" && ended === undefined).length
   return teams.reduce((sum, team) => sum + waiting(team), 0)
 }
 
-/** Of the plain messages that were sent in a phase: the time until the receipt, and until the first recipient had it. */
-function timings(evidence: Evidence[], { from, to }: Phase): Figures {
+/** For the messages sent in a phase: the time to the receipt and, for plain ones, to the first recipient. */
+function latencies(evidence: Evidence[], { from, to }: Phase): Stats {
   const [receipts, arrivals]: number[][] = [[], []]
   let failed = 0
   for (const { calls } of evidence) {
@@ -98,12 +98,12 @@ function timings(evidence: Evidence[], { from, to }: Phase): Figures {
   return {
     sends: receipts.length,
     "sends that failed": failed,
-    ...spread("ms to the receipt", receipts),
-    ...spread("ms to the reader", arrivals),
+    ...percentiles("ms to the receipt", receipts),
+    ...percentiles("ms to the reader", arrivals),
   }
 }
 
-function spread(name: string, times: number[]): Figures {
+function percentiles(name: string, times: number[]): Stats {
   const sorted = times.toSorted((a, b) => a - b)
   const at = (share: number) => Math.round(sorted[Math.ceil(share * sorted.length) - 1])
   return { [`${name}, median`]: at(0.5), [`${name}, 99th percentile`]: at(0.99), [`${name}, longest`]: at(1) }

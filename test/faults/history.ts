@@ -1,6 +1,6 @@
-// What the clients asked and were told. Of each call it keeps only what a promise speaks of.
+// The history of a run: what each client asked, and what it was told. It keeps only the fields that an invariant needs.
 
-export interface Seen {
+export interface SeenMessage {
   id: string
   from: string
   via: string
@@ -9,17 +9,17 @@ export interface Seen {
   attempt?: number
 }
 
-interface Common {
+interface BaseCall {
   member: string
-  /** Which of the member's connections made it. */
+  /** The number of the connection that made the call. */
   client: number
   began: number
-  /** Missing if it never ended. */
+  /** Absent if the call never ended. */
   ended?: number
   error?: { code: string; message: string }
 }
 
-export interface Send extends Common {
+export interface Send extends BaseCall {
   op: "send" | "ask"
   /** A member, a group or a room, or a room and a member with a comma. */
   to: string
@@ -31,51 +31,52 @@ export interface Send extends Common {
   replyTo?: string
   ref?: string
   deadline?: string
-  /** A false sender. */
+  /** A forged sender, which the hub must refuse. */
   from?: string
-  /** Its recipient is blocked, so it must arrive without anyone's looking for it. */
+  /** The recipient is blocked in a wait, so the message must arrive without another call. */
   mustWake?: boolean
   receipt?: { id: string; event: number; duplicate: boolean }
-  answer?: Seen
+  answer?: SeenMessage
 }
 
-export interface Take extends Common {
+export interface Take extends BaseCall {
   op: "take"
   how: "wait" | "read" | "pull"
   reader: string
   key?: string
-  got?: Seen[]
+  got?: SeenMessage[]
 }
 
-export interface Settle extends Common {
+export interface MessageUpdate extends BaseCall {
   op: "ack" | "release" | "withdraw"
   ids: string[]
-  /** Those that the hub says it applied to. The SDK's loop doesn't tell. */
+  /** The ids that the hub says were affected. The SDK's `inbox()` loop doesn't report them. */
   applied?: string[]
 }
 
-export interface Peek extends Common {
+/** An attempt to read a message, which the caller may not be allowed to see. */
+export interface Peek extends BaseCall {
   op: "peek"
   how: string
-  /** A message that has a receipt, in this team or another. */
+  /** The target: a message that has a receipt, in this team or another. */
   at: { team: string; id: string }
   saw?: { id: string; text?: string }[]
 }
 
-export interface Follow extends Common {
+export interface Follow extends BaseCall {
   op: "follow"
   events?: { seq: number; hash: string }[]
 }
 
-export interface Verify extends Common {
+export interface Verify extends BaseCall {
   op: "verify"
   problem?: string
 }
 
-export interface TaskCall extends Common {
+export interface TaskCall extends BaseCall {
   op: "task"
   verb: "add" | "edit" | "claim" | "progress" | "block" | "unblock" | "finish" | "cancel"
-  /** The same in each repeat of the call. */
+  /** The idempotency key, which is the same in every retry. */
   key: string
   input: {
     id?: string
@@ -92,21 +93,21 @@ export interface TaskCall extends Common {
   task?: { id: string }
 }
 
-export interface TaskList extends Common {
+export interface TaskList extends BaseCall {
   op: "tasks"
   tasks?: { id: string; revises: string | null }[]
 }
 
-export interface Erase extends Common {
+export interface Erase extends BaseCall {
   op: "erase"
-  /** One of the three. */
+  /** Exactly one of the three is set. */
   named: { message?: string; task?: string; member?: string }
   erased?: { messages: number; tasks: number }
 }
 
-export type Call = Send | Take | Settle | Peek | Follow | Verify | TaskCall | TaskList | Erase
+export type Call = Send | Take | MessageUpdate | Peek | Follow | Verify | TaskCall | TaskList | Erase
 
-/** What happens to each message that has the word. */
+/** A rule of earshot.yaml, for messages that contain `word`. */
 export interface Rule {
   word: string
   copy?: string
@@ -121,20 +122,20 @@ export interface TeamPlan {
   /** The agents in each room, besides `general`. */
   rooms?: Record<string, string[]>
   rules?: Rule[]
-  /** In milliseconds. */
+  /** The lease and the default reply deadline, in milliseconds. */
   lease: number
   reply: number
   settings?: object
 }
 
-/** Every text has this word, so that a leak is easy to find. */
-export const MARK = "confidential"
+/** Every text contains this word, so that a leak is easy to find. */
+export const CANARY = "confidential"
 
-/** The last word of a text that is going to be erased, and of any other. Each is in one text only. */
-export const SECRETS = /secret\d+x/g
-export const WORDS = /\bn\d+x/g
+/** Each text ends in a unique word: a secret one if the text will be erased, and an ordinary one otherwise. */
+export const SECRET_WORDS = /secret\d+x/g
+export const UNIQUE_WORDS = /\bn\d+x/g
 
-// After one of these, the call may or may not have taken effect.
+// After one of these errors, the call may or may not have taken effect.
 const IN_DOUBT = new Set([
   "hub_unreachable",
   "hub_stopping",
@@ -148,12 +149,12 @@ export function isInDoubt({ ended, error }: Call): boolean {
   return ended === undefined || IN_DOUBT.has(error?.code)
 }
 
-/** Whether it failed because of a fault, and not because of what it asked for. */
-export function isFromFault(call: Call): boolean {
+/** Whether a call failed because of a fault, rather than because of what it asked for. */
+export function failedByFault(call: Call): boolean {
   return isInDoubt(call) || ["disk_full", "erase_incomplete"].includes(call.error?.code)
 }
 
-/** Milliseconds since 1970, fine enough to tell which of two calls ended first. */
+/** Milliseconds since 1970, precise enough to tell which of two calls ended first. */
 export function now(): number {
   return performance.timeOrigin + performance.now()
 }

@@ -3,8 +3,8 @@ import { join } from "node:path"
 import { build, type Plugin } from "esbuild"
 import type { Mutant } from "./mutants.js"
 
-/** Each file that the edits touch, as they leave it. */
-export function edited(checkout: string, edits: Mutant["edits"]): Map<string, string> {
+/** Returns the edited text of each file that the edits touch, by path. */
+export function applyEdits(checkout: string, edits: Mutant["edits"]): Map<string, string> {
   const sources = new Map<string, string>()
   for (const [file, piece, replacement] of edits) {
     const path = join(checkout, "src", file)
@@ -18,9 +18,9 @@ export function edited(checkout: string, edits: Mutant["edits"]): Map<string, st
   return sources
 }
 
-/** Builds the command and the SDK into an empty folder. The edits are made on the way, and never reach the source. */
-export async function buildWith(checkout: string, edits: Mutant["edits"], folder: string) {
-  const sources = edited(checkout, edits)
+/** Builds the command and the SDK into an empty folder. The edits are applied in memory, never to the source. */
+export async function buildMutant(checkout: string, edits: Mutant["edits"], folder: string) {
+  const sources = applyEdits(checkout, edits)
   const mutate: Plugin = {
     name: "mutate",
     setup: ({ onLoad }) =>

@@ -1,6 +1,6 @@
 import { createHash } from "node:crypto"
 
-/** Seeded choices. Each name has a stream of its own, so that one actor's pace doesn't change another's choices. */
+/** A seeded generator. Each name has its own sequence, so that one actor's timing can't change another's choices. */
 export class Random {
   private state: number
 
@@ -8,12 +8,12 @@ export class Random {
     this.state = createHash("sha256").update(`${seed} ${name}`).digest().readInt32LE() || 1
   }
 
-  /** A whole number from `least` to `most`, by xorshift. */
-  between(least: number, most: number): number {
+  /** An integer from `min` to `max` inclusive, by xorshift. */
+  between(min: number, max: number): number {
     this.state ^= this.state << 13
     this.state ^= this.state >>> 17
     this.state ^= this.state << 5
-    return least + Math.floor(((this.state >>> 0) / 2 ** 32) * (most - least + 1))
+    return min + Math.floor(((this.state >>> 0) / 2 ** 32) * (max - min + 1))
   }
 
   oneIn(count: number): boolean {
@@ -25,8 +25,9 @@ export class Random {
   }
 
   /**
-   * Deals from a shuffled deck with so many cards of each name. Unlike dice, it brings up the rare ones in a short run.
-   * With `eachFirst`, one card of each name comes before the first deck.
+   * Weighted sampling without replacement: deals from a deck with `counts` cards of each name, and refills it when it
+   * is empty. Unlike independent draws, this brings up rare cards even in a short run. With `eachFirst`, one card of
+   * each name is dealt before the first deck.
    */
   deck<Card extends string>(counts: Partial<Record<Card, number>>, { eachFirst = false } = {}): () => Card {
     let cards = eachFirst ? (Object.keys(counts) as Card[]) : []

@@ -1,6 +1,6 @@
-// The hub's own records, read straight from its tables once it has stopped. None of the hub's code takes part.
+// The hub's records, read directly from its tables after it has stopped, without any of the hub's code.
 
-import { SECRETS } from "./history.js"
+import { SECRET_WORDS } from "./history.js"
 
 type Row = ReturnType<typeof JSON.parse>
 
@@ -18,27 +18,27 @@ export interface Records {
   traces: Trace[]
 }
 
-/** A table or a file that holds a word of a text that was meant to be erased. */
+/** A place, such as a table or a file, that contains a secret word. */
 export interface Trace {
   place: string
   word: string
 }
 
-export function tracesIn(place: string, content: string): Trace[] {
-  return [...new Set(content.match(SECRETS))].map((word) => ({ place, word }))
+export function findTraces(place: string, content: string): Trace[] {
+  return [...new Set(content.match(SECRET_WORDS))].map((word) => ({ place, word }))
 }
 
-/** Searches every column of every table that `listing` names, whichever team a row belongs to. */
-export async function tracesInTables(query: Query, listing: string): Promise<Trace[]> {
+/** Searches every row, of any team, in the tables that the query `listing` returns. */
+export async function findTracesInTables(query: Query, listing: string): Promise<Trace[]> {
   const traces: Trace[] = []
   for (const { name } of await query(listing)) {
     const rows = await query(`select * from "${name}"`)
-    traces.push(...tracesIn(`the table ${name}`, rows.flatMap(Object.values).join(" ")))
+    traces.push(...findTraces(`the table ${name}`, rows.flatMap(Object.values).join(" ")))
   }
   return traces
 }
 
-/** A SQLite file holds one team, whatever its name. */
+/** Reads one team's tables. A SQLite file holds a single team, whatever its name. */
 export async function readRecords(query: Query, name: string, traces: Trace[]): Promise<Records> {
   const teams = await query("select * from teams")
   const team = teams.length === 1 ? teams[0] : teams.find((row) => row.name === name)

@@ -1,11 +1,11 @@
-import { CHECKS, type Violation } from "./checker/check.js"
+import { INVARIANTS, type Violation } from "./checker/check.js"
 import { type Evidence, groupBy } from "./checker/evidence.js"
 import { isInDoubt, type TaskCall } from "./history.js"
 
-export type Figures = Record<string, number>
+export type Stats = Record<string, number>
 
-/** What a run has put the promises through. */
-export function figuresOf({ plan, calls, records }: Evidence): Figures {
+/** Counts what a run has exercised. */
+export function statsOf({ plan, calls, records }: Evidence): Stats {
   const count = <Item>(items: Item[], test: (item: Item) => unknown) => items.filter(test).length
   const events = (type: string, part = "") =>
     count(records.events, (event) => event.type === type && event.data.includes(part))
@@ -61,24 +61,24 @@ function routedPost({ type, message }: { type: string; message: number }): numbe
   return type === "route.decided" ? [message] : []
 }
 
-export function sum(all: Figures[]): Figures {
-  const total: Figures = {}
+export function sumStats(all: Stats[]): Stats {
+  const total: Stats = {}
   for (const [name, count] of all.flatMap(Object.entries)) total[name] = (total[name] ?? 0) + count
   return total
 }
 
-/** A row for each figure, and a column for each heading. */
-export function table(columns: Record<string, Figures>): string {
+/** Formats a table with a row for each statistic, and a column for each key of `columns`. */
+export function formatTable(columns: Record<string, Stats>): string {
   const names = [...new Set(Object.values(columns).flatMap(Object.keys))]
   const line = (name: string, cells: string[]) => name.padEnd(36) + cells.map((cell) => cell.padStart(12)).join("")
-  const cellsOf = (name: string) => Object.values(columns).map((figures) => figures[name]?.toLocaleString("en") ?? "")
+  const cellsOf = (name: string) => Object.values(columns).map((stats) => stats[name]?.toLocaleString("en") ?? "")
   return [line("", Object.keys(columns)), ...names.map((name) => line(name, cellsOf(name)))].join("\n")
 }
 
-/** A line for each promise, with the first few cases of each that was broken. */
-export function verdict(violations: Violation[]): string {
+/** Formats a line for each promise, with the first few violations of each broken one. */
+export function formatVerdict(violations: Violation[]): string {
   const byPromise = groupBy(violations, ({ promise }) => promise)
-  const lines = Object.keys(CHECKS).flatMap((promise) => {
+  const lines = Object.keys(INVARIANTS).flatMap((promise) => {
     const cases = byPromise.get(promise as Violation["promise"]) ?? []
     const examples = cases.slice(0, 5).map(({ team, what }) => `    ${team ? `${team}: ` : ""}${what}`)
     return [`${promise.padEnd(16)}${cases.length === 0 ? "kept" : `BROKEN (${cases.length})`}`, ...examples]

@@ -3,43 +3,54 @@ import { tmpdir } from "node:os"
 import { join } from "node:path"
 import { check, type Violation } from "./checker/check.js"
 import { type Evidence, groupBy } from "./checker/evidence.js"
-import { Rig, type RigOptions } from "./cluster/cluster.js"
-import { type Deck, deckFor, inflict, type Struck } from "./faults.js"
+import { Cluster, type ClusterOptions } from "./cluster/cluster.js"
+import { type Deck, deckFor, type InjectedFault, injectFaults } from "./faults.js"
 import type { TeamPlan } from "./history.js"
-import { type Figures, figuresOf, sum } from "./report.js"
-import { until } from "./waiting.js"
-import { Team } from "./workload/connection.js"
+import { type Stats, statsOf, sumStats } from "./report.js"
+import { pollUntil } from "./waiting.js"
+import { TeamClients } from "./workload/connection.js"
 import { LEAVER, PLANNER, WORKERS } from "./workload/scenario-clients.js"
-import { type Action, MIX, OWN_ROOM, ROOMS_AND_RULES, SLEEPER } from "./workload/sending.js"
+import { ACTION_WEIGHTS, type Action, PRIVATE_ROOM, ROOM_AND_RULE_WEIGHTS, SLEEPER } from "./workload/sending.js"
 import { RULE_WORDS } from "./workload/texts.js"
 import { Workload } from "./workload/workload.js"
 
-export interface RunOptions extends Pick<RigOptions, "database" | "dist" | "underTest"> {
+// A fault run tests the promises end to end, in the manner of Jepsen:
+//
+// 1. cluster/ starts real hub processes on a real database, with proxies in between that can cut connections.
+// 2. workload/ drives the hubs through the SDK, and records every call and its result in a history (history.ts).
+// 3. Meanwhile faults.ts kills and freezes hubs, cuts replies, fills the disk and crashes PostgreSQL.
+// 4. The faults stop, and the workload waits for deadlines to pass and inboxes to drain.
+// 5. checker/ tests each invariant against the history and the hub's tables (records.ts).
+//
+// Nothing is asserted during the run. A call that a fault interrupts may or may not have taken effect, and only the
+// final tables can tell which. A seed fixes every random choice, but not the timing of processes.
+
+export interface RunOptions extends Pick<ClusterOptions, "database" | "dist" | "underTest"> {
   seed: number
-  /** It goes on until it has had at least this many of each. */
+  /** The run continues until it has had at least this many messages and this many faults. */
   messages: number
   faults: number
-  /** By default, every fault that the database can have. */
+  /** Which faults to inject. The default is every fault that applies to the database. */
   deck?: Deck
-  /** How long the hubs get for each thing that they owe once the faults are over. */
-  patience?: number
+  /** How long each step of the final drain may take. */
+  timeoutMs?: number
   pace?: Pace
 }
 
 interface Pace {
-  /** The lease and the default deadline, in milliseconds. */
+  /** The lease and the default reply deadline, in milliseconds. */
   lease: number
   reply: number
-  /** The most that all senders together do in a second. */
+  /** The limit on actions per second, for all senders together. */
   rate: number
-  /** The cards for plain direct messages in the senders' deck. With fewer, everything else comes up more often. */
+  /** The weight of plain direct messages. A lower weight makes every other action more frequent. */
   direct: number
 }
 
-const FULL_FLOOD: Pace = { lease: 3000, reply: 4000, rate: Number.POSITIVE_INFINITY, direct: MIX.direct }
+const FULL_SPEED: Pace = { lease: 3000, reply: 4000, rate: Number.POSITIVE_INFINITY, direct: ACTION_WEIGHTS.direct }
 
-/** For a run that is over in seconds, and leaves the processor to the faults and to other tests. */
-export const BRIEF: Record<RunOptions["database"], Pace> = {
+/** For a run that ends within seconds, and leaves processor time to the faults and to other tests. */
+export const SHORT_RUN_PACE: Record<RunOptions["database"], Pace> = {
   sqlite: { lease: 1200, reply: 1200, rate: 300, direct: 300 },
   postgres: { lease: 2000, reply: 1200, rate: 40, direct: 200 },
 }
@@ -50,78 +61,92 @@ const RULES = [
   { word: RULE_WORDS.deny, deny: "Not from here" },
 ]
 
-export interface Outcome {
+export interface RunResult {
   violations: Violation[]
-  figures: Figures
+  stats: Stats
   evidence: Evidence[]
-  struck: Struck[]
+  injected: InjectedFault[]
 }
 
-/** Every team has the same names, so that a query which forgets its team finds something. */
+/** Every team has the same member names, so that a query that fails to filter by team returns wrong rows. */
 export function planFor(name: string, agents: number, groupSize: number): Pick<TeamPlan, "name" | "agents"> {
   const members = Array.from({ length: agents - 1 }, (_, index) => [`a${index}`, [`g${Math.floor(index / groupSize)}`]])
   return { name, agents: { ...Object.fromEntries(members), [SLEEPER]: [] } }
 }
 
-/** Floods real hubs through the SDK while faults strike, lets things settle, and checks every promise. */
-export async function faultRun(options: RunOptions): Promise<Outcome> {
-  const { database, seed, messages, faults, deck = deckFor(database), patience = 120_000, pace = FULL_FLOOD } = options
+/** Runs the workload while injecting faults, and checks every invariant. */
+export async function faultRun(options: RunOptions): Promise<RunResult> {
+  const { database, seed, messages, faults, deck = deckFor(database), timeoutMs = 120_000, pace = FULL_SPEED } = options
   const { lease, reply, rate, direct } = pace
   const isShared = database === "postgres"
-  // The chain limit would rightly stop agents that do nothing but wake each other, and character would send them to rest.
+  // The chain limit would stop agents that only wake each other, and character would send them to rest.
   const settings = { limits: { chain: 0 }, character: false }
   const plans = (isShared ? ["red", "blue"] : ["red"]).map((name) => {
     const agents = { ...planFor(name, isShared ? 5 : 7, isShared ? 2 : 3).agents, [LEAVER]: [] }
-    const rooms = { [OWN_ROOM]: [PLANNER, ...WORKERS.slice(0, 2), LEAVER] }
+    const rooms = { [PRIVATE_ROOM]: [PLANNER, ...WORKERS.slice(0, 2), LEAVER] }
     return { name, agents, rooms, rules: RULES, lease, reply, settings }
   })
-  // A read splits a list of calls between two commits, and on PostgreSQL the first may fail while the second stands.
-  const mix = { ...MIX, ...ROOMS_AND_RULES, direct, ...(isShared && { peek: 100, direct: direct + MIX.peek - 100 }) }
-  const rig = new Rig({ ...options, hubs: isShared ? 3 : 1, hasProxies: true, hasSmallDisk: "disk full" in deck })
-  const teams = plans.map((plan) => new Team(plan, rig))
-  const workload = new Workload(rig, teams, seed)
+  // More reads on PostgreSQL: a read splits a list of calls between two commits, of which only the first may fail.
+  const mix = {
+    ...ACTION_WEIGHTS,
+    ...ROOM_AND_RULE_WEIGHTS,
+    direct,
+    ...(isShared && { peek: 100, direct: direct + ACTION_WEIGHTS.peek - 100 }),
+  }
+  const cluster = new Cluster({
+    ...options,
+    hubs: isShared ? 3 : 1,
+    hasProxies: true,
+    hasSmallDisk: "disk full" in deck,
+  })
+  const teams = plans.map((plan) => new TeamClients(plan, cluster))
+  const workload = new Workload(cluster, teams, seed)
   try {
-    await rig.start(plans)
-    await workload.connectRivals()
+    await cluster.start(plans)
+    await workload.connectCompetingReaders()
     await workload.startScenarios()
     workload.flood(mix, isShared ? 16 : 64, rate)
-    const struck = await inflict({ rig, teams, seed, deck, count: faults }, () => workload.accepted / messages)
+    const injected = await injectFaults(
+      { cluster, teams, seed, deck, count: faults },
+      () => workload.accepted / messages,
+    )
     while (workload.accepted < messages) {
       const before = workload.accepted
-      if (await until(() => workload.accepted > before, patience)) continue
-      rig.incidents.push("the hubs took no more messages after the faults")
+      if (await pollUntil(() => workload.accepted > before, timeoutMs)) continue
+      cluster.incidents.push("the hubs took no more messages after the faults")
       break
     }
-    workload.doEach(Object.keys(mix) as Action[])
-    await workload.finish(patience)
-    return await judge(rig, teams, struck)
+    workload.runEachOnce(Object.keys(mix) as Action[])
+    await workload.finish(timeoutMs)
+    return await checkRun(cluster, teams, injected)
   } finally {
     await workload.stop(0)
-    rig.destroy()
+    cluster.destroy()
   }
 }
 
-export async function judge(rig: Rig, teams: Team[], struck: Struck[]): Promise<Outcome> {
-  await rig.stopHubs()
-  const records = await rig.recordsOf(teams.map(({ plan }) => plan.name))
+/** Stops the hubs, reads their tables, and runs the checker on each team. */
+export async function checkRun(cluster: Cluster, teams: TeamClients[], injected: InjectedFault[]): Promise<RunResult> {
+  await cluster.stopHubs()
+  const records = await cluster.recordsOf(teams.map(({ plan }) => plan.name))
   const evidence = teams.map(({ plan, calls }, index) => ({ plan, calls, records: records[index] }))
-  const incidents = rig.incidents.map((what) => ({ promise: "Keeps working" as const, what }))
-  const kinds = [...groupBy(struck, ({ fault }) => fault)].map(([fault, all]) => [`  ${fault}`, all.length])
+  const incidents = cluster.incidents.map((what) => ({ promise: "Keeps working" as const, what }))
+  const kinds = [...groupBy(injected, ({ fault }) => fault)].map(([fault, all]) => [`  ${fault}`, all.length])
   return {
     violations: [...evidence.flatMap(check), ...incidents],
-    figures: { ...sum(evidence.map(figuresOf)), faults: struck.length, ...Object.fromEntries(kinds.sort()) },
+    stats: { ...sumStats(evidence.map(statsOf)), faults: injected.length, ...Object.fromEntries(kinds.sort()) },
     evidence,
-    struck,
+    injected,
   }
 }
 
-/** Writes a run down for whoever must find the cause, as files with one JSON value on each line. Returns their folder. */
-export function keep({ violations, struck, evidence }: Outcome): string {
+/** Writes the history and the tables of a run as JSON Lines files, for debugging. Returns their folder. */
+export function saveEvidence({ violations, injected, evidence }: RunResult): string {
   const folder = mkdtempSync(join(tmpdir(), "earshot-evidence-"))
   const write = (name: string, rows: object[]) =>
     writeFileSync(join(folder, `${name}.jsonl`), rows.map((row) => `${JSON.stringify(row)}\n`).join(""))
   write("violations", violations)
-  write("faults", struck)
+  write("faults", injected)
   for (const { plan, calls, records } of evidence) {
     write(`${plan.name}-calls`, calls)
     for (const table of ["events", "messages", "requests", "tasks", "notes", "traces"])

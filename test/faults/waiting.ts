@@ -1,8 +1,8 @@
 import { setTimeout as delay } from "node:timers/promises"
 
-/** Whether `condition` came true within `patience` milliseconds. */
-export async function until(condition: () => unknown, patience: number, interval = 20): Promise<boolean> {
-  const giveUpAt = Date.now() + patience
+/** Polls `condition`, and returns whether it became true in time. */
+export async function pollUntil(condition: () => unknown, timeoutMs: number, interval = 20): Promise<boolean> {
+  const giveUpAt = Date.now() + timeoutMs
   while (!(await condition())) {
     if (Date.now() >= giveUpAt) return false
     await delay(interval)
@@ -10,17 +10,17 @@ export async function until(condition: () => unknown, patience: number, interval
   return true
 }
 
-/** Whether `work` ended within `patience` milliseconds. */
-export async function within(work: Promise<unknown>, patience: number): Promise<boolean> {
+/** Returns whether `work` finished in time. */
+export async function finishesWithin(work: Promise<unknown>, timeoutMs: number): Promise<boolean> {
   const ended = new AbortController()
   try {
-    return await Promise.race([work.then(() => true), delay(patience, false, { signal: ended.signal })])
+    return await Promise.race([work.then(() => true), delay(timeoutMs, false, { signal: ended.signal })])
   } finally {
     ended.abort()
   }
 }
 
-/** A pause that ends early, and quietly, with `signal`. */
-export function rest(milliseconds: number, signal: AbortSignal): Promise<void> {
+/** Sleeps, and resolves early if `signal` aborts. */
+export function sleep(milliseconds: number, signal: AbortSignal): Promise<void> {
   return delay(milliseconds, undefined, { signal }).catch(() => {})
 }

@@ -1,6 +1,6 @@
-import { type Case, copyOf, groupBy, HUB, type Logged } from "./evidence.js"
+import { copyKey, groupBy, HUB, type IndexedRun, type LoggedEvent } from "./evidence.js"
 
-const MOST_FAILURES = 5
+const MAX_FAILURES = 5
 
 interface Copy {
   state: "queued" | "held" | "read" | "withdrawn" | "set aside"
@@ -9,30 +9,38 @@ interface Copy {
   heldSince: number
 }
 
-/** Every copy stays until its reader confirms it, it is withdrawn or erased, or it has failed five times and a human is told. */
-export function* atLeastOnce(run: Case): Iterable<string> {
+/**
+ * Every copy stays queued until it is acknowledged, withdrawn or erased, or has failed five times and been escalated.
+ */
+export function* atLeastOnce(run: IndexedRun): Iterable<string> {
   const copies = new Map<string, Copy>()
   for (const { id, recipients } of run.messages)
-    for (const to of recipients) copies.set(copyOf(id, to), { state: "queued", attempts: 0, failures: 0, heldSince: 0 })
+    for (const to of recipients)
+      copies.set(copyKey(id, to), { state: "queued", attempts: 0, failures: 0, heldSince: 0 })
   for (const event of run.log) if (event.message) yield* replay(run, copies, event)
-  yield* endings(run, copies)
+  yield* finalStates(run, copies)
 
-  const handed = run.sightings.filter(({ attempt }) => attempt)
-  for (const [handover, all] of groupBy(handed, ({ id, member, attempt }) => copyOf(id, member, attempt)))
+  const handed = run.observations.filter(({ attempt }) => attempt)
+  for (const [handover, all] of groupBy(handed, ({ id, member, attempt }) => copyKey(id, member, attempt)))
     if (all.some(({ reader }) => reader !== all[0].reader)) yield `${handover} had two holders`
 
-  const pushed = new Set(run.sightings.filter(({ how }) => how === "wait").map(({ id }) => id))
+  const pushed = new Set(run.observations.filter(({ how }) => how === "wait").map(({ id }) => id))
   for (const { mustWake, receipt, to } of run.sends)
-    if (mustWake && receipt && !pushed.has(receipt.id)) yield `${copyOf(receipt.id, to)} never woke its blocked reader`
+    if (mustWake && receipt && !pushed.has(receipt.id)) yield `${copyKey(receipt.id, to)} never woke its blocked reader`
 }
 
-function* replay({ plan }: Case, copies: Map<string, Copy>, { type, at, message, data }: Logged): Iterable<string> {
+/** Applies one event to the model of a copy, and reports a transition that isn't allowed. */
+function* replay(
+  { plan }: IndexedRun,
+  copies: Map<string, Copy>,
+  { type, at, message, data }: LoggedEvent,
+): Iterable<string> {
   const isEnded = ({ state }: Copy) => state !== "queued" && state !== "held"
   if (type === "message.withdrawn") {
-    for (const copy of message.recipients.map((to) => copies.get(copyOf(message.id, to))))
+    for (const copy of message.recipients.map((to) => copies.get(copyKey(message.id, to))))
       if (!isEnded(copy)) copy.state = "withdrawn"
   }
-  const name = copyOf(message.id, data.to)
+  const name = copyKey(message.id, data.to)
   const copy = copies.get(name)
   if (!copy) return
   if (isEnded(copy)) return yield `${name} was ${copy.state}, and then came ${type}`
@@ -46,16 +54,16 @@ function* replay({ plan }: Case, copies: Map<string, Copy>, { type, at, message,
       yield `${name} was taken back before its lease ended`
     Object.assign(copy, { state: "queued", failures: copy.failures + (data.why === "released" ? 0 : 1) })
   } else if (type === "message.set_aside") {
-    if (copy.failures + 1 < MOST_FAILURES) yield `${name} was set aside at failure ${copy.failures + 1}`
+    if (copy.failures + 1 < MAX_FAILURES) yield `${name} was set aside at failure ${copy.failures + 1}`
     copy.state = "set aside"
   } else if (type === "message.read") copy.state = "read"
 }
 
-function* endings(run: Case, copies: Map<string, Copy>): Iterable<string> {
-  const confirmed = new Set([
-    ...run.callsOf("ack").flatMap(({ ids, member }) => ids.map((id) => copyOf(id, member))),
+function* finalStates(run: IndexedRun, copies: Map<string, Copy>): Iterable<string> {
+  const acknowledged = new Set([
+    ...run.callsOf("ack").flatMap(({ ids, member }) => ids.map((id) => copyKey(id, member))),
     ...run.sends.flatMap(({ replyTo, answer, member }) =>
-      (replyTo ?? answer) ? copyOf(replyTo ?? answer.id, member) : [],
+      (replyTo ?? answer) ? copyKey(replyTo ?? answer.id, member) : [],
     ),
   ])
   const withdrawn = new Set(run.callsOf("withdraw").flatMap(({ ids }) => ids))
@@ -64,13 +72,13 @@ function* endings(run: Case, copies: Map<string, Copy>): Iterable<string> {
 
   for (const message of run.messages) {
     const send = run.sendOf(message)
-    for (const to of run.addressees(message)) {
-      const name = copyOf(message.id, to)
+    for (const to of run.expectedRecipients(message)) {
+      const name = copyKey(message.id, to)
       const state = copies.get(name)?.state
       if (!state) yield `${name} was never queued`
       else if (state === "queued" || state === "held")
         yield `${name} is still ${state}, though its readers took all they could`
-      else if (state === "read" && !confirmed.has(name)) yield `${name} is read, but no reader confirmed it`
+      else if (state === "read" && !acknowledged.has(name)) yield `${name} is read, but no reader confirmed it`
       else if (state === "withdrawn" && send && !withdrawn.has(message.id) && !message.isErased)
         yield `${name} was withdrawn by nobody`
       else if (state === "set aside" && !escalated.has(message.seq) && !isEscalation(message))

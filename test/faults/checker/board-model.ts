@@ -1,9 +1,9 @@
 import type { TaskCall } from "../history.js"
-import { type Case, groupBy, type Logged } from "./evidence.js"
+import { groupBy, type IndexedRun, type LoggedEvent } from "./evidence.js"
 
 export interface ModelTask {
   id: string
-  /** Empty for a revision, whose title is the hub's. */
+  /** Empty for a revision, whose title the hub writes. */
   title: string
   creator: string
   owner: string | null
@@ -11,30 +11,31 @@ export interface ModelTask {
   after: string[]
   reviews?: string
   revises?: string
-  /** A review that asked for more, and the later review of the same work that approved it. */
-  wantsMore?: boolean
-  settledBy?: string
+  /** Set on a review that asked for changes. */
+  needsIteration?: boolean
+  /** For such a review: the later review that approved the same work. */
+  approvedBy?: string
 }
 
 /**
- * A model of the board. The log says when things happened, and the clients' calls say what each task comes after, so
- * that a hub which loses a dependency can't vouch for itself.
+ * A model of the task board. Timing comes from the log, but dependencies come from the clients' calls, so that the
+ * model notices if the hub loses one.
  */
-export class Board {
+export class BoardModel {
   readonly tasks = new Map<string, ModelTask>()
   readonly unfinished = new Set<ModelTask>()
   private readonly adds: Map<string, TaskCall>
   private readonly edits: Map<string, TaskCall[]>
   private lastRejected?: ModelTask
 
-  constructor({ taskSteps }: Case) {
-    const steps = groupBy(taskSteps, ({ verb }) => verb)
+  constructor({ acceptedTaskCalls }: IndexedRun) {
+    const steps = groupBy(acceptedTaskCalls, ({ verb }) => verb)
     this.adds = new Map(steps.get("add")?.map((call) => [call.task.id, call]))
-    // A member edits a task once at a time, so its calls and its events come in the same order.
+    // A member makes one edit to a task at a time, so its calls and their events are in the same order.
     this.edits = groupBy(steps.get("edit") ?? [], ({ member, input }) => `${member} ${input.id}`)
   }
 
-  apply({ type, actor, data }: Logged): void {
+  apply({ type, actor, data }: LoggedEvent): void {
     if (type === "task.added") this.add(data.task, actor)
     const task = this.tasks.get(data.task)
     if (!task) return
@@ -48,13 +49,13 @@ export class Board {
     }
   }
 
-  /** What keeps a task from starting. A cancelled task stands for those that it came after, and an approval for its work. */
+  /** The tasks that block this one. A cancelled task passes on its own dependencies, and a review those of its work. */
   waitsFor({ after }: Pick<ModelTask, "after">): string[] {
     return after.flatMap((id) => {
       const earlier = this.tasks.get(id)
       if (earlier?.state === "cancelled") return this.waitsFor({ after: comesAfter(earlier) })
-      if (earlier?.state !== "done" || (earlier.wantsMore && !earlier.settledBy)) return [id]
-      return earlier.reviews ? this.waitsFor({ after: [earlier.settledBy ?? earlier.reviews] }) : []
+      if (earlier?.state !== "done" || (earlier.needsIteration && !earlier.approvedBy)) return [id]
+      return earlier.reviews ? this.waitsFor({ after: [earlier.approvedBy ?? earlier.reviews] }) : []
     })
   }
 
@@ -79,11 +80,11 @@ export class Board {
   }
 
   private conclude(review: ModelTask, isApproved: boolean): void {
-    review.wantsMore = !isApproved
+    review.needsIteration = !isApproved
     if (!isApproved) this.lastRejected = review
     const original = this.originalOf(review.reviews)
     for (const other of isApproved ? this.tasks.values() : [])
-      if (other.wantsMore && this.originalOf(other.reviews) === original) other.settledBy ??= review.id
+      if (other.needsIteration && this.originalOf(other.reviews) === original) other.approvedBy ??= review.id
   }
 
   private originalOf(id: string): string {

@@ -1,9 +1,9 @@
-import { isInDoubt, MARK } from "../history.js"
-import { type Case, copyOf } from "./evidence.js"
-import { tallyTaskSteps } from "./task-call-counts.js"
+import { CANARY, isInDoubt } from "../history.js"
+import { copyKey, type IndexedRun } from "./evidence.js"
+import { countTaskCalls } from "./task-call-counts.js"
 
-/** Whatever a client was told has happened is in the records, and what it was told has not happened is not. */
-export function* durable(run: Case): Iterable<string> {
+/** Everything that a client was told succeeded is stored, and nothing that it was told failed. */
+export function* durable(run: IndexedRun): Iterable<string> {
   for (const send of run.sends) {
     const { op, receipt, answer, error, text, kind } = send
     if (op === "ask" && (answer || error?.code === "timed_out") && !run.byText.has(text))
@@ -27,33 +27,33 @@ export function* durable(run: Case): Iterable<string> {
   }
 
   const handovers = new Set(
-    run.eventsOf("message.delivered").map(({ message, data }) => copyOf(message.id, data.to, data.attempt)),
+    run.eventsOf("message.delivered").map(({ message, data }) => copyKey(message.id, data.to, data.attempt)),
   )
-  for (const { id, member, attempt, text } of run.sightings) {
+  for (const { id, member, attempt, text } of run.observations) {
     const stored = run.byId.get(id)
-    // Of an erased message, a reader may have seen the text or what is left. Only a member's text is known afterwards.
-    const isExcused = stored?.isErased && (stored.via === "hub" || !text.includes(MARK))
-    if (stored?.text !== text && !isExcused) yield `${member} was handed ${id}, which is not stored as it was seen`
-    else if (attempt && !handovers.has(copyOf(id, member, attempt)))
-      yield `the handover of ${copyOf(id, member, attempt)} is lost`
+    // A reader may have seen an erased message before or after the erase, and only a member's original text is known.
+    const mayDiffer = stored?.isErased && (stored.via === "hub" || !text.includes(CANARY))
+    if (stored?.text !== text && !mayDiffer) yield `${member} was handed ${id}, which is not stored as it was seen`
+    else if (attempt && !handovers.has(copyKey(id, member, attempt)))
+      yield `the handover of ${copyKey(id, member, attempt)} is lost`
   }
 
-  const read = new Set(run.eventsOf("message.read").map(({ message, data }) => copyOf(message.id, data.to)))
+  const read = new Set(run.eventsOf("message.read").map(({ message, data }) => copyKey(message.id, data.to)))
   for (const { member, applied = [] } of run.callsOf("ack"))
     for (const id of applied)
-      if (!read.has(copyOf(id, member))) yield `the confirmation of ${copyOf(id, member)} is lost`
+      if (!read.has(copyKey(id, member))) yield `the confirmation of ${copyKey(id, member)} is lost`
 
   for (const { applied = [] } of run.callsOf("withdraw"))
     for (const id of applied) if (!run.byId.get(id)?.isWithdrawn) yield `the withdrawal of ${id} is lost`
 
-  yield* tasksKept(run)
+  yield* taskCallsAreStored(run)
 }
 
-function* tasksKept(run: Case): Iterable<string> {
-  for (const { what, accepted, logged } of tallyTaskSteps(run)) if (logged < accepted) yield `${what} is lost`
+function* taskCallsAreStored(run: IndexedRun): Iterable<string> {
+  for (const { what, accepted, logged } of countTaskCalls(run)) if (logged < accepted) yield `${what} is lost`
 
   const states = new Map(run.records.tasks.map(({ number, state }) => [`t${number}`, state]))
-  for (const { verb, input, task } of run.taskSteps) {
+  for (const { verb, input, task } of run.acceptedTaskCalls) {
     const ending = { cancel: "cancelled", finish: input.failed ? "failed" : "done" }[verb]
     if (ending && states.get(task.id) !== ending) yield `${task.id} was ${ending}, but is not stored so`
   }

@@ -1,44 +1,44 @@
-import type { Call, Rule, Seen, Send, TaskCall, TeamPlan } from "../history.js"
+import type { Call, Rule, SeenMessage, Send, TaskCall, TeamPlan } from "../history.js"
 import type { Records } from "../records.js"
 
-/** All that is known of one team after a run. */
+/** Everything that is known about one team after a run. */
 export interface Evidence {
   plan: TeamPlan
   calls: Call[]
   records: Records
 }
 
-export interface Stored {
+export interface StoredMessage {
   seq: number
   id: string
   from: string
   via: string
   kind: string
   priority: string
-  /** If it is erased, the text that its receipt was given for. */
+  /** For an erased message, the text that was originally sent. */
   text: string
   replyTo: string | null
-  /** The message that its ref passes on. */
+  /** The `seq` of the message that the ref points to. */
   refSeq: number | null
-  /** The task that its ref names. */
+  /** The task that the ref points to. */
   task: string | null
   recipients: string[]
   isWithdrawn: boolean
-  /** As a whole, or in the words that it quotes. */
+  /** True if the message is erased as a whole, or only in the words that it quotes. */
   isErased: boolean
 }
 
-export interface Logged {
+export interface LoggedEvent {
   seq: number
   at: number
   type: string
   actor: string | null
-  message: Stored | undefined
+  message: StoredMessage | undefined
   data: ReturnType<typeof JSON.parse>
 }
 
-/** A message in the hands of a client. */
-export interface Sighting extends Seen {
+/** A message as a client received it. */
+export interface Observation extends SeenMessage {
   member: string
   reader: string
   how: "wait" | "read" | "pull" | "ask"
@@ -49,8 +49,8 @@ export const HUB = "earshot"
 
 export const RANKS = { urgent: 0, high: 1, normal: 2, low: 3 }
 
-/** Names one recipient's copy of a message, or one handover of that copy. */
-export function copyOf(id: string, member: string, attempt?: number): string {
+/** A readable key for one recipient's copy of a message, or for one delivery attempt of that copy. */
+export function copyKey(id: string, member: string, attempt?: number): string {
   return attempt === undefined ? `${id} for ${member}` : `${id} for ${member} (attempt ${attempt})`
 }
 
@@ -63,22 +63,22 @@ export function groupBy<Item, Key>(items: Iterable<Item>, keyOf: (item: Item) =>
   return groups
 }
 
-/** The evidence, with the look-ups that several checks need. It judges nothing. */
-export class Case {
+/** The evidence, with the indexes that several invariants need. It checks nothing itself. */
+export class IndexedRun {
   readonly plan: TeamPlan
   readonly calls: Call[]
   readonly records: Records
-  readonly messages: Stored[]
-  readonly bySeq: Map<number, Stored>
-  readonly byId: Map<string, Stored>
-  readonly byText: Map<string, Stored[]>
-  readonly log: Logged[]
+  readonly messages: StoredMessage[]
+  readonly bySeq: Map<number, StoredMessage>
+  readonly byId: Map<string, StoredMessage>
+  readonly byText: Map<string, StoredMessage[]>
+  readonly log: LoggedEvent[]
   readonly sends: Send[]
   readonly sendsByText: Map<string, Send[]>
-  /** In the order in which they reached the clients. */
-  readonly sightings: Sighting[]
-  /** The calls about tasks that the hub accepted, without their repeats. */
-  readonly taskSteps: TaskCall[]
+  /** Sorted by the time at which the clients received them. */
+  readonly observations: Observation[]
+  /** The task calls that the hub accepted, without retries. */
+  readonly acceptedTaskCalls: TaskCall[]
   /** The copies that the router added to a post after it was sent. */
   readonly passedOn: Set<string>
   private readonly names: Map<number, string>
@@ -119,9 +119,9 @@ export class Case {
       message: this.bySeq.get(message),
       data: JSON.parse(data),
     }))
-    this.passedOn = new Set(this.eventsOf("message.passed_on").map(({ message, data }) => copyOf(message.id, data.to)))
+    this.passedOn = new Set(this.eventsOf("message.passed_on").map(({ message, data }) => copyKey(message.id, data.to)))
     const accepted = this.callsOf("task").filter(({ task }) => task)
-    this.taskSteps = [...groupBy(accepted, ({ key }) => key).values()].map(([first]) => first)
+    this.acceptedTaskCalls = [...groupBy(accepted, ({ key }) => key).values()].map(([first]) => first)
     this.sendsByText = groupBy(this.sends, ({ text }) => text)
     const taken = this.callsOf("take").flatMap(({ got = [], member, reader, how, ended }) =>
       got.map((seen) => ({ ...seen, member, reader, how, at: ended })),
@@ -129,14 +129,14 @@ export class Case {
     const answers = this.callsOf("ask").flatMap(({ answer, member, text, ended }) =>
       answer ? { ...answer, member, reader: text, how: "ask" as const, at: ended } : [],
     )
-    this.sightings = [...taken, ...answers].sort((a, b) => a.at - b.at)
+    this.observations = [...taken, ...answers].sort((a, b) => a.at - b.at)
   }
 
   callsOf<Op extends Call["op"]>(op: Op): (Call & { op: Op })[] {
     return this.calls.filter((call): call is Call & { op: Op } => call.op === op)
   }
 
-  eventsOf(type: string): Logged[] {
+  eventsOf(type: string): LoggedEvent[] {
     return this.log.filter((event) => event.type === type && event.message)
   }
 
@@ -144,25 +144,25 @@ export class Case {
     return this.names.get(member) ?? HUB
   }
 
-  /** The call that a member's message came from. */
-  sendOf({ text }: Stored): Send | undefined {
+  /** The call that sent a message. A system message has none. */
+  sendOf({ text }: StoredMessage): Send | undefined {
     return this.sendsByText.get(text)?.[0]
   }
 
-  /** Who should get a message, going by the plan and not by the hub. The router may choose anyone in the room. */
-  addressees(message: Stored): string[] {
+  /** Who should get a message according to the plan, not the hub. The router may choose anyone in the room. */
+  expectedRecipients(message: StoredMessage): string[] {
     const send = this.sendOf(message)
     if (!send) return message.recipients
-    const named = send.to.split(",").flatMap((name) => this.membersCalled(name, send.member))
+    const named = send.to.split(",").flatMap((name) => this.resolveRecipients(name, send.member))
     const isRouted = send.kind === "request" && named.length === 0
     const chosen = this.roomOf(message).filter(
-      (name) => message.recipients.includes(name) && (isRouted || this.passedOn.has(copyOf(message.id, name))),
+      (name) => message.recipients.includes(name) && (isRouted || this.passedOn.has(copyKey(message.id, name))),
     )
-    return [...named, ...this.copiesOf(send), ...chosen]
+    return [...named, ...this.copiedByRules(send), ...chosen]
   }
 
-  /** The agents in the room that a message was posted in, if it was. A reply stays in the room of its post. */
-  roomOf(message: Stored): string[] {
+  /** The agents in the room that a message was posted in, or none. A reply stays in the room of its post. */
+  roomOf(message: StoredMessage): string[] {
     const { agents, rooms } = this.plan
     const [name] = this.sendOf(this.byId.get(message.replyTo) ?? message)?.to.split(",") ?? []
     return name === "general" ? Object.keys(agents) : (rooms?.[name] ?? [])
@@ -172,7 +172,7 @@ export class Case {
     return this.plan.rules?.filter(({ word }) => text.includes(word)) ?? []
   }
 
-  copiesOf({ member, text }: Send): string[] {
+  copiedByRules({ member, text }: Send): string[] {
     return this.rulesFor(text).flatMap(({ copy }) => (copy && copy !== member ? copy : []))
   }
 
@@ -182,8 +182,8 @@ export class Case {
     return [priority, ...raised].sort((a, b) => RANKS[a] - RANKS[b])[0]
   }
 
-  /** Nobody for a room, whose members are sent nothing. */
-  private membersCalled(name: string, sender: string): string[] {
+  /** Expands a member or group name. A room expands to nobody, since a post isn't delivered to its members. */
+  private resolveRecipients(name: string, sender: string): string[] {
     const { agents } = this.plan
     if (name === "human" || name in agents) return [name]
     const everyone = Object.keys(agents)

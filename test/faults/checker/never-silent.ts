@@ -1,7 +1,7 @@
-import { type Case, groupBy, HUB, type Stored } from "./evidence.js"
+import { groupBy, HUB, type IndexedRun, type StoredMessage } from "./evidence.js"
 
-/** Each request has ended in one of the three ways, and what that way needs has really happened. */
-export function* neverSilent(run: Case): Iterable<string> {
+/** Every request ends as answered, withdrawn or timed out, and the records bear that state out. */
+export function* neverSilent(run: IndexedRun): Iterable<string> {
   const requests = new Map(run.records.requests.map((row) => [row.message, row]))
   const sentAt = new Map(run.eventsOf("message.sent").map(({ seq, at }) => [seq, at]))
   const timedOutAt = new Map(run.eventsOf("request.timed_out").map(({ message, at }) => [message.seq, at]))
@@ -10,7 +10,7 @@ export function* neverSilent(run: Case): Iterable<string> {
     run.messages.filter(({ from }) => from === HUB),
     ({ refSeq }) => refSeq,
   )
-  const wasTold = (member: string, kind: string, { seq }: Stored) =>
+  const wasTold = (member: string, kind: string, { seq }: StoredMessage) =>
     notices.get(seq)?.some((notice) => notice.kind === kind && notice.recipients.includes(member))
 
   for (const request of run.messages.filter(({ kind }) => kind === "request" || kind === "handoff")) {

@@ -1,14 +1,14 @@
-import { isFromFault, isInDoubt } from "../history.js"
-import { type Case, groupBy, HUB } from "./evidence.js"
-import { tallyTaskSteps } from "./task-call-counts.js"
+import { failedByFault, isInDoubt } from "../history.js"
+import { groupBy, HUB, type IndexedRun } from "./evidence.js"
+import { countTaskCalls } from "./task-call-counts.js"
 
-/** One key has one effect and one result, and two keys have two. What the hub does by itself, it does once. */
-export function* noDoubles(run: Case): Iterable<string> {
+/** One idempotency key has one effect and one result, and two keys have two. Every timer fires once. */
+export function* noDoubles(run: IndexedRun): Iterable<string> {
   for (const [text, sends] of run.sendsByText) {
-    // Where the workload gives no key, the SDK makes one for each call.
-    const meant = new Set(sends.map((send) => send.key ?? send)).size
+    // If the workload gives no key, the SDK makes one for each call.
+    const intended = new Set(sends.map((send) => send.key ?? send)).size
     const stored = run.byText.get(text) ?? []
-    if (stored.length > meant)
+    if (stored.length > intended)
       yield `"${text}" is stored ${stored.length} times, as ${stored.map(({ id }) => id).join(" and ")}`
     const ids = sends.flatMap(({ key, receipt }) => (!key && receipt ? receipt.id : []))
     if (new Set(ids).size < ids.length) yield `${ids[0]} was taken for a duplicate because of its text`
@@ -23,8 +23,8 @@ export function* noDoubles(run: Case): Iterable<string> {
     else if (accepted.filter(({ receipt }) => !receipt.duplicate).length > 1) yield `${key} was new twice`
     for (const send of sends.filter((one) => one.error && !isInDoubt(one))) {
       const { error, text, began } = send
-      const hasRival = sends.some((other) => other.text !== text && (other.receipt || isInDoubt(other)))
-      if (error.code === "key_reused" && !hasRival) yield `${key} was refused for the same content`
+      const hasOtherContent = sends.some((other) => other.text !== text && (other.receipt || isInDoubt(other)))
+      if (error.code === "key_reused" && !hasOtherContent) yield `${key} was refused for the same content`
       else if (first?.text === text && first.ended < began) yield `${key} gave ${error.code}, and not its first result`
     }
   }
@@ -46,22 +46,22 @@ export function* noDoubles(run: Case): Iterable<string> {
     if (notices.length > 1)
       yield `the asker of ${run.bySeq.get(seq)?.id} was told ${notices.length} times that it timed out`
 
-  yield* taskStepsOnce(run)
+  yield* taskCallsApplyOnce(run)
 }
 
-function* taskStepsOnce(run: Case): Iterable<string> {
-  for (const { what, possible, logged } of tallyTaskSteps(run))
+function* taskCallsApplyOnce(run: IndexedRun): Iterable<string> {
+  for (const { what, possible, logged } of countTaskCalls(run))
     if (logged > possible) yield `${what} took effect ${logged} times`
 
   const titles = run.records.tasks.map(({ details }) => JSON.parse(details).title)
   const stored = groupBy(titles, (title) => title)
-  const firsts = new Map(run.taskSteps.map((call) => [call.key, call]))
+  const firsts = new Map(run.acceptedTaskCalls.map((call) => [call.key, call]))
   for (const { verb, input } of firsts.values())
     if (verb === "add" && stored.get(input.title)?.length > 1) yield `the task "${input.title}" was added twice`
 
   for (const call of run.callsOf("task")) {
     const first = firsts.get(call.key)
-    if (first?.ended < call.began && !isFromFault(call) && call.task?.id !== first.task.id)
+    if (first?.ended < call.began && !failedByFault(call) && call.task?.id !== first.task.id)
       yield `${call.member}'s ${call.verb} of ${first.task.id} had another result when it was repeated`
   }
 }

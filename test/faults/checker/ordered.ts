@@ -1,18 +1,19 @@
-import { type Case, copyOf, groupBy, RANKS, type Stored } from "./evidence.js"
+import { copyKey, groupBy, type IndexedRun, RANKS, type StoredMessage } from "./evidence.js"
 
 const UNKNOWN = "?"
 
-/** The order holds from the sender's calls to the log, from the log to the handovers, and up to the readers. */
-export function* ordered(run: Case): Iterable<string> {
-  // `ask` takes its answer out of turn, and other mail goes past that answer meanwhile.
-  const isOutOfTurn = ({ replyTo }: Stored) => run.byId.has(replyTo) && run.sendOf(run.byId.get(replyTo))?.op === "ask"
+/** A sender's order holds from its calls to the log, from the log to the deliveries, and from there to the readers. */
+export function* ordered(run: IndexedRun): Iterable<string> {
+  // `ask` takes its answer out of order, and other mail may overtake that answer meanwhile.
+  const isOutOfTurn = ({ replyTo }: StoredMessage) =>
+    run.byId.has(replyTo) && run.sendOf(run.byId.get(replyTo))?.op === "ask"
   yield* storedAsCalled(run)
   yield* handedOverInTurn(run, isOutOfTurn)
   yield* seenAsStored(run, isOutOfTurn)
 }
 
-function* storedAsCalled(run: Case): Iterable<string> {
-  // A repeat of a key has the place of the call that got through.
+function* storedAsCalled(run: IndexedRun): Iterable<string> {
+  // Retries are left out, since a retry takes the position of whichever attempt got through.
   const sends = run
     .callsOf("send")
     .filter(({ receipt, key, text }) => receipt && (!key || run.sendsByText.get(text).length === 1))
@@ -25,58 +26,68 @@ function* storedAsCalled(run: Case): Iterable<string> {
   }
 }
 
-interface Waiting {
-  message: Stored
+interface QueuedCopy {
+  message: StoredMessage
   rank: number
-  /** The reader's name, UNKNOWN if no client saw this handover, or null while it is free. */
+  /** The reader that holds the lease: UNKNOWN if no client saw this delivery, and null if there is no lease. */
   holder: string | null
   isOutOfTurn: boolean
 }
 
-/** Plays the log through a model of the inboxes: for each recipient and lane, a line for each sender. */
-function* handedOverInTurn(run: Case, isOutOfTurn: (message: Stored) => boolean): Iterable<string> {
-  const readers = new Map(run.sightings.map(({ id, member, attempt, reader }) => [copyOf(id, member, attempt), reader]))
-  const lanes = new Map<string, Map<string, Waiting[]>>()
-  const places = new Map<string, { waiting: Waiting; line: Waiting[]; lane: Map<string, Waiting[]> }>()
-  const leave = (name: string) => {
-    const { line, waiting } = places.get(name) ?? {}
-    line?.splice(line.indexOf(waiting), 1)
-    places.delete(name)
+/**
+ * Replays the log through a model of the inboxes. Each recipient has a pushed and a passive lane, and each lane has a
+ * queue for each sender.
+ */
+function* handedOverInTurn(run: IndexedRun, isOutOfTurn: (message: StoredMessage) => boolean): Iterable<string> {
+  const readers = new Map(
+    run.observations.map(({ id, member, attempt, reader }) => [copyKey(id, member, attempt), reader]),
+  )
+  const lanes = new Map<string, Map<string, QueuedCopy[]>>()
+  const positions = new Map<string, { copy: QueuedCopy; queue: QueuedCopy[]; lane: Map<string, QueuedCopy[]> }>()
+  const dequeue = (name: string) => {
+    const { queue, copy } = positions.get(name) ?? {}
+    queue?.splice(queue.indexOf(copy), 1)
+    positions.delete(name)
   }
 
   for (const { type, message, data } of run.log) {
     if (!message) continue
-    const name = copyOf(message.id, data.to)
+    const name = copyKey(message.id, data.to)
     if (type === "message.sent") {
       for (const { to, mode } of data.deliveries) {
-        const lane = entry(lanes, `${to} ${mode === "passive"}`, () => new Map<string, Waiting[]>())
-        const line = entry(lane, message.from, () => [])
-        const waiting = { message, rank: RANKS[message.priority], holder: null, isOutOfTurn: isOutOfTurn(message) }
-        // An urgent message brings its sender's earlier ones forward with it.
-        for (let index = line.length - 1; line[index]?.rank > waiting.rank; index--) line[index].rank = waiting.rank
-        line.push(waiting)
-        places.set(copyOf(message.id, to), { waiting, line, lane })
+        const lane = getOrCreate(lanes, `${to} ${mode === "passive"}`, () => new Map<string, QueuedCopy[]>())
+        const queue = getOrCreate(lane, message.from, () => [])
+        const copy = { message, rank: RANKS[message.priority], holder: null, isOutOfTurn: isOutOfTurn(message) }
+        // An urgent message raises the rank of its sender's earlier messages too.
+        for (let index = queue.length - 1; queue[index]?.rank > copy.rank; index--) queue[index].rank = copy.rank
+        queue.push(copy)
+        positions.set(copyKey(message.id, to), { copy, queue, lane })
       }
     } else if (type === "message.passed_on") {
-      // A post that the router passes on joins a line in which its sender's later mail may have gone out already.
-      const lane = entry(lanes, `${data.to} false`, () => new Map<string, Waiting[]>())
-      const line = entry(lane, message.from, () => [])
-      const waiting = { message, rank: RANKS.low, holder: null, isOutOfTurn: true }
-      line.push(waiting)
-      places.set(name, { waiting, line, lane })
-    } else if (type === "message.withdrawn") for (const to of message.recipients) leave(copyOf(message.id, to))
-    else if (type === "message.read" || type === "message.set_aside") leave(name)
-    else if (type === "message.returned" && places.has(name)) places.get(name).waiting.holder = null
-    else if (type === "message.delivered" && places.has(name)) {
-      const { waiting, line, lane } = places.get(name)
-      waiting.holder = readers.get(copyOf(message.id, data.to, data.attempt)) ?? UNKNOWN
-      if (!waiting.isOutOfTurn) yield* overtakings(name, waiting, line, lane)
+      // A post that the router passes on is exempt, since its sender's later mail may have been delivered already.
+      const lane = getOrCreate(lanes, `${data.to} false`, () => new Map<string, QueuedCopy[]>())
+      const queue = getOrCreate(lane, message.from, () => [])
+      const copy = { message, rank: RANKS.low, holder: null, isOutOfTurn: true }
+      queue.push(copy)
+      positions.set(name, { copy, queue, lane })
+    } else if (type === "message.withdrawn") for (const to of message.recipients) dequeue(copyKey(message.id, to))
+    else if (type === "message.read" || type === "message.set_aside") dequeue(name)
+    else if (type === "message.returned" && positions.has(name)) positions.get(name).copy.holder = null
+    else if (type === "message.delivered" && positions.has(name)) {
+      const { copy, queue, lane } = positions.get(name)
+      copy.holder = readers.get(copyKey(message.id, data.to, data.attempt)) ?? UNKNOWN
+      if (!copy.isOutOfTurn) yield* findOvertaking(name, copy, queue, lane)
     }
   }
 }
 
-function* overtakings(name: string, taken: Waiting, line: Waiting[], lane: Map<string, Waiting[]>): Iterable<string> {
-  for (const { message, holder, isOutOfTurn } of line) {
+function* findOvertaking(
+  name: string,
+  taken: QueuedCopy,
+  queue: QueuedCopy[],
+  lane: Map<string, QueuedCopy[]>,
+): Iterable<string> {
+  for (const { message, holder, isOutOfTurn } of queue) {
     if (message === taken.message) break
     if (isOutOfTurn) continue
     if (holder === null) return yield `${name} overtook its sender's earlier ${message.id}`
@@ -85,34 +96,35 @@ function* overtakings(name: string, taken: Waiting, line: Waiting[], lane: Map<s
   }
   for (const other of lane.values()) {
     const next = other.find(({ holder, isOutOfTurn }) => holder === null && !isOutOfTurn)
-    if (other === line || !next) continue
+    if (other === queue || !next) continue
     const goesFirst = next.rank < taken.rank || (next.rank === taken.rank && next.message.seq < taken.message.seq)
-    // Nothing comes from a sender of whom another reader holds a message.
-    const isFreeForIt = ({ holder }: Waiting) => holder === null || (holder === taken.holder && holder !== UNKNOWN)
-    if (goesFirst && other.every(isFreeForIt))
+    // A sender's queue is blocked while another reader holds one of its messages.
+    const isFreeForReader = ({ holder }: QueuedCopy) =>
+      holder === null || (holder === taken.holder && holder !== UNKNOWN)
+    if (goesFirst && other.every(isFreeForReader))
       return yield `${name} went before ${next.message.id}, which is more urgent or older`
   }
 }
 
-/** A message may come again at any time, so only its first arrival counts. */
-function* seenAsStored(run: Case, isOutOfTurn: (message: Stored) => boolean): Iterable<string> {
+/** A message may be redelivered at any time, so only its first arrival counts. */
+function* seenAsStored(run: IndexedRun, isOutOfTurn: (message: StoredMessage) => boolean): Iterable<string> {
   const seen = new Set<string>()
-  const latest = new Map<string, Stored & { reader: string }>()
-  const setAside = new Set(run.eventsOf("message.set_aside").map(({ message, data }) => copyOf(message.id, data.to)))
-  for (const { id, member, how, reader } of run.sightings) {
-    const [message, name] = [run.byId.get(id), copyOf(id, member)]
+  const latest = new Map<string, StoredMessage & { reader: string }>()
+  const setAside = new Set(run.eventsOf("message.set_aside").map(({ message, data }) => copyKey(message.id, data.to)))
+  for (const { id, member, how, reader } of run.observations) {
+    const [message, name] = [run.byId.get(id), copyKey(id, member)]
     if (!message || isOutOfTurn(message) || run.passedOn.has(name) || seen.has(name)) continue
     seen.add(name)
-    const line = `${message.from} ${member} ${how === "pull"}`
-    const before = latest.get(line)
-    // One that left the queue while it was on its way to a reader no longer held back the other readers.
-    const wasLetGo = before?.reader !== reader && (message.isWithdrawn || setAside.has(name))
-    if (!(before?.seq > message.seq)) latest.set(line, { ...message, reader })
-    else if (!wasLetGo) yield `${member} got ${before.id} before its sender's earlier ${id}`
+    const queue = `${message.from} ${member} ${how === "pull"}`
+    const before = latest.get(queue)
+    // A message that left the queue on its way to a reader no longer blocked the other readers.
+    const hadLeftQueue = before?.reader !== reader && (message.isWithdrawn || setAside.has(name))
+    if (!(before?.seq > message.seq)) latest.set(queue, { ...message, reader })
+    else if (!hadLeftQueue) yield `${member} got ${before.id} before its sender's earlier ${id}`
   }
 }
 
-function entry<Value>(map: Map<string, Value>, key: string, make: () => Value): Value {
+function getOrCreate<Value>(map: Map<string, Value>, key: string, make: () => Value): Value {
   if (!map.has(key)) map.set(key, make())
   return map.get(key)
 }

@@ -1,8 +1,8 @@
-import type { Case } from "./evidence.js"
+import type { IndexedRun } from "./evidence.js"
 
-/** Passive mail comes only to one who pulls it, and ends no wait. */
-export function* passive(run: Case): Iterable<string> {
-  for (const { id, member, kind, how } of run.sightings)
+/** Passive mail is delivered only by a pull, and never ends a wait. */
+export function* passive(run: IndexedRun): Iterable<string> {
+  for (const { id, member, kind, how } of run.observations)
     if (kind === "ingest" && how !== "pull") yield `the passive ${id} was pushed to ${member}`
 
   const hadReasonToWake = new Set<string>()

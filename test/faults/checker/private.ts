@@ -1,21 +1,24 @@
-import { MARK } from "../history.js"
-import { type Case, copyOf, groupBy, type Stored } from "./evidence.js"
+import { CANARY } from "../history.js"
+import { copyKey, groupBy, type IndexedRun, type StoredMessage } from "./evidence.js"
 
-/** An agent sees its own mail, its rooms and what was passed to it, a human all of the team's, and nobody another team's. */
-export function* privacy(run: Case): Iterable<string> {
-  const passings = groupBy(run.messages, ({ refSeq }) => refSeq)
-  const isFor = (member: string, message: Stored) => run.addressees(message).includes(member)
-  const maySee = (member: string, message: Stored) =>
+/**
+ * An agent sees only its own mail, its rooms and what was forwarded to it. A human sees all of the team's mail. Nobody
+ * sees another team's.
+ */
+export function* privacy(run: IndexedRun): Iterable<string> {
+  const forwards = groupBy(run.messages, ({ refSeq }) => refSeq)
+  const isFor = (member: string, message: StoredMessage) => run.expectedRecipients(message).includes(member)
+  const maySee = (member: string, message: StoredMessage) =>
     member === "human" ||
     member === message.from ||
     isFor(member, message) ||
     run.roomOf(message).includes(member) ||
-    passings.get(message.seq)?.some((passing) => isFor(member, passing))
+    forwards.get(message.seq)?.some((forward) => isFor(member, forward))
 
-  // The log shows an agent its own acts. Unblocking a task withdraws an alert, which may be between two others.
+  // The log shows an agent its own actions, and unblocking a task withdraws an alert that may be between two others.
   const withdrawers = new Map(run.eventsOf("message.withdrawn").map(({ message, actor }) => [message.id, actor]))
 
-  for (const { id, member } of run.sightings) {
+  for (const { id, member } of run.observations) {
     const message = run.byId.get(id)
     if (message && !isFor(member, message)) yield `${member} was handed ${id}, which is for others`
   }
@@ -36,20 +39,22 @@ export function* privacy(run: Case): Iterable<string> {
   yield* withdrawnPosts(run)
 }
 
-/** What was erased or withdrawn may be shown without its text. What an erased notice said is not known any more. */
-function mayLackText({ isErased, isWithdrawn, via }: Stored, shown: string): boolean {
-  return (isErased && via === "hub") || ((isErased || isWithdrawn) && !shown.includes(MARK))
+/**
+ * An erased or withdrawn message may be shown without its text. The original of an erased system message is unknown.
+ */
+function mayLackText({ isErased, isWithdrawn, via }: StoredMessage, shown: string): boolean {
+  return (isErased && via === "hub") || ((isErased || isWithdrawn) && !shown.includes(CANARY))
 }
 
-/** Once a post is withdrawn, its text is only for its sender, the human, and those who had been handed it. */
-function* withdrawnPosts(run: Case): Iterable<string> {
+/** A withdrawn post's text is visible only to its sender, the human, and those who had already received it. */
+function* withdrawnPosts(run: IndexedRun): Iterable<string> {
   const withdrawnAt = new Map(run.callsOf("withdraw").map(({ applied, ended }) => [applied?.[0], ended]))
-  const handed = new Set(run.eventsOf("message.delivered").map(({ message, data }) => copyOf(message.id, data.to)))
+  const handed = new Set(run.eventsOf("message.delivered").map(({ message, data }) => copyKey(message.id, data.to)))
   for (const { member, how, began, saw = [] } of run.callsOf("peek")) {
     for (const { id, text } of saw) {
       const post = run.byId.get(id)
       if (!(withdrawnAt.get(id) < began) || text !== post?.text || run.roomOf(post).length === 0) continue
-      if (member !== "human" && member !== post.from && !handed.has(copyOf(id, member)))
+      if (member !== "human" && member !== post.from && !handed.has(copyKey(id, member)))
         yield `${member} saw the post ${id} by ${how}, after it was withdrawn`
     }
   }

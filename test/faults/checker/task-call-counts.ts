@@ -1,5 +1,5 @@
 import { isInDoubt } from "../history.js"
-import { type Case, groupBy } from "./evidence.js"
+import { groupBy, type IndexedRun } from "./evidence.js"
 
 const EVENTS = {
   add: "task.added",
@@ -12,16 +12,16 @@ const EVENTS = {
   cancel: "task.cancelled",
 }
 
-interface Tally {
+interface TaskCallCount {
   what: string
-  /** How many events there must be, may be, and are. */
+  /** There must be at least `accepted` events and at most `possible`. The log has `logged`. */
   accepted: number
   possible: number
   logged: number
 }
 
-/** For each thing that a member did to a task, its calls next to its events. */
-export function* tallyTaskSteps(run: Case): Iterable<Tally> {
+/** Counts the calls and the events for each combination of member, verb and task. */
+export function* countTaskCalls(run: IndexedRun): Iterable<TaskCallCount> {
   const events = groupBy(
     run.log.filter(({ data }) => data.task),
     ({ type, actor, data }) => `${type} ${actor} ${data.task}`,
@@ -41,6 +41,6 @@ export function* tallyTaskSteps(run: Case): Iterable<Tally> {
   }
 }
 
-function idOf({ task, input }: Case["taskSteps"][number]): string {
+function idOf({ task, input }: IndexedRun["taskSteps"][number]): string {
   return task?.id ?? input.id
 }

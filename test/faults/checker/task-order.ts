@@ -1,10 +1,12 @@
-import { Board, type ModelTask } from "./board-model.js"
-import type { Case, Stored } from "./evidence.js"
+import { BoardModel, type ModelTask } from "./board-model.js"
+import type { IndexedRun, StoredMessage } from "./evidence.js"
 
-/** No task starts, or is sent to its owner, before those that it waits for. Once it can start, its owner is told and may. */
-export function* taskOrder(run: Case): Iterable<string> {
-  const board = new Board(run)
-  /** The tasks of which word has gone out since they became due, or got their owner. */
+/**
+ * No task starts or is announced before its dependencies are done. Once they are, its owner is told and can start it.
+ */
+export function* taskOrder(run: IndexedRun): Iterable<string> {
+  const board = new BoardModel(run)
+  /** The tasks that have been announced since they last became due or changed owner. */
   const announced = new Set<ModelTask>()
 
   for (const event of run.log) {
@@ -31,8 +33,8 @@ export function* taskOrder(run: Case): Iterable<string> {
   for (const task of board.unfinished) if (board.isDue(task)) yield `${task.id} waits for nothing, but was never done`
 }
 
-/** Where a rule denies the assignment, it is enough that someone hears who can decide. */
-function announces(run: Case, { recipients }: Stored, { owner, creator, title }: ModelTask): boolean {
+/** If a rule denies the assignment, it is enough to tell someone who can decide what to do. */
+function announces(run: IndexedRun, { recipients }: StoredMessage, { owner, creator, title }: ModelTask): boolean {
   const isDenied = run.rulesFor(title).some(({ deny }) => deny)
   return (isDenied ? [owner, creator, "human"] : [owner]).some((name) => recipients.includes(name))
 }

@@ -16,17 +16,17 @@ import { promisify } from "node:util"
 import Sqlite from "better-sqlite3"
 import type { Client, connect } from "../../../src/agent/sdk/index.js"
 import type { TeamPlan } from "../history.js"
-import { type Query, type Records, readRecords, type Trace, tracesIn, tracesInTables } from "../records.js"
-import { freePort, Hub, type Launch } from "./hub-process.js"
-import { Postgres, SOCKET, urlAt } from "./postgres.js"
+import { findTraces, findTracesInTables, type Query, type Records, readRecords, type Trace } from "../records.js"
+import { type Command, freePort, HubProcess } from "./hub-process.js"
+import { Postgres, postgresUrl, SOCKET_NAME } from "./postgres.js"
 import { HubProxy, PostgresProxy } from "./proxies.js"
 import { SmallDisk } from "./small-disk.js"
 
-export interface RigOptions {
+export interface ClusterOptions {
   database: "sqlite" | "postgres"
-  /** The built package. */
+  /** The folder of the built package. */
   dist: string
-  /** Another build for the hubs and the SDK, once `dist` has made the teams. */
+  /** A different build to use for the hubs and the SDK, after `dist` has created the teams. */
   underTest?: { command: string; sdk: string }
   hubs: number
   /** Without proxies, clients reach the hubs and hubs the database directly. */
@@ -35,25 +35,25 @@ export interface RigOptions {
   hasSmallDisk?: boolean
 }
 
-export interface Node {
-  hub: Hub
-  front?: HubProxy
-  back?: PostgresProxy
+export interface ClusterNode {
+  hub: HubProcess
+  clientProxy?: HubProxy
+  databaseProxy?: PostgresProxy
 }
 
-/** The processes of one run, in a folder and an environment of their own. */
-export class Rig {
-  // Short, since sockets are in it.
+/** The hubs, database and proxies of one run, in their own folder and environment. */
+export class Cluster {
+  // The path is short because it holds sockets, whose paths are limited in length.
   readonly dir = mkdtempSync("/tmp/earshot-faults-")
-  readonly nodes: Node[] = []
-  /** What a process did that no fault asked of it. */
+  readonly nodes: ClusterNode[] = []
+  /** Problems that no fault explains, such as a hub that exited by itself. Each counts as a violation. */
   readonly incidents: string[] = []
   postgres?: Postgres
   disk?: SmallDisk
   private readonly tokens = new Map<string, string>()
   private sdk: { connect: typeof connect }
 
-  constructor(private readonly options: RigOptions) {
+  constructor(private readonly options: ClusterOptions) {
     process.once("exit", this.destroy)
   }
 
@@ -72,9 +72,9 @@ export class Rig {
     await Promise.all(this.nodes.map(({ hub }) => hub.start()))
   }
 
-  /** A client that knows every hub, and tries them from the one numbered `first`. */
+  /** Connects a client that knows every hub, and tries the one with the index `first` first. */
   connect(team: string, member: string, first: number): Promise<Client> {
-    const urls = this.nodes.map(({ front, hub }) => (front ?? hub).url)
+    const urls = this.nodes.map(({ clientProxy, hub }) => (clientProxy ?? hub).url)
     const url = urls.map((_, index) => urls[(first + index) % urls.length]).join(",")
     return this.sdk.connect({ url, token: this.tokens.get(`${team} ${member}`), as: member, cwd: this.dir })
   }
@@ -85,7 +85,7 @@ export class Rig {
 
   async recordsOf(teams: string[]): Promise<Records[]> {
     const read = async (query: Query, tables: string, onDisk: Trace[] = []) => {
-      const traces = [...(await tracesInTables(query, tables)), ...onDisk]
+      const traces = [...(await findTracesInTables(query, tables)), ...onDisk]
       const all: Records[] = []
       for (const team of teams) all.push(await readRecords(query, team, traces))
       return all
@@ -96,39 +96,39 @@ export class Rig {
 
     const state = join(this.dir, "state")
     const filter = (path: string) => !statSync(path).isSocket()
-    if (this.disk) cpSync(join(this.disk.fromOutside, "state"), state, { recursive: true, filter })
+    if (this.disk) cpSync(join(this.disk.hostPath, "state"), state, { recursive: true, filter })
     const onDisk = readdirSync(state, { recursive: true, encoding: "utf8" })
       .filter((name) => statSync(join(state, name)).isFile())
-      .flatMap((name) => tracesIn(`the file ${name}`, readFileSync(join(state, name), "latin1")))
+      .flatMap((name) => findTraces(`the file ${name}`, readFileSync(join(state, name), "latin1")))
     const file = new Sqlite(join(state, "earshot.db"))
     const tables = "select name from sqlite_master where type = 'table'"
     return read(async (sql) => file.prepare(sql).all(), tables, onDisk).finally(() => file.close())
   }
 
-  /** Ends every process that it started. */
+  /** Kills every process that the cluster started, and removes its folder. */
   destroy = (): void => {
     process.off("exit", this.destroy)
-    for (const { hub, front, back } of this.nodes) {
+    for (const { hub, clientProxy, databaseProxy } of this.nodes) {
       hub.destroy()
-      front?.close()
-      back?.close()
+      clientProxy?.close()
+      databaseProxy?.close()
     }
     this.postgres?.destroy()
     this.disk?.destroy()
     rmSync(this.dir, { recursive: true, force: true, maxRetries: 5 })
   }
 
-  private launch(cwd: string, command: string, ...args: string[]): Launch {
+  private commandFor(cwd: string, script: string, ...args: string[]): Command {
     const env = {
       HOME: this.dir,
       TMPDIR: this.dir,
       PATH: [dirname(process.execPath), "/usr/local/bin", "/usr/bin", "/bin"].join(":"),
       ...(!this.postgres && { EARSHOT_DIR: join(this.disk?.path ?? this.dir, "state") }),
     }
-    return { argv: [...(this.disk?.enter(cwd) ?? []), process.execPath, command, ...args], cwd, env }
+    return { argv: [...(this.disk?.enter(cwd) ?? []), process.execPath, script, ...args], cwd, env }
   }
 
-  /** As a user would: the first command in its folder starts a hub, which makes the tokens and is stopped again. */
+  /** Creates a team as a user would: the first command starts a hub, which issues the tokens and is then stopped. */
   private async createTeam(plan: TeamPlan): Promise<void> {
     const { name, agents, rooms = {}, lease, reply, settings } = plan
     const folder = join(this.dir, name)
@@ -138,10 +138,10 @@ export class Rig {
     mkdirSync(folder)
     writeFileSync(join(folder, "earshot.yaml"), JSON.stringify({ name, members, timing, rules, ...settings }))
     const earshot = async (...args: string[]) => {
-      const { argv, cwd, env } = this.launch(folder, join(this.options.dist, "earshot.cjs"), ...args, "--json")
-      // On a busy machine a hub can be slow enough to pass for frozen.
+      const { argv, cwd, env } = this.commandFor(folder, join(this.options.dist, "earshot.cjs"), ...args, "--json")
+      // On a busy machine, a hub can be slow enough to be mistaken for frozen.
       env.EARSHOT_HUB_TIMEOUT = "2m"
-      if (this.postgres) env.EARSHOT_DATABASE_URL = urlAt(this.postgres.dir)
+      if (this.postgres) env.EARSHOT_DATABASE_URL = postgresUrl(this.postgres.dir)
       return JSON.parse((await promisify(execFile)(argv[0], argv.slice(1), { cwd, env })).stdout)
     }
     try {
@@ -161,12 +161,15 @@ export class Rig {
     const { dist, underTest, hasProxies } = this.options
     const { postgres } = this
     mkdirSync(folder, { recursive: true })
-    const database = postgres ? ["--database", urlAt(hasProxies ? folder : postgres.dir)] : []
-    const launch = this.launch(folder, underTest?.command ?? join(dist, "earshot.cjs"), "serve", ...database)
-    const node: Node = { hub: new Hub(await freePort(), launch, (what) => this.incidents.push(what)) }
+    const database = postgres ? ["--database", postgresUrl(hasProxies ? folder : postgres.dir)] : []
+    const command = this.commandFor(folder, underTest?.command ?? join(dist, "earshot.cjs"), "serve", ...database)
+    const node: ClusterNode = { hub: new HubProcess(await freePort(), command, (what) => this.incidents.push(what)) }
     this.nodes.push(node)
     if (!hasProxies) return
-    node.front = await new HubProxy({ host: "127.0.0.1", port: node.hub.port }).listen()
-    if (postgres) node.back = await new PostgresProxy({ path: join(postgres.dir, SOCKET) }).listen(join(folder, SOCKET))
+    node.clientProxy = await new HubProxy({ host: "127.0.0.1", port: node.hub.port }).listen()
+    if (postgres)
+      node.databaseProxy = await new PostgresProxy({ path: join(postgres.dir, SOCKET_NAME) }).listen(
+        join(folder, SOCKET_NAME),
+      )
   }
 }

@@ -2,17 +2,17 @@ import { type ChildProcess, spawn } from "node:child_process"
 import { once } from "node:events"
 import { type AddressInfo, createServer } from "node:net"
 import { setTimeout as delay } from "node:timers/promises"
-import { until, within } from "../waiting.js"
+import { finishesWithin, pollUntil } from "../waiting.js"
 
-const PATIENCE = 120_000
+const TIMEOUT = 120_000
 
-export interface Launch {
+export interface Command {
   argv: string[]
   cwd: string
   env: Record<string, string>
 }
 
-/** Below the range from which the system gives out ports, so that no connection takes it while its hub is down. */
+/** Picks a port below the ephemeral range, so that no outgoing connection takes it while its hub is down. */
 export async function freePort(): Promise<number> {
   for (;;) {
     const server = createServer().listen(20_000 + Math.floor(Math.random() * 10_000), "127.0.0.1")
@@ -23,17 +23,17 @@ export async function freePort(): Promise<number> {
   }
 }
 
-/** `earshot serve`, as a process of its own. */
-export class Hub {
+/** A supervised `earshot serve` process. */
+export class HubProcess {
   private child: ChildProcess
   private exited: Promise<unknown> = Promise.resolve()
-  private isMeantToRun = false
+  private shouldRun = false
   private isDestroyed = false
-  private lastWords = ""
+  private recentOutput = ""
 
   constructor(
     readonly port: number,
-    private readonly launch: Launch,
+    private readonly command: Command,
     private readonly onIncident: (what: string) => void,
   ) {}
 
@@ -45,11 +45,11 @@ export class Hub {
     return this.child.pid
   }
 
-  /** Tries again, as a supervisor would, since a hub can't start on a full disk or without its database. */
+  /** Retries as a supervisor would, since a hub can't start on a full disk or without its database. */
   async start(): Promise<void> {
-    const giveUpAt = Date.now() + PATIENCE
+    const giveUpAt = Date.now() + TIMEOUT
     while (!this.isDestroyed && !(await this.tryToStart())) {
-      if (Date.now() > giveUpAt) throw new Error(`A hub would not start: ${this.lastWords}`)
+      if (Date.now() > giveUpAt) throw new Error(`A hub would not start: ${this.recentOutput}`)
       await delay(200)
     }
   }
@@ -59,41 +59,41 @@ export class Hub {
   }
 
   async stop(signal: "SIGKILL" | "SIGTERM"): Promise<void> {
-    this.isMeantToRun = false
+    this.shouldRun = false
     this.signal(signal)
-    if (await within(this.exited, PATIENCE)) return
+    if (await finishesWithin(this.exited, TIMEOUT)) return
     this.onIncident(`a hub did not end at ${signal}`)
     await this.stop("SIGKILL")
   }
 
   destroy(): void {
     this.isDestroyed = true
-    this.isMeantToRun = false
+    this.shouldRun = false
     this.child?.kill("SIGKILL")
   }
 
   private async tryToStart(): Promise<boolean> {
-    const [program, ...args] = this.launch.argv
-    const { cwd, env } = this.launch
+    const [program, ...args] = this.command.argv
+    const { cwd, env } = this.command
     this.child = spawn(program, [...args, "--port", String(this.port)], { cwd, env })
-    this.lastWords = ""
+    this.recentOutput = ""
     for (const stream of [this.child.stdout, this.child.stderr]) {
       stream.on("data", (text) => {
-        this.lastWords = (this.lastWords + text).slice(-2000)
+        this.recentOutput = (this.recentOutput + text).slice(-2000)
       })
     }
     let isGone = false
     this.exited = once(this.child, "close").then(([status, signal]) => {
       isGone = true
-      if (!this.isMeantToRun) return
-      this.isMeantToRun = false
-      this.onIncident(`a hub ended by itself (${signal ?? status}): ${this.lastWords}`)
+      if (!this.shouldRun) return
+      this.shouldRun = false
+      this.onIncident(`a hub ended by itself (${signal ?? status}): ${this.recentOutput}`)
       this.start().catch((cause) => this.onIncident(cause.message))
     })
-    // It prints its address once it serves.
-    if (!(await until(() => isGone || this.lastWords.includes(this.url), PATIENCE, 20)))
-      throw new Error(`A hub neither serves nor ends: ${this.lastWords}`)
-    this.isMeantToRun = !isGone && !this.isDestroyed
+    // The hub prints its URL once it is serving.
+    if (!(await pollUntil(() => isGone || this.recentOutput.includes(this.url), TIMEOUT, 20)))
+      throw new Error(`A hub neither serves nor ends: ${this.recentOutput}`)
+    this.shouldRun = !isGone && !this.isDestroyed
     return !isGone
   }
 }

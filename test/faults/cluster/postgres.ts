@@ -6,16 +6,16 @@ import pg from "pg"
 import { findProgram } from "../../support/prerequisites.js"
 import type { Query } from "../records.js"
 
-export const SOCKET = ".s.PGSQL.5432"
+export const SOCKET_NAME = ".s.PGSQL.5432"
 
 const types = new pg.TypeOverrides()
 types.setTypeParser(pg.types.builtins.INT8, Number)
 
-export function urlAt(socketFolder: string): string {
+export function postgresUrl(socketFolder: string): string {
   return `postgres://earshot@/postgres?host=${socketFolder}`
 }
 
-/** A PostgreSQL that a run may crash, with its default settings, on a socket in `dir`. */
+/** A PostgreSQL server that a run may crash. It has the default settings, and listens on a socket in `dir`. */
 export class Postgres {
   private readonly programs: string
   private readonly options: { cwd: string; uid?: number; gid?: number }
@@ -28,7 +28,7 @@ export class Postgres {
     mkdirSync(dir, { mode: 0o700 })
     if (process.getuid() !== 0) return
     // PostgreSQL refuses to run as root.
-    const [uid, gid] = ["-u", "-g"].map((which) => Number(execFileSync("id", [which, "nobody"], { encoding: "utf8" })))
+    const [uid, gid] = ["-u", "-g"].map((flag) => Number(execFileSync("id", [flag, "nobody"], { encoding: "utf8" })))
     chownSync(dir, uid, gid)
     Object.assign(this.options, { uid, gid })
   }
@@ -47,18 +47,18 @@ export class Postgres {
     await this.run("pg_ctl", "-w", "-t", "300", "-m", mode, "stop")
   }
 
-  /** Also for when the process exits, so it doesn't wait its turn. */
+  /** Synchronous, so that it also works in an `exit` handler. */
   destroy(): void {
     try {
       const args = ["-D", "data", "-m", "immediate", "stop"]
       execFileSync(join(this.programs, "pg_ctl"), args, { ...this.options, stdio: "ignore" })
     } catch {
-      // It wasn't running.
+      // The server wasn't running.
     }
   }
 
   query: Query = async (sql) => {
-    const client = new pg.Client({ connectionString: urlAt(this.dir), types }).on("error", () => {})
+    const client = new pg.Client({ connectionString: postgresUrl(this.dir), types }).on("error", () => {})
     await client.connect()
     return (await client.query(sql).finally(() => client.end())).rows
   }

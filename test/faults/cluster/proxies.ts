@@ -1,14 +1,14 @@
 import { once } from "node:events"
 import { type AddressInfo, connect, createServer, type NetConnectOpts, type Socket } from "node:net"
 
-/** Passes connections on. A subclass decides what becomes of the server's side of each. */
-abstract class Relay {
+/** Forwards connections to `target`. A subclass decides what happens to the replies. */
+abstract class TcpProxy {
   private readonly sockets = new Set<Socket>()
   protected readonly server = createServer({ noDelay: true }, (client) => this.accept(client))
 
   constructor(private readonly target: NetConnectOpts) {}
 
-  protected abstract passReplies(server: Socket, client: Socket): void
+  protected abstract forwardReplies(server: Socket, client: Socket): void
 
   private accept(client: Socket): void {
     const server = connect({ ...this.target, noDelay: true })
@@ -18,7 +18,7 @@ abstract class Relay {
     }
     client.on("close", () => server.destroy()).pipe(server)
     server.on("close", () => client.end())
-    this.passReplies(server, client)
+    this.forwardReplies(server, client)
   }
 
   close(): void {
@@ -27,11 +27,11 @@ abstract class Relay {
   }
 }
 
-/** Between the clients and one hub. */
-export class HubProxy extends Relay {
+/** A proxy between the clients and one hub. */
+export class HubProxy extends TcpProxy {
   url = ""
-  /** Asked at the start of each reply: how many of its bytes get through before the connection is cut, or null for all. */
-  cut: (reply: Buffer) => number | null = () => null
+  /** Called at the start of each reply. Returns how many bytes to pass before disconnecting, or null to pass all. */
+  truncateReply: (reply: Buffer) => number | null = () => null
 
   async listen(): Promise<this> {
     await once(this.server.listen(0, "127.0.0.1"), "listening")
@@ -39,13 +39,13 @@ export class HubProxy extends Relay {
     return this
   }
 
-  protected passReplies(server: Socket, client: Socket): void {
+  protected forwardReplies(server: Socket, client: Socket): void {
     let isCall = false
     client.on("data", (chunk) => {
       isCall ||= chunk.toString("latin1", 0, 5) === "POST "
     })
     server.on("data", (chunk) => {
-      const kept = isCall ? this.cut(chunk) : null
+      const kept = isCall ? this.truncateReply(chunk) : null
       isCall = false
       client.write(kept === null ? chunk : chunk.subarray(0, kept))
       if (kept !== null) server.destroy()
@@ -53,18 +53,18 @@ export class HubProxy extends Relay {
   }
 }
 
-// Each message from PostgreSQL is a letter, and then a length that counts itself.
+// Each PostgreSQL protocol message is a type byte, followed by a 4-byte length that includes itself.
 const [NOTIFICATION, BACKEND_KEY, COMMAND_COMPLETE] = Buffer.from("AKC")
 const HEADER = 5
 
-/** Between one hub and PostgreSQL. */
-export class PostgresProxy extends Relay {
-  /** The process ids of the server's ends of this hub's connections. */
+/** A proxy between one hub and PostgreSQL. */
+export class PostgresProxy extends TcpProxy {
+  /** The process ids of the backends that serve this hub's connections. */
   readonly backends = new Set<number>()
-  dropsNotification: () => boolean = () => false
-  /** Asked at the reply to each command of a transaction that writes, such as "INSERT" or "COMMIT". */
-  cutsAt: (command: string) => boolean = () => false
-  /** Called when a transaction has written, before the hub hears of that. The hub then holds a team's lock. */
+  shouldDropNotification: () => boolean = () => false
+  /** Called at the reply to each command of a writing transaction, such as "INSERT" or "COMMIT". */
+  shouldDisconnectAt: (command: string) => boolean = () => false
+  /** Called when an insert has completed, before the hub gets the reply. The hub then holds a team's lock. */
   onInsert: () => void = () => {}
 
   async listen(path: string): Promise<this> {
@@ -72,34 +72,34 @@ export class PostgresProxy extends Relay {
     return this
   }
 
-  protected passReplies(server: Socket, client: Socket): void {
-    let unread: Buffer = Buffer.alloc(0)
+  protected forwardReplies(server: Socket, client: Socket): void {
+    let buffered: Buffer = Buffer.alloc(0)
     let hasWritten = false
     server.on("data", (chunk) => {
-      unread = unread.length > 0 ? Buffer.concat([unread, chunk]) : chunk
+      buffered = buffered.length > 0 ? Buffer.concat([buffered, chunk]) : chunk
       let [from, at] = [0, 0]
-      while (at + HEADER <= unread.length) {
-        const end = at + 1 + unread.readInt32BE(at + 1)
-        if (end > unread.length) break
-        const type = unread[at]
+      while (at + HEADER <= buffered.length) {
+        const end = at + 1 + buffered.readInt32BE(at + 1)
+        if (end > buffered.length) break
+        const type = buffered[at]
         if (type === BACKEND_KEY) {
-          const pid = unread.readInt32BE(at + HEADER)
+          const pid = buffered.readInt32BE(at + HEADER)
           this.backends.add(pid)
           server.on("close", () => this.backends.delete(pid))
-        } else if (type === NOTIFICATION && this.dropsNotification()) {
-          client.write(unread.subarray(from, at))
+        } else if (type === NOTIFICATION && this.shouldDropNotification()) {
+          client.write(buffered.subarray(from, at))
           from = end
         } else if (type === COMMAND_COMPLETE) {
-          const command = unread.toString("latin1", at + HEADER, at + HEADER + 6)
+          const command = buffered.toString("latin1", at + HEADER, at + HEADER + 6)
           hasWritten ||= command === "INSERT"
           if (command === "INSERT") this.onInsert()
-          if (hasWritten && this.cutsAt(command)) return void server.destroy()
+          if (hasWritten && this.shouldDisconnectAt(command)) return void server.destroy()
           if (command === "COMMIT") hasWritten = false
         }
         at = end
       }
-      if (at > from) client.write(unread.subarray(from, at))
-      unread = unread.subarray(at)
+      if (at > from) client.write(buffered.subarray(from, at))
+      buffered = buffered.subarray(at)
     })
   }
 }

@@ -4,15 +4,15 @@ import { mkdirSync, statfsSync } from "node:fs"
 import { promisify } from "node:util"
 
 const IS_ROOT = process.getuid?.() === 0
-const OWN_MOUNTS = IS_ROOT ? "-m" : "-rm"
-const ROOMY = "4g"
+const UNSHARE_FLAGS = IS_ROOT ? "-m" : "-rm"
+const FULL_SIZE = "4g"
 const SLACK = 4 * 2 ** 20
 
 export function canMount(): boolean {
-  return spawnSync("unshare", [OWN_MOUNTS, "mount", "-t", "tmpfs", "none", "/tmp"]).status === 0
+  return spawnSync("unshare", [UNSHARE_FLAGS, "mount", "-t", "tmpfs", "none", "/tmp"]).status === 0
 }
 
-/** A file system that can be filled. It exists only for the programs that are started with `enter`. */
+/** A tmpfs that can be filled up. It has its own mount namespace, so only programs started with `enter` see it. */
 export class SmallDisk {
   private holder: ChildProcess
 
@@ -20,37 +20,38 @@ export class SmallDisk {
 
   async mount(): Promise<void> {
     mkdirSync(this.path)
-    const script = `mount -t tmpfs -o size=${ROOMY} none "$0" && echo mounted && exec cat`
-    this.holder = spawn("unshare", [OWN_MOUNTS, "sh", "-c", script, this.path])
-    const [said] = await Promise.race([once(this.holder.stdout, "data"), once(this.holder.stderr, "data")])
-    if (!String(said).includes("mounted")) throw new Error(`The disk for SQLite could not be mounted: ${said}`)
+    const script = `mount -t tmpfs -o size=${FULL_SIZE} none "$0" && echo mounted && exec cat`
+    this.holder = spawn("unshare", [UNSHARE_FLAGS, "sh", "-c", script, this.path])
+    const [output] = await Promise.race([once(this.holder.stdout, "data"), once(this.holder.stderr, "data")])
+    if (!String(output).includes("mounted")) throw new Error(`The disk for SQLite could not be mounted: ${output}`)
   }
 
+  /** The prefix for a command line that runs a program inside the namespace. */
   enter(cwd: string): string[] {
     const asUser = IS_ROOT ? [] : ["--user", "--preserve-credentials"]
     return ["nsenter", `--target=${this.holder.pid}`, "--mount", ...asUser, `--wd=${cwd}`]
   }
 
-  /** Where other programs find its files. */
-  get fromOutside(): string {
+  /** The disk's path for programs outside the namespace. */
+  get hostPath(): string {
     return `/proc/${this.holder.pid}/root${this.path}`
   }
 
-  /** It is shrunk first, so that there is little to write. */
+  /** Shrinks the disk first, so that little has to be written. */
   async fill(): Promise<void> {
-    const { blocks, bfree, bsize } = statfsSync(this.fromOutside)
-    await this.inside(`${resize((blocks - bfree) * bsize + SLACK)} && ! cat /dev/zero > "$0/filler"`)
+    const { blocks, bfree, bsize } = statfsSync(this.hostPath)
+    await this.runInside(`${resize((blocks - bfree) * bsize + SLACK)} && ! cat /dev/zero > "$0/filler"`)
   }
 
   async free(): Promise<void> {
-    await this.inside(`rm -f "$0/filler" && ${resize(ROOMY)}`)
+    await this.runInside(`rm -f "$0/filler" && ${resize(FULL_SIZE)}`)
   }
 
   destroy(): void {
     this.holder?.kill("SIGKILL")
   }
 
-  private inside(script: string) {
+  private runInside(script: string) {
     const [program, ...args] = this.enter("/")
     return promisify(execFile)(program, [...args, "sh", "-c", script, this.path])
   }

@@ -1,49 +1,52 @@
 import type { Client, Message } from "../../../src/agent/sdk/index.js"
-import type { Rig } from "../cluster/cluster.js"
-import type { Call, Erase, Peek, Seen, Send, Take, TaskCall, TaskList, TeamPlan } from "../history.js"
+import type { Cluster } from "../cluster/cluster.js"
+import type { Call, Erase, Peek, SeenMessage, Send, Take, TaskCall, TaskList, TeamPlan } from "../history.js"
 import { now } from "../history.js"
 
-export type Letter = Omit<Send, "op" | "member" | "client" | "began">
+export type Envelope = Omit<Send, "op" | "member" | "client" | "began">
 
-/** One team's part of a run. */
-export class Team {
+/** One team's connections, and the history of their calls. */
+export class TeamClients {
   readonly calls: Call[] = []
-  readonly connections: Connection[] = []
-  /** Messages that have a receipt, each counted once. */
+  readonly connections: RecordingClient[] = []
+  /** The number of distinct messages that have a receipt. */
   accepted = 0
-  /** The latest of them. */
+  /** The latest send that got a receipt. */
   latest?: Send
 
   constructor(
     readonly plan: TeamPlan,
-    private readonly rig: Rig,
+    private readonly cluster: Cluster,
   ) {}
 
-  /** Connections are spread over the hubs, unless one is given. */
-  async connect(member: string, hub = this.connections.length): Promise<Connection> {
-    const client = await this.rig.connect(this.plan.name, member, hub)
-    const connection = new Connection(this, member, this.connections.length, client)
+  /** Connections are spread over the hubs, unless `hub` picks one. */
+  async connect(member: string, hub = this.connections.length): Promise<RecordingClient> {
+    const client = await this.cluster.connect(this.plan.name, member, hub)
+    const connection = new RecordingClient(this, member, this.connections.length, client)
     this.connections.push(connection)
     return connection
   }
 
   /** The member's first connection. */
-  connectionOf(member: string): Connection {
+  connectionOf(member: string): RecordingClient {
     return this.connections.find((connection) => connection.member === member)
   }
 }
 
-/** A client of the SDK whose calls go into the history. None of them throws: a failure is part of the record. */
-export class Connection {
+/** An SDK client that records its calls in the history. No method throws, since an error is part of the record. */
+export class RecordingClient {
   constructor(
-    readonly team: Team,
+    readonly team: TeamClients,
     readonly member: string,
     readonly number: number,
     readonly client: Client,
   ) {}
 
-  async record<Made extends Call>(asked: Partial<Made>, work: () => Promise<Partial<Made>>): Promise<Made> {
-    const call = Object.assign(asked, { member: this.member, client: this.number, began: now() }) as Made
+  async record<Recorded extends Call>(
+    request: Partial<Recorded>,
+    work: () => Promise<Partial<Recorded>>,
+  ): Promise<Recorded> {
+    const call = Object.assign(request, { member: this.member, client: this.number, began: now() }) as Recorded
     this.team.calls.push(call)
     try {
       Object.assign(call, await work())
@@ -54,10 +57,10 @@ export class Connection {
     return call
   }
 
-  async send(letter: Letter): Promise<Send> {
-    const { mustWake, ...envelope } = letter
-    const call = await this.record<Send>({ op: "send", ...letter }, async () => {
-      const { id, event, duplicate } = await this.client.call("send", envelope as never)
+  async send(envelope: Envelope): Promise<Send> {
+    const { mustWake, ...input } = envelope
+    const call = await this.record<Send>({ op: "send", ...envelope }, async () => {
+      const { id, event, duplicate } = await this.client.call("send", input as never)
       return { receipt: { id, event, duplicate } }
     })
     if (!call.receipt) return call
@@ -66,27 +69,27 @@ export class Connection {
     return call
   }
 
-  ask(letter: Letter): Promise<Send> {
-    const { to, text, ...options } = letter
-    return this.record<Send>({ op: "ask", ...letter }, async () => ({
-      answer: seen(await this.client.ask(to, text, options as never)),
+  ask(envelope: Envelope): Promise<Send> {
+    const { to, text, ...options } = envelope
+    return this.record<Send>({ op: "ask", ...envelope }, async () => ({
+      answer: toSeenMessage(await this.client.ask(to, text, options as never)),
     }))
   }
 
   take(how: Take["how"], reader: string, limit: number, key?: string): Promise<Take> {
     return this.record<Take>({ op: "take", how, reader, key }, async () => {
       const input = { reader, limit, key, wait: how === "wait", passive: how === "pull" }
-      return { got: (await this.client.call("take", input)).messages.map(seen) }
+      return { got: (await this.client.call("take", input)).messages.map(toSeenMessage) }
     })
   }
 
-  async ack(messages: Seen[]): Promise<void> {
+  async ack(messages: SeenMessage[]): Promise<void> {
     const ids = messages.map(({ id }) => id)
     if (ids.length === 0) return
     await this.record({ op: "ack", ids }, async () => ({ applied: (await this.client.call("ack", { ids })).ids }))
   }
 
-  async release(messages: Seen[], reader: string, failed: boolean): Promise<void> {
+  async release(messages: SeenMessage[], reader: string, failed: boolean): Promise<void> {
     const ids = messages.map(({ id }) => id)
     if (ids.length === 0) return
     await this.record({ op: "release", ids }, async () => ({
@@ -119,8 +122,8 @@ export class Connection {
     }))
   }
 
-  /** Tries to see a message, which may well be none of this member's business. */
-  peek(how: keyof typeof PEEKS, team: Team, target: Send): Promise<Peek> {
+  /** Tries to read a message that this member may not be allowed to see. */
+  peek(how: keyof typeof PEEKS, team: TeamClients, target: Send): Promise<Peek> {
     return this.record<Peek>({ op: "peek", how, at: { team: team.plan.name, id: target.receipt.id } }, async () => ({
       saw: (await PEEKS[how](this.client, target)).map(({ id, text }) => ({ id, text })),
     }))
@@ -139,6 +142,6 @@ export const PEEKS = {
     (await client.call("audit", { limit })).events.flatMap(({ message: id }) => (id ? { id } : [])),
 } satisfies Record<string, (client: Client, target: Send) => Promise<{ id: string; text?: string }[]>>
 
-export function seen({ id, from, via, kind, text, attempt }: Message): Seen {
+export function toSeenMessage({ id, from, via, kind, text, attempt }: Message): SeenMessage {
   return { id, from, via, kind, text, attempt }
 }

@@ -1,24 +1,26 @@
 import type { Erase, Send } from "../history.js"
 import type { Project } from "./projects.js"
-import { accepted, type Crew, LEAVER, PLANNER, WORKERS } from "./scenario-clients.js"
-import { OWN_ROOM } from "./sending.js"
-import { secretFor, textFor, wordsFor } from "./texts.js"
+import { LEAVER, PLANNER, requireAccepted, type ScenarioClients, WORKERS } from "./scenario-clients.js"
+import { PRIVATE_ROOM } from "./sending.js"
+import { messageText, secretText, uniqueText } from "./texts.js"
 
 const [ADA, BEN, CY] = WORKERS
 
-/** Each writes what is to be erased next to what must stay, and erases it. Its tasks are then worked through. */
+/**
+ * Each scenario writes secret text beside text that must survive, and erases the secrets. Its tasks are then finished.
+ */
 export const ERASURES = {
   async messages(project) {
-    const { crew } = project
-    const doomed = await sendSecrets(crew, ADA)
-    const [{ receipt }] = doomed
+    const { clients } = project
+    const toErase = await sendSecrets(clients, ADA)
+    const [{ receipt }] = toErase
     await Promise.all([
-      crew.send(ADA, { to: BEN, text: textFor("read") }),
-      crew.send(CY, { to: BEN, text: textFor("read", `about ${receipt.id}`) }),
-      crew.send(ADA, { to: CY, text: textFor("read"), ref: `message:${receipt.id}` }),
+      clients.send(ADA, { to: BEN, text: messageText("read") }),
+      clients.send(CY, { to: BEN, text: messageText("read", `about ${receipt.id}`) }),
+      clients.send(ADA, { to: CY, text: messageText("read"), ref: `message:${receipt.id}` }),
     ])
-    const named = doomed.map(({ receipt }) => ({ message: receipt.id }))
-    await erase(project, named, doomed)
+    const named = toErase.map(({ receipt }) => ({ message: receipt.id }))
+    await erase(project, named, toErase)
   },
 
   async task(project) {
@@ -26,68 +28,68 @@ export const ERASURES = {
     const task = await project.add({ owner: BEN, after: [before], ...secretRequest() })
     await project.add({ owner: CY, after: [task] })
     await project.finish(before)
-    accepted(await project.step(BEN, "progress", task, { text: secretFor("Note") }))
-    await project.finish(task, { result: secretFor("Result") })
-    await sendLookAlikes(project.crew, task)
+    requireAccepted(await project.step(BEN, "progress", task, { text: secretText("Note") }))
+    await project.finish(task, { result: secretText("Result") })
+    await sendLookAlikes(project.clients, task)
     await erase(project, [{ task }], [])
   },
 
   async member(project) {
-    const { crew } = project
-    const [own, edited, blocked, doomed] = await Promise.all([
+    const { clients } = project
+    const [own, applyEdits, blocked, toErase] = await Promise.all([
       project.add({ owner: ADA, ...secretRequest() }, LEAVER),
       project.add({ owner: LEAVER }),
       project.add({}),
-      sendSecrets(crew, LEAVER),
+      sendSecrets(clients, LEAVER),
     ])
     const steps = await Promise.all([
-      project.step(ADA, "progress", own, { text: wordsFor("Note") }),
-      project.edit(edited, { text: secretFor("New request") }, LEAVER),
-      project.step(LEAVER, "progress", blocked, { text: secretFor("Note") }),
-      project.step(LEAVER, "block", blocked, { why: secretFor("Reason") }),
+      project.step(ADA, "progress", own, { text: uniqueText("Note") }),
+      project.edit(applyEdits, { text: secretText("New request") }, LEAVER),
+      project.step(LEAVER, "progress", blocked, { text: secretText("Note") }),
+      project.step(LEAVER, "block", blocked, { why: secretText("Reason") }),
     ])
-    steps.forEach(accepted)
+    steps.forEach(requireAccepted)
     await Promise.all([
       project.add({ owner: BEN, reviews: own }, "human"),
       project.finish(own),
-      project.finish(edited, { result: secretFor("Result") }),
+      project.finish(applyEdits, { result: secretText("Result") }),
       project.step(PLANNER, "unblock", blocked),
-      sendLookAlikes(crew, own),
+      sendLookAlikes(clients, own),
     ])
-    await erase(project, [{ member: LEAVER }], doomed)
+    await erase(project, [{ member: LEAVER }], toErase)
   },
 } satisfies Record<string, (project: Project) => Promise<void>>
 
 function secretRequest() {
-  return { title: secretFor("Title"), text: secretFor("Request") }
+  return { title: secretText("Title"), text: secretText("Request") }
 }
 
-/** A message, an open request, and a question for a room. */
-function sendSecrets(crew: Crew, from: string): Promise<Send[]> {
+/** Sends a message, an open request, and a question to a room. */
+function sendSecrets(clients: ScenarioClients, from: string): Promise<Send[]> {
   return Promise.all([
-    crew.send(from, { to: BEN, text: secretFor("read") }),
-    crew.send(from, { to: CY, kind: "request", text: secretFor("ignore") }),
-    crew.send(from, { to: OWN_ROOM, kind: "request", priority: "low", text: secretFor("answer") }),
+    clients.send(from, { to: BEN, text: secretText("read") }),
+    clients.send(from, { to: CY, kind: "request", text: secretText("ignore") }),
+    clients.send(from, { to: PRIVATE_ROOM, kind: "request", priority: "low", text: secretText("answer") }),
   ])
 }
 
-/** A bystander's own words, which read like the hub's lines about a task or about the leaver. */
-function sendLookAlikes(crew: Crew, task: string): Promise<Send[]> {
+/** Sends a bystander's own words that resemble system messages about the task or the leaver, and must survive. */
+function sendLookAlikes(clients: ScenarioClients, task: string): Promise<Send[]> {
   return Promise.all([
-    crew.send(CY, { to: ADA, kind: "handoff", text: textFor("answer", `it runs on a ${task}.micro`) }),
-    crew.send(CY, { to: ADA, kind: "handoff", text: wordsFor(`${LEAVER} has stopped:\n>`) }),
-    crew.send(CY, { to: ADA, text: wordsFor(`Task ${task} is yours:`) }),
+    clients.send(CY, { to: ADA, kind: "handoff", text: messageText("answer", `it runs on a ${task}.micro`) }),
+    clients.send(CY, { to: ADA, kind: "handoff", text: uniqueText(`${LEAVER} has stopped:\n>`) }),
+    clients.send(CY, { to: ADA, text: uniqueText(`Task ${task} is yours:`) }),
   ])
 }
 
-async function erase(project: Project, named: Erase["named"][], doomed: Send[]): Promise<void> {
-  const { crew } = project
+async function erase(project: Project, named: Erase["named"][], toErase: Send[]): Promise<void> {
+  const { clients } = project
   const look = (how: "show" | "search") =>
-    Promise.all(doomed.map((send) => crew.as("human").peek(how, crew.team, send)))
+    Promise.all(toErase.map((send) => clients.as("human").peek(how, clients.team, send)))
   // A search puts the messages into the index.
   const [unrelated] = await Promise.all([project.add({ owner: ADA }), look("search")])
   const { member, verb, input, key } = await project.finish(unrelated)
-  for (const one of named) await crew.erase(one)
-  // As if the reply to this call had been lost, and the erasing had come before its repeat.
-  await Promise.all([crew.task(member, verb, input, key), look("show"), look("search")])
+  for (const target of named) await clients.erase(target)
+  // Retry the call after the erase, as if its reply had been lost.
+  await Promise.all([clients.task(member, verb, input, key), look("show"), look("search")])
 }

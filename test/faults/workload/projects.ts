@@ -1,31 +1,31 @@
 import type { TaskCall, TaskList } from "../history.js"
-import { accepted, type Crew, PLANNER, Refused, WORKERS } from "./scenario-clients.js"
-import { RULE_WORDS, wordsFor } from "./texts.js"
+import { PLANNER, Refused, requireAccepted, type ScenarioClients, WORKERS } from "./scenario-clients.js"
+import { RULE_WORDS, uniqueText } from "./texts.js"
 
 const [ADA, BEN, CY] = WORKERS
 
-/** A few tasks that belong together. Their owners are impatient, and claim them whether or not they can start. */
+/** A few related tasks. Their owners try to claim them whether or not they can start yet. */
 export class Project {
   /** Each unfinished task, as it was added or last reassigned. */
   private readonly open = new Map<string, TaskCall["input"]>()
 
-  constructor(readonly crew: Crew) {}
+  constructor(readonly clients: ScenarioClients) {}
 
   async add(given: TaskCall["input"], by = PLANNER): Promise<string> {
-    const input = { title: wordsFor("Title"), text: wordsFor("Request"), ...given }
-    const { id } = accepted(await this.crew.task(by, "add", input)).task
+    const input = { title: uniqueText("Title"), text: uniqueText("Request"), ...given }
+    const { id } = requireAccepted(await this.clients.task(by, "add", input)).task
     this.open.set(id, input)
     return id
   }
 
-  /** A task for each worker, each after the one before. */
+  /** Adds a task for each worker, each depending on the one before. */
   async addChain(): Promise<string[]> {
     const ids: string[] = []
     for (const owner of WORKERS) ids.push(await this.add({ owner, after: ids.slice(-1) }))
     return ids
   }
 
-  /** A piece of work, its review, and a release after that. */
+  /** Adds a task, its review, and a release that depends on the review. */
   async addReviewed(): Promise<string[]> {
     const work = await this.add({ owner: ADA })
     const review = await this.add({ owner: BEN, reviews: work })
@@ -34,13 +34,13 @@ export class Project {
 
   /** Every edit has a new text, so that each is a real change with an event of its own. */
   async edit(id: string, changes: TaskCall["input"], by = PLANNER): Promise<TaskCall> {
-    const call = await this.crew.task(by, "edit", { id, text: wordsFor("New request"), ...changes })
+    const call = await this.clients.task(by, "edit", { id, text: uniqueText("New request"), ...changes })
     if (!call.error) this.open.set(id, { ...this.open.get(id), ...changes })
     return call
   }
 
   async cancel(id: string): Promise<void> {
-    accepted(await this.crew.task("human", "cancel", { id }))
+    requireAccepted(await this.clients.task("human", "cancel", { id }))
     this.open.delete(id)
   }
 
@@ -55,41 +55,43 @@ export class Project {
 
   async finish(id: string, ending: TaskCall["input"] = {}): Promise<TaskCall> {
     const { owner, reviews } = this.open.get(id)
-    const usual = { result: wordsFor("Result"), ...(reviews && { verdict: "approved" }) }
-    const call = accepted(await this.step(owner, "finish", id, { ...usual, ...ending }))
+    const usual = { result: uniqueText("Result"), ...(reviews && { verdict: "approved" }) }
+    const call = requireAccepted(await this.step(owner, "finish", id, { ...usual, ...ending }))
     this.open.delete(id)
     return call
   }
 
   step(member: string, verb: TaskCall["verb"], id: string, more: TaskCall["input"] = {}): Promise<TaskCall> {
-    return this.crew.task(member, verb, { id, ...more })
+    return this.clients.task(member, verb, { id, ...more })
   }
 
   /** Sends a task back to its author, and returns the revision that the hub opens. */
   async reject(review: string, author: string): Promise<string> {
     const { reviews } = this.open.get(review)
     await this.finish(review, { verdict: "needs_iteration" })
-    const { tasks } = accepted<TaskList>(await this.crew.insist(() => this.crew.as(PLANNER).openTasksOf(author)))
+    const { tasks } = requireAccepted<TaskList>(
+      await this.clients.retryThroughFaults(() => this.clients.as(PLANNER).openTasksOf(author)),
+    )
     const revision = tasks.find(({ revises }) => revises === reviews)
     if (!revision) throw new Refused(`${review} opened no revision.`)
     this.open.set(revision.id, { owner: author })
     return revision.id
   }
 
-  /** Goes on until no task is left or none can start. The checker knows which of those left should have. */
+  /** Works until no task is left or none can start. The checker decides whether any remaining task should have run. */
   async finishAll(): Promise<void> {
     for (;;) {
-      // A reviewer may start early. These wait, so that a review is also seen to become due.
+      // A reviewer may start early, but these wait for the work, so that a review becoming due is tested too.
       const ids = [...this.open].filter(([, { reviews }]) => !this.open.has(reviews)).map(([id]) => id)
       const areClaimed = await Promise.all(ids.map((id) => this.claim(id)))
       if (!areClaimed.includes(true)) return
-      // The others claim again at the same moment, through other hubs where there are several.
+      // The other owners claim again at the same moment, through other hubs if there are several.
       await Promise.all(ids.map((id, index) => (areClaimed[index] ? this.finish(id) : this.claim(id))))
     }
   }
 }
 
-/** What happens to a project before its tasks are worked through. */
+/** Each scenario sets up a project, whose tasks are then finished. */
 export const PROJECTS = {
   async cancelledInTheMiddle(project) {
     const [, test] = await project.addChain()
@@ -97,7 +99,7 @@ export const PROJECTS = {
   },
   async reordered(project) {
     const [build] = await project.addChain()
-    accepted(await project.edit(build, { after: [await project.add({ owner: CY })] }))
+    requireAccepted(await project.edit(build, { after: [await project.add({ owner: CY })] }))
   },
   async reorderedWhileClaimed(project) {
     const [build, docs] = await Promise.all([project.add({ owner: ADA }), project.add({ owner: BEN })])
@@ -106,9 +108,9 @@ export const PROJECTS = {
   async reassigned(project) {
     const [build, test] = await project.addChain()
     await project.claim(build)
-    accepted(await project.step(ADA, "block", build, { why: wordsFor("Reason") }))
-    accepted(await project.edit(test, { owner: ADA }))
-    accepted(await project.edit(build, { owner: CY }))
+    requireAccepted(await project.step(ADA, "block", build, { why: uniqueText("Reason") }))
+    requireAccepted(await project.edit(test, { owner: ADA }))
+    requireAccepted(await project.edit(build, { owner: CY }))
     await project.step(CY, "unblock", build)
   },
   async failed(project) {
@@ -117,7 +119,7 @@ export const PROJECTS = {
     await project.claim(test)
     await project.cancel(test)
     await project.claim(deploy)
-    accepted(await project.edit(deploy, { after: [await project.add({ owner: ADA })] }))
+    requireAccepted(await project.edit(deploy, { after: [await project.add({ owner: ADA })] }))
   },
   async reviewedTwice(project) {
     const [work, review] = await project.addReviewed()
@@ -136,13 +138,13 @@ export const PROJECTS = {
     await project.finish(work)
     await project.cancel(await project.reject(review, ADA))
     await project.claim(release)
-    accepted(await project.edit(release, { after: [work] }))
+    requireAccepted(await project.edit(release, { after: [work] }))
   },
   async withoutOwners(project) {
     await project.add({ after: [await project.add({})] })
   },
   async deniedByARule(project) {
     const build = await project.add({ owner: ADA })
-    await project.add({ owner: BEN, after: [build], title: wordsFor(`Deploy to ${RULE_WORDS.deny}`) })
+    await project.add({ owner: BEN, after: [build], title: uniqueText(`Deploy to ${RULE_WORDS.deny}`) })
   },
 } satisfies Record<string, (project: Project) => Promise<void>>

@@ -1,21 +1,21 @@
-import { MARK, type Send } from "../history.js"
+import { CANARY, type Send } from "../history.js"
 import type { Random } from "../random.js"
-import { type Connection, type Letter, PEEKS, type Team } from "./connection.js"
+import { type Envelope, PEEKS, type RecordingClient, type TeamClients } from "./connection.js"
 import { LEAVER } from "./scenario-clients.js"
-import { type Cue, RULE_WORDS, textFor } from "./texts.js"
+import { messageText, type ReaderInstruction, RULE_WORDS } from "./texts.js"
 
-/** It gets nothing that should wake it, so its wait must never end. */
+/** A member that is sent nothing that wakes, so its wait must never end. */
 export const SLEEPER = "sleeper"
 
 /** A room that only some agents are in. */
-export const OWN_ROOM = "ops"
+export const PRIVATE_ROOM = "ops"
 
 const PRIORITIES = ["low", "normal", "normal", "normal", "normal", "high", "urgent"]
-const WAYS_TO_PEEK = Object.keys(PEEKS) as (keyof typeof PEEKS)[]
-const WAYS_TO_MAIL = WAYS_TO_PEEK.filter((how) => how !== "room")
+const PEEK_METHODS = Object.keys(PEEKS) as (keyof typeof PEEKS)[]
+const DIRECT_PEEK_METHODS = PEEK_METHODS.filter((how) => how !== "room")
 
-/** Of every 1,000 things that a sender does. */
-export const MIX = {
+/** The weight of each action, out of 1,000. */
+export const ACTION_WEIGHTS = {
   direct: 791,
   quiet: 60,
   passive: 50,
@@ -35,11 +35,11 @@ export const MIX = {
   forged: 2,
   peek: 12,
   peekAsHuman: 2,
-  peekAbroad: 3,
+  peekOtherTeam: 3,
 }
 
-/** What it does besides, in a team that has rooms and rules. */
-export const ROOMS_AND_RULES = {
+/** Further actions, for a team that has rooms and rules. */
+export const ROOM_AND_RULE_WEIGHTS = {
   post: 10,
   postForOne: 10,
   postInOwnRoom: 6,
@@ -50,7 +50,7 @@ export const ROOMS_AND_RULES = {
   denied: 4,
 }
 
-export type Action = keyof typeof MIX | keyof typeof ROOMS_AND_RULES
+export type Action = keyof typeof ACTION_WEIGHTS | keyof typeof ROOM_AND_RULE_WEIGHTS
 
 /** One agent's sending side. */
 export class Sender {
@@ -59,9 +59,9 @@ export class Sender {
   private last?: Send
 
   constructor(
-    private readonly me: Connection,
-    private readonly human: Connection,
-    private readonly teams: Team[],
+    private readonly me: RecordingClient,
+    private readonly human: RecordingClient,
+    private readonly teams: TeamClients[],
     private readonly random: Random,
   ) {
     const { agents } = me.team.plan
@@ -73,7 +73,7 @@ export class Sender {
     return this.last?.error !== undefined
   }
 
-  /** Makes its first call at once, so that actions which aren't awaited still have an order. */
+  /** Makes its first call synchronously, so that actions that aren't awaited still have a defined order. */
   async do(action: Action): Promise<unknown> {
     const { me, random } = this
     switch (action) {
@@ -101,18 +101,18 @@ export class Sender {
       case "withdrawnRequest":
         return this.withdraw(await me.send(this.request("ignore")))
       case "poison":
-        return this.send({ text: textFor("fail") })
+        return this.send({ text: messageText("fail") })
       case "passedOn":
         return this.send(this.last?.receipt ? { ref: `message:${this.last.receipt.id}` } : {})
       case "repeated":
       case "keyReused": {
-        const letter = this.letter({ key: textFor("read").replace(MARK, "key") })
-        await me.send(letter)
-        return me.send(action === "repeated" ? letter : { ...letter, text: textFor("read") })
+        const envelope = this.envelope({ key: messageText("read").replace(CANARY, "key") })
+        await me.send(envelope)
+        return me.send(action === "repeated" ? envelope : { ...envelope, text: messageText("read") })
       }
       case "twins": {
-        const letter = this.letter()
-        return Promise.all([me.send(letter), me.send(letter)])
+        const envelope = this.envelope()
+        return Promise.all([me.send(envelope), me.send(envelope)])
       }
       case "forged":
         return this.send({ from: "human" })
@@ -120,62 +120,62 @@ export class Sender {
         return this.peek(me, me.team)
       case "peekAsHuman":
         return me.team.latest && this.human.peek("show", me.team, me.team.latest)
-      case "peekAbroad":
+      case "peekOtherTeam":
         return this.peek(random.pick([me, this.human]), random.pick(this.teams.filter((team) => team !== me.team)))
       case "post":
         return this.send({ to: "general" })
       case "postForOne":
         return this.send({ to: `general,${random.pick(this.others)}` })
       case "postInOwnRoom":
-        return this.showAround(await this.send({ to: OWN_ROOM }))
+        return this.peekAsOutsider(await this.send({ to: PRIVATE_ROOM }))
       case "routedPost":
-        // The router may pass it on later. At the lowest priority it then brings no other mail forward.
-        return me.send(this.request(random.pick(["answer", "ignore"]), { to: OWN_ROOM, priority: "low" }))
+        // The router may pass the post on later. At the lowest priority, it then can't pull other mail forward.
+        return me.send(this.request(random.pick(["answer", "ignore"]), { to: PRIVATE_ROOM, priority: "low" }))
       case "withdrawnPost": {
         const post = await this.send({ to: random.pick(["general", `general,${random.pick(this.others)}`]) })
         await this.withdraw(post)
-        return this.showAround(post)
+        return this.peekAsOutsider(post)
       }
       case "copied":
-        return this.send({ text: textFor("read", RULE_WORDS.copy), kind: random.pick(["message", "ingest"]) })
+        return this.send({ text: messageText("read", RULE_WORDS.copy), kind: random.pick(["message", "ingest"]) })
       case "raised":
         return this.send({
-          text: textFor("read", RULE_WORDS.raise),
+          text: messageText("read", RULE_WORDS.raise),
           priority: random.pick(["low", "normal", "urgent"]),
         })
       case "denied":
-        return this.send({ text: textFor("read", `${RULE_WORDS.copy} ${RULE_WORDS.deny}`) })
+        return this.send({ text: messageText("read", `${RULE_WORDS.copy} ${RULE_WORDS.deny}`) })
     }
   }
 
-  private letter(more: Partial<Letter> = {}): Letter {
+  private envelope(more: Partial<Envelope> = {}): Envelope {
     const { random } = this
     const priority = random.pick(PRIORITIES)
-    return { to: random.pick(this.others), kind: "message", priority, text: textFor("read"), ...more }
+    return { to: random.pick(this.others), kind: "message", priority, text: messageText("read"), ...more }
   }
 
-  private request(cue: Cue, more: Partial<Letter> = {}): Letter {
+  private request(instruction: ReaderInstruction, more: Partial<Envelope> = {}): Envelope {
     const { reply } = this.me.team.plan
     const deadline = this.random.oneIn(2) ? `${this.random.between(reply / 2, reply)}ms` : undefined
-    return this.letter({ kind: "request", text: textFor(cue), deadline, ...more })
+    return this.envelope({ kind: "request", text: messageText(instruction), deadline, ...more })
   }
 
-  private send(more?: Partial<Letter>): Promise<Send> {
-    return this.me.send(this.letter(more))
+  private send(more?: Partial<Envelope>): Promise<Send> {
+    return this.me.send(this.envelope(more))
   }
 
   private withdraw({ receipt }: Send) {
     return receipt && this.me.withdraw(receipt.id)
   }
 
-  /** Has the sleeper, who is in `general` alone and is sent no post, try every way to see one. */
-  private showAround(post: Send) {
+  /** The sleeper, who is only in `general` and is sent no post, tries every way to read this post. */
+  private peekAsOutsider(post: Send) {
     const { team } = this.me
     const sleeper = team.connectionOf(SLEEPER)
-    return post.receipt && Promise.all(WAYS_TO_PEEK.map((how) => sleeper.peek(how, team, post)))
+    return post.receipt && Promise.all(PEEK_METHODS.map((how) => sleeper.peek(how, team, post)))
   }
 
-  private peek(who: Connection, team: Team | undefined) {
-    return team?.latest && who.peek(this.random.pick(WAYS_TO_MAIL), team, team.latest)
+  private peek(who: RecordingClient, team: TeamClients | undefined) {
+    return team?.latest && who.peek(this.random.pick(DIRECT_PEEK_METHODS), team, team.latest)
   }
 }

@@ -1,24 +1,24 @@
-import { MARK } from "../history.js"
+import { CANARY } from "../history.js"
 
-// Every text of a run ends in a word that no other has, by which the checker knows it.
+// Every text in a run ends in a unique word, by which the checker recognises it.
 
-/** A message begins with what its reader is to do with it. */
-export type Cue = "read" | "answer" | "ignore" | "fail"
+/** A message's first word tells its reader what to do with it. */
+export type ReaderInstruction = "read" | "answer" | "ignore" | "fail"
 
 /** The words that the rules of a fault run look for. */
 export const RULE_WORDS = { copy: "invoice", raise: "outage", deny: "production" }
 
 let written = 0
 
-export function wordsFor(beginning: string): string {
-  return `${beginning} ${MARK} n${written++}x`
+export function uniqueText(beginning: string): string {
+  return `${beginning} ${CANARY} n${written++}x`
 }
 
-export function textFor(cue: Cue, about?: string): string {
-  return wordsFor(about ? `${cue} ${about}` : cue)
+export function messageText(instruction: ReaderInstruction, about?: string): string {
+  return uniqueText(about ? `${instruction} ${about}` : instruction)
 }
 
-/** A text that is going to be erased. */
-export function secretFor(beginning: string): string {
-  return `${beginning} ${MARK} secret${written++}x`
+/** A text that will be erased. */
+export function secretText(beginning: string): string {
+  return `${beginning} ${CANARY} secret${written++}x`
 }

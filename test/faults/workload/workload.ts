@@ -1,31 +1,31 @@
 import { setMaxListeners } from "node:events"
-import type { Rig } from "../cluster/cluster.js"
+import type { Cluster } from "../cluster/cluster.js"
 import type { Verify } from "../history.js"
 import { Random } from "../random.js"
-import { rest, until, within } from "../waiting.js"
-import type { Connection, Team } from "./connection.js"
-import { FATES, followLog, type Mood, readInLoop, readOnce, readPages } from "./reading.js"
-import { Crew, LEAVER } from "./scenario-clients.js"
+import { finishesWithin, pollUntil, sleep } from "../waiting.js"
+import type { RecordingClient, TeamClients } from "./connection.js"
+import { followLog, READER_BEHAVIOURS, type ReaderControl, readInLoop, readOnce, readPages } from "./reading.js"
+import { LEAVER, ScenarioClients } from "./scenario-clients.js"
 import { playScenarios } from "./scenarios.js"
-import { type Action, MIX, Sender, SLEEPER } from "./sending.js"
-import { textFor } from "./texts.js"
+import { ACTION_WEIGHTS, type Action, Sender, SLEEPER } from "./sending.js"
+import { messageText } from "./texts.js"
 
-/** The members of every team at work, from their first call until each promise has had its time to be kept. */
+/** Drives the senders and readers of every team, from their first call to the final drain. */
 export class Workload {
   private readonly sending = new AbortController()
   private readonly reading = new AbortController()
-  private readonly mood: Mood
+  private readonly control: ReaderControl
   private readonly senders: Sender[] = []
   private readonly sendingWork = new Set<Promise<unknown>>()
   private readonly readingWork: Promise<unknown>[] = []
 
   constructor(
-    private readonly rig: Rig,
-    private readonly teams: Team[],
+    private readonly cluster: Cluster,
+    private readonly teams: TeamClients[],
     private readonly seed: number,
   ) {
-    const nextFate = new Random(seed, "fates").deck(FATES, { eachFirst: true })
-    this.mood = { isUnreliable: false, nextFate, stop: this.reading.signal }
+    const nextBehaviour = new Random(seed, "fates").deck(READER_BEHAVIOURS, { eachFirst: true })
+    this.control = { isUnreliable: false, nextBehaviour, stop: this.reading.signal }
     setMaxListeners(0, this.sending.signal, this.reading.signal)
   }
 
@@ -33,14 +33,14 @@ export class Workload {
     return this.teams.reduce((sum, team) => sum + team.accepted, 0)
   }
 
-  /** Each agent gets a sender and several readers that compete for its mail, each on a connection of its own. */
-  async connectRivals(): Promise<void> {
+  /** Gives each agent a sender and several readers that compete for its mail, each on its own connection. */
+  async connectCompetingReaders(): Promise<void> {
     for (const team of this.teams) {
       const human = await this.connectHuman(team)
       for (const [index, name] of Object.keys(team.plan.agents).entries()) {
         const readPagesAs = async (how: "wait" | "pull") => {
           const me = await team.connect(name)
-          this.readingWork.push(readPages(me, how, this.mood, this.randomFor(me)))
+          this.readingWork.push(readPages(me, how, this.control, this.randomFor(me)))
         }
         await readPagesAs("wait")
         await readPagesAs("pull")
@@ -50,11 +50,11 @@ export class Workload {
         else if (index % 3 === 1) await readPagesAs("wait")
       }
     }
-    this.mood.isUnreliable = true
+    this.control.isUnreliable = true
   }
 
-  /** Each agent gets one connection, on which it sends and loops over its inbox. */
-  async connectPrograms(): Promise<void> {
+  /** Gives each agent one connection, on which it both sends and loops over its inbox. */
+  async connectInboxLoops(): Promise<void> {
     for (const team of this.teams) {
       const human = await this.connectHuman(team)
       const connect = async (name: string, index: number) => {
@@ -66,83 +66,85 @@ export class Workload {
     }
   }
 
-  /** Each team works through tasks, and has some of its words erased. */
+  /** Starts the scenarios for tasks and erasing in every team. */
   async startScenarios(): Promise<void> {
-    const crews = await Promise.all(this.teams.map((team) => Crew.connect(team, this.reading.signal)))
-    this.track(playScenarios(crews, new Random(this.seed, "scenarios"), this.sending.signal))
+    const allClients = await Promise.all(this.teams.map((team) => ScenarioClients.connect(team, this.reading.signal)))
+    this.track(playScenarios(allClients, new Random(this.seed, "scenarios"), this.sending.signal))
   }
 
-  /** Every sender sends as fast as the hub takes it, with many calls in flight. Together they do at most `rate` things a second. */
-  flood(mix: Partial<Record<Action, number>>, mostInFlight: number, rate: number): void {
+  /** Every sender keeps many calls in flight, up to a total of `rate` actions per second. */
+  flood(mix: Partial<Record<Action, number>>, maxInFlight: number, rate: number): void {
     const nextAction = new Random(this.seed, "actions").deck<Action>(mix, { eachFirst: true })
     this.eachSender(async (sender, random) => {
-      const actions = Array.from({ length: random.between(1, mostInFlight) }, nextAction)
+      const actions = Array.from({ length: random.between(1, maxInFlight) }, nextAction)
       const started = actions.map((action) => this.track(sender.do(action)))
-      const pause = rest((1000 * actions.length * this.senders.length) / rate, this.sending.signal)
+      const pause = sleep((1000 * actions.length * this.senders.length) / rate, this.sending.signal)
       await Promise.all([pause, ...started.filter((_, index) => actions[index] !== "asked")])
-      // Refusals come much faster than receipts.
-      if (sender.wasRefused) await rest(100, this.sending.signal)
+      // Back off, since refusals come much faster than receipts and would swamp the history.
+      if (sender.wasRefused) await sleep(100, this.sending.signal)
     })
   }
 
-  /** The first sender does each of these once. After the faults, this makes up for any that they always spoiled. */
-  doEach(actions: Action[]): void {
+  /** Runs each action once. Called after the faults, it covers any action that a fault hit every time. */
+  runEachOnce(actions: Action[]): void {
     for (const action of actions) this.track(this.senders[0].do(action))
   }
 
-  /** Every sender does one thing about every `interval` milliseconds, however slow the hubs are. */
-  chat(interval: number): void {
-    const nextAction = new Random(this.seed, "actions").deck<Action>(MIX)
+  /** Every sender runs one action about every `interval` milliseconds, however slow the hubs are. */
+  sendSteadily(interval: number): void {
+    const nextAction = new Random(this.seed, "actions").deck<Action>(ACTION_WEIGHTS)
     this.eachSender(async (sender, random) => {
       const before = random.between(0, interval)
-      await rest(before, this.sending.signal)
+      await sleep(before, this.sending.signal)
       if (!this.sending.signal.aborted) this.track(sender.do(nextAction()))
-      await rest(interval - before, this.sending.signal)
+      await sleep(interval - before, this.sending.signal)
     })
   }
 
   /**
-   * For when the faults are over. Each step waits for what the hub owes, but no longer than `patience`. The
-   * checker then says what is missing.
+   * Drains the run once the faults are over. A step that times out is recorded as an incident, and the checker then
+   * reports what is missing.
    */
-  async finish(patience: number): Promise<void> {
+  async finish(timeoutMs: number): Promise<void> {
     this.sending.abort()
-    this.mood.isUnreliable = false
-    const { incidents } = this.rig
-    if (!(await within(Promise.all(this.sendingWork), patience))) incidents.push("the last sends did not end in time")
-    const eachTeam = async (step: (team: Team, patience: number) => Promise<boolean>) => {
-      const areDone = await Promise.all(this.teams.map((team) => step(team, patience)))
+    this.control.isUnreliable = false
+    const { incidents } = this.cluster
+    if (!(await finishesWithin(Promise.all(this.sendingWork), timeoutMs)))
+      incidents.push("the last sends did not end in time")
+    const eachTeam = async (step: (team: TeamClients, timeoutMs: number) => Promise<boolean>) => {
+      const areDone = await Promise.all(this.teams.map((team) => step(team, timeoutMs)))
       if (!areDone.every(Boolean)) incidents.push(`the step ${step.name} did not end in time`)
     }
 
-    await eachTeam(outlastDeadlines)
+    await eachTeam(waitOutDeadlines)
     await eachTeam(emptyInboxes)
-    for (const { back } of this.rig.nodes) if (back) back.dropsNotification = () => true
+    for (const { databaseProxy } of this.cluster.nodes)
+      if (databaseProxy) databaseProxy.shouldDropNotification = () => true
     await eachTeam(wakeEveryone)
     await eachTeam(emptyInboxes)
     await Promise.all(this.teams.map(verifyLog))
-    await this.stop(patience)
+    await this.stop(timeoutMs)
   }
 
-  async stop(patience: number): Promise<void> {
+  async stop(timeoutMs: number): Promise<void> {
     this.sending.abort()
     this.reading.abort()
     const closed = this.teams.flatMap(({ connections }) => connections.map(({ client }) => client.close()))
-    await within(Promise.all([...closed, ...this.readingWork]), patience)
+    await finishesWithin(Promise.all([...closed, ...this.readingWork]), timeoutMs)
   }
 
-  private async connectHuman(team: Team): Promise<Connection> {
+  private async connectHuman(team: TeamClients): Promise<RecordingClient> {
     const human = await team.connect("human")
-    this.readingWork.push(readPages(human, "wait", this.mood, this.randomFor(human)), followLog(human, this.mood))
+    this.readingWork.push(readPages(human, "wait", this.control, this.randomFor(human)), followLog(human, this.control))
     return human
   }
 
-  private addSender(me: Connection, human: Connection): void {
+  private addSender(me: RecordingClient, human: RecordingClient): void {
     this.senders.push(new Sender(me, human, this.teams, this.randomFor(me, "sends")))
   }
 
-  private addLoop(me: Connection): void {
-    this.readingWork.push(readInLoop(me, this.mood, this.randomFor(me)))
+  private addLoop(me: RecordingClient): void {
+    this.readingWork.push(readInLoop(me, this.control, this.randomFor(me)))
   }
 
   private eachSender(step: (sender: Sender, random: Random) => Promise<void>): void {
@@ -158,29 +160,29 @@ export class Workload {
     return work.then(() => this.sendingWork.delete(work))
   }
 
-  private randomFor({ team, number }: Connection, purpose = "reads"): Random {
+  private randomFor({ team, number }: RecordingClient, purpose = "reads"): Random {
     return new Random(this.seed, `${team.plan.name} ${number} ${purpose}`)
   }
 }
 
-function wakefulAgents({ plan }: Team): string[] {
+function activeAgents({ plan }: TeamClients): string[] {
   return Object.keys(plan.agents).filter((name) => name !== SLEEPER)
 }
 
-/** Deadlines pass in order, so once one more request has timed out, none should be open. */
-function outlastDeadlines(team: Team, patience: number): Promise<boolean> {
-  const [asker, to] = wakefulAgents(team)
+/** Deadlines expire in order, so once a new request has timed out, no earlier one should be open. */
+function waitOutDeadlines(team: TeamClients, timeoutMs: number): Promise<boolean> {
+  const [asker, to] = activeAgents(team)
   const me = team.connectionOf(asker)
   let id: string
   const hasTimedOut = async () => {
-    id ??= (await me.send({ to, kind: "request", text: textFor("ignore") })).receipt?.id
+    id ??= (await me.send({ to, kind: "request", text: messageText("ignore") })).receipt?.id
     return id && (await me.client.call("show", { id }).catch(() => null))?.request.state === "timed_out"
   }
-  return until(hasTimedOut, team.plan.reply + patience, 250)
+  return pollUntil(hasTimedOut, team.plan.reply + timeoutMs, 250)
 }
 
-/** Quiet and passive mail wakes nobody, so it has to be fetched. Reading can bring more mail, to anyone. */
-function emptyInboxes(team: Team, patience: number): Promise<boolean> {
+/** Quiet and passive mail wakes nobody, so it must be fetched. Reading can cause more mail, hence two empty rounds. */
+function emptyInboxes(team: TeamClients, timeoutMs: number): Promise<boolean> {
   const wasEmpty = async (member: string) => {
     const me = team.connectionOf(member)
     if ((await me.client.call("inbox", { limit: 1 }).catch(() => null))?.messages.length === 0) return true
@@ -193,25 +195,25 @@ function emptyInboxes(team: Team, patience: number): Promise<boolean> {
     emptyRounds = areEmpty.every(Boolean) ? emptyRounds + 1 : 0
     return emptyRounds === 2
   }
-  return until(staysEmpty, team.plan.lease + patience, 100)
+  return pollUntil(staysEmpty, team.plan.lease + timeoutMs, 100)
 }
 
-/** Every reader is blocked by now, and no notification gets through. */
-async function wakeEveryone(team: Team, patience: number): Promise<boolean> {
+/** Sends each blocked reader a message while all notifications are dropped. Each message must still arrive. */
+async function wakeEveryone(team: TeamClients, timeoutMs: number): Promise<boolean> {
   const since = team.calls.findIndex(({ op, ended }) => op === "take" && ended === undefined)
   const human = team.connectionOf("human")
-  const letters = wakefulAgents(team).map((to) => ({ to, kind: "message", text: textFor("read"), mustWake: true }))
-  await Promise.all(letters.map((letter) => human.send(letter)))
-  const unseen = new Set(letters.map(({ text }) => text))
+  const envelopes = activeAgents(team).map((to) => ({ to, kind: "message", text: messageText("read"), mustWake: true }))
+  await Promise.all(envelopes.map((envelope) => human.send(envelope)))
+  const unseen = new Set(envelopes.map(({ text }) => text))
   const haveAllCome = () => {
     for (const call of team.calls.slice(since))
       if (call.op === "take") for (const { text } of call.got ?? []) unseen.delete(text)
     return unseen.size === 0
   }
-  return until(haveAllCome, patience, 250)
+  return pollUntil(haveAllCome, timeoutMs, 250)
 }
 
-function verifyLog(team: Team): Promise<Verify> {
+function verifyLog(team: TeamClients): Promise<Verify> {
   const human = team.connectionOf("human")
   return human.record<Verify>({ op: "verify" }, async () => ({
     problem: (await human.client.call("verify", {})).problem,
