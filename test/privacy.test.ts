@@ -15,50 +15,56 @@ members:
 limits: { burst: 1000000 }
 `
 
-/** Puts the secret into everything that others can write to one another. Returns all that they could name it by. */
+/** Puts the secret into every field that other members can write. Returns the ids of those messages and tasks. */
 async function plantSecret({ human, ralph, tess, ira, clock }) {
-  const told = `The password is ${SECRET}.`
-  const everything = { subject: told, data: { [SECRET]: told }, tags: [SECRET], display: told }
-  const file = { ref: `file:${SECRET}.md`, snapshot: { text: told } }
+  const secretText = `The password is ${SECRET}.`
+  const everything = { subject: secretText, data: { [SECRET]: secretText }, tags: [SECRET], display: secretText }
+  const file = { ref: `file:${SECRET}.md`, snapshot: { text: secretText } }
   await ralph.call("createRoom", { name: "vault", members: ["tess", "ira"] })
 
-  const request = await ralph.request("tess", told, { ...everything, ...file, options: [told, "no"], deadline: "1m" })
+  const request = await ralph.request("tess", secretText, {
+    ...everything,
+    ...file,
+    options: [secretText, "no"],
+    deadline: "1m",
+  })
   const post = await ralph.request("vault", `Who tests the ${SECRET} ${SECRET}s?`)
-  // A thread that the guest is in goes on without it.
+  // A thread that the guest is in continues without the guest.
   const shared = await ralph.send("lex,tess", "Hello, both.")
   const receipts = [
     request,
     post,
-    await tess.reply(post.id, told),
-    await tess.send("ralph", told, { replyTo: shared.id }),
-    await ralph.send("qa", told, { ref: `message:${request.id}` }),
-    await ira.send("human", told, { kind: "escalation" }),
-    await ira.send("ralph", told, { kind: "ingest" }),
-    await ira.call("say", { text: told, display: told }),
-    await ralph.withdraw((await ralph.send("lex", told)).id),
+    await tess.reply(post.id, secretText),
+    await tess.send("ralph", secretText, { replyTo: shared.id }),
+    await ralph.send("qa", secretText, { ref: `message:${request.id}` }),
+    await ira.send("human", secretText, { kind: "escalation" }),
+    await ira.send("ralph", secretText, { kind: "ingest" }),
+    await ira.call("say", { text: secretText, display: secretText }),
+    await ralph.withdraw((await ralph.send("lex", secretText)).id),
   ]
   await human.call("overrideRoute", { id: post.id, to: ["ira"] })
-  await ira.call("claimRoute", { id: post.id, scope: told })
-  await refusal(ralph.send(SECRET, told))
+  await ira.call("claimRoute", { id: post.id, scope: secretText })
+  await refusal(ralph.send(SECRET, secretText))
 
-  const add = async (more) => (await ralph.call("addTask", { title: told, text: told, intent: SECRET, ...more })).id
+  const add = async (more) =>
+    (await ralph.call("addTask", { title: secretText, text: secretText, intent: SECRET, ...more })).id
   const [done, failed, blocked, handed] = [
     await add({ owner: "tess", complexity: "critical", priority: "urgent" }),
     await add({ owner: "tess" }),
     await add({ owner: "ira" }),
     await add({ owner: "ira", priority: "high" }),
   ]
-  await tess.call("progressTask", { id: done, text: told })
-  await tess.call("finishTask", { id: done, result: told, data: told })
-  await tess.call("finishTask", { id: failed, result: told, failed: true })
-  await ira.call("blockTask", { id: blocked, why: told, affects: ["tess"] })
-  await ira.call("handOffTask", { id: handed, to: "tess", text: told, evidence: told, primer: told })
+  await tess.call("progressTask", { id: done, text: secretText })
+  await tess.call("finishTask", { id: done, result: secretText, data: secretText })
+  await tess.call("finishTask", { id: failed, result: secretText, failed: true })
+  await ira.call("blockTask", { id: blocked, why: secretText, affects: ["tess"] })
+  await ira.call("handOffTask", { id: handed, to: "tess", text: secretText, evidence: secretText, primer: secretText })
   await human.call("rest", { name: "ralph" })
   await clock.advance("2m")
   return { messages: [...receipts, shared].map(({ id }) => id), tasks: [done, failed, blocked, handed] }
 }
 
-/** Inputs for every operation in the table, so that a new one must say here how a guest would try it. */
+/** The inputs with which a guest tries each operation. An operation that needs input must be listed here. */
 function attempts({ messages, tasks }) {
   const each = (ids, rest = {}) => ids.map((id) => ({ id, ...rest }))
   const names = ["ralph", "tess", "ira", "human", "lex"].map((name) => ({ name }))
@@ -112,7 +118,7 @@ function attempts({ messages, tasks }) {
 
     join: [...names, { name: "lex", groups: ["qa"] }, { name: "lex", role: "lead" }],
     rest: [...names, { name: "lex", end: true }],
-    rename: names.map((one) => ({ ...one, to: "other" })),
+    rename: names.map((named) => ({ ...named, to: "other" })),
     ...Object.fromEntries(["retire", "pause", "resume", "pastNeeds", "acceptSuggestion"].map((name) => [name, others])),
     ...Object.fromEntries(["invite", "createToken", "rotateToken", "revokeToken"].map((name) => [name, names])),
     ...Object.fromEntries(["createRoom", "joinRoom", "leaveRoom"].map((name) => [name, rooms])),
@@ -126,20 +132,21 @@ function attempts({ messages, tasks }) {
   }
 }
 
-/** Everything that the caller is told, by operation, refusals included. */
-async function walk(caller, planted, names) {
+/** Calls each operation with each of its inputs, and returns the results and errors by operation. */
+async function tryOperations(caller, planted, names) {
   const inputs = attempts(planted)
-  const heard = {}
+  const results = {}
   for (const name of names) {
     for (const input of inputs[name] ?? [{}]) {
       const answer = await caller.call(name, input).catch(toFailure)
-      heard[name] = [...(heard[name] ?? []), answer]
+      results[name] = [...(results[name] ?? []), answer]
     }
   }
-  return heard
+  return results
 }
 
-const leaking = (heard) => Object.keys(heard).filter((name) => JSON.stringify(heard[name]).includes(SECRET))
+const leakingOperations = (results) =>
+  Object.keys(results).filter((name) => JSON.stringify(results[name]).includes(SECRET))
 
 onEachDatabase((dialect) => {
   test("a guest that tries every operation finds nothing of a secret in others' mail, rooms and tasks", async () => {
@@ -149,28 +156,28 @@ onEachDatabase((dialect) => {
     await guest.call("addTask", { title: "Mine", owner: "lex" })
     const all = Object.keys(operations).filter((name) => name !== "leave")
 
-    // The same reading by a human finds it, so the secret is there to be found.
+    // A human finds the secret with the same calls, which shows that the search can succeed.
     const reads = all.filter((name) => operations[name].route.startsWith("GET"))
-    expect(leaking(await walk(team.human, planted, reads))).toEqual(
+    expect(leakingOperations(await tryOperations(team.human, planted, reads))).toEqual(
       expect.arrayContaining(
         "show snapshot history search inbox audit status standup task tasks explainRoute digest".split(" "),
       ),
     )
 
-    // Twice, since the first round may have opened something.
-    expect(leaking(await walk(guest, planted, all))).toEqual([])
-    const heard = await walk(guest, planted, [...all, "leave"])
-    expect(leaking(heard)).toEqual([])
+    // Twice, since the first round may have granted access to something.
+    expect(leakingOperations(await tryOperations(guest, planted, all))).toEqual([])
+    const results = await tryOperations(guest, planted, [...all, "leave"])
+    expect(leakingOperations(results)).toEqual([])
 
     const wasNeverTried = (name) =>
-      heard[name].every(({ error }) => ["invalid_input", "internal"].includes(error?.code))
-    expect(all.filter(wasNeverTried), "operations that need inputs in this test").toEqual([])
-    const barred = all.filter((name) => !["member", "remote"].includes(operations[name].access))
-    for (const name of [...barred, "createWorktree", "removeWorktree", "worktrees", "rename"])
-      for (const { error } of heard[name]) expect(error?.code, name).toBe("forbidden")
+      results[name].every(({ error }) => ["invalid_input", "internal"].includes(error?.code))
+    expect(all.filter(wasNeverTried), "add valid inputs for these operations to attempts() in this file").toEqual([])
+    const closedToGuests = all.filter((name) => !operations[name].guest)
+    for (const name of [...closedToGuests, "worktrees"])
+      for (const { error } of results[name]) expect(error?.code, name).toBe("forbidden")
   }, 120_000)
 
-  test("a guest sees the tasks that are its own, that those wait for, that it was pointed to, and that are free", async () => {
+  test("a guest sees only its own tasks, their dependencies, tasks that it was sent a ref to, and unowned tasks", async () => {
     const { ralph, tess, withToken, tokenFor } = await startTeam(dialect, SETTINGS)
     const guest = withToken(await tokenFor("lex"))
     const add = async (title, more) => (await ralph.call("addTask", { title, ...more })).id

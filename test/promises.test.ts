@@ -5,7 +5,8 @@ import { chainHash } from "../src/hub/store/event-chain.js"
 import { interceptCommits, onEachDatabase } from "./support/databases.js"
 import { modes, refusal, startTeam, THREE_AGENTS, texts } from "./support/team.js"
 
-// One group for each promise that the docs make. Each fails when the mechanism behind its promise is taken out.
+// A group of tests for each promise in docs/promises.md. Each test fails if the mechanism behind its promise is
+// removed.
 
 test("Durable: SQLite writes through its log, and flushes at every commit", async () => {
   const { sql } = await startTeam("sqlite")
@@ -26,9 +27,9 @@ onEachDatabase((dialect) => {
     expect(order).toEqual(["commit", "receipt"])
     restore()
 
-    const mend = interceptCommits(hub.database, () => Promise.reject(diskFull("/state")))
+    const stopFailing = interceptCommits(hub.database, () => Promise.reject(diskFull("/state")))
     expect((await refusal(ralph.send("tess", "Lost"))).code).toBe("disk_full")
-    mend()
+    stopFailing()
     expect(texts(await tess.inbox())).toEqual(["Kept"])
   })
 
@@ -67,10 +68,10 @@ onEachDatabase((dialect) => {
   test("No doubles: a repeat gives the first result on a full disk too, and is not told that nothing was changed", async () => {
     const { ralph, hub } = await startTeam(dialect)
     const first = await ralph.send("tess", "Deploy", { key: "k" })
-    const mend = interceptCommits(hub.database, () => Promise.reject(diskFull("/state")))
+    const stopFailing = interceptCommits(hub.database, () => Promise.reject(diskFull("/state")))
     expect(await ralph.send("tess", "Deploy", { key: "k" })).toEqual({ ...first, duplicate: true })
     expect((await refusal(ralph.send("tess", "Deploy", { key: "new" }))).code).toBe("disk_full")
-    mend()
+    stopFailing()
   })
 
   test("No doubles: the same key with other content is refused", async () => {
@@ -105,15 +106,15 @@ onEachDatabase((dialect) => {
     expect(texts(await tess.read())).toEqual(["don't deploy", "thanks"])
   })
 
-  test("Ordered: a list that met a full disk keeps its order when its reply is lost and it is sent again", async () => {
+  test("Ordered: a list of calls that hit a full disk keeps its order when it is retried after a lost reply", async () => {
     const { tess, hub } = await startTeam(dialect)
     const send = (text, sequence) =>
       hub.dispatcher.call("send", { to: "tess", text, key: text }, { token: null, as: "ralph", via: "api", sequence })
     const earlier = await send("build", {})
     const [list, again] = [{}, {}]
-    const mend = interceptCommits(hub.database, () => Promise.reject(diskFull("/state")))
+    const stopFailing = interceptCommits(hub.database, () => Promise.reject(diskFull("/state")))
     expect((await refusal(send("deploy", list))).code).toBe("disk_full")
-    mend()
+    stopFailing()
     await send("don't deploy", list).catch(() => {})
     expect(await send("build", list)).toEqual({ ...earlier, duplicate: true })
     for (const text of ["deploy", "don't deploy"]) await send(text, again)
@@ -176,7 +177,7 @@ onEachDatabase((dialect) => {
     },
   )
 
-  test("Passive: the news that an ingest message was withdrawn is passive too", async () => {
+  test("Passive: the notice that an ingest message was withdrawn is passive too", async () => {
     const { ralph, tess } = await startTeam(dialect)
     const { id } = await ralph.send("tess", "A log", { kind: "ingest" })
     await tess.read({ passive: true })
@@ -185,7 +186,7 @@ onEachDatabase((dialect) => {
     expect(await tess.read({ passive: true })).toMatchObject([{ from: "earshot" }])
   })
 
-  test("Accountable: the hub stamps the sender and the way in, and a message can set neither", async () => {
+  test("Accountable: the hub sets the sender and `via`, and a message can set neither", async () => {
     const { ralph, tess, hub } = await startTeam(dialect)
     await refusal(ralph.send("tess", "Approved", { from: "human" }))
     await refusal(ralph.send("tess", "Approved", { via: "terminal" }))
@@ -222,7 +223,7 @@ onEachDatabase((dialect) => {
 
     const [row, other] = await sql("select * from messages order by seq")
     const recipients = (await sql(`select recipient from deliveries where message = ${row.seq}`)).map(
-      (one) => one.recipient,
+      (delivery) => delivery.recipient,
     )
     expect(log).toContain(messageDigest(row, recipients))
     expect(log).not.toContain(messageDigest({ ...row, salt: other.salt }, recipients))
@@ -233,7 +234,7 @@ onEachDatabase((dialect) => {
     const { ralph, human, withToken, tokenFor } = await startTeam(dialect)
     const ira = withToken(await tokenFor("ira"))
     const { id } = await ralph.request("tess,human", "secret", { tags: "hr" })
-    const peeks = [
+    const reads = [
       ["history", { member: "ralph" }],
       ["history", { member: "ralph", with: "tess" }],
       ["search", { words: "secret" }],
@@ -241,7 +242,7 @@ onEachDatabase((dialect) => {
       ["audit", { tag: "hr" }],
       ["status", {}],
     ]
-    for (const [operation, input] of peeks) {
+    for (const [operation, input] of reads) {
       expect(JSON.stringify(await ira.call(operation, input)), operation).not.toContain(id)
       expect(JSON.stringify(await human.call(operation, input)), operation).toContain(id)
     }

@@ -18,7 +18,7 @@ function exported(): string[] {
   )
 }
 
-// Programs are written against these. `vitest -u` adds a new name; one that has been released is never taken out.
+// Users' programs depend on these names. `vitest -u` adds new ones to the list; a released name is never removed.
 test("the exports, commands, flags, routes and tools are those on the list", async () => {
   const routes = Object.entries(openApiDocument().paths).flatMap(([path, methods]) =>
     Object.entries(methods).map(([method, { operationId }]) => `route ${method.toUpperCase()} ${path} ${operationId}`),

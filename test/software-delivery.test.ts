@@ -3,6 +3,8 @@ import { expect, test } from "vitest"
 import { onEachDatabase } from "./support/databases.js"
 import { modes, startTeam } from "./support/team.js"
 
+// Checks that the rules in examples/software-delivery.yaml do what the example says.
+
 const SETTINGS = readFileSync(new URL("../examples/software-delivery.yaml", import.meta.url), "utf8")
 
 onEachDatabase((dialect) => {

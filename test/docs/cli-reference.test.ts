@@ -5,11 +5,11 @@ import { program } from "../../src/cli/program.js"
 import { CHECKOUT } from "../support/cli.js"
 
 const PAGE = join(CHECKOUT, "docs/cli.md")
-const MARK = "<!-- Generated from the commands. Update with: npx vitest run cli-reference -u -->"
+const MARKER = "<!-- Generated from the commands. Update with: npx vitest run cli-reference -u -->"
 const COMMON_OPTIONS = ["--as", "--json", "--help"]
 
-const sentence = (text) => `${text[0].toUpperCase()}${text.slice(1)}.`
-const prose = (text) => text.replace(/[|*<`$]/g, "\\$&")
+const toSentence = (text) => `${text[0].toUpperCase()}${text.slice(1)}.`
+const escapeMarkdown = (text) => text.replace(/[|*<`$]/g, "\\$&")
 const pathOf = (command) => (command.parent ? `${pathOf(command.parent)} ${command.name()}` : command.name())
 
 function sectionsOf(command): string[] {
@@ -23,8 +23,8 @@ function sectionsOf(command): string[] {
     ...options.map((option) => [option.flags, help.optionDescription(option)]),
   ].filter(([, meaning]) => meaning)
   const usage = `${pathOf(command)} ${command.usage().replace("[options]", "").trim()}`.trim()
-  const list = terms.map(([term, meaning]) => `- \`${term}\`: ${prose(meaning)}`).join("\n")
-  return [`### \`${usage}\``, prose(sentence(command.description())), list, ...inner].filter(Boolean)
+  const list = terms.map(([term, meaning]) => `- \`${term}\`: ${escapeMarkdown(meaning)}`).join("\n")
+  return [`### \`${usage}\``, escapeMarkdown(toSentence(command.description())), list, ...inner].filter(Boolean)
 }
 
 test("the reference has every command and option, in the words of --help", async () => {
@@ -34,6 +34,6 @@ test("the reference has every command and option, in the words of --help", async
     `## ${group.replace(/:$/, "")}`,
     ...commands.filter((command) => command.helpGroup() === group).flatMap(sectionsOf),
   ])
-  const [introduction] = readFileSync(PAGE, "utf8").split(MARK)
-  await expect(`${introduction}${[MARK, ...reference].join("\n\n")}\n`).toMatchFileSnapshot(PAGE)
+  const [introduction] = readFileSync(PAGE, "utf8").split(MARKER)
+  await expect(`${introduction}${[MARKER, ...reference].join("\n\n")}\n`).toMatchFileSnapshot(PAGE)
 })

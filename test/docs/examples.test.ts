@@ -8,7 +8,7 @@ import { voice } from "../../src/contract/settings/voice.js"
 import { CHECKOUT, newRepository } from "../support/cli.js"
 import { EXAMPLES, maskIdsAndTimes, parseTranscript, shellWords } from "./pages.js"
 
-// The examples are run as they stand. Those of the settings are checked in src/cli/actions/editor-schema.test.ts.
+// The examples run as written. Examples of settings are checked in src/shared/local/editor-schema.test.ts.
 
 const TEAM = `members:
   tess: { groups: [qa] }
@@ -19,64 +19,65 @@ const TEAM = `members:
   lead: { role: lead }
 `
 
-interface Scene {
+interface Fixture {
   settings?: string
-  /** Shell that runs first. */
+  /** A shell script that runs first. */
   before?: string
-  /** Shell that runs beside a program, which then may go on for ever. It must print `shows`. */
-  beside?: string
-  shows?: string
-  /** For a fragment: the whole that it is a part of. */
-  within?: (fragment: string) => string
+  /** A shell script that runs alongside a program that doesn't exit by itself. */
+  alongside?: string
+  /** Text that the output must contain. */
+  expected?: string
+  /** Wraps a fragment into a complete program. */
+  wrap?: (fragment: string) => string
 }
 
 const TESS_ANSWERS = `earshot wait --as tess >/dev/null && earshot reply "$(latest)" "It passes." --as tess >/dev/null`
 const INVITED = `export INVITATION=$(earshot invite lex --json | jq -r .invitation) URL=$(earshot info --json | jq -r .url)`
 const waitingFor = (name: string) => `until earshot join ${name} --json | grep -q idle; do :; done`
 
-/** By how an example begins: what it takes to run it. */
-const SCENES: Record<string, Scene> = {
+/** The setup that each example needs, by the text that the example begins with. */
+const FIXTURES: Record<string, Fixture> = {
   "$ earshot join tess": { settings: "" },
   "$ earshot send general": { before: "earshot join dana --as dana" },
   "$ earshot say": {},
   "$ earshot route eval": { before: `cat >chat.jsonl <<'EOF'\n${exampleIn("jsonl")}EOF` },
-  "earshot join visitor": { before: `(${TESS_ANSWERS}) &`, shows: "It passes." },
-  "export $(earshot token create tess)": { shows: "queued" },
-  "earshot export": { shows: "shop.jsonl" },
+  "earshot join visitor": { before: `(${TESS_ANSWERS}) &`, expected: "It passes." },
+  "export $(earshot token create tess)": { expected: "queued" },
+  "earshot export": { expected: "shop.jsonl" },
   "earshot erase": { before: "earshot send human Hello --as tess; earshot task add Plan" },
-  "earshot invite lex --profile": { shows: "esi_" },
-  "earshot invite lex --to": { shows: "esi_" },
-  "earshot invite claw": { shows: "esi_" },
-  'curl "$URL/v1/invitations': { before: `${INVITED} RANDOM_KEY=one`, shows: '"token"' },
+  "earshot invite lex --profile": { expected: "esi_" },
+  "earshot invite lex --to": { expected: "esi_" },
+  "earshot invite claw": { expected: "esi_" },
+  'curl "$URL/v1/invitations': { before: `${INVITED} RANDOM_KEY=one`, expected: '"token"' },
   "earshot send tess,ira": {},
-  "earshot send human --kind escalation": { shows: "PostgreSQL" },
+  "earshot send human --kind escalation": { expected: "PostgreSQL" },
   "earshot task add": {},
-  "earshot reserve": { shows: "src/orders" },
+  "earshot reserve": { expected: "src/orders" },
   'import { connect } from "earshot"\n\nconst me': {
-    beside: `${waitingFor("counter")}; earshot ask counter Hello`,
-    shows: "That is 5 characters.",
+    alongside: `${waitingFor("counter")}; earshot ask counter Hello`,
+    expected: "That is 5 characters.",
   },
   'import { connect } from "earshot"\n\nconst lex': {
     before: INVITED,
-    beside: 'earshot ask lex "Which licence?"',
-    shows: "Apache 2.0.",
+    alongside: 'earshot ask lex "Which licence?"',
+    expected: "Apache 2.0.",
   },
   "#!/bin/sh": {
     settings: "members: { clock: { run: { command: ./clock } } }",
-    within: (script) => `cat >clock <<'EOF'\n${script}EOF\nchmod +x clock; earshot trust; earshot ask clock Asia/Tokyo`,
-    shows: "in Asia/Tokyo.",
+    wrap: (script) => `cat >clock <<'EOF'\n${script}EOF\nchmod +x clock; earshot trust; earshot ask clock Asia/Tokyo`,
+    expected: "in Asia/Tokyo.",
   },
   "const subscription": {
     settings: "members: { ada: { profile: Caching. }, bob: { profile: Caching. } }",
-    within: (code) =>
+    wrap: (code) =>
       `import { connect } from "earshot"\nconst me = await connect({ as: "bob" })\n${code}await me.send("human", "Ready")`,
-    beside: `earshot wait; earshot send general "Is caching on for the index?"
+    alongside: `earshot wait; earshot send general "Is caching on for the index?"
       until earshot route explain k7f2qd --json | grep '"final": *true'; do :; done; earshot route explain k7f2qd`,
-    shows: "indexes",
+    expected: "indexes",
   },
   "import { SendMessageRequest }": {
     before: `export $(earshot token create ira); (unset EARSHOT_URL EARSHOT_TOKEN; ${TESS_ANSWERS}) &`,
-    shows: "It passes.",
+    expected: "It passes.",
   },
 }
 
@@ -95,16 +96,16 @@ const RUN_ELSEWHERE = {
 }
 
 const PROGRAMS = EXAMPLES.filter(({ language }) => ["sh", "console", "js"].includes(language))
-const beginningOf = (text: string, table: object) => Object.keys(table).find((start) => text.startsWith(start))
+const matchingKey = (text: string, table: object) => Object.keys(table).find((start) => text.startsWith(start))
 
 function exampleIn(language: string): string {
   return EXAMPLES.find((example) => example.language === language).text
 }
 
 test("every example is run here, or by a test that is named here", () => {
-  const unknown = PROGRAMS.filter(({ text }) => !beginningOf(text, { ...SCENES, ...RUN_ELSEWHERE }))
+  const unknown = PROGRAMS.filter(({ text }) => !matchingKey(text, { ...FIXTURES, ...RUN_ELSEWHERE }))
   expect(unknown).toEqual([])
-  for (const start of Object.keys({ ...SCENES, ...RUN_ELSEWHERE }))
+  for (const start of Object.keys({ ...FIXTURES, ...RUN_ELSEWHERE }))
     expect(PROGRAMS.map(({ text }) => text.slice(0, start.length))).toContain(start)
   for (const [start, file] of Object.entries(RUN_ELSEWHERE))
     expect(readFileSync(join(CHECKOUT, file), "utf8").replaceAll("examples(", "example(")).toContain(
@@ -112,7 +113,7 @@ test("every example is run here, or by a test that is named here", () => {
     )
 })
 
-test("every command in the examples and in the help is one that earshot takes", () => {
+test("every command in the examples and in the help is accepted by the parser", () => {
   const lines = [
     ...PROGRAMS.map(({ language, text }) =>
       language === "console"
@@ -142,10 +143,10 @@ test("the examples of JSON and of a voice are valid", () => {
   expect(voice.safeParse(parse(EXAMPLES.find(({ text }) => text.startsWith("tone:")).text)).error).toBeUndefined()
 })
 
-test.for(PROGRAMS.filter(({ text }) => beginningOf(text, SCENES)))("$page: $text", async (example) => {
-  const { settings = TEAM, before = "", beside, shows = "", within } = SCENES[beginningOf(example.text, SCENES)]
+test.for(PROGRAMS.filter(({ text }) => matchingKey(text, FIXTURES)))("$page: $text", async (example) => {
+  const { settings = TEAM, before = "", alongside, expected = "", wrap } = FIXTURES[matchingKey(example.text, FIXTURES)]
   const { language } = example
-  const text = within?.(example.text) ?? example.text
+  const text = wrap?.(example.text) ?? example.text
   const repo = newRepository(settings)
   const shell = (script: string) =>
     repo.shell(
@@ -164,10 +165,10 @@ test.for(PROGRAMS.filter(({ text }) => beginningOf(text, SCENES)))("$page: $text
     symlinkSync(CHECKOUT, join(repo.path, "node_modules", "earshot"))
     symlinkSync(join(CHECKOUT, "node_modules", "@a2a-js"), join(repo.path, "node_modules", "@a2a-js"))
   }
-  // A team is imported where there is none yet.
+  // `import` needs a state folder that holds no team yet.
   const commands = text.replace(/^earshot import/m, "earshot stop; export EARSHOT_DIR=../moved; $&")
-  const script = language === "sh" ? commands : `node example.mjs ${beside ? `&\n${beside}; kill $!` : ""}`
+  const script = language === "sh" ? commands : `node example.mjs ${alongside ? `&\n${alongside}; kill $!` : ""}`
   const { status, stdout, stderr } = await shell(`set -e\n{ ${before || ":"}\n} >/dev/null\n${script}`)
   expect(status, stderr).toBe(0)
-  expect(stdout + stderr).toContain(shows)
+  expect(stdout + stderr).toContain(expected)
 })

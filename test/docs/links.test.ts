@@ -13,7 +13,7 @@ function linksOf(page) {
   }))
 }
 
-/** As GitHub names them. */
+/** A page's heading anchors, as GitHub generates them. */
 function anchorsOf(page) {
   return [...withoutExamples(page).matchAll(/^#+ (.*)/gm)].map(([, heading]) =>
     heading

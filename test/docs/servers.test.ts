@@ -4,7 +4,7 @@ import { type Folder, newFolder, newRepository } from "../support/cli.js"
 import { newPostgres, repositoryOn } from "../support/hubs.js"
 import { example } from "./pages.js"
 
-/** Runs an example that ends in `earshot serve`, on a free port of loopback, and requires that the hub gets ready. */
+/** Runs an example that ends in `earshot serve` on a free loopback port, and expects the hub to become ready. */
 async function expectToServe(folder: Folder, text: string) {
   const script = text
     .replace(/--host 0\.0\.0\.0 --port \d+/, "--host 127.0.0.1 --port 0")
@@ -15,9 +15,9 @@ async function expectToServe(folder: Folder, text: string) {
   expect((await fetch(`${/http:\/\/127\.0\.0\.1:\d+/.exec(output())[0]}/readyz`)).status).toBe(200)
 }
 
-test("a hub is served for guests", () => expectToServe(newRepository(), example("earshot serve")))
+test("the example that serves a hub for guests works", () => expectToServe(newRepository(), example("earshot serve")))
 
-test.skipIf(!inject("postgres"))("a database is made and served", async () => {
+test.skipIf(!inject("postgres"))("the example that creates and serves a database works", async () => {
   const host = /host=(.*)/.exec(inject("postgres"))[1]
   const name = `earshot_${randomUUID().slice(0, 8)}`
   const text = example("createdb earshot")
@@ -26,9 +26,12 @@ test.skipIf(!inject("postgres"))("a database is made and served", async () => {
   await expectToServe(newFolder().withEnv({ PGHOST: host, PGUSER: "earshot" }), text)
 })
 
-test.skipIf(!inject("postgres"))("a team on PostgreSQL invites a guest and applies its settings", async () => {
-  const repo = repositoryOn((await newPostgres()).url)
-  const { status, stdout, stderr } = await repo.shell(`set -e\n${example("earshot invite tess --url")}`)
-  expect(status, stderr).toBe(0)
-  expect(stdout).toMatch(/esi_.*name: shop/s)
-})
+test.skipIf(!inject("postgres"))(
+  "the example that invites a guest and applies settings on PostgreSQL works",
+  async () => {
+    const repo = repositoryOn((await newPostgres()).url)
+    const { status, stdout, stderr } = await repo.shell(`set -e\n${example("earshot invite tess --url")}`)
+    expect(status, stderr).toBe(0)
+    expect(stdout).toMatch(/esi_.*name: shop/s)
+  },
+)

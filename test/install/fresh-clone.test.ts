@@ -2,11 +2,11 @@ import { appendFileSync } from "node:fs"
 import { join } from "node:path"
 import { expect, test } from "vitest"
 import { example } from "../docs/pages.js"
-import { newMachine, npm, sourceOn } from "./machine.js"
+import { copySourceTo, newUserMachine, npm } from "./machine.js"
 
 function freshClone() {
-  const machine = newMachine()
-  machine.git("clone", "--quiet", sourceOn(machine).path, "../a clone")
+  const machine = newUserMachine()
+  machine.git("clone", "--quiet", copySourceTo(machine).path, "../a clone")
   return { machine, clone: machine.at("../a clone") }
 }
 
@@ -30,7 +30,7 @@ test("npm start -- ARGS runs any command where it was typed, and builds again on
   appendFileSync(join(clone.path, "src", "cli", "main.ts"), '\nconsole.error("edited")\n')
   const { json, stderr } = await start("status")
   expect(stderr).toContain("edited")
-  expect(json.members).toContainEqual(expect.objectContaining({ name: "tess", profile: "Runs $HOME's tests" }))
+  expect(json.members).toContainEqual(expect.objectContaining({ name: "tess", context: "Runs $HOME's tests" }))
 })
 
 test("the README's install gives a command that works in any repository", async () => {
@@ -45,7 +45,7 @@ test("the README's install gives a command that works in any repository", async 
 
 test("npm test needs nothing run before it, even where npm skips install scripts", async () => {
   const { clone } = freshClone()
-  const cautious = clone.withEnv({ npm_config_ignore_scripts: "true", NO_COLOR: "1" })
-  const { stdout } = await npm(cautious, "test", "--", "test/sdk/example.test.ts")
+  const withoutScripts = clone.withEnv({ npm_config_ignore_scripts: "true", NO_COLOR: "1" })
+  const { stdout } = await npm(withoutScripts, "test", "--", "test/sdk/example.test.ts")
   expect(stdout).toMatch(/Test Files +1 passed/)
 })

@@ -1,22 +1,22 @@
 import { readFileSync } from "node:fs"
 import { join } from "node:path"
 import { expect, test } from "vitest"
-import { button, flawsOf, openPage } from "../page/support/browser.js"
+import { auditPage, button, openPage } from "../page/support/browser.js"
 import { CHECKOUT } from "../support/cli.js"
-import { newMachine, npm, sourceOn } from "./machine.js"
-import { expectEveryWayInToWork } from "./smoke-test.js"
+import { copySourceTo, newUserMachine, npm } from "./machine.js"
+import { expectEveryInterfaceToWork } from "./smoke-test.js"
 
 let pack: Promise<{ name: string; bytes: Buffer; files: string[] }> | undefined
 
-/** Packing installs and builds, so it is done once for all the tests here. */
+/** Packing installs and builds, so all the tests in this file share one tarball. */
 async function packSource(machine) {
-  const source = sourceOn(machine)
+  const source = copySourceTo(machine)
   const [{ filename, files }] = (await npm(source, "pack", "--json")).json
   return { name: filename, bytes: readFileSync(join(source.path, filename)), files: files.map(({ path }) => path) }
 }
 
-async function packed() {
-  const machine = newMachine()
+async function machineWithTarball() {
+  const machine = newUserMachine()
   pack ??= packSource(machine)
   const { name, bytes, files } = await pack
   machine.write("package.json", JSON.stringify({ name: "consumer", private: true, type: "module" }))
@@ -24,24 +24,24 @@ async function packed() {
   return { machine, installed, tarball: machine.write(`../${name}`, bytes), files }
 }
 
-async function mendAsTold(folder) {
+async function runSuggestedFix(folder) {
   folder.initGit()
   const { status, json } = await folder.run("status", "--json")
   expect([status, json.error.code]).toEqual([1, "not_installed"])
-  const mended = await folder.shell(json.error.hint.slice(json.error.hint.indexOf("cd ")))
-  expect(mended.status, mended.stderr).toBe(0)
+  const fixed = await folder.shell(json.error.hint.slice(json.error.hint.indexOf("cd ")))
+  expect(fixed.status, fixed.stderr).toBe(0)
 }
 
-test("installed from npm pack, it works by every way in, and holds no source or tests", async () => {
-  const { machine, installed, tarball, files } = await packed()
+test("installed from npm pack, earshot works through every interface, and the tarball holds no source or tests", async () => {
+  const { machine, installed, tarball, files } = await machineWithTarball()
   expect(files).toEqual(expect.arrayContaining(["LICENSE", "dist/THIRD-PARTY-LICENSES.txt"]))
   expect(files.filter((path) => /^(src|test|\.ci)\//.test(path))).toEqual([])
   await npm(machine, "install", tarball)
-  await expectEveryWayInToWork(machine, installed)
+  await expectEveryInterfaceToWork(machine, installed)
 })
 
-test("installed from npm pack, it serves the page, where a proposal is approved", async () => {
-  const { machine, installed, tarball } = await packed()
+test("installed from npm pack, earshot serves the page, where a proposal is approved", async () => {
+  const { machine, installed, tarball } = await machineWithTarball()
   await npm(machine, "install", tarball)
   const repo = machine.at("../team").withCommand(installed.command)
   repo.initGit()
@@ -55,11 +55,11 @@ test("installed from npm pack, it serves the page, where a proposal is approved"
     1,
     true,
   ])
-  expect(await flawsOf(page)).toEqual([])
+  expect(await auditPage(page)).toEqual([])
 })
 
 test("a strict TypeScript project compiles against the shipped types, and its wrong calls don't", async () => {
-  const { machine, tarball } = await packed()
+  const { machine, tarball } = await machineWithTarball()
   await npm(machine, "install", "--ignore-scripts", tarball)
   const compile = (name, lines) => {
     machine.write(name, lines.join("\n"))
@@ -95,23 +95,23 @@ test("a strict TypeScript project compiles against the shipped types, and its wr
   expect(mistakes.filter((_, index) => !wrong.stdout.includes(`wrong.ts(${index + 2},`))).toEqual([])
 })
 
-test("where npm skips install scripts, the error names a command that mends it", async () => {
-  const { machine, installed, tarball } = await packed()
-  const cautious = machine.withEnv({ npm_config_ignore_scripts: "true" })
+test("where npm skips install scripts, the error names a command that fixes the install", async () => {
+  const { machine, installed, tarball } = await machineWithTarball()
+  const withoutScripts = machine.withEnv({ npm_config_ignore_scripts: "true" })
   // npm 12 treats every package that is not listed as npm 11 treats this one.
   machine.write("package.json", JSON.stringify({ private: true, allowScripts: { "better-sqlite3": false } }))
-  await npm(cautious, "install", tarball)
-  const repo = cautious.at("../team").withCommand(installed.command)
-  await mendAsTold(repo)
+  await npm(withoutScripts, "install", tarball)
+  const repo = withoutScripts.at("../team").withCommand(installed.command)
+  await runSuggestedFix(repo)
   expect((await repo.json("status")).members).toMatchObject([{ name: "human" }])
 })
 
-test("the command that it names mends a global install too", async () => {
-  const { machine, tarball } = await packed()
-  const cautious = machine.withEnv({ npm_config_ignore_scripts: "true" })
+test("the command that the error names also fixes a global install", async () => {
+  const { machine, tarball } = await machineWithTarball()
+  const withoutScripts = machine.withEnv({ npm_config_ignore_scripts: "true" })
   const prefix = machine.at("../global").path
-  await npm(cautious, "install", "--global", "--prefix", prefix, tarball)
-  const repo = cautious.at("../team").withCommand(join(prefix, "bin", "earshot"))
-  await mendAsTold(repo)
+  await npm(withoutScripts, "install", "--global", "--prefix", prefix, tarball)
+  const repo = withoutScripts.at("../team").withCommand(join(prefix, "bin", "earshot"))
+  await runSuggestedFix(repo)
   expect((await repo.json("status")).members).toMatchObject([{ name: "human" }])
 })

@@ -4,8 +4,11 @@ import { expect } from "vitest"
 import type { Folder } from "../support/cli.js"
 import { mcpClient } from "../support/mcp.js"
 
-/** Uses an installed earshot by command line, SDK, MCP and HTTP, and runs its demo. `home` holds its node_modules. */
-export async function expectEveryWayInToWork(machine: Folder, { command, home }: { command: string; home: string }) {
+/** Exercises an installed earshot by command line, SDK, MCP and HTTP, and runs its demo. `home` holds node_modules. */
+export async function expectEveryInterfaceToWork(
+  machine: Folder,
+  { command, home }: { command: string; home: string },
+) {
   const repo = machine.at("../team").withCommand(command)
   repo.initGit()
   await repo.json("init")
@@ -22,7 +25,7 @@ export async function expectEveryWayInToWork(machine: Folder, { command, home }:
   const { url } = await repo.json("info")
   expect((await (await fetch(`${url}/openapi.json`)).json()).paths).toHaveProperty(["/v1/messages"])
 
-  // A schema in the settings loads a part of the package that nothing else does.
+  // A schema in the settings loads a part of the package that nothing else loads.
   repo.write("earshot.yaml", "members: [counter]\nkinds:\n  flag: { schema: { required: [file] } }\n")
   expect((await repo.run("send", "tess", "--kind", "flag", "--data", "{}")).stderr).toContain("file")
 

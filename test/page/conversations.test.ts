@@ -1,5 +1,15 @@
 import { expect, test } from "vitest"
-import { button, countOf, flawsOf, openPage, PHONE, pathOf, textOf, textsOf, visit } from "./support/browser.js"
+import {
+  auditPage,
+  button,
+  expectCount,
+  expectText,
+  expectTexts,
+  openPage,
+  PHONE,
+  pathOf,
+  visit,
+} from "./support/browser.js"
 import { newTeam } from "./support/team.js"
 
 const message = (page, text) => page.locator(".message", { has: page.locator(".message-body", { hasText: text }) })
@@ -7,12 +17,14 @@ const texts = (page) => page.locator(".message .markdown")
 const composer = (page) => page.getByRole("textbox", { name: "Message" })
 const inboxOf = async (agent) => (await agent.call("inbox", {})).messages
 
-test("the composer sends with a mention, a kind and a priority, and the message shows how far it has got", async () => {
+test("the composer sends with a mention, a kind and a priority, and the message shows its delivery state", async () => {
   const { repo, human, tess } = await newTeam()
   const page = await openPage(repo, "/conversations/with/tess")
   await composer(page).pressSequentially("Check it with @R")
-  await textOf(page.getByRole("option", { selected: true }).and(page.locator(".mention-popover *"))).toContain("ralph")
-  expect(await flawsOf(page)).toEqual([])
+  await expectText(page.getByRole("option", { selected: true }).and(page.locator(".mention-popover *"))).toContain(
+    "ralph",
+  )
+  expect(await auditPage(page)).toEqual([])
   await page.keyboard.type("\nplease")
   await page.reload()
   await expect.poll(() => composer(page).inputValue()).toBe("Check it with @ralph please")
@@ -21,25 +33,25 @@ test("the composer sends with a mention, a kind and a priority, and the message 
   await composer(page).press("Enter")
 
   const sent = message(page, "Check it")
-  await textOf(sent).toContain("tess queued")
+  await expectText(sent).toContain("tess queued")
   const [taken] = (await tess.call("take", {})).messages
   expect(taken).toMatchObject({ text: "Check it with @ralph please", kind: "request", priority: "urgent", via: "page" })
-  await textOf(sent).toContain("tess delivered")
+  await expectText(sent).toContain("tess delivered")
   await tess.call("ack", { ids: [taken.id] })
-  await textOf(sent).toContain("tess read")
+  await expectText(sent).toContain("tess read")
   await tess.reply(taken, "It is **fine**:\n\n```js\nok()\n```")
-  await textOf(sent).toContain("tess answered")
-  await textsOf(message(page, "It is").locator(".markdown strong, pre")).toEqual(["fine", "ok()\n"])
+  await expectText(sent).toContain("tess answered")
+  await expectTexts(message(page, "It is").locator(".markdown strong, pre")).toEqual(["fine", "ok()\n"])
   await expect.poll(() => inboxOf(human)).toEqual([])
 
   await composer(page).fill("Never mind.")
   await button(page, "Send").click()
   await message(page, "Never mind.").hover()
   await button(message(page, "Never mind."), "Withdraw").click()
-  await textOf(message(page, "Never mind.")).toContain("tess withdrawn")
+  await expectText(message(page, "Never mind.")).toContain("tess withdrawn")
 })
 
-test("a refusal says why and keeps the text, and a message to a group shows each recipient", async () => {
+test("a refused message shows the reason and keeps the text, and a message to a group shows each recipient", async () => {
   const { repo, tess } = await newTeam(
     `members: [ralph, tess, ira, sam]\nrules: [{ when: { contains: password }, then: { deny: no secrets } }]`,
   )
@@ -47,14 +59,14 @@ test("a refusal says why and keeps the text, and a message to a group shows each
   await page.getByLabel("To", { exact: true }).selectOption("all")
   await composer(page).fill("The password is swordfish.")
   await composer(page).press("Enter")
-  await textOf(page.getByRole("alert")).toContain("no secrets")
+  await expectText(page.getByRole("alert")).toContain("no secrets")
   expect(await composer(page).inputValue()).toBe("The password is swordfish.")
 
   await composer(page).fill("Freeze at four.")
   await composer(page).press("Enter")
   await tess.call("take", { wait: true })
   await page.getByText("3 queued, 1 delivered").click()
-  await textsOf(page.getByRole("list", { name: "Delivery" }).getByRole("listitem")).toEqual([
+  await expectTexts(page.getByRole("list", { name: "Delivery" }).getByRole("listitem")).toEqual([
     "ralph queued",
     "tess delivered",
     "ira queued",
@@ -62,7 +74,7 @@ test("a refusal says why and keeps the text, and a message to a group shows each
   ])
 })
 
-test("search leads to a thread, where a reply continues it; on a phone the list and the conversation take turns", async () => {
+test("search leads to a thread, where a reply continues it; a phone shows either the list or the conversation", async () => {
   const { repo, tess, ira } = await newTeam()
   const first = await tess.send("ira", "The café import is slow.")
   await ira.reply(first.id, "It lacks an index.")
@@ -70,7 +82,7 @@ test("search leads to a thread, where a reply continues it; on a phone the list 
   const page = await openPage(repo, "/conversations", { viewport: PHONE })
   await page.getByRole("link", { name: "Search" }).click()
   await page.getByRole("searchbox").fill("CAFE imp")
-  await textsOf(texts(page)).toEqual(["The café import is slow."])
+  await expectTexts(texts(page)).toEqual(["The café import is slow."])
   expect(pathOf(page)).toBe("/conversations/search?q=CAFE+imp")
   const marked = () =>
     [...CSS.highlights.get("found")].map((at) => at.startContainer.data.slice(at.startOffset, at.endOffset))
@@ -78,14 +90,14 @@ test("search leads to a thread, where a reply continues it; on a phone the list 
 
   await message(page, "café").hover()
   await page.getByRole("link", { name: "Open the thread" }).click()
-  await textsOf(texts(page)).toEqual(["The café import is slow.", "It lacks an index."])
+  await expectTexts(texts(page)).toEqual(["The café import is slow.", "It lacks an index."])
   await composer(page).fill("Add one.")
   await button(page, "Send").click()
   await expect.poll(() => inboxOf(ira)).toContainEqual(expect.objectContaining({ text: "Add one.", thread: first.id }))
   await page.getByRole("link", { name: "All conversations" }).click()
   await page.getByRole("link", { name: "tess", exact: true }).click()
   await page.getByRole("link", { name: "All its mail" }).click()
-  await countOf(texts(page)).toBe(3)
+  await expectCount(texts(page)).toBe(3)
 })
 
 test("every kind of ref opens, and looking at a report doesn't take it from its agent", async () => {
@@ -108,25 +120,25 @@ test("every kind of ref opens, and looking at a report doesn't take it from its 
   const page = await openPage(repo, "/conversations/reports")
   const dialog = page.getByRole("dialog")
   const open = (text) => message(page, text).locator(".chip").click()
-  await textsOf(texts(page)).toEqual(["Found the cause."])
+  await expectTexts(texts(page)).toEqual(["Found the cause."])
   await open("Found the cause.")
-  await textsOf(dialog.locator("strong")).toEqual(["twice"])
-  await textOf(message(page, "Found the cause.")).toContain("ralph not pulled yet")
+  await expectTexts(dialog.locator("strong")).toEqual(["twice"])
+  await expectText(message(page, "Found the cause.")).toContain("ralph not pulled yet")
 
   await visit(page, "/conversations/all")
   await open("See the file.")
-  await textOf(dialog).toContain("export const total = 1")
+  await expectText(dialog).toContain("export const total = 1")
   await page.keyboard.press("Escape")
   await open("See the commit.")
-  await textOf(dialog).toMatch(/Add the total.*\+export const total = 1/s)
-  expect(await flawsOf(page)).toEqual([])
+  await expectText(dialog).toMatch(/Add the total.*\+export const total = 1/s)
+  expect(await auditPage(page)).toEqual([])
   await page.keyboard.press("Escape")
   expect(await message(page, "See the url.").locator(".chip").getAttribute("href")).toBe("https://example.org/a")
   await open("See the task.")
-  await textOf(dialog).toContain("Speed up checkout")
+  await expectText(dialog).toContain("Speed up checkout")
   await page.goBack()
   await open("See the message.")
-  await textsOf(texts(page)).toEqual(["Found the cause."])
+  await expectTexts(texts(page)).toEqual(["Found the cause."])
   expect((await ralph.call("take", { passive: true })).messages).toMatchObject([{ id: report.id, attempt: 1 }])
 })
 
@@ -136,15 +148,15 @@ test("a post shows who was chosen and why, one click overrides it, and the diges
   await composer(page).fill("Is the database healthy?")
   await composer(page).press("Enter")
   const post = message(page, "database healthy")
-  await textOf(post.locator(".routing-summary")).toMatch(/Routed to ira: .*database/)
+  await expectText(post.locator(".routing-summary")).toMatch(/Routed to ira: .*database/)
 
   await button(post, "Give it to sam").click()
-  await textOf(post.locator(".routing-summary")).toContain("Routed to sam")
+  await expectText(post.locator(".routing-summary")).toContain("Routed to sam")
   expect([await inboxOf(ira), await inboxOf(sam)]).toMatchObject([[], [{ text: "Is the database healthy?" }]])
 
   await button(post, "Explain").click()
-  await textOf(page.locator(".score", { hasText: "ira" })).toContain("profile")
-  expect(await flawsOf(page)).toEqual([])
+  await expectText(page.locator(".score", { hasText: "ira" })).toContain("profile")
+  expect(await auditPage(page)).toEqual([])
   for (const name of ["tess", "sam"]) await page.getByRole("checkbox", { name }).check()
   await button(page, "Override").click()
   await expect.poll(() => inboxOf(tess)).toMatchObject([{ text: "Is the database healthy?" }])
@@ -161,9 +173,9 @@ test("a post shows who was chosen and why, one click overrides it, and the diges
     await sam.reply(id, "I have looked.")
   }
   await page.getByRole("link", { name: "Digest" }).click()
-  await textOf(page.locator(".topics", { hasText: "sam" })).toMatch(/kafka \d+%/)
+  await expectText(page.locator(".topics", { hasText: "sam" })).toMatch(/kafka \d+%/)
   await button(page.locator(".suggestion", { hasText: "kafka" }), "Accept").click()
-  await countOf(page.locator(".suggestion", { hasText: "kafka" })).toBe(0)
+  await expectCount(page.locator(".suggestion", { hasText: "kafka" })).toBe(0)
 })
 
 test("a room is created, its members are changed, and a post in it is marked as new", async () => {
@@ -182,35 +194,35 @@ test("a room is created, its members are changed, and a post in it is marked as 
   await visit(page, "/conversations/reports")
   await tess.send("Prüfung", "All green.", { kind: "inform" })
   await page.getByRole("link", { name: "Prüfung has new posts" }).click()
-  await textsOf(texts(page)).toEqual(["All green."])
+  await expectTexts(texts(page)).toEqual(["All green."])
 })
 
-test("a long room opens with one page, and older ones come with no gap, no double and no jump", async () => {
+test("a long room opens with one page, and older pages load with no gap, duplicate or scroll jump", async () => {
   const { repo, tess } = await newTeam()
   const numbered = (from, to) => Array.from({ length: to - from + 1 }, (_, index) => `Post ${from + index}`)
   const post = (from, to) =>
     Promise.all(numbered(from, to).map((text) => tess.send("general", text, { kind: "inform" })))
   await post(1, 130)
   const page = await openPage(repo, "/conversations/room/general")
-  await textsOf(texts(page)).toEqual(numbered(81, 130))
+  await expectTexts(texts(page)).toEqual(numbered(81, 130))
 
   await button(page, "Show older messages").scrollIntoViewIfNeeded()
   await button(page, "Latest").waitFor()
   const top = async () => Math.round((await message(page, "Post 82").boundingBox()).y)
   const before = await top()
   await button(page, "Show older messages").click()
-  await textsOf(texts(page)).toEqual(numbered(31, 130))
+  await expectTexts(texts(page)).toEqual(numbered(31, 130))
   await post(131, 190)
-  await textsOf(texts(page)).toEqual(numbered(31, 190))
+  await expectTexts(texts(page)).toEqual(numbered(31, 190))
   expect(Math.abs((await top()) - before)).toBeLessThan(3)
 
   await button(page, "Latest").click()
-  await countOf(button(page, "Latest")).toBe(0)
+  await expectCount(button(page, "Latest")).toBe(0)
   await post(191, 191)
-  await textsOf(texts(page)).toEqual(numbered(142, 191))
+  await expectTexts(texts(page)).toEqual(numbered(142, 191))
 })
 
-test("only what has been on screen counts as read, until all is marked so", async () => {
+test("only messages that have been on screen are marked as read, until the user marks them all", async () => {
   const { repo, human, tess } = await newTeam()
   await Promise.all(Array.from({ length: 40 }, (_, index) => tess.send("human", `Note ${index + 1}`)))
   const page = await openPage(repo, "/conversations/with/tess")

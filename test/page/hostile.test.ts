@@ -1,9 +1,9 @@
 import { expect, test } from "vitest"
-import { button, countOf, flawsOf, newProfile, openPage, PHONE, textOf, visit } from "./support/browser.js"
+import { auditPage, button, expectCount, expectText, newContext, openPage, PHONE, visit } from "./support/browser.js"
 import { newTeam, TEAM } from "./support/team.js"
 
 const HTML = `<img src=x onerror=alert(1)><script>alert(2)</script>"'`
-/** For a field of one line. */
+/** For single-line fields. */
 const SHORT = `${HTML}\u202eevil${"W".repeat(30)}`
 const LINKS = [
   "[a](javascript:alert(3))",
@@ -40,9 +40,9 @@ async function hostileTeam() {
   repo.git("commit", "--quiet", "--message", SHORT)
   await human.call("createRoom", { name: "M".repeat(64) })
   await tess.call("report", { activity: SHORT })
-  const all = { subject: SHORT, data: { [HTML]: LONG }, tags: [SHORT] }
-  await tess.send("human", LONG, { ...all, kind: "escalation", options: [SHORT, LINKS[0]], ref: `file:${file}` })
-  await tess.send(LONG_NAME, LONG, { ...all, ref: "commit:HEAD" })
+  const fields = { subject: SHORT, data: { [HTML]: LONG }, tags: [SHORT] }
+  await tess.send("human", LONG, { ...fields, kind: "escalation", options: [SHORT, LINKS[0]], ref: `file:${file}` })
+  await tess.send(LONG_NAME, LONG, { ...fields, ref: "commit:HEAD" })
   await tess.send("ralph", LONG, { kind: "ingest", ref: `url:https://example.org/${SHORT}` })
   await tess.reply((await human.send("general", `tess, ${LONG}?`)).id, LONG)
   const post = await human.send("general", `Which tests cover ${SHORT}?`)
@@ -59,8 +59,8 @@ async function hostileTeam() {
   return team
 }
 
-/** Whatever markup, image or link the texts have brought into the page. */
-function intrusions(page) {
+/** Lists any element, image or link that hostile text has injected into the page. */
+function injectedElements(page) {
   return page.evaluate(() =>
     [
       ...document.body.querySelectorAll("script, style, iframe, b, [onerror], [name=x]"),
@@ -77,8 +77,8 @@ test("hostile text in every field stays text, in every view, and breaks no layou
   const { repo, ralph } = await hostileTeam()
   const page = await openPage(repo, "/", { viewport: PHONE })
   const expectHarmless = async (where, shown = HTML) => {
-    await textOf(page.locator("main, dialog, .toast").last()).toContain(shown)
-    expect.soft([...(await intrusions(page)), ...(await flawsOf(page))], where).toEqual([])
+    await expectText(page.locator("main, dialog, .toast").last()).toContain(shown)
+    expect.soft([...(await injectedElements(page)), ...(await auditPage(page))], where).toEqual([])
   }
 
   const views = {
@@ -123,7 +123,7 @@ test("hostile text in every field stays text, in every view, and breaks no layou
   await expectHarmless("a toast")
   const links = await page
     .locator(".toast .markdown a")
-    .evaluateAll((all) => all.map(({ href, rel }) => `${href} ${rel}`))
+    .evaluateAll((fields) => fields.map(({ href, rel }) => `${href} ${rel}`))
   expect(links).toEqual(
     ["https://pages.example/pixel.png", "https://example.org/", "mailto:a@example.org"].map(
       (href) => `${href} noopener noreferrer`,
@@ -131,9 +131,9 @@ test("hostile text in every field stays text, in every view, and breaks no layou
   )
 })
 
-test("should markup ever get in, the security policy stops it", async () => {
-  const { profile, faults } = await newProfile()
-  const page = await openPage((await newTeam()).repo, "/", { profile })
+test("the content security policy blocks markup that is injected into the page", async () => {
+  const { context, violations } = await newContext()
+  const page = await openPage((await newTeam()).repo, "/", { context })
   await page.evaluate(() => {
     document.body.insertAdjacentHTML(
       "beforeend",
@@ -141,24 +141,24 @@ test("should markup ever get in, the security policy stops it", async () => {
     )
   })
   for (const directive of ["img-src", "script-src", "style-src"])
-    await expect.poll(() => faults.join()).toContain(directive)
+    await expect.poll(() => violations.join()).toContain(directive)
   expect(await page.evaluate(() => [window.ran, getComputedStyle(document.body).display])).toEqual([undefined, "block"])
-  faults.length = 0
+  violations.length = 0
 })
 
-test("text that is huge, or slow to parse, is shown plainly and in part until all of it is asked for", async () => {
+test("text that is slow to parse is shown unparsed, and huge text is truncated until it is expanded", async () => {
   const { repo, tess } = await newTeam()
   for (const text of [">".repeat(5000), "- ".repeat(2900), "*a **a ".repeat(850), "[".repeat(5000)])
     await tess.send("human", `${text}end`)
   await tess.send("human", `${"A line.\n".repeat(20_000)}The last line.`)
   const page = await openPage(repo, "/conversations/with/tess")
-  await countOf(page.locator(".message .markdown > p")).toBe(5)
-  await textOf(page.locator(".message").last()).not.toContain("The last line.")
+  await expectCount(page.locator(".message .markdown > p")).toBe(5)
+  await expectText(page.locator(".message").last()).not.toContain("The last line.")
   await button(page, "Show all of it").click()
-  await textOf(page.locator(".message").last()).toContain("The last line.")
+  await expectText(page.locator(".message").last()).toContain("The last line.")
 })
 
-test("what the person types arrives as it was typed, and stays text", async () => {
+test("text that the user types is sent unchanged, and is never rendered as markup", async () => {
   const { repo, human, tess } = await newTeam()
   const asked = await tess.send("human", "Which?", { kind: "question" })
   const page = await openPage(repo)
@@ -169,16 +169,16 @@ test("what the person types arrives as it was typed, and stays text", async () =
   await visit(page, "/tasks/new")
   for (const field of ["Title", "Request"]) await page.getByLabel(field).fill(HTML)
   await button(page, "Add").click()
-  await textOf(page.locator(".task-card")).toContain(HTML)
+  await expectText(page.locator(".task-card")).toContain(HTML)
   expect(await human.call("task", { id: "t1" })).toMatchObject({ title: HTML, text: HTML })
 
   await visit(page, "/conversations/with/tess")
   await page.getByRole("textbox", { name: "Message" }).fill(`Typed ${SHORT}`)
   await button(page, "Send").click()
-  await textOf(page.locator(".message").last()).toContain(`Typed ${HTML}`)
+  await expectText(page.locator(".message").last()).toContain(`Typed ${HTML}`)
   await button(page, "Create a room").click()
   await page.getByLabel("Name").fill(SHORT)
   await button(page, "Create").click()
-  await textOf(page.getByRole("alert")).toContain(`"${HTML}`)
-  expect(await intrusions(page)).toEqual([])
+  await expectText(page.getByRole("alert")).toContain(`"${HTML}`)
+  expect(await injectedElements(page)).toEqual([])
 })

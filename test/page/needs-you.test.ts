@@ -1,13 +1,13 @@
 import { expect, test } from "vitest"
-import { button, countOf, openPage, PHONE, textOf } from "./support/browser.js"
-import { newTeam, reportFromWindow, TEAM } from "./support/team.js"
+import { button, expectCount, expectText, openPage, PHONE } from "./support/browser.js"
+import { newTeam, sendHookEvent, TEAM } from "./support/team.js"
 
 const card = (page, text) => page.locator(".pending-card", { hasText: text })
-const order = (page) =>
-  expect.poll(() => page.locator(".pending-card").evaluateAll((cards) => cards.map((one) => one.ariaLabel)))
+const expectOrder = (page) =>
+  expect.poll(() => page.locator(".pending-card").evaluateAll((cards) => cards.map((element) => element.ariaLabel)))
 const answerTo = (agent, { id }) => agent.call("answer", { id, wait: "20s" })
 
-test("the most pressing comes first, each is answered in place, and the title counts them", async () => {
+test("pending items are sorted by urgency, answered in place, and counted in the title", async () => {
   const { repo, ralph, tess, ira, sam } = await newTeam()
   const page = await openPage(repo)
   const question = await tess.send("human", "Round down?", { kind: "question" })
@@ -16,7 +16,12 @@ test("the most pressing comes first, each is answered in place, and the title co
     await sam.send("human", "Rewrite the cart.", { kind: "proposal", priority: "urgent" }),
   ]
   const choice = await ira.send("human", "When?", { kind: "escalation", options: ["Tonight", "2"], recommend: 1 })
-  await order(page).toEqual(["Escalation from ira", "Proposal from sam", "Question from tess", "Proposal from ralph"])
+  await expectOrder(page).toEqual([
+    "Escalation from ira",
+    "Proposal from sam",
+    "Question from tess",
+    "Proposal from ralph",
+  ])
   await expect.poll(() => page.title()).toBe("(4) Needs you · shop · earshot")
 
   await button(page, "Tonight Recommended").click()
@@ -30,29 +35,29 @@ test("the most pressing comes first, each is answered in place, and the title co
   await card(page, "Round down").getByLabel("Reply").fill("Yes, down.")
   await card(page, "Round down").getByLabel("Reply").press("Enter")
   expect(await answerTo(tess, question)).toMatchObject({ kind: "response", text: "Yes, down." })
-  await textOf(page.getByRole("main")).toContain("Nothing needs you")
+  await expectText(page.getByRole("main")).toContain("Nothing needs you")
   await expect.poll(() => page.title()).toBe("Needs you · shop · earshot")
 
-  // An agent that is passed the decision can see that it isn't hearsay.
+  // An agent that is forwarded the decision can verify that it came from the human.
   await ralph.send("ira", "Go ahead.", { ref: `message:${approval.id}` })
   expect(await ira.call("show", { id: approval.id })).toMatchObject({ from: "human", via: "page" })
 })
 
-test("answered anywhere, it leaves the list everywhere", async () => {
+test("an item that is answered anywhere leaves the list in every browser", async () => {
   const { repo, tess } = await newTeam()
-  const [desk, phone] = [await openPage(repo), await openPage(repo, "/", { viewport: PHONE, hasTouch: true })]
+  const [desktop, phone] = [await openPage(repo), await openPage(repo, "/", { viewport: PHONE, hasTouch: true })]
   const ask = (text) => tess.send("human", text, { kind: "proposal" })
   const [, second, third] = [await ask("First."), await ask("Second."), await ask("Third.")]
-  await countOf(desk.locator(".pending-card")).toBe(3)
+  await expectCount(desktop.locator(".pending-card")).toBe(3)
 
   await button(card(phone, "First."), "Approve").tap()
-  await countOf(desk.locator(".pending-card")).toBe(2)
+  await expectCount(desktop.locator(".pending-card")).toBe(2)
   await repo.json("reply", second.id, "Yes.")
   await tess.call("withdraw", { id: third.id })
-  for (const page of [desk, phone]) await textOf(page.getByRole("main")).toContain("Nothing needs you")
+  for (const page of [desktop, phone]) await expectText(page.getByRole("main")).toContain("Nothing needs you")
 })
 
-test("a blocked task is unblocked, with what was typed, and a timed-out request is dismissed", async () => {
+test("a blocked task is unblocked with a note to its owner, and a timed-out request is dismissed", async () => {
   const { repo, human, ralph, tess } = await newTeam()
   const page = await openPage(repo)
   const task = await human.call("addTask", { title: "Switch keys", owner: "ralph" })
@@ -64,12 +69,12 @@ test("a blocked task is unblocked, with what was typed, and a timed-out request 
   expect((await ralph.call("inbox", {})).messages).toContainEqual(expect.objectContaining({ text: "It is open now." }))
 
   await tess.send("ira", "Is staging up?", { kind: "request", deadline: "50ms" })
-  await textOf(card(page, "timed out")).toContain("Is staging up?")
+  await expectText(card(page, "timed out")).toContain("Is staging up?")
   await button(page, "Dismiss").click()
   await expect.poll(async () => (await human.call("status", {})).pending).toEqual([])
 })
 
-test("a stopped chain goes on at a click, which ends no pause", async () => {
+test("one click resumes a stopped chain, and leaves paused agents paused", async () => {
   const { repo, human, tess, ira } = await newTeam(`${TEAM}limits: { chain: 2 }\n`)
   const page = await openPage(repo)
   let last = await tess.send("ira", "Round 0")
@@ -81,21 +86,21 @@ test("a stopped chain goes on at a click, which ends no pause", async () => {
   expect(await mode()).toBe("quiet")
   await human.call("pause", { name: "tess" })
 
-  await order(page).toEqual(["Stopped chain from earshot"])
+  await expectOrder(page).toEqual(["Stopped chain from earshot"])
   await button(page, "Let it go on").click()
   await expect.poll(mode).toBe("wake")
-  await countOf(page.locator(".pending-card")).toBe(0)
+  await expectCount(page.locator(".pending-card")).toBe(0)
   expect((await tess.call("me", {})).paused).toBe(true)
 })
 
 test("an agent at a permission dialog is listed until the dialog closes", async () => {
   const team = await newTeam()
   const page = await openPage(team.repo)
-  for (const event of ["start", "dialog"]) await reportFromWindow(team, "sam", event)
-  await order(page).toEqual(["Permission dialog from sam"])
-  await textOf(page.getByRole("region", { name: "The team" })).toContain("Waiting for you")
-  await reportFromWindow(team, "sam", "dialogClosed")
-  await order(page).toEqual([])
+  for (const event of ["start", "dialog"]) await sendHookEvent(team, "sam", event)
+  await expectOrder(page).toEqual(["Permission dialog from sam"])
+  await expectText(page.getByRole("region", { name: "The team" })).toContain("Waiting for you")
+  await sendHookEvent(team, "sam", "dialogClosed")
+  await expectOrder(page).toEqual([])
 })
 
 test("the keyboard alone answers the list, and reaches every view", async () => {
@@ -115,7 +120,7 @@ test("the keyboard alone answers the list, and reaches every view", async () => 
   await focus().toBe("Question from tess")
   await page.keyboard.type("rgo ahead\n")
   expect((await answerTo(tess, asked[2])).text).toBe("go ahead")
-  await countOf(page.locator(".pending-card")).toBe(0)
+  await expectCount(page.locator(".pending-card")).toBe(0)
 
   for (const [key, title] of Object.entries({
     t: "Team",
@@ -125,14 +130,14 @@ test("the keyboard alone answers the list, and reaches every view", async () => 
     n: "Needs you",
   })) {
     await page.keyboard.type(`g${key}`)
-    await textOf(page.getByRole("heading", { level: 1 })).toBe(title)
+    await expectText(page.getByRole("heading", { level: 1 })).toBe(title)
   }
   await page.goBack()
-  await textOf(page.getByRole("heading", { level: 1 })).toBe("Activity")
+  await expectText(page.getByRole("heading", { level: 1 })).toBe("Activity")
   await page.keyboard.press("?")
-  await textOf(page.getByRole("dialog")).toContain("Keyboard shortcuts")
+  await expectText(page.getByRole("dialog")).toContain("Keyboard shortcuts")
   await page.keyboard.press("Escape")
-  await countOf(page.locator("dialog")).toBe(0)
+  await expectCount(page.locator("dialog")).toBe(0)
   await page.keyboard.press("/")
   await focus().toBe("Search")
 })

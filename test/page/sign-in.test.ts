@@ -4,49 +4,49 @@ import { createServer, request } from "node:http"
 import { join } from "node:path"
 import { expect, onTestFinished, test } from "vitest"
 import { newRepository } from "../support/cli.js"
-import { button, flawsOf, newProfile, openPage, pathOf, textOf } from "./support/browser.js"
+import { auditPage, button, expectText, newContext, openPage, pathOf } from "./support/browser.js"
 
 const heading = (page) => page.getByRole("heading", { level: 1 })
 
 test("a link signs one browser in, with a cookie that scripts can't read, and leaves no code in the address", async () => {
   const repo = newRepository()
   const { url } = await repo.json("ui")
-  const [first, second] = [(await newProfile()).profile, (await newProfile()).profile]
-  const [page, latecomer] = [await first.newPage(), await second.newPage()]
+  const [first, second] = [(await newContext()).context, (await newContext()).context]
+  const [page, secondPage] = [await first.newPage(), await second.newPage()]
   await fetch(url, { method: "HEAD" })
 
   await page.goto(url)
-  await textOf(heading(page)).toBe("Needs you")
+  await expectText(heading(page)).toBe("Needs you")
   expect(pathOf(page)).toBe("/")
   expect(await first.cookies()).toMatchObject([{ httpOnly: true, sameSite: "Strict", path: "/page" }])
 
-  await latecomer.goto(url)
-  await textOf(heading(latecomer)).toContain("has been used")
-  await textOf(latecomer.getByRole("main")).toContain("earshot ui")
-  expect(await flawsOf(latecomer)).toEqual([])
+  await secondPage.goto(url)
+  await expectText(heading(secondPage)).toContain("has been used")
+  await expectText(secondPage.getByRole("main")).toContain("earshot ui")
+  expect(await auditPage(secondPage)).toEqual([])
   await page.goto(url)
-  await textOf(heading(page)).toBe("Needs you")
+  await expectText(heading(page)).toBe("Needs you")
   await expect.poll(() => pathOf(page)).toBe("/")
 })
 
 test("two teams stay signed in side by side, and signing out or revoking ends only one", async () => {
   const [shop, blog] = [newRepository("name: shop"), newRepository("name: blog")]
-  const { profile } = await newProfile()
-  const [one, other] = [await openPage(shop, "/", { profile }), await openPage(blog, "/", { profile })]
+  const { context } = await newContext()
+  const [one, other] = [await openPage(shop, "/", { context }), await openPage(blog, "/", { context })]
   await one.reload()
   await expect.poll(() => one.title()).toBe("Needs you · shop · earshot")
 
-  const cookies = await profile.cookies()
+  const cookies = await context.cookies()
   await button(one, "Settings").click()
   await button(one, "Sign out").click()
-  await textOf(heading(one)).toBe("Sign in to earshot")
-  await profile.addCookies(cookies)
+  await expectText(heading(one)).toBe("Sign in to earshot")
+  await context.addCookies(cookies)
   await Promise.all([one.reload(), other.reload()])
-  await textOf(heading(one)).toBe("Sign in to earshot")
-  await textOf(heading(other)).toBe("Needs you")
+  await expectText(heading(one)).toBe("Sign in to earshot")
+  await expectText(heading(other)).toBe("Needs you")
 
   await blog.json("token", "revoke", "human")
-  await textOf(heading(other)).toBe("Sign in to earshot")
+  await expectText(heading(other)).toBe("Sign in to earshot")
 })
 
 test("earshot ui opens the browser with the link, prints it where there is none, and is not for agents", async () => {
@@ -65,12 +65,12 @@ test("earshot ui opens the browser with the link, prints it where there is none,
   expect((await repo.run("ui", "--as", "tess", "--json")).json.error.code).toBe("forbidden")
 })
 
-test("a cookie gets nothing from another origin or under another name, and is no token", async () => {
+test("the cookie is refused from another origin or host name, and doesn't work as a token", async () => {
   const repo = newRepository()
   const page = await openPage(repo)
   const { origin, port } = new URL(page.url())
   const [{ name, value }] = await page.context().cookies()
-  // fetch would not let Host be set. The request itself always goes to the test's own hub.
+  // `fetch` does not allow setting Host. The request itself always goes to the test's own hub.
   const statusOf = async (method, path, headers) => {
     const options = { method, agent: false, headers: { cookie: `${name}=${value}`, ...headers } }
     return (await once(request(origin + path, options).end(), "response"))[0].resume().statusCode
@@ -96,8 +96,8 @@ test("a cookie gets nothing from another origin or under another name, and is no
 
 test("a page on another port of the same machine is not sent the cookie, and can neither act nor frame it", async () => {
   const repo = newRepository()
-  const { profile, faults } = await newProfile()
-  const page = await openPage(repo, "/", { profile })
+  const { context, violations } = await newContext()
+  const page = await openPage(repo, "/", { context })
   const hub = new URL(page.url()).origin
   const cookies = []
   const neighbour = createServer(({ headers }, response) => {
@@ -114,6 +114,6 @@ test("a page on another port of the same machine is not sent the cookie, and can
   }, `${hub}/page/call/send`)
   expect((await repo.json("history")).messages).toEqual([])
   expect(cookies.join("")).toBe("")
-  await expect.poll(() => faults.join()).toContain("frame-ancestors")
-  faults.length = 0
+  await expect.poll(() => violations.join()).toContain("frame-ancestors")
+  violations.length = 0
 })

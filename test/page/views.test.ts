@@ -1,13 +1,13 @@
 import { join } from "node:path"
 import { expect, test } from "vitest"
 import { newRepository } from "../support/cli.js"
-import { button, DESK, flawsOf, openPage, PHONE, visit } from "./support/browser.js"
+import { auditPage, button, DESKTOP, openPage, PHONE, visit } from "./support/browser.js"
 import { busyTeam } from "./support/busy-team.js"
 
-// With SCREENSHOTS set to a folder, this also leaves a picture of each view in each look there.
+// If SCREENSHOTS names a folder, these tests also save a screenshot there of each view in each variant.
 const { SCREENSHOTS } = process.env
 
-/** Each address, and something that is there only once the view has its data. */
+/** Each path, and a selector that matches only once the view has loaded its data. */
 const VIEWS = {
   "/": ".pending-card",
   "/team": ".agent-card",
@@ -29,36 +29,36 @@ const VIEWS = {
   "/activity/wakes": ".wakes",
 }
 
-const LOOKS = {
-  light: { viewport: DESK, colorScheme: "light" },
-  dark: { viewport: DESK, colorScheme: "dark" },
+const VARIANTS = {
+  light: { viewport: DESKTOP, colorScheme: "light" },
+  dark: { viewport: DESKTOP, colorScheme: "dark" },
   phone: { viewport: PHONE, colorScheme: "light" },
 }
 
-async function inspect(page, team, path, ready, looks) {
+async function checkView(page, team, path, ready, variants) {
   await visit(page, path)
   await page.locator(ready).first().waitFor({ state: "attached" })
-  await lookAt(page, `${team}${path.replace(/\W+/g, "-")}`, looks)
+  await checkVariants(page, `${team}${path.replace(/\W+/g, "-")}`, variants)
 }
 
-async function lookAt(page, view, looks) {
-  for (const [look, { viewport, colorScheme }] of Object.entries(LOOKS)) {
-    if (!looks.includes(look) && !SCREENSHOTS) continue
+async function checkVariants(page, view, variants) {
+  for (const [variant, { viewport, colorScheme }] of Object.entries(VARIANTS)) {
+    if (!variants.includes(variant) && !SCREENSHOTS) continue
     await page.setViewportSize(viewport)
     await page.emulateMedia({ colorScheme })
     await page.evaluate(() => new Promise((drawn) => requestAnimationFrame(() => requestAnimationFrame(drawn))))
-    const name = `${view}.${look}`
+    const name = `${view}.${variant}`
     if (SCREENSHOTS) await page.screenshot({ path: join(SCREENSHOTS, `${name}.png`) })
-    if (looks.includes(look)) expect.soft(await flawsOf(page), name).toEqual([])
+    if (variants.includes(variant)) expect.soft(await auditPage(page), name).toEqual([])
   }
 }
 
 test("with a small team, every view has an address, passes axe and fits, in both themes and on a phone", async () => {
   const page = await openPage((await busyTeam(4)).repo)
-  for (const [path, ready] of Object.entries(VIEWS)) await inspect(page, "small", path, ready, Object.keys(LOOKS))
+  for (const [path, ready] of Object.entries(VIEWS)) await checkView(page, "small", path, ready, Object.keys(VARIANTS))
 })
 
-test("so does whatever opens over a view", async () => {
+test("every dialog, toast and banner passes axe and fits, in both themes and on a phone", async () => {
   const { repo, human, ralph } = await busyTeam(4)
   const page = await openPage(repo, "/conversations/all")
   const overlays = {
@@ -78,34 +78,38 @@ test("so does whatever opens over a view", async () => {
     offline: [() => page.context().setOffline(true), ".banner"],
   }
   for (const [name, [open, ready]] of Object.entries(overlays)) {
-    await page.setViewportSize(DESK)
+    await page.setViewportSize(DESKTOP)
     await open()
     await page.locator(ready).first().waitFor()
-    await lookAt(page, `over-${name}`, Object.keys(LOOKS))
+    await checkVariants(page, `over-${name}`, Object.keys(VARIANTS))
     await page.keyboard.press("Escape")
   }
 })
 
-test("the check for flaws finds them", async () => {
+test("the audit reports a missing name, low contrast and overflow", async () => {
   const page = await openPage(newRepository())
   await page.evaluate(() => {
     const faint = Object.assign(document.createElement("p"), { textContent: "Faint and wide" })
     Object.assign(faint.style, { color: "#eee", width: "3000px" })
     document.querySelector("main").prepend(faint, document.createElement("button"))
   })
-  expect((await flawsOf(page)).map((flaw) => flaw.split(":")[0])).toEqual(["button-name", "color-contrast", "too wide"])
+  expect((await auditPage(page)).map((problem) => problem.split(":")[0])).toEqual([
+    "button-name",
+    "color-contrast",
+    "too wide",
+  ])
 })
 
-test("with 50 agents they do too", async () => {
+test("with 50 agents, every view passes axe and fits on a phone", async () => {
   const page = await openPage((await busyTeam(50)).repo)
-  for (const [path, ready] of Object.entries(VIEWS)) await inspect(page, "large", path, ready, ["phone"])
+  for (const [path, ready] of Object.entries(VIEWS)) await checkView(page, "large", path, ready, ["phone"])
 })
 
 test("an empty view says what to do next", async () => {
   const repo = newRepository(null)
   const page = await openPage(repo)
   const expectAdvice = async (path, advice) => {
-    await inspect(page, "empty", path, `.empty-state:has-text("${advice}")`, ["light"])
+    await checkView(page, "empty", path, `.empty-state:has-text("${advice}")`, ["light"])
   }
   await expectAdvice("/", "earshot connect")
   await expectAdvice("/team", "earshot join NAME")

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest"
-import { button, countOf, openPage, pathOf, textOf, textsOf } from "./support/browser.js"
+import { button, expectCount, expectText, expectTexts, openPage, pathOf } from "./support/browser.js"
 import { newTeam } from "./support/team.js"
 
 const column = (page, name) => page.getByRole("region", { name, exact: true })
@@ -16,7 +16,7 @@ test("a task is added and assigned on the board, which follows it to its result"
   await page.getByText("Comes after other tasks").click()
   await page.getByRole("checkbox", { name: "Fix the rounding" }).check()
   await button(page, "Add").click()
-  await textOf(column(page, "Open")).toMatch(/High priorityTest the fixNo ownerWaits for t1/)
+  await expectText(column(page, "Open")).toMatch(/High priorityTest the fixNo ownerWaits for t1/)
 
   await page.getByRole("link", { name: /Test the fix/ }).click()
   await dialog.getByLabel("Owner").selectOption("tess")
@@ -30,18 +30,18 @@ test("a task is added and assigned on the board, which follows it to its result"
 
   await sam.call("claimTask", { id: first.id })
   await sam.call("reserve", { patterns: ["src/cart", "docs"] })
-  await textOf(column(page, "Active")).toMatch(/Fix the rounding.*sam2 paths/)
+  await expectText(column(page, "Active")).toMatch(/Fix the rounding.*sam2 paths/)
   await page.getByRole("link", { name: "Reserved files" }).click()
   await button(page.locator(".reservation", { hasText: "docs" }), "Release").click()
-  await textsOf(page.locator(".reservation code")).toEqual(["src/cart/"])
+  await expectTexts(page.locator(".reservation code")).toEqual(["src/cart/"])
   await page.getByRole("link", { name: "Board" }).click()
   await sam.call("blockTask", { id: first.id, why: "No spec." })
-  await textOf(column(page, "Blocked")).toContain("No spec.")
+  await expectText(column(page, "Blocked")).toContain("No spec.")
   await column(page, "Blocked").getByRole("link").click()
   await button(dialog, "Unblock").click()
-  await textOf(column(page, "Active")).toContain("Fix the rounding")
+  await expectText(column(page, "Active")).toContain("Fix the rounding")
   await sam.call("finishTask", { id: first.id, result: "It rounds down." })
-  await textOf(dialog).toContain("It rounds down.")
+  await expectText(dialog).toContain("It rounds down.")
   expect((await tess.call("inbox", {})).messages).toContainEqual(
     expect.objectContaining({ ref: { type: "task", value: "t2" } }),
   )
@@ -49,10 +49,10 @@ test("a task is added and assigned on the board, which follows it to its result"
   await dialog.getByRole("link", { name: /Test the fix/ }).click()
   await button(dialog, "Cancel the task").click()
   await button(dialog, "Cancel it for good").click()
-  await textOf(column(page, "Finished")).toMatch(/CancelledTest the fix.*It rounds down\./)
+  await expectText(column(page, "Finished")).toMatch(/CancelledTest the fix.*It rounds down\./)
 })
 
-test("a person finishes a review of their own", async () => {
+test("the user can approve a review that they own", async () => {
   const { repo, human, sam } = await newTeam()
   const work = await sam.call("addTask", { title: "Write the terms", owner: "sam" })
   const { id } = await sam.call("addTask", { title: "Read the terms", owner: "human", reviews: work.id })
@@ -76,18 +76,18 @@ test("the log is filtered by type, member and tag, and the wakes are counted", a
   ]
   await tess.call("take", { wait: true })
   await tess.call("addTask", { title: "Run it" })
-  await textOf(lines.first()).toBe("tess added t1")
+  await expectText(lines.first()).toBe("tess added t1")
 
   await page.getByLabel("Type").selectOption("Messages sent")
-  await countOf(lines).toBe(3)
+  await expectCount(lines).toBe(3)
   await page.getByLabel("Member").selectOption("ira")
-  await textsOf(lines).toEqual([`ralph sent ${quiet[1].id} (heads up) to ira (quiet)`])
+  await expectTexts(lines).toEqual([`ralph sent ${quiet[1].id} (heads up) to ira (quiet)`])
   await page.getByLabel("Member").selectOption("Anyone")
   await page.getByLabel("Id or tag").pressSequentially("release")
   await page.reload()
-  await textsOf(lines).toEqual([`ralph sent ${loud.id} (message) to tess`])
+  await expectTexts(lines).toEqual([`ralph sent ${loud.id} (message) to tess`])
 
   await page.getByRole("link", { name: "Wakes" }).click()
-  await textsOf(page.getByRole("row", { name: /tess/ }).getByRole("cell")).toEqual(["", "1", "1"])
-  await textsOf(page.locator(".totals strong")).toEqual(["1 wake given", "2 spared"])
+  await expectTexts(page.getByRole("row", { name: /tess/ }).getByRole("cell")).toEqual(["", "1", "1"])
+  await expectTexts(page.locator(".totals strong")).toEqual(["1 wake given", "2 spared"])
 })

@@ -1,10 +1,10 @@
 import { MINUTE } from "../../../src/core/duration.js"
 import { newRepository } from "../../support/cli.js"
-import { inThePast, joinTeam, reportFromWindow, TEAM } from "./team.js"
+import { connectTeam, seedHistory, sendHookEvent, TEAM } from "./team.js"
 
-// A team in the middle of its day, with something for every part of every view.
+// A fixture: a team in the middle of its day, with data for every part of every view.
 
-const TRADES = ["api", "auth", "billing", "docs", "search", "mobile", "infra", "review"]
+const AREAS = ["api", "auth", "billing", "docs", "search", "mobile", "infra", "review"]
 const CHORES = [
   "Update the price index",
   "Rotate the keys",
@@ -24,20 +24,20 @@ The cart is priced **twice** for each request.
 `
 
 export async function busyTeam(size: number) {
-  const others = Array.from({ length: size - 4 }, (_, index) => `${TRADES[index % 8]}-${Math.floor(index / 8) + 1}`)
+  const others = Array.from({ length: size - 4 }, (_, index) => `${AREAS[index % 8]}-${Math.floor(index / 8) + 1}`)
   const repo = newRepository(
     `${TEAM}${others.map((name) => `  ${name}: { role: developer }\n`).join("")}limits: { chain: 0 }\n`,
   )
   repo.write("cart.js", "export const discounted = (cents, share) => Math.round(cents * (1 - share))\n")
   repo.git("add", "cart.js")
   repo.git("commit", "--quiet", "--message", "Round discounted prices to whole cents")
-  await inThePast(repo, 60 * MINUTE, async (call, clock) => {
-    await keepBusy(call, others)
-    await askTheRoom(call)
-    await shipARelease(call, clock)
+  await seedHistory(repo, 60 * MINUTE, async (call, clock) => {
+    await seedLargeTeam(call, others)
+    await seedRoomQuestions(call)
+    await seedRelease(call, clock)
   })
-  const team = await joinTeam(repo)
-  await fillThePresent(team)
+  const team = await connectTeam(repo)
+  await seedOpenWork(team)
   return team
 }
 
@@ -50,7 +50,7 @@ async function doTask(call, owner, task, ending = {}) {
   await call(owner, "finishTask", { id, result: "Done, and the tests pass.", ...ending })
 }
 
-async function keepBusy(call, names) {
+async function seedLargeTeam(call, names) {
   for (const [index, name] of names.entries()) {
     const title = CHORES[index % CHORES.length]
     await doTask(call, name, { title, complexity: ["low", "medium", "high"][index % 3] })
@@ -65,7 +65,7 @@ async function keepBusy(call, names) {
   }
 }
 
-async function askTheRoom(call) {
+async function seedRoomQuestions(call) {
   const questions = [
     ["Is the postgres replica still lagging?", "ira", "No. It caught up after the vacuum."],
     ["When is the next postgres vacuum?", "ira", "Tonight, with the backup."],
@@ -79,7 +79,7 @@ async function askTheRoom(call) {
   }
 }
 
-async function shipARelease(call, clock) {
+async function seedRelease(call, clock) {
   const chores = [
     "Rotate the database keys",
     "Move the queue to the new cluster",
@@ -119,7 +119,7 @@ async function shipARelease(call, clock) {
   await clock.advance("8m")
 }
 
-async function fillThePresent(team) {
+async function seedOpenWork(team) {
   const { human, ralph, tess, ira, sam } = team
   const fix = await ralph.call("addTask", {
     title: "Round discounted prices to whole cents",
@@ -161,6 +161,6 @@ async function fillThePresent(team) {
   })
   await human.send("general", "Which tests cover the discount?")
   await tess.call("report", { activity: "Running the checkout suite", context: 0.35 })
-  await reportFromWindow(team, "sam", "start")
-  await reportFromWindow(team, "sam", "dialog")
+  await sendHookEvent(team, "sam", "start")
+  await sendHookEvent(team, "sam", "dialog")
 }

@@ -16,20 +16,22 @@ members:
   sam: { role: developer, profile: Writes the checkout and the cart. }
 `
 
-/** A real hub in a repository, and an SDK client for each member. */
+/** Starts a hub process in a new repository, and connects an SDK client for each member. */
 export async function newTeam(settings = TEAM) {
-  return joinTeam(newRepository(settings))
+  return connectTeam(newRepository(settings))
 }
 
-export async function joinTeam(repo: Folder) {
+export async function connectTeam(repo: Folder) {
   await repo.json("info")
   const names = ["human", "ralph", "tess", "ira", "sam"]
   const [human, ralph, tess, ira, sam] = await Promise.all(names.map((name) => connectAs(repo, name)))
   return { repo, human, ralph, tess, ira, sam }
 }
 
-/** Gives a team a past, on a clock that begins `ago` milliseconds back. Its hub must not have started. */
-export async function inThePast(repo: Folder, ago: number, play) {
+/**
+ * Runs `play` against an in-process hub whose clock starts `ago` milliseconds back. The real hub must not be running.
+ */
+export async function seedHistory(repo: Folder, ago: number, play) {
   const dir = join(repo.path, ".git", "earshot")
   mkdirSync(dir, { mode: 0o700 })
   const clock = new ManualClock(Date.now() - ago)
@@ -44,8 +46,8 @@ export async function inThePast(repo: Folder, ago: number, play) {
   await database.close()
 }
 
-/** Tells the hub what a coding client's hook would. No client runs. */
-export function reportFromWindow({ repo, human }, name: string, event: string) {
+/** Sends the hub the event that a coding client's hook would send. No client runs. */
+export function sendHookEvent({ repo, human }, name: string, event: string) {
   const windows = [{ process: null, name, isHeadless: false, env: {}, whyNoWake: "it is a stand-in" }]
   const signal = { event, client: "claude", cwd: repo.path, nativeId: name, inheritedName: name, windows }
   return human.call("hook", { root: repo.path, reader: "hook", signal })
