@@ -4,7 +4,7 @@ import { Client } from "@modelcontextprotocol/client"
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio"
 import { LEAD, STEPS, WORKERS } from "./chatty-project.mjs"
 import { dist } from "./harness.mjs"
-import { withTeam } from "./speed/team.mjs"
+import { withTeam } from "./team.mjs"
 
 const COMMAND = join(dist, "earshot.cjs")
 const TARGET = 0.6

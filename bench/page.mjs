@@ -1,7 +1,7 @@
 // Opens a room of 100 messages and one of 100,000 in Chromium, alternately. Each room is in its own hub.
 import { launchChromium } from "../scripts/chromium.mjs"
 import { median } from "./median.mjs"
-import { withTeam } from "./speed/team.mjs"
+import { withTeam } from "./team.mjs"
 
 const SIZES = [100, 100_000]
 const [WARM_UP, ROUNDS] = [3, 31]

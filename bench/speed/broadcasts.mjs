@@ -1,5 +1,5 @@
+import { withTeam } from "../team.mjs"
 import { medians, TEXT, timed, times } from "./measuring.mjs"
-import { withTeam } from "./team.mjs"
 
 const teamOf = (size) => ({ members: times(size, (index) => `agent${index}`) })
 

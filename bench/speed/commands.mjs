@@ -3,9 +3,9 @@ import assert from "node:assert/strict"
 import { readFileSync, renameSync, rmSync } from "node:fs"
 import { join } from "node:path"
 import { root } from "../../scripts/project.mjs"
+import { withTeam } from "../team.mjs"
 import { idleHub } from "./idle-hub.mjs"
 import { medians, TEXT, timed } from "./measuring.mjs"
-import { withTeam } from "./team.mjs"
 
 export const commands = () => withTeam({ members: ["ralph", "tess", "ira"] }, measure)
 

@@ -1,7 +1,7 @@
 // Whether a team gets slower or larger as its history grows.
 import assert from "node:assert/strict"
+import { emptyInbox, withTeam } from "../team.mjs"
 import { medians, residentMiB, TEXT, timed, times } from "./measuring.mjs"
-import { emptyInbox, withTeam } from "./team.mjs"
 
 const members = times(200, (index) => `agent${index}`)
 const AT_ONCE = 50

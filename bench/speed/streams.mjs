@@ -1,8 +1,8 @@
 // Throughput and latency, compared with plain inserts and with Redis Streams.
 import { setTimeout as delay } from "node:timers/promises"
+import { emptyInbox, withTeam } from "../team.mjs"
 import { withBaselines } from "./baselines.mjs"
 import { medians, TEXT, timed, times } from "./measuring.mjs"
-import { emptyInbox, withTeam } from "./team.mjs"
 
 const AT_ONCE = 64
 const EACH = 25

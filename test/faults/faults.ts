@@ -3,7 +3,7 @@ import type { Cluster, ClusterNode } from "./cluster/cluster.js"
 import { now } from "./history.js"
 import { Random } from "./random.js"
 import { pollUntil } from "./waiting.js"
-import type { TeamClients } from "./workload/connection.js"
+import type { TeamClients } from "./workload/recording-client.js"
 
 interface FaultContext {
   cluster: Cluster

@@ -4,7 +4,7 @@ import { Cluster } from "./cluster/cluster.js"
 import { now } from "./history.js"
 import type { Stats } from "./report.js"
 import { checkRun, planFor, type RunResult } from "./run.js"
-import { TeamClients } from "./workload/connection.js"
+import { TeamClients } from "./workload/recording-client.js"
 import { Workload } from "./workload/workload.js"
 
 export interface FleetOptions {

@@ -8,7 +8,7 @@ import { type Deck, deckFor, type InjectedFault, injectFaults } from "./faults.j
 import type { TeamPlan } from "./history.js"
 import { type Stats, statsOf, sumStats } from "./report.js"
 import { pollUntil } from "./waiting.js"
-import { TeamClients } from "./workload/connection.js"
+import { TeamClients } from "./workload/recording-client.js"
 import { LEAVER, PLANNER, WORKERS } from "./workload/scenario-clients.js"
 import { ACTION_WEIGHTS, type Action, PRIVATE_ROOM, ROOM_AND_RULE_WEIGHTS, SLEEPER } from "./workload/sending.js"
 import { RULE_WORDS } from "./workload/texts.js"

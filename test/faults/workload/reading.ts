@@ -1,7 +1,7 @@
 import { CANARY, type Follow, now, type SeenMessage, type Take } from "../history.js"
 import type { Random } from "../random.js"
 import { sleep } from "../waiting.js"
-import { type RecordingClient, toSeenMessage } from "./connection.js"
+import { type RecordingClient, toSeenMessage } from "./recording-client.js"
 import { LEAVER } from "./scenario-clients.js"
 
 /**

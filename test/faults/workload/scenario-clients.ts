@@ -1,6 +1,6 @@
 import { type Call, type Erase, failedByFault, type Send, type TaskCall } from "../history.js"
 import { sleep } from "../waiting.js"
-import type { Envelope, RecordingClient, TeamClients } from "./connection.js"
+import type { Envelope, RecordingClient, TeamClients } from "./recording-client.js"
 
 /** The member whose words are erased repeatedly. It sends nothing outside the scenarios. */
 export const LEAVER = "leaver"

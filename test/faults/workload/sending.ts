@@ -1,6 +1,6 @@
 import { CANARY, type Send } from "../history.js"
 import type { Random } from "../random.js"
-import { type Envelope, PEEKS, type RecordingClient, type TeamClients } from "./connection.js"
+import { type Envelope, PEEKS, type RecordingClient, type TeamClients } from "./recording-client.js"
 import { LEAVER } from "./scenario-clients.js"
 import { messageText, type ReaderInstruction, RULE_WORDS } from "./texts.js"
 

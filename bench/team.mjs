@@ -1,7 +1,7 @@
 import { execFileSync } from "node:child_process"
 import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs"
 import { dirname, join } from "node:path"
-import { dist } from "../harness.mjs"
+import { dist } from "./harness.mjs"
 
 const { connect } = await import(join(dist, "sdk.js"))
 
