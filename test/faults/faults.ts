@@ -142,7 +142,7 @@ export async function injectFaults(
   progress: () => number,
 ): Promise<InjectedFault[]> {
   const injected: InjectedFault[] = []
-  const active = new Map<Promise<unknown>, Fault["needs"]>()
+  const active = new Map<Promise<unknown>, Fault["locks"]>()
   const deal = new Random(seed, "faults").deck<FaultName>(deck, { eachFirst: true })
   const missing = () => (Object.keys(deck) as FaultName[]).find((name) => !injected.some(({ fault }) => fault === name))
   let failure: unknown

@@ -41,6 +41,6 @@ export function* countTaskCalls(run: IndexedRun): Iterable<TaskCallCount> {
   }
 }
 
-function idOf({ task, input }: IndexedRun["taskSteps"][number]): string {
+function idOf({ task, input }: IndexedRun["acceptedTaskCalls"][number]): string {
   return task?.id ?? input.id
 }
