@@ -32,7 +32,7 @@ interface KindTraits {
   smallTalk?: true
   /** What the message does to needs and relationships, in hub/character/reactions.ts. */
   effect?: "thanks" | "friction" | "setback" | "company" | "initiative"
-  /** The MCP tool `msg_send` doesn't list the kind. Every listed kind costs each agent a few tokens. */
+  /** The MCP tool `msg_send` doesn't list the kind. A listed name counts towards the tools' 6,000 bytes. */
   hiddenFromTools?: true
   /** The badge on the web page. Without a label there is no badge. */
   label?: string
