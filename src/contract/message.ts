@@ -119,7 +119,7 @@ export const page = z
   .object({
     messages: z.array(message),
     next: z.string().nullable().describe("A cursor, if there are more."),
-    more: z.int().optional().describe("After a take: how many messages are left."),
+    more: z.int().optional().describe("After a take: how many messages are left, counted no further than 1,000."),
   })
   .meta({ id: "Page" })
 

@@ -24,19 +24,24 @@ export async function* followInbox(caller: Caller, signal: AbortSignal, track: T
   }
 }
 
-async function* oneByOne(messages: Message[], holding: LeasedMessages, signal: AbortSignal): AsyncIterable<Message> {
+async function* oneByOne(messages: Message[], leased: LeasedMessages, signal: AbortSignal): AsyncIterable<Message> {
   let inHand: Message | null = null
   try {
+    // A message may have been withdrawn while those before it were handled, so its lease is renewed before its turn.
+    let isHeld = true
     for (const [index, message] of messages.entries()) {
       if (signal.aborted) return
-      // It may have been withdrawn while the ones before it were handled.
-      if (index > 0 && !(await holding.renew([message.id]))) continue
-      inHand = message
-      yield message
-      inHand = null
-      await holding.confirm([message.id])
+      if (isHeld) {
+        inHand = message
+        yield message
+        inHand = null
+      }
+      // Calls that are made together share a request, and so a commit.
+      const next = signal.aborted ? undefined : messages[index + 1]
+      const confirming: Promise<void> | false = isHeld && leased.confirm([message.id])
+      ;[isHeld] = await Promise.all([next !== undefined && leased.renew([next.id]), confirming])
     }
   } finally {
-    await Promise.all([holding.release({ ids: inHand ? [inHand.id] : [], failed: true }), holding.release()])
+    await Promise.all([leased.release({ ids: inHand ? [inHand.id] : [], failed: true }), leased.release()])
   }
 }

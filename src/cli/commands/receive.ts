@@ -1,8 +1,8 @@
 import type { Command } from "commander"
 import type { Page } from "../../contract/message.js"
 import type { Input } from "../../contract/operations.js"
+import { moreMessages } from "../../contract/wording/backlog.js"
 import { formatDuration } from "../../core/duration.js"
-import { counted } from "../../core/text.js"
 import { takeMail } from "../../shared/local/leased-messages.js"
 import { asDuration, setAction, withLimit } from "../helpers/command.js"
 import { EXIT, type Invocation } from "../helpers/invocation.js"
@@ -46,9 +46,7 @@ async function takeAndShow(cli: Invocation, input: Input<"take">, ifNone: string
   // A program that asks for a number of messages reads them itself.
   const fitting = cli.json ? forModel && input.limit === undefined && { forModel, asJson: true } : { forModel }
   const { page, holding } = await takeMail(cli, { ...input, ...fitting })
-  const rest = page.more
-    ? `\n\n${counted(page.more, "more message")}: run earshot ${input.passive ? "pull" : "read"} again.`
-    : ""
+  const rest = page.more ? `\n\n${moreMessages(page.more)}: run earshot ${input.passive ? "pull" : "read"} again.` : ""
   await holding.confirmAfter(() => cli.show(page, ({ messages }) => view(messages) + rest || ifNone))
   return page
 }

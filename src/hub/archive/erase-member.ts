@@ -27,7 +27,7 @@ const selectClaimedRoutings = query(({ db, team }) =>
 )
 
 const removeRoleNotes = query(({ db, team }, p: { message: number }) =>
-  db.updateTable("queue").set({ note: null }).where("team", "=", team).where("message", "=", p.message),
+  db.updateTable("deliveries").set({ note: null }).where("team", "=", team).where("message", "=", p.message),
 )
 
 const removeExpiredReservations = query(({ db, team }, p: { member: number }) =>

@@ -2,8 +2,8 @@ import { sql } from "kysely"
 import { mailPruned } from "../../contract/events/archive.js"
 import { settingsApplied } from "../../contract/events/team.js"
 import { HOUR, MINUTE } from "../../core/duration.js"
-import { removeKeysOfPruned } from "../store/call-keys.js"
 import { nowForExpiry } from "../store/clock-jumps.js"
+import { removeKeysOfPruned } from "../store/kept-results.js"
 import { query } from "../store/query.js"
 import { removeFromIndex } from "../store/search-index.js"
 import { cancelTimer, dueTimeOf, setTimer } from "../store/timers.js"
@@ -23,10 +23,7 @@ function isUnfinished(team: number, seq: string) {
   const message = sql.ref(seq)
   return sql`(
     exists (
-      select 1 from deliveries left join queue
-        on queue.team = deliveries.team and queue.recipient = deliveries.recipient and queue.message = deliveries.message
-      where deliveries.team = ${team} and deliveries.message = ${message}
-        and (queue.message is not null or outcome = 'set_aside')
+      select 1 from deliveries where team = ${team} and message = ${message} and (pending > 0 or outcome = 'set_aside')
     ) or exists (select 1 from requests where team = ${team} and message = ${message} and state in ('open', 'timed_out'))
   )`
 }

@@ -24,7 +24,7 @@ function moving<Table extends keyof Rows>(table: Table, ...columns: (keyof Rows[
 
 /** Near times are in the past or just ahead when they are stored. Far times may be hours or days ahead. */
 const NEAR_TIMES = [
-  moving("queue", "lease_until"),
+  moving("deliveries", "lease_until"),
   moving("tokens", "created_at", "expires_at"),
   moving("webhook_calls", "due"),
 ]

@@ -8,7 +8,7 @@ import {
 } from "../../contract/events/work.js"
 import type { QuoteSource } from "../../contract/quote.js"
 import { isRecord } from "../../core/json.js"
-import { listPermanentResults } from "../store/call-keys.js"
+import { listPermanentResults } from "../store/kept-results.js"
 import { query } from "../store/query.js"
 import type { ReadTransaction } from "../store/transaction.js"
 import { allTasks, formatTaskId, type StoredTask } from "../work/tasks.js"

@@ -17,5 +17,5 @@ export const sayHandler: Handler<Say> = {
         : "Nobody is listening now. It waits in the human's inbox."
     return { ...receipt, notes: [note, ...receipt.notes], listening }
   },
-  repeat: { forGood: true, restore: async (_, first) => ({ ...(first as OutputOf<Say>), duplicate: true }) },
+  repeat: { neverExpires: true, restore: async (_, first) => ({ ...(first as OutputOf<Say>), duplicate: true }) },
 }

@@ -1,8 +1,9 @@
+import { sql } from "kysely"
 import type { CharacterSettings } from "../../contract/settings/character.js"
 import type { Builder } from "../store/query.js"
 import { query } from "../store/query.js"
 import type { RelationshipRow } from "../store/tables/character.js"
-import type { Notes, ReadTransaction } from "../store/transaction.js"
+import type { ReadTransaction } from "../store/transaction.js"
 import type { WriteContext } from "../team/context.js"
 import { SYSTEM_MEMBER } from "../team/teammate.js"
 import { clampFraction } from "./needs.js"
@@ -31,17 +32,25 @@ const selectInvolving = query((builder, p: { member: number }) =>
     .orderBy("other"),
 )
 
-const upsert = query(({ db, team }, p: RelationshipRow) => {
-  const { member, other, trust, rapport, respect, friction, familiarity, interactions, last_at } = p
-  const values = { trust, rapport, respect, friction, familiarity, interactions, last_at }
-  return db
-    .insertInto("relationships")
-    .values({ team, member, other, ...values })
-    .onConflict((conflict) => conflict.columns(["team", "member", "other"]).doUpdateSet(values))
-})
+type Adjustment = Scores & { member: number; others: number[]; messages: number; last_at: number | null } & {
+  [Aspect in keyof Scores as `${Aspect}By`]: number
+}
 
-/** Those that the batch has moved, by the ids of the pair. */
-const MOVED: Notes<Map<string, RelationshipRow>> = { table: "relationships", blank: () => new Map() }
+// Every send runs this, so it adjusts in SQL and reads nothing. The scores are for a pair that has no row yet.
+const upsert = query(({ db, team, each }, p: Adjustment) => {
+  const adjusted = ASPECTS.map((aspect) => {
+    const sum = sql`relationships.${sql.raw(aspect)} + ${p[`${aspect}By`]}`
+    return sql`${sql.raw(aspect)} = case when ${sum} < 0 then 0 when ${sum} > 1 then 1 else round((${sum}) * 1e9) / 1e9 end`
+  })
+  const statement = sql`
+    insert into relationships (team, member, other, ${sql.raw(ASPECTS.join())}, interactions, last_at)
+    select ${team}, ${p.member}, value, ${sql.join(ASPECTS.map((aspect) => p[aspect]))}, ${p.messages}, ${p.last_at}
+    from ${each(p.others)} as others where true
+    on conflict (team, member, other) do update set ${sql.join(adjusted)},
+      interactions = relationships.interactions + excluded.interactions,
+      last_at = coalesce(excluded.last_at, relationships.last_at)`
+  return { compile: () => statement.compile(db) }
+})
 
 /** In both directions. With no member, the whole team's. */
 export function relationshipsOf(tx: ReadTransaction, member?: number): Promise<RelationshipRow[]> {
@@ -67,19 +76,19 @@ export async function adjustRelationships(
 ): Promise<void> {
   const start = settings.character?.relationships.start
   if (!start || member === SYSTEM_MEMBER.id) return
-  const moved = tx.notes(MOVED)
   const towards = others.filter((id) => id !== member && id !== SYSTEM_MEMBER.id)
-  const unknown = towards.filter((other) => !moved.has(`${member} ${other}`))
-  const stored = unknown.length > 0 ? await tx.all(selectTowards, { member, others: unknown }) : []
-  for (const row of stored) moved.set(`${member} ${row.other}`, row)
-  for (const other of towards) {
-    const pair = `${member} ${other}`
-    const row = moved.get(pair) ?? { member, other, ...start, interactions: 0, last_at: null }
-    for (const aspect of ASPECTS) row[aspect] = clampFraction(row[aspect] + (by[aspect] ?? 0))
-    if (isMessage) Object.assign(row, { interactions: row.interactions + 1, last_at: tx.now })
-    moved.set(pair, row)
-    await tx.runMerged(upsert, row, pair)
+  if (towards.length === 0) return
+  const adjustment = {
+    member,
+    others: towards,
+    messages: isMessage ? 1 : 0,
+    last_at: isMessage ? tx.now : null,
+  } as Adjustment
+  for (const aspect of ASPECTS) {
+    adjustment[aspect] = clampFraction(start[aspect] + (by[aspect] ?? 0))
+    adjustment[`${aspect}By`] = by[aspect] ?? 0
   }
+  await tx.run(upsert, adjustment)
 }
 
 export interface Pair {

@@ -10,7 +10,7 @@ import { counted, listed } from "../../core/text.js"
 import { openRequests, pendingResponders } from "../mail/deadlines.js"
 import { deliveriesOf } from "../mail/deliveries.js"
 import type { Stage } from "../mail/draft.js"
-import { giveBack, watchLeases } from "../mail/leases.js"
+import { giveBack } from "../mail/leases.js"
 import { loadMessage } from "../mail/messages.js"
 import { sendNotice } from "../mail/notices.js"
 import { listLeased } from "../mail/queue.js"
@@ -88,7 +88,6 @@ async function lockOut(change: WriteContext, member: Teammate): Promise<string[]
   const { id, retired } = member
   if (!retired) await setAccess(tx, id, "ended")
   for (const row of await listLeased(tx, id)) await giveBack(change, row, "released")
-  await watchLeases(tx, id)
 
   const tasks = (await unfinishedTasks(tx)).filter(({ owner }) => owner === id).map(formatTaskId)
   await reopenTasksOf(change, id, "has no token any more")

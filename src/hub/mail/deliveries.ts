@@ -1,7 +1,7 @@
+import { sql } from "kysely"
 import type { Mode } from "../../contract/kinds.js"
 import type { Delivery, ShownMessage } from "../../contract/message.js"
 import { type Builder, query } from "../store/query.js"
-import type { Flag } from "../store/tables/flag.js"
 import type { ReadTransaction, Transaction } from "../store/transaction.js"
 import type { Context } from "../team/context.js"
 import { type StoredMessage, viewMessage } from "./messages.js"
@@ -15,7 +15,7 @@ import { type StoredMessage, viewMessage } from "./messages.js"
 //
 //   queued or delivered ── withdraw ──▶ withdrawn
 //
-// While it is queued or delivered it has a row in the queue. After that it has an outcome.
+// While it is queued or delivered it is pending, and so in its recipient's queue. After that it has an outcome.
 
 export type Outcome = Exclude<Delivery["state"], "queued" | "delivered">
 
@@ -24,10 +24,10 @@ export interface StoredDelivery {
   mode: Mode
   copied: boolean
   state: Delivery["state"]
-  /** How often it was handed over in all. The router can queue a post for the same member again. */
+  /** How often it was leased in all. The router can queue a post for the same member again. */
   attempts: number
   isPending: boolean
-  /** It hasn't been handed over since it was last queued. */
+  /** It is pending, and hasn't been leased since it was last queued. */
   isUntouched: boolean
   isLeased: boolean
   isInStoppedChain: boolean
@@ -41,17 +41,10 @@ interface Where {
 const selectOfMessage = query(({ db, team }, p: { message: number }) =>
   db
     .selectFrom("deliveries")
-    .leftJoin("queue", (on) =>
-      on
-        .on("queue.team", "=", team)
-        .onRef("queue.recipient", "=", "deliveries.recipient")
-        .on("queue.message", "=", p.message),
-    )
-    .selectAll("deliveries")
-    .select(["queue.attempts as queue_attempts", "queue.lease_until"])
-    .where("deliveries.team", "=", team)
-    .where("deliveries.message", "=", p.message)
-    .orderBy("deliveries.recipient"),
+    .selectAll()
+    .where("team", "=", team)
+    .where("message", "=", p.message)
+    .orderBy("recipient"),
 )
 
 export const selectLatestBetween = query(({ db, team }, p: { sender: number; recipient: number }) =>
@@ -77,38 +70,24 @@ const updateOutcome = query((builder, p: Where & { outcome: Outcome | null }) =>
   updateDelivery(builder, p).set({ outcome: p.outcome }),
 )
 
-const updateMode = query((builder, p: Where & { mode: Mode }) => updateDelivery(builder, p).set({ mode: p.mode }))
+/** The columns of a delivery that leaves the queue. An answer can come before the confirmation, and says more. */
+export function asEnded(outcome: Outcome) {
+  const kept = sql<string>`coalesce(outcome, ${outcome})`
+  return { outcome: kept, pending: 0, holder: null, lease_until: null, note: null } as const
+}
 
-// An answer can come before the confirmation, and says more.
-const updateAsEnded = query((builder, p: Where & { outcome: Outcome }) => {
-  const attempts = builder.db
-    .selectFrom("queue")
-    .select("queue.attempts")
-    .where("queue.team", "=", builder.team)
-    .where("queue.recipient", "=", p.recipient)
-    .where("queue.message", "=", p.message)
-  return updateDelivery(builder, p)
-    .set((eb) => ({
-      outcome: eb.fn.coalesce("outcome", eb.val(p.outcome)),
-      attempts: eb("deliveries.attempts", "+", attempts.$asScalar()),
-    }))
-    .where((eb) => eb.exists(attempts))
-})
-
-const removeFromQueue = query(({ db, team }, p: Where) =>
-  db.deleteFrom("queue").where("team", "=", team).where("recipient", "=", p.recipient).where("message", "=", p.message),
+const updateAsEnded = query((builder, p: Where & { outcome: Outcome }) =>
+  updateDelivery(builder, p).where("pending", ">", 0).set(asEnded(p.outcome)),
 )
 
-const updateAsUnheld = query((builder, p: Where) => updateDelivery(builder, p).set({ held_by: null }))
+const updateAsQuiet = query((builder, p: Where) => updateDelivery(builder, p).set({ mode: "quiet", wakes: 0 }))
 
-const updateWakes = query(({ db, team }, p: Where & { wakes: Flag }) =>
-  db
-    .updateTable("queue")
-    .set({ wakes: p.wakes })
-    .returning("message")
-    .where("team", "=", team)
-    .where("recipient", "=", p.recipient)
-    .where("message", "=", p.message),
+const updateAsUnmuted = query((builder, p: Where) =>
+  updateDelivery(builder, p).set({
+    held_by: null,
+    wakes: 1,
+    mode: sql`case when pending = 1 then 'wake' else mode end`,
+  }),
 )
 
 export async function deliveriesOf(tx: ReadTransaction, message: number): Promise<StoredDelivery[]> {
@@ -117,9 +96,9 @@ export async function deliveriesOf(tx: ReadTransaction, message: number): Promis
     mode: row.mode as Mode,
     copied: row.copied === 1,
     state: (row.outcome as Outcome | null) ?? (row.lease_until === null ? "queued" : "delivered"),
-    attempts: row.attempts + (row.queue_attempts ?? 0),
-    isPending: row.queue_attempts !== null,
-    isUntouched: row.queue_attempts === 0,
+    attempts: row.attempts,
+    isPending: row.pending === 1,
+    isUntouched: row.pending === 1 && row.attempts === row.earlier_attempts,
     isLeased: row.lease_until !== null,
     isInStoppedChain: row.held_by !== null,
   }))
@@ -128,8 +107,7 @@ export async function deliveriesOf(tx: ReadTransaction, message: number): Promis
 /** Takes a delivery out of the queue for good. */
 export async function endDelivery(tx: Transaction, where: Where, outcome: Outcome): Promise<void> {
   await tx.run(updateAsEnded, { message: where.message, recipient: where.recipient, outcome })
-  await tx.run(removeFromQueue, where)
-  // The sender's next message may have been waiting behind this one.
+  // The sender's next message may have been blocked for other readers by this one.
   tx.toNotify.add(where.recipient)
 }
 
@@ -138,15 +116,12 @@ export async function setOutcome(tx: Transaction, where: Where, outcome: Outcome
 }
 
 export async function makeQuiet(tx: Transaction, where: Where): Promise<void> {
-  await tx.run(updateMode, { ...where, mode: "quiet" })
-  await tx.run(updateWakes, { ...where, wakes: 0 })
+  await tx.run(updateAsQuiet, where)
 }
 
-/** Its chain goes on, so it wakes its recipient after all, unless that has read it meanwhile. */
+/** For when a stopped chain resumes. The message wakes its recipient after all, unless it has been read meanwhile. */
 export async function unmuteDelivery(tx: Transaction, where: Where): Promise<void> {
-  await tx.run(updateAsUnheld, where)
-  const [unread] = await tx.runNow(updateWakes, { ...where, wakes: 1 })
-  if (unread) await tx.run(updateMode, { ...where, mode: "wake" })
+  await tx.run(updateAsUnmuted, where)
   tx.toNotify.add(where.recipient)
 }
 

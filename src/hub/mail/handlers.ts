@@ -1,5 +1,6 @@
 import { memberRetired, teamPaused, teamResumed } from "../../contract/events/team.js"
 import type { mailOperations } from "../../contract/operations/mail.js"
+import { KEY_EXPIRY_TIMER, removeExpiredKeys } from "../store/call-keys.js"
 import { type Handlers, type Reaction, reaction, type TimerHandlers, type WriteContext } from "../team/context.js"
 import { pauseReactions } from "../team/pause.js"
 import { SYSTEM_MEMBER } from "../team/teammate.js"
@@ -43,6 +44,7 @@ export const mailHandlers: Handlers<typeof mailOperations> = {
 export const mailTimers: TimerHandlers = {
   [DEADLINE_TIMER]: timeOutRequest,
   [LEASE_TIMER]: endExpiredLeases,
+  [KEY_EXPIRY_TIMER.kind]: removeExpiredKeys,
   ...overdueTimers,
 }
 

@@ -21,14 +21,8 @@ const selectUnanswered = query(({ db, team }, p: { member: number }) =>
         .onRef("deliveries.message", "=", "requests.message")
         .on("deliveries.recipient", "=", p.member),
     )
-    .leftJoin("queue", (on) =>
-      on
-        .on("queue.team", "=", team)
-        .on("queue.recipient", "=", p.member)
-        .onRef("queue.message", "=", "requests.message"),
-    )
     .select(["messages.id", "messages.kind", "messages.sender", "messages.room", "requests.state"])
-    .select(["deliveries.copied", "deliveries.attempts", "queue.attempts as queue_attempts"])
+    .select(["deliveries.copied", "deliveries.attempts"])
     .where("requests.team", "=", team)
     .where("requests.state", "in", ["open", "timed_out"])
     .where("messages.sender", "!=", p.member)
@@ -62,7 +56,7 @@ export async function inferReplyTo(call: SendContext, envelope: Envelope): Promi
   const [request, another] = named.length > 0 ? named : candidates
   if (!request) return envelope
 
-  const wasHandedOver = ({ attempts, queue_attempts }: typeof request) => Boolean(attempts || queue_attempts)
+  const wasHandedOver = ({ attempts }: typeof request) => Boolean(attempts)
   // A reply to a post is posted too, which someone who wrote to its author alone may not want.
   const staysAsAddressed = to.length === 0 || (request.room === null ? rooms.length === 0 : isInNamedRoom(request.room))
   const isCertain =

@@ -1,21 +1,20 @@
-import { messageRead } from "../../contract/events/mail.js"
 import type { mailOperations } from "../../contract/operations/mail.js"
 import { EarshotError } from "../../core/errors.js"
 import { quoted } from "../../core/text.js"
 import type { Flag } from "../store/tables/flag.js"
 import type { Handlers, WriteCall } from "../team/context.js"
-import { endDelivery } from "./deliveries.js"
-import { giveBack, renewLease, subjectOf, watchLeases } from "./leases.js"
-import { loadMessages, requireMessage, viewMessage } from "./messages.js"
-import { findPending, listLeased, type PendingDelivery, selectAfter } from "./queue.js"
-import { cursorAt, noteOn, withinPageBytes } from "./take.js"
+import { acknowledge, extendLeases, giveBack } from "./leases.js"
+import { requireMessage, viewMessage } from "./messages.js"
+import { listLeased, selectAfter } from "./queue.js"
+import { cursorAt, loadMessagesOf, noteOn, withinPageBytes } from "./take.js"
 
 export const inboxHandlers: Pick<
   Handlers<typeof mailOperations>,
   "inbox" | "ack" | "extend" | "release" | "stopReading"
 > = {
   inbox: {
-    async run({ tx, roster, speaker }, { limit, cursor, passive = true }) {
+    async run(call, { limit, cursor, passive = true }) {
+      const { tx, roster, speaker } = call
       const start = parseCursor(cursor)
       const rows = await tx.all(selectAfter, { recipient: speaker.id, ...start, limit: limit + 1 })
       if (passive && rows.length <= limit && !start.passive) {
@@ -23,10 +22,7 @@ export const inboxHandlers: Pick<
         rows.push(...(await tx.all(selectAfter, { ...passiveLane, limit: limit + 1 - rows.length })))
       }
       const shown = withinPageBytes(rows.slice(0, limit))
-      const stored = await loadMessages(
-        tx,
-        shown.map(({ message }) => message),
-      )
+      const stored = await loadMessagesOf(call, shown)
       const last = shown.at(-1)
       return {
         messages: stored.map((row, index) => ({ ...viewMessage(roster, row), ...noteOn(shown[index]) })),
@@ -36,60 +32,50 @@ export const inboxHandlers: Pick<
   },
 
   ack: {
-    run: (call, { ids }) =>
-      forEachQueued(call, ids, async (row) => {
-        await endDelivery(call.tx, row, "read")
-        call.tx.emit(messageRead, { actor: call.speaker, message: subjectOf(row) }, { to: call.speaker.name })
-        return true
-      }),
+    run: async (call, { ids }) => resultFor(call, ids, await acknowledge(call, call.speaker, ids)),
+    refusesBeforeWriting: true,
   },
 
   extend: {
-    run: (call, { ids, reader }) =>
-      forEachQueued(call, ids, async (row) => {
-        if (!isHeldBy(row, reader)) return false
-        await renewLease(call, row)
-        return true
-      }),
+    run: async (call, { ids, reader }) => resultFor(call, ids, await extendLeases(call, call.speaker.id, ids, reader)),
+    refusesBeforeWriting: true,
+  },
+
+  release: {
+    async run(call, { ids, reader, failed }) {
+      const leased = new Map((await listLeased(call.tx, call.speaker.id)).map((row) => [row.id, row]))
+      const rows = [...new Set(ids)]
+        .flatMap((id) => leased.get(id) ?? [])
+        .filter(({ holder }) => holder === (reader ?? holder))
+      for (const row of rows) await giveBack(call, row, failed ? "failed" : "released")
+      return resultFor(
+        call,
+        ids,
+        rows.map(({ id }) => id),
+      )
+    },
   },
 
   stopReading: {
     async run(call, { reader }) {
       const { tx, speaker, waits } = call
       waits.dismiss(speaker.id, reader)
-      const held = (await listLeased(tx, speaker.id)).filter(({ holder }) => holder === reader)
-      for (const row of held) await giveBack(call, row, "released")
-      if (held.length > 0) await watchLeases(tx, speaker.id)
-      return { ids: held.map(({ id }) => id) }
+      const rows = (await listLeased(tx, speaker.id)).filter(({ holder }) => holder === reader)
+      for (const row of rows) await giveBack(call, row, "released")
+      return { ids: rows.map(({ id }) => id) }
     },
     skipsPresence: true,
   },
-
-  release: {
-    run: (call, { ids, reader, failed }) =>
-      forEachQueued(call, ids, async (row) => {
-        if (!isHeldBy(row, reader)) return false
-        await giveBack(call, row, failed ? "failed" : "released")
-        return true
-      }),
-  },
 }
 
-/** A message that has left the queue is passed over, since that can happen at any moment. An unknown id is refused. */
-async function forEachQueued(call: WriteCall, ids: string[], apply: (row: PendingDelivery) => Promise<boolean>) {
-  const changed: string[] = []
-  // All are looked up first, so that they share a round trip, and the writes another.
-  const lookUp = async (id: string) => ({ id, row: await findPending(call.tx, call.speaker.id, id) })
-  for (const { id, row } of await Promise.all([...new Set(ids)].map(lookUp))) {
-    if (!row) await requireMessage(call, id)
-    else if (await apply(row)) changed.push(id)
-  }
-  if (changed.length > 0) await watchLeases(call.tx, call.speaker.id)
+/**
+ * A message that has left the queue is skipped, since that can happen at any moment. An unknown id is refused. Only a
+ * list that mixes such an id with good ones is refused after a write, and so costs a rerun of its batch.
+ */
+async function resultFor(call: WriteCall, ids: string[], changed: string[]): Promise<{ ids: string[] }> {
+  const known = new Set(changed)
+  for (const id of ids) if (!known.has(id)) await requireMessage(call, id)
   return { ids: changed }
-}
-
-function isHeldBy({ holder }: PendingDelivery, reader: string | undefined): boolean {
-  return holder !== null && (reader === undefined || holder === reader)
 }
 
 const FIRST = { passive: 0 as Flag, rank: -1, message: 0 }

@@ -43,7 +43,8 @@ function selectMessages({ db, team }: Builder) {
         .onRef("timers.subject", "=", "messages.seq"),
     )
     .leftJoin("routings", (on) => on.on("routings.team", "=", team).onRef("routings.message", "=", "messages.seq"))
-    .selectAll("messages")
+    .select(["seq", "id", "sender", "audience", "messages.kind", "priority", "via", "sent_at", "thread", "reply_to"])
+    .select(["replaces", "ref_seq", "tags", "retain", "withdrawn", "chain", "room", "salt", "content"])
     .select((eb) => [
       "requests.state as request_state",
       eb.fn.coalesce("timers.due", "requests.deadline").as("deadline"),

@@ -1,129 +1,110 @@
-import { type Priority, priorityRank } from "../../contract/kinds.js"
+import { sql } from "kysely"
+import { priorityRank } from "../../contract/kinds.js"
+import { MAX_COUNTED } from "../../contract/wording/backlog.js"
 import { type Builder, query } from "../store/query.js"
-import { asColumn, type Flag } from "../store/tables/flag.js"
-import type { MessageRow, QueueRow } from "../store/tables/mail.js"
-import type { Notes, ReadTransaction, Transaction } from "../store/transaction.js"
-import type { Recipient } from "./draft.js"
+import type { Flag } from "../store/tables/flag.js"
+import type { DeliveryRow } from "../store/tables/mail.js"
+import type { ReadTransaction } from "../store/transaction.js"
 
-// A member's unconfirmed mail, in the order in which it is handed over: by rank, then by age. A message lends its rank
-// to its sender's earlier ones, so urgent mail goes before other senders' and never overtakes its own sender's.
-// Passive mail is a lane of its own.
+// A member's queue is its pending deliveries, ordered by rank and then by age. Passive mail is a lane of its own.
+// This file reads queues. enqueue.ts adds to them, and leases.ts hands their messages out.
 
 export interface Lane {
   recipient: number
   passive: Flag
 }
 
-export type PendingDelivery = QueueRow & { id: string }
-
-function selectQueued({ db, team }: Builder, recipient: number) {
-  return db
-    .selectFrom("queue")
-    .selectAll("queue")
-    .select((eb) =>
-      eb
-        .selectFrom("messages")
-        .select("id")
-        .where("team", "=", team)
-        .whereRef("seq", "=", "queue.message")
-        .$asScalar()
-        .as("id"),
-    )
-    .where("queue.team", "=", team)
-    .where("queue.recipient", "=", recipient)
+/** `id` is the message's, and `attempts` counts only since the delivery was last queued. */
+export type PendingDelivery = Omit<DeliveryRow, "mode" | "copied" | "outcome" | "pending" | "earlier_attempts"> & {
+  id: string
 }
 
-type Lending = Pick<QueueRow, "message" | "sender" | "passive" | "rank"> & { recipients: number[] }
+/** A literal, since neither database uses a partial index for a parameter. */
+export const IS_PENDING = sql<boolean>`pending = 1`
 
-const lendRank = query(({ db, team, each }, p: Lending) =>
-  db
-    .updateTable("queue")
-    .set({ rank: p.rank })
-    .where("team", "=", team)
-    .where("recipient", "in", each(p.recipients))
-    .where("sender", "=", p.sender)
-    .where("passive", "=", p.passive)
-    .where("rank", ">", p.rank)
-    .where("message", "<", p.message),
-)
+/** The same condition for a lookup by message. It matches no partial index, so no plan walks a whole queue. */
+export const IS_STILL_PENDING = sql<boolean>`pending > 0`
 
-/** For each member, the senders from whom nothing waits. */
-const NOTHING_FROM: Notes<Map<number, Set<number>>> = { table: "queue", blank: () => new Map() }
-const HELD: Notes<Map<number, PendingDelivery[]>> = { table: "queue", blank: () => new Map() }
-
-export async function enqueue(tx: Transaction, message: MessageRow, recipients: readonly Recipient[]): Promise<void> {
-  const { seq, sender, sent_at } = message
-  const rank = priorityRank(message.priority as Priority)
-  const rows = recipients.map(({ member, mode, note }) => ({
-    recipient: member.id,
-    message: seq,
-    sender,
-    wakes: asColumn(mode === "wake"),
-    passive: asColumn(mode === "passive"),
-    rank,
-    size: message.content.length,
-    sent_at,
-    attempts: 0,
-    failures: 0,
-    holder: null,
-    lease_until: null,
-    note: note === undefined ? null : JSON.stringify(note),
-  }))
-  for (const passive of new Set(rows.map((row) => row.passive))) {
-    const inLane = rows.filter((row) => row.passive === passive).map((row) => row.recipient)
-    const lending = { recipients: inLane, message: seq, sender, passive, rank }
-    await tx.runMerged(lendRank, lending, `${sender} ${passive} ${rank} ${inLane}`)
-  }
-  await tx.insert("queue", rows)
-  for (const { recipient } of rows) {
-    tx.notes(NOTHING_FROM).get(recipient)?.delete(sender)
-    tx.notes(HELD).delete(recipient)
-  }
-  for (const row of rows) if (row.wakes) tx.toNotify.add(row.recipient)
+export function messageId({ team }: Builder) {
+  return sql<string>`(select id from messages where team = ${team} and seq = deliveries.message)`.as("id")
 }
 
-/** What a reader may not have: these messages, and everything from these senders. */
-export interface Barred {
-  messages: number[]
-  senders: number[]
+function selectDeliveries(builder: Builder, recipient: number) {
+  return builder.db
+    .selectFrom("deliveries")
+    .select(["message", "recipient", "sender", "wakes", "passive", "rank", "size", "sent_at", "held_by", "note"])
+    .select(["failures", "holder", "lease_until", messageId(builder)])
+    .select(sql<number>`attempts - earlier_attempts`.as("attempts"))
+    .where("team", "=", builder.team)
+    .where("recipient", "=", recipient)
 }
 
-function selectFree(builder: Builder, p: Lane & Barred) {
-  return selectQueued(builder, p.recipient)
+/** One reader's view of a lane. */
+export interface ReaderLane extends Lane {
+  reader: string
+  /** Messages that are reserved for another call. */
+  except: number[]
+  exceptSenders: number[]
+}
+
+function selectAvailable(builder: Builder, p: ReaderLane) {
+  // If another reader fails, what it holds comes again, and its sender's next message must not have gone ahead.
+  const blockedSenders = builder.db
+    .selectFrom("deliveries as leased")
+    .select("leased.sender")
+    .where("leased.team", "=", builder.team)
+    .where("leased.recipient", "=", p.recipient)
+    .where("leased.lease_until", "is not", null)
+    .where("leased.holder", "!=", p.reader)
+    .where("leased.passive", "=", p.passive)
+  return selectDeliveries(builder, p.recipient)
+    .where(IS_PENDING)
     .where("passive", "=", p.passive)
     .where("lease_until", "is", null)
-    .where("message", "not in", builder.each(p.messages))
-    .where("sender", "not in", builder.each(p.senders))
+    .where("message", "not in", builder.each(p.except))
+    .where("sender", "not in", builder.each(p.exceptSenders))
+    .where("sender", "not in", blockedSenders)
+    .orderBy("rank")
+    .orderBy("message")
 }
 
-export const selectNext = query((builder, p: Lane & Barred & { limit: number }) =>
-  selectFree(builder, p).orderBy("rank").orderBy("message").limit(p.limit),
-)
+const selectNext = query((builder, p: ReaderLane & { limit: number }) => selectAvailable(builder, p).limit(p.limit))
 
-export const selectAnyWake = query((builder, p: Lane & Barred) =>
-  selectFree(builder, p).where("wakes", "=", 1).limit(1),
-)
+/** What the reader could lease now, in order. */
+export function listAvailable(tx: ReadTransaction, lane: ReaderLane, limit: number): Promise<PendingDelivery[]> {
+  return tx.all(selectNext, { limit, ...lane })
+}
 
-export const countFree = query((builder, p: Lane & Barred) =>
-  selectFree(builder, p)
-    .clearSelect()
+const selectFirstWake = query((builder, p: ReaderLane) => selectAvailable(builder, p).where("wakes", "=", 1).limit(1))
+
+export function findFirstWake(tx: ReadTransaction, lane: ReaderLane): Promise<PendingDelivery | undefined> {
+  return tx.first(selectFirstWake, lane)
+}
+
+const selectCount = query((builder, p: ReaderLane) =>
+  builder.db
+    .selectFrom(selectAvailable(builder, p).clearSelect().select("message").limit(MAX_COUNTED).as("available"))
     .select((eb) => eb.fn.countAll<number>().as("count")),
 )
 
-const selectHeld = query((builder, p: { recipient: number }) =>
-  selectQueued(builder, p.recipient).where("lease_until", "is not", null).orderBy("lease_until"),
+/** Stops at `MAX_COUNTED`. A full count for every page would make draining a backlog quadratic. */
+export async function countAvailable(tx: ReadTransaction, lane: ReaderLane): Promise<number> {
+  return (await tx.first(selectCount, lane))?.count ?? 0
+}
+
+const selectLeased = query((builder, p: { recipient: number }) =>
+  selectDeliveries(builder, p.recipient).where("lease_until", "is not", null).orderBy("lease_until").orderBy("message"),
 )
 
 /** What this member's readers hold, the first lease to end first. */
-export async function listLeased(tx: ReadTransaction, recipient: number): Promise<readonly PendingDelivery[]> {
-  const noted = tx.notes(HELD)
-  const held = noted.get(recipient) ?? (await tx.all(selectHeld, { recipient }))
-  noted.set(recipient, held)
-  return held
+export function listLeased(tx: ReadTransaction, recipient: number): Promise<PendingDelivery[]> {
+  return tx.all(selectLeased, { recipient })
 }
 
+/** A lane from a cursor on, leased or not. */
 export const selectAfter = query((builder, p: Lane & { rank: number; message: number; limit: number }) =>
-  selectQueued(builder, p.recipient)
+  selectDeliveries(builder, p.recipient)
+    .where(IS_PENDING)
     .where("passive", "=", p.passive)
     .where((eb) => eb(eb.refTuple("rank", "message"), ">", eb.tuple(p.rank, p.message)))
     .orderBy("rank")
@@ -132,17 +113,20 @@ export const selectAfter = query((builder, p: Lane & { rank: number; message: nu
 )
 
 const selectById = query((builder, p: { recipient: number; id: string }) =>
-  selectQueued(builder, p.recipient).where("message", "=", (eb) =>
-    eb.selectFrom("messages").select("seq").where("team", "=", builder.team).where("id", "=", p.id),
-  ),
+  selectDeliveries(builder, p.recipient)
+    .where(IS_STILL_PENDING)
+    .where("message", "=", (eb) =>
+      eb.selectFrom("messages").select("seq").where("team", "=", builder.team).where("id", "=", p.id),
+    ),
 )
 
 export function findPending(tx: ReadTransaction, recipient: number, id: string): Promise<PendingDelivery | undefined> {
   return tx.first(selectById, { recipient, id })
 }
 
-const selectFrom = query((builder, p: { recipient: number; senders: number[]; except: number }) =>
-  selectQueued(builder, p.recipient)
+const selectFromSenders = query((builder, p: { recipient: number; senders: number[]; except: number }) =>
+  selectDeliveries(builder, p.recipient)
+    .where(IS_PENDING)
     .where("sender", "in", builder.each(p.senders))
     .where("passive", "=", 0)
     .where("lease_until", "is", null)
@@ -150,21 +134,18 @@ const selectFrom = query((builder, p: { recipient: number; senders: number[]; ex
     .limit(100),
 )
 
-/** Up to a hundred of the messages from these senders that wait to be handed over, the oldest first. */
+/** Up to a hundred messages from these senders that are neither passive nor leased, the oldest first. */
 export async function listQueuedFrom(
   tx: ReadTransaction,
   recipient: number,
   senders: number[],
   except = 0,
 ): Promise<PendingDelivery[]> {
-  const silent = tx.notes(NOTHING_FROM).get(recipient) ?? new Set()
-  if (senders.every((sender) => silent.has(sender))) return []
-  const waiting = await tx.all(selectFrom, { recipient, senders, except })
-  if (waiting.length === 0 && except === 0) tx.notes(NOTHING_FROM).set(recipient, new Set([...silent, ...senders]))
-  return waiting.sort((a, b) => a.message - b.message)
+  if (senders.length === 0) return []
+  return (await tx.all(selectFromSenders, { recipient, senders, except })).sort((a, b) => a.message - b.message)
 }
 
-const selectPressed = query(({ db, team, each }, p: { members: number[] }) =>
+const selectWithPressingMail = query(({ db, team, each }, p: { members: number[] }) =>
   db
     .selectFrom("members")
     .select("id")
@@ -172,28 +153,18 @@ const selectPressed = query(({ db, team, each }, p: { members: number[] }) =>
     .where("id", "in", each(p.members))
     .where(({ exists, selectFrom }) =>
       exists(
-        selectFrom("queue")
+        selectFrom("deliveries")
           .select("message")
-          .where("queue.team", "=", team)
+          .where("deliveries.team", "=", team)
           .whereRef("recipient", "=", "members.id")
+          .where(IS_PENDING)
           .where("passive", "=", 0)
           .where((eb) => eb("wakes", "=", 1).or("rank", "<", priorityRank("low"))),
       ),
     ),
 )
 
-/** Those of these members who have mail that is worth a word in the middle of a turn, held by a reader or not. */
+/** Those of these members who have mail, leased or not, that is worth showing in the middle of a turn. */
 export async function membersWithPressingMail(tx: ReadTransaction, members: number[]): Promise<Set<number>> {
-  return new Set(members.length > 0 ? (await tx.all(selectPressed, { members })).map(({ id }) => id) : [])
+  return new Set(members.length > 0 ? (await tx.all(selectWithPressingMail, { members })).map(({ id }) => id) : [])
 }
-
-type Holding = Pick<QueueRow, "recipient" | "message" | "attempts" | "failures" | "holder" | "lease_until">
-
-export const updateHolding = query(({ db, team }, p: Holding) =>
-  db
-    .updateTable("queue")
-    .set({ attempts: p.attempts, failures: p.failures, holder: p.holder, lease_until: p.lease_until })
-    .where("team", "=", team)
-    .where("recipient", "=", p.recipient)
-    .where("message", "=", p.message),
-)

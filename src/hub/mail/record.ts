@@ -1,17 +1,18 @@
 import { messageSent } from "../../contract/events/mail.js"
 import { taskId } from "../../contract/task.js"
 import { randomSalt } from "../../core/digest.js"
+import { shortId } from "../../core/ids.js"
 import { query } from "../store/query.js"
 import { asColumn } from "../store/tables/flag.js"
 import type { MessageRow } from "../store/tables/mail.js"
+import type { Transaction } from "../store/transaction.js"
 import type { WriteContext } from "../team/context.js"
 import { SYSTEM_MEMBER } from "../team/teammate.js"
 import { startDeadline } from "./deadlines.js"
 import type { Outgoing, Recorded } from "./draft.js"
-import { freeId } from "./free-id.js"
+import { enqueue } from "./enqueue.js"
 import { messageDigest } from "./message-digest.js"
-import { linkOf } from "./messages.js"
-import { enqueue } from "./queue.js"
+import { findMessage } from "./messages.js"
 
 const addTaskReader = query(({ db, team }, p: { member: number; task: number }) =>
   db
@@ -20,14 +21,17 @@ const addTaskReader = query(({ db, team }, p: { member: number; task: number }) 
     .onConflict((conflict) => conflict.doNothing()),
 )
 
-/** Stores a message, queues it for each recipient, and starts tracking the answer if it needs one. */
 export async function recordMessage(change: WriteContext, outgoing: Outgoing): Promise<Recorded> {
+  return writeMessage(change, outgoing, await planMessage(change.tx, outgoing))
+}
+
+/** Stores a planned message, queues it for each recipient, and starts tracking the answer if it needs one. */
+export async function writeMessage(change: WriteContext, outgoing: Outgoing, row: MessageRow): Promise<Recorded> {
   const { tx } = change
   const { sender, kind, priority, via } = outgoing
+  const { seq, id } = row
   const recipients = [...outgoing.recipients.values()]
   const tags = [...outgoing.tags]
-  const row = rowOf(outgoing, tx.head.seq + 1, await freeId(tx), tx.now)
-  const { seq, id } = row
 
   tx.emit(
     messageSent,
@@ -46,22 +50,9 @@ export async function recordMessage(change: WriteContext, outgoing: Outgoing): P
     "tags",
     tags.map((tag) => ({ tag, message: seq })),
   )
-  await tx.insert(
-    "deliveries",
-    recipients.map(({ member, mode, copied, isInStoppedChain }) => ({
-      message: seq,
-      recipient: member.id,
-      sender: sender.id,
-      mode,
-      copied: asColumn(copied),
-      outcome: null,
-      attempts: 0,
-      held_by: isInStoppedChain ? linkOf(row).chain : null,
-    })),
-  )
   await enqueue(tx, row, recipients)
 
-  // A ref opens a task to a guest, as it does a message.
+  // A ref to a task lets the recipients see that task, even if they are guests.
   const { ref } = outgoing.content
   const task = ref?.type === "task" ? taskId.safeParse(ref.value).data : undefined
   if (task !== undefined) for (const { member } of recipients) await tx.run(addTaskReader, { member: member.id, task })
@@ -89,13 +80,25 @@ export async function recordMessage(change: WriteContext, outgoing: Outgoing): P
   }
 }
 
-/** A human's word, and a notice that nothing caused, are not counted as wakes. */
+/** A human's message, and a notice that nothing caused, start a chain without counting as a wake. */
 function linkFor({ link, sender }: Outgoing, seq: number): string | null {
   if (link) return JSON.stringify(link)
   return sender.human || sender.id === SYSTEM_MEMBER.id ? JSON.stringify({ chain: seq, depth: 0, message: 0 }) : null
 }
 
-function rowOf(outgoing: Outgoing, seq: number, id: string, now: number): MessageRow {
+/**
+ * An id is drawn at random and not looked up. If it is taken, the unique index fails the batch, and only the rerun
+ * checks. Ids get longer as the log grows, so that fewer than one in 2,000 collide.
+ */
+async function drawId(tx: Transaction): Promise<string> {
+  const { seq } = tx.head
+  const id = shortId(seq < 130_000 ? 6 : seq < 3_500_000 ? 7 : 8)
+  return tx.isRerun && (await findMessage(tx, id)) ? drawId(tx) : id
+}
+
+/** The message's row. Its number is that of the next event, so none may be emitted before `writeMessage`. */
+export async function planMessage(tx: Transaction, outgoing: Outgoing): Promise<MessageRow> {
+  const [seq, id] = [tx.head.seq + 1, await drawId(tx)]
   return {
     seq,
     id,
@@ -104,7 +107,7 @@ function rowOf(outgoing: Outgoing, seq: number, id: string, now: number): Messag
     kind: outgoing.kind,
     priority: outgoing.priority,
     via: outgoing.via,
-    sent_at: now,
+    sent_at: tx.now,
     thread: outgoing.thread ?? id,
     reply_to: outgoing.replyTo,
     replaces: outgoing.replaces,

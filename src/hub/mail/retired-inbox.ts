@@ -6,27 +6,22 @@ import { openRequests } from "./deadlines.js"
 import { endDelivery } from "./deliveries.js"
 import { loadMessage } from "./messages.js"
 import { sendNotice } from "./notices.js"
+import { IS_PENDING } from "./queue.js"
 import { unassignRecipient } from "./readdress.js"
 
 // Unread mail ends when its recipient retires, so that whoever takes the name next doesn't act on it.
 
 const selectUnread = query(({ db, team }, p: { member: number; before: number }) =>
   db
-    .selectFrom("queue")
-    .innerJoin("messages", (on) => on.on("messages.team", "=", team).onRef("messages.seq", "=", "queue.message"))
-    .innerJoin("deliveries", (on) =>
-      on
-        .on("deliveries.team", "=", team)
-        .onRef("deliveries.message", "=", "queue.message")
-        .on("deliveries.recipient", "=", p.member),
-    )
-    .leftJoin("requests", (on) => on.on("requests.team", "=", team).onRef("requests.message", "=", "queue.message"))
-    .select(["messages.seq", "messages.id", "messages.sender", "messages.via", "messages.room", "queue.wakes"])
-    .select(["deliveries.copied", "deliveries.outcome", "requests.state"])
-    .where("queue.team", "=", team)
-    .where("queue.recipient", "=", p.member)
-    .where("queue.message", "<", p.before)
-    .orderBy("queue.message"),
+    .selectFrom("deliveries")
+    .innerJoin("messages", (on) => on.on("messages.team", "=", team).onRef("messages.seq", "=", "deliveries.message"))
+    .leftJoin("requests", (on) => on.on("requests.team", "=", team).onRef("requests.message", "=", "messages.seq"))
+    .select(["seq", "id", "messages.sender", "via", "room", "wakes", "copied", "outcome", "state"])
+    .where("deliveries.team", "=", team)
+    .where("recipient", "=", p.member)
+    .where(IS_PENDING)
+    .where("seq", "<", p.before)
+    .orderBy("seq"),
 )
 
 const selectRetiredWithMail = query(({ db, team }) =>
@@ -37,7 +32,11 @@ const selectRetiredWithMail = query(({ db, team }) =>
     .where("retired", "=", 1)
     .where(({ exists, selectFrom }) =>
       exists(
-        selectFrom("queue").select("message").where("queue.team", "=", team).whereRef("recipient", "=", "members.id"),
+        selectFrom("deliveries")
+          .select("message")
+          .where("deliveries.team", "=", team)
+          .whereRef("recipient", "=", "members.id")
+          .where(IS_PENDING),
       ),
     ),
 )

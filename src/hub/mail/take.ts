@@ -12,26 +12,20 @@ import type { Context, Handler, WriteCall, WriteContext } from "../team/context.
 import type { Teammate } from "../team/teammate.js"
 import { textLimitFor } from "../team/text-limits.js"
 import type { PARKED } from "../team/waits.js"
-import { countWake, leaveChain, recordCauses } from "./chains.js"
-import { deliveriesOf } from "./deliveries.js"
+import { leaveChain, recordCauses } from "./chains.js"
 import { leaseMessages, MAX_FAILURES } from "./leases.js"
-import { loadMessage, loadMessages, viewMessage } from "./messages.js"
+import { loadMessage, loadMessages, type StoredMessage, viewMessage } from "./messages.js"
 import {
-  type Barred,
-  countFree,
+  countAvailable,
+  findFirstWake,
   findPending,
-  type Lane,
-  listLeased,
+  listAvailable,
   type PendingDelivery,
-  selectAnyWake,
-  selectNext,
+  type ReaderLane,
 } from "./queue.js"
 
-/** The holder of what is taken by a caller that doesn't name itself. */
+/** The lease holder for a caller that gives no `reader`. */
 export const UNNAMED_READER = ""
-
-// A message that keeps failing gets its last tries alone, so that it can't take its neighbours down with it.
-const ALONE_AFTER = MAX_FAILURES - 2
 
 export interface TakeOptions {
   limit: number
@@ -41,45 +35,60 @@ export interface TakeOptions {
   textLimit?: TextLimit
   /** The model gets the messages as JSON. */
   asJson?: boolean
-  /** Leave low-priority quiet mail, unless something that must not overtake it is taken. */
+  /** Leave low-priority quiet mail, unless a later message that must not overtake it is taken. */
   skipLowPriority?: boolean
 }
 
 /** Whether the member has wake mail that this reader could take now. */
 export async function hasWakeMail(context: Context, member: Teammate, reader = UNNAMED_READER): Promise<boolean> {
-  const lane: Lane = { recipient: member.id, passive: 0 }
-  return !member.paused && (await context.tx.first(selectAnyWake, await freeFor(context, lane, reader))) !== undefined
+  return !member.paused && (await findFirstWake(context.tx, await laneOf(context, member, reader))) !== undefined
 }
 
-export async function takeMail(
+/** Leases the speaker's next page of mail. */
+export async function takeMail(call: WriteCall, options: TakeOptions): Promise<Page> {
+  const lane = await laneOf(call, call.speaker, options.reader, options.passive)
+  return leasePage(call, lane, await listAvailable(call.tx, lane, options.limit + 1), options)
+}
+
+/** `available` is the start of the lane, with one more than the limit so as to show whether a page follows. */
+async function leasePage(
   call: WriteCall,
-  { limit, reader, passive = false, textLimit, asJson, skipLowPriority }: TakeOptions,
+  lane: ReaderLane,
+  available: PendingDelivery[],
+  { limit, textLimit, asJson, skipLowPriority }: TakeOptions,
+  { countsWake = false } = {},
 ): Promise<Page> {
   const { tx, speaker, place } = call
-  const where = await freeFor(call, { recipient: speaker.id, passive: asColumn(passive) }, reader)
-  const waiting = await tx.all(selectNext, { ...where, limit: limit + 1 })
-  const next = skipLowPriority
-    ? waiting.slice(0, waiting.findLastIndex(({ wakes, rank }) => wakes || rank < priorityRank("low")) + 1)
-    : waiting
-
-  const candidates = oneHandful(next.slice(0, limit))
-  const viewed = await viewPending(
+  const wanted = skipLowPriority
+    ? available.slice(0, available.findLastIndex(({ wakes, rank }) => wakes || rank < priorityRank("low")) + 1)
+    : available
+  const rows = withinPageBytes(isolateFailing(wanted.slice(0, limit)))
+  const stored = await loadMessagesOf(call, rows)
+  const viewed = viewStored(
     call,
-    candidates.map((row) => ({ ...row, attempts: row.attempts + 1 })),
+    stored,
+    rows.map((row) => ({ ...row, attempts: row.attempts + 1 })),
   )
   const messages = textLimit
     ? messagesThatFit(viewed, { budget: textLimit.characters, limit: textLimit, now: tx.now, place }, asJson)
     : viewed
-  const taken = await leaseMessages(call, candidates.slice(0, messages.length), reader)
-  await recordCausesAmong(call, taken)
+
+  const taken = await leaseMessages(call, rows.slice(0, messages.length), lane.reader)
+  const causes = new Set(taken.filter(extendsChain).map(({ message }) => message))
+  await recordCauses(
+    call,
+    speaker.id,
+    stored.filter(({ seq }) => causes.has(seq)),
+    { countsWake },
+  )
   const last = taken.at(-1)
-  if (!last || messages.length === next.length) return { messages, next: null }
-  return { messages, next: cursorAt(last), more: (await tx.first(countFree, where))?.count }
+  if (!last || taken.length === wanted.length) return { messages, next: null }
+  return { messages, next: cursorAt(last), more: await countAvailable(tx, lane) }
 }
 
 export const takeHandler: Handler<typeof mailOperations.take> = {
   async run(call, { limit, wait, passive, forModel, asJson, reader = UNNAMED_READER }) {
-    const { speaker, settings } = call
+    const { tx, speaker, settings } = call
     const { lease } = settings.timing
     if (call.isSubagent) throw new EarshotError("forbidden", NOT_FOR_SUBAGENTS)
     if (wait && passive)
@@ -89,22 +98,33 @@ export const takeHandler: Handler<typeof mailOperations.take> = {
         "Leave out wait.",
       )
     if (call.wait.isDismissed) return { messages: [], next: null, lease }
+
+    const lane = await laneOf(call, speaker, reader, passive)
+    const available = await listAvailable(tx, lane, limit + 1)
     if (wait) {
       await leaveChain(call, speaker.id)
-      if (!(await hasWakeMail(call, speaker, reader)))
+      const hasWake =
+        available.some(({ wakes }) => wakes) || (available.length > limit && (await findFirstWake(tx, lane)))
+      if (speaker.paused || !hasWake)
         return call.wait.isOver ? { messages: [], next: null, lease } : goIdle(call, reader)
-      await countWake(call, speaker.id)
-      call.tx.emit(activityChanged, {}, { memberId: speaker.id })
+      tx.emit(activityChanged, {}, { memberId: speaker.id })
     }
     const textLimit = forModel ? textLimitFor(call, speaker) : undefined
-    const page = await takeMail(call, { limit, reader, passive, textLimit, asJson })
+    const page = await leasePage(
+      call,
+      lane,
+      available,
+      { limit, reader, textLimit, asJson },
+      { countsWake: Boolean(wait) },
+    )
     if (page.messages.length > 0) call.lastSeen.markBusy(speaker.id)
     return { ...page, lease }
   },
+  refusesBeforeWriting: true,
 
   repeat: {
     keep: (page) => (page.messages.length > 0 ? page.messages.map(({ id, attempt }) => [id, attempt]) : undefined),
-    // What has been confirmed, withdrawn or given to someone else since is no longer this call's to have.
+    // A repeat gets only the messages that are still under the first call's lease.
     async restore(call, kept) {
       const rows: PendingDelivery[] = []
       for (const [id, attempt] of kept as [string, number][]) {
@@ -116,48 +136,43 @@ export const takeHandler: Handler<typeof mailOperations.take> = {
   },
 }
 
+/** Parks the call until mail comes for this reader. */
 export function goIdle({ tx, speaker, lastSeen, wait }: WriteCall, reader: string): typeof PARKED {
   lastSeen.markIdle(speaker.id, tx.now)
-  if (!wait.reason) {
+  if (!wait.hasSlept) {
     tx.emit(memberIdle, {}, {})
     tx.emit(activityChanged, {}, { memberId: speaker.id })
   }
   return wait.park(speaker.id, { for: "mail", reader })
 }
 
-/** Quiet mail causes nothing, unless it is quiet only because its chain was stopped. */
+/** Only wake mail, or mail muted by the chain limit, extends a chain. */
+function extendsChain({ wakes, held_by }: PendingDelivery): boolean {
+  return wakes === 1 || held_by !== null
+}
+
+/** Records which of the messages just taken caused the speaker's turn. */
 export async function recordCausesAmong(
   call: WriteContext & Pick<WriteCall, "speaker">,
   taken: readonly PendingDelivery[],
 ): Promise<void> {
-  const { tx, speaker } = call
-  const causes: number[] = []
-  for (const { message, wakes } of speaker.human ? [] : taken) {
-    const isInStoppedChain = async () =>
-      (await deliveriesOf(tx, message)).some((one) => one.recipient === speaker.id && one.isInStoppedChain)
-    if (wakes || (await isInStoppedChain())) causes.push(message)
-  }
-  await recordCauses(call, speaker.id, await loadMessages(tx, causes))
+  await recordCauses(call, call.speaker.id, await loadMessagesOf(call, taken.filter(extendsChain)))
 }
 
-async function freeFor({ tx, waits }: Context, lane: Lane, reader: string): Promise<Lane & Barred> {
-  // Should another reader fail, what it holds comes again, and must not find its sender's next message gone ahead.
-  const held = await listLeased(tx, lane.recipient)
-  const senders = held
-    .filter((row) => row.holder !== reader && row.passive === lane.passive)
-    .map(({ sender }) => sender)
+async function laneOf({ tx, waits }: Context, member: Teammate, reader: string, passive = false): Promise<ReaderLane> {
   // An answer belongs to the `ask` that is waiting for it.
-  const messages: number[] = []
-  for (const reason of waits.reasonsOf(lane.recipient)) {
+  const except: number[] = []
+  for (const reason of waits.reasonsOf(member.id)) {
     const answer = reason.for === "answer" ? (await loadMessage(tx, reason.request)).answer : null
-    if (answer !== null) messages.push(answer)
+    if (answer !== null) except.push(answer)
   }
-  return { ...lane, senders, messages }
+  return { recipient: member.id, passive: asColumn(passive), reader, except, exceptSenders: [] }
 }
 
-function oneHandful(rows: readonly PendingDelivery[]): PendingDelivery[] {
-  const suspect = rows.findIndex(({ failures }) => failures >= ALONE_AFTER)
-  return withinPageBytes(suspect < 0 ? rows : rows.slice(0, Math.max(1, suspect)))
+/** A message that keeps failing gets its last tries alone, so that its neighbours aren't set aside with it. */
+function isolateFailing(rows: PendingDelivery[]): PendingDelivery[] {
+  const failing = rows.findIndex(({ failures }) => failures >= MAX_FAILURES - 2)
+  return failing < 0 ? rows : rows.slice(0, Math.max(1, failing))
 }
 
 export function withinPageBytes<Row extends { size: number }>(rows: readonly Row[]): Row[] {
@@ -172,18 +187,24 @@ export function cursorAt({ passive, rank, message }: PendingDelivery): string {
   return `${passive}.${rank}.${message}`
 }
 
-/** With the number of the attempt, for messages that are being handed over. */
-export async function viewPending({ tx, roster }: Context, rows: readonly PendingDelivery[]): Promise<Message[]> {
-  const stored = await loadMessages(
+export function loadMessagesOf({ tx }: Context, rows: readonly PendingDelivery[]): Promise<StoredMessage[]> {
+  return loadMessages(
     tx,
     rows.map(({ message }) => message),
   )
-  const queued = new Map(rows.map((row) => [row.message, row]))
-  return stored.map((row) => ({
-    ...viewMessage(roster, row),
-    attempt: queued.get(row.seq)?.attempts,
-    ...noteOn(queued.get(row.seq)),
-  }))
+}
+
+/** Leased messages as their reader sees them, each with the number of its attempt. */
+export async function viewPending(context: Context, rows: readonly PendingDelivery[]): Promise<Message[]> {
+  return viewStored(context, await loadMessagesOf(context, rows), rows)
+}
+
+function viewStored({ roster }: Context, stored: StoredMessage[], rows: readonly PendingDelivery[]): Message[] {
+  const bySeq = new Map(rows.map((row) => [row.message, row]))
+  return stored.map((message) => {
+    const row = bySeq.get(message.seq)
+    return Object.assign(viewMessage(roster, message), { attempt: row?.attempts }, noteOn(row))
+  })
 }
 
 export function noteOn(row: PendingDelivery | undefined): Pick<Message, "note"> {

@@ -32,7 +32,7 @@ onEachDatabase((dialect) => {
     ["update messages set withdrawn = 1 where seq = 6", /message/],
     ["delete from messages where seq = 7", /event 7\) was removed/],
     ["delete from deliveries where message = 6", /event 6\) was edited/],
-    ["delete from queue where message = 6", /removed from an inbox/],
+    ["update deliveries set pending = 0 where message = 6", /removed from an inbox/],
     ["delete from tags where message = 6", /message/],
   ])("verify finds the damage of: %s", async ([statement, problem]) => {
     const { sql, verify } = await withThreeMessages()
@@ -44,7 +44,7 @@ onEachDatabase((dialect) => {
     const { sql, verify } = await withThreeMessages()
     const { head } = await verify()
     for (const table of ["events", "messages"]) await sql(`delete from ${table} where seq = 7`)
-    for (const table of ["deliveries", "queue", "tags"]) await sql(`delete from ${table} where message = 7`)
+    for (const table of ["deliveries", "tags"]) await sql(`delete from ${table} where message = 7`)
     await sql("update teams set head_seq = 6, head_hash = (select hash from events where seq = 6)")
     expect(await verify()).toMatchObject({ ok: true, count: 6 })
     expect(await verify({ head })).toMatchObject({ ok: false, problem: expect.stringContaining("cut short") })

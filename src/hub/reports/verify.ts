@@ -41,13 +41,7 @@ const selectMessages = query(({ db, team }, p: Range) =>
 const selectDeliveries = query(({ db, team }, p: Range) =>
   db
     .selectFrom("deliveries")
-    .leftJoin("queue", (on) =>
-      on
-        .on("queue.team", "=", team)
-        .onRef("queue.recipient", "=", "deliveries.recipient")
-        .onRef("queue.message", "=", "deliveries.message"),
-    )
-    .select(["deliveries.message", "deliveries.recipient", "outcome", "queue.message as queued"])
+    .select(["message", "recipient", "outcome", "pending"])
     .where("deliveries.team", "=", team)
     .where("deliveries.message", ">", p.after)
     .where("deliveries.message", "<=", p.upTo),
@@ -131,8 +125,8 @@ async function checkMessages(
 ): Promise<string | null> {
   const messages = new Map((await tx.all(selectMessages, range)).map((row) => [row.seq, row]))
   const recipients = new Map<number, number[]>()
-  for (const { message, recipient, outcome, queued } of await tx.all(selectDeliveries, range)) {
-    if (outcome === null && queued === null)
+  for (const { message, recipient, outcome, pending } of await tx.all(selectDeliveries, range)) {
+    if (outcome === null && !pending)
       return `message ${messages.get(message)?.id ?? message} was removed from an inbox.`
     recipients.set(message, [...(recipients.get(message) ?? []), recipient])
   }

@@ -1,16 +1,15 @@
 import { resolve } from "node:path"
-import { messageRead } from "../../contract/events/mail.js"
 import type { Message } from "../../contract/message.js"
 import type { HookResult, Signal } from "../../contract/signal.js"
+import { moreMessages } from "../../contract/wording/backlog.js"
 import { frameMessages } from "../../contract/wording/frame.js"
 import { MAIL_HEADING } from "../../contract/wording/wake.js"
 import { PAGE_SIZE } from "../../core/limits.js"
-import { counted, truncate } from "../../core/text.js"
+import { truncate } from "../../core/text.js"
 import { frameFirstMessage } from "../../shared/clients/first-message.js"
 import { ADAPTERS } from "../../shared/clients/registry.js"
 import { takeVoiceUpdate } from "../character/voice-updates.js"
-import { endDelivery } from "../mail/deliveries.js"
-import { leaseMessages, subjectOf } from "../mail/leases.js"
+import { acknowledge, leaseMessages } from "../mail/leases.js"
 import { findMessage } from "../mail/messages.js"
 import { findPending } from "../mail/queue.js"
 import { hasWakeMail, takeMail, viewPending } from "../mail/take.js"
@@ -154,8 +153,7 @@ async function handOverFirst({ call, session, signal: { first }, reader }: Momen
   const row = first && (await findPending(tx, speaker.id, first.id))
   if (!row) return NOTHING
   if (first.isIncluded) {
-    await endDelivery(tx, row, "read")
-    tx.emit(messageRead, { actor: speaker, message: subjectOf(row) }, { to: speaker.name })
+    await acknowledge(call, speaker, [row.id])
     return NOTHING
   }
   if (ADAPTERS[session.client].firstMessageVia !== "hook" || row.lease_until !== null) return NOTHING
@@ -193,6 +191,6 @@ async function tell({ call, session, reader }: Moment, { sparingly }: { sparingl
   const { messages, more } = await takeMail(call, { limit: PAGE_SIZE, reader, textLimit, skipLowPriority: sparingly })
   const view = { budget: textLimit.characters, limit: textLimit, now: call.tx.now, place: call.place }
   const mail = messages.length > 0 && `${MAIL_HEADING}\n${frameMessages(messages, view)}`
-  const rest = more && `(${counted(more, "more message")}: call msg_read.)`
+  const rest = more && `(${moreMessages(more)}: call msg_read.)`
   return { text: [greeting, mail, rest].filter(Boolean).join("\n"), messages }
 }

@@ -17,7 +17,7 @@ import { isOnThisMachine, type Session } from "../team/sessions.js"
 // A database that other hubs write to gets none, since this hub would hear of their mail too late.
 
 /** Those that decide whether a session is all clear. */
-const TABLES = [ALL_TABLES, "queue", "sessions", "members", "conditions"]
+const TABLES = [ALL_TABLES, "deliveries", "sessions", "members", "conditions"]
 
 interface Mark {
   path: string

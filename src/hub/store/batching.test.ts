@@ -57,7 +57,7 @@ async function outcomeOf(dialect, batches) {
     events: events.map(({ hash, data: { digest, ...data }, ...event }) => ({ ...event, data })),
     history: await human.call("history", { limit: 1000 }),
     status: await human.call("status", {}),
-    queue: await sql("select * from queue order by recipient, message"),
+    deliveries: await sql("select * from deliveries order by recipient, message"),
   })
   for (const { id, seq } of await sql("select id, seq from messages")) outcome = outcome.replaceAll(id, `#${seq}`)
   expect(await human.call("verify", {})).toMatchObject({ ok: true })

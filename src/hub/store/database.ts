@@ -1,4 +1,4 @@
-/** How many rows a stream gives at once. Each may hold a whole message. */
+/** How many rows a stream gives at once. Few, since each may hold a whole message. */
 export const STREAM_STEP = 100
 
 export type Dialect = "sqlite" | "postgres"
@@ -8,7 +8,7 @@ export interface Statement {
   values?: readonly unknown[]
 }
 
-/** Every row must have the same fields in the same order. */
+/** Rows to insert. Every row must have the same fields in the same order. */
 export interface Insert {
   table: string
   rows: readonly object[]
@@ -19,10 +19,12 @@ export type Step = Statement | Insert
 /** One open transaction. Drivers turn the failures of a disk or a server into an `EarshotError`. */
 export interface Connection {
   readonly dialect: Dialect
-  /** Runs one statement, which is prepared once and kept. */
+  /** Runs one statement and gives its rows. The statement is prepared once and kept. */
   query<Row>(sql: string, parameters?: readonly unknown[]): Promise<Row[]>
-  /** Runs them in one round trip, up to the first that fails. Gives the rows of the last. */
-  pipeline<Row>(steps: readonly Step[]): Promise<Row[]>
+  /** Runs one write, and waits for it. */
+  run(step: Step): Promise<void>
+  /** Like `run`, but needn't wait for the database. If the write fails, the next statement that waits throws its error. */
+  pipeline(step: Step): Promise<void>
   /** The rows of a query that takes no parameters, a few at a time. */
   stream(sql: string): AsyncIterable<object[]>
   /** Runs statements that take no parameters. */
@@ -42,16 +44,16 @@ export interface Database {
   write: Transact
   /** `work` sees one committed state throughout. */
   read: Transact
-  /** Overwrites what was deleted, as far as the database can. It throws if something kept it from that. */
+  /** Overwrites deleted data on disk, as far as the database can. Throws if a reader prevents that. */
   scrub(): Promise<void>
   close(): Promise<void>
 }
 
-/** The code of a statement's failure in a batch that held writes back, so that nobody can tell whose it was. */
-export const SPOILED = "batch_spoiled"
+/** The code of the error that abandons a batch's transaction, so that the store runs the batch again. */
+export const MUST_RERUN = "batch_must_rerun"
 
-const FAULTS = new Set([
-  SPOILED,
+const FAILURES = new Set([
+  MUST_RERUN,
   "disk_full",
   "database_damaged",
   "database_unavailable",
@@ -59,7 +61,7 @@ const FAULTS = new Set([
   "database_refused",
 ])
 
-/** Whether the database itself has failed, so that the transaction can't go on. */
+/** Whether the transaction can't go on after an error with this code. Code that catches errors must rethrow these. */
 export function isDatabaseFailure(code: string): boolean {
-  return FAULTS.has(code)
+  return FAILURES.has(code)
 }

@@ -10,7 +10,8 @@ import { EarshotError, errorCode, errorMessage } from "../../core/errors.js"
 import { isRecord } from "../../core/json.js"
 import { oneLine, quoted } from "../../core/text.js"
 import { type Column, type Table, teamTables } from "./catalogue.js"
-import type { Connection, Database } from "./database.js"
+import type { Connection, Database, Step } from "./database.js"
+import { mergeQueueRow, QUEUE_TABLE } from "./import-format-10.js"
 import { FORMAT, migrate } from "./migrate.js"
 import { ALL_TABLES } from "./table-cache.js"
 import { blankTeamRow, findOrCreateTeamOn, readTeamRow, saveTeamRow } from "./team-row.js"
@@ -41,13 +42,13 @@ export async function importTeam(
       const tables = await teamTables(connection)
       const revision = (await readTeamRow(connection, id, { lock: true })).revision + 1
       await makeRoom(connection, id, tables)
-      const { counts, settings } = await copyRows(connection, id, reader, tables)
+      const exported = head.format < 11 ? [...tables, QUEUE_TABLE] : tables
+      const { counts, settings } = await copyRows(connection, id, reader, exported)
       const files = target.settings(settings)
-      if (files !== null) await connection.pipeline([{ table: "settings", rows: [{ team: id, files }] }])
+      if (files !== null) await connection.run({ table: "settings", rows: [{ team: id, files }] })
       const table_revisions = JSON.stringify({ [ALL_TABLES]: revision })
       const row = { ...blankTeamRow(id, name), ...head.team, id, revision, table_revisions }
-      const { sql, values } = saveTeamRow.bind(connection.dialect, id, row)
-      await connection.query(sql, values)
+      await connection.run(saveTeamRow.bind(connection.dialect, id, row))
       return { ...exportCounts(counts), name, head: row.head_hash }
     },
     { isLong: true },
@@ -139,8 +140,10 @@ async function copyRows(connection: Connection, team: number, reader: ExportRead
   const counts: ExportFooter["end"] = {}
   let settings: string | null = null
   let batch = { shape: "", table: "", rows: [] as object[], characters: 0 }
+  const run = (step: Step) => connection.run(step).catch((cause) => explain(cause, reader))
   const flush = async () => {
-    if (batch.rows.length > 0) await connection.pipeline([batch]).catch((cause) => explain(cause, reader))
+    if (batch.rows.length > 0) await run(batch)
+    batch = { ...batch, rows: [], characters: 0 }
   }
 
   for (let line = await reader.next(); line; line = await reader.next()) {
@@ -153,6 +156,11 @@ async function copyRows(connection: Connection, team: number, reader: ExportRead
     counts[table] = (counts[table] ?? 0) + 1
     if (table === "settings") {
       settings = String(row.files)
+      continue
+    }
+    if (table === QUEUE_TABLE.name) {
+      await flush()
+      await run(mergeQueueRow(connection.dialect, team, row))
       continue
     }
     const shape = `${table} ${Object.keys(row)}`

@@ -4,7 +4,7 @@ import type { Clock } from "../../core/clock.js"
 import { SECOND } from "../../core/duration.js"
 import type { Connection } from "./database.js"
 import { refuseNewerFormat } from "./migrate.js"
-import { connectionOn, connectionOptions, explainRefusal, PROCESS_NAME } from "./postgres.js"
+import { connectionOptions, explainRefusal, PostgresConnection, PROCESS_NAME } from "./postgres.js"
 import { DATABASE_TIME } from "./team-row.js"
 
 /** A hub whose pulse has been missing for this long counts as dead. */
@@ -94,7 +94,7 @@ export class Peers {
     const client = new pg.Client({ ...connectionOptions(this.url), query_timeout: LONGEST_QUERY })
     client.on("error", () => {}).on("notification", ({ payload }) => this.hear(payload ?? ""))
     await client.connect().catch(explainRefusal)
-    const connection = connectionOn(client)
+    const connection = new PostgresConnection(client)
     this.line = { client, connection, channel: "" }
     // Channels belong to the whole database, and two deployments may have a schema each.
     const [named] = await connection.query<{ channel: string }>("select 'earshot_' || md5(current_schema()) as channel")

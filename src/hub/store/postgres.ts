@@ -2,7 +2,7 @@ import pg from "pg"
 import { SECOND } from "../../core/duration.js"
 import { EarshotError, errorCode, errorMessage } from "../../core/errors.js"
 import { shortId } from "../../core/ids.js"
-import { type Connection, type Database, type Insert, STREAM_STEP, type Statement } from "./database.js"
+import { type Connection, type Database, STREAM_STEP, type Statement, type Step } from "./database.js"
 
 /** A hub that falls silent in a transaction loses it, and with it the team's lock. */
 const LONGEST_SILENCE = 10 * SECOND
@@ -10,14 +10,17 @@ const LONGEST_SILENCE = 10 * SECOND
 const LONGEST_LOCK_WAIT = SECOND
 const LONGEST_QUERY = 60 * SECOND
 const LONGEST_LIST = 1024 * 1024
+/** Pipelined statements go out in groups of this many: a system call costs more than most statements do. */
+const STATEMENTS_PER_PACKET = 12
 const [WRITERS, READERS] = [10, 5]
 
 /** How the server's list of sessions shows this process. */
 export const PROCESS_NAME = `earshot-${shortId(10)}`
 
-// A receipt means flushed, even on a server that is set not to wait for that.
-const BEGIN_WRITE = `begin isolation level read committed;
-  select set_config('synchronous_commit', 'on', true) where current_setting('synchronous_commit') = 'off'`
+// A receipt means flushed, even on a server that is set not to wait for that. A stricter setting is kept.
+const ALWAYS_FLUSH = `select set_config('synchronous_commit',
+  coalesce(nullif(current_setting('synchronous_commit'), 'off'), 'on'), false)`
+const BEGIN_WRITE = "begin isolation level read committed"
 const BEGIN_READ = "begin isolation level repeatable read read only"
 
 // Counts and times in milliseconds are far below 2^53, so a bigint is safe as a number.
@@ -60,13 +63,20 @@ function poolOf(url: string, options: pg.PoolConfig): pg.Pool {
   return pool
 }
 
+/** The pooled connections on which `ALWAYS_FLUSH` has been committed. */
+const flushing = new WeakSet<pg.ClientBase>()
+
 async function transaction<Result>(pool: pg.Pool, begin: string, work: (connection: Connection) => Promise<Result>) {
   const client = await pool.connect().catch(explainRefusal)
+  const connection = new PostgresConnection(client)
   let isBroken = false
   try {
-    const result = await work(connectionOn(client, begin))
+    if (!flushing.has(client)) await connection.script(ALWAYS_FLUSH)
+    flushing.add(client)
+    connection.submit({ text: begin })
+    const result = await work(connection)
     // After an error that somebody swallowed, the server answers a commit with a rollback, and no error.
-    if ((await client.query("commit").catch(explain)).command !== "COMMIT")
+    if ((await connection.request({ text: "commit" })).command !== "COMMIT")
       throw new Error("the commit was rolled back")
     return result
   } catch (cause) {
@@ -78,48 +88,85 @@ async function transaction<Result>(pool: pg.Pool, begin: string, work: (connecti
   }
 }
 
-/** `begin` goes out with the first statement. Only a client in pipeline mode can be given several statements at once. */
-export function connectionOn(client: pg.ClientBase, begin?: string): Connection {
-  let opening = begin ? [{ text: begin }] : []
-  async function send<Row>(queries: pg.QueryConfig[]): Promise<Row[]> {
-    writeAsOne(client)
-    const results = [...opening, ...queries].map((one) => client.query(one))
-    opening = []
-    return ((await Promise.all(results).catch(explain)).at(-1)?.rows ?? []) as Row[]
-  }
-  return {
-    dialect: "postgres",
-    pipeline: (steps) => send(steps.flatMap((step) => ("sql" in step ? step : statementsOf(step))).map(prepared)),
-    query: (sql, values) => send([prepared({ sql, values })]),
-    script: async (sql) => void (await send([{ text: sql }])),
-    async *stream(sql) {
-      await send([{ text: `declare stream no scroll cursor for ${sql}` }])
-      for (;;) {
-        const rows = await send<object>([{ text: `fetch ${STREAM_STEP} from stream` }])
-        if (rows.length === 0) break
-        yield rows
-      }
-      await send([{ text: "close stream" }])
-    },
-  }
-}
+/** `pipeline` needs a client in pipeline mode. The server then works on one call's writes while the hub plans the next. */
+export class PostgresConnection implements Connection {
+  readonly dialect = "postgres"
+  /** The error of the first statement that failed while nobody was waiting for it. */
+  private failure: unknown = null
+  private unsent = 0
 
-/** What is sent before the next wait takes one system call, which costs more than most statements do. */
-function writeAsOne(client: pg.ClientBase): void {
-  const { stream } = (client as pg.Client).connection
-  stream.cork()
-  process.nextTick(() => stream.uncork())
+  constructor(private readonly client: pg.ClientBase) {}
+
+  async query<Row>(sql: string, values?: readonly unknown[]): Promise<Row[]> {
+    return (await this.request(prepared({ sql, values }))).rows
+  }
+
+  async run(step: Step): Promise<void> {
+    for (const statement of statementsOf(step)) await this.request(prepared(statement))
+  }
+
+  async pipeline(step: Step): Promise<void> {
+    for (const statement of statementsOf(step)) this.submit(prepared(statement))
+  }
+
+  async script(sql: string): Promise<void> {
+    await this.request({ text: sql })
+  }
+
+  async *stream(sql: string): AsyncIterable<object[]> {
+    await this.script(`declare stream no scroll cursor for ${sql}`)
+    for (;;) {
+      const { rows } = await this.request({ text: `fetch ${STREAM_STEP} from stream` })
+      if (rows.length === 0) break
+      yield rows
+    }
+    await this.script("close stream")
+  }
+
+  /** Sends a statement, and doesn't wait for its result. */
+  submit(query: pg.QueryConfig): void {
+    this.gather()
+    this.client.query(query, (error) => {
+      this.failure ??= error
+    })
+  }
+
+  /** Sends a statement, and waits for it and so for all before it. */
+  async request(query: pg.QueryConfig): Promise<pg.QueryResult> {
+    this.gather()
+    const result = await this.client.query(query).catch((cause) => explain(this.failure ?? cause))
+    return this.failure ? explain(this.failure) : result
+  }
+
+  /** Corks the socket until a packet is full or the hub has nothing more to do. */
+  private gather(): void {
+    const { stream } = (this.client as pg.Client).connection
+    const flush = () => {
+      if (this.unsent > 0) stream.uncork()
+      this.unsent = 0
+    }
+    if (this.unsent === STATEMENTS_PER_PACKET) flush()
+    if (this.unsent++ > 0) return
+    stream.cork()
+    process.nextTick(flush)
+  }
 }
 
 function prepared({ sql, values = [] }: Statement): pg.QueryConfig {
   const name = statementNames.get(sql) ?? `earshot_${statementNames.size}`
   statementNames.set(sql, name)
-  return { name, text: sql, values: [...values] }
+  return { name, text: sql, values: values as unknown[] }
 }
 
-function statementsOf({ table, rows }: Insert): Statement[] {
-  const columns = Object.keys(rows[0] ?? {}).join(", ")
-  const sql = `insert into ${table} (${columns}) select ${columns} from json_populate_recordset(null::${table}, $1)`
+function statementsOf(step: Step): Statement[] {
+  if ("sql" in step) return [step]
+  const { table, rows } = step
+  const [first = {}] = rows
+  const columns = Object.keys(first)
+  const insert = `insert into ${table} (${columns})`
+  if (rows.length === 1)
+    return [{ sql: `${insert} values (${columns.map((_, index) => `$${index + 1}`)})`, values: Object.values(first) }]
+  const sql = `${insert} select ${columns} from json_populate_recordset(null::${table}, $1)`
   return Array.from(asJsonLists(rows), (list) => ({ sql, values: [list] }))
 }
 

@@ -2,6 +2,7 @@ import {
   type AliasedRawBuilder,
   type Compilable,
   DummyDriver,
+  type Expression,
   Kysely,
   type LimitNode,
   PostgresAdapter,
@@ -25,6 +26,8 @@ export interface Builder {
    * has grown since it last counted the rows.
    */
   given(texts: readonly string[]): AliasedRawBuilder<{ value: string }, "given">
+  /** A condition that a column equals a row of a subquery. Unlike with `in`, PostgreSQL looks each up in an index. */
+  isOneOf(column: string, subquery: Expression<unknown>): RawBuilder<boolean>
   /** For the store's own use. Nothing outside it knows which database runs. */
   dialect: Dialect
 }
@@ -32,7 +35,7 @@ export interface Builder {
 interface Bound {
   sql: string
   values: unknown[]
-  /** Those that it names. One that changes a table names that first. */
+  /** The tables that the statement names. In a write, the first is the one that changes. */
   tables: readonly string[]
 }
 
@@ -102,6 +105,8 @@ function builderFor(dialect: Dialect): Builder {
     // Were PostgreSQL shown the id of a team that it hasn't counted yet, it would expect no rows and take any index.
     team: (isSqlite ? TEAM : sql`(select ${TEAM}::int)`) as unknown as number,
     each: (numbers) => list(numbers, "bigint"),
+    isOneOf: (column, subquery) =>
+      isSqlite ? sql`${sql.ref(column)} in ${subquery}` : sql`${sql.ref(column)} = any(array${subquery})`,
     given: (texts) => list<{ value: string }>(texts, "text").as("given"),
   }
 }

@@ -4,6 +4,9 @@ import { type Connection, type Database, type Insert, STREAM_STEP, type Statemen
 import { explainSqliteError, openSqliteFile } from "./sqlite-file.js"
 import { runOnThread, yieldIfOverdue } from "./sqlite-thread.js"
 
+/** Few, because a statement is prepared and kept for each number of rows. */
+const ROWS_PER_INSERT = 8
+
 // The index keeps deleted words until it is merged, free pages keep deleted rows, and the journal keeps old pages.
 const SCRUB = "insert into search (search) values ('optimize'); vacuum"
 
@@ -84,18 +87,18 @@ class SqliteConnection implements Connection {
   }
 
   async query<Row>(sql: string, values?: readonly unknown[]): Promise<Row[]> {
-    const rows = this.explaining(() => this.run<Row>({ sql, values }))
+    const rows = this.explaining(() => this.execute<Row>({ sql, values }))
     await yieldIfOverdue()
     return rows
   }
 
-  async pipeline<Row>(steps: readonly Step[]): Promise<Row[]> {
-    const rows = this.explaining(() =>
-      steps.reduce<Row[]>((_, step) => ("sql" in step ? this.run(step) : this.insertEach(step)), []),
-    )
+  async run(step: Step): Promise<void> {
+    this.explaining(() => ("sql" in step ? this.execute(step) : this.insert(step)))
     await yieldIfOverdue()
-    return rows
   }
+
+  /** SQLite has no round trips to save. */
+  pipeline = this.run
 
   async *stream(sql: string): AsyncIterable<object[]> {
     const rows: object[] = []
@@ -117,7 +120,7 @@ class SqliteConnection implements Connection {
     this.file.close()
   }
 
-  private run<Row>({ sql, values = [] }: Statement): Row[] {
+  private execute<Row>({ sql, values = [] }: Statement): Row[] {
     const statement = this.prepared(sql)
     const bound = values.map((value) => (Array.isArray(value) ? JSON.stringify(value) : value))
     if (statement.reader) return statement.all(bound) as Row[]
@@ -125,12 +128,14 @@ class SqliteConnection implements Connection {
     return []
   }
 
-  private insertEach({ table, rows }: Insert): [] {
+  private insert({ table, rows }: Insert): void {
     const columns = Object.keys(rows[0] ?? {})
-    const sql = `insert into ${table} (${columns.join(", ")}) values (${columns.map(() => "?").join(", ")})`
-    const statement = this.prepared(sql)
-    for (const row of rows) statement.run(Object.values(row))
-    return []
+    const placeholders = `(${columns.map(() => "?")})`
+    for (let start = 0; start < rows.length; start += ROWS_PER_INSERT) {
+      const part = rows.slice(start, start + ROWS_PER_INSERT)
+      const statement = this.prepared(`insert into ${table} (${columns}) values ${part.map(() => placeholders)}`)
+      statement.run(...part.map(Object.values))
+    }
   }
 
   private prepared(sql: string): Sqlite.Statement {

@@ -1,18 +1,37 @@
 import type { Clock } from "../../core/clock.js"
 import { SECOND } from "../../core/duration.js"
-import { errorCode } from "../../core/errors.js"
+import { EarshotError, errorCode } from "../../core/errors.js"
 import { type ClockJump, hasClockGoneBack, noteClockJump } from "./clock-jumps.js"
-import { type Connection, type Database, isDatabaseFailure, SPOILED } from "./database.js"
+import { type Connection, type Database, isDatabaseFailure } from "./database.js"
 import { exportTeam } from "./export.js"
-import { spoiledByAnyFailure } from "./spoiling.js"
 import { TableCache, withTablesChanged } from "./table-cache.js"
 import type { EventRow, TeamRow } from "./tables.js"
 import { readTeamRow, saveTeamRow } from "./team-row.js"
-import { type Alarm, alarmOf, type EarliestTimers, earliestTimers, moveTimers, postponeWakingTimers } from "./timers.js"
+import {
+  type Alarm,
+  alarmOf,
+  type EarliestTimers,
+  moveTimers,
+  postponeWakingTimers,
+  updateEarliestTimers,
+} from "./timers.js"
 import { ReadTransaction, Transaction } from "./transaction.js"
 
+// The writer. A team has one, with group commit: the calls that arrive together form a batch, which shares one
+// transaction and so one flush. Each caller is answered after the commit. A batch runs these statements:
+//
+//   begin · lock the team's row · each call's own, in order · insert the events · update the team's row · commit
+//
+// A call that is refused must leave nothing behind, and must not fail the others. Most calls get a savepoint for that.
+// Sending, taking and confirming are too frequent to pay for one, so they plan first, refuse while they have written
+// nothing, and write last.
+//
+// That leaves two rare cases: a call without a savepoint throws after a write, or an error is unexpected. The second
+// may belong to any earlier call, because PostgreSQL's writes are pipelined. In both, the transaction is rolled back
+// and the batch is rerun one call at a time, each in a savepoint and waiting for each write.
+
 export interface Commit extends Alarm {
-  /** Otherwise it is news of other hubs' commits, whose events may follow later, or twice. */
+  /** False for another hub's commit, whose events may be reported later, or twice. */
   isOwn: boolean
   revision: number
   head: number
@@ -26,33 +45,32 @@ export type RemoteCommit = Omit<Commit, "isOwn" | "hasWritten">
 
 interface Job {
   work(tx: Transaction): Promise<unknown>
+  refusesBeforeWriting: boolean
   resolve(result: unknown): void
   reject(cause: unknown): void
 }
 
-const LARGEST_BATCH = 256
+const MAX_BATCH_SIZE = 256
 /** Each try waits for a second. By the last, a hub that froze with the lock has lost it. */
-const TRIES_FOR_THE_LOCK = 25
+const MAX_LOCK_TRIES = 25
 
-// While a timer that counts only waking time runs, the hub notes that it is alive this often. A note that is overdue
-// shows that the hub was down or the machine asleep.
+// While a timer that counts only the hub's running time is set, the hub records this often that it is alive. An overdue
+// heartbeat shows that the hub was down or the machine asleep.
 const HEARTBEAT = 30 * SECOND
 const LATENESS_ALLOWED = SECOND
 
-/** One team's data. Writes that arrive together share a transaction, and so a flush. */
+/** One team's data. */
 export class Store {
-  /** Hints to the blocked calls of these members before the commit, and says whether there were any. */
-  hintEarly: (members: ReadonlySet<number>) => boolean = () => false
-  /** Moves the times that are stored outside timers, before the transaction does anything else. */
+  /** Moves the stored times other than timers, before the transaction does anything else. */
   onClockJump: (tx: Transaction, jump: ClockJump) => Promise<void> = async () => {}
-  /** Makes a write, which follows a clock that was set back, so that a read doesn't show the times from before. */
+  /** Makes any write. A read that finds the clock set back calls it, since only a write can move the stored times. */
   catchUp: (() => Promise<void>) | null = null
   private readonly waiting: Job[] = []
   private readonly listeners: ((commit: Commit) => void)[] = []
-  private readonly lastSteps: ((tx: Transaction) => Promise<void>)[] = []
-  // Two, because the writer's holds what is not committed yet.
-  private readonly memory = new TableCache()
-  private readonly readersMemory = new TableCache()
+  private readonly finalSteps: ((tx: Transaction) => Promise<void>)[] = []
+  // Readers have their own cache, because the writer's holds uncommitted values.
+  private readonly cache = new TableCache()
+  private readonly readersCache = new TableCache()
   private latest: (Alarm & { revision: number }) | null = null
   private draining: Promise<void> | null = null
   private known: { revision: number; timers: EarliestTimers } | null = null
@@ -77,7 +95,7 @@ export class Store {
         connection,
         await readTeamRow(connection, this.team, { clock }),
         clock.now(),
-        this.readersMemory,
+        this.readersCache,
       )
     const outcome = await this.database.read(async (connection) => {
       const tx = await open(connection)
@@ -89,12 +107,12 @@ export class Store {
   }
 
   /**
-   * Resolves after the flush. Work that throws is undone alone; a commit that fails fails all that shared it. Work may
-   * also be undone and run again, so it must not go by what a first run left outside the transaction.
+   * Resolves after the flush. Work that throws is undone alone, and a commit that fails fails the whole batch. Work may
+   * be rerun, so it must not depend on what a first run left outside the transaction.
    */
-  write<Result>(work: (tx: Transaction) => Promise<Result>): Promise<Result> {
+  write<Result>(work: (tx: Transaction) => Promise<Result>, { refusesBeforeWriting = false } = {}): Promise<Result> {
     return new Promise((resolve, reject) => {
-      this.waiting.push({ work, resolve, reject })
+      this.waiting.push({ work, refusesBeforeWriting, resolve, reject })
       this.draining ??= this.drain()
     })
   }
@@ -105,12 +123,12 @@ export class Store {
 
   /** `step` runs at the end of every batch. */
   beforeCommit(step: (tx: Transaction) => Promise<void>): void {
-    this.lastSteps.push(step)
+    this.finalSteps.push(step)
   }
 
   /** Tells the listeners what other hubs have committed. */
   relay(commit: RemoteCommit): void {
-    this.tell({ ...commit, isOwn: false, hasWritten: true })
+    this.announce({ ...commit, isOwn: false, hasWritten: true })
   }
 
   export(write: (text: string) => Promise<void>): Promise<void> {
@@ -121,12 +139,12 @@ export class Store {
     return this.database.scrub()
   }
 
-  /** Notes how long the hub was alive, so that no time in which it ran is taken for an absence. */
+  /** Records a last heartbeat, so that the next hub counts none of this hub's running time as an absence. */
   async close(): Promise<void> {
-    const noteAlive = async (tx: Transaction) => {
+    const recordHeartbeat = async (tx: Transaction) => {
       if (tx.team.expected_by !== null) tx.team.expected_by = tx.now
     }
-    await this.write(noteAlive).catch(() => {})
+    await this.write(recordHeartbeat).catch(() => {})
     while (this.draining) await this.draining
   }
 
@@ -134,82 +152,66 @@ export class Store {
     do {
       // Lets everything that has reached the sockets join this batch.
       await new Promise(setImmediate)
-      await this.commit(this.waiting.splice(0, LARGEST_BATCH))
+      await this.commit(this.waiting.splice(0, MAX_BATCH_SIZE))
     } while (this.waiting.length > 0)
     this.draining = null
   }
 
-  /** If a statement fails, which takes a bug, the batch runs again with each job's writes kept apart. */
-  private async commit(jobs: Job[], { isCareful = false } = {}): Promise<void> {
+  private async commit(jobs: Job[], isRerun = false): Promise<void> {
     const answers: (() => void)[] = []
-    let riders: Job[] = []
+    let onEnd: Transaction["onEnd"] = []
     let commit: Commit
     try {
-      commit = await this.holdingTheLock(isCareful, async (tx) => {
-        tx.batchSize = jobs.length
+      commit = await this.withTeamLock(async (tx) => {
+        tx.isRerun = isRerun
+        onEnd = tx.onEnd
         const before = { ...tx.team }
         await this.discountAbsence(tx)
         await this.followClock(tx)
-        for (const job of jobs) answers.push(await attempt(tx, job))
-        riders = await this.ridersOf(tx)
-        for (const job of riders) answers.push(await attempt(tx, job))
-        for (const step of this.lastSteps) await step(tx)
+        for (const job of jobs) answers.push(await runJob(tx, job))
+        for (const step of this.finalSteps) await step(tx)
         return this.finish(tx, before)
       })
     } catch (cause) {
-      this.forget()
-      this.waiting.unshift(...riders)
-      if (errorCode(cause) === SPOILED) return this.commit(jobs, { isCareful: true })
+      this.cache.clear()
+      this.known = null
+      for (const callback of onEnd) callback(cause)
+      // The drivers report every failure of a disk or a server as an EarshotError, so this commit surely didn't happen.
+      if (!isRerun && !(cause instanceof EarshotError)) return this.commit(jobs, true)
       for (const job of jobs) job.reject(cause)
       return
     }
     this.hasRun = true
-    this.tell(commit)
+    for (const callback of onEnd) callback()
+    this.announce(commit)
     for (const answer of answers) answer()
   }
 
-  /**
-   * A blocked reader takes its mail in the commit that stores it, which spares it the wait for a second flush. If that
-   * commit fails, the reader is tried again. So this is not for a database whose failed commit may have succeeded.
-   */
-  private async ridersOf(tx: Transaction): Promise<Job[]> {
-    if (this.isShared || !this.hintEarly(tx.toNotify)) return []
-    await new Promise(setImmediate)
-    return this.waiting.splice(0, LARGEST_BATCH)
-  }
-
-  private async holdingTheLock(isCareful: boolean, work: (tx: Transaction) => Promise<Commit>): Promise<Commit> {
+  private async withTeamLock(work: (tx: Transaction) => Promise<Commit>): Promise<Commit> {
     const { clock } = this
     for (let tries = 1; ; tries++) {
-      let hasBegun = false
+      let hasLock = false
       try {
         return await this.database.write(async (connection) => {
           const team = await readTeamRow(connection, this.team, { lock: true, clock })
-          hasBegun = true
+          hasLock = true
           if (team.revision !== this.known?.revision) this.known = null
-          const tx = new Transaction(
-            isCareful ? connection : spoiledByAnyFailure(connection),
-            team,
-            clock.now(),
-            this.memory,
-          )
-          tx.isCareful = isCareful
-          return work(tx)
+          return work(new Transaction(connection, team, clock.now(), this.cache))
         })
       } catch (cause) {
-        if (hasBegun || errorCode(cause) !== "database_busy" || tries === TRIES_FOR_THE_LOCK) throw cause
+        if (hasLock || errorCode(cause) !== "database_busy" || tries === MAX_LOCK_TRIES) throw cause
       }
     }
   }
 
-  /** News can arrive out of order, and only the latest says when the next alarm is. */
-  private tell(commit: Commit): void {
+  /** Other hubs' commits can be reported out of order, and only the latest says when the next alarm is. */
+  private announce(commit: Commit): void {
     const { revision, nextAlarm, hasWorkAhead } = commit
     if (commit.isOwn || !this.latest || revision >= this.latest.revision)
       this.latest = { revision, nextAlarm, hasWorkAhead }
     if (revision > this.lastCommit.revision) this.lastCommit = { revision, uptime: this.clock.uptime() }
-    const told = { ...commit, ...this.latest, revision }
-    for (const listener of this.listeners) listener(told)
+    const withLatestAlarm = { ...commit, ...this.latest, revision }
+    for (const listener of this.listeners) listener(withLatestAlarm)
   }
 
   private async discountAbsence(tx: Transaction): Promise<void> {
@@ -232,7 +234,7 @@ export class Store {
   private async finish(tx: Transaction, before: TeamRow): Promise<Commit> {
     const { team, events, toNotify, now } = tx
     const hasTeamChanged = JSON.stringify(team) !== JSON.stringify(before)
-    const timers = tx.timersChanged || !this.known ? await earliestTimers(tx) : this.known.timers
+    const timers = await updateEarliestTimers(tx, this.known?.timers)
     const isHeartbeatDue = team.expected_by !== null && now >= team.expected_by
     if (tx.writes > 0 || events.length > 0 || hasTeamChanged || isHeartbeatDue) {
       const { seq, hash } = tx.head
@@ -240,26 +242,21 @@ export class Store {
       const expected_by = timers.inWakingTime === null ? null : Math.min(timers.inWakingTime, now + HEARTBEAT)
       const revision = team.revision + 1
       const table_revisions = withTablesChanged(team, tx.changedTables, revision)
-      this.memory.advance(before, revision)
+      this.cache.advance(before, revision)
       Object.assign(team, { revision, table_revisions, head_seq: seq, head_hash: hash, alive_at: now, expected_by })
-      await tx.runNow(saveTeamRow, team)
+      await tx.run(saveTeamRow, team)
     }
     this.known = { revision: team.revision, timers }
     const { revision, head_seq: head } = team
     const facts = { isOwn: true, hasWritten: revision > before.revision, hasNewEvents: events.length > 0 }
     return { ...facts, revision, head, events, toNotify, ...alarmOf(timers, team) }
   }
-
-  private forget(): void {
-    this.memory.clear()
-    this.known = null
-  }
 }
 
 /** Returns how to answer the job's caller once the commit has succeeded. */
-async function attempt(tx: Transaction, job: Job): Promise<() => void> {
+async function runJob(tx: Transaction, job: Job): Promise<() => void> {
   try {
-    const result = await tx.savepoint(() => job.work(tx))
+    const result = await tx.savepoint(() => job.work(tx), { isLazy: job.refusesBeforeWriting })
     return () => job.resolve(result)
   } catch (cause) {
     if (isDatabaseFailure(errorCode(cause))) throw cause

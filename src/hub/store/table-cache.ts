@@ -6,29 +6,29 @@ export const ALL_TABLES = "*"
 interface Entry {
   value: unknown
   tables: readonly string[]
-  /** The team's revision at which it was true. */
+  /** The team's revision at which the value was current. */
   asOf: number
 }
 
-/** What was loaded from a team's tables, for as long as no hub has changed those tables. */
+/** Values loaded from a team's tables. Each stays valid until a commit changes one of the tables that it came from. */
 export class TableCache {
   private readonly entries = new Map<unknown, Entry>()
   private parsed: { text: string; revisions: Record<string, number> } | undefined
 
-  recall(key: unknown, team: TeamRow): Entry | undefined {
+  get(key: unknown, team: TeamRow): Entry | undefined {
     const entry = this.entries.get(key)
-    return entry && this.isTrue(entry, team) ? entry : undefined
+    return entry && this.isCurrent(entry, team) ? entry : undefined
   }
 
-  keep(key: unknown, entry: Entry): Entry {
+  set(key: unknown, entry: Entry): Entry {
     this.entries.set(key, entry)
     return entry
   }
 
-  /** For the writer, which has changed the values along with the rows. `before` is the team as it found it. */
+  /** Keeps the writer's entries valid over its own commit, since it changes the values along with the rows. */
   advance(before: TeamRow, revision: number): void {
     for (const [key, entry] of this.entries) {
-      if (this.isTrue(entry, before)) entry.asOf = revision
+      if (this.isCurrent(entry, before)) entry.asOf = revision
       else this.entries.delete(key)
     }
   }
@@ -37,7 +37,7 @@ export class TableCache {
     this.entries.clear()
   }
 
-  private isTrue({ tables, asOf }: Entry, { revision, table_revisions: text }: TeamRow): boolean {
+  private isCurrent({ tables, asOf }: Entry, { revision, table_revisions: text }: TeamRow): boolean {
     if (asOf >= revision) return asOf === revision
     if (this.parsed?.text !== text) this.parsed = { text, revisions: JSON.parse(text) }
     const { revisions } = this.parsed

@@ -106,7 +106,7 @@ export async function findOrCreateTeamOn(
   const createdMeanwhile = await find()
   if (createdMeanwhile) return createdMeanwhile
   const id = ((await first(connection, selectLastId, 0, {}))?.id ?? 0) + 1
-  await connection.pipeline([{ table: "teams", rows: [blankTeamRow(id, name)] }])
+  await connection.run({ table: "teams", rows: [blankTeamRow(id, name)] })
   await fill?.(connection, id)
   return id
 }

@@ -31,6 +31,18 @@ const upsert = query(({ db, team }, p: TimerId & { due: number; now: number; wak
     ),
 )
 
+const upsertIfEarlier = query(({ db, team }, p: TimerId & { due: number; now: number }) =>
+  db
+    .insertInto("timers")
+    .values({ team, kind: p.kind, subject: p.subject, due: p.due, waking_time: 0, can_wait: 0, set_at: p.now })
+    .onConflict((conflict) =>
+      conflict
+        .columns(["team", "kind", "subject"])
+        .doUpdateSet({ due: p.due, set_at: p.now })
+        .where("timers.due", ">", p.due),
+    ),
+)
+
 const remove = query(({ db, team }, p: TimerId) =>
   db.deleteFrom("timers").where("team", "=", team).where("kind", "=", p.kind).where("subject", "=", p.subject),
 )
@@ -111,6 +123,12 @@ export async function setTimer(
   await tx.run(upsert, { ...id, due, now: tx.now, wakingTime: asColumn(wakingTime), canWait: asColumn(canWait) })
 }
 
+/** Leaves a timer that is due earlier as it is. Unlike after `setTimer`, the next alarm is known without a query. */
+export async function setTimerNoLaterThan(tx: Transaction, id: TimerId, due: number): Promise<void> {
+  tx.newTimerDue = Math.min(tx.newTimerDue, due)
+  await tx.run(upsertIfEarlier, { ...id, due, now: tx.now })
+}
+
 export async function cancelTimer(tx: Transaction, id: TimerId): Promise<void> {
   tx.timersChanged = true
   await tx.run(remove, id)
@@ -169,4 +187,15 @@ export function alarmOf({ any, binding }: EarliestTimers, { expected_by }: TeamR
 
 export async function earliestTimers(tx: ReadTransaction): Promise<EarliestTimers> {
   return (await tx.first(earliest)) as EarliestTimers
+}
+
+/** The earliest timers at the end of `tx`, given those at its start. */
+export async function updateEarliestTimers(
+  tx: Transaction,
+  before: EarliestTimers | undefined,
+): Promise<EarliestTimers> {
+  if (tx.timersChanged || !before) return earliestTimers(tx)
+  const due = tx.newTimerDue
+  if (due === NO_BOUND) return before
+  return { ...before, any: Math.min(before.any ?? due, due), binding: Math.min(before.binding ?? due, due) }
 }

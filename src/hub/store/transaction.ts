@@ -1,50 +1,30 @@
 import type { EventSubject, EventType } from "../../contract/event.js"
-import { errorCode } from "../../core/errors.js"
-import { type Connection, isDatabaseFailure } from "./database.js"
+import { EarshotError, errorCode } from "../../core/errors.js"
+import { type Connection, isDatabaseFailure, MUST_RERUN, type Step } from "./database.js"
 import { chainHash } from "./event-chain.js"
-import { HeldWrites } from "./held-writes.js"
-import type { Query } from "./query.js"
+import { NO_BOUND, type Query } from "./query.js"
 import { ALL_TABLES, type TableCache } from "./table-cache.js"
 import type { EventRow, Rows, TeamRow } from "./tables.js"
 
 type Arguments<Parameters> = keyof Parameters extends never ? [] : [Parameters]
 
-/**
- * What one operation has found out about a table, for the next in its batch. Whoever calls `insert` or `runMerged` must
- * keep them true.
- */
-export interface Notes<Value> {
-  table: keyof Rows
-  blank(): Value
-}
-
 /** One team's view of one committed state. */
 export class ReadTransaction {
-  /** How many operations share it. */
-  batchSize = 1
-  /** While something is loaded to be remembered: the tables that it has come from. */
+  protected readonly memos = new Map<unknown, unknown>()
+  /** While a value is loaded for the cache: the tables that have been read for it. */
   private sources: Set<string> | null = null
 
   constructor(
     protected readonly connection: Connection,
     readonly team: TeamRow,
     readonly now: number,
-    protected readonly memory: TableCache,
+    protected readonly cache: TableCache,
   ) {}
 
   all<Parameters, Row>(query: Query<Parameters, Row>, ...[parameters]: Arguments<Parameters>): Promise<Row[]> {
     const { sql, values, tables } = query.bind(this.connection.dialect, this.team.id, parameters as Parameters)
     if (this.sources) for (const table of tables) this.sources.add(table)
-    return this.read<Row>(sql, values, tables)
-  }
-
-  protected read<Row>(sql: string, values: unknown[], _tables: readonly string[]): Promise<Row[]> {
     return this.connection.query<Row>(sql, values)
-  }
-
-  /** Empty at first. A writer keeps them until the transaction ends, is partly undone, or `run`s a change of their table. */
-  notes<Value>({ blank }: Notes<Value>): Value {
-    return blank()
   }
 
   async first<Parameters, Row>(
@@ -54,22 +34,28 @@ export class ReadTransaction {
     return (await this.all(query, ...rest))[0]
   }
 
+  /** The result of `create`, shared by the calls of one batch. A rollback discards it. */
+  memo<Value>(create: () => Value): Value {
+    if (!this.memos.has(create)) this.memos.set(create, create())
+    return this.memos.get(create) as Value
+  }
+
   /**
-   * What `load` gives, kept from one transaction to the next. A writer keeps it until a rollback, or until another hub
-   * changes its tables, so whoever changes the rows must change the value too.
+   * The result of `load`, kept from one transaction to the next. The writer keeps it until a rollback, or until another
+   * hub changes its tables, so code that changes the rows must change the value too.
    */
   async cached<Value>(load: (tx: ReadTransaction) => Promise<Value>): Promise<Value> {
-    const { value, tables } = this.memory.recall(load, this.team) ?? this.memory.keep(load, await this.traced(load))
+    const { value, tables } = this.cache.get(load, this.team) ?? this.cache.set(load, await this.traceTables(load))
     if (this.sources) for (const table of tables) this.sources.add(table)
     return value as Value
   }
 
-  private async traced(load: (tx: ReadTransaction) => Promise<unknown>) {
+  private async traceTables(load: (tx: ReadTransaction) => Promise<unknown>) {
     const [outer, sources] = [this.sources, new Set<string>()]
     this.sources = sources
     try {
       const value = await load(this)
-      // This table grows all the time, and what changes in it is not remembered.
+      // Every send changes this table, and only parts of a message that never change are cached.
       sources.delete("messages")
       return { value, tables: [...sources], asOf: this.team.revision }
     } finally {
@@ -78,81 +64,54 @@ export class ReadTransaction {
   }
 }
 
-/** Holds the team's lock. Several operations share one, each inside `attempt`. */
+/** A batch's transaction, which holds the team's lock. store.ts explains how its calls are kept apart. */
 export class Transaction extends ReadTransaction {
-  /** Appended so far. They are written together, just before the commit. */
+  /** The events emitted so far. They are inserted together, just before the commit. */
   readonly events: EventRow[] = []
-  /** Members whose waiting calls should look again after the commit. */
-  readonly toNotify = new Set<number>()
   /** Unlogged events whose reactions have yet to run, as JSON, so that equal ones count once. */
   readonly unlogged = new Set<string>()
+  /** Members whose waiting calls should look again. */
+  readonly toNotify = new Set<number>()
+  /** Called after the commit, or with the error if the transaction fails. */
+  readonly onEnd: ((error?: unknown) => void)[] = []
   readonly changedTables = new Set<string>()
+  /** Whether the next alarm must be read from the table again. Otherwise only `newTimerDue` can have moved it. */
   timersChanged = false
+  newTimerDue = NO_BOUND
   writes = 0
+  /** The batch has failed once. Now every call gets a savepoint, and every write is waited for. */
+  isRerun = false
 
-  /** Holds nothing back, so that a statement that fails takes only its own operation with it. */
-  isCareful = false
-  private readonly held = new HeldWrites(this.connection)
-  private readonly noted = new Map<Notes<unknown>, unknown>()
-
-  protected override read<Row>(sql: string, values: unknown[], tables: readonly string[]): Promise<Row[]> {
-    return this.held.read({ sql, values }, tables)
+  /** Sends a write. On PostgreSQL it is pipelined: later reads see it, and an error surfaces later too. */
+  run<Parameters>(query: Query<Parameters, unknown>, ...[parameters]: Arguments<Parameters>): Promise<void> {
+    const statement = query.bind(this.connection.dialect, this.team.id, parameters as Parameters)
+    this.countWrite(statement.tables[0])
+    return this.send(statement)
   }
 
-  override notes<Value>(notes: Notes<Value>): Value {
-    if (!this.noted.has(notes)) this.noted.set(notes, notes.blank())
-    return this.noted.get(notes) as Value
-  }
-
-  /** Held back until something reads the table, or the transaction ends. */
-  async run<Parameters>(query: Query<Parameters, unknown>, ...[parameters]: Arguments<Parameters>): Promise<void> {
-    this.hold(query, parameters as Parameters)
-    if (this.isCareful) await this.held.sendAll()
-  }
-
-  /** Like `run`, but waits for the statement, and gives its rows. */
-  runNow<Parameters, Row>(query: Query<Parameters, Row>, ...[parameters]: Arguments<Parameters>): Promise<Row[]> {
-    this.hold(query, parameters as Parameters)
-    return this.held.sendAll()
-  }
-
-  /** Like `run`, for a statement that may follow later inserts, and that a later one with the same key makes needless. */
-  async runMerged<Parameters>(query: Query<Parameters, unknown>, parameters: Parameters, key = ""): Promise<void> {
-    const { sql, values, tables } = query.bind(this.connection.dialect, this.team.id, parameters)
-    const [table = ALL_TABLES] = tables
-    this.noteChange(table)
-    this.held.add({ table, key, sql, values })
-    if (this.isCareful) await this.held.sendAll()
-  }
-
-  /** Held back like `run`, and merged with the inserts next to it. */
+  /** Like `run`, with one statement for all the rows. */
   async insert<Table extends keyof Rows>(table: Table, rows: readonly Rows[Table][]): Promise<void> {
     if (rows.length === 0) return
-    this.noteChange(table)
+    this.countWrite(table)
     const team = this.team.id
-    this.held.add({ table, rows: rows.map((row) => ({ team, ...row })) })
-    if (this.isCareful) await this.held.sendAll()
+    await this.send({ table, rows: rows.map((row) => ({ team, ...row })) })
   }
 
-  /** Makes every hub load anew what it has remembered. */
+  /** Runs a write that has a `returning` clause, and waits for its rows. */
+  async runNow<Parameters, Row>(query: Query<Parameters, Row>, ...[parameters]: Arguments<Parameters>): Promise<Row[]> {
+    const { sql, values, tables } = query.bind(this.connection.dialect, this.team.id, parameters as Parameters)
+    const rows = await this.connection.query<Row>(sql, values)
+    if (rows.length > 0) this.countWrite(tables[0])
+    return rows
+  }
+
+  /** Makes every hub load its cached values again. */
   invalidateCaches(): void {
-    this.noteChange(ALL_TABLES)
-    this.memory.clear()
+    this.countWrite(ALL_TABLES)
+    this.cache.clear()
   }
 
-  private hold<Parameters>(query: Query<Parameters, unknown>, parameters: Parameters): void {
-    const { sql, values, tables } = query.bind(this.connection.dialect, this.team.id, parameters)
-    const [table = ALL_TABLES] = tables
-    this.noteChange(table)
-    for (const notes of this.noted.keys()) if (notes.table === table || table === ALL_TABLES) this.noted.delete(notes)
-    this.held.add({ table, sql, values })
-  }
-
-  private noteChange(table: string): void {
-    this.writes++
-    this.changedTables.add(table)
-  }
-
+  /** The latest event, committed or not. */
   get head(): { seq: number; hash: string } {
     return this.events.at(-1) ?? { seq: this.team.head_seq, hash: this.team.head_hash }
   }
@@ -173,32 +132,52 @@ export class Transaction extends ReadTransaction {
     this.events.push({ hash: chainHash(this.head.hash, event), ...event })
   }
 
-  /** If `work` throws, what it did is undone, and the rest of the transaction stands. */
-  async savepoint<Result>(work: () => Promise<Result>): Promise<Result> {
-    const before = {
-      events: this.events.length,
-      writes: this.writes,
-      team: { ...this.team },
-      unlogged: [...this.unlogged],
-    }
-    const savepoint = this.held.savepoint()
-    if (this.isCareful) await this.held.sendAll()
+  /**
+   * If `work` throws, what it did is undone, and the rest of the transaction stands.
+   *
+   * `isLazy` is for work that is not expected to throw once it has written. No SAVEPOINT is sent for it, and if it
+   * throws after a write all the same, the batch is rerun.
+   */
+  async savepoint<Result>(work: () => Promise<Result>, { isLazy = false } = {}): Promise<Result> {
+    const { events, writes } = this
+    const before = { events: events.length, team: { ...this.team }, unlogged: [...this.unlogged] }
+    const isSet = !isLazy || this.isRerun
+    if (isSet) await this.send({ sql: "savepoint step" })
     try {
       const result = await work()
-      this.held.release(savepoint)
+      if (isSet) await this.send({ sql: "release savepoint step" })
       return result
     } catch (cause) {
       if (isDatabaseFailure(errorCode(cause))) throw cause
-      await this.held.rollBackTo(savepoint)
-      if (this.writes > before.writes) {
-        this.memory.clear()
-        this.noted.clear()
+      const hasWritten = this.writes > writes
+      // An unexpected error may come from an earlier call's pipelined write, so only a rerun can tell whose it is.
+      const isAttributable = cause instanceof EarshotError || this.isRerun
+      if (!isAttributable || (hasWritten && !isSet)) requestRerun(cause)
+      if (isSet) await this.connection.script("rollback to savepoint step; release savepoint step").catch(requestRerun)
+      if (hasWritten) {
+        this.cache.clear()
+        this.memos.clear()
+        this.timersChanged = true
       }
-      this.events.length = before.events
+      events.length = before.events
       this.unlogged.clear()
       for (const event of before.unlogged) this.unlogged.add(event)
       Object.assign(this.team, before.team)
       throw cause
     }
   }
+
+  private send(step: Step): Promise<void> {
+    return this.isRerun ? this.connection.run(step) : this.connection.pipeline(step)
+  }
+
+  private countWrite(table = ALL_TABLES): void {
+    this.writes++
+    this.changedTables.add(table)
+  }
+}
+
+function requestRerun(cause: unknown): never {
+  if (isDatabaseFailure(errorCode(cause))) throw cause
+  throw Object.assign(new Error("a call of this batch could not be undone alone", { cause }), { code: MUST_RERUN })
 }

@@ -8,6 +8,7 @@ import type { Quote } from "../../contract/quote.js"
 import type { Place } from "../../contract/session.js"
 import type { Settings } from "../../contract/settings.js"
 import type { EarshotError } from "../../core/errors.js"
+import type { KeyHashes } from "../store/call-keys.js"
 import type { Store } from "../store/store.js"
 import type { ReadTransaction, Transaction } from "../store/transaction.js"
 import type { LastSeen } from "./last-seen.js"
@@ -51,8 +52,8 @@ export interface SendContext extends WriteContext {
   quotes?: readonly Quote[]
 }
 
-/** Sends a message through all the stages. `mode` is the hub's own choice, in place of the kind's. */
-export type SendMessage = (sending: SendContext, envelope: Envelope, mode?: Mode) => Promise<Receipt>
+/** Sends a message through all the stages. `mode` is the hub's own choice, in place of the kind's. `key` is stored with it. */
+export type SendMessage = (sending: SendContext, envelope: Envelope, mode?: Mode, key?: KeyHashes) => Promise<Receipt>
 
 /** A context in which a member has asked for something. */
 export interface Call<Tx extends ReadTransaction = ReadTransaction> extends Context<Tx> {
@@ -67,6 +68,8 @@ export interface Call<Tx extends ReadTransaction = ReadTransaction> extends Cont
   /** The address at which the caller can reach this hub. */
   hubUrl: string
   wait: Wait
+  /** Only for a handler with `repeat.storesKey`. */
+  key?: KeyHashes
 }
 
 export type WriteCall = Call<Transaction>
@@ -79,9 +82,13 @@ export interface Handler<O extends Operation = Operation, Prepared = unknown> {
   prepare?(services: PrepareContext, input: ParsedInputOf<O>): Promise<Prepared>
   /** The call doesn't count as a sign of life. */
   skipsPresence?: boolean
+  /** The handler plans first and writes last, so it needs no savepoint. See hub/store/store.ts. */
+  refusesBeforeWriting?: boolean
   /** How a repeated key is answered. By default the whole result is kept, for a day. */
   repeat?: {
-    forGood?: boolean
+    neverExpires?: boolean
+    /** The handler stores `call.key` and its result itself. */
+    storesKey?: boolean
     /** Undefined keeps nothing, for a call that changed nothing. */
     keep?(output: OutputOf<O>): unknown
     restore?(call: CallOf<O>, kept: unknown, input: ParsedInputOf<O>): Promise<OutputOf<O>>

@@ -8,10 +8,11 @@ import type { Teammate } from "./teammate.js"
 
 const selectUnread = query(({ db, team, each }, p: { members: number[] }) =>
   db
-    .selectFrom("queue")
+    .selectFrom("deliveries")
     .select((eb) => ["recipient", eb.fn.countAll<number>().as("count"), eb.fn.min("sent_at").as("oldest")])
     .where("team", "=", team)
     .where("recipient", "in", each(p.members))
+    .where((eb) => eb("pending", "=", eb.lit(1)))
     .groupBy("recipient"),
 )
 

@@ -1,4 +1,5 @@
 import { memberReturned } from "../../contract/events/team.js"
+import { removeKeysOf } from "../store/kept-results.js"
 import { query } from "../store/query.js"
 import type { Transaction } from "../store/transaction.js"
 
@@ -8,11 +9,6 @@ const markReturn = query(({ db, team }, p: { memberId: number; seq: number }) =>
   db.updateTable("members").set({ returned_seq: p.seq }).where("team", "=", team).where("id", "=", p.memberId),
 )
 
-// With the old idempotency keys, a new message could be taken for a repeat, and dropped.
-const removeKeys = query(({ db, team }, p: { memberId: number }) =>
-  db.deleteFrom("call_keys").where("team", "=", team).where("member", "=", p.memberId),
-)
-
 const removeTaskAccess = query(({ db, team }, p: { memberId: number }) =>
   db.deleteFrom("task_readers").where("team", "=", team).where("member", "=", p.memberId),
 )
@@ -20,7 +16,7 @@ const removeTaskAccess = query(({ db, team }, p: { memberId: number }) =>
 export async function resetRejoinedMember(tx: Transaction, memberId: number): Promise<void> {
   const seq = tx.head.seq
   await tx.run(markReturn, { memberId, seq })
-  await tx.run(removeKeys, { memberId })
+  await removeKeysOf(tx, memberId)
   await tx.run(removeTaskAccess, { memberId })
   tx.emit(memberReturned, {}, { memberId, seq })
 }

@@ -1,5 +1,13 @@
 import type { Clock } from "../../core/clock.js"
 import { SECOND } from "../../core/duration.js"
+import type { Transaction } from "../store/transaction.js"
+
+// Blocking calls. A handler that has nothing yet parks its call, which then sleeps outside any transaction. A commit
+// names the members whose calls should look again, and each such call runs its handler anew. The tables are the truth,
+// so a lost notification costs time and never a message.
+//
+// A reader needn't wait for that second transaction: just before the commit that stores its mail, `serveReaders` runs
+// its handler, so the mail is stored and leased in one flush.
 
 export type WaitReason =
   | { for: "mail"; reader: string }
@@ -70,7 +78,7 @@ export class Waits {
       if (wait.reason && "reader" in wait.reason && wait.reason.reader === reader) wait.dismiss()
   }
 
-  /** A hint only: each call looks for itself. */
+  /** Tells these members' calls to look again. It carries no data, so a needless notification is harmless. */
   notify(members: Iterable<number>, hasNewEvents: boolean): void {
     for (const member of members) for (const wait of this.byMember.get(member) ?? []) wait.notify()
     if (!hasNewEvents) return
@@ -78,13 +86,11 @@ export class Waits {
     for (const wait of this.forEvents) wait.notify()
   }
 
-  /** Only to those that wait for a message. Returns whether there were any. */
-  hintReaders(members: Iterable<number>): boolean {
-    const readers = [...members]
-      .flatMap((member) => [...(this.byMember.get(member) ?? [])])
-      .filter(({ reason }) => reason?.for === "mail" || reason?.for === "answer")
-    for (const wait of readers) wait.notify()
-    return readers.length > 0
+  /** Lets the sleeping readers of the members that `tx` will notify take their mail in `tx` itself. */
+  async serveReaders(tx: Transaction): Promise<void> {
+    for (const member of tx.toNotify)
+      for (const wait of this.byMember.get(member) ?? [])
+        if (wait.reason?.for === "mail" || wait.reason?.for === "answer") await wait.retryIn?.(tx)
   }
 
   notifyAll(): void {
@@ -114,8 +120,11 @@ export class Wait {
   reason: WaitReason | null = null
   member: number | null = null
   isDismissed = false
+  hasSlept = false
+  /** Runs the call again inside another call's transaction. Set only while the call sleeps. */
+  retryIn: ((tx: Transaction) => Promise<void>) | null = null
   private unlist: (() => void) | null = null
-  private isHinted = false
+  private isNotified = false
   private resume: (() => void) | null = null
   private readonly firstEventRound: number
   /** By both clocks, so that neither a sleep nor a clock that is set back makes the wait longer. */
@@ -141,7 +150,7 @@ export class Wait {
   /** Called inside the handler's transaction, so that no later commit can go unnoticed. */
   park(member: number, reason: WaitReason): typeof PARKED {
     // Events are read outside the writer, where a commit may have slipped in before this was listed.
-    if (!this.unlist && reason.for === "event" && this.waits.eventRounds > this.firstEventRound) this.isHinted = true
+    if (!this.unlist && reason.for === "event" && this.waits.eventRounds > this.firstEventRound) this.isNotified = true
     this.unlist ??= this.waits.list(this, member, reason)
     this.member = member
     this.reason = reason
@@ -154,13 +163,16 @@ export class Wait {
   }
 
   notify(): void {
-    this.isHinted = true
+    this.isNotified = true
+    this.retryIn = null
     this.resume?.()
   }
 
-  /** Resolves at the next hint, or when the time is up. */
-  async sleep(): Promise<void> {
-    if (!this.isHinted) {
+  /** Resolves at the next notification, or when the time is up. */
+  async sleep(retryIn: Wait["retryIn"] = null): Promise<void> {
+    this.hasSlept = true
+    if (!this.isNotified) {
+      this.retryIn = retryIn
       const { clock, timeLeft } = this
       const cancel = Number.isFinite(timeLeft) ? clock.at(clock.now() + timeLeft, () => this.notify()) : null
       await new Promise<void>((resolve) => {
@@ -168,7 +180,7 @@ export class Wait {
       })
       cancel?.()
     }
-    this.isHinted = false
+    this.isNotified = false
   }
 
   end(): void {

@@ -1,8 +1,8 @@
 import { messagesThatFit } from "../../contract/wording/frame.js"
+import { uniqueKey } from "../../core/ids.js"
 import { loadMessage, type StoredMessage } from "../mail/messages.js"
-import { findPending, listLeased, type PendingDelivery, selectNext } from "../mail/queue.js"
+import { findFirstWake, listAvailable, type PendingDelivery, type ReaderLane } from "../mail/queue.js"
 import { viewPending, withinPageBytes } from "../mail/take.js"
-import { query } from "../store/query.js"
 import type { Context } from "../team/context.js"
 import { SYSTEM_MEMBER, type Teammate } from "../team/teammate.js"
 import { answerTarget, isModelDriven, isRequest } from "./answers.js"
@@ -13,21 +13,6 @@ import { answerTarget, isModelDriven, isRequest } from "./answers.js"
 const MAX_BATCH_SIZE = 200
 /** No client truncates a turn's prompt, so a batch may be this many times `limits.context`. */
 const BUDGET_FACTOR = 4
-
-const selectFirstWake = query(({ db, team, each }, p: { recipient: number; senders: number[] }) =>
-  db
-    .selectFrom("queue")
-    .select("message")
-    .where("team", "=", team)
-    .where("recipient", "=", p.recipient)
-    .where("passive", "=", 0)
-    .where("wakes", "=", 1)
-    .where("lease_until", "is", null)
-    .where("sender", "not in", each(p.senders))
-    .orderBy("rank")
-    .orderBy("message")
-    .limit(1),
-)
 
 export interface TurnBatch {
   rows: PendingDelivery[]
@@ -45,19 +30,17 @@ export function batchBudget({ settings }: Context): number {
 export async function nextBatch(context: Context, member: Teammate): Promise<TurnBatch | null> {
   const { tx } = context
   const run = member.declared?.run
-  const recipient = member.id
-  // As for any reader, a sender's next message waits while another reader holds one.
-  const senders = (await listLeased(tx, recipient)).filter(({ passive }) => !passive).map(({ sender }) => sender)
   // A program would take the hub's notice for an order.
-  if (!isModelDriven(member)) senders.push(SYSTEM_MEMBER.id)
-  const wake = await tx.first(selectFirstWake, { recipient, senders })
-  if (!wake) return null
-  const message = await loadMessage(tx, wake.message)
-  const main = (await findPending(tx, recipient, message.id)) as PendingDelivery
+  const exceptSenders = isModelDriven(member) ? [] : [SYSTEM_MEMBER.id]
+  // Each turn is a new reader.
+  const lane: ReaderLane = { recipient: member.id, passive: 0, reader: uniqueKey(), except: [], exceptSenders }
+  const main = await findFirstWake(tx, lane)
+  if (!main) return null
+  const message = await loadMessage(tx, main.message)
   const single = { rows: [main], main, target: await answerTarget(context, member, message) }
   if (run?.by === "a2a" || (run?.by === "command" && run.input === "text")) return single
 
-  const waiting = await tx.all(selectNext, { recipient, passive: 0, senders, messages: [], limit: MAX_BATCH_SIZE })
+  const waiting = await listAvailable(tx, lane, MAX_BATCH_SIZE)
   const index = waiting.findIndex((row) => row.message === main.message)
   const earlier = withinPageBytes(index < 0 ? waiting : waiting.slice(0, index))
   if (!isModelDriven(member)) return { ...single, rows: [...earlier, main] }

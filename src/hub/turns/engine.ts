@@ -1,9 +1,7 @@
-import { messageRead } from "../../contract/events/mail.js"
 import { activityChanged, memberIdle } from "../../contract/events/team.js"
 import { turnBegan, turnEnded } from "../../contract/events/turns.js"
 import type { Turn } from "../../contract/operations/turns.js"
-import { endDelivery } from "../mail/deliveries.js"
-import { endExpiredLeases, giveBack, leaseMessages, renewLease, subjectOf, watchLeases } from "../mail/leases.js"
+import { acknowledge, endExpiredLeases, extendLeases, giveBack, leaseMessages } from "../mail/leases.js"
 import { findMessage, loadMessage, loadMessages, viewMessage } from "../mail/messages.js"
 import { listLeased, type PendingDelivery } from "../mail/queue.js"
 import { recordCausesAmong, viewPending } from "../mail/take.js"
@@ -136,8 +134,11 @@ export async function renewTurn(change: WriteContext, ref: TurnRef): Promise<voi
   const { tx, settings } = change
   if (!findOpenTurn(change, ref)) return
   await setTimer(tx, timerOf(ref), tx.now + settings.timing.lease)
-  for (const row of await leasedTo(change, ref)) await renewLease(change, row)
-  await watchLeases(tx, ref.member)
+  await extendLeases(
+    change,
+    ref.member,
+    (await leasedTo(change, ref)).map(({ id }) => id),
+  )
 }
 
 /** Throws a `TurnError`, which undoes the transaction, if the answer won't do. The caller then fails the turn with it. */
@@ -200,7 +201,6 @@ async function closeTurn(change: WriteContext, ref: TurnRef, turn: OpenTurn, end
   await updateTurns(change, member.id, { open: null })
   await recordTurnEnd(change, member.id, ending, ref.id)
   await cancelTimer(tx, timerOf(ref))
-  await watchLeases(tx, member.id)
   if (outcome !== "gone") {
     lastSeen.record(member.id, tx.now)
     lastSeen.markIdle(member.id, tx.now)
@@ -230,8 +230,6 @@ async function leasedTo({ tx }: Context, { member, id }: TurnRef): Promise<Pendi
   return (await listLeased(tx, member)).filter(({ holder }) => holder === id)
 }
 
-export async function confirm({ tx, roster }: WriteContext, row: PendingDelivery): Promise<void> {
-  const actor = roster.get(row.recipient)
-  await endDelivery(tx, row, "read")
-  tx.emit(messageRead, { actor, message: subjectOf(row) }, { to: actor.name })
+export async function confirm(change: WriteContext, row: PendingDelivery): Promise<void> {
+  await acknowledge(change, change.roster.get(row.recipient), [row.id])
 }

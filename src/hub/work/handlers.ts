@@ -69,7 +69,7 @@ export const workHandlers: Handlers<typeof workOperations> = {
         ...(await reportDeadEnds(call, added.reviews === null ? { only: added.number } : {})),
       ])
     },
-    repeat: { forGood: true },
+    repeat: { neverExpires: true },
   },
 
   editTask: onTask(async (call, task, { id, owner, key, ...edits }) => {

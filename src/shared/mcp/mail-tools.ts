@@ -2,12 +2,12 @@ import { coerceFlag, fields, flag, foldSpelling, id, text, wholeNumber } from ".
 import { kindsWhere, PRIORITIES } from "../../contract/kinds.js"
 import type { Page, ShownMessage } from "../../contract/message.js"
 import type { Caller, Input } from "../../contract/operations.js"
+import { moreMessages } from "../../contract/wording/backlog.js"
 import { frameMessage, frameMessages, frameOptionsFor, messagesThatFit } from "../../contract/wording/frame.js"
 import { describeReceipt } from "../../contract/wording/receipt.js"
 import { parseDuration, SECOND } from "../../core/duration.js"
 import { EarshotError } from "../../core/errors.js"
 import { parseJson } from "../../core/json.js"
-import { counted } from "../../core/text.js"
 import { sizeOf } from "../../core/text-limit.js"
 import { parseInput } from "../../core/validate.js"
 import { takeMail } from "../local/leased-messages.js"
@@ -115,7 +115,7 @@ async function take(
 ): Promise<ToolResult> {
   const me = await caller.call("me", {})
   const { page, holding } = await takeMail(caller, { ...input, forModel: true }, signal)
-  const rest = page.more ? `\n(${counted(page.more, "more message")}: call ${tool} again.)` : ""
+  const rest = page.more ? `\n(${moreMessages(page.more)}: call ${tool} again.)` : ""
   return { text: frameMessages(page.messages, frameOptionsFor(me)) + rest || ifNone, holding }
 }
 

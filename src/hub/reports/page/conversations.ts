@@ -25,10 +25,11 @@ const selectPassive = query(({ db, team }, p: { before: number; limit: number })
 )
 const countUnread = query(({ db, team }, p: { recipient: number }) =>
   db
-    .selectFrom("queue")
+    .selectFrom("deliveries")
     .select((eb) => ["sender", eb.fn.countAll<number>().as("count")])
     .where("team", "=", team)
     .where("recipient", "=", p.recipient)
+    .where((eb) => eb("pending", "=", eb.lit(1)))
     .where("passive", "=", 0)
     .groupBy("sender"),
 )

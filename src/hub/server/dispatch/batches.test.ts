@@ -32,7 +32,7 @@ onEachDatabase((dialect) => {
     async () => {
       const [together, apart] = [await startTeam(dialect), await startTeam(dialect)]
       const list = fc.tuple(fc.constantFrom(...NAMES), fc.array(send, { minLength: 1, maxLength: 6 }))
-      const tables = ["queue order by recipient, message", "relationships order by member, other"]
+      const tables = ["deliveries order by recipient, message", "relationships order by member, other"]
       await assertProperty(12, fc.array(list, { minLength: 2, maxLength: 4 }), async (lists) => {
         const answers = (await Promise.all(lists.map(([as, inputs]) => sendAll(together, as, inputs)))).flat()
         const oneByOne = []
@@ -46,24 +46,27 @@ onEachDatabase((dialect) => {
     },
   )
 
-  test("a list of sends takes no more statements for being longer", async () => {
+  test("a list of sends waits for the database no more often for being longer", async () => {
     const team = await startTeam(dialect)
     const { database } = team.hub
     const { write } = database
-    const statements = vi.fn()
+    const roundTrips = vi.fn()
     const counting = (connection) =>
       new Proxy(connection, {
         get: (_, name) =>
           typeof connection[name] === "function"
-            ? (...args) => statements() ?? connection[name](...args)
+            ? (...args) => {
+                if (name !== "pipeline") roundTrips()
+                return connection[name](...args)
+              }
             : connection[name],
       })
     database.write = (work) => write((connection) => work(counting(connection)))
     const countFor = async (length: number) => {
-      statements.mockClear()
+      roundTrips.mockClear()
       const inputs = Array.from({ length }, (_, at) => ({ to: "tess", text: "News.", key: `${length} ${at}` }))
       await sendAll(team, "ralph", inputs)
-      return statements.mock.calls.length
+      return roundTrips.mock.calls.length
     }
     await countFor(2)
     expect(await countFor(64)).toBe(await countFor(4))

@@ -5,7 +5,7 @@ import { EarshotError, errorCode, errorMessage, isRetryable, toFailure } from ".
 import { isRecord } from "../../../core/json.js"
 import { validate } from "../../../core/validate.js"
 import { HiddenFolders } from "../../guests/hidden-folders.js"
-import { type KeyedCall, recallCall, rememberCall } from "../../store/call-keys.js"
+import { claimKey, type KeyedCall, recallCall, rememberCall } from "../../store/call-keys.js"
 import { isDatabaseFailure } from "../../store/database.js"
 import type { ReadTransaction, Transaction } from "../../store/transaction.js"
 import { maySeeFolders, recordAccess } from "../../team/access.js"
@@ -35,6 +35,8 @@ interface Job {
   wait: Wait
   speaker?: Teammate
   prepared?: unknown
+  /** Set once the call has been run, while it slept, in the transaction that brought its mail. */
+  served?: { outcome: unknown }
 }
 
 // Anyone could fill the log with these.
@@ -133,7 +135,6 @@ export class Dispatcher implements Gateway {
     caller: Job["caller"],
   ): Promise<unknown> {
     const { team } = this
-    const { store } = team.parts
     this.refuseIfOver(origin)
     await team.followSettings()
     const operation: Operation = operations[name]
@@ -146,11 +147,11 @@ export class Dispatcher implements Gateway {
     if (!wait.isOver) origin.signal?.addEventListener("abort", hangUp)
     try {
       for (;;) {
-        const outcome = await (isReadOnly(operation) ? store.read((tx) => this.read(tx, job)) : this.commit(job))
+        const outcome = job.served ? job.served.outcome : await this.attempt(job)
         if (outcome instanceof EarshotError) throw outcome
         if (outcome !== PARKED) return outcome
-        if (!origin.signal?.aborted && !this.isClosing) await wait.sleep()
-        this.refuseIfOver(origin)
+        if (!origin.signal?.aborted && !this.isClosing) await wait.sleep((tx) => this.serveIn(tx, job))
+        if (!job.served) this.refuseIfOver(origin)
       }
     } finally {
       wait.end()
@@ -158,6 +159,25 @@ export class Dispatcher implements Gateway {
       const hasHungUp = origin.signal?.aborted && wait.member !== null && !job.handler.skipsPresence
       if (hasHungUp && job.speaker) this.noteHangUp(job.speaker.id)
     }
+  }
+
+  private attempt(job: Job): Promise<unknown> {
+    return isReadOnly(job.operation) ? this.team.parts.store.read((tx) => this.read(tx, job)) : this.commit(job)
+  }
+
+  /** Runs a sleeping call in another call's transaction. Unless it gets a result that is committed, it sleeps on. */
+  private async serveIn(tx: Transaction, job: Job): Promise<void> {
+    if (this.isClosing) return
+    const outcome = await tx
+      .savepoint(() => this.write(tx, job), { isLazy: job.handler.refusesBeforeWriting })
+      .catch((cause) => (isDatabaseFailure(errorCode(cause)) ? Promise.reject(cause) : PARKED))
+    if (outcome === PARKED) return
+    tx.onEnd.push((error) => {
+      // A commit whose connection broke may have succeeded, so the reader must hear of that and repeat its call.
+      if (error && errorCode(error) !== "database_unavailable") return
+      job.served = { outcome: error ?? outcome }
+      job.wait.notify()
+    })
   }
 
   private noteHangUp(member: number): void {
@@ -216,6 +236,7 @@ export class Dispatcher implements Gateway {
       hubUrl: origin.hubUrl,
       place: origin.callerLocation?.place,
       wait,
+      key: undefined,
       ...context,
     }
     job.caller.seesFolders = maySeeFolders(call)
@@ -246,7 +267,7 @@ export class Dispatcher implements Gateway {
     const run = () => team.change(tx, async (change) => runOnce(job, ...(await this.admit(change, job))))
     if (!handler.onRefusal) return run()
     try {
-      return await tx.savepoint(run)
+      return await tx.savepoint(run, { isLazy: handler.refusesBeforeWriting })
     } catch (error) {
       if (
         !(error instanceof EarshotError) ||
@@ -268,9 +289,10 @@ export class Dispatcher implements Gateway {
       sequence.diskFull ??= cause as EarshotError
       return cause
     }
-    const outcome = await this.team.parts.store
-      .write(async (tx) => sequence.diskFull ?? this.write(tx, job))
-      .catch(noteIfDiskIsFull)
+    // A call whose sleep ended while it was being served is queued all the same, and must not take a second page.
+    const work = async (tx: Transaction) =>
+      job.served ? job.served.outcome : (sequence.diskFull ?? this.write(tx, job))
+    const outcome = await this.team.parts.store.write(work, job.handler).catch(noteIfDiskIsFull)
     return errorCode(outcome) === "disk_full" ? this.firstResultOr(job, outcome) : outcome
   }
 
@@ -319,11 +341,12 @@ async function firstResult(job: Job, call: Call, input: CheckedInput): Promise<{
 async function runOnce(job: Job, call: WriteCall, input: CheckedInput): Promise<unknown> {
   const { handler } = job
   const keyed = keyedCall(job, call, input)
-  const { keep = (output: unknown) => output, forGood = false } = handler.repeat ?? {}
+  const { keep = (output: unknown) => output, neverExpires = false, storesKey } = handler.repeat ?? {}
 
   const first = await firstResult(job, call, input)
   if (first) return first.output
 
+  if (keyed && storesKey) call.key = claimKey(call.tx, keyed)
   const writesBefore = call.tx.writes
   const output = await handler.run(call, input, job.prepared)
   // After the handler, so that a cause that still stands is named.
@@ -332,7 +355,7 @@ async function runOnce(job: Job, call: WriteCall, input: CheckedInput): Promise<
   if (!handler.skipsPresence) await recordAccess(call)
   if (output === PARKED) return output
   const kept = keep(output)
-  if (keyed && kept !== undefined) await rememberCall(call.tx, keyed, kept, forGood)
+  if (keyed && !storesKey && kept !== undefined) await rememberCall(call.tx, keyed, kept, neverExpires)
   if (call.tx.writes > writesBefore && !handler.skipsPresence) await storeLastSeen(call, call.speaker.id)
   return output
 }

@@ -74,12 +74,12 @@ export class TeamRuntime {
     const { store, clock, log, settingsFile, dir, hub, meter } = parts
     this.root = settingsFile && dirname(settingsFile.path)
     this.waits = new Waits(clock)
+    store.beforeCommit((tx) => this.waits.serveReaders(tx))
     this.presence = hub && new SharedPresence({ store, clock, hub, waits: this.waits, sightings: this.lastSeen })
     this.source =
       hub || !settingsFile
         ? new SettingsInDatabase(settingsFile, settings)
         : new SettingsInFile(settingsFile, settings, { apply: (next) => this.apply(next), onNew: () => this.onNew() })
-    store.hintEarly = (members) => this.waits.hintReaders(members)
     store.onClockJump = (tx, jump) => shiftStoredTimes(tx, jump, (work) => this.change(tx, work))
     store.onCommit((commit) => {
       this.waits.notify(commit.toNotify, commit.hasNewEvents)
@@ -204,7 +204,7 @@ export class TeamRuntime {
 
   private async tolerating(change: WriteContext, event: string, work: () => Promise<void>): Promise<void> {
     try {
-      await change.tx.savepoint(work)
+      await change.tx.savepoint(work, { isLazy: true })
     } catch (err) {
       if (isDatabaseFailure(errorCode(err))) throw err
       this.parts.log.error({ err, event }, "a reaction failed, and was undone")

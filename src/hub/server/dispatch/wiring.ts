@@ -60,7 +60,7 @@ const stages: Stage[] = [
   preserveSendOrder,
 ]
 
-export const post: SendMessage = (sending, envelope, mode) => send(sending, envelope, stages, mode)
+export const post: SendMessage = (sending, envelope, mode, key) => send(sending, envelope, stages, mode, key)
 
 export const handlers: Handlers<typeof operations> = withGuestRules({
   ...mailHandlers,

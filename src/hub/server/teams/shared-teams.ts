@@ -133,7 +133,7 @@ export class SharedTeams implements Teams {
   private async findOrCreate(settingsFile: SettingsFile): Promise<number> {
     const { settings, files } = await settingsFile.readWithFiles()
     return findOrCreateTeam(this.database, requireTeamName(settings), (connection, team) =>
-      connection.pipeline([{ table: "settings", rows: [{ team, files: JSON.stringify(files) }] }]),
+      connection.run({ table: "settings", rows: [{ team, files: JSON.stringify(files) }] }),
     )
   }
 

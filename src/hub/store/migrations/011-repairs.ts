@@ -1,5 +1,38 @@
 import type { Dialect } from "../database.js"
 
+// A delivery that is not confirmed yet had a second row, in `queue`. Now it has `pending = 1`.
+const MERGE_QUEUE = `
+  alter table deliveries add column pending integer not null default 0;
+  alter table deliveries add column wakes integer not null default 0;
+  alter table deliveries add column passive integer not null default 0;
+  alter table deliveries add column rank integer not null default 0;
+  alter table deliveries add column size integer not null default 0;
+  alter table deliveries add column sent_at bigint not null default 0;
+  alter table deliveries add column earlier_attempts integer not null default 0;
+  alter table deliveries add column failures integer not null default 0;
+  alter table deliveries add column holder text;
+  alter table deliveries add column lease_until bigint;
+  alter table deliveries add column note text;
+  update deliveries set
+    pending = 1, wakes = queue.wakes, passive = queue.passive, rank = queue.rank, size = queue.size,
+    sent_at = queue.sent_at, earlier_attempts = deliveries.attempts, attempts = deliveries.attempts + queue.attempts,
+    failures = queue.failures, holder = queue.holder, lease_until = queue.lease_until, note = queue.note
+  from queue
+  where queue.team = deliveries.team and queue.message = deliveries.message and queue.recipient = deliveries.recipient;
+  drop table queue;
+  create index pending_in_order on deliveries (team, recipient, passive, rank, message) where pending = 1;
+  create index pending_by_sender on deliveries (team, recipient, sender, passive, rank) where pending = 1;
+  create index deliveries_leased on deliveries (team, recipient, lease_until) where lease_until is not null;
+`
+
+// The keys of earlier sends stay in `call_keys`, where they are still looked up.
+const KEYS_ON_MESSAGES = `
+  alter table messages add column key_hash text;
+  alter table messages add column input_hash text;
+  alter table messages add column receipt text;
+  create unique index messages_by_key on messages (team, sender, key_hash) where key_hash is not null;
+`
+
 export function repairs(dialect: Dialect): string {
   return `
     alter table teams add column clock_jump bigint not null default 0;
@@ -22,6 +55,8 @@ export function repairs(dialect: Dialect): string {
       team integer not null, hash text not null, path text not null,
       primary key (team, hash, path)
     );
+    ${MERGE_QUEUE}
+    ${KEYS_ON_MESSAGES}
     ${emptySearchIndex(dialect)}
   `
 }

@@ -26,6 +26,13 @@ export interface MessageRow {
   room: number | null
 }
 
+/** The idempotency key of the send, and its receipt as JSON. They are never loaded with the message. */
+export interface MessageKeyColumns {
+  key_hash?: string | null
+  input_hash?: string | null
+  receipt?: string | null
+}
+
 export interface TagRow {
   tag: string
   message: number
@@ -38,29 +45,28 @@ export interface DeliveryRow {
   mode: string
   /** Copied in by a rule, so it is not this member's to answer. */
   copied: Flag
-  /** How it ended. Null while the queue has it. */
+  /** How it ended. A delivery that was answered while it was leased has an outcome, and is still pending. */
   outcome: string | null
+  /** How often it has been leased, in all. */
   attempts: number
   /** The stopped chain that keeps it from waking. */
   held_by: number | null
-}
-
-/** A delivery that its reader has not confirmed yet. */
-export interface QueueRow {
-  recipient: number
-  message: number
-  sender: number
+  /** Not confirmed yet, and so in its recipient's queue. The columns below count only while this is set. */
+  pending: Flag
   wakes: Flag
   passive: Flag
   /** Lower goes first. */
   rank: number
+  /** The length of the message's content. */
   size: number
   sent_at: number
-  attempts: number
+  /** `attempts` when it was last queued. The router can queue a post for the same member again. */
+  earlier_attempts: number
   failures: number
+  /** The reader that has leased it. */
   holder: string | null
   lease_until: number | null
-  /** From the hub, for this recipient alone. */
+  /** A line from the hub for this recipient alone, as JSON. */
   note: string | null
 }
 
@@ -86,10 +92,9 @@ export interface ChainRow {
 }
 
 export interface MailRows {
-  messages: MessageRow
+  messages: MessageRow & MessageKeyColumns
   tags: TagRow
   deliveries: DeliveryRow
-  queue: QueueRow
   requests: RequestRow
   chains: ChainRow
 }

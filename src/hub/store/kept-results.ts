@@ -1,0 +1,94 @@
+import { sql } from "kysely"
+import { ERASED_RESULT } from "./call-keys.js"
+import { query } from "./query.js"
+import type { ReadTransaction, Transaction } from "./transaction.js"
+
+// What erasing, pruning and the reuse of a name do to the results that are kept with idempotency keys.
+
+const eraseReceiptsOnMessages = query(({ db, team, each }, p: { messages: readonly number[] }) =>
+  db
+    .updateTable("messages")
+    .set({ receipt: ERASED_RESULT })
+    .where("team", "=", team)
+    .where("receipt", "!=", ERASED_RESULT)
+    .where("seq", "in", each(p.messages)),
+)
+
+const eraseReceiptsInKeys = query(({ db, team, each }, p: { messages: readonly number[] }) =>
+  db
+    .updateTable("call_keys")
+    .set({ result: ERASED_RESULT })
+    .where("team", "=", team)
+    .where("result", "!=", ERASED_RESULT)
+    .where("message", "in", each(p.messages)),
+)
+
+/** A receipt may quote its message. The keys stay, so that no call is done twice. */
+export async function eraseReceipts(tx: Transaction, messages: readonly number[]): Promise<void> {
+  await tx.run(eraseReceiptsOnMessages, { messages })
+  await tx.run(eraseReceiptsInKeys, { messages })
+}
+
+const selectOtherResults = query(({ db, team }) =>
+  db
+    .selectFrom("call_keys")
+    .select(["member", "key_hash", "result", "expires_at"])
+    .where("team", "=", team)
+    .where("message", "is", null)
+    .where("result", "like", "{%"),
+)
+
+const updateResult = query(({ db, team }, p: { member: number; key_hash: string; result: string }) =>
+  db
+    .updateTable("call_keys")
+    .set({ result: p.result })
+    .where("team", "=", team)
+    .where("member", "=", p.member)
+    .where("key_hash", "=", p.key_hash),
+)
+
+/** Rewrites each result that is an object, other than receipts. If `rewrite` gives null, the result is erased. */
+export async function rewriteResults(tx: Transaction, rewrite: (result: unknown) => Promise<unknown>): Promise<void> {
+  for (const row of await tx.all(selectOtherResults)) {
+    const rewritten = await rewrite(JSON.parse(row.result))
+    const result = rewritten === null ? ERASED_RESULT : JSON.stringify(rewritten)
+    if (result !== row.result) await tx.run(updateResult, { ...row, result })
+  }
+}
+
+/** The results that never expire, other than receipts. */
+export async function listPermanentResults(tx: ReadTransaction): Promise<unknown[]> {
+  const rows = await tx.all(selectOtherResults)
+  return rows.filter(({ expires_at }) => expires_at === null).map(({ result }) => JSON.parse(result))
+}
+
+const deleteOfPruned = query(({ db, team }) =>
+  db
+    .deleteFrom("call_keys")
+    .where("team", "=", team)
+    .where("message", "is not", null)
+    .where(sql<boolean>`not exists (select 1 from messages where team = ${team} and seq = call_keys.message)`),
+)
+
+export function removeKeysOfPruned(tx: Transaction): Promise<void> {
+  return tx.run(deleteOfPruned)
+}
+
+const deleteOfMember = query(({ db, team }, p: { member: number }) =>
+  db.deleteFrom("call_keys").where("team", "=", team).where("member", "=", p.member),
+)
+
+const clearOnMessages = query(({ db, team }, p: { member: number }) =>
+  db
+    .updateTable("messages")
+    .set({ key_hash: null, input_hash: null, receipt: null })
+    .where("team", "=", team)
+    .where("sender", "=", p.member)
+    .where("key_hash", "is not", null),
+)
+
+/** For a name that is taken again. With the old keys, a new message could be mistaken for a repeat, and dropped. */
+export async function removeKeysOf(tx: Transaction, member: number): Promise<void> {
+  await tx.run(deleteOfMember, { member })
+  await tx.run(clearOnMessages, { member })
+}
