@@ -42,7 +42,7 @@ try {
     locale: "en-GB",
   })
   await page.goto(earshot(["ui"]).url)
-  await page.locator(".need").nth(2).waitFor()
+  await page.locator(".pending-card").nth(2).waitFor()
   await page.waitForTimeout(1000)
   await page.screenshot({ path })
 } finally {

@@ -41,8 +41,8 @@ export async function startTeam(dialect: Dialect, settings = THREE_AGENTS) {
   const settingsPath = join(root, "earshot.yaml")
   writeFileSync(settingsPath, settings)
   const clock = new ManualClock()
-  const faults: object[] = []
-  const log = { info() {}, error: (details: object) => void faults.push(details) }
+  const loggedErrors: object[] = []
+  const log = { info() {}, error: (details: object) => void loggedErrors.push(details) }
   const openDatabase = await migratedDatabase(dialect)
 
   async function startHub() {
@@ -63,7 +63,7 @@ export async function startTeam(dialect: Dialect, settings = THREE_AGENTS) {
 
   onTestFinished(async () => {
     await stopHub()
-    expect(faults, "errors that the hub logged").toEqual([])
+    expect(loggedErrors, "errors that the hub logged").toEqual([])
   })
 
   // Each call looks `hub` up again, so that a client keeps working after a restart.
@@ -86,7 +86,7 @@ export async function startTeam(dialect: Dialect, settings = THREE_AGENTS) {
     /** The hub's clock. `await clock.advance("30m")` fires the timers that fall due. */
     clock,
     /** The errors that the hub has logged. A test that expects some must empty this list. */
-    faults,
+    loggedErrors,
     /** The internals of the running hub. */
     get hub() {
       return hub

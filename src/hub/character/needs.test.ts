@@ -222,12 +222,12 @@ test("the settings can change a cost, and character: false turns off needs, mood
 })
 
 test("an error in an optional reaction is logged and rolled back, and the operation still commits", async () => {
-  const { tess, ira, sql, faults, work, human } = await startCharacterTeam("sqlite")
+  const { tess, ira, sql, loggedErrors, work, human } = await startCharacterTeam("sqlite")
   await sql("drop table past_needs")
   await tess.send("ira", "That saved my day", { kind: "gratitude" })
   await work(ira)
   expect(texts(await ira.read())).toEqual(["That saved my day"])
   expect((await human.call("task", { id: "t1" })).state).toBe("done")
   expect((await human.call("status", {})).relationships).toEqual([])
-  expect(faults.splice(0)).toContainEqual(expect.objectContaining({ event: "message.sent" }))
+  expect(loggedErrors.splice(0)).toContainEqual(expect.objectContaining({ event: "message.sent" }))
 })
