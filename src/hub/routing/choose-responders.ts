@@ -23,7 +23,7 @@ import { describeChoice, describeRole, describeRouting } from "./wording.js"
 
 export const QUESTION_MARK = /[?？](\s|$)/
 
-/** Runs the router over `agents`, addresses the draft to the responders, and begins the routing once the post is stored. */
+/** Runs the router, addresses the draft to the responders, and begins the routing once the post is stored. */
 export async function chooseResponders(
   context: SendContext,
   draft: Draft,

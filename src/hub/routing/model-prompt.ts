@@ -58,7 +58,7 @@ const answerSchema = z.object({
   reason: z.string().optional(),
 })
 
-/** Returns the model's choice, or a phrase that says what is wrong. Prose or a code fence around the JSON is ignored. */
+/** The model's choice, or a phrase that says what is wrong. Prose or a code fence around the JSON is ignored. */
 export function parseChoice(text: string, context: Context, routing: StoredRouting): Choice | string {
   const { roster } = context
   let json: unknown

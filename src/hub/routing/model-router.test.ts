@@ -24,7 +24,7 @@ const BODIES = {
   }),
 }
 
-/** A team whose router has a scripted model. `script` gives the model's text, a status to fail with, or null to hang. */
+/** A team whose router has a scripted model. `script` gives its text, a status to fail with, or null to hang. */
 async function withModel(api, script, { more = "", isTrusted = true } = {}) {
   const requests = []
   const server = createServer(async (request, response) => {

@@ -66,7 +66,7 @@ export const routePost: Stage = async (draft, context) => {
     notes.push("If it needs an answer, send it with the kind question.")
 }
 
-/** The members that a post names in its address or its text, or replies to. The text can't name an agent outside the room. */
+/** The members that a post replies to or names. An agent outside the room counts only if it is in the address. */
 function findNamedMembers(draft: Draft, room: Room, context: Context): Teammate[] {
   const { recipients, content, sender, notes } = draft
   const { roster } = context

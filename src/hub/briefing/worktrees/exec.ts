@@ -43,7 +43,7 @@ export function exec(program: string, args: string[], where: ExecOptions): Promi
   })
 }
 
-/** The environment for later commands on a worktree. The hub's own PATH may lack git or tmux, so the creator's is added. */
+/** For later commands on a worktree. The hub's own PATH may lack git or tmux, so the creator's is added. */
 export function environmentFor({ searchPath }: { searchPath: string }): Environment {
   const PATH = [searchPath, process.env.PATH].filter(Boolean).join(delimiter)
   return { ...withoutSessionVariables(process.env), PATH }

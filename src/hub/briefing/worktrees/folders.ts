@@ -16,9 +16,9 @@ export function createParentFolder(folder: string): void {
   }
 }
 
-/** Deletes whatever exists of a worktree, and its branch if that loses no commit. Returns whether the branch is kept. */
+/** Deletes whatever exists of a worktree, and its branch if that loses no commit. Returns true if the branch stays. */
 export async function deleteCheckout({ team, git, spec, path, state, gitDir }: Checkout): Promise<boolean> {
-  // Not `git worktree remove`, which unregisters a worktree even if it fails to delete the files. Here `.git` goes last.
+  // `git worktree remove` unregisters a worktree even if it fails to delete the files. Here `.git` is deleted last.
   try {
     const entries = state !== "gone" && lstatSync(path).isDirectory() ? readdirSync(path) : []
     const files = entries.filter((entry) => entry !== ".git").map((entry) => join(path, entry))

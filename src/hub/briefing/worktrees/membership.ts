@@ -76,7 +76,7 @@ async function newAgent(call: WriteCall, name: string): Promise<Teammate> {
   return declared ? { ...fresh, declared, profile, expertise, hosting, groups: declared.groups } : fresh
 }
 
-/** For a program that could not be started. The prompt is withdrawn, or its sender would also be told it went unread. */
+/** For a program that could not be started. The prompt is withdrawn, to spare its sender a notice of unread mail. */
 export async function undoRegister(call: WriteCall, record: WorktreeRecord): Promise<void> {
   if (record.prompt !== null) await withdrawMessage(call, await loadMessage(call.tx, record.prompt), call.speaker)
   await unregister(call, record, { forced: false, branchKept: false })

@@ -18,7 +18,7 @@ import { type Disclosure, disclosureOf } from "./disclosure.js"
 
 // The outbox has a row for each webhook and each item on the needs-you list. A webhook gets one call at a time, oldest
 // item first, under a lease so that another hub can take over. A row stays after its call succeeds, with no due time,
-// until the item leaves the list. Rows hold no text: that is read on each try, so an item that is dealt with is not sent.
+// until the item leaves the list. An item that is dealt with before its turn is never sent.
 
 export const WEBHOOK_TIMER = { kind: "webhook", subject: 0 }
 const LEASE = MINUTE
@@ -54,7 +54,7 @@ const remove = query(({ db, team }, p: WebhookCallRow) =>
   db.deleteFrom("webhook_calls").where("team", "=", team).where("webhook", "=", p.webhook).where("need", "=", p.need),
 )
 
-/** The time is part of the key, since a dialog or a blocked task can recur. Trust and budget items have no fixed time. */
+/** The key has the time, since a dialog or a blocked task can recur. Trust and budget items have no fixed time. */
 function keyOf({ kind, id, since }: Pending): string {
   return kind === "trust" || kind === "budget" ? `${kind} ${id}` : `${kind} ${id} ${since}`
 }

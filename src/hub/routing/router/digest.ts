@@ -144,7 +144,7 @@ function updateAverages(digest: Digest, { right, source }: Lesson, scores: reado
   }
 }
 
-/** An agent that keeps losing its clear topics has a new job, whatever its profile says, so its weights decay at once. */
+/** An agent that keeps losing its clear topics has a new job, whatever its profile says, so its weights decay. */
 function detectDrift(digest: Digest, right: readonly number[], scores: readonly TopicScore[]): void {
   const predicted = softmax(scores.map(logitOf))
   const highest = Math.max(...predicted)

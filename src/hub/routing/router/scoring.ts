@@ -73,7 +73,7 @@ export function scoreCandidates(request: RouteRequest, addressing: Addressing, d
 const topicLogit = ({ profile, learned, frequency }: TopicScore, trust: number) =>
   profile + trust * (learned + frequency)
 
-/** Softmax probabilities add up to 1, but two agents that both know the topic should both score high, and get a lift. */
+/** Softmax probabilities add up to 1, so agents that know the topic get a lift that lets several score high. */
 function scoreWholePost(scored: readonly ScoredCandidate[], trust: number): void {
   const probabilities = softmax(scored.map(({ logit }) => INVERSE_TEMPERATURE * logit))
   const best = probabilities[0] ?? 1
