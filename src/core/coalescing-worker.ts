@@ -2,45 +2,45 @@ import type { Clock } from "./clock.js"
 import { SECOND } from "./duration.js"
 import type { Log } from "./log.js"
 
-const RETRY_AFTER_FAULT = 5 * SECOND
+const RETRY_DELAY = 5 * SECOND
 
-/** Looks once for any number of hints, and once more if one came while it looked. */
+/** Runs a task one at a time. Triggers during a run cause one more run, and a run that throws is retried later. */
 export class CoalescingWorker {
-  private underWay: Promise<void> | null = null
-  private isHinted = false
+  private running: Promise<void> | null = null
+  private isTriggered = false
   private isStopped = false
   private cancelRetry = () => {}
 
   constructor(
     private readonly services: { clock: Clock; log: Log },
-    private readonly look: () => Promise<void>,
+    private readonly task: () => Promise<void>,
   ) {}
 
   trigger(): void {
     if (this.isStopped) return
-    this.isHinted = true
-    this.underWay ??= this.lookWhileHinted()
+    this.isTriggered = true
+    this.running ??= this.runWhileTriggered()
   }
 
   async stop(): Promise<void> {
     this.isStopped = true
-    await this.underWay
+    await this.running
     this.cancelRetry()
   }
 
-  private async lookWhileHinted(): Promise<void> {
+  private async runWhileTriggered(): Promise<void> {
     const { clock, log } = this.services
-    // A hint comes before the commit's callers have gone on, and one of them may be putting new settings in place.
+    // A commit triggers the worker before its callers have resumed, and one of them may be applying new settings.
     await new Promise(setImmediate)
-    while (this.isHinted && !this.isStopped) {
-      this.isHinted = false
+    while (this.isTriggered && !this.isStopped) {
+      this.isTriggered = false
       this.cancelRetry()
-      await this.look().catch((err: unknown) => {
+      await this.task().catch((err: unknown) => {
         log.error({ err }, "the hub could not look for its own work")
-        this.isHinted = false
-        this.cancelRetry = clock.at(clock.now() + RETRY_AFTER_FAULT, () => this.trigger())
+        this.isTriggered = false
+        this.cancelRetry = clock.at(clock.now() + RETRY_DELAY, () => this.trigger())
       })
     }
-    this.underWay = null
+    this.running = null
   }
 }

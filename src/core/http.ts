@@ -11,7 +11,7 @@ export function parseRetryAfter(headers: Headers, now: number): number | undefin
   return time > now ? Math.ceil(Math.min(time, now + DAY)) : undefined
 }
 
-/** Never the error's own words, which may hold the address or a header. */
+/** Never quotes the error's message, which may hold the address or a header. */
 export function describeNetworkError(cause: unknown): string {
   for (let error = cause; error instanceof Error; error = error.cause) {
     if (/redirect/.test(error.message)) return "its address redirects to another, which is not followed"

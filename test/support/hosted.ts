@@ -26,13 +26,13 @@ export async function hostedTeam(dialect, settings: object, { isTrusted = true }
   return Object.assign(team, {
     events,
     answerTo: (id, asker = team.human) => asker.call("answer", { id, wait: true }),
-    /** Waits until this many turns have ended, and gives how. */
+    /** Waits until this many turns have ended, and returns their outcomes. */
     async turnsEnded(count) {
       await expect.poll(async () => (await events("turn.ended")).length).toBeGreaterThanOrEqual(count)
       await team.quiet()
       return (await events("turn.ended")).map(({ data }) => data.outcome)
     },
-    /** Lets the hub act on every hint that it has had. */
+    /** Lets the hub act on every notification that it has had. */
     async quiet() {
       for (let round = 0; round < 4; round++) await team.begin(Promise.resolve())
     },

@@ -8,7 +8,7 @@ import { remoteHub } from "../sdk/hub-finder.js"
 import { credentialsFor } from "../sdk/invitations.js"
 import { type Account, type AccountSettings, CHANNEL, type Config } from "./gateway-api.js"
 
-// An account is one member of one team. The usual one is `channels.earshot` itself, and others are under `accounts`.
+// An account is one member of one team. The default account is `channels.earshot` itself, and others are under `accounts`.
 
 const DEFAULT_ACCOUNT = "default"
 
@@ -19,10 +19,10 @@ export function listAccountIds(cfg: Config): string[] {
 }
 
 export function resolveAccount(cfg: Config, id?: string | null): Account {
-  const { accounts = {}, ...usual } = cfg.channels?.earshot ?? {}
+  const { accounts = {}, ...root } = cfg.channels?.earshot ?? {}
   const accountId = id ?? listAccountIds(cfg)[0] ?? DEFAULT_ACCOUNT
-  const own = accounts[accountId] ?? (accountId === DEFAULT_ACCOUNT ? usual : {})
-  return { allowFrom: usual.allowFrom, ...own, accountId, enabled: usual.enabled !== false && own.enabled !== false }
+  const own = accounts[accountId] ?? (accountId === DEFAULT_ACCOUNT ? root : {})
+  return { allowFrom: root.allowFrom, ...own, accountId, enabled: root.enabled !== false && own.enabled !== false }
 }
 
 export function withAccount(cfg: Config, accountId: string, { url, token }: AccountSettings): Config {
@@ -55,7 +55,7 @@ export async function credentialsOf({
   )
 }
 
-/** It never starts a hub, reads a file for a ref, or takes a name from the gateway's environment. */
+/** Unlike the SDK's, this caller never starts a hub, reads a file for a ref, or takes a name from the environment. */
 export async function callerFor(account: AccountSettings): Promise<Caller> {
   const { url, token } = await credentialsOf(account)
   return createCaller({ finder: remoteHub(url, token), via: "api" })

@@ -1,4 +1,4 @@
-// The part of OpenClaw's plugin API that the plugin uses. Its own types come only with the whole gateway.
+// The part of OpenClaw's plugin API that the plugin uses. OpenClaw's own types come only with the whole gateway.
 
 export const CHANNEL = "earshot"
 
@@ -43,7 +43,7 @@ export interface Payload {
   text?: string
   mediaUrl?: string
   mediaUrls?: string[]
-  /** With `askUser`, the turn now waits for an answer to this. */
+  /** With `askUser`, the payload is a question, and the turn now waits for its answer. */
   channelData?: { askUser?: object }
   isError?: boolean
   isReasoning?: boolean
@@ -65,7 +65,7 @@ interface ChannelRuntime {
   }
 }
 
-export interface DispatchResult {
+interface DispatchResult {
   /** The session was busy, so the message went into its running turn, or waits behind it. */
   deferredToActiveRun?: "steer" | "followup"
   /** The only reply was the gateway's apology for having none. */

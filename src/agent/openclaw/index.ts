@@ -15,7 +15,7 @@ interface Setup {
   runtime: { log(line: string): void }
 }
 
-/** For `openclaw channels add`. It saves nothing that the hub hasn't accepted. */
+/** For `openclaw channels add`, which saves the credentials only once the hub has accepted them. */
 const setupContract = defineChannelSetupContract({
   fields: SETUP_FIELDS,
   adapter: {

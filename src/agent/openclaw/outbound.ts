@@ -26,8 +26,8 @@ export async function sendText(outbound: Outbound): Promise<{ channel: string; m
 }
 
 /**
- * After a crash the gateway says that it is back, and finishes the turn by itself. Nothing tells the one text from the
- * other, so neither may answer, and neither is worth a wake: the message is unconfirmed, and gets a turn of its own.
+ * After a crash the gateway says that it is back, and finishes the turn by itself. The two texts can't be told
+ * apart, so both go out as status updates. The message is still unconfirmed, and gets a new turn for its answer.
  */
 async function asStatusUpdate(caller: Caller, threadId: Outbound["threadId"]): Promise<Input<"send">> {
   if (!threadId) return {}

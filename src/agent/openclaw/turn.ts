@@ -112,7 +112,7 @@ async function dispatch(
   const { abortSignal, channelRuntime } = context
   const finals: Payload[] = []
   let error: unknown
-  // No mail is taken during a turn, so one that waits for an answer is ended, and its question is the reply.
+  // No mail arrives during a turn, so a turn that waits for an answer is aborted, and its question is the reply.
   const asked = new AbortController()
   const { dispatched, dispatchResult } = await channelRuntime.inbound.dispatch({
     ...inbound,

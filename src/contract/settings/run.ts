@@ -18,7 +18,7 @@ import {
 } from "../fields.js"
 import { hasRequiredUrl, httpUrl, MODEL_ALIASES, modelFields, URL_REQUIRED, withModelDefaults } from "./model.js"
 
-// A member's `run:` in the settings.
+// A member's `run:` in the settings, which makes it a hosted member.
 
 const WORD = /(?:"[^"]*"|'[^']*'|[^\s"'])+/g
 const QUOTED = /"([^"]*)"|'([^']*)'/g
@@ -127,28 +127,28 @@ const a2a = fields(
   { token: "key", keyEnv: "key" },
 ).transform(({ a2a, key, ...rest }) => ({ by: "a2a" as const, url: a2a, key, ...rest }))
 
-const WAYS = { model, command, acp, a2a }
-type Way = keyof typeof WAYS
+const RUN_KINDS = { model, command, acp, a2a }
+type RunKind = keyof typeof RUN_KINDS
 
-export type RunBy<By extends Way> = z.output<(typeof WAYS)[By]>
-export type Run = RunBy<Way>
+export type RunBy<By extends RunKind> = z.output<(typeof RUN_KINDS)[By]>
+export type Run = RunBy<RunKind>
 
-export const run = unknownDescribedAs(() => Object.values(WAYS)).transform((value, context): Run => {
-  const ways = Object.keys(WAYS) as Way[]
+export const run = unknownDescribedAs(() => Object.values(RUN_KINDS)).transform((value, context): Run => {
+  const kinds = Object.keys(RUN_KINDS) as RunKind[]
   const given = isRecord(value)
     ? Object.keys(value)
         .filter((field) => value[field] !== null)
         .map(foldSpelling)
     : []
-  const [way, another] = ways.filter((one) => given.includes(one))
-  if (!way || another) {
-    const message = way
-      ? `run has both ${way} and ${another}. Keep one.`
-      : `run needs one of ${listed(ways, "or")}, as in run: { command: ./answer.sh }.`
+  const [kind, another] = kinds.filter((one) => given.includes(one))
+  if (!kind || another) {
+    const message = kind
+      ? `run has both ${kind} and ${another}. Keep one.`
+      : `run needs one of ${listed(kinds, "or")}, as in run: { command: ./answer.sh }.`
     context.addIssue({ code: "custom", message })
     return z.NEVER
   }
-  const result = WAYS[way].safeParse(value, { reportInput: true })
+  const result = RUN_KINDS[kind].safeParse(value, { reportInput: true })
   for (const issue of result.error?.issues ?? []) context.addIssue({ ...issue })
   return result.data ?? z.NEVER
 })

@@ -7,7 +7,7 @@ import { setTimeout as delay } from "node:timers/promises"
 import type { RunBy } from "../../contract/settings/run.js"
 import { SECOND } from "../../core/duration.js"
 import type { Environment } from "../../core/environment.js"
-import { errorCode } from "../../core/errors.js"
+import { errorCode, orNull } from "../../core/errors.js"
 import { isRunning, type ProcessId, processInfo } from "../../core/processes.js"
 import { quoted } from "../../core/text.js"
 import type { TurnHost } from "../team/turn-state.js"
@@ -16,24 +16,24 @@ import type { HostedTurn } from "./driver.js"
 
 // Starting a member's program, and ending it with all that it has started.
 
-const TIME_TO_TIDY_UP = 2 * SECOND
-const KEPT_OF_ERRORS = 16_000
+const GRACE_PERIOD = 2 * SECOND
+const MAX_STDERR_LENGTH = 16_000
 
-let own: TurnHost["hub"] | undefined
+let cachedHub: TurnHost["hub"] | undefined
 
 export function thisHub(): TurnHost["hub"] {
   // Containers may share a host name, and still each count their processes for themselves.
   const space = existsSync("/proc/self/ns/pid") ? readlinkSync("/proc/self/ns/pid") : ""
-  own ??= { ...(idOf(process.pid) ?? { pid: process.pid, birth: "" }), machine: `${hostname()} ${space}` }
-  return own
+  cachedHub ??= { ...(processIdOf(process.pid) ?? { pid: process.pid, birth: "" }), machine: `${hostname()} ${space}` }
+  return cachedHub
 }
 
-/** Of a hub on another machine, nothing is known. */
+/** False for a hub on another machine, of which nothing is known. */
 export function hasHubDied({ machine, pid, birth }: TurnHost["hub"]): boolean {
-  return machine === thisHub().machine && (!isRunning(pid) || (idOf(pid)?.birth ?? "") !== birth)
+  return machine === thisHub().machine && (!isRunning(pid) || (processIdOf(pid)?.birth ?? "") !== birth)
 }
 
-function idOf(pid: number): ProcessId | null {
+function processIdOf(pid: number): ProcessId | null {
   const info = processInfo(pid)
   return info && { pid, birth: info.birth }
 }
@@ -41,10 +41,10 @@ function idOf(pid: number): ProcessId | null {
 export interface Program {
   child: ChildProcessWithoutNullStreams
   id: ProcessId | null
-  /** How it ended, in words. Null for status 0. */
+  /** How the program ended, in words. Null for status 0. */
   exited: Promise<string | null>
-  /** The last of its standard error. */
-  errors(): string
+  /** The end of its standard error. */
+  stderr(): string
   end(): Promise<void>
 }
 
@@ -52,7 +52,7 @@ export function workingDirectory({ root, run }: HostedTurn<RunBy<"command" | "ac
   return resolve(root, run.cwd ?? ".")
 }
 
-/** It leads a process group of its own. */
+/** Starts the program as the leader of a new process group. */
 export async function startProgram(turn: HostedTurn<RunBy<"command" | "acp">>, env: Environment): Promise<Program> {
   const [file = "", ...args] = turn.run.argv
   const cwd = workingDirectory(turn)
@@ -67,11 +67,11 @@ export async function startProgram(turn: HostedTurn<RunBy<"command" | "acp">>, e
     throw new TurnError("set_up", `its program ${quoted(file)} ${why ?? `can't be started (${code})`}`)
   }
   const pid = child.pid as number
-  let errors = ""
+  let stderr = ""
   child.stderr.setEncoding("utf8").on("data", (chunk: string) => {
-    errors = (errors + chunk).slice(-KEPT_OF_ERRORS)
+    stderr = (stderr + chunk).slice(-MAX_STDERR_LENGTH)
   })
-  // It needn't read its input.
+  // A program may exit without reading its input.
   child.stdin.on("error", () => {})
   const exited = new Promise<string | null>((settle) =>
     child.once("exit", (status, signal) =>
@@ -80,45 +80,41 @@ export async function startProgram(turn: HostedTurn<RunBy<"command" | "acp">>, e
   )
   let ending: Promise<void> | undefined
   const end = () => {
-    ending ??= endTree(pid)
+    ending ??= killTree(pid)
     return ending
   }
-  // What it leaves running ends with it, and while its number can't yet be another's.
+  // Whatever the program leaves running is killed at once, before its pid can be reused.
   void exited.then(end)
-  return { child, id: idOf(pid), exited, errors: () => errors, end }
+  return { child, id: processIdOf(pid), exited, stderr: () => stderr, end }
 }
 
-/** For the program of a hub that was killed. */
+/** Ends the program of a hub that was killed. */
 export async function killOrphan({ pid, birth }: ProcessId): Promise<void> {
-  if (idOf(pid)?.birth === birth) await endTree(pid)
+  if (processIdOf(pid)?.birth === birth) await killTree(pid)
 }
 
-async function endTree(leader: number): Promise<void> {
+async function killTree(leader: number): Promise<void> {
   if (process.platform === "win32")
     return void (await once(spawn("taskkill", ["/pid", String(leader), "/t", "/f"]), "close"))
   if (!signal(-leader, 0)) return
-  let tree = treeOf(leader, [])
+  let tree = listTree(leader, [])
   for (const name of ["SIGTERM", "SIGKILL"] as const) {
     for (const pid of tree) signal(pid, name)
     if (name === "SIGKILL") signal(-leader, name)
-    for (const giveUpAt = Date.now() + TIME_TO_TIDY_UP; tree.some(isRunning) && Date.now() < giveUpAt; ) await delay(20)
-    // They may have started others meanwhile.
-    tree = treeOf(leader, tree.filter(isRunning))
+    for (const giveUpAt = Date.now() + GRACE_PERIOD; tree.some(isRunning) && Date.now() < giveUpAt; ) await delay(20)
+    // The processes may have started others meanwhile.
+    tree = listTree(leader, tree.filter(isRunning))
     if (tree.length === 0) return
   }
 }
 
 function signal(pid: number, name: NodeJS.Signals | 0): boolean {
-  try {
-    return process.kill(pid, name)
-  } catch {
-    return false
-  }
+  return orNull(() => process.kill(pid, name)) ?? false
 }
 
 /** The leader's group, and whatever descends from that or from `known`, also in groups of its own. */
-function treeOf(leader: number, known: readonly number[]): number[] {
-  // This very hub may have been started by a command in the program of the last one.
+function listTree(leader: number, known: readonly number[]): number[] {
+  // This hub may itself have been started by an earshot command in the last hub's program.
   const all = listProcesses().filter(({ pid }) => pid !== process.pid)
   const tree = new Set([...known, ...all.filter(({ group }) => group === leader).map(({ pid }) => pid)])
   for (const member of tree) for (const { pid, parent } of all) if (parent === member) tree.add(pid)
@@ -129,7 +125,7 @@ function listProcesses(): { pid: number; parent: number; group: number }[] {
   const lines = existsSync("/proc/self/stat")
     ? readdirSync("/proc")
         .filter((name) => /^\d+$/.test(name))
-        .map(statOf)
+        .map(readStat)
     : execFileSync("ps", ["-A", "-o", "pid=,ppid=,pgid="], { encoding: "utf8" }).split("\n")
   return lines.filter(Boolean).map((line) => {
     const [pid = 0, parent = 0, group = 0] = line.trim().split(/\s+/, 3).map(Number)
@@ -137,11 +133,7 @@ function listProcesses(): { pid: number; parent: number; group: number }[] {
   })
 }
 
-/** Without the name and the state, which come between the numbers. */
-function statOf(pid: string): string {
-  try {
-    return readFileSync(`/proc/${pid}/stat`, "utf8").replace(/\(.*\) \S/s, "")
-  } catch {
-    return ""
-  }
+/** The process's stat line, without the name and the state, which stand between the numbers. */
+function readStat(pid: string): string {
+  return orNull(() => readFileSync(`/proc/${pid}/stat`, "utf8").replace(/\(.*\) \S/s, "")) ?? ""
 }

@@ -17,9 +17,9 @@ import type { HostedTurn } from "./driver.js"
 
 // What a model or a coding agent is told. Every character here is paid for in every turn.
 
-const MOST_TEAMMATES = 30
-const MOST_EARLIER = 20
-const LONGEST_EARLIER = 2000
+const MAX_TEAMMATES = 30
+const MAX_EARLIER_MESSAGES = 20
+const MAX_EARLIER_LENGTH = 2000
 
 const HOW_TURNS_WORK = [
   "Mail wakes you for one turn. The text with which you end it is your answer, so don't also send that with msg_send.",
@@ -27,22 +27,18 @@ const HOW_TURNS_WORK = [
   "After a request, end your turn, and never poll or wait. Your text then goes out as a progress note, and the answer wakes you to give your own.",
 ]
 
-/** Who it is, who else is there, and how a turn works. */
+/** Says who the agent is, who else is on the team, and how a turn works. */
 export function introductionFor(turn: HostedTurn): Promise<string> {
   return turn.read(async (context) => {
     const { roster, settings } = context
     const me = roster.get(turn.member)
-    const others = roster.active.filter(({ id }) => id !== me.id)
+    const others = roster.active.filter(({ id }) => id !== me.id).map((other) => describe(other, 100))
     const state = await currentNeedsAndMood(context, me)
     return [
       `You are ${describe(me)} on an earshot team of agents and people.`,
       me.profile && `Your profile: ${me.profile}`,
       me.expertise.skills.length > 0 && `Your skills: ${me.expertise.skills.join(", ")}.`,
-      `Teammates: ${listed(
-        others.map((one) => describe(one, 100)),
-        "and",
-        MOST_TEAMMATES,
-      )}.`,
+      `Teammates: ${listed(others, "and", MAX_TEAMMATES)}.`,
       turn.run.by === "model" &&
         "Your tools are all that you have: you can't read files or run programs. Never claim work that you haven't done.",
       ...HOW_TURNS_WORK,
@@ -55,34 +51,33 @@ export function introductionFor(turn: HostedTurn): Promise<string> {
   })
 }
 
-function describe({ name, role, human, profile }: Teammate, ofProfile = 0): string {
-  const facts = [human && "a person", role, ofProfile > 0 && profile && oneLine(profile, ofProfile)].filter(Boolean)
+function describe({ name, role, human, profile }: Teammate, profileLength = 0): string {
+  const facts = [human && "a person", role, profileLength > 0 && profile && oneLine(profile, profileLength)].filter(
+    Boolean,
+  )
   return facts.length > 0 ? `${name} (${facts.join(": ")})` : name
 }
 
-/** Its mail, and where its answer goes. One that remembers its earlier turns needs only a room's part of the past. */
+/** The turn's mail, and where its answer goes. An agent that `remembers` its earlier turns gets less history. */
 export async function promptFor(turn: HostedTurn, { remembers }: { remembers: boolean }): Promise<string> {
-  const past = await pastOf(turn, remembers)
+  const history = await loadHistory(turn, remembers)
   return turn.read(async (context) => {
     const { tx, roster, settings } = context
     const me = roster.get(turn.member)
-    const inBrief = { budget: LONGEST_EARLIER, now: tx.now }
     const frameAll = (messages: readonly Message[]) =>
-      messages.map((message) => frameMessage(message, inBrief)).join("\n")
+      messages.map((message) => frameMessage(message, { budget: MAX_EARLIER_LENGTH, now: tx.now })).join("\n")
     const sent = (await sentInJob(context, me)).map((row) => viewMessage(roster, row))
     const target = turn.replyTo
 
-    // What is still in its inbox is in this turn's mail, or in a later turn's.
+    // History leaves out what is still in the inbox, since this turn or a later one brings that as new mail.
     const unseen: Message[] = []
-    for (const message of past)
+    for (const message of history)
       if (!sent.some(({ id }) => id === message.id) && !(await findPending(tx, me.id, message.id))) unseen.push(message)
-    const latest = unseen.slice(
-      0,
-      messagesThatFit(unseen.map(shortened), { budget: settings.limits.context, now: tx.now }).length,
-    )
+    const shortened = unseen.map((message) => ({ ...message, text: message.text.slice(0, MAX_EARLIER_LENGTH) }))
+    const latest = unseen.slice(0, messagesThatFit(shortened, { budget: settings.limits.context, now: tx.now }).length)
     const lacksTarget = target && ![...turn.mail, ...latest].some(({ id }) => id === target.id)
     const earlier = [...(lacksTarget ? [target] : []), ...latest.reverse()]
-    const tasks = await tasksOf(context, me)
+    const tasks = await describeTasks(context, me)
     return [
       MAIL_HEADING,
       earlier.length > 0 && `Earlier:\n${frameAll(earlier)}`,
@@ -97,15 +92,12 @@ export async function promptFor(turn: HostedTurn, { remembers }: { remembers: bo
   })
 }
 
-function shortened(message: Message): Message {
-  return { ...message, text: message.text.slice(0, LONGEST_EARLIER) }
-}
-
-/** Newest first: the thread, and what else was said in that room or between these two. People seldom mark a follow-up. */
-async function pastOf({ caller, main }: HostedTurn, remembers: boolean): Promise<Message[]> {
-  const load = async (filter: object) => (await caller.call("history", { ...filter, limit: MOST_EARLIER })).messages
+/** The thread, newest first, and the rest of the room or pair too, since people seldom mark a follow-up as a reply. */
+async function loadHistory({ caller, main }: HostedTurn, remembers: boolean): Promise<Message[]> {
+  const load = async (filter: object) =>
+    (await caller.call("history", { ...filter, limit: MAX_EARLIER_MESSAGES })).messages
   const thread = remembers && !main.room ? [] : await load({ thread: main.thread })
-  // It may have been sent a post from a room that it isn't in.
+  // The agent may have been given a post from a room whose history it can't read.
   const around = remembers ? [] : await load(main.room ? { member: main.room } : { with: main.from }).catch(() => [])
   const all = [...new Map([...thread, ...around].map((message) => [message.id, message])).values()]
   return all
@@ -113,7 +105,7 @@ async function pastOf({ caller, main }: HostedTurn, remembers: boolean): Promise
     .sort((a, b) => b.sentAt.localeCompare(a.sentAt))
 }
 
-async function tasksOf({ tx }: Context, me: Teammate): Promise<string> {
+async function describeTasks({ tx }: Context, me: Teammate): Promise<string> {
   const mine = (await unfinishedTasks(tx)).filter(({ owner }) => owner === me.id)
   return listed(mine.map((task) => `${formatTaskId(task)} ${JSON.stringify(oneLine(task.title, 50))} (${task.state})`))
 }

@@ -139,7 +139,7 @@ onEachDatabase((dialect) => {
     expect(await window.told("stop")).toContain(id)
   })
 
-  test("a request to several is owed by nobody once one has answered", async () => {
+  test("nobody is reminded of a request to several members once one has answered", async () => {
     const team = await startTeam(dialect)
     const window = await openWindow(team, { name: "tess" })
     const { id } = await team.ralph.request(["tess", "ira"], "Who has the lock?")

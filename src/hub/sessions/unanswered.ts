@@ -13,9 +13,9 @@ import { isGuest } from "../team/tokens.js"
 // An agent that prints its answer as ordinary text and stops has answered nobody. It is reminded once. If it stops
 // again, the asker is told at once, and needn't wait for the deadline.
 
-const LONGEST_LAST_TEXT = 4000
+const MAX_LAST_TEXT_LENGTH = 4000
 
-const selectOwed = query(({ db, team }, p: { member: number }) =>
+const selectUnanswered = query(({ db, team }, p: { member: number }) =>
   db
     .selectFrom("requests")
     .select("requests.message")
@@ -38,13 +38,11 @@ const selectOwed = query(({ db, team }, p: { member: number }) =>
 
 /** The open requests that a member has read and not answered. */
 export async function unansweredBy({ tx }: Context, member: Teammate): Promise<StoredMessage[]> {
-  return loadMessages(
-    tx,
-    (await tx.all(selectOwed, { member: member.id })).map(({ message }) => message),
-  )
+  const seqs = (await tx.all(selectUnanswered, { member: member.id })).map(({ message }) => message)
+  return loadMessages(tx, seqs)
 }
 
-/** Returns the reminder with which the turn goes on, if one is due, and what to remember. */
+/** Returns the reminder that continues the turn, if one is due, and the session's new `reminders`. */
 export async function remindUnanswered(
   change: WriteContext,
   session: Session,
@@ -52,17 +50,17 @@ export async function remindUnanswered(
 ): Promise<{ reminder: string | null; reminders: Session["reminders"] }> {
   const { tx, roster } = change
   const me = roster.get(session.member)
-  const owed = await unansweredBy(change, me)
+  const unanswered = await unansweredBy(change, me)
   const reminders = Object.fromEntries(
-    Object.entries(session.reminders).filter(([id]) => owed.some((request) => request.id === id)),
+    Object.entries(session.reminders).filter(([id]) => unanswered.some((request) => request.id === id)),
   )
-  // One that has since asked someone else will be woken by that answer, and can give its own then.
+  // An agent that has since asked someone else will be woken by that answer, and can give its own answer then.
   const lastAsked = (await openRequests(tx)).findLast(({ asker }) => asker === me.id)?.message ?? 0
-  const overdue = owed.filter(({ seq }) => seq > lastAsked)
+  const overdue = unanswered.filter(({ seq }) => seq > lastAsked)
 
   for (const request of overdue.filter(({ id }) => reminders[id] === 1 || (!reminders[id] && !mayContinue))) {
-    const isItsTurn = session.turn.cause === request.id
-    await tellAsker(change, me, request, isItsTurn ? [session.turn.lastText ?? "", lastText] : [])
+    const isSoleCause = session.turn.cause === request.id
+    await notifyAsker(change, me, request, isSoleCause ? [session.turn.lastText ?? "", lastText] : [])
     reminders[request.id] = 2
   }
   const fresh = overdue.filter(({ id }) => !reminders[id])
@@ -72,21 +70,21 @@ export async function remindUnanswered(
   return { reminder: fresh.length > 0 ? reminder : null, reminders }
 }
 
-async function tellAsker(change: WriteContext, me: Teammate, request: StoredMessage, texts: string[]): Promise<void> {
+async function notifyAsker(change: WriteContext, me: Teammate, request: StoredMessage, texts: string[]): Promise<void> {
   const { tx, roster } = change
   const asker = roster.get(request.sender)
   tx.emit(requestOverlooked, { message: request }, { by: me.name })
   if (asker.retired || asker.id === SYSTEM_MEMBER.id || asker.id === me.id) return
-  // What an agent prints is meant for its own terminal, so it doesn't leave the machine.
+  // What an agent prints is meant for its own terminal, so a guest is not shown it.
   const said = (await isGuest(tx, asker))
     ? ""
     : [...new Set(texts.map((text) => text.trim()).filter(Boolean))].join("\n\n")
-  const quote = linesOf(truncate(said, LONGEST_LAST_TEXT))
+  const quote = linesOf(truncate(said, MAX_LAST_TEXT_LENGTH))
     .map((line) => `> ${line}`)
     .join("\n")
   const text = `${me.name} ended its turn without answering your ${request.kind} ${request.id}, which stays open.`
   const lastWords =
     said &&
-    quoting` This is the last text that it printed, which it did not send as an answer:\n${quoteOf(quote, [{ member: me.id }])}${said.length > LONGEST_LAST_TEXT ? "…" : ""}`
+    quoting` This is the last text that it printed, which it did not send as an answer:\n${quoteOf(quote, [{ member: me.id }])}${said.length > MAX_LAST_TEXT_LENGTH ? "…" : ""}`
   await sendNotice(change, { to: [asker], kind: "flag", text: quoting`${text}${lastWords}`, about: request })
 }

@@ -6,21 +6,21 @@ import type { Context, WriteContext } from "./context.js"
 import type { Gateway } from "./gateway.js"
 import { SYSTEM_MEMBER } from "./teammate.js"
 
-/** One team, for the parts of the hub that act by themselves, outside any transaction. */
+/** What the hub's background workers, such as hosted agents and webhooks, have of one team. */
 export interface TeamServices {
   clock: Clock
   log: Log
   /** The top of the main worktree, and the state folder. */
   root: string
   dir: string
-  /** Its id among the hubs that share the team. */
+  /** This hub's id among the hubs that share the team. */
   hubId(): number
   gateway: Gateway
   read<Result>(work: (context: Context) => Promise<Result>): Promise<Result>
   change<Result>(work: (change: WriteContext) => Promise<Result>): Promise<Result>
 }
 
-/** A hint for the hub itself makes those parts look at everything again after the commit. */
+/** Has the background workers check all their work again after the commit. */
 export function notifyWorkers(tx: Transaction): void {
   tx.toNotify.add(SYSTEM_MEMBER.id)
 }
@@ -28,7 +28,7 @@ export function notifyWorkers(tx: Transaction): void {
 /** Every team has the human, who joins first. */
 const FIRST_MEMBER = 1
 
-/** When news of another hub's commit was lost, the hint goes to all members instead. */
+/** When news of another hub's commit was lost, all members are notified, which must count for the workers too. */
 export function notifiesWorkers({ toNotify, isOwn }: Commit): boolean {
   return toNotify.has(SYSTEM_MEMBER.id) || (!isOwn && toNotify.has(FIRST_MEMBER))
 }

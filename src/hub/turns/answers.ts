@@ -50,11 +50,8 @@ export function isRequest(message: StoredMessage): boolean {
 
 /** What the member has sent in all its tries at the present mail. */
 export async function sentInJob({ tx }: Context, { id, turns: { job } }: Teammate): Promise<StoredMessage[]> {
-  const rows = job ? await tx.all(selectSent, { sender: id, after: job.after }) : []
-  return loadMessages(
-    tx,
-    rows.map(({ seq }) => seq),
-  )
+  const seqs = job ? (await tx.all(selectSent, { sender: id, after: job.after })).map(({ seq }) => seq) : []
+  return loadMessages(tx, seqs)
 }
 
 /** The message that a turn for `message` is to answer, if any. */

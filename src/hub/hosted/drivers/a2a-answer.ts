@@ -4,7 +4,7 @@ import { MAX_SNAPSHOT_BYTES } from "../../../core/limits.js"
 import { withCommas } from "../../../core/text.js"
 import type { Answer } from "../../turns/answers.js"
 
-/** The parts of a streamed artifact are pieces of one text, so they have no `separator`. */
+/** The parts of a streamed artifact are pieces of one text, so pass an empty `separator` for those. */
 export function answerFromParts(parts: readonly Part[], ifNone = "", separator = "\n"): Answer {
   const texts: string[] = []
   const data: unknown[] = []
@@ -25,12 +25,7 @@ export function answerFromParts(parts: readonly Part[], ifNone = "", separator =
 
 export function mergeAnswers(answers: readonly Answer[]): Answer {
   const data = answers.map((answer) => answer.data).filter((one) => one !== undefined)
-  return {
-    text: answers
-      .map(({ text }) => text)
-      .filter(Boolean)
-      .join("\n\n"),
-    data: data.length > 1 ? data : data[0],
-    files: answers.flatMap(({ files = [] }) => files),
-  }
+  const texts = answers.map(({ text }) => text).filter(Boolean)
+  const files = answers.flatMap(({ files = [] }) => files)
+  return { text: texts.join("\n\n"), data: data.length > 1 ? data : data[0], files }
 }

@@ -119,7 +119,7 @@ describe.for([true, false])("with streaming %s", (streaming) => {
     expect(team.received.map(({ contextId }) => contextId === team.received[0].contextId)).toEqual([true, true, false])
   })
 
-  test("its question comes back, and the reply goes on with the same task", async () => {
+  test("an agent's question comes back, and the reply goes on with the same task", async () => {
     const team = await withOutsider(
       ({ begin, end, count }) => {
         begin()
@@ -182,7 +182,7 @@ test("a card can't send the mail or the key to another address", async () => {
   expect((await team.pending())[0].summary).toContain("its card names another host")
 })
 
-test("the files in its answer arrive byte for byte, without its key", async () => {
+test("the files in an answer arrive byte for byte, with the member's key redacted", async () => {
   const picture = Buffer.from([0x89, 0x50, 0, 0xff, 0xfe])
   const file = (filename, bytes) => ({ filename, mediaType: "image/png", raw: bytes.toString("base64") })
   const team = await withOutsider(({ begin, add, end }) => {

@@ -12,7 +12,6 @@ import { formatBody } from "../../../contract/wording/frame.js"
 import { SECOND } from "../../../core/duration.js"
 import { errorMessage } from "../../../core/errors.js"
 import { describeNetworkError } from "../../../core/http.js"
-import { isRecord } from "../../../core/json.js"
 import { readVariable } from "../../team/variables.js"
 import type { Answer } from "../../turns/answers.js"
 import { TurnError } from "../../turns/turn-error.js"
@@ -25,13 +24,13 @@ type A2aTurn = HostedTurn<RunBy<"a2a">>
 interface Memo {
   /** The task that the present mail has started, so that another try follows it and starts no second one. */
   job?: { id: string; task?: string; failures: number }
-  /** By thread, the latest last. `task` is one that has asked a question. */
+  /** By thread id, the latest last. `task` is a task that has asked a question and waits for the answer. */
   threads: Record<string, { context: string; task?: string }>
 }
 
-const MOST_THREADS = 20
-const LONGEST_PAUSE = 5 * SECOND
-const UNDER_WAY = [TaskState.TASK_STATE_UNSPECIFIED, TaskState.TASK_STATE_SUBMITTED, TaskState.TASK_STATE_WORKING]
+const MAX_THREADS = 20
+const MAX_POLL_INTERVAL = 5 * SECOND
+const IN_PROGRESS = [TaskState.TASK_STATE_UNSPECIFIED, TaskState.TASK_STATE_SUBMITTED, TaskState.TASK_STATE_WORKING]
 
 /** Gives each message to an outside agent as a task, and follows that to its end. */
 export const a2aDriver: Driver<RunBy<"a2a">> = {
@@ -40,26 +39,25 @@ export const a2aDriver: Driver<RunBy<"a2a">> = {
     try {
       return await exchange.run()
     } catch (cause) {
-      // A hub that stops leaves the task for the next to follow.
+      // A hub that stops leaves the task running, for the next hub to follow.
       if (turn.signal.aborted && (turn.signal.reason as TurnError).kind !== "stopping") await exchange.cancel()
       if (cause instanceof TurnError) throw cause
-      throw (
-        exchange.lastError ??
-        new TurnError("service", "its agent answered with an error", { detail: errorMessage(cause) })
-      )
+      const detail = errorMessage(cause)
+      throw exchange.lastError ?? new TurnError("service", "its agent answered with an error", { detail })
     }
   },
 }
 
+/** One turn's requests to the agent. */
 class A2aExchange {
-  /** Of the last request, since the library's own errors keep neither the status nor the headers. */
+  /** The error of the last HTTP request, since the library's own errors keep neither the status nor the headers. */
   lastError: TurnError | null = null
   private client: Client | undefined
   private readonly threads: Memo["threads"]
   private job: NonNullable<Memo["job"]>
 
   constructor(private readonly turn: A2aTurn) {
-    const memo = isRecord(turn.memo) ? (turn.memo as unknown as Memo) : null
+    const memo = turn.memo as Memo | null
     this.threads = memo?.threads ?? {}
     this.job = memo?.job?.id === turn.job ? memo.job : { id: turn.job, failures: 0 }
   }
@@ -67,12 +65,16 @@ class A2aExchange {
   async run(): Promise<Answer> {
     const { signal } = this.turn
     const client = await this.connect()
-    let task = this.job.task === undefined ? null : await this.earlierTask(client, this.job.task)
+    let task = this.job.task === undefined ? null : await this.findTask(client, this.job.task)
     if (!task) {
       const answer = await this.send(client)
       if (answer) return answer
     }
-    for (let pause = 100; !task || UNDER_WAY.includes(stateOf(task)); pause = Math.min(pause * 1.5, LONGEST_PAUSE)) {
+    for (
+      let pause = 100;
+      !task || IN_PROGRESS.includes(stateOf(task));
+      pause = Math.min(pause * 1.5, MAX_POLL_INTERVAL)
+    ) {
       if (task) await delay(pause, null, { signal })
       task = await client.getTask({ tenant: "", id: this.job.task ?? "" }, { signal })
     }
@@ -128,15 +130,15 @@ class A2aExchange {
     }
   }
 
-  /** Null if the agent has forgotten it. */
-  private earlierTask(client: Client, id: string): Promise<Task | null> {
+  /** Null if the agent has forgotten the task. */
+  private findTask(client: Client, id: string): Promise<Task | null> {
     return client.getTask({ tenant: "", id }, { signal: this.turn.signal }).catch((cause: unknown) => {
       if (cause instanceof Error && /TaskNotFound/.test(cause.name)) return null
       throw cause
     })
   }
 
-  /** Null if the agent has made a task of it. Without streams, the library makes one ordinary call. */
+  /** Null if the agent answers with a task. For an agent that can't stream, the library makes one ordinary call. */
   private async send(client: Client): Promise<Answer | null> {
     const { main, signal } = this.turn
     const earlier = this.threads[main.thread]
@@ -155,12 +157,12 @@ class A2aExchange {
     this.job = { ...this.job, task: undefined }
     for await (const { payload } of client.sendMessageStream(request, { signal })) {
       if (payload?.$case === "message" && this.job.task === undefined) {
-        await this.keepThread({ context: payload.value.contextId })
+        await this.saveThread({ context: payload.value.contextId })
         return answerFromParts(payload.value.parts)
       }
       const task = payload?.$case === "task" ? payload.value.id : payload?.value.taskId
-      if (task && task !== this.job.task) await this.keep({ ...this.job, task })
-      if (payload?.$case === "statusUpdate" && !UNDER_WAY.includes(stateOf(payload.value))) break
+      if (task && task !== this.job.task) await this.save({ ...this.job, task })
+      if (payload?.$case === "statusUpdate" && !IN_PROGRESS.includes(stateOf(payload.value))) break
     }
     if (this.job.task === undefined)
       throw new TurnError("service", "its agent answered with neither a task nor a message")
@@ -171,7 +173,7 @@ class A2aExchange {
     const state = stateOf(task)
     const said = task.status?.message?.parts ?? []
     const isQuestion = state === TaskState.TASK_STATE_INPUT_REQUIRED
-    await this.keepThread({ context: task.contextId, task: isQuestion ? task.id : undefined })
+    await this.saveThread({ context: task.contextId, task: isQuestion ? task.id : undefined })
     if (isQuestion) return answerFromParts(said, "(It needs more to go on, and didn't say what.)")
     if (state === TaskState.TASK_STATE_REJECTED)
       return { ...answerFromParts(said, "(It declined, and gave no reason.)"), isRefusal: true }
@@ -182,30 +184,27 @@ class A2aExchange {
 
     await this.startOver()
     const detail = answerFromParts(said).text
-    throw state === TaskState.TASK_STATE_AUTH_REQUIRED
-      ? new TurnError("set_up", "its agent wants a sign-in", { detail })
-      : new TurnError(
-          "mail",
-          `its agent's task ${state === TaskState.TASK_STATE_CANCELED ? "was cancelled" : "failed"}`,
-          { detail },
-        )
+    if (state === TaskState.TASK_STATE_AUTH_REQUIRED)
+      throw new TurnError("set_up", "its agent wants a sign-in", { detail })
+    const what = state === TaskState.TASK_STATE_CANCELED ? "was cancelled" : "failed"
+    throw new TurnError("mail", `its agent's task ${what}`, { detail })
   }
 
   private startOver(): Promise<void> {
     const thread = this.threads[this.turn.main.thread]
     if (thread) thread.task = undefined
-    return this.keep({ id: this.job.id, failures: this.job.failures + 1 })
+    return this.save({ id: this.job.id, failures: this.job.failures + 1 })
   }
 
-  private keepThread(thread: Memo["threads"][string]): Promise<void> {
+  private saveThread(thread: Memo["threads"][string]): Promise<void> {
     delete this.threads[this.turn.main.thread]
     this.threads[this.turn.main.thread] = thread
-    return this.keep(this.job)
+    return this.save(this.job)
   }
 
-  private keep(job: NonNullable<Memo["job"]>): Promise<void> {
+  private save(job: NonNullable<Memo["job"]>): Promise<void> {
     this.job = job
-    const threads = Object.fromEntries(Object.entries(this.threads).slice(-MOST_THREADS))
+    const threads = Object.fromEntries(Object.entries(this.threads).slice(-MAX_THREADS))
     return this.turn.saveMemo({ job, threads } satisfies Memo)
   }
 }

@@ -31,12 +31,12 @@ export type AcpTurn = HostedTurn<RunBy<"acp">>
 
 const PROTOCOL = 1
 const SIGN_IN_NEEDED = -32000
-/** Some agents start in a mode in which a model grants permissions. In these, they ask. */
+/** Some agents start in a mode in which a model grants permissions. In these modes, they ask the client. */
 const ASKING_MODES = ["default", "workspace-write"]
 
 /** What the agent has said and done in answer to one prompt. */
 interface Progress {
-  /** Since its last tool call. What came before that is commentary. */
+  /** The text since the agent's last tool call. What came before that is commentary. */
   text: string
   calls: Map<string, ToolCallUpdate>
   context: number | null
@@ -58,7 +58,7 @@ export class AcpAgent {
   ) {
     const { stdin, stdout } = program.child
     this.connection = client({ name: "earshot" })
-      .onNotification("session/update", ({ params }) => this.note(params.update))
+      .onNotification("session/update", ({ params }) => this.onUpdate(params.update))
       .onRequest("session/request_permission", async ({ params, signal }) => {
         const { toolCall, options } = params
         const call = { ...this.progress?.calls.get(toolCall.toolCallId), ...toolCall }
@@ -88,15 +88,15 @@ export class AcpAgent {
     return Boolean(this.capabilities.loadSession || this.capabilities.sessionCapabilities?.resume)
   }
 
-  /** Whether it has yet to be told this. */
-  isNews(introduction: string): boolean {
+  /** True the first time, and whenever the introduction has changed. */
+  needsIntroduction(introduction: string): boolean {
     const isNew = introduction !== this.introduction
     this.introduction = introduction
     return isNew
   }
 
   /** A turn that is ended from outside ends the agent too, since nothing else is sure to stop what it has started. */
-  async during(turn: AcpTurn, work: () => Promise<Answer>): Promise<Answer> {
+  async runTurn(turn: AcpTurn, work: () => Promise<Answer>): Promise<Answer> {
     const end = () => void this.end()
     this.turn = turn
     this.tools.serve(turn)
@@ -107,7 +107,7 @@ export class AcpAgent {
       return await work()
     } catch (cause) {
       const error = cause instanceof TurnError ? cause : await this.toTurnError(cause)
-      // Its next try may find what it lacked, such as a sign-in, only if it starts afresh.
+      // Only a new process may find what this one lacked, such as a sign-in.
       if (this.canResume || this.session === null) await this.end()
       throw error
     } finally {
@@ -118,7 +118,7 @@ export class AcpAgent {
     }
   }
 
-  /** Returns the session's id, which is another if the earlier one can't be had. */
+  /** Resumes the earlier session if the agent can, and otherwise opens a new one. Returns its id. */
   async openSession(turn: AcpTurn, earlier: string | undefined): Promise<string> {
     if (this.session !== null) return this.session
     const { agent } = this.connection
@@ -152,7 +152,7 @@ export class AcpAgent {
       sessionId: this.session ?? "",
       prompt,
     })
-    // The handlers of its last notifications may not have run yet.
+    // The handlers of the agent's last notifications may not have run yet.
     await new Promise(setImmediate)
     await turn.spend(tokensIn(result))
     if (progress.context !== null) await turn.caller.call("report", { context: progress.context }).catch(() => {})
@@ -188,9 +188,9 @@ export class AcpAgent {
     else if (modeId !== modes?.currentModeId) await agent.request("session/set_mode", { sessionId, modeId })
   }
 
-  private note(update: SessionUpdate): void {
+  private onUpdate(update: SessionUpdate): void {
     const { progress } = this
-    // A session that is loaded tells its whole past.
+    // Loading a session replays its whole history, outside any prompt.
     if (!progress) return
     if (update.sessionUpdate === "agent_message_chunk" && update.content.type === "text")
       progress.text += update.content.text
@@ -209,7 +209,7 @@ export class AcpAgent {
         : new TurnError("service", "its agent answered with an error", { detail })
     }
     const ending = await Promise.race([this.program.exited, delay(SECOND, undefined, { ref: false })])
-    const detail = this.program.errors() || errorMessage(cause)
+    const detail = this.program.stderr() || errorMessage(cause)
     const what = ending === undefined ? "broke off the conversation" : (ending ?? "exited")
     return this.session === null
       ? new TurnError("set_up", `its agent ${what} before it had opened an ACP session`, { detail })
@@ -217,7 +217,7 @@ export class AcpAgent {
   }
 }
 
-/** Agents give this beside the fields that the protocol has settled on. */
+/** `usage` is not part of the protocol yet, but agents send it. */
 function tokensIn(result: object): number {
   const { usage } = result as { usage?: unknown }
   const count = isRecord(usage)

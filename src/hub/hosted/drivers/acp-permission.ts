@@ -11,11 +11,11 @@ import { updateOpenTurn } from "../../turns/engine.js"
 import { redactSecrets } from "../secrets.js"
 import type { AcpTurn } from "./acp-agent.js"
 
-const LONGEST_DETAILS = 20_000
+const MAX_DETAILS_LENGTH = 20_000
 const ONCE = "Allow once"
 const YES = /^(y|yes|ok|okay|allow|allowed|approve|approved)[.!]?$/i
 
-/** Asks the humans, as an ordinary request. Anything but their clear yes denies it: silence, a refusal, a error. */
+/** Asks the humans, as an ordinary request. Anything but their clear yes denies the call: silence, a refusal, an error. */
 export async function decidePermission(
   turn: AcpTurn,
   call: ToolCallUpdate,
@@ -32,12 +32,12 @@ export async function decidePermission(
   )
   const isAllowed = once && turn.run.allow.some((kind) => kind === call.kind)
   const ask = () => askHumans(turn, call, [...grants.keys(), "Deny"], AbortSignal.any([turn.signal, cancelled]))
-  const choice = isAllowed ? ONCE : await turn.untimed(ask).then(choiceIn, () => "")
+  const choice = isAllowed ? ONCE : await turn.untimed(ask).then(parseChoice, () => "")
   const option = grants.get(choice) ?? offered.find(({ kind }) => kind === "reject_once")
   return option && !turn.signal.aborted ? { outcome: "selected", optionId: option.optionId } : { outcome: "cancelled" }
 }
 
-function choiceIn({ choice, kind, text }: Message): string {
+function parseChoice({ choice, kind, text }: Message): string {
   if (kind === "rejection") return ""
   return choice ?? (kind === "approval" || YES.test(text.trim()) ? ONCE : "")
 }
@@ -51,7 +51,7 @@ async function askHumans(
   const { member, run } = turn
   const shown = redactSecrets(call, run)
   const subject = `May I ${shown.kind && shown.kind !== "other" ? shown.kind : "use"}: ${oneLine(shown.title ?? "a tool", 300)}`
-  const text = [...detailsOf(shown), `With no answer in ${formatDuration(run.patience)}, it is denied.`].join("\n\n")
+  const text = [...describeCall(shown), `With no answer in ${formatDuration(run.patience)}, it is denied.`].join("\n\n")
   const { id, event: seq } = await turn.change(async (change) => {
     const { roster } = change
     const to = roster.humans.map(({ name }) => name)
@@ -69,7 +69,7 @@ async function askHumans(
       const { tx, roster } = change
       const request = await loadMessage(tx, seq)
       if (isUnanswered(request)) await withdrawMessage(change, request, roster.get(member))
-      // It has had its effect, and is not worth a turn.
+      // The human's answer has had its effect, and must not start a turn of its own.
       if (request.answer !== null) await endDelivery(tx, { message: request.answer, recipient: member }, "read")
       await updateOpenTurn(change, turn, ({ asking }) => ({ asking: asking.filter((one) => one !== seq) }))
     })
@@ -77,7 +77,7 @@ async function askHumans(
 }
 
 /** All that the agent says about the call, since a title may leave out what matters. */
-function detailsOf({ rawInput, content, locations }: ToolCallUpdate): string[] {
+function describeCall({ rawInput, content, locations }: ToolCallUpdate): string[] {
   const hasInput =
     rawInput !== undefined && rawInput !== null && !(isRecord(rawInput) && Object.keys(rawInput).length === 0)
   const parts = [
@@ -90,7 +90,7 @@ function detailsOf({ rawInput, content, locations }: ToolCallUpdate): string[] {
   ]
   const all = parts.join("\n\n")
   if (!all) return []
-  const shown = truncate(all, LONGEST_DETAILS)
+  const shown = truncate(all, MAX_DETAILS_LENGTH)
   // The page shows messages as Markdown, in which a part of a command could be hidden.
   const fence = "`".repeat(Math.max(3, ...(shown.match(/`+/g) ?? []).map(({ length }) => length + 1)))
   const rest = all.length - shown.length

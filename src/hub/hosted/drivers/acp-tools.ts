@@ -58,7 +58,7 @@ export class ToolBridge {
           if (this.caller) return this.caller
           throw new EarshotError("conflict", "your turn is over.", "Mail will start the next.")
         },
-        // The turn holds the mail from here on.
+        // Confirming only stops the renewals here. The turn holds the mail until it finishes.
         confirmWhenWritten: (_, holding) => void holding.confirm().catch(() => {}),
         isGreetedElsewhere: true,
       })

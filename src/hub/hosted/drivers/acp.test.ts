@@ -18,7 +18,7 @@ async function withCoder({ flags = [], ...more } = {}) {
         .map((line) => JSON.parse(line))
         .filter((call) => call.method === method),
     ask: async (text) => (await team.answerTo((await team.human.request("coder", text)).id)).text,
-    /** Has it ask for a permission. */
+    /** Makes the agent ask for a permission. */
     async dialog() {
       const { id } = await team.tess.request("coder", "execute")
       await team.untilState("coder", "waiting")
@@ -29,7 +29,7 @@ async function withCoder({ flags = [], ...more } = {}) {
   })
 }
 
-test("it keeps one session, through its turns, an idle spell and a new hub", async () => {
+test("an agent keeps one session, through its turns, an idle spell and a new hub", async () => {
   const team = await withCoder()
   expect([await team.ask("Hi"), await team.ask("Hi")]).toEqual(["Hello.", "Hello."])
   expect(await team.member("coder")).toMatchObject({ context: 0.3, hosted: { tokens: { today: 84, budget: null } } })
@@ -47,7 +47,7 @@ test("it keeps one session, through its turns, an idle spell and a new hub", asy
   expect(team.calls("mode").map(({ modeId }) => modeId)).toEqual(Array(3).fill("default"))
 })
 
-test("one that can't load a session stays up, and after a restart is told what went before", async () => {
+test("an agent that can't load a session stays up, and after a restart is told what went before", async () => {
   const team = await withCoder({ flags: ["--forgets"] })
   await team.ask("Remember the blue door")
   await team.clock.advance("1h")
@@ -64,7 +64,7 @@ test.for([
   ["Deny", {}, "no"],
   ["yes, but not the cache", {}, "no"],
   ["Allow once", { kind: "rejection" }, "no"],
-])("to a permission request, the human's %j %j means %s", async ([text, rest, meant]) => {
+])("the reply %j %j to a permission request selects the option %s", async ([text, rest, meant]) => {
   const team = await withCoder()
   const { pending, outcome } = await team.dialog()
   expect(pending).toMatchObject({ from: "coder", summary: "May I execute: Clean up" })
@@ -78,7 +78,7 @@ test.for([
   expect([await team.pending(), (await team.member("coder")).unread]).toEqual([[], 0])
 })
 
-test("silence denies, no agent can grant it, and the wait doesn't count against its time", async () => {
+test("a permission is denied by silence, can't be granted by an agent, and its wait doesn't count towards the timeout", async () => {
   const team = await withCoder({ timeout: "1m" })
   const { pending, outcome } = await team.dialog()
   expect((await refusal(team.tess.reply(pending.id, "Allow once"))).code).toBe("not_found")
@@ -101,7 +101,7 @@ test("a hub that stops takes its permission request back", async () => {
   await team.untilState("coder", "waiting")
 })
 
-test("after a crash it goes on in its session, and what it sent is not sent again", async () => {
+test("after a crash an agent goes on in its session, and what it sent is not sent again", async () => {
   const team = await withCoder()
   const { id } = await team.human.request("coder", "crash")
   await team.turnsEnded(1)
@@ -111,7 +111,7 @@ test("after a crash it goes on in its session, and what it sent is not sent agai
   expect(texts(await team.tess.read())).toEqual(["Halfway there"])
 })
 
-test("the time limit ends it with all that it started", async () => {
+test("the timeout ends an agent with all that it started", async () => {
   const team = await withCoder()
   await team.human.request("coder", "hang")
   await expect.poll(() => team.calls("child")).toHaveLength(1)
@@ -125,7 +125,7 @@ test.for([
   [{ flags: ["--signed-out"] }, "isn't signed in"],
   [{ mode: "yolo" }, 'has no mode "yolo"'],
   [{ acp: "echo hello" }, "before it had opened an ACP session"],
-])("%j is reported at once", async ([run, cause]) => {
+])("a wrong set-up, %j, is reported at once", async ([run, cause]) => {
   const team = await withCoder(run)
   await team.human.request("coder", "Hi")
   await team.turnsEnded(1)

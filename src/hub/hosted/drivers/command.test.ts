@@ -9,7 +9,7 @@ import { isRunning } from "../../../core/processes.js"
 const withBot = (run, { dialect = "sqlite", isTrusted = true, ...more } = {}) =>
   hostedTeam(dialect, { members: { bot: { run }, tess: {} }, ...more }, { isTrusted })
 
-/** It starts a child in its own group and one in another, which both ignore SIGTERM, and then waits. */
+/** A program that starts a child in its own group and one in another, which both ignore SIGTERM, and then waits. */
 const STUBBORN = `
 const { spawn } = require("child_process")
 const source = 'process.on("SIGTERM", () => {}); console.log("ready"); setInterval(() => {}, 1000)'
@@ -25,7 +25,7 @@ async function pidsIn(root) {
 }
 
 onEachDatabase((dialect) => {
-  test("its output answers each request, one at a time and in order", async () => {
+  test("a program's output answers each request, one at a time and in order", async () => {
     const team = await withBot({ command: "tr a-z A-Z" }, { dialect })
     const asked = await Promise.all(["one", "two", "three"].map((text) => team.tess.request("bot", text)))
     expect(await team.turnsEnded(3)).toEqual(["done", "done", "done"])
@@ -132,7 +132,7 @@ test.for([
   expect(pids.filter(isRunning)).toEqual([])
 })
 
-test("what it leaves in the background neither holds up its answer nor stays", async () => {
+test("a background process neither holds up the answer nor outlives the turn", async () => {
   const team = await withBot({ command: ["sh", "-c", "sleep 600 & echo $!"] })
   const { text } = await team.answerTo((await team.human.request("bot", "Go")).id)
   expect(isRunning(Number(text))).toBe(false)
@@ -158,7 +158,7 @@ test("a program that isn't there is reported at once, keeps its mail, and is tri
   expect(await team.pending()).toEqual([])
 })
 
-test("it gets only the variables that it names, and a key that it prints is hidden", async () => {
+test("a program gets only the variables that its entry names, and a key that it prints is hidden", async () => {
   setVariables({ OWN_TOKEN: KEY, ANTHROPIC_API_KEY: "sk-of-somebody-else", EARSHOT_TOKEN: "es_other" })
   const command = script(
     `console.log(JSON.stringify(process.env)); console.error(process.env.OWN_TOKEN); process.exitCode = Number(/fail/.test(input))`,

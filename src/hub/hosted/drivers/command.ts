@@ -1,6 +1,5 @@
 import { once } from "node:events"
 import { setTimeout as delay } from "node:timers/promises"
-import type { Message } from "../../../contract/message.js"
 import type { RunBy } from "../../../contract/settings/run.js"
 import { formatBody } from "../../../contract/wording/frame.js"
 import { decodeOutput } from "../../../core/decode.js"
@@ -36,24 +35,21 @@ export const commandDriver: Driver<RunBy<"command">> = {
       await program.exited
     } finally {
       await program.end()
-      // A daemon that it started may keep its output open for ever.
+      // A daemon that the program started may keep the pipes open for ever.
       await Promise.race([closed, delay(SECOND, null, { ref: false })])
       for (const stream of child.stdio) stream?.destroy()
     }
 
-    const error =
+    const problem =
       size > run.output ? `printed more than its output limit of ${withCommas(run.output)} bytes` : await program.exited
-    // One that was told to stop may well exit with 0.
-    if (error || signal.aborted) throw new TurnError("mail", `its program ${error}`, { detail: program.errors() })
+    // A program that was told to stop may well exit with 0.
+    if (problem || signal.aborted) throw new TurnError("mail", `its program ${problem}`, { detail: program.stderr() })
     return { text: decodeOutput(Buffer.concat(output)).replaceAll("\r\n", "\n").trimEnd() }
   },
 }
 
 function inputFor({ run, mail, main }: CommandTurn): string {
-  return `${run.input === "json" ? JSON.stringify({ ...main, earlier: mail.slice(0, -1) }) : textOf(main)}\n`
-}
-
-/** A rule's tags would only get in the way of a script. */
-function textOf(message: Message): string {
-  return formatBody({ ...message, tags: [] })
+  if (run.input === "json") return `${JSON.stringify({ ...main, earlier: mail.slice(0, -1) })}\n`
+  // A rule's tags would only get in the way of a script.
+  return `${formatBody({ ...main, tags: [] })}\n`
 }

@@ -12,7 +12,7 @@ async function withRalph(api, steps, more = {}) {
 }
 
 describe.for(["anthropic", "openai"])("over the %s API", (api) => {
-  test("it is given its role, profile, voice, the thread and the tools, and its text is the answer", async () => {
+  test("a model is given its role, profile, voice, the thread and the tools, and its text is the answer", async () => {
     const team = await withRalph(api, ["On Friday.", { tool: "team", args: {} }, "Tess is."])
     const first = await team.answerTo((await team.human.request("ralph", "When do we ship?")).id)
     expect(first).toMatchObject({ from: "ralph", kind: "response", text: "On Friday." })
@@ -85,7 +85,7 @@ describe.for(["anthropic", "openai"])("over the %s API", (api) => {
     expect((await team.member("ralph")).needs.energy).toBe(1)
   })
 
-  test("a key that is refused is reported at once, and in nobody's words but the hub's", async () => {
+  test("a key that is refused is reported at once, and without the server's words about it", async () => {
     const team = await withRalph(api, [
       { status: 401, error: `Bad key ${KEY.slice(0, 12)}…` },
       { status: 400, error: `No ${KEY}` },
@@ -155,7 +155,7 @@ test("a turn that is tried again sends nothing twice, in the same words or in ot
   expect(team.model.requests[7].latest).toContain("an earlier try of this turn did it already")
 })
 
-test("mail that it fetches is confirmed only with the turn, and a request among it gets a turn of its own", async () => {
+test("mail that a model fetches is confirmed only with the turn, and a request among it gets a turn of its own", async () => {
   const read = { tool: "msg_read", args: { wait: "50s" } }
   const meanwhile = async () => {
     await team.tess.request("ralph", "And mine?")
@@ -189,7 +189,7 @@ test("what one sender wrote in a row costs one turn, and each request gets its o
   ])
 })
 
-test("its closing words wake no agent that asked nothing, and an answer gets no thanks", async () => {
+test("a model's closing words wake no agent that asked nothing, and an answer gets no thanks", async () => {
   const team = await withRalph("openai", ["I'll keep that in mind for the plan.", "Thanks a lot, Tess! Anything more?"])
   await team.tess.send("ralph", "The suite got slower.")
   await team.turnsEnded(1)
@@ -209,7 +209,7 @@ test("the chain limit stops two models that keep writing to each other", async (
   expect(await team.turnsEnded(5)).toHaveLength(5)
 })
 
-test("the budget stops it within a turn, and its mail waits for the next day", async () => {
+test("the budget stops a model within a turn, and its mail waits for the next day", async () => {
   const look = { tool: "team", args: {} }
   const team = await withRalph("openai", [look, look, "Good morning."], { budget: 150 })
   const { id } = await team.human.request("ralph", "How are we?", { deadline: "2d" })
@@ -224,7 +224,7 @@ test("the budget stops it within a turn, and its mail waits for the next day", a
   expect((await team.member("ralph")).hosted.tokens).toMatchObject({ today: 100, total: 300 })
 })
 
-test("with no key it says so, and calls nothing", async () => {
+test("a missing key is reported, and the model is not called", async () => {
   const team = await withRalph("anthropic", [], { key: "NO_SUCH_KEY" })
   expect((await team.human.request("ralph", "Hello?")).notes).toEqual([
     "ralph is missing $NO_SUCH_KEY: set that, and run earshot trust.",
@@ -261,7 +261,7 @@ test("calls that make no sense are answered with an error, and no text gets one 
   ])
 })
 
-test("it can't read the hub's files through a ref", async () => {
+test("a model can't read the hub's files through a ref", async () => {
   const team = await withRalph("openai", [
     send({ to: "tess", text: "Look", ref: `file:${import.meta.filename}` }),
     "No.",

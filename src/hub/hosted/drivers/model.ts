@@ -17,8 +17,8 @@ import { callerFor } from "../turn-caller.js"
 
 type ModelTurn = HostedTurn<RunBy<"model">>
 
-/** Anthropic wants a number, and counts it against the rate limit. Others differ on what the field is called. */
-const LONGEST_ANTHROPIC_REPLY = 8192
+/** Anthropic requires a maximum, and counts it against the rate limit. Other APIs differ on the field, and get none. */
+const ANTHROPIC_MAX_TOKENS = 8192
 
 /** Calls a model, and runs the tools that it asks for, until it ends with text. */
 export const modelDriver: Driver<RunBy<"model">> = {
@@ -31,16 +31,16 @@ export const modelDriver: Driver<RunBy<"model">> = {
     let wasReminded = false
 
     for (let step = 0; step < run.steps; step++) {
-      const { text, toolCalls, response, usage, finishReason } = await ask(turn, system, messages, tools)
-      const sent = { system, messages, tools }
+      const { text, toolCalls, response, usage, finishReason } = await callModel(turn, system, messages, tools)
       // A server that counts nothing must not get round the budget.
-      const tokens = usage.totalTokens || Math.ceil(JSON.stringify([sent, response.messages]).length / 4)
+      const tokens =
+        usage.totalTokens || Math.ceil(JSON.stringify([{ system, messages, tools }, response.messages]).length / 4)
       const hasBudget = await turn.spend(tokens)
       await reportLimit(turn, parseHeadroom(response.headers ?? {}, turn.clock.now()))
-      // This has the results of the calls that could not be read.
+      // The response also holds an error result for each tool call that could not be parsed.
       messages.push(...response.messages)
 
-      const answer = withoutThoughts(text)
+      const answer = stripReasoning(text)
       if (toolCalls.length === 0) {
         if (answer) return { text: finishReason === "length" ? `${answer}\n\n(Cut off at the model's limit.)` : answer }
         if (wasReminded || !(await turn.isAnswerDue())) return { text: "" }
@@ -48,7 +48,7 @@ export const modelDriver: Driver<RunBy<"model">> = {
         messages.push({ role: "user", content: reminderFor(turn) })
       }
       for (const { toolCallId, toolName, input } of toolCalls.filter(({ invalid }) => !invalid)) {
-        const output = await resultOf(toolName, input, caller, turn.signal)
+        const output = await runToolCall(toolName, input, caller, turn.signal)
         messages.push({ role: "tool", content: [{ type: "tool-result", toolCallId, toolName, output }] })
       }
       if (!hasBudget) throw new TurnError("unwanted", "its budget ran out")
@@ -67,9 +67,9 @@ function toolSetFor(role: string | null): ToolSet {
   )
 }
 
-async function ask(turn: ModelTurn, system: string, messages: ModelMessage[], tools: ToolSet) {
+async function callModel(turn: ModelTurn, system: string, messages: ModelMessage[], tools: ToolSet) {
   const { run, signal, clock } = turn
-  // The tools and the system prompt are most of each request, and the same in the next.
+  // The tools and the system prompt are most of each request and never change, so they are cached.
   const providerOptions = { anthropic: { cacheControl: { type: "ephemeral" } } }
   try {
     return await generateText({
@@ -79,7 +79,7 @@ async function ask(turn: ModelTurn, system: string, messages: ModelMessage[], to
       tools,
       abortSignal: signal,
       maxRetries: 0,
-      maxOutputTokens: run.api === "anthropic" ? LONGEST_ANTHROPIC_REPLY : undefined,
+      maxOutputTokens: run.api === "anthropic" ? ANTHROPIC_MAX_TOKENS : undefined,
     })
   } catch (cause) {
     signal.throwIfAborted()
@@ -96,12 +96,12 @@ async function ask(turn: ModelTurn, system: string, messages: ModelMessage[], to
 async function reportLimit(turn: ModelTurn, limit: { headroom: number; until: number } | null): Promise<void> {
   const wasLimited = () => turn.read(async ({ roster }) => roster.get(turn.member).report.headroom === 0)
   const { headroom, until } = limit ?? { headroom: 1, until: turn.clock.now() }
-  // The answer is paid for, so it isn't lost for want of this.
+  // A failed report must not lose an answer that has been paid for.
   if (limit || (await wasLimited()))
     await turn.caller.call("report", { headroom, resetsAt: isoTime(until) }).catch(() => {})
 }
 
-async function resultOf(name: string, input: unknown, caller: Caller, signal: AbortSignal) {
+async function runToolCall(name: string, input: unknown, caller: Caller, signal: AbortSignal) {
   try {
     const { text, holding } = await runTool(name, isRecord(input) ? input : {}, caller, signal)
     await holding?.confirm()
@@ -113,6 +113,6 @@ async function resultOf(name: string, input: unknown, caller: Caller, signal: Ab
 }
 
 /** Some open models put their reasoning in front of the text. */
-function withoutThoughts(text: string): string {
+function stripReasoning(text: string): string {
   return text.replace(/^\s*<think>.*?<\/think>/s, "").trim()
 }
