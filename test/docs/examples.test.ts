@@ -43,6 +43,7 @@ const FIXTURES: Record<string, Fixture> = {
   "$ earshot route eval": { before: `cat >chat.jsonl <<'EOF'\n${exampleIn("jsonl")}EOF` },
   "earshot join visitor": { before: `(${TESS_ANSWERS}) &`, expected: "It passes." },
   "export $(earshot token create tess)": { expected: "queued" },
+  "hub() {": { before: "earshot send tess Rain?; export $(earshot token create tess)", expected: '"finished"' },
   "earshot export": { expected: "shop.jsonl" },
   "earshot erase": { before: "earshot send human Hello --as tess; earshot task add Plan" },
   "earshot invite lex --profile": { expected: "esi_" },

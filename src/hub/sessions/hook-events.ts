@@ -5,7 +5,7 @@ import { moreMessages } from "../../contract/wording/backlog.js"
 import { frameMessages } from "../../contract/wording/frame.js"
 import { MAIL_HEADING } from "../../contract/wording/wake.js"
 import { PAGE_SIZE } from "../../core/limits.js"
-import { truncate } from "../../core/text.js"
+import { quoted, truncate } from "../../core/text.js"
 import { frameFirstMessage } from "../../shared/clients/first-message.js"
 import { ADAPTERS } from "../../shared/clients/registry.js"
 import { takeVoiceUpdate } from "../character/voice-updates.js"
@@ -23,42 +23,45 @@ import { greetingFor } from "./greeting.js"
 import { clearWake, closeSession, enterState, NEW_TURN } from "./lifecycle.js"
 import { remindUnanswered } from "./unanswered.js"
 
-// What an agent is told at each point of a turn. With nothing new, it is told nothing.
+// What a hook adds to its agent's context at each point of a turn. With nothing new, it adds nothing.
+
+/** A hook on another machine sends only a part of a signal. */
+type HookSignal = Pick<Signal, "event"> & Partial<Signal> & { error?: string }
 
 /** A hook's call, with the session's member as the speaker. */
-interface Moment {
+interface Hook {
   call: WriteCall
   session: Session
-  signal: Signal
+  signal: HookSignal
   reader: string
 }
 
-interface Told {
+interface HookOutput {
   text: string
   messages: Message[]
   isStale?: boolean
 }
 
 const FINISHED: TurnEnding = { outcome: "finished" }
-const NOTHING: Told = { text: "", messages: [] }
+const NOTHING: HookOutput = { text: "", messages: [] }
 
 /** Room for the longest heading that a message can have. */
-const LEAST_BYTES_FOR_MAIL = 3500
+const MIN_BYTES_FOR_MAIL = 3500
 
 export const NOT_ON_THE_TEAM: HookResult = { member: null, text: "", ids: [], isStale: false }
 
 export async function handleHookEvent(
-  asked: WriteCall,
+  hookCall: WriteCall,
   session: Session,
-  signal: Signal,
+  signal: HookSignal,
   reader: string,
 ): Promise<HookResult> {
-  const call = { ...asked, speaker: asked.roster.get(session.member) }
-  const { text, messages, isStale = false } = await AT_EACH_EVENT[signal.event]({ call, session, signal, reader })
+  const call = { ...hookCall, speaker: hookCall.roster.get(session.member) }
+  const { text, messages, isStale = false } = await HANDLERS[signal.event]({ call, session, signal, reader })
   return { member: call.speaker.name, text, ids: messages.map(({ id }) => id), isStale }
 }
 
-const AT_EACH_EVENT: Record<Signal["event"], (moment: Moment) => Promise<Told>> = {
+const HANDLERS: Record<Signal["event"], (hook: Hook) => Promise<HookOutput>> = {
   attach: async () => NOTHING,
 
   // No mail yet: the model sees this only with the next prompt, which may never come.
@@ -72,69 +75,70 @@ const AT_EACH_EVENT: Record<Signal["event"], (moment: Moment) => Promise<Told>> 
     return { text: await introduction(call), messages: [] }
   },
 
-  async prompt(moment) {
-    const { call, signal, reader } = moment
-    const session = await clearWake(call, moment.session)
+  async prompt(hook) {
+    const { call, signal, reader } = hook
+    const session = await clearWake(call, hook.session)
     const wasIdle = session.state === "idle"
     if (signal.isWake && !(await hasWakeMail(call, call.speaker, reader))) return { ...NOTHING, isStale: true }
     if (signal.first && (await findMessage(call.tx, signal.first.id))?.withdrawn) return { ...NOTHING, isStale: true }
-    const opening = await handOverFirst(moment)
+    const firstMessage = await deliverFirstMessage(hook)
     await recordTurnStart(call, session.member, signal.isWake ? "mail" : "person")
-    const told = await tell({ ...moment, session }, { sparingly: false })
-    const [first, ...others] = told.messages.filter(({ requiresResponse }) => requiresResponse)
+    const output = await deliverMail({ ...hook, session }, { skipLowPriority: false })
+    // If one request alone started the turn, its asker may be shown the agent's last words. See unanswered.ts.
+    const [first, ...others] = output.messages.filter(({ requiresResponse }) => requiresResponse)
     const isSoleCause =
-      signal.isWake && wasIdle && others.length === 0 && told.messages.every(({ from }) => from === first?.from)
+      signal.isWake && wasIdle && others.length === 0 && output.messages.every(({ from }) => from === first?.from)
     const turn = { ...NEW_TURN, cause: (isSoleCause && first?.id) || null }
     await enterState(call, session, "working", { turn, isGreeted: true, delegations: 0 })
-    const text = [opening.text, told.text].filter(Boolean).join("\n")
-    return { text, messages: [...opening.messages, ...told.messages] }
+    const text = [firstMessage.text, output.text].filter(Boolean).join("\n")
+    return { text, messages: [...firstMessage.messages, ...output.messages] }
   },
 
-  async tool(moment) {
-    const { call, signal } = moment
-    const session = await clearWake(call, moment.session)
+  async tool(hook) {
+    const { call, signal } = hook
+    const session = await clearWake(call, hook.session)
     const delegations = Math.max(0, session.delegations - (signal.endsDelegation ? 1 : 0))
     if (delegations > 0 || call.speaker.paused || signal.hasNoRoom) {
       await enterState(call, session, "working", { delegations })
       return NOTHING
     }
-    const told = await tell({ ...moment, session }, { sparingly: true })
-    const turn = { ...session.turn, cause: told.messages.length > 0 ? null : session.turn.cause }
+    const output = await deliverMail({ ...hook, session }, { skipLowPriority: true })
+    const turn = { ...session.turn, cause: output.messages.length > 0 ? null : session.turn.cause }
     await enterState(call, session, "working", { delegations, turn, isGreeted: true })
-    return told
+    return output
   },
 
   delegate: ({ call, session }) =>
-    silently(enterState(call, session, "working", { delegations: session.delegations + 1 })),
-  beforeEdit: async ({ call, session, signal }) => ({
-    text:
-      (await reservationWarning(
-        call,
-        session.member,
-        (signal.files ?? []).map((file) => resolve(signal.cwd, file)),
-      )) ?? "",
-    messages: [],
-  }),
-  dialog: ({ call, session }) => silently(enterState(call, session, "waiting")),
+    withNoOutput(enterState(call, session, "working", { delegations: session.delegations + 1 })),
+  async beforeEdit({ call, session, signal: { cwd = "", files = [] } }) {
+    const paths = files.map((file) => resolve(cwd, file))
+    return { text: (await reservationWarning(call, session.member, paths)) ?? "", messages: [] }
+  },
+  dialog: ({ call, session }) => withNoOutput(enterState(call, session, "waiting")),
   dialogClosed: ({ call, session }) =>
-    silently(enterState(call, session, session.state === "waiting" ? "working" : session.state)),
-  halt: ({ call, session }) => silently(enterState(call, session, "idle")),
+    withNoOutput(enterState(call, session, session.state === "waiting" ? "working" : session.state)),
+  halt(hook) {
+    const { error } = hook.signal
+    if (!error) return endTurn(hook, { outcome: "interrupted" })
+    const failure = error === "rate_limit" ? error : "service"
+    return endTurn(hook, { outcome: "failed", failure, cause: `its client reported ${quoted(error)}` })
+  },
 
-  async stop(moment) {
-    const { call, session, signal, reader } = moment
-    if (call.speaker.paused) return endTurn(moment, FINISHED)
+  async stop(hook) {
+    const { call, session, signal, reader } = hook
+    if (call.speaker.paused) return endTurn(hook, FINISHED)
     const continuations = session.turn.continuations + 1
-    // Mail that a client ignored would be confirmed and never seen. It gets a wake of its own instead.
+    // Past its limit a client ignores the hook, so mail would be confirmed and never seen. It gets a wake instead.
     const mayContinue = continuations <= (ADAPTERS[session.client].maxContinuations ?? Number.POSITIVE_INFINITY)
     if (await hasWakeMail(call, call.speaker, reader)) {
-      if (!mayContinue) return endTurn(moment, FINISHED)
+      if (!mayContinue) return endTurn(hook, FINISHED)
       await recordTurnStart(call, session.member, "mail")
-      const told = await tell(moment, { sparingly: true })
+      const output = await deliverMail(hook, { skipLowPriority: true })
       await enterState(call, session, "working", { turn: { ...NEW_TURN, continuations }, isGreeted: true })
-      return told
+      return output
     }
     const { reminder, reminders } = await remindUnanswered(call, session, { lastText: signal.lastText, mayContinue })
-    if (!reminder) return endTurn(moment, FINISHED, { reminders })
+    if (!reminder) return endTurn(hook, FINISHED, { reminders })
     const lastText = session.turn.cause === null ? null : truncate(signal.lastText ?? "", 8000)
     await enterState(call, session, "working", { reminders, turn: { ...session.turn, continuations, lastText } })
     return { text: reminder, messages: [] }
@@ -143,12 +147,12 @@ const AT_EACH_EVENT: Record<Signal["event"], (moment: Moment) => Promise<Told>> 
   async end({ call, session, signal }) {
     // A window's earlier conversation can end long after its next has begun.
     const isCurrent = !signal.nativeId || !session.nativeId || signal.nativeId === session.nativeId
-    return isCurrent ? silently(closeSession(call, session, "ended")) : NOTHING
+    return isCurrent ? withNoOutput(closeSession(call, session, "ended")) : NOTHING
   },
 }
 
-/** The message that a client was started for. If it is neither in the prompt nor told here, it stays ordinary mail. */
-async function handOverFirst({ call, session, signal: { first }, reader }: Moment): Promise<Told> {
+/** The message that a client was started for. Unless the prompt or this hook brings it, it stays ordinary mail. */
+async function deliverFirstMessage({ call, session, signal: { first }, reader }: Hook): Promise<HookOutput> {
   const { tx, speaker } = call
   const row = first && (await findPending(tx, speaker.id, first.id))
   if (!row) return NOTHING
@@ -164,12 +168,12 @@ async function handOverFirst({ call, session, signal: { first }, reader }: Momen
   return { text, messages }
 }
 
-async function endTurn({ call, session }: Moment, ending: TurnEnding, changes?: Partial<Session>): Promise<Told> {
+async function endTurn({ call, session }: Hook, ending: TurnEnding, changes?: Partial<Session>): Promise<HookOutput> {
   await recordTurnEnd(call, session.member, ending)
-  return silently(enterState(call, session, "idle", changes))
+  return withNoOutput(enterState(call, session, "idle", changes))
 }
 
-async function silently(work: Promise<unknown>): Promise<Told> {
+async function withNoOutput(work: Promise<unknown>): Promise<HookOutput> {
   await work
   return NOTHING
 }
@@ -179,18 +183,21 @@ async function introduction(call: WriteCall): Promise<string> {
 }
 
 /** The greeting or a change of voice, if one is due, and as much mail as fits beside it. */
-async function tell({ call, session, reader }: Moment, { sparingly }: { sparingly: boolean }): Promise<Told> {
+async function deliverMail(
+  { call, session, reader }: Hook,
+  { skipLowPriority }: { skipLowPriority: boolean },
+): Promise<HookOutput> {
   const greeting = await (session.isGreeted
     ? takeVoiceUpdate(call, call.speaker, { isNewContext: false })
     : introduction(call))
   const textLimit = textLimitFor(call, call.speaker, greeting)
-  if (textLimit.bytes !== undefined && textLimit.bytes < LEAST_BYTES_FOR_MAIL) {
+  if (textLimit.bytes !== undefined && textLimit.bytes < MIN_BYTES_FOR_MAIL) {
     const hasMail = await hasWakeMail(call, call.speaker, reader)
     return { text: hasMail ? `${greeting}\n(You have mail: call msg_read.)` : greeting, messages: [] }
   }
-  const { messages, more } = await takeMail(call, { limit: PAGE_SIZE, reader, textLimit, skipLowPriority: sparingly })
-  const view = { budget: textLimit.characters, limit: textLimit, now: call.tx.now, place: call.place }
-  const mail = messages.length > 0 && `${MAIL_HEADING}\n${frameMessages(messages, view)}`
+  const { messages, more } = await takeMail(call, { limit: PAGE_SIZE, reader, textLimit, skipLowPriority })
+  const frameOptions = { budget: textLimit.characters, limit: textLimit, now: call.tx.now, place: call.place }
+  const mail = messages.length > 0 && `${MAIL_HEADING}\n${frameMessages(messages, frameOptions)}`
   const rest = more && `(${moreMessages(more)}: call msg_read.)`
   return { text: [greeting, mail, rest].filter(Boolean).join("\n"), messages }
 }
