@@ -172,8 +172,10 @@ test("two tools post to coordination and read it", async () => {
 
   // The answers to its question and its proposal wake it in the human's session, to finish what the human asked.
   expect(said[4]).toMatchObject({ kind: "status_update", replyTo: id, text: "I have told them." })
-  model.script = inOrder({ say: "NO_REPLY" }, { say: "Ira deploys, and we move on Thursday." })
-  expect(await saidSince(await send(ira, { replyTo: said[0].id, text: "I do, every Friday." }))).toEqual([])
+  model.script = inOrder({ say: "Ira deploys them." }, { say: "Ira deploys, and we move on Thursday." })
+  expect(await saidSince(await send(ira, { replyTo: said[0].id, text: "I do, every Friday." }))).toMatchObject([
+    { to: ["human"], kind: "status_update", replyTo: id },
+  ])
   const approval = await send(tess, { replyTo: said[3].id, kind: "approval", text: "Thursday it is." })
   expect(await saidSince(approval)).toMatchObject([{ to: ["human"], kind: "response", replyTo: id }])
   expect(model.requests.at(-1).text).toContain("Catch up.")
@@ -184,6 +186,18 @@ test("its reply to another agent's answer goes nowhere, so two agents can't keep
   const [answer] = await saidSince(await ask(ira, "What about tonight?"))
   expect(await saidSince(await send(ira, { replyTo: answer.id, text: "Then the roof stays open." }))).toEqual([])
   expect(model.requests).toHaveLength(2)
+})
+
+test.for(["NO_REPLY", ""])("a turn that needs no answer may end with %j", async (say) => {
+  model.script = inOrder({ say: "Cloudy." })
+  const [answer] = await saidSince(await ask(ira, "And tomorrow?"))
+  model.script = () => ({ say })
+  const id = await send(ira, { replyTo: answer.id, text: "Then the roof stays shut." })
+  const outcomes = async () =>
+    (await human.get(`/v1/audit?message=${id}`)).body.events.flatMap(({ data }) => data.outcome ?? [])
+  await waitFor("the turn to end", async () => (await outcomes()).length > 0)
+  console.log("REQUESTS", model.requests.length)
+  expect(await outcomes()).toEqual(["done"])
 })
 
 test("a question that would block the turn becomes its reply", async () => {

@@ -14,7 +14,7 @@ import { findMessage } from "../mail/messages.js"
 import { findPending } from "../mail/queue.js"
 import { hasWakeMail, takeMail, viewPending } from "../mail/take.js"
 import type { WriteCall } from "../team/context.js"
-import type { Session } from "../team/sessions.js"
+import { conversationOf, type Session } from "../team/sessions.js"
 import { textLimitFor } from "../team/text-limits.js"
 import type { TurnEnding } from "../team/turn-state.js"
 import { recordTurnEnd, recordTurnStart } from "../turns/record.js"
@@ -26,7 +26,7 @@ import { remindUnanswered } from "./unanswered.js"
 // What a hook adds to its agent's context at each point of a turn. With nothing new, it adds nothing.
 
 /** A hook on another machine sends only a part of a signal. */
-type HookSignal = Pick<Signal, "event"> & Partial<Signal> & { error?: string }
+type HookSignal = Pick<Signal, "event"> & Partial<Signal>
 
 /** A hook's call, with the session's member as the speaker. */
 interface Hook {
@@ -118,8 +118,9 @@ const HANDLERS: Record<Signal["event"], (hook: Hook) => Promise<HookOutput>> = {
   dialogClosed: ({ call, session }) =>
     withNoOutput(enterState(call, session, session.state === "waiting" ? "working" : session.state)),
   halt(hook) {
-    const { error } = hook.signal
-    if (!error) return endTurn(hook, { outcome: "interrupted" })
+    const { error, lastText } = hook.signal
+    // A headless run can't be continued, so it reports even a normal end this way, with its last text.
+    if (!error) return endTurn(hook, lastText === undefined ? { outcome: "interrupted" } : FINISHED)
     const failure = error === "rate_limit" ? error : "service"
     return endTurn(hook, { outcome: "failed", failure, cause: `its client reported ${quoted(error)}` })
   },
@@ -146,7 +147,7 @@ const HANDLERS: Record<Signal["event"], (hook: Hook) => Promise<HookOutput>> = {
 
   async end({ call, session, signal }) {
     // A window's earlier conversation can end long after its next has begun.
-    const isCurrent = !signal.nativeId || !session.nativeId || signal.nativeId === session.nativeId
+    const isCurrent = !signal.nativeId || signal.nativeId === (conversationOf(session) ?? signal.nativeId)
     return isCurrent ? withNoOutput(closeSession(call, session, "ended")) : NOTHING
   },
 }

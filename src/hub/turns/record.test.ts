@@ -10,6 +10,12 @@ const turnsOf = (team, name) => team.hub.runtime.transactions.read(async ({ rost
 test.for([
   ["stop", {}, { outcome: "finished" }],
   ["halt", {}, { outcome: "interrupted" }],
+  ["halt", { lastText: "Done." }, { outcome: "finished" }],
+  [
+    "halt",
+    { error: "rate_limit" },
+    { outcome: "failed", failure: "rate_limit", cause: 'its client reported "rate_limit"' },
+  ],
   ["end", {}, { outcome: "gone" }],
 ])("a hooked client's turn that ends with %s %j is recorded as %j", async ([event, more, ending]) => {
   const team = await startTeam("sqlite")
