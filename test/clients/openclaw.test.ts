@@ -196,7 +196,6 @@ test.for(["NO_REPLY", ""])("a turn that needs no answer may end with %j", async 
   const outcomes = async () =>
     (await human.get(`/v1/audit?message=${id}`)).body.events.flatMap(({ data }) => data.outcome ?? [])
   await waitFor("the turn to end", async () => (await outcomes()).length > 0)
-  console.log("REQUESTS", model.requests.length)
   expect(await outcomes()).toEqual(["done"])
 })
 
@@ -216,7 +215,9 @@ test("a turn that fails confirms nothing, and the message gets another", async (
   model.script = () => ({ failWithStatus: 400 })
   const id = await ask(ira, "Will it snow?")
   await waitFor("the turn to fail", async () =>
-    (await human.get(`/v1/audit?message=${id}`)).body.events.some(({ data }) => data.outcome === "failed"),
+    (await human.get(`/v1/audit?message=${id}`)).body.events.some(
+      ({ data }) => data.cause === "its agent ended with an error",
+    ),
   )
   expect((await show(id)).request.state).toBe("open")
   model.script = inOrder({ say: "Not this week." })

@@ -13,6 +13,8 @@ import { promptFor } from "./wording.js"
 const MAX_SESSION_WAIT = 15 * MINUTE
 /** The gateway records a turn's end before it releases the session, and tells a plugin nothing of the release. */
 const SESSION_RELEASE_DELAY = 5 * SECOND
+/** Only these words tell the error for a model that said nothing from a real one, which the hub retries for ever. */
+const SILENT_MODEL = /couldn't generate a response/
 
 /** Has the gateway's agent read the turn's mail, and resolves with its answer, which may be empty. */
 export async function runAgent(context: AccountContext, caller: Caller, turn: Turn): Promise<string> {
@@ -140,6 +142,7 @@ async function dispatch(
   abortSignal.throwIfAborted()
   if (asked.signal.aborted) return asked.signal.reason
   if (!dispatched || dispatchResult?.deferredToActiveRun) throw new Error("the gateway began no turn for it.")
+  if (finals.length > 0 && finals.every(({ isError, text = "" }) => isError && SILENT_MODEL.test(text))) return ""
   const hasOnlyErrors = finals.length > 0 && finals.every(({ isError }) => isError)
   if (error || hasOnlyErrors) throw new Error(textOf(finals.filter(({ isError }) => isError)) || errorMessage(error))
   return dispatchResult?.noVisibleReplyFallbackDelivered ? "" : textOf(finals)

@@ -6,6 +6,8 @@ import { toFailure, withHint } from "../../core/errors.js"
 import { READ_TOOL } from "./manifest.js"
 
 const MIN_BUDGET = 500
+/** OpenClaw calls the model again if it says nothing, so a word costs less than silence. */
+const NO_TARGET = "The text with which you end this turn reaches nobody. If there is nothing to do, just say OK."
 
 /** Rewrites the hub's own lines for the tools that OpenClaw has. A sender's lines start with a bar, and stay. */
 function withPluginTools(framed: string): string {
@@ -28,7 +30,7 @@ export function frameAll(messages: readonly Message[], budget: number): string {
 
 export function promptFor({ mail, replyTo, contextLimit }: Turn): string {
   const framed = withPluginTools(frameMessages(mail, { budget: contextLimit, now: Date.now() }))
-  return `${framed}\n\n${describeAnswerTarget(replyTo)}`
+  return `${framed}\n\n${replyTo ? describeAnswerTarget(replyTo) : NO_TARGET}`
 }
 
 export function describeError(cause: unknown): string {
