@@ -12,7 +12,10 @@ import { teamOperations } from "./operations/team.js"
 import { turnOperations } from "./operations/turns.js"
 import { workOperations } from "./operations/work.js"
 
-/** The one table of operations. Clients and the page import only its types, so that they don't load zod. */
+/**
+ * The one table of operations. Clients and the page import only its types, so that they don't load zod. Its type is
+ * written out so that the SDK's declaration file refers to each group instead of repeating it.
+ */
 export const operations: typeof mailOperations &
   typeof turnOperations &
   typeof teamOperations &

@@ -13,7 +13,7 @@ test("the story has a step for every operation", () => {
   expect(missing, advice).toEqual([])
 })
 
-/** Runs `attack` before each step, with that step's ways in. */
+/** Plays the story, and runs `attack` before each step with the routes to that step's operation. */
 async function beforeEachStep(team, attack) {
   for (const step of STORY) {
     const input = step.input(team.known)

@@ -4,7 +4,7 @@ import { onEachDatabase } from "../support/databases.js"
 import { oneTeam, twoTeams, worthlessSecrets } from "./scene.js"
 import { STORY } from "./story.js"
 
-// The routes that are no operation of the table.
+// Tests the routes that are not operations.
 
 /** These hold nothing of any team. */
 const OPEN = [
@@ -41,13 +41,13 @@ const requestsAt = ({ question }) => ({
   "/page/sign-out": [["POST", "/page/sign-out"]],
 })
 
-/** Up to tess's open question to the human. */
+/** Plays the story up to tess's open question to the human. */
 async function withQuestion(team) {
   for (const step of STORY) if (!team.known.question) await team.play(step)
   return Object.values(requestsAt(team.known)).flat()
 }
 
-/** Of the stream of events, which never ends, all up to the one that `team` has just caused. */
+/** A response's text. The event stream never ends, so it is read up to an event that this causes. */
 async function textOf(response, team) {
   if (!response.ok || !response.headers.get("content-type")?.includes("event-stream")) return response.text()
   const { id } = await team.human.send("ira", "The end.")

@@ -26,7 +26,7 @@ function frontOf(gateways) {
     return response.json()
   }
 
-  /** Each way to an operation, as a function from a secret to its result or its failure. */
+  /** Each route to an operation, as a function from a secret to the result or the failure. */
   function waysTo(name, input) {
     const operation = operations[name]
     const [method, route] = operation.route.split(" ")
@@ -56,7 +56,7 @@ function frontOf(gateways) {
 }
 
 /** A team about to play the story. `human` speaks as its machine's own user. */
-async function cast(team, human, front, rows) {
+async function storyTeam(team, human, front, rows) {
   const tokenFor = async (name, terms = {}) => (await human.call("createToken", { name, ...terms })).token
   const known = { team }
   const secrets = {
@@ -70,7 +70,7 @@ async function cast(team, human, front, rows) {
       return known.guest?.token
     },
   }
-  /** Takes a step as the one who may, with the story's input or another. */
+  /** Calls a step as its rightful caller, with the story's input or another. */
   async function attempt({ operation, by, input, keep }, given = input(known), way = by === "page" ? "page" : "calls") {
     const answer = await front.waysTo(operation, given)[way](secrets[by])
     if (keep && !answer.error) known[keep] = answer
@@ -82,7 +82,7 @@ async function cast(team, human, front, rows) {
     expect(answer.error, `${step.operation} by ${step.by}`).toBeUndefined()
     return answer
   }
-  /** From now on: a function that gives the rows that have come or gone. */
+  /** Returns a function that gives the rows that were added or removed since this call. */
   async function watchRows() {
     const before = new Set(await rows())
     return async () => {
@@ -100,13 +100,16 @@ export async function oneTeam(dialect) {
   const tables = await sql(`select list.name from sqlite_schema list, pragma_table_info(list.name) field
     where list.type = 'table' and field.name = 'team'`)
   const rowsIn = async ({ name }) => (await sql(`select * from ${name}`)).map((row) => name + JSON.stringify(row))
-  return { ...(await cast("shop", human, front, async () => (await Promise.all(tables.map(rowsIn))).flat())), clock }
+  return {
+    ...(await storyTeam("shop", human, front, async () => (await Promise.all(tables.map(rowsIn))).flat())),
+    clock,
+  }
 }
 
 /** Two teams with the same members, behind the hub that was started in the shop's repository. */
 export async function twoTeams() {
   const { shop, teamAt, startHub, clock } = await sharedHub()
-  // Or their first events would have the same hashes.
+  // Otherwise the two teams' first events would have the same hashes.
   await clock.advance("1s")
   return { shop, bank: await teamAt(await startHub(settingsOf("bank")), "bank") }
 }
@@ -114,7 +117,7 @@ export async function twoTeams() {
 async function sharedHub() {
   const { home, startHub, sql, clock } = await startHubs(settingsOf("shop"))
   const front = frontOf(home.teams)
-  // Who is present is written behind, at no step in particular.
+  // Presence rows are written in the background, at no step in particular.
   const tables = await sql(`select table_name as name from information_schema.columns
     where table_schema = current_schema() and column_name = 'team' and table_name != 'presences'`)
   async function teamAt(hub, team) {
@@ -124,12 +127,14 @@ async function sharedHub() {
       ...tables.map(({ name }) => `select '${name}' || row_to_json(one) from ${name} one where team = ${id}`),
     ].join(" union all ")
     const rows = async () => (await sql(everything)).map(({ line }) => line)
-    return { ...(await cast(team, hub.as("human"), front, rows)), clock }
+    return { ...(await storyTeam(team, hub.as("human"), front, rows)), clock }
   }
   return { shop: await teamAt(home, "shop"), teamAt, startHub, clock }
 }
 
-/** Those that once worked were a human's, and have been used, so a hub may remember them. */
+/**
+ * Secrets that must not work. Those that once did were a human's, and have been used, so a hub may have cached them.
+ */
 export async function worthlessSecrets({ human, front, clock }) {
   const [revoked, expired] = [
     await human.call("createToken", { name: "human" }),

@@ -1,14 +1,15 @@
-// Every operation, with valid input, in an order in which each succeeds for the one who may call it.
+// Every operation, with valid input, in an order in which each succeeds for its rightful caller. Before each step, the
+// access tests try it with every wrong credential. A new operation needs a step here.
 
-/** Who may. `nobody` is for what no token or cookie can reach, and such a step is only tried. */
-type Rightful = "tess" | "human" | "page" | "guest" | "invited" | "nobody"
+/** Who makes the call. `nobody` is for what no token or cookie can reach, so such a step is only attacked. */
+type Caller = "tess" | "human" | "page" | "guest" | "invited" | "nobody"
 
 export interface Step {
   operation: string
-  by: Rightful
+  by: Caller
   /** Given the team's name and the answers so far. */
   input(known): object
-  /** What becomes of the same call from another agent. */
+  /** What must happen when another agent makes the same call. */
   forOthers: "refused" | "harmless" | "untried"
   /** The name under which later steps find its answer. */
   keep?: string
@@ -16,7 +17,7 @@ export interface Step {
 
 const step =
   (forOthers: Step["forOthers"]) =>
-  (by: Rightful, operations: string, input = {}, keep?: string): Step[] =>
+  (by: Caller, operations: string, input = {}, keep?: string): Step[] =>
     operations.split(" ").map((operation) => ({
       operation,
       by,
@@ -24,11 +25,12 @@ const step =
       forOthers,
       keep,
     }))
+/** Another agent must be refused. */
 const only = step("refused")
-/** Another may do the same for itself. */
+/** Another agent may make the same call, which must not affect the caller. */
 const anyone = step("harmless")
-/** Another may too, but that would change the story. */
-const toBegin = step("untried")
+/** Another agent may make the same call, but is not tried, since that would change the story. */
+const setUp = step("untried")
 
 /** Whatever is written in a team has its name in it, so that it is recognized wherever it turns up. */
 export function settingsOf(team: string): string {
@@ -81,18 +83,18 @@ const TURNS = [
 ]
 
 const WORK = [
-  toBegin("human", "addTask", ({ team }) => ({ title: `Sweep the ${team}`, owner: "tess" }), "sweep"),
+  setUp("human", "addTask", ({ team }) => ({ title: `Sweep the ${team}`, owner: "tess" }), "sweep"),
   only("tess", "task claimTask", idOf("sweep")),
   only("tess", "editTask", idOf("sweep", { priority: "low" })),
   only("tess", "progressTask", idOf("sweep", { text: "Half way" })),
   only("tess", "blockTask", idOf("sweep", { why: "No broom" })),
   only("tess", "unblockTask", idOf("sweep")),
   only("tess", "addTask", ({ sweep }) => ({ title: "Mop", owner: "ralph", after: [sweep.id] })),
-  toBegin("tess", "reserve", files),
+  setUp("tess", "reserve", files),
   only("tess", "reserve", files),
   anyone("tess", "tasks reservations releaseFiles"),
   only("tess", "finishTask", idOf("sweep", { result: "Swept" })),
-  toBegin("human", "addTask", ({ team }) => ({ title: `Paint the ${team}`, owner: "tess" }), "paint"),
+  setUp("human", "addTask", ({ team }) => ({ title: `Paint the ${team}`, owner: "tess" }), "paint"),
   anyone("tess", "claimNextTask"),
   only("tess", "handOffTask", idOf("paint", { to: "ralph", text: "Yours" })),
   only("human", "cancelTask", idOf("paint")),

@@ -59,7 +59,7 @@ describe("tokens", () => {
     expect((await human.get(`/v1/messages/${own.id}`)).body.text).toBe("for ira")
   })
 
-  test("a token can't choose its sender or its way in with the headers of the local user", async () => {
+  test("a token can't choose its sender or its via with the headers of the local user", async () => {
     const { human, tess } = await httpTeam()
     const send = (headers) => tess.request("POST", "/v1/messages", { to: "ira", text: "hi" }, headers)
     expect((await send({ "earshot-as": "human" })).status).toBe(403)

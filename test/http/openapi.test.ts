@@ -23,7 +23,7 @@ async function describedTeam() {
   return { ...team, described, problemsOf, named: (name) => described.find(({ operationId }) => operationId === name) }
 }
 
-test("it describes every operation once, with a summary and each parameter of its path", async () => {
+test("the OpenAPI document describes every operation once, with a summary and each parameter of its path", async () => {
   const { described } = await describedTeam()
   const names = described.map(({ operationId }) => operationId)
   expect(names).toEqual(expect.arrayContaining([...PUBLIC, "events", "health"]))
@@ -34,7 +34,7 @@ test("it describes every operation once, with a summary and each parameter of it
   }
 })
 
-test("a client that goes by it alone can call every operation, and each answer fits its schema", async () => {
+test("a client that goes by the document alone can call every operation, and each answer fits its schema", async () => {
   const { repo, url, human, tess, named, problemsOf } = await describedTeam()
   const called = new Set()
   async function call(client, name, input = {}) {
@@ -118,10 +118,11 @@ test("a client that goes by it alone can call every operation, and each answer f
   await call(human, "erase", { message: post.id })
   await call(human, "applySettings", { files: { "earshot.yaml": "name: shop" } })
   for (const name of ["appliedSettings", "audit", "verify", "stop"]) await call(human, name)
-  expect(PUBLIC.filter((name) => !called.has(name))).toEqual([])
+  const missing = PUBLIC.filter((name) => !called.has(name))
+  expect(missing, 'add a call of each to this test, such as await call(human, "NAME", { its: "input" })').toEqual([])
 })
 
-test("its schemas tell right from wrong", async () => {
+test("its schemas reject a wrong body and a wrong answer", async () => {
   const { tess, named, problemsOf } = await describedTeam()
   const { requestBody, responses } = named("send")
   const refusal = (await tess.post("/v1/messages", { to: "nobody", text: "hi" })).body

@@ -55,7 +55,7 @@ test("an event stream that stalls is given no more of the log", async () => {
   await ralph.close()
 }, 120_000)
 
-test("one list of calls can't ask for more than two full pages", async () => {
+test("one batch of calls can't ask for more than two full pages", async () => {
   const { ralph, tess } = await httpTeam()
   for (let count = 0; count < 8; count++) await ralph.post("/v1/messages", { to: "tess", text: LARGE })
   const { body } = await tess.post("/v1/calls", Array(1000).fill({ operation: "inbox" }))

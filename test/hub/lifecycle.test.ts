@@ -48,7 +48,7 @@ describe("starting", () => {
     expect(repo.hubs()).toEqual([(await repo.json("info")).pid])
   })
 
-  test("whatever a power cut leaves of its small files, the next command starts it", async () => {
+  test("whatever a power cut leaves of its small files, the next command starts a hub", async () => {
     const repo = newRepository()
     await repo.json("send", "tess", "kept")
     for (const content of ["", "\0\0\0\0", "{}", '{"pid":']) {
@@ -58,7 +58,7 @@ describe("starting", () => {
     }
   })
 
-  test("it keeps its port across stop and kill -9, and takes another if that one is in use", async () => {
+  test("a hub keeps its port across stop and kill -9, and takes another if that one is in use", async () => {
     const repo = newRepository()
     const { url } = await repo.json("info")
     await repo.json("stop")
@@ -100,7 +100,7 @@ describe("versions", () => {
 })
 
 describe("ending", () => {
-  test("stop returns once it has exited, and starts none", async () => {
+  test("stop returns once the hub has exited, and starts no hub", async () => {
     const repo = newRepository()
     expect([await repo.json("stop"), existsSync(join(repo.path, ".git", "earshot"))]).toEqual([
       { stopped: false },
@@ -112,7 +112,7 @@ describe("ending", () => {
     expect([await repo.json("stop"), repo.hubs()]).toEqual([{ stopped: false }, []])
   })
 
-  test.each([".git/earshot", "."])("it exits when %s is deleted, and doesn't bring it back", async (path) => {
+  test.each([".git/earshot", "."])("a hub exits when %s is deleted, and doesn't recreate it", async (path) => {
     const repo = newRepository()
     await repo.json("send", "tess", "hello", "--kind", "request")
     rmSync(join(repo.path, path), { recursive: true })
@@ -128,14 +128,14 @@ describe("ending", () => {
     expect(await texts(repo)).toEqual(["after"])
   })
 
-  test("it exits when it is idle, and the next command finds the mail", async () => {
+  test("a hub exits when it is idle, and the next command finds the mail", async () => {
     const repo = newRepository(`${MEMBERS}timing: { shutdown: 1s }\n`)
     await repo.json("send", "tess", "kept")
     await expect.poll(repo.hubs).toEqual([])
     expect(await texts(repo)).toEqual(["kept"])
   })
 
-  test("an edit that shortens the idle spell applies to the hub that runs", async () => {
+  test("an edit that shortens the idle timeout applies to the hub that runs", async () => {
     const repo = newRepository()
     await repo.json("status")
     repo.write("earshot.yaml", `${MEMBERS}timing: { shutdown: 1s }\n`)
@@ -143,7 +143,7 @@ describe("ending", () => {
     await expect.poll(repo.hubs).toEqual([])
   })
 
-  test("it stays, however idle, until a deadline that is due has passed", async () => {
+  test("an idle hub stays until a deadline that is due has passed", async () => {
     const repo = newRepository(`${MEMBERS}timing: { shutdown: 500ms }\n`)
     await repo.as("ralph").json("send", "tess", "Green?", "--kind", "request", "--deadline", "3s")
     await expect.poll(repo.hubs).toEqual([])
@@ -160,7 +160,7 @@ describe("serve", () => {
     return { serving, info: JSON.parse(serving.stdout()) }
   }
 
-  test("it takes over from a hub that started by itself, refuses a second, and ends on Ctrl+C", async () => {
+  test("serve takes over from a hub that started by itself, refuses a second, and ends on Ctrl+C", async () => {
     const repo = newRepository()
     await repo.json("send", "tess", "kept")
     const { serving, info } = await serve(repo)
@@ -173,7 +173,7 @@ describe("serve", () => {
     expect(await texts(repo)).toEqual(["kept"])
   })
 
-  test("it listens where it is told, and stop ends it", async () => {
+  test("serve listens on the given host and port, and stop ends it", async () => {
     const repo = newRepository()
     const { port } = new URL((await repo.json("info")).url)
     const { serving, info } = await serve(repo, "--host", "localhost", "--port", port)

@@ -21,7 +21,7 @@ function behindTheHub(database, statement) {
   new Sqlite(database).exec(statement).close()
 }
 
-test("its state is readable by its owner only, whatever the umask, and holds no member's token", async () => {
+test("the state folder is readable by its owner only, whatever the umask, and holds no member's token", async () => {
   const repo = newRepository()
   const { token } = (await repo.shell("umask 000; earshot token create tess --json")).json
   const { dir } = await repo.json("info")

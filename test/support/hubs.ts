@@ -13,7 +13,7 @@ import { temporaryFolder } from "./temporary-folder.js"
 
 export const SHOP = `name: shop\n${MEMBERS}`
 
-/** An empty schema on the tests' PostgreSQL, and a way to go behind the hubs' backs. */
+/** An empty schema on the tests' PostgreSQL, and a way to run SQL on it directly. */
 export async function newPostgres() {
   const schema = `test_${randomUUID().replaceAll("-", "")}`
   const url = `${inject("postgres")}&options=${encodeURIComponent(`-c search_path=${schema}`)}`

@@ -13,7 +13,7 @@ import { unfinishedTasks, updateTask } from "../work/tasks.js"
 // When the system clock is set back, every stored time that something waits for or counts from is shifted with it.
 // The store shifts its own timers. Records of what happened, such as the time of a message, stay as they were written.
 
-/** Moves the columns of the rows whose first column is later than `after`. */
+/** Shifts the columns of the rows whose first column is later than `after`. */
 function moving<Table extends keyof Rows>(table: Table, ...columns: (keyof Rows[Table] & string)[]) {
   return query(({ db, team }, p: { by: number; after: number }) => {
     const moved = sql.join(columns.map((column) => sql`${sql.ref(column)} = ${sql.ref(column)} + ${p.by}`))

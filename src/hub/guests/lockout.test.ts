@@ -71,7 +71,7 @@ test.for([
       await restart({ downFor: "11m" })
     },
   ],
-])("so it does when its token %s, and only once", async ([, end]) => {
+])("all that a guest holds ends, once, when its token %s", async ([, end]) => {
   const team = await startHolding()
   await end(team)
   await expectEnded(team)

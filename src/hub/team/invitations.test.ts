@@ -22,7 +22,7 @@ onEachDatabase((dialect) => {
     expect((await refusal(withToken(token).send("ralph", "Hello"))).code).toBe("forbidden")
   })
 
-  test("a mistake in it leaves no member behind, and a human's name must be meant", async () => {
+  test("a refused invitation adds no member, and inviting a human needs --human", async () => {
     const { human, invite, member } = await start()
     expect((await refusal(invite({ rooms: "generl" }))).message).toContain("Did you mean general?")
     expect((await refusal(invite({ to: "tses" }))).message).toContain("Did you mean tess?")
@@ -32,7 +32,7 @@ onEachDatabase((dialect) => {
     expect((await refusal(human.call("invite", { name: "Human" }))).hint).toContain("--human")
   })
 
-  test("of those who race for it one wins, and only the winner can ask again, until its token is revoked", async () => {
+  test("of those who race to accept one wins, and only the winner can ask again, until its token is revoked", async () => {
     const { human, invite, restart } = await start()
     const invited = await invite()
     const race = await Promise.allSettled(["a", "b", "c"].map((key) => invited.call("accept", { key })))
@@ -46,7 +46,7 @@ onEachDatabase((dialect) => {
     expect((await refusal(invited.call("accept", { key: "a" }))).message).toContain("used already")
   })
 
-  test("it expires, can be revoked, and is good for nothing but accepting", async () => {
+  test("an invitation expires, can be revoked, and is good for nothing but accepting", async () => {
     const { human, invite, clock, withToken, tokenFor } = await start()
     const [short, long] = [await invite({ expires: "1h" }), await invite()]
     expect((await refusal(long.inbox())).message).toContain("an invitation, not a token")

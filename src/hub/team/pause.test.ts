@@ -35,7 +35,7 @@ onEachDatabase((dialect) => {
     expect([(await member("sam")).paused, (await human.call("join", { name: "kim" })).paused]).toEqual([false, false])
   })
 
-  test("an agent may pull the brake, but only a human releases it", async () => {
+  test("an agent may pause, but only a human may resume", async () => {
     const { ralph, member } = await startTeam(dialect)
     await ralph.call("pause", {})
     expect((await refusal(ralph.call("resume", {}))).code).toBe("forbidden")

@@ -8,44 +8,44 @@ import { NO_REPORT, type Report, type Teammate } from "./teammate.js"
 export interface Presence {
   state: Member["state"]
   lastSeen: number | null
-  /** The window that holds its name, if that still runs. */
+  /** The session that has the member's name, if its client still runs. */
   session?: Session
   idleSince?: number
 }
 
+/**
+ * A member's state, from the best evidence that there is: a turn that the hub knows of, then a blocked call, then its
+ * client's session, and last of all the time of its latest call.
+ */
 export function presenceOf(context: Context, member: Teammate): Presence {
-  const { tx, roster, settings, lastSeen: sightings, sessions, waits } = context
-  const sighting = sightings.of(member)
-  const lastSeen = sighting?.at ?? null
+  const { tx, roster, settings, sessions, waits } = context
+  const seen = context.lastSeen.of(member)
+  const lastSeen = seen?.at ?? null
   if (member.retired) return { state: "retired", lastSeen }
 
   const holder = sessions.of(member.id)
   const session = holder && isAlive(holder, tx.now) ? holder : undefined
   if ((isHosted(member) || member.turns.open) && !session) return turnPresence(member, tx.now, lastSeen)
-  const reasons = waits.reasonsOf(member.id).filter((reason) => reason.for === "mail" || reason.for === "answer")
-  if (reasons.length > 0) {
-    const asked = reasons.flatMap((reason) => (reason.for === "answer" ? reason.from : []))
-    if (asked.length === 0)
-      return { state: "idle", lastSeen: tx.now, session, idleSince: sightings.idleSince(member.id) ?? tx.now }
+
+  const reasons = waits.reasonsOf(member.id)
+  const asked = reasons.flatMap((reason) => (reason.for === "answer" ? reason.from : []))
+  if (asked.length > 0)
     return { state: asked.every((id) => roster.get(id).human) ? "waiting" : "working", lastSeen: tx.now, session }
+  if (reasons.some((reason) => reason.for === "mail" || reason.for === "answer"))
+    return { state: "idle", lastSeen: tx.now, session, idleSince: context.lastSeen.idleSince(member.id) ?? tx.now }
+
+  if (holder) {
+    const state = session?.state ?? "offline"
+    const idleSince = state === "idle" ? holder.since : undefined
+    return { state, lastSeen: Math.max(lastSeen ?? 0, holder.seenAt), session, idleSince }
   }
-  const isRecent = sighting && !sighting.hungUp && tx.now - sighting.at < settings.timing.offline
-  if (session) {
-    const { state, since, seenAt } = session
-    return {
-      state,
-      lastSeen: Math.max(lastSeen ?? 0, seenAt),
-      session,
-      idleSince: state === "idle" ? since : undefined,
-    }
-  }
-  if (!holder && !isRecent && waits.reasonsOf(member.id).some((reason) => reason.for === "offer"))
-    return { state: "idle", lastSeen: tx.now }
-  if (holder) return { state: "offline", lastSeen: Math.max(lastSeen ?? 0, holder.seenAt) }
-  return { state: isRecent ? "working" : "offline", lastSeen }
+  if (seen && !seen.hungUp && tx.now - seen.at < settings.timing.offline) return { state: "working", lastSeen }
+  return reasons.some((reason) => reason.for === "offer")
+    ? { state: "idle", lastSeen: tx.now }
+    : { state: "offline", lastSeen }
 }
 
-/** What a client reported ends with its window, even if that was killed, and a headroom ends when its limit resets. */
+/** A report ends with its session, even one that was killed, and a headroom ends when its rate limit resets. */
 export function currentReport({ tx, sessions }: Context, { id, report }: Teammate): Report {
   const session = sessions.of(id)
   if (session && !isAlive(session, tx.now)) return NO_REPORT
@@ -64,9 +64,8 @@ export function describeAbsence(context: Context, member: Teammate): string | un
   // A person is not expected to be connected.
   if (member.human) return undefined
   if (isHosted(member) && !session) return turnAbsence(member, context.tx.now)
-  if (state === "offline") {
+  if (state === "offline")
     return lastSeen === null ? "offline, not seen yet" : `offline, last seen ${formatAge(lastSeen, context.tx.now)}`
-  }
   if (!session) return turnAbsence(member, context.tx.now)
   if (session.state === "waiting") return "waiting for the human at a permission dialog"
   const why = session.state === "idle" && whyNoWake(context, member, session)

@@ -3,6 +3,7 @@ import { worktreesOf } from "../../shared/local/location.js"
 import { query } from "../store/query.js"
 import type { Transaction } from "../store/transaction.js"
 import { toStoredPath } from "./stored-paths.js"
+import { loadTeammates } from "./teammate.js"
 
 // Format 10 stored absolute paths, which break when the repository is moved. Only a hub in the repository can make them
 // relative, so this is not a migration: it runs at each start, and usually finds nothing to do.
@@ -17,9 +18,6 @@ const selectWorktrees = query(({ db, team }) =>
 // A closed session's folders are never read again.
 const selectSessions = query(({ db, team }) =>
   db.selectFrom("sessions").select(["id", "details"]).where("team", "=", team).where("closed", "=", 0),
-)
-const selectNames = query(({ db, team }) =>
-  db.selectFrom("members").select(["id", "name", "former_names"]).where("team", "=", team),
 )
 
 const removeSeats = query(({ db, team }) => db.deleteFrom("seats").where("team", "=", team))
@@ -73,10 +71,10 @@ async function findFormerRoot(tx: Transaction, current: string[]): Promise<strin
   if (paths.length === 0 || paths.some((path) => !isAbsolute(path) || path === current[0])) return null
 
   // Only the first window in the main worktree is named after its client alone.
-  const members = await tx.all(selectNames)
+  const members = await loadTeammates(tx)
   const firstName = (id: number) => {
     const member = members.find((one) => one.id === id)
-    return member && (JSON.parse(member.former_names)[0] ?? member.name)
+    return member?.formerNames[0] ?? member?.name
   }
   const candidates = [
     ...made

@@ -6,7 +6,9 @@ import type { MemberRow } from "../store/tables/team.js"
 import type { ReadTransaction, Transaction } from "../store/transaction.js"
 import { type Hosting, NO_TURNS, parseTurnColumns, type TurnState } from "./turn-state.js"
 
-/** A member as the hub keeps it. Everything refers to it by id, so that a rename changes one row. */
+/**
+ * A member as the hub stores it. (`Member` is what callers see.) Other rows refer to it by id, so it can be renamed.
+ */
 export interface Teammate {
   readonly id: number
   readonly name: string
@@ -15,31 +17,32 @@ export interface Teammate {
   readonly profile: string | null
   readonly groups: readonly string[]
   readonly formerNames: readonly string[]
+  /** The member's entry in the settings, as last applied. */
   readonly declared: DeclaredMember | null
   readonly paused: boolean
   readonly retired: boolean
   readonly seenAt: number | null
-  /** When it closed its window or hung up. It counts only while it equals `seenAt`. */
+  /** When the member closed its window or hung up. Valid only while it equals `seenAt`. */
   readonly leftAt: number | null
   readonly report: Report
   /** How many turns mail has started or extended. */
   readonly wakes: number
-  /** The message for which it was last woken, and whether that turn still goes on. */
+  /** The message that last woke the member, and whether that turn is still running. */
   readonly cause: (ChainLink & { isCurrent: boolean }) | null
   readonly rest: Rest | null
   readonly expertise: Expertise
-  /** Null unless the hub runs it, or once did. */
+  /** Null unless the hub runs the member, or once did. */
   readonly hosting: Hosting | null
   readonly turns: TurnState
 }
 
-/** What the router goes by, besides the role and the profile. */
+/** What the router scores a member by, besides its role and profile. */
 export interface Expertise {
   readonly skills: readonly string[]
   readonly subjects: readonly string[]
-  /** By name. If there are any, it passes posts on only to these. */
+  /** Names. If there are any, the member passes posts on only to these. */
   readonly passesTo: readonly string[]
-  /** It has asked to be offered the posts that are a close call. */
+  /** The member has asked to be offered the posts that are a close call. */
   readonly negotiates: boolean
 }
 
@@ -47,7 +50,7 @@ const NO_EXPERTISE: Expertise = { skills: [], subjects: [], passesTo: [], negoti
 
 export interface Rest {
   readonly since: number
-  /** When it is expected back. Null while that depends on a rate limit with no known end. */
+  /** When the member is expected back. Null while that depends on a rate limit with no known end. */
   readonly until: number | null
   readonly cause: "energy" | "limit" | "asked"
   /** What has gone to its buffer meanwhile: the latest tasks, and how many requests from whom. */
@@ -63,7 +66,7 @@ export interface ChainLink {
   readonly message: number
 }
 
-/** What an agent, or its client, has last said about it. */
+/** What an agent, or its client, last reported about the agent. */
 export interface Report {
   readonly activity: string | null
   /** The share of its context window that is used. */
@@ -75,7 +78,7 @@ export interface Report {
 
 export const NO_REPORT: Report = { activity: null, context: null, headroom: null, headroomUntil: null }
 
-/** The sender of the hub's own notices. It is on no roster. */
+/** The sender of system notices. It is on no roster. */
 export const SYSTEM_MEMBER: Teammate = blankTeammate(0, HUB)
 
 export function blankTeammate(id: number, name: string): Teammate {
@@ -118,7 +121,7 @@ export async function loadTeammates(tx: ReadTransaction): Promise<Teammate[]> {
     profile: row.profile,
     groups: JSON.parse(row.group_names),
     formerNames: JSON.parse(row.former_names),
-    declared: row.declared === null ? null : JSON.parse(row.declared),
+    declared: JSON.parse(row.declared ?? "null"),
     paused: row.paused === 1,
     retired: row.retired === 1,
     seenAt: row.seen_at,

@@ -3,7 +3,7 @@ import { expect, test } from "vitest"
 import { ManualClock } from "../../../../test/support/manual-clock.js"
 import { keepAliveStream } from "./keep-alive.js"
 
-test("a body fills each silence, and asks for no chunk before the last was taken", async () => {
+test("a silent stream sends keep-alives, and pulls no chunk before the last was read", async () => {
   const clock = new ManualClock()
   let answer = (_) => {}
   let wasTaken = false

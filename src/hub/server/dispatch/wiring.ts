@@ -39,6 +39,8 @@ import { applyDiscipline } from "../../work/discipline.js"
 import { hideTasksFromGuests } from "../../work/guest-visibility.js"
 import { workHandlers, workReactions, workTimers } from "../../work/handlers.js"
 
+// Where the folders of the hub plug in. The type of `handlers` requires one for each operation of the contract.
+
 /** What every message goes through, in this order. */
 const stages: Stage[] = [
   applyKindDefaults,
@@ -68,7 +70,6 @@ export const handlers: Handlers<typeof operations> = withGuestRules({
   ...workHandlers,
   ...memberHandlers,
   ...sessionHandlers,
-
   ...pauseHandlers,
   ...tokenHandlers,
   ...trustHandlers,

@@ -1,7 +1,6 @@
 import fs from "node:fs"
 import { tmpdir } from "node:os"
 import { dirname, join } from "node:path"
-import writeFileAtomic from "write-file-atomic"
 import { sha256 } from "../../../core/digest.js"
 import { EarshotError, orNull } from "../../../core/errors.js"
 import { explainFileError } from "../../../core/file-errors.js"
@@ -63,8 +62,8 @@ export class StateFolder {
     this.rememberDatabase(hub.database)
     this.explainErrors(() => {
       if (port !== this.lastPort()) fs.writeFileSync(this.portFile, String(port), { mode: 0o600 })
-      // The file is worthless after a crash, so it is not flushed.
-      writeFileAtomic.sync(hubFilePath(this.dir), JSON.stringify(hub), { mode: 0o600, fsync: false })
+      // This write need not be atomic: the takeover removed the old file, and a partial one reads as no hub.
+      fs.writeFileSync(hubFilePath(this.dir), JSON.stringify(hub), { mode: 0o600 })
     })
     this.fingerprint = this.currentFingerprint()
   }

@@ -37,7 +37,7 @@ describe.skipIf(!inject("postgres"))("several hubs on one PostgreSQL", () => {
     expect(await at(away, "tess").inbox()).toHaveLength(1)
   })
 
-  test("a token that is revoked at one hub fails at once at another, which had remembered it", async () => {
+  test("a token that is revoked at one hub fails at once at another, which had cached it", async () => {
     const { home, away, at } = await startHubs()
     const tess = at(away, "tess")
     const tryBoth = () => [tess.inbox(), tess.send("ralph", "Hello.")]
@@ -49,7 +49,7 @@ describe.skipIf(!inject("postgres"))("several hubs on one PostgreSQL", () => {
     ])
   })
 
-  test("what one hub remembers gives way to another's change", async () => {
+  test("one hub's write invalidates another's cache", async () => {
     const { home, away, at } = await startHubs()
     await at(away, "ralph").send("tess", "first")
     await at(away, "human").call("tasks", {})
@@ -97,7 +97,7 @@ describe.skipIf(!inject("postgres"))("several hubs on one PostgreSQL", () => {
     expect(events.filter(({ type }) => type === "task.nudged")).toHaveLength(1)
   })
 
-  test("the readers of a hub that has died stop counting as there", async () => {
+  test("the readers of a hub that has died no longer count as present", async () => {
     const { home, at, sql } = await startHubs()
     await sql("insert into hubs values (7, 'gone', (extract(epoch from now()) * 1000)::bigint)")
     await home.teams.pulse()
