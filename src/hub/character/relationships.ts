@@ -32,24 +32,25 @@ const selectInvolving = query((builder, p: { member: number }) =>
     .orderBy("other"),
 )
 
-type Adjustment = Scores & { member: number; others: number[]; messages: number; last_at: number | null } & {
-  [Aspect in keyof Scores as `${Aspect}By`]: number
-}
+type Adjustment = RelationshipRow & { [Aspect in keyof Scores as `${Aspect}By`]: number }
 
-// Every send runs this, so it adjusts in SQL and reads nothing. The scores are for a pair that has no row yet.
-const upsert = query(({ db, team, each }, p: Adjustment) => {
+// Every send runs this, so it adjusts in SQL and reads nothing. The row is for a pair that has none yet.
+const upsert = query(({ db, team, clamp }, p: Adjustment) => {
+  const { member, other, trust, rapport, respect, friction, familiarity, interactions, last_at } = p
   const adjusted = ASPECTS.map((aspect) => {
-    const sum = sql`relationships.${sql.raw(aspect)} + ${p[`${aspect}By`]}`
-    return sql`${sql.raw(aspect)} = case when ${sum} < 0 then 0 when ${sum} > 1 then 1 else round((${sum}) * 1e9) / 1e9 end`
+    const sum = sql`${sql.ref(`relationships.${aspect}`)} + ${p[`${aspect}By`]}`
+    return [aspect, sql`round(${clamp(sum)} * 1e9) / 1e9`]
   })
-  const statement = sql`
-    insert into relationships (team, member, other, ${sql.raw(ASPECTS.join())}, interactions, last_at)
-    select ${team}, ${p.member}, value, ${sql.join(ASPECTS.map((aspect) => p[aspect]))}, ${p.messages}, ${p.last_at}
-    from ${each(p.others)} as others where true
-    on conflict (team, member, other) do update set ${sql.join(adjusted)},
-      interactions = relationships.interactions + excluded.interactions,
-      last_at = coalesce(excluded.last_at, relationships.last_at)`
-  return { compile: () => statement.compile(db) }
+  return db
+    .insertInto("relationships")
+    .values({ team, member, other, trust, rapport, respect, friction, familiarity, interactions, last_at })
+    .onConflict((conflict) =>
+      conflict.columns(["team", "member", "other"]).doUpdateSet({
+        ...Object.fromEntries(adjusted),
+        interactions: sql`relationships.interactions + excluded.interactions`,
+        last_at: sql`coalesce(excluded.last_at, relationships.last_at)`,
+      }),
+    )
 })
 
 /** In both directions. With no member, the whole team's. */
@@ -76,19 +77,26 @@ export async function adjustRelationships(
 ): Promise<void> {
   const start = settings.character?.relationships.start
   if (!start || member === SYSTEM_MEMBER.id) return
-  const towards = others.filter((id) => id !== member && id !== SYSTEM_MEMBER.id)
-  if (towards.length === 0) return
-  const adjustment = {
-    member,
-    others: towards,
-    messages: isMessage ? 1 : 0,
-    last_at: isMessage ? tx.now : null,
-  } as Adjustment
-  for (const aspect of ASPECTS) {
-    adjustment[aspect] = clampFraction(start[aspect] + (by[aspect] ?? 0))
-    adjustment[`${aspect}By`] = by[aspect] ?? 0
+  const { trust = 0, rapport = 0, respect = 0, friction = 0, familiarity = 0 } = by
+  for (const other of others) {
+    if (other === member || other === SYSTEM_MEMBER.id) continue
+    await tx.run(upsert, {
+      member,
+      other,
+      trust: clampFraction(start.trust + trust),
+      rapport: clampFraction(start.rapport + rapport),
+      respect: clampFraction(start.respect + respect),
+      friction: clampFraction(start.friction + friction),
+      familiarity: clampFraction(start.familiarity + familiarity),
+      interactions: isMessage ? 1 : 0,
+      last_at: isMessage ? tx.now : null,
+      trustBy: trust,
+      rapportBy: rapport,
+      respectBy: respect,
+      frictionBy: friction,
+      familiarityBy: familiarity,
+    })
   }
-  await tx.run(upsert, adjustment)
 }
 
 export interface Pair {

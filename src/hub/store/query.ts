@@ -28,6 +28,8 @@ export interface Builder {
   given(texts: readonly string[]): AliasedRawBuilder<{ value: string }, "given">
   /** A condition that a column equals a row of a subquery. Unlike with `in`, PostgreSQL looks each up in an index. */
   isOneOf(column: string, subquery: Expression<unknown>): RawBuilder<boolean>
+  /** A number, limited to the range from 0 to 1. */
+  clamp(value: Expression<unknown>): RawBuilder<number>
   /** For the store's own use. Nothing outside it knows which database runs. */
   dialect: Dialect
 }
@@ -107,6 +109,7 @@ function builderFor(dialect: Dialect): Builder {
     each: (numbers) => list(numbers, "bigint"),
     isOneOf: (column, subquery) =>
       isSqlite ? sql`${sql.ref(column)} in ${subquery}` : sql`${sql.ref(column)} = any(array${subquery})`,
+    clamp: (value) => (isSqlite ? sql`max(0, min(1, ${value}))` : sql`greatest(0, least(1, ${value}))`),
     given: (texts) => list<{ value: string }>(texts, "text").as("given"),
   }
 }

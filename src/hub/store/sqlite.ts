@@ -130,17 +130,19 @@ class SqliteConnection implements Connection {
 
   private insert({ table, rows }: Insert): void {
     const columns = Object.keys(rows[0] ?? {})
-    const placeholders = `(${columns.map(() => "?")})`
     for (let start = 0; start < rows.length; start += ROWS_PER_INSERT) {
       const part = rows.slice(start, start + ROWS_PER_INSERT)
-      const statement = this.prepared(`insert into ${table} (${columns}) values ${part.map(() => placeholders)}`)
-      statement.run(...part.map(Object.values))
+      const sql = () => `insert into ${table} (${columns}) values ${part.map(() => `(${columns.map(() => "?")})`)}`
+      this.prepared(`${table} ${part.length} ${columns}`, sql).run(...part.map(Object.values))
     }
   }
 
-  private prepared(sql: string): Sqlite.Statement {
-    const statement = this.statements.get(sql) ?? this.file.prepare(sql)
-    this.statements.set(sql, statement)
+  private prepared(key: string, sql = () => key): Sqlite.Statement {
+    let statement = this.statements.get(key)
+    if (!statement) {
+      statement = this.file.prepare(sql())
+      this.statements.set(key, statement)
+    }
     return statement
   }
 
