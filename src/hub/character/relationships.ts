@@ -53,7 +53,7 @@ const upsert = query(({ db, team, clamp }, p: Adjustment) => {
     )
 })
 
-/** In both directions. With no member, the whole team's. */
+/** A member's relationships in both directions or, with no member, the whole team's. */
 export function relationshipsOf(tx: ReadTransaction, member?: number): Promise<RelationshipRow[]> {
   return member === undefined ? tx.all(selectAll) : tx.all(selectInvolving, { member })
 }
@@ -67,7 +67,7 @@ export async function getRelationship(
   return (await tx.first(selectTowards, { member, others: [other] })) ?? rules.relationships.start
 }
 
-/** Moves how `member` regards each of `others`. */
+/** Adds `by` to the scores that `member` gives each of `others`. */
 export async function adjustRelationships(
   { tx, settings }: WriteContext,
   member: number,

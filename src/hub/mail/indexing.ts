@@ -9,8 +9,8 @@ import { contentOf } from "./messages.js"
 // Indexing in the transaction that sends would more than halve the rate of sending, so a search catches up first.
 
 const STEP = 100
-/** A step blocks the hub, and one that answers no probe for seconds is taken for dead. */
-const MOST_CHARACTERS_IN_A_STEP = 1_000_000
+/** A step blocks the event loop, and a hub that answers no probe for seconds is taken for dead. */
+const MAX_CHARACTERS_PER_STEP = 1_000_000
 
 const selectUnindexed = query(({ db, team }, p: { after: number }) =>
   db
@@ -22,7 +22,7 @@ const selectUnindexed = query(({ db, team }, p: { after: number }) =>
     .limit(STEP),
 )
 
-/** In small steps, between which other writes get their turn. */
+/** Indexes the messages sent since the last search, in small steps between which other writes get their turn. */
 export async function catchUpIndex(store: Store): Promise<void> {
   while (await store.write(indexSome));
 }
@@ -32,7 +32,7 @@ async function indexSome(tx: Transaction): Promise<boolean> {
   const rows = await tx.all(selectUnindexed, { after: tx.team.indexed_seq })
   let characters = 0
   for (const row of rows) {
-    if (characters > MOST_CHARACTERS_IN_A_STEP) return true
+    if (characters > MAX_CHARACTERS_PER_STEP) return true
     characters += row.content.length
     await indexMessage(tx, row)
     tx.team.indexed_seq = row.seq

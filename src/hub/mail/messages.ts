@@ -15,7 +15,7 @@ import { COMMON_ROOMS } from "../team/rooms.js"
 import type { Roster } from "../team/roster.js"
 import { type ChainLink, SYSTEM_MEMBER, type Teammate } from "../team/teammate.js"
 
-// Reading stored messages, and who may.
+// Loads stored messages, and decides who may see them.
 
 export const DEADLINE_TIMER = "deadline"
 
@@ -152,7 +152,7 @@ export async function loadMessage(tx: ReadTransaction, seq: number): Promise<Sto
   return message
 }
 
-/** For a task, a chain or a request that still points to it. It is finished, and nobody's. */
+/** A placeholder for a pruned message that a task, a chain or a request still points to. */
 function prunedMessage(seq: number): StoredMessage {
   const content: Content = { subject: null, text: "(pruned)", data: null, ref: null, erased: true }
   const row = { id: "(pruned)", thread: "", sender: SYSTEM_MEMBER.id, audience: "[]", tags: "[]", salt: "", sent_at: 0 }
@@ -178,7 +178,7 @@ export function givenDeadlineOf({ given_deadline }: StoredMessage, now: number):
   return given_deadline !== null && given_deadline > now ? given_deadline : null
 }
 
-/** `message` is its cause, or 0. A message from an agent that starts a chain is that chain's first wake. */
+/** A message's place in its chain. An agent's message that starts a chain is that chain's first wake. */
 export function linkOf({ chain, seq }: Pick<MessageRow, "chain" | "seq">): ChainLink {
   return chain === null ? { chain: seq, depth: 1, message: 0 } : JSON.parse(chain)
 }

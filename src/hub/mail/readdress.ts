@@ -8,7 +8,7 @@ import type { Recipient } from "./draft.js"
 import { enqueue, requeue } from "./enqueue.js"
 import type { StoredMessage } from "./messages.js"
 
-// Changing who has a message that is stored already, as the router does with a post.
+// Changes the recipients of a stored message, as the router does with a post.
 
 const updateAsked = query(
   ({ db, team }, p: { message: number; recipient: number; mode: Mode; copied: Flag; outcome: string | null }) =>

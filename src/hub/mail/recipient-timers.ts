@@ -6,7 +6,7 @@ import type { ReadTransaction, Transaction } from "../store/transaction.js"
 /** For a recipient whose time to answer differs from the request's, because a pause or a stopped chain has held it. */
 export const RECIPIENT_TIMER = "recipient_deadline"
 
-// A timer has one number as its subject, so that holds both the request and the member.
+// A timer's subject is one number, so it encodes both the request and the member.
 const MEMBER_IDS = 2 ** 20
 
 interface Range {
@@ -45,7 +45,7 @@ export function parseRecipientSubject(subject: number): { request: number; membe
   return { request: Math.floor(subject / MEMBER_IDS), member: subject % MEMBER_IDS }
 }
 
-/** By member. */
+/** A request's recipient timers, by member. */
 export async function recipientTimersOf(tx: ReadTransaction, request: number): Promise<Map<number, TimerRow>> {
   return new Map(
     (await tx.all(select, rangeOf(request))).map((timer) => [parseRecipientSubject(timer.subject).member, timer]),

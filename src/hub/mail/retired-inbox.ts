@@ -63,7 +63,7 @@ async function emptyInbox(change: WriteContext, member: number, before: number, 
   const unread = await tx.all(selectUnread, { member, before })
   for (const { seq } of unread) await endDelivery(tx, { message: seq, recipient: member }, "withdrawn")
 
-  // Posts and copies were not meant for it in particular, and the asker of a request that timed out has been told.
+  // Posts and copies were not meant for this member in particular, and the asker of a request that timed out has been told.
   const missed = unread.filter(
     ({ via, room, copied, outcome, state }) =>
       via !== "hub" && room === null && !copied && outcome === null && state !== "timed_out",

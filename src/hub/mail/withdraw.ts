@@ -60,7 +60,7 @@ export async function clearNotice(change: WriteContext, seq: number): Promise<vo
   if (isUnanswered(escalation)) await withdrawMessage(change, escalation, SYSTEM_MEMBER)
 }
 
-/** The news is as loud as the message was, but needs no wake of its own where the replacement brings one. */
+/** The notice has the withdrawn message's mode, but is quiet for a reader whom the replacement wakes anyway. */
 export async function notifyReaders(
   change: WriteContext,
   message: StoredMessage,

@@ -34,17 +34,22 @@ export const ERASED_RESULT = "erased"
 
 export const KEY_EXPIRY_TIMER = { kind: "key_expiry", subject: 0 }
 
-const selectByKeys = query(({ db, team, given }, p: { member: number; hashes: string[] }) => {
-  const lookUp = (inKeys: string, inMessages: string) => sql<string | null>`coalesce(
-    (select ${sql.ref(inKeys)} from call_keys where team = ${team} and member = ${p.member} and key_hash = given.value),
-    (select ${sql.ref(inMessages)} from messages where team = ${team} and sender = ${p.member} and key_hash = given.value))`
-  return db
-    .selectFrom(given(p.hashes))
-    .select([
-      "value as key_hash",
-      lookUp("input_hash", "input_hash").as("input_hash"),
-      lookUp("result", "receipt").as("result"),
-    ])
+const selectByKeys = query(({ db, team, given, isOneOf }, p: { member: number; hashes: string[] }) => {
+  const isWanted = isOneOf("key_hash", sql`(select value from ${given(p.hashes)})`)
+  const ofSends = db
+    .selectFrom("messages")
+    .select(["key_hash", "input_hash", "receipt as result"])
+    .where("team", "=", team)
+    .where("sender", "=", p.member)
+    .where("key_hash", "is not", null)
+    .where(isWanted)
+  const ofOthers = db
+    .selectFrom("call_keys")
+    .select(["key_hash", "input_hash", "result"])
+    .where("team", "=", team)
+    .where("member", "=", p.member)
+    .where(isWanted)
+  return ofSends.unionAll(ofOthers)
 })
 
 const updateReceipt = query(({ db, team }, p: { seq: number; receipt: string }) =>
@@ -83,13 +88,13 @@ export async function recallCall(tx: ReadTransaction, call: KeyedCall): Promise<
   const lookedUp = tx.memo(lookedUpKeys)
   if (lookedUp.get(`${member} ${key}`)) return null
 
-  const keys = lookedUp.has(`${member} ${key}`) ? [key] : [key, ...listed]
-  const keyByHash = new Map(keys.map((one) => [hashKey(one), one]))
-  const rows = await tx.all(selectByKeys, { member, hashes: [...keyByHash.keys()] })
-  for (const { key_hash, input_hash } of rows)
-    lookedUp.set(`${member} ${keyByHash.get(key_hash)}`, input_hash === null ? key_hash : null)
+  const keys = lookedUp.has(`${member} ${key}`) ? [key] : [...new Set([key, ...listed])]
+  const hashes = keys.map(hashKey)
+  const rows = await tx.all(selectByKeys, { member, hashes })
+  const used = new Set(rows.map(({ key_hash }) => key_hash))
+  for (const [index, hash] of hashes.entries()) lookedUp.set(`${member} ${keys[index]}`, used.has(hash) ? null : hash)
 
-  const first = rows.find(({ key_hash }) => keyByHash.get(key_hash) === key)
+  const first = rows.find(({ key_hash }) => key_hash === hashes[0])
   if (!first?.result) return null
   if (first.result === ERASED_RESULT)
     throw new EarshotError(

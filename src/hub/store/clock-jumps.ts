@@ -6,8 +6,8 @@ import type { ReadTransaction } from "./transaction.js"
 // time that has passed. When a clock goes back, stored times move with it, so that everything keeps the time that it had
 // left. The team's row remembers the last jump, because the next one often undoes it.
 
-const SMALLEST_JUMP_BACK = SECOND
-const SMALLEST_JUMP_AHEAD = MINUTE
+const MIN_JUMP_BACK = SECOND
+const MIN_JUMP_AHEAD = MINUTE
 /** Two jumps cancel out if the second is at least this share of the first. */
 const NEARLY_ALL = 0.95
 
@@ -15,19 +15,19 @@ const NEARLY_ALL = 0.95
 export interface ClockJump {
   /** Negative if the clock was set back. */
   by: number
-  /** It has come back from a jump ahead. Times that were stored before that are right again, and stay. */
+  /** The clock has come back from a jump ahead. Times that were stored before that are right again, and stay. */
   isReturn: boolean
 }
 
 export function hasClockGoneBack({ alive_at }: TeamRow, now: number): boolean {
-  return now < alive_at - SMALLEST_JUMP_BACK
+  return now < alive_at - MIN_JUMP_BACK
 }
 
-/** Notes in `team` what the clock did since the last commit. `elapsed` gives the time known to have really passed. */
-export function noteClockJump(team: TeamRow, now: number, elapsed: () => number): ClockJump | null {
+/** Records in `team` what the clock did since the last commit. `elapsed` gives the time known to have really passed. */
+export function detectClockJump(team: TeamRow, now: number, elapsed: () => number): ClockJump | null {
   const { alive_at, clock_jump: last, clock_jump_at: lastAt } = team
   const isBack = hasClockGoneBack(team, now)
-  if (alive_at === 0 || (!isBack && now - alive_at < SMALLEST_JUMP_AHEAD)) return null
+  if (alive_at === 0 || (!isBack && now - alive_at < MIN_JUMP_AHEAD)) return null
   const drift = Math.round(now - alive_at - elapsed())
   const remember = (jump: number) => Object.assign(team, { clock_jump: jump, clock_jump_at: now })
   if (isBack) {
@@ -35,7 +35,7 @@ export function noteClockJump(team: TeamRow, now: number, elapsed: () => number)
     remember(isReturn ? Math.max(0, last + drift) : Math.min(0, last) + drift)
     return { by: drift, isReturn }
   }
-  if (drift < SMALLEST_JUMP_AHEAD) return null
+  if (drift < MIN_JUMP_AHEAD) return null
   if (drift >= -last * NEARLY_ALL && drift <= -last * 2) {
     remember(0)
     return { by: -last, isReturn: false }

@@ -5,7 +5,7 @@ import type { Database } from "./database.js"
 import { FORMAT } from "./migrate.js"
 import { readTeamRow } from "./team-row.js"
 
-/** One committed state of a team, in pieces, each written only once `write` has taken the one before. */
+/** Writes one committed state of a team as JSON lines. It waits for each `write`, so a slow reader slows the export. */
 export function exportTeam(database: Database, team: number, write: (text: string) => Promise<void>): Promise<void> {
   const hash = createHash("sha256")
   const writeLines = (values: object[]) => {

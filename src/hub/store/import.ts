@@ -16,13 +16,13 @@ import { FORMAT, migrate } from "./migrate.js"
 import { ALL_TABLES } from "./table-cache.js"
 import { blankTeamRow, findOrCreateTeamOn, readTeamRow, saveTeamRow } from "./team-row.js"
 
-const MOST_ROWS_AT_ONCE = 500
-const MOST_CHARACTERS_AT_ONCE = 4_000_000
+const MAX_ROWS_PER_INSERT = 500
+const MAX_CHARACTERS_PER_INSERT = 4_000_000
 
 export interface ImportTarget {
   /** The team's name in this database, given the one that it had. */
   name(exported: string): string
-  /** What its `settings` row is to hold, given what it held. Null for none. */
+  /** The team's stored settings files, given the exported ones. Null for none. */
   settings(exported: string | null): string | null
 }
 
@@ -33,7 +33,7 @@ export async function importTeam(
   target: ImportTarget,
 ): Promise<ExportCounts & { name: string; head: string }> {
   const reader = new ExportReader(lines)
-  const head = headIn(await reader.next())
+  const head = parseHead(await reader.next())
   const name = target.name(head.team.name)
   await migrate(database)
   return database.write(
@@ -41,7 +41,7 @@ export async function importTeam(
       const id = await findOrCreateTeamOn(connection, name)
       const tables = await teamTables(connection)
       const revision = (await readTeamRow(connection, id, { lock: true })).revision + 1
-      await makeRoom(connection, id, tables)
+      await clearTeam(connection, id, tables)
       const exported = head.format < 11 ? [...tables, QUEUE_TABLE] : tables
       const { counts, settings } = await copyRows(connection, id, reader, exported)
       const files = target.settings(settings)
@@ -71,7 +71,7 @@ class ExportReader {
       this.number++
       const line = read.value.trim()
       if (!line) continue
-      const value = objectIn(line)
+      const value = parseObject(line)
       if (!value) throw this.length === 0 ? notAnExport() : this.damaged("it is not a whole JSON object")
       this.length = line.length
       if (!("end" in value)) this.hash.update(`${line}\n`)
@@ -96,7 +96,7 @@ class ExportReader {
   }
 }
 
-function objectIn(line: string): Record<string, unknown> | null {
+function parseObject(line: string): Record<string, unknown> | null {
   try {
     const value: unknown = JSON.parse(line)
     return isRecord(value) ? value : null
@@ -109,7 +109,7 @@ function notAnExport(): EarshotError {
   return new EarshotError("invalid_input", "this file is not an export of a team.", "earshot export FILE makes one.")
 }
 
-function headIn(first: Record<string, unknown> | null): ExportHeader {
+function parseHead(first: Record<string, unknown> | null): ExportHeader {
   const { earshot, format, team } = first ?? {}
   if (earshot !== "export" || typeof format !== "number" || !isRecord(team)) throw notAnExport()
   if (format > FORMAT) {
@@ -124,7 +124,7 @@ function headIn(first: Record<string, unknown> | null): ExportHeader {
   return { earshot, format, team: known as ExportHeader["team"] }
 }
 
-async function makeRoom(connection: Connection, team: number, tables: Table[]): Promise<void> {
+async function clearTeam(connection: Connection, team: number, tables: Table[]): Promise<void> {
   for (const table of ["messages", "tasks"]) {
     if ((await connection.query(`select 1 from ${table} where team = ${team} limit 1`)).length === 0) continue
     throw new EarshotError(
@@ -152,7 +152,7 @@ async function copyRows(connection: Connection, team: number, reader: ExportRead
       await flush()
       return { counts, settings }
     }
-    const { table, row } = rowIn(line, tables, reader)
+    const { table, row } = parseRow(line, tables, reader)
     counts[table] = (counts[table] ?? 0) + 1
     if (table === "settings") {
       settings = String(row.files)
@@ -166,8 +166,8 @@ async function copyRows(connection: Connection, team: number, reader: ExportRead
     const shape = `${table} ${Object.keys(row)}`
     if (
       shape !== batch.shape ||
-      batch.rows.length === MOST_ROWS_AT_ONCE ||
-      batch.characters > MOST_CHARACTERS_AT_ONCE
+      batch.rows.length === MAX_ROWS_PER_INSERT ||
+      batch.characters > MAX_CHARACTERS_PER_INSERT
     ) {
       await flush()
       batch = { shape, table, rows: [], characters: 0 }
@@ -178,8 +178,8 @@ async function copyRows(connection: Connection, team: number, reader: ExportRead
   throw reader.damaged("the file ends here, so it was cut short")
 }
 
-/** Names go into SQL, so only the database's own are let through. */
-function rowIn({ table: name, row }: Record<string, unknown>, tables: Table[], reader: ExportReader) {
+/** The names of tables and columns go into SQL, so only those that the database has are accepted. */
+function parseRow({ table: name, row }: Record<string, unknown>, tables: Table[], reader: ExportReader) {
   const table = tables.find((known) => known.name === name && !NOT_EXPORTED.includes(known.name))
   if (!table || !isRecord(row)) throw reader.damaged("it is no row of a known table")
   for (const [field, value] of Object.entries(row)) {

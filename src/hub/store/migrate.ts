@@ -12,7 +12,7 @@ import { joining } from "./migrations/009-joining.js"
 import { hubs } from "./migrations/010-hubs.js"
 import { repairs } from "./migrations/011-repairs.js"
 
-/** A migration's number is its place here. One that was released is never edited. */
+/** A migration's number is its position in this list. A released migration is never edited. */
 const MIGRATIONS: ((dialect: Dialect) => string)[] = [
   mail,
   sessions,

@@ -5,11 +5,11 @@ import { shortId } from "../../core/ids.js"
 import { type Connection, type Database, STREAM_STEP, type Statement, type Step } from "./database.js"
 
 /** A hub that falls silent in a transaction loses it, and with it the team's lock. */
-const LONGEST_SILENCE = 10 * SECOND
+const IDLE_IN_TRANSACTION_TIMEOUT = 10 * SECOND
 /** After this a writer gives its connection back and queues again, so that other teams' writers get one. */
-const LONGEST_LOCK_WAIT = SECOND
-const LONGEST_QUERY = 60 * SECOND
-const LONGEST_LIST = 1024 * 1024
+const LOCK_TIMEOUT = SECOND
+const QUERY_TIMEOUT = 60 * SECOND
+const MAX_JSON_LENGTH = 1024 * 1024
 /** Pipelined statements go out in groups of this many: a system call costs more than most statements do. */
 const STATEMENTS_PER_PACKET = 12
 const [WRITERS, READERS] = [10, 5]
@@ -41,23 +41,23 @@ export function connectionOptions(url: string): pg.ClientConfig {
 }
 
 export function openPostgres(url: string): Database {
-  const brisk = { idle_in_transaction_session_timeout: LONGEST_SILENCE, query_timeout: LONGEST_QUERY }
-  const writers = poolOf(url, { ...brisk, max: WRITERS, lock_timeout: LONGEST_LOCK_WAIT })
-  const readers = poolOf(url, { ...brisk, max: READERS })
-  const patient = poolOf(url, { max: 2, idleTimeoutMillis: 100 })
+  const timeouts = { idle_in_transaction_session_timeout: IDLE_IN_TRANSACTION_TIMEOUT, query_timeout: QUERY_TIMEOUT }
+  const writers = poolOf(url, { ...timeouts, max: WRITERS, lock_timeout: LOCK_TIMEOUT })
+  const readers = poolOf(url, { ...timeouts, max: READERS })
+  const longRunning = poolOf(url, { max: 2, idleTimeoutMillis: 100 })
   return {
     isShared: true,
-    write: (work, { isLong } = {}) => transaction(isLong ? patient : writers, BEGIN_WRITE, work),
-    read: (work, { isLong } = {}) => transaction(isLong ? patient : readers, BEGIN_READ, work),
-    // Its own vacuum frees old versions of rows. Only `vacuum full` overwrites them, and that would lock every team.
+    write: (work, { isLong } = {}) => transaction(isLong ? longRunning : writers, BEGIN_WRITE, work),
+    read: (work, { isLong } = {}) => transaction(isLong ? longRunning : readers, BEGIN_READ, work),
+    // PostgreSQL's vacuum frees old versions of rows. Only `vacuum full` overwrites them, and that would lock every team.
     scrub: async () => {},
-    close: async () => void (await Promise.all([writers, readers, patient].map((pool) => pool.end()))),
+    close: async () => void (await Promise.all([writers, readers, longRunning].map((pool) => pool.end()))),
   }
 }
 
 function poolOf(url: string, options: pg.PoolConfig): pg.Pool {
   const pool = new pg.Pool({ ...connectionOptions(url), pipeline: true, idleTimeoutMillis: 60 * SECOND, ...options })
-  // A connection that breaks fails its next query, which is where it is dealt with.
+  // A connection that breaks fails its next query, and the error is handled there.
   pool.on("error", () => {})
   pool.on("connect", (client) => client.on("error", () => {}))
   return pool
@@ -170,12 +170,12 @@ function statementsOf(step: Step): Statement[] {
   return Array.from(asJsonLists(rows), (list) => ({ sql, values: [list] }))
 }
 
-/** In parts, since a batch of large messages may not fit into one string. */
+/** Several lists, since a batch of large messages may not fit into one string. */
 function* asJsonLists(rows: readonly object[]): Generator<string> {
   let list = ""
   for (const row of rows) {
     list += (list && ",") + JSON.stringify(row)
-    if (list.length < LONGEST_LIST) continue
+    if (list.length < MAX_JSON_LENGTH) continue
     yield `[${list}]`
     list = ""
   }
@@ -189,7 +189,7 @@ function explain(cause: unknown): never {
   }
   if (code === "55P03" || code === "40P01")
     throw new EarshotError("database_busy", "another hub holds this team's lock.", "Try again in a moment.")
-  // The connection, a standby or a session that was silent for too long, the server's resources, a shutdown.
+  // These classes: a broken connection, a read-only standby, an idle transaction, exhausted resources, a shutdown.
   const isOutage = !(cause instanceof pg.DatabaseError) || /^(08|25006|25P03|53|57)/.test(code)
   throw isOutage ? unavailable(cause) : cause
 }

@@ -30,7 +30,7 @@ export interface Builder {
   isOneOf(column: string, subquery: Expression<unknown>): RawBuilder<boolean>
   /** A number, limited to the range from 0 to 1. */
   clamp(value: Expression<unknown>): RawBuilder<number>
-  /** For the store's own use. Nothing outside it knows which database runs. */
+  /** Only for hub/store. Nothing outside it knows which database runs. */
   dialect: Dialect
 }
 

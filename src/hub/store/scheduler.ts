@@ -8,9 +8,9 @@ import type { TimerRow } from "./tables.js"
 import { cancelTimer, nextDueTimer, setTimer } from "./timers.js"
 import type { Transaction } from "./transaction.js"
 
-const MOST_AT_ONCE = 200
+const MAX_TIMERS_PER_BATCH = 200
 const RETRY_AFTER_OUTAGE = 5 * SECOND
-const RETRY_AFTER_FAULT = MINUTE
+const RETRY_AFTER_ERROR = MINUTE
 
 /** Sleeps until the next timer is due, and fires it in the transaction that removes it, so that it fires once. */
 export class Scheduler {
@@ -34,7 +34,7 @@ export class Scheduler {
   async fireDue(): Promise<void> {
     try {
       await this.store.write(async (tx) => {
-        for (let fired = 0; fired < MOST_AT_ONCE; fired++) {
+        for (let fired = 0; fired < MAX_TIMERS_PER_BATCH; fired++) {
           const timer = await nextDueTimer(tx)
           if (!timer) return
           await this.fireOne(tx, timer)
@@ -59,7 +59,7 @@ export class Scheduler {
     } catch (err) {
       if (isDatabaseFailure(errorCode(err))) throw err
       this.log.error({ err, timer: timer.kind }, "a timer failed")
-      await setTimer(tx, timer, tx.now + RETRY_AFTER_FAULT, { canWait: timer.can_wait === 1 })
+      await setTimer(tx, timer, tx.now + RETRY_AFTER_ERROR, { canWait: timer.can_wait === 1 })
     }
   }
 

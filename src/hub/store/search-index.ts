@@ -6,7 +6,7 @@ import type { Transaction } from "./transaction.js"
 // We split text into words ourselves, so that both databases find the same messages.
 
 // PostgreSQL keeps less than 1 MiB of distinct words for one text.
-const MOST_BYTES = 800_000
+const MAX_BYTES = 800_000
 
 /** The words of a query, for `messagesMatching`. Each is its other forms and then its prefix, with bars between. */
 export function wordsOf(query: string): string[] {
@@ -25,7 +25,7 @@ export async function indexText(tx: Transaction, message: number, text: string):
   let bytes = 0
   const words = indexWords(text).filter((word) => {
     bytes += Buffer.byteLength(word) + 4
-    return bytes < MOST_BYTES
+    return bytes < MAX_BYTES
   })
   if (words.length > 0) await tx.run(insert, { message, words: words.join(" ") })
 }

@@ -6,7 +6,7 @@ import { explainSqliteError } from "./sqlite-file.js"
 // SQLite's calls block the event loop. A hub that answers no probe for long is taken for dead, so long work must either
 // run on another thread or give the event loop a turn now and then.
 
-const LONGEST_HOLD = 200
+const MAX_BLOCKING_TIME = 200
 
 const RUN_SCRIPT = `
   const { parentPort, workerData: { driver, path, sql } } = require("node:worker_threads")
@@ -24,24 +24,25 @@ const RUN_SCRIPT = `
 export function runOnThread(path: string, sql: string): Promise<void> {
   const driver = createRequire(packagePath("package.json")).resolve("better-sqlite3")
   return new Promise((resolve, reject) => {
-    let fault: unknown
+    let error: unknown
     new Worker(RUN_SCRIPT, { eval: true, execArgv: [], workerData: { driver, path, sql } })
       .on("message", ({ code, message }) => {
-        fault = explainSqliteError(Object.assign(new Error(message), { code }), path)
+        error = explainSqliteError(Object.assign(new Error(message), { code }), path)
       })
       .on("error", reject)
-      .on("exit", () => (fault ? reject(fault) : resolve()))
+      .on("exit", () => (error ? reject(error) : resolve()))
   })
 }
 
-let heldSince: number | null = null
+let blockingSince: number | null = null
 
-/** For after each statement. Gives a promise to wait for if statements have held the event loop for too long. */
+/** Call this after each statement. If statements have blocked the event loop for too long, it gives a promise to await. */
 export function yieldIfOverdue(): Promise<void> | undefined {
-  if (heldSince !== null) return performance.now() - heldSince > LONGEST_HOLD ? new Promise(setImmediate) : undefined
-  heldSince = performance.now()
+  if (blockingSince !== null)
+    return performance.now() - blockingSince > MAX_BLOCKING_TIME ? new Promise(setImmediate) : undefined
+  blockingSince = performance.now()
   setImmediate(() => {
-    heldSince = null
+    blockingSince = null
   })
   return undefined
 }

@@ -17,7 +17,7 @@ export function openSqlite(path: string): Database {
   const reader = new SqliteConnection(path)
   let longReads = 0
   const scrub = async () => {
-    // A reader sees the file as it was when it began, so SQLite keeps the old pages for as long as that reads.
+    // A reader sees the file as it was when it began, so SQLite keeps the old pages until the reader ends.
     if (longReads > 0)
       throw new EarshotError("conflict", "an export is being read.", "Let the export finish, or stop it.")
     await runOnThread(path, SCRUB)
@@ -38,8 +38,8 @@ export function openSqlite(path: string): Database {
       longReads++
       return own.transaction("begin", work).finally(() => own.close().finally(() => longReads--))
     },
-    // The reader waits too, since the journal can't be emptied under it.
-    scrub: () => reader.inTurn(() => writer.inTurn(scrub)),
+    // Reads wait too, since the journal can't be emptied during one.
+    scrub: () => reader.serially(() => writer.serially(scrub)),
     async close() {
       await reader.close()
       await writer.close()
@@ -51,14 +51,14 @@ class SqliteConnection implements Connection {
   readonly dialect = "sqlite"
   private readonly file: Sqlite.Database
   private readonly statements = new Map<string, Sqlite.Statement>()
-  private lastInLine: Promise<unknown> = Promise.resolve()
+  private lastTask: Promise<unknown> = Promise.resolve()
 
   constructor(private readonly path: string) {
     this.file = openSqliteFile(path)
   }
 
   configure(): void {
-    this.explaining(() => {
+    this.explainErrors(() => {
       this.file.pragma("journal_mode = wal")
       // Under WAL the default is NORMAL, which can lose the last commits when the power fails.
       this.file.pragma("synchronous = full")
@@ -68,7 +68,7 @@ class SqliteConnection implements Connection {
   }
 
   transaction<Result>(begin: string, work: (connection: Connection) => Promise<Result>): Promise<Result> {
-    return this.inTurn(async () => {
+    return this.serially(async () => {
       await this.query(begin)
       try {
         const result = await work(this)
@@ -80,20 +80,20 @@ class SqliteConnection implements Connection {
     })
   }
 
-  inTurn<Result>(work: () => Promise<Result>): Promise<Result> {
-    const done = this.lastInLine.then(work)
-    this.lastInLine = done.catch(() => {})
+  serially<Result>(work: () => Promise<Result>): Promise<Result> {
+    const done = this.lastTask.then(work)
+    this.lastTask = done.catch(() => {})
     return done
   }
 
   async query<Row>(sql: string, values?: readonly unknown[]): Promise<Row[]> {
-    const rows = this.explaining(() => this.execute<Row>({ sql, values }))
+    const rows = this.explainErrors(() => this.execute<Row>({ sql, values }))
     await yieldIfOverdue()
     return rows
   }
 
   async run(step: Step): Promise<void> {
-    this.explaining(() => ("sql" in step ? this.execute(step) : this.insert(step)))
+    this.explainErrors(() => ("sql" in step ? this.execute(step) : this.insert(step)))
     await yieldIfOverdue()
   }
 
@@ -112,11 +112,11 @@ class SqliteConnection implements Connection {
   }
 
   async script(sql: string): Promise<void> {
-    this.explaining(() => this.file.exec(sql))
+    this.explainErrors(() => this.file.exec(sql))
   }
 
   async close(): Promise<void> {
-    await this.lastInLine
+    await this.lastTask
     this.file.close()
   }
 
@@ -146,7 +146,7 @@ class SqliteConnection implements Connection {
     return statement
   }
 
-  private explaining<Result>(work: () => Result): Result {
+  private explainErrors<Result>(work: () => Result): Result {
     try {
       return work()
     } catch (cause) {

@@ -1,7 +1,7 @@
 import type { Clock } from "../../core/clock.js"
 import { SECOND } from "../../core/duration.js"
 import { EarshotError, errorCode } from "../../core/errors.js"
-import { type ClockJump, hasClockGoneBack, noteClockJump } from "./clock-jumps.js"
+import { type ClockJump, detectClockJump, hasClockGoneBack } from "./clock-jumps.js"
 import { type Connection, type Database, isDatabaseFailure } from "./database.js"
 import { exportTeam } from "./export.js"
 import { TableCache, withTablesChanged } from "./table-cache.js"
@@ -225,7 +225,7 @@ export class Store {
   private async followClock(tx: Transaction): Promise<void> {
     const { revision, uptime } = this.lastCommit
     const sinceCommit = () => (revision === tx.team.revision ? Math.max(0, this.clock.uptime() - uptime) : 0)
-    const jump = noteClockJump(tx.team, tx.now, sinceCommit)
+    const jump = detectClockJump(tx.team, tx.now, sinceCommit)
     if (!jump) return
     await moveTimers(tx, jump)
     await this.onClockJump(tx, jump)

@@ -14,14 +14,14 @@ import type { WorkRows } from "./tables/work.js"
 export interface TeamRow {
   id: number
   name: string
-  /** Counts commits, so that a hub can tell whether what it remembers is still true. */
+  /** Counts commits, so that a hub can tell whether its cache is still valid. */
   revision: number
   /** By table, the revision that last changed it. */
   table_revisions: string
   head_seq: number
   head_hash: string
   alive_at: number
-  /** When the hub means to write again at the latest, while a timer that counts only its waking time runs. */
+  /** When the hub means to write again at the latest, while a timer that counts only its running time is set. */
   expected_by: number | null
   indexed_seq: number
   /** No message after this one has been pruned. */
@@ -59,9 +59,9 @@ export interface TimerRow {
   /** Null while suspended. */
   due: number | null
   remaining: number | null
-  /** Whether time passes for it only while a hub runs. */
+  /** Whether the timer counts only the time in which a hub runs. */
   waking_time: Flag
-  /** It is no reason to keep a hub running: firing at the next start will do. */
+  /** The timer keeps no idle hub running: firing at the next start will do. */
   can_wait: Flag
   /** What the clock said when `due` was worked out. */
   set_at: number
@@ -73,7 +73,7 @@ export interface KeyRow {
   input_hash: string
   result: string
   expires_at: number | null
-  /** The message that the call sent, with which it is pruned. */
+  /** The message that the call sent. The key is pruned with it. */
   message: number | null
 }
 

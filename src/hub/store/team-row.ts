@@ -32,7 +32,7 @@ export function blankTeamRow(id: number, name: string): TeamRow {
 // By name, so that the query still runs after a newer hub has added a column.
 const COLUMNS = Object.keys(blankTeamRow(0, "")) as (keyof TeamRow)[]
 
-/** Other hubs may share a PostgreSQL, so it also gives its format, and its time once the lock is taken. */
+/** Other hubs may share a PostgreSQL, so there the query also gives the format, and the time once the lock is taken. */
 function selectTeam({ db, team, dialect }: Builder, lock: boolean) {
   const row = db.selectFrom("teams").select(COLUMNS).where("id", "=", team)
   const shared = sql`select *, (select max(number) from migrations) as format, ${sql.raw(DATABASE_TIME)} as time
@@ -67,7 +67,7 @@ async function first<Parameters, Row>(on: Connection, wanted: Query<Parameters, 
   return (await on.query<Row>(sql, values))[0]
 }
 
-/** Sets `clock` by the database's, if that has one. */
+/** On PostgreSQL, also sets `clock` to the database's time. */
 export async function readTeamRow(
   connection: Connection,
   team: number,

@@ -145,7 +145,7 @@ export async function postponeWakingTimers(tx: Transaction, by: number): Promise
   await tx.run(postpone, { by })
 }
 
-/** Timers in waking time are postponed over any gap ahead anyway, so here they only move back. */
+/** Timers that count only the hub's running time are postponed over any gap ahead anyway, so here they only move back. */
 export async function moveTimers(tx: Transaction, { by, isReturn }: ClockJump): Promise<void> {
   tx.timersChanged = true
   await tx.run(moveSetAfter, { by, after: isReturn ? tx.now : -NO_BOUND })
@@ -175,8 +175,9 @@ export interface Alarm {
 
 export interface EarliestTimers {
   any: number | null
+  /** The earliest of the timers that count only the hub's running time. */
   inWakingTime: number | null
-  /** Of those that keep a hub running. */
+  /** The earliest of the timers that keep a hub running. */
   binding: number | null
 }
 

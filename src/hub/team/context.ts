@@ -28,9 +28,9 @@ export interface Context<Tx extends ReadTransaction = ReadTransaction> {
   /** Whether other hubs may serve this team too. */
   isShared: boolean
   sendMessage: SendMessage
-  /** What a member's role tells it to do, if anything. */
+  /** The instructions for a member's role, if it has any. */
   instructionsFor(context: Context, member: Teammate): Promise<string | null>
-  /** How the members are, which a later folder knows. */
+  /** Gives each member's mood and needs. Passed in, since hub/team may not import hub/character. */
   characters(context: Context): Promise<(member: Teammate) => Character>
   roster: Roster
   settings: Settings
@@ -41,21 +41,21 @@ export interface Context<Tx extends ReadTransaction = ReadTransaction> {
 
 export type WriteContext = Context<Transaction>
 
-/** A change in which a member sends a message, or the hub does on its behalf. */
+/** The context of a message that a member sends, or that the hub sends on a member's behalf. */
 export interface SendContext extends WriteContext {
   speaker: Teammate
   via: Via
   place?: Place
-  /** The token whose call causes it, if one does. */
+  /** The token of the call that causes the message, if there is one. */
   token?: PresentedToken | null
   /** Where the hub has put members' words into the message. */
   quotes?: readonly Quote[]
 }
 
-/** Sends a message through all the stages. `mode` is the hub's own choice, in place of the kind's. `key` is stored with it. */
+/** Sends a message through all the stages. `mode` overrides the kind's, and `key` is stored on the message. */
 export type SendMessage = (sending: SendContext, envelope: Envelope, mode?: Mode, key?: KeyHashes) => Promise<Receipt>
 
-/** A context in which a member has asked for something. */
+/** The context of one member's call. */
 export interface Call<Tx extends ReadTransaction = ReadTransaction> extends Context<Tx> {
   speaker: Teammate
   via: Via
@@ -79,7 +79,7 @@ type CallOf<O extends Operation> = O["route"] extends `GET ${string}` ? Call : W
 export interface Handler<O extends Operation = Operation, Prepared = unknown> {
   run(call: CallOf<O>, input: ParsedInputOf<O>, prepared: Prepared): Promise<OutputOf<O> | typeof PARKED>
   /** Runs first, outside the call's transaction, unless the call's key has had its result already. */
-  prepare?(services: PrepareContext, input: ParsedInputOf<O>): Promise<Prepared>
+  prepare?(context: PrepareContext, input: ParsedInputOf<O>): Promise<Prepared>
   /** The call doesn't count as a sign of life. */
   skipsPresence?: boolean
   /** The handler plans first and writes last, so it needs no savepoint. See hub/store/store.ts. */
@@ -89,11 +89,12 @@ export interface Handler<O extends Operation = Operation, Prepared = unknown> {
     neverExpires?: boolean
     /** The handler stores `call.key` and its result itself. */
     storesKey?: boolean
-    /** Undefined keeps nothing, for a call that changed nothing. */
+    /** What to store of the result. Undefined stores nothing, for a call that changed nothing. */
     keep?(output: OutputOf<O>): unknown
+    /** Makes the answer to a repeat from what was stored. */
     restore?(call: CallOf<O>, kept: unknown, input: ParsedInputOf<O>): Promise<OutputOf<O>>
   }
-  /** Runs after a refused call has been undone. `input` is as it came, unchecked. */
+  /** Runs after a refused call has been undone. The refusal's `input` has not been validated. */
   onRefusal?(change: WriteContext, refusal: Refusal): void
 }
 
@@ -101,7 +102,7 @@ export interface PrepareContext {
   store: Store
   /** Asks the open coding clients what they are doing, which their hooks don't always say. */
   pollClients(): Promise<void>
-  /** A transaction of its own, with the caller as the speaker. */
+  /** `read` and `change` each run in a transaction of their own, with the caller as the speaker. */
   read<Result>(work: (call: Call) => Promise<Result>): Promise<Result>
   change<Result>(work: (call: WriteCall) => Promise<Result>): Promise<Result>
   /** False once the call's `wait` is over, the caller has hung up, or the hub is stopping. */
@@ -117,11 +118,11 @@ export interface Refusal {
 
 export type Handlers<Table extends Operations> = { [Name in keyof Table]: Handler<Table[Name]> }
 
-/** How a later folder responds to an earlier one's event, inside the transaction that caused it. */
+/** Code that runs after an event, inside the transaction that emitted it. */
 export interface Reaction<Data extends object = object> {
   on: EventType<Data>
   run(change: WriteContext, data: Data, message: number | null, actor: number | null): Promise<void>
-  /** A fault in it is logged and undone, and never fails the change. */
+  /** If this reaction fails, it is undone and logged, and the operation still commits. */
   isOptional?: boolean
 }
 
@@ -129,7 +130,7 @@ export function reaction<Data extends object>(on: EventType<Data>, run: Reaction
   return { on, run }
 }
 
-/** A reaction that only colours things, such as a mood. */
+/** A reaction whose failure must not fail the operation, such as a change of mood. */
 export function optionalReaction<Data extends object>(on: EventType<Data>, run: Reaction<Data>["run"]): Reaction {
   return { on, run, isOptional: true }
 }

@@ -22,7 +22,7 @@ export interface MemberWaits {
   listenerServedAt?: number
 }
 
-/** What a handler returns when it has nothing yet. It is run again when something may have changed. */
+/** What a handler returns when it has nothing yet. */
 export const PARKED = Symbol("parked")
 
 /** A listener that was just given events is between two calls for at most this long. */
@@ -30,19 +30,19 @@ const BETWEEN_CALLS = 3 * SECOND
 
 /** The calls that are blocked right now. They end with their connections, so they are not stored. */
 export class Waits {
-  /** Both are for a team that other hubs serve too. */
+  /** `SharedPresence` sets these two, if other hubs serve the team too. */
   onOtherHubs: (member: number) => readonly MemberWaits[] = () => []
   onChange: (member: number) => void = () => {}
-  /** Counts the times that there were new events. */
-  eventRounds = 0
+  /** Counts the commits that had new events. */
+  eventCommits = 0
   private readonly byMember = new Map<number, Set<Wait>>()
   private readonly forEvents = new Set<Wait>()
   private readonly listenerServedAt = new Map<number, number>()
 
   constructor(private readonly clock: Clock) {}
 
-  begin(longest: number): Wait {
-    return new Wait(this, this.clock, longest)
+  begin(timeout: number): Wait {
+    return new Wait(this, this.clock, timeout)
   }
 
   reasonsOf(member: number): WaitReason[] {
@@ -58,7 +58,7 @@ export class Waits {
     }
   }
 
-  /** Whether something shows this member what comes, as it comes. */
+  /** Whether a reader or a listener would show this member a message as soon as it comes. */
   isListening(member: number): boolean {
     return [this.onThisHub(member), ...this.onOtherHubs(member)].some(
       ({ reasons, listenerServedAt = Number.NEGATIVE_INFINITY }) =>
@@ -72,7 +72,7 @@ export class Waits {
     this.onChange(member)
   }
 
-  /** Ends one reader's blocked calls, whose hanging up the hub may not have seen yet. */
+  /** Ends one reader's blocked calls. The hub may not have noticed yet that the reader has hung up. */
   dismiss(member: number, reader: string): void {
     for (const wait of this.byMember.get(member) ?? [])
       if (wait.reason && "reader" in wait.reason && wait.reason.reader === reader) wait.dismiss()
@@ -82,7 +82,7 @@ export class Waits {
   notify(members: Iterable<number>, hasNewEvents: boolean): void {
     for (const member of members) for (const wait of this.byMember.get(member) ?? []) wait.notify()
     if (!hasNewEvents) return
-    this.eventRounds++
+    this.eventCommits++
     for (const wait of this.forEvents) wait.notify()
   }
 
@@ -97,8 +97,8 @@ export class Waits {
     this.notify(this.byMember.keys(), true)
   }
 
-  /** Returns how to take it off the list again. */
-  list(wait: Wait, member: number, reason: WaitReason): () => void {
+  /** Returns a function that unregisters the call. */
+  register(wait: Wait, member: number, reason: WaitReason): () => void {
     if (!this.byMember.has(member)) this.byMember.set(member, new Set())
     if (reason.for === "event" && reason.isListening) this.listenerServedAt.delete(member)
     const list = reason.for === "event" ? this.forEvents : this.byMember.get(member)
@@ -115,7 +115,7 @@ function isListener(reason: WaitReason | null): boolean {
   return reason?.for === "event" && Boolean(reason.isListening)
 }
 
-/** One call's permission to block. */
+/** One call's state while it may block. */
 export class Wait {
   reason: WaitReason | null = null
   member: number | null = null
@@ -123,20 +123,20 @@ export class Wait {
   hasSlept = false
   /** Runs the call again inside another call's transaction. Set only while the call sleeps. */
   retryIn: ((tx: Transaction) => Promise<void>) | null = null
-  private unlist: (() => void) | null = null
+  private unregister: (() => void) | null = null
   private isNotified = false
   private resume: (() => void) | null = null
-  private readonly firstEventRound: number
-  /** By both clocks, so that neither a sleep nor a clock that is set back makes the wait longer. */
+  private readonly eventCommitsAtStart: number
+  /** By both clocks, so that neither the machine's sleep nor a clock that is set back makes the wait longer. */
   private readonly until: { now: number; elapsed: number }
 
   constructor(
     private readonly waits: Waits,
     private readonly clock: Clock,
-    longest: number,
+    timeout: number,
   ) {
-    this.until = { now: clock.now() + longest, elapsed: clock.elapsed() + longest }
-    this.firstEventRound = waits.eventRounds
+    this.until = { now: clock.now() + timeout, elapsed: clock.elapsed() + timeout }
+    this.eventCommitsAtStart = waits.eventCommits
   }
 
   get isOver(): boolean {
@@ -149,9 +149,10 @@ export class Wait {
 
   /** Called inside the handler's transaction, so that no later commit can go unnoticed. */
   park(member: number, reason: WaitReason): typeof PARKED {
-    // Events are read outside the writer, where a commit may have slipped in before this was listed.
-    if (!this.unlist && reason.for === "event" && this.waits.eventRounds > this.firstEventRound) this.isNotified = true
-    this.unlist ??= this.waits.list(this, member, reason)
+    // Events are read outside the writer, where a commit may have slipped in before this call was registered.
+    if (!this.unregister && reason.for === "event" && this.waits.eventCommits > this.eventCommitsAtStart)
+      this.isNotified = true
+    this.unregister ??= this.waits.register(this, member, reason)
     this.member = member
     this.reason = reason
     return PARKED
@@ -184,7 +185,7 @@ export class Wait {
   }
 
   end(): void {
-    this.unlist?.()
-    this.unlist = null
+    this.unregister?.()
+    this.unregister = null
   }
 }

@@ -22,7 +22,7 @@ export class LeasedMessages {
     this.forget([])
   }
 
-  /** Renews these. False if one has been withdrawn, or has gone to another reader. */
+  /** Renews these leases. False if one has been withdrawn, or has gone to another reader. */
   async renew(ids: string[]): Promise<boolean> {
     return (await this.caller.call("extend", { ids, reader: this.reader })).ids.length === ids.length
   }
@@ -37,9 +37,9 @@ export class LeasedMessages {
   }
 
   /** Confirms if `leaseMessages` succeeds, and gives the messages back if it doesn't. */
-  async confirmAfter(handOver: () => Promise<void>): Promise<void> {
+  async confirmAfter(deliver: () => Promise<void>): Promise<void> {
     try {
-      await handOver()
+      await deliver()
     } catch (cause) {
       await this.release({ failed: true })
       throw cause
@@ -47,7 +47,7 @@ export class LeasedMessages {
     await this.confirm()
   }
 
-  /** Returns whether it held any of them. */
+  /** Stops renewing these. Returns whether any of them was held. */
   private forget(ids: readonly string[]): boolean {
     const held = ids.filter((id) => this.ids.delete(id))
     if (this.ids.size === 0) clearInterval(this.renewal)

@@ -5,51 +5,31 @@ import { EarshotError, errorCode, errorMessage, isRetryable, toFailure } from ".
 import { isRecord } from "../../../core/json.js"
 import { validate } from "../../../core/validate.js"
 import { HiddenFolders } from "../../guests/hidden-folders.js"
-import { claimKey, type KeyedCall, recallCall, rememberCall } from "../../store/call-keys.js"
+import { recallCall } from "../../store/call-keys.js"
 import { isDatabaseFailure } from "../../store/database.js"
 import type { ReadTransaction, Transaction } from "../../store/transaction.js"
-import { maySeeFolders, recordAccess } from "../../team/access.js"
+import { maySeeFolders } from "../../team/access.js"
 import type { Call, Context, Handler, PrepareContext, WriteCall } from "../../team/context.js"
 import { authenticate, authorize, isSubagent } from "../../team/credentials.js"
 import type { CallOrigin, Gateway } from "../../team/gateway.js"
-import { storeHangUp, storeLastSeen } from "../../team/last-seen.js"
+import { storeHangUp } from "../../team/last-seen.js"
 import { RateLimit } from "../../team/rate-limit.js"
-import type { Teammate } from "../../team/teammate.js"
-import { PARKED, type Wait } from "../../team/waits.js"
-import { refuseIfRefusedBefore, rememberRefusal } from "./lost-refusals.js"
+import { PARKED } from "../../team/waits.js"
+import { rememberRefusal } from "./lost-refusals.js"
+import { type Job, keyedCall, repeatedResult, runOnce, type ValidInput } from "./run-once.js"
 import type { TeamRuntime } from "./team-runtime.js"
 import { handlers } from "./wiring.js"
 
-type CheckedInput = { key?: string; wait?: number }
+/** Refusals that get no event, since anyone could fill the log with them. */
+const UNRECORDED_REFUSALS = new Set(["unauthorized", "rate_limited", "hub_stopping"])
 
-/** One call, from its arrival to its answer. A call that blocks is tried several times. */
-interface Job {
-  name: OperationName
-  operation: Operation
-  handler: Handler
-  written: unknown
-  input: CheckedInput | EarshotError
-  origin: CallOrigin
-  /** A token sees no folders until it is known to be one that may. */
-  caller: { seesFolders: boolean }
-  wait: Wait
-  speaker?: Teammate
-  prepared?: unknown
-  /** Set once the call has been run, while it slept, in the transaction that brought its mail. */
-  served?: { outcome: unknown }
-}
-
-// Anyone could fill the log with these.
-const NOT_WORTH_RECORDING = new Set(["unauthorized", "rate_limited", "hub_stopping"])
-
-/** The one way into the hub: who is calling, may they, has this been done before, and then the handler. */
+/** Every call enters the hub here: it is validated, authenticated and authorized, and its handler is run once. */
 export class Dispatcher implements Gateway {
   private readonly rateLimit = new RateLimit()
   private readonly running = new Set<Promise<unknown>>()
-  /** What makes calls from inside the hub. It is stopped before the store closes. */
+  /** Workers that make calls from inside the hub. They are stopped before the store closes. */
   readonly dependents: { stop(): Promise<void> }[] = []
   private readonly stopping = new AbortController()
-
   private readonly hiddenFolders: HiddenFolders
 
   constructor(private readonly team: TeamRuntime) {
@@ -74,18 +54,31 @@ export class Dispatcher implements Gateway {
 
   async call(name: OperationName, written: unknown, origin: CallOrigin): Promise<unknown> {
     const began = performance.now()
-    const caller: Job["caller"] = { seesFolders: origin.token === null }
-    const result = this.serve(name, written, origin, caller)
+    const operation: Operation = operations[name]
+    const input = validated(operation, written)
+    const wait = this.team.waits.begin(input instanceof EarshotError ? 0 : (input.wait ?? 0))
+    const handler = handlers[name] as Handler
+    const job: Job = {
+      name,
+      operation,
+      handler,
+      rawInput: written,
+      input,
+      origin,
+      wait,
+      seesFolders: origin.token === null,
+    }
+    const result = this.serve(job)
     let outcome = "ok"
     this.running.add(result)
     try {
       const answer = await result
-      return caller.seesFolders ? answer : this.hiddenFolders.inAnswer(answer)
+      return job.seesFolders ? answer : this.hiddenFolders.inAnswer(answer)
     } catch (err) {
       outcome = toFailure(err).error.code
-      noteIfPassing(origin, err)
+      breakSequenceIfRetryable(origin, err)
       const error = err instanceof EarshotError ? err : this.internalError(name, err)
-      throw caller.seesFolders ? error : this.hiddenFolders.inError(error)
+      throw job.seesFolders ? error : this.hiddenFolders.inError(error)
     } finally {
       this.running.delete(result)
       this.team.parts.meter?.onCall?.(
@@ -110,7 +103,7 @@ export class Dispatcher implements Gateway {
     if (this.isClosing) throw hubStopping()
   }
 
-  /** Finishes what is under way, and sends blocked calls away. */
+  /** Finishes the calls that are running, and ends those that are blocked. */
   async close(): Promise<void> {
     this.refuseNewCalls()
     await Promise.all([this.team.stop(), ...this.dependents.map((dependent) => dependent.stop())])
@@ -128,19 +121,10 @@ export class Dispatcher implements Gateway {
     )
   }
 
-  private async serve(
-    name: OperationName,
-    written: unknown,
-    origin: CallOrigin,
-    caller: Job["caller"],
-  ): Promise<unknown> {
-    const { team } = this
+  private async serve(job: Job): Promise<unknown> {
+    const { origin, wait } = job
     this.refuseIfOver(origin)
-    await team.followSettings()
-    const operation: Operation = operations[name]
-    const input = checked(operation, written)
-    const wait = team.waits.begin(input instanceof EarshotError ? 0 : (input.wait ?? 0))
-    const job: Job = { name, operation, handler: handlers[name] as Handler, written, input, origin, caller, wait }
+    await this.team.followSettings()
     if (job.handler.prepare) await this.prepare(job)
 
     const hangUp = () => wait.notify()
@@ -157,12 +141,13 @@ export class Dispatcher implements Gateway {
       wait.end()
       origin.signal?.removeEventListener("abort", hangUp)
       const hasHungUp = origin.signal?.aborted && wait.member !== null && !job.handler.skipsPresence
-      if (hasHungUp && job.speaker) this.noteHangUp(job.speaker.id)
+      if (hasHungUp && job.speaker) this.recordHangUp(job.speaker.id)
     }
   }
 
   private attempt(job: Job): Promise<unknown> {
-    return isReadOnly(job.operation) ? this.team.parts.store.read((tx) => this.read(tx, job)) : this.commit(job)
+    if (!isReadOnly(job.operation)) return this.commit(job)
+    return this.read(job, (call, input) => job.handler.run(call as WriteCall, input, job.prepared))
   }
 
   /** Runs a sleeping call in another call's transaction. Unless it gets a result that is committed, it sleeps on. */
@@ -180,32 +165,30 @@ export class Dispatcher implements Gateway {
     })
   }
 
-  private noteHangUp(member: number): void {
+  private recordHangUp(member: number): void {
     const { lastSeen, parts, transactions } = this.team
     lastSeen.record(member, parts.clock.now(), { hungUp: true })
-    // Only a later hub needs it stored, and there is no caller left to tell of a failure.
+    // Only a later hub needs the hang-up stored, and no caller is left to tell of a failure.
     transactions.change((change) => storeHangUp(change, member)).catch(() => {})
   }
 
   private async prepare(job: Job): Promise<void> {
     const { team } = this
     const { store } = team.parts
-    const { input, isRepeat } = await store.read(async (tx) => {
-      const [call, input] = await this.admit(await team.contextOf(tx), job)
+    const { input, isRepeat } = await this.read(job, async (call, input) => {
       const keyed = keyedCall(job, call, input)
-      return { input, isRepeat: keyed !== null && (await recallCall(tx, keyed)) !== null }
+      return { input, isRepeat: keyed !== null && (await recallCall(call.tx, keyed)) !== null }
     })
     if (isRepeat) return
 
-    const services: PrepareContext = {
+    const context: PrepareContext = {
       store,
       pollClients: () => team.waker.pollClients(),
-      read: (work) => store.read(async (tx) => work((await this.admit(await team.contextOf(tx), job))[0])),
-      change: (work) =>
-        store.write((tx) => team.change(tx, async (change) => work((await this.admit(change, job))[0]))),
+      read: (work) => this.read(job, work),
+      change: (work) => team.transactions.change(async (change) => work((await this.admit(change, job))[0])),
       mayWait: () => !job.wait.isOver && !job.origin.signal?.aborted && !this.isClosing,
     }
-    job.prepared = await job.handler.prepare?.(services, input)
+    job.prepared = await job.handler.prepare?.(context, input)
   }
 
   private refuseIfOver({ signal }: CallOrigin): void {
@@ -213,17 +196,18 @@ export class Dispatcher implements Gateway {
     if (signal?.aborted) throw new EarshotError("wait_over", "the caller has hung up.")
   }
 
-  private async admit<Tx extends ReadTransaction>(context: Context<Tx>, job: Job): Promise<[Call<Tx>, CheckedInput]> {
+  /** Finds out who is calling, and refuses the call unless that member may make it and its input is valid. */
+  private async admit<Tx extends ReadTransaction>(context: Context<Tx>, job: Job): Promise<[Call<Tx>, ValidInput]> {
     const { origin, operation, handler, input, wait } = job
     const { now } = context.tx
     if (origin.sequence?.brokenBy) throw origin.sequence.brokenBy
-    const isFirstTry = !job.speaker
     const isWaiting = !(input instanceof EarshotError) && Boolean(input.wait)
     const { speaker, token } = await authenticate(context, origin, operation)
     job.speaker = speaker
-    if (isFirstTry && origin.token !== null) this.spend(origin.token, origin, context)
+    if (!job.isCounted && origin.token !== null) this.spend(origin.token, origin, context)
+    job.isCounted = true
     if (!handler.skipsPresence) context.lastSeen.record(speaker.id, now)
-    // Looking, and waiting again, leave a member as idle as it was.
+    // Reading, and waiting again, leave a member as idle as it was.
     if (!handler.skipsPresence && !isReadOnly(operation) && !isWaiting) context.lastSeen.markBusy(speaker.id)
 
     // The spread comes last, here and elsewhere on a send's path. Node 20 takes 30 times as long to add fields after one.
@@ -239,7 +223,7 @@ export class Dispatcher implements Gateway {
       key: undefined,
       ...context,
     }
-    job.caller.seesFolders = maySeeFolders(call)
+    job.seesFolders = maySeeFolders(call)
     authorize(call, job.name, operation)
     if (input instanceof EarshotError) throw input
     return [call, input]
@@ -249,15 +233,14 @@ export class Dispatcher implements Gateway {
     try {
       this.rateLimit.spend(token, tx.now, settings.limits)
     } catch (cause) {
-      // At once, since the next call of its list may be in this very transaction.
-      noteIfPassing(origin, cause)
+      // At once, since the next call of the same list may run in this very transaction.
+      breakSequenceIfRetryable(origin, cause)
       throw cause
     }
   }
 
-  private async read(tx: ReadTransaction, job: Job): Promise<unknown> {
-    const [call, input] = await this.admit(await this.team.contextOf(tx), job)
-    return job.handler.run(call as WriteCall, input, job.prepared)
+  private read<Result>(job: Job, work: (call: Call, input: ValidInput) => Promise<Result>): Promise<Result> {
+    return this.team.transactions.read(async (context) => work(...(await this.admit(context, job))))
   }
 
   /** A refusal that is recorded is returned, not thrown, so that its record is committed. */
@@ -269,13 +252,9 @@ export class Dispatcher implements Gateway {
     try {
       return await tx.savepoint(run, { isLazy: handler.refusesBeforeWriting })
     } catch (error) {
-      if (
-        !(error instanceof EarshotError) ||
-        isDatabaseFailure(errorCode(error)) ||
-        NOT_WORTH_RECORDING.has(error.code)
-      )
-        throw error
-      handler.onRefusal(await team.contextOf(tx), { error, input: job.written, actor: job.speaker, via: origin.via })
+      const isRefusal = error instanceof EarshotError && !isDatabaseFailure(error.code)
+      if (!isRefusal || UNRECORDED_REFUSALS.has(error.code)) throw error
+      handler.onRefusal(await team.contextOf(tx), { error, input: job.rawInput, actor: job.speaker, via: origin.via })
       if (job.speaker) await rememberRefusal(tx, job.speaker.id, origin, error)
       return error
     }
@@ -283,8 +262,8 @@ export class Dispatcher implements Gateway {
 
   private async commit(job: Job): Promise<unknown> {
     const { sequence = {} } = job.origin
-    // The rest of the list fails too. Were it stored and the reply lost, this call would be repeated and come after it.
-    const noteIfDiskIsFull = (cause: unknown) => {
+    // A full disk fails the rest of the list too. If that were stored, a repeat of this call would come after it.
+    const catchDiskFull = (cause: unknown) => {
       if (errorCode(cause) !== "disk_full") throw cause
       sequence.diskFull ??= cause as EarshotError
       return cause
@@ -292,17 +271,17 @@ export class Dispatcher implements Gateway {
     // A call whose sleep ended while it was being served is queued all the same, and must not take a second page.
     const work = async (tx: Transaction) =>
       job.served ? job.served.outcome : (sequence.diskFull ?? this.write(tx, job))
-    const outcome = await this.team.parts.store.write(work, job.handler).catch(noteIfDiskIsFull)
+    const outcome = await this.team.parts.store.write(work, job.handler).catch(catchDiskFull)
     return errorCode(outcome) === "disk_full" ? this.firstResultOr(job, outcome) : outcome
   }
 
   /** A full disk fails all that share a commit. A repeat among them must not hear that nothing was changed. */
   private firstResultOr(job: Job, cause: unknown): Promise<unknown> {
-    return this.team.parts.store.read(async (tx) => {
-      const [call, input] = await this.admit(await this.team.contextOf(tx), job)
-      const first = await firstResult(job, call, input)
+    return this.read(job, async (call, input) => {
+      const keyed = keyedCall(job, call, input)
+      const first = keyed && (await recallCall(call.tx, keyed))
       if (!first) throw cause
-      return first.output
+      return repeatedResult(job, call, input, first.kept)
     })
   }
 }
@@ -311,51 +290,13 @@ export function hubStopping(): EarshotError {
   return new EarshotError("hub_stopping", "the hub is stopping.", "Try again in a moment.")
 }
 
-function noteIfPassing({ sequence }: CallOrigin, cause: unknown): void {
+/** Once a call of a list must be sent again, no later one may take effect before it. */
+function breakSequenceIfRetryable({ sequence }: CallOrigin, cause: unknown): void {
   if (sequence && cause instanceof EarshotError && isRetryable(cause.code)) sequence.brokenBy ??= cause
 }
 
-function checked(operation: Operation, written: unknown): CheckedInput | EarshotError {
+function validated(operation: Operation, written: unknown): ValidInput | EarshotError {
   if (written instanceof EarshotError) return written
   const result = validate(operation.input, written)
-  return "problem" in result
-    ? new EarshotError("invalid_input", result.problem.message)
-    : (result.value as CheckedInput)
-}
-
-/** How long a caller waits is no part of what it asked for. */
-function keyedCall({ name, origin }: Job, { speaker }: Call, { key, wait, ...asked }: CheckedInput): KeyedCall | null {
-  if (key === undefined) return null
-  return { member: speaker.id, key, operation: name, input: asked, listed: origin.sequence?.keys }
-}
-
-/** What this key gave before, if it has been used. It only reads. */
-async function firstResult(job: Job, call: Call, input: CheckedInput): Promise<{ output: unknown } | null> {
-  const keyed = keyedCall(job, call, input)
-  const first = keyed && (await recallCall(call.tx, keyed))
-  const { restore } = job.handler.repeat ?? {}
-  return first && { output: restore ? await restore(call as WriteCall, first.kept, input) : first.kept }
-}
-
-/** Runs the handler, unless this key has had its result already. */
-async function runOnce(job: Job, call: WriteCall, input: CheckedInput): Promise<unknown> {
-  const { handler } = job
-  const keyed = keyedCall(job, call, input)
-  const { keep = (output: unknown) => output, neverExpires = false, storesKey } = handler.repeat ?? {}
-
-  const first = await firstResult(job, call, input)
-  if (first) return first.output
-
-  if (keyed && storesKey) call.key = claimKey(call.tx, keyed)
-  const writesBefore = call.tx.writes
-  const output = await handler.run(call, input, job.prepared)
-  // After the handler, so that a cause that still stands is named.
-  if (handler.onRefusal && job.origin.listed?.isRepeat)
-    await refuseIfRefusedBefore(call.tx, call.speaker.id, job.origin)
-  if (!handler.skipsPresence) await recordAccess(call)
-  if (output === PARKED) return output
-  const kept = keep(output)
-  if (keyed && !storesKey && kept !== undefined) await rememberCall(call.tx, keyed, kept, neverExpires)
-  if (call.tx.writes > writesBefore && !handler.skipsPresence) await storeLastSeen(call, call.speaker.id)
-  return output
+  return "problem" in result ? new EarshotError("invalid_input", result.problem.message) : (result.value as ValidInput)
 }

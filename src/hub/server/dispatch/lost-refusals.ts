@@ -3,7 +3,7 @@ import { type KeyedCall, recallCall, rememberCall } from "../../store/call-keys.
 import type { Transaction } from "../../store/transaction.js"
 import type { CallOrigin } from "../../team/gateway.js"
 
-// A client repeats a list of calls whose answer was lost. A send in it that was refused must be refused again, even if
+// A client repeats a list of calls whose answer was lost. A send in the list that was refused must be refused again, even if
 // the cause has gone: the sends after it are stored already, so it would arrive out of order.
 
 export async function rememberRefusal(tx: Transaction, member: number, origin: CallOrigin, { code }: EarshotError) {

@@ -17,6 +17,7 @@ import { Waker } from "../../sessions/waker.js"
 import { isDatabaseFailure } from "../../store/database.js"
 import { Scheduler } from "../../store/scheduler.js"
 import type { Commit, Store } from "../../store/store.js"
+import type { EventRow } from "../../store/tables.js"
 import type { ReadTransaction, Transaction } from "../../store/transaction.js"
 import type { Context, WriteContext } from "../../team/context.js"
 import { LastSeen } from "../../team/last-seen.js"
@@ -30,7 +31,7 @@ import { Waits } from "../../team/waits.js"
 import { SettingsInDatabase, SettingsInFile, type SettingsSource } from "./settings-source.js"
 import { post, reactions, timers } from "./wiring.js"
 
-/** Empty until somebody wants metrics. */
+/** Hooks for metrics. They are set only while metrics are wanted. */
 export interface Meter {
   /** `took` is in milliseconds, and null for a call that asked to wait. */
   onCall?(operation: string, outcome: string, took: number | null): void
@@ -46,25 +47,29 @@ export interface TeamDependencies {
   clock: Clock
   log: Log
   meter?: Meter
-  /** Given if other hubs serve the team too: this one's id among them. */
+  /** This hub's id. Given only if other hubs may serve the team too. */
   hub?(): number
 }
 
-/** One team, running: its settings, its timers, and who is waiting. */
+const reactionsByEvent = new Map(
+  reactions.map(({ on }) => [on.name, reactions.filter((reaction) => reaction.on.name === on.name)]),
+)
+
+/** One running team: its settings, timers, blocked calls and background workers. */
 export class TeamRuntime {
   readonly lastSeen = new LastSeen()
   readonly root: string | null
   readonly waits: Waits
   readonly scheduler: Scheduler
   readonly waker: Waker
-  readonly advisor: ModelRouter
+  private readonly modelRouter: ModelRouter
   onNewSettings: () => void = () => {}
   readonly transactions: Pick<ModelRouterOptions, "read" | "change"> = {
     read: (work) => this.parts.store.read(async (tx) => work(await this.contextOf(tx))),
     change: (work) => this.parts.store.write((tx) => this.change(tx, work)),
   }
-  private readonly source: SettingsSource
-  private readonly allClear: NoMailMarkers | undefined
+  private readonly settingsSource: SettingsSource
+  private readonly noMailMarkers: NoMailMarkers | undefined
   private readonly presence: SharedPresence | undefined
 
   private constructor(
@@ -76,34 +81,37 @@ export class TeamRuntime {
     this.waits = new Waits(clock)
     store.beforeCommit((tx) => this.waits.serveReaders(tx))
     this.presence = hub && new SharedPresence({ store, clock, hub, waits: this.waits, sightings: this.lastSeen })
-    this.source =
+    this.settingsSource =
       hub || !settingsFile
         ? new SettingsInDatabase(settingsFile, settings)
-        : new SettingsInFile(settingsFile, settings, { apply: (next) => this.apply(next), onNew: () => this.onNew() })
+        : new SettingsInFile(settingsFile, settings, {
+            apply: (next) => this.applyMembers(next),
+            onNew: () => this.afterNewSettings(),
+          })
     store.onClockJump = (tx, jump) => shiftStoredTimes(tx, jump, (work) => this.change(tx, work))
     store.onCommit((commit) => {
       this.waits.notify(commit.toNotify, commit.hasNewEvents)
       if (commit.isOwn && commit.hasWritten) meter?.onCommit?.(commit)
-      if (commit.events.some(({ type }) => type === settingsChanged.name)) void this.onNew().catch(() => {})
+      if (commit.events.some(({ type }) => type === settingsChanged.name)) void this.afterNewSettings().catch(() => {})
     })
     this.waker = new Waker({ clock, log, root: this.root, ...this.transactions })
     if (dir !== null && !store.isShared)
-      this.allClear = new NoMailMarkers({
+      this.noMailMarkers = new NoMailMarkers({
         store,
         dir,
         log,
         lastSeen: this.lastSeen,
         contextOf: (tx) => this.contextOf(tx),
       })
-    this.advisor = new ModelRouter({ log, env: process.env, ...this.transactions })
-    // A hub's variables are not for other teams' settings to send anywhere.
-    if (this.root !== null) store.onCommit((commit) => this.advisor.onCommit(commit))
+    this.modelRouter = new ModelRouter({ log, env: process.env, ...this.transactions })
+    // Only for the hub's own team: another team's settings must not send the hub's environment variables anywhere.
+    if (this.root !== null) store.onCommit((commit) => this.modelRouter.onCommit(commit))
     this.scheduler = new Scheduler(store, clock, log, (tx, { kind, subject }) =>
       this.change(tx, async (change) => timers[kind]?.(change, subject)),
     )
   }
 
-  /** Fails on broken settings, since it has no earlier ones to go by. */
+  /** Fails on broken settings, since there are no earlier ones to fall back on. */
   static async start(parts: TeamDependencies): Promise<TeamRuntime> {
     const { store, settingsFile, hub } = parts
     settingsFile?.hasChanged()
@@ -112,8 +120,8 @@ export class TeamRuntime {
     try {
       const { root } = runtime
       if (root !== null) await store.write((tx) => makePathsRelative(tx, root, { isShared: hub !== undefined }))
-      // Stored settings may change before the transaction begins, so it reads them itself.
-      await runtime.apply(hub ? undefined : settings)
+      // Stored settings may change until the transaction begins, so the transaction reads them itself.
+      await runtime.applyMembers(hub ? undefined : settings)
       await runtime.scheduler.fireDue()
       store.onCommit((commit) => runtime.waker.onCommit(commit))
       await runtime.waker.checkAll()
@@ -125,27 +133,27 @@ export class TeamRuntime {
   }
 
   get settings(): Settings {
-    return this.source.current
+    return this.settingsSource.current
   }
 
   get settingsProblem(): string | null {
-    return this.source.problem
+    return this.settingsSource.problem
   }
 
   followSettings(): Promise<void> {
-    return this.source.follow()
+    return this.settingsSource.follow()
   }
 
-  /** Ends all that the team does by itself. */
+  /** Stops the team's timers and background work. */
   async stop(): Promise<void> {
     this.scheduler.stop()
     this.presence?.stop()
-    this.allClear?.stop()
+    this.noMailMarkers?.stop()
     await this.waker.stop()
-    await this.advisor.stop()
+    await this.modelRouter.stop()
   }
 
-  /** For when another hub has died. */
+  /** Frees what hubs that have died were holding. */
   async takeOverFromDeadHubs(): Promise<void> {
     await this.presence?.removeDeadHubs()
     await this.parts.store.write((tx) => this.change(tx, forgetDeadHubs))
@@ -164,7 +172,7 @@ export class TeamRuntime {
       characters,
       roster: await rosterOf(tx),
       sessions: await loadSessions(tx, this.root),
-      settings: settings ?? (await this.source.asOf(tx)),
+      settings: settings ?? (await this.settingsSource.asOf(tx)),
       lastSeen: this.lastSeen,
       waits: this.waits,
     }
@@ -179,41 +187,42 @@ export class TeamRuntime {
     const change = await this.contextOf(tx, settings)
     let seen = tx.events.length
     const result = await work(change)
-    // The work may have been to replace them.
-    if (tx.changedTables.has("settings")) change.settings = await this.source.asOf(tx)
-    const react = async (type: string, data: () => object, message: number | null, actor: number | null) => {
-      for (const { on, run, isOptional } of reactions) {
-        if (on.name !== type) continue
-        const work = () => run(change, data(), message, actor)
-        await (isOptional ? this.tolerating(change, type, work) : work())
-      }
-    }
+    // The work may have replaced the settings.
+    if (tx.changedTables.has("settings")) change.settings = await this.settingsSource.asOf(tx)
     for (;;) {
       const event = tx.events[seen]
       const [unlogged] = tx.unlogged
       if (event) {
         seen++
-        await react(event.type, () => JSON.parse(event.data), event.message, event.actor)
+        if (reactionsByEvent.has(event.type)) await this.react(change, event.type, JSON.parse(event.data), event)
       } else if (unlogged) {
         tx.unlogged.delete(unlogged)
         const [type, data] = JSON.parse(unlogged)
-        await react(type, () => data, null, null)
+        await this.react(change, type, data, { message: null, actor: null })
       } else return result
     }
   }
 
-  private async tolerating(change: WriteContext, event: string, work: () => Promise<void>): Promise<void> {
-    try {
-      await change.tx.savepoint(work, { isLazy: true })
-    } catch (err) {
-      if (isDatabaseFailure(errorCode(err))) throw err
-      this.parts.log.error({ err, event }, "a reaction failed, and was undone")
-      // What it remembered of the team may have been undone with it.
-      Object.assign(change, await this.contextOf(change.tx, change.settings))
+  private async react(
+    change: WriteContext,
+    type: string,
+    data: object,
+    { message, actor }: Pick<EventRow, "message" | "actor">,
+  ): Promise<void> {
+    for (const { run, isOptional } of reactionsByEvent.get(type) ?? []) {
+      const work = () => run(change, data, message, actor)
+      try {
+        await (isOptional ? change.tx.savepoint(work, { isLazy: true }) : work())
+      } catch (err) {
+        if (!isOptional || isDatabaseFailure(errorCode(err))) throw err
+        this.parts.log.error({ err, event: type }, "a reaction failed, and was undone")
+        // The rollback has cleared the cache, from which the context's roster and sessions came.
+        Object.assign(change, await this.contextOf(change.tx, change.settings))
+      }
     }
   }
 
-  private async apply(settings: Settings | undefined): Promise<void> {
+  private async applyMembers(settings: Settings | undefined): Promise<void> {
     try {
       await this.parts.store.write((tx) => this.change(tx, applyDeclaredMembers, settings))
     } catch (cause) {
@@ -223,7 +232,7 @@ export class TeamRuntime {
     }
   }
 
-  private async onNew(): Promise<void> {
+  private async afterNewSettings(): Promise<void> {
     await this.waker.checkAll()
     this.onNewSettings()
   }

@@ -2,7 +2,7 @@ import type { Flag } from "./flag.js"
 
 export interface RoutingRow {
   message: number
-  /** Whether the hub still has something to do about it. */
+  /** Whether the router still has work to do on this post. */
   ongoing: Flag
   /** The part that is shown with the message. */
   outcome: string

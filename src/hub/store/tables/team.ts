@@ -31,7 +31,7 @@ export interface SeatRow {
   /** 1 for the first window. */
   slot: number
   member: number
-  /** It outlasts `disconnect`, so that the name comes back. */
+  /** The row outlasts `disconnect`, so that a client gets its name back. */
   connected: Flag
 }
 
@@ -63,7 +63,7 @@ export interface AccessRow {
 }
 
 export interface TrustRow {
-  /** Of an entry in the settings, as it stood when a human allowed it. */
+  /** The hash of an entry in the settings, as it stood when a human allowed it. */
   hash: string
 }
 
