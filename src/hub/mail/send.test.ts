@@ -1,4 +1,4 @@
-import { expect, test } from "vitest"
+import { expect, onTestFinished, test, vi } from "vitest"
 import { onEachDatabase } from "../../../test/support/databases.js"
 import { refusal, startTeam, THREE_AGENTS } from "../../../test/support/team.js"
 
@@ -34,6 +34,19 @@ onEachDatabase((dialect) => {
         attempt: 1,
       },
     ])
+  })
+
+  test("a message whose random id is taken gets another", async () => {
+    const { ralph, tess } = await startTeam(dialect)
+    const random = vi.spyOn(Math, "random").mockReturnValue(0)
+    onTestFinished(() => random.mockRestore())
+    const first = await ralph.send("tess", "First")
+    // The same six symbols come twice more: in the batch, and in its rerun.
+    let draws = 0
+    random.mockImplementation(() => (draws++ < 12 ? 0 : 0.5))
+    const second = await ralph.send("tess", "Second")
+    expect([first.id, second.id]).toEqual(["bbbbbb", "nsssss"])
+    expect((await tess.read()).map(({ text }) => text)).toEqual(["First", "Second"])
   })
 
   test("a subject, data or a ref is enough without text", async () => {

@@ -1,6 +1,7 @@
 import { expect, test } from "vitest"
 import { onEachDatabase } from "../../../test/support/databases.js"
 import { refusal, startTeam, texts } from "../../../test/support/team.js"
+import { moreMessages } from "../../contract/wording/backlog.js"
 
 onEachDatabase((dialect) => {
   async function withOneOfEachMode() {
@@ -99,6 +100,13 @@ onEachDatabase((dialect) => {
       messages: [{ text: "50" }, { text: "51" }, { text: "52" }],
       next: null,
     })
+  })
+
+  test("a backlog is counted no further than 1,000, and is then shown as 1,000+", async () => {
+    const { ralph, tess } = await startTeam(dialect)
+    await Promise.all(Array.from({ length: 1002 }, () => ralph.send("tess", "News")))
+    const left = async (limit: number) => moreMessages((await tess.call("take", { limit })).more)
+    expect([await left(1), await left(2)]).toEqual(["1,000+ more messages", "999 more messages"])
   })
 
   test("paging through the inbox gives each message once, passive ones included", async () => {

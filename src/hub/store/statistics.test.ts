@@ -21,7 +21,7 @@ async function withoutVacuum(database) {
 }
 
 describe.skipIf(!inject("postgres"))("PostgreSQL's plans", () => {
-  test("a table is counted anew once it has doubled, and not before", async () => {
+  test("a table is analyzed again once it has doubled, and not before", async () => {
     const { database, sql } = await startStore("postgres")
     const write = await withoutVacuum(database)
     const countedAfter = async (from, to) => {
@@ -34,7 +34,7 @@ describe.skipIf(!inject("postgres"))("PostgreSQL's plans", () => {
     expect(await countedAfter(3001, 5000)).toBe(5000)
   })
 
-  test("a hub that has written sees to that at its pulse", async () => {
+  test("a hub that has written analyzes grown tables at its heartbeat", async () => {
     const { home, at, database } = await startHubs()
     await (await withoutVacuum(database))(addEvents(99, 1, 2000))
     await at(home, "ralph").send("tess", "Hello.")
@@ -42,7 +42,7 @@ describe.skipIf(!inject("postgres"))("PostgreSQL's plans", () => {
     await expect.poll(counted).toBeGreaterThan(2000)
   })
 
-  test("a team that came after the last count finds a row by its key", async () => {
+  test("a team that was created after the last analysis finds a row by its key", async () => {
     const { database } = await startStore("postgres")
     const write = await withoutVacuum(database)
     await write(`${addEvents(1, 1, 20_000)}; analyze events; ${addEvents(2, 1, 1000)}`)

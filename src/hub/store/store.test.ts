@@ -2,6 +2,7 @@ import { expect, test, vi } from "vitest"
 import { interceptCommits, onEachDatabase } from "../../../test/support/databases.js"
 import { startStore } from "../../../test/support/store.js"
 import { eventType } from "../../contract/event.js"
+import { EarshotError } from "../../core/errors.js"
 import { diskFull } from "../../core/file-errors.js"
 import { query } from "./query.js"
 
@@ -28,20 +29,26 @@ onEachDatabase((dialect) => {
     expect(commit).toHaveBeenCalledOnce()
   })
 
+  const refuse = () => Promise.reject(new EarshotError("conflict", "no"))
+  const breakConstraint = (tx) => tx.insert("tags", [{ tag: "a", message: 1 }])
+
   test.for([
-    ["is refused", () => Promise.reject(new Error("no"))],
-    ["breaks a constraint", (tx) => tx.insert("tags", [{ tag: "a", message: 1 }])],
-  ])("a job that %s is undone, and takes no other with it", async ([, fail]) => {
+    ["is refused", refuse, false],
+    ["is refused after a write, against its promise,", refuse, true],
+    ["has a bug", () => Promise.reject(new Error("no")), false],
+    ["breaks a constraint", breakConstraint, false],
+    ["breaks a constraint without a savepoint", breakConstraint, true],
+  ])("a job that %s is undone, and takes no other with it", async ([, fail, refusesBeforeWriting]) => {
     const { store, sql } = await startStore(dialect)
     const pauseAndFail = (tx) => {
       tx.team.paused = 1
       return fail(tx)
     }
-    expect(await outcomes([note("a"), note("b", pauseAndFail), note("c")].map((job) => store.write(job)))).toEqual([
-      "a",
-      "failed",
-      "c",
-    ])
+    expect(
+      await outcomes(
+        [note("a"), note("b", pauseAndFail), note("c")].map((job) => store.write(job, { refusesBeforeWriting })),
+      ),
+    ).toEqual(["a", "failed", "c"])
     expect(await sql("select tag from tags order by tag")).toEqual([{ tag: "a" }, { tag: "c" }])
     expect(await sql("select seq, data from events order by seq")).toEqual([
       { seq: 1, data: '{"tag":"a"}' },
@@ -50,7 +57,25 @@ onEachDatabase((dialect) => {
     expect(await sql("select paused, head_seq from teams")).toEqual([{ paused: 0, head_seq: 2 }])
   })
 
-  test("a job that fails after a part of it has succeeded is undone whole, though both had been sent", async () => {
+  test("a write that fails is blamed on its own job, though the next job is refused before the error is known", async () => {
+    const { store, sql } = await startStore(dialect)
+    const jobs = [note("a"), note("b", breakConstraint), note("c", refuse), note("d")]
+    expect(await outcomes(jobs.map((job) => store.write(job)))).toEqual(["a", "failed", "failed", "d"])
+    expect(await sql("select tag from tags order by tag")).toEqual([{ tag: "a" }, { tag: "d" }])
+  })
+
+  test("a refusal reruns nothing if its job has a savepoint, or has written nothing", async () => {
+    const { store } = await startStore(dialect)
+    const neighbour = vi.fn(note("a"))
+    await outcomes([
+      store.write(neighbour),
+      store.write(note("b", refuse)),
+      store.write(refuse, { refusesBeforeWriting: true }),
+    ])
+    expect(neighbour).toHaveBeenCalledOnce()
+  })
+
+  test("a job that fails after a part of it has succeeded is undone whole", async () => {
     const { store, sql } = await startStore(dialect)
     const partThenFail = async (tx) => {
       await tx.savepoint(() => note("part", () => tx.all(selectTags))(tx))
@@ -61,7 +86,7 @@ onEachDatabase((dialect) => {
     expect(await sql("select tag from tags order by tag")).toEqual([{ tag: "a" }, { tag: "c" }])
   })
 
-  test("writes that are held back keep their order, and a read sees them all", async () => {
+  test("writes keep their order, and a read sees them all", async () => {
     const { store } = await startStore(dialect)
     const seen = await store.write(async (tx) => {
       await note("before")(tx)
@@ -107,30 +132,30 @@ onEachDatabase((dialect) => {
     expect(await sql("select count(*) as count, max(seq) as last from events")).toEqual([{ count: 40, last: 40 }])
   })
 
-  test("what a writer remembers is loaded again after an undone write, or another writer's change of its tables", async () => {
+  test("a writer's cached value is loaded again after an undone write, or another writer's change of its tables", async () => {
     const { store, another } = await startStore(dialect)
     let loads = 0
     const load = (tx) => tx.all(selectTags).then(() => ++loads)
-    const recall = () => store.write((tx) => tx.cached(load))
-    await recall()
+    const getCached = () => store.write((tx) => tx.cached(load))
+    await getCached()
     await store.write(note("own"))
-    expect(await recall()).toBe(1)
+    expect(await getCached()).toBe(1)
     await outcomes([store.write(note("undone", () => Promise.reject(new Error("no"))))])
-    expect(await recall()).toBe(2)
+    expect(await getCached()).toBe(2)
     await another().write(async (tx) => tx.emit(noted, {}, {}))
-    expect(await recall()).toBe(2)
+    expect(await getCached()).toBe(2)
     await another().write(note("other"))
     await store.write(async (tx) => tx.emit(noted, {}, {}))
-    expect(await recall()).toBe(3)
+    expect(await getCached()).toBe(3)
   })
 
-  test("what a reader remembers lasts until its tables change, and holds nothing uncommitted", async () => {
+  test("a reader's cached value lasts until its tables change, and holds nothing uncommitted", async () => {
     const { store } = await startStore(dialect)
     const load = vi.fn((tx) => tx.all(selectTags))
-    const recall = () => store.read((tx) => tx.cached(load))
-    await recall()
+    const getCached = () => store.read((tx) => tx.cached(load))
+    await getCached()
     await store.write(async (tx) => tx.emit(noted, {}, {}))
-    await store.write(note("new", async () => expect([await recall(), load.mock.calls.length]).toEqual([[], 1])))
-    expect(await recall()).toEqual([{ tag: "new" }])
+    await store.write(note("new", async () => expect([await getCached(), load.mock.calls.length]).toEqual([[], 1])))
+    expect(await getCached()).toEqual([{ tag: "new" }])
   })
 })

@@ -3,6 +3,7 @@ import { expect, test, vi } from "vitest"
 import { interceptCommits, onEachDatabase } from "../../../../test/support/databases.js"
 import { assertProperty, PROPERTY_TEST_OPTIONS } from "../../../../test/support/properties.js"
 import { refusal, startTeam, texts } from "../../../../test/support/team.js"
+import { EarshotError } from "../../../core/errors.js"
 import { diskFull } from "../../../core/file-errors.js"
 import { runCalls } from "../http/calls.js"
 
@@ -85,13 +86,25 @@ onEachDatabase((dialect) => {
     await team.ralph.send("tess", "Stored.")
     expect(texts(await reading.result)).toEqual(["Stored."])
   })
-})
 
-test("on SQLite a blocked reader has its mail after one flush", async () => {
-  const team = await startTeam("sqlite")
-  const reading = await team.begin(team.tess.take({ wait: true }))
-  const commit = vi.fn()
-  interceptCommits(team.hub.database, commit)
-  await Promise.all([team.ralph.send("tess", "Hello."), reading.result])
-  expect(commit).toHaveBeenCalledOnce()
+  test("a blocked reader is told when the commit of its mail may or may not have happened", async () => {
+    const team = await startTeam(dialect)
+    const reading = await team.begin(team.tess.take({ wait: true }))
+    const mend = interceptCommits(team.hub.database, () => {
+      mend()
+      throw new EarshotError("database_unavailable", "the connection broke.")
+    })
+    const errors = await Promise.all([team.ralph.send("tess", "Hello."), reading.result].map(refusal))
+    expect(errors.map(({ code }) => code)).toEqual(["database_unavailable", "database_unavailable"])
+  })
+
+  test("a call past its token's rate limit stays refused when its batch is rerun", async () => {
+    const team = await startTeam(dialect, "limits: { rate: 1, burst: 1 }\nmembers: [ralph, tess]")
+    const guest = team.withToken(await team.tokenFor("ralph"))
+    const { id } = await guest.send("tess", "Within the limit.")
+    // An ack that mixes a good id with an unknown one is refused after a write.
+    const calls = [guest.send("tess", "Past the limit."), team.tess.call("ack", { ids: [id, "bbbbbb"] })]
+    expect((await Promise.all(calls.map(refusal))).map(({ code }) => code)).toEqual(["rate_limited", "not_found"])
+    expect(texts(await team.tess.inbox())).toEqual(["Within the limit."])
+  })
 })
