@@ -7,9 +7,7 @@ import { query } from "../store/query.js"
 import type { SendContext } from "../team/context.js"
 import { isInRoom } from "../team/rooms.js"
 
-// An answer that doesn't say what it answers would leave the request open until it times out.
-
-const MOST_LISTED = 8
+// An answer with no `replyTo` would leave its request open until it timed out, so the hub infers the request.
 
 const selectUnanswered = query(({ db, team }, p: { member: number }) =>
   db
@@ -32,8 +30,8 @@ const selectUnanswered = query(({ db, team }, p: { member: number }) =>
 )
 
 /**
- * Gives an answer that has no `replyTo` the one request that it can mean. Where that would be a guess, it refuses with
- * the ids to choose from: an approval must never land on something that its sender hasn't seen.
+ * Sets `replyTo` to the one request that the answer can mean. If that would be a guess, refuses and lists the ids to
+ * choose from, since an approval must never apply to something that its sender hasn't seen.
  */
 export async function inferReplyTo(call: SendContext, envelope: Envelope): Promise<Envelope> {
   const { tx, roster, speaker } = call
@@ -57,7 +55,7 @@ export async function inferReplyTo(call: SendContext, envelope: Envelope): Promi
   if (!request) return envelope
 
   const wasHandedOver = ({ attempts }: typeof request) => Boolean(attempts)
-  // A reply to a post is posted too, which someone who wrote to its author alone may not want.
+  // A reply to a post is posted in its room, which a sender who wrote to the author alone may not want.
   const staysAsAddressed = to.length === 0 || (request.room === null ? rooms.length === 0 : isInNamedRoom(request.room))
   const isCertain =
     named.length > 0 || (request.state === "open" && wasHandedOver(request) && !ref?.type.match(/message|task/))
@@ -69,7 +67,7 @@ export async function inferReplyTo(call: SendContext, envelope: Envelope): Promi
   })
   throw new EarshotError(
     "invalid_input",
-    `the ${kind} must say which message it answers: ${listed(choices, "or", MOST_LISTED)}.`,
+    `the ${kind} must say which message it answers: ${listed(choices, "or")}.`,
     "Use earshot reply ID, or set replyTo. If it answers nothing, send it as a plain message.",
   )
 }
