@@ -1,12 +1,19 @@
 import { counted } from "../../../core/text.js"
 import type { WriteContext } from "../../team/context.js"
-import { isExemptFromChainLimit, nextChainLink, resetChainCount, resumeChains, stopChain } from "../chains.js"
-import type { Draft, Stage } from "../draft.js"
+import {
+  isExemptFromChainLimit,
+  nextChainLink,
+  resetChainCount,
+  resumeChains,
+  stopChain,
+  stoppedChainNotices,
+} from "../chains.js"
+import type { Draft, Stage, StageResult } from "../draft.js"
 import { loadMessage } from "../messages.js"
 
 /** Runs after every stage that can make a message wake, since the limit applies to urgent mail and answers too. */
 export const limitChain: Stage = async (draft, context) => {
-  if (draft.sender.human) return { afterWrite: () => restartChains(context, draft) }
+  if (draft.sender.human) return restartChains(context, draft)
   const { chain: limit } = context.settings.limits
   const next = await nextChainLink(context, draft.sender)
   if (!next) return
@@ -25,8 +32,14 @@ export const limitChain: Stage = async (draft, context) => {
 }
 
 /** A human's message restarts the count of its recipients' chains. */
-async function restartChains(context: WriteContext, { recipients }: Draft): Promise<void> {
-  for (const id of recipients.keys()) await resetChainCount(context, id)
-  // Also chains that hold mail for a recipient, which would read that mail along with the human's and be held in turn.
-  await resumeChains(context, [...recipients.keys()])
+async function restartChains(context: WriteContext, { recipients }: Draft): Promise<StageResult> {
+  const ids = [...recipients.keys()]
+  // A send with no `afterWrite` takes one statement less, and usually there is no chain to restart.
+  if (!ids.some((id) => context.roster.get(id).cause) && (await stoppedChainNotices(context)).length === 0) return
+  const afterWrite = async () => {
+    for (const id of ids) await resetChainCount(context, id)
+    // Also chains that hold mail for a recipient, which would read it along with the human's and be held in turn.
+    await resumeChains(context, ids)
+  }
+  return { afterWrite }
 }
