@@ -26,7 +26,7 @@ async function main(argv: string[]): Promise<void> {
     const error = cause instanceof CommanderError ? usageError(cause, meant) : cause
     const options = argv.includes("--") ? argv.slice(0, argv.indexOf("--")) : argv
     await report(error, options.includes("--json"))
-    // A hub that got halfway would live on by its open ports, and keep the team's lock.
+    // A half-started hub's open ports would keep the process alive, with the team's lock.
     if (command?.name() === "serve") process.exit()
   }
 }
@@ -71,7 +71,7 @@ async function report(cause: unknown, asJson: boolean): Promise<void> {
   const failure = toFailure(cause)
   const { code, message, hint } = failure.error
   process.exitCode = code === "usage" ? EXIT.usage : WAITED_IN_VAIN.has(code) ? EXIT.inVain : EXIT.failed
-  // Whoever was reading has gone, as `head` does.
+  // The reader has closed the pipe, as `head` does.
   if (errorCode(cause) === "EPIPE") return
   if (asJson && !hasPrinted()) return print(printable(JSON.stringify(failure))).catch(() => {})
   printStderr(`${style.red("error:")} ${printable(message)}${hint ? `\n${printable(hint)}` : ""}`)

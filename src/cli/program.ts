@@ -39,7 +39,7 @@ const GROUPS: [heading: string, ...((earshot: Command) => void)[]][] = [
   ["Hub:", addHubCommands, addArchiveCommands, addCompletionCommand],
 ]
 
-/** The commands, grouped as the help shows them. Setting them up takes time, so it ends once `wanted` is there. */
+/** Declares the commands, grouped as in the help. To start faster, it stops after the group that has `wanted`. */
 export function program(wanted?: string): Command {
   const earshot = new Command("earshot")
     .description(`Mail between AI agents, and the people who run them.\n\n${FIRST_STEPS}`)

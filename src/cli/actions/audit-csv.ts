@@ -6,7 +6,7 @@ import { printBytes } from "../helpers/terminal.js"
 
 const COLUMNS = ["seq", "at", "type", "actor", "message", "data", "hash"] as const
 
-/** The log as it stands when this begins, oldest first. The byte-order mark tells Excel that it is UTF-8. */
+/** Prints the log up to its present end, oldest first. The byte-order mark tells Excel that the file is UTF-8. */
 export async function printAuditCsv(caller: Caller, filter: Input<"audit">): Promise<void> {
   const { after = 0, limit = Number.POSITIVE_INFINITY } = filter
   const { cursor: end } = await caller.call("audit", { ...filter, after: undefined, limit: 1 })
@@ -26,8 +26,8 @@ function lineOf(event: AuditEvent): string {
 }
 
 /**
- * A spreadsheet runs a cell that begins like a formula, and rounds one that looks like a number, as the name 1e5 does.
- * One that splits at semicolons or tabs would find such a beginning inside a cell too.
+ * Makes a spreadsheet take the cell as text. It would run a cell that begins like a formula, and round one that looks
+ * like a number, as the name 1e5 does. If it splits at semicolons or tabs, a formula can begin inside a cell too.
  */
 export function asTextCell(text: string): string {
   const inert = printable(text)

@@ -1,6 +1,6 @@
 import { spawn } from "node:child_process"
 import { mkdtempSync, writeFileSync } from "node:fs"
-import { networkInterfaces, tmpdir } from "node:os"
+import { tmpdir } from "node:os"
 import { join } from "node:path"
 import { SECOND } from "../../core/duration.js"
 import type { Environment } from "../../core/environment.js"
@@ -10,11 +10,11 @@ function openerIn(env: Environment): string[] | null {
   if (process.platform === "darwin") return ["open"]
   if (process.platform === "win32") return ["rundll32", "url.dll,FileProtocolHandler"]
   if (env.WSL_DISTRO_NAME) return ["rundll32.exe", "url.dll,FileProtocolHandler"]
-  // With no desktop, xdg-open would use the link up in a text browser.
+  // With no desktop, xdg-open would use up the link in a text browser.
   return env.DISPLAY || env.WAYLAND_DISPLAY ? ["xdg-open"] : null
 }
 
-/** Other users of the machine could read a link in an opener's arguments, and sign in first. */
+/** A file that redirects to the link. Other users could read a link in the opener's arguments, and sign in first. */
 function privatePageFor(url: string, folder = mkdtempSync(join(tmpdir(), "earshot-"))): string {
   const path = join(folder, "sign-in.html")
   const target = url.replace(/[&"]/g, (mark) => `&#${mark.charCodeAt(0)};`)
@@ -22,29 +22,20 @@ function privatePageFor(url: string, folder = mkdtempSync(join(tmpdir(), "earsho
   return path
 }
 
-/** False if there is no way to open it, or that fails at once. An opener may well be the browser itself, and stay. */
+/** False if there is no opener, or it fails at once. An opener that keeps running may be the browser itself. */
 export function openInBrowser(url: string, env: Environment, stateFolder: string | undefined): Promise<boolean> {
   const [program, ...args] = openerIn(env) ?? []
   if (!program || !/^https?:\/\//.test(url)) return Promise.resolve(false)
-  // The others may open it on a system that doesn't have this one's files.
+  // The other openers may run a browser on a system that can't read this one's files.
   const target = program === "xdg-open" || program === "open" ? privatePageFor(url, stateFolder) : url
   return new Promise((resolve) => {
     const opener = spawn(program, [...args, target], { detached: true, stdio: "ignore" })
-    const patience = setTimeout(() => end(true), SECOND)
+    const timer = setTimeout(() => end(true), SECOND)
     const end = (isOpened: boolean) => {
-      clearTimeout(patience)
+      clearTimeout(timer)
       opener.unref()
       resolve(isOpened)
     }
     opener.once("error", () => end(false)).once("exit", (status) => end(status === 0))
   })
-}
-
-/** The same link at each of this machine's addresses, if the hub listens on all of them. */
-export function linksFromOtherDevices(url: string, listensOn: string): string[] {
-  if (listensOn !== "0.0.0.0" && listensOn !== "::") return []
-  return Object.values(networkInterfaces())
-    .flatMap((addresses) => addresses ?? [])
-    .filter(({ internal, family }) => !internal && family === "IPv4")
-    .map(({ address }) => Object.assign(new URL(url), { hostname: address }).href)
 }

@@ -25,14 +25,14 @@ end
 complete -c earshot -f -a '(__earshot)'`,
 }
 
-/** By the name of an argument, or of an option's value. */
+/** The choices, by the name of an argument or of an option's value. */
 const CHOICES: Record<string, readonly string[]> = {
   kind: KIND_NAMES,
   priority: PRIORITIES,
   client: CLIENT_NAMES,
   shell: Object.keys(SCRIPTS),
 }
-const NAMING_MEMBERS = ["name", "names", "to", "a", "b"]
+const MEMBER_ARGUMENTS = ["name", "names", "to", "a", "b"]
 
 export function scriptFor(shell = ""): string {
   const script = SCRIPTS[shell.toLowerCase()]
@@ -44,36 +44,36 @@ export function scriptFor(shell = ""): string {
   )
 }
 
-/** What the last of these words may become. */
+/** The completions of the last word. */
 export async function completionsOf(cli: Invocation, earshot: Command, words: readonly string[]): Promise<string[]> {
-  const begun = words.at(-1) ?? ""
-  let [command, given] = [earshot, 0]
-  let awaited: string | undefined
+  const prefix = words.at(-1) ?? ""
+  let [command, position] = [earshot, 0]
+  let pendingValue: string | undefined
   for (const word of words.slice(0, -1)) {
-    const inner = given === 0 && command.commands.find((one) => one.name() === word)
-    if (awaited !== undefined) awaited = undefined
+    const inner = position === 0 && command.commands.find((one) => one.name() === word)
+    if (pendingValue !== undefined) pendingValue = undefined
     else if (word.startsWith("-"))
-      awaited = /<(\w+)/.exec(command.options.find(({ long }) => long === word)?.flags ?? "")?.[1]
+      pendingValue = /<(\w+)/.exec(command.options.find(({ long }) => long === word)?.flags ?? "")?.[1]
     else if (inner) command = inner
-    else given++
+    else position++
   }
   const help = command.createHelp()
   let all: readonly string[]
-  if (awaited === undefined && begun.startsWith("-"))
+  if (pendingValue === undefined && prefix.startsWith("-"))
     all = help.visibleOptions(command).flatMap(({ long }) => long ?? [])
-  else if (awaited === undefined && command.commands.length > 0)
+  else if (pendingValue === undefined && command.commands.length > 0)
     all = help.visibleCommands(command).map((one) => one.name())
-  else all = await valuesOf(cli, awaited ?? command.registeredArguments[given]?.name() ?? "")
-  return all.filter((word) => word.toLowerCase().startsWith(begun.toLowerCase()))
+  else all = await valuesOf(cli, pendingValue ?? command.registeredArguments[position]?.name() ?? "")
+  return all.filter((word) => word.toLowerCase().startsWith(prefix.toLowerCase()))
 }
 
 async function valuesOf(cli: Invocation, what: string): Promise<readonly string[]> {
-  if (!NAMING_MEMBERS.includes(what)) return CHOICES[what] ?? []
+  if (!MEMBER_ARGUMENTS.includes(what)) return CHOICES[what] ?? []
   try {
-    // As a parting call, which starts no hub and tries only once.
-    const quickly = { isBestEffort: true, signal: AbortSignal.timeout(1000) }
-    const { members } = await cli.call("status", {}, quickly)
-    const rooms = what === "name" ? [] : (await cli.call("rooms", {}, quickly)).rooms
+    // Completion must be quick, and must not start a hub.
+    const options = { isBestEffort: true, signal: AbortSignal.timeout(1000) }
+    const { members } = await cli.call("status", {}, options)
+    const rooms = what === "name" ? [] : (await cli.call("rooms", {}, options)).rooms
     return [...members.filter(({ state }) => state !== "retired"), ...rooms].map(({ name }) => name)
   } catch {
     return []

@@ -13,7 +13,7 @@ import { printBytes, printStderr } from "../helpers/terminal.js"
 import { viewCounts } from "../views/counts.js"
 
 const ROUTE = { method: "GET", path: "/v1/export" } as const
-const LONGEST_LAST_LINE = 8192
+const MAX_LAST_LINE_BYTES = 8192
 
 export async function exportTo(cli: Invocation, file: string): Promise<void> {
   if (file === "-") {
@@ -21,14 +21,14 @@ export async function exportTo(cli: Invocation, file: string): Promise<void> {
     return printStderr(`Exported ${viewCounts(await download(cli, printBytes))}.`)
   }
   const path = resolve(file)
-  const counts = await replacing(path, (draft) =>
+  const counts = await replaceAtomically(path, (draft) =>
     download(cli, (bytes) => draft.appendFile(bytes).catch(unwritable(path))),
   )
   await cli.show({ ...counts, path }, () => `Exported ${viewCounts(counts)} to ${printable(path)}.`)
 }
 
-/** An earlier backup stays until the new one is whole and on disk. */
-async function replacing<Result>(path: string, fill: (draft: FileHandle) => Promise<Result>): Promise<Result> {
+/** Keeps an earlier backup until the new one is whole and on disk. write-file-atomic can't take a stream. */
+async function replaceAtomically<Result>(path: string, fill: (draft: FileHandle) => Promise<Result>): Promise<Result> {
   if (statSync(path, { throwIfNoEntry: false })?.isFile() === false)
     throw new EarshotError("invalid_input", `${path} is no ordinary file.`, "Name a file, or - for standard output.")
   const draftPath = `${path}.${process.pid}.part`
@@ -52,14 +52,17 @@ function unwritable(path: string): (cause: unknown) => never {
   }
 }
 
-/** Through a link, which finds, starts and changes hubs. To that, the export's last line is the whole answer. */
+/**
+ * Streams the export through a `HubConnection`, so that the hub is found, started and failed over as for any call. The
+ * transport writes the bytes out as they arrive, and passes on only the last line as the response.
+ */
 async function download(cli: Invocation, write: (bytes: Buffer) => Promise<void>): Promise<ExportCounts> {
   const bar = progress()
   let hasBegun = false
   const transport: Transport = async (endpoint, request) => {
     if (request.path !== ROUTE.path) return httpTransport(endpoint, request)
-    // Another hub would begin again, behind what the first has sent.
-    if (hasBegun) throw cutOff()
+    // A retry would write the export's start again, after what has been written already.
+    if (hasBegun) throw cutOffError()
     const incoming = await startRequest(endpoint, request)
     const { statusCode: status = 0, headers } = incoming
     hasBegun = status === 200
@@ -67,7 +70,7 @@ async function download(cli: Invocation, write: (bytes: Buffer) => Promise<void>
     try {
       for await (const bytes of incoming) {
         if (status === 200) await write(bytes)
-        tail = Buffer.concat([tail, bytes]).subarray(-LONGEST_LAST_LINE)
+        tail = Buffer.concat([tail, bytes]).subarray(-MAX_LAST_LINE_BYTES)
         size += bytes.length
         bar.show(() => `Exporting: ${megabytes(size)}`)
       }
@@ -76,21 +79,17 @@ async function download(cli: Invocation, write: (bytes: Buffer) => Promise<void>
     }
     const body = tail.toString().trimEnd().split("\n").at(-1) ?? ""
     if (status !== 200 || /^\{"end":.*"\}$/.test(body)) return { status, headers, body }
-    throw cutOff()
+    throw cutOffError()
   }
   try {
-    const link = new HubConnection({ ...cli.connection.options, transport })
-    return await link.request(
-      () => ROUTE,
-      (last) => exportCounts((last as ExportFooter).end),
-      { isStream: true },
-    )
+    const connection = new HubConnection({ ...cli.connection.options, transport })
+    return exportCounts((await connection.request<ExportFooter>(() => ROUTE, undefined, { isStream: true })).end)
   } finally {
     bar.end()
   }
 }
 
-/** Not a failure that the link would try again, since part of it has been written. */
-function cutOff(): EarshotError {
+/** Its code is not retryable, since part of the export has been written. */
+function cutOffError(): EarshotError {
   return new EarshotError("internal", "the export was cut off before its end.", "Run it again.")
 }

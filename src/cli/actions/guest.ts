@@ -1,19 +1,19 @@
 import { existsSync, readdirSync, rmSync } from "node:fs"
-import { networkInterfaces } from "node:os"
 import { join } from "node:path"
 import { TRANSCRIPT_OFFSETS } from "../../agent/hooks/compaction.js"
 import { BatchingCaller } from "../../agent/sdk/batching-caller.js"
-import { httpTransport } from "../../agent/sdk/http-transport.js"
-import { HubConnection } from "../../agent/sdk/hub-connection.js"
-import { remoteHub } from "../../agent/sdk/hub-finder.js"
-import { isFromInvitation, keyFileIn, redeemInvitation, saveGuestFile } from "../../agent/sdk/invitations.js"
+import {
+  isFromInvitation,
+  keyFileIn,
+  redeemInvitation,
+  remoteConnection,
+  saveGuestFile,
+} from "../../agent/sdk/invitations.js"
 import type { Caller } from "../../contract/operations.js"
-import { SECOND } from "../../core/duration.js"
-import { EarshotError, errorCode, errorMessage, fromFailure } from "../../core/errors.js"
+import { EarshotError, errorCode, errorMessage, fromFailure, orNull } from "../../core/errors.js"
 import { parseInvitation } from "../../core/invitation.js"
 import { listed, printable } from "../../core/text.js"
 import { disconnectClients } from "../../shared/clients/setup/connect.js"
-import { type HubFile, readHubFile } from "../../shared/local/hub-file.js"
 import {
   type GuestFile,
   guestFileIn,
@@ -24,83 +24,8 @@ import {
 import { findRepository, realPathOf, type TeamLocation } from "../../shared/local/location.js"
 import { readInputFile } from "../helpers/input-file.js"
 import type { Invocation } from "../helpers/invocation.js"
+import { LOOPBACK } from "../helpers/network.js"
 import { printStderr } from "../helpers/terminal.js"
-import { clockTime } from "../views/time.js"
-import { describeTokenLimits } from "../views/tokens.js"
-
-export interface InviteOptions {
-  role?: string
-  profile?: string
-  skills?: string
-  subjects?: string
-  group?: string[]
-  room?: string[]
-  human?: boolean
-  to?: string
-  kinds?: string
-  expires?: number
-  url?: string
-  replaces?: string
-}
-
-const LOOPBACK = /^(https?:\/\/)?(localhost|127(\.\d+){3}|\[?::1\]?)(:\d+)?(\/|$)/i
-
-/** The invitation alone goes to standard output, so that a script can capture it. */
-export async function invite(cli: Invocation, name: string, options: InviteOptions): Promise<void> {
-  const { role, profile, skills, subjects, group, room, human, to, kinds, expires, replaces } = options
-  // This starts the hub, which then says where it listens.
-  await cli.call("me", {})
-  const hub = cli.finder.location && readHubFile(cli.finder.location.dir)
-  const url = options.url ?? (hub ? addressOnNetwork(hub) : await addressInUse(cli))
-  const about = { name, role, profile, skills, subjects, groups: group, rooms: room, human }
-  const made = await cli.call("invite", { ...about, to, kinds, expires, replaces, url })
-
-  const limits = describeTokenLimits(made)
-  const notes = [
-    ...(made.isNew ? [] : [`${made.member} is on the team already, so whoever accepts can read its mail so far.`]),
-    ...notesOnReach(made.url, hub, options.url !== undefined),
-  ]
-  await cli.show({ ...made, notes }, ({ invitation }) => invitation)
-  if (cli.json) return
-  const lines = [
-    `\nWith this, one ${human ? "person" : "agent"} joins as ${made.member}${limits && ` (${limits})`}. It is a secret, and expires at ${clockTime(made.expiresAt ?? "")}.`,
-    "In its folder, run: earshot accept INVITATION",
-    ...notes,
-  ]
-  printStderr(printable(lines.join("\n")))
-}
-
-async function addressInUse({ finder }: Invocation): Promise<string | undefined> {
-  return (await finder.find({ dead: null, mayStart: false }))?.url
-}
-
-/** A hub that listens on every address knows itself by loopback. */
-function addressOnNetwork({ host, url }: HubFile): string {
-  const outward = Object.values(networkInterfaces())
-    .flatMap((addresses) => addresses ?? [])
-    .find(({ internal, family }) => !internal && family === "IPv4")
-  return outward && ["0.0.0.0", "::"].includes(host) ? `http://${outward.address}:${new URL(url).port}` : url
-}
-
-function notesOnReach(url: string, hub: HubFile | null, isGiven: boolean): string[] {
-  const isLoopback = LOOPBACK.test(url)
-  const listenWider = `earshot serve --host 0.0.0.0${hub ? ` --port ${new URL(hub.url).port}` : ""}`
-  const isConfined = hub !== null && LOOPBACK.test(hub.host)
-  const notes = [
-    isLoopback &&
-      !isGiven &&
-      `It works only on this machine, since ${isConfined ? "the hub listens only on" : "it names"} ${url}. For another, ${isConfined ? `run ${listenWider} and invite again, or ` : ""}give the address that it can reach with --url.`,
-    !isLoopback &&
-      isConfined &&
-      `The hub listens only on ${hub.url}. Unless a proxy leads there from ${url}, run ${listenWider}.`,
-    !isLoopback && !isGiven && `It names ${url}. If the other machine reaches the hub elsewhere, give that with --url.`,
-    !isLoopback && url.startsWith("http:") && "That is plain HTTP. Outside a network that you trust, put TLS in front.",
-    hub &&
-      !hub.isForeground &&
-      "This hub stops when it has long been idle, and a guest can't start it. earshot serve stays.",
-  ]
-  return notes.filter((note) => typeof note === "string")
-}
 
 export async function accept(
   cli: Invocation,
@@ -111,10 +36,10 @@ export async function accept(
   const invitation = { ...given, url: url ?? given.url }
   const location = folderToJoinFrom(process.cwd())
   const path = guestFileIn(location.dir)
-  const earlier = keptIn(path)
+  const earlier = orNull(() => readGuestFile(path))
 
   let file: GuestFile
-  const ofEarlierToken: string[] = []
+  const earlierTokenNotes: string[] = []
   if (isFromInvitation(earlier, invitation)) {
     file = { ...earlier, url: url ?? earlier.url }
     await callerWith(file).call("me", {})
@@ -123,11 +48,11 @@ export async function accept(
     if (!force) await refuseToHideATeam(location, earlier, invitation.url)
     const isNewFolder = !existsSync(location.dir)
     file = await redeemInvitation(path, invitation).catch((cause: unknown) => {
-      // Only a refusal shows that the key got nothing.
+      // After any other error the hub may have issued a token, which a retry with the saved key gets back.
       if (isNewFolder && errorCode(cause) === "unauthorized") rmSync(location.dir, { recursive: true, force: true })
       throw explainUnreachable(cause, invitation.url)
     })
-    if (earlier) ofEarlierToken.push(await giveUpEarlier(earlier))
+    if (earlier) earlierTokenNotes.push(await revokeEarlier(earlier))
   }
 
   const hub = callerWith(file)
@@ -136,7 +61,7 @@ export async function accept(
   const { rooms } = await hub.call("rooms", {})
   const lines = [
     `You are ${member.name} on the team at ${file.url}, in the rooms ${listed(rooms.map(({ name }) => name))}.`,
-    ...ofEarlierToken,
+    ...earlierTokenNotes,
     `Commands in ${location.root} now use that hub. The token is in ${path}.`,
     `${member.human ? "earshot ui opens its page" : "earshot connect sets up your coding clients"}, and earshot leave undoes all this.`,
   ]
@@ -185,20 +110,15 @@ export async function leave(cli: Invocation, { force = false }: { force?: boolea
       "earshot retire NAME takes a member off the team.",
     )
   const path = guestFileIn(location.dir)
-  const file = keptIn(path)
-  const isRevoked =
-    file !== null &&
-    (await giveUp(file).then(
-      () => true,
-      (cause: unknown) => {
-        if (force) return false
-        throw new EarshotError(
-          errorCode(cause),
-          errorMessage(cause),
-          "Try again, or add --force to leave without telling it.",
-        )
-      },
-    ))
+  const file = orNull(() => readGuestFile(path))
+  let isRevoked = file !== null
+  try {
+    if (file) await revoke(file)
+  } catch (cause) {
+    const hint = "Try again, or add --force to leave without telling it."
+    if (!force) throw new EarshotError(errorCode(cause), errorMessage(cause), hint)
+    isRevoked = false
+  }
 
   // Left connected, a client would start a team of its own here.
   const outcomes = await disconnectClients({ client: undefined, dryRun: false, location, env: process.env }, cli)
@@ -216,16 +136,8 @@ export async function leave(cli: Invocation, { force = false }: { force?: boolea
   await cli.show({ left: true, revoked: isRevoked, disconnected }, () => printable(lines.filter(Boolean).join(" ")))
 }
 
-/** One that is damaged is as good as none. */
-function keptIn(path: string): GuestFile | null {
-  try {
-    return readGuestFile(path)
-  } catch {
-    return null
-  }
-}
-
-async function giveUp(file: GuestFile): Promise<void> {
+/** A token that the hub refuses has been revoked already. */
+async function revoke(file: GuestFile): Promise<void> {
   await callerWith(file)
     .call("leave", {})
     .catch((cause: unknown) => {
@@ -233,9 +145,9 @@ async function giveUp(file: GuestFile): Promise<void> {
     })
 }
 
-/** Nobody has it any more. Resolves with what to tell the user. */
-function giveUpEarlier(file: GuestFile): Promise<string> {
-  return giveUp(file).then(
+/** Revokes the token that a new one has just replaced, and returns what to tell the user. */
+function revokeEarlier(file: GuestFile): Promise<string> {
+  return revoke(file).then(
     () => "The token that this folder had before is given up.",
     () => `The token that this folder had before could not be given up at ${file.url}. Have it revoked there.`,
   )
@@ -251,7 +163,5 @@ function stillWorks(file: GuestFile): Promise<boolean> {
 }
 
 function callerWith({ url, token }: GuestFile): Caller {
-  return new BatchingCaller(
-    new HubConnection({ finder: remoteHub(url, token), transport: httpTransport, via: "api", retryFor: 3 * SECOND }),
-  )
+  return new BatchingCaller(remoteConnection(url, token))
 }

@@ -1,10 +1,10 @@
-import { createReadStream, statSync } from "node:fs"
+import { statSync } from "node:fs"
 import { decodeLines } from "../../core/decode.js"
-import { EarshotError } from "../../core/errors.js"
+import { EarshotError, orNull } from "../../core/errors.js"
 import { percent, printable } from "../../core/text.js"
 import { importInto } from "../../hub/server/import-team.js"
 import { chosenDatabase, describeDatabase, locateTeamFor } from "../../shared/local/database-choice.js"
-import { sourceName, unreadable } from "../helpers/input-file.js"
+import { readChunks, sourceName } from "../helpers/input-file.js"
 import type { Invocation } from "../helpers/invocation.js"
 import { megabytes, progress } from "../helpers/progress.js"
 import { viewCounts } from "../views/counts.js"
@@ -22,7 +22,7 @@ export async function importFrom(cli: Invocation, file: string, option: string |
   }
   const location = locateTeamFor(chosen, process.cwd(), env)
   const bar = progress()
-  const lines = decodeLines(bytesOf(file, bar), sourceName(file))
+  const lines = decodeLines(readWithProgress(file, bar), sourceName(file))
   const { result, choice } = await importInto(chosen, location, lines, stopOwnHub).finally(() => bar.end())
   await cli.show(result, ({ head }) =>
     [
@@ -33,16 +33,12 @@ export async function importFrom(cli: Invocation, file: string, option: string |
   )
 }
 
-async function* bytesOf(file: string, bar: ReturnType<typeof progress>): AsyncIterable<Uint8Array> {
-  try {
-    const total = file === "-" ? 0 : statSync(file).size
-    let size = 0
-    for await (const bytes of file === "-" ? process.stdin : createReadStream(file)) {
-      size += bytes.length
-      bar.show(() => `Importing: ${megabytes(size)}${total > 0 ? ` (${percent(size / total)})` : ""}`)
-      yield bytes
-    }
-  } catch (cause) {
-    throw unreadable(file, cause)
+async function* readWithProgress(file: string, bar: ReturnType<typeof progress>): AsyncIterable<Uint8Array> {
+  const total = file === "-" ? null : orNull(() => statSync(file).size)
+  let size = 0
+  for await (const bytes of readChunks(file)) {
+    size += bytes.length
+    bar.show(() => `Importing: ${megabytes(size)}${total ? ` (${percent(size / total)})` : ""}`)
+    yield bytes
   }
 }

@@ -25,7 +25,7 @@ export const SETTINGS_TEMPLATE = template(`# members:
 #   tess: { role: tester, groups: [qa], profile: Writes and runs tests. }
 #   counter: { run: { command: wc -w } }   # the hub runs it; also: model, acp, a2a`)
 
-/** With `run`, the hub runs every member so. The first has it in full, and the others refer to that. */
+/** With `run`, the hub runs every member that way. The first member has it in full, and the others by a YAML alias. */
 export function starterSettings(run?: Record<string, string>): string {
   const written = Object.entries(run ?? {}).map(([field, value]) => `${field}: ${JSON.stringify(value)}`)
   const first = run ? `\n    run: &model { ${written.join(", ")} }   # also: budget (tokens a day for each; 1m)` : ""

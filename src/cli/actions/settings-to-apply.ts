@@ -6,7 +6,7 @@ import { EarshotError } from "../../core/errors.js"
 import { locateTeam, SETTINGS_FILE } from "../../shared/local/location.js"
 import { SettingsFile } from "../../shared/local/settings-file.js"
 
-/** A settings file, checked, with the files that it names. */
+/** Validates a settings file, and returns its text with that of the files it names. */
 export async function settingsToApply(given: string | undefined): Promise<SettingsFiles> {
   const path =
     given === undefined

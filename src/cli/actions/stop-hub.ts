@@ -11,27 +11,22 @@ import type { TeamLocation } from "../../shared/local/location.js"
 import { socketTransport } from "../../shared/local/socket-transport.js"
 import type { Invocation } from "../helpers/invocation.js"
 
-/** Of waiting for a busy hub to exit: a minute by default. */
-const MOST_ROUNDS = 10
+/** How many times to wait for a busy hub to exit: a minute in all, by default. */
+const MAX_ROUNDS = 10
 const HEALTH = { method: "GET", path: "/healthz" } as const
-const request = { method: "POST", path: "/v1/stop" } as const
+const STOP = { method: "POST", path: "/v1/stop" } as const
 
-/** False if none ran. */
+/** Returns false if no hub was running. */
 export function stopHub({ finder, connection }: Invocation): Promise<boolean> {
-  return finder.location
-    ? stopOwnHub(finder.location)
-    : connection.request(
-        () => request,
-        () => true,
-      )
+  return finder.location ? stopOwnHub(finder.location) : connection.request(() => STOP).then(() => true)
 }
 
-/** Returns once the hub has exited. One that has stopped answering is killed, which loses nothing that it stored. */
+/** Returns once the hub has exited. A hub that has stopped answering is killed, which loses nothing that it stored. */
 export async function stopOwnHub({ dir }: TeamLocation): Promise<boolean> {
   const hub = readHubFile(dir)
   if (!hub) return false
   const limit = hubTimeout(process.env)
-  const outcome = hub.dir === dir ? await ask(hub, request, limit / 4) : await askMovedHub(hub, limit / 4)
+  const outcome = hub.dir === dir ? await tryRequest(hub, STOP, limit / 4) : await probeMovedHub(hub, limit / 4)
   if (outcome === "absent") return false
   if (outcome === "silent") {
     // A suspended process sees the first signal only after the second.
@@ -40,7 +35,8 @@ export async function stopOwnHub({ dir }: TeamLocation): Promise<boolean> {
   }
   for (let round = 1; !(await hasExited(hub, limit / 2)); round++) {
     // On SQLite, a hub that still answers is finishing its work. On PostgreSQL it may be waiting for a frozen server.
-    const isBusy = hub.database === SQLITE && round < MOST_ROUNDS && (await ask(hub, HEALTH, limit / 6)) === "answered"
+    const isBusy =
+      hub.database === SQLITE && round < MAX_ROUNDS && (await tryRequest(hub, HEALTH, limit / 6)) === "answered"
     if (isBusy) continue
     signalHub(hub, "SIGKILL")
     if (await hasExited(hub, limit / 4)) break
@@ -55,9 +51,9 @@ export async function stopOwnHub({ dir }: TeamLocation): Promise<boolean> {
 
 type Outcome = "answered" | "silent" | "absent"
 
-async function ask(hub: HubFile, what: HttpRequest, limit: number): Promise<Outcome> {
+async function tryRequest(hub: HubFile, request: HttpRequest, limit: number): Promise<Outcome> {
   try {
-    await socketTransport(hub, { ...what, signal: AbortSignal.timeout(Math.ceil(limit)) })
+    await socketTransport(hub, { ...request, signal: AbortSignal.timeout(Math.ceil(limit)) })
     return "answered"
   } catch (cause) {
     if (errorCode(cause) === "EPERM") throw sandboxError()
@@ -65,8 +61,11 @@ async function ask(hub: HubFile, what: HttpRequest, limit: number): Promise<Outc
   }
 }
 
-/** A hub whose repository was moved leaves at any request. A copy of a repository has the file of the original's hub. */
-async function askMovedHub(hub: HubFile, limit: number): Promise<Outcome> {
+/**
+ * For a hub file that names another folder. If the repository was moved, its hub exits at any request. If the
+ * repository was copied, the hub is the original's, and is left alone.
+ */
+async function probeMovedHub(hub: HubFile, limit: number): Promise<Outcome> {
   if (existsSync(hubFilePath(hub.dir)) || !isRunning(hub.pid)) return "absent"
   const signal = AbortSignal.timeout(Math.ceil(limit))
   return fetch(hub.url + HEALTH.path, { signal }).then(
@@ -81,13 +80,15 @@ async function hasExited({ pid }: HubFile, limit: number): Promise<boolean> {
   return true
 }
 
-/** In another container that shares the folder, the hub's number may be an unrelated process's. */
+/**
+ * Checks the command line first: in another container that shares the folder, the pid may be an unrelated process's.
+ */
 function signalHub({ pid }: HubFile, signal: NodeJS.Signals): void {
   const commandLine = processInfo(pid)?.argv.join(" ") ?? ""
   if (!/hub\.cjs |earshot\S* serve/.test(commandLine)) return
   try {
     process.kill(pid, signal)
   } catch {
-    // It has just exited, or is another user's. The wait for its exit tells which.
+    // The hub has just exited, or is another user's. The wait for its exit tells which.
   }
 }

@@ -9,7 +9,7 @@ export function addArchiveCommands(earshot: Command): void {
   const exporting = earshot
     .command("export")
     .description("write the whole team to a file: a backup, or the way to another database")
-    .argument("<file>", "or - for standard output")
+  exporting.argument("<file>", "or - for standard output")
   setAction<[string]>(exporting, async (cli, [file]) => (await import("../actions/export.js")).exportTo(cli, file))
 
   const importing = earshot
@@ -34,7 +34,7 @@ export function addArchiveCommands(earshot: Command): void {
       printStderr("Nothing was erased.")
       return EXIT.failed
     }
-    return cli.show(await cli.call("erase", { message, member }), ({ messages, tasks }) => {
+    return cli.callAndShow("erase", { message, member }, ({ messages, tasks }) => {
       if (messages + tasks === 0 && member === undefined) return `Nothing is left to erase of ${what}.`
       const parts = [counted(messages, "message"), ...(tasks > 0 ? [`words in ${counted(tasks, "task")}`] : [])]
       return `Erased ${listed(parts)}. Earlier exports, and whoever has read the words, keep their copies.`

@@ -3,11 +3,13 @@ import { followEvents } from "../../agent/sdk/client.js"
 import { messageSent } from "../../contract/events/mail.js"
 import { EarshotError } from "../../core/errors.js"
 import { counted } from "../../core/text.js"
-import { asWholeNumber, setAction, withLimit } from "../helpers/command.js"
+import { asWholeNumber, setAction, subcommand, withLimit } from "../helpers/command.js"
 import { EXIT } from "../helpers/invocation.js"
 import { print, printStderr } from "../helpers/terminal.js"
 import { viewEvent } from "../views/event.js"
 import { viewMessage } from "../views/message.js"
+
+type WatchOptions = { after?: number; speak?: boolean; notify?: boolean }
 
 const asEventNumber = asWholeNumber(0, Number.MAX_SAFE_INTEGER)
 
@@ -18,45 +20,33 @@ export function addAuditCommands(earshot: Command): void {
     .option("--after <n>", "start after the event with this number, not from now", asEventNumber)
     .option("--speak", "speak each say with the system's voice")
     .option("--notify", "show each say as a desktop notification")
-  setAction<[], { after?: number; speak?: boolean; notify?: boolean }>(
-    watch,
-    async (cli, _, { after, speak, notify }) => {
-      const announce = speak || notify ? (await import("../actions/announcer.js")).announcer({ speak, notify }) : null
-      const { cursor: now } = await cli.call("audit", { limit: 1, listening: true })
-      if (!cli.json) printStderr("Watching. Press Ctrl+C to stop.")
-      for await (const event of followEvents(cli, { after: after ?? now, listening: true })) {
-        const isMessage = event.type === messageSent.name
-        const message = () => cli.call("show", { id: event.message ?? "" })
-        if (cli.json || !isMessage) await cli.show(event, viewEvent)
-        else await print(viewMessage(await message()))
-        if (announce && isMessage && event.data.kind === "say" && event.seq > now) announce(await message())
-      }
-    },
-  )
+  setAction<[], WatchOptions>(watch, async (cli, _, { after, speak, notify }) => {
+    const announce = speak || notify ? (await import("../actions/announcer.js")).announcer({ speak, notify }) : null
+    const { cursor: now } = await cli.call("audit", { limit: 1, listening: true })
+    if (!cli.json) printStderr("Watching. Press Ctrl+C to stop.")
+    for await (const event of followEvents(cli, { after: after ?? now, listening: true })) {
+      const isMessage = event.type === messageSent.name
+      const message = () => cli.call("show", { id: event.message ?? "" })
+      if (cli.json || !isMessage) await cli.show(event, viewEvent)
+      else await print(viewMessage(await message()))
+      if (announce && isMessage && event.data.kind === "say" && event.seq > now) announce(await message())
+    }
+  })
 
-  const audit = withLimit(
-    earshot.command("audit").description("the log of all that happened; audit verify checks it"),
-    "events",
-  )
-  audit
+  const audit = subcommand(earshot, "audit", "the log of all that happened; audit verify checks it")
+  withLimit(audit, "events")
     .usage("[options] [verify]")
     .option("--tag <tag>", "only events about messages with this tag")
     .option("--message <id>", "only events about this message")
     .option("--after <n>", "the events after this one, instead of the latest", asEventNumber)
     .option("--csv", "all of it, from the start, as CSV for a spreadsheet")
-  setAction<[], { tag?: string; message?: string; after?: number; limit?: number; csv?: boolean }>(
-    audit,
-    async (cli, _, { tag, message, after, limit, csv }) => {
-      if (csv && cli.json) throw new EarshotError("usage", "give --csv or --json, not both.")
-      if (csv) return (await import("../actions/audit-csv.js")).printAuditCsv(cli, { tag, message, after, limit })
-      return cli.show(
-        await cli.call("audit", { tag, message, after, limit }),
-        ({ events }) => events.map(viewEvent).join("\n") || "No such events.",
-      )
-    },
-  )
+  setAction<[], { csv?: boolean }>(audit, async (cli, _, { csv, ...filter }) => {
+    if (csv && cli.json) throw new EarshotError("usage", "give --csv or --json, not both.")
+    if (csv) return (await import("../actions/audit-csv.js")).printAuditCsv(cli, filter)
+    return cli.callAndShow("audit", filter, ({ events }) => events.map(viewEvent).join("\n") || "No such events.")
+  })
 
-  const verify = audit.command("verify").description("check that no event or message was edited or removed")
+  const verify = subcommand(audit, "verify", "check that no event or message was edited or removed")
   verify.option("--head <hash>", "a head from an earlier check, which must still be in the log")
   setAction<[], { head?: string }>(verify, async (cli, _, { head }) => {
     const result = await cli.call("verify", { head })

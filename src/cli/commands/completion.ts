@@ -1,12 +1,10 @@
 import { type Command, Option } from "commander"
-import { setAction } from "../helpers/command.js"
+import { setAction, subcommand } from "../helpers/command.js"
 import { EXIT } from "../helpers/invocation.js"
 import { print } from "../helpers/terminal.js"
 
 export function addCompletionCommand(earshot: Command): void {
-  const completion = earshot
-    .command("completion")
-    .description("print a script that completes commands, options and names")
+  const completion = subcommand(earshot, "completion", "print a script that completes commands, options and names")
     .usage("bash|zsh|fish")
     .argument("[shell...]")
     .addOption(new Option("--for", "the arguments are words to complete").hideHelp())

@@ -1,21 +1,20 @@
 import type { Command } from "commander"
 import { printable } from "../../core/text.js"
 import { readHubFile } from "../../shared/local/hub-file.js"
-import { setAction } from "../helpers/command.js"
+import { setAction, subcommand } from "../helpers/command.js"
+import { networkAddresses } from "../helpers/network.js"
 import { style } from "../helpers/terminal.js"
 
 export function addPageCommands(earshot: Command): void {
-  const ui = earshot
-    .command("ui")
-    .description("open the team's web page, signed in")
-    .option("--no-open", "only print the link")
+  const ui = subcommand(earshot, "ui", "open the team's web page, signed in").option("--no-open", "only print the link")
   setAction<[], { open: boolean }>(ui, async (cli, _, { open }) => {
     const link = await cli.call("signInLink", {})
     if (cli.json) return cli.show(link, String)
-    const { openInBrowser, linksFromOtherDevices } = await import("../actions/browser.js")
+    const { openInBrowser } = await import("../actions/browser.js")
     const { location, joinedFrom } = cli.finder
     const isOpened = open && (await openInBrowser(link.url, process.env, (location ?? joinedFrom)?.dir))
-    const others = linksFromOtherDevices(link.url, (location && readHubFile(location.dir)?.host) ?? "")
+    const addresses = networkAddresses(location ? readHubFile(location.dir)?.host : undefined)
+    const others = addresses.map((hostname) => Object.assign(new URL(link.url), { hostname }).href)
     return cli.show(link, ({ url }) =>
       [
         isOpened ? "Opening the page. If it doesn't appear, use this link:" : "Open this link:",

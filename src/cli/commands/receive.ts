@@ -4,43 +4,31 @@ import type { Input } from "../../contract/operations.js"
 import { moreMessages } from "../../contract/wording/backlog.js"
 import { formatDuration } from "../../core/duration.js"
 import { takeMail } from "../../shared/local/leased-messages.js"
-import { asDuration, setAction, withLimit } from "../helpers/command.js"
+import { asDuration, setAction, subcommand, withLimit, withPaging } from "../helpers/command.js"
 import { EXIT, type Invocation } from "../helpers/invocation.js"
 import { mailViewFor } from "../views/mail.js"
 import { viewPage } from "../views/message.js"
 
-interface Options {
-  limit?: number
-  cursor?: string
-  timeout?: number
-}
-
 export function addReceiveCommands(earshot: Command): void {
-  const inbox = withLimit(earshot.command("inbox").description("look at your unread mail, and take nothing"))
-  setAction<[], Options>(
-    inbox.option("--cursor <cursor>", "go on from an earlier page"),
-    async (cli, _, { limit, cursor }) =>
-      cli.show(await cli.call("inbox", { limit, cursor }), (page) => viewPage(page, "No unread mail.")),
-  )
+  const inbox = withPaging(subcommand(earshot, "inbox", "look at your unread mail, and take nothing"))
+  setAction(inbox, (cli, _, paging) => cli.callAndShow("inbox", paging, (page) => viewPage(page, "No unread mail.")))
 
-  const read = withLimit(earshot.command("read").description("take your unread mail"))
-  setAction<[], Options>(read, (cli, _, { limit }) => takeAndShow(cli, { limit }, "No new mail."))
+  const read = withLimit(subcommand(earshot, "read", "take your unread mail"))
+  setAction(read, (cli, _, options) => takeAndShow(cli, options, "No new mail."))
 
-  const wait = withLimit(earshot.command("wait").description("block until a message wakes you, then read"))
+  const wait = withLimit(subcommand(earshot, "wait", "block until a message wakes you, then read"))
   wait.option("--timeout <duration>", "give up after this, with exit status 3", asDuration)
-  setAction<[], Options>(wait, async (cli, _, { limit, timeout }) => {
+  setAction<[], { limit?: number; timeout?: number }>(wait, async (cli, _, { limit, timeout }) => {
     const ifNone = `Nothing woke you in ${formatDuration(timeout ?? 0)}.`
     const page = await takeAndShow(cli, { limit, wait: timeout === undefined || Math.max(1, timeout) }, ifNone)
     return page.messages.length > 0 ? EXIT.done : EXIT.inVain
   })
 
-  const pull = withLimit(earshot.command("pull").description("take your passive messages"))
-  setAction<[], Options>(pull, (cli, _, { limit }) =>
-    takeAndShow(cli, { limit, passive: true }, "No passive messages."),
-  )
+  const pull = withLimit(subcommand(earshot, "pull", "take your passive messages"))
+  setAction(pull, (cli, _, options) => takeAndShow(cli, { ...options, passive: true }, "No passive messages."))
 }
 
-/** Confirms only what has been written out, so a reader that dies midway gets it again. */
+/** Confirms mail only once it is printed, so a reader that dies midway gets it again. */
 async function takeAndShow(cli: Invocation, input: Input<"take">, ifNone: string): Promise<Page> {
   const { forModel, view } = await mailViewFor(cli)
   // A program that asks for a number of messages reads them itself.

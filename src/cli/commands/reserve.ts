@@ -2,12 +2,12 @@ import { resolve } from "node:path"
 import type { Command } from "commander"
 import { listed, printable } from "../../core/text.js"
 import { realPathOf } from "../../shared/local/location.js"
-import { asDuration, setAction } from "../helpers/command.js"
+import { asDuration, setAction, subcommand } from "../helpers/command.js"
 import type { Invocation } from "../helpers/invocation.js"
 import { viewReservations } from "../views/task.js"
 
-/** As a shell would read them, from the current folder. A hub elsewhere takes them from the top of the worktree. */
-function located({ finder }: Invocation, patterns: string[]): string[] {
+/** Resolves patterns from the current folder, as a shell does. A hub elsewhere reads them from the worktree's top. */
+function resolvePatterns({ finder }: Invocation, patterns: string[]): string[] {
   return finder.location
     ? patterns.map((pattern) => realPathOf(resolve(pattern)) + (pattern.endsWith("/") ? "/" : ""))
     : patterns
@@ -15,26 +15,22 @@ function located({ finder }: Invocation, patterns: string[]): string[] {
 
 export function addReservationCommands(earshot: Command): void {
   const reserve = earshot
-    .command("reserve")
+    .command("reserve [patterns...]")
     .description("reserve paths, folders or quoted globs; with none, list all")
-    .argument("[patterns...]")
     .option("--for <duration>", "how long (default: 1h)", asDuration)
     .option("--task <id>", "it ends with this task (default: your active one)")
-  setAction<[string[]], { for?: number; task?: string }>(reserve, async (cli, [patterns], options) => {
-    if (patterns.length === 0) return cli.show(await cli.call("reservations", {}), viewReservations)
-    return cli.show(
-      await cli.call("reserve", { patterns: located(cli, patterns), for: options.for, task: options.task }),
-      viewReservations,
-    )
-  })
+  setAction<[string[]]>(reserve, (cli, [patterns], options) =>
+    patterns.length === 0
+      ? cli.callAndShow("reservations", {}, viewReservations)
+      : cli.callAndShow("reserve", { ...options, patterns: resolvePatterns(cli, patterns) }, viewReservations),
+  )
 
-  setAction<[string[]]>(
-    earshot.command("release").description("end these reservations, or all of yours").argument("[patterns...]"),
-    async (cli, [patterns]) =>
-      cli.show(await cli.call("releaseFiles", { patterns: located(cli, patterns) }), ({ released }) =>
-        released.length > 0
-          ? printable(`Released ${listed(released.map(({ pattern }) => pattern))}.`)
-          : "You hold no such reservation. earshot reserve lists them.",
-      ),
+  const release = subcommand(earshot, "release [patterns...]", "end these reservations, or all of yours")
+  setAction<[string[]]>(release, (cli, [patterns]) =>
+    cli.callAndShow("releaseFiles", { patterns: resolvePatterns(cli, patterns) }, ({ released }) =>
+      released.length > 0
+        ? printable(`Released ${listed(released.map(({ pattern }) => pattern))}.`)
+        : "You hold no such reservation. earshot reserve lists them.",
+    ),
   )
 }

@@ -2,7 +2,7 @@ import type { Command } from "commander"
 import type { RoomView } from "../../contract/routing.js"
 import { formatAge } from "../../core/duration.js"
 import { listed } from "../../core/text.js"
-import { setAction } from "../helpers/command.js"
+import { setAction, subcommand } from "../helpers/command.js"
 import { style } from "../helpers/terminal.js"
 import { table } from "../views/table.js"
 
@@ -11,8 +11,8 @@ export function addRoomCommands(earshot: Command): void {
     .command("room")
     .description("list, create, join or leave rooms; send posts to one, and history reads it")
     .usage("<command>")
-  setAction(room.command("list").description("the rooms, and who is in each"), async (cli) =>
-    cli.show(await cli.call("rooms", {}), ({ rooms }) => viewRooms(rooms)),
+  setAction(subcommand(room, "list", "the rooms, and who is in each"), (cli) =>
+    cli.callAndShow("rooms", {}, ({ rooms }) => viewRooms(rooms)),
   )
 
   const changes = {
@@ -21,9 +21,9 @@ export function addRoomCommands(earshot: Command): void {
     leave: "leave a room, or take these members out of it",
   }
   for (const verb of ["create", "join", "leave"] as const) {
-    const command = room.command(`${verb} <room> [members...]`).description(changes[verb])
-    setAction<[string, string[]]>(command, async (cli, [name, members]) =>
-      cli.show(await cli.call(`${verb}Room`, { name, members }), (changed) => viewRooms([changed])),
+    const command = subcommand(room, `${verb} <room> [members...]`, changes[verb])
+    setAction<[string, string[]]>(command, (cli, [name, members]) =>
+      cli.callAndShow(`${verb}Room`, { name, members }, (changed) => viewRooms([changed])),
     )
   }
 }

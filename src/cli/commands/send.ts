@@ -6,7 +6,7 @@ import { EarshotError } from "../../core/errors.js"
 import { isRecord, parseJson } from "../../core/json.js"
 import { askAndTake } from "../../shared/local/leased-messages.js"
 import type { OutgoingMessage } from "../../shared/local/local-context.js"
-import { asDuration, collect, setAction } from "../helpers/command.js"
+import { asDuration, collect, setAction, subcommand } from "../helpers/command.js"
 import { readInputFile, sourceName, textFrom } from "../helpers/input-file.js"
 import { Invocation } from "../helpers/invocation.js"
 import { print, printStderr } from "../helpers/terminal.js"
@@ -15,10 +15,8 @@ import { viewMessage, viewWithdrawal } from "../views/message.js"
 import { viewReceipt } from "../views/receipt.js"
 import { viewChoice } from "../views/routing.js"
 
-type Envelope = OutgoingMessage
-
-interface SendOptions
-  extends Pick<Envelope, "kind" | "priority" | "subject" | "ref" | "key" | "deadline" | "replaces" | "recommend"> {
+/** The options that are not passed on as they are. */
+interface SendOptions {
   file?: string
   report?: string
   data?: string
@@ -49,71 +47,56 @@ function withMessageOptions(command: Command, example: string): Command {
 }
 
 export function addSendCommands(earshot: Command): void {
-  const send = earshot
-    .command("send")
-    .description("send a message to members, a group, all, or a room")
+  const send = subcommand(earshot, "send", "send a message to members, a group, all, or a room")
     .usage("[options] <to> [text]")
     .argument("[to]", "one name, or several with commas")
   withMessageOptions(send, "send tess").option("--envelope <path>", "send a JSON body, as for POST /v1/messages")
-  setAction<[string?, string?], SendOptions & { envelope?: string; as?: string }>(
-    send,
-    async (cli, [to, text], options) => {
-      if (options.envelope === undefined && to === undefined) {
-        throw new EarshotError("usage", "say who it is for: earshot send TO TEXT.", "earshot status lists the members.")
-      }
-      const given = await envelopeFrom(text, options, { to })
-      if (options.envelope === undefined) return sendAndShow(cli, given)
-      const body = await readEnvelope(options.envelope)
-      const sender = senderNamedIn(body)
-      const speaking =
-        options.as === undefined && sender !== undefined ? new Invocation({ as: sender, json: cli.json }) : cli
-      return sendAndShow(speaking, { ...body, ...given })
-    },
+  setAction<[string?, string?], SendOptions & { envelope?: string }>(send, async (cli, [to, text], options) => {
+    const { envelope: path, ...fields } = options
+    if (path === undefined && to === undefined)
+      throw new EarshotError("usage", "say who it is for: earshot send TO TEXT.", "earshot status lists the members.")
+    const given = await envelopeFrom(text, fields, { to })
+    if (path === undefined) return sendAndShow(cli, given)
+    const body = await readEnvelope(path)
+    const as = cli.isNameInherited ? senderNamedIn(body) : undefined
+    return sendAndShow(as === undefined ? cli : new Invocation({ as, json: cli.json }), { ...body, ...given })
+  })
+
+  const reply = subcommand(earshot, "reply <id>", "reply to a message, which answers it if it is a request")
+  withMessageOptions(reply, "reply k7f2qd")
+  setAction<[string, string?], SendOptions>(reply, async (cli, [replyTo, text], options) =>
+    sendAndShow(cli, await envelopeFrom(text, options, { replyTo })),
   )
 
-  const reply = earshot
-    .command("reply")
-    .description("reply to a message, which answers it if it is a request")
-    .argument("<id>")
-  setAction<[string, string?], SendOptions>(
-    withMessageOptions(reply, "reply k7f2qd"),
-    async (cli, [replyTo, text], options) => sendAndShow(cli, await envelopeFrom(text, options, { replyTo })),
-  )
-
-  const ask = earshot.command("ask").description("send a request, and wait for its answer").argument("<to>")
-  withMessageOptions(ask, "ask tess").option(
-    "--timeout <duration>",
-    "stop waiting after this; the request stays open",
-    asDuration,
-  )
+  const ask = subcommand(earshot, "ask <to>", "send a request, and wait for its answer")
+  withMessageOptions(ask, "ask tess")
+  ask.option("--timeout <duration>", "stop waiting after this; the request stays open", asDuration)
   setAction<[string, string?], SendOptions & { timeout?: number }>(ask, async (cli, [to, text], options) => {
-    const envelope = await envelopeFrom(text, options, { to, requiresResponse: true })
+    const { timeout, ...fields } = options
+    const envelope = await envelopeFrom(text, fields, { to, requiresResponse: true })
     const { view } = await mailViewFor(cli)
     const { answer, holding } = await askAndTake(await callerFor(cli, envelope), envelope, {
-      timeout: options.timeout,
+      timeout,
       onSent: (receipt) => cli.json || printStderr(viewReceipt(receipt)),
     })
     await holding.confirmAfter(() => cli.show(answer, (one) => view([one])))
   })
 
-  const withdraw = earshot
-    .command("withdraw")
-    .description("take back a message; whoever has read it is told")
-    .argument("<id>")
-  setAction<[string]>(withdraw, async (cli, [id]) => cli.show(await cli.call("withdraw", { id }), viewWithdrawal))
+  const withdraw = subcommand(earshot, "withdraw <id>", "take back a message; whoever has read it is told")
+  setAction<[string]>(withdraw, (cli, [id]) => cli.callAndShow("withdraw", { id }, viewWithdrawal))
 }
 
-async function envelopeFrom(text: string | undefined, options: SendOptions, address: Envelope): Promise<Envelope> {
-  const { file, kind, priority, subject, ref, key, deadline, replaces, recommend } = options
+async function envelopeFrom(text: string | undefined, options: SendOptions, address: object): Promise<OutgoingMessage> {
+  const { file, data, report, tag, option, ...fields } = options
   const envelope = {
     ...address,
+    ...fields,
     text: await textFrom(text, file),
-    // Left to the hub to parse, so that a refusal is in the audit log.
-    dataJson: options.data,
-    report: options.report === undefined ? undefined : await readInputFile(options.report),
-    tags: options.tag,
-    options: options.option,
-    ...{ kind, priority, subject, ref, key, deadline, replaces, recommend },
+    // The hub parses the data, so that a refusal is in the audit log.
+    dataJson: data,
+    report: report === undefined ? undefined : await readInputFile(report),
+    tags: tag,
+    options: option,
   }
   return Object.fromEntries(Object.entries(envelope).filter(([, value]) => value !== undefined))
 }
@@ -121,10 +104,8 @@ async function envelopeFrom(text: string | undefined, options: SendOptions, addr
 async function readEnvelope(path: string): Promise<Record<string, unknown>> {
   const body = parseJson(await readInputFile(path), sourceName(path))
   if (isRecord(body)) return body
-  throw new EarshotError(
-    "invalid_input",
-    `${sourceName(path)} must hold one JSON object, as in {"to": "tess", "text": "Hello"}.`,
-  )
+  const message = `${sourceName(path)} must hold one JSON object, as in {"to": "tess", "text": "Hello"}.`
+  throw new EarshotError("invalid_input", message)
 }
 
 function senderNamedIn(body: Record<string, unknown>): string | undefined {
@@ -133,21 +114,18 @@ function senderNamedIn(body: Record<string, unknown>): string | undefined {
   return typeof name === "string" ? name : undefined
 }
 
-/** Checking a ref or filing a report takes modules that most sends can do without. */
-async function callerFor(cli: Invocation, envelope: Envelope): Promise<Caller> {
-  if (!Object.keys(envelope).some((field) => /^(ref|report)$/i.test(field))) return cli
-  const { withLocalContext: onSendersSide } = await import("../../shared/local/local-context.js")
-  return onSendersSide(cli, { cwd: process.cwd(), stateFolder: cli.finder.location?.dir ?? null })
+async function callerFor(cli: Invocation, envelope: OutgoingMessage): Promise<Caller> {
+  return Object.keys(envelope).some((field) => /^(ref|report)$/i.test(field)) ? cli.withLocalContext() : cli
 }
 
-async function sendAndShow(cli: Invocation, written: Envelope): Promise<void> {
-  const receipt = await (await callerFor(cli, written)).call("send", written)
+async function sendAndShow(cli: Invocation, envelope: OutgoingMessage): Promise<void> {
+  const receipt = await (await callerFor(cli, envelope)).call("send", envelope)
   await cli.show(receipt, viewReceipt)
-  if (!cli.json) await showWhatFollows(cli, receipt)
+  if (!cli.json) await showFollowUps(cli, receipt)
 }
 
-/** A person would only have to ask for these next. */
-async function showWhatFollows(cli: Invocation, { id, answer, routing }: Receipt): Promise<void> {
+/** Shows what a person would ask for next: who gets a post that was a close call, and the hub's own answer. */
+async function showFollowUps(cli: Invocation, { id, answer, routing }: Receipt): Promise<void> {
   if (routing?.final === false) await print(viewChoice(await cli.call("explainRoute", { id, wait: "30s" })))
   if (answer === undefined) return
   await print(viewMessage(await cli.call("show", { id: answer })))

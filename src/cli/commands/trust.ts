@@ -3,18 +3,16 @@ import type { TrustEntry } from "../../contract/operations/team.js"
 import { listed, printable } from "../../core/text.js"
 import { readHubFile } from "../../shared/local/hub-file.js"
 import { stopHub } from "../actions/stop-hub.js"
-import { setAction } from "../helpers/command.js"
+import { setAction, subcommand } from "../helpers/command.js"
 import { EXIT, type Invocation } from "../helpers/invocation.js"
 import { confirm, printStderr, style } from "../helpers/terminal.js"
 
 export function addTrustCommand(earshot: Command): void {
-  const trust = earshot
-    .command("trust")
-    .description("allow the programs and addresses that earshot.yaml names")
+  const trust = subcommand(earshot, "trust", "allow the programs and addresses that earshot.yaml names")
     .option("--list", "show them, and change nothing")
     .option("--revoke", "take every permission back")
   setAction<[], { list?: boolean; revoke?: boolean }>(trust, async (cli, _, { list, revoke }) => {
-    if (revoke) return cli.show(await cli.call("trust", { revoke }), () => "Nothing is allowed now.")
+    if (revoke) return cli.callAndShow("trust", { revoke }, () => "Nothing is allowed now.")
     const { entries } = await cli.call("trustEntries", {})
     if (list) return cli.show({ entries }, () => viewEntries(entries))
     const waiting = entries.filter(({ trusted }) => !trusted)
@@ -22,14 +20,14 @@ export function addTrustCommand(earshot: Command): void {
       printStderr("Nothing was allowed.")
       return EXIT.failed
     }
-    // By id, so that an edit since they were shown is not allowed along with them.
+    // Trusts by id, so that an edit made since the entries were shown is not trusted along with them.
     const { trusted } = await cli.call("trust", { ids: entries.map(({ id }) => id) })
-    return cli.show({ trusted: await withThisShellsVariables(cli, trusted) }, (result) => viewEntries(result.trusted))
+    return cli.show({ trusted: await restartIfVariablesAreNew(cli, trusted) }, (result) => viewEntries(result.trusted))
   })
 }
 
-/** A hub has the variables of the command that started it, so one that was set since needs a new hub. */
-async function withThisShellsVariables(cli: Invocation, trusted: TrustEntry[]): Promise<TrustEntry[]> {
+/** A hub has the variables of the command that started it, so a variable that was set since then needs a new hub. */
+async function restartIfVariablesAreNew(cli: Invocation, trusted: TrustEntry[]): Promise<TrustEntry[]> {
   const { location } = cli.finder
   const here = [...new Set(trusted.flatMap(({ unset }) => unset))].filter((name) => process.env[name]?.trim())
   if (here.length === 0 || !location || readHubFile(location.dir)?.isForeground) return trusted

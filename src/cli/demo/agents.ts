@@ -17,7 +17,7 @@ const ralph: Agent = async (me, message) => {
   if (message.from === "human") return plan(me, message)
   const task = await taskBehind(me, message)
   if (task?.revises && task.state === "open") return revise(me, task)
-  // The hub says so when all of his tasks are finished.
+  // The hub sends this notice when all of Ralph's tasks are finished.
   if (order && message.from === "earshot" && task?.intent === "deploy") {
     await me.reply(order, `Shipped. ${task.result}`, { kind: task.state === "done" ? "response" : "rejection" })
     order = null
@@ -85,7 +85,7 @@ function runTests() {
   }
 }
 
-/** Only a fault would be worth a wake. */
+/** A good release is reported quietly. Only a bad one is worth a wake. */
 async function verify(me: Client, message: Message, { data }: Task): Promise<unknown> {
   const { file } = data as { file: string }
   const isRight = gunzipSync(readFileSync(file)).includes(readFileSync(SOURCE_FILE))
@@ -144,7 +144,7 @@ async function taskBehind(me: Client, { ref }: Message): Promise<Task | null> {
 
 const me = await connect()
 const act = { ralph, tess, ira, quinn: tess }[me.name]
-// The demo holds the other end, so its agents end with it, however it ends.
+// The demo holds the other end of this pipe, so its agents exit with it even if it is killed.
 process.stdin.on("close", () => process.exit(0)).resume()
 for await (const message of me.inbox()) {
   const isForAction =

@@ -35,14 +35,12 @@ export async function runDemo(options: { once: boolean; json: boolean }): Promis
 
 function startAgent(name: string, cwd: string, ending: AbortController): ChildProcess {
   const env = { ...process.env, EARSHOT_AS: name }
-  const agent = spawn(process.execPath, [packagePath("dist", "demo-agents.js")], {
-    cwd,
-    env,
-    stdio: ["pipe", "ignore", "inherit"],
-  })
-  return agent.once(
+  const script = packagePath("dist", "demo-agents.js")
+  return spawn(process.execPath, [script], { cwd, env, stdio: ["pipe", "ignore", "inherit"] }).once(
     "exit",
-    (status) => status && ending.abort(new EarshotError("internal", `the demo's agent ${name} failed.`)),
+    (status) => {
+      if (status) ending.abort(new EarshotError("internal", `the demo's agent ${name} failed.`))
+    },
   )
 }
 
@@ -54,7 +52,7 @@ async function play(human: Client, dir: string, { once, json }: { once: boolean;
   if (story && json) await print(JSON.stringify({ dir, ...story }))
   if (!story || once) return
   await narrator.say(invitation(dir, (await human.call("signInLink", {})).url))
-  await narrator.followToTheEnd()
+  await narrator.printRemaining()
 }
 
 function invitation(dir: string, page: string): string {

@@ -33,7 +33,7 @@ export class Narrator {
     if (isAtTerminal()) await delay(READING_PAUSE)
   }
 
-  /** The first message so far that fits, or else the next. */
+  /** Resolves with the first message that fits, and waits for it if need be. */
   async until(fits: (message: Message) => boolean): Promise<Message> {
     for (;;) {
       const found = this.messages.find(fits)
@@ -44,7 +44,7 @@ export class Narrator {
     }
   }
 
-  async followToTheEnd(): Promise<void> {
+  async printRemaining(): Promise<void> {
     while (await this.next());
   }
 
@@ -52,7 +52,7 @@ export class Narrator {
     for (let event = await this.events.next(); !event.done; event = await this.events.next()) {
       if (event.value.type !== messageSent.name) continue
       const message = await this.human.call("show", { id: event.value.message ?? "" })
-      // The agents are faster than a reader, so by now the hub knows how each request ended.
+      // The request's state is hidden: the agents are faster than the reader, so it would give the outcome away.
       const isQuiet = message.deliveries.every(({ mode }) => mode === "quiet")
       await this.say(viewMessage({ ...message, request: null }, { remark: isQuiet ? "wakes nobody" : undefined }))
       return message

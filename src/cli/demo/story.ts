@@ -13,7 +13,7 @@ Tess's buffer. They are plain scripts with no model, each a process of its own
 on the SDK. The hub, the repository, the tests and the build are real.
 Hard work tires them much faster than usual, to fit a day into a minute.`
 
-/** What the human does, and waits for. */
+/** The demo's script: what the human does, and waits for. */
 export async function tellStory(narrator: Narrator, dir: string) {
   const { human, messages } = narrator
   const typed = (command: string, output?: string) =>
@@ -34,7 +34,7 @@ export async function tellStory(narrator: Narrator, dir: string) {
   await typed("rest tess")
   await human.call("rest", { name: "tess" })
   await narrator.until(({ from, text }) => from === "tess" && text.includes("quinn") && !text.includes("earshot rest"))
-  await untilThere(human, "quinn")
+  await untilOnline(human, "quinn")
   const task = await human.call("addTask", { title: "Run the tests on the release", owner: "tess" })
   await typed(`task add "${task.title}" --owner tess`, viewChangedTask(task))
   await narrator.until(({ from, ref }) => from === "earshot" && ref?.value === task.id)
@@ -47,7 +47,7 @@ export async function tellStory(narrator: Narrator, dir: string) {
 }
 
 /** A buffer that is offline is given nothing, and on a slow machine its process may still be starting. */
-async function untilThere(human: Client, name: string): Promise<void> {
+async function untilOnline(human: Client, name: string): Promise<void> {
   const isOffline = async () =>
     (await human.call("status", {})).members.some((member) => member.name === name && member.state === "offline")
   for (let tries = 0; tries < 600 && (await isOffline()); tries++) await delay(50)

@@ -5,10 +5,10 @@ import { refuseUndecodedArguments } from "./input-file.js"
 import { Invocation } from "./invocation.js"
 import { replaceDashWithStdin } from "./stdin-argument.js"
 
-/** No real argument holds this, so it can mark text that only looks like an option. */
+/** No real argument can hold a NUL, so it marks text that only looks like an option. */
 const TEXT_MARK = "\0"
 
-/** Options have no spaces, so "- first point" and "--force broke it" are text. */
+/** Keeps the parser from taking "- first point" or "--force broke it" for an option. Options have no spaces. */
 export function markText(argv: readonly string[]): string[] {
   return argv.map((arg) => (/^-[^=]*\s/.test(arg) ? TEXT_MARK + arg : arg))
 }
@@ -18,7 +18,15 @@ function unmarked<Value>(value: Value): Value {
   return typeof value === "string" && value.startsWith(TEXT_MARK) ? (value.slice(1) as Value) : value
 }
 
-/** Gives a command the options that all have, and its action. The action may return an exit status. */
+/** `usage` is the name and the arguments, as in `rename <name> <new>`. */
+export function subcommand(parent: Command, usage: string, description: string): Command {
+  return parent.command(usage).description(description)
+}
+
+/**
+ * Gives a command its action, and the options `--as` and `--json`. The action gets the command's other options, and may
+ * return an exit status.
+ */
 export function setAction<Arguments extends unknown[], Options extends object = object>(
   command: Command,
   action: (cli: Invocation, args: Arguments, options: Options) => Promise<unknown>,
@@ -33,7 +41,8 @@ export function setAction<Arguments extends unknown[], Options extends object = 
       const args = unmarked(command.processedArgs)
       refuseUndecodedArguments()
       await replaceDashWithStdin(command, args, options)
-      const status = await action(new Invocation(options), args as Arguments, options as Options)
+      const { as, json, ...own } = options
+      const status = await action(new Invocation({ as, json }), args as Arguments, own as Options)
       if (typeof status === "number") process.exitCode = status
     })
 }
@@ -58,9 +67,10 @@ export function asWholeNumber(least: number, most: number): (value: string) => n
 }
 
 export function withLimit(command: Command, what = "messages"): Command {
-  return command.option(
-    "--limit <n>",
-    `at most this many ${what} (default: 50)`,
-    asWholeNumber(1, Number.MAX_SAFE_INTEGER),
-  )
+  const asLimit = asWholeNumber(1, Number.MAX_SAFE_INTEGER)
+  return command.option("--limit <n>", `at most this many ${what} (default: 50)`, asLimit)
+}
+
+export function withPaging(command: Command): Command {
+  return withLimit(command).option("--cursor <cursor>", "go on from an earlier page")
 }

@@ -4,7 +4,7 @@ import { callerLocationOf, enclosingSession } from "../../agent/sdk/caller-locat
 import { HubConnection } from "../../agent/sdk/hub-connection.js"
 import { type HubFinder, hubFinder } from "../../agent/sdk/hub-finder.js"
 import { oneShotTransport } from "../../agent/sdk/one-shot-transport.js"
-import type { Caller } from "../../contract/operations.js"
+import type { Caller, Input, OperationName, Output } from "../../contract/operations.js"
 import { NOT_FOR_SUBAGENTS } from "../../contract/wording/subagents.js"
 import { SECOND } from "../../core/duration.js"
 import { EarshotError } from "../../core/errors.js"
@@ -14,18 +14,19 @@ import { isAtTerminal, print, printStderr } from "./terminal.js"
 
 export const EXIT = { done: 0, failed: 1, usage: 2, inVain: 3 } as const
 
-/** What every command has: who speaks, the way to the hub, and how to print. */
+/** One run of a command: who speaks, the connection to the hub, and how to print. */
 export class Invocation implements Caller {
   readonly as: string | undefined
+  /** No `--as` was given. */
+  readonly isNameInherited: boolean
   readonly json: boolean
-  private cached: { finder: HubFinder; link: HubConnection; calls: BatchingCaller } | undefined
+  private cached: { finder: HubFinder; connection: HubConnection; calls: BatchingCaller } | undefined
   private hasWarned = false
-  private readonly isNameInherited: boolean
 
   constructor(
     options: { as?: string; json?: boolean },
     private readonly env = process.env,
-    /** The folder whose team it calls. By default the speaker's own. */
+    /** The folder whose team is called. By default the speaker's own. */
     private readonly folder?: string,
   ) {
     this.as = options.as ?? (env.EARSHOT_AS || undefined)
@@ -38,11 +39,11 @@ export class Invocation implements Caller {
   }
 
   get connection(): HubConnection {
-    return this.connected().link
+    return this.connected().connection
   }
 
   call: Caller["call"] = (name, input, options) => {
-    // A hub elsewhere is not told where a command runs.
+    // A guest's hub is not told where a command runs, so it can't refuse a subagent itself.
     if (name === "take" && this.finder.joinedFrom && enclosingSession(this.env)?.isSubagent)
       return Promise.reject(new EarshotError("forbidden", NOT_FOR_SUBAGENTS))
     return this.connected().calls.call(name, input, options)
@@ -56,7 +57,7 @@ export class Invocation implements Caller {
     return this.as !== undefined && nameKey(this.as) === nameKey(name)
   }
 
-  /** The machine's own user, for adding a member that can't speak yet. */
+  /** The same invocation as the local user, for adding a member that can't speak yet. */
   withoutSpeaker(): Invocation {
     return new Invocation({ json: this.json }, {}, this.folder)
   }
@@ -66,16 +67,30 @@ export class Invocation implements Caller {
     return new Invocation({ as: this.isNameInherited ? undefined : this.as, json: this.json }, this.env, process.cwd())
   }
 
-  /** Prints the result as JSON, or as `view` words it for a person. */
+  /** Prints the result as JSON with `--json`, and otherwise as `view` formats it. */
   show<Result>(result: Result, view: (result: Result) => string): Promise<void> {
     return print(this.json ? printable(JSON.stringify(result)) : view(result))
+  }
+
+  async callAndShow<Name extends OperationName>(
+    name: Name,
+    input: Input<Name>,
+    view: (result: Output<Name>) => string,
+  ) {
+    await this.show(await this.call(name, input), view)
+  }
+
+  /** A caller that resolves refs, files reports and passes on the environment. Few commands need it, so it loads late. */
+  async withLocalContext(): Promise<Caller> {
+    const { withLocalContext } = await import("../../shared/local/local-context.js")
+    return withLocalContext(this, { cwd: process.cwd(), stateFolder: this.finder.location?.dir ?? null })
   }
 
   private connected() {
     if (this.cached) return this.cached
     const cwd = this.folder ?? callerFolder(process.cwd(), process.env)
     const finder = hubFinder({ cwd }, process.env)
-    const link = new HubConnection({
+    const connection = new HubConnection({
       finder,
       transport: oneShotTransport(finder),
       as: this.as,
@@ -87,7 +102,7 @@ export class Invocation implements Caller {
         this.hasWarned = true
       },
     })
-    this.cached = { finder, link, calls: new BatchingCaller(link) }
+    this.cached = { finder, connection, calls: new BatchingCaller(connection) }
     return this.cached
   }
 }

@@ -2,7 +2,7 @@ import { isatty } from "node:tty"
 import { SECOND } from "../../core/duration.js"
 import { printStderr } from "./terminal.js"
 
-/** On standard error: one line that is rewritten in a terminal, else a line every few seconds. */
+/** Shows progress on standard error: as one line that is rewritten in a terminal, and otherwise every few seconds. */
 export function progress(): { show(describe: () => string): void; end(): void } {
   const isTerminal = isatty(2)
   const every = isTerminal ? SECOND / 5 : 5 * SECOND

@@ -37,7 +37,7 @@ export function hasPrinted(): boolean {
   return printed
 }
 
-/** Resolves when the system has all of it. Unlike `process.stdout`, a slow pipe doesn't stall the renewal of leases. */
+/** Resolves once all is written. Unlike with `process.stdout`, a slow pipe doesn't block the renewal of leases. */
 export async function print(text: string): Promise<void> {
   const isFirst = !printed
   printed = true
@@ -46,7 +46,7 @@ export async function print(text: string): Promise<void> {
   await printBytes(bytes.subarray(isFirst && bytes.length <= SMALLEST_PIPE ? writeAtOnce(bytes) : 0))
 }
 
-/** Spares starting Node's threads. What it couldn't write is tried again the usual way, which reports the fault. */
+/** Avoids starting Node's thread pool. Returns the bytes written: the rest goes the usual way, which reports errors. */
 function writeAtOnce(bytes: Buffer): number {
   try {
     return writeSync(1, bytes)
@@ -55,7 +55,7 @@ function writeAtOnce(bytes: Buffer): number {
   }
 }
 
-/** For a pipe or a file. */
+/** Writes to standard output without blocking. Not for a terminal. */
 export async function printBytes(bytes: Buffer): Promise<void> {
   for (let done = 0; done < bytes.length; ) {
     done += await new Promise<number>((resolve, reject) =>
@@ -76,13 +76,11 @@ export function printStderr(text: string): void {
   }
 }
 
-/** Asks a person who is at the terminal. For a script, running the command was the answer. */
+/** Asks for a yes at the terminal. A script isn't asked, since running the command was its answer. */
 export async function confirm(question: string): Promise<boolean> {
   if (!isatty(0) || !isatty(2)) return true
-  const prompt = (await import("node:readline/promises")).createInterface({
-    input: process.stdin,
-    output: process.stderr,
-  })
+  const { createInterface } = await import("node:readline/promises")
+  const prompt = createInterface({ input: process.stdin, output: process.stderr })
   const answer = await prompt.question(`${question} [y/N] `).catch(() => "")
   prompt.close()
   return /^y(es)?$/i.test(answer.trim())

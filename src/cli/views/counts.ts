@@ -2,10 +2,6 @@ import type { ExportCounts } from "../../contract/export-format.js"
 import { counted, listed } from "../../core/text.js"
 
 export function viewCounts({ members, messages, tasks, events }: ExportCounts): string {
-  return listed([
-    counted(members, "member"),
-    counted(messages, "message"),
-    counted(tasks, "task"),
-    counted(events, "event"),
-  ])
+  const counts = { member: members, message: messages, task: tasks, event: events }
+  return listed(Object.entries(counts).map(([noun, count]) => counted(count, noun)))
 }

@@ -11,8 +11,8 @@ interface MailView {
 }
 
 /**
- * How to print mail that is confirmed by being printed. A coding client cuts a long output of its shell, so a
- * connected agent gets what its MCP tools would give it. As JSON it gets as many whole messages as fit.
+ * Chooses how to print mail that is confirmed once printed. A coding client truncates long shell output, so a connected
+ * agent gets what its MCP tools would give it. As JSON, it gets as many whole messages as fit.
  */
 export async function mailViewFor(cli: Invocation): Promise<MailView> {
   const me = enclosingSession(process.env) ? await cli.call("me", {}) : undefined

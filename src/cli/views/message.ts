@@ -6,23 +6,22 @@ import { style } from "../helpers/terminal.js"
 import { table } from "./table.js"
 import { clockTime, deadlineTime } from "./time.js"
 
-/** Every line that the sender wrote is behind a bar, so that none can pass for a heading. */
+/** Puts a bar before every line of a member's text, so that no line can pass for a heading. */
+export function quotedLines(text: string): string[] {
+  return linesOf(text).map((line) => `${style.dim("│")} ${line}`.trimEnd())
+}
+
 export function viewMessage(message: Message, { remark = "" } = {}): string {
-  const body = linesOf(formatBody(message)).map((line) => `${style.dim("│")} ${line}`.trimEnd())
-  const howToChoose =
-    message.options && message.request?.state === "open"
-      ? [style.dim(`To choose: earshot reply ${message.id} NUMBER`)]
-      : []
-  const { snapshot } = message
-  const howToOpen = snapshot?.kept
-    ? [style.dim(`earshot open ${message.id} prints the file (${counted(snapshot.size, "byte")}).`)]
-    : []
+  const { id, note, snapshot, options, request } = message
+  const footnotes = [
+    note && oneLine(note),
+    snapshot?.kept && `earshot open ${id} prints the file (${counted(snapshot.size, "byte")}).`,
+    options && request?.state === "open" && `To choose: earshot reply ${id} NUMBER`,
+  ]
   return [
     headingOf(message) + (remark && style.dim(` · ${remark}`)),
-    ...body,
-    ...(message.note ? [style.dim(oneLine(message.note))] : []),
-    ...howToOpen,
-    ...howToChoose,
+    ...quotedLines(formatBody(message)),
+    ...footnotes.flatMap((line) => (line ? style.dim(line) : [])),
   ].join("\n")
 }
 
@@ -54,13 +53,12 @@ export function viewMessages(messages: readonly Message[]): string {
   return messages.map((message) => viewMessage(message)).join("\n\n")
 }
 
-/** A terminal is read from the top, with the newest next to the prompt. */
+/** Prints the oldest first even if the page is newest first, so that the newest is next to the prompt. */
 export function viewPage({ messages, next }: Page, ifNone: string, { isNewestFirst = false } = {}): string {
   if (messages.length === 0) return ifNone
   const rest = next ? [style.dim(`There are ${isNewestFirst ? "older ones" : "more"}: add --cursor ${next}`)] : []
-  return (isNewestFirst ? [...rest, viewMessages(messages.toReversed())] : [viewMessages(messages), ...rest]).join(
-    "\n\n",
-  )
+  const parts = isNewestFirst ? [...rest, viewMessages(messages.toReversed())] : [viewMessages(messages), ...rest]
+  return parts.join("\n\n")
 }
 
 export function viewShownMessage(message: ShownMessage): string {

@@ -1,14 +1,19 @@
 import type { DigestView, Explanation } from "../../contract/routing.js"
 import { counted, listed, oneLine, percent, printable } from "../../core/text.js"
 import { style, terminalWidth } from "../helpers/terminal.js"
-import { table, widthOf } from "./table.js"
+import { paddedTable, widthOf } from "./table.js"
 import { clockTime } from "./time.js"
 import { wrap, wrapParts } from "./wrap.js"
 
-const MOST_SCORES = 10
+const SCORES_SHOWN = 10
 
 function paragraph(start: string, text: string): string {
   return wrap(start, oneLine(text), widthOf(start), terminalWidth(80))
+}
+
+/** A blank line, a heading and the lines, or nothing if there are no lines. */
+function section(heading: string, lines: string[]): string[] {
+  return lines.length > 0 ? ["", style.bold(heading), ...lines] : []
 }
 
 export function viewChoice({ id, mode, responders, confidence, reason, final }: Explanation): string {
@@ -19,38 +24,23 @@ export function viewChoice({ id, mode, responders, confidence, reason, final }: 
 
 export function viewExplanation(explanation: Explanation): string {
   const { responders, scores, claims, steps } = explanation
-  const shown = scores.slice(0, MOST_SCORES)
-  const starts = table(
-    shown.map(({ name, score }) => [
-      `${responders.includes(name) ? style.green("→") : " "} ${name}`,
-      score.toFixed(2),
-      "|",
-    ]),
-  )
-  const bids = claims.map(({ from, action, confidence, scope, to }) =>
-    paragraph(
-      "  ",
-      `${from}: ${[action, confidence?.toFixed(2), scope && JSON.stringify(scope), to && `to ${to}`].filter(Boolean).join(" ")}`,
-    ),
-  )
+  const shown = scores.slice(0, SCORES_SHOWN)
+  const marker = (name: string) => (responders.includes(name) ? style.green("→") : " ")
+  const starts = paddedTable(shown.map(({ name, score }) => [`${marker(name)} ${name}`, score.toFixed(2)]))
+  const bids = claims.map(({ from, action, confidence, scope, to }) => {
+    const parts = [action, confidence?.toFixed(2), scope && JSON.stringify(scope), to && `to ${to}`]
+    return paragraph("  ", `${from}: ${parts.filter(Boolean).join(" ")}`)
+  })
+  const history = steps.map(({ at, text }) => paragraph(`  ${style.dim(clockTime(at, { seconds: true }))}  `, text))
+  const hidden = scores.length - shown.length
   return [
     viewChoice(explanation),
     "",
     style.bold("Scores"),
-    ...shown.map(({ evidence }, index) =>
-      paragraph((starts[index] ?? "").slice(0, -1), evidence.join("; ") || "no evidence"),
-    ),
-    ...(scores.length > shown.length
-      ? [style.dim(`  and ${scores.length - shown.length} more; --json lists all`)]
-      : []),
-    ...(bids.length > 0 ? ["", style.bold("Claims"), ...bids] : []),
-    ...(steps.length > 1
-      ? [
-          "",
-          style.bold("What happened"),
-          ...steps.map(({ at, text }) => paragraph(`  ${style.dim(clockTime(at, { seconds: true }))}  `, text)),
-        ]
-      : []),
+    ...shown.map(({ evidence }, index) => paragraph(starts[index] ?? "", evidence.join("; ") || "no evidence")),
+    ...(hidden > 0 ? [style.dim(`  and ${hidden} more; --json lists all`)] : []),
+    ...section("Claims", bids),
+    ...section("What happened", steps.length > 1 ? history : []),
   ].join("\n")
 }
 
@@ -58,34 +48,20 @@ export function viewDigest({ lessons, agents, complements, suggestions }: Digest
   if (lessons === 0)
     return "The router has learned nothing yet, and goes by the profiles. It learns from\nanswers in rooms, from claims, and most from earshot route override."
   const known = agents.filter((agent) => agent.lessons > 0 || agent.topics.length > 0)
-  const starts = table(known.map(({ name }) => [`  ${style.bold(name)}`, "|"]))
+  const starts = paddedTable(known.map(({ name }) => [`  ${style.bold(name)}`]))
+  const learned = known.map(({ topics }, index) => {
+    const start = starts[index] ?? ""
+    const parts = topics.map(({ topic, confidence }) => `${printable(topic)} ${style.dim(percent(confidence))}`)
+    if (parts.length === 0) parts.push("no topic stands out yet")
+    return wrapParts(start, parts, "  ", widthOf(start), terminalWidth(80))
+  })
+  const pairs = complements.map(({ members, topics }) => paragraph("  ", `${listed(members)}, on ${listed(topics)}`))
+  const suggested = suggestions.map(({ name, subjects }) => paragraph("  ", `${name}: ${subjects.join(", ")}`))
   return [
     `Learned from ${counted(lessons, "lesson")}: answers, claims and overrides.`,
-    ...known.map(({ topics }, index) =>
-      wrapParts(
-        (starts[index] ?? "").slice(0, -1),
-        topics.length > 0
-          ? topics.map(({ topic, confidence }) => `${printable(topic)} ${style.dim(percent(confidence))}`)
-          : ["no topic stands out yet"],
-        "  ",
-        widthOf(starts[index] ?? "") - 1,
-        terminalWidth(80),
-      ),
-    ),
-    ...(complements.length > 0
-      ? [
-          "",
-          style.bold("Complement each other"),
-          ...complements.map(({ members, topics }) => paragraph("  ", `${listed(members)}, on ${listed(topics)}`)),
-        ]
-      : []),
-    ...(suggestions.length > 0
-      ? [
-          "",
-          style.bold("Suggested for their profiles"),
-          ...suggestions.map(({ name, subjects }) => paragraph("  ", `${name}: ${subjects.join(", ")}`)),
-          style.dim("earshot route accept NAME adds them."),
-        ]
-      : []),
+    ...learned,
+    ...section("Complement each other", pairs),
+    ...section("Suggested for their profiles", suggested),
+    ...(suggested.length > 0 ? [style.dim("earshot route accept NAME adds them.")] : []),
   ].join("\n")
 }

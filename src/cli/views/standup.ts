@@ -3,12 +3,12 @@ import { linesOf } from "../../core/text.js"
 import { style, terminalWidth } from "../helpers/terminal.js"
 import { wrapParts } from "./wrap.js"
 
-/** Still Markdown, with its lines broken to fit. */
+/** The standup's Markdown, with its lines wrapped to fit. */
 export function viewStandup({ markdown }: Standup): string {
   const width = terminalWidth(80)
   const lines = linesOf(markdown).map((line) => {
     if (line.startsWith("#")) return style.bold(line)
-    // A word that would start a list or a heading of its own stays with the one before it.
+    // A word that would start a list or a heading on a new line stays with the word before it.
     const words = line.split(/ (?![-+>#=|]|\d+[.)](?: |$))/)
     return wrapParts("", words, " ", line.startsWith("- ") ? 2 : 0, width)
   })

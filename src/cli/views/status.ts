@@ -3,15 +3,18 @@ import type { Pending, Status } from "../../contract/operations/reports.js"
 import { formatAge, formatDuration } from "../../core/duration.js"
 import { counted, listed, oneLine, percent, printable, withCommas } from "../../core/text.js"
 import { style, terminalWidth } from "../helpers/terminal.js"
-import { table, widthOf } from "./table.js"
+import { paddedTable, widthOf } from "./table.js"
 import { clockTime } from "./time.js"
 import { wrap, wrapParts } from "./wrap.js"
 
-const MOST_PENDING = 5
-const MOST_UNUSED = 4
+const PENDING_SHOWN = 5
+const UNUSED_SHOWN = 4
 /** In a larger team each member gets one line, with what fits on it. */
 const SMALL_TEAM = 10
-const BAR = 5
+const ENERGY_BAR_WIDTH = 5
+
+const NO_AGENTS_YET = `No agents yet. earshot connect sets up your coding clients, and
+earshot join NAME adds any other. earshot --help lists all commands.`
 
 const STATE_STYLES: Record<Member["state"], (text: string) => string> = {
   working: style.green,
@@ -31,33 +34,25 @@ export function viewStatus({ members, pending, pairs }: Status): string {
     ({ human, lastSeen, unread, role, paused, rest }) =>
       !human && !lastSeen && unread === 0 && !role && !paused && !rest,
   )
-  const folded = unused.length > MOST_UNUSED ? unused : []
+  const folded = unused.length > UNUSED_SHOWN ? unused : []
   const poor = pairs.filter(({ level }) => level === "poor").map((pair) => listed(pair.members))
   const more = poor.length > 3 ? `; and ${counted(poor.length - 3, "more pair")}` : ""
+  const shown = active.filter((member) => !folded.includes(member))
   return [
-    ...viewTeam(
-      active.filter((member) => !folded.includes(member)),
-      width,
-    ),
+    ...viewTeam(shown, width),
     ...(folded.length > 0 ? [style.dim(paragraph(`Not seen yet: ${folded.map(({ name }) => name).join(", ")}.`))] : []),
     ...active.flatMap(({ name, whyNoWake }) =>
       whyNoWake ? [style.dim(paragraph(`${name} will see mail at its next turn: ${whyNoWake}.`))] : [],
     ),
-    ...describeHindrances(active).map((line) => style.yellow(paragraph(line))),
+    ...describeBlocked(active).map((line) => style.yellow(paragraph(line))),
     ...(poor.length > 0 ? [style.yellow(paragraph(`Getting on poorly: ${poor.slice(0, 3).join("; ")}${more}.`))] : []),
-    ...(active.length === 1
-      ? [
-          "",
-          "No agents yet. earshot connect sets up your coding clients, and",
-          "earshot join NAME adds any other. earshot --help lists all commands.",
-        ]
-      : []),
+    ...(active.length === 1 ? ["", NO_AGENTS_YET] : []),
     ...(pending.length > 0 ? ["", ...viewPending(pending, width)] : []),
   ].join("\n")
 }
 
 /** Members that the hub can't run for the same reason share a line. */
-function describeHindrances(members: readonly Member[]): string[] {
+function describeBlocked(members: readonly Member[]): string[] {
   const whyOf = ({ hosted }: Member) => hosted?.hindrance?.why
   return [...new Set(members.flatMap((member) => whyOf(member) ?? []))].map((why) => {
     const names = members.filter((member) => whyOf(member) === why).map(({ name }) => name)
@@ -65,7 +60,7 @@ function describeHindrances(members: readonly Member[]): string[] {
   })
 }
 
-const HINDRANCES = {
+const BLOCKED_LABELS = {
   untrusted: "not trusted",
   no_hub: "no hub runs it",
   unset: "missing its key",
@@ -84,40 +79,34 @@ function describeTokens({ hosted }: Member): string | null {
 function viewTeam(members: readonly Member[], width: number): string[] {
   const isLarge = members.length > SMALL_TEAM
   const startsWith = (hasRoles: boolean) =>
-    table(
+    paddedTable(
       members.map((member) => [
         style.bold(oneLine(member.name, 24)),
         hasRoles ? style.dim(oneLine(member.role ?? "", 13)) : "",
         member.human ? "" : STATE_STYLES[member.state](member.state),
         member.mood?.replace("_", " ") ?? "",
         energyBar(member),
-        "|",
       ]),
-    ).map((line) => line.slice(0, -1))
+    )
   const roomy = startsWith(true)
   const starts = width - widthOf(roomy[0] ?? "") >= (isLarge ? 45 : 20) ? roomy : startsWith(false)
   return members.map((member, index) => {
     const start = starts[index] ?? ""
     const facts = factsAbout(member)
     if (isLarge) return (start + oneLine(facts.join(" · "), Math.max(10, width - widthOf(start)))).trimEnd()
-    return wrapParts(
-      start,
-      facts.map((fact) => oneLine(fact, width - 4)),
-      style.dim(" · "),
-      4,
-      width,
-    )
+    const parts = facts.map((fact) => oneLine(fact, width - 4))
+    return wrapParts(start, parts, style.dim(" · "), 4, width)
   })
 }
 
 function energyBar({ needs }: Member): string {
   if (!needs) return ""
-  const filled = Math.round(needs.energy * BAR)
+  const filled = Math.round(needs.energy * ENERGY_BAR_WIDTH)
   const colour = needs.energy < 0.3 ? style.red : needs.energy < 0.6 ? style.yellow : style.green
-  return `${colour("█".repeat(filled))}${style.dim("░".repeat(BAR - filled))} ${percent(needs.energy).padStart(4)}`
+  return `${colour("█".repeat(filled))}${style.dim("░".repeat(ENERGY_BAR_WIDTH - filled))} ${percent(needs.energy).padStart(4)}`
 }
 
-/** The most important first. */
+/** What the status says about a member, the most important first. */
 function factsAbout(member: Member): string[] {
   const { state, human, client, hosted, paused, lastSeen, unread, oldestUnread, wakes, lastInitiative } = member
   const ago = (time: string) => formatAge(time, Date.now())
@@ -126,7 +115,7 @@ function factsAbout(member: Member): string[] {
   return [
     paused && "paused",
     state === "waiting" && !human && "waiting for you",
-    hosted?.hindrance && HINDRANCES[hosted.hindrance.code],
+    hosted?.hindrance && BLOCKED_LABELS[hosted.hindrance.code],
     describeReturn(member),
     oldestUnread && `${unread} unread, ${unread > 1 ? "oldest " : ""}${ago(oldestUnread)}`,
     describeCondition(member),
@@ -152,25 +141,22 @@ export function describeCondition({ activity, context, headroom }: Member): stri
 }
 
 function viewPending(pending: readonly Pending[], width: number): string[] {
-  const shown = pending.slice(0, MOST_PENDING).flatMap(({ id, kind, from, summary, since }) => {
+  const shown = pending.slice(0, PENDING_SHOWN).flatMap(({ id, kind, from, summary, since }) => {
     const waiting = formatDuration(Math.max(1000, Date.now() - Date.parse(since)))
     const heading = `  ${style.bold(id)}  ${kind} from ${from}${kind === "trust" || kind === "webhook" ? "" : `, ${style.dim(`waiting ${waiting}`)}`}`
     const indent = " ".repeat(Math.min(10, widthOf(id) + 4))
     return [heading, wrap(indent, oneLine(summary, 3 * (width - indent.length) - 20), indent.length, width)]
   })
-  const rest =
-    pending.length > MOST_PENDING
-      ? [`  and ${pending.length - MOST_PENDING} more; earshot status --json lists all`]
-      : []
+  const hidden = pending.length - PENDING_SHOWN
   return [
     style.yellow(`Needs you (${pending.length})`),
     ...shown,
-    ...rest,
-    ...[...new Set(pending.slice(0, MOST_PENDING).flatMap(howToAnswer))].map((line) => style.dim(line)),
+    ...(hidden > 0 ? [`  and ${hidden} more; earshot status --json lists all`] : []),
+    ...[...new Set(pending.slice(0, PENDING_SHOWN).flatMap(howToAnswer))].map((line) => style.dim(line)),
   ]
 }
 
-/** Not everything on the list is a message, and the others say in their summary what to do. */
+/** Items that are no message or task say in their own summary what to do. */
 function howToAnswer({ kind }: Pending): string[] {
   if (["trust", "permission", "budget", "webhook"].includes(kind)) return []
   if (kind === "blocked_task") return ["earshot task show ID has the whole of a task, and task unblock ID frees it."]

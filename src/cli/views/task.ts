@@ -1,8 +1,9 @@
 import type { Reservation, Task } from "../../contract/task.js"
 import { describeState, taskBody, taskHeading } from "../../contract/wording/task.js"
-import { linesOf, oneLine, printable } from "../../core/text.js"
+import { oneLine, printable } from "../../core/text.js"
 import { style, terminalWidth } from "../helpers/terminal.js"
-import { table, widthOf } from "./table.js"
+import { quotedLines } from "./message.js"
+import { paddedTable, table, widthOf } from "./table.js"
 import { clockTime } from "./time.js"
 
 const FINISHED_SHOWN = 10
@@ -26,7 +27,7 @@ export function viewChangedTask(task: Task): string {
 }
 
 export function viewWholeTask(task: Task): string {
-  const body = linesOf(taskBody(task, Date.now())).map((line) => `${style.dim("│")} ${line}`.trimEnd())
+  const body = quotedLines(taskBody(task, Date.now()))
   return [printable(taskHeading(task)).replace(task.id, style.bold(task.id)), ...body].join("\n")
 }
 
@@ -36,27 +37,21 @@ export function viewBoard({ tasks }: { tasks: readonly Task[] }): string {
   const shown = tasks.filter((task) => !older.has(task))
   const pressing = ({ priority, finishedAt }: Task) =>
     !finishedAt && (priority === "high" || priority === "urgent") ? style.red(priority) : ""
-  const starts = table(
-    shown.map((task) => [style.bold(task.id), styledState(task), task.owner ?? "", pressing(task), "|"]),
-  ).map((line) => line.slice(0, -1))
+  const starts = paddedTable(
+    shown.map((task) => [style.bold(task.id), styledState(task), task.owner ?? "", pressing(task)]),
+  )
   const lines = shown.map((task, index) => {
     const start = starts[index] ?? ""
     const news = task.blocker ?? task.result ?? task.progress.at(-1)?.text
     const line = oneLine(news ? `${task.title}: ${news}` : task.title, Math.max(30, terminalWidth() - widthOf(start)))
     return start + line.slice(0, task.title.length) + style.dim(line.slice(task.title.length))
   })
-  return [...(older.size > 0 ? [style.dim("Earlier finished tasks are left out: add --json.")] : []), ...lines].join(
-    "\n",
-  )
+  if (older.size > 0) lines.unshift(style.dim("Earlier finished tasks are left out: add --json."))
+  return lines.join("\n")
 }
 
-export function viewReservations({
-  reservations,
-  warnings = [],
-}: {
-  reservations: readonly Reservation[]
-  warnings?: readonly string[]
-}): string {
+export function viewReservations(result: { reservations: Reservation[]; warnings?: string[] }): string {
+  const { reservations, warnings = [] } = result
   const hasSeveralWorktrees = new Set(reservations.map(({ worktree }) => worktree)).size > 1
   const rows = reservations.map(({ holder, pattern, expiresAt, task, worktree }) => [
     style.bold(holder),
@@ -64,8 +59,6 @@ export function viewReservations({
     `until ${clockTime(expiresAt)}${task ? `, or the end of ${task}` : ""}`,
     hasSeveralWorktrees ? style.dim(printable(worktree)) : "",
   ])
-  return (
-    [...table(rows), ...warnings.map((warning) => `${style.yellow("warning:")} ${printable(warning)}`)].join("\n") ||
-    "Nothing is reserved."
-  )
+  const lines = [...table(rows), ...warnings.map((warning) => `${style.yellow("warning:")} ${printable(warning)}`)]
+  return lines.join("\n") || "Nothing is reserved."
 }

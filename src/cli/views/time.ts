@@ -10,7 +10,7 @@ export function clockTime(iso: string, { seconds = false } = {}): string {
   return `${date.getDate()} ${MONTHS[date.getMonth()]}${year} ${time}`
 }
 
-/** With seconds when it is so near that they matter. */
+/** Like `clockTime`, with seconds if the deadline is within two minutes. */
 export function deadlineTime(iso: string): string {
   return clockTime(iso, { seconds: Math.abs(Date.parse(iso) - Date.now()) < 120_000 })
 }

@@ -21,7 +21,7 @@ export function viewTokens({ tokens }: { tokens: TokenView[] }): string {
   return [style.dim(heading), ...lines].join("\n")
 }
 
-/** Empty if it has none. */
+/** Empty if the token has no limits. */
 export function describeTokenLimits({ to, kinds }: Pick<TokenView, "to" | "kinds">): string {
   if (to?.length === 0 || kinds?.length === 0) return "sends nothing"
   const parts = [kinds && listed(kinds, "and", 20), to && `to ${listed(to, "and", 20)}`].filter(Boolean)
