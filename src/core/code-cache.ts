@@ -30,14 +30,10 @@ export class CodeCache {
     try {
       mkdirSync(dirname(draft), { recursive: true })
       const bytes = Buffer.concat([Buffer.from(this.fingerprint), script.createCachedData()])
-      try {
-        writeFileSync(draft, bytes, { mode: 0o600, flush: true })
-        renameSync(draft, this.path)
-      } finally {
-        rmSync(draft, { force: true })
-      }
+      writeFileSync(draft, bytes, { mode: 0o600, flush: true })
+      renameSync(draft, this.path)
     } catch {
-      // The next run compiles again.
+      orNull(() => rmSync(draft))
     }
   }
 }

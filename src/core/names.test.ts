@@ -23,6 +23,6 @@ test.for([
   ["iar", "ira"],
   ["bob", undefined],
   ["", undefined],
-])("the name nearest to %j is %s", ([typed, meant]) => {
+])("the closest match to %j is %s", ([typed, meant]) => {
   expect(closestMatch(typed, ["ralph", "tess", "ira", "reviewer"])).toBe(meant)
 })

@@ -30,9 +30,9 @@ export function thisRelease(): Release {
 
 /** For equal versions the later build is newer, so that rebuilding a clone replaces its running hub. */
 export function isNewer(a: Release, b: Release): boolean {
-  const [ours, theirs] = [rankOf(a), rankOf(b)]
-  const differs = ours.findIndex((part, index) => part !== theirs[index])
-  return differs >= 0 && (ours[differs] ?? 0) > (theirs[differs] ?? 0)
+  const theirs = rankOf(b)
+  const differences = rankOf(a).map((part, index) => part - (theirs[index] ?? 0))
+  return (differences.find(Boolean) ?? 0) > 0
 }
 
 function rankOf({ version, builtAt }: Release): number[] {

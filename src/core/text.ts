@@ -1,3 +1,5 @@
+import { orNull } from "./errors.js"
+
 // Control characters, and the marks that reorder or hide text on screen.
 const UNSAFE = /[^\P{Cc}\n\t]|[\u202a-\u202e\u2066-\u2069]/gu
 const LINE_BREAK = /\r\n|[\n\r\v\f\u0085\u2028\u2029]/
@@ -69,9 +71,5 @@ export const UNSPACED_SCRIPTS = ["Han", "Hiragana", "Katakana", "Thai", "Lao", "
 
 /** Text that is not validly encoded is returned unchanged. */
 export function percentDecoded(text: string): string {
-  try {
-    return decodeURIComponent(text)
-  } catch {
-    return text
-  }
+  return orNull(() => decodeURIComponent(text)) ?? text
 }

@@ -2,6 +2,7 @@ import { accessSync, constants, statSync } from "node:fs"
 import { homedir } from "node:os"
 import { delimiter, join } from "node:path"
 import type { Environment } from "./environment.js"
+import { orNull } from "./errors.js"
 
 export function homeOf(env: Environment): string {
   return env.HOME || homedir()
@@ -18,12 +19,6 @@ export function findOnPath(program: string, env: Environment): string | undefine
     .split(delimiter)
     .filter(Boolean)
     .flatMap((folder) => endings.map((ending) => join(folder, program + ending)))
-  return candidates.find((path) => {
-    try {
-      accessSync(path, constants.X_OK)
-      return statSync(path).isFile()
-    } catch {
-      return false
-    }
-  })
+  const isExecutable = (path: string) => orNull(() => accessSync(path, constants.X_OK)) !== null
+  return candidates.find((path) => isExecutable(path) && statSync(path, { throwIfNoEntry: false })?.isFile())
 }

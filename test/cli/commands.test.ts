@@ -105,7 +105,7 @@ describe("with --json", () => {
     expect(await repo.json("retire", "美咲")).toMatchObject({ state: "retired" })
   })
 
-  test("pause and resume say which holds", async () => {
+  test("pause and resume print whether the member is paused", async () => {
     const repo = newRepository()
     expect(await repo.json("pause", "tess")).toMatchObject({ paused: true })
     expect(await repo.json("resume", "tess")).toMatchObject({ paused: false })

@@ -12,7 +12,7 @@ async function startDemo(folder) {
   return { demo, project, agents: agents.map(({ pid }) => pid).filter((pid) => !folder.hubs().includes(pid)) }
 }
 
-test("with --once it tells the whole story, says that no model is in it, and leaves nothing behind", async () => {
+test("demo --once tells the whole story, says that no model is in it, and leaves nothing behind", async () => {
   const folder = newFolder()
   const { status, stdout, stderr } = await folder.run("demo", "--once")
   expect([status, stderr]).toEqual([0, ""])
@@ -27,7 +27,7 @@ test("with --once it tells the whole story, says that no model is in it, and lea
   expect([readdirSync(folder.env.TMPDIR), readdirSync(folder.path), folder.hubs()]).toEqual([[], [], []])
 })
 
-test("with --json it prints one document, and keeps out of the team and the git settings of whoever runs it", async () => {
+test("demo --json prints one document, and keeps out of the team and the git settings of whoever runs it", async () => {
   const repo = newRepository()
   const { url, token } = await repo.json("token", "create", "tess")
   repo.write("../home/.gitconfig", "[commit]\n  gpgsign = true\n")
@@ -50,7 +50,7 @@ test("with --json it prints one document, and keeps out of the team and the git 
   expect(repo.git("rev-list", "--count", "HEAD")).toBe("1")
 })
 
-test("it stays up for the user, whose own broken test Tess really finds, until Ctrl+C", async () => {
+test("the demo stays up until Ctrl+C, and Tess finds a broken test that the user adds", async () => {
   const folder = newFolder()
   const { demo, project, agents } = await startDemo(folder)
   expect(agents).toHaveLength(4)
@@ -71,7 +71,7 @@ test("it stays up for the user, whose own broken test Tess really finds, until C
   expect([existsSync(project.path), folder.hubs(), agents.filter(isAlive)]).toEqual([false, [], []])
 })
 
-test("its agents end with it even when it is killed", async () => {
+test("the demo's agents exit even when the demo is killed", async () => {
   const { demo, agents } = await startDemo(newFolder())
   expect(agents).toHaveLength(4)
   demo.child.kill("SIGKILL")

@@ -26,7 +26,7 @@ test("an agent joins from a folder with no repository, and is routed a question 
   expect(away.hubs()).toEqual([])
 })
 
-test("the MCP server there speaks as the guest, won't send its token, and is cut off in its wait by revoking", async () => {
+test("a guest's MCP server speaks as the guest, refuses to send the token's file, and stops waiting when the token is revoked", async () => {
   const { team, away, invitation } = await invited()
   await away.json("accept", invitation)
   const { call, failure } = await mcpClient(away, null)
@@ -50,7 +50,7 @@ test("the MCP server there speaks as the guest, won't send its token, and is cut
   expect(findings[0]).toMatchObject({ check: "hub", result: "fault", fix: expect.stringContaining("earshot invite") })
 })
 
-test("invite prints the one string, and says aside that a hub on loopback is out of reach, and how to mend it", async () => {
+test("invite prints only the invitation, and says on standard error how to reach a hub that listens on loopback", async () => {
   const team = newRepository()
   const { stdout, stderr } = await team.run("invite", "lex", "--to", "tess", "--kinds", "question,reply_")
   expect([stdout, stderr]).toEqual(["", expect.stringContaining('"reply_" is not a kind of message')])
@@ -66,7 +66,7 @@ test("invite prints the one string, and says aside that a hub on loopback is out
   expect((await team.run("token", "list")).stdout).toMatch(/lex +invitation .* sends only request, to tess and general/)
 })
 
-test("it works once, yet again in the same folder, however it was pasted", async () => {
+test("an invitation works in one folder only, can be repeated there, and survives pasting", async () => {
   const { away, invitation } = await invited()
   await away
     .withInput(`\ufeffearshot accept "${invitation.slice(0, 50)}\r\n  ${invitation.slice(50)}"\r\n`)
@@ -81,14 +81,14 @@ test("it works once, yet again in the same folder, however it was pasted", async
 
 test("an acceptance whose answer was lost can be run again", async () => {
   const { team, away, invitation, url } = await invited()
-  const swallowing = createServer((incoming, outgoing) => {
+  const droppingProxy = createServer((incoming, outgoing) => {
     const { method, headers } = incoming
     incoming.pipe(request(url + incoming.url, { method, headers }, () => outgoing.destroy()))
   })
-  await new Promise((resolve) => swallowing.listen(0, "127.0.0.1", resolve))
-  onTestFinished(() => void swallowing.close())
+  await new Promise((resolve) => droppingProxy.listen(0, "127.0.0.1", resolve))
+  onTestFinished(() => void droppingProxy.close())
 
-  const lost = await failureOf(away, "accept", invitation, "--url", `http://127.0.0.1:${swallowing.address().port}`)
+  const lost = await failureOf(away, "accept", invitation, "--url", `http://127.0.0.1:${droppingProxy.address().port}`)
   expect(lost).toMatchObject({ code: "hub_unreachable", hint: expect.stringContaining("can be tried again") })
   const { tokens } = await team.json("token", "list")
   expect(tokens).toMatchObject([{ member: "lex", type: "token" }])
@@ -164,7 +164,7 @@ test("a folder that moves to another team is told if its old token could not be 
   expect(stdout).toContain("could not be given up")
 })
 
-test("a program can be started with the same string again, and one on another machine can't", async () => {
+test("a program can be restarted with the same invitation, but not on another machine", async () => {
   const { team, away, invitation } = await invited()
   const source = `const me = await connect({ invitation: ${JSON.stringify(invitation)}, profile: "Licences." })
     await me.send("tess", "Started")`

@@ -28,7 +28,7 @@ test("a person posts, sees why, overrides, and reads the room and the digest", a
   expect(await out("send", "general", "How is the team doing?")).toMatch(/nobody is woken[\s\S]*│ - tess: offline/)
 })
 
-test("a coding agent reads its role with the post, and counters through the MCP tool route", async () => {
+test("a coding agent reads its role with the post, and defers it through the MCP tool route", async () => {
   const repo = newRepository(TEAM)
   const { call, failure } = await mcpClient(repo, "dana")
   const { id } = await repo.json("send", "general", "Why are the queries slow?")
@@ -41,7 +41,7 @@ test("a coding agent reads its role with the post, and counters through the MCP 
   expect(await failure("route", { action: "claim" })).toContain("needs an id")
 })
 
-test("SDK agents negotiate, each offer once over any number of connections, and closing is complete", async () => {
+test("SDK agents get each offer once over any number of connections, and none after closing", async () => {
   const repo = newRepository(TWINS)
   const offered = []
   const bidder =

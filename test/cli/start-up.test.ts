@@ -13,7 +13,7 @@ function newInstall() {
   return { copy, inbox, cache: join(copy, ".cache", "inbox") }
 }
 
-test("a frequent command keeps its compiled code, and uses it", async () => {
+test("a frequent command saves a code cache, and reuses it", async () => {
   const { inbox, cache } = newInstall()
   await inbox()
   const { ino } = statSync(cache)
@@ -21,7 +21,7 @@ test("a frequent command keeps its compiled code, and uses it", async () => {
   expect(statSync(cache).ino).toBe(ino)
 })
 
-test("code that is cut short is compiled anew", async () => {
+test("a truncated code cache is replaced", async () => {
   const { inbox, cache } = newInstall()
   await inbox()
   writeFileSync(cache, readFileSync(cache).subarray(0, 5000))
@@ -29,7 +29,7 @@ test("code that is cut short is compiled anew", async () => {
   expect(statSync(cache).size).toBeGreaterThan(5000)
 })
 
-test("another build never runs this one's code, even if it is just as long", async () => {
+test("a new build ignores the old build's code cache, even if its source has the same length", async () => {
   const { copy, inbox } = newInstall()
   await inbox()
   const edit = (file, from, to) =>
@@ -39,14 +39,14 @@ test("another build never runs this one's code, even if it is just as long", asy
   expect(await inbox()).toBe("Nothing to see.\n")
 })
 
-test("a command works where its code can't be kept", async () => {
+test("a command works where its code cache can't be written", async () => {
   const { copy, inbox } = newInstall()
   writeFileSync(join(copy, ".cache"), "")
   expect(await inbox()).toBe("No unread mail.\n")
   expect(readdirSync(copy).sort()).toEqual([".cache", "dist", "node_modules", "package.json"])
 })
 
-test("what a command or a hook loads stays small", () => {
+test("the bundles of the command and the hook stay small", () => {
   // One careless import of the store would triple either.
   const sizeOf = (file) => statSync(join(CHECKOUT, "dist", file)).size
   expect(sizeOf("command.cjs")).toBeLessThan(200_000)

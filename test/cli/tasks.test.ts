@@ -1,8 +1,8 @@
 import { expect, test } from "vitest"
 import { newRepository } from "../support/cli.js"
 
-/** What a person sees of a command that succeeds. */
-async function seen(folder, ...args) {
+/** The output of a command that must succeed. */
+async function outputOf(folder, ...args) {
   const { status, stdout, stderr } = await folder.run(...args)
   expect(status, stderr).toBe(0)
   return stdout.trimEnd()
@@ -13,7 +13,7 @@ test("a task goes through every subcommand", async () => {
   const [ralph, tess, ira] = ["ralph", "tess", "ira"].map(
     (name) =>
       (...args) =>
-        seen(repository.as(name), "task", ...args),
+        outputOf(repository.as(name), "task", ...args),
   )
   const all = []
   all.push(await ralph("list"))
@@ -35,11 +35,11 @@ test("a task goes through every subcommand", async () => {
   all.push(await ralph("cancel", "t3"))
   all.push(await ralph("show", "t1"))
   all.push(await ralph("list"))
-  const steady = all
+  const masked = all
     .join("\n\n")
     .replace(/(?<=ira, )[^:\n]+(?=: Lexer)/, "lately")
     .replace(/^\w+(?= queued)/m, "ID")
-  expect(steady).toMatchInlineSnapshot(`
+  expect(masked).toMatchInlineSnapshot(`
     "No tasks. earshot task add TITLE adds one.
 
     t1  assigned  ira  Parse
@@ -99,14 +99,14 @@ test("a task goes through every subcommand", async () => {
 test("files are reserved from the current folder, refused to another, and released", async () => {
   const repository = newRepository()
   const [tess, ira] = [repository.as("tess"), repository.as("ira")]
-  expect(await seen(tess.at("src"), "reserve", "*.ts", "--for", "10m")).toMatch(/^tess +src\/\*\.ts +until \S/)
+  expect(await outputOf(tess.at("src"), "reserve", "*.ts", "--for", "10m")).toMatch(/^tess +src\/\*\.ts +until \S/)
   const refused = await ira.run("reserve", "src/new.ts")
   expect(refused.status).not.toBe(0)
   expect(refused.stderr).toMatch(/which tess has reserved until .*Ask tess/s)
 
   repository.git("worktree", "add", "--quiet", "../other")
-  expect(await seen(ira.at("../other"), "reserve", "src/new.ts")).toMatch(/warning: .* which tess has reserved/)
-  expect(await seen(tess, "release", "src")).toBe("Released src/*.ts.")
-  expect(await seen(ira, "release")).toBe("Released src/new.ts.")
-  expect(await seen(ira, "reserve")).toBe("Nothing is reserved.")
+  expect(await outputOf(ira.at("../other"), "reserve", "src/new.ts")).toMatch(/warning: .* which tess has reserved/)
+  expect(await outputOf(tess, "release", "src")).toBe("Released src/*.ts.")
+  expect(await outputOf(ira, "release")).toBe("Released src/new.ts.")
+  expect(await outputOf(ira, "reserve")).toBe("Nothing is reserved.")
 })

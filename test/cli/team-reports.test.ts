@@ -27,7 +27,7 @@ test("init --starter writes a team with voices and buffers, and never over setti
   expect(readFileSync(join(repo.path, "earshot.yaml"), "utf8")).toBe("members: [mine]")
 })
 
-test("with no command it shows the status, and outside a team the help", async () => {
+test("earshot with no command shows the status, and outside a team the help", async () => {
   const repo = newRepository("members: { tess: { buffer: quinn }, quinn: {} }")
   expect((await repo.run("rest", "tess")).stdout).toMatch(/^tess is resting: back at .*\d\d:\d\d, buffer quinn\.\n$/)
   expect((await repo.run()).stdout).toMatch(/^tess +resting +inspired +█████ 100% +back at/m)
@@ -61,7 +61,7 @@ test("status and standup fit 80 columns with 50 agents, one line each in the sta
   expect(standup).toMatch(/## Nothing to report\n\nagent-20, [\s\S]*- Other pairs: 8 fair/)
 })
 
-test("an agent gets both through the MCP tool team, and with no hook its voice comes once, with a result", async () => {
+test("the MCP tool team gives the status and the standup, and an agent with no hook is told its voice once", async () => {
   const repo = newRepository("members: { tess: { voice: tess }, ira: {} }")
   await repo.as("ira").json("report", "--context", "0.8")
   const { call } = await mcpClient(repo, "tess")

@@ -100,7 +100,7 @@ describe("outside git", () => {
 })
 
 describe("EARSHOT_DIR", () => {
-  test("it holds the state instead of the repository", async () => {
+  test("the state is kept there, not in the repository", async () => {
     const repo = newRepository()
     const dir = join(repo.path, "../state/not/there/yet")
     const elsewhere = repo.withEnv({ EARSHOT_DIR: dir })
@@ -110,7 +110,7 @@ describe("EARSHOT_DIR", () => {
     expect(await unreadOf(elsewhere.at("../outside"))).toEqual(["kept elsewhere"])
   })
 
-  test("one that names a file is refused with its path", async () => {
+  test("a value that names a file is refused, with the path", async () => {
     const repo = newRepository()
     const file = repo.write("notes.txt", "mine")
     const { status, json } = await repo.withEnv({ EARSHOT_DIR: file }).run("status", "--json")

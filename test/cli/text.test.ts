@@ -50,7 +50,7 @@ describe("text", () => {
 })
 
 describe("a dash", () => {
-  test("it stands for standard input in every argument and option that takes text", async () => {
+  test("a dash stands for standard input in every argument and option that takes text", async () => {
     const repo = newRepository()
     const piped = (input, ...args) =>
       repo
@@ -71,7 +71,7 @@ describe("a dash", () => {
     expect(await piped("Ported", "task", "done", "t1", "--result", "-")).toMatchObject({ result: "Ported" })
   })
 
-  test("two of them, empty input, and bytes that aren't text are refused, and nothing is sent", async () => {
+  test("two dashes, empty input, and bytes that aren't text are refused, and nothing is sent", async () => {
     const repo = newRepository()
     const cases = [
       ["echo hi | earshot send tess - --subject -", 2, "the text and --subject"],
@@ -86,7 +86,7 @@ describe("a dash", () => {
   })
 
   test.skipIf(skipWithout("util-linux's script", process.platform === "linux" && findProgram("script")))(
-    "at a terminal it is refused, and doesn't wait for typing",
+    "at a terminal a dash is refused, and doesn't wait for typing",
     async () => {
       const repo = newRepository()
       const typed = repo.startProgram("script", "-qec", `'${repo.command.join("' '")}' send tess -`, "/dev/null")
@@ -104,7 +104,7 @@ describe("--envelope", () => {
     { source_agent: "ralph", target: "tess", type: "inform", subject: "API", payload: { v: 2 } },
     { from_agent: "ralph", to_agent: "tess", message_type: "notification", subject: "API", structured_data: { v: 2 } },
     { from: "ralph", to: ["tess"], kind: "heads_up", subject: "API", content: { v: 2 } },
-  ])("it speaks as the sender that it names, in any spelling: %j", async (body) => {
+  ])("an envelope speaks as the sender that it names, in any spelling: %j", async (body) => {
     const repo = newRepository()
     expect((await sendEnvelope(repo.as("ira"), body)).status).toBe(0)
     expect((await repo.as("tess").json("read")).messages).toMatchObject([
@@ -112,7 +112,7 @@ describe("--envelope", () => {
     ])
   })
 
-  test("one whose sender differs from --as is refused", async () => {
+  test("an envelope whose sender differs from --as is refused", async () => {
     const { status, json } = await sendEnvelope(
       newRepository(),
       { from: "ralph", to: "tess", text: "hi" },
@@ -122,14 +122,14 @@ describe("--envelope", () => {
     expect([status, json.error.message]).toEqual([1, expect.stringContaining("ralph")])
   })
 
-  test("one with a key is sent once", async () => {
+  test("an envelope with a key is sent once", async () => {
     const repo = newRepository()
     const body = { to: "tess", text: "hi", key: "k" }
     const [first, second] = [await sendEnvelope(repo, body), await sendEnvelope(repo, body)]
     expect(second.json).toMatchObject({ id: first.json.id, duplicate: true })
   })
 
-  test("one with a null key still gets a key of its own, and is sent", async () => {
+  test("an envelope with a null key still gets a key of its own, and is sent", async () => {
     expect((await sendEnvelope(newRepository(), { to: "tess", text: "hi", key: null })).json.duplicate).toBe(false)
   })
 
@@ -138,7 +138,7 @@ describe("--envelope", () => {
     ['[{"to": "tess"}]', /body\.json.*one JSON object/],
     ['{"to": "tess", "txet": "hi"}', /txet.*text/],
     ["", /body\.json/],
-  ])("a broken one is refused with the cause: %j", async (content, cause) => {
+  ])("a broken envelope is refused with the cause: %j", async (content, cause) => {
     const repo = newRepository()
     const { status, stderr } = await repo.run("send", "--envelope", repo.write("body.json", content))
     expect([status, stderr]).toEqual([1, expect.stringMatching(cause)])
@@ -147,7 +147,7 @@ describe("--envelope", () => {
 
 describe("in a terminal", () => {
   const HOSTILE = "\x1b[2J\x1b]0;title\x07\x9b31m\rover\b\u202e"
-  const OBEYED = /[^\P{Cc}\n\t]|\u202e/u
+  const CONTROL_CHARACTER = /[^\P{Cc}\n\t]|\u202e/u
 
   test("no command prints a control character that someone else wrote", async () => {
     const repo = newRepository()
@@ -174,7 +174,7 @@ describe("in a terminal", () => {
     outcomes.push(await watch.kill())
 
     expect(outcomes.at(-2).stdout).toContain("needle \\u001b[2J")
-    for (const { stdout, stderr } of outcomes) expect.soft(stdout + stderr).not.toMatch(OBEYED)
+    for (const { stdout, stderr } of outcomes) expect.soft(stdout + stderr).not.toMatch(CONTROL_CHARACTER)
   })
 
   test("--json keeps the text exact, and spells out its control characters", async () => {
@@ -182,7 +182,7 @@ describe("in a terminal", () => {
     await repo.json("send", "tess", HOSTILE)
     const { stdout, json } = await repo.as("tess").run("read", "--json")
     expect(json.messages[0].text).toBe(HOSTILE)
-    expect(stdout).not.toMatch(OBEYED)
+    expect(stdout).not.toMatch(CONTROL_CHARACTER)
   })
 
   test("text can't pass for the heading of another message", async () => {

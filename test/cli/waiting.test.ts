@@ -4,7 +4,7 @@ import { MEMBERS, newRepository } from "../support/cli.js"
 const deliveryOf = async (repo, id) => (await repo.json("show", id)).deliveries[0]
 
 describe("wait", () => {
-  test("it sleeps through quiet and passive mail, and brings the quiet mail along with a wake message", async () => {
+  test("wait sleeps through quiet and passive mail, and brings the quiet mail along with a wake message", async () => {
     const repo = newRepository()
     const waiting = repo.as("tess").start("wait", "--json")
     await repo.untilState("tess", "idle")
@@ -13,7 +13,7 @@ describe("wait", () => {
     expect([status, json.messages.map(({ text }) => text)]).toEqual([0, ["heads_up", "message"]])
   })
 
-  test("in vain it exits with 3 and takes nothing", async () => {
+  test("a wait that times out exits with 3 and takes nothing", async () => {
     const repo = newRepository()
     const { id } = await repo.json("send", "tess", "by the way", "--kind", "heads_up")
     const asJson = await repo.as("tess").run("wait", "--timeout", "100ms", "--json")
@@ -22,7 +22,7 @@ describe("wait", () => {
     expect(await deliveryOf(repo, id)).toMatchObject({ state: "queued" })
   })
 
-  test("it goes on across kill -9 and across stop, without undoing the stop", async () => {
+  test("a wait goes on across kill -9 and across stop, without undoing the stop", async () => {
     const repo = newRepository()
     const waiting = repo.as("tess").start("wait", "--json")
     await repo.untilState("tess", "idle")
@@ -34,7 +34,7 @@ describe("wait", () => {
     expect((await waiting.ended).json.messages).toMatchObject([{ text: "after all that" }])
   })
 
-  test("one that was killed is no longer idle, and takes no later mail", async () => {
+  test("a killed wait no longer counts as idle, and takes no later mail", async () => {
     const repo = newRepository()
     const waiting = repo.as("tess").start("wait")
     await repo.untilState("tess", "idle")
@@ -46,7 +46,7 @@ describe("wait", () => {
 })
 
 describe("ask", () => {
-  test("it prints the answer and nothing else, passes over a status update, and leaves other mail", async () => {
+  test("ask prints the answer and nothing else, passes over a status update, and leaves other mail", async () => {
     const repo = newRepository()
     const asking = repo.as("ralph").start("ask", "tess", "Green?", "--json")
     const [{ id, kind }] = (await repo.as("tess").json("wait")).messages
@@ -72,7 +72,7 @@ describe("ask", () => {
     expect((await repo.json("show", id)).request.state).toBe("open")
   })
 
-  test("at the deadline it exits with 3, and the human has an escalation", async () => {
+  test("at the deadline ask exits with 3, and the human has an escalation", async () => {
     const repo = newRepository()
     const { status, json } = await repo.as("ralph").run("ask", "tess", "Green?", "--deadline", "200ms", "--json")
     expect([status, json.error.code]).toEqual([3, "timed_out"])
@@ -92,7 +92,7 @@ describe("ask", () => {
 })
 
 describe("watch", () => {
-  test("with --json it prints each event on a line, with no gap or repeat across kill -9", async () => {
+  test("watch --json prints each event on a line, with no gap or repeat across kill -9", async () => {
     const repo = newRepository()
     const watching = repo.start("watch", "--json", "--after", "0")
     const before = await repo.json("send", "tess", "before")
@@ -111,7 +111,7 @@ describe("watch", () => {
       .toEqual(events)
   })
 
-  test("for a person it shows the conversation from now on, and takes no mail", async () => {
+  test("without --json, watch shows the conversation from now on, and takes no mail", async () => {
     const repo = newRepository()
     await repo.json("send", "tess", "old news")
     const watching = repo.start("watch")

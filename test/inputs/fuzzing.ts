@@ -44,7 +44,7 @@ const WORDS = [
   "valueOf",
 ]
 
-/** What parsers trip over. */
+/** A piece of text that parsers trip over. */
 export const piece = fc.oneof(...[SYNTAX, CHARACTERS, WORDS].map((list) => fc.constantFrom(...list)))
 
 export const oddText = fc.oneof(
@@ -116,14 +116,14 @@ export function retyped(word: string) {
   return fc.tuple(fc.constantFrom("", " "), fc.mixedCase(fc.constant(word))).map(([gap, typed]) => gap + typed + gap)
 }
 
-const OF_THE_RUNTIME =
+const RUNTIME_ERROR =
   /Cannot (read|convert)|is not (a function|iterable)|call stack|circular structure|Invalid (time|string|array)|URI malformed/
 
 export function expectClearError(error) {
   if (!(error instanceof EarshotError)) throw error
   expect(error.code).toMatch(/^(?!internal$)./)
   expect(error.message, "a refusal is one short line that a terminal can show").toMatch(/^\P{Cc}{5,1000}$/u)
-  expect(error.message, "a refusal is no fault of ours in disguise").not.toMatch(OF_THE_RUNTIME)
+  expect(error.message, "a refusal is not a disguised bug").not.toMatch(RUNTIME_ERROR)
 }
 
 /** The value, or undefined after a refusal that names its cause. Anything else fails the test. */

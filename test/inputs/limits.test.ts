@@ -77,7 +77,7 @@ test("a hub with a small heap refuses what is past each limit, names the cause, 
   expect(hub.hasEnded()).toBe(false)
 })
 
-test("the other ways in have the same limit", async () => {
+test("MCP, A2A and lists of calls have the same size limit", async () => {
   const { tess } = await smallHub()
   for (const path of ["/mcp", "/a2a/ira", "/v1/calls"])
     expect(JSON.stringify((await tess.post(path, `[${many("{}")}]`)).body), path).toContain(SIZE)

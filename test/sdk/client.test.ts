@@ -13,14 +13,14 @@ async function newTeam(settings = MEMBERS) {
 const iterate = (iterable) => iterable[Symbol.asyncIterator]()
 
 describe("connect", () => {
-  test("it starts the hub, and joins a newcomer with its role", async () => {
+  test("connect starts the hub, and joins a newcomer with its role", async () => {
     const repo = newRepository(null)
     const sam = await connectAs(repo, "Sam", { role: "writer", groups: ["docs"] })
     expect((await repo.json("send", "docs", "hello")).deliveries).toMatchObject([{ to: sam.name }])
     expect(await sam.call("me", {})).toMatchObject({ name: "Sam", role: "writer", unread: 1 })
   })
 
-  test("with an address and a token it speaks as the token's member, from anywhere", async () => {
+  test("with an address and a token, a client speaks as the token's member, from anywhere", async () => {
     const { url, token } = await newRepository().json("token", "create", "tess")
     const elsewhere = newFolder()
     expect((await connectAs(elsewhere, undefined, { url, token })).name).toBe("tess")
@@ -73,7 +73,7 @@ describe("sending", () => {
     expect((await human.call("history", {})).messages.map(({ request }) => request.state)).toEqual(["open", "open"])
   })
 
-  test("a refusal is an EarshotError, and takes no message that was sent with it", async () => {
+  test("a refusal is an EarshotError, and the other sends of its batch succeed", async () => {
     const { ralph } = await newTeam()
     const [first, refused, last] = await Promise.allSettled(["tess", "tses", "ira"].map((to) => ralph.send(to, "hi")))
     expect([first.status, last.status]).toEqual(["fulfilled", "fulfilled"])
@@ -195,7 +195,7 @@ describe("the inbox", () => {
 })
 
 describe("close", () => {
-  test("it ends loops that wait, and completes sends that were made", async () => {
+  test("close ends loops that wait, and completes sends that were made", async () => {
     const { repo, tess } = await newTeam()
     const loops = [iterate(tess.inbox()).next(), iterate(tess.events({ after: 1_000 })).next()]
     await repo.untilState("tess", "idle")
@@ -205,7 +205,7 @@ describe("close", () => {
     expect((await repo.json("history")).messages).toMatchObject([{ text: "last words" }])
   })
 
-  test("inside the loop, it confirms the message in hand and gives back the rest", async () => {
+  test("close inside the loop confirms the current message and releases the rest", async () => {
     const { ralph, tess, deliveryOf } = await newTeam()
     const receipts = await Promise.all(["one", "two"].map((text) => ralph.send("tess", text)))
     for await (const _ of tess.inbox()) await tess.close()

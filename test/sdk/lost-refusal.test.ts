@@ -3,7 +3,7 @@ import { expect, onTestFinished, test } from "vitest"
 import { newRepository } from "../support/cli.js"
 import { sdk } from "../support/sdk.js"
 
-test("a send whose refusal is lost doesn't arrive after later ones when its cause goes", async () => {
+test("a send whose refusal is lost is refused again on the retry, so it can't arrive after later sends", async () => {
   const repo = newRepository()
   const { url, token } = await repo.json("token", "create", "ralph")
   let loseNextAnswer: (() => Promise<unknown>) | null = null

@@ -23,7 +23,7 @@ export const MEMBERS = `members:
 
 export type Folder = ReturnType<typeof folderAt>
 
-interface Place extends LaunchOptions {
+interface Setup extends LaunchOptions {
   /** How earshot is started. */
   command: string[]
 }
@@ -40,7 +40,7 @@ export function newFolder(): Folder {
   const env = { HOME, TMPDIR, PATH, TZ: "UTC", GIT_CONFIG_NOSYSTEM: "1" }
   const started: RunningProcess[] = []
   onTestFinished(async () => {
-    // First the clients, which would start a hub again.
+    // The clients are killed first, since they would start a hub again.
     await Promise.allSettled(started.map((running) => running.kill()))
     for (const pid of hubsUnder(base)) signalIfAlive(pid, "SIGKILL")
     await expect.poll(() => hubsUnder(base)).toEqual([])
@@ -48,7 +48,7 @@ export function newFolder(): Folder {
   return folderAt({ cwd: join(base, "project"), env, command: BUILT_COMMAND }, base, started)
 }
 
-/** The same, as a git repository with one commit. With `null` it has no earshot.yaml. */
+/** Like `newFolder`, but a git repository with one commit. With `null` it has no earshot.yaml. */
 export function newRepository(settings: string | null = MEMBERS): Folder {
   const folder = newFolder()
   folder.initGit()
@@ -62,10 +62,10 @@ function hubsUnder(base: string): number[] {
     .map(({ pid }) => pid)
 }
 
-function folderAt(place: Place, base: string, started: RunningProcess[]) {
+function folderAt(place: Setup, base: string, started: RunningProcess[]) {
   const { cwd, env, command } = place
   mkdirSync(cwd, { recursive: true })
-  const changed = (changes: Partial<Place>) => folderAt({ ...place, ...changes }, base, started)
+  const changed = (changes: Partial<Setup>) => folderAt({ ...place, ...changes }, base, started)
 
   const startProgram = (...argv: string[]) => {
     const running = launch(argv, place)

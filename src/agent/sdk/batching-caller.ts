@@ -51,11 +51,9 @@ export class BatchingCaller implements Caller {
   private block(name: OperationName, input: object, wait: true | string | number, signal?: AbortSignal) {
     const blocksUntil = wait === true ? Number.POSITIVE_INFINITY : performance.now() + parseDuration(wait)
     // A retry waits only for the time that is left.
-    const nextInput = () => ({
-      ...input,
-      wait: wait === true || Math.max(1, Math.ceil(blocksUntil - performance.now())),
-    })
-    return this.sendAlone(name, nextInput, { signal, blocksUntil, isBackground: LISTENERS.has(name) })
+    const left = () => wait === true || Math.max(1, Math.ceil(blocksUntil - performance.now()))
+    const options = { signal, blocksUntil, isBackground: LISTENERS.has(name) }
+    return this.sendAlone(name, () => ({ ...input, wait: left() }), options)
   }
 
   private sendAlone(name: OperationName, input: () => object, options: RequestOptions): Promise<unknown> {

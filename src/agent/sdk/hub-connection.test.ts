@@ -45,7 +45,7 @@ function clientOf(hubs: Record<string, keyof typeof STATES>) {
   )
   const onOutage = (warning) => outages.push(warning)
   const calls = new BatchingCaller(new HubConnection({ finder, transport, via: "api", retryFor: 30_000, onOutage }))
-  /** Gives an object that has the call's `outcome`, and the `seconds` that it took, once it has ended. */
+  /** Starts a call. The returned object gets the call's `outcome`, and the `seconds` that it took, when it ends. */
   const start = (name, input = {}) => {
     const [began, call] = [performance.now(), {}]
     const end = (outcome) => Object.assign(call, { outcome, seconds: Math.round((performance.now() - began) / 1000) })
@@ -55,7 +55,7 @@ function clientOf(hubs: Record<string, keyof typeof STATES>) {
   return { hubs, calls, start, probes, outages }
 }
 
-const pass = (seconds) => vi.advanceTimersByTimeAsync(seconds * 1000)
+const advance = (seconds) => vi.advanceTimersByTimeAsync(seconds * 1000)
 
 test.for([
   [{ a: "frozen" }, 12, "the hub at http://a has stopped answering."],
@@ -65,57 +65,57 @@ test.for([
   [{ a: "noDatabase", b: "noDatabase" }, 12, expect.stringContaining("gets no answer from its PostgreSQL.")],
 ])("with %j, a call and a wait both fail within %i s", async ([hubs, most, message]) => {
   const calls = [clientOf(hubs).start("status"), clientOf(hubs).start("take", { wait: true })]
-  await pass(most + 1)
+  await advance(most + 1)
   expect(calls).toMatchObject([{ outcome: { message } }, { outcome: { message } }])
 })
 
 test("a call goes on to the hub that answers, past two that are frozen", async () => {
   const call = clientOf({ a: "frozen", b: "frozen", c: "well" }).start("status")
-  await pass(15)
+  await advance(15)
   expect(call).toEqual({ outcome: "done", seconds: 12 })
 })
 
 test("a wait costs a probe every 4 s, and ends 12 s after the last one that was answered", async () => {
   const { hubs, start, probes } = clientOf({ a: "busy" })
   const wait = start("take", { wait: true })
-  await pass(3600)
+  await advance(3600)
   expect(probes).toHaveLength(900)
   hubs.a = "frozen"
-  await pass(15)
+  await advance(15)
   expect(wait).toMatchObject({ outcome: { code: "hub_unreachable" }, seconds: 3612 })
 })
 
 test("a busy hub is given ten minutes for a call", async () => {
   const call = clientOf({ a: "busy" }).start("erase")
-  await pass(610)
+  await advance(610)
   expect(call).toMatchObject({ outcome: { message: expect.stringContaining("is running, but") }, seconds: 604 })
 })
 
-test("calls behind one that timed out fail with it, only the one that was sent may have been stored, and the next is brief", async () => {
+test("a timeout fails the queued calls too, only the sent call may have been stored, and the next call fails fast", async () => {
   const { hubs, start } = clientOf({ a: "frozen" })
   const sent = start("send", { key: "mine" })
-  await pass(1)
+  await advance(1)
   const queued = start("send")
-  await pass(11)
+  await advance(11)
   expect(sent.outcome.hint).toContain("The message may have been stored. Repeat it with the same key")
   expect(queued.outcome.hint).not.toContain("stored")
   const next = start("send")
-  await pass(3)
+  await advance(3)
   expect(next).toMatchObject({ outcome: { hint: expect.stringMatching(/with key: "[\w-]+"/) }, seconds: 2 })
   hubs.a = "well"
   const last = start("send")
-  await pass(1)
+  await advance(1)
   expect(last.outcome).toBe("done")
 })
 
-test("a wait outlasts a hub that is down, and says so once, but not an address at which there never was one", async () => {
+test("a wait outlasts a hub that is down and warns once, but gives up on an address that never had a hub", async () => {
   const { hubs, start, outages } = clientOf({ a: "busy" })
   const [wait, lost] = [start("take", { wait: true }), clientOf({ a: "down" }).start("take", { wait: true })]
-  await pass(5)
+  await advance(5)
   hubs.a = "down"
-  await pass(300)
+  await advance(300)
   hubs.a = "well"
-  await pass(1)
+  await advance(1)
   expect(outages).toEqual(["the hub at http://a can't be reached (ECONNREFUSED). Still waiting."])
   expect([wait.outcome, lost.outcome.code]).toEqual(["done", "hub_unreachable"])
 })
@@ -123,11 +123,11 @@ test("a wait outlasts a hub that is down, and says so once, but not an address a
 test("a coding client's listener outlasts a frozen hub", async () => {
   const { hubs, start } = clientOf({ a: "frozen" })
   const listener = start("listen", { wait: true })
-  await pass(300)
+  await advance(300)
   hubs.a = "down"
-  await pass(5)
+  await advance(5)
   hubs.a = "well"
-  await pass(1)
+  await advance(1)
   expect(listener.outcome).toBe("done")
 })
 
@@ -135,7 +135,7 @@ test("an ask whose hub freezes after the send says that the request stands", asy
   const { hubs, calls } = clientOf({ a: "well" })
   const onSent = () => Object.assign(hubs, { a: "frozen" })
   const failure = askAndTake(calls, { to: "tess" }, { onSent }).catch((cause) => cause)
-  await pass(12)
+  await advance(12)
   expect((await failure).hint).toContain("was sent, so don't ask again")
 })
 
@@ -144,7 +144,7 @@ test("a wait that moves from one frozen hub to the next, with good answers in be
   const wait = start("take", { wait: true })
   for (const frozen of ["a", "b", "a", "b"]) {
     Object.assign(hubs, { a: "busy", b: "busy", [frozen]: "frozen" })
-    await pass(10)
+    await advance(10)
   }
   expect([wait, outages]).toEqual([{}, []])
 })

@@ -19,14 +19,13 @@ export function hubTimeout({ EARSHOT_HUB_TIMEOUT: written }: Environment): numbe
 export function silentHubError(endpoint: Endpoint, { refusal }: HubSilence): EarshotError {
   const verb = endpoint.url.includes(",") ? "have" : "has"
   return (
-    refusal ??
-    new EarshotError("hub_unreachable", `${hubAt(endpoint)} ${verb} stopped answering.`, recoveryHint(endpoint))
+    refusal ?? new EarshotError("hub_unreachable", `${hubAt(endpoint)} ${verb} stopped answering.`, hintFor(endpoint))
   )
 }
 
 export function stuckHubError(endpoint: Endpoint, waited: number): EarshotError {
   const message = `${hubAt(endpoint)} is running, but hasn't finished this call in ${formatDuration(waited)}.`
-  return new EarshotError("hub_unreachable", message, recoveryHint(endpoint))
+  return new EarshotError("hub_unreachable", message, hintFor(endpoint))
 }
 
 /** `code` is the reason that `/readyz` gave. */
@@ -40,7 +39,7 @@ export function notReadyError(endpoint: Endpoint, code: string | undefined): Ear
   return new EarshotError(
     "hub_unreachable",
     `${hubAt(endpoint)} is not ready${code ? ` (${code})` : ""}.`,
-    recoveryHint(endpoint),
+    hintFor(endpoint),
   )
 }
 
@@ -48,7 +47,7 @@ function hubAt({ url, pid }: Endpoint): string {
   return `the ${url.includes(",") ? "hubs" : "hub"} at ${url}${pid ? ` (process ${pid})` : ""}`
 }
 
-function recoveryHint({ socket }: Endpoint): string {
+function hintFor({ socket }: Endpoint): string {
   return socket
     ? "earshot stop ends it, and the next command starts another. Nothing that it stored is lost."
     : "Check the network, or ask whoever runs the hub to restart it."

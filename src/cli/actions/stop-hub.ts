@@ -26,7 +26,7 @@ export async function stopOwnHub({ dir }: TeamLocation): Promise<boolean> {
   const hub = readHubFile(dir)
   if (!hub) return false
   const limit = hubTimeout(process.env)
-  const outcome = hub.dir === dir ? await tryRequest(hub, STOP, limit / 4) : await probeMovedHub(hub, limit / 4)
+  const outcome = hub.dir === dir ? await trySend(hub, STOP, limit / 4) : await probeMovedHub(hub, limit / 4)
   if (outcome === "absent") return false
   if (outcome === "silent") {
     // A suspended process sees the first signal only after the second.
@@ -36,7 +36,7 @@ export async function stopOwnHub({ dir }: TeamLocation): Promise<boolean> {
   for (let round = 1; !(await hasExited(hub, limit / 2)); round++) {
     // On SQLite, a hub that still answers is finishing its work. On PostgreSQL it may be waiting for a frozen server.
     const isBusy =
-      hub.database === SQLITE && round < MAX_ROUNDS && (await tryRequest(hub, HEALTH, limit / 6)) === "answered"
+      hub.database === SQLITE && round < MAX_ROUNDS && (await trySend(hub, HEALTH, limit / 6)) === "answered"
     if (isBusy) continue
     signalHub(hub, "SIGKILL")
     if (await hasExited(hub, limit / 4)) break
@@ -51,7 +51,7 @@ export async function stopOwnHub({ dir }: TeamLocation): Promise<boolean> {
 
 type Outcome = "answered" | "silent" | "absent"
 
-async function tryRequest(hub: HubFile, request: HttpRequest, limit: number): Promise<Outcome> {
+async function trySend(hub: HubFile, request: HttpRequest, limit: number): Promise<Outcome> {
   try {
     await socketTransport(hub, { ...request, signal: AbortSignal.timeout(Math.ceil(limit)) })
     return "answered"

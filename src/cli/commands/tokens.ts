@@ -31,7 +31,7 @@ export function addInvitationCommands(earshot: Command): void {
   )
 
   const leave = subcommand(earshot, "leave", "undo accept: give up the token, and disconnect the clients")
-  leave.option("--force", "even if the hub can't be told").option("--force", "even if the hub can't be told")
+  leave.option("--force", "even if the hub can't be told")
   setAction<[], { force?: boolean }>(leave, async (cli, _, options) =>
     (await import("../actions/guest.js")).leave(cli, options),
   )

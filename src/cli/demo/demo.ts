@@ -36,12 +36,10 @@ export async function runDemo(options: { once: boolean; json: boolean }): Promis
 function startAgent(name: string, cwd: string, ending: AbortController): ChildProcess {
   const env = { ...process.env, EARSHOT_AS: name }
   const script = packagePath("dist", "demo-agents.js")
-  return spawn(process.execPath, [script], { cwd, env, stdio: ["pipe", "ignore", "inherit"] }).once(
-    "exit",
-    (status) => {
-      if (status) ending.abort(new EarshotError("internal", `the demo's agent ${name} failed.`))
-    },
-  )
+  const agent = spawn(process.execPath, [script], { cwd, env, stdio: ["pipe", "ignore", "inherit"] })
+  return agent.once("exit", (status) => {
+    if (status) ending.abort(new EarshotError("internal", `the demo's agent ${name} failed.`))
+  })
 }
 
 async function play(human: Client, dir: string, { once, json }: { once: boolean; json: boolean }, signal: AbortSignal) {

@@ -14,6 +14,8 @@ import { isAtTerminal, print, printStderr } from "./terminal.js"
 
 export const EXIT = { done: 0, failed: 1, usage: 2, inVain: 3 } as const
 
+type View<Result> = (result: Result) => string
+
 /** One run of a command: who speaks, the connection to the hub, and how to print. */
 export class Invocation implements Caller {
   readonly as: string | undefined
@@ -68,15 +70,11 @@ export class Invocation implements Caller {
   }
 
   /** Prints the result as JSON with `--json`, and otherwise as `view` formats it. */
-  show<Result>(result: Result, view: (result: Result) => string): Promise<void> {
+  show<Result>(result: Result, view: View<Result>): Promise<void> {
     return print(this.json ? printable(JSON.stringify(result)) : view(result))
   }
 
-  async callAndShow<Name extends OperationName>(
-    name: Name,
-    input: Input<Name>,
-    view: (result: Output<Name>) => string,
-  ) {
+  async callAndShow<Name extends OperationName>(name: Name, input: Input<Name>, view: View<Output<Name>>) {
     await this.show(await this.call(name, input), view)
   }
 

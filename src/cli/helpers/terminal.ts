@@ -1,7 +1,7 @@
 import { write, writeSync } from "node:fs"
 import { isatty } from "node:tty"
 import { styleText } from "node:util"
-import { errorCode } from "../../core/errors.js"
+import { errorCode, orNull } from "../../core/errors.js"
 
 const { NO_COLOR, FORCE_COLOR, TERM } = process.env
 
@@ -43,16 +43,9 @@ export async function print(text: string): Promise<void> {
   printed = true
   if (isatty(1)) return void process.stdout.write(`${text}\n`)
   const bytes = Buffer.from(`${text}\n`)
-  await printBytes(bytes.subarray(isFirst && bytes.length <= SMALLEST_PIPE ? writeAtOnce(bytes) : 0))
-}
-
-/** Avoids starting Node's thread pool. Returns the bytes written: the rest goes the usual way, which reports errors. */
-function writeAtOnce(bytes: Buffer): number {
-  try {
-    return writeSync(1, bytes)
-  } catch {
-    return 0
-  }
+  // A short first write can't block, and spares starting Node's thread pool. If it fails, `printBytes` reports why.
+  const written = isFirst && bytes.length <= SMALLEST_PIPE ? orNull(() => writeSync(1, bytes)) : null
+  await printBytes(bytes.subarray(written ?? 0))
 }
 
 /** Writes to standard output without blocking. Not for a terminal. */

@@ -66,7 +66,7 @@ test("after a move, a worktree inside the repository is still found, and one bes
   expect(() => locateTeam(join(top.path, "beside"), {})).toThrow(/repository is no longer where it was/)
 })
 
-test("a nested repository is held by the team's worktree around it", () => {
+test("a nested repository belongs to the team's worktree that contains it", () => {
   const shop = base().init()
   shop.commit("earshot.yaml")
   shop.git("worktree", "add", "trees/scout")

@@ -68,7 +68,7 @@ test.for([
   ["kinds:\n  reqest:\n    schema: {}\n", 2, "Did you mean request?"],
   ["kinds:\n  request:\n    schema: { requird: [a] }\n", 3, "requird"],
   ["name: a\nkinds:\n  question:\n    schema: { type: thing }\n", 4, "schema for request is not valid"],
-])("the fault in %j is reported at line %i with its cause", async ([text, line, cause]) => {
+])("the error in %j is reported at line %i with its cause", async ([text, line, cause]) => {
   const { code, message } = await parseSettings(text, "earshot.yaml").catch((error) => error)
   expect([code, message.split(": ")[0]]).toEqual(["invalid_settings", `earshot.yaml:${line}`])
   expect(message).toContain(cause)

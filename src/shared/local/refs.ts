@@ -4,7 +4,7 @@ import { closeSync, constants, existsSync, fstatSync, openSync, readSync } from 
 import { isAbsolute, relative, resolve, sep } from "node:path"
 import type { Input } from "../../contract/operations.js"
 import { sha256 } from "../../core/digest.js"
-import { EarshotError, errorCode, errorMessage } from "../../core/errors.js"
+import { EarshotError, errorCode, errorMessage, orNull } from "../../core/errors.js"
 import { asText, isRecord } from "../../core/json.js"
 import { MAX_SNAPSHOT_BYTES } from "../../core/limits.js"
 import { oneLine, quoted } from "../../core/text.js"
@@ -76,11 +76,7 @@ function partsOf(ref: unknown): { type?: string; value?: unknown } {
   }
   if (typeof ref !== "string") return {}
   const [, type, value] = /^(\w+):\s*(.*)$/s.exec(ref.trim()) ?? []
-  try {
-    return type ? partsOf({ type, value }) : partsOf({ ...JSON.parse(ref) })
-  } catch {
-    return {}
-  }
+  return partsOf(type ? { type, value } : { ...orNull(() => JSON.parse(ref)) })
 }
 
 function hashOfCommit(name: string, cwd: string): string {
@@ -141,18 +137,15 @@ function readSnapshot(path: string): Envelope["snapshot"] {
     if (!stats.isFile()) throw new Error(stats.isDirectory() ? "it is a folder" : "it is no ordinary file")
     const hash = createHash("sha256")
     const kept: Buffer[] = []
+    const buffer = Buffer.allocUnsafe(256 * 1024)
     let size = 0
-    for (;;) {
-      const buffer = Buffer.allocUnsafe(256 * 1024)
-      const chunk = buffer.subarray(0, readSync(file, buffer))
-      if (chunk.length === 0) break
-      hash.update(chunk)
-      size += chunk.length
-      if (size <= MAX_SNAPSHOT_BYTES) kept.push(chunk)
+    for (let read = readSync(file, buffer); read > 0; read = readSync(file, buffer)) {
+      hash.update(buffer.subarray(0, read))
+      size += read
+      if (size <= MAX_SNAPSHOT_BYTES) kept.push(Buffer.from(buffer.subarray(0, read)))
     }
-    return size <= MAX_SNAPSHOT_BYTES
-      ? { base64: Buffer.concat(kept).toString("base64") }
-      : { sha256: hash.digest("hex"), size }
+    if (size > MAX_SNAPSHOT_BYTES) return { sha256: hash.digest("hex"), size }
+    return { base64: Buffer.concat(kept).toString("base64") }
   } finally {
     closeSync(file)
   }
