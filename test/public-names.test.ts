@@ -28,5 +28,6 @@ test("the exports, commands, flags, routes and tools are those on the list", asy
   )
   const commands = commandsOf(program()).filter((line) => !/ --(as|json)$/.test(line))
   const names = [...exported(), ...commands, ...routes, ...tools].sort()
-  await expect(`${names.join("\n")}\n`).toMatchFileSnapshot("public-names.txt")
+  const hint = "run npx vitest run public-names -u to add a new name; a released name must stay"
+  await expect(`${names.join("\n")}\n`, hint).toMatchFileSnapshot("public-names.txt")
 })
