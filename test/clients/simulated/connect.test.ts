@@ -16,7 +16,7 @@ test("connect finds the installed clients, makes a member for each, and leaves g
   expect(await machine.sandbox.git("status", "--porcelain")).toBe("")
 })
 
-test("with no client installed it says so, and takes one by name all the same", async () => {
+test("with no client installed connect says so, but sets one up if it is named", async () => {
   const machine = await newMachine({ installed: [] })
   expect(await machine.attempt(["connect"])).toMatchObject({ status: 1, stderr: expect.stringContaining("none of") })
   const [outcome] = (await machine.earshot("connect", "Claude-Code")).clients
@@ -28,7 +28,7 @@ test("with no client installed it says so, and takes one by name all the same", 
   })
 })
 
-test("it names exactly the files that it changed, and what is left to approve, within 80 columns", async () => {
+test("connect names exactly the files that it changed, and what is left to approve, within 80 columns", async () => {
   const machine = await newMachine()
   await machine.sandbox.addWorktree("payments")
   const before = machine.files()
@@ -76,7 +76,7 @@ test("every character of the user's stays, in its order, and a second run doesn'
   expect([machine.files(), inodes()]).toEqual([files, before])
 })
 
-test("a file keeps its mode, and a link stays a link", async () => {
+test("a file keeps its mode, a new one is private, and a link stays a link", async () => {
   const machine = await newMachine()
   machine.write("~/dotfiles/claude.json", "{}\n")
   chmodSync(machine.pathOf("~/dotfiles/claude.json"), 0o664)
@@ -84,9 +84,20 @@ test("a file keeps its mode, and a link stays a link", async () => {
   await machine.earshot("connect", "claude")
   expect(lstatSync(machine.pathOf("~/.claude.json")).isSymbolicLink()).toBe(true)
   expect(machine.files()["home/dotfiles/claude.json"]).toMatch(/^664 .*"earshot"/s)
+  expect(machine.files()["repo/.claude/settings.local.json"]).toMatch(/^600 /)
 })
 
-test("it allows the messaging tools by name, and sets nothing else", async () => {
+test("a file that can be written only in part stays as it was", async () => {
+  const machine = await newMachine()
+  machine.write("~/.claude.json", { history: "x".repeat(100_000) })
+  await machine.earshot("status")
+  const before = machine.files()
+  const limited = machine.start(["sh", "-c", "ulimit -f 64; earshot connect claude"], { input: "" })
+  expect(await limited.ended).toMatchObject({ status: 1, stderr: expect.stringContaining("was left as it is") })
+  expect(machine.files()).toEqual(before)
+})
+
+test("connect allows the messaging tools by name, and sets nothing else", async () => {
   const machine = await newMachine()
   await machine.earshot("connect")
   const [hooks, launch] = [expect.any(Object), { command: process.execPath, args: expect.any(Array) }]
@@ -157,7 +168,7 @@ test("with a hub that won't start, nothing is changed, and the cause is given on
   expect(machine.files()).toEqual(before)
 })
 
-test("from any worktree it connects them all, and a later run adds only a new one", async () => {
+test("from any worktree connect sets up all of them, and a later run adds only a new one", async () => {
   const machine = await newMachine()
   const cwd = join(await machine.sandbox.addWorktree("repo-payments"), "src")
   mkdirSync(cwd)
@@ -186,7 +197,7 @@ test("worktrees that share their settings through a link are connected once", as
   expect(machine.readJson(".gemini/settings.json").hooks.AfterTool).toHaveLength(1)
 })
 
-test("it warns of a settings file that git tracks", async () => {
+test("connect warns of a settings file that git tracks", async () => {
   const machine = await newMachine()
   machine.write(".gemini/settings.json", {})
   await machine.sandbox.git("add", ".gemini")
@@ -194,7 +205,7 @@ test("it warns of a settings file that git tracks", async () => {
   expect(next.at(-1)).toContain(`Keep ${machine.pathOf(".gemini/settings.json")} out of your commits`)
 })
 
-test("what it writes runs, with spaces, quotes and dollars in the paths", async () => {
+test("the commands that connect writes run, with spaces, quotes and dollars in the paths", async () => {
   const machine = await newMachine()
   const install = machine.installIn(`it's a "tool" $&`)
   const cwd = join(machine.sandbox.root, `Pat's "shop" $HOME`)

@@ -1,20 +1,9 @@
-import {
-  chmodSync,
-  existsSync,
-  lstatSync,
-  mkdirSync,
-  readFileSync,
-  renameSync,
-  rmdirSync,
-  rmSync,
-  statSync,
-  writeFileSync,
-} from "node:fs"
+import { existsSync, lstatSync, mkdirSync, readFileSync, rmdirSync, rmSync, statSync, writeFileSync } from "node:fs"
 import { dirname } from "node:path"
+import writeFileAtomic from "write-file-atomic"
 import { errorCode } from "../../../core/errors.js"
-import { realPathOf } from "../../local/location.js"
 
-// Reads and writes files that are the user's. What is thrown ends a sentence about the file.
+// Reads and writes the user's own files. Error messages here complete "FILE was left as it is, because".
 
 export function readIfExists(path: string): string | null {
   try {
@@ -28,34 +17,29 @@ export function readIfExists(path: string): string | null {
 export function requireWritable(path: string): void {
   const mode = statSync(path, { throwIfNoEntry: false })?.mode
   if (mode === undefined && isLink(path)) throw new Error("it is a link to a file that is not there")
-  // Replacing it would get past this.
+  // An atomic write replaces the file, and so would ignore its mode.
   if (mode !== undefined && (mode & 0o222) === 0) throw new Error("it is read-only")
 }
 
-/** Atomic, through a link if the file is one, and with the file's own permissions. */
+/** Writes through a symbolic link, and keeps an existing file's mode. A new file is private. */
 export function replaceFile(path: string, text: string): void {
   mkdirSync(dirname(path), { recursive: true })
-  const target = realPathOf(path)
-  const draft = `${target}.earshot-${process.pid}`
-  try {
-    writeFileSync(draft, text, { mode: 0o600, flush: true })
-    if (existsSync(target)) chmodSync(draft, statSync(target).mode)
-    renameSync(draft, target)
-  } finally {
-    rmSync(draft, { force: true })
-  }
+  // The library takes a partial write for a whole one, which on a full disk would truncate the user's settings.
+  const tmpfileCreated = (draft: string) => writeFileSync(draft, text)
+  writeFileAtomic.sync(path, "", { mode: existsSync(path) ? undefined : 0o600, tmpfileCreated })
 }
 
-/** And the folders up to `outermost`, where nothing else is in them. */
+/** Also removes the folders that this leaves empty, up to `outermost`. */
 export function removeFile(path: string, outermost: string): void {
   rmSync(path)
   try {
     for (let folder = dirname(path); folder.startsWith(outermost); folder = dirname(folder)) rmdirSync(folder)
   } catch {
-    // It holds something else by now.
+    // The folder holds other files by now.
   }
 }
 
+/** The outermost folder that creating this file would also create, or else the file itself. */
 export function firstMissing(path: string): string {
   return existsSync(dirname(path)) ? path : firstMissing(dirname(path))
 }
