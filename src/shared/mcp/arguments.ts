@@ -1,18 +1,18 @@
 import { foldSpelling } from "../../contract/fields.js"
-import { isRecord } from "../../core/json.js"
+import { isRecord, parseJson } from "../../core/json.js"
 
 // Some models fill in every argument of a tool, with an empty value where they have nothing to say.
 
-/** Here "[]" and 0 are what someone wrote. */
+/** In these, "[]" and 0 are text that someone wrote. */
 const TEXT_FIELDS = new Set("text content message subject title result why search query words q recommend".split(" "))
-/** Any JSON, so false and 0 are values, and so is an object of empty fields. */
+/** These take any JSON, so false, 0 and an object of empty fields are real values. */
 const DATA_FIELDS = new Set(["data", "payload", "structureddata"])
-/** No tool lists these, so no model fills them in unasked, and their false or 0 is not the default. */
+/** No tool lists these, so a model never fills them in unasked, and false or 0 is meant. */
 const UNLISTED_FIELDS = new Set(["requiresresponse", "responserequired", "confidence"])
 
 const EMPTY_JSON = /^\s*(\[\s*\]|\{\s*\})\s*$/
 
-/** The arguments that say something, by their names in lower case. */
+/** Also puts the names in lower case. */
 export function dropEmptyArguments(args: Record<string, unknown> = {}): Record<string, unknown> {
   const given = Object.entries(args).filter(([name, value]) => !isEmpty(foldSpelling(name), value))
   return Object.fromEntries(
@@ -21,6 +21,11 @@ export function dropEmptyArguments(args: Record<string, unknown> = {}): Record<s
       Array.isArray(value) && !isFreeForm(foldSpelling(name)) ? value.filter((item) => !isBlank(item)) : value,
     ]),
   )
+}
+
+/** Models often write a `data` argument as JSON text. */
+export function parseData(value: unknown): unknown {
+  return typeof value === "string" && /^\s*[[{]/.test(value) ? parseJson(value, "data") : value
 }
 
 function isEmpty(name: string, value: unknown): boolean {

@@ -2,7 +2,7 @@ import type { Output } from "../../contract/operations.js"
 import { decodeText } from "../../core/decode.js"
 import { counted } from "../../core/text.js"
 
-/** A message's file, for a model. */
+/** The text of a file that came with a message, or a note that it isn't text. */
 export function fileText({ encoding, content, size }: Output<"snapshot">): string {
   try {
     return decodeText(Buffer.from(content, encoding), "the file").trimEnd()

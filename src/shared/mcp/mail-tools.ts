@@ -7,11 +7,12 @@ import { frameMessage, frameMessages, frameOptionsFor, messagesThatFit } from ".
 import { describeReceipt } from "../../contract/wording/receipt.js"
 import { parseDuration, SECOND } from "../../core/duration.js"
 import { EarshotError } from "../../core/errors.js"
-import { parseJson } from "../../core/json.js"
+
 import { sizeOf } from "../../core/text-limit.js"
 import { parseInput } from "../../core/validate.js"
 import { takeMail } from "../local/leased-messages.js"
 import type { OutgoingMessage } from "../local/local-context.js"
+import { parseData } from "./arguments.js"
 import { fileText } from "./file-text.js"
 import { paginate } from "./paging.js"
 import { described, INTEGER, STRING, STRINGS, type Tool, type ToolResult } from "./tool.js"
@@ -41,7 +42,7 @@ const send: Tool<keyof OutgoingMessage | "withdraw"> = {
     report: described("Full text, as the ref. No kind: no wake"),
     tags: STRINGS,
     deadline: described("As in 10m"),
-    options: described("Choices for the answer", STRINGS),
+    options: described("Answer choices", STRINGS),
     recommend: STRING,
     replaces: described("Id of your earlier message"),
     withdraw: described("Id to take back; sends nothing"),
@@ -54,12 +55,10 @@ const send: Tool<keyof OutgoingMessage | "withdraw"> = {
   },
 }
 
-/** Models write data as JSON text, and would mean minutes or seconds by a bare number, so that must be refused. */
 function normalizeEnvelope(envelope: Record<string, unknown>): Input<"send"> {
   const entries = Object.entries(envelope).map(([field, value]) => {
-    const isJsonText =
-      ["data", "payload"].includes(foldSpelling(field)) && typeof value === "string" && /^\s*[[{]/.test(value)
-    if (isJsonText) return [field, parseJson(value, "data")]
+    if (["data", "payload"].includes(foldSpelling(field))) return [field, parseData(value)]
+    // A model doesn't mean milliseconds by a bare number. As text, it is refused for having no unit.
     return [field, foldSpelling(field) === "deadline" && typeof value === "number" ? String(value) : value]
   })
   return Object.fromEntries(entries)
@@ -67,28 +66,23 @@ function normalizeEnvelope(envelope: Record<string, unknown>): Input<"send"> {
 
 const inbox: Tool<keyof Input<"inbox">> = {
   name: "msg_inbox",
-  description: "Look at unread mail and passive reports, without taking them.",
+  description: "See unread mail and passive reports, without taking them.",
   properties: { cursor: STRING },
   isReadOnly: true,
   async run(args, caller) {
     const input = parseInput(fields({ limit, cursor: text.optional() }), args)
-    return framePage(
-      caller,
-      (most) => caller.call("inbox", { ...input, limit: most ?? input.limit }),
-      "No unread mail.",
-    )
+    const load = (limit = input.limit) => caller.call("inbox", { ...input, limit })
+    return framePage(caller, load, "No unread mail.")
   },
 }
 
 const read: Tool<keyof Input<"take">> = {
   name: "msg_read",
   description: "Take your unread mail.",
-  properties: { wait: described("Up to 50s, if nothing else will wake you") },
+  properties: { wait: described("Up to 50s, if nothing else wakes you") },
   run(args, caller, signal) {
-    const input = parseInput(
-      fields({ limit, wait: text.optional() }),
-      args.wait === true || args.wait === false ? { ...args, wait: String(args.wait) } : args,
-    )
+    const wait = typeof args.wait === "boolean" ? String(args.wait) : args.wait
+    const input = parseInput(fields({ limit, wait: text.optional() }), { ...args, wait })
     return take(caller, { limit: input.limit, wait: parseWait(input.wait) }, signal, "msg_read", "No new mail.")
   },
 }
@@ -100,7 +94,7 @@ function parseWait(written = "false"): number {
 
 const pull: Tool<keyof Input<"take">> = {
   name: "msg_pull",
-  description: "Take your passive reports, which nothing else hands over.",
+  description: "Take your passive reports; nothing else does.",
   properties: {},
   run: (args, caller, signal) =>
     take(caller, { ...parseInput(fields({ limit }), args), passive: true }, signal, "msg_pull", "No reports."),
@@ -162,9 +156,13 @@ const history: Tool = {
         text: `${frameMessage(message, frameOptionsFor(me, sizeOf(facts, me.textLimit) + 1), offset, file)}\n${facts}`,
       }
     }
-    const unheeded = search && (["member", "with", "thread"] as const).find((name) => filter[name] !== undefined)
-    if (unheeded)
-      throw new EarshotError("invalid_input", `search can't be combined with "${unheeded}".`, "Leave out one of them.")
+    const conflicting = search && (["member", "with", "thread"] as const).find((name) => filter[name] !== undefined)
+    if (conflicting)
+      throw new EarshotError(
+        "invalid_input",
+        `search can't be combined with "${conflicting}".`,
+        "Leave out one of them.",
+      )
     const load = (limit = filter.limit ?? 20) =>
       search === undefined
         ? caller.call("history", { ...filter, limit })
@@ -173,7 +171,7 @@ const history: Tool = {
   },
 }
 
-/** As much of a page as fits. If that is less than all, it is loaded again, for the cursor at that place. */
+/** Shows as much of a page as fits. A page that is cut short is loaded again, to get the cursor for that place. */
 async function framePage(caller: Caller, load: (limit?: number) => Promise<Page>, ifNone: string): Promise<ToolResult> {
   const [whole, me] = await Promise.all([load(), caller.call("me", {})])
   const fitting = messagesThatFit(whole.messages, frameOptionsFor(me)).length

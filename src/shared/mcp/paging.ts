@@ -8,7 +8,7 @@ import { parseInput } from "../../core/validate.js"
 
 /** A result that may be too long for a model's context. */
 export interface LongResult {
-  /** The hub's own line, which starts every part. */
+  /** A line in earshot's words, which starts every part. */
   heading?: string
   text: string
   /** Whether `text` is members' words, which go behind a bar. */
@@ -22,7 +22,7 @@ const offsetSchema = fields({ offset: wholeNumber(0).default(0) })
 
 /** Quoting can make a character six times as long, and a piece must fit even then. */
 const PIECES_IN_BUDGET = 16
-/** A client may measure it as JSON writes it. */
+/** The size of a line break, which a client may measure as JSON writes it. */
 const LINE_BREAK = 2
 
 /**
@@ -44,14 +44,14 @@ export async function paginate(result: LongResult, caller: Caller, writtenOffset
   const whole = rest.length <= contextLimit && framed(shown(rest))
   if (whole && sizeOf(whole, textLimit) <= contextLimit) return whole
 
-  const readOn = (count: number, left: number) =>
+  const continuation = (count: number, left: number) =>
     `(${withCommas(left)} more characters: ${tool} ${JSON.stringify({ ...args, offset: offset + count })})`
-  let room = contextLimit - sizeOf(framed("", readOn(pieces.length, rest.length)), textLimit)
+  let room = contextLimit - sizeOf(framed("", continuation(pieces.length, rest.length)), textLimit)
   const overflow = pieces.findIndex((piece, at) => {
     room -= sizeOf(shown(piece), textLimit) + LINE_BREAK
     return at > 0 && room < 0
   })
   if (overflow < 0) return framed(shown(rest))
   const part = pieces.slice(0, overflow).join("")
-  return framed(shown(part), readOn(overflow, rest.length - part.length))
+  return framed(shown(part), continuation(overflow, rest.length - part.length))
 }

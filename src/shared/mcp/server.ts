@@ -23,18 +23,18 @@ const INSTRUCTIONS = [
 ]
 
 export interface McpHost {
-  /** Who speaks in this call. */
+  /** The caller through which this request reaches the hub. */
   callerFor(context: ServerContext, server: Server): Promise<Caller>
   /** Confirms the mail once the answer to this request has been written out. */
   confirmWhenWritten(request: RequestId, holding: LeasedMessages): void
-  /** The roles of those who may be asking for the list of tools, where `callerFor` can't tell who is. */
+  /** The roles of whoever may be asking for the list of tools, where `callerFor` can't tell who it is. */
   roles?(): Promise<(string | null)[]>
   onToolsListed?(): void
   /** The id of the message that the client was started for, if it includes that as a resource. */
   firstMessage?: string
   /** What the member's role tells it to do. */
   instructions?: string | null
-  /** A hook tells the model how to write, so it needn't be told twice. */
+  /** A hook or a prompt already tells the model how to write, so the server's instructions leave that out. */
   isGreetedElsewhere?: boolean
   /** What to add to a result, for a model that no hook speaks to. */
   resultSuffix?(caller: Caller): Promise<string>
@@ -42,15 +42,17 @@ export interface McpHost {
   cancelled?: AbortSignal
 }
 
-/** The low-level server, because we take arguments more leniently than their schemas say, and count the list's bytes. */
+/**
+ * Uses the library's low-level server, since tools take looser arguments than their schemas say, and the list of tools
+ * must stay small.
+ */
 export function mcpServer(host: McpHost): Server {
+  const lines = host.isGreetedElsewhere ? INSTRUCTIONS.slice(0, 1) : [...INSTRUCTIONS, host.instructions]
   const server = new Server(
     { name: "earshot", version: thisRelease().version },
     {
       capabilities: { tools: {}, ...(host.firstMessage && { resources: {} }) },
-      instructions: host.isGreetedElsewhere
-        ? INSTRUCTIONS[0]
-        : [...INSTRUCTIONS, host.instructions].filter(Boolean).join(" "),
+      instructions: lines.filter(Boolean).join(" "),
     },
   )
   server.setRequestHandler("tools/list", async (_, context) => {
@@ -65,10 +67,10 @@ export function mcpServer(host: McpHost): Server {
     try {
       const caller = await host.callerFor(context, server)
       const { text, holding } = await runTool(params.name, params.arguments, caller, signal)
-      const aside = await host.resultSuffix?.(caller).catch(() => "")
+      const suffix = await host.resultSuffix?.(caller).catch(() => "")
       if (signal.aborted) await holding?.release()
       else if (holding) host.confirmWhenWritten(id, holding)
-      return { content: [text, ...(aside ? [aside] : [])].map((part) => ({ type: "text", text: part })) }
+      return { content: [text, ...(suffix ? [suffix] : [])].map((part) => ({ type: "text", text: part })) }
     } catch (cause) {
       return { isError: true, content: [{ type: "text", text: describeFailure(cause) }] }
     }
@@ -77,7 +79,7 @@ export function mcpServer(host: McpHost): Server {
   return server
 }
 
-/** Reading it confirms nothing. The client's hook does, once the message is in a prompt. */
+/** Reading the resource confirms nothing. The client's hook does that, once the message is in a prompt. */
 function offerAsResource(server: Server, host: McpHost, id: string): void {
   const uri = firstMessageUri(id)
   server.setRequestHandler("resources/list", () => ({ resources: [{ uri, name: "your first message" }] }))
@@ -88,7 +90,7 @@ function offerAsResource(server: Server, host: McpHost, id: string): void {
   })
 }
 
-/** A client must get its tools even with no team or no hub, so that a call can say what is wrong. */
+/** Null on an error too. A client must get its tools even with no team or hub, so that a call can say what is wrong. */
 export function orNullIfSlow<Result>(answer: Promise<Result>): Promise<Result | null> {
   return Promise.race([answer.catch(() => null), delay(5 * SECOND, null, { ref: false })])
 }

@@ -17,7 +17,7 @@ const teamArguments = fields(
 
 export const teamTool: Tool = {
   name: "team",
-  description: "Members, their roles and how they are.",
+  description: "Members, roles and how they are.",
   properties: { report: { type: "string", enum: ["status", "standup"] }, offset: INTEGER },
   isReadOnly: true,
   async run(args, caller) {
@@ -31,27 +31,18 @@ export const teamTool: Tool = {
     const me = await caller.call("me", {})
     const { members, pending } = await caller.call("status", {})
     const lines = members.filter(({ state }) => state !== "retired").map((member) => describeMember(member, me.name))
-    if (pending.length > 0)
-      lines.push(
-        `Waiting for the human: ${listed(
-          pending.map(({ id }) => id),
-          "and",
-          5,
-        )}.`,
-      )
+    const pendingIds = pending.map(({ id }) => id)
+    if (pending.length > 0) lines.push(`Waiting for the human: ${listed(pendingIds, "and", 5)}.`)
     return { text: await paginate({ text: lines.join("\n"), tool: "team", args: {} }, caller, offset) }
   },
 }
 
 function describeMember(member: Member, me: string): string {
   const { name, role, groups, human, profile } = member
-  const facts = [
-    name === me && "you",
-    human && "a person",
-    role,
-    groups.length > 0 && `in ${groups.join(", ")}`,
-  ].filter(Boolean)
-  return `${name}${facts.length > 0 ? ` (${facts.join("; ")})` : ""}${human ? "" : `: ${describePresence(member)}`}${profile ? ` | ${oneLine(profile, 120)}` : ""}`
+  const facts = [name === me && "you", human && "a person", role, groups.length > 0 && `in ${groups.join(", ")}`]
+  const about = facts.filter(Boolean).join("; ")
+  const presence = human ? "" : `: ${describePresence(member)}`
+  return `${name}${about && ` (${about})`}${presence}${profile ? ` | ${oneLine(profile, 120)}` : ""}`
 }
 
 function describePresence({ state, paused, lastSeen, mood, needs, rest, buffer, hosted }: Member): string {

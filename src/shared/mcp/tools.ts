@@ -13,7 +13,7 @@ import type { Tool, ToolResult } from "./tool.js"
 import { workTools } from "./work-tools.js"
 import { hasWorktreeTools, worktreeTools } from "./worktree-tools.js"
 
-// The tools, apart from the protocol: a model that the hub runs itself is given the same.
+// The tools, independent of MCP itself, since a model that the hub runs is given the same ones.
 
 const TOOLS: Tool[] = [...mailTools, ...workTools, routeTool, teamTool, sayTool]
 
@@ -35,7 +35,7 @@ export function describeFailure(cause: unknown): string {
   return `Error: ${message}${hint ? ` ${hint}` : ""}`
 }
 
-/** For tools that run inside the hub, which reads no file and writes none. A report becomes a snapshot alone. */
+/** For tools that run inside the hub, which must not write a file. A report is stored only as a snapshot. */
 export function withReportSnapshots(caller: Caller): Caller {
   return {
     async call(name, input, options) {
@@ -49,11 +49,6 @@ export function withReportSnapshots(caller: Caller): Caller {
 function getTool(name: string): Tool {
   const tool = [...TOOLS, ...worktreeTools].find((candidate) => candidate.name === name.toLowerCase())
   if (tool) return tool
-  throw new EarshotError(
-    "not_found",
-    `there is no tool called ${quoted(name)}.${didYouMean(
-      name,
-      TOOLS.map((one) => one.name),
-    )}`,
-  )
+  const names = TOOLS.map((one) => one.name)
+  throw new EarshotError("not_found", `there is no tool called ${quoted(name)}.${didYouMean(name, names)}`)
 }

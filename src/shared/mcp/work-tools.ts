@@ -5,10 +5,10 @@ import type { Reservation, Task } from "../../contract/task.js"
 import { describeState, taskBody, taskHeading } from "../../contract/wording/task.js"
 import { formatDuration } from "../../core/duration.js"
 import { EarshotError } from "../../core/errors.js"
-import { parseJson } from "../../core/json.js"
 import { counted, oneLine } from "../../core/text.js"
 import { sizeOf } from "../../core/text-limit.js"
 import { parseInput } from "../../core/validate.js"
+import { parseData } from "./arguments.js"
 import { paginate } from "./paging.js"
 import { described, INTEGER, STRING, STRINGS, type Tool } from "./tool.js"
 
@@ -36,7 +36,7 @@ const action = choice("an action", ACTIONS, {
   assign: "edit",
 }).default("list")
 
-/** The list has one `text` and one `owner` for all actions, which keeps it short. */
+/** The tool has one `text` and one `owner` for all actions, which keeps its schema short. */
 const ARGUMENT_ALIASES: Partial<Record<Action, Record<string, string>>> = {
   done: { text: "result" },
   block: { text: "why" },
@@ -56,7 +56,7 @@ const task: Tool = {
     action: { type: "string", enum: ACTIONS },
     id: described("claim with none takes the next"),
     title: STRING,
-    text: described("The request, note, result, or why it is blocked"),
+    text: described("Request, note, result, or why blocked"),
     owner: described("Also whom to hand off to"),
     after: STRINGS,
     priority: { type: "string", enum: PRIORITIES },
@@ -82,10 +82,8 @@ const task: Tool = {
       return { text: await paginate({ text, tool: "task", args: listing }, caller, offset) }
     }
     if (chosen === "edit") return { text: await edit(input, caller) }
-    const result = await caller.call(
-      chosen === "claim" && input.id === undefined ? "claimNextTask" : OPERATIONS[chosen],
-      input as never,
-    )
+    const operation = chosen === "claim" && input.id === undefined ? "claimNextTask" : OPERATIONS[chosen]
+    const result = await caller.call(operation, input as never)
     const isToBeRead =
       chosen === "show" ||
       (chosen === "claim" && (input.id === undefined || result.progress.length > 0 || result.text !== result.title))
@@ -94,13 +92,12 @@ const task: Tool = {
 }
 
 function inputFor(chosen: Action, args: Record<string, unknown>): Record<string, unknown> {
-  // A model that fills in every argument has no empty value for these, and takes the usual one.
+  // A model that fills in every argument gives these their defaults, since an enum has no empty value.
   const given = Object.entries(args).filter(([name, value]) => chosen === "edit" || value !== DEFAULTS[name])
   return Object.fromEntries(
     given.map(([name, value]) => {
       const meant = ARGUMENT_ALIASES[chosen]?.[name] ?? name
-      const isJsonText = name === "data" && typeof value === "string" && /^\s*[[{]/.test(value)
-      return [meant in args ? name : meant, isJsonText ? parseJson(value, "data") : value]
+      return [meant in args ? name : meant, name === "data" ? parseData(value) : value]
     }),
   )
 }
@@ -118,7 +115,7 @@ async function edit({ clear, ...changes }: Record<string, unknown>, caller: Call
       'To remove the owner or the order, name it: "clear": ["owner"] or ["after"].',
     )
   }
-  // Such a value may have been filled in unasked, so the result says what it replaced.
+  // A default may have been filled in unasked, so the result says what it replaced.
   const usual = (["priority", "complexity"] as const).filter((field) => changes[field] === DEFAULTS[field])
   const before = usual.length > 0 ? await caller.call("task", { id: changes.id } as never) : null
   const edited = await caller.call("editTask", changes as never)
@@ -132,7 +129,7 @@ function describeOutcome(one: Task): string {
   return [`${one.id} is ${describeState(one)}.`, ...(one.notes ?? [])].join(" ")
 }
 
-/** The outcome comes before the request, which may be long. Notes have their times, since an age would move the offset. */
+/** The outcome comes before the request, which may be long. Notes show times, since an age would shift the offsets. */
 function describeTask(one: Task, caller: Caller, offset: unknown): Promise<string> {
   const outcome = taskBody({ ...one, text: one.title, progress: [] }, Date.now())
   const request = one.text === one.title ? [] : [`${outcome === one.title ? "" : "Request: "}${one.text.trimEnd()}`]
@@ -142,7 +139,7 @@ function describeTask(one: Task, caller: Caller, offset: unknown): Promise<strin
   return paginate({ heading: taskHeading(one), text, isQuoted: true, tool: "task", args }, caller, offset)
 }
 
-/** Unfinished tasks, then finished ones. Unless `isWhole`, only the last few of those, and the call for the others. */
+/** Unfinished tasks, then finished ones: all if `isWhole`, and otherwise the last few and the call for the rest. */
 function describeBoard(tasks: readonly Task[], listing: object, isWhole: boolean): string {
   const shown = [
     ...tasks.filter(({ finishedAt }) => !finishedAt),
@@ -169,21 +166,14 @@ const reserve: Tool = {
   },
   async run(args, caller) {
     const { release, paths, patterns = paths, for: length, offset, ...unknown } = args
+    const known = "There are paths, for and release."
     const [stray] = Object.keys(unknown)
-    if (stray)
-      throw new EarshotError(
-        "invalid_input",
-        `${oneLine(stray, 40)} is not an argument. There are paths, for and release.`,
-      )
+    if (stray) throw new EarshotError("invalid_input", `${oneLine(stray, 40)} is not an argument. ${known}`)
     const wanted = patterns as string[] | undefined
     if (coerceFlag(release) === true) {
       const { released } = await caller.call("releaseFiles", { patterns: wanted })
-      return {
-        text:
-          released.length > 0
-            ? `Released ${released.map(({ pattern }) => pattern).join(", ")}.`
-            : "You held none of that.",
-      }
+      const names = released.map(({ pattern }) => pattern).join(", ")
+      return { text: names ? `Released ${names}.` : "You held none of that." }
     }
     if (!wanted?.length) {
       const text = describeReservations((await caller.call("reservations", {})).reservations)

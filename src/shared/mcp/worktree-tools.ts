@@ -18,15 +18,15 @@ const create: Tool<keyof Input<"createWorktree">> = {
   description: "Start an agent in a new worktree. Its report waits for msg_pull.",
   properties: {
     name: STRING,
-    prompt: described("All that it needs to know"),
-    agent: described("Default: your own client", { type: "string", enum: [...CLIENT_NAMES, "none"] }),
+    prompt: described("All it needs to know"),
+    agent: described("Default: yours", { type: "string", enum: [...CLIENT_NAMES, "none"] }),
     command: described("A trusted command, instead"),
     role: described("Default: correspondent"),
   },
-  // The variables are not a model's to choose: PATH would decide what a client's name starts.
-  async run({ env, wait, client, agent = client, ...wish }, caller, signal) {
-    const chosen = agent ?? (wish.command === undefined ? (await caller.call("me", {})).client : null)
-    const input = { ...wish, agent: /^none$/i.test(String(chosen)) ? null : chosen } as Input<"createWorktree">
+  // `env` is dropped: it is not a model's to choose, since PATH decides what a client's name starts.
+  async run({ env, wait, client, agent = client, ...options }, caller, signal) {
+    const chosen = agent ?? (options.command === undefined ? (await caller.call("me", {})).client : null)
+    const input = { ...options, agent: /^none$/i.test(String(chosen)) ? null : chosen } as Input<"createWorktree">
     return inLines(describeCreated(await caller.call("createWorktree", input, { signal })))
   },
 }
@@ -62,17 +62,14 @@ const remove: Tool = {
     inLines(describeRemoved(await caller.call("removeWorktree", args as Input<"removeWorktree">))),
 }
 
-/** A client keeps the list that it was given, also after its member's role has changed. */
+/** Checks the role at each call, since a client keeps its list of tools after its member's role has changed. */
 function forLeadsAndAnchors(tool: Tool): Tool {
   return {
     ...tool,
     async run(args, caller, signal) {
       if (hasWorktreeTools((await caller.call("me", {})).role)) return tool.run(args, caller, signal)
-      throw new EarshotError(
-        "forbidden",
-        `${tool.name} is only for a member whose role is lead or anchor.`,
-        "Ask one of them.",
-      )
+      const message = `${tool.name} is only for a member whose role is lead or anchor.`
+      throw new EarshotError("forbidden", message, "Ask one of them.")
     },
   }
 }
