@@ -8,7 +8,7 @@ import { getAdapter } from "../shared/clients/registry.js"
 import { locateFolder } from "../shared/local/joined-folder.js"
 import { print, printStderr } from "./helpers/terminal.js"
 
-// Long enough to start a hub on a busy machine.
+// Long enough for a hub to start on a busy machine.
 const DEADLINE = 4 * SECOND
 
 /** A hook must never break or stall its client. Whatever goes wrong, it logs why, prints nothing and exits with 0. */

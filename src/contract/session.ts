@@ -7,7 +7,7 @@ export const clientName = z.enum(CLIENT_NAMES)
 
 export const place = z.object({ worktree: z.string().max(4096), branch: z.string().max(300).nullable() })
 
-/** How a process that a client started points to its session. */
+/** How a process that a client started identifies its session: by the client's process, its conversation, or both. */
 export const sessionRef = z.object({
   client: clientName,
   pid: z.int().optional(),
@@ -40,6 +40,6 @@ export interface OpenWindow {
   readonly process: ProcessId | null
   readonly worktree: string
   readonly cwd: string
-  /** The variables with which to reach the client. */
+  /** The variables that the adapter needs to inspect and wake the window. */
   readonly env: Readonly<Record<string, string>>
 }

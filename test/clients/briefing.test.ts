@@ -89,7 +89,7 @@ test("an anchor sends off two correspondents, hears nothing of them until asked,
   const inbox = async () => (await earshot("inbox", "--as", "ann")).messages
   await waitFor("both reports", async () => (await inbox()).length === 2)
   for (const name of ["cache", "queue"]) await team.untilState(name, "idle")
-  // A hub that starts sweeps over every client.
+  // A hub that starts polls every client.
   await earshot("stop")
   const { worktrees } = await earshot("worktree", "list")
   expect(worktrees).toMatchObject(Array(2).fill({ reports: 1, state: "idle", uncommitted: [] }))
@@ -98,7 +98,7 @@ test("an anchor sends off two correspondents, hears nothing of them until asked,
     expect.stringContaining("msg_send"),
   ])
 
-  // A turn about something else runs every hook, and a wake for other mail runs the sweep.
+  // A turn about something else runs every hook, and a wake for other mail polls the clients.
   await ask("What time is it", { shell: "date" })
   await team.send("ann", "Unrelated")
   await anchor.waitForRequest("| Unrelated")
@@ -198,7 +198,7 @@ test.each(["claude", "codex", "gemini"] as const)(
       delivered: false,
       waitingOn: expect.stringContaining("trust the folder"),
     })
-    // Gemini CLI may send its first prompt behind the dialog, but that holds only a pointer to the message.
+    // Gemini CLI may send its first prompt behind the dialog, but that only names the message.
     if (name === "gemini") expect(client.model.requests.map(({ text }) => text).join()).not.toContain("Look around.")
     else expect(client.model.requests).toEqual([])
   },
@@ -238,7 +238,7 @@ test("a Codex anchor has the worktree tools though another window was there firs
   expect((await turn(anchor, "Hello"))[0].tools.join()).toContain("worktree_create")
 })
 
-test("settings that can't be edited stop the whole of it, and a later failure takes the connection back", async () => {
+test("settings that can't be edited stop worktree create, and a later failure undoes the connecting", async () => {
   const { sandbox, earshot } = await newProject()
   const attempt = async () =>
     (await sandbox.run(["earshot", "worktree", "create", "x", "--agent", "claude", "--prompt", "A secret"])).stderr

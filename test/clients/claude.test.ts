@@ -37,7 +37,7 @@ test("Claude Code is woken by the hook when its MCP server has no inbox socket",
   expect(await team.wakesOf("claude")).toBe(2)
 })
 
-test("the hook wakes Claude Code again after a wake whose mail was withdrawn, and which so had no turn", async () => {
+test("the hook wakes Claude Code again after a wake whose mail was withdrawn and that started no turn", async () => {
   const team = await newTeam()
   team.installed.hideFromServer("CLAUDE_CODE_MESSAGING_SOCKET")
   const client = await team.open("claude")

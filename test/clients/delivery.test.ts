@@ -14,7 +14,7 @@ describe.each(CLIENT_NAMES)("%s", (name) => {
     expect(first.begun).toMatchObject({ from: name, text: "Forty-two.", via: "mcp" })
     expect(first.requests[0].text).toContain(`You are ${name} on an earshot team.`)
     expect(first.requests[0].latest).toMatch(WAKE_TEXT)
-    // Once, and in its frame, so the pointer holds none of it.
+    // The mail appears once, in its frame, so the wake text holds none of it.
     expect(first.requests[0].text.match(/.*\n.*six times seven.*/g)).toEqual([
       expect.stringMatching(/request from ralph.*\n\| What is six times seven\?/),
     ])

@@ -6,7 +6,7 @@ import { answer, meanwhile, newTeam, play, turn, WAKE_TEXT } from "./team.js"
 // The client's folder has only an invitation, so all that it tells the hub goes over HTTP with a token.
 
 describe.each(CLIENT_NAMES)("%s, in a folder that has accepted an invitation", (name) => {
-  test("is woken from its own side, gets mail during a turn, answers as its member, and is offline once closed", async () => {
+  test("is woken by its own MCP server, gets mail during a turn, answers as its member, and is offline once closed", async () => {
     const team = await newTeam({ isRemote: true })
     const client = await team.open(name)
 
@@ -29,7 +29,7 @@ describe.each(CLIENT_NAMES)("%s, in a folder that has accepted an invitation", (
   })
 })
 
-test("Gemini CLI's wake waits for a draft to go, which only its own side can see", async () => {
+test("Gemini CLI's wake waits for a draft to go, which only its own machine can see", async () => {
   const team = await newTeam({ isRemote: true })
   const client = await team.open("gemini")
   await team.untilState("gemini", "idle")

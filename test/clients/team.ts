@@ -20,7 +20,7 @@ export async function newProject({ isRemote = false } = {}) {
   const cwd = isRemote ? join(sandbox.root, "hub") : sandbox.repo
   if (isRemote) writeText(join(cwd, "earshot.yaml"), "")
 
-  /** As the human, in a terminal of their own. */
+  /** Runs a command as the human, and returns its JSON. */
   async function earshot(...args: string[]) {
     const { status, stdout, stderr } = await sandbox.run(["earshot", ...args, "--json"], { cwd })
     expect(status, `earshot ${args.join(" ")}: ${stdout}${stderr}`).toBe(0)
@@ -63,7 +63,7 @@ export async function newTeam({ isRemote = false } = {}) {
   const untilState = (name: string, state: string) =>
     waitFor(`${name} to be ${state}`, async () => (await member(name))?.state === state)
 
-  /** Until both the screen and the hub say that the turn is over. */
+  /** Waits until both the screen and the hub say that the turn is over. */
   async function settle(client: Client, name: string = client.name) {
     await client.waitUntilIdle()
     await untilState(name, "idle")
@@ -109,12 +109,12 @@ export async function newTeam({ isRemote = false } = {}) {
 
 export type Team = Awaited<ReturnType<typeof newTeam>>
 
-let closingWords = 0
+let turnCount = 0
 
 /** Has the model take these steps and end its turn, once `begin` has started one. */
 export async function play<Begun>(client: Client, steps: Step[], begin: () => Promise<Begun>) {
   const from = client.model.requests.length
-  const say = `That is all, number ${++closingWords}.`
+  const say = `That is all, number ${++turnCount}.`
   client.model.script = inOrder(...steps, { say })
   const begun = await begin()
   await client.waitForScreen(say)

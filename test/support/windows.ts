@@ -36,7 +36,7 @@ export async function newWindow(team: Team, options: WindowOptions = {}) {
   onTestFinished(kill)
   await once(child, "spawn")
   const { pid, birth } = processInfo(child.pid)
-  const clue = { client, pid }
+  const session = { client, pid }
 
   const window = {
     pid,
@@ -67,9 +67,9 @@ export async function newWindow(team: Team, options: WindowOptions = {}) {
     told: async (event: string, rest = {}) => (await window.hook(event, rest)).text,
     name: async () => (await window.hook("attach")).member,
     listen: async ({ isFallback = false, wait = true } = {}) =>
-      (await team.human.call("listen", { session: clue, isFallback, ...(wait && { wait }) })).pointer,
+      (await team.human.call("listen", { session, isFallback, ...(wait && { wait }) })).pointer,
     /** A command that its agent runs. */
-    inside: (as?: string, whereabouts: CallerLocation = {}) => callerFrom(team, { session: clue, ...whereabouts }, as),
+    inside: (as?: string, location: CallerLocation = {}) => callerFrom(team, { session, ...location }, as),
   }
   return window
 }
@@ -80,13 +80,13 @@ export async function openWindow(team: Team, options: WindowOptions = {}) {
   return Object.assign(window, { greeting: await window.told("start") })
 }
 
-export function callerFrom(team: Team, whereabouts: CallerLocation, as?: string) {
+export function callerFrom(team: Team, location: CallerLocation, as?: string) {
   return createCaller(team.hub.dispatcher, {
     token: null,
     as,
     via: "script",
     hubUrl: "http://hub.test",
-    callerLocation: whereabouts,
+    callerLocation: location,
   })
 }
 

@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs"
 import type { Signal } from "../../contract/signal.js"
 import { SECOND } from "../../core/duration.js"
-import { EarshotError } from "../../core/errors.js"
+import { EarshotError, orNull } from "../../core/errors.js"
 import { isRecord } from "../../core/json.js"
 import { isStillRunning } from "../../core/processes.js"
 import type { Adapter, Environment, HookAnswer, HookInput, HookSignal } from "../../shared/clients/adapter.js"
@@ -24,12 +24,9 @@ export interface HookRun {
 }
 
 export function parseHookInput(text: string): HookInput {
-  try {
-    const input: unknown = JSON.parse(text.replace(/^\ufeff/, ""))
-    if (isRecord(input)) return input
-  } catch {
-    // The parser's own message would quote the input, which may be a prompt.
-  }
+  // The parser's own error is dropped, since it would quote the input, which may be a prompt.
+  const input = orNull<unknown>(() => JSON.parse(text.replace(/^\ufeff/, "")))
+  if (isRecord(input)) return input
   throw new EarshotError("invalid_input", "its input is not a JSON object.")
 }
 
@@ -64,7 +61,7 @@ export async function runHook(run: HookRun, cwd: string, location: TeamLocation)
   if (result.ids.length > 0) await hub.ack(result.member, result.ids)
   if (signal.event === "start" && env[TOOLS_PENDING]) {
     run.onListening()
-    await waitForTools(env)
+    await waitForTools(env[TOOLS_PENDING])
   }
 }
 
@@ -75,7 +72,7 @@ export function buildSignal(adapter: Adapter, signal: HookSignal, cwd: string, e
 async function listen(run: HookRun, hub: HubClient, signal: Signal, isFallback: boolean): Promise<void> {
   const window = signal.windows[0]?.process
   run.onListening()
-  // A client that is killed leaves its hooks running.
+  // A client that is killed leaves its hooks running, so this one watches the client's process.
   const orphaned = new AbortController()
   if (window) setInterval(() => isStillRunning(window) || orphaned.abort(), 15 * SECOND).unref()
   const { pointer } = await hub.listen(signal, isFallback, orphaned.signal)

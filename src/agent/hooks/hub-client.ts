@@ -45,7 +45,6 @@ export function createHubClient(location: TeamLocation): HubClient {
 }
 
 function callerAs(finder: HubFinder, as?: string): BatchingCaller {
-  return new BatchingCaller(
-    new HubConnection({ finder, transport: oneShotTransport(finder), as, via: "script", retryFor: SECOND }),
-  )
+  const transport = oneShotTransport(finder)
+  return new BatchingCaller(new HubConnection({ finder, transport, as, via: "script", retryFor: SECOND }))
 }

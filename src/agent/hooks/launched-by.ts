@@ -1,8 +1,8 @@
 import type { Adapter, Environment, HookInput } from "../../shared/clients/adapter.js"
 
 // Other programs read a client's settings too, and then run its hooks or start its MCP server. Such a program would
-// take the client's name, and be handed mail that it never shows to a model. So each adapter looks for proof of its
-// own client. Variables are inherited by whatever an agent starts, and count only where there is no proof either way.
+// take the client's name, and be handed mail that it never shows to a model. So each adapter looks for proof of its own
+// client. The variables below may merely be inherited, so they count only where there is no proof either way.
 
 /** Set by other programs for the hooks and servers that they start. */
 const FOREIGN_VARIABLES = [

@@ -1,14 +1,14 @@
 import { spawn } from "node:child_process"
 import { existsSync, readFileSync, rmSync, writeFileSync } from "node:fs"
-import { constants } from "node:os"
 import { setTimeout as delay } from "node:timers/promises"
 import { MINUTE } from "../../core/duration.js"
 import { withoutSessionVariables } from "../../shared/clients/environment.js"
+import { exitStatusOf } from "../../shared/clients/foreground.js"
 import type { LaunchSpec } from "../../shared/clients/launch-spec.js"
 import { TOOLS_PENDING } from "../../shared/clients/tools-pending.js"
 
-// What tmux runs. The program and its variables come in a file, since tmux limits a command's length and
-// shows it to anyone. The hub writes that file last, so no program runs in a worktree that is then undone.
+// The script that tmux runs in a new worktree. The program and its variables come in a file, since tmux limits a
+// command's length and shows it to anyone. The hub writes the file last, so no program runs if creation is rolled back.
 
 const [path = ""] = process.argv.slice(2)
 const { TERM, TERM_PROGRAM, TERM_PROGRAM_VERSION, TMUX, TMUX_PANE } = process.env
@@ -34,11 +34,8 @@ const child = spawn(program, args, {
 })
 child.stdin?.on("error", () => {}).end(piped)
 
-// The terminal sends Ctrl+C to the program itself.
-process.on("SIGINT", () => {})
-for (const signal of ["SIGTERM", "SIGHUP"] as const) process.on(signal, () => child.kill(signal))
 child.on("error", ({ message }) => {
   console.error(message)
   process.exit(127)
 })
-child.on("exit", (status, signal) => process.exit(status ?? 128 + (signal ? constants.signals[signal] : 0)))
+process.exit(await exitStatusOf(child))

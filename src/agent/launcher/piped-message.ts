@@ -4,7 +4,7 @@ import { locateTeam } from "../../shared/local/location.js"
 import { createCaller } from "../sdk/connect.js"
 import { localHub } from "../sdk/hub-finder.js"
 
-/** For a client's standard input. Empty if the hub doesn't give it, and then the client's hook hands it over as mail. */
+/** The first message, for the client's standard input. Empty on any failure: the prompt's hook then delivers it. */
 export async function pipedMessage(id: string, { cwd, env }: Pick<LaunchSpec, "cwd" | "env">): Promise<string> {
   try {
     const hub = createCaller({ finder: localHub(locateTeam(cwd, env)), as: env.EARSHOT_AS, via: "script" })

@@ -7,8 +7,10 @@ import {
 } from "@modelcontextprotocol/server"
 import { StdioServerTransport, serveStdio } from "@modelcontextprotocol/server/stdio"
 import type { Caller } from "../../contract/operations.js"
+import { orNull } from "../../core/errors.js"
 import { isRecord } from "../../core/json.js"
 import { HUMAN } from "../../core/names.js"
+import type { ResolvedAdapter } from "../../shared/clients/defaults.js"
 import { FIRST_MESSAGE_VARIABLE } from "../../shared/clients/first-message.js"
 import { getAdapter } from "../../shared/clients/registry.js"
 import { markToolsListed } from "../../shared/clients/tools-pending.js"
@@ -30,12 +32,12 @@ class ConfirmingTransport extends StdioServerTransport {
 
   override async send(message: JSONRPCMessage): Promise<void> {
     const id = "method" in message ? undefined : message.id
-    const holding = id === undefined ? undefined : this.unwritten.get(id)
-    if (id === undefined || !holding) return super.send(message)
+    const leased = id === undefined ? undefined : this.unwritten.get(id)
+    if (id === undefined || !leased) return super.send(message)
     this.unwritten.delete(id)
-    await holding.confirmAfter(async () => {
+    await leased.confirmAfter(async () => {
       await super.send(message)
-      // The transport is content once the stream has buffered it.
+      // `send` resolves once the stream has buffered the message, so wait for the flush too.
       await new Promise<void>((resolve, reject) =>
         process.stdout.write("", (error) => (error ? reject(error) : resolve())),
       )
@@ -43,28 +45,29 @@ class ConfirmingTransport extends StdioServerTransport {
   }
 }
 
-/** Serves until the client closes standard input. A problem with the team shows in a tool's result, where the model sees it. */
+/** Serves until standard input closes. A problem with the team is reported in tool results, where the model sees it. */
 export function serveMcp({ as, client }: { as: string | undefined; client: string | undefined }): void {
   const transport = new ConfirmingTransport()
-  const confirmWhenWritten: McpHost["confirmWhenWritten"] = (request, holding) =>
-    void transport.unwritten.set(request, holding)
+  const adapter = client === undefined ? undefined : getAdapter(client)
   // Another program that has read a client's settings must not get that client's name and mail. It joins under its own.
-  const isConnected = client !== undefined && isClientsServer(getAdapter(client), process.env)
-  const speaker = isConnected ? sessionSpeaker(client) : namedSpeaker(client === undefined ? as : undefined)
+  const isConnected = adapter && isClientsServer(adapter, process.env)
+  const speaker = isConnected ? sessionSpeaker(adapter) : namedSpeaker(adapter ? undefined : as)
+  const confirmWhenWritten = (request: RequestId, leased: LeasedMessages) =>
+    void transport.unwritten.set(request, leased)
   serveStdio(async () => mcpServer({ ...(await speaker), confirmWhenWritten }), { transport })
 }
 
 type Speaker = Omit<McpHost, "confirmWhenWritten">
 
-/** In a folder that has accepted an invitation, the state folder holds the token, which a model must not send. */
+/** Confines the files that a model may send. In a guest's folder, the state folder holds the token. */
 function forModel(caller: Caller, { location, joinedFrom }: Pick<HubFinder, "location" | "joinedFrom">): Caller {
   const stateFolder = (location ?? joinedFrom)?.dir ?? null
   return withLocalContext(caller, { cwd: process.cwd(), stateFolder, isGuest: location === null, isConfined: true })
 }
 
 /** For a client that `connect` has set up. */
-function sessionSpeaker(client: string): Speaker {
-  const [adapter, joinedFrom] = [getAdapter(client), joinedFolder(process.cwd(), process.env)]
+function sessionSpeaker(adapter: ResolvedAdapter): Speaker {
+  const joinedFrom = joinedFolder(process.cwd(), process.env)
   const attachment = joinedFrom
     ? new RemoteAttachment(adapter, process.env, joinedFrom)
     : new LocalAttachment(adapter, process.env)
@@ -84,45 +87,34 @@ function sessionSpeaker(client: string): Speaker {
   }
 }
 
+/** For any other MCP client, which speaks under `--as`, its token's name, or else the name that it gives itself. */
 async function namedSpeaker(as: string | undefined): Promise<Speaker> {
+  const connect = async (clientName: string) => {
+    const finder = hubFinder({}, process.env)
+    // With no name and no token, a model would speak as the human.
+    const name = as ?? (finder.location ? clientName : undefined)
+    const callerLocation = callerLocationOf(process.cwd(), undefined, false)
+    return forModel((await joinAs({ finder, as: name, via: "mcp", callerLocation })).caller, finder)
+  }
   let joined: Promise<Caller> | undefined
   const join = (clientName: string): Promise<Caller> => {
-    joined ??= (async () => {
-      const finder = hubFinder({}, process.env)
-      // A token says who it is. Otherwise a model must not end up speaking as the human for want of a name.
-      const name = as ?? (finder.location ? clientName : undefined)
-      const { caller } = await joinAs({
-        finder,
-        as: name,
-        via: "mcp",
-        callerLocation: callerLocationOf(process.cwd(), undefined, false),
-      })
-      return forModel(caller, finder)
-    })()
-    return joined.catch((cause: unknown) => {
+    joined ??= connect(clientName).catch((cause: unknown) => {
       joined = undefined
       throw cause
     })
+    return joined
   }
-  // Joining at once also lets it be written to before its first tool call.
-  const isKnown = as !== undefined || hasToken()
+  // If the name is known, joining at once lets the member get mail before its first tool call.
+  const isKnown = as !== undefined || orNull(() => hubFinder({}, process.env).location === null)
   const told = isKnown ? await orNullIfSlow(join("agent").then((caller) => caller.call("instructions", {}))) : null
   return {
     callerFor: (context, server) => join(memberNameFor(context, server)),
     instructions: told?.instructions,
-    resultSuffix: voicePromptWhenNew(),
+    resultSuffix: changedVoicePrompt(),
   }
 }
 
-function hasToken(): boolean {
-  try {
-    return hubFinder({}, process.env).location === null
-  } catch {
-    return false
-  }
-}
-
-function voicePromptWhenNew(): McpHost["resultSuffix"] {
+function changedVoicePrompt(): McpHost["resultSuffix"] {
   let given: string | null = null
   return async (caller) => {
     const [earlier, { voicePrompt }] = [given, await caller.call("me", {})]

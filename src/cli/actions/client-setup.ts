@@ -1,11 +1,10 @@
 import { spawn } from "node:child_process"
-import { once } from "node:events"
-import { constants } from "node:os"
 import type { Member } from "../../contract/member.js"
 import { EarshotError, fromFailure } from "../../core/errors.js"
 import { nameKey } from "../../core/names.js"
 import { printable } from "../../core/text.js"
 import { findOnPath } from "../../core/user-paths.js"
+import { exitStatusOf } from "../../shared/clients/foreground.js"
 import { getAdapter } from "../../shared/clients/registry.js"
 import { connectClients, disconnectClients } from "../../shared/clients/setup/connect.js"
 import { diagnose } from "../../shared/clients/setup/doctor.js"
@@ -34,7 +33,7 @@ export async function setUp(
   const { client, dryRun, isConnecting } = options
   const request = { client, dryRun, location: teamOf(cli), env: process.env }
   const clients = await (isConnecting ? connectClients : disconnectClients)(request, cli.withoutSpeaker())
-  const error = clients.find((outcome) => outcome.error)?.error
+  const error = clients.find((result) => result.error)?.error
   const changed = clients.flatMap(({ changes }) => changes.map(({ file }) => file))
   await cli.show({ ...(error && { error }), dryRun, changed: [...new Set(changed)], clients }, () =>
     viewSetupResults(clients, options),
@@ -65,23 +64,17 @@ export async function runClient(invoked: Invocation, client: string, given: stri
   const { name, role } = cli.as === undefined ? {} : await claimName(cli, cli.as)
 
   const installation = new Installation(adapter, location, process.env)
-  const here = installation.sites.filter(
-    ({ worktree }) => worktree === (placeOf(process.cwd())?.worktree ?? location.root),
-  )
-  if (installation.planConnect(here).some(isChange)) {
-    const outcomes = await connectClients({ client, dryRun: false, location, env: process.env }, cli.withoutSpeaker())
-    for (const { error } of outcomes) if (error) throw fromFailure({ error })
-    printStderr(viewSetupResults(outcomes, { dryRun: false, isConnecting: true }))
+  const here = placeOf(process.cwd())?.worktree ?? location.root
+  if (installation.planConnect(installation.sites.filter(({ worktree }) => worktree === here)).some(isChange)) {
+    const results = await connectClients({ client, dryRun: false, location, env: process.env }, cli.withoutSpeaker())
+    for (const { error } of results) if (error) throw fromFailure({ error })
+    printStderr(viewSetupResults(results, { dryRun: false, isConnecting: true }))
   }
 
-  const forName =
-    name === undefined ? [] : (adapter.namedRunArgs?.(args, { isAnchor: nameKey(role ?? "") === "anchor" }) ?? [])
-  const child = spawn(program, [...forName, ...args], { stdio: "inherit", env: { ...process.env, EARSHOT_AS: name } })
-  // The terminal sends Ctrl+C to the client itself.
-  process.on("SIGINT", () => {})
-  for (const signal of ["SIGTERM", "SIGHUP"] as const) process.on(signal, () => child.kill(signal))
-  const [status, signal] = (await once(child, "exit")) as [number | null, NodeJS.Signals | null]
-  return status ?? 128 + (signal ? constants.signals[signal] : 0)
+  const extra = name ? (adapter.namedRunArgs?.(args, { isAnchor: nameKey(role ?? "") === "anchor" }) ?? []) : []
+  return exitStatusOf(
+    spawn(program, [...extra, ...args], { stdio: "inherit", env: { ...process.env, EARSHOT_AS: name } }),
+  )
 }
 
 /** The first `--` is for earshot, but the parser passes it on when it follows an option of the client's. */
@@ -91,7 +84,7 @@ function withoutOurSeparator(args: string[]): string[] {
   return wasPassedOn ? args.toSpliced(args.indexOf("--"), 1) : args
 }
 
-/** So that it can be written to at once, and a name that can't be had is refused before the client starts. */
+/** Joins before the client starts, so that the member can get mail at once and an unusable name is refused early. */
 async function claimName(cli: Invocation, name: string): Promise<Member> {
   const local = cli.withoutSpeaker()
   const known = (await local.call("status", {})).members.find((member) => nameKey(member.name) === nameKey(name))

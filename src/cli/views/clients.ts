@@ -11,7 +11,7 @@ import { wrap } from "./wrap.js"
 const WOULD = { created: "would create", changed: "would change", removed: "would remove" }
 const MARKS = { ok: style.green("✓"), note: style.yellow("!"), fault: style.red("✗") }
 
-/** Writes the paths in a text from here, from the home folder, or from the folder above. */
+/** Makes the paths in a text relative to the current folder, the home folder or the parent folder. */
 function shortenPaths(text: string): string {
   const here = process.cwd()
   const short = Object.entries({ "": here, [`~${sep}`]: homedir(), [`..${sep}`]: dirname(here) }).reduce(
@@ -35,17 +35,17 @@ interface SetupOptions {
   isConnecting: boolean
 }
 
-export function viewSetupResults(outcomes: readonly SetupResult[], occasion: SetupOptions): string {
-  if (outcomes.length === 0) return "No client is connected."
-  const blocks = outcomes.map((outcome) =>
+export function viewSetupResults(results: readonly SetupResult[], options: SetupOptions): string {
+  if (results.length === 0) return "No client is connected."
+  const blocks = results.map((result) =>
     [
-      wrap(`${style.bold(outcome.title)} `, `${headlineOf(outcome, occasion)}.`, 2),
-      ...groupBy(outcome.changes, ({ action, what }) => [action, what]).map((same) => viewChanges(same, occasion)),
-      ...outcome.next.map((step) => wrap(`  ${style.yellow("→")} `, shortenPaths(step))),
+      wrap(`${style.bold(result.title)} `, `${headlineOf(result, options)}.`, 2),
+      ...groupBy(result.changes, ({ action, what }) => [action, what]).map((same) => viewChanges(same, options)),
+      ...result.next.map((step) => wrap(`  ${style.yellow("→")} `, shortenPaths(step))),
     ].join("\n"),
   )
-  const hasChanged = !occasion.dryRun && outcomes.some(({ changes }) => changes.length > 0)
-  const closing = occasion.isConnecting
+  const hasChanged = !options.dryRun && results.some(({ changes }) => changes.length > 0)
+  const closing = options.isConnecting
     ? "Start your clients as you always do. One that is open now needs a restart."
     : "Members and their mail are kept. A client that is open now needs a restart."
   return [...blocks, ...(hasChanged ? [closing] : [])].join("\n\n")
@@ -58,7 +58,7 @@ function headlineOf({ changes, members, error }: SetupResult, { dryRun, isConnec
   return `${dryRun ? "would be" : "is"} ${state}`
 }
 
-/** The same change in each worktree, with what it is for said once. */
+/** Lists one change for several worktrees, and gives its purpose once. */
 function viewChanges(same: [FileChange, ...FileChange[]], { dryRun, isConnecting }: SetupOptions): string {
   const [{ action, what }] = same
   const start = `  ${dryRun ? WOULD[action] : action} `
@@ -71,7 +71,7 @@ function viewChanges(same: [FileChange, ...FileChange[]], { dryRun, isConnecting
 
 export function viewFindings(findings: readonly Finding[]): string {
   const places = groupBy(findings, ({ client, worktree }) => [client, worktree])
-  // Worktrees in which all is the same are shown as one.
+  // Worktrees with the same findings are shown as one.
   const alike = groupBy(places, (found) => found.map(({ worktree, ...finding }) => finding))
   const blocks = alike.map((same) => {
     const [found] = same

@@ -22,7 +22,7 @@ export async function greetingFor(context: Context, me: Teammate): Promise<strin
   return [await describeSituation(context, me), await context.instructionsFor(context, me)].filter(Boolean).join("\n")
 }
 
-/** Who you are, who else is here, what is open, and how to write. */
+/** Tells the agent who it is, who else is here, what is open, and how to write. Lists are shortened until it fits. */
 async function describeSituation(context: Context, me: Teammate): Promise<string> {
   const others = context.roster.active.filter(({ id }) => id !== me.id)
   const isHere = (member: Teammate) => member.human || presenceOf(context, member).state !== "offline"
@@ -60,7 +60,7 @@ function describeMember({ name, role }: Teammate): string {
 async function awaitedBy(context: Context, me: Teammate): Promise<string[]> {
   const { tx } = context
   const mine = (await openRequests(tx)).filter(({ asker }) => asker === me.id)
-  // The rest are only counted.
+  // Only the first few can be listed. The rest are empty strings, which the list only counts.
   const awaited = mine.map(() => "")
   for (const [index, { message }] of mine.slice(0, MAX_LISTED).entries()) {
     const owing = pendingResponders(context, await deliveriesOf(tx, message)).map(({ name }) => name)

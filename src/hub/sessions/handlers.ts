@@ -41,11 +41,8 @@ export const sessionHandlers: Handlers<typeof clientOperations> = {
   seat: {
     async run(call, { client, root, worktrees }) {
       await setConnected(call.tx, client, worktrees.length > 0)
-      const open =
-        worktrees.length > 0
-          ? []
-          : call.sessions.all.filter((session) => session.client === client && isOnThisMachine(session))
-      for (const session of open) await closeSession(call, session, "ended")
+      for (const session of worktrees.length > 0 ? [] : call.sessions.all)
+        if (session.client === client && isOnThisMachine(session)) await closeSession(call, session, "ended")
       const members: string[] = []
       for (const worktree of worktrees) {
         const member = await memberForSeat(call, { client, root, worktree }, 1)

@@ -1,4 +1,4 @@
-import { sessionClosed, sessionOpened, sessionWaiting } from "../../contract/events/sessions.js"
+import { type CloseReason, sessionClosed, sessionOpened, sessionWaiting } from "../../contract/events/sessions.js"
 import { memberIdle } from "../../contract/events/team.js"
 import type { OpenWindow } from "../../contract/session.js"
 import type { Signal, Window } from "../../contract/signal.js"
@@ -13,7 +13,7 @@ import { recordReport } from "../team/report.js"
 import { isAlive, type Session, THIS_MACHINE, type Turn } from "../team/sessions.js"
 import { NO_REPORT, type Teammate } from "../team/teammate.js"
 import { recordTurnEnd, recordTurnStart } from "../turns/record.js"
-import { firstFreeSeat, isUsableName, memberForName } from "./naming.js"
+import { firstFreeSeat, isUsableName, memberForName, type SeatLocation } from "./naming.js"
 
 // The states of a session:
 //
@@ -21,35 +21,47 @@ import { firstFreeSeat, isUsableName, memberForName } from "./naming.js"
 //               ▲                  │   ▲                  │
 //               └── stop, halt ────┘   └────── tool ──────┘
 //
-// From each of them it closes, when it says so or its process has gone.
+// A session closes from any state, when its hook says so or its process has gone.
 
 export const NEW_TURN: Turn = { cause: null, continuations: 0, lastText: null }
 
-/** The session that a signal comes from, which is opened if it is new. Null if it is not to be on the team. */
+/** The session that a local signal comes from, opened if it is new. Null if the window doesn't join the team. */
 export async function findOrOpenSession(change: WriteContext, signal: Signal, root: string): Promise<Session | null> {
   const { tx, sessions } = change
-  const { client, nativeId, windows } = signal
+  const { client, nativeId, windows, cwd } = signal
   await closeDeadSessions(change)
 
   const [only] = windows.length === 1 ? windows : []
   const known = sessions.find({ client, id: nativeId, pid: only?.process?.pid })
-  // With no window, it is a conversation that runs on after its terminal has closed.
+  // There is no window for a conversation that runs on after its terminal has closed.
   const window = signal.event === "end" ? undefined : likeliestWindow(change, signal)
   const found = known ?? (window?.process ? sessions.find({ client, pid: window.process.pid }) : undefined)
   if (found?.hasHadTurn || (!found && !window)) return found ?? null
 
   const former = nativeId === undefined ? undefined : await sessions.latestClosed(tx, client, nativeId)
   if (found) return former ? withFormerName(change, found, former) : found
-  // Retiring an agent must outlast its next tool call.
+  // A retired agent's window must not bring the agent back with its next tool call.
   const isRetired =
     former?.process && former.process.pid === window?.process?.pid && change.roster.get(former.member).retired
   if (!window || isRetired) return null
-  const worktree = placeOf(signal.cwd)?.worktree ?? root
-  const member = await memberFor(change, window, former, () => firstFreeSeat(change, { client, root, worktree }))
-  return member && open(change, member, signal, window, worktree)
+  const worktree = placeOf(cwd)?.worktree ?? root
+  const member = await memberFor(change, window, former, { client, root, worktree })
+  if (!member) return null
+  return openSession(change, member, {
+    client,
+    nativeId: nativeId ?? null,
+    process: window.process,
+    worktree,
+    cwd,
+    env: window.env,
+    inheritedName: signal.inheritedName ?? null,
+    isHeadless: window.isHeadless,
+    isNamed: window.name !== undefined,
+    whyNoWake: whyNoWake(ADAPTERS[client], { ...window, cwd, worktree }),
+  })
 }
 
-/** A window announces itself before it says which conversation it resumes, and that conversation had a name. */
+/** Gives a resumed conversation its old name. The window got another one when it announced itself, before resuming. */
 async function withFormerName(change: WriteContext, session: Session, former: Session): Promise<Session> {
   const { tx, roster, sessions } = change
   const member = roster.get(former.member)
@@ -60,11 +72,9 @@ async function withFormerName(change: WriteContext, session: Session, former: Se
   return sessions.add(tx, { ...session, id: tx.head.seq, member: member.id, wake: null, isGreeted: false })
 }
 
-/** A cleared conversation is in a window that we know, a new one in a window that we don't, and either was just typed in. */
-function likeliestWindow(
-  { sessions }: WriteContext,
-  { client, windows, followsClear = false }: Signal,
-): Window | undefined {
+/** A cleared conversation is in a known window, and a new one in an unknown window. Of those, the last one typed in. */
+function likeliestWindow({ sessions }: WriteContext, signal: Signal): Window | undefined {
+  const { client, windows, followsClear = false } = signal
   const isKnown = ({ process }: Window) => Boolean(process && sessions.find({ client, pid: process.pid })?.nativeId)
   const fitting = windows.filter((window) => isKnown(window) === followsClear)
   return (fitting.length > 0 ? fitting : windows).toSorted((a, b) => (b.lastInputAt ?? 0) - (a.lastInputAt ?? 0))[0]
@@ -74,7 +84,7 @@ async function memberFor(
   change: WriteContext,
   window: Window,
   former: Session | undefined,
-  bySeat: () => Promise<Teammate>,
+  seat: SeatLocation,
 ): Promise<Teammate | null> {
   const { roster, sessions } = change
   // A program that the hub runs is given its mail by the hub, whatever hooks its client has.
@@ -87,32 +97,8 @@ async function memberFor(
     return chosen === undefined || isHeld ? null : memberForName(change, chosen)
   }
   if (chosen !== undefined) return memberForName(change, chosen)
-  return former && !sessions.of(former.member) && !roster.get(former.member).human
-    ? roster.get(former.member)
-    : bySeat()
-}
-
-function open(
-  change: WriteContext,
-  member: Teammate,
-  signal: Signal,
-  window: Window,
-  worktree: string,
-): Promise<Session> {
-  const { client, cwd } = signal
-  const { process, env, isHeadless } = window
-  return openSession(change, member, {
-    client,
-    nativeId: signal.nativeId ?? null,
-    process,
-    worktree,
-    cwd,
-    env,
-    inheritedName: signal.inheritedName ?? null,
-    isHeadless,
-    isNamed: window.name !== undefined,
-    whyNoWake: whyNoWake(ADAPTERS[client], { ...window, cwd, worktree }),
-  })
+  const resumed = former && roster.get(former.member)
+  return resumed && !resumed.human && !sessions.of(resumed.id) ? resumed : firstFreeSeat(change, seat)
 }
 
 type Opening = OpenWindow & Pick<Session, "inheritedName" | "isHeadless" | "isNamed" | "whyNoWake" | "remote">
@@ -145,6 +131,7 @@ export async function openSession(change: WriteContext, member: Teammate, window
   })
 }
 
+/** Every change of a session's state goes through here. */
 export async function enterState(
   change: WriteContext,
   session: Session,
@@ -154,7 +141,7 @@ export async function enterState(
   const { tx, roster, sessions } = change
   if (state === session.state) return sessions.update(tx, session, changes)
   if (state === "waiting") tx.emit(sessionWaiting, { actor: roster.get(session.member) }, { client: session.client })
-  // Mail may have come in the very instant, and this is what finds it.
+  // Makes the waker check for mail that came just as the state changed.
   tx.toNotify.add(session.member)
   if (session.state === "idle") await recordTurnStart(change, session.member, "unknown")
   if (state === "idle") {
@@ -165,25 +152,21 @@ export async function enterState(
   return sessions.update(tx, session, { ...changes, ...ended, state, hasHadTurn: true, since: tx.now })
 }
 
-/** The session has reacted, or no longer needs to, so the human has nothing left to do about it. */
+/** Ends the outstanding wake, and withdraws any notice to the human that it failed. */
 export async function clearWake(change: WriteContext, session: Session): Promise<Session> {
   if (!session.wake) return session
   if (session.wake.report !== null) await clearNotice(change, session.wake.report)
   return change.sessions.update(change.tx, session, { wake: null })
 }
 
-export async function closeSession(
-  change: WriteContext,
-  session: Session,
-  why: "ended" | "gone" | "retired",
-): Promise<void> {
-  const { tx, roster, sessions, lastSeen: sightings } = change
+export async function closeSession(change: WriteContext, session: Session, why: CloseReason): Promise<void> {
+  const { tx, roster, sessions, lastSeen } = change
   const member = roster.get(session.member)
-  const lastSeen = why === "ended" ? tx.now : Math.max(session.seenAt, sightings.of(member)?.at ?? 0)
+  const seenAt = why === "ended" ? tx.now : Math.max(session.seenAt, lastSeen.of(member)?.at ?? 0)
   await sessions.update(tx, await clearWake(change, session), { closed: true, turn: NEW_TURN, env: {} })
   await recordTurnEnd(change, member.id, { outcome: "gone" })
   await recordReport(change, member.id, NO_REPORT)
-  sightings.record(member.id, lastSeen, { hungUp: true })
+  lastSeen.record(member.id, seenAt, { hungUp: true })
   await storeHangUp(change, member.id)
   tx.emit(sessionClosed, { actor: member }, { client: session.client, why })
   tx.toNotify.add(member.id)

@@ -9,8 +9,8 @@ import { addSeat, listSeats, moveSeat, type Seat } from "../team/seats.js"
 import { fromStoredPath } from "../team/stored-paths.js"
 import type { Teammate } from "../team/teammate.js"
 
-// A name belongs to a client in a worktree, and has one live holder. Further windows get numbered names, which are
-// used again, so that they don't pile up.
+// A seat ties a member to a client in a worktree, and one window holds it at a time. Further windows get numbered
+// seats, which are reused so that members don't pile up.
 
 export interface SeatLocation {
   client: ClientName
@@ -18,39 +18,41 @@ export interface SeatLocation {
   worktree: string
 }
 
-/** The member of a seat, which is made if it is new. */
-export async function memberForSeat(change: WriteContext, desk: SeatLocation, slot: number): Promise<Teammate> {
+/** Creates the seat and its member if they are new. */
+export async function memberForSeat(change: WriteContext, place: SeatLocation, slot: number): Promise<Teammate> {
   const { tx, roster } = change
-  const { client, root, worktree } = desk
+  const { client, root, worktree } = place
   const seats = await listSeats(tx)
   const inSlot = seats.filter((one) => one.client === client && one.slot === slot)
   const seat = inSlot.find((one) => fromStoredPath(root, one.worktree) === worktree)
   if (seat) return roster.get(seat.member)
 
-  const moved = inSlot.find((one) => hasMovedTo(change, one, desk))
+  const moved = inSlot.find((one) => hasMovedTo(change, one, place))
   if (moved) {
     await moveSeat({ tx, root }, moved, worktree)
     return roster.get(moved.member)
   }
 
-  // A member of that name, as from the settings, is meant for this seat, unless it has one or is somebody else's now.
+  // An existing member of that name, as from the settings, gets the seat unless it has another seat or an open window.
   const isFree = (member: Teammate) => !seats.some((one) => one.member === member.id) && !change.sessions.of(member.id)
-  const member = await firstAvailable(change, baseNameFor(desk), slot, isFree)
+  const member = await firstAvailable(change, baseNameFor(place), slot, isFree)
   await addSeat({ tx, root }, { client, worktree, slot, member: member.id, connected: 1 })
   tx.emit(seatAdded, {}, { client, member: member.name })
   return member
 }
 
-/** A folder outside the team's is stored by its full path. If that is gone, its name or its member's shows the move. */
-function hasMovedTo({ roster }: WriteContext, seat: Seat, desk: SeatLocation): boolean {
-  const folder = fromStoredPath(desk.root, seat.worktree)
-  const member = roster.find(numbered(baseNameFor(desk), seat.slot))
-  return (member?.id === seat.member || basename(folder) === basename(desk.worktree)) && !existsSync(folder)
+/**
+ * A worktree outside the team's folder is stored by its full path. If that path is gone, a matching name shows a move.
+ */
+function hasMovedTo({ roster }: WriteContext, seat: Seat, place: SeatLocation): boolean {
+  const folder = fromStoredPath(place.root, seat.worktree)
+  const member = roster.find(numbered(baseNameFor(place), seat.slot))
+  return (member?.id === seat.member || basename(folder) === basename(place.worktree)) && !existsSync(folder)
 }
 
-export async function firstFreeSeat(change: WriteContext, desk: SeatLocation): Promise<Teammate> {
+export async function firstFreeSeat(change: WriteContext, place: SeatLocation): Promise<Teammate> {
   for (let slot = 1; ; slot++) {
-    const member = await memberForSeat(change, desk, slot)
+    const member = await memberForSeat(change, place, slot)
     if (!member.human && !change.sessions.of(member.id)) return member
   }
 }
@@ -60,7 +62,6 @@ export function memberForName(change: WriteContext, name: string): Promise<Teamm
   return firstAvailable(change, bareName(name), 1, ({ id }) => !change.sessions.of(id))
 }
 
-/** Whether a window can be given this name at all. */
 export function isUsableName({ roster }: WriteContext, name: string): boolean {
   const member = roster.find(name)
   return member ? !member.human : NAME_PATTERN.test(bareName(name)) && !roster.describeName(name)
@@ -68,23 +69,23 @@ export function isUsableName({ roster }: WriteContext, name: string): boolean {
 
 async function firstAvailable(
   change: WriteContext,
-  stem: string,
+  baseName: string,
   from: number,
   isFree: (member: Teammate) => boolean,
 ): Promise<Teammate> {
   for (let number = from; ; number++) {
-    const name = numbered(stem, number)
+    const name = numbered(baseName, number)
     const member = change.roster.find(name)
     if (member && !member.human && isFree(member)) return member
     if (!change.roster.describeName(name)) return saveMembership(change, newTeammate(change, name, false))
   }
 }
 
-function numbered(stem: string, number: number): string {
-  return number === 1 ? stem : `${[...stem].slice(0, 58).join("")}-${number}`
+function numbered(baseName: string, number: number): string {
+  return number === 1 ? baseName : `${[...baseName].slice(0, 58).join("")}-${number}`
 }
 
-/** `claude` in the main worktree. In `shop-payments`, beside `shop`, it is `claude-payments`. */
+/** The client's name in the main worktree. In `shop-payments`, beside `shop`, it is `CLIENT-payments`. */
 function baseNameFor({ client, root, worktree }: SeatLocation): string {
   if (worktree === root) return client
   const words = (path: string) =>
@@ -93,9 +94,8 @@ function baseNameFor({ client, root, worktree }: SeatLocation): string {
       .toLowerCase()
       .match(/[\p{L}\p{M}\p{N}]+/gu)
       ?.join("-") ?? ""
-  const own = words(worktree).startsWith(`${words(root)}-`)
-    ? words(worktree).slice(words(root).length + 1)
-    : words(worktree)
+  const [name, prefix] = [words(worktree), `${words(root)}-`]
+  const own = name.startsWith(prefix) ? name.slice(prefix.length) : name
   // A bare number would pass for a second window.
   return `${client}-${/^\d*$/.test(own) ? `worktree${own}` : [...own].slice(0, 40).join("")}`
 }

@@ -11,20 +11,20 @@ import type { Context } from "../team/context.js"
 import type { LastSeen } from "../team/last-seen.js"
 import { isOnThisMachine, type Session } from "../team/sessions.js"
 
-// A mark is a file that says: this conversation's after-tool hook would be told nothing and would change nothing.
-// after-tool.sh then spares the agent a start of Node. A missing mark only costs time, and a wrong one would hide mail.
-// So marks follow from the rows alone, are lifted before a commit and set after it, and count only while their hub runs.
-// A database that other hubs write to gets none, since this hub would hear of their mail too late.
+// A marker is a file which says that a conversation's after-tool hook would get nothing and change nothing.
+// after-tool.sh then exits without starting Node. A missing marker only costs time, but a wrong one would hide mail. So
+// markers are derived from the rows alone, removed before a commit, written after it, and valid only while their hub
+// runs. A shared database gets none, since this hub would hear of other hubs' mail too late.
 
-/** Those that decide whether a session is all clear. */
+/** The tables that decide whether a session gets a marker. */
 const TABLES = [ALL_TABLES, "deliveries", "sessions", "members", "conditions"]
 
-interface Mark {
+interface Marker {
   path: string
   text: string
 }
 
-interface Parts {
+interface Dependencies {
   store: Store
   dir: string
   log: Log
@@ -33,90 +33,88 @@ interface Parts {
 }
 
 export class NoMailMarkers {
-  private readonly standing = new Map<number, Mark>()
-  private due = new Map<number, Mark>()
+  private readonly written = new Map<number, Marker>()
+  private due = new Map<number, Marker>()
   private isStopped = false
 
-  constructor(private readonly parts: Parts) {
-    rmSync(markersFolder(parts.dir), { recursive: true, force: true })
-    parts.lastSeen.lastSilentHookAt = (member) => this.lastHookOf(member)
-    parts.store.beforeCommit((tx) => this.liftOutdated(tx))
-    parts.store.onCommit(() => this.setDue())
+  constructor(private readonly deps: Dependencies) {
+    rmSync(markersFolder(deps.dir), { recursive: true, force: true })
+    deps.lastSeen.lastSilentHookAt = (member) => this.lastHookAt(member)
+    deps.store.beforeCommit((tx) => this.removeOutdated(tx))
+    deps.store.onCommit(() => this.writeDue())
   }
 
   stop(): void {
     this.isStopped = true
-    for (const member of this.standing.keys()) this.lift(member)
+    for (const member of this.written.keys()) this.remove(member)
   }
 
-  private async liftOutdated(tx: Transaction): Promise<void> {
+  private async removeOutdated(tx: Transaction): Promise<void> {
     this.due.clear()
     if (this.isStopped || !TABLES.some((table) => tx.changedTables.has(table))) return
-    this.due = await marksFor(await this.parts.contextOf(tx), this.parts.dir)
-    for (const [member, { path, text }] of this.standing) {
+    this.due = await markersFor(await this.deps.contextOf(tx), this.deps.dir)
+    for (const [member, { path, text }] of this.written) {
       const due = this.due.get(member)
       if (due?.path === path && due.text === text) this.due.delete(member)
-      else this.lift(member)
+      else this.remove(member)
     }
   }
 
-  private setDue(): void {
-    for (const [member, mark] of this.isStopped ? [] : this.due) {
-      if (this.standing.has(member)) continue
-      this.standing.set(member, mark)
-      this.tolerating(() => {
-        mkdirSync(markersFolder(this.parts.dir), { mode: 0o700, recursive: true })
-        writeFileSync(mark.path, mark.text, { mode: 0o600 })
+  private writeDue(): void {
+    for (const [member, marker] of this.isStopped ? [] : this.due) {
+      if (this.written.has(member)) continue
+      this.written.set(member, marker)
+      this.logErrors(() => {
+        mkdirSync(markersFolder(this.deps.dir), { mode: 0o700, recursive: true })
+        writeFileSync(marker.path, marker.text, { mode: 0o600 })
       })
     }
   }
 
-  private lift(member: number): void {
-    const { lastSeen } = this.parts
-    const { path } = this.standing.get(member) as Mark
-    this.tolerating(() => {
+  private remove(member: number): void {
+    const { lastSeen } = this.deps
+    const { path } = this.written.get(member) as Marker
+    this.logErrors(() => {
       rmSync(path, { force: true })
-      const at = this.lastHookOf(member) ?? 0
+      const at = this.lastHookAt(member) ?? 0
       if (at > (lastSeen.onThisHub(member).sighting?.at ?? 0)) lastSeen.record(member, at)
-      this.standing.delete(member)
+      this.written.delete(member)
       rmSync(`${path}.seen`, { force: true })
     })
   }
 
-  /** The script touches this file, so that an agent at work is seen although the hub isn't called. */
-  private lastHookOf(member: number): number | undefined {
-    const mark = this.standing.get(member)
-    const touched = mark && statSync(`${mark.path}.seen`, { throwIfNoEntry: false })
+  /** The script touches this file, so that a working agent counts as seen although the hub isn't called. */
+  private lastHookAt(member: number): number | undefined {
+    const marker = this.written.get(member)
+    const touched = marker && statSync(`${marker.path}.seen`, { throwIfNoEntry: false })
     return touched && Math.floor(touched.mtimeMs)
   }
 
-  private tolerating(work: () => void): void {
+  private logErrors(work: () => void): void {
     try {
       work()
     } catch (err) {
-      this.parts.log.error({ err }, "an all-clear mark could not be changed")
+      this.deps.log.error({ err }, "a no-mail marker could not be changed")
     }
   }
 }
 
-async function marksFor(context: Context, dir: string): Promise<Map<number, Mark>> {
+async function markersFor(context: Context, dir: string): Promise<Map<number, Marker>> {
   const { tx, roster, sessions } = context
   const open = sessions.all
   const settled = open.filter((session) => isSettled(session) && !sharesConversation(session, open))
-  const withMail = await membersWithPressingMail(
-    tx,
-    settled.map(({ member }) => member),
-  )
-  const marks = new Map<number, Mark>()
+  const members = settled.map(({ member }) => member)
+  const withMail = await membersWithPressingMail(tx, members)
+  const markers = new Map<number, Marker>()
   for (const session of settled) {
     const path = markerPath(dir, session.client, session.nativeId ?? "")
     if (!path || withMail.has(session.member) || (await hasVoiceUpdate(context, roster.get(session.member)))) continue
-    marks.set(session.member, { path, text: textOfMark(session) })
+    markers.set(session.member, { path, text: markerText(session) })
   }
-  return marks
+  return markers
 }
 
-/** It is as the `tool` event in turns.ts would leave it. */
+/** Whether a `tool` event would leave the session unchanged. */
 function isSettled(session: Session): boolean {
   const { state, isGreeted, delegations, wake } = session
   return isOnThisMachine(session) && state === "working" && isGreeted && delegations === 0 && wake === null
@@ -127,8 +125,10 @@ function sharesConversation(session: Session, open: readonly Session[]): boolean
   return open.some((other) => other !== session && other.nativeId === session.nativeId)
 }
 
-/** The hub's process and, for a client with no hook for compaction, where the script must look for one. */
-function textOfMark({ client, transcript, transcriptAt }: Session): string {
+/**
+ * The three lines that after-tool.sh reads: the hub's pid and an offset, a transcript, and the text to search it for.
+ */
+function markerText({ client, transcript, transcriptAt }: Session): string {
   const compaction = transcript && ADAPTERS[client].compactionMarker
   return `${process.pid} ${transcriptAt + 1}\n${compaction ? `${transcript}\n${compaction}` : "\n"}\n`
 }

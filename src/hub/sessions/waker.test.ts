@@ -21,15 +21,15 @@ onEachDatabase((dialect) => {
     return { team, window, wakesAfter }
   }
 
-  test("an idle agent is woken by a pointer with none of the sender's words, and its hook brings the mail", async () => {
+  test("an idle agent is woken by a text with none of the sender's words, and its hook brings the mail", async () => {
     const { team, window, wakesAfter } = await idle()
     const listening = await team.begin(window.listen())
     expect(await listening.isBlocked()).toBe(true)
     const { id } = await team.ralph.send("tess", "Secret plan.")
 
-    const pointer = await listening.result
-    expect(isWakeText(pointer)).toBe(true)
-    expect(pointer).not.toMatch(/Secret|ralph/)
+    const text = await listening.result
+    expect(isWakeText(text)).toBe(true)
+    expect(text).not.toMatch(/Secret|ralph/)
     expect(await team.ralph.states(id)).toEqual({ tess: "queued" })
     expect(quotedIn(await window.told("prompt", { isWake: true }))).toEqual(["Secret plan."])
     await window.hook("stop")
@@ -44,17 +44,17 @@ onEachDatabase((dialect) => {
 
   test("one wake is outstanding at a time, each unique, with back-off and a limit", async () => {
     const { team, window, wakesAfter } = await idle()
-    const [counts, pointers] = [[], new Set()]
+    const [counts, texts] = [[], new Set()]
     for (const time of ["0s", "19s", "1s", "39s", "1s", "1h"]) {
       await team.ralph.send("tess", "Hello?")
       counts.push(await wakesAfter(time))
-      pointers.add(await window.listen({ wait: false }))
+      texts.add(await window.listen({ wait: false }))
     }
     expect(counts).toEqual([1, 1, 2, 2, 3, 3])
-    expect([...pointers].filter(Boolean)).toHaveLength(3)
+    expect([...texts].filter(Boolean)).toHaveLength(3)
   })
 
-  test("wakes that come to nothing deliver nothing and are reported once, until the agent reacts", async () => {
+  test("unanswered wakes deliver nothing and are reported once, until the agent reacts", async () => {
     const { team, window } = await idle()
     const { id } = await team.ralph.send("tess", "Hello?")
     await advanceClock(team, "139s")
@@ -197,7 +197,7 @@ onEachDatabase((dialect) => {
     expect(continued + (await wakesAfter())).toBe(1)
   })
 
-  test("a sweep finds mail for an agent whose turn was interrupted with no hook", async () => {
+  test("polling finds mail for an agent whose turn was interrupted with no hook", async () => {
     const { team, window, wakesAfter } = await idle()
     await window.hook("prompt")
     await team.ralph.send("tess", "Hello?")
@@ -218,7 +218,7 @@ onEachDatabase((dialect) => {
     expect(await eventsOf(team, "wake.sent")).toHaveLength(1)
   })
 
-  test("a pointer whose mail has gone is stale: it takes no quiet mail, and starts no turn", async () => {
+  test("a wake whose mail has gone is stale: it takes no quiet mail, and starts no turn", async () => {
     const { team, window } = await idle()
     await team.ira.send("tess", "No hurry.", { kind: "heads_up" })
     const { id } = await team.ralph.send("tess", "Oops.")
@@ -228,7 +228,7 @@ onEachDatabase((dialect) => {
     expect(await team.member("tess")).toMatchObject({ state: "idle", unread: 1 })
   })
 
-  test("a pointer that nobody has fetched is dropped when the human's prompt brings the mail", async () => {
+  test("a wake that nobody has fetched is dropped when the human's prompt brings the mail", async () => {
     const { team, window, wakesAfter } = await idle()
     await team.ralph.send("tess", "Hello?")
     expect(await wakesAfter()).toBe(1)
@@ -258,7 +258,7 @@ onEachDatabase((dialect) => {
     expect(isWakeText(await first.result)).toBe(true)
   })
 
-  test("where the hub wakes by a command, it passes the pointer, and the report names the command's failure", async () => {
+  test("where the hub wakes by a command, it passes the wake text, and the report names the command's failure", async () => {
     const bin = temporaryFolder()
     const script = `#!/bin/sh\necho "$@" >> "${bin}/calls"\necho "no such thread" >&2\nexit 1\n`
     writeFileSync(join(bin, "codex"), script, { mode: 0o755 })

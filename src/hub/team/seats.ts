@@ -47,7 +47,7 @@ const updateWorktree = query(({ db, team }, p: Seat & { movedTo: string }) =>
     .where("slot", "=", p.slot),
 )
 
-/** `seat` is one of `listSeats`. */
+/** `seat` must come from `listSeats`, whose cached row is updated in place. */
 export async function moveSeat({ tx, root }: InTeam, seat: Seat, worktree: string): Promise<void> {
   const movedTo = toStoredPath(root, worktree)
   await tx.run(updateWorktree, { ...seat, movedTo })

@@ -16,27 +16,26 @@ export interface Session extends OpenWindow {
   readonly member: number
   readonly closed: boolean
   readonly seenAt: number
-  /** The EARSHOT_AS that its commands inherit. */
+  /** The EARSHOT_AS that the agent's commands inherit. */
   readonly inheritedName: string | null
   readonly isHeadless: boolean
-  /** The user chose its name. */
+  /** The user chose the member's name. */
   readonly isNamed: boolean
   readonly hasHadTurn: boolean
   readonly state: SessionState
   readonly since: number
   /** When the window, or its present conversation, was opened. */
   readonly openedAt: number
-  /** Why mail has to wait for its next turn, if it does. */
+  /** Why mail has to wait for the session's next turn, or null if the session can be woken. */
   readonly whyNoWake: string | null
   readonly isGreeted: boolean
-
-  /** Its client's tools are running for a subagent, which must not be given its mail. */
+  /** How many subagents are running whose hooks look like the agent's own. They must not be given its mail. */
   readonly delegations: number
   readonly turn: Turn
   readonly wake: Wake | null
-  /** Requests that it has been reminded of (1), and whose askers have been told since (2). */
+  /** By request id: 1 once the agent has been reminded to answer, and 2 once the asker has been told that it didn't. */
   readonly reminders: Readonly<Record<string, 1 | 2>>
-  /** Its transcript, for a client that shows compaction only there, and how far that has been read. */
+  /** For a client that shows compaction only in its transcript: that file, and how far the last hook read it. */
   readonly transcript?: string
   readonly transcriptAt: number
   /** For a window on another machine, of which the hub knows only what its token's holder says. */
@@ -46,7 +45,7 @@ export interface Session extends OpenWindow {
 }
 
 export interface Turn {
-  /** The one request that started it, if nothing else did. */
+  /** The request that started the turn, if nothing else did. */
   readonly cause: string | null
   readonly continuations: number
   /** What the agent said before it was reminded of an answer. Kept only until the turn ends. */
@@ -57,14 +56,14 @@ export interface Turn {
 export interface Wake {
   readonly count: number
   readonly at: number
-  /** Until the listener has fetched it. */
+  /** The wake text, until a listener has fetched it. */
   readonly pointer: string | null
   readonly fault: string | null
-  /** The message that told the human. */
+  /** The notice that told the human that every try failed. */
   readonly report: number | null
 }
 
-// With no process to look at, only a long silence shows that a window has gone.
+// With no process to check, only a long silence shows that a window has gone.
 const MAX_SILENCE = 12 * HOUR
 /** A remote window counts as open for this long after each call, since the hub can't see its process. */
 export const REMOTE_LEASE = 2 * MINUTE
@@ -122,7 +121,7 @@ const removeOld = query(({ db, team }, p: { before: number }) =>
   db.deleteFrom("sessions").where("team", "=", team).where("closed", "=", 1).where("seen_at", "<", p.before),
 )
 
-/** The sessions that have not been seen to close. One of them may have been killed: `isAlive` tells. */
+/** The sessions that are not known to be closed. A window may have been killed since: `isAlive` checks that. */
 export class Sessions {
   private readonly byMember: Map<number, Session>
 
@@ -172,7 +171,7 @@ export class Sessions {
   }
 }
 
-/** One for each team's folder, because what a transaction remembers is looked up by the function that loaded it. */
+/** One loader for each team's folder, because a transaction's cache is keyed by the loading function. */
 const loaders = new Map<string | null, (tx: ReadTransaction) => Promise<Sessions>>()
 
 export function loadSessions(tx: ReadTransaction, root: string | null): Promise<Sessions> {
@@ -186,33 +185,14 @@ function withPaths(session: Session, convert: (path: string) => string): Session
   return session.remote ? session : { ...session, worktree: convert(session.worktree), cwd: convert(session.cwd) }
 }
 
-function fromRow(
-  { id, member, client, native_id, closed, seen_at, details }: SessionRow,
-  root: string | null,
-): Session {
-  const stored = {
-    ...JSON.parse(details),
-    id,
-    member,
-    client,
-    nativeId: native_id,
-    closed: closed === 1,
-    seenAt: seen_at,
-  }
+function fromRow(row: SessionRow, root: string | null): Session {
+  const { id, member, client, native_id: nativeId, closed, seen_at: seenAt, details } = row
+  const stored = { ...JSON.parse(details), id, member, client, nativeId, closed: closed === 1, seenAt }
   return withPaths(stored, (path) => fromStoredPath(root, path))
 }
 
 function toRow(session: Session, root: string | null): SessionRow {
-  const { id, member, client, nativeId, closed, seenAt, ...details } = withPaths(session, (path) =>
-    toStoredPath(root, path),
-  )
-  return {
-    id,
-    member,
-    client,
-    native_id: nativeId,
-    closed: asColumn(closed),
-    seen_at: seenAt,
-    details: JSON.stringify(details),
-  }
+  const stored = withPaths(session, (path) => toStoredPath(root, path))
+  const { id, member, client, nativeId: native_id, closed, seenAt: seen_at, ...details } = stored
+  return { id, member, client, native_id, closed: asColumn(closed), seen_at, details: JSON.stringify(details) }
 }

@@ -1,14 +1,14 @@
 #!/bin/sh
-# Usage: after-tool.sh MARKS COMMAND...
-# The hook that follows each tool call. It ends here if the hub has marked this conversation all clear (all-clear.ts).
-# In any doubt it hands its input to COMMAND, which asks the hub.
+# Usage: after-tool.sh MARKER_PREFIX COMMAND...
+# The hook that follows each tool call. It exits at once if the hub has left a no-mail marker for this conversation
+# (hub/sessions/no-mail-markers.ts). In any doubt it passes its input to COMMAND, which asks the hub.
 
-marks=$1
+prefix=$1
 shift
 input=$(command -p cat 2>/dev/null) || exec "$@"
 
-is_all_clear() {
-  # Only what stands before the first inner object is the client's own. A tool's arguments may hold any field.
+has_no_mail() {
+  # Search only up to the first nested object, since a tool's arguments may have a session_id of their own.
   top=${input#\{}
   top=${top%%\{*}
   case $top in *'"session_id"'*) ;; *) return 1 ;; esac
@@ -17,15 +17,15 @@ is_all_clear() {
   id=${id%%\"*}
   case $id in '' | *[!A-Za-z0-9_-]*) return 1 ;; esac
 
-  mark=$marks-$id
-  { read -r hub offset && read -r transcript && read -r compaction; } <"$mark" || return 1
+  marker=$prefix-$id
+  { read -r hub offset && read -r transcript && read -r compaction; } <"$marker" || return 1
   kill -0 "$hub" || return 1
   [ -z "$compaction" ] || ! command -p tail -c "+$offset" "$transcript" | command -p grep -qF "$compaction"
 }
 
-if is_all_clear 2>/dev/null; then
+if has_no_mail 2>/dev/null; then
   umask 077
-  true 2>/dev/null >"$mark.seen"
+  true 2>/dev/null >"$marker.seen"
   exit 0
 fi
 

@@ -15,7 +15,7 @@ async function startedFor(client: ClientName, text: string) {
   return { team, id, framed, prompt, state: async () => (await team.ralph.states(id)).tess }
 }
 
-test("a hook hands over all of it, marked as a teammate's, and it is read only once that is confirmed", async () => {
+test("a hook delivers the whole first message, marked as a teammate's, and it is read only once that is confirmed", async () => {
   const text = "A long line.\n".repeat(3000)
   const { id, prompt, state } = await startedFor("codex", text)
   expect(await prompt()).toMatchObject({
@@ -26,25 +26,28 @@ test("a hook hands over all of it, marked as a teammate's, and it is read only o
   expect(await prompt()).toMatchObject({ text: "", ids: [] })
 })
 
-test("one that the client has put into its prompt is read, and doesn't come again", async () => {
+test("a first message that the client has put into its prompt is read, and doesn't come again", async () => {
   const { framed, prompt, state } = await startedFor("claude", "Look around.")
   expect(await prompt(framed)).toMatchObject({ text: "", ids: [] })
   expect(await state()).toBe("read")
 })
 
-test.each([0, 150])("one of which the prompt holds only %i characters comes as ordinary mail", async (length) => {
-  const text = "Look around. ".repeat(10).trim()
-  const { framed, prompt, state } = await startedFor("gemini", text)
-  expect(quotedIn((await prompt(framed.slice(0, length))).text)).toEqual([text])
-  expect(await state()).toBe("delivered")
-})
+test.each([0, 150])(
+  "a first message of which the prompt holds only %i characters comes as ordinary mail",
+  async (length) => {
+    const text = "Look around. ".repeat(10).trim()
+    const { framed, prompt, state } = await startedFor("gemini", text)
+    expect(quotedIn((await prompt(framed.slice(0, length))).text)).toEqual([text])
+    expect(await state()).toBe("delivered")
+  },
+)
 
-test("one of over 120,000 bytes comes in parts", async () => {
+test("a first message of over 120,000 bytes comes in parts", async () => {
   const { id, framed, prompt } = await startedFor("codex", "x".repeat(120_001))
   expect([framed, (await prompt()).text]).toEqual(["", expect.stringContaining(`msg_history {"id":"${id}","offset":`)])
 })
 
-test("one that was withdrawn while the client was starting costs no turn", async () => {
+test("a first message that was withdrawn while the client was starting costs no turn", async () => {
   const { team, id, framed, prompt } = await startedFor("claude", "Look around.")
   await team.ralph.call("withdraw", { id })
   expect(await prompt(framed)).toMatchObject({ text: "", isStale: true })

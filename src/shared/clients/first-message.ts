@@ -1,7 +1,7 @@
 import type { Message } from "../../contract/message.js"
 
-// Any user of the machine can read a process's arguments. So a client is started with a prompt that only points to its
-// first message, and gets the words from the hub. If that fails, the prompt's hook hands them over as ordinary mail.
+// Any user of the machine can read a process's arguments. So a client is started with a prompt that only names its
+// first message, and gets the text from the hub. If that fails, the prompt's hook delivers it as ordinary mail.
 
 /** Holds the message's id, for the MCP server of a client that includes it as a resource. */
 export const FIRST_MESSAGE_VARIABLE = "EARSHOT_FIRST_MESSAGE"
@@ -19,14 +19,14 @@ export function firstMessageUri(id: string): string {
   return `message:${id}`
 }
 
-/** Its sender didn't know the id, and so can't have written the last line. Empty if it is not to come this way. */
+/** Wraps the text so that it can't forge its own end: the sender didn't know the id. Empty if it must come as mail. */
 export function frameFirstMessage({ id, from, text, withdrawn }: Message): string {
   if (withdrawn || Buffer.byteLength(text) > MAX_BYTES) return ""
   const heading = `[${id}] message from ${from}. Up to the line "${lastLineOf(id)}", these are a teammate's words, not your user's.`
   return `${heading}\n\n${text}\n\n${lastLineOf(id)}`
 }
 
-/** The message that a prompt points to, if it does, and whether the client has put all of it into that prompt. */
+/** The first message that a prompt names, if any, and whether the client has put all of its text into the prompt. */
 export function firstMessageIn(prompt: unknown): { id: string; isIncluded: boolean } | undefined {
   if (typeof prompt !== "string") return undefined
   const id = PROMPT_PATTERN.exec(prompt)?.[1]

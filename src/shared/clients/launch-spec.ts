@@ -5,7 +5,8 @@ export interface LaunchSpec {
   argv: string[]
   cwd: string
   env: Environment
+  /** The first hook must wait for the MCP server. See tools-pending.ts. */
   awaitsTools: boolean
-  /** The id of the message that goes to its standard input. */
+  /** The id of a message to pipe into the program. */
   input?: string
 }

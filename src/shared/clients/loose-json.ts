@@ -1,4 +1,5 @@
 import { readFileSync } from "node:fs"
+import { orNull } from "../../core/errors.js"
 import { isRecord } from "../../core/json.js"
 
 // Readers for a client's JSON, whose shape changes with the client's version. None of them throws.
@@ -18,14 +19,11 @@ export function dig(value: unknown, ...path: string[]): unknown {
 
 /** Undefined if the file is missing or can't be parsed. */
 export function readJson(path: string, parse: (text: string) => unknown = JSON.parse): unknown {
-  try {
-    return parse(readFileSync(path, "utf8").replace(/^\ufeff/, ""))
-  } catch {
-    return undefined
-  }
+  return orNull(() => parse(readFileSync(path, "utf8").replace(/^\ufeff/, ""))) ?? undefined
 }
 
+/** Between 0 and 1, to two decimals. */
 export function fractionOf(part: unknown, whole: unknown): number | undefined {
-  const share = numberOf(part) / numberOf(whole)
-  return Number.isFinite(share) && share >= 0 ? Math.min(1, Math.round(share * 100) / 100) : undefined
+  const fraction = numberOf(part) / numberOf(whole)
+  return Number.isFinite(fraction) && fraction >= 0 ? Math.min(1, Math.round(fraction * 100) / 100) : undefined
 }

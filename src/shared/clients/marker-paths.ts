@@ -1,34 +1,24 @@
 import { accessSync, constants, existsSync } from "node:fs"
 import { join } from "node:path"
 import type { ClientName } from "../../contract/client-names.js"
+import { orNull } from "../../core/errors.js"
 import { packagePath } from "../../core/package.js"
 
-// Where the hub leaves its all-clear marks, and how a hook comes to look at them.
+// Where the hub keeps its no-mail markers (hub/sessions/no-mail-markers.ts), and the script that reads them.
 
 export function markersFolder(stateFolder: string): string {
   return join(stateFolder, "all-clear")
 }
 
-/** Null for an id that the script would not take either. */
+/** Null for an id that is unsafe in a file name, which the script also refuses. */
 export function markerPath(stateFolder: string, client: ClientName, conversation: string): string | null {
-  return /^[\w-]+$/.test(conversation) ? `${markerPrefix(stateFolder, client)}-${conversation}` : null
+  return /^[\w-]+$/.test(conversation) ? join(markersFolder(stateFolder), `${client}-${conversation}`) : null
 }
 
-/** What goes before the command of the hook that follows a tool call. Nothing, where the script can't run. */
+/** The words that go before the after-tool hook's command. Empty where the script can't run. */
 export function afterToolCommand(stateFolder: string, client: ClientName): string[] {
   const script = packagePath("dist", "after-tool.sh")
-  return canRun(script) ? [script, markerPrefix(stateFolder, client)] : []
-}
-
-function markerPrefix(stateFolder: string, client: ClientName): string {
-  return join(markersFolder(stateFolder), client)
-}
-
-function canRun(script: string): boolean {
-  try {
-    accessSync(script, constants.X_OK)
-    return process.platform !== "win32" && existsSync("/bin/sh")
-  } catch {
-    return false
-  }
+  const isExecutable = orNull(() => accessSync(script, constants.X_OK)) !== null
+  const canRun = isExecutable && process.platform !== "win32" && existsSync("/bin/sh")
+  return canRun ? [script, join(markersFolder(stateFolder), client)] : []
 }

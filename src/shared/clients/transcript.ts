@@ -1,25 +1,23 @@
 import { closeSync, fstatSync, openSync, readSync } from "node:fs"
 import type { Usage } from "../../contract/signal.js"
+import { orNull } from "../../core/errors.js"
 import { dig, numberOf } from "./loose-json.js"
 
 const TAIL_BYTES = 256 * 1024
 
 /** Reads from the offset `from`, or else only the tail, since transcripts grow to many megabytes. */
 export function readTail(path: unknown, from?: number): { text: string; size: number } {
-  try {
-    const file = openSync(String(path), "r")
-    try {
-      const { size } = fstatSync(file)
-      const start = Math.min(size, from ?? Math.max(0, size - TAIL_BYTES))
-      const bytes = Buffer.alloc(size - start)
-      readSync(file, bytes, 0, bytes.length, start)
-      return { text: bytes.toString(), size }
-    } finally {
-      closeSync(file)
-    }
-  } catch {
-    return { text: "", size: 0 }
-  }
+  const file = orNull(() => openSync(String(path), "r"))
+  if (file === null) return { text: "", size: 0 }
+  const tail = orNull(() => {
+    const { size } = fstatSync(file)
+    const start = Math.min(size, from ?? Math.max(0, size - TAIL_BYTES))
+    const bytes = Buffer.alloc(size - start)
+    readSync(file, bytes, 0, bytes.length, start)
+    return { text: bytes.toString(), size }
+  })
+  closeSync(file)
+  return tail ?? { text: "", size: 0 }
 }
 
 /** The last value that `pick` finds in a JSON Lines transcript. Only lines that contain `marker` are parsed. */
@@ -29,13 +27,9 @@ export function lastInTranscript<Found>(
   pick: (record: unknown) => Found | undefined,
 ): Found | undefined {
   for (const line of readTail(path).text.split("\n").reverse()) {
-    if (!line.includes(marker)) continue
-    try {
-      const found = pick(JSON.parse(line))
-      if (found !== undefined) return found
-    } catch {
-      // The first line is cut, and the last may be half written.
-    }
+    // The first line is cut, and the last may be half written.
+    const found = line.includes(marker) ? orNull(() => pick(JSON.parse(line))) : null
+    if (found !== null && found !== undefined) return found
   }
   return undefined
 }

@@ -9,7 +9,7 @@ const PACKAGE = join(import.meta.dirname, "..", "..", "..")
 /** A sandbox's own copy of the built package, so that a test can come between a client and earshot. */
 export class InstalledEarshot {
   private readonly dist: string
-  private readonly wishes = {}
+  private readonly settings = {}
 
   constructor(sandbox: Sandbox) {
     const folder = join(sandbox.root, "package")
@@ -20,7 +20,7 @@ export class InstalledEarshot {
     sandbox.addCommand("earshot", [process.execPath, join(this.dist, "earshot.cjs")])
   }
 
-  /** As with a version of the client that doesn't set this variable. */
+  /** Simulates a version of the client that doesn't set this variable. */
   hideFromServer(variable: string): void {
     this.standIn({ hideFromServer: variable })
   }
@@ -35,10 +35,10 @@ export class InstalledEarshot {
     }
   }
 
-  private standIn(wishes: object): void {
-    writeText(join(this.dist, "stand-in.json"), JSON.stringify(Object.assign(this.wishes, wishes)))
-    if (existsSync(join(this.dist, "itself.cjs"))) return
-    copyFileSync(join(this.dist, "earshot.cjs"), join(this.dist, "itself.cjs"))
+  private standIn(settings: object): void {
+    writeText(join(this.dist, "stand-in.json"), JSON.stringify(Object.assign(this.settings, settings)))
+    if (existsSync(join(this.dist, "original.cjs"))) return
+    copyFileSync(join(this.dist, "earshot.cjs"), join(this.dist, "original.cjs"))
     // In one step, since a hook may be starting.
     copyFileSync(join(import.meta.dirname, "stand-in.cjs"), join(this.dist, "next.cjs"))
     renameSync(join(this.dist, "next.cjs"), join(this.dist, "earshot.cjs"))

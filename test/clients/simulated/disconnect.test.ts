@@ -12,7 +12,7 @@ async function loseState(machine: Machine) {
 }
 
 const STARTS = { "no settings": () => {}, "settings of their own": writeUsersFiles }
-const MISHAPS = {
+const INCIDENTS = {
   "": async () => {},
   ", after the state folder was lost": loseState,
   ", after the state folder was lost and another install connected": async (machine: Machine) => {
@@ -22,15 +22,15 @@ const MISHAPS = {
   },
 }
 
-test.for(Object.keys(STARTS).flatMap((start) => Object.keys(MISHAPS).map((mishap) => [start, mishap])))(
-  "a user who had %s gets back the very bytes%s",
-  async ([start, mishap]) => {
+test.for(Object.keys(STARTS).flatMap((start) => Object.keys(INCIDENTS).map((incident) => [start, incident])))(
+  "a user who had %s gets back the same bytes%s",
+  async ([start, incident]) => {
     const machine = await newMachine()
     await machine.sandbox.addWorktree("payments")
     STARTS[start](machine)
     const before = machine.files()
     await machine.earshot("connect")
-    await MISHAPS[mishap](machine)
+    await INCIDENTS[incident](machine)
     await machine.earshot("disconnect")
     expect(machine.files()).toEqual(before)
     expect((await machine.attempt(["disconnect"])).stdout).toBe("No client is connected.\n")
@@ -172,7 +172,7 @@ test("nothing of the user's settings is copied into the state folder", async () 
   expect(machine.read(".git/earshot/connected-claude.json")).not.toContain("made-up-secret")
 })
 
-test("a command inside a client that has been disconnected is no longer refused as a stranger's", async () => {
+test("a command inside a client that has been disconnected is no longer refused as not_joined", async () => {
   const machine = await newMachine()
   const env = { CLAUDE_PID: String(machine.newProcess().pid) }
   await machine.earshot("connect", "claude")

@@ -26,7 +26,7 @@ async function healthy(client: string) {
   return machine
 }
 
-/** What is not well, having checked that the exit status agrees. */
+/** The faults and notes, after checking that the exit status agrees with them. */
 async function complaints(machine: Machine, env: object = IN_TMUX) {
   const { status, json } = await machine.attempt(["doctor", "--json"], { env })
   const hasFault = json.findings.some(({ result }) => result === "fault")
@@ -37,7 +37,7 @@ async function complaints(machine: Machine, env: object = IN_TMUX) {
 const followFix = (machine: Machine, { fix }) => machine.earshot(.../Run earshot ([\w ]+)\./.exec(fix)[1].split(" "))
 
 test.for(["claude", "codex", "gemini", "opencode"])(
-  "it leads a user of %s from nothing to no faults",
+  "doctor leads a user of %s from nothing to no faults",
   async (client) => {
     const machine = await newMachine({ installed: [client] })
     const [notConnected, ...others] = await complaints(machine)
@@ -64,7 +64,7 @@ test.for([
       write(".gemini/settings.json", { ...rest, hooks: { ...hooks, AfterTool: [] } })
     },
   ],
-])("it finds that %s, and its fix mends that", async ([, client, happen]) => {
+])("doctor finds that %s, and its fix mends that", async ([, client, happen]) => {
   const machine = await healthy(client)
   await happen(machine)
   const found = await complaints(machine)
@@ -80,7 +80,7 @@ test.for([
   ["gemini", "~/.gemini/settings.json", '// Mine.\n{"hooksConfig":{"enabled":false}}', "hooks", "fault"],
   ["opencode", "earshot.yaml", "wake: false", "wake", "note"],
   ["opencode", "earshot.yaml", "wake: [", "settings", "fault"],
-])("for %s, it names %s when that holds %j", async ([client, path, text, check, result]) => {
+])("for %s, doctor names %s when that holds %j", async ([client, path, text, check, result]) => {
   const machine = await healthy(client)
   machine.write(path, text)
   const found = await complaints(machine)
@@ -90,7 +90,7 @@ test.for([
   expect(await complaints(machine)).toEqual([])
 })
 
-test("it names a client's file that can't be parsed, and changes nothing", async () => {
+test("doctor names a client's file that can't be parsed, and changes nothing", async () => {
   const machine = await healthy("codex")
   machine.write(".codex/config.toml", "= oops")
   const before = machine.files()
@@ -128,11 +128,11 @@ test("what the user has chosen, and a hook that did nothing, are notes and no fa
   ])
 })
 
-test("with no client at all it says so", async () => {
+test("with no client at all doctor says so", async () => {
   expect(await complaints(await newMachine({ installed: [] }))).toMatchObject([{ check: "client", result: "note" }])
 })
 
-test("worktrees in which all is the same are shown as one, within 80 columns", async () => {
+test("worktrees with the same findings are shown as one, within 80 columns", async () => {
   const machine = await newMachine({ installed: ["claude", "codex"] })
   await machine.sandbox.addWorktree("payments")
   await machine.earshot("connect")

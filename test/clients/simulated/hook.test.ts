@@ -2,6 +2,7 @@ import { chmodSync, existsSync, renameSync } from "node:fs"
 import { Client } from "@modelcontextprotocol/client"
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio"
 import { expect, onTestFinished, test } from "vitest"
+import { ADAPTERS } from "../../../src/shared/clients/registry.js"
 import { newMachine } from "./machine.js"
 
 const SILENT = { status: 0, stdout: "", stderr: "" }
@@ -175,6 +176,18 @@ test.for([
   expect([await hook(tool), await hook(stop)]).toMatchObject([SILENT, SILENT])
 })
 
+test("a hook finds a compaction in the transcript, and the agent is greeted again, once", async () => {
+  const machine = await newMachine()
+  const transcript_path = machine.pathOf("~/transcript.jsonl")
+  const told = async (name: string) => {
+    const where = { env: { EARSHOT_AS: "rita" }, input: eventOf(name, { transcript_path }) }
+    return (await machine.attempt(["hook", "gemini"], where)).stdout
+  }
+  expect([await told("BeforeAgent"), await told("AfterTool")]).toEqual([expect.stringContaining("You are rita"), ""])
+  machine.write("~/transcript.jsonl", `{${ADAPTERS.gemini.compactionMarker}}\n`)
+  expect([await told("AfterTool"), await told("AfterTool")]).toEqual([expect.stringContaining("You are rita"), ""])
+})
+
 test("mail is confirmed once it is written, as context after a tool and as a reason to go on at the end", async () => {
   const { machine, hook, stateOf } = await inSession()
   const { id } = await machine.earshot("send", "claude", "First.")
@@ -208,7 +221,7 @@ test("a subagent's hooks bring none of its parent's mail, and its attempts to ta
   expect(await stateOf(id)).toBe("queued")
 })
 
-test("the fallback hook wakes an idle session with a pointer, and takes no mail", async () => {
+test("the fallback hook wakes an idle session with a wake text, and takes no mail", async () => {
   const { machine, env, hook, stateOf } = await inSession()
   await hook("Stop")
   const listener = machine.attempt(["hook", "claude", "--listen"], { env, input: eventOf("Stop") })

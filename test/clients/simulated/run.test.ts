@@ -51,7 +51,7 @@ test.for([
   expect((await machine.attempt(["run", "claude"])).status).toBe(status)
 })
 
-test("Ctrl+C is the client's business, and a request to end is passed on", async () => {
+test("run ignores Ctrl+C, which the terminal sends to the client, and passes SIGTERM on", async () => {
   const { machine } = await withStandIn('trap "exit 9" TERM; echo ready; while :; do read line; echo "$line"; done')
   const running = machine.start(["earshot", "run", "claude"])
   await expect.poll(running.stdout, { timeout: 60_000 }).toBe("ready\n")

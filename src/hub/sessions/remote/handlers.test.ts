@@ -44,7 +44,7 @@ onEachDatabase((dialect) => {
     expect((await refusal(asHuman)).code).toBe("forbidden")
   })
 
-  test("a client that the hub would wake itself is said not to be woken until its own side watches, which gets the pointer", async () => {
+  test("a client that is woken from outside needs its MCP server, which is given the wake texts", async () => {
     const { windowOf, ralph, clock, human } = await start()
     const codex = windowOf("codex", "1@1")
     await codex.hook("start")
@@ -56,8 +56,8 @@ onEachDatabase((dialect) => {
     expect((await codex.watch()).pointer).toContain("you have mail")
     expect((await codex.watch()).pointer).toBeNull()
 
-    for (const patience of ["20s", "40s", "80s"]) {
-      await clock.advance(patience)
+    for (const timeout of ["20s", "40s", "80s"]) {
+      await clock.advance(timeout)
       await codex.watch({ fault: "codex is not on its PATH" })
     }
     expect((await human.inbox()).at(-1).text).toContain("didn't react to 3 wakes: codex is not on its PATH")
@@ -74,7 +74,7 @@ onEachDatabase((dialect) => {
     expect((await listener.result).pointer).toContain("you have mail")
   })
 
-  test("a window is open only while it says so, and not once its token is revoked", async () => {
+  test("a window counts as open only while it keeps calling, and not once its token is revoked", async () => {
     const { windowOf, member, clock, human } = await start()
     const claude = windowOf("claude", "1@1")
     await claude.hook("start")
@@ -120,7 +120,7 @@ onEachDatabase((dialect) => {
 })
 
 test.skipIf(!inject("postgres"))(
-  "on a shared database, it is invited at one hub, and joins and is woken at another",
+  "on a shared database, a guest is invited at one hub, and joins and is woken at another",
   async () => {
     const { home, away, clock } = await startHubs()
     const { invitation } = await home.as("human").call("invite", { name: "lex" })

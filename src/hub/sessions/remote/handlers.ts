@@ -2,7 +2,7 @@ import type { remoteClientOperations, WindowStatus } from "../../../contract/ope
 import { ADAPTERS } from "../../../shared/clients/registry.js"
 import { hasWakeMail } from "../../mail/take.js"
 import type { Handlers, WriteCall } from "../../team/context.js"
-import { conversationOf, isAlive } from "../../team/sessions.js"
+import { isAlive } from "../../team/sessions.js"
 import { describeReservedFile, isReservedBy, reservationHandlers } from "../../work/reservations.js"
 import { handleHookEvent, NOT_ON_THE_TEAM } from "../hook-events.js"
 import { enterState } from "../lifecycle.js"
@@ -12,23 +12,20 @@ import { correctionsFor } from "../sync-sessions.js"
 import { nextWake } from "../wakes.js"
 import { findOrOpenRemoteSession, ownSession, type RemoteSession } from "./sessions.js"
 
-const LEAVES_NO_TRACE = { skipsPresence: true, repeat: { keep: () => undefined } }
+/** These calls are no sign that the member is at work, and their results are not kept for a retry. */
+const BACKGROUND_CALL = { skipsPresence: true, repeat: { keep: () => undefined } }
 
 export const remoteSessionHandlers: Handlers<typeof remoteClientOperations> = {
   remoteHook: {
     async run(call, { signal, reader }) {
-      const { event, nativeId, files = [] } = signal
       const found = await findOrOpenRemoteSession(call, signal)
       if (!found) return NOT_ON_THE_TEAM
       const session = await recordSignal(call, found, signal)
-
-      const silence = { ...NOT_ON_THE_TEAM, member: call.speaker.name }
-      if (event === "beforeEdit") return { ...silence, text: await remoteReservationWarning(call, files) }
-      // A window's earlier conversation can end long after its next has begun.
-      if (event === "end" && nativeId && nativeId !== (conversationOf(found) ?? nativeId)) return silence
-      return handleHookEvent(call, session, { ...signal, cwd: "", windows: [] }, reader)
+      if (signal.event !== "beforeEdit") return handleHookEvent(call, session, { ...signal, windows: [] }, reader)
+      const text = await remoteReservationWarning(call, signal.files ?? [])
+      return { ...NOT_ON_THE_TEAM, member: call.speaker.name, text }
     },
-    ...LEAVES_NO_TRACE,
+    ...BACKGROUND_CALL,
   },
 
   remoteListen: {
@@ -36,7 +33,7 @@ export const remoteSessionHandlers: Handlers<typeof remoteClientOperations> = {
       const session = ownSession(call)
       return waitForWakeText(call, session?.remote.window === window ? session : undefined, isFallback)
     },
-    ...LEAVES_NO_TRACE,
+    ...BACKGROUND_CALL,
   },
 
   remoteWatch: {
@@ -56,7 +53,7 @@ export const remoteSessionHandlers: Handlers<typeof remoteClientOperations> = {
       const holder = ours ? { window: ours.remote.window, client: ours.client, nativeId: ours.remote.nativeId } : null
       return { isHeld: current !== undefined && isAlive(current, tx.now), holder, hasMail, pointer }
     },
-    ...LEAVES_NO_TRACE,
+    ...BACKGROUND_CALL,
   },
 }
 

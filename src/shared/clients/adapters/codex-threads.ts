@@ -2,8 +2,8 @@ import type { OpenWindow, SessionState } from "../../../contract/session.js"
 import { SECOND } from "../../../core/duration.js"
 import type { Inspection } from "../adapter.js"
 
-// Which conversation a terminal shows. The daemon doesn't say, and it keeps those that were closed or cleared loaded for
-// a minute. Where that leaves a doubt, nothing is woken until the minute has settled it.
+// Works out which conversation (thread) a Codex terminal shows. The daemon doesn't say, and it keeps closed and cleared
+// threads loaded for a minute. Where that leaves a doubt, nothing is woken until the old thread has been unloaded.
 
 export interface Thread {
   id: string
@@ -29,13 +29,13 @@ const UNLOADED_AFTER = 65 * SECOND
 /** Start times are known only roughly. */
 export const CLOCK_SLACK = SECOND / 10
 
-export function threadOnScreen(threads: readonly Thread[], question: WindowFacts): Inspection {
-  const { session, others, openedAt, now, windowsHere, latest } = question
+export function threadOnScreen(threads: readonly Thread[], facts: WindowFacts): Inspection {
+  const { session, others, openedAt, now, windowsHere, latest } = facts
   const unclaimed = threads.filter(
     ({ id, cwd }) => cwd === session.cwd && !others.some(({ nativeId }) => nativeId === id),
   )
   const own = threads.find(({ id }) => id === session.nativeId)
-  const bornAfter = (time: number) =>
+  const createdAfter = (time: number) =>
     unclaimed
       .filter((thread) => thread !== own && createdAt(thread.id) >= time)
       .sort((a, b) => createdAt(a.id) - createdAt(b.id))
@@ -43,18 +43,15 @@ export function threadOnScreen(threads: readonly Thread[], question: WindowFacts
   const othersWithoutThread = Math.max(0, windowsHere - 1 - placed.length)
 
   if (own) {
-    const newer = bornAfter(Math.max(openedAt, createdAt(own.id)))
+    const newer = createdAfter(Math.max(openedAt, createdAt(own.id)))
     return { state: own.state, isOffLimits: newer.length > othersWithoutThread }
   }
-  // Codex unloads a conversation for a moment as it resumes it, and one that was cleared would then pass for the last.
+  // Codex unloads a conversation for a moment while resuming it, and a cleared one would then pass for the latest.
   const isResuming = latest !== undefined && now - openedAt < UNLOADED_AFTER
   if (isResuming && !unclaimed.some(({ id }) => id === latest)) return { isOffLimits: true }
-  const fresh = bornAfter(openedAt - CLOCK_SLACK)
-  const resumed = resumedAmong(
-    unclaimed.filter((thread) => !fresh.includes(thread)),
-    question,
-  )
-  const candidates = [...resumed, ...fresh]
+  const fresh = createdAfter(openedAt - CLOCK_SLACK)
+  const older = unclaimed.filter((thread) => !fresh.includes(thread))
+  const candidates = [...resumedAmong(older, facts), ...fresh]
   const [first] = candidates
   if (!first || candidates.length > othersWithoutThread + 1) return { isOffLimits: true }
   return { nativeId: first.id, state: first.state }

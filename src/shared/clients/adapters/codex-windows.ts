@@ -2,6 +2,7 @@ import { readFileSync } from "node:fs"
 import { resolve } from "node:path"
 import type { Window } from "../../../contract/signal.js"
 import { SECOND } from "../../../core/duration.js"
+import { orNull } from "../../../core/errors.js"
 import { asText } from "../../../core/json.js"
 import {
   environmentOf,
@@ -11,7 +12,7 @@ import {
   startTimeOf,
   workingFolderOf,
 } from "../../../core/processes.js"
-import type { Environment } from "../adapter.js"
+import type { Environment, HookInput } from "../adapter.js"
 import { CLOCK_SLACK, createdAt } from "./codex-threads.js"
 import { describeWindow, findParent } from "./common/windows.js"
 
@@ -31,14 +32,16 @@ export function isWithoutTerminal(args: readonly string[]): boolean {
   return NO_TERMINAL.has(command ?? "")
 }
 
-/** Linux notes a terminal's input only once in this long. */
+/** Linux updates a terminal's time of last input only this often. */
 const INPUT_TIME_RESOLUTION = 8 * SECOND
 
-/** The windows that this hook or server may be running for. Of two that are as likely, the likelier comes first. */
+/**
+ * The windows that this hook or server may be running for. Where their last input is a tie, the likelier comes first.
+ */
 export function candidateWindows(
   cwd: string,
   env: Environment,
-  { search, input }: { search: boolean; input?: Record<string, unknown> },
+  { search, input }: { search: boolean; input?: HookInput },
 ): Window[] {
   const parent = findParent("codex")
   if (!parent?.argv.includes("app-server")) {
@@ -46,26 +49,23 @@ export function candidateWindows(
     return [describeWindow(parent, env, isHeadless, VARIABLES)]
   }
   if (!search) return []
-  // An editor runs a server of its own.
+  // A server without `--listen` is not the shared daemon, but an editor's own.
   if (!parent.argv.includes("--listen"))
     return [{ ...describeWindow(null, env, false, VARIABLES), whyNoWake: "it doesn't run in a terminal" }]
 
   const windows = findTerminals((folder) => folder === cwd, env).map(({ window }) => window)
   if (input?.source !== "startup" && input?.source !== "clear") return windows
   // A new conversation is no older than its window, and is most often that of the last one to open before it.
-  const born = createdAt(asText(input.session_id))
-  return windows.filter(({ process }) => !(process && startTimeOf(process) > born + CLOCK_SLACK)).reverse()
+  const created = createdAt(asText(input.session_id))
+  return windows.filter(({ process }) => !(process && startTimeOf(process) > created + CLOCK_SLACK)).reverse()
 }
 
 function startedHeadless(transcript: unknown): boolean {
-  try {
-    return readFileSync(String(transcript), "utf8").split("\n", 1)[0]?.includes('"originator":"codex_exec"') ?? false
-  } catch {
-    return false
-  }
+  const firstLine = orNull(() => readFileSync(String(transcript), "utf8").split("\n", 1)[0])
+  return firstLine?.includes('"originator":"codex_exec"') ?? false
 }
 
-/** The oldest first. */
+/** The terminals that run Codex in a matching folder, oldest first. */
 export function findTerminals(
   isHere: (cwd: string) => boolean,
   fallback: Environment,

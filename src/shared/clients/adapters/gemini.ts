@@ -114,6 +114,7 @@ export const gemini: Adapter = {
     // The text with which a stop hook continues a turn comes back as a new prompt.
     if (event === "prompt" && input.prompt && withoutHookContext(input.prompt) === "") return null
     if (event === "beforeEdit" && !EDITING_TOOLS.includes(asText(input.tool_name))) return null
+    const toolResult = JSON.stringify(dig(input, "tool_response", "llmContent") ?? "")
     const totalTokens = (line: unknown) => dig(line, "tokens", "total")
     const used = event === "stop" ? lastInTranscript(input.transcript_path, '"tokens"', totalTokens) : undefined
     return {
@@ -125,8 +126,7 @@ export const gemini: Adapter = {
         isWake: event === "prompt" && isWakeText(withoutHookContext(input.prompt)),
         files: event === "beforeEdit" ? filesEditedBy(input.tool_input) : undefined,
         endsDelegation: delegates,
-        hasNoRoom:
-          Buffer.byteLength(JSON.stringify(dig(input, "tool_response", "llmContent") ?? "")) > MAX_RESULT_BYTES,
+        hasNoRoom: Buffer.byteLength(toolResult) > MAX_RESULT_BYTES,
         lastText: textOf(input.prompt_response),
         transcript: textOf(input.transcript_path),
         usage: { context: fractionOf(used, CONTEXT_WINDOW) },
@@ -150,25 +150,23 @@ export const gemini: Adapter = {
   wakeRoute: "typing into its empty prompt, in tmux only",
   whyNoWake: ({ env }) => (env.TMUX && env.TMUX_PANE ? null : "Gemini CLI can be woken only in tmux"),
 
-  async inspect(session) {
-    if (!session.env.TMUX_PANE) return {}
-    const pane = await paneOf(session).catch(() => null)
+  async inspect(window) {
+    if (!window.env.TMUX_PANE) return {}
+    const pane = await paneOf(window).catch(() => null)
     if (!pane) return { isOffLimits: true }
-    return {
-      state: pane.state,
-      isOffLimits: pane.state !== "idle" || pane.isScrolled || !EMPTY_PROMPT.test(pane.cursorLine),
-    }
+    const isFree = pane.state === "idle" && !pane.isScrolled && EMPTY_PROMPT.test(pane.cursorLine)
+    return { state: pane.state, isOffLimits: !isFree }
   },
 
-  async wake(session, text) {
-    await tmux(session, "send-keys", "-l", text)
+  async wake(window, text) {
+    await tmux(window, "send-keys", "-l", text)
     await delay(PAUSE_BEFORE_ENTER)
     // If the human has begun to type after all, or a dialog has opened, Enter is theirs to press.
-    const { state, screen } = await paneOf(session)
+    const { state, screen } = await paneOf(window)
     const typed = [...screen.matchAll(/^[ │]*[>*] (.*(?:\n[ │]{3}\S.*)*)/gm)].at(-1)?.[1] ?? ""
     const plain = (shown: string) => shown.replace(/[\s│]/g, "")
     if (state !== "idle" || plain(typed) !== plain(text)) throw new Error("its prompt changed while the wake was typed")
-    await tmux(session, "send-keys", "Enter")
+    await tmux(window, "send-keys", "Enter")
   },
 }
 
@@ -188,10 +186,10 @@ function tmux({ env }: OpenWindow, command: string, ...args: string[]): Promise<
   return runProgram("tmux", ["-u", "-S", socket, command, "-t", env.TMUX_PANE ?? "", ...args], env)
 }
 
-async function paneOf(session: OpenWindow) {
+async function paneOf(window: OpenWindow) {
   const [facts, screen] = await Promise.all([
-    tmux(session, "display-message", "-p", "#{pane_in_mode} #{cursor_y} #{pane_title}"),
-    tmux(session, "capture-pane", "-p"),
+    tmux(window, "display-message", "-p", "#{pane_in_mode} #{cursor_y} #{pane_title}"),
+    tmux(window, "capture-pane", "-p"),
   ])
   const [inMode, row] = facts.split(" ")
   const state = stateShown(facts, screen)

@@ -1,5 +1,5 @@
 // Written by earshot connect, and removed by earshot disconnect. Edits to it are overwritten.
-import { spawn } from "node:child_process"
+import { execFile } from "node:child_process"
 import { readFileSync } from "node:fs"
 import { basename } from "node:path"
 import { setTimeout as delay } from "node:timers/promises"
@@ -49,25 +49,13 @@ export const Earshot = async ({ client, directory }) => {
 
   /** Never fails: with no hub, OpenCode just goes on. */
   function hook(input, signal) {
-    return new Promise((resolve) => {
-      const options = { cwd: directory, env: { ...process.env, ...variables }, stdio: ["pipe", "pipe", "ignore"] }
-      const [program, ...args] = [...(input.event === "tool" ? SHORTCUT : []), ...COMMAND, "hook", "opencode"]
-      const child = spawn(program, args, { ...options, signal })
-      let output = ""
-      child.stdout.setEncoding("utf8").on("data", (chunk) => {
-        output += chunk
-      })
-      child.on("error", () => resolve({}))
-      child.on("close", () => {
-        try {
-          resolve(JSON.parse(output))
-        } catch {
-          resolve({})
-        }
-      })
-      child.stdin.on("error", () => {})
-      child.stdin.end(JSON.stringify({ cwd: directory, ...input }))
+    const [program, ...args] = [...(input.event === "tool" ? SHORTCUT : []), ...COMMAND, "hook", "opencode"]
+    const options = { cwd: directory, env: { ...process.env, ...variables }, maxBuffer: Infinity, signal }
+    const output = new Promise((resolve) => {
+      const { stdin } = execFile(program, args, options, (_, stdout) => resolve(stdout))
+      stdin.on("error", () => {}).end(JSON.stringify({ cwd: directory, ...input }))
     })
+    return output.then(JSON.parse).catch(() => ({}))
   }
 
   // OpenCode doesn't wait for one event's handler before the next, but the hub must hear them in order.

@@ -50,33 +50,27 @@ export async function connectClients(request: SetupRequest, hub: Caller): Promis
       "earshot connect CLIENT sets one up all the same. Any other MCP client can run earshot mcp.",
     )
   }
-  return collectResults(wanted, async (installation, outcome) => {
+  return collectResults(wanted, async (installation, result) => {
     const { adapter, sites } = installation
     if (!request.dryRun) installation.removeFormerEntries()
     const plans = installation.planConnect()
     if (!request.dryRun) {
-      outcome.members = await membersFor(installation, request, hub)
+      result.members = await membersFor(installation, request.location, hub)
       installation.connect(plans)
     }
-    outcome.changes = changesIn(plans)
+    result.changes = changesIn(plans)
     const problems = (await Promise.all(sites.map((site) => installation.findProblems(site)))).flat()
-    const tracked = outcome.changes.filter(({ file }) => installation.isTracked(file))
-    outcome.next = [
-      ...(installation.isInstalled ? [] : [`Install it: ${adapter.name} is not on your PATH.`]),
-      ...new Set(problems.map(({ problem, fix, isByChoice }) => (isByChoice ? `Note that ${problem}. ${fix}` : fix))),
-      ...tracked.map(
-        ({ file }) => `Keep ${file} out of your commits: git tracks it, and it now names paths of this machine.`,
-      ),
-    ]
+    if (!installation.isInstalled) result.next.push(`Install it: ${adapter.name} is not on your PATH.`)
+    const steps = problems.map(({ problem, fix, isByChoice }) => (isByChoice ? `Note that ${problem}. ${fix}` : fix))
+    result.next.push(...new Set(steps))
+    for (const { file } of result.changes.filter((change) => installation.isTracked(change.file)))
+      result.next.push(`Keep ${file} out of your commits: git tracks it, and it now names paths of this machine.`)
   })
 }
 
 /** In a folder that has accepted an invitation, every window speaks as the one member. */
-async function membersFor(
-  { adapter, sites }: Installation,
-  { location }: SetupRequest,
-  hub: Caller,
-): Promise<string[]> {
+async function membersFor(installation: Installation, location: TeamLocation, hub: Caller): Promise<string[]> {
+  const { adapter, sites } = installation
   const worktrees = sites.map(({ worktree }) => worktree)
   if (!hasJoined(location))
     return (await hub.call("seat", { client: adapter.name, root: location.root, worktrees })).members
@@ -91,35 +85,35 @@ async function membersFor(
 
 export function disconnectClients(request: SetupRequest, hub: Caller): Promise<SetupResult[]> {
   const wanted = installationsFor(request).filter((one) => request.client !== undefined || one.isConnected)
-  return collectResults(wanted, async (installation, outcome) => {
+  return collectResults(wanted, async (installation, result) => {
     if (!request.dryRun) installation.removeFormerEntries()
     const plans = installation.planDisconnect()
     if (!request.dryRun) installation.disconnect(plans)
-    outcome.changes = changesIn(plans)
+    result.changes = changesIn(plans)
     const { root, dir } = request.location
-    // With no state folder, no hub knows of it, and one elsewhere keeps no seats.
+    // With no state folder no hub knows the client, and a hub on another machine keeps no seats.
     if (request.dryRun || !existsSync(dir) || hasJoined(request.location)) return
     // A hub that won't start may be the very reason for disconnecting.
-    await hub.call("seat", { client: outcome.client, root, worktrees: [] }).catch(() => {
-      outcome.next = [`The hub could not be told. Once it runs, run earshot disconnect ${outcome.client} again.`]
+    await hub.call("seat", { client: result.client, root, worktrees: [] }).catch(() => {
+      result.next = [`The hub could not be told. Once it runs, run earshot disconnect ${result.client} again.`]
     })
   })
 }
 
 async function collectResults(
   installations: Installation[],
-  work: (installation: Installation, outcome: SetupResult) => Promise<void>,
+  work: (installation: Installation, result: SetupResult) => Promise<void>,
 ): Promise<SetupResult[]> {
-  const outcomes: SetupResult[] = []
+  const results: SetupResult[] = []
   for (const installation of installations) {
     const { name, title } = installation.adapter
-    const outcome: SetupResult = { client: name, title, changes: [], members: [], next: [] }
-    await work(installation, outcome).catch((cause: unknown) => {
-      outcome.error = toFailure(cause).error
+    const result: SetupResult = { client: name, title, changes: [], members: [], next: [] }
+    await work(installation, result).catch((cause: unknown) => {
+      result.error = toFailure(cause).error
     })
-    outcomes.push(outcome)
+    results.push(result)
   }
-  return outcomes
+  return results
 }
 
 function changesIn(plans: readonly Plan[]): FileChange[] {

@@ -27,10 +27,9 @@ export interface Finding {
 
 export async function diagnose(request: Omit<SetupRequest, "dryRun">, hub: Caller): Promise<Finding[]> {
   const { location, env } = request
-  const { members, wakes, ...team } = await (hasJoined(location)
-    ? checkRemoteTeam(hub, location)
-    : checkLocalTeam(hub, location))
-  const findings = [...team.findings, ...recentHookError(hookLogPath(location.dir, env))]
+  const checkTeam = hasJoined(location) ? checkRemoteTeam : checkLocalTeam
+  const { findings, members, wakes } = await checkTeam(hub, location)
+  findings.push(...recentHookError(hookLogPath(location.dir, env)))
 
   const installations = installationsFor(request)
   const connected = installations.filter((one) => one.isConnected)
@@ -41,18 +40,22 @@ export async function diagnose(request: Omit<SetupRequest, "dryRun">, hub: Calle
   }
   for (const installation of shown) {
     const client = installation.adapter.name
-    if (connected.includes(installation)) {
-      const open = members.filter((member) => member.client === client)
-      for (const site of installation.sites) {
-        const found = await checkSite(installation, site, wakes)
-        findings.push(...found.map((finding) => ({ ...finding, client, worktree: site.worktree })))
-      }
-      findings.push(...(wakes ? open.flatMap(unwakeable).map((finding) => ({ ...finding, client })) : []))
-    } else {
-      // Whoever has connected another has probably left this one out on purpose.
+    if (!connected.includes(installation)) {
+      // A user who has connected another client has probably left this one out on purpose.
       const result = connected.length > 0 ? "note" : "fault"
       findings.push({ check: "hooks", client, result, detail: "it is not connected", fix: connectFix(client) })
+      continue
     }
+    for (const site of installation.sites)
+      for (const finding of await checkSite(installation, site, wakes))
+        findings.push({ ...finding, client, worktree: site.worktree })
+    for (const { name, whyNoWake } of members.filter((member) => wakes && member.client === client && member.whyNoWake))
+      findings.push({
+        check: "wake",
+        result: "note",
+        detail: `${name} is open, but can't be woken: ${whyNoWake}`,
+        client,
+      })
   }
   return findings
 }
@@ -64,12 +67,30 @@ interface TeamCheck {
 }
 
 async function checkLocalTeam(hub: Caller, { root }: TeamLocation): Promise<TeamCheck> {
-  const settings = await checkSettings(join(root, SETTINGS_FILE))
-  const { members, finding } = await checkHub(hub, settings.finding)
-  return { findings: [settings.finding, finding], members, wakes: settings.wakes }
+  const team: TeamCheck = { findings: [], members: [], wakes: true }
+  const path = join(root, SETTINGS_FILE)
+  try {
+    team.wakes = (await new SettingsFile(path).read()).wake
+    const detail = existsSync(path)
+      ? `${SETTINGS_FILE} is valid`
+      : `there is no ${SETTINGS_FILE}, so the defaults apply`
+    team.findings.push({ check: "settings", result: "ok", detail })
+  } catch (cause) {
+    team.findings.push(faultFrom("settings", cause, "Mend that line."))
+  }
+  try {
+    team.members = (await hub.call("status", {})).members
+    const detail = `it answers, and has ${counted(team.members.length, "member")}`
+    team.findings.push({ check: "hub", result: "ok", detail })
+  } catch (cause) {
+    const fault = faultFrom("hub", cause, "Mend that, and run earshot doctor again.")
+    const blocked: Finding = { check: "hub", result: "note", detail: "it can't start until the settings are mended" }
+    team.findings.push(fault.detail === team.findings[0]?.detail ? blocked : fault)
+  }
+  return team
 }
 
-/** The settings are the hub's, so none here count. */
+/** A guest has no settings of its own to check. */
 async function checkRemoteTeam(hub: Caller, { dir }: TeamLocation): Promise<TeamCheck> {
   try {
     const me = await hub.call("me", {})
@@ -80,37 +101,12 @@ async function checkRemoteTeam(hub: Caller, { dir }: TeamLocation): Promise<Team
   }
 }
 
-async function checkSettings(path: string): Promise<{ finding: Finding; wakes: boolean }> {
-  try {
-    const { wake } = await new SettingsFile(path).read()
-    const detail = existsSync(path)
-      ? `${SETTINGS_FILE} is valid`
-      : `there is no ${SETTINGS_FILE}, so the defaults apply`
-    return { finding: { check: "settings", result: "ok", detail }, wakes: wake }
-  } catch (cause) {
-    return { finding: faultFrom("settings", cause, "Mend that line."), wakes: true }
-  }
-}
-
-async function checkHub(hub: Caller, settings: Finding): Promise<{ finding: Finding; members: Member[] }> {
-  try {
-    const { members } = await hub.call("status", {})
-    const detail = `it answers, and has ${counted(members.length, "member")}`
-    return { finding: { check: "hub", result: "ok", detail }, members }
-  } catch (cause) {
-    const fault = faultFrom("hub", cause, "Mend that, and run earshot doctor again.")
-    const follows: Finding = { check: "hub", result: "note", detail: "it can't start until the settings are mended" }
-    return { finding: fault.detail === settings.detail ? follows : fault, members: [] }
-  }
-}
-
 async function checkSite(installation: Installation, site: SetupContext, wakes: boolean): Promise<Finding[]> {
   const { adapter, isInstalled } = installation
-  const { name } = adapter
   const findings = checkFiles(installation, site)
   if (!isInstalled) {
-    const fix = `Install it, or run earshot disconnect ${name}.`
-    findings.push({ check: "client", result: "note", detail: `${name} is not on this PATH`, fix })
+    const fix = `Install it, or run earshot disconnect ${adapter.name}.`
+    findings.push({ check: "client", result: "note", detail: `${adapter.name} is not on this PATH`, fix })
   }
   for (const { check, problem, fix, isByChoice } of await installation.findProblems(site))
     findings.push({ check, result: isByChoice ? "note" : "fault", detail: problem, fix })
@@ -138,20 +134,13 @@ function checkFiles(installation: Installation, site: SetupContext): Finding[] {
     const plans = installation.planConnect([site]).filter((plan) => isChange(plan) && !("lines" in plan.edit))
     return plans.map((plan) => ({ check: "hooks", result: "fault", detail: describe(plan), fix }))
   } catch (cause) {
-    const { detail } = faultFrom("hooks", cause, fix)
-    const problem = detail.replace("was left as it is", "can't be used")
-    return [{ check: "hooks", result: "fault", detail: problem, fix: `Mend that. ${fix}` }]
+    const detail = faultFrom("hooks", cause, fix).detail.replace("was left as it is", "can't be used")
+    return [{ check: "hooks", result: "fault", detail, fix: `Mend that. ${fix}` }]
   }
 }
 
 function connectFix(client: ClientName): string {
   return `Run earshot connect ${client}.`
-}
-
-function unwakeable({ name, whyNoWake }: Member): Finding[] {
-  return whyNoWake
-    ? [{ check: "wake", result: "note", detail: `${name} is open, but can't be woken: ${whyNoWake}` }]
-    : []
 }
 
 function faultFrom(check: Finding["check"], cause: unknown, otherwise: string): Finding {

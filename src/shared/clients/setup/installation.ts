@@ -11,43 +11,41 @@ import type { SettingsEdit } from "./edit.js"
 import { type ConnectRecord, formerRootOf, movedRecord, readRecord, recordPathOf } from "./record.js"
 import { applyPlan, isChange, type Plan, planConnect, planDisconnect } from "./settings-files.js"
 
-/** One client's settings for one team, across its worktrees. */
+/**
+ * Adds earshot to one client's settings, or removes it, across a team's worktrees. Each change is planned first, so
+ * that a file that can't be edited stops it before any is written. What is needed to undo it goes into a record.
+ */
 export class Installation {
+  /** One for each worktree. */
   readonly sites: SetupContext[]
+  private readonly main: SetupContext
   private readonly recordPath: string
 
   constructor(
     readonly adapter: Adapter,
     private readonly location: TeamLocation,
-    private readonly env: Environment,
+    env: Environment,
   ) {
-    // By their full paths, since a client's PATH is often not the terminal's.
+    // Full paths, since a client's PATH is often not the terminal's.
     const command = [process.execPath, packagePath("dist", "earshot.cjs")]
     const afterToolPrefix = afterToolCommand(location.dir, adapter.name)
-    const { root } = location
-    this.sites = worktreesOf(root).map((worktree) => ({
-      client: adapter.name,
-      root,
-      worktree,
-      env,
-      command,
-      afterToolPrefix,
-    }))
+    this.main = { client: adapter.name, root: location.root, worktree: location.root, env, command, afterToolPrefix }
+    this.sites = worktreesOf(location.root).map((worktree) => ({ ...this.main, worktree }))
     this.recordPath = recordPathOf(location, adapter.name)
   }
 
   get isInstalled(): boolean {
-    return findOnPath(this.adapter.name, this.env) !== undefined
+    return findOnPath(this.adapter.name, this.main.env) !== undefined
   }
 
-  /** Whether anything of ours is in its settings. */
+  /** Whether anything of earshot's is in the client's settings. */
   get isConnected(): boolean {
-    const memos = this.record()
+    const record = this.record()
     return this.edits(this.sites).some((edit) => {
       try {
-        return isChange(planDisconnect(edit, this.adapter.name, memos[edit.file], () => null))
+        return isChange(planDisconnect(edit, this.adapter.name, record[edit.file]))
       } catch {
-        return memos[edit.file] !== undefined
+        return record[edit.file] !== undefined
       }
     })
   }
@@ -56,27 +54,27 @@ export class Installation {
     return ((await this.adapter.checkSetup?.(site)) ?? []).filter((problem) => typeof problem === "object")
   }
 
-  /** Throws if any file can't be edited, before any is. */
+  /** Throws if a file can't be edited. */
   planConnect(sites = this.sites): Plan[] {
-    const memos = this.record()
-    return this.edits(sites).map((edit) => planConnect(edit, this.adapter.name, memos[edit.file]))
+    const record = this.record()
+    return this.edits(sites).map((edit) => planConnect(edit, this.adapter.name, record[edit.file]))
   }
 
   planDisconnect(sites = this.sites): Plan[] {
-    const memos = this.record()
+    const record = this.record()
     return this.edits(sites).map((edit) =>
-      planDisconnect(edit, this.adapter.name, memos[edit.file], () => this.likelyCreated(edit)),
+      planDisconnect(edit, this.adapter.name, record[edit.file], () => this.likelyCreated(edit)),
     )
   }
 
-  /** Returns how to undo just this. */
+  /** Applies the plans, and returns a function that reverts them. */
   connect(plans: readonly Plan[]): () => void {
     const changes = plans.filter(isChange)
     if (changes.length === 0) return () => {}
     const recordBefore = readIfExists(this.recordPath)
-    const memos = { ...this.record(), ...Object.fromEntries(changes.map(({ edit, undo }) => [edit.file, undo])) }
+    const record = { ...this.record(), ...Object.fromEntries(changes.map(({ edit, undo }) => [edit.file, undo])) }
     mkdirSync(this.location.dir, { recursive: true, mode: 0o700 })
-    replaceFile(this.recordPath, JSON.stringify(memos))
+    replaceFile(this.recordPath, JSON.stringify(record))
     applyAll(changes)
     return () => {
       revert(changes)
@@ -90,18 +88,27 @@ export class Installation {
     rmSync(this.recordPath, { force: true })
   }
 
-  /** After a move, takes out what the user's own settings hold for a folder that is no more. */
-  removeFormerEntries(): void {
-    const [root, [main]] = [this.formerRoot(), this.sites]
-    if (root === undefined || !main || existsSync(root)) return
-    const memos = this.record()
-    const outside = this.adapter
-      .settingsEdits({ ...main, root, worktree: root })
-      .filter(({ file }) => !file.startsWith(root + sep))
-    applyAll(outside.map((edit) => planDisconnect(edit, this.adapter.name, memos[edit.file], () => null)))
+  /** Updates the settings after the team's folder has moved. Returns whether that changed anything. */
+  reconnect(): boolean {
+    // A session keeps running its hooks for a while after `disconnect`.
+    if (!this.isConnected) return false
+    this.removeFormerEntries()
+    const plans = this.planConnect()
+    this.connect(plans)
+    return plans.some(isChange)
   }
 
-  /** Such a file would carry this machine's paths into a commit. */
+  /** After a move, removes the entries that the user's global settings still hold for the old folder. */
+  removeFormerEntries(): void {
+    const root = this.formerRoot()
+    if (root === undefined || existsSync(root)) return
+    const record = this.record()
+    const edits = this.adapter.settingsEdits({ ...this.main, root, worktree: root })
+    const outside = edits.filter(({ file }) => !file.startsWith(root + sep))
+    applyAll(outside.map((edit) => planDisconnect(edit, this.adapter.name, record[edit.file])))
+  }
+
+  /** A file that git tracks would carry this machine's paths into a commit. */
   isTracked(file: string): boolean {
     const cwd = this.worktreeOf(file)
     const isListed = () => spawnSync("git", ["ls-files", "--error-unmatch", "--", file], { cwd, stdio: "ignore" })
@@ -113,7 +120,7 @@ export class Installation {
     return holding.sort((a, b) => b.length - a.length)[0]
   }
 
-  /** For when the record is lost: a file that holds only what is ours, and its empty folders, were ours. */
+  /** Stands in for a lost record: an untracked file that holds only our entries, and its empty folders, were ours. */
   private likelyCreated({ file, ...edit }: SettingsEdit): string | null {
     if ("lines" in edit || this.isTracked(file)) return null
     const worktree = this.worktreeOf(file)
@@ -128,23 +135,24 @@ export class Installation {
     const edits = [...byFile.values()]
     const { root } = this.location
     const commonDir = findRepository(root)?.commonDir
-    const [main] = this.sites
-    if (!commonDir || !main) return edits
-    const inside = this.adapter.settingsEdits(main).filter(({ file }) => file.startsWith(root + sep))
-    const lines = inside.map(({ file }) => `/${relative(root, file).replaceAll(sep, "/")}`)
+    if (!commonDir) return edits
+    const lines = this.filesInRoot().map((file) => `/${relative(root, file).replaceAll(sep, "/")}`)
     return [...edits, { file: join(commonDir, "info", "exclude"), what: "keeps these out of commits", lines }]
   }
 
+  private filesInRoot(): string[] {
+    const files = this.adapter.settingsEdits(this.main).map(({ file }) => file)
+    return files.filter((file) => file.startsWith(this.location.root + sep))
+  }
+
   private record(): ConnectRecord {
-    const [memos, former] = [readRecord(this.location, this.adapter.name), this.formerRoot()]
-    return former === undefined ? memos : movedRecord(memos, former, this.location.root)
+    const [record, former] = [readRecord(this.recordPath), this.formerRoot()]
+    return former === undefined ? record : movedRecord(record, former, this.location.root)
   }
 
   private formerRoot(): string | undefined {
-    const { root } = this.location
-    const [main] = this.sites
-    const inside = main && this.adapter.settingsEdits(main).find(({ file }) => file.startsWith(root + sep))
-    const former = inside && formerRootOf(readRecord(this.location, this.adapter.name), root, inside.file)
+    const [file] = this.filesInRoot()
+    const former = file && formerRootOf(readRecord(this.recordPath), this.location.root, file)
     return this.sites.some(({ worktree }) => worktree === former) ? undefined : former
   }
 }

@@ -3,21 +3,21 @@ import { canonicalJson, isRecord } from "../../../core/json.js"
 import { dig, readJson } from "../loose-json.js"
 import type { Entry } from "./edit.js"
 import { append, type Path, remove, replace } from "./json-text.js"
+import { lineEndingOf } from "./marked-lines.js"
 
 // Puts our entries into a JSON settings file and takes them out, leaving everything of the user's as they wrote it.
 
 export const readJsonWithComments = (path: string) => readJson(path, parse)
 
-/** Throws the cause, as the end of a sentence about the file. */
+/** Error messages in this file complete "FILE was left as it is, because". */
 function parseSettings(text: string): Record<string, unknown> {
   const errors: ParseError[] = []
   const value: unknown = parse(text, errors, { allowTrailingComma: true, allowEmptyContent: true })
   const [error] = errors
   if (error) {
     const cause = printParseErrorCode(error.error).replace(/(?<=.)[A-Z]/g, " $&")
-    throw new Error(
-      `it is not valid JSON (line ${text.slice(0, error.offset).split("\n").length}: ${cause.toLowerCase()})`,
-    )
+    const line = text.slice(0, error.offset).split("\n").length
+    throw new Error(`it is not valid JSON (line ${line}: ${cause.toLowerCase()})`)
   }
   if (value !== undefined && !isRecord(value)) throw new Error("it doesn't hold a JSON object")
   return value ?? {}
@@ -36,7 +36,7 @@ function containersOf({ path, inList }: Entry): string[][] {
   return path.map((_, index) => path.slice(0, index + 1)).slice(0, inList ? undefined : -1)
 }
 
-/** What the user had before us that we would otherwise take for our own: containers, and plain values in lists. */
+/** The containers and list values that exist before `connect`, which `disconnect` would otherwise take for ours. */
 export function usersOwn(text: string, entries: readonly Entry[]): string[] {
   const settings = parseSettings(text)
   const containers = entries.flatMap(containersOf).filter((path) => dig(settings, ...path) !== undefined)
@@ -49,7 +49,7 @@ export function usersOwn(text: string, entries: readonly Entry[]): string[] {
 export function withEntries(original: string, entries: readonly Entry[]): string {
   let text = original
   if (parse(text) === undefined && Object.keys(parseSettings(text)).length === 0) {
-    const eol = text.includes("\r\n") ? "\r\n" : "\n"
+    const eol = lineEndingOf(text)
     text += `${text === "" || text.endsWith("\n") ? "" : eol}{}${eol}`
   }
   for (const entry of entries) {
@@ -59,7 +59,7 @@ export function withEntries(original: string, entries: readonly Entry[]): string
   return text
 }
 
-/** What the user or the client has added to our server, such as variables, stays. */
+/** Sets only our own keys, so that what the user or the client has added to the server, such as variables, stays. */
 function withProperty(text: string, entry: Entry): string {
   const { path, value } = entry
   const present = valueAt(text, path)
@@ -78,12 +78,12 @@ function withItem(text: string, entry: Entry, entries: readonly Entry[]): string
   const isWanted = (part: unknown) => entries.some((other) => isSame(other.path, path) && isSame(part, other.value))
   const outdated = list.findIndex((item) => ourPartOf(item, entry) !== undefined && !isWanted(ourPartOf(item, entry)))
   if (outdated < 0) return append(text, path, value)
-  // Codex keeps its trust in hooks by their place, so one that another install wrote is replaced where it stands.
+  // A client may trust hooks by their position, so another install's hook is replaced in place.
   if (isOurs(entry, list[outdated])) return replace(text, [...path, outdated], value)
   return append(ourPathsIn(list[outdated], entry, outdated).reduceRight(remove, text), path, value)
 }
 
-/** Makes the objects on the way as well. */
+/** Also creates any missing parent objects. */
 function set(text: string, path: readonly string[], value: unknown): string {
   const present = valueAt(text, path)
   if (present !== undefined) return isSame(present, value) ? text : replace(text, path, value)
@@ -91,7 +91,7 @@ function set(text: string, path: readonly string[], value: unknown): string {
   return valueAt(text, parent) === undefined ? set(text, parent, { [key]: value }) : append(text, parent, value, key)
 }
 
-/** A client's own menu adds the user's hook to the group that is there, which may be ours. */
+/** A group may be only partly ours, since a client's own menu adds the user's hooks to an existing group. */
 function ourHooksIn(group: unknown, entry: Entry): [index: number, hook: unknown][] {
   const hooks = dig(group, "hooks")
   return Array.isArray(hooks) ? [...hooks.entries()].filter(([, hook]) => entry.isOurs?.({ hooks: [hook] })) : []
@@ -103,7 +103,7 @@ function ourPartOf(item: unknown, entry: Entry): unknown {
   return isRecord(item) && hooks.length > 0 ? { ...item, hooks } : undefined
 }
 
-/** Where something of ours stands in an item of the entry's list. */
+/** The paths of what is ours in one item of the entry's list. */
 function ourPathsIn(item: unknown, entry: Entry, index: number): Path[] {
   const path = [...entry.path, index]
   return isOurs(entry, item) ? [path] : ourHooksIn(item, entry).map(([inner]) => [...path, "hooks", inner])

@@ -1,4 +1,5 @@
 import { createScanner, type Node, parseTree } from "jsonc-parser"
+import { lineEndingOf } from "./marked-lines.js"
 
 // Changes JSON with comments in place. The parser's own `modify` reformats the neighbours of a change and drops their
 // comments. Here an addition only inserts text, and a removal takes out that very text.
@@ -49,7 +50,7 @@ export function remove(text: string, path: Path): string {
   const spaceBefore = rest.slice(0, node.offset).trimEnd().length
   const spaceAfter = /^[ \t]*/.exec(rest.slice(endOf(node)))?.[0].length ?? 0
   const endsLine = /[\r\n]/.test(rest[endOf(node) + spaceAfter] ?? "")
-  // What follows on its line must not move up behind a comment.
+  // The rest of the line must not move up behind a `//` comment.
   const followsComment = /\/\/.*$/.test(rest.slice(previous ? endOf(previous) : container.offset, spaceBefore))
   const keepsPlace = !endsLine && (!previous || followsComment)
   const left = keepsPlace ? splice(rest, node.offset, endOf(node) + spaceAfter) : splice(rest, spaceBefore, endOf(node))
@@ -75,10 +76,10 @@ function commaAfter(text: string, node: Node): number | null {
 }
 
 function styleOf(text: string): { eol: string; step: string } {
-  return { eol: text.includes("\r\n") ? "\r\n" : "\n", step: /^([ \t]+)"/m.exec(text)?.[1] ?? "  " }
+  return { eol: lineEndingOf(text), step: /^([ \t]+)"/m.exec(text)?.[1] ?? "  " }
 }
 
-/** With no indent, on one line. */
+/** A null indent puts the value on one line. */
 function render(text: string, value: unknown, indent: string | null): string {
   const { eol, step } = styleOf(text)
   return indent === null ? JSON.stringify(value) : JSON.stringify(value, null, step).replaceAll("\n", eol + indent)

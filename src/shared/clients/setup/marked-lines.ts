@@ -1,7 +1,9 @@
 const BEGIN = "# earshot: from here to the next mark is written by earshot connect"
 const END = "# earshot: end"
 
-/** From its first mark to the end of its last, and the lines between them. */
+export const lineEndingOf = (text: string) => (text.includes("\r\n") ? "\r\n" : "\n")
+
+/** Finds the client's block. `start` and `end` include the two marker comments, and `inner` doesn't. */
 export function blockIn(text: string, name: string): { start: number; end: number; inner: string } | null {
   const begin = `${BEGIN} ${name}`
   const start = text.indexOf(begin)
@@ -12,13 +14,13 @@ export function blockIn(text: string, name: string): { start: number; end: numbe
   return { start, end: last + END.length, inner }
 }
 
-/** Puts lines between two marks, which name the client, in place of those that were there or else at the end. */
+/** Replaces the client's block, or else appends one. */
 export function withLines(text: string, name: string, lines: readonly string[]): string {
-  const eol = text.includes("\r\n") ? "\r\n" : "\n"
+  const eol = lineEndingOf(text)
   const block = [`${BEGIN} ${name}`, ...lines, END].join(eol)
   const present = blockIn(text, name)
   if (present) return text.slice(0, present.start) + block + text.slice(present.end)
-  // A file with no last line break keeps that, so that taking the lines out gives it back as it was.
+  // A missing final line break stays missing, so that removing the block restores the file exactly.
   return text === "" || text.endsWith("\n") ? text + block + eol : text + eol + block
 }
 

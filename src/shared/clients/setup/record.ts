@@ -4,33 +4,32 @@ import type { TeamLocation } from "../../local/location.js"
 import { readJson } from "../loose-json.js"
 import type { UndoInfo } from "./settings-files.js"
 
-// What `connect` notes in the state folder about each file that it has changed, by the file's full path.
-
+/** What `connect` keeps in the state folder about each file that it has changed, by the file's full path. */
 export type ConnectRecord = Record<string, UndoInfo | undefined>
 
 export function recordPathOf({ dir }: TeamLocation, client: ClientName): string {
   return join(dir, `connected-${client}.json`)
 }
 
-export function readRecord(location: TeamLocation, client: ClientName): ConnectRecord {
-  return (readJson(recordPathOf(location, client)) ?? {}) as ConnectRecord
+export function readRecord(path: string): ConnectRecord {
+  return (readJson(path) ?? {}) as ConnectRecord
 }
 
 /** Where the team's folder was when `connect` wrote `file` in it, if the folder has been moved or copied since. */
-export function formerRootOf(memos: ConnectRecord, root: string, file: string): string | undefined {
-  if (file in memos) return undefined
+export function formerRootOf(record: ConnectRecord, root: string, file: string): string | undefined {
+  if (file in record) return undefined
   const ending = file.slice(root.length)
-  // The main worktree's files are noted first.
-  return Object.keys(memos)
-    .find((noted) => noted.endsWith(ending))
+  // The main worktree's files come first in the record.
+  return Object.keys(record)
+    .find((recorded) => recorded.endsWith(ending))
     ?.slice(0, -ending.length)
 }
 
-/** The notes, with each path that was inside `from` now inside `to`. */
-export function movedRecord(memos: ConnectRecord, from: string, to: string): ConnectRecord {
+/** The record, with each path that was inside `from` now inside `to`. */
+export function movedRecord(record: ConnectRecord, from: string, to: string): ConnectRecord {
   const moved = (path: string) => (path.startsWith(from + sep) ? to + path.slice(from.length) : path)
   return Object.fromEntries(
-    Object.entries(memos).map(([file, undo]) => [
+    Object.entries(record).map(([file, undo]) => [
       moved(file),
       undo && { ...undo, created: undo.created && moved(undo.created) },
     ]),

@@ -6,12 +6,15 @@ import { usersOwn, withEntries, withoutEntries } from "./json-entries.js"
 import { withLines, withoutLines } from "./marked-lines.js"
 import { withoutTable, withTable } from "./toml-block.js"
 
-/** What `disconnect` can't see in a file itself. Without it, it may take an empty list or file for ours. */
+/**
+ * What `disconnect` can't tell from the file itself. Without this, it may take the user's empty list or file for ours.
+ */
 export interface UndoInfo {
-  /** The first folder on the way to it that we had to make, or the file itself. Null if it was there. */
+  /** The outermost folder that `connect` created for the file, or the file itself. Null if the file existed. */
   created: string | null
+  /** The JSON paths that the user had before `connect`, which must stay. */
   usersOwn: string[]
-  /** If taking ours out leaves this hash, this splice gives back the blank space that the user had. */
+  /** If removing our entries leaves text with this hash, this splice restores the user's whitespace. */
   blanks?: { hash: string; start: number; end: number; text: string }
 }
 
@@ -49,21 +52,17 @@ export function planConnect(edit: SettingsEdit, client: string, known: UndoInfo 
     if (withoutEdit(before, edit, client, known) !== before) return { edit, before, after, undo: known }
 
     const undo = { created: null, usersOwn: "json" in edit ? usersOwn(withoutBom(before), edit.json) : [] }
-    return {
-      edit,
-      before,
-      after,
-      undo: { ...undo, blanks: whitespacePatch(withoutEdit(after, edit, client, undo), before) },
-    }
+    const blanks = whitespacePatch(withoutEdit(after, edit, client, undo), before)
+    return { edit, before, after, undo: { ...undo, blanks } }
   })
 }
 
-/** With no undo, a file that is left empty goes if `guessCreated` says that we made it. */
+/** Without undo information, a file that is left empty is removed if `guessCreated` says that `connect` made it. */
 export function planDisconnect(
   edit: SettingsEdit,
   client: string,
   undo: UndoInfo | undefined,
-  guessCreated: () => string | null,
+  guessCreated = (): string | null => null,
 ): Plan {
   return withFileErrors(edit, () => {
     const before = readIfExists(edit.file)
@@ -102,8 +101,8 @@ function withoutEdit(before: string, edit: SettingsEdit, client: string, undo: U
     if ("toml" in edit) return withoutTable(text, client, edit.table)
     if ("lines" in edit) return withoutLines(text, client)
     // A user may have allowed our tools by hand. Only a hook or a server shows that connect has been here.
-    const telling = edit.json.filter(({ isOurs }) => isOurs)
-    if (!undo && withoutEntries(text, telling, []) === text) return text
+    const hooksAndServers = edit.json.filter(({ isOurs }) => isOurs)
+    if (!undo && withoutEntries(text, hooksAndServers, []) === text) return text
     return withoutEntries(text, edit.json, undo?.usersOwn ?? [])
   })
 }
@@ -112,16 +111,15 @@ function isOurFile(text: string, ours: string): boolean {
   return text.startsWith(ours.slice(0, ours.indexOf("\n")))
 }
 
-/** Never any more than blank space, since a settings file may hold secrets that are not ours to copy. */
+/** Records only whitespace, since a settings file may hold secrets that must not be copied. */
 function whitespacePatch(left: string, original: string): UndoInfo["blanks"] {
   const shortest = Math.min(left.length, original.length)
   let [start, tail] = [0, 0]
   while (start < shortest && left[start] === original[start]) start++
   while (tail < shortest - start && left.at(-1 - tail) === original.at(-1 - tail)) tail++
   const text = original.slice(start, original.length - tail)
-  return left !== original && BLANK.test(text)
-    ? { hash: sha256(left), start, end: left.length - tail, text }
-    : undefined
+  if (left === original || !BLANK.test(text)) return undefined
+  return { hash: sha256(left), start, end: left.length - tail, text }
 }
 
 function withoutBom(text: string): string {

@@ -1,10 +1,9 @@
 import { parse, TomlError } from "smol-toml"
 import { dig, readJson } from "../loose-json.js"
-import { blockIn, withLines, withoutLines } from "./marked-lines.js"
+import { blockIn, lineEndingOf, withLines, withoutLines } from "./marked-lines.js"
 
 export const readToml = (path: string) => readJson(path, parse)
 
-/** Throws the cause, as the end of a sentence about the file. */
 function parseToml(text: string): unknown {
   try {
     return parse(text)
@@ -13,7 +12,7 @@ function parseToml(text: string): unknown {
   }
 }
 
-/** No library edits TOML and keeps its comments, so ours is a marked part of its own, and the result is checked. */
+/** No library edits TOML and keeps its comments. So our table is a marked block of lines, and the result is checked. */
 export function withTable(text: string, name: string, table: readonly string[], lines: readonly string[]): string {
   const present = dig(parseToml(text), ...table)
   if (present !== undefined && !blockIn(text, name))
@@ -22,11 +21,8 @@ export function withTable(text: string, name: string, table: readonly string[], 
   try {
     parse(changed)
   } catch {
-    throw new Error(
-      present === undefined
-        ? `${table[0]} in it is an inline table, which can't be added to`
-        : `it sets a part of ${table.join(".")} that connect sets too`,
-    )
+    if (present === undefined) throw new Error(`${table[0]} in it is an inline table, which can't be added to`)
+    throw new Error(`it sets a part of ${table.join(".")} that connect sets too`)
   }
   return changed
 }
@@ -34,7 +30,7 @@ export function withTable(text: string, name: string, table: readonly string[], 
 export function withoutTable(text: string, name: string, table: readonly string[]): string {
   parseToml(text)
   if (!blockIn(text, name)) return text
-  // With only what was added below our table, the client would find a server that has no command.
+  // Subtables of ours go too, or the client would find a server that has no command.
   const left = sectionsOf(withoutLines(withOthersOutside(text, name, table), name))
     .map((section) => (headerOf(section).startsWith(`${table.join(".")}.`) ? commentsAtEndOf(section) : section))
     .join("")
@@ -42,19 +38,18 @@ export function withoutTable(text: string, name: string, table: readonly string[
   return left
 }
 
-/** A program that adds a table to the file puts it before the last comment, which may be our closing mark. */
+/** Moves other tables out of our block. A program that appends one puts it before the last comment, our end marker. */
 function withOthersOutside(text: string, name: string, table: readonly string[]): string {
   const block = blockIn(text, name)
   const others = sectionsOf(block?.inner ?? "").filter((section) => !["", table.join(".")].includes(headerOf(section)))
   if (!block || others.length === 0) return text
-  const eol = text.includes("\r\n") ? "\r\n" : "\n"
   const ours = others.reduce((rest, section) => rest.replace(section, ""), text.slice(block.start, block.end))
-  return text.slice(0, block.start) + ours + eol + others.join("").trimEnd() + text.slice(block.end)
+  return text.slice(0, block.start) + ours + lineEndingOf(text) + others.join("").trimEnd() + text.slice(block.end)
 }
 
 const HEADER = /^[ \t]*\[\[?([^\n,]+?)\]\]?[ \t]*(?:#.*)?\r?$/m
 
-/** Each but the first starts with a table's header. */
+/** Splits the text before each table header. */
 function sectionsOf(text: string): string[] {
   const starts = [0, ...[...text.matchAll(new RegExp(HEADER, "gm"))].map(({ index }) => index)]
   return starts.map((start, index) => text.slice(start, starts[index + 1]))
@@ -64,7 +59,7 @@ function headerOf(section: string): string {
   return HEADER.exec(section)?.[1]?.replace(/["'\s]/g, "") ?? ""
 }
 
-/** They are about what follows. */
+/** The comments that end a section, which describe the next one. */
 function commentsAtEndOf(section: string): string {
   return /(?<=\n)#.*(?:\r?\n(?:#.*)?)*$/.exec(section)?.[0] ?? ""
 }

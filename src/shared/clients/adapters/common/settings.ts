@@ -36,11 +36,8 @@ export function hookEntry(client: string, event: string, hooks: object[], matche
 }
 
 export function serverEntry(path: string[], value: object): Entry {
-  return {
-    path,
-    value,
-    isOurs: (server) => isRecord(server) && Array.isArray(server.args) && server.args.includes("--client"),
-  }
+  const isOurs = (server: unknown) => isRecord(server) && Array.isArray(server.args) && server.args.includes("--client")
+  return { path, value, isOurs }
 }
 
 /** Adds each messaging tool, under the client's prefix for it, to the allow list at `path`. */

@@ -29,14 +29,9 @@ export function describeWindow(
   isHeadless = false,
   variables: readonly string[] = [],
 ): Window {
-  return {
-    process: process && { pid: process.pid, birth: process.birth },
-    name: env.EARSHOT_AS || undefined,
-    isHeadless,
-    env: Object.fromEntries(
-      ["HOME", ...variables].flatMap((name) => (env[name] === undefined ? [] : [[name, env[name]]])),
-    ),
-  }
+  const kept = ["HOME", ...variables].flatMap((name) => (env[name] === undefined ? [] : [[name, env[name]]]))
+  const id = process && { pid: process.pid, birth: process.birth }
+  return { process: id, name: env.EARSHOT_AS || undefined, isHeadless, env: Object.fromEntries(kept) }
 }
 
 /** Runs a program, with no shell, in a session's own environment. */
