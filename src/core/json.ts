@@ -83,10 +83,3 @@ export function canonicalJson(value: unknown): string {
     isRecord(item) ? Object.fromEntries(Object.entries(item).sort(([a], [b]) => (a < b ? -1 : 1))) : item,
   )
 }
-
-/** Every key and value in a JSON document, as text. */
-export function textsIn(value: unknown): string[] {
-  if (Array.isArray(value)) return value.flatMap(textsIn)
-  if (isRecord(value)) return Object.entries(value).flatMap(([key, item]) => [key, ...textsIn(item)])
-  return value === null || value === undefined ? [] : [String(value)]
-}

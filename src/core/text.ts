@@ -1,5 +1,3 @@
-import { orNull } from "./errors.js"
-
 // Control characters, and the marks that reorder or hide text on screen.
 const UNSAFE = /[^\P{Cc}\n\t]|[\u202a-\u202e\u2066-\u2069]/gu
 const LINE_BREAK = /\r\n|[\n\r\v\f\u0085\u2028\u2029]/
@@ -68,8 +66,3 @@ export function escapeMarkdown(text: string): string {
 export const UNSPACED_SCRIPTS = ["Han", "Hiragana", "Katakana", "Thai", "Lao", "Khmer", "Myanmar"]
   .map((script) => `\\p{sc=${script}}`)
   .join("")
-
-/** Text that is not validly encoded is returned unchanged. */
-export function percentDecoded(text: string): string {
-  return orNull(() => decodeURIComponent(text)) ?? text
-}

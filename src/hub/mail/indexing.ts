@@ -1,9 +1,9 @@
-import { textsIn } from "../../core/json.js"
 import { query } from "../store/query.js"
 import { indexText } from "../store/search-index.js"
 import type { Store } from "../store/store.js"
 import type { MessageRow } from "../store/tables/mail.js"
 import type { Transaction } from "../store/transaction.js"
+import { textsIn } from "./json-texts.js"
 import { contentOf } from "./messages.js"
 
 // Indexing in the transaction that sends would more than halve the rate of sending, so a search catches up first.

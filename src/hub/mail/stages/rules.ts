@@ -2,12 +2,12 @@ import { type Mode, priorityRank } from "../../../contract/kinds.js"
 import type { Content } from "../../../contract/message.js"
 import type { Rule } from "../../../contract/settings/rule.js"
 import { EarshotError } from "../../../core/errors.js"
-import { textsIn } from "../../../core/json.js"
 import { listed, normalized, quoted } from "../../../core/text.js"
 import type { Context } from "../../team/context.js"
 import type { Roster } from "../../team/roster.js"
 import type { Teammate } from "../../team/teammate.js"
 import type { Draft, Stage } from "../draft.js"
+import { textsIn } from "../json-texts.js"
 import { containsPhrase } from "./phrases.js"
 
 /** Applies every matching rule in the settings, in order. */

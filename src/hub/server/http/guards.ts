@@ -4,9 +4,9 @@ import type { Via } from "../../../contract/operation.js"
 import { callerLocationSchema } from "../../../contract/session.js"
 import { AS_HEADER, CALLER_LOCATION_HEADER, VIA_HEADER } from "../../../contract/transport.js"
 import { sha256 } from "../../../core/digest.js"
-import { EarshotError } from "../../../core/errors.js"
+import { EarshotError, orNull } from "../../../core/errors.js"
 import { parseJson } from "../../../core/json.js"
-import { percentDecoded, quoted } from "../../../core/text.js"
+import { quoted } from "../../../core/text.js"
 import { parseInput } from "../../../core/validate.js"
 import type { Credentials } from "../../team/credentials.js"
 
@@ -52,4 +52,9 @@ export function credentialsOf({ req }: Context, localToken: string): Credentials
   const location = decoded(CALLER_LOCATION_HEADER)
   const callerLocation = location ? parseInput(callerLocationSchema, parseJson(location, CALLER_LOCATION_HEADER)) : {}
   return { token: null, as, via, callerLocation }
+}
+
+/** Text that is not validly encoded is returned unchanged. */
+export function percentDecoded(text: string): string {
+  return orNull(() => decodeURIComponent(text)) ?? text
 }
