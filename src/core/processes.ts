@@ -35,8 +35,10 @@ export function processInfo(pid: number): ProcessInfo | null {
   return orNull(() => {
     const stat = readFileSync(`/proc/${pid}/stat`, "utf8")
     const [state, parent, ...rest] = stat.slice(stat.lastIndexOf(")") + 2).split(" ")
-    // In a container with no init, a process that has exited stays a zombie.
-    if (state === "Z") return null
+    // In a container with no init, a process that has exited stays a zombie. The state is that of its main thread,
+    // and until the other threads have exited too, the process still holds its ports and locks.
+    const threads = Number(rest[15])
+    if (state === "Z" && threads <= 1) return null
     const argv = readFileSync(`/proc/${pid}/cmdline`, "utf8").replace(/\0+$/, "").split("\0")
     return { pid, parent: Number(parent), birth: rest[17] ?? "", argv }
   })
