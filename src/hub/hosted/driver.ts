@@ -1,7 +1,7 @@
 import type { Message } from "../../contract/message.js"
 import type { Turn } from "../../contract/operations/turns.js"
 import type { Caller } from "../../contract/operations.js"
-import type { Run } from "../../contract/settings/run.js"
+import type { Run, RunBy } from "../../contract/settings/run.js"
 import type { Clock } from "../../core/clock.js"
 import type { ProcessId } from "../../core/processes.js"
 import type { TeamServices } from "../team/team-services.js"
@@ -45,3 +45,5 @@ export interface HostedTurn<R extends Run = Run> extends Claim<R>, Pick<TeamServ
   /** Stops the turn's timeout while `work` runs. */
   untimed<Result>(work: () => Promise<Result>): Promise<Result>
 }
+
+export type AcpTurn = HostedTurn<RunBy<"acp">>

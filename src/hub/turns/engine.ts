@@ -78,7 +78,7 @@ export async function beginTurn(change: WriteContext, ref: TurnRef, host: TurnHo
   const message = await loadMessage(tx, batch.main.message)
   // A program can't be told what an earlier try has done, and would answer again.
   if (!isModelDriven(member) && batch.main.attempts > 0 && (await hasAnswered(change, member, message))) {
-    await confirm(change, batch.main)
+    await acknowledge(change, member, [message.id])
     return dropJob(change, member)
   }
 
@@ -131,14 +131,10 @@ export async function checkTurn(context: Context, ref: TurnRef): Promise<TurnErr
 }
 
 export async function renewTurn(change: WriteContext, ref: TurnRef): Promise<void> {
-  const { tx, settings } = change
   if (!findOpenTurn(change, ref)) return
-  await setTimer(tx, timerOf(ref), tx.now + settings.timing.lease)
-  await extendLeases(
-    change,
-    ref.member,
-    (await leasedTo(change, ref)).map(({ id }) => id),
-  )
+  await setTimer(change.tx, timerOf(ref), change.tx.now + change.settings.timing.lease)
+  const ids = (await leasedTo(change, ref)).map(({ id }) => id)
+  await extendLeases(change, ref.member, ids)
 }
 
 /** Throws a `TurnError`, which undoes the transaction, if the answer won't do. The caller then fails the turn with it. */
@@ -148,12 +144,15 @@ export async function finishTurn(change: WriteContext, ref: TurnRef, answer: Ans
   if (error || !turn) throw error
   const member = change.roster.get(ref.member)
   await sendAnswer(change, member, answer)
+  const done: string[] = []
   for (const row of await leasedTo(change, ref)) {
     // Mail that the agent fetched along the way, and still has to answer, gets a turn of its own.
     const isExtra = row.wakes && !turn.batch.includes(row.message)
     const target = isExtra && (await answerTarget(change, member, await loadMessage(change.tx, row.message)))
-    await (target && target.id !== turn.replyTo ? giveBack(change, row, "released") : confirm(change, row))
+    if (target && target.id !== turn.replyTo) await giveBack(change, row, "released")
+    else done.push(row.id)
   }
+  await acknowledge(change, member, done)
   await clearRetries(change, member.id, { job: null })
   await closeTurn(change, ref, turn, { outcome: "finished" }, tokens)
 }
@@ -214,10 +213,8 @@ async function closeTurn(change: WriteContext, ref: TurnRef, turn: OpenTurn, end
 /** The mail that the member failed on has been withdrawn, or dealt with in another way. A named retry time stays. */
 async function dropJob(change: WriteContext, { id, turns: { job, retry } }: Teammate): Promise<null> {
   if (!job) return null
-  await clearRetries(change, id, {
-    job: null,
-    retry: retry?.isTimeNamed ? { ...retry, failures: 0, notice: null } : null,
-  })
+  const rateLimit = retry?.isTimeNamed ? { ...retry, failures: 0, notice: null } : null
+  await clearRetries(change, id, { job: null, retry: rateLimit })
   await cancelTimer(change.tx, timerOf({ member: id }))
   return null
 }
@@ -228,8 +225,4 @@ function timerOf({ member }: { member: number }) {
 
 async function leasedTo({ tx }: Context, { member, id }: TurnRef): Promise<PendingDelivery[]> {
   return (await listLeased(tx, member)).filter(({ holder }) => holder === id)
-}
-
-export async function confirm(change: WriteContext, row: PendingDelivery): Promise<void> {
-  await acknowledge(change, change.roster.get(row.recipient), [row.id])
 }

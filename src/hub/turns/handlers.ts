@@ -3,6 +3,7 @@ import type { turnOperations } from "../../contract/operations/turns.js"
 import { NOT_FOR_SUBAGENTS } from "../../contract/wording/subagents.js"
 import { EarshotError } from "../../core/errors.js"
 import { nameKey } from "../../core/names.js"
+import { acknowledge } from "../mail/leases.js"
 import { loadMessage } from "../mail/messages.js"
 import { goIdle } from "../mail/take.js"
 import { isDatabaseFailure } from "../store/database.js"
@@ -21,7 +22,6 @@ import { nextBatch } from "./batch.js"
 import {
   beginTurn,
   checkTurn,
-  confirm,
   failTurn,
   findOpenTurn,
   finishTurn,
@@ -37,6 +37,8 @@ import { TurnError } from "./turn-error.js"
 
 // The engine's operations, for a gateway that runs an agent outside the hub. A call reaches only its speaker's own
 // turn, and the answer is sent under the call's token, so a guest can do no more than with take, send and ack.
+
+const REJECTION = "I take no mail from you."
 
 /** The turn's id already makes a repeat safe, and gives a fresher result than a stored one. */
 const repeat = { keep: () => undefined }
@@ -143,14 +145,12 @@ async function turnAwayOthers(call: WriteCall, allowFrom: string[]) {
   const batch = mayTakeMail(call, speaker) && !allowed.has("*") ? await nextBatch(call, speaker) : null
   const rows = batch?.rows.filter(({ sender }) => !allowed.has(nameKey(roster.get(sender).name))) ?? []
   for (const row of rows) {
-    await confirm(call, row)
+    await acknowledge(call, speaker, [row.id])
     if (!isRequest(await loadMessage(tx, row.message))) continue
     // A rule or the token's limits may refuse the rejection, before anything is written. The request then times out.
-    await call
-      .sendMessage(call, { replyTo: row.id, kind: "rejection", text: "I take no mail from you." })
-      .catch((cause) => {
-        if (!(cause instanceof EarshotError) || isDatabaseFailure(cause.code)) throw cause
-      })
+    await call.sendMessage(call, { replyTo: row.id, kind: "rejection", text: REJECTION }).catch((cause) => {
+      if (!(cause instanceof EarshotError) || isDatabaseFailure(cause.code)) throw cause
+    })
   }
   return rows.map(({ id, sender }) => ({ id, from: roster.get(sender).name }))
 }

@@ -13,7 +13,6 @@ import {
   type SessionUpdate,
   type ToolCallUpdate,
 } from "@agentclientprotocol/sdk"
-import type { RunBy } from "../../../contract/settings/run.js"
 import { SECOND } from "../../../core/duration.js"
 import { errorMessage } from "../../../core/errors.js"
 import { isRecord } from "../../../core/json.js"
@@ -21,13 +20,11 @@ import { thisRelease } from "../../../core/package.js"
 import { listed, quoted } from "../../../core/text.js"
 import type { Answer } from "../../turns/answers.js"
 import { TurnError } from "../../turns/turn-error.js"
-import type { HostedTurn } from "../driver.js"
+import type { AcpTurn } from "../driver.js"
 import { type Program, startProgram, workingDirectory } from "../processes.js"
 import { environmentFor } from "../secrets.js"
 import { decidePermission } from "./acp-permission.js"
 import { ToolBridge } from "./acp-tools.js"
-
-export type AcpTurn = HostedTurn<RunBy<"acp">>
 
 const PROTOCOL = 1
 const SIGN_IN_NEEDED = -32000

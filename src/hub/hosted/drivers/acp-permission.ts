@@ -8,8 +8,8 @@ import { loadMessage } from "../../mail/messages.js"
 import { isUnanswered } from "../../mail/requests.js"
 import { withdrawMessage } from "../../mail/withdraw.js"
 import { updateOpenTurn } from "../../turns/engine.js"
+import type { AcpTurn } from "../driver.js"
 import { redactSecrets } from "../secrets.js"
-import type { AcpTurn } from "./acp-agent.js"
 
 const MAX_DETAILS_LENGTH = 20_000
 const ONCE = "Allow once"

@@ -10,9 +10,9 @@ import { randomSecret } from "../../../core/digest.js"
 import { EarshotError } from "../../../core/errors.js"
 import { withLocalContext } from "../../../shared/local/local-context.js"
 import { mcpServer } from "../../../shared/mcp/server.js"
+import type { AcpTurn } from "../driver.js"
 import { workingDirectory } from "../processes.js"
 import { callerFor } from "../turn-caller.js"
-import type { AcpTurn } from "./acp-agent.js"
 
 // Every ACP agent can start an MCP server on standard input and output, and not all can reach one by address.
 const RELAY = `const hub = require("net").connect(process.argv[1]); process.stdin.pipe(hub).pipe(process.stdout); hub.on("close", () => process.exit())`

@@ -2,9 +2,9 @@ import type { RunBy } from "../../../contract/settings/run.js"
 import { MINUTE } from "../../../core/duration.js"
 import { uniqueKey } from "../../../core/ids.js"
 import type { Answer } from "../../turns/answers.js"
-import type { Driver } from "../driver.js"
+import type { AcpTurn, Driver } from "../driver.js"
 import { introductionFor, promptFor, reminderFor } from "../prompts.js"
-import { AcpAgent, type AcpTurn } from "./acp-agent.js"
+import { AcpAgent } from "./acp-agent.js"
 
 /** An agent that can resume its session is ended after this long without mail, to free its memory. */
 const IDLE_TIMEOUT = 10 * MINUTE
