@@ -49,6 +49,27 @@ function expectAtMost(most: number, { statements }) {
   expect(statements.length, statements.join("\n")).toBeLessThanOrEqual(most)
 }
 
+// Each plan that this rules out takes time in proportion to all the mail that a team or a member has ever had.
+test("SQLite reads a queue through the indexes of pending mail", async () => {
+  const { team, ralph, tess, during } = await startClients("sqlite")
+  const { statements } = await during(async () => {
+    await Promise.all([tess.send("ralph", "Hello."), ralph.send("tess", "Later."), ralph.send("tess", "Later.")])
+    await ralph.send("tess", "Now.", { priority: "urgent" })
+    const ids = (await tess.call("take", { limit: 1 })).messages.map(({ id }) => id)
+    for (const operation of ["extend", "release", "ack"]) await tess.call(operation, { ids })
+    await Promise.all([team.tess.inbox(), team.member("tess")])
+    await team.human.call("retire", { name: "tess" })
+  })
+  const steps = await team.hub.database.read(async (connection) => {
+    const explain = (sql: string) => connection.query(`explain query plan ${sql}`, sql.match(/\?/g)?.fill(null))
+    return (await Promise.all(statements.map(explain))).flat().map(({ detail }) => detail)
+  })
+  const onDeliveries = new Set(steps.filter((step) => /^(SEARCH|SCAN) deliveries/.test(step)))
+  expect(steps.filter((step) => /^(SCAN messages|SEARCH messages .*\(team=\?( AND seq<\?)?\))/.test(step))).toEqual([])
+  expect(onDeliveries.size).toBeGreaterThan(4)
+  for (const step of onDeliveries) expect(step).toMatch(/INDEX (pending_|deliveries_leased)|message=\?/)
+})
+
 // The counts include begin and commit.
 onEachDatabase((dialect) => {
   test("send runs at most 10 statements, take 12 and ack 8", async () => {

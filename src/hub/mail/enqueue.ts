@@ -13,9 +13,9 @@ import { IS_PENDING } from "./queue.js"
 
 type Promotion = Pick<DeliveryRow, "message" | "sender" | "passive" | "rank"> & { recipients: number[] }
 
-const promoteEarlier = query(({ db, team, each, isOneOf }, p: Promotion) =>
+const promoteEarlier = query(({ db, team, each, indexed, isOneOf }, p: Promotion) =>
   db
-    .updateTable("deliveries")
+    .updateTable(indexed("deliveries", "pending_by_sender"))
     .set({ rank: p.rank })
     .where("team", "=", team)
     .where(isOneOf("recipient", each(p.recipients)))
@@ -23,7 +23,7 @@ const promoteEarlier = query(({ db, team, each, isOneOf }, p: Promotion) =>
     .where("passive", "=", p.passive)
     .where(IS_PENDING)
     .where("rank", ">", p.rank)
-    // Without the + 0, a database may walk all that the pair has ever exchanged.
+    // Without the + 0, PostgreSQL may walk all that the pair has ever exchanged.
     .where(sql<boolean>`message + 0 < ${p.message}`),
 )
 

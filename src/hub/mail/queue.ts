@@ -29,9 +29,9 @@ export function messageId({ team }: Builder) {
   return sql<string>`(select id from messages where team = ${team} and seq = deliveries.message)`.as("id")
 }
 
-function selectDeliveries(builder: Builder, recipient: number) {
+function selectDeliveries(builder: Builder, recipient: number, index?: string) {
   return builder.db
-    .selectFrom("deliveries")
+    .selectFrom(index ? builder.indexed("deliveries", index) : "deliveries")
     .select(["message", "recipient", "sender", "wakes", "passive", "rank", "size", "sent_at", "held_by", "note"])
     .select(["failures", "holder", "lease_until", messageId(builder)])
     .select(sql<number>`attempts - earlier_attempts`.as("attempts"))
@@ -50,14 +50,14 @@ export interface ReaderLane extends Lane {
 function selectAvailable(builder: Builder, p: ReaderLane) {
   // If another reader fails, what it holds comes again, and its sender's next message must not have gone ahead.
   const blockedSenders = builder.db
-    .selectFrom("deliveries as leased")
-    .select("leased.sender")
-    .where("leased.team", "=", builder.team)
-    .where("leased.recipient", "=", p.recipient)
-    .where("leased.lease_until", "is not", null)
-    .where("leased.holder", "!=", p.reader)
-    .where("leased.passive", "=", p.passive)
-  return selectDeliveries(builder, p.recipient)
+    .selectFrom(builder.indexed("deliveries", "deliveries_leased"))
+    .select("sender")
+    .where("team", "=", builder.team)
+    .where("recipient", "=", p.recipient)
+    .where("lease_until", "is not", null)
+    .where("holder", "!=", p.reader)
+    .where("passive", "=", p.passive)
+  return selectDeliveries(builder, p.recipient, "pending_in_order")
     .where(IS_PENDING)
     .where("passive", "=", p.passive)
     .where("lease_until", "is", null)
@@ -93,7 +93,10 @@ export async function countAvailable(tx: ReadTransaction, lane: ReaderLane): Pro
 }
 
 const selectLeased = query((builder, p: { recipient: number }) =>
-  selectDeliveries(builder, p.recipient).where("lease_until", "is not", null).orderBy("lease_until").orderBy("message"),
+  selectDeliveries(builder, p.recipient, "deliveries_leased")
+    .where("lease_until", "is not", null)
+    .orderBy("lease_until")
+    .orderBy("message"),
 )
 
 /** What this member's readers hold, the first lease to end first. */
@@ -103,7 +106,7 @@ export function listLeased(tx: ReadTransaction, recipient: number): Promise<Pend
 
 /** A lane from a cursor on, leased or not. */
 export const selectAfter = query((builder, p: Lane & { rank: number; message: number; limit: number }) =>
-  selectDeliveries(builder, p.recipient)
+  selectDeliveries(builder, p.recipient, "pending_in_order")
     .where(IS_PENDING)
     .where("passive", "=", p.passive)
     .where((eb) => eb(eb.refTuple("rank", "message"), ">", eb.tuple(p.rank, p.message)))
@@ -125,7 +128,7 @@ export function findPending(tx: ReadTransaction, recipient: number, id: string):
 }
 
 const selectFromSenders = query((builder, p: { recipient: number; senders: number[]; except: number }) =>
-  selectDeliveries(builder, p.recipient)
+  selectDeliveries(builder, p.recipient, "pending_by_sender")
     .where(IS_PENDING)
     .where("sender", "in", builder.each(p.senders))
     .where("passive", "=", 0)
@@ -145,7 +148,7 @@ export async function listQueuedFrom(
   return (await tx.all(selectFromSenders, { recipient, senders, except })).sort((a, b) => a.message - b.message)
 }
 
-const selectWithPressingMail = query(({ db, team, each }, p: { members: number[] }) =>
+const selectWithPressingMail = query(({ db, team, each, indexed }, p: { members: number[] }) =>
   db
     .selectFrom("members")
     .select("id")
@@ -153,7 +156,7 @@ const selectWithPressingMail = query(({ db, team, each }, p: { members: number[]
     .where("id", "in", each(p.members))
     .where(({ exists, selectFrom }) =>
       exists(
-        selectFrom("deliveries")
+        selectFrom(indexed("deliveries", "pending_in_order"))
           .select("message")
           .where("deliveries.team", "=", team)
           .whereRef("recipient", "=", "members.id")

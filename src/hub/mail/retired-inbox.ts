@@ -1,3 +1,4 @@
+import type { NotNull } from "kysely"
 import { memberRetired, memberReturned, settingsApplied } from "../../contract/events/team.js"
 import { listed } from "../../core/text.js"
 import { NO_BOUND, query } from "../store/query.js"
@@ -11,17 +12,21 @@ import { unassignRecipient } from "./readdress.js"
 
 // Unread mail ends when its recipient retires, so that whoever takes the name next doesn't act on it.
 
-const selectUnread = query(({ db, team }, p: { member: number; before: number }) =>
+const selectUnread = query(({ db, team, indexed }, p: { member: number; before: number }) =>
   db
-    .selectFrom("deliveries")
-    .innerJoin("messages", (on) => on.on("messages.team", "=", team).onRef("messages.seq", "=", "deliveries.message"))
-    .leftJoin("requests", (on) => on.on("requests.team", "=", team).onRef("requests.message", "=", "messages.seq"))
-    .select(["seq", "id", "messages.sender", "via", "room", "wakes", "copied", "outcome", "state"])
+    .selectFrom(indexed("deliveries", "pending_in_order"))
+    // With an inner join, SQLite would begin at the messages, and walk the queue once for each.
+    .leftJoin("messages", (on) => on.on("messages.team", "=", team).onRef("messages.seq", "=", "deliveries.message"))
+    .leftJoin("requests", (on) =>
+      on.on("requests.team", "=", team).onRef("requests.message", "=", "deliveries.message"),
+    )
+    .select(["seq", "id", "deliveries.sender", "via", "room", "wakes", "copied", "outcome", "state"])
     .where("deliveries.team", "=", team)
     .where("recipient", "=", p.member)
     .where(IS_PENDING)
-    .where("seq", "<", p.before)
-    .orderBy("seq"),
+    .where("deliveries.message", "<", p.before)
+    .orderBy("deliveries.message")
+    .$narrowType<{ seq: NotNull; id: NotNull }>(),
 )
 
 const selectRetiredWithMail = query(({ db, team }) =>

@@ -28,6 +28,11 @@ export interface Builder {
   given(texts: readonly string[]): AliasedRawBuilder<{ value: string }, "given">
   /** A condition that a column equals a row of a subquery. Unlike with `in`, PostgreSQL looks each up in an index. */
   isOneOf(column: string, subquery: Expression<unknown>): RawBuilder<boolean>
+  /**
+   * A table that SQLite must read through this index. With no statistics, it would rather scan a `without rowid` table
+   * than use an index that lacks some of the columns wanted.
+   */
+  indexed<Table extends keyof Tables>(table: Table, index: string): Table
   /** A number, limited to the range from 0 to 1. */
   clamp(value: Expression<unknown>): RawBuilder<number>
   /** Only for hub/store. Nothing outside it knows which database runs. */
@@ -109,6 +114,7 @@ function builderFor(dialect: Dialect): Builder {
     each: (numbers) => list(numbers, "bigint"),
     isOneOf: (column, subquery) =>
       isSqlite ? sql`${sql.ref(column)} in ${subquery}` : sql`${sql.ref(column)} = any(array${subquery})`,
+    indexed: (table, index) => (isSqlite ? (sql.raw(`${table} indexed by ${index}`) as never) : table),
     clamp: (value) => (isSqlite ? sql`max(0, min(1, ${value}))` : sql`greatest(0, least(1, ${value}))`),
     given: (texts) => list<{ value: string }>(texts, "text").as("given"),
   }

@@ -23,9 +23,9 @@ const selectPassive = query(({ db, team }, p: { before: number; limit: number })
     .orderBy("message", "desc")
     .limit(p.limit),
 )
-const countUnread = query(({ db, team }, p: { recipient: number }) =>
+const countUnread = query(({ db, team, indexed }, p: { recipient: number }) =>
   db
-    .selectFrom("deliveries")
+    .selectFrom(indexed("deliveries", "pending_by_sender"))
     .select((eb) => ["sender", eb.fn.countAll<number>().as("count")])
     .where("team", "=", team)
     .where("recipient", "=", p.recipient)
