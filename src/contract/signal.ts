@@ -23,7 +23,7 @@ export const signal = z.object({
    * `attach`: the window is open. `start`: a conversation begins or is resumed. `compacted`: its context was replaced.
    * `delegate`: a subagent starts, whose tools can't be told from the agent's own. `beforeEdit`: a tool that
    * changes files is about to run. `dialog` and `dialogClosed`: a permission dialog.
-   * `halt`: the turn ended in a way that can't be continued.
+   * `stop`: the turn is ending, and a hook may continue it. `halt`: it has ended, and can't be continued.
    */
   event: z.enum([
     "attach",

@@ -11,7 +11,7 @@ import { callerFolder } from "../sdk/caller-folder.js"
 import { callerLocationOf } from "../sdk/caller-location.js"
 import { createCaller } from "../sdk/connect.js"
 import { localHub } from "../sdk/hub-finder.js"
-import { relayWake, repeatUntilAborted } from "./relay.js"
+import { relayWakes } from "./relay.js"
 
 /** Ties an MCP server to the session of the client that started it, with a hub on this machine. */
 export class LocalAttachment {
@@ -39,9 +39,8 @@ export class LocalAttachment {
       if (!wake || windows[0]?.isHeadless) return
       const caller = createCaller({ finder: this.finder(), via: "mcp" })
       const session = { client: adapter.name, ...adapter.toolCaller(windows, env, {}) }
-      await repeatUntilAborted({ log: log(), client: adapter.name, signal }, () =>
-        relayWake(caller.call("listen", { session, isFallback: false, wait: true }, { signal }), wake, signal),
-      )
+      const listen = () => caller.call("listen", { session, isFallback: false, wait: true }, { signal })
+      await relayWakes({ log: log(), client: adapter.name, signal }, listen, wake)
     } catch (cause) {
       if (!signal.aborted) logHookError(log(), adapter.name, errorMessage(cause))
     }

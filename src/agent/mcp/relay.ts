@@ -5,11 +5,10 @@ import { logHookError } from "../../shared/clients/hook-log.js"
 
 // Background work of a client's MCP server.
 
+type Loop = { log: string; client: string; signal: AbortSignal }
+
 /** After an error, pauses and tries again. An error is logged only when it differs from the last. */
-export async function repeatUntilAborted(
-  { log, client, signal }: { log: string; client: string; signal: AbortSignal },
-  round: () => Promise<void>,
-): Promise<void> {
+export async function repeatUntilAborted({ log, client, signal }: Loop, round: () => Promise<void>): Promise<void> {
   let lastError: string | null = null
   while (!signal.aborted) {
     try {
@@ -24,13 +23,15 @@ export async function repeatUntilAborted(
   }
 }
 
-/** Passes one wake from the hub to the client. */
-export async function relayWake(
-  listening: Promise<{ pointer: string | null }>,
+/** Passes each wake from the hub to the client. */
+export function relayWakes(
+  loop: Loop,
+  listen: () => Promise<{ pointer: string | null }>,
   wake: (text: string) => Promise<void>,
-  signal: AbortSignal,
 ): Promise<void> {
-  const { pointer } = await listening
-  // With no wake text, the session is closed for now. Its next hook opens it again.
-  await (pointer ? wake(pointer) : delay(5 * SECOND, undefined, { signal }))
+  return repeatUntilAborted(loop, async () => {
+    const { pointer } = await listen()
+    // With no wake text, the session is closed for now. Its next hook opens it again.
+    await (pointer ? wake(pointer) : delay(5 * SECOND, undefined, { signal: loop.signal }))
+  })
 }

@@ -7,7 +7,7 @@ import type { TeamLocation } from "../../shared/local/location.js"
 import { windowId } from "../hooks/remote-signal.js"
 import { createCaller } from "../sdk/connect.js"
 import { hubOfFolder } from "../sdk/hub-finder.js"
-import { relayWake, repeatUntilAborted } from "./relay.js"
+import { relayWakes, repeatUntilAborted } from "./relay.js"
 import { WindowWatcher } from "./window-watcher.js"
 
 /** Ties an MCP server to a hub on another machine, in a folder that has accepted an invitation. */
@@ -38,10 +38,7 @@ export class RemoteAttachment {
       await watcher.untilHeldBy(window, signal)
       return hub.call("remoteListen", { window, isFallback: false, wait: true }, { signal })
     }
-    await Promise.all([
-      repeatUntilAborted(loop, () => watcher.poll(signal)),
-      wake && repeatUntilAborted(loop, () => relayWake(listen(), wake, signal)),
-    ])
+    await Promise.all([repeatUntilAborted(loop, () => watcher.poll(signal)), wake && relayWakes(loop, listen, wake)])
     await watcher.reportIfGone({ isParting: true, signal: AbortSignal.timeout(2 * SECOND) }).catch(() => {})
   }
 
@@ -49,10 +46,5 @@ export class RemoteAttachment {
   callerFor(): Caller {
     this.hub ??= createCaller({ finder: hubOfFolder(this.location), via: "mcp" })
     return this.hub
-  }
-
-  async roles(): Promise<(string | null)[]> {
-    // A role would only add the worktree tools, which no token may use to start or remove one.
-    return []
   }
 }

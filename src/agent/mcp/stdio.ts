@@ -65,7 +65,7 @@ function forModel(caller: Caller, { location, joinedFrom }: Pick<HubFinder, "loc
   return withLocalContext(caller, { cwd: process.cwd(), stateFolder, isGuest: location === null, isConfined: true })
 }
 
-/** For a client that `connect` has set up. */
+/** For a client that `connect` has set up, which speaks as its session's member. */
 function sessionSpeaker(adapter: ResolvedAdapter): Speaker {
   const joinedFrom = joinedFolder(process.cwd(), process.env)
   const attachment = joinedFrom
@@ -80,7 +80,8 @@ function sessionSpeaker(adapter: ResolvedAdapter): Speaker {
         joinedFrom,
         location: joinedFrom ? null : locateTeam(process.cwd(), process.env),
       }),
-    roles: () => attachment.roles(),
+    // A role only adds the worktree tools, and a token may not start or remove a worktree.
+    roles: async () => (attachment instanceof LocalAttachment ? attachment.roles() : []),
     onToolsListed: () => markToolsListed(process.env),
     firstMessage: process.env[FIRST_MESSAGE_VARIABLE],
     isGreetedElsewhere: true,

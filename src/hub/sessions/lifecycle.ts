@@ -87,7 +87,7 @@ async function memberFor(
   seat: SeatLocation,
 ): Promise<Teammate | null> {
   const { roster, sessions } = change
-  // A program that the hub runs is given its mail by the hub, whatever hooks its client has.
+  // A hosted agent gets its mail from the hub that runs it, even if its client also runs hooks.
   const run = window.name === undefined ? undefined : roster.findByAnyName(window.name)?.declared?.run
   if (run?.by === "acp" || run?.by === "command") return null
   const chosen = window.name !== undefined && isUsableName(change, window.name) ? window.name : undefined

@@ -40,7 +40,7 @@ export interface Session extends OpenWindow {
   readonly transcriptAt: number
   /** For a window on another machine, of which the hub knows only what its token's holder says. */
   readonly remote?: { token: string; window: string; nativeId: string | null; aliveUntil: number }
-  /** On a shared database: the machine whose own hub opened it. Only there does its process number mean anything. */
+  /** On a shared database: the machine whose hub opened the session. `process` means nothing on any other. */
   readonly machine?: string
 }
 

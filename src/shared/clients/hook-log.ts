@@ -25,6 +25,6 @@ export function logHookError(path: string, client: string, why: string): void {
     if ((statSync(path, { throwIfNoEntry: false })?.size ?? 0) > MAX_BYTES) renameSync(path, `${path}.old`)
     appendFileSync(path, `${new Date().toISOString()} ${oneLine(client, 20)}: ${oneLine(why, 500)}\n`, { mode: 0o600 })
   } catch {
-    // There is nowhere left to say so.
+    // If the log can't be written, there is nowhere to report that.
   }
 }

@@ -53,7 +53,7 @@ function describePresence({ state, paused, lastSeen, mood, needs, rest, buffer, 
     paused && "paused",
     rest?.until && `back in ${formatDuration(Date.parse(rest.until) - Date.now())}`,
     rest && buffer && `buffer ${buffer}`,
-    // Full strength is the usual case, and not worth a token.
+    // Full energy is the usual case, so it is left out to save tokens.
     needs && (mood !== "inspired" || needs.energy < 1) && `${mood}, energy ${percent(needs.energy)}`,
   ]
     .filter(Boolean)

@@ -14,7 +14,7 @@ export interface ToolResult {
   holding?: LeasedMessages
 }
 
-/** Every model pays for the tool list in every request, so each word here has to earn its place. */
+/** Every model is sent the list of tools in every request, so keep descriptions short. A test caps the list's size. */
 export interface Tool<Argument extends string = string> {
   name: string
   description: string

@@ -58,6 +58,6 @@ export async function findOrOpenRemoteSession(call: WriteCall, signal: RemoteSig
 function comesFrom({ client, remote }: RemoteSession, signal: RemoteSignal): boolean {
   const { windows, nativeId } = signal
   if (client !== signal.client) return false
-  // The window comes first, since two can resume one conversation.
+  // The window's id decides if it is certain, since two windows can resume one conversation.
   return windows[0]?.id === remote.window || (windows.length !== 1 && nativeId === remote.nativeId)
 }

@@ -120,7 +120,7 @@ export const claude: Adapter = {
   ownsHook(input, env) {
     const id = textOf(input.session_id)
     if (isStatusLine(input) || (id && id === env.CLAUDE_CODE_SESSION_ID)) return true
-    // Not every version sets that variable, but each keeps its transcript in projects/FOLDER/ID.jsonl.
+    // Not every version sets CLAUDE_CODE_SESSION_ID, but each keeps its transcript in projects/FOLDER/ID.jsonl.
     const [projects, , file] = asText(input.transcript_path ?? "")
       .split(/[\\/]/)
       .slice(-3)

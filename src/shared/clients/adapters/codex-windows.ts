@@ -18,7 +18,7 @@ import { describeWindow, findParent } from "./common/windows.js"
 
 // Codex's terminals share one daemon, which runs the hooks and MCP servers of all of them with the first one's
 // environment, and keeps a conversation alive for a minute after its terminal has closed. So a hook's own variables and
-// parents say nothing about its window. We find the terminals among the processes instead.
+// parents say nothing about its window. The terminals are found among the running processes instead.
 
 const VARIABLES = ["PATH", "CODEX_HOME"]
 
@@ -26,7 +26,7 @@ const NO_TERMINAL = new Set(["app-server", "exec", "e", "review", "queue", "mcp-
 
 const TAKES_VALUE = /^(-[acimpsC]|--(ask-for-approval|config|image|model|profile|sandbox|cd|add-dir|enable|disable))$/
 
-/** Whether these arguments start something else than a terminal interface. */
+/** Whether these arguments start something other than a terminal interface. */
 export function isWithoutTerminal(args: readonly string[]): boolean {
   const command = args.find((arg, index) => !arg.startsWith("-") && !TAKES_VALUE.test(args[index - 1] ?? ""))
   return NO_TERMINAL.has(command ?? "")

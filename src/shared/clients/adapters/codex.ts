@@ -39,7 +39,7 @@ export const codex: Adapter = {
       type: "command",
       command: hookCommand(context, event),
       timeout: event === "end" || event === "halt" ? 3 : 15,
-      // No limit, so that a long first message keeps its middle.
+      // Zero lifts the limit, so that a long first message keeps its middle.
       ...(event === "prompt" && { additionalContextLimit: 0 }),
     })
     const toml = [

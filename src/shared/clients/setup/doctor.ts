@@ -19,7 +19,7 @@ export interface Finding {
   check: "hub" | "settings" | "client" | "hooks" | "trust" | "wake"
   client?: ClientName
   worktree?: string
-  /** A note is no fault, but worth knowing. */
+  /** A note is worth knowing, but doesn't make `doctor` fail. */
   result: "ok" | "note" | "fault"
   detail: string
   fix?: string

@@ -157,7 +157,7 @@ export class Installation {
   }
 }
 
-/** All or none, so that a client is never left with hooks and no server. */
+/** Applies all the plans or none, so that a client is never left with hooks and no server. */
 function applyAll(plans: readonly Plan[]): void {
   const done: Plan[] = []
   try {
