@@ -29,12 +29,12 @@ export async function redeemInvitation(path: string, { url, secret }: Invitation
 
 export function saveGuestFile(path: string, credentials: Omit<GuestFile, "inode">): Promise<GuestFile> {
   return writingIn(dirname(path), async () => {
-    const { default: writeFileAtomic } = await import("write-file-atomic")
-    // The library would follow a link, and keep the owner of another user's file.
+    const { writeAtomically } = await import("../../core/atomic-write.js")
+    // An atomic write would follow a link, and keep the owner of another user's file.
     const existing = lstatSync(path, { throwIfNoEntry: false })
     if (existing && (existing.isSymbolicLink() || existing.uid !== (process.getuid?.() ?? 0))) rmSync(path)
     const file = { ...credentials, inode: statSync(dirname(path)).ino }
-    writeFileAtomic.sync(path, JSON.stringify(file), { mode: 0o600 })
+    writeAtomically(path, JSON.stringify(file), { mode: 0o600 })
     return file
   })
 }

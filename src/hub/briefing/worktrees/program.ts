@@ -76,10 +76,10 @@ export function newLauncher(stateFolder: string): { argv: string[]; start(spec: 
     argv: [process.execPath, packagePath("dist", "launcher.js"), path],
     async start(spec) {
       // Imported here, to keep it out of the hub's start-up time.
-      const { default: writeFileAtomic } = await import("write-file-atomic")
+      const { writeAtomically } = await import("../../../core/atomic-write.js")
       try {
         mkdirSync(dirname(path), { recursive: true, mode: 0o700 })
-        await writeFileAtomic(path, JSON.stringify(spec), { mode: 0o600, fsync: false })
+        writeAtomically(path, JSON.stringify(spec), { mode: 0o600, fsync: false })
       } catch (cause) {
         throw explainFileError(cause, stateFolder)
       }
