@@ -70,7 +70,10 @@ const updateOutcome = query((builder, p: Where & { outcome: Outcome | null }) =>
   updateDelivery(builder, p).set({ outcome: p.outcome }),
 )
 
-/** The columns of a delivery that leaves the queue. An answer can come before the confirmation, and says more. */
+/**
+ * The columns of a delivery that leaves the queue. An earlier outcome stays: an answer can come before the confirmation,
+ * and says more. The note goes, since it may quote words that are erased later.
+ */
 export function asEnded(outcome: Outcome) {
   const kept = sql<string>`coalesce(outcome, ${outcome})`
   return { outcome: kept, pending: 0, holder: null, lease_until: null, note: null } as const

@@ -7,6 +7,12 @@ import { refuseNewerFormat } from "./migrate.js"
 import { connectionOptions, explainRefusal, PostgresConnection, PROCESS_NAME } from "./postgres.js"
 import { DATABASE_TIME } from "./team-row.js"
 
+// Several hubs on one PostgreSQL. A team's row is its lock: a writer takes it first, and numbers its events under it, so
+// the log commits in order. Settings are rows too, and whatever must happen once (a timer, a wake, a hosted turn, a
+// webhook's call) is claimed in a transaction. So hubs need each other only for speed. After a commit, a hub sends the
+// others a notice with its revision, and follower.ts finds the gap that a lost one leaves. Each hub also stores its
+// blocked calls (team/shared-presence.ts), which are removed when its heartbeat stops.
+
 /** A hub whose heartbeat has been missing for this long counts as dead. */
 const DEAD_AFTER = 15 * SECOND
 const QUERY_TIMEOUT = 10 * SECOND

@@ -132,7 +132,9 @@ class SqliteConnection implements Connection {
     const columns = Object.keys(rows[0] ?? {})
     for (let start = 0; start < rows.length; start += ROWS_PER_INSERT) {
       const part = rows.slice(start, start + ROWS_PER_INSERT)
-      const sql = () => `insert into ${table} (${columns}) values ${part.map(() => `(${columns.map(() => "?")})`)}`
+      // `or fail` spares SQLite a journal for undoing the one statement. After an error we roll back further anyway.
+      const sql = () =>
+        `insert or fail into ${table} (${columns}) values ${part.map(() => `(${columns.map(() => "?")})`)}`
       this.prepared(`${table} ${part.length} ${columns}`, sql).run(...part.map(Object.values))
     }
   }

@@ -10,7 +10,10 @@ interface Entry {
   asOf: number
 }
 
-/** Values loaded from a team's tables. Each stays valid until a commit changes one of the tables that it came from. */
+/**
+ * Values loaded from a team's tables. Each stays valid until a commit changes one of the tables that it came from. The
+ * team's row has a revision for each table, so that holds across hubs.
+ */
 export class TableCache {
   private readonly entries = new Map<unknown, Entry>()
   private parsed: { text: string; revisions: Record<string, number> } | undefined

@@ -5,6 +5,10 @@ import { asColumn, type Flag } from "./tables/flag.js"
 import type { TeamRow, TimerRow } from "./tables.js"
 import type { ReadTransaction, Transaction } from "./transaction.js"
 
+// Time is data. Deadlines and leases are rows, read against an injected clock, so they outlast a restart. scheduler.ts
+// fires them. A timer in `wakingTime` counts only the time in which a hub runs, and one that `canWait` keeps no idle hub
+// running. When the clock is set back, the store moves the timers, and archive/stored-times.ts all other stored times.
+
 /** There is at most one timer for each kind and subject. */
 export interface TimerId {
   kind: string

@@ -20,10 +20,16 @@ import { type Job, keyedCall, repeatedResult, runOnce, type ValidInput } from ".
 import type { TeamRuntime } from "./team-runtime.js"
 import { handlers } from "./wiring.js"
 
+// Every call enters the hub here, whatever interface it came by:
+//
+//   1. Its input is validated, and its handler's `prepare` does any slow work outside the writer.
+//   2. In a transaction, `admit` authenticates and authorizes the caller.
+//   3. `runOnce` answers a repeated key, or runs the handler. The reactions to its events follow in that transaction.
+//   4. If the handler parks the call, it sleeps until it is notified, and then goes back to step 2.
+
 /** Refusals that get no event, since anyone could fill the log with them. */
 const UNRECORDED_REFUSALS = new Set(["unauthorized", "rate_limited", "hub_stopping"])
 
-/** Every call enters the hub here: it is validated, authenticated and authorized, and its handler is run once. */
 export class Dispatcher implements Gateway {
   private readonly rateLimit = new RateLimit()
   private readonly running = new Set<Promise<unknown>>()

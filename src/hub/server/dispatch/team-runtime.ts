@@ -178,7 +178,10 @@ export class TeamRuntime {
     }
   }
 
-  /** Runs `work`, and then the reactions to its events and to theirs. */
+  /**
+   * Runs `work`, and then, in the same transaction, the reactions to its events and to theirs until none are left.
+   * Logged events go first, in order. One event's reactions run in the order of wiring.ts.
+   */
   async change<Result>(
     tx: Transaction,
     work: (change: WriteContext) => Promise<Result>,
