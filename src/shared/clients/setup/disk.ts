@@ -1,6 +1,6 @@
-import { existsSync, lstatSync, mkdirSync, readFileSync, rmdirSync, rmSync, statSync, writeFileSync } from "node:fs"
+import { existsSync, lstatSync, mkdirSync, readFileSync, rmdirSync, rmSync, statSync } from "node:fs"
 import { dirname } from "node:path"
-import writeFileAtomic from "write-file-atomic"
+import { writeAtomically } from "../../../core/atomic-write.js"
 import { errorCode } from "../../../core/errors.js"
 
 // Reads and writes the user's own files. Error messages here complete "FILE was left as it is, because".
@@ -24,9 +24,7 @@ export function requireWritable(path: string): void {
 /** Writes through a symbolic link, and keeps an existing file's mode. A new file is private. */
 export function replaceFile(path: string, text: string): void {
   mkdirSync(dirname(path), { recursive: true })
-  // The library takes a partial write for a whole one, which on a full disk would truncate the user's settings.
-  const tmpfileCreated = (draft: string) => writeFileSync(draft, text)
-  writeFileAtomic.sync(path, "", { mode: existsSync(path) ? undefined : 0o600, tmpfileCreated })
+  writeAtomically(path, text, { mode: existsSync(path) ? undefined : 0o600 })
 }
 
 /** Also removes the folders that this leaves empty, up to `outermost`. */
