@@ -29,9 +29,7 @@ export const MUTANTS: Mutant[] = [
   {
     name: "PostgreSQL doesn't wait for its flush",
     breaks: ["Durable", /is lost/],
-    edits: [
-      ["hub/store/postgres.ts", "'on', true) where current_setting('synchronous_commit') = 'off'", "'off', true)"],
-    ],
+    edits: [["hub/store/postgres.ts", "coalesce(nullif(current_setting('synchronous_commit'), 'off'), 'on')", "'off'"]],
     database: "postgres",
     deck: { "PostgreSQL crashed": 8 },
   },
@@ -55,7 +53,7 @@ export const MUTANTS: Mutant[] = [
         '.where("lease_until", "is", null)\n    .where("message", "not in"',
         '.where("message", "not in"',
       ],
-      ["hub/mail/take.ts", "row.holder !== reader &&", "false &&"],
+      ["hub/mail/queue.ts", '.where("sender", "not in", blockedSenders)', ""],
     ],
   },
   {
@@ -66,7 +64,7 @@ export const MUTANTS: Mutant[] = [
   {
     name: "the hub forgets keys",
     breaks: ["No doubles", /is stored 2 times/],
-    edits: [["hub/server/dispatch/dispatcher.ts", "if (keyed && kept !== undefined)", "if (false)"]],
+    edits: [["hub/server/dispatch/run-once.ts", "const keyed = keyedCall(job, call, input)", "const keyed = null"]],
   },
   {
     name: "the SDK sends no key",
@@ -77,17 +75,17 @@ export const MUTANTS: Mutant[] = [
   {
     name: "a key is accepted with other content",
     breaks: ["No doubles", /was accepted with other content/],
-    edits: [["hub/store/call-keys.ts", "first.input_hash === inputHashOf(call)", "true"]],
+    edits: [["hub/store/call-keys.ts", "first.input_hash === hashInput(call)", "true"]],
   },
   {
     name: "an urgent message leaves its sender's earlier ones behind",
     breaks: ["Ordered", /overtook its sender's earlier/],
-    edits: [["hub/mail/queue.ts", "await tx.runMerged(lendRank,", "void (lendRank,"]],
+    edits: [["hub/mail/enqueue.ts", "toPromote.push(row)", "void row"]],
   },
   {
     name: "a second reader gets a sender's next message",
     breaks: ["Ordered", /while another reader held/],
-    edits: [["hub/mail/take.ts", "row.holder !== reader &&", "false &&"]],
+    edits: [["hub/mail/queue.ts", '.where("sender", "not in", blockedSenders)', ""]],
   },
   {
     name: "a list of calls goes on past one that must be sent again",
@@ -99,7 +97,7 @@ export const MUTANTS: Mutant[] = [
   {
     name: "priority is ignored",
     breaks: ["Ordered", /more urgent or older/],
-    edits: [["hub/mail/queue.ts", 'selectFree(builder, p).orderBy("rank")', "selectFree(builder, p)"]],
+    edits: [["hub/mail/queue.ts", 'blockedSenders)\n    .orderBy("rank")', "blockedSenders)"]],
   },
   {
     name: "deadlines never pass",
@@ -109,12 +107,12 @@ export const MUTANTS: Mutant[] = [
   {
     name: "a request that times out isn't escalated",
     breaks: ["Never silent", /was not escalated/],
-    edits: [["hub/mail/requests.ts", "return escalate(change, request,", "return null && (change, request,"]],
+    edits: [["hub/mail/requests.ts", "return escalate(context, request,", "return null && (context, request,"]],
   },
   {
     name: "passive mail rides along with other mail",
     breaks: ["Passive", /was pushed/],
-    edits: [["hub/mail/queue.ts", 'passive: asColumn(mode === "passive")', "passive: 0"]],
+    edits: [["hub/mail/enqueue.ts", 'passive: asColumn(mode === "passive")', "passive: 0"]],
   },
   {
     name: "urgency lifts passive mail",
@@ -163,7 +161,7 @@ export const MUTANTS: Mutant[] = [
   {
     name: "rules: a denial is ignored",
     breaks: ["Rules", /though a rule denies it/],
-    edits: [["hub/mail/stages/rules.ts", "if (rule.then.deny) {", "if (false) {"]],
+    edits: [["hub/mail/stages/rules.ts", "if (reason !== undefined)", "if (false)"]],
   },
   {
     name: "rules: a copy goes to nobody",
@@ -178,7 +176,7 @@ export const MUTANTS: Mutant[] = [
   {
     name: "tasks: a claim doesn't look at the earlier tasks",
     breaks: ["Tasks in order", /started before/],
-    edits: [["hub/work/board.ts", "if (uncleared.length > 0) {", "if (false) {"]],
+    edits: [["hub/work/board.ts", "if (unmet.length > 0) {", "if (false) {"]],
   },
   {
     name: "tasks: a cancellation frees the later tasks",
@@ -198,7 +196,7 @@ export const MUTANTS: Mutant[] = [
   {
     name: "tasks: nobody hears that a rule denied an assignment",
     breaks: ["Tasks in order", /nobody was told/],
-    edits: [["hub/work/assignment.ts", "refusal !== null && letter.from.id !== actor?.id", "false"]],
+    edits: [["hub/work/assignment.ts", "refusal !== null && mail.from.id !== actor?.id", "false"]],
   },
   {
     name: "erasing: a task's id in a text counts as a quote",
@@ -235,6 +233,6 @@ export const MUTANTS: Mutant[] = [
   {
     name: "erasing: SQLite's file isn't rewritten",
     breaks: ["Erasing", /still in the file earshot.db/],
-    edits: [["hub/archive/erase.ts", "services.store.scrub()", "Promise.resolve()"]],
+    edits: [["hub/archive/erase.ts", "context.store.scrub()", "Promise.resolve()"]],
   },
 ]
