@@ -110,7 +110,7 @@ async function take(
   const me = await caller.call("me", {})
   const { page, holding } = await takeMail(caller, { ...input, forModel: true }, signal)
   const rest = page.more ? `\n(${moreMessages(page.more)}: call ${tool} again.)` : ""
-  return { text: frameMessages(page.messages, frameOptionsFor(me)) + rest || ifNone, holding }
+  return { text: frameMessages(page.messages, frameOptionsFor(me)) + rest || ifNone, leased: holding }
 }
 
 const historyArguments = fields(

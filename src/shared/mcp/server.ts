@@ -66,10 +66,10 @@ export function mcpServer(host: McpHost): Server {
     const signal = host.cancelled ? AbortSignal.any([context.mcpReq.signal, host.cancelled]) : context.mcpReq.signal
     try {
       const caller = await host.callerFor(context, server)
-      const { text, holding } = await runTool(params.name, params.arguments, caller, signal)
+      const { text, leased } = await runTool(params.name, params.arguments, caller, signal)
       const suffix = await host.resultSuffix?.(caller).catch(() => "")
-      if (signal.aborted) await holding?.release()
-      else if (holding) host.confirmWhenWritten(id, holding)
+      if (signal.aborted) await leased?.release()
+      else if (leased) host.confirmWhenWritten(id, leased)
       return { content: [text, ...(suffix ? [suffix] : [])].map((part) => ({ type: "text", text: part })) }
     } catch (cause) {
       return { isError: true, content: [{ type: "text", text: describeFailure(cause) }] }

@@ -11,7 +11,7 @@ export interface Property {
 export interface ToolResult {
   text: string
   /** Mail in `text`, to be confirmed once the result has been written out. */
-  holding?: LeasedMessages
+  leased?: LeasedMessages
 }
 
 /** Every model is sent the list of tools in every request, so keep descriptions short. A test caps the list's size. */

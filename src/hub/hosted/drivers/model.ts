@@ -103,8 +103,8 @@ async function reportLimit(turn: ModelTurn, limit: { headroom: number; until: nu
 
 async function runToolCall(name: string, input: unknown, caller: Caller, signal: AbortSignal) {
   try {
-    const { text, holding } = await runTool(name, isRecord(input) ? input : {}, caller, signal)
-    await holding?.confirm()
+    const { text, leased } = await runTool(name, isRecord(input) ? input : {}, caller, signal)
+    await leased?.confirm()
     return { type: "text", value: text } as const
   } catch (cause) {
     signal.throwIfAborted()
