@@ -6,11 +6,11 @@ import { lazyTextLayout } from "./lazy-text-layout.mjs"
 import { root } from "./project.mjs"
 
 // The command, the hook and the hub that they start are each one CommonJS bundle, since only such code can be kept
-// compiled. What the first two import with `import()` becomes a module of its own, which shares chunks with the SDK.
+// compiled. The SDK is one module, which loads faster than many chunks. What the command, the hook and the SDK import
+// with `import()` becomes a module of its own, named after its file, and those modules share chunks.
 
 const dist = join(root, "dist")
 const entryPoints = {
-  sdk: "src/agent/sdk/index.ts",
   launcher: "src/agent/launcher/main.ts",
   "demo-agents": "src/cli/demo/agents.ts",
 }
@@ -46,7 +46,9 @@ const lazyImportsAsModules = {
   setup(plugin) {
     plugin.onResolve({ filter: /^\./ }, ({ kind, path, resolveDir }) => {
       if (kind !== "dynamic-import") return null
-      entryPoints[basename(path, ".js")] = resolve(resolveDir, path.replace(/\.js$/, ".ts"))
+      const [name, source] = [basename(path, ".js"), resolve(resolveDir, path.replace(/\.js$/, ".ts"))]
+      entryPoints[name] ??= source
+      if (entryPoints[name] !== source) throw new Error(`Two lazily imported files are called ${name}. Rename one.`)
       return { path: `./${basename(path)}`, external: true }
     })
   },
@@ -76,6 +78,13 @@ const small = { minify: true, plugins: [lazyImportsAsModules, lazyBuiltins, lazy
 const command = await buildToLaunch("src/cli/main.ts", "command.cjs", small)
 const hook = await buildToLaunch("src/cli/hook-main.ts", "hook.cjs", small)
 const hub = await buildToLaunch("src/hub/server/main.ts", "hub-on-demand.cjs", { plugins: [englishZod] })
+
+const sdk = await build({
+  ...asModule,
+  entryPoints: { sdk: "src/agent/sdk/index.ts" },
+  outdir: "dist",
+  plugins: [lazyImportsAsModules],
+})
 
 const modules = await build({
   ...asModule,
@@ -122,7 +131,7 @@ await import("./sdk-types.mjs")
 
 writeFileSync(
   join(dist, "THIRD-PARTY-LICENSES.txt"),
-  licensesOf(Object.assign({}, ...[command, hook, hub, modules, page].map(({ metafile }) => metafile.inputs))),
+  licensesOf(Object.assign({}, ...[command, hook, hub, sdk, modules, page].map(({ metafile }) => metafile.inputs))),
 )
 
 /** In the form that src/core/run-bundle.ts runs, and in ASCII, which needs no decoding. */

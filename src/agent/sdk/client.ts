@@ -121,9 +121,9 @@ export function createClient(name: string, caller: Caller): Client {
         timeout: timeout === undefined ? undefined : parseDuration(timeout),
         signal: untilClosed(signal),
       }
-      const { answer, holding } = await askAndTake(tracked, { ...options, to, text }, wait)
+      const { answer, leased } = await askAndTake(tracked, { ...options, to, text }, wait)
       // A failed confirmation only means that the answer is delivered again.
-      await holding.confirm().catch(() => {})
+      await leased.confirm().catch(() => {})
       return answer
     },
     inbox: ({ signal } = {}) => endingOnAbort(untilClosed(signal), (ending) => followInbox(tracked, ending, track)),

@@ -18,9 +18,9 @@ export async function* followInbox(caller: Caller, signal: AbortSignal, track: T
   while (!signal.aborted) {
     // What didn't fit into the last page belongs to the same turn, even if all of it is quiet.
     const taking: ReturnType<typeof takeMail> = takeMail(caller, { wait: !hasMore, reader }, signal).catch(leave)
-    const { page, holding } = await track(taking)
+    const { page, leased } = await track(taking)
     hasMore = page.next !== null
-    yield* oneByOne(page.messages, holding, signal)
+    yield* oneByOne(page.messages, leased, signal)
   }
 }
 

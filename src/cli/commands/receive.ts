@@ -33,8 +33,8 @@ async function takeAndShow(cli: Invocation, input: Input<"take">, ifNone: string
   const { forModel, view } = await mailViewFor(cli)
   // A program that asks for a number of messages reads them itself.
   const fitting = cli.json ? forModel && input.limit === undefined && { forModel, asJson: true } : { forModel }
-  const { page, holding } = await takeMail(cli, { ...input, ...fitting })
+  const { page, leased } = await takeMail(cli, { ...input, ...fitting })
   const rest = page.more ? `\n\n${moreMessages(page.more)}: run earshot ${input.passive ? "pull" : "read"} again.` : ""
-  await holding.confirmAfter(() => cli.show(page, ({ messages }) => view(messages) + rest || ifNone))
+  await leased.confirmAfter(() => cli.show(page, ({ messages }) => view(messages) + rest || ifNone))
   return page
 }

@@ -75,11 +75,11 @@ export function addSendCommands(earshot: Command): void {
     const { timeout, ...fields } = options
     const envelope = await envelopeFrom(text, fields, { to, requiresResponse: true })
     const { view } = await mailViewFor(cli)
-    const { answer, holding } = await askAndTake(await callerFor(cli, envelope), envelope, {
+    const { answer, leased } = await askAndTake(await callerFor(cli, envelope), envelope, {
       timeout,
       onSent: (receipt) => cli.json || printStderr(viewReceipt(receipt)),
     })
-    await holding.confirmAfter(() => cli.show(answer, (one) => view([one])))
+    await leased.confirmAfter(() => cli.show(answer, (one) => view([one])))
   })
 
   const withdraw = subcommand(earshot, "withdraw <id>", "take back a message; whoever has read it is told")

@@ -7,9 +7,9 @@ test("mail that a tool confirms stays with the turn, and mail that it gives back
   const { ralph, tess } = await startTeam("sqlite")
   const caller = callerFor({ id: "turn", caller: tess, run: { env: [] }, signal: new AbortController().signal })
   const seen = await ralph.send("tess", "Shown to the model")
-  await (await takeMail(caller, {})).holding.confirm()
+  await (await takeMail(caller, {})).leased.confirm()
   const unseen = await ralph.send("tess", "Taken by a call that is cancelled")
-  await (await takeMail(caller, {})).holding.release()
+  await (await takeMail(caller, {})).leased.release()
   expect([await ralph.states(seen.id), await ralph.states(unseen.id)]).toEqual([
     { tess: "delivered" },
     { tess: "queued" },

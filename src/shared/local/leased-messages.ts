@@ -59,10 +59,10 @@ export async function takeMail(
   caller: Caller,
   input: Input<"take">,
   signal?: AbortSignal,
-): Promise<{ page: Omit<Output<"take">, "lease">; holding: LeasedMessages }> {
+): Promise<{ page: Omit<Output<"take">, "lease">; leased: LeasedMessages }> {
   const reader = input.reader ?? uniqueKey()
   const { lease, ...page } = await caller.call("take", { ...input, reader }, { signal })
-  return { page, holding: new LeasedMessages(caller, reader, page.messages, lease) }
+  return { page, leased: new LeasedMessages(caller, reader, page.messages, lease) }
 }
 
 /** Sends a request, and waits for its answer. */
@@ -70,7 +70,7 @@ export async function askAndTake(
   caller: Caller,
   envelope: Input<"send">,
   { timeout, signal, onSent }: { timeout?: number; signal?: AbortSignal; onSent?(receipt: Output<"send">): void },
-): Promise<{ answer: Message; holding: LeasedMessages }> {
+): Promise<{ answer: Message; leased: LeasedMessages }> {
   const receipt = await caller.call("send", { ...envelope, kind: envelope.kind ?? "request", requiresResponse: true })
   onSent?.(receipt)
   const reader = uniqueKey()
@@ -78,5 +78,5 @@ export async function askAndTake(
   const answer = await caller.call("answer", { id: receipt.id, wait, reader }, { signal }).catch((cause: unknown) => {
     throw withAdvice(cause, `Request ${receipt.id} was sent, so don't ask again: its answer will come to your inbox.`)
   })
-  return { answer, holding: new LeasedMessages(caller, reader, [answer], 3 * SECOND) }
+  return { answer, leased: new LeasedMessages(caller, reader, [answer], 3 * SECOND) }
 }

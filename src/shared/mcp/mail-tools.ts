@@ -108,9 +108,9 @@ async function take(
   ifNone: string,
 ): Promise<ToolResult> {
   const me = await caller.call("me", {})
-  const { page, holding } = await takeMail(caller, { ...input, forModel: true }, signal)
+  const { page, leased } = await takeMail(caller, { ...input, forModel: true }, signal)
   const rest = page.more ? `\n(${moreMessages(page.more)}: call ${tool} again.)` : ""
-  return { text: frameMessages(page.messages, frameOptionsFor(me)) + rest || ifNone, leased: holding }
+  return { text: frameMessages(page.messages, frameOptionsFor(me)) + rest || ifNone, leased }
 }
 
 const historyArguments = fields(

@@ -26,7 +26,7 @@ export interface McpHost {
   /** The caller through which this request reaches the hub. */
   callerFor(context: ServerContext, server: Server): Promise<Caller>
   /** Confirms the mail once the answer to this request has been written out. */
-  confirmWhenWritten(request: RequestId, holding: LeasedMessages): void
+  confirmWhenWritten(request: RequestId, leased: LeasedMessages): void
   /** The roles of whoever may be asking for the list of tools, where `callerFor` can't tell who it is. */
   roles?(): Promise<(string | null)[]>
   onToolsListed?(): void

@@ -59,7 +59,7 @@ export class ToolBridge {
           throw new EarshotError("conflict", "your turn is over.", "Mail will start the next.")
         },
         // Confirming only stops the renewals here. The turn holds the mail until it finishes.
-        confirmWhenWritten: (_, holding) => void holding.confirm().catch(() => {}),
+        confirmWhenWritten: (_, leased) => void leased.confirm().catch(() => {}),
         isGreetedElsewhere: true,
       })
     serveStdio(server, { transport: new StdioServerTransport(socket, socket) })

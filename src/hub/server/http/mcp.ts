@@ -27,9 +27,9 @@ export function answerMcpRequest(
     running.set(keyOf(id), calls.add(cancelled))
     outgoing.once("close", () => calls.delete(cancelled) && calls.size === 0 && running.delete(keyOf(id)))
   }
-  const confirmWhenWritten = (_: unknown, holding: LeasedMessages) => {
+  const confirmWhenWritten = (_: unknown, leased: LeasedMessages) => {
     const wasDelivered = () => outgoing?.writableFinished && !cancelled.signal.aborted
-    const settle = () => void (wasDelivered() ? holding.confirm().catch(() => {}) : holding.release())
+    const settle = () => void (wasDelivered() ? leased.confirm().catch(() => {}) : leased.release())
     if (outgoing && !outgoing.closed) outgoing.once("close", settle)
     else settle()
   }

@@ -159,8 +159,8 @@ export const codex: Adapter = {
       const isUnprompted = errorMessage(cause).includes("no rollout found")
       throw isUnprompted ? new Error("with no daemon, Codex can't be woken before its first prompt") : cause
     })
-    const { startQueuedWake: startQueuedPointer } = await import("./codex-daemon.js")
-    await startQueuedPointer(codexHome(env), nativeId ?? "").catch(() => {})
+    const { startQueuedWake } = await import("./codex-daemon.js")
+    await startQueuedWake(codexHome(env), nativeId ?? "").catch(() => {})
   },
 }
 
