@@ -27,19 +27,19 @@ export async function* followInbox(caller: Caller, signal: AbortSignal, track: T
 async function* oneByOne(messages: Message[], leased: LeasedMessages, signal: AbortSignal): AsyncIterable<Message> {
   let inHand: Message | null = null
   try {
-    // A message may have been withdrawn while those before it were handled, so its lease is renewed before its turn.
-    let isHeld = true
+    let isStillLeased = true
     for (const [index, message] of messages.entries()) {
       if (signal.aborted) return
-      if (isHeld) {
+      const handled: string[] = isStillLeased ? [message.id] : []
+      if (isStillLeased) {
         inHand = message
         yield message
         inHand = null
       }
-      // Calls that are made together share a request, and so a commit.
+      // The next message may have been withdrawn meanwhile, which renewing its lease shows. Both calls share a commit.
       const next = signal.aborted ? undefined : messages[index + 1]
-      const confirming: Promise<void> | false = isHeld && leased.confirm([message.id])
-      ;[isHeld] = await Promise.all([next !== undefined && leased.renew([next.id]), confirming])
+      const [, isRenewed] = await Promise.all([leased.confirm(handled), next ? leased.renew([next.id]) : false])
+      isStillLeased = isRenewed
     }
   } finally {
     await Promise.all([leased.release({ ids: inHand ? [inHand.id] : [], failed: true }), leased.release()])

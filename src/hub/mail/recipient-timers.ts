@@ -1,3 +1,4 @@
+import { sql } from "kysely"
 import { NO_BOUND, query } from "../store/query.js"
 import type { TimerRow } from "../store/tables.js"
 import type { TimerId } from "../store/timers.js"
@@ -14,24 +15,13 @@ interface Range {
   before: number
 }
 
-const select = query(({ db, team }, p: Range) =>
-  db
-    .selectFrom("timers")
-    .selectAll()
-    .where("team", "=", team)
-    .where("kind", "=", RECIPIENT_TIMER)
-    .where("subject", ">=", p.from)
-    .where("subject", "<", p.before),
-)
+function isInRange(team: number, { from, before }: Range) {
+  return sql<boolean>`team = ${team} and kind = ${RECIPIENT_TIMER} and subject >= ${from} and subject < ${before}`
+}
 
-const remove = query(({ db, team }, p: Range) =>
-  db
-    .deleteFrom("timers")
-    .where("team", "=", team)
-    .where("kind", "=", RECIPIENT_TIMER)
-    .where("subject", ">=", p.from)
-    .where("subject", "<", p.before),
-)
+const select = query(({ db, team }, p: Range) => db.selectFrom("timers").selectAll().where(isInRange(team, p)))
+
+const remove = query(({ db, team }, p: Range) => db.deleteFrom("timers").where(isInRange(team, p)))
 
 function rangeOf(request: number): Range {
   return { from: request * MEMBER_IDS, before: (request + 1) * MEMBER_IDS }

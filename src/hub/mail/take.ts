@@ -37,6 +37,8 @@ export interface TakeOptions {
   asJson?: boolean
   /** Leave low-priority quiet mail, unless a later message that must not overtake it is taken. */
   skipLowPriority?: boolean
+  /** Take nothing unless there is wake mail, and count the take as a wake. */
+  needsWake?: boolean
 }
 
 /** Whether the member has wake mail that this reader could take now. */
@@ -44,43 +46,38 @@ export async function hasWakeMail(context: Context, member: Teammate, reader = U
   return !member.paused && (await findFirstWake(context.tx, await laneOf(context, member, reader))) !== undefined
 }
 
-/** Leases the speaker's next page of mail. */
+/**
+ * Leases the speaker's next page of mail. It reads the queue and the messages, and then writes the leases, the lease
+ * timer and the speaker's place in its chain. With `needsWake`, the page is empty unless there is wake mail.
+ */
 export async function takeMail(call: WriteCall, options: TakeOptions): Promise<Page> {
-  const lane = await laneOf(call, call.speaker, options.reader, options.passive)
-  return leasePage(call, lane, await listAvailable(call.tx, lane, options.limit + 1), options)
-}
-
-/** `available` is the start of the lane, with one more than the limit so as to show whether a page follows. */
-async function leasePage(
-  call: WriteCall,
-  lane: ReaderLane,
-  available: PendingDelivery[],
-  { limit, textLimit, asJson, skipLowPriority }: TakeOptions,
-  { countsWake = false } = {},
-): Promise<Page> {
   const { tx, speaker, place } = call
-  const wanted = skipLowPriority
+  const { limit, reader, textLimit, needsWake } = options
+  const lane = await laneOf(call, speaker, reader, options.passive)
+  // One more than the limit shows whether another page follows.
+  const available = await listAvailable(tx, lane, limit + 1)
+  if (
+    needsWake &&
+    !available.some(({ wakes }) => wakes) &&
+    (available.length <= limit || !(await findFirstWake(tx, lane)))
+  )
+    return { messages: [], next: null }
+
+  const wanted = options.skipLowPriority
     ? available.slice(0, available.findLastIndex(({ wakes, rank }) => wakes || rank < priorityRank("low")) + 1)
     : available
   const rows = withinPageBytes(isolateFailing(wanted.slice(0, limit)))
   const stored = await loadMessagesOf(call, rows)
-  const viewed = viewStored(
-    call,
-    stored,
-    rows.map((row) => ({ ...row, attempts: row.attempts + 1 })),
-  )
+  const nextAttempts = rows.map((row) => ({ ...row, attempts: row.attempts + 1 }))
+  const viewed = viewStored(call, stored, nextAttempts)
   const messages = textLimit
-    ? messagesThatFit(viewed, { budget: textLimit.characters, limit: textLimit, now: tx.now, place }, asJson)
+    ? messagesThatFit(viewed, { budget: textLimit.characters, limit: textLimit, now: tx.now, place }, options.asJson)
     : viewed
 
-  const taken = await leaseMessages(call, rows.slice(0, messages.length), lane.reader)
-  const causes = new Set(taken.filter(extendsChain).map(({ message }) => message))
-  await recordCauses(
-    call,
-    speaker.id,
-    stored.filter(({ seq }) => causes.has(seq)),
-    { countsWake },
-  )
+  const taken = await leaseMessages(call, rows.slice(0, messages.length), reader)
+  const causeSeqs = new Set(taken.filter(extendsChain).map(({ message }) => message))
+  const causes = stored.filter(({ seq }) => causeSeqs.has(seq))
+  await recordCauses(call, speaker.id, causes, { countsWake: needsWake })
   const last = taken.at(-1)
   if (!last || taken.length === wanted.length) return { messages, next: null }
   return { messages, next: cursorAt(last), more: await countAvailable(tx, lane) }
@@ -97,27 +94,16 @@ export const takeHandler: Handler<typeof mailOperations.take> = {
         "nothing wakes for passive mail, so there is no waiting for it.",
         "Leave out wait.",
       )
-    if (call.wait.isDismissed) return { messages: [], next: null, lease }
+    const nothing = { messages: [], next: null, lease }
+    if (call.wait.isDismissed) return nothing
 
-    const lane = await laneOf(call, speaker, reader, passive)
-    const available = await listAvailable(tx, lane, limit + 1)
-    if (wait) {
-      await leaveChain(call, speaker.id)
-      const hasWake =
-        available.some(({ wakes }) => wakes) || (available.length > limit && (await findFirstWake(tx, lane)))
-      if (speaker.paused || !hasWake)
-        return call.wait.isOver ? { messages: [], next: null, lease } : goIdle(call, reader)
-      tx.emit(activityChanged, {}, { memberId: speaker.id })
-    }
+    if (wait) await leaveChain(call, speaker.id)
     const textLimit = forModel ? textLimitFor(call, speaker) : undefined
-    const page = await leasePage(
-      call,
-      lane,
-      available,
-      { limit, reader, textLimit, asJson },
-      { countsWake: Boolean(wait) },
-    )
-    if (page.messages.length > 0) call.lastSeen.markBusy(speaker.id)
+    const options = { limit, reader, passive, textLimit, asJson, needsWake: Boolean(wait) }
+    const page = wait && speaker.paused ? nothing : await takeMail(call, options)
+    if (page.messages.length === 0) return wait && !call.wait.isOver ? goIdle(call, reader) : nothing
+    if (wait) tx.emit(activityChanged, {}, { memberId: speaker.id })
+    call.lastSeen.markBusy(speaker.id)
     return { ...page, lease }
   },
   refusesBeforeWriting: true,

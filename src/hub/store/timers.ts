@@ -15,49 +15,32 @@ export interface TimerId {
   subject: number
 }
 
-const upsert = query(({ db, team }, p: TimerId & { due: number; now: number; wakingTime: Flag; canWait: Flag }) =>
-  db
+type Setting = TimerId & { due: number; now: number; waking_time: Flag; can_wait: Flag; keepsDueUpTo: number }
+
+const upsert = query(({ db, team }, p: Setting) => {
+  const columns = { due: p.due, remaining: null, waking_time: p.waking_time, can_wait: p.can_wait, set_at: p.now }
+  return db
     .insertInto("timers")
-    .values({
-      team,
-      kind: p.kind,
-      subject: p.subject,
-      due: p.due,
-      remaining: null,
-      waking_time: p.wakingTime,
-      can_wait: p.canWait,
-      set_at: p.now,
-    })
+    .values({ team, kind: p.kind, subject: p.subject, ...columns })
     .onConflict((conflict) =>
       conflict
         .columns(["team", "kind", "subject"])
-        .doUpdateSet({ due: p.due, remaining: null, waking_time: p.wakingTime, can_wait: p.canWait, set_at: p.now }),
-    ),
-)
+        .doUpdateSet(columns)
+        .where((eb) => eb("timers.due", "is", null).or("timers.due", ">", p.keepsDueUpTo)),
+    )
+})
 
-const upsertIfEarlier = query(({ db, team }, p: TimerId & { due: number; now: number }) =>
-  db
-    .insertInto("timers")
-    .values({ team, kind: p.kind, subject: p.subject, due: p.due, waking_time: 0, can_wait: 0, set_at: p.now })
-    .onConflict((conflict) =>
-      conflict
-        .columns(["team", "kind", "subject"])
-        .doUpdateSet({ due: p.due, set_at: p.now })
-        .where("timers.due", ">", p.due),
-    ),
-)
+function isTimer(team: number, { kind, subject }: TimerId) {
+  return sql<boolean>`team = ${team} and kind = ${kind} and subject = ${subject}`
+}
 
-const remove = query(({ db, team }, p: TimerId) =>
-  db.deleteFrom("timers").where("team", "=", team).where("kind", "=", p.kind).where("subject", "=", p.subject),
-)
+const remove = query(({ db, team }, p: TimerId) => db.deleteFrom("timers").where(isTimer(team, p)))
 
 const suspend = query(({ db, team }, p: TimerId & { now: number }) =>
   db
     .updateTable("timers")
     .set((eb) => ({ remaining: eb("due", "-", p.now), due: null }))
-    .where("team", "=", team)
-    .where("kind", "=", p.kind)
-    .where("subject", "=", p.subject)
+    .where(isTimer(team, p))
     .where("due", "is not", null),
 )
 
@@ -65,9 +48,7 @@ const restart = query(({ db, team }, p: TimerId & { now: number }) =>
   db
     .updateTable("timers")
     .set((eb) => ({ due: eb("remaining", "+", p.now), remaining: null, set_at: p.now }))
-    .where("team", "=", team)
-    .where("kind", "=", p.kind)
-    .where("subject", "=", p.subject)
+    .where(isTimer(team, p))
     .where("due", "is", null),
 )
 
@@ -99,14 +80,7 @@ const firstDue = query(({ db, team }, p: { now: number }) =>
     .limit(1),
 )
 
-const selectOne = query(({ db, team }, p: TimerId) =>
-  db
-    .selectFrom("timers")
-    .selectAll()
-    .where("team", "=", team)
-    .where("kind", "=", p.kind)
-    .where("subject", "=", p.subject),
-)
+const selectOne = query(({ db, team }, p: TimerId) => db.selectFrom("timers").selectAll().where(isTimer(team, p)))
 
 const earliest = query(({ db, team }) => {
   const running = db.selectFrom("timers").select(sql<number | null>`min(due)`.as("due")).where("team", "=", team)
@@ -124,13 +98,14 @@ export async function setTimer(
   { wakingTime = false, canWait = false } = {},
 ): Promise<void> {
   tx.timersChanged = true
-  await tx.run(upsert, { ...id, due, now: tx.now, wakingTime: asColumn(wakingTime), canWait: asColumn(canWait) })
+  const flags = { waking_time: asColumn(wakingTime), can_wait: asColumn(canWait) }
+  await tx.run(upsert, { ...id, due, now: tx.now, ...flags, keepsDueUpTo: -NO_BOUND })
 }
 
 /** Leaves a timer that is due earlier as it is. Unlike after `setTimer`, the next alarm is known without a query. */
 export async function setTimerNoLaterThan(tx: Transaction, id: TimerId, due: number): Promise<void> {
   tx.newTimerDue = Math.min(tx.newTimerDue, due)
-  await tx.run(upsertIfEarlier, { ...id, due, now: tx.now })
+  await tx.run(upsert, { ...id, due, now: tx.now, waking_time: 0, can_wait: 0, keepsDueUpTo: due })
 }
 
 export async function cancelTimer(tx: Transaction, id: TimerId): Promise<void> {
