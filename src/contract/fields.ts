@@ -169,12 +169,16 @@ export function coerceFlag(value: unknown): unknown {
 
 export const flag = lenient(z.boolean(), coerceFlag, alsoAccepts(z.enum(["yes", "no", "on", "off"])))
 
+function numberAsText(value: unknown): unknown {
+  return typeof value === "number" ? String(value) : value
+}
+
 /** Text, also where YAML or a model has written it as a number. */
-export const text = lenient(
-  z.string(),
-  (value) => (typeof value === "number" ? String(value) : value),
-  alsoAccepts(z.number()),
-)
+export const text = lenient(z.string(), numberAsText, alsoAccepts(z.number()))
+
+export function nonBlankText(messageIfBlank: string) {
+  return text.refine((given) => given.trim() !== "", messageIfBlank)
+}
 
 export function wholeNumber(min: number, max = Number.MAX_SAFE_INTEGER) {
   return lenient(z.int().min(min).max(max), (value) =>
@@ -242,7 +246,7 @@ export const wait = lenient(z.union([z.boolean(), z.string(), z.number()]), (val
 
 export const pageSize = wholeNumber(1, MAX_PAGE_SIZE).default(PAGE_SIZE)
 
-export const key = lenient(z.string().min(1).max(500), (value) => (typeof value === "number" ? String(value) : value))
+export const key = lenient(z.string().min(1).max(500), numberAsText)
   .optional()
   .describe("Makes the call safe to repeat: the same key gives the first result.")
 
@@ -250,9 +254,11 @@ export const time = z.string().meta({ format: "date-time" })
 
 export const timeInput = z.iso.datetime({ offset: true }).transform(Date.parse)
 
+export const share = z.number().min(0).max(1)
+
 /** A number from 0 to 1, or a percentage. */
 export const fraction = lenient(
-  z.number().min(0).max(1),
+  share,
   (value, addIssue) => {
     if (value === undefined) return value
     const written = asText(value).trim()

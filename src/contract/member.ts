@@ -1,5 +1,5 @@
 import * as z from "zod"
-import { label, namesOf, newName, time } from "./fields.js"
+import { label, namesOf, newName, share, time } from "./fields.js"
 
 export const role = label(100)
 export const profile = label(4000)
@@ -11,8 +11,6 @@ export const expertise = {
   subjects: phrases.optional().describe("What it knows about, for the router."),
   passesTo: namesOf(newName).optional().describe("To whom it may pass a post on. By default anyone."),
 }
-
-const share = z.number().min(0).max(1)
 
 export const needs = z
   .object({ energy: share, focus: share, morale: share, social: share, knowledge: share, patience: share })

@@ -66,11 +66,8 @@ export const signal = z.object({
   transcriptAt: z.int().min(0).optional(),
   wasCompacted: z.boolean().optional(),
   usage: z
-    .object({
-      context: z.number().optional(),
-      headroom: z.number().optional(),
-      headroomUntil: z.number().nullable().optional(),
-    })
+    .object({ context: z.number(), headroom: z.number(), headroomUntil: z.number().nullable() })
+    .partial()
     .optional(),
 })
 

@@ -1,14 +1,14 @@
 import * as z from "zod"
 import { EarshotError } from "../../core/errors.js"
 import { CLIENT_NAMES } from "../client-names.js"
-import { fields, flag, id, key, label, newName, text, wait } from "../fields.js"
+import { fields, flag, id, key, label, newName, nonBlankText, text, wait } from "../fields.js"
 import { role } from "../member.js"
 import { receipt } from "../message.js"
 import type { Operations } from "../operation.js"
 import { commandLine } from "../settings/briefing.js"
 import { removedWorktree, worktree } from "../worktree.js"
 
-function localOnlyError(action: string): EarshotError {
+export function localOnlyError(action: "create" | "remove"): EarshotError {
   const message = `a token may not ${action} a worktree, since that runs programs on the hub's machine.`
   return new EarshotError("forbidden", message, "Run earshot worktree there, or ask the human.")
 }
@@ -21,7 +21,7 @@ export const briefingOperations = {
     guest: "open",
     creates: "message",
     input: fields({
-      text: text.refine((given) => given.trim() !== "", "the text is empty. Give a sentence to be spoken."),
+      text: nonBlankText("the text is empty. Give a sentence to be spoken."),
       display: text.optional().describe("Markdown."),
       key,
     }),
@@ -61,7 +61,7 @@ export const briefingOperations = {
     input: fields(
       {
         name: newName,
-        prompt: text.refine((given) => given.trim() !== "", "the prompt is empty. Say what it should do.").optional(),
+        prompt: nonBlankText("the prompt is empty. Say what it should do.").optional(),
         agent: label(100)
           .optional()
           .describe(`A client's name or title. The names are ${CLIENT_NAMES.join(", ")}.`),

@@ -6,13 +6,13 @@ import type { Operations } from "../operation.js"
 import { searchWords } from "./mail.js"
 import { auditEvent, pending } from "./reports.js"
 
-const need = z.object({
+const pendingItem = z.object({
   ...pending.shape,
   message: entry.nullable(),
   about: entry.nullable().describe("The message that its ref passes on."),
 })
 
-export type PendingItem = z.output<typeof need>
+export type PendingItem = z.output<typeof pendingItem>
 
 const paging = { limit: pageSize, cursor: text.optional() }
 
@@ -61,7 +61,7 @@ export const pageOperations = {
       members: z.array(member),
       team: z.string(),
       me: z.string(),
-      pending: z.array(need),
+      pending: z.array(pendingItem),
       pendingCount: z.int(),
       lines: z.array(entry).describe("The latest `say`s and status lines for the caller, newest first."),
     }),

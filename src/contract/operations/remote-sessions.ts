@@ -1,5 +1,5 @@
 import * as z from "zod"
-import { fields, key, label, wait } from "../fields.js"
+import { fields, key, label, share, wait } from "../fields.js"
 import type { Operations } from "../operation.js"
 import { clientName } from "../session.js"
 import { hookResult, signal } from "../signal.js"
@@ -10,7 +10,6 @@ import { hookResult, signal } from "../signal.js"
 /** Distinguishes the windows on one machine. The hub only compares it. */
 const windowId = label(100)
 const whyNoWake = label(200).nullable()
-const share = z.number().min(0).max(1).optional()
 
 const remoteSignal = z.object({
   ...signal.pick({ event: true, client: true, nativeId: true, isWake: true, endsDelegation: true, hasNoRoom: true })
@@ -21,7 +20,7 @@ const remoteSignal = z.object({
   files: z.array(z.string().max(4096)).max(1000).optional(),
   error: signal.shape.error,
   wasCompacted: z.boolean().optional(),
-  usage: z.object({ context: share, headroom: share, headroomUntil: z.int().nullable().optional() }).optional(),
+  usage: z.object({ context: share, headroom: share, headroomUntil: z.int().nullable() }).partial().optional(),
 })
 
 /** A window's state, as its client shows it now. */

@@ -15,7 +15,7 @@ export const clientOperations = {
     output: hookResult,
   },
   listen: {
-    summary: "Wait for a pointer to wake a session with. Null means that this listener is not needed.",
+    summary: "Wait for the text to wake a session with. Null means that this listener is not needed.",
     route: "POST /v1/clients/listen",
     access: "local",
     input: fields({ session: sessionRef, isFallback: z.boolean(), wait: wait.optional(), key }),

@@ -1,11 +1,11 @@
 import * as z from "zod"
-import { duration, fields, flag, key, label, listOf, names, namesOf, text } from "../fields.js"
+import { duration, fields, flag, key, label, listOf, names, namesOf, nonBlankText, text } from "../fields.js"
 import { priority } from "../message.js"
 import type { Operations } from "../operation.js"
 import { complexity, intent, reservation, task, taskId, taskState, verdict } from "../task.js"
 
 const id = taskId
-const words = text.refine((given) => given.trim() !== "", "the text is empty. Say something in it.")
+const words = nonBlankText("the text is empty. Say something in it.")
 
 const editable = {
   text: words.optional().describe("The original request. By default the title."),
@@ -72,10 +72,7 @@ export const workOperations = {
   },
   editTask: {
     summary: "Change a task. `after` replaces the list, and an empty `owner` takes the owner away.",
-    ...taskChange("edit", {
-      title: label(300).optional(),
-      ...editable,
-    }),
+    ...taskChange("edit", { title: label(300).optional(), ...editable }),
     guest: "mayEditTask",
     page: true,
   },

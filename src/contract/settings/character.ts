@@ -1,49 +1,46 @@
 import * as z from "zod"
-import { durationSetting, fields, fraction, switchable } from "../fields.js"
+import { durationSetting, fields, fraction, share, switchable } from "../fields.js"
 
 /** How much a need or a relationship moves. */
 function step(fallback: number) {
   return z.number().min(-1).max(1).default(fallback)
 }
 
-function perMinute(fallback: number) {
-  return z.number().min(0).max(1).default(fallback)
-}
-
 function group<Shape extends z.ZodRawShape>(shape: Shape) {
   return fields(shape).prefault({} as never)
 }
 
+// Each `recovery` is the share of a need that comes back in one idle minute.
 export const character = switchable({
   energy: group({
     low: step(-0.02),
     medium: step(-0.05),
     high: step(-0.1),
     critical: step(-0.15),
-    recovery: perMinute(0.008),
+    recovery: share.default(0.008),
   }),
-  focus: group({ switch: step(-0.08), interrupted: step(-0.05), task: step(-0.01), recovery: perMinute(0.012) }),
+  focus: group({ switch: step(-0.08), interrupted: step(-0.05), task: step(-0.01), recovery: share.default(0.012) }),
   morale: group({
     failure: step(-0.1),
     success: step(0.03),
     hardSuccess: step(0.08),
     thanked: step(0.03),
-    recovery: perMinute(0.004),
+    recovery: share.default(0.004),
   }),
   social: group({
     alone: step(-0.03),
     together: step(0.05),
     checkInSent: step(0.03),
     checkInReceived: step(0.02),
-    recovery: perMinute(0.002),
+    recovery: share.default(0.002),
   }),
   knowledge: group({
     task: step(-0.01),
     newIntent: step(-0.04),
     newIntentFailure: step(-0.1),
-    recovery: perMinute(0.001),
+    recovery: share.default(0.001),
   }),
-  patience: group({ setback: step(-0.08), unblocked: step(0.04), recovery: perMinute(0.01) }),
+  patience: group({ setback: step(-0.08), unblocked: step(0.04), recovery: share.default(0.01) }),
   signals: group({ floor: fraction.default(0.2), exhausted: fraction.default(0.05) }),
   moods: group({
     inspired: fraction.default(0.8),

@@ -12,6 +12,7 @@ import {
   lenient,
   listOf,
   namesOf,
+  parseWithin,
   text,
   unknownDescribedAs,
   wholeNumber,
@@ -26,13 +27,13 @@ const QUOTED = /"([^"]*)"|'([^']*)'/g
 /** A program and its arguments: a list, or a line in which quotes hold words together. No shell ever reads it. */
 const argv = lenient(
   z.array(text).min(1).max(200),
-  (value, complain) => {
+  (value, addIssue) => {
     if (typeof value !== "string" && typeof value !== "boolean") return value
     const line = String(value)
-    if (line.replace(WORD, "").trim() !== "") complain(`${quoted(line)} has a quote that is never closed.`)
+    if (line.replace(WORD, "").trim() !== "") addIssue(`${quoted(line)} has a quote that is never closed.`)
     const syntax = /[|&;<>$`*]|(?<=^|\s)~|^\w+=/.exec(line.replace(QUOTED, "''"))?.[0]
     if (syntax)
-      complain(
+      addIssue(
         `no shell reads this line, so ${quoted(syntax)} means nothing in it. Put it in a script, or write [sh, -c, "…"].`,
       )
     return line.match(WORD)?.map((word) => word.replace(QUOTED, "$1$2")) ?? []
@@ -128,19 +129,14 @@ const a2a = fields(
 ).transform(({ a2a, key, ...rest }) => ({ by: "a2a" as const, url: a2a, key, ...rest }))
 
 const RUN_KINDS = { model, command, acp, a2a }
-type RunKind = keyof typeof RUN_KINDS
+export type RunKind = keyof typeof RUN_KINDS
 
-export type RunBy<By extends RunKind> = z.output<(typeof RUN_KINDS)[By]>
-export type Run = RunBy<RunKind>
+export type Run<By extends RunKind = RunKind> = z.output<(typeof RUN_KINDS)[By]>
 
 export const run = unknownDescribedAs(() => Object.values(RUN_KINDS)).transform((value, context): Run => {
   const kinds = Object.keys(RUN_KINDS) as RunKind[]
-  const given = isRecord(value)
-    ? Object.keys(value)
-        .filter((field) => value[field] !== null)
-        .map(foldSpelling)
-    : []
-  const [kind, another] = kinds.filter((one) => given.includes(one))
+  const given = isRecord(value) ? Object.keys(value).filter((field) => value[field] !== null) : []
+  const [kind, another] = kinds.filter((one) => given.map(foldSpelling).includes(one))
   if (!kind || another) {
     const message = kind
       ? `run has both ${kind} and ${another}. Keep one.`
@@ -148,7 +144,5 @@ export const run = unknownDescribedAs(() => Object.values(RUN_KINDS)).transform(
     context.addIssue({ code: "custom", message })
     return z.NEVER
   }
-  const result = RUN_KINDS[kind].safeParse(value, { reportInput: true })
-  for (const issue of result.error?.issues ?? []) context.addIssue({ ...issue })
-  return result.data ?? z.NEVER
+  return parseWithin<Run>(context, RUN_KINDS[kind], value) ?? z.NEVER
 })

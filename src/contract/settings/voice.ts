@@ -100,13 +100,13 @@ export function isVoiceFile(name: string): boolean {
 export const voiceChoice = lenient(label(200), (value, addIssue) => {
   const written = asText(value).trim().replaceAll("\\", "/")
   if (isVoiceFile(written)) {
-    const leaves = /^(\/|~|\w:)/.test(written) || written.split("/").includes("..")
-    return leaves
+    const isOutside = /^(\/|~|\w:)/.test(written) || written.split("/").includes("..")
+    return isOutside
       ? addIssue(`the voice ${quoted(written)} is outside the team's folder. Give a path from earshot.yaml.`)
       : written
   }
-  const shipped = BUILT_IN_VOICES.find((name) => name === written.toLowerCase().replace(/^default$/, "plain"))
+  const builtIn = BUILT_IN_VOICES.find((name) => name === written.toLowerCase().replace(/^default$/, "plain"))
   const help =
     didYouMean(written, BUILT_IN_VOICES) || ` Use ${listed([...BUILT_IN_VOICES, "the path of a .yaml file"], "or")}.`
-  return shipped ?? addIssue(`${quoted(written)} is not a voice.${help}`)
+  return builtIn ?? addIssue(`${quoted(written)} is not a voice.${help}`)
 })

@@ -1,7 +1,7 @@
 import type { Message } from "../../contract/message.js"
 import type { Turn } from "../../contract/operations/turns.js"
 import type { Caller } from "../../contract/operations.js"
-import type { Run, RunBy } from "../../contract/settings/run.js"
+import type { Run, RunKind } from "../../contract/settings/run.js"
 import type { Clock } from "../../core/clock.js"
 import type { ProcessId } from "../../core/processes.js"
 import type { TeamServices } from "../team/team-services.js"
@@ -9,15 +9,15 @@ import type { Answer } from "../turns/answers.js"
 import type { TurnRef } from "../turns/engine.js"
 
 /** Turns a prompt into an answer, or throws a `TurnError`. Soon after the signal, nothing of the turn may still run. */
-export interface Driver<R extends Run = Run> {
-  answer(turn: HostedTurn<R>): Promise<Answer>
+export interface Driver<By extends RunKind = RunKind> {
+  answer(turn: HostedTurn<By>): Promise<Answer>
   close?(): Promise<void>
 }
 
 /** A turn that this hub has begun. */
-export interface Claim<R extends Run = Run> extends Turn, TurnRef {
+export interface Claim<By extends RunKind = RunKind> extends Turn, TurnRef {
   name: string
-  run: R
+  run: Run<By>
   /** The hash of `run`. */
   entry: string
   /** The same for every try at this mail. */
@@ -27,7 +27,9 @@ export interface Claim<R extends Run = Run> extends Turn, TurnRef {
   memo: unknown
 }
 
-export interface HostedTurn<R extends Run = Run> extends Claim<R>, Pick<TeamServices, "root" | "dir" | "read"> {
+export interface HostedTurn<By extends RunKind = RunKind>
+  extends Claim<By>,
+    Pick<TeamServices, "root" | "dir" | "read"> {
   /** Aborts with a `TurnError`. */
   signal: AbortSignal
   clock: Clock
@@ -46,4 +48,4 @@ export interface HostedTurn<R extends Run = Run> extends Claim<R>, Pick<TeamServ
   untimed<Result>(work: () => Promise<Result>): Promise<Result>
 }
 
-export type AcpTurn = HostedTurn<RunBy<"acp">>
+export type AcpTurn = HostedTurn<"acp">

@@ -4,7 +4,6 @@ import { existsSync, readdirSync, readFileSync, readlinkSync } from "node:fs"
 import { hostname } from "node:os"
 import { resolve } from "node:path"
 import { setTimeout as delay } from "node:timers/promises"
-import type { RunBy } from "../../contract/settings/run.js"
 import { SECOND } from "../../core/duration.js"
 import type { Environment } from "../../core/environment.js"
 import { errorCode, orNull } from "../../core/errors.js"
@@ -48,12 +47,12 @@ export interface Program {
   end(): Promise<void>
 }
 
-export function workingDirectory({ root, run }: HostedTurn<RunBy<"command" | "acp">>): string {
+export function workingDirectory({ root, run }: HostedTurn<"command" | "acp">): string {
   return resolve(root, run.cwd ?? ".")
 }
 
 /** Starts the program as the leader of a new process group. */
-export async function startProgram(turn: HostedTurn<RunBy<"command" | "acp">>, env: Environment): Promise<Program> {
+export async function startProgram(turn: HostedTurn<"command" | "acp">, env: Environment): Promise<Program> {
   const [file = "", ...args] = turn.run.argv
   const cwd = workingDirectory(turn)
   if (!existsSync(cwd)) throw new TurnError("set_up", `its folder ${quoted(turn.run.cwd ?? cwd)} doesn't exist`)
@@ -79,10 +78,7 @@ export async function startProgram(turn: HostedTurn<RunBy<"command" | "acp">>, e
     ),
   )
   let ending: Promise<void> | undefined
-  const end = () => {
-    ending ??= killTree(pid)
-    return ending
-  }
+  const end = () => (ending ??= killTree(pid))
   // Whatever the program leaves running is killed at once, before its pid can be reused.
   void exited.then(end)
   return { child, id: processIdOf(pid), exited, stderr: () => stderr, end }

@@ -18,6 +18,7 @@ import type { HostedTurn } from "./driver.js"
 // What a model or a coding agent is told. Every character here is paid for in every turn.
 
 const MAX_TEAMMATES = 30
+const MAX_PROFILE_LENGTH = 100
 const MAX_EARLIER_MESSAGES = 20
 const MAX_EARLIER_LENGTH = 2000
 
@@ -32,7 +33,7 @@ export function introductionFor(turn: HostedTurn): Promise<string> {
   return turn.read(async (context) => {
     const { roster, settings } = context
     const me = roster.get(turn.member)
-    const others = roster.active.filter(({ id }) => id !== me.id).map((other) => describe(other, 100))
+    const others = roster.active.filter(({ id }) => id !== me.id).map((other) => describe(other, other.profile))
     const state = await currentNeedsAndMood(context, me)
     return [
       `You are ${describe(me)} on an earshot team of agents and people.`,
@@ -51,10 +52,8 @@ export function introductionFor(turn: HostedTurn): Promise<string> {
   })
 }
 
-function describe({ name, role, human, profile }: Teammate, profileLength = 0): string {
-  const facts = [human && "a person", role, profileLength > 0 && profile && oneLine(profile, profileLength)].filter(
-    Boolean,
-  )
+function describe({ name, role, human }: Teammate, profile?: string | null): string {
+  const facts = [human && "a person", role, profile && oneLine(profile, MAX_PROFILE_LENGTH)].filter(Boolean)
   return facts.length > 0 ? `${name} (${facts.join(": ")})` : name
 }
 

@@ -26,7 +26,7 @@ function parseEnvEntry(entry: string): [name: string, value: string | undefined]
 }
 
 /** A program's environment, in which the `earshot` command speaks as the member. */
-export function environmentFor({ run, name, dir }: HostedTurn<Run & { env: string[] }>): Environment {
+export function environmentFor({ run, name, dir }: HostedTurn<"command" | "acp">): Environment {
   return { ...baseEnvironment(), ...Object.fromEntries(run.env.map(parseEnvEntry)), EARSHOT_AS: name, EARSHOT_DIR: dir }
 }
 

@@ -7,7 +7,6 @@ import {
   JsonRpcTransportFactory,
   RestTransportFactory,
 } from "@a2a-js/sdk/client"
-import type { RunBy } from "../../../contract/settings/run.js"
 import { formatBody } from "../../../contract/wording/frame.js"
 import { SECOND } from "../../../core/duration.js"
 import { errorMessage } from "../../../core/errors.js"
@@ -18,8 +17,6 @@ import { TurnError } from "../../turns/turn-error.js"
 import type { Driver, HostedTurn } from "../driver.js"
 import { errorForStatus } from "../http.js"
 import { answerFromParts, mergeAnswers } from "./a2a-answer.js"
-
-type A2aTurn = HostedTurn<RunBy<"a2a">>
 
 interface Memo {
   /** The task that the present mail has started, so that another try follows it and starts no second one. */
@@ -33,7 +30,7 @@ const MAX_POLL_INTERVAL = 5 * SECOND
 const IN_PROGRESS = [TaskState.TASK_STATE_UNSPECIFIED, TaskState.TASK_STATE_SUBMITTED, TaskState.TASK_STATE_WORKING]
 
 /** Gives each message to an outside agent as a task, and follows that to its end. */
-export const a2aDriver: Driver<RunBy<"a2a">> = {
+export const a2aDriver: Driver<"a2a"> = {
   async answer(turn) {
     const exchange = new A2aExchange(turn)
     try {
@@ -56,7 +53,7 @@ class A2aExchange {
   private readonly threads: Memo["threads"]
   private job: NonNullable<Memo["job"]>
 
-  constructor(private readonly turn: A2aTurn) {
+  constructor(private readonly turn: HostedTurn<"a2a">) {
     const memo = turn.memo as Memo | null
     this.threads = memo?.threads ?? {}
     this.job = memo?.job?.id === turn.job ? memo.job : { id: turn.job, failures: 0 }
@@ -66,17 +63,13 @@ class A2aExchange {
     const { signal } = this.turn
     const client = await this.connect()
     let task = this.job.task === undefined ? null : await this.findTask(client, this.job.task)
-    if (!task) {
-      const answer = await this.send(client)
-      if (answer) return answer
-    }
-    for (
-      let pause = 100;
-      !task || IN_PROGRESS.includes(stateOf(task));
-      pause = Math.min(pause * 1.5, MAX_POLL_INTERVAL)
-    ) {
+    const answer = task ? null : await this.send(client)
+    if (answer) return answer
+    let pause = 100
+    while (!task || IN_PROGRESS.includes(stateOf(task))) {
       if (task) await delay(pause, null, { signal })
       task = await client.getTask({ tenant: "", id: this.job.task ?? "" }, { signal })
+      pause = Math.min(pause * 1.5, MAX_POLL_INTERVAL)
     }
     return this.outcomeOf(task)
   }

@@ -217,8 +217,7 @@ export class AcpAgent {
 /** `usage` is not part of the protocol yet, but agents send it. */
 function tokensIn(result: object): number {
   const { usage } = result as { usage?: unknown }
-  const count = isRecord(usage)
-    ? Number(usage.totalTokens ?? Number(usage.inputTokens) + Number(usage.outputTokens))
-    : 0
+  if (!isRecord(usage)) return 0
+  const count = Number(usage.totalTokens ?? Number(usage.inputTokens) + Number(usage.outputTokens))
   return Number.isSafeInteger(count) && count > 0 ? count : 0
 }

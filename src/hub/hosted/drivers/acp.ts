@@ -1,4 +1,3 @@
-import type { RunBy } from "../../../contract/settings/run.js"
 import { MINUTE } from "../../../core/duration.js"
 import { uniqueKey } from "../../../core/ids.js"
 import type { Answer } from "../../turns/answers.js"
@@ -16,7 +15,7 @@ interface Memo {
 }
 
 /** Keeps a coding agent running, with one session for all its turns. */
-export class AcpDriver implements Driver<RunBy<"acp">> {
+export class AcpDriver implements Driver<"acp"> {
   private agent: AcpAgent | null = null
   private mark = ""
   private closing = Promise.resolve()

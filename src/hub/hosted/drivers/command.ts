@@ -1,6 +1,5 @@
 import { once } from "node:events"
 import { setTimeout as delay } from "node:timers/promises"
-import type { RunBy } from "../../../contract/settings/run.js"
 import { formatBody } from "../../../contract/wording/frame.js"
 import { decodeOutput } from "../../../core/decode.js"
 import { SECOND } from "../../../core/duration.js"
@@ -10,10 +9,8 @@ import type { Driver, HostedTurn } from "../driver.js"
 import { startProgram } from "../processes.js"
 import { environmentFor } from "../secrets.js"
 
-type CommandTurn = HostedTurn<RunBy<"command">>
-
 /** Runs a program once for each message. */
-export const commandDriver: Driver<RunBy<"command">> = {
+export const commandDriver: Driver<"command"> = {
   async answer(turn) {
     const { run, main, signal } = turn
     const about = { EARSHOT_ID: main.id, EARSHOT_FROM: main.from, EARSHOT_KIND: main.kind }
@@ -48,7 +45,7 @@ export const commandDriver: Driver<RunBy<"command">> = {
   },
 }
 
-function inputFor({ run, mail, main }: CommandTurn): string {
+function inputFor({ run, mail, main }: HostedTurn<"command">): string {
   if (run.input === "json") return `${JSON.stringify({ ...main, earlier: mail.slice(0, -1) })}\n`
   // A rule's tags would only get in the way of a script.
   return `${formatBody({ ...main, tags: [] })}\n`

@@ -1,6 +1,5 @@
 import { APICallError, generateText, type JSONSchema7, jsonSchema, type ModelMessage, type ToolSet } from "ai"
 import type { Caller } from "../../../contract/operations.js"
-import type { RunBy } from "../../../contract/settings/run.js"
 import { isoTime } from "../../../core/clock.js"
 import { MINUTE } from "../../../core/duration.js"
 import { describeNetworkError } from "../../../core/http.js"
@@ -15,13 +14,11 @@ import { errorForStatus, parseHeadroom } from "../http.js"
 import { introductionFor, promptFor, reminderFor } from "../prompts.js"
 import { callerFor } from "../turn-caller.js"
 
-type ModelTurn = HostedTurn<RunBy<"model">>
-
 /** Anthropic requires a maximum, and counts it against the rate limit. Other APIs differ on the field, and get none. */
 const ANTHROPIC_MAX_TOKENS = 8192
 
 /** Calls a model, and runs the tools that it asks for, until it ends with text. */
-export const modelDriver: Driver<RunBy<"model">> = {
+export const modelDriver: Driver<"model"> = {
   async answer(turn) {
     const { run } = turn
     const caller = withReportSnapshots(callerFor(turn))
@@ -67,7 +64,7 @@ function toolSetFor(role: string | null): ToolSet {
   )
 }
 
-async function callModel(turn: ModelTurn, system: string, messages: ModelMessage[], tools: ToolSet) {
+async function callModel(turn: HostedTurn<"model">, system: string, messages: ModelMessage[], tools: ToolSet) {
   const { run, signal, clock } = turn
   // The tools and the system prompt are most of each request and never change, so they are cached.
   const providerOptions = { anthropic: { cacheControl: { type: "ephemeral" } } }
@@ -93,7 +90,10 @@ async function callModel(turn: ModelTurn, system: string, messages: ModelMessage
 }
 
 /** A server that says nothing of its limits, and has just answered, is not at one. */
-async function reportLimit(turn: ModelTurn, limit: { headroom: number; until: number } | null): Promise<void> {
+async function reportLimit(
+  turn: HostedTurn<"model">,
+  limit: { headroom: number; until: number } | null,
+): Promise<void> {
   const wasLimited = () => turn.read(async ({ roster }) => roster.get(turn.member).report.headroom === 0)
   const { headroom, until } = limit ?? { headroom: 1, until: turn.clock.now() }
   // A failed report must not lose an answer that has been paid for.
