@@ -11,13 +11,13 @@ import { nextLine } from "./status-lines.js"
 
 export async function checkInWithSomeone(context: WriteContext, lonely: Teammate): Promise<void> {
   if (!(await mayCheckIn(context, lonely, "checkInSent"))) return
-  const [colleague] = await colleaguesOf(context, lonely, "checkInReceived")
+  const colleague = await chooseColleague(context, lonely, "checkInReceived")
   if (colleague) await checkIn(context, lonely, colleague)
 }
 
 export async function checkInOn(context: WriteContext, tired: Teammate): Promise<void> {
   if (!(await mayCheckIn(context, tired, "checkInReceived"))) return
-  const [colleague] = await colleaguesOf(context, tired, "checkInSent")
+  const colleague = await chooseColleague(context, tired, "checkInSent")
   if (colleague) await checkIn(context, colleague, tired)
 }
 
@@ -30,7 +30,7 @@ async function mayCheckIn(context: WriteContext, member: Teammate, side: Cooldow
 }
 
 /** Colleagues that are online come first, and then the best known. One that is offline and a stranger is left out. */
-async function colleaguesOf(context: WriteContext, member: Teammate, side: Cooldown): Promise<Teammate[]> {
+async function chooseColleague(context: WriteContext, member: Teammate, side: Cooldown): Promise<Teammate | undefined> {
   const known = await relationshipsOf(context.tx, member.id)
   const ranked: { colleague: Teammate; rank: number }[] = []
   for (const colleague of context.roster.active) {
@@ -41,7 +41,7 @@ async function colleaguesOf(context: WriteContext, member: Teammate, side: Coold
     if (colleague.id !== member.id && rank > 0 && (await mayCheckIn(context, colleague, side)))
       ranked.push({ colleague, rank })
   }
-  return ranked.sort((a, b) => b.rank - a.rank).map(({ colleague }) => colleague)
+  return ranked.sort((a, b) => b.rank - a.rank)[0]?.colleague
 }
 
 async function checkIn(context: WriteContext, from: Teammate, to: Teammate): Promise<void> {

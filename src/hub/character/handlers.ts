@@ -36,11 +36,10 @@ export const characterHandlers: Handlers<typeof characterOperations> &
 
   report: {
     async run(call, { context, headroom, resetsAt, activity }) {
-      const limit = headroom === undefined ? {} : { headroom, headroomUntil: resetsAt ?? null }
       await recordReport(call, call.speaker.id, {
         ...(context !== undefined && { context }),
         ...(activity !== undefined && { activity: activity || null }),
-        ...limit,
+        ...(headroom !== undefined && { headroom, headroomUntil: resetsAt ?? null }),
       })
       // Called directly, not left to the reaction, so that the result shows a rest that this report has begun.
       await applyReportedLimits(call, call.speaker.id)
@@ -88,4 +87,4 @@ async function sendToRest(call: WriteCall, member: Teammate): Promise<void> {
   throw new EarshotError("conflict", `${why}, so nobody could stand in.`, hint)
 }
 
-export const characterTimers: TimerHandlers = { [CONDITION_TIMER]: (context, member) => updateNeeds(context, member) }
+export const characterTimers: TimerHandlers = { [CONDITION_TIMER]: updateNeeds }

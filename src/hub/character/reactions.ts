@@ -17,7 +17,7 @@ import { updateCondition } from "./condition.js"
 import { adjustRelationships } from "./relationships.js"
 import { applyReportedLimits, updateNeeds } from "./update-needs.js"
 
-// How mail, reports and settings change needs and relationships. How tasks do is in hub/work/task-needs.ts.
+// How mail, reports and settings change needs and relationships. For tasks, see hub/work/task-needs.ts.
 
 export const characterReactions: Reaction[] = [
   optionalReaction(messageSent, reactToMessage),

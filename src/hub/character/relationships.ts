@@ -1,7 +1,6 @@
 import { sql } from "kysely"
 import type { CharacterSettings } from "../../contract/settings/character.js"
-import type { Builder } from "../store/query.js"
-import { query } from "../store/query.js"
+import { type Builder, query } from "../store/query.js"
 import type { RelationshipRow } from "../store/tables/character.js"
 import type { ReadTransaction } from "../store/transaction.js"
 import type { WriteContext } from "../team/context.js"

@@ -29,17 +29,18 @@ const MAX_ROOMS = 20
 
 /** The type requires one rule for each name in the contract, and no others. */
 const RULES: { [Name in RuleName]: Rule<Extract<Entry, { guest: Name }>> } = {
-  seesTask: (call, { id }) => requireVisible(call, id),
-  seesReservedTask: (call, { task }) => requireVisible(call, task),
-  seesReferencedTask: (call, { ref }) => ref?.type === "task" && requireVisible(call, taskId.safeParse(ref.value).data),
+  seesTask: (call, { id }) => requireVisibleTasks(call, id),
+  seesReservedTask: (call, { task }) => requireVisibleTasks(call, task),
+  seesReferencedTask: (call, { ref }) =>
+    ref?.type === "task" && requireVisibleTasks(call, taskId.safeParse(ref.value).data),
   mayTakeTask: (call, { id }) => requireMayTake(call, id),
   mayTakeNextTask: async (call) => requireMayTake(call, (await nextTaskFor(call as WriteCall)).number),
   async mayAddTask(call, { owner, after = [], reviews }) {
-    await requireVisible(call, ...after, reviews)
+    await requireVisibleTasks(call, ...after, reviews)
     requireMayAssign(call, owner)
   },
   async mayEditTask(call, { id, owner, after = [] }) {
-    await requireVisible(call, id, ...after)
+    await requireVisibleTasks(call, id, ...after)
     const task = await requireTask(call.tx, id)
     if (task.owner === null && call.roster.find(owner ?? "")?.id === call.speaker.id) await requireBelowTaskLimit(call)
     // An edit puts the guest's words before the task's owner, so it counts as writing to that member.
@@ -109,13 +110,8 @@ function withRule(handler: Handler, rule: Rule): Handler {
   }
 }
 
-async function requireVisible(call: Call, ...ids: (number | undefined)[]): Promise<StoredTask[]> {
-  const given = ids.filter((id) => id !== undefined)
-  return requireVisibleTasks(call, call.speaker, given)
-}
-
 async function requireMayTake(call: Call, id: number): Promise<void> {
-  const [task] = (await requireVisible(call, id)) as [StoredTask]
+  const [task] = (await requireVisibleTasks(call, id)) as [StoredTask]
   if (task.owner !== null) return
   // The task's creator will be told how it goes.
   requireMayWriteTo(call, [call.roster.get(task.creator)])

@@ -13,6 +13,8 @@ import { SQLITE_TEAM } from "./teams/sqlite-team.js"
 // The entry point of `earshot import`. It writes to the database itself, since the new team has no token yet with
 // which to call a hub.
 
+const ON_SQLITE: ImportTarget = { name: () => SQLITE_TEAM, settings: () => null }
+
 /** `stopHub` is called if the import is this repository's team, since a running hub would have stale caches. */
 export async function importInto(
   chosen: DatabaseChoice | undefined,
@@ -31,8 +33,6 @@ export async function importInto(
   }
   return { result, choice }
 }
-
-const ON_SQLITE: ImportTarget = { name: () => SQLITE_TEAM, settings: () => null }
 
 /** A backup of the same team keeps its applied settings. Any other export takes the repository's. */
 async function targetOnPostgres(location: TeamLocation | null): Promise<{ target: ImportTarget; isOwn: boolean }> {

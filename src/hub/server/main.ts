@@ -14,11 +14,8 @@ function report(outcome: object): Promise<unknown> {
 
 async function main(): Promise<never> {
   try {
-    const { stopped } = await serve({
-      location: { root, dir },
-      database: chosenDatabase(process.env),
-      isForeground: false,
-    })
+    const database = chosenDatabase(process.env)
+    const { stopped } = await serve({ location: { root, dir }, database, isForeground: false })
     await report({ ready: true })
     await stopped
     return process.exit(0)

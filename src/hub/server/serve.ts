@@ -100,15 +100,16 @@ async function serveFrom(home: Home | null, database: DatabaseChoice, options: S
     (metering ??= import("./process/metrics.js").then(({ startMetering }) => startMetering(meter, teams)))
   if (isForeground) await metrics()
 
-  const host: HubProcess = {
-    host: options.host ?? home?.formerHost ?? "127.0.0.1",
+  const host = options.host ?? home?.formerHost ?? "127.0.0.1"
+  const hubProcess: HubProcess = {
+    host,
     url: "",
     dir: folder?.dir ?? null,
     localToken: randomSecret(24),
     stop: () => stop("it was asked to"),
     metrics: async () => (await metrics())(),
   }
-  const respond = getRequestListener(httpApp(teams, host).fetch)
+  const respond = getRequestListener(httpApp(teams, hubProcess).fetch)
   const stalled = new StalledReaders()
   let lastUse = clock.now()
   let isAnnounced = false
@@ -118,29 +119,19 @@ async function serveFrom(home: Home | null, database: DatabaseChoice, options: S
       if (isAnnounced) stopIfDisplaced()
       void respond(request, response).then(() => stalled.watch(response))
     },
-    { socket: folder?.socket, host: host.host, port: options.port, lastPort: folder?.lastPort() ?? 0 },
+    { socket: folder?.socket, host, port: options.port, lastPort: folder?.lastPort() ?? 0 },
   )
-  host.url = listeners.url
+  hubProcess.url = listeners.url
 
-  const hub = { pid: process.pid, url: host.url, dir: host.dir, ...thisRelease() }
+  const hub = { pid: process.pid, url: listeners.url, dir: hubProcess.dir, ...thisRelease() }
   const { socket = "", dir = "" } = folder ?? {}
-  folder?.announce(
-    { ...hub, dir, socket, token: host.localToken, host: host.host, isForeground, database },
-    listeners.port,
-  )
+  folder?.announce({ ...hub, dir, socket, token: hubProcess.localToken, host, isForeground, database }, listeners.port)
   isAnnounced = true
   log.info({ url: hub.url, version: hub.version, database: describeDatabase(database) }, "started")
 
   const stopWatchingFolder = folder?.onChange(stopIfDisplaced)
-  const idleWatch =
-    !isForeground && teams.own
-      ? watchForIdleness(
-          teams,
-          teams.own,
-          () => lastUse,
-          () => stop("it was idle"),
-        )
-      : null
+  const stopAsIdle = () => stop("it was idle")
+  const idleWatch = isForeground ? null : watchForIdleness(teams, () => lastUse, stopAsIdle)
   for (const signal of ["SIGINT", "SIGTERM"]) process.once(signal, () => stop(`it got ${signal}`))
   process.on("uncaughtExceptionMonitor", (err) => log.error({ err }, "crashed"))
 

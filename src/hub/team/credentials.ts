@@ -62,9 +62,9 @@ export function invalidTokenError(why = "is unknown or was revoked"): EarshotErr
 }
 
 /** Who a local call speaks as. These checks stop mistakes, not malice: any local process can omit where it runs. */
-async function localSpeaker(context: Context, as: string | undefined, whereabouts: CallerLocation): Promise<Teammate> {
+async function localSpeaker(context: Context, as: string | undefined, location: CallerLocation): Promise<Teammate> {
   const { tx, roster, sessions } = context
-  const { session: claimed, isNameInherited } = whereabouts
+  const { session: claimed, isNameInherited } = location
   const session = claimed && sessions.find(claimed)
   // A client's variables outlive it in programs that it started, such as an editor or tmux.
   const isStale = claimed?.pid !== undefined && !isRunning(claimed.pid)
@@ -104,8 +104,7 @@ export function isSubagent({ sessions }: Context, speaker: Teammate, { callerLoc
 /** Enforces the `access` and `guest` of an operation's entry. A guest's named rule runs later, with the handler. */
 export function authorize(call: Call, name: string, { access, guest, guestRefusal }: Operation): void {
   if (access === "human" || call.via === "page") requireHuman(call, "do this")
-  if (access === "page" && call.via !== "page")
-    throw new EarshotError("forbidden", "this is only for the hub's own page.")
+  if (access === "page" && call.via !== "page") throw pageOnlyError()
   if (access === "local" && !call.isLocal)
     throw new EarshotError("forbidden", "this is only for hooks on the hub's own machine.")
   if (guest !== undefined || !isGuestCall(call)) return
@@ -120,6 +119,10 @@ export function requireHuman({ speaker }: Call, action: string): void {
 /** A guest may manage only itself. With no `member`, every guest is refused. */
 export function requireCanManage(call: Call, member: Teammate | undefined, action: string): void {
   if (isGuestCall(call) && member?.id !== call.speaker.id) throw guestError(call.speaker, action)
+}
+
+export function pageOnlyError(): EarshotError {
+  return new EarshotError("forbidden", "this is only for the hub's own page.")
 }
 
 function guestError(guest: Teammate, action: string): EarshotError {

@@ -67,8 +67,7 @@ export const invitationHandlers: Pick<Handlers<typeof teamOperations>, "invite" 
       const { tx, speaker, token: invitation } = call
       if (!invitation) throw new EarshotError("unauthorized", "this needs an invitation's secret as its bearer token.")
 
-      // The token is derived from the invitation's secret and the key. Neither is stored, so only a repeat gets it
-      // again.
+      // The token is derived from the invitation's secret and the key. Neither is stored, so only a repeat gets it.
       const token = deriveToken(sha256(invitation.hash + invitation.secret).slice(0, 16), invitation.secret + key)
       const hash = sha256(token)
       const { secret, limits, replaces, gave, ...stored } = invitation

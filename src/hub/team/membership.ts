@@ -65,9 +65,7 @@ export async function applyDeclaredMembers(change: WriteContext): Promise<void> 
   // An entry follows its member through a rename, until the member has one under its new name.
   const memberFor = (name: string) => {
     const member = roster.findByAnyName(name)
-    return member && (nameKey(member.name) === nameKey(name) || !declaredNames.has(nameKey(member.name)))
-      ? member
-      : undefined
+    return member && declaredNames.has(nameKey(member.name)) ? roster.find(name) : member
   }
   const entries = Object.entries(settings.members).map(([name, entry]) => ({ name, entry, id: memberFor(name)?.id }))
   // Existing members go first, since a group that one leaves may free a name for a new member.
@@ -82,14 +80,14 @@ export async function applyDeclaredMembers(change: WriteContext): Promise<void> 
 }
 
 /** Applies the fields in which the member's entry in the settings has changed. */
-function withDeclaration(member: Teammate, now: DeclaredMember | null): Teammate {
+function withDeclaration(member: Teammate, entry: DeclaredMember | null): Teammate {
   const before = member.declared
   const edited = (field: "role" | "profile") =>
-    now?.[field] === before?.[field] ? member[field] : (now?.[field] ?? null)
+    entry?.[field] === before?.[field] ? member[field] : (entry?.[field] ?? null)
   const editedList = (field: "skills" | "subjects" | "passesTo") =>
-    String(now?.[field]) === String(before?.[field]) ? member.expertise[field] : (now?.[field] ?? [])
+    String(entry?.[field]) === String(before?.[field]) ? member.expertise[field] : (entry?.[field] ?? [])
   const dropped = new Set(before?.groups.map(nameKey))
-  for (const group of now?.groups ?? []) dropped.delete(nameKey(group))
+  for (const group of entry?.groups ?? []) dropped.delete(nameKey(group))
   return {
     ...member,
     role: edited("role"),
@@ -100,8 +98,8 @@ function withDeclaration(member: Teammate, now: DeclaredMember | null): Teammate
       subjects: editedList("subjects"),
       passesTo: editedList("passesTo"),
     },
-    human: member.name === HUMAN || (now?.human === before?.human ? member.human : (now?.human ?? false)),
-    groups: [...member.groups.filter((group) => !dropped.has(nameKey(group))), ...(now?.groups ?? [])],
-    declared: now,
+    human: member.name === HUMAN || (entry?.human === before?.human ? member.human : (entry?.human ?? false)),
+    groups: [...member.groups.filter((group) => !dropped.has(nameKey(group))), ...(entry?.groups ?? [])],
+    declared: entry,
   }
 }

@@ -11,6 +11,7 @@ import type { Teammate } from "./teammate.js"
 // Pauses stack. Each has a scope, which is the team, a group or one member, and a member is paused until every pause
 // that holds it has ended.
 
+/** The scope of a pause of one member. */
 const BY_NAME = ""
 
 export const pauseHandlers: Pick<Handlers<typeof teamOperations>, "pause" | "resume"> = {
@@ -18,10 +19,9 @@ export const pauseHandlers: Pick<Handlers<typeof teamOperations>, "pause" | "res
   resume: { run: (call, { name }) => setPaused(call, name, false) },
 }
 
-export const pauseReactions: Reaction[] = [
-  reaction(memberJoined, (change, { memberId }) => joinGroupPauses(change, memberId)),
-  reaction(memberChanged, (change, { memberId }) => joinGroupPauses(change, memberId)),
-]
+export const pauseReactions: Reaction[] = [memberJoined, memberChanged].map((event) =>
+  reaction(event, (change, { memberId }) => joinGroupPauses(change, memberId)),
+)
 
 const selectAll = query(({ db, team }) =>
   db.selectFrom("pauses").select(["member", "scope", "lifted"]).where("team", "=", team),
@@ -49,11 +49,8 @@ async function setPaused(call: WriteCall, name: string | undefined, isPaused: bo
   else await liftAllPauses(call, rows, covered)
   // Agents that join during a pause of the whole team start out paused.
   if (isEveryone) tx.team.paused = asColumn(isPaused)
-  tx.emit(
-    isPaused ? teamPaused : teamResumed,
-    { actor: speaker },
-    { member: isEveryone ? null : ((named ?? group)?.name ?? null) },
-  )
+  const subject = isEveryone ? undefined : (named ?? group)
+  tx.emit(isPaused ? teamPaused : teamResumed, { actor: speaker }, { member: subject?.name ?? null })
   return { paused: isPaused, members: roster.active.filter((member) => member.paused).map((member) => member.name) }
 }
 
@@ -82,12 +79,7 @@ function isInForce(rows: readonly PauseRow[], scope: string): boolean {
   return rows.some((row) => row.scope === scope && !row.lifted)
 }
 
-async function addPause(
-  change: WriteContext,
-  rows: PauseRow[],
-  scope: string,
-  members: readonly Teammate[],
-): Promise<void> {
+async function addPause(change: WriteContext, rows: PauseRow[], scope: string, members: Teammate[]): Promise<void> {
   for (const { id } of members) {
     const others = rows.filter((row) => row.member === id && row.scope !== scope)
     await savePauses(change, id, [...others, { member: id, scope, lifted: 0 }])
@@ -106,11 +98,8 @@ async function endPause(change: WriteContext, rows: PauseRow[], scope: string): 
 async function liftAllPauses(change: WriteContext, rows: PauseRow[], members: readonly Teammate[]): Promise<void> {
   for (const { id } of members.filter((member) => member.paused)) {
     const ofGroups = rows.filter(({ member, scope }) => member === id && scope !== BY_NAME && scope !== EVERYONE)
-    await savePauses(
-      change,
-      id,
-      ofGroups.map((row) => ({ ...row, lifted: 1 })),
-    )
+    const lifted = ofGroups.map((row): PauseRow => ({ ...row, lifted: 1 }))
+    await savePauses(change, id, lifted)
   }
 }
 

@@ -72,16 +72,13 @@ async function findFormerRoot(tx: Transaction, current: string[]): Promise<strin
 
   // Only the first window in the main worktree is named after its client alone.
   const members = await loadTeammates(tx)
-  const firstName = (id: number) => {
-    const member = members.find((one) => one.id === id)
-    return member?.formerNames[0] ?? member?.name
-  }
+  const firstNames = new Map(members.map(({ id, name, formerNames }) => [id, formerNames[0] ?? name]))
   const candidates = [
     ...made
       .filter((path) => basename(dirname(dirname(path))) === ".earshot")
       .map((path) => dirname(dirname(dirname(path)))),
     ...seats
-      .filter(({ client, slot, member }) => slot === 1 && firstName(member) === client)
+      .filter(({ client, slot, member }) => slot === 1 && firstNames.get(member) === client)
       .map((seat) => seat.worktree),
   ]
   return candidates.find((path) => !current.includes(path)) ?? null

@@ -5,7 +5,7 @@ import { didYouMean } from "../../core/suggest.js"
 import { listed, quoted } from "../../core/text.js"
 import type { ReadTransaction, Transaction } from "../store/transaction.js"
 import { isInRoom, loadRooms, type Room, storeRoom } from "./rooms.js"
-import { insertTeammate, loadTeammates, SYSTEM_MEMBER, type Teammate, updateTeammate } from "./teammate.js"
+import { loadTeammates, SYSTEM_MEMBER, storeTeammate, type Teammate } from "./teammate.js"
 
 export interface Group {
   name: string
@@ -35,6 +35,10 @@ export class Roster {
 
   get humans(): Teammate[] {
     return this.active.filter((member) => member.human)
+  }
+
+  get agents(): Teammate[] {
+    return this.active.filter((member) => !member.human)
   }
 
   get(id: number): Teammate {
@@ -138,7 +142,7 @@ export class Roster {
 
   /** Stores a new or changed member. */
   async save(tx: Transaction, member: Teammate): Promise<Teammate> {
-    await (this.byId.has(member.id) ? updateTeammate : insertTeammate)(tx, member)
+    await storeTeammate(tx, member, { isNew: !this.byId.has(member.id) })
     this.put(member)
     return member
   }

@@ -6,9 +6,7 @@ import type { MemberRow } from "../store/tables/team.js"
 import type { ReadTransaction, Transaction } from "../store/transaction.js"
 import { type Hosting, NO_TURNS, parseTurnColumns, type TurnState } from "./turn-state.js"
 
-/**
- * A member as the hub stores it. (`Member` is what callers see.) Other rows refer to it by id, so it can be renamed.
- */
+/** A member as the hub stores it (`Member` is what callers see). Rows refer to it by id, so it can be renamed. */
 export interface Teammate {
   readonly id: number
   readonly name: string
@@ -82,7 +80,7 @@ export const NO_REPORT: Report = { activity: null, context: null, headroom: null
 export const SYSTEM_MEMBER: Teammate = blankTeammate(0, HUB)
 
 export function blankTeammate(id: number, name: string): Teammate {
-  const nothing = { role: null, profile: null, groups: [], formerNames: [], declared: null, seenAt: null }
+  const empty = { role: null, profile: null, groups: [], formerNames: [], declared: null, seenAt: null }
   return {
     id,
     name,
@@ -97,7 +95,7 @@ export function blankTeammate(id: number, name: string): Teammate {
     hosting: null,
     turns: NO_TURNS,
     expertise: NO_EXPERTISE,
-    ...nothing,
+    ...empty,
   }
 }
 
@@ -135,12 +133,8 @@ export async function loadTeammates(tx: ReadTransaction): Promise<Teammate[]> {
   }))
 }
 
-export function insertTeammate(tx: Transaction, member: Teammate): Promise<void> {
-  return tx.insert("members", [rowOf(member)])
-}
-
-export async function updateTeammate(tx: Transaction, member: Teammate): Promise<void> {
-  await tx.run(update, rowOf(member))
+export async function storeTeammate(tx: Transaction, member: Teammate, { isNew }: { isNew: boolean }): Promise<void> {
+  await (isNew ? tx.insert("members", [rowOf(member)]) : tx.run(update, rowOf(member)))
 }
 
 function rowOf(member: Teammate): MemberRow {

@@ -14,10 +14,10 @@ import { deriveToken, idOfToken, liveTokens, revokeTokens, saveToken, seedOf, ty
 type Name = "createToken" | "tokens" | "rotateToken" | "revokeToken" | "leave" | keyof typeof invitationHandlers
 
 const repeatGivesSameToken = {
-  keep: (made: { token: string }) => ({ ...made, token: seedOf(made.token) }),
+  keep: (issued: { token: string }) => ({ ...issued, token: seedOf(issued.token) }),
   async restore(_: WriteCall, kept: unknown, { key }: { key?: string }) {
-    const made = kept as Awaited<ReturnType<typeof issue>>
-    return { ...made, token: deriveToken(made.token, key) }
+    const issued = kept as Awaited<ReturnType<typeof issue>>
+    return { ...issued, token: deriveToken(issued.token, key) }
   },
 }
 
@@ -86,12 +86,13 @@ async function issue(
 async function onlyTokenOf({ tx }: Context, member: Teammate): Promise<Token> {
   const tokens = (await liveTokens(tx, member)).filter(({ purpose }) => purpose === "api")
   const [only] = tokens
-  if (only && tokens.length === 1) return only
-  throw only
-    ? new EarshotError(
-        "conflict",
-        `${member.name} has several tokens: ${listed(tokens.map(idOfToken))}.`,
-        "Choose one with --id.",
-      )
-    : new EarshotError("not_found", `${member.name} has no token.`, `earshot token create ${member.name} makes one.`)
+  if (!only)
+    throw new EarshotError(
+      "not_found",
+      `${member.name} has no token.`,
+      `earshot token create ${member.name} makes one.`,
+    )
+  if (tokens.length === 1) return only
+  const ids = listed(tokens.map(idOfToken))
+  throw new EarshotError("conflict", `${member.name} has several tokens: ${ids}.`, "Choose one with --id.")
 }

@@ -45,7 +45,7 @@ export function idOfToken({ hash }: Pick<Token, "hash">): string {
 }
 
 export function isLive({ expiresAt, gave }: Token, now: number): boolean {
-  return gave === undefined && now < (expiresAt ?? Number.POSITIVE_INFINITY)
+  return gave === undefined && now < (expiresAt ?? Infinity)
 }
 
 /** Tokens by hash. Every guest call needs one, so they are cached, and only this file may change them. */

@@ -6,7 +6,7 @@ import { loadMessage } from "../mail/messages.js"
 import { joinTexts, quoting } from "../mail/quotes.js"
 import { notifyReaders, withdrawMessage } from "../mail/withdraw.js"
 import type { WriteCall, WriteContext } from "../team/context.js"
-import { SYSTEM_MEMBER, type Teammate } from "../team/teammate.js"
+import type { Teammate } from "../team/teammate.js"
 import { quoteBlockReason, quoteTitle, whoBlocked, withAuthor } from "./authorship.js"
 import { tasksWaitingFor } from "./dependencies.js"
 import { activeExcept, decidersOf, mayDecide, notify, ownerOf } from "./notify.js"
@@ -20,20 +20,20 @@ export async function blockTask(
   call: WriteCall,
   task: StoredTask,
   why: string,
-  named: readonly string[] | undefined,
+  named: string[] = [],
 ): Promise<string[]> {
   const { tx, roster, speaker, settings } = call
   if (task.owner !== null) requireCanManageTask(call, task, "block")
   checkSize("the reason", why, null, settings.limits)
   const owners = (await tasksWaitingFor(tx, task)).map((later) => ownerOf(call, later))
-  const chosen = named?.flatMap((name) => roster.requireMembers(name)) ?? []
+  const chosen = named.flatMap((name) => roster.requireMembers(name))
   const affected = activeExcept([...chosen, ...owners], speaker)
 
-  await clearBlock(call, task, speaker)
+  await clearBlock(call, task)
   tx.emit(taskBlocked, { actor: speaker }, { task: formatTaskId(task), affects: affected.map(({ name }) => name) })
   const block = { why, at: tx.now, alert: null, formerState: task.block?.formerState ?? task.state }
   const blocked = await updateTask(tx, task, { state: "blocked", block, authors: withAuthor(task, speaker, ["block"]) })
-  const alert = await alertAffected(call, blocked, speaker, affected)
+  const alert = await alertAffected(call, blocked, affected)
   await updateTask(tx, task, { block: { ...block, alert: alert.message } })
 
   const alerted = alert.refusal === null ? alert.to : []
@@ -51,7 +51,7 @@ export async function blockTask(
 export async function unblockTask(call: WriteCall, task: StoredTask): Promise<void> {
   const { tx, speaker } = call
   if (!task.block) throw new EarshotError("conflict", `${formatTaskId(task)} is not blocked: it is ${task.state}.`)
-  await clearBlock(call, task, speaker)
+  await clearBlock(call, task)
   await updateTask(tx, task, { state: task.block.formerState, block: null, readySince: null, nudge: null })
   tx.emit(taskUnblocked, { actor: speaker }, { task: formatTaskId(task) })
   const to = activeExcept([ownerKnowsOf(task) ? ownerOf(call, task) : null, deciderWhoBlocked(call, task)], speaker)
@@ -65,11 +65,11 @@ export function deciderWhoBlocked({ roster }: WriteContext, task: StoredTask): T
 }
 
 /** Withdraws the alert. Its readers are told quietly, since their own tasks wake them when those can start. */
-export async function clearBlock(context: WriteContext, { block }: StoredTask, actor: Teammate | null): Promise<void> {
+export async function clearBlock(call: WriteCall, { block }: StoredTask): Promise<void> {
   if (!block || block.alert === null) return
-  const alert = await loadMessage(context.tx, block.alert)
-  const readers = (await withdrawMessage(context, alert, actor ?? SYSTEM_MEMBER))
-    .filter(({ recipient }) => recipient !== actor?.id)
+  const alert = await loadMessage(call.tx, block.alert)
+  const readers = (await withdrawMessage(call, alert, call.speaker))
+    .filter(({ recipient }) => recipient !== call.speaker.id)
     .map((reader) => ({ ...reader, mode: reader.mode === "wake" ? "quiet" : reader.mode }))
-  await notifyReaders(context, alert, readers)
+  await notifyReaders(call, alert, readers)
 }

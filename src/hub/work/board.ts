@@ -5,7 +5,7 @@ import { EarshotError } from "../../core/errors.js"
 import { checkSize } from "../../core/limits.js"
 import { listed } from "../../core/text.js"
 import { quoting } from "../mail/quotes.js"
-import type { Context, WriteCall, WriteContext } from "../team/context.js"
+import type { Context, WriteCall } from "../team/context.js"
 import type { Teammate } from "../team/teammate.js"
 import { activeFields, assign, updateReadiness } from "./assignment.js"
 import { quoteBlockReason, quoteTitle, withAuthor } from "./authorship.js"
@@ -44,28 +44,24 @@ const DEFAULTS = {
   finishedAt: null,
 } as const
 
-/** `creator` differs from `by` for a revision, which belongs to whoever asked for the work. */
-export async function addTask(
-  context: WriteContext,
-  given: NewTask,
-  { owner, by, creator = by }: { owner: Teammate | null; by: Teammate; creator?: Teammate },
-) {
-  const { tx, settings } = context
+/** The `creator` of a revision is not the caller, but whoever asked for the work. */
+export async function addTask(call: WriteCall, given: NewTask, owner: Teammate | null, creator = call.speaker) {
+  const { tx, settings, speaker } = call
   const { title, text = title, after = [], reviews = null } = given
   checkSize("the request", text, null, settings.limits)
   await checkDependencies(tx, null, dependenciesOf({ after, reviews }))
   const task = await insertTask(tx, {
     ...DEFAULTS,
-    authors: withAuthor({}, by, ["title", "text", "intent"]),
+    authors: withAuthor({}, speaker, ["title", "text", "intent"]),
     ...given,
     text,
     after: [...new Set(after)],
     creator: creator.id,
     createdAt: tx.now,
   })
-  tx.emit(taskAdded, { actor: by }, { task: formatTaskId(task) })
-  if (owner) await assign(context, task, owner, by)
-  await updateReadiness(context, by, task)
+  tx.emit(taskAdded, { actor: speaker }, { task: formatTaskId(task) })
+  if (owner) await assign(call, task, owner, speaker)
+  await updateReadiness(call, speaker, task)
   return task
 }
 

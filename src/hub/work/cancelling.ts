@@ -19,7 +19,7 @@ export async function cancelTask(call: WriteCall, task: StoredTask): Promise<str
   const later = await tasksWaitingFor(tx, task)
   const news = quoting`${speaker.name} has cancelled ${quoteTitle(task)}.`
   await releaseTask(call, task, speaker, news)
-  await clearBlock(call, task, speaker)
+  await clearBlock(call, task)
   tx.emit(taskCancelled, { actor: speaker }, { task: formatTaskId(task) })
   const cancelled = await updateTask(tx, task, { state: "cancelled", block: null, handoff: null, finishedAt: tx.now })
 
@@ -28,7 +28,7 @@ export async function cancelTask(call: WriteCall, task: StoredTask): Promise<str
   const deciders = activeExcept(affected.flatMap((one) => decidersOf(call, one, speaker)))
   const others = listTasks(affected.filter((one) => one !== task))
   await notify(call, deciders, task, others ? quoting`${news} ${others} will start without it.` : news)
-  if (!deciders.some(({ id }) => id === task.creator)) await reportIfAllDone(call, cancelled, speaker)
+  if (!deciders.some(({ id }) => id === task.creator)) await reportIfAllDone(call, cancelled)
 
   for (const review of later) {
     if (review.reviews !== task.number) continue

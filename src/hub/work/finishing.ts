@@ -6,7 +6,7 @@ import { checkSize } from "../../core/limits.js"
 import { listed } from "../../core/text.js"
 import { resetChainCount } from "../mail/chains.js"
 import { quoting } from "../mail/quotes.js"
-import type { WriteCall, WriteContext } from "../team/context.js"
+import type { WriteCall } from "../team/context.js"
 import type { Teammate } from "../team/teammate.js"
 import { describeNewlyReady, updateReadiness } from "./assignment.js"
 import { quoteBlockReason, quoteResult, quoteTitle, withAuthor } from "./authorship.js"
@@ -45,7 +45,7 @@ export async function finishTask(call: WriteCall, given: StoredTask, outcome: Ta
     await claimTask(call, { ...given, state: given.block.formerState, block: null })
   else await claimTask(call, given)
 
-  await clearBlock(call, given, speaker)
+  await clearBlock(call, given)
   await endReservationsOf(call, given)
   const earlier = await waitingFor(tx, given)
   const task = await updateTask(tx, given, {
@@ -66,11 +66,11 @@ export async function finishTask(call: WriteCall, given: StoredTask, outcome: Ta
     notes.push(`Whatever comes after ${formatTaskId(task)} still waits for ${listTasks(earlier)}.`)
   const deciders = await requestDecision(call, task, notes)
   const overruled = failed ? [] : await reportOverruledBlock(call, given)
-  const woken = [...deciders, ...overruled, ...(await askToVerify(call, task, speaker))]
-  await thankForHandoff(call, task, speaker)
+  const woken = [...deciders, ...overruled, ...(await askToVerify(call, task))]
+  await thankForHandoff(call, task)
   notes.push(...describeNewlyReady(call, await updateReadiness(call, speaker)))
   notes.push(...(await reportDeadEnds(call, { told: deciders, toldOf: task })))
-  if (!woken.some(({ id }) => id === task.creator)) woken.push(...(await reportIfAllDone(call, task, speaker)))
+  if (!woken.some(({ id }) => id === task.creator)) woken.push(...(await reportIfAllDone(call, task)))
 
   const told = activeExcept(woken)
   const who = told.length > 0 ? `, and ${listNames(told)} ${told.length > 1 ? "have" : "has"} been told` : ""
@@ -130,19 +130,19 @@ async function requestDecision(call: WriteCall, task: StoredTask, notes: string[
 }
 
 /** Wakes a task's creator once none of its tasks is left. Returns who was woken. */
-export async function reportIfAllDone(context: WriteContext, last: StoredTask, actor: Teammate): Promise<Teammate[]> {
-  const { tx, roster } = context
-  const to = activeExcept([roster.get(last.creator)], actor)
+export async function reportIfAllDone(call: WriteCall, last: StoredTask): Promise<Teammate[]> {
+  const { tx, roster, speaker } = call
+  const to = activeExcept([roster.get(last.creator)], speaker)
   if (to.length === 0 || (await unfinishedTasks(tx)).some(({ creator }) => creator === last.creator)) return []
   const batch = lastBatchOf(await latestFinishedTasks(tx, 200), last)
   const count = (state: StoredTask["state"]) => batch.filter((task) => task.state === state).length
   const tally = (["done", "failed", "cancelled"] as const).filter(count).map((state) => `${count(state)} ${state}`)
   const ending =
     last.state === "cancelled"
-      ? quoting`${quoteTitle(last)} was cancelled by ${actor.name}.`
-      : quoting`${actor.name} has ${last.state === "failed" ? "given up" : "done"} ${quoteTitle(last)}: ${quoteResult(last, 400)}`
+      ? quoting`${quoteTitle(last)} was cancelled by ${speaker.name}.`
+      : quoting`${speaker.name} has ${last.state === "failed" ? "given up" : "done"} ${quoteTitle(last)}: ${quoteResult(last, 400)}`
   const text = batch.length > 1 ? quoting`All your tasks are finished (${listed(tally)}). Last, ${ending}` : ending
-  return notify(context, to, last, text, { kind: "message" })
+  return notify(call, to, last, text, { kind: "message" })
 }
 
 /** The creator's tasks since the last time that it had none unfinished. */

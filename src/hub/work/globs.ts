@@ -61,9 +61,7 @@ export function covers(pattern: string, path: string, budget = new WorkBudget())
 }
 
 function pathsOverlap(a: readonly Segment[], b: readonly Segment[], budget: WorkBudget): boolean {
-  return sequencesOverlap<readonly Step[], "**">(a, b, "**", budget, (ours, theirs) =>
-    namesOverlap(ours, theirs, budget),
-  )
+  return sequencesOverlap<readonly Step[], "**">(a, b, "**", budget, namesOverlap)
 }
 
 function namesOverlap(a: readonly Step[], b: readonly Step[], budget: WorkBudget): boolean {
@@ -79,7 +77,7 @@ function sequencesOverlap<Item, Star extends string>(
   b: readonly (Item | Star)[],
   star: Star,
   budget: WorkBudget,
-  itemsOverlap: (a: Item, b: Item) => boolean,
+  itemsOverlap: (a: Item, b: Item, budget: WorkBudget) => boolean,
 ): boolean {
   const width = b.length + 1
   const reached = new Set([0])
@@ -90,7 +88,7 @@ function sequencesOverlap<Item, Star extends string>(
     if (ours === star || theirs === star) {
       if (ours !== undefined) reached.add(place + width)
       if (theirs !== undefined) reached.add(place + 1)
-    } else if (ours !== undefined && theirs !== undefined && itemsOverlap(ours as Item, theirs as Item))
+    } else if (ours !== undefined && theirs !== undefined && itemsOverlap(ours as Item, theirs as Item, budget))
       reached.add(place + width + 1)
   }
   return false

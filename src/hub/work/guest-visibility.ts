@@ -2,7 +2,7 @@ import { taskId } from "../../contract/task.js"
 import { EarshotError } from "../../core/errors.js"
 import type { Stage } from "../mail/draft.js"
 import { query } from "../store/query.js"
-import type { Context } from "../team/context.js"
+import type { Call, Context } from "../team/context.js"
 import type { Teammate } from "../team/teammate.js"
 import { isGuest } from "../team/tokens.js"
 import { dependenciesOf } from "./dependencies.js"
@@ -23,14 +23,11 @@ export async function guestTaskFilter({ tx }: Context, guest: Teammate): Promise
     owner === guest.id || creator === guest.id || shown.has(number) || (owner === null && state === "open")
 }
 
-/** A task that the guest may not see gets the same error as one that doesn't exist. */
-export async function requireVisibleTasks(
-  context: Context,
-  guest: Teammate,
-  numbers: readonly number[],
-): Promise<StoredTask[]> {
+/** A task that the calling guest may not see gets the same error as one that doesn't exist. */
+export async function requireVisibleTasks(call: Call, ...given: (number | undefined)[]): Promise<StoredTask[]> {
+  const numbers = given.filter((number) => number !== undefined)
   if (numbers.length === 0) return []
-  const tasks = (await loadTasks(context.tx, numbers)).filter(await guestTaskFilter(context, guest))
+  const tasks = (await loadTasks(call.tx, numbers)).filter(await guestTaskFilter(call, call.speaker))
   const missing = numbers.find((number) => !tasks.some((task) => task.number === number))
   if (missing === undefined) return tasks
   throw noSuchTask(missing)

@@ -61,8 +61,7 @@ export const workHandlers: Handlers<typeof workOperations> = {
 
   addTask: {
     async run(call, { owner, key, ...given }) {
-      const by = call.speaker
-      const task = await addTask(call, given, { owner: owner ? call.roster.requireActive(owner) : null, by })
+      const task = await addTask(call, given, owner ? call.roster.requireActive(owner) : null)
       return withTask(call, task.number, async (added) => [
         ...(await assignmentNotes(call, added)),
         // A new review may resolve a dead end for other tasks.
@@ -154,7 +153,7 @@ async function assignmentNotes(call: WriteCall, task: StoredTask): Promise<strin
 
 export const workTimers: TimerHandlers = {
   [NUDGE_TIMER.kind]: checkNudges,
-  [ABSENCE_TIMER]: (context, number) => checkOwnerAbsence(context, number),
+  [ABSENCE_TIMER]: checkOwnerAbsence,
   [RESTARTED_ABSENCE_TIMER]: (context, number) => checkOwnerAbsence(context, number, true),
 }
 
@@ -177,9 +176,7 @@ export const workReactions: Reaction[] = [
     await resetAbsenceTimer(context, await requireTask(context.tx, number))
     await checkNudges(context)
   }),
-  reaction(memberIdle, checkNudges),
-  reaction(teamResumed, checkNudges),
-  reaction(restEnded, checkNudges),
+  ...[memberIdle, teamResumed, restEnded].map((event) => reaction(event, checkNudges)),
   optionalReaction(memberCameBack, catchUpAfterRest),
   ...taskNeedsReactions,
   reaction(memberRetired, async (context, { memberId }) => {

@@ -55,7 +55,7 @@ export function mayDecide(member: Teammate, task: StoredTask): boolean {
 /** For news that somebody must hear, even if the only decider is the member that it is about. */
 export function decidersOrHumans(context: Context, task: StoredTask, about: Teammate | null): Teammate[] {
   const deciders = decidersOf(context, task, about)
-  return deciders.length > 0 ? deciders : activeExcept(context.roster.humans)
+  return deciders.length > 0 ? deciders : context.roster.humans
 }
 
 /** A note for the caller, if the member won't see its mail now. */

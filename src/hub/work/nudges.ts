@@ -44,13 +44,12 @@ interface IdleAgent {
 function idleAgents(context: WriteContext, tasks: readonly StoredTask[]): IdleAgent[] {
   const isOccupied = ({ member }: IdleAgent) =>
     Number(tasks.some(({ owner, state }) => owner === member.id && state === "active"))
-  return context.roster.active
-    .filter(({ human, paused, rest }) => !human && !paused && !rest)
+  return context.roster.agents
+    .filter(({ paused, rest }) => !paused && !rest)
     .flatMap((member) => {
       const { idleSince, session } = presenceOf(context, member)
-      return idleSince === undefined
-        ? []
-        : [{ member, since: idleSince, isWakeable: !session || !whyNoWake(context, member, session) }]
+      const isWakeable = !session || !whyNoWake(context, member, session)
+      return idleSince === undefined ? [] : { member, since: idleSince, isWakeable }
     })
     .sort((a, b) => isOccupied(a) - isOccupied(b) || a.since - b.since)
 }

@@ -50,7 +50,7 @@ export async function withdrawIfUnseen(
 
 /** If an assignment is withdrawn or erased while the task stays assigned, the owner must still be told. */
 export async function replaceWithdrawnAssignment(context: WriteContext, message: number): Promise<void> {
-  const { tx, roster } = context
+  const { tx } = context
   const task = (await unfinishedTasks(tx)).find(
     ({ assignment, lastChange }) => assignment?.message === message || lastChange?.message === message,
   )
@@ -60,7 +60,7 @@ export async function replaceWithdrawnAssignment(context: WriteContext, message:
   await updateTask(tx, task, isAssignment ? { assignment: { ...assignment, message: null } } : { lastChange: null })
   if (isAssignment && task.claimedAt !== null) return
   const text = quoting`Task ${formatTaskId(task)} ${isAssignment ? "is yours" : "has changed"}. The message that said so was withdrawn, so see the task.`
-  await notify(context, activeExcept([roster.get(task.owner)]), task, text, { kind: "message" })
+  await notify(context, activeExcept([ownerOf(context, task)]), task, text, { kind: "message" })
 }
 
 /** An owner that has claimed its task already needs no wake for the assignment. */

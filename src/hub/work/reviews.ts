@@ -51,8 +51,7 @@ export async function concludeReview(call: WriteCall, review: StoredTask, notes:
       text: sourcesOf(review, "result"),
       intent: sourcesOf(original, "intent"),
     }
-    const creator = roster.get(review.creator)
-    const revision = await addTask(call, { ...given, authors }, { owner: author, by: speaker, creator })
+    const revision = await addTask(call, { ...given, authors }, author, roster.get(review.creator))
     outcome = `The revision is ${formatTaskId(revision)}${author ? `, for ${author.name}` : ""}.`
     const { assignment } = await requireTask(tx, revision.number)
     if (assignment?.refusal) outcome += ` It was not sent, since ${assignment.refusal}`

@@ -1,7 +1,7 @@
 import { priorityRank } from "../../contract/kinds.js"
 import { listNames } from "../../contract/wording/names.js"
 import { quoting } from "../mail/quotes.js"
-import type { WriteContext } from "../team/context.js"
+import type { WriteCall, WriteContext } from "../team/context.js"
 import { hasRole, type Teammate } from "../team/teammate.js"
 import { quoteBlockReason, quoteField, quoteResult, quoteTitle } from "./authorship.js"
 import { activeExcept, decidersOrHumans, membersWithRole, notify, sendOnBehalf } from "./notify.js"
@@ -23,37 +23,34 @@ export async function announceOwner(
   await sendOnBehalf(context, task, { from: owner, to, kind: "heads_up", priority: "high", text })
 }
 
-export async function thankForHandoff(context: WriteContext, task: StoredTask, finisher: Teammate): Promise<void> {
-  if (!context.settings.triggers.thank || !task.handoff) return
+export async function thankForHandoff(call: WriteCall, task: StoredTask): Promise<void> {
+  const { roster, settings, speaker } = call
+  if (!settings.triggers.thank || !task.handoff) return
   const ending = task.state === "done" ? "It is done" : "It didn't work out"
   const text = quoting`Thanks for handing over ${quoteTitle(task)}. ${ending}: ${quoteResult(task)}`
-  const to = activeExcept([context.roster.get(task.handoff.from)], finisher)
-  await sendOnBehalf(context, task, { from: finisher, to, kind: "gratitude", text })
+  const to = activeExcept([roster.get(task.handoff.from)], speaker)
+  await sendOnBehalf(call, task, { from: speaker, to, kind: "gratitude", text })
 }
 
 /** Returns who was woken. */
-export async function askToVerify(context: WriteContext, task: StoredTask, finisher: Teammate): Promise<Teammate[]> {
-  const { verify } = context.settings.triggers
-  if (!verify || task.state !== "done" || !verify.intent.includes(task.intent ?? "") || hasRole(finisher, verify.roles))
+export async function askToVerify(call: WriteCall, task: StoredTask): Promise<Teammate[]> {
+  const { speaker } = call
+  const { verify } = call.settings.triggers
+  if (!verify || task.state !== "done" || !verify.intent.includes(task.intent ?? "") || hasRole(speaker, verify.roles))
     return []
-  const to = activeExcept(membersWithRole(context, verify.roles), finisher)
+  const to = membersWithRole(call, verify.roles)
   const intent = quoteField(task, "intent", task.intent ?? "")
   const text = quoting`The ${intent} task ${quoteTitle(task)} is done, and ready to verify: ${quoteResult(task)}`
-  const { refusal } = await sendOnBehalf(context, task, { from: finisher, to, kind: "heads_up", mode: "wake", text })
+  const { refusal } = await sendOnBehalf(call, task, { from: speaker, to, kind: "heads_up", mode: "wake", text })
   if (refusal === null) return to
   const news = quoting`${quoteTitle(task)} is done, but the call to verify it didn't reach ${listNames(to)}, since ${refusal}`
-  return notify(context, decidersOrHumans(context, task, finisher), task, news)
+  return notify(call, decidersOrHumans(call, task, speaker), task, news)
 }
 
 /** Returns the recipients, and the alert or why it was refused. */
-export async function alertAffected(
-  context: WriteContext,
-  task: StoredTask,
-  blocker: Teammate,
-  affected: readonly Teammate[],
-) {
-  const { alert } = context.settings.triggers
-  const to = alert ? activeExcept([...affected, ...membersWithRole(context, alert.roles)], blocker) : []
+export async function alertAffected(call: WriteCall, task: StoredTask, affected: readonly Teammate[]) {
+  const { alert } = call.settings.triggers
+  const to = alert ? activeExcept([...affected, ...membersWithRole(call, alert.roles)], call.speaker) : []
   const text = quoting`${quoteTitle(task)} is blocked: ${quoteBlockReason(task)}`
-  return { to, ...(await sendOnBehalf(context, task, { from: blocker, to, kind: "blocker_alert", text })) }
+  return { to, ...(await sendOnBehalf(call, task, { from: call.speaker, to, kind: "blocker_alert", text })) }
 }

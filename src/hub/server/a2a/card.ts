@@ -21,12 +21,7 @@ export function cardOf({ name, role, profile, skills, subjects, human }: Member,
     defaultOutputModes: MODES,
     skills: [
       { id: "ask", name: `Ask ${name}`, description, tags: [...new Set([role ?? "general", ...subjects])] },
-      ...[...new Set(skills)].map((skill) => ({
-        id: `skill:${skill}`,
-        name: skill,
-        description: skill,
-        tags: [skill],
-      })),
+      ...[...new Set(skills)].map((name) => ({ id: `skill:${name}`, name, description: name, tags: [name] })),
     ],
   })
 }

@@ -117,12 +117,8 @@ async function handleJsonRpc(body: Record<string, unknown>, handler: MemberHandl
   })
   const answer = await new JsonRpcTransportHandler(spy).handle(body, context)
   if (refusal) throw refusal
-  if (
-    !wasHandlerCalled &&
-    "error" in answer &&
-    isRecord(answer.error) &&
-    answer.error.code === A2A_ERROR_CODE.INTERNAL_ERROR
-  )
+  const errorCode = "error" in answer && isRecord(answer.error) ? answer.error.code : undefined
+  if (!wasHandlerCalled && errorCode === A2A_ERROR_CODE.INTERNAL_ERROR)
     throw new RequestMalformedError(`the params don't have the shape that ${body.method} takes.`)
   return answer
 }

@@ -62,11 +62,11 @@ export class MemberHandler implements A2ARequestHandler {
     return this.deliver(await this.tasks.read(id), historyLength)
   }
 
-  async *sendMessageStream(params: SendMessageRequest): AsyncGenerator<StreamResponse, void, undefined> {
+  async *sendMessageStream(params: SendMessageRequest): AsyncGenerator<StreamResponse, void> {
     yield* this.stream(await this.send(params), params.configuration?.historyLength)
   }
 
-  async *resubscribe({ id }: SubscribeToTaskRequest): AsyncGenerator<StreamResponse, void, undefined> {
+  async *resubscribe({ id }: SubscribeToTaskRequest): AsyncGenerator<StreamResponse, void> {
     if (hasEnded(await this.tasks.read(id)))
       throw new UnsupportedOperationError(`task ${id} has ended, so there is nothing to follow. GetTask shows it.`)
     yield* this.stream(id)
@@ -194,7 +194,7 @@ export class MemberHandler implements A2ARequestHandler {
     return task
   }
 
-  private async *stream(id: string, historyLength?: number): AsyncGenerator<StreamResponse, void, undefined> {
+  private async *stream(id: string, historyLength?: number): AsyncGenerator<StreamResponse, void> {
     let isFirst = true
     for await (const snapshot of this.follow(id)) {
       const task = await this.tasks.view(snapshot, { historyLength })

@@ -23,33 +23,29 @@ export interface Progress {
 /** `mail` is oldest first. An open request with no reply is SUBMITTED here, since mail doesn't show its deliveries. */
 export function progressOf(request: Message, mail: readonly Message[]): Progress {
   const replies = repliesTo(request, mail)
-  const at = (state: TaskState, statusMessage?: Message) => ({
-    state,
-    request,
-    statusMessage,
-    messages: [request, ...replies],
-  })
+  const messages = [request, ...replies]
+  const inState = (state: TaskState, statusMessage?: Message) => ({ state, request, statusMessage, messages })
   const theirs = replies.filter(({ from }) => wasAsked(request, from))
   switch (request.request?.state) {
     case "open":
-      return at(theirs.length > 0 ? TaskState.TASK_STATE_WORKING : TaskState.TASK_STATE_SUBMITTED, theirs.at(-1))
+      return inState(theirs.length > 0 ? TaskState.TASK_STATE_WORKING : TaskState.TASK_STATE_SUBMITTED, theirs.at(-1))
     case "timed_out":
-      return at(TaskState.TASK_STATE_FAILED, timeoutNotice(request, mail))
+      return inState(TaskState.TASK_STATE_FAILED, timeoutNotice(request, mail))
     case "withdrawn":
-      return at(TaskState.TASK_STATE_CANCELED)
+      return inState(TaskState.TASK_STATE_CANCELED)
     case undefined:
       // A question was closed with a reply that asks for nothing more.
-      return at(request.kind === "rejection" ? TaskState.TASK_STATE_CANCELED : TaskState.TASK_STATE_COMPLETED)
+      return inState(request.kind === "rejection" ? TaskState.TASK_STATE_CANCELED : TaskState.TASK_STATE_COMPLETED)
   }
 
   const answer = answerAmong(theirs) ?? answerAmong(replies.filter(({ from }) => from !== request.from))
-  if (answer?.kind === "rejection") return at(TaskState.TASK_STATE_REJECTED, answer)
-  if (!answer?.request) return at(TaskState.TASK_STATE_COMPLETED, answer)
+  if (answer?.kind === "rejection") return inState(TaskState.TASK_STATE_REJECTED, answer)
+  if (!answer?.request) return inState(TaskState.TASK_STATE_COMPLETED, answer)
 
   const next = answerAmong(repliesTo(answer, mail).filter(({ from }) => from === request.from))
-  if (!next) return at(TaskState.TASK_STATE_INPUT_REQUIRED, answer)
+  if (!next) return inState(TaskState.TASK_STATE_INPUT_REQUIRED, answer)
   const later = progressOf(next, mail)
-  return { ...later, messages: [request, ...replies, ...later.messages] }
+  return { ...later, messages: [...messages, ...later.messages] }
 }
 
 export function hasEnded({ state }: Progress): boolean {

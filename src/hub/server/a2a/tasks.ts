@@ -47,7 +47,6 @@ export class Tasks {
   async view(snapshot: TaskSnapshot, { historyLength = Infinity, includeArtifacts = true } = {}) {
     const { id, contextId, state, statusMessage, messages } = snapshot
     const answer = state === TaskState.TASK_STATE_COMPLETED ? statusMessage : undefined
-    const history = historyLength > 0 ? messages.slice(-historyLength) : []
     return {
       id,
       contextId,
@@ -57,17 +56,14 @@ export class Tasks {
         timestamp: timeOf(snapshot),
       },
       artifacts: answer && includeArtifacts ? [await this.artifactOf(answer)] : [],
-      history: history.map((message) => this.toA2aMessage(message, snapshot)),
+      history: latest(messages, historyLength).map((message) => this.toA2aMessage(message, snapshot)),
       metadata: undefined,
     } satisfies Task
   }
 
   /** Acks the mail that the asker has been shown, so that its inbox does not wake it for the same mail. */
   async confirm({ statusMessage, messages }: TaskSnapshot, historyLength = 0): Promise<void> {
-    const shown = [
-      ...(historyLength > 0 ? messages.slice(-historyLength) : []),
-      ...(statusMessage ? [statusMessage] : []),
-    ]
+    const shown = latest(messages, historyLength).concat(statusMessage ?? [])
     // An escalation must stay on a human's list of what needs them.
     const mail = shown.filter(({ from, kind }) => from !== this.asker && kind !== "escalation")
     if (mail.length > 0) await this.caller.call("ack", { ids: [...new Set(mail.map(({ id }) => id))] })
@@ -136,6 +132,10 @@ export class Tasks {
       parts: [...partsOf(answer), ...(await fileOf(this.caller, answer))],
     }
   }
+}
+
+function latest(messages: Message[], count: number): Message[] {
+  return count > 0 ? messages.slice(-count) : []
 }
 
 /** When the task's latest message was sent. */

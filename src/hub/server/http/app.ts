@@ -116,7 +116,7 @@ export function httpApp(teams: Gateways, hub: HubProcess): Hono<Env> {
     return answerA2aRequest(c.req.raw, await body(), caller)
   })
 
-  app.route("/", pageRoutes(teams, hub))
+  app.route("/", pageRoutes(teams, hub.dir))
 
   app.notFound(async (c) => {
     if (c.req.path.startsWith("/v1/")) await (await resolve(c)).caller.call("me", {})

@@ -7,6 +7,7 @@ import { SECOND } from "../../../core/duration.js"
 import { EarshotError, errorCode } from "../../../core/errors.js"
 import { quoted } from "../../../core/text.js"
 import { COOKIE_LIFETIME, SIGN_IN_PATH } from "../../reports/page/sign-in.js"
+import { pageOnlyError } from "../../team/credentials.js"
 import { type CallOrigin, createCaller, type Gateways } from "../../team/gateway.js"
 import { readBody } from "./body.js"
 import { calledUrl } from "./guards.js"
@@ -38,17 +39,17 @@ const strictHeaders = secureHeaders({
  * every port of this host as the same site.
  */
 const requireOrigin: MiddlewareHandler = (c, next) => {
-  if (c.req.header("origin") === undefined) throw new EarshotError("forbidden", "this is only for the hub's own page.")
+  if (c.req.header("origin") === undefined) throw pageOnlyError()
   c.header("cache-control", "no-store")
   return next()
 }
 
 /** The page's files, and its routes to the operations, which take a cookie in place of a token. */
-export function pageRoutes(gateways: Gateways, host: { dir: string | null }): Hono {
+export function pageRoutes(gateways: Gateways, dir: string | null): Hono {
   const app = new Hono()
   // A browser sends a host's cookies to all its ports. The name keeps the cookies of two teams apart, and the path
   // keeps them out of the logs of a development server.
-  const cookieName = gateways.isShared ? "earshot" : `earshot_${sha256(host.dir ?? "").slice(0, 12)}`
+  const cookieName = gateways.isShared ? "earshot" : `earshot_${sha256(dir ?? "").slice(0, 12)}`
   const cookieOptions = { path: "/page", httpOnly: true, sameSite: "Strict" } as const
   const cookieOf = (c: Context) => getCookie(c, cookieName) ?? ""
   const originOf = (c: Context): CallOrigin => ({

@@ -53,14 +53,10 @@ export async function listen(handle: RequestListener, { socket, host, port, last
 }
 
 /** Gives responses that are under way a moment to finish. */
-function closeGracefully(server: Server): Promise<void> {
-  return new Promise((resolve) => {
-    const sweep = setInterval(() => server.closeIdleConnections(), 10)
-    const deadline = setTimeout(() => server.closeAllConnections(), CLOSE_GRACE)
-    server.close(() => {
-      clearInterval(sweep)
-      clearTimeout(deadline)
-      resolve()
-    })
-  })
+async function closeGracefully(server: Server): Promise<void> {
+  const sweep = setInterval(() => server.closeIdleConnections(), 10)
+  const deadline = setTimeout(() => server.closeAllConnections(), CLOSE_GRACE)
+  await new Promise((resolve) => server.close(resolve))
+  clearInterval(sweep)
+  clearTimeout(deadline)
 }

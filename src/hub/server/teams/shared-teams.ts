@@ -51,7 +51,7 @@ export class SharedTeams implements Teams {
   /** Caches only which team to ask. Whether a token is still valid is checked in every call. */
   private readonly teamsByToken = new Map<string, number>()
   private hubs: number[] = []
-  private lastError: unknown = null
+  private lastError: unknown
   /** Settles when the latest pulse does, or rejects when that is overdue. */
   private runningPulse: Promise<unknown> | undefined
   private nextPulse: NodeJS.Timeout | undefined
@@ -208,10 +208,7 @@ export class SharedTeams implements Teams {
       const pulse = this.pulse()
       this.runningPulse = failIfOverdue(pulse)
       this.runningPulse.catch(() => {})
-      const error = await pulse.then(
-        () => null,
-        (cause: unknown) => cause ?? new EarshotError("internal", "the pulse failed."),
-      )
+      const error = await pulse.catch((cause: unknown) => cause)
       this.runningPulse = undefined
       if (this.isClosing) return
       if (error && errorCode(error) !== errorCode(this.lastError)) log.error({ err: error }, "not ready")
