@@ -69,7 +69,7 @@ function command(name, fields, run) {
   }))
 }
 
-/** Counted back from the latest. */
+/** Picks a message, counting back from the latest. */
 const pick = (list, back) => list.at(-1 - (back % list.length))
 
 async function post(hub, message, rest) {
@@ -125,7 +125,7 @@ const send = command(
 
 const take = command("take", { by, reader, passive, limit: fc.constantFrom(1, 2, 50) }, takeFrom)
 
-/** Any reader may try this on anything that its member was handed, however long ago. */
+/** Any reader may run this command on any message that its member has taken, however long ago. */
 function settling(operation, fields) {
   return command(operation, { by, back, count: fc.nat(2), ...fields }, (model, hub, { by, back, count, ...input }) => {
     const handed = model.copies.filter(({ to, attempts }) => to === by && attempts > 0)

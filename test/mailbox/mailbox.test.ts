@@ -6,7 +6,7 @@ import { startTeam } from "../support/team.js"
 import { commands, expectSameStates, newPlayers } from "./commands.js"
 import { LEASE, Mailboxes, stateOf } from "./model.js"
 
-// Without what would add mail of its own, or change how loud it is.
+// These settings turn off whatever would send mail of its own, or change a message's mode.
 const SETTINGS = `
 character: false
 discipline: false

@@ -41,7 +41,7 @@ export class Mailboxes {
     return taken
   }
 
-  // These three say whether they applied.
+  // The next three methods return whether they changed anything.
 
   ack(copy) {
     return this.end(copy, "read")
@@ -67,7 +67,7 @@ export class Mailboxes {
     for (const copy of this.copiesOf(message)) this.end(copy, "withdrawn")
   }
 
-  /** Whoever may have seen a message hears that it is gone, as loudly as it came, unless its replacement wakes them. */
+  /** Whoever may have seen a message gets a notice in that message's mode, but no wake if its replacement wakes them. */
   tellReaders(message, { isReplaced }) {
     for (const { to, mode, attempts, outcome, hasAnswered } of this.copiesOf(message)) {
       if (attempts === 0 && outcome !== "read" && !hasAnswered) continue

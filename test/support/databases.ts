@@ -25,8 +25,8 @@ export async function newDatabase(dialect: Dialect): Promise<() => Database> {
 }
 
 /**
- * Like `newDatabase`, but it may have its tables already.
- * On PostgreSQL, making them and connecting take longer than most tests.
+ * Like `newDatabase`, but reuses an emptied schema on PostgreSQL,
+ * where migrating and connecting take longer than most tests.
  */
 export async function migratedDatabase(dialect: Dialect): Promise<() => Database> {
   if (dialect === "sqlite") return newDatabase(dialect)

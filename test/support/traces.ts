@@ -14,7 +14,7 @@ export async function placesOf(team, word: string) {
   return found
 }
 
-/** Deleted rows linger in a SQLite file, its index and its journal. */
+/** Whether a word is still in the SQLite file or its journal, where deleted rows linger. */
 export async function isInFiles(team, word: string) {
   const [{ file }] = await team.sql("select file from pragma_database_list")
   const folder = file.replace(/[^/]+$/, "")
