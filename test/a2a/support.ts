@@ -25,20 +25,25 @@ export async function officialClient(url, name, token) {
     cardResolver: new DefaultAgentCardResolver({ fetchImpl }),
   })
   const client = await factory.createFromUrl(`${url}/a2a/${name}/`)
-  const params = (said, more, configuration = {}) =>
+  const params = (content, more, configuration = {}) =>
     SendMessageRequest.fromJSON({
-      message: { messageId: randomUUID(), role: "ROLE_USER", parts: said.map ? said : [{ text: said }], ...more },
+      message: {
+        messageId: randomUUID(),
+        role: "ROLE_USER",
+        parts: content.map ? content : [{ text: content }],
+        ...more,
+      },
       configuration,
     })
   return {
     client,
     /** Blocks until the task ends or needs input. */
-    ask: async (said, more = {}) => Task.toJSON(await client.sendMessage(params(said, more))),
-    start: async (said, more = {}) =>
-      Task.toJSON(await client.sendMessage(params(said, more, { returnImmediately: true }))),
+    ask: async (content, more = {}) => Task.toJSON(await client.sendMessage(params(content, more))),
+    start: async (content, more = {}) =>
+      Task.toJSON(await client.sendMessage(params(content, more, { returnImmediately: true }))),
     get: async (id, more = {}) => Task.toJSON(await client.getTask({ id, ...more })),
     cancel: async (id) => Task.toJSON(await client.cancelTask({ id })),
-    stream: (said, options = {}) => eventsOf(client.sendMessageStream(params(said, {}), options)),
+    stream: (content, options = {}) => eventsOf(client.sendMessageStream(params(content, {}), options)),
     subscribe: (id) => eventsOf(client.resubscribeTask({ id })),
   }
 }

@@ -2,7 +2,7 @@ import { ListTasksRequest, ListTasksResponse } from "@a2a-js/sdk"
 import { expect, test } from "vitest"
 import { a2aTeam, inboxOf, nextMail, officialClient, reply } from "./support.js"
 
-const saying = (text) => ({ role: "ROLE_AGENT", parts: [{ text }] })
+const agentMessage = (text) => ({ role: "ROLE_AGENT", parts: [{ text }] })
 
 test("the official client completes a task, and the answer doesn't come again as mail", async () => {
   const { toTess, tess, ralph } = await a2aTeam()
@@ -30,7 +30,7 @@ test("a stream tells each step as it happens, and ends with the answer", async (
   const { id } = await nextMail(tess)
   expect(await next()).toMatchObject({ statusUpdate: { taskId: id, status: { state: "TASK_STATE_WORKING" } } })
   await reply(tess, id, "Half of them have run.", { kind: "status_update" })
-  expect((await next()).statusUpdate.status.message).toMatchObject(saying("Half of them have run."))
+  expect((await next()).statusUpdate.status.message).toMatchObject(agentMessage("Half of them have run."))
   await reply(tess, id, "Two fail.")
   expect(await next()).toMatchObject({ artifactUpdate: { artifact: { parts: [{ text: "Two fail." }] } } })
   expect(await next()).toMatchObject({ statusUpdate: { status: { state: "TASK_STATE_COMPLETED" } } })
@@ -87,13 +87,13 @@ test("a rejection rejects the task, a missed deadline fails it, and a late answe
   await reply(tess, id, "Not on a Friday.", { kind: "rejection" })
   expect((await toTess.get(id)).status).toMatchObject({
     state: "TASK_STATE_REJECTED",
-    message: saying("Not on a Friday."),
+    message: agentMessage("Not on a Friday."),
   })
 
   const late = await toTess.ask("Quick!", { metadata: { earshot: { deadline: "50ms" } } })
   expect(late.status).toMatchObject({
     state: "TASK_STATE_FAILED",
-    message: saying(expect.stringContaining("tess hasn't been handed it yet")),
+    message: agentMessage(expect.stringContaining("tess hasn't been handed it yet")),
   })
   await reply(tess, late.id, "Here it is: 42.")
   expect((await toTess.get(late.id)).artifacts).toMatchObject([{ parts: [{ text: "Here it is: 42." }] }])
@@ -117,7 +117,7 @@ test("a question in reply asks for input, and the task goes on with it", async (
   await reply(tess, id, "On which branch?", { kind: "question", options: ["main", "next"] })
   expect((await asking).status).toMatchObject({
     state: "TASK_STATE_INPUT_REQUIRED",
-    message: saying("On which branch?\n1. main\n2. next"),
+    message: agentMessage("On which branch?\n1. main\n2. next"),
   })
 
   const input = { taskId: id, messageId: "branch" }
@@ -158,18 +158,18 @@ test("cancelling a task that waits for input ends the member's question too", as
   expect((await tess.get(`/v1/messages/${question.id}`)).body.request.state).toBe("answered")
 })
 
-test.each([undefined, "My Chat/ü^a%41"])("a context is a thread, and a repeat sends nothing (%s)", async (chosen) => {
+test.each([undefined, "My Chat/ü^a%41"])("a context is a thread, and a repeat sends nothing (%s)", async (chosenId) => {
   const { toTess, tess, ira, url } = await a2aTeam()
-  const opening = { messageId: "one", contextId: chosen }
-  const first = await toTess.start("Run the suite.", opening)
+  const firstIds = { messageId: "one", contextId: chosenId }
+  const first = await toTess.start("Run the suite.", firstIds)
   const { contextId } = first
-  expect(contextId).toBe(chosen ?? first.id)
+  expect(contextId).toBe(chosenId ?? first.id)
   const second = await toTess.start("And the linter.", { messageId: "two", contextId })
   expect(second.contextId).toBe(contextId)
 
-  expect((await toTess.start("Run the suite.", opening)).id).toBe(first.id)
+  expect((await toTess.start("Run the suite.", firstIds)).id).toBe(first.id)
   expect((await toTess.start("And the linter.", { messageId: "two", contextId })).id).toBe(second.id)
-  await expect(toTess.start("Something else.", opening)).rejects.toThrow("this messageId was used for another")
+  await expect(toTess.start("Something else.", firstIds)).rejects.toThrow("this messageId was used for another")
   expect((await inboxOf(tess)).map(({ thread }) => thread)).toEqual([first.id, first.id])
   expect((await toTess.get(first.id)).history).toHaveLength(1)
 

@@ -8,7 +8,7 @@ import { sdk } from "../support/sdk.js"
 const LARGE = "x".repeat(1_000_000)
 
 /** Asks, and then reads nothing until told to. */
-function stall(url: string, token: string, path: string) {
+function openStalledReader(url: string, token: string, path: string) {
   const socket = connect(Number(new URL(url).port), "127.0.0.1").pause()
   onTestFinished(() => void socket.destroy())
   socket.on("error", () => {})
@@ -28,7 +28,7 @@ test("readers that stall are cut off before their answers pile up, and the other
   const { url, ralph, tess } = await httpTeam()
   for (let count = 0; count < 8; count++) await ralph.post("/v1/messages", { to: "tess", text: LARGE })
   await metric(url, "teams")
-  const readers = Array.from({ length: 16 }, () => stall(url, tess.token, "/v1/inbox"))
+  const readers = Array.from({ length: 16 }, () => openStalledReader(url, tess.token, "/v1/inbox"))
   await expect.poll(() => metric(url, 'calls_total{operation="inbox",outcome="ok"}')).toBe(16)
   expect((await ralph.post("/v1/messages", { to: "ira", text: "hello" })).status).toBe(200)
 
@@ -44,7 +44,7 @@ test("an event stream that stalls is given no more of the log", async () => {
   await Promise.all(Array.from({ length: 2000 }, () => ralph.send("tess", "hello", { tags })))
   const pagesRead = () => metric(url, 'calls_total{operation="audit",outcome="ok"}')
   await pagesRead()
-  stall(url, human.token, "/v1/events?after=0")
+  openStalledReader(url, human.token, "/v1/events?after=0")
   await expect.poll(pagesRead).toBeGreaterThan(1)
 
   const before = await pagesRead()

@@ -14,7 +14,7 @@ const [SDK_SENDERS, READERS] = [
 const SENDERS = [...SDK_SENDERS, "shell"]
 
 /** Whole numbers from 1 to `most`, the same ones for the same seed (Park and Miller's generator). */
-function dice(seed) {
+function seededRandom(seed) {
   let state = seed
   return (most) => {
     state = (state * 48_271) % 2_147_483_647
@@ -24,25 +24,25 @@ function dice(seed) {
 
 /** Kills the hub after a random number of receipts, until it has killed enough different processes. */
 function newKiller(repo) {
-  const roll = dice(SEED)
+  const random = seededRandom(SEED)
   const killed = new Set()
-  let receiptsToGo = roll(60)
+  let receiptsToGo = random(60)
   return {
     survivors: () => [...killed].filter(isAlive),
     isDone: () => killed.size >= KILLS,
     onReceipt() {
       if (--receiptsToGo > 0 || killed.size >= KILLS) return
-      const pid = hubOnRecord(repo)
+      const pid = pidInHubFile(repo)
       if (!pid || killed.has(pid)) return
       // The delay moves the moment away from the end of a commit, to any point of the hub's work.
-      setTimeout(() => signalIfAlive(pid, "SIGKILL"), roll(10))
+      setTimeout(() => signalIfAlive(pid, "SIGKILL"), random(10))
       killed.add(pid)
-      receiptsToGo = roll(60)
+      receiptsToGo = random(60)
     },
   }
 }
 
-function hubOnRecord(repo) {
+function pidInHubFile(repo) {
   try {
     return JSON.parse(readFileSync(join(repo.path, ".git", "earshot", "hub.json"), "utf8")).pid
   } catch {
@@ -66,16 +66,16 @@ test(`through ${KILLS} kills at random moments, every receipted message is store
   const handled = Object.fromEntries(READERS.map((name) => [name, []]))
 
   async function keepSending(name, send, largestBurst) {
-    const roll = dice(SEED + SENDERS.indexOf(name) + 1)
-    const sendOne = async (place) => {
-      const to = [[READERS[0]], [READERS[1]], READERS][roll(3) - 1]
-      const text = `${name} ${place} ${"x".repeat(roll(3000))}`
+    const random = seededRandom(SEED + SENDERS.indexOf(name) + 1)
+    const sendOne = async (position) => {
+      const to = [[READERS[0]], [READERS[1]], READERS][random(3) - 1]
+      const text = `${name} ${position} ${"x".repeat(random(3000))}`
       const { id } = await send(to, text)
-      receipted[name][place] = { id, to, text }
+      receipted[name][position] = { id, to, text }
       killer.onReceipt()
     }
     for (let sent = 0; !killer.isDone(); ) {
-      await Promise.all(Array.from({ length: roll(largestBurst) }, () => sendOne(sent++)))
+      await Promise.all(Array.from({ length: random(largestBurst) }, () => sendOne(sent++)))
     }
   }
 

@@ -2,7 +2,7 @@ import { expect, test } from "vitest"
 import { isRunning } from "../../src/core/processes.js"
 import { newRepository } from "../support/cli.js"
 
-const BRIEF = { EARSHOT_HUB_TIMEOUT: "600ms" }
+const SHORT_TIMEOUT = { EARSHOT_HUB_TIMEOUT: "600ms" }
 
 test("commands name a frozen hub and the way out, stop ends it, and a send that is repeated is stored once", async () => {
   const repo = newRepository()
@@ -10,12 +10,12 @@ test("commands name a frozen hub and the way out, stop ends it, and a send that 
   const { token } = await repo.json("token", "create", "ira")
   process.kill(pid, "SIGSTOP")
 
-  const hurried = repo.withEnv(BRIEF)
+  const withTimeout = repo.withEnv(SHORT_TIMEOUT)
   const commands = ["send tess Hello", "ask tess Ready?", "status", "wait", "info", "export backup"]
   const [remote, doctor, ...local] = await Promise.all([
-    hurried.withEnv({ EARSHOT_URL: url, EARSHOT_TOKEN: token }).run("wait", "--json"),
-    hurried.run("doctor"),
-    ...commands.map((command) => hurried.run(...command.split(" "), "--json")),
+    withTimeout.withEnv({ EARSHOT_URL: url, EARSHOT_TOKEN: token }).run("wait", "--json"),
+    withTimeout.run("doctor"),
+    ...commands.map((command) => withTimeout.run(...command.split(" "), "--json")),
   ])
   const message = `the hub at ${url} (process ${pid}) has stopped answering.`
   const error = { code: "hub_unreachable", message, hint: expect.stringContaining("earshot stop ends it") }

@@ -91,11 +91,11 @@ describe("versions", () => {
 
   test("versions compare as numbers, and a release is newer than its candidate", async () => {
     const repo = newRepository()
-    const inCharge = []
+    const hubVersions = []
     for (const version of ["9.9.0", "9.10.0-rc.1", "9.10.0", "9.9.1"]) {
-      inCharge.push((await withVersion(repo, version).json("info")).version)
+      hubVersions.push((await withVersion(repo, version).json("info")).version)
     }
-    expect(inCharge).toEqual(["9.9.0", "9.10.0-rc.1", "9.10.0", "9.10.0"])
+    expect(hubVersions).toEqual(["9.9.0", "9.10.0-rc.1", "9.10.0", "9.10.0"])
   })
 })
 
@@ -185,13 +185,13 @@ describe("serve", () => {
 
   test("a hub that listens but can't write its address exits, and the next one serves the team", async () => {
     const repo = newRepository()
-    const obstacle = join((await repo.json("info")).dir, "port")
-    rmSync(obstacle)
-    mkdirSync(obstacle)
+    const portFile = join((await repo.json("info")).dir, "port")
+    rmSync(portFile)
+    mkdirSync(portFile)
     const serving = repo.start("serve")
     await expect.poll(() => serving.child.exitCode).toBe(1)
-    expect(serving.stderr()).toContain(obstacle)
-    rmSync(obstacle, { recursive: true })
+    expect(serving.stderr()).toContain(portFile)
+    rmSync(portFile, { recursive: true })
     expect(await texts(repo)).toEqual([])
   })
 

@@ -68,9 +68,9 @@ describe.skipIf(!inject("postgres"))("hubs on PostgreSQL", () => {
     const team = await newTeam(url)
     const hubs = await Promise.all([1, 2, 3, 4].map(() => serveOn(url)))
     const [ralph, tess] = [await connect(team.ralph, ...hubs), await connect(team.tess, ...hubs)]
-    const heard = []
+    const received = []
     void (async () => {
-      for await (const { text } of tess.inbox()) heard.push(text)
+      for await (const { text } of tess.inbox()) received.push(text)
     })()
     for (const [index, signal] of ["SIGKILL", "SIGTERM", "SIGSTOP"].entries()) {
       await ralph.send("tess", `before ${signal}`)
@@ -78,7 +78,7 @@ describe.skipIf(!inject("postgres"))("hubs on PostgreSQL", () => {
       await ralph.send("tess", `after ${signal}`)
     }
     const all = ["SIGKILL", "SIGTERM", "SIGSTOP"].flatMap((signal) => [`before ${signal}`, `after ${signal}`])
-    await expect.poll(() => heard, { timeout: 60_000 }).toEqual(all)
+    await expect.poll(() => received, { timeout: 60_000 }).toEqual(all)
     expect((await hubs[1].ended).status).toBe(0)
   }, 120_000)
 
@@ -114,17 +114,17 @@ describe.skipIf(!inject("postgres"))("hubs on PostgreSQL", () => {
     const team = await newTeam(url)
     const folder = newFolder()
     const skew = folder.write("skew.cjs", "const { now } = Date; Date.now = () => now() + 86_400_000")
-    const [right, wrong] = [
+    const [accurate, skewed] = [
       await serveOn(url),
       await serveOn(url, folder.withEnv({ NODE_OPTIONS: `--require ${skew}` })),
     ]
-    const [atRight, atWrong] = [await connect(team.ralph, right), await connect(team.ralph, wrong)]
-    const patient = await atRight.send("tess", "no hurry", { deadline: "1h" })
-    const { id } = await atWrong.send("tess", "at once", { deadline: "1ms" })
-    await right.kill()
-    await expect.poll(async () => (await atWrong.call("show", { id })).request.state).toBe("timed_out")
-    expect((await atWrong.call("show", { id: patient.id })).request.state).toBe("open")
-    expect(Date.parse((await atWrong.call("show", { id })).sentAt)).toBeLessThan(Date.now() + 3_600_000)
+    const [atAccurate, atSkewed] = [await connect(team.ralph, accurate), await connect(team.ralph, skewed)]
+    const notDue = await atAccurate.send("tess", "no hurry", { deadline: "1h" })
+    const { id } = await atSkewed.send("tess", "at once", { deadline: "1ms" })
+    await accurate.kill()
+    await expect.poll(async () => (await atSkewed.call("show", { id })).request.state).toBe("timed_out")
+    expect((await atSkewed.call("show", { id: notDue.id })).request.state).toBe("open")
+    expect(Date.parse((await atSkewed.call("show", { id })).sentAt)).toBeLessThan(Date.now() + 3_600_000)
   })
 
   test("readiness, metrics and the log tell how the hub is, and nothing of what is said", async () => {

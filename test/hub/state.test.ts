@@ -6,7 +6,7 @@ import { describe, expect, test } from "vitest"
 import { newRepository } from "../support/cli.js"
 import { skipWithout } from "../support/prerequisites.js"
 
-const OWN_MOUNTS = ["unshare", process.getuid?.() === 0 ? "-m" : "-rm"]
+const UNSHARE_MOUNTS = ["unshare", process.getuid?.() === 0 ? "-m" : "-rm"]
 
 const texts = ({ messages }) => messages.map(({ text }) => text).reverse()
 
@@ -17,7 +17,7 @@ async function stoppedWithMail() {
   return { repo, id, database: join(repo.path, ".git", "earshot", "earshot.db") }
 }
 
-function behindTheHub(database, statement) {
+function runSql(database, statement) {
   new Sqlite(database).exec(statement).close()
 }
 
@@ -32,22 +32,22 @@ test("the state folder is readable by its owner only, whatever the umask, and ho
 })
 
 describe("a database that can't be used", () => {
-  const HARM = {
+  const DAMAGE = {
     "overwritten with other bytes": ["database_damaged", (path) => writeFileSync(path, "not a database\n".repeat(500))],
     "cut short": ["database_damaged", (path) => truncateSync(path, 10_000)],
     "damaged after its first page": [
       "database_damaged",
       (path) => writeFileSync(path, readFileSync(path).fill(0x5a, 4096)),
     ],
-    "from a newer version": ["database_newer", (path) => behindTheHub(path, "insert into migrations values (9999)")],
+    "from a newer version": ["database_newer", (path) => runSql(path, "insert into migrations values (9999)")],
   }
 
-  test.each(Object.keys(HARM))("one that is %s gives a clear error, and is left as it is", async (how) => {
-    const [code, harm] = HARM[how]
+  test.each(Object.keys(DAMAGE))("one that is %s gives a clear error, and is left as it is", async (how) => {
+    const [code, damage] = DAMAGE[how]
     const { repo, database } = await stoppedWithMail()
     const backup = readFileSync(database)
-    harm(database)
-    const harmed = readFileSync(database)
+    damage(database)
+    const damaged = readFileSync(database)
 
     const { status, json } = await repo.run("send", "tess", "more", "--json")
     expect([status, json.error]).toEqual([
@@ -56,7 +56,7 @@ describe("a database that can't be used", () => {
     ])
     await repo.json("stop")
     await expect.poll(repo.hubs).toEqual([])
-    expect(readFileSync(database).equals(harmed)).toBe(true)
+    expect(readFileSync(database).equals(damaged)).toBe(true)
 
     writeFileSync(database, backup)
     expect(texts(await repo.json("history"))).toEqual(["precious"])
@@ -64,13 +64,13 @@ describe("a database that can't be used", () => {
 
   test("audit verify exits with 1 and names a message that was edited", async () => {
     const { repo, id, database } = await stoppedWithMail()
-    behindTheHub(database, "update messages set content = replace(content, 'precious', 'forged')")
+    runSql(database, "update messages set content = replace(content, 'precious', 'forged')")
     const { status, stdout } = await repo.run("audit", "verify")
     expect([status, stdout]).toEqual([1, expect.stringContaining(id)])
   })
 })
 
-const canMount = spawnSync(OWN_MOUNTS[0], [OWN_MOUNTS[1], "mount", "-t", "tmpfs", "none", "/tmp"]).status === 0
+const canMount = spawnSync(UNSHARE_MOUNTS[0], [UNSHARE_MOUNTS[1], "mount", "-t", "tmpfs", "none", "/tmp"]).status === 0
 
 describe.skipIf(skipWithout("a mount namespace", canMount))("a full disk", () => {
   /** A team whose state is on a small disk, which exists only for the commands of this test. */
@@ -78,7 +78,7 @@ describe.skipIf(skipWithout("a mount namespace", canMount))("a full disk", () =>
     const repo = newRepository()
     const disk = repo.at("../disk").path
     const mount = `mount -t tmpfs -o size=4m none "$0" && echo mounted && exec cat`
-    const holder = repo.startProgram(...OWN_MOUNTS, "sh", "-c", mount, disk)
+    const holder = repo.startProgram(...UNSHARE_MOUNTS, "sh", "-c", mount, disk)
     await expect.poll(holder.stdout).toContain("mounted")
     const asUser = process.getuid() === 0 ? [] : ["--user", "--preserve-credentials"]
     const enter = ["nsenter", `--target=${holder.child.pid}`, "--mount", ...asUser, `--wd=${repo.path}`]

@@ -24,12 +24,15 @@ export async function newPostgres() {
   return { url, sql, database }
 }
 
-/** Hubs in this process on one PostgreSQL, with a clock that the test moves. The first is in the team's repository. */
+/**
+ * Two hubs in this process on one PostgreSQL, with a clock that the test moves. `home` is in the team's repository,
+ * and `away` has none. `at(hub, name)` calls a hub with that member's token.
+ */
 export async function startHubs(settings = SHOP) {
   const postgres = await newPostgres()
   const clock = new ManualClock()
-  const faults: object[] = []
-  const log = { info() {}, error: (facts: object) => void faults.push(facts) }
+  const loggedErrors: object[] = []
+  const log = { info() {}, error: (entry: object) => void loggedErrors.push(entry) }
 
   async function startHub(ownSettings?: string) {
     const root = temporaryFolder()
@@ -40,22 +43,31 @@ export async function startHubs(settings = SHOP) {
     let closing: Promise<void> | undefined
     const close = () => (closing ??= teams.close())
     onTestFinished(close)
-    const speaking = (token: string | null, as?: string) =>
+    const clientFor = (token: string | null, as?: string) =>
       testClient({
         call: async (...args) =>
           createCaller(await teams.gatewayFor(token), { token, as, via: "api", hubUrl: "http://hub.test" }).call(
             ...args,
           ),
       })
-    return { teams, close, settingsFile, withToken: speaking, as: (name: string) => speaking(null, name) }
+    return { teams, close, settingsFile, withToken: clientFor, as: (name: string) => clientFor(null, name) }
   }
 
-  onTestFinished(() => expect(faults, "faults that the hubs logged").toEqual([]))
+  onTestFinished(() => expect(loggedErrors, "errors that the hubs logged").toEqual([]))
   const [home, away] = [await startHub(settings), await startHub()]
   const tokens: Record<string, string> = {}
   for (const { name } of (await home.as("human").call("status", {})).members)
     tokens[name] = (await home.as("human").call("createToken", { name })).token
-  return { ...postgres, clock, faults, home, away, tokens, startHub, at: (hub, name) => hub.withToken(tokens[name]) }
+  return {
+    ...postgres,
+    clock,
+    loggedErrors,
+    home,
+    away,
+    tokens,
+    startHub,
+    at: (hub, name) => hub.withToken(tokens[name]),
+  }
 }
 
 /** A real `earshot serve --database`, by default outside any repository. */

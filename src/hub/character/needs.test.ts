@@ -203,9 +203,9 @@ test("a mean of exactly 0.8 is no longer inspired", async () => {
 })
 
 test("the settings can change a cost, and character: false turns off needs, moods, voices and relationships", async () => {
-  const tuned = await startCharacterTeam("sqlite", "character: { energy: { Medium: -0.5 } }")
-  await tuned.work(tuned.ira)
-  expect((await tuned.needs("ira")).energy).toBe(0.5)
+  const customized = await startCharacterTeam("sqlite", "character: { energy: { Medium: -0.5 } }")
+  await customized.work(customized.ira)
+  expect((await customized.needs("ira")).energy).toBe(0.5)
 
   const { tess, ira, human, work, lines, member } = await startCharacterTeam("sqlite", "character: false")
   await work(tess, { times: 7, complexity: "critical" })

@@ -4,7 +4,7 @@ import { onEachDatabase } from "../../../test/support/databases.js"
 import { modes, refusal, startTeam, texts } from "../../../test/support/team.js"
 
 /** tess has been sent to rest, and quinn is online. */
-async function resting(dialect) {
+async function withTessResting(dialect) {
   const team = await startCharacterTeam(dialect)
   await team.markOnline("quinn")
   await team.human.call("rest", { name: "tess" })
@@ -57,7 +57,7 @@ onEachDatabase((dialect) => {
 })
 
 test("a rest that was asked for lasts 15 minutes, and --end cuts it short", async () => {
-  const { human, clock, member, lines } = await resting("sqlite")
+  const { human, clock, member, lines } = await withTessResting("sqlite")
   await clock.advance("899s")
   expect((await member("tess")).state).toBe("resting")
   await clock.advance("1s")
@@ -65,9 +65,9 @@ test("a rest that was asked for lasts 15 minutes, and --end cuts it short", asyn
   await human.call("rest", { name: "tess" })
   await human.call("rest", { name: "tess" })
   expect((await human.call("rest", { name: "tess", end: true })).rest).toBeNull()
-  const said = await lines()
-  expect(said).toHaveLength(4)
-  expect(said[3]).toContain("No task is blocked, and none failed")
+  const statusLines = await lines()
+  expect(statusLines).toHaveLength(4)
+  expect(statusLines[3]).toContain("No task is blocked, and none failed")
 })
 
 test("an exhausted agent whose rest was ended stays awake until its energy falls again", async () => {
@@ -119,7 +119,7 @@ test.for([
     ({ human, ralph }) => human.call("pause", { name: "quinn" }).then(() => ralph.request("tess", "Now")),
   ],
 ])("%s still reaches a resting agent", async ([, send]) => {
-  expect(modes(await send(await resting("sqlite")))).toEqual({ tess: "wake" })
+  expect(modes(await send(await withTessResting("sqlite")))).toEqual({ tess: "wake" })
 })
 
 test("a resting agent still gets what a rule makes urgent, and all work while its buffer rests too", async () => {
@@ -143,10 +143,10 @@ rules: [{ when: { tag: sev1 }, then: { priority: urgent } }]`,
 })
 
 test("a handoff goes to the buffer, but an urgent task and the review of the buffer's own work don't", async () => {
-  const { ira, ralph, quinn } = await resting("sqlite")
+  const { ira, ralph, quinn } = await withTessResting("sqlite")
   const { id } = await ira.call("addTask", { title: "Deploy" })
-  const passed = await ira.call("handOffTask", { id, to: "tess", text: "Yours" })
-  expect([passed.owner, passed.notes.join(" ")]).toEqual(["quinn", expect.stringContaining("goes to its buffer")])
+  const handedOff = await ira.call("handOffTask", { id, to: "tess", text: "Yours" })
+  expect([handedOff.owner, handedOff.notes.join(" ")]).toEqual(["quinn", expect.stringContaining("goes to its buffer")])
   expect(await quinn.read()).toMatchObject([{ kind: "handoff" }])
   expect((await ralph.call("addTask", { title: "Hotfix", owner: "tess", priority: "urgent" })).owner).toBe("tess")
   expect((await ralph.call("addTask", { title: "Review", owner: "tess", reviews: id })).owner).toBe("tess")
@@ -174,7 +174,7 @@ test("a request that a rule refuses doesn't count as having gone to the buffer",
 })
 
 test("a resting agent is not nudged", async () => {
-  const { tess, ralph, clock, begin } = await resting("sqlite")
+  const { tess, ralph, clock, begin } = await withTessResting("sqlite")
   const waiting = await begin(tess.read({ wait: "1h" }))
   await ralph.call("addTask", { title: "Anybody's" })
   await clock.advance("14m")
@@ -197,7 +197,7 @@ test("an agent with no buffer never rests, and the rest command says what to do 
 test.for(["members: { tess: {} }", "members: { tess: { buffer: quinn } }\ncharacter: off"])(
   "a rest ends when the settings become %j",
   async (settings) => {
-    const { editSettings, member } = await resting("sqlite")
+    const { editSettings, member } = await withTessResting("sqlite")
     editSettings(settings)
     expect((await member("tess")).rest).toBeNull()
   },

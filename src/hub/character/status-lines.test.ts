@@ -11,16 +11,16 @@ onEachDatabase((dialect) => {
     const { tess, work, lines, clock } = team
     await work(tess, { times: 7, complexity: "high", failed: true })
     await lines()
-    const low = async () =>
+    const lowEnergyLines = async () =>
       work(tess, { complexity: "low" }).then(async () =>
         (await lines()).filter((line) => line.includes("earshot rest")),
       )
     expect((await team.needs("tess")).energy).toBe(0.3)
-    expect(await low()).toEqual([expect.stringMatching(/29%.*quinn.*`earshot rest tess`/)])
+    expect(await lowEnergyLines()).toEqual([expect.stringMatching(/29%.*quinn.*`earshot rest tess`/)])
     await team.restart({ downFor: "29m" })
-    expect(await low()).toEqual([])
+    expect(await lowEnergyLines()).toEqual([])
     await clock.advance("1m")
-    expect(await low()).toEqual([expect.stringContaining("27%")])
+    expect(await lowEnergyLines()).toEqual([expect.stringContaining("27%")])
   })
 })
 
@@ -49,9 +49,9 @@ test("only a hard success gets a status line, in other words each time", async (
   await work(tess, { complexity: "high", failed: true })
   await work(tess, { complexity: "high", times: 2 })
   await work(tess, { complexity: "critical" })
-  const said = (await lines()).map((line) => line.replace(/t\d/, ""))
-  expect(new Set(said).size).toBe(3)
-  for (const line of said) expect(line).toMatch(/^✅.*12 pass/)
+  const statusLines = (await lines()).map((line) => line.replace(/t\d/, ""))
+  expect(new Set(statusLines).size).toBe(3)
+  for (const line of statusLines) expect(line).toMatch(/^✅.*12 pass/)
 })
 
 test("a review that asks for more gets no pass mark", async () => {
@@ -74,11 +74,11 @@ test("turning strained or inspired is announced at most hourly, also when only t
     "character: { patience: { setback: -1, recovery: 0.05 }, moods: { tired: 0.78, focused: 0.79 } }",
   )
   const { tess, clock, lines } = team
-  const strain = () => tess.send("ira", "No", { kind: "rejection" })
-  await strain()
+  const rejectIra = () => tess.send("ira", "No", { kind: "rejection" })
+  await rejectIra()
   expect(await lines()).toEqual([expect.stringContaining("strained")])
   await team.restart({ downFor: "59m" })
-  await strain()
+  await rejectIra()
   expect(await lines()).toEqual([])
   await clock.advance("4m")
   expect(await lines()).toEqual([])
@@ -92,8 +92,8 @@ test("an online colleague checks in on one that has become tired, quietly, and t
     "character: { patience: { setback: -1, recovery: 1 }, moods: { tired: 0.5, focused: 0.78 } }",
   )
   const { ralph, ira, human, clock } = team
-  const tire = () => team.markOnline("ralph").then(() => human.send("ira", "No", { kind: "rejection" }))
-  await tire()
+  const makeIraTired = () => team.markOnline("ralph").then(() => human.send("ira", "No", { kind: "rejection" }))
+  await makeIraTired()
   const [checkIn] = await checkIns(ira)
   expect(await ralph.show(checkIn.id)).toMatchObject({
     from: "ralph",
@@ -102,10 +102,10 @@ test("an online colleague checks in on one that has become tired, quietly, and t
     deliveries: [{ mode: "quiet" }],
   })
   await team.restart({ downFor: "239m" })
-  await tire()
+  await makeIraTired()
   expect(await checkIns(ira)).toHaveLength(1)
   await clock.advance("1m")
-  await tire()
+  await makeIraTired()
   expect(await checkIns(ira)).toHaveLength(2)
 })
 

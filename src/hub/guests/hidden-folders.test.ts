@@ -10,17 +10,17 @@ const WINDOW = { id: "1@1", isHeadless: false, isNamed: false, whyNoWake: null }
 test.for(["inside", "beside"])("a guest is shown no worktree's path, %s the repository or not", async (where) => {
   const { hub, root, human, withToken, tokenFor } = await startTeam("sqlite")
   const worktree = where === "inside" ? join(root, ".earshot/worktrees/cache") : "/beside/cache"
-  const whereabouts = { place: { worktree, branch: "cache" } }
+  const location = { place: { worktree, branch: "cache" } }
   const ira = testClient(
-    createCaller(hub.dispatcher, { token: null, as: "ira", via: "api", hubUrl: "", callerLocation: whereabouts }),
+    createCaller(hub.dispatcher, { token: null, as: "ira", via: "api", hubUrl: "", callerLocation: location }),
   )
   await ira.call("reserve", { patterns: ["src/app.ts"] })
   await human.call("reserve", { patterns: ["docs"] })
   const report = { ref: `file:${join(root, ".earshot/dropbox/plan.md")}`, snapshot: { text: "The plan" } }
   const { id } = await ira.send("ralph,tess", "See the plan.", report)
 
-  const heardBy = async (member) => {
-    const answers = {}
+  const resultsFor = async (member) => {
+    const results = {}
     for (const [name, input] of Object.entries({
       reserve: { patterns: ["src/app.ts"] },
       releaseFiles: { patterns: ["../outside"] },
@@ -34,18 +34,18 @@ test.for(["inside", "beside"])("a guest is shown no worktree's path, %s the repo
       remoteHook: { signal: { event: "prompt", client: "claude", windows: [WINDOW] }, reader: "one" },
       take: { reader: "one" },
     }))
-      answers[name] = await member.call(name, input).catch(toFailure)
-    return answers
+      results[name] = await member.call(name, input).catch(toFailure)
+    return results
   }
-  const heard = await heardBy(withToken(await tokenFor("tess")))
-  for (const path of [root, "cache"]) expect(JSON.stringify(heard)).not.toContain(path)
-  expect(heard).toMatchObject({
+  const shown = await resultsFor(withToken(await tokenFor("tess")))
+  for (const path of [root, "cache"]) expect(JSON.stringify(shown)).not.toContain(path)
+  expect(shown).toMatchObject({
     reserve: { warnings: [expect.stringMatching(/^In another worktree, /)] },
     show: { ref: { value: "plan.md" } },
     snapshot: { path: "plan.md", content: "The plan" },
     remoteHook: { text: expect.stringContaining("Ref: file:plan.md") },
   })
-  expect(heard.reservations.reservations.map((one) => one.worktree).sort()).toEqual([".", ".", "another worktree"])
+  expect(shown.reservations.reservations.map((one) => one.worktree).sort()).toEqual([".", ".", "another worktree"])
 
   // A lead looks after the worktrees.
   expect(await withToken(await tokenFor("ralph")).show(id)).toMatchObject({ place: { worktree } })
@@ -69,7 +69,7 @@ test("why a hosted agent can't work is told to a guest without its path", async 
   const guest = team.withToken(await team.tokenFor("tess"))
   await guest.send("bot", "Hello")
   await expect.poll(async () => (await team.member("bot")).hosted.hindrance?.why).toContain(team.root)
-  const heard = JSON.stringify([await guest.call("status", {}), await guest.send("bot", "Again")])
-  expect(heard).toContain("(a path on the hub's machine)")
-  expect(heard).not.toContain(team.root)
+  const shown = JSON.stringify([await guest.call("status", {}), await guest.send("bot", "Again")])
+  expect(shown).toContain("(a path on the hub's machine)")
+  expect(shown).not.toContain(team.root)
 })

@@ -12,7 +12,7 @@ timing: { lease: 1h }
 `
 
 /** The guest lex holds one of everything, with a token that lasts ten minutes. */
-async function startHolding(dialect = "sqlite") {
+async function startWithGuest(dialect = "sqlite") {
   const team = await startTeam(dialect, SETTINGS)
   const { human, ralph, tess } = team
   const lex = team.withToken((await human.call("createToken", { name: "lex", expires: "10m" })).token)
@@ -35,11 +35,11 @@ async function startHolding(dialect = "sqlite") {
 }
 
 const HELD = { reserved: 1, owner: "lex", hasPost: true, request: "open", lease: "delivered", room: "human,tess,lex" }
-const FREED = { reserved: 0, owner: null, hasPost: false, request: "timed_out", lease: "queued", room: "human,tess" }
+const RELEASED = { reserved: 0, owner: null, hasPost: false, request: "timed_out", lease: "queued", room: "human,tess" }
 
-async function expectEnded(team) {
+async function expectReleased(team) {
   const { human, ralph, tess, post, request } = team
-  expect(await team.holdings()).toEqual(FREED)
+  expect(await team.holdings()).toEqual(RELEASED)
   expect(texts(await human.inbox())).toContain(
     `lex's last token has ended, so 1 reservation ended; it no longer owns t1; nobody waits for its answer to ${post.id} and ${request.id}; it has left legal.`,
   )
@@ -49,14 +49,14 @@ async function expectEnded(team) {
 
 onEachDatabase((dialect) => {
   test("all that a guest holds ends when its token expires, with its open streams, and people are told", async () => {
-    const team = await startHolding(dialect)
+    const team = await startWithGuest(dialect)
     const { cursor } = await team.lex.call("audit", {})
     const stream = await team.begin(team.lex.call("audit", { after: cursor, tag: "none", wait: true }))
     await team.clock.advance("9m")
     expect(await team.holdings()).toEqual(HELD)
     await team.clock.advance("1m")
     expect((await refusal(stream.result)).message).toContain("this token expired")
-    await expectEnded(team)
+    await expectReleased(team)
   })
 })
 
@@ -72,16 +72,16 @@ test.for([
     },
   ],
 ])("all that a guest holds ends, once, when its token %s", async ([, end]) => {
-  const team = await startHolding()
+  const team = await startWithGuest()
   await end(team)
-  await expectEnded(team)
-  const told = await team.human.inbox()
+  await expectReleased(team)
+  const notices = await team.human.inbox()
   await team.restart()
-  expect(await team.human.inbox()).toEqual(told)
+  expect(await team.human.inbox()).toEqual(notices)
 })
 
 test("a guest that retires holds nothing either", async () => {
-  const team = await startHolding()
+  const team = await startWithGuest()
   await team.human.call("retire", { name: "lex" })
   await team.human.call("join", { name: "lex" })
   expect(await team.holdings()).toMatchObject({ reserved: 0, owner: null, request: "timed_out", room: "human,tess" })
@@ -105,7 +105,7 @@ test.for([
     },
   ],
 ])("nothing ends with a token that is %s", async ([, change]) => {
-  const team = await startHolding()
+  const team = await startWithGuest()
   await change(team, (await team.human.call("tokens", {})).tokens[0].id)
   expect(await team.holdings()).toEqual(HELD)
 })

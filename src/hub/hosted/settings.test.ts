@@ -23,8 +23,8 @@ test.for([
     { by: "acp", argv: ["opencode", "acp"], env: ["A_KEY"], allow: ["read"] },
   ],
   ["{ a2a: https://agent.test, token: AGENT_TOKEN }", { url: "https://agent.test", key: "AGENT_TOKEN" }],
-])("run: %s is understood", async ([run, meant]) => {
-  expect(await runOf(run)).toMatchObject(meant)
+])("run: %s is understood", async ([run, expected]) => {
+  expect(await runOf(run)).toMatchObject(expected)
 })
 
 test.for([

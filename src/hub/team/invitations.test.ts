@@ -67,8 +67,8 @@ onEachDatabase((dialect) => {
 
     const { token } = await withToken(secret).call("accept", { key: "mine" })
     for (const table of ["tokens", "call_keys", "events"])
-      for (const kept of [secret, token])
-        expect(JSON.stringify(await sql(`select * from ${table}`))).not.toContain(kept.slice(-20))
+      for (const secretText of [secret, token])
+        expect(JSON.stringify(await sql(`select * from ${table}`))).not.toContain(secretText.slice(-20))
   })
 
   test("rotating keeps the limits, and ends the old token at once or after its grace", async () => {
@@ -93,10 +93,10 @@ onEachDatabase((dialect) => {
     const { cursor } = await human.call("audit", {})
     const mail = await begin(withToken(one.token).take({ wait: true }))
     const events = await begin(withToken(one.token).call("audit", { after: cursor, wait: true }))
-    const spared = await begin(withToken(other.token).take({ wait: true }))
+    const otherWait = await begin(withToken(other.token).take({ wait: true }))
 
     expect(await human.call("revokeToken", { name: "tess", id: one.id })).toEqual({ revoked: 1 })
     for (const { result } of [mail, events]) expect((await refusal(result)).code).toBe("unauthorized")
-    expect(await spared.isBlocked()).toBe(true)
+    expect(await otherWait.isBlocked()).toBe(true)
   })
 })

@@ -8,9 +8,9 @@ onEachDatabase((dialect) => {
   test.for([
     ["where it is", undefined],
     ["before it was moved", "/old/shop"],
-  ])("the full paths that format 10 stored for a repository %s become relative", async ([, former]) => {
+  ])("the full paths that format 10 stored for a repository %s become relative", async ([, formerRoot]) => {
     const team = await startTeam(dialect)
-    const root = former ?? team.root
+    const root = formerRoot ?? team.root
     const window = await openWindow(team)
     const [session] = await team.sql("select * from sessions")
     const details = JSON.stringify({ ...JSON.parse(session.details), worktree: root, cwd: join(root, "src") })

@@ -7,7 +7,7 @@ import { temporaryFolder } from "../../../test/support/temporary-folder.js"
 import { openWindow, quotedIn } from "../../../test/support/windows.js"
 
 onEachDatabase((dialect) => {
-  async function seated(...worktrees: string[]) {
+  async function startWithSeats(...worktrees: string[]) {
     const team = await startTeam(dialect, "members: [ralph]")
     const seat = async (worktree: string) =>
       (await team.human.call("seat", { client: "claude", root: team.root, worktrees: [worktree] })).members[0]
@@ -16,7 +16,7 @@ onEachDatabase((dialect) => {
   }
 
   test("seats and sessions are stored without the team's own path, and know their folders after a restart", async () => {
-    const { team } = await seated()
+    const { team } = await startWithSeats()
     const cwd = join(team.root, "src")
     mkdirSync(cwd)
     await openWindow(team, { cwd })
@@ -30,7 +30,7 @@ onEachDatabase((dialect) => {
   })
 
   test("a seat that was stored with a former full path keeps its name and mail", async () => {
-    const { team } = await seated()
+    const { team } = await startWithSeats()
     await team.ralph.send("claude", "Before the move.")
     await team.sql("update seats set worktree = '/gone/shop'")
     await team.restart()
@@ -42,7 +42,7 @@ onEachDatabase((dialect) => {
   test("a worktree outside the team's folder keeps its member when it is moved, and not when it is copied", async () => {
     const [first, second, third] = [1, 2, 3].map(() => join(temporaryFolder(), "payments"))
     mkdirSync(first)
-    const { team, seat } = await seated(first)
+    const { team, seat } = await startWithSeats(first)
     await team.human.call("rename", { name: "claude-payments", to: "penny" })
     renameSync(first, second)
     mkdirSync(third)

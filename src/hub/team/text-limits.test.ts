@@ -7,7 +7,7 @@ const bytesOf = (text: string) => Buffer.byteLength(text)
 const withEntities = (text: string) => text.replace(/[<>]/g, "&xx;")
 
 /** Whether each client passes the text on uncut, by its own way of counting. */
-const PASSES = {
+const FITS_CLIENT = {
   claude: (text) => text.length <= 10_000,
   codex: (text) => Math.ceil(bytesOf(JSON.stringify(text)) / 4) <= 2500,
   gemini: (text) => withEntities(text).length <= 32_000 && bytesOf(withEntities(text)) <= 30_000,
@@ -41,7 +41,7 @@ test.for([
 
   expect(parts.length).toBeGreaterThan(1)
   expect(parts.length).toBeLessThanOrEqual(3)
-  expect(parts.map(PASSES[client])).not.toContain(false)
+  expect(parts.map(FITS_CLIENT[client])).not.toContain(false)
   expect(parts.map((part) => quotedIn(part).join("\n")).join("")).toBe(text)
 })
 
@@ -56,28 +56,28 @@ test("of messages that together pass the cap, those that don't fit stay unread",
   const { team, window } = await windowOf("codex")
   await window.hook("prompt")
   const ids = []
-  for (const sign of "一二三四五") ids.push((await team.ralph.send("tess", sign.repeat(1000))).id)
+  for (const character of "一二三四五") ids.push((await team.ralph.send("tess", character.repeat(1000))).id)
 
-  const told = await window.told("tool")
-  expect(PASSES.codex(told)).toBe(true)
-  expect(quotedIn(told)).toEqual([..."一二三"].map((sign) => sign.repeat(1000)))
-  expect(told).toContain("(2 more messages: call msg_read.)")
+  const output = await window.told("tool")
+  expect(FITS_CLIENT.codex(output)).toBe(true)
+  expect(quotedIn(output)).toEqual([..."一二三"].map((character) => character.repeat(1000)))
+  expect(output).toContain("(2 more messages: call msg_read.)")
   const states = await Promise.all(ids.map(async (id) => (await team.ralph.states(id)).tess))
   expect(states).toEqual(["read", "read", "read", "queued", "queued"])
 })
 
 test("a reader of an unknown client takes no more than the strictest would pass on", async () => {
   const team = await startTeam("sqlite")
-  for (const sign of "一二三四五") await team.ralph.send("tess", sign.repeat(1000))
+  for (const character of "一二三四五") await team.ralph.send("tess", character.repeat(1000))
   expect(await team.tess.take({ forModel: true })).toHaveLength(3)
 })
 
 test("a greeting that nearly fills the cap comes alone, and says that there is mail", async () => {
   const { team, window } = await windowOf("codex", `roles: { tester: ${"測".repeat(2000)} }`)
   const { id } = await team.ralph.send("tess", "漢".repeat(1500))
-  const told = await window.told("prompt")
-  expect([PASSES.codex(told), quotedIn(told)]).toEqual([true, []])
-  expect(told).toContain(`${"測".repeat(2000)}\n(You have mail: call msg_read.)`)
+  const output = await window.told("prompt")
+  expect([FITS_CLIENT.codex(output), quotedIn(output)]).toEqual([true, []])
+  expect(output).toContain(`${"測".repeat(2000)}\n(You have mail: call msg_read.)`)
   expect(await team.ralph.states(id)).toEqual({ tess: "queued" })
   expect(quotedIn(await window.told("tool"))).toEqual(["漢".repeat(1500)])
 })

@@ -75,16 +75,16 @@ onEachDatabase((dialect) => {
       `${THREE_AGENTS}limits: { rate: 2, burst: 3 }`,
     )
     const [limited, other] = [withToken(await tokenFor("tess")), withToken(await tokenFor("ira"))]
-    const served = async (speaker) =>
+    const countServed = async (speaker) =>
       (await Promise.allSettled(Array.from({ length: 6 }, () => speaker.inbox()))).filter(({ value }) => value).length
-    expect([await served(limited), await served(other), await served(tess)]).toEqual([3, 3, 6])
+    expect([await countServed(limited), await countServed(other), await countServed(tess)]).toEqual([3, 3, 6])
     expect(await refusal(limited.inbox())).toMatchObject({
       code: "rate_limited",
       message: expect.stringContaining("2 calls a second"),
     })
     await clock.advance("1s")
-    expect(await served(limited)).toBe(2)
+    expect(await countServed(limited)).toBe(2)
     await clock.advance("1h")
-    expect(await served(limited)).toBe(3)
+    expect(await countServed(limited)).toBe(3)
   })
 })

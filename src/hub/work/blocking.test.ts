@@ -19,8 +19,8 @@ test("an owner that has read of its task, and not claimed it yet, hears that it 
 test.for([
   ["lifts the block", (dev) => dev.call("unblockTask", { id: "t1" }), 'dev has unblocked t1 "Deploy".'],
   ["finishes it", (dev) => finish(dev, "t1"), 'dev has done t1 "Deploy", though you had blocked it: Legal says no.'],
-] as const)("a lead that has blocked a task hears when its owner %s", async ([, act, news]) => {
+] as const)("a lead that has blocked a task hears when its owner %s", async ([, act, notice]) => {
   const { dev, ralph, wakeTexts } = await blockedByLead()
   await act(dev)
-  expect(await wakeTexts(ralph)).toEqual([news])
+  expect(await wakeTexts(ralph)).toEqual([notice])
 })

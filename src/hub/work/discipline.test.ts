@@ -93,8 +93,8 @@ onEachDatabase((dialect) => {
     const { add, ralph, dev, task } = await startWorkTeam(dialect)
     await add("Parse", { owner: "dev" })
     await add("More")
-    const noted = await dev.call("progressTask", { id: "t1", text: "Half" })
-    expect(noted).toMatchObject({ state: "active", notes: [expect.stringMatching(/^Reporting Rule/)] })
+    const progressed = await dev.call("progressTask", { id: "t1", text: "Half" })
+    expect(progressed).toMatchObject({ state: "active", notes: [expect.stringMatching(/^Reporting Rule/)] })
     expect((await finish(dev, "t1")).notes).toEqual([expect.stringMatching(/^Reporting Rule/)])
     expect(await ralph.read()).toEqual([])
     expect((await task("t1")).progress).toMatchObject([{ from: "dev", text: "Half" }])
@@ -127,8 +127,8 @@ onEachDatabase((dialect) => {
 
   test("thanks that are urgent, carry data, approve, or come from a human wake", async () => {
     const { dev, human } = await startWorkTeam(dialect)
-    for (const rest of [{ priority: "urgent" }, { data: { rows: 3 } }, { kind: "approval" }])
-      expect(modes(await dev.send("ralph", "Thanks!", rest))).toEqual({ ralph: "wake" })
+    for (const options of [{ priority: "urgent" }, { data: { rows: 3 } }, { kind: "approval" }])
+      expect(modes(await dev.send("ralph", "Thanks!", options))).toEqual({ ralph: "wake" })
     expect(modes(await human.send("ralph", "Thanks!"))).toEqual({ ralph: "wake" })
   })
 

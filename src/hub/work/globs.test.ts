@@ -12,7 +12,7 @@ const glob = fc.array(fc.oneof({ arbitrary: name, weight: 4 }, { arbitrary: fc.c
   maxLength: 3,
 })
 
-const written = (names) => names.map((steps) => steps.join("")).join("/")
+const toGlob = (names) => names.map((steps) => steps.join("")).join("/")
 
 function matcher(names) {
   const parts = names.map((steps) =>
@@ -31,7 +31,7 @@ const PATHS = pathsOf(4)
 test("two globs overlap exactly when some path matches both", () => {
   fc.assert(
     fc.property(glob, glob, (a, b) => {
-      expect(overlaps(written(a), written(b))).toBe(PATHS.filter(matcher(a)).some(matcher(b)))
+      expect(overlaps(toGlob(a), toGlob(b))).toBe(PATHS.filter(matcher(a)).some(matcher(b)))
     }),
     { seed: 7, numRuns: 1000 },
   )
@@ -40,7 +40,7 @@ test("two globs overlap exactly when some path matches both", () => {
 test("a glob covers exactly the paths that match it", () => {
   fc.assert(
     fc.property(glob, fc.constantFrom(...pathsOf(3)), (names, path) => {
-      expect(covers(written(names), path)).toBe(matcher(names)(path))
+      expect(covers(toGlob(names), path)).toBe(matcher(names)(path))
     }),
     { seed: 7, numRuns: 1000 },
   )
@@ -55,9 +55,9 @@ test("a glob with too many alternatives is refused", () => {
 })
 
 test("the work budget allows 100 ordinary patterns against 1,000, and refuses intricate ones", () => {
-  const compareAll = (ours, theirs) => {
+  const compareAll = (wanted, held) => {
     const budget = new WorkBudget()
-    return ours.some((one) => theirs.some((other) => overlaps(one, other, budget)))
+    return wanted.some((one) => held.some((other) => overlaps(one, other, budget)))
   }
   const numbered = (count, pattern) => Array.from({ length: count }, (_, n) => pattern(n))
   expect(

@@ -51,7 +51,7 @@ onEachDatabase((dialect) => {
     [null, 't1 "Parse" has no owner again.', []],
   ])(
     "a task of %s's that the lead hands off goes back as it was when that is rejected",
-    async ([owner, news, mail]) => {
+    async ([owner, notice, mail]) => {
       const { add, ralph, ira, dev, task } = await startWorkTeam(dialect)
       await add("Parse", { owner: owner ?? undefined })
       await ralph.call("handOffTask", { id: "t1", to: "ira", text: "Yours" })
@@ -59,7 +59,7 @@ onEachDatabase((dialect) => {
       await dev.read()
       await ira.reply(handoff.id, "No time", { kind: "rejection" })
       expect(await task("t1")).toMatchObject({ state: "open", owner })
-      expect(texts(await ralph.read())).toContain(news)
+      expect(texts(await ralph.read())).toContain(notice)
       expect(texts(await dev.read())).toEqual(mail)
     },
   )

@@ -5,8 +5,8 @@ import { refusal } from "../../../test/support/team.js"
 import { claim, finish, startWorkTeam } from "../../../test/support/work.js"
 import { reservationWarning } from "./reservations.js"
 
-const reserve = (member, patterns, rest = {}) => member.call("reserve", { patterns, ...rest })
-const held = async ({ human }) =>
+const reserve = (member, patterns, options = {}) => member.call("reserve", { patterns, ...options })
+const heldPatterns = async ({ human }) =>
   (await human.call("reservations", {})).reservations.map(({ pattern }) => pattern).sort()
 
 onEachDatabase((dialect) => {
@@ -42,7 +42,7 @@ onEachDatabase((dialect) => {
     expect((await refusal(reserve(team.ira, ["docs", "src/a.ts"]))).message).toBe(
       '"src/a.ts" overlaps "src/", which dev has reserved until 2030-01-07T09:30:00Z (30 min from now).',
     )
-    expect(await held(team)).toEqual(["src/"])
+    expect(await heldPatterns(team)).toEqual(["src/"])
   })
 
   test("when several members race to reserve a file, one gets it", async () => {
@@ -83,9 +83,9 @@ onEachDatabase((dialect) => {
     await reserve(team.dev, ["a.ts", "b.ts"])
     await team.clock.advance("59m")
     await reserve(team.dev, ["b.ts"])
-    expect(await held(team)).toEqual(["a.ts", "b.ts"])
+    expect(await heldPatterns(team)).toEqual(["a.ts", "b.ts"])
     await team.clock.advance("1m")
-    expect(await held(team)).toEqual(["b.ts"])
+    expect(await heldPatterns(team)).toEqual(["b.ts"])
     expect((await reserve(team.ira, ["a.ts"])).reservations).toMatchObject([{ holder: "ira" }])
   })
 
@@ -100,7 +100,7 @@ onEachDatabase((dialect) => {
     await claim(team.dev, (await team.add("Parse")).id)
     await reserve(team.dev, ["during.ts"])
     await end(team)
-    expect(await held(team)).toEqual(["before.ts"])
+    expect(await heldPatterns(team)).toEqual(["before.ts"])
   })
 
   test("its holder or a human can release a reservation, and retiring ends it", async () => {
@@ -109,29 +109,29 @@ onEachDatabase((dialect) => {
     expect((await team.ira.call("releaseFiles", { patterns: ["b.ts"] })).released).toEqual([])
     await team.dev.call("releaseFiles", { patterns: ["src"] })
     await team.human.call("releaseFiles", { patterns: ["b.ts"] })
-    expect(await held(team)).toEqual(["c.ts"])
+    expect(await heldPatterns(team)).toEqual(["c.ts"])
     const { events } = await team.human.call("audit", {})
     expect(events.filter(({ type }) => type === "files.released").map(({ actor }) => actor)).toEqual(["dev", "human"])
     await team.human.call("retire", { name: "dev" })
-    expect(await held(team)).toEqual([])
+    expect(await heldPatterns(team)).toEqual([])
   })
 
   test("editing a file that another member has reserved gives a warning that names the holder", async () => {
     const team = await startWorkTeam(dialect)
     const { runtime } = team.hub
-    const why = (editor, file) =>
+    const warningFor = (editor, file) =>
       runtime.parts.store.write((tx) =>
         runtime.change(tx, (change) =>
           reservationWarning(change, change.roster.require(editor).id, [join(team.root, file)]),
         ),
       )
     await reserve(team.dev, ["src/**/*.ts"])
-    expect(await why("ira", "src/new/a.ts")).toBe(
+    expect(await warningFor("ira", "src/new/a.ts")).toBe(
       "earshot: src/new/a.ts is reserved by dev for another 60 min. Ask dev before you edit it.",
     )
-    expect([await why("dev", "src/a.ts"), await why("ira", "src/a.css")]).toEqual([null, null])
+    expect([await warningFor("dev", "src/a.ts"), await warningFor("ira", "src/a.css")]).toEqual([null, null])
     await team.clock.advance("1h")
-    expect(await why("ira", "src/new/a.ts")).toBeNull()
+    expect(await warningFor("ira", "src/new/a.ts")).toBeNull()
   })
 })
 
@@ -149,5 +149,5 @@ test("a guest's reservations are limited in time and in number", async () => {
   for (const ending of [".ts", ".css", ".ts"]) await reserve(guest, many(100, ending))
   expect((await refusal(reserve(guest, ["one-more.ts"]))).message).toContain("at most 200")
   await team.clock.advance("1h")
-  expect(await held(team)).toEqual(["src/app.ts"])
+  expect(await heldPatterns(team)).toEqual(["src/app.ts"])
 })

@@ -5,7 +5,7 @@ import { claim, finish, startWorkTeam } from "../../../test/support/work.js"
 
 onEachDatabase((dialect) => {
   /** Who has mail of this kind. */
-  const holders = async (team, kind) => {
+  const recipientsOf = async (team, kind) => {
     const names = []
     for (const name of ["ralph", "tess", "ira", "dev", "human"])
       if ((await team.as(name).inbox()).some((message) => message.kind === kind)) names.push(name)
@@ -15,9 +15,9 @@ onEachDatabase((dialect) => {
   test("the other agents hear quietly from the owner of an urgent task", async () => {
     const team = await startWorkTeam(dialect)
     await team.add("Hotfix", { priority: "urgent" })
-    expect(await holders(team, "heads_up")).toEqual([])
+    expect(await recipientsOf(team, "heads_up")).toEqual([])
     await claim(team.dev, "t1")
-    expect(await holders(team, "heads_up")).toEqual(["ralph", "tess", "ira"])
+    expect(await recipientsOf(team, "heads_up")).toEqual(["ralph", "tess", "ira"])
     expect(await team.wake(team.ralph)).toEqual([])
     expect(await team.ira.read()).toMatchObject([{ from: "dev", via: "hub", priority: "high", ref: { value: "t1" } }])
   })
@@ -32,7 +32,7 @@ onEachDatabase((dialect) => {
   ])("with the triggers %s, a task of %s priority is announced to %j", async ([triggers, priority, names]) => {
     const team = await startWorkTeam(dialect, `triggers: ${triggers}`)
     await team.add("Hotfix", { priority, owner: "dev" })
-    expect(await holders(team, "heads_up")).toEqual(names)
+    expect(await recipientsOf(team, "heads_up")).toEqual(names)
   })
 
   test.for([
@@ -67,7 +67,7 @@ onEachDatabase((dialect) => {
   ])("the testers are not asked to verify a task when %s", async ([, triggers, name, intent, failed, names]) => {
     const team = await startWorkTeam(dialect, `triggers: ${triggers}`)
     await finish(team.as(name), (await team.add("Ship", { intent })).id, { failed })
-    expect(await holders(team, "heads_up")).toEqual(names)
+    expect(await recipientsOf(team, "heads_up")).toEqual(names)
   })
 
   test("a block alerts those named and the owners of later tasks, and unblocking withdraws the alert", async () => {
@@ -93,7 +93,7 @@ onEachDatabase((dialect) => {
     const team = await startWorkTeam(dialect, `triggers: { alert: ${alert} }`)
     await claim(team.dev, (await team.add("Parse")).id)
     await team.dev.call("blockTask", { id: "t1", why: "No access", affects: ["tess"] })
-    expect(await holders(team, "blocker_alert")).toEqual(names)
-    expect(await holders(team, "flag")).toEqual(["ralph"])
+    expect(await recipientsOf(team, "blocker_alert")).toEqual(names)
+    expect(await recipientsOf(team, "flag")).toEqual(["ralph"])
   })
 })

@@ -14,7 +14,7 @@ import { describe, expect, onTestFinished, test } from "vitest"
 import { hostedTeam, KEY, listening, setVariables } from "../../../../test/support/hosted.js"
 
 /** A team with an agent on the official server. `work` is given what the agent can do with each message. */
-async function withOutsider(work, { streaming = true, endpoint = "" } = {}) {
+async function withA2aAgent(work, { streaming = true, endpoint = "" } = {}) {
   const [received, cancelled, keys] = [[], [], new Set()]
   const app = new Hono()
   const server = serve({ fetch: app.fetch, hostname: "127.0.0.1", port: 0, overrideGlobalObjects: false })
@@ -91,7 +91,7 @@ async function withOutsider(work, { streaming = true, endpoint = "" } = {}) {
 
 describe.for([true, false])("with streaming %s", (streaming) => {
   test("an agent on the official server answers as a member", async () => {
-    const team = await withOutsider(
+    const team = await withA2aAgent(
       ({ begin, add, end }) => {
         begin()
         add({ text: "Guten " }, false)
@@ -110,7 +110,7 @@ describe.for([true, false])("with streaming %s", (streaming) => {
   })
 
   test("a plain message is an answer too, and a thread keeps its context", async () => {
-    const team = await withOutsider(({ say, count }) => say(`Answer ${count}`), { streaming })
+    const team = await withA2aAgent(({ say, count }) => say(`Answer ${count}`), { streaming })
     const first = await team.answerTo((await team.human.request("lingo", "One")).id)
     expect((await team.answerTo((await team.human.reply(first.id, "Two", { kind: "request" })).id)).text).toBe(
       "Answer 2",
@@ -120,7 +120,7 @@ describe.for([true, false])("with streaming %s", (streaming) => {
   })
 
   test("an agent's question comes back, and the reply goes on with the same task", async () => {
-    const team = await withOutsider(
+    const team = await withA2aAgent(
       ({ begin, end, count }) => {
         begin()
         end(...(count === 1 ? ["INPUT_REQUIRED", "Which language?"] : ["COMPLETED", "Bonjour"]))
@@ -136,7 +136,7 @@ describe.for([true, false])("with streaming %s", (streaming) => {
 
   test("a new hub follows the task that the last one began, and starts no second", async () => {
     let finish = () => {}
-    const team = await withOutsider(
+    const team = await withA2aAgent(
       async ({ begin, end }) => {
         begin()
         await new Promise((resolve) => (finish = resolve))
@@ -154,7 +154,7 @@ describe.for([true, false])("with streaming %s", (streaming) => {
 })
 
 test("a request that is withdrawn cancels its task", async () => {
-  const team = await withOutsider(({ begin }) => new Promise(() => begin()))
+  const team = await withA2aAgent(({ begin }) => new Promise(() => begin()))
   const { id } = await team.human.request("lingo", "Never mind")
   await team.untilItHasATask()
   await team.human.withdraw(id)
@@ -163,7 +163,7 @@ test("a request that is withdrawn cancels its task", async () => {
 })
 
 test("a task that fails is tried anew, and one that is rejected is a rejection", async () => {
-  const team = await withOutsider(({ begin, end, count }) => {
+  const team = await withA2aAgent(({ begin, end, count }) => {
     begin()
     end(...(count === 1 ? ["FAILED", "Out of ink"] : ["REJECTED", "No Klingon"]))
   })
@@ -175,7 +175,7 @@ test("a task that fails is tried anew, and one that is rejected is a rejection",
 
 test("a card can't send the mail or the key to another address", async () => {
   const elsewhere = await listening(() => ({}))
-  const team = await withOutsider(() => {}, { endpoint: elsewhere.url })
+  const team = await withA2aAgent(() => {}, { endpoint: elsewhere.url })
   await team.human.request("lingo", "Secret plans")
   await team.turnsEnded(1)
   expect(elsewhere.requests).toEqual([])
@@ -185,7 +185,7 @@ test("a card can't send the mail or the key to another address", async () => {
 test("the files in an answer arrive byte for byte, with the member's key redacted", async () => {
   const picture = Buffer.from([0x89, 0x50, 0, 0xff, 0xfe])
   const file = (filename, bytes) => ({ filename, mediaType: "image/png", raw: bytes.toString("base64") })
-  const team = await withOutsider(({ begin, add, end }) => {
+  const team = await withA2aAgent(({ begin, add, end }) => {
     begin()
     add(file("plot.png", picture), false)
     add(file("key.png", Buffer.concat([picture, Buffer.from(KEY)])), true)

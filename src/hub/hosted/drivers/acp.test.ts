@@ -64,7 +64,7 @@ test.for([
   ["Deny", {}, "no"],
   ["yes, but not the cache", {}, "no"],
   ["Allow once", { kind: "rejection" }, "no"],
-])("the reply %j %j to a permission request selects the option %s", async ([text, rest, meant]) => {
+])("the reply %j %j to a permission request selects the option %s", async ([text, options, expected]) => {
   const team = await withCoder()
   const { pending, outcome } = await team.dialog()
   expect(pending).toMatchObject({ from: "coder", summary: "May I execute: Clean up" })
@@ -72,8 +72,8 @@ test.for([
     text: expect.stringContaining("rm -r build"),
     options: ["Allow once", "Allow from now on: Always", "Deny"],
   })
-  await team.human.reply(pending.id, text, rest)
-  expect(await outcome()).toBe(meant)
+  await team.human.reply(pending.id, text, options)
+  expect(await outcome()).toBe(expected)
   expect(await team.turnsEnded(1)).toEqual(["done"])
   expect([await team.pending(), (await team.member("coder")).unread]).toEqual([[], 0])
 })

@@ -10,7 +10,7 @@ const withBot = (run, { dialect = "sqlite", isTrusted = true, ...more } = {}) =>
   hostedTeam(dialect, { members: { bot: { run }, tess: {} }, ...more }, { isTrusted })
 
 /** A program that starts a child in its own group and one in another, which both ignore SIGTERM, and then waits. */
-const STUBBORN = `
+const IGNORES_SIGTERM = `
 const { spawn } = require("child_process")
 const source = 'process.on("SIGTERM", () => {}); console.log("ready"); setInterval(() => {}, 1000)'
 const children = [false, true].map((detached) => spawn(process.execPath, ["-e", source], { detached }))
@@ -65,16 +65,16 @@ onEachDatabase((dialect) => {
     expect((await team.human.show(escalation.id)).text).toMatch(
       /3 times, since its program exited with status 3\.\n\| no such table/,
     )
-    const told = texts(await team.tess.read())
-    expect(told).toEqual([expect.stringMatching(/timed out: bot failed on it 3 times/), "fine"])
+    const notices = texts(await team.tess.read())
+    expect(notices).toEqual([expect.stringMatching(/timed out: bot failed on it 3 times/), "fine"])
     expect((await refusal(team.answerTo(bad.id, team.tess))).message).toBe(
       `bot failed on request ${bad.id}, which was set aside.`,
     )
-    expect(told.join()).not.toContain("no such table")
+    expect(notices.join()).not.toContain("no such table")
   })
 
   test("a hub that stops leaves no process, and the next one answers the mail", async () => {
-    const team = await withBot({ command: script(STUBBORN) }, { dialect })
+    const team = await withBot({ command: script(IGNORES_SIGTERM) }, { dialect })
     const { id } = await team.human.request("bot", "Go")
     const pids = await pidsIn(team.root)
     expect(await team.member("bot")).toMatchObject({ state: "working" })
@@ -103,7 +103,7 @@ test("nothing runs before it is trusted, and an edit takes the trust away", asyn
 })
 
 test("the time limit ends the whole process tree", async () => {
-  const team = await withBot({ command: script(STUBBORN), timeout: "3m", tries: 1 })
+  const team = await withBot({ command: script(IGNORES_SIGTERM), timeout: "3m", tries: 1 })
   await team.human.request("bot", "Go")
   const pids = await pidsIn(team.root)
   // Longer than a lease, which is renewed meanwhile.
@@ -165,16 +165,16 @@ test("a program gets only the variables that its entry names, and a key that it 
   )
   const team = await withBot({ command, env: ["OWN_TOKEN", "MODE=fast"], tries: 1 })
   const { id } = await team.tess.request("bot", "Go")
-  const seen = JSON.parse((await team.answerTo(id, team.tess)).text)
-  expect(seen).toMatchObject({
+  const variables = JSON.parse((await team.answerTo(id, team.tess)).text)
+  expect(variables).toMatchObject({
     OWN_TOKEN: "[$OWN_TOKEN]",
     MODE: "fast",
     EARSHOT_AS: "bot",
     EARSHOT_FROM: "tess",
     EARSHOT_ID: id,
   })
-  expect(Object.keys(seen)).not.toContain("ANTHROPIC_API_KEY")
-  expect(Object.keys(seen)).not.toContain("EARSHOT_TOKEN")
+  expect(Object.keys(variables)).not.toContain("ANTHROPIC_API_KEY")
+  expect(Object.keys(variables)).not.toContain("EARSHOT_TOKEN")
   await team.tess.request("bot", "fail")
   await team.turnsEnded(2)
   expect(JSON.stringify(await team.all())).toMatch(/\| \[\$OWN_TOKEN\]/)

@@ -157,12 +157,12 @@ test("a turn that is tried again sends nothing twice, in the same words or in ot
 
 test("mail that a model fetches is confirmed only with the turn, and a request among it gets a turn of its own", async () => {
   const read = { tool: "msg_read", args: { wait: "50s" } }
-  const meanwhile = async () => {
+  const sendMailThenRead = async () => {
     await team.tess.request("ralph", "And mine?")
     await team.tess.send("ralph", "FYI", { kind: "heads_up" })
     return read
   }
-  const team = await withRalph("openai", [meanwhile, { status: 500 }, read, "Yours.", "Hers."])
+  const team = await withRalph("openai", [sendMailThenRead, { status: 500 }, read, "Yours.", "Hers."])
   await team.human.request("ralph", "Mine?")
   await team.turnsEnded(1)
   expect((await team.member("ralph")).unread).toBe(3)
@@ -201,8 +201,12 @@ test("a model's closing words wake no agent that asked nothing, and an answer ge
 })
 
 test("the chain limit stops two models that keep writing to each other", async () => {
-  const forever = (to) => Array.from({ length: 10 }, (_, count) => [send({ to, text: `Round ${count}` }), ""]).flat()
-  const [a, b] = [await scriptedModel("openai", ...forever("b")), await scriptedModel("openai", ...forever("a"))]
+  const keepWritingTo = (to) =>
+    Array.from({ length: 10 }, (_, count) => [send({ to, text: `Round ${count}` }), ""]).flat()
+  const [a, b] = [
+    await scriptedModel("openai", ...keepWritingTo("b")),
+    await scriptedModel("openai", ...keepWritingTo("a")),
+  ]
   const team = await hostedTeam("sqlite", { members: { a: { run: a.run }, b: { run: b.run } }, limits: { chain: 4 } })
   await team.human.send("a", "Begin")
   await expect.poll(team.pending).toMatchObject([{ summary: expect.stringContaining("woke one another 4 times") }])
@@ -210,8 +214,8 @@ test("the chain limit stops two models that keep writing to each other", async (
 })
 
 test("the budget stops a model within a turn, and its mail waits for the next day", async () => {
-  const look = { tool: "team", args: {} }
-  const team = await withRalph("openai", [look, look, "Good morning."], { budget: 150 })
+  const callTeamTool = { tool: "team", args: {} }
+  const team = await withRalph("openai", [callTeamTool, callTeamTool, "Good morning."], { budget: 150 })
   const { id } = await team.human.request("ralph", "How are we?", { deadline: "2d" })
   expect(await team.turnsEnded(1)).toEqual(["put_off"])
   await team.restart()
@@ -271,8 +275,8 @@ test("a model can't read the hub's files through a ref", async () => {
 })
 
 test("a model that never finishes is stopped by its steps, and one that never answers by its timeout", async () => {
-  const look = { tool: "team", args: {} }
-  const team = await withRalph("openai", [look, look, () => NEVER], { steps: 2 })
+  const callTeamTool = { tool: "team", args: {} }
+  const team = await withRalph("openai", [callTeamTool, callTeamTool, () => NEVER], { steps: 2 })
   await team.human.request("ralph", "Go")
   await team.turnsEnded(1)
   expect((await team.pending())[0].summary).toContain("limit of 2 steps")

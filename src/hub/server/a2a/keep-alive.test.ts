@@ -14,16 +14,16 @@ test("a silent stream sends keep-alives, and pulls no chunk before the last was 
     wasTaken = true
   }
   const reader = keepAliveStream(chunks(), " ", clock).getReader()
-  const after = async (happening) => {
+  const readAfter = async (action) => {
     const reading = reader.read()
     await settle()
-    await happening()
+    await action()
     return (await reading).value?.toString()
   }
-  expect(await after(() => clock.advance("25s"))).toBe(" ")
-  expect(await after(() => clock.advance("25s"))).toBe(" ")
-  expect(await after(() => answer("{}"))).toBe("{}")
+  expect(await readAfter(() => clock.advance("25s"))).toBe(" ")
+  expect(await readAfter(() => clock.advance("25s"))).toBe(" ")
+  expect(await readAfter(() => answer("{}"))).toBe("{}")
   expect(wasTaken).toBe(false)
-  expect(await after(() => {})).toBeUndefined()
+  expect(await readAfter(() => {})).toBeUndefined()
   expect(wasTaken).toBe(true)
 })

@@ -168,14 +168,14 @@ describe.skipIf(!inject("postgres"))("several hubs on one PostgreSQL", () => {
   })
 
   test("an older hub stops writing to a newer schema, and says that it isn't ready", async () => {
-    const { away, at, sql, faults } = await startHubs()
+    const { away, at, sql, loggedErrors } = await startHubs()
     await at(away, "ralph").send("tess", "before")
     await sql("alter table teams add column novelty text")
     await sql(`insert into migrations values (${FORMAT + 1})`)
     expect((await refusal(at(away, "ralph").send("tess", "after"))).code).toBe("database_newer")
     expect(await sql("select count(*) from messages")).toEqual([{ count: 1 }])
     await expect.poll(() => away.teams.checkReady().catch(({ code }) => code)).toBe("database_newer")
-    await expect.poll(() => faults.length).toBe(2)
-    faults.length = 0
+    await expect.poll(() => loggedErrors.length).toBe(2)
+    loggedErrors.length = 0
   })
 })
