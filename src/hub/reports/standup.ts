@@ -30,7 +30,7 @@ export async function buildStandup(context: Context, guest?: Teammate): Promise<
   const { roster } = context
   const tasks = await standupTasks(context)
   const nextFor = await nextActionFinder(context, guest)
-  const agents = guest ? [guest] : roster.active.filter(({ human }) => !human)
+  const agents = guest ? [guest] : roster.agents
   const sections: Section[] = []
   const uneventful: string[] = []
   for (const member of agents) {

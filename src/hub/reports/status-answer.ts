@@ -39,7 +39,7 @@ export const answerStatusQuestion: Stage = (draft, context) => {
 
 /** Everyone in the room can read the answer, so the items that need the human are counted and not shown. */
 async function describeStatus(context: SendContext): Promise<QuotingText> {
-  const members = context.roster.active.filter(({ human }) => !human)
+  const members = context.roster.agents
   const agents = await viewMembers(context, members)
   const lines = agents.slice(0, MAX_LISTED).map(({ name, state, paused, mood, needs, activity, unread }) => {
     const facts = [

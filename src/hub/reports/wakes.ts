@@ -24,7 +24,6 @@ export const wakesHandler: Handler<typeof reportOperations.wakes> = {
     const spared = new Map((await tx.all(countQuiet)).map(({ recipient, count }) => [recipient, count]))
     for (const { member, posts } of await tx.all(selectPassedOver))
       spared.set(member, (spared.get(member) ?? 0) + posts)
-    const agents = roster.active.filter(({ human }) => !human)
-    return { agents: agents.map(({ id, name, wakes }) => ({ name, given: wakes, spared: spared.get(id) ?? 0 })) }
+    return { agents: roster.agents.map(({ id, name, wakes }) => ({ name, given: wakes, spared: spared.get(id) ?? 0 })) }
   },
 }

@@ -79,7 +79,7 @@ export function profileOf({ id, name, role, profile, expertise }: Teammate): Pro
 }
 
 function agentProfiles({ roster }: Context): Profile[] {
-  return roster.active.filter(({ human }) => !human).map(profileOf)
+  return roster.agents.map(profileOf)
 }
 
 export async function recordLesson(context: WriteContext, post: StoredMessage, outcome: Omit<Lesson, "text" | "room">) {

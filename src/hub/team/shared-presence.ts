@@ -44,10 +44,10 @@ export class SharedPresence {
   private isStopped = false
 
   constructor(
-    private readonly dependencies: { store: Store; clock: Clock; waits: Waits; sightings: LastSeen; hub(): number },
+    private readonly dependencies: { store: Store; clock: Clock; waits: Waits; lastSeen: LastSeen; hub(): number },
   ) {
-    const { store, waits, sightings } = dependencies
-    for (const local of [waits, sightings]) {
+    const { store, waits, lastSeen } = dependencies
+    for (const local of [waits, lastSeen]) {
       local.onOtherHubs = (member) => this.byMember.get(member) ?? []
       local.onChange = (member) => this.markChanged(member)
     }
@@ -100,14 +100,14 @@ export class SharedPresence {
   }
 
   private unpublished(): { member: number; presence: HubPresence; fingerprint: string }[] {
-    const { waits, sightings, hub } = this.dependencies
+    const { waits, lastSeen, hub } = this.dependencies
     if (this.publishedAs !== hub()) {
       for (const member of this.published.keys()) this.changed.add(member)
       this.published.clear()
       this.publishedAs = hub()
     }
     return [...this.changed].flatMap((member) => {
-      const presence = { ...waits.onThisHub(member), ...sightings.onThisHub(member) }
+      const presence = { ...waits.onThisHub(member), ...lastSeen.onThisHub(member) }
       const fingerprint = JSON.stringify(presence, (name, value) =>
         name === "at" ? Math.floor(value / LAST_SEEN_STEP) : value,
       )

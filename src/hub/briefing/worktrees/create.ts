@@ -65,7 +65,7 @@ interface Plan {
 const POLL_INTERVAL = 200
 
 export async function createWorktree(context: PrepareContext, request: CreateRequest): Promise<Worktree> {
-  await context.read(async (call) => requireLocal(call, "create a worktree"))
+  await context.read(async (call) => requireLocal(call, "create"))
   const { record, notes } = await withWorktreeLock(context, async (team) => {
     const earlier = await context.read((call) => findByKey(call, request))
     if (earlier) return { record: earlier, notes: [] }

@@ -1,3 +1,4 @@
+import { localOnlyError } from "../../../contract/operations/briefing.js"
 import { DEFAULT_PROGRAM_LIMIT } from "../../../contract/settings/briefing.js"
 import { EarshotError } from "../../../core/errors.js"
 import { isStillRunning } from "../../../core/processes.js"
@@ -9,10 +10,8 @@ import { isTrusted } from "../../team/trust.js"
 import { listWorktrees, type WorktreeRecord } from "./records.js"
 
 /** Tokens are refused even if no program is to be started, since a checkout runs the repository's git hooks. */
-export function requireLocal({ isLocal }: Call, action: string): void {
-  if (isLocal) return
-  const hint = "Run earshot worktree there, or ask the human."
-  throw new EarshotError("forbidden", `a token may not ${action}, since that runs programs on the hub's machine.`, hint)
+export function requireLocal({ isLocal }: Call, action: "create" | "remove"): void {
+  if (!isLocal) throw localOnlyError(action)
 }
 
 /** The shell line for `given`, which is a name under `worktrees.commands` or a line. Refuses one that isn't allowed. */

@@ -28,7 +28,7 @@ export async function removeWorktree(
   context: PrepareContext,
   { name: given, force = false }: { name: string; force?: boolean },
 ): Promise<RemovedWorktree> {
-  await context.read(async (call) => requireLocal(call, "remove a worktree"))
+  await context.read(async (call) => requireLocal(call, "remove"))
   await context.pollClients()
   return withWorktreeLock(context, async (team) => {
     const { record, folder } = await context.read(async (call) => {

@@ -2,7 +2,7 @@ import { type Clock, systemClock } from "../../../core/clock.js"
 import { SECOND } from "../../../core/duration.js"
 
 // Proxies close a silent connection, and Node's own fetch gives up after five minutes. An answer may take hours.
-const KEEP_ALIVE_EVERY = 25 * SECOND
+export const KEEP_ALIVE_EVERY = 25 * SECOND
 
 /** The result of `work`, or null once a keep-alive is due. */
 export function resultOrTimeout<Result>(work: Promise<Result>, clock: Clock = systemClock): Promise<Result | null> {

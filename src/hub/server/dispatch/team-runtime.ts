@@ -80,7 +80,7 @@ export class TeamRuntime {
     this.root = settingsFile && dirname(settingsFile.path)
     this.waits = new Waits(clock)
     store.beforeCommit((tx) => this.waits.serveReaders(tx))
-    this.presence = hub && new SharedPresence({ store, clock, hub, waits: this.waits, sightings: this.lastSeen })
+    this.presence = hub && new SharedPresence({ store, clock, hub, waits: this.waits, lastSeen: this.lastSeen })
     this.settingsSource =
       hub || !settingsFile
         ? new SettingsInDatabase(settingsFile, settings)

@@ -1,11 +1,8 @@
 import type { Context } from "hono"
 import { streamSSE } from "hono/streaming"
 import type { Caller } from "../../../contract/operations.js"
-import { SECOND } from "../../../core/duration.js"
 import { toFailure } from "../../../core/errors.js"
-
-// Proxies close a stream that stays silent.
-const KEEP_ALIVE_EVERY = 25 * SECOND
+import { KEEP_ALIVE_EVERY } from "../a2a/keep-alive.js"
 
 /** Streams the event log, reading a page only when the client has taken the last, so nothing piles up in memory. */
 export async function streamEvents(c: Context, caller: Caller): Promise<Response> {
