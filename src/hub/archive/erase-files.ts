@@ -22,12 +22,10 @@ const insert = query(({ db, team }, p: SentFile) =>
     .onConflict((conflict) => conflict.doNothing()),
 )
 
-const selectAll = query(({ db, team }) =>
-  db.selectFrom("files_to_erase").select(["hash", "path"]).where("team", "=", team),
-)
+const selectAll = query(({ selectFrom }) => selectFrom("files_to_erase").select(["hash", "path"]))
 
-const remove = query(({ db, team }, p: SentFile) =>
-  db.deleteFrom("files_to_erase").where("team", "=", team).where("hash", "=", p.hash).where("path", "=", p.path),
+const remove = query(({ deleteFrom }, p: SentFile) =>
+  deleteFrom("files_to_erase").where("hash", "=", p.hash).where("path", "=", p.path),
 )
 
 export async function queueFilesForDeletion(tx: Transaction, files: readonly SentFile[]): Promise<void> {

@@ -9,29 +9,24 @@ import type { Teammate } from "../team/teammate.js"
 import { endReservationsHeldBy } from "../work/reservations.js"
 import { ERASED } from "./redact.js"
 
-const selectClosedSessions = query(({ db, team }, p: { member: number }) =>
-  db
-    .selectFrom("sessions")
-    .select(["id", "details"])
-    .where("team", "=", team)
-    .where("member", "=", p.member)
-    .where("closed", "=", 1),
+const selectClosedSessions = query(({ selectFrom }, p: { member: number }) =>
+  selectFrom("sessions").select(["id", "details"]).where("member", "=", p.member).where("closed", "=", 1),
 )
 
-const updateSession = query(({ db, team }, p: { id: number; details: string }) =>
-  db.updateTable("sessions").set({ details: p.details }).where("team", "=", team).where("id", "=", p.id),
+const updateSession = query(({ updateTable }, p: { id: number; details: string }) =>
+  updateTable("sessions").set({ details: p.details }).where("id", "=", p.id),
 )
 
-const selectClaimedRoutings = query(({ db, team }) =>
-  db.selectFrom("routings").select("details").where("team", "=", team).where("details", "like", '%"scope":"%'),
+const selectClaimedRoutings = query(({ selectFrom }) =>
+  selectFrom("routings").select("details").where("details", "like", '%"scope":"%'),
 )
 
-const removeRoleNotes = query(({ db, team }, p: { message: number }) =>
-  db.updateTable("deliveries").set({ note: null }).where("team", "=", team).where("message", "=", p.message),
+const removeRoleNotes = query(({ updateTable }, p: { message: number }) =>
+  updateTable("deliveries").set({ note: null }).where("message", "=", p.message),
 )
 
-const removeExpiredReservations = query(({ db, team }, p: { member: number }) =>
-  db.deleteFrom("reservations").where("team", "=", team).where("member", "=", p.member),
+const removeExpiredReservations = query(({ deleteFrom }, p: { member: number }) =>
+  deleteFrom("reservations").where("member", "=", p.member),
 )
 
 /** Erases what a member wrote outside messages and tasks. */

@@ -18,12 +18,8 @@ import { filesOf } from "./snapshots.js"
 import type { Target } from "./target.js"
 import { inferQuotes } from "./unrecorded-quotes.js"
 
-const overwrite = query(({ db, team }, p: { seq: number; content: string; salt: string }) =>
-  db
-    .updateTable("messages")
-    .set({ content: p.content, salt: p.salt })
-    .where("team", "=", team)
-    .where("seq", "=", p.seq),
+const overwrite = query(({ updateTable }, p: { seq: number; content: string; salt: string }) =>
+  updateTable("messages").set({ content: p.content, salt: p.salt }).where("seq", "=", p.seq),
 )
 
 /** Erases the target's own messages whole, and only its quotes in the others. Returns how many were changed. */

@@ -13,12 +13,8 @@ import type { Target } from "./target.js"
 // The result of a call with a key is kept, to answer a repeat. Kept results are untyped, so each kind is recognized by
 // its fields. A result that holds erased words is redacted, or replaced by null.
 
-const selectErased = query(({ db, team }) =>
-  db
-    .selectFrom("events")
-    .select(["message", "message_id"])
-    .where("team", "=", team)
-    .where("type", "=", messageErased.name),
+const selectErased = query(({ selectFrom }) =>
+  selectFrom("events").select(["message", "message_id"]).where("type", "=", messageErased.name),
 )
 
 export async function eraseInResults(call: WriteCall, target: Target | null): Promise<void> {

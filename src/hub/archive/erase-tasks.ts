@@ -23,11 +23,9 @@ import { writersNamedIn } from "./unrecorded-quotes.js"
 const NONE = -1
 const ERASED_NOTE = JSON.stringify(ERASED)
 
-const eraseNotes = query(({ db, team }, p: { author: number; task: number }) =>
-  db
-    .updateTable("task_notes")
+const eraseNotes = query(({ updateTable }, p: { author: number; task: number }) =>
+  updateTable("task_notes")
     .set({ text: ERASED_NOTE })
-    .where("team", "=", team)
     .where("text", "!=", ERASED_NOTE)
     .where((eb) => eb.or([eb("author", "=", p.author), eb("task", "=", p.task)]))
     .returning("task"),

@@ -31,11 +31,9 @@ type Erased = OutputOf<Erase>
 const BATCH_SIZE = 100
 
 /** The member's own messages, and those that the hub has worded, which may hold quotes. An erased one has no salt. */
-const selectCandidates = query(({ db, team }, p: { member: number; after: number }) =>
-  db
-    .selectFrom("messages")
+const selectCandidates = query(({ selectFrom }, p: { member: number; after: number }) =>
+  selectFrom("messages")
     .select("seq")
-    .where("team", "=", team)
     .where("seq", ">", p.after)
     .where("salt", "!=", "")
     .where((eb) => eb.or([eb("sender", "=", p.member), eb("via", "=", "hub"), eb("kind", "=", "handoff")]))

@@ -28,7 +28,7 @@ function isUnfinished(team: number, seq: string) {
   )`
 }
 
-const selectNext = query(({ db, team }, p: { after: number }) => {
+const selectNext = query(({ selectFrom, team }, p: { after: number }) => {
   // Also kept: a message that a kept one refers to, a post that is being routed, and a post that a lesson replays.
   const isNeeded = sql<number>`case when retain = 1 or ${isUnfinished(team, "messages.seq")}
     or exists (
@@ -38,32 +38,21 @@ const selectNext = query(({ db, team }, p: { after: number }) => {
     or exists (select 1 from routings where team = ${team} and message = messages.seq and ongoing = 1)
     or seq in (select message from lessons where team = ${team})
     then 1 else 0 end`
-  return db
-    .selectFrom("messages")
+  return selectFrom("messages")
     .select(["seq", "sent_at", isNeeded.as("is_needed")])
-    .where("team", "=", team)
     .where("seq", ">", p.after)
     .orderBy("seq")
     .limit(BATCH_SIZE)
 })
 
-const selectWithSnapshot = query(({ db, team, each }, p: { seqs: number[] }) =>
-  db
-    .selectFrom("messages")
-    .select("content")
-    .where("team", "=", team)
-    .where("seq", "in", each(p.seqs))
-    .where("content", "like", '%"snapshot":%'),
+const selectWithSnapshot = query(({ selectFrom, each }, p: { seqs: number[] }) =>
+  selectFrom("messages").select("content").where("seq", "in", each(p.seqs)).where("content", "like", '%"snapshot":%'),
 )
 
 const removals = [
-  query(({ db, team, each }, p: { seqs: number[] }) =>
-    db.deleteFrom("messages").where("team", "=", team).where("seq", "in", each(p.seqs)),
-  ),
+  query(({ deleteFrom, each }, p: { seqs: number[] }) => deleteFrom("messages").where("seq", "in", each(p.seqs))),
   ...(["deliveries", "requests", "tags", "routings"] as const).map((table) =>
-    query(({ db, team, each }, p: { seqs: number[] }) =>
-      db.deleteFrom(table).where("team", "=", team).where("message", "in", each(p.seqs)),
-    ),
+    query(({ deleteFrom, each }, p: { seqs: number[] }) => deleteFrom(table).where("message", "in", each(p.seqs))),
   ),
 ]
 

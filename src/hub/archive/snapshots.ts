@@ -7,20 +7,16 @@ export interface SentFile {
   hash: string
 }
 
-const selectWithFile = query(({ db, team }, p: { after: number }) =>
-  db
-    .selectFrom("messages")
+const selectWithFile = query(({ selectFrom }, p: { after: number }) =>
+  selectFrom("messages")
     .select(["seq", "content"])
-    .where("team", "=", team)
     .where("seq", ">", p.after)
     .where("content", "like", '%"snapshot":{"sha256":%')
     .orderBy("seq")
     .limit(500),
 )
 
-const remove = query(({ db, team }, p: { hash: string }) =>
-  db.deleteFrom("snapshots").where("team", "=", team).where("hash", "=", p.hash),
-)
+const remove = query(({ deleteFrom }, p: { hash: string }) => deleteFrom("snapshots").where("hash", "=", p.hash))
 
 export function filesOf(messages: readonly { content: string }[]): SentFile[] {
   return messages

@@ -26,11 +26,9 @@ interface TaskEvent {
   fields?: string[]
 }
 
-const selectEntries = query(({ db, team }) =>
-  db
-    .selectFrom("events")
+const selectEntries = query(({ selectFrom }) =>
+  selectFrom("events")
     .select(["seq", "type", "actor", "message", "data"])
-    .where("team", "=", team)
     .where((eb) => eb.or(WRITING_EVENTS.map(({ name }) => eb("type", "=", name))))
     .orderBy("seq"),
 )

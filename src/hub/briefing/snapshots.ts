@@ -22,8 +22,8 @@ const insert = query(({ db, team }, p: SnapshotRow) =>
     .onConflict((conflict) => conflict.doNothing()),
 )
 
-const select = query(({ db, team }, p: { hash: string }) =>
-  db.selectFrom("snapshots").select("base64").where("team", "=", team).where("hash", "=", p.hash),
+const select = query(({ selectFrom }, p: { hash: string }) =>
+  selectFrom("snapshots").select("base64").where("hash", "=", p.hash),
 )
 
 export const SNAPSHOT_LIMIT = `the limit of ${counted(MAX_SNAPSHOT_BYTES, "byte")} for a snapshot`

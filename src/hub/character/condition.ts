@@ -57,9 +57,7 @@ const INITIAL: Condition = {
   lastInitiative: null,
 }
 
-const selectAll = query(({ db, team }) =>
-  db.selectFrom("conditions").select(["member", "details"]).where("team", "=", team),
-)
+const selectAll = query(({ selectFrom }) => selectFrom("conditions").select(["member", "details"]))
 
 const upsert = query(({ db, team }, p: ConditionRow) =>
   db

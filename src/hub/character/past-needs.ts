@@ -16,12 +16,12 @@ const upsert = query(({ db, team }, p: PastNeedsRow) =>
     .onConflict((conflict) => conflict.columns(["team", "member", "at"]).doUpdateSet({ needs: p.needs })),
 )
 
-const removeOld = query(({ db, team }, p: { member: number; before: number }) =>
-  db.deleteFrom("past_needs").where("team", "=", team).where("member", "=", p.member).where("at", "<", p.before),
+const removeOld = query(({ deleteFrom }, p: { member: number; before: number }) =>
+  deleteFrom("past_needs").where("member", "=", p.member).where("at", "<", p.before),
 )
 
-function selectPoints({ db, team }: Builder, member: number) {
-  return db.selectFrom("past_needs").select(["at", "needs"]).where("team", "=", team).where("member", "=", member)
+function selectPoints({ selectFrom }: Builder, member: number) {
+  return selectFrom("past_needs").select(["at", "needs"]).where("member", "=", member)
 }
 
 const selectSince = query((builder, p: { member: number; since: number }) =>

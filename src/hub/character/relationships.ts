@@ -11,11 +11,8 @@ const ASPECTS = ["trust", "rapport", "respect", "friction", "familiarity"] as co
 
 export type Scores = Record<(typeof ASPECTS)[number], number>
 
-function selectRelationships({ db, team }: Builder) {
-  return db
-    .selectFrom("relationships")
-    .select(["member", "other", ...ASPECTS, "interactions", "last_at"])
-    .where("team", "=", team)
+function selectRelationships({ selectFrom }: Builder) {
+  return selectFrom("relationships").select(["member", "other", ...ASPECTS, "interactions", "last_at"])
 }
 
 const selectAll = query((builder) => selectRelationships(builder).orderBy("member").orderBy("other"))

@@ -18,13 +18,11 @@ import { clearNotice } from "./withdraw.js"
 
 const MAX_LINKS_SHOWN = 50
 
-const selectChain = query(({ db, team }, p: { id: number }) =>
-  db.selectFrom("chains").selectAll().where("team", "=", team).where("id", "=", p.id),
+const selectChain = query(({ selectFrom }, p: { id: number }) =>
+  selectFrom("chains").selectAll().where("id", "=", p.id),
 )
 
-const selectStopped = query(({ db, team }) =>
-  db.selectFrom("chains").selectAll().where("team", "=", team).where("notice", "is not", null),
-)
+const selectStopped = query(({ selectFrom }) => selectFrom("chains").selectAll().where("notice", "is not", null))
 
 const saveChain = query(({ db, team }, p: ChainRow) =>
   db
@@ -35,12 +33,8 @@ const saveChain = query(({ db, team }, p: ChainRow) =>
     ),
 )
 
-const selectMuted = query(({ db, team }, p: { id: number }) =>
-  db
-    .selectFrom("deliveries")
-    .select(["message", "recipient", "sender"])
-    .where("team", "=", team)
-    .where("held_by", "=", p.id),
+const selectMuted = query(({ selectFrom }, p: { id: number }) =>
+  selectFrom("deliveries").select(["message", "recipient", "sender"]).where("held_by", "=", p.id),
 )
 
 /** Humans are exempt, and so are the plain programs under `limits.exempt`, which cost nothing to wake. */

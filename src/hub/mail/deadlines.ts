@@ -24,21 +24,14 @@ interface OpenRequest {
   asker: number
 }
 
-const selectOpen = query(({ db, team }) =>
-  db
-    .selectFrom("requests")
-    .select(["message", "asker"])
-    .where("team", "=", team)
-    .where("state", "=", "open")
-    .orderBy("message"),
+const selectOpen = query(({ selectFrom }) =>
+  selectFrom("requests").select(["message", "asker"]).where("state", "=", "open").orderBy("message"),
 )
 
-const selectSuspended = query(({ db, team }) =>
-  db
-    .selectFrom("timers")
+const selectSuspended = query(({ selectFrom, team }) =>
+  selectFrom("timers")
     .innerJoin("requests", (on) => on.on("requests.team", "=", team).onRef("requests.message", "=", "timers.subject"))
     .select(["message", "asker"])
-    .where("timers.team", "=", team)
     .where("kind", "=", DEADLINE_TIMER)
     .where("due", "is", null),
 )

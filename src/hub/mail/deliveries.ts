@@ -38,32 +38,21 @@ interface Where {
   recipient: number
 }
 
-const selectOfMessage = query(({ db, team }, p: { message: number }) =>
-  db
-    .selectFrom("deliveries")
-    .selectAll()
-    .where("team", "=", team)
-    .where("message", "=", p.message)
-    .orderBy("recipient"),
+const selectOfMessage = query(({ selectFrom }, p: { message: number }) =>
+  selectFrom("deliveries").selectAll().where("message", "=", p.message).orderBy("recipient"),
 )
 
-export const selectLatestBetween = query(({ db, team }, p: { sender: number; recipient: number }) =>
-  db
-    .selectFrom("deliveries")
+export const selectLatestBetween = query(({ selectFrom }, p: { sender: number; recipient: number }) =>
+  selectFrom("deliveries")
     .select("message")
-    .where("team", "=", team)
     .where("sender", "=", p.sender)
     .where("recipient", "=", p.recipient)
     .orderBy("message", "desc")
     .limit(1),
 )
 
-function updateDelivery({ db, team }: Builder, p: Where) {
-  return db
-    .updateTable("deliveries")
-    .where("team", "=", team)
-    .where("message", "=", p.message)
-    .where("recipient", "=", p.recipient)
+function updateDelivery({ updateTable }: Builder, p: Where) {
+  return updateTable("deliveries").where("message", "=", p.message).where("recipient", "=", p.recipient)
 }
 
 const updateOutcome = query((builder, p: Where & { outcome: Outcome | null }) =>

@@ -13,11 +13,9 @@ import { IS_PENDING } from "./queue.js"
 
 type Promotion = Pick<DeliveryRow, "message" | "sender" | "passive" | "rank"> & { recipients: number[] }
 
-const promoteEarlier = query(({ db, team, each, indexed, isOneOf }, p: Promotion) =>
-  db
-    .updateTable(indexed("deliveries", "pending_by_sender"))
+const promoteEarlier = query(({ updateTable, each, isOneOf }, p: Promotion) =>
+  updateTable("deliveries", "pending_by_sender")
     .set({ rank: p.rank })
-    .where("team", "=", team)
     .where(isOneOf("recipient", each(p.recipients)))
     .where("sender", "=", p.sender)
     .where("passive", "=", p.passive)
@@ -67,13 +65,11 @@ export async function enqueue(tx: Transaction, message: MessageRow, recipients: 
   await tx.insert("deliveries", rows)
 }
 
-const updateAsQueued = query(({ db, team }, p: DeliveryRow) => {
+const updateAsQueued = query(({ updateTable }, p: DeliveryRow) => {
   const { mode, copied, outcome, pending, wakes, passive, rank, size, sent_at, failures, note } = p
-  return db
-    .updateTable("deliveries")
+  return updateTable("deliveries")
     .set({ mode, copied, outcome, pending, wakes, passive, rank, size, sent_at, failures, note })
     .set({ attempts: p.attempts, earlier_attempts: p.attempts })
-    .where("team", "=", team)
     .where("message", "=", p.message)
     .where("recipient", "=", p.recipient)
 })

@@ -28,10 +28,9 @@ interface Hit {
 const SIZE = sql<number>`octet_length(messages.content)`.as("size")
 
 function visibleMessages(builder: Builder, p: PageBounds) {
-  return builder.db
+  return builder
     .selectFrom("messages")
     .select(["seq", SIZE])
-    .where("team", "=", builder.team)
     .where("seq", "<", p.before)
     .where((eb) => isVisibleTo(builder, eb, p.viewer))
     .orderBy("seq", "desc")
@@ -39,13 +38,12 @@ function visibleMessages(builder: Builder, p: PageBounds) {
 }
 
 function visibleDeliveries(builder: Builder, p: PageBounds & { recipient: number }) {
-  return builder.db
+  return builder
     .selectFrom("deliveries")
     .innerJoin("messages", (on) =>
       on.on("messages.team", "=", builder.team).onRef("messages.seq", "=", "deliveries.message"),
     )
     .select(["messages.seq", SIZE])
-    .where("deliveries.team", "=", builder.team)
     .where("deliveries.recipient", "=", p.recipient)
     .where("deliveries.message", "<", p.before)
     .where((eb) => isVisibleTo(builder, eb as never, p.viewer))

@@ -9,9 +9,8 @@ import { isInRoom } from "../team/rooms.js"
 
 // An answer with no `replyTo` would leave its request open until it timed out, so the hub infers the request.
 
-const selectUnanswered = query(({ db, team }, p: { member: number }) =>
-  db
-    .selectFrom("requests")
+const selectUnanswered = query(({ selectFrom, team }, p: { member: number }) =>
+  selectFrom("requests")
     .innerJoin("messages", (on) => on.on("messages.team", "=", team).onRef("messages.seq", "=", "requests.message"))
     .leftJoin("deliveries", (on) =>
       on
@@ -21,7 +20,6 @@ const selectUnanswered = query(({ db, team }, p: { member: number }) =>
     )
     .select(["messages.id", "messages.kind", "messages.sender", "messages.room", "requests.state"])
     .select(["deliveries.copied", "deliveries.attempts"])
-    .where("requests.team", "=", team)
     .where("requests.state", "in", ["open", "timed_out"])
     .where("messages.sender", "!=", p.member)
     .where("deliveries.outcome", "is distinct from", "answered")

@@ -12,14 +12,8 @@ const STEP = 100
 /** A step blocks the event loop, and a hub that answers no probe for seconds is taken for dead. */
 const MAX_CHARACTERS_PER_STEP = 1_000_000
 
-const selectUnindexed = query(({ db, team }, p: { after: number }) =>
-  db
-    .selectFrom("messages")
-    .select(["seq", "content", "tags"])
-    .where("team", "=", team)
-    .where("seq", ">", p.after)
-    .orderBy("seq")
-    .limit(STEP),
+const selectUnindexed = query(({ selectFrom }, p: { after: number }) =>
+  selectFrom("messages").select(["seq", "content", "tags"]).where("seq", ">", p.after).orderBy("seq").limit(STEP),
 )
 
 /** Indexes the messages sent since the last search, in small steps between which other writes get their turn. */

@@ -21,12 +21,8 @@ export const LEASE_TIMER = "lease"
 
 export const MAX_FAILURES = 5
 
-function updatePending({ db, team }: Builder, recipient: number) {
-  return db
-    .updateTable("deliveries")
-    .where("team", "=", team)
-    .where("recipient", "=", recipient)
-    .where(IS_STILL_PENDING)
+function updatePending({ updateTable }: Builder, recipient: number) {
+  return updateTable("deliveries").where("recipient", "=", recipient).where(IS_STILL_PENDING)
 }
 
 function updateByIds(builder: Builder, p: { recipient: number; ids: readonly string[] }) {

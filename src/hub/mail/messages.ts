@@ -32,9 +32,8 @@ export interface StoredMessage extends MessageRow {
 /** Member ids, and the names of groups and rooms. */
 export type Audience = (number | string)[]
 
-function selectMessages({ db, team }: Builder) {
-  return db
-    .selectFrom("messages")
+function selectMessages({ selectFrom, team }: Builder) {
+  return selectFrom("messages")
     .leftJoin("requests", (on) => on.on("requests.team", "=", team).onRef("requests.message", "=", "messages.seq"))
     .leftJoin("timers", (on) =>
       on
@@ -53,7 +52,6 @@ function selectMessages({ db, team }: Builder) {
       "requests.escalation",
       "routings.outcome as routing",
     ])
-    .where("messages.team", "=", team)
 }
 
 const SEES_ALL = -1
@@ -99,12 +97,8 @@ export function isVisibleTo(builder: Builder, eb: ExpressionBuilder<Tables, "mes
   ])
 }
 
-export function isInRoomOf({ db, team }: Builder, eb: ExpressionBuilder<Tables, "messages">, viewer: number) {
-  const ownRooms = db
-    .selectFrom("room_members")
-    .select("room_members.room")
-    .where("room_members.team", "=", team)
-    .where("room_members.member", "=", viewer)
+export function isInRoomOf({ selectFrom }: Builder, eb: ExpressionBuilder<Tables, "messages">, viewer: number) {
+  const ownRooms = selectFrom("room_members").select("room_members.room").where("room_members.member", "=", viewer)
   return eb.or([eb("messages.room", "<=", COMMON_ROOMS.length), eb("messages.room", "in", ownRooms)])
 }
 

@@ -30,12 +30,11 @@ export function messageId({ team }: Builder) {
 }
 
 function selectDeliveries(builder: Builder, recipient: number, index?: string) {
-  return builder.db
-    .selectFrom(index ? builder.indexed("deliveries", index) : "deliveries")
+  return builder
+    .selectFrom("deliveries", index)
     .select(["message", "recipient", "sender", "wakes", "passive", "rank", "size", "sent_at", "held_by", "note"])
     .select(["failures", "holder", "lease_until", messageId(builder)])
     .select(sql<number>`attempts - earlier_attempts`.as("attempts"))
-    .where("team", "=", builder.team)
     .where("recipient", "=", recipient)
 }
 
@@ -49,10 +48,9 @@ export interface ReaderLane extends Lane {
 
 function selectAvailable(builder: Builder, p: ReaderLane) {
   // If another reader fails, what it holds comes again, and its sender's next message must not have gone ahead.
-  const blockedSenders = builder.db
-    .selectFrom(builder.indexed("deliveries", "deliveries_leased"))
+  const blockedSenders = builder
+    .selectFrom("deliveries", "deliveries_leased")
     .select("sender")
-    .where("team", "=", builder.team)
     .where("recipient", "=", p.recipient)
     .where("lease_until", "is not", null)
     .where("holder", "!=", p.reader)
@@ -148,11 +146,9 @@ export async function listQueuedFrom(
   return (await tx.all(selectFromSenders, { recipient, senders, except })).sort((a, b) => a.message - b.message)
 }
 
-const selectWithPressingMail = query(({ db, team, each, indexed }, p: { members: number[] }) =>
-  db
-    .selectFrom("members")
+const selectWithPressingMail = query(({ selectFrom, team, each, indexed }, p: { members: number[] }) =>
+  selectFrom("members")
     .select("id")
-    .where("team", "=", team)
     .where("id", "in", each(p.members))
     .where(({ exists, selectFrom }) =>
       exists(

@@ -11,11 +11,9 @@ import type { StoredMessage } from "./messages.js"
 // Changes the recipients of a stored message, as the router does with a post.
 
 const updateAsked = query(
-  ({ db, team }, p: { message: number; recipient: number; mode: Mode; copied: Flag; outcome: string | null }) =>
-    db
-      .updateTable("deliveries")
+  ({ updateTable }, p: { message: number; recipient: number; mode: Mode; copied: Flag; outcome: string | null }) =>
+    updateTable("deliveries")
       .set({ mode: p.mode, copied: p.copied, outcome: p.outcome })
-      .where("team", "=", team)
       .where("message", "=", p.message)
       .where("recipient", "=", p.recipient),
 )

@@ -18,20 +18,14 @@ import { cancelRecipientTimers, recipientTimersOf } from "./recipient-timers.js"
 //   open ── deadline ──▶ timed_out ── late answer ──▶ answered
 //   open or timed_out ── withdraw ──▶ withdrawn
 
-const update = query(({ db, team }, p: Omit<RequestRow, "asker" | "for_human" | "given_deadline">) =>
-  db
-    .updateTable("requests")
+const update = query(({ updateTable }, p: Omit<RequestRow, "asker" | "for_human" | "given_deadline">) =>
+  updateTable("requests")
     .set({ state: p.state, deadline: p.deadline, answer: p.answer, escalation: p.escalation })
-    .where("team", "=", team)
     .where("message", "=", p.message),
 )
 
-const updateEscalation = query(({ db, team }, p: { message: number; escalation: number }) =>
-  db
-    .updateTable("requests")
-    .set({ escalation: p.escalation })
-    .where("team", "=", team)
-    .where("message", "=", p.message),
+const updateEscalation = query(({ updateTable }, p: { message: number; escalation: number }) =>
+  updateTable("requests").set({ escalation: p.escalation }).where("message", "=", p.message),
 )
 
 export function isUnanswered({ request_state }: StoredMessage): boolean {

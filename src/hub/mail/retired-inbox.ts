@@ -12,16 +12,14 @@ import { unassignRecipient } from "./readdress.js"
 
 // Unread mail ends when its recipient retires, so that whoever takes the name next doesn't act on it.
 
-const selectUnread = query(({ db, team, indexed }, p: { member: number; before: number }) =>
-  db
-    .selectFrom(indexed("deliveries", "pending_in_order"))
+const selectUnread = query(({ selectFrom, team }, p: { member: number; before: number }) =>
+  selectFrom("deliveries", "pending_in_order")
     // With an inner join, SQLite would begin at the messages, and walk the queue once for each.
     .leftJoin("messages", (on) => on.on("messages.team", "=", team).onRef("messages.seq", "=", "deliveries.message"))
     .leftJoin("requests", (on) =>
       on.on("requests.team", "=", team).onRef("requests.message", "=", "deliveries.message"),
     )
     .select(["seq", "id", "deliveries.sender", "via", "room", "wakes", "copied", "outcome", "state"])
-    .where("deliveries.team", "=", team)
     .where("recipient", "=", p.member)
     .where(IS_PENDING)
     .where("deliveries.message", "<", p.before)
@@ -29,11 +27,9 @@ const selectUnread = query(({ db, team, indexed }, p: { member: number; before: 
     .$narrowType<{ seq: NotNull; id: NotNull }>(),
 )
 
-const selectRetiredWithMail = query(({ db, team }) =>
-  db
-    .selectFrom("members")
+const selectRetiredWithMail = query(({ selectFrom, team }) =>
+  selectFrom("members")
     .select("id")
-    .where("team", "=", team)
     .where("retired", "=", 1)
     .where(({ exists, selectFrom }) =>
       exists(

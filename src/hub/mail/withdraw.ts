@@ -9,8 +9,8 @@ import { findMessage, loadMessage, requireMessage, type StoredMessage } from "./
 import { sendNotice } from "./notices.js"
 import { isUnanswered, setRequestState, undoAnswer } from "./requests.js"
 
-const markWithdrawn = query(({ db, team }, p: { seq: number }) =>
-  db.updateTable("messages").set({ withdrawn: 1 }).where("team", "=", team).where("seq", "=", p.seq),
+const markWithdrawn = query(({ updateTable }, p: { seq: number }) =>
+  updateTable("messages").set({ withdrawn: 1 }).where("seq", "=", p.seq),
 )
 
 /** The sender may withdraw a message, and a human may dismiss one of the hub's. */

@@ -16,11 +16,9 @@ interface Filter {
 
 /** A human, whose `viewer` is negative, sees all. An agent sees its own actions, its mail, and changes to the team. */
 function visibleEvents(builder: Builder, p: Filter) {
-  const { db, team } = builder
-  return db
-    .selectFrom("events")
+  const { selectFrom, team } = builder
+  return selectFrom("events")
     .selectAll()
-    .where("events.team", "=", team)
     .where("events.seq", ">", p.after)
     .where((eb) =>
       eb.or([

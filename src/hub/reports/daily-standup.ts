@@ -14,8 +14,8 @@ import { standupWithQuotes } from "./standup.js"
 
 export const STANDUP_TIMER = { kind: "standup", subject: 0 }
 
-const selectLatestAction = query(({ db, team }) =>
-  db.selectFrom("events").select("at").where("team", "=", team).where("actor", ">", 0).orderBy("seq", "desc").limit(1),
+const selectLatestAction = query(({ selectFrom }) =>
+  selectFrom("events").select("at").where("actor", ">", 0).orderBy("seq", "desc").limit(1),
 )
 
 /** Cached, since every message checks whether the timer is set. */

@@ -26,22 +26,12 @@ const MAX_TRUST_ITEMS = 3
 
 const FOR_HUMANS_ONLY = [openDialogs, blockedTasks, untrustedEntries, spentBudgets, failingWebhooks]
 
-const selectOpenForHumans = query(({ db, team }) =>
-  db
-    .selectFrom("requests")
-    .select(["message", "asker"])
-    .where("team", "=", team)
-    .where("state", "=", "open")
-    .where("for_human", "=", 1),
+const selectOpenForHumans = query(({ selectFrom }) =>
+  selectFrom("requests").select(["message", "asker"]).where("state", "=", "open").where("for_human", "=", 1),
 )
 
-const selectFailingCalls = query(({ db, team }) =>
-  db
-    .selectFrom("webhook_calls")
-    .select(["webhook", "fault"])
-    .where("team", "=", team)
-    .where("fault", "is not", null)
-    .where("tries", ">=", 3),
+const selectFailingCalls = query(({ selectFrom }) =>
+  selectFrom("webhook_calls").select(["webhook", "fault"]).where("fault", "is not", null).where("tries", ">=", 3),
 )
 
 /** Escalations come first, then dialogs. An agent sees only its own requests to humans. */

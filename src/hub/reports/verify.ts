@@ -18,57 +18,40 @@ interface Range {
 
 const BATCH_SIZE = 200
 
-const selectEvents = query(({ db, team }, p: { after: number }) =>
-  db
-    .selectFrom("events")
-    .selectAll()
-    .where("team", "=", team)
-    .where("seq", ">", p.after)
-    .orderBy("seq")
-    .limit(BATCH_SIZE),
+const selectEvents = query(({ selectFrom }, p: { after: number }) =>
+  selectFrom("events").selectAll().where("seq", ">", p.after).orderBy("seq").limit(BATCH_SIZE),
 )
 
-const selectMessages = query(({ db, team }, p: Range) =>
-  db
-    .selectFrom("messages")
+const selectMessages = query(({ selectFrom }, p: Range) =>
+  selectFrom("messages")
     .selectAll()
-    .where("team", "=", team)
     .where("seq", ">", p.after)
     .where("seq", "<=", p.upTo)
     .limit(BATCH_SIZE + 1),
 )
 
-const selectDeliveries = query(({ db, team }, p: Range) =>
-  db
-    .selectFrom("deliveries")
+const selectDeliveries = query(({ selectFrom }, p: Range) =>
+  selectFrom("deliveries")
     .select(["message", "recipient", "outcome", "pending"])
-    .where("deliveries.team", "=", team)
     .where("deliveries.message", ">", p.after)
     .where("deliveries.message", "<=", p.upTo),
 )
 
-const selectTags = query(({ db, team }, p: Range) =>
-  db
-    .selectFrom("tags")
-    .select(["message", "tag"])
-    .where("team", "=", team)
-    .where("message", ">", p.after)
-    .where("message", "<=", p.upTo),
+const selectTags = query(({ selectFrom }, p: Range) =>
+  selectFrom("tags").select(["message", "tag"]).where("message", ">", p.after).where("message", "<=", p.upTo),
 )
 
 /** The events that change a message after it was sent. */
-const selectChanges = query(({ db, team }, p: Range) =>
-  db
-    .selectFrom("events")
+const selectChanges = query(({ selectFrom }, p: Range) =>
+  selectFrom("events")
     .select(["seq", "message", "type", "data"])
-    .where("team", "=", team)
     .where("message", ">", p.after)
     .where("message", "<=", p.upTo)
     .where("type", "in", [messageWithdrawn.name, messageErased.name, messagePassedOn.name]),
 )
 
-const selectPrunings = query(({ db, team }) =>
-  db.selectFrom("events").select("data").where("team", "=", team).where("type", "=", mailPruned.name),
+const selectPrunings = query(({ selectFrom }) =>
+  selectFrom("events").select("data").where("type", "=", mailPruned.name),
 )
 
 /** Returns a test of whether the log says that a message was pruned. A byte for each event is smaller than a set. */

@@ -2,21 +2,17 @@ import type { reportOperations } from "../../contract/operations/reports.js"
 import { query } from "../store/query.js"
 import type { Handler } from "../team/context.js"
 
-const countQuiet = query(({ db, team }) =>
-  db
-    .selectFrom("deliveries")
+const countQuiet = query(({ selectFrom, team }) =>
+  selectFrom("deliveries")
     .innerJoin("messages", (on) => on.on("messages.team", "=", team).onRef("messages.seq", "=", "deliveries.message"))
     .select((eb) => ["recipient", eb.fn.countAll<number>().as("count")])
-    .where("deliveries.team", "=", team)
     .where("mode", "!=", "wake")
     // The hub's own messages don't count as spared wakes, since without the hub they would not exist.
     .where("via", "!=", "hub")
     .groupBy("recipient"),
 )
 
-const selectPassedOver = query(({ db, team }) =>
-  db.selectFrom("passed_over").select(["member", "posts"]).where("team", "=", team),
-)
+const selectPassedOver = query(({ selectFrom }) => selectFrom("passed_over").select(["member", "posts"]))
 
 /** Counts the wakes that each agent was given and spared. This scans all mail, so it is not part of `status`. */
 export const wakesHandler: Handler<typeof reportOperations.wakes> = {

@@ -12,15 +12,13 @@ import { describeChoice, describeRole, namesOf } from "./wording.js"
 // Sends a post to its responders, and enters the phase that waits for them.
 
 /** Counts, for the `wakes` report, a post that did not wake these members. */
-const countPassedOver = query(({ db, team, each }, p: { members: readonly number[] }) =>
+const countPassedOver = query(({ selectFrom, db, each }, p: { members: readonly number[] }) =>
   db
     .insertInto("passed_over")
     .columns(["team", "member", "posts"])
     .expression(
-      db
-        .selectFrom("members")
+      selectFrom("members")
         .select((eb) => ["team", "id", eb.lit(1).as("posts")])
-        .where("team", "=", team)
         .where("id", "in", each(p.members)),
     )
     .onConflict((conflict) =>

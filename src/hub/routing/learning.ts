@@ -20,16 +20,12 @@ import { findRouting } from "./routings.js"
 
 const SNAPSHOT_EVERY = 50
 
-const selectSnapshot = query(({ db, team }) =>
-  db.selectFrom("digests").select(["snapshot", "profiles"]).where("team", "=", team),
-)
+const selectSnapshot = query(({ selectFrom }) => selectFrom("digests").select(["snapshot", "profiles"]))
 
-const selectLessons = query(({ db, team }) =>
-  db
-    .selectFrom("lessons")
+const selectLessons = query(({ selectFrom, team }) =>
+  selectFrom("lessons")
     .innerJoin("messages", (on) => on.on("messages.team", "=", team).onRef("messages.seq", "=", "lessons.message"))
     .select(["details", "content"])
-    .where("lessons.team", "=", team)
     .orderBy("number"),
 )
 
@@ -41,15 +37,10 @@ const saveSnapshot = query(({ db, team }, p: DigestRow) => {
     .onConflict((conflict) => conflict.column("team").doUpdateSet(values))
 })
 
-const removeLessons = query(({ db, team }) => db.deleteFrom("lessons").where("team", "=", team))
+const removeLessons = query(({ deleteFrom }) => deleteFrom("lessons"))
 
-const selectOverrides = query(({ db, team }, p: { message: number }) =>
-  db
-    .selectFrom("events")
-    .select("seq")
-    .where("team", "=", team)
-    .where("message", "=", p.message)
-    .where("type", "=", routeOverridden.name),
+const selectOverrides = query(({ selectFrom }, p: { message: number }) =>
+  selectFrom("events").select("seq").where("message", "=", p.message).where("type", "=", routeOverridden.name),
 )
 
 async function loadDigest(tx: ReadTransaction): Promise<{ digest: Digest; profiles: string; sinceSnapshot: number }> {

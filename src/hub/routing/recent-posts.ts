@@ -10,14 +10,12 @@ import type { EarlierPost } from "./router/types.js"
 /** A longer post is a document, not a turn in a conversation, so its text is not loaded. */
 const MAX_POST_BYTES = 20_000
 
-const selectPosts = query(({ db, team }, p: { room: number; before: number }) =>
-  db
-    .selectFrom("messages")
+const selectPosts = query(({ selectFrom }, p: { room: number; before: number }) =>
+  selectFrom("messages")
     .select(["seq", "sender", "sent_at"])
     .select(
       sql<string | null>`case when octet_length(content) < ${sql.lit(MAX_POST_BYTES)} then content end`.as("content"),
     )
-    .where("team", "=", team)
     .where("room", "=", p.room)
     .where("seq", "<", p.before)
     .where("sender", "!=", SYSTEM_MEMBER.id)
@@ -26,11 +24,9 @@ const selectPosts = query(({ db, team }, p: { room: number; before: number }) =>
     .limit(CONVERSATION_LENGTH),
 )
 
-const selectAddressees = query(({ db, team, each }, p: { messages: number[] }) =>
-  db
-    .selectFrom("deliveries")
+const selectAddressees = query(({ selectFrom, each }, p: { messages: number[] }) =>
+  selectFrom("deliveries")
     .select(["message", "recipient"])
-    .where("team", "=", team)
     .where("message", "in", each(p.messages))
     .where("copied", "=", 0),
 )

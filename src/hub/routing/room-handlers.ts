@@ -14,14 +14,8 @@ import type { Room } from "../team/rooms.js"
 import { isInRoom } from "../team/rooms.js"
 import type { Teammate } from "../team/teammate.js"
 
-const selectLastPost = query(({ db, team }, p: { room: number }) =>
-  db
-    .selectFrom("messages")
-    .select("sent_at")
-    .where("team", "=", team)
-    .where("room", "=", p.room)
-    .orderBy("seq", "desc")
-    .limit(1),
+const selectLastPost = query(({ selectFrom }, p: { room: number }) =>
+  selectFrom("messages").select("sent_at").where("room", "=", p.room).orderBy("seq", "desc").limit(1),
 )
 
 export const roomHandlers = {

@@ -92,7 +92,7 @@ export function outcomeOf(routing: StoredRouting): RoutingOutcome {
   }
 }
 
-const select = ({ db, team }: Builder) => db.selectFrom("routings").select("details").where("team", "=", team)
+const select = ({ selectFrom }: Builder) => selectFrom("routings").select("details")
 const selectOngoing = query((builder) => select(builder).where("ongoing", "=", 1).orderBy("message"))
 const selectOne = query((builder, p: { message: number }) => select(builder).where("message", "=", p.message))
 

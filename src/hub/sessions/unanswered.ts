@@ -15,11 +15,9 @@ import { isGuest } from "../team/tokens.js"
 
 const MAX_LAST_TEXT_LENGTH = 4000
 
-const selectUnanswered = query(({ db, team }, p: { member: number }) =>
-  db
-    .selectFrom("requests")
+const selectUnanswered = query(({ selectFrom, team }, p: { member: number }) =>
+  selectFrom("requests")
     .select("requests.message")
-    .where("requests.team", "=", team)
     .where("requests.state", "=", "open")
     .where((eb) =>
       eb.exists(

@@ -34,37 +34,31 @@ export const ERASED_RESULT = "erased"
 
 export const KEY_EXPIRY_TIMER = { kind: "key_expiry", subject: 0 }
 
-const selectByKeys = query(({ db, team, given, isOneOf }, p: { member: number; hashes: string[] }) => {
+const selectByKeys = query(({ selectFrom, given, isOneOf }, p: { member: number; hashes: string[] }) => {
   const isWanted = isOneOf("key_hash", sql`(select value from ${given(p.hashes)})`)
-  const ofSends = db
-    .selectFrom("messages")
+  const ofSends = selectFrom("messages")
     .select(["key_hash", "input_hash", "receipt as result"])
-    .where("team", "=", team)
     .where("sender", "=", p.member)
     .where("key_hash", "is not", null)
     .where(isWanted)
-  const ofOthers = db
-    .selectFrom("call_keys")
+  const ofOthers = selectFrom("call_keys")
     .select(["key_hash", "input_hash", "result"])
-    .where("team", "=", team)
     .where("member", "=", p.member)
     .where(isWanted)
   return ofSends.unionAll(ofOthers)
 })
 
-const updateReceipt = query(({ db, team }, p: { seq: number; receipt: string }) =>
-  db.updateTable("messages").set({ receipt: p.receipt }).where("team", "=", team).where("seq", "=", p.seq),
+const updateReceipt = query(({ updateTable }, p: { seq: number; receipt: string }) =>
+  updateTable("messages").set({ receipt: p.receipt }).where("seq", "=", p.seq),
 )
 
-const deleteExpired = query(({ db, team }, p: { now: number }) =>
-  db.deleteFrom("call_keys").where("team", "=", team).where("expires_at", "<", p.now),
+const deleteExpired = query(({ deleteFrom }, p: { now: number }) =>
+  deleteFrom("call_keys").where("expires_at", "<", p.now),
 )
 
-const selectNextExpiry = query(({ db, team }) =>
-  db
-    .selectFrom("call_keys")
+const selectNextExpiry = query(({ selectFrom }) =>
+  selectFrom("call_keys")
     .select((eb) => eb.fn.min("expires_at").as("at"))
-    .where("team", "=", team)
     .where("expires_at", "is not", null),
 )
 

@@ -7,17 +7,11 @@ import type { ReadTransaction } from "./transaction.js"
 
 const MAX_EVENTS = 1000
 
-const selectEvents = query(({ db, team }, p: { after: number }) =>
-  db
-    .selectFrom("events")
-    .selectAll()
-    .where("team", "=", team)
-    .where("seq", ">", p.after)
-    .orderBy("seq")
-    .limit(MAX_EVENTS),
+const selectEvents = query(({ selectFrom }, p: { after: number }) =>
+  selectFrom("events").selectAll().where("seq", ">", p.after).orderBy("seq").limit(MAX_EVENTS),
 )
 
-const selectMembers = query(({ db, team }) => db.selectFrom("members").select("id").where("team", "=", team))
+const selectMembers = query(({ selectFrom }) => selectFrom("members").select("id"))
 
 /**
  * Reports other hubs' commits to a store's listeners. Every commit has a revision, so a lost notice shows as a gap, and

@@ -32,13 +32,11 @@ export const QUEUE_TABLE: Table = {
   key: [],
 }
 
-const merge = query(({ db, team }, p: QueueRow) => {
+const merge = query(({ updateTable }, p: QueueRow) => {
   const { wakes, passive, rank, size, sent_at, failures, holder, lease_until, note } = p
-  return db
-    .updateTable("deliveries")
+  return updateTable("deliveries")
     .set({ pending: 1, wakes, passive, rank, size, sent_at, failures, holder, lease_until, note })
     .set((eb) => ({ earlier_attempts: eb.ref("attempts"), attempts: eb("attempts", "+", p.attempts) }))
-    .where("team", "=", team)
     .where("message", "=", p.message)
     .where("recipient", "=", p.recipient)
 })

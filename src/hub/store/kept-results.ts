@@ -5,20 +5,16 @@ import type { ReadTransaction, Transaction } from "./transaction.js"
 
 // What erasing, pruning and the reuse of a name do to the results that are kept with idempotency keys.
 
-const eraseReceiptsOnMessages = query(({ db, team, each }, p: { messages: readonly number[] }) =>
-  db
-    .updateTable("messages")
+const eraseReceiptsOnMessages = query(({ updateTable, each }, p: { messages: readonly number[] }) =>
+  updateTable("messages")
     .set({ receipt: ERASED_RESULT })
-    .where("team", "=", team)
     .where("receipt", "!=", ERASED_RESULT)
     .where("seq", "in", each(p.messages)),
 )
 
-const eraseReceiptsInKeys = query(({ db, team, each }, p: { messages: readonly number[] }) =>
-  db
-    .updateTable("call_keys")
+const eraseReceiptsInKeys = query(({ updateTable, each }, p: { messages: readonly number[] }) =>
+  updateTable("call_keys")
     .set({ result: ERASED_RESULT })
-    .where("team", "=", team)
     .where("result", "!=", ERASED_RESULT)
     .where("message", "in", each(p.messages)),
 )
@@ -29,22 +25,15 @@ export async function eraseReceipts(tx: Transaction, messages: readonly number[]
   await tx.run(eraseReceiptsInKeys, { messages })
 }
 
-const selectOtherResults = query(({ db, team }) =>
-  db
-    .selectFrom("call_keys")
+const selectOtherResults = query(({ selectFrom }) =>
+  selectFrom("call_keys")
     .select(["member", "key_hash", "result", "expires_at"])
-    .where("team", "=", team)
     .where("message", "is", null)
     .where("result", "like", "{%"),
 )
 
-const updateResult = query(({ db, team }, p: { member: number; key_hash: string; result: string }) =>
-  db
-    .updateTable("call_keys")
-    .set({ result: p.result })
-    .where("team", "=", team)
-    .where("member", "=", p.member)
-    .where("key_hash", "=", p.key_hash),
+const updateResult = query(({ updateTable }, p: { member: number; key_hash: string; result: string }) =>
+  updateTable("call_keys").set({ result: p.result }).where("member", "=", p.member).where("key_hash", "=", p.key_hash),
 )
 
 /** Rewrites each result that is an object, other than receipts. If `rewrite` gives null, the result is erased. */
@@ -62,10 +51,8 @@ export async function listPermanentResults(tx: ReadTransaction): Promise<unknown
   return rows.filter(({ expires_at }) => expires_at === null).map(({ result }) => JSON.parse(result))
 }
 
-const deleteOfPruned = query(({ db, team }) =>
-  db
-    .deleteFrom("call_keys")
-    .where("team", "=", team)
+const deleteOfPruned = query(({ deleteFrom, team }) =>
+  deleteFrom("call_keys")
     .where("message", "is not", null)
     .where(sql<boolean>`not exists (select 1 from messages where team = ${team} and seq = call_keys.message)`),
 )
@@ -74,15 +61,13 @@ export function removeKeysOfPruned(tx: Transaction): Promise<void> {
   return tx.run(deleteOfPruned)
 }
 
-const deleteOfMember = query(({ db, team }, p: { member: number }) =>
-  db.deleteFrom("call_keys").where("team", "=", team).where("member", "=", p.member),
+const deleteOfMember = query(({ deleteFrom }, p: { member: number }) =>
+  deleteFrom("call_keys").where("member", "=", p.member),
 )
 
-const clearOnMessages = query(({ db, team }, p: { member: number }) =>
-  db
-    .updateTable("messages")
+const clearOnMessages = query(({ updateTable }, p: { member: number }) =>
+  updateTable("messages")
     .set({ key_hash: null, input_hash: null, receipt: null })
-    .where("team", "=", team)
     .where("sender", "=", p.member)
     .where("key_hash", "is not", null),
 )

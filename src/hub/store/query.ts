@@ -1,6 +1,8 @@
 import {
   type AliasedRawBuilder,
   type Compilable,
+  type DeleteQueryBuilder,
+  type DeleteResult,
   DummyDriver,
   type Expression,
   Kysely,
@@ -9,14 +11,26 @@ import {
   PostgresIntrospector,
   PostgresQueryCompiler,
   type RawBuilder,
+  type SelectQueryBuilder,
   SqliteAdapter,
   SqliteQueryCompiler,
   sql,
+  type UpdateQueryBuilder,
+  type UpdateResult,
 } from "kysely"
 import type { Dialect } from "./database.js"
 import type { Tables } from "./tables.js"
 
+type TableName = keyof Tables
+
 export interface Builder {
+  // These three reach only the team's own rows. Prefer them to `db`, whose queries must compare `team` themselves.
+  selectFrom<Table extends TableName>(table: Table, index?: string): SelectQueryBuilder<Tables, Table, object>
+  updateTable<Table extends TableName>(
+    table: Table,
+    index?: string,
+  ): UpdateQueryBuilder<Tables, Table, Table, UpdateResult>
+  deleteFrom<Table extends TableName>(table: Table): DeleteQueryBuilder<Tables, Table, DeleteResult>
   db: Kysely<Tables>
   team: number
   /** A list of numbers, for use after `in`. */
@@ -32,7 +46,7 @@ export interface Builder {
    * A table that SQLite must read through this index. With no statistics, it would rather scan a `without rowid` table
    * than use an index that lacks some of the columns wanted.
    */
-  indexed<Table extends keyof Tables>(table: Table, index: string): Table
+  indexed<Table extends TableName>(table: Table, index: string): Table
   /** A number, limited to the range from 0 to 1. */
   clamp(value: Expression<unknown>): RawBuilder<number>
   /** Only for hub/store. Nothing outside it knows which database runs. */
@@ -106,15 +120,25 @@ function builderFor(dialect: Dialect): Builder {
     isSqlite
       ? sql`(select value from json_each(${items}))`
       : sql`(select unnest(${items}::${sql.raw(type)}[]) as value)`
+  // Were PostgreSQL shown the id of a team that it hasn't counted yet, it would expect no rows and take any index.
+  const team = (isSqlite ? TEAM : sql`(select ${TEAM}::int)`) as unknown as number
+  const indexed = <Table extends TableName>(table: Table, index?: string): Table =>
+    isSqlite && index ? (sql.raw(`${table} indexed by ${index}`) as never) : table
+  const isOwnRow = (table: TableName) => sql<boolean>`${sql.ref(`${table}.team`)} = ${team}`
+  // Kysely can't type a query on a table that is only known as a type parameter, so `Builder` states the types.
+  const anyTable = db as unknown as Kysely<Record<string, object>>
   return {
+    selectFrom: (table, index) => anyTable.selectFrom(indexed<TableName>(table, index)).where(isOwnRow(table)) as never,
+    updateTable: (table, index) =>
+      anyTable.updateTable(indexed<TableName>(table, index)).where(isOwnRow(table)) as never,
+    deleteFrom: (table) => anyTable.deleteFrom(table as TableName).where(isOwnRow(table)) as never,
     db,
     dialect,
-    // Were PostgreSQL shown the id of a team that it hasn't counted yet, it would expect no rows and take any index.
-    team: (isSqlite ? TEAM : sql`(select ${TEAM}::int)`) as unknown as number,
+    team,
     each: (numbers) => list(numbers, "bigint"),
     isOneOf: (column, subquery) =>
       isSqlite ? sql`${sql.ref(column)} in ${subquery}` : sql`${sql.ref(column)} = any(array${subquery})`,
-    indexed: (table, index) => (isSqlite ? (sql.raw(`${table} indexed by ${index}`) as never) : table),
+    indexed,
     clamp: (value) => (isSqlite ? sql`max(0, min(1, ${value}))` : sql`greatest(0, least(1, ${value}))`),
     given: (texts) => list<{ value: string }>(texts, "text").as("given"),
   }

@@ -52,38 +52,27 @@ const restart = query(({ db, team }, p: TimerId & { now: number }) =>
     .where("due", "is", null),
 )
 
-const postpone = query(({ db, team }, p: { by: number }) =>
-  db
-    .updateTable("timers")
+const postpone = query(({ updateTable }, p: { by: number }) =>
+  updateTable("timers")
     .set((eb) => ({ due: eb("due", "+", p.by) }))
-    .where("team", "=", team)
     .where("waking_time", "=", 1),
 )
 
-const moveSetAfter = query(({ db, team }, p: { by: number; after: number }) =>
-  db
-    .updateTable("timers")
+const moveSetAfter = query(({ updateTable }, p: { by: number; after: number }) =>
+  updateTable("timers")
     .set((eb) => ({ due: eb("due", "+", p.by), set_at: eb("set_at", "+", p.by) }))
-    .where("team", "=", team)
     .where("waking_time", "=", 0)
     .where("set_at", ">", p.after),
 )
 
-const firstDue = query(({ db, team }, p: { now: number }) =>
-  db
-    .selectFrom("timers")
-    .selectAll()
-    .where("team", "=", team)
-    .where("due", "<=", p.now)
-    .orderBy("due")
-    .orderBy("subject")
-    .limit(1),
+const firstDue = query(({ selectFrom }, p: { now: number }) =>
+  selectFrom("timers").selectAll().where("due", "<=", p.now).orderBy("due").orderBy("subject").limit(1),
 )
 
 const selectOne = query(({ db, team }, p: TimerId) => db.selectFrom("timers").selectAll().where(isTimer(team, p)))
 
-const earliest = query(({ db, team }) => {
-  const running = db.selectFrom("timers").select(sql<number | null>`min(due)`.as("due")).where("team", "=", team)
+const earliest = query(({ selectFrom, db }) => {
+  const running = selectFrom("timers").select(sql<number | null>`min(due)`.as("due"))
   return db.selectNoFrom([
     running.as("any"),
     running.where("waking_time", "=", 1).as("inWakingTime"),

@@ -23,9 +23,7 @@ export function maySeeFolders(call: Pick<Call, "speaker" | "isLocal">): boolean 
   return !isGuestCall(call) || hasRole(call.speaker, ["lead", "anchor"])
 }
 
-const selectAll = query(({ db, team }) =>
-  db.selectFrom("member_access").select(["member", "access"]).where("team", "=", team),
-)
+const selectAll = query(({ selectFrom }) => selectFrom("member_access").select(["member", "access"]))
 
 const upsert = query(({ db, team }, p: AccessRow) =>
   db

@@ -6,11 +6,9 @@ import { viewHosted } from "./hosting.js"
 import { currentReport, presenceOf, whyNoWake } from "./presence.js"
 import type { Teammate } from "./teammate.js"
 
-const selectUnread = query(({ db, team, indexed, each }, p: { members: number[] }) =>
-  db
-    .selectFrom(indexed("deliveries", "pending_in_order"))
+const selectUnread = query(({ selectFrom, each }, p: { members: number[] }) =>
+  selectFrom("deliveries", "pending_in_order")
     .select((eb) => ["recipient", eb.fn.countAll<number>().as("count"), eb.fn.min("sent_at").as("oldest")])
-    .where("team", "=", team)
     .where("recipient", "in", each(p.members))
     .where((eb) => eb("pending", "=", eb.lit(1)))
     .groupBy("recipient"),

@@ -23,12 +23,10 @@ export const pauseReactions: Reaction[] = [memberJoined, memberChanged].map((eve
   reaction(event, (change, { memberId }) => joinGroupPauses(change, memberId)),
 )
 
-const selectAll = query(({ db, team }) =>
-  db.selectFrom("pauses").select(["member", "scope", "lifted"]).where("team", "=", team),
-)
+const selectAll = query(({ selectFrom }) => selectFrom("pauses").select(["member", "scope", "lifted"]))
 
-const removeOfMember = query(({ db, team }, p: { member: number }) =>
-  db.deleteFrom("pauses").where("team", "=", team).where("member", "=", p.member),
+const removeOfMember = query(({ deleteFrom }, p: { member: number }) =>
+  deleteFrom("pauses").where("member", "=", p.member),
 )
 
 async function setPaused(call: WriteCall, name: string | undefined, isPaused: boolean) {

@@ -5,12 +5,12 @@ import type { Transaction } from "../store/transaction.js"
 
 // Somebody else may rejoin under a retired member's name, and must not inherit what was private to the first.
 
-const markReturn = query(({ db, team }, p: { memberId: number; seq: number }) =>
-  db.updateTable("members").set({ returned_seq: p.seq }).where("team", "=", team).where("id", "=", p.memberId),
+const markReturn = query(({ updateTable }, p: { memberId: number; seq: number }) =>
+  updateTable("members").set({ returned_seq: p.seq }).where("id", "=", p.memberId),
 )
 
-const removeTaskAccess = query(({ db, team }, p: { memberId: number }) =>
-  db.deleteFrom("task_readers").where("team", "=", team).where("member", "=", p.memberId),
+const removeTaskAccess = query(({ deleteFrom }, p: { memberId: number }) =>
+  deleteFrom("task_readers").where("member", "=", p.memberId),
 )
 
 export async function resetRejoinedMember(tx: Transaction, memberId: number): Promise<void> {

@@ -8,25 +8,21 @@ import { loadTeammates } from "./teammate.js"
 // Format 10 stored absolute paths, which break when the repository is moved. Only a hub in the repository can make them
 // relative, so this is not a migration: it runs at each start, and usually finds nothing to do.
 
-const selectSeats = query(({ db, team }) => db.selectFrom("seats").selectAll().where("team", "=", team))
-const selectReservations = query(({ db, team }) =>
-  db.selectFrom("reservations").selectAll().where("team", "=", team).orderBy("expires_at"),
-)
-const selectWorktrees = query(({ db, team }) =>
-  db.selectFrom("worktrees").select(["name", "details"]).where("team", "=", team),
-)
+const selectSeats = query(({ selectFrom }) => selectFrom("seats").selectAll())
+const selectReservations = query(({ selectFrom }) => selectFrom("reservations").selectAll().orderBy("expires_at"))
+const selectWorktrees = query(({ selectFrom }) => selectFrom("worktrees").select(["name", "details"]))
 // A closed session's folders are never read again.
-const selectSessions = query(({ db, team }) =>
-  db.selectFrom("sessions").select(["id", "details"]).where("team", "=", team).where("closed", "=", 0),
+const selectSessions = query(({ selectFrom }) =>
+  selectFrom("sessions").select(["id", "details"]).where("closed", "=", 0),
 )
 
-const removeSeats = query(({ db, team }) => db.deleteFrom("seats").where("team", "=", team))
-const removeReservations = query(({ db, team }) => db.deleteFrom("reservations").where("team", "=", team))
-const updateWorktree = query(({ db, team }, p: { name: string; details: string }) =>
-  db.updateTable("worktrees").set({ details: p.details }).where("team", "=", team).where("name", "=", p.name),
+const removeSeats = query(({ deleteFrom }) => deleteFrom("seats"))
+const removeReservations = query(({ deleteFrom }) => deleteFrom("reservations"))
+const updateWorktree = query(({ updateTable }, p: { name: string; details: string }) =>
+  updateTable("worktrees").set({ details: p.details }).where("name", "=", p.name),
 )
-const updateSession = query(({ db, team }, p: { id: number; details: string }) =>
-  db.updateTable("sessions").set({ details: p.details }).where("team", "=", team).where("id", "=", p.id),
+const updateSession = query(({ updateTable }, p: { id: number; details: string }) =>
+  updateTable("sessions").set({ details: p.details }).where("id", "=", p.id),
 )
 
 type Convert = (path: string) => string

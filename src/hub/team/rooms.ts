@@ -20,18 +20,16 @@ export function isInRoom({ members }: Room, { id }: Teammate): boolean {
   return members?.includes(id) ?? true
 }
 
-const selectRooms = query(({ db, team }) =>
-  db
-    .selectFrom("rooms")
+const selectRooms = query(({ selectFrom, team }) =>
+  selectFrom("rooms")
     .leftJoin("room_members", (on) => on.on("room_members.team", "=", team).onRef("room_members.room", "=", "rooms.id"))
     .select(["id", "name", "member"])
-    .where("rooms.team", "=", team)
     .orderBy("id")
     .orderBy("member"),
 )
 
-const removeMembers = query(({ db, team }, p: { room: number }) =>
-  db.deleteFrom("room_members").where("team", "=", team).where("room", "=", p.room),
+const removeMembers = query(({ deleteFrom }, p: { room: number }) =>
+  deleteFrom("room_members").where("room", "=", p.room),
 )
 
 /** All rooms, by `nameKey`. */

@@ -13,13 +13,8 @@ interface InTeam {
   root: string | null
 }
 
-const selectAll = query(({ db, team }) =>
-  db
-    .selectFrom("seats")
-    .select(["client", "worktree", "slot", "member", "connected"])
-    .where("team", "=", team)
-    .orderBy("slot")
-    .orderBy("member"),
+const selectAll = query(({ selectFrom }) =>
+  selectFrom("seats").select(["client", "worktree", "slot", "member", "connected"]).orderBy("slot").orderBy("member"),
 )
 
 function loadSeats(tx: ReadTransaction): Promise<Seat[]> {
@@ -37,11 +32,9 @@ export async function addSeat({ tx, root }: InTeam, seat: Seat): Promise<void> {
   seats.push(stored)
 }
 
-const updateWorktree = query(({ db, team }, p: Seat & { movedTo: string }) =>
-  db
-    .updateTable("seats")
+const updateWorktree = query(({ updateTable }, p: Seat & { movedTo: string }) =>
+  updateTable("seats")
     .set({ worktree: p.movedTo })
-    .where("team", "=", team)
     .where("client", "=", p.client)
     .where("worktree", "=", p.worktree)
     .where("slot", "=", p.slot),
@@ -54,8 +47,8 @@ export async function moveSeat({ tx, root }: InTeam, seat: Seat, worktree: strin
   seat.worktree = movedTo
 }
 
-const updateConnected = query(({ db, team }, p: { client: string; connected: Flag }) =>
-  db.updateTable("seats").set({ connected: p.connected }).where("team", "=", team).where("client", "=", p.client),
+const updateConnected = query(({ updateTable }, p: { client: string; connected: Flag }) =>
+  updateTable("seats").set({ connected: p.connected }).where("client", "=", p.client),
 )
 
 export async function setConnected(tx: Transaction, client: string, isConnected: boolean): Promise<void> {
@@ -64,8 +57,8 @@ export async function setConnected(tx: Transaction, client: string, isConnected:
   for (const seat of await tx.cached(loadSeats)) if (seat.client === client) seat.connected = connected
 }
 
-const removeOfWorktree = query(({ db, team }, p: { worktree: string }) =>
-  db.deleteFrom("seats").where("team", "=", team).where("worktree", "=", p.worktree),
+const removeOfWorktree = query(({ deleteFrom }, p: { worktree: string }) =>
+  deleteFrom("seats").where("worktree", "=", p.worktree),
 )
 
 export async function removeSeatsIn({ tx, root }: InTeam, worktree: string): Promise<void> {

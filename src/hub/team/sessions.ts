@@ -93,15 +93,11 @@ export function inConversation({ remote }: Session, nativeId: string | null, now
   return remote ? { remote: { ...remote, nativeId, aliveUntil: now + REMOTE_LEASE } } : { nativeId }
 }
 
-const selectOpen = query(({ db, team }) =>
-  db.selectFrom("sessions").selectAll().where("team", "=", team).where("closed", "=", 0).orderBy("id"),
-)
+const selectOpen = query(({ selectFrom }) => selectFrom("sessions").selectAll().where("closed", "=", 0).orderBy("id"))
 
-const selectLatest = query(({ db, team }, p: { client: string; nativeId: string }) =>
-  db
-    .selectFrom("sessions")
+const selectLatest = query(({ selectFrom }, p: { client: string; nativeId: string }) =>
+  selectFrom("sessions")
     .selectAll()
-    .where("team", "=", team)
     .where("native_id", "=", p.nativeId)
     .where("client", "=", p.client)
     .where("closed", "=", 1)
@@ -109,16 +105,14 @@ const selectLatest = query(({ db, team }, p: { client: string; nativeId: string 
     .limit(1),
 )
 
-const update = query(({ db, team }, p: SessionRow) =>
-  db
-    .updateTable("sessions")
+const update = query(({ updateTable }, p: SessionRow) =>
+  updateTable("sessions")
     .set({ native_id: p.native_id, closed: p.closed, seen_at: p.seen_at, details: p.details })
-    .where("team", "=", team)
     .where("id", "=", p.id),
 )
 
-const removeOld = query(({ db, team }, p: { before: number }) =>
-  db.deleteFrom("sessions").where("team", "=", team).where("closed", "=", 1).where("seen_at", "<", p.before),
+const removeOld = query(({ deleteFrom }, p: { before: number }) =>
+  deleteFrom("sessions").where("closed", "=", 1).where("seen_at", "<", p.before),
 )
 
 /** The sessions that are not known to be closed. A window may have been killed since: `isAlive` checks that. */

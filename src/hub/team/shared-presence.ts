@@ -11,7 +11,7 @@ const MAX_PUBLISH_DELAY = SECOND / 4
 /** A newer last-seen time alone is worth a write only this often. */
 const LAST_SEEN_STEP = 10 * SECOND
 
-const selectAll = query(({ db, team }) => db.selectFrom("presences").selectAll().where("team", "=", team))
+const selectAll = query(({ selectFrom }) => selectFrom("presences").selectAll())
 
 const upsert = query(({ db, team }, p: { hub: number; member: number; details: string }) =>
   db
@@ -20,12 +20,8 @@ const upsert = query(({ db, team }, p: { hub: number; member: number; details: s
     .onConflict((conflict) => conflict.columns(["team", "hub", "member"]).doUpdateSet({ details: p.details })),
 )
 
-const removeOrphans = query(({ db, team }) =>
-  db
-    .deleteFrom("presences")
-    .where("team", "=", team)
-    .where("hub", "not in", db.selectFrom("hubs").select("id"))
-    .returning("member"),
+const removeOrphans = query(({ deleteFrom, db }) =>
+  deleteFrom("presences").where("hub", "not in", db.selectFrom("hubs").select("id")).returning("member"),
 )
 
 /**

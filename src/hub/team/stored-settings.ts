@@ -14,11 +14,9 @@ import { applyDeclaredMembers } from "./membership.js"
 
 // On a shared database a team's settings are a row, read in each transaction that uses them, so all hubs agree.
 
-const select = query(({ db, team }) => db.selectFrom("settings").select("files").where("team", "=", team))
+const select = query(({ selectFrom }) => selectFrom("settings").select("files"))
 
-const update = query(({ db, team }, p: { files: string }) =>
-  db.updateTable("settings").set({ files: p.files }).where("team", "=", team),
-)
+const update = query(({ updateTable }, p: { files: string }) => updateTable("settings").set({ files: p.files }))
 
 function parseFiles(files: SettingsFiles): Promise<Settings> {
   return parseSettings(files[SETTINGS_FILE] ?? "", SETTINGS_FILE, (path) => {

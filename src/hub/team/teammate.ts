@@ -99,14 +99,12 @@ export function blankTeammate(id: number, name: string): Teammate {
   }
 }
 
-const selectAll = query(({ db, team }) => db.selectFrom("members").selectAll().where("team", "=", team).orderBy("id"))
+const selectAll = query(({ selectFrom }) => selectFrom("members").selectAll().orderBy("id"))
 
-const update = query(({ db, team }, p: MemberRow) => {
+const update = query(({ updateTable }, p: MemberRow) => {
   const columns = Object.keys(rowOf(SYSTEM_MEMBER)).filter((column) => column !== "id") as (keyof MemberRow)[]
-  return db
-    .updateTable("members")
+  return updateTable("members")
     .set(Object.fromEntries(columns.map((column) => [column, p[column]])))
-    .where("team", "=", team)
     .where("id", "=", p.id)
 })
 

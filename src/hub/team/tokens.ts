@@ -34,11 +34,9 @@ export interface PresentedToken extends Token {
   readonly secret: string
 }
 
-const selectAll = query(({ db, team }) => db.selectFrom("tokens").selectAll().where("team", "=", team))
+const selectAll = query(({ selectFrom }) => selectFrom("tokens").selectAll())
 
-const remove = query(({ db, team }, p: { hash: string }) =>
-  db.deleteFrom("tokens").where("team", "=", team).where("hash", "=", p.hash),
-)
+const remove = query(({ deleteFrom }, p: { hash: string }) => deleteFrom("tokens").where("hash", "=", p.hash))
 
 export function idOfToken({ hash }: Pick<Token, "hash">): string {
   return hash.slice(0, 8)

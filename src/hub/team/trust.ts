@@ -11,8 +11,8 @@ import { unsetVariables } from "./variables.js"
 // earshot.yaml comes with a repository, and agents can edit it. So an entry that starts a program, or sends a key or a
 // message to an address, does nothing until a human has allowed that exact entry.
 
-const selectAll = query(({ db, team }) => db.selectFrom("trusted").select("hash").where("team", "=", team))
-const removeAll = query(({ db, team }) => db.deleteFrom("trusted").where("team", "=", team))
+const selectAll = query(({ selectFrom }) => selectFrom("trusted").select("hash"))
+const removeAll = query(({ deleteFrom }) => deleteFrom("trusted"))
 
 export function hashEntry({ path, value }: GuardedEntry): string {
   return sha256(canonicalJson([path, value]))

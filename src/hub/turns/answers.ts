@@ -28,11 +28,9 @@ export interface Answer {
   isRefusal?: boolean
 }
 
-const selectSent = query(({ db, team }, p: { sender: number; after: number }) =>
-  db
-    .selectFrom("messages")
+const selectSent = query(({ selectFrom }, p: { sender: number; after: number }) =>
+  selectFrom("messages")
     .select("seq")
-    .where("team", "=", team)
     .where("sender", "=", p.sender)
     .where("seq", ">", p.after)
     .orderBy("seq")

@@ -10,8 +10,8 @@ import { loadTasks, noSuchTask, type StoredTask, unfinishedTasks } from "./tasks
 
 // A task is as private as the mail that assigns it.
 
-const selectReferred = query(({ db, team }, p: { member: number }) =>
-  db.selectFrom("task_readers").select("task").where("team", "=", team).where("member", "=", p.member),
+const selectReferred = query(({ selectFrom }, p: { member: number }) =>
+  selectFrom("task_readers").select("task").where("member", "=", p.member),
 )
 
 /** A guest sees the tasks that it owns or added, their dependencies, tasks that it was sent a ref to, and free ones. */

@@ -23,26 +23,17 @@ import { activeTasksOf, formatTaskId, type StoredTask } from "./tasks.js"
 const MAX_GUEST_PATTERNS = 200
 const MAX_GUEST_GLOBS = 20
 
-const selectCurrent = query(({ db, team }, p: { now: number }) =>
-  db
-    .selectFrom("reservations")
-    .selectAll()
-    .where("team", "=", team)
-    .where("expires_at", ">", p.now)
-    .orderBy("member")
-    .orderBy("expires_at"),
+const selectCurrent = query(({ selectFrom }, p: { now: number }) =>
+  selectFrom("reservations").selectAll().where("expires_at", ">", p.now).orderBy("member").orderBy("expires_at"),
 )
 
-const remove = query(({ db, team }, p: ReservationRow & { now: number }) =>
-  db
-    .deleteFrom("reservations")
-    .where("team", "=", team)
-    .where((eb) =>
-      eb.or([
-        eb("expires_at", "<=", p.now),
-        eb.and([eb("member", "=", p.member), eb("worktree", "=", p.worktree), eb("pattern", "=", p.pattern)]),
-      ]),
-    ),
+const remove = query(({ deleteFrom }, p: ReservationRow & { now: number }) =>
+  deleteFrom("reservations").where((eb) =>
+    eb.or([
+      eb("expires_at", "<=", p.now),
+      eb.and([eb("member", "=", p.member), eb("worktree", "=", p.worktree), eb("pattern", "=", p.pattern)]),
+    ]),
+  ),
 )
 
 function listReservations({ tx }: Context): Promise<ReservationRow[]> {

@@ -9,14 +9,8 @@ import { formatTaskId, isUnfinished, type StoredTask } from "./tasks.js"
 
 const MAX_NOTES = 500
 
-const selectNotes = query(({ db, team }, p: { task: number; limit: number }) =>
-  db
-    .selectFrom("task_notes")
-    .selectAll()
-    .where("team", "=", team)
-    .where("task", "=", p.task)
-    .orderBy("seq", "desc")
-    .limit(p.limit),
+const selectNotes = query(({ selectFrom }, p: { task: number; limit: number }) =>
+  selectFrom("task_notes").selectAll().where("task", "=", p.task).orderBy("seq", "desc").limit(p.limit),
 )
 
 export interface Note {

@@ -107,7 +107,7 @@ export function isUnfinished({ state }: StoredTask): boolean {
   return state === "open" || state === "active" || state === "blocked"
 }
 
-const selectTasks = ({ db, team }: Builder) => db.selectFrom("tasks").selectAll().where("team", "=", team)
+const selectTasks = ({ selectFrom }: Builder) => selectFrom("tasks").selectAll()
 
 const selectAll = query((builder) => selectTasks(builder).orderBy("number"))
 const selectUnfinished = query((builder) => selectTasks(builder).where("unfinished", "=", 1))
@@ -129,18 +129,11 @@ const selectFinishedSince = query((builder, p: { since: number }) =>
   selectTasks(builder).where("finished_at", ">", p.since).orderBy("finished_at", "desc").orderBy("number", "desc"),
 )
 
-const selectLastNumber = query(({ db, team }) =>
-  db
-    .selectFrom("tasks")
-    .select((eb) => eb.fn.max("number").as("number"))
-    .where("team", "=", team),
-)
+const selectLastNumber = query(({ selectFrom }) => selectFrom("tasks").select((eb) => eb.fn.max("number").as("number")))
 
-const update = query(({ db, team }, p: TaskRow) =>
-  db
-    .updateTable("tasks")
+const update = query(({ updateTable }, p: TaskRow) =>
+  updateTable("tasks")
     .set({ state: p.state, unfinished: p.unfinished, owner: p.owner, details: p.details, finished_at: p.finished_at })
-    .where("team", "=", team)
     .where("number", "=", p.number),
 )
 

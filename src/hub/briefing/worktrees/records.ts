@@ -39,11 +39,9 @@ export interface WorktreeRecord extends WorktreeSpec {
   prompt: number | null
 }
 
-const selectAll = query(({ db, team }) => db.selectFrom("worktrees").selectAll().where("team", "=", team))
+const selectAll = query(({ selectFrom }) => selectFrom("worktrees").selectAll())
 
-const remove = query(({ db, team }, p: { name: string }) =>
-  db.deleteFrom("worktrees").where("team", "=", team).where("name", "=", p.name),
-)
+const remove = query(({ deleteFrom }, p: { name: string }) => deleteFrom("worktrees").where("name", "=", p.name))
 
 type Scope<Tx extends ReadTransaction = ReadTransaction> = Pick<Context<Tx>, "tx" | "root">
 

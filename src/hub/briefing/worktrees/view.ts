@@ -12,11 +12,9 @@ import { uncommittedWork } from "./client-settings.js"
 import { launchStatus } from "./launch-status.js"
 import { listWorktrees, requireWorktree, type WorktreeRecord, worktreesFolder } from "./records.js"
 
-const selectReportCount = query(({ db, team }, p: { member: number; since: number }) =>
-  db
-    .selectFrom("messages")
+const selectReportCount = query(({ selectFrom }, p: { member: number; since: number }) =>
+  selectFrom("messages")
     .select((eb) => eb.fn.countAll<number>().as("count"))
-    .where("team", "=", team)
     .where("sender", "=", p.member)
     .where("seq", ">", p.since)
     .where("kind", "=", "ingest")

@@ -17,13 +17,11 @@ interface Filter {
   limit: number
 }
 
-const select = query(({ db, team }, p: Filter) => {
+const select = query(({ selectFrom }, p: Filter) => {
   const isEmpty = (value: string) => sql<boolean>`cast(${value} as text) = ''`
   const dataHas = (value: string) => sql<boolean>`replace(data, ${value}, '') <> data`
-  return db
-    .selectFrom("events")
+  return selectFrom("events")
     .selectAll()
-    .where("team", "=", team)
     .where("seq", "<", p.before)
     .where("seq", ">=", p.floor)
     .where(sql<boolean>`substr(type, 1, length(cast(${p.type} as text))) = ${p.type}`)

@@ -11,23 +11,19 @@ import type { Call, Handlers } from "../../team/context.js"
 import { SYSTEM_MEMBER } from "../../team/teammate.js"
 import { findEntry, loadEntries } from "./entries.js"
 
-const selectPassive = query(({ db, team }, p: { before: number; limit: number }) =>
-  db
-    .selectFrom("deliveries")
+const selectPassive = query(({ selectFrom }, p: { before: number; limit: number }) =>
+  selectFrom("deliveries")
     .select("message")
     .distinct()
-    .where("team", "=", team)
     // A literal, not a parameter, so that the partial index applies.
     .where("mode", "=", sql.lit("passive"))
     .where("message", "<", p.before)
     .orderBy("message", "desc")
     .limit(p.limit),
 )
-const countUnread = query(({ db, team, indexed }, p: { recipient: number }) =>
-  db
-    .selectFrom(indexed("deliveries", "pending_by_sender"))
+const countUnread = query(({ selectFrom }, p: { recipient: number }) =>
+  selectFrom("deliveries", "pending_by_sender")
     .select((eb) => ["sender", eb.fn.countAll<number>().as("count")])
-    .where("team", "=", team)
     .where("recipient", "=", p.recipient)
     .where((eb) => eb("pending", "=", eb.lit(1)))
     .where("passive", "=", 0)

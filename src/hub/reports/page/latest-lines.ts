@@ -9,18 +9,14 @@ const MAX_LINES = 5
 const MAX_SCANNED = 500
 const TOAST_KINDS = kindsWhere(({ toast }) => toast)
 
-const select = query(({ db, team }, p: { recipient: number }) => {
-  const latestMail = db
-    .selectFrom("deliveries")
+const select = query(({ selectFrom }, p: { recipient: number }) => {
+  const latestMail = selectFrom("deliveries")
     .select("message")
-    .where("team", "=", team)
     .where("recipient", "=", p.recipient)
     .orderBy("message", "desc")
     .limit(MAX_SCANNED)
-  return db
-    .selectFrom("messages")
+  return selectFrom("messages")
     .select("seq")
-    .where("team", "=", team)
     .where("seq", "in", latestMail)
     .where("kind", "in", TOAST_KINDS)
     .where("sender", "!=", SYSTEM_MEMBER.id)

@@ -7,11 +7,9 @@ import { loadEntries } from "./entries.js"
 // After a long absence, more arrivals than this would flood the screen. The older ones are in their conversations.
 const MAX_ARRIVALS = 20
 
-const selectArrivals = query(({ db, team }, p: { recipient: number; after: number }) =>
-  db
-    .selectFrom("deliveries")
+const selectArrivals = query(({ selectFrom }, p: { recipient: number; after: number }) =>
+  selectFrom("deliveries")
     .select("message")
-    .where("team", "=", team)
     .where("recipient", "=", p.recipient)
     .where("message", ">", p.after)
     .where("mode", "!=", "passive")

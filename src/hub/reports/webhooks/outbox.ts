@@ -36,22 +36,17 @@ export interface CallError {
   retryAt?: number
 }
 
-const selectAll = query(({ db, team }) =>
-  db
-    .selectFrom("webhook_calls")
-    .select(["webhook", "need", "id", "due", "tries", "holder", "fault"])
-    .where("team", "=", team),
+const selectAll = query(({ selectFrom }) =>
+  selectFrom("webhook_calls").select(["webhook", "need", "id", "due", "tries", "holder", "fault"]),
 )
-const update = query(({ db, team }, p: WebhookCallRow) =>
-  db
-    .updateTable("webhook_calls")
+const update = query(({ updateTable }, p: WebhookCallRow) =>
+  updateTable("webhook_calls")
     .set({ due: p.due, tries: p.tries, holder: p.holder, fault: p.fault })
-    .where("team", "=", team)
     .where("webhook", "=", p.webhook)
     .where("need", "=", p.need),
 )
-const remove = query(({ db, team }, p: WebhookCallRow) =>
-  db.deleteFrom("webhook_calls").where("team", "=", team).where("webhook", "=", p.webhook).where("need", "=", p.need),
+const remove = query(({ deleteFrom }, p: WebhookCallRow) =>
+  deleteFrom("webhook_calls").where("webhook", "=", p.webhook).where("need", "=", p.need),
 )
 
 /** The key has the time, since a dialog or a blocked task can recur. Trust and budget items have no fixed time. */
