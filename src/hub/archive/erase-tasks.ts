@@ -34,7 +34,7 @@ const eraseNotes = query(({ updateTable }, p: { author: number; task: number }) 
 /** Erases only words: every task keeps its state, its owner and its order. Returns how many tasks were changed. */
 export async function eraseInTasks(call: WriteCall, target: Target): Promise<number> {
   const { tx } = call
-  const notes = await tx.runNow(eraseNotes, { author: target.member ?? NONE, task: target.task ?? NONE })
+  const notes = await tx.runReturning(eraseNotes, { author: target.member ?? NONE, task: target.task ?? NONE })
   const changed = new Set(notes.map(({ task }) => task))
   const toReport: StoredTask[] = []
   for (const task of await allTasks(tx)) {

@@ -62,7 +62,7 @@ const updateAsRead = query((builder, p: { recipient: number; ids: readonly strin
 
 /** Marks these messages as read by the member, leased or not. Returns the ids of those that were pending. */
 export async function acknowledge({ tx }: WriteContext, member: Teammate, ids: readonly string[]): Promise<string[]> {
-  const messages = inOrderOf(ids, await tx.runNow(updateAsRead, { recipient: member.id, ids }))
+  const messages = inOrderOf(ids, await tx.runReturning(updateAsRead, { recipient: member.id, ids }))
   for (const message of messages) tx.emit(messageRead, { actor: member, message }, { to: member.name })
   // A sender's next message may have been blocked for other readers by one of these.
   if (messages.length > 0) tx.toNotify.add(member.id)
@@ -82,7 +82,7 @@ export async function extendLeases(
   reader?: string,
 ): Promise<string[]> {
   const until = tx.now + settings.timing.lease
-  const renewed = await tx.runNow(updateLeaseEnd, { recipient, ids, holder: reader ?? null, until })
+  const renewed = await tx.runReturning(updateLeaseEnd, { recipient, ids, holder: reader ?? null, until })
   return inOrderOf(ids, renewed).map(({ id }) => id)
 }
 

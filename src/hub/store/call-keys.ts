@@ -77,7 +77,7 @@ function hashInput({ key, operation, input }: KeyedCall): string {
 const lookedUpKeys = () => new Map<string, string | null>()
 
 /** What was kept of the first call with this key, or null if the key is new. */
-export async function recallCall(tx: ReadTransaction, call: KeyedCall): Promise<{ kept: unknown } | null> {
+export async function findKeyedResult(tx: ReadTransaction, call: KeyedCall): Promise<{ kept: unknown } | null> {
   const { member, key, listed = [] } = call
   const lookedUp = tx.memo(lookedUpKeys)
   if (lookedUp.get(`${member} ${key}`)) return null
@@ -112,7 +112,7 @@ export function claimKey(tx: Transaction, call: KeyedCall): KeyHashes {
 }
 
 /** Stores a call's key with its result, for a day unless it `neverExpires`. */
-export async function rememberCall(
+export async function saveKeyedResult(
   tx: Transaction,
   call: KeyedCall,
   kept: unknown,

@@ -98,7 +98,10 @@ export class Transaction extends ReadTransaction {
   }
 
   /** Runs a write that has a `returning` clause, and waits for its rows. */
-  async runNow<Parameters, Row>(query: Query<Parameters, Row>, ...[parameters]: Arguments<Parameters>): Promise<Row[]> {
+  async runReturning<Parameters, Row>(
+    query: Query<Parameters, Row>,
+    ...[parameters]: Arguments<Parameters>
+  ): Promise<Row[]> {
     const { sql, values, tables } = query.bind(this.connection.dialect, this.team.id, parameters as Parameters)
     const rows = await this.connection.query<Row>(sql, values)
     if (rows.length > 0) this.countWrite(tables[0])

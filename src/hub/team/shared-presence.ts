@@ -66,7 +66,7 @@ export class SharedPresence {
   /** Removes the rows of hubs that have died, or were taken for dead. */
   async removeDeadHubs(): Promise<void> {
     await this.dependencies.store.write(async (tx) => {
-      const orphans = await tx.runNow(removeOrphans)
+      const orphans = await tx.runReturning(removeOrphans)
       if (orphans.length > 0) tx.invalidateCaches()
       // An answer may have been reserved for an `ask` that died with its hub.
       for (const { member } of orphans) tx.toNotify.add(member)

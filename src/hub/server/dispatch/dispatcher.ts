@@ -5,7 +5,7 @@ import { EarshotError, errorCode, errorMessage, isRetryable, toFailure } from ".
 import { isRecord } from "../../../core/json.js"
 import { validate } from "../../../core/validate.js"
 import { HiddenFolders } from "../../guests/hidden-folders.js"
-import { recallCall } from "../../store/call-keys.js"
+import { findKeyedResult } from "../../store/call-keys.js"
 import { isDatabaseFailure } from "../../store/database.js"
 import type { ReadTransaction, Transaction } from "../../store/transaction.js"
 import { maySeeFolders } from "../../team/access.js"
@@ -183,7 +183,7 @@ export class Dispatcher implements Gateway {
     const { store } = team.parts
     const { input, isRepeat } = await this.read(job, async (call, input) => {
       const keyed = keyedCall(job, call, input)
-      return { input, isRepeat: keyed !== null && (await recallCall(call.tx, keyed)) !== null }
+      return { input, isRepeat: keyed !== null && (await findKeyedResult(call.tx, keyed)) !== null }
     })
     if (isRepeat) return
 
@@ -285,7 +285,7 @@ export class Dispatcher implements Gateway {
   private firstResultOr(job: Job, cause: unknown): Promise<unknown> {
     return this.read(job, async (call, input) => {
       const keyed = keyedCall(job, call, input)
-      const first = keyed && (await recallCall(call.tx, keyed))
+      const first = keyed && (await findKeyedResult(call.tx, keyed))
       if (!first) throw cause
       return repeatedResult(job, call, input, first.kept)
     })

@@ -1,5 +1,5 @@
 import { EarshotError, type ErrorCode, isRetryable } from "../../../core/errors.js"
-import { type KeyedCall, recallCall, rememberCall } from "../../store/call-keys.js"
+import { findKeyedResult, type KeyedCall, saveKeyedResult } from "../../store/call-keys.js"
 import type { Transaction } from "../../store/transaction.js"
 import type { CallOrigin } from "../../team/gateway.js"
 
@@ -8,12 +8,12 @@ import type { CallOrigin } from "../../team/gateway.js"
 
 export async function rememberRefusal(tx: Transaction, member: number, origin: CallOrigin, { code }: EarshotError) {
   const call = refusalOf(member, origin)
-  if (call && !isRetryable(code) && !(await recallCall(tx, call))) await rememberCall(tx, call, code, false)
+  if (call && !isRetryable(code) && !(await findKeyedResult(tx, call))) await saveKeyedResult(tx, call, code, false)
 }
 
 export async function refuseIfRefusedBefore(tx: Transaction, member: number, origin: CallOrigin): Promise<void> {
   const call = refusalOf(member, origin)
-  const first = call && (await recallCall(tx, call))
+  const first = call && (await findKeyedResult(tx, call))
   if (!first) return
   throw new EarshotError(
     first.kept as ErrorCode,

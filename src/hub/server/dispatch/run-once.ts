@@ -1,7 +1,7 @@
 import type { Operation } from "../../../contract/operation.js"
 import type { OperationName } from "../../../contract/operations.js"
 import type { EarshotError } from "../../../core/errors.js"
-import { claimKey, type KeyedCall, recallCall, rememberCall } from "../../store/call-keys.js"
+import { claimKey, findKeyedResult, type KeyedCall, saveKeyedResult } from "../../store/call-keys.js"
 import { recordAccess } from "../../team/access.js"
 import type { Call, Handler, WriteCall } from "../../team/context.js"
 import type { CallOrigin } from "../../team/gateway.js"
@@ -53,7 +53,7 @@ export async function runOnce(job: Job, call: WriteCall, input: ValidInput): Pro
   const { tx, speaker } = call
   const { keep = (output: unknown) => output, neverExpires = false, storesKey } = handler.repeat ?? {}
   const keyed = keyedCall(job, call, input)
-  const first = keyed && (await recallCall(tx, keyed))
+  const first = keyed && (await findKeyedResult(tx, keyed))
   if (first) return repeatedResult(job, call, input, first.kept)
 
   if (keyed && storesKey) call.key = claimKey(tx, keyed)
@@ -64,7 +64,7 @@ export async function runOnce(job: Job, call: WriteCall, input: ValidInput): Pro
   if (!handler.skipsPresence) await recordAccess(call)
   if (output === PARKED) return output
   const kept = keep(output)
-  if (keyed && !storesKey && kept !== undefined) await rememberCall(tx, keyed, kept, neverExpires)
+  if (keyed && !storesKey && kept !== undefined) await saveKeyedResult(tx, keyed, kept, neverExpires)
   if (tx.writes > writesBefore && !handler.skipsPresence) await storeLastSeen(call, speaker.id)
   return output
 }
