@@ -53,14 +53,14 @@ test("the bundles of the command and the hook stay small", () => {
   expect(sizeOf("hook.cjs")).toBeLessThan(80_000)
 })
 
-test("only text beyond ASCII makes a command set up Unicode segmentation", async () => {
+test("only wide text makes a command set up Unicode segmentation", async () => {
   const repo = newRepository()
   const preload = repo.write("../spy.cjs", 'Intl.Segmenter = class { constructor() { throw new Error("segmented") } }')
   const spied = repo.withCommand(process.execPath, "--require", preload, ...repo.command.slice(1))
   await repo.json(
     "send",
     "human",
-    "Which of the two designs should we take? ".repeat(3),
+    "Which of Zoë’s two designs — “A” or “B” — should we take? ".repeat(3),
     "--as",
     "tess",
     "--kind",

@@ -145,7 +145,13 @@ export const MUTANTS: Mutant[] = [
   {
     name: "looking up a message forgets the team",
     breaks: ["Private", /is not this team's/],
-    edits: [["hub/mail/messages.ts", '.where("messages.team", "=", team)', ""]],
+    edits: [
+      [
+        "hub/mail/messages.ts",
+        '{ selectFrom, team }: Builder) {\n  return selectFrom("messages")',
+        '{ db, team }: Builder) {\n  return db.selectFrom("messages")',
+      ],
+    ],
     database: "postgres",
   },
   {

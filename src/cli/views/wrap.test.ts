@@ -1,5 +1,6 @@
+import stringWidth from "string-width"
 import { expect, test } from "vitest"
-import { table } from "./table.js"
+import { table, widthOf } from "./table.js"
 import { wrap, wrapParts } from "./wrap.js"
 
 test("columns line up behind wide letters, emoji, accents and colour", () => {
@@ -8,9 +9,15 @@ test("columns line up behind wide letters, emoji, accents and colour", () => {
   expect(gaps).toEqual([2, 4, 3, 3, 4])
 })
 
+test("the shortcut for narrow characters agrees with string-width", () => {
+  const characters = Array.from({ length: 0x2800 }, (_, code) => String.fromCharCode(code))
+  expect(characters.filter((character) => widthOf(character) !== stringWidth(character))).toEqual([])
+})
+
 test("text is broken between words and indented, and a long word stays whole", () => {
   expect(wrap("-> ", "one two three /a/very/long/path", 3, 12)).toBe("-> one two\n   three\n   /a/very/long/path")
   expect(wrap("Claude ", "is now connected", 2, 14)).toBe("Claude is now\n  connected")
+  expect(wrap("Claude Code on this ", "/a/long/path", 2, 24)).toBe("Claude Code on this\n  /a/long/path")
   expect(wrap("", "日本語 日本語 日本語", 0, 13)).toBe("日本語 日本語\n日本語")
 })
 

@@ -1,13 +1,11 @@
-import wrapAnsi from "wrap-ansi"
 import { terminalWidth } from "../helpers/terminal.js"
 import { widthOf } from "./table.js"
 
+// wrap-ansi can't keep a part with spaces on one line, and one dash in its text doubles the time that `status` takes.
+
 /** Puts `text` after `start`, breaks it between words, and indents every line but the first. */
 export function wrap(start: string, text: string, indent = widthOf(start), width = terminalWidth()): string {
-  // Holds the place of the part of `start` that reaches past the indent.
-  const filler = ".".repeat(Math.max(0, widthOf(start) - indent))
-  const wrapped = wrapAnsi(filler + text, width - indent).slice(filler.length)
-  return (start + wrapped.replaceAll("\n", `\n${" ".repeat(indent)}`)).trimEnd()
+  return wrapParts(start, text.split(" "), " ", indent, width)
 }
 
 /** Like `wrap`, for parts that must each stay on one line. The separator is left out at a line break. */
