@@ -50,7 +50,8 @@ export function program(wanted?: string): Command {
     .configureHelp({
       subcommandTerm: (command) => `${command.name()} ${command.usage().replace("[options]", "").trim()}`,
     })
-    .configureOutput({ outputError: () => {} })
+    // A reader of the help may close the pipe early, as `head` does.
+    .configureOutput({ outputError: () => {}, writeOut: (text) => process.stdout.on("error", () => {}).write(text) })
     .exitOverride()
     .addHelpText(
       "after",

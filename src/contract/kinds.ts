@@ -24,11 +24,11 @@ interface KindTraits {
   leavesOpen?: true
   /** Without `replyTo`, the message answers the one open request, or proposal, that it can mean. */
   answers?: "any request" | "proposal"
-  /** The kind carries meaning whatever the text, so the Reporting Rule never quiets it as a bare acknowledgement. */
+  /** Even with a text like "OK", the message is never taken for a bare acknowledgement and made quiet. */
   neverBare?: true
-  /** A hosted or OpenClaw agent's automatic reply to another agent's message would start a loop. */
+  /** If an agent sends it, a hosted or OpenClaw recipient's final words are not sent back, since that would loop. */
   endsExchange?: true
-  /** From the hub, the message is small talk, so leaving it unread doesn't count as messages crossing. */
+  /** If the hub wrote it for a member, a receipt doesn't warn that it is still unread. */
   smallTalk?: true
   /** What the message does to needs and relationships, in hub/character/reactions.ts. */
   effect?: "thanks" | "friction" | "setback" | "company" | "initiative"

@@ -7,7 +7,7 @@ import type { EarshotError } from "../core/errors.js"
  */
 export interface Operation<Input extends z.ZodType = z.ZodType, Output extends z.ZodType = z.ZodType> {
   summary: string
-  /** A `GET` changes nothing. Every other operation takes a `key`, and runs once for each key. */
+  /** A `GET` changes nothing. A `POST` must have `key` in its input, and runs once for each key. */
   route: `${"GET" | "POST"} /v1/${string}`
   /**
    * `member` and `human` are public. The rest are internal, and get no route of their own: `local` is for hooks on the

@@ -1,6 +1,8 @@
 import { expect, onTestFinished, test } from "vitest"
 import * as z from "zod"
+import { isPublic, isReadOnly } from "../../src/contract/operation.js"
 import { operations } from "../../src/contract/operations.js"
+import { validate } from "../../src/core/validate.js"
 import { handlers } from "../../src/hub/server/dispatch/wiring.js"
 import { oneTeam } from "./scene.js"
 
@@ -41,4 +43,15 @@ test("`page` opens an operation to the page, and not to guests", async () => {
 test("no operation declares `guest` where its `access` refuses guests anyway", () => {
   const contradicts = ({ access, guest }) => guest !== undefined && access !== "member" && access !== "remote"
   expect(Object.keys(operations).filter((name) => contradicts(operations[name]))).toEqual([])
+})
+
+test("every public write takes a `key`, which clients always send", () => {
+  const refusesKey = ({ input }) =>
+    validate(input, { key: "k" }).problem?.message.includes('"key" is not a known field')
+  const lacksKey = (operation) => isPublic(operation) && !isReadOnly(operation) && refusesKey(operation)
+  expect(refusesKey(operations.status)).toBe(true)
+  expect(
+    Object.keys(operations).filter((name) => lacksKey(operations[name])),
+    "add `key` to the input",
+  ).toEqual([])
 })

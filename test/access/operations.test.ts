@@ -9,7 +9,8 @@ const SLOW = { timeout: 180_000 }
 
 test("the story has a step for every operation", () => {
   const missing = Object.keys(operations).filter((name) => !STORY.some(({ operation }) => operation === name))
-  const advice = 'add a step for each to test/access/story.ts, such as only("human", "NAME", { its: "input" })'
+  const advice =
+    'add a step for each to test/access/story.ts, such as anyone("tess", "NAME", { its: "input" }) if guests may call it, else only("human", …)'
   expect(missing, advice).toEqual([])
 })
 

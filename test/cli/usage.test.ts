@@ -92,3 +92,7 @@ test("help for a command that doesn't exist says so", async () => {
   const { status, stderr } = await newFolder().run("help", "sned")
   expect([status, stderr]).toEqual([2, expect.stringContaining("sned")])
 })
+
+test("the help ends quietly when its reader closes the pipe", async () => {
+  expect(await newRepository().shell("earshot --help | true")).toMatchObject({ stderr: "" })
+})

@@ -35,5 +35,8 @@ test("the reference has every command and option, in the words of --help", async
     ...commands.filter((command) => command.helpGroup() === group).flatMap(sectionsOf),
   ])
   const [introduction] = readFileSync(PAGE, "utf8").split(MARKER)
-  await expect(`${introduction}${[MARKER, ...reference].join("\n\n")}\n`).toMatchFileSnapshot(PAGE)
+  await expect(
+    `${introduction}${[MARKER, ...reference].join("\n\n")}\n`,
+    "run npm test -- cli-reference -u",
+  ).toMatchFileSnapshot(PAGE)
 })

@@ -20,7 +20,8 @@ async function tessOverMcp(way = {}) {
 test("the longest tool list, a lead's, is under 6,000 bytes too", async () => {
   const { tools } = await (await mcpClient(newRepository(), "ralph")).client.listTools()
   expect(tools.map(({ name }) => name)).toContain("worktree_create")
-  expect(Buffer.byteLength(JSON.stringify({ tools }))).toBeLessThan(6000)
+  const advice = "shorten a tool's description, or give a new kind `hiddenFromTools`"
+  expect(Buffer.byteLength(JSON.stringify({ tools })), advice).toBeLessThan(6000)
 })
 
 test.each(WAYS)("every tool works with the $library client over $over, across kill -9", async (way) => {

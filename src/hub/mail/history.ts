@@ -69,7 +69,7 @@ const selectBetween = query((builder, p: PageBounds & { sender: number; recipien
   visibleDeliveries(builder, p).where("deliveries.sender", "=", p.sender),
 )
 
-export const historyHandlers: Pick<Handlers<typeof mailOperations>, "history" | "search"> = {
+export const historyHandlers = {
   history: {
     run: async (call, input) => pageOf(call, await findHistory(call, input), input.limit),
   },
@@ -82,7 +82,7 @@ export const historyHandlers: Pick<Handlers<typeof mailOperations>, "history" | 
       return pageOf(call, await call.tx.all(selectMatching, { ...boundsOf(call, limit, cursor), words: wanted }), limit)
     },
   },
-}
+} satisfies Partial<Handlers<typeof mailOperations>>
 
 async function findHistory(call: Call, input: ParsedInputOf<typeof mailOperations.history>): Promise<Hit[]> {
   const { tx, roster, speaker } = call

@@ -8,10 +8,7 @@ import { requireMessage, viewMessage } from "./messages.js"
 import { listLeased, selectAfter } from "./queue.js"
 import { cursorAt, loadMessagesOf, noteOn, withinPageBytes } from "./take.js"
 
-export const inboxHandlers: Pick<
-  Handlers<typeof mailOperations>,
-  "inbox" | "ack" | "extend" | "release" | "stopReading"
-> = {
+export const inboxHandlers = {
   inbox: {
     async run(call, { limit, cursor, passive = true }) {
       const { tx, roster, speaker } = call
@@ -66,7 +63,7 @@ export const inboxHandlers: Pick<
     },
     skipsPresence: true,
   },
-}
+} satisfies Partial<Handlers<typeof mailOperations>>
 
 /**
  * A message that has left the queue is skipped, since that can happen at any moment. An unknown id is refused. Only a

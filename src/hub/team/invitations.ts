@@ -24,7 +24,7 @@ const DEFAULT_LIFETIME = DAY
 /** How long an acceptance whose answer was lost can be repeated. */
 const REPEATABLE_FOR = 7 * DAY
 
-export const invitationHandlers: Pick<Handlers<typeof teamOperations>, "invite" | "accept"> = {
+export const invitationHandlers = {
   invite: {
     async run(call, { rooms = [], to, kinds, expires = DEFAULT_LIFETIME, url = call.hubUrl, replaces, key, ...about }) {
       const { tx, roster, speaker } = call
@@ -86,7 +86,7 @@ export const invitationHandlers: Pick<Handlers<typeof teamOperations>, "invite" 
     },
     repeat: { keep: () => undefined },
   },
-}
+} satisfies Partial<Handlers<typeof teamOperations>>
 
 async function addToRoom({ tx, roster, speaker }: WriteCall, member: Teammate, name: string): Promise<void> {
   const room = roster.findRoom(name)

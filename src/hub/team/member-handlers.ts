@@ -10,7 +10,7 @@ import { dropFormerName, newTeammate, requireFreeName, saveMembership } from "./
 import type { Teammate } from "./teammate.js"
 import { revokeTokens } from "./tokens.js"
 
-export const memberHandlers: Pick<Handlers<typeof teamOperations>, "join" | "rename" | "retire"> = {
+export const memberHandlers = {
   join: { run: async (call, about) => viewMember(call, await joinTeam(call, about)) },
 
   rename: {
@@ -37,7 +37,7 @@ export const memberHandlers: Pick<Handlers<typeof teamOperations>, "join" | "ren
       return viewMember(call, await retire(call, member))
     },
   },
-}
+} satisfies Partial<Handlers<typeof teamOperations>>
 
 export async function joinTeam(
   call: WriteCall,

@@ -14,10 +14,10 @@ import type { Teammate } from "./teammate.js"
 /** The scope of a pause of one member. */
 const BY_NAME = ""
 
-export const pauseHandlers: Pick<Handlers<typeof teamOperations>, "pause" | "resume"> = {
+export const pauseHandlers = {
   pause: { run: (call, { name }) => setPaused(call, name, true) },
   resume: { run: (call, { name }) => setPaused(call, name, false) },
-}
+} satisfies Partial<Handlers<typeof teamOperations>>
 
 export const pauseReactions: Reaction[] = [memberJoined, memberChanged].map((event) =>
   reaction(event, (change, { memberId }) => joinGroupPauses(change, memberId)),

@@ -11,8 +11,6 @@ import { parseLimits } from "./token-limits.js"
 import { requireToken, viewToken } from "./token-view.js"
 import { deriveToken, idOfToken, liveTokens, revokeTokens, saveToken, seedOf, type Token } from "./tokens.js"
 
-type Name = "createToken" | "tokens" | "rotateToken" | "revokeToken" | "leave" | keyof typeof invitationHandlers
-
 const repeatGivesSameToken = {
   keep: (issued: { token: string }) => ({ ...issued, token: seedOf(issued.token) }),
   async restore(_: WriteCall, kept: unknown, { key }: { key?: string }) {
@@ -21,7 +19,7 @@ const repeatGivesSameToken = {
   },
 }
 
-export const tokenHandlers: Pick<Handlers<typeof teamOperations>, Name> = {
+export const tokenHandlers = {
   ...invitationHandlers,
 
   createToken: {
@@ -69,7 +67,7 @@ export const tokenHandlers: Pick<Handlers<typeof teamOperations>, Name> = {
       return { revoked: await revokeTokens(call, call.speaker, call.token) }
     },
   },
-}
+} satisfies Partial<Handlers<typeof teamOperations>>
 
 async function issue(
   { tx, speaker, hubUrl }: WriteCall,

@@ -36,7 +36,7 @@ export async function viewGuardedEntries(context: Context): Promise<TrustEntry[]
   })
 }
 
-export const trustHandlers: Pick<Handlers<typeof teamOperations>, "trustEntries" | "trust"> = {
+export const trustHandlers = {
   trustEntries: { run: async (call) => ({ entries: await viewGuardedEntries(call) }) },
 
   trust: {
@@ -59,4 +59,4 @@ export const trustHandlers: Pick<Handlers<typeof teamOperations>, "trustEntries"
       return { trusted: kept.map((entry) => ({ ...entry, trusted: true })) }
     },
   },
-}
+} satisfies Partial<Handlers<typeof teamOperations>>

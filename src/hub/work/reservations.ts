@@ -40,7 +40,7 @@ function listReservations({ tx }: Context): Promise<ReservationRow[]> {
   return tx.all(selectCurrent, { now: tx.now })
 }
 
-export const reservationHandlers: Pick<Handlers<typeof workOperations>, "reserve" | "releaseFiles" | "reservations"> = {
+export const reservationHandlers = {
   reserve: {
     async run(call, input) {
       const { tx, speaker, settings } = call
@@ -110,7 +110,7 @@ export const reservationHandlers: Pick<Handlers<typeof workOperations>, "reserve
   reservations: {
     run: async (call) => ({ reservations: (await listReservations(call)).map((row) => viewReservation(call, row)) }),
   },
-}
+} satisfies Partial<Handlers<typeof workOperations>>
 
 export async function endReservationsOf(context: WriteContext, { number }: StoredTask): Promise<void> {
   await removeReservations(context, ({ task }) => task === number)

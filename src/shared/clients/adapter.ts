@@ -25,7 +25,10 @@ export interface Adapter {
   settingsEdits(context: SetupContext): SettingsEdit[]
   /** What the user has yet to approve or change in the client. Falsy entries are skipped. */
   checkSetup?(context: SetupContext): Promise<(SetupProblem | false | undefined)[]>
-  /** The file that holds the hooks, if the client forgets its MCP servers when a project moves. See setup/moves.ts. */
+  /**
+   * For a client that stores its MCP servers under the project's full path, and so loses ours when the project moves:
+   * its hooks file. That file moves along, so a hook can notice the move and connect again (setup/moves.ts).
+   */
   hooksFileIn?(root: string): string
 
   // Launching, for `run` and `worktree create`
@@ -76,8 +79,8 @@ export interface Adapter {
 
   // Waking, which waking.ts explains
 
-  /** How an idle session is woken. `doctor` prints it after "by". */
-  wakeRoute: string
+  /** How an idle session is woken. `doctor` prints it after "by". Without it, mail waits for the next turn. */
+  wakeRoute?: string
   /** Wakes a window from outside. Without it, a listener inside the session has to fetch the wake text. */
   wake?(window: OpenWindow, text: string): Promise<void>
   /** If the session's own MCP server can wake it: the function that does so. */
@@ -119,10 +122,13 @@ export type HookInput = Record<string, unknown>
 
 export type HookSignal = Omit<Signal, "client" | "cwd" | "inheritedName">
 
-/** A signal for the hub, after which the hook may block until a wake is due; or the reason to stop a tool call. */
+/**
+ * A signal for the hub, or the reason to stop a tool call. With `listen`, the hook then blocks until a wake is due. A
+ * "fallback" listener gets the wake only if there is no "main" one, or the first try has failed.
+ */
 export type HookRequest = { signal: HookSignal; listen?: "main" | "fallback" } | { deny: string }
 
-/** `pointer` is a wake text. `notice` is for the person at the terminal. */
+/** `pointer` is the wake text, under its stored name. `notice` is for the person at the terminal. */
 export type HookAnswer =
   { deny: string } | { pointer: string } | (HookResult & { event: Signal["event"]; notice?: string })
 

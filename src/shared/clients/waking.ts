@@ -33,6 +33,7 @@ export function pollDelay(polls: number): number {
 
 export function whyNoWake(adapter: Adapter, window: Omit<KnownWindow, "client" | "nativeId">): string | null {
   if (window.isHeadless) return HEADLESS
+  if (!adapter.wakeRoute) return `${adapter.title} offers no way to wake it`
   return adapter.whyNoWake ? adapter.whyNoWake(window) : (window.whyNoWake ?? null)
 }
 

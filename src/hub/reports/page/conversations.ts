@@ -54,7 +54,7 @@ export const conversationHandlers = {
 
   conversation: {
     async run(call, { passive, ...filter }) {
-      if (!passive) return asEntries(call, (await history.run(call, filter, undefined)) as Page)
+      if (!passive) return asEntries(call, (await history.run(call, filter)) as Page)
       const { cursor, limit } = filter
       const rows = await call.tx.all(selectPassive, { before: Number(cursor) || NO_BOUND, limit: limit + 1 })
       const seqs = rows.slice(0, limit).map(({ message }) => message)
@@ -64,7 +64,7 @@ export const conversationHandlers = {
 
   findEntries: {
     prepare: search.prepare,
-    run: async (call, input) => asEntries(call, (await search.run(call, input, undefined)) as Page),
+    run: async (call) => asEntries(call, (await search.run(call, input, undefined)) as Page),
   },
 } satisfies Partial<Handlers<typeof pageOperations>>
 

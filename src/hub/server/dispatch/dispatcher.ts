@@ -268,13 +268,13 @@ export class Dispatcher implements Gateway {
 
   private async commit(job: Job): Promise<unknown> {
     const { sequence = {} } = job.origin
-    // A full disk fails the rest of the list too. If that were stored, a repeat of this call would come after it.
+    // A full disk also fails the later calls of a `/v1/calls` list. If they were stored, a repeat of this call would come after it.
     const catchDiskFull = (cause: unknown) => {
       if (errorCode(cause) !== "disk_full") throw cause
       sequence.diskFull ??= cause as EarshotError
       return cause
     }
-    // A call whose sleep ended while it was being served is queued all the same, and must not take a second page.
+    // A blocked reader may have been given its mail inside the sender's transaction, and must not take a second page.
     const work = async (tx: Transaction) =>
       job.served ? job.served.outcome : (sequence.diskFull ?? this.write(tx, job))
     const outcome = await this.team.parts.store.write(work, job.handler).catch(catchDiskFull)
@@ -296,7 +296,7 @@ export function hubStopping(): EarshotError {
   return new EarshotError("hub_stopping", "the hub is stopping.", "Try again in a moment.")
 }
 
-/** Once a call of a list must be sent again, no later one may take effect before it. */
+/** Once a call of a `/v1/calls` list must be sent again, no later one may take effect before it. */
 function breakSequenceIfRetryable({ sequence }: CallOrigin, cause: unknown): void {
   if (sequence && cause instanceof EarshotError && isRetryable(cause.code)) sequence.brokenBy ??= cause
 }

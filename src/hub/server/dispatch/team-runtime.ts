@@ -29,7 +29,7 @@ import { SharedPresence } from "../../team/shared-presence.js"
 import { storedSettings } from "../../team/stored-settings.js"
 import { Waits } from "../../team/waits.js"
 import { SettingsInDatabase, SettingsInFile, type SettingsSource } from "./settings-source.js"
-import { post, reactions, timers } from "./wiring.js"
+import { reactions, sendMessage, timers } from "./wiring.js"
 
 /** Hooks for metrics. They are set only while metrics are wanted. */
 export interface Meter {
@@ -167,7 +167,7 @@ export class TeamRuntime {
       root: this.root,
       dir: this.parts.dir,
       isShared: this.presence !== undefined,
-      sendMessage: post,
+      sendMessage,
       instructionsFor,
       characters,
       roster: await rosterOf(tx),

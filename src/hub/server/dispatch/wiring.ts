@@ -62,7 +62,7 @@ const stages: Stage[] = [
   preserveSendOrder,
 ]
 
-export const post: SendMessage = (sending, envelope, mode, key) => send(sending, envelope, stages, mode, key)
+export const sendMessage: SendMessage = (sending, envelope, mode, key) => send(sending, envelope, stages, mode, key)
 
 export const handlers: Handlers<typeof operations> = withGuestRules({
   ...mailHandlers,

@@ -68,7 +68,7 @@ async function applyStatus(call: WriteCall, before: RemoteSession, status: Windo
 
 /** A token's reservations count as in the main worktree, which a shared hub calls ".". */
 async function remoteReservationWarning(call: WriteCall, files: readonly string[]): Promise<string> {
-  const listed = await reservationHandlers.reservations.run(call, {}, undefined)
+  const listed = await reservationHandlers.reservations.run(call)
   for (const { holder, worktree, pattern, expiresAt } of typeof listed === "object" ? listed.reservations : []) {
     if (holder === call.speaker.name || ![call.root, "."].includes(worktree)) continue
     const path = files.find((file) => isReservedBy(pattern, file))

@@ -118,7 +118,9 @@ async function checkSite(installation: Installation, site: SetupContext, wakes: 
   const allWell = {
     hooks: "the MCP server and the hooks are in place",
     trust: "nothing waits for your approval",
-    wake: `by ${adapter.wakeRoute}`,
+    wake: adapter.wakeRoute
+      ? `by ${adapter.wakeRoute}`
+      : "not offered by this client, which sees mail at its next turn",
   }
   return (["client", "hooks", "trust", "wake"] as const).flatMap((check) => {
     const found = findings.filter((finding) => finding.check === check)

@@ -15,6 +15,7 @@ export type EventMap = Record<string, HookSignal["event"]>
 interface HookDialect {
   events: EventMap
   editingTools: readonly string[]
+  /** The windows that may have run the hook. Usually one, `describeWindow(findParent(name), env)`. */
   windows(event: HookSignal["event"]): Window[]
   /** Called at the end of a turn. */
   usage?(): Usage | undefined
