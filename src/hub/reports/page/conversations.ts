@@ -64,7 +64,7 @@ export const conversationHandlers = {
 
   findEntries: {
     prepare: search.prepare,
-    run: async (call) => asEntries(call, (await search.run(call, input, undefined)) as Page),
+    run: async (call, input) => asEntries(call, (await search.run(call, input)) as Page),
   },
 } satisfies Partial<Handlers<typeof pageOperations>>
 
