@@ -255,13 +255,14 @@ test("after five restarts of the channel, one message gets one reply", async () 
   expect((await show(id)).deliveries).toMatchObject([{ attempts: 1 }])
 })
 
-test("the channel outlasts kill -9 of the hub in mid-turn", async () => {
+test("an answer outlasts kill -9 of the hub in mid-turn, and an outage longer than the lease", async () => {
   const turn = heldReply()
   model.script = inOrder(turn.step)
   const id = await ask(tess, "Is it foggy?")
   await waitFor("the turn", () => model.requests.length > 0)
   await killAndWait((await earshot("info")).pid)
   turn.release({ say: "Only by the river." })
+  await waitFor("the first call's retries to end", () => openclaw.log.includes("an answer waits for the hub"))
   await earshot("info")
   expect(await saidSince(id)).toMatchObject([{ replyTo: id, text: "Only by the river." }])
   expect(model.requests).toHaveLength(1)

@@ -1,3 +1,4 @@
+import { setTimeout as delay } from "node:timers/promises"
 import type { Turn } from "../../contract/operations/turns.js"
 import type { Caller } from "../../contract/operations.js"
 import { SECOND } from "../../core/duration.js"
@@ -63,7 +64,7 @@ async function runTurn(context: AccountContext, caller: Caller, id: string, turn
   const { abortSignal: signal } = context
   const lost = new AbortController()
   const renew = async () => {
-    // While the hub is away the agent goes on, since the hub may be back before the lease ends.
+    // While the hub is away the agent goes on, since that time doesn't count against the lease.
     const isOver = await caller.call("renewTurn", { id }, { signal }).then(
       ({ state }) => state !== "open",
       (cause) => !isRetryable(errorCode(cause)),
@@ -74,7 +75,7 @@ async function runTurn(context: AccountContext, caller: Caller, id: string, turn
   try {
     const abortSignal = AbortSignal.any([signal, lost.signal])
     const text = await untilAborted(runAgent({ ...context, abortSignal }, caller, turn), abortSignal)
-    return await caller.call("finishTurn", { id, text }, { signal })
+    return await deliverAnswer(context, caller, { id, text })
   } catch (cause) {
     if (signal.aborted || isRetryable(errorCode(cause))) throw cause
     const detail = oneLine(describeError(cause), 1000)
@@ -82,6 +83,23 @@ async function runTurn(context: AccountContext, caller: Caller, id: string, turn
     return await caller.call("failTurn", { id, detail }, { signal })
   } finally {
     clearInterval(renewal)
+  }
+}
+
+/** The turn outlasts an outage of the hub, so its answer is offered until the hub is back. */
+async function deliverAnswer(
+  { abortSignal: signal, log }: AccountContext,
+  caller: Caller,
+  answer: { id: string; text: string },
+) {
+  for (;;) {
+    try {
+      return await caller.call("finishTurn", answer, { signal })
+    } catch (cause) {
+      if (signal.aborted || !isRetryable(errorCode(cause))) throw cause
+      log?.warn(`an answer waits for the hub: ${describeError(cause)}`)
+      await delay(SECOND, undefined, { signal })
+    }
   }
 }
 

@@ -13,7 +13,7 @@ import { promptFor } from "./wording.js"
 const MAX_SESSION_WAIT = 15 * MINUTE
 /** The gateway records a turn's end before it releases the session, and tells a plugin nothing of the release. */
 const SESSION_RELEASE_DELAY = 5 * SECOND
-/** Only these words tell the error for a model that said nothing from a real one, which the hub retries for ever. */
+/** Only these words tell the error for a model that said nothing from a real one, which the hub takes for an outage. */
 const SILENT_MODEL = /couldn't generate a response/
 
 /** Has the gateway's agent read the turn's mail, and resolves with its answer, which may be empty. */

@@ -1,5 +1,5 @@
 import * as z from "zod"
-import { choice, fields, key, label, names, text, wait } from "../fields.js"
+import { key as callKey, choice, fields, label, names, text, wait } from "../fields.js"
 import { message } from "../message.js"
 import type { Operations } from "../operation.js"
 
@@ -8,6 +8,8 @@ const OUTCOMES = ["finished", "failed", "interrupted", "gone"] as const
 export type TurnOutcome = (typeof OUTCOMES)[number]
 
 const id = label(100).describe("The turn's id. The caller makes up a new one for each turn.")
+
+const key = callKey.describe("Ignored, since the turn's id makes the call safe to repeat.")
 
 const turn = z.object({
   mail: z.array(message).describe("For the agent to read, in order."),
@@ -68,7 +70,9 @@ export const turnOperations = {
       reason: choice("a reason", ["error", "stopping"])
         .default("error")
         .describe("`stopping` counts as no failure, and also ends a beginTurn that waits with this id."),
-      detail: text.optional().describe("The agent's own words on the error. Only humans are shown them."),
+      detail: text
+        .optional()
+        .describe("The agent's own words on the error. Only humans are shown them, if the token may write to them."),
       key,
     }),
     output: status,

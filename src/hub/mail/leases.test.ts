@@ -122,3 +122,16 @@ onEachDatabase((dialect) => {
     expect(await pending()).toEqual([])
   })
 })
+
+test("extending a lease after timing.lease was shortened ends it by the new setting", async () => {
+  const members = "members: { tess: {}, ira: {} }"
+  const team = await startTeam("sqlite", `${members}\ntiming: { lease: 30m }`)
+  const { id } = await team.ira.send("tess", "Check the build.")
+  await team.tess.take()
+  team.editSettings(`${members}\ntiming: { lease: 10s }`)
+  await team.tess.call("extend", { ids: [id] })
+  await team.clock.advance("9s")
+  expect(await team.ira.states(id)).toEqual({ tess: "delivered" })
+  await team.clock.advance("1s")
+  expect(await team.ira.states(id)).toEqual({ tess: "queued" })
+})

@@ -1,7 +1,7 @@
 import { sql } from "kysely"
 import { messageDelivered, messageRead, messageReturned, messageSetAside } from "../../contract/events/mail.js"
 import { counted } from "../../core/text.js"
-import { type Builder, query } from "../store/query.js"
+import { type Builder, NO_BOUND, query } from "../store/query.js"
 import { setTimerNoLaterThan } from "../store/timers.js"
 import type { WriteContext } from "../team/context.js"
 import { SYSTEM_MEMBER, type Teammate } from "../team/teammate.js"
@@ -14,8 +14,8 @@ import { escalate } from "./requests.js"
 // extend a lease or give a message back. If the reader fails or its lease ends, the message is offered again, and after
 // `MAX_FAILURES` it is set aside and the humans are told.
 //
-// Each member has one lease timer, due no later than its first lease ends. Only leasing moves the timer, and only to an
-// earlier time. Acknowledging and extending leave it alone, so it may fire with nothing to do, and then sets itself again.
+// Each member has one lease timer, due no later than its first lease ends. The timer is only ever moved to an earlier
+// time, so after an acknowledgement or an extension it may fire with nothing to do, and then sets itself again.
 
 export const LEASE_TIMER = "lease"
 
@@ -70,8 +70,11 @@ export async function acknowledge({ tx }: WriteContext, member: Teammate, ids: r
 }
 
 const updateLeaseEnd = query(
-  (builder, p: { recipient: number; ids: readonly string[]; holder: string | null; until: number }) =>
-    updateByIds(builder, p).where(sql<boolean>`holder = coalesce(${p.holder}, holder)`).set({ lease_until: p.until }),
+  (builder, p: { recipient: number; ids: readonly string[]; holder: string | null; until: number; endsBy: number }) =>
+    updateByIds(builder, p)
+      .where(sql<boolean>`holder = coalesce(${p.holder}, holder)`)
+      .where("lease_until", "<=", p.endsBy)
+      .set({ lease_until: p.until }),
 )
 
 /** Renews the leases that `reader` holds, or any reader if none is given. Returns the ids of those renewed. */
@@ -82,7 +85,14 @@ export async function extendLeases(
   reader?: string,
 ): Promise<string[]> {
   const until = tx.now + settings.timing.lease
-  const renewed = await tx.runReturning(updateLeaseEnd, { recipient, ids, holder: reader ?? null, until })
+  const renew = (endsBy: number) =>
+    tx.runReturning(updateLeaseEnd, { recipient, ids, holder: reader ?? null, until, endsBy })
+  let renewed = await renew(until)
+  // The rest may be leases from before `timing.lease` was shortened, and only those need an earlier timer.
+  if (renewed.length < ids.length) {
+    renewed = await renew(NO_BOUND)
+    if (renewed.length > 0) await setTimerNoLaterThan(tx, { kind: LEASE_TIMER, subject: recipient }, until)
+  }
   return inOrderOf(ids, renewed).map(({ id }) => id)
 }
 
@@ -108,8 +118,10 @@ export async function giveBack(
 
 /** The lease timer's handler. */
 export async function endExpiredLeases(change: WriteContext, recipient: number): Promise<void> {
-  const { tx } = change
+  const { tx, roster } = change
   for (const row of await listLeased(tx, recipient)) {
+    // An open turn keeps its mail for as long as the turn's own timer allows.
+    if (row.holder === roster.get(recipient).turns.open?.id) continue
     const until = row.lease_until ?? 0
     if (until > tx.now) return setTimerNoLaterThan(tx, { kind: LEASE_TIMER, subject: recipient }, until)
     await giveBack(change, row, "lease_over")

@@ -145,7 +145,12 @@ export async function recordCausesAmong(
   await recordCauses(call, call.speaker.id, await loadMessagesOf(call, taken.filter(extendsChain)))
 }
 
-async function laneOf({ tx, waits }: Context, member: Teammate, reader: string, passive = false): Promise<ReaderLane> {
+export async function laneOf(
+  { tx, waits }: Context,
+  member: Teammate,
+  reader: string,
+  passive = false,
+): Promise<ReaderLane> {
   // An answer belongs to the `ask` that is waiting for it.
   const except: number[] = []
   for (const reason of waits.reasonsOf(member.id)) {
@@ -156,9 +161,13 @@ async function laneOf({ tx, waits }: Context, member: Teammate, reader: string, 
 }
 
 /** A message that keeps failing gets its last tries alone, so that its neighbours aren't set aside with it. */
-function isolateFailing(rows: PendingDelivery[]): PendingDelivery[] {
-  const failing = rows.findIndex(({ failures }) => failures >= MAX_FAILURES - 2)
+export function isolateFailing(rows: PendingDelivery[]): PendingDelivery[] {
+  const failing = rows.findIndex(keepsFailing)
   return failing < 0 ? rows : rows.slice(0, Math.max(1, failing))
+}
+
+export function keepsFailing({ failures }: PendingDelivery): boolean {
+  return failures >= MAX_FAILURES - 2
 }
 
 export function withinPageBytes<Row extends { size: number }>(rows: readonly Row[]): Row[] {

@@ -69,7 +69,7 @@ export function idleSince({ hosting, turns }: Teammate): number {
   return Math.max(hosting?.idleSince ?? 0, turns.latest?.ending?.at ?? 0)
 }
 
-/** For a hosted member, or any member with an open turn. */
+/** For a hosted member, or any member with an open turn or in back-off. */
 export function turnPresence(member: Teammate, now: number, lastSeen: number | null) {
   const { open } = member.turns
   if (open) return { state: open.asking.length > 0 ? "waiting" : "working", lastSeen: now } as const

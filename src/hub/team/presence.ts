@@ -1,7 +1,7 @@
 import type { Member } from "../../contract/member.js"
 import { formatAge } from "../../core/duration.js"
 import type { Context } from "./context.js"
-import { isHosted, turnAbsence, turnPresence } from "./hosting.js"
+import { blockedReason, isHosted, turnAbsence, turnPresence } from "./hosting.js"
 import { isAlive, type Session } from "./sessions.js"
 import { NO_REPORT, type Report, type Teammate } from "./teammate.js"
 
@@ -25,7 +25,8 @@ export function presenceOf(context: Context, member: Teammate): Presence {
 
   const holder = sessions.of(member.id)
   const session = holder && isAlive(holder, tx.now) ? holder : undefined
-  if ((isHosted(member) || member.turns.open) && !session) return turnPresence(member, tx.now, lastSeen)
+  if (!session && (isHosted(member) || member.turns.open || blockedReason(member, tx.now)))
+    return turnPresence(member, tx.now, lastSeen)
 
   const reasons = waits.reasonsOf(member.id)
   const asked = reasons.flatMap((reason) => (reason.for === "answer" ? reason.from : []))
@@ -63,10 +64,11 @@ export function describeAbsence(context: Context, member: Teammate): string | un
   const { state, lastSeen, session } = presenceOf(context, member)
   // A person is not expected to be connected.
   if (member.human) return undefined
-  if (isHosted(member) && !session) return turnAbsence(member, context.tx.now)
+  if (!session && (isHosted(member) || blockedReason(member, context.tx.now)))
+    return turnAbsence(member, context.tx.now)
   if (state === "offline")
     return lastSeen === null ? "offline, not seen yet" : `offline, last seen ${formatAge(lastSeen, context.tx.now)}`
-  if (!session) return turnAbsence(member, context.tx.now)
+  if (!session) return undefined
   if (session.state === "waiting") return "waiting for the human at a permission dialog"
   const why = session.state === "idle" && whyNoWake(context, member, session)
   return why ? `idle, and will see it at its next turn: ${why}` : undefined

@@ -8,11 +8,21 @@ export interface TurnState {
   readonly latest: TurnRecord | null
   /** The rest is used only for the turns that the engine hands out, and not for those of a hooked client. */
   readonly open: OpenTurn | null
-  /** All tries at the same mail. `id` is that of its first wake message, and `after` the last event before the tries. */
-  readonly job: { readonly id: string; readonly after: number; readonly failures: number } | null
+  readonly job: Job | null
   readonly retry: RetryState | null
   /** Maps the id of each request that the member made on the way to an answer to the id of the message to answer. */
   readonly subRequests: Readonly<Record<string, string>>
+}
+
+/** All tries in a row at the same mail. */
+export interface Job {
+  /** The id of the first wake message, if the mail has one. */
+  readonly id: string
+  /** The last event before the tries. */
+  readonly after: number
+  readonly failures: number
+  /** The mail has used up its tries before, and other mail has succeeded since. */
+  readonly isSuspect?: boolean
 }
 
 export interface TurnRecord {
@@ -37,7 +47,7 @@ export interface TurnEnding {
  *
  *   mail        the mail is retried, and at last set aside, so that other mail gets its turn
  *   answer      a retry would give the same answer, so the mail is set aside at once
- *   service     the mail is retried for as long as it takes, and the humans are told after the last usual try
+ *   service     the mail is retried until it proves to be at fault, and the humans are told after the last usual try
  *   set_up      as for service, but the humans are told at once
  *   rate_limit  as for service, and status shows the member as rate limited
  */
@@ -75,6 +85,8 @@ export interface RetryState {
   readonly isRateLimit: boolean
   /** The escalation that told the humans. */
   readonly notice: number | null
+  /** The senders whose mail has failed since the usual tries were used up, the latest last. */
+  readonly stalledSenders?: readonly number[]
 }
 
 export interface Hosting {

@@ -20,7 +20,23 @@ async function withGateway({ dialect = "sqlite", limits = {} } = {}) {
       }
     )
   }
-  return Object.assign(team, { claw, beginTurn: begin })
+  /** Runs up to `count` turns, each after its back-off, and returns the texts of those that succeeded. */
+  const runTurns = async (count, fails = (text) => text.includes("Poison")) => {
+    const done = []
+    for (let n = 0; n < count; n++) {
+      const turn = await begin()
+      if (!turn) break
+      if (texts(turn.mail).some(fails)) {
+        await turn.fail({ detail: "Context overflow" })
+        await team.clock.advance("15m")
+      } else {
+        await turn.finish("")
+        done.push(texts(turn.mail))
+      }
+    }
+    return done
+  }
+  return Object.assign(team, { claw, beginTurn: begin, runTurns })
 }
 
 onEachDatabase((dialect) => {
@@ -81,6 +97,30 @@ onEachDatabase((dialect) => {
     expect(texts(await team.tess.read())).toEqual(["None tonight."])
   })
 
+  test("the time in which the hub is down doesn't count against a turn's lease", async () => {
+    const team = await withGateway({ dialect })
+    const { id } = await team.tess.request("claw", "Is it foggy?")
+    const turn = await team.beginTurn()
+    await team.restart({ downFor: "5m" })
+    await team.clock.advance("30s")
+    expect(await team.tess.states(id)).toEqual({ claw: "delivered" })
+    expect((await turn.finish("Until ten.")).state).toBe("finished")
+    expect(texts(await team.tess.read())).toEqual(["Until ten."])
+  })
+
+  test("a message that fails while another sender's succeeds is set aside, and its sender's next goes on", async () => {
+    const team = await withGateway({ dialect })
+    const { id } = await team.tess.send("claw", "Poison")
+    await team.ira.send("claw", "From ira")
+    await team.tess.send("claw", "From tess")
+    expect(await team.runTurns(4)).toEqual([])
+    expect((await team.human.show((await team.pending())[0].id)).text).toContain(`It failed on tess's message ${id}`)
+
+    expect(await team.runTurns(20)).toEqual([["From ira"], ["From tess"]])
+    expect(await team.tess.states(id)).toEqual({ claw: "set_aside" })
+    expect(await team.pending()).toMatchObject([{ summary: expect.stringContaining(`${id} was set aside`) }])
+  })
+
   test("a bare acknowledgement or no answer is not sent, and is retried until the mail is set aside", async () => {
     const team = await withGateway({ dialect })
     const { id } = await team.tess.request("claw", "Will it thunder?")
@@ -115,6 +155,80 @@ test("an agent's errors keep the mail, and only the humans are shown their words
   await team.human.call("resume", { name: "claw" })
   await (await waiting.result).finish("Not this week.")
   expect([await team.tess.requestState(id), await team.pending()]).toEqual(["answered", []])
+})
+
+test("a long outage sets nothing aside, and then healthy mail gets past a message that always fails", async () => {
+  const team = await withGateway()
+  const { id } = await team.tess.send("claw", "Poison")
+  await team.ira.send("claw", "From ira")
+  await team.human.send("claw", "From the human")
+  await team.runTurns(30, () => true)
+  expect(await team.claw.inbox()).toHaveLength(3)
+  expect((await team.runTurns(20)).flat().sort()).toEqual(["From ira", "From the human"])
+  expect(await team.tess.states(id)).toEqual({ claw: "set_aside" })
+})
+
+test("quiet mail that always fails is set aside, and not the wake message that it rode with", async () => {
+  const team = await withGateway()
+  const { id } = await team.tess.send("claw", "Poison", { kind: "heads_up" })
+  await team.tess.send("claw", "From tess")
+  await team.ira.send("claw", "From ira")
+  expect((await team.runTurns(20)).flat()).toEqual(["From ira", "From tess"])
+  expect(await team.tess.states(id)).toEqual({ claw: "set_aside" })
+})
+
+test("a gateway in back-off is offline, though it waits for a turn", async () => {
+  const team = await withGateway()
+  await team.tess.send("claw", "Hello")
+  await (await team.beginTurn()).fail()
+  const waiting = await team.begin(team.beginTurn({ wait: true }))
+  expect((await team.member("claw")).state).toBe("offline")
+  await team.clock.advance("2s")
+  await waiting.result
+  expect((await team.member("claw")).state).toBe("working")
+})
+
+test.for([
+  ["fail", { detail: "Will do." }],
+  ["finish", "Will do."],
+])("%s shows the humans no words of a token that may not write to them", async ([step, input]) => {
+  const team = await withGateway({ limits: { to: ["tess"] } })
+  await team.tess.request("claw", "Hello?")
+  for (const delay of ["2s", "10s", "1m", "1s"]) {
+    await (await team.beginTurn())[step](input)
+    await team.clock.advance(delay)
+  }
+  expect(texts(await team.human.inbox())).toEqual([expect.not.stringContaining("Will do.")])
+})
+
+test.for([
+  ["long", 12, "word ".repeat(900)],
+  ["many", 210, ""],
+])("%s quiet messages get an earlier turn only if their sender's wake message follows", async ([, count, padding]) => {
+  const team = await withGateway()
+  const sent = Array.from({ length: count }, (_, n) => `Log ${n} ${padding}end`)
+  for (const text of sent) await team.tess.send("claw", text, { kind: "heads_up" })
+  await team.ira.send("claw", "From ira")
+  const [first, ...more] = await team.runTurns(9)
+  expect([first.at(-1), more]).toEqual(["From ira", []])
+
+  sent.push(...sent.map((text) => `Second ${text}`))
+  for (const text of sent.slice(count)) await team.tess.send("claw", text, { kind: "heads_up" })
+  await team.tess.send("claw", "From tess")
+  expect([...first.slice(0, -1), ...(await team.runTurns(9)).flat()]).toEqual([...sent, "From tess"])
+  expect(await team.tess.inbox()).toEqual([])
+})
+
+test("a turn leaves an answer to the ask that waits for it", async () => {
+  const team = await withGateway()
+  const waiting = await team.begin(team.beginTurn({ wait: true }))
+  const { id } = await team.claw.request("tess", "Which port?")
+  const ask = await team.begin(team.claw.call("answer", { id, wait: true, reader: "ask" }))
+  await team.tess.reply(id, "8080")
+  await ask.result
+  expect(await waiting.isBlocked()).toBe(true)
+  await team.ira.send("claw", "Hello")
+  expect(texts((await waiting.result).mail)).toEqual(["Hello"])
 })
 
 test("retiring a member takes its failures off the humans' list", async () => {

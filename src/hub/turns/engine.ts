@@ -1,7 +1,7 @@
 import { activityChanged, memberIdle } from "../../contract/events/team.js"
 import { turnBegan, turnEnded } from "../../contract/events/turns.js"
 import type { Turn } from "../../contract/operations/turns.js"
-import { acknowledge, endExpiredLeases, extendLeases, giveBack, leaseMessages } from "../mail/leases.js"
+import { acknowledge, giveBack, leaseMessages } from "../mail/leases.js"
 import { findMessage, loadMessage, loadMessages, viewMessage } from "../mail/messages.js"
 import { listLeased, type PendingDelivery } from "../mail/queue.js"
 import { recordCausesAmong, viewPending } from "../mail/take.js"
@@ -16,7 +16,7 @@ import type { OpenTurn, TurnEnding, TurnHost } from "../team/turn-state.js"
 import { type Answer, answerTarget, hasAnswered, isModelDriven, sendAnswer } from "./answers.js"
 import { batchBudget, nextBatch } from "./batch.js"
 import { recordTurnEnd, recordTurnStart, updateTurns } from "./record.js"
-import { clearRetries, recordFailure } from "./retries.js"
+import { blamesSuspect, clearRetries, isSuspect, recordFailure } from "./retries.js"
 import { TurnError } from "./turn-error.js"
 
 // The turn engine. It decides which mail an agent reads, where its answer goes and when it is retried, so that whatever
@@ -30,7 +30,7 @@ import { TurnError } from "./turn-error.js"
 // A member has at most one open turn, stored on its row, so hubs or gateways that share a member never run it twice.
 // Every later step names the turn by its id and does nothing once that turn is over, so a repeated call, or a late one
 // from a process that was thought dead, is harmless. A process that really died stops renewing, and a timer fails
-// its turn.
+// its turn. That timer is also the only end of the leases on the turn's mail.
 
 /** One for each member: due when its turn's lease ends, or when its waiting mail may have a turn. */
 export const TURN_TIMER = "turn"
@@ -94,11 +94,14 @@ export async function beginTurn(change: WriteContext, ref: TurnRef, host: TurnHo
   }
   await updateTurns(change, member.id, {
     open,
-    job: job?.id === first.id ? job : { id: first.id, after: tx.head.seq, failures: 0 },
+    job:
+      job?.id === first.id
+        ? job
+        : { id: first.id, after: tx.head.seq, failures: 0, isSuspect: isSuspect(member, first) },
   })
   tx.emit(turnBegan, { actor: member, message }, { by: member.declared?.run?.by ?? "gateway" })
   await recordTurnStart(change, member.id, "mail", ref.id)
-  await setTimer(tx, timerOf(ref), tx.now + change.settings.timing.lease)
+  await renewTurn(change, ref)
   await recordCausesAmong({ ...change, speaker: member }, await leaseMessages(change, batch.rows, ref.id))
   change.lastSeen.markBusy(member.id)
   tx.emit(activityChanged, {}, { memberId: member.id })
@@ -131,10 +134,10 @@ export async function checkTurn(context: Context, ref: TurnRef): Promise<TurnErr
 }
 
 export async function renewTurn(change: WriteContext, ref: TurnRef): Promise<void> {
-  if (!findOpenTurn(change, ref)) return
-  await setTimer(change.tx, timerOf(ref), change.tx.now + change.settings.timing.lease)
-  const ids = (await leasedTo(change, ref)).map(({ id }) => id)
-  await extendLeases(change, ref.member, ids)
+  const { tx, settings } = change
+  const turn = findOpenTurn(change, ref)
+  // A gateway works on while the hub is down, and can't renew then, so that time doesn't count.
+  if (turn) await setTimer(tx, timerOf(ref), tx.now + settings.timing.lease, { wakingTime: turn.host === null })
 }
 
 /** Throws a `TurnError`, which undoes the transaction, if the answer won't do. The caller then fails the turn with it. */
@@ -160,8 +163,10 @@ export async function finishTurn(change: WriteContext, ref: TurnRef, answer: Ans
 export async function failTurn(change: WriteContext, ref: TurnRef, error: TurnError, tokens = 0): Promise<void> {
   const turn = findOpenTurn(change, ref)
   if (!turn) return
-  for (const row of await leasedTo(change, ref)) await giveBack(change, row, "released")
   const member = change.roster.get(ref.member)
+  // Any message of a suspect batch may be the cause. Counting the failure against the others soon has each tried alone.
+  for (const row of await leasedTo(change, ref))
+    await giveBack(change, row, blamesSuspect(member, error) && row.message !== turn.message ? "failed" : "released")
   const { kind, message: cause } = error
   // A member that has been retired, or whose `run:` has gone, is not retried.
   if (kind === "stopping" || kind === "unwanted" || member.retired || isHosted(member) !== Boolean(turn.host))
@@ -185,9 +190,10 @@ export async function onTurnTimer(change: WriteContext, member: number): Promise
   const { open } = change.roster.get(member).turns
   change.tx.toNotify.add(member)
   if (!open) return
+  const ref = { member, id: open.id }
   // The expired leases count against the mail, so a message that crashes its agent every time is set aside at last.
-  await endExpiredLeases(change, member)
-  await failTurn(change, { member, id: open.id }, processGone(open.host !== null))
+  for (const row of await leasedTo(change, ref)) await giveBack(change, row, "lease_over")
+  await failTurn(change, ref, processGone(open.host !== null))
 }
 
 async function closeTurn(change: WriteContext, ref: TurnRef, turn: OpenTurn, ending: TurnEnding, tokens: number) {

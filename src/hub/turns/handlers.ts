@@ -17,6 +17,7 @@ import {
 } from "../team/context.js"
 import { isHosted } from "../team/hosting.js"
 import { SYSTEM_MEMBER } from "../team/teammate.js"
+import { mayWriteTo } from "../team/token-limits.js"
 import { isRequest } from "./answers.js"
 import { nextBatch } from "./batch.js"
 import {
@@ -84,7 +85,7 @@ export const turnHandlers: Handlers<typeof turnOperations> = {
         return await end((call, ref) => finishTurn(call, ref, { text }))
       } catch (error) {
         if (!(error instanceof TurnError)) throw error
-        return end((call, ref) => failTurn(call, ref, error))
+        return end((call, ref) => failTurn(call, ref, withinTokenLimits(call, error)))
       }
     },
     run: async (_call, _input, status) => status as ReturnType<typeof statusOf>,
@@ -99,7 +100,7 @@ export const turnHandlers: Handlers<typeof turnOperations> = {
         reason === "stopping"
           ? new TurnError("stopping", "its gateway stopped")
           : new TurnError("service", "its agent ended with an error", { detail })
-      await failTurn(call, ref, error)
+      await failTurn(call, ref, withinTokenLimits(call, error))
       return statusOf(call, id)
     },
     repeat,
@@ -130,6 +131,11 @@ function ownTurn({ speaker, isSubagent }: Call, id: string): TurnRef {
   const { open } = speaker.turns
   if (open?.id === id && open.host) throw new EarshotError("forbidden", "this turn is run by the hub.")
   return { member: speaker.id, id }
+}
+
+/** An error's detail may hold the caller's words, and goes to every human. Its cause is in the hub's own words. */
+function withinTokenLimits(call: WriteCall, error: TurnError): TurnError {
+  return call.roster.humans.every((human) => mayWriteTo(call, human)) ? error : new TurnError(error.kind, error.message)
 }
 
 function statusOf({ roster, speaker }: Call, id: string) {

@@ -6,8 +6,10 @@ import { pendingResponders } from "../mail/deadlines.js"
 import { deliveriesOf, endDelivery } from "../mail/deliveries.js"
 import { loadMessages, type StoredMessage } from "../mail/messages.js"
 import { sendNotice } from "../mail/notices.js"
+import type { PendingDelivery } from "../mail/queue.js"
 import { type QuotingText, quoteOf, quoting } from "../mail/quotes.js"
 import { escalate, timeOutRequest } from "../mail/requests.js"
+import { keepsFailing } from "../mail/take.js"
 import { clearEscalation, clearNotice } from "../mail/withdraw.js"
 import type { WriteContext } from "../team/context.js"
 import type { Teammate } from "../team/teammate.js"
@@ -15,7 +17,30 @@ import type { TurnState } from "../team/turn-state.js"
 import { updateTurns } from "./record.js"
 import type { TurnError } from "./turn-error.js"
 
+// An error seldom says whether the service is down or one message makes it fail, so the hub finds out by trying. Once
+// the usual tries are used up, the senders take turns. In an outage they all fail, and all mail is kept. If other mail
+// succeeds, the mail that failed is suspect: from then on its failures count against it, and it is set aside at last.
+
 const MAX_DETAIL_LENGTH = 1000
+
+function triesOf({ declared }: Teammate): number {
+  return declared?.run?.tries ?? DEFAULT_TRIES
+}
+
+/** Whether a job that begins now with this message is suspect. A hooked client's turn has no id, and proves nothing. */
+export function isSuspect(member: Teammate, row: PendingDelivery): boolean {
+  const { latest } = member.turns
+  const hasOtherMailWorked = latest?.id != null && latest.ending?.outcome === "finished"
+  return row.attempts >= triesOf(member) && (hasOtherMailWorked || keepsFailing(row))
+}
+
+export function blamesSuspect({ turns: { job } }: Teammate, error: TurnError): boolean {
+  return Boolean(job?.isSuspect) && mayBeCausedByMail(error)
+}
+
+function mayBeCausedByMail({ kind }: TurnError): boolean {
+  return kind === "service" || kind === "set_up"
+}
 
 /** Schedules the next try or sets the message aside, and tells the humans when it is time. See `FailureKind`. */
 export async function recordFailure(
@@ -24,24 +49,31 @@ export async function recordFailure(
   message: StoredMessage,
   error: TurnError,
 ): Promise<void> {
-  const { id, name, turns, declared } = member
+  const { id, name, turns } = member
   const { kind, message: cause, more } = error
-  const tries = declared?.run?.tries ?? DEFAULT_TRIES
-  const job = turns.job && { ...turns.job, failures: turns.job.failures + Number(kind === "mail") }
+  const tries = triesOf(member)
+  const isMailAtFault = kind === "mail" || blamesSuspect(member, error)
+  const job = turns.job && { ...turns.job, failures: turns.job.failures + Number(isMailAtFault) }
   if (kind === "answer" || (job?.failures ?? 0) >= tries) {
     await clearRetries(change, id, { job: null })
     return setAside(change, member, message, error, job?.failures || 1)
   }
 
   const failures = (turns.retry?.failures ?? 0) + 1
-  let notice = turns.retry?.notice ?? null
-  if (notice === null && (kind === "set_up" || (kind !== "mail" && failures >= tries))) {
-    const text = quoting`${name} can't work, since ${cause}. Its mail is kept, and the hub goes on trying; earshot resume ${name} tries at once.${quoteDetail(id, error)}`
+  const isStalled = !isMailAtFault && failures >= tries
+  let { notice = null, stalledSenders = [] } = turns.retry ?? {}
+  if (isStalled) stalledSenders = [...stalledSenders.filter((sender) => sender !== message.sender), message.sender]
+  if (notice === null && (isStalled || (kind === "set_up" && !isMailAtFault))) {
+    const suspicion = mayBeCausedByMail(error)
+      ? ` It failed on ${describe(change, message)}, which is set aside if it still fails after mail from someone else has succeeded.`
+      : ""
+    const text = quoting`${name} can't work, since ${cause}. Its mail is kept, and the hub goes on trying; earshot resume ${name} tries at once.${suspicion}${quoteDetail(id, error)}`
     notice = (await sendNotice(change, { to: change.roster.humans, kind: "escalation", text })).seq
   }
   const retryAt = Math.max(more.retryAt ?? 0, change.tx.now + retryDelay(failures))
   const [isRateLimit, isTimeNamed] = [kind === "rate_limit", more.retryAt !== undefined]
-  await updateTurns(change, id, { job, retry: { failures, cause, retryAt, isTimeNamed, isRateLimit, notice } })
+  const retry = { failures, cause, retryAt, isTimeNamed, isRateLimit, notice, stalledSenders }
+  await updateTurns(change, id, { job, retry })
 }
 
 /** Forgets the member's failures, and takes their escalation off the humans' list, unless it has been pruned. */
@@ -65,18 +97,21 @@ async function setAside(
   error: TurnError,
   failures: number,
 ): Promise<void> {
-  const { tx, roster } = change
+  const { tx } = change
   await endDelivery(tx, { message: message.seq, recipient: id }, "set_aside")
   tx.emit(messageSetAside, { message }, { to: name, failures })
   const why = `${name} failed on it${failures > 1 ? ` ${counted(failures, "time")}` : ""}, since ${error.message}`
-  const what = `${roster.get(message.sender).name}'s ${message.kind} ${message.id}`
   // The new escalation replaces any about a missed deadline, since it says more.
   await clearEscalation(change, message)
-  await escalate(change, message, quoting`${what} was set aside: ${why}.${quoteDetail(id, error)}`)
+  await escalate(change, message, quoting`${describe(change, message)} was set aside: ${why}.${quoteDetail(id, error)}`)
   // The asker needn't wait for the deadline, unless another member or the router may still find an answer.
   const responders = pendingResponders(change, await deliveriesOf(tx, message.seq))
   if (message.routing === null && responders.every((one) => one.id === id))
     await timeOutRequest(change, message.seq, why)
+}
+
+function describe({ roster }: WriteContext, { sender, kind, id }: StoredMessage): string {
+  return `${roster.get(sender).name}'s ${kind} ${id}`
 }
 
 /** The end of what the agent printed, recorded as a quote so that erasing the member removes it. */

@@ -172,6 +172,16 @@ test("mail that a model fetches is confirmed only with the turn, and a request a
   expect((await team.member("ralph")).unread).toBe(0)
 })
 
+test.for([500, 400])("a message that gets status %i while another sender's succeeds is set aside", async (status) => {
+  const team = await withRalph("openai", [{ status }, "Hers.", { status }], { tries: 1 })
+  const { id } = await team.human.request("ralph", "Poison?")
+  await team.turnsEnded(1)
+  await team.tess.request("ralph", "Mine?")
+  await team.clock.advance("2s")
+  expect(await team.turnsEnded(3)).toEqual(["failed", "done", "failed"])
+  expect([texts(await team.tess.read()), await team.human.states(id)]).toEqual([["Hers."], { ralph: "set_aside" }])
+})
+
 test("what one sender wrote in a row costs one turn, and each request gets its own answer", async () => {
   const team = await withRalph("openai", ["A", "B"])
   await team.human.call("pause", {})
