@@ -61,14 +61,17 @@ const PAST_A_LIMIT = [
   ["a glob", "64 alternatives", () => ["reservations", `{"patterns":"${"{a,b}".repeat(100)}"}`]],
   ["a profile", "4,000 characters", () => ["members", `{"name":"tess","profile":${long("a ")}}`]],
   ["wrong groups", "can't be a name", () => ["members", `{"name":"tess","groups":[${many('"!"', 399_000)}]}`]],
-  ["variables", VALUES, () => ["worktrees", `{"name":"w","env":{${fieldsOf(200_000)}}}`]],
+  ["variables", VALUES, () => ["worktrees", `{"name":"w","env":{${fieldsOf(200_000)}}}`], "human"],
 ]
 
 test("a hub with a small heap refuses what is past each limit, names the cause, and stores nothing", SLOW, async () => {
-  const { repo, hub, tess } = await smallHub()
-  for (const [what, cause, request] of PAST_A_LIMIT) {
+  const { repo, hub, url, tess } = await smallHub()
+  const callers = { tess, human: httpClient(url, (await repo.json("token", "create", "human")).token) }
+  for (const [what, cause, request, caller = "tess"] of PAST_A_LIMIT) {
     const [path, body] = request()
-    const answer = await tess.post(`/v1/${path}`, body).catch(() => expect.unreachable(`${what}: ${hub.stderr()}`))
+    const answer = await callers[caller]
+      .post(`/v1/${path}`, body)
+      .catch(() => expect.unreachable(`${what}: ${hub.stderr()}`))
     expect.soft([400, 404, 413], what).toContain(answer.status)
     expect.soft(answer.body.error?.message, what).toContain(cause)
     expect.soft(JSON.stringify(answer.body).length, `the length of the answer to ${what}`).toBeLessThan(1000)

@@ -30,7 +30,7 @@ test("npm start -- ARGS runs any command where it was typed, and builds again on
   appendFileSync(join(clone.path, "src", "cli", "main.ts"), '\nconsole.error("edited")\n')
   const { json, stderr } = await start("status")
   expect(stderr).toContain("edited")
-  expect(json.members).toContainEqual(expect.objectContaining({ name: "tess", context: "Runs $HOME's tests" }))
+  expect(json.members).toContainEqual(expect.objectContaining({ name: "tess", profile: "Runs $HOME's tests" }))
 })
 
 test("the README's install gives a command that works in any repository", async () => {
