@@ -35,10 +35,8 @@ export function processInfo(pid: number): ProcessInfo | null {
   return orNull(() => {
     const stat = readFileSync(`/proc/${pid}/stat`, "utf8")
     const [state, parent, ...rest] = stat.slice(stat.lastIndexOf(")") + 2).split(" ")
-    // In a container with no init, a process that has exited stays a zombie. The state is that of its main thread,
-    // and until the other threads have exited too, the process still holds its ports and locks.
-    const threads = Number(rest[15])
-    if (state === "Z" && threads <= 1) return null
+    // In a container with no init, a process that has exited stays a zombie.
+    if (state === "Z") return null
     const argv = readFileSync(`/proc/${pid}/cmdline`, "utf8").replace(/\0+$/, "").split("\0")
     return { pid, parent: Number(parent), birth: rest[17] ?? "", argv }
   })
@@ -52,15 +50,17 @@ function listWithPs(selection: string[]): ProcessInfo[] {
   })
 }
 
+/** True until the last thread has exited, since the process holds its ports and locks until then. */
 export function isRunning(pid: number): boolean {
   try {
     process.kill(pid, 0)
   } catch (cause) {
     return errorCode(cause) === "EPERM"
   }
-  return !HAS_PROC || processInfo(pid) !== null
+  return !HAS_PROC || processInfo(pid) !== null || (orNull(() => readdirSync(`/proc/${pid}/task`).length) ?? 0) > 1
 }
 
+/** False as soon as the main thread has exited, since a client that is being torn down does no more work. */
 export function isStillRunning({ pid, birth }: ProcessId): boolean {
   // Without /proc only the pid is checked, since every receipt asks this and starting ps is too slow.
   return HAS_PROC ? processInfo(pid)?.birth === birth : isRunning(pid)
