@@ -54,9 +54,13 @@ describe("sending", () => {
   })
 
   test("an answer goes to the ask that waits for it, not to the same agent's inbox loop", async () => {
-    const { ralph, tess } = await newTeam()
+    const { ralph, tess, human } = await newTeam()
+    const state = async () => (await human.call("status", {})).members.find(({ name }) => name === "ralph").state
     const next = iterate(ralph.inbox()).next()
+    await expect.poll(state).toBe("idle")
     const asking = ralph.ask("tess", "Green?")
+    // An ask sends, and waits in a second call. Only that wait makes a member with a blocked inbox `working`.
+    await expect.poll(state).toBe("working")
     await tess.reply((await iterate(tess.inbox()).next()).value, "Green.")
     expect((await asking).text).toBe("Green.")
     await tess.send("ralph", "Something else.")

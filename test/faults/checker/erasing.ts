@@ -77,10 +77,18 @@ function* otherTasksIntact(run: IndexedRun, erases: Erase[], authoredTexts: Auth
 function* erasedWordsAreGone(run: IndexedRun, erases: Erase[], authoredTexts: AuthoredText[]): Iterable<string> {
   const done = erases.filter(({ erased }) => erased)
   const traces = groupBy(run.records.traces, ({ word }) => word)
+  // The SDK's `inbox()` takes a page and yields its messages later, so what counts is when the hub handed each over.
+  const handedOverAt = new Map(
+    run.eventsOf("message.delivered").map(({ at, message, data }) => [`${message.id} ${data.to} ${data.attempt}`, at]),
+  )
   const shown = groupBy(
     run.calls.flatMap((call) => {
       const messages = (call.op === "peek" && call.saw) || (call.op === "take" && call.got) || []
-      return messages.flatMap(({ text }) => text?.match(SECRET_WORDS) ?? []).map((word) => ({ call, word }))
+      return messages.flatMap(({ id, text, attempt }) => {
+        const fromPage =
+          call.op === "take" && call.how === "wait" && handedOverAt.get(`${id} ${call.member} ${attempt}`)
+        return (text?.match(SECRET_WORDS) ?? []).map((word) => ({ call, word, at: fromPage || call.began }))
+      })
     }),
     ({ word }) => word,
   )
@@ -92,7 +100,7 @@ function* erasedWordsAreGone(run: IndexedRun, erases: Erase[], authoredTexts: Au
     const what = `${authored.call.member}'s ${authored.message ?? `${authored.field} in ${authored.task}`}`
     const places = traces.get(word)?.map(({ place }) => place)
     if (places) yield `${what} was erased, but its words are still in ${places.join(" and ")}`
-    for (const { call } of shown.get(word) ?? [])
-      if (call.began > erase.ended) yield `${what} was erased, and then shown to ${call.member}`
+    for (const { call, at } of shown.get(word) ?? [])
+      if (at > erase.ended) yield `${what} was erased, and then shown to ${call.member}`
   }
 }
