@@ -16,6 +16,7 @@ const HUB_ROWS = [
   ["mail"],
   ["turns", "character"],
   ["work", "routing"],
+  ["stalls"],
   ["sessions", "hosted", "briefing", "archive", "reports"],
   ["guests"],
   ["server"],

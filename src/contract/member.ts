@@ -1,5 +1,6 @@
 import * as z from "zod"
 import { label, namesOf, newName, share, time } from "./fields.js"
+import { stall } from "./stall.js"
 
 export const role = label(100)
 export const profile = label(4000)
@@ -58,6 +59,7 @@ export const member = z
     groups: z.array(z.string()),
     human: z.boolean(),
     state: z.enum(["working", "idle", "waiting", "resting", "offline", "retired"]),
+    stall: stall.nullable().describe("Why its work has stopped, if it has."),
     paused: z.boolean(),
     lastSeen: time.nullable(),
     unread: z.int().describe("Messages that it has not confirmed, passive ones included."),

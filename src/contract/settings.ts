@@ -113,6 +113,7 @@ export const settings = fields({
     reply: durationSetting("30m"),
     lease: durationSetting("60s"),
     nudge: durationSetting("2m"),
+    silent: durationSetting("10m"),
     offline: durationSetting("3m"),
     gone: durationSetting("1h"),
     reservation: durationSetting("1h"),

@@ -17,6 +17,13 @@ const window = z.object({
   whyNoWake: z.string().optional(),
 })
 
+/** A dialog that waits for a person. `text` is the command, the path or the question. */
+const dialog = z.object({
+  kind: z.enum(["permission", "question"]),
+  tool: label(200).optional(),
+  text: z.string().optional(),
+})
+
 /** What a hook reports, in words that are the same for every client. */
 export const signal = z.object({
   /**
@@ -24,6 +31,7 @@ export const signal = z.object({
    * `delegate`: a subagent starts, whose tools can't be told from the agent's own. `beforeEdit`: a tool that
    * changes files is about to run. `dialog` and `dialogClosed`: a permission dialog.
    * `stop`: the turn is ending, and a hook may continue it. `halt`: it has ended, and can't be continued.
+   * `retrying`: a request to the model has failed, and the client will try again by itself.
    */
   event: z.enum([
     "attach",
@@ -35,6 +43,7 @@ export const signal = z.object({
     "beforeEdit",
     "dialog",
     "dialogClosed",
+    "retrying",
     "stop",
     "halt",
     "end",
@@ -49,6 +58,8 @@ export const signal = z.object({
   followsClear: z.boolean().optional(),
   /** With `prompt`: the prompt is a wake, not the human's words. */
   isWake: z.boolean().optional(),
+  /** With `prompt`: the client wrote the prompt itself, as when a background job has ended. */
+  isAutomatic: z.boolean().optional(),
   /** With `prompt`: the message that the client was started for, and whether the prompt holds all of it. */
   first: z.object({ id: label(64), isIncluded: z.boolean() }).optional(),
   /** With `tool`: the subagent that `delegate` announced has finished. */
@@ -57,10 +68,22 @@ export const signal = z.object({
   hasNoRoom: z.boolean().optional(),
   /** With `stop`: what the agent said last. */
   lastText: z.string().optional(),
+  /** With `stop`: a job runs in the background, whose end will start another turn. */
+  hasBackgroundJob: z.boolean().optional(),
+  /** With `dialog`: what is asked. */
+  dialog: dialog.optional(),
+  /** With `end`: a person has quit the client. False if it was ended in another way, or the client doesn't say. */
+  wasQuit: z.boolean().optional(),
   /** With `beforeEdit`: the files that a tool is about to change. */
   files: z.array(path).optional(),
-  /** With `halt`: the client's word for why the turn failed, such as rate_limit. Absent if it was interrupted. */
+  /** With `halt` or `retrying`: the client's word for what failed, such as rate_limit. Absent if it was interrupted. */
   error: label(100).optional(),
+  /** With `error`: what mends it. `account` is a sign-in or billing error, and `service`, the default, is any other. */
+  errorKind: z.enum(["rate_limit", "account", "service"]).optional(),
+  /** With `error`: the client's message. */
+  errorText: z.string().optional(),
+  /** With `error`: when the rate limit resets, or the client tries again. */
+  resetsAt: z.int().optional(),
   /** For a client with a `compactionMarker`: its transcript, how far the hook has read it, and what the hook found. */
   transcript: path.optional(),
   transcriptAt: z.int().min(0).optional(),
@@ -83,6 +106,8 @@ export const hookResult = z.object({
 })
 
 export type Window = z.output<typeof window>
+export type Dialog = z.output<typeof dialog>
+export type ErrorKind = NonNullable<Signal["errorKind"]>
 export type Signal = z.output<typeof signal>
 export type Usage = NonNullable<Signal["usage"]>
 export type HookResult = z.output<typeof hookResult>

@@ -16,10 +16,13 @@ export const messageSent = eventType<MessageSent>("message.sent")
 export const messageRefused = eventType<{ code: string; to: string[]; via: Via }>("message.refused")
 export const messageDelivered = eventType<{ to: string; attempt: number }>("message.delivered")
 export const messageRead = eventType<{ to: string }>("message.read")
-export const messageReturned = eventType<{ to: string; why: "lease_over" | "failed" | "released" }>("message.returned")
+export const messageReturned = eventType<{ to: string; why: "lease_over" | "failed" | "released" | "turn_died" }>(
+  "message.returned",
+)
 export const messageSetAside = eventType<{ to: string; failures: number }>("message.set_aside")
 export const messageWithdrawn = eventType("message.withdrawn")
 
+export const requestOpened = eventType("request.opened", { logged: false })
 export const requestAnswered = eventType<{ answer: string; late: boolean }>("request.answered")
 export const requestDeclined = eventType<{ answer: string }>("request.declined")
 export const requestTimedOut = eventType<{ silent: string[] }>("request.timed_out")

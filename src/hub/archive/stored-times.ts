@@ -63,7 +63,7 @@ async function moveMember(
   member: Teammate,
   { near, far }: Move,
 ): Promise<void> {
-  const { id, seenAt, leftAt, rest, report, hosting } = member
+  const { id, seenAt, leftAt, rest, report, hosting, stall } = member
   await roster.save(tx, {
     ...member,
     seenAt: near(seenAt),
@@ -72,6 +72,11 @@ async function moveMember(
     report: { ...report, headroomUntil: far(report.headroomUntil) },
     hosting: hosting && { ...hosting, idleSince: near(hosting.idleSince) },
     turns: moveTurnTimes(member.turns, { near, far }),
+    stall: stall && {
+      ...stall,
+      since: near(stall.since),
+      report: stall.report && { ...stall.report, at: near(stall.report.at) },
+    },
   })
 
   const { at, lastTimes } = await conditionOf(tx, id)

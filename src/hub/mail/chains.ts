@@ -6,7 +6,7 @@ import type { Context, WriteContext } from "../team/context.js"
 import { type ChainLink, SYSTEM_MEMBER, type Teammate } from "../team/teammate.js"
 import { rescheduleDeadline } from "./deadlines.js"
 import { deliveriesOf, unmuteDelivery } from "./deliveries.js"
-import { linkOf, loadMessage, type StoredMessage } from "./messages.js"
+import { linkOf, loadMessage, loadMessages, type StoredMessage } from "./messages.js"
 import { type Notice, sendNotice } from "./notices.js"
 import { splitByTokenLimits } from "./token-limits.js"
 import { clearNotice } from "./withdraw.js"
@@ -17,6 +17,11 @@ import { clearNotice } from "./withdraw.js"
 // been reset or stopped.
 
 const MAX_LINKS_SHOWN = 50
+
+interface NextLink {
+  link: ChainLink
+  isPastLimit: boolean
+}
 
 const selectChain = query(({ selectFrom }, p: { id: number }) =>
   selectFrom("chains").selectAll().where("id", "=", p.id),
@@ -43,12 +48,12 @@ export function isExemptFromChainLimit({ roster, settings }: Context, member: Te
 }
 
 /** The place in a chain of a message that `sender` sends now. Null if the message would start a new chain. */
-export async function nextChainLink(
-  { tx, roster, settings }: Context,
-  sender: Teammate,
-): Promise<{ link: ChainLink; isPastLimit: boolean } | null> {
-  const { cause } = roster.get(sender.id)
-  if (sender.human || !cause?.isCurrent) return null
+export async function nextChainLink(context: Context, sender: Teammate): Promise<NextLink | null> {
+  const { cause } = context.roster.get(sender.id)
+  return sender.human || !cause?.isCurrent ? null : linkAfter(context, cause)
+}
+
+async function linkAfter({ tx, settings }: Context, cause: ChainLink): Promise<NextLink> {
   const row = await tx.first(selectChain, { id: cause.chain })
   const counted = cause.message > (row?.counted_from ?? 0) ? cause.depth : 0
   const { chain: limit } = settings.limits
@@ -60,14 +65,21 @@ export async function nextChainLink(
 
 /** A notice of what `actor` did continues the actor's chain. Otherwise blocking and unblocking a task could loop. */
 export async function sendNoticeCausedBy(change: WriteContext, actor: Teammate, notice: Notice): Promise<void> {
-  for (const part of splitByTokenLimits(change, actor, notice)) await sendInChain(change, actor, part)
+  for (const part of splitByTokenLimits(change, actor, notice))
+    await sendInChain(change, await nextChainLink(change, actor), part)
 }
 
-async function sendInChain(change: WriteContext, actor: Teammate, notice: Notice): Promise<void> {
-  const next = await nextChainLink(change, actor)
+/** A notice of how a member's turn ended continues that turn's chain. Returns the notice's number. */
+export async function sendNoticeAfterTurn(change: WriteContext, { cause }: Teammate, notice: Notice): Promise<number> {
+  const isKept = cause && (await loadMessages(change.tx, [cause.message])).length > 0
+  return sendInChain(change, isKept ? await linkAfter(change, cause) : null, notice)
+}
+
+async function sendInChain(change: WriteContext, next: NextLink | null, notice: Notice): Promise<number> {
   const held = next?.isPastLimit ? notice.to.filter((member) => !isExemptFromChainLimit(change, member)) : []
   const { seq } = await sendNotice(change, { ...notice, chain: next ? { link: next.link, held } : undefined })
   if (held.length > 0) await stopChain(change, await loadMessage(change.tx, seq))
+  return seq
 }
 
 /** The member has been handed `messages`, so what it sends next continues the deepest of their chains. */

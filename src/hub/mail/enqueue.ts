@@ -86,6 +86,32 @@ export async function requeue(
   await tx.run(updateAsQueued, row)
 }
 
+type Returned = Pick<DeliveryRow, "message" | "recipient" | "sender" | "rank" | "wakes">
+
+const selectBestRank = query(({ selectFrom }, p: Returned) =>
+  selectFrom("deliveries", "pending_by_sender")
+    .select((eb) => eb.fn.min("rank").as("rank"))
+    .where("recipient", "=", p.recipient)
+    .where("sender", "=", p.sender)
+    .where("passive", "=", 0)
+    .where(IS_PENDING),
+)
+
+const updateAsPendingAgain = query(({ updateTable }, p: Returned) =>
+  updateTable("deliveries")
+    .set({ outcome: null, pending: 1, rank: p.rank, wakes: p.wakes })
+    .where("message", "=", p.message)
+    .where("recipient", "=", p.recipient),
+)
+
+/** Makes a message that was read pending again, ahead of all that its sender has sent since. Its attempts count on. */
+export async function returnToQueue(tx: Transaction, row: Returned): Promise<void> {
+  const rank = Math.min(row.rank, (await tx.first(selectBestRank, row))?.rank ?? row.rank)
+  await tx.run(updateAsPendingAgain, { ...row, rank })
+  tx.memo(rankBounds).delete(pairKey(row.sender, row.recipient))
+  if (row.wakes) tx.toNotify.add(row.recipient)
+}
+
 async function makeWayFor(tx: Transaction, rows: readonly DeliveryRow[]): Promise<void> {
   const bounds = tx.memo(rankBounds)
   const toPromote: DeliveryRow[] = []

@@ -1,4 +1,4 @@
-import { messageSent } from "../../contract/events/mail.js"
+import { messageSent, requestOpened } from "../../contract/events/mail.js"
 import { taskId } from "../../contract/task.js"
 import { randomSalt } from "../../core/digest.js"
 import { shortId } from "../../core/ids.js"
@@ -72,6 +72,7 @@ export async function writeMessage(change: WriteContext, outgoing: Outgoing, row
       escalation: null,
     },
   ])
+  tx.emit(requestOpened, {}, {})
   const isInStoppedChain = recipients.some((recipient) => recipient.isInStoppedChain && !recipient.copied)
   return {
     seq,

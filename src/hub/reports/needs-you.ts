@@ -16,6 +16,7 @@ import { SYSTEM_MEMBER } from "../team/teammate.js"
 import { viewGuardedEntries } from "../team/trust.js"
 import { decidersOf } from "../work/notify.js"
 import { formatTaskId, unfinishedTasks } from "../work/tasks.js"
+import { listedStalls } from "./stall-items.js"
 
 // The needs-you list: everything that waits for a human. Nothing is stored for it, and each read collects it anew.
 
@@ -24,7 +25,7 @@ type ViewerContext = Context & Pick<Call, "speaker">
 /** More untrusted entries than this are shown as one item, since one command allows them all. */
 const MAX_TRUST_ITEMS = 3
 
-const FOR_HUMANS_ONLY = [openDialogs, blockedTasks, untrustedEntries, spentBudgets, failingWebhooks]
+const FOR_HUMANS_ONLY = [listedStalls, openDialogs, blockedTasks, untrustedEntries, spentBudgets, failingWebhooks]
 
 const selectOpenForHumans = query(({ selectFrom }) =>
   selectFrom("requests").select(["message", "asker"]).where("state", "=", "open").where("for_human", "=", 1),
@@ -34,11 +35,11 @@ const selectFailingCalls = query(({ selectFrom }) =>
   selectFrom("webhook_calls").select(["webhook", "fault"]).where("fault", "is not", null).where("tries", ">=", 3),
 )
 
-/** Escalations come first, then dialogs. An agent sees only its own requests to humans. */
+/** Stalls come first, then escalations and dialogs. An agent sees only its own requests to humans. */
 export async function needsYou(call: ViewerContext): Promise<Pending[]> {
   const pending = await openRequests(call)
   for (const collect of call.speaker.human ? FOR_HUMANS_ONLY : []) pending.push(...(await collect(call)))
-  const rank = ({ kind }: Pending) => ({ escalation: 0, permission: 1 })[kind] ?? 2
+  const rank = ({ kind }: Pending) => ({ stall: 0, escalation: 1, permission: 2 })[kind] ?? 3
   return pending.sort((a, b) => rank(a) - rank(b))
 }
 

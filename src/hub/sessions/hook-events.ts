@@ -1,11 +1,11 @@
 import { resolve } from "node:path"
+import { stallCheckDue } from "../../contract/events/stalls.js"
 import type { Message } from "../../contract/message.js"
 import type { HookResult, Signal } from "../../contract/signal.js"
 import { moreMessages } from "../../contract/wording/backlog.js"
 import { frameMessages } from "../../contract/wording/frame.js"
 import { MAIL_HEADING } from "../../contract/wording/wake.js"
 import { PAGE_SIZE } from "../../core/limits.js"
-import { quoted, truncate } from "../../core/text.js"
 import { frameFirstMessage } from "../../shared/clients/first-message.js"
 import { ADAPTERS } from "../../shared/clients/registry.js"
 import { takeVoiceUpdate } from "../character/voice-updates.js"
@@ -13,14 +13,16 @@ import { acknowledge, leaseMessages } from "../mail/leases.js"
 import { findMessage } from "../mail/messages.js"
 import { findPending } from "../mail/queue.js"
 import { hasWakeMail, takeMail, viewPending } from "../mail/take.js"
+import { reminderAtStop } from "../stalls/recovery.js"
 import type { WriteCall } from "../team/context.js"
 import { conversationOf, type Session } from "../team/sessions.js"
 import { textLimitFor } from "../team/text-limits.js"
-import type { TurnEnding } from "../team/turn-state.js"
-import { recordTurnEnd, recordTurnStart } from "../turns/record.js"
+import { clearClientFailure } from "../turns/client-failures.js"
+import { recordTurnStart, updateLatestTurn } from "../turns/record.js"
 import { reservationWarning } from "../work/reservations.js"
 import { greetingFor } from "./greeting.js"
-import { clearWake, closeSession, enterState, NEW_TURN } from "./lifecycle.js"
+import { clearWake, closeSession, enterState, MOVED_ON, NEW_TURN } from "./lifecycle.js"
+import { endTurn, errorKindOf, failTurn, shortened } from "./turn-endings.js"
 import { remindUnanswered } from "./unanswered.js"
 
 // What a hook adds to its agent's context at each point of a turn. With nothing new, it adds nothing.
@@ -42,7 +44,6 @@ interface HookOutput {
   isStale?: boolean
 }
 
-const FINISHED: TurnEnding = { outcome: "finished" }
 const NOTHING: HookOutput = { text: "", messages: [] }
 
 /** Room for the longest heading that a message can have. */
@@ -81,8 +82,10 @@ const HANDLERS: Record<Signal["event"], (hook: Hook) => Promise<HookOutput>> = {
     const wasIdle = session.state === "idle"
     if (signal.isWake && !(await hasWakeMail(call, call.speaker, reader))) return { ...NOTHING, isStale: true }
     if (signal.first && (await findMessage(call.tx, signal.first.id))?.withdrawn) return { ...NOTHING, isStale: true }
+    await recordTurnStart(call, session.member, signal.isWake ? "mail" : signal.isAutomatic ? "unknown" : "person")
+    // Nobody is at the window of an agent that was started for a message.
+    if (signal.first) await updateLatestTurn(call, session.member, { trigger: "mail" })
     const firstMessage = await deliverFirstMessage(hook)
-    await recordTurnStart(call, session.member, signal.isWake ? "mail" : "person")
     const output = await deliverMail({ ...hook, session }, { skipLowPriority: false })
     // If one request alone started the turn, its asker may be shown the agent's last words. See unanswered.ts.
     const [first, ...others] = output.messages.filter(({ requiresResponse }) => requiresResponse)
@@ -97,14 +100,15 @@ const HANDLERS: Record<Signal["event"], (hook: Hook) => Promise<HookOutput>> = {
   async tool(hook) {
     const { call, signal } = hook
     const session = await clearWake(call, hook.session)
+    await clearClientFailure(call, session.member)
     const delegations = Math.max(0, session.delegations - (signal.endsDelegation ? 1 : 0))
     if (delegations > 0 || call.speaker.paused || signal.hasNoRoom) {
-      await enterState(call, session, "working", { delegations })
+      await enterState(call, session, "working", { ...MOVED_ON, delegations })
       return NOTHING
     }
     const output = await deliverMail({ ...hook, session }, { skipLowPriority: true })
     const turn = { ...session.turn, cause: output.messages.length > 0 ? null : session.turn.cause }
-    await enterState(call, session, "working", { delegations, turn, isGreeted: true })
+    await enterState(call, session, "working", { ...MOVED_ON, delegations, turn, isGreeted: true })
     return output
   },
 
@@ -114,41 +118,59 @@ const HANDLERS: Record<Signal["event"], (hook: Hook) => Promise<HookOutput>> = {
     const paths = files.map((file) => resolve(cwd, file))
     return { text: (await reservationWarning(call, session.member, paths)) ?? "", messages: [] }
   },
-  dialog: ({ call, session }) => withNoOutput(enterState(call, session, "waiting")),
+  async dialog({ call, session, signal }) {
+    await clearClientFailure(call, session.member)
+    const dialog = signal.dialog && { ...signal.dialog, text: shortened(signal.dialog.text) ?? undefined }
+    return withNoOutput(enterState(call, session, "waiting", { dialog: dialog ?? session.dialog }))
+  },
   dialogClosed: ({ call, session }) =>
     withNoOutput(enterState(call, session, session.state === "waiting" ? "working" : session.state)),
-  halt(hook) {
-    const { error, lastText } = hook.signal
+  async retrying({ call, session, signal }) {
+    const since = session.retrying?.since ?? call.tx.now
+    const retrying = {
+      kind: errorKindOf(signal),
+      since,
+      until: signal.resetsAt ?? null,
+      text: shortened(signal.errorText),
+    }
+    call.tx.emit(stallCheckDue, {}, {})
+    return withNoOutput(enterState(call, session, "working", { retrying }))
+  },
+  async halt({ call, session, signal }) {
+    if (signal.error) return withNoOutput(failTurn(call, session, signal))
     // A headless run can't be continued, so it reports even a normal end this way, with its last text.
-    if (!error) return endTurn(hook, lastText === undefined ? { outcome: "interrupted" } : FINISHED)
-    const failure = error === "rate_limit" ? error : "service"
-    return endTurn(hook, { outcome: "failed", failure, cause: `its client reported ${quoted(error)}` })
+    return withNoOutput(endTurn(call, session, signal.lastText === undefined ? "interrupted" : "finished", signal))
   },
 
   async stop(hook) {
     const { call, session, signal, reader } = hook
-    if (call.speaker.paused) return endTurn(hook, FINISHED)
+    await clearClientFailure(call, session.member)
+    const finish = (changes?: Partial<Session>) => withNoOutput(endTurn(call, session, "finished", signal, changes))
+    if (call.speaker.paused) return finish()
     const continuations = session.turn.continuations + 1
     // Past its limit a client ignores the hook, so mail would be confirmed and never seen. It gets a wake instead.
     const mayContinue = continuations <= (ADAPTERS[session.client].maxContinuations ?? Number.POSITIVE_INFINITY)
     if (await hasWakeMail(call, call.speaker, reader)) {
-      if (!mayContinue) return endTurn(hook, FINISHED)
+      if (!mayContinue) return finish()
       await recordTurnStart(call, session.member, "mail")
       const output = await deliverMail(hook, { skipLowPriority: true })
-      await enterState(call, session, "working", { turn: { ...NEW_TURN, continuations }, isGreeted: true })
+      const turn = { ...NEW_TURN, continuations }
+      await enterState(call, session, "working", { ...MOVED_ON, turn, isGreeted: true })
       return output
     }
     const { reminder, reminders } = await remindUnanswered(call, session, { lastText: signal.lastText, mayContinue })
-    if (!reminder) return endTurn(hook, FINISHED, { reminders })
-    const lastText = session.turn.cause === null ? null : truncate(signal.lastText ?? "", 8000)
-    await enterState(call, session, "working", { reminders, turn: { ...session.turn, continuations, lastText } })
-    return { text: reminder, messages: [] }
+    const ofTasks = mayContinue && !signal.hasBackgroundJob && (await reminderAtStop(call, call.speaker))
+    if (!reminder && !ofTasks) return finish({ reminders })
+    if (ofTasks) await updateLatestTurn(call, session.member, { wasReminded: true })
+    const turn = { ...session.turn, continuations, lastText: shortened(signal.lastText) }
+    await enterState(call, session, "working", { ...MOVED_ON, reminders, turn })
+    return { text: [reminder, ofTasks && `earshot: ${ofTasks}`].filter(Boolean).join("\n"), messages: [] }
   },
 
   async end({ call, session, signal }) {
     // A window's earlier conversation can end long after its next has begun.
     const isCurrent = !signal.nativeId || signal.nativeId === (conversationOf(session) ?? signal.nativeId)
-    return isCurrent ? withNoOutput(closeSession(call, session, "ended")) : NOTHING
+    return isCurrent ? withNoOutput(closeSession(call, session, "ended", { wasQuit: signal.wasQuit })) : NOTHING
   },
 }
 
@@ -167,11 +189,6 @@ async function deliverFirstMessage({ call, session, signal: { first }, reader }:
   if (!text) return NOTHING
   await leaseMessages(call, [row], reader)
   return { text, messages }
-}
-
-async function endTurn({ call, session }: Hook, ending: TurnEnding, changes?: Partial<Session>): Promise<HookOutput> {
-  await recordTurnEnd(call, session.member, ending)
-  return withNoOutput(enterState(call, session, "idle", changes))
 }
 
 async function withNoOutput(work: Promise<unknown>): Promise<HookOutput> {

@@ -1,4 +1,5 @@
 import { type CloseReason, sessionClosed, sessionOpened, sessionWaiting } from "../../contract/events/sessions.js"
+import { stallCheckDue } from "../../contract/events/stalls.js"
 import { memberIdle } from "../../contract/events/team.js"
 import type { OpenWindow } from "../../contract/session.js"
 import type { Signal, Window } from "../../contract/signal.js"
@@ -12,7 +13,8 @@ import { saveMembership } from "../team/membership.js"
 import { recordReport } from "../team/report.js"
 import { isAlive, type Session, THIS_MACHINE, type Turn } from "../team/sessions.js"
 import { NO_REPORT, type Teammate } from "../team/teammate.js"
-import { recordTurnEnd, recordTurnStart } from "../turns/record.js"
+import { recordExit } from "../turns/client-failures.js"
+import { recordTurnEnd, recordTurnStart, updateTurns } from "../turns/record.js"
 import { firstFreeSeat, isUsableName, memberForName, type SeatLocation } from "./naming.js"
 
 // The states of a session:
@@ -24,6 +26,9 @@ import { firstFreeSeat, isUsableName, memberForName, type SeatLocation } from ".
 // A session closes from any state, when its hook says so or its process has gone.
 
 export const NEW_TURN: Turn = { cause: null, continuations: 0, lastText: null }
+
+/** What no longer holds once a turn has moved on. */
+export const MOVED_ON = { dialog: null, runningTool: null, retrying: null }
 
 /** The session that a local signal comes from, opened if it is new. Null if the window doesn't join the team. */
 export async function findOrOpenSession(change: WriteContext, signal: Signal, root: string): Promise<Session | null> {
@@ -69,6 +74,7 @@ async function withFormerName(change: WriteContext, session: Session, former: Se
   await closeSession(change, session, "ended")
   tx.emit(sessionOpened, { actor: member }, { client: session.client })
   tx.toNotify.add(member.id)
+  await updateTurns(change, member.id, { exit: null })
   return sessions.add(tx, { ...session, id: tx.head.seq, member: member.id, wake: null, isGreeted: false })
 }
 
@@ -108,7 +114,9 @@ export async function openSession(change: WriteContext, member: Teammate, window
   if (member.retired) await saveMembership(change, { ...member, retired: false })
   tx.emit(sessionOpened, { actor: member }, { client: window.client })
   tx.emit(memberIdle, {}, {})
+  tx.emit(stallCheckDue, {}, {})
   tx.toNotify.add(member.id)
+  if (member.turns.exit) await updateTurns(change, member.id, { exit: null })
 
   return sessions.add(tx, {
     ...window,
@@ -149,7 +157,7 @@ export async function enterState(
     tx.emit(memberIdle, {}, {})
   }
   const ended = state === "idle" && { turn: NEW_TURN, delegations: 0 }
-  return sessions.update(tx, session, { ...changes, ...ended, state, hasHadTurn: true, since: tx.now })
+  return sessions.update(tx, session, { ...MOVED_ON, ...changes, ...ended, state, hasHadTurn: true, since: tx.now })
 }
 
 /** Ends the outstanding wake, and withdraws any notice to the human that it failed. */
@@ -159,11 +167,17 @@ export async function clearWake(change: WriteContext, session: Session): Promise
   return change.sessions.update(change.tx, session, { wake: null })
 }
 
-export async function closeSession(change: WriteContext, session: Session, why: CloseReason): Promise<void> {
+export async function closeSession(
+  change: WriteContext,
+  session: Session,
+  why: CloseReason,
+  { wasQuit = why !== "gone" } = {},
+): Promise<void> {
   const { tx, roster, sessions, lastSeen } = change
   const member = roster.get(session.member)
   const seenAt = why === "ended" ? tx.now : Math.max(session.seenAt, lastSeen.of(member)?.at ?? 0)
-  await sessions.update(tx, await clearWake(change, session), { closed: true, turn: NEW_TURN, env: {} })
+  await sessions.update(tx, await clearWake(change, session), { ...MOVED_ON, closed: true, turn: NEW_TURN, env: {} })
+  if (why !== "retired") await recordExit(change, member.id, { wasQuit })
   await recordTurnEnd(change, member.id, { outcome: "gone" })
   await recordReport(change, member.id, NO_REPORT)
   lastSeen.record(member.id, seenAt, { hungUp: true })

@@ -10,6 +10,7 @@ import type { Transaction } from "../store/transaction.js"
 import type { Context } from "../team/context.js"
 import type { LastSeen } from "../team/last-seen.js"
 import { isOnThisMachine, type Session } from "../team/sessions.js"
+import type { Teammate } from "../team/teammate.js"
 
 // A marker is a file which says that a conversation's after-tool hook would get nothing and change nothing.
 // after-tool.sh then exits without starting Node. A missing marker only costs time, but a wrong one would hide mail. So
@@ -102,7 +103,9 @@ export class NoMailMarkers {
 async function markersFor(context: Context, dir: string): Promise<Map<number, Marker>> {
   const { tx, roster, sessions } = context
   const open = sessions.all
-  const settled = open.filter((session) => isSettled(session) && !sharesConversation(session, open))
+  const settled = open.filter(
+    (session) => isSettled(session, roster.get(session.member)) && !sharesConversation(session, open),
+  )
   const members = settled.map(({ member }) => member)
   const withMail = await membersWithPressingMail(tx, members)
   const markers = new Map<number, Marker>()
@@ -114,9 +117,10 @@ async function markersFor(context: Context, dir: string): Promise<Map<number, Ma
   return markers
 }
 
-/** Whether a `tool` event would leave the session unchanged. */
-function isSettled(session: Session): boolean {
-  const { state, isGreeted, delegations, wake } = session
+/** Whether a `tool` event would leave the session and its member unchanged. */
+function isSettled(session: Session, { stall, turns }: Teammate): boolean {
+  const { state, isGreeted, delegations, wake, retrying, runningTool } = session
+  if (stall || turns.failure || retrying || runningTool) return false
   return isOnThisMachine(session) && state === "working" && isGreeted && delegations === 0 && wake === null
 }
 

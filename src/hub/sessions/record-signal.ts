@@ -1,3 +1,4 @@
+import { stallCheckDue } from "../../contract/events/stalls.js"
 import type { Signal } from "../../contract/signal.js"
 import type { WriteCall } from "../team/context.js"
 import { recordReport } from "../team/report.js"
@@ -18,6 +19,7 @@ export async function recordSignal(
   const isNewConversation = known !== null && current !== known
 
   lastSeen.record(session.member, tx.now)
+  if (call.roster.get(session.member).stall) tx.emit(stallCheckDue, {}, {})
   if (isNewConversation || event === "compacted") await recordReport(call, session.member, { context: null })
   if (usage) await recordReport(call, session.member, usage)
   return sessions.update(tx, session, {

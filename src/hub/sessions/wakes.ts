@@ -22,6 +22,8 @@ export async function nextWake(change: WriteContext, session: Session): Promise<
   const { wake } = session
   if (session.state !== "idle" || whyNoWake(change, member, session) || !(await hasWakeMail(change, member))) return {}
 
+  const retryAt = member.turns.failure?.retryAt ?? 0
+  if (tx.now < retryAt) return { againAt: retryAt }
   if (tx.now < session.openedAt + GRACE_AFTER_OPENING) return { againAt: session.openedAt + GRACE_AFTER_OPENING }
 
   const count = wake?.count ?? 0

@@ -76,6 +76,8 @@ export class Store {
   private known: { revision: number; timers: EarliestTimers } | null = null
   /** When this hub learned of the latest revision, by the machine's uptime. */
   private lastCommit = { revision: -1, uptime: 0 }
+  /** When this hub last found that no hub had been running, as after a restart or the machine's sleep. */
+  awakeSince = 0
   private hasRun = false
 
   constructor(
@@ -219,7 +221,9 @@ export class Store {
     if (expected_by === null) return
     // On a shared database, other hubs may have been running before this one started.
     const wasAway = (!this.hasRun && !this.isShared) || tx.now > expected_by + LATENESS_ALLOWED
-    if (wasAway) await postponeWakingTimers(tx, Math.max(0, tx.now - alive_at))
+    if (!wasAway) return
+    this.awakeSince = tx.now
+    await postponeWakingTimers(tx, Math.max(0, tx.now - alive_at))
   }
 
   private async followClock(tx: Transaction): Promise<void> {

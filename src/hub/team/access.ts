@@ -66,3 +66,8 @@ export async function findLockedOut(context: Context, members: readonly Teammate
     if (known.get(member.id) === "ended" && !(await worksLocally(context, member))) ids.push(member.id)
   return ids
 }
+
+/** What an agent prints and runs may hold secrets, so only humans and leads see it, and no guest. */
+export function maySeeAgentsWords(call: Pick<Call, "speaker" | "isLocal">): boolean {
+  return !isGuestCall(call) && (call.speaker.human || hasRole(call.speaker, ["lead"]))
+}

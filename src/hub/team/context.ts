@@ -27,6 +27,8 @@ export interface Context<Tx extends ReadTransaction = ReadTransaction> {
   dir: string | null
   /** Whether other hubs may serve this team too. */
   isShared: boolean
+  /** A hub has been running all the time since then. */
+  awakeSince: number
   sendMessage: SendMessage
   /** The instructions for a member's role, if it has any. */
   instructionsFor(context: Context, member: Teammate): Promise<string | null>

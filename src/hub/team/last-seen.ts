@@ -1,3 +1,4 @@
+import { activityChanged } from "../../contract/events/team.js"
 import { SECOND } from "../../core/duration.js"
 import type { Transaction } from "../store/transaction.js"
 import type { Roster } from "./roster.js"
@@ -77,5 +78,7 @@ export async function storeLastSeen({ tx, roster }: Writing, id: number): Promis
 /** Stores a hang-up. Otherwise a restarted hub would take the member's last call for a sign that it is working. */
 export async function storeHangUp({ tx, roster, lastSeen }: Writing, id: number): Promise<void> {
   const { sighting } = lastSeen.onThisHub(id)
-  if (sighting?.hungUp) await roster.save(tx, { ...roster.get(id), seenAt: sighting.at, leftAt: sighting.at })
+  if (!sighting?.hungUp) return
+  await roster.save(tx, { ...roster.get(id), seenAt: sighting.at, leftAt: sighting.at })
+  tx.emit(activityChanged, {}, { memberId: id })
 }

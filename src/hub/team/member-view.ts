@@ -1,9 +1,11 @@
 import type { Member } from "../../contract/member.js"
 import { isoTime } from "../../core/clock.js"
 import { query } from "../store/query.js"
-import type { Context } from "./context.js"
+import { maySeeAgentsWords } from "./access.js"
+import type { Call, Context } from "./context.js"
 import { viewHosted } from "./hosting.js"
 import { currentReport, presenceOf, whyNoWake } from "./presence.js"
+import { viewStall } from "./stall-state.js"
 import type { Teammate } from "./teammate.js"
 
 const selectUnread = query(({ selectFrom, each }, p: { members: number[] }) =>
@@ -14,10 +16,11 @@ const selectUnread = query(({ selectFrom, each }, p: { members: number[] }) =>
     .groupBy("recipient"),
 )
 
-export async function viewMembers(context: Context, members: readonly Teammate[]): Promise<Member[]> {
+export async function viewMembers(context: Context | Call, members: readonly Teammate[]): Promise<Member[]> {
   const rows = await context.tx.all(selectUnread, { members: members.map(({ id }) => id) })
   const unread = new Map(rows.map((row) => [row.recipient, row]))
   const characterOf = await context.characters(context)
+  const withQuote = "speaker" in context && maySeeAgentsWords(context)
   return members.map((member) => {
     const { state, lastSeen, session } = presenceOf(context, member)
     const report = currentReport(context, member)
@@ -31,6 +34,7 @@ export async function viewMembers(context: Context, members: readonly Teammate[]
       groups: [...member.groups],
       human: member.human,
       state: member.rest && state !== "waiting" && state !== "retired" ? "resting" : state,
+      stall: member.stall && viewStall(member.stall, { withQuote }),
       paused: member.paused,
       lastSeen: isoTime(lastSeen),
       unread: unread.get(member.id)?.count ?? 0,

@@ -2,6 +2,7 @@ import { hostname } from "node:os"
 import type { ClientName } from "../../contract/client-names.js"
 import { activityChanged } from "../../contract/events/team.js"
 import type { OpenWindow, SessionRef, SessionState } from "../../contract/session.js"
+import type { Dialog, ErrorKind } from "../../contract/signal.js"
 import { DAY, HOUR, MINUTE } from "../../core/duration.js"
 import { isStillRunning } from "../../core/processes.js"
 import { query } from "../store/query.js"
@@ -33,6 +34,14 @@ export interface Session extends OpenWindow {
   readonly delegations: number
   readonly turn: Turn
   readonly wake: Wake | null
+  /** What the agent said at the end of its last turn. Like the next three, it may hold secrets. */
+  readonly lastText?: string | null
+  /** What it asks, while it is `waiting`. */
+  readonly dialog?: Dialog | null
+  /** A tool call that has gone on for long. */
+  readonly runningTool?: { name: string; text: string | null } | null
+  /** Its client's requests to the model fail, and the client tries again by itself. */
+  readonly retrying?: { kind: ErrorKind; since: number; until: number | null; text: string | null } | null
   /** By request id: 1 once the agent has been reminded to answer, and 2 once the asker has been told that it didn't. */
   readonly reminders: Readonly<Record<string, 1 | 2>>
   /** For a client that shows compaction only in its transcript: that file, and how far the last hook read it. */

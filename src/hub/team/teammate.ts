@@ -4,6 +4,7 @@ import { query } from "../store/query.js"
 import { asColumn } from "../store/tables/flag.js"
 import type { MemberRow } from "../store/tables/team.js"
 import type { ReadTransaction, Transaction } from "../store/transaction.js"
+import type { StoredStall } from "./stall-state.js"
 import { type Hosting, NO_TURNS, parseTurnColumns, type TurnState } from "./turn-state.js"
 
 /** A member as the hub stores it (`Member` is what callers see). Rows refer to it by id, so it can be renamed. */
@@ -32,6 +33,7 @@ export interface Teammate {
   /** Null unless the hub runs the member, or once did. */
   readonly hosting: Hosting | null
   readonly turns: TurnState
+  readonly stall: StoredStall | null
 }
 
 /** What the router scores a member by, besides its role and profile. */
@@ -94,6 +96,7 @@ export function blankTeammate(id: number, name: string): Teammate {
     rest: null,
     hosting: null,
     turns: NO_TURNS,
+    stall: null,
     expertise: NO_EXPERTISE,
     ...empty,
   }
@@ -126,6 +129,7 @@ export async function loadTeammates(tx: ReadTransaction): Promise<Teammate[]> {
     cause: JSON.parse(row.cause ?? "null"),
     rest: JSON.parse(row.rest ?? "null"),
     ...parseTurnColumns(row),
+    stall: JSON.parse(row.stall ?? "null"),
     expertise: { ...NO_EXPERTISE, ...JSON.parse(row.expertise ?? "{}") },
     report: { ...NO_REPORT, ...JSON.parse(row.report ?? "{}") },
   }))
@@ -156,6 +160,7 @@ function rowOf(member: Teammate): MemberRow {
     rest: member.rest && JSON.stringify(member.rest),
     hosting: member.hosting && JSON.stringify(member.hosting),
     turns: JSON.stringify(member.turns),
+    stall: member.stall && JSON.stringify(member.stall),
   }
 }
 

@@ -1,4 +1,5 @@
 import type { TurnOutcome } from "../../contract/operations/turns.js"
+import type { ErrorKind } from "../../contract/signal.js"
 import type { ProcessId } from "../../core/processes.js"
 
 // The JSON in a member's `turns` and `hosting` columns. hub/turns writes the first, and hub/hosted the second.
@@ -6,12 +7,47 @@ import type { ProcessId } from "../../core/processes.js"
 export interface TurnState {
   /** The member's current or last turn, whoever runs it. */
   readonly latest: TurnRecord | null
+  /** A reminder to finish its task has been mailed, and no turn has begun since. */
+  readonly hasReminder?: boolean
+  /** Its coding client's turns have failed, and the model hasn't answered since. */
+  readonly failure?: ClientFailure | null
+  /** Its window or program has ended, and no other has opened since. */
+  readonly exit?: Exit | null
   /** The rest is used only for the turns that the engine hands out, and not for those of a hooked client. */
   readonly open: OpenTurn | null
   readonly job: Job | null
   readonly retry: RetryState | null
   /** Maps the id of each request that the member made on the way to an answer to the id of the message to answer. */
   readonly subRequests: Readonly<Record<string, string>>
+}
+
+export interface ClientFailure {
+  readonly kind: ErrorKind
+  /** The client's word for the error, and its message, which may hold secrets. */
+  readonly error: string
+  readonly text: string | null
+  readonly since: number
+  /** Failed turns in a row, and how many of them were API errors, which have only so many tries. */
+  readonly count: number
+  readonly apiErrors: number
+  /** Nothing wakes the agent before this. Null if earshot doesn't try again by itself. */
+  readonly retryAt: number | null
+  /** The message that woke it for this try. */
+  readonly notice: number | null
+  /** Who sent the wake mail that the failed turns had taken. */
+  readonly senders: readonly number[]
+}
+
+export interface Exit {
+  readonly at: number
+  /** A person ended it on purpose. */
+  readonly wasQuit: boolean
+  /** Who sent the wake mail that it had taken and not dealt with. */
+  readonly senders: readonly number[]
+  /** It is being started again, and nobody is told unless it isn't back by then. */
+  readonly expectedBy?: number
+  /** What came of starting it again, to follow "and". */
+  readonly note?: string
 }
 
 /** All tries in a row at the same mail. */
@@ -28,9 +64,13 @@ export interface Job {
 export interface TurnRecord {
   /** Null for a hooked client's turn. */
   readonly id: string | null
-  /** `unknown` is for a client that was found working, with no hook to say why. */
+  /** `unknown` is for a client that was found working with no hook to say why, or that prompted itself. */
   readonly trigger: "mail" | "person" | "unknown"
   readonly beganAt: number
+  /** The last event before the turn. */
+  readonly after?: number
+  /** The agent has been reminded of its active tasks, in this turn or by the mail that began it. */
+  readonly wasReminded?: boolean
   /** Null while the turn goes on. */
   readonly ending: (TurnEnding & { readonly at: number }) | null
 }
@@ -40,6 +80,8 @@ export interface TurnEnding {
   readonly failure?: FailureKind
   /** In the hub's own words, so it may be shown to any member. */
   readonly cause?: string
+  /** A job runs in the background, whose end will start another turn. */
+  readonly hasBackgroundJob?: boolean
 }
 
 /**
@@ -121,11 +163,13 @@ export function parseTurnColumns(row: { turns?: string | null; hosting: string |
 
 /** Follows a jump of the clock. `near` moves times in the past, and `far` those that lie ahead. */
 export function moveTurnTimes(turns: TurnState, { near, far }: Record<"near" | "far", (time: number) => number>) {
-  const { latest, retry } = turns
+  const { latest, retry, failure, exit } = turns
   const ending = latest?.ending ? { ...latest.ending, at: near(latest.ending.at) } : null
   return {
     ...turns,
     latest: latest && { ...latest, beganAt: near(latest.beganAt), ending },
+    failure: failure && { ...failure, since: near(failure.since), retryAt: failure.retryAt && far(failure.retryAt) },
+    exit: exit && { ...exit, at: near(exit.at), expectedBy: exit.expectedBy && near(exit.expectedBy) },
     retry: retry && { ...retry, retryAt: far(retry.retryAt) },
   }
 }

@@ -20,6 +20,7 @@ import { SYSTEM_MEMBER } from "../team/teammate.js"
 import { mayWriteTo } from "../team/token-limits.js"
 import { isRequest } from "./answers.js"
 import { nextBatch } from "./batch.js"
+import { retryClientNow } from "./client-failures.js"
 import {
   beginTurn,
   checkTurn,
@@ -114,10 +115,15 @@ export const turnReactions: Reaction[] = [
   reaction(teamResumed, async (change, { member }) => {
     const { roster } = change
     const resumed = member === null ? roster.all : (roster.findGroup(member)?.members ?? [roster.require(member)])
-    for (const { id } of resumed) await retryNow(change, id)
+    for (const { id } of resumed) {
+      await retryNow(change, id)
+      await retryClientNow(change, id)
+    }
   }),
   // Whoever takes the name next must inherit neither a back-off nor the way to an earlier request.
-  reaction(memberRetired, (change, { memberId }) => clearRetries(change, memberId, { job: null, subRequests: {} })),
+  reaction(memberRetired, (change, { memberId }) =>
+    clearRetries(change, memberId, { job: null, subRequests: {}, failure: null, exit: null }),
+  ),
 ]
 
 function ownTurn({ speaker, isSubagent }: Call, id: string): TurnRef {

@@ -17,14 +17,23 @@ export async function recordTurnStart(
   trigger: TurnRecord["trigger"],
   id: string | null = null,
 ): Promise<void> {
-  const { latest } = change.roster.get(member).turns
+  const { tx, roster } = change
+  const { latest, hasReminder = false } = roster.get(member).turns
   if (trigger === "unknown" && latest && !latest.ending) return
   if (trigger === "mail") await countWake(change, member)
   if (trigger === "person") {
     await resetChainCount(change, member)
     await leaveChain(change, member)
   }
-  await updateTurns(change, member, { latest: { id, trigger, beganAt: change.tx.now, ending: null } })
+  // A person's word leaves the turn's mail as unfinished as it was.
+  const after = trigger === "person" && latest && !latest.ending ? latest.after : tx.head.seq
+  const record = { id, trigger, beganAt: tx.now, after, wasReminded: hasReminder, ending: null }
+  await updateTurns(change, member, { latest: record, hasReminder: false })
+}
+
+export async function updateLatestTurn(change: WriteContext, member: number, changes: Partial<TurnRecord>) {
+  const { latest } = change.roster.get(member).turns
+  if (latest) await updateTurns(change, member, { latest: { ...latest, ...changes } })
 }
 
 /** The first report stands: a hook knows more than the change of state that follows it. */

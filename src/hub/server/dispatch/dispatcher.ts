@@ -1,3 +1,4 @@
+import { stallCheckDue } from "../../../contract/events/stalls.js"
 import { isReadOnly, type Operation } from "../../../contract/operation.js"
 import { type OperationName, operations } from "../../../contract/operations.js"
 import type { Settings } from "../../../contract/settings.js"
@@ -14,6 +15,7 @@ import { authenticate, authorize, isSubagent } from "../../team/credentials.js"
 import type { CallOrigin, Gateway } from "../../team/gateway.js"
 import { storeHangUp } from "../../team/last-seen.js"
 import { RateLimit } from "../../team/rate-limit.js"
+import { isEndedByAnyCall } from "../../team/stall-state.js"
 import { PARKED } from "../../team/waits.js"
 import { rememberRefusal } from "./lost-refusals.js"
 import { type Job, keyedCall, repeatedResult, runOnce, type ValidInput } from "./run-once.js"
@@ -178,6 +180,11 @@ export class Dispatcher implements Gateway {
     transactions.change((change) => storeHangUp(change, member)).catch(() => {})
   }
 
+  /** In a transaction of its own, since the call may only be reading. The stalled member's next call tries again. */
+  private checkStalls(): void {
+    this.team.transactions.change(async ({ tx }) => tx.emit(stallCheckDue, {}, {})).catch(() => {})
+  }
+
   private async prepare(job: Job): Promise<void> {
     const { team } = this
     const { store } = team.parts
@@ -213,6 +220,7 @@ export class Dispatcher implements Gateway {
     if (!job.isCounted && origin.token !== null) this.spend(origin.token, origin, context)
     job.isCounted = true
     if (!handler.skipsPresence) context.lastSeen.record(speaker.id, now)
+    if (!handler.skipsPresence && isEndedByAnyCall(speaker.stall)) this.checkStalls()
     // Reading, and waiting again, leave a member as idle as it was.
     if (!handler.skipsPresence && !isReadOnly(operation) && !isWaiting) context.lastSeen.markBusy(speaker.id)
 

@@ -167,6 +167,7 @@ export class TeamRuntime {
       root: this.root,
       dir: this.parts.dir,
       isShared: this.presence !== undefined,
+      awakeSince: Math.min(this.parts.store.awakeSince, tx.now),
       sendMessage,
       instructionsFor,
       characters,

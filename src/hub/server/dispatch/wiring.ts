@@ -28,6 +28,7 @@ import { webhookReactions, webhookTimers } from "../../reports/webhooks/handlers
 import { routingHandlers, routingReactions, routingTimers } from "../../routing/handlers.js"
 import { preserveSendOrder, routePost, trackRoomReply } from "../../routing/stages.js"
 import { sessionHandlers, sessionReactions } from "../../sessions/handlers.js"
+import { stallReactions, stallTimers } from "../../stalls/handlers.js"
 import type { Handlers, Reaction, SendMessage, TimerHandlers } from "../../team/context.js"
 import { memberHandlers } from "../../team/member-handlers.js"
 import { pauseHandlers } from "../../team/pause.js"
@@ -91,6 +92,7 @@ export const reactions: Reaction[] = [
   ...standupReactions,
   ...turnReactions,
   ...hostedReactions,
+  ...stallReactions,
   ...webhookReactions,
   ...retentionReactions,
   ...lockoutReactions,
@@ -103,6 +105,7 @@ export const timers: TimerHandlers = {
   ...reportTimers,
   ...workTimers,
   ...turnTimers,
+  ...stallTimers,
   ...webhookTimers,
   ...retentionTimers,
   ...lockoutTimers,

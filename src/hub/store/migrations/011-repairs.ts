@@ -41,6 +41,7 @@ export function repairs(dialect: Dialect): string {
     alter table members add column left_at bigint;
     alter table members add column returned_seq bigint;
     alter table members add column turns text;
+    alter table members add column stall text;
     alter table reservations add column by_token integer;
 
     create table member_access (

@@ -20,6 +20,7 @@ export interface MemberRow {
   rest: string | null
   hosting: string | null
   turns?: string | null
+  stall?: string | null
   expertise: string | null
   /** The last event before its name was taken again after retiring. Earlier private mail is the former holder's. */
   returned_seq?: number | null

@@ -1,0 +1,16 @@
+import { eventType } from "../event.js"
+import type { StallCause } from "../stall.js"
+
+interface AboutStall {
+  member: string
+  memberId: number
+  cause: StallCause
+}
+
+export const stallBegan = eventType<AboutStall>("stall.began")
+export const stallEnded = eventType<AboutStall>("stall.ended")
+/** The stall was put in front of the members in `to`. */
+export const stallReported = eventType<AboutStall & { to: string[] }>("stall.reported")
+
+/** Something that a stall depends on has changed, so stalls are checked before the transaction commits. */
+export const stallCheckDue = eventType("stall.check_due", { logged: false })

@@ -1,0 +1,110 @@
+import { query } from "../store/query.js"
+import type { Context } from "../team/context.js"
+import { hasRole, SYSTEM_MEMBER } from "../team/teammate.js"
+import { dependenciesOf } from "../work/dependencies.js"
+import { type StoredTask, unfinishedTasks } from "../work/tasks.js"
+
+// Who has which work, and who waits for whom.
+
+/** Stands for whoever will claim a task that has no owner yet. */
+export const ANYONE = SYSTEM_MEMBER.id
+
+/** An open request, as put to one member that hasn't answered it. */
+export interface Question {
+  message: number
+  id: string
+  asker: number
+  recipient: number
+  sentAt: number
+  isRead: boolean
+}
+
+export interface Workload {
+  active: StoredTask[]
+  /** Tasks that it was given and could claim now. */
+  assigned: StoredTask[]
+  /** The requests that it has to answer. */
+  owed: Question[]
+  /** Its own requests. */
+  asked: Question[]
+  /** Tasks that it made for others, after it got work of its own. They may be parts of that work. */
+  delegated: StoredTask[]
+  /** The tasks that keep its own from starting. */
+  awaited: StoredTask[]
+}
+
+const selectQuestions = query(({ selectFrom, team }) =>
+  selectFrom("requests")
+    .innerJoin("deliveries", (on) =>
+      on.on("deliveries.team", "=", team).onRef("deliveries.message", "=", "requests.message"),
+    )
+    .innerJoin("messages", (on) => on.on("messages.team", "=", team).onRef("messages.seq", "=", "requests.message"))
+    .select(["requests.message", "messages.id", "asker", "recipient", "messages.sent_at as sentAt", "outcome"])
+    .where("requests.state", "=", "open")
+    .where("copied", "=", 0)
+    .where((eb) => eb("outcome", "is", null).or("outcome", "=", "read"))
+    .orderBy("requests.message"),
+)
+
+export type Workloads = (member: number) => Workload
+
+export async function loadWorkloads({ tx, roster }: Context): Promise<Workloads> {
+  const byMember = new Map<number, Workload>()
+  const of = (member: number): Workload => {
+    if (!byMember.has(member))
+      byMember.set(member, { active: [], assigned: [], owed: [], asked: [], delegated: [], awaited: [] })
+    return byMember.get(member) as Workload
+  }
+
+  for (const { outcome, ...row } of await tx.all(selectQuestions)) {
+    if (roster.get(row.recipient).retired || roster.get(row.asker).retired) continue
+    const question = { ...row, isRead: outcome === "read" }
+    of(row.recipient).owed.push(question)
+    of(row.asker).asked.push(question)
+  }
+
+  const tasks = new Map((await unfinishedTasks(tx)).map((task) => [task.number, task]))
+  for (const task of tasks.values()) {
+    if (task.owner === null || task.state === "blocked") continue
+    const { active, assigned, awaited } = of(task.owner)
+    if (task.state === "active") active.push(task)
+    else if (task.readySince !== null) assigned.push(task)
+    else awaited.push(...dependenciesOf(task).flatMap((number) => tasks.get(number) ?? []))
+  }
+  for (const task of tasks.values()) {
+    const hasStarted = task.state !== "open" || task.readySince !== null
+    // A task that a worker leaves with no owner is a note for later, not something that it waits for.
+    const isHandedOut = task.owner === null ? hasRole(roster.get(task.creator), ["lead"]) : task.owner !== task.creator
+    const { active, owed, delegated } = of(task.creator)
+    const isAfterOwnWork =
+      active.some(({ claimedAt }) => (claimedAt ?? 0) <= task.createdAt) ||
+      owed.some(({ sentAt }) => sentAt <= task.createdAt)
+    if (hasStarted && isHandedOut && isAfterOwnWork) delegated.push(task)
+  }
+  return of
+}
+
+export function hasWork({ active, assigned, owed }: Workload): boolean {
+  return active.length + assigned.length + owed.length > 0
+}
+
+/** When the member got the oldest of its work. */
+export function workSince({ active, assigned, owed }: Workload): number {
+  const times = [
+    ...active.map(({ claimedAt }) => claimedAt ?? 0),
+    ...assigned.map(({ assignment, readySince }) => Math.max(assignment?.at ?? 0, readySince ?? 0)),
+    ...owed.map(({ sentAt }) => sentAt),
+  ]
+  return times.length > 0 ? times.reduce((earliest, time) => Math.min(earliest, time)) : 0
+}
+
+/** Whether an answer or a finished task will wake the member, so that it may end its turn with work in hand. */
+export function isWaiting({ asked, delegated }: Workload): boolean {
+  return asked.length + delegated.length > 0
+}
+
+/** The members whose answers or tasks this one waits for. */
+export function waitsFor({ asked, delegated, awaited }: Workload): number[] {
+  const owners = [...delegated, ...awaited].map(({ owner }) => owner ?? ANYONE)
+  return [...new Set([...asked.map(({ recipient }) => recipient), ...owners])]
+}

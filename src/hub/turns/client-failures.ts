@@ -1,0 +1,70 @@
+import { stallCheckDue } from "../../contract/events/stalls.js"
+import { DEFAULT_TRIES, retryDelay } from "../../core/back-off.js"
+import { bringAgain } from "../mail/bring-again.js"
+import type { WriteContext } from "../team/context.js"
+import type { ClientFailure, Exit } from "../team/turn-state.js"
+import { updateTurns } from "./record.js"
+
+// What is kept when a coding client's turn dies, or its process ends. hub/stalls acts on it. The turns that the engine
+// hands out have retries.ts instead.
+
+export type FailureReport = Pick<ClientFailure, "kind" | "error" | "text"> & { resetsAt?: number }
+
+/** Brings the turn's mail again, and plans the next try. Call it before `recordTurnEnd`. */
+export async function recordClientFailure(change: WriteContext, id: number, report: FailureReport): Promise<void> {
+  const { tx, roster } = change
+  const { turns, report: usage } = roster.get(id)
+  const { latest, failure: earlier } = turns
+  // A client can report one failure twice, as by a hook and in its transcript.
+  if (latest?.ending && earlier) return
+  // The mail doesn't wake the agent again, or an outage would have no back-off. The next try brings it.
+  const mail = await bringTurnsMailAgain(change, id, { wakes: false })
+  const { kind, error, text, resetsAt = usage.headroom === 0 ? (usage.headroomUntil ?? 0) : 0 } = report
+  const count = (earlier?.count ?? 0) + 1
+  const apiErrors = (earlier?.apiErrors ?? 0) + Number(kind === "service")
+  const retryAt = {
+    rate_limit: Math.max(resetsAt, tx.now + retryDelay(count)),
+    service: apiErrors < DEFAULT_TRIES ? tx.now + retryDelay(apiErrors) : null,
+    account: null,
+  }[kind]
+  const senders = [...new Set([...(earlier?.senders ?? []), ...mail])]
+  const since = earlier?.since ?? tx.now
+  await updateTurns(change, id, {
+    failure: { kind, error, text, since, count, apiErrors, retryAt, senders, notice: null },
+  })
+  tx.emit(stallCheckDue, {}, {})
+}
+
+/** The model has answered, so its earlier failures are over. */
+export async function clearClientFailure(change: WriteContext, id: number): Promise<void> {
+  if (!change.roster.get(id).turns.failure) return
+  await updateTurns(change, id, { failure: null })
+  change.tx.emit(stallCheckDue, {}, {})
+}
+
+/** Plans a try at once, with all tries ahead again, since somebody may have mended what was wrong. */
+export async function retryClientNow(change: WriteContext, id: number): Promise<void> {
+  const { failure } = change.roster.get(id).turns
+  if (!failure) return
+  await updateTurns(change, id, {
+    failure: { ...failure, count: 0, apiErrors: 0, retryAt: change.tx.now, notice: null },
+  })
+  change.tx.toNotify.add(id)
+}
+
+/** The member's window or program has ended. Call it before `recordTurnEnd`. */
+export async function recordExit(change: WriteContext, id: number, { wasQuit }: Pick<Exit, "wasQuit">): Promise<void> {
+  const { tx, roster } = change
+  const { failure } = roster.get(id).turns
+  const senders = [...(failure?.senders ?? []), ...(await bringTurnsMailAgain(change, id, { wakes: true }))]
+  await updateTurns(change, id, { failure: null, exit: { at: tx.now, wasQuit, senders } })
+  tx.emit(stallCheckDue, {}, {})
+}
+
+/** Returns who sent the wake mail among it. */
+async function bringTurnsMailAgain(change: WriteContext, id: number, { wakes }: { wakes: boolean }): Promise<number[]> {
+  const { latest, failure } = change.roster.get(id).turns
+  if (latest?.after === undefined || latest.id !== null || latest.ending) return []
+  const woken = await bringAgain(change, id, { after: latest.after, wakes, except: failure?.notice })
+  return [...new Set(woken.map(({ sender }) => sender))]
+}
