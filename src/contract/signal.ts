@@ -29,9 +29,10 @@ export const signal = z.object({
   /**
    * `attach`: the window is open. `start`: a conversation begins or is resumed. `compacted`: its context was replaced.
    * `delegate`: a subagent starts, whose tools can't be told from the agent's own. `beforeEdit`: a tool that
-   * changes files is about to run. `dialog` and `dialogClosed`: a permission dialog.
+   * changes files is about to run. `dialog` and `dialogClosed`: a permission dialog or a question.
    * `stop`: the turn is ending, and a hook may continue it. `halt`: it has ended, and can't be continued.
    * `retrying`: a request to the model has failed, and the client will try again by itself.
+   * `answering`: such a try has succeeded.
    */
   event: z.enum([
     "attach",
@@ -44,6 +45,7 @@ export const signal = z.object({
     "dialog",
     "dialogClosed",
     "retrying",
+    "answering",
     "stop",
     "halt",
     "end",

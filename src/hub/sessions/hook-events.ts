@@ -136,6 +136,10 @@ const HANDLERS: Record<Signal["event"], (hook: Hook) => Promise<HookOutput>> = {
     call.tx.emit(stallCheckDue, {}, {})
     return withNoOutput(enterState(call, session, "working", { retrying }))
   },
+  async answering({ call, session }) {
+    await clearClientFailure(call, session.member)
+    return withNoOutput(call.sessions.update(call.tx, session, { retrying: null }))
+  },
   async halt({ call, session, signal }) {
     if (signal.error) return withNoOutput(failTurn(call, session, signal))
     // A headless run can't be continued, so it reports even a normal end this way, with its last text.

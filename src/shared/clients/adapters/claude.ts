@@ -5,12 +5,12 @@ import type { OpenWindow, SessionState } from "../../../contract/session.js"
 import type { Usage, Window } from "../../../contract/signal.js"
 import { asText } from "../../../core/json.js"
 import { processInfo } from "../../../core/processes.js"
-import { oneLine } from "../../../core/text.js"
 import { homeOf } from "../../../core/user-paths.js"
 import { findRepository } from "../../local/location.js"
 import type { Adapter, Environment, HookInput } from "../adapter.js"
 import { dig, fractionOf, readJson, textOf } from "../loose-json.js"
 import { headroomOf, lastInTranscript } from "../transcript.js"
+import { evidenceIn } from "./claude-evidence.js"
 import { type EventMap, parseStandardHook } from "./common/hooks.js"
 import { allowEntries, hookCommand, hookEntry, serverCommand, serverEntry, untrustedFolder } from "./common/settings.js"
 import { describeWindow, findParent, isStartedBy } from "./common/windows.js"
@@ -31,7 +31,8 @@ const LISTENS_AT = ["start", "prompt", "stop"]
 
 const EDITING_TOOLS = ["Edit", "Write", "MultiEdit", "NotebookEdit"]
 
-const STATES: Record<string, SessionState> = { idle: "idle", busy: "working", waiting: "waiting" }
+// "shell" is idle, with a command running in the background.
+const STATES: Record<string, SessionState> = { idle: "idle", shell: "idle", busy: "working", waiting: "waiting" }
 
 const MANAGED_SETTINGS = [
   "/etc/claude-code/managed-settings.json",
@@ -147,8 +148,8 @@ export const claude: Adapter = {
     })
     if (!request || "deny" in request) return request
     const { signal } = request
-    if (signal.event === "halt") signal.error = oneLine(textOf(input.error) ?? "", 80) || "unknown"
-    return input.listen ? { signal: { ...signal, event: "attach" }, listen: "fallback" } : request
+    if (input.listen) return { signal: { ...signal, event: "attach" }, listen: "fallback" }
+    return { signal: { ...signal, ...evidenceIn(input, signal.event) } }
   },
   // Claude Code ignores the ninth continuation in a row.
   maxContinuations: 7,

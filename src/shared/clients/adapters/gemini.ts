@@ -13,6 +13,7 @@ import { lastInTranscript } from "../transcript.js"
 import { type EventMap, filesEditedBy, formatStandardOutput, mapEvent } from "./common/hooks.js"
 import { allowEntries, hookCommand, hookEntry, serverCommand, serverEntry, untrustedFolder } from "./common/settings.js"
 import { describeWindow, findParent, runProgram } from "./common/windows.js"
+import { dialogOf } from "./gemini-evidence.js"
 
 // Gemini CLI has no interface for waking it. In tmux, the wake text is typed in, but only into an idle, empty prompt.
 
@@ -125,6 +126,7 @@ export const gemini: Adapter = {
         windows: [window],
         isWake: event === "prompt" && isWakeText(withoutHookContext(input.prompt)),
         files: event === "beforeEdit" ? filesEditedBy(input.tool_input) : undefined,
+        dialog: event === "dialog" ? dialogOf(input) : undefined,
         endsDelegation: delegates,
         hasNoRoom: Buffer.byteLength(toolResult) > MAX_RESULT_BYTES,
         lastText: textOf(input.prompt_response),

@@ -39,6 +39,10 @@ export const Earshot = async ({ client, directory }) => {
   let isBusy = false
   /** Set when the turn breaks off: empty if the human interrupted it, and with `error` if it failed. */
   let halt = null
+  /** A request to the model has failed, and the model hasn't answered since. */
+  let isRetrying = false
+  /** The permission requests and questions that are open, by id. OpenCode shows one at a time. */
+  const dialogs = new Map()
   /** What the hub has handed over, and the model has yet to be shown. */
   const unshown = []
   /** The turn is being continued with this text, so its prompt is not the human's. */
@@ -120,7 +124,14 @@ export const Earshot = async ({ client, directory }) => {
     }
   }
 
+  function tellOfDialogs() {
+    const [request] = dialogs.values()
+    return request ? tell("dialog", current?.id, { request }) : tell("dialogClosed", current?.id)
+  }
+
   async function endTurn(id) {
+    isRetrying = false
+    dialogs.clear()
     if (halt) return tell("halt", id, halt)
     const last = (await client.session.messages({ path: { id }, query: { limit: 1 } })).data?.at(-1)
     const lastText = last?.parts.flatMap((part) => (part.type === "text" ? [part.text] : [])).join("\n")
@@ -180,6 +191,8 @@ export const Earshot = async ({ client, directory }) => {
       // Unshown text may be as long as mail, so new mail waits for the next call.
       const hasNoRoom = leavesNoRoom(result)
       const told = await tell("tool", sessionID, { hasNoRoom: hasNoRoom || unshown.some(Boolean) })
+      // Calls run side by side, so another may still wait for the human.
+      if (dialogs.size > 0) void tellOfDialogs()
       const text = hasNoRoom ? "" : [...unshown.splice(0), told.text].filter(Boolean).join("\n")
       if (!text) return
       if (Array.isArray(result.content)) result.content.push({ type: "text", text })
@@ -192,15 +205,29 @@ export const Earshot = async ({ client, directory }) => {
 
     async event({ event: { type, properties } }) {
       const id = properties?.sessionID
-      if (type === "permission.asked") await tell("dialog", current?.id)
-      if (type === "permission.replied") {
-        if (properties.reply === "reject") halt ??= {}
-        await tell("dialogClosed", current?.id)
+      if (type === "permission.asked" || type === "question.asked") {
+        dialogs.set(properties.id, properties)
+        await tellOfDialogs()
+      }
+      if (["permission.replied", "question.replied", "question.rejected"].includes(type)) {
+        if (properties.reply === "reject" || type === "question.rejected") halt ??= {}
+        dialogs.delete(properties.requestID)
+        await tellOfDialogs()
+      }
+      // A subagent's retries hold up the turn as well.
+      if (isBusy && type === "session.status" && properties.status.type === "retry") {
+        isRetrying = true
+        const { message, next } = properties.status
+        await tell("retrying", current.id, { error: "APIError", details: { message }, next })
+      }
+      if (isRetrying && type === "message.part.updated" && properties.part.type === "step-start") {
+        isRetrying = false
+        await tell("answering", current.id)
       }
       if (!id || id !== current?.id) return
       if (type === "session.error") {
         const error = properties.error?.name ?? "unknown"
-        halt = error === "MessageAbortedError" ? {} : { error }
+        halt = error === "MessageAbortedError" ? {} : { error, details: properties.error?.data }
       }
       if (type === "session.compacted") unshown.push((await tell("compacted", id)).text)
       if (type === "session.idle" && isBusy) {

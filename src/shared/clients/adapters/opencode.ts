@@ -5,12 +5,12 @@ import { isWakeText } from "../../../contract/wording/wake.js"
 import { asText } from "../../../core/json.js"
 import { packagePath } from "../../../core/package.js"
 import { processInfo } from "../../../core/processes.js"
-import { oneLine } from "../../../core/text.js"
 import type { Adapter, Environment, HookSignal } from "../adapter.js"
 import { fractionOf, textOf } from "../loose-json.js"
 import { denyTakingMail, type EventMap, filesEditedBy, mapEvent } from "./common/hooks.js"
 import { MESSAGING_TOOLS } from "./common/settings.js"
 import { describeWindow } from "./common/windows.js"
+import { dialogOf, errorIn } from "./opencode-evidence.js"
 
 // OpenCode has plugins instead of hooks. opencode-plugin.js passes its events to `earshot hook opencode`, by earshot's
 // own names for them.
@@ -21,6 +21,8 @@ const PASSED_ON = [
   "beforeEdit",
   "dialog",
   "dialogClosed",
+  "retrying",
+  "answering",
   "stop",
   "halt",
   "compacted",
@@ -90,7 +92,8 @@ export const opencode: Adapter = {
       hasNoRoom: input.hasNoRoom === true,
       isWake: isWakeText(input.prompt),
       lastText: textOf(input.lastText),
-      error: oneLine(textOf(input.error) ?? "", 80) || undefined,
+      dialog: input.request ? dialogOf(input.request) : undefined,
+      ...errorIn(input),
       usage: { context: fractionOf(input.tokens, input.contextWindow) },
     }
     return input.event === "listen" ? { signal, listen: "main" } : { signal }

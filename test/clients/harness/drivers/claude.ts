@@ -26,6 +26,8 @@ export const claude: Driver = {
     ANTHROPIC_BASE_URL: modelUrl,
     ANTHROPIC_API_KEY: MADE_UP_KEY,
     CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: "1",
+    // A scripted failure then ends the turn at once.
+    CLAUDE_CODE_MAX_RETRIES: "0",
     CLAUDE_CODE_TMPDIR: join(sandbox.root, "tmp"),
   }),
 

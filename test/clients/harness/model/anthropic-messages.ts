@@ -1,4 +1,5 @@
 import { asObjects } from "../json.js"
+import { anthropicError } from "./failures.js"
 import { textOf, type WireApi } from "./wire-api.js"
 
 export const anthropicMessages: WireApi = {
@@ -33,6 +34,8 @@ export const anthropicMessages: WireApi = {
       }
     return { name: reply.tool, args: reply.args }
   },
+
+  encodeFailure: anthropicError,
 
   encode({ id, output, usage: { inputTokens, outputTokens } }, { body }) {
     const usage = { input_tokens: inputTokens, output_tokens: outputTokens }

@@ -1,4 +1,5 @@
 import { asObjects } from "../json.js"
+import { googleError } from "./failures.js"
 import { textOf, type WireApi } from "./wire-api.js"
 
 export const geminiContent: WireApi = {
@@ -23,6 +24,8 @@ export const geminiContent: WireApi = {
     if ("delegate" in reply) return { name: "invoke_agent", args: { agent_name: "generalist", prompt: reply.delegate } }
     return { name: reply.tool, args: reply.args }
   },
+
+  encodeFailure: googleError,
 
   encode({ output, usage: { inputTokens, outputTokens } }, { path }) {
     const part = typeof output === "string" ? { text: output } : { functionCall: output }

@@ -5,6 +5,7 @@ import type { AddressInfo } from "node:net"
 import { text } from "node:stream/consumers"
 import { asObject, type JsonObject } from "../json.js"
 import { anthropicMessages } from "./anthropic-messages.js"
+import { openAiError } from "./failures.js"
 import { geminiContent } from "./gemini-content.js"
 import { openAiChat } from "./openai-chat.js"
 import { openAiResponses } from "./openai-responses.js"
@@ -62,6 +63,10 @@ export class ModelServer {
 
     const reply = await this.replyTo(api, call.body)
     if ("failWithStatus" in reply) return sendError(response, reply.failWithStatus, "A scripted failure")
+    if ("fail" in reply) {
+      const { status, headers, json } = (api.encodeFailure ?? openAiError)(reply)
+      return send(response, { json }, status, headers)
+    }
     const output = "say" in reply ? reply.say : api.toolCall(reply)
     send(response, api.encode({ id: randomUUID().replaceAll("-", ""), output, usage: this.usage }, call))
   }
@@ -99,9 +104,9 @@ function normalise({ system, messages, tools }: Conversation, body: JsonObject):
   }
 }
 
-function send(response: ServerResponse, payload: Payload, status = 200): void {
+function send(response: ServerResponse, payload: Payload, status = 200, headers = {}): void {
   if ("json" in payload) {
-    response.writeHead(status, { "content-type": "application/json" }).end(JSON.stringify(payload.json))
+    response.writeHead(status, { "content-type": "application/json", ...headers }).end(JSON.stringify(payload.json))
   } else {
     response.writeHead(status, { "content-type": "text/event-stream" }).end(payload.events.map(formatEvent).join(""))
   }

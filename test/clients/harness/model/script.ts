@@ -24,7 +24,13 @@ export type ToolReply =
   /** Any other tool, in the client's own spelling. */
   | { tool: string; args: JsonObject }
 
-export type Reply = { say: string } | { failWithStatus: number } | ToolReply
+/** Every client gives up at once on `bad_request` and `sign_in`. Gemini CLI never does on the first three. */
+export type Failure = "rate_limit" | "overloaded" | "server" | "bad_request" | "sign_in" | "billing"
+
+/** Refuses the request as the client's real API would. `resetsAt` is the time at which a rate limit ends. */
+export type FailureReply = { fail: Failure; resetsAt?: number }
+
+export type Reply = { say: string } | { failWithStatus: number } | FailureReply | ToolReply
 
 /** Plays the model. The client's turn stays open until the promise settles. */
 export type Script = (request: ModelRequest) => Reply | Promise<Reply>

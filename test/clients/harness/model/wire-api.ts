@@ -1,5 +1,6 @@
 import type { JsonObject } from "../json.js"
-import type { ToolReply } from "./script.js"
+import type { HttpError } from "./failures.js"
+import type { FailureReply, ToolReply } from "./script.js"
 
 export interface Usage {
   inputTokens: number
@@ -42,6 +43,8 @@ export interface WireApi {
   compactionPrompt: RegExp
   toolCall(reply: ToolReply): ToolCall
   encode(answer: Answer, call: HttpCall): Payload
+  /** Default: OpenAI's format. */
+  encodeFailure?(reply: FailureReply): HttpError
 }
 
 const STRUCTURAL_KEY = /^(type|role|id|status|cache_control|thoughtSignature|.*_id)$/

@@ -1,4 +1,4 @@
-import type { Usage, Window } from "../../../../contract/signal.js"
+import type { Dialog, Usage, Window } from "../../../../contract/signal.js"
 import { NOT_FOR_SUBAGENTS } from "../../../../contract/wording/subagents.js"
 import { isWakeText } from "../../../../contract/wording/wake.js"
 import { EarshotError } from "../../../../core/errors.js"
@@ -6,6 +6,7 @@ import { asText } from "../../../../core/json.js"
 import { quoted } from "../../../../core/text.js"
 import type { HookAnswer, HookInput, HookRequest, HookSignal } from "../../adapter.js"
 import { dig, textOf } from "../../loose-json.js"
+import { describeQuestions, permissionDialog, questionDialog } from "./dialogs.js"
 
 // The hook format that Claude Code introduced, and that other clients follow in whole or in part.
 
@@ -35,12 +36,21 @@ export function parseStandardHook(input: HookInput, dialect: HookDialect): HookR
       nativeId: textOf(input.session_id),
       windows: dialect.windows(event),
       files: isEdit ? filesEditedBy(input.tool_input) : undefined,
+      dialog: event === "dialog" ? dialogOf(input) : undefined,
+      transcript: isSubagent ? undefined : textOf(input.transcript_path),
       followsClear: input.source === "clear",
       isWake: isWakeText(input.prompt),
       lastText: textOf(input.last_assistant_message),
       usage: event === "stop" ? dialect.usage?.() : undefined,
     },
   }
+}
+
+function dialogOf({ tool_name: tool, tool_input: args }: HookInput): Dialog {
+  const questions = dig(args, "questions")
+  // An MCP tool may have an argument of that name too.
+  if (questions && !asText(tool).startsWith("mcp__")) return questionDialog(tool, describeQuestions(questions))
+  return permissionDialog(tool, textOf(dig(args, "command")) ?? filesEditedBy(args)[0] ?? JSON.stringify(args))
 }
 
 /** Throws for an event that earshot never subscribed to, so that it shows in the hook log. */
