@@ -40,6 +40,8 @@ export interface OpenWindow {
   readonly process: ProcessId | null
   readonly worktree: string
   readonly cwd: string
+  /** The file in which the client records the conversation, once a hook has named it. */
+  readonly transcript?: string
   /** The variables that the adapter needs to inspect and wake the window. */
   readonly env: Readonly<Record<string, string>>
 }

@@ -23,7 +23,8 @@ export const sessionHandlers: Handlers<typeof clientOperations> = {
       const { transcript, transcriptAt } = signal
       const session = await recordSignal(local, found, signal, {
         ...(signal.event !== "attach" && { inheritedName: signal.inheritedName ?? null }),
-        ...(transcriptAt !== undefined && { transcript, transcriptAt }),
+        ...(transcript !== undefined && { transcript }),
+        ...(transcriptAt !== undefined && { transcriptAt }),
       })
       return handleHookEvent({ ...local, place: placeOf(signal.cwd) }, session, signal, reader)
     },

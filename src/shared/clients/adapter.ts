@@ -3,6 +3,7 @@ import type { OpenWindow, SessionRef, SessionState } from "../../contract/sessio
 import type { HookResult, Signal, Window } from "../../contract/signal.js"
 import type { Environment } from "../../core/environment.js"
 import type { TextLimit } from "../../core/text-limit.js"
+import type { Observation } from "./observation.js"
 import type { SettingsEdit } from "./setup/edit.js"
 
 export type { Environment }
@@ -67,6 +68,9 @@ export interface Adapter {
   maxContinuations?: number
   /** For a client with no compaction hook: the text that a compaction leaves in its transcript. */
   compactionMarker?: string
+
+  /** Reads what no hook says from the client's files. It runs every two seconds during work, so it starts no program. */
+  observe?(window: OpenWindow): Observation
 
   // The MCP server
 

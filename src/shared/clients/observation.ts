@@ -1,0 +1,24 @@
+import { statSync } from "node:fs"
+import type { SessionState } from "../../contract/session.js"
+import type { Dialog, Signal } from "../../contract/signal.js"
+import { orNull } from "../../core/errors.js"
+
+type Failure = Pick<Signal, "error" | "errorKind" | "errorText" | "resetsAt">
+
+/** What a client's own files show of a window now. See hub/sessions/monitor.ts. */
+export interface Observation {
+  /** Absent if the files don't say. */
+  state?: SessionState
+  /** With `idle`: how the latest turn ended. Default: it was interrupted. */
+  ending?: { outcome: "finished" | "interrupted" | "failed" } & Failure & Pick<Signal, "lastText" | "hasBackgroundJob">
+  /** With `waiting`: what is asked. */
+  dialog?: Dialog
+  /** A request to the model has failed, and the client will try again by itself. */
+  retrying?: Failure
+  /** Any number that changes when the agent shows a sign of life, such as the size of its transcript. */
+  progress?: number
+}
+
+export function transcriptSize(path: string | undefined): number | undefined {
+  return path === undefined ? undefined : (orNull(() => statSync(path).size) ?? undefined)
+}
