@@ -1,0 +1,19 @@
+import { dig } from "../loose-json.js"
+import { jsonLinesReader } from "./json-lines.js"
+import { type Step, textSteps, timeOf } from "./step.js"
+
+export const readClaudeSteps = jsonLinesReader((record) => {
+  const type = dig(record, "type")
+  // A sidechain is a subagent's. The client writes its own errors and remarks as messages of this model.
+  const isOwn = !dig(record, "isSidechain") && dig(record, "message", "model") !== "<synthetic>"
+  if (!isOwn || (type !== "assistant" && type !== "user")) return []
+  const content = dig(record, "message", "content")
+  const toolSteps = [content].flat().flatMap((block): Step[] => {
+    const field = (name: string) => dig(block, name)
+    if (field("type") === "tool_use")
+      return [{ type: "call", id: field("id"), tool: field("name"), args: field("input"), at: timeOf(record) }]
+    if (field("type") !== "tool_result") return []
+    return [{ type: "result", id: field("tool_use_id"), hasFailed: field("is_error") === true }]
+  })
+  return [...(type === "assistant" ? textSteps(content) : []), ...toolSteps]
+})

@@ -1,0 +1,34 @@
+import type { ToolCall } from "../activity.js"
+import { dig, numberOf } from "../loose-json.js"
+import { type Step, type StepReader, textSteps } from "./step.js"
+
+// OpenCode keeps all conversations in one SQLite file, with a row for each part of a message.
+
+const LATEST_PARTS = `
+  select json_remove(part.data, '$.state.output', '$.state.metadata.output', '$.state.attachments')
+  from (select id, time_created, data from message where session_id = ? order by time_created desc, id desc limit 40) latest
+  join part on part.message_id = latest.id
+  where latest.data ->> 'role' = 'assistant' and part.data ->> 'type' in ('text', 'tool')
+  order by latest.time_created desc, latest.id desc, part.id desc`
+
+const ENDINGS: Record<string, ToolCall["state"]> = { completed: "done", error: "failed" }
+
+export const readOpenCodeSteps: StepReader = async function* (store, conversation) {
+  const { default: Sqlite } = await import("better-sqlite3")
+  const database = new Sqlite(store, { readonly: true, timeout: 100 })
+  let parts: string[]
+  try {
+    parts = database.prepare<[string | null], string>(LATEST_PARTS).pluck().all(conversation)
+  } finally {
+    database.close()
+  }
+  for (const part of parts) yield* stepsIn(JSON.parse(part))
+}
+
+function stepsIn(part: unknown): Step[] {
+  if (dig(part, "type") === "text") return textSteps(part)
+  const field = (...path: string[]) => dig(part, "state", ...path)
+  const state = field("metadata", "exit") ? "failed" : ENDINGS[String(field("status"))]
+  const at = numberOf(field("time", "start"))
+  return [{ type: "call", id: dig(part, "callID"), tool: dig(part, "tool"), args: field("input"), at, state }]
+}
