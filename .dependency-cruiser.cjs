@@ -48,7 +48,8 @@ module.exports = {
     rule("every hub folder is in a row", { path: "^src/hub/", pathNot: anyOf(HUB_ROWS.flat().map(hubFolder)) }, {}),
     rule(
       "only the store knows the database",
-      { path: "^src/", pathNot: "^src/hub/store/" },
+      // A client may keep its conversations in a database of its own.
+      { path: "^src/", pathNot: "^src/(hub/store|shared/clients/activity)/" },
       { path: "node_modules/(pg|better-sqlite3)/" },
     ),
     rule("no cycles, even of types", {}, { circular: true }),
