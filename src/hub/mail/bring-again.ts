@@ -1,3 +1,4 @@
+import { sql } from "kysely"
 import { messageRead, messageReturned } from "../../contract/events/mail.js"
 import { query } from "../store/query.js"
 import type { WriteContext } from "../team/context.js"
@@ -10,24 +11,18 @@ import { loadMessages, type StoredMessage } from "./messages.js"
 /** A long turn has dealt with its early mail, and a page of it is all that a prompt can bring. */
 const MAX_BROUGHT_AGAIN = 50
 
-const selectReadAfter = query(({ selectFrom, team }, p: { member: number; after: number }) =>
-  selectFrom("deliveries")
+const selectReadAfter = query(({ selectFrom, team, isOneOf }, p: { member: number; after: number }) => {
+  const read = sql`(select message from events
+    where team = ${team} and seq > ${p.after} and type = ${messageRead.name} and actor = ${p.member})`
+  return selectFrom("deliveries")
     .select(["message", "sender", "rank", "wakes"])
+    .where(isOneOf("message", read))
     .where("recipient", "=", p.member)
     .where("outcome", "=", "read")
     .where("passive", "=", 0)
-    .where("message", "in", (eb) =>
-      eb
-        .selectFrom("events")
-        .select("events.message")
-        .where("events.team", "=", team)
-        .where("seq", ">", p.after)
-        .where("type", "=", messageRead.name)
-        .where("actor", "=", p.member),
-    )
     .orderBy("message", "desc")
-    .limit(MAX_BROUGHT_AGAIN),
-)
+    .limit(MAX_BROUGHT_AGAIN)
+})
 
 interface Options {
   /** The last event before the turn. */

@@ -45,6 +45,8 @@ onEachDatabase((dialect) => {
     const { id } = await team.ralph.request("tess", "Ready?")
     for (const awake of ["10m", "5m"]) {
       await team.clock.advance(awake)
+      // An absence is counted from the hub's last commit.
+      await team.ira.send("ralph", "Good night.")
       await beAway(team)
     }
     await expectTimeoutIn(team, id, 15)

@@ -1,6 +1,6 @@
 import { hasWakeMail } from "../mail/take.js"
 import type { Context } from "../team/context.js"
-import { blockedReason } from "../team/hosting.js"
+import { blockedReason, isHosted } from "../team/hosting.js"
 import { type Presence, presenceOf, whyNoWake } from "../team/presence.js"
 import type { Teammate } from "../team/teammate.js"
 import { loadWorkloads, type Workload } from "./workloads.js"
@@ -26,7 +26,9 @@ export async function loadAgents(context: Context): Promise<Map<number, Agent>> 
   const agents = roster.agents.map((member): Agent => {
     const presence = presenceOf(context, member)
     const { session } = presence
-    const isEngineRun = member.hosting !== null || Boolean(member.turns.latest?.id)
+    const { open, retry, latest } = member.turns
+    // Between turns, a gateway is only a caller that waits for mail.
+    const isEngineRun = isHosted(member) || open || retry || (latest?.id && presence.state === "idle")
     return {
       member,
       presence,

@@ -1,6 +1,7 @@
 import { SECOND } from "../../core/duration.js"
 import { oneLine } from "../../core/text.js"
 import type { Context } from "../team/context.js"
+import { blockedReason } from "../team/hosting.js"
 import { isAlive, type Session } from "../team/sessions.js"
 import { listTasks } from "../work/tasks.js"
 import { type Agent, isAttended, isMoving } from "./agents.js"
@@ -22,7 +23,7 @@ export async function diagnose(context: Context, agent: Agent): Promise<Diagnosi
     isExcused ? null : ended(context, agent),
     isExcused ? null : silent(context, agent),
     (await diagnoseClientFailure(context, agent)) ?? diagnoseEngineFailure(context, agent),
-    isExcused ? null : await stopped(context, agent),
+    isExcused ? null : (notRun(context, agent) ?? (await stopped(context, agent))),
   ].filter((one) => one !== null)
   const startOf = ({ startsAt = 0 }: Diagnosis) => Math.max(context.tx.now, startsAt)
   return found.toSorted((a, b) => startOf(a) - startOf(b))[0] ?? null
@@ -100,6 +101,16 @@ function describeCallersSilence({ presence, work }: Agent): string | null {
   const tasks = [...work.active, ...work.assigned]
   if (tasks.length === 0 || presence.state === "idle" || isWaiting(work)) return null
   return `has ${presence.lastSeen === null ? "never been seen" : "shown no sign of life"}, with ${listTasks(tasks, 4)} unfinished`
+}
+
+/** A hosted agent that no hub will run. What waits for trust or for its budget is on the humans' list already. */
+function notRun({ tx, settings }: Context, { member, work, runner }: Agent): Diagnosis | null {
+  const blocked = runner === "engine" && hasWork(work) ? blockedReason(member, tx.now) : null
+  if (blocked?.code !== "no_hub" && blocked?.code !== "wake_off") return null
+  const since = workSince(work)
+  const startsAt = since + settings.timing.nudge
+  const detail = `has ${listWork(work)} to do, but is ${blocked.why}`
+  return { cause: "stopped", since, startsAt, detail, command: "earshot status", reportAt: startsAt }
 }
 
 async function stopped(context: Context, agent: Agent): Promise<Diagnosis | null> {

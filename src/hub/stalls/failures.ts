@@ -1,4 +1,4 @@
-import { counted, quoted } from "../../core/text.js"
+import { quoted } from "../../core/text.js"
 import { hasWakeMail } from "../mail/take.js"
 import type { Context } from "../team/context.js"
 import type { ClientFailure } from "../team/turn-state.js"
@@ -57,7 +57,11 @@ export async function diagnoseClientFailure(context: Context, agent: Agent): Pro
 function describeFailure({ kind, error, apiErrors }: ClientFailure): string {
   if (kind === "rate_limit") return "is at its rate limit"
   if (kind === "account") return `was refused over its sign-in or billing (${quoted(error)})`
-  return `has lost ${apiErrors > 1 ? `${counted(apiErrors, "turn")} in a row` : "a turn"} to an API error (${quoted(error)})`
+  return `has lost ${lostTurns(apiErrors)} to an API error (${quoted(error)})`
+}
+
+function lostTurns(count: number): string {
+  return count > 1 ? `${count} turns in a row` : "a turn"
 }
 
 /** The engine tries again by itself, and tells the humans once the usual tries are used up. */
@@ -73,7 +77,9 @@ export function diagnoseEngineFailure(context: Context, { member, work, runner }
     until,
     detail: retry.isRateLimit
       ? `is at its rate limit, with ${listWork(work)} unfinished`
-      : `can't work on ${listWork(work)}, since ${retry.cause}`,
+      : `has lost ${lostTurns(retry.failures)} to an error, with ${listWork(work)} unfinished`,
+    // The cause may name a path on the hub's machine.
+    quote: retry.cause,
     command: `earshot resume ${member.name}`,
     reportAt: !hasWork(work) ? null : retry.notice ? now : reportTimeOfWait(context, since, until),
     isListed: retry.notice !== null,

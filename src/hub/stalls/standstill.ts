@@ -1,6 +1,7 @@
 import type { Context } from "../team/context.js"
 import { presenceOf } from "../team/presence.js"
 import { hasRole } from "../team/teammate.js"
+import { whoBlocked } from "../work/authorship.js"
 import { decidersOf } from "../work/notify.js"
 import { listTasks, type StoredTask, unfinishedTasks } from "../work/tasks.js"
 import { type Agent, isAttended, isMoving } from "./agents.js"
@@ -11,9 +12,9 @@ import { type Diagnosis, GATHER_FOR } from "./diagnosis.js"
 
 /**
  * When the task has been left for long enough, or null if it needs nobody's decision: it is active, or comes after
- * another, or is a human's. The Nudge Rule gets its turn first.
+ * another, or is a human's. The Nudge Rule gets its turn first, which begins once agents are idle.
  */
-function leftAt(context: Context, task: StoredTask): number | null {
+function leftAt(context: Context, task: StoredTask, idleSince = 0): number | null {
   const { roster, settings } = context
   const owner = task.owner === null ? null : roster.get(task.owner)
   if (task.state === "active" || owner?.human || owner?.paused || owner?.rest) return null
@@ -21,7 +22,7 @@ function leftAt(context: Context, task: StoredTask): number | null {
   if (task.block) return decidersOf(context, task, owner).some(({ human }) => !human) ? task.block.at : null
   if (task.readySince === null) return task.deadEnds?.length ? 0 : null
   const { nudge } = settings.timing
-  return task.nudge ? task.nudge.at + nudge : Math.max(task.readySince, task.assignment?.at ?? 0) + 2 * nudge
+  return task.nudge ? task.nudge.at + nudge : Math.max(task.readySince, task.assignment?.at ?? 0, idleSince) + 2 * nudge
 }
 
 /** The tasks that have no owner while no agent is there to take them, and when the next would join them. */
@@ -42,9 +43,11 @@ export async function findStandstill(context: Context, agents: Map<number, Agent
   const all = [...agents.values()]
   const awaitsHuman = (member: number | null) =>
     agents.get(member ?? 0)?.work.asked.some(({ recipient }) => roster.get(recipient).human)
+  const idle = all.filter(({ presence, isExcused }) => presence.state === "idle" && !isExcused)
+  const idleSince = Math.max(0, ...idle.map(({ presence }) => presence.idleSince ?? 0))
   const left = new Map(
     (await unfinishedTasks(tx)).flatMap((task) => {
-      const at = leftAt(context, task)
+      const at = leftAt(context, task, idleSince)
       const involved = at === null ? [] : [task.owner, ...decidersOf(context, task, null).map(({ id }) => id)]
       return at === null || involved.some(awaitsHuman) ? [] : [[task.number, { task, at }] as const]
     }),
@@ -58,12 +61,11 @@ export async function findStandstill(context: Context, agents: Map<number, Agent
   for (const agent of all.filter((one) => !moving.has(one) && !others.has(one.member.id))) {
     const { stall } = agent.member
     const tasks = stall?.idleTasks?.flatMap((number) => left.get(number)?.task ?? []) ?? []
-    if (stall && tasks.length > 0) found.set(agent.member.id, describeStandstill(tasks, stall.since))
+    if (stall && tasks.length > 0) found.set(agent.member.id, describeStandstill(context, tasks, stall.since))
   }
   const hasOtherStall = [...others.values()].some(({ startsAt = 0, cause }) => startsAt <= tx.now || cause !== "silent")
   if (found.size > 0 || moving.size > 0 || hasOtherStall) return found
 
-  const idle = all.filter(({ presence, isExcused }) => presence.state === "idle" && !isExcused)
   const quietSince = (agent: Agent) => (agent.presence.idleSince ?? 0) + (isAttended(agent) ? settings.timing.nudge : 0)
   const since = Math.max(
     ...idle.map(quietSince),
@@ -74,12 +76,12 @@ export async function findStandstill(context: Context, agents: Map<number, Agent
   for (const agent of all) {
     const takesFreeTasks = (workers.length > 0 ? workers : idle).includes(agent)
     const tasks = due.filter(({ owner }) => (owner === null ? takesFreeTasks : owner === agent.member.id))
-    if (tasks.length > 0) found.set(agent.member.id, describeStandstill(tasks, since))
+    if (tasks.length > 0) found.set(agent.member.id, describeStandstill(context, tasks, since))
   }
   return found
 }
 
-function describeStandstill(tasks: readonly StoredTask[], since: number): Diagnosis {
+function describeStandstill(context: Context, tasks: readonly StoredTask[], since: number): Diagnosis {
   const describe = (state: string, matches: (task: StoredTask) => boolean) => {
     const some = tasks.filter(matches)
     return some.length > 0 ? `${listTasks(some, 4)} ${state.replace("is", some.length > 1 ? "are" : "is")}` : []
@@ -97,6 +99,16 @@ function describeStandstill(tasks: readonly StoredTask[], since: number): Diagno
     detail: `is idle like the rest of the team, while ${facts.join(", and ")}`,
     command: `earshot task show ${listTasks(tasks.slice(0, 1))}`,
     reportAt: startsAt,
+    informed: whoKnowsOfAll(context, tasks),
     idleTasks: tasks.map(({ number }) => number),
   }
+}
+
+/** The members that need no notice, since they blocked these tasks themselves or the Nudge Rule has told them. */
+function whoKnowsOfAll(context: Context, tasks: readonly StoredTask[]): number[] {
+  const knowing = (task: StoredTask) =>
+    task.nudge?.isReported && !task.block
+      ? decidersOf(context, task, null).map(({ id }) => id)
+      : [whoBlocked(task) ?? 0]
+  return tasks.map(knowing).reduce((common, ids) => common.filter((id) => ids.includes(id)))
 }

@@ -1,3 +1,5 @@
+import { sql } from "kysely"
+import { messageId } from "../mail/queue.js"
 import { query } from "../store/query.js"
 import type { Context } from "../team/context.js"
 import { hasRole, SYSTEM_MEMBER } from "../team/teammate.js"
@@ -33,17 +35,22 @@ export interface Workload {
   awaited: StoredTask[]
 }
 
-const selectQuestions = query(({ selectFrom, team }) =>
-  selectFrom("requests")
-    .innerJoin("deliveries", (on) =>
-      on.on("deliveries.team", "=", team).onRef("deliveries.message", "=", "requests.message"),
+const selectQuestions = query((builder) =>
+  builder
+    .selectFrom("deliveries")
+    .select(["message", "sender as asker", "recipient", "outcome", messageId(builder)])
+    // Format 10 didn't copy the time to a delivery that had ended.
+    .select(
+      sql<number>`(select sent_at from messages where team = ${builder.team} and seq = deliveries.message)`.as(
+        "sentAt",
+      ),
     )
-    .innerJoin("messages", (on) => on.on("messages.team", "=", team).onRef("messages.seq", "=", "requests.message"))
-    .select(["requests.message", "messages.id", "asker", "recipient", "messages.sent_at as sentAt", "outcome"])
-    .where("requests.state", "=", "open")
+    .where(
+      builder.isOneOf("message", sql`(select message from requests where team = ${builder.team} and state = 'open')`),
+    )
     .where("copied", "=", 0)
     .where((eb) => eb("outcome", "is", null).or("outcome", "=", "read"))
-    .orderBy("requests.message"),
+    .orderBy("message"),
 )
 
 export type Workloads = (member: number) => Workload

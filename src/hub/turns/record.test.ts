@@ -22,7 +22,7 @@ test.for([
   const window = await openWindow(team, { name: "tess" })
   await window.hook("prompt")
   const beganAt = team.clock.now()
-  expect((await turnsOf(team, "tess")).latest).toEqual({ id: null, trigger: "person", beganAt, ending: null })
+  expect((await turnsOf(team, "tess")).latest).toMatchObject({ id: null, trigger: "person", beganAt, ending: null })
   await team.clock.advance("1s")
   await window.hook(event, more)
   // A window that closes between turns leaves the record as it was.
