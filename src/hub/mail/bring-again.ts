@@ -3,7 +3,7 @@ import { messageRead, messageReturned } from "../../contract/events/mail.js"
 import { query } from "../store/query.js"
 import type { WriteContext } from "../team/context.js"
 import { returnToQueue } from "./enqueue.js"
-import { loadMessages, type StoredMessage } from "./messages.js"
+import { loadMessages } from "./messages.js"
 
 // A client's hook confirms mail once it is written out, which is before the model has seen it. So when a turn dies,
 // what it read goes back into the queue.
@@ -32,22 +32,22 @@ interface Options {
   except?: number | null
 }
 
-/** Queues again what the member has read since `after` and not answered. Returns those messages that had woken it. */
-export async function bringAgain(change: WriteContext, member: number, options: Options): Promise<StoredMessage[]> {
+/** Queues again what the member has read since `after` and not answered. Returns the numbers of the wake mail. */
+export async function bringAgain(change: WriteContext, member: number, options: Options): Promise<number[]> {
   const { tx, roster } = change
   const rows = (await tx.all(selectReadAfter, { member, after: options.after })).filter(
     ({ message }) => message !== options.except,
   )
   const seqs = rows.map(({ message }) => message)
   const messages = new Map((await loadMessages(tx, seqs)).map((message) => [message.seq, message]))
-  const woken: StoredMessage[] = []
+  const woken: number[] = []
   // The newest goes first, so that each earlier message can take the rank of its sender's later ones.
   for (const row of rows) {
     const message = messages.get(row.message)
     if (!message || message.withdrawn) continue
     await returnToQueue(tx, { ...row, recipient: member, wakes: options.wakes ? row.wakes : 0 })
     tx.emit(messageReturned, { message }, { to: roster.get(member).name, why: "turn_died" })
-    if (row.wakes) woken.push(message)
+    if (row.wakes) woken.push(message.seq)
   }
   return woken
 }

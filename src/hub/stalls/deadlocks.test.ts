@@ -1,7 +1,7 @@
 import { expect, test } from "vitest"
 import { onEachDatabase } from "../../../test/support/databases.js"
 import { startStallTeam } from "../../../test/support/stalls.js"
-import { startTeam } from "../../../test/support/team.js"
+import { startTeam, texts } from "../../../test/support/team.js"
 import { eventsOf } from "../../../test/support/windows.js"
 
 /** Each asks the next, and then all end their turns. */
@@ -29,7 +29,7 @@ onEachDatabase((dialect) => {
       [],
     ])
     expect(notice.match(/deadlock/g)).toHaveLength(1)
-    await workers[1].as.reply(first, "I will start.")
+    await workers[1].as.reply(first, "Use the old schema.")
     expect([await team.stallOf("ada"), await team.stallOf("cy")]).toEqual([null, null])
   })
 })
@@ -44,16 +44,16 @@ test("a ring is no deadlock while one of its members also waits for somebody who
   expect(await eventsOf(team, "stall.began")).toEqual([])
 })
 
-test("two programs that are blocked on each other's answer are a deadlock, however late the second blocks", async () => {
-  const team = await startTeam("sqlite")
-  const ask = (member, { id }) => team.begin(member.call("awaitAnswer", { id, wait: "1h" }))
-  const [one, other] = [await team.tess.request("ira", "Ready?"), await team.ira.request("tess", "Are you?")]
-  await ask(team.tess, one)
-  await team.clock.advance("1m")
-  expect((await team.member("tess")).stall).toBeNull()
-  await ask(team.ira, other)
-  await team.clock.advance("5s")
-  expect((await team.ralph.read()).map(({ text }) => text)).toEqual([expect.stringContaining("is in a deadlock")])
+test("two programs that wait for each other's answer are a deadlock, however late the second begins to wait", async () => {
+  const { tess, ira, ralph, clock, member, begin } = await startTeam("sqlite")
+  await Promise.all([tess.request("ira", "Ready?"), ira.request("tess", "Are you?")])
+  await Promise.all([tess.read(), ira.read()])
+  await begin(tess.read({ wait: "1h" }))
+  await clock.advance("1m")
+  expect((await member("tess")).stall).toBeNull()
+  await begin(ira.read({ wait: "1h" }))
+  await clock.advance("5s")
+  expect(texts(await ralph.read())).toEqual([expect.stringContaining("is in a deadlock")])
 })
 
 test("when all are idle with a blocked task, the lead is told once, and the humans if it does nothing", async () => {

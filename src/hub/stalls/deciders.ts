@@ -40,5 +40,5 @@ async function giversOf({ tx, roster }: Context, { member, work }: Agent, diagno
   if (givers.length > 0) return givers.map((id) => roster.get(id))
   // With no task and no request, its work is the mail that woke it.
   const woken = member.cause?.isCurrent ? await loadMessages(tx, [member.cause.message]) : []
-  return [...(diagnosis.senders ?? []), ...woken.map(({ sender }) => sender)].map((id) => roster.get(id))
+  return [...work.lostMail, ...woken].map(({ sender }) => roster.get(sender))
 }

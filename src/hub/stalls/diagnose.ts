@@ -3,6 +3,7 @@ import { oneLine } from "../../core/text.js"
 import type { Context } from "../team/context.js"
 import { blockedReason } from "../team/hosting.js"
 import { isAlive, type Session } from "../team/sessions.js"
+import type { Exit } from "../team/turn-state.js"
 import { listTasks } from "../work/tasks.js"
 import { type Agent, isAttended, isMoving } from "./agents.js"
 import { type Diagnosis, GATHER_FOR, listWork } from "./diagnosis.js"
@@ -46,20 +47,18 @@ function ended(context: Context, { member, presence, work, runner }: Agent): Dia
   const seen = lastSeen.of(member)
   const holder = sessions.of(member.id)
   // A window that was killed has no exit on record until its session is closed.
-  const killed = holder &&
-    !isAlive(holder, tx.now) && { at: member.stall?.since ?? tx.now, wasQuit: false, senders: [] }
+  const killed = holder && !isAlive(holder, tx.now) && { at: member.stall?.since ?? tx.now, wasQuit: false }
   const { exit: recorded } = member.turns
-  const exit = killed || (recorded && (seen?.at ?? 0) <= recorded.at ? recorded : null)
-  if (exit && (hasWork(work) || exit.senders.length > 0)) {
+  const exit: Exit | null = killed || (recorded && (seen?.at ?? 0) <= recorded.at ? recorded : null)
+  if (exit && hasWork(work)) {
     const since = Math.max(exit.at, workSince(work))
-    const { expectedBy = 0, note } = "expectedBy" in exit || "note" in exit ? exit : {}
+    const { expectedBy = 0, note } = exit
     return {
       cause: "ended",
       since,
       detail: `${exit.wasQuit ? "was quit" : "has ended"} with ${listWork(work)} unfinished${note ? `, and ${note}` : ""}`,
       command: `earshot restart ${member.name}`,
       reportAt: Math.max(since + GATHER_FOR, expectedBy),
-      senders: exit.senders,
     }
   }
   if (!seen?.hungUp || work.active.length === 0) return null

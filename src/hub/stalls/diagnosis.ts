@@ -25,8 +25,6 @@ export interface Diagnosis {
   isListed?: boolean
   /** Deciders that have been told in another way. */
   informed?: readonly number[]
-  /** Who gave work that is neither a task nor a request. */
-  senders?: readonly number[]
   idleTasks?: readonly number[]
 }
 

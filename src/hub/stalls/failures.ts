@@ -15,9 +15,8 @@ export async function diagnoseClientFailure(context: Context, agent: Agent): Pro
   const { now } = context.tx
   const command = `earshot resume ${member.name}`
   if (!session) return null
-  const isAtWork = hasWork(work) || Boolean(failure?.senders.length)
 
-  if (session.retrying && (isAtWork || member.turns.latest?.trigger === "mail")) {
+  if (session.retrying && (hasWork(work) || member.turns.latest?.trigger === "mail")) {
     const { kind, until, text } = session.retrying
     const since = Math.min(session.retrying.since, failure?.since ?? now)
     return {
@@ -31,8 +30,8 @@ export async function diagnoseClientFailure(context: Context, agent: Agent): Pro
     }
   }
 
-  if (!failure || !(isAtWork || (await hasWakeMail(context, member)))) return null
-  const { kind, retryAt, senders } = failure
+  if (!failure || !(hasWork(work) || (await hasWakeMail(context, member)))) return null
+  const { kind, retryAt } = failure
   const since = Math.max(failure.since, workSince(work))
   const isWaitingForTry = retryAt !== null && retryAt > now && !whyNoWake
   const isTrying = await isMoving(context, agent)
@@ -50,7 +49,6 @@ export async function diagnoseClientFailure(context: Context, agent: Agent): Pro
       ? (member.turns.latest?.ending?.at ?? now) + GATHER_FOR
       : reportTimeOfWait(context, since, isWaitingForTry ? retryAt : null),
     needsHuman: kind === "account",
-    senders,
   }
 }
 

@@ -25,8 +25,8 @@ import { notifyWorkers } from "../team/team-services.js"
 import { unfinishedTasks } from "../work/tasks.js"
 import { checkStalls, STALL_TIMER } from "./check.js"
 
-// When stalls are checked. A turn's start or end is checked at once. Tasks and requests can come by the thousand, so
-// they share one check a moment later, unless there is a stall that they may have ended.
+// When stalls are checked. A turn's start or end is checked at once. Tasks, requests and programs' waits can come by the
+// thousand, so they share one check a moment later, unless they may well have ended a stall.
 
 const CHECK_AFTER = SECOND
 
@@ -44,28 +44,29 @@ async function checkNow({ tx }: WriteContext): Promise<void> {
 
 const isAnyStalled = ({ roster }: WriteContext) => roster.all.some(({ stall }) => stall)
 
-async function checkSoon(change: WriteContext): Promise<void> {
-  await (isAnyStalled(change)
-    ? checkNow(change)
-    : setTimerNoLaterThan(change.tx, STALL_TIMER, change.tx.now + CHECK_AFTER))
+function checkSoon({ tx }: WriteContext): Promise<void> {
+  return setTimerNoLaterThan(tx, STALL_TIMER, tx.now + CHECK_AFTER)
 }
 
-/** For a change that can't make work. On a team with no tasks and no stall, it costs no statement. */
-async function checkIfAtWork(change: WriteContext): Promise<void> {
-  if (isAnyStalled(change) || (await unfinishedTasks(change.tx)).length > 0) await checkSoon(change)
+/** For a change that makes no work. On a team with no tasks and no stall, it costs no statement. */
+async function checkAfterActOf(change: WriteContext, actor: number | null): Promise<void> {
+  const { stall, human } = change.roster.get(actor ?? 0)
+  if (stall || (human && isAnyStalled(change))) await checkNow(change)
+  else if (isAnyStalled(change) || (await unfinishedTasks(change.tx)).length > 0) await checkSoon(change)
 }
 
 export const stallReactions: Reaction[] = [
   // A fault in the check must not refuse a hook or a message.
   optionalReaction(stallCheckDue, checkStalls),
-  reaction(activityChanged, (change, { memberId }) =>
-    change.roster.get(memberId).turns.latest || change.sessions.of(memberId) ? checkNow(change) : checkIfAtWork(change),
-  ),
-  reaction(taskChanged, checkSoon),
+  reaction(activityChanged, (change, { memberId }) => {
+    const hasTurns = change.roster.get(memberId).turns.latest || change.sessions.of(memberId)
+    return hasTurns ? checkNow(change) : checkAfterActOf(change, memberId)
+  }),
+  reaction(taskChanged, (change) => (isAnyStalled(change) ? checkNow(change) : checkSoon(change))),
   reaction(requestOpened, checkSoon),
   reaction(requestReopened, checkSoon),
   ...[requestAnswered, requestDeclined, requestTimedOut, messageWithdrawn].map((event) =>
-    reaction<object>(event, checkIfAtWork),
+    reaction<object>(event, (change, _, __, actor) => checkAfterActOf(change, actor)),
   ),
   ...[settingsApplied, teamPaused, teamResumed, restBegan, restEnded, memberRenamed, memberRetired, wakeFailed].map(
     (event) => reaction<object>(event, checkNow),

@@ -20,8 +20,7 @@ export async function recover(change: WriteContext, agent: Agent): Promise<boole
 
   if (failure) {
     const isDue = failure.retryAt !== null && failure.retryAt <= change.tx.now && failure.notice === null
-    const isWanted = hasWork(work) || failure.senders.length > 0
-    if (!isDue || !isWanted || (await hasWakeMail(change, member))) return false
+    if (!isDue || !hasWork(work) || (await hasWakeMail(change, member))) return false
     const reason = failure.kind === "rate_limit" ? "a rate limit" : "an API error"
     const notice = await askToGoOn(change, member, `Your last turn was cut short by ${reason}.`)
     await updateTurns(change, member.id, { failure: { ...failure, notice } })

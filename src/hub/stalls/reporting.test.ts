@@ -63,7 +63,7 @@ test("stalls that come together share a notice, which is taken back when the las
   const [ada, bob] = [await team.atWork("ada"), await team.atWork("bob")]
   await ada.stop()
   await team.advance("1s")
-  await bob.hook("end")
+  await bob.hook("end", { wasQuit: true })
   await team.advance("1s")
   const [notice, ...more] = await team.lead.as.inbox()
   expect([notice.text, more]).toEqual([expect.stringMatching(/^ada has stopped.*\nbob was quit/), []])

@@ -93,11 +93,10 @@ test("an agent that was started for a message is reminded, though its prompt is 
 })
 
 test("when a wait ends without waking the agent, it is reminded by mail, once", async () => {
-  const { atWork, human, mailFor, advance } = await startStallTeam("sqlite")
+  const { atWork, mailFor, advance } = await startStallTeam("sqlite")
   const ada = await atWork("ada")
   const { id } = await ada.as.request("human", "May I go on?")
   await ada.hook("stop")
-  await human.reply(id, "Go on.", { kind: "heads_up" })
   await ada.as.withdraw(id)
   await advance("1s")
   expect(await ada.wake()).toMatch(REMINDER)

@@ -27,6 +27,8 @@ export interface Workload {
   assigned: StoredTask[]
   /** The requests that it has to answer. */
   owed: Question[]
+  /** The wake mail that it had taken when its turn died, and that is still wanted. */
+  lostMail: { sender: number }[]
   /** Its own requests. */
   asked: Question[]
   /** Tasks that it made for others, after it got work of its own. They may be parts of that work. */
@@ -53,13 +55,21 @@ const selectQuestions = query((builder) =>
     .orderBy("message"),
 )
 
+const selectStillWanted = query(({ selectFrom, each, isOneOf }, p: { member: number; messages: readonly number[] }) =>
+  selectFrom("deliveries")
+    .select("sender")
+    .where(isOneOf("message", each(p.messages)))
+    .where("recipient", "=", p.member)
+    .where((eb) => eb("outcome", "is", null).or("outcome", "=", "read")),
+)
+
 export type Workloads = (member: number) => Workload
 
 export async function loadWorkloads({ tx, roster }: Context): Promise<Workloads> {
   const byMember = new Map<number, Workload>()
   const of = (member: number): Workload => {
     if (!byMember.has(member))
-      byMember.set(member, { active: [], assigned: [], owed: [], asked: [], delegated: [], awaited: [] })
+      byMember.set(member, { active: [], assigned: [], owed: [], lostMail: [], asked: [], delegated: [], awaited: [] })
     return byMember.get(member) as Workload
   }
 
@@ -69,6 +79,10 @@ export async function loadWorkloads({ tx, roster }: Context): Promise<Workloads>
     of(row.recipient).owed.push(question)
     of(row.asker).asked.push(question)
   }
+
+  for (const { id: member, turns } of roster.agents)
+    if (turns.lostMail?.length)
+      of(member).lostMail = await tx.all(selectStillWanted, { member, messages: turns.lostMail })
 
   const tasks = new Map((await unfinishedTasks(tx)).map((task) => [task.number, task]))
   for (const task of tasks.values()) {
@@ -91,8 +105,8 @@ export async function loadWorkloads({ tx, roster }: Context): Promise<Workloads>
   return of
 }
 
-export function hasWork({ active, assigned, owed }: Workload): boolean {
-  return active.length + assigned.length + owed.length > 0
+export function hasWork({ active, assigned, owed, lostMail }: Workload): boolean {
+  return active.length + assigned.length + owed.length + lostMail.length > 0
 }
 
 /** When the member got the oldest of its work. */

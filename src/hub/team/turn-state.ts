@@ -13,6 +13,8 @@ export interface TurnState {
   readonly failure?: ClientFailure | null
   /** Its window or program has ended, and no other has opened since. */
   readonly exit?: Exit | null
+  /** The wake mail that was taken by turns that died. It is work in hand until a turn has ended in good order. */
+  readonly lostMail?: readonly number[]
   /** The rest is used only for the turns that the engine hands out, and not for those of a hooked client. */
   readonly open: OpenTurn | null
   readonly job: Job | null
@@ -34,16 +36,12 @@ export interface ClientFailure {
   readonly retryAt: number | null
   /** The message that woke it for this try. */
   readonly notice: number | null
-  /** Who sent the wake mail that the failed turns had taken. */
-  readonly senders: readonly number[]
 }
 
 export interface Exit {
   readonly at: number
   /** A person ended it on purpose. */
   readonly wasQuit: boolean
-  /** Who sent the wake mail that it had taken and not dealt with. */
-  readonly senders: readonly number[]
   /** It is being started again, and nobody is told unless it isn't back by then. */
   readonly expectedBy?: number
   /** What came of starting it again, to follow "and". */

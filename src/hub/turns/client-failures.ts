@@ -18,7 +18,7 @@ export async function recordClientFailure(change: WriteContext, id: number, repo
   // A client can report one failure twice, as by a hook and in its transcript.
   if (latest?.ending && earlier) return
   // The mail doesn't wake the agent again, or an outage would have no back-off. The next try brings it.
-  const mail = await bringTurnsMailAgain(change, id, { wakes: false })
+  await bringTurnsMailAgain(change, id, { wakes: false })
   const { kind, error, text, resetsAt = usage.headroom === 0 ? (usage.headroomUntil ?? 0) : 0 } = report
   const count = (earlier?.count ?? 0) + 1
   const apiErrors = (earlier?.apiErrors ?? 0) + Number(kind === "service")
@@ -27,10 +27,9 @@ export async function recordClientFailure(change: WriteContext, id: number, repo
     service: apiErrors < DEFAULT_TRIES ? tx.now + retryDelay(apiErrors) : null,
     account: null,
   }[kind]
-  const senders = [...new Set([...(earlier?.senders ?? []), ...mail])]
   const since = earlier?.since ?? tx.now
   await updateTurns(change, id, {
-    failure: { kind, error, text, since, count, apiErrors, retryAt, senders, notice: null },
+    failure: { kind, error, text, since, count, apiErrors, retryAt, notice: null },
   })
   tx.emit(stallCheckDue, {}, {})
 }
@@ -54,17 +53,16 @@ export async function retryClientNow(change: WriteContext, id: number): Promise<
 
 /** The member's window or program has ended. Call it before `recordTurnEnd`. */
 export async function recordExit(change: WriteContext, id: number, { wasQuit }: Pick<Exit, "wasQuit">): Promise<void> {
-  const { tx, roster } = change
-  const { failure } = roster.get(id).turns
-  const senders = [...(failure?.senders ?? []), ...(await bringTurnsMailAgain(change, id, { wakes: true }))]
-  await updateTurns(change, id, { failure: null, exit: { at: tx.now, wasQuit, senders } })
+  const { tx } = change
+  await bringTurnsMailAgain(change, id, { wakes: true })
+  // Mail alone is no reason to trouble anyone about a window that a person has closed.
+  await updateTurns(change, id, { failure: null, exit: { at: tx.now, wasQuit }, ...(wasQuit && { lostMail: [] }) })
   tx.emit(stallCheckDue, {}, {})
 }
 
-/** Returns who sent the wake mail among it. */
-async function bringTurnsMailAgain(change: WriteContext, id: number, { wakes }: { wakes: boolean }): Promise<number[]> {
-  const { latest, failure } = change.roster.get(id).turns
-  if (latest?.after === undefined || latest.id !== null || latest.ending) return []
+async function bringTurnsMailAgain(change: WriteContext, id: number, { wakes }: { wakes: boolean }): Promise<void> {
+  const { latest, failure, lostMail = [] } = change.roster.get(id).turns
+  if (latest?.after === undefined || latest.id !== null || latest.ending) return
   const woken = await bringAgain(change, id, { after: latest.after, wakes, except: failure?.notice })
-  return [...new Set(woken.map(({ sender }) => sender))]
+  await updateTurns(change, id, { lostMail: [...new Set([...lostMail, ...woken])] })
 }

@@ -45,6 +45,8 @@ export async function recordTurnEnd(
 ): Promise<void> {
   await leaveChain(change, member)
   const { latest } = change.roster.get(member).turns
-  if (latest?.id === id && !latest.ending)
-    await updateTurns(change, member, { latest: { ...latest, ending: { ...ending, at: change.tx.now } } })
+  if (latest?.id !== id || latest.ending) return
+  const hasDied = ending.outcome === "failed" || ending.outcome === "gone"
+  const ended = { ...latest, ending: { ...ending, at: change.tx.now } }
+  await updateTurns(change, member, { latest: ended, ...(!hasDied && { lostMail: [] }) })
 }
