@@ -20,10 +20,13 @@ export const needs = z
 const remark = z.object({ text: z.string(), at: time }).nullable()
 
 const character = z.object({
-  mood: z.string().nullable().describe("Null for a human, and where character is off."),
+  mood: z
+    .string()
+    .nullable()
+    .describe("Null for a human, where character is off, and in place of a good mood if it is stalled or closed."),
   needs: needs.nullable(),
   voice: z.string().nullable(),
-  buffer: z.string().nullable().describe("The member that stands in while it rests."),
+  buffer: z.string().nullable().describe("The member that stands in while it rests, or is at its rate limit."),
   rest: z
     .object({ since: time, until: time.nullable().describe("When it is expected back, if that is known.") })
     .nullable(),

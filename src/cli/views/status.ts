@@ -1,8 +1,10 @@
 import type { Member } from "../../contract/member.js"
 import type { Pending, Status } from "../../contract/operations/reports.js"
+import { STALL_LABELS } from "../../contract/wording/stall.js"
 import { formatAge, formatDuration } from "../../core/duration.js"
 import { counted, listed, oneLine, percent, printable, withCommas } from "../../core/text.js"
 import { style, terminalWidth } from "../helpers/terminal.js"
+import { viewStall, viewStalls } from "./stalls.js"
 import { paddedTable, widthOf } from "./table.js"
 import { clockTime } from "./time.js"
 import { wrap, wrapParts } from "./wrap.js"
@@ -25,20 +27,21 @@ const STATE_STYLES: Record<Member["state"], (text: string) => string> = {
   retired: style.dim,
 }
 
-export function viewStatus({ members, pending, pairs }: Status): string {
+export function viewStatus(status: Status): string {
+  const { members, pending, pairs } = status
   const width = terminalWidth(80)
   const paragraph = (text: string) => wrap("", text, 2, width)
   const active = members.filter(({ state }) => state !== "retired")
   // `connect` makes a member for each client in each worktree, and most of those may never be used.
   const unused = active.filter(
-    ({ human, lastSeen, unread, role, paused, rest }) =>
-      !human && !lastSeen && unread === 0 && !role && !paused && !rest,
+    ({ human, lastSeen, unread, role, paused, rest, stall }) =>
+      !human && !lastSeen && unread === 0 && !role && !paused && !rest && !stall,
   )
   const folded = unused.length > UNUSED_SHOWN ? unused : []
   const poor = pairs.filter(({ level }) => level === "poor").map((pair) => listed(pair.members))
   const more = poor.length > 3 ? `; and ${counted(poor.length - 3, "more pair")}` : ""
   const shown = active.filter((member) => !folded.includes(member))
-  return [
+  const team = [
     ...viewTeam(shown, width),
     ...(folded.length > 0 ? [style.dim(paragraph(`Not seen yet: ${folded.map(({ name }) => name).join(", ")}.`))] : []),
     ...active.flatMap(({ name, whyNoWake }) =>
@@ -47,8 +50,13 @@ export function viewStatus({ members, pending, pairs }: Status): string {
     ...describeBlocked(active).map((line) => style.yellow(paragraph(line))),
     ...(poor.length > 0 ? [style.yellow(paragraph(`Getting on poorly: ${poor.slice(0, 3).join("; ")}${more}.`))] : []),
     ...(active.length === 1 ? ["", NO_AGENTS_YET] : []),
-    ...(pending.length > 0 ? ["", ...viewPending(pending, width)] : []),
-  ].join("\n")
+  ]
+  const needs = pending.length > 0 ? viewPending(pending, width) : []
+  const stalls = viewStalls(status, width)
+  const isWorkStopped = pending.some(({ command }) => command)
+  return (isWorkStopped ? [needs, stalls, team] : [stalls, team, needs])
+    .flatMap((lines) => (lines.length > 0 ? lines.join("\n") : []))
+    .join("\n\n")
 }
 
 /** Members that the hub can't run for the same reason share a line. */
@@ -83,7 +91,7 @@ function viewTeam(members: readonly Member[], width: number): string[] {
       members.map((member) => [
         style.bold(oneLine(member.name, 24)),
         hasRoles ? style.dim(oneLine(member.role ?? "", 13)) : "",
-        member.human ? "" : STATE_STYLES[member.state](member.state),
+        viewState(member),
         member.mood?.replace("_", " ") ?? "",
         energyBar(member),
       ]),
@@ -99,8 +107,13 @@ function viewTeam(members: readonly Member[], width: number): string[] {
   })
 }
 
-function energyBar({ needs }: Member): string {
-  if (!needs) return ""
+function viewState({ human, state, stall }: Member): string {
+  if (human) return ""
+  return stall && stall.cause !== "dialog" ? style.red("stalled") : STATE_STYLES[state](state)
+}
+
+function energyBar({ needs, stall }: Member): string {
+  if (!needs || stall) return ""
   const filled = Math.round(needs.energy * ENERGY_BAR_WIDTH)
   const colour = needs.energy < 0.3 ? style.red : needs.energy < 0.6 ? style.yellow : style.green
   return `${colour("█".repeat(filled))}${style.dim("░".repeat(ENERGY_BAR_WIDTH - filled))} ${percent(needs.energy).padStart(4)}`
@@ -108,11 +121,12 @@ function energyBar({ needs }: Member): string {
 
 /** What the status says about a member, the most important first. */
 function factsAbout(member: Member): string[] {
-  const { state, human, client, hosted, paused, lastSeen, unread, oldestUnread, wakes, lastInitiative } = member
+  const { state, stall, human, client, hosted, paused, lastSeen, unread, oldestUnread, wakes, lastInitiative } = member
   const ago = (time: string) => formatAge(time, Date.now())
   // A person isn't connected to anything, so being offline says nothing about them.
   const isQuiet = !human && !hosted && (state === "offline" || (state === "idle" && client !== null))
   return [
+    stall && stall.cause !== "dialog" && !hosted?.hindrance && STALL_LABELS[stall.cause],
     paused && "paused",
     state === "waiting" && !human && "waiting for you",
     hosted?.hindrance && BLOCKED_LABELS[hosted.hindrance.code],
@@ -141,7 +155,8 @@ export function describeCondition({ activity, context, headroom }: Member): stri
 }
 
 function viewPending(pending: readonly Pending[], width: number): string[] {
-  const shown = pending.slice(0, PENDING_SHOWN).flatMap(({ id, kind, from, summary, since }) => {
+  const shown = pending.slice(0, PENDING_SHOWN).flatMap(({ id, kind, from, summary, since, command }) => {
+    if (command) return viewStall(summary, command, since, width)
     const waiting = formatDuration(Math.max(1000, Date.now() - Date.parse(since)))
     const heading = `  ${style.bold(id)}  ${kind} from ${from}${kind === "trust" || kind === "webhook" ? "" : `, ${style.dim(`waiting ${waiting}`)}`}`
     const indent = " ".repeat(Math.min(10, widthOf(id) + 4))
@@ -158,7 +173,7 @@ function viewPending(pending: readonly Pending[], width: number): string[] {
 
 /** Items that are no message or task say in their own summary what to do. */
 function howToAnswer({ kind }: Pending): string[] {
-  if (["trust", "permission", "budget", "webhook"].includes(kind)) return []
+  if (["stall", "trust", "permission", "budget", "webhook"].includes(kind)) return []
   if (kind === "blocked_task") return ["earshot task show ID has the whole of a task, and task unblock ID frees it."]
   return ["earshot show ID has the whole of one, and earshot reply ID TEXT answers it."]
 }

@@ -5,7 +5,15 @@ import { tag } from "../message.js"
 import type { Operations } from "../operation.js"
 
 export const pending = z
-  .object({ id: z.string(), kind: z.string(), from: z.string(), summary: z.string(), since: time })
+  .object({
+    id: z.string(),
+    kind: z.string(),
+    from: z.string(),
+    summary: z.string(),
+    since: time,
+    members: z.array(z.string()).optional().describe("For a stall: the members whose work has stopped."),
+    command: z.string().optional().describe("For a stall or a dialog: the one command that helps most."),
+  })
   .meta({ id: "Pending" })
 
 const relationship = z
@@ -38,6 +46,7 @@ const pairs = z
 const standup = z
   .object({
     markdown: z.string(),
+    stalls: z.string().describe("The list of stalls with which `markdown` begins. Empty if there are none."),
     agents: z
       .array(
         z.object({

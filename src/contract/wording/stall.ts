@@ -1,5 +1,16 @@
 import { formatDuration, SECOND } from "../../core/duration.js"
-import type { Stall } from "../stall.js"
+import type { Stall, StallCause } from "../stall.js"
+
+/** Each cause in a word or two, to stand where a member's state does. */
+export const STALL_LABELS: Record<StallCause, string> = {
+  stopped: "stopped",
+  rate_limit: "rate limited",
+  api_error: "API error",
+  ended: "ended",
+  dialog: "waiting for you",
+  silent: "silent",
+  deadlock: "deadlocked",
+}
 
 /** A stall in whole sentences, without its command. */
 export function describeStall(name: string, { detail, until }: Pick<Stall, "detail" | "until">, now: number): string {

@@ -3,7 +3,14 @@ import type { WriteContext } from "../team/context.js"
 import { presenceOf } from "../team/presence.js"
 import { hasRole, type Teammate } from "../team/teammate.js"
 import { isGuest } from "../team/tokens.js"
-import { type Cooldown, characterRulesFor, currentNeedsAndMood, hasCooledDown, startCooldown } from "./condition.js"
+import {
+  type Cooldown,
+  characterRulesFor,
+  currentNeedsAndMood,
+  hasCooledDown,
+  isOutOfAction,
+  startCooldown,
+} from "./condition.js"
 import { relationshipsOf } from "./relationships.js"
 import { nextLine } from "./status-lines.js"
 
@@ -25,7 +32,7 @@ async function mayCheckIn(context: WriteContext, member: Teammate, side: Cooldow
   const checkIns = characterRulesFor(context, member)?.checkIns
   // An anchor must hear nothing until its human asks. A guest is left out below, since it may belong to anybody.
   if (!checkIns || member.paused || hasRole(member, ["anchor"])) return false
-  if (side === "checkInSent" && member.rest) return false
+  if (side === "checkInSent" && (member.rest || isOutOfAction(context, member))) return false
   return (await hasCooledDown(context.tx, member.id, side, checkIns.every)) && !(await isGuest(context.tx, member))
 }
 

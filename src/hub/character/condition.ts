@@ -6,10 +6,11 @@ import { isoTime } from "../../core/clock.js"
 import { query } from "../store/query.js"
 import type { ConditionRow } from "../store/tables/character.js"
 import type { ReadTransaction, Transaction } from "../store/transaction.js"
+import { isUnableToAct } from "../team/ability.js"
 import type { Context } from "../team/context.js"
-import { currentReport } from "../team/presence.js"
+import { currentReport, isClosed } from "../team/presence.js"
 import { SYSTEM_MEMBER, type Teammate } from "../team/teammate.js"
-import { afterIdling, capEnergy, energyCap, FULL_NEEDS, moodOf } from "./needs.js"
+import { afterIdling, capEnergy, energyCap, FULL_NEEDS, isWorseMood, moodOf } from "./needs.js"
 import { bufferOf } from "./stand-ins.js"
 
 /** An agent's state at the time of its last update. Its present state follows from this and the time since. */
@@ -118,6 +119,16 @@ export async function currentNeedsAndMood(context: Context, member: Teammate) {
   return needsAndMood(context, member, await conditionOf(context.tx, member.id))
 }
 
+/** An agent that is stalled or closed has no cheerful mood, and offers to take on nothing. */
+export function isOutOfAction(context: Context, member: Teammate): boolean {
+  return member.stall !== null || isUnableToAct(context, member) || isClosed(context, member)
+}
+
+/** The mood that others are shown. Null for a good mood of an agent that is out of action. */
+export function shownMood(context: Context, member: Teammate, mood: Mood): Mood | null {
+  return isWorseMood(mood, "focused") || !isOutOfAction(context, member) ? mood : null
+}
+
 export const characters: Context["characters"] = async (context) => {
   const conditions = await context.tx.cached(loadConditions)
   const dated = (remark: Condition["lastLine"]) => remark && { text: remark.text, at: isoTime(remark.at) }
@@ -125,7 +136,7 @@ export const characters: Context["characters"] = async (context) => {
     const condition = conditions.get(member.id) ?? INITIAL
     const state = needsAndMood(context, member, condition)
     return {
-      mood: state?.mood ?? null,
+      mood: state && shownMood(context, member, state.mood),
       needs: state?.needs ?? null,
       voice: (state && member.declared?.voice) ?? null,
       buffer: (state && bufferOf(context, member)?.name) ?? null,

@@ -12,6 +12,7 @@ import {
   characterRulesFor,
   conditionOf,
   hasCooledDown,
+  isOutOfAction,
   startCooldown,
   uncappedNeeds,
   updateCondition,
@@ -96,8 +97,9 @@ async function onEnergyDrop(
 
 async function announceMood(context: WriteContext, id: number, mood: "inspired" | "strained", cooldown: number) {
   const member = context.roster.get(id)
-  // A resting agent must not offer to take on hard work.
-  if ((mood === "inspired" && member.rest) || !(await hasCooledDown(context.tx, id, "mood", cooldown))) return
+  // An agent that can't work must not offer to take on hard work.
+  const isAway = member.rest !== null || isOutOfAction(context, member)
+  if ((mood === "inspired" && isAway) || !(await hasCooledDown(context.tx, id, "mood", cooldown))) return
   await startCooldown(context.tx, id, "mood")
   await sendStatusLine(context, member, mood, {})
 }

@@ -15,6 +15,7 @@ const MAX_ACKNOWLEDGEMENT_SIZE = 5000
 /** What the sender is told of its message. It only reads. */
 export async function receiptFor(call: SendContext, draft: Draft, { id, seq, deadline }: Recorded): Promise<Receipt> {
   const deliveries = deliveriesFor(call, draft)
+  const stalled = deliveries.filter(({ to, absence }) => absence && call.roster.find(to)?.stall)
   return {
     id,
     duplicate: false,
@@ -23,9 +24,10 @@ export async function receiptFor(call: SendContext, draft: Draft, { id, seq, dea
     deliveries,
     request: draft.needsAnswer ? { state: "open", deadline: isoTime(deadline) } : null,
     notes: [
+      ...stalled.map(absenceNote),
       ...draft.notes,
       ...passiveNotes(draft, deliveries),
-      ...absenceNotes(deliveries),
+      ...absenceNotes(deliveries.filter((delivery) => !stalled.includes(delivery))),
       ...(await crossingNotes(call, draft)),
     ],
     ...(draft.room && { room: draft.room.name }),

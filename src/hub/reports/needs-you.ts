@@ -11,11 +11,11 @@ import { loadMessage, loadMessages, type StoredMessage, viewMessage } from "../m
 import { query } from "../store/query.js"
 import type { Call, Context } from "../team/context.js"
 import { blockedReason, idleSince, isHosted } from "../team/hosting.js"
-import { isAlive } from "../team/sessions.js"
 import { SYSTEM_MEMBER } from "../team/teammate.js"
 import { viewGuardedEntries } from "../team/trust.js"
 import { decidersOf } from "../work/notify.js"
 import { formatTaskId, unfinishedTasks } from "../work/tasks.js"
+import { openDialogs } from "./dialog-items.js"
 import { listedStalls } from "./stall-items.js"
 
 // The needs-you list: everything that waits for a human. Nothing is stored for it, and each read collects it anew.
@@ -35,10 +35,14 @@ const selectFailingCalls = query(({ selectFrom }) =>
   selectFrom("webhook_calls").select(["webhook", "fault"]).where("fault", "is not", null).where("tries", ">=", 3),
 )
 
-/** Stalls come first, then escalations and dialogs. An agent sees only its own requests to humans. */
-export async function needsYou(call: ViewerContext): Promise<Pending[]> {
+/**
+ * Stalls come first, then escalations and dialogs. An agent sees only its own requests to humans. `withQuotes` adds
+ * what stalled agents and their clients said, which may hold secrets.
+ */
+export async function needsYou(call: ViewerContext, { withQuotes = false } = {}): Promise<Pending[]> {
   const pending = await openRequests(call)
-  for (const collect of call.speaker.human ? FOR_HUMANS_ONLY : []) pending.push(...(await collect(call)))
+  for (const collect of call.speaker.human ? FOR_HUMANS_ONLY : [])
+    pending.push(...(await collect(call, { withQuotes })))
   const rank = ({ kind }: Pending) => ({ stall: 0, escalation: 1, permission: 2 })[kind] ?? 3
   return pending.sort((a, b) => rank(a) - rank(b))
 }
@@ -73,16 +77,6 @@ async function summarizeWithRef(context: Context, row: StoredMessage): Promise<s
   const summary = summarizeMessage(viewMessage(context.roster, row))
   if (row.sender !== SYSTEM_MEMBER.id || row.ref_seq === null) return summary
   return `${summary} "${oneLine(await summarizeWithRef(context, await loadMessage(context.tx, row.ref_seq)), 100)}"`
-}
-
-/** An item's id is the member's name, since there is no message to reply to. */
-function openDialogs({ tx, roster, sessions }: Context): Pending[] {
-  return sessions.all
-    .filter((session) => session.state === "waiting" && isAlive(session, tx.now))
-    .map(({ member, worktree, since }) => {
-      const { name } = roster.get(member)
-      return item("permission", name, name, since, `Answer the dialog in its window, in ${worktree}.`)
-    })
 }
 
 /** Blocked tasks that no agent can decide about, unless their alert to a human is on the list already. */

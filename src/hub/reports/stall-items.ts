@@ -1,30 +1,36 @@
 import type { Pending } from "../../contract/operations/reports.js"
-import { describeStall } from "../../contract/wording/stall.js"
+import type { Outage } from "../../contract/wording/outages.js"
 import { isoTime } from "../../core/clock.js"
 import { HUB } from "../../core/names.js"
-import type { Stalled } from "../stalls/notices.js"
 import { unattendedTasks } from "../stalls/standstill.js"
 import type { Context } from "../team/context.js"
-import { viewStall } from "../team/stall-state.js"
 import { listTasks } from "../work/tasks.js"
+import { outagesOf } from "./outages.js"
 
-/** The stalls on the needs-you list. Those that went onto it together are one item, with the first one's name as id. */
-export async function listedStalls(context: Context): Promise<Pending[]> {
-  const { tx, roster } = context
-  const groups = new Map<number, Stalled[]>()
-  for (const member of roster.agents) {
-    const at = member.stall?.listedAt
-    if (at) groups.set(at, [...(groups.get(at) ?? []), member as Stalled])
-  }
-  const items = [...groups].map(([at, members]) => {
-    const [{ name }] = members as [Stalled]
-    const sentences = members.map((one) => describeStall(one.name, viewStall(one.stall, { withQuote: false }), tx.now))
-    return { id: name, kind: "stall", from: name, summary: sentences.join(" "), since: isoTime(at) }
+/**
+ * The stalls on the needs-you list. Those that went onto it together are one item. Its id is its first member's name,
+ * and its `since` stays the same while members recover.
+ */
+export async function listedStalls(context: Context, options: { withQuotes: boolean }): Promise<Pending[]> {
+  const { agents } = context.roster
+  const times = [...new Set(agents.flatMap(({ stall }) => stall?.listedAt ?? []))].sort((a, b) => a - b)
+  const items = times.map((at): Pending => {
+    const together = agents.filter(({ stall }) => stall?.listedAt === at)
+    const outages = outagesOf(context, together, options)
+    const members = outages.flatMap((outage) => outage.members)
+    const [name, { command }] = [members[0] as string, outages[0] as Outage]
+    const summary = outages.map(({ text }) => text).join(" ")
+    return { id: name, kind: "stall", from: name, summary, since: isoTime(at), members, command }
   })
+  return [...items, ...(await tasksWithNoAgent(context))]
+}
 
+async function tasksWithNoAgent(context: Context): Promise<Pending[]> {
   const { due } = await unattendedTasks(context)
-  if (!due[0]) return items
+  if (!due[0]) return []
   const tasks = due.map(({ task }) => task)
-  const summary = `No agent is running to take ${listTasks(tasks, 4)}.`
-  return [...items, { id: listTasks([due[0].task]), kind: "stall", from: HUB, summary, since: isoTime(due[0].since) }]
+  const id = listTasks([due[0].task])
+  const summary = `No agent is running to take ${listTasks(tasks, 4)}. Start one, or give the work to a member.`
+  const command = `earshot task show ${id}`
+  return [{ id, kind: "stall", from: HUB, summary, since: isoTime(due[0].since), members: [], command }]
 }

@@ -36,6 +36,8 @@ onEachDatabase((dialect) => {
     const team = await startCharacterTeam(dialect, "standup: { timezone: UTC }")
     await team.clock.advance("2d")
     await team.work(team.ira)
+    // A change to the board is checked for stalls a second later. The standup itself keeps no hub running.
+    await team.clock.advance("1s")
     expect(team.hub.runtime.scheduler.hasWorkAhead).toBe(false)
     await team.clock.advance("1h")
     await team.work(team.ira)

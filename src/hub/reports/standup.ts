@@ -1,19 +1,21 @@
 import type { Needs } from "../../contract/member.js"
 import type { Standup } from "../../contract/operations/reports.js"
 import type { Mood } from "../../contract/settings/voice.js"
+import { STALL_LABELS } from "../../contract/wording/stall.js"
 import { DAY } from "../../core/duration.js"
 import { counted, escapeMarkdown, listed, oneLine, percent } from "../../core/text.js"
-import { currentNeedsAndMood } from "../character/condition.js"
+import { currentNeedsAndMood, isOutOfAction } from "../character/condition.js"
 import { isWorseMood } from "../character/needs.js"
 import { lineFormatter } from "../character/voice.js"
 import { locateQuotes, type QuotingText, quoting } from "../mail/quotes.js"
 import type { Context } from "../team/context.js"
-import { presenceOf } from "../team/presence.js"
+import { isClosed, presenceOf } from "../team/presence.js"
 import type { Teammate } from "../team/teammate.js"
 import { escapeQuotingText, quoteField, quoteTitle } from "../work/authorship.js"
 import { taskLabel } from "../work/notify.js"
 import { type StoredTask, tasksFinishedSince, unfinishedTasks } from "../work/tasks.js"
 import { nextActionFinder } from "./next-action.js"
+import { formatOutages } from "./outages.js"
 import { viewRelationships } from "./relationships.js"
 
 const MAX_NAMED_TASKS = 5
@@ -42,6 +44,7 @@ export async function buildStandup(context: Context, guest?: Teammate): Promise<
       Object.values(day).every(({ length }) => length === 0) &&
       !next &&
       !member.rest &&
+      !member.stall &&
       !isWorseMood(state?.mood ?? "inspired", "focused")
     if (isUneventful && (agents.length > SMALL_TEAM || (isUnused && agents.length > SMALL_TEAM / 2)))
       uneventful.push(member.name)
@@ -59,8 +62,10 @@ export async function buildStandup(context: Context, guest?: Teammate): Promise<
   // Humans and retired agents have no section, but their tasks count.
   const whole = groupByState(tasks, guest)
   const total = (state: keyof TasksByState) => `${whole[state].length} ${state}`
+  const stalls = formatOutages(context, agents)
   const markdown = [
     "# Standup",
+    ...(stalls ? ["**Stalled**", stalls] : []),
     agents.length > 0
       ? `${guest ? "Your tasks" : "Tasks"} in the last 24 hours: ${total("done")}, ${total("failed")}. Now: ${total("blocked")}.`
       : "There are no agents on the team yet.",
@@ -68,7 +73,7 @@ export async function buildStandup(context: Context, guest?: Teammate): Promise<
     ...(uneventful.length > 0 ? ["## Nothing to report", `${escapeMarkdown(uneventful.join(", "))}.`] : []),
     ...(pairs.length > 0 ? ["## Working together", formatPairs(pairs)] : []),
   ].join("\n\n")
-  return { markdown, agents: sections, pairs }
+  return { markdown, stalls, agents: sections, pairs }
 }
 
 /** The team's standup for sending as a message, with its quotes from tasks recorded so that they can be erased. */
@@ -97,25 +102,28 @@ function groupByState(tasks: readonly StoredTask[], member: Teammate | undefined
 }
 
 function formatSection(
-  { tx, settings }: Context,
+  context: Context,
   member: Teammate,
   state: { needs: Needs; mood: Mood } | null,
   { done, failed, blocked }: TasksByState,
   next: string | null,
 ): string {
+  const { tx, settings } = context
   const mood = state?.mood ?? "focused"
+  const isOut = isOutOfAction(context, member)
   const isLow =
     state &&
     (member.rest || isWorseMood(mood, "focused") || state.needs.energy < (settings.character?.lines.lowBelow ?? 0))
   // The seed varies the wording from day to day, and between two agents with the same voice.
   const seed = Math.floor(tx.now / DAY) + member.id
-  const say = lineFormatter(settings, member, isLow && !isWorseMood(mood, "focused") ? "tired" : mood, seed)
+  const tone = (isLow || isOut) && !isWorseMood(mood, "focused") ? "tired" : mood
+  const say = lineFormatter(settings, member, tone, seed)
   const named = (tasks: StoredTask[], describe = taskLabel) => {
     const rest = tasks.length > MAX_NAMED_TASKS ? [`and ${tasks.length - MAX_NAMED_TASKS} more`] : []
     return escapeMarkdown([...tasks.slice(0, MAX_NAMED_TASKS).map(describe), ...rest].join(", "))
   }
   const tally = (tasks: StoredTask[]) => ({ count: String(tasks.length), tasks: named(tasks) })
-  const isFit = state && !isLow && mood === "inspired" && state.needs.energy >= MIN_ENERGY_TO_BE_FIT
+  const isFit = state && !isLow && !isOut && mood === "inspired" && state.needs.energy >= MIN_ENERGY_TO_BE_FIT
   const points = [
     done.length > 0 ? say("done", tally(done)) : say("noneDone", {}),
     failed.length > 0 && say("failed", tally(failed)),
@@ -126,9 +134,17 @@ function formatSection(
   ]
   const heading = `## ${escapeMarkdown(member.name + (member.role ? ` (${oneLine(member.role, 40)})` : ""))}`
   const facts = state && `${mood.replace("_", " ")}, energy ${percent(state.needs.energy)}`
-  const intro = facts && `*${facts}${member.rest ? ", resting" : ""}.* ${say("standup", {})}`.trim()
+  const intro = isOut
+    ? `*${describeOutOfAction(context, member)}.*`
+    : facts && `*${facts}${member.rest ? ", resting" : ""}.* ${say("standup", {})}`.trim()
   const list = points.flatMap((point) => (point ? `- ${point}` : [])).join("\n")
   return [heading, intro, list].filter(Boolean).join("\n\n")
+}
+
+function describeOutOfAction(context: Context, member: Teammate): string {
+  if (member.stall) return `stalled: ${STALL_LABELS[member.stall.cause]}`
+  if (isClosed(context, member)) return "closed"
+  return STALL_LABELS[member.turns.failure?.kind === "rate_limit" ? "rate_limit" : "api_error"]
 }
 
 function formatPairs(pairs: Standup["pairs"]): string {

@@ -1,4 +1,5 @@
 import { requestAnswered } from "../../contract/events/mail.js"
+import { STALL_LABELS } from "../../contract/wording/stall.js"
 import { counted, escapeMarkdown, oneLine, percent } from "../../core/text.js"
 import type { AfterWrite, Stage } from "../mail/draft.js"
 import { loadMessage } from "../mail/messages.js"
@@ -10,6 +11,7 @@ import { isStatusQuestion } from "../routing/router/status-question.js"
 import type { SendContext } from "../team/context.js"
 import { viewMembers } from "../team/member-view.js"
 import { needsYou } from "./needs-you.js"
+import { formatOutages } from "./outages.js"
 
 const MAX_LISTED = 50
 
@@ -37,16 +39,16 @@ export const answerStatusQuestion: Stage = (draft, context) => {
   return { afterWrite }
 }
 
-/** Everyone in the room can read the answer, so the items that need the human are counted and not shown. */
+/** Everyone in the room can read the answer, so it only counts what needs the human, and quotes no stalled agent. */
 async function describeStatus(context: SendContext): Promise<QuotingText> {
   const members = context.roster.agents
   const agents = await viewMembers(context, members)
-  const lines = agents.slice(0, MAX_LISTED).map(({ name, state, paused, mood, needs, activity, unread }) => {
+  const lines = agents.slice(0, MAX_LISTED).map(({ name, state, stall, paused, mood, needs, activity, unread }) => {
     const facts = [
-      state,
+      stall && stall.cause !== "dialog" ? `stalled (${STALL_LABELS[stall.cause]})` : state,
       paused && "paused",
       mood?.replace("_", " "),
-      needs && `energy ${percent(needs.energy)}`,
+      needs && !stall && `energy ${percent(needs.energy)}`,
       activity && quoteOf(oneLine(activity, 60), [{ member: context.roster.require(name).id }]),
       unread > 0 && `${unread} unread`,
     ]
@@ -59,5 +61,7 @@ async function describeStatus(context: SendContext): Promise<QuotingText> {
     length > 0
       ? `${counted(length, "thing")} ${length > 1 ? "need" : "needs"} you: earshot status lists ${length > 1 ? "them" : "it"}.`
       : "Nothing needs you."
-  return quoting`${agents.length > 0 ? joinTexts([...lines, ...more], "\n") : "There are no agents yet."}\n\n${needs}`
+  const stalls = formatOutages(context, members)
+  const lead = stalls && `**Stalled**\n\n${stalls}\n\n**The team**\n\n`
+  return quoting`${lead}${agents.length > 0 ? joinTexts([...lines, ...more], "\n") : "There are no agents yet."}\n\n${needs}`
 }

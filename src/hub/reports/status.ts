@@ -1,5 +1,5 @@
 import type { Status } from "../../contract/operations/reports.js"
-import { guestOf } from "../team/access.js"
+import { guestOf, maySeeAgentsWords } from "../team/access.js"
 import type { Call } from "../team/context.js"
 import { viewMembers } from "../team/member-view.js"
 import { needsYou } from "./needs-you.js"
@@ -13,7 +13,7 @@ export async function viewStatus(call: Call): Promise<Status> {
     members: members.map((member) =>
       guest && member.name !== guest.name ? { ...member, lastLine: null, lastInitiative: null } : member,
     ),
-    pending: await needsYou(call),
+    pending: await needsYou(call, { withQuotes: maySeeAgentsWords(call) }),
     ...(await viewRelationships(call, guest)),
   }
 }

@@ -1,5 +1,5 @@
 import type { Member } from "../../contract/member.js"
-import { formatAge } from "../../core/duration.js"
+import { formatAge, formatDuration, SECOND } from "../../core/duration.js"
 import type { Context } from "./context.js"
 import { blockedReason, isHosted, turnAbsence, turnPresence } from "./hosting.js"
 import { isAlive, type Session } from "./sessions.js"
@@ -59,13 +59,33 @@ export function whyNoWake({ settings }: Context, member: Teammate, session: Sess
   return (member.declared?.wake ?? settings.wake) ? session.whyNoWake : "wake is off in earshot.yaml"
 }
 
-/** Why a message that should wake this member won't be seen now, if that is so. */
+/** Whether the member was seen to close its window, end or hang up, and hasn't come back. */
+export function isClosed(context: Context, member: Teammate): boolean {
+  const hasLeft = context.sessions.of(member.id) !== undefined || context.lastSeen.of(member)?.hungUp === true
+  return hasLeft && !isHosted(member) && presenceOf(context, member).state === "offline"
+}
+
+/** The member's stall, or why a message that should wake it won't be seen now. It follows "NAME is". */
 export function describeAbsence(context: Context, member: Teammate): string | undefined {
-  const { state, lastSeen, session } = presenceOf(context, member)
   // A person is not expected to be connected.
   if (member.human) return undefined
-  if (!session && (isHosted(member) || blockedReason(member, context.tx.now)))
-    return turnAbsence(member, context.tx.now)
+  const { now } = context.tx
+  const presence = presenceOf(context, member)
+  const { stall, turns } = member
+  const ofEngine = presence.session ? undefined : turnAbsence(member, now)
+  const retryAt = presence.session?.state === "idle" ? (turns.failure?.retryAt ?? 0) : 0
+  const held = retryAt > now && `won't be woken for another ${formatDuration(Math.max(SECOND, retryAt - now))}`
+  if (!stall) {
+    const why = turns.failure?.kind === "rate_limit" ? "at its rate limit" : "getting API errors"
+    return ofEngine ?? (held ? `${why}, and ${held}` : describeDelay(context, member, presence))
+  }
+  const state = presence.state === "offline" ? "stalled and offline" : "stalled"
+  const stalled = `${state}: it ${stall.detail}${held ? `, and ${held}` : ""}`
+  const usual = ofEngine ?? (stall.cause === "dialog" ? describeDelay(context, member, presence) : undefined)
+  return `${usual ?? stalled}; try ${stall.command}`
+}
+
+function describeDelay(context: Context, member: Teammate, { state, lastSeen, session }: Presence) {
   if (state === "offline")
     return lastSeen === null ? "offline, not seen yet" : `offline, last seen ${formatAge(lastSeen, context.tx.now)}`
   if (!session) return undefined

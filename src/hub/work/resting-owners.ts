@@ -2,7 +2,7 @@ import type { EndedRest } from "../../contract/events/character.js"
 import { listNames } from "../../contract/wording/names.js"
 import { DAY, formatDuration, SECOND } from "../../core/duration.js"
 import { counted, listed, percent } from "../../core/text.js"
-import { currentNeedsAndMood } from "../character/condition.js"
+import { currentNeedsAndMood, isOutOfAction } from "../character/condition.js"
 import { bufferOf, describeRest, recordRedirected, standInFor } from "../character/stand-ins.js"
 import { sendStatusLine } from "../character/status-lines.js"
 import { sendNotice } from "../mail/notices.js"
@@ -52,7 +52,8 @@ export async function catchUpAfterRest(context: WriteContext, rest: EndedRest): 
   if (!state) return
   // The line is sent in the member's name, so a guest could read about others' tasks in it.
   const trouble = (await isGuest(tx, member)) ? "" : await describeTrouble(context)
-  await sendStatusLine(context, member, "back", { energy: percent(state.needs.energy), trouble })
+  if (!isOutOfAction(context, member))
+    await sendStatusLine(context, member, "back", { energy: percent(state.needs.energy), trouble })
 
   const tasks = await loadTasks(tx, rest.tasks)
   const status = ({ state, owner }: StoredTask) => (owner === null ? state : `${state}, ${roster.get(owner).name}`)

@@ -5,6 +5,7 @@ import { EarshotError } from "../../../core/errors.js"
 import { oneLine } from "../../../core/text.js"
 import { resumeChainByNotice, stoppedChainNotices } from "../../mail/chains.js"
 import { requireMessage } from "../../mail/messages.js"
+import { maySeeAgentsWords } from "../../team/access.js"
 import type { Call, Handlers } from "../../team/context.js"
 import { viewMembers } from "../../team/member-view.js"
 import { messageIdOf, needsYou } from "../needs-you.js"
@@ -15,7 +16,7 @@ export const overviewHandlers = {
   overview: {
     prepare: ({ pollClients }) => pollClients(),
     async run(call, { limit }) {
-      const pending = await needsYou(call)
+      const pending = await needsYou(call, { withQuotes: maySeeAgentsWords(call) })
       const stopped = await stoppedChainNotices(call)
       const shown: PendingItem[] = []
       for (const one of pending.slice(0, limit)) shown.push(await viewPendingItem(call, one, stopped))

@@ -50,7 +50,8 @@ const remove = query(({ deleteFrom }, p: WebhookCallRow) =>
 )
 
 /** The key has the time, since a dialog or a blocked task can recur. Trust and budget items have no fixed time. */
-function keyOf({ kind, id, since }: Pending): string {
+function keyOf({ kind, id, since, members }: Pending): string {
+  if (members?.length) return `${kind} ${since}`
   return kind === "trust" || kind === "budget" ? `${kind} ${id}` : `${kind} ${id} ${since}`
 }
 
