@@ -1,11 +1,11 @@
-import { SECOND } from "../../core/duration.js"
 import { ADAPTERS } from "../../shared/clients/registry.js"
 import { inspect, type WindowReport } from "../../shared/clients/waking.js"
 import { worktreesOf } from "../../shared/local/location.js"
 import type { Context, WriteContext } from "../team/context.js"
 import { listSeats } from "../team/seats.js"
 import { conversationOf, inConversation, isAlive, isOnThisMachine, type Session } from "../team/sessions.js"
-import { closeDeadSessions, enterState, findOrOpenSession } from "./lifecycle.js"
+import { closeDeadSessions, findOrOpenSession } from "./lifecycle.js"
+import { isNews, recordObservation } from "./observations.js"
 
 // Finds out what no hook reports: that a window was killed, that a turn was interrupted, or that a window is open with
 // no prompt yet. Inspecting clients is slow, so it is done between transactions.
@@ -15,9 +15,6 @@ export interface Team {
   read<Result>(work: (context: Context) => Promise<Result>): Promise<Result>
   change<Result>(work: (change: WriteContext) => Promise<Result>): Promise<Result>
 }
-
-/** A client shows its new state a moment after its hook has reported it, so the hook is believed for this long. */
-const TRUST_HOOK_FOR = 3 * SECOND
 
 /** Closes the sessions whose windows have gone, and opens those whose windows haven't announced themselves. */
 export async function syncSessions(team: Team): Promise<void> {
@@ -60,25 +57,25 @@ export async function syncSession(team: Team, member: number): Promise<Session |
 
   const others = open.filter((other) => other !== session && isOnThisMachine(other))
   const report = await inspect(adapter, session, others)
-  const { state, nativeId, whyNoWake } = correctionsFor(session, report, now)
-  if (state === session.state && nativeId === session.nativeId && whyNoWake === session.whyNoWake)
+  const { nativeId, whyNoWake } = correctionsFor(session, report, now)
+  if (!isNews(session, report, now) && nativeId === session.nativeId && whyNoWake === session.whyNoWake)
     return report.isOffLimits ? "not now" : session
 
   return team.change(async (change) => {
     const current = change.sessions.of(member)
     // A hook that came during the inspection knows better.
     if (current?.id !== session.id || current.seenAt !== session.seenAt) return current ? "not now" : null
-    const corrected = await enterState(change, current, state, correctionsFor(current, report, now))
+    const updated = await change.sessions.update(change.tx, current, correctionsFor(current, report, now))
+    const corrected = await recordObservation(change, updated, report, now)
     return report.isOffLimits ? "not now" : corrected
   })
 }
 
-/** How a session, local or remote, must change to agree with what its window showed at the time `now`. */
+/** What a local or remote window showed at the time `now`, apart from its turn. */
 export function correctionsFor(session: Session, report: WindowReport, now: number) {
   const nativeId = report.nativeId ?? conversationOf(session)
   return {
     ...inConversation(session, nativeId, now),
-    state: (now - session.seenAt >= TRUST_HOOK_FOR && report.state) || session.state,
     whyNoWake: report.whyNoWake,
     isGreeted: session.isGreeted && nativeId === conversationOf(session),
   }

@@ -5,16 +5,15 @@ import { orNull } from "../../core/errors.js"
 
 type Failure = Pick<Signal, "error" | "errorKind" | "errorText" | "resetsAt">
 
-/** What a client's own files show of a window now. See hub/sessions/monitor.ts. */
+/** What a window shows now, which no hook may have said. Whatever is absent is not known. */
 export interface Observation {
-  /** Absent if the files don't say. */
   state?: SessionState
   /** With `idle`: how the latest turn ended. Default: it was interrupted. */
   ending?: { outcome: "finished" | "interrupted" | "failed" } & Failure & Pick<Signal, "lastText" | "hasBackgroundJob">
   /** With `waiting`: what is asked. */
   dialog?: Dialog
-  /** A request to the model has failed, and the client will try again by itself. */
-  retrying?: Failure
+  /** A request to the model has failed, and the client will try again by itself. Null if that is over. */
+  retrying?: Failure | null
   /** Any number that changes when the agent shows a sign of life, such as the size of its transcript. */
   progress?: number
 }

@@ -3,6 +3,7 @@ import { SECOND } from "../../core/duration.js"
 import { errorMessage } from "../../core/errors.js"
 import { oneLine } from "../../core/text.js"
 import type { Adapter, Inspection } from "./adapter.js"
+import type { Observation } from "./observation.js"
 
 // How an idle agent is woken.
 //
@@ -24,7 +25,7 @@ export const HEADLESS = "it is a headless run"
 
 type KnownWindow = OpenWindow & { isHeadless: boolean; whyNoWake?: string | null }
 
-export type WindowReport = Inspection & { whyNoWake: string | null }
+export type WindowReport = Inspection & Observation & { whyNoWake: string | null }
 
 /** How long to wait after this many polls for the same mail. */
 export function pollDelay(polls: number): number {
@@ -39,7 +40,9 @@ export function whyNoWake(adapter: Adapter, window: Omit<KnownWindow, "client" |
 
 export async function inspect(adapter: Adapter, window: KnownWindow, others: OpenWindow[] = []): Promise<WindowReport> {
   const inspection = window.isHeadless ? {} : await adapter.inspect?.(window, others)
-  return { ...inspection, whyNoWake: whyNoWake(adapter, window) }
+  // The files come second, so that they explain any turn that the inspection has found over.
+  const observed = Object.entries(adapter.observe?.(window) ?? {}).filter(([, value]) => value !== undefined)
+  return { ...inspection, ...Object.fromEntries(observed), whyNoWake: whyNoWake(adapter, window) }
 }
 
 /** Returns why the wake failed, if it did. The human is given that reason after the last try. */

@@ -12,6 +12,7 @@ import { characters } from "../../character/condition.js"
 import { forgetDeadHubs } from "../../hosted/hosting.js"
 import type { ModelRouterOptions } from "../../routing/model-router.js"
 import { ModelRouter } from "../../routing/model-router.js"
+import { SessionMonitor } from "../../sessions/monitor.js"
 import { NoMailMarkers } from "../../sessions/no-mail-markers.js"
 import { Waker } from "../../sessions/waker.js"
 import { isDatabaseFailure } from "../../store/database.js"
@@ -62,6 +63,7 @@ export class TeamRuntime {
   readonly waits: Waits
   readonly scheduler: Scheduler
   readonly waker: Waker
+  readonly monitor: SessionMonitor
   private readonly modelRouter: ModelRouter
   onNewSettings: () => void = () => {}
   readonly transactions: Pick<ModelRouterOptions, "read" | "change"> = {
@@ -95,6 +97,7 @@ export class TeamRuntime {
       if (commit.events.some(({ type }) => type === settingsChanged.name)) void this.afterNewSettings().catch(() => {})
     })
     this.waker = new Waker({ clock, log, root: this.root, ...this.transactions })
+    this.monitor = new SessionMonitor({ clock, log, root: this.root, lastSeen: this.lastSeen, ...this.transactions })
     if (dir !== null && !store.isShared)
       this.noMailMarkers = new NoMailMarkers({
         store,
@@ -124,7 +127,9 @@ export class TeamRuntime {
       await runtime.applyMembers(hub ? undefined : settings)
       await runtime.scheduler.fireDue()
       store.onCommit((commit) => runtime.waker.onCommit(commit))
+      store.onCommit((commit) => runtime.monitor.onCommit(commit))
       await runtime.waker.checkAll()
+      await runtime.monitor.checkAll()
     } catch (cause) {
       await runtime.stop()
       throw cause
@@ -149,6 +154,7 @@ export class TeamRuntime {
     this.scheduler.stop()
     this.presence?.stop()
     this.noMailMarkers?.stop()
+    await this.monitor.stop()
     await this.waker.stop()
     await this.modelRouter.stop()
   }
@@ -238,6 +244,7 @@ export class TeamRuntime {
 
   private async afterNewSettings(): Promise<void> {
     await this.waker.checkAll()
+    await this.monitor.checkAll()
     this.onNewSettings()
   }
 }

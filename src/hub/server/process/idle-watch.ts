@@ -1,11 +1,14 @@
 import { systemClock as clock } from "../../../core/clock.js"
 import type { Teams } from "../teams/open-team.js"
 
-/** Calls `onIdle` once the hub has had no request, blocked call or running timer for `timing.shutdown`. */
+/** Calls `onIdle` once the hub has had no request, blocked call, running timer or agent at work for `timing.shutdown`. */
 export function watchForIdleness(teams: Teams, lastUse: () => number, onIdle: () => void) {
   if (!teams.own) return null
   const { runtime } = teams.own
-  const isBusy = () => runtime.scheduler.hasWorkAhead || teams.open.some(({ dispatcher }) => dispatcher.openCalls > 0)
+  const isBusy = () =>
+    runtime.scheduler.hasWorkAhead ||
+    runtime.monitor.isWatching ||
+    teams.open.some(({ dispatcher }) => dispatcher.openCalls > 0)
   let cancel = () => {}
   const checkAt = (time: number) => {
     cancel()

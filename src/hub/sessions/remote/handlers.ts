@@ -5,8 +5,8 @@ import type { Handlers, WriteCall } from "../../team/context.js"
 import { isAlive } from "../../team/sessions.js"
 import { describeReservedFile, isReservedBy, reservationHandlers } from "../../work/reservations.js"
 import { handleHookEvent, NOT_ON_THE_TEAM } from "../hook-events.js"
-import { enterState } from "../lifecycle.js"
 import { ONLY_WATCHING, waitForWakeText } from "../listening.js"
+import { recordObservation } from "../observations.js"
 import { recordSignal } from "../record-signal.js"
 import { correctionsFor } from "../sync-sessions.js"
 import { nextWake } from "../wakes.js"
@@ -59,9 +59,10 @@ export const remoteSessionHandlers: Handlers<typeof remoteClientOperations> = {
 
 /** Corrects the session. Returns a wake text if one is due and the caller, not a listener, is the one to send it. */
 async function applyStatus(call: WriteCall, before: RemoteSession, status: WindowStatus): Promise<string | null> {
-  const { state, ...changes } = correctionsFor(before, status, call.tx.now)
+  const { tx, sessions } = call
   const wake = before.wake && { ...before.wake, fault: status.fault ?? before.wake.fault }
-  const session = await enterState(call, before, state, { ...changes, wake })
+  const updated = await sessions.update(tx, before, { ...correctionsFor(before, status, tx.now), wake })
+  const session = await recordObservation(call, updated, status, tx.now)
   if (!ADAPTERS[session.client].wake || status.isOffLimits) return null
   return (await nextWake(call, session)).text ?? null
 }
