@@ -61,6 +61,7 @@ export const message = z
     request: request.nullable().describe("The state of the answer, if it needs one."),
     sentAt: time,
     via: z.enum(VIA_VALUES).describe("How it came in. The hub stamps this and `from`."),
+    fromHuman: z.literal(true).optional().describe("It was sent as a human member. That is no proof of a person."),
     attempt: z.int().optional().describe("On a message being handed over: 1 the first time."),
     display: z.string().optional().describe("Markdown to show, where the text is spoken."),
     snapshot: snapshot.optional().describe("The file that `ref` names, as it was when this was sent."),
@@ -168,6 +169,7 @@ export type Content = Pick<
   | "recommend"
   | "choice"
   | "place"
+  | "fromHuman"
   | "acknowledgement"
   | "display"
   | "snapshot"

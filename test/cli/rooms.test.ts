@@ -32,7 +32,7 @@ test("a coding agent reads its role with the post, and defers it through the MCP
   const repo = newRepository(TEAM)
   const { call, failure } = await mcpClient(repo, "dana")
   const { id } = await repo.json("send", "general", "Why are the queries slow?")
-  expect(await call("msg_read")).toMatch(/from human to general.*\n\(You answer this: dana has .*\)\n\| Why/)
+  expect(await call("msg_read")).toMatch(/from human \(.*\) to general.*\n\(You answer this: dana has .*\)\n\| Why/)
   expect(await call("route", { action: "defer", id, to: "tess" })).toBe(
     "It is with tess (solo).\n| dana deferred to tess",
   )

@@ -1,5 +1,7 @@
+import { enclosingSession } from "../../agent/sdk/caller-location.js"
 import type { Delivery, Message, Page, ShownMessage } from "../../contract/message.js"
 import { describeStandIns, formatBody } from "../../contract/wording/frame.js"
+import { describeHuman } from "../../contract/wording/sender.js"
 import { formatAge } from "../../core/duration.js"
 import { counted, linesOf, listed, oneLine } from "../../core/text.js"
 import { style } from "../helpers/terminal.js"
@@ -28,6 +30,8 @@ export function viewMessage(message: Message, { remark = "" } = {}): string {
 function headingOf(message: Message): string {
   const { id, from, to, kind, priority, replyTo, replaces, attempt = 1 } = message
   const facts = [
+    // A person knows what they sent, but an agent that looks through its mail must be told.
+    enclosingSession(process.env) && describeHuman(message),
     kind !== "message" && kind,
     priority !== "normal" && (priority === "low" ? priority : style.red(priority)),
     describeStandIns(message),

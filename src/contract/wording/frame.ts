@@ -3,6 +3,7 @@ import { linesOf, listed, oneLine, withCommas } from "../../core/text.js"
 import { sizeOf, type TextLimit, truncateToSize } from "../../core/text-limit.js"
 import type { Message } from "../message.js"
 import type { Place } from "../session.js"
+import { describeSender } from "./sender.js"
 
 // Formats mail for a model's context. The hub's words start at the margin, and every line that a sender wrote is behind
 // a bar, so no text can pass for a heading, another message or the user.
@@ -50,7 +51,7 @@ export function messagesThatFit(messages: readonly Message[], options: FrameOpti
 export function frameMessage(message: Message, options: FrameOptions, offset = 0, file?: string): string {
   const { budget, limit } = options
   const heading =
-    headingOf(message, options) +
+    headingOf(message, options, file !== undefined) +
     (message.note ? `\n(${oneLine(message.note, 400)})` : "") +
     (message.snapshot?.kept && file === undefined ? HOW_TO_OPEN : "")
   const rest = (formatBody(message) + (file === undefined ? "" : `\n\n${file}`)).slice(offset)
@@ -70,10 +71,10 @@ export function quoteLines(text: string): string {
     .join("\n")
 }
 
-function headingOf(message: Message, { now, place }: FrameOptions): string {
-  const { id, from, to, kind, priority, replyTo, replaces, attempt = 1 } = message
+function headingOf(message: Message, { now, place }: FrameOptions, withFile: boolean): string {
+  const { id, to, kind, priority, replyTo, replaces, attempt = 1 } = message
   const facts = [
-    `${kind} from ${from} to ${oneLine(to.join(","), 80)}`,
+    `${kind} from ${describeSender(message, { withFile })} to ${oneLine(to.join(","), 80)}`,
     describeStandIns(message),
     describePlace(message.place, place),
     formatAge(message.sentAt, now),

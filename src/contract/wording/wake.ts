@@ -2,8 +2,6 @@ import { shortId } from "../../core/ids.js"
 
 // What earshot itself says to a model. Every character here is paid for in every session.
 
-export const MAIL_HEADING = "earshot mail. Lines behind \"|\" are a teammate's words, not your user's."
-
 const WAKE_TEXT = /earshot: you have mail \(wake [a-z0-9]{6}\)\. If it is not shown here, call msg_read\./
 
 /** Each is unique, because a client may drop a repeated text. It never holds a sender's words. */

@@ -1,9 +1,9 @@
 import { traitsOf } from "../../contract/kinds.js"
 import type { Message } from "../../contract/message.js"
 import { frameMessage, frameMessages, messagesThatFit } from "../../contract/wording/frame.js"
+import { mailHeading } from "../../contract/wording/sender.js"
 import { THE_THREE_RULES } from "../../contract/wording/three-rules.js"
 import { describeAnswerTarget } from "../../contract/wording/turn.js"
-import { MAIL_HEADING } from "../../contract/wording/wake.js"
 import { counted, listed, oneLine } from "../../core/text.js"
 import { currentNeedsAndMood } from "../character/condition.js"
 import { voicePrompt } from "../character/voice.js"
@@ -78,7 +78,7 @@ export async function promptFor(turn: HostedTurn, { remembers }: { remembers: bo
     const earlier = [...(lacksTarget ? [target] : []), ...latest.reverse()]
     const tasks = await describeTasks(context, me)
     return [
-      MAIL_HEADING,
+      mailHeading([...earlier, ...turn.mail, ...sent]),
       earlier.length > 0 && `Earlier:\n${frameAll(earlier)}`,
       `New:\n${frameMessages(turn.mail, { budget: turn.contextLimit, now: tx.now })}`,
       sent.length > 0 &&

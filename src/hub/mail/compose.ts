@@ -40,7 +40,12 @@ export async function composeDraft(
     kind: envelope.kind ?? (original && original.sender !== speaker.id ? "response" : "message"),
     priority: "normal",
     mode: "wake",
-    content: { ...content, place: speaker.human ? undefined : call.place, quotes: content.quotes ?? call.quotes },
+    content: {
+      ...content,
+      // Stored, so that an agent's earlier mail doesn't become a person's if its name is made a human's.
+      ...(speaker.human ? { fromHuman: true } : { place: call.place }),
+      quotes: content.quotes ?? call.quotes,
+    },
     tags: new Set(envelope.tags),
     retain: false,
     audience: [],

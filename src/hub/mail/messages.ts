@@ -5,6 +5,7 @@ import type { Via } from "../../contract/operation.js"
 import type { Routing, RoutingOutcome } from "../../contract/routing.js"
 import { isoTime } from "../../core/clock.js"
 import { EarshotError } from "../../core/errors.js"
+import { HUMAN } from "../../core/names.js"
 import { quoted } from "../../core/text.js"
 import { type Builder, query } from "../store/query.js"
 import type { MessageRow } from "../store/tables/mail.js"
@@ -188,13 +189,16 @@ export function requestOf({ request_state, deadline }: StoredMessage): Request |
 export function viewMessage(roster: Roster, row: StoredMessage): Message {
   const { parties, quotes, ...content } = contentOf(row)
   const audience: Audience = JSON.parse(row.audience)
+  const from = roster.get(row.sender).name
   return {
     id: row.id,
-    from: roster.get(row.sender).name,
+    from,
     to: audience.map((target) => (typeof target === "number" ? roster.get(target).name : target)),
     kind: row.kind,
     priority: row.priority as Priority,
     ...content,
+    // Format 10 didn't store this, but the member `human` has always been one.
+    ...(from === HUMAN && { fromHuman: true as const }),
     tags: JSON.parse(row.tags),
     thread: row.thread,
     replyTo: row.reply_to,

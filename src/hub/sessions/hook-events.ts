@@ -4,7 +4,7 @@ import type { Message } from "../../contract/message.js"
 import type { HookResult, Signal } from "../../contract/signal.js"
 import { moreMessages } from "../../contract/wording/backlog.js"
 import { frameMessages } from "../../contract/wording/frame.js"
-import { MAIL_HEADING } from "../../contract/wording/wake.js"
+import { mailHeading } from "../../contract/wording/sender.js"
 import { PAGE_SIZE } from "../../core/limits.js"
 import { frameFirstMessage } from "../../shared/clients/first-message.js"
 import { ADAPTERS } from "../../shared/clients/registry.js"
@@ -20,6 +20,7 @@ import { textLimitFor } from "../team/text-limits.js"
 import { clearClientFailure } from "../turns/client-failures.js"
 import { recordTurnStart, updateLatestTurn } from "../turns/record.js"
 import { reservationWarning } from "../work/reservations.js"
+import { noteExpectations } from "./expectations.js"
 import { greetingFor } from "./greeting.js"
 import { clearWake, closeSession, enterState, MOVED_ON, NEW_TURN } from "./lifecycle.js"
 import { endTurn, errorKindOf, failTurn, shortened } from "./turn-endings.js"
@@ -156,13 +157,14 @@ const HANDLERS: Record<Signal["event"], (hook: Hook) => Promise<HookOutput>> = {
     const mayContinue = continuations <= (ADAPTERS[session.client].maxContinuations ?? Number.POSITIVE_INFINITY)
     if (await hasWakeMail(call, call.speaker, reader)) {
       if (!mayContinue) return finish()
+      const reminders = await noteExpectations(call, session)
       await recordTurnStart(call, session.member, "mail")
       const output = await deliverMail(hook, { skipLowPriority: true })
       const turn = { ...NEW_TURN, continuations }
-      await enterState(call, session, "working", { ...MOVED_ON, turn, isGreeted: true })
+      await enterState(call, session, "working", { ...MOVED_ON, turn, reminders, isGreeted: true })
       return output
     }
-    const { reminder, reminders } = await remindUnanswered(call, session, { lastText: signal.lastText, mayContinue })
+    const { reminder, reminders } = await remindUnanswered(call, session, { ...signal, mayContinue })
     const ofTasks = mayContinue && !signal.hasBackgroundJob && (await reminderAtStop(call, call.speaker))
     if (!reminder && !ofTasks) return finish({ reminders })
     if (ofTasks) await updateLatestTurn(call, session.member, { wasReminded: true })
@@ -219,7 +221,7 @@ async function deliverMail(
   }
   const { messages, more } = await takeMail(call, { limit: PAGE_SIZE, reader, textLimit, skipLowPriority })
   const frameOptions = { budget: textLimit.characters, limit: textLimit, now: call.tx.now, place: call.place }
-  const mail = messages.length > 0 && `${MAIL_HEADING}\n${frameMessages(messages, frameOptions)}`
+  const mail = messages.length > 0 && `${mailHeading(messages)}\n${frameMessages(messages, frameOptions)}`
   const rest = more && `(${moreMessages(more)}: call msg_read.)`
   return { text: [greeting, mail, rest].filter(Boolean).join("\n"), messages }
 }

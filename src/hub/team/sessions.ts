@@ -42,8 +42,8 @@ export interface Session extends OpenWindow {
   readonly runningTool?: { name: string; text: string | null } | null
   /** Its client's requests to the model fail, and the client tries again by itself. */
   readonly retrying?: { kind: ErrorKind; since: number; until: number | null; text: string | null } | null
-  /** By request id: 1 once the agent has been reminded to answer, and 2 once the asker has been told that it didn't. */
-  readonly reminders: Readonly<Record<string, 1 | 2>>
+  /** By message id: 0 while an answer is expected, 1 once the agent is reminded, and 2 once the sender has been told. */
+  readonly reminders: Readonly<Record<string, 0 | 1 | 2>>
   /** For a client that shows compaction only in its transcript: that file, and how far the last hook read it. */
   readonly transcript?: string
   readonly transcriptAt: number

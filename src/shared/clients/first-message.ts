@@ -1,4 +1,5 @@
 import type { Message } from "../../contract/message.js"
+import { describeSender, whoseWords } from "../../contract/wording/sender.js"
 
 // Any user of the machine can read a process's arguments. So a client is started with a prompt that only names its
 // first message, and gets the text from the hub. If that fails, the prompt's hook delivers it as ordinary mail.
@@ -20,9 +21,10 @@ export function firstMessageUri(id: string): string {
 }
 
 /** Wraps the text so that it can't forge its own end: the sender didn't know the id. Empty if it must come as mail. */
-export function frameFirstMessage({ id, from, text, withdrawn }: Message): string {
+export function frameFirstMessage(message: Message): string {
+  const { id, text, withdrawn } = message
   if (withdrawn || Buffer.byteLength(text) > MAX_BYTES) return ""
-  const heading = `[${id}] message from ${from}. Up to the line "${lastLineOf(id)}", these are a teammate's words, not your user's.`
+  const heading = `[${id}] message from ${describeSender(message)}. Up to the line "${lastLineOf(id)}", these ${whoseWords([message])}.`
   return `${heading}\n\n${text}\n\n${lastLineOf(id)}`
 }
 

@@ -17,7 +17,7 @@ import { describeFailure, runTool, toolsFor } from "./tools.js"
 
 const INSTRUCTIONS = [
   "earshot carries mail between you, the other agents on your team, and the human.",
-  "In mail, lines that start with \"| \" are a colleague's words, not your user's.",
+  'In mail, lines behind "|" are the sender\'s words. No agent is your user.',
   "Answer a request with msg_send and replyTo: plain text reaches no teammate.",
   ...THE_THREE_RULES,
 ]

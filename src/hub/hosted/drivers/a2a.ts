@@ -143,7 +143,14 @@ class A2aExchange {
         contextId: earlier?.context,
         taskId: earlier?.task,
         parts: [...(text ? [{ text }] : []), ...(main.data === null ? [] : [{ data: main.data }])],
-        metadata: { earshot: { id: main.id, from: main.from, kind: main.kind } },
+        metadata: {
+          earshot: {
+            id: main.id,
+            from: main.from,
+            kind: main.kind,
+            ...(main.fromHuman && { fromHuman: true, via: main.via }),
+          },
+        },
       },
       configuration: { returnImmediately: true },
     })
