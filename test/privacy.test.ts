@@ -108,6 +108,7 @@ function attempts({ messages, tasks }) {
       { title: "Mine", owner: "lex", reviews: id },
     ]),
     tasks: [{}, { owner: "tess" }, { state: "done" }],
+    awaitTasks: tasks.map((id) => ({ ids: [id] })),
     editTask: [...each(tasks, { owner: "lex" }), ...tasks.map((id) => ({ id: "t5", after: [id] }))],
     ...Object.fromEntries(["task", "claimTask", "unblockTask", "cancelTask"].map((name) => [name, each(tasks)])),
     progressTask: each(tasks, { text: "Hello" }),

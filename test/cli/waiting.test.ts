@@ -166,3 +166,19 @@ describe("a reader that doesn't finish", () => {
     expect(await deliveryOf(repo, id)).toMatchObject({ state: "read" })
   })
 })
+
+test("task wait goes on across kill -9, and its exit status says how the tasks ended", async () => {
+  const repo = newRepository()
+  for (const title of ["Build", "Ship"]) await repo.json("task", "add", title)
+  const inVain = await repo.run("task", "wait", "t1", "--timeout", "50ms", "--json")
+  expect(inVain).toMatchObject({ status: 3, json: { tasks: [{ id: "t1", state: "open" }] } })
+
+  const waiting = repo.as("ralph").start("task", "wait", "t1")
+  await repo.untilState("ralph", "working")
+  await repo.killHub()
+  await repo.json("task", "done", "t1", "--result", "It is built.")
+  expect(await waiting.ended).toMatchObject({ status: 0, stdout: expect.stringMatching(/^t1 +done .*It is built/) })
+
+  await repo.json("task", "cancel", "t2")
+  expect(await repo.run("task", "wait", "t1", "t2", "--json")).toMatchObject({ status: 1, json: { tasks: [{}, {}] } })
+})

@@ -1,8 +1,9 @@
 import type { Command } from "commander"
 import type { Input } from "../../contract/operations.js"
 import { parseJson } from "../../core/json.js"
-import { collect, setAction, subcommand } from "../helpers/command.js"
+import { asDuration, collect, setAction, subcommand } from "../helpers/command.js"
 import { textFrom } from "../helpers/input-file.js"
+import { EXIT } from "../helpers/invocation.js"
 import { viewBoard, viewChangedTask, viewWholeTask } from "../views/task.js"
 
 type WithFile<Options> = Options & { file?: string }
@@ -39,6 +40,19 @@ export function addTaskCommands(earshot: Command): void {
 
   const show = subcommand(task, "show <id>", "one task, with its notes and result")
   setAction<[string]>(show, (cli, [id]) => cli.callAndShow("task", { id }, viewWholeTask))
+
+  const wait = subcommand(
+    task,
+    "wait <ids...>",
+    "block until tasks are done; exit status 1 if one fails or is cancelled",
+  )
+  wait.option("--timeout <duration>", "give up after this, with exit status 3", asDuration)
+  setAction<[string[]], { timeout?: number }>(wait, async (cli, [ids], { timeout }) => {
+    const { tasks } = await cli.call("awaitTasks", { ids, wait: timeout ?? true })
+    await cli.show({ tasks }, () => tasks.map((one) => viewBoard({ tasks: [one] })).join("\n"))
+    if (tasks.some(({ state }) => state === "failed" || state === "cancelled")) return EXIT.failed
+    return tasks.every(({ state }) => state === "done") ? EXIT.done : EXIT.inVain
+  })
 
   const claim = subcommand(task, "claim [id]", "start on a task; with no id, on the next one for you")
   setAction<[string?]>(claim, async (cli, [id]) =>

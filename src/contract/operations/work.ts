@@ -1,5 +1,5 @@
 import * as z from "zod"
-import { duration, fields, flag, key, label, listOf, names, namesOf, nonBlankText, text } from "../fields.js"
+import { duration, fields, flag, key, label, listOf, names, namesOf, nonBlankText, text, wait } from "../fields.js"
 import { priority } from "../message.js"
 import type { Operations } from "../operation.js"
 import { complexity, intent, reservation, task, taskId, taskState, verdict } from "../task.js"
@@ -60,6 +60,19 @@ export const workOperations = {
     guest: "mayTakeNextTask",
     input: fields({ key }),
     output: task,
+  },
+  awaitTasks: {
+    summary:
+      "Wait until all of these tasks are done, or one has failed or been cancelled. Gives them as they are then.",
+    route: "POST /v1/tasks/wait",
+    access: "member",
+    guest: "seesTasks",
+    input: fields({
+      ids: namesOf(taskId).refine((ids) => ids.length > 0, "name at least one task."),
+      wait: wait.optional(),
+      key,
+    }),
+    output: z.object({ tasks: z.array(task) }),
   },
   task: {
     summary: "One task, with all its notes.",

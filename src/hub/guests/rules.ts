@@ -30,6 +30,7 @@ const MAX_ROOMS = 20
 /** The type requires one rule for each name in the contract, and no others. */
 const RULES: { [Name in RuleName]: Rule<Extract<Entry, { guest: Name }>> } = {
   seesTask: (call, { id }) => requireVisibleTasks(call, id),
+  seesTasks: (call, { ids }) => requireVisibleTasks(call, ...ids),
   seesReservedTask: (call, { task }) => requireVisibleTasks(call, task),
   seesReferencedTask: (call, { ref }) =>
     ref?.type === "task" && requireVisibleTasks(call, taskId.safeParse(ref.value).data),

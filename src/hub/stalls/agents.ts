@@ -3,7 +3,9 @@ import type { Context } from "../team/context.js"
 import { blockedReason, isHosted } from "../team/hosting.js"
 import { type Presence, presenceOf, whyNoWake } from "../team/presence.js"
 import type { Teammate } from "../team/teammate.js"
-import { loadWorkloads, type Workload } from "./workloads.js"
+import { tasksAwaitedBy } from "../work/await-tasks.js"
+import type { StoredTask } from "../work/tasks.js"
+import { ANYONE, loadWorkloads, type Workload } from "./workloads.js"
 
 /** All that a check for stalls knows of one agent. */
 export interface Agent {
@@ -16,19 +18,23 @@ export interface Agent {
   isExcused: boolean
   /** Why mail doesn't start a turn of its client's. */
   whyNoWake: string | null
-  /** The members whose answer it is blocked on, in `ask`. */
+  /** The members whose answer it is blocked on, in `ask`, or whose tasks, in `task wait`. */
   blockedOn: number[]
+  /** Those tasks. Waiting for one of its own is no waiting for anybody. */
+  blockingTasks: StoredTask[]
 }
 
 export async function loadAgents(context: Context): Promise<Map<number, Agent>> {
   const { roster, waits } = context
   const workloads = await loadWorkloads(context)
-  const agents = roster.agents.map((member): Agent => {
+  const agents = roster.agents.map(async (member): Promise<Agent> => {
     const presence = presenceOf(context, member)
     const { session } = presence
     const { open, retry, latest } = member.turns
     // Between turns, a gateway is only a caller that waits for mail.
     const isEngineRun = isHosted(member) || open || retry || (latest?.id && presence.state === "idle")
+    const asked = waits.reasonsOf(member.id).flatMap((reason) => (reason.for === "answer" ? reason.from : []))
+    const blockingTasks = (await tasksAwaitedBy(context, member.id)).filter(({ owner }) => owner !== member.id)
     return {
       member,
       presence,
@@ -38,10 +44,11 @@ export async function loadAgents(context: Context): Promise<Map<number, Agent>> 
       whyNoWake: session
         ? (whyNoWake(context, member, session) ?? (session.wake?.report ? "it didn't react to its wakes" : null))
         : null,
-      blockedOn: waits.reasonsOf(member.id).flatMap((reason) => (reason.for === "answer" ? reason.from : [])),
+      blockedOn: [...asked, ...blockingTasks.map(({ owner }) => owner ?? ANYONE)],
+      blockingTasks,
     }
   })
-  return new Map(agents.map((agent) => [agent.member.id, agent]))
+  return new Map((await Promise.all(agents)).map((agent) => [agent.member.id, agent]))
 }
 
 /** Whether the agent is in a turn, or mail is about to start one. */

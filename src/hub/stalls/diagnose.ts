@@ -116,6 +116,7 @@ async function stopped(context: Context, agent: Agent): Promise<Diagnosis | null
   const { member, presence, work, runner, whyNoWake } = agent
   const { session, idleSince } = presence
   const { latest, failure } = member.turns
+  if (agent.blockedOn.length > 0) return null
   if (idleSince === undefined || failure || !hasWork(work) || (await isMoving(context, agent))) return null
 
   const since = Math.max(idleSince, workSince(work))

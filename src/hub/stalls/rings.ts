@@ -65,9 +65,10 @@ function describeRing({ tx, settings }: Context, ring: Agent[]): Diagnosis {
   }
 }
 
-function linkBetween({ member, work }: Agent, { member: next }: Agent) {
+function linkBetween({ member, work, blockingTasks }: Agent, { member: next }: Agent) {
   const question = work.asked.find(({ recipient }) => recipient === next.id)
-  const task = listTasks([...work.delegated, ...work.awaited].filter(({ owner }) => owner === next.id).slice(0, 1))
+  const awaited = [...blockingTasks, ...work.delegated, ...work.awaited]
+  const task = listTasks(awaited.filter(({ owner }) => owner === next.id).slice(0, 1))
   return {
     text: `${member.name} waits for ${next.name} to ${question ? `answer ${question.id}` : task ? `finish ${task}` : "answer"}`,
     command: question ? `earshot show ${question.id}` : task ? `earshot task show ${task}` : "earshot status",

@@ -40,6 +40,7 @@ export function presenceOf(context: Context, member: Teammate): Presence {
     const idleSince = state === "idle" ? holder.since : undefined
     return { state, lastSeen: Math.max(lastSeen ?? 0, holder.seenAt), session, idleSince }
   }
+  if (reasons.some((reason) => reason.for === "tasks")) return { state: "working", lastSeen }
   if (seen && !seen.hungUp && tx.now - seen.at < settings.timing.offline) return { state: "working", lastSeen }
   return reasons.some((reason) => reason.for === "offer")
     ? { state: "idle", lastSeen: tx.now }

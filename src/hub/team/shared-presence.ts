@@ -117,6 +117,8 @@ export class SharedPresence {
     this.inFlight = new Map()
     for (const { member, presence, fingerprint } of this.unpublished()) {
       if (this.published.get(member)?.includes('"for":"answer"')) tx.toNotify.add(member)
+      // A task may have been finished at a hub that didn't know of this wait yet.
+      if (presence.reasons.some((reason) => reason.for === "tasks")) tx.toNotify.add(member)
       this.published.set(member, null)
       this.inFlight.set(member, fingerprint)
       await tx.run(upsert, { hub: this.publishedAs, member, details: JSON.stringify(presence) })

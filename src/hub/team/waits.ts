@@ -15,6 +15,7 @@ export type WaitReason =
   | { for: "event"; isListening?: boolean }
   | { for: "pointer"; isFallback: boolean }
   | { for: "answer"; request: number; from: readonly number[] }
+  | { for: "tasks"; tasks: readonly number[] }
 
 /** One member's blocked calls at one hub. */
 export interface MemberWaits {

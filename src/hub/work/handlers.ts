@@ -23,6 +23,7 @@ import {
   resetAbsenceTimer,
 } from "./absence.js"
 import { retryRefusedAssignments, updateReadiness } from "./assignment.js"
+import { awaitTasksHandler, notifyTaskWaiters } from "./await-tasks.js"
 import { blockTask, unblockTask } from "./blocking.js"
 import { addTask, claimTask, nextTaskFor } from "./board.js"
 import { cancelTask } from "./cancelling.js"
@@ -115,6 +116,8 @@ export const workHandlers: Handlers<typeof workOperations> = {
     return describeReceipt({ ...receipt, request: null })
   }),
 
+  awaitTasks: awaitTasksHandler,
+
   task: { run: async (call, { id }) => viewTask(call, await requireTask(call.tx, id)) },
 
   tasks: {
@@ -176,6 +179,7 @@ export const workReactions: Reaction[] = [
     await resetAbsenceTimer(context, await requireTask(context.tx, number))
     await checkNudges(context)
   }),
+  notifyTaskWaiters,
   ...[memberIdle, teamResumed, restEnded].map((event) => reaction(event, checkNudges)),
   optionalReaction(memberCameBack, catchUpAfterRest),
   ...taskNeedsReactions,
