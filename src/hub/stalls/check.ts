@@ -52,14 +52,13 @@ async function diagnoseAll(change: WriteContext, agents: Map<number, Agent>) {
   const times: number[] = []
   const hasTasks = (await unfinishedTasks(tx)).length > 0
   for (const [id, agent] of agents) {
-    const { member, presence, runner, work } = agent
+    const { presence, runner, work } = agent
     const diagnosis = await diagnose(change, agent)
     if (diagnosis) diagnoses.set(id, diagnosis)
     if (diagnosis) times.push(diagnosis.until ?? 0)
-    // No event says that a caller has gone offline, that a remote window's lease has ended, or that a call has.
+    // No event says that a caller has gone offline, or that a blocked call has ended.
     if (hasTasks && runner === "caller" && presence.state === "working")
       times.push((presence.lastSeen ?? 0) + settings.timing.offline)
-    if (hasWork(work) && !member.stall) times.push(presence.session?.remote?.aliveUntil ?? 0)
     if (agent.blockedOn.length > 0 && hasWork(work)) times.push(tx.now + settings.timing.silent)
   }
 

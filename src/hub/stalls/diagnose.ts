@@ -46,8 +46,10 @@ function ended(context: Context, { member, presence, work, runner }: Agent): Dia
   if (presence.state !== "offline" || runner === "engine") return null
   const seen = lastSeen.of(member)
   const holder = sessions.of(member.id)
-  // A window that was killed has no exit on record until its session is closed.
-  const killed = holder && !isAlive(holder, tx.now) && { at: member.stall?.since ?? tx.now, wasQuit: false }
+  // A window that was killed has no exit on record until its session is closed. A remote one may yet reconnect.
+  const killed = holder &&
+    !holder.remote &&
+    !isAlive(holder, tx.now) && { at: member.stall?.since ?? tx.now, wasQuit: false }
   const { exit: recorded } = member.turns
   const exit: Exit | null = killed || (recorded && (seen?.at ?? 0) <= recorded.at ? recorded : null)
   if (exit && hasWork(work)) {
