@@ -42,6 +42,8 @@ export interface OpenWindow {
   readonly cwd: string
   /** The file in which the client records the conversation, once a hook has named it. */
   readonly transcript?: string
+  /** What the hub believes. */
+  readonly state?: SessionState
   /** The variables that the adapter needs to inspect and wake the window. */
   readonly env: Readonly<Record<string, string>>
 }

@@ -15,14 +15,18 @@ type Request = (method: string, params: object) => Promise<unknown>
 export function loadedThreads(home: string): Promise<Thread[]> {
   return withDaemon(home, async (request) => {
     const threads: Thread[] = []
+    const askingParents = new Set<unknown>()
     for (const threadId of dig(await request("thread/loaded/list", {}), "data") as string[]) {
       const thread = dig(await request("thread/read", { threadId }), "thread")
+      const state = stateOf(dig(thread, "status"))
+      if (state === "waiting") askingParents.add(dig(thread, "parentThreadId"))
       // Skips the threads in which Codex makes titles and subagents work.
       if (!thread || dig(thread, "ephemeral") || dig(thread, "parentThreadId")) continue
       const [cwd, updatedAt] = [String(dig(thread, "cwd")), Number(dig(thread, "updatedAt"))]
-      threads.push({ id: threadId, cwd, updatedAt, state: stateOf(dig(thread, "status")) })
+      threads.push({ id: threadId, cwd, updatedAt, state })
     }
-    return threads
+    // A subagent's dialog is shown in its parent's terminal.
+    return threads.map((thread) => (askingParents.has(thread.id) ? { ...thread, state: "waiting" } : thread))
   })
 }
 

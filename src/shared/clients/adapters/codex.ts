@@ -1,13 +1,12 @@
 import { basename, join } from "node:path"
-import type { Usage } from "../../../contract/signal.js"
 import { errorMessage } from "../../../core/errors.js"
 import { openFilesOf, processInfo, startTimeOf } from "../../../core/processes.js"
 import { homeOf } from "../../../core/user-paths.js"
 import { placeOf } from "../../local/location.js"
 import type { Adapter, Environment, HookSignal } from "../adapter.js"
-import { dig, fractionOf, readJson, textOf } from "../loose-json.js"
-import { headroomOf, lastInTranscript } from "../transcript.js"
+import { dig, readJson, textOf } from "../loose-json.js"
 import { threadOnScreen } from "./codex-threads.js"
+import { observeTranscript, usageOf } from "./codex-transcript.js"
 import { candidateWindows, findTerminals, isWithoutTerminal } from "./codex-windows.js"
 import { type EventMap, parseStandardHook } from "./common/hooks.js"
 import { hookCommand, hookEntry, MESSAGING_TOOLS, serverCommand, untrustedFolder } from "./common/settings.js"
@@ -127,6 +126,8 @@ export const codex: Adapter = {
       usage: () => usageOf(input.transcript_path),
     }),
 
+  observe: observeTranscript,
+
   serverWindows: (cwd, env) => candidateWindows(cwd, env, { search: true }).filter((window) => window.process),
   toolCaller: (_, __, meta) => ({ id: textOf(meta.threadId) }),
 
@@ -162,13 +163,4 @@ export const codex: Adapter = {
     const { startQueuedWake } = await import("./codex-daemon.js")
     await startQueuedWake(codexHome(env), nativeId ?? "").catch(() => {})
   },
-}
-
-function usageOf(transcript: unknown): Usage | undefined {
-  return lastInTranscript(transcript, '"token_count"', (line) => {
-    const info = dig(line, "payload", "info")
-    if (!info) return undefined
-    const context = fractionOf(dig(info, "last_token_usage", "total_tokens"), dig(info, "model_context_window"))
-    return { context, ...headroomOf(dig(line, "payload", "rate_limits"), "used_percent") }
-  })
 }

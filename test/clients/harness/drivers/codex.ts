@@ -16,12 +16,15 @@ mcp_optional_startup_grace_ms = 0
 
 const PROVIDER_TABLE = "[model_providers.scripted]"
 
+// With no retries of its own, one failure of the model ends a turn.
 const PROVIDER = `
 ${PROVIDER_TABLE}
 name = "Scripted"
 wire_api = "responses"
 experimental_bearer_token = "${MADE_UP_KEY}"
 base_url = ""
+request_max_retries = 0
+stream_max_retries = 0
 `
 
 // Codex runs commands in its sandbox without asking, unless a rule names the program.

@@ -1,4 +1,5 @@
 import { asObjects, type JsonObject } from "../json.js"
+import { openAiError } from "./failures.js"
 import { type Answer, textOf, type WireApi } from "./wire-api.js"
 
 export const openAiResponses: WireApi = {
@@ -23,6 +24,18 @@ export const openAiResponses: WireApi = {
     if ("delegate" in reply)
       return { namespace: "multi_agent_v1", name: "spawn_agent", args: { message: reply.delegate } }
     return { name: reply.tool, args: reply.args }
+  },
+
+  // Only a subscription's limit names the time at which it resets.
+  encodeFailure(reply) {
+    if (!reply.resetsAt) return openAiError(reply)
+    const resetsAt = Math.ceil(reply.resetsAt / 1000)
+    const headers = {
+      "x-codex-primary-used-percent": "100",
+      "x-codex-primary-window-minutes": "300",
+      "x-codex-primary-reset-at": String(resetsAt),
+    }
+    return { status: 429, headers, json: { error: { type: "usage_limit_reached", resets_at: resetsAt } } }
   },
 
   encode(answer) {
