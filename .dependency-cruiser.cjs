@@ -17,7 +17,9 @@ const HUB_ROWS = [
   ["turns", "character"],
   ["work", "routing"],
   ["stalls"],
-  ["sessions", "hosted", "briefing", "archive", "reports"],
+  ["sessions"],
+  ["launches"],
+  ["hosted", "briefing", "archive", "reports"],
   ["guests"],
   ["server"],
 ]

@@ -2,6 +2,7 @@ import type { InputOf, OutputOf } from "./operation.js"
 import { archiveOperations } from "./operations/archive.js"
 import { briefingOperations } from "./operations/briefing.js"
 import { characterOperations } from "./operations/character.js"
+import { launchOperations } from "./operations/launches.js"
 import { mailOperations } from "./operations/mail.js"
 import { pageOperations } from "./operations/page.js"
 import { reportOperations } from "./operations/reports.js"
@@ -27,6 +28,7 @@ export const operations: typeof mailOperations &
   typeof workOperations &
   typeof routingOperations &
   typeof briefingOperations &
+  typeof launchOperations &
   typeof pageOperations = {
   ...mailOperations,
   ...turnOperations,
@@ -39,6 +41,7 @@ export const operations: typeof mailOperations &
   ...workOperations,
   ...routingOperations,
   ...briefingOperations,
+  ...launchOperations,
   ...pageOperations,
 }
 

@@ -1,10 +1,8 @@
-import { spawn } from "node:child_process"
 import type { Member } from "../../contract/member.js"
 import { EarshotError, fromFailure } from "../../core/errors.js"
 import { nameKey } from "../../core/names.js"
 import { printable } from "../../core/text.js"
 import { findOnPath } from "../../core/user-paths.js"
-import { exitStatusOf } from "../../shared/clients/foreground.js"
 import { getAdapter } from "../../shared/clients/registry.js"
 import { connectClients, disconnectClients } from "../../shared/clients/setup/connect.js"
 import { diagnose } from "../../shared/clients/setup/doctor.js"
@@ -14,6 +12,7 @@ import { placeOf, type TeamLocation } from "../../shared/local/location.js"
 import { EXIT, type Invocation } from "../helpers/invocation.js"
 import { printStderr, style } from "../helpers/terminal.js"
 import { viewFindings, viewSetupResults } from "../views/clients.js"
+import { supervise } from "./supervise.js"
 
 function teamOf({ finder }: Invocation): TeamLocation {
   const location = finder.location ?? finder.joinedFrom
@@ -72,9 +71,8 @@ export async function runClient(invoked: Invocation, client: string, given: stri
   }
 
   const extra = name ? (adapter.namedRunArgs?.(args, { isAnchor: nameKey(role ?? "") === "anchor" }) ?? []) : []
-  return exitStatusOf(
-    spawn(program, [...extra, ...args], { stdio: "inherit", env: { ...process.env, EARSHOT_AS: name } }),
-  )
+  const hub = cli.finder.location && cli.withoutSpeaker()
+  return supervise({ adapter, program, args: [...extra, ...args], name, hub })
 }
 
 /** The first `--` is for earshot, but the parser passes it on when it follows an option of the client's. */

@@ -1,8 +1,9 @@
 import type { Command } from "commander"
 import { CLIENT_NAMES } from "../../contract/client-names.js"
-import { listed } from "../../core/text.js"
+import { describeRestarted } from "../../contract/wording/restart.js"
+import { listed, printable } from "../../core/text.js"
 import { ADAPTERS } from "../../shared/clients/registry.js"
-import { setAction } from "../helpers/command.js"
+import { asDuration, setAction } from "../helpers/command.js"
 
 // Loaded on demand, since these commands are large and seldom run.
 const implementation = () => import("../actions/client-setup.js")
@@ -35,6 +36,17 @@ export function addClientCommands(earshot: Command): void {
   setAction<[string, string[]]>(run, async (cli, [client, args]) =>
     (await implementation()).runClient(cli, client, args),
   )
+
+  const restart = earshot
+    .command("restart <name>")
+    .description("end an agent's client, and start it again in its conversation")
+    .option("--timeout <duration>", "how long to wait for its window to open (default: 40s)", asDuration)
+  setAction<[string], { timeout?: number }>(restart, async (cli, [name], { timeout }) => {
+    const caller = await cli.withLocalContext()
+    await cli.show(await caller.call("restart", { name, wait: timeout }), (member) =>
+      printable(describeRestarted(member)),
+    )
+  })
 
   // Registered only for the help. launch.ts runs a hook without setting up any command.
   const hook = earshot.command("hook").description("what a connected client runs at each event").argument("<client>")

@@ -45,8 +45,9 @@ export async function instructionsFor(context: Context, member: Teammate): Promi
 }
 
 /** Whom a member reports to: the agent that created its worktree, else the team's anchor, else a human. */
-async function anchorOf({ tx, root, roster }: Context, member: Teammate): Promise<string> {
-  const own = (await listWorktrees({ tx, root })).find((worktree) => worktree.member === member.id)
+async function anchorOf(context: Context, member: Teammate): Promise<string> {
+  const { roster } = context
+  const own = (await listWorktrees(context)).find((worktree) => worktree.member === member.id)
   const creator = roster.active.find(({ id }) => id === own?.creator)
   if (creator && !creator.human) return creator.name
   return (roster.active.find((other) => other.id !== member.id && hasRole(other, ["anchor"])) ?? creator)?.name ?? HUMAN

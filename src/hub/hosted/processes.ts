@@ -1,12 +1,13 @@
-import { type ChildProcessWithoutNullStreams, execFileSync, spawn } from "node:child_process"
+import { type ChildProcessWithoutNullStreams, spawn } from "node:child_process"
 import { once } from "node:events"
-import { existsSync, readdirSync, readFileSync, readlinkSync } from "node:fs"
+import { existsSync, readlinkSync } from "node:fs"
 import { hostname } from "node:os"
 import { resolve } from "node:path"
 import { setTimeout as delay } from "node:timers/promises"
 import { SECOND } from "../../core/duration.js"
 import type { Environment } from "../../core/environment.js"
 import { errorCode, orNull } from "../../core/errors.js"
+import { listProcesses } from "../../core/process-list.js"
 import { isRunning, type ProcessId, processInfo } from "../../core/processes.js"
 import { quoted } from "../../core/text.js"
 import type { TurnHost } from "../team/turn-state.js"
@@ -115,21 +116,4 @@ function listTree(leader: number, known: readonly number[]): number[] {
   const tree = new Set([...known, ...all.filter(({ group }) => group === leader).map(({ pid }) => pid)])
   for (const member of tree) for (const { pid, parent } of all) if (parent === member) tree.add(pid)
   return [...tree].filter(isRunning)
-}
-
-function listProcesses(): { pid: number; parent: number; group: number }[] {
-  const lines = existsSync("/proc/self/stat")
-    ? readdirSync("/proc")
-        .filter((name) => /^\d+$/.test(name))
-        .map(readStat)
-    : execFileSync("ps", ["-A", "-o", "pid=,ppid=,pgid="], { encoding: "utf8" }).split("\n")
-  return lines.filter(Boolean).map((line) => {
-    const [pid = 0, parent = 0, group = 0] = line.trim().split(/\s+/, 3).map(Number)
-    return { pid, parent, group }
-  })
-}
-
-/** The process's stat line, without the name and the state, which stand between the numbers. */
-function readStat(pid: string): string {
-  return orNull(() => readFileSync(`/proc/${pid}/stat`, "utf8").replace(/\(.*\) \S/s, "")) ?? ""
 }

@@ -1,6 +1,7 @@
 import type { TurnOutcome } from "../../contract/operations/turns.js"
 import type { ErrorKind } from "../../contract/signal.js"
 import type { ProcessId } from "../../core/processes.js"
+import type { Launch } from "./launch-state.js"
 
 // The JSON in a member's `turns` and `hosting` columns. hub/turns writes the first, and hub/hosted the second.
 
@@ -13,6 +14,8 @@ export interface TurnState {
   readonly failure?: ClientFailure | null
   /** Its window or program has ended, and no other has opened since. */
   readonly exit?: Exit | null
+  /** The program that earshot has started for it. */
+  readonly launch?: Launch | null
   /** The wake mail that was taken by turns that died. It is work in hand until a turn has ended in good order. */
   readonly lostMail?: readonly number[]
   /** The rest is used only for the turns that the engine hands out, and not for those of a hooked client. */

@@ -38,6 +38,8 @@ export interface Adapter {
   namedRunArgs?(given: readonly string[], options?: { isAnchor: boolean }): string[]
   /** The arguments that open a terminal window with a first prompt. Default: the prompt alone. */
   promptArgs?(prompt: string, messageId: string): string[]
+  /** The arguments that open a window again, with the options in `given`. Without it, a restart begins afresh. */
+  resumeArgs?(given: readonly string[], resumption: { conversation: string | null; prompt: string | null }): string[]
   /** The route by which a long first message reaches the model intact. Default: "hook". See first-message.ts. */
   firstMessageVia?: "hook" | "stdin" | "resource"
   /** The client starts its first turn without waiting for its MCP servers. See tools-pending.ts. */

@@ -13,7 +13,8 @@ export function withLocalContext(caller: Caller, sender: Sender): Caller {
         return send(input as OutgoingMessage, sender, (envelope) =>
           caller.call(name, envelope as typeof input, options),
         )
-      if (name !== "createWorktree" || localStateFolder(sender) === null) return caller.call(name, input, options)
+      const startsProgram = name === "createWorktree" || name === "restart"
+      if (!startsProgram || localStateFolder(sender) === null) return caller.call(name, input, options)
       return caller.call(name, withEnvironment(input as Input<"createWorktree">) as typeof input, options)
     },
   }
@@ -57,7 +58,7 @@ function localStateFolder({ stateFolder, isGuest }: Sender): string | null {
 }
 
 /**
- * Lets the worktree's program start in this process's environment. A command may never read, so it gets a short wait.
+ * Lets a program start in this process's environment. A command may never read, so it gets a short wait.
  */
 function withEnvironment(input: Input<"createWorktree">): Input<"createWorktree"> {
   const env = input.env ?? (process.env as Record<string, string>)

@@ -40,6 +40,7 @@ const TEMPLATES: Record<string, string> = {
   "member.changed": "changed the entry of {member}",
   "member.renamed": "renamed {formerly} to {member}",
   "member.retired": "retired {member}",
+  "member.restarted": "started {member} again",
   "member.erased": "erased what {member} wrote",
   "member.rest_began": "sent {member} to rest, with {buffer} standing in",
   "member.rest_ended": "ended the rest of {member}",

@@ -8,7 +8,7 @@ import {
   type TeamLocation,
   worktreeIdOf,
 } from "../../../shared/local/location.js"
-import { environmentFor } from "./exec.js"
+import { environmentFor } from "../../launches/exec.js"
 import { Git } from "./git.js"
 import type { WorktreeSpec } from "./records.js"
 

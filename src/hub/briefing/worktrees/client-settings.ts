@@ -1,17 +1,23 @@
 import { relative, sep } from "node:path"
 import { CLIENT_NAMES, type ClientName } from "../../../contract/client-names.js"
 import type { Environment } from "../../../core/environment.js"
+import { hookCommand } from "../../../shared/clients/adapters/common/settings.js"
 import { ADAPTERS } from "../../../shared/clients/registry.js"
 import { Installation } from "../../../shared/clients/setup/installation.js"
-import { isChange } from "../../../shared/clients/setup/settings-files.js"
+import { isChange, type Plan } from "../../../shared/clients/setup/settings-files.js"
 import type { TeamLocation } from "../../../shared/local/location.js"
 import type { Checkout } from "./checkout.js"
 
 /** Runs `earshot connect` for a client: only in this worktree if the client is connected already. Returns the undo. */
 export function connectClient(worktree: string, client: ClientName, team: TeamLocation, env: Environment): () => void {
   const installation = new Installation(ADAPTERS[client], team, env)
-  const sites = installation.sites.filter((site) => !installation.isConnected || site.worktree === worktree)
-  return installation.connect(installation.planConnect(sites))
+  if (!installation.isConnected) return installation.connect(installation.planConnect())
+  // A client may distrust hooks that have changed, and wait for a person. So only `earshot connect` updates shared ones.
+  const ownHook = JSON.stringify(hookCommand(installation.main)).slice(1, -1)
+  const isSharedHooks = ({ edit, before }: Plan) =>
+    !edit.file.startsWith(worktree + sep) && "json" in edit && before?.includes(ownHook)
+  const plans = installation.planConnect(installation.sites.filter((site) => site.worktree === worktree))
+  return installation.connect(plans.filter((plan) => !isSharedHooks(plan)))
 }
 
 /** The uncommitted files, except tracked client settings in which the only change is what `connect` added. */

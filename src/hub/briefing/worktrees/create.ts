@@ -15,29 +15,30 @@ import { oneLine } from "../../../core/text.js"
 import { ADAPTERS } from "../../../shared/clients/registry.js"
 import { openDropbox } from "../../../shared/local/dropbox.js"
 import { findRepository, repositoryOfTeam, type TeamLocation } from "../../../shared/local/location.js"
+import { requireInstalled } from "../../launches/exec.js"
+import { callerEnvironment, launchSpec, newLauncher } from "../../launches/launcher.js"
+import { keepEnvironment, killSession, newSession } from "../../launches/tmux.js"
 import type { Call, PrepareContext } from "../../team/context.js"
+import type { Program } from "../../team/launch-state.js"
 import { listSeats } from "../../team/seats.js"
 import { rolesWithInstructions } from "../roles.js"
 import { inspectCheckout } from "./checkout.js"
 import { connectClient } from "./client-settings.js"
-import { requireInstalled } from "./exec.js"
 import { createParentFolder, deleteCheckout } from "./folders.js"
 import { Git } from "./git.js"
 import { launchStatus } from "./launch-status.js"
 import { withWorktreeLock } from "./lock.js"
 import { register, requireUnusedName, undoRegister } from "./membership.js"
 import { requireLocal } from "./permissions.js"
-import { callerEnvironment, launchSpec, newLauncher, requireCommandExists, resolveProgram } from "./program.js"
+import { requireCommandExists, resolveProgram } from "./program.js"
 import {
   deleteRecord,
   listWorktrees,
-  type Program,
   saveRecord,
   type WorktreeRecord,
   type WorktreeSpec,
   worktreesFolder,
 } from "./records.js"
-import { killSession, newSession } from "./tmux.js"
 import { viewWorktree } from "./view.js"
 
 // Creating a worktree changes git, the clients' settings, tmux and the store, and no transaction spans them. So:
@@ -158,6 +159,7 @@ async function applyPlan(
     const launcher = newLauncher(team.dir)
     const pane = program && (await newSession(`${basename(team.root)}-${name}`, launcher.argv, where))
     if (pane) undoStack.push(() => killSession(pane, env))
+    if (pane) await keepEnvironment(pane, env)
 
     const registration = { role, prompt, clients, program: program && pane && { ...program, pane } }
     const { record, promptId } = await context.change((call) => register(call, spec, registration))

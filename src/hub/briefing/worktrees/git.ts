@@ -3,7 +3,7 @@ import { join } from "node:path"
 import type { Environment } from "../../../core/environment.js"
 import { EarshotError } from "../../../core/errors.js"
 import { quoted } from "../../../core/text.js"
-import { type ExecResult, exec } from "./exec.js"
+import { type ExecResult, exec } from "../../launches/exec.js"
 import type { WorktreeSpec } from "./records.js"
 
 /** The git commands that worktrees need, in the team's repository. */

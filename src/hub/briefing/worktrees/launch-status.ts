@@ -1,23 +1,13 @@
 import type { Worktree } from "../../../contract/worktree.js"
 import { isStillRunning } from "../../../core/processes.js"
 import { oneLine } from "../../../core/text.js"
+import { environmentFor } from "../../launches/exec.js"
+import { questionOn } from "../../launches/screen.js"
+import { capturePane } from "../../launches/tmux.js"
 import { deliveriesOf } from "../../mail/deliveries.js"
 import { loadMessages } from "../../mail/messages.js"
 import type { Call, PrepareContext } from "../../team/context.js"
-import { environmentFor } from "./exec.js"
 import type { WorktreeRecord } from "./records.js"
-import { capturePane } from "./tmux.js"
-
-// The screen is read only to explain a delay. A prompt counts as delivered only by the agent's own hook or call.
-const DIALOGS: [RegExp, string][] = [
-  [/Hooks need review/, "asks you to review and trust earshot's hooks"],
-  [
-    /Trust this (folder|repository)\?|Yes, I trust this|Do you trust the (files|contents)/,
-    "asks whether you trust the folder",
-  ],
-  [/Select login method|Sign in with ChatGPT|How would you like to authenticate/, "asks you to sign in"],
-  [/Choose the text style|Do you want to use this API key\?/, "asks its first-run questions"],
-]
 
 interface LaunchStatus extends Pick<Worktree, "program" | "prompt"> {
   /** The prompt is not delivered yet, but nothing is known to be in its way. */
@@ -79,6 +69,6 @@ function explainDelay(
     const lastLine = maySeeScreen ? oneLine(screen.trim().split("\n").at(-1) ?? "", 200) : ""
     return `${who} ended without taking it${lastLine && `, and its last line was ${JSON.stringify(lastLine)}`}`
   }
-  const [, question] = (program.client && DIALOGS.find(([pattern]) => pattern.test(screen))) ?? []
+  const question = program.client && questionOn(screen)
   return question ? `${who} ${question}, in the tmux session ${program.pane.session}` : null
 }

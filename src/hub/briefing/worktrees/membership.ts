@@ -2,14 +2,18 @@ import type { ClientName } from "../../../contract/client-names.js"
 import { worktreeCreated, worktreeRemoved } from "../../../contract/events/briefing.js"
 import { seatAdded } from "../../../contract/events/sessions.js"
 import { EarshotError } from "../../../core/errors.js"
+import { saveLaunch } from "../../launches/records.js"
 import { loadMessage } from "../../mail/messages.js"
 import { withdrawMessage } from "../../mail/withdraw.js"
 import type { Call, WriteCall } from "../../team/context.js"
+import type { Launch } from "../../team/launch-state.js"
 import { retire } from "../../team/member-handlers.js"
 import { newTeammate, requireFreeName, saveMembership } from "../../team/membership.js"
 import { addSeat, listSeats, removeSeatsIn, setConnected } from "../../team/seats.js"
 import { fromStoredPath } from "../../team/stored-paths.js"
+import { notifyWorkers } from "../../team/team-services.js"
 import { blankTeammate, type Teammate } from "../../team/teammate.js"
+import { updateTurns } from "../../turns/record.js"
 import { deleteRecord, findWorktree, saveRecord, type WorktreeRecord, type WorktreeSpec } from "./records.js"
 
 // The hub's side of a worktree: its member, its seats and its prompt.
@@ -59,7 +63,18 @@ export async function register(call: WriteCall, spec: WorktreeSpec, { role, prom
     prompt: receipt?.event ?? null,
   }
   await saveRecord(call, record)
+  const first = program?.client && receipt ? { id: receipt.id, seq: receipt.event } : null
+  await recordLaunch(call, record, { prompt: first })
   return { record, promptId: receipt?.id ?? null }
+}
+
+/** Records the worktree's program, if it has one, as its member's. */
+export async function recordLaunch(call: WriteCall, record: WorktreeRecord, more: Partial<Launch>): Promise<void> {
+  if (!record.program) return
+  const { member, path: folder, searchPath, since } = record
+  const { pane, ...program } = record.program
+  await saveLaunch(call, member, { program, pane, folder, searchPath, since, startedAfter: since, ...more })
+  notifyWorkers(call.tx)
 }
 
 /** An agent that takes a retired member's name inherits nothing from it, except what the settings declare. */
@@ -96,6 +111,7 @@ export async function unregister(
   for (const member of [roster.get(record.member), ...others]) await retire(call, member)
   await removeSeatsIn(call, record.path)
   await deleteRecord(tx, record.name)
+  await updateTurns(call, record.member, { launch: null })
   tx.emit(worktreeRemoved, { actor: speaker }, { worktree: record.name, ...outcome })
   return others.map(({ name }) => name)
 }

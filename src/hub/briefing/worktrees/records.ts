@@ -1,5 +1,4 @@
 import { resolve } from "node:path"
-import type { ClientName } from "../../../contract/client-names.js"
 import { EarshotError } from "../../../core/errors.js"
 import { nameKey } from "../../../core/names.js"
 import { didYouMean } from "../../../core/suggest.js"
@@ -9,11 +8,9 @@ import { query } from "../../store/query.js"
 import type { WorktreeRow } from "../../store/tables/briefing.js"
 import type { ReadTransaction, Transaction } from "../../store/transaction.js"
 import type { Context } from "../../team/context.js"
+import type { Pane, Program } from "../../team/launch-state.js"
 import { requireRepository } from "../../team/repository.js"
 import { fromStoredPath, toStoredPath } from "../../team/stored-paths.js"
-import type { Pane } from "./tmux.js"
-
-export type Program = { client: ClientName; command: null } | { client: null; command: string }
 
 /** What is stored before git runs. A row that has only this, and no member, marks a creation that is unfinished. */
 export interface WorktreeSpec {
@@ -55,9 +52,15 @@ export function worktreesFolder(context: Context): string {
 }
 
 /** The oldest first. */
-export async function listWorktrees({ tx, root }: Scope): Promise<WorktreeRecord[]> {
+export async function listWorktrees({ tx, root, roster }: Context): Promise<WorktreeRecord[]> {
   const rows = (await tx.all(selectAll)).filter(({ member }) => member !== null)
-  return rows.map((row) => parseRow(root, row)).sort((a, b) => a.since - b.since)
+  const records = rows.map((row) => {
+    const record = parseRow(root, row)
+    // A restart gives the program another process, and may give it another pane.
+    const { launch } = roster.get(record.member).turns
+    return launch?.pane ? { ...record, program: { ...launch.program, pane: launch.pane } } : record
+  })
+  return records.sort((a, b) => a.since - b.since)
 }
 
 export async function listInterrupted({ tx, root }: Scope): Promise<WorktreeSpec[]> {

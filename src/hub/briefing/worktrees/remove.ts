@@ -1,21 +1,22 @@
 import { resolve } from "node:path"
 import type { RemovedWorktree } from "../../../contract/worktree.js"
 import { EarshotError } from "../../../core/errors.js"
-import { isStillRunning, processInfo } from "../../../core/processes.js"
 import { listed } from "../../../core/text.js"
 import { ADAPTERS } from "../../../shared/clients/registry.js"
 import { foldersUpFrom, placeOf } from "../../../shared/local/location.js"
+import { environmentFor } from "../../launches/exec.js"
+import { descendsFrom } from "../../launches/processes.js"
+import { updateLaunch } from "../../launches/records.js"
+import { killSession } from "../../launches/tmux.js"
 import type { Call, PrepareContext } from "../../team/context.js"
 import { isAlive, isOnThisMachine, type Session } from "../../team/sessions.js"
 import { type Checkout, inspectCheckout } from "./checkout.js"
-import { environmentFor } from "./exec.js"
 import { deleteCheckout } from "./folders.js"
 import { saveIgnoredFiles } from "./ignored-files.js"
 import { withWorktreeLock } from "./lock.js"
 import { unregister } from "./membership.js"
 import { requireCanRemove, requireLocal } from "./permissions.js"
 import { requireWorktree, type WorktreeRecord, worktreesFolder } from "./records.js"
-import { killSession } from "./tmux.js"
 import { findUnsavedWork, type Obstacle } from "./unsaved-work.js"
 import { countReports } from "./view.js"
 
@@ -36,7 +37,7 @@ export async function removeWorktree(
       requireCanRemove(call, record)
       return { record, folder: worktreesFolder(call) }
     })
-    const { name, program } = record
+    const { name } = record
     const checkout = inspectCheckout(team, record, folder)
     const { path, state } = checkout
     const refuse = (obstacle: Obstacle | null) => {
@@ -47,6 +48,11 @@ export async function removeWorktree(
 
     if (!force) refuse(await context.read(async (call) => findOtherWindow(call, record, checkout)))
     if (!force) refuse(await findUnsavedWork(checkout))
+    // The program may have been started again during the checks, and must not be from now on.
+    const { program } = await context.change(async (call) => {
+      await updateLaunch(call, record.member, { state: "over", claim: null })
+      return requireWorktree(call, name)
+    })
     if (program) await killSession(program.pane, environmentFor(record))
     // The program may have written files up to its last moment.
     if (!force && program) refuse(await findUnsavedWork(checkout))
@@ -98,8 +104,5 @@ function findOtherWindow(
 function runsInPane({ process, member }: Session, { program, member: own }: WorktreeRecord): boolean {
   if (!program) return false
   if (!process) return member === own
-  if (!isStillRunning(program.pane.process)) return false
-  for (let next = processInfo(process.pid); next; next = processInfo(next.parent))
-    if (next.pid === program.pane.process.pid) return true
-  return false
+  return descendsFrom(process, program.pane.process)
 }

@@ -9,6 +9,7 @@ import { redirectToBuffers } from "../../character/stand-ins.js"
 import { lockoutReactions, lockoutTimers, noteLockedOut } from "../../guests/lockout.js"
 import { withGuestRules } from "../../guests/rules.js"
 import { hostedReactions } from "../../hosted/handlers.js"
+import { launchHandlers, launchReactions } from "../../launches/handlers.js"
 import { trackReply } from "../../mail/answers.js"
 import type { Stage } from "../../mail/draft.js"
 import { mailHandlers, mailReactions, mailTimers } from "../../mail/handlers.js"
@@ -76,6 +77,7 @@ export const handlers: Handlers<typeof operations> = withGuestRules({
   ...trustHandlers,
   ...settingsHandlers,
   ...briefingHandlers,
+  ...launchHandlers,
   ...pageHandlers,
   ...characterHandlers,
   ...routingHandlers,
@@ -92,6 +94,7 @@ export const reactions: Reaction[] = [
   ...standupReactions,
   ...turnReactions,
   ...hostedReactions,
+  ...launchReactions,
   ...stallReactions,
   ...webhookReactions,
   ...retentionReactions,

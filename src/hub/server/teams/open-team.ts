@@ -1,5 +1,6 @@
 import { HostedAgents } from "../../hosted/hosted-agents.js"
 import { SINGLE_HUB_ID } from "../../hosted/hosting.js"
+import { Restarter } from "../../launches/restarter.js"
 import { WebhookSender } from "../../reports/webhooks/sender.js"
 import type { Database } from "../../store/database.js"
 import { migrate } from "../../store/migrate.js"
@@ -53,7 +54,7 @@ export async function startTeam(dependencies: TeamDependencies): Promise<OpenTea
     gateway: dispatcher,
     ...runtime.transactions,
   }
-  for (const worker of [new HostedAgents(services), new WebhookSender(services)]) {
+  for (const worker of [new HostedAgents(services), new Restarter(services), new WebhookSender(services)]) {
     store.onCommit((commit) => worker.onCommit(commit))
     dispatcher.dependents.push(worker)
     await worker.start()

@@ -14,6 +14,7 @@ import { evidenceIn } from "./claude-evidence.js"
 import { type EventMap, parseStandardHook } from "./common/hooks.js"
 import { allowEntries, hookCommand, hookEntry, serverCommand, serverEntry, untrustedFolder } from "./common/settings.js"
 import { describeWindow, findParent, isStartedBy } from "./common/windows.js"
+import { resumeClaude } from "./resuming.js"
 
 const EVENTS: EventMap = {
   SessionStart: "start",
@@ -109,6 +110,7 @@ export const claude: Adapter = {
   // Claude Code appends piped input to the first prompt, and then reads keys from the terminal.
   firstMessageVia: "stdin",
   promptsBeforeTools: true,
+  resumeArgs: resumeClaude,
 
   sessionVariables:
     /^CLAUDE(CODE|_PID|_PROJECT_DIR|_ENV_FILE|_CODE_(ENTRYPOINT|CHILD_SESSION|SESSION_\w+|MESSAGING_\w+))$/,

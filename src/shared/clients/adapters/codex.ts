@@ -11,6 +11,7 @@ import { candidateWindows, findTerminals, isWithoutTerminal } from "./codex-wind
 import { type EventMap, parseStandardHook } from "./common/hooks.js"
 import { hookCommand, hookEntry, MESSAGING_TOOLS, serverCommand, untrustedFolder } from "./common/settings.js"
 import { isStartedBy, runProgram } from "./common/windows.js"
+import { resumeCodex } from "./resuming.js"
 
 const EVENTS: EventMap = {
   SessionStart: "start",
@@ -104,6 +105,7 @@ export const codex: Adapter = {
   // In the daemon, a turn would run on after its terminal was closed and its worktree removed. By default Codex gives
   // MCP servers only a second to start, and then begins the turn without their tools.
   promptArgs: (prompt) => ["--no-daemon", "-c", "mcp_optional_startup_grace_ms=15000", prompt],
+  resumeArgs: resumeCodex,
 
   sessionVariables: /^CODEX_(THREAD_ID|SESSION_ID|SANDBOX\w*)$/,
   shellSession: ({ CODEX_THREAD_ID: id }) => (id ? { id } : undefined),

@@ -14,6 +14,7 @@ import { type EventMap, filesEditedBy, formatStandardOutput, mapEvent } from "./
 import { allowEntries, hookCommand, hookEntry, serverCommand, serverEntry, untrustedFolder } from "./common/settings.js"
 import { describeWindow, findParent, runProgram } from "./common/windows.js"
 import { dialogOf } from "./gemini-evidence.js"
+import { resumeGemini } from "./resuming.js"
 
 // Gemini CLI has no interface for waking it. In tmux, the wake text is typed in, but only into an idle, empty prompt.
 
@@ -97,6 +98,7 @@ export const gemini: Adapter = {
   promptArgs: (prompt, id) => ["--prompt-interactive", `${prompt} @earshot:${firstMessageUri(id)}`],
   // Gemini CLI escapes angle brackets in what a hook adds, and cuts the long lines of a file.
   firstMessageVia: "resource",
+  resumeArgs: resumeGemini,
 
   sessionVariables: /^GEMINI_(CLI|CLI_NO_RELAUNCH|SESSION_ID)$/,
   shellSession: ({ GEMINI_CLI, GEMINI_SESSION_ID: id }) =>

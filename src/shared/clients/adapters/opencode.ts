@@ -11,6 +11,7 @@ import { denyTakingMail, type EventMap, filesEditedBy, mapEvent } from "./common
 import { MESSAGING_TOOLS } from "./common/settings.js"
 import { describeWindow } from "./common/windows.js"
 import { dialogOf, errorIn } from "./opencode-evidence.js"
+import { resumeOpenCode } from "./resuming.js"
 
 // OpenCode has plugins instead of hooks. opencode-plugin.js passes its events to `earshot hook opencode`, by earshot's
 // own names for them.
@@ -72,6 +73,7 @@ export const opencode: Adapter = {
   },
 
   promptArgs: (prompt) => ["--prompt", prompt],
+  resumeArgs: resumeOpenCode,
 
   sessionVariables: /^OPENCODE(_PID)?$/,
   shellSession: ({ OPENCODE_PID: pid, EARSHOT_SUBAGENT }) =>

@@ -1,20 +1,16 @@
 import { setTimeout as delay } from "node:timers/promises"
-import { SECOND } from "../../../core/duration.js"
-import type { Environment } from "../../../core/environment.js"
-import { EarshotError } from "../../../core/errors.js"
-import { shortId } from "../../../core/ids.js"
-import { isStillRunning, type ProcessId, processInfo } from "../../../core/processes.js"
+import { SECOND } from "../../core/duration.js"
+import type { Environment } from "../../core/environment.js"
+import { EarshotError } from "../../core/errors.js"
+import { shortId } from "../../core/ids.js"
+import { isStillRunning, processInfo } from "../../core/processes.js"
+import type { Pane } from "../team/launch-state.js"
 import { type ExecOptions, exec } from "./exec.js"
 
 const GRACE_PERIOD = 5 * SECOND
 
-/** tmux reuses pane ids after its server restarts, so a pane is identified by its id and its process together. */
-export interface Pane {
-  socket: string
-  session: string
-  id: string
-  process: ProcessId
-}
+/** A pane's option lives in the server's memory, for as long as the pane does. */
+const ENVIRONMENT_OPTION = "@earshot-environment"
 
 /** Starts a detached session on the tmux server that the caller would use, so that `tmux attach` finds it. */
 export async function newSession(name: string, argv: string[], where: ExecOptions): Promise<Pane> {
@@ -36,6 +32,32 @@ export async function newSession(name: string, argv: string[], where: ExecOption
 
 function tmuxAt({ socket }: Pane, env: Environment, ...args: string[]) {
   return exec("tmux", ["-u", "-S", socket, ...args], { cwd: "/", env })
+}
+
+/** Keeps the variables for a restart. They go to tmux by standard input, since anyone can read its arguments. */
+export async function keepEnvironment(pane: Pane, env: Environment): Promise<void> {
+  const value = Buffer.from(JSON.stringify(env)).toString("base64")
+  const input = `set-option -p -t '${pane.id}' ${ENVIRONMENT_OPTION} '${value}'\n`
+  await exec("tmux", ["-S", pane.socket, "source-file", "-"], { cwd: "/", env }, input)
+}
+
+/** The pane, if it is still there, and the variables that it keeps. One that was respawned is known by its session. */
+export async function findPane(pane: Pane, env: Environment, { mayBeRespawned }: { mayBeRespawned: boolean }) {
+  const describe = ["display-message", "-p", "-t", pane.id, "#{pane_pid} #{session_name}"]
+  const show = ["show-options", "-p", "-q", "-v", "-t", pane.id, ENVIRONMENT_OPTION]
+  const [facts = "", kept] = (await tmuxAt(pane, env, ...describe, ";", ...show)).stdout.split("\n")
+  const [pid, session] = facts.split(" ")
+  if (Number(pid) !== pane.process.pid && !(mayBeRespawned && session === pane.session)) return null
+  return { pane, env: kept ? (JSON.parse(Buffer.from(kept, "base64").toString()) as Environment) : undefined }
+}
+
+/** Replaces the pane's program, so that whoever is attached to it stays so. */
+export async function respawnPane(pane: Pane, argv: string[], env: Environment): Promise<Pane> {
+  const printPid = ["display-message", "-p", "-t", pane.id, "#{pane_pid}"]
+  const { ok, stdout, error } = await tmuxAt(pane, env, "respawn-pane", "-k", "-t", pane.id, ...argv, ";", ...printPid)
+  const started = ok && processInfo(Number(stdout))
+  if (started) return { ...pane, process: { pid: started.pid, birth: started.birth } }
+  throw new EarshotError("program_failed", `tmux could not start the pane again: ${error}.`)
 }
 
 /** The pane's screen, and its program's exit status if that has ended. Null if the pane is gone. */

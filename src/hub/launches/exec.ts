@@ -1,11 +1,11 @@
 import { execFile } from "node:child_process"
 import { delimiter } from "node:path"
-import { MINUTE } from "../../../core/duration.js"
-import type { Environment } from "../../../core/environment.js"
-import { EarshotError } from "../../../core/errors.js"
-import { oneLine } from "../../../core/text.js"
-import { findOnPath } from "../../../core/user-paths.js"
-import { withoutSessionVariables } from "../../../shared/clients/environment.js"
+import { MINUTE } from "../../core/duration.js"
+import type { Environment } from "../../core/environment.js"
+import { EarshotError } from "../../core/errors.js"
+import { oneLine } from "../../core/text.js"
+import { findOnPath } from "../../core/user-paths.js"
+import { withoutSessionVariables } from "../../shared/clients/environment.js"
 
 // This is long because a checkout may run a git hook that installs packages.
 const TIMEOUT = 10 * MINUTE
@@ -29,7 +29,7 @@ export function requireInstalled(program: string, env: Environment, hint = `Inst
 }
 
 /** Runs a program without a shell, and captures its output. A failure is a result, not an exception. */
-export function exec(program: string, args: string[], where: ExecOptions): Promise<ExecResult> {
+export function exec(program: string, args: string[], where: ExecOptions, input?: string): Promise<ExecResult> {
   return new Promise((resolve) => {
     const options = { ...where, timeout: TIMEOUT, maxBuffer: 256 * 1024 * 1024 }
     execFile(requireInstalled(program, where.env), args, options, (failure, stdout, stderr) => {
@@ -39,11 +39,13 @@ export function exec(program: string, args: string[], where: ExecOptions): Promi
         stdout,
         error: message || `it ended with ${failure?.signal ?? `status ${failure?.code}`}`,
       })
-    }).stdin?.end()
+    })
+      .stdin?.on("error", () => {})
+      .end(input)
   })
 }
 
-/** For later commands on a worktree. The hub's own PATH may lack git or tmux, so the creator's is added. */
+/** For later commands on a worktree or a pane. The hub's own PATH may lack git or tmux, so the creator's is added. */
 export function environmentFor({ searchPath }: { searchPath: string }): Environment {
   const PATH = [searchPath, process.env.PATH].filter(Boolean).join(delimiter)
   return { ...withoutSessionVariables(process.env), PATH }

@@ -1,0 +1,94 @@
+import { stallCheckDue } from "../../contract/events/stalls.js"
+import { MINUTE } from "../../core/duration.js"
+import { findPending } from "../mail/queue.js"
+import { hasWakeMail } from "../mail/take.js"
+import { closeSession } from "../sessions/lifecycle.js"
+import { hasWork, loadWorkloads } from "../stalls/workloads.js"
+import type { Context, WriteContext } from "../team/context.js"
+import { storeHangUp } from "../team/last-seen.js"
+import type { Launch } from "../team/launch-state.js"
+import type { Exit } from "../team/turn-state.js"
+import { recordExit } from "../turns/client-failures.js"
+import { updateTurns } from "../turns/record.js"
+import { closedSessions, type Launched, updateLaunch } from "./records.js"
+
+// What follows when a program that earshot started has ended. The rules are the same in tmux and under `earshot run`.
+
+const MAX_RESTARTS = 3
+const RESTART_WINDOW = 10 * MINUTE
+
+/** Success, a terminal that was closed, and Ctrl+C. */
+const STATUSES_ON_PURPOSE = [0, 129, 130]
+
+/** The program's exit status, or else "killed" if its parent was killed too, and "closed" if its terminal is gone. */
+export type Ending = number | "killed" | "closed"
+
+export async function updateExit(change: WriteContext, id: number, changes: Partial<Exit>): Promise<void> {
+  const { exit } = change.roster.get(id).turns
+  if (exit) await updateTurns(change, id, { exit: { ...exit, ...changes } })
+  change.tx.emit(stallCheckDue, {}, {})
+}
+
+/** Leaves the program ended, and lets its stall be reported. */
+export async function giveUp(change: WriteContext, id: number, note?: string): Promise<void> {
+  await updateLaunch(change, id, { state: "over", claim: null })
+  await updateExit(change, id, { expectedBy: undefined, note })
+}
+
+/** Closes the member's session, which brings its turn's mail again. A program with no session gets its exit too. */
+export async function recordGone(change: WriteContext, id: number): Promise<void> {
+  const { tx, roster, sessions, lastSeen } = change
+  const session = sessions.of(id)
+  if (session) await closeSession(change, session, "gone")
+  if (roster.get(id).turns.exit) return
+  await recordExit(change, id, { wasQuit: false })
+  lastSeen.record(id, tx.now, { hungUp: true })
+  await storeHangUp(change, id)
+}
+
+/** Records the end of a running program, and whether it may be started again. */
+export async function recordEnding(change: WriteContext, { id, turns: { launch } }: Launched, ending: Ending) {
+  await recordGone(change, id)
+  const exit = change.roster.get(id).turns.exit as Exit
+  const sessions = await closedSessions(change, id, launch.startedAfter)
+  // Some clients report a quit when they are sent a signal.
+  const wasKilled = ending === "killed" || Number(ending) > 128
+  const wasQuit = ending === "closed" || STATUSES_ON_PURPOSE.includes(Number(ending)) || (exit.wasQuit && !wasKilled)
+  await updateExit(change, id, { wasQuit, expectedBy: undefined, note: undefined })
+  if (wasQuit) return giveUp(change, id)
+
+  // A first message wakes nobody, but it is work like the mail that does.
+  const { lostMail = [] } = change.roster.get(id).turns
+  if (launch.prompt && (await findPending(change.tx, id, launch.prompt.id)))
+    await updateTurns(change, id, { lostMail: [...new Set([...lostMail, launch.prompt.seq])] })
+
+  const hasFailed = !wasKilled && !sessions.some(({ hasHadTurn, isGreeted }) => hasHadTurn || isGreeted)
+  // The same start would fail in the same way, and a person may have declined one of the client's first questions.
+  if (hasFailed && launch.program.client && launch.startedAfter === launch.since)
+    return giveUp(change, id, `failed as it started, with status ${ending}`)
+  const resuming = hasFailed && launch.resuming === "tried" ? "failed" : "no"
+  await updateLaunch(change, id, { state: "ended", resuming })
+}
+
+/** Whether a program that has ended has something to do now. Mere mail is no reason to run a command again. */
+export async function isWanted(context: Context, member: Launched): Promise<boolean> {
+  const { launch } = member.turns
+  if (member.paused || member.rest) return false
+  if (launch.resuming === "failed") return true
+  if (hasWork((await loadWorkloads(context))(member.id))) return true
+  return launch.program.client !== null && hasWakeMail(context, member)
+}
+
+/** Requests the restart of a program that has ended, if it is wanted and within the limit. Returns the new state. */
+export async function decideRestart(change: WriteContext, id: number): Promise<Launch["state"]> {
+  const member = change.roster.get(id) as Launched
+  const { state, restarts } = member.turns.launch
+  if (state !== "ended" || !(await isWanted(change, member))) return state
+  const recent = restarts.filter((at) => change.tx.now - at < RESTART_WINDOW)
+  if (recent.length >= MAX_RESTARTS) {
+    await giveUp(change, id, "isn't started again after three restarts in ten minutes")
+    return "over"
+  }
+  await updateLaunch(change, id, { state: "requested", restarts: [...recent, change.tx.now] })
+  return "requested"
+}

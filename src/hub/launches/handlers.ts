@@ -1,0 +1,112 @@
+import { sessionClosed, sessionOpened } from "../../contract/events/sessions.js"
+import { stallBegan } from "../../contract/events/stalls.js"
+import type { launchOperations } from "../../contract/operations/launches.js"
+import { SECOND } from "../../core/duration.js"
+import { isStillRunning } from "../../core/processes.js"
+import { RUNNER_TITLE } from "../../shared/clients/foreground.js"
+import { ONLY_WATCHING } from "../sessions/listening.js"
+import { type Handler, type Handlers, type Reaction, reaction, type WriteContext } from "../team/context.js"
+import { viewMember } from "../team/member-view.js"
+import { isOnThisMachine, type Session } from "../team/sessions.js"
+import { decideRestart, recordEnding, recordGone, updateExit } from "./endings.js"
+import { lineageOf } from "./processes.js"
+import { isLaunchedHere, isParentRunning, saveLaunch, updateLaunch } from "./records.js"
+import { restartMember } from "./restart.js"
+import { recordRestart } from "./resuming.js"
+import { tmuxSessionOf } from "./screen.js"
+
+// An agent that earshot started is started again when it ends with work to do, and nobody meant it to.
+//
+//   in tmux              the Restarter sees the pane's process end, and relaunch.ts gives the pane a new one
+//   under `earshot run`  that command calls `clientExited`, and starts the client again itself
+//
+// endings.ts decides for both, and resuming.ts says in which conversation. The hub stores neither variables nor
+// arguments: they stay in the memory of the tmux server or of `earshot run`.
+
+/** How long a stall's report waits for the decision, which needs the exit status. */
+const DECIDED_WITHIN = 7 * SECOND
+
+/** A client may be behind a version manager's shim and a wrapper of its own. */
+const MAX_DEPTH_BELOW_RUNNER = 3
+
+const restart: Handler<typeof launchOperations.restart, number> = {
+  prepare: restartMember,
+  async run(call, _input, id) {
+    const member = call.roster.get(id)
+    return { ...(await viewMember(call, member)), tmuxSession: tmuxSessionOf(member) }
+  },
+}
+
+export const launchHandlers: Handlers<typeof launchOperations> = {
+  restart,
+
+  clientExited: {
+    async run(call, { runner, status }) {
+      const member = call.roster.all
+        .filter(isLaunchedHere)
+        .find(({ turns: { launch } }) => launch.runner?.pid === runner && isParentRunning(launch))
+      if (!member) return { next: "exit", why: null }
+      const { id, name } = member
+      if (member.turns.launch.state === "running") await recordEnding(call, member, status)
+      const state = await decideRestart(call, id)
+      if (state === "over") return { next: "exit", why: call.roster.get(id).turns.exit?.note ?? null }
+      if (state === "ended") return call.wait.isOver ? { next: "wait", name } : call.wait.park(id, ONLY_WATCHING)
+      await recordGone(call, id)
+      return { next: "start", name, resumption: await recordRestart(call, id) }
+    },
+    skipsPresence: true,
+  },
+}
+
+export const launchReactions: Reaction[] = [
+  reaction(sessionOpened, async (change, _data, _message, member) => {
+    const session = change.sessions.of(member ?? 0)
+    if (session) await noteWhoStarted(change, session)
+  }),
+  reaction(sessionClosed, (change, _data, _message, member) => holdReport(change, member)),
+  reaction(stallBegan, async (change, { memberId, cause }) => {
+    if (cause === "ended") await holdReport(change, memberId)
+  }),
+]
+
+/** Keeps the decider from being told of an end that may be mended in a moment. */
+async function holdReport(change: WriteContext, id: number | null): Promise<void> {
+  const member = change.roster.all.find((one) => one.id === id)
+  if (!member || !isLaunchedHere(member)) return
+  const { launch, exit } = member.turns
+  if (launch.state === "over" || !exit || exit.note) return
+  const within = launch.state === "requested" ? 3 * DECIDED_WITHIN : DECIDED_WITHIN
+  await updateExit(change, member.id, { expectedBy: change.tx.now + within })
+}
+
+/** Records a window of `earshot run`, and leaves a member alone that the user has opened in some other way. */
+async function noteWhoStarted(change: WriteContext, session: Session): Promise<void> {
+  const { roster, sessions, tx } = change
+  const { member: id, client, cwd } = session
+  const { launch } = roster.get(id).turns
+  const runner = runnerOf(session)
+  const isTaken = roster.all.some(
+    (other) => other.id !== id && runner && other.turns.launch?.runner?.pid === runner.pid && sessions.of(other.id),
+  )
+  if (runner && !isTaken && !(launch?.runner?.pid === runner.pid && isStillRunning(launch.runner))) {
+    // The window may have had another name until it resumed a conversation.
+    for (const other of roster.all)
+      if (other.turns.launch?.runner?.pid === runner.pid)
+        await updateLaunch(change, other.id, { runner: null, state: "over" })
+    const { pane = null, searchPath = "" } = launch ?? {}
+    const [since, program] = [session.id - 1, { client, command: null }]
+    return saveLaunch(change, id, { program, folder: cwd, runner, pane, searchPath, since, startedAfter: since })
+  }
+  if (!launch) return
+  const isOurs = launch.runner ? launch.runner.pid === runner?.pid : isParentRunning(launch)
+  if (isOurs) return launch.state === "running" ? updateLaunch(change, id, { claim: null }) : undefined
+  await updateLaunch(change, id, { state: "over", claim: null })
+  tx.toNotify.add(id)
+}
+
+function runnerOf(session: Session) {
+  if (!session.process || session.isHeadless || !isOnThisMachine(session)) return undefined
+  for (const { pid, birth, argv } of lineageOf(session.process, MAX_DEPTH_BELOW_RUNNER + 1))
+    if (argv.join(" ").trim() === RUNNER_TITLE) return { pid, birth }
+  return undefined
+}

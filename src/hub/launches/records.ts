@@ -1,0 +1,67 @@
+import { isStillRunning } from "../../core/processes.js"
+import { query } from "../store/query.js"
+import type { Context, WriteContext } from "../team/context.js"
+import type { Launch } from "../team/launch-state.js"
+import { type Session, THIS_MACHINE } from "../team/sessions.js"
+import { fromStoredPath, toStoredPath } from "../team/stored-paths.js"
+import type { Teammate } from "../team/teammate.js"
+import { updateTurns } from "../turns/record.js"
+
+export type Launched = Teammate & { turns: { launch: Launch } }
+
+/** A process's id means nothing on another machine, so a launch is left to the hubs of its own. */
+export function isLaunchedHere(member: Teammate): member is Launched {
+  return member.turns.launch?.machine === THIS_MACHINE && !member.retired
+}
+
+/** Whether the program's parent, which is `earshot run` or the pane's launcher, is still there. */
+export function isParentRunning({ runner, pane }: Launch): boolean {
+  const parent = runner ?? pane?.process
+  return parent !== undefined && isStillRunning(parent)
+}
+
+type NewLaunch = Pick<Launch, "program" | "folder"> & Partial<Launch>
+
+/** Records that earshot starts this program for the member. `folder` is a full path. */
+export function saveLaunch(change: WriteContext, member: number, { folder, ...given }: NewLaunch): Promise<void> {
+  const { seq } = change.tx.head
+  const launch: Launch = {
+    folder: toStoredPath(change.root, folder),
+    machine: THIS_MACHINE,
+    searchPath: "",
+    pane: null,
+    runner: null,
+    prompt: null,
+    state: "running",
+    claim: null,
+    since: seq,
+    startedAfter: seq,
+    resuming: "no",
+    restarts: [],
+    notice: null,
+    ...given,
+  }
+  return updateTurns(change, member, { launch })
+}
+
+export async function updateLaunch(change: WriteContext, member: number, changes: Partial<Launch>): Promise<void> {
+  const { launch } = change.roster.get(member).turns
+  if (launch) await updateTurns(change, member, { launch: { ...launch, ...changes } })
+}
+
+const selectClosedSessions = query(({ selectFrom }, p: { member: number; after: number }) =>
+  selectFrom("sessions")
+    .select(["id", "client", "native_id as nativeId", "details"])
+    .where("member", "=", p.member)
+    .where("closed", "=", 1)
+    .where("id", ">", p.after)
+    .orderBy("id", "desc"),
+)
+
+/** The member's closed sessions that were opened after that event, the latest first. */
+export async function closedSessions({ tx, root }: Context, member: number, after: number): Promise<Session[]> {
+  return (await tx.all(selectClosedSessions, { member, after })).map(({ details, ...row }) => {
+    const session: Session = { ...JSON.parse(details), ...row }
+    return { ...session, cwd: fromStoredPath(root, session.cwd) }
+  })
+}

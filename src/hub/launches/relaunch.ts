@@ -1,0 +1,99 @@
+import { existsSync } from "node:fs"
+import { basename } from "node:path"
+import { MINUTE } from "../../core/duration.js"
+import type { Environment } from "../../core/environment.js"
+import { EarshotError } from "../../core/errors.js"
+import { uniqueKey } from "../../core/ids.js"
+import { isStillRunning, processInfo } from "../../core/processes.js"
+import type { Context, WriteContext } from "../team/context.js"
+import type { Launch } from "../team/launch-state.js"
+import { requireRepository } from "../team/repository.js"
+import { fromStoredPath } from "../team/stored-paths.js"
+import type { TeamServices } from "../team/team-services.js"
+import { giveUp, recordGone } from "./endings.js"
+import { environmentFor, requireInstalled } from "./exec.js"
+import { newLauncher, relaunchSpec } from "./launcher.js"
+import { endProcess } from "./processes.js"
+import { type Launched, updateLaunch } from "./records.js"
+import { recordRestart } from "./resuming.js"
+import { findPane, keepEnvironment, killSession, newSession, respawnPane } from "./tmux.js"
+
+// Starts a member's program again in tmux. No transaction spans tmux and the store, and yet no program runs twice:
+//
+// 1. A hub claims the launch in a transaction. Another takes the claim over only from a hub that has died or hangs.
+// 2. What is left of the old process group is ended, and the pane gets a new launcher, which runs nothing yet.
+// 3. If the claim still holds, the new launcher is recorded.
+// 4. Only then is that launcher told what to run. A hub that takes over replaces it, whichever step it had reached.
+
+const CLAIM_LASTS = MINUTE
+
+export type Transactions = Pick<TeamServices, "read" | "change">
+
+export function isClaimed({ claim }: Launch, now: number): boolean {
+  return claim !== null && now - claim.at < CLAIM_LASTS && isStillRunning(claim.hub)
+}
+
+/** Returns the member as it was, with the id of the new claim. Null if another claim holds. */
+export async function claimLaunch(change: WriteContext, id: number) {
+  const member = change.roster.get(id) as Launched
+  if (isClaimed(member.turns.launch, change.tx.now)) return null
+  const hub = { pid: process.pid, birth: processInfo(process.pid)?.birth ?? "" }
+  const claim = { id: uniqueKey(), hub, at: change.tx.now }
+  await updateLaunch(change, id, { state: "requested", claim })
+  return { member, claim: claim.id }
+}
+
+export type Claimed = NonNullable<Awaited<ReturnType<typeof claimLaunch>>>
+
+/** `fallback` is the environment for a program whose own has gone with its pane. Without it, that is an error. */
+export async function relaunch(team: Transactions, claimed: Claimed, fallback?: Environment): Promise<void> {
+  const { id } = claimed.member
+  const ifClaimHolds = <Result>(work: (change: WriteContext) => Promise<Result>) =>
+    team.change(async (change) => (holdsClaim(change, claimed) ? work(change) : null))
+  try {
+    await replaceProgram(team, claimed, ifClaimHolds, fallback)
+    await ifClaimHolds((change) => updateLaunch(change, id, { claim: null }))
+  } catch (cause) {
+    const why = cause instanceof EarshotError ? `: ${cause.message.replace(/\.$/, "")}` : ""
+    await ifClaimHolds((change) => giveUp(change, id, `could not be started again${why}`))
+    throw cause
+  }
+}
+
+function holdsClaim({ roster }: Context, { member, claim }: Claimed): boolean {
+  const { turns, retired } = roster.get(member.id)
+  return turns.launch?.claim?.id === claim && !retired
+}
+
+async function replaceProgram(
+  team: Transactions,
+  { member: { id, name, turns } }: Claimed,
+  ifClaimHolds: <Result>(work: (change: WriteContext) => Promise<Result>) => Promise<Result | null>,
+  fallback: Environment | undefined,
+): Promise<void> {
+  const { launch } = turns
+  const { root, dir } = await team.read(async (context) => requireRepository(context))
+  const tools = fallback ?? environmentFor(launch)
+  requireInstalled("tmux", tools, "Install tmux, or start the agent in a terminal with earshot run.")
+  const old = launch.pane && (await findPane(launch.pane, tools, { mayBeRespawned: launch.claim !== null }))
+  const env = old?.env ?? fallback
+  if (!env) throw new EarshotError("conflict", "tmux no longer has the variables that it was started with.")
+  const where = { cwd: fromStoredPath(root, launch.folder), env: { ...env, EARSHOT_AS: name } }
+  if (!existsSync(where.cwd)) throw new EarshotError("not_found", `the folder that ${name} ran in is gone.`)
+  requireInstalled(launch.program.client ?? "sh", env)
+
+  if (old && launch.pane) await endProcess(launch.pane.process, { withGroup: true })
+  const launcher = newLauncher(dir)
+  const pane = old
+    ? await respawnPane(old.pane, launcher.argv, tools)
+    : await newSession(`${basename(root)}-${name}`, launcher.argv, { cwd: where.cwd, env })
+  if (!old?.env) await keepEnvironment(pane, env)
+
+  const resumption = await ifClaimHolds(async (change) => {
+    await recordGone(change, id)
+    await updateLaunch(change, id, { pane, runner: null, searchPath: env.PATH ?? "" })
+    return recordRestart(change, id)
+  })
+  if (!resumption) return killSession(pane, tools)
+  await launcher.start(relaunchSpec(launch.program, launch.prompt?.id ?? null, where, resumption))
+}

@@ -1,0 +1,142 @@
+import { setTimeout as delay } from "node:timers/promises"
+import type { ParsedInputOf } from "../../contract/operation.js"
+import { type launchOperations, localRestartError } from "../../contract/operations/launches.js"
+import { EarshotError } from "../../core/errors.js"
+import { oneLine, quoted } from "../../core/text.js"
+import { ADAPTERS } from "../../shared/clients/registry.js"
+import type { Call, PrepareContext, WriteCall } from "../team/context.js"
+import { isHosted } from "../team/hosting.js"
+import { requireRepository } from "../team/repository.js"
+import { isAlive, isOnThisMachine, type Session } from "../team/sessions.js"
+import { hasRole, type Teammate } from "../team/teammate.js"
+import { failTurn } from "../turns/engine.js"
+import { retryNow } from "../turns/retries.js"
+import { TurnError } from "../turns/turn-error.js"
+import { callerEnvironment } from "./launcher.js"
+import { descendsFrom, endProcess } from "./processes.js"
+import { closedSessions, isLaunchedHere, isParentRunning, saveLaunch, updateLaunch } from "./records.js"
+import { claimLaunch, isClaimed, relaunch } from "./relaunch.js"
+import { reviewLaunch } from "./review.js"
+import { questionOn, screenOf } from "./screen.js"
+
+// `earshot restart`, which a person or a lead asks for. It has no limit, and ends one that was reached.
+
+type RestartRequest = ParsedInputOf<typeof launchOperations.restart>
+
+const POLL_INTERVAL = 400
+
+/** Returns the member's id, once its window is open or the call may wait no longer. */
+export async function restartMember(context: PrepareContext, { name, env }: RestartRequest): Promise<number> {
+  await context.read(async (call) => requireMayRestart(call, call.roster.require(name)))
+  await context.pollClients()
+  const { id, claimed, client, fallback } = await context.change(async (call) => {
+    const member = call.roster.require(name)
+    return { ...(await requestRestart(call, member)), id: member.id, fallback: callerEnvironment(call, env) }
+  })
+  if (claimed) await relaunch(context, claimed, fallback)
+  if (client) await endProcess(client)
+  while (context.mayWait() && (await isStarting(context, id))) await delay(POLL_INTERVAL)
+  return id
+}
+
+function requireMayRestart({ speaker, isLocal }: Call, member: Teammate): void {
+  if (!isLocal) throw localRestartError()
+  if (!speaker.human && !hasRole(speaker, ["lead"]))
+    throw new EarshotError("forbidden", "only a human or a lead may restart an agent.", "Ask one of them.")
+  if (!speaker.human && speaker.paused) {
+    const hint = "The human ends that with earshot resume."
+    throw new EarshotError("forbidden", `${speaker.name} is paused, so it can't start a program.`, hint)
+  }
+  if (member.human) throw new EarshotError("conflict", `${member.name} is a person, and only agents are restarted.`)
+  if (member.id === speaker.id)
+    throw new EarshotError("forbidden", `${speaker.name} can't restart itself.`, "Ask the human.")
+  if (member.retired)
+    throw new EarshotError("retired", `${member.name} has retired.`, `earshot join ${member.name} brings it back.`)
+}
+
+/** Returns the claim on a program to start in tmux, or else the client to end, which its `earshot run` starts again. */
+async function requestRestart(call: WriteCall, member: Teammate) {
+  const { tx, sessions } = call
+  const { id, name } = member
+  if (isHosted(member)) {
+    const { open } = member.turns
+    if (open) await failTurn(call, { member: id, id: open.id }, new TurnError("stopping", "it was restarted"))
+    await retryNow(call, id)
+    return {}
+  }
+
+  requireRepository(call)
+  const holder = sessions.of(id)
+  const window = holder && isAlive(holder, tx.now) ? holder : undefined
+  const launch = isLaunchedHere(member) ? member.turns.launch : undefined
+  if (launch && isClaimed(launch, tx.now)) return {}
+  const parent = launch && isParentRunning(launch) ? (launch.runner ?? launch.pane?.process) : undefined
+  if (window && !(isOnThisMachine(window) && parent && (!window.process || descendsFrom(window.process, parent))))
+    throw cannotRestart(name, window)
+  if (!parent) await followLastWindow(call, member)
+
+  await updateLaunch(call, id, { state: "requested", resuming: "no", restarts: [] })
+  tx.toNotify.add(id)
+  return parent && launch?.runner ? { client: window?.process } : { claimed: await claimLaunch(call, id) }
+}
+
+/** A window that the user opened is started in tmux, as the client and in the folder that it had. */
+async function followLastWindow(call: WriteCall, member: Teammate): Promise<void> {
+  const launch = isLaunchedHere(member) ? member.turns.launch : undefined
+  const [last] = await closedSessions(call, member.id, launch?.since ?? 0)
+  if (last && !isOnThisMachine(last)) throw cannotRestart(member.name, last)
+  if (launch && (!last || launch.program.client === null || last.client === launch.program.client))
+    return updateLaunch(call, member.id, { runner: null })
+  if (!last)
+    throw new EarshotError(
+      "conflict",
+      `${member.name} has had no coding client here, so earshot doesn't know what to start.`,
+      `Start its program yourself, or run earshot run CLIENT --as ${member.name}.`,
+    )
+  const program = { client: last.client, command: null }
+  await saveLaunch(call, member.id, {
+    program,
+    folder: last.cwd,
+    since: launch?.since ?? 0,
+    pane: launch?.pane ?? null,
+  })
+}
+
+function cannotRestart(name: string, window: Session): EarshotError {
+  const { title, name: client } = ADAPTERS[window.client]
+  if (!isOnThisMachine(window))
+    return new EarshotError(
+      "conflict",
+      `${name} works in ${title} on another machine, where this hub can start nothing.`,
+      `Start ${client} there, and resume its conversation.`,
+    )
+  const which = window.process ? ` (process ${window.process.pid})` : ""
+  return new EarshotError(
+    "conflict",
+    `${name} is open in a window of ${title} that earshot didn't start${which}.`,
+    `Quit it there. earshot restart ${name} then starts it in tmux.`,
+  )
+}
+
+/** False once the program is back, or waits for a person. Throws if it has ended again. */
+async function isStarting(context: PrepareContext, id: number): Promise<boolean> {
+  await context.pollClients()
+  await reviewLaunch(context, id)
+  const { member, hasWindow } = await context.read(async ({ roster, sessions }) => ({
+    member: roster.get(id),
+    hasWindow: sessions.of(id) !== undefined,
+  }))
+  if (isHosted(member) || !isLaunchedHere(member)) return false
+  const { state, program, resuming } = member.turns.launch
+  if (state === "requested" || (state === "ended" && resuming === "failed")) return true
+  if (state === "running" && (hasWindow || !program.client)) return false
+  const screen = (await screenOf(member)) ?? ""
+  if (state === "running") return !questionOn(screen)
+  if (!program.client) return false
+  const lastLine = oneLine(screen.trim().split("\n").at(-1) ?? "", 200)
+  throw new EarshotError(
+    "program_failed",
+    `${member.name} was started, but has ended again${lastLine && `, and its last line was ${quoted(lastLine)}`}.`,
+    `earshot peek ${member.name} shows what is known.`,
+  )
+}

@@ -1,0 +1,74 @@
+import { isStillRunning } from "../../core/processes.js"
+import { hasWork, loadWorkloads } from "../stalls/workloads.js"
+import type { WriteContext } from "../team/context.js"
+import { isAlive } from "../team/sessions.js"
+import { decideRestart, type Ending, isWanted, recordEnding, updateExit } from "./endings.js"
+import { environmentFor } from "./exec.js"
+import { isLaunchedHere, isParentRunning, type Launched } from "./records.js"
+import { claimLaunch, isClaimed, relaunch, type Transactions } from "./relaunch.js"
+import { questionOn, screenOf, tmuxSessionOf } from "./screen.js"
+import { capturePane } from "./tmux.js"
+
+/**
+ * Takes the next step for one member's program: records its end, or starts it again in tmux. Returns whether to look
+ * again soon, because no event would show what happens next.
+ */
+export async function reviewLaunch(team: Transactions, id: number): Promise<boolean> {
+  const { member, now, hasWindow, isDue } = await team.read(async (context) => {
+    const member = context.roster.get(id)
+    const session = context.sessions.of(id)
+    const isEnded = isLaunchedHere(member) && member.turns.launch.state === "ended"
+    const isDue = isEnded ? await isWanted(context, member) : member.turns.launch?.state === "requested"
+    return { member, now: context.tx.now, hasWindow: session && isAlive(session, context.tx.now), isDue }
+  })
+  if (!isLaunchedHere(member)) return false
+  const { launch } = member.turns
+  if (launch.state === "over") return false
+  if (isClaimed(launch, now)) return true
+  const ifUnchanged = <Result>(work: (change: WriteContext) => Promise<Result>) =>
+    team.change(async (change) => (isSameStart(change, member) ? work(change) : null))
+
+  // `earshot run` reports its client's end itself, and starts it again.
+  if (launch.runner) {
+    if (isStillRunning(launch.runner)) return !hasWindow && (member.turns.exit?.expectedBy ?? 0) > now
+    await ifUnchanged((change) => recordEnding(change, member, "closed"))
+    return false
+  }
+
+  if (launch.state === "running" && !launch.claim) {
+    if (isParentRunning(launch)) return !hasWindow && watchWithoutWindow(team, member, now)
+    const ending = await endingOf(member)
+    await ifUnchanged((change) => recordEnding(change, member, ending))
+    return reviewLaunch(team, id)
+  }
+
+  if (!isDue && !launch.claim) return false
+  const claimed = await ifUnchanged(async (change) =>
+    launch.claim || (await decideRestart(change, id)) === "requested" ? claimLaunch(change, id) : null,
+  )
+  // The stall says why it failed.
+  if (claimed) await relaunch(team, claimed).catch(() => {})
+  return true
+}
+
+function isSameStart({ roster }: WriteContext, { id, turns: { launch } }: Launched): boolean {
+  const member = roster.get(id)
+  if (!isLaunchedHere(member)) return false
+  const { startedAfter, state, claim } = member.turns.launch
+  return startedAfter === launch.startedAfter && state === launch.state && claim?.id === launch.claim?.id
+}
+
+async function endingOf({ turns: { launch } }: Launched): Promise<Ending> {
+  const pane = launch.pane && (await capturePane(launch.pane, environmentFor(launch)).catch(() => null))
+  return pane ? (pane.exitStatus ?? "killed") : "closed"
+}
+
+/** For a command, and a client that is still starting. Returns whether anyone waits for it. */
+async function watchWithoutWindow(team: Transactions, member: Launched, now: number): Promise<boolean> {
+  const { exit, launch, latest } = member.turns
+  const question = exit?.note && exit.expectedBy && questionOn((await screenOf(member)) ?? "")
+  const note = `was started again, but ${question}, in the tmux session ${tmuxSessionOf(member)}`
+  if (question) await team.change((change) => updateExit(change, member.id, { note, expectedBy: undefined }))
+  if ((exit?.expectedBy ?? 0) > now || (launch.prompt && !latest)) return true
+  return team.read(async (context) => hasWork((await loadWorkloads(context))(member.id)))
+}

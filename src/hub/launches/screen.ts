@@ -1,0 +1,32 @@
+import type { Teammate } from "../team/teammate.js"
+import { environmentFor } from "./exec.js"
+import { isLaunchedHere } from "./records.js"
+import { capturePane } from "./tmux.js"
+
+// The screen is read only to explain a delay. A window counts as open only by its own hook or call.
+const DIALOGS: [RegExp, string][] = [
+  [/Hooks need review/, "asks you to review and trust earshot's hooks"],
+  [
+    /Trust this (folder|repository)\?|Yes, I trust this|Do you trust the (files|contents)/,
+    "asks whether you trust the folder",
+  ],
+  [/Select login method|Sign in with ChatGPT|How would you like to authenticate/, "asks you to sign in"],
+  [/Choose the text style|Do you want to use this API key\?/, "asks its first-run questions"],
+]
+
+/** What a client asks before it starts, in the hub's own words. */
+export function questionOn(screen: string): string | undefined {
+  return DIALOGS.find(([pattern]) => pattern.test(screen))?.[1]
+}
+
+/** The tmux session in which earshot has started the member, unless it has run elsewhere since. */
+export function tmuxSessionOf(member: Teammate): string | null {
+  return (isLaunchedHere(member) && !member.turns.launch.runner && member.turns.launch.pane?.session) || null
+}
+
+/** The screen of a member that earshot has started in tmux, also after it has ended. It may hold secrets. */
+export async function screenOf(member: Teammate): Promise<string | null> {
+  const { launch } = member.turns
+  if (!launch?.pane || !tmuxSessionOf(member)) return null
+  return (await capturePane(launch.pane, environmentFor(launch)).catch(() => null))?.screen ?? null
+}

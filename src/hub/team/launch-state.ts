@@ -1,0 +1,48 @@
+import type { ClientName } from "../../contract/client-names.js"
+import type { ProcessId } from "../../core/processes.js"
+
+// What a member's `turns.launch` holds, which hub/launches writes. It has no variable and no argument of a client's,
+// since those may be secret.
+
+export type Program = { client: ClientName; command: null } | { client: null; command: string }
+
+/** tmux reuses pane ids after its server restarts, so a pane is identified by its id and its process together. */
+export interface Pane {
+  socket: string
+  session: string
+  id: string
+  process: ProcessId
+}
+
+/** A program that earshot has started for a member. */
+export interface Launch {
+  readonly program: Program
+  /** As a stored path. */
+  readonly folder: string
+  readonly machine: string
+  /** The PATH on which tmux was found. */
+  readonly searchPath: string
+  readonly pane: Pane | null
+  /** The `earshot run` that is the client's parent. The pane, if there is one, is then from an earlier start. */
+  readonly runner: ProcessId | null
+  /** The first message of a client that was started for one. */
+  readonly prompt: { readonly id: string; readonly seq: number } | null
+  /**
+   *   running    it has been started, and no end is on record
+   *   ended      it has ended, and is started again once it has work
+   *   requested  it is to be started again in any case
+   *   over       only `earshot restart` starts it again
+   */
+  readonly state: "running" | "ended" | "requested" | "over"
+  /** The hub that is starting it again. */
+  readonly claim: { readonly id: string; readonly hub: ProcessId; readonly at: number } | null
+  /** The last event before its first start, and the last before its latest. Later sessions are that start's. */
+  readonly since: number
+  readonly startedAfter: number
+  /** Whether the latest start was to resume a conversation, and whether the client ended instead. */
+  readonly resuming: "no" | "tried" | "failed"
+  /** When it was lately started again without anyone asking. */
+  readonly restarts: readonly number[]
+  /** The message that last told it to go on. */
+  readonly notice: number | null
+}
