@@ -8,6 +8,7 @@ import { HubConnection } from "../sdk/hub-connection.js"
 import { type HubFinder, hubOfFolder } from "../sdk/hub-finder.js"
 import { oneShotTransport } from "../sdk/one-shot-transport.js"
 import { toRemoteSignal, windowId } from "./remote-signal.js"
+import { saveTranscriptPath } from "./remote-transcript.js"
 
 /** The calls that a hook makes, the same for a hub on this machine and on another. */
 export interface HubClient {
@@ -24,7 +25,14 @@ export function createHubClient(location: TeamLocation): HubClient {
   if (finder.joinedFrom) {
     return {
       ack,
-      send: (signal) => hub.call("remoteHook", { signal: toRemoteSignal(signal, location.root), reader: uniqueKey() }),
+      async send(signal) {
+        const result = await hub.call("remoteHook", {
+          signal: toRemoteSignal(signal, location.root),
+          reader: uniqueKey(),
+        })
+        if (result.member) saveTranscriptPath(location.dir, signal)
+        return result
+      },
       listen: ({ windows }, isFallback, signal) =>
         hub.call("remoteListen", { window: windowId(windows[0]), isFallback, wait: true }, { signal }),
     }

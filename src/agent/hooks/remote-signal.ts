@@ -1,6 +1,6 @@
 import { dirname, relative, resolve, sep } from "node:path"
 import type { RemoteSignal } from "../../contract/operations/remote-sessions.js"
-import type { Signal, Window } from "../../contract/signal.js"
+import type { Dialog, Signal, Window } from "../../contract/signal.js"
 import { isStillRunning } from "../../core/processes.js"
 import { ADAPTERS } from "../../shared/clients/registry.js"
 import { whyNoWake } from "../../shared/clients/waking.js"
@@ -29,7 +29,25 @@ export function toRemoteSignal(signal: Signal, root: string): RemoteSignal {
       whyNoWake: whyNoWake(ADAPTERS[client], { ...window, cwd, worktree }),
     }))
   const files = signal.files?.flatMap((file) => pathInTeam(realPathOf(resolve(cwd, file)), root) ?? [])
-  return { event, client, nativeId, isWake, endsDelegation, hasNoRoom, error, usage, wasCompacted, windows, files }
+  const { isAutomatic, hasBackgroundJob, wasQuit, errorKind, resetsAt, dialog } = signal
+  const evidence = { isAutomatic, hasBackgroundJob, wasQuit, error, errorKind, resetsAt, dialog: withoutText(dialog) }
+  return {
+    event,
+    client,
+    nativeId,
+    isWake,
+    endsDelegation,
+    hasNoRoom,
+    usage,
+    wasCompacted,
+    windows,
+    files,
+    ...evidence,
+  }
+}
+
+export function withoutText(dialog: Dialog | undefined): RemoteSignal["dialog"] {
+  return dialog && { kind: dialog.kind, tool: dialog.tool }
 }
 
 /** The file's path as a reservation names it. Null for a file of another project. */

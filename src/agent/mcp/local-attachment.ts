@@ -11,7 +11,8 @@ import { callerFolder } from "../sdk/caller-folder.js"
 import { callerLocationOf } from "../sdk/caller-location.js"
 import { createCaller } from "../sdk/connect.js"
 import { localHub } from "../sdk/hub-finder.js"
-import { relayWakes } from "./relay.js"
+import { restartKilledHub } from "./hub-keeper.js"
+import { relayWakes, repeatUntilAborted } from "./relay.js"
 
 /** Ties an MCP server to the session of the client that started it, with a hub on this machine. */
 export class LocalAttachment {
@@ -35,12 +36,18 @@ export class LocalAttachment {
     try {
       this.announced = this.announceEachWindow()
       await this.announced
+      const loop = { log: log(), client: adapter.name, signal }
+      // Any other client has a listener that is blocked on the hub, and so starts it again.
+      if (adapter.wake) {
+        const location = locateTeam(this.cwd, env)
+        return await repeatUntilAborted(loop, () => restartKilledHub(location, signal))
+      }
       const wake = adapter.serverWaker?.(env)
       if (!wake || windows[0]?.isHeadless) return
       const caller = createCaller({ finder: this.finder(), via: "mcp" })
       const session = { client: adapter.name, ...adapter.toolCaller(windows, env, {}) }
       const listen = () => caller.call("listen", { session, isFallback: false, wait: true }, { signal })
-      await relayWakes({ log: log(), client: adapter.name, signal }, listen, wake)
+      await relayWakes(loop, listen, wake)
     } catch (cause) {
       if (!signal.aborted) logHookError(log(), adapter.name, errorMessage(cause))
     }

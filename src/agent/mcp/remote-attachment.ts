@@ -28,7 +28,7 @@ export class RemoteAttachment {
     // A client that hides its windows from its servers may open more while this one runs.
     const windows = () => (adapter.findWindows ? adapter.serverWindows(cwd, env) : first)
     const hub: Caller = { call: async (...args) => this.callerFor().call(...args) }
-    const watcher = new WindowWatcher({ adapter, cwd, root: location.root, hub, windows })
+    const watcher = new WindowWatcher({ adapter, cwd, location, hub, windows })
 
     const loop = { log: hookLogPath(location.dir, env), client: adapter.name, signal }
     const [own] = first

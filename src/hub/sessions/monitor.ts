@@ -4,7 +4,7 @@ import { SECOND } from "../../core/duration.js"
 import { errorMessage } from "../../core/errors.js"
 import type { Log } from "../../core/log.js"
 import { ADAPTERS } from "../../shared/clients/registry.js"
-import { POLL_EVERY, WindowPoller } from "../../shared/clients/window-poller.js"
+import { pollInterval, WindowPoller } from "../../shared/clients/window-poller.js"
 import { hasWork, loadWorkloads } from "../stalls/workloads.js"
 import type { Commit } from "../store/store.js"
 import type { Context } from "../team/context.js"
@@ -12,7 +12,7 @@ import type { LastSeen } from "../team/last-seen.js"
 import { isAlive, isOnThisMachine, type Session } from "../team/sessions.js"
 import type { Teammate } from "../team/teammate.js"
 import { closeSession } from "./lifecycle.js"
-import { notePoll, recordPoll } from "./polls.js"
+import { longCallOf, notePoll, recordPoll } from "./polls.js"
 import type { Team } from "./sync-sessions.js"
 
 // Records what no hook says: that a process has gone, that a turn has died, that a client is retrying or asking, that
@@ -23,9 +23,6 @@ import type { Team } from "./sync-sessions.js"
 // matters is in the rows and the clients' files, so a new hub, or a second one, finds the same. A window on another
 // machine is polled there, by its WindowWatcher, and only its lease is checked here.
 
-/** A tool call is named once it has run for this long, or for a quarter of `timing.silent` if that is less. */
-const LONG_CALL = 30 * SECOND
-const MIN_INTERVAL = SECOND / 10
 /** A poll that is this late shows that the machine was asleep. */
 const MAX_LATENESS = 5 * SECOND
 /** After the hub's own absence, remote windows get this long to renew their leases. */
@@ -40,7 +37,7 @@ interface Watch {
 export class SessionMonitor {
   private watches: Watch[] = []
   private open: Session[] = []
-  private longCall = LONG_CALL
+  private longCall = Number.POSITIVE_INFINITY
   /** Counts the commits that may have changed what is to be watched, and how many of them `watches` reflects. */
   private changes = { made: 0, loaded: 0 }
   private awakeSince: number
@@ -86,7 +83,7 @@ export class SessionMonitor {
   private schedule(): void {
     const { clock } = this.team
     if (this.cancelTimer || this.isStopped) return
-    const dueAt = clock.now() + Math.max(MIN_INTERVAL, Math.min(POLL_EVERY, this.longCall))
+    const dueAt = clock.now() + pollInterval(this.longCall)
     this.cancelTimer = clock.at(dueAt, async () => {
       if (clock.now() > dueAt + MAX_LATENESS) this.awakeSince = clock.elapsed()
       this.cancelTimer = undefined
@@ -121,7 +118,7 @@ export class SessionMonitor {
       return isAtWork ? [{ session, member, poller: known?.poller ?? new WindowPoller(ADAPTERS[session.client]) }] : []
     })
     this.open = open
-    this.longCall = Math.min(LONG_CALL, settings.timing.silent / 4)
+    this.longCall = longCallOf(settings)
   }
 
   private async pollAll(): Promise<void> {

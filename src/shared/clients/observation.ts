@@ -18,6 +18,11 @@ export interface Observation {
   progress?: number
 }
 
+/** Every turn begins with a hook. A client that is busy after its turn is running its other hooks, or shows a menu. */
+export function isCredible(believed: SessionState, { state, dialog }: Observation): boolean {
+  return believed !== "idle" || (state === "waiting" && dialog !== undefined)
+}
+
 export function transcriptSize(path: string | undefined): number | undefined {
   return path === undefined ? undefined : (orNull(() => statSync(path).size) ?? undefined)
 }

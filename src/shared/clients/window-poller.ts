@@ -5,7 +5,10 @@ import type { Adapter } from "./adapter.js"
 import type { Observation } from "./observation.js"
 import { inspect, pollDelay } from "./waking.js"
 
-export const POLL_EVERY = 2 * SECOND
+/** Two seconds, or less if a tool call counts as long sooner than that. */
+export function pollInterval(longCall: number): number {
+  return Math.max(SECOND / 10, Math.min(2 * SECOND, longCall))
+}
 
 /** A turn that is quiet for longer than this is worth asking its client about. */
 const INSPECT_AFTER = 3 * SECOND

@@ -1,4 +1,5 @@
-import type { remoteClientOperations, WindowStatus } from "../../../contract/operations/remote-sessions.js"
+import type { Holder, remoteClientOperations, WindowStatus } from "../../../contract/operations/remote-sessions.js"
+import type { Settings } from "../../../contract/settings.js"
 import { ADAPTERS } from "../../../shared/clients/registry.js"
 import { hasWakeMail } from "../../mail/take.js"
 import type { Handlers, WriteCall } from "../../team/context.js"
@@ -7,6 +8,7 @@ import { describeReservedFile, isReservedBy, reservationHandlers } from "../../w
 import { handleHookEvent, NOT_ON_THE_TEAM } from "../hook-events.js"
 import { ONLY_WATCHING, waitForWakeText } from "../listening.js"
 import { recordObservation } from "../observations.js"
+import { longCallOf, notePoll, recordPoll } from "../polls.js"
 import { recordSignal } from "../record-signal.js"
 import { correctionsFor } from "../sync-sessions.js"
 import { nextWake } from "../wakes.js"
@@ -46,15 +48,22 @@ export const remoteSessionHandlers: Handlers<typeof remoteClientOperations> = {
       const pointer = own && sight && isWatched && isFirstTry ? await applyStatus(call, own, sight) : null
 
       const hasMail = await hasWakeMail(call, speaker)
-      const isOver = pointer !== null || wait.isOver || !isWatched || hasMail !== hadMail || (hasMail && !isFirstTry)
+      const [current, ours] = [sessions.of(speaker.id), ownSession(call)]
+      const hasTurnChanged = (sight?.knownState ?? ours?.state) !== ours?.state || !own?.retrying !== !ours?.retrying
+      const hasChanged = hasMail !== hadMail || hasTurnChanged
+      const isOver = pointer !== null || wait.isOver || !isWatched || hasChanged || (hasMail && !isFirstTry)
       if (!isOver) return wait.park(speaker.id, ONLY_WATCHING)
 
-      const [current, ours] = [sessions.of(speaker.id), ownSession(call)]
-      const holder = ours ? { window: ours.remote.window, client: ours.client, nativeId: ours.remote.nativeId } : null
+      const holder = ours ? viewHolder(ours, call.settings) : null
       return { isHeld: current !== undefined && isAlive(current, tx.now), holder, hasMail, pointer }
     },
     ...BACKGROUND_CALL,
   },
+}
+
+function viewHolder({ remote, client, state, retrying }: RemoteSession, settings: Settings): Holder {
+  const { window, nativeId } = remote
+  return { window, client, nativeId, state, isRetrying: Boolean(retrying), longCall: longCallOf(settings) }
 }
 
 /** Corrects the session. Returns a wake text if one is due and the caller, not a listener, is the one to send it. */
@@ -62,7 +71,11 @@ async function applyStatus(call: WriteCall, before: RemoteSession, status: Windo
   const { tx, sessions } = call
   const wake = before.wake && { ...before.wake, fault: status.fault ?? before.wake.fault }
   const updated = await sessions.update(tx, before, { ...correctionsFor(before, status, tx.now), wake })
-  const session = await recordObservation(call, updated, status, tx.now)
+  const observed = await recordObservation(call, updated, status, tx.now)
+  const { hasProgressed = false, runningTool } = status
+  const poll = { hasProgressed, runningTool: runningTool && { ...runningTool, text: null } }
+  const isNews = notePoll(call.lastSeen, call.speaker, observed, poll, tx.now)
+  const session = isNews ? await recordPoll(call, observed, poll, tx.now) : observed
   if (!ADAPTERS[session.client].wake || status.isOffLimits) return null
   return (await nextWake(call, session)).text ?? null
 }
