@@ -155,6 +155,8 @@ const PAGE = [
 const ON_THE_MACHINE = [
   only("nobody", "createWorktree worktree removeWorktree", { name: "scout" }),
   only("nobody", "worktrees"),
+  only("nobody", "restart", { name: "tess" }),
+  only("nobody", "clientExited", { runner: 1, status: 0 }),
   only("nobody", "commit", { hash: "abcdef" }),
   only("nobody", "resumeChain", idOf("order")),
   only("nobody", "hook", { signal: { ...signal, cwd: "project" }, root: "project", reader: "one" }),

@@ -13,10 +13,11 @@ export function connectClient(worktree: string, client: ClientName, team: TeamLo
   const installation = new Installation(ADAPTERS[client], team, env)
   if (!installation.isConnected) return installation.connect(installation.planConnect())
   // A client may distrust hooks that have changed, and wait for a person. So only `earshot connect` updates shared ones.
-  const ownHook = JSON.stringify(hookCommand(installation.main)).slice(1, -1)
+  const sites = installation.sites.filter((site) => site.worktree === worktree)
+  const hooks = sites.map((site) => JSON.stringify(hookCommand(site)).slice(1, -1))
   const isSharedHooks = ({ edit, before }: Plan) =>
-    !edit.file.startsWith(worktree + sep) && "json" in edit && before?.includes(ownHook)
-  const plans = installation.planConnect(installation.sites.filter((site) => site.worktree === worktree))
+    !edit.file.startsWith(worktree + sep) && "json" in edit && hooks.some((hook) => before?.includes(hook))
+  const plans = installation.planConnect(sites)
   return installation.connect(plans.filter((plan) => !isSharedHooks(plan)))
 }
 
