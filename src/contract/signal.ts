@@ -64,6 +64,8 @@ export const signal = z.object({
   isAutomatic: z.boolean().optional(),
   /** With `prompt`: the message that the client was started for, and whether the prompt holds all of it. */
   first: z.object({ id: label(64), isIncluded: z.boolean() }).optional(),
+  /** With `tool`: the call, and its command, path or query. */
+  call: z.object({ tool: label(200), text: z.string().nullable() }).optional(),
   /** With `tool`: the subagent that `delegate` announced has finished. */
   endsDelegation: z.boolean().optional(),
   /** With `tool`: the result is so long that the client would cut off whatever a hook added to it. */
@@ -74,7 +76,7 @@ export const signal = z.object({
   hasBackgroundJob: z.boolean().optional(),
   /** With `dialog`: what is asked. */
   dialog: dialog.optional(),
-  /** With `end`: a person has quit the client. False if it was ended in another way, or the client doesn't say. */
+  /** With `end`: a person has quit the client. False if it was ended in another way, and absent if it doesn't say. */
   wasQuit: z.boolean().optional(),
   /** With `beforeEdit`: the files that a tool is about to change. */
   files: z.array(path).optional(),
@@ -86,8 +88,9 @@ export const signal = z.object({
   errorText: z.string().optional(),
   /** With `error`: when the rate limit resets, or the client tries again. */
   resetsAt: z.int().optional(),
-  /** For a client with a `compactionMarker`: its transcript, how far the hook has read it, and what the hook found. */
+  /** The file in which the client records the conversation. */
   transcript: path.optional(),
+  /** For a client with a `compactionMarker`: how far the hook has read the transcript, and what it found. */
   transcriptAt: z.int().min(0).optional(),
   wasCompacted: z.boolean().optional(),
   usage: z

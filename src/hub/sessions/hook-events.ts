@@ -1,54 +1,31 @@
 import { resolve } from "node:path"
 import { stallCheckDue } from "../../contract/events/stalls.js"
-import type { Message } from "../../contract/message.js"
 import type { HookResult, Signal } from "../../contract/signal.js"
-import { moreMessages } from "../../contract/wording/backlog.js"
-import { frameMessages } from "../../contract/wording/frame.js"
-import { mailHeading } from "../../contract/wording/sender.js"
-import { PAGE_SIZE } from "../../core/limits.js"
-import { frameFirstMessage } from "../../shared/clients/first-message.js"
 import { ADAPTERS } from "../../shared/clients/registry.js"
-import { takeVoiceUpdate } from "../character/voice-updates.js"
-import { acknowledge, leaseMessages } from "../mail/leases.js"
 import { findMessage } from "../mail/messages.js"
-import { findPending } from "../mail/queue.js"
-import { hasWakeMail, takeMail, viewPending } from "../mail/take.js"
+import { hasWakeMail } from "../mail/take.js"
 import { reminderAtStop } from "../stalls/recovery.js"
 import type { WriteCall } from "../team/context.js"
 import { conversationOf, type Session } from "../team/sessions.js"
-import { textLimitFor } from "../team/text-limits.js"
 import { clearClientFailure } from "../turns/client-failures.js"
 import { recordTurnStart, updateLatestTurn } from "../turns/record.js"
 import { reservationWarning } from "../work/reservations.js"
 import { noteExpectations } from "./expectations.js"
-import { greetingFor } from "./greeting.js"
+import {
+  deliverFirstMessage,
+  deliverMail,
+  type Hook,
+  type HookOutput,
+  type HookSignal,
+  introduction,
+  NOTHING,
+} from "./hook-mail.js"
 import { clearWake, closeSession, enterState, MOVED_ON, NEW_TURN } from "./lifecycle.js"
-import { endTurn, errorKindOf, failTurn, shortened } from "./turn-endings.js"
+import { toRetrying } from "./observations.js"
+import { endTurn, failTurn, shortened } from "./turn-endings.js"
 import { remindUnanswered } from "./unanswered.js"
 
-// What a hook adds to its agent's context at each point of a turn. With nothing new, it adds nothing.
-
-/** A hook on another machine sends only a part of a signal. */
-type HookSignal = Pick<Signal, "event"> & Partial<Signal>
-
-/** A hook's call, with the session's member as the speaker. */
-interface Hook {
-  call: WriteCall
-  session: Session
-  signal: HookSignal
-  reader: string
-}
-
-interface HookOutput {
-  text: string
-  messages: Message[]
-  isStale?: boolean
-}
-
-const NOTHING: HookOutput = { text: "", messages: [] }
-
-/** Room for the longest heading that a message can have. */
-const MIN_BYTES_FOR_MAIL = 3500
+// What each point of a turn means for its session, and what the agent is told there. With nothing new, that is nothing.
 
 export const NOT_ON_THE_TEAM: HookResult = { member: null, text: "", ids: [], isStale: false }
 
@@ -127,20 +104,13 @@ const HANDLERS: Record<Signal["event"], (hook: Hook) => Promise<HookOutput>> = {
   dialogClosed: ({ call, session }) =>
     withNoOutput(enterState(call, session, session.state === "waiting" ? "working" : session.state)),
   async retrying({ call, session, signal }) {
-    const since = session.retrying?.since ?? call.tx.now
-    const retrying = {
-      kind: errorKindOf(signal),
-      since,
-      until: signal.resetsAt ?? null,
-      text: shortened(signal.errorText),
-    }
+    // A subagent may retry while the window waits at a dialog.
+    if (session.state !== "working") return NOTHING
     call.tx.emit(stallCheckDue, {}, {})
-    return withNoOutput(enterState(call, session, "working", { retrying }))
+    return withNoOutput(call.sessions.update(call.tx, session, { retrying: toRetrying(session, signal, call.tx.now) }))
   },
-  async answering({ call, session }) {
-    await clearClientFailure(call, session.member)
-    return withNoOutput(call.sessions.update(call.tx, session, { retrying: null }))
-  },
+  // An earlier failure stays on record, or an answer that always breaks off would be tried for ever.
+  answering: ({ call, session }) => withNoOutput(call.sessions.update(call.tx, session, { retrying: null })),
   async halt({ call, session, signal }) {
     if (signal.error) return withNoOutput(failTurn(call, session, signal))
     // A headless run can't be continued, so it reports even a normal end this way, with its last text.
@@ -167,9 +137,9 @@ const HANDLERS: Record<Signal["event"], (hook: Hook) => Promise<HookOutput>> = {
     const { reminder, reminders } = await remindUnanswered(call, session, { ...signal, mayContinue })
     const ofTasks = mayContinue && !signal.hasBackgroundJob && (await reminderAtStop(call, call.speaker))
     if (!reminder && !ofTasks) return finish({ reminders })
-    if (ofTasks) await updateLatestTurn(call, session.member, { wasReminded: true })
     const turn = { ...session.turn, continuations, lastText: shortened(signal.lastText) }
     await enterState(call, session, "working", { ...MOVED_ON, reminders, turn })
+    if (ofTasks) await updateLatestTurn(call, session.member, { wasReminded: true })
     return { text: [reminder, ofTasks && `earshot: ${ofTasks}`].filter(Boolean).join("\n"), messages: [] }
   },
 
@@ -180,48 +150,7 @@ const HANDLERS: Record<Signal["event"], (hook: Hook) => Promise<HookOutput>> = {
   },
 }
 
-/** The message that a client was started for. Unless the prompt or this hook brings it, it stays ordinary mail. */
-async function deliverFirstMessage({ call, session, signal: { first }, reader }: Hook): Promise<HookOutput> {
-  const { tx, speaker } = call
-  const row = first && (await findPending(tx, speaker.id, first.id))
-  if (!row) return NOTHING
-  if (first.isIncluded) {
-    await acknowledge(call, speaker, [row.id])
-    return NOTHING
-  }
-  if (ADAPTERS[session.client].firstMessageVia !== "hook" || row.lease_until !== null) return NOTHING
-  const messages = await viewPending(call, [row])
-  const text = messages.map(frameFirstMessage).join("")
-  if (!text) return NOTHING
-  await leaseMessages(call, [row], reader)
-  return { text, messages }
-}
-
 async function withNoOutput(work: Promise<unknown>): Promise<HookOutput> {
   await work
   return NOTHING
-}
-
-async function introduction(call: WriteCall): Promise<string> {
-  return `${await greetingFor(call, call.speaker)}\n${await takeVoiceUpdate(call, call.speaker, { isNewContext: true })}`.trimEnd()
-}
-
-/** The greeting or a change of voice, if one is due, and as much mail as fits beside it. */
-async function deliverMail(
-  { call, session, reader }: Hook,
-  { skipLowPriority }: { skipLowPriority: boolean },
-): Promise<HookOutput> {
-  const greeting = await (session.isGreeted
-    ? takeVoiceUpdate(call, call.speaker, { isNewContext: false })
-    : introduction(call))
-  const textLimit = textLimitFor(call, call.speaker, greeting)
-  if (textLimit.bytes !== undefined && textLimit.bytes < MIN_BYTES_FOR_MAIL) {
-    const hasMail = await hasWakeMail(call, call.speaker, reader)
-    return { text: hasMail ? `${greeting}\n(You have mail: call msg_read.)` : greeting, messages: [] }
-  }
-  const { messages, more } = await takeMail(call, { limit: PAGE_SIZE, reader, textLimit, skipLowPriority })
-  const frameOptions = { budget: textLimit.characters, limit: textLimit, now: call.tx.now, place: call.place }
-  const mail = messages.length > 0 && `${mailHeading(messages)}\n${frameMessages(messages, frameOptions)}`
-  const rest = more && `(${moreMessages(more)}: call msg_read.)`
-  return { text: [greeting, mail, rest].filter(Boolean).join("\n"), messages }
 }

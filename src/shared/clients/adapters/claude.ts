@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs"
 import { connect } from "node:net"
 import { join } from "node:path"
-import type { OpenWindow, SessionState } from "../../../contract/session.js"
+import type { OpenWindow } from "../../../contract/session.js"
 import type { Usage, Window } from "../../../contract/signal.js"
 import { asText } from "../../../core/json.js"
 import { processInfo } from "../../../core/processes.js"
@@ -10,7 +10,7 @@ import { findRepository } from "../../local/location.js"
 import type { Adapter, Environment, HookInput } from "../adapter.js"
 import { dig, fractionOf, readJson, textOf } from "../loose-json.js"
 import { headroomOf, lastInTranscript } from "../transcript.js"
-import { evidenceIn } from "./claude-evidence.js"
+import { evidenceIn, observationOf } from "./claude-evidence.js"
 import { type EventMap, parseStandardHook } from "./common/hooks.js"
 import { allowEntries, hookCommand, hookEntry, serverCommand, serverEntry, untrustedFolder } from "./common/settings.js"
 import { describeWindow, findParent, isStartedBy } from "./common/windows.js"
@@ -22,6 +22,8 @@ const EVENTS: EventMap = {
   PostToolUse: "tool",
   PostToolUseFailure: "tool",
   PermissionRequest: "dialog",
+  Elicitation: "dialog",
+  ElicitationResult: "dialogClosed",
   Stop: "stop",
   StopFailure: "halt",
   SessionEnd: "end",
@@ -31,9 +33,6 @@ const EVENTS: EventMap = {
 const LISTENS_AT = ["start", "prompt", "stop"]
 
 const EDITING_TOOLS = ["Edit", "Write", "MultiEdit", "NotebookEdit"]
-
-// "shell" is idle, with a command running in the background.
-const STATES: Record<string, SessionState> = { idle: "idle", shell: "idle", busy: "working", waiting: "waiting" }
 
 const MANAGED_SETTINGS = [
   "/etc/claude-code/managed-settings.json",
@@ -177,10 +176,12 @@ export const claude: Adapter = {
     return block ? `its crossSessionInbound setting is ${block.value}` : null
   },
 
-  async inspect({ process, env }) {
-    const shown = process && readJson(sessionFile(env, process.pid))
-    return { state: STATES[String(dig(shown, "status"))] }
-  },
+  observe,
+  inspect: async (window) => observe(window),
+}
+
+function observe({ process, env, transcript }: OpenWindow) {
+  return observationOf(process && readJson(sessionFile(env, process.pid)), transcript)
 }
 
 function postToInbox(path: string, token: string | undefined, content: string): Promise<void> {

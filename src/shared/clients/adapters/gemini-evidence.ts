@@ -1,10 +1,15 @@
 import type { Dialog } from "../../../contract/signal.js"
+import { SECOND } from "../../../core/duration.js"
+import { orNull } from "../../../core/errors.js"
+import { oneLine } from "../../../core/text.js"
 import type { HookInput } from "../adapter.js"
-import { dig, textOf } from "../loose-json.js"
+import { dig, numberOf, textOf } from "../loose-json.js"
+import type { Observation } from "../observation.js"
 import { lastInTranscript } from "../transcript.js"
 import { describeQuestions, permissionDialog, questionDialog } from "./common/dialogs.js"
+import { classifyApiError } from "./common/errors.js"
 
-// What Gemini CLI's hooks and transcript say about stalls.
+// What Gemini CLI's hooks, transcript and screen say about stalls.
 
 /** A notification names the kind of dialog. A question's words are only in the transcript. */
 export function dialogOf({ details, transcript_path: transcript }: HookInput): Dialog {
@@ -30,4 +35,59 @@ export function dialogOf({ details, transcript_path: transcript }: HookInput): D
     default:
       return permissionDialog(undefined, detail("prompt") ?? detail("title"))
   }
+}
+
+/** A turn that dies runs the same hook as one that finishes, but leaves an error in the transcript. */
+export function failureIn(transcript: unknown) {
+  const message = lastMessageIn(transcript)
+  return dig(message, "type") === "error" ? failureOf(textOf(dig(message, "content")) ?? "") : undefined
+}
+
+/** How the latest turn ended, given that it has. */
+export function endingIn(transcript: unknown): Observation["ending"] {
+  const failure = failureIn(transcript)
+  if (failure) return { outcome: "failed", ...failure }
+  const message = lastMessageIn(transcript)
+  const isAnswer = dig(message, "type") === "gemini" && !dig(message, "toolCalls")
+  return isAnswer ? { outcome: "finished", lastText: textOf(dig(message, "content")) } : { outcome: "interrupted" }
+}
+
+function lastMessageIn(transcript: unknown): unknown {
+  return lastInTranscript(transcript, '"type"', (line) => {
+    const isCancel = dig(line, "content") === "Request cancelled."
+    return isCancel || ["user", "gemini", "error"].includes(String(dig(line, "type"))) ? line : undefined
+  })
+}
+
+/** `text` is as in `[API Error: {"error":{"code":400,"message":"…","status":"INVALID_ARGUMENT"}}]`, or plain words. */
+function failureOf(text: string) {
+  const body = orNull(() => dig(JSON.parse(text.slice(text.indexOf("{"), text.lastIndexOf("}") + 1)), "error"))
+  const errorKind = classifyApiError(numberOf(dig(body, "code")), text)
+  const seconds = Number(/retry (?:after|in) ([\d.]+)s/.exec(text)?.[1])
+  return {
+    error: /^[A-Z_]{1,80}$/.exec(String(dig(body, "status")))?.[0] ?? "api_error",
+    errorKind,
+    errorText: textOf(dig(body, "message")) ?? text,
+    resetsAt: seconds ? Math.ceil(Date.now() + seconds * SECOND) : undefined,
+  }
+}
+
+/** The line beside the spinner, while a request is tried again. */
+const RETRYING = /(Rate limit reached|This is taking a bit longer|Trying to reach).*\(esc to cancel/
+/** The box that offers to keep trying, switch models or stop, with only the footer below it. */
+const QUOTA_DIALOG =
+  /╭─+╮\n((?:│.*\n)*?)│ +(?:● )?1\. .*\n(?:│.*\n)*│ +(?:● )?\d\. Stop +│\n(?:│.*\n)*╰─+╯(?![\s\S]*Type your)/
+
+/** No hook runs while Gemini CLI tries a request again, or asks what to do about a used-up quota. */
+export function troubleOnScreen(screen: string): Observation {
+  const asked = QUOTA_DIALOG.exec(screen)?.[1]
+  if (asked !== undefined)
+    return { state: "waiting", dialog: questionDialog(undefined, oneLine(asked.replaceAll("│", " "))) }
+  const phrase = RETRYING.exec(screen)?.[1]
+  return { retrying: phrase ? { error: phrase.startsWith("Rate") ? "rate_limit" : "api_error" } : null }
+}
+
+/** The hook's reason is "exit" for a signal too. Only a person's quit gets the farewell. */
+export function showsFarewell(screen: string): boolean {
+  return /Agent powering down(?![\s\S]*Type your message)/.test(screen)
 }

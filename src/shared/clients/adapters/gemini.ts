@@ -1,19 +1,24 @@
+import { execFileSync } from "node:child_process"
 import { dirname, join } from "node:path"
 import { setTimeout as delay } from "node:timers/promises"
 import type { OpenWindow } from "../../../contract/session.js"
 import type { Window } from "../../../contract/signal.js"
 import { isWakeText } from "../../../contract/wording/wake.js"
+import { SECOND } from "../../../core/duration.js"
+import { orNull } from "../../../core/errors.js"
 import { asText } from "../../../core/json.js"
 import { lastInputOf } from "../../../core/processes.js"
 import { homeOf } from "../../../core/user-paths.js"
+import { callInHook } from "../activity.js"
 import type { Adapter, Environment, HookSignal, Inspection } from "../adapter.js"
 import { firstMessageUri } from "../first-message.js"
 import { dig, fractionOf, textOf } from "../loose-json.js"
+import { transcriptSize } from "../observation.js"
 import { lastInTranscript } from "../transcript.js"
 import { type EventMap, filesEditedBy, formatStandardOutput, mapEvent } from "./common/hooks.js"
 import { allowEntries, hookCommand, hookEntry, serverCommand, serverEntry, untrustedFolder } from "./common/settings.js"
 import { describeWindow, findParent, runProgram } from "./common/windows.js"
-import { dialogOf } from "./gemini-evidence.js"
+import { dialogOf, endingIn, failureIn, showsFarewell, troubleOnScreen } from "./gemini-evidence.js"
 import { resumeGemini } from "./resuming.js"
 
 // Gemini CLI has no interface for waking it. In tmux, the wake text is typed in, but only into an idle, empty prompt.
@@ -120,18 +125,22 @@ export const gemini: Adapter = {
     const toolResult = JSON.stringify(dig(input, "tool_response", "llmContent") ?? "")
     const totalTokens = (line: unknown) => dig(line, "tokens", "total")
     const used = event === "stop" ? lastInTranscript(input.transcript_path, '"tokens"', totalTokens) : undefined
+    const failure = event === "stop" ? failureIn(input.transcript_path) : undefined
     return {
       signal: {
         // What a hook adds after /clear never reaches the model, so the greeting must wait for the next prompt.
-        event: input.source === "clear" ? "halt" : event,
+        event: input.source === "clear" || failure ? "halt" : event,
+        ...failure,
         nativeId: textOf(input.session_id),
         windows: [window],
         isWake: event === "prompt" && isWakeText(withoutHookContext(input.prompt)),
         files: event === "beforeEdit" ? filesEditedBy(input.tool_input) : undefined,
         dialog: event === "dialog" ? dialogOf(input) : undefined,
+        call: event === "tool" ? callInHook(input) : undefined,
+        wasQuit: event === "end" ? wasQuit(env) : undefined,
         endsDelegation: delegates,
         hasNoRoom: Buffer.byteLength(toolResult) > MAX_RESULT_BYTES,
-        lastText: textOf(input.prompt_response),
+        lastText: input.prompt_response === "[no response text]" ? undefined : textOf(input.prompt_response),
         transcript: textOf(input.transcript_path),
         usage: { context: fractionOf(used, CONTEXT_WINDOW) },
       },
@@ -149,6 +158,8 @@ export const gemini: Adapter = {
   // The PreCompress hook is no use: it fires before every request, compaction or not.
   compactionMarker: '"text":"Got it. Thanks for the additional context!"',
 
+  observe: ({ transcript }) => ({ progress: transcriptSize(transcript) }),
+
   serverWindows: (_, env) => [windowFrom(env)],
 
   wakeRoute: "typing into its empty prompt, in tmux only",
@@ -159,7 +170,8 @@ export const gemini: Adapter = {
     const pane = await paneOf(window).catch(() => null)
     if (!pane) return { isOffLimits: true }
     const isFree = pane.state === "idle" && !pane.isScrolled && EMPTY_PROMPT.test(pane.cursorLine)
-    return { state: pane.state, isOffLimits: !isFree }
+    const ending = pane.state === "idle" ? endingIn(window.transcript) : undefined
+    return { state: pane.state, ending, ...(!isFree && troubleOnScreen(pane.screen)), isOffLimits: !isFree }
   },
 
   async wake(window, text) {
@@ -185,9 +197,18 @@ function withoutHookContext(prompt: unknown): string {
   return asText(prompt).replace(/<hook_context>.*?<\/hook_context>/gs, "")
 }
 
+function tmuxArgs(env: Environment, command: string, ...args: string[]): string[] {
+  return ["-u", "-S", env.TMUX?.split(",")[0] ?? "", command, "-t", env.TMUX_PANE ?? "", ...args]
+}
+
 function tmux({ env }: OpenWindow, command: string, ...args: string[]): Promise<string> {
-  const socket = env.TMUX?.split(",")[0] ?? ""
-  return runProgram("tmux", ["-u", "-S", socket, command, "-t", env.TMUX_PANE ?? "", ...args], env)
+  return runProgram("tmux", tmuxArgs(env, command, ...args), env)
+}
+
+function wasQuit(env: Environment): boolean {
+  const options = { env, encoding: "utf8", stdio: "pipe", timeout: SECOND } as const
+  const screen = env.TMUX_PANE && orNull(() => execFileSync("tmux", tmuxArgs(env, "capture-pane", "-p"), options))
+  return showsFarewell(screen || "")
 }
 
 async function paneOf(window: OpenWindow) {

@@ -50,6 +50,14 @@ export const Earshot = async ({ client, directory }) => {
   let usage = {}
   const disposed = new AbortController()
   const subagents = new Map()
+  /** The conversations that are in a turn, those of subagents included. */
+  const busy = new Set()
+  /** earshot-screen.js says when a signal ends OpenCode. Otherwise a person has quit it. */
+  let wasQuit = !isHeadless
+  const signals = isHeadless ? null : new BroadcastChannel("earshot-signals")
+  signals?.addEventListener("message", () => {
+    wasQuit = false
+  })
 
   /** Never fails: with no hub, OpenCode just goes on. */
   function hook(input, signal) {
@@ -131,14 +139,17 @@ export const Earshot = async ({ client, directory }) => {
 
   async function endTurn(id) {
     isRetrying = false
-    dialogs.clear()
+    // An interrupt closes dialogs with no event.
+    for (const [key, { sessionID }] of dialogs) if (!busy.has(sessionID)) dialogs.delete(key)
     if (halt) return tell("halt", id, halt)
     const last = (await client.session.messages({ path: { id }, query: { limit: 1 } })).data?.at(-1)
     const lastText = last?.parts.flatMap((part) => (part.type === "text" ? [part.text] : [])).join("\n")
     const { input = 0, output = 0, cache = {} } = last?.info.tokens ?? {}
     const tokens = input + output + (cache.read ?? 0) + (cache.write ?? 0)
+    const hasBackgroundJob = [...busy].some((other) => subagents.get(other))
+    const ending = { lastText, hasBackgroundJob, ...(tokens > 0 && { tokens }), ...usage }
     // A headless run exits when it goes idle, so mail handed over now would never be seen.
-    const { text } = await tell(isHeadless ? "halt" : "stop", id, { lastText, ...(tokens > 0 && { tokens }), ...usage })
+    const { text } = await tell(isHeadless ? "halt" : "stop", id, ending)
     if (!text) return
     continuation = text
     const { error } = await prompt(text).catch((cause) => ({ error: cause }))
@@ -162,7 +173,8 @@ export const Earshot = async ({ client, directory }) => {
       if (await isSubagent(sessionID)) return
       current = { id: sessionID, agent: message.agent, model: message.model }
       const typed = parts.find((part) => part.type === "text")?.text
-      const told = typed === continuation ? {} : await tell("prompt", sessionID, { prompt: typed })
+      const isAutomatic = parts.every((part) => part.synthetic)
+      const told = typed === continuation ? {} : await tell("prompt", sessionID, { prompt: typed, isAutomatic })
       // Failing is the only way to take a prompt back.
       if (told.isStale) throw new Error("earshot: that mail needs no turn any more.")
       continuation = null
@@ -214,15 +226,18 @@ export const Earshot = async ({ client, directory }) => {
         dialogs.delete(properties.requestID)
         await tellOfDialogs()
       }
+      if (type === "session.status") busy[properties.status.type === "idle" ? "delete" : "add"](id)
       // A subagent's retries hold up the turn as well.
       if (isBusy && type === "session.status" && properties.status.type === "retry") {
         isRetrying = true
         const { message, next } = properties.status
         await tell("retrying", current.id, { error: "APIError", details: { message }, next })
       }
-      if (isRetrying && type === "message.part.updated" && properties.part.type === "step-start") {
+      if (type === "message.part.updated" && properties.part.type === "step-start") {
+        // The turn goes on after all, as when an overflow is compacted, or a refusal comes with a reason.
+        if (properties.part.sessionID === current?.id) halt = null
+        if (isRetrying) void tell("answering", current.id)
         isRetrying = false
-        await tell("answering", current.id)
       }
       if (!id || id !== current?.id) return
       if (type === "session.error") {
@@ -238,7 +253,8 @@ export const Earshot = async ({ client, directory }) => {
 
     async dispose() {
       disposed.abort()
-      await tell("end", current?.id)
+      await tell("end", current?.id, { wasQuit })
+      signals?.close()
     },
   }
 }

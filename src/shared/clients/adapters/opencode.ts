@@ -11,6 +11,7 @@ import { denyTakingMail, type EventMap, filesEditedBy, mapEvent } from "./common
 import { MESSAGING_TOOLS } from "./common/settings.js"
 import { describeWindow } from "./common/windows.js"
 import { dialogOf, errorIn } from "./opencode-evidence.js"
+import { storePath } from "./opencode-store.js"
 import { resumeOpenCode } from "./resuming.js"
 
 // OpenCode has plugins instead of hooks. opencode-plugin.js passes its events to `earshot hook opencode`, by earshot's
@@ -31,14 +32,23 @@ const PASSED_ON = [
 ] as const
 const EVENTS: EventMap = { listen: "attach", ...Object.fromEntries(PASSED_ON.map((event) => [event, event])) }
 
-// Only a plugin of the terminal interface, which runs in another thread, can see which conversation is on screen.
+// Only a plugin of the terminal interface, which runs in another thread, can see which conversation is on screen,
+// and whether a signal is what ends OpenCode.
 const SCREEN_PLUGIN = "earshot-screen.js"
 const SCREEN_PLUGIN_CODE = `export default {
   id: "earshot",
   async tui({ route, state, lifecycle }) {
     const channel = new BroadcastChannel("earshot")
     channel.onmessage = () => state.ready && channel.postMessage({ id: route.current.params?.sessionID })
-    lifecycle?.onDispose(() => channel.close())
+    const endings = new BroadcastChannel("earshot-signals")
+    const signals = ["SIGHUP", "SIGINT", "SIGTERM"]
+    const tell = () => endings.postMessage({})
+    for (const signal of signals) process.prependListener(signal, tell)
+    lifecycle?.onDispose(() => {
+      for (const signal of signals) process.off(signal, tell)
+      endings.close()
+      channel.close()
+    })
   },
 }
 `
@@ -93,6 +103,10 @@ export const opencode: Adapter = {
       files: input.event === "beforeEdit" ? filesEditedBy(input.args) : undefined,
       hasNoRoom: input.hasNoRoom === true,
       isWake: isWakeText(input.prompt),
+      isAutomatic: input.isAutomatic === true,
+      hasBackgroundJob: input.hasBackgroundJob === true,
+      wasQuit: typeof input.wasQuit === "boolean" ? input.wasQuit : undefined,
+      transcript: storePath(env),
       lastText: textOf(input.lastText),
       dialog: input.request ? dialogOf(input.request) : undefined,
       ...errorIn(input),

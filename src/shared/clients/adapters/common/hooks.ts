@@ -4,6 +4,7 @@ import { isWakeText } from "../../../../contract/wording/wake.js"
 import { EarshotError } from "../../../../core/errors.js"
 import { asText } from "../../../../core/json.js"
 import { quoted } from "../../../../core/text.js"
+import { callInHook, describeArguments } from "../../activity.js"
 import type { HookAnswer, HookInput, HookRequest, HookSignal } from "../../adapter.js"
 import { dig, textOf } from "../../loose-json.js"
 import { describeQuestions, permissionDialog, questionDialog } from "./dialogs.js"
@@ -28,7 +29,7 @@ export function parseStandardHook(input: HookInput, dialect: HookDialect): HookR
   const isEdit = name === "PreToolUse" && dialect.editingTools.includes(asText(input.tool_name))
   if (name === "PreToolUse" && !isEdit) return isSubagent ? denyTakingMail(input.tool_name, input.tool_input) : null
   const event = isEdit ? "beforeEdit" : input.source === "compact" ? "compacted" : mapEvent(name, dialect.events)
-  if (isSubagent && !["beforeEdit", "dialog", "tool"].includes(event)) return null
+  if (isSubagent && !["beforeEdit", "dialog", "dialogClosed", "tool"].includes(event)) return null
   return {
     signal: {
       // A subagent's tool call must not be handed mail, but it does show that a dialog has closed.
@@ -37,6 +38,7 @@ export function parseStandardHook(input: HookInput, dialect: HookDialect): HookR
       windows: dialect.windows(event),
       files: isEdit ? filesEditedBy(input.tool_input) : undefined,
       dialog: event === "dialog" ? dialogOf(input) : undefined,
+      call: event === "tool" && !isSubagent ? callInHook(input) : undefined,
       transcript: isSubagent ? undefined : textOf(input.transcript_path),
       followsClear: input.source === "clear",
       isWake: isWakeText(input.prompt),
@@ -50,7 +52,8 @@ function dialogOf({ tool_name: tool, tool_input: args }: HookInput): Dialog {
   const questions = dig(args, "questions")
   // An MCP tool may have an argument of that name too.
   if (questions && !asText(tool).startsWith("mcp__")) return questionDialog(tool, describeQuestions(questions))
-  return permissionDialog(tool, textOf(dig(args, "command")) ?? filesEditedBy(args)[0] ?? JSON.stringify(args))
+  // A command is given whole, since whoever allows it must see all of it.
+  return permissionDialog(tool, textOf(dig(args, "command")) ?? describeArguments(args))
 }
 
 /** Throws for an event that earshot never subscribed to, so that it shows in the hook log. */
