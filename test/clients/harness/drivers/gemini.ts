@@ -36,7 +36,7 @@ export const gemini: Driver = {
   slashCommands: { compact: "/compress", clear: "/clear", quit: "/quit" },
   screens: {
     working: /esc to cancel/,
-    dialog: /Allow execution of|Apply this change\?/,
+    dialog: /Allow execution of|Apply this change\?|Answer Questions/,
     compacted: /Chat history compressed/,
   },
   draftOn: (screen) =>

@@ -36,7 +36,7 @@ export const opencode: Driver = {
   slashCommands: { compact: "/compact", clear: "/new", quit: "/exit" },
   screens: {
     working: /esc (again to )?interrupt/,
-    dialog: /Permission required/,
+    dialog: /Permission required|esc dismiss/,
     compacted: /Compaction/,
     confirmInterrupt: /esc again to interrupt/,
   },

@@ -24,7 +24,7 @@ export type ToolReply =
   /** Any other tool, in the client's own spelling. */
   | { tool: string; args: JsonObject }
 
-/** Every client gives up at once on `bad_request` and `sign_in`. Gemini CLI never does on the first three. */
+/** Clients may try a request again before they give up. On the first three, Gemini CLI never gives up. */
 export type Failure = "rate_limit" | "overloaded" | "server" | "bad_request" | "sign_in" | "billing"
 
 /** Refuses the request as the client's real API would. `resetsAt` is the time at which a rate limit ends. */
