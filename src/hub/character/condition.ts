@@ -9,9 +9,9 @@ import type { ReadTransaction, Transaction } from "../store/transaction.js"
 import { isUnableToAct } from "../team/ability.js"
 import type { Context } from "../team/context.js"
 import { currentReport, isClosed } from "../team/presence.js"
-import { SYSTEM_MEMBER, type Teammate } from "../team/teammate.js"
+import { type Rest, SYSTEM_MEMBER, type Teammate } from "../team/teammate.js"
+import { bufferOf } from "./buffers.js"
 import { afterIdling, capEnergy, energyCap, FULL_NEEDS, isWorseMood, moodOf } from "./needs.js"
-import { bufferOf } from "./stand-ins.js"
 
 /** An agent's state at the time of its last update. Its present state follows from this and the time since. */
 export interface Condition {
@@ -33,7 +33,11 @@ export interface Condition {
   readonly promptedMood: Mood | null
   readonly lastLine: DatedText | null
   readonly lastInitiative: DatedText | null
+  /** What has gone to its buffer during a rate limit that it didn't spend in a rest. */
+  readonly covered: RedirectedWork | null
 }
+
+export type RedirectedWork = Pick<Rest, "tasks" | "requests" | "askers">
 
 interface DatedText {
   text: string
@@ -56,6 +60,7 @@ const INITIAL: Condition = {
   promptedMood: null,
   lastLine: null,
   lastInitiative: null,
+  covered: null,
 }
 
 const selectAll = query(({ selectFrom }) => selectFrom("conditions").select(["member", "details"]))

@@ -10,10 +10,11 @@ import { viewMember } from "../team/member-view.js"
 import { recordReport } from "../team/report.js"
 import type { Teammate } from "../team/teammate.js"
 import { textLimitFor } from "../team/text-limits.js"
+import { bufferOf } from "./buffers.js"
 import { characterRulesFor, currentNeedsAndMood } from "./condition.js"
 import { pastNeeds } from "./past-needs.js"
+import { COVER_TIMER, endCoverIfDue } from "./redirected-work.js"
 import { beginRest, endRest } from "./rest.js"
-import { bufferOf } from "./stand-ins.js"
 import { applyReportedLimits, CONDITION_TIMER, updateNeeds } from "./update-needs.js"
 import { voicePrompt } from "./voice.js"
 
@@ -87,4 +88,4 @@ async function sendToRest(call: WriteCall, member: Teammate): Promise<void> {
   throw new EarshotError("conflict", `${why}, so nobody could stand in.`, hint)
 }
 
-export const characterTimers: TimerHandlers = { [CONDITION_TIMER]: updateNeeds }
+export const characterTimers: TimerHandlers = { [CONDITION_TIMER]: updateNeeds, [COVER_TIMER]: endCoverIfDue }

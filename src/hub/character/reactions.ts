@@ -6,14 +6,16 @@ import {
   requestDeclined,
   requestTimedOut,
 } from "../../contract/events/mail.js"
+import { stallCheckDue } from "../../contract/events/stalls.js"
 import { memberReported, memberRetired, settingsApplied } from "../../contract/events/team.js"
 import { traitsOf } from "../../contract/kinds.js"
 import type { Needs } from "../../contract/member.js"
 import { deliveriesOf } from "../mail/deliveries.js"
 import { loadMessage } from "../mail/messages.js"
 import { type QuotingText, quoting } from "../mail/quotes.js"
-import { optionalReaction, type Reaction, type WriteContext } from "../team/context.js"
+import { optionalReaction, type Reaction, reaction, type WriteContext } from "../team/context.js"
 import { updateCondition } from "./condition.js"
+import { endCoverIfDue } from "./redirected-work.js"
 import { adjustRelationships } from "./relationships.js"
 import { applyReportedLimits, updateNeeds } from "./update-needs.js"
 
@@ -33,6 +35,10 @@ export const characterReactions: Reaction[] = [
     await updateNeeds(context, sender, { patience: rules.patience.setback })
   }),
   optionalReaction(memberReported, (context, { memberId }) => applyReportedLimits(context, memberId)),
+  // Whatever ends a rate limit early also has stalls checked.
+  reaction(stallCheckDue, async (context) => {
+    for (const { id } of context.roster.agents) await endCoverIfDue(context, id)
+  }),
   optionalReaction(memberTookInitiative, recordInitiative),
   optionalReaction(memberInterrupted, (context, { memberId }) =>
     updateNeeds(context, memberId, { focus: context.settings.character?.focus.interrupted }),

@@ -4,9 +4,9 @@ import { formatDuration, MINUTE } from "../../core/duration.js"
 import type { WriteContext } from "../team/context.js"
 import { currentReport } from "../team/presence.js"
 import type { Rest, Teammate } from "../team/teammate.js"
+import { bufferOf, whyUnavailable } from "./buffers.js"
 import { conditionOf } from "./condition.js"
 import { idleTimeUntil, isRateLimited } from "./needs.js"
-import { bufferOf, whyUnavailable } from "./stand-ins.js"
 import { describeCap, sendStatusLine } from "./status-lines.js"
 
 //   awake ── energy falls too low, or `rest` ──▶ resting ── rested, the limit resets, or `rest --end` ──▶ awake
@@ -67,5 +67,5 @@ export async function endRest({ tx, roster }: WriteContext, member: Teammate, ac
   const { since, tasks, requests, askers } = member.rest
   await roster.save(tx, { ...member, rest: null })
   tx.emit(restEnded, { actor }, { member: member.name })
-  tx.emit(memberCameBack, {}, { memberId: member.id, since, tasks, requests, askers })
+  tx.emit(memberCameBack, {}, { memberId: member.id, restedSince: since, tasks, requests, askers })
 }

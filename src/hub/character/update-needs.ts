@@ -6,6 +6,7 @@ import { cancelTimer, setTimer } from "../store/timers.js"
 import type { WriteContext } from "../team/context.js"
 import { currentReport } from "../team/presence.js"
 import type { Teammate } from "../team/teammate.js"
+import { bufferOf } from "./buffers.js"
 import { checkInOn, checkInWithSomeone } from "./check-ins.js"
 import {
   type Condition,
@@ -20,7 +21,6 @@ import {
 import { addToNeeds, capEnergy, energyCap, idleTimeUntil, isRateLimited, isWorseMood, moodOf } from "./needs.js"
 import { recordNeeds } from "./past-needs.js"
 import { beginRest, endRest, updateRest } from "./rest.js"
-import { bufferOf } from "./stand-ins.js"
 import { describeCap, sendStatusLine } from "./status-lines.js"
 
 // Every change to an agent's needs goes through `updateNeeds`, which also starts what follows from the change: a rest,

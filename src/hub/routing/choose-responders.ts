@@ -1,10 +1,11 @@
 import { listed } from "../../core/text.js"
-import { describeNoStandIn, standInFor } from "../character/stand-ins.js"
+import { noStandInNotes, standInFor, whyAway } from "../character/stand-ins.js"
 import { isBareAcknowledgement } from "../mail/acknowledgements.js"
 import { nextChainLink } from "../mail/chains.js"
 import type { AfterWrite, Draft, StageResult } from "../mail/draft.js"
 import { viewOutcome } from "../mail/messages.js"
 import { willBeUrgent } from "../mail/stages/rules.js"
+import { isUnableToAct } from "../team/ability.js"
 import type { SendContext } from "../team/context.js"
 import { modelEntry } from "../team/guarded-entries.js"
 import { presenceOf } from "../team/presence.js"
@@ -41,22 +42,26 @@ export async function chooseResponders(
   const isThanks = isPlainPost && isBareAcknowledgement(text, { couldAnswer: true })
   if (isThanks) draft.mode = "quiet"
 
-  // Urgent mail, and a human's post that names an agent, reach that agent even while it rests.
-  const usesStandIns = !willBeUrgent(draft, context) && !(sender.human && named.length > 0)
+  // A human's post that names an agent reaches that agent even while it is away.
+  const usesStandIns = !(sender.human && named.length > 0)
+  const isUrgent = willBeUrgent(draft, context)
   const standIn = (member: Teammate) => {
-    const buffer = usesStandIns ? standInFor(context, member) : undefined
+    const buffer = usesStandIns ? standInFor(context, member, { isUrgent }) : undefined
     return buffer && agents.includes(buffer) ? buffer : undefined
   }
-  const candidates = agents.map((member) => ({
+  // An agent that can't act is passed over, unless no agent can. One with a stand-in stays, to hand its score on.
+  const able = agents.filter((member) => !isUnableToAct(context, member) || named.includes(member) || standIn(member))
+  const candidates = (able.length > 0 ? able : agents).map((member) => ({
     ...profileOf(member),
     isOffline: member.paused || presenceOf(context, member).state === "offline",
     standIn: standIn(member)?.id ?? null,
+    whyAway: whyAway(context, member),
   }))
   const request = { author: sender.id, text, candidates, conversation: await recentPosts(tx, room.id) }
   // The reasons for a choice are shown in this room, so they must not draw on what was said in another private room.
   const scored = route(request, await readDigest(tx, [room.id]))
   const { basis, ...decision } =
-    named.length > 0 ? { ...scored, ...chooseByName(draft, named, agents, standIn) } : scored
+    named.length > 0 ? { ...scored, ...chooseByName(context, draft, named, agents, standIn) } : scored
 
   const isByName = basis === "name"
   const routing: StoredRouting = {
@@ -83,7 +88,7 @@ export async function chooseResponders(
       draft.recipients.set(id, { member: roster.get(id), mode: draft.mode, copied: false, note })
     }
   notes.push(describeRouting(context, routing))
-  for (const member of responders) if (member.rest) notes.push(describeNoStandIn(context, member))
+  for (const member of responders) notes.push(...noStandInNotes(context, member))
   if (isThanks) notes.push("It is only a thank-you or the like, so it wakes nobody.")
   const afterWrite: AfterWrite = async ({ seq }) => {
     // The mode is read again, since a rule in a later stage may have changed it.
@@ -94,6 +99,7 @@ export async function chooseResponders(
 }
 
 function chooseByName(
+  context: SendContext,
   { original }: Draft,
   named: readonly Teammate[],
   agents: readonly Teammate[],
@@ -105,7 +111,7 @@ function chooseByName(
   if (original && named.length === 1) reason = `${names} is the one that it replies to`
   if (named.length > 2 && named.length === agents.length) reason = "everyone is addressed"
   for (const member of named.filter(standIn))
-    reason += `; ${standIn(member)?.name} stands in for ${member.name}, who is resting`
+    reason += `; ${standIn(member)?.name} stands in for ${member.name}, who is ${whyAway(context, member)}`
   return { ...assignAll(responders), confidence: 1, basis: "name", reason }
 }
 

@@ -5,6 +5,7 @@ import { loadMessage, type StoredMessage } from "../mail/messages.js"
 import { unassignRecipient } from "../mail/readdress.js"
 import { escalate, timeOutRequest } from "../mail/requests.js"
 import { dueTimeOf, setTimer } from "../store/timers.js"
+import { isUnableToAct } from "../team/ability.js"
 import type { Context, WriteContext } from "../team/context.js"
 import { presenceOf } from "../team/presence.js"
 import type { Teammate } from "../team/teammate.js"
@@ -20,7 +21,7 @@ export function mayPassTo({ roster }: Context, { expertise }: Teammate, to: Team
   return expertise.passesTo.length === 0 || expertise.passesTo.some((name) => roster.nameIncludes(name, to))
 }
 
-/** The best candidate that has not had the post, that `from` may pass work to, and that `isAvailable`. */
+/** The best candidate that can act, that has not had the post, that `from` may pass work to, and that `isAvailable`. */
 export function nextCandidate(
   context: Context,
   routing: StoredRouting,
@@ -30,7 +31,8 @@ export function nextCandidate(
   return routing.standings
     .filter(({ id }) => !routing.tried.includes(id) && !routing.responders.includes(id) && !hasDeferred(routing, id))
     .map(({ id }) => context.roster.get(id))
-    .find((member) => !member.retired && (!from || mayPassTo(context, from, member)) && isAvailable(member))
+    .filter((member) => !member.retired && !isUnableToAct(context, member))
+    .find((member) => (!from || mayPassTo(context, from, member)) && isAvailable(member))
 }
 
 function passOn(context: WriteContext, routing: StoredRouting, { id, name }: Teammate, why: string) {

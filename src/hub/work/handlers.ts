@@ -6,7 +6,7 @@ import type { workOperations } from "../../contract/operations/work.js"
 import type { Task } from "../../contract/task.js"
 import { describeReceipt } from "../../contract/wording/receipt.js"
 import { checkSize } from "../../core/limits.js"
-import { describeNoStandIn } from "../character/stand-ins.js"
+import { noStandInNotes } from "../character/stand-ins.js"
 import {
   type Handlers,
   optionalReaction,
@@ -146,10 +146,11 @@ async function assignmentNotes(call: WriteCall, task: StoredTask): Promise<strin
   if (refusal) return [`As things stand, ${owner.name} won't be sent the task when it can start, since ${refusal}`]
   const when = assignment?.isTold ? "has been sent the task" : "will be sent the task when it can start"
   return [
+    ...(owner.stall ? absenceNotes(call, owner) : []),
     ...(assignment?.insteadOf ? [describeRedirect(call, call.roster.get(assignment.insteadOf), owner)] : []),
-    ...(owner.rest ? [describeNoStandIn(call, owner)] : []),
+    ...noStandInNotes(call, owner),
     `Assignment Rule: ${owner.name} ${when}. It needs no message.`,
-    ...absenceNotes(call, owner),
+    ...(owner.stall ? [] : absenceNotes(call, owner)),
     ...stillBlocked,
   ]
 }

@@ -2,6 +2,7 @@ import { taskNudged } from "../../contract/events/work.js"
 import { formatDuration } from "../../core/duration.js"
 import { quoting } from "../mail/quotes.js"
 import { cancelTimer, setTimer } from "../store/timers.js"
+import { isUnableToAct } from "../team/ability.js"
 import type { WriteContext } from "../team/context.js"
 import { presenceOf, whyNoWake } from "../team/presence.js"
 import { hasRole, type Teammate } from "../team/teammate.js"
@@ -40,8 +41,9 @@ interface IdleAgent {
   isWakeable: boolean
 }
 
-/** Agents with no active task come first, and then whoever has been idle longest. */
+/** Agents that can act come first, then those with no active task, and then whoever has been idle longest. */
 function idleAgents(context: WriteContext, tasks: readonly StoredTask[]): IdleAgent[] {
+  const isHeld = ({ since }: IdleAgent) => Number(since > context.tx.now)
   const isOccupied = ({ member }: IdleAgent) =>
     Number(tasks.some(({ owner, state }) => owner === member.id && state === "active"))
   return context.roster.agents
@@ -49,9 +51,12 @@ function idleAgents(context: WriteContext, tasks: readonly StoredTask[]): IdleAg
     .flatMap((member) => {
       const { idleSince, session } = presenceOf(context, member)
       const isWakeable = !session || !whyNoWake(context, member, session)
-      return idleSince === undefined ? [] : { member, since: idleSince, isWakeable }
+      // An agent that waits for its next try counts as idle from then on.
+      const retryAt = member.turns.failure?.retryAt ?? 0
+      if (idleSince === undefined || (isUnableToAct(context, member) && retryAt <= context.tx.now)) return []
+      return { member, since: Math.max(idleSince, retryAt), isWakeable }
     })
-    .sort((a, b) => isOccupied(a) - isOccupied(b) || a.since - b.since)
+    .sort((a, b) => isHeld(a) - isHeld(b) || isOccupied(a) - isOccupied(b) || a.since - b.since)
 }
 
 /** Removes the chosen agent from `idle`, so that each task nudges another. Returns when to check again. */

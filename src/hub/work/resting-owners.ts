@@ -1,9 +1,11 @@
-import type { EndedRest } from "../../contract/events/character.js"
+import type { EndedAbsence } from "../../contract/events/character.js"
 import { listNames } from "../../contract/wording/names.js"
 import { DAY, formatDuration, SECOND } from "../../core/duration.js"
 import { counted, listed, percent } from "../../core/text.js"
+import { bufferOf } from "../character/buffers.js"
 import { currentNeedsAndMood, isOutOfAction } from "../character/condition.js"
-import { bufferOf, describeRest, recordRedirected, standInFor } from "../character/stand-ins.js"
+import { recordRedirected } from "../character/redirected-work.js"
+import { describeAway, standInFor } from "../character/stand-ins.js"
 import { sendStatusLine } from "../character/status-lines.js"
 import { sendNotice } from "../mail/notices.js"
 import { locateQuotes, type QuotingText } from "../mail/quotes.js"
@@ -14,17 +16,17 @@ import { escapeQuotingText, quoteTitle } from "./authorship.js"
 import { taskLabel } from "./notify.js"
 import { loadTasks, requireTask, type StoredTask, tasksFinishedSince, unfinishedTasks } from "./tasks.js"
 
-// Sends new tasks for a resting agent to its buffer, and catches the agent and the human up when the rest ends.
+// Sends new tasks for an agent that rests or is at its rate limit to its buffer, and catches the agent up afterwards.
 
-/** The buffer that would take the task, if `intended` is resting. */
+/** The buffer that would take the task, if `intended` is away. */
 export async function standInForTask(
   context: WriteContext,
   task: StoredTask,
   intended: Teammate,
   by: Teammate,
 ): Promise<Teammate | undefined> {
-  const buffer = standInFor(context, intended)
-  if (!buffer || task.priority === "urgent" || [intended.id, buffer.id].includes(by.id)) return undefined
+  const buffer = standInFor(context, intended, { isUrgent: task.priority === "urgent" })
+  if (!buffer || [intended.id, buffer.id].includes(by.id)) return undefined
   const isItsOwnWork = task.reviews !== null && (await requireTask(context.tx, task.reviews)).owner === buffer.id
   return isItsOwnWork ? undefined : buffer
 }
@@ -41,19 +43,22 @@ export async function redirectTask(
   return buffer
 }
 
-export function describeRedirect(context: Context, resting: Teammate, buffer: Teammate): string {
-  return `${describeRest(context, resting)}, so the task goes to its buffer, ${buffer.name}.`
+export function describeRedirect(context: Context, intended: Teammate, buffer: Teammate): string {
+  return `${describeAway(context, intended)}, so the task goes to its buffer, ${buffer.name}.`
 }
 
-export async function catchUpAfterRest(context: WriteContext, rest: EndedRest): Promise<void> {
+/** The note is quiet, so it comes with the agent's next turn and costs none. */
+export async function catchUpAfterRest(context: WriteContext, rest: EndedAbsence): Promise<void> {
   const { tx, roster } = context
   const member = roster.get(rest.memberId)
-  const state = await currentNeedsAndMood(context, member)
-  if (!state) return
-  // The line is sent in the member's name, so a guest could read about others' tasks in it.
-  const trouble = (await isGuest(tx, member)) ? "" : await describeTrouble(context)
-  if (!isOutOfAction(context, member))
-    await sendStatusLine(context, member, "back", { energy: percent(state.needs.energy), trouble })
+  if (rest.restedSince !== null) {
+    const state = await currentNeedsAndMood(context, member)
+    if (!state) return
+    // The line is sent in the member's name, so a guest could read about others' tasks in it.
+    const trouble = (await isGuest(tx, member)) ? "" : await describeTrouble(context)
+    if (!isOutOfAction(context, member))
+      await sendStatusLine(context, member, "back", { energy: percent(state.needs.energy), trouble })
+  }
 
   const tasks = await loadTasks(tx, rest.tasks)
   const status = ({ state, owner }: StoredTask) => (owner === null ? state : `${state}, ${roster.get(owner).name}`)
@@ -62,8 +67,11 @@ export async function catchUpAfterRest(context: WriteContext, rest: EndedRest): 
   const requests = rest.requests > 0 && `${counted(rest.requests, "request")} from ${listNames(askers, "and", 3)}`
   const all = [listed(taskLines, "and", 5), requests].filter(Boolean).join("; ")
   const buffer = bufferOf(context, member)?.name ?? "your buffer"
-  const length = formatDuration(Math.max(SECOND, tx.now - rest.since))
-  const text = `Your rest of ${length} is over. ${all ? `What went to ${buffer}: ${all}.` : `Nothing went to ${buffer}.`}`
+  const lead =
+    rest.restedSince === null
+      ? "You were at your rate limit."
+      : `Your rest of ${formatDuration(Math.max(SECOND, tx.now - rest.restedSince))} is over.`
+  const text = `${lead} ${all ? `What went to ${buffer}: ${all}.` : `Nothing went to ${buffer}.`}`
   await sendNotice(context, { to: [member], kind: "heads_up", text: locateQuotes(text, tasks.map(quoteTitle)) })
 }
 

@@ -96,13 +96,14 @@ function applyStandIns(ranking: Ranked[]): Ranked[] {
       substitute = byId.get(substitute.standIn)
     }
     if (!substitute || substitute.standIn !== null || substitute === resting) continue
+    const away = `is ${resting.whyAway ?? "resting"}`
     if (resting.score > substitute.score) {
       const [strongest] = resting.evidence
-      const phrase = `stands in for ${resting.name}, who is resting${strongest ? ` and ${strongest.phrase}` : ""}`
+      const phrase = `stands in for ${resting.name}, who ${away}${strongest ? ` and ${strongest.phrase}` : ""}`
       substitute.evidence.unshift({ basis: strongest?.basis ?? "guess", phrase })
       Object.assign(substitute, { score: resting.score, scope: resting.scope, isAddressed: resting.isAddressed })
     }
-    resting.evidence.unshift({ basis: "guess", phrase: `is resting, and gives way to ${substitute.name}` })
+    resting.evidence.unshift({ basis: "guess", phrase: `${away}, and gives way to ${substitute.name}` })
     Object.assign(resting, { score: 0, isAddressed: false, substitute })
   }
   return ranking.sort((a, b) => b.score - a.score)

@@ -11,8 +11,10 @@ export interface Profile {
 
 export interface Candidate extends Profile {
   isOffline: boolean
-  /** The buffer that takes this agent's work while the agent rests. */
+  /** The buffer that takes this agent's work while the agent is away. */
   standIn: number | null
+  /** It follows "is". By default the agent is resting. */
+  whyAway?: string | null
 }
 
 export interface EarlierPost {
