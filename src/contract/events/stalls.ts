@@ -7,7 +7,8 @@ interface AboutStall {
   cause: StallCause
 }
 
-export const stallBegan = eventType<AboutStall>("stall.began")
+/** `detail` is in the hub's own words, and never quotes the agent or its client. */
+export const stallBegan = eventType<AboutStall & { detail: string; command: string }>("stall.began")
 export const stallEnded = eventType<AboutStall>("stall.ended")
 /** The stall was put in front of the members in `to`. */
 export const stallReported = eventType<AboutStall & { to: string[] }>("stall.reported")

@@ -89,7 +89,8 @@ async function storeStalls(change: WriteContext, current: Map<number, Diagnosis>
       ended.push(member as Stalled)
       tx.emit(stallEnded, {}, { ...about, cause: member.stall.cause })
     }
-    if (stall && !kept) tx.emit(stallBegan, {}, { ...about, cause: stall.cause })
+    if (stall && !kept)
+      tx.emit(stallBegan, {}, { ...about, cause: stall.cause, detail: stall.detail, command: stall.command })
   }
   if (ended.length > 0) await takeBack(change, ended, (member) => !current.has(member))
 }

@@ -45,16 +45,16 @@ function describeMember(member: Member, me: string): string {
   return `${name}${about && ` (${about})`}${presence}${profile ? ` | ${oneLine(profile, 120)}` : ""}`
 }
 
-function describePresence({ state, paused, lastSeen, mood, needs, rest, buffer, hosted }: Member): string {
+function describePresence({ state, stall, paused, lastSeen, mood, needs, rest, buffer, hosted }: Member): string {
   return [
-    state,
+    stall ? `stalled: it ${stall.detail}` : state,
     state === "offline" && lastSeen && `last seen ${formatAge(lastSeen, Date.now())}`,
     hosted?.hindrance?.why,
     paused && "paused",
     rest?.until && `back in ${formatDuration(Date.parse(rest.until) - Date.now())}`,
     rest && buffer && `buffer ${buffer}`,
     // Full energy is the usual case, so it is left out to save tokens.
-    needs && (mood !== "inspired" || needs.energy < 1) && `${mood}, energy ${percent(needs.energy)}`,
+    needs && mood && (mood !== "inspired" || needs.energy < 1) && `${mood}, energy ${percent(needs.energy)}`,
   ]
     .filter(Boolean)
     .join(", ")
