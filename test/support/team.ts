@@ -48,7 +48,8 @@ export async function startTeam(dialect: Dialect, settings = THREE_AGENTS) {
   async function startHub() {
     const database = openDatabase()
     const options = { settingsFile: new SettingsFile(settingsPath), dir: join(root, ".earshot"), clock, log }
-    return { database, ...(await openTeam(database, "test", options)) }
+    const pageUrl = Promise.resolve("http://hub.test")
+    return { database, ...(await openTeam(database, "test", { ...options, pageUrl })) }
   }
 
   let hub = await startHub()

@@ -22,9 +22,9 @@ import {
   readGuestFile,
 } from "../../shared/local/joined-folder.js"
 import { findRepository, realPathOf, type TeamLocation } from "../../shared/local/location.js"
+import { LOOPBACK } from "../../shared/local/network.js"
 import { readInputFile } from "../helpers/input-file.js"
 import type { Invocation } from "../helpers/invocation.js"
-import { LOOPBACK } from "../helpers/network.js"
 import { printStderr } from "../helpers/terminal.js"
 
 export async function accept(

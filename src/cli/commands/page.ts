@@ -1,8 +1,8 @@
 import type { Command } from "commander"
 import { printable } from "../../core/text.js"
 import { readHubFile } from "../../shared/local/hub-file.js"
+import { networkUrls } from "../../shared/local/network.js"
 import { setAction, subcommand } from "../helpers/command.js"
-import { networkAddresses } from "../helpers/network.js"
 import { style } from "../helpers/terminal.js"
 
 export function addPageCommands(earshot: Command): void {
@@ -13,8 +13,7 @@ export function addPageCommands(earshot: Command): void {
     const { openInBrowser } = await import("../actions/browser.js")
     const { location, joinedFrom } = cli.finder
     const isOpened = open && (await openInBrowser(link.url, process.env, (location ?? joinedFrom)?.dir))
-    const addresses = networkAddresses(location ? readHubFile(location.dir)?.host : undefined)
-    const others = addresses.map((hostname) => Object.assign(new URL(link.url), { hostname }).href)
+    const others = networkUrls(link.url, location ? readHubFile(location.dir)?.host : undefined)
     return cli.show(link, ({ url }) =>
       [
         isOpened ? "Opening the page. If it doesn't appear, use this link:" : "Open this link:",

@@ -127,7 +127,7 @@ function spentBudgets({ tx, roster }: Context): Pending[] {
 async function failingWebhooks({ tx, settings }: Context): Promise<Pending[]> {
   const rows = Object.keys(settings.webhooks).length > 0 ? await tx.all(selectFailingCalls) : []
   return [...new Map(rows.map(({ webhook, fault }) => [webhook, fault]))].map(([webhook, error]) => {
-    const summary = `This webhook isn't being told what needs you, since ${error}. The hub goes on trying.`
+    const summary = `Nothing reaches this webhook, since ${error}. The hub goes on trying.`
     return item("webhook", `webhooks.${webhook}`, HUB, tx.now, summary)
   })
 }

@@ -7,6 +7,7 @@ import { thisRelease } from "../../core/package.js"
 import { type DatabaseChoice, describeDatabase, SQLITE } from "../../shared/local/database-choice.js"
 import type { HubFile } from "../../shared/local/hub-file.js"
 import { SETTINGS_FILE, type TeamLocation, watchMainWorktree } from "../../shared/local/location.js"
+import { networkUrls } from "../../shared/local/network.js"
 import { SettingsFile } from "../../shared/local/settings-file.js"
 import { requireTeamName } from "../team/stored-settings.js"
 import type { Meter } from "./dispatch/team-runtime.js"
@@ -80,7 +81,11 @@ async function serveFrom(home: Home | null, database: DatabaseChoice, options: S
   const folder = home?.folder
   const log = logTo({ file: folder?.log, standardError: !folder || (isForeground && database !== SQLITE) })
   const meter: Meter = {}
-  const teams = await openTeams(home, database, log, meter)
+  let setPageUrl: (url: string) => void = () => {}
+  const pageUrl = new Promise<string>((resolve) => {
+    setPageUrl = resolve
+  })
+  const teams = await openTeams(home, database, { log, meter, pageUrl })
 
   let stop: (reason: string) => void = () => {}
   const stopping = new Promise<string>((resolve) => {
@@ -122,6 +127,7 @@ async function serveFrom(home: Home | null, database: DatabaseChoice, options: S
     { socket: folder?.socket, host, port: options.port, lastPort: folder?.lastPort() ?? 0 },
   )
   hubProcess.url = listeners.url
+  setPageUrl(networkUrls(listeners.url, host)[0] ?? listeners.url)
 
   const hub = { pid: process.pid, url: listeners.url, dir: hubProcess.dir, ...thisRelease() }
   const { socket = "", dir = "" } = folder ?? {}
@@ -149,8 +155,12 @@ async function serveFrom(home: Home | null, database: DatabaseChoice, options: S
   return { hub, stopped }
 }
 
-async function openTeams(home: Home | null, database: DatabaseChoice, log: Log, meter: Meter): Promise<Teams> {
-  const own = home && { settingsFile: home.settingsFile, dir: home.folder.dir }
+async function openTeams(
+  home: Home | null,
+  database: DatabaseChoice,
+  { log, meter, pageUrl }: { log: Log; meter: Meter; pageUrl: Promise<string> },
+): Promise<Teams> {
+  const own = home && { settingsFile: home.settingsFile, dir: home.folder.dir, pageUrl }
   if (home && own && database === SQLITE) return openSqliteTeam(home.folder.database, { ...own, clock, log, meter })
   const { SharedTeams } = await import("./teams/shared-teams.js")
   return SharedTeams.open(database, { home: own, clock: syncedClock(), log, meter })

@@ -3,6 +3,7 @@ import type { RouterModel } from "../../contract/settings/routing.js"
 import type { Run } from "../../contract/settings/run.js"
 import type { Webhook } from "../../contract/settings/webhooks.js"
 import type { Settings } from "../../contract/settings.js"
+import { describeCarried } from "../../contract/wording/webhook.js"
 import { listed, quoted, withCommas } from "../../core/text.js"
 
 /** An entry of the settings that does nothing until a human trusts it. */
@@ -83,7 +84,7 @@ export function webhookEntry(name: string, webhook: Webhook): GuardedEntry {
   return {
     path: `webhooks.${name}`,
     value: webhook,
-    effect: `sends what needs you to ${url ?? `the address in $${variable}`}${withKey(key)}${signed}`,
+    effect: `sends ${describeCarried(webhook)} to ${url ?? `the address in $${variable}`}${withKey(key)}${signed}`,
     variables: defined(variable, key, secret),
   }
 }

@@ -1,27 +1,23 @@
 import type { Webhook } from "../../../contract/settings/webhooks.js"
-import { formatBody } from "../../../contract/wording/frame.js"
-import { linesOf, oneLine, truncate } from "../../../core/text.js"
+import { oneLine, truncate } from "../../../core/text.js"
+import { type Notification, toNotification } from "./notification.js"
 import type { WebhookCall } from "./outbox.js"
 
 // The request body for each service. All are JSON, so that nobody's words end up in a header.
 
-/** Fits Discord's 2,000 characters, and in any script ntfy's 4,096 bytes. */
-const MAX_TEXT_LENGTH = 1000
+/** `link` is null only for a hub that serves no page. */
+type Linked = Notification & { link: string | null }
 
-interface Notification {
-  title: string
-  /** Untrusted text, which each format must escape. */
-  text: string
-  /** The command that deals with the item. */
-  advice: string
-}
-
-export function buildRequest(call: WebhookCall, address: URL): { url: URL; body: string } {
-  const format = call.webhook.format ?? detectFormat(address)
+/** `pageUrl` is where this hub serves its page, unless the webhook names another address for it. */
+export function buildRequest(call: WebhookCall, address: URL, pageUrl: string | undefined): { url: URL; body: string } {
+  const { webhook, team, disclosure } = call
+  const format = webhook.format ?? detectFormat(address)
   const url = new URL(address)
   // ntfy takes JSON only at its root URL, with the topic in the body.
   if (format === "ntfy") url.pathname = url.pathname.replace(/[^/]+\/?$/, "")
-  return { url, body: JSON.stringify(FORMATTERS[format](toNotification(call), call, address)) }
+  const base = webhook.page ?? pageUrl
+  const link = base === undefined ? null : new URL(disclosure.path, base).href
+  return { url, body: JSON.stringify(FORMATTERS[format]({ ...toNotification(team, disclosure), link }, call, address)) }
 }
 
 function detectFormat({ hostname }: URL): NonNullable<Webhook["format"]> {
@@ -30,18 +26,8 @@ function detectFormat({ hostname }: URL): NonNullable<Webhook["format"]> {
   return /^ntfy\./.test(hostname) ? "ntfy" : "json"
 }
 
-function toNotification({ team, need, message }: WebhookCall): Notification {
-  const body = message && message.via !== "hub" ? formatBody(message) : (message?.text ?? need.summary)
-  const whole = linesOf(body).join("\n")
-  return {
-    title: `${oneLine(team, 60)}: ${need.kind.replace("_", " ")} from ${need.from}`,
-    text: (whole.length > MAX_TEXT_LENGTH ? `${truncate(whole, MAX_TEXT_LENGTH - 1)}…` : whole).toWellFormed(),
-    advice: message ? `earshot reply ${need.id} TEXT answers it.` : "earshot status has it.",
-  }
-}
-
 const FORMATTERS = {
-  slack({ title, text, advice }: Notification) {
+  slack({ title, text, advice, link }: Linked) {
     // Slack reads mentions and links in angle brackets, in any kind of text.
     const escaped = (words: string) => words.replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll(">", "&gt;")
     const plain = (words: string, longest = 3000) => ({
@@ -59,30 +45,34 @@ const FORMATTERS = {
         { type: "header", text: plain(title, 150) },
         { type: "section", text: plain(text) },
         { type: "context", elements: [plain(advice)] },
+        ...(link
+          ? [{ type: "context", elements: [{ type: "mrkdwn", text: `<${link}|Open in earshot>`, verbatim: true }] }]
+          : []),
       ],
     }
   },
 
-  discord({ title, text, advice }: Notification) {
+  discord({ title, text, advice, link }: Linked) {
     // In a code block only a fence is markup, so runs of backticks are broken up with zero-width spaces.
     const block = `${title}\n\n${text}`.replace(/`(?=`)/g, "`\u200b")
-    const SUPPRESS_EMBEDS = 4
+    const after = `${advice.replaceAll("_", "\\_")}${link ? `\n<${link}>` : ""}`
+    const [SUPPRESS_EMBEDS, ROOM] = [4, 1990]
     return {
-      content: `\`\`\`\n${truncate(block, 1800)}\n\`\`\`\n${advice}`,
+      content: `\`\`\`\n${truncate(block, ROOM - after.length)}\n\`\`\`\n${after}`,
       allowed_mentions: { parse: [] },
       flags: SUPPRESS_EMBEDS,
     }
   },
 
-  ntfy({ title, text, advice }: Notification, { need, message }: WebhookCall, { pathname }: URL) {
-    const isUrgent = need.kind === "permission" || message?.priority === "high" || message?.priority === "urgent"
+  ntfy({ title, text, advice, isUrgent, link }: Linked, _: WebhookCall, { pathname }: URL) {
     const topic = pathname.split("/").filter(Boolean).at(-1)
-    return { topic, title, message: `${text}\n\n${advice}`, priority: isUrgent ? 4 : 3, markdown: false }
+    const message = `${text}\n\n${advice}`
+    return { topic, title, message, priority: isUrgent ? 4 : 3, markdown: false, ...(link && { click: link }) }
   },
 
-  json: (_: Notification, { team, need, message }: WebhookCall) => ({
-    type: "needs_you",
-    timestamp: need.since,
-    data: { team, ...need, message },
+  json: ({ link }: Linked, { team, disclosure: { type, timestamp, data } }: WebhookCall) => ({
+    type,
+    timestamp,
+    data: { team, ...data, url: link },
   }),
 }

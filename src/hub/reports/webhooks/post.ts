@@ -8,12 +8,17 @@ import type { CallError, WebhookCall } from "./outbox.js"
 const TIMEOUT = 15 * SECOND
 
 /** Returns null on success. An error never repeats the address, which may be a secret, or the server's response. */
-export async function postToWebhook(call: WebhookCall, now: number, stopping: AbortSignal): Promise<CallError | null> {
+export async function postToWebhook(
+  call: WebhookCall,
+  pageUrl: string | undefined,
+  now: number,
+  stopping: AbortSignal,
+): Promise<CallError | null> {
   const { webhook, row } = call
   const address = webhook.url ?? readVariable(webhook.variable) ?? ""
   if (!/^https?:\/\//i.test(address) || !URL.canParse(address))
     return { why: `$${webhook.variable} holds no http or https address` }
-  const { url, body } = buildRequest(call, new URL(address))
+  const { url, body } = buildRequest(call, new URL(address), pageUrl)
   const [key, secret] = [readVariable(webhook.key), readVariable(webhook.secret)]
   const headers = {
     "content-type": "application/json",

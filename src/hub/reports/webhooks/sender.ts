@@ -5,7 +5,7 @@ import type { EventRow } from "../../store/tables.js"
 import { notifiesWorkers, type TeamServices } from "../../team/team-services.js"
 import { claimCalls, releaseCall, settleCall, type WebhookCall } from "./outbox.js"
 
-/** Posts the needs-you list to the team's webhooks. If the team has none, a commit costs only a few comparisons. */
+/** Makes the calls of the team's webhooks. If the team has none, a commit costs only a few comparisons. */
 export class WebhookSender {
   private readonly worker: CoalescingWorker
   private readonly inFlight = new Set<Promise<void>>()
@@ -13,7 +13,11 @@ export class WebhookSender {
   /** The names of the team's humans. Null while there is no webhook. */
   private humans: ReadonlySet<string> | null = null
 
-  constructor(private readonly services: TeamServices) {
+  /** `pageUrl` settles once the hub listens, which is after its teams have started. */
+  constructor(
+    private readonly services: TeamServices,
+    private readonly pageUrl?: Promise<string>,
+  ) {
     this.worker = new CoalescingWorker(services, () => this.start())
   }
 
@@ -38,7 +42,7 @@ export class WebhookSender {
   }
 
   onCommit(commit: Commit): void {
-    if (notifiesWorkers(commit) || (this.humans && commit.events.some((event) => this.mayChangeList(event))))
+    if (notifiesWorkers(commit) || (this.humans && commit.events.some((event) => this.mayCauseCall(event))))
       this.worker.trigger()
   }
 
@@ -48,8 +52,8 @@ export class WebhookSender {
     await Promise.all(this.inFlight)
   }
 
-  /** Most events are mail between agents, which never changes the needs-you list. */
-  private mayChangeList({ type, data }: EventRow): boolean {
+  /** Most events are mail between agents, which no webhook hears of. */
+  private mayCauseCall({ type, data }: EventRow): boolean {
     if (type === messageSent.name)
       return (JSON.parse(data) as MessageSent).deliveries.some(({ to }) => this.humans?.has(to))
     return type !== messageDelivered.name && type !== messageRead.name
@@ -57,7 +61,8 @@ export class WebhookSender {
 
   private async deliver(call: WebhookCall): Promise<void> {
     const { signal } = this.stopping
-    const error = await (await import("./post.js")).postToWebhook(call, this.services.clock.now(), signal)
+    const [{ postToWebhook }, pageUrl] = await Promise.all([import("./post.js"), this.pageUrl])
+    const error = await postToWebhook(call, pageUrl, this.services.clock.now(), signal)
     await this.services.change((context) =>
       error && signal.aborted ? releaseCall(context, call) : settleCall(context, call, error),
     )

@@ -2,6 +2,7 @@ import { createHmac } from "node:crypto"
 import { expect, test } from "vitest"
 import { onEachDatabase } from "../../../../test/support/databases.js"
 import { hostedTeam, listening, NEVER, scriptedModel, setVariables } from "../../../../test/support/hosted.js"
+import { sha256 } from "../../../core/digest.js"
 
 const HOSTILE = "<!channel> @everyone <@U1> *bold* [x](https://evil.test) ```\r\nX-Actions: http\u001b[2J & more"
 
@@ -151,8 +152,11 @@ async function postedAs(format, text = HOSTILE, more = {}) {
 test("in Slack, words are plain text", async () => {
   const { body } = await postedAs("slack")
   expect(body).toMatchObject({ mrkdwn: false, unfurl_links: false, text: expect.stringContaining("&lt;!channel&gt;") })
-  expect(JSON.stringify(body)).not.toMatch(/[<>]/)
-  expect(body.blocks.map((block) => (block.text ?? block.elements[0]).type)).toEqual(Array(3).fill("plain_text"))
+  expect(JSON.stringify(body).match(/<.*?>|[<>]/g)).toEqual([
+    expect.stringMatching(/^<http:\/\/hub\.test\/needs\/request\/\w+\|Open in earshot>$/),
+  ])
+  const types = body.blocks.map((block) => (block.text ?? block.elements[0]).type)
+  expect(types).toEqual(["plain_text", "plain_text", "plain_text", "mrkdwn"])
   expect(body.blocks[1].text.text).toContain("*bold* [x](https://evil.test)")
 })
 
@@ -175,4 +179,102 @@ test("to ntfy, words go in the body and never in a header", async () => {
   expect(Buffer.byteLength(body.message)).toBeLessThan(4096)
   expect(headers.authorization).toBe("Bearer tk_1")
   expect(JSON.stringify(headers)).not.toMatch(/actions|everyone/i)
+})
+
+const ALL = ["needs_you", "task_done", "task_failed", "say"]
+
+async function finish(member, title, more = {}) {
+  const { id } = await member.call("addTask", { title })
+  await member.call("finishTask", { id, result: `Result of ${title}`, ...more })
+}
+
+onEachDatabase((dialect) => {
+  test("finished and failed tasks and says are posted in order, through a failure and a restart", async () => {
+    const team = await withWebhook({ events: ALL, after: "5m" }, { dialect, answers: [{ status: 500 }] })
+    await team.tess.request("human", "Ship it?")
+    await finish(team.tess, "One")
+    await team.called(1)
+    const { id } = await team.tess.call("say", { text: "It is out." })
+    await team.tess.send("ira", "Between us", { kind: "say" })
+    await team.tess.call("withdraw", { id: (await team.tess.call("say", { text: "Never mind." })).id })
+    await finish(team.ira, "Two", { failed: true })
+    await team.restart({ downFor: "2s" })
+    expect((await team.called(4)).slice(1).map(({ body }) => body)).toMatchObject([
+      {
+        type: "task_done",
+        data: { id: "t1", owner: "tess", result: "Result of One", url: "http://hub.test/tasks/t1" },
+      },
+      { type: "say", data: { message: { text: "It is out." }, url: `http://hub.test/conversations/thread/${id}` } },
+      { type: "task_failed", data: { id: "t2", title: "Two" } },
+    ])
+    await team.clock.advance("5m")
+    await team.called(5)
+    expect(await team.sql("select id from webhook_calls")).toHaveLength(1)
+  })
+})
+
+test("a webhook gets only the events that it names, and by default only what needs the human", async () => {
+  for (const [events, type] of [
+    [undefined, "needs_you"],
+    ["failed", "task_failed"],
+  ]) {
+    const team = await withWebhook({ events })
+    await finish(team.tess, "One")
+    await team.tess.call("say", { text: "It is out." })
+    await finish(team.tess, "Two", { failed: true })
+    await team.tess.request("human", "Ship it?")
+    expect((await team.called(1))[0].body.type).toBe(type)
+  }
+})
+
+test("news that can't be delivered is given up after three days", async () => {
+  const team = await withWebhook({ events: ALL }, { isTrusted: false })
+  await finish(team.tess, "Old")
+  await team.clock.advance("3d")
+  await finish(team.tess, "New")
+  await expect.poll(() => team.sql("select id from webhook_calls")).toHaveLength(1)
+  await team.human.call("trust", {})
+  expect((await team.called(1))[0].body.data.title).toBe("New")
+})
+
+test("trust shows what is sent and where links lead, and an entry with neither keeps its trust", async () => {
+  const team = await withWebhook()
+  const entry = async () => (await team.human.call("trustEntries", {})).entries[0]
+  expect((await entry()).id).toBe(sha256('["webhooks.away",{"after":0,"variable":"HOOK"}]'))
+  const away = { url: "$HOOK", events: ["say", "task_failed"], page: "https://shop.example" }
+  team.editSettings(JSON.stringify({ webhooks: { away } }))
+  expect(await entry()).toMatchObject({
+    trusted: false,
+    effect:
+      "sends what agents say to you and failed tasks with their results, with links to https://shop.example, to the address in $HOOK",
+  })
+})
+
+test.for(["json", "slack", "discord", "ntfy"])(
+  "as %s, each call links to its place at the page's address",
+  async (format) => {
+    const team = await withWebhook({ format, events: ALL, page: "https://shop.example" })
+    await finish(team.tess, "One")
+    await team.called(1)
+    const said = await team.tess.call("say", { text: "It is out." })
+    await team.called(2)
+    const asked = await team.tess.request("human", "Ship it?")
+    expect((await team.called(3)).map(({ raw }) => raw.match(/https:\/\/shop\.example[\w/]*/)?.[0])).toEqual(
+      ["/tasks/t1", `/conversations/thread/${said.id}`, `/needs/request/${asked.id}`].map(
+        (path) => `https://shop.example${path}`,
+      ),
+    )
+  },
+)
+
+test.for([
+  [{ events: [] }, "at least one"],
+  [{ events: ["everything"] }, "task_done"],
+  [{ page: "https://shop.example/earshot" }, "with no path"],
+  [{ page: "shop" }, "http or https"],
+])("%j is refused", async ([entry, advice]) => {
+  const team = await withWebhook()
+  team.editSettings(JSON.stringify({ webhooks: { away: { url: "$HOOK", ...entry } } }))
+  await team.pending()
+  expect(team.hub.runtime.settingsProblem).toContain(advice)
 })

@@ -13,7 +13,7 @@ import { readBody } from "./body.js"
 import { calledUrl } from "./guards.js"
 import { servePageFile } from "./page-files.js"
 
-const VIEWS = ["/", "/team/*", "/conversations/*", "/tasks/*", "/activity/*"]
+const VIEWS = ["/", "/needs/*", "/team/*", "/conversations/*", "/tasks/*", "/activity/*"]
 const SELF = ["'self'"]
 const NONE = ["'none'"]
 

@@ -17,6 +17,11 @@ export interface OpenTeam {
   dispatcher: Dispatcher
 }
 
+export interface OpenTeamDependencies extends TeamDependencies {
+  /** Where other devices are most likely to reach the page, once the hub listens. */
+  pageUrl?: Promise<string>
+}
+
 /** What a hub serves: one team on SQLite, or every team on a PostgreSQL. */
 export interface Teams extends Gateways {
   /** The team in whose repository the hub was started. */
@@ -31,14 +36,14 @@ export interface Teams extends Gateways {
 export async function openTeam(
   database: Database,
   name: string,
-  dependencies: Omit<TeamDependencies, "store">,
+  dependencies: Omit<OpenTeamDependencies, "store">,
 ): Promise<OpenTeam> {
   await migrate(database)
   const store = new Store(database, await findOrCreateTeam(database, name), dependencies.clock)
   return startTeam({ ...dependencies, store })
 }
 
-export async function startTeam(dependencies: TeamDependencies): Promise<OpenTeam> {
+export async function startTeam(dependencies: OpenTeamDependencies): Promise<OpenTeam> {
   const runtime = await TeamRuntime.start(dependencies)
   const dispatcher = new Dispatcher(runtime)
   const { store, clock, log, dir } = dependencies
@@ -54,7 +59,11 @@ export async function startTeam(dependencies: TeamDependencies): Promise<OpenTea
     gateway: dispatcher,
     ...runtime.transactions,
   }
-  for (const worker of [new HostedAgents(services), new Restarter(services), new WebhookSender(services)]) {
+  for (const worker of [
+    new HostedAgents(services),
+    new Restarter(services),
+    new WebhookSender(services, dependencies.pageUrl),
+  ]) {
     store.onCommit((commit) => worker.onCommit(commit))
     dispatcher.dependents.push(worker)
     await worker.start()

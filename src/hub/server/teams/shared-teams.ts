@@ -27,7 +27,7 @@ const MAX_CACHED_TOKENS = 50_000
 interface SharedDependencies extends Pick<TeamDependencies, "log" | "meter"> {
   clock: Clock
   /** Null unless the hub was started in a team's repository. */
-  home: { settingsFile: SettingsFile; dir: string } | null
+  home: { settingsFile: SettingsFile; dir: string; pageUrl?: Promise<string> } | null
 }
 
 interface FollowedTeam extends OpenTeam {
@@ -173,6 +173,7 @@ export class SharedTeams implements Teams {
       log: log.child?.({ team: id }) ?? log,
       settingsFile: home?.settingsFile ?? null,
       dir: home?.dir ?? null,
+      pageUrl: home?.pageUrl,
       hub: () => this.peers.id,
     })
     const team = { ...open, follower, needsTakeover: true }

@@ -1,11 +1,10 @@
 import { openSqlite } from "../../store/sqlite.js"
-import type { TeamDependencies } from "../dispatch/team-runtime.js"
-import { openTeam, type Teams } from "./open-team.js"
+import { type OpenTeamDependencies, openTeam, type Teams } from "./open-team.js"
 
 /** The name of the one team in an SQLite file. */
 export const SQLITE_TEAM = "default"
 
-export async function openSqliteTeam(path: string, dependencies: Omit<TeamDependencies, "store">): Promise<Teams> {
+export async function openSqliteTeam(path: string, dependencies: Omit<OpenTeamDependencies, "store">): Promise<Teams> {
   const database = openSqlite(path)
   const own = await openTeam(database, SQLITE_TEAM, dependencies)
   return {

@@ -10,3 +10,8 @@ export function networkAddresses(listensOn: string | undefined): string[] {
     .flatMap((addresses) => addresses ?? [])
     .flatMap(({ internal, family, address }) => (!internal && family === "IPv4" ? address : []))
 }
+
+/** A URL of the hub's, once with each of those addresses. */
+export function networkUrls(url: string, listensOn: string | undefined): string[] {
+  return networkAddresses(listensOn).map((hostname) => Object.assign(new URL(url), { hostname }).href)
+}

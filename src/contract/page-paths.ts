@@ -1,0 +1,17 @@
+import type { Pending } from "./operations/reports.js"
+
+// Addresses on the web page. Webhooks send them out, so they must go on working in later releases.
+
+export function toPath(...segments: string[]): string {
+  return `/${segments.map((segment) => encodeURIComponent(segment.toWellFormed())).join("/")}`
+}
+
+export const threadPath = (id: string): string => toPath("conversations", "thread", id)
+export const memberPath = (name: string): string => toPath("team", "member", name)
+export const taskPath = (id: string): string => toPath("tasks", id)
+
+/** The address of an item's card. A stall is named by its time, since its members change as they recover. */
+export function needPath({ id, kind, from, since, members }: Pending): string {
+  const name = members?.length ? String(Date.parse(since)) : kind === "permission" ? from : id
+  return toPath("needs", kind, name)
+}
