@@ -18,6 +18,7 @@ import { TasksView } from "../features/tasks/tasks-view.js"
 import { TeamView } from "../features/team/team-view.js"
 import { navigate, useRoute } from "../lib/router.js"
 import { useStore } from "../lib/store.js"
+import { rememberPath, returnToPath } from "./return-path.js"
 import { Sidebar } from "./sidebar.js"
 import { Toasts } from "./toasts.js"
 import { VIEWS } from "./views.js"
@@ -44,6 +45,12 @@ export function App() {
     document.title = shown ? documentTitle(shown, connection === "offline" ? "Offline" : view.title) : "earshot"
     if (shown && isLinkInvalid) navigate("/", { replace: true })
   }, [overview, view, connection, isSignedOut, isLinkInvalid])
+
+  const isSignedIn = !isSignedOut && overview !== undefined
+  useEffect(() => {
+    if (isSignedOut) rememberPath()
+    else if (isSignedIn) returnToPath()
+  }, [isSignedOut, isSignedIn])
 
   if (isSignedOut) return <SignedOut isLinkInvalid={isLinkInvalid} />
   if (!overview) return <main className="splash">{error && <ErrorAlert error={error} />}</main>

@@ -1,4 +1,5 @@
 import type { ComponentProps, MouseEvent } from "react"
+import { memberPath, taskPath, threadPath, toPath } from "../../src/contract/page-paths.js"
 import { createStore, useStore } from "./store.js"
 
 export interface Route {
@@ -29,16 +30,10 @@ export function useRoute(): Route {
   return useStore(routeStore)
 }
 
-export function toPath(...segments: string[]): string {
-  return `/${segments.map((segment) => encodeURIComponent(segment.toWellFormed())).join("/")}`
-}
-
-export const threadPath = (id: string): string => toPath("conversations", "thread", id)
+export { memberPath, taskPath, threadPath, toPath }
 export const directPath = (name: string): string => toPath("conversations", "with", name)
 export const roomPath = (name: string): string => toPath("conversations", "room", name)
-export const memberPath = (name: string): string => toPath("team", "member", name)
 export const activityPath = (member: string): string => `/activity?${new URLSearchParams({ member })}`
-export const taskPath = (id: string): string => toPath("tasks", id)
 
 export function navigate(to: string, { replace = false } = {}): void {
   const isHere = to === location.pathname + location.search

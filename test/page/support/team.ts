@@ -47,8 +47,8 @@ export async function seedHistory(repo: Folder, ago: number, play) {
 }
 
 /** Sends the hub the event that a coding client's hook would send. No client runs. */
-export function sendHookEvent({ repo, human }, name: string, event: string) {
+export function sendHookEvent({ repo, human }, name: string, event: string, rest = {}) {
   const windows = [{ process: null, name, isHeadless: false, env: {}, whyNoWake: "it is a stand-in" }]
-  const signal = { event, client: "claude", cwd: repo.path, nativeId: name, inheritedName: name, windows }
+  const signal = { event, client: "claude", cwd: repo.path, nativeId: name, inheritedName: name, windows, ...rest }
   return human.call("hook", { root: repo.path, reader: "hook", signal })
 }

@@ -63,6 +63,9 @@ const TEMPLATES: Record<string, string> = {
   "turn.ended": "ended its turn on {message} ({outcome})",
   "wake.sent": "woke {to}",
   "wake.failed": "could not wake {to}",
+  "stall.began": "saw that {member} {detail}",
+  "stall.reported": "told {to} that {member} is stalled",
+  "stall.ended": "saw the stall of {member} end ({cause})",
   "team.paused": "paused {member}",
   "team.resumed": "resumed {member}",
   "token.created": "made a token for {member}",
@@ -78,7 +81,8 @@ const HIDDEN_FIELDS = new Set(["digest", "memberId"])
 
 export function isFailure({ type, data }: AuditEvent): boolean {
   return (
-    /refused|set_aside|timed_out|failed|stopped|\.blocked/.test(type) || [data.state, data.outcome].includes("failed")
+    /refused|set_aside|timed_out|failed|stopped|\.blocked|stall\.began/.test(type) ||
+    [data.state, data.outcome].includes("failed")
   )
 }
 
@@ -101,7 +105,7 @@ function Field({ event: { type, message, data }, name }: { event: AuditEvent; na
   if (name === "message" || name === "answer") return <Link to={threadPath(String(value))}>{String(value)}</Link>
   if (name === "task") return <Link to={taskPath(String(value))}>{String(value)}</Link>
   if (name === "count" && type.startsWith("files.")) return counted(Number(value), "path")
-  if (["kind", "code", "why", "mood", "outcome"].includes(name)) return String(value).replaceAll("_", " ")
+  if (["kind", "cause", "code", "why", "mood", "outcome"].includes(name)) return String(value).replaceAll("_", " ")
   return oneLine(describeValue(value), 300)
 }
 

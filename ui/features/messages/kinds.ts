@@ -14,6 +14,7 @@ const WARNING_TITLES: Record<string, string> = {
 
 /** The title and colour for the kind of a message or of a pending item. */
 export function describeKind(kind: string): { title: string; tone?: Tone } {
+  if (kind === "stall") return { title: "Stalled", tone: "red" }
   const { label, tone } = traitsOf(kind)
   const warning = WARNING_TITLES[kind]
   return warning ? { title: warning, tone: "amber" } : { title: label ?? humanize(kind), tone }

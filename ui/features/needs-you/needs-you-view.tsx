@@ -6,6 +6,7 @@ import { EmptyState } from "../../components/feedback.js"
 import { ScrollArea, ViewHeader } from "../../components/layout.js"
 import { Link } from "../../lib/router.js"
 import { NoAgents } from "../team/no-agents.js"
+import { DealtWith, useLinkedItem } from "./linked-item.js"
 import { PendingCard } from "./pending-card.js"
 import { TeamSummary } from "./team-summary.js"
 
@@ -13,6 +14,7 @@ export function NeedsYouView({ onShowMore }: { onShowMore(): void }) {
   const { pending, pendingCount } = useOverview()
   const hasAgents = useAgents().length > 0
   const list = useRef<HTMLDivElement>(null)
+  const { linked, isGone } = useLinkedItem(list, onShowMore)
   const answered = useRef<{ card: Element | null; index: number } | null>(null)
 
   // The next card takes the focus only after the user's own answer. If it did so when someone else answers, a key meant
@@ -30,9 +32,11 @@ export function NeedsYouView({ onShowMore }: { onShowMore(): void }) {
       <ViewHeader title="Needs you" />
       <ScrollArea className="needs-you">
         <div ref={list} className="pending-list">
+          {isGone && <DealtWith />}
           {pending.map((item, index) => (
             <PendingCard
-              key={`${item.kind} ${item.id}`}
+              key={`${item.kind} ${item.members?.length ? item.since : item.id}`}
+              isLinked={item === linked}
               item={item}
               onAnswer={(card) => {
                 answered.current = { card, index }

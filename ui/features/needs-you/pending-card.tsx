@@ -4,6 +4,7 @@ import type { Entry, PendingItem } from "../../api/types.js"
 import { Avatar } from "../../components/avatar.js"
 import { Badge, PriorityBadge } from "../../components/badge.js"
 import { IconLink } from "../../components/button.js"
+import { Command } from "../../components/command.js"
 import { ErrorAlert } from "../../components/feedback.js"
 import type { IconName } from "../../components/icon.js"
 import { RelativeTime } from "../../components/time.js"
@@ -14,8 +15,16 @@ import { useMarkReadWhenVisible } from "../messages/mark-read.js"
 import { MessageBody } from "../messages/message-body.js"
 import { AnswerForm } from "./answer-form.js"
 
-export function PendingCard({ item, onAnswer }: { item: PendingItem; onAnswer(card: Element | null): void }) {
-  const { id, kind, from, message, about } = item
+interface PendingCardProps {
+  item: PendingItem
+  /** The page's address names this item. */
+  isLinked: boolean
+  onAnswer(card: Element | null): void
+}
+
+export function PendingCard({ item, isLinked, onAnswer }: PendingCardProps) {
+  const { id, kind, from, message, about, members, command } = item
+  const who = members?.length ? listed(members, "and", 4) : from
   const card = useMarkReadWhenVisible(message)
   const base = useHubMutation()
   const mutation: HubMutation = {
@@ -32,14 +41,16 @@ export function PendingCard({ item, onAnswer }: { item: PendingItem; onAnswer(ca
     <article
       ref={card}
       className="pending-card card stack"
-      aria-label={`${title} from ${from}`}
+      aria-label={kind === "stall" ? `${title}: ${who}` : `${title} from ${from}`}
+      data-kind={kind}
+      data-linked={isLinked || undefined}
       data-list-item
       tabIndex={-1}
     >
       <header className="row">
         <Avatar name={from} size="small" />
         <div className="row wrap grow">
-          <span className="name">{from}</span>
+          <span className="name">{who}</span>
           <Badge tone={tone}>{title}</Badge>
           {message?.priority === "urgent" && <PriorityBadge priority={message.priority} />}
           {deadline && (
@@ -54,6 +65,7 @@ export function PendingCard({ item, onAnswer }: { item: PendingItem; onAnswer(ca
         {link && <IconLink {...link} data-hotkey="o" />}
       </header>
       {message ? <MessageBody entry={message} hideRef={about !== null} /> : <p>{oneLine(item.summary)}</p>}
+      {command && <Command text={command} />}
       {about && <QuotedMessage entry={about} />}
       {message && <AnswerOptions entry={message} onChoose={(text) => mutation.mutate("send", { replyTo: id, text })} />}
       <AnswerForm item={item} mutation={mutation} />
@@ -62,9 +74,17 @@ export function PendingCard({ item, onAnswer }: { item: PendingItem; onAnswer(ca
   )
 }
 
-function detailLink({ id, kind, from, message }: PendingItem): { to: string; label: string; icon: IconName } | null {
+function detailLink({
+  id,
+  kind,
+  from,
+  message,
+  members = [],
+}: PendingItem): { to: string; label: string; icon: IconName } | null {
   if (message) return { to: threadPath(id), label: "Open the thread", icon: "talk" }
-  if (kind === "blocked_task") return { to: taskPath(id), label: "Open the task", icon: "board" }
+  if (members.length > 1) return { to: "/team?state=stalled", label: "Open the agents", icon: "team" }
+  if (members.length > 0) return { to: memberPath(from), label: "Open the agent", icon: "team" }
+  if (kind === "blocked_task" || kind === "stall") return { to: taskPath(id), label: "Open the task", icon: "board" }
   return kind === "permission" ? { to: memberPath(from), label: "Open the agent", icon: "team" } : null
 }
 

@@ -10,9 +10,10 @@ import { ClockTime, RelativeTime } from "../../components/time.js"
 import { directPath, Link, memberPath } from "../../lib/router.js"
 import { Energy, Mood } from "./condition.js"
 import { MemberState, useAgentActivity } from "./member-state.js"
+import { StallNote } from "./stall-note.js"
 
 export function AgentCard({ agent }: { agent: Member }) {
-  const { name, role, lastLine, unread } = agent
+  const { name, role, lastLine, unread, stall } = agent
   return (
     <article className="agent-card card" aria-label={name} data-list-item tabIndex={-1}>
       <header className="row">
@@ -31,7 +32,8 @@ export function AgentCard({ agent }: { agent: Member }) {
           </p>
         </div>
       </header>
-      {agent.needs && (
+      <StallNote agent={agent} />
+      {agent.needs && !stall && (
         <div className="row condition">
           <Mood member={agent} />
           <Energy member={agent} />
@@ -40,7 +42,7 @@ export function AgentCard({ agent }: { agent: Member }) {
       <p className="small line-clamp">
         <AgentActivity agent={agent} />
       </p>
-      {lastLine && (
+      {lastLine && !stall && (
         <blockquote className="last-line small">
           <Markdown text={lastLine.text} />
           <p className="meta">

@@ -14,8 +14,8 @@ export function Mood({ member: { mood, state } }: { member: Member }) {
   return <span className={`mood meta ${(!isMuted && MOOD_COLOURS[mood]) || ""}`}>{mood.replace("_", " ")}</span>
 }
 
-export function Energy({ member: { needs, state } }: { member: Member }) {
-  if (!needs) return null
+export function Energy({ member: { needs, state, stall } }: { member: Member }) {
+  if (!needs || stall) return null
   const { energy } = needs
   const tone = energy < LOW_ENERGY ? "red" : energy < MEDIUM_ENERGY ? "amber" : "green"
   return (

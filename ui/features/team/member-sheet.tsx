@@ -10,6 +10,7 @@ import { AgentActivity, AgentControls } from "./agent-card.js"
 import { Mood } from "./condition.js"
 import { MemberState } from "./member-state.js"
 import { AgentNeedsCharts } from "./needs-charts.js"
+import { StallNote } from "./stall-note.js"
 
 export function MemberSheet({ name, onClose }: { name: string; onClose(): void }) {
   const member = useMember(name)
@@ -26,6 +27,7 @@ export function MemberSheet({ name, onClose }: { name: string; onClose(): void }
     member
   return (
     <Dialog title={name} variant="sheet" onClose={onClose}>
+      <StallNote agent={member} />
       <dl className="details-list">
         <Detail name="State">
           <MemberState member={member} /> <Mood member={member} />

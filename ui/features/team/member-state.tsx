@@ -1,14 +1,28 @@
+import { STALL_LABELS } from "../../../src/contract/wording/stall.js"
 import { useOverview } from "../../api/overview.js"
 import { useHubQuery } from "../../api/queries.js"
 import type { Member } from "../../api/types.js"
 import type { Tone } from "../../components/badge.js"
 import { humanize } from "../../lib/format.js"
 
-const STATE_TONES: Record<string, Tone> = { working: "green", resting: "blue", waiting: "amber", paused: "red" }
+const STATE_TONES: Record<string, Tone> = {
+  working: "green",
+  resting: "blue",
+  waiting: "amber",
+  paused: "red",
+  stalled: "red",
+}
 
-export function MemberState({ member: { state, paused } }: { member: Member }) {
-  const title = state === "waiting" ? "Waiting for you" : humanize(state)
-  const shown = paused ? "paused" : state
+/** The one word by which a member is coloured and filtered. A dialog is a stall too, but has a state of its own. */
+export function shownState({ state, paused, stall }: Member): string {
+  if (paused) return "paused"
+  return stall && stall.cause !== "dialog" ? "stalled" : state
+}
+
+export function MemberState({ member }: { member: Member }) {
+  const { state, paused, stall } = member
+  const title = stall ? humanize(STALL_LABELS[stall.cause]) : state === "waiting" ? "Waiting for you" : humanize(state)
+  const shown = shownState(member)
   return (
     <span className="state" data-state={shown} data-tone={STATE_TONES[shown]}>
       {paused ? `Paused, ${title.toLowerCase()}` : title}
@@ -32,7 +46,8 @@ export function useAgentActivity(): (agent: Member) => string | undefined {
 
 function describeCover(buffer: Member | undefined): string {
   if (!buffer) return "nobody stands in"
-  const gap = buffer.rest ? "resting too" : buffer.paused ? "paused" : buffer.state === "offline" && "offline"
+  const state = shownState(buffer)
+  const gap = buffer.rest ? "resting too" : buffer.stall ? "stalled" : ["paused", "offline"].includes(state) && state
   return gap ? `no cover, since ${buffer.name} is ${gap}` : `${buffer.name} stands in`
 }
 
@@ -40,9 +55,10 @@ const ATTENTION_ORDER: Member["state"][] = ["waiting", "resting", "working", "id
 
 /** Sorts first the agents most likely to need attention. A paused or strained agent ranks just after a waiting one. */
 export function byAttention(a: Member, b: Member): number {
-  const rank = ({ state, paused, mood }: Member) =>
-    state !== "waiting" && (paused || mood === "strained" || mood === "burned_out")
-      ? 0.5
-      : ATTENTION_ORDER.indexOf(state)
+  const rank = ({ state, stall, paused, mood }: Member) => {
+    if (stall) return -1
+    const isTroubled = state !== "waiting" && (paused || mood === "strained" || mood === "burned_out")
+    return isTroubled ? 0.5 : ATTENTION_ORDER.indexOf(state)
+  }
   return rank(a) - rank(b)
 }

@@ -9,12 +9,17 @@ export function Standup() {
   const { data, error } = useHubQuery("standup", {})
   const [copied, setCopied] = useState("")
   if (!data) return <QueryFallback error={error} />
-  const { markdown, agents } = data
+  const { markdown, stalls, agents } = data
   const [opening = "", ...sections] = markdown.split(/\n\n(?=## )/)
   return (
     <div className="narrow">
+      {stalls && (
+        <section className="stall-note standup-stalls" data-tone="red" aria-label="Stalled">
+          <Markdown text={stalls} />
+        </section>
+      )}
       <div className="toolbar row">
-        <Markdown text={opening.replace(/^# .*\n+/, "")} />
+        <Markdown text={opening.split("\n\n").at(-1) ?? ""} />
         {navigator.clipboard && (
           <Button onClick={() => navigator.clipboard.writeText(markdown).then(() => setCopied(markdown))}>
             {copied === markdown ? "Copied" : "Copy as Markdown"}
