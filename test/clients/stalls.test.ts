@@ -1,12 +1,10 @@
 import { join } from "node:path"
 import { describe, expect, test } from "vitest"
-import type { ClientName } from "./harness/client.js"
+import { CLIENT_NAMES } from "./harness/client.js"
 import { writeText } from "./harness/files.js"
 import { inOrder } from "./harness/model/script.js"
 import { CLAIM, finish, newStallTeam, REMINDER } from "./stall-team.js"
 import { meanwhile, play, turn } from "./team.js"
-
-const CLIENTS: ClientName[] = ["claude", "opencode", "gemini"]
 
 const options = ["Red", "Blue"].map((label) => ({ label, description: label }))
 const question = { question: "Which colour?", header: "Colour", options, multiSelect: false }
@@ -16,7 +14,7 @@ const QUESTION_CALLS = {
   gemini: { tool: "ask_user", args: { questions: [{ ...question, type: "choice" }] } },
 }
 
-describe.each(CLIENTS)("%s", (name) => {
+describe.each(CLIENT_NAMES)("%s", (name) => {
   test("is reminded of its task and then reported, and is woken again after its turns have died", async () => {
     const team = await newStallTeam()
     const client = await team.open(name)
@@ -60,7 +58,10 @@ describe.each(CLIENTS)("%s", (name) => {
     expect(resumed.requests[0].latest).toContain("| And the roof.")
     await team.expectNoStall(client)
   })
+})
 
+// Codex's long commands and its quitting work differently, so codex-stalls.test.ts has them.
+describe.each(CLIENT_NAMES.filter((name) => name !== "codex"))("%s", (name) => {
   test("shows what its dialogs ask, names a long tool call, and tells a signal from a quit", async () => {
     const team = await newStallTeam()
     const { sandbox } = team
