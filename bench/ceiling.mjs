@@ -1,9 +1,9 @@
 // The throughput of one team and one database: messages per second sent, taken and acknowledged through the SDK.
 import { setTimeout as delay } from "node:timers/promises"
-import { dist, loadFaultModules, machine, parseNumberOptions } from "./harness.mjs"
+import { dist, loadFaultModules, machine, parseOptions } from "./harness.mjs"
 import { median } from "./median.mjs"
 
-const { seconds, rounds } = parseNumberOptions({
+const { seconds, rounds } = parseOptions({
   seconds: [8, "how long each case runs"],
   rounds: [3, "runs of each case"],
 })

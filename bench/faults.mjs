@@ -1,7 +1,7 @@
 // The long fault run. Each round has a new database and the next seed, so that its history fits in memory.
-import { dist, loadFaultModules, machine, parseNumberOptions } from "./harness.mjs"
+import { dist, loadFaultModules, machine, parseOptions } from "./harness.mjs"
 
-const options = parseNumberOptions({
+const options = parseOptions({
   sqlite: [20, "rounds on SQLite"],
   "sqlite-messages": [50_000, "messages in each", 1],
   "sqlite-faults": [45, "faults in each"],

@@ -1,7 +1,7 @@
 // Three hubs on one PostgreSQL carry many teams, while one hub is killed and comes back.
-import { dist, loadFaultModules, machine, parseNumberOptions } from "./harness.mjs"
+import { dist, loadFaultModules, machine, parseOptions } from "./harness.mjs"
 
-const { every, phase, ...options } = parseNumberOptions({
+const { every, phase, ...options } = parseOptions({
   teams: [20, "teams", 1],
   agents: [50, "agents in each team", 3],
   every: [20, "seconds between an agent's sends", 1],

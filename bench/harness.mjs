@@ -27,11 +27,13 @@ export async function loadFaultModules(...modules) {
   return import(pathToFileURL(outfile).href).finally(() => rmSync(folder, { recursive: true }))
 }
 
-/** Parses the command line's options, which are all integers. `options` maps a name to `[default, help, minimum]`. */
-export function parseNumberOptions(options) {
+/** Parses the command line. `options` maps a name to `[default, help, minimum]`, and a default is an integer or text. */
+export function parseOptions(options) {
+  const isText = (name) => typeof options[name][0] === "string"
   const refuse = (problem) => {
     const lines = Object.entries(options).map(
-      ([name, [fallback, help]]) => `  --${`${name} N`.padEnd(22)}${help} (${fallback})`,
+      ([name, [fallback, help]]) =>
+        `  --${`${name} ${isText(name) ? "TEXT" : "N"}`.padEnd(22)}${help}${fallback === "" ? "" : ` (${fallback})`}`,
     )
     console.error(`${problem}\n\n${lines.join("\n")}`)
     process.exit(2)
@@ -42,11 +44,14 @@ export function parseNumberOptions(options) {
     })
     for (const [name, value] of Object.entries(values)) {
       const min = options[name][2] ?? 0
-      if (!/^\d+$/.test(value) || Number(value) < min)
+      if (!isText(name) && (!/^\d+$/.test(value) || Number(value) < min))
         refuse(`--${name} takes a whole number from ${min} up, not "${value}".`)
     }
     return Object.fromEntries(
-      Object.entries(options).map(([name, [fallback]]) => [name, Number(values[name] ?? fallback)]),
+      Object.entries(options).map(([name, [fallback]]) => [
+        name,
+        (isText(name) ? String : Number)(values[name] ?? fallback),
+      ]),
     )
   } catch (error) {
     return refuse(error.message)

@@ -1,14 +1,14 @@
 // What earshot costs, as ratios to bare Node, PostgreSQL and Redis in the same run.
 import { spawnSync } from "node:child_process"
 import { offline } from "../scripts/offline.mjs"
-import { machine, parseNumberOptions } from "./harness.mjs"
+import { machine, parseOptions } from "./harness.mjs"
 import { broadcasts } from "./speed/broadcasts.mjs"
 import { commands } from "./speed/commands.mjs"
 import { growth } from "./speed/growth.mjs"
 import { printComparison } from "./speed/measuring.mjs"
 import { streams } from "./speed/streams.mjs"
 
-const { stored } = parseNumberOptions({
+const { stored } = parseOptions({
   stored: [1_000_000, "messages in the large team, which take longest; 0 leaves that part out"],
 })
 

@@ -1,47 +1,8 @@
-// Installs the pinned clients, then runs the client tests where nothing but loopback can be reached.
-import { spawnSync } from "node:child_process"
-import { createHash } from "node:crypto"
-import { existsSync, readFileSync, writeFileSync } from "node:fs"
+// Runs the client tests, on the pinned clients and with no network.
 import { join } from "node:path"
-import { offline } from "../../scripts/offline.mjs"
+import { runWithClients } from "./offline-run.mjs"
 
 const repository = join(import.meta.dirname, "..", "..")
-
-function runOrExit(command, args, cwd) {
-  const { status, error } = spawnSync(command, args, { cwd, stdio: "inherit" })
-  if (error) console.error(`Could not run ${command}: ${error.message}`)
-  if (status !== 0) process.exit(status ?? 1)
-}
-
-/** `finish` does what install scripts would, of which none is run unasked. */
-function installPinned(name, finish) {
-  const pinned = join(import.meta.dirname, name)
-  const stamp = join(pinned, "node_modules", ".installed-from")
-  const wanted = createHash("sha256")
-    .update(readFileSync(join(pinned, "package.json")))
-    .update(readFileSync(join(pinned, "package-lock.json")))
-    .digest("hex")
-  if (existsSync(stamp) && readFileSync(stamp, "utf8") === wanted) return
-
-  runOrExit("npm", ["ci", "--ignore-scripts", "--no-audit", "--no-fund", "--loglevel=error"], pinned)
-  finish?.(pinned)
-  writeFileSync(stamp, wanted)
-}
-
-function runTestsOffline(extraArguments) {
-  const vitest = [process.execPath, join(repository, "node_modules", "vitest", "vitest.mjs"), "run"]
-  const config = ["--config", join(import.meta.dirname, "vitest.config.ts")]
-  runOrExit(...offline([...vitest, ...config, ...extraArguments]), repository)
-}
-
-if (process.platform !== "linux") {
-  console.error("The client tests need Linux: they run in a network namespace.")
-  process.exit(1)
-}
-// Only these two need their install scripts, which put the native binary in place.
-installPinned("pinned", (folder) =>
-  runOrExit("npm", ["rebuild", "--ignore-scripts=false", "@anthropic-ai/claude-code", "opencode-ai"], folder),
-)
-// OpenClaw finishes its own install when it first starts.
-installPinned("pinned-openclaw")
-runTestsOffline(process.argv.slice(2))
+const vitest = [join(repository, "node_modules", "vitest", "vitest.mjs"), "run"]
+const config = ["--config", join(import.meta.dirname, "vitest.config.ts")]
+runWithClients([...vitest, ...config, ...process.argv.slice(2)], repository)

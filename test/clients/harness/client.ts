@@ -180,6 +180,10 @@ export class Client {
     )
   }
 
+  async isBusy(): Promise<boolean> {
+    return !this.isIdle(await this.screen())
+  }
+
   async showsDialog(): Promise<boolean> {
     return this.driver.screens.dialog.test(await this.screen())
   }

@@ -11,12 +11,13 @@ export class InstalledEarshot {
   private readonly dist: string
   private readonly settings = {}
 
-  constructor(sandbox: Sandbox) {
+  /** `build` is the folder of a built clone. */
+  constructor(sandbox: Sandbox, build = PACKAGE) {
     const folder = join(sandbox.root, "package")
     this.dist = join(folder, "dist")
-    cpSync(join(PACKAGE, "dist"), this.dist, { recursive: true, filter: (path) => !path.endsWith("types") })
-    copyFileSync(join(PACKAGE, "package.json"), join(folder, "package.json"))
-    symlinkSync(join(PACKAGE, "node_modules"), join(folder, "node_modules"))
+    cpSync(join(build, "dist"), this.dist, { recursive: true, filter: (path) => !path.endsWith("types") })
+    copyFileSync(join(build, "package.json"), join(folder, "package.json"))
+    symlinkSync(join(build, "node_modules"), join(folder, "node_modules"))
     sandbox.addCommand("earshot", [process.execPath, join(this.dist, "earshot.cjs")])
   }
 
