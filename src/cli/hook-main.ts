@@ -24,18 +24,26 @@ async function hook([client = "", ...flags]: string[]): Promise<never> {
   const deadline = setTimeout(() => giveUp(`it gave up after ${DEADLINE / SECOND} s.`), DEADLINE)
   try {
     const adapter = getAdapter(client)
-    const input = { ...parseHookInput(await readStandardInput()), listen: flags.includes("--listen") }
+    const input = {
+      ...parseHookInput(await readStandardInput()),
+      listen: flags.includes("--listen"),
+      hold: flags.includes("--hold"),
+    }
     if (!isClientsHook(adapter, input, env)) return process.exit(0)
     const cwd = hookFolder(input, env, adapter)
     const location = locateFolder(cwd, env)
     dir = location.dir
+    const printJson = (output: object) => print(JSON.stringify(output))
     const answer = async (answer: HookAnswer) => {
-      if (!adapter.wakeExitStatus || !("pointer" in answer))
-        return print(JSON.stringify(adapter.formatHookOutput(input, answer)))
+      if (!adapter.wakeExitStatus || !("pointer" in answer)) return printJson(adapter.formatHookOutput(input, answer))
       printStderr(answer.pointer)
       status = adapter.wakeExitStatus
     }
-    await runHook({ adapter, input, env, answer, onListening: () => clearTimeout(deadline) }, cwd, location)
+    await runHook(
+      { adapter, input, env, answer, print: printJson, onListening: () => clearTimeout(deadline) },
+      cwd,
+      location,
+    )
   } catch (cause) {
     giveUp(errorMessage(cause))
   }

@@ -2,6 +2,7 @@ import type { InputOf, OutputOf } from "./operation.js"
 import { archiveOperations } from "./operations/archive.js"
 import { briefingOperations } from "./operations/briefing.js"
 import { characterOperations } from "./operations/character.js"
+import { dialogOperations } from "./operations/dialogs.js"
 import { launchOperations } from "./operations/launches.js"
 import { mailOperations } from "./operations/mail.js"
 import { pageOperations } from "./operations/page.js"
@@ -25,6 +26,7 @@ export const operations: typeof mailOperations &
   typeof characterOperations &
   typeof reportOperations &
   typeof clientOperations &
+  typeof dialogOperations &
   typeof workOperations &
   typeof routingOperations &
   typeof briefingOperations &
@@ -38,6 +40,7 @@ export const operations: typeof mailOperations &
   ...characterOperations,
   ...reportOperations,
   ...clientOperations,
+  ...dialogOperations,
   ...workOperations,
   ...routingOperations,
   ...briefingOperations,

@@ -4,6 +4,7 @@ import { DEFAULT_LIMITS } from "../core/limits.js"
 import { EVERYONE, HUB, HUMAN, nameKey } from "../core/names.js"
 import {
   alsoAccepts,
+  choice,
   durationSetting,
   fields,
   flag,
@@ -97,6 +98,7 @@ const kinds = lenient(z.record(z.string(), fields({ schema: jsonSchema })), (val
 export const settings = fields({
   name: label(100).optional(),
   wake: flag.default(true),
+  dialogs: choice("a place to answer dialogs", ["local", "remote"]).default("local"),
   character,
   standup,
   retention,

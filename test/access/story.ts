@@ -160,6 +160,16 @@ const ON_THE_MACHINE = [
   only("nobody", "commit", { hash: "abcdef" }),
   only("nobody", "resumeChain", idOf("order")),
   only("nobody", "hook", { signal: { ...signal, cwd: "project" }, root: "project", reader: "one" }),
+  only("nobody", "holdDialog", {
+    session: { client: "claude" },
+    hook: { pid: 1, birth: "0" },
+    folder: "project",
+    request: { kind: "permission", tool: "Bash", input: [], isCut: false },
+  }),
+  only("nobody", "awaitDialog", { id: "dialog:none" }),
+  only("nobody", "releaseDialog", { id: "dialog:none", why: "closed" }),
+  only("nobody", "dialog", { id: "dialog:none" }),
+  only("nobody", "answerDialog", { id: "dialog:none", decision: "allow" }),
   only("nobody", "listen", { session: { client: "claude" }, isFallback: false }),
   only("nobody", "seat", { client: "claude", root: "project", worktrees: [] }),
 ]

@@ -11,6 +11,7 @@ import { followMove } from "../../shared/clients/setup/moves.js"
 import { TOOLS_PENDING, waitForTools } from "../../shared/clients/tools-pending.js"
 import type { TeamLocation } from "../../shared/local/location.js"
 import { scanTranscript } from "./compaction.js"
+import { holdDialog } from "./hold-dialog.js"
 import { createHubClient, type HubClient } from "./hub-client.js"
 
 export interface HookRun {
@@ -19,6 +20,8 @@ export interface HookRun {
   env: Environment
   /** Resolves once the answer has been written to the client. */
   answer(answer: HookAnswer): Promise<void>
+  /** Prints JSON that the adapter has made already. */
+  print(output: object): Promise<void>
   /** Called before the hook blocks for longer than its usual deadline. */
   onListening(): void
 }
@@ -51,7 +54,9 @@ export async function runHook(run: HookRun, cwd: string, location: TeamLocation)
 
   const notice = await followMove(adapter, signal.event, location, env)
   const scan = scanTranscript(signal, adapter.compactionMarker, location.dir)
-  const result = await hub.send({ ...signal, ...scan?.result })
+  const sending = hub.send({ ...signal, ...scan?.result })
+  // Calls of one tick share a request and a commit, so the offer costs no time, and the dialog is never listed twice.
+  const [result] = await Promise.all([sending, input.hold && offerDialog(run, hub, signal, location.dir)])
   if (!result?.member) return
   scan?.commit()
   if (request.listen) return listen(run, hub, signal, request.listen === "fallback")
@@ -67,6 +72,25 @@ export async function runHook(run: HookRun, cwd: string, location: TeamLocation)
 
 export function buildSignal(adapter: Adapter, signal: HookSignal, cwd: string, env: Environment): Signal {
   return { ...signal, client: adapter.name, cwd, inheritedName: env.EARSHOT_AS || undefined }
+}
+
+/** Returns at once unless the team's humans may answer the dialog. */
+async function offerDialog(run: HookRun, { dialogs: hub }: HubClient, signal: Signal, dir: string): Promise<void> {
+  const { adapter, input, env } = run
+  const { dialogs } = adapter
+  const request = signal.event === "dialog" && dialogs?.requestIn(input)
+  const held = request && (await hub?.hold(signal, request))
+  if (!held || !hub || !dialogs) return
+  run.onListening()
+  const dialogState = dialogs.watch(input, env)
+  await holdDialog({
+    ...held,
+    hub,
+    dir,
+    env,
+    dialogState,
+    deliver: (answer) => run.print(dialogs.formatAnswer(input, answer)),
+  })
 }
 
 async function listen(run: HookRun, hub: HubClient, signal: Signal, isFallback: boolean): Promise<void> {

@@ -1,6 +1,10 @@
+import type { DialogAnswer, DialogRequest } from "../../contract/dialog.js"
+import type { ReleaseReason } from "../../contract/events/dialogs.js"
+import type { Output } from "../../contract/operations.js"
 import type { HookResult, Signal } from "../../contract/signal.js"
 import { SECOND } from "../../core/duration.js"
 import { uniqueKey } from "../../core/ids.js"
+import { processInfo } from "../../core/processes.js"
 import { readHubFile } from "../../shared/local/hub-file.js"
 import type { TeamLocation } from "../../shared/local/location.js"
 import { BatchingCaller } from "../sdk/batching-caller.js"
@@ -16,6 +20,14 @@ export interface HubClient {
   send(signal: Signal): Promise<HookResult | null>
   listen(signal: Signal, isFallback: boolean, until: AbortSignal): Promise<{ pointer: string | null }>
   ack(member: string, ids: string[]): Promise<unknown>
+  /** Only for a hub on this machine. The humans of another were never trusted to run commands here. */
+  dialogs?: DialogClient
+}
+
+export interface DialogClient {
+  hold(signal: Signal, request: DialogRequest): Promise<Output<"holdDialog">["held"]>
+  awaitAnswer(id: string, until: AbortSignal): Promise<DialogAnswer | null>
+  release(id: string, why: ReleaseReason): Promise<void>
 }
 
 export function createHubClient(location: TeamLocation): HubClient {
@@ -45,11 +57,27 @@ export function createHubClient(location: TeamLocation): HubClient {
       if (isRedundant && !readHubFile(location.dir)) return null
       return hub.call("hook", { signal, root: location.root, reader: uniqueKey() })
     },
-    listen({ client, nativeId, windows }, isFallback, signal) {
-      const session = { client, pid: windows[0]?.process?.pid, id: nativeId }
-      return hub.call("listen", { session, isFallback, wait: true }, { signal })
+    listen: (signal, isFallback, until) =>
+      hub.call("listen", { session: sessionOf(signal), isFallback, wait: true }, { signal: until }),
+    dialogs: {
+      async hold(signal, request) {
+        const { pid, birth } = processInfo(process.pid) ?? { pid: process.pid, birth: "" }
+        const input = { session: sessionOf(signal), hook: { pid, birth }, folder: signal.cwd, request }
+        return (await hub.call("holdDialog", input)).held
+      },
+      awaitAnswer: async (id, signal) => (await hub.call("awaitDialog", { id, wait: true }, { signal })).answer,
+      // A hub that misses this sees that the hook has gone.
+      release: (id, why) =>
+        hub.call("releaseDialog", { id, why }, { isBestEffort: true, signal: AbortSignal.timeout(2 * SECOND) }).then(
+          () => {},
+          () => {},
+        ),
     },
   }
+}
+
+function sessionOf({ client, nativeId, windows }: Signal) {
+  return { client, pid: windows[0]?.process?.pid, id: nativeId }
 }
 
 function callerAs(finder: HubFinder, as?: string): BatchingCaller {

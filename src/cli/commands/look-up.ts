@@ -1,5 +1,7 @@
 import type { Command } from "commander"
+import { isDialogId } from "../../contract/wording/dialog.js"
 import { setAction, subcommand, withPaging } from "../helpers/command.js"
+import { viewDialog } from "../views/dialog.js"
 import { viewPage, viewShownMessage } from "../views/message.js"
 import { viewStandup } from "../views/standup.js"
 import { viewStatus } from "../views/status.js"
@@ -12,7 +14,9 @@ export function addLookUpCommands(earshot: Command): void {
   setAction(standup, (cli) => cli.callAndShow("standup", {}, viewStandup))
 
   const show = subcommand(earshot, "show <id>", "one message, and how far it has got with each recipient")
-  setAction<[string]>(show, (cli, [id]) => cli.callAndShow("show", { id }, viewShownMessage))
+  setAction<[string]>(show, (cli, [id]) =>
+    isDialogId(id) ? cli.callAndShow("dialog", { id }, viewDialog) : cli.callAndShow("show", { id }, viewShownMessage),
+  )
 
   const history = subcommand(earshot, "history [a] [b]", "past messages: all, a member's, a pair's, or a room's")
   withPaging(history).option("--thread <id>", "the thread that this message is in")

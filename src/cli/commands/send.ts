@@ -2,6 +2,7 @@ import type { Command } from "commander"
 import { KIND_NAMES } from "../../contract/kinds.js"
 import type { Receipt } from "../../contract/message.js"
 import type { Caller } from "../../contract/operations.js"
+import { isDialogId } from "../../contract/wording/dialog.js"
 import { EarshotError } from "../../core/errors.js"
 import { isRecord, parseJson } from "../../core/json.js"
 import { askAndTake } from "../../shared/local/leased-messages.js"
@@ -64,9 +65,10 @@ export function addSendCommands(earshot: Command): void {
 
   const reply = subcommand(earshot, "reply <id>", "reply to a message, which answers it if it is a request")
   withMessageOptions(reply, "reply k7f2qd")
-  setAction<[string, string?], SendOptions>(reply, async (cli, [replyTo, text], options) =>
-    sendAndShow(cli, await envelopeFrom(text, options, { replyTo })),
-  )
+  setAction<[string, string?], SendOptions>(reply, async (cli, [replyTo, text], options) => {
+    if (!isDialogId(replyTo)) return sendAndShow(cli, await envelopeFrom(text, options, { replyTo }))
+    return (await import("../actions/answer-dialog.js")).answerDialog(cli, replyTo, await textFrom(text, options.file))
+  })
 
   const ask = subcommand(earshot, "ask <to>", "send a request, and wait for its answer")
   withMessageOptions(ask, "ask tess")

@@ -8,7 +8,7 @@ import { EXIT, type Invocation } from "../helpers/invocation.js"
 import { confirm, printStderr, style } from "../helpers/terminal.js"
 
 export function addTrustCommand(earshot: Command): void {
-  const trust = subcommand(earshot, "trust", "allow the programs and addresses that earshot.yaml names")
+  const trust = subcommand(earshot, "trust", "allow the programs, addresses and remote dialogs that earshot.yaml names")
     .option("--list", "show them, and change nothing")
     .option("--revoke", "take every permission back")
   setAction<[], { list?: boolean; revoke?: boolean }>(trust, async (cli, _, { list, revoke }) => {

@@ -9,10 +9,22 @@ import { NOT_FOR_SUBAGENTS } from "../../contract/wording/subagents.js"
 import { SECOND } from "../../core/duration.js"
 import { EarshotError } from "../../core/errors.js"
 import { nameKey } from "../../core/names.js"
+import { ancestors } from "../../core/processes.js"
 import { printable } from "../../core/text.js"
 import { isAtTerminal, print, printStderr } from "./terminal.js"
 
 export const EXIT = { done: 0, failed: 1, usage: 2, inVain: 3 } as const
+
+/** With these a human answers dialogs, or gets the means to. The hub refuses them if an agent started the command. */
+const NAMES_ANCESTORS: readonly OperationName[] = [
+  "dialog",
+  "answerDialog",
+  "signInLink",
+  "createToken",
+  "rotateToken",
+  "invite",
+  "trust",
+]
 
 type View<Result> = (result: Result) => string
 
@@ -24,6 +36,7 @@ export class Invocation implements Caller {
   readonly json: boolean
   private cached: { finder: HubFinder; connection: HubConnection; calls: BatchingCaller } | undefined
   private hasWarned = false
+  private ancestors: number[] | undefined
 
   constructor(
     options: { as?: string; json?: boolean },
@@ -48,6 +61,7 @@ export class Invocation implements Caller {
     // A guest's hub is not told where a command runs, so it can't refuse a subagent itself.
     if (name === "take" && this.finder.joinedFrom && enclosingSession(this.env)?.isSubagent)
       return Promise.reject(new EarshotError("forbidden", NOT_FOR_SUBAGENTS))
+    if (NAMES_ANCESTORS.includes(name)) this.ancestors ??= [...ancestors()].map(({ pid }) => pid)
     return this.connected().calls.call(name, input, options)
   }
 
@@ -88,12 +102,13 @@ export class Invocation implements Caller {
     if (this.cached) return this.cached
     const cwd = this.folder ?? callerFolder(process.cwd(), process.env)
     const finder = hubFinder({ cwd }, process.env)
+    const location = callerLocationOf(cwd, enclosingSession(this.env), this.isNameInherited)
     const connection = new HubConnection({
       finder,
       transport: oneShotTransport(finder),
       as: this.as,
       via: isAtTerminal() ? "terminal" : "script",
-      callerLocation: callerLocationOf(cwd, enclosingSession(this.env), this.isNameInherited),
+      callerLocation: () => ({ ancestors: this.ancestors, ...location() }),
       retryFor: (finder.location ? 12 : 3) * SECOND,
       onWarning: (warning) => {
         if (!this.hasWarned) printStderr(`warning: ${printable(warning)}`)

@@ -94,10 +94,11 @@ async function moveMember(
 
 async function moveSessions({ tx, sessions }: WriteContext, { near }: Move): Promise<void> {
   for (const session of sessions.all) {
-    const { seenAt, since, wake, remote } = session
+    const { seenAt, since, wake, remote, heldDialogs } = session
     await sessions.update(tx, session, {
       seenAt: near(seenAt),
       since: near(since),
+      heldDialogs: heldDialogs?.map((dialog) => ({ ...dialog, since: near(dialog.since) })),
       wake: wake && { ...wake, at: near(wake.at) },
       remote: remote && { ...remote, aliveUntil: near(remote.aliveUntil) },
     })

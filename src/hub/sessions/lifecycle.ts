@@ -8,6 +8,7 @@ import { HEADLESS, whyNoWake } from "../../shared/clients/waking.js"
 import { placeOf } from "../../shared/local/location.js"
 import { clearNotice } from "../mail/withdraw.js"
 import type { WriteContext } from "../team/context.js"
+import { openDialogsOf } from "../team/held-dialogs.js"
 import { storeHangUp } from "../team/last-seen.js"
 import { saveMembership } from "../team/membership.js"
 import { recordReport } from "../team/report.js"
@@ -147,6 +148,9 @@ export async function enterState(
   changes: Partial<Session> = {},
 ): Promise<Session> {
   const { tx, roster, sessions } = change
+  // One subagent's step doesn't close another's dialog.
+  if (state === "working" && session.state === "waiting" && openDialogsOf(session).length > 0)
+    return sessions.update(tx, session, { ...changes, state: session.state, dialog: session.dialog })
   if (state === session.state) return sessions.update(tx, session, changes)
   if (state === "waiting") tx.emit(sessionWaiting, { actor: roster.get(session.member) }, { client: session.client })
   // Makes the waker check for mail that came just as the state changed.
@@ -176,7 +180,13 @@ export async function closeSession(
   const { tx, roster, sessions, lastSeen } = change
   const member = roster.get(session.member)
   const seenAt = why === "ended" ? tx.now : Math.max(session.seenAt, lastSeen.of(member)?.at ?? 0)
-  await sessions.update(tx, await clearWake(change, session), { ...MOVED_ON, closed: true, turn: NEW_TURN, env: {} })
+  await sessions.update(tx, await clearWake(change, session), {
+    ...MOVED_ON,
+    closed: true,
+    heldDialogs: undefined,
+    turn: NEW_TURN,
+    env: {},
+  })
   if (why !== "retired") await recordExit(change, member.id, { wasQuit })
   await recordTurnEnd(change, member.id, { outcome: "gone" })
   await recordReport(change, member.id, NO_REPORT)

@@ -3,6 +3,7 @@ import { stallCheckDue } from "../../contract/events/stalls.js"
 import { SECOND } from "../../core/duration.js"
 import type { Observation } from "../../shared/clients/observation.js"
 import type { WriteContext } from "../team/context.js"
+import { openDialogsOf } from "../team/held-dialogs.js"
 import type { Session } from "../team/sessions.js"
 import { enterState } from "./lifecycle.js"
 import { type ErrorReport, endTurn, errorKindOf, failTurn, shortened } from "./turn-endings.js"
@@ -16,7 +17,8 @@ const TRUST_HOOK_FOR = 3 * SECOND
 export function isNews(session: Session, observation: Observation, now: number): boolean {
   const { state, dialog = null, retrying = null } = session
   const isChanged = !isDeepStrictEqual(observedTurn(session, observation, now), { state, dialog, retrying })
-  return isChanged && now - session.seenAt >= TRUST_HOOK_FOR
+  // A client that hides a held dialog says that it is working. The hook that holds it knows better.
+  return isChanged && now - session.seenAt >= TRUST_HOOK_FOR && openDialogsOf(session).length === 0
 }
 
 export async function recordObservation(

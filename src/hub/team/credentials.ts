@@ -7,6 +7,7 @@ import { HUMAN } from "../../core/names.js"
 import { isRunning } from "../../core/processes.js"
 import { quoted } from "../../core/text.js"
 import { isGuestCall } from "./access.js"
+import { refuseIfStartedByAgent } from "./agent-processes.js"
 import type { Call, Context } from "./context.js"
 import { listSeats } from "./seats.js"
 import type { Teammate } from "./teammate.js"
@@ -30,7 +31,11 @@ export async function authenticate(
   operation: Operation,
 ): Promise<{ speaker: Teammate; token: PresentedToken | null }> {
   const { tx, roster } = context
-  if (secret === null) return { speaker: await localSpeaker(context, as, callerLocation ?? {}), token: null }
+  if (secret === null) {
+    const speaker = await localSpeaker(context, as, callerLocation ?? {})
+    if (speaker.human) refuseIfStartedByAgent(context, callerLocation?.ancestors)
+    return { speaker, token: null }
+  }
   const wanted = operation.token ?? purpose
   const token = await findToken(tx, sha256(secret))
   if (token?.purpose !== wanted || tx.now >= (token.expiresAt ?? Infinity))

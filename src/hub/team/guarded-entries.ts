@@ -17,14 +17,22 @@ export interface GuardedEntry {
   variables?: string[]
 }
 
+export const REMOTE_DIALOGS: GuardedEntry = {
+  path: "dialogs",
+  value: "remote",
+  effect:
+    "lets every human of the team, and whoever gets hold of their token or signed-in browser, read what your coding clients ask permission for and allow it without being at the window, and so run commands as you",
+}
+
 /** Every entry of the settings that needs `earshot trust`. */
-export function guardedEntries({ router, worktrees, members, webhooks }: Settings): GuardedEntry[] {
+export function guardedEntries({ router, worktrees, members, webhooks, dialogs }: Settings): GuardedEntry[] {
   return [
     ...Object.entries(members).flatMap(([name, { run }]) => (run ? [runEntry(name, run)] : [])),
     ...Object.entries(webhooks).map(([name, webhook]) => webhookEntry(name, webhook)),
     ...(router.model ? [modelEntry(router.model)] : []),
     ...Object.entries(worktrees.commands).map(([name, line]) => commandEntry(name, line)),
     ...(worktrees.limit > DEFAULT_PROGRAM_LIMIT ? [programLimitEntry(worktrees.limit)] : []),
+    ...(dialogs === "remote" ? [REMOTE_DIALOGS] : []),
   ]
 }
 

@@ -1,10 +1,11 @@
 import { hostname } from "node:os"
 import type { ClientName } from "../../contract/client-names.js"
+import type { DialogAnswer, DialogRequest } from "../../contract/dialog.js"
 import { activityChanged } from "../../contract/events/team.js"
 import type { OpenWindow, SessionRef, SessionState } from "../../contract/session.js"
 import type { Dialog, ErrorKind } from "../../contract/signal.js"
 import { DAY, HOUR, MINUTE } from "../../core/duration.js"
-import { isStillRunning } from "../../core/processes.js"
+import { isStillRunning, type ProcessId } from "../../core/processes.js"
 import { query } from "../store/query.js"
 import { asColumn } from "../store/tables/flag.js"
 import type { SessionRow } from "../store/tables/team.js"
@@ -38,6 +39,8 @@ export interface Session extends OpenWindow {
   readonly lastText?: string | null
   /** What it asks, while it is `waiting`. */
   readonly dialog?: Dialog | null
+  /** The dialogs for which a hook awaits a human's answer. Absent until a hook of this window has offered one. */
+  readonly heldDialogs?: readonly HeldDialog[]
   /** A tool call that has gone on for long. */
   readonly runningTool?: { name: string; text: string | null } | null
   /** Its client's requests to the model fail, and the client tries again by itself. */
@@ -51,6 +54,16 @@ export interface Session extends OpenWindow {
   readonly remote?: { token: string; window: string; nativeId: string | null; aliveUntil: number }
   /** On a shared database: the machine whose hub opened the session. `process` means nothing on any other. */
   readonly machine?: string
+}
+
+export interface HeldDialog {
+  readonly id: string
+  readonly hook: ProcessId
+  readonly since: number
+  readonly folder: string
+  readonly request: DialogRequest
+  /** A human's answer, until the hook has delivered it. */
+  readonly answer?: DialogAnswer
 }
 
 export interface Turn {

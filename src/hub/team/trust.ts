@@ -4,7 +4,7 @@ import { sha256 } from "../../core/digest.js"
 import { EarshotError } from "../../core/errors.js"
 import { canonicalJson } from "../../core/json.js"
 import { query } from "../store/query.js"
-import type { Context, Handlers } from "./context.js"
+import type { Context, Handlers, WriteContext } from "./context.js"
 import { type GuardedEntry, guardedEntries } from "./guarded-entries.js"
 import { unsetVariables } from "./variables.js"
 
@@ -13,6 +13,7 @@ import { unsetVariables } from "./variables.js"
 
 const selectAll = query(({ selectFrom }) => selectFrom("trusted").select("hash"))
 const removeAll = query(({ deleteFrom }) => deleteFrom("trusted"))
+const remove = query(({ deleteFrom }, p: { hash: string }) => deleteFrom("trusted").where("hash", "=", p.hash))
 
 export function hashEntry({ path, value }: GuardedEntry): string {
   return sha256(canonicalJson([path, value]))
@@ -24,6 +25,10 @@ async function trustedHashes({ tx }: Context): Promise<Set<string>> {
 
 export async function isTrusted(context: Context, entry: GuardedEntry): Promise<boolean> {
   return (await trustedHashes(context)).has(hashEntry(entry))
+}
+
+export async function dropTrust(change: WriteContext, entry: GuardedEntry): Promise<void> {
+  if (await isTrusted(change, entry)) await change.tx.run(remove, { hash: hashEntry(entry) })
 }
 
 export async function viewGuardedEntries(context: Context): Promise<TrustEntry[]> {

@@ -14,6 +14,7 @@ export type WaitReason =
   | { for: "offer"; reader: string }
   | { for: "event"; isListening?: boolean }
   | { for: "pointer"; isFallback: boolean }
+  | { for: "dialog" }
   | { for: "answer"; request: number; from: readonly number[] }
   | { for: "tasks"; tasks: readonly number[] }
 

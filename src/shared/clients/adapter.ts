@@ -3,6 +3,7 @@ import type { OpenWindow, SessionRef, SessionState } from "../../contract/sessio
 import type { HookResult, Signal, Window } from "../../contract/signal.js"
 import type { Environment } from "../../core/environment.js"
 import type { TextLimit } from "../../core/text-limit.js"
+import type { DialogAdapter } from "./dialog-adapter.js"
 import type { Observation } from "./observation.js"
 import type { SettingsEdit } from "./setup/edit.js"
 
@@ -70,6 +71,8 @@ export interface Adapter {
   maxContinuations?: number
   /** For a client with no compaction hook: the text that a compaction leaves in its transcript. */
   compactionMarker?: string
+  /** For `dialogs: remote`. Without it, the client's dialogs can be answered only in its window. */
+  dialogs?: DialogAdapter
 
   /** Reads what no hook says from the client's files. It runs every two seconds during work, so it starts no program. */
   observe?(window: OpenWindow): Observation
@@ -123,7 +126,7 @@ export interface SetupProblem {
 
 export type SessionKey = Pick<SessionRef, "pid" | "id" | "isSubagent">
 
-/** The JSON on a hook's standard input. `listen` is added, and true if the hook was run with `--listen`. */
+/** The JSON on a hook's standard input. `listen` and `hold` are added, and true if the hook was run with that flag. */
 export type HookInput = Record<string, unknown>
 
 export type HookSignal = Omit<Signal, "client" | "cwd" | "inheritedName">

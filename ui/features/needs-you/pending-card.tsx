@@ -1,3 +1,4 @@
+import { isDialogId } from "../../../src/contract/wording/dialog.js"
 import { listed, oneLine } from "../../../src/core/text.js"
 import { type HubMutation, useHubMutation } from "../../api/queries.js"
 import type { Entry, PendingItem } from "../../api/types.js"
@@ -9,6 +10,7 @@ import { ErrorAlert } from "../../components/feedback.js"
 import type { IconName } from "../../components/icon.js"
 import { RelativeTime } from "../../components/time.js"
 import { memberPath, taskPath, threadPath } from "../../lib/router.js"
+import { DialogAnswer } from "../dialogs/dialog-answer.js"
 import { AnswerOptions } from "../messages/answer-options.js"
 import { describeKind } from "../messages/kinds.js"
 import { useMarkReadWhenVisible } from "../messages/mark-read.js"
@@ -36,6 +38,7 @@ export function PendingCard({ item, isLinked, onAnswer }: PendingCardProps) {
   }
   const { title, tone } = describeKind(kind)
   const deadline = message?.request?.deadline
+  const isDialog = isDialogId(id)
   const link = detailLink(item)
   return (
     <article
@@ -64,8 +67,10 @@ export function PendingCard({ item, isLinked, onAnswer }: PendingCardProps) {
         </span>
         {link && <IconLink {...link} data-hotkey="o" />}
       </header>
-      {message ? <MessageBody entry={message} hideRef={about !== null} /> : <p>{oneLine(item.summary)}</p>}
-      {command && <Command text={command} />}
+      {message && <MessageBody entry={message} hideRef={about !== null} />}
+      {isDialog && <DialogAnswer id={id} mutation={mutation} />}
+      {!message && !isDialog && <p>{oneLine(item.summary)}</p>}
+      {command && !isDialog && <Command text={command} />}
       {about && <QuotedMessage entry={about} />}
       {message && <AnswerOptions entry={message} onChoose={(text) => mutation.mutate("send", { replyTo: id, text })} />}
       <AnswerForm item={item} mutation={mutation} />

@@ -28,6 +28,7 @@ import { answerStatusQuestion } from "../../reports/status-answer.js"
 import { webhookReactions, webhookTimers } from "../../reports/webhooks/handlers.js"
 import { routingHandlers, routingReactions, routingTimers } from "../../routing/handlers.js"
 import { preserveSendOrder, routePost, trackRoomReply } from "../../routing/stages.js"
+import { dialogHandlers, dialogReactions } from "../../sessions/dialogs/handlers.js"
 import { sessionHandlers, sessionReactions } from "../../sessions/handlers.js"
 import { stallReactions, stallTimers } from "../../stalls/handlers.js"
 import type { Handlers, Reaction, SendMessage, TimerHandlers } from "../../team/context.js"
@@ -72,6 +73,7 @@ export const handlers: Handlers<typeof operations> = withGuestRules({
   ...workHandlers,
   ...memberHandlers,
   ...sessionHandlers,
+  ...dialogHandlers,
   ...pauseHandlers,
   ...tokenHandlers,
   ...trustHandlers,
@@ -91,6 +93,7 @@ export const reactions: Reaction[] = [
   ...characterReactions,
   ...workReactions,
   ...sessionReactions,
+  ...dialogReactions,
   ...standupReactions,
   ...turnReactions,
   ...hostedReactions,

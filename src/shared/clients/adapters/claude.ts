@@ -10,7 +10,9 @@ import { findRepository } from "../../local/location.js"
 import type { Adapter, Environment, HookInput } from "../adapter.js"
 import { dig, fractionOf, readJson, textOf } from "../loose-json.js"
 import { headroomOf, lastInTranscript } from "../transcript.js"
+import { claudeDialogs } from "./claude-dialogs.js"
 import { evidenceIn, observationOf } from "./claude-evidence.js"
+import { holdingHook } from "./common/dialog-requests.js"
 import { type EventMap, parseStandardHook } from "./common/hooks.js"
 import { allowEntries, hookCommand, hookEntry, serverCommand, serverEntry, untrustedFolder } from "./common/settings.js"
 import { describeWindow, findParent, isStartedBy } from "./common/windows.js"
@@ -69,7 +71,7 @@ export const claude: Adapter = {
         json: [
           ...Object.entries(EVENTS).map(([name, event]) =>
             hookEntry("claude", name, [
-              { ...hook, command: hookCommand(context, event) },
+              event === "dialog" ? holdingHook(hook) : { ...hook, command: hookCommand(context, event) },
               ...(LISTENS_AT.includes(event) ? [listener] : []),
             ]),
           ),
@@ -154,6 +156,7 @@ export const claude: Adapter = {
   },
   // Claude Code ignores the ninth continuation in a row.
   maxContinuations: 7,
+  dialogs: claudeDialogs((env) => readJson(sessionFile(env, Number(env.CLAUDE_PID)))),
 
   // The program isn't always called claude. CLAUDE_PID is set for shells but not for servers, which can only inherit it.
   ownsServer(env) {

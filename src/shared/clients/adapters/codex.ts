@@ -5,9 +5,11 @@ import { homeOf } from "../../../core/user-paths.js"
 import { placeOf } from "../../local/location.js"
 import type { Adapter, Environment, HookSignal } from "../adapter.js"
 import { dig, readJson, textOf } from "../loose-json.js"
+import { codexDialogs } from "./codex-dialogs.js"
 import { threadOnScreen } from "./codex-threads.js"
 import { observeTranscript, usageOf } from "./codex-transcript.js"
 import { candidateWindows, findTerminals, isWithoutTerminal } from "./codex-windows.js"
+import { holdingHook } from "./common/dialog-requests.js"
 import { type EventMap, parseStandardHook } from "./common/hooks.js"
 import { hookCommand, hookEntry, MESSAGING_TOOLS, serverCommand, untrustedFolder } from "./common/settings.js"
 import { isStartedBy, runProgram } from "./common/windows.js"
@@ -61,7 +63,9 @@ export const codex: Adapter = {
         file: join(root, ".codex", "hooks.json"),
         what: "hooks",
         json: [
-          ...Object.entries(EVENTS).map(([name, event]) => hookEntry("codex", name, [hookFor(event)])),
+          ...Object.entries(EVENTS).map(([name, event]) =>
+            hookEntry("codex", name, [event === "dialog" ? holdingHook(hookFor(event)) : hookFor(event)]),
+          ),
           hookEntry("codex", "PreToolUse", [hookFor("beforeEdit")], guardedTools),
         ],
       },
@@ -127,6 +131,7 @@ export const codex: Adapter = {
       },
       usage: () => usageOf(input.transcript_path),
     }),
+  dialogs: codexDialogs,
 
   observe: observeTranscript,
 

@@ -43,6 +43,10 @@ export const Earshot = async ({ client, directory }) => {
   let isRetrying = false
   /** The permission requests and questions that are open, by id. OpenCode shows one at a time. */
   const dialogs = new Map()
+  /** By a dialog's id: ends the hook that waits for a human's answer to it from elsewhere. */
+  const holds = new Map()
+  /** The arguments of the tool calls that are running, by id, since a permission request has only a part of them. */
+  const callArgs = new Map()
   /** What the hub has handed over, and the model has yet to be shown. */
   const unshown = []
   /** The turn is being continued with this text, so its prompt is not the human's. */
@@ -60,8 +64,8 @@ export const Earshot = async ({ client, directory }) => {
   })
 
   /** Never fails: with no hub, OpenCode just goes on. */
-  function hook(input, signal) {
-    const [program, ...args] = [...(input.event === "tool" ? SHORTCUT : []), ...COMMAND, "hook", "opencode"]
+  function hook(input, signal, flags = []) {
+    const [program, ...args] = [...(input.event === "tool" ? SHORTCUT : []), ...COMMAND, "hook", "opencode", ...flags]
     const options = { cwd: directory, env: { ...process.env, ...variables }, maxBuffer: Infinity, signal }
     const output = new Promise((resolve) => {
       const { stdin } = execFile(program, args, options, (_, stdout) => resolve(stdout))
@@ -137,10 +141,29 @@ export const Earshot = async ({ client, directory }) => {
     return request ? tell("dialog", current?.id, { request }) : tell("dialogClosed", current?.id)
   }
 
+  /** Tells of a new dialog, out of line, since with `dialogs: remote` the hook stays until there is an answer. */
+  async function holdDialog(request, kind) {
+    const { id, tool } = request
+    const hold = new AbortController()
+    holds.set(id, hold)
+    await lastInLine
+    const input = { event: "dialog", session_id: current?.id, request, args: callArgs.get(tool?.callID) }
+    const { reply } = await hook(input, AbortSignal.any([hold.signal, disposed.signal]), ["--hold"])
+    holds.delete(id)
+    // The client that plugins are given has no methods for these routes.
+    if (reply && dialogs.has(id)) await client._client.post({ url: `/${kind}/${id}/reply`, body: reply })
+  }
+
+  function forgetDialog(id) {
+    holds.get(id)?.abort()
+    dialogs.delete(id)
+  }
+
   async function endTurn(id) {
     isRetrying = false
     // An interrupt closes dialogs with no event.
-    for (const [key, { sessionID }] of dialogs) if (!busy.has(sessionID)) dialogs.delete(key)
+    for (const [key, { sessionID }] of dialogs) if (!busy.has(sessionID)) forgetDialog(key)
+    if (busy.size === 0) callArgs.clear()
     if (halt) return tell("halt", id, halt)
     const last = (await client.session.messages({ path: { id }, query: { limit: 1 } })).data?.at(-1)
     const lastText = last?.parts.flatMap((part) => (part.type === "text" ? [part.text] : [])).join("\n")
@@ -190,7 +213,8 @@ export const Earshot = async ({ client, directory }) => {
         usage = { contextWindow: model.limit?.context }
     },
 
-    async "tool.execute.before"({ sessionID, tool }, { args }) {
+    async "tool.execute.before"({ sessionID, tool, callID }, { args }) {
+      callArgs.set(callID, args)
       const isEdit = EDITING_TOOLS.includes(tool)
       if (!isEdit && !(tool.startsWith("earshot_") && (await isSubagent(sessionID)))) return
       const event = isEdit ? "beforeEdit" : "subagentTool"
@@ -198,7 +222,8 @@ export const Earshot = async ({ client, directory }) => {
       if (deny) throw new Error(deny)
     },
 
-    async "tool.execute.after"({ sessionID }, result) {
+    async "tool.execute.after"({ sessionID, callID }, result) {
+      callArgs.delete(callID)
       if (await isSubagent(sessionID)) return
       // Unshown text may be as long as mail, so new mail waits for the next call.
       const hasNoRoom = leavesNoRoom(result)
@@ -219,11 +244,11 @@ export const Earshot = async ({ client, directory }) => {
       const id = properties?.sessionID
       if (type === "permission.asked" || type === "question.asked") {
         dialogs.set(properties.id, properties)
-        await tellOfDialogs()
+        await holdDialog(properties, type.split(".")[0])
       }
       if (["permission.replied", "question.replied", "question.rejected"].includes(type)) {
         if (properties.reply === "reject" || type === "question.rejected") halt ??= {}
-        dialogs.delete(properties.requestID)
+        forgetDialog(properties.requestID)
         await tellOfDialogs()
       }
       if (type === "session.status") busy[properties.status.type === "idle" ? "delete" : "add"](id)

@@ -10,6 +10,7 @@ import { fractionOf, textOf } from "../loose-json.js"
 import { denyTakingMail, type EventMap, filesEditedBy, mapEvent } from "./common/hooks.js"
 import { MESSAGING_TOOLS } from "./common/settings.js"
 import { describeWindow } from "./common/windows.js"
+import { opencodeDialogs } from "./opencode-dialogs.js"
 import { dialogOf, errorIn } from "./opencode-evidence.js"
 import { storePath } from "./opencode-store.js"
 import { resumeOpenCode } from "./resuming.js"
@@ -116,6 +117,7 @@ export const opencode: Adapter = {
   },
 
   formatHookOutput: (_, answer) => ("text" in answer ? { text: answer.text, isStale: answer.isStale } : answer),
+  dialogs: opencodeDialogs,
   serverWindows: (_, env) => [windowFrom(env)],
   wakeRoute: "its plugin",
 }

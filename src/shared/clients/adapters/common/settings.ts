@@ -7,7 +7,7 @@ import type { Entry } from "../../setup/edit.js"
 /** The tools that `connect` pre-approves. They are listed by name, so that no tool that starts programs is included. */
 export const MESSAGING_TOOLS = "msg_send msg_inbox msg_read msg_pull msg_history team task reserve route say".split(" ")
 
-function shellCommand(words: readonly string[]): string {
+export function shellCommand(words: readonly string[]): string {
   const quote = (word: string) =>
     process.platform === "win32" ? `"${word.replaceAll("\\", "/")}"` : `'${word.replaceAll("'", `'\\''`)}'`
   return words.map((word) => (/^[\w@%+=:,./-]+$/.test(word) ? word : quote(word))).join(" ")
@@ -24,7 +24,7 @@ export function serverCommand({ client, command: [program, ...args] }: SetupCont
 
 /** One group of hooks under `hooks.EVENT`. */
 export function hookEntry(client: string, event: string, hooks: object[], matcher?: string): Entry {
-  const ours = new RegExp(`earshot(\\.cjs)?['"]? hook ${client}( --listen)?$`)
+  const ours = new RegExp(`earshot(\\.cjs)?['"]? hook ${client}( --listen| --hold)?$`)
   const isOurHook = (hook: unknown) => isRecord(hook) && ours.test(String(hook.command))
   return {
     path: ["hooks", event],
