@@ -63,8 +63,11 @@ async function diagnoseAll(change: WriteContext, agents: Map<number, Agent>) {
   }
 
   const { rings, mayClose } = await findRings(change, agents)
-  const isSettled = (id: number) => ["ended", "dialog"].includes(diagnoses.get(id)?.cause ?? "")
-  for (const [id, ring] of rings) if (!isSettled(id)) diagnoses.set(id, ring)
+  for (const [id, ring] of rings) {
+    const own = diagnoses.get(id)
+    if (own) times.push(own.startsAt ?? 0)
+    if (!own || own.cause === "stopped" || (own.startsAt ?? 0) > tx.now) diagnoses.set(id, ring)
+  }
   if (mayClose) times.push(tx.now + POLL_RING)
 
   const starts = [...diagnoses.values()].map(({ startsAt = 0 }) => startsAt)

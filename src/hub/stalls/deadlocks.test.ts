@@ -34,6 +34,21 @@ onEachDatabase((dialect) => {
   })
 })
 
+test("a ring with a reviewer is found while others work, and stays one stall through its other reviews", async () => {
+  const team = await startStallTeam("sqlite")
+  const [ada, bob, cy] = [await team.atWork("ada"), await team.atWork("bob"), await team.open("cy")]
+  await team.lead.as.call("addTask", { title: "Review", owner: "cy", reviews: "t2" })
+  await askInARing([ada, cy])
+  await team.advance("2s")
+  await bob.as.call("finishTask", { id: "t2", result: "It works." })
+  await cy.wake()
+  await cy.stop()
+  await team.advance("2s")
+  const began = await eventsOf(team, "stall.began")
+  expect(began.filter(({ data }) => data.cause === "deadlock").map(({ data }) => data.member)).toEqual(["ada", "cy"])
+  expect((await team.mailFor("lena")).filter((text) => text.includes("deadlock"))).toHaveLength(1)
+})
+
 test("a ring is no deadlock while one of its members also waits for somebody who is moving", async () => {
   const team = await startStallTeam("sqlite")
   const [ada, bob, cy] = [await team.atWork("ada"), await team.atWork("bob"), await team.atWork("cy")]

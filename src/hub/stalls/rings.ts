@@ -21,7 +21,9 @@ export async function findRings(context: Context, agents: Map<number, Agent>) {
   for (const id of candidates.keys()) {
     const agent = agents.get(id) as Agent
     const isGone = agent.presence.state === "offline" && agent.runner !== "caller"
-    if (isGone || agent.member.turns.failure || (await isMoving(context, agent))) atRest.delete(id)
+    // A turn that leaves the ring as it is must not have it taken back and told again.
+    const isKnown = agent.member.stall?.cause === "deadlock" && agent.work.asked.length > 0
+    if (isGone || agent.member.turns.failure || (!isKnown && (await isMoving(context, agent)))) atRest.delete(id)
   }
 
   const stuck = withoutWayOut(atRest)

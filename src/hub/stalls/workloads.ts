@@ -124,8 +124,11 @@ export function isWaiting({ asked, delegated }: Workload): boolean {
   return asked.length + delegated.length > 0
 }
 
-/** The members whose answers or tasks this one waits for. */
+/**
+ * The members that this one waits for. Its requests come first: a reviewer always waits for some task too, and the turn
+ * that such a task starts does nothing for a request.
+ */
 export function waitsFor({ asked, delegated, awaited }: Workload): number[] {
   const owners = [...delegated, ...awaited].map(({ owner }) => owner ?? ANYONE)
-  return [...new Set([...asked.map(({ recipient }) => recipient), ...owners])]
+  return [...new Set(asked.length > 0 ? asked.map(({ recipient }) => recipient) : owners)]
 }
