@@ -7,7 +7,7 @@ const SIGNS = {
   rateLimit: /rate limit/,
   apiError: /API error/,
   ended: /has ended|was quit/,
-  dialog: /asks for permission|asks you a question/,
+  dialog: /asks for permission|has a question for the human/,
   longCall: /in a long call/,
   hang: /no sign of life/,
   needsDecision: /has stopped|in a deadlock|is idle/,

@@ -32,6 +32,11 @@ export function truncate(text: string, length: number): string {
   return text.slice(0, Math.max(0, length)).replace(/[\ud800-\udbff]$/, "")
 }
 
+/** As `truncate`, from the other side. */
+export function keepEnd(text: string, length: number): string {
+  return text.slice(Math.max(0, text.length - length)).replace(/^[\udc00-\udfff]/, "")
+}
+
 /** Quotes and shortens a user's value for an error message. */
 export function quoted(value: string): string {
   return `"${oneLine(value, 80)}"`

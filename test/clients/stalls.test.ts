@@ -52,7 +52,7 @@ describe.each(CLIENT_NAMES)("%s", (name) => {
     const before = model.requests.length
     model.script = () => ({ fail: "sign_in" })
     await team.send(name, "And the roof.")
-    await team.untilListed(client, "was refused over its sign-in or billing")
+    await team.untilListed(client, "has a sign-in or billing problem")
     expect(model.requests).toHaveLength(before + 1)
     const resumed = await play(client, [], () => team.earshot("resume", name))
     expect(resumed.requests[0].latest).toContain("| And the roof.")
@@ -75,7 +75,7 @@ describe.each(CLIENT_NAMES.filter((name) => name !== "codex"))("%s", (name) => {
       await team.assign(client)
       if (ask) {
         await team.untilListed(client, "Which colour? (Red / Blue)")
-        await team.untilStall(client, "dialog", "asks you a question")
+        await team.untilStall(client, "dialog", "has a question for the human")
         await client.approve()
         await client.waitForRequest("Red")
       }

@@ -1,5 +1,5 @@
 import type { ErrorKind, Signal } from "../../contract/signal.js"
-import { quoted, truncate } from "../../core/text.js"
+import { keepEnd, quoted, truncate } from "../../core/text.js"
 import type { WriteContext } from "../team/context.js"
 import type { Session } from "../team/sessions.js"
 import { clearClientFailure, recordClientFailure } from "../turns/client-failures.js"
@@ -12,8 +12,11 @@ const MAX_KEPT_TEXT = 8000
 
 export type ErrorReport = Pick<Signal, "error" | "errorKind" | "errorText" | "resetsAt">
 
-export function shortened(text: string | undefined): string | null {
-  return truncate(text?.trim() ?? "", MAX_KEPT_TEXT) || null
+/** Keeps both ends, since a report begins with its result and a question comes last. */
+export function shortened(given: string | undefined): string | null {
+  const text = given?.trim() ?? ""
+  if (text.length <= MAX_KEPT_TEXT) return text || null
+  return `${truncate(text, MAX_KEPT_TEXT / 2)}\n…\n${keepEnd(text, MAX_KEPT_TEXT / 2)}`
 }
 
 export function errorKindOf({ error, errorKind }: ErrorReport): ErrorKind {

@@ -123,6 +123,8 @@ test("tasks for which no agent is running are on the humans' list, and then the 
   await team.clock.advance("239s")
   expect(await team.pending()).toEqual([])
   await team.clock.advance("1s")
-  expect(await team.pending()).toMatchObject([{ kind: "stall", summary: "No agent is running to take t1 and t2." }])
+  expect(await team.pending()).toMatchObject([
+    { kind: "stall", summary: expect.stringContaining("running to take t1 and t2.") },
+  ])
   expect(team.hub.runtime.scheduler.hasWorkAhead).toBe(false)
 })

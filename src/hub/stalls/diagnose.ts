@@ -37,7 +37,9 @@ function dialog({ member, presence: { session } }: Agent): Diagnosis | null {
   if (session?.state !== "waiting") return null
   const { kind, tool, text } = session.dialog ?? {}
   const detail =
-    kind === "question" ? "asks you a question" : `asks for permission${tool ? ` to use ${oneLine(tool, 60)}` : ""}`
+    kind === "question"
+      ? "has a question for the human"
+      : `asks for permission${tool ? ` to use ${oneLine(tool, 60)}` : ""}`
   return { ...common, since: session.since, detail, quote: text }
 }
 

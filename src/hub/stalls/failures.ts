@@ -13,7 +13,6 @@ export async function diagnoseClientFailure(context: Context, agent: Agent): Pro
   const { session } = presence
   const { failure } = member.turns
   const { now } = context.tx
-  const command = `earshot resume ${member.name}`
   if (!session) return null
 
   if (session.retrying && (hasWork(work) || member.turns.latest?.trigger === "mail")) {
@@ -44,7 +43,8 @@ export async function diagnoseClientFailure(context: Context, agent: Agent): Pro
     until: isWaitingForTry ? retryAt : null,
     detail: `${describeFailure(failure)}, with ${listWork(work)} unfinished${unwakeable}`,
     quote: failure.text,
-    command,
+    // Trying before the reset would only lose another turn.
+    command: `earshot ${isWaitingForTry && kind === "rate_limit" ? "peek" : "resume"} ${member.name}`,
     reportAt: isStuck
       ? (member.turns.latest?.ending?.at ?? now) + GATHER_FOR
       : reportTimeOfWait(context, since, isWaitingForTry ? retryAt : null),
@@ -54,7 +54,7 @@ export async function diagnoseClientFailure(context: Context, agent: Agent): Pro
 
 function describeFailure({ kind, error, apiErrors }: ClientFailure): string {
   if (kind === "rate_limit") return "is at its rate limit"
-  if (kind === "account") return `was refused over its sign-in or billing (${quoted(error)})`
+  if (kind === "account") return `has a sign-in or billing problem (${quoted(error)})`
   return `has lost ${lostTurns(apiErrors)} to an API error (${quoted(error)})`
 }
 

@@ -1,12 +1,12 @@
 import { describeStall } from "../../contract/wording/stall.js"
-import { linesOf, listed, truncate } from "../../core/text.js"
+import { linesOf, listed } from "../../core/text.js"
 import { sendNoticeAfterTurn } from "../mail/chains.js"
 import { loadMessages } from "../mail/messages.js"
 import { sendNotice } from "../mail/notices.js"
 import { joinTexts, type QuotingText, quoteOf, quoting } from "../mail/quotes.js"
 import { withdrawMessage } from "../mail/withdraw.js"
 import type { WriteContext } from "../team/context.js"
-import { type StoredStall, viewStall } from "../team/stall-state.js"
+import { introduceQuote, type StoredStall, shortQuote, viewStall } from "../team/stall-state.js"
 import { SYSTEM_MEMBER, type Teammate } from "../team/teammate.js"
 import { isGuest } from "../team/tokens.js"
 
@@ -62,11 +62,9 @@ function isNamedIn({ stall }: Stalled, name: string): boolean {
 
 function describe({ id, name, stall }: Stalled, now: number, room: number): QuotingText {
   const sentence = describeStall(name, viewStall(stall, { withQuote: false }), now)
-  const said = stall.quote?.trim() ?? ""
-  if (!said || room === 0) return quoting`${sentence}`
-  const lines = linesOf(said.length > room ? `${truncate(said, room)}…` : said).map((line) => `> ${line}`)
-  const introduction = { stopped: "Its last words", silent: "The call" }[stall.cause as string] ?? "Its client said"
-  return quoting`${sentence} ${introduction}:\n${quoteOf(lines.join("\n"), [{ member: id }])}`
+  if (!stall.quote || room === 0) return quoting`${sentence}`
+  const lines = linesOf(shortQuote(stall, room)).map((line) => `> ${line}`)
+  return quoting`${sentence} ${introduceQuote(stall)}:\n${quoteOf(lines.join("\n"), [{ member: id }])}`
 }
 
 /**

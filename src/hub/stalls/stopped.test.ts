@@ -26,6 +26,16 @@ onEachDatabase((dialect) => {
   })
 })
 
+test("long last words are cut at their start, so that the question at their end is seen", async () => {
+  const { atWork, stallOf, mailFor, advance } = await startStallTeam("sqlite")
+  await (await atWork("ada")).stop(`${"I did this and that. ".repeat(1000)}Shall I push?`)
+  await advance("2s")
+  for (const text of [(await stallOf("ada")).detail, ...(await mailFor("lena"))]) {
+    expect(text).toMatch(/Its last words:.{1,3}….*Shall I push\?/s)
+    expect(text.length).toBeLessThan(2200)
+  }
+})
+
 test("an agent that heeds the reminder costs nobody else anything", async () => {
   const team = await startStallTeam("sqlite")
   const ada = await team.atWork("ada")

@@ -1,6 +1,6 @@
 import type { Stall, StallCause } from "../../contract/stall.js"
 import { isoTime } from "../../core/clock.js"
-import { oneLine } from "../../core/text.js"
+import { keepEnd, oneLine, truncate } from "../../core/text.js"
 
 // The JSON in a member's `stall` column, which hub/stalls writes.
 
@@ -25,8 +25,20 @@ export interface StoredStall {
 
 export function viewStall(stall: StoredStall, { withQuote }: { withQuote: boolean }): Stall {
   const { cause, since, until, detail, quote, command } = stall
-  const said = withQuote && quote ? `: "${oneLine(quote, MAX_QUOTE_IN_VIEW)}"` : ""
+  const introduction = cause === "dialog" ? "" : `. ${introduceQuote(stall)}`
+  const said = withQuote && quote ? `${introduction}: "${oneLine(shortQuote(stall, MAX_QUOTE_IN_VIEW))}"` : ""
   return { cause, since: isoTime(since), until: isoTime(until), detail: detail + said, command }
+}
+
+export function introduceQuote({ cause }: StoredStall): string {
+  return cause === "stopped" ? "Its last words" : cause === "silent" ? "The call" : "The error"
+}
+
+/** Last words keep their end, which is where the question is. */
+export function shortQuote({ cause, quote }: StoredStall, length: number): string {
+  const text = quote?.trim() ?? ""
+  if (text.length <= length) return text
+  return cause === "stopped" ? `…${keepEnd(text, length)}` : `${truncate(text, length)}…`
 }
 
 export function isEndedByAnyCall(stall: StoredStall | null): boolean {
