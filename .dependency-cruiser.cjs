@@ -51,7 +51,7 @@ module.exports = {
     rule(
       "only the store knows the database",
       // A client may keep its conversations in a database of its own.
-      { path: "^src/", pathNot: "^src/(hub/store|shared/clients/activity)/" },
+      { path: "^src/", pathNot: "^src/(hub/store|shared/clients/adapters)/" },
       { path: "node_modules/(pg|better-sqlite3)/" },
     ),
     rule("no cycles, even of types", {}, { circular: true }),

@@ -119,6 +119,7 @@ function attempts({ messages, tasks }) {
 
     join: [...names, { name: "lex", groups: ["qa"] }, { name: "lex", role: "lead" }],
     rest: [...names, { name: "lex", end: true }],
+    peek: names,
     rename: names.map((named) => ({ ...named, to: "other" })),
     ...Object.fromEntries(["retire", "pause", "resume", "pastNeeds", "acceptSuggestion"].map((name) => [name, others])),
     ...Object.fromEntries(["invite", "createToken", "rotateToken", "revokeToken"].map((name) => [name, names])),

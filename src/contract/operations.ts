@@ -6,6 +6,7 @@ import { dialogOperations } from "./operations/dialogs.js"
 import { launchOperations } from "./operations/launches.js"
 import { mailOperations } from "./operations/mail.js"
 import { pageOperations } from "./operations/page.js"
+import { peekOperations } from "./operations/peek.js"
 import { reportOperations } from "./operations/reports.js"
 import { routingOperations } from "./operations/routing.js"
 import { clientOperations } from "./operations/sessions.js"
@@ -25,6 +26,7 @@ export const operations: typeof mailOperations &
   typeof settingsOperations &
   typeof characterOperations &
   typeof reportOperations &
+  typeof peekOperations &
   typeof clientOperations &
   typeof dialogOperations &
   typeof workOperations &
@@ -39,6 +41,7 @@ export const operations: typeof mailOperations &
   ...settingsOperations,
   ...characterOperations,
   ...reportOperations,
+  ...peekOperations,
   ...clientOperations,
   ...dialogOperations,
   ...workOperations,

@@ -37,6 +37,11 @@ export function keepEnd(text: string, length: number): string {
   return text.slice(Math.max(0, text.length - length)).replace(/^[\udc00-\udfff]/, "")
 }
 
+/** At most `length` UTF-16 units of the text's end, after an ellipsis if it is cut. */
+export function endOf(text: string, length: number): string {
+  return text.length <= length ? text : `…${keepEnd(text, length - 1)}`
+}
+
 /** Quotes and shortens a user's value for an error message. */
 export function quoted(value: string): string {
   return `"${oneLine(value, 80)}"`

@@ -98,6 +98,7 @@ const WORK = [
   anyone("tess", "claimNextTask"),
   only("tess", "handOffTask", idOf("paint", { to: "ralph", text: "Yours" })),
   only("human", "cancelTask", idOf("paint")),
+  only("human", "peek", { name: "tess" }),
   only("human", "awaitTasks", ({ paint }) => ({ ids: [paint.id] })),
 ]
 

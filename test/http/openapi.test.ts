@@ -99,6 +99,7 @@ test("a client that goes by the document alone can call every operation, and eac
   for (const name of ["task", "unblockTask", "claimTask"]) await call(tess, name, task)
   await call(tess, "handOffTask", { ...task, to: "human", text: "Yours" })
   await call(human, "finishTask", { ...task, result: "Shipped" })
+  await call(human, "peek", { name: "tess" })
   await call(human, "awaitTasks", { ids: [task.id] })
   await call(human, "cancelTask", { id: (await call(human, "addTask", { title: "Never mind" })).id })
   repo.write("earshot.yaml", "members: { tess: { buffer: ira }, ira: { profile: Deploys. }, ralph: {} }")

@@ -3,6 +3,7 @@
 export type { Member } from "../../contract/member.js"
 export type { Delivery, Message, Page, Receipt } from "../../contract/message.js"
 export type { AuditEvent } from "../../contract/operations/reports.js"
+export type { Peek } from "../../contract/peek.js"
 export type { Routing } from "../../contract/routing.js"
 export type { Reservation, Task } from "../../contract/task.js"
 export type { Worktree } from "../../contract/worktree.js"

@@ -1,8 +1,11 @@
 import type { Command } from "commander"
 import { isDialogId } from "../../contract/wording/dialog.js"
+import { framePeek } from "../../contract/wording/peek.js"
 import { setAction, subcommand, withPaging } from "../helpers/command.js"
 import { viewDialog } from "../views/dialog.js"
+import { modelFrameFor } from "../views/mail.js"
 import { viewPage, viewShownMessage } from "../views/message.js"
+import { viewPeek } from "../views/peek.js"
 import { viewStandup } from "../views/standup.js"
 import { viewStatus } from "../views/status.js"
 
@@ -12,6 +15,12 @@ export function addLookUpCommands(earshot: Command): void {
 
   const standup = subcommand(earshot, "standup", "each agent's last 24 hours, in its own voice")
   setAction(standup, (cli) => cli.callAndShow("standup", {}, viewStandup))
+
+  const peek = subcommand(earshot, "peek <name>", "what an agent is doing: its last words, tool calls and screen")
+  setAction<[string]>(peek, async (cli, [name]) => {
+    const frame = await modelFrameFor(cli)
+    await cli.callAndShow("peek", { name }, (shown) => (frame ? framePeek(shown, frame) : viewPeek(shown)))
+  })
 
   const show = subcommand(earshot, "show <id>", "one message, and how far it has got with each recipient")
   setAction<[string]>(show, (cli, [id]) =>

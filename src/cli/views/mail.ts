@@ -1,6 +1,6 @@
 import { enclosingSession } from "../../agent/sdk/caller-location.js"
 import type { Message } from "../../contract/message.js"
-import { frameMessages, frameOptionsFor } from "../../contract/wording/frame.js"
+import { type FrameOptions, frameMessages, frameOptionsFor } from "../../contract/wording/frame.js"
 import type { Invocation } from "../helpers/invocation.js"
 import { viewMessages } from "./message.js"
 
@@ -15,7 +15,13 @@ interface MailView {
  * agent gets what its MCP tools would give it. As JSON, it gets as many whole messages as fit.
  */
 export async function mailViewFor(cli: Invocation): Promise<MailView> {
+  const frame = await modelFrameFor(cli)
+  if (!frame) return { view: viewMessages }
+  return { forModel: true, view: (messages) => frameMessages(messages, { ...frame, now: Date.now() }) }
+}
+
+/** How to frame the output, if a connected agent has run this command. */
+export async function modelFrameFor(cli: Invocation): Promise<FrameOptions | undefined> {
   const me = enclosingSession(process.env) ? await cli.call("me", {}) : undefined
-  if (!me?.client) return { view: viewMessages }
-  return { forModel: true, view: (messages) => frameMessages(messages, frameOptionsFor(me)) }
+  return me?.client ? frameOptionsFor(me) : undefined
 }

@@ -4,18 +4,10 @@ import { forgetProfile } from "../routing/learning.js"
 import { type StoredRouting, saveRouting } from "../routing/routings.js"
 import { query } from "../store/query.js"
 import type { WriteCall } from "../team/context.js"
-import type { Session } from "../team/sessions.js"
 import type { Teammate } from "../team/teammate.js"
 import { endReservationsHeldBy } from "../work/reservations.js"
+import { erasePrintedWords } from "./printed-words.js"
 import { ERASED } from "./redact.js"
-
-const selectClosedSessions = query(({ selectFrom }, p: { member: number }) =>
-  selectFrom("sessions").select(["id", "details"]).where("member", "=", p.member).where("closed", "=", 1),
-)
-
-const updateSession = query(({ updateTable }, p: { id: number; details: string }) =>
-  updateTable("sessions").set({ details: p.details }).where("id", "=", p.id),
-)
 
 const selectClaimedRoutings = query(({ selectFrom }) =>
   selectFrom("routings").select("details").where("details", "like", '%"scope":"%'),
@@ -37,7 +29,7 @@ export async function eraseMemberData(call: WriteCall, id: number): Promise<void
   const expertise = { ...member.expertise, skills: [], subjects: [] }
   await roster.save(tx, { ...member, profile: null, expertise, report: { ...member.report, activity: null } })
   await forgetProfile(call, id)
-  await eraseLastTexts(call, id)
+  await erasePrintedWords(call, id)
   await eraseScopes(call, id)
   await eraseReservations(call, member)
 }
@@ -50,17 +42,6 @@ async function eraseReservations(call: WriteCall, member: Teammate): Promise<voi
   if (ended === 0 || member.id === speaker.id) return
   const text = `${speaker.name} has erased what you wrote, which ended your reservations. Reserve again what you still need.`
   await sendNotice(call, { to: [member], kind: "heads_up", text, parties: [speaker.id] })
-}
-
-/** A session keeps its agent's last output until the turn ends. A closed session's turn may never have ended. */
-async function eraseLastTexts({ tx, sessions }: WriteCall, member: number): Promise<void> {
-  const open = sessions.of(member)
-  if (open?.turn.lastText) await sessions.update(tx, open, { turn: { ...open.turn, lastText: null } })
-  for (const { id, details } of await tx.all(selectClosedSessions, { member })) {
-    const session: Partial<Session> = JSON.parse(details)
-    const erased = { ...session, turn: { ...session.turn, lastText: null } }
-    if (session.turn?.lastText) await tx.run(updateSession, { id, details: JSON.stringify(erased) })
-  }
 }
 
 /** Erases the scopes with which the member claimed posts, and the reasons, steps and notes that may repeat them. */

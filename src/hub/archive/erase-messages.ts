@@ -1,5 +1,6 @@
 import { messageErased } from "../../contract/events/archive.js"
 import type { Content } from "../../contract/message.js"
+import type { Quote } from "../../contract/quote.js"
 import { randomSalt } from "../../core/digest.js"
 import { deliveriesOf } from "../mail/deliveries.js"
 import { indexMessage } from "../mail/indexing.js"
@@ -17,6 +18,8 @@ import { ERASED, redact } from "./redact.js"
 import { filesOf } from "./snapshots.js"
 import type { Target } from "./target.js"
 import { inferQuotes } from "./unrecorded-quotes.js"
+
+type Eraser = Pick<WriteCall, "tx" | "speaker">
 
 const overwrite = query(({ updateTable }, p: { seq: number; content: string; salt: string }) =>
   updateTable("messages").set({ content: p.content, salt: p.salt }).where("seq", "=", p.seq),
@@ -76,8 +79,13 @@ async function eraseChoices(call: WriteCall, question: StoredMessage): Promise<n
   return count
 }
 
+export function eraseQuotes(by: Eraser, message: StoredMessage, toErase: readonly Quote[]): Promise<void> {
+  const content = contentOf(message)
+  return replaceContent(by, message, redact(content, content.quotes ?? [], toErase))
+}
+
 /** The old salt is discarded, so that the old digest in the log can't be used to test guesses at the erased words. */
-async function replaceContent({ tx, speaker }: WriteCall, message: StoredMessage, content: Content): Promise<void> {
+async function replaceContent({ tx, speaker }: Eraser, message: StoredMessage, content: Content): Promise<void> {
   const row = { ...message, content: JSON.stringify(content), salt: content.erased ? "" : randomSalt() }
   await tx.run(overwrite, row)
   const data = { digest: messageDigest(row, []), ...(!content.erased && { partly: true as const }) }

@@ -8,6 +8,7 @@ import { query } from "../store/query.js"
 import { removeFromIndex } from "../store/search-index.js"
 import { cancelTimer, dueTimeOf, setTimer } from "../store/timers.js"
 import { type Reaction, reaction, type TimerHandlers, type WriteContext } from "../team/context.js"
+import { printedWordsReactions, printedWordsTimers } from "./printed-words.js"
 import { dropUnusedSnapshots, filesOf } from "./snapshots.js"
 
 // Retention deletes old, finished mail. A pass starts every hour, and goes through the messages in batches of one
@@ -97,11 +98,13 @@ export const retentionTimers: TimerHandlers = {
     await setTimer(tx, PASS_TIMER, tx.now + Math.min(HOUR, settings.retention), CAN_WAIT)
     await pruneBatch(context, 0)
   },
+  ...printedWordsTimers,
   [BATCH_TIMER]: pruneBatch,
   [KEYS_TIMER.kind]: ({ tx }) => removeKeysOfPruned(tx),
 }
 
 export const retentionReactions: Reaction[] = [
+  ...printedWordsReactions,
   reaction(settingsApplied, async ({ tx, settings }) => {
     if (settings.retention !== null) await setTimer(tx, PASS_TIMER, tx.now, CAN_WAIT)
     else if ((await dueTimeOf(tx, PASS_TIMER)) !== null) await cancelTimer(tx, PASS_TIMER)

@@ -2,6 +2,7 @@ import { memberRetired, tokenRevoked } from "../../contract/events/team.js"
 import type { clientOperations } from "../../contract/operations/sessions.js"
 import { placeOf } from "../../shared/local/location.js"
 import { type Handlers, type Reaction, reaction } from "../team/context.js"
+import { withHookedCall } from "../team/hooked-calls.js"
 import { saveMembership } from "../team/membership.js"
 import { setConnected } from "../team/seats.js"
 import { isOnThisMachine } from "../team/sessions.js"
@@ -23,6 +24,7 @@ export const sessionHandlers: Handlers<typeof clientOperations> = {
       const { transcript, transcriptAt } = signal
       const session = await recordSignal(local, found, signal, {
         ...(signal.event !== "attach" && { inheritedName: signal.inheritedName ?? null }),
+        ...withHookedCall(local, found, signal),
         ...(transcript !== undefined && { transcript }),
         ...(transcriptAt !== undefined && { transcriptAt }),
       })

@@ -134,5 +134,5 @@ function sharesConversation(session: Session, open: readonly Session[]): boolean
  */
 function markerText({ client, transcript, transcriptAt }: Session): string {
   const compaction = transcript && ADAPTERS[client].compactionMarker
-  return `${process.pid} ${transcriptAt + 1}\n${compaction ? `${transcript}\n${compaction}` : "\n"}\n`
+  return `${process.pid} ${transcriptAt + 1}\n${transcript ?? ""}\n${compaction || ""}\n`
 }

@@ -3,6 +3,7 @@ import { type ExportFooter, type ExportHeader, NOT_EXPORTED } from "../../contra
 import { teamTables } from "./catalogue.js"
 import type { Database } from "./database.js"
 import { FORMAT } from "./migrate.js"
+import { rowWithoutWords } from "./printed-words.js"
 import { readTeamRow } from "./team-row.js"
 
 /** Writes one committed state of a team as JSON lines. It waits for each `write`, so a slow reader slows the export. */
@@ -27,7 +28,7 @@ export function exportTeam(database: Database, team: number, write: (text: strin
         const select = `select ${columns.map(({ name }) => name).join()} from ${table} where team = ${team} order by ${key.join()}`
         for await (const rows of connection.stream(select)) {
           counts[table] = (counts[table] ?? 0) + rows.length
-          await writeLines(rows.map((row) => ({ table, row })))
+          await writeLines(rows.map((row) => ({ table, row: rowWithoutWords(table, row) })))
         }
       }
       await write(`${JSON.stringify({ end: counts, sha256: hash.digest("hex") } satisfies ExportFooter)}\n`)

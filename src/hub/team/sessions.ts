@@ -6,6 +6,7 @@ import type { OpenWindow, SessionRef, SessionState } from "../../contract/sessio
 import type { Dialog, ErrorKind } from "../../contract/signal.js"
 import { DAY, HOUR, MINUTE } from "../../core/duration.js"
 import { isStillRunning, type ProcessId } from "../../core/processes.js"
+import type { ToolCall } from "../../shared/clients/activity.js"
 import { query } from "../store/query.js"
 import { asColumn } from "../store/tables/flag.js"
 import type { SessionRow } from "../store/tables/team.js"
@@ -35,12 +36,14 @@ export interface Session extends OpenWindow {
   readonly delegations: number
   readonly turn: Turn
   readonly wake: Wake | null
-  /** What the agent said at the end of its last turn. Like the next three, it may hold secrets. */
+  /** What the agent said at the end of its last turn. Like the next five, it may hold secrets. */
   readonly lastText?: string | null
   /** What it asks, while it is `waiting`. */
   readonly dialog?: Dialog | null
   /** The dialogs for which a hook awaits a human's answer. Absent until a hook of this window has offered one. */
   readonly heldDialogs?: readonly HeldDialog[]
+  /** Its latest tool calls, if there is no transcript to read them from. See hooked-calls.ts. */
+  readonly calls?: readonly ToolCall[]
   /** A tool call that has gone on for long. */
   readonly runningTool?: { name: string; text: string | null } | null
   /** Its client's requests to the model fail, and the client tries again by itself. */
@@ -127,6 +130,14 @@ const selectLatest = query(({ selectFrom }, p: { client: string; nativeId: strin
     .limit(1),
 )
 
+const selectOfMember = query(({ selectFrom }, p: { member: number }) =>
+  selectFrom("sessions").selectAll().where("member", "=", p.member).orderBy("id"),
+)
+
+const selectOne = query(({ selectFrom }, p: { id: number }) =>
+  selectFrom("sessions").selectAll().where("id", "=", p.id),
+)
+
 const update = query(({ updateTable }, p: SessionRow) =>
   updateTable("sessions")
     .set({ native_id: p.native_id, closed: p.closed, seen_at: p.seen_at, details: p.details })
@@ -168,6 +179,22 @@ export class Sessions {
   async latestClosed(tx: ReadTransaction, client: ClientName, nativeId: string): Promise<Session | undefined> {
     const row = await tx.first(selectLatest, { client, nativeId })
     return row && fromRow(row, this.root)
+  }
+
+  /** The member's sessions, closed ones too. The oldest first. */
+  async everOf(tx: ReadTransaction, member: number): Promise<Session[]> {
+    return (await tx.all(selectOfMember, { member })).map((row) => fromRow(row, this.root))
+  }
+
+  async withId(tx: ReadTransaction, id: number): Promise<Session | undefined> {
+    const row = await tx.first(selectOne, { id })
+    return row && fromRow(row, this.root)
+  }
+
+  /** Stores other details for a session, which may be closed. Its state must be as it was. */
+  async rewrite(tx: Transaction, session: Session): Promise<void> {
+    await tx.run(update, toRow(session, this.root))
+    if (!session.closed) this.byMember.set(session.member, session)
   }
 
   async add(tx: Transaction, session: Session): Promise<Session> {

@@ -18,6 +18,8 @@ export interface TurnState {
   readonly launch?: Launch | null
   /** The wake mail that was taken by turns that died. It is work in hand until a turn has ended in good order. */
   readonly lostMail?: readonly number[]
+  /** When its words were last erased. What its transcript has from before then is not shown. */
+  readonly erasedAt?: number
   /** The rest is used only for the turns that the engine hands out, and not for those of a hooked client. */
   readonly open: OpenTurn | null
   readonly job: Job | null

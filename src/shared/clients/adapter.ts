@@ -3,6 +3,7 @@ import type { OpenWindow, SessionRef, SessionState } from "../../contract/sessio
 import type { HookResult, Signal, Window } from "../../contract/signal.js"
 import type { Environment } from "../../core/environment.js"
 import type { TextLimit } from "../../core/text-limit.js"
+import type { StepReader } from "./activity/step.js"
 import type { DialogAdapter } from "./dialog-adapter.js"
 import type { Observation } from "./observation.js"
 import type { SettingsEdit } from "./setup/edit.js"
@@ -85,6 +86,11 @@ export interface Adapter {
   serverWindows?(cwd: string, env: Environment): Window[]
   /** The session that made a tool call, given the call's `_meta`. Default: the first window's. */
   toolCaller?(windows: readonly Window[], env: Environment, meta: Record<string, unknown>): SessionKey
+
+  // What the agent is doing, for `peek` and for naming a long tool call
+
+  /** Loads the reader of the file that a signal's `transcript` names. `jsonLinesReader` makes one. Default: hooks only. */
+  loadStepReader?(): Promise<StepReader>
 
   // Waking, which waking.ts explains
 

@@ -26,6 +26,8 @@ has_no_mail() {
 if has_no_mail 2>/dev/null; then
   umask 077
   true 2>/dev/null >"$marker.seen"
+  # With no transcript, only this log shows what the agent is doing (hub/team/hooked-calls.ts).
+  [ -f "$transcript" ] || printf '%.2000s\036' "$input" 2>/dev/null >>"$marker.calls"
   exit 0
 fi
 

@@ -26,7 +26,7 @@ const limit = wholeNumber(1, 1000).optional()
 
 const send: Tool<keyof OutgoingMessage | "withdraw"> = {
   name: "msg_send",
-  description: "Message teammates. A request's answer comes as mail, so end your turn instead of polling.",
+  description: "Message teammates. A request's answer comes as mail, so end your turn; don't poll.",
   properties: {
     to: described("Names or groups, with commas; all; human; a room, as coordination, where the hub picks who answers"),
     text: STRING,
@@ -66,7 +66,7 @@ function normalizeEnvelope(envelope: Record<string, unknown>): Input<"send"> {
 
 const inbox: Tool<keyof Input<"inbox">> = {
   name: "msg_inbox",
-  description: "See unread mail and passive reports, without taking them.",
+  description: "See unread mail and passive reports; takes none.",
   properties: { cursor: STRING },
   isReadOnly: true,
   async run(args, caller) {

@@ -23,8 +23,7 @@ const routeArguments = fields(
 
 export const routeTool: Tool = {
   name: "route",
-  description:
-    "For a room post routed to you: defer if it isn't yours; synthesize has a colleague build on your reply.",
+  description: "For a room post: defer if it isn't yours; synthesize has a colleague build on your reply.",
   properties: {
     action: { type: "string", enum: ACTIONS },
     id: described("Post id, or room name"),

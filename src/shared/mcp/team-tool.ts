@@ -1,5 +1,7 @@
 import { choice, fields, flag, wholeNumber } from "../../contract/fields.js"
 import type { Member } from "../../contract/member.js"
+import { findOutages } from "../../contract/wording/outages.js"
+import { STALL_LABELS } from "../../contract/wording/stall.js"
 import { formatAge, formatDuration } from "../../core/duration.js"
 import { listed, oneLine, percent } from "../../core/text.js"
 import { parseInput } from "../../core/validate.js"
@@ -30,7 +32,12 @@ export const teamTool: Tool = {
     }
     const me = await caller.call("me", {})
     const { members, pending } = await caller.call("status", {})
-    const lines = members.filter(({ state }) => state !== "retired").map((member) => describeMember(member, me.name))
+    const active = members.filter(({ state }) => state !== "retired")
+    // A stall's text may quote its agent, so it goes behind a bar.
+    const stalls = findOutages(active, Date.now(), { hasQuotes: true }).map(
+      ({ text, command }) => `Stalled (what helps: ${command}) | ${oneLine(text, 600)}`,
+    )
+    const lines = [...stalls, ...active.map((member) => describeMember(member, me.name))]
     const pendingIds = pending.map(({ id }) => id)
     if (pending.length > 0) lines.push(`Waiting for the human: ${listed(pendingIds, "and", 5)}.`)
     return { text: await paginate({ text: lines.join("\n"), tool: "team", args: {} }, caller, offset) }
@@ -47,14 +54,14 @@ function describeMember(member: Member, me: string): string {
 
 function describePresence({ state, stall, paused, lastSeen, mood, needs, rest, buffer, hosted }: Member): string {
   return [
-    stall ? `stalled: it ${stall.detail}` : state,
+    stall && stall.cause !== "dialog" ? STALL_LABELS[stall.cause] : state,
     state === "offline" && lastSeen && `last seen ${formatAge(lastSeen, Date.now())}`,
     hosted?.hindrance?.why,
     paused && "paused",
     rest?.until && `back in ${formatDuration(Date.parse(rest.until) - Date.now())}`,
     rest && buffer && `buffer ${buffer}`,
     // Full energy is the usual case, so it is left out to save tokens.
-    needs && mood && (mood !== "inspired" || needs.energy < 1) && `${mood}, energy ${percent(needs.energy)}`,
+    needs && mood && !stall && (mood !== "inspired" || needs.energy < 1) && `${mood}, energy ${percent(needs.energy)}`,
   ]
     .filter(Boolean)
     .join(", ")

@@ -1,10 +1,12 @@
 import type { Caller } from "../../contract/operations.js"
 import { EarshotError, toFailure } from "../../core/errors.js"
+import { nameKey } from "../../core/names.js"
 import { didYouMean } from "../../core/suggest.js"
 import { quoted } from "../../core/text.js"
 import type { OutgoingMessage } from "../local/local-context.js"
 import { withReport } from "../local/refs.js"
 import { dropEmptyArguments } from "./arguments.js"
+import { leadTeamTool } from "./lead-team-tool.js"
 import { mailTools } from "./mail-tools.js"
 import { routeTool } from "./route-tool.js"
 import { sayTool } from "./say-tool.js"
@@ -18,7 +20,9 @@ import { hasWorktreeTools, worktreeTools } from "./worktree-tools.js"
 const TOOLS: Tool[] = [...mailTools, ...workTools, routeTool, teamTool, sayTool]
 
 export function toolsFor(roles: readonly (string | null)[]): Tool[] {
-  return [...TOOLS, ...(roles.some(hasWorktreeTools) ? worktreeTools : [])]
+  const isLead = roles.some((role) => nameKey(role ?? "") === "lead")
+  const tools = TOOLS.map((tool) => (isLead && tool === teamTool ? leadTeamTool : tool))
+  return [...tools, ...(roles.some(hasWorktreeTools) ? worktreeTools : [])]
 }
 
 export async function runTool(
@@ -47,7 +51,8 @@ export function withReportSnapshots(caller: Caller): Caller {
 }
 
 function getTool(name: string): Tool {
-  const tool = [...TOOLS, ...worktreeTools].find((candidate) => candidate.name === name.toLowerCase())
+  // A role may have changed since the tools were listed, so the hub decides who may do what.
+  const tool = toolsFor(["lead"]).find((candidate) => candidate.name === name.toLowerCase())
   if (tool) return tool
   const names = TOOLS.map((one) => one.name)
   throw new EarshotError("not_found", `there is no tool called ${quoted(name)}.${didYouMean(name, names)}`)

@@ -51,7 +51,7 @@ const fieldsToClear = namesOf(choice("a field that can be cleared", CLEARABLE)).
 
 const task: Tool = {
   name: "task",
-  description: "The task board. Adding with an owner wakes it. Claim before you start; finish with done.",
+  description: "The board. Adding with an owner wakes it. Claim first; finish with done.",
   properties: {
     action: { type: "string", enum: ACTIONS },
     id: described("claim with none takes the next"),
@@ -157,7 +157,7 @@ function describeBoard(tasks: readonly Task[], listing: object, isWhole: boolean
 
 const reserve: Tool = {
   name: "reserve",
-  description: "Reserve files to edit, until your task ends. With no paths, lists all.",
+  description: "Reserve files to edit, until your task ends. No paths: lists all.",
   properties: {
     paths: described("Files, folders or globs", STRINGS),
     for: described("As in 30m"),

@@ -33,7 +33,7 @@ const create: Tool<keyof Input<"createWorktree">> = {
 
 const status: Tool = {
   name: "worktree_status",
-  description: "One worktree in detail.",
+  description: "One in detail.",
   properties: { name: STRING },
   isReadOnly: true,
   run: async (args, caller) => inLines(describeWorktree(await caller.call("worktree", args as Input<"worktree">))),

@@ -24,6 +24,7 @@ import { applyTokenLimits } from "../../mail/token-limits.js"
 import { standupReactions } from "../../reports/daily-standup.js"
 import { reportHandlers, reportTimers } from "../../reports/handlers.js"
 import { pageHandlers } from "../../reports/page/handlers.js"
+import { peekHandler } from "../../reports/peek.js"
 import { answerStatusQuestion } from "../../reports/status-answer.js"
 import { webhookReactions, webhookTimers } from "../../reports/webhooks/handlers.js"
 import { routingHandlers, routingReactions, routingTimers } from "../../routing/handlers.js"
@@ -84,6 +85,7 @@ export const handlers: Handlers<typeof operations> = withGuestRules({
   ...characterHandlers,
   ...routingHandlers,
   ...reportHandlers,
+  peek: peekHandler,
   erase: eraseHandler,
 })
 

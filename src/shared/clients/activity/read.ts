@@ -2,19 +2,8 @@ import { stat } from "node:fs/promises"
 import type { ClientName } from "../../../contract/client-names.js"
 import { type Activity, describeArguments, MAX_CALLS, type ToolCall } from "../activity.js"
 import { textOf } from "../loose-json.js"
-import { readClaudeSteps } from "./claude.js"
-import { readCodexSteps } from "./codex.js"
-import { readGeminiSteps } from "./gemini.js"
-import { readOpenCodeSteps } from "./opencode.js"
-import type { Step, StepReader } from "./step.js"
-
-// The readers are not in the adapters, since every command and hook loads those.
-const READERS: Partial<Record<ClientName, StepReader>> = {
-  claude: readClaudeSteps,
-  codex: readCodexSteps,
-  gemini: readGeminiSteps,
-  opencode: readOpenCodeSteps,
-}
+import { ADAPTERS } from "../registry.js"
+import type { Step } from "./step.js"
 
 interface Conversation {
   client: ClientName
@@ -23,22 +12,26 @@ interface Conversation {
 }
 
 /** The end of a conversation, from its client's own record. Null if there is none, or it can't be read. */
-export async function readActivity({ client, transcript, nativeId }: Conversation): Promise<Activity | null> {
-  const read = READERS[client]
-  if (!read || !transcript) return null
+export async function readActivity(
+  { client, transcript, nativeId }: Conversation,
+  { after }: { after?: number } = {},
+): Promise<Activity | null> {
+  const read = transcript && (await ADAPTERS[client].loadStepReader?.())
+  if (!read) return null
   try {
     // Opening a pipe would never return.
-    return (await stat(transcript)).isFile() ? await summarize(read(transcript, nativeId)) : null
+    return (await stat(transcript)).isFile() ? await summarize(read(transcript, nativeId), after) : null
   } catch {
     return null
   }
 }
 
-async function summarize(newestFirst: AsyncIterable<Step>): Promise<Activity> {
+async function summarize(newestFirst: AsyncIterable<Step>, after?: number): Promise<Activity> {
   let lastText: string | null = null
   const calls = new Map<unknown, ToolCall>()
   const endings = new Map<unknown, ToolCall["state"]>()
   for await (const step of newestFirst) {
+    if (after !== undefined && step.type !== "result" && !(step.at > after)) break
     if (step.type === "text") lastText ??= step.text
     if (step.type === "result" && endings.get(step.id) !== "failed")
       endings.set(step.id, step.hasFailed ? "failed" : "done")

@@ -167,6 +167,8 @@ export const claude: Adapter = {
   serverWindows: (_, env) => [windowFrom(findParent("claude") ?? processInfo(process.ppid), env)],
   toolCaller: ([window], env) => ({ pid: window?.process?.pid, id: env.CLAUDE_CODE_SESSION_ID }),
 
+  loadStepReader: async () => (await import("./claude-steps.js")).readSteps,
+
   wakeRoute: "its inbox socket, written by its own MCP server, with a hook as the fallback",
   // In every permission mode, the socket accepts only the session's own server without a dialog.
   serverWaker: ({ CLAUDE_CODE_MESSAGING_SOCKET: path, CLAUDE_CODE_MESSAGING_TOKEN: token }) =>

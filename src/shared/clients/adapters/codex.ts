@@ -138,6 +138,8 @@ export const codex: Adapter = {
   serverWindows: (cwd, env) => candidateWindows(cwd, env, { search: true }).filter((window) => window.process),
   toolCaller: (_, __, meta) => ({ id: textOf(meta.threadId) }),
 
+  loadStepReader: async () => (await import("./codex-steps.js")).readSteps,
+
   wakeRoute: "codex queue",
   findWindows: (worktrees) => findTerminals((cwd) => worktrees.includes(placeOf(cwd)?.worktree ?? cwd), process.env),
 

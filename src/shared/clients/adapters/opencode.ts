@@ -119,6 +119,9 @@ export const opencode: Adapter = {
   formatHookOutput: (_, answer) => ("text" in answer ? { text: answer.text, isStale: answer.isStale } : answer),
   dialogs: opencodeDialogs,
   serverWindows: (_, env) => [windowFrom(env)],
+
+  loadStepReader: async () => (await import("./opencode-steps.js")).readSteps,
+
   wakeRoute: "its plugin",
 }
 

@@ -1,17 +1,17 @@
 import { orNull } from "../../../core/errors.js"
+import { jsonLinesReader } from "../activity/json-lines.js"
+import { type Step, textSteps, timeOf } from "../activity/step.js"
 import { dig, textOf } from "../loose-json.js"
-import { jsonLinesReader } from "./json-lines.js"
-import { type Step, textSteps, timeOf } from "./step.js"
 
 /** A command that takes more than a few seconds gets a first output with this heading, and runs on. */
 const STILL_RUNNING = /^(?:.+\n){0,2}Process running with session ID/
 
-export const readCodexSteps = jsonLinesReader((record): Step[] => {
+export const readSteps = jsonLinesReader((record): Step[] => {
   const field = (...path: string[]) => dig(record, "payload", ...path)
   const id = field("call_id")
   switch (field("type")) {
     case "message":
-      return field("role") === "assistant" ? textSteps(field("content")) : []
+      return field("role") === "assistant" ? textSteps(field("content"), timeOf(record)) : []
     case "function_call":
     case "custom_tool_call": {
       const tool = [field("namespace"), field("name")].filter(Boolean).join("__")

@@ -1,6 +1,6 @@
+import { type Step, type StepReader, textSteps } from "../activity/step.js"
 import type { ToolCall } from "../activity.js"
 import { dig, numberOf } from "../loose-json.js"
-import { type Step, type StepReader, textSteps } from "./step.js"
 
 // OpenCode keeps all conversations in one SQLite file, with a row for each part of a message.
 
@@ -13,7 +13,7 @@ const LATEST_PARTS = `
 
 const ENDINGS: Record<string, ToolCall["state"]> = { completed: "done", error: "failed" }
 
-export const readOpenCodeSteps: StepReader = async function* (store, conversation) {
+export const readSteps: StepReader = async function* (store, conversation) {
   const { default: Sqlite } = await import("better-sqlite3")
   const database = new Sqlite(store, { readonly: true, timeout: 100 })
   let parts: string[]
@@ -26,7 +26,7 @@ export const readOpenCodeSteps: StepReader = async function* (store, conversatio
 }
 
 function stepsIn(part: unknown): Step[] {
-  if (dig(part, "type") === "text") return textSteps(part)
+  if (dig(part, "type") === "text") return textSteps(part, numberOf(dig(part, "time", "start")))
   const field = (...path: string[]) => dig(part, "state", ...path)
   const state = field("metadata", "exit") ? "failed" : ENDINGS[String(field("status"))]
   const at = numberOf(field("time", "start"))

@@ -1,8 +1,8 @@
+import { jsonLinesReader } from "../activity/json-lines.js"
+import { type Step, textSteps, timeOf } from "../activity/step.js"
 import { dig } from "../loose-json.js"
-import { jsonLinesReader } from "./json-lines.js"
-import { type Step, textSteps, timeOf } from "./step.js"
 
-export const readClaudeSteps = jsonLinesReader((record) => {
+export const readSteps = jsonLinesReader((record) => {
   const type = dig(record, "type")
   // A sidechain is a subagent's. The client writes its own errors and remarks as messages of this model.
   const isOwn = !dig(record, "isSidechain") && dig(record, "message", "model") !== "<synthetic>"
@@ -15,5 +15,5 @@ export const readClaudeSteps = jsonLinesReader((record) => {
     if (field("type") !== "tool_result") return []
     return [{ type: "result", id: field("tool_use_id"), hasFailed: field("is_error") === true }]
   })
-  return [...(type === "assistant" ? textSteps(content) : []), ...toolSteps]
+  return [...(type === "assistant" ? textSteps(content, timeOf(record)) : []), ...toolSteps]
 })
