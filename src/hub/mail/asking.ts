@@ -7,18 +7,21 @@ const pattern = (...phrases: string[]) => new RegExp(anyOf(...phrases), "i")
 /** What the sender only shows: code, quotations and addresses. */
 const SHOWN = /```[\s\S]*?(?:```|$)|`[^`\n]*`|"[^"\n]*"|“[^“”\n]*”|^[ \t]*>.*$|https?:\/\/\S+/gm
 
-/** Where an imperative can start. */
-const OPENING = `(?:^|[,:;–—] ?| - |\\b(?:and|then|so|please|pls|kindly) )`
+/** Where an imperative can start. One that may be a step in a list or in instructions needs the stricter opening. */
+const OPENING = "(?:^|[,:;–—] ?| - |\\b(?:and|then|so|please|pls|kindly) )"
+const STRICT_OPENING = "(?:^|^[^,:;]*[,;–—] ?|\\b(?:please|pls|kindly) )"
 
 const CALLS_FOR_AN_ANSWER = pattern(
   `${OPENING}(?:have|take|give it) (?:a|another|a second|one more) (?:\\w+ )?(?:look|pass)\\b`,
-  `${OPENING}(?:look|check|review|test|verify)(?: \\S+){0,3} (?:again|once more)\\b`,
-  `${OPENING}(?:re-?(?:review|check|test|verify|submit)|confirm|advise|clarify|sign off|report back|get back to me)\\b`,
-  `${OPENING}(?:let (?:me|us) know|(?:tell|send|show|ping|give) (?:me|us)|send (?:it|them) back)\\b`,
+  `${OPENING}(?:let (?:me|us) know|(?:tell|send|show|ping) (?:me|us)|send (?:it|them) back|report back|get back to me)\\b`,
+  `${OPENING}share (?:the|your)\\b`,
+  `${STRICT_OPENING}(?:look|check|review|test|verify)(?: \\S+){0,3} (?:again|once more)\\b`,
+  `${STRICT_OPENING}(?:re-?(?:review|check|test|verify|submit)|confirm|advise|clarify|sign off)\\b`,
+  `${STRICT_OPENING}(?:can|could|would|will) you\\b`,
   "\\b(?:please|pls) (?:review|approve|verify|reply|answer|respond|explain|decide)\\b",
-  "\\bptal\\b",
-  "\\b(?:ready|back to you|over to you) for (?:a |your |another |a second |the next )*(?:re-?review|review|look|pass|round)\\b",
-  "\\b(?:need|needs|waiting for|waiting on|awaiting) your (?:answer|approval|decision|review|sign-off|ok|go-ahead|verdict|confirmation)\\b",
+  "\\bptal\\b|^requesting (?:a|another|your)\\b",
+  "\\b(?:ready|back to you|over to you) for (?:a |your |another |second )*(?:re-?review|review|look|pass|round)\\b(?! by)",
+  "\\b(?:needs?|i'd like|waiting (?:for|on)|awaiting) your (?:answer|approval|decision|review|opinion|sign-off|ok|go-ahead|verdict|confirmation)\\b",
 )
 
 /** An offer or a courtesy, which its reader may leave unanswered. */
