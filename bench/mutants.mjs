@@ -6,7 +6,13 @@ import { join } from "node:path"
 import { root } from "../scripts/project.mjs"
 import { dist, loadFaultModules } from "./harness.mjs"
 
-const { buildMutant, faultRun, MUTANTS, formatVerdict } = await loadFaultModules("run", "report", "mutants", "mutation")
+const { buildMutant, faultRun, stallRun, MUTANTS, formatVerdict } = await loadFaultModules(
+  "run",
+  "stall-run",
+  "report",
+  "mutants",
+  "mutation",
+)
 
 const CONTROLS = [
   { name: "nothing is broken, on SQLite", edits: [], deck: { "disk full": 4, "reply cut": 20 } },
@@ -16,17 +22,20 @@ const CONTROLS = [
     database: "postgres",
     deck: { "PostgreSQL crashed": 4, "transaction cut before COMMIT": 50 },
   },
+  { name: "stalls: nothing is broken", edits: [], deck: { "hub killed": 3 }, needsStalls: true },
 ]
 
 const builds = mkdtempSync(join(tmpdir(), "earshot-mutants-"))
 process.once("exit", () => rmSync(builds, { recursive: true }))
 
-async function violationsOf({ edits, database = "sqlite", deck = {} }) {
+async function violationsOf({ edits, database = "sqlite", deck = {}, needsStalls }) {
   const folder = mkdtempSync(join(builds, "build-"))
   const underTest = await buildMutant(root, edits, folder)
   const faults = Object.values(deck).reduce((sum, count) => sum + count, 0)
   const timeoutMs = database === "sqlite" ? 20_000 : 60_000
-  return (await faultRun({ database, dist, underTest, seed: 1, messages: 1200, faults, deck, timeoutMs })).violations
+  const options = { database, dist, underTest, seed: 1, faults, deck, timeoutMs }
+  const run = needsStalls ? stallRun({ ...options, duration: 10_000 }) : faultRun({ ...options, messages: 1200 })
+  return (await run).violations
 }
 
 const words = process.argv.slice(2).join(" ")

@@ -3,6 +3,7 @@ import { diskFull } from "../src/core/file-errors.js"
 import { messageDigest } from "../src/hub/mail/message-digest.js"
 import { chainHash } from "../src/hub/store/event-chain.js"
 import { interceptCommits, onEachDatabase } from "./support/databases.js"
+import { startStallTeam } from "./support/stalls.js"
 import { modes, refusal, startTeam, THREE_AGENTS, texts } from "./support/team.js"
 
 // A group of tests for each promise in docs/promises.md. Each test fails if the mechanism behind its promise is
@@ -156,6 +157,25 @@ onEachDatabase((dialect) => {
       { kind: "escalation", ref: { type: "message", value: id } },
     ])
     expect(await ralph.inbox()).toEqual([])
+  })
+
+  test("Never stalled: work that stops is put before its decider, then before the human, and taken back", async () => {
+    const team = await startStallTeam(dialect)
+    const [stopping, hanging] = [await team.atWork("ada"), await team.atWork("bob")]
+    await stopping.stop("Which database?")
+    await team.restart()
+    await team.advance("10s")
+    expect(await team.lead.wake()).toMatch(/ada has stopped with t1 unfinished.*\n.*Which database\?/)
+    await team.lead.stop()
+
+    await team.advance("10m")
+    expect(await team.mailFor("lena")).toEqual([expect.stringContaining("bob has shown no sign of life")])
+    expect(await team.listed()).toMatchObject([{ summary: expect.stringContaining("ada") }])
+
+    await stopping.as.call("finishTask", { id: "t1", result: "Done." })
+    await hanging.hook("tool")
+    expect([await team.stallOf("ada"), await team.stallOf("bob"), await team.listed()]).toEqual([null, null, []])
+    expect((await team.mailFor("lena")).join()).not.toContain("sign of life")
   })
 
   test.for(["{ wake: [tess, ira] }", "{ mode: wake, copy: ira }", "{ mode: quiet, copy: ira, priority: urgent }"])(

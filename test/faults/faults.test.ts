@@ -6,8 +6,9 @@ import { canMount } from "./cluster/small-disk.js"
 import { deckFor } from "./faults.js"
 import { MUTANTS } from "./mutants.js"
 import { applyEdits } from "./mutation.js"
-import { formatVerdict } from "./report.js"
+import { formatVerdict, STALL_CAUSES } from "./report.js"
 import { faultRun, SHORT_RUN_PACE, saveEvidence } from "./run.js"
+import { SHORT_STALL_DECKS, stallRun } from "./stall-run.js"
 
 const timeout = 15 * 60_000
 
@@ -56,6 +57,25 @@ test.concurrent.skipIf(skipWithout("PostgreSQL", findProgram("initdb")))(
   "every promise holds through faults, on PostgreSQL",
   { timeout },
   () => expectEveryPromiseKept("postgres", 250, 9),
+)
+
+async function expectNoStallUnnoticed(database) {
+  const deck = SHORT_STALL_DECKS[database]
+  const result = await stallRun({ database, dist: join(CHECKOUT, "dist"), seed: 1, duration: 5000, faults: 3, deck })
+  const { violations, stats } = result
+  if (violations.length > 0) expect.fail(`${formatVerdict(violations)}\nThe evidence is in ${saveEvidence(result)}.`)
+  const required = [...Object.keys(deck), ...STALL_CAUSES, "whose turn died", "put in front of a decider"]
+  expect(required.filter((name) => !stats[`  ${name}`])).toEqual([])
+}
+
+test.concurrent("no work stops unnoticed through faults, on SQLite", { timeout }, () =>
+  expectNoStallUnnoticed("sqlite"),
+)
+
+test.concurrent.skipIf(skipWithout("PostgreSQL", findProgram("initdb")))(
+  "no work stops unnoticed through faults, on PostgreSQL",
+  { timeout },
+  () => expectNoStallUnnoticed("postgres"),
 )
 
 test("every mutant's edits still apply to the source", () => {

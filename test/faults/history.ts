@@ -105,7 +105,19 @@ export interface Erase extends BaseCall {
   erased?: { messages: number; tasks: number }
 }
 
-export type Call = Send | Take | MessageUpdate | Peek | Follow | Verify | TaskCall | TaskList | Erase
+/** A coding client's hook. */
+export interface Hook extends BaseCall {
+  op: "hook"
+  event: string
+  /** For a hook which says that its turn has died: the mail that the turn had confirmed. */
+  lost?: string[]
+  /** The prompt was a wake with no mail behind it, so no turn began. */
+  isStale?: boolean
+  text?: string
+  ids?: string[]
+}
+
+export type Call = Send | Take | MessageUpdate | Peek | Follow | Verify | TaskCall | TaskList | Erase | Hook
 
 /** A rule of earshot.yaml, for messages that contain `word`. */
 export interface Rule {
@@ -125,7 +137,15 @@ export interface TeamPlan {
   /** The lease and the default reply deadline, in milliseconds. */
   lease: number
   reply: number
+  /** `timing.nudge` and `timing.silent` in milliseconds, if they aren't the defaults. */
+  nudge?: number
+  silent?: number
   settings?: object
+}
+
+/** How long work may lie with nobody told, while there is no fault. The last term is for a busy machine. */
+export function graceOf({ nudge = 120_000, silent = 600_000 }: TeamPlan): number {
+  return silent + 2 * nudge + 15_000
 }
 
 /** Every text contains this word, so that a leak is easy to find. */

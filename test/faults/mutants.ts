@@ -11,6 +11,8 @@ export interface Mutant {
   database?: "postgres"
   /** The faults that bring it out, and how many of each, where the workload alone doesn't. */
   deck?: Deck
+  /** It shows in the run whose workers stall, and not in the flood. */
+  needsStalls?: true
 }
 
 export const MUTANTS: Mutant[] = [
@@ -240,5 +242,41 @@ export const MUTANTS: Mutant[] = [
     name: "erasing: SQLite's file isn't rewritten",
     breaks: ["Erasing", /still in the file earshot.db/],
     edits: [["hub/archive/erase.ts", "context.store.scrub()", "Promise.resolve()"]],
+  },
+  {
+    name: "stalls: a ring of agents isn't looked for",
+    breaks: ["Never stalled", /lay with deadlocked/],
+    edits: [["hub/stalls/rings.ts", "if (ring) rings.set(", "if (false) rings.set("]],
+    needsStalls: true,
+  },
+  {
+    name: "stalls: no timer is set for the next check",
+    breaks: ["Never stalled", /lay with (hanging|program)/],
+    edits: [["hub/stalls/check.ts", "Number.isFinite(next)", "false"]],
+    needsStalls: true,
+  },
+  {
+    name: "stalls: a turn that died is never tried again",
+    breaks: ["Never stalled", /lay with (overloaded|limited)/],
+    edits: [["hub/stalls/recovery.ts", "if (!isDue ||", "if (true ||"]],
+    needsStalls: true,
+  },
+  {
+    name: "stalls: it is forgotten who has been told",
+    breaks: ["Never stalled", /was told twice/],
+    edits: [["hub/stalls/check.ts", "report: earlier?.report ?? null", "report: null"]],
+    needsStalls: true,
+  },
+  {
+    name: "stalls: a notice isn't taken back",
+    breaks: ["Never stalled", /never taken back/],
+    edits: [["hub/stalls/check.ts", "if (ended.length > 0)", "if (false)"]],
+    needsStalls: true,
+  },
+  {
+    name: "stalls: the mail of a turn that died isn't brought again",
+    breaks: ["At least once", /didn't come again/],
+    edits: [["hub/mail/bring-again.ts", "if (!message || message.withdrawn) continue", "continue"]],
+    needsStalls: true,
   },
 ]

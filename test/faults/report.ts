@@ -4,6 +4,8 @@ import { isInDoubt, type TaskCall } from "./history.js"
 
 export type Stats = Record<string, number>
 
+export const STALL_CAUSES = ["stopped", "rate_limit", "api_error", "ended", "dialog", "silent", "deadlock"]
+
 /** Counts what a run has exercised. */
 export function statsOf({ plan, calls, records }: Evidence): Stats {
   const count = <Item>(items: Item[], test: (item: Item) => unknown) => items.filter(test).length
@@ -31,7 +33,8 @@ export function statsOf({ plan, calls, records }: Evidence): Stats {
     "notices from the hub": records.messages.length - own.size,
     handovers: events("message.delivered"),
     "  whose lease ran out": events("message.returned", "lease_over"),
-    "  that were given back": events("message.returned") - events("message.returned", "lease_over"),
+    "  that were given back": events("message.returned", "released") + events("message.returned", "failed"),
+    "  whose turn died": events("message.returned", "turn_died"),
     "  set aside and escalated": events("message.set_aside"),
     "requests answered": requests("answered"),
     "requests withdrawn": requests("withdrawn"),
@@ -53,6 +56,9 @@ export function statsOf({ plan, calls, records }: Evidence): Stats {
     "erases of a message": erases("message"),
     "erases of a task": erases("task"),
     "erases of a member": erases("member"),
+    stalls: events("stall.began"),
+    ...Object.fromEntries(STALL_CAUSES.map((cause) => [`  ${cause}`, events("stall.began", `"${cause}"`)])),
+    "  put in front of a decider": events("stall.reported"),
     events: records.events.length,
   }
 }

@@ -129,7 +129,7 @@ export async function faultRun(options: RunOptions): Promise<RunResult> {
 export async function checkRun(cluster: Cluster, teams: TeamClients[], injected: InjectedFault[]): Promise<RunResult> {
   await cluster.stopHubs()
   const records = await cluster.recordsOf(teams.map(({ plan }) => plan.name))
-  const evidence = teams.map(({ plan, calls }, index) => ({ plan, calls, records: records[index] }))
+  const evidence = teams.map(({ plan, calls }, index) => ({ plan, calls, records: records[index], outages: injected }))
   const incidents = cluster.incidents.map((what) => ({ promise: "Keeps working" as const, what }))
   const kinds = [...groupBy(injected, ({ fault }) => fault)].map(([fault, all]) => [`  ${fault}`, all.length])
   return {

@@ -19,6 +19,7 @@ export function* atLeastOnce(run: IndexedRun): Iterable<string> {
       copies.set(copyKey(id, to), { state: "queued", attempts: 0, failures: 0, heldSince: 0 })
   for (const event of run.log) if (event.message) yield* replay(run, copies, event)
   yield* finalStates(run, copies)
+  yield* broughtAgain(run)
 
   const handed = run.observations.filter(({ attempt }) => attempt)
   for (const [handover, all] of groupBy(handed, ({ id, member, attempt }) => copyKey(id, member, attempt)))
@@ -43,6 +44,10 @@ function* replay(
   const name = copyKey(message.id, data.to)
   const copy = copies.get(name)
   if (!copy) return
+  if (copy.state === "read" && data.why === "turn_died") {
+    copy.state = "queued"
+    return
+  }
   if (isEnded(copy)) return yield `${name} was ${copy.state}, and then came ${type}`
 
   if (type === "message.delivered") {
@@ -85,4 +90,17 @@ function* finalStates(run: IndexedRun, copies: Map<string, Copy>): Iterable<stri
         yield `${name} was set aside, and no human was told`
     }
   }
+}
+
+/** Mail that was read comes again if its turn died, and only then. */
+function* broughtAgain(run: IndexedRun): Iterable<string> {
+  const deaths = run.callsOf("hook").filter(({ lost }) => lost)
+  const returns = run.eventsOf("message.returned").filter(({ data }) => data.why === "turn_died")
+  const returned = new Set(returns.map(({ message, data }) => copyKey(message.id, data.to)))
+  for (const { member, lost, error } of deaths)
+    for (const id of error ? [] : lost)
+      if (!returned.has(copyKey(id, member)) && !run.byId.get(id)?.isWithdrawn)
+        yield `${copyKey(id, member)} was taken by a turn that died, and didn't come again`
+  const lost = new Set(deaths.flatMap(({ member, lost }) => lost.map((id) => copyKey(id, member))))
+  for (const name of returned) if (!lost.has(name)) yield `${name} came again, though no turn had died with it`
 }

@@ -5,6 +5,7 @@ import { durable } from "./durable.js"
 import { erasing } from "./erasing.js"
 import { type Evidence, IndexedRun } from "./evidence.js"
 import { neverSilent } from "./never-silent.js"
+import { neverStalled } from "./never-stalled.js"
 import { noDoubles } from "./no-doubles.js"
 import { ordered } from "./ordered.js"
 import { passive } from "./passive.js"
@@ -29,6 +30,7 @@ export const INVARIANTS = {
   "No doubles": noDoubles,
   Ordered: ordered,
   "Never silent": neverSilent,
+  "Never stalled": neverStalled,
   Passive: passive,
   Accountable: accountable,
   Private: privacy,

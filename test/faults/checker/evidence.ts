@@ -6,6 +6,8 @@ export interface Evidence {
   plan: TeamPlan
   calls: Call[]
   records: Records
+  /** When each fault began and ended. */
+  outages: { began: number; ended: number }[]
 }
 
 export interface StoredMessage {
@@ -23,6 +25,8 @@ export interface StoredMessage {
   /** The task that the ref points to. */
   task: string | null
   recipients: string[]
+  /** For a notice of stalls: the members that have stalled. */
+  stalled: string[]
   isWithdrawn: boolean
   /** True if the message is erased as a whole, or only in the words that it quotes. */
   isErased: boolean
@@ -68,6 +72,7 @@ export class IndexedRun {
   readonly plan: TeamPlan
   readonly calls: Call[]
   readonly records: Records
+  readonly outages: Evidence["outages"]
   readonly messages: StoredMessage[]
   readonly bySeq: Map<number, StoredMessage>
   readonly byId: Map<string, StoredMessage>
@@ -83,8 +88,8 @@ export class IndexedRun {
   readonly passedOn: Set<string>
   private readonly names: Map<number, string>
 
-  constructor({ plan, calls, records }: Evidence) {
-    Object.assign(this, { plan, calls, records })
+  constructor({ plan, calls, records, outages }: Evidence) {
+    Object.assign(this, { plan, calls, records, outages })
     this.names = new Map(records.members.map(({ id, name }) => [id, name]))
     const deliveries = groupBy(records.deliveries, ({ message }) => message)
     this.sends = [...this.callsOf("send"), ...this.callsOf("ask")]
@@ -93,7 +98,7 @@ export class IndexedRun {
       records.events.flatMap(({ type, message }) => (type === "message.erased" ? message : [])),
     )
     const rows = records.messages.map((row) => ({ row, content: JSON.parse(row.content) }))
-    this.messages = rows.map(({ row, content: { text, ref, erased = false } }) => ({
+    this.messages = rows.map(({ row, content: { text, ref, parties = [], erased = false } }) => ({
       seq: row.seq,
       id: row.id,
       from: this.nameOf(row.sender),
@@ -105,6 +110,7 @@ export class IndexedRun {
       refSeq: row.ref_seq,
       task: ref?.type === "task" ? ref.value : null,
       recipients: (deliveries.get(row.seq) ?? []).map(({ recipient }) => this.nameOf(recipient)),
+      stalled: row.via === "hub" && row.kind === "flag" && !ref ? parties.map((id) => this.nameOf(id)) : [],
       isWithdrawn: row.withdrawn === 1,
       isErased: erased || everErased.has(row.seq),
     }))

@@ -1,5 +1,5 @@
 import { failedByFault, isInDoubt } from "../history.js"
-import { groupBy, HUB, type IndexedRun } from "./evidence.js"
+import { copyKey, groupBy, HUB, type IndexedRun } from "./evidence.js"
 import { countTaskCalls } from "./task-call-counts.js"
 
 /** One idempotency key has one effect and one result, and two keys have two. Every timer fires once. */
@@ -41,7 +41,13 @@ export function* noDoubles(run: IndexedRun): Iterable<string> {
     for (const [id, events] of groupBy(run.eventsOf(type), ({ message }) => message.id))
       if (events.length > 1) yield `${id} has ${events.length} events ${type}`
 
-  const flags = run.messages.filter(({ from, kind, refSeq }) => from === HUB && kind === "flag" && refSeq)
+  // An asker may also be told, once, that a turn ended without its answer.
+  const isOfTurn = ({ text }) => text.includes("ended its turn")
+  for (const [name, events] of groupBy(run.eventsOf("request.overlooked"), ({ message, data }) =>
+    copyKey(message.id, data.by),
+  ))
+    if (events.length > 1) yield `${name} was reported as unanswered ${events.length} times`
+  const flags = run.messages.filter((one) => one.from === HUB && one.kind === "flag" && one.refSeq && !isOfTurn(one))
   for (const [seq, notices] of groupBy(flags, ({ refSeq }) => refSeq))
     if (notices.length > 1)
       yield `the asker of ${run.bySeq.get(seq)?.id} was told ${notices.length} times that it timed out`

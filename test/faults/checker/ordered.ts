@@ -34,6 +34,12 @@ interface QueuedCopy {
   isOutOfTurn: boolean
 }
 
+interface Position {
+  copy: QueuedCopy
+  queue: QueuedCopy[]
+  lane: Map<string, QueuedCopy[]>
+}
+
 /**
  * Replays the log through a model of the inboxes. Each recipient has a pushed and a passive lane, and each lane has a
  * queue for each sender.
@@ -43,11 +49,22 @@ function* handedOverInTurn(run: IndexedRun, isOutOfTurn: (message: StoredMessage
     run.observations.map(({ id, member, attempt, reader }) => [copyKey(id, member, attempt), reader]),
   )
   const lanes = new Map<string, Map<string, QueuedCopy[]>>()
-  const positions = new Map<string, { copy: QueuedCopy; queue: QueuedCopy[]; lane: Map<string, QueuedCopy[]> }>()
+  const positions = new Map<string, Position>()
+  const left = new Map<string, Position>()
   const dequeue = (name: string) => {
-    const { queue, copy } = positions.get(name) ?? {}
-    queue?.splice(queue.indexOf(copy), 1)
+    const position = positions.get(name)
+    if (!position) return
+    position.queue.splice(position.queue.indexOf(position.copy), 1)
     positions.delete(name)
+    left.set(name, position)
+  }
+  // What a turn that died had read goes back before all that its sender has sent since.
+  const bringAgain = (name: string) => {
+    const { queue, copy } = left.get(name)
+    const later = queue.filter(({ message }) => message.seq > copy.message.seq)
+    Object.assign(copy, { holder: null, rank: Math.min(copy.rank, ...later.map(({ rank }) => rank)) })
+    queue.splice(queue.length - later.length, 0, copy)
+    positions.set(name, left.get(name))
   }
 
   for (const { type, message, data } of run.log) {
@@ -73,6 +90,7 @@ function* handedOverInTurn(run: IndexedRun, isOutOfTurn: (message: StoredMessage
     } else if (type === "message.withdrawn") for (const to of message.recipients) dequeue(copyKey(message.id, to))
     else if (type === "message.read" || type === "message.set_aside") dequeue(name)
     else if (type === "message.returned" && positions.has(name)) positions.get(name).copy.holder = null
+    else if (data.why === "turn_died" && left.has(name)) bringAgain(name)
     else if (type === "message.delivered" && positions.has(name)) {
       const { copy, queue, lane } = positions.get(name)
       copy.holder = readers.get(copyKey(message.id, data.to, data.attempt)) ?? UNKNOWN

@@ -130,10 +130,12 @@ export class Cluster {
 
   /** Creates a team as a user would: the first command starts a hub, which issues the tokens and is then stopped. */
   private async createTeam(plan: TeamPlan): Promise<void> {
-    const { name, agents, rooms = {}, lease, reply, settings } = plan
+    const { name, agents, rooms = {}, lease, reply, nudge, silent, settings } = plan
     const folder = join(this.dir, name)
     const members = Object.fromEntries(Object.entries(agents).map(([agent, groups]) => [agent, { groups }]))
-    const timing = { lease: `${lease}ms`, reply: `${reply}ms` }
+    const timing = Object.fromEntries(
+      Object.entries({ lease, reply, nudge, silent }).map(([name, time]) => [name, time && `${time}ms`]),
+    )
     const rules = plan.rules?.map(({ word, ...then }) => ({ when: { contains: word }, then }))
     mkdirSync(folder)
     writeFileSync(join(folder, "earshot.yaml"), JSON.stringify({ name, members, timing, rules, ...settings }))

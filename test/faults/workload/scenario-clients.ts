@@ -30,9 +30,13 @@ export class ScenarioClients {
     private readonly stop: AbortSignal,
   ) {}
 
-  static async connect(team: TeamClients, stop: AbortSignal): Promise<ScenarioClients> {
+  static async connect(
+    team: TeamClients,
+    stop: AbortSignal,
+    members = ["human", LEAVER, PLANNER, ...WORKERS],
+  ): Promise<ScenarioClients> {
     const connections = new Map<string, RecordingClient>()
-    for (const name of ["human", LEAVER, PLANNER, ...WORKERS]) connections.set(name, await team.connect(name))
+    for (const name of members) connections.set(name, await team.connect(name))
     return new ScenarioClients(team, connections, stop)
   }
 

@@ -182,7 +182,7 @@ function waitOutDeadlines(team: TeamClients, timeoutMs: number): Promise<boolean
 }
 
 /** Quiet and passive mail wakes nobody, so it must be fetched. Reading can cause more mail, hence two empty rounds. */
-function emptyInboxes(team: TeamClients, timeoutMs: number): Promise<boolean> {
+export function emptyInboxes(team: TeamClients, timeoutMs: number): Promise<boolean> {
   const wasEmpty = async (member: string) => {
     const me = team.connectionOf(member)
     if ((await me.client.call("inbox", { limit: 1 }).catch(() => null))?.messages.length === 0) return true
@@ -213,7 +213,7 @@ async function wakeEveryone(team: TeamClients, timeoutMs: number): Promise<boole
   return pollUntil(haveAllCome, timeoutMs, 250)
 }
 
-function verifyLog(team: TeamClients): Promise<Verify> {
+export function verifyLog(team: TeamClients): Promise<Verify> {
   const human = team.connectionOf("human")
   return human.record<Verify>({ op: "verify" }, async () => ({
     problem: (await human.client.call("verify", {})).problem,
