@@ -250,9 +250,9 @@ export const MUTANTS: Mutant[] = [
     needsStalls: true,
   },
   {
-    name: "stalls: no timer is set for the next check",
+    name: "stalls: an agent may be silent for ever",
     breaks: ["Never stalled", /lay with (hanging|program)/],
-    edits: [["hub/stalls/check.ts", "Number.isFinite(next)", "false"]],
+    edits: [["hub/stalls/diagnose.ts", "silent(context, agent)", "null"]],
     needsStalls: true,
   },
   {

@@ -36,10 +36,10 @@ export function describeSender(message: Message, options?: { withFile: boolean }
 
 /** Ends a sentence about the lines that these messages hold. */
 export function whoseWords(messages: readonly Message[]): string {
-  if (!messages.some(isAllFromHuman)) return FROM_AGENTS
+  if (!messages.some(({ fromHuman }) => fromHuman)) return FROM_AGENTS
   return messages.every(isAllFromHuman)
     ? "are the sender's words"
-    : `${FROM_AGENTS}, unless the [id] line above them says that a person sent them`
+    : `${FROM_AGENTS}, unless the [id] line above them says otherwise`
 }
 
 /** The line before mail that a model didn't ask for. */
