@@ -63,7 +63,7 @@ function lastMessageIn(transcript: unknown): unknown {
 function failureOf(text: string) {
   const body = orNull(() => dig(JSON.parse(text.slice(text.indexOf("{"), text.lastIndexOf("}") + 1)), "error"))
   const errorKind = classifyApiError(numberOf(dig(body, "code")), text)
-  const seconds = Number(/retry (?:after|in) ([\d.]+)s/.exec(text)?.[1])
+  const seconds = Number(/retry (?:after|in) (\d{1,7}(?:\.\d+)?)s/.exec(text)?.[1])
   return {
     error: /^[A-Z_]{1,80}$/.exec(String(dig(body, "status")))?.[0] ?? "api_error",
     errorKind,

@@ -25,6 +25,11 @@ export function errorIn({ error: name, details, next }: HookInput): Partial<Hook
   const status = numberOf(dig(details, "statusCode"))
   const errorKind = error === "ProviderAuthError" ? "account" : classifyApiError(status, answer)
   const header = (key: string) => numberOf(dig(details, "responseHeaders", key))
-  const resetsAt = numberOf(next) || Date.now() + (header("retry-after-ms") || header("retry-after") * 1000)
-  return { error, errorKind, errorText, resetsAt: Math.ceil(resetsAt) || undefined }
+  const resetsAt = Math.ceil(numberOf(next) || Date.now() + (header("retry-after-ms") || header("retry-after") * 1000))
+  return { error, errorKind, errorText, resetsAt: isTime(resetsAt) ? resetsAt : undefined }
+}
+
+/** A server may name any number, and the hub would refuse the whole signal for it. */
+function isTime(time: number): boolean {
+  return !Number.isNaN(new Date(time).getTime())
 }

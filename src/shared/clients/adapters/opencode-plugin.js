@@ -136,9 +136,13 @@ export const Earshot = async ({ client, directory }) => {
     }
   }
 
+  const hasBackgroundJob = () => [...busy].some((id) => subagents.get(id))
+
   function tellOfDialogs() {
     const [request] = dialogs.values()
-    return request ? tell("dialog", current?.id, { request }) : tell("dialogClosed", current?.id)
+    if (request) return tell("dialog", current?.id, { request })
+    // A subagent in the background can ask between two turns.
+    return tell(isBusy ? "dialogClosed" : "halt", current?.id, { hasBackgroundJob: hasBackgroundJob() })
   }
 
   /** Tells of a new dialog, out of line, since with `dialogs: remote` the hook stays until there is an answer. */
@@ -169,8 +173,7 @@ export const Earshot = async ({ client, directory }) => {
     const lastText = last?.parts.flatMap((part) => (part.type === "text" ? [part.text] : [])).join("\n")
     const { input = 0, output = 0, cache = {} } = last?.info.tokens ?? {}
     const tokens = input + output + (cache.read ?? 0) + (cache.write ?? 0)
-    const hasBackgroundJob = [...busy].some((other) => subagents.get(other))
-    const ending = { lastText, hasBackgroundJob, ...(tokens > 0 && { tokens }), ...usage }
+    const ending = { lastText, hasBackgroundJob: hasBackgroundJob(), ...(tokens > 0 && { tokens }), ...usage }
     // A headless run exits when it goes idle, so mail handed over now would never be seen.
     const { text } = await tell(isHeadless ? "halt" : "stop", id, ending)
     if (!text) return

@@ -8,8 +8,9 @@ const RATE_LIMIT = /rate.?limit|too.many.requests|usage (limit|exceeded)|quota|r
 export function classifyApiError(status: number, text: string): ErrorKind {
   // An empty account is a 429 at some vendors, and Google's ordinary rate limit speaks of billing too.
   if (/insufficient_quota|credits are depleted/.test(text) || [401, 402, 403].includes(status)) return "account"
+  if (status >= 500) return "service"
   if (status === 429 || RATE_LIMIT.test(text)) return "rate_limit"
-  return status >= 500 || !ACCOUNT.test(text) ? "service" : "account"
+  return ACCOUNT.test(text) ? "account" : "service"
 }
 
 const MONTHS = "jan feb mar apr may jun jul aug sep oct nov dec".split(" ")
@@ -19,7 +20,7 @@ const MONTHS = "jan feb mar apr may jun jul aug sep oct nov dec".split(" ")
  * seconds, so this is the end of that minute.
  */
 export function resetTimeIn(text: string, now = Date.now()): number | undefined {
-  const found = /resets (?:at )?(?:([a-z]{3}) (\d+),? (?:at )?)?(\d+)(?::(\d\d))?\s?([ap])m/i.exec(text.toLowerCase())
+  const found = /resets (?:at )?(?:([a-z]{3}) (\d+),? (?:at )?)?(\d+)(?::(\d\d))?\s?([ap])m/.exec(text.toLowerCase())
   if (!found) return undefined
   const [, month = "", day, hour, minute = 0, half] = found
   const time = new Date(now)
