@@ -22,7 +22,7 @@ describe.each(CLIENT_NAMES)("%s", (name) => {
 
     model.script = inOrder(CLAIM, { say: "Which paint shall I use?" }, { say: "I asked above." })
     const told = await team.toldToRalph(() => team.assign(client))
-    expect(told).toMatch(/has stopped with t1 unfinished.*> Which paint shall I use\?.*> I asked above\./s)
+    expect(told).toMatch(/has stopped with t1 unfinished.*\n> Which paint shall I use\?\n> \n> I asked above\.\n/)
     expect(model.requests.map(({ latest }) => latest.includes(REMINDER))).toEqual([false, false, true])
     await client.waitUntilIdle()
 
@@ -68,6 +68,7 @@ describe.each(CLIENT_NAMES.filter((name) => name !== "codex"))("%s", (name) => {
     const client = await team.open(name, { permissions: "ask" })
     const command = "sh paint.sh"
     writeText(join(sandbox.repo, "paint.sh"), "until [ -e dry ]; do sleep 0.2; done\n")
+    writeText(join(sandbox.repo, "earshot.yaml"), "timing: { silent: 2s }\n")
     const ask = QUESTION_CALLS[name]
 
     const steps = [CLAIM, ...(ask ? [ask] : []), { shell: command }, { say: "It is dry." }]
@@ -83,14 +84,13 @@ describe.each(CLIENT_NAMES.filter((name) => name !== "codex"))("%s", (name) => {
       await team.untilStall(client, "dialog", "asks for permission to use")
       await client.approve()
 
-      writeText(join(sandbox.repo, "earshot.yaml"), "timing: { silent: 2s }\n")
       await team.untilStall(client, "silent", "is in a long call of")
       writeText(join(sandbox.repo, "earshot.yaml"), "")
       writeText(join(sandbox.repo, "dry"), "")
     })
 
     process.kill(-client.terminal.pid, "SIGTERM")
-    await team.untilListed(client, "has ended with t1 unfinished")
+    await team.untilStall(client, "ended", "has ended with t1 unfinished")
     await client.waitFor("to exit", () => client.terminal.hasExited())
     await client.resume()
     await turn(client, "Where were we")

@@ -2,7 +2,7 @@ import type { Dialog } from "../../../contract/signal.js"
 import { SECOND } from "../../../core/duration.js"
 import { orNull } from "../../../core/errors.js"
 import { oneLine } from "../../../core/text.js"
-import type { HookInput } from "../adapter.js"
+import type { HookInput, HookSignal } from "../adapter.js"
 import { dig, numberOf, textOf } from "../loose-json.js"
 import type { Observation } from "../observation.js"
 import { lastInTranscript } from "../transcript.js"
@@ -38,25 +38,23 @@ export function dialogOf({ details, transcript_path: transcript }: HookInput): D
 }
 
 /** A turn that dies runs the same hook as one that finishes, but leaves an error in the transcript. */
-export function failureIn(transcript: unknown) {
-  const message = lastMessageIn(transcript)
-  return dig(message, "type") === "error" ? failureOf(textOf(dig(message, "content")) ?? "") : undefined
+export function evidenceAtStop({ transcript_path: transcript, prompt_response: said }: HookInput): Partial<HookSignal> {
+  const { outcome, lastText, ...failure } = endingIn(transcript)
+  if (outcome === "failed") return { event: "halt", ...failure }
+  // The hook's own text joins all that was said since the prompt, even what an earlier stop has reported.
+  return { lastText: lastText ?? (said === "[no response text]" ? undefined : textOf(said)) }
 }
 
 /** How the latest turn ended, given that it has. */
-export function endingIn(transcript: unknown): Observation["ending"] {
-  const failure = failureIn(transcript)
-  if (failure) return { outcome: "failed", ...failure }
-  const message = lastMessageIn(transcript)
-  const isAnswer = dig(message, "type") === "gemini" && !dig(message, "toolCalls")
-  return isAnswer ? { outcome: "finished", lastText: textOf(dig(message, "content")) } : { outcome: "interrupted" }
-}
-
-function lastMessageIn(transcript: unknown): unknown {
-  return lastInTranscript(transcript, '"type"', (line) => {
+export function endingIn(transcript: unknown): NonNullable<Observation["ending"]> {
+  const message = lastInTranscript(transcript, '"type"', (line) => {
     const isCancel = dig(line, "content") === "Request cancelled."
     return isCancel || ["user", "gemini", "error"].includes(String(dig(line, "type"))) ? line : undefined
   })
+  const text = textOf(dig(message, "content"))
+  if (dig(message, "type") === "error") return { outcome: "failed", ...failureOf(text ?? "") }
+  const isAnswer = dig(message, "type") === "gemini" && !dig(message, "toolCalls")
+  return isAnswer ? { outcome: "finished", lastText: text } : { outcome: "interrupted" }
 }
 
 /** `text` is as in `[API Error: {"error":{"code":400,"message":"…","status":"INVALID_ARGUMENT"}}]`, or plain words. */

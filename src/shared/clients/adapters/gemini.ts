@@ -18,7 +18,7 @@ import { lastInTranscript } from "../transcript.js"
 import { type EventMap, filesEditedBy, formatStandardOutput, mapEvent } from "./common/hooks.js"
 import { allowEntries, hookCommand, hookEntry, serverCommand, serverEntry, untrustedFolder } from "./common/settings.js"
 import { describeWindow, findParent, runProgram } from "./common/windows.js"
-import { dialogOf, endingIn, failureIn, showsFarewell, troubleOnScreen } from "./gemini-evidence.js"
+import { dialogOf, endingIn, evidenceAtStop, showsFarewell, troubleOnScreen } from "./gemini-evidence.js"
 import { resumeGemini } from "./resuming.js"
 
 // Gemini CLI has no interface for waking it. In tmux, the wake text is typed in, but only into an idle, empty prompt.
@@ -125,12 +125,11 @@ export const gemini: Adapter = {
     const toolResult = JSON.stringify(dig(input, "tool_response", "llmContent") ?? "")
     const totalTokens = (line: unknown) => dig(line, "tokens", "total")
     const used = event === "stop" ? lastInTranscript(input.transcript_path, '"tokens"', totalTokens) : undefined
-    const failure = event === "stop" ? failureIn(input.transcript_path) : undefined
+    const atStop = event === "stop" ? evidenceAtStop(input) : {}
     return {
       signal: {
         // What a hook adds after /clear never reaches the model, so the greeting must wait for the next prompt.
-        event: input.source === "clear" || failure ? "halt" : event,
-        ...failure,
+        event: input.source === "clear" ? "halt" : event,
         nativeId: textOf(input.session_id),
         windows: [window],
         isWake: event === "prompt" && isWakeText(withoutHookContext(input.prompt)),
@@ -140,9 +139,9 @@ export const gemini: Adapter = {
         wasQuit: event === "end" ? wasQuit(env) : undefined,
         endsDelegation: delegates,
         hasNoRoom: Buffer.byteLength(toolResult) > MAX_RESULT_BYTES,
-        lastText: input.prompt_response === "[no response text]" ? undefined : textOf(input.prompt_response),
         transcript: textOf(input.transcript_path),
         usage: { context: fractionOf(used, CONTEXT_WINDOW) },
+        ...atStop,
       },
     }
   },

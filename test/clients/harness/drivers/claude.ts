@@ -34,6 +34,10 @@ export const claude: Driver = {
   headlessArgs: (prompt) => ["-p", prompt],
   resumeLatestArgs: ["--continue"],
   slashCommands: { compact: "/compact", clear: "/clear", quit: "/exit" },
-  screens: { working: /esc to interrupt/, dialog: /Do you want to |enter to select/, compacted: /Compacted/ },
+  screens: {
+    working: /esc to interrupt/,
+    dialog: /Do you want to |Would you like to proceed|enter to select|requests your input/,
+    compacted: /Compacted/,
+  },
   draftOn: (screen) => screen.match(/─\n❯\u00a0([^─]*)\n─/)?.[1]?.replace(/^Try ".*"$/, ""),
 }
