@@ -93,6 +93,9 @@ describe.each(CLIENT_NAMES.filter((name) => name !== "codex"))("%s", (name) => {
     await team.untilStall(client, "ended", "has ended with t1 unfinished")
     await client.waitFor("to exit", () => client.terminal.hasExited())
     await client.resume()
+    // Gemini CLI shows its prompt before the conversation has loaded, and drops what is typed in between.
+    await client.waitForScreen("It is dry.")
+    await client.waitUntilIdle()
     await turn(client, "Where were we")
     await team.expectNoStall(client)
     await client.quit()
