@@ -46,6 +46,7 @@ const HANDLERS: Record<Signal["event"], (hook: Hook) => Promise<HookOutput>> = {
   // No mail yet: the model sees this only with the next prompt, which may never come.
   async start({ call, session }) {
     await enterState(call, session, "idle", { isGreeted: true, openedAt: call.tx.now })
+    call.tx.emit(stallCheckDue, {}, {})
     return { text: await introduction(call), messages: [] }
   },
 

@@ -65,10 +65,10 @@ export function isReachable({ presence, isExcused, whyNoWake }: Agent): boolean 
   return !isExcused && presence.state !== "offline" && !(presence.state === "idle" && whyNoWake)
 }
 
-/** Whether a person may still be at the agent's window: they began or broke off its last turn, or it has had none. */
+/** Whether a person may still be at the agent's window: they began or broke off its last turn, or it has had none since it was opened or cleared. */
 export function isAttended({ member, presence: { session } }: Agent): boolean {
   const { latest } = member.turns
   if (!session) return false
-  const isFromThisWindow = latest?.ending && latest.ending.outcome !== "gone"
-  return !isFromThisWindow || latest.trigger === "person" || latest.ending?.outcome === "interrupted"
+  if (!session.hasHadTurn || !latest?.ending || latest.ending.at < session.openedAt) return true
+  return latest.trigger === "person" || latest.ending.outcome === "interrupted" || latest.ending.outcome === "gone"
 }

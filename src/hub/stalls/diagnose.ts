@@ -123,7 +123,7 @@ async function stopped(context: Context, agent: Agent): Promise<Diagnosis | null
   if (agent.blockedOn.length > 0) return null
   if (idleSince === undefined || failure || !hasWork(work) || (await isMoving(context, agent))) return null
 
-  const since = Math.max(idleSince, workSince(work))
+  const since = Math.max(idleSince, session?.openedAt ?? 0, workSince(work))
   const later = since + context.settings.timing.nudge
   const common = { cause: "stopped", since, command: `earshot peek ${member.name}` } as const
   if (whyNoWake && (work.assigned.length > 0 || work.owed.some(({ isRead }) => !isRead))) {

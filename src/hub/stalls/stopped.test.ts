@@ -93,6 +93,21 @@ test.for([
   expect(await mailFor("lena")).toEqual([expect.stringContaining("ada has stopped")])
 })
 
+test.for([
+  ["opened again", (team, ada) => ada.hook("end", { wasQuit: true }).then(() => team.open("ada"))],
+  ["cleared", (_, ada) => ada.hook("start", { nativeId: "next", followsClear: true })],
+])("a window that a person has %s is left to them for timing.nudge", async ([, act]) => {
+  const team = await startStallTeam("sqlite")
+  const ada = await team.atWork("ada")
+  await ada.stop()
+  await team.advance("1s")
+  await act(team, ada)
+  await team.advance("119s")
+  expect([await team.stallOf("ada"), await team.mailFor("lena")]).toEqual([null, []])
+  await team.advance("1s")
+  expect(await team.stallOf("ada")).toMatchObject({ cause: "stopped" })
+})
+
 test("an agent that was started for a message is reminded, though its prompt is no wake", async () => {
   const { open, lead } = await startStallTeam("sqlite")
   const ada = await open("ada")
