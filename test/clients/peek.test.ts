@@ -52,7 +52,7 @@ test("of an agent that earshot started, a person and a lead see the dialog, the 
   expect(stdout.split("\n").slice(0, 3)).toEqual([
     expect.stringMatching(/^scout {2}waiting for you/),
     expect.stringContaining("touch secret.txt"),
-    `To answer: tmux attach -t ${program.session}`,
+    expect.stringMatching(/^To answer: tmux .*attach/),
   ])
   expect(stdout).toMatch(/\nScreen\n.*Do you want to proceed\?/s)
 

@@ -19,6 +19,7 @@ import { isAlive, isOnThisMachine, type Session } from "../team/sessions.js"
 import type { Teammate } from "../team/teammate.js"
 import { viewTask } from "../work/task-view.js"
 import { unfinishedTasks } from "../work/tasks.js"
+import { openDialogs } from "./dialog-items.js"
 
 // A peek only reads: the hub's rows, the end of the client's transcript, and the screen. Nothing of it is stored.
 
@@ -59,13 +60,16 @@ async function readRows(call: Call, written: string) {
     sessions.of(member.id) ?? (isHosted(member) ? undefined : (await sessions.everOf(tx, member.id)).at(-1))
   const told = session ? toldByHooks(call, session) : { lastText: await lastAnswerOf(call, member), calls: [] }
   const isInTurn = session !== undefined && session.state !== "idle" && isAlive(session, tx.now)
-  return { name, state, stall: stall && withWayIn(stall, member), tasks, member, session, told, isInTurn }
+  return { name, state, stall: stall && (await withWayIn(call, stall, member)), tasks, member, session, told, isInTurn }
 }
 
 /** Whoever has peeked needs the way to the agent's window, and not the advice to peek. */
-function withWayIn(stall: Stall, member: Teammate): Stall {
-  const session = stall.command === `earshot peek ${member.name}` && tmuxSessionOf(member)
-  return session ? { ...stall, command: `tmux attach -t ${session}` } : stall
+async function withWayIn(call: Call, stall: Stall, member: Teammate): Promise<Stall> {
+  if (stall.command !== `earshot peek ${member.name}`) return stall
+  const dialogs = stall.cause === "dialog" ? await openDialogs(call, { withQuotes: false }) : []
+  const session = tmuxSessionOf(member)
+  const toAnswer = dialogs.find(({ from, command }) => from === member.name && command !== stall.command)?.command
+  return { ...stall, command: toAnswer ?? (session ? `tmux attach -t ${session}` : stall.command) }
 }
 
 function toldByHooks(call: Call, session: Session): Activity {
