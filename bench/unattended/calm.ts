@@ -14,6 +14,10 @@ function isWork({ from, text }: Mail): boolean {
   return from !== "earshot" || /^\w+'s verdict: /.test(text)
 }
 
+/** What differs between two runs of one build: who has joined so far, and how a client wraps a hook's or a tool's text. */
+const BY_CHANCE =
+  /Teammates: .*|x-anthropic-billing-header.*|Output: \(empty\)|Stop hook feedback:|.*(?=earshot mail\. )|<\/?[\w-]+>/g
+
 const bytesOf = (text: string) => Buffer.byteLength(text)
 
 const exchangesOf = ({ witness }: Run) =>
@@ -82,7 +86,7 @@ function distinctLines(name: string, { lastRequests, root, witness }: Run): Set<
     .replaceAll(root.slice(-6), "")
     .replace(ids, "ID")
     .replace(/(wake|Chunk ID:) \w+/g, "$1")
-    .replace(/Teammates: .*/g, "")
+    .replace(BY_CHANCE, "")
     .replace(/\b[\da-f]{7,}\b|\d+(\.\d+)?/g, "N")
     .replace(/N m?s ago|just now/g, "AGE")
   return new Set(text.split("\n"))

@@ -24,9 +24,9 @@ export function colleague(errandFor: (mail: Mail) => Errand, first?: Errand): Sc
   }
 
   return (request) => {
-    for (const mail of mailIn(request.latest).filter(({ id }) => !seen.has(id))) {
+    for (const mail of mailIn(request.latest)) {
+      if (!seen.has(mail.id)) errands.push(handle(mail))
       seen.add(mail.id)
-      errands.push(handle(mail))
     }
     for (; errands.length > 0; errands.shift()) {
       const { value } = errands[0].next(request)

@@ -12,7 +12,7 @@ export function report({ stalled, calm, baseline }: { stalled?: Run; calm?: Run;
     ...(calm ? calmTargets(calm, baseline) : []),
   ]
   const sections = [
-    targets.flatMap(({ what, findings = [] }) => findings.map(({ text }) => `${what}: ${text}`)),
+    targets.flatMap(({ what, findings = [] }) => findings.map(({ amount, text }) => `${what} (${amount}): ${text}`)),
     stalled ? describeMishaps(stalled) : [],
     stalled ? formatTable(stallTable(stalled.ledger.stalls)) : [],
     formatTable([["", "measured", "target", ""], ...targets.map(targetLine)]),
@@ -35,7 +35,7 @@ function remarksOnStalls({ ledger: { stalls, humanActs } }: Run): string[] {
 function remarksOnBaseline(calm: Run, baseline: Run): string[] {
   return [
     `${wakingMail(calm)} messages could wake an agent, and ${wakingMail(baseline)} in the baseline.`,
-    `Not counted above: the lead's list of tools is ${growthOfTools(LEAD, calm, baseline)} bytes longer.`,
+    `Not counted above: the lead's list of tools has grown by ${growthOfTools(LEAD, calm, baseline)} bytes.`,
   ]
 }
 
