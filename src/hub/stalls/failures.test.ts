@@ -57,7 +57,9 @@ test("after three more tries the decider is told, and its message gets the agent
   expect(await team.mailFor("lena")).toEqual([])
   await ada.fail("server_error", { errorText: "500 from upstream" })
   await team.advance("1m")
-  expect(await team.mailFor("lena")).toEqual([expect.stringMatching(/lost 4 turns in a row.*\n> 500 from upstream/)])
+  expect(await team.mailFor("lena")).toEqual([
+    expect.stringMatching(/lost 4 turns in a row.*\n> 500 from upstream\n.*peek ada$/),
+  ])
   expect(await ada.hook("prompt", { isWake: true })).toMatchObject({ isStale: true })
 
   await team.lead.as.send("ada", "Try once more.")

@@ -43,12 +43,15 @@ export async function sendStallNotice(change: WriteContext, to: Teammate[], stal
   )
   const shown = distinct.slice(0, MAX_DESCRIBED)
   const rest = distinct.slice(MAX_DESCRIBED).map(({ name }) => name)
-  const advice = [...new Set(stalled.map(({ stall }) => ADVICE[stall.cause]))]
+  const advice = [...new Set(stalled.map(({ stall }) => ADVICE[stall.until ? "rate_limit" : stall.cause]))]
+  // Only a human may resume.
+  const mayRun = to.some(({ human }) => human) || !first.stall.command.startsWith("earshot resume")
+  const command = stalled.length > 1 ? "earshot status" : mayRun ? first.stall.command : `earshot peek ${first.name}`
   const text = joinTexts(
     [
       ...shown.map((one) => describe(one, tx.now, withQuotes ? MAX_QUOTED / shown.length : 0)),
       ...(rest.length > 0 ? [`${listed(rest)} stalled too.`] : []),
-      `${advice.length === 1 ? `${advice[0]} ` : ""}What helps: ${stalled.length > 1 ? "earshot status" : first.stall.command}`,
+      `${advice.length === 1 ? `${advice[0]} ` : ""}What helps: ${command}`,
     ],
     "\n",
   )
