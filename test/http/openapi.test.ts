@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs"
 import { join } from "node:path"
 import { Ajv2020 } from "ajv/dist/2020.js"
 import addFormats from "ajv-formats"
-import { expect, test } from "vitest"
+import { expect, test, vi } from "vitest"
 import { isPublic } from "../../src/contract/operation.js"
 import { operations } from "../../src/contract/operations.js"
 import { httpClient, httpTeam } from "../support/http.js"
@@ -117,6 +117,23 @@ test("a client that goes by the document alone can call every operation, and eac
     { operation: "me", input: {} },
     { operation: "show", input: { id: "zzzzzz" } },
   ])
+  repo.write("earshot.yaml", "dialogs: remote")
+  await call(human, "trust")
+  const asking = {
+    hook_event_name: "PermissionRequest",
+    session_id: "one",
+    tool_name: "Bash",
+    tool_input: { command: "ls" },
+  }
+  const inClient = repo.withEnv({ CLAUDE_CODE_SESSION_ID: "one" }).withInput(JSON.stringify(asking))
+  const hook = inClient.start("hook", "claude", "--hold")
+  const dialog = await vi.waitUntil(
+    async () => (await call(human, "status")).pending.find(({ kind }) => kind === "permission"),
+    60_000,
+  )
+  await call(human, "dialog", { id: dialog.id })
+  await call(human, "answerDialog", { id: dialog.id, decision: "allow" })
+  expect((await hook.ended).stdout).toContain('"behavior":"allow"')
   await call(human, "erase", { message: post.id })
   await call(human, "applySettings", { files: { "earshot.yaml": "name: shop" } })
   for (const name of ["appliedSettings", "audit", "verify", "stop"]) await call(human, name)

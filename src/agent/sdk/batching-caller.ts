@@ -16,8 +16,8 @@ interface QueuedCall {
   reject(cause: unknown): void
 }
 
-/** An idle coding client is woken through these operations, so they never give up on a hub. */
-const LISTENERS = new Set<OperationName>(["listen", "remoteListen"])
+/** An idle coding client is woken, and a dialog answered, through these operations, so they never give up on a hub. */
+const LISTENERS = new Set<OperationName>(["listen", "remoteListen", "awaitDialog"])
 const MAX_BATCH_CALLS = 256
 const MAX_BATCH_LENGTH = 256 * 1024
 

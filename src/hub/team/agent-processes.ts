@@ -1,4 +1,6 @@
 import { EarshotError } from "../../core/errors.js"
+import { isProgram, processInfo } from "../../core/processes.js"
+import { ADAPTERS } from "../../shared/clients/registry.js"
 import type { Context } from "./context.js"
 import { isOnThisMachine } from "./sessions.js"
 
@@ -10,10 +12,19 @@ export function refuseIfStartedByAgent({ settings, sessions }: Context, ancestor
   if (settings.dialogs !== "remote" || ancestors.length === 0) return
   const clients = sessions.all.filter(isOnThisMachine).map((session) => session.process?.pid)
   // The hub starts the programs of hosted agents.
-  if (!ancestors.some((pid) => pid === process.pid || clients.includes(pid))) return
+  if (!ancestors.some((pid) => pid === process.pid || clients.includes(pid) || isClientsDaemon(pid))) return
   throw new EarshotError(
     "forbidden",
     "a command that an agent has started can't speak as a human.",
     "Ask the human to run it in a terminal of their own.",
+  )
+}
+
+/** Such a process runs the commands of a client's windows, and is not one of them. */
+function isClientsDaemon(pid: number): boolean {
+  const info = processInfo(pid)
+  return Object.values(ADAPTERS).some(
+    ({ name, serverCommands }) =>
+      info && isProgram(info, name) && serverCommands?.some((one) => info.argv.includes(one)),
   )
 }

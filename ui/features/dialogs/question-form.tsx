@@ -79,7 +79,7 @@ function QuestionFields({
             }
           />
           <span>
-            <ExactText text={label} /> {description && <span className="muted">{description}</span>}
+            <ExactText text={label} /> {description && <small className="muted">{description}</small>}
           </span>
         </label>
       ))}

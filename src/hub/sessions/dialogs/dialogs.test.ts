@@ -1,4 +1,6 @@
-import { describe, expect, test } from "vitest"
+import { spawn } from "node:child_process"
+import { once } from "node:events"
+import { describe, expect, onTestFinished, test } from "vitest"
 import { onEachDatabase } from "../../../../test/support/databases.js"
 import { hostedTeam, listening, setVariables } from "../../../../test/support/hosted.js"
 import { refusal, startTeam, THREE_AGENTS } from "../../../../test/support/team.js"
@@ -138,7 +140,11 @@ test("no agent, guest or other program can read or answer a dialog", async () =>
   const { id } = await team.open()
   const overMcp = { token: await team.tokenFor("human"), via: "mcp", hubUrl: "" }
   const inClient = callerFrom(team, { ancestors: [2, team.window.pid, 1] })
+  const daemon = spawn("/bin/sh", ["-c", "read line", "app-server"], { argv0: "codex" })
+  onTestFinished(() => void daemon.kill())
+  await once(daemon, "spawn")
   const callers = {
+    "a command of a client's daemon": callerFrom(team, { ancestors: [daemon.pid] }),
     lead: callerFrom(team, {}, "ralph"),
     "its own shell": team.window.inside(),
     "its own shell, as the human": team.window.inside("human"),
