@@ -25,7 +25,7 @@ export const SHORT_STALL_DECKS: Record<RunOptions["database"], Deck> = {
 }
 
 /** No request reaches its deadline, which would put it in front of the human whatever else the hub does. */
-const TIMING = { lease: 2000, reply: 3_600_000, nudge: 2000, silent: 4000 }
+const TIMING = { lease: 4000, reply: 3_600_000, nudge: 2000, silent: 4000 }
 
 export async function stallRun(options: StallRunOptions): Promise<RunResult> {
   // So little is written that a full disk would go unnoticed.

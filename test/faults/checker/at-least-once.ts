@@ -1,6 +1,8 @@
 import { copyKey, groupBy, HUB, type IndexedRun, type LoggedEvent } from "./evidence.js"
 
 const MAX_FAILURES = 5
+/** A commit has one time for all its calls, which may be from before one of them came. */
+const CLOCK_SLACK = 1000
 
 interface Copy {
   state: "queued" | "held" | "read" | "withdrawn" | "set aside"
@@ -101,6 +103,8 @@ function* broughtAgain(run: IndexedRun): Iterable<string> {
     for (const id of error ? [] : lost)
       if (!returned.has(copyKey(id, member)) && !run.byId.get(id)?.isWithdrawn)
         yield `${copyKey(id, member)} was taken by a turn that died, and didn't come again`
-  const lost = new Set(deaths.flatMap(({ member, lost }) => lost.map((id) => copyKey(id, member))))
-  for (const name of returned) if (!lost.has(name)) yield `${name} came again, though no turn had died with it`
+  // A confirmation that was in doubt may have taken effect, so a turn may have had more than its hook knew.
+  for (const { at, message, data } of returns)
+    if (!deaths.some(({ member, began }) => member === data.to && began <= at + CLOCK_SLACK))
+      yield `${copyKey(message.id, data.to)} came again, though no turn had died with it`
 }
