@@ -4,17 +4,25 @@ import { inOrder } from "./harness/model/script.js"
 import { killAll, processesInGroup } from "./harness/processes.js"
 import { newTeam, type Team } from "./team.js"
 
-const NEVER = () => new Promise<never>(() => {})
-
 const eventsOf = async (team: Team, type: string) =>
   (await team.earshot("audit", "--limit", "1000")).events.filter((event) => event.type === type)
 
-/** Has the model claim a new task, and then think until its client is killed. */
+/** Has the model claim a new task, and then think until the returned function is called. */
 async function thinkAboutTask(team: Team, client: Client, begin: () => Promise<unknown>) {
-  client.model.script = inOrder({ mcp: "task", args: { action: "claim", id: "t1" } }, NEVER)
+  let reply = () => {}
+  const isBack = new Promise<void>((resolve) => {
+    reply = resolve
+  })
+  // A turn in Codex's daemon outlives its terminal, and still waits for this reply.
+  const thinkUntilRestarted = async () => {
+    await isBack
+    return { mcp: "task", args: { action: "show", id: "t1" } }
+  }
+  client.model.script = inOrder({ mcp: "task", args: { action: "claim", id: "t1" } }, thinkUntilRestarted)
   await team.earshot("task", "add", "Count the beans", "--as", "ralph")
   await begin()
   await client.waitFor("to claim its task", () => client.model.requests.length >= 2)
+  return reply
 }
 
 /** Returns the request with which the client went on. */
@@ -59,7 +67,7 @@ test.each(CLIENT_NAMES)(
 
     const request = await finishAfter(team, client, () => client.kill())
     expect(request.text.match(/Mind the pebbles/g)).toHaveLength(1)
-    expect(request.text).toContain("Count the beans")
+    expect(request.text).toContain("t1 is active")
     await team.wake(client, "Anything else?", "ada")
     await expectToStayQuit(team, client, 1)
   },
@@ -70,16 +78,18 @@ test.each(["claude", "codex"] as const)(
   async (name) => {
     const team = await newTeam()
     const client = await team.create(name)
-    await thinkAboutTask(team, client, async () => {
+    const reply = await thinkAboutTask(team, client, async () => {
       await client.launch({ command: ["earshot", "run", name, "--as", "ada", "Mind the pebbles."] })
       await client.trustHooks()
     })
 
     const { pid } = client.terminal
     const doomed = processesInGroup(pid).filter((one) => one !== pid)
-    const request = await finishAfter(team, client, () =>
-      killAll(() => processesInGroup(pid).filter((one) => doomed.includes(one))),
-    )
+    const request = await finishAfter(team, client, async () => {
+      await killAll(() => processesInGroup(pid).filter((one) => doomed.includes(one)))
+      await client.waitFor("to be back", async () => (await eventsOf(team, "session.opened")).length === 2)
+      reply()
+    })
     expect(request.text.match(/Mind the pebbles/g)).toHaveLength(1)
     await expectToStayQuit(team, client, 1)
   },
