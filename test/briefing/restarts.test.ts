@@ -81,6 +81,7 @@ describe.skipIf(skipWithout("tmux", findProgram("tmux")))("an agent that has end
     expect(toldIn(next)).toContain("your conversation could not be resumed")
     const restarts = (await events("member.restarted")).sort((a, b) => a.seq - b.seq)
     expect(restarts.map(({ data }) => data.resumed)).toEqual([true, false])
+    expect(await events("stall.reported")).toEqual([])
     expect(restarts[0].seq).toBeGreaterThan((await events("team.resumed"))[0].seq)
   })
 

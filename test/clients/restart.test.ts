@@ -1,4 +1,5 @@
 import { expect, test } from "vitest"
+import { processInfo } from "../../src/core/processes.js"
 import { CLIENT_NAMES, type Client } from "./harness/client.js"
 import { inOrder } from "./harness/model/script.js"
 import { killAll, processesInGroup } from "./harness/processes.js"
@@ -23,6 +24,12 @@ async function thinkAboutTask(team: Team, client: Client, begin: () => Promise<u
   await begin()
   await client.waitFor("to claim its task", () => client.model.requests.length >= 2)
   return reply
+}
+
+/** OpenCode exits with status 0 after SIGTERM, as it does after a quit. */
+async function terminate({ terminal }: Client) {
+  for (const pid of processesInGroup(terminal.pid))
+    if (processInfo(pid)?.parent === terminal.pid) process.kill(pid, "SIGTERM")
 }
 
 /** Returns the request with which the client went on. */
@@ -65,7 +72,7 @@ test.each(CLIENT_NAMES)(
       await client.trustHooks()
     })
 
-    const request = await finishAfter(team, client, () => client.kill())
+    const request = await finishAfter(team, client, () => (name === "opencode" ? terminate(client) : client.kill()))
     expect(request.text.match(/Mind the pebbles/g)).toHaveLength(1)
     expect(request.text).toContain("t1 is active")
     await team.wake(client, "Anything else?", "ada")

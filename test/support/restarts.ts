@@ -11,6 +11,7 @@ import { repositoryWithTmux } from "./worktrees.js"
  */
 const CLIENT = `#!/bin/sh
 export CLAUDE_PID=$$ CLAUDE_CODE_SESSION_ID=talk-$$
+unset EARSHOT_TOOLS_PENDING
 for word; do [ "$last" = --resume ] && CLAUDE_CODE_SESSION_ID=$word; last=$word; done
 [ -e "$HOME/forgets" ] && [ $CLAUDE_CODE_SESSION_ID != talk-$$ ] && { echo "No conversation found"; exit 1; }
 hook() {

@@ -1,10 +1,12 @@
+import { settingsApplied } from "../../contract/events/team.js"
 import type { Operation, OutputOf } from "../../contract/operation.js"
 import type { briefingOperations } from "../../contract/operations/briefing.js"
-import type { Handler, Handlers } from "../team/context.js"
+import { type Handler, type Handlers, type Reaction, reaction } from "../team/context.js"
 import { instructionsFor } from "./roles.js"
 import { sayHandler } from "./say.js"
 import { snapshotHandler } from "./snapshots.js"
 import { createWorktree } from "./worktrees/create.js"
+import { recordEarlierLaunches } from "./worktrees/membership.js"
 import { removeWorktree } from "./worktrees/remove.js"
 import { showWorktree, showWorktrees } from "./worktrees/view.js"
 
@@ -12,6 +14,8 @@ import { showWorktree, showWorktrees } from "./worktrees/view.js"
 function prepareOnly<O extends Operation>(prepare: Handler<O, OutputOf<O>>["prepare"]): Handler<O, OutputOf<O>> {
   return { prepare, run: async (_call, _input, result) => result }
 }
+
+export const briefingReactions: Reaction[] = [reaction(settingsApplied, recordEarlierLaunches)]
 
 export const briefingHandlers: Handlers<typeof briefingOperations> = {
   say: sayHandler,

@@ -1,5 +1,5 @@
 import { stallCheckDue } from "../../contract/events/stalls.js"
-import { MINUTE } from "../../core/duration.js"
+import { MINUTE, SECOND } from "../../core/duration.js"
 import { findPending } from "../mail/queue.js"
 import { hasWakeMail } from "../mail/take.js"
 import { closeSession } from "../sessions/lifecycle.js"
@@ -16,6 +16,10 @@ import { closedSessions, type Launched, updateLaunch } from "./records.js"
 
 const MAX_RESTARTS = 3
 const RESTART_WINDOW = 10 * MINUTE
+
+/** How long a stall's report waits for the decision, which needs the exit status, and then for the new window. */
+export const DECIDED_WITHIN = 7 * SECOND
+export const BACK_WITHIN = 45 * SECOND
 
 /** Success, a terminal that was closed, and Ctrl+C. */
 const STATUSES_ON_PURPOSE = [0, 129, 130]
@@ -47,14 +51,16 @@ export async function recordGone(change: WriteContext, id: number): Promise<void
 }
 
 /** Records the end of a running program, and whether it may be started again. */
-export async function recordEnding(change: WriteContext, { id, turns: { launch } }: Launched, ending: Ending) {
+export async function recordEnding(change: WriteContext, id: number, ending: Ending) {
   await recordGone(change, id)
+  const { launch } = (change.roster.get(id) as Launched).turns
   const exit = change.roster.get(id).turns.exit as Exit
   const sessions = await closedSessions(change, id, launch.startedAfter)
   // Some clients report a quit when they are sent a signal.
-  const wasKilled = ending === "killed" || Number(ending) > 128
-  const wasQuit = ending === "closed" || STATUSES_ON_PURPOSE.includes(Number(ending)) || (exit.wasQuit && !wasKilled)
-  await updateExit(change, id, { wasQuit, expectedBy: undefined, note: undefined })
+  const status = ending === 0 && launch.wasSignalled ? "killed" : ending
+  const wasKilled = status === "killed" || Number(status) > 128
+  const wasQuit = status === "closed" || STATUSES_ON_PURPOSE.includes(Number(status)) || (exit.wasQuit && !wasKilled)
+  await updateExit(change, id, { wasQuit, expectedBy: change.tx.now + DECIDED_WITHIN, note: undefined })
   if (wasQuit) return giveUp(change, id)
 
   // A first message wakes nobody, but it is work like the mail that does.
@@ -89,6 +95,12 @@ export async function decideRestart(change: WriteContext, id: number): Promise<L
     await giveUp(change, id, "isn't started again after three restarts in ten minutes")
     return "over"
   }
-  await updateLaunch(change, id, { state: "requested", restarts: [...recent, change.tx.now] })
+  await requestRestart(change, id, { restarts: [...recent, change.tx.now] })
   return "requested"
+}
+
+export async function requestRestart(change: WriteContext, id: number, changes: Partial<Launch>): Promise<void> {
+  await updateLaunch(change, id, { ...changes, state: "requested" })
+  await updateExit(change, id, { expectedBy: change.tx.now + BACK_WITHIN, note: undefined })
+  change.tx.toNotify.add(id)
 }

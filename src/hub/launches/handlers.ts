@@ -1,16 +1,17 @@
+import type { ClientName } from "../../contract/client-names.js"
 import { sessionClosed, sessionOpened } from "../../contract/events/sessions.js"
 import { stallBegan } from "../../contract/events/stalls.js"
 import type { launchOperations } from "../../contract/operations/launches.js"
-import { SECOND } from "../../core/duration.js"
 import { isStillRunning } from "../../core/processes.js"
 import { RUNNER_TITLE } from "../../shared/clients/foreground.js"
+import { ADAPTERS } from "../../shared/clients/registry.js"
 import { ONLY_WATCHING } from "../sessions/listening.js"
 import { type Handler, type Handlers, type Reaction, reaction, type WriteContext } from "../team/context.js"
 import { viewMember } from "../team/member-view.js"
 import { isOnThisMachine, type Session } from "../team/sessions.js"
-import { decideRestart, recordEnding, recordGone, updateExit } from "./endings.js"
+import { BACK_WITHIN, DECIDED_WITHIN, decideRestart, recordEnding, recordGone, updateExit } from "./endings.js"
 import { lineageOf } from "./processes.js"
-import { isLaunchedHere, isParentRunning, saveLaunch, updateLaunch } from "./records.js"
+import { isLaunchedHere, isParentRunning, runsIn, saveLaunch, updateLaunch } from "./records.js"
 import { restartMember } from "./restart.js"
 import { recordRestart } from "./resuming.js"
 import { tmuxSessionOf } from "./screen.js"
@@ -22,9 +23,6 @@ import { tmuxSessionOf } from "./screen.js"
 //
 // endings.ts decides for both, and resuming.ts says in which conversation. The hub stores neither variables nor
 // arguments: they stay in the memory of the tmux server or of `earshot run`.
-
-/** How long a stall's report waits for the decision, which needs the exit status. */
-const DECIDED_WITHIN = 7 * SECOND
 
 /** A client may be behind a version manager's shim and a wrapper of its own. */
 const MAX_DEPTH_BELOW_RUNNER = 3
@@ -47,7 +45,7 @@ export const launchHandlers: Handlers<typeof launchOperations> = {
         .find(({ turns: { launch } }) => launch.runner?.pid === runner && isParentRunning(launch))
       if (!member) return { next: "exit", why: null }
       const { id, name } = member
-      if (member.turns.launch.state === "running") await recordEnding(call, member, status)
+      if (member.turns.launch.state === "running") await recordEnding(call, id, status)
       const state = await decideRestart(call, id)
       if (state === "over") return { next: "exit", why: call.roster.get(id).turns.exit?.note ?? null }
       if (state === "ended") return call.wait.isOver ? { next: "wait", name } : call.wait.park(id, ONLY_WATCHING)
@@ -63,19 +61,25 @@ export const launchReactions: Reaction[] = [
     const session = change.sessions.of(member ?? 0)
     if (session) await noteWhoStarted(change, session)
   }),
-  reaction(sessionClosed, (change, _data, _message, member) => holdReport(change, member)),
+  reaction(sessionClosed, async (change, { client, why }, _message, member) => {
+    const id = member ?? 0
+    const { exit, launch } = change.roster.get(id).turns
+    if (launch && why === "ended" && exit?.wasQuit === false && ADAPTERS[client as ClientName].succeedsOnSignal)
+      await updateLaunch(change, id, { wasSignalled: true })
+    await holdReport(change, id)
+  }),
   reaction(stallBegan, async (change, { memberId, cause }) => {
     if (cause === "ended") await holdReport(change, memberId)
   }),
 ]
 
 /** Keeps the decider from being told of an end that may be mended in a moment. */
-async function holdReport(change: WriteContext, id: number | null): Promise<void> {
-  const member = change.roster.all.find((one) => one.id === id)
-  if (!member || !isLaunchedHere(member)) return
+async function holdReport(change: WriteContext, id: number): Promise<void> {
+  const member = change.roster.get(id)
+  if (!isLaunchedHere(member)) return
   const { launch, exit } = member.turns
   if (launch.state === "over" || !exit || exit.note) return
-  const within = launch.state === "requested" ? 3 * DECIDED_WITHIN : DECIDED_WITHIN
+  const within = launch.state === "requested" ? BACK_WITHIN : DECIDED_WITHIN
   await updateExit(change, member.id, { expectedBy: change.tx.now + within })
 }
 
@@ -98,7 +102,7 @@ async function noteWhoStarted(change: WriteContext, session: Session): Promise<v
     return saveLaunch(change, id, { program, folder: cwd, runner, pane, searchPath, since, startedAfter: since })
   }
   if (!launch) return
-  const isOurs = launch.runner ? launch.runner.pid === runner?.pid : isParentRunning(launch)
+  const isOurs = runsIn(session, launch)
   if (isOurs) return launch.state === "running" ? updateLaunch(change, id, { claim: null }) : undefined
   await updateLaunch(change, id, { state: "over", claim: null })
   tx.toNotify.add(id)

@@ -2,10 +2,11 @@ import { isStillRunning } from "../../core/processes.js"
 import { query } from "../store/query.js"
 import type { Context, WriteContext } from "../team/context.js"
 import type { Launch } from "../team/launch-state.js"
-import { type Session, THIS_MACHINE } from "../team/sessions.js"
+import { isOnThisMachine, type Session, THIS_MACHINE } from "../team/sessions.js"
 import { fromStoredPath, toStoredPath } from "../team/stored-paths.js"
 import type { Teammate } from "../team/teammate.js"
 import { updateTurns } from "../turns/record.js"
+import { descendsFrom } from "./processes.js"
 
 export type Launched = Teammate & { turns: { launch: Launch } }
 
@@ -18,6 +19,13 @@ export function isLaunchedHere(member: Teammate): member is Launched {
 export function isParentRunning({ runner, pane }: Launch): boolean {
   const parent = runner ?? pane?.process
   return parent !== undefined && isStillRunning(parent)
+}
+
+/** Whether the window is the launched program's. One whose process isn't known is taken to be. */
+export function runsIn(window: Session, launch: Launch): boolean {
+  const parent = launch.runner ?? launch.pane?.process
+  if (!parent || !isOnThisMachine(window) || !isStillRunning(parent)) return false
+  return !window.process || descendsFrom(window.process, parent)
 }
 
 type NewLaunch = Pick<Launch, "program" | "folder"> & Partial<Launch>

@@ -75,9 +75,11 @@ async function replaceProgram(
   const { root, dir } = await team.read(async (context) => requireRepository(context))
   const tools = fallback ?? environmentFor(launch)
   requireInstalled("tmux", tools, "Install tmux, or start the agent in a terminal with earshot run.")
-  const old = launch.pane && (await findPane(launch.pane, tools, { mayBeRespawned: launch.claim !== null }))
-  const env = old?.env ?? fallback
-  if (!env) throw new EarshotError("conflict", "tmux no longer has the variables that it was started with.")
+  const found = launch.pane && (await findPane(launch.pane, tools, { mayBeRespawned: launch.claim !== null }))
+  // A copy of the team has the same records, and must leave the original's panes alone.
+  const old = found?.kept && found.kept.dir !== dir && existsSync(found.kept.dir) ? null : found
+  const env = old?.kept?.env ?? fallback
+  if (!env) throw new EarshotError("conflict", old ? "its variables were not kept." : "its tmux session is gone.")
   const where = { cwd: fromStoredPath(root, launch.folder), env: { ...env, EARSHOT_AS: name } }
   if (!existsSync(where.cwd)) throw new EarshotError("not_found", `the folder that ${name} ran in is gone.`)
   requireInstalled(launch.program.client ?? "sh", env)
@@ -87,7 +89,7 @@ async function replaceProgram(
   const pane = old
     ? await respawnPane(old.pane, launcher.argv, tools)
     : await newSession(`${basename(root)}-${name}`, launcher.argv, { cwd: where.cwd, env })
-  if (!old?.env) await keepEnvironment(pane, env)
+  await keepEnvironment(pane, { env, dir })
 
   const resumption = await ifClaimHolds(async (change) => {
     await recordGone(change, id)

@@ -12,9 +12,10 @@ import { hasRole, type Teammate } from "../team/teammate.js"
 import { failTurn } from "../turns/engine.js"
 import { retryNow } from "../turns/retries.js"
 import { TurnError } from "../turns/turn-error.js"
+import { requestRestart } from "./endings.js"
 import { callerEnvironment } from "./launcher.js"
-import { descendsFrom, endProcess } from "./processes.js"
-import { closedSessions, isLaunchedHere, isParentRunning, saveLaunch, updateLaunch } from "./records.js"
+import { endProcess } from "./processes.js"
+import { closedSessions, isLaunchedHere, isParentRunning, runsIn, saveLaunch, updateLaunch } from "./records.js"
 import { claimLaunch, isClaimed, relaunch } from "./relaunch.js"
 import { reviewLaunch } from "./review.js"
 import { questionOn, screenOf } from "./screen.js"
@@ -31,7 +32,7 @@ export async function restartMember(context: PrepareContext, { name, env }: Rest
   await context.pollClients()
   const { id, claimed, client, fallback } = await context.change(async (call) => {
     const member = call.roster.require(name)
-    return { ...(await requestRestart(call, member)), id: member.id, fallback: callerEnvironment(call, env) }
+    return { ...(await planRestart(call, member)), id: member.id, fallback: callerEnvironment(call, env) }
   })
   if (claimed) await relaunch(context, claimed, fallback)
   if (client) await endProcess(client)
@@ -55,7 +56,7 @@ function requireMayRestart({ speaker, isLocal }: Call, member: Teammate): void {
 }
 
 /** Returns the claim on a program to start in tmux, or else the client to end, which its `earshot run` starts again. */
-async function requestRestart(call: WriteCall, member: Teammate) {
+async function planRestart(call: WriteCall, member: Teammate) {
   const { tx, sessions } = call
   const { id, name } = member
   if (isHosted(member)) {
@@ -70,14 +71,14 @@ async function requestRestart(call: WriteCall, member: Teammate) {
   const window = holder && isAlive(holder, tx.now) ? holder : undefined
   const launch = isLaunchedHere(member) ? member.turns.launch : undefined
   if (launch && isClaimed(launch, tx.now)) return {}
-  const parent = launch && isParentRunning(launch) ? (launch.runner ?? launch.pane?.process) : undefined
-  if (window && !(isOnThisMachine(window) && parent && (!window.process || descendsFrom(window.process, parent))))
-    throw cannotRestart(name, window)
-  if (!parent) await followLastWindow(call, member)
+  const hasParent = launch && isParentRunning(launch)
+  if (window && !(launch && runsIn(window, launch))) throw cannotRestart(name, window)
+  // Its `earshot run` is starting it at this moment.
+  if (hasParent && launch.runner && launch.state === "running" && !window) return {}
+  if (!hasParent) await followLastWindow(call, member)
 
-  await updateLaunch(call, id, { state: "requested", resuming: "no", restarts: [] })
-  tx.toNotify.add(id)
-  return parent && launch?.runner ? { client: window?.process } : { claimed: await claimLaunch(call, id) }
+  await requestRestart(call, id, { resuming: "no", restarts: [] })
+  return hasParent && launch.runner ? { client: window?.process } : { claimed: await claimLaunch(call, id) }
 }
 
 /** A window that the user opened is started in tmux, as the client and in the folder that it had. */

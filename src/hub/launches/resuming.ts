@@ -1,7 +1,6 @@
 import { memberRestarted } from "../../contract/events/launches.js"
 import type { Resumption } from "../../contract/operations/launches.js"
 import { newWakeText } from "../../contract/wording/wake.js"
-import { SECOND } from "../../core/duration.js"
 import { ADAPTERS } from "../../shared/clients/registry.js"
 import { acknowledge } from "../mail/leases.js"
 import { loadMessages } from "../mail/messages.js"
@@ -13,11 +12,8 @@ import { isWaiting, loadWorkloads } from "../stalls/workloads.js"
 import type { WriteContext } from "../team/context.js"
 import { SYSTEM_MEMBER } from "../team/teammate.js"
 import { updateTurns } from "../turns/record.js"
-import { updateExit } from "./endings.js"
+import { BACK_WITHIN, updateExit } from "./endings.js"
 import { closedSessions, type Launched, updateLaunch } from "./records.js"
-
-/** How long a client may take to open its window before the decider is told. */
-const BACK_WITHIN = 45 * SECOND
 
 /** Records that the member's program is about to start again, and says in which conversation. */
 export async function recordRestart(change: WriteContext, id: number): Promise<Resumption> {
@@ -39,7 +35,7 @@ export async function recordRestart(change: WriteContext, id: number): Promise<R
 
   tx.emit(memberRestarted, {}, { member: member.name, memberId: id, resumed: conversation !== null })
   const resuming = conversation ? "tried" : "no"
-  await updateLaunch(change, id, { state: "running", startedAfter: tx.head.seq, resuming, notice })
+  await updateLaunch(change, id, { state: "running", startedAfter: tx.head.seq, resuming, notice, wasSignalled: false })
   const note = "was started again, but isn't back yet"
   await updateExit(change, id, { wasQuit: false, expectedBy: tx.now + BACK_WITHIN, note })
   if (!client) {

@@ -30,15 +30,20 @@ export async function reviewLaunch(team: Transactions, id: number): Promise<bool
 
   // `earshot run` reports its client's end itself, and starts it again.
   if (launch.runner) {
+    if (isDue) await team.change(async ({ tx }) => void tx.toNotify.add(id))
     if (isStillRunning(launch.runner)) return !hasWindow && (member.turns.exit?.expectedBy ?? 0) > now
-    await ifUnchanged((change) => recordEnding(change, member, "closed"))
+    await ifUnchanged((change) => recordEnding(change, id, "closed"))
     return false
   }
 
   if (launch.state === "running" && !launch.claim) {
-    if (isParentRunning(launch)) return !hasWindow && watchWithoutWindow(team, member, now)
+    if (isParentRunning(launch)) {
+      // A first message is no task, so nothing else watches a client that has yet to take it.
+      if (launch.prompt && !member.turns.latest && !member.turns.exit) return true
+      return !hasWindow && watchWithoutWindow(team, member, now)
+    }
     const ending = await endingOf(member)
-    await ifUnchanged((change) => recordEnding(change, member, ending))
+    await ifUnchanged((change) => recordEnding(change, id, ending))
     return reviewLaunch(team, id)
   }
 
@@ -65,10 +70,10 @@ async function endingOf({ turns: { launch } }: Launched): Promise<Ending> {
 
 /** For a command, and a client that is still starting. Returns whether anyone waits for it. */
 async function watchWithoutWindow(team: Transactions, member: Launched, now: number): Promise<boolean> {
-  const { exit, launch, latest } = member.turns
+  const { exit } = member.turns
   const question = exit?.note && exit.expectedBy && questionOn((await screenOf(member)) ?? "")
   const note = `was started again, but ${question}, in the tmux session ${tmuxSessionOf(member)}`
   if (question) await team.change((change) => updateExit(change, member.id, { note, expectedBy: undefined }))
-  if ((exit?.expectedBy ?? 0) > now || (launch.prompt && !latest)) return true
+  if ((exit?.expectedBy ?? 0) > now) return true
   return team.read(async (context) => hasWork((await loadWorkloads(context))(member.id)))
 }

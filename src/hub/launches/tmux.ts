@@ -12,6 +12,12 @@ const GRACE_PERIOD = 5 * SECOND
 /** A pane's option lives in the server's memory, for as long as the pane does. */
 const ENVIRONMENT_OPTION = "@earshot-environment"
 
+interface Kept {
+  env: Environment
+  /** The state folder of the team that started the program. */
+  dir: string
+}
+
 /** Starts a detached session on the tmux server that the caller would use, so that `tmux attach` finds it. */
 export async function newSession(name: string, argv: string[], where: ExecOptions): Promise<Pane> {
   const tmux = (...args: string[]) => exec("tmux", ["-u", ...args], where)
@@ -35,10 +41,10 @@ function tmuxAt({ socket }: Pane, env: Environment, ...args: string[]) {
 }
 
 /** Keeps the variables for a restart. They go to tmux by standard input, since anyone can read its arguments. */
-export async function keepEnvironment(pane: Pane, env: Environment): Promise<void> {
-  const value = Buffer.from(JSON.stringify(env)).toString("base64")
+export async function keepEnvironment(pane: Pane, kept: Kept): Promise<void> {
+  const value = Buffer.from(JSON.stringify(kept)).toString("base64")
   const input = `set-option -p -t '${pane.id}' ${ENVIRONMENT_OPTION} '${value}'\n`
-  await exec("tmux", ["-S", pane.socket, "source-file", "-"], { cwd: "/", env }, input)
+  await exec("tmux", ["-S", pane.socket, "source-file", "-"], { cwd: "/", env: kept.env }, input)
 }
 
 /** The pane, if it is still there, and the variables that it keeps. One that was respawned is known by its session. */
@@ -48,7 +54,7 @@ export async function findPane(pane: Pane, env: Environment, { mayBeRespawned }:
   const [facts = "", kept] = (await tmuxAt(pane, env, ...describe, ";", ...show)).stdout.split("\n")
   const [pid, session] = facts.split(" ")
   if (Number(pid) !== pane.process.pid && !(mayBeRespawned && session === pane.session)) return null
-  return { pane, env: kept ? (JSON.parse(Buffer.from(kept, "base64").toString()) as Environment) : undefined }
+  return { pane, kept: kept ? (JSON.parse(Buffer.from(kept, "base64").toString()) as Kept) : undefined }
 }
 
 /** Replaces the pane's program, so that whoever is attached to it stays so. */

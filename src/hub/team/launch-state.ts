@@ -41,6 +41,8 @@ export interface Launch {
   readonly startedAfter: number
   /** Whether the latest start was to resume a conversation, and whether the client ended instead. */
   readonly resuming: "no" | "tried" | "failed"
+  /** Its client has said that a signal ended it, which its exit status won't show. */
+  readonly wasSignalled?: boolean
   /** When it was lately started again without anyone asking. */
   readonly restarts: readonly number[]
   /** The message that last told it to go on. */

@@ -42,6 +42,8 @@ export interface Adapter {
   promptArgs?(prompt: string, messageId: string): string[]
   /** The arguments that open a window again, with the options in `given`. Without it, a restart begins afresh. */
   resumeArgs?(given: readonly string[], resumption: { conversation: string | null; prompt: string | null }): string[]
+  /** The client exits with status 0 when it is sent SIGTERM, so only its last hook can tell that from a quit. */
+  succeedsOnSignal?: boolean
   /** The route by which a long first message reaches the model intact. Default: "hook". See first-message.ts. */
   firstMessageVia?: "hook" | "stdin" | "resource"
   /** The client starts its first turn without waiting for its MCP servers. See tools-pending.ts. */

@@ -159,7 +159,7 @@ async function applyPlan(
     const launcher = newLauncher(team.dir)
     const pane = program && (await newSession(`${basename(team.root)}-${name}`, launcher.argv, where))
     if (pane) undoStack.push(() => killSession(pane, env))
-    if (pane) await keepEnvironment(pane, env)
+    if (pane) await keepEnvironment(pane, { env, dir: team.dir })
 
     const registration = { role, prompt, clients, program: program && pane && { ...program, pane } }
     const { record, promptId } = await context.change((call) => register(call, spec, registration))

@@ -1,11 +1,13 @@
+import { existsSync } from "node:fs"
 import type { ClientName } from "../../../contract/client-names.js"
 import { worktreeCreated, worktreeRemoved } from "../../../contract/events/briefing.js"
 import { seatAdded } from "../../../contract/events/sessions.js"
 import { EarshotError } from "../../../core/errors.js"
+import { isStillRunning } from "../../../core/processes.js"
 import { saveLaunch } from "../../launches/records.js"
 import { loadMessage } from "../../mail/messages.js"
 import { withdrawMessage } from "../../mail/withdraw.js"
-import type { Call, WriteCall } from "../../team/context.js"
+import type { Call, WriteCall, WriteContext } from "../../team/context.js"
 import type { Launch } from "../../team/launch-state.js"
 import { retire } from "../../team/member-handlers.js"
 import { newTeammate, requireFreeName, saveMembership } from "../../team/membership.js"
@@ -14,7 +16,14 @@ import { fromStoredPath } from "../../team/stored-paths.js"
 import { notifyWorkers } from "../../team/team-services.js"
 import { blankTeammate, type Teammate } from "../../team/teammate.js"
 import { updateTurns } from "../../turns/record.js"
-import { deleteRecord, findWorktree, saveRecord, type WorktreeRecord, type WorktreeSpec } from "./records.js"
+import {
+  deleteRecord,
+  findWorktree,
+  listWorktrees,
+  saveRecord,
+  type WorktreeRecord,
+  type WorktreeSpec,
+} from "./records.js"
 
 // The hub's side of a worktree: its member, its seats and its prompt.
 
@@ -69,12 +78,21 @@ export async function register(call: WriteCall, spec: WorktreeSpec, { role, prom
 }
 
 /** Records the worktree's program, if it has one, as its member's. */
-export async function recordLaunch(call: WriteCall, record: WorktreeRecord, more: Partial<Launch>): Promise<void> {
+async function recordLaunch(call: WriteContext, record: WorktreeRecord, more: Partial<Launch>): Promise<void> {
   if (!record.program) return
   const { member, path: folder, searchPath, since } = record
   const { pane, ...program } = record.program
   await saveLaunch(call, member, { program, pane, folder, searchPath, since, startedAfter: since, ...more })
   notifyWorkers(call.tx)
+}
+
+/** Format 10 stored a program only with its worktree. A pane whose socket isn't here may be on another machine. */
+export async function recordEarlierLaunches(change: WriteContext): Promise<void> {
+  for (const record of await listWorktrees(change)) {
+    const pane = record.program?.pane
+    if (pane && !change.roster.get(record.member).turns.launch && existsSync(pane.socket))
+      await recordLaunch(change, record, { state: isStillRunning(pane.process) ? "running" : "over" })
+  }
 }
 
 /** An agent that takes a retired member's name inherits nothing from it, except what the settings declare. */

@@ -1,7 +1,7 @@
 import type { operations } from "../../../contract/operations.js"
 import { eraseHandler } from "../../archive/erase.js"
 import { retentionReactions, retentionTimers } from "../../archive/retention.js"
-import { briefingHandlers } from "../../briefing/handlers.js"
+import { briefingHandlers, briefingReactions } from "../../briefing/handlers.js"
 import { checkRef } from "../../briefing/ref-stage.js"
 import { characterHandlers, characterTimers } from "../../character/handlers.js"
 import { characterReactions } from "../../character/reactions.js"
@@ -100,6 +100,7 @@ export const reactions: Reaction[] = [
   ...turnReactions,
   ...hostedReactions,
   ...launchReactions,
+  ...briefingReactions,
   ...stallReactions,
   ...webhookReactions,
   ...retentionReactions,

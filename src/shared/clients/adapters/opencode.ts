@@ -85,6 +85,7 @@ export const opencode: Adapter = {
 
   promptArgs: (prompt) => ["--prompt", prompt],
   resumeArgs: resumeOpenCode,
+  succeedsOnSignal: true,
 
   sessionVariables: /^OPENCODE(_PID)?$/,
   shellSession: ({ OPENCODE_PID: pid, EARSHOT_SUBAGENT }) =>
