@@ -102,7 +102,9 @@ test("a client that goes by the document alone can call every operation, and eac
   await call(human, "peek", { name: "tess" })
   await call(human, "awaitTasks", { ids: [task.id] })
   await call(human, "cancelTask", { id: (await call(human, "addTask", { title: "Never mind" })).id })
-  repo.write("earshot.yaml", "members: { tess: { buffer: ira }, ira: { profile: Deploys. }, ralph: {} }")
+  const members = "tess: { buffer: ira }, ira: { profile: Deploys. }, ralph: {}, bot: { run: { command: cat } }"
+  repo.write("earshot.yaml", `members: { ${members} }`)
+  await call(local, "restart", { name: "bot" })
   for (const name of ["rest", "pastNeeds"]) await call(human, name, { name: "tess" })
   for (const name of ["createRoom", "leaveRoom", "joinRoom"]) await call(human, name, { name: "db" })
   const post = { id: (await call(human, "send", { to: "general", text: "Is the rollback done?" })).id }
