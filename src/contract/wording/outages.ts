@@ -21,6 +21,7 @@ export interface Outage {
 }
 
 const MAX_COMMANDS = 5
+const MAX_LAST_WORDS = 5
 
 /** The details of these causes differ only in the work that they name. A deadlock's detail says all by itself. */
 const HEADLINES: Partial<Record<StallCause, (names: string) => string>> = {
@@ -31,11 +32,12 @@ const HEADLINES: Partial<Record<StallCause, (names: string) => string>> = {
   silent: (names) => `${names} have shown no sign of life.`,
 }
 
-/** Takes the whole team. With `hasQuotes`, each agent that has stopped is described alone, for its own last words. */
+/** Takes the whole team. With `hasQuotes`, a few agents that have stopped are each described with their last words. */
 export function findOutages(team: readonly MaybeStalled[], now: number, { hasQuotes = false } = {}): Outage[] {
+  const hasLastWords = hasQuotes && team.filter(({ stall }) => stall?.cause === "stopped").length <= MAX_LAST_WORDS
   const groups = new Map<string, Stalled[]>()
   for (const member of team.filter((one): one is Stalled => one.stall !== null)) {
-    const key = groupKey(member, hasQuotes)
+    const key = groupKey(member, hasLastWords)
     groups.set(key, [...(groups.get(key) ?? []), member])
   }
   const isAnyPaused = team.some(({ paused }) => paused)
@@ -47,10 +49,10 @@ export function findOutages(team: readonly MaybeStalled[], now: number, { hasQuo
   }))
 }
 
-function groupKey({ name, stall: { cause, detail } }: Stalled, hasQuotes: boolean): string {
+function groupKey({ name, stall: { cause, detail } }: Stalled, hasLastWords: boolean): string {
   // Each member of a ring lists the same links, starting with its own.
   if (cause === "deadlock") return String(detail?.split(/[ ,]+/).sort())
-  return cause === "dialog" || (cause === "stopped" && hasQuotes) ? `${cause} ${name}` : cause
+  return cause === "dialog" || (cause === "stopped" && hasLastWords) ? `${cause} ${name}` : cause
 }
 
 function describeGroup(group: readonly Stalled[], now: number): string {

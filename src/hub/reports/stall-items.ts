@@ -1,11 +1,13 @@
 import type { Pending } from "../../contract/operations/reports.js"
-import type { Outage } from "../../contract/wording/outages.js"
 import { isoTime } from "../../core/clock.js"
 import { HUB } from "../../core/names.js"
 import { unattendedTasks } from "../stalls/standstill.js"
 import type { Context } from "../team/context.js"
 import { listTasks } from "../work/tasks.js"
 import { outagesOf } from "./outages.js"
+
+/** For an item that has stalls of several causes. */
+const MAX_COMMANDS = 3
 
 /**
  * The stalls on the needs-you list. Those that went onto it together are one item. Its id is its first member's name,
@@ -18,7 +20,8 @@ export async function listedStalls(context: Context, options: { withQuotes: bool
     const together = agents.filter(({ stall }) => stall?.listedAt === at)
     const outages = outagesOf(context, together, options)
     const members = outages.flatMap((outage) => outage.members)
-    const [name, { command }] = [members[0] as string, outages[0] as Outage]
+    const name = members[0] as string
+    const command = [...new Set(outages.map((outage) => outage.command))].slice(0, MAX_COMMANDS).join("; ")
     const summary = outages.map(({ text }) => text).join(" ")
     return { id: name, kind: "stall", from: name, summary, since: isoTime(at), members, command }
   })

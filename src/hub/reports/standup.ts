@@ -142,7 +142,7 @@ function formatSection(
 }
 
 function describeOutOfAction(context: Context, member: Teammate): string {
-  if (member.stall) return `stalled: ${STALL_LABELS[member.stall.cause]}`
+  if (member.stall) return `stalled (${STALL_LABELS[member.stall.cause]})`
   if (isClosed(context, member)) return "closed"
   return STALL_LABELS[member.turns.failure?.kind === "rate_limit" ? "rate_limit" : "api_error"]
 }

@@ -1,4 +1,5 @@
 import type { Context } from "./context.js"
+import { presenceOf, whyNoWake } from "./presence.js"
 import { isAlive } from "./sessions.js"
 import type { Teammate } from "./teammate.js"
 
@@ -13,9 +14,12 @@ export function rateLimitOf({ tx, sessions }: Context, { id, turns }: Teammate):
   return until !== null && until > tx.now ? { until } : null
 }
 
-/** Whether mail would have to wait. An agent that has merely stopped, or is in a deadlock, wakes as usual. */
-export function isUnableToAct({ tx, sessions }: Context, { id, stall, turns: { failure } }: Teammate): boolean {
-  if (failure && (failure.retryAt === null || failure.retryAt > tx.now)) return true
-  if (!stall || stall.cause === "stopped" || stall.cause === "deadlock") return false
-  return stall.cause !== "silent" || sessions.of(id)?.state !== "idle"
+/** Whether mail would have to wait. An agent that is stalled but idle can act, if mail wakes it. */
+export function isUnableToAct(context: Context, member: Teammate): boolean {
+  const { stall, turns } = member
+  if (turns.failure && (turns.failure.retryAt === null || turns.failure.retryAt > context.tx.now)) return true
+  if (!stall) return false
+  const { state, session } = presenceOf(context, member)
+  const isWakeable = state === "idle" && !(session && whyNoWake(context, member, session))
+  return !isWakeable || stall.cause === "rate_limit" || stall.cause === "api_error"
 }

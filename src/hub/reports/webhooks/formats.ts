@@ -5,6 +5,9 @@ import type { WebhookCall } from "./outbox.js"
 
 // The request body for each service. All are JSON, so that nobody's words end up in a header.
 
+/** Leaves room for the fences of the code block. */
+const MAX_DISCORD_LENGTH = 1990
+
 /** `link` is null only for a hub that serves no page. */
 type Linked = Notification & { link: string | null }
 
@@ -56,9 +59,10 @@ const FORMATTERS = {
     // In a code block only a fence is markup, so runs of backticks are broken up with zero-width spaces.
     const block = `${title}\n\n${text}`.replace(/`(?=`)/g, "`\u200b")
     const after = `${advice.replaceAll("_", "\\_")}${link ? `\n<${link}>` : ""}`
-    const [SUPPRESS_EMBEDS, ROOM] = [4, 1990]
+    const room = Math.max(0, MAX_DISCORD_LENGTH - after.length)
+    const SUPPRESS_EMBEDS = 4
     return {
-      content: `\`\`\`\n${truncate(block, ROOM - after.length)}\n\`\`\`\n${after}`,
+      content: `\`\`\`\n${truncate(block, room)}\n\`\`\`\n${after}`,
       allowed_mentions: { parse: [] },
       flags: SUPPRESS_EMBEDS,
     }
