@@ -33,7 +33,7 @@ async function tasksWithNoAgent(context: Context): Promise<Pending[]> {
   if (!due[0]) return []
   const tasks = due.map(({ task }) => task)
   const id = listTasks([due[0].task])
-  const summary = `No agent is running to take ${listTasks(tasks, 4)}. Start one, or give the work to a member.`
+  const summary = `No agent is running to take ${listTasks(tasks, 4)}.`
   const command = `earshot task show ${id}`
   return [{ id, kind: "stall", from: HUB, summary, since: isoTime(due[0].since), members: [], command }]
 }

@@ -148,7 +148,7 @@ test("an agent's errors keep the mail, and only the humans are shown their words
   const [escalation] = await team.pending()
   expect((await team.human.show(escalation.id)).text).toMatch(/^claw can't work.*\n\| No credit left$/)
   expect((await team.ira.send("claw", "Hello", { kind: "heads_up" })).notes).toEqual([
-    "claw is to be tried again in 5 min, since its agent ended with an error.",
+    "claw is to be tried again in 5 min, since its agent ended with an error; try earshot resume claw.",
   ])
 
   const waiting = await team.begin(team.beginTurn({ wait: true }))
