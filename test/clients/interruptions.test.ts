@@ -49,7 +49,7 @@ describe.each(CLIENT_NAMES)("%s", (name) => {
       await client.waitForDialog()
       await team.untilState(name, "waiting")
       const { deliveries } = await team.send(name, "While you decide.")
-      expect(deliveries[0].absence).toBe("waiting for the human at a permission dialog")
+      expect(deliveries[0].absence).toMatch(/^waiting for the human at a permission dialog; try earshot peek \S+$/)
       expect((await team.earshot("status")).pending).toMatchObject([{ kind: "permission", from: name }])
       await client.waitForDialog()
       expect(existsSync(join(team.sandbox.repo, "approved"))).toBe(false)

@@ -49,7 +49,9 @@ onEachDatabase((dialect) => {
     const bad = await team.tess.request("bot", "bad")
     await team.turnsEnded(1)
     const good = await team.tess.request("bot", "good")
-    expect(good.deliveries[0].absence).toBe("to be tried again in 2 s, since its program exited with status 3")
+    expect(good.deliveries[0].absence).toBe(
+      "to be tried again in 2 s, since its program exited with status 3; try earshot resume bot",
+    )
     expect(await team.tess.states(bad.id)).toEqual({ bot: "queued" })
 
     await team.clock.advance("2s")
