@@ -26,7 +26,8 @@ export const resumeCodex: ResumeArgs = (given, { conversation, prompt }) => [
     lists: /^(-i|--image)$/,
     once: /^(-i|--(image|all|last|include-non-interactive))$/,
   }),
-  ...(prompt === null ? [] : [prompt]),
+  // In the daemon the old turn may still run, and a wake that came too late would break it off. The hub wakes it if idle.
+  ...(prompt !== null && given.includes("--no-daemon") ? [prompt] : []),
 ]
 
 export const resumeGemini: ResumeArgs = (given, { conversation, prompt }) => [
