@@ -53,7 +53,7 @@ function requireMayPeek(call: Call): void {
 async function readRows(call: Call, written: string) {
   const { tx, roster, sessions } = call
   const member = roster.require(written)
-  const { name, state, stall } = await viewMember(call, member)
+  const { name, state, stall } = await viewMember(call, member, { withQuote: true })
   const tasks: Task[] = []
   for (const task of await unfinishedTasks(tx)) if (task.owner === member.id) tasks.push(await viewTask(call, task, 1))
   const session =

@@ -7,7 +7,7 @@ import { viewRelationships } from "./relationships.js"
 
 export async function viewStatus(call: Call): Promise<Status> {
   const guest = guestOf(call)
-  const members = await viewMembers(call, call.roster.all)
+  const members = await viewMembers(call, call.roster.all, { withQuote: maySeeAgentsWords(call) })
   return {
     // A guest doesn't see the others' status lines, which quote tasks and mail to the human.
     members: members.map((member) =>

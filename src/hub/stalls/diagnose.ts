@@ -90,7 +90,7 @@ function silent(context: Context, agent: Agent): Diagnosis | null {
 function describeSilence({ member, work }: Agent, { state, runningTool }: Session): string | null {
   const { latest } = member.turns
   if (state === "idle") {
-    const awaitsJob = latest?.ending?.hasBackgroundJob && work.active.length > 0 && !isWaiting(work)
+    const awaitsJob = latest?.ending?.hasBackgroundJob && hasWork(work) && !isWaiting(work)
     return awaitsJob ? `is still waiting for a background job, with ${listWork(work)} unfinished` : null
   }
   if (!hasWork(work) && latest?.trigger !== "mail") return null

@@ -110,5 +110,7 @@ test("an agent's words reach no guest, other worker or event", async () => {
   expect(await seenBy(guest)).toContain("ada has stopped")
   const audit = JSON.stringify(await team.human.call("audit", { limit: 1000 }))
   expect([await seenBy(guest), await seenBy(team.as("bob")), audit].join()).not.toContain("sk-secret")
+  // The result of a write is stored, for a repeat of its key.
+  expect(JSON.stringify(await team.human.call("rename", { name: "ada", to: "adele" }))).not.toContain("sk-secret")
   for (const member of [team.human, team.lead.as]) expect(await seenBy(member)).toContain("sk-secret")
 })

@@ -1,8 +1,7 @@
 import type { Member } from "../../contract/member.js"
 import { isoTime } from "../../core/clock.js"
 import { query } from "../store/query.js"
-import { maySeeAgentsWords } from "./access.js"
-import type { Call, Context } from "./context.js"
+import type { Context } from "./context.js"
 import { viewHosted } from "./hosting.js"
 import { currentReport, presenceOf, whyNoWake } from "./presence.js"
 import { viewStall } from "./stall-state.js"
@@ -16,11 +15,15 @@ const selectUnread = query(({ selectFrom, each }, p: { members: number[] }) =>
     .groupBy("recipient"),
 )
 
-export async function viewMembers(context: Context | Call, members: readonly Teammate[]): Promise<Member[]> {
+/** `withQuote` is only for reads: the result of a write is kept for its repeats, and must hold no agent's words. */
+export async function viewMembers(
+  context: Context,
+  members: readonly Teammate[],
+  { withQuote = false } = {},
+): Promise<Member[]> {
   const rows = await context.tx.all(selectUnread, { members: members.map(({ id }) => id) })
   const unread = new Map(rows.map((row) => [row.recipient, row]))
   const characterOf = await context.characters(context)
-  const withQuote = "speaker" in context && maySeeAgentsWords(context)
   return members.map((member) => {
     const { state, lastSeen, session } = presenceOf(context, member)
     const report = currentReport(context, member)
@@ -51,6 +54,10 @@ export async function viewMembers(context: Context | Call, members: readonly Tea
   })
 }
 
-export async function viewMember(context: Context, member: Teammate): Promise<Member> {
-  return (await viewMembers(context, [member]))[0] as Member
+export async function viewMember(
+  context: Context,
+  member: Teammate,
+  options?: { withQuote: boolean },
+): Promise<Member> {
+  return (await viewMembers(context, [member], options))[0] as Member
 }

@@ -7,6 +7,7 @@ import type { WriteContext } from "./context.js"
 import { resetRejoinedMember } from "./rejoin.js"
 import type { Roster } from "./roster.js"
 import { blankTeammate, type Teammate } from "./teammate.js"
+import { revokeTokens } from "./tokens.js"
 
 export function requireFreeName(roster: Roster, name: string): void {
   const holder = roster.describeName(name)
@@ -71,7 +72,10 @@ export async function applyDeclaredMembers(change: WriteContext): Promise<void> 
   // Existing members go first, since a group that one leaves may free a name for a new member.
   for (const member of roster.all) {
     const entry = entries.find(({ id }) => id === member.id)?.entry ?? null
-    if (entry || member.declared) await saveMembership(change, withDeclaration(member, entry))
+    if (!entry && !member.declared) continue
+    const { human } = await saveMembership(change, withDeclaration(member, entry))
+    // Agents can edit the settings, and a human's token can allow what a dialog asks.
+    if (human && !member.human && settings.dialogs === "remote") await revokeTokens({ tx, speaker: member }, member)
   }
   for (const { name, entry, id } of entries) {
     if (id === undefined)

@@ -21,7 +21,7 @@ export const overviewHandlers = {
       const shown: PendingItem[] = []
       for (const one of pending.slice(0, limit)) shown.push(await viewPendingItem(call, one, stopped))
       return {
-        members: await viewMembers(call, call.roster.all),
+        members: await viewMembers(call, call.roster.all, { withQuote: maySeeAgentsWords(call) }),
         team: oneLine(call.settings.name ?? basename(call.root ?? "")),
         me: call.speaker.name,
         pending: shown,

@@ -167,6 +167,14 @@ test("no agent, guest or other program can read or answer a dialog", async () =>
   expect(await ownTerminal.call("answerDialog", { id, decision: "allow" })).toMatchObject({ decision: "allow" })
 })
 
+test("an agent's token doesn't become a human's by an edit of the settings", async () => {
+  const team = await remoteTeam()
+  const { id } = await team.open()
+  const guest = team.withToken(await team.tokenFor("ira"))
+  team.editSettings(REMOTE.replace("role: operations", "human: true"))
+  expect(await refusal(guest.call("answerDialog", { id, decision: "allow" }))).toMatchObject({ code: "unauthorized" })
+})
+
 test("a webhook hears of a dialog once, wherever it is to be answered, and not what it asks", async () => {
   const { url, requests } = await listening(() => undefined)
   setVariables({ HOOK: url })
