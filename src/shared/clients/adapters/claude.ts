@@ -71,7 +71,7 @@ export const claude: Adapter = {
         json: [
           ...Object.entries(EVENTS).map(([name, event]) =>
             hookEntry("claude", name, [
-              event === "dialog" ? holdingHook(hook) : { ...hook, command: hookCommand(context, event) },
+              name === "PermissionRequest" ? holdingHook(hook) : { ...hook, command: hookCommand(context, event) },
               ...(LISTENS_AT.includes(event) ? [listener] : []),
             ]),
           ),
