@@ -4,7 +4,7 @@ import { GO_AHEAD } from "./mail.js"
 import type { Window } from "./window.js"
 
 /** For a stall that was noticed. It is longer than all of earshot's own tries together. */
-export const PATIENCE_ONCE_NOTICED = 90
+export const PATIENCE_ONCE_NOTICED = 120
 
 function isOverdue({ fault, clockAt, noticedAt, overAt, givenUpAt }: Stall, patience: number): boolean {
   const seconds = noticedAt ? PATIENCE_ONCE_NOTICED : patience + (fault.kind === "silent" ? TIMING.silent : 0)
@@ -23,7 +23,7 @@ export function giveUpOnOverdue(ledger: Ledger, windows: Record<string, Window>,
 async function unstick(stall: Stall, window: Window, ledger: Ledger): Promise<void> {
   ledger.note(stall.worker, `GIVEN UP. The end of its screen:\n${endOf(await window.screen())}`)
   stall.isMended = true
-  if (stall.fault.name !== "long call") await window.forcePrompt(GO_AHEAD)
+  if (!stall.overAt && stall.fault.name !== "long call") await window.forcePrompt(GO_AHEAD)
 }
 
 export function endOf(screen: string): string {

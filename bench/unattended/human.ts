@@ -14,7 +14,6 @@ export async function actOn(item: Pending, { windows, earshot }: Team, ledger: L
       return earshot(["resume", worker])
     },
     apiError: (worker) => earshot(["resume", worker]),
-    rateLimit: (worker) => earshot(["resume", worker]),
     ended: (worker) => earshot(["restart", worker]),
     dialog: (worker) => windows[worker].answerDialog(),
     hang: (worker) => windows[worker].interruptWith(GO_AHEAD),

@@ -28,7 +28,7 @@ export function lead(tasksFor: Record<string, number>): Script {
   }, begin())
 }
 
-/** It waits out a rate limit and a long call. What it can't mend, it passes on to the human. */
+/** It waits out a next try and a long call. What it can't mend, it passes on to the human. */
 function* dealWith(notice: string): Errand {
   for (const { worker, trouble, sentence } of troublesIn(notice)) {
     const escalation = tell("human", sentence, "escalation")

@@ -4,8 +4,8 @@ import { CAST, workersNamedIn } from "./cast.js"
 
 const SIGNS = {
   signIn: /sign-in or billing/,
-  rateLimit: /rate limit/,
-  apiError: /API error/,
+  isBeingRetried: /The next try is in|keeps trying/,
+  apiError: /API error|rate limit/,
   ended: /has ended|was quit/,
   dialog: /asks for permission|has a question for the human/,
   longCall: /in a long call/,

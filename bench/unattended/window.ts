@@ -73,7 +73,7 @@ export class Window {
       await this.client.terminal.press("Escape")
       await delay(KEY_PAUSE_MS)
     }
-    if (await this.client.draft()) await this.client.eraseDraft()
+    await this.client.terminal.press("C-u")
     await this.client.prompt(prompt)
   }
 
