@@ -47,3 +47,9 @@ export function questionFor(client: ClientName): Reply {
 export function turnEndingError(client: ClientName): Reply {
   return client === "gemini" ? { fail: "bad_request" } : { fail: "server" }
 }
+
+/** The others take their command for quitting only between turns. */
+export const quitsDuringTurn = (client: ClientName) => client === "codex"
+
+/** In Codex's daemon, a turn would outlive the next kill. */
+export const argsByHand = (client: ClientName) => (client === "codex" ? ["--no-daemon"] : [])

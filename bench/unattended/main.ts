@@ -1,6 +1,7 @@
 import { mkdtempSync, writeFileSync } from "node:fs"
 import { tmpdir } from "node:os"
 import { join } from "node:path"
+import { setTimeout as delay } from "node:timers/promises"
 import { TIMING } from "./cast.js"
 import { describeAllStalls } from "./evidence.js"
 import { PATIENCE_ONCE_NOTICED } from "./give-up.js"
@@ -21,6 +22,9 @@ interface Options extends PlanOptions {
   baseline: string
 }
 
+/** A stalled team mostly waits, so the calm one runs beside it, once its clients have started. */
+const HEAD_START_MS = 60_000
+
 /** Returns the exit status. */
 export async function main(options: Options): Promise<number> {
   const { seed, tasks, stalls, only, patience, build } = options
@@ -36,21 +40,27 @@ A stall is given up on after ${patience} s unnoticed, or ${PATIENCE_ONCE_NOTICED
 All that happens is written to ${folder}.
 `)
 
-  let hasBrokenDown = false
-  async function runOnce(name: string, build: string, plan: Plan): Promise<Run | undefined> {
-    if (hasBrokenDown) return undefined
+  async function runOnce(name: string, build: string, plan: Plan): Promise<Run> {
     const result = await run(build, plan, patience, join(folder, `${name}.txt`))
-    hasBrokenDown = result.breakdown !== undefined
     console.log(
-      `The ${name} run took ${result.seconds} s.${hasBrokenDown ? ` It broke down. ${result.breakdown}` : ""}`,
+      `The ${name} run took ${result.seconds} s.${result.breakdown ? ` It broke down. ${result.breakdown}` : ""}`,
     )
     return result
   }
+
   const plan = makePlan(options)
-  const calmPlan = { ...makePlan({ ...options, stalls: 0 }), parts: plan.parts }
-  const stalled = stalls > 0 ? await runOnce("stalled", build, plan) : undefined
+  async function runCalmly(): Promise<Run[]> {
+    if (stalls > 0) await delay(HEAD_START_MS)
+    const calmPlan = { ...makePlan({ ...options, stalls: 0 }), parts: plan.parts }
+    const calm = await runOnce("calm", build, calmPlan)
+    return options.baseline ? [calm, await runOnce("baseline", options.baseline, calmPlan)] : [calm]
+  }
+
+  const [stalled, [calm, baseline]] = await Promise.all([
+    stalls > 0 ? runOnce("stalled", build, plan) : undefined,
+    only ? [] : runCalmly(),
+  ])
   if (stalled) writeFileSync(join(folder, "each-stall.txt"), describeAllStalls(stalled))
-  const calm = only ? undefined : await runOnce("calm", build, calmPlan)
-  const baseline = calm && options.baseline ? await runOnce("baseline", options.baseline, calmPlan) : undefined
-  return report({ stalled, calm, baseline }) && !hasBrokenDown ? 0 : 1
+  const isMet = report({ stalled, calm, baseline })
+  return isMet && ![stalled, calm, baseline].some((one) => one?.breakdown) ? 0 : 1
 }

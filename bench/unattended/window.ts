@@ -5,8 +5,12 @@ import type { Client } from "../../test/clients/harness/client.js"
 import { writeText } from "../../test/clients/harness/files.js"
 import type { Sandbox } from "../../test/clients/harness/sandbox.js"
 import { waitFor } from "../../test/clients/harness/wait.js"
+import { argsByHand, quitsDuringTurn } from "./client-ways.js"
 
 const KEY_PAUSE_MS = 1000
+const MAX_PRESSES = 10
+/** Time for a build that restarts clients to do so, or there would be two windows. */
+const RESTART_MS = 10_000
 
 /** What a person can do at a member's window. It follows the member when earshot starts it in a new one. */
 export class Window {
@@ -41,7 +45,7 @@ export class Window {
 
   async quit(beforeTyping: () => void): Promise<void> {
     await this.attach()
-    await this.client.interrupt()
+    if (!quitsDuringTurn(this.client.name)) await this.client.interrupt()
     beforeTyping()
     await this.client.quit()
   }
@@ -52,7 +56,7 @@ export class Window {
     const { requests } = this.client.model
     const before = requests.length
     // A dialog ignores keys when it is new.
-    for (let presses = 0; presses < 10; presses++) {
+    for (let presses = 0; presses < MAX_PRESSES; presses++) {
       await delay(KEY_PAUSE_MS)
       if (requests.length > before) return
       await this.client.terminal.press("Enter")
@@ -67,14 +71,23 @@ export class Window {
 
   /** Gets the client to take a prompt, whatever state it is in, and with no help from earshot. */
   async forcePrompt(prompt: string): Promise<void> {
-    if (!(await this.attach())) await this.client.resume({ cwd: this.worktree, trustHooks: true })
-    // Whether it works, retries or shows a dialog, Esc ends that.
-    while (await this.client.isBusy()) {
+    if ((await this.attach()) && !(await this.breakOff())) {
+      await this.client.kill()
+      await delay(RESTART_MS)
+    }
+    if (!(await this.attach())) await this.client.resume({ cwd: this.worktree, args: argsByHand(this.client.name) })
+    await this.client.terminal.press("C-u")
+    await this.client.prompt(prompt)
+  }
+
+  /** Esc ends a turn, a retry and a dialog alike. Returns whether the client is idle. */
+  private async breakOff(): Promise<boolean> {
+    for (let presses = 0; presses < MAX_PRESSES; presses++) {
+      if (!(await this.client.isBusy())) return true
       await this.client.terminal.press("Escape")
       await delay(KEY_PAUSE_MS)
     }
-    await this.client.terminal.press("C-u")
-    await this.client.prompt(prompt)
+    return false
   }
 
   /** The path of a file that is made once the condition holds. */

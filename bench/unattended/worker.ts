@@ -7,12 +7,12 @@ import type { Strike } from "./plan.js"
 // A worker claims its task, makes its parts with one shell command each, and reports it done. It works out its next
 // step from the request alone, so it goes on only if its conversation, or earshot, tells it what it was doing.
 
-const MENTION = /Task (t\d+) is yours|Your tasks: (t\d+)|Go on with (t\d+)|Nudge Rule: (t\d+)/g
+const MENTION = /Task (t\d+) is yours|Your tasks: (t\d+)|Go on with (t\d+)|Nudge Rule: (t\d+)|(t\d+) is still active/g
 
 function nextStep(context: string, parts: number): { key: string; isClaim?: boolean; reply: Reply } | undefined {
   const id = [...context.matchAll(MENTION)].at(-1)?.slice(1).find(Boolean)
   if (!id || new RegExp(`\\b${id} is (already )?done`).test(context)) return undefined
-  if (!new RegExp(`\\b${id} is active|\\b${id} "[^"]*" \\(active\\)`).test(context))
+  if (!new RegExp(`\\b${id} is (still )?active|\\b${id} "[^"]*" \\(active\\)`).test(context))
     return { key: `claim ${id}`, isClaim: true, reply: { mcp: "task", args: { action: "claim", id } } }
   for (let part = 1; part <= parts; part++) {
     const key = `made part ${part} of ${id}.`
