@@ -21,9 +21,11 @@ export function giveUpOnOverdue(ledger: Ledger, windows: Record<string, Window>,
 }
 
 async function unstick(stall: Stall, window: Window, ledger: Ledger): Promise<void> {
-  ledger.note(stall.worker, `GIVEN UP. The end of its screen:\n${endOf(await window.screen())}`)
+  ledger.note(stall.worker, `GIVEN UP on ${stall.worker}. The end of its screen:\n${endOf(await window.screen())}`)
   stall.isMended = true
-  if (!stall.overAt && stall.fault.name !== "long call") await window.forcePrompt(GO_AHEAD)
+  if (stall.overAt || stall.fault.name === "long call") return
+  // A client may forget the turn that is broken off, and the task with it.
+  await window.forcePrompt(`${GO_AHEAD} Go on with ${stall.task}.`)
 }
 
 export function endOf(screen: string): string {

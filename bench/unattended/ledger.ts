@@ -21,6 +21,7 @@ export class Stall {
   constructor(
     readonly worker: string,
     readonly fault: Fault,
+    readonly task: string,
   ) {}
 
   /** For a stall that only now holds, as when a client retried by itself until now. */
@@ -59,16 +60,16 @@ export class Ledger {
     appendFileSync(this.file, `${line}\n`)
   }
 
-  open(worker: string, fault: Fault): Stall {
-    const stall = new Stall(worker, fault)
+  open(worker: string, fault: Fault, task: string): Stall {
+    const stall = new Stall(worker, fault, task)
     this.stalls.push(stall)
-    this.note(worker, `CAUSED ${fault.kind}: ${fault.name}`)
+    this.note(worker, `CAUSED in ${worker}: ${fault.kind}, ${fault.name}`)
     return stall
   }
 
   close(stall: Stall): void {
     stall.overAt = Date.now()
-    this.note(stall.worker, "GOES ON")
+    this.note(stall.worker, `${stall.worker} GOES ON`)
   }
 
   /** The worker's stall, if it has one that is older than `since`. Word of an earlier stall must not count for it. */

@@ -9,16 +9,23 @@ import type { Strike } from "./plan.js"
 
 const MENTION = /Task (t\d+) is yours|Your tasks: (t\d+)|Go on with (t\d+)|Nudge Rule: (t\d+)|(t\d+) is still active/g
 
-function nextStep(context: string, parts: number): { key: string; isClaim?: boolean; reply: Reply } | undefined {
+interface Step {
+  id: string
+  key: string
+  isClaim?: boolean
+  reply: Reply
+}
+
+function nextStep(context: string, parts: number): Step | undefined {
   const id = [...context.matchAll(MENTION)].at(-1)?.slice(1).find(Boolean)
   if (!id || new RegExp(`\\b${id} is (already )?done`).test(context)) return undefined
   if (!new RegExp(`\\b${id} is (still )?active|\\b${id} "[^"]*" \\(active\\)`).test(context))
-    return { key: `claim ${id}`, isClaim: true, reply: { mcp: "task", args: { action: "claim", id } } }
+    return { id, key: `claim ${id}`, isClaim: true, reply: { mcp: "task", args: { action: "claim", id } } }
   for (let part = 1; part <= parts; part++) {
     const key = `made part ${part} of ${id}.`
-    if (!context.includes(key)) return { key, reply: { shell: `printf 'made part %s of ${id}.\\n' ${part}` } }
+    if (!context.includes(key)) return { id, key, reply: { shell: `printf 'made part %s of ${id}.\\n' ${part}` } }
   }
-  return { key: `finish ${id}`, reply: { mcp: "task", args: { action: "done", id, text: "The field is there." } } }
+  return { id, key: `finish ${id}`, reply: { mcp: "task", args: { action: "done", id, text: "The field is there." } } }
 }
 
 /** `strikes` are the faults that await this worker, in order. */
@@ -42,7 +49,7 @@ export function worker(scene: Omit<Scene, "stall">, ledger: Ledger, parts: numbe
     const isNew = step && !begun.has(step.key)
     const fault = isNew && !current && dueFault(step.isClaim)
     if (fault) {
-      const stall = ledger.open(scene.name, fault)
+      const stall = ledger.open(scene.name, fault, step.id)
       current = { stall, errand: fault.play({ ...scene, stall }, request) }
     }
     const stalled = current?.errand.next(request).value
