@@ -246,13 +246,13 @@ export const MUTANTS: Mutant[] = [
   {
     name: "stalls: a ring of agents isn't looked for",
     breaks: ["Never stalled", /lay with deadlocked/],
-    edits: [["hub/stalls/rings.ts", "if (ring) rings.set(", "if (false) rings.set("]],
+    edits: [["hub/stalls/causes/rings.ts", "if (ring) rings.set(", "if (false) rings.set("]],
     needsStalls: true,
   },
   {
     name: "stalls: an agent may be silent for ever",
     breaks: ["Never stalled", /lay with (hanging|program)/],
-    edits: [["hub/stalls/diagnose.ts", "silent(context, agent)", "null"]],
+    edits: [["hub/stalls/diagnose.ts", "await silent(check, agent)", "null"]],
     needsStalls: true,
   },
   {
@@ -264,13 +264,13 @@ export const MUTANTS: Mutant[] = [
   {
     name: "stalls: it is forgotten who has been told",
     breaks: ["Never stalled", /was told twice/],
-    edits: [["hub/stalls/check.ts", "report: earlier?.report ?? null", "report: null"]],
+    edits: [["hub/stalls/storing.ts", "report: earlier?.report ?? null", "report: null"]],
     needsStalls: true,
   },
   {
     name: "stalls: a notice isn't taken back",
     breaks: ["Never stalled", /never taken back/],
-    edits: [["hub/stalls/check.ts", "if (ended.length > 0)", "if (false)"]],
+    edits: [["hub/stalls/storing.ts", "if (ended.length > 0)", "if (false)"]],
     needsStalls: true,
   },
   {

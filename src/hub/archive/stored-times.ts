@@ -92,12 +92,14 @@ async function moveMember(
   }
 }
 
-async function moveSessions({ tx, sessions }: WriteContext, { near }: Move): Promise<void> {
+async function moveSessions({ tx, sessions }: WriteContext, { near, far }: Move): Promise<void> {
   for (const session of sessions.all) {
-    const { seenAt, since, wake, remote, heldDialogs } = session
+    const { seenAt, since, openedAt, retrying, wake, remote, heldDialogs } = session
     await sessions.update(tx, session, {
       seenAt: near(seenAt),
       since: near(since),
+      openedAt: near(openedAt),
+      retrying: retrying && { ...retrying, since: near(retrying.since), until: far(retrying.until) },
       heldDialogs: heldDialogs?.map((dialog) => ({ ...dialog, since: near(dialog.since) })),
       wake: wake && { ...wake, at: near(wake.at) },
       remote: remote && { ...remote, aliveUntil: near(remote.aliveUntil) },

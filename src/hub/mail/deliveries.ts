@@ -111,7 +111,7 @@ export async function makeQuiet(tx: Transaction, where: Where): Promise<void> {
   await tx.run(updateAsQuiet, where)
 }
 
-/** For when a stopped chain resumes. The message wakes its recipient after all, unless it has been read meanwhile. */
+/** The message wakes its recipient after all, as when a stopped chain resumes, unless it has been read meanwhile. */
 export async function unmuteDelivery(tx: Transaction, where: Where): Promise<void> {
   await tx.run(updateAsUnmuted, where)
   tx.toNotify.add(where.recipient)

@@ -1,7 +1,7 @@
 import type { Pending } from "../../contract/operations/reports.js"
 import { isoTime } from "../../core/clock.js"
 import { HUB } from "../../core/names.js"
-import { unattendedTasks } from "../stalls/standstill.js"
+import { unattendedTasks } from "../stalls/left-tasks.js"
 import type { Context } from "../team/context.js"
 import { listTasks } from "../work/tasks.js"
 import { outagesOf } from "./outages.js"
@@ -29,11 +29,11 @@ export async function listedStalls(context: Context, options: { withQuotes: bool
 }
 
 async function tasksWithNoAgent(context: Context): Promise<Pending[]> {
-  const { due } = await unattendedTasks(context)
+  const due = (await unattendedTasks(context)).filter(({ leftAt }) => leftAt <= context.tx.now)
   if (!due[0]) return []
   const tasks = due.map(({ task }) => task)
   const id = listTasks([due[0].task])
   const summary = `No agent is running to take ${listTasks(tasks, 4)}.`
   const command = `earshot task show ${id}`
-  return [{ id, kind: "stall", from: HUB, summary, since: isoTime(due[0].since), members: [], command }]
+  return [{ id, kind: "stall", from: HUB, summary, since: isoTime(due[0].leftAt), members: [], command }]
 }

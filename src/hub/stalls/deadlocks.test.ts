@@ -128,3 +128,21 @@ test("tasks for which no agent is running are on the humans' list, and then the 
   ])
   expect(team.hub.runtime.scheduler.hasWorkAhead).toBe(false)
 })
+
+test("workers that will review each other's tasks are in no ring while they have their own to do", async () => {
+  const team = await startStallTeam("sqlite")
+  const workers = [await team.atWork("ada"), await team.atWork("bob")]
+  await team.lead.as.call("addTask", { title: "Review", owner: "ada", reviews: "t2" })
+  await team.lead.as.call("addTask", { title: "Review", owner: "bob", reviews: "t1" })
+  for (const worker of workers) await worker.hook("stop", { hasBackgroundJob: true })
+  await team.advance("1m")
+  expect(await eventsOf(team, "stall.began")).toEqual([])
+})
+
+test("an agent that only waits for a task is nobody to take it", async () => {
+  const team = await startTeam("sqlite")
+  await team.ralph.call("addTask", { title: "Parse" })
+  await team.begin(team.ralph.call("awaitTasks", { ids: "t1", wait: true }).catch(() => null))
+  await team.clock.advance("4m")
+  expect(await team.pending()).toMatchObject([{ summary: "No agent is running to take t1." }])
+})

@@ -3,31 +3,28 @@ import type { Context } from "../team/context.js"
 import { SYSTEM_MEMBER, type Teammate } from "../team/teammate.js"
 import { activeExcept, membersWithRole } from "../work/notify.js"
 import { findUnfinished } from "../work/tasks.js"
-import { type Agent, isReachable } from "./agents.js"
-import type { Diagnosis } from "./diagnosis.js"
+import { isReachable } from "./activity.js"
+import { agentOf, type Check } from "./context.js"
+import type { Case } from "./diagnosis.js"
 
 /**
  * Whoever gave the work, else the leads, else the humans. One that is stalled itself is passed over. One that is away
  * is told, for when it is back, but doesn't end the search.
  */
-export async function decidersFor(
-  context: Context,
-  agents: Map<number, Agent>,
-  agent: Agent,
-  diagnosis: Diagnosis,
-): Promise<Teammate[]> {
-  const { roster } = context
-  if (diagnosis.needsHuman) return roster.humans
+export async function decidersFor(check: Check, stalled: Case): Promise<Teammate[]> {
+  const { roster } = check
+  if (stalled.diagnosis.needsHuman) return roster.humans
   const deciders: Teammate[] = []
-  for (const level of [await giversOf(context, agent, diagnosis), membersWithRole(context, ["lead"]), roster.humans]) {
-    const able = activeExcept(level, agent.member, SYSTEM_MEMBER).filter(({ stall }) => !stall)
+  for (const level of [await giversOf(check, stalled), membersWithRole(check, ["lead"]), roster.humans]) {
+    const able = activeExcept(level, stalled.agent.member, SYSTEM_MEMBER).filter(({ stall }) => !stall)
     deciders.push(...able)
-    if (able.some(({ id, human }) => human || isReachable(agents.get(id) as Agent))) break
+    if (able.some(({ id, human }) => human || isReachable(agentOf(check, id)))) break
   }
   return activeExcept(deciders)
 }
 
-async function giversOf({ tx, roster }: Context, { member, work }: Agent, diagnosis: Diagnosis): Promise<Teammate[]> {
+async function giversOf({ tx, roster }: Context, { agent, diagnosis }: Case): Promise<Teammate[]> {
+  const { member, work } = agent
   const tasks = [...work.active, ...work.assigned]
   for (const number of diagnosis.idleTasks ?? []) {
     const task = await findUnfinished(tx, number)

@@ -161,3 +161,56 @@ test("one outage that hits three workers at different times is one notice", asyn
   expect(members).toMatchObject(Array(3).fill({ detail: expect.stringContaining("4 turns in a row") }))
   expect(await team.mailFor("lena")).toEqual([expect.stringMatching(/^ada .*\nbob .*\ncy /)])
 })
+
+test("a try that hangs is reported as silent", async () => {
+  const team = await startStallTeam("sqlite", "timing: { silent: 1m }")
+  const ada = await team.atWork("ada")
+  await ada.fail()
+  await team.advance("2s")
+  await ada.wake()
+  await team.advance("1m")
+  expect(await team.mailFor("lena")).toEqual([expect.stringContaining("ada has shown no sign of life")])
+})
+
+test("a client that waits for the reset by itself is not silent until that has passed", async () => {
+  const team = await startStallTeam("sqlite", "timing: { silent: 1m }")
+  const ada = await team.atWork("ada")
+  await ada.hook("retrying", { error: "rate_limit", resetsAt: team.clock.now() + 3 * MINUTE })
+  await team.advance("239s")
+  expect(await team.mailFor("lena")).toEqual([expect.stringContaining("ada is at its rate limit")])
+  await team.advance("1s")
+  expect(await team.stallOf("ada")).toMatchObject({ cause: "silent" })
+})
+
+test("an outage that shows now as a rate limit and now as an API error is told once", async () => {
+  const team = await startStallTeam("sqlite", "timing: { silent: 1m }")
+  const ada = await team.atWork("ada")
+  for (const _try of [1, 2, 3]) {
+    await ada.hook("retrying", { error: "server_error" })
+    await ada.fail("rate_limit", { resetsAt: team.clock.now() + MINUTE })
+    await team.advance("1m")
+    await ada.wake()
+  }
+  expect(await eventsOf(team, "stall.reported")).toHaveLength(1)
+  await ada.hook("tool")
+  expect(await team.mailFor("lena")).toEqual([])
+})
+
+test("mail that waited for the next try wakes the next window, if this one ends before that", async () => {
+  const team = await startStallTeam("sqlite")
+  const ada = await team.open("ada")
+  await team.lead.as.request("ada", "Is it merged?")
+  await ada.wake()
+  await ada.fail("authentication_failed", { errorKind: "account" })
+  await ada.hook("end", { wasQuit: true })
+  expect(await (await team.open("ada")).wake()).toContain("Is it merged?")
+})
+
+test("a gateway that dies in a turn and doesn't come back for its next try is reported", async () => {
+  const team = await startStallTeam("sqlite")
+  await team.lead.as.call("addTask", { title: "Parse", owner: "bob" })
+  await team.as("bob").call("beginTurn", { id: "first-turn-of-bob" })
+  await team.as("bob").call("claimTask", { id: "t1" })
+  await team.advance("4m")
+  expect(await team.mailFor("lena")).toEqual([expect.stringMatching(/^bob has lost a turn .*next try hasn't begun/)])
+})

@@ -29,38 +29,44 @@ const ADVICE: Record<StoredStall["cause"], string> = {
 }
 
 /** One notice of all these stalls. Returns its number. */
-export async function sendStallNotice(change: WriteContext, to: Teammate[], stalled: Stalled[]): Promise<number> {
+export async function sendStallNotice(change: WriteContext, to: Teammate, stalled: Stalled[]): Promise<number> {
   const { tx } = change
-  const [first] = stalled as [Stalled]
-  let withQuotes = true
-  for (const reader of to) withQuotes &&= reader.human || !(await isGuest(tx, reader))
-
-  // Every member of a ring has the whole ring in its detail, so one of them says it all.
-  const isRing = ({ stall }: Stalled) => stall.cause === "deadlock" && !stall.idleTasks
-  const distinct = stalled.filter(
-    (one, index) =>
-      !isRing(one) || !stalled.slice(0, index).some((other) => isRing(other) && isNamedIn(other, one.name)),
-  )
+  const distinct = withEachRingOnce(stalled)
   const shown = distinct.slice(0, MAX_DESCRIBED)
   const rest = distinct.slice(MAX_DESCRIBED).map(({ name }) => name)
-  const advice = [...new Set(stalled.map(({ stall }) => ADVICE[stall.until ? "rate_limit" : stall.cause]))]
-  // Only a human may resume.
-  const mayRun = to.some(({ human }) => human) || !first.stall.command.startsWith("earshot resume")
-  const command = stalled.length > 1 ? "earshot status" : mayRun ? first.stall.command : `earshot peek ${first.name}`
+  const roomForQuote = to.human || !(await isGuest(tx, to)) ? MAX_QUOTED / shown.length : 0
   const text = joinTexts(
     [
-      ...shown.map((one) => describe(one, tx.now, withQuotes ? MAX_QUOTED / shown.length : 0)),
+      ...shown.map((one) => describe(one, tx.now, roomForQuote)),
       ...(rest.length > 0 ? [`${listed(rest)} stalled too.`] : []),
-      `${advice.length === 1 ? `${advice[0]} ` : ""}What helps: ${command}`,
+      `${adviceOn(stalled)}What helps: ${commandFor(to, stalled)}`,
     ],
     "\n",
   )
   const parties = stalled.map(({ id }) => id)
-  return sendNoticeAfterTurn(change, first, { to, kind: "flag", priority: "high", text, parties })
+  return sendNoticeAfterTurn(change, stalled[0] as Stalled, { to: [to], kind: "flag", priority: "high", text, parties })
 }
 
-function isNamedIn({ stall }: Stalled, name: string): boolean {
-  return stall.detail.includes(` ${name} waits for `)
+/** Every member of a ring has the whole ring in its detail, so the first of them says it all. */
+function withEachRingOnce(stalled: Stalled[]): Stalled[] {
+  const rings = stalled.filter(({ stall }) => stall.cause === "deadlock" && !stall.idleTasks)
+  const repeats = rings.filter(({ name }, index) =>
+    rings.slice(0, index).some(({ stall }) => stall.detail.includes(` ${name} waits for `)),
+  )
+  return stalled.filter((one) => !repeats.includes(one))
+}
+
+/** Empty unless the same advice fits all. A stall with a next try can be waited out, as a rate limit can. */
+function adviceOn(stalled: Stalled[]): string {
+  const [advice, ...others] = new Set(stalled.map(({ stall }) => ADVICE[stall.until ? "rate_limit" : stall.cause]))
+  return others.length === 0 ? `${advice} ` : ""
+}
+
+function commandFor(reader: Teammate, stalled: Stalled[]): string {
+  if (stalled.length > 1) return "earshot status"
+  const [{ name, stall }] = stalled as [Stalled]
+  // Only a human may resume.
+  return reader.human || !stall.command.startsWith("earshot resume") ? stall.command : `earshot peek ${name}`
 }
 
 function describe({ id, name, stall }: Stalled, now: number, room: number): QuotingText {
@@ -72,9 +78,9 @@ function describe({ id, name, stall }: Stalled, now: number, room: number): Quot
 
 /**
  * Withdraws the notices whose stalls are all over. An agent that has read one, or will still read it for another
- * member's sake, gets a quiet word, unless it is the one that ended the stall.
+ * member's sake, gets a quiet word of those that haven't gone from one stall into another.
  */
-export async function takeBack(change: WriteContext, ended: Stalled[], goneOn: (member: number) => boolean) {
+export async function takeBack(change: WriteContext, ended: Stalled[]): Promise<void> {
   const { tx, roster } = change
   const standing = new Set(roster.all.flatMap(({ stall }) => stall?.report?.notices ?? []))
   const seqs = [...new Set(ended.flatMap(({ stall }) => stall.report?.notices ?? []))]
@@ -84,7 +90,7 @@ export async function takeBack(change: WriteContext, ended: Stalled[], goneOn: (
       ? (JSON.parse(notice.audience) as number[])
       : (await withdrawMessage(change, notice, SYSTEM_MEMBER)).map(({ recipient }) => recipient)
     const to = readers.map((id) => roster.get(id)).filter(({ human, retired }) => !human && !retired)
-    const names = about.filter(({ id }) => goneOn(id)).map(({ name }) => name)
+    const names = about.filter(({ id }) => !roster.get(id).stall).map(({ name }) => name)
     if (to.length === 0 || names.length === 0) continue
     const text = `${listed(names)} ${names.length > 1 ? "are" : "is"} no longer stalled.`
     await sendNotice(change, { to, kind: "heads_up", mode: "quiet", priority: "low", text, about: notice })

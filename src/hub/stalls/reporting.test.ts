@@ -1,4 +1,5 @@
 import { expect, test } from "vitest"
+import { hostedTeam } from "../../../test/support/hosted.js"
 import { startStallTeam } from "../../../test/support/stalls.js"
 import { eventsOf } from "../../../test/support/windows.js"
 
@@ -113,4 +114,23 @@ test("an agent's words reach no guest, other worker or event", async () => {
   // The result of a write is stored, for a repeat of its key.
   expect(JSON.stringify(await team.human.call("rename", { name: "ada", to: "adele" }))).not.toContain("sk-secret")
   for (const member of [team.human, team.lead.as]) expect(await seenBy(member)).toContain("sk-secret")
+})
+
+test("a decider that hangs in a person's turn doesn't keep a stall from the list", async () => {
+  const team = await startStallTeam("sqlite", "timing: { silent: 3m }")
+  const ada = await team.atWork("ada")
+  await team.lead.hook("prompt")
+  await ada.stop()
+  await team.advance("179s")
+  expect(await team.listed()).toEqual([])
+  await team.advance("1s")
+  expect(await team.listed()).toMatchObject([{ from: "ada" }])
+})
+
+test("a hosted program that gave the work doesn't end the search, since it is given no notices", async () => {
+  const team = await hostedTeam("sqlite", { members: { ada: {}, bot: { run: { command: "cat" } } } })
+  await team.as("bot").call("addTask", { title: "Parse", owner: "ada" })
+  await team.as("ada").call("claimTask", { id: "t1" })
+  await team.clock.advance("10m")
+  expect(await team.pending()).toMatchObject([{ kind: "stall", from: "ada" }])
 })

@@ -171,3 +171,24 @@ test("a hosted agent that no hub will run is reported", async () => {
   await team.clock.advance("2m")
   expect(await team.pending()).toMatchObject([{ kind: "stall", summary: expect.stringContaining("wake is off") }])
 })
+
+test("an agent with a background job is not silent while a late answer is waking it", async () => {
+  const team = await startStallTeam("sqlite", "timing: { silent: 1m }")
+  const ada = await team.atWork("ada")
+  const { id } = await ada.as.request("human", "Which port?")
+  await ada.hook("stop", { hasBackgroundJob: true })
+  await team.advance("2m")
+  await team.human.reply(id, "Take 8080.")
+  await team.advance("3s")
+  expect(await eventsOf(team, "stall.began")).toEqual([])
+})
+
+test("a clock that was set back delays no stall", async () => {
+  const team = await startStallTeam("sqlite")
+  const ada = await team.atWork("ada")
+  await team.advance("1s")
+  team.clock.setBack("3h")
+  await ada.stop()
+  await team.advance("2s")
+  expect(await team.mailFor("lena")).toEqual([expect.stringContaining("ada has stopped")])
+})

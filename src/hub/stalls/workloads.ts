@@ -65,44 +65,60 @@ const selectStillWanted = query(({ selectFrom, each, isOneOf }, p: { member: num
 
 export type Workloads = (member: number) => Workload
 
-export async function loadWorkloads({ tx, roster }: Context): Promise<Workloads> {
+export async function loadWorkloads(context: Context): Promise<Workloads> {
   const byMember = new Map<number, Workload>()
-  const of = (member: number): Workload => {
+  const of: Workloads = (member) => {
     if (!byMember.has(member))
       byMember.set(member, { active: [], assigned: [], owed: [], lostMail: [], asked: [], delegated: [], awaited: [] })
     return byMember.get(member) as Workload
   }
+  await addQuestions(context, of)
+  await addLostMail(context, of)
+  const tasks = await unfinishedTasks(context.tx)
+  addOwnTasks(tasks, of)
+  for (const task of tasks) if (isDelegated(context, task, of(task.creator))) of(task.creator).delegated.push(task)
+  return of
+}
 
+async function addQuestions({ tx, roster }: Context, of: Workloads): Promise<void> {
   for (const { outcome, ...row } of await tx.all(selectQuestions)) {
     if (roster.get(row.recipient).retired || roster.get(row.asker).retired) continue
     const question = { ...row, isRead: outcome === "read" }
     of(row.recipient).owed.push(question)
     of(row.asker).asked.push(question)
   }
+}
 
+async function addLostMail({ tx, roster }: Context, of: Workloads): Promise<void> {
   for (const { id: member, turns } of roster.agents)
     if (turns.lostMail?.length)
       of(member).lostMail = await tx.all(selectStillWanted, { member, messages: turns.lostMail })
+}
 
-  const tasks = new Map((await unfinishedTasks(tx)).map((task) => [task.number, task]))
-  for (const task of tasks.values()) {
+function addOwnTasks(tasks: readonly StoredTask[], of: Workloads): void {
+  const byNumber = new Map(tasks.map((task) => [task.number, task]))
+  for (const task of tasks) {
     if (task.owner === null || task.state === "blocked") continue
     const { active, assigned, awaited } = of(task.owner)
     if (task.state === "active") active.push(task)
     else if (task.readySince !== null) assigned.push(task)
-    else awaited.push(...dependenciesOf(task).flatMap((number) => tasks.get(number) ?? []))
+    else awaited.push(...dependenciesOf(task).flatMap((number) => byNumber.get(number) ?? []))
   }
-  for (const task of tasks.values()) {
-    const hasStarted = task.state !== "open" || task.readySince !== null
-    // A task that a worker leaves with no owner is a note for later, not something that it waits for.
-    const isHandedOut = task.owner === null ? hasRole(roster.get(task.creator), ["lead"]) : task.owner !== task.creator
-    const { active, owed, delegated } = of(task.creator)
-    const isAfterOwnWork =
-      active.some(({ claimedAt }) => (claimedAt ?? 0) <= task.createdAt) ||
-      owed.some(({ sentAt }) => sentAt <= task.createdAt)
-    if (hasStarted && isHandedOut && isAfterOwnWork) delegated.push(task)
-  }
-  return of
+}
+
+/** The workload is that of the task's creator. */
+function isDelegated({ tx, roster }: Context, task: StoredTask, { active, owed }: Workload): boolean {
+  const hasStarted = task.state !== "open" || task.readySince !== null
+  // A task that a worker leaves with no owner is a note for later, not something that it waits for.
+  const isHandedOut = task.owner === null ? hasRole(roster.get(task.creator), ["lead"]) : task.owner !== task.creator
+  const isEarlier = (time: number | null) => pastTime(time, tx.now) <= task.createdAt
+  const isAfterOwnWork = active.some(({ claimedAt }) => isEarlier(claimedAt)) || owed.some(({ sentAt }) => isEarlier(sentAt))
+  return hasStarted && isHandedOut && isAfterOwnWork
+}
+
+/** A task's or message's time that lies ahead is from before the clock was set back, and counts as long ago. */
+export function pastTime(time: number | null, now: number): number {
+  return time !== null && time <= now ? time : 0
 }
 
 export function hasWork({ active, assigned, owed, lostMail }: Workload): boolean {
@@ -110,13 +126,18 @@ export function hasWork({ active, assigned, owed, lostMail }: Workload): boolean
 }
 
 /** When the member got the oldest of its work. */
-export function workSince({ active, assigned, owed }: Workload): number {
+export function workSince({ active, assigned, owed }: Workload, now: number): number {
   const times = [
     ...active.map(({ claimedAt }) => claimedAt ?? 0),
     ...assigned.map(({ assignment, readySince }) => Math.max(assignment?.at ?? 0, readySince ?? 0)),
     ...owed.map(({ sentAt }) => sentAt),
   ]
-  return times.length > 0 ? times.reduce((earliest, time) => Math.min(earliest, time)) : 0
+  return times.length > 0 ? earliest(times.map((time) => pastTime(time, now))) : 0
+}
+
+/** Unlike `Math.min(...times)`, this takes any number of them. */
+export function earliest(times: readonly number[]): number {
+  return times.reduce((first, time) => Math.min(first, time), Number.POSITIVE_INFINITY)
 }
 
 /** Whether an answer or a finished task will wake the member, so that it may end its turn with work in hand. */
@@ -126,9 +147,11 @@ export function isWaiting({ asked, delegated }: Workload): boolean {
 
 /**
  * The members that this one waits for. Its requests come first: a reviewer always waits for some task too, and the turn
- * that such a task starts does nothing for a request.
+ * that such a task starts does nothing for a request. A later task keeps nobody from one that it could do now.
  */
-export function waitsFor({ asked, delegated, awaited }: Workload): number[] {
+export function waitsFor({ active, assigned, asked, delegated, awaited }: Workload): number[] {
+  if (asked.length > 0) return [...new Set(asked.map(({ recipient }) => recipient))]
+  if (delegated.length === 0 && active.length + assigned.length > 0) return []
   const owners = [...delegated, ...awaited].map(({ owner }) => owner ?? ANYONE)
-  return [...new Set(asked.length > 0 ? asked.map(({ recipient }) => recipient) : owners)]
+  return [...new Set(owners)]
 }

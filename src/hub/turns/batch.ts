@@ -29,14 +29,22 @@ export function batchBudget({ settings }: Context): number {
   return settings.limits.context * BUDGET_FACTOR
 }
 
+export async function hasMailForTurn(context: Context, member: Teammate): Promise<boolean> {
+  return !member.paused && (await findFirstWake(context.tx, await turnLane(context, member))) !== undefined
+}
+
+async function turnLane(context: Context, member: Teammate): Promise<ReaderLane> {
+  // A program would take the hub's notice for an order.
+  const exceptSenders = isModelDriven(member) ? [] : [SYSTEM_MEMBER.id]
+  // Each turn is a new reader.
+  return { ...(await laneOf(context, member, uniqueKey())), exceptSenders }
+}
+
 /** Null if nothing is worth a turn. */
 export async function nextBatch(context: Context, member: Teammate): Promise<TurnBatch | null> {
   const { tx, roster } = context
   const run = member.declared?.run
-  // A program would take the hub's notice for an order.
-  const exceptSenders = isModelDriven(member) ? [] : [SYSTEM_MEMBER.id]
-  // Each turn is a new reader.
-  const lane = { ...(await laneOf(context, member, uniqueKey())), exceptSenders }
+  const lane = await turnLane(context, member)
   const stalled = member.turns.retry?.stalledSenders ?? []
   const main = await findNextWake(context, lane, stalled)
   if (!main) return null

@@ -1,6 +1,7 @@
 import { stallCheckDue } from "../../contract/events/stalls.js"
 import { DEFAULT_TRIES, retryDelay } from "../../core/back-off.js"
 import { bringAgain } from "../mail/bring-again.js"
+import { unmuteDelivery } from "../mail/deliveries.js"
 import type { WriteContext } from "../team/context.js"
 import type { ClientFailure, Exit } from "../team/turn-state.js"
 import { updateTurns } from "./record.js"
@@ -34,9 +35,12 @@ export async function recordClientFailure(change: WriteContext, id: number, repo
   tx.emit(stallCheckDue, {}, {})
 }
 
-/** The model has answered, so its earlier failures are over. */
+/** Ends the tries, since the model has answered, a person has taken over, or the window has gone. */
 export async function clearClientFailure(change: WriteContext, id: number): Promise<void> {
-  if (!change.roster.get(id).turns.failure) return
+  const { failure, lostMail = [] } = change.roster.get(id).turns
+  if (!failure) return
+  // No next try will bring the mail that was left for it, so that mail wakes the agent again.
+  for (const message of lostMail) await unmuteDelivery(change.tx, { message, recipient: id })
   await updateTurns(change, id, { failure: null })
   change.tx.emit(stallCheckDue, {}, {})
 }
@@ -55,8 +59,9 @@ export async function retryClientNow(change: WriteContext, id: number): Promise<
 export async function recordExit(change: WriteContext, id: number, { wasQuit }: Pick<Exit, "wasQuit">): Promise<void> {
   const { tx } = change
   await bringTurnsMailAgain(change, id, { wakes: true })
+  await clearClientFailure(change, id)
   // Mail alone is no reason to trouble anyone about a window that a person has closed.
-  await updateTurns(change, id, { failure: null, exit: { at: tx.now, wasQuit }, ...(wasQuit && { lostMail: [] }) })
+  await updateTurns(change, id, { exit: { at: tx.now, wasQuit }, ...(wasQuit && { lostMail: [] }) })
   tx.emit(stallCheckDue, {}, {})
 }
 
