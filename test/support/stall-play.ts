@@ -75,7 +75,6 @@ export async function startPlay() {
   const team = await startStallTeam("sqlite", SETTINGS)
   const windows = { lena: team.lead, ada: await team.open("ada"), bob: await team.open("bob") }
   const states: Record<string, "idle" | "working" | "closed"> = { lena: "idle", ada: "idle", bob: "idle" }
-  const backgroundJobs = new Set<string>()
   const requests: { id: string; from: string; to: string }[] = []
   let turns = 0
 
@@ -93,7 +92,6 @@ export async function startPlay() {
     if (states[name] === "idle" && !(await wake(name)))
       await windows[name].hook("prompt", { isAutomatic: turns++ % 2 === 0 })
     states[name] = "working"
-    backgroundJobs.delete(name)
     return true
   }
 
@@ -112,7 +110,8 @@ export async function startPlay() {
       })
     },
     async ask(from: string, to: string) {
-      const receipt = from !== to && (await play.act(from, (asker) => asker.request(to, `Question ${requests.length}?`)))
+      const receipt =
+        from !== to && (await play.act(from, (asker) => asker.request(to, `Question ${requests.length}?`)))
       if (receipt) requests.push({ id: receipt.id, from, to })
     },
     async openRequests() {
@@ -130,14 +129,12 @@ export async function startPlay() {
       if (!(await enterTurn(name))) return
       while (await windows[name].told("stop", { lastText: "That is all.", hasBackgroundJob }));
       states[name] = "idle"
-      if (hasBackgroundJob) backgroundJobs.add(name)
     },
     async end(name: string, { isKilled = true } = {}) {
       if (states[name] === "closed") return
       if (!isKilled) await windows[name].hook("end", { wasQuit: true })
       await windows[name].kill()
       states[name] = "closed"
-      backgroundJobs.delete(name)
     },
     async reopen(name: string) {
       if (states[name] !== "closed") return
@@ -171,7 +168,7 @@ export async function startPlay() {
     async outcome() {
       const { members, pending } = await team.human.call("status", {})
       const [tasks, open] = [await play.tasks(), await play.openRequests()]
-      return { members, pending, tasks, requests: open, withBackgroundJob: [...backgroundJobs] }
+      return { members, pending, tasks, requests: open }
     },
     async endAllWork() {
       await team.human.call("resume", {})

@@ -4,11 +4,11 @@ import { unfinishedTasks } from "../work/tasks.js"
 import { loadAgents } from "./agents.js"
 import { type Check, Schedule } from "./context.js"
 import { diagnoseTeam } from "./diagnose.js"
+import { unattendedTasks } from "./left-tasks.js"
 import { listIgnored } from "./listing.js"
 import { recover } from "./recovery.js"
 import { reportDue } from "./reporting.js"
 import { storeStalls } from "./storing.js"
-import { unattendedTasks } from "./left-tasks.js"
 import { hasWork } from "./workloads.js"
 
 // Work never stops unnoticed. One function keeps that promise, by comparing what the evidence says now with the stalls
@@ -27,9 +27,9 @@ export async function checkStalls(change: WriteContext): Promise<void> {
   // Recovering sends mail, after which the agents are no longer as they were.
   const check = (await recover(first)) ? await beginCheck(change) : first
 
-  const cases = await diagnoseTeam(check)
+  const { cases, coming } = await diagnoseTeam(check)
   await storeStalls(check, cases)
-  await reportDue(check, cases)
+  await reportDue(check, cases, coming)
   await listIgnored(check, cases)
 
   await expectUnannouncedChanges(check)

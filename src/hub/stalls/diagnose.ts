@@ -11,8 +11,11 @@ import type { Case, Diagnosis } from "./diagnosis.js"
 
 // Each file in causes/ knows one cause of a stall. This one chooses among them, since an agent has one stall at most.
 
-/** The stalls that hold now. Each agent's own evidence comes first, and then the deadlocks, which take several. */
-export async function diagnoseTeam(check: Check): Promise<Case[]> {
+/**
+ * The stalls that hold now, and those that the clock has yet to start. Each agent's own evidence comes first, and then
+ * the deadlocks, which take several agents.
+ */
+export async function diagnoseTeam(check: Check): Promise<{ cases: Case[]; coming: Diagnosis[] }> {
   const diagnoses = new Map<number, Diagnosis>()
   for (const [id, agent] of check.agents) {
     const diagnosis = await diagnoseAgent(check, agent)
@@ -27,9 +30,10 @@ export async function diagnoseTeam(check: Check): Promise<Case[]> {
   for (const [id, standstill] of await findStandstill(check, new Set(others.map(([id]) => id))))
     diagnoses.set(id, standstill)
 
-  return [...diagnoses]
+  const cases = [...diagnoses]
     .filter(([, diagnosis]) => hasBegun(check, diagnosis))
     .map(([id, diagnosis]) => ({ agent: agentOf(check, id), diagnosis }))
+  return { cases, coming: [...diagnoses.values()].filter((diagnosis) => !hasBegun(check, diagnosis)) }
 }
 
 /** The first cause that holds now, or else the one that will hold soonest. */

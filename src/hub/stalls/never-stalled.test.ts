@@ -14,7 +14,7 @@ const anyStep = fc.record({
 })
 
 /** The work that neither is before the human, nor waits for something that is. It knows only what a user can see. */
-function lyingWork({ tasks, requests, members, pending, withBackgroundJob }: Outcome): string[] {
+function lyingWork({ tasks, requests, members, pending }: Outcome): string[] {
   const isHumanAsked = requests.some(({ to }) => to === "human")
 
   function isMemberSeenTo(name: string, path: string[]): boolean {
@@ -39,28 +39,30 @@ function lyingWork({ tasks, requests, members, pending, withBackgroundJob }: Out
 
   return [
     ...tasks.filter((task) => !isTaskSeenTo(task, [])),
-    // A request whose reader waits for a background job is left to its deadline.
-    ...requests.filter(({ to }) => !isMemberSeenTo(to, []) && !withBackgroundJob.includes(to)),
+    ...requests.filter(({ to }) => !isMemberSeenTo(to, [])),
   ].map((work) => JSON.stringify(work))
 }
 
-test("whatever happens, work that has stopped comes before the human, and then all is quiet", PROPERTY_TEST_OPTIONS, () =>
-  assertProperty(25, fc.array(anyStep, { minLength: 1, maxLength: 24, size: "max" }), async (steps) => {
-    const play = await startPlay()
-    try {
-      for (const step of steps) await play.take(step)
-      await play.settle()
-      expect(lyingWork(await play.outcome())).toEqual([])
+test(
+  "whatever happens, work that has stopped comes before the human, and then all is quiet",
+  PROPERTY_TEST_OPTIONS,
+  () =>
+    assertProperty(25, fc.array(anyStep, { minLength: 1, maxLength: 24, size: "max" }), async (steps) => {
+      const play = await startPlay()
+      try {
+        for (const step of steps) await play.take(step)
+        await play.settle()
+        expect(lyingWork(await play.outcome())).toEqual([])
 
-      const sent = await play.countMessages()
-      await play.team.advance("2m")
-      expect(await play.countMessages(), "messages, after all had settled").toBe(sent)
+        const sent = await play.countMessages()
+        await play.team.advance("2m")
+        expect(await play.countMessages(), "messages, after all had settled").toBe(sent)
 
-      await play.endAllWork()
-      expect((await play.outcome()).members.filter(({ stall }) => stall)).toEqual([])
-      expect([await play.team.listed(), await play.standingNotices()]).toEqual([[], []])
-    } finally {
-      await play.close()
-    }
-  }),
+        await play.endAllWork()
+        expect((await play.outcome()).members.filter(({ stall }) => stall)).toEqual([])
+        expect([await play.team.listed(), await play.standingNotices()]).toEqual([[], []])
+      } finally {
+        await play.close()
+      }
+    }),
 )

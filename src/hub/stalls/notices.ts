@@ -1,11 +1,13 @@
 import { describeStall } from "../../contract/wording/stall.js"
 import { linesOf, listed } from "../../core/text.js"
 import { sendNoticeAfterTurn } from "../mail/chains.js"
-import { loadMessages } from "../mail/messages.js"
+import { loadMessages, type StoredMessage } from "../mail/messages.js"
 import { sendNotice } from "../mail/notices.js"
 import { joinTexts, type QuotingText, quoteOf, quoting } from "../mail/quotes.js"
 import { withdrawMessage } from "../mail/withdraw.js"
+import { query } from "../store/query.js"
 import type { WriteContext } from "../team/context.js"
+import { presenceOf } from "../team/presence.js"
 import { introduceQuote, type StoredStall, shortQuote, viewStall } from "../team/stall-state.js"
 import { SYSTEM_MEMBER, type Teammate } from "../team/teammate.js"
 import { isGuest } from "../team/tokens.js"
@@ -27,6 +29,14 @@ const ADVICE: Record<StoredStall["cause"], string> = {
   silent: "Look at what it is doing, or give its work to another.",
   deadlock: "Nothing moves until you decide.",
 }
+
+const selectUpdates = query(({ selectFrom }, p: { notice: number }) =>
+  selectFrom("messages")
+    .select("seq")
+    .where("seq", ">", p.notice)
+    .where("ref_seq", "=", p.notice)
+    .where("sender", "=", SYSTEM_MEMBER.id),
+)
 
 /** One notice of all these stalls. Returns its number. */
 export async function sendStallNotice(change: WriteContext, to: Teammate, stalled: Stalled[]): Promise<number> {
@@ -78,7 +88,7 @@ function describe({ id, name, stall }: Stalled, now: number, room: number): Quot
 
 /**
  * Withdraws the notices whose stalls are all over. An agent that has read one, or will still read it for another
- * member's sake, gets a quiet word of those that haven't gone from one stall into another.
+ * member's sake, gets a quiet word of those that have gone on.
  */
 export async function takeBack(change: WriteContext, ended: Stalled[]): Promise<void> {
   const { tx, roster } = change
@@ -89,10 +99,22 @@ export async function takeBack(change: WriteContext, ended: Stalled[]): Promise<
     const readers = standing.has(notice.seq)
       ? (JSON.parse(notice.audience) as number[])
       : (await withdrawMessage(change, notice, SYSTEM_MEMBER)).map(({ recipient }) => recipient)
+    if (readers.length === 0) await withdrawUpdates(change, notice)
     const to = readers.map((id) => roster.get(id)).filter(({ human, retired }) => !human && !retired)
-    const names = about.filter(({ id }) => !roster.get(id).stall).map(({ name }) => name)
+    const names = about.filter(({ id }) => hasGoneOn(change, roster.get(id))).map(({ name }) => name)
     if (to.length === 0 || names.length === 0) continue
     const text = `${listed(names)} ${names.length > 1 ? "are" : "is"} no longer stalled.`
     await sendNotice(change, { to, kind: "heads_up", mode: "quiet", priority: "low", text, about: notice })
   }
+}
+
+/** Not if it has another stall, or is still offline and has only had its work taken from it. */
+function hasGoneOn(change: WriteContext, member: Teammate): boolean {
+  return !member.stall && presenceOf(change, member).state !== "offline"
+}
+
+/** Word that some members of a notice have gone on means nothing to a decider that never saw the notice. */
+async function withdrawUpdates(change: WriteContext, notice: StoredMessage): Promise<void> {
+  const seqs = (await change.tx.all(selectUpdates, { notice: notice.seq })).map(({ seq }) => seq)
+  for (const update of await loadMessages(change.tx, seqs)) await withdrawMessage(change, update, SYSTEM_MEMBER)
 }

@@ -5,7 +5,7 @@ import type { Teammate } from "../team/teammate.js"
 import { activeExcept } from "../work/notify.js"
 import type { Check } from "./context.js"
 import { decidersFor } from "./deciders.js"
-import { type Case, GATHER_FOR, isFailure } from "./diagnosis.js"
+import { type Case, type Diagnosis, GATHER_FOR, isFailure } from "./diagnosis.js"
 import { type Stalled, sendStallNotice } from "./notices.js"
 
 // Each stall is reported once, and a decider gets one notice of all those that are reported together.
@@ -15,10 +15,10 @@ interface Report extends Case {
   notices: number[]
 }
 
-export async function reportDue(check: Check, cases: readonly Case[]): Promise<void> {
+export async function reportDue(check: Check, cases: readonly Case[], coming: readonly Diagnosis[]): Promise<void> {
   const { now } = check.tx
   const reports: Report[] = []
-  for (const one of dueTogether(check, cases))
+  for (const one of dueTogether(check, cases, coming))
     reports.push({ ...one, deciders: await decidersFor(check, one), notices: [] })
   await sendNotices(check, reports)
   for (const one of reports) {
@@ -30,10 +30,12 @@ export async function reportDue(check: Check, cases: readonly Case[]): Promise<v
 }
 
 /** The stalls that are due to be reported, and those that come with them. */
-function dueTogether(check: Check, cases: readonly Case[]): Case[] {
+function dueTogether(check: Check, cases: readonly Case[], coming: readonly Diagnosis[]): Case[] {
   const unreported = cases.filter((one) => !stalledOf(check, one).stall.report)
   const due = unreported.filter(({ diagnosis: { reportAt } }) => reportAt !== null && check.schedule.hasCome(reportAt))
-  if (due.length === 0) return []
+  // One outage can silence several agents a second apart, so the first waits a moment for the others.
+  const waitsUntil = Math.min(...due.map(({ diagnosis }) => diagnosis.reportAt ?? 0)) + GATHER_FOR
+  if (due.length === 0 || coming.some(({ startsAt = 0 }) => startsAt <= waitsUntil)) return []
   return unreported.filter(({ diagnosis }) => {
     const isDueSoon = diagnosis.reportAt !== null && diagnosis.reportAt <= check.tx.now + GATHER_FOR
     // One outage hits agents at different times, so those that are still being tried join the first that is given up.

@@ -112,7 +112,8 @@ function isDelegated({ tx, roster }: Context, task: StoredTask, { active, owed }
   // A task that a worker leaves with no owner is a note for later, not something that it waits for.
   const isHandedOut = task.owner === null ? hasRole(roster.get(task.creator), ["lead"]) : task.owner !== task.creator
   const isEarlier = (time: number | null) => pastTime(time, tx.now) <= task.createdAt
-  const isAfterOwnWork = active.some(({ claimedAt }) => isEarlier(claimedAt)) || owed.some(({ sentAt }) => isEarlier(sentAt))
+  const isAfterOwnWork =
+    active.some(({ claimedAt }) => isEarlier(claimedAt)) || owed.some(({ sentAt }) => isEarlier(sentAt))
   return hasStarted && isHandedOut && isAfterOwnWork
 }
 

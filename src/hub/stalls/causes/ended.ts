@@ -23,7 +23,7 @@ function exitOf({ tx, sessions, lastSeen }: Context, member: Teammate): Exit | n
   const session = sessions.of(member.id)
   // A window that was killed has no exit on record until its session is closed. A remote one may yet reconnect.
   if (session && !session.remote && !isAlive(session, tx.now))
-    return { at: member.stall?.since ?? tx.now, wasQuit: false }
+    return { at: member.stall?.cause === "ended" ? member.stall.since : tx.now, wasQuit: false }
   const { exit } = member.turns
   return exit && (lastSeen.of(member)?.at ?? 0) <= exit.at ? exit : null
 }

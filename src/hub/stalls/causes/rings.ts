@@ -1,7 +1,7 @@
 import { SECOND } from "../../../core/duration.js"
 import type { Context } from "../../team/context.js"
 import { formatTaskId } from "../../work/tasks.js"
-import { isAttended, isMoving, leftAloneAt } from "../activity.js"
+import { isAttended, isMoving, leftAloneAt, quietSince } from "../activity.js"
 import type { Agent } from "../agents.js"
 import { agentOf, type Check } from "../context.js"
 import { type Diagnosis, GATHER_FOR, showFirstOf } from "../diagnosis.js"
@@ -47,7 +47,13 @@ async function isOnlyWaiting(check: Check, agent: Agent): Promise<boolean> {
   if ((presence.state === "offline" && runner !== "caller") || member.turns.failure) return false
   // A turn that leaves the ring as it is must not have it taken back and told again.
   const isKnown = member.stall?.cause === "deadlock" && work.asked.length > 0
-  return isKnown || !(await isMoving(check, agent))
+  return isKnown || isQuietCaller(check, agent) || !(await isMoving(check, agent))
+}
+
+/** A caller seems to be working for minutes after any call, so in a ring it gets only as long as a person does. */
+function isQuietCaller({ tx, settings, awakeSince }: Check, agent: Agent): boolean {
+  const { nudge, silent } = settings.timing
+  return agent.runner === "caller" && tx.now - Math.max(quietSince(agent), awakeSince) >= Math.min(nudge, silent)
 }
 
 /** Removes whoever waits for somebody outside the graph, until nobody is left that does. */

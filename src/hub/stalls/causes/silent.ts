@@ -40,7 +40,7 @@ function ofTurn({ member, work }: Agent, { runningTool }: Session): string | nul
 
 async function ofBackgroundJob(check: Check, agent: Agent): Promise<string | null> {
   const { work } = agent
-  if (!hasBackgroundJob(agent) || work.active.length === 0 || isWaiting(work)) return null
+  if (!hasBackgroundJob(agent) || !hasWork(work) || isWaiting(work)) return null
   if (await isMoving(check, agent)) return null
   return `is still waiting for a background job, with ${listWork(work)} unfinished`
 }
