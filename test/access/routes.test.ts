@@ -9,7 +9,7 @@ import { STORY } from "./story.js"
 /** These hold nothing of any team. */
 const OPEN = [
   ...["/healthz", "/readyz", "/metrics", "/openapi.json"],
-  ...["/", "/team/*", "/conversations/*", "/tasks/*", "/activity/*", "/page/files/:name"],
+  ...["/", "/needs/*", "/team/*", "/conversations/*", "/tasks/*", "/activity/*", "/page/files/:name"],
   // Only middleware.
   ...["/*", "/page/*"],
 ]

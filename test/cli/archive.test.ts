@@ -25,10 +25,11 @@ async function busyTeam() {
   return { repo, human, ralph, token, file: join(repo.path, "team.jsonl") }
 }
 
+// A hub works out its timer for stalls again when it starts.
 const rowsIn = (file) =>
   readFileSync(file, "utf8")
     .split("\n")
-    .filter((line) => /^\{"table":"(?!settings|members)/.test(line))
+    .filter((line) => /^\{"table":"(?!settings|members)/.test(line) && !line.includes('"kind":"stall"'))
     .sort()
 
 describe.skipIf(!inject("postgres"))("with PostgreSQL", () => {

@@ -46,7 +46,7 @@ test("an anchor is started, and what it says is shown in another terminal", asyn
   await waitFor("watch to show it", async () => (await watching.screen()).includes("The cache is cold."))
 })
 
-test("a correspondent is sent off, and its report is pulled", async () => {
+test("a correspondent is sent off, its report is pulled, and it is started again", async () => {
   const { sandbox, earshot, create } = await newProject()
   const report = { to: "human", kind: "ingest", text: "The key holds the build id", report: "x".repeat(2310) }
   const claude = await create("claude", { script: inOrder({ mcp: "msg_send", args: report }) })
@@ -62,6 +62,7 @@ test("a correspondent is sent off, and its report is pulled", async () => {
   await take(sendOff)
   await waitFor("the report", async () => (await earshot("inbox")).messages.length > 0)
   await take(pull)
+  await take(parseTranscript(example("$ earshot restart"))[0])
 })
 
 test("a guest accepts its invitation, posts, and connects its clients", async () => {

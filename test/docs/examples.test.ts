@@ -53,6 +53,12 @@ const FIXTURES: Record<string, Fixture> = {
   "earshot send tess,ira": {},
   "earshot send human --kind escalation": { expected: "PostgreSQL" },
   "earshot task add": {},
+  "earshot task wait": {
+    before: `printf 'echo Released' >release.sh; chmod +x release.sh
+      for n in 1 2 3 4 5; do earshot task add Step --owner ada; done
+      (for id in t4 t5; do earshot task claim $id --as ada; earshot task done $id --result Done --as ada; done) &`,
+    expected: "Released",
+  },
   "earshot reserve": { expected: "src/orders" },
   'import { connect } from "earshot"\n\nconst me': {
     alongside: `${waitingFor("counter")}; earshot ask counter Hello`,
@@ -89,6 +95,7 @@ const RUN_ELSEWHERE = {
   "earshot accept": "test/clients/examples.test.ts",
   "earshot join ann": "test/clients/examples.test.ts",
   "$ earshot worktree create": "test/clients/examples.test.ts",
+  "$ earshot restart": "test/clients/examples.test.ts",
   "export ANTHROPIC_API_KEY": "test/clients/examples.test.ts",
   "openclaw plugins": "test/clients/openclaw.test.ts",
   "createdb earshot": "test/docs/servers.test.ts",

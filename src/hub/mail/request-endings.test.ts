@@ -64,7 +64,8 @@ onEachDatabase((dialect) => {
         await clock.advance("10m")
 
         const { messages } = await human.call("history", { limit: 1000 })
-        const list = await pending()
+        // A ring of requests that are all still open is on the list too, as a deadlock.
+        const list = (await pending()).filter(({ kind }) => kind !== "stall")
         for (const { id, request, withdrawn } of messages.filter(({ id }) => requests.includes(id))) {
           const ending = {
             answered: messages.some(

@@ -14,7 +14,7 @@ import { saveMembership } from "../team/membership.js"
 import { recordReport } from "../team/report.js"
 import { isAlive, type Session, THIS_MACHINE, type Turn } from "../team/sessions.js"
 import { NO_REPORT, type Teammate } from "../team/teammate.js"
-import { recordExit } from "../turns/client-failures.js"
+import { bringTurnsMailAgain, recordExit } from "../turns/client-failures.js"
 import { recordTurnEnd, recordTurnStart, updateTurns } from "../turns/record.js"
 import { firstFreeSeat, isUsableName, memberForName, type SeatLocation } from "./naming.js"
 
@@ -157,11 +157,18 @@ export async function enterState(
   tx.toNotify.add(session.member)
   if (session.state === "idle") await recordTurnStart(change, session.member, "unknown")
   if (state === "idle") {
-    await recordTurnEnd(change, session.member, { outcome: "interrupted" })
+    await recordInterruption(change, session)
     tx.emit(memberIdle, {}, {})
   }
   const ended = state === "idle" && { turn: NEW_TURN, delegations: 0 }
   return sessions.update(tx, session, { ...MOVED_ON, ...changes, ...ended, state, hasHadTurn: true, since: tx.now })
+}
+
+/** Does nothing if the turn's end is on record already. */
+export async function recordInterruption(change: WriteContext, { member, client }: Session): Promise<void> {
+  // The mail waits for the next turn, since waking the agent would undo the interruption.
+  if (ADAPTERS[client].forgetsInterruptedTurns) await bringTurnsMailAgain(change, member, { wakes: false })
+  await recordTurnEnd(change, member, { outcome: "interrupted" })
 }
 
 /** Ends the outstanding wake, and withdraws any notice to the human that it failed. */

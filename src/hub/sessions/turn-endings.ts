@@ -4,7 +4,7 @@ import type { WriteContext } from "../team/context.js"
 import type { Session } from "../team/sessions.js"
 import { clearClientFailure, recordClientFailure } from "../turns/client-failures.js"
 import { recordTurnEnd } from "../turns/record.js"
-import { enterState } from "./lifecycle.js"
+import { enterState, recordInterruption } from "./lifecycle.js"
 
 // How a client's turn ends, whether a hook says so or its transcript does.
 
@@ -32,7 +32,8 @@ export async function endTurn(
 ): Promise<Session> {
   // Whoever interrupts a turn has taken over from earshot's tries.
   if (session.state !== "idle") await clearClientFailure(change, session.member)
-  await recordTurnEnd(change, session.member, { outcome, ...(hasBackgroundJob && { hasBackgroundJob }) })
+  if (outcome === "interrupted") await recordInterruption(change, session)
+  else await recordTurnEnd(change, session.member, { outcome, ...(hasBackgroundJob && { hasBackgroundJob }) })
   // What it said before a reminder is often the real question, and what follows only "As I said".
   const said = [...new Set([session.turn.lastText, shortened(lastText)])].filter(Boolean).join("\n\n")
   return enterState(change, session, "idle", { ...changes, lastText: said || null })

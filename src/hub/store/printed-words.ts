@@ -1,3 +1,5 @@
+import { orNull } from "../../core/errors.js"
+
 // Besides mail and tasks, the hub stores some of what agents print and run, to explain a stall. Nobody chose to send
 // those words, and they may hold secrets. These are all the places, for erasing and for leaving them out of an export.
 
@@ -43,10 +45,11 @@ export function memberWithoutWords<Member extends MemberWords>(member: Member): 
 
 /** A table's row as it is exported. */
 export function rowWithoutWords(table: string, row: object): object {
-  const parsed = (column: string) => JSON.parse(Reflect.get(row, column) ?? "null")
+  // An export is how a damaged team is rescued, so a column that isn't JSON must not stop it.
+  const parsed = (column: string) => orNull(() => JSON.parse(Reflect.get(row, column) ?? "null"))
   if (table === "sessions") {
     // A held dialog has all that would run. An erase releases its hook, and an export has no hook to answer.
-    const { heldDialogs, ...details } = parsed("details")
+    const { heldDialogs, ...details } = parsed("details") ?? {}
     return { ...row, details: JSON.stringify(sessionWithoutWords(details)) }
   }
   if (table !== "members") return row

@@ -65,7 +65,11 @@ export async function recordExit(change: WriteContext, id: number, { wasQuit }: 
   tx.emit(stallCheckDue, {}, {})
 }
 
-async function bringTurnsMailAgain(change: WriteContext, id: number, { wakes }: { wakes: boolean }): Promise<void> {
+export async function bringTurnsMailAgain(
+  change: WriteContext,
+  id: number,
+  { wakes }: { wakes: boolean },
+): Promise<void> {
   const { latest, failure, lostMail = [] } = change.roster.get(id).turns
   if (latest?.after === undefined || latest.id !== null || latest.ending) return
   const woken = await bringAgain(change, id, { after: latest.after, wakes, except: failure?.notice })

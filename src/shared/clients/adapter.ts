@@ -72,6 +72,8 @@ export interface Adapter {
   formatHookOutput?(input: HookInput, answer: HookAnswer): object
   /** How many times in a row a stop hook may continue a turn. Default: no limit. */
   maxContinuations?: number
+  /** The model never sees a turn again that was interrupted, nor the mail in it. */
+  forgetsInterruptedTurns?: boolean
   /** For a client with no compaction hook: the text that a compaction leaves in its transcript. */
   compactionMarker?: string
   /** For `dialogs: remote`. Without it, the client's dialogs can be answered only in its window. */

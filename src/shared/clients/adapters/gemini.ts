@@ -154,6 +154,8 @@ export const gemini: Adapter = {
     return formatStandardOutput(input, { ...answer, text: `<hook_context>${text}</hook_context>` })
   },
 
+  forgetsInterruptedTurns: true,
+
   // The PreCompress hook is no use: it fires before every request, compaction or not.
   compactionMarker: '"text":"Got it. Thanks for the additional context!"',
 
