@@ -5,6 +5,7 @@ import type { Context } from "../team/context.js"
 import { hasRole, SYSTEM_MEMBER } from "../team/teammate.js"
 import { dependenciesOf } from "../work/dependencies.js"
 import { type StoredTask, unfinishedTasks } from "../work/tasks.js"
+import { stillWanted } from "./lost-mail.js"
 
 // Who has which work, and who waits for whom.
 
@@ -55,14 +56,6 @@ const selectQuestions = query((builder) =>
     .orderBy("message"),
 )
 
-const selectStillWanted = query(({ selectFrom, each, isOneOf }, p: { member: number; messages: readonly number[] }) =>
-  selectFrom("deliveries")
-    .select("sender")
-    .where(isOneOf("message", each(p.messages)))
-    .where("recipient", "=", p.member)
-    .where((eb) => eb("outcome", "is", null).or("outcome", "=", "read")),
-)
-
 export type Workloads = (member: number) => Workload
 
 export async function loadWorkloads(context: Context): Promise<Workloads> {
@@ -91,8 +84,7 @@ async function addQuestions({ tx, roster }: Context, of: Workloads): Promise<voi
 
 async function addLostMail({ tx, roster }: Context, of: Workloads): Promise<void> {
   for (const { id: member, turns } of roster.agents)
-    if (turns.lostMail?.length)
-      of(member).lostMail = await tx.all(selectStillWanted, { member, messages: turns.lostMail })
+    if (turns.lostMail?.length) of(member).lostMail = await stillWanted(tx, member, turns.lostMail)
 }
 
 function addOwnTasks(tasks: readonly StoredTask[], of: Workloads): void {
