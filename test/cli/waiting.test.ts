@@ -172,6 +172,7 @@ test("task wait goes on across kill -9, and its exit status says how the tasks e
   for (const title of ["Build", "Ship"]) await repo.json("task", "add", title)
   const inVain = await repo.run("task", "wait", "t1", "--timeout", "50ms", "--json")
   expect(inVain).toMatchObject({ status: 3, json: { tasks: [{ id: "t1", state: "open" }] } })
+  expect((await repo.run("task", "wait", "t1", "--timeout", "1s")).stdout).toMatch(/Not finished after 1 s\.\n$/)
 
   const waiting = repo.as("ralph").start("task", "wait", "t1")
   await repo.untilState("ralph", "working")

@@ -1,5 +1,6 @@
 import type { Command } from "commander"
 import type { Input } from "../../contract/operations.js"
+import { formatDuration } from "../../core/duration.js"
 import { parseJson } from "../../core/json.js"
 import { asDuration, collect, setAction, subcommand } from "../helpers/command.js"
 import { textFrom } from "../helpers/input-file.js"
@@ -49,9 +50,11 @@ export function addTaskCommands(earshot: Command): void {
   wait.option("--timeout <duration>", "give up after this, with exit status 3", asDuration)
   setAction<[string[]], { timeout?: number }>(wait, async (cli, [ids], { timeout }) => {
     const { tasks } = await cli.call("awaitTasks", { ids, wait: timeout ?? true })
-    await cli.show({ tasks }, () => tasks.map((one) => viewBoard({ tasks: [one] })).join("\n"))
-    if (tasks.some(({ state }) => state === "failed" || state === "cancelled")) return EXIT.failed
-    return tasks.every(({ state }) => state === "done") ? EXIT.done : EXIT.inVain
+    const hasFailed = tasks.some(({ state }) => state === "failed" || state === "cancelled")
+    const isInVain = !hasFailed && tasks.some(({ state }) => state !== "done")
+    const note = isInVain ? [`Not finished after ${formatDuration(timeout ?? 0)}.`] : []
+    await cli.show({ tasks }, () => [...tasks.map((one) => viewBoard({ tasks: [one] })), ...note].join("\n"))
+    return hasFailed ? EXIT.failed : isInVain ? EXIT.inVain : EXIT.done
   })
 
   const claim = subcommand(task, "claim [id]", "start on a task; with no id, on the next one for you")

@@ -21,7 +21,7 @@ export function viewPeek(peek: Peek): string {
     lastText && section("Last words", quotedLines(endOf(lastText, MAX_WORDS))),
     recent && section("Latest tool calls", callLines(recent)),
     screen && section("Screen", quotedLines(screenLines(withShortRules(screen)).join("\n"))),
-    !lastText && !recent && !screen && style.dim(NOTHING_TO_PEEK),
+    !lastText && !recent?.length && !screen && style.dim(NOTHING_TO_PEEK),
   ]
     .filter(Boolean)
     .join("\n\n")

@@ -57,7 +57,7 @@ export function framePeek(peek: Peek, { budget, limit, now }: FrameOptions): str
     part("Last words:", 0.25, lastText ?? ""),
     part("Latest tool calls:", 0.22, callLines.join("\n")),
     part("Screen:", 0.2, plainScreen.join("\n")),
-    !lastText && !recent && !screen && NOTHING_TO_PEEK,
+    !lastText && !recent?.length && !screen && NOTHING_TO_PEEK,
   ]
     .filter(Boolean)
     .join("\n")

@@ -84,6 +84,13 @@ describe("Gemini CLI", () => {
     })
   })
 
+  test("an empty answer is a failure only if the transcript says nothing", () => {
+    const atStop = (transcript_path?: string) =>
+      signalOf("gemini", { hook_event_name: "AfterAgent", prompt_response: "[no response text]", transcript_path })
+    expect(atStop()).toMatchObject({ event: "halt", errorKind: "service" })
+    expect(atStop(transcriptOf({ type: "gemini" })).event).toBe("stop")
+  })
+
   test("words in the conversation are not taken for a retry, a dialog or a farewell", () => {
     const box = "╭──────╮\n│ Usage limit reached. │\n│ ● 1. Keep trying │\n│   2. Stop │\n╰──────╯\n"
     const screen = `✦ Rate limit reached. Agent powering down.\n${box} ⠴ Thinking... (esc to cancel, 3s)\n >   Type your message`

@@ -41,16 +41,23 @@ export function dialogOf({ details, transcript_path: transcript }: HookInput): D
 export function evidenceAtStop({ transcript_path: transcript, prompt_response: said }: HookInput): Partial<HookSignal> {
   const { outcome, lastText, ...failure } = endingIn(transcript)
   if (outcome === "failed") return { event: "halt", ...failure }
+  const isEmpty = said === "[no response text]"
+  // With nothing on record, this text is the only sign of an error.
+  if (isEmpty && !lastMessageIn(transcript)) return { event: "halt", ...failureOf(said) }
   // The hook's own text joins all that was said since the prompt, even what an earlier stop has reported.
-  return { lastText: lastText ?? (said === "[no response text]" ? undefined : textOf(said)) }
+  return { lastText: lastText ?? (isEmpty ? undefined : textOf(said)) }
+}
+
+function lastMessageIn(transcript: unknown): unknown {
+  return lastInTranscript(transcript, '"type"', (line) => {
+    const isCancel = dig(line, "content") === "Request cancelled."
+    return isCancel || ["user", "gemini", "error"].includes(String(dig(line, "type"))) ? line : undefined
+  })
 }
 
 /** How the latest turn ended, given that it has. */
 export function endingIn(transcript: unknown): NonNullable<Observation["ending"]> {
-  const message = lastInTranscript(transcript, '"type"', (line) => {
-    const isCancel = dig(line, "content") === "Request cancelled."
-    return isCancel || ["user", "gemini", "error"].includes(String(dig(line, "type"))) ? line : undefined
-  })
+  const message = lastMessageIn(transcript)
   const text = textOf(dig(message, "content"))
   if (dig(message, "type") === "error") return { outcome: "failed", ...failureOf(text ?? "") }
   const isAnswer = dig(message, "type") === "gemini" && !dig(message, "toolCalls")
