@@ -14,9 +14,15 @@ function isWork({ from, text }: Mail): boolean {
   return from !== "earshot" || /^\w+'s verdict: /.test(text)
 }
 
-/** What differs between two runs of one build: who has joined so far, and how a client wraps a hook's or a tool's text. */
-const BY_CHANCE =
-  /Teammates: .*|x-anthropic-billing-header.*|Output: \(empty\)|Stop hook feedback:|.*(?=earshot mail\. )|<\/?[\w-]+>/g
+/** What differs between two runs of one build. */
+const BY_CHANCE = [
+  // Who has joined so far, and which files their clients have.
+  /Teammates: .*|.*[├└]─.*/g,
+  // How a client wraps a request, a tool's result or a hook's text.
+  /x-anthropic-billing-header.*|Output: \(empty\)|Stop hook feedback:|.*(?=earshot mail\. )|<\/?[\w-]+>/g,
+  // Gemini CLI leaves these out if the server starts late. The other clients' copies are compared.
+  /The following are instructions provided by the tool server.*?end of server instructions\]---/gs,
+]
 
 const bytesOf = (text: string) => Buffer.byteLength(text)
 
@@ -82,11 +88,10 @@ function growthOfText(name: string, ...runs: [Run, Run]): Finding {
 
 function distinctLines(name: string, { lastRequests, root, witness }: Run): Set<string> {
   const ids = new RegExp(witness.events.flatMap(({ message }) => message ?? []).join("|"), "g")
-  const text = (lastRequests[name]?.text ?? "")
+  const text = BY_CHANCE.reduce((rest, pattern) => rest.replace(pattern, ""), lastRequests[name]?.text ?? "")
     .replaceAll(root.slice(-6), "")
     .replace(ids, "ID")
     .replace(/(wake|Chunk ID:) \w+/g, "$1")
-    .replace(BY_CHANCE, "")
     .replace(/\b[\da-f]{7,}\b|\d+(\.\d+)?/g, "N")
     .replace(/N m?s ago|just now/g, "AGE")
   return new Set(text.split("\n"))
