@@ -146,3 +146,11 @@ test("an agent that only waits for a task is nobody to take it", async () => {
   await team.clock.advance("4m")
   expect(await team.pending()).toMatchObject([{ summary: "No agent is running to take t1." }])
 })
+
+test("a task with no owner is raised though the only agent hangs in a person's turn", async () => {
+  const team = await startStallTeam("sqlite", "timing: { silent: 5m }")
+  await team.lead.hook("prompt")
+  await team.human.call("addTask", { title: "Parse" })
+  await team.advance("5m")
+  expect(await team.listed()).toMatchObject([{ summary: expect.stringContaining("t1 is unclaimed") }])
+})

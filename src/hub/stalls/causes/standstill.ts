@@ -46,18 +46,26 @@ function knownStandstill(context: Context, still: Agent[], left: LeftTask[]): Di
   return found
 }
 
-/** The stall is the owner's. For a task with none it is every idle worker's, or else the leads'. */
+/** Each task's stall is its owner's, or is shared by those who could have taken it. */
 function newStandstill(check: Check, idle: Agent[], left: LeftTask[]): Diagnoses {
   const since = Math.max(earliest(left.map(({ leftAt }) => leftAt)), ...idle.map((agent) => leftAloneAt(check, agent)))
   const due = left.filter(({ leftAt }) => leftAt <= since || check.schedule.hasCome(leftAt)).map(({ task }) => task)
-  const workers = idle.filter(({ member }) => !hasRole(member, ["lead"]))
-  const takers = workers.length > 0 ? workers : idle
+  const takers = takersOfFreeTasks(check, idle)
   const found: Diagnoses = new Map()
   for (const [id, agent] of check.agents) {
     const tasks = due.filter(({ owner }) => (owner === null ? takers.includes(agent) : owner === id))
     if (tasks.length > 0) found.set(id, describeStandstill(check, tasks, since))
   }
   return found
+}
+
+/** The idle workers, or else the idle leads, or else those that hang in a turn with no work of their own. */
+function takersOfFreeTasks({ agents }: Check, idle: Agent[]): Agent[] {
+  const workers = idle.filter(({ member }) => !hasRole(member, ["lead"]))
+  const hanging = [...agents.values()].filter(
+    ({ presence, isExcused, blockedOn }) => presence.state === "working" && !isExcused && blockedOn.length === 0,
+  )
+  return [workers, idle].find((some) => some.length > 0) ?? hanging
 }
 
 function describeStandstill(context: Context, tasks: readonly StoredTask[], since: number): Diagnosis {
