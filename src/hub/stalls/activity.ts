@@ -1,6 +1,7 @@
 import { hasWakeMail } from "../mail/take.js"
 import type { Context } from "../team/context.js"
 import { blockedReason } from "../team/hosting.js"
+import type { ClientFailure } from "../team/turn-state.js"
 import { isModelDriven } from "../turns/answers.js"
 import { hasMailForTurn } from "../turns/batch.js"
 import type { Agent } from "./agents.js"
@@ -47,6 +48,11 @@ export function isAttended({ member, presence: { session } }: Agent): boolean {
 /** When the agent, being idle, counts as left alone. A person at its window gets `timing.nudge` to say more. */
 export function leftAloneAt({ settings }: Context, agent: Agent): number {
   return (agent.presence.idleSince ?? 0) + (isAttended(agent) ? settings.timing.nudge : 0)
+}
+
+/** A failure is on record until a tool call has ended. But an agent that is blocked in one has heard from its model. */
+export function standingFailure({ member, blockedOn }: Agent): ClientFailure | null {
+  return blockedOn.length > 0 ? null : (member.turns.failure ?? null)
 }
 
 export function hasBackgroundJob({ member }: Agent): boolean {

@@ -214,3 +214,25 @@ test("a gateway that dies in a turn and doesn't come back for its next try is re
   await team.advance("4m")
   expect(await team.mailFor("lena")).toEqual([expect.stringMatching(/^bob has lost a turn .*next try hasn't begun/)])
 })
+
+test("a try whose first call is a long wait has succeeded", async () => {
+  const team = await startStallTeam("sqlite")
+  const [ada] = [await team.atWork("ada"), await team.atWork("bob")]
+  await ada.fail()
+  await team.advance("2s")
+  await ada.wake()
+  await team.begin(ada.as.call("awaitTasks", { ids: "t2", wait: true }).catch(() => null))
+  await team.advance("1m")
+  expect([await team.stallOf("ada"), await team.mailFor("lena")]).toEqual([null, []])
+})
+
+test("an old error doesn't hide that a person's turn hangs while mail waits", async () => {
+  const team = await startStallTeam("sqlite", "timing: { silent: 1m }")
+  const ada = await team.open("ada")
+  await ada.hook("prompt").then(() => ada.fail())
+  await ada.hook("prompt")
+  await team.human.send("ada", "Are you there?")
+  await team.human.call("addTask", { title: "Parse" })
+  await team.advance("1m")
+  expect(await team.mailFor("lena")).toEqual([expect.stringContaining("ada has lost a turn")])
+})

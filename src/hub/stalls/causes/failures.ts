@@ -3,7 +3,7 @@ import { hasWakeMail } from "../../mail/take.js"
 import type { Context } from "../../team/context.js"
 import type { Session } from "../../team/sessions.js"
 import type { ClientFailure, RetryState } from "../../team/turn-state.js"
-import { isMoving } from "../activity.js"
+import { isMoving, standingFailure } from "../activity.js"
 import type { Agent } from "../agents.js"
 import type { Check } from "../context.js"
 import { type Diagnosis, GATHER_FOR, listWork, peekAt } from "../diagnosis.js"
@@ -20,7 +20,8 @@ export async function failing(check: Check, agent: Agent): Promise<Diagnosis | n
 
 async function diagnoseTries(check: Check, agent: Agent): Promise<Diagnosis | null> {
   const { member, presence, work, runner } = agent
-  const { failure, retry, latest } = member.turns
+  const { retry, latest } = member.turns
+  const failure = standingFailure(agent)
   const { session } = presence
   if (!session) return runner === "engine" && retry ? retriedByEngine(check, agent, retry) : null
   if (session.retrying && (hasWork(work) || latest?.trigger === "mail"))
@@ -44,11 +45,12 @@ function retriedByClient(context: Context, agent: Agent, retrying: NonNullable<S
 }
 
 async function retriedByHub(check: Check, agent: Agent, failure: ClientFailure): Promise<Diagnosis> {
-  const { member, work, whyNoWake } = agent
+  const { member, presence, work, whyNoWake } = agent
   const { kind, retryAt, notice } = failure
   const { now } = check.tx
   const since = Math.max(failure.since, agent.workSince)
-  const isTryPlanned = retryAt !== null && notice === null && !whyNoWake
+  // A turn that has begun after `retryAt` is the try, whoever began it.
+  const isTryPlanned = retryAt !== null && (retryAt > now || presence.state === "idle") && notice === null && !whyNoWake
   const until = isTryPlanned && retryAt > now ? retryAt : null
   const isGivenUp = !isTryPlanned && !(await isMoving(check, agent))
   const unwakeable = whyNoWake && retryAt !== null ? `, and can't be woken, since ${whyNoWake}` : ""
@@ -60,7 +62,9 @@ async function retriedByHub(check: Check, agent: Agent, failure: ClientFailure):
     quote: failure.text,
     // Trying before the reset would only lose another turn.
     command: until && kind === "rate_limit" ? peekAt(agent) : `earshot resume ${member.name}`,
-    reportAt: isGivenUp ? (member.turns.latest?.ending?.at ?? now) + GATHER_FOR : reportTimeOfWait(check, since, until),
+    reportAt: isGivenUp
+      ? (member.turns.latest?.ending?.at ?? since) + GATHER_FOR
+      : reportTimeOfWait(check, since, until),
     needsHuman: kind === "account",
   }
 }

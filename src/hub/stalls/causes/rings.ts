@@ -1,7 +1,7 @@
 import { SECOND } from "../../../core/duration.js"
 import type { Context } from "../../team/context.js"
 import { formatTaskId } from "../../work/tasks.js"
-import { isAttended, isMoving, leftAloneAt, quietSince } from "../activity.js"
+import { isAttended, isMoving, leftAloneAt, quietSince, standingFailure } from "../activity.js"
 import type { Agent } from "../agents.js"
 import { agentOf, type Check } from "../context.js"
 import { type Diagnosis, GATHER_FOR, showFirstOf } from "../diagnosis.js"
@@ -44,7 +44,7 @@ function waitGraph({ agents }: Check): Graph {
 /** An agent that has ended or failed has a stall of its own, which says more. */
 async function isOnlyWaiting(check: Check, agent: Agent): Promise<boolean> {
   const { member, presence, work, runner } = agent
-  if ((presence.state === "offline" && runner !== "caller") || member.turns.failure) return false
+  if ((presence.state === "offline" && runner !== "caller") || standingFailure(agent)) return false
   // A turn that leaves the ring as it is must not have it taken back and told again.
   const isKnown = member.stall?.cause === "deadlock" && work.asked.length > 0
   return isKnown || isQuietCaller(check, agent) || !(await isMoving(check, agent))
