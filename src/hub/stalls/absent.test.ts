@@ -94,3 +94,18 @@ test("a dialog is a stall at once, and is for the human alone, however long it s
   await ada.hook("tool")
   expect(await team.stallOf("ada")).toBeNull()
 })
+
+test("a killed window joins no notice until its session is closed, since it may be started again", async () => {
+  const team = await startStallTeam("sqlite")
+  const [ada, bob] = [await team.atWork("ada"), await team.atWork("bob")]
+  // The monitor polls every two seconds, and the notice is due between two polls.
+  await team.advance("1s")
+  await ada.stop()
+  await team.advance("1500ms")
+  await bob.kill()
+  await team.advance("500ms")
+  expect(await team.stallOf("bob")).toMatchObject({ cause: "ended" })
+  expect(await team.mailFor("lena")).toEqual([expect.not.stringContaining("bob")])
+  await team.advance("3s")
+  expect(await team.mailFor("lena")).toContainEqual(expect.stringContaining("bob has ended"))
+})

@@ -2,6 +2,7 @@ import { expect, test } from "vitest"
 import { onEachDatabase } from "../../../test/support/databases.js"
 import { hostedTeam } from "../../../test/support/hosted.js"
 import { startStallTeam } from "../../../test/support/stalls.js"
+import { temporaryFolder } from "../../../test/support/temporary-folder.js"
 import { eventsOf } from "../../../test/support/windows.js"
 
 const REMINDER = /t1 is still active, and your plain text reaches no teammate/
@@ -191,4 +192,17 @@ test("a clock that was set back delays no stall", async () => {
   await ada.stop()
   await team.advance("2s")
   expect(await team.mailFor("lena")).toEqual([expect.stringContaining("ada has stopped")])
+})
+
+test("a request that an interrupted turn has put back is reported once the person has left", async () => {
+  const team = await startStallTeam("sqlite", "timing: { nudge: 2s }")
+  // Gemini CLI forgets such a turn. It counts as wakeable in tmux, though no server has this socket.
+  const env = { TMUX: `${temporaryFolder()}/socket,0,0`, TMUX_PANE: "%0" }
+  const ada = await team.open("ada", { client: "gemini", env })
+  await ada.hook("prompt")
+  const { id } = await team.lead.as.request("ada", "Is it merged?")
+  await ada.hook("tool")
+  await ada.hook("halt")
+  await team.advance("2s")
+  expect(await team.mailFor("lena")).toEqual([expect.stringContaining(`ada has stopped with request ${id}`)])
 })

@@ -20,6 +20,8 @@ export interface Question {
   recipient: number
   sentAt: number
   isRead: boolean
+  /** It was given to the member, and is back in the queue. */
+  isReturned: boolean
 }
 
 export interface Workload {
@@ -41,7 +43,7 @@ export interface Workload {
 const selectQuestions = query((builder) =>
   builder
     .selectFrom("deliveries")
-    .select(["message", "sender as asker", "recipient", "outcome", messageId(builder)])
+    .select(["message", "sender as asker", "recipient", "outcome", "attempts", "lease_until", messageId(builder)])
     // Format 10 didn't copy the time to a delivery that had ended.
     .select(
       sql<number>`(select sent_at from messages where team = ${builder.team} and seq = deliveries.message)`.as(
@@ -74,9 +76,13 @@ export async function loadWorkloads(context: Context): Promise<Workloads> {
 }
 
 async function addQuestions({ tx, roster }: Context, of: Workloads): Promise<void> {
-  for (const { outcome, ...row } of await tx.all(selectQuestions)) {
+  for (const { outcome, attempts, lease_until, ...row } of await tx.all(selectQuestions)) {
     if (roster.get(row.recipient).retired || roster.get(row.asker).retired) continue
-    const question = { ...row, isRead: outcome === "read" }
+    const question = {
+      ...row,
+      isRead: outcome === "read",
+      isReturned: !outcome && attempts > 0 && lease_until === null,
+    }
     of(row.recipient).owed.push(question)
     of(row.asker).asked.push(question)
   }

@@ -10,6 +10,8 @@ import { hasWork } from "../workloads.js"
 
 /** A program that hangs up may only be between two connections. */
 const RECONNECT_WITHIN = 5 * SECOND
+/** The monitor closes a dead session much sooner than this. */
+const CLOSED_WITHIN = 10 * SECOND
 
 /** The agent has work, and its process or its connection has gone. */
 export function ended(context: Context, agent: Agent): Diagnosis | null {
@@ -22,8 +24,11 @@ export function ended(context: Context, agent: Agent): Diagnosis | null {
 function exitOf({ tx, sessions, lastSeen }: Context, member: Teammate): Exit | null {
   const session = sessions.of(member.id)
   // A window that was killed has no exit on record until its session is closed. A remote one may yet reconnect.
-  if (session && !session.remote && !isAlive(session, tx.now))
-    return { at: member.stall?.cause === "ended" ? member.stall.since : tx.now, wasQuit: false }
+  if (session && !session.remote && !isAlive(session, tx.now)) {
+    const at = member.stall?.cause === "ended" ? member.stall.since : tx.now
+    // Only the closing shows whether it is started again, so nobody is told before that.
+    return { at, wasQuit: false, expectedBy: at + CLOSED_WITHIN }
+  }
   const { exit } = member.turns
   return exit && (lastSeen.of(member)?.at ?? 0) <= exit.at ? exit : null
 }

@@ -47,7 +47,8 @@ function notWoken({ settings }: Context, agent: Agent, since: number): Diagnosis
 function leftUnfinished({ settings }: Context, agent: Agent, since: number): Diagnosis | null {
   const { work, runner } = agent
   const { session } = agent.presence
-  const unanswered = session ? work.owed.filter(({ isRead }) => isRead) : []
+  // A request that an interrupted turn has put back wakes nobody.
+  const unanswered = session ? work.owed.filter(({ isRead, isReturned }) => isRead || isReturned) : []
   if (work.active.length + unanswered.length === 0 || isWaiting(work) || hasBackgroundJob(agent)) return null
   // A program may well wait for mail while it works, so it gets as long as a person does.
   const startsAt = runner === "caller" || isAttended(agent) ? since + settings.timing.nudge : since
