@@ -6,8 +6,8 @@ import { sendNotice } from "../mail/notices.js"
 import { joinTexts, type QuotingText, quoteOf, quoting } from "../mail/quotes.js"
 import { withdrawMessage } from "../mail/withdraw.js"
 import { query } from "../store/query.js"
-import type { WriteContext } from "../team/context.js"
-import { presenceOf } from "../team/presence.js"
+import type { Context, WriteContext } from "../team/context.js"
+import { presenceOf, whyNoWake } from "../team/presence.js"
 import { introduceQuote, type StoredStall, shortQuote, viewStall } from "../team/stall-state.js"
 import { SYSTEM_MEMBER, type Teammate } from "../team/teammate.js"
 import { isGuest } from "../team/tokens.js"
@@ -49,7 +49,7 @@ export async function sendStallNotice(change: WriteContext, to: Teammate, stalle
     [
       ...shown.map((one) => describe(one, tx.now, roomForQuote)),
       ...(rest.length > 0 ? [`${listed(rest)} stalled too.`] : []),
-      `${adviceOn(stalled)}What helps: ${commandFor(to, stalled)}`,
+      `${adviceOn(change, stalled)}What helps: ${commandFor(to, distinct)}`,
     ],
     "\n",
   )
@@ -66,10 +66,19 @@ function withEachRingOnce(stalled: Stalled[]): Stalled[] {
   return stalled.filter((one) => !repeats.includes(one))
 }
 
-/** Empty unless the same advice fits all. A stall with a next try can be waited out, as a rate limit can. */
-function adviceOn(stalled: Stalled[]): string {
-  const [advice, ...others] = new Set(stalled.map(({ stall }) => ADVICE[stall.until ? "rate_limit" : stall.cause]))
+/** Empty unless the same advice fits all. */
+function adviceOn(context: Context, stalled: Stalled[]): string {
+  const [advice, ...others] = new Set(stalled.map((one) => adviceOnOne(context, one)))
   return others.length === 0 ? `${advice} ` : ""
+}
+
+function adviceOnOne(context: Context, member: Stalled): string {
+  const { cause, until } = member.stall
+  // A stall with a next try can be waited out, as a rate limit can.
+  if (until) return ADVICE.rate_limit
+  const { session } = presenceOf(context, member)
+  const needsPerson = cause !== "deadlock" && session?.state === "idle" && whyNoWake(context, member, session)
+  return needsPerson ? "Have a person prompt it in its window, or give its work to another." : ADVICE[cause]
 }
 
 function commandFor(reader: Teammate, stalled: Stalled[]): string {

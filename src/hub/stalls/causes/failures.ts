@@ -60,8 +60,8 @@ async function retriedByHub(check: Check, agent: Agent, failure: ClientFailure):
     until,
     detail: `${describeFailure(failure)}, with ${listWork(work)} unfinished${unwakeable}`,
     quote: failure.text,
-    // Trying before the reset would only lose another turn.
-    command: until && kind === "rate_limit" ? peekAt(agent) : `earshot resume ${member.name}`,
+    // Trying before the reset would only lose another turn, and resume can do no more than wake it.
+    command: whyNoWake || (until && kind === "rate_limit") ? peekAt(agent) : `earshot resume ${member.name}`,
     reportAt: isGivenUp
       ? (member.turns.latest?.ending?.at ?? since) + GATHER_FOR
       : reportTimeOfWait(check, since, until),
