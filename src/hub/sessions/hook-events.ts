@@ -60,10 +60,11 @@ const HANDLERS: Record<Signal["event"], (hook: Hook) => Promise<HookOutput>> = {
     const session = await clearWake(call, hook.session)
     const wasIdle = session.state === "idle"
     if (signal.isWake && !(await hasWakeMail(call, call.speaker, reader))) return { ...NOTHING, isStale: true }
-    if (signal.first && (await findMessage(call.tx, signal.first.id))?.withdrawn) return { ...NOTHING, isStale: true }
+    const startedFor = signal.first && (await findMessage(call.tx, signal.first.id))
+    if (startedFor?.withdrawn) return { ...NOTHING, isStale: true }
     await recordTurnStart(call, session.member, signal.isWake ? "mail" : signal.isAutomatic ? "unknown" : "person")
     // Nobody is at the window of an agent that was started for a message.
-    if (signal.first) await updateLatestTurn(call, session.member, { trigger: "mail" })
+    if (signal.first) await updateLatestTurn(call, session.member, { trigger: "mail", firstMessage: startedFor?.seq })
     const firstMessage = await deliverFirstMessage(hook)
     const output = await deliverMail({ ...hook, session }, { skipLowPriority: false })
     // If one request alone started the turn, its asker may be shown the agent's last words. See unanswered.ts.

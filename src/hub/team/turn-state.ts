@@ -72,6 +72,8 @@ export interface TurnRecord {
   readonly beganAt: number
   /** The last event before the turn. */
   readonly after?: number
+  /** The message that the agent was started for, if this is its first turn. */
+  readonly firstMessage?: number
   /** The agent has been reminded of its active tasks, in this turn or by the mail that began it. */
   readonly wasReminded?: boolean
   /** Null while the turn goes on. */

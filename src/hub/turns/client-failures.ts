@@ -73,5 +73,7 @@ export async function bringTurnsMailAgain(
   const { latest, failure, lostMail = [] } = change.roster.get(id).turns
   if (latest?.after === undefined || latest.id !== null || latest.ending) return
   const woken = await bringAgain(change, id, { after: latest.after, wakes, except: failure?.notice })
+  // A first message is quiet, but it began this turn as wake mail would.
+  if (latest.firstMessage) woken.push(latest.firstMessage)
   await updateTurns(change, id, { lostMail: [...new Set([...lostMail, ...woken])] })
 }
