@@ -76,8 +76,18 @@ export class Window {
       await delay(RESTART_MS)
     }
     if (!(await this.attach())) await this.client.resume({ cwd: this.worktree, args: argsByHand(this.client.name) })
-    await this.client.terminal.press("C-u")
+    await this.awaitKeys()
     await this.client.prompt(prompt)
+  }
+
+  /** A client that has just resumed may show its input box, and still drop what is typed. */
+  private async awaitKeys(): Promise<void> {
+    await this.client.waitFor("to take keys", async () => {
+      await this.client.terminal.type("ready")
+      await delay(KEY_PAUSE_MS)
+      return (await this.client.draft())?.includes("ready")
+    })
+    await this.client.terminal.press("C-u")
   }
 
   /** Esc ends a turn, a retry and a dialog alike. Returns whether the client is idle. */
