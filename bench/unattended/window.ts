@@ -53,9 +53,13 @@ export class Window {
   /** Takes the first choice on each page of the dialog. */
   async answerDialog(): Promise<void> {
     await this.attach()
+    await this.enterUntilRequest()
+  }
+
+  private async enterUntilRequest(): Promise<void> {
     const { requests } = this.client.model
     const before = requests.length
-    // A dialog ignores keys when it is new.
+    // A new dialog ignores Enter, and so does a client that has just resumed.
     for (let presses = 0; presses < MAX_PRESSES; presses++) {
       await delay(KEY_PAUSE_MS)
       if (requests.length > before) return
@@ -77,7 +81,8 @@ export class Window {
     }
     if (!(await this.attach())) await this.client.resume({ cwd: this.worktree, args: argsByHand(this.client.name) })
     await this.awaitKeys()
-    await this.client.prompt(prompt)
+    await this.client.type(prompt)
+    await this.enterUntilRequest()
   }
 
   /** A client that has just resumed may show its input box, and still drop what is typed. */
