@@ -126,7 +126,9 @@ async function sharedHub() {
       `select 'teams' || json_build_array(name, paused, head_hash) as line from teams where id = ${id}`,
       ...tables.map(({ name }) => `select '${name}' || row_to_json(one) from ${name} one where team = ${id}`),
     ].join(" union all ")
-    const rows = async () => (await sql(everything)).map(({ line }) => line)
+    // A hub works out a team's timer for stalls again when it opens that team, which it also does in the background.
+    const isStallTimer = (line: string) => /^timers.*"kind":"stall"/.test(line)
+    const rows = async () => (await sql(everything)).map(({ line }) => line).filter((line) => !isStallTimer(line))
     return { ...(await storyTeam(team, hub.as("human"), front, rows)), clock }
   }
   return { shop: await teamAt(home, "shop"), teamAt, startHub, clock }

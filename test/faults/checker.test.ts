@@ -68,9 +68,13 @@ function cloneEvidence() {
 }
 
 /** Two messages from one sender that were delivered in the same page. */
-function pairInOnePage({ takes }) {
+function pairInOnePage({ takes, records }) {
+  // An answer to an ask, and a post that the router has passed on, may come out of turn.
+  const inTurn = new Set(records.messages.filter(({ reply_to, room }) => !reply_to && !room).map(({ id }) => id))
   for (const { got, member } of takes) {
-    const pair = got.filter(({ from, kind, attempt }) => from === got[0].from && kind === "message" && attempt === 1)
+    const pair = got.filter(
+      ({ id, from, kind, attempt }) => from === got[0].from && kind === "message" && attempt === 1 && inTurn.has(id),
+    )
     if (pair.length > 1) return { got, member, pair }
   }
 }
@@ -174,6 +178,7 @@ const CORRUPTIONS = {
     "while another reader held": (run) => {
       const { got, pair } = pairInOnePage(run)
       const take = run.takes.find((one) => one.got === got)
+      for (const one of run.takes) one.got = one.got.filter(({ id }) => id !== pair[1].id)
       run.calls.push({ ...take, reader: "another", got: [pair[1]] })
     },
     "which is more urgent or older": ({ records }) =>

@@ -8,6 +8,7 @@ const card = (page, text) => page.locator(".pending-card", { hasText: text })
 async function remoteTeam() {
   const { repo } = await newTeam(`dialogs: remote\n${TEAM}`)
   await repo.json("trust")
+  const inClient = repo.withEnv({ CLAUDE_CODE_SESSION_ID: "one", EARSHOT_AS: "sam" })
   async function ask(tool_name: string, tool_input: object) {
     const before = (await repo.json("status")).pending.length
     const input = { hook_event_name: "PermissionRequest", session_id: "one", cwd: repo.path, tool_name, tool_input }
