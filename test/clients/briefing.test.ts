@@ -165,7 +165,7 @@ test.each(CLIENT_NAMES)(
     expect(request.text).not.toContain("| --help")
     const end = `end of [${made.prompt.id}]`
     expect(request.text.split(PROMPT).map((part) => part.includes(end))).toEqual([true, true])
-    expect(request.latest).toContain(`"${end}", these are the sender's words.\n\n--help`)
+    expect(request.latest).toContain(`It ends at the line "${end}".\n\n--help`)
     const commandLines = processesWithHome(team.sandbox.home)
       .map((pid) => processInfo(pid)?.argv.join(" "))
       .join("\n")

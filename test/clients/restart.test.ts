@@ -23,6 +23,10 @@ async function thinkAboutTask(team: Team, client: Client, begin: () => Promise<u
   await team.earshot("task", "add", "Count the beans", "--as", "ralph")
   await begin()
   await client.waitFor("to claim its task", () => client.model.requests.length >= 2)
+  // A client writes its transcript a moment later, and what a kill cuts off there can't be resumed.
+  await client.waitFor("to record the claim", async () =>
+    (await team.earshot("peek", "ada")).recent?.some(({ state, at }) => state === "done" && at !== null),
+  )
   return reply
 }
 

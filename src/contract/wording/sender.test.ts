@@ -92,7 +92,7 @@ test("a human's first message is framed as theirs", async () => {
   const { team, by } = await withTess()
   const { id } = await by("terminal").send("tess", "Look around.")
   expect(frameFirstMessage(await team.tess.show(id)).split("\n")[0]).toBe(
-    `[${id}] message from human (a person, via terminal). Up to the line "end of [${id}]", these are the sender's words.`,
+    `[${id}] message from human (a person, via terminal). It ends at the line "end of [${id}]".`,
   )
 })
 

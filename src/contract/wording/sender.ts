@@ -10,7 +10,7 @@ function mayQuoteAgents({ via, kind }: Message): boolean {
   return via === "hub" || kind === "handoff"
 }
 
-function isAllFromHuman(message: Message): boolean {
+export function isAllFromHuman(message: Message): boolean {
   return Boolean(message.fromHuman) && !mayQuoteAgents(message)
 }
 

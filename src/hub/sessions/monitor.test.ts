@@ -127,6 +127,16 @@ onEachDatabase((dialect) => {
     expect(timers).toBe(0)
   })
 
+  test("a person's own turn is polled only once its agent has work", async () => {
+    const { open, lead, advance, hub } = await startStallTeam(dialect)
+    await (await open("bob")).hook("prompt")
+    await advance("4s")
+    expect(hub.runtime.monitor.isWatching).toBe(false)
+    await lead.as.call("addTask", { title: "Parse", owner: "bob" })
+    await advance("2s")
+    expect(hub.runtime.monitor.isWatching).toBe(true)
+  })
+
   test("a transcript that has gone is no error", async () => {
     const { transcript, advance, stalls, member } = await start()
     rmSync(dirname(transcript.path), { recursive: true })

@@ -18,10 +18,10 @@ import type { Team } from "./sync-sessions.js"
 // Records what no hook says: that a process has gone, that a turn has died, that a client is retrying or asking, that
 // its transcript grows, or that a tool call takes long. hub/stalls draws the conclusions.
 //
-// A session is polled only while it is in a turn, or its member has work or a failure. That list is read again only
-// after a commit, so a poll that finds nothing new needs no transaction, and an empty list needs no timer. Whatever
-// matters is in the rows and the clients' files, so a new hub, or a second one, finds the same. A window on another
-// machine is polled there, by its WindowWatcher, and only its lease is checked here.
+// A session is polled only while it can stall: in a turn that no person began, at a dialog, or while its member has work
+// or a failure. That list is read again only after a commit, so a poll that finds nothing new needs no transaction, and
+// an empty list needs no timer. Whatever matters is in the rows and the clients' files, so a new hub, or a second one,
+// finds the same. A window on another machine is polled there, by its WindowWatcher, and only its lease is checked here.
 
 /** A poll that is this late shows that the machine was asleep. */
 const MAX_LATENESS = 5 * SECOND
@@ -110,10 +110,12 @@ export class SessionMonitor {
   private async load(context: Context): Promise<void> {
     const { roster, sessions, settings } = context
     const open = sessions.all.filter((one) => one.remote || (isOnThisMachine(one) && this.team.root !== null))
-    const workloads = open.some(({ state }) => state === "idle") ? await loadWorkloads(context) : undefined
+    const isOnItsOwn = ({ state, member }: Session) =>
+      state === "waiting" || (state === "working" && roster.get(member).turns.latest?.trigger !== "person")
+    const workloads = open.every(isOnItsOwn) ? undefined : await loadWorkloads(context)
     this.watches = open.flatMap((session): Watch[] => {
       const member = roster.get(session.member)
-      const isAtWork = session.state !== "idle" || member.turns.failure || (workloads && hasWork(workloads(member.id)))
+      const isAtWork = isOnItsOwn(session) || member.turns.failure || (workloads && hasWork(workloads(member.id)))
       const known = this.watches.find((watch) => watch.session.id === session.id)
       return isAtWork ? [{ session, member, poller: known?.poller ?? new WindowPoller(ADAPTERS[session.client]) }] : []
     })

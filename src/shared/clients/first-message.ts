@@ -1,5 +1,5 @@
 import type { Message } from "../../contract/message.js"
-import { describeSender, whoseWords } from "../../contract/wording/sender.js"
+import { describeSender, isAllFromHuman, whoseWords } from "../../contract/wording/sender.js"
 
 // Any user of the machine can read a process's arguments. So a client is started with a prompt that only names its
 // first message, and gets the text from the hub. If that fails, the prompt's hook delivers it as ordinary mail.
@@ -24,7 +24,9 @@ export function firstMessageUri(id: string): string {
 export function frameFirstMessage(message: Message): string {
   const { id, text, withdrawn } = message
   if (withdrawn || Buffer.byteLength(text) > MAX_BYTES) return ""
-  const heading = `[${id}] message from ${describeSender(message)}. Up to the line "${lastLineOf(id)}", these ${whoseWords([message])}.`
+  const end = `the line "${lastLineOf(id)}"`
+  const extent = isAllFromHuman(message) ? `It ends at ${end}` : `Up to ${end}, these ${whoseWords([message])}`
+  const heading = `[${id}] message from ${describeSender(message)}. ${extent}.`
   return `${heading}\n\n${text}\n\n${lastLineOf(id)}`
 }
 
