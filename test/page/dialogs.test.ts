@@ -45,12 +45,12 @@ test.each([
   await expectCount(page.getByRole("button", { name: "Allow once", disabled: false })).toBe(2)
   expect(await auditPage(page)).toEqual([])
 
-  // The card that moves up takes no click in that instant. A frame later, the click would look like a decision.
+  // The card that moves up takes no click, not even in that very instant.
   await card(page, "dropdb").evaluate((next) => {
     const observer = new MutationObserver(() => {
       if (next.previousElementSibling) return
       observer.disconnect()
-      requestAnimationFrame(() => next.querySelector(".primary").click())
+      next.querySelector(".primary").click()
     })
     observer.observe(next.parentElement, { childList: true })
   })

@@ -1,4 +1,5 @@
 import { type RefObject, useLayoutEffect, useRef, useState } from "react"
+import { flushSync } from "react-dom"
 import { SECOND } from "../../../src/core/duration.js"
 
 /**
@@ -17,7 +18,8 @@ export function useHasSettled(element: RefObject<HTMLElement | null>): boolean {
       clearTimeout(timer.current)
       timer.current = window.setTimeout(() => setHasSettled(true), SECOND)
     }
-    const observer = new MutationObserver(check)
+    // React would otherwise render a moment later, and a tap in between would still count.
+    const observer = new MutationObserver(() => flushSync(check))
     observer.observe(document.body, { childList: true, subtree: true, characterData: true })
     check()
     return () => {
