@@ -1,6 +1,6 @@
 import type { Stall, StallCause } from "../../contract/stall.js"
 import { isoTime } from "../../core/clock.js"
-import { keepEnd, oneLine, truncate } from "../../core/text.js"
+import { endOf, oneLine, truncate } from "../../core/text.js"
 
 // The JSON in a member's `stall` column, which hub/stalls writes.
 
@@ -37,8 +37,8 @@ export function introduceQuote({ cause }: StoredStall): string {
 /** Last words keep their end, which is where the question is. */
 export function shortQuote({ cause, quote }: StoredStall, length: number): string {
   const text = quote?.trim() ?? ""
-  if (text.length <= length) return text
-  return cause === "stopped" ? `…${keepEnd(text, length)}` : `${truncate(text, length)}…`
+  if (cause === "stopped") return endOf(text, length)
+  return text.length <= length ? text : `${truncate(text, length)}…`
 }
 
 export function isEndedByAnyCall(stall: StoredStall | null): boolean {

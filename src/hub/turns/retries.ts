@@ -1,7 +1,7 @@
 import { messageSetAside } from "../../contract/events/mail.js"
 import { quoteLines } from "../../contract/wording/frame.js"
 import { DEFAULT_TRIES, retryDelay } from "../../core/back-off.js"
-import { counted } from "../../core/text.js"
+import { counted, endOf } from "../../core/text.js"
 import { pendingResponders } from "../mail/deadlines.js"
 import { deliveriesOf, endDelivery } from "../mail/deliveries.js"
 import { loadMessages, type StoredMessage } from "../mail/messages.js"
@@ -116,7 +116,6 @@ function describe({ roster }: WriteContext, { sender, kind, id }: StoredMessage)
 
 /** The end of what the agent printed, recorded as a quote so that erasing the member removes it. */
 function quoteDetail(member: number, { more }: TurnError): QuotingText | string {
-  const detail = more.detail?.trim() ?? ""
-  const tail = detail.length > MAX_DETAIL_LENGTH ? `…${detail.slice(-MAX_DETAIL_LENGTH)}` : detail
+  const tail = endOf(more.detail?.trim() ?? "", MAX_DETAIL_LENGTH)
   return tail && quoting`\n${quoteOf(quoteLines(tail), [{ member }])}`
 }
