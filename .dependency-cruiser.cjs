@@ -11,14 +11,16 @@ const WINGS = {
 
 // Inside the hub, a folder imports only from earlier rows, and never from its own row.
 const HUB_ROWS = [
-  ["store"],
+  ["store", "system"],
   ["team"],
   ["mail"],
   ["turns", "character"],
   ["work", "routing"],
   ["stalls"],
   ["sessions"],
-  ["launches"],
+  ["launches", "usage"],
+  ["worktrees"],
+  ["startup", "checks", "overlaps"],
   ["hosted", "briefing", "archive", "reports"],
   ["guests"],
   ["server"],

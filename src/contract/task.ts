@@ -5,7 +5,7 @@ import { PRIORITIES } from "./kinds.js"
 
 const COMPLEXITIES = ["low", "medium", "high", "critical"] as const
 const VERDICTS = ["approved", "needs_iteration"] as const
-const STATES = ["open", "active", "blocked", "done", "failed", "cancelled"] as const
+const STATES = ["open", "active", "checking", "blocked", "done", "failed", "cancelled"] as const
 
 export const complexity = choice("a complexity", COMPLEXITIES)
 export const verdict = choice("a verdict", VERDICTS, { approve: "approved" })
@@ -18,6 +18,15 @@ export const taskId = lenient(z.string(), (value, addIssue) => {
   const digits = /^#?t?(\d{1,9})$/i.exec(String(value).trim())?.[1]
   return digits ?? addIssue(`${quoted(String(value))} is not a task's id. Those look like t12.`)
 }).transform(Number)
+
+const code = z
+  .object({
+    branch: z.string().nullable(),
+    base: z.string().describe("The commit from which the work started."),
+    head: z.string().describe("Its last commit, or `base` if it has none."),
+    files: z.array(z.string()).describe("The files that its commits change."),
+  })
+  .meta({ id: "TaskCode" })
 
 export const task = z
   .object({
@@ -41,6 +50,7 @@ export const task = z
     result: z.string().nullable(),
     data: z.unknown().describe("The structured part of the result."),
     verdict: z.enum(VERDICTS).nullable().describe("On a finished review."),
+    code: code.nullable().describe("Null until it is claimed in a git repository."),
     createdAt: time,
     finishedAt: time.nullable(),
     notes: z.array(z.string()).optional().describe("After a change: what followed from it."),

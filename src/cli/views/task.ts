@@ -11,6 +11,7 @@ const FINISHED_SHOWN = 10
 const STATE_STYLES: Record<Task["state"], (text: string) => string> = {
   open: String,
   active: style.cyan,
+  checking: style.cyan,
   blocked: style.red,
   done: style.green,
   failed: style.red,

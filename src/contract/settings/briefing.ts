@@ -1,6 +1,6 @@
 import * as z from "zod"
 import { asText } from "../../core/json.js"
-import { alsoAccepts, fields, label, lenient, text, wholeNumber } from "../fields.js"
+import { alsoAccepts, durationSetting, fields, label, lenient, listOf, text, wholeNumber } from "../fields.js"
 
 /** How many programs agents may have running at once, unless a human has allowed more. */
 export const DEFAULT_PROGRAM_LIMIT = 8
@@ -28,7 +28,19 @@ const commands = lenient(
   alsoAccepts(z.array(commandLine)),
 )
 
+/** What a repository's worktrees need, and what work in them must pass. */
+const recipe = {
+  copy: listOf(label(1000)).optional(),
+  setup: commandLine.optional(),
+  check: commandLine.optional(),
+}
+
 export const worktrees = fields({
+  ...recipe,
+  /** For `setup`, and for `check`. */
+  timeout: durationSetting("15m"),
+  /** What differs in a linked repository, by its name. */
+  repositories: z.record(label(255), fields(recipe)).default({}),
   folder: label(1000).default(".earshot/worktrees"),
   commands: commands.default({}),
   limit: wholeNumber(0).default(DEFAULT_PROGRAM_LIMIT),

@@ -2,13 +2,13 @@ import { settingsApplied } from "../../contract/events/team.js"
 import type { Operation, OutputOf } from "../../contract/operation.js"
 import type { briefingOperations } from "../../contract/operations/briefing.js"
 import { type Handler, type Handlers, type Reaction, reaction } from "../team/context.js"
+import { createWorktree } from "../worktrees/create.js"
+import { recordEarlierLaunches } from "../worktrees/membership.js"
+import { removeWorktree } from "../worktrees/remove.js"
+import { showWorktree, showWorktrees } from "../worktrees/view.js"
 import { instructionsFor } from "./roles.js"
 import { sayHandler } from "./say.js"
 import { snapshotHandler } from "./snapshots.js"
-import { createWorktree } from "./worktrees/create.js"
-import { recordEarlierLaunches } from "./worktrees/membership.js"
-import { removeWorktree } from "./worktrees/remove.js"
-import { showWorktree, showWorktrees } from "./worktrees/view.js"
 
 /** A handler that does all its work before its transaction, so that nobody's mail waits for git or tmux. */
 function prepareOnly<O extends Operation>(prepare: Handler<O, OutputOf<O>>["prepare"]): Handler<O, OutputOf<O>> {

@@ -10,9 +10,9 @@ import { withoutSessionVariables } from "../../shared/clients/environment.js"
 import { FIRST_MESSAGE_VARIABLE, firstMessagePrompt } from "../../shared/clients/first-message.js"
 import type { LaunchSpec } from "../../shared/clients/launch-spec.js"
 import { ADAPTERS } from "../../shared/clients/registry.js"
+import { type ExecOptions, requireInstalled } from "../system/exec.js"
 import type { Call } from "../team/context.js"
 import type { Program } from "../team/launch-state.js"
-import { type ExecOptions, requireInstalled } from "./exec.js"
 
 /** The caller's environment. Over MCP it is read from the client's process, which gives its servers only a part. */
 export function callerEnvironment({ via, sessions, speaker, dir }: Call, given: Environment | undefined): Environment {

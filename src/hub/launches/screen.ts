@@ -1,5 +1,5 @@
+import { environmentFor } from "../system/exec.js"
 import type { Teammate } from "../team/teammate.js"
-import { environmentFor } from "./exec.js"
 import { isLaunchedHere } from "./records.js"
 import { capturePane } from "./tmux.js"
 

@@ -4,8 +4,8 @@ import type { Environment } from "../../core/environment.js"
 import { EarshotError } from "../../core/errors.js"
 import { shortId } from "../../core/ids.js"
 import { isStillRunning, processInfo } from "../../core/processes.js"
+import { type ExecOptions, exec } from "../system/exec.js"
 import type { Pane } from "../team/launch-state.js"
-import { type ExecOptions, exec } from "./exec.js"
 
 const GRACE_PERIOD = 5 * SECOND
 

@@ -31,7 +31,7 @@ export async function latestNotes(tx: ReadTransaction, { number: task }: StoredT
 }
 
 export async function viewTask({ tx, roster }: Context, task: StoredTask, notesShown = MAX_NOTES): Promise<Task> {
-  const { title, text, state, priority, complexity, intent, result, data, verdict } = task
+  const { title, text, state, priority, complexity, intent, result, data, verdict, code } = task
   const notes = await latestNotes(tx, task, notesShown)
   return {
     id: formatTaskId(task),
@@ -52,6 +52,7 @@ export async function viewTask({ tx, roster }: Context, task: StoredTask, notesS
     result,
     data,
     verdict,
+    code: code ? { branch: code.branch, base: code.base, head: code.head, files: code.files } : null,
     createdAt: isoTime(task.createdAt),
     finishedAt: isoTime(task.finishedAt),
   }

@@ -61,6 +61,7 @@ export interface StoredTask {
     takenFrom?: number | null
   } | null
   readonly block: { why: string; at: number; alert: number | null; formerState: Task["state"] } | null
+  readonly code?: StoredCode
   readonly result: string | null
   readonly data: unknown
   readonly verdict: Task["verdict"]
@@ -71,6 +72,12 @@ export interface StoredTask {
   readonly finishedAt: number | null
   /** The task was finished while it still waited for others, as a review may be. */
   readonly isFinishedEarly?: boolean
+}
+
+/** Where a task's work is in git, as of its claim, handoff or finish. */
+export interface StoredCode extends NonNullable<Task["code"]> {
+  /** As a stored path. */
+  readonly worktree: string
 }
 
 export interface Nudge {
@@ -104,7 +111,7 @@ export function noSuchTask(number: number): EarshotError {
 }
 
 export function isUnfinished({ state }: StoredTask): boolean {
-  return state === "open" || state === "active" || state === "blocked"
+  return state === "open" || state === "active" || state === "checking" || state === "blocked"
 }
 
 const selectTasks = ({ selectFrom }: Builder) => selectFrom("tasks").selectAll()

@@ -1,9 +1,9 @@
 import { existsSync, readdirSync } from "node:fs"
 import { join } from "node:path"
-import { describeFiles } from "../../../contract/wording/worktree.js"
+import { describeFiles } from "../../contract/wording/worktree.js"
 import { type Checkout, repairAdvice } from "./checkout.js"
 import { uncommittedWork } from "./client-settings.js"
-import type { Git } from "./git.js"
+import type { WorktreeGit } from "./git.js"
 import { findNestedRepositories, type NestedRepository } from "./nested-repositories.js"
 
 /** A reason not to remove a worktree, and what the user can do about it. */
@@ -50,7 +50,7 @@ export async function findUnsavedWork(checkout: Checkout): Promise<Obstacle | nu
   return null
 }
 
-async function checkNested(git: Git, nested: NestedRepository, gitlinks: string[]): Promise<Obstacle | null> {
+async function checkNested(git: WorktreeGit, nested: NestedRepository, gitlinks: string[]): Promise<Obstacle | null> {
   const { name, gitDir, worktree, isLinked, mainClone } = nested
   if (isLinked) return { why: `it holds another worktree, ${name}`, fix: "Move or remove that first" }
   const subject = `the repository in ${name}`

@@ -1,7 +1,7 @@
 import { lstatSync, mkdirSync, readdirSync, readFileSync, rmdirSync, rmSync, writeFileSync } from "node:fs"
 import { rm } from "node:fs/promises"
 import { dirname, join, sep } from "node:path"
-import { EarshotError, errorMessage } from "../../../core/errors.js"
+import { EarshotError, errorMessage } from "../../core/errors.js"
 import type { Checkout } from "./checkout.js"
 
 const IGNORE_ALL = "# earshot keeps worktrees here.\n/*\n"

@@ -1,10 +1,10 @@
-import type { Environment } from "../../../core/environment.js"
-import { EarshotError } from "../../../core/errors.js"
-import { quoted } from "../../../core/text.js"
-import { ADAPTERS, getAdapter } from "../../../shared/clients/registry.js"
-import { type ExecOptions, exec, requireInstalled } from "../../launches/exec.js"
-import type { Call } from "../../team/context.js"
-import type { Program } from "../../team/launch-state.js"
+import type { Environment } from "../../core/environment.js"
+import { EarshotError } from "../../core/errors.js"
+import { quoted } from "../../core/text.js"
+import { ADAPTERS, getAdapter } from "../../shared/clients/registry.js"
+import { type ExecOptions, exec, requireInstalled } from "../system/exec.js"
+import type { Call } from "../team/context.js"
+import type { Program } from "../team/launch-state.js"
 import { checkProgramLimit, resolveCommand } from "./permissions.js"
 
 export async function resolveProgram(

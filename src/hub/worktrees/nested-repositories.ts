@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs"
 import { readdir } from "node:fs/promises"
 import { join, relative } from "node:path"
-import { gitDirOf, repositoryOfTeam, worktreeIdOf } from "../../../shared/local/location.js"
+import { gitDirOf, repositoryOfTeam, worktreeIdOf } from "../../shared/local/location.js"
 import type { Checkout } from "./checkout.js"
 
 /** A submodule, or any other repository, that would be deleted with a worktree. */

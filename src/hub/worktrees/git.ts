@@ -1,18 +1,12 @@
 import { existsSync } from "node:fs"
 import { join } from "node:path"
-import type { Environment } from "../../../core/environment.js"
-import { EarshotError } from "../../../core/errors.js"
-import { quoted } from "../../../core/text.js"
-import { type ExecResult, exec } from "../../launches/exec.js"
+import { EarshotError } from "../../core/errors.js"
+import { quoted } from "../../core/text.js"
+import { Git } from "../system/git.js"
 import type { WorktreeSpec } from "./records.js"
 
-/** The git commands that worktrees need, in the team's repository. */
-export class Git {
-  constructor(
-    private readonly root: string,
-    private readonly env: Environment,
-  ) {}
-
+/** The git commands that making and removing worktrees need. */
+export class WorktreeGit extends Git {
   async checkNewBranchName(name: string): Promise<void> {
     if (!(await this.run(["check-ref-format", "--branch", name])).ok || name.toUpperCase() === "HEAD")
       throw new EarshotError("invalid_input", `${name} is not a valid name for a branch.`, "Choose another.")
@@ -124,12 +118,6 @@ export class Git {
     return this.resolveCommit(`refs/heads/${branch}`)
   }
 
-  private async resolveCommit(revision: string, cwd = this.root): Promise<string | null> {
-    const args = ["rev-parse", "--verify", "--quiet", "--end-of-options", `${revision}^{commit}`]
-    const { ok, stdout } = await this.run(args, cwd)
-    return ok ? stdout.trim() : null
-  }
-
   private async status(worktree: string, option: string): Promise<string[]> {
     // With --no-optional-locks, git doesn't take the index lock, which would make the agent's own commands fail.
     const args = ["--no-optional-locks", "status", "--porcelain", "-z", "--no-renames", "--untracked-files=normal"]
@@ -138,21 +126,6 @@ export class Git {
 
   private history(gitDir: string, command: "rev-list" | "log", ...args: string[]): Promise<string[]> {
     return this.lines("list its commits", [...inGitDir(gitDir), command, "--ignore-missing", ...args, "--"])
-  }
-
-  private async lines(action: string, args: string[]): Promise<string[]> {
-    return (await this.output(action, args)).split("\n").filter(Boolean)
-  }
-
-  /** Throws "git could not `action`" if the command fails. */
-  private async output(action: string, args: string[], cwd?: string): Promise<string> {
-    const { ok, stdout, error } = await this.run(args, cwd)
-    if (ok) return stdout
-    throw new EarshotError("program_failed", `git could not ${action}: ${error}.`)
-  }
-
-  private run(args: string[], cwd = this.root): Promise<ExecResult> {
-    return exec("git", args, { cwd, env: this.env })
   }
 }
 

@@ -1,11 +1,11 @@
 import { relative, sep } from "node:path"
-import { CLIENT_NAMES, type ClientName } from "../../../contract/client-names.js"
-import type { Environment } from "../../../core/environment.js"
-import { hookCommand } from "../../../shared/clients/adapters/common/settings.js"
-import { ADAPTERS } from "../../../shared/clients/registry.js"
-import { Installation } from "../../../shared/clients/setup/installation.js"
-import { isChange, type Plan } from "../../../shared/clients/setup/settings-files.js"
-import type { TeamLocation } from "../../../shared/local/location.js"
+import { CLIENT_NAMES, type ClientName } from "../../contract/client-names.js"
+import type { Environment } from "../../core/environment.js"
+import { hookCommand } from "../../shared/clients/adapters/common/settings.js"
+import { ADAPTERS } from "../../shared/clients/registry.js"
+import { Installation } from "../../shared/clients/setup/installation.js"
+import { isChange, type Plan } from "../../shared/clients/setup/settings-files.js"
+import type { TeamLocation } from "../../shared/local/location.js"
 import type { Checkout } from "./checkout.js"
 
 /** Runs `earshot connect` for a client: only in this worktree if the client is connected already. Returns the undo. */

@@ -7,9 +7,9 @@ import {
   repositoryOfTeam,
   type TeamLocation,
   worktreeIdOf,
-} from "../../../shared/local/location.js"
-import { environmentFor } from "../../launches/exec.js"
-import { Git } from "./git.js"
+} from "../../shared/local/location.js"
+import { environmentFor } from "../system/exec.js"
+import { WorktreeGit } from "./git.js"
 import type { WorktreeSpec } from "./records.js"
 
 /** Where a worktree is now, and what git knows of it. */
@@ -28,12 +28,12 @@ interface Location {
 export interface Checkout extends Location {
   spec: WorktreeSpec
   team: TeamLocation
-  git: Git
+  git: WorktreeGit
 }
 
 /** `folder` is where the settings put new worktrees. It finds a worktree that has moved with a folder above it. */
 export function inspectCheckout(team: TeamLocation, spec: WorktreeSpec, folder?: string): Checkout {
-  return { ...locate(team.root, spec, folder), spec, team, git: new Git(team.root, environmentFor(spec)) }
+  return { ...locate(team.root, spec, folder), spec, team, git: new WorktreeGit(team.root, environmentFor(spec)) }
 }
 
 function locate(root: string, { name, path }: WorktreeSpec, folder?: string): Location {
