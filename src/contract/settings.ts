@@ -25,7 +25,7 @@ import { character } from "./settings/character.js"
 import { standup } from "./settings/reports.js"
 import { router } from "./settings/routing.js"
 import { rule } from "./settings/rule.js"
-import { run } from "./settings/run.js"
+import { type ClientRun, type Run, run } from "./settings/run.js"
 import { type Voice, voiceChoice } from "./settings/voice.js"
 import { webhooks } from "./settings/webhooks.js"
 import { discipline, triggers } from "./settings/work.js"
@@ -52,7 +52,12 @@ const declaredMember = fields(
     run: run.optional(),
   },
   MEMBER_ALIASES,
-)
+).transform(({ run, ...entry }) => ({ ...entry, ...splitRun(run) }))
+
+/** `run` stays only for a member that the hub runs itself. A coding client's becomes `client`. */
+function splitRun(run: Run | ClientRun | undefined): { run?: Run; client?: ClientRun } {
+  return run?.by === "client" ? { client: run } : run ? { run } : {}
+}
 
 // `members: [sam, tess]` is short for entries with nothing in them.
 const members = lenient(
@@ -70,8 +75,8 @@ const members = lenient(
     if (holder) addIssue([name], `a member can't be called ${name}: that is ${holder}.`)
     seen.set(nameKey(name), `the member ${name}`)
   }
-  for (const [name, { groups, buffer, human, run }] of Object.entries(declared)) {
-    if (run && (human || nameKey(name) === HUMAN))
+  for (const [name, { groups, buffer, human, run, client }] of Object.entries(declared)) {
+    if ((run || client) && (human || nameKey(name) === HUMAN))
       addIssue([name, "run"], `${name} is a human, so the hub can't run it. Take out run, or name another member.`)
     if (buffer !== undefined && nameKey(buffer) === nameKey(name))
       addIssue([name, "buffer"], `${name} can't be its own buffer. Name another member.`)

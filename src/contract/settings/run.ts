@@ -2,9 +2,11 @@ import * as z from "zod"
 import { DEFAULT_TRIES } from "../../core/back-off.js"
 import { asText, isRecord } from "../../core/json.js"
 import { listed, quoted } from "../../core/text.js"
+import { CLIENT_NAMES } from "../client-names.js"
 import {
   alsoAccepts,
   choice,
+  coerceFlag,
   durationSetting,
   fields,
   foldSpelling,
@@ -19,27 +21,28 @@ import {
 } from "../fields.js"
 import { hasRequiredUrl, httpUrl, MODEL_ALIASES, modelFields, URL_REQUIRED, withModelDefaults } from "./model.js"
 
-// A member's `run:` in the settings, which makes it a hosted member.
+// A member's `run:` in the settings, which makes it a hosted member, or names the client that `earshot up` starts.
 
 const WORD = /(?:"[^"]*"|'[^']*'|[^\s"'])+/g
 const QUOTED = /"([^"]*)"|'([^']*)'/g
 
-/** A program and its arguments: a list, or a line in which quotes hold words together. No shell ever reads it. */
-const argv = lenient(
-  z.array(text).min(1).max(200),
-  (value, addIssue) => {
-    if (typeof value !== "string" && typeof value !== "boolean") return value
-    const line = String(value)
-    if (line.replace(WORD, "").trim() !== "") addIssue(`${quoted(line)} has a quote that is never closed.`)
-    const syntax = /[|&;<>$`*]|(?<=^|\s)~|^\w+=/.exec(line.replace(QUOTED, "''"))?.[0]
-    if (syntax)
-      addIssue(
-        `no shell reads this line, so ${quoted(syntax)} means nothing in it. Put it in a script, or write [sh, -c, "…"].`,
-      )
-    return line.match(WORD)?.map((word) => word.replace(QUOTED, "$1$2")) ?? []
-  },
-  alsoAccepts(z.string()),
-).refine(
+/** A list, or a line in which quotes hold words together. No shell ever reads it, and `fix` says what to do instead. */
+const words = (least: number, fix: string) =>
+  lenient(
+    z.array(text).min(least).max(200),
+    (value, addIssue) => {
+      if (typeof value !== "string" && typeof value !== "boolean") return value
+      const line = String(value)
+      if (line.replace(WORD, "").trim() !== "") addIssue(`${quoted(line)} has a quote that is never closed.`)
+      const syntax = /[|&;<>$`*]|(?<=^|\s)~|^\w+=/.exec(line.replace(QUOTED, "''"))?.[0]
+      if (syntax) addIssue(`no shell reads this line, so ${quoted(syntax)} means nothing in it. ${fix}`)
+      return line.match(WORD)?.map((word) => word.replace(QUOTED, "$1$2")) ?? []
+    },
+    alsoAccepts(z.string()),
+  )
+
+/** A program and its arguments. */
+const argv = words(1, 'Put it in a script, or write [sh, -c, "…"].').refine(
   ([program, ...rest]) => program?.trim() && ![program, ...rest].join("").includes("\0"),
   "this names no program.",
 )
@@ -128,21 +131,44 @@ const a2a = fields(
   { token: "key", keyEnv: "key" },
 ).transform(({ a2a, key, ...rest }) => ({ by: "a2a" as const, url: a2a, key, ...rest }))
 
-const RUN_KINDS = { model, command, acp, a2a }
-export type RunKind = keyof typeof RUN_KINDS
+/** `true` for a branch with the member's name, or else the name of the branch. */
+const worktree = lenient(
+  z.union([z.boolean(), label(255)], "worktree is true, or the name of a branch."),
+  coerceFlag,
+).default(false)
+
+const client = fields(
+  {
+    client: choice("a coding client", CLIENT_NAMES, { "claude-code": "claude", "gemini-cli": "gemini" }),
+    args: words(0, "Write the arguments as a list, as they are meant.")
+      .refine((args) => !args.join("").includes("\0"), "an argument holds a NUL. Take it out.")
+      .default([]),
+    worktree,
+    /** The name of a linked repository. Default: the team's own. */
+    repository: label(255).optional(),
+  },
+  { arguments: "args", branch: "worktree", repo: "repository" },
+).transform((written) => ({ by: "client" as const, ...written }))
+
+export type ClientRun = z.output<typeof client>
+
+const RUN_KINDS = { client, model, command, acp, a2a }
+
+/** The ways in which the hub runs a member itself. */
+export type RunKind = Exclude<keyof typeof RUN_KINDS, "client">
 
 export type Run<By extends RunKind = RunKind> = z.output<(typeof RUN_KINDS)[By]>
 
-export const run = unknownDescribedAs(() => Object.values(RUN_KINDS)).transform((value, context): Run => {
-  const kinds = Object.keys(RUN_KINDS) as RunKind[]
+export const run = unknownDescribedAs(() => Object.values(RUN_KINDS)).transform((value, context): Run | ClientRun => {
+  const kinds = Object.keys(RUN_KINDS) as (keyof typeof RUN_KINDS)[]
   const given = isRecord(value) ? Object.keys(value).filter((field) => value[field] !== null) : []
   const [kind, another] = kinds.filter((one) => given.map(foldSpelling).includes(one))
   if (!kind || another) {
     const message = kind
       ? `run has both ${kind} and ${another}. Keep one.`
-      : `run needs one of ${listed(kinds, "or")}, as in run: { command: ./answer.sh }.`
+      : `run needs one of ${listed(kinds, "or")}, as in run: { client: claude }.`
     context.addIssue({ code: "custom", message })
     return z.NEVER
   }
-  return parseWithin<Run>(context, RUN_KINDS[kind], value) ?? z.NEVER
+  return parseWithin<Run | ClientRun>(context, RUN_KINDS[kind], value) ?? z.NEVER
 })

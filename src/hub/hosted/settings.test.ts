@@ -28,7 +28,7 @@ test.for([
 })
 
 test.for([
-  ["./bot.sh", "run needs one of model, command, acp or a2a"],
+  ["./bot.sh", "run needs one of client, model, command, acp or a2a"],
   ["{ model: m, command: x }", "both model and command"],
   ["{ command: cat | wc }", 'so "|" means nothing'],
   ['{ command: "echo \'a" }', "never closed"],

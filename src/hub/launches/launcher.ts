@@ -22,12 +22,17 @@ export function callerEnvironment({ via, sessions, speaker, dir }: Call, given: 
   return env.EARSHOT_DIR ? { ...env, EARSHOT_DIR: dir ?? undefined } : env
 }
 
+/** Where a program runs, and the arguments that the user gives a client. */
+export type Invocation = ExecOptions & { args?: readonly string[] }
+
 /** The prompt is passed by its message's id, so that its text is in neither the launch file nor the arguments. */
-export function launchSpec(program: Program, promptId: string | null, { cwd, env }: ExecOptions): LaunchSpec {
+export function launchSpec(program: Program, promptId: string | null, invocation: Invocation): LaunchSpec {
+  const { cwd, env, args: given = [] } = invocation
   if (program.client === null)
     return { argv: [requireInstalled("sh", env), "-c", program.command], cwd, env, awaitsTools: false }
   const { promptArgs, namedRunArgs, firstMessageVia, promptsBeforeTools } = ADAPTERS[program.client]
-  const args = promptId ? promptArgs(firstMessagePrompt(promptId), promptId) : []
+  // The prompt goes first, since an option that takes a list would swallow it.
+  const args = [...(promptId ? promptArgs(firstMessagePrompt(promptId), promptId) : []), ...given]
   const idIf = (way: typeof firstMessageVia) => (promptId && firstMessageVia === way ? promptId : undefined)
   return {
     argv: [requireInstalled(program.client, env), ...(namedRunArgs?.(args) ?? []), ...args],
@@ -39,12 +44,12 @@ export function launchSpec(program: Program, promptId: string | null, { cwd, env
 }
 
 /** As `launchSpec`, for a program that has run before. */
-export function relaunchSpec(program: Program, promptId: string | null, where: ExecOptions, resumption: Resumption) {
+export function relaunchSpec(program: Program, promptId: string | null, where: Invocation, resumption: Resumption) {
   const first = launchSpec(program, promptId, where)
   if (program.client === null || resumption.isFirstStart) return first
   const [file = "", ...args] = first.argv
   const argv = [file, ...(ADAPTERS[program.client].resumeArgs?.(args, resumption) ?? [])]
-  return { ...where, argv, awaitsTools: false }
+  return { cwd: where.cwd, env: where.env, argv, awaitsTools: false }
 }
 
 /** `argv` runs the launcher, which waits until `start` has written the file that says what to run. */

@@ -80,7 +80,8 @@ async function replaceProgram(
   const old = found?.kept && found.kept.dir !== dir && existsSync(found.kept.dir) ? null : found
   const env = old?.kept?.env ?? fallback
   if (!env) throw new EarshotError("conflict", old ? "its variables were not kept." : "its tmux session is gone.")
-  const where = { cwd: fromStoredPath(root, launch.folder), env: { ...env, EARSHOT_AS: name } }
+  const args = old?.kept?.args
+  const where = { cwd: fromStoredPath(root, launch.folder), env: { ...env, EARSHOT_AS: name }, args }
   if (!existsSync(where.cwd)) throw new EarshotError("not_found", `the folder that ${name} ran in is gone.`)
   requireInstalled(launch.program.client ?? "sh", env)
 
@@ -89,7 +90,7 @@ async function replaceProgram(
   const pane = old
     ? await respawnPane(old.pane, launcher.argv, tools)
     : await newSession(`${basename(root)}-${name}`, launcher.argv, { cwd: where.cwd, env })
-  await keepEnvironment(pane, { env, dir })
+  await keepEnvironment(pane, { env, args, dir })
 
   const resumption = await ifClaimHolds(async (change) => {
     await recordGone(change, id)

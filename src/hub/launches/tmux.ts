@@ -14,6 +14,8 @@ const ENVIRONMENT_OPTION = "@earshot-environment"
 
 interface Kept {
   env: Environment
+  /** The arguments that the user gave a client. */
+  args?: readonly string[]
   /** The state folder of the team that started the program. */
   dir: string
 }
@@ -40,7 +42,7 @@ function tmuxAt({ socket }: Pane, env: Environment, ...args: string[]) {
   return exec("tmux", ["-u", "-S", socket, ...args], { cwd: "/", env })
 }
 
-/** Keeps the variables for a restart. They go to tmux by standard input, since anyone can read its arguments. */
+/** Keeps variables and arguments for a restart. They go to tmux by standard input, since anyone can read its arguments. */
 export async function keepEnvironment(pane: Pane, kept: Kept): Promise<void> {
   const value = Buffer.from(JSON.stringify(kept)).toString("base64")
   const input = `set-option -p -t '${pane.id}' ${ENVIRONMENT_OPTION} '${value}'\n`
