@@ -112,6 +112,9 @@ export const claude: Adapter = {
   firstMessageVia: "stdin",
   promptsBeforeTools: true,
   resumeArgs: resumeClaude,
+  // Rules add to the user's own permission mode, where --permission-mode would replace it. Reading needs none.
+  allowArgs: ({ mayEdit, commands }) =>
+    mayEdit ? ["--allowedTools", "Edit(./**)", ...commands.map((command) => `Bash(${command}:*)`)] : [],
 
   sessionVariables:
     /^CLAUDE(CODE|_PID|_PROJECT_DIR|_ENV_FILE|_CODE_(ENTRYPOINT|CHILD_SESSION|SESSION_\w+|MESSAGING_\w+))$/,

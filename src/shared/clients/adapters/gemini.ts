@@ -104,6 +104,10 @@ export const gemini: Adapter = {
   // Gemini CLI escapes angle brackets in what a hook adds, and cuts the long lines of a file.
   firstMessageVia: "resource",
   resumeArgs: resumeGemini,
+  allowArgs: ({ mayEdit, commands }) => [
+    ...(mayEdit ? ["--approval-mode", "auto_edit"] : []),
+    ...["--allowed-tools", commands.map((command) => `run_shell_command(${command})`).join()],
+  ],
 
   sessionVariables: /^GEMINI_(CLI|CLI_NO_RELAUNCH|SESSION_ID)$/,
   shellSession: ({ GEMINI_CLI, GEMINI_SESSION_ID: id }) =>

@@ -1,4 +1,10 @@
-function template(members: string): string {
+/** A settings file to start from, and the lines that tell a person what is in it. */
+export interface Start {
+  settings: string
+  summary: string[]
+}
+
+export function template(members: string): string {
   return `# This team's settings. All of it is optional, and an edit applies to the next command.
 
 ${members}

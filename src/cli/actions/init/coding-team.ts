@@ -1,0 +1,102 @@
+import type { Environment } from "../../../core/environment.js"
+import { EarshotError } from "../../../core/errors.js"
+import { listed, printable } from "../../../core/text.js"
+import { findOnPath } from "../../../core/user-paths.js"
+import type { Adapter } from "../../../shared/clients/adapter.js"
+import { ADAPTERS } from "../../../shared/clients/registry.js"
+import { repositoryOfTeam } from "../../../shared/local/location.js"
+import { table } from "../../views/table.js"
+import { guessRecipe, type Recipe } from "./recipe.js"
+import { type Start, template } from "./settings-template.js"
+
+interface Seat {
+  name: string
+  role: "lead" | "worker" | "reviewer"
+  client: Adapter
+}
+
+const WORKERS = ["ada", "ben", "cleo"]
+const READING = ["git status", "git diff", "git log", "git show"]
+const COMMITTING = ["git add", "git commit", "git merge"]
+
+/** The settings of `init --team`, for this repository and the clients that are installed. */
+export function codingTeam(root: string, env: Environment): Start {
+  if (!repositoryOfTeam(root) || !findOnPath("git", env)) {
+    const message = `each worker gets a git worktree, and ${findOnPath("git", env) ? `${root} is not a git repository` : "git is not on your PATH"}.`
+    throw new EarshotError("conflict", message, "Run this in a repository that has a first commit.")
+  }
+  const [seats, recipe] = [fillSeats(env), guessRecipe(root, env)]
+  const rows = seats.map(({ name, role, client }) => [
+    `  ${name}`,
+    role,
+    `${client.title}${role === "worker" ? ", in a worktree of its own" : ""}`,
+  ])
+  const members = [
+    "# earshot up starts these in tmux. A client's args let it do that much without asking you.",
+    "members:",
+    ...seats.flatMap((seat) => memberLines(seat, recipe)),
+  ]
+  return {
+    settings: template([...members, "", ...recipeLines(recipe)].join("\n")),
+    summary: ["", ...table(rows), "", ...describeRecipe(recipe), "Next, run earshot trust, and then earshot up."],
+  }
+}
+
+/** Workers take the clients in turn. The reviewer takes the last, so that it is a second opinion where possible. */
+function fillSeats(env: Environment): Seat[] {
+  const all = Object.values(ADAPTERS)
+  const installed = all.filter(({ name }) => findOnPath(name, env))
+  const [first] = installed
+  if (!first) {
+    const hint = `Install ${listed(
+      all.map(({ title }) => title),
+      "or",
+      all.length,
+    )}.`
+    throw new EarshotError("not_installed", "no coding client is on your PATH, so there is no team to write.", hint)
+  }
+  const client = (index: number) => installed.at(index % installed.length) ?? first
+  return [
+    { name: "lena", role: "lead", client: first },
+    ...WORKERS.map((name, index): Seat => ({ name, role: "worker", client: client(index) })),
+    { name: "rui", role: "reviewer", client: client(-1) },
+  ]
+}
+
+function memberLines({ name, role, client }: Seat, { check }: Recipe): string[] {
+  const isWorker = role === "worker"
+  const commands = isWorker ? [...READING, ...COMMITTING, ...(check ? [check] : [])] : READING
+  const args = client.allowArgs?.({ mayEdit: isWorker, commands }) ?? []
+  const run = [`client: ${client.name}`, ...(isWorker ? ["worktree: true"] : [])]
+  if (args.length === 0) return [`  ${name}: { role: ${role}, run: { ${run.join(", ")} } }`]
+  const fields = [...run, `args: ${inYaml(args)}`]
+  return [`  ${name}:`, `    role: ${role}`, "    run:", ...fields.map((field) => `      ${field}`)]
+}
+
+function recipeLines({ copy, setup, check }: Recipe): string[] {
+  const steps = [
+    ["copy", copy.length > 0 ? inYaml(copy) : undefined, "[.env]", "ignored files that a new worktree needs"],
+    ["setup", setup, "npm ci", "runs in a new worktree, before its agent starts"],
+    ["check", check, "npm test", "must pass before a task counts as done"],
+  ]
+  const rows = steps.map(([name, value, example, why]) => [
+    value ? `  ${name}: ${value}` : `  # ${name}: ${example}`,
+    `# ${why}`,
+  ])
+  return ["worktrees:", ...table(rows)]
+}
+
+function describeRecipe({ copy, setup, check }: Recipe): string[] {
+  const steps = [copy.length > 0 && `gets a copy of ${printable(listed(copy))}`, setup && `runs ${setup}`]
+  const preparation = steps.filter(Boolean).join(", and ")
+  return [
+    ...(preparation ? [`A new worktree ${preparation}.`] : []),
+    check
+      ? `A task is done only once ${check} passes.`
+      : "No test command was found. Give yours as worktrees.check, and a task is done only once it passes.",
+  ]
+}
+
+function inYaml(words: readonly string[]): string {
+  return `[${words.map((word) => (/^(--|\.)?[a-z][\w.-]*$/i.test(word) ? word : JSON.stringify(word))).join(", ")}]`
+}
