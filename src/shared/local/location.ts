@@ -2,8 +2,9 @@ import { existsSync, readdirSync, readFileSync, realpathSync, statSync } from "n
 import { basename, dirname, join, resolve } from "node:path"
 import type { Place } from "../../contract/session.js"
 import type { Environment } from "../../core/environment.js"
-import { EarshotError } from "../../core/errors.js"
+import { EarshotError, orNull } from "../../core/errors.js"
 import { folderStateOf, hasOwnFolderState, holdsTeam, moveIntoRepository, wasMovedFrom } from "./folder-state.js"
+import { readLinks, readPointer } from "./link-files.js"
 
 export const SETTINGS_FILE = "earshot.yaml"
 
@@ -12,6 +13,8 @@ export interface TeamLocation {
   root: string
   /** The state folder. */
   dir: string
+  /** The main worktree of the linked repository from which the team was found, if it was found from one. */
+  linkedRoot?: string
 }
 
 export interface Repository {
@@ -23,12 +26,16 @@ export interface Repository {
   isBare: boolean
 }
 
-export function locateTeam(cwd: string, env: Environment): TeamLocation {
+/** With `followsLink` false, a linked repository gives the team that it would have by itself. */
+export function locateTeam(cwd: string, env: Environment, followsLink = true): TeamLocation {
   const chosenDir = env.EARSHOT_DIR ? realPathOf(resolve(cwd, env.EARSHOT_DIR)) : undefined
   const repository = findRepository(cwd)
   const folders = foldersUpFrom(cwd)
   const older = repository && olderTeamIn(repository.worktree, folders)
-  if (repository && !older) return { root: repository.mainWorktree, dir: stateFolderOf(repository, chosenDir) }
+  if (repository && !older) {
+    const linked = followsLink && linkedTeamOf(repository, chosenDir)
+    return linked || { root: repository.mainWorktree, dir: stateFolderOf(repository, chosenDir) }
+  }
   const root = older ?? folders.find((folder) => existsSync(join(folder, SETTINGS_FILE)))
   if (chosenDir) return { root: root ?? realPathOf(cwd), dir: chosenDir }
   if (!root || !holdsTeam(folderStateOf(root))) refuseLostWorktree(folders)
@@ -37,6 +44,23 @@ export function locateTeam(cwd: string, env: Environment): TeamLocation {
     "no_team",
     `there is no team here: ${cwd} is not in a git repository, and no folder above it has an ${SETTINGS_FILE}.`,
     "Go to a repository, or run earshot init to make this folder a team's.",
+  )
+}
+
+/** Refuses a link that the team doesn't confirm, since going on would start a second, empty team. */
+function linkedTeamOf({ commonDir, mainWorktree }: Repository, chosenDir: string | undefined): TeamLocation | null {
+  const pointer = readPointer(commonDir)
+  if (!pointer) return null
+  const root = resolve(commonDir, pointer.root)
+  const team = orNull(() => locateTeam(root, { EARSHOT_DIR: pointer.dir }, false))
+  if (chosenDir && chosenDir !== team?.dir) return null
+  const link = team && readLinks(team.dir).find(({ id }) => id === pointer.id)
+  if (link && repositoryOfTeam(realPathOf(resolve(team.root, link.path)))?.commonDir === commonDir)
+    return { ...team, linkedRoot: mainWorktree }
+  throw new EarshotError(
+    "no_team",
+    `${mainWorktree} was linked to a team in ${root}, but one of the two has been moved, copied or deleted.`,
+    "In the team's folder, run earshot link with this repository's path. For a team apart from it, run earshot unlink . here.",
   )
 }
 

@@ -4,6 +4,7 @@ import { join, relative, sep } from "node:path"
 import { packagePath } from "../../../core/package.js"
 import { findOnPath } from "../../../core/user-paths.js"
 import { findRepository, realPathOf, type TeamLocation, worktreesOf } from "../../local/location.js"
+import { repositoryOfWorktree } from "../../local/repositories.js"
 import type { Adapter, Environment, SetupContext, SetupProblem } from "../adapter.js"
 import { afterToolCommand } from "../marker-paths.js"
 import { readIfExists, replaceFile } from "./disk.js"
@@ -11,9 +12,15 @@ import type { SettingsEdit } from "./edit.js"
 import { type ConnectRecord, formerRootOf, movedRecord, readRecord, recordPathOf } from "./record.js"
 import { applyPlan, isChange, type Plan, planConnect, planDisconnect } from "./settings-files.js"
 
+/** The installation in whichever of the team's repositories a worktree belongs to. */
+export function installationAt(worktree: string, adapter: Adapter, team: TeamLocation, env: Environment): Installation {
+  return new Installation(adapter, { root: repositoryOfWorktree(team, worktree).root, dir: team.dir }, env)
+}
+
 /**
- * Adds earshot to one client's settings, or removes it, across a team's worktrees. Each change is planned first, so
- * that a file that can't be edited stops it before any is written. What is needed to undo it goes into a record.
+ * Adds earshot to one client's settings, or removes it, across the worktrees of the repository at `location.root`. Each
+ * change is planned first, so that a file that can't be edited stops it before any is written. What is needed to undo
+ * it goes into a record.
  */
 export class Installation {
   /** One for each worktree. */

@@ -1,14 +1,18 @@
 import { join, sep } from "node:path"
 import type { ClientName } from "../../../contract/client-names.js"
-import type { TeamLocation } from "../../local/location.js"
+import { readPointer } from "../../local/link-files.js"
+import { repositoryOfTeam, type TeamLocation } from "../../local/location.js"
 import { readJson } from "../loose-json.js"
 import type { UndoInfo } from "./settings-files.js"
 
 /** What `connect` keeps in the state folder about each file that it has changed, by the file's full path. */
 export type ConnectRecord = Record<string, UndoInfo | undefined>
 
-export function recordPathOf({ dir }: TeamLocation, client: ClientName): string {
-  return join(dir, `connected-${client}.json`)
+/** `root` is that of the repository whose files are recorded. */
+export function recordPathOf({ root, dir }: TeamLocation, client: ClientName): string {
+  const commonDir = repositoryOfTeam(root)?.commonDir
+  const pointer = commonDir && readPointer(commonDir)
+  return join(dir, `connected-${client}${pointer ? `-${pointer.id.replace(/\W/g, "")}` : ""}.json`)
 }
 
 export function readRecord(path: string): ConnectRecord {
