@@ -20,7 +20,8 @@ export async function startWorkTeam(dialect, settings = "") {
   return Object.assign(team, {
     dev: team.as("dev"),
     wake,
-    wakeTexts: async (member) => (await wake(member)).map(({ text }) => text),
+    /** Without the line on how to start and finish, with which every assignment ends. */
+    wakeTexts: async (member) => (await wake(member)).map(({ text }) => text.replace(/\nStart with .*$/, "")),
     /** The lead adds a task. */
     add: (title, rest = {}) => team.ralph.call("addTask", { title, ...rest }),
     task: (id) => team.human.call("task", { id }),

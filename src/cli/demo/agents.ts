@@ -46,13 +46,6 @@ async function revise(me: Client, task: Task): Promise<void> {
   await me.call("reserve", { patterns: SOURCE_FILE })
   writeFileSync(SOURCE_FILE, readFileSync(SOURCE_FILE, "utf8").replace(BUGGY_LINE, FIXED_LINE))
   git(here, "commit", "--quiet", "--all", "--allow-empty", "--message", "Round discounted prices to whole cents")
-  await me.call("addTask", {
-    title: "Test the fix, which rounds to whole cents",
-    owner: "tess",
-    reviews: task.id,
-    intent: "verify",
-    complexity: "critical",
-  })
   await me.call("finishTask", { id: task.id, result: `Fixed in commit ${head()}.` })
 }
 

@@ -5,7 +5,7 @@ import { EarshotError } from "../../core/errors.js"
 import { checkSize } from "../../core/limits.js"
 import { listed } from "../../core/text.js"
 import { quoting } from "../mail/quotes.js"
-import type { Context, WriteCall } from "../team/context.js"
+import type { Context, SendContext, WriteCall } from "../team/context.js"
 import type { Teammate } from "../team/teammate.js"
 import { activeFields, assign, updateReadiness } from "./assignment.js"
 import { quoteBlockReason, quoteTitle, withAuthor } from "./authorship.js"
@@ -19,7 +19,9 @@ import { announceOwner } from "./triggers.js"
 // Adding tasks to the board, and claiming them.
 
 export type Editable = Partial<Pick<StoredTask, "title" | "text" | "after" | "priority" | "complexity" | "intent">>
-type NewTask = Editable & Pick<StoredTask, "title"> & Partial<Pick<StoredTask, "reviews" | "revises" | "authors">>
+type NewTask = Editable &
+  Pick<StoredTask, "title"> &
+  Partial<Pick<StoredTask, "reviews" | "revises" | "follows" | "authors">>
 
 const DEFAULTS = {
   state: "open",
@@ -45,7 +47,7 @@ const DEFAULTS = {
 } as const
 
 /** The `creator` of a revision is not the caller, but whoever asked for the work. */
-export async function addTask(call: WriteCall, given: NewTask, owner: Teammate | null, creator = call.speaker) {
+export async function addTask(call: SendContext, given: NewTask, owner: Teammate | null, creator = call.speaker) {
   const { tx, settings, speaker } = call
   const { title, text = title, after = [], reviews = null } = given
   checkSize("the request", text, null, settings.limits)

@@ -78,8 +78,7 @@ test.for([
   ["the revision fails", ({ dev }) => finish(dev, "t4", { failed: true })],
   [
     "the next review is cancelled",
-    async ({ add, dev, tess }) => {
-      await add("Review again", { reviews: "t4", owner: "tess" })
+    async ({ dev, tess }) => {
       await finish(dev, "t4")
       await cancel(tess, "t5")
     },

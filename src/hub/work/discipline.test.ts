@@ -12,16 +12,18 @@ onEachDatabase((dialect) => {
     expect(await wake(dev)).toEqual([])
     await finish(ira, "t1")
     expect(await wake(dev)).toMatchObject([
-      { from: "ralph", via: "hub", text: "Task t2 is yours: Second. Mind the tabs" },
+      { from: "ralph", via: "hub", text: expect.stringMatching(/^Task t2 is yours: Second\. Mind the tabs\n/) },
     ])
     expect(await wake(dev)).toEqual([])
     expect(await member("dev")).toMatchObject({ wakes: 1 })
   })
 
-  test("a request of many lines is attached as data, and the text stays one line", async () => {
+  test("a request of many lines is attached as data", async () => {
     const { add, dev } = await startWorkTeam(dialect)
     await add("Parse", { owner: "dev", text: "One\nTwo" })
-    expect(await dev.read()).toMatchObject([{ text: "Task t1 is yours: Parse", data: { request: "One\nTwo" } }])
+    expect(await dev.read()).toMatchObject([
+      { text: expect.stringMatching(/^Task t1 is yours: Parse\nStart with .*$/), data: { request: "One\nTwo" } },
+    ])
   })
 
   test("a task that is put after another once it was assigned wakes its owner only when it can start", async () => {

@@ -29,7 +29,7 @@ test("an assignment that nobody has read is replaced", async () => {
   const { edit, dev, wake } = await withCleanUpTask()
   await edit({ ...EDIT, priority: "high" })
   expect(await wake(dev)).toMatchObject([
-    { text: "Task t1 is yours: Clean up. Keep the orders table", priority: "high" },
+    { text: expect.stringContaining("Task t1 is yours: Clean up. Keep the orders table\n"), priority: "high" },
   ])
 })
 

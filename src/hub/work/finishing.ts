@@ -13,11 +13,12 @@ import { quoteBlockReason, quoteResult, quoteTitle, withAuthor } from "./authors
 import { clearBlock, deciderWhoBlocked } from "./blocking.js"
 import { claimTask } from "./board.js"
 import { reportDeadEnds } from "./dead-ends.js"
-import { dependenciesOf, tasksWaitingFor, waitingFor } from "./dependencies.js"
+import { tasksWaitingFor, waitingFor } from "./dependencies.js"
 import { activeExcept, decidersOf, notify } from "./notify.js"
 import { isUnseen, releaseTask } from "./owner-mail.js"
 import { endReservationsOf } from "./reservations.js"
-import { concludeReview } from "./reviews.js"
+import { reviewAgain } from "./review-rounds.js"
+import { concludeReview, describeVerdict } from "./reviews.js"
 import { formatTaskId, latestFinishedTasks, listTasks, type StoredTask, unfinishedTasks, updateTask } from "./tasks.js"
 import { askToVerify, thankForHandoff } from "./triggers.js"
 
@@ -110,22 +111,15 @@ async function reportOverruledBlock(call: WriteCall, task: StoredTask): Promise<
   return notify(call, activeExcept([deciderWhoBlocked(call, task)], speaker), task, text)
 }
 
-/** A verdict, a failure and an unreviewed revision each need a decision. Returns who was woken. */
+/** A verdict, a failure and a revision may each need a decision. Returns who was woken. */
 async function requestDecision(call: WriteCall, task: StoredTask, notes: string[]): Promise<Teammate[]> {
   const { tx, speaker } = call
   if (task.verdict) return concludeReview(call, task, notes)
-  const hasReview = (await unfinishedTasks(tx)).some(
-    (other) => other.reviews !== null && dependenciesOf(other).includes(task.number),
-  )
-  const isUnreviewedRevision = task.revises !== null && !hasReview
-  if (task.state !== "failed" && !isUnreviewedRevision) return []
+  if (task.state !== "failed") return task.revises === null ? [] : reviewAgain(call, task, notes)
 
   const waiting = await tasksWaitingFor(tx, task)
   const stuck = waiting.length > 0 ? ` ${listTasks(waiting)} can't start.` : ""
-  const text =
-    task.state === "failed"
-      ? quoting`${quoteTitle(task)} failed, says ${speaker.name}: ${quoteResult(task)}${stuck}`
-      : quoting`${speaker.name} has done the revision ${quoteTitle(task)}, which has no review yet: ${quoteResult(task)}`
+  const text = quoting`${quoteTitle(task)} failed, says ${speaker.name}: ${quoteResult(task)}${stuck}`
   return notify(call, decidersOf(call, task, speaker), task, text)
 }
 
@@ -140,7 +134,9 @@ export async function reportIfAllDone(call: WriteCall, last: StoredTask): Promis
   const ending =
     last.state === "cancelled"
       ? quoting`${quoteTitle(last)} was cancelled by ${speaker.name}.`
-      : quoting`${speaker.name} has ${last.state === "failed" ? "given up" : "done"} ${quoteTitle(last)}: ${quoteResult(last, 400)}`
+      : last.verdict
+        ? await describeVerdict(call, last)
+        : quoting`${speaker.name} has ${last.state === "failed" ? "given up" : "done"} ${quoteTitle(last)}: ${quoteResult(last, 400)}`
   const text = batch.length > 1 ? quoting`All your tasks are finished (${listed(tally)}). Last, ${ending}` : ending
   return notify(call, to, last, text, { kind: "message" })
 }

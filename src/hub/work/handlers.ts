@@ -38,6 +38,7 @@ import { requireUnfinished } from "./permissions.js"
 import { assignmentMessage } from "./request-message.js"
 import { endReservationsHeldBy, reservationHandlers } from "./reservations.js"
 import { catchUpAfterRest, describeRedirect } from "./resting-owners.js"
+import { mergeIntoOpenedReview } from "./review-rounds.js"
 import { taskNeedsReactions } from "./task-needs.js"
 import { insertNote, viewTask } from "./task-view.js"
 import { formatTaskId, latestFinishedTasks, requireTask, type StoredTask, unfinishedTasks } from "./tasks.js"
@@ -62,7 +63,8 @@ export const workHandlers: Handlers<typeof workOperations> = {
 
   addTask: {
     async run(call, { owner, key, ...given }) {
-      const task = await addTask(call, given, owner ? call.roster.requireActive(owner) : null)
+      const assignee = owner ? call.roster.requireActive(owner) : null
+      const task = (await mergeIntoOpenedReview(call, given, assignee)) ?? (await addTask(call, given, assignee))
       return withTask(call, task.number, async (added) => [
         ...(await assignmentNotes(call, added)),
         // A new review may resolve a dead end for other tasks.

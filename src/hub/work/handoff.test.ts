@@ -47,7 +47,7 @@ onEachDatabase((dialect) => {
   })
 
   test.for([
-    ["dev", 't1 "Parse" is back with dev.', ["Task t1 is yours: Parse"]],
+    ["dev", 't1 "Parse" is back with dev.', [expect.stringContaining("Task t1 is yours: Parse\n")]],
     [null, 't1 "Parse" has no owner again.', []],
   ])(
     "a task of %s's that the lead hands off goes back as it was when that is rejected",

@@ -2,6 +2,7 @@ import { oneLine } from "../../core/text.js"
 import { joinTexts, type QuotingText, quoting } from "../mail/quotes.js"
 import type { Context } from "../team/context.js"
 import { describeBlock, quoteField, sourcesOf } from "./authorship.js"
+import { howToFinish } from "./how-to-finish.js"
 import type { TaskMessage } from "./notify.js"
 import { formatTaskId, type StoredTask } from "./tasks.js"
 
@@ -12,12 +13,15 @@ const MAX_INLINE_LENGTH = 400
 type Body = Pick<TaskMessage, "text" | "data" | "dataQuotes">
 
 /** Null if no other active member assigned the task, so that the message would have no sender. */
-export function assignmentMessage({ roster }: Context, task: StoredTask): TaskMessage | null {
+export function assignmentMessage(context: Context, task: StoredTask): TaskMessage | null {
+  const { roster } = context
   const { assignment, owner, reviews, priority } = task
   if (owner === null || !assignment || assignment.by === owner || roster.get(assignment.by).retired) return null
   const what = reviews === null ? "Task" : `A review of ${formatTaskId(reviews)}, task`
   const why = assignment.insteadOf ? `, since ${roster.get(assignment.insteadOf).name} is resting` : ""
-  const body = withRequest(task, `${what} ${formatTaskId(task)} is yours${why}`, task.block && describeBlock(task))
+  const how = howToFinish(context, task, roster.get(owner))
+  const more = task.block ? describeBlock(task) : how === null ? null : quoting`${how}`
+  const body = withRequest(task, `${what} ${formatTaskId(task)} is yours${why}`, more)
   return { from: roster.get(assignment.by), to: [roster.get(owner)], kind: "message", priority, ...body }
 }
 

@@ -26,7 +26,8 @@ export async function standInForTask(
   by: Teammate,
 ): Promise<Teammate | undefined> {
   const buffer = standInFor(context, intended, { isUrgent: task.priority === "urgent" })
-  if (!buffer || [intended.id, buffer.id].includes(by.id)) return undefined
+  // A revision and its review are no new work: they need what the author and the reviewer know already.
+  if (!buffer || [intended.id, buffer.id].includes(by.id) || task.follows !== undefined) return undefined
   const isItsOwnWork = task.reviews !== null && (await requireTask(context.tx, task.reviews)).owner === buffer.id
   return isItsOwnWork ? undefined : buffer
 }

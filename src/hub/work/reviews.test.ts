@@ -45,29 +45,38 @@ onEachDatabase((dialect) => {
     expect(await wakeTexts(ira)).toEqual(["Task t3 is yours: Ship"])
   })
 
-  test("needs_iteration opens a revision for the author, and later tasks wait for an approval", async () => {
-    const { add, tess, dev, ira, ralph, task, wake, wakeTexts } = await underReview(dialect)
+  test("needs_iteration opens a revision, which comes back to the reviewer, and the lead sleeps until an approval", async () => {
+    const { tess, dev, ira, ralph, task, wake, wakeTexts } = await underReview(dialect)
+    await tess.read()
     await finish(tess, "t2", REJECTED)
     expect(await task("t4")).toMatchObject({ owner: "dev", revises: "t1", creator: "ralph", text: "Tabs break it." })
     expect(await wakeTexts(dev)).toContain("Task t4 is yours: Revise t1: Parse. Tabs break it.")
-    await ralph.read()
-    await finish(dev, "t4")
-    expect(await wakeTexts(ralph)).toEqual([expect.stringContaining("has no review yet")])
+    expect(await wake(tess)).toEqual([])
+
+    expect((await finish(dev, "t4")).notes).toContain("It goes back to tess for review, as t5.")
+    expect(await task("t5")).toMatchObject({ owner: "tess", reviews: "t4", creator: "ralph" })
+    expect(await wakeTexts(tess)).toEqual(["A review of t4, task t5 is yours: Review t1 again: Parse"])
     expect((await refusal(claim(ira, "t3"))).message).toContain("t2 (needs_iteration)")
-    expect(await wake(ira)).toEqual([])
-    await finish(tess, (await add("Review again", { reviews: "t4" })).id, { verdict: "approved" })
+    expect([await ira.read(), await ralph.read()]).toEqual([[], []])
+
+    await finish(tess, "t5", { verdict: "approved" })
     expect(await wakeTexts(ira)).toEqual(["Task t3 is yours: Ship"])
+    expect(await wakeTexts(ralph)).toEqual([`tess's verdict: t4 "Revise t1: Parse" is approved: It works.`])
   })
 
   test("after three rejections the work is escalated to the human, with no further revision", async () => {
-    const { add, tess, dev, human, pending } = await underReview(dialect)
+    const { tess, dev, ralph, human, pending, wakeTexts } = await underReview(dialect)
     await finish(tess, "t2", REJECTED)
-    for (const revision of ["t4", "t6"]) {
+    for (const [revision, review] of [
+      ["t4", "t5"],
+      ["t6", "t7"],
+    ]) {
       expect(await pending()).toEqual([])
       await finish(dev, revision)
-      await finish(tess, (await add("Review again", { reviews: revision })).id, REJECTED)
+      await finish(tess, review, REJECTED)
     }
     expect(await human.read()).toMatchObject([{ kind: "escalation", text: expect.stringContaining("after 3 reviews") }])
+    expect(await wakeTexts(ralph)).toEqual([expect.stringContaining("After 3 rounds it has gone to the human.")])
     expect((await human.call("tasks", { state: "open" })).tasks).toMatchObject([{ id: "t3", waitingFor: ["t2"] }])
   })
 

@@ -38,6 +38,8 @@ export interface StoredTask {
   readonly after: readonly number[]
   readonly reviews: number | null
   readonly revises: number | null
+  /** On a revision, and on the review that the hub opened for it: the review that asked for the changes. */
+  readonly follows?: number
   /** On the first task in a series of revisions: the reviews that asked for more. */
   readonly rejectedBy: readonly number[]
   readonly createdAt: number
