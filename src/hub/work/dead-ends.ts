@@ -1,6 +1,6 @@
 import { quoting } from "../mail/quotes.js"
 import type { ReadTransaction } from "../store/transaction.js"
-import type { WriteCall } from "../team/context.js"
+import type { SendContext } from "../team/context.js"
 import type { Teammate } from "../team/teammate.js"
 import { originalOf, waitingFor } from "./dependencies.js"
 import { activeExcept, decidersOf, mayDecide, notify } from "./notify.js"
@@ -54,13 +54,13 @@ interface ReportOptions {
 
 /** Returns notes for the caller. */
 export async function reportDeadEnds(
-  call: WriteCall,
+  call: SendContext,
   { only, told = [], toldOf, remindsSpeaker }: ReportOptions = {},
 ): Promise<string[]> {
   const { tx, speaker } = call
   const fresh = new Map<number, { end: StoredTask; waiting: StoredTask[] }>()
   for (const task of await unfinishedTasks(tx)) {
-    if (task.state === "active" || (only ?? task.number) !== task.number) continue
+    if (task.state === "active" || task.state === "checking" || (only ?? task.number) !== task.number) continue
     const ends = await deadEndsAmong(tx, await waitingFor(tx, task))
     const [known, deadEnds] = [task.deadEnds ?? [], ends.map(({ number }) => number)]
     if (String(known) === String(deadEnds)) continue

@@ -1,28 +1,19 @@
-import { taskFinished } from "../../contract/events/work.js"
 import type { Task } from "../../contract/task.js"
-import { listNames } from "../../contract/wording/names.js"
 import { EarshotError } from "../../core/errors.js"
 import { checkSize } from "../../core/limits.js"
-import { listed } from "../../core/text.js"
-import { resetChainCount } from "../mail/chains.js"
 import { quoting } from "../mail/quotes.js"
 import type { WriteCall } from "../team/context.js"
 import type { Teammate } from "../team/teammate.js"
-import { describeNewlyReady, updateReadiness } from "./assignment.js"
-import { quoteBlockReason, quoteResult, quoteTitle, withAuthor } from "./authorship.js"
+import { quoteBlockReason, quoteTitle, withAuthor } from "./authorship.js"
 import { clearBlock, deciderWhoBlocked } from "./blocking.js"
 import { claimTask } from "./board.js"
-import { reportDeadEnds } from "./dead-ends.js"
-import { tasksWaitingFor, waitingFor } from "./dependencies.js"
-import { activeExcept, decidersOf, notify } from "./notify.js"
+import { concludeTask } from "./conclusion.js"
+import { activeExcept, notify } from "./notify.js"
 import { isUnseen, releaseTask } from "./owner-mail.js"
-import { endReservationsOf } from "./reservations.js"
-import { reviewAgain } from "./review-rounds.js"
-import { concludeReview, describeVerdict } from "./reviews.js"
-import { formatTaskId, latestFinishedTasks, listTasks, type StoredTask, unfinishedTasks, updateTask } from "./tasks.js"
-import { askToVerify, thankForHandoff } from "./triggers.js"
+import { concludeReview } from "./reviews.js"
+import { formatTaskId, type StoredTask, updateTask } from "./tasks.js"
 
-// The Reporting Rule: a result goes on the task, and the lead is woken only when there is something to decide.
+// A member's word that a task is finished. What follows from it is in conclusion.ts, and may have to wait for a check.
 
 interface TaskOutcome {
   result?: string
@@ -47,35 +38,12 @@ export async function finishTask(call: WriteCall, given: StoredTask, outcome: Ta
   else await claimTask(call, given)
 
   await clearBlock(call, given)
-  await endReservationsOf(call, given)
-  const earlier = await waitingFor(tx, given)
-  const task = await updateTask(tx, given, {
-    state,
-    result,
-    data,
-    verdict,
-    authors: withAuthor(given, speaker, ["result"]),
-    block: null,
-    finishedAt: tx.now,
-    isFinishedEarly: earlier.length > 0,
-  })
-  tx.emit(taskFinished, { actor: speaker }, { task: formatTaskId(task), state, verdict })
-  await resetChainCount(call, speaker.id)
-
+  const authors = withAuthor(given, speaker, ["result"])
+  const task = await updateTask(tx, given, { result, data, verdict, authors, block: null })
   const notes = isAnothersTask ? [] : await reportMissedChange(call, task)
-  if (earlier.length > 0 && !failed)
-    notes.push(`Whatever comes after ${formatTaskId(task)} still waits for ${listTasks(earlier)}.`)
-  const deciders = await requestDecision(call, task, notes)
-  const overruled = failed ? [] : await reportOverruledBlock(call, given)
-  const woken = [...deciders, ...overruled, ...(await askToVerify(call, task))]
-  await thankForHandoff(call, task)
-  notes.push(...describeNewlyReady(call, await updateReadiness(call, speaker)))
-  notes.push(...(await reportDeadEnds(call, { told: deciders, toldOf: task })))
-  if (!woken.some(({ id }) => id === task.creator)) woken.push(...(await reportIfAllDone(call, task)))
-
-  const told = activeExcept(woken)
-  const who = told.length > 0 ? `, and ${listNames(told)} ${told.length > 1 ? "have" : "has"} been told` : ""
-  return [...notes, `Reporting Rule: the result is on the task${who}. It needs no message.`]
+  const woken = failed ? [] : await reportOverruledBlock(call, given)
+  const decide = verdict ? (review: StoredTask, more: string[]) => concludeReview(call, review, more) : undefined
+  return [...notes, ...(await concludeTask(call, task, { state, actor: speaker, woken, decide }))]
 }
 
 function checkOutcome({ settings }: WriteCall, task: StoredTask, outcome: TaskOutcome): void {
@@ -109,47 +77,4 @@ async function reportOverruledBlock(call: WriteCall, task: StoredTask): Promise<
   const { speaker } = call
   const text = quoting`${speaker.name} has done ${quoteTitle(task)}, though you had blocked it: ${quoteBlockReason(task)}`
   return notify(call, activeExcept([deciderWhoBlocked(call, task)], speaker), task, text)
-}
-
-/** A verdict, a failure and a revision may each need a decision. Returns who was woken. */
-async function requestDecision(call: WriteCall, task: StoredTask, notes: string[]): Promise<Teammate[]> {
-  const { tx, speaker } = call
-  if (task.verdict) return concludeReview(call, task, notes)
-  if (task.state !== "failed") return task.revises === null ? [] : reviewAgain(call, task, notes)
-
-  const waiting = await tasksWaitingFor(tx, task)
-  const stuck = waiting.length > 0 ? ` ${listTasks(waiting)} can't start.` : ""
-  const text = quoting`${quoteTitle(task)} failed, says ${speaker.name}: ${quoteResult(task)}${stuck}`
-  return notify(call, decidersOf(call, task, speaker), task, text)
-}
-
-/** Wakes a task's creator once none of its tasks is left. Returns who was woken. */
-export async function reportIfAllDone(call: WriteCall, last: StoredTask): Promise<Teammate[]> {
-  const { tx, roster, speaker } = call
-  const to = activeExcept([roster.get(last.creator)], speaker)
-  if (to.length === 0 || (await unfinishedTasks(tx)).some(({ creator }) => creator === last.creator)) return []
-  const batch = lastBatchOf(await latestFinishedTasks(tx, 200), last)
-  const count = (state: StoredTask["state"]) => batch.filter((task) => task.state === state).length
-  const tally = (["done", "failed", "cancelled"] as const).filter(count).map((state) => `${count(state)} ${state}`)
-  const ending =
-    last.state === "cancelled"
-      ? quoting`${quoteTitle(last)} was cancelled by ${speaker.name}.`
-      : last.verdict
-        ? await describeVerdict(call, last)
-        : quoting`${speaker.name} has ${last.state === "failed" ? "given up" : "done"} ${quoteTitle(last)}: ${quoteResult(last, 400)}`
-  const text = batch.length > 1 ? quoting`All your tasks are finished (${listed(tally)}). Last, ${ending}` : ending
-  return notify(call, to, last, text, { kind: "message" })
-}
-
-/** The creator's tasks since the last time that it had none unfinished. */
-function lastBatchOf(finished: readonly StoredTask[], last: StoredTask): StoredTask[] {
-  let since = last.createdAt
-  const batch = new Map([[last.number, last]])
-  const theirs = finished.filter(({ creator }) => creator === last.creator)
-  for (const task of theirs.sort((a, b) => (b.finishedAt ?? 0) - (a.finishedAt ?? 0))) {
-    if ((task.finishedAt ?? 0) < since) break
-    batch.set(task.number, task)
-    since = Math.min(since, task.createdAt)
-  }
-  return [...batch.values()]
 }

@@ -1,7 +1,7 @@
 import { priorityRank } from "../../contract/kinds.js"
 import { listNames } from "../../contract/wording/names.js"
 import { quoting } from "../mail/quotes.js"
-import type { WriteCall, WriteContext } from "../team/context.js"
+import type { SendContext, WriteContext } from "../team/context.js"
 import { hasRole, type Teammate } from "../team/teammate.js"
 import { quoteBlockReason, quoteField, quoteResult, quoteTitle } from "./authorship.js"
 import { activeExcept, decidersOrHumans, membersWithRole, notify, sendOnBehalf } from "./notify.js"
@@ -23,7 +23,7 @@ export async function announceOwner(
   await sendOnBehalf(context, task, { from: owner, to, kind: "heads_up", priority: "high", text })
 }
 
-export async function thankForHandoff(call: WriteCall, task: StoredTask): Promise<void> {
+export async function thankForHandoff(call: SendContext, task: StoredTask): Promise<void> {
   const { roster, settings, speaker } = call
   if (!settings.triggers.thank || !task.handoff) return
   const ending = task.state === "done" ? "It is done" : "It didn't work out"
@@ -33,7 +33,7 @@ export async function thankForHandoff(call: WriteCall, task: StoredTask): Promis
 }
 
 /** Returns who was woken. */
-export async function askToVerify(call: WriteCall, task: StoredTask): Promise<Teammate[]> {
+export async function askToVerify(call: SendContext, task: StoredTask): Promise<Teammate[]> {
   const { speaker } = call
   const { verify } = call.settings.triggers
   if (!verify || task.state !== "done" || !verify.intent.includes(task.intent ?? "") || hasRole(speaker, verify.roles))
@@ -41,6 +41,8 @@ export async function askToVerify(call: WriteCall, task: StoredTask): Promise<Te
   const to = membersWithRole(call, verify.roles)
   const intent = quoteField(task, "intent", task.intent ?? "")
   const text = quoting`The ${intent} task ${quoteTitle(task)} is done, and ready to verify: ${quoteResult(task)}`
+  // The owner may have retired while the task was being checked, and nothing is sent in a retired member's name.
+  if (speaker.retired) return notify(call, to, task, text)
   const { refusal } = await sendOnBehalf(call, task, { from: speaker, to, kind: "heads_up", mode: "wake", text })
   if (refusal === null) return to
   const news = quoting`${quoteTitle(task)} is done, but the call to verify it didn't reach ${listNames(to)}, since ${refusal}`
@@ -48,7 +50,7 @@ export async function askToVerify(call: WriteCall, task: StoredTask): Promise<Te
 }
 
 /** Returns the recipients, and the alert or why it was refused. */
-export async function alertAffected(call: WriteCall, task: StoredTask, affected: readonly Teammate[]) {
+export async function alertAffected(call: SendContext, task: StoredTask, affected: readonly Teammate[]) {
   const { alert } = call.settings.triggers
   const to = alert ? activeExcept([...affected, ...membersWithRole(call, alert.roles)], call.speaker) : []
   const text = quoting`${quoteTitle(task)} is blocked: ${quoteBlockReason(task)}`
