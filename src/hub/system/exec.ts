@@ -17,6 +17,8 @@ export interface ExecOptions {
 
 export interface ExecResult {
   ok: boolean
+  /** Null if it was ended by a signal, or could not be started. */
+  status: number | null
   stdout: string
   /** The end of the program's standard error, or else how it ended. */
   error: string
@@ -36,6 +38,7 @@ export function exec(program: string, args: string[], where: ExecOptions, input?
       const message = oneLine(stderr.trim().slice(-400)).replace(/\.$/, "")
       resolve({
         ok: !failure,
+        status: !failure ? 0 : typeof failure.code === "number" ? failure.code : null,
         stdout,
         error: message || `it ended with ${failure?.signal ?? `status ${failure?.code}`}`,
       })

@@ -5,6 +5,7 @@ import type { Webhook } from "../../contract/settings/webhooks.js"
 import type { Settings } from "../../contract/settings.js"
 import { describeCarried } from "../../contract/wording/webhook.js"
 import { listed, quoted, withCommas } from "../../core/text.js"
+import { type RecipeStep, recipeSteps, type Step } from "./recipes.js"
 
 /** An entry of the settings that does nothing until a human trusts it. */
 export interface GuardedEntry {
@@ -30,6 +31,7 @@ export function guardedEntries({ router, worktrees, members, webhooks, dialogs }
     ...Object.entries(members).flatMap(([name, { run }]) => (run ? [runEntry(name, run)] : [])),
     ...Object.entries(webhooks).map(([name, webhook]) => webhookEntry(name, webhook)),
     ...(router.model ? [modelEntry(router.model)] : []),
+    ...recipeSteps(worktrees).map(([name, step]) => recipeEntry(name, step)),
     ...Object.entries(worktrees.commands).map(([name, line]) => commandEntry(name, line)),
     ...(worktrees.limit > DEFAULT_PROGRAM_LIMIT ? [programLimitEntry(worktrees.limit)] : []),
     ...(dialogs === "remote" ? [REMOTE_DIALOGS] : []),
@@ -52,6 +54,22 @@ export function commandEntry(name: string, line: string): GuardedEntry {
     value: line,
     effect: `lets agents run ${JSON.stringify(line)} in a new worktree`,
   }
+}
+
+export function recipeEntry<Name extends Step>(
+  name: Name,
+  { path, value, repository }: RecipeStep<Name>,
+): GuardedEntry {
+  const worktree = repository === null ? "worktree" : `worktree of ${quoted(repository)}`
+  const words = [value].flat().map((one) => JSON.stringify(one))
+  const shown = listed(words, "and", Infinity)
+  const risk = "It runs as you, outside any sandbox, and so does the code that it calls, which agents can edit"
+  const effects = {
+    copy: `copies ${shown} into each new ${worktree}, where its agent can read any secrets in them`,
+    setup: `runs ${shown} in each new ${worktree}. ${risk}`,
+    check: `runs ${shown} on each task that is finished in a ${worktree}. ${risk}`,
+  }
+  return { path, value, effect: effects[name] }
 }
 
 export function programLimitEntry(limit: number): GuardedEntry {

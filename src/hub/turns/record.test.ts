@@ -3,7 +3,7 @@ import { onEachDatabase } from "../../../test/support/databases.js"
 import { hostedTeam } from "../../../test/support/hosted.js"
 import { startTeam } from "../../../test/support/team.js"
 import { openWindow } from "../../../test/support/windows.js"
-import { thisHub } from "../hosted/processes.js"
+import { thisHub } from "../system/processes.js"
 
 const turnsOf = (team, name) => team.hub.runtime.transactions.read(async ({ roster }) => roster.require(name).turns)
 

@@ -30,7 +30,7 @@ export class WorktreeGit extends Git {
   }
 
   async addWorktree({ name, path, base }: WorktreeSpec): Promise<void> {
-    await this.output("make the worktree", ["worktree", "add", "--quiet", "-b", name, path, base.commit])
+    await this.output("make the worktree", ["worktree", "add", "--quiet", "-b", name, path, base.commit], undefined, { runsPrograms: true })
   }
 
   /** Keeps a branch that is checked out somewhere, or whose deletion would lose a commit. Returns whether it is kept. */
@@ -96,7 +96,7 @@ export class WorktreeGit extends Git {
   }
 
   async uncommittedFiles(worktree: string): Promise<string[]> {
-    return (await this.status(worktree, "--ignore-submodules=none")).map((entry) => entry.slice(3))
+    return (await this.status(worktree, "--ignore-submodules=dirty")).map((entry) => entry.slice(3))
   }
 
   async committedText(worktree: string, file: string): Promise<string | null> {
