@@ -1,9 +1,10 @@
 import { DEFAULT_PROGRAM_LIMIT } from "../../contract/settings/briefing.js"
 import type { RouterModel } from "../../contract/settings/routing.js"
-import type { Run } from "../../contract/settings/run.js"
+import type { ClientRun, Run } from "../../contract/settings/run.js"
 import type { Webhook } from "../../contract/settings/webhooks.js"
 import type { Settings } from "../../contract/settings.js"
 import { describeCarried } from "../../contract/wording/webhook.js"
+import { nameKey } from "../../core/names.js"
 import { listed, quoted, withCommas } from "../../core/text.js"
 import { type RecipeStep, recipeSteps, type Step } from "./recipes.js"
 
@@ -29,6 +30,7 @@ export const REMOTE_DIALOGS: GuardedEntry = {
 export function guardedEntries({ router, worktrees, members, webhooks, dialogs }: Settings): GuardedEntry[] {
   return [
     ...Object.entries(members).flatMap(([name, { run }]) => (run ? [runEntry(name, run)] : [])),
+    ...Object.entries(members).flatMap(([name, { client, role }]) => (client ? [clientEntry(name, client, role)] : [])),
     ...Object.entries(webhooks).map(([name, webhook]) => webhookEntry(name, webhook)),
     ...(router.model ? [modelEntry(router.model)] : []),
     ...recipeSteps(worktrees).map(([name, step]) => recipeEntry(name, step)),
@@ -80,6 +82,20 @@ export function programLimitEntry(limit: number): GuardedEntry {
   }
 }
 
+/** `role` is the one in the settings. What it adds to the effect is in the value too, so a new role needs new trust. */
+export function clientEntry(name: string, run: ClientRun, role: string | null | undefined): GuardedEntry {
+  const { client, args, worktree, repository } = run
+  const sharesArgs = args.length > 0 && nameKey(role ?? "") === "worker"
+  const effect = [
+    `starts ${asCommand([client, ...args])} as ${name} at earshot up, in `,
+    worktree ? "a worktree of its own" : "the main worktree",
+    typeof worktree === "string" && ` on the branch ${quoted(worktree)}`,
+    repository !== undefined && ` in the repository ${quoted(repository)}`,
+    sharesArgs && `. The ${client} workers that a lead creates get these arguments too`,
+  ]
+  return { path: `members.${name}.run`, value: { ...run, sharesArgs }, effect: effect.filter(Boolean).join("") }
+}
+
 export function runEntry(name: string, run: Run): GuardedEntry {
   const variables = "key" in run ? defined(run.key) : "env" in run ? run.env.filter((one) => !one.includes("=")) : []
   return { path: `members.${name}.run`, value: run, effect: effectOf(name, run), variables }
@@ -90,10 +106,9 @@ function effectOf(name: string, run: Run): string {
   const budget = "budget" in run && run.budget ? `, for up to ${withCommas(run.budget)} tokens a day` : ""
   if (run.by === "model")
     return `sends ${name}'s mail to the model ${JSON.stringify(run.name)} at ${run.url}${withKey(run.key)}${budget}`
-  const words = run.argv.map((word) => (/^[\w./:=@+,-]+$/.test(word) ? word : JSON.stringify(word)))
   const variables = run.env.map((one) => (one.includes("=") ? JSON.stringify(one) : `$${one}`))
   return [
-    `runs ${run.by === "acp" ? "the coding agent " : ""}\`${words.join(" ")}\` on ${name}'s mail`,
+    `runs ${run.by === "acp" ? "the coding agent " : ""}${asCommand(run.argv)} on ${name}'s mail`,
     run.cwd !== undefined && `, in ${JSON.stringify(run.cwd)}`,
     variables.length > 0 && `, with ${listed(variables, "and", variables.length)}`,
     run.by === "acp" && run.mode !== undefined && `, in its mode ${JSON.stringify(run.mode)}`,
@@ -113,6 +128,10 @@ export function webhookEntry(name: string, webhook: Webhook): GuardedEntry {
     effect: `sends ${describeCarried(webhook)} to ${url ?? `the address in $${variable}`}${withKey(key)}${signed}`,
     variables: defined(variable, key, secret),
   }
+}
+
+function asCommand(argv: readonly string[]): string {
+  return `\`${argv.map((word) => (/^[\w./:=@+,-]+$/.test(word) ? word : JSON.stringify(word))).join(" ")}\``
 }
 
 function withKey(key: string | undefined): string {

@@ -30,7 +30,9 @@ export class WorktreeGit extends Git {
   }
 
   async addWorktree({ name, path, base }: WorktreeSpec): Promise<void> {
-    await this.output("make the worktree", ["worktree", "add", "--quiet", "-b", name, path, base.commit], undefined, { runsPrograms: true })
+    await this.output("make the worktree", ["worktree", "add", "--quiet", "-b", name, path, base.commit], undefined, {
+      runsPrograms: true,
+    })
   }
 
   /** Keeps a branch that is checked out somewhere, or whose deletion would lose a commit. Returns whether it is kept. */
