@@ -64,6 +64,7 @@ export const member = z
     state: z.enum(["working", "idle", "waiting", "resting", "offline", "retired"]),
     stall: stall.nullable().describe("Why its work has stopped, if it has."),
     paused: z.boolean(),
+    down: z.boolean().describe("A human has stopped it with earshot down, and earshot up brings it back."),
     lastSeen: time.nullable(),
     unread: z.int().describe("Messages that it has not confirmed, passive ones included."),
     oldestUnread: time.nullable().describe("When the oldest of them was sent."),

@@ -47,6 +47,7 @@ export function viewStatus(status: Status): string {
     ...active.flatMap(({ name, whyNoWake }) =>
       whyNoWake ? [style.dim(paragraph(`${name} will see mail at its next turn: ${whyNoWake}.`))] : [],
     ),
+    ...describeDown(active).map(paragraph),
     ...describeBlocked(active).map((line) => style.yellow(paragraph(line))),
     ...(poor.length > 0 ? [style.yellow(paragraph(`Getting on poorly: ${poor.slice(0, 3).join("; ")}${more}.`))] : []),
     ...(active.length === 1 ? ["", NO_AGENTS_YET] : []),
@@ -57,6 +58,14 @@ export function viewStatus(status: Status): string {
   return (isWorkStopped ? [needs, stalls, team] : [stalls, team, needs])
     .flatMap((lines) => (lines.length > 0 ? lines.join("\n") : []))
     .join("\n\n")
+}
+
+function describeDown(members: readonly Member[]): string[] {
+  const names = members.filter(({ down }) => down).map(({ name }) => name)
+  if (names.length === 0) return []
+  return [
+    `${listed(names)} ${names.length > 1 ? "are down. earshot up brings them" : "is down. earshot up brings it"} back.`,
+  ]
 }
 
 /** Members that the hub can't run for the same reason share a line. */
@@ -107,8 +116,9 @@ function viewTeam(members: readonly Member[], width: number): string[] {
   })
 }
 
-function viewState({ human, state, stall }: Member): string {
+function viewState({ human, state, stall, down }: Member): string {
   if (human) return ""
+  if (down && state === "offline") return style.dim("down")
   return stall && stall.cause !== "dialog" ? style.red("stalled") : STATE_STYLES[state](state)
 }
 

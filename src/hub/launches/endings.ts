@@ -6,7 +6,7 @@ import { closeSession } from "../sessions/lifecycle.js"
 import { hasWork, loadWorkloads } from "../stalls/workloads.js"
 import type { Context, WriteContext } from "../team/context.js"
 import { storeHangUp } from "../team/last-seen.js"
-import type { Launch } from "../team/launch-state.js"
+import type { Ending, Launch } from "../team/launch-state.js"
 import type { Exit } from "../team/turn-state.js"
 import { recordExit } from "../turns/client-failures.js"
 import { updateTurns } from "../turns/record.js"
@@ -23,9 +23,6 @@ export const BACK_WITHIN = 45 * SECOND
 
 /** Success, a terminal that was closed, and Ctrl+C. */
 const STATUSES_ON_PURPOSE = [0, 129, 130]
-
-/** The program's exit status, or else "killed" if its parent was killed too, and "closed" if its terminal is gone. */
-export type Ending = number | "killed" | "closed"
 
 export async function updateExit(change: WriteContext, id: number, changes: Partial<Exit>): Promise<void> {
   const { exit } = change.roster.get(id).turns
@@ -58,6 +55,7 @@ export async function recordEnding(change: WriteContext, id: number, ending: End
   const sessions = await closedSessions(change, id, launch.startedAfter)
   // Some clients report a quit when they are sent a signal.
   const status = ending === 0 && launch.wasSignalled ? "killed" : ending
+  await updateLaunch(change, id, { ending: status })
   const wasKilled = status === "killed" || Number(status) > 128
   const wasQuit = status === "closed" || STATUSES_ON_PURPOSE.includes(Number(status)) || (exit.wasQuit && !wasKilled)
   await updateExit(change, id, { wasQuit, expectedBy: change.tx.now + DECIDED_WITHIN, note: undefined })

@@ -11,7 +11,7 @@ import { viewMember } from "../team/member-view.js"
 import { isOnThisMachine, type Session } from "../team/sessions.js"
 import { BACK_WITHIN, DECIDED_WITHIN, decideRestart, recordEnding, recordGone, updateExit } from "./endings.js"
 import { lineageOf } from "./processes.js"
-import { isLaunchedHere, isParentRunning, runsIn, saveLaunch, updateLaunch } from "./records.js"
+import { isLaunchedHere, isLeftEnded, isParentRunning, runsIn, saveLaunch, updateLaunch } from "./records.js"
 import { restartMember } from "./restart.js"
 import { recordRestart } from "./resuming.js"
 import { tmuxSessionOf } from "./screen.js"
@@ -78,7 +78,7 @@ async function holdReport(change: WriteContext, id: number): Promise<void> {
   const member = change.roster.get(id)
   if (!isLaunchedHere(member)) return
   const { launch, exit } = member.turns
-  if (launch.state === "over" || !exit || exit.note) return
+  if (isLeftEnded(launch) || !exit || exit.note) return
   const within = launch.state === "requested" ? BACK_WITHIN : DECIDED_WITHIN
   await updateExit(change, member.id, { expectedBy: change.tx.now + within })
 }
@@ -99,12 +99,13 @@ async function noteWhoStarted(change: WriteContext, session: Session): Promise<v
         await updateLaunch(change, other.id, { runner: null, state: "over" })
     const { pane = null, searchPath = "" } = launch ?? {}
     const [since, program] = [session.id - 1, { client, command: null }]
-    return saveLaunch(change, id, { program, folder: cwd, runner, pane, searchPath, since, startedAfter: since })
+    const start = { since, startedAfter: since, isAdopted: true }
+    return saveLaunch(change, id, { program, folder: cwd, runner, pane, searchPath, ...start })
   }
   if (!launch) return
   const isOurs = runsIn(session, launch)
   if (isOurs) return launch.state === "running" ? updateLaunch(change, id, { claim: null }) : undefined
-  await updateLaunch(change, id, { state: "over", claim: null })
+  await updateLaunch(change, id, { state: "over", claim: null, ending: undefined, isAdopted: true })
   tx.toNotify.add(id)
 }
 

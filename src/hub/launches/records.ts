@@ -1,7 +1,8 @@
+import { downChanged } from "../../contract/events/launches.js"
 import { isStillRunning } from "../../core/processes.js"
 import { query } from "../store/query.js"
 import type { Context, WriteContext } from "../team/context.js"
-import type { Launch } from "../team/launch-state.js"
+import { isDown, type Launch } from "../team/launch-state.js"
 import { isOnThisMachine, type Session, THIS_MACHINE } from "../team/sessions.js"
 import { fromStoredPath, toStoredPath } from "../team/stored-paths.js"
 import type { Teammate } from "../team/teammate.js"
@@ -13,6 +14,11 @@ export type Launched = Teammate & { turns: { launch: Launch } }
 /** A process's id means nothing on another machine, so a launch is left to the hubs of its own. */
 export function isLaunchedHere(member: Teammate): member is Launched {
   return member.turns.launch?.machine === THIS_MACHINE && !member.retired
+}
+
+/** Whether it stays ended until somebody asks for it. */
+export function isLeftEnded({ state }: Launch): boolean {
+  return state === "over" || state === "down"
 }
 
 /** Whether the program's parent, which is `earshot run` or the pane's launcher, is still there. */
@@ -49,12 +55,17 @@ export function saveLaunch(change: WriteContext, member: number, { folder, ...gi
     notice: null,
     ...given,
   }
-  return updateTurns(change, member, { launch })
+  return storeLaunch(change, member, launch)
 }
 
 export async function updateLaunch(change: WriteContext, member: number, changes: Partial<Launch>): Promise<void> {
   const { launch } = change.roster.get(member).turns
-  if (launch) await updateTurns(change, member, { launch: { ...launch, ...changes } })
+  if (launch) await storeLaunch(change, member, { ...launch, ...changes })
+}
+
+async function storeLaunch(change: WriteContext, member: number, launch: Launch): Promise<void> {
+  if (isDown(change.roster.get(member)) !== (launch.state === "down")) change.tx.emit(downChanged, {}, {})
+  await updateTurns(change, member, { launch })
 }
 
 const selectClosedSessions = query(({ selectFrom }, p: { member: number; after: number }) =>

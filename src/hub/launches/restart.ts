@@ -92,7 +92,9 @@ async function followLastWindow(call: WriteCall, member: Teammate): Promise<void
     throw new EarshotError(
       "conflict",
       `${member.name} has had no coding client here, so earshot doesn't know what to start.`,
-      `Start its program yourself, or run earshot run CLIENT --as ${member.name}.`,
+      member.declared?.client
+        ? `earshot up ${member.name} starts it.`
+        : `Start its program yourself, or run earshot run CLIENT --as ${member.name}.`,
     )
   const program = { client: last.client, command: null }
   await saveLaunch(call, member.id, {
@@ -100,6 +102,7 @@ async function followLastWindow(call: WriteCall, member: Teammate): Promise<void
     folder: last.cwd,
     since: launch?.since ?? 0,
     pane: launch?.pane ?? null,
+    isAdopted: true,
   })
 }
 

@@ -6,7 +6,7 @@ import { SECOND } from "../../core/duration.js"
 import { syncSessions } from "../sessions/sync-sessions.js"
 import type { Commit } from "../store/store.js"
 import { notifiesWorkers, type TeamServices } from "../team/team-services.js"
-import { isLaunchedHere } from "./records.js"
+import { isLaunchedHere, isLeftEnded } from "./records.js"
 import { reviewLaunch } from "./review.js"
 
 const LOOK_AFTER = SECOND
@@ -54,7 +54,7 @@ export class Restarter {
   private async reviewAll(): Promise<void> {
     const { services, reviews } = this
     const launched = (await services.read(async ({ roster }) => roster.all)).filter(isLaunchedHere)
-    const members = launched.filter(({ turns }) => turns.launch.state !== "over")
+    const members = launched.filter(({ turns }) => !isLeftEnded(turns.launch))
     this.hasLaunches = members.length > 0
     // Some clients don't announce their window before its first prompt.
     if (members.some(({ turns }) => (turns.exit?.expectedBy ?? 0) > services.clock.now())) await syncSessions(services)

@@ -2,9 +2,10 @@ import { isStillRunning } from "../../core/processes.js"
 import { hasWork, loadWorkloads } from "../stalls/workloads.js"
 import { environmentFor } from "../system/exec.js"
 import type { WriteContext } from "../team/context.js"
+import type { Ending } from "../team/launch-state.js"
 import { isAlive } from "../team/sessions.js"
-import { decideRestart, type Ending, isWanted, recordEnding, updateExit } from "./endings.js"
-import { isLaunchedHere, isParentRunning, type Launched } from "./records.js"
+import { decideRestart, isWanted, recordEnding, updateExit } from "./endings.js"
+import { isLaunchedHere, isLeftEnded, isParentRunning, type Launched } from "./records.js"
 import { claimLaunch, isClaimed, relaunch, type Transactions } from "./relaunch.js"
 import { questionOn, screenOf, tmuxSessionOf } from "./screen.js"
 import { capturePane } from "./tmux.js"
@@ -23,7 +24,7 @@ export async function reviewLaunch(team: Transactions, id: number): Promise<bool
   })
   if (!isLaunchedHere(member)) return false
   const { launch } = member.turns
-  if (launch.state === "over") return false
+  if (isLeftEnded(launch)) return false
   if (isClaimed(launch, now)) return true
   const ifUnchanged = <Result>(work: (change: WriteContext) => Promise<Result>) =>
     team.change(async (change) => (isSameStart(change, member) ? work(change) : null))

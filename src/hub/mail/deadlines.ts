@@ -10,6 +10,7 @@ import {
 } from "../store/timers.js"
 import type { ReadTransaction, Transaction } from "../store/transaction.js"
 import type { Context, WriteContext } from "../team/context.js"
+import { isDown } from "../team/launch-state.js"
 import type { Teammate } from "../team/teammate.js"
 import { deliveriesOf, type StoredDelivery } from "./deliveries.js"
 import { DEADLINE_TIMER } from "./messages.js"
@@ -71,7 +72,7 @@ export async function startDeadline(context: WriteContext, request: number, opti
   if (given === null && asked.length > 0 && asked.every(({ human }) => human)) return null
   const due = asked.length === 0 ? tx.now : (given ?? tx.now + settings.timing.reply)
   await setTimer(tx, timerOf(request), due, { wakingTime: given === null })
-  if (!isInStoppedChain && !asker.paused && !asked.some(({ paused }) => paused)) return due
+  if (!isInStoppedChain && !asker.paused && !asked.some((one) => one.paused || isDown(one))) return due
   await rescheduleDeadline(context, { message: request, asker: asker.id })
   return dueTimeOf(tx, timerOf(request))
 }
@@ -90,9 +91,12 @@ export async function rescheduleDeadline(context: WriteContext, { message, asker
   const deliveries = await deliveriesOf(tx, message)
   const inStoppedChain = new Set(deliveries.filter((one) => one.isInStoppedChain).map(({ recipient }) => recipient))
   const { paused: isAskerPaused, retired: isAskerGone } = roster.get(asker)
-  const pending = (isAskerGone ? [] : pendingResponders(context, deliveries)).flatMap(({ id, paused, human }) => {
+  const pending = (isAskerGone ? [] : pendingResponders(context, deliveries)).flatMap((responder) => {
+    const { id, paused, human } = responder
     const timer = own.get(id) ?? shared
-    const isSuspended = isAskerPaused || paused || inStoppedChain.has(id)
+    // A deadline that the asker has chosen holds for a member that is down.
+    const isExcused = paused || (isDown(responder) && timer?.waking_time === 1)
+    const isSuspended = isAskerPaused || isExcused || inStoppedChain.has(id)
     return timer ? [{ id, human, isSuspended, left: timeLeft(timer, tx.now), wakingTime: timer.waking_time === 1 }] : []
   })
   if (own.size > 0) await cancelRecipientTimers(tx, message)

@@ -1,3 +1,4 @@
+import { downChanged } from "../../contract/events/launches.js"
 import { memberRetired, teamPaused, teamResumed } from "../../contract/events/team.js"
 import type { mailOperations } from "../../contract/operations/mail.js"
 import { KEY_EXPIRY_TIMER, removeExpiredKeys } from "../store/call-keys.js"
@@ -51,6 +52,7 @@ export const mailTimers: TimerHandlers = {
 export const mailReactions: Reaction[] = [
   reaction(teamPaused, reviewDeadlines),
   reaction(teamResumed, reviewDeadlines),
+  reaction(downChanged, reviewDeadlines),
   reaction(teamResumed, (change, { member }) => {
     const { roster } = change
     const meant = member === null ? null : (roster.findGroup(member)?.members ?? [roster.require(member)])

@@ -1,3 +1,4 @@
+import { downChanged } from "../../contract/events/launches.js"
 import { memberRetired, settingsApplied, teamPaused, teamResumed } from "../../contract/events/team.js"
 import { cancelTimer } from "../store/timers.js"
 import { type Reaction, reaction, type TimerHandlers, type WriteContext } from "../team/context.js"
@@ -21,6 +22,7 @@ export const overdueTimers: TimerHandlers = { [RECIPIENT_TIMER]: reportOverdue }
 export const overdueReactions: Reaction[] = [
   reaction(teamPaused, rescheduleTimedOut),
   reaction(teamResumed, rescheduleTimedOut),
+  reaction(downChanged, rescheduleTimedOut),
   reaction(memberRetired, rescheduleTimedOut),
   // Format 10 suspended the whole deadline when one recipient was paused.
   reaction(settingsApplied, async (context) => {

@@ -14,6 +14,14 @@ export interface Pane {
   process: ProcessId
 }
 
+/** The program's exit status, or else "killed" if its parent was killed too, and "closed" if its terminal is gone. */
+export type Ending = number | "killed" | "closed"
+
+/** Whether `earshot down` has stopped the member, and nothing has started it since. */
+export function isDown({ turns }: { turns: { launch?: Launch | null } }): boolean {
+  return turns.launch?.state === "down"
+}
+
 /** A program that earshot has started for a member. */
 export interface Launch {
   readonly program: Program
@@ -31,9 +39,20 @@ export interface Launch {
    *   running    it has been started, and no end is on record
    *   ended      it has ended, and is started again once it has work
    *   requested  it is to be started again in any case
-   *   over       only `earshot restart` starts it again
+   *   over       only `earshot restart` or `earshot up` starts it again
+   *   down       as over, but a human has stopped it with `earshot down`, so its work is not stalled
    */
-  readonly state: "running" | "ended" | "requested" | "over"
+  readonly state: "running" | "ended" | "requested" | "over" | "down"
+  /** How its latest start has ended, if that was seen. */
+  readonly ending?: Ending
+  /** The hash of the `run:` entry from which `earshot up` has started it. */
+  readonly entry?: string
+  /** It was given arguments that only its pane keeps. */
+  readonly hasArgs?: boolean
+  /** It has yet to run for the first time. */
+  readonly isNew?: boolean
+  /** The user opened it first, so its conversation may live outside its window. */
+  readonly isAdopted?: boolean
   /** The hub that is starting it again. */
   readonly claim: { readonly id: string; readonly hub: ProcessId; readonly at: number } | null
   /** The last event before its first start, and the last before its latest. Later sessions are that start's. */

@@ -3,6 +3,7 @@ import { isoTime } from "../../core/clock.js"
 import { query } from "../store/query.js"
 import type { Context } from "./context.js"
 import { viewHosted } from "./hosting.js"
+import { isDown } from "./launch-state.js"
 import { currentReport, presenceOf, whyNoWake } from "./presence.js"
 import { viewStall } from "./stall-state.js"
 import type { Teammate } from "./teammate.js"
@@ -39,6 +40,7 @@ export async function viewMembers(
       state: member.rest && state !== "waiting" && state !== "retired" ? "resting" : state,
       stall: member.stall && viewStall(member.stall, { withQuote }),
       paused: member.paused,
+      down: isDown(member),
       lastSeen: isoTime(lastSeen),
       unread: unread.get(member.id)?.count ?? 0,
       oldestUnread: isoTime(unread.get(member.id)?.oldest ?? null),

@@ -2,6 +2,7 @@ import type { Member } from "../../contract/member.js"
 import { formatAge, formatDuration, SECOND } from "../../core/duration.js"
 import type { Context } from "./context.js"
 import { blockedReason, isHosted, turnAbsence, turnPresence } from "./hosting.js"
+import { isDown } from "./launch-state.js"
 import { isAlive, type Session } from "./sessions.js"
 import { NO_REPORT, type Report, type Teammate } from "./teammate.js"
 
@@ -72,6 +73,7 @@ export function describeAbsence(context: Context, member: Teammate): string | un
   if (member.human) return undefined
   const { now } = context.tx
   const presence = presenceOf(context, member)
+  if (isDown(member) && presence.state !== "idle") return "down, until the human runs earshot up"
   const { stall, turns } = member
   const ofEngine = presence.session ? undefined : turnAbsence(member, now)
   const retryAt = presence.session?.state === "idle" ? (turns.failure?.retryAt ?? 0) : 0

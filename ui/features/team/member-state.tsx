@@ -20,7 +20,8 @@ export function shownState({ state, paused, stall }: Member): string {
 }
 
 export function MemberState({ member }: { member: Member }) {
-  const { state, paused, stall } = member
+  const { paused, stall, down } = member
+  const state = down && member.state === "offline" ? "down" : member.state
   const title = stall ? humanize(STALL_LABELS[stall.cause]) : state === "waiting" ? "Waiting for you" : humanize(state)
   const shown = shownState(member)
   return (
