@@ -21,10 +21,24 @@ export const taskId = lenient(z.string(), (value, addIssue) => {
 
 const code = z
   .object({
+    repository: z.string().nullable().describe("The name of a linked repository, or null for the team's own."),
     branch: z.string().nullable(),
     base: z.string().describe("The commit from which the work started."),
-    head: z.string().describe("Its last commit, or `base` if it has none."),
-    files: z.array(z.string()).describe("The files that its commits change."),
+    head: z.string().describe("The commit at which it ended, or `base` if it has none."),
+    commits: z
+      .array(z.object({ hash: z.string(), subject: z.string() }))
+      .describe("The latest 50, oldest first. In a list of tasks, 3."),
+    commitCount: z.int(),
+    files: z.array(z.string()).describe("The first 500 of the files that its commits change. In a list of tasks, 20."),
+    fileCount: z.int(),
+    uncommitted: z
+      .array(z.string())
+      .nullable()
+      .describe("What was uncommitted in its worktree. Null if that is not known."),
+    uncommittedCount: z.int(),
+    diff: z.string().nullable().describe("The shell command that shows what its commits change."),
+    wholeDiff: z.string().nullable().describe("The same with the work before it, such as the task that it revises."),
+    caveats: z.array(z.string()).describe("Why the commits may not be exactly this task's."),
   })
   .meta({ id: "TaskCode" })
 
@@ -50,7 +64,11 @@ export const task = z
     result: z.string().nullable(),
     data: z.unknown().describe("The structured part of the result."),
     verdict: z.enum(VERDICTS).nullable().describe("On a finished review."),
-    code: code.nullable().describe("Null until it is claimed in a git repository."),
+    code: code.nullable().describe("Null until it is claimed in a git repository, and on a review."),
+    earlierCode: z
+      .array(z.object({ task: z.string(), code, merge: z.string().nullable().describe("The command that gets it.") }))
+      .optional()
+      .describe("On one unfinished task: the code of the tasks that it reviews or comes after."),
     createdAt: time,
     finishedAt: time.nullable(),
     notes: z.array(z.string()).optional().describe("After a change: what followed from it."),

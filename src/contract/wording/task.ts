@@ -1,6 +1,7 @@
 import { formatAge } from "../../core/duration.js"
 import { listed } from "../../core/text.js"
 import type { Task } from "../task.js"
+import { describeCode, describeEarlierCode } from "./task-code.js"
 
 // Formats a task, for terminals and models alike.
 
@@ -27,13 +28,16 @@ export function taskHeading(task: Task): string {
 }
 
 /** Everything that members wrote. */
-export function taskBody({ title, text, progress, blocker, result, data }: Task, now: number): string {
+export function taskBody(task: Task, now: number): string {
+  const { title, text, progress, blocker, result, data, code, earlierCode = [] } = task
   return [
     title,
     text !== title && text.trimEnd(),
     blocker && `Blocked: ${blocker}`,
     result && `Result: ${result.trimEnd()}`,
     data !== null && `Data: ${JSON.stringify(data)}`,
+    ...earlierCode.flatMap(describeEarlierCode),
+    ...(code ? describeCode(code) : []),
     ...progress.map((note) => `${note.from}, ${formatAge(note.at, now)}: ${note.text.trimEnd()}`),
   ]
     .filter(Boolean)

@@ -5,7 +5,7 @@ import { EarshotError } from "../../core/errors.js"
 import { checkSize } from "../../core/limits.js"
 import { listed } from "../../core/text.js"
 import { quoting } from "../mail/quotes.js"
-import type { Context, SendContext, WriteCall } from "../team/context.js"
+import type { Call, Context, SendContext, WriteCall } from "../team/context.js"
 import type { Teammate } from "../team/teammate.js"
 import { activeFields, assign, updateReadiness } from "./assignment.js"
 import { quoteBlockReason, quoteTitle, withAuthor } from "./authorship.js"
@@ -117,7 +117,7 @@ export async function canClaim({ tx }: Context, member: Teammate, task: StoredTa
   return task.reviews === null || (await requireTask(tx, task.reviews)).owner !== member.id
 }
 
-export async function nextTaskFor(call: WriteCall): Promise<StoredTask> {
+export async function nextTaskFor(call: Call): Promise<StoredTask> {
   for (const task of (await unfinishedTasks(call.tx)).sort(ownedFirst))
     if (await canClaim(call, call.speaker, task)) return task
   throw new EarshotError(

@@ -2,12 +2,14 @@ import { memberCameBack, restEnded } from "../../contract/events/character.js"
 import { messageSent, messageWithdrawn } from "../../contract/events/mail.js"
 import { memberIdle, memberRetired, settingsApplied, teamResumed } from "../../contract/events/team.js"
 import { taskChanged, taskProgressed } from "../../contract/events/work.js"
+import type { ParsedInputOf } from "../../contract/operation.js"
 import type { workOperations } from "../../contract/operations/work.js"
 import type { Task } from "../../contract/task.js"
 import { describeReceipt } from "../../contract/wording/receipt.js"
 import { checkSize } from "../../core/limits.js"
 import { noStandInNotes } from "../character/stand-ins.js"
 import {
+  type Call,
   type Handlers,
   optionalReaction,
   type Reaction,
@@ -25,8 +27,10 @@ import {
 import { retryRefusedAssignments, updateReadiness } from "./assignment.js"
 import { awaitTasksHandler, notifyTaskWaiters } from "./await-tasks.js"
 import { blockTask, unblockTask } from "./blocking.js"
-import { addTask, claimTask, nextTaskFor } from "./board.js"
+import { addTask, claimTask } from "./board.js"
 import { cancelTask } from "./cancelling.js"
+import { claimNextWithCode, showTaskHandler, withCode, withEarlierCode } from "./code/handlers.js"
+import { uncommittedNotes } from "./code/telling.js"
 import { reportDeadEnds } from "./dead-ends.js"
 import { editTask } from "./editing.js"
 import { finishTask } from "./finishing.js"
@@ -58,6 +62,44 @@ function onTask<Input extends { id: number }>(
   return { run: (call: WriteCall, input: Input) => withTask(call, input.id, (task) => work(call, task, input)) }
 }
 
+const editHandler = onTask<ParsedInputOf<typeof workOperations.editTask>>(
+  async (call, task, { id, owner, key, ...edits }) => {
+    const newOwner = owner === undefined ? undefined : owner.trim() ? call.roster.requireActive(owner) : null
+    const notes = await editTask(call, task, edits, newOwner)
+    const edited = await requireTask(call.tx, id)
+    const isAssignedAnew = edited.owner !== task.owner || (edited.assignment?.refusal ?? task.assignment?.refusal)
+    if (isAssignedAnew && edited.claimedAt === null) notes.push(...(await assignmentNotes(call, edited)))
+    // A new dependency of a revision or a review may make a dead end for other tasks.
+    return [...notes, ...(await reportDeadEnds(call, edits.after ? {} : { only: id }))]
+  },
+)
+
+const claimHandler = {
+  async run(call: WriteCall, { id }: { id: number }) {
+    const view = await withTask(call, id, async (task) => {
+      const { block } = await claimTask(call, task)
+      return block ? [`${formatTaskId(task)} is yours, and stays blocked until someone unblocks it.`] : []
+    })
+    const task = await requireTask(call.tx, id)
+    // The message that gave the task to its owner has told of the earlier code.
+    return task.assignment?.message || task.handoff ? view : withEarlierCode(call, task, view)
+  },
+}
+
+/** An owner that reports progress has plainly started. */
+function startsByReporting({ speaker }: Call, { owner, state, readySince }: StoredTask): boolean {
+  return owner === speaker.id && state === "open" && readySince !== null
+}
+
+const progressHandler = onTask<{ id: number; text: string }>(async (call, task, { text }) => {
+  const { tx, speaker, settings } = call
+  checkSize("the note", text, null, settings.limits)
+  if (startsByReporting(call, task)) await claimTask(call, task)
+  tx.emit(taskProgressed, { actor: speaker }, { task: formatTaskId(task) })
+  await insertNote(tx, task, speaker.id, text)
+  return ["Reporting Rule: the note is on the task, and wakes nobody."]
+})
+
 export const workHandlers: Handlers<typeof workOperations> = {
   ...reservationHandlers,
 
@@ -74,37 +116,26 @@ export const workHandlers: Handlers<typeof workOperations> = {
     repeat: { neverExpires: true },
   },
 
-  editTask: onTask(async (call, task, { id, owner, key, ...edits }) => {
-    const newOwner = owner === undefined ? undefined : owner.trim() ? call.roster.requireActive(owner) : null
-    const notes = await editTask(call, task, edits, newOwner)
-    const edited = await requireTask(call.tx, id)
-    const isAssignedAnew = edited.owner !== task.owner || (edited.assignment?.refusal ?? task.assignment?.refusal)
-    if (isAssignedAnew && edited.claimedAt === null) notes.push(...(await assignmentNotes(call, edited)))
-    // A new dependency of a revision or a review may make a dead end for other tasks.
-    return [...notes, ...(await reportDeadEnds(call, edits.after ? {} : { only: id }))]
-  }),
+  editTask: withCode(
+    "release",
+    editHandler,
+    ({ roster }, task, { owner }) => owner !== undefined && roster.find(owner)?.id !== task.owner,
+  ),
 
-  claimTask: onTask(async (call, task) => {
-    const { block } = await claimTask(call, task)
-    return block ? [`${formatTaskId(task)} is yours, and stays blocked until someone unblocks it.`] : []
-  }),
-  claimNextTask: {
-    run: async (call) => withTask(call, (await nextTaskFor(call)).number, (task) => claimTask(call, task)),
-  },
+  claimTask: withCode("claim", claimHandler),
+  claimNextTask: claimNextWithCode(claimHandler),
 
-  progressTask: onTask(async (call, task, { text }) => {
-    const { tx, speaker, settings } = call
-    checkSize("the note", text, null, settings.limits)
-    // An owner that reports progress has plainly started.
-    if (task.owner === speaker.id && task.state === "open" && task.readySince !== null) await claimTask(call, task)
-    tx.emit(taskProgressed, { actor: speaker }, { task: formatTaskId(task) })
-    await insertNote(tx, task, speaker.id, text)
-    return ["Reporting Rule: the note is on the task, and wakes nobody."]
-  }),
+  progressTask: withCode("claim", progressHandler, startsByReporting),
 
-  finishTask: onTask((call, task, { id, ...outcome }) => finishTask(call, task, outcome)),
+  finishTask: withCode(
+    "finish",
+    onTask(async (call, task, { id, ...outcome }) => [
+      ...uncommittedNotes(task),
+      ...(await finishTask(call, task, outcome)),
+    ]),
+  ),
   blockTask: onTask((call, task, { why, affects }) => blockTask(call, task, why, affects)),
-  cancelTask: onTask(cancelTask),
+  cancelTask: withCode("release", onTask(cancelTask)),
 
   unblockTask: onTask(async (call, task) => {
     await unblockTask(call, task)
@@ -112,15 +143,18 @@ export const workHandlers: Handlers<typeof workOperations> = {
     return started?.assignment?.refusal ? assignmentNotes(call, started) : []
   }),
 
-  handOffTask: onTask(async (call, task, note) => {
-    const receipt = await handOff(call, task, note)
-    await updateReadiness(call, call.speaker, task)
-    return describeReceipt({ ...receipt, request: null })
-  }),
+  handOffTask: withCode(
+    "release",
+    onTask(async (call, task, note) => {
+      const receipt = await handOff(call, task, note)
+      await updateReadiness(call, call.speaker, task)
+      return [...uncommittedNotes(task), ...describeReceipt({ ...receipt, request: null })]
+    }),
+  ),
 
   awaitTasks: awaitTasksHandler,
 
-  task: { run: async (call, { id }) => viewTask(call, await requireTask(call.tx, id)) },
+  task: showTaskHandler,
 
   tasks: {
     async run(call, { owner: name, state }) {

@@ -4,6 +4,7 @@ import { joinTexts, type QuotingText, quoteOf, quoting } from "../mail/quotes.js
 import type { Context, WriteCall } from "../team/context.js"
 import type { Teammate } from "../team/teammate.js"
 import { describeBlock, excerpt, quoteField, sourcesOf } from "./authorship.js"
+import { codeBriefing } from "./code/telling.js"
 import { dependenciesOf } from "./dependencies.js"
 import type { Note } from "./task-view.js"
 import { formatTaskId, loadTasks, type StoredTask } from "./tasks.js"
@@ -30,6 +31,8 @@ export async function formatHandoff(
     if (trust < evidenceBelow)
       lines.push(evidence?.trim() ? `Evidence: ${evidence}` : await findEvidence(call, task, notes))
   }
+  const code = await codeBriefing(call, task, to)
+  if (code) lines.push(code)
   return joinTexts([lines.length > 0 ? text.trimEnd() : text, ...lines], "\n")
 }
 

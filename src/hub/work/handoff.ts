@@ -46,7 +46,8 @@ export async function handOff(
   const assignment = { by: speaker.id, at: tx.now, isTold: true, message: null }
   const passed = await updateTask(tx, task, { ...unclaimedFields(task), owner: to.id, assignment })
   const view = await viewTask(call, passed, NOTES_INCLUDED)
-  const data = { task: withoutBlanks(view), evidence: note.evidence, primer: note.primer }
+  // Its code is told in the text.
+  const data = { task: withoutBlanks({ ...view, code: null }), evidence: note.evidence, primer: note.primer }
   const notes = await latestNotes(tx, task, NOTES_INCLUDED)
   const { text, quotes } = await formatHandoff(call, task, notes, to, note)
   const copied: DataQuote[] = [
@@ -139,6 +140,7 @@ async function giveBack(context: WriteContext, task: StoredTask): Promise<void> 
   await updateTask(tx, task, {
     ...unclaimedFields(task),
     ...(mayGoOn && activeFields(task)),
+    codeStart: mayGoOn && task.codeStart?.member === from.id ? { ...task.codeStart, isOver: false } : task.codeStart,
     claimedAt: mayGoOn ? tx.now : null,
     owner: from.retired ? null : from.id,
     assignment: from.retired ? null : { by: from.id, at: tx.now, isTold: true, message: null },

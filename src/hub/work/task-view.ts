@@ -4,6 +4,7 @@ import { isoTime } from "../../core/clock.js"
 import { query } from "../store/query.js"
 import type { ReadTransaction, Transaction } from "../store/transaction.js"
 import type { Context } from "../team/context.js"
+import { readerOf, viewCode } from "./code/view.js"
 import { waitingFor } from "./dependencies.js"
 import { formatTaskId, isUnfinished, type StoredTask } from "./tasks.js"
 
@@ -30,7 +31,9 @@ export async function latestNotes(tx: ReadTransaction, { number: task }: StoredT
   return rows.map(({ author, at, text }) => ({ author, at, text: JSON.parse(text), of: [{ member: author, task }] }))
 }
 
-export async function viewTask({ tx, roster }: Context, task: StoredTask, notesShown = MAX_NOTES): Promise<Task> {
+/** With fewer notes than all, as in a list, it has only the first of its commits and files too. */
+export async function viewTask(context: Context, task: StoredTask, notesShown = MAX_NOTES): Promise<Task> {
+  const { tx, roster } = context
   const { title, text, state, priority, complexity, intent, result, data, verdict, code } = task
   const notes = await latestNotes(tx, task, notesShown)
   return {
@@ -52,7 +55,7 @@ export async function viewTask({ tx, roster }: Context, task: StoredTask, notesS
     result,
     data,
     verdict,
-    code: code ? { branch: code.branch, base: code.base, head: code.head, files: code.files } : null,
+    code: code ? viewCode(context, code, readerOf(context), notesShown < MAX_NOTES) : null,
     createdAt: isoTime(task.createdAt),
     finishedAt: isoTime(task.finishedAt),
   }

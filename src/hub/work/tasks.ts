@@ -8,6 +8,7 @@ import { type Builder, query } from "../store/query.js"
 import { asColumn } from "../store/tables/flag.js"
 import type { TaskRow } from "../store/tables/work.js"
 import type { ReadTransaction, Transaction } from "../store/transaction.js"
+import type { CodeStart, StoredCode } from "./code/record.js"
 
 // The states of a task:
 //
@@ -23,7 +24,7 @@ import type { ReadTransaction, Transaction } from "../store/transaction.js"
 /** What members write on a task, besides notes. `result` covers its data too. */
 export const WRITTEN_FIELDS = ["title", "text", "intent", "block", "result"] as const
 
-export type WrittenField = (typeof WRITTEN_FIELDS)[number]
+export type WrittenField = (typeof WRITTEN_FIELDS)[number] | "code"
 
 export interface StoredTask {
   readonly number: number
@@ -64,6 +65,7 @@ export interface StoredTask {
   } | null
   readonly block: { why: string; at: number; alert: number | null; formerState: Task["state"] } | null
   readonly code?: StoredCode
+  readonly codeStart?: CodeStart
   readonly result: string | null
   readonly data: unknown
   readonly verdict: Task["verdict"]
@@ -74,12 +76,6 @@ export interface StoredTask {
   readonly finishedAt: number | null
   /** The task was finished while it still waited for others, as a review may be. */
   readonly isFinishedEarly?: boolean
-}
-
-/** Where a task's work is in git, as of its claim, handoff or finish. */
-export interface StoredCode extends NonNullable<Task["code"]> {
-  /** As a stored path. */
-  readonly worktree: string
 }
 
 export interface Nudge {

@@ -1,0 +1,119 @@
+import { listed } from "../../../core/text.js"
+import type { Repository } from "../../../shared/local/location.js"
+import type { Git } from "../../system/git.js"
+import { type Commit, historySince, listCommits, madeBy, makesCommit } from "./commits.js"
+import { type Head, readBranch } from "./head.js"
+import type { CodeStart, StoredCode } from "./record.js"
+import { indexAfter, indexAfterTime, type Mark, type ReflogEntry } from "./reflog.js"
+
+// Decides which commits are a task's: those that were made in its worktree since its claim, and that the branch still
+// has. Where that can't be known for sure, a caveat says so.
+
+/** Another task that has been worked on in the same worktree. */
+export interface Neighbour {
+  id: string
+  member: number | undefined
+  /** Where its work began, if that goes on. */
+  activeSince?: Mark | null
+  /** What it has on record, if its work here is over. */
+  code?: StoredCode
+}
+
+export interface Survey {
+  id: string
+  repository: Repository
+  git: Git
+  start: CodeStart
+  neighbours: readonly Neighbour[]
+}
+
+export interface Attribution {
+  tip: Head
+  commits: Commit[]
+  /** The same, with any that were made between the task's assignment and its claim. */
+  withUnclaimed: Commit[]
+  caveats: string[]
+}
+
+export async function attribute(survey: Survey, head: Head, reflog: readonly ReflogEntry[]): Promise<Attribution> {
+  if (reflog.at(-1)?.to !== head.commit) return withoutReflog(survey, head)
+  const here = await attributeAt(survey, head, reflog)
+  if (here.commits.length > 0) return here
+  // The owner may have committed on a branch, and then gone back to another.
+  const left = branchLeft(survey.repository, reflog.slice(indexAfter(reflog, survey.start.mark)))
+  const there = left && (await attributeAt(survey, left, reflog))
+  return there?.commits.length ? there : here
+}
+
+async function attributeAt(survey: Survey, tip: Head, reflog: readonly ReflogEntry[]): Promise<Attribution> {
+  const claim = indexAfter(reflog, survey.start.mark)
+  const entries = reflog.slice(Math.min(claim, firstUnclaimed(survey, reflog)))
+  if (!entries.some(makesCommit)) return { tip, commits: [], withUnclaimed: [], caveats: [] }
+  const history = await historySince(survey.git, entries, tip.commit)
+  const ours = (some: readonly ReflogEntry[], mayBeTaken = false) =>
+    madeBy(
+      some.filter((entry) => !isNamedForAnother(survey, entry) && (mayBeTaken || !isTaken(survey, entry))),
+      history,
+    )
+
+  const [claimed, withUnclaimed] = [ours(reflog.slice(claim)), ours(entries)]
+  // If the owner's other tasks have taken every commit since the claim, then those served this task too.
+  const commits = [claimed, withUnclaimed].find(({ length }) => length > 0) ?? ours(reflog.slice(claim), true)
+  const caveats = sharingCaveats(survey, reflog, commits)
+  if (claimed.length === 0 && withUnclaimed.length > 0)
+    caveats.push("They were made before the task was claimed, so they may be other work.")
+  return { tip, commits, withUnclaimed: claimed.length > 0 ? withUnclaimed : commits, caveats }
+}
+
+/** Models forget to claim, or claim last. Their work then began once they had the task, and the one before was over. */
+function firstUnclaimed({ start, neighbours }: Survey, reflog: readonly ReflogEntry[]): number {
+  if (start.offeredAt === null) return reflog.length
+  const claim = indexAfter(reflog, start.mark)
+  const ends = neighbours.map(({ code, activeSince = null }) => {
+    if (code) return indexAfter(reflog, code.mark)
+    return indexAfter(reflog, activeSince) < claim ? claim : 0
+  })
+  if (start.inherited?.worktree === start.worktree) ends.push(indexAfter(reflog, start.inherited.mark))
+  return Math.max(indexAfterTime(reflog, start.offeredAt), ...ends)
+}
+
+/** A member that has several tasks at once finishes each after its commits. */
+function isTaken({ id, start, neighbours }: Survey, { to, detail }: ReflogEntry): boolean {
+  const hasIt = ({ member, code }: Neighbour) =>
+    member === start.member && code?.commits.some(({ hash }) => hash === to)
+  return neighbours.some(hasIt) && !mentions(detail, id)
+}
+
+function isNamedForAnother({ id, neighbours }: Survey, { detail }: ReflogEntry): boolean {
+  return neighbours.some((other) => mentions(detail, other.id)) && !mentions(detail, id)
+}
+
+function mentions(subject: string, id: string): boolean {
+  return subject.split(/\W+/).includes(id)
+}
+
+function sharingCaveats({ id, neighbours }: Survey, reflog: readonly ReflogEntry[], commits: Commit[]): string[] {
+  const unsure = new Set(commits.filter(({ subject }) => !mentions(subject, id)).map(({ hash }) => hash))
+  const others = neighbours.filter(({ code, activeSince = null }) =>
+    code
+      ? code.commits.some(({ hash }) => unsure.has(hash))
+      : reflog.slice(indexAfter(reflog, activeSince)).some((entry) => makesCommit(entry) && unsure.has(entry.to)),
+  )
+  const ids = [...new Set(others.map((other) => other.id))]
+  return ids.length > 0 ? [`They may include work on ${listed(ids, "and", 4)}, done in the same worktree.`] : []
+}
+
+/** The last branch that was left after a commit on it, if it is still there. */
+function branchLeft(repository: Repository, entries: readonly ReflogEntry[]): Head | null {
+  const lastCommit = entries.findLastIndex(makesCommit)
+  const left = lastCommit < 0 ? undefined : entries.slice(lastCommit).find(({ action }) => action === "checkout")
+  const branch = /^moving from (\S+) to /.exec(left?.detail ?? "")?.[1]
+  return branch === undefined ? null : readBranch(repository, branch)
+}
+
+async function withoutReflog({ git, start }: Survey, tip: Head): Promise<Attribution> {
+  const revisions = ["--first-parent", "--no-merges", tip.commit, ...(start.commit ? [`^${start.commit}`] : [])]
+  const commits = start.commit === tip.commit ? [] : await listCommits(git, revisions)
+  const caveats = commits.length > 0 ? ["They may include others' commits, since git keeps no reflog there."] : []
+  return { tip, commits, withUnclaimed: commits, caveats }
+}
