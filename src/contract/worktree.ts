@@ -39,10 +39,15 @@ export const worktree = z
     uncommitted: z.array(z.string()).describe("Changed and untracked files. A new folder counts as one."),
     program: program.nullable(),
     prompt: prompt.nullable(),
+    setup: z.string().optional().describe("While `copy` or `setup` runs: what it is doing."),
   })
   .meta({ id: "Worktree" })
 
-export const removedWorktree = z.object({ ...identity, branchKept: z.boolean() })
+export const removedWorktree = z.object({
+  ...identity,
+  branchKept: z.boolean(),
+  memberKept: z.boolean().optional().describe("Its member is one that `up` starts, and has not retired."),
+})
 
 /**
  * A git worktree with its own branch and member.

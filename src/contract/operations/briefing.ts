@@ -66,7 +66,15 @@ export const briefingOperations = {
           .optional()
           .describe(`A client's name or title. The names are ${CLIENT_NAMES.join(", ")}.`),
         command: commandLine.optional().describe("A line for `sh`, or the name of one under `worktrees.commands`."),
-        role: role.default("correspondent"),
+        args: z
+          .array(text.refine((arg) => !arg.includes("\0"), "an argument holds a NUL. Take it out."))
+          .max(200)
+          .optional()
+          .describe("For the client. An agent may give only those of a trusted worker in the settings."),
+        role: role.optional().describe("By default `worker` if a lead creates it, and otherwise `correspondent`."),
+        branch: label(200)
+          .optional()
+          .describe("A new branch, or one that exists, also only on a remote. By default a new one called `name`."),
         base: label(300).optional().describe("A branch, tag or commit. By default what the caller has checked out."),
         env: z.record(z.string(), z.string()).optional().describe("The program's variables. By default the hub's."),
         wait: wait.optional().describe("How long to wait for the prompt to be delivered."),

@@ -23,7 +23,9 @@ function describeProgram({ client, command, session, running, exitStatus }: NonN
   return `${program} has ended${exitStatus === null ? "" : `, with status ${exitStatus}`}.`
 }
 
-function describeStart({ program, prompt, notes }: Worktree): string[] {
+function describeStart({ program, prompt, notes, setup }: Worktree): string[] {
+  if (setup)
+    return [`Its agent starts when its set-up is done, and its creator is told if that fails. It is ${setup}`, ...notes]
   const delivery =
     prompt && (prompt.delivered ? "The prompt is delivered." : `The prompt is not delivered: ${prompt.waitingOn}.`)
   return [program && describeProgram(program), delivery, ...notes].filter((line) => line !== null)
@@ -45,12 +47,12 @@ export function describeWorktree(worktree: Worktree): string[] {
   ]
 }
 
-export function describeRemoved({ name, branch, branchKept, reports, notes }: RemovedWorktree): string[] {
+export function describeRemoved({ name, branch, branchKept, memberKept, reports, notes }: RemovedWorktree): string[] {
   const kept = [branchKept && `the branch ${branch}`, reports > 0 && counted(reports, "report")].filter(
     (one) => one !== false,
   )
   return [
-    `${name} is removed, and its member has retired.${kept.length > 0 ? ` Kept: ${listed(kept)}.` : ""}`,
+    `${name} is removed, and its member ${memberKept ? "gets a new worktree at the next earshot up" : "has retired"}.${kept.length > 0 ? ` Kept: ${listed(kept)}.` : ""}`,
     ...notes,
   ]
 }

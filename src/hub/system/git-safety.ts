@@ -21,7 +21,8 @@ const OPTIONS: Record<string, string[]> = {
 }
 
 /** These read no file of a worktree and merge nothing. */
-const WITHOUT_DRIVERS = /^(rev-parse|rev-list|merge-base|for-each-ref|check-ref-format|symbolic-ref|branch|log|config)$/
+const WITHOUT_DRIVERS =
+  /^(rev-parse|rev-list|merge-base|for-each-ref|check-ref-format|symbolic-ref|branch|log|diff-tree|config)$/
 
 /** Drivers that run nothing from a worktree, and without which files would look changed. */
 const HARMLESS_DRIVER =

@@ -109,6 +109,12 @@ export interface PrepareContext {
   change<Result>(work: (call: WriteCall) => Promise<Result>): Promise<Result>
   /** False once the call's `wait` is over, the caller has hung up, or the hub is stopping. */
   mayWait(): boolean
+  /** Aborts when the caller hangs up before it has its answer, or the hub is stopping. */
+  signal(): AbortSignal
+  /** For work that goes on after the call is answered: the hub neither closes nor counts as idle until it is done. */
+  keepOpenFor(work: Promise<void>): void
+  /** Why earshot.yaml is not in force as it is written. */
+  settingsProblem(): string | null
 }
 
 export interface Refusal {

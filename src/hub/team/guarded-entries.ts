@@ -85,7 +85,7 @@ export function programLimitEntry(limit: number): GuardedEntry {
 /** `role` is the one in the settings. What it adds to the effect is in the value too, so a new role needs new trust. */
 export function clientEntry(name: string, run: ClientRun, role: string | null | undefined): GuardedEntry {
   const { client, args, worktree, repository } = run
-  const sharesArgs = args.length > 0 && nameKey(role ?? "") === "worker"
+  const sharesArgs = args.length > 0 && isWorkerRole(role)
   const effect = [
     `starts ${asCommand([client, ...args])} as ${name} at earshot up, in `,
     worktree ? "a worktree of its own" : "the main worktree",
@@ -94,6 +94,10 @@ export function clientEntry(name: string, run: ClientRun, role: string | null | 
     sharesArgs && `. The ${client} workers that a lead creates get these arguments too`,
   ]
   return { path: `members.${name}.run`, value: { ...run, sharesArgs }, effect: effect.filter(Boolean).join("") }
+}
+
+export function isWorkerRole(role: string | null | undefined): boolean {
+  return nameKey(role ?? "") === "worker"
 }
 
 export function runEntry(name: string, run: Run): GuardedEntry {

@@ -33,10 +33,10 @@ export interface Checkout extends Location {
 
 /** `folder` is where the settings put new worktrees. It finds a worktree that has moved with a folder above it. */
 export function inspectCheckout(team: TeamLocation, spec: WorktreeSpec, folder?: string): Checkout {
-  return { ...locate(team.root, spec, folder), spec, team, git: new WorktreeGit(team.root, environmentFor(spec)) }
+  return { ...locate(spec, folder), spec, team, git: new WorktreeGit(spec.repository, environmentFor(spec)) }
 }
 
-function locate(root: string, { name, path }: WorktreeSpec, folder?: string): Location {
+function locate({ name, path, branch, repository: root }: WorktreeSpec, folder?: string): Location {
   const commonDir = repositoryOfTeam(root)?.commonDir
   const registered = (commonDir ? linkedWorktrees(commonDir) : []).map((one) => ({
     ...one,
@@ -60,7 +60,7 @@ function locate(root: string, { name, path }: WorktreeSpec, folder?: string): Lo
 
   const recorded = at(path)
   if (recorded.state !== "gone") return recorded
-  const moved = registered.find((one) => one.isLinked && one.id === name && placeOf(one.path)?.branch === name)
+  const moved = registered.find((one) => one.isLinked && one.id === name && placeOf(one.path)?.branch === branch)
   if (moved) return at(moved.path)
   const inFolder = folder === undefined ? undefined : at(join(folder, name))
   const isThere =

@@ -1,4 +1,4 @@
-import { constants, lstatSync } from "node:fs"
+import { constants, lstatSync, readdirSync } from "node:fs"
 import { copyFile, lstat, mkdir, readlink, rename, rm, stat, symlink } from "node:fs/promises"
 import { dirname, isAbsolute, join, relative, sep } from "node:path"
 import { EarshotError, errorMessage, orNull } from "../../core/errors.js"
@@ -36,11 +36,14 @@ export async function copyFiles(
   return copied
 }
 
+/** Whether a file, or all that a folder holds, is as `copyFiles` left it. */
 export function isUneditedCopy(copied: Copied | null, path: string): boolean {
-  const stats = orNull(() => lstatSync(path))
-  return Boolean(
-    copied && stats && !stats.isDirectory() && stats.ctimeMs >= copied.from && stats.ctimeMs <= copied.until,
-  )
+  const stats = copied && orNull(() => lstatSync(path))
+  if (!copied || !stats) return false
+  if (!stats.isDirectory()) return stats.ctimeMs >= copied.from && stats.ctimeMs <= copied.until
+  // A submodule that has moved to another commit is a folder too.
+  const entries = readdirSync(path)
+  return entries.length > 0 && entries.every((entry) => entry !== ".git" && isUneditedCopy(copied, join(path, entry)))
 }
 
 async function makeFolder(source: string, target: string): Promise<void> {

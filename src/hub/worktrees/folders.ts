@@ -16,8 +16,13 @@ export function createParentFolder(folder: string): void {
   }
 }
 
-/** Deletes whatever exists of a worktree, and its branch if that loses no commit. Returns true if the branch stays. */
-export async function deleteCheckout({ team, git, spec, path, state, gitDir }: Checkout): Promise<boolean> {
+/** Deletes whatever exists of a worktree, and a branch that earshot made, if that loses no commit. True if the branch stays. */
+export async function deleteCheckout(checkout: Checkout): Promise<boolean> {
+  await deleteFolder(checkout)
+  return checkout.git.deleteBranchIfMerged(checkout.spec)
+}
+
+export async function deleteFolder({ spec, path, state, gitDir }: Checkout): Promise<void> {
   // `git worktree remove` unregisters a worktree even if it fails to delete the files. Here `.git` is deleted last.
   try {
     const entries = state !== "gone" && lstatSync(path).isDirectory() ? readdirSync(path) : []
@@ -27,8 +32,7 @@ export async function deleteCheckout({ team, git, spec, path, state, gitDir }: C
   } catch (cause) {
     throw new EarshotError("forbidden", `the worktree ${path} could only partly be deleted: ${errorMessage(cause)}.`)
   }
-  removeParentIfEmpty(dirname(path), team.root)
-  return git.deleteBranchIfMerged(spec)
+  removeParentIfEmpty(dirname(path), spec.repository)
 }
 
 function removeParentIfEmpty(folder: string, root: string): void {

@@ -1,18 +1,43 @@
-import { existsSync } from "node:fs"
+import { existsSync, lstatSync } from "node:fs"
 import { join } from "node:path"
 import { EarshotError } from "../../core/errors.js"
 import { quoted } from "../../core/text.js"
+import { gitDirOf } from "../../shared/local/location.js"
 import { Git } from "../system/git.js"
+import type { BranchChoice } from "./branches.js"
 import type { WorktreeSpec } from "./records.js"
 
 /** The git commands that making and removing worktrees need. */
 export class WorktreeGit extends Git {
-  async checkNewBranchName(name: string): Promise<void> {
-    if (!(await this.run(["check-ref-format", "--branch", name])).ok || name.toUpperCase() === "HEAD")
-      throw new EarshotError("invalid_input", `${name} is not a valid name for a branch.`, "Choose another.")
-    if (!(await this.branchTip(name))) return
-    const hint = "Choose another name, or delete that branch."
-    throw new EarshotError("conflict", `there is a branch called ${name} already.`, hint)
+  async isValidBranchName(name: string): Promise<boolean> {
+    // git answers a shorthand such as @{-1} with the branch that it stands for.
+    const { stdout } = await this.run(["check-ref-format", "--branch", name])
+    return stdout === `${name}\n` && !["HEAD", "@"].includes(name.toUpperCase())
+  }
+
+  localBranches(): Promise<string[]> {
+    return this.lines("list the branches", ["for-each-ref", "--format=%(refname:strip=2)", "refs/heads"])
+  }
+
+  async remoteBranches(): Promise<{ ref: string; remote: string; branch: string; commit: string }[]> {
+    const lines = await this.lines("list the branches", [
+      "for-each-ref",
+      "--format=%(objectname) %(refname)",
+      "refs/remotes",
+    ])
+    return lines.flatMap((line) => {
+      const [, commit = "", ref = "", remote = "", branch] = /^(\w+) (refs\/remotes\/([^/]+)\/(.+))$/.exec(line) ?? []
+      return branch && branch !== "HEAD" ? [{ ref, remote, branch, commit }] : []
+    })
+  }
+
+  /** The worktrees that have the branch checked out. */
+  async checkoutsOf(branch: string): Promise<{ path: string; isGone: boolean }[]> {
+    const entries = (await this.output("list the worktrees", ["worktree", "list", "--porcelain"])).split("\n\n")
+    return entries
+      .filter((entry) => entry.split("\n").includes(`branch refs/heads/${branch}`))
+      .map((entry) => /^worktree (.*)/.exec(entry)?.[1] ?? "")
+      .map((path) => ({ path, isGone: !existsSync(path) }))
   }
 
   /** The default is the HEAD of the worktree at `cwd`. */
@@ -29,21 +54,23 @@ export class WorktreeGit extends Git {
     return { commit, branch: /^refs\/(?:heads|remotes)\/.+/.exec(stdout)?.[0] ?? null }
   }
 
-  async addWorktree({ name, path, base }: WorktreeSpec): Promise<void> {
-    await this.output("make the worktree", ["worktree", "add", "--quiet", "-b", name, path, base.commit], undefined, {
-      runsPrograms: true,
-    })
+  async addWorktree(path: string, { branch, branchStart, upstream }: BranchChoice): Promise<void> {
+    const tracking = upstream ? ["--track"] : []
+    const what = branchStart === null ? [path, branch] : [...tracking, "-b", branch, path, upstream ?? branchStart]
+    await this.output("make the worktree", ["worktree", "add", "--quiet", ...what], undefined, { runsPrograms: true })
   }
 
-  /** Keeps a branch that is checked out somewhere, or whose deletion would lose a commit. Returns whether it is kept. */
-  async deleteBranchIfMerged({ name, base }: WorktreeSpec): Promise<boolean> {
+  /**
+   * Keeps a branch that earshot didn't make, that is checked out somewhere, or whose deletion would lose a commit.
+   * Returns whether it is kept.
+   */
+  async deleteBranchIfMerged({ branch: name, branchStart }: WorktreeSpec): Promise<boolean> {
     const tip = await this.branchTip(name)
-    if (!tip) return false
+    if (!tip || branchStart === null) return tip !== null
     // A branch with no commits of its own may have started from a tag or a remote's branch, so any ref counts then.
-    const others = tip === base.commit ? [`--exclude=refs/heads/${name}`, "--all"] : [`--exclude=${name}`, "--branches"]
+    const others = tip === branchStart ? [`--exclude=refs/heads/${name}`, "--all"] : [`--exclude=${name}`, "--branches"]
     const [lost] = await this.lines("list the branches", ["rev-list", "-1", tip, "--not", ...others])
-    const checkouts = await this.lines("list the worktrees", ["worktree", "list", "--porcelain"])
-    if (lost || checkouts.includes(`branch refs/heads/${name}`)) return true
+    if (lost || (await this.checkoutsOf(name)).length > 0) return true
     await this.output(`delete the branch ${name}`, ["branch", "--delete", "--force", name])
     return false
   }
@@ -97,18 +124,22 @@ export class WorktreeGit extends Git {
     return entries.filter((entry) => entry.startsWith("!! ")).map((entry) => entry.slice(3))
   }
 
+  /** git is kept from looking into submodules, where it would obey their config. So each is asked in turn. */
   async uncommittedFiles(worktree: string): Promise<string[]> {
-    return (await this.status(worktree, "--ignore-submodules=dirty")).map((entry) => entry.slice(3))
-  }
-
-  async committedText(worktree: string, file: string): Promise<string | null> {
-    const { ok, stdout } = await this.run(["cat-file", "--filters", `HEAD:${file}`], worktree)
-    return ok ? stdout : null
+    const files = new Set((await this.status(worktree)).map((entry) => entry.slice(3)))
+    if (!existsSync(join(worktree, ".gitmodules"))) return [...files]
+    for (const entry of (await this.output("look at the worktree", ["ls-files", "-z", "-s"], worktree)).split("\0")) {
+      const submodule = /^160000 \w+ \d\t(.*)$/s.exec(entry)?.[1]
+      if (!submodule || lstatSync(join(worktree, submodule), { throwIfNoEntry: false })?.isSymbolicLink()) continue
+      const folder = join(worktree, submodule)
+      if (gitDirOf(folder) && (await this.uncommittedFiles(folder)).length > 0) files.add(submodule)
+    }
+    return [...files]
   }
 
   /** Compares the HEAD of `worktree`, or else the branch, with the base branch as it is now, or else the base commit. */
-  async aheadBehind({ name, base }: WorktreeSpec, worktree: string | null) {
-    const tip = worktree ? await this.resolveCommit("HEAD", worktree) : await this.branchTip(name)
+  async aheadBehind({ branch, base }: WorktreeSpec, worktree: string | null) {
+    const tip = worktree ? await this.resolveCommit("HEAD", worktree) : await this.branchTip(branch)
     if (!tip) return { ahead: null, behind: null }
     const other = (base.branch && (await this.resolveCommit(base.branch))) ?? base.commit
     const { ok, stdout } = await this.run(["rev-list", "--left-right", "--count", `${tip}...${other}`])
@@ -120,10 +151,10 @@ export class WorktreeGit extends Git {
     return this.resolveCommit(`refs/heads/${branch}`)
   }
 
-  private async status(worktree: string, option: string): Promise<string[]> {
+  private async status(worktree: string, ...options: string[]): Promise<string[]> {
     // With --no-optional-locks, git doesn't take the index lock, which would make the agent's own commands fail.
     const args = ["--no-optional-locks", "status", "--porcelain", "-z", "--no-renames", "--untracked-files=normal"]
-    return (await this.output("look at the worktree", [...args, option], worktree)).split("\0").filter(Boolean)
+    return (await this.output("look at the worktree", [...args, ...options], worktree)).split("\0").filter(Boolean)
   }
 
   private history(gitDir: string, command: "rev-list" | "log", ...args: string[]): Promise<string[]> {

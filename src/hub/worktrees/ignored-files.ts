@@ -5,6 +5,7 @@ import { describeFiles } from "../../contract/wording/worktree.js"
 import { EarshotError, errorCode, errorMessage } from "../../core/errors.js"
 import type { Checkout } from "./checkout.js"
 import { filesMadeByConnect } from "./client-settings.js"
+import { isUneditedCopy } from "./copying.js"
 import { findNestedRepositories } from "./nested-repositories.js"
 
 // git has no copy of a file that it ignores, and a `.env` or a page of notes can't be recreated. So ignored files are
@@ -15,12 +16,12 @@ const MADE_BY_TOOLS = ["node_modules", "__pycache__", ".DS_Store"]
 const TOOL_MARKERS = ["CACHEDIR.TAG", "pyvenv.cfg"]
 const MAX_COMPARED_BYTES = 1024 * 1024
 
-/** Returns a note on where the files are now, or null if there was nothing to save. */
-export async function saveIgnoredFiles(checkout: Checkout): Promise<string | null> {
+/** Returns a note on where the files are now, or null if there was nothing to save. `others` are saved with them. */
+export async function saveIgnoredFiles(checkout: Checkout, others: string[] = []): Promise<string | null> {
   const { git, team, spec, path, state } = checkout
   if (state !== "linked") return null
   const nested = (await findNestedRepositories(checkout)).filter(({ worktree }) => worktree !== null)
-  const ignored: string[] = []
+  const ignored = others.filter((file) => existsSync(join(path, file)))
   for (const within of ["", ...nested.map((one) => one.name)])
     for (const file of await git.ignoredFiles(join(path, within))) ignored.push(join(within, file))
 
@@ -28,7 +29,10 @@ export async function saveIgnoredFiles(checkout: Checkout): Promise<string | nul
   const isWorthKeeping = (file: string): boolean => {
     const full = join(path, file)
     if (connectFiles.includes(full) || file.split(/[\\/]/).some((part) => MADE_BY_TOOLS.includes(part))) return false
-    if (!lstatSync(full).isDirectory()) return !hasSameContent(full, join(team.root, file))
+    const original = join(spec.repository, file)
+    // A copy may be the last one, if its original has been deleted since.
+    if (isUneditedCopy(spec.copied, full) && existsSync(original)) return false
+    if (!lstatSync(full).isDirectory()) return !hasSameContent(full, original)
     if (TOOL_MARKERS.some((marker) => existsSync(join(full, marker)))) return false
     return readdirSync(full).some((entry) => isWorthKeeping(join(file, entry)))
   }
@@ -43,7 +47,7 @@ export async function saveIgnoredFiles(checkout: Checkout): Promise<string | nul
     mkdirSync(keptFolder, { recursive: true, mode: 0o700 })
     const folder = mkdtempSync(join(keptFolder, `${spec.name}-`))
     for (const file of files) await move(join(path, file), join(folder, file))
-    return `Files that git ignores were moved to ${folder}: ${describeFiles(files)}.`
+    return `Files that git ${others.length > 0 ? "has no copy of" : "ignores"} were moved to ${folder}: ${describeFiles(files)}.`
   } catch (cause) {
     throw new EarshotError(
       "conflict",

@@ -58,11 +58,12 @@ async function promptDelivery({ tx, roster, isLocal, speaker }: Call, { prompt, 
 }
 
 function explainDelay(
-  { program }: WorktreeRecord,
+  { program, isUnfinished }: WorktreeRecord,
   running: boolean,
   screen: string,
   maySeeScreen: boolean,
 ): string | null {
+  if (isUnfinished) return "the set-up has not finished"
   if (!program) return "no program was started, so it waits in the inbox"
   const who = program.client ?? "the command"
   if (!running) {

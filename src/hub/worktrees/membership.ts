@@ -8,7 +8,7 @@ import { saveLaunch } from "../launches/records.js"
 import { loadMessage } from "../mail/messages.js"
 import { withdrawMessage } from "../mail/withdraw.js"
 import type { Call, WriteCall, WriteContext } from "../team/context.js"
-import type { Launch } from "../team/launch-state.js"
+import type { Launch, Program } from "../team/launch-state.js"
 import { retire } from "../team/member-handlers.js"
 import { newTeammate, requireFreeName, saveMembership } from "../team/membership.js"
 import { addSeat, listSeats, removeSeatsIn, setConnected } from "../team/seats.js"
@@ -37,44 +37,78 @@ export async function requireUnusedName(call: Call, name: string): Promise<void>
   if (!known?.retired || known.human) requireFreeName(call.roster, name)
 }
 
-interface Registration extends Pick<WorktreeRecord, "program"> {
+export interface Registration {
   role: string
   prompt: string | undefined
+  program: Program | null
   /** A window of one of these clients, opened in the worktree, speaks as the worktree's member. */
   clients: ClientName[]
 }
 
-/** Adds the worktree's member and its seats, sends it the prompt, and completes the record. */
-export async function register(call: WriteCall, spec: WorktreeSpec, { role, prompt, clients, program }: Registration) {
-  const { tx, speaker } = call
-  const { name, path } = spec
-  await requireUnusedName(call, name)
-  const member = await saveMembership(call, { ...(await newAgent(call, name)), role }, speaker)
+export interface Registered {
+  record: WorktreeRecord
+  promptId: string | null
+}
 
-  await removeSeatsIn(call, path)
-  for (const client of clients) {
-    await setConnected(tx, client, true)
-    await addSeat(call, { client, worktree: path, slot: 1, member: member.id, connected: 1 })
-    tx.emit(seatAdded, {}, { client, member: member.name })
-  }
-  tx.emit(worktreeCreated, { actor: speaker }, { worktree: name, program: program && (program.client ?? "command") })
-  const since = tx.head.seq
+/** Adds the worktree's member and its seats, and sends it the prompt. The record stays unfinished. */
+export async function register(call: WriteCall, spec: WorktreeSpec, registration: Registration): Promise<Registered> {
+  const { role, prompt, program, clients } = registration
+  await requireUnusedName(call, spec.name)
+  const member = await saveMembership(call, { ...(await newAgent(call, spec.name)), role }, call.speaker)
+  await removeSeatsIn(call, spec.path)
+  await seatMember(call, member, spec.path, clients)
+  const created = newRecord(call, spec, member.id, program)
 
   // A client is started with the prompt, so the prompt must not wake it as well.
   const mode = program?.client ? "quiet" : "wake"
   const receipt = prompt === undefined ? null : await call.sendMessage(call, { to: [member.name], text: prompt }, mode)
-  const record: WorktreeRecord = {
-    ...spec,
-    member: member.id,
-    createdAt: tx.now,
-    since,
-    program,
-    prompt: receipt?.event ?? null,
-  }
+  const record = { ...created, prompt: receipt?.event ?? null }
   await saveRecord(call, record)
-  const first = program?.client && receipt ? { id: receipt.id, seq: receipt.event } : null
-  await recordLaunch(call, record, { prompt: first })
   return { record, promptId: receipt?.id ?? null }
+}
+
+/** Has the first window of each client in the worktree speak as the member. */
+export async function seatMember(call: WriteContext, member: Teammate, path: string, clients: ClientName[]) {
+  const { tx, root } = call
+  const here = (await listSeats(tx)).filter(({ worktree }) => fromStoredPath(root, worktree) === path)
+  const isSeated = (client: ClientName) => here.some((seat) => seat.client === client && seat.member === member.id)
+  for (const client of clients) await setConnected(tx, client, true)
+  if (clients.every(isSeated)) return
+  await removeSeatsIn(call, path)
+  for (const client of clients) {
+    await addSeat(call, { client, worktree: path, slot: 1, member: member.id, connected: 1 })
+    tx.emit(seatAdded, {}, { client, member: member.name })
+  }
+}
+
+/** Logs the creation, and returns its record, unfinished and not yet stored. */
+export function newRecord(
+  { tx, speaker }: WriteCall,
+  spec: WorktreeSpec,
+  member: number,
+  program: Program | null,
+): WorktreeRecord {
+  tx.emit(
+    worktreeCreated,
+    { actor: speaker },
+    { worktree: spec.name, program: program && (program.client ?? "command") },
+  )
+  return { ...spec, member, createdAt: tx.now, since: tx.head.seq, program: null, prompt: null, isUnfinished: true }
+}
+
+/** Stores the record of a worktree that is set up, and whose program is about to start. */
+export async function finishRecord(
+  call: WriteCall,
+  started: WorktreeRecord,
+  { promptId, hasArgs }: { promptId: string | null; hasArgs: boolean },
+): Promise<WorktreeRecord> {
+  const record = { ...started, isUnfinished: false }
+  const { name, retired } = call.roster.get(record.member)
+  if (retired) throw new EarshotError("retired", `${name} has retired.`)
+  await saveRecord(call, record)
+  const prompt = record.program?.client && promptId && record.prompt ? { id: promptId, seq: record.prompt } : null
+  await recordLaunch(call, record, { prompt, hasArgs })
+  return record
 }
 
 /** Records the worktree's program, if it has one, as its member's. */
@@ -115,6 +149,11 @@ export async function undoRegister(call: WriteCall, record: WorktreeRecord): Pro
   await unregister(call, record, { forced: false, branchKept: false })
 }
 
+/** A member that `up` starts stays on the team, and gets a worktree again at the next `up`. */
+export function outlastsWorktree({ declared, retired }: Teammate): boolean {
+  return Boolean(declared?.client) && !retired
+}
+
 /** Deletes the record, and retires the worktree's member and those of its other windows. Returns the others' names. */
 export async function unregister(
   call: WriteCall,
@@ -126,7 +165,8 @@ export async function unregister(
   const others = seated
     .map(({ member }) => roster.get(member))
     .filter(({ id, declared, human, retired }) => id !== record.member && !declared && !human && !retired)
-  for (const member of [roster.get(record.member), ...others]) await retire(call, member)
+  const own = roster.get(record.member)
+  for (const member of outlastsWorktree(own) ? others : [own, ...others]) await retire(call, member)
   await removeSeatsIn(call, record.path)
   await deleteRecord(tx, record.name)
   await updateTurns(call, record.member, { launch: null })

@@ -17,18 +17,18 @@ export interface NestedRepository {
   mainClone: string | null
 }
 
-export async function findNestedRepositories({ team, path, state, gitDir }: Checkout): Promise<NestedRepository[]> {
+export async function findNestedRepositories({ spec, path, state, gitDir }: Checkout): Promise<NestedRepository[]> {
   const checkouts = state === "linked" ? await foldersWith(".git", path, { nested: true }) : []
   const found = checkouts.flatMap((worktree): NestedRepository[] => {
     const own = worktree === path ? null : gitDirOf(worktree)
     const name = relative(path, worktree)
     const isLinked = worktreeIdOf(worktree) !== undefined
-    return own ? [{ name, gitDir: own, worktree, isLinked, mainClone: gitDirOf(join(team.root, name)) }] : []
+    return own ? [{ name, gitDir: own, worktree, isLinked, mainClone: gitDirOf(join(spec.repository, name)) }] : []
   })
   if (gitDir === null) return found
 
   // Each worktree has its own clones of the submodules, which stay in its git directory after `git submodule deinit`.
-  const commonDir = repositoryOfTeam(team.root)?.commonDir ?? team.root
+  const commonDir = repositoryOfTeam(spec.repository)?.commonDir ?? spec.repository
   for (const module of await submoduleGitDirs(gitDir)) {
     if (found.some((one) => one.gitDir === module)) continue
     const clone = join(commonDir, relative(gitDir, module))

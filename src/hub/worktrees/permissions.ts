@@ -1,13 +1,17 @@
+import { isDeepStrictEqual } from "node:util"
+import type { ClientName } from "../../contract/client-names.js"
 import { localOnlyError } from "../../contract/operations/briefing.js"
 import { DEFAULT_PROGRAM_LIMIT } from "../../contract/settings/briefing.js"
 import { EarshotError } from "../../core/errors.js"
 import { isStillRunning } from "../../core/processes.js"
 import { counted, listed, quoted } from "../../core/text.js"
+import type { Store } from "../store/store.js"
 import type { Call } from "../team/context.js"
-import { commandEntry, programLimitEntry } from "../team/guarded-entries.js"
+import { clientEntry, commandEntry, isWorkerRole, programLimitEntry } from "../team/guarded-entries.js"
 import { hasRole } from "../team/teammate.js"
 import { isTrusted } from "../team/trust.js"
-import { listWorktrees, type WorktreeRecord } from "./records.js"
+import { creationsIn } from "./in-progress.js"
+import { listWorktrees } from "./records.js"
 
 /** Tokens are refused even if no program is to be started, since a checkout runs the repository's git hooks. */
 export function requireLocal({ isLocal }: Call, action: "create" | "remove"): void {
@@ -34,8 +38,37 @@ export async function resolveCommand(call: Call, given: string): Promise<string>
   )
 }
 
+/**
+ * Arguments can switch off a client's sandbox, so an agent may give only those that the human has trusted for that
+ * client's workers. A new worker gets the first such worker's by default, or it would wait at its first dialog.
+ */
+export async function resolveArguments(
+  call: Call,
+  { client, role, given = [] }: { client: ClientName | null; role: string; given: string[] | undefined },
+): Promise<readonly string[]> {
+  if (given.length > 0 && !client)
+    throw new EarshotError(
+      "invalid_input",
+      "arguments are for a client, and none is to be started.",
+      "Give --agent too.",
+    )
+  if (call.speaker.human) return given
+  const trusted: string[][] = []
+  if (isWorkerRole(role) && hasRole(call.speaker, ["lead"]))
+    for (const [name, { client: run, role }] of Object.entries(call.settings.members))
+      if (run?.client === client && isWorkerRole(role) && (await isTrusted(call, clientEntry(name, run, role))))
+        trusted.push(run.args)
+  if (given.length === 0) return trusted[0] ?? []
+  if (trusted.some((args) => isDeepStrictEqual(args, given))) return given
+  throw new EarshotError(
+    "forbidden",
+    "an agent may not give a client arguments of its own, since they can switch off its sandbox.",
+    "Leave them out. A lead's new worker gets those of that client's first worker in earshot.yaml.",
+  )
+}
+
 /** One limit covers the programs of all agents together. Otherwise each new agent could start more, without end. */
-export async function checkProgramLimit(call: Call): Promise<void> {
+export async function checkProgramLimit(call: Call, store: Store): Promise<void> {
   const { roster, speaker, settings } = call
   if (speaker.human) return
   if (speaker.paused) {
@@ -47,18 +80,23 @@ export async function checkProgramLimit(call: Call): Promise<void> {
     configured <= DEFAULT_PROGRAM_LIMIT || (await isTrusted(call, programLimitEntry(configured)))
       ? configured
       : DEFAULT_PROGRAM_LIMIT
-  const running = (await listWorktrees(call)).filter(
+  const started = (await listWorktrees(call)).filter(
     ({ creator, program }) => !roster.get(creator).human && program && isStillRunning(program.pane.process),
   )
+  const starting = creationsIn(store).flatMap(({ isLimited, spec }) => (isLimited && spec ? [spec] : []))
+  const running = [...new Set([...started, ...starting].map(({ name }) => name))]
   if (running.length < limit) return
   throw new EarshotError(
     "forbidden",
-    `agents have reached the limit of ${counted(limit, "program")} at once${running.length > 0 ? `: ${listed(running.map(({ name }) => name))}` : ""}.`,
+    `agents have reached the limit of ${counted(limit, "program")} at once${running.length > 0 ? `: ${listed(running)}` : ""}.`,
     "Remove a worktree first. The human raises it with worktrees.limit in earshot.yaml, and earshot trust.",
   )
 }
 
-export function requireCanRemove({ speaker, roster }: Call, { name, member, creator }: WorktreeRecord): void {
+export function requireCanRemove(
+  { speaker, roster }: Call,
+  { name, member, creator }: { name: string; member: number | undefined; creator: number },
+): void {
   const hint = `Ask ${roster.get(creator).name}.`
   if (speaker.id === member)
     throw new EarshotError("forbidden", `${speaker.name} can't remove the worktree that it runs in.`, hint)

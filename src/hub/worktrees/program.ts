@@ -5,7 +5,7 @@ import { ADAPTERS, getAdapter } from "../../shared/clients/registry.js"
 import { type ExecOptions, exec, requireInstalled } from "../system/exec.js"
 import type { Call } from "../team/context.js"
 import type { Program } from "../team/launch-state.js"
-import { checkProgramLimit, resolveCommand } from "./permissions.js"
+import { resolveCommand } from "./permissions.js"
 
 export async function resolveProgram(
   call: Call,
@@ -19,7 +19,6 @@ export async function resolveProgram(
     : command && { client: null, command: await resolveCommand(call, command) }
   if (!program) return null
 
-  await checkProgramLimit(call)
   requireInstalled("tmux", env, "Install tmux. With no agent and no command, a worktree needs none.")
   if (agent) requireInstalled(agent, env, `Install ${ADAPTERS[agent].title}, or choose another agent.`)
   return program

@@ -7,16 +7,21 @@ import { realPathOf } from "../../shared/local/location.js"
 import { query } from "../store/query.js"
 import type { WorktreeRow } from "../store/tables/briefing.js"
 import type { ReadTransaction, Transaction } from "../store/transaction.js"
+import type { HubProcess } from "../system/processes.js"
 import type { Context } from "../team/context.js"
 import type { Pane, Program } from "../team/launch-state.js"
-import { requireRepository } from "../team/repository.js"
 import { fromStoredPath, toStoredPath } from "../team/stored-paths.js"
+import type { Copied } from "./copying.js"
 
 /** What is stored before git runs. A row that has only this, and no member, marks a creation that is unfinished. */
 export interface WorktreeSpec {
-  /** Also the name of its branch. */
   name: string
   path: string
+  /** The main worktree of its repository, which is the team's own or a linked one. */
+  repository: string
+  branch: string
+  /** The commit at which earshot made the branch. Null for a branch that was there before, which is never deleted. */
+  branchStart: string | null
   creator: number
   /** The hash of the creating call's key, by which a repeat of that call finds the worktree. */
   keyHash: string | null
@@ -24,6 +29,11 @@ export interface WorktreeSpec {
   base: { branch: string | null; commit: string }
   /** The creator's PATH, on which git and tmux were found. */
   searchPath: string
+  /** Whether it gets `copy` or `setup`. */
+  hasRecipe?: boolean
+  copied: Copied | null
+  /** The hub that made it. */
+  hub?: HubProcess
 }
 
 export interface WorktreeRecord extends WorktreeSpec {
@@ -34,6 +44,8 @@ export interface WorktreeRecord extends WorktreeSpec {
   program: (Program & { pane: Pane }) | null
   /** The number of the message that holds the prompt. */
   prompt: number | null
+  /** Its `copy` and `setup` are running, or were interrupted. */
+  isUnfinished?: boolean
 }
 
 const selectAll = query(({ selectFrom }) => selectFrom("worktrees").selectAll())
@@ -43,12 +55,15 @@ const remove = query(({ deleteFrom }, p: { name: string }) => deleteFrom("worktr
 type Scope<Tx extends ReadTransaction = ReadTransaction> = Pick<Context<Tx>, "tx" | "root">
 
 function parseRow(root: string | null, { name, member, details }: WorktreeRow): WorktreeRecord {
-  const record: WorktreeRecord = { ...JSON.parse(details), name, member }
-  return { ...record, path: fromStoredPath(root, record.path) }
+  const stored = JSON.parse(details)
+  // In format 10, every worktree is in the team's own repository, on a new branch of its own name.
+  const defaults = { repository: ".", branch: name, branchStart: stored.base?.commit, copied: null }
+  const record: WorktreeRecord = { ...defaults, ...stored, name, member }
+  return { ...record, path: fromStoredPath(root, record.path), repository: fromStoredPath(root, record.repository) }
 }
 
-export function worktreesFolder(context: Context): string {
-  return realPathOf(resolve(requireRepository(context).root, context.settings.worktrees.folder))
+export function worktreesFolder({ settings }: Context, repository: string): string {
+  return realPathOf(resolve(repository, settings.worktrees.folder))
 }
 
 /** The oldest first. */
@@ -71,7 +86,8 @@ export async function saveRecord(
   { tx, root }: Scope<Transaction>,
   record: WorktreeSpec | WorktreeRecord,
 ): Promise<void> {
-  const { name, member, ...details } = { member: null, ...record, path: toStoredPath(root, record.path) }
+  const paths = { path: toStoredPath(root, record.path), repository: toStoredPath(root, record.repository) }
+  const { name, member, ...details } = { member: null, ...record, ...paths }
   await deleteRecord(tx, name)
   await tx.insert("worktrees", [{ name, member, details: JSON.stringify(details) }])
 }

@@ -13,10 +13,11 @@ import { isAlive, isOnThisMachine, type Session } from "../team/sessions.js"
 import { type Checkout, inspectCheckout } from "./checkout.js"
 import { deleteCheckout } from "./folders.js"
 import { saveIgnoredFiles } from "./ignored-files.js"
+import { creationOf } from "./in-progress.js"
 import { withWorktreeLock } from "./lock.js"
-import { unregister } from "./membership.js"
+import { outlastsWorktree, unregister } from "./membership.js"
 import { requireCanRemove, requireLocal } from "./permissions.js"
-import { requireWorktree, type WorktreeRecord, worktreesFolder } from "./records.js"
+import { findWorktree, requireWorktree, type WorktreeRecord, worktreesFolder } from "./records.js"
 import { findUnsavedWork, type Obstacle } from "./unsaved-work.js"
 import { countReports } from "./view.js"
 
@@ -30,14 +31,16 @@ export async function removeWorktree(
   { name: given, force = false }: { name: string; force?: boolean },
 ): Promise<RemovedWorktree> {
   await context.read(async (call) => requireLocal(call, "remove"))
+  const interrupted = await interruptCreation(context, given)
+  if (interrupted) return interrupted
   await context.pollClients()
   return withWorktreeLock(context, async (team) => {
     const { record, folder } = await context.read(async (call) => {
       const record = await requireWorktree(call, given)
       requireCanRemove(call, record)
-      return { record, folder: worktreesFolder(call) }
+      return { record, folder: worktreesFolder(call, record.repository) }
     })
-    const { name } = record
+    const { name, branch } = record
     const checkout = inspectCheckout(team, record, folder)
     const { path, state } = checkout
     const refuse = (obstacle: Obstacle | null) => {
@@ -68,13 +71,27 @@ export async function removeWorktree(
       const others = await unregister(call, record, { forced: force, branchKept })
       const notes = [
         state === "gone" && "Its folder was gone already.",
-        checkedOut && checkedOut !== name && `It had the branch ${checkedOut} checked out, which stays.`,
+        checkedOut && checkedOut !== branch && `It had the branch ${checkedOut} checked out, which stays.`,
         others.length > 0 && `The members of its other windows have retired too: ${listed(others)}.`,
         savedNote,
       ].filter((note) => typeof note === "string")
-      return { name, path, branch: name, branchKept, reports: await countReports(call.tx, record), notes }
+      const reports = await countReports(call.tx, record)
+      const kept = outlastsWorktree(call.roster.get(record.member)) ? { memberKept: true } : {}
+      return { name, path, branch, branchKept, reports, notes, ...kept }
     })
   })
+}
+
+/** Stops a set-up that is running, whose own rollback then removes the worktree. Null if more is left to remove. */
+async function interruptCreation(context: PrepareContext, given: string): Promise<RemovedWorktree | null> {
+  const creation = creationOf(context.store, given)
+  if (!creation?.spec) return null
+  const { name, path, branch, branchStart, creator } = creation.spec
+  await context.read(async (call) => requireCanRemove(call, { name, creator, member: call.roster.find(name)?.id }))
+  creation.interruption.abort(new EarshotError("conflict", `${name} was removed during its set-up.`))
+  await creation.ended
+  if (await context.read((call) => findWorktree(call, name))) return null
+  return { name, path, branch, branchKept: branchStart === null, reports: 0, notes: ["Its set-up was stopped."] }
 }
 
 /** Removing stops only the program that earshot started, so any other window would lose its folder while it works. */

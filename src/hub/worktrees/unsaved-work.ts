@@ -23,7 +23,7 @@ const IN_PROGRESS_MARKERS = {
 }
 
 /** The first work found that exists nowhere else, and would be lost with the worktree. */
-export async function findUnsavedWork(checkout: Checkout): Promise<Obstacle | null> {
+export async function findUnsavedWork(checkout: Checkout, { savesFiles = false } = {}): Promise<Obstacle | null> {
   const { git, spec, path, state, gitDir } = checkout
   if (gitDir && existsSync(join(gitDir, "locked"))) return { why: "it is locked", fix: "Run git worktree unlock" }
   if (state === "moved")
@@ -34,7 +34,7 @@ export async function findUnsavedWork(checkout: Checkout): Promise<Obstacle | nu
 
   const operation = operationInProgress(gitDir)
   if (operation) return { why: `${operation} is under way in it`, fix: "Finish or abort that" }
-  const files = state === "linked" ? [...(await uncommittedWork(checkout)), ...(await git.hiddenEdits(path))] : []
+  const files = savesFiles ? [] : await unsavedFiles(checkout)
   if (files.length > 0) return { why: `it has uncommitted work in ${describeFiles(files)}`, fix: "Commit it" }
   if (await git.hasUnreachableCommits(gitDir, spec))
     return { why: "its HEAD is detached, at commits that no branch has", fix: "Give them a branch" }
@@ -48,6 +48,11 @@ export async function findUnsavedWork(checkout: Checkout): Promise<Obstacle | nu
     if (obstacle) return obstacle
   }
   return null
+}
+
+export async function unsavedFiles(checkout: Checkout): Promise<string[]> {
+  if (checkout.state !== "linked") return []
+  return [...(await uncommittedWork(checkout)), ...(await checkout.git.hiddenEdits(checkout.path))]
 }
 
 async function checkNested(git: WorktreeGit, nested: NestedRepository, gitlinks: string[]): Promise<Obstacle | null> {

@@ -3,14 +3,24 @@ import { isoTime } from "../../core/clock.js"
 import { errorMessage } from "../../core/errors.js"
 import { placeOf } from "../../shared/local/location.js"
 import { query } from "../store/query.js"
+import type { Store } from "../store/store.js"
 import type { ReadTransaction } from "../store/transaction.js"
-import type { PrepareContext } from "../team/context.js"
+import type { Call, PrepareContext } from "../team/context.js"
 import { presenceOf } from "../team/presence.js"
 import { requireRepository } from "../team/repository.js"
 import { type Checkout, inspectCheckout, repairAdvice } from "./checkout.js"
 import { uncommittedWork } from "./client-settings.js"
+import { creationOf, isBeingMade } from "./in-progress.js"
 import { launchStatus } from "./launch-status.js"
-import { listWorktrees, requireWorktree, type WorktreeRecord, worktreesFolder } from "./records.js"
+import { outlastsWorktree } from "./membership.js"
+import {
+  findWorktree,
+  listWorktrees,
+  requireWorktree,
+  type WorktreeRecord,
+  type WorktreeSpec,
+  worktreesFolder,
+} from "./records.js"
 
 const selectReportCount = query(({ selectFrom }, p: { member: number; since: number }) =>
   selectFrom("messages")
@@ -26,9 +36,36 @@ export async function countReports(tx: ReadTransaction, record: WorktreeRecord):
 }
 
 export async function showWorktree(context: PrepareContext, { name }: { name: string }): Promise<Worktree> {
+  const unregistered = await context.read((call) => viewUnregistered(call, context.store, name))
+  if (unregistered) return unregistered
   const record = await context.read((call) => requireWorktree(call, name))
   await context.pollClients()
   return viewWorktree(context, record)
+}
+
+/** A worktree whose set-up is running, and which has no record with a member yet. */
+async function viewUnregistered(call: Call, store: Store, given: string): Promise<Worktree | null> {
+  const { spec, role = null, progress } = creationOf(store, given) ?? {}
+  if (!spec || !progress || (await findWorktree(call, given))) return null
+  const { name, path, branch, creator } = spec
+  const created = { createdBy: call.roster.get(creator).name, createdAt: isoTime(call.tx.now), base: baseName(spec) }
+  const nothingYet = { reports: 0, ahead: 0, behind: 0, uncommitted: [], program: null, prompt: null, notes: [] }
+  return {
+    name,
+    path,
+    branch,
+    member: name,
+    role,
+    state: "offline",
+    missing: false,
+    ...created,
+    ...nothingYet,
+    setup: progress,
+  }
+}
+
+function baseName({ base }: WorktreeSpec): string {
+  return base.branch?.replace(/^refs\/\w+\//, "") ?? base.commit.slice(0, 12)
 }
 
 export async function showWorktrees(context: PrepareContext): Promise<{ worktrees: Worktree[] }> {
@@ -38,13 +75,14 @@ export async function showWorktrees(context: PrepareContext): Promise<{ worktree
 }
 
 export async function viewWorktree(context: PrepareContext, record: WorktreeRecord): Promise<Worktree> {
-  const { name, base } = record
+  const { name } = record
   const { program, prompt } = await launchStatus(context, record)
-  const { team, folder, ...known } = await context.read(async (call) => {
+  const { team, folder, retry, ...known } = await context.read(async (call) => {
     const member = call.roster.get(record.member)
     return {
       team: requireRepository(call),
-      folder: worktreesFolder(call),
+      folder: worktreesFolder(call, record.repository),
+      retry: outlastsWorktree(member) ? "earshot up runs it again." : "Remove the worktree, and create it again.",
       member: member.name,
       role: member.role,
       state: presenceOf(call, member).state,
@@ -57,8 +95,10 @@ export async function viewWorktree(context: PrepareContext, record: WorktreeReco
   const { git, path, state } = checkout
   const isLinked = state === "linked"
   const notes = isLinked ? [] : [describeDamage(checkout)]
-  const branch = isLinked ? placeOf(path)?.branch : name
+  const branch = isLinked ? placeOf(path)?.branch : record.branch
   if (!branch) notes.push("Its HEAD is detached.")
+  const isSettingUp = record.isUnfinished && isBeingMade(context.store, record)
+  if (record.isUnfinished && !isSettingUp) notes.push(`Its set-up did not finish. ${retry}`)
   let uncommitted: string[] = []
   try {
     if (isLinked) uncommitted = await uncommittedWork(checkout)
@@ -70,16 +110,17 @@ export async function viewWorktree(context: PrepareContext, record: WorktreeReco
   return {
     name,
     path,
-    branch: branch ?? name,
+    branch: branch ?? record.branch,
     ...known,
     createdAt: isoTime(record.createdAt),
     missing: state === "foreign" || state === "gone",
-    base: base.branch?.replace(/^refs\/\w+\//, "") ?? base.commit.slice(0, 12),
+    base: baseName(record),
     ...(await git.aheadBehind(record, isLinked ? path : null)),
     uncommitted,
     program,
     prompt,
     notes,
+    ...(isSettingUp && { setup: creationOf(context.store, name)?.progress ?? "starting" }),
   }
 }
 

@@ -104,7 +104,7 @@ export class Dispatcher implements Gateway {
   }
 
   refuseNewCalls(): void {
-    this.stopping.abort()
+    this.stopping.abort(hubStopping())
   }
 
   refuseIfClosing(): void {
@@ -200,6 +200,12 @@ export class Dispatcher implements Gateway {
       read: (work) => this.read(job, work),
       change: (work) => team.transactions.change(async (change) => work((await this.admit(change, job))[0])),
       mayWait: () => !job.wait.isOver && !job.origin.signal?.aborted && !this.isClosing,
+      signal: () => AbortSignal.any([this.stopping.signal, ...(job.origin.signal ? [job.origin.signal] : [])]),
+      keepOpenFor: (work) => {
+        this.running.add(work)
+        void work.finally(() => this.running.delete(work))
+      },
+      settingsProblem: () => team.settingsProblem,
     }
     job.prepared = await job.handler.prepare?.(context, input)
   }
