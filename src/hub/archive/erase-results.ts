@@ -43,14 +43,20 @@ export async function eraseInResults(call: WriteCall, target: Target | null): Pr
 }
 
 /** The stored task has been erased already, so a field of the kept copy may stay only if the task still has it. */
-async function redactTask(call: WriteCall, { log, covers }: Target, kept: Task): Promise<Task> {
+async function redactTask(call: WriteCall, { log, covers }: Target, { earlierCode, ...kept }: Task): Promise<Task> {
   const number = taskId.parse(kept.id)
-  if (!covers(log.writersOf(number))) return kept
+  const isCovered = covers(log.writersOf(number))
+  if (!isCovered && !kept.code) return kept
   const current = await viewTask(call, await requireTask(call.tx, number))
+  // Its code may be that of a member who has written nothing on the task.
+  const isSameCode = !kept.code || isDeepStrictEqual(kept.code, current.code)
+  const code = isSameCode ? {} : { code: current.code, notes: [] }
+  if (!isCovered) return { ...kept, ...code }
   const keptOrErased = (field: "title" | "text" | "blocker" | "result") =>
     kept[field] === current[field] ? kept[field] : ERASED
   return {
     ...kept,
+    ...code,
     title: keptOrErased("title") ?? ERASED,
     text: keptOrErased("text") ?? ERASED,
     blocker: kept.blocker && keptOrErased("blocker"),

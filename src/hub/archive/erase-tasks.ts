@@ -5,6 +5,7 @@ import { query } from "../store/query.js"
 import type { WriteCall } from "../team/context.js"
 import type { Teammate } from "../team/teammate.js"
 import { sourcesOf } from "../work/authorship.js"
+import { eraseCode } from "../work/code/record.js"
 import { activeExcept, decidersOf } from "../work/notify.js"
 import { ownerKnowsOf } from "../work/owner-mail.js"
 import {
@@ -38,7 +39,9 @@ export async function eraseInTasks(call: WriteCall, target: Target): Promise<num
   const changed = new Set(notes.map(({ task }) => task))
   const toReport: StoredTask[] = []
   for (const task of await allTasks(tx)) {
-    const fields = WRITTEN_FIELDS.filter((field) => task[field] !== null && target.covers(sourcesOf(task, field)))
+    const fields = WRITTEN_FIELDS.filter(
+      (field) => (task[field] ?? null) !== null && target.covers(sourcesOf(task, field)),
+    )
     if (fields.length === 0) continue
     const authors = { ...task.authors, ...Object.fromEntries(fields.map((field) => [field, []])) }
     await updateTask(tx, task, Object.assign({ authors }, ...fields.map((field) => erasedField(task, field))))
@@ -51,7 +54,11 @@ export async function eraseInTasks(call: WriteCall, target: Target): Promise<num
   return changed.size
 }
 
-function erasedField({ block }: StoredTask, field: WrittenField): Partial<StoredTask> {
+function erasedField({ block, code, codeStart }: StoredTask, field: WrittenField): Partial<StoredTask> {
+  if (field === "code") {
+    const inherited = codeStart?.inherited && eraseCode(codeStart.inherited, ERASED)
+    return { code: code && eraseCode(code, ERASED), codeStart: codeStart && { ...codeStart, inherited } }
+  }
   if (field === "block") return { block: block && { ...block, why: ERASED } }
   if (field === "result") return { result: ERASED, data: null }
   return field === "intent" ? { intent: null } : { [field]: ERASED }

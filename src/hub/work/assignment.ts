@@ -3,6 +3,7 @@ import { quoting } from "../mail/quotes.js"
 import type { WriteContext } from "../team/context.js"
 import type { Teammate } from "../team/teammate.js"
 import { describeBlock, quoteTitle } from "./authorship.js"
+import { codeBriefing } from "./code/telling.js"
 import { waitingFor } from "./dependencies.js"
 import { activeExcept, decidersOf, mayDecide, notify, ownerOf, predictRefusal, sendOnBehalf } from "./notify.js"
 import { withdrawAll } from "./owner-mail.js"
@@ -104,7 +105,7 @@ export async function sendAssignment(
   const { tx } = context
   const [owner, { assignment }] = [ownerOf(context, task), task]
   if (!owner || !assignment || assignment.isTold) return task
-  const mail = assignmentMessage(context, task)
+  const mail = assignmentMessage(context, task, await codeBriefing(context, task, owner))
   if (!mail) {
     const text = task.block
       ? quoting`${quoteTitle(task)} is yours. ${describeBlock(task)}`

@@ -7,6 +7,7 @@ import type { SendContext } from "../team/context.js"
 import type { Teammate } from "../team/teammate.js"
 import { describeNewlyReady, updateReadiness } from "./assignment.js"
 import { quoteResult, quoteTitle } from "./authorship.js"
+import { describeBranches } from "./code/telling.js"
 import { reportDeadEnds } from "./dead-ends.js"
 import { tasksWaitingFor, waitingFor } from "./dependencies.js"
 import { activeExcept, decidersOf, notify } from "./notify.js"
@@ -85,7 +86,7 @@ export async function reportIfAllDone(
         ? await describeVerdict(call, last)
         : quoting`${speaker.name} has ${last.state === "failed" ? "given up" : "done"} ${quoteTitle(last)}: ${quoteResult(last, 400)}`
   const text = batch.length > 1 ? quoting`All your tasks are finished (${listed(tally)}). Last, ${ending}` : ending
-  return notify(call, to, last, text, { kind: "message" })
+  return notify(call, to, last, quoting`${text}${describeBranches(batch)}`, { kind: "message" })
 }
 
 /** The creator's tasks since the last time that it had none unfinished. */

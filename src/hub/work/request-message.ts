@@ -13,14 +13,19 @@ const MAX_INLINE_LENGTH = 400
 type Body = Pick<TaskMessage, "text" | "data" | "dataQuotes">
 
 /** Null if no other active member assigned the task, so that the message would have no sender. */
-export function assignmentMessage(context: Context, task: StoredTask): TaskMessage | null {
+export function assignmentMessage(
+  context: Context,
+  task: StoredTask,
+  code: QuotingText | null = null,
+): TaskMessage | null {
   const { roster } = context
   const { assignment, owner, reviews, priority } = task
   if (owner === null || !assignment || assignment.by === owner || roster.get(assignment.by).retired) return null
   const what = reviews === null ? "Task" : `A review of ${formatTaskId(reviews)}, task`
   const why = assignment.insteadOf ? `, since ${roster.get(assignment.insteadOf).name} is resting` : ""
   const how = howToFinish(context, task, roster.get(owner))
-  const more = task.block ? describeBlock(task) : how === null ? null : quoting`${how}`
+  const lines = [code, task.block ? describeBlock(task) : how].filter((line) => line !== null)
+  const more = lines.length > 0 ? joinTexts(lines, "\n") : null
   const body = withRequest(task, `${what} ${formatTaskId(task)} is yours${why}`, more)
   return { from: roster.get(assignment.by), to: [roster.get(owner)], kind: "message", priority, ...body }
 }

@@ -21,10 +21,10 @@ import type { CodeStart, StoredCode } from "./code/record.js"
 // An open task may have an owner, who was assigned it and hasn't claimed it. An active one is open again when it
 // changes hands, and a blocked one stays blocked. Any unfinished task can be cancelled.
 
-/** What members write on a task, besides notes. `result` covers its data too. */
-export const WRITTEN_FIELDS = ["title", "text", "intent", "block", "result"] as const
+/** What members write on a task, besides notes. `result` covers its data too, and `code` the names in git. */
+export const WRITTEN_FIELDS = ["title", "text", "intent", "block", "result", "code"] as const
 
-export type WrittenField = (typeof WRITTEN_FIELDS)[number] | "code"
+export type WrittenField = (typeof WRITTEN_FIELDS)[number]
 
 export interface StoredTask {
   readonly number: number

@@ -86,6 +86,7 @@ const task: Tool = {
     const result = await caller.call(operation, input as never)
     const isToBeRead =
       chosen === "show" ||
+      result.earlierCode !== undefined ||
       (chosen === "claim" && (input.id === undefined || result.progress.length > 0 || result.text !== result.title))
     return { text: isToBeRead ? await describeTask(result, caller, offset) : describeOutcome(result) }
   },
