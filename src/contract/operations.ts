@@ -5,6 +5,7 @@ import { characterOperations } from "./operations/character.js"
 import { dialogOperations } from "./operations/dialogs.js"
 import { launchOperations } from "./operations/launches.js"
 import { mailOperations } from "./operations/mail.js"
+import { overlapOperations } from "./operations/overlaps.js"
 import { pageOperations } from "./operations/page.js"
 import { peekOperations } from "./operations/peek.js"
 import { reportOperations } from "./operations/reports.js"
@@ -27,6 +28,7 @@ export const operations: typeof mailOperations &
   typeof characterOperations &
   typeof reportOperations &
   typeof peekOperations &
+  typeof overlapOperations &
   typeof clientOperations &
   typeof dialogOperations &
   typeof workOperations &
@@ -42,6 +44,7 @@ export const operations: typeof mailOperations &
   ...characterOperations,
   ...reportOperations,
   ...peekOperations,
+  ...overlapOperations,
   ...clientOperations,
   ...dialogOperations,
   ...workOperations,

@@ -22,6 +22,11 @@ export class CoalescingWorker {
     this.running ??= this.runWhileTriggered()
   }
 
+  /** Resolves once the runs that are due have ended. */
+  async settled(): Promise<void> {
+    await this.running
+  }
+
   async stop(): Promise<void> {
     this.isStopped = true
     await this.running

@@ -155,7 +155,7 @@ const PAGE = [
 // These run git or look at processes on the hub's machine, and have tests with real ones.
 const ON_THE_MACHINE = [
   only("nobody", "createWorktree worktree removeWorktree", { name: "scout" }),
-  only("nobody", "worktrees"),
+  only("nobody", "worktrees overlaps"),
   only("nobody", "restart", { name: "tess" }),
   only("nobody", "clientExited", { runner: 1, status: 0 }),
   only("nobody", "commit", { hash: "abcdef" }),

@@ -100,6 +100,7 @@ test("a client that goes by the document alone can call every operation, and eac
   await call(tess, "handOffTask", { ...task, to: "human", text: "Yours" })
   await call(human, "finishTask", { ...task, result: "Shipped" })
   await call(human, "peek", { name: "tess" })
+  await call(human, "overlaps", {})
   await call(human, "awaitTasks", { ids: [task.id] })
   await call(human, "cancelTask", { id: (await call(human, "addTask", { title: "Never mind" })).id })
   const members = "tess: { buffer: ira }, ira: { profile: Deploys. }, ralph: {}, bot: { run: { command: cat } }"

@@ -22,6 +22,11 @@ export function addLookUpCommands(earshot: Command): void {
     await cli.callAndShow("peek", { name }, (shown) => (frame ? framePeek(shown, frame) : viewPeek(shown)))
   })
 
+  const overlaps = subcommand(earshot, "overlaps", "files that two members both change, and which of them conflict")
+  setAction(overlaps, async (cli) =>
+    cli.callAndShow("overlaps", {}, (await import("../views/overlap-list.js")).viewOverlaps),
+  )
+
   const show = subcommand(earshot, "show <id>", "one message, and how far it has got with each recipient")
   setAction<[string]>(show, (cli, [id]) =>
     isDialogId(id) ? cli.callAndShow("dialog", { id }, viewDialog) : cli.callAndShow("show", { id }, viewShownMessage),

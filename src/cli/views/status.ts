@@ -1,5 +1,6 @@
 import type { Member } from "../../contract/member.js"
 import type { Pending, Status } from "../../contract/operations/reports.js"
+import { describeConflicts } from "../../contract/wording/overlaps.js"
 import { STALL_LABELS } from "../../contract/wording/stall.js"
 import { formatAge, formatDuration } from "../../core/duration.js"
 import { counted, listed, oneLine, percent, printable, withCommas } from "../../core/text.js"
@@ -49,6 +50,7 @@ export function viewStatus(status: Status): string {
     ),
     ...describeDown(active).map(paragraph),
     ...describeBlocked(active).map((line) => style.yellow(paragraph(line))),
+    ...describeConflicts(status.conflicts).map((line) => style.yellow(paragraph(line))),
     ...(poor.length > 0 ? [style.yellow(paragraph(`Getting on poorly: ${poor.slice(0, 3).join("; ")}${more}.`))] : []),
     ...(active.length === 1 ? ["", NO_AGENTS_YET] : []),
   ]

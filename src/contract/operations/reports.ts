@@ -3,6 +3,7 @@ import { fields, flag, id, label, pageSize, time, wait, wholeNumber } from "../f
 import { member } from "../member.js"
 import { tag } from "../message.js"
 import type { Operations } from "../operation.js"
+import { conflict } from "../overlap.js"
 
 export const pending = z
   .object({
@@ -67,6 +68,7 @@ const status = z
   .object({
     members: z.array(member),
     pending: z.array(pending).describe("What needs a human, the most pressing first."),
+    conflicts: z.array(conflict).describe("The branches or worktrees that git could not merge at the last look."),
     relationships: z.array(relationship),
     pairs,
   })

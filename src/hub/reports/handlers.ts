@@ -1,4 +1,5 @@
 import type { reportOperations } from "../../contract/operations/reports.js"
+import { refreshConflicts } from "../overlaps/handlers.js"
 import { guestOf } from "../team/access.js"
 import type { Handlers, TimerHandlers } from "../team/context.js"
 import { auditHandler } from "./audit.js"
@@ -9,7 +10,7 @@ import { verifyHandler } from "./verify.js"
 import { wakesHandler } from "./wakes.js"
 
 export const reportHandlers: Handlers<typeof reportOperations> = {
-  status: { prepare: ({ pollClients }) => pollClients(), run: viewStatus },
+  status: { prepare: (context) => Promise.all([context.pollClients(), refreshConflicts(context)]), run: viewStatus },
   standup: { run: (call) => buildStandup(call, guestOf(call)) },
   wakes: wakesHandler,
   audit: auditHandler,

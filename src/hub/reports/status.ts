@@ -1,4 +1,5 @@
 import type { Status } from "../../contract/operations/reports.js"
+import { viewConflicts } from "../overlaps/conflicts.js"
 import { guestOf, maySeeAgentsWords } from "../team/access.js"
 import type { Call } from "../team/context.js"
 import { viewMembers } from "../team/member-view.js"
@@ -14,6 +15,7 @@ export async function viewStatus(call: Call): Promise<Status> {
       guest && member.name !== guest.name ? { ...member, lastLine: null, lastInitiative: null } : member,
     ),
     pending: await needsYou(call, { withQuotes: maySeeAgentsWords(call) }),
+    conflicts: guest ? [] : await viewConflicts(call),
     ...(await viewRelationships(call, guest)),
   }
 }

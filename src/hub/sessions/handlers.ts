@@ -7,6 +7,7 @@ import { saveMembership } from "../team/membership.js"
 import { setConnected } from "../team/seats.js"
 import { isOnThisMachine } from "../team/sessions.js"
 import { findToken } from "../team/tokens.js"
+import { noteWorkplace } from "../team/workplaces.js"
 import { handleHookEvent, NOT_ON_THE_TEAM } from "./hook-events.js"
 import { closeSession, findOrOpenSession } from "./lifecycle.js"
 import { waitForWakeText } from "./listening.js"
@@ -28,7 +29,9 @@ export const sessionHandlers: Handlers<typeof clientOperations> = {
         ...(transcript !== undefined && { transcript }),
         ...(transcriptAt !== undefined && { transcriptAt }),
       })
-      return handleHookEvent({ ...local, place: placeOf(signal.cwd) }, session, signal, reader)
+      const place = placeOf(signal.cwd)
+      await noteWorkplace(local, local.roster.get(session.member), place)
+      return handleHookEvent({ ...local, place }, session, signal, reader)
     },
     skipsPresence: true,
     // No result is kept, since a hook never retries after its hub has died. The mail returns when its lease ends.

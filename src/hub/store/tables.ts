@@ -3,6 +3,7 @@ import type { CharacterRows } from "./tables/character.js"
 import type { Flag } from "./tables/flag.js"
 import type { HubRows } from "./tables/hubs.js"
 import type { MailRows } from "./tables/mail.js"
+import type { OverlapRows } from "./tables/overlaps.js"
 import type { RoutingRows } from "./tables/routing.js"
 import type { RunnerRows } from "./tables/runners.js"
 import type { TeamRows } from "./tables/team.js"
@@ -85,6 +86,7 @@ export interface Rows
     RoutingRows,
     BriefingRows,
     HubRows,
+    OverlapRows,
     RunnerRows {
   events: EventRow
   timers: TimerRow

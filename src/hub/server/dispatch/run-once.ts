@@ -8,6 +8,7 @@ import type { CallOrigin } from "../../team/gateway.js"
 import { storeLastSeen } from "../../team/last-seen.js"
 import type { Teammate } from "../../team/teammate.js"
 import { PARKED, type Wait } from "../../team/waits.js"
+import { noteWorkplace } from "../../team/workplaces.js"
 import { refuseIfRefusedBefore } from "./lost-refusals.js"
 
 export type ValidInput = { key?: string; wait?: number }
@@ -62,6 +63,7 @@ export async function runOnce(job: Job, call: WriteCall, input: ValidInput): Pro
   // After the handler, so that a cause that still stands is the one named.
   if (handler.onRefusal && origin.listed?.isRepeat) await refuseIfRefusedBefore(tx, speaker.id, origin)
   if (!handler.skipsPresence) await recordAccess(call)
+  if (!handler.skipsPresence && call.isLocal) await noteWorkplace(call, speaker, call.place)
   if (output === PARKED) return output
   const kept = keep(output)
   if (keyed && !storesKey && kept !== undefined) await saveKeyedResult(tx, keyed, kept, neverExpires)

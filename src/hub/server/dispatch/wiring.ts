@@ -21,6 +21,7 @@ import { resolveRecipients } from "../../mail/stages/recipients.js"
 import { applyRules } from "../../mail/stages/rules.js"
 import { applyUrgency } from "../../mail/stages/urgency.js"
 import { applyTokenLimits } from "../../mail/token-limits.js"
+import { overlapReactions, overlapsHandler } from "../../overlaps/handlers.js"
 import { standupReactions } from "../../reports/daily-standup.js"
 import { reportHandlers, reportTimers } from "../../reports/handlers.js"
 import { pageHandlers } from "../../reports/page/handlers.js"
@@ -86,6 +87,7 @@ export const handlers: Handlers<typeof operations> = withGuestRules({
   ...routingHandlers,
   ...reportHandlers,
   peek: peekHandler,
+  overlaps: overlapsHandler,
   erase: eraseHandler,
 })
 
@@ -101,6 +103,7 @@ export const reactions: Reaction[] = [
   ...hostedReactions,
   ...launchReactions,
   ...briefingReactions,
+  ...overlapReactions,
   ...stallReactions,
   ...webhookReactions,
   ...retentionReactions,

@@ -1,6 +1,7 @@
 import { HostedAgents } from "../../hosted/hosted-agents.js"
 import { SINGLE_HUB_ID } from "../../hosted/hosting.js"
 import { Restarter } from "../../launches/restarter.js"
+import { OverlapWatcher } from "../../overlaps/watcher.js"
 import { WebhookSender } from "../../reports/webhooks/sender.js"
 import type { Database } from "../../store/database.js"
 import { migrate } from "../../store/migrate.js"
@@ -62,6 +63,7 @@ export async function startTeam(dependencies: OpenTeamDependencies): Promise<Ope
   for (const worker of [
     new HostedAgents(services),
     new Restarter(services),
+    new OverlapWatcher(services),
     new WebhookSender(services, dependencies.pageUrl),
   ]) {
     store.onCommit((commit) => worker.onCommit(commit))

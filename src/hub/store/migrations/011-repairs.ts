@@ -56,6 +56,14 @@ export function repairs(dialect: Dialect): string {
       team integer not null, hash text not null, path text not null,
       primary key (team, hash, path)
     );
+    create table workplaces (
+      team integer not null, member integer not null, details text not null,
+      primary key (team, member)
+    );
+    create table conflicts (
+      team integer not null, site text not null, details text not null,
+      primary key (team, site)
+    );
     ${MERGE_QUEUE}
     ${KEYS_ON_MESSAGES}
     ${emptySearchIndex(dialect)}

@@ -1,0 +1,87 @@
+import type { Conflict } from "../../contract/overlap.js"
+import { query } from "../store/query.js"
+import type { ConflictsRow } from "../store/tables/overlaps.js"
+import type { Context, WriteContext } from "../team/context.js"
+import { fromStoredPath } from "../team/stored-paths.js"
+import type { Teammate } from "../team/teammate.js"
+import { siteOf } from "../team/workplaces.js"
+import { stampOfCheckout, stampOfFiles, stampOfTrunks } from "./stamps.js"
+
+export interface StoredSide {
+  /** A stored path. */
+  worktree: string
+  branch: string | null
+  members: number[]
+}
+
+export interface StoredConflict {
+  repository: string | null
+  sides: [StoredSide, StoredSide]
+  files: string[]
+  /** As they were when the conflict was last seen. */
+  stamps?: { files: string; refs: string }
+}
+
+/** A notice, and those of the conflicting files in it that have conflicted ever since. */
+export interface Told {
+  member: number
+  notice: number
+  items: string[]
+}
+
+/** What the last look has found. */
+export interface Ledger {
+  conflicts: StoredConflict[]
+  told: Told[]
+}
+
+const select = query(({ selectFrom }, p: { site: string }) =>
+  selectFrom("conflicts").select("details").where("site", "=", p.site),
+)
+
+const upsert = query(({ db, team }, p: ConflictsRow) =>
+  db
+    .insertInto("conflicts")
+    .values({ team, site: p.site, details: p.details })
+    .onConflict((conflict) => conflict.columns(["team", "site"]).doUpdateSet({ details: p.details })),
+)
+
+export async function loadLedger(context: Context): Promise<Ledger> {
+  const row = await context.tx.first(select, { site: siteOf(context) })
+  return row ? JSON.parse(row.details) : { conflicts: [], told: [] }
+}
+
+export function saveLedger(change: WriteContext, ledger: Ledger): Promise<void> {
+  return change.tx.run(upsert, { site: siteOf(change), details: JSON.stringify(ledger) })
+}
+
+/** Names a pair of worktrees, whoever works in them and on whichever branch. */
+export function pairOf({ sides }: StoredConflict): string {
+  return JSON.stringify(sides.map(({ worktree }) => worktree).sort())
+}
+
+export function stampsOf(root: string | null, { sides, files }: StoredConflict): NonNullable<StoredConflict["stamps"]> {
+  const worktrees = sides.map(({ worktree }) => fromStoredPath(root, worktree))
+  return {
+    files: worktrees.map((worktree) => stampOfFiles(worktree, files)).join(),
+    refs: worktrees.map((worktree) => stampOfCheckout(worktree) + stampOfTrunks(worktree)).join(),
+  }
+}
+
+export function membersOn({ roster }: Context, { members }: StoredSide): Teammate[] {
+  return members.map((id) => roster.get(id)).filter(({ retired }) => !retired)
+}
+
+export function viewConflict(context: Context, { repository, sides, files }: StoredConflict): Conflict {
+  const shown = sides.map((side) => ({
+    members: membersOn(context, side).map(({ name }) => name),
+    branch: side.branch,
+  }))
+  return { members: shown.flatMap(({ members }) => members), conflicts: files, repository, sides: shown }
+}
+
+/** The conflicts that stood at the last look, except those of a side whose agents have all retired since. */
+export async function viewConflicts(context: Context): Promise<Conflict[]> {
+  const all = (await loadLedger(context)).conflicts.map((conflict) => viewConflict(context, conflict))
+  return all.filter(({ sides }) => sides.every(({ members }) => members.length > 0))
+}

@@ -1,0 +1,160 @@
+import { utimesSync, writeFileSync } from "node:fs"
+import { join } from "node:path"
+import { expect, test } from "vitest"
+import { onEachDatabase } from "../../../test/support/databases.js"
+import { lines, teamInRepository, wrapGit } from "../../../test/support/overlaps.js"
+import { texts } from "../../../test/support/team.js"
+import { openWindow } from "../../../test/support/windows.js"
+import { viewStatus } from "../../cli/views/status.js"
+import { markerPath } from "../../shared/clients/marker-paths.js"
+
+const ADVICE = "Both sides are told. Keep to other lines if you can, or agree on who adapts."
+const noticeOf = (other: string, files: string) =>
+  `Your changes conflict with those of ${other} (feat/${other}): git can't merge ${files}.\n${ADVICE}`
+
+/** Lets the watcher hear of the last commit, and then take its next look. */
+async function nextLook(team) {
+  await team.begin(Promise.resolve())
+  await team.clock.advance("6s")
+}
+
+async function twoInConflict(dialect?) {
+  const set = await teamInRepository(dialect)
+  const [ada, bob] = [await set.agent("ada"), await set.agent("bob")]
+  const edit = async (agent, file: string, text: string) => {
+    agent.write(file, text)
+    await agent.stir()
+    await nextLook(set.team)
+  }
+  ada.write("a.txt", lines({ 1: "ada" }))
+  await edit(bob, "a.txt", lines({ 1: "bob" }))
+  return { ...set, ada, bob, edit }
+}
+
+onEachDatabase((dialect) => {
+  test("both owners hear of a conflict once, quietly, and again only of a new file or after it was mended", async () => {
+    const { team, ada, bob, edit, overlaps } = await twoInConflict(dialect)
+    const [notice] = await ada.read()
+    expect(notice).toMatchObject({ from: "earshot", kind: "heads_up", text: noticeOf("bob", "a.txt") })
+    expect((await team.human.show(notice.id)).deliveries).toMatchObject([{ to: "ada", mode: "quiet" }])
+    expect(texts(await bob.read())).toEqual([noticeOf("ada", "a.txt")])
+
+    await team.restart()
+    await edit(bob, "a.txt", lines({ 1: "bob again" }))
+    await Promise.all([overlaps(), overlaps()])
+    expect(await ada.read()).toEqual([])
+
+    ada.write("b.txt", "ada")
+    bob.write("b.txt", "bob")
+    await Promise.all([overlaps(), overlaps(), edit(bob, "b.txt", "bob")])
+    expect(texts(await ada.read())).toEqual([noticeOf("bob", "b.txt")])
+
+    await edit(bob, "a.txt", lines({ 20: "bob" }))
+    expect(await ada.read()).toEqual([])
+    await edit(bob, "a.txt", lines({ 1: "bob" }))
+    expect(texts(await ada.read())).toEqual([noticeOf("bob", "a.txt")])
+  })
+})
+
+test("an unread notice is kept true, and withdrawn in the end", async () => {
+  const { ada, bob, edit } = await twoInConflict()
+  bob.write("b.txt", "bob")
+  await edit(ada, "b.txt", "ada")
+  expect(texts(await ada.inbox())).toEqual([noticeOf("bob", "a.txt and b.txt")])
+  await edit(bob, "a.txt", lines())
+  expect(texts(await ada.inbox())).toEqual([noticeOf("bob", "b.txt")])
+  await edit(bob, "b.txt", "ada")
+  expect([await ada.inbox(), await bob.inbox()]).toEqual([[], []])
+})
+
+test("the status shows a conflict until it is mended, even by hand", async () => {
+  const { team, bob } = await twoInConflict()
+  const git = wrapGit()
+  const status = async () => viewStatus(await team.human.call("status", {}))
+  expect(await status()).toContain("ada (feat/ada) and bob (feat/bob) conflict in a.txt.")
+  expect(git.takeCalls()).toEqual([])
+  bob.git("checkout", "a.txt")
+  expect(await status()).not.toContain("conflict")
+  expect(await bob.inbox()).toEqual([])
+})
+
+test("the lead learns of a conflict once both sides have finished, with the mail that wakes it anyway", async () => {
+  const { team, ada, bob } = await twoInConflict()
+  const lena = team.as("lena")
+  const ids = []
+  for (const [name, agent] of Object.entries({ ada, bob })) {
+    const { id } = await lena.call("addTask", { title: `Work for ${name}`, owner: name })
+    await agent.call("claimTask", { id })
+    ids.push(id)
+  }
+  const ofConflicts = async () => (await lena.read()).filter(({ text }) => text.includes("conflict"))
+  await ada.call("finishTask", { id: ids[0], result: "Done" })
+  expect(await ofConflicts()).toEqual([])
+  await bob.call("finishTask", { id: ids[1], result: "Done" })
+  const [notice] = await ofConflicts()
+  expect(notice.text).toBe(
+    "ada (feat/ada) and bob (feat/bob) have finished, and their changes conflict: git can't merge a.txt.\n" +
+      "Have one of them merge the other's branch.",
+  )
+  expect((await team.human.show(notice.id)).deliveries).toMatchObject([{ to: "lena", mode: "quiet" }])
+  await bob.stir()
+  await nextLook(team)
+  expect(await ofConflicts()).toEqual([])
+})
+
+test("a team in one worktree runs no git", async () => {
+  const { team, main, agentIn, addWorktree, found } = await teamInRepository()
+  const git = wrapGit()
+  addWorktree("unused")
+  const [ada, bob] = [await agentIn("ada", main), await agentIn("bob", main)]
+  ada.write("a.txt")
+  await bob.stir()
+  await nextLook(team)
+  expect(await found()).toEqual({})
+  expect(git.takeCalls()).toEqual([])
+})
+
+test("hooks run no git, their signs lead to one look at that worktree, and an idle team runs none", async () => {
+  const { team, addWorktree } = await teamInRepository()
+  const git = wrapGit()
+  const [ada, bob] = [addWorktree("ada"), addWorktree("bob")]
+  await (await openWindow(team, { name: "bob", cwd: bob.path })).hook("end")
+  const window = await openWindow(team, { name: "ada", cwd: ada.path })
+  bob.write("a.txt", "bob")
+  await window.told("prompt")
+  await nextLook(team)
+  git.takeCalls()
+
+  ada.write("b.txt")
+  await team.clock.advance(1)
+  for (let calls = 0; calls < 5; calls++) await window.told("tool")
+  expect(git.takeCalls()).toEqual([])
+  await nextLook(team)
+  const statuses = (calls: string[]) =>
+    calls.filter((call) => call.includes(" status ")).map((call) => call.split(" ")[0])
+  expect(statuses(git.takeCalls())).toEqual([ada.path])
+
+  // With no edit since, the comparison is the last one.
+  await window.told("tool")
+  await nextLook(team)
+  expect(git.takeCalls().filter((call) => !/ (status|config) /.test(call))).toEqual([])
+  await team.clock.advance("1m")
+  expect(git.takeCalls()).toEqual([])
+
+  // The idle after-tool hook only touches a file.
+  ada.write("a.txt", "ada")
+  const seen = `${markerPath(join(team.root, ".earshot"), "claude", window.conversation)}.seen`
+  writeFileSync(seen, "")
+  utimesSync(seen, new Date(team.clock.now()), new Date(team.clock.now()))
+  await team.clock.advance("6s")
+  expect(await window.told("tool")).toContain("Your changes conflict with those of bob (feat/bob)")
+
+  await window.told("stop")
+  await nextLook(team)
+  git.takeCalls()
+  await team.human.send("cy", "Mail to others changes no file.")
+  await nextLook(team)
+  await team.restart()
+  await team.clock.advance("1h")
+  expect(git.takeCalls()).toEqual([])
+})
