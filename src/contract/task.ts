@@ -1,5 +1,6 @@
 import * as z from "zod"
 import { quoted } from "../core/text.js"
+import { taskCheck } from "./check.js"
 import { choice, label, lenient, time } from "./fields.js"
 import { PRIORITIES } from "./kinds.js"
 
@@ -69,6 +70,7 @@ export const task = z
       .array(z.object({ task: z.string(), code, merge: z.string().nullable().describe("The command that gets it.") }))
       .optional()
       .describe("On one unfinished task: the code of the tasks that it reviews or comes after."),
+    check: taskCheck.nullable().describe("Null unless it was finished in a worktree that has a check."),
     createdAt: time,
     finishedAt: time.nullable(),
     notes: z.array(z.string()).optional().describe("After a change: what followed from it."),

@@ -50,10 +50,12 @@ export function addTaskCommands(earshot: Command): void {
   wait.option("--timeout <duration>", "give up after this, with exit status 3", asDuration)
   setAction<[string[]], { timeout?: number }>(wait, async (cli, [ids], { timeout }) => {
     const { tasks } = await cli.call("awaitTasks", { ids, wait: timeout ?? true })
-    const hasFailed = tasks.some(({ state }) => state === "failed" || state === "cancelled")
+    // The hub adds a note to a task of the caller's own whose check has failed.
+    const notes = tasks.flatMap(({ id, notes = [] }) => notes.map((note) => `${id}: ${note}`))
+    const hasFailed = notes.length > 0 || tasks.some(({ state }) => state === "failed" || state === "cancelled")
     const isInVain = !hasFailed && tasks.some(({ state }) => state !== "done")
-    const note = isInVain ? [`Not finished after ${formatDuration(timeout ?? 0)}.`] : []
-    await cli.show({ tasks }, () => [...tasks.map((one) => viewBoard({ tasks: [one] })), ...note].join("\n"))
+    if (isInVain) notes.push(`Not finished after ${formatDuration(timeout ?? 0)}.`)
+    await cli.show({ tasks }, () => [...tasks.map((one) => viewBoard({ tasks: [one] })), ...notes].join("\n"))
     return hasFailed ? EXIT.failed : isInVain ? EXIT.inVain : EXIT.done
   })
 

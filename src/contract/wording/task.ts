@@ -1,6 +1,7 @@
 import { formatAge } from "../../core/duration.js"
 import { listed } from "../../core/text.js"
 import type { Task } from "../task.js"
+import { checkLines } from "./check.js"
 import { describeCode, describeEarlierCode } from "./task-code.js"
 
 // Formats a task, for terminals and models alike.
@@ -38,6 +39,7 @@ export function taskBody(task: Task, now: number): string {
     data !== null && `Data: ${JSON.stringify(data)}`,
     ...earlierCode.flatMap(describeEarlierCode),
     ...(code ? describeCode(code) : []),
+    ...checkLines(task.check),
     ...progress.map((note) => `${note.from}, ${formatAge(note.at, now)}: ${note.text.trimEnd()}`),
   ]
     .filter(Boolean)

@@ -63,6 +63,7 @@ async function redactTask(call: WriteCall, { log, covers }: Target, { earlierCod
     result: kept.result && keptOrErased("result"),
     intent: kept.intent === current.intent ? kept.intent : null,
     data: isDeepStrictEqual(kept.data, current.data) ? kept.data : null,
+    check: kept.check && current.check,
     progress: kept.progress.map((note) =>
       current.progress.some(({ text }) => text === note.text) ? note : { ...note, text: ERASED },
     ),

@@ -5,6 +5,7 @@ import { query } from "../store/query.js"
 import type { WriteCall } from "../team/context.js"
 import type { Teammate } from "../team/teammate.js"
 import { sourcesOf } from "../work/authorship.js"
+import type { StoredAttempt } from "../work/checking/stored-check.js"
 import { eraseCode } from "../work/code/record.js"
 import { activeExcept, decidersOf } from "../work/notify.js"
 import { ownerKnowsOf } from "../work/owner-mail.js"
@@ -39,6 +40,7 @@ export async function eraseInTasks(call: WriteCall, target: Target): Promise<num
   const changed = new Set(notes.map(({ task }) => task))
   const toReport: StoredTask[] = []
   for (const task of await allTasks(tx)) {
+    if (await eraseCheckOutput(call, task, target)) changed.add(task.number)
     const fields = WRITTEN_FIELDS.filter(
       (field) => (task[field] ?? null) !== null && target.covers(sourcesOf(task, field)),
     )
@@ -52,6 +54,17 @@ export async function eraseInTasks(call: WriteCall, target: Target): Promise<num
   await eraseStatusLines(call, target)
   await notifyOfErasure(call, toReport)
   return changed.size
+}
+
+/** What a check printed comes from its member's code, and counts as that member's words. */
+async function eraseCheckOutput({ tx }: WriteCall, task: StoredTask, { covers }: Target): Promise<boolean> {
+  const { check, number } = task
+  const isErased = ({ member, output }: StoredAttempt) =>
+    output !== "" && output !== ERASED && covers([{ member, task: number }])
+  if (!check?.attempts.some(isErased)) return false
+  const attempts = check.attempts.map((attempt) => (isErased(attempt) ? { ...attempt, output: ERASED } : attempt))
+  await updateTask(tx, task, { check: { ...check, attempts } })
+  return true
 }
 
 function erasedField({ block, code, codeStart }: StoredTask, field: WrittenField): Partial<StoredTask> {

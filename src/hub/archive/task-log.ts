@@ -1,3 +1,4 @@
+import { checkRequested } from "../../contract/events/checks.js"
 import {
   taskAdded,
   taskBlocked,
@@ -15,7 +16,7 @@ import { allTasks, formatTaskId, type StoredTask } from "../work/tasks.js"
 
 // Who wrote on each task, according to the audit log. Tasks stored by format 10 have no other record of their authors.
 
-const WRITING_EVENTS = [taskAdded, taskEdited, taskBlocked, taskFinished, taskProgressed, taskHandedOff]
+const WRITING_EVENTS = [taskAdded, taskEdited, taskBlocked, taskFinished, taskProgressed, taskHandedOff, checkRequested]
 
 interface TaskEvent {
   seq: number

@@ -1,11 +1,12 @@
 import type { Context } from "../team/context.js"
 import { isHosted } from "../team/hosting.js"
+import { isDown } from "../team/launch-state.js"
 import { type Presence, presenceOf, whyNoWake } from "../team/presence.js"
 import type { Session } from "../team/sessions.js"
 import type { Teammate } from "../team/teammate.js"
 import { tasksAwaitedBy } from "../work/await-tasks.js"
 import type { StoredTask } from "../work/tasks.js"
-import { ANYONE, loadWorkloads, type Workload, workSince } from "./workloads.js"
+import { loadWorkloads, type Workload, whoMustFinish, workSince } from "./workloads.js"
 
 /** All that a check for stalls knows of one agent. */
 export interface Agent {
@@ -16,7 +17,7 @@ export interface Agent {
   workSince: number
   /** Who runs its turns: a coding client, the turn engine, or a program of which the hub sees only the calls. */
   runner: "client" | "engine" | "caller"
-  /** It is paused or resting. */
+  /** It is paused, resting or down. */
   isExcused: boolean
   /** Why mail doesn't start a turn of its client's. */
   whyNoWake: string | null
@@ -37,16 +38,16 @@ export async function loadAgents(context: Context): Promise<Map<number, Agent>> 
 async function loadAgent(context: Context, member: Teammate, work: Workload): Promise<Agent> {
   const presence = presenceOf(context, member)
   const asked = context.waits.reasonsOf(member.id).flatMap((reason) => (reason.for === "answer" ? reason.from : []))
-  const blockingTasks = (await tasksAwaitedBy(context, member.id)).filter(({ owner }) => owner !== member.id)
+  const blockingTasks = (await tasksAwaitedBy(context, member.id)).filter((task) => whoMustFinish(task) !== member.id)
   return {
     member,
     presence,
     work,
     workSince: workSince(work, context.tx.now),
     runner: runnerOf(member, presence),
-    isExcused: member.paused || member.rest !== null,
+    isExcused: member.paused || member.rest !== null || isDown(member),
     whyNoWake: presence.session ? whyUnwakeable(context, member, presence.session) : null,
-    blockedOn: [...asked, ...blockingTasks.map(({ owner }) => owner ?? ANYONE)],
+    blockedOn: [...asked, ...blockingTasks.map(whoMustFinish)],
     blockingTasks,
   }
 }

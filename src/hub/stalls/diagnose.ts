@@ -1,3 +1,4 @@
+import { isDown } from "../team/launch-state.js"
 import type { Agent } from "./agents.js"
 import { dialog } from "./causes/dialog.js"
 import { ended } from "./causes/ended.js"
@@ -46,6 +47,7 @@ async function diagnoseAgent(check: Check, agent: Agent): Promise<Diagnosis | un
 }
 
 async function causesOf(check: Check, agent: Agent): Promise<(Diagnosis | null)[]> {
+  if (isDown(agent.member) && agent.presence.state !== "idle") return []
   if (agent.member.paused) return [dialog(agent)]
   if (agent.member.rest) return [dialog(agent), await failing(check, agent)]
   return [

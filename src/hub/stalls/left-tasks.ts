@@ -1,4 +1,5 @@
 import type { Context } from "../team/context.js"
+import { isDown } from "../team/launch-state.js"
 import { presenceOf } from "../team/presence.js"
 import type { Teammate } from "../team/teammate.js"
 import { decidersOf, ownerOf } from "../work/notify.js"
@@ -22,13 +23,14 @@ export async function leftTasks(context: Context, idleSince = 0): Promise<LeftTa
   })
 }
 
-/** Null for a task that needs nobody's decision: it is active, or comes after another, or is a human's. */
+/** Null for a task that needs nobody's decision: it is under way, or comes after another, or is a human's. */
 function leftAtOf(context: Context, task: StoredTask, idleSince: number): number | null {
   const { state, block, readySince, assignment, nudge } = task
   const { now } = context.tx
   const { timing } = context.settings
   const owner = ownerOf(context, task)
-  if (state === "active" || owner?.human || owner?.paused || owner?.rest) return null
+  if (state === "active" || state === "checking") return null
+  if (owner && (owner.human || owner.paused || owner.rest || isDown(owner))) return null
   // A blocked task that no agent can decide about is on the humans' list already.
   if (block) return decidersOf(context, task, owner).some(({ human }) => !human) ? pastTime(block.at, now) : null
   if (readySince === null) return task.deadEnds?.length ? pastTime(task.createdAt, now) : null
@@ -38,7 +40,8 @@ function leftAtOf(context: Context, task: StoredTask, idleSince: number): number
 /** The tasks that have no owner, while no agent is there to take them. No member is stalled, so nothing is stored. */
 export async function unattendedTasks(context: Context): Promise<LeftTask[]> {
   const hasFreeTask = (await unfinishedTasks(context.tx)).some(({ owner }) => owner === null)
-  if (!hasFreeTask || context.roster.agents.some((member) => couldTakeTask(context, member))) return []
+  if (!hasFreeTask || context.roster.agents.some((member) => isDown(member) || couldTakeTask(context, member)))
+    return []
   return (await leftTasks(context)).filter(({ task }) => task.owner === null)
 }
 

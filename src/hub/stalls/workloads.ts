@@ -96,7 +96,7 @@ async function addLostMail({ tx, roster }: Context, of: Workloads): Promise<void
 function addOwnTasks(tasks: readonly StoredTask[], of: Workloads): void {
   const byNumber = new Map(tasks.map((task) => [task.number, task]))
   for (const task of tasks) {
-    if (task.owner === null || task.state === "blocked") continue
+    if (task.owner === null || task.state === "blocked" || task.state === "checking") continue
     const { active, assigned, awaited } = of(task.owner)
     if (task.state === "active") active.push(task)
     else if (task.readySince !== null) assigned.push(task)
@@ -151,6 +151,10 @@ export function isWaiting({ asked, delegated }: Workload): boolean {
 export function waitsFor({ active, assigned, asked, delegated, awaited }: Workload): number[] {
   if (asked.length > 0) return [...new Set(asked.map(({ recipient }) => recipient))]
   if (delegated.length === 0 && active.length + assigned.length > 0) return []
-  const owners = [...delegated, ...awaited].map(({ owner }) => owner ?? ANYONE)
-  return [...new Set(owners)]
+  return [...new Set([...delegated, ...awaited].map(whoMustFinish))]
+}
+
+/** A task that is being checked waits for no agent. */
+export function whoMustFinish({ owner, state }: StoredTask): number {
+  return owner === null || state === "checking" ? ANYONE : owner
 }

@@ -3,6 +3,7 @@ import { formatDuration, MINUTE } from "../../core/duration.js"
 import { quoting } from "../mail/quotes.js"
 import { cancelTimer, setTimer } from "../store/timers.js"
 import type { WriteContext } from "../team/context.js"
+import { isDown } from "../team/launch-state.js"
 import { presenceOf } from "../team/presence.js"
 import { unclaimedFields, updateReadiness } from "./assignment.js"
 import { describeBlock, quoteTitle } from "./authorship.js"
@@ -38,7 +39,8 @@ export async function checkOwnerAbsence(context: WriteContext, number: number, i
   if (!owner || !isOwnerExpected(context, task)) return
   const checkAgain = (kind: string, due: number) => setTimer(tx, { kind, subject: number }, due, { wakingTime: true })
   const { state, lastSeen } = presenceOf(context, owner)
-  const goneAt = (state === "offline" && !owner.paused ? (lastSeen ?? 0) : tx.now) + settings.timing.gone
+  const goneAt =
+    (state === "offline" && !owner.paused && !isDown(owner) ? (lastSeen ?? 0) : tx.now) + settings.timing.gone
   if (goneAt > tx.now) return checkAgain(ABSENCE_TIMER, goneAt)
   // If the owner was seen at work, the timer can only be late because the hub has been down since.
   const wasSeenAtWork = lastSeen !== null && lastSeen > (task.claimedAt ?? task.readySince ?? 0)
@@ -48,12 +50,13 @@ export async function checkOwnerAbsence(context: WriteContext, number: number, i
   await offerAgain(context, task, why)
 }
 
-/** `why` completes "since NAME …". */
+/** `why` completes "since NAME …". A task that is being checked needs its owner only if the check fails. */
 export async function reopenTasksOf(context: WriteContext, owner: number, why = "has retired"): Promise<void> {
-  for (const task of await unfinishedTasks(context.tx)) if (task.owner === owner) await offerAgain(context, task, why)
+  for (const task of await unfinishedTasks(context.tx))
+    if (task.owner === owner && task.state !== "checking") await offerAgain(context, task, why)
 }
 
-async function offerAgain(context: WriteContext, task: StoredTask, why: string): Promise<void> {
+export async function offerAgain(context: WriteContext, task: StoredTask, why: string): Promise<void> {
   const { tx, roster } = context
   const owner = roster.get(task.owner ?? 0)
   const text = quoting`${quoteTitle(task)} has no owner now, since ${owner.name} ${why}.`

@@ -75,6 +75,8 @@ export async function claimTask(call: WriteCall, task: StoredTask): Promise<Stor
     throw new EarshotError("conflict", `${id} ${who}.`, "Claiming with no id takes the next free task.")
   }
   if (task.state === "active") return task
+  if (task.state === "checking")
+    throw new EarshotError("conflict", `${id} is being checked.`, "To change it, commit and finish it again.")
   // Claiming accepts a handoff even if the task is blocked. The task then stays blocked.
   if (task.block && task.handoff?.isAccepted !== false)
     throw new EarshotError("conflict", `${id} is blocked: ${quoteBlockReason(task).text}`, "Unblock it first.")

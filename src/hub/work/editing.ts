@@ -39,10 +39,19 @@ export async function editTask(
   if (owner !== undefined && (owner?.id ?? null) !== task.owner) await reassign(call, edited, owner)
   else if (task.owner !== null) {
     if (fields.includes("after")) notes.push(...(await stopIfTooEarly(call, edited)))
+    if (fields.includes("text") && task.owner !== speaker.id) notes.push(...(await reopenIfChecking(call, task.number)))
     notes.push(...(await notifyOfEdit(call, await requireTask(tx, task.number), fields)))
   }
   await updateReadiness(call, speaker, task)
   return notes
+}
+
+/** The work that is being checked answers the old request. */
+async function reopenIfChecking({ tx }: WriteCall, number: number): Promise<string[]> {
+  const task = await requireTask(tx, number)
+  if (task.state !== "checking") return []
+  await updateTask(tx, task, { state: "active" })
+  return [`${formatTaskId(task)} was being checked, and is active again.`]
 }
 
 async function reassign(call: WriteCall, task: StoredTask, owner: Teammate | null): Promise<void> {

@@ -7,6 +7,8 @@ import type { Teammate } from "../team/teammate.js"
 import { quoteBlockReason, quoteTitle, withAuthor } from "./authorship.js"
 import { clearBlock, deciderWhoBlocked } from "./blocking.js"
 import { claimTask } from "./board.js"
+import { checkFor, requestCheck } from "./checking/request.js"
+import { recordAttempt, skippedCheck } from "./checking/results.js"
 import { concludeTask } from "./conclusion.js"
 import { activeExcept, notify } from "./notify.js"
 import { isUnseen, releaseTask } from "./owner-mail.js"
@@ -25,25 +27,40 @@ interface TaskOutcome {
 /** Returns notes for the caller on what followed. */
 export async function finishTask(call: WriteCall, given: StoredTask, outcome: TaskOutcome): Promise<string[]> {
   const { tx, speaker } = call
-  const { result = "", data = null, failed = false, verdict = null } = outcome
-  checkOutcome(call, given, outcome)
+  const { failed = false, verdict = null } = outcome
+  // The owner has given a result already, and only the check stands in the way.
+  const isAccepted = speaker.human && given.result !== null && given.check !== undefined
+  const keepsResult = isAccepted && !failed && !outcome.result?.trim()
+  if (!keepsResult) checkOutcome(call, given, outcome)
   // A human may close anyone's task. An agent may finish only its own task, or a free one.
   const isAnothersTask = speaker.human && given.owner !== null && given.owner !== speaker.id
   const state = failed ? "failed" : "done"
-  if (isAnothersTask)
+  if (!isAnothersTask) await claimToFinish(call, given)
+  else if (!isAccepted)
     await releaseTask(call, given, speaker, quoting`${speaker.name} has closed ${quoteTitle(given)} as ${state}.`)
-  // The owner needn't unblock the task first.
-  else if (given.block && given.owner === speaker.id)
-    await claimTask(call, { ...given, state: given.block.formerState, block: null })
-  else await claimTask(call, given)
 
   await clearBlock(call, given)
-  const authors = withAuthor(given, speaker, ["result"])
-  const task = await updateTask(tx, given, { result, data, verdict, authors, block: null })
+  const written = {
+    result: outcome.result,
+    data: outcome.data ?? null,
+    authors: withAuthor(given, speaker, ["result"]),
+  }
+  const task = await updateTask(tx, given, { ...(!keepsResult && written), verdict, block: null })
   const notes = isAnothersTask ? [] : await reportMissedChange(call, task)
   const woken = failed ? [] : await reportOverruledBlock(call, given)
+  const request = failed || isAnothersTask || isAccepted ? null : checkFor(call, task)
+  if (request) return [...notes, ...(await requestCheck(call, task, request))]
+
+  if (task.check && !failed) await recordAttempt(call, task, skippedCheck(task))
   const decide = verdict ? (review: StoredTask, more: string[]) => concludeReview(call, review, more) : undefined
   return [...notes, ...(await concludeTask(call, task, { state, actor: speaker, woken, decide }))]
+}
+
+/** The owner needn't unblock the task first, and may finish one again while it is being checked. */
+async function claimToFinish(call: WriteCall, task: StoredTask): Promise<void> {
+  if (task.owner !== call.speaker.id) return void (await claimTask(call, task))
+  const state = task.block?.formerState ?? task.state
+  if (state !== "checking") await claimTask(call, { ...task, state, block: null })
 }
 
 function checkOutcome({ settings }: WriteCall, task: StoredTask, outcome: TaskOutcome): void {

@@ -47,7 +47,11 @@ export async function handOff(
   const passed = await updateTask(tx, task, { ...unclaimedFields(task), owner: to.id, assignment })
   const view = await viewTask(call, passed, NOTES_INCLUDED)
   // Its code is told in the text.
-  const data = { task: withoutBlanks({ ...view, code: null }), evidence: note.evidence, primer: note.primer }
+  const data = {
+    task: withoutBlanks({ ...view, code: null, check: null }),
+    evidence: note.evidence,
+    primer: note.primer,
+  }
   const notes = await latestNotes(tx, task, NOTES_INCLUDED)
   const { text, quotes } = await formatHandoff(call, task, notes, to, note)
   const copied: DataQuote[] = [

@@ -4,6 +4,7 @@ import { quoting } from "../mail/quotes.js"
 import { cancelTimer, setTimer } from "../store/timers.js"
 import { isUnableToAct } from "../team/ability.js"
 import type { WriteContext } from "../team/context.js"
+import { isDown } from "../team/launch-state.js"
 import { presenceOf, whyNoWake } from "../team/presence.js"
 import { hasRole, type Teammate } from "../team/teammate.js"
 import { quoteTitle } from "./authorship.js"
@@ -84,7 +85,7 @@ async function reportIfIgnored(context: WriteContext, task: StoredTask, nudge: N
   const { tx, roster, settings } = context
   const member = roster.get(nudge.member)
   const due = nudge.at + settings.timing.nudge
-  if (member.paused) return null
+  if (member.paused || isDown(member)) return null
   if (due > tx.now) return due
   await updateTask(tx, task, { nudge: { ...nudge, isReported: true } })
   const text = quoting`Nudge Rule: ${quoteTitle(task)} is still unclaimed, ${formatDuration(tx.now - nudge.at)} after ${member.name} was nudged.`

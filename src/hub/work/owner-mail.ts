@@ -64,11 +64,16 @@ export async function replaceWithdrawnAssignment(context: WriteContext, message:
 }
 
 /** An owner that has claimed its task already needs no wake for the assignment. */
-export async function muteAssignment({ tx }: WriteContext, { assignment, owner }: StoredTask): Promise<void> {
+export async function muteAssignment(context: WriteContext, { assignment, owner }: StoredTask): Promise<void> {
   const message = assignment?.message ?? null
-  if (message === null || owner === null) return
-  const theirs = (await deliveriesOf(tx, message)).find(({ recipient }) => recipient === owner)
-  if (theirs?.state === "queued" && theirs.mode === "wake") await makeQuiet(tx, { message, recipient: owner })
+  if (message !== null && owner !== null) await muteIfQueued(context, message, owner)
+}
+
+/** Without a `reader`, for all its recipients. */
+export async function muteIfQueued({ tx }: WriteContext, message: number, reader?: number): Promise<void> {
+  for (const { recipient, state, mode } of await deliveriesOf(tx, message))
+    if ((reader ?? recipient) === recipient && state === "queued" && mode === "wake")
+      await makeQuiet(tx, { message, recipient })
 }
 
 /** Takes the task from its owner, and ends its reservations. An owner that never saw the assignment isn't told. */

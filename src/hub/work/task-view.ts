@@ -4,6 +4,7 @@ import { isoTime } from "../../core/clock.js"
 import { query } from "../store/query.js"
 import type { ReadTransaction, Transaction } from "../store/transaction.js"
 import type { Context } from "../team/context.js"
+import { viewCheck } from "./checking/stored-check.js"
 import { readerOf, viewCode } from "./code/view.js"
 import { waitingFor } from "./dependencies.js"
 import { formatTaskId, isUnfinished, type StoredTask } from "./tasks.js"
@@ -56,6 +57,7 @@ export async function viewTask(context: Context, task: StoredTask, notesShown = 
     data,
     verdict,
     code: code ? viewCode(context, code, readerOf(context), notesShown < MAX_NOTES) : null,
+    check: viewCheck(task.check, { isChecking: state === "checking", isWhole: notesShown === MAX_NOTES }),
     createdAt: isoTime(task.createdAt),
     finishedAt: isoTime(task.finishedAt),
   }

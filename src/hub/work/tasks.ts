@@ -8,6 +8,7 @@ import { type Builder, query } from "../store/query.js"
 import { asColumn } from "../store/tables/flag.js"
 import type { TaskRow } from "../store/tables/work.js"
 import type { ReadTransaction, Transaction } from "../store/transaction.js"
+import type { StoredCheck } from "./checking/stored-check.js"
 import type { CodeStart, StoredCode } from "./code/record.js"
 
 // The states of a task:
@@ -19,7 +20,8 @@ import type { CodeStart, StoredCode } from "./code/record.js"
 //    └──── unblock ─── blocked
 //
 // An open task may have an owner, who was assigned it and hasn't claimed it. An active one is open again when it
-// changes hands, and a blocked one stays blocked. Any unfinished task can be cancelled.
+// changes hands, and a blocked one stays blocked. Any unfinished task can be cancelled. A task with a check is
+// `checking` between active and done, and active again if that fails.
 
 /** What members write on a task, besides notes. `result` covers its data too, and `code` the names in git. */
 export const WRITTEN_FIELDS = ["title", "text", "intent", "block", "result", "code"] as const
@@ -66,6 +68,7 @@ export interface StoredTask {
   readonly block: { why: string; at: number; alert: number | null; formerState: Task["state"] } | null
   readonly code?: StoredCode
   readonly codeStart?: CodeStart
+  readonly check?: StoredCheck
   readonly result: string | null
   readonly data: unknown
   readonly verdict: Task["verdict"]

@@ -30,6 +30,8 @@ const TEMPLATES: Record<string, string> = {
   "task.handed_off": "handed {task} off to {to}",
   "task.given_back": "gave {task} back to {to}",
   "task.finished": "finished {task}: {state}",
+  "check.requested": "finished {task}, which is being checked",
+  "check.ended": "ended the check of {task}: {outcome}",
   "task.cancelled": "cancelled {task}",
   "task.erased": "erased the words of {task}",
   "task.nudged": "nudged {to} about {task}",

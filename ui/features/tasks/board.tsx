@@ -11,7 +11,7 @@ import { Link, taskPath } from "../../lib/router.js"
 
 const COLUMNS: { title: string; states: Task["state"][]; tone?: Tone; emptyText: string }[] = [
   { title: "Open", states: ["open"], emptyText: "Nothing is waiting." },
-  { title: "Active", states: ["active"], tone: "blue", emptyText: "Nothing is under way." },
+  { title: "Active", states: ["active", "checking"], tone: "blue", emptyText: "Nothing is under way." },
   { title: "Blocked", states: ["blocked"], tone: "amber", emptyText: "Nothing is blocked." },
   { title: "Finished", states: ["done", "failed", "cancelled"], tone: "green", emptyText: "Nothing is finished yet." },
 ]
@@ -19,6 +19,7 @@ const MAX_FINISHED = 10
 
 const TONES: Record<string, Tone> = {
   active: "blue",
+  checking: "blue",
   blocked: "amber",
   done: "green",
   approved: "green",
@@ -67,17 +68,19 @@ export function Board({ tasks, reservations }: { tasks: Task[]; reservations: Re
 
 function TaskCard({ task, reservations }: { task: Task; reservations: Reservation[] }) {
   const reserved = reservations.filter((reservation) => reservation.task === task.id).length
-  const latestNote = task.blocker ?? task.result ?? task.progress.at(-1)?.text
+  const hasBadge = task.finishedAt ? task.state !== "done" || task.verdict : task.state === "checking"
+  const trouble = task.blocker ?? (task.check?.obstacle && `Can't be checked, since ${task.check.obstacle}.`)
+  const latestNote = trouble ?? task.result ?? task.progress.at(-1)?.text
   return (
     <Link to={taskPath(task.id)} className="task-card card" data-list-item>
       <span className="row">
         <span className="meta grow">{task.id}</span>
         {!task.finishedAt && <PriorityBadge priority={task.priority} />}
-        {task.finishedAt && (task.state !== "done" || task.verdict) && <TaskStateBadge task={task} />}
+        {hasBadge && <TaskStateBadge task={task} />}
       </span>
       <span className="task-title line-clamp">{oneLine(task.title)}</span>
       {latestNote && (
-        <span className={`line-clamp small ${task.blocker ? "amber" : "muted"}`}>{oneLine(latestNote, 200)}</span>
+        <span className={`line-clamp small ${trouble ? "amber" : "muted"}`}>{oneLine(latestNote, 200)}</span>
       )}
       <span className="row wrap small muted">
         <span className="grow">{task.owner ? <MemberLabel name={task.owner} /> : "No owner"}</span>

@@ -6,12 +6,12 @@ import { Button } from "../../components/button.js"
 import { ErrorAlert } from "../../components/feedback.js"
 import { useDraft } from "../../hooks/use-draft.js"
 
-/** Buttons to unblock or cancel any task, and to finish one that the user owns. */
-export function TaskActions({ task: { id, state, owner, reviews } }: { task: Task }) {
+/** Buttons to unblock or cancel any task, to finish one that the user owns, and to accept one unchecked. */
+export function TaskActions({ task: { id, state, owner, reviews, check, result: given } }: { task: Task }) {
   const { mutate, error } = useHubMutation()
   const [result, setResult] = useDraft(`result ${id}`)
   const [isConfirming, setIsConfirming] = useState(false)
-  const isMine = owner === useOverview().me
+  const isMine = owner === useOverview().me && given === null
   const finishButton = (title: string, verdict?: "approved" | "needs_iteration") => (
     <Button disabled={!result.trim()} onClick={() => mutate("finishTask", { id, result, verdict })}>
       {title}
@@ -31,6 +31,7 @@ export function TaskActions({ task: { id, state, owner, reviews } }: { task: Tas
             Unblock
           </Button>
         )}
+        {check && given !== null && <Button onClick={() => mutate("finishTask", { id })}>Accept it unchecked</Button>}
         {isMine && (reviews ? finishButton("Approve", "approved") : finishButton("Finish"))}
         {isMine && reviews && finishButton("Needs iteration", "needs_iteration")}
         <Button

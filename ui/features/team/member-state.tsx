@@ -31,17 +31,23 @@ export function MemberState({ member }: { member: Member }) {
   )
 }
 
-/** Returns a function that describes what an agent is doing: its own report, or else its active or blocked task. */
+/** Returns a function that describes what an agent is doing: its own report, or else its task. */
 export function useAgentActivity(): (agent: Member) => string | undefined {
   const { members } = useOverview()
   const active = useHubQuery("tasks", { state: "active" }).data?.tasks
+  const checking = useHubQuery("tasks", { state: "checking" }).data?.tasks
   const blocked = useHubQuery("tasks", { state: "blocked" }).data?.tasks
   return ({ name, activity, rest, buffer }) => {
     if (rest) return describeCover(members.find((member) => member.name === buffer))
-    const [activeTitle, blockedTitle] = [active, blocked].map(
+    const [activeTitle, checkingTitle, blockedTitle] = [active, checking, blocked].map(
       (tasks) => tasks?.find(({ owner }) => owner === name)?.title,
     )
-    return activity ?? activeTitle ?? (blockedTitle && `Blocked: ${blockedTitle}`)
+    return (
+      activity ??
+      activeTitle ??
+      (checkingTitle && `Being checked: ${checkingTitle}`) ??
+      (blockedTitle && `Blocked: ${blockedTitle}`)
+    )
   }
 }
 

@@ -40,6 +40,7 @@ import { settingsHandlers } from "../../team/stored-settings.js"
 import { tokenHandlers } from "../../team/token-handlers.js"
 import { trustHandlers } from "../../team/trust.js"
 import { turnHandlers, turnReactions, turnTimers } from "../../turns/handlers.js"
+import { checkReactions, checkTimers } from "../../work/checking/reactions.js"
 import { applyDiscipline } from "../../work/discipline.js"
 import { hideTasksFromGuests } from "../../work/guest-visibility.js"
 import { workHandlers, workReactions, workTimers } from "../../work/handlers.js"
@@ -96,6 +97,7 @@ export const reactions: Reaction[] = [
   ...mailReactions,
   ...characterReactions,
   ...workReactions,
+  ...checkReactions,
   ...sessionReactions,
   ...dialogReactions,
   ...standupReactions,
@@ -116,6 +118,7 @@ export const timers: TimerHandlers = {
   ...characterTimers,
   ...reportTimers,
   ...workTimers,
+  ...checkTimers,
   ...turnTimers,
   ...stallTimers,
   ...webhookTimers,

@@ -1,3 +1,4 @@
+import { CheckRunner } from "../../checks/runner.js"
 import { HostedAgents } from "../../hosted/hosted-agents.js"
 import { SINGLE_HUB_ID } from "../../hosted/hosting.js"
 import { Restarter } from "../../launches/restarter.js"
@@ -64,6 +65,7 @@ export async function startTeam(dependencies: OpenTeamDependencies): Promise<Ope
     new HostedAgents(services),
     new Restarter(services),
     new OverlapWatcher(services),
+    new CheckRunner(services),
     new WebhookSender(services, dependencies.pageUrl),
   ]) {
     store.onCommit((commit) => worker.onCommit(commit))

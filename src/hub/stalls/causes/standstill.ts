@@ -2,7 +2,7 @@ import type { Context } from "../../team/context.js"
 import { hasRole } from "../../team/teammate.js"
 import { whoBlocked } from "../../work/authorship.js"
 import { decidersOf } from "../../work/notify.js"
-import { listTasks, type StoredTask } from "../../work/tasks.js"
+import { listTasks, type StoredTask, unfinishedTasks } from "../../work/tasks.js"
 import { hasAskedHuman, isMoving, leftAloneAt } from "../activity.js"
 import type { Agent } from "../agents.js"
 import type { Check } from "../context.js"
@@ -26,7 +26,11 @@ export async function findStandstill(check: Check, stalled: ReadonlySet<number>)
   const still: Agent[] = []
   for (const agent of all) if (!stalled.has(agent.member.id) && !(await isMoving(check, agent))) still.push(agent)
   const known = knownStandstill(check, still, left)
-  return known.size > 0 || still.length < all.length ? known : newStandstill(check, idle, left)
+  // The end of a check may well wake somebody.
+  const isChecking = (await unfinishedTasks(check.tx)).some(
+    (task) => task.state === "checking" && !task.check?.pending?.obstacle,
+  )
+  return known.size > 0 || still.length < all.length || isChecking ? known : newStandstill(check, idle, left)
 }
 
 /** Whether the task's owner, or one of its deciders, has a question before a human. */

@@ -1,0 +1,72 @@
+import { checkRequested } from "../../../contract/events/checks.js"
+import { shortCommit } from "../../../contract/wording/check.js"
+import { EarshotError } from "../../../core/errors.js"
+import { listed, quoted } from "../../../core/text.js"
+import { findRepository } from "../../../shared/local/location.js"
+import type { Context, WriteCall } from "../../team/context.js"
+import { recipeEntry } from "../../team/guarded-entries.js"
+import { type RecipeStep, recipeStep } from "../../team/recipes.js"
+import { THIS_MACHINE } from "../../team/sessions.js"
+import { fromStoredPath, toStoredPath } from "../../team/stored-paths.js"
+import { isTrusted } from "../../team/trust.js"
+import { formatTaskId, type StoredTask, updateTask } from "../tasks.js"
+import { withdrawObstacle } from "./obstacles.js"
+import type { PendingCheck } from "./stored-check.js"
+
+// Which tasks get a check, and making one wait for it.
+
+export interface CheckRequest {
+  step: RecipeStep<"check">
+  pending: PendingCheck
+}
+
+/** Null for a review, for work outside a linked git worktree, and in a repository that has no check. */
+export function checkFor({ tx, root, settings }: Context, task: StoredTask): CheckRequest | null {
+  const { code } = task
+  const step = code && task.reviews === null ? recipeStep(settings, code.repository, "check") : null
+  if (!code || !step) return null
+  const path = fromStoredPath(root, code.worktree)
+  const found = findRepository(path)
+  if (found?.worktree !== path || found.gitDir === found.commonDir) return null
+  if (code.commitCount === 0 && code.uncommitted?.length) throw nothingCommitted(task, code.uncommitted)
+  const pending = {
+    commit: code.head,
+    since: tx.now,
+    worktree: code.worktree,
+    mainWorktree: toStoredPath(root, found.mainWorktree),
+    repository: code.repository,
+    host: { machine: THIS_MACHINE, root },
+    obstacle: null,
+  }
+  return { step, pending }
+}
+
+/** The check would pass on the commit from before the work, and prove nothing. */
+function nothingCommitted(task: StoredTask, files: readonly string[]): EarshotError {
+  const id = formatTaskId(task)
+  return new EarshotError(
+    "conflict",
+    `${id} must pass its check on a commit, and has only uncommitted changes: ${listed(files.map(quoted), "and", 3)}.`,
+    `Commit them, or remove them if they are no part of ${id}, and finish it again.`,
+  )
+}
+
+/** Returns notes for the caller. A check of the same commit that is under way goes on. */
+export async function requestCheck(call: WriteCall, task: StoredTask, request: CheckRequest): Promise<string[]> {
+  const { tx, speaker } = call
+  const { step, pending } = request
+  const { check = { pending: null, attempts: [], failures: 0 }, code } = task
+  const isSame = check.pending?.commit === pending.commit
+  if (!isSame) {
+    await withdrawObstacle(call, task)
+    tx.emit(checkRequested, { actor: speaker }, { task: formatTaskId(task), commit: pending.commit })
+  }
+  await updateTask(tx, task, { state: "checking", check: isSame ? check : { ...check, pending } })
+
+  const when = (await isTrusted(call, recipeEntry("check", step))) ? "" : ", once a human has run earshot trust"
+  const without = code?.uncommitted?.length ? " The check leaves out what is uncommitted." : ""
+  const next = speaker.human ? "You are told only if it fails." : "Don't wait for it: you are woken only if it fails."
+  return [
+    `It is done when ${quoted(step.value)} has passed on ${shortCommit(pending.commit)}${when}.${without} ${next}`,
+  ]
+}

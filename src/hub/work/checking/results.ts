@@ -1,0 +1,104 @@
+import { checkEnded } from "../../../contract/events/checks.js"
+import { taskBlocked } from "../../../contract/events/work.js"
+import { describeAttempt, OUTPUT_SHOWN } from "../../../contract/wording/check.js"
+import { endOf, linesOf, quoted } from "../../../core/text.js"
+import { sendNoticeAfterTurn } from "../../mail/chains.js"
+import { type QuotingText, quoteOf, quoting } from "../../mail/quotes.js"
+import type { WriteContext } from "../../team/context.js"
+import type { Teammate } from "../../team/teammate.js"
+import { offerAgain } from "../absence.js"
+import { quoteTitle } from "../authorship.js"
+import { concludeTask } from "../conclusion.js"
+import { decidersOrHumans, notify } from "../notify.js"
+import { formatTaskId, type StoredTask, updateTask } from "../tasks.js"
+import { isFailure, type StoredAttempt, withAttempt } from "./stored-check.js"
+
+// What the result of a check does to its task.
+
+/** After this many failures, another try by the same agent is unlikely to help. */
+const MAX_FAILURES = 3
+const OUTPUT_FOR_DECIDER = 500
+
+export type CheckResult = Omit<StoredAttempt, "at" | "member">
+
+export async function recordAttempt({ tx }: WriteContext, task: StoredTask, result: CheckResult): Promise<StoredTask> {
+  if (!task.check) return task
+  tx.emit(checkEnded, {}, { task: formatTaskId(task), commit: result.commit, outcome: result.outcome })
+  const attempt = { ...result, at: tx.now, member: task.owner ?? task.creator }
+  return updateTask(tx, task, { check: withAttempt(task.check, attempt) })
+}
+
+/** For a task that was being checked, or has failed its check, and is done without it. */
+export function skippedCheck({ check, code }: StoredTask): CheckResult {
+  const commit = check?.pending?.commit ?? code?.head ?? ""
+  return { commit, command: "", duration: 0, outcome: "skipped", output: "" }
+}
+
+/** `task` is `checking`. `remark` is for the owner, about how the check was run. */
+export async function applyResult(change: WriteContext, task: StoredTask, result: CheckResult, remark = "") {
+  const checked = await recordAttempt(change, task, result)
+  const owner = change.roster.get(task.owner ?? task.creator)
+  if (isFailure(result)) return reportFailure(change, checked, owner, result, remark)
+  await concludeTask({ ...change, speaker: owner, via: "hub" }, checked, { state: "done", actor: null })
+}
+
+async function reportFailure(
+  change: WriteContext,
+  task: StoredTask,
+  owner: Teammate,
+  result: CheckResult,
+  remark: string,
+): Promise<void> {
+  const { tx } = change
+  const id = formatTaskId(task)
+  const failures = task.check?.failures ?? 1
+  const what = `${quoted(result.command)} ${describeAttempt(result)}${result.outcome === "timed_out" ? ", which is worktrees.timeout" : ""}.${remark}`
+  const output = (length: number) => quoteOutput(task, owner.id, "The end of its output", endOf(result.output, length))
+  // The notice continues the owner's chain, so that failing and unblocking can't go on for ever.
+  const tell = (to: Teammate[], text: QuotingText, mode?: "quiet") =>
+    sendNoticeAfterTurn(change, owner, {
+      to,
+      kind: "flag",
+      mode,
+      text,
+      ref: { type: "task", value: id },
+      parties: [owner.id, task.creator],
+    })
+
+  if (owner.retired) return offerAgain(change, task, `has retired, and its check failed: ${what.slice(0, -1)}`)
+  if (failures % MAX_FAILURES !== 0) {
+    const text = quoting`${quoteTitle(task)} is active again: its check ${what} Mend that, commit, and finish it again.${output(OUTPUT_SHOWN)}`
+    const notice = await tell([owner], text)
+    await updateTask(tx, task, { state: "active", check: task.check && { ...task.check, notice } })
+    return
+  }
+
+  const block = {
+    why: `Its check has failed ${failures} times.`,
+    at: tx.now,
+    alert: null,
+    formerState: "active" as const,
+  }
+  tx.emit(taskBlocked, {}, { task: id, affects: [] })
+  await updateTask(tx, task, { state: "blocked", block, authors: { ...task.authors, block: [] } })
+  const news = quoting`${quoteTitle(task)} is blocked, since its check has failed ${String(failures)} times: ${what}`
+  const deciders = decidersOrHumans(change, task, owner)
+  const ways = `Unblock it for another try by ${owner.name}, or give it another owner and unblock it. A human can accept it as it is, with earshot task done ${id}.`
+  await tell(deciders, quoting`${news} ${ways}${output(OUTPUT_FOR_DECIDER)}`)
+  if (deciders.some((decider) => decider.id === owner.id)) return
+  await tell([owner], quoting`${news} Leave it until it is unblocked.${output(OUTPUT_SHOWN)}`, "quiet")
+}
+
+/** A program's words, indented so that none can pass for the hub's. They are erased with the member's or the task's. */
+export function quoteOutput({ number }: StoredTask, member: number, label: string, output: string): QuotingText {
+  if (!output) return quoting` It printed nothing.`
+  const lines = linesOf(output).map((line) => `    ${line}`)
+  return quoting`\n${label}:\n\n${quoteOf(lines.join("\n"), [{ member, task: number }])}`
+}
+
+/** The owner was told that the task would be checked, so the humans hear that it wasn't. */
+export async function finishUnchecked(change: WriteContext, task: StoredTask): Promise<void> {
+  const text = quoting`${quoteTitle(task)} is done without a check, since earshot.yaml no longer has one.`
+  await notify(change, change.roster.humans, task, text)
+  await applyResult(change, task, skippedCheck(task))
+}
