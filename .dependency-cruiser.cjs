@@ -20,7 +20,7 @@ const HUB_ROWS = [
   ["sessions"],
   ["launches", "usage"],
   ["worktrees"],
-  ["startup", "checks", "overlaps"],
+  ["startup", "checks", "overlaps", "repositories"],
   ["hosted", "briefing", "archive", "reports"],
   ["guests"],
   ["server"],

@@ -6,6 +6,7 @@ import { addBriefingCommands } from "./commands/briefing.js"
 import { addClientCommands } from "./commands/clients.js"
 import { addCompletionCommand } from "./commands/completion.js"
 import { addHubCommands } from "./commands/hub.js"
+import { addLinkCommands } from "./commands/link.js"
 import { addLookUpCommands } from "./commands/look-up.js"
 import { addPageCommands } from "./commands/page.js"
 import { addReceiveCommands } from "./commands/receive.js"
@@ -35,7 +36,7 @@ const GROUPS: [heading: string, ...((earshot: Command) => void)[]][] = [
   ["Rooms:", addRoomCommands, addRouteCommands],
   ["Work:", addTaskCommands, addReservationCommands],
   ["Briefing:", addWorktreeCommands, addBriefingCommands],
-  ["Team:", addTeamCommands, addTrustCommand, addSettingsCommands],
+  ["Team:", addTeamCommands, addTrustCommand, addLinkCommands, addSettingsCommands],
   ["Hub:", addHubCommands, addArchiveCommands, addCompletionCommand],
 ]
 

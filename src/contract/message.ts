@@ -15,7 +15,13 @@ export const priority = choice("a priority", PRIORITIES, { critical: "urgent", m
 export const mode = choice("a mode", MODES)
 export const tag = label(100).transform((written) => written.toLowerCase())
 
-const refFields = fields({ type: choice("a type of ref", REF_TYPES), value: z.string().min(1).max(4096) })
+const refFields = fields({
+  type: choice("a type of ref", REF_TYPES),
+  value: z.string().min(1).max(4096),
+  repository: label(255)
+    .optional()
+    .describe("For a file or a commit, in a team that has several. By default the sender's."),
+})
 
 export const refInput = lenient<typeof refFields, z.input<typeof refFields> | string>(refFields, (value, addIssue) => {
   if (typeof value !== "string") return value
@@ -28,7 +34,12 @@ export const refInput = lenient<typeof refFields, z.input<typeof refFields> | st
     : addIssue(`the ref ${quoted(written)} has no type. Write TYPE:VALUE, as in file:notes.md.`)
 })
 
-const ref = z.object({ type: z.enum(REF_TYPES), value: z.string() })
+const ref = z.object({
+  type: z.enum(REF_TYPES),
+  value: z.string(),
+  repository: z.string().optional().describe("The repository of a file or a commit, in a team that has several."),
+  folder: z.string().optional().describe("The worktree in which `value` holds. Not shown to guests."),
+})
 
 const snapshot = z.object({
   sha256: z.string(),

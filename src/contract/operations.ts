@@ -9,6 +9,7 @@ import { overlapOperations } from "./operations/overlaps.js"
 import { pageOperations } from "./operations/page.js"
 import { peekOperations } from "./operations/peek.js"
 import { reportOperations } from "./operations/reports.js"
+import { repositoryOperations } from "./operations/repositories.js"
 import { routingOperations } from "./operations/routing.js"
 import { clientOperations } from "./operations/sessions.js"
 import { settingsOperations } from "./operations/settings.js"
@@ -34,6 +35,7 @@ export const operations: typeof mailOperations &
   typeof workOperations &
   typeof routingOperations &
   typeof briefingOperations &
+  typeof repositoryOperations &
   typeof launchOperations &
   typeof pageOperations = {
   ...mailOperations,
@@ -50,6 +52,7 @@ export const operations: typeof mailOperations &
   ...workOperations,
   ...routingOperations,
   ...briefingOperations,
+  ...repositoryOperations,
   ...launchOperations,
   ...pageOperations,
 }

@@ -82,6 +82,7 @@ export const reservation = z
     pattern: z.string().describe("A path, a folder or a glob, from the top of the worktree."),
     holder: z.string(),
     worktree: z.string(),
+    repository: z.string().optional().describe("Only in a team that has several."),
     task: z.string().nullable().describe("The task with which it ends."),
     expiresAt: time,
   })

@@ -157,6 +157,8 @@ const ON_THE_MACHINE = [
   only("nobody", "createWorktree worktree removeWorktree", { name: "scout" }),
   only("nobody", "worktrees overlaps"),
   only("nobody", "restart", { name: "tess" }),
+  only("nobody", "repositories"),
+  only("nobody", "link unlink", { name: "api", path: "api" }),
   only("nobody", "clientExited", { runner: 1, status: 0 }),
   only("nobody", "commit", { hash: "abcdef" }),
   only("nobody", "resumeChain", idOf("order")),

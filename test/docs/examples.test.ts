@@ -52,6 +52,7 @@ const FIXTURES: Record<string, Fixture> = {
   'curl "$URL/v1/invitations': { before: `${INVITED} RANDOM_KEY=one`, expected: '"token"' },
   "earshot send tess,ira": {},
   "earshot send human --kind escalation": { expected: "PostgreSQL" },
+  "earshot link": { before: "git init -q ../api", expected: "api is part of the team." },
   "earshot task add": {},
   "earshot task wait": {
     before: `printf 'echo Released' >release.sh; chmod +x release.sh

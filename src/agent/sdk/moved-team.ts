@@ -1,6 +1,7 @@
-import { realpathSync, statSync } from "node:fs"
+import { existsSync, realpathSync, statSync } from "node:fs"
 import { dirname } from "node:path"
 import { orNull } from "../../core/errors.js"
+import { pointerFileIn } from "../../shared/local/link-files.js"
 import { locateTeam, type TeamLocation } from "../../shared/local/location.js"
 
 /** Identifies a state folder: unchanged by a move, and different for a copy. */
@@ -10,10 +11,11 @@ export function identityOf(dir: string): string | undefined {
 }
 
 /**
- * Finds a team again after `mv` or `git init`. A long-running program would otherwise start a second, empty team in the
+ * Finds a team again after `mv`, `git init` or `earshot link`. A long-running program would otherwise start a second, empty team in the
  * old place.
  */
 export function followMove(before: TeamLocation, identity: string | undefined): TeamLocation {
+  if (existsSync(pointerFileIn(dirname(before.dir)))) return locateTeam(before.root, {})
   if (identity === undefined) return before
   // Node caches the working folder's path, so "." is resolved by the system.
   for (const folder of [before.root, ".", dirname(before.dir)]) {

@@ -6,7 +6,7 @@ import { findOnPath } from "../../core/user-paths.js"
 import { getAdapter } from "../../shared/clients/registry.js"
 import { connectClients, disconnectClients } from "../../shared/clients/setup/connect.js"
 import { diagnose } from "../../shared/clients/setup/doctor.js"
-import { Installation } from "../../shared/clients/setup/installation.js"
+import { installationAt } from "../../shared/clients/setup/installation.js"
 import { isChange } from "../../shared/clients/setup/settings-files.js"
 import { placeOf, type TeamLocation } from "../../shared/local/location.js"
 import { EXIT, type Invocation } from "../helpers/invocation.js"
@@ -62,8 +62,8 @@ export async function runClient(invoked: Invocation, client: string, given: stri
     throw new EarshotError("not_installed", `${adapter.name} is not on your PATH.`, `Install ${adapter.title}.`)
   const { name, role } = cli.as === undefined ? {} : await claimName(cli, cli.as)
 
-  const installation = new Installation(adapter, location, process.env)
   const here = placeOf(process.cwd())?.worktree ?? location.root
+  const installation = installationAt(here, adapter, location, process.env)
   if (installation.planConnect(installation.sites.filter(({ worktree }) => worktree === here)).some(isChange)) {
     const results = await connectClients({ client, dryRun: false, location, env: process.env }, cli.withoutSpeaker())
     for (const { error } of results) if (error) throw fromFailure({ error })

@@ -53,10 +53,12 @@ export function viewBoard({ tasks }: { tasks: readonly Task[] }): string {
 
 export function viewReservations(result: { reservations: Reservation[]; warnings?: string[] }): string {
   const { reservations, warnings = [] } = result
-  const hasSeveralWorktrees = new Set(reservations.map(({ worktree }) => worktree)).size > 1
-  const rows = reservations.map(({ holder, pattern, expiresAt, task, worktree }) => [
+  const hasSeveralWorktrees =
+    new Set(reservations.map(({ worktree }) => worktree)).size >
+    new Set(reservations.map(({ repository }) => repository)).size
+  const rows = reservations.map(({ holder, pattern, expiresAt, task, worktree, repository }) => [
     style.bold(holder),
-    printable(pattern),
+    printable(repository ? `${pattern} in ${repository}` : pattern),
     `until ${clockTime(expiresAt)}${task ? `, or the end of ${task}` : ""}`,
     hasSeveralWorktrees ? style.dim(printable(worktree)) : "",
   ])

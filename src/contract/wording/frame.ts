@@ -3,6 +3,7 @@ import { linesOf, listed, oneLine, withCommas } from "../../core/text.js"
 import { sizeOf, type TextLimit, truncateToSize } from "../../core/text-limit.js"
 import type { Message } from "../message.js"
 import type { Place } from "../session.js"
+import { describeRef } from "./ref.js"
 import { describeSender } from "./sender.js"
 
 // Formats mail for a model's context. The hub's words start at the margin, and every line that a sender wrote is behind
@@ -54,7 +55,7 @@ export function frameMessage(message: Message, options: FrameOptions, offset = 0
     headingOf(message, options, file !== undefined) +
     (message.note ? `\n(${oneLine(message.note, 400)})` : "") +
     (message.snapshot?.kept && file === undefined ? HOW_TO_OPEN : "")
-  const rest = (formatBody(message) + (file === undefined ? "" : `\n\n${file}`)).slice(offset)
+  const rest = (formatBody(message, options.place) + (file === undefined ? "" : `\n\n${file}`)).slice(offset)
   const whole = rest.length < budget && `${heading}\n${quoteLines(rest)}`
   if (whole && sizeOf(whole, limit) <= budget) return whole
 
@@ -111,7 +112,8 @@ function describeRequest({ request }: Message, now: number): string | null {
 }
 
 /** Everything that the sender wrote, as text. */
-export function formatBody({ subject, text, display, data, ref, options = [], recommend, tags, via }: Message): string {
+export function formatBody(message: Message, reader?: Place | null): string {
+  const { subject, text, display, data, ref, options = [], recommend, tags, via } = message
   return [
     subject && `Subject: ${subject}`,
     text.trimEnd(),
@@ -119,7 +121,7 @@ export function formatBody({ subject, text, display, data, ref, options = [], re
     ...options.map((option, index) => `${index + 1}. ${option}${option === recommend ? " (recommended)" : ""}`),
     data !== null && `Data: ${JSON.stringify(data)}`,
     // A ref that the text has named says nothing new.
-    ref && !(via === "hub" && text.includes(ref.value)) && `Ref: ${ref.type}:${ref.value}`,
+    ref && !(via === "hub" && text.includes(ref.value)) && `Ref: ${describeRef(ref, reader)}`,
     tags.length > 0 && `Tags: ${tags.join(", ")}`,
   ]
     .filter(Boolean)

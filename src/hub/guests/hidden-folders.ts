@@ -1,9 +1,11 @@
-import { sep } from "node:path"
+import { resolve, sep } from "node:path"
 import type { Message } from "../../contract/message.js"
+import { withoutFolder } from "../../contract/wording/ref.js"
 import { EarshotError } from "../../core/errors.js"
 import { isRecord } from "../../core/json.js"
 import { HUB } from "../../core/names.js"
 import { dropboxIn } from "../../shared/local/dropbox.js"
+import { readLinks } from "../../shared/local/link-files.js"
 
 const HIDDEN = "(a path on the hub's machine)"
 
@@ -12,15 +14,10 @@ const DIAGNOSTICS = new Set(["absence", "hindrance", "notes", "warnings", "whyNo
 
 /** Removes paths on the hub's machine from a guest's results and errors. What members wrote is left as it is. */
 export class HiddenFolders {
-  private readonly paths: RegExp | null
-
   constructor(
-    root: string | null,
+    private readonly root: string | null,
     private readonly dir: string | null,
-  ) {
-    const folders = [root, dir].flatMap((folder) => folder?.replace(/[^\w/]/g, "\\$&") ?? [])
-    this.paths = folders.length > 0 ? new RegExp(`(?<!\\w)(?:${folders.join("|")})(?:[^\\s"']*\\w)?`, "g") : null
-  }
+  ) {}
 
   inError({ code, message, hint }: EarshotError): EarshotError {
     return new EarshotError(code, this.inText(message), hint && this.inText(hint))
@@ -38,15 +35,23 @@ export class HiddenFolders {
   }
 
   private inMessage({ place, ...message }: Message): Message {
-    const { from, ref, text } = message
-    if (ref?.type === "file") message.ref = { type: "file", value: withoutDropbox(this.dir, ref.value) }
+    const { from, text } = message
+    const ref = withoutFolder(message.ref)
+    message.ref = ref
+    if (ref?.type === "file") message.ref = { ...ref, value: withoutDropbox(this.dir, ref.value) }
     // A notice about a task quotes members' words, so it is left as it is.
     if (from === HUB && ref?.type !== "task") message.text = this.inText(text)
     return message
   }
 
   private inText(text: string): string {
-    return this.paths ? text.replace(this.paths, HIDDEN) : text
+    const { root, dir } = this
+    if (!text.includes(sep)) return text
+    // Repositories can be linked while the hub runs.
+    const linked = root !== null && dir !== null ? readLinks(dir).map(({ path }) => resolve(root, path)) : []
+    const folders = [root, dir, ...linked].flatMap((folder) => folder?.replace(/[^\w/]/g, "\\$&") ?? [])
+    if (folders.length === 0) return text
+    return text.replace(new RegExp(`(?<!\\w)(?:${folders.join("|")})(?:[^\\s"']*\\w)?`, "g"), HIDDEN)
   }
 }
 

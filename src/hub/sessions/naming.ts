@@ -3,8 +3,10 @@ import { basename } from "node:path"
 import type { ClientName } from "../../contract/client-names.js"
 import { seatAdded } from "../../contract/events/sessions.js"
 import { bareName, NAME_PATTERN } from "../../core/names.js"
+import { repositoryOfWorktree } from "../../shared/local/repositories.js"
 import type { WriteContext } from "../team/context.js"
 import { newTeammate, saveMembership } from "../team/membership.js"
+import { teamWithLinks } from "../team/repository.js"
 import { addSeat, listSeats, moveSeat, type Seat } from "../team/seats.js"
 import { fromStoredPath } from "../team/stored-paths.js"
 import type { Teammate } from "../team/teammate.js"
@@ -35,7 +37,7 @@ export async function memberForSeat(change: WriteContext, place: SeatLocation, s
 
   // An existing member of that name, as from the settings, gets the seat unless it has another seat or an open window.
   const isFree = (member: Teammate) => !seats.some((one) => one.member === member.id) && !change.sessions.of(member.id)
-  const member = await firstAvailable(change, baseNameFor(place), slot, isFree)
+  const member = await firstAvailable(change, baseNameFor(change, place), slot, isFree)
   await addSeat({ tx, root }, { client, worktree, slot, member: member.id, connected: 1 })
   tx.emit(seatAdded, {}, { client, member: member.name })
   return member
@@ -44,9 +46,9 @@ export async function memberForSeat(change: WriteContext, place: SeatLocation, s
 /**
  * A worktree outside the team's folder is stored by its full path. If that path is gone, a matching name shows a move.
  */
-function hasMovedTo({ roster }: WriteContext, seat: Seat, place: SeatLocation): boolean {
+function hasMovedTo(change: WriteContext, seat: Seat, place: SeatLocation): boolean {
   const folder = fromStoredPath(place.root, seat.worktree)
-  const member = roster.find(numbered(baseNameFor(place), seat.slot))
+  const member = change.roster.find(numbered(baseNameFor(change, place), seat.slot))
   return (member?.id === seat.member || basename(folder) === basename(place.worktree)) && !existsSync(folder)
 }
 
@@ -85,17 +87,30 @@ function numbered(baseName: string, number: number): string {
   return number === 1 ? baseName : `${[...baseName].slice(0, 58).join("")}-${number}`
 }
 
-/** The client's name in the main worktree. In `shop-payments`, beside `shop`, it is `CLIENT-payments`. */
-function baseNameFor({ client, root, worktree }: SeatLocation): string {
+/**
+ * The client's name in the main worktree. In `shop-payments`, beside `shop`, it is `CLIENT-payments`. In the linked
+ * repository `api` it is `CLIENT-api`, and in that one's worktree `api-auth`, `CLIENT-api-auth`.
+ */
+function baseNameFor(change: WriteContext, { client, root, worktree }: SeatLocation): string {
   if (worktree === root) return client
+  const team = teamWithLinks(change)
+  const repository = team && repositoryOfWorktree(team, worktree)
+  const parts = repository?.isLinked
+    ? [shortName(repository.name, root), worktree !== repository.root && shortName(worktree, repository.root)]
+    : [shortName(worktree, root)]
+  const own = parts.filter(Boolean).join("-")
+  // A bare number would pass for a second window.
+  return `${client}-${/^\d*$/.test(own) ? `worktree${own}` : [...own].slice(0, 40).join("")}`
+}
+
+/** The words of a folder's name, without those that it takes from `parent`'s. */
+function shortName(folder: string, parent: string): string {
   const words = (path: string) =>
     basename(path)
       .normalize("NFC")
       .toLowerCase()
       .match(/[\p{L}\p{M}\p{N}]+/gu)
       ?.join("-") ?? ""
-  const [name, prefix] = [words(worktree), `${words(root)}-`]
-  const own = name.startsWith(prefix) ? name.slice(prefix.length) : name
-  // A bare number would pass for a second window.
-  return `${client}-${/^\d*$/.test(own) ? `worktree${own}` : [...own].slice(0, 40).join("")}`
+  const [name, prefix] = [words(folder), `${words(parent)}-`]
+  return name.startsWith(prefix) ? name.slice(prefix.length) : name
 }

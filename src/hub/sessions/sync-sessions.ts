@@ -1,6 +1,6 @@
 import { ADAPTERS } from "../../shared/clients/registry.js"
 import { inspect, type WindowReport } from "../../shared/clients/waking.js"
-import { worktreesOf } from "../../shared/local/location.js"
+import { worktreesOfTeam } from "../../shared/local/repositories.js"
 import type { Context, WriteContext } from "../team/context.js"
 import { listSeats } from "../team/seats.js"
 import { conversationOf, inConversation, isAlive, isOnThisMachine, type Session } from "../team/sessions.js"
@@ -18,7 +18,8 @@ export interface Team {
 
 /** Closes the sessions whose windows have gone, and opens those whose windows haven't announced themselves. */
 export async function syncSessions(team: Team): Promise<void> {
-  const { open, connected, now } = await team.read(async ({ tx, sessions }) => ({
+  const { open, connected, now, dir } = await team.read(async ({ tx, sessions, dir }) => ({
+    dir,
     open: sessions.all,
     connected: new Set((await listSeats(tx)).filter((seat) => seat.connected).map(({ client }) => client)),
     now: tx.now,
@@ -26,8 +27,8 @@ export async function syncSessions(team: Team): Promise<void> {
   const { root } = team
   const unannounced = Object.values(ADAPTERS)
     .flatMap(({ name, findWindows }) =>
-      findWindows && connected.has(name) && root
-        ? findWindows(worktreesOf(root)).map((found) => ({ ...found, name }))
+      findWindows && connected.has(name) && root && dir
+        ? findWindows(worktreesOfTeam({ root, dir })).map((found) => ({ ...found, name }))
         : [],
     )
     .filter(({ window }) => !open.some(({ process }) => process?.pid === window.process?.pid))

@@ -1,9 +1,11 @@
 import { existsSync, statSync } from "node:fs"
-import { isAbsolute, join, posix, relative } from "node:path"
+import { isAbsolute, join, posix, relative, sep } from "node:path"
 import { EarshotError } from "../../core/errors.js"
-import { quoted } from "../../core/text.js"
+import { listed, quoted } from "../../core/text.js"
+import { locateInTeam } from "../../shared/local/repositories.js"
 import { maySeeFolders } from "../team/access.js"
-import type { Call, WriteCall } from "../team/context.js"
+import type { Call, Context, WriteCall } from "../team/context.js"
+import { linkedRepositoryOf, repositoryLabel, teamWithLinks } from "../team/repository.js"
 import { fromStoredPath, toStoredPath } from "../team/stored-paths.js"
 import { covers, isGlob } from "./globs.js"
 
@@ -11,9 +13,35 @@ import { covers, isGlob } from "./globs.js"
 
 const MAIN_WORKTREE = "."
 
-/** The stored form of a worktree, which survives a move of the repository and is the same at every hub. */
-export function worktreeOf({ place, root }: WriteCall, named: string | undefined): string {
-  return toStoredPath(root, fromStoredPath(root, named ?? place?.worktree ?? MAIN_WORKTREE))
+/** What a call names, in its stored form. A local caller's paths may lead into another of the team's repositories. */
+export function storedTarget(call: WriteCall, named: string | undefined, written: readonly string[] = []) {
+  const own = fromStoredPath(call.root, named ?? call.place?.worktree ?? MAIN_WORKTREE)
+  const paths = written.map((one) => (isAbsolute(one) ? one : join(own, one)))
+  const other = named === undefined && call.isLocal ? otherRepositorysWorktree(call, own, paths) : undefined
+  const worktree = storedWorktree(call, other ?? own)
+  return { worktree, patterns: (other ? paths : written).map((one) => normalizePattern(call, worktree, one)) }
+}
+
+function otherRepositorysWorktree(call: WriteCall, own: string, paths: readonly string[]): string | undefined {
+  const team = teamWithLinks(call)
+  if (!team) return undefined
+  const found = paths.flatMap((path) => locateInTeam(team, path) ?? [])
+  const names = [...new Set(found.map(({ repository }) => repository.name))]
+  if (names.length > 1)
+    throw new EarshotError("invalid_input", `these paths are in ${listed(names)}.`, "Name one repository's at a time.")
+  return names[0] === repositoryLabel(call, own) ? undefined : found[0]?.worktree
+}
+
+/** This form is the same at every hub, and survives a move of the repository together with those linked to it. */
+export function storedWorktree(context: Context, worktree: string): string {
+  const { root } = context
+  const isLinked = root !== null && linkedRepositoryOf(context, worktree) !== null
+  return isLinked ? relative(root, worktree).replaceAll(sep, "/") : toStoredPath(root, worktree)
+}
+
+/** Null in a team that has one repository. */
+export function repositoryOf(context: Context, stored: string): string | null {
+  return repositoryLabel(context, fromStoredPath(context.root, stored))
 }
 
 export function viewWorktree(call: Call, stored: string): string {
@@ -27,7 +55,7 @@ export function describeWorktree(call: Call, stored: string): string {
 }
 
 /** Makes the pattern relative to the top of the worktree, with a `/` at the end of a folder. */
-export function normalizePattern(call: WriteCall, stored: string, written: string): string {
+function normalizePattern(call: WriteCall, stored: string, written: string): string {
   const { isLocal, root } = call
   const worktree = fromStoredPath(root, stored)
   const slashed = (isAbsolute(written) ? relative(worktree, written) : written).replaceAll("\\", "/")

@@ -6,17 +6,17 @@ import { isoTime } from "../../core/clock.js"
 import { formatDuration } from "../../core/duration.js"
 import { EarshotError } from "../../core/errors.js"
 import { oneLine, quoted } from "../../core/text.js"
-import { realPathOf, worktreeContaining } from "../../shared/local/location.js"
+import { realPathOf } from "../../shared/local/location.js"
+import { locateInTeam } from "../../shared/local/repositories.js"
 import { query } from "../store/query.js"
 import { asColumn } from "../store/tables/flag.js"
 import type { ReservationRow } from "../store/tables/work.js"
 import { isGuestCall } from "../team/access.js"
 import type { Call, Context, Handlers, WriteCall, WriteContext } from "../team/context.js"
-import { toStoredPath } from "../team/stored-paths.js"
 import type { Teammate } from "../team/teammate.js"
 import { covers, isGlob, overlaps, WorkBudget } from "./globs.js"
 import { requireUnfinished } from "./permissions.js"
-import { describeWorktree, normalizePattern, viewWorktree, worktreeOf } from "./reservation-paths.js"
+import { describeWorktree, repositoryOf, storedTarget, storedWorktree, viewWorktree } from "./reservation-paths.js"
 import { activeTasksOf, formatTaskId, type StoredTask } from "./tasks.js"
 
 // Every reservation is compared with all that are held, so a guest's must stay few.
@@ -44,15 +44,18 @@ export const reservationHandlers = {
   reserve: {
     async run(call, input) {
       const { tx, speaker, settings } = call
-      const worktree = worktreeOf(call, input.worktree)
-      const patterns = [...new Set(input.patterns.map((written) => normalizePattern(call, worktree, written)))]
+      const { worktree, patterns: given } = storedTarget(call, input.worktree, input.patterns)
+      const patterns = [...new Set(given)]
       if (patterns.length === 0)
         throw new EarshotError("invalid_input", "there is nothing to reserve.", "Name a path, a folder or a glob.")
 
       const all = await listReservations(call)
       const own = all.filter(({ member }) => member === speaker.id)
       if (isGuestCall(call)) requireWithinGuestLimits(own, worktree, patterns)
-      const others = all.filter(({ member }) => member !== speaker.id)
+      const repositories = repositoriesOf(call, [{ worktree }, ...all])
+      const others = all.filter(
+        (held) => held.member !== speaker.id && repositories.get(held.worktree) === repositories.get(worktree),
+      )
       const budget = new WorkBudget()
       const clashes = patterns.flatMap((pattern) =>
         others
@@ -91,8 +94,7 @@ export const reservationHandlers = {
   releaseFiles: {
     async run(call, input) {
       const { speaker } = call
-      const worktree = worktreeOf(call, input.worktree)
-      const patterns = input.patterns?.map((written) => normalizePattern(call, worktree, written)) ?? []
+      const { worktree, patterns } = storedTarget(call, input.worktree, input.patterns)
       const budget = new WorkBudget()
       const isNamed = (held: ReservationRow) =>
         held.worktree === worktree &&
@@ -103,12 +105,12 @@ export const reservationHandlers = {
           ? held.member === speaker.id
           : (speaker.human || held.member === speaker.id) && isNamed(held)
       const released = await removeReservations(call, isReleased, speaker)
-      return { reservations: await heldBySpeaker(call), released: released.map((row) => viewReservation(call, row)) }
+      return { reservations: await heldBySpeaker(call), released: viewReservations(call, released) }
     },
   },
 
   reservations: {
-    run: async (call) => ({ reservations: (await listReservations(call)).map((row) => viewReservation(call, row)) }),
+    run: async (call) => ({ reservations: viewReservations(call, await listReservations(call)) }),
   },
 } satisfies Partial<Handlers<typeof workOperations>>
 
@@ -119,6 +121,11 @@ export async function endReservationsOf(context: WriteContext, { number }: Store
 /** Returns how many were ended. */
 export async function endReservationsHeldBy(context: WriteContext, holder: number): Promise<number> {
   return (await removeReservations(context, ({ member }) => member === holder)).length
+}
+
+/** `test` is given a stored worktree. Returns how many were ended. */
+export async function endReservationsIn(call: WriteCall, test: (worktree: string) => boolean): Promise<number> {
+  return (await removeReservations(call, ({ worktree }) => test(worktree), call.speaker)).length
 }
 
 /** Also ends those whose origin wasn't recorded. Returns how many were ended. */
@@ -132,11 +139,12 @@ export async function reservationWarning(
   editor: number,
   files: readonly string[],
 ): Promise<string | null> {
+  const { root, dir } = context
   const others = (await listReservations(context)).filter(({ member }) => member !== editor)
   for (const file of others.length > 0 ? files.map(realPathOf) : []) {
-    const folder = context.root && worktreeContaining(context.root, dirname(file))
+    const folder = root && dir && locateInTeam({ root, dir }, dirname(file))?.worktree
     if (!folder) continue
-    const worktree = toStoredPath(context.root, folder)
+    const worktree = storedWorktree(context, folder)
     const path = relative(folder, file).replaceAll(sep, "/")
     const held = others.find((row) => row.worktree === worktree && isReservedBy(row.pattern, path))
     if (held) return describeReservedFile(path, context.roster.get(held.member).name, held.expires_at - context.tx.now)
@@ -181,21 +189,28 @@ async function lastClaimedTask({ tx, speaker }: WriteCall): Promise<StoredTask |
 }
 
 async function heldBySpeaker(call: WriteCall): Promise<Reservation[]> {
-  return (await listReservations(call))
-    .filter(({ member }) => member === call.speaker.id)
-    .map((row) => viewReservation(call, row))
+  const own = (await listReservations(call)).filter(({ member }) => member === call.speaker.id)
+  return viewReservations(call, own)
 }
 
 function describeReservation({ tx, roster }: Context, { member, pattern, expires_at }: ReservationRow): string {
   return `${quoted(pattern)}, which ${roster.get(member).name} has reserved until ${isoTime(expires_at).replace(/\.\d+/, "")} (${formatDuration(expires_at - tx.now)} from now)`
 }
 
-function viewReservation(call: Call, { member, worktree, pattern, task, expires_at }: ReservationRow): Reservation {
-  return {
+/** Each worktree's repository. Finding one reads files, and many reservations share a worktree. */
+function repositoriesOf(context: Context, rows: readonly { worktree: string }[]): Map<string, string | null> {
+  const worktrees = new Set(rows.map(({ worktree }) => worktree))
+  return new Map([...worktrees].map((worktree) => [worktree, repositoryOf(context, worktree)]))
+}
+
+function viewReservations(call: Call, rows: readonly ReservationRow[]): Reservation[] {
+  const repositories = repositoriesOf(call, rows)
+  return rows.map(({ member, worktree, pattern, task, expires_at }) => ({
     pattern,
     holder: call.roster.get(member).name,
     worktree: viewWorktree(call, worktree),
+    repository: repositories.get(worktree) ?? undefined,
     task: task === null ? null : formatTaskId(task),
     expiresAt: isoTime(expires_at),
-  }
+  }))
 }

@@ -3,7 +3,8 @@ import { join } from "node:path"
 import { expect, test } from "vitest"
 import { gitFolder } from "../../../test/support/git-folder.js"
 import { temporaryFolder } from "../../../test/support/temporary-folder.js"
-import { locateTeam, placeOf, worktreeContaining, worktreesOf } from "./location.js"
+import { locateTeam, placeOf, worktreesOf } from "./location.js"
+import { locateInTeam } from "./repositories.js"
 
 const base = () => gitFolder(temporaryFolder())
 
@@ -71,6 +72,7 @@ test("a nested repository belongs to the team's worktree that contains it", () =
   shop.commit("earshot.yaml")
   shop.git("worktree", "add", "trees/scout")
   const library = shop.at("trees/scout/vendor/library").init()
-  expect(worktreeContaining(shop.path, library.path)).toBe(join(shop.path, "trees/scout"))
-  expect(worktreeContaining(shop.path, base().init().path)).toBeNull()
+  const team = locateTeam(shop.path, {})
+  expect(locateInTeam(team, library.path)?.worktree).toBe(join(shop.path, "trees/scout"))
+  expect(locateInTeam(team, base().init().path)).toBeNull()
 })

@@ -51,7 +51,7 @@ export function locateTeam(cwd: string, env: Environment, followsLink = true): T
 function linkedTeamOf({ commonDir, mainWorktree }: Repository, chosenDir: string | undefined): TeamLocation | null {
   const pointer = readPointer(commonDir)
   if (!pointer) return null
-  const root = resolve(commonDir, pointer.root)
+  const root = resolve(commonDir, String(pointer.root))
   const team = orNull(() => locateTeam(root, { EARSHOT_DIR: pointer.dir }, false))
   if (chosenDir && chosenDir !== team?.dir) return null
   const link = team && readLinks(team.dir).find(({ id }) => id === pointer.id)
@@ -131,13 +131,6 @@ export function repositoryOfTeam(root: string): Repository | null {
 export function watchMainWorktree(root: string): () => boolean {
   const repository = repositoryOfTeam(root)
   return () => repository?.isBare === true && mainWorktreeOfBare(repository.commonDir) !== root
-}
-
-/** The team's worktree that a folder is in, whatever submodule or other repository lies between them. */
-export function worktreeContaining(root: string, folder: string): string | null {
-  const commonDir = repositoryOfTeam(root)?.commonDir
-  const isOurs = (top: string) => top === root || (commonDir && repositoryOfTeam(top)?.commonDir === commonDir)
-  return foldersUpFrom(folder).find((top) => (top === root || existsSync(join(top, ".git"))) && isOurs(top)) ?? null
 }
 
 /** The main worktree first, then the linked ones that still exist. Outside git, just the team's folder. */

@@ -9,7 +9,8 @@ import { asText, isRecord } from "../../core/json.js"
 import { MAX_SNAPSHOT_BYTES } from "../../core/limits.js"
 import { oneLine, quoted } from "../../core/text.js"
 import { dropboxIn } from "./dropbox.js"
-import { findRepository, realPathOf } from "./location.js"
+import { findRepository, locateTeam, realPathOf, type TeamLocation } from "./location.js"
+import { isLinkedToAny, locateInTeam, repositoriesOf, repositoryNamed } from "./repositories.js"
 
 // Resolves a message's ref in the sender's process, which has the files and the repository. Everything here is
 // synchronous, so that messages leave in the order in which they were sent.
@@ -31,10 +32,26 @@ type Envelope = Input<"send">
 /** Pins a commit to its hash, and adds a file's snapshot. A malformed ref is left for the hub to refuse. */
 export function resolveRef(envelope: Envelope, sender: Sender): Envelope {
   const [field, written] = Object.entries(envelope).find(([name]) => /^ref$/i.test(name)) ?? []
-  const { type, value } = partsOf(written)
+  const { type, value, repository } = partsOf(written)
   if (!field || typeof value !== "string" || value === "") return envelope
-  if (type === "commit") return { ...envelope, [field]: { type, value: hashOfCommit(value.trim(), sender.cwd) } }
-  return type === "file" && !envelope.snapshot ? { ...envelope, snapshot: snapshotOf(value, sender) } : envelope
+  if (type !== "commit" && (type !== "file" || envelope.snapshot)) return envelope
+  const team = teamWithLinks(sender)
+  const from = team && typeof repository === "string" ? repositoryNamed(team, repository).root : sender.cwd
+  if (type === "commit") {
+    const others = team && repository === undefined ? repositoriesOf(team).map(({ root }) => root) : []
+    const { hash, folder } = findCommit(value.trim(), from, others)
+    const name = repository ?? (team && locateInTeam(team, folder)?.repository.name) ?? undefined
+    return { ...envelope, [field]: { type, value: hash, repository: name } }
+  }
+  const path = findFile(value, from, sender)
+  const snapshot = snapshotOf(path)
+  // The hub doesn't know the sender's folder, and needs the full path to tell which repository the file is in.
+  const isInTeam = team && !path.startsWith(team.dir + sep) && locateInTeam(team, path)
+  return { ...envelope, snapshot, ...(isInTeam && { [field]: { type, value: path } }) }
+}
+
+function teamWithLinks({ cwd, stateFolder: dir, isGuest }: Sender): TeamLocation | null {
+  return dir !== null && !isGuest && isLinkedToAny({ dir }) ? locateTeam(cwd, { EARSHOT_DIR: dir }) : null
 }
 
 /** With one of these fields a report isn't filed as passive: it has a kind, inherits one, or asks for an answer. */
@@ -69,23 +86,25 @@ export function withReport(
   }
 }
 
-function partsOf(ref: unknown): { type?: string; value?: unknown } {
+function partsOf(ref: unknown): { type?: string; value?: unknown; repository?: unknown } {
   if (isRecord(ref)) {
-    const { type, value } = Object.fromEntries(Object.entries(ref).map(([name, part]) => [name.toLowerCase(), part]))
-    return { type: asText(type).trim().toLowerCase(), value }
+    const { type, value, repository } = Object.fromEntries(
+      Object.entries(ref).map(([name, part]) => [name.toLowerCase(), part]),
+    )
+    return { type: asText(type).trim().toLowerCase(), value, repository }
   }
   if (typeof ref !== "string") return {}
   const [, type, value] = /^(\w+):\s*(.*)$/s.exec(ref.trim()) ?? []
   return partsOf(type ? { type, value } : { ...orNull(() => JSON.parse(ref)) })
 }
 
-function hashOfCommit(name: string, cwd: string): string {
-  if (!findRepository(cwd) && COMMIT_HASH.test(name)) return name
-  const args = ["rev-parse", "--verify", "--quiet", "--end-of-options", `${name.replaceAll("\0", "?")}^{commit}`]
-  const { stdout, error } = spawnSync("git", args, { cwd, encoding: "utf8" })
-  if (error)
-    throw new EarshotError("not_installed", "git is not on your PATH, so the commit can't be checked.", "Install git.")
-  if (COMMIT_HASH.test(stdout.trim())) return stdout.trim()
+/** A hash means the same everywhere, so one that isn't in `cwd` is looked for in `others`. A branch's name doesn't. */
+function findCommit(name: string, cwd: string, others: readonly string[]): { hash: string; folder: string } {
+  for (const folder of /^[\da-f]{7,}$/.test(name) ? [cwd, ...others] : [cwd]) {
+    const hash = findRepository(folder) && hashOfCommit(name, folder)
+    if (hash) return { hash, folder }
+  }
+  if (!findRepository(cwd) && COMMIT_HASH.test(name)) return { hash: name, folder: cwd }
   throw new EarshotError(
     "not_found",
     `the ref ${quoted(name)} names no commit in ${cwd}.`,
@@ -93,8 +112,16 @@ function hashOfCommit(name: string, cwd: string): string {
   )
 }
 
-function snapshotOf(written: string, sender: Sender): Envelope["snapshot"] {
-  const { cwd, stateFolder, isConfined } = sender
+function hashOfCommit(name: string, cwd: string): string | null {
+  const args = ["rev-parse", "--verify", "--quiet", "--end-of-options", `${name.replaceAll("\0", "?")}^{commit}`]
+  const { stdout, error } = spawnSync("git", args, { cwd, encoding: "utf8" })
+  if (error)
+    throw new EarshotError("not_installed", "git is not on your PATH, so the commit can't be checked.", "Install git.")
+  return COMMIT_HASH.test(stdout.trim()) ? stdout.trim() : null
+}
+
+function findFile(written: string, cwd: string, sender: Sender): string {
+  const { stateFolder, isConfined } = sender
   const dropbox = stateFolder === null ? [] : [dropboxIn(stateFolder)]
   const candidates = [cwd, ...dropbox].map((folder) => resolve(folder, written))
   const path = realPathOf(candidates.find((candidate) => existsSync(candidate)) ?? resolve(cwd, written))
@@ -106,6 +133,10 @@ function snapshotOf(written: string, sender: Sender): Envelope["snapshot"] {
       "Refer to a file in one of them, or give the text as report.",
     )
   }
+  return path
+}
+
+function snapshotOf(path: string): Envelope["snapshot"] {
   try {
     return readSnapshot(path)
   } catch (cause) {

@@ -1,5 +1,6 @@
 import { existsSync } from "node:fs"
 import { basename, join, resolve, sep } from "node:path"
+import type { Settings } from "../../contract/settings.js"
 import { EarshotError, orNull } from "../../core/errors.js"
 import { listed, quoted } from "../../core/text.js"
 import { readLinks, readPointer } from "./link-files.js"
@@ -60,8 +61,24 @@ export function describeProblem({ name, root, problem }: TeamRepository): string
   return `the link to ${name} (${root}) is broken: ${problem}`
 }
 
-export function fixFor({ name }: TeamRepository): string {
+export function fixFor({ name }: Pick<TeamRepository, "name">): string {
   return `Run earshot link with the path where it is now, or earshot unlink ${name}.`
+}
+
+/** One sentence for each place in the settings that names a repository which the team doesn't have. */
+export function unlinkedNamesIn({ worktrees, members }: Settings, team: TeamLocation): string[] {
+  const [own, ...linked] = listRepositories(team).map(({ name }) => name)
+  const recipes = Object.keys(worktrees.repositories).filter((name) => !linked.includes(name))
+  const runs = Object.entries(members).flatMap(([member, { client }]) => {
+    const name = client?.repository
+    return name === undefined || name === own || linked.includes(name) ? [] : [{ member, name }]
+  })
+  return [
+    ...recipes.map((name) => `worktrees.repositories.${name} has no effect, since no linked repository has that name.`),
+    ...runs.map(
+      ({ member, name }) => `${member} can't be started, since no repository named ${quoted(name)} is linked.`,
+    ),
+  ]
 }
 
 /** Every worktree of every repository of the team. */
@@ -76,8 +93,10 @@ export function locateInTeam(
 ): { repository: TeamRepository; worktree: string } | null {
   const repositories = repositoriesOf(team)
   for (const worktree of foldersUpFrom(path)) {
-    const main = existsSync(join(worktree, ".git")) && repositoryOfTeam(worktree)?.mainWorktree
-    const repository = repositories.find(({ root }) => root === worktree || root === main)
+    const commonDir = existsSync(join(worktree, ".git")) && repositoryOfTeam(worktree)?.commonDir
+    const repository = repositories.find(
+      ({ root }) => root === worktree || (commonDir && repositoryOfTeam(root)?.commonDir === commonDir),
+    )
     if (repository) return { repository, worktree }
   }
   return null

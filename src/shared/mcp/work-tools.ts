@@ -195,8 +195,8 @@ const reserve: Tool = {
 }
 
 function describeReservations(reservations: readonly Reservation[]): string {
-  const line = ({ holder, pattern, expiresAt }: Reservation) =>
-    `${holder} holds, for ${formatDuration(Date.parse(expiresAt) - Date.now())} | ${pattern}`
+  const line = ({ holder, pattern, expiresAt, repository }: Reservation) =>
+    `${holder} holds${repository ? ` in ${repository}` : ""}, for ${formatDuration(Date.parse(expiresAt) - Date.now())} | ${pattern}`
   return reservations.map(line).join("\n") || "Nothing is reserved."
 }
 

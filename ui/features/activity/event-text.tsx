@@ -38,6 +38,8 @@ const TEMPLATES: Record<string, string> = {
   "task.offered_again": "offered {task} again, since {formerOwner} has gone",
   "files.reserved": "reserved {count}",
   "files.released": "released {count}",
+  "repository.linked": "linked the repository {repository}",
+  "repository.unlinked": "unlinked the repository {repository}",
   "member.joined": "added {member} to the team",
   "member.changed": "changed the entry of {member}",
   "member.renamed": "renamed {formerly} to {member}",

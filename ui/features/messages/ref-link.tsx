@@ -12,9 +12,9 @@ function shortenRef(type: Ref["type"], value: string): string {
   return type === "file" ? value.split(/[/\\]/).at(-1) || value : value
 }
 
-export function RefLink({ entry, to: { type, value } }: { entry: Entry; to: Ref }) {
+export function RefLink({ entry, to: { type, value, repository } }: { entry: Entry; to: Ref }) {
   const [isOpen, setIsOpen] = useState(false)
-  const short = shortenRef(type, value)
+  const short = shortenRef(type, value) + (repository ? ` in ${repository}` : "")
   const name = <span className="truncate">{oneLine(short, 200)}</span>
   if (type === "url") {
     return (

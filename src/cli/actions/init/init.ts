@@ -3,7 +3,8 @@ import { join } from "node:path"
 import { DEFAULT_MODEL } from "../../../contract/default-model.js"
 import { EarshotError } from "../../../core/errors.js"
 import { printable } from "../../../core/text.js"
-import { findRepository, SETTINGS_FILE } from "../../../shared/local/location.js"
+import { readPointer } from "../../../shared/local/link-files.js"
+import { findRepository, locateTeam, SETTINGS_FILE } from "../../../shared/local/location.js"
 import type { Invocation } from "../../helpers/invocation.js"
 import { codingTeam } from "./coding-team.js"
 import { SETTINGS_TEMPLATE, type Start, starterSettings } from "./settings-template.js"
@@ -17,7 +18,9 @@ export interface InitOptions {
 }
 
 export async function init(cli: Invocation, options: InitOptions): Promise<void> {
-  const root = findRepository(process.cwd())?.mainWorktree ?? process.cwd()
+  const repository = findRepository(process.cwd())
+  const isLinked = repository && readPointer(repository.commonDir)
+  const root = isLinked ? locateTeam(process.cwd(), process.env).root : (repository?.mainWorktree ?? process.cwd())
   const path = join(root, SETTINGS_FILE)
   const team = options.team ? codingTeam(root, process.env) : starterTeam(options)
   const wanted = team?.settings ?? SETTINGS_TEMPLATE

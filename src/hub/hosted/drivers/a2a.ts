@@ -8,6 +8,7 @@ import {
   RestTransportFactory,
 } from "@a2a-js/sdk/client"
 import { formatBody } from "../../../contract/wording/frame.js"
+import { withoutFolder } from "../../../contract/wording/ref.js"
 import { SECOND } from "../../../core/duration.js"
 import { errorMessage } from "../../../core/errors.js"
 import { describeNetworkError } from "../../../core/http.js"
@@ -135,7 +136,7 @@ class A2aExchange {
   private async send(client: Client): Promise<Answer | null> {
     const { main, signal } = this.turn
     const earlier = this.threads[main.thread]
-    const text = formatBody({ ...main, data: null, tags: [] })
+    const text = formatBody({ ...main, ref: withoutFolder(main.ref), data: null, tags: [] })
     const request = SendMessageRequest.fromJSON({
       message: {
         messageId: `earshot-${main.id}-${Date.parse(main.sentAt)}-${this.job.failures}`,

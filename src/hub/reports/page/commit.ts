@@ -4,6 +4,7 @@ import type { pageOperations } from "../../../contract/operations/page.js"
 import { SECOND } from "../../../core/duration.js"
 import { EarshotError, errorCode } from "../../../core/errors.js"
 import { oneLine } from "../../../core/text.js"
+import { repositoriesOf } from "../../../shared/local/repositories.js"
 import type { Handler } from "../../team/context.js"
 import { requireRepository } from "../../team/repository.js"
 
@@ -36,7 +37,20 @@ function explainGitError(error: Error, stderr: string, hash: string): EarshotErr
   return new EarshotError("program_failed", `git could not show ${hash}: ${oneLine(stderr || error.message, 300)}.`)
 }
 
+/** A hash means the same in every repository, so the first that has it will do. */
+async function showFromAny([root = "", ...others]: readonly string[], hash: string): Promise<CommitText> {
+  try {
+    return await showCommit(root, hash)
+  } catch (cause) {
+    if (errorCode(cause) !== "not_found" || others.length === 0) throw cause
+    return showFromAny(others, hash)
+  }
+}
+
 export const commitHandler: Handler<typeof pageOperations.commit, CommitText> = {
-  prepare: async ({ read }, { hash }) => showCommit(await read(async (call) => requireRepository(call).root), hash),
+  async prepare({ read }, { hash }) {
+    const roots = repositoriesOf(await read(async (call) => requireRepository(call))).map(({ root }) => root)
+    return showFromAny(roots, hash)
+  },
   run: async (_call, _input, commit) => commit,
 }

@@ -2,6 +2,7 @@ import type { Message } from "../../../contract/message.js"
 import type { Pending } from "../../../contract/operations/reports.js"
 import { needPath, taskPath, threadPath } from "../../../contract/page-paths.js"
 import type { Task } from "../../../contract/task.js"
+import { withoutFolder } from "../../../contract/wording/ref.js"
 import { isoTime } from "../../../core/clock.js"
 import { linesOf } from "../../../core/text.js"
 import { findMessage, loadMessages, viewMessage } from "../../mail/messages.js"
@@ -36,15 +37,19 @@ async function discloseNeed({ tx, roster }: Context, pending: Pending) {
   const stored = await findMessage(tx, id)
   if (!stored) return { ...need, summary: "", message: null }
 
-  const { place, ...whole } = viewMessage(roster, stored)
+  const whole = withoutPaths(viewMessage(roster, stored))
   const message = stored.sender === SYSTEM_MEMBER.id ? { ...whole, text: linesOf(whole.text)[0] ?? "" } : whole
   return { ...need, summary: summarizeMessage(message), message }
+}
+
+function withoutPaths({ place, ...message }: Message): Message {
+  return { ...message, ref: withoutFolder(message.ref) }
 }
 
 async function discloseSay({ tx, roster }: Context, { subject, at }: News): Promise<Disclosure | null> {
   const [stored] = await loadMessages(tx, [subject])
   if (!stored || stored.withdrawn) return null
-  const { place, ...message } = viewMessage(roster, stored)
+  const message = withoutPaths(viewMessage(roster, stored))
   const { id, from } = message
   return { type: "say", timestamp: isoTime(at), path: threadPath(id), data: { id, from, message } }
 }

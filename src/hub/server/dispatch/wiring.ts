@@ -28,6 +28,7 @@ import { pageHandlers } from "../../reports/page/handlers.js"
 import { peekHandler } from "../../reports/peek.js"
 import { answerStatusQuestion } from "../../reports/status-answer.js"
 import { webhookReactions, webhookTimers } from "../../reports/webhooks/handlers.js"
+import { repositoryHandlers } from "../../repositories/handlers.js"
 import { routingHandlers, routingReactions, routingTimers } from "../../routing/handlers.js"
 import { preserveSendOrder, routePost, trackRoomReply } from "../../routing/stages.js"
 import { dialogHandlers, dialogReactions } from "../../sessions/dialogs/handlers.js"
@@ -81,6 +82,7 @@ export const handlers: Handlers<typeof operations> = withGuestRules({
   ...tokenHandlers,
   ...trustHandlers,
   ...settingsHandlers,
+  ...repositoryHandlers,
   ...briefingHandlers,
   ...launchHandlers,
   ...pageHandlers,

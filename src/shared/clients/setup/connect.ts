@@ -5,7 +5,8 @@ import { EarshotError, type Failure, toFailure } from "../../../core/errors.js"
 import { listed } from "../../../core/text.js"
 import { hasJoined } from "../../local/joined-folder.js"
 import type { TeamLocation } from "../../local/location.js"
-import type { Environment } from "../adapter.js"
+import { repositoriesOf } from "../../local/repositories.js"
+import type { Adapter, Environment } from "../adapter.js"
 import { ADAPTERS, getAdapter } from "../registry.js"
 import { Installation } from "./installation.js"
 import { isChange, type Plan } from "./settings-files.js"
@@ -33,16 +34,27 @@ export interface SetupRequest {
   dryRun: boolean
 }
 
-export function installationsFor({ client, location, env }: Omit<SetupRequest, "dryRun">): Installation[] {
+/** A client's installation in each of the team's repositories, the team's own first. */
+export interface ClientSetup {
+  adapter: Adapter
+  installations: Installation[]
+  isInstalled: boolean
+  isConnected: boolean
+}
+
+export function setupsFor({ client, location, env }: Omit<SetupRequest, "dryRun">): ClientSetup[] {
   const adapters = client === undefined ? Object.values(ADAPTERS) : [getAdapter(client)]
-  return adapters.map((adapter) => new Installation(adapter, location, env))
+  const repositories = repositoriesOf(location)
+  return adapters.map((adapter) => {
+    const installations = repositories.map(({ root }) => new Installation(adapter, { root, dir: location.dir }, env))
+    const isInstalled = installations.some((one) => one.isInstalled)
+    return { adapter, installations, isInstalled, isConnected: installations.some((one) => one.isConnected) }
+  })
 }
 
 /** A client whose settings can't be edited is left untouched, and doesn't keep the others from being connected. */
 export async function connectClients(request: SetupRequest, hub: Caller): Promise<SetupResult[]> {
-  const wanted = installationsFor(request).filter(
-    (one) => request.client !== undefined || one.isInstalled || one.isConnected,
-  )
+  const wanted = setupsFor(request).filter((one) => request.client !== undefined || one.isInstalled || one.isConnected)
   if (wanted.length === 0) {
     throw new EarshotError(
       "not_installed",
@@ -50,22 +62,32 @@ export async function connectClients(request: SetupRequest, hub: Caller): Promis
       "earshot connect CLIENT sets one up all the same. Any other MCP client can run earshot mcp.",
     )
   }
-  return collectResults(wanted, async (installation, result) => {
-    const { adapter, sites } = installation
-    if (!request.dryRun) installation.removeFormerEntries()
-    const plans = installation.planConnect()
-    if (!request.dryRun) {
-      result.members = await membersFor(installation, request.location, hub)
-      installation.connect(plans)
+  return collectResults(wanted, async ({ adapter, installations, isInstalled }, result) => {
+    const next = new Set(isInstalled ? [] : [`Install it: ${adapter.name} is not on your PATH.`])
+    // Repositories share the user's own settings files, so each is planned after the one before has been written.
+    for (const installation of installations) {
+      if (!request.dryRun) installation.removeFormerEntries()
+      const plans = installation.planConnect()
+      if (!request.dryRun) {
+        result.members.push(...(await membersFor(installation, request.location, hub)))
+        installation.connect(plans)
+      }
+      addChanges(result, plans)
+      for (const step of await nextSteps(installation, plans)) next.add(step)
     }
-    result.changes = changesIn(plans)
-    const problems = (await Promise.all(sites.map((site) => installation.findProblems(site)))).flat()
-    if (!installation.isInstalled) result.next.push(`Install it: ${adapter.name} is not on your PATH.`)
-    const steps = problems.map(({ problem, fix, isByChoice }) => (isByChoice ? `Note that ${problem}. ${fix}` : fix))
-    result.next.push(...new Set(steps))
-    for (const { file } of result.changes.filter((change) => installation.isTracked(change.file)))
-      result.next.push(`Keep ${file} out of your commits: git tracks it, and it now names paths of this machine.`)
+    result.next = [...next]
   })
+}
+
+async function nextSteps(installation: Installation, plans: readonly Plan[]): Promise<string[]> {
+  const problems = (await Promise.all(installation.sites.map((site) => installation.findProblems(site)))).flat()
+  const tracked = plans.filter((plan) => isChange(plan) && installation.isTracked(plan.edit.file))
+  return [
+    ...problems.map(({ problem, fix, isByChoice }) => (isByChoice ? `Note that ${problem}. ${fix}` : fix)),
+    ...tracked.map(
+      ({ edit }) => `Keep ${edit.file} out of your commits: git tracks it, and it now names paths of this machine.`,
+    ),
+  ]
 }
 
 /** In a folder that has accepted an invitation, every window speaks as the one member. */
@@ -84,12 +106,15 @@ async function membersFor(installation: Installation, location: TeamLocation, hu
 }
 
 export function disconnectClients(request: SetupRequest, hub: Caller): Promise<SetupResult[]> {
-  const wanted = installationsFor(request).filter((one) => request.client !== undefined || one.isConnected)
-  return collectResults(wanted, async (installation, result) => {
-    if (!request.dryRun) installation.removeFormerEntries()
-    const plans = installation.planDisconnect()
-    if (!request.dryRun) installation.disconnect(plans)
-    result.changes = changesIn(plans)
+  const wanted = setupsFor(request).filter((one) => request.client !== undefined || one.isConnected)
+  return collectResults(wanted, async ({ installations }, result) => {
+    // The first to be connected knows what a shared file was like before, so it goes last.
+    for (const installation of installations.toReversed()) {
+      if (!request.dryRun) installation.removeFormerEntries()
+      const plans = installation.planDisconnect()
+      if (!request.dryRun) installation.disconnect(plans)
+      addChanges(result, plans)
+    }
     const { root, dir } = request.location
     // With no state folder no hub knows the client, and a hub on another machine keeps no seats.
     if (request.dryRun || !existsSync(dir) || hasJoined(request.location)) return
@@ -101,14 +126,14 @@ export function disconnectClients(request: SetupRequest, hub: Caller): Promise<S
 }
 
 async function collectResults(
-  installations: Installation[],
-  work: (installation: Installation, result: SetupResult) => Promise<void>,
+  setups: ClientSetup[],
+  work: (setup: ClientSetup, result: SetupResult) => Promise<void>,
 ): Promise<SetupResult[]> {
   const results: SetupResult[] = []
-  for (const installation of installations) {
-    const { name, title } = installation.adapter
+  for (const setup of setups) {
+    const { name, title } = setup.adapter
     const result: SetupResult = { client: name, title, changes: [], members: [], next: [] }
-    await work(installation, result).catch((cause: unknown) => {
+    await work(setup, result).catch((cause: unknown) => {
       result.error = toFailure(cause).error
     })
     results.push(result)
@@ -116,10 +141,12 @@ async function collectResults(
   return results
 }
 
-function changesIn(plans: readonly Plan[]): FileChange[] {
-  return plans.filter(isChange).map(({ edit, before, after }) => ({
-    file: edit.file,
-    action: before === null ? "created" : after === null ? "removed" : "changed",
-    what: edit.what,
-  }))
+/** A file that several repositories change is listed once. */
+function addChanges({ changes }: SetupResult, plans: readonly Plan[]): void {
+  for (const { edit, before, after } of plans.filter(isChange)) {
+    const action = before === null ? "created" : after === null ? "removed" : "changed"
+    const known = changes.find(({ file }) => file === edit.file)
+    if (!known) changes.push({ file: edit.file, action, what: edit.what })
+    else if (action === "removed") known.action = action
+  }
 }

@@ -8,15 +8,16 @@ import { toFailure } from "../../../core/errors.js"
 import { counted, listed } from "../../../core/text.js"
 import { guestFileIn, hasJoined, readGuestFile } from "../../local/joined-folder.js"
 import { SETTINGS_FILE, type TeamLocation } from "../../local/location.js"
+import { describeProblem, fixFor, listRepositories, unlinkedNamesIn } from "../../local/repositories.js"
 import { SettingsFile } from "../../local/settings-file.js"
 import type { SetupContext } from "../adapter.js"
 import { hookLogPath } from "../hook-log.js"
-import { installationsFor, type SetupRequest } from "./connect.js"
+import { type SetupRequest, setupsFor } from "./connect.js"
 import type { Installation } from "./installation.js"
 import { isChange, type Plan } from "./settings-files.js"
 
 export interface Finding {
-  check: "hub" | "settings" | "client" | "hooks" | "trust" | "wake"
+  check: "hub" | "settings" | "link" | "client" | "hooks" | "trust" | "wake"
   client?: ClientName
   worktree?: string
   /** A note is worth knowing, but doesn't make `doctor` fail. */
@@ -31,24 +32,25 @@ export async function diagnose(request: Omit<SetupRequest, "dryRun">, hub: Calle
   const { findings, members, wakes } = await checkTeam(hub, location)
   findings.push(...recentHookError(hookLogPath(location.dir, env)))
 
-  const installations = installationsFor(request)
-  const connected = installations.filter((one) => one.isConnected)
-  const shown = installations.filter((one) => connected.includes(one) || one.isInstalled || request.client)
+  const setups = setupsFor(request)
+  const connected = setups.filter((one) => one.isConnected)
+  const shown = setups.filter((one) => connected.includes(one) || one.isInstalled || request.client)
   if (shown.length === 0) {
     const fix = "Install one and run earshot connect. Any other MCP client can run earshot mcp."
     findings.push({ check: "client", result: "note", detail: `none of ${listed(CLIENT_NAMES)} is on your PATH`, fix })
   }
-  for (const installation of shown) {
-    const client = installation.adapter.name
-    if (!connected.includes(installation)) {
+  for (const { adapter, installations, isConnected } of shown) {
+    const client = adapter.name
+    if (!isConnected) {
       // A user who has connected another client has probably left this one out on purpose.
       const result = connected.length > 0 ? "note" : "fault"
       findings.push({ check: "hooks", client, result, detail: "it is not connected", fix: connectFix(client) })
       continue
     }
-    for (const site of installation.sites)
-      for (const finding of await checkSite(installation, site, wakes))
-        findings.push({ ...finding, client, worktree: site.worktree })
+    for (const installation of installations)
+      for (const site of installation.sites)
+        for (const finding of await checkSite(installation, site, wakes))
+          findings.push({ ...finding, client, worktree: site.worktree })
     for (const { name, whyNoWake } of members.filter((member) => wakes && member.client === client && member.whyNoWake))
       findings.push({
         check: "wake",
@@ -66,15 +68,20 @@ interface TeamCheck {
   wakes: boolean
 }
 
-async function checkLocalTeam(hub: Caller, { root }: TeamLocation): Promise<TeamCheck> {
+async function checkLocalTeam(hub: Caller, location: TeamLocation): Promise<TeamCheck> {
   const team: TeamCheck = { findings: [], members: [], wakes: true }
-  const path = join(root, SETTINGS_FILE)
+  const path = join(location.root, SETTINGS_FILE)
   try {
-    team.wakes = (await new SettingsFile(path).read()).wake
+    const settings = await new SettingsFile(path).read()
+    team.wakes = settings.wake
     const detail = existsSync(path)
       ? `${SETTINGS_FILE} is valid`
       : `there is no ${SETTINGS_FILE}, so the defaults apply`
     team.findings.push({ check: "settings", result: "ok", detail })
+    for (const sentence of unlinkedNamesIn(settings, location)) {
+      const fix = "Correct the name, or link the repository with earshot link PATH."
+      team.findings.push({ check: "settings", result: "fault", detail: sentence.slice(0, -1), fix })
+    }
   } catch (cause) {
     team.findings.push(faultFrom("settings", cause, "Mend that line."))
   }
@@ -87,7 +94,22 @@ async function checkLocalTeam(hub: Caller, { root }: TeamLocation): Promise<Team
     const blocked: Finding = { check: "hub", result: "note", detail: "it can't start until the settings are mended" }
     team.findings.push(fault.detail === team.findings[0]?.detail ? blocked : fault)
   }
+  team.findings.push(...checkLinks(location))
   return team
+}
+
+function checkLinks(location: TeamLocation): Finding[] {
+  const [, ...linked] = listRepositories(location)
+  return linked.map((repository) => {
+    const { name, root, problem } = repository
+    if (problem) return { check: "link", result: "fault", detail: describeProblem(repository), fix: fixFor(repository) }
+    if (!existsSync(join(root, SETTINGS_FILE))) return { check: "link", result: "ok", detail: `${name} is in ${root}` }
+    return {
+      check: "link",
+      result: "note",
+      detail: `${name} has an ${SETTINGS_FILE}, which is not read while it is linked`,
+    }
+  })
 }
 
 /** A guest has no settings of its own to check. */

@@ -1,5 +1,4 @@
 import { existsSync, rmSync, writeFileSync } from "node:fs"
-import { join } from "node:path"
 import type { Signal } from "../../../contract/signal.js"
 import type { TeamLocation } from "../../local/location.js"
 import type { Adapter, Environment } from "../adapter.js"
@@ -14,14 +13,15 @@ import { formerRootOf, readRecord, recordPathOf } from "./record.js"
 export async function followMove(
   adapter: Adapter,
   event: Signal["event"],
-  location: TeamLocation,
+  { root, dir, linkedRoot }: TeamLocation,
   env: Environment,
 ): Promise<string | undefined> {
+  const location = { root: linkedRoot ?? root, dir }
   const file = adapter.hooksFileIn?.(location.root)
   if (!file || !["start", "prompt", "end"].includes(event) || !existsSync(file)) return undefined
-  const pending = join(location.dir, `moved-${adapter.name}`)
-  const hasJustMoved =
-    event === "start" && formerRootOf(readRecord(recordPathOf(location, adapter.name)), location.root, file)
+  const record = recordPathOf(location, adapter.name)
+  const pending = record.replace(/connected-([\w-]+)\.json$/, "moved-$1")
+  const hasJustMoved = event === "start" && formerRootOf(readRecord(record), location.root, file)
   const restart = `earshot: this repository has moved. Restart ${adapter.title} to get earshot's tools back.`
   if (hasJustMoved) {
     writeFileSync(pending, "")

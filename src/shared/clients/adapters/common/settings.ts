@@ -1,4 +1,5 @@
 import { isRecord } from "../../../../core/json.js"
+import { shellCommand } from "../../../../core/shell.js"
 import type { HookSignal, SetupContext, SetupProblem } from "../../adapter.js"
 import type { Entry } from "../../setup/edit.js"
 
@@ -7,11 +8,7 @@ import type { Entry } from "../../setup/edit.js"
 /** The tools that `connect` pre-approves. They are listed by name, so that no tool that starts programs is included. */
 export const MESSAGING_TOOLS = "msg_send msg_inbox msg_read msg_pull msg_history team task reserve route say".split(" ")
 
-export function shellCommand(words: readonly string[]): string {
-  const quote = (word: string) =>
-    process.platform === "win32" ? `"${word.replaceAll("\\", "/")}"` : `'${word.replaceAll("'", `'\\''`)}'`
-  return words.map((word) => (/^[\w@%+=:,./-]+$/.test(word) ? word : quote(word))).join(" ")
-}
+export { shellCommand }
 
 /** The shell command that a hook runs for this event. */
 export function hookCommand({ client, command, afterToolPrefix }: SetupContext, event?: HookSignal["event"]): string {

@@ -1,0 +1,76 @@
+import { existsSync, readFileSync, rmSync, symlinkSync } from "node:fs"
+import { join } from "node:path"
+import { expect, test } from "vitest"
+import { type Folder, newRepository } from "../support/cli.js"
+
+const namesIn = ({ repositories }) => repositories.map(({ name }) => name)
+
+function repositoryBeside(team: Folder, name: string): Folder {
+  const folder = team.at(`../${name}`)
+  folder.initGit()
+  return folder
+}
+
+test("a linked repository starts the team's hub, shares its mail and clients, and is as before once unlinked", async () => {
+  const shop = newRepository()
+  const api = repositoryBeside(shop, "the api")
+  api.git("commit", "--allow-empty", "--message", "Only here")
+  const head = api.git("rev-parse", "HEAD")
+  api.write("src/index.ts", "export {}\n")
+  symlinkSync(api.path, join(shop.path, "shortcut"))
+  await shop.json("connect", "claude")
+
+  const linked = await shop.run("link", "shortcut/src")
+  expect(linked.stdout).toContain("the api is part of the team.")
+  expect(linked.stdout).toContain("connected as claude and claude-the-api")
+  const hooks = join(api.path, ".claude", "settings.local.json")
+  expect(readFileSync(hooks, "utf8")).toContain(join(shop.path, ".git", "earshot", "all-clear"))
+  await shop.json("stop")
+
+  const tess = api.at("src").as("tess")
+  await tess.json("send", "ralph", "The file", "--ref", "file:index.ts")
+  await shop.as("ira").json("send", "ralph", "The commit", "--ref", `commit:${head.slice(0, 10)}`)
+  const { stdout } = await shop.as("ralph").run("read")
+  expect(stdout).toContain(`Ref: file:${api.path}/src/index.ts (in the api)`)
+  expect(stdout.replace(/\s*\n[^\w]*/g, " ")).toContain(`git -C '${api.path}' show ${head.slice(0, 12)}`)
+  expect(existsSync(join(api.path, ".git", "earshot"))).toBe(false)
+  expect((await tess.run("unlink", ".")).stderr).toContain("only a human may unlink a repository")
+
+  expect(namesIn(await api.json("unlink", "."))).toEqual(["project"])
+  expect(api.git("status", "--porcelain", "--ignored")).toBe("?? src/")
+  const { projects } = JSON.parse(readFileSync(join(shop.env.HOME, ".claude.json"), "utf8"))
+  expect(Object.keys(projects)).toEqual([shop.path])
+})
+
+test("a repository's own team is hidden only with --force, and comes back whole", async () => {
+  const shop = newRepository()
+  const api = repositoryBeside(shop, "api")
+  api.write("earshot.yaml", "members: { dana: {} }")
+  await api.json("send", "dana", "From before")
+
+  const refused = await shop.run("link", "../api")
+  expect([refused.status, refused.stderr]).toEqual([1, expect.stringContaining("a team of its own, with mail")])
+  expect((await shop.json("link", "../api", "--force")).warnings).toEqual([
+    expect.stringContaining("comes back with earshot unlink"),
+    expect.stringContaining("earshot.yaml is not read while api is linked"),
+  ])
+  expect(shop.hubs()).toHaveLength(1)
+
+  await shop.json("unlink", "api")
+  expect((await api.as("dana").json("read")).messages).toMatchObject([{ text: "From before" }])
+})
+
+test("a repository whose team is gone says so and starts none, until it is unlinked", async () => {
+  const shop = newRepository()
+  const api = repositoryBeside(shop, "api")
+  await shop.json("link", "../api")
+  await shop.json("stop")
+  rmSync(shop.path, { recursive: true })
+
+  const { status, stderr } = await api.run("status")
+  expect([status, stderr]).toEqual([1, expect.stringContaining("moved, copied or deleted")])
+  expect((await api.as("tess").run("unlink", ".")).stderr).toContain("only a human")
+  expect(await api.json("unlink", ".")).toEqual({ repositories: [], warnings: [] })
+  expect(api.hubs()).toEqual([])
+  expect(existsSync(join(api.path, ".git", "earshot-link.json"))).toBe(false)
+})
