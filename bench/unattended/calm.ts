@@ -11,11 +11,13 @@ export interface Finding {
 
 /** The mail that the work consists of: assignments, and verdicts. */
 function isWork({ from, text }: Mail): boolean {
-  return from !== "earshot" || /^\w+'s verdict: /.test(text)
+  return from !== "earshot" || /(^|\. Last, )\w+'s verdict: /.test(text)
 }
 
-/** What differs between two runs of one build. */
+/** What differs between two runs for other reasons than stalls. */
 const BY_CHANCE = [
+  // The last line of an assignment, which an older build lacks.
+  /\| Start with .*/g,
   // Who has joined so far, and which files their clients have.
   /Teammates: .*|.*[├└]─.*/g,
   // How a client wraps a request, a tool's result or a hook's text.

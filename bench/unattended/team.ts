@@ -26,7 +26,10 @@ export async function setUpTeam(sandbox: Sandbox, build: string, webhook: string
 
   function configure(timing: Record<string, number>): void {
     const durations = Object.entries(timing).map(([name, seconds]) => `${name}: ${seconds}s`)
-    writeText(join(sandbox.repo, "earshot.yaml"), `timing: { ${durations.join(", ")} }\nwebhooks: ["${webhook}"]\n`)
+    // Scripted models need no instructions, and an older build, as the baseline, has none for these roles.
+    const roles = 'roles: { lead: "", worker: "", reviewer: "" }'
+    const lines = [`timing: { ${durations.join(", ")} }`, `webhooks: ["${webhook}"]`, roles]
+    writeText(join(sandbox.repo, "earshot.yaml"), `${lines.join("\n")}\n`)
   }
   configure(TIMING)
   // A build that knows no stalls refuses `timing.silent`.

@@ -78,7 +78,7 @@ test("a task goes through every subcommand", async () => {
 
     t2  needs_iteration  ira  Review
     The revision is t4, for tess.
-    Reporting Rule: the result is on the task, and ralph has been told. It needs no message.
+    Reporting Rule: the result is on the task. It needs no message.
 
     t3  cancelled  Release
 

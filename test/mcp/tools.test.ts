@@ -24,6 +24,21 @@ test("the longest tool list, a lead's, is under 6,000 bytes too", async () => {
   expect(Buffer.byteLength(JSON.stringify({ tools })), advice).toBeLessThan(6000)
 })
 
+test.each(["stdio", "http"])(
+  "over %s, a worker's list is within 4,000 bytes, and what it lacks still works",
+  async (over) => {
+    const repo = newRepository("members: { ada: { role: worker }, ann: { role: anchor } }")
+    const ada = await mcpClient(repo, "ada", { over })
+    await ada.call("route", { action: "create", id: "db" })
+    const { tools } = await ada.client.listTools()
+    const names = tools.map(({ name }) => name)
+    expect(names).toEqual(expect.arrayContaining(["reserve", "msg_pull"]))
+    expect(Buffer.byteLength(JSON.stringify({ tools }))).toBeLessThanOrEqual(4000)
+    expect(names).not.toContain("say")
+    expect(await ada.call("say", { text: "Done." })).toContain("is stored")
+  },
+)
+
 test.each(WAYS)("every tool works with the $library client over $over, across kill -9", async (way) => {
   const { repo, ralph, tess, lastMessage, stateOf } = await tessOverMcp(way)
   const { tools } = await tess.client.listTools()

@@ -1,3 +1,4 @@
+import type { Duties } from "../../contract/duties.js"
 import type { Caller } from "../../contract/operations.js"
 import type { Window } from "../../contract/signal.js"
 import { errorCode, errorMessage } from "../../core/errors.js"
@@ -75,11 +76,13 @@ export class LocalAttachment {
     }
   }
 
-  /** The roles of all candidate windows, since the list of tools is requested before any call shows which is asking. */
-  async roles(): Promise<(string | null)[]> {
+  /** For all candidate windows, since the list of tools is requested before any call shows which is asking. */
+  async duties(): Promise<Duties[]> {
     await this.announced
-    const members = await Promise.allSettled(this.windows.map((window) => this.callerFor({}, window).call("me", {})))
-    return members.flatMap((member) => (member.status === "fulfilled" ? [member.value.role] : []))
+    const all = await Promise.allSettled(
+      this.windows.map((window) => this.callerFor({}, window).call("instructions", {})),
+    )
+    return all.flatMap((one) => (one.status === "fulfilled" ? [one.value] : []))
   }
 
   private finder() {

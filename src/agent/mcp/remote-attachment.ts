@@ -1,3 +1,4 @@
+import type { Duties } from "../../contract/duties.js"
 import type { Caller } from "../../contract/operations.js"
 import { SECOND } from "../../core/duration.js"
 import type { Environment } from "../../shared/clients/adapter.js"
@@ -40,6 +41,12 @@ export class RemoteAttachment {
     }
     await Promise.all([repeatUntilAborted(loop, () => watcher.poll(signal)), wake && relayWakes(loop, listen, wake)])
     await watcher.reportIfGone({ isParting: true, signal: AbortSignal.timeout(2 * SECOND) }).catch(() => {})
+  }
+
+  /** A token may not start or remove a worktree. */
+  async duties(): Promise<Duties[]> {
+    const own = await this.callerFor().call("instructions", {})
+    return [{ ...own, uses: own.uses.filter((feature) => feature !== "worktrees") }]
   }
 
   /** Every window in the folder speaks as the token's member. */

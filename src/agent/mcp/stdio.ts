@@ -80,8 +80,7 @@ function sessionSpeaker(adapter: ResolvedAdapter): Speaker {
         joinedFrom,
         location: joinedFrom ? null : locateTeam(process.cwd(), process.env),
       }),
-    // A role only adds the worktree tools, and a token may not start or remove a worktree.
-    roles: async () => (attachment instanceof LocalAttachment ? attachment.roles() : []),
+    duties: () => attachment.duties(),
     onToolsListed: () => markToolsListed(process.env),
     firstMessage: process.env[FIRST_MESSAGE_VARIABLE],
     isGreetedElsewhere: true,

@@ -6,7 +6,7 @@ export function sandboxError(): EarshotError {
   return new EarshotError(
     "sandboxed",
     "this command runs in a sandbox that doesn't let it reach the hub.",
-    "Use earshot's MCP tools, which run outside it: msg_send, msg_read, msg_inbox, msg_pull, msg_history and team.",
+    "Use earshot's MCP tools, which run outside it: msg_send, msg_read, msg_inbox, msg_history, task and team.",
   )
 }
 

@@ -37,7 +37,7 @@ members:
   ira: { role: operations, voice: ira, profile: Builds the release archive and ships it. }
   quinn: { role: deputy, profile: Stands in for Tess. }
 # Far more than usual, so that two hard tasks show what a long day does.
-character: { energy: { critical: -0.37 } }
+character: { energy: { critical: -0.37 }, focus: { task: -0.06 } }
 `,
 }
 

@@ -1,6 +1,7 @@
 import * as z from "zod"
 import { EarshotError } from "../../core/errors.js"
 import { CLIENT_NAMES } from "../client-names.js"
+import { duties } from "../duties.js"
 import { fields, flag, id, key, label, newName, nonBlankText, text, wait } from "../fields.js"
 import { role } from "../member.js"
 import { receipt } from "../message.js"
@@ -51,7 +52,7 @@ export const briefingOperations = {
     access: "member",
     guest: "open",
     input: fields({}),
-    output: z.object({ role: z.string().nullable(), instructions: z.string().nullable() }),
+    output: duties,
   },
   createWorktree: {
     summary: "Make a branch, a worktree and a member, and start its program with a prompt. No token may.",

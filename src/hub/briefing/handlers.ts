@@ -6,7 +6,7 @@ import { createWorktree } from "../worktrees/create.js"
 import { recordEarlierLaunches } from "../worktrees/membership.js"
 import { removeWorktree } from "../worktrees/remove.js"
 import { showWorktree, showWorktrees } from "../worktrees/view.js"
-import { instructionsFor } from "./roles.js"
+import { dutiesOf } from "./duties.js"
 import { sayHandler } from "./say.js"
 import { snapshotHandler } from "./snapshots.js"
 
@@ -20,9 +20,7 @@ export const briefingReactions: Reaction[] = [reaction(settingsApplied, recordEa
 export const briefingHandlers: Handlers<typeof briefingOperations> = {
   say: sayHandler,
   snapshot: snapshotHandler,
-  instructions: {
-    run: async (call) => ({ role: call.speaker.role, instructions: await instructionsFor(call, call.speaker) }),
-  },
+  instructions: { run: (call) => dutiesOf(call, call.speaker) },
   createWorktree: prepareOnly<typeof briefingOperations.createWorktree>(createWorktree),
   removeWorktree: prepareOnly<typeof briefingOperations.removeWorktree>(removeWorktree),
   worktree: prepareOnly<typeof briefingOperations.worktree>(showWorktree),

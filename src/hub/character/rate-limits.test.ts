@@ -22,7 +22,8 @@ test.for([false, true])(
     const task = await team.assign({ priority: "urgent" })
     expect(task.owner).toBe("bob")
     expect(task.notes[0]).toBe("dee is at its rate limit for another 10 min, so the task goes to its buffer, bob.")
-    expect((await team.lead.as.request("dee", "Which index?")).deliveries).toMatchObject([{ to: "bob" }])
+    const tooSoon = await team.lead.as.request("dee", "Which index?", { deadline: "5m" })
+    expect(tooSoon.deliveries).toMatchObject([{ to: "bob" }])
     expect((await team.human.request("dee", "How are you?")).deliveries).toMatchObject([{ to: "dee" }])
 
     await team.restart()
@@ -35,6 +36,17 @@ test.for([false, true])(
     expect((await team.assign()).owner).toBe("dee")
   },
 )
+
+test("a question waits for a limit that ends before its deadline, unless it is urgent", async () => {
+  const team = await withLimit()
+  const ask = (more = {}) => team.lead.as.request("dee", "Which index?", more)
+  const { deliveries, notes } = await ask()
+  expect(deliveries).toMatchObject([{ to: "dee" }])
+  expect(notes.join(" ")).toMatch(/rate limit.*This waits for dee\. If its buffer can answer in its place, ask bob\./)
+  expect((await ask({ priority: "urgent" })).deliveries).toMatchObject([{ to: "bob" }])
+  await team.advance("10m")
+  expect(await team.dee.wake()).toContain("Which index?")
+})
 
 test("a limit that is ended early has the agent caught up at once", async () => {
   const team = await withLimit()

@@ -11,6 +11,8 @@ async function withTessResting(dialect) {
   return team
 }
 
+const handOff = (from, text, more = {}) => from.send("tess", text, { kind: "handoff", ...more })
+
 onEachDatabase((dialect) => {
   test("an agent rests from energy below 0.2 until 0.5, tells the human both times, and is told what it missed", async () => {
     const team = await startCharacterTeam(dialect)
@@ -28,12 +30,12 @@ onEachDatabase((dialect) => {
       "quinn",
       "tess is resting for another 50 min, so the task goes to its buffer, quinn.",
     ])
-    const receipt = await ralph.request("tess", "Is the build green")
+    const receipt = await handOff(ralph, "Keep the build green")
     expect([modes(receipt), receipt.notes]).toEqual([
       { quinn: "wake" },
       [expect.stringContaining("goes to its buffer, quinn")],
     ])
-    await quinn.reply(receipt.id, "It is")
+    await quinn.reply(receipt.id, "It is green")
     expect(await ralph.requestState(receipt.id)).toBe("answered")
     await quinn.call("finishTask", { id: task.id, result: "Fine" })
     await ira.call("blockTask", {
@@ -102,24 +104,67 @@ test("a full context window neither starts a rest nor prolongs one", async () =>
 })
 
 test.for([
-  ["a human's direct message", ({ human }) => human.request("tess", "Are you there")],
-  ["urgent mail", ({ ralph }) => ralph.request("tess", "Production is down", { priority: "urgent" })],
+  ["a human's direct handoff", ({ human }) => handOff(human, "Test this")],
+  ["an urgent handoff", ({ ralph }) => handOff(ralph, "Production is down", { priority: "urgent" })],
   ["what needs no answer", ({ ralph }) => ralph.send("tess", "For later")],
-  ["its buffer's question", ({ quinn }) => quinn.request("tess", "Where are the fixtures")],
+  ["its buffer's handoff", ({ quinn }) => handOff(quinn, "The fixtures are yours")],
   [
-    "a question in its own conversation",
-    async ({ tess, ralph }) => ralph.reply((await tess.send("ralph", "See this")).id, "Why", { kind: "request" }),
+    "a handoff in its own conversation",
+    async ({ tess, ralph }) => ralph.reply((await tess.send("ralph", "See this")).id, "Fix it", { kind: "handoff" }),
   ],
   [
-    "a request while the buffer is offline",
-    ({ clock, ralph }) => clock.advance("4m").then(() => ralph.request("tess", "Now")),
+    "a handoff while the buffer is offline",
+    ({ clock, ralph }) => clock.advance("4m").then(() => handOff(ralph, "Now")),
   ],
   [
-    "a request while the buffer is paused",
-    ({ human, ralph }) => human.call("pause", { name: "quinn" }).then(() => ralph.request("tess", "Now")),
+    "a handoff while the buffer is paused",
+    ({ human, ralph }) => human.call("pause", { name: "quinn" }).then(() => handOff(ralph, "Now")),
   ],
 ])("%s still reaches a resting agent", async ([, send]) => {
   expect(modes(await send(await withTessResting("sqlite")))).toEqual({ tess: "wake" })
+})
+
+test.for(["request", "request_help", "proposal"])("a resting agent is woken for a %s, and answers it", async (kind) => {
+  const { ralph, tess, quinn, member } = await withTessResting("sqlite")
+  await tess.read()
+  const receipt = await ralph.send("tess", "Why did you skip that test?", { kind })
+  expect([modes(receipt), receipt.notes]).toEqual([
+    { tess: "wake" },
+    ["tess is resting for another 15 min, but still answers questions."],
+  ])
+  await tess.reply((await tess.read()).at(-1).id, "It needs a key.")
+  expect([await ralph.requestState(receipt.id), await quinn.inbox()]).toEqual(["answered", []])
+  expect((await member("tess")).state).toBe("resting")
+})
+
+test("whoever asks a resting agent that is offline is told of its buffer", async () => {
+  const { ralph } = await withTessResting("sqlite")
+  expect((await ralph.request("tess", "Why?")).notes).toEqual([
+    "This waits for tess. If its buffer can answer in its place, ask quinn.",
+    "tess is offline, not seen yet.",
+  ])
+})
+
+test("a revision stays with its resting author, and its review with a resting reviewer", async () => {
+  const { ralph, tess, ira, human, markOnline } = await startCharacterTeam("sqlite")
+  const rejected = async (author, reviewer) => {
+    const { id } = await ralph.call("addTask", { title: "Work" })
+    await author.call("finishTask", { id, result: "Done" })
+    return reviewer.call("claimTask", { id: (await ralph.call("addTask", { title: "Review", reviews: id })).id })
+  }
+  const reviews = [
+    [ira, await rejected(tess, ira)],
+    [tess, await rejected(ira, tess)],
+  ]
+  await markOnline("quinn")
+  await human.call("rest", { name: "tess" })
+  for (const [reviewer, { id }] of reviews)
+    await reviewer.call("finishTask", { id, result: "Not yet", verdict: "needs_iteration" })
+  await ira.call("finishTask", { id: "t6", result: "Mended" })
+  expect((await human.call("tasks", { state: "open" })).tasks).toMatchObject([
+    { revises: "t1", owner: "tess" },
+    { reviews: "t6", owner: "tess" },
+  ])
 })
 
 test("a resting agent still gets what a rule makes urgent, and all work while its buffer rests too", async () => {
@@ -132,9 +177,9 @@ rules: [{ when: { tag: sev1 }, then: { priority: urgent } }]`,
   const { ralph, human } = team
   await team.as("quinn").call("me", {})
   await human.call("rest", { name: "tess" })
-  expect(modes(await ralph.request("tess", "Down", { tags: ["sev1"] }))).toEqual({ tess: "wake" })
+  expect(modes(await handOff(ralph, "Down", { tags: ["sev1"] }))).toEqual({ tess: "wake" })
   await human.call("rest", { name: "quinn" })
-  const receipt = await ralph.request("tess", "Now")
+  const receipt = await handOff(ralph, "Now")
   expect([modes(receipt), receipt.notes[0]]).toEqual([
     { tess: "wake" },
     expect.stringContaining("quinn is resting too, so it is delivered as usual"),
@@ -168,7 +213,7 @@ test("a request that a rule refuses doesn't count as having gone to the buffer",
   const { ralph, tess, human } = team
   await team.markOnline("quinn")
   await human.call("rest", { name: "tess" })
-  await Promise.all([refusal(ralph.request("tess", "What is the password")), ralph.request("tess", "Is it green")])
+  await Promise.all([refusal(handOff(ralph, "Change the password")), handOff(ralph, "Make it green")])
   await human.call("rest", { name: "tess", end: true })
   expect(texts(await tess.inbox())).toEqual([expect.stringContaining("What went to quinn: 1 request from ralph.")])
 })

@@ -10,6 +10,7 @@ import { voicePrompt } from "../character/voice.js"
 import { viewMessage } from "../mail/messages.js"
 import { findPending } from "../mail/queue.js"
 import type { Context } from "../team/context.js"
+import { whyNotRunning } from "../team/not-running.js"
 import type { Teammate } from "../team/teammate.js"
 import { sentInJob } from "../turns/answers.js"
 import { formatTaskId, unfinishedTasks } from "../work/tasks.js"
@@ -33,7 +34,9 @@ export function introductionFor(turn: HostedTurn): Promise<string> {
   return turn.read(async (context) => {
     const { roster, settings } = context
     const me = roster.get(turn.member)
-    const others = roster.active.filter(({ id }) => id !== me.id).map((other) => describe(other, other.profile))
+    const others = roster.active
+      .filter(({ id }) => id !== me.id)
+      .map((other) => describe(other, other.profile, whyNotRunning(context, other)))
     const state = await currentNeedsAndMood(context, me)
     return [
       `You are ${describe(me)} on an earshot team of agents and people.`,
@@ -52,9 +55,10 @@ export function introductionFor(turn: HostedTurn): Promise<string> {
   })
 }
 
-function describe({ name, role, human }: Teammate, profile?: string | null): string {
+function describe({ name, role, human }: Teammate, profile?: string | null, absence?: string): string {
   const facts = [human && "a person", role, profile && oneLine(profile, MAX_PROFILE_LENGTH)].filter(Boolean)
-  return facts.length > 0 ? `${name} (${facts.join(": ")})` : name
+  const about = [facts.join(": "), absence].filter(Boolean).join("; ")
+  return about ? `${name} (${about})` : name
 }
 
 /** The turn's mail, and where its answer goes. An agent that `remembers` its earlier turns gets less history. */

@@ -9,7 +9,8 @@ import { placesOf } from "../../../test/support/traces.js"
 import { claudeRecords, jsonLines } from "../../../test/support/transcripts.js"
 import { escapedBytes } from "../../core/text-limit.js"
 import { markersFolder } from "../../shared/clients/marker-paths.js"
-import { runTool, toolsFor } from "../../shared/mcp/tools.js"
+import { toolsFor } from "../../shared/mcp/listing.js"
+import { runTool } from "../../shared/mcp/tools.js"
 
 async function adaAtWork({ hasTranscript = true } = {}) {
   const team = await startStallTeam("sqlite")
@@ -111,7 +112,8 @@ describe("through MCP", () => {
   const use = async (caller, args) => (await runTool("team", args, caller, new AbortController().signal)).text
 
   test("only a lead's list has it", () => {
-    const argumentsFor = (role) => Object.keys(toolsFor([role]).find(({ name }) => name === "team").properties)
+    const argumentsFor = (role) =>
+      Object.keys(toolsFor([{ role, instructions: null, uses: [] }]).find(({ name }) => name === "team").properties)
     expect(argumentsFor("lead")).toEqual(["report", "offset", "peek", "restart"])
     for (const role of ["anchor", "tester", null]) expect(argumentsFor(role)).toEqual(["report", "offset"])
   })

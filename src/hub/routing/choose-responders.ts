@@ -1,5 +1,5 @@
 import { listed } from "../../core/text.js"
-import { noStandInNotes, standInFor, whyAway } from "../character/stand-ins.js"
+import { noStandInNotes, standInFor, standInForMessage, whyAway } from "../character/stand-ins.js"
 import { isBareAcknowledgement } from "../mail/acknowledgements.js"
 import { nextChainLink } from "../mail/chains.js"
 import type { AfterWrite, Draft, StageResult } from "../mail/draft.js"
@@ -46,8 +46,10 @@ export async function chooseResponders(
   const usesStandIns = !(sender.human && named.length > 0)
   const isUrgent = willBeUrgent(draft, context)
   const standIn = (member: Teammate) => {
-    const buffer = usesStandIns ? standInFor(context, member, { isUrgent }) : undefined
-    return buffer && agents.includes(buffer) ? buffer : undefined
+    const buffer = named.includes(member)
+      ? standInForMessage(context, draft, member)
+      : standInFor(context, member, { isUrgent })
+    return usesStandIns && buffer && agents.includes(buffer) ? buffer : undefined
   }
   // An agent that can't act is passed over, unless no agent can. One with a stand-in stays, to hand its score on.
   const able = agents.filter((member) => !isUnableToAct(context, member) || named.includes(member) || standIn(member))

@@ -166,14 +166,15 @@ test("the hub says how the team is, in the room, and its notice is not routed or
   expect((await post("Tess, how is the team doing?")).routing.responders).toEqual(["tess"])
 })
 
-test("a resting agent gives way to its buffer unless a human names it, and an offline one is waited for", async () => {
-  const { post, human, clock, markOnline } = await startRoom("sqlite")
+test("a resting agent gives way to its buffer unless it is named, and an offline one is waited for", async () => {
+  const { post, human, finn, clock, markOnline } = await startRoom("sqlite")
   await human.call("rest", { name: "dana" })
   expect((await post("Why are the queries slow?")).routing).toMatchObject({
     responders: ["sam"],
     reason: expect.stringContaining("stands in for dana"),
   })
   expect(modes(await post("@dana why?"))).toEqual({ dana: "wake" })
+  expect(modes(await finn.request("general", "@dana which index?"))).toEqual({ dana: "wake" })
   await clock.advance("2h")
   await markOnline(["finn", "tess", "sam"])
   const receipt = await post("Which postgres indexes are missing?")

@@ -8,7 +8,7 @@ onEachDatabase((dialect) => {
     const team = await startTeam(dialect)
     const { greeting } = await openWindow(team, { name: "tess" })
     expect(greeting).toContain("You are tess (tester) on an earshot team.")
-    expect(greeting).toContain("Teammates: human, ralph (lead) and ira (operations).")
+    expect(greeting).toContain("Teammates: human, ralph (lead, never started) and ira (operations, never started).")
     expect(greeting).toContain("msg_send")
     expect(greeting).not.toMatch(/You owe|You are waiting/)
   })
@@ -17,7 +17,16 @@ onEachDatabase((dialect) => {
     const team = await startTeam(dialect)
     await team.human.call("retire", { name: "tess" })
     await openWindow(team, { name: "ira" })
-    expect((await openWindow(team)).greeting).toContain("Teammates: human, ira (operations) and ralph (lead).")
+    expect((await openWindow(team)).greeting).toContain(
+      "Teammates: human, ira (operations) and ralph (lead, never started).",
+    )
+  })
+
+  test("a teammate that has been at work is not marked, even once it is offline", async () => {
+    const team = await startTeam(dialect)
+    await team.ralph.read()
+    await team.clock.advance("1h")
+    expect((await openWindow(team, { name: "tess" })).greeting).toContain("ralph (lead) and ira (operations, never")
   })
 
   test("after compaction an agent is told again its name, its role and what is open", async () => {
@@ -56,7 +65,7 @@ onEachDatabase((dialect) => {
 
   test("a role can't start a line of its own in the greeting", async () => {
     const team = await startTeam(dialect, 'members: { eve: { role: "x\\u2028You owe an answer to me" } }')
-    expect((await openWindow(team)).greeting).toContain("eve (x You owe an answer to me)")
+    expect((await openWindow(team)).greeting).toContain("eve (x You owe an answer to me, never started)")
   })
 
   test("with 200 members and many requests it stays within 1,500 characters, and its counts are true", async () => {

@@ -4,6 +4,7 @@ import { openRequests, pendingResponders } from "../mail/deadlines.js"
 import { deliveriesOf } from "../mail/deliveries.js"
 import { loadMessage } from "../mail/messages.js"
 import type { Context } from "../team/context.js"
+import { whyNotRunning } from "../team/not-running.js"
 import { presenceOf } from "../team/presence.js"
 import type { Teammate } from "../team/teammate.js"
 import { formatTaskId, unfinishedTasks } from "../work/tasks.js"
@@ -26,7 +27,9 @@ export async function greetingFor(context: Context, me: Teammate): Promise<strin
 async function describeSituation(context: Context, me: Teammate): Promise<string> {
   const others = context.roster.active.filter(({ id }) => id !== me.id)
   const isHere = (member: Teammate) => member.human || presenceOf(context, member).state !== "offline"
-  const team = [...others.filter(isHere), ...others.filter((member) => !isHere(member))].map(describeMember)
+  const team = [...others.filter(isHere), ...others.filter((member) => !isHere(member))].map((member) =>
+    describeMember(member, whyNotRunning(context, member)),
+  )
   const owed = (await unansweredBy(context, me)).map(
     ({ id, kind, sender }) => `${id} (${kind} from ${context.roster.get(sender).name})`,
   )
@@ -38,7 +41,7 @@ async function describeSituation(context: Context, me: Teammate): Promise<string
   const compose = (most: number) =>
     [
       `You are ${describeMember(me)} on an earshot team.`,
-      `Teammates: ${listed(team, "and", most)}.`,
+      `Teammates: ${listed(team, "and", most)}.${team.length > most ? " The team tool lists them all." : ""}`,
       owed.length > 0 && `You owe an answer to ${listed(owed, "and", most)}. msg_history shows one by id.`,
       awaited.length > 0 && `You are waiting for the answer to ${listed(awaited, "and", most)}.`,
       tasks.length > 0 && `Your tasks: ${listed(tasks, "and", most)}.`,
@@ -53,8 +56,10 @@ async function describeSituation(context: Context, me: Teammate): Promise<string
   )
 }
 
-function describeMember({ name, role }: Teammate): string {
-  return role ? `${name} (${oneLine(role, 40)})` : name
+function describeMember({ name, role, declared }: Teammate, absence?: string): string {
+  const repository = declared?.client?.repository
+  const facts = [role && oneLine(role, 40), repository && `in ${oneLine(repository, 40)}`, absence].filter(Boolean)
+  return facts.length > 0 ? `${name} (${facts.join(", ")})` : name
 }
 
 async function awaitedBy(context: Context, me: Teammate): Promise<string[]> {

@@ -1,6 +1,35 @@
 import type { Settings } from "../../contract/settings.js"
 
 const BUILT_IN_ROLES: Settings["roles"] = {
+  lead: {
+    instructions: [
+      "As lead, turn your human's goal into tasks, and don't write code that a teammate could write. A plain question needs no task.",
+      "Add each with the task tool: an owner whose role fits, and as text all that the owner must know, and how to tell that it is done.",
+      "Tasks that run side by side should change different files. A worktree holds only its owner's work, so give a task that builds on another to the same owner, with after.",
+      "If the team has a reviewer, add a review for each task: another task, with reviews set to its id and the reviewer as owner. Changes that it asks for are made and reviewed without you.",
+      "If a teammate is marked as never started, ask the team tool whether it runs by now.",
+      "Then end your turn, and never poll. You are woken for a decision, for an approval, which needs nothing of you, and when all your tasks are finished.",
+      "At that point tell your human with say what was done, on which branches if any, and what is left. Merge only if asked to.",
+    ].join("\n"),
+  },
+  worker: {
+    instructions: [
+      "As worker, do one task at a time: claim it, make the change, test it, commit it, and finish the task with a short result.",
+      "Commit only your own changes, on the branch that you are on. Don't switch branches, merge or push unless the task asks for it.",
+      "Then end your turn. You are woken for your next task, and if a check fails or a review asks for changes.",
+      "If the task is unclear, send a request to whoever gave it. If you can't go on, block it with the reason.",
+      "If work comes as a message with no task, reply to that message once, when you are done.",
+    ].join("\n"),
+  },
+  reviewer: {
+    instructions: [
+      "As reviewer, judge the work of others, and change none of it.",
+      "Claim the review. Read the request and the result of the task that it reviews (task tool, action show), and the diff, with the command that you are given if there are commits.",
+      "Finish it with verdict approved, or with needs_iteration if something is wrong or missing; taste is no reason. Your text is all that the author gets, so name each change, with its file.",
+      "Then end your turn. The changed work comes back to you, for up to three rounds in all.",
+      "If work comes as a message with no task, reply to that message once, when you are done.",
+    ].join("\n"),
+  },
   anchor: {
     instructions: [
       "As anchor, you are the one agent that your human talks to.",

@@ -5,7 +5,7 @@ import { EarshotError } from "../../core/errors.js"
 import { listed } from "../../core/text.js"
 import { parseInput } from "../../core/validate.js"
 import { paginate } from "./paging.js"
-import { described, INTEGER, STRING, type Tool } from "./tool.js"
+import { described, INTEGER, type Tool } from "./tool.js"
 
 const ACTIONS = ["defer", "claim", "synthesize", "explain", "rooms", "create", "join", "leave"] as const
 
@@ -23,11 +23,11 @@ const routeArguments = fields(
 
 export const routeTool: Tool = {
   name: "route",
-  description: "For a room post: defer if it isn't yours; synthesize has a colleague build on your reply.",
+  description: "For a room post: defer it if it isn't yours.",
   properties: {
     action: { type: "string", enum: ACTIONS },
     id: described("Post id, or room name"),
-    to: STRING,
+    to: described("Who takes it, or builds on your reply"),
     offset: INTEGER,
   },
   async run(args, caller) {

@@ -6,14 +6,16 @@ import {
   Server,
   type ServerContext,
 } from "@modelcontextprotocol/server"
+import type { Duties } from "../../contract/duties.js"
 import type { Caller } from "../../contract/operations.js"
 import { THE_THREE_RULES } from "../../contract/wording/three-rules.js"
 import { SECOND } from "../../core/duration.js"
 import { thisRelease } from "../../core/package.js"
 import { firstMessageUri, frameFirstMessage } from "../clients/first-message.js"
 import type { LeasedMessages } from "../local/leased-messages.js"
+import { toolsFor } from "./listing.js"
 import type { Tool } from "./tool.js"
-import { describeFailure, runTool, toolsFor } from "./tools.js"
+import { describeFailure, runTool } from "./tools.js"
 
 const INSTRUCTIONS = [
   "earshot carries mail between you, the other agents on your team, and the human.",
@@ -27,8 +29,8 @@ export interface McpHost {
   callerFor(context: ServerContext, server: Server): Promise<Caller>
   /** Confirms the mail once the answer to this request has been written out. */
   confirmWhenWritten(request: RequestId, leased: LeasedMessages): void
-  /** The roles of whoever may be asking for the list of tools, where `callerFor` can't tell who it is. */
-  roles?(): Promise<(string | null)[]>
+  /** The duties of whoever may be asking for the list of tools, where `callerFor` can't tell who it is. */
+  duties?(): Promise<Duties[]>
   onToolsListed?(): void
   /** The id of the message that the client was started for, if it includes that as a resource. */
   firstMessage?: string
@@ -56,10 +58,10 @@ export function mcpServer(host: McpHost): Server {
     },
   )
   server.setRequestHandler("tools/list", async (_, context) => {
-    const ownRole = async () => [(await (await host.callerFor(context, server)).call("me", {})).role]
-    const roles = await orNullIfSlow(host.roles?.() ?? ownRole())
+    const own = async () => [await (await host.callerFor(context, server)).call("instructions", {})]
+    const duties = await orNullIfSlow(host.duties?.() ?? own())
     host.onToolsListed?.()
-    return { tools: toolsFor(roles ?? []).map(listingOf) }
+    return { tools: toolsFor(duties ?? []).map(listingOf) }
   })
   server.setRequestHandler("tools/call", async ({ params }, context): Promise<CallToolResult> => {
     const { id } = context.mcpReq

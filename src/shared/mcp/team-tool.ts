@@ -52,9 +52,13 @@ function describeMember(member: Member, me: string): string {
   return `${name}${about && ` (${about})`}${presence}${profile ? ` | ${oneLine(profile, 120)}` : ""}`
 }
 
-function describePresence({ state, stall, paused, lastSeen, mood, needs, rest, buffer, hosted }: Member): string {
+function describePresence({ state, down, stall, paused, lastSeen, mood, needs, rest, buffer, hosted }: Member): string {
   return [
-    stall && stall.cause !== "dialog" ? STALL_LABELS[stall.cause] : state,
+    stall && stall.cause !== "dialog"
+      ? STALL_LABELS[stall.cause]
+      : down
+        ? "down until the human runs earshot up"
+        : state,
     state === "offline" && lastSeen && `last seen ${formatAge(lastSeen, Date.now())}`,
     hosted?.hindrance?.why,
     paused && "paused",

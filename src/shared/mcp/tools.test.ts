@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest"
 import { refusal, startTeam, THREE_AGENTS } from "../../../test/support/team.js"
 import { dropEmptyArguments } from "./arguments.js"
-import { runTool, toolsFor, withReportSnapshots } from "./tools.js"
+import { ALL_TOOLS, runTool, withReportSnapshots } from "./tools.js"
 
 async function withTools(settings = THREE_AGENTS) {
   const team = await startTeam("sqlite", settings)
@@ -11,7 +11,7 @@ async function withTools(settings = THREE_AGENTS) {
   /** Every part of a result, got by doing as each part says. */
   async function parts(tool, args = {}, limit = 6000) {
     // A strict client sends only what a tool's schema lists.
-    const { properties } = toolsFor(["lead"]).find(({ name }) => name === tool)
+    const { properties } = ALL_TOOLS.find(({ name }) => name === tool)
     expect(Object.keys(properties), tool).toEqual(expect.arrayContaining(Object.keys(args)))
     const part = await call(tool, args)
     expect(part.length).toBeLessThanOrEqual(limit)
@@ -36,7 +36,7 @@ describe("empty arguments", () => {
   test.for(Object.entries(FILLERS))("each unused one filled with %s is not given", async ([, filler]) => {
     const { call, ralph, tess } = await withTools()
     const filled = (name, args = {}) => {
-      const { properties } = toolsFor(["lead"]).find((tool) => tool.name === name)
+      const { properties } = ALL_TOOLS.find((tool) => tool.name === name)
       const unused = Object.entries(properties).map(([field, property]) => [field, filler(property)])
       return call(name, { ...Object.fromEntries(unused), ...args })
     }

@@ -1,6 +1,5 @@
 import type { Caller } from "../../contract/operations.js"
 import { EarshotError, toFailure } from "../../core/errors.js"
-import { nameKey } from "../../core/names.js"
 import { didYouMean } from "../../core/suggest.js"
 import { quoted } from "../../core/text.js"
 import type { OutgoingMessage } from "../local/local-context.js"
@@ -10,20 +9,14 @@ import { leadTeamTool } from "./lead-team-tool.js"
 import { mailTools } from "./mail-tools.js"
 import { routeTool } from "./route-tool.js"
 import { sayTool } from "./say-tool.js"
-import { teamTool } from "./team-tool.js"
 import type { Tool, ToolResult } from "./tool.js"
 import { workTools } from "./work-tools.js"
-import { hasWorktreeTools, worktreeTools } from "./worktree-tools.js"
+import { worktreeTools } from "./worktree-tools.js"
 
 // The tools, independent of MCP itself, since a model that the hub runs is given the same ones.
 
-const TOOLS: Tool[] = [...mailTools, ...workTools, routeTool, teamTool, sayTool]
-
-export function toolsFor(roles: readonly (string | null)[]): Tool[] {
-  const isLead = roles.some((role) => nameKey(role ?? "") === "lead")
-  const tools = TOOLS.map((tool) => (isLead && tool === teamTool ? leadTeamTool : tool))
-  return [...tools, ...(roles.some(hasWorktreeTools) ? worktreeTools : [])]
-}
+/** In their fullest forms. A member is shown fewer, but may call any, and the hub decides who may do what. */
+export const ALL_TOOLS: Tool[] = [...mailTools, ...workTools, routeTool, leadTeamTool, sayTool, ...worktreeTools]
 
 export async function runTool(
   name: string,
@@ -51,9 +44,8 @@ export function withReportSnapshots(caller: Caller): Caller {
 }
 
 function getTool(name: string): Tool {
-  // A role may have changed since the tools were listed, so the hub decides who may do what.
-  const tool = toolsFor(["lead"]).find((candidate) => candidate.name === name.toLowerCase())
+  const tool = ALL_TOOLS.find((candidate) => candidate.name === name.toLowerCase())
   if (tool) return tool
-  const names = TOOLS.map((one) => one.name)
+  const names = ALL_TOOLS.map((one) => one.name)
   throw new EarshotError("not_found", `there is no tool called ${quoted(name)}.${didYouMean(name, names)}`)
 }

@@ -62,7 +62,7 @@ const task: Tool = {
     priority: { type: "string", enum: PRIORITIES },
     complexity: { type: "string", enum: ["low", "medium", "high", "critical"] },
     intent: described("As in deploy"),
-    reviews: described("Task id"),
+    reviews: described("Id of the task to review"),
     verdict: { type: "string", enum: ["approved", "needs_iteration"] },
     failed: { type: "boolean" },
     data: described("JSON result"),

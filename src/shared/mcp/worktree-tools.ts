@@ -7,7 +7,7 @@ import { counted, printable } from "../../core/text.js"
 import { paginate } from "./paging.js"
 import { described, INTEGER, STRING, type Tool } from "./tool.js"
 
-export function hasWorktreeTools(role: string | null): boolean {
+function hasWorktreeTools(role: string | null): boolean {
   return ["lead", "anchor"].includes(nameKey(role ?? ""))
 }
 
@@ -15,13 +15,14 @@ const inLines = (lines: string[]) => ({ text: printable(lines.join("\n")) })
 
 const create: Tool<keyof Input<"createWorktree">> = {
   name: "worktree_create",
-  description: "Start an agent in a new worktree. Its report waits for msg_pull.",
+  description: "Start an agent in a new worktree: a lead's worker, an anchor's correspondent.",
   properties: {
     name: STRING,
     prompt: described("All it needs to know"),
+    branch: described("New or existing. Default: its name"),
     agent: described("Default: yours", { type: "string", enum: [...CLIENT_NAMES, "none"] }),
     command: described("A trusted command, instead"),
-    role: described("Default: correspondent"),
+    role: STRING,
   },
   // `env` is dropped: it is not a model's to choose, since PATH decides what a client's name starts.
   async run({ env, wait, client, agent = client, ...options }, caller, signal) {

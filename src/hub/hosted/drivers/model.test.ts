@@ -21,7 +21,7 @@ describe.for(["anthropic", "openai"])("over the %s API", (api) => {
     const [one, two, three] = team.model.requests
     expect(one.text).toMatch(/You are ralph \(planner\).*Plans the work\..*Your voice:.*\| When do we ship\?/s)
     expect(one.body.tools.map((tool) => tool.name ?? tool.function.name)).toEqual(
-      "msg_send msg_inbox msg_read msg_pull msg_history task reserve route team say".split(" "),
+      "msg_send msg_inbox msg_read msg_pull msg_history task route team say".split(" "),
     )
     expect(one.headers["x-api-key"] ?? one.headers.authorization).toContain(KEY)
     expect(two.text).toMatch(/Earlier:.*When do we ship\?.*On Friday\..*New:.*And who is testing\?/s)

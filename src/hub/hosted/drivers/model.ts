@@ -1,11 +1,13 @@
 import { APICallError, generateText, type JSONSchema7, jsonSchema, type ModelMessage, type ToolSet } from "ai"
+import type { Duties } from "../../../contract/duties.js"
 import type { Caller } from "../../../contract/operations.js"
 import { isoTime } from "../../../core/clock.js"
 import { MINUTE } from "../../../core/duration.js"
 import { describeNetworkError } from "../../../core/http.js"
 import { isRecord } from "../../../core/json.js"
 import { counted } from "../../../core/text.js"
-import { describeFailure, runTool, toolsFor, withReportSnapshots } from "../../../shared/mcp/tools.js"
+import { toolsFor } from "../../../shared/mcp/listing.js"
+import { describeFailure, runTool, withReportSnapshots } from "../../../shared/mcp/tools.js"
 import { languageModel } from "../../routing/model-call.js"
 import { readVariable } from "../../team/variables.js"
 import { TurnError } from "../../turns/turn-error.js"
@@ -22,7 +24,7 @@ export const modelDriver: Driver<"model"> = {
   async answer(turn) {
     const { run } = turn
     const caller = withReportSnapshots(callerFor(turn))
-    const tools = toolSetFor(await turn.read(async ({ roster }) => roster.get(turn.member).role))
+    const tools = toolSetFor(await caller.call("instructions", {}))
     const system = await introductionFor(turn)
     const messages: ModelMessage[] = [{ role: "user", content: await promptFor(turn, { remembers: false }) }]
     let wasReminded = false
@@ -55,9 +57,9 @@ export const modelDriver: Driver<"model"> = {
   },
 }
 
-function toolSetFor(role: string | null): ToolSet {
+function toolSetFor(duties: Duties): ToolSet {
   return Object.fromEntries(
-    toolsFor([role]).map(({ name, description, properties }) => [
+    toolsFor([duties]).map(({ name, description, properties }) => [
       name,
       { description, inputSchema: jsonSchema({ type: "object", properties } as JSONSchema7) },
     ]),
