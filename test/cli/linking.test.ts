@@ -1,4 +1,4 @@
-import { existsSync, readFileSync, rmSync, symlinkSync } from "node:fs"
+import { existsSync, readFileSync, renameSync, rmSync, symlinkSync } from "node:fs"
 import { join } from "node:path"
 import { expect, test } from "vitest"
 import { type Folder, newRepository } from "../support/cli.js"
@@ -60,10 +60,17 @@ test("a repository's own team is hidden only with --force, and comes back whole"
   expect((await api.as("dana").json("read")).messages).toMatchObject([{ text: "From before" }])
 })
 
-test("a repository whose team is gone says so and starts none, until it is unlinked", async () => {
+test("a worktree follows its repository's move, and a repository whose team is gone starts none", async () => {
   const shop = newRepository()
-  const api = repositoryBeside(shop, "api")
+  const before = repositoryBeside(shop, "before")
+  await shop.json("link", "../before", "--name", "api")
+  await before.json("worktree", "create", "scout")
+  expect((await shop.run("unlink", "api")).stderr).toContain("api still has 1 worktree that earshot made: scout")
+  renameSync(before.path, join(shop.path, "../api"))
+  const api = shop.at("../api")
   await shop.json("link", "../api")
+  expect((await shop.json("worktree", "status", "scout")).path).toBe(join(api.path, ".earshot/worktrees/scout"))
+
   await shop.json("stop")
   rmSync(shop.path, { recursive: true })
 

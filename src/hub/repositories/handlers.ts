@@ -1,3 +1,4 @@
+import { resolve } from "node:path"
 import { repositoryLinked, repositoryUnlinked } from "../../contract/events/repositories.js"
 import type {
   ListedRepository,
@@ -9,6 +10,7 @@ import { listRepositories, type TeamRepository, unlinkedNamesIn } from "../../sh
 import type { Context, Handlers } from "../team/context.js"
 import { requireHuman } from "../team/credentials.js"
 import { requireRepository } from "../team/repository.js"
+import { relocate } from "./relocating.js"
 import { requireUnused, vacate } from "./vacating.js"
 
 // Links are files, since their paths mean nothing to another machine's hub or in an export. A handler writes them last,
@@ -25,6 +27,8 @@ export const repositoryHandlers: Handlers<typeof repositoryOperations> = {
       if (!dryRun) {
         if (plan.replaces?.name !== plan.link.name)
           call.tx.emit(repositoryLinked, { actor: call.speaker }, { repository: plan.link.name })
+        if (plan.replaces && plan.replaces.path !== plan.link.path)
+          await relocate(call, resolve(team.root, plan.replaces.path), plan.repository.mainWorktree)
         applyLink(team, plan)
       }
       const repository = { name: plan.link.name, path: plan.repository.mainWorktree, linked: true, problem: null }

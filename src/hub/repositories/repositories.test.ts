@@ -1,4 +1,4 @@
-import { rmSync } from "node:fs"
+import { renameSync, rmSync } from "node:fs"
 import { join } from "node:path"
 import { expect, test } from "vitest"
 import { onEachDatabase } from "../../../test/support/databases.js"
@@ -76,6 +76,16 @@ test("a ref works from where its reader is, and a guest learns only the reposito
   await expect(send("web")).rejects.toThrow('no repository named "web"')
   rmSync(api.path, { recursive: true })
   await expect(send("api")).rejects.toThrow("the link to api ((a path on the hub's machine)) is broken")
+})
+
+test("reservations follow a repository that is linked again after a move", async () => {
+  const { team, api } = await teamWithApi()
+  await team.tess.call("reserve", { patterns: ["src"], worktree: api.path })
+  const path = join(api.path, "../backend")
+  renameSync(api.path, path)
+  await team.human.call("link", { path })
+  const { reservations } = await team.human.call("reservations", {})
+  expect(reservations).toMatchObject([{ holder: "tess", worktree: path, repository: "api" }])
 })
 
 test("the settings' names of repositories that are not linked are reported", async () => {

@@ -11,13 +11,17 @@ import { isOnThisMachine } from "../team/sessions.js"
 import { fromStoredPath } from "../team/stored-paths.js"
 import { updateTurns } from "../turns/record.js"
 import { endReservationsIn } from "../work/reservations.js"
-import { listWorktrees } from "../worktrees/records.js"
+import { deleteRecord, listWorktrees } from "../worktrees/records.js"
 
 // What must be gone from a repository before it is unlinked, and what ends with the link. Members and their mail stay.
 
 function isIn(context: Context, { name }: TeamRepository, path: string): boolean {
   const found = repositoryOfWorktree(requireRepository(context), fromStoredPath(context.root, path))
   return found.isLinked && found.name === name
+}
+
+async function worktreesIn(context: Context, { root }: TeamRepository) {
+  return (await listWorktrees(context)).filter(({ repository }) => repository === root)
 }
 
 /** An agent that went on working there would find no team, or start one of its own. */
@@ -36,8 +40,9 @@ export async function requireUnused(call: WriteCall, repository: TeamRepository)
       "Close each window, or end it with earshot down NAME. Their mail and tasks are kept.",
     )
   }
-  const made = (await listWorktrees(call)).filter(({ path }) => existsSync(path) && isIn(call, repository, path))
-  if (made.length > 0) {
+  const made = (await worktreesIn(call, repository)).filter(({ path }) => existsSync(path))
+  // Behind a broken link they are out of reach, or are those of the team that this one is a copy of.
+  if (made.length > 0 && repository.problem === null) {
     throw new EarshotError(
       "conflict",
       `${repository.name} still has ${counted(made.length, "worktree")} that earshot made: ${listed(made.map(({ name }) => name))}.`,
@@ -51,6 +56,7 @@ export async function vacate(call: WriteCall, repository: TeamRepository): Promi
   const ended = await endReservationsIn(call, (worktree) => isIn(call, repository, worktree))
   const seats = (await listSeats(call.tx)).filter(({ worktree }) => isIn(call, repository, worktree))
   for (const { worktree } of seats) await removeSeatsIn(call, worktree)
+  for (const { name } of await worktreesIn(call, repository)) await deleteRecord(call.tx, name)
   // A restart would start the agent outside the team.
   const launched = call.roster.active.filter(
     (member) => isLaunchedHere(member) && isIn(call, repository, member.turns.launch.folder),

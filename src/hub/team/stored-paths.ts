@@ -10,6 +10,11 @@ export function toStoredPath(root: string | null, path: string): string {
   return parts[0] === ".." || isAbsolute(inside) ? path : parts.join("/") || "."
 }
 
+/** For a path in a linked repository, which is outside the team's folder but is moved together with it. */
+export function toLinkedPath(root: string | null, path: string): string {
+  return root === null ? path : relative(root, path).replaceAll(sep, "/") || "."
+}
+
 export function fromStoredPath(root: string | null, stored: string): string {
   return root === null ? stored : resolve(root, stored)
 }

@@ -1,12 +1,12 @@
 import { existsSync, statSync } from "node:fs"
-import { isAbsolute, join, posix, relative, sep } from "node:path"
+import { isAbsolute, join, posix, relative } from "node:path"
 import { EarshotError } from "../../core/errors.js"
 import { listed, quoted } from "../../core/text.js"
 import { locateInTeam } from "../../shared/local/repositories.js"
 import { maySeeFolders } from "../team/access.js"
 import type { Call, Context, WriteCall } from "../team/context.js"
 import { linkedRepositoryOf, repositoryLabel, teamWithLinks } from "../team/repository.js"
-import { fromStoredPath, toStoredPath } from "../team/stored-paths.js"
+import { fromStoredPath, toLinkedPath, toStoredPath } from "../team/stored-paths.js"
 import { covers, isGlob } from "./globs.js"
 
 // A reservation's worktree and pattern: how a caller gives them, how they are stored, and how they are shown.
@@ -34,9 +34,7 @@ function otherRepositorysWorktree(call: WriteCall, own: string, paths: readonly 
 
 /** This form is the same at every hub, and survives a move of the repository together with those linked to it. */
 export function storedWorktree(context: Context, worktree: string): string {
-  const { root } = context
-  const isLinked = root !== null && linkedRepositoryOf(context, worktree) !== null
-  return isLinked ? relative(root, worktree).replaceAll(sep, "/") : toStoredPath(root, worktree)
+  return (linkedRepositoryOf(context, worktree) === null ? toStoredPath : toLinkedPath)(context.root, worktree)
 }
 
 /** Null in a team that has one repository. */

@@ -13,6 +13,7 @@ import { asColumn } from "../store/tables/flag.js"
 import type { ReservationRow } from "../store/tables/work.js"
 import { isGuestCall } from "../team/access.js"
 import type { Call, Context, Handlers, WriteCall, WriteContext } from "../team/context.js"
+import { fromStoredPath, toLinkedPath } from "../team/stored-paths.js"
 import type { Teammate } from "../team/teammate.js"
 import { covers, isGlob, overlaps, WorkBudget } from "./globs.js"
 import { requireUnfinished } from "./permissions.js"
@@ -126,6 +127,18 @@ export async function endReservationsHeldBy(context: WriteContext, holder: numbe
 /** `test` is given a stored worktree. Returns how many were ended. */
 export async function endReservationsIn(call: WriteCall, test: (worktree: string) => boolean): Promise<number> {
   return (await removeReservations(call, ({ worktree }) => test(worktree), call.speaker)).length
+}
+
+/** `moved` gives the place that a worktree has now, for those of a linked repository that has moved. */
+export async function moveReservations(context: WriteContext, moved: (worktree: string) => string): Promise<void> {
+  const { tx, root } = context
+  for (const row of await listReservations(context)) {
+    const before = fromStoredPath(root, row.worktree)
+    if (moved(before) === before) continue
+    const after = { ...row, worktree: toLinkedPath(root, moved(before)) }
+    for (const one of [row, after]) await tx.run(remove, { ...one, now: tx.now })
+    await tx.insert("reservations", [after])
+  }
 }
 
 /** Also ends those whose origin wasn't recorded. Returns how many were ended. */

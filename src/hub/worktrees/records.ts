@@ -10,7 +10,7 @@ import type { ReadTransaction, Transaction } from "../store/transaction.js"
 import type { HubProcess } from "../system/processes.js"
 import type { Context } from "../team/context.js"
 import type { Pane, Program } from "../team/launch-state.js"
-import { fromStoredPath, toStoredPath } from "../team/stored-paths.js"
+import { fromStoredPath, toLinkedPath, toStoredPath } from "../team/stored-paths.js"
 import type { Copied } from "./copying.js"
 
 /** What is stored before git runs. A row that has only this, and no member, marks a creation that is unfinished. */
@@ -86,7 +86,8 @@ export async function saveRecord(
   { tx, root }: Scope<Transaction>,
   record: WorktreeSpec | WorktreeRecord,
 ): Promise<void> {
-  const paths = { path: toStoredPath(root, record.path), repository: toStoredPath(root, record.repository) }
+  const toStored = record.repository === root ? toStoredPath : toLinkedPath
+  const paths = { path: toStored(root, record.path), repository: toStored(root, record.repository) }
   const { name, member, ...details } = { member: null, ...record, ...paths }
   await deleteRecord(tx, name)
   await tx.insert("worktrees", [{ name, member, details: JSON.stringify(details) }])

@@ -1,5 +1,5 @@
 import type { Task } from "../../../contract/task.js"
-import { shellCommand } from "../../../shared/clients/adapters/common/settings.js"
+import { shellCommand } from "../../../core/shell.js"
 import { listRepositories } from "../../../shared/local/repositories.js"
 import { isGuestCall } from "../../team/access.js"
 import type { Call, Context } from "../../team/context.js"

@@ -73,7 +73,8 @@ export async function connectClients(request: SetupRequest, hub: Caller): Promis
         installation.connect(plans)
       }
       addChanges(result, plans)
-      for (const step of await nextSteps(installation, plans)) next.add(step)
+      const where = installations.length > 1 ? ` in ${installation.sites[0]?.root},` : " here,"
+      for (const step of await nextSteps(installation, plans)) next.add(step.replace(" here,", () => where))
     }
     result.next = [...next]
   })

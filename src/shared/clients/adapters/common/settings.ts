@@ -8,8 +8,6 @@ import type { Entry } from "../../setup/edit.js"
 /** The tools that `connect` pre-approves. They are listed by name, so that no tool that starts programs is included. */
 export const MESSAGING_TOOLS = "msg_send msg_inbox msg_read msg_pull msg_history team task reserve route say".split(" ")
 
-export { shellCommand }
-
 /** The shell command that a hook runs for this event. */
 export function hookCommand({ client, command, afterToolPrefix }: SetupContext, event?: HookSignal["event"]): string {
   return shellCommand([...(event === "tool" ? afterToolPrefix : []), ...command, "hook", client])
