@@ -1,6 +1,6 @@
 import * as z from "zod"
 import { asText } from "../../core/json.js"
-import { alsoAccepts, durationSetting, fields, label, lenient, listOf, text, wholeNumber } from "../fields.js"
+import { alsoAccepts, durationSetting, fields, flag, label, lenient, listOf, text, wholeNumber } from "../fields.js"
 
 /** How many programs agents may have running at once, unless a human has allowed more. */
 export const DEFAULT_PROGRAM_LIMIT = 8
@@ -41,6 +41,8 @@ export const worktrees = fields({
   timeout: durationSetting("15m"),
   /** What differs in a linked repository, by its name. */
   repositories: z.record(label(255), fields(recipe)).default({}),
+  /** Lets sandboxed clients commit in their worktrees, in a team whose roster doesn't already. */
+  commits: flag.optional(),
   folder: label(1000).default(".earshot/worktrees"),
   commands: commands.default({}),
   limit: wholeNumber(0).default(DEFAULT_PROGRAM_LIMIT),

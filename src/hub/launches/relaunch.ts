@@ -11,6 +11,7 @@ import type { Launch } from "../team/launch-state.js"
 import { requireRepository } from "../team/repository.js"
 import { fromStoredPath } from "../team/stored-paths.js"
 import type { TeamServices } from "../team/team-services.js"
+import { withCommitGrant } from "./commit-grant.js"
 import { giveUp, recordGone } from "./endings.js"
 import { newLauncher, relaunchSpec } from "./launcher.js"
 import { endProcess } from "./processes.js"
@@ -98,5 +99,6 @@ async function replaceProgram(
     return recordRestart(change, id)
   })
   if (!resumption) return killSession(pane, tools)
-  await launcher.start(relaunchSpec(launch.program, launch.prompt?.id ?? null, where, resumption))
+  const granted = await withCommitGrant(team, { member: id, program: launch.program }, where)
+  await launcher.start(relaunchSpec(launch.program, launch.prompt?.id ?? null, granted, resumption))
 }

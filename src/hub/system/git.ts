@@ -1,4 +1,4 @@
-import { existsSync } from "node:fs"
+import { statSync } from "node:fs"
 import { dirname, join } from "node:path"
 import type { Environment } from "../../core/environment.js"
 import { EarshotError } from "../../core/errors.js"
@@ -72,7 +72,7 @@ export class Git {
       return { pins: {}, hasOwnConfig: true }
     return {
       pins: { GIT_DIR: found.gitDir, GIT_COMMON_DIR: this.commonDir, GIT_WORK_TREE: found.worktree },
-      hasOwnConfig: existsSync(join(found.gitDir, "config.worktree")),
+      hasOwnConfig: Boolean(statSync(join(found.gitDir, "config.worktree"), { throwIfNoEntry: false })?.size),
     }
   }
 }

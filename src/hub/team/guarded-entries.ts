@@ -6,6 +6,7 @@ import type { Settings } from "../../contract/settings.js"
 import { describeCarried } from "../../contract/wording/webhook.js"
 import { nameKey } from "../../core/names.js"
 import { listed, quoted, withCommas } from "../../core/text.js"
+import { ADAPTERS } from "../../shared/clients/registry.js"
 import { type RecipeStep, recipeSteps, type Step } from "./recipes.js"
 
 /** An entry of the settings that does nothing until a human trusts it. */
@@ -35,6 +36,7 @@ export function guardedEntries({ router, worktrees, members, webhooks, dialogs }
     ...(router.model ? [modelEntry(router.model)] : []),
     ...recipeSteps(worktrees).map(([name, step]) => recipeEntry(name, step)),
     ...Object.entries(worktrees.commands).map(([name, line]) => commandEntry(name, line)),
+    ...(worktrees.commits ? [commitsEntry()] : []),
     ...(worktrees.limit > DEFAULT_PROGRAM_LIMIT ? [programLimitEntry(worktrees.limit)] : []),
     ...(dialogs === "remote" ? [REMOTE_DIALOGS] : []),
   ]
@@ -86,14 +88,42 @@ export function programLimitEntry(limit: number): GuardedEntry {
 export function clientEntry(name: string, run: ClientRun, role: string | null | undefined): GuardedEntry {
   const { client, args, worktree, repository } = run
   const sharesArgs = args.length > 0 && isWorkerRole(role)
+  const grantsCommits = grantsCommitsTo(run, role)
   const effect = [
     `starts ${asCommand([client, ...args])} as ${name} at earshot up, in `,
     worktree ? "a worktree of its own" : "the main worktree",
     typeof worktree === "string" && ` on the branch ${quoted(worktree)}`,
     repository !== undefined && ` in the repository ${quoted(repository)}`,
     sharesArgs && `. The ${client} workers that a lead creates get these arguments too`,
+    grantsCommits && `. It also ${describeCommitGrant()}`,
   ]
-  return { path: `members.${name}.run`, value: { ...run, sharesArgs }, effect: effect.filter(Boolean).join("") }
+  return {
+    path: `members.${name}.run`,
+    value: { ...run, sharesArgs, grantsCommits },
+    effect: effect.filter(Boolean).join(""),
+  }
+}
+
+/** The entries of which any one, once trusted, lets sandboxed clients commit in their worktrees. */
+export function commitGrantEntries({ members, worktrees }: Settings): GuardedEntry[] {
+  const granting = Object.entries(members).flatMap(([name, { client, role }]) =>
+    client && grantsCommitsTo(client, role) ? [clientEntry(name, client, role)] : [],
+  )
+  return worktrees.commits === false ? [] : [...granting, ...(worktrees.commits ? [commitsEntry()] : [])]
+}
+
+function commitsEntry(): GuardedEntry {
+  return { path: "worktrees.commits", value: true, effect: describeCommitGrant() }
+}
+
+/** A lead creates workers of any client. */
+function grantsCommitsTo({ client, worktree }: ClientRun, role: string | null | undefined): boolean {
+  return nameKey(role ?? "") === "lead" || Boolean(worktree && ADAPTERS[client].allowCommits)
+}
+
+function describeCommitGrant(): string {
+  const titles = Object.values(ADAPTERS).flatMap(({ title, allowCommits }) => (allowCommits ? [title] : []))
+  return `lets ${listed(titles)} commit in the worktrees that earshot makes, by opening its sandbox to part of .git: the worktree's index, the objects, and the folder of its branch, with the other branches there. Hooks and config stay read-only`
 }
 
 export function isWorkerRole(role: string | null | undefined): boolean {

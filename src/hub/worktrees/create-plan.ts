@@ -10,9 +10,11 @@ import { oneLine, quoted } from "../../core/text.js"
 import { ADAPTERS } from "../../shared/clients/registry.js"
 import type { TeamLocation } from "../../shared/local/location.js"
 import { listRepositories, repositoryOfWorktree } from "../../shared/local/repositories.js"
+import { isCommitGrantTrusted } from "../launches/commit-grant.js"
 import { callerEnvironment } from "../launches/launcher.js"
 import type { Store } from "../store/store.js"
 import type { Call, PrepareContext } from "../team/context.js"
+import { isWorkerRole } from "../team/guarded-entries.js"
 import { rolesWithInstructions } from "../team/roles.js"
 import { listSeats } from "../team/seats.js"
 import { hasRole } from "../team/teammate.js"
@@ -79,7 +81,11 @@ async function checkRequest(call: Call, store: Store, team: TeamLocation, reques
   const clients = program?.client ? [program.client] : program ? [] : connected
   const roles = rolesWithInstructions(settings).map(([known]) => known)
   const linked = listRepositories(team).filter(({ isLinked }) => isLinked)
+  const adapter = program?.client && ADAPTERS[program.client]
+  const cannotCommit = adapter?.allowCommits && isWorkerRole(role) && !(await isCommitGrantTrusted(call))
   const notes = [
+    cannotCommit &&
+      `${adapter.title} has to ask before each commit, until the human sets worktrees.commits: true and runs earshot trust.`,
     program?.client &&
       !connected.includes(program.client) &&
       `${ADAPTERS[program.client].title} is now connected to this team, as by earshot connect.`,

@@ -3,6 +3,7 @@ import { setTimeout as delay } from "node:timers/promises"
 import type { Worktree } from "../../contract/worktree.js"
 import { EarshotError, errorMessage } from "../../core/errors.js"
 import { openDropbox } from "../../shared/local/dropbox.js"
+import { withCommitGrant } from "../launches/commit-grant.js"
 import { launchSpec, newLauncher } from "../launches/launcher.js"
 import { keepEnvironment, killSession, newSession } from "../launches/tmux.js"
 import { sendNotice } from "../mail/notices.js"
@@ -131,8 +132,10 @@ async function startAgent(
     return { record: await finishRecord(call, started, { promptId, hasArgs: args.length > 0 }), promptId }
   })
   if (!early) undoStack.push(() => context.change((call) => undoRegister(call, record)))
-  if (program)
-    await launcher.start(launchSpec(program, promptId, { ...where, args, env: { ...env, EARSHOT_AS: spec.name } }))
+  if (!program) return record
+  const invocation = { ...where, args, env: { ...env, EARSHOT_AS: spec.name } }
+  const granted = await withCommitGrant(context, { member: record.member, program }, invocation)
+  await launcher.start(launchSpec(program, promptId, granted))
   return record
 }
 

@@ -1,7 +1,9 @@
-import { lstatSync, mkdirSync, readdirSync, readFileSync, rmdirSync, rmSync, writeFileSync } from "node:fs"
+import { existsSync, lstatSync, mkdirSync, readdirSync, readFileSync, rmdirSync, rmSync, writeFileSync } from "node:fs"
 import { rm } from "node:fs/promises"
 import { dirname, join, sep } from "node:path"
 import { EarshotError, errorMessage } from "../../core/errors.js"
+import { repositoryOfTeam } from "../../shared/local/location.js"
+import { branchFolderKeeper } from "../launches/commit-grant.js"
 import type { Checkout } from "./checkout.js"
 
 const IGNORE_ALL = "# earshot keeps worktrees here.\n/*\n"
@@ -32,6 +34,9 @@ export async function deleteFolder({ spec, path, state, gitDir }: Checkout): Pro
   } catch (cause) {
     throw new EarshotError("forbidden", `the worktree ${path} could only partly be deleted: ${errorMessage(cause)}.`)
   }
+  const commonDir = repositoryOfTeam(spec.repository)?.commonDir
+  const keeper = commonDir && branchFolderKeeper(commonDir, spec.branch)
+  if (keeper && existsSync(keeper)) await rm(keeper)
   removeParentIfEmpty(dirname(path), spec.repository)
 }
 

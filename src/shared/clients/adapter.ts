@@ -4,6 +4,7 @@ import type { HookResult, Signal, Window } from "../../contract/signal.js"
 import type { Environment } from "../../core/environment.js"
 import type { TextLimit } from "../../core/text-limit.js"
 import type { StepReader } from "./activity/step.js"
+import type { CommitPaths } from "./commit-paths.js"
 import type { DialogAdapter } from "./dialog-adapter.js"
 import type { Observation } from "./observation.js"
 import type { SettingsEdit } from "./setup/edit.js"
@@ -44,6 +45,12 @@ export interface Adapter {
   promptArgs?(prompt: string, messageId: string): string[]
   /** The arguments that open a window again, with the options in `given`. Without it, a restart begins afresh. */
   resumeArgs?(given: readonly string[], resumption: { conversation: string | null; prompt: string | null }): string[]
+  /** For a client whose sandbox can't write to `.git`: the arguments in `given`, changed so that it can write these. */
+  allowCommits?(
+    given: readonly string[],
+    paths: CommitPaths,
+    where: { cwd: string; env: Environment },
+  ): Promise<string[]>
   /** The client exits with status 0 when it is sent SIGTERM, so only its last hook can tell that from a quit. */
   succeedsOnSignal?: boolean
   /** The route by which a long first message reaches the model intact. Default: "hook". See first-message.ts. */

@@ -110,6 +110,8 @@ export const codex: Adapter = {
   // MCP servers only a second to start, and then begins the turn without their tools.
   promptArgs: (prompt) => ["--no-daemon", "-c", "mcp_optional_startup_grace_ms=15000", prompt],
   resumeArgs: resumeCodex,
+  allowCommits: async (given, paths, { cwd, env }) =>
+    (await import("./codex-commits.js")).withCommitProfile(given, paths, codexHome(env), cwd),
 
   sessionVariables: /^CODEX_(THREAD_ID|SESSION_ID|SANDBOX\w*)$/,
   shellSession: ({ CODEX_THREAD_ID: id }) => (id ? { id } : undefined),
