@@ -3,12 +3,12 @@
 // The baseline is a shell script with nothing but git in it. It is told for free which worktrees and pairs to merge,
 // parses nothing, puts each kind of question to one process where git allows that, and uses every core for the rest.
 import assert from "node:assert/strict"
-import { execFileSync } from "node:child_process"
-import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs"
-import { availableParallelism, tmpdir } from "node:os"
+import { mkdirSync, readFileSync, writeFileSync } from "node:fs"
+import { availableParallelism } from "node:os"
 import { dirname, join } from "node:path"
 import { dist, machine, parseOptions } from "./harness.mjs"
 import { median } from "./median.mjs"
+import { withTeam } from "./team.mjs"
 
 const options = parseOptions({
   worktrees: [20, "worktrees, each with an agent", 4],
@@ -16,17 +16,7 @@ const options = parseOptions({
   runs: [7, "runs of each, of which the median counts", 1],
 })
 
-const home = mkdtempSync(join(tmpdir(), "earshot-bench-"))
-const main = join(home, "main")
-const identity = ["AUTHOR", "COMMITTER"].flatMap((who) => [
-  [`GIT_${who}_NAME`, "Bench"],
-  [`GIT_${who}_EMAIL`, "bench@example.invalid"],
-])
-const env = { PATH: process.env.PATH, HOME: home, ...Object.fromEntries(identity) }
-const run = (cwd, program, ...args) => execFileSync(program, args, { cwd, env, encoding: "utf8", stdio: "pipe" })
-const git = (cwd, ...args) => run(cwd, "git", ...args).trim()
-const earshot = (cwd, ...args) => run(cwd, process.execPath, join(dist, "earshot.cjs"), ...args)
-
+const MAIN = "project"
 const names = Array.from({ length: options.worktrees }, (_, index) => `agent${index}`)
 const pairsOf = (all) => all.flatMap((a, index) => all.slice(index + 1).map((b) => [a, b]))
 const pathOf = (number) => `src/part${number % 100}/file${number}.txt`
@@ -38,30 +28,33 @@ function write(folder, number, firstLine = "") {
 }
 
 /** Each agent has three files of its own committed, and two edited. */
-function setUp() {
-  for (let number = 0; number < options.files; number++) write(main, number)
-  writeFileSync(join(main, "earshot.yaml"), `members: { ${names.map((name) => `${name}: {}`).join(", ")} }\n`)
-  git(main, "init", "--initial-branch=main")
-  git(main, "add", ".")
-  git(main, "-c", "gc.auto=0", "commit", "--quiet", "--message=Start")
-  git(main, "gc", "--quiet")
+function setUp({ cwd, run, git, folderOf }) {
+  for (let number = 0; number < options.files; number++) write(cwd, number)
+  for (const setting of ["user.name Bench", "user.email bench@example.invalid", "gc.auto 0"])
+    git(MAIN, "config", ...setting.split(" "))
+  git(MAIN, "add", ".")
+  git(MAIN, "commit", "--quiet", "--message=Start")
+  git(MAIN, "gc", "--quiet")
   for (const [index, name] of names.entries()) {
-    const folder = join(home, name)
-    git(main, "worktree", "add", "--quiet", folder)
-    for (const own of [1, 2, 3]) write(folder, index * 5 + own, name)
-    git(folder, "commit", "--all", "--message=Work")
-    for (const own of [4, 5]) write(folder, index * 5 + own, name)
+    git(MAIN, "worktree", "add", "--quiet", folderOf(name))
+    for (const own of [1, 2, 3]) write(folderOf(name), index * 5 + own, name)
+    git(name, "commit", "--all", "--message=Work")
+    for (const own of [4, 5]) write(folderOf(name), index * 5 + own, name)
   }
-  for (const name of names) earshot(join(home, name), "send", "human", "Started", "--as", name)
+  // This shows the hub where each agent works.
+  for (const name of names)
+    run([process.execPath, join(dist, "earshot.cjs"), "send", "human", "Started", "--as", name], {
+      cwd: folderOf(name),
+    })
 }
 
-function baselineScript(colliding) {
-  const heads = names.map((name) => git(main, "rev-parse", name))
-  const base = git(main, "rev-parse", "main")
+function baselineScript({ git }, colliding) {
+  const heads = names.map((name) => git(name, "rev-parse", "HEAD"))
+  const base = git(MAIN, "rev-parse", "HEAD")
   const ranges = [...pairsOf(heads), ...heads.map((head) => [head, base])].map((pair) => pair.join("..."))
   const forEach = (all, commands) =>
     `printf '%s\\n' ${all.join(" ")} | xargs -P ${availableParallelism()} -n 1 sh -ec 'cd ../$0; ${commands}'`
-  const snapshot = `export GIT_INDEX_FILE=$T/$0.index; cp -p ../main/.git/worktrees/$0/index $GIT_INDEX_FILE
+  const snapshot = `export GIT_INDEX_FILE=$T/$0.index; cp -p ../${MAIN}/.git/worktrees/$0/index $GIT_INDEX_FILE
     cut -z -c 4- $T/$0.status | git update-index --add --remove -z --stdin
     git commit-tree -p HEAD -m Edits $(git write-tree) > $T/$0.commit`
   return `set -e
@@ -86,34 +79,36 @@ function timed(work) {
 }
 
 /** The `colliding` agents all edit one line of one file. */
-function measure(colliding) {
-  for (const name of colliding) write(join(home, name), 0, name)
+function measure(bench, colliding) {
+  const { run, earshot, git, folderOf } = bench
+  for (const name of colliding) write(folderOf(name), 0, name)
   // As an agent's own commands do, this refreshes the index. Until then git reads all that was just checked out.
-  for (const name of names) git(join(home, name), "status")
-  const script = baselineScript(colliding)
+  for (const name of names) git(name, "status")
+  const script = baselineScript(bench, colliding)
   const count = pairsOf(colliding).length
-  const { overlaps } = JSON.parse(earshot(main, "overlaps", "--json"))
+  const { overlaps } = earshot("overlaps")
   assert.deepEqual(
     overlaps.map(({ conflicts }) => conflicts),
     Array(count).fill([pathOf(0)]),
   )
   const runs = Array.from({ length: options.runs }, () => [
-    timed(() => earshot(main, "overlaps", "--json")),
-    timed(() => run(main, "sh", "-c", script)),
+    timed(() => earshot("overlaps")),
+    timed(() => run(["sh", "-c", script])),
   ])
-  assert.equal(readFileSync(join(home, "merges"), "utf8").match(/CONFLICT \(content\):/g).length, count)
+  assert.equal(readFileSync(folderOf("merges"), "utf8").match(/CONFLICT \(content\):/g).length, count)
   const [ours, baseline] = [0, 1].map((column) => median(runs.map((times) => times[column])))
   const ratio = ours / baseline
   console.log(`| ${count} | ${ours.toFixed(0)} ms | ${baseline.toFixed(0)} ms | ${ratio.toFixed(2)} |`)
   if (ratio > 2) process.exitCode = 1
 }
 
-process.once("exit", () => {
-  earshot(main, "stop")
-  rmSync(home, { recursive: true, force: true })
+await withTeam({ members: names }, (team) => {
+  const folderOf = (name) => join(team.cwd, "..", name)
+  const git = (name, ...args) => team.run(["git", ...args], { cwd: folderOf(name), stdio: "pipe" }).trim()
+  const bench = { ...team, folderOf, git }
+  setUp(bench)
+  console.log(`${options.worktrees} worktrees of ${options.files} files. ${machine}, ${git(MAIN, "--version")}.\n`)
+  console.log("| Conflicting pairs | `earshot overlaps` | git alone | Ratio |\n| ---: | ---: | ---: | ---: |")
+  measure(bench, names.slice(0, 3))
+  measure(bench, names)
 })
-setUp()
-console.log(`${options.worktrees} worktrees of ${options.files} files. ${machine}, ${git(main, "--version")}.\n`)
-console.log("| Conflicting pairs | `earshot overlaps` | git alone | Ratio (at most 2) |\n| ---: | ---: | ---: | ---: |")
-measure(names.slice(0, 3))
-measure(names)

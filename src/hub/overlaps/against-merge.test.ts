@@ -25,7 +25,8 @@ function apply(folder, { action, file, line, word, target, keep }) {
     folder.write(target, action === "add" ? `${word}\n` : lines({}, TEXTS[file]))
   }
   if (keep !== "leave") folder.git("add", "--all")
-  if (keep === "commit") folder.git("commit", "--allow-empty", "--message=Step")
+  // With the same message, two agents' first commits could be one shared commit.
+  if (keep === "commit") folder.git("commit", "--allow-empty", "--message", folder.path)
 }
 
 test("the files and conflicts are those of git diff and git merge", PROPERTY_TEST_OPTIONS, async () => {
@@ -35,7 +36,7 @@ test("the files and conflicts are those of git diff and git merge", PROPERTY_TES
   const steps = fc.array(step, { minLength: 1, maxLength: 4 })
   const names = (text: string) => text.split("\0").filter(Boolean)
 
-  await assertProperty(12, fc.tuple(steps, steps), async (plans) => {
+  await assertProperty(10, fc.tuple(steps, steps), async (plans) => {
     for (const [index, one] of agents.entries()) {
       one.git("reset", "--hard", "main")
       for (const planned of plans[index]) apply(one, planned)

@@ -85,7 +85,9 @@ export class Comparer {
   private async takeSnapshots(works: Work[]): Promise<void> {
     await mapInParallel(works, async (work) => {
       const isWanted = (path: string) => works.some((other) => other !== work && other.edits.has(path))
-      this.snapshots.set(work, await takeSnapshot(this.git, work.worktree, work, isWanted))
+      // A worktree that can't be read, or has just been removed, is compared by its commit and the names of its edits.
+      const snapshot = await takeSnapshot(this.git, work.worktree, work, isWanted).catch(() => null)
+      if (snapshot) this.snapshots.set(work, snapshot)
     })
   }
 

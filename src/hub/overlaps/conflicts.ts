@@ -68,6 +68,11 @@ export function stampsOf(root: string | null, { sides, files }: StoredConflict):
   }
 }
 
+/** Whether one of the conflicting files has been touched since the conflict was last seen, and so may be mended. */
+export function isEditedSince(root: string | null, conflict: StoredConflict): boolean {
+  return stampsOf(root, conflict).files !== conflict.stamps?.files
+}
+
 export function membersOn({ roster }: Context, { members }: StoredSide): Teammate[] {
   return members.map((id) => roster.get(id)).filter(({ retired }) => !retired)
 }

@@ -70,5 +70,5 @@ function viewFinding({ repository, sides, files, conflicts }: Finding): Overlap 
 
 function describeUnread(finding: Finding): string {
   const [who, files] = [describeSides(viewFinding(finding)), describeFiles(finding.unread)]
-  return `Whether ${who} conflict in ${files} is not known: uncommitted files that are huge, very many or not named in UTF-8 aren't read.`
+  return `Whether ${who} conflict in ${files} is not known: the uncommitted files are too large or too many, or could not be read.`
 }

@@ -1,6 +1,14 @@
 import type { Context, WriteContext } from "../team/context.js"
 import { toStoredPath } from "../team/stored-paths.js"
-import { type Ledger, loadLedger, pairOf, type StoredConflict, saveLedger, stampsOf } from "./conflicts.js"
+import {
+  isEditedSince,
+  type Ledger,
+  loadLedger,
+  pairOf,
+  type StoredConflict,
+  saveLedger,
+  stampsOf,
+} from "./conflicts.js"
 import { updateNotices } from "./notices.js"
 import { findSplitRepositories, type Side, type SplitRepository } from "./sides.js"
 import type { Survey } from "./survey.js"
@@ -31,12 +39,11 @@ export function conflictsAfter({ root, ledger }: Start, { findings, failures, un
     branch,
     members: members.map(({ id }) => id),
   })
-  const found = findings.map(({ repository, sides: [a, b], conflicts }): StoredConflict => {
-    return {
-      repository: repository.name,
-      sides: [stored(a), stored(b)],
-      files: conflicts?.slice(0, MAX_STORED_FILES) ?? [],
-    }
+  const earlier = new Map(ledger.conflicts.map((one) => [pairOf(one), one.files]))
+  const found = findings.map(({ repository, sides: [a, b], conflicts, unread }): StoredConflict => {
+    const pair: StoredConflict = { repository: repository.name, sides: [stored(a), stored(b)], files: [] }
+    const unproven = earlier.get(pairOf(pair))?.filter((file) => unread.includes(file)) ?? []
+    return { ...pair, files: [...(conflicts ?? []), ...unproven].sort().slice(0, MAX_STORED_FILES) }
   })
   const byPair = new Map([...found.filter(({ files }) => files.length > 0), ...kept].map((one) => [pairOf(one), one]))
   return [...byPair.values()].map((conflict) => ({ ...conflict, stamps: stampsOf(root, conflict) }))
@@ -59,8 +66,8 @@ export async function finishLook(change: WriteContext, start: Start, conflicts: 
 export async function tellLeads(change: WriteContext): Promise<void> {
   const ledger = await loadLedger(change)
   if (ledger.conflicts.length === 0 || change.root === null) return
-  // A conflict whose files have been edited may be mended. It waits for the look that follows.
-  const isCurrent = (conflict: StoredConflict) => stampsOf(change.root, conflict).files === conflict.stamps?.files
+  // Any other waits for the look that follows.
+  const isCurrent = (conflict: StoredConflict) => !isEditedSince(change.root, conflict)
   const told = await updateNotices(change, ledger.conflicts, ledger.told, isCurrent)
   await saveIfChanged(change, ledger, { ...ledger, told })
 }

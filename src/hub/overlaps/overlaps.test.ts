@@ -128,6 +128,10 @@ test("renames, deletions and folders conflict as they do for git", async () => {
   ada.write("docs")
   bob.write("docs/index.md")
   expect((await found())["ada bob"][1]).toEqual(["b.txt", "docs", "moved.txt", "src/added.txt"])
+
+  ada.write("b.txt/inner")
+  ada.git("add", "--all")
+  expect((await found())["ada bob"][1]).toEqual(["b.txt", "docs", "moved.txt", "src/added.txt"])
 })
 
 test("during a merge or a rebase, a branch counts as it was before", async () => {
@@ -156,6 +160,24 @@ test("a branch counts after its worktree has gone, until its agent retires", asy
   await team.human.call("retire", { name: "ada" })
   expect((await team.human.call("status", {})).conflicts).toEqual([])
   expect(await found()).toEqual({})
+})
+
+test("earshot's own worktrees count from the start, and a reviewer's checkout is not its work", async () => {
+  const { team, main, agent, found } = await teamInRepository("sqlite", "members: { cy: {} }")
+  const folders = []
+  for (const name of ["ada", "bob"]) {
+    const { path } = await team.human.call("createWorktree", {
+      name,
+      branch: `feat/${name}`,
+      env: { PATH: process.env.PATH },
+    })
+    folders.push(gitFolder(path))
+  }
+  for (const one of folders) one.commit("a.txt", one.path)
+  const reviewer = await agent("cy")
+  reviewer.git("checkout", "--detach", "feat/ada")
+  rmSync(join(main.path, ".earshot/worktrees/bob"), { recursive: true })
+  expect(await found()).toEqual({ "ada bob": IN_A })
 })
 
 test("a command from the main worktree doesn't move an agent there", async () => {

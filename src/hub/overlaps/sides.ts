@@ -1,5 +1,5 @@
 import { groupBy } from "../../core/group-by.js"
-import { repositoriesOf, repositoryOfWorktree } from "../../shared/local/repositories.js"
+import { repositoriesOf } from "../../shared/local/repositories.js"
 import type { Context } from "../team/context.js"
 import { isHosted } from "../team/hosting.js"
 import { recipeStep } from "../team/recipes.js"
@@ -39,7 +39,7 @@ export async function findSplitRepositories(context: Context): Promise<SplitRepo
   for (const member of context.roster.agents) {
     const record = records.find((one) => one.member === member.id)
     const place = record
-      ? { worktree: record.path, branch: record.name, repository: repositoryOfWorktree(team, record.path).root }
+      ? { worktree: record.path, branch: record.branch, repository: record.repository }
       : await placeOutsideRecords(context, member)
     if (place) placed.push({ ...place, member, record })
   }

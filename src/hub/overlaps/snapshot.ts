@@ -33,7 +33,8 @@ export async function takeSnapshot(
   isWanted: (path: string) => boolean,
 ): Promise<Snapshot> {
   const paths = pathsThatFit(worktree, state, isWanted)
-  if (paths.size === 0) return { commit: state.head, edits: state.edits }
+  const leftOut = without(state.edits, (path) => paths.has(path) || !state.unstaged.has(path))
+  if (leftOut.size === state.edits.size) return { commit: state.head, edits: leftOut }
   const [index, copy] = [join(state.gitDir, "index"), git.temporary(uniqueKey())]
   const { mtimeMs } = await stat(index)
   await copyFile(index, copy)
@@ -43,21 +44,23 @@ export async function takeSnapshot(
   const env = { ...AUTHOR, GIT_INDEX_FILE: copy }
   const run = async (args: string[], input?: string) =>
     (await git.output("read the uncommitted files", args, worktree, { env, input })).trim()
-  await run(["update-index", "--add", "--remove", "--replace", "-z", "--stdin"], [...paths, ""].join("\0"))
+  if (paths.size > 0)
+    await run(["update-index", "--add", "--remove", "--replace", "-z", "--stdin"], [...paths, ""].join("\0"))
   const tree = await run(["write-tree"])
   const commit = await run(["commit-tree", "--no-gpg-sign", "-p", state.head, "-m", "Uncommitted", tree])
-  return { commit, edits: without(state.edits, (path) => paths.has(path)) }
+  return { commit, edits: leftOut }
 }
 
-function pathsThatFit(worktree: string, { edits, untracked }: WorktreeState, isWanted: (path: string) => boolean) {
+function pathsThatFit(worktree: string, { edits, unstaged }: WorktreeState, isWanted: (path: string) => boolean) {
+  const isUntracked = (path: string) => unstaged.get(path) === "untracked"
   // Deletions go first, since a folder may have taken the place of a file.
-  const rank = (path: string) => (edits.get(path) === "deleted" ? 0 : isWanted(path) ? 1 : untracked.has(path) ? 3 : 2)
-  const ranked = [...edits.keys()].map((path) => ({ path, rank: rank(path) })).sort((a, b) => a.rank - b.rank)
+  const rank = (path: string) => (edits.get(path) === "deleted" ? 0 : isWanted(path) ? 1 : isUntracked(path) ? 3 : 2)
+  const ranked = [...unstaged.keys()].map((path) => ({ path, rank: rank(path) })).sort((a, b) => a.rank - b.rank)
   const paths = new Set<string>()
   let [bytes, untrackedCount] = [0, 0]
   for (const { path } of ranked) {
     // A name that isn't UTF-8 has lost bytes, and can't be given back to git.
-    if (path.includes("\ufffd") || (untracked.has(path) && ++untrackedCount > MAX_UNTRACKED)) continue
+    if (path.includes("\ufffd") || (isUntracked(path) && ++untrackedCount > MAX_UNTRACKED)) continue
     const size = orNull(() => lstatSync(join(worktree, path)).size) ?? 0
     if (size > MAX_FILE_BYTES || bytes + size > MAX_BYTES) continue
     bytes += size

@@ -78,7 +78,7 @@ export class Surveyor {
       branch: side.branch,
       gitDir: "",
       edits: new Map(),
-      untracked: new Set<string>(),
+      unstaged: new Map(),
       isUnsettled: false,
     }
     const { head, branch, edits } = state
@@ -101,7 +101,7 @@ export class Surveyor {
     this.comparisons = new Map()
     return pairs.map(({ key, known, sides, works }) => {
       const comparison = known ?? compared.get(works) ?? NO_OVERLAP
-      if (key) this.comparisons.set(key, comparison)
+      if (key && comparison.unread.length === 0) this.comparisons.set(key, comparison)
       return { ...comparison, sides }
     })
   }

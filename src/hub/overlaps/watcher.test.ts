@@ -1,12 +1,17 @@
 import { utimesSync, writeFileSync } from "node:fs"
 import { join } from "node:path"
-import { expect, test } from "vitest"
+import { expect, inject, onTestFinished, test } from "vitest"
 import { onEachDatabase } from "../../../test/support/databases.js"
+import { newPostgres } from "../../../test/support/hubs.js"
 import { lines, teamInRepository, wrapGit } from "../../../test/support/overlaps.js"
-import { texts } from "../../../test/support/team.js"
+import { testClient, texts } from "../../../test/support/team.js"
 import { openWindow } from "../../../test/support/windows.js"
 import { viewStatus } from "../../cli/views/status.js"
 import { markerPath } from "../../shared/clients/marker-paths.js"
+import { placeOf } from "../../shared/local/location.js"
+import { SettingsFile } from "../../shared/local/settings-file.js"
+import { SharedTeams } from "../server/teams/shared-teams.js"
+import { createCaller } from "../team/gateway.js"
 
 const ADVICE = "Both sides are told. Keep to other lines if you can, or agree on who adapts."
 const noticeOf = (other: string, files: string) =>
@@ -16,6 +21,17 @@ const noticeOf = (other: string, files: string) =>
 async function nextLook(team) {
   await team.begin(Promise.resolve())
   await team.clock.advance("6s")
+}
+
+/** Returns how many timers the watcher has set since. */
+function countTimers({ clock }) {
+  const at = clock.at.bind(clock)
+  let count = 0
+  clock.at = (...args) => {
+    if (new Error().stack.includes("OverlapWatcher")) count++
+    return at(...args)
+  }
+  return () => count
 }
 
 async function twoInConflict(dialect?) {
@@ -54,6 +70,27 @@ onEachDatabase((dialect) => {
     await edit(bob, "a.txt", lines({ 1: "bob" }))
     expect(texts(await ada.read())).toEqual([noticeOf("bob", "a.txt")])
   })
+})
+
+test.skipIf(!inject("postgres"))("two hubs in one clone tell once", async () => {
+  const { team, addWorktree } = await teamInRepository("sqlite", "name: shop\nmembers: { ada: {}, bob: {} }")
+  const { url } = await newPostgres()
+  const log = { info() {}, error: (entry: object) => void team.loggedErrors.push(entry) }
+  const callers = []
+  for (const name of ["ada", "bob"]) {
+    const home = { settingsFile: new SettingsFile(join(team.root, "earshot.yaml")), dir: join(team.root, ".earshot") }
+    const hub = await SharedTeams.open(url, { clock: team.clock, log, home })
+    onTestFinished(() => hub.close())
+    const folder = addWorktree(name)
+    folder.write("a.txt", name)
+    const origin = { token: null, as: name, via: "script", callerLocation: { place: placeOf(folder.path) } }
+    callers.push(testClient(createCaller(await hub.gatewayFor(null), origin)))
+    await callers.at(-1).send("human", "Started")
+  }
+  await Promise.all([...callers.map(({ call }) => call("overlaps", {})), team.clock.advance("6s")])
+  expect(texts(await callers[0].read())).toEqual([noticeOf("bob", "a.txt")])
+  await Promise.all(callers.map(({ call }) => call("overlaps", {})))
+  expect(await callers[0].read()).toEqual([])
 })
 
 test("an unread notice is kept true, and withdrawn in the end", async () => {
@@ -102,16 +139,21 @@ test("the lead learns of a conflict once both sides have finished, with the mail
   expect(await ofConflicts()).toEqual([])
 })
 
-test("a team in one worktree runs no git", async () => {
+test("a team in one worktree runs no git, and sets no timer", async () => {
   const { team, main, agentIn, addWorktree, found } = await teamInRepository()
   const git = wrapGit()
+  const timers = countTimers(team)
   addWorktree("unused")
   const [ada, bob] = [await agentIn("ada", main), await agentIn("bob", main)]
   ada.write("a.txt")
   await bob.stir()
   await nextLook(team)
   expect(await found()).toEqual({})
-  expect(git.takeCalls()).toEqual([])
+  expect([git.takeCalls(), timers()]).toEqual([[], 0])
+
+  await agentIn("cy", addWorktree("cy"))
+  await nextLook(team)
+  expect(timers()).toBeGreaterThan(0)
 })
 
 test("hooks run no git, their signs lead to one look at that worktree, and an idle team runs none", async () => {
@@ -154,6 +196,9 @@ test("hooks run no git, their signs lead to one look at that worktree, and an id
   git.takeCalls()
   await team.human.send("cy", "Mail to others changes no file.")
   await nextLook(team)
+  const timers = countTimers(team)
+  await team.clock.advance("30s")
+  expect(timers()).toBe(0)
   await team.restart()
   await team.clock.advance("1h")
   expect(git.takeCalls()).toEqual([])

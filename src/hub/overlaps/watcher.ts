@@ -6,6 +6,7 @@ import { MINUTE, SECOND } from "../../core/duration.js"
 import { EarshotError } from "../../core/errors.js"
 import type { Commit } from "../store/store.js"
 import { notifiesWorkers, type TeamServices } from "../team/team-services.js"
+import { isEditedSince } from "./conflicts.js"
 import { areSameConflicts, conflictsAfter, finishLook, type Start, startLook } from "./look.js"
 import type { SplitRepository } from "./sides.js"
 import { isAnyoneInTurn, refsKey, type Signs, signsOf } from "./signs.js"
@@ -129,9 +130,10 @@ export class OverlapWatcher {
 
   private async survey(start: Start): Promise<boolean> {
     const find = async () => conflictsAfter(start, await surveyAll(start.repositories, (one) => this.surveyorOf(one)))
-    let conflicts = await find()
-    // Nobody is told on the strength of a state that was read earlier, since a person's edit leaves no sign.
-    if (!areSameConflicts(conflicts, start.ledger.conflicts)) {
+    // A person's edit leaves no sign. So no conflict begins or lasts on the strength of what an earlier look has read.
+    const isDoubtful = start.ledger.conflicts.some((conflict) => isEditedSince(start.root, conflict))
+    let conflicts = isDoubtful ? null : await find()
+    if (!conflicts || !areSameConflicts(conflicts, start.ledger.conflicts)) {
       for (const repository of start.repositories)
         for (const { worktree } of repository.sides) this.surveyorOf(repository).forgetWorktree(worktree)
       conflicts = await find()

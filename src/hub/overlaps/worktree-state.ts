@@ -9,18 +9,19 @@ import type { SplitRepository } from "./sides.js"
 
 export interface WorktreeState {
   gitDir: string
-  /** Null on a branch that has no commit yet. */
+  /** Null if there is no work: the branch has no commit yet, or the worktree only shows some branch's commit. */
   head: string | null
   branch: string | null
   /** Staged, unstaged and untracked, against `head`. */
   edits: Changes
-  untracked: ReadonlySet<string>
+  /** The paths that the index doesn't have as they are now. */
+  unstaged: ReadonlyMap<string, "tracked" | "untracked">
   /** A merge or a rebase is under way. Its files are a mix of two branches, so `head` alone stands for the work. */
   isUnsettled: boolean
 }
 
 const STATUS = ["status", "--porcelain=v2", "-z", "--branch", "--no-ahead-behind", "--no-renames", "-uall"]
-const ENTRY = /^(?:1 \S+ \S+ (\d+) \d+ (\d+) \w+ \w+|u(?: \S+){9}|(\?)) (.+)$/s
+const ENTRY = /^(?:1 \S(\S) \S+ (\d+) \d+ (\d+) \w+ \w+|u(?: \S+){9}|(\?)) (.+)$/s
 const NO_FILE = "000000"
 const UNDER_WAY = ["MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD"]
 
@@ -35,7 +36,7 @@ export async function readWorktree(
   if (found?.worktree !== worktree || found.commonDir !== git.repositoryDir)
     throw new EarshotError("conflict", "it is no longer a worktree of this repository.")
   const { gitDir } = found
-  const unsettled = { gitDir, edits: new Map(), untracked: new Set<string>(), isUnsettled: true }
+  const unsettled = { gitDir, edits: new Map(), unstaged: new Map(), isUnsettled: true }
   const rebase = beforeRebase(gitDir)
   if (rebase) return { ...unsettled, ...rebase }
 
@@ -46,7 +47,16 @@ export async function readWorktree(
   }
   const tip = { head: header("oid", "(initial)"), branch: header("head", "(detached)") }
   if (UNDER_WAY.some((file) => existsSync(join(gitDir, file)))) return { ...unsettled, ...tip }
-  return { gitDir, ...tip, ...parseEdits(repository, entries), isUnsettled: false }
+  const state = { gitDir, ...tip, ...parseEdits(repository, entries), isUnsettled: false }
+  return (await isOnlyLooking(git, state)) ? { ...state, head: null } : state
+}
+
+/** A reviewer checks out the commit that it reviews, and must not be taken for its author. */
+async function isOnlyLooking(git: ScratchGit, { head, branch, edits }: WorktreeState): Promise<boolean> {
+  if (head === null || branch !== null || edits.size > 0) return false
+  return (
+    (await git.output("list the branches", ["for-each-ref", "--count=1", `--contains=${head}`, "refs/heads/"])) !== ""
+  )
 }
 
 function beforeRebase(gitDir: string): Pick<WorktreeState, "head" | "branch"> | undefined {
@@ -56,19 +66,17 @@ function beforeRebase(gitDir: string): Pick<WorktreeState, "head" | "branch"> | 
   return head ? { head, branch: /^refs\/heads\/(\S+)$/.exec(read("head-name"))?.[1] ?? null } : undefined
 }
 
-function parseEdits(repository: SplitRepository, entries: string[]): Pick<WorktreeState, "edits" | "untracked"> {
+function parseEdits(repository: SplitRepository, entries: string[]): Pick<WorktreeState, "edits" | "unstaged"> {
   const edits = new Map<string, "added" | "deleted" | "modified">()
-  const untracked = new Set<string>()
+  const unstaged = new Map<string, "tracked" | "untracked">()
   for (const entry of entries) {
-    const [, modeInHead, modeNow, isUntracked, path] = ENTRY.exec(entry) ?? []
+    const [, againstIndex, modeInHead, modeNow, isUntracked, path] = ENTRY.exec(entry) ?? []
     // A name that ends with a slash is a repository of its own, such as a worktree inside this one.
     if (!path || path.endsWith("/") || isClientSettings(path) || (isUntracked && isCopied(repository, path))) continue
     // After `git rm --cached`, a file is listed both as deleted and as untracked.
-    if (isUntracked && edits.has(path)) edits.set(path, "modified")
-    else {
-      edits.set(path, modeNow === NO_FILE ? "deleted" : isUntracked || modeInHead === NO_FILE ? "added" : "modified")
-      if (isUntracked) untracked.add(path)
-    }
+    const isNew = isUntracked ? !edits.has(path) : modeInHead === NO_FILE
+    edits.set(path, modeNow === NO_FILE ? "deleted" : isNew ? "added" : "modified")
+    if (againstIndex !== ".") unstaged.set(path, isUntracked ? "untracked" : "tracked")
   }
-  return { edits, untracked }
+  return { edits, unstaged }
 }
