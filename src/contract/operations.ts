@@ -13,6 +13,7 @@ import { repositoryOperations } from "./operations/repositories.js"
 import { routingOperations } from "./operations/routing.js"
 import { clientOperations } from "./operations/sessions.js"
 import { settingsOperations } from "./operations/settings.js"
+import { startupOperations } from "./operations/startup.js"
 import { teamOperations } from "./operations/team.js"
 import { turnOperations } from "./operations/turns.js"
 import { workOperations } from "./operations/work.js"
@@ -37,6 +38,7 @@ export const operations: typeof mailOperations &
   typeof briefingOperations &
   typeof repositoryOperations &
   typeof launchOperations &
+  typeof startupOperations &
   typeof pageOperations = {
   ...mailOperations,
   ...turnOperations,
@@ -54,6 +56,7 @@ export const operations: typeof mailOperations &
   ...briefingOperations,
   ...repositoryOperations,
   ...launchOperations,
+  ...startupOperations,
   ...pageOperations,
 }
 

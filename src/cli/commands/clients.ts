@@ -37,6 +37,17 @@ export function addClientCommands(earshot: Command): void {
     (await implementation()).runClient(cli, client, args),
   )
 
+  const upAndDown = () => import("../actions/up-and-down.js")
+  const up = earshot
+    .command("up [names...]")
+    .description("start the team's agents in tmux, or resume them")
+    .option("--timeout <duration>", "how long to wait for them to be ready (default: 1m each)", asDuration)
+  setAction<[string[]], { timeout?: number }>(up, async (cli, [names], { timeout }) =>
+    (await upAndDown()).up(cli, names, timeout),
+  )
+  const down = earshot.command("down [names...]").description("stop them, and keep their mail, tasks and files")
+  setAction<[string[]]>(down, async (cli, [names]) => (await upAndDown()).down(cli, names))
+
   const restart = earshot
     .command("restart <name>")
     .description("end an agent's client, and start it again in its conversation")

@@ -1,8 +1,8 @@
 import { memberIdle } from "../../contract/events/team.js"
 import { canonicalJson } from "../../core/json.js"
-import { nameKey } from "../../core/names.js"
 import { query } from "../store/query.js"
 import type { Context, WriteContext } from "../team/context.js"
+import { declaredNameOf } from "../team/declared-client.js"
 import { type GuardedEntry, runEntry } from "../team/guarded-entries.js"
 import { dayOf, isHosted, isOutOfBudget, tokensToday } from "../team/hosting.js"
 import type { Teammate } from "../team/teammate.js"
@@ -24,9 +24,8 @@ export async function updateHosting({ tx, roster }: WriteContext, id: number, ch
 }
 
 /** The member's `run:` entry, which may stand under a former name. */
-export function entryOf({ settings }: Context, { name, formerNames, declared }: Teammate): GuardedEntry | null {
-  const names = Object.keys(settings.members)
-  const [written] = [name, ...formerNames].flatMap((own) => names.filter((one) => nameKey(one) === nameKey(own)))
+export function entryOf({ settings }: Context, member: Teammate): GuardedEntry | null {
+  const [written, { declared }] = [declaredNameOf(settings, member), member]
   return declared?.run && written !== undefined ? runEntry(written, declared.run) : null
 }
 

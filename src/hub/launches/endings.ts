@@ -24,6 +24,11 @@ export const BACK_WITHIN = 45 * SECOND
 /** Success, a terminal that was closed, and Ctrl+C. */
 const STATUSES_ON_PURPOSE = [0, 129, 130]
 
+/** Whether the program runs, or was ended from outside, as by `earshot down` or a reboot. False after a quit. */
+export function wasCutOff({ state, ending }: Launch): boolean {
+  return state !== "over" || ending === "closed" || ending === "killed" || (Number(ending) > 128 && ending !== 130)
+}
+
 export async function updateExit(change: WriteContext, id: number, changes: Partial<Exit>): Promise<void> {
   const { exit } = change.roster.get(id).turns
   if (exit) await updateTurns(change, id, { exit: { ...exit, ...changes } })

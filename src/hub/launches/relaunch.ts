@@ -7,16 +7,18 @@ import { uniqueKey } from "../../core/ids.js"
 import { isStillRunning, processInfo } from "../../core/processes.js"
 import { environmentFor, requireInstalled } from "../system/exec.js"
 import type { Context, WriteContext } from "../team/context.js"
+import { declaredClientOf } from "../team/declared-client.js"
 import type { Launch } from "../team/launch-state.js"
 import { requireRepository } from "../team/repository.js"
 import { fromStoredPath } from "../team/stored-paths.js"
 import type { TeamServices } from "../team/team-services.js"
+import { hashEntry, isTrusted } from "../team/trust.js"
 import { withCommitGrant } from "./commit-grant.js"
 import { giveUp, recordGone } from "./endings.js"
 import { newLauncher, relaunchSpec } from "./launcher.js"
 import { endProcess } from "./processes.js"
 import { type Launched, updateLaunch } from "./records.js"
-import { recordRestart } from "./resuming.js"
+import { recordFirstStart, recordRestart } from "./resuming.js"
 import { findPane, keepEnvironment, killSession, newSession, respawnPane } from "./tmux.js"
 
 // Starts a member's program again in tmux. No transaction spans tmux and the store, and yet no program runs twice:
@@ -46,13 +48,21 @@ export async function claimLaunch(change: WriteContext, id: number) {
 
 export type Claimed = NonNullable<Awaited<ReturnType<typeof claimLaunch>>>
 
-/** `fallback` is the environment for a program whose own has gone with its pane. Without it, that is an error. */
-export async function relaunch(team: Transactions, claimed: Claimed, fallback?: Environment): Promise<void> {
+/**
+ * `fallback` is the environment for a program whose own has gone with its pane. Without it, that is an error. With
+ * `args`, both replace what the pane has kept.
+ */
+export async function relaunch(
+  team: Transactions,
+  claimed: Claimed,
+  fallback?: Environment,
+  args?: readonly string[],
+): Promise<void> {
   const { id } = claimed.member
   const ifClaimHolds = <Result>(work: (change: WriteContext) => Promise<Result>) =>
     team.change(async (change) => (holdsClaim(change, claimed) ? work(change) : null))
   try {
-    await replaceProgram(team, claimed, ifClaimHolds, fallback)
+    await replaceProgram(team, claimed, ifClaimHolds, fallback, args)
     await ifClaimHolds((change) => updateLaunch(change, id, { claim: null }))
   } catch (cause) {
     const why = cause instanceof EarshotError ? `: ${cause.message.replace(/\.$/, "")}` : ""
@@ -68,20 +78,21 @@ function holdsClaim({ roster }: Context, { member, claim }: Claimed): boolean {
 
 async function replaceProgram(
   team: Transactions,
-  { member: { id, name, turns } }: Claimed,
+  { member }: Claimed,
   ifClaimHolds: <Result>(work: (change: WriteContext) => Promise<Result>) => Promise<Result | null>,
   fallback: Environment | undefined,
+  givenArgs: readonly string[] | undefined,
 ): Promise<void> {
-  const { launch } = turns
+  const { id, name } = member
+  const { launch } = member.turns
   const { root, dir } = await team.read(async (context) => requireRepository(context))
   const tools = fallback ?? environmentFor(launch)
   requireInstalled("tmux", tools, "Install tmux, or start the agent in a terminal with earshot run.")
-  const found = launch.pane && (await findPane(launch.pane, tools, { mayBeRespawned: launch.claim !== null }))
-  // A copy of the team has the same records, and must leave the original's panes alone.
-  const old = found?.kept && found.kept.dir !== dir && existsSync(found.kept.dir) ? null : found
-  const env = old?.kept?.env ?? fallback
+  const old = await findOwnPane(launch, dir, tools)
+  const kept = givenArgs ? undefined : old?.kept
+  const env = kept?.env ?? fallback
   if (!env) throw new EarshotError("conflict", old ? "its variables were not kept." : "its tmux session is gone.")
-  const args = old?.kept?.args
+  const args = givenArgs ?? kept?.args ?? (await team.read((context) => declaredArgs(context, member)))
   const where = { cwd: fromStoredPath(root, launch.folder), env: { ...env, EARSHOT_AS: name }, args }
   if (!existsSync(where.cwd)) throw new EarshotError("not_found", `the folder that ${name} ran in is gone.`)
   requireInstalled(launch.program.client ?? "sh", env)
@@ -94,11 +105,29 @@ async function replaceProgram(
   await keepEnvironment(pane, { env, args, dir })
 
   const resumption = await ifClaimHolds(async (change) => {
-    await recordGone(change, id)
-    await updateLaunch(change, id, { pane, runner: null, searchPath: env.PATH ?? "" })
-    return recordRestart(change, id)
+    if (!launch.isNew) await recordGone(change, id)
+    const hasArgs = launch.hasArgs && args.length > 0
+    await updateLaunch(change, id, { pane, runner: null, searchPath: env.PATH ?? "", hasArgs })
+    return launch.isNew ? recordFirstStart(change, id) : recordRestart(change, id)
   })
   if (!resumption) return killSession(pane, tools)
   const granted = await withCommitGrant(team, { member: id, program: launch.program }, where)
   await launcher.start(relaunchSpec(launch.program, launch.prompt?.id ?? null, granted, resumption))
+}
+
+/** A copy of the team has the same records, and must leave the original's panes alone. */
+export async function findOwnPane({ pane, claim }: Launch, dir: string, env: Environment) {
+  const found = pane && (await findPane(pane, env, { mayBeRespawned: claim !== null }))
+  return found?.kept && found.kept.dir !== dir && existsSync(found.kept.dir) ? null : found
+}
+
+/** The arguments with which `earshot up` has started the member, which the settings still have. */
+async function declaredArgs(context: Context, member: Launched): Promise<readonly string[]> {
+  const declared = declaredClientOf(context, member)
+  if (!declared || member.turns.launch.entry === undefined) return []
+  const isAsBefore =
+    hashEntry(declared.entry) === member.turns.launch.entry && (await isTrusted(context, declared.entry))
+  if (isAsBefore) return declared.run.args
+  const message = "its run in earshot.yaml has changed, or is no longer trusted."
+  throw new EarshotError("conflict", message, `earshot up ${member.name} starts it as that says.`)
 }

@@ -1,4 +1,4 @@
-import { memberRestarted } from "../../contract/events/launches.js"
+import { memberRestarted, memberStarted } from "../../contract/events/launches.js"
 import type { Resumption } from "../../contract/operations/launches.js"
 import { newWakeText } from "../../contract/wording/wake.js"
 import { ADAPTERS } from "../../shared/clients/registry.js"
@@ -35,7 +35,14 @@ export async function recordRestart(change: WriteContext, id: number): Promise<R
 
   tx.emit(memberRestarted, {}, { member: member.name, memberId: id, resumed: conversation !== null })
   const resuming = conversation ? "tried" : "no"
-  await updateLaunch(change, id, { state: "running", startedAfter: tx.head.seq, resuming, notice, wasSignalled: false })
+  await updateLaunch(change, id, {
+    state: "running",
+    startedAfter: tx.head.seq,
+    resuming,
+    notice,
+    wasSignalled: false,
+    ending: undefined,
+  })
   const note = "was started again, but isn't back yet"
   await updateExit(change, id, { wasQuit: false, expectedBy: tx.now + BACK_WITHIN, note })
   if (!client) {
@@ -46,6 +53,14 @@ export async function recordRestart(change: WriteContext, id: number): Promise<R
 
   const isWoken = (member.declared?.wake ?? settings.wake) && (await hasWakeMail(change, member))
   return { isFirstStart, conversation, prompt: isWoken ? newWakeText() : null }
+}
+
+/** As `recordRestart`, for a program that has never run. */
+export async function recordFirstStart(change: WriteContext, id: number): Promise<Resumption> {
+  const { tx, roster } = change
+  tx.emit(memberStarted, {}, { member: roster.get(id).name, memberId: id })
+  await updateLaunch(change, id, { state: "running", since: tx.head.seq, startedAfter: tx.head.seq, isNew: false })
+  return { isFirstStart: true, conversation: null, prompt: null }
 }
 
 async function withdrawIfUnread(change: WriteContext, member: number, seq: number): Promise<void> {

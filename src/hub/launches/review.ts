@@ -57,6 +57,11 @@ export async function reviewLaunch(team: Transactions, id: number): Promise<bool
   return true
 }
 
+export async function reviewLaunches(team: Transactions): Promise<void> {
+  const launched = await team.read(async ({ roster }) => roster.all.filter(isLaunchedHere))
+  await Promise.all(launched.map(({ id }) => reviewLaunch(team, id)))
+}
+
 function isSameStart({ roster }: WriteContext, { id, turns: { launch } }: Launched): boolean {
   const member = roster.get(id)
   if (!isLaunchedHere(member)) return false

@@ -1,7 +1,10 @@
+import { oneLine } from "../../core/text.js"
 import { environmentFor } from "../system/exec.js"
 import type { Teammate } from "../team/teammate.js"
 import { isLaunchedHere } from "./records.js"
 import { capturePane } from "./tmux.js"
+
+const SHOWN_LINES = 8
 
 // The screen is read only to explain a delay. A window counts as open only by its own hook or call.
 const DIALOGS: [RegExp, string][] = [
@@ -17,6 +20,15 @@ const DIALOGS: [RegExp, string][] = [
 /** What a client asks before it starts, in the hub's own words. */
 export function questionOn(screen: string): string | undefined {
   return DIALOGS.find(([pattern]) => pattern.test(screen))?.[1]
+}
+
+/** The last lines of a screen, which most often say why its program has ended. */
+export function lastLinesOn(screen: string): string {
+  const lines = screen.split("\n").filter((line) => line.trim() !== "")
+  return lines
+    .slice(-SHOWN_LINES)
+    .map((line) => oneLine(line, 200))
+    .join("\n")
 }
 
 /** The tmux session in which earshot has started the member, unless it has run elsewhere since. */

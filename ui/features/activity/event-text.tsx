@@ -73,6 +73,8 @@ const TEMPLATES: Record<string, string> = {
   "stall.began": "saw that {member} {detail}",
   "stall.reported": "told {to} that {member} is stalled",
   "stall.ended": "saw the stall of {member} end ({cause})",
+  "member.started": "started {member}",
+  "member.stopped": "stopped {member}",
   "team.paused": "paused {member}",
   "team.resumed": "resumed {member}",
   "token.created": "made a token for {member}",

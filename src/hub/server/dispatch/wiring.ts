@@ -34,6 +34,7 @@ import { preserveSendOrder, routePost, trackRoomReply } from "../../routing/stag
 import { dialogHandlers, dialogReactions } from "../../sessions/dialogs/handlers.js"
 import { sessionHandlers, sessionReactions } from "../../sessions/handlers.js"
 import { stallReactions, stallTimers } from "../../stalls/handlers.js"
+import { startupHandlers } from "../../startup/handlers.js"
 import type { Handlers, Reaction, SendMessage, TimerHandlers } from "../../team/context.js"
 import { memberHandlers } from "../../team/member-handlers.js"
 import { pauseHandlers } from "../../team/pause.js"
@@ -85,6 +86,7 @@ export const handlers: Handlers<typeof operations> = withGuestRules({
   ...repositoryHandlers,
   ...briefingHandlers,
   ...launchHandlers,
+  ...startupHandlers,
   ...pageHandlers,
   ...characterHandlers,
   ...routingHandlers,

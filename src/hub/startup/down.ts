@@ -1,0 +1,87 @@
+import { memberStopped } from "../../contract/events/launches.js"
+import { stallCheckDue } from "../../contract/events/stalls.js"
+import type { ParsedInputOf } from "../../contract/operation.js"
+import type { StoppedMember, startupOperations } from "../../contract/operations/startup.js"
+import { EarshotError } from "../../core/errors.js"
+import { recordGone, wasCutOff } from "../launches/endings.js"
+import { endProcess } from "../launches/processes.js"
+import { isLaunchedHere, isParentRunning, type Launched, updateLaunch } from "../launches/records.js"
+import { findOwnPane } from "../launches/relaunch.js"
+import { reviewLaunches } from "../launches/review.js"
+import { killSession } from "../launches/tmux.js"
+import { giveBack } from "../mail/leases.js"
+import { listLeased } from "../mail/queue.js"
+import { environmentFor } from "../system/exec.js"
+import type { PrepareContext, WriteCall } from "../team/context.js"
+import { isDown, type Launch } from "../team/launch-state.js"
+import { requireRepository } from "../team/repository.js"
+import type { Teammate } from "../team/teammate.js"
+import { jobsOf } from "./jobs.js"
+import { isStartedInTmux, selectMembers, whereElseOpen } from "./selection.js"
+
+// `earshot down`. A member is recorded as down before its program is ended, so that nothing starts it again, and so
+// that its turn counts as cut short whatever the client's last hooks say.
+
+type DownRequest = ParsedInputOf<typeof startupOperations.down>
+
+export async function stopMembers(context: PrepareContext, { names }: DownRequest) {
+  const jobs = jobsOf(context.store)
+  const isMeant = (member: Teammate) =>
+    jobs.isPreparing(member.id) ||
+    (!member.retired && Boolean(member.declared?.client)) ||
+    (isStartedInTmux(member) && wasCutOff((member as Launched).turns.launch))
+  await context.read(async (call) => selectMembers(call, names, isMeant))
+  await context.pollClients()
+  await reviewLaunches(context)
+  const members = await context.read(async (call) => selectMembers(call, names, isMeant))
+  const stop = async ({ id }: Teammate) => {
+    const reason = new EarshotError("conflict", "earshot down has broken off its set-up.")
+    const wasPreparing = await jobs.cancelPreparation(id, reason)
+    const stopped = await jobs.inTurn(id, () => stopMember(context, id))
+    return wasPreparing ? { ...stopped, detail: "was being set up, and that was broken off." } : stopped
+  }
+  return { members: await Promise.all(members.map(stop)) }
+}
+
+async function stopMember(context: PrepareContext, id: number): Promise<StoppedMember> {
+  const { stopped, launch, dir } = await context.change(async (call) => ({
+    ...(await markDown(call, call.roster.get(id))),
+    dir: requireRepository(call).dir,
+  }))
+  if (!launch) return stopped
+  await endProgram(launch, dir)
+  // The client may have opened a session, and taken mail, in its last moments.
+  await context.change(async (call) => {
+    if (!whereElseOpen(call, call.roster.get(id)) || isDown(call.roster.get(id))) await recordDown(call, id)
+  })
+  return stopped
+}
+
+async function markDown(call: WriteCall, member: Teammate): Promise<{ stopped: StoppedMember; launch?: Launch }> {
+  const { id, name } = member
+  const elsewhere = whereElseOpen(call, member)
+  if (elsewhere)
+    return { stopped: { name, state: "running", wasStopped: false, detail: `is ${elsewhere}. Quit it there.` } }
+  if (!isLaunchedHere(member)) return { stopped: { name, state: "offline", wasStopped: false, detail: null } }
+
+  const { launch } = member.turns
+  if (!isDown(member)) call.tx.emit(memberStopped, { actor: call.speaker }, { member: name, memberId: id })
+  await recordDown(call, id)
+  return { stopped: { name, state: "down", wasStopped: isParentRunning(launch), detail: null }, launch }
+}
+
+async function recordDown(call: WriteCall, id: number): Promise<void> {
+  await updateLaunch(call, id, { state: "down", claim: null, runner: null })
+  await recordGone(call, id)
+  for (const row of await listLeased(call.tx, id)) await giveBack(call, row, "released")
+  call.tx.emit(stallCheckDue, {}, {})
+}
+
+async function endProgram(launch: Launch, dir: string): Promise<void> {
+  const env = environmentFor(launch)
+  const found = await findOwnPane(launch, dir, env)
+  if (!found) return
+  // The pane stays if it is all that has the client's arguments.
+  if (launch.hasArgs) await endProcess(found.pane.process, { withGroup: true })
+  else await killSession(found.pane, env)
+}

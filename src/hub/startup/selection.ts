@@ -1,0 +1,54 @@
+import { localStartupError } from "../../contract/operations/startup.js"
+import { EarshotError } from "../../core/errors.js"
+import { ADAPTERS } from "../../shared/clients/registry.js"
+import { isLaunchedHere, isParentRunning, runsIn } from "../launches/records.js"
+import type { Call, Context } from "../team/context.js"
+import { isHosted } from "../team/hosting.js"
+import { requireRepository } from "../team/repository.js"
+import { isAlive, isOnThisMachine } from "../team/sessions.js"
+import type { Teammate } from "../team/teammate.js"
+
+// Whom `up` and `down` act on, and whom they leave alone.
+
+/** The named members, or by default those that fit. A group stands for those of its members that fit. */
+export function selectMembers(call: Call, names: readonly string[], fits: (member: Teammate) => boolean): Teammate[] {
+  const { roster } = call
+  if (!call.isLocal) throw localStartupError()
+  requireRepository(call)
+  const isMeant = (member: Teammate) => !member.human && !isHosted(member) && fits(member)
+  if (names.length === 0) return roster.all.filter(isMeant)
+  const named = names.flatMap((name) => roster.findGroup(name)?.members.filter(isMeant) ?? requireAgent(call, name))
+  return [...new Set(named)]
+}
+
+function requireAgent({ roster }: Context, name: string): Teammate {
+  const member = roster.require(name)
+  if (member.human)
+    throw new EarshotError("conflict", `${member.name} is a person, and only agents are started and stopped.`)
+  if (!isHosted(member)) return member
+  const hint = `earshot pause ${member.name} holds its mail, and earshot resume ${member.name} ends that.`
+  throw new EarshotError("conflict", `the hub runs ${member.name} itself, whenever it has mail.`, hint)
+}
+
+/** Whether earshot's latest start of the member was in tmux, on this machine. */
+export function isStartedInTmux(member: Teammate): boolean {
+  return isLaunchedHere(member) && !member.turns.launch.runner
+}
+
+/** Where the user has the member open, to follow "is". Null if nowhere, or only in the pane that earshot started. */
+export function whereElseOpen({ tx, sessions, waits }: Context, member: Teammate): string | null {
+  const launch = isLaunchedHere(member) ? member.turns.launch : undefined
+  const isRunning = launch && isParentRunning(launch)
+  if (isRunning && launch.runner) return "open in a terminal, under earshot run"
+  const window = sessions.of(member.id)
+  if (window && isAlive(window, tx.now) && !(launch && runsIn(window, launch))) {
+    const where = isOnThisMachine(window) ? "that earshot didn't start" : "on another machine"
+    return `open in a window of ${ADAPTERS[window.client].title} ${where}`
+  }
+  const isReading = waits.reasonsOf(member.id).some((reason) => reason.for === "mail")
+  return isReading && !isRunning ? "connected by a program that earshot didn't start" : null
+}
+
+export function isRunning(context: Context, member: Teammate): boolean {
+  return (isLaunchedHere(member) && isParentRunning(member.turns.launch)) || whereElseOpen(context, member) !== null
+}

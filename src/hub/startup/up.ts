@@ -1,0 +1,100 @@
+import { setTimeout as delay } from "node:timers/promises"
+import type { ParsedInputOf } from "../../contract/operation.js"
+import type { StartedMember, startupOperations } from "../../contract/operations/startup.js"
+import { MINUTE } from "../../core/duration.js"
+import type { Environment } from "../../core/environment.js"
+import { EarshotError } from "../../core/errors.js"
+import { openDropbox } from "../../shared/local/dropbox.js"
+import type { TeamLocation } from "../../shared/local/location.js"
+import { callerEnvironment } from "../launches/launcher.js"
+import { reviewLaunches } from "../launches/review.js"
+import type { PrepareContext } from "../team/context.js"
+import { requireRepository } from "../team/repository.js"
+import { connectClient } from "../worktrees/client-settings.js"
+import { checkMemberWorktree, ensureMemberWorktree } from "../worktrees/declared.js"
+import { jobsOf, type Prepared } from "./jobs.js"
+import { type Plan, planStarts, type Start } from "./plan.js"
+import { type Readiness, readinessOf } from "./readiness.js"
+import { selectMembers } from "./selection.js"
+import { startProgram } from "./start.js"
+import { viewStarted } from "./view.js"
+
+// `earshot up`. All members are checked before anything is changed. Then each goes its own way, at the same time:
+//
+//   worktree and set-up ──▶ program in tmux ──▶ ready, or at a question, or ended
+
+type UpRequest = ParsedInputOf<typeof startupOperations.up>
+
+const POLL_INTERVAL = 150
+const READY_WITHIN = MINUTE
+
+interface Startup {
+  context: PrepareContext
+  team: TeamLocation
+  env: Environment
+}
+
+export async function startMembers(context: PrepareContext, request: UpRequest): Promise<{ members: StartedMember[] }> {
+  const { team, env } = await context.read(async (call) => {
+    selectMembers(call, request.names, () => false)
+    return { team: requireRepository(call), env: callerEnvironment(call, request.env) }
+  })
+  const problem = context.settingsProblem()
+  if (problem) throw new EarshotError("invalid_settings", problem, "Mend that first. Nothing was started.")
+  // After a reboot, the records still have windows and programs that are gone.
+  await context.pollClients()
+  await reviewLaunches(context)
+
+  const plans = await context.read((call) => planStarts(call, request.names, env))
+  const starts = plans.flatMap(({ start }) => start ?? [])
+  await Promise.all(starts.map(({ place }) => typeof place !== "string" && checkMemberWorktree(context, place)))
+
+  // The dropbox is created now, since an agent's sandbox may not let the agent create it.
+  openDropbox(team.dir)
+  // Before any client runs, since one that is starting writes its settings too.
+  for (const { place, declared } of starts)
+    if (declared && typeof place === "string") connectClient(place, declared.run.client, team, env)
+  return { members: await Promise.all(plans.map((plan) => bringUp({ context, team, env }, plan))) }
+}
+
+async function bringUp(startup: Startup, { member, start }: Plan): Promise<StartedMember> {
+  const { context, env } = startup
+  const jobs = jobsOf(context.store)
+  const outcome = { wasStarted: false, notes: [] as string[] }
+  const view = (readiness: Readiness) => context.read(async (call) => viewStarted(call, member, outcome, readiness))
+  try {
+    if (start) {
+      const { folder, notes } = await prepareFolder(startup, member, start)
+      outcome.notes = notes
+      jobs.setStep(member.name, "starting")
+      outcome.wasStarted = await jobs.inTurn(member.id, () =>
+        startProgram(context, member.id, { ...start, folder, env }),
+      )
+    }
+    return await view(await awaitReadiness(startup, member.id))
+  } catch (cause) {
+    if (!(cause instanceof EarshotError)) throw cause
+    const hint = cause.hint ? `\n${cause.hint}` : ""
+    return await view({ state: "failed", detail: `was not started: ${cause.message}${hint}` })
+  } finally {
+    jobs.setStep(member.name, null)
+  }
+}
+
+function prepareFolder({ context }: Startup, { id, name }: Plan["member"], { place }: Start): Promise<Prepared> {
+  if (typeof place === "string") return Promise.resolve({ folder: place, notes: [] })
+  const jobs = jobsOf(context.store)
+  return jobs.prepare(id, async (signal) => {
+    const onProgress = (line: string) => jobs.setStep(name, line)
+    onProgress("making its worktree")
+    const { path, notes } = await ensureMemberWorktree(context, { ...place, signal, onProgress })
+    return { folder: path, notes }
+  })
+}
+
+async function awaitReadiness({ context, team }: Startup, id: number): Promise<Readiness> {
+  for (const giveUpAt = Date.now() + READY_WITHIN; ; await delay(POLL_INTERVAL)) {
+    const readiness = await readinessOf({ ...context, root: team.root }, id)
+    if (readiness.state !== "starting" || !context.mayWait() || Date.now() > giveUpAt) return readiness
+  }
+}
