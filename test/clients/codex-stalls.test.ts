@@ -31,7 +31,7 @@ test("started with a first prompt, Codex is woken after a 429, and its dialogs, 
   )
   const client = await team.create("codex", { script, permissions: "ask" })
   await team.assign(client)
-  await client.launch({ args: ["--enable", "default_mode_request_user_input", ...codex.promptArgs("Paint", "")] })
+  await client.launch({ args: ["--enable", "default_mode_request_user_input", ...codex.standaloneArgs([]), "Paint"] })
   await client.trustHooks()
   expect((await client.waitForRequest(WAKE_TEXT)).latest).toContain("Go on with t1.")
 

@@ -12,7 +12,7 @@ import type { LaunchSpec } from "../../shared/clients/launch-spec.js"
 import { ADAPTERS } from "../../shared/clients/registry.js"
 import { type ExecOptions, requireInstalled } from "../system/exec.js"
 import type { Call } from "../team/context.js"
-import type { Program } from "../team/launch-state.js"
+import type { Launch, Program } from "../team/launch-state.js"
 
 /** The caller's environment. Over MCP it is read from the client's process, which gives its servers only a part. */
 export function callerEnvironment({ via, sessions, speaker, dir }: Call, given: Environment | undefined): Environment {
@@ -23,19 +23,20 @@ export function callerEnvironment({ via, sessions, speaker, dir }: Call, given: 
 }
 
 /** Where a program runs, and the arguments that the user gives a client. */
-export type Invocation = ExecOptions & { args?: readonly string[] }
+export type Invocation = ExecOptions & Pick<Launch, "isAdopted"> & { args?: readonly string[] }
 
 /** The prompt is passed by its message's id, so that its text is in neither the launch file nor the arguments. */
 export function launchSpec(program: Program, promptId: string | null, invocation: Invocation): LaunchSpec {
   const { cwd, env, args: given = [] } = invocation
   if (program.client === null)
     return { argv: [requireInstalled("sh", env), "-c", program.command], cwd, env, awaitsTools: false }
-  const { promptArgs, namedRunArgs, firstMessageVia, promptsBeforeTools } = ADAPTERS[program.client]
+  const { promptArgs, namedRunArgs, standaloneArgs, firstMessageVia, promptsBeforeTools } = ADAPTERS[program.client]
   // The prompt goes first, since an option that takes a list would swallow it.
   const args = [...(promptId ? promptArgs(firstMessagePrompt(promptId), promptId) : []), ...given]
+  const extra = (invocation.isAdopted ? undefined : standaloneArgs?.(args)) ?? namedRunArgs?.(args) ?? []
   const idIf = (way: typeof firstMessageVia) => (promptId && firstMessageVia === way ? promptId : undefined)
   return {
-    argv: [requireInstalled(program.client, env), ...(namedRunArgs?.(args) ?? []), ...args],
+    argv: [requireInstalled(program.client, env), ...extra, ...args],
     cwd,
     env: { ...env, [FIRST_MESSAGE_VARIABLE]: idIf("resource") },
     awaitsTools: Boolean(promptId && promptsBeforeTools),

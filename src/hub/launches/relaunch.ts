@@ -93,7 +93,12 @@ async function replaceProgram(
   const env = kept?.env ?? fallback
   if (!env) throw new EarshotError("conflict", old ? "its variables were not kept." : "its tmux session is gone.")
   const args = givenArgs ?? kept?.args ?? (await team.read((context) => declaredArgs(context, member)))
-  const where = { cwd: fromStoredPath(root, launch.folder), env: { ...env, EARSHOT_AS: name }, args }
+  const where = {
+    cwd: fromStoredPath(root, launch.folder),
+    env: { ...env, EARSHOT_AS: name },
+    args,
+    isAdopted: launch.isAdopted,
+  }
   if (!existsSync(where.cwd)) throw new EarshotError("not_found", `the folder that ${name} ran in is gone.`)
   requireInstalled(launch.program.client ?? "sh", env)
 

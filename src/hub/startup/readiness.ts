@@ -24,8 +24,8 @@ export async function readinessOf(team: Team, id: number): Promise<Readiness> {
     return { member, window: windowOf(context, member), elsewhere: whereElseOpen(context, member) }
   })
   if (member.retired) return { state: "retired", detail: `has retired. earshot up ${member.name} brings it back.` }
-  const unwakeable = window?.whyNoWake && `sees mail only at its next turn, since ${window.whyNoWake}.`
-  if (elsewhere) return window && !unwakeable ? READY : { state: "running", detail: unwakeable || null }
+  const unwakeable = window && whyMailWaits(member, window.whyNoWake)
+  if (elsewhere) return window && !unwakeable ? READY : { state: "running", detail: unwakeable }
   if (!isLaunchedHere(member)) return { state: "failed", detail: "has ended." }
 
   const { launch } = member.turns
@@ -38,6 +38,11 @@ export async function readinessOf(team: Team, id: number): Promise<Readiness> {
   if (unwakeable) return { state: "running", detail: unwakeable }
   if (window && (window.hasHadTurn || (!isOffLimits && window.isListening))) return READY
   return { state: "starting", detail: "has been started, but can't be woken yet." }
+}
+
+function whyMailWaits({ paused }: Teammate, whyNoWake: string | null): string | null {
+  if (paused) return "is paused, so its mail waits for earshot resume."
+  return whyNoWake && `sees mail only at its next turn, since ${whyNoWake}.`
 }
 
 /** Some clients run no hook before their first prompt, and their windows have to be searched for. */

@@ -15,7 +15,7 @@ export function viewStarted(
   readiness: Readiness,
 ): StartedMember {
   const member = context.roster.get(before.id)
-  const { name, role, paused } = member
+  const { name, role } = member
   const { launch } = member.turns
   const declared = declaredClientOf(context, member)
   const elsewhere = whereElseOpen(context, member)
@@ -27,7 +27,6 @@ export function viewStarted(
     isOutdated &&
       `${name} isn't running as earshot.yaml now says. To apply that: earshot down ${name} && earshot up ${name}`,
     hasLostArgs && `${name} was started without its client's arguments, which went with its tmux session.`,
-    paused && `${name} is paused, so its mail waits for earshot resume.`,
   ]
   const running = context.sessions.of(member.id)?.client ?? (hasPane ? launch?.program.client : undefined)
   return {

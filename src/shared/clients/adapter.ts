@@ -41,6 +41,8 @@ export interface Adapter {
   namedRunArgs?(given: readonly string[], options?: { isAnchor: boolean }): string[]
   /** The arguments that let it edit files in its folder, and run these commands, without asking. For `init --team`. */
   allowArgs?(allowed: { mayEdit: boolean; commands: readonly string[] }): string[]
+  /** Extra arguments for a window that earshot starts in tmux, which must share nothing and leave nothing running. */
+  standaloneArgs?(given: readonly string[]): string[]
   /** The arguments that open a terminal window with a first prompt. Default: the prompt alone. */
   promptArgs?(prompt: string, messageId: string): string[]
   /** The arguments that open a window again, with the options in `given`. Without it, a restart begins afresh. */

@@ -14,13 +14,14 @@ import {
 } from "../../../core/processes.js"
 import type { Environment, HookInput } from "../adapter.js"
 import { CLOCK_SLACK, createdAt } from "./codex-threads.js"
+import { TMUX_VARIABLES } from "./common/tmux-pane.js"
 import { describeWindow, findParent } from "./common/windows.js"
 
 // Codex's terminals share one daemon, which runs the hooks and MCP servers of all of them with the first one's
 // environment, and keeps a conversation alive for a minute after its terminal has closed. So a hook's own variables and
 // parents say nothing about its window. The terminals are found among the running processes instead.
 
-const VARIABLES = ["PATH", "CODEX_HOME"]
+const VARIABLES = ["PATH", "CODEX_HOME", ...TMUX_VARIABLES]
 
 const NO_TERMINAL = new Set(["app-server", "exec", "e", "review", "queue", "mcp-server", "sandbox", "login", "mcp"])
 

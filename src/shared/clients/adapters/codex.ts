@@ -1,5 +1,4 @@
 import { basename, join } from "node:path"
-import { errorMessage } from "../../../core/errors.js"
 import { openFilesOf, processInfo, startTimeOf } from "../../../core/processes.js"
 import { homeOf } from "../../../core/user-paths.js"
 import { placeOf } from "../../local/location.js"
@@ -12,7 +11,7 @@ import { candidateWindows, findTerminals, isWithoutTerminal } from "./codex-wind
 import { holdingHook } from "./common/dialog-requests.js"
 import { type EventMap, parseStandardHook } from "./common/hooks.js"
 import { hookCommand, hookEntry, MESSAGING_TOOLS, serverCommand, untrustedFolder } from "./common/settings.js"
-import { isStartedBy, runProgram } from "./common/windows.js"
+import { isStartedBy } from "./common/windows.js"
 import { resumeCodex } from "./resuming.js"
 
 const EVENTS: EventMap = {
@@ -48,7 +47,7 @@ export const codex: Adapter = {
       "[mcp_servers.earshot]",
       `command = ${JSON.stringify(command)}`,
       `args = ${JSON.stringify(args)}`,
-      'env_vars = ["EARSHOT_AS", "EARSHOT_DIR", "CODEX_HOME"]',
+      'env_vars = ["EARSHOT_AS", "EARSHOT_DIR", "CODEX_HOME", "TMUX", "TMUX_PANE"]',
       ...MESSAGING_TOOLS.map((tool) => `tools.${tool}.approval_mode = "approve"`),
     ]
     const guardedTools = "apply_patch|mcp__earshot__msg_read|mcp__earshot__msg_pull"
@@ -108,7 +107,10 @@ export const codex: Adapter = {
   },
   // In the daemon, a turn would run on after its terminal was closed and its worktree removed. By default Codex gives
   // MCP servers only a second to start, and then begins the turn without their tools.
-  promptArgs: (prompt) => ["--no-daemon", "-c", "mcp_optional_startup_grace_ms=15000", prompt],
+  standaloneArgs: (given) => [
+    ...(given.includes("--no-daemon") ? [] : ["--no-daemon"]),
+    ...["-c", "mcp_optional_startup_grace_ms=15000"],
+  ],
   resumeArgs: resumeCodex,
   allowCommits: async (given, paths, { cwd, env }) =>
     (await import("./codex-commits.js")).withCommitProfile(given, paths, codexHome(env), cwd),
@@ -154,7 +156,10 @@ export const codex: Adapter = {
       const ids = locks.map((path) => basename(path, ".lock")).filter((id) => /^[\da-f-]{36}$/.test(id))
       const nativeId =
         session.nativeId && (ids.length === 0 || ids.includes(session.nativeId)) ? session.nativeId : ids.sort().at(-1)
-      return { nativeId, isOffLimits: !nativeId }
+      if (session.transcript) return { nativeId, isOffLimits: !nativeId }
+      // Its first wake may have to be typed.
+      const prompt = await (await import("./codex-waking.js")).promptOf(session)
+      return { nativeId, isOffLimits: !nativeId || (prompt !== null && prompt.draft !== "") }
     }
     const { latestThreadIn, loadedThreads } = await import("./codex-daemon.js")
     const threads = await loadedThreads(codexHome(session.env)).catch(() => null)
@@ -166,12 +171,5 @@ export const codex: Adapter = {
     return threadOnScreen(threads, { session, others, argv: window.argv, windowsHere, latest, ...times })
   },
 
-  async wake({ nativeId, env }, text) {
-    await runProgram("codex", ["queue", "--thread", nativeId ?? "", "--message", text], env).catch((cause: unknown) => {
-      const isUnprompted = errorMessage(cause).includes("no rollout found")
-      throw isUnprompted ? new Error("with no daemon, Codex can't be woken before its first prompt") : cause
-    })
-    const { startQueuedWake } = await import("./codex-daemon.js")
-    await startQueuedWake(codexHome(env), nativeId ?? "").catch(() => {})
-  },
+  wake: async (window, text) => (await import("./codex-waking.js")).wakeCodex(window, text, codexHome(window.env)),
 }

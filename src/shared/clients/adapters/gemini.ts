@@ -1,6 +1,5 @@
 import { execFileSync } from "node:child_process"
 import { dirname, join } from "node:path"
-import { setTimeout as delay } from "node:timers/promises"
 import type { OpenWindow } from "../../../contract/session.js"
 import type { Window } from "../../../contract/signal.js"
 import { isWakeText } from "../../../contract/wording/wake.js"
@@ -17,7 +16,8 @@ import { transcriptSize } from "../observation.js"
 import { lastInTranscript } from "../transcript.js"
 import { type EventMap, filesEditedBy, formatStandardOutput, mapEvent } from "./common/hooks.js"
 import { allowEntries, hookCommand, hookEntry, serverCommand, serverEntry, untrustedFolder } from "./common/settings.js"
-import { describeWindow, findParent, runProgram } from "./common/windows.js"
+import { TMUX_VARIABLES, tmux, tmuxArgs, typePrompt } from "./common/tmux-pane.js"
+import { describeWindow, findParent } from "./common/windows.js"
 import { dialogOf, endingIn, evidenceAtStop, showsFarewell, troubleOnScreen } from "./gemini-evidence.js"
 import { resumeGemini } from "./resuming.js"
 
@@ -45,8 +45,6 @@ const MAX_MAIL_BYTES = 30_000
 const MAX_RESULT_BYTES = 34_000
 
 const EMPTY_PROMPT = /^[\s│]*[>*] {2,}Type your message/
-// An Enter right behind other keys is taken for part of a paste.
-const PAUSE_BEFORE_ENTER = 300
 
 export const gemini: Adapter = {
   name: "gemini",
@@ -181,35 +179,23 @@ export const gemini: Adapter = {
     return { state: pane.state, ending, ...(!isFree && troubleOnScreen(pane.screen)), isOffLimits: !isFree }
   },
 
-  async wake(window, text) {
-    await tmux(window, "send-keys", "-l", text)
-    await delay(PAUSE_BEFORE_ENTER)
-    // If the human has begun to type after all, or a dialog has opened, Enter is theirs to press.
-    const { state, screen } = await paneOf(window)
-    const typed = [...screen.matchAll(/^[ │]*[>*] (.*(?:\n[ │]{3}\S.*)*)/gm)].at(-1)?.[1] ?? ""
-    const plain = (shown: string) => shown.replace(/[\s│]/g, "")
-    if (state !== "idle" || plain(typed) !== plain(text)) throw new Error("its prompt changed while the wake was typed")
-    await tmux(window, "send-keys", "Enter")
-  },
+  wake: (window, text) =>
+    typePrompt(window, text, async () => {
+      const { state, screen } = await paneOf(window)
+      const typed = [...screen.matchAll(/^[ │]*[>*] (.*(?:\n[ │]{3}\S.*)*)/gm)].at(-1)?.[1] ?? ""
+      return state === "idle" ? typed : null
+    }),
 }
 
 function windowFrom(env: Environment): Window {
   const parent = findParent("gemini")
   const hasHeadlessFlag = parent?.argv.some((arg) => /^(-p|--prompt(=.*)?|--(experimental-)?acp)$/s.test(arg))
   const isHeadless = hasHeadlessFlag || (parent !== null && lastInputOf(parent.pid) === null)
-  return describeWindow(parent, env, isHeadless, ["PATH", "TMUX", "TMUX_PANE"])
+  return describeWindow(parent, env, isHeadless, ["PATH", ...TMUX_VARIABLES])
 }
 
 function withoutHookContext(prompt: unknown): string {
   return asText(prompt).replace(/<hook_context>.*?<\/hook_context>/gs, "")
-}
-
-function tmuxArgs(env: Environment, command: string, ...args: string[]): string[] {
-  return ["-u", "-S", env.TMUX?.split(",")[0] ?? "", command, "-t", env.TMUX_PANE ?? "", ...args]
-}
-
-function tmux({ env }: OpenWindow, command: string, ...args: string[]): Promise<string> {
-  return runProgram("tmux", tmuxArgs(env, command, ...args), env)
 }
 
 function wasQuit(env: Environment): boolean {
