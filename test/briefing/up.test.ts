@@ -54,7 +54,10 @@ describe.skipIf(skipWithout("tmux", findProgram("tmux")))("earshot up", () => {
     const { stdout } = await repo.run("up")
     expect(stdout).toMatch(/^ada +worker +Claude Code +ready +resumed +tmux attach -t project-ada$/m)
     expect(stdout).toContain('Tell the lead what you want: earshot send lena "…"')
-    expect([repo.at(".earshot/worktrees/ada").git("branch", "--show-current"), turns().length]).toEqual(["feat/orders", 3])
+    expect([repo.at(".earshot/worktrees/ada").git("branch", "--show-current"), turns().length]).toEqual([
+      "feat/orders",
+      3,
+    ])
 
     repo.write("earshot.yaml", TEAM.replace("small", "large"))
     expect(byName(await repo.json("up")).ada).toMatchObject({
