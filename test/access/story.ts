@@ -159,6 +159,7 @@ const ON_THE_MACHINE = [
   only("nobody", "restart", { name: "tess" }),
   only("nobody", "repositories"),
   only("nobody", "link unlink", { name: "api", path: "api" }),
+  only("nobody", "up upProgress down"),
   only("nobody", "clientExited", { runner: 1, status: 0 }),
   only("nobody", "commit", { hash: "abcdef" }),
   only("nobody", "resumeChain", idOf("order")),

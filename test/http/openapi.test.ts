@@ -134,6 +134,7 @@ test("a client that goes by the document alone can call every operation, and eac
     async () => (await call(human, "status")).pending.find(({ kind }) => kind === "permission"),
     60_000,
   )
+  for (const name of ["up", "down"]) await call(local, name, { names: ["claude"] })
   await call(human, "dialog", { id: dialog.id })
   await call(human, "answerDialog", { id: dialog.id, decision: "allow" })
   expect((await hook.ended).stdout).toContain('"behavior":"allow"')

@@ -32,11 +32,10 @@ export async function readinessOf(team: Team, id: number): Promise<Readiness> {
   const isEnded = isLeftEnded(launch) || (launch.state === "ended" && (launch.resuming !== "failed" || member.paused))
   if (isEnded) return { state: "failed", detail: await explainEnd(member, launch) }
   if (launch.state === "running" && !launch.program.client) return { state: "running", detail: null }
-  // Once it has had a turn, its screen shows the conversation, which may quote any question.
-  const question = !window?.hasHadTurn && questionOn((await screenOf(member)) ?? "")
+  if (window && (window.hasHadTurn || (!isOffLimits && (window.isListening || unwakeable))))
+    return unwakeable ? { state: "running", detail: unwakeable } : READY
+  const question = questionOn((await screenOf(member)) ?? "")
   if (question) return { state: "waiting", detail: `${question}.` }
-  if (unwakeable) return { state: "running", detail: unwakeable }
-  if (window && (window.hasHadTurn || (!isOffLimits && window.isListening))) return READY
   return { state: "starting", detail: "has been started, but can't be woken yet." }
 }
 
