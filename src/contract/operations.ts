@@ -16,6 +16,7 @@ import { settingsOperations } from "./operations/settings.js"
 import { startupOperations } from "./operations/startup.js"
 import { teamOperations } from "./operations/team.js"
 import { turnOperations } from "./operations/turns.js"
+import { usageOperations } from "./operations/usage.js"
 import { workOperations } from "./operations/work.js"
 
 /**
@@ -31,6 +32,7 @@ export const operations: typeof mailOperations &
   typeof reportOperations &
   typeof peekOperations &
   typeof overlapOperations &
+  typeof usageOperations &
   typeof clientOperations &
   typeof dialogOperations &
   typeof workOperations &
@@ -49,6 +51,7 @@ export const operations: typeof mailOperations &
   ...reportOperations,
   ...peekOperations,
   ...overlapOperations,
+  ...usageOperations,
   ...clientOperations,
   ...dialogOperations,
   ...workOperations,

@@ -116,7 +116,7 @@ const ROOMS = [
 ]
 
 const MEMBERS = [
-  anyone("tess", "me instructions status standup audit"),
+  anyone("tess", "me instructions status standup usage audit"),
   anyone("tess", "report", ({ team }) => ({ activity: `Minding the ${team}` })),
   only("tess", "pause", { name: "tess" }),
   only("human", "resume rest", { name: "tess" }),

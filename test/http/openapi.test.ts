@@ -115,7 +115,7 @@ test("a client that goes by the document alone can call every operation, and eac
   await call(human, "acceptSuggestion", { name: "ira" })
   for (const name of ["offers", "stopOffers", "stopReading"]) await call(tess, name, { reader: "one" })
   for (const step of ["begin", "renew", "finish", "fail"]) await call(tess, `${step}Turn`, { id: "one" })
-  for (const name of ["rooms", "digest", "standup", "wakes"]) await call(human, name)
+  for (const name of ["rooms", "digest", "standup", "usage", "wakes"]) await call(human, name)
   await call(human, "calls", [
     { operation: "me", input: {} },
     { operation: "show", input: { id: "zzzzzz" } },

@@ -1,7 +1,7 @@
 import type { Command } from "commander"
 import { isDialogId } from "../../contract/wording/dialog.js"
 import { framePeek } from "../../contract/wording/peek.js"
-import { setAction, subcommand, withPaging } from "../helpers/command.js"
+import { asDuration, setAction, subcommand, withPaging } from "../helpers/command.js"
 import { viewDialog } from "../views/dialog.js"
 import { modelFrameFor } from "../views/mail.js"
 import { viewPage, viewShownMessage } from "../views/message.js"
@@ -15,6 +15,13 @@ export function addLookUpCommands(earshot: Command): void {
 
   const standup = subcommand(earshot, "standup", "each agent's last 24 hours, in its own voice")
   setAction(standup, (cli) => cli.callAndShow("standup", {}, viewStandup))
+
+  const usage = subcommand(earshot, "usage", "the tokens and turns of each agent and task")
+  usage.option("--since <duration>", "only this far back, as in 24h", asDuration)
+  setAction<[], { since?: number }>(usage, async (cli, _, { since }) => {
+    const { viewUsage } = await import("../views/usage-table.js")
+    await cli.callAndShow("usage", { since }, (report) => viewUsage(report, since))
+  })
 
   const peek = subcommand(earshot, "peek <name>", "what an agent is doing: its last words, tool calls and screen")
   setAction<[string]>(peek, async (cli, [name]) => {

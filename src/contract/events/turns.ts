@@ -6,3 +6,6 @@ export const turnBegan = eventType<{ by: string }>("turn.began")
 export const turnEnded = eventType<{ outcome: "done" | "failed" | "put_off"; tokens: number; cause?: string }>(
   "turn.ended",
 )
+
+/** Any member's turn has begun, whoever runs it. */
+export const turnStarted = eventType<{ memberId: number }>("turn.started", { logged: false })

@@ -27,6 +27,9 @@ const NEAR_TIMES = [
   moving("deliveries", "lease_until"),
   moving("tokens", "created_at", "expires_at"),
   moving("webhook_calls", "due"),
+  moving("usage", "at"),
+  moving("conversations", "counted_until"),
+  moving("conversations", "closed_at"),
 ]
 const FAR_TIMES = [moving("reservations", "expires_at"), moving("requests", "given_deadline")]
 

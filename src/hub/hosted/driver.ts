@@ -7,6 +7,7 @@ import type { ProcessId } from "../../core/processes.js"
 import type { TeamServices } from "../team/team-services.js"
 import type { Answer } from "../turns/answers.js"
 import type { TurnRef } from "../turns/engine.js"
+import type { ReportedSpending } from "../usage/hosted-tokens.js"
 
 /** Turns a prompt into an answer, or throws a `TurnError`. Soon after the signal, nothing of the turn may still run. */
 export interface Driver<By extends RunKind = RunKind> {
@@ -40,8 +41,8 @@ export interface HostedTurn<By extends RunKind = RunKind>
   saveMemo(memo: unknown): Promise<void>
   /** Lets the next hub end the program, should this hub be killed. */
   recordProgram(program: ProcessId | null): Promise<void>
-  /** Returns whether the budget has any left. */
-  spend(tokens: number): Promise<boolean>
+  /** `tokens` go against the budget, and may be an estimate. Returns whether the budget has any left. */
+  spend(tokens: number, reported: ReportedSpending): Promise<boolean>
   /** Whether ending the turn with no text would leave a request waiting in vain. */
   isAnswerDue(): Promise<boolean>
   /** Stops the turn's timeout while `work` runs. */

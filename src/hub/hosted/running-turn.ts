@@ -5,6 +5,7 @@ import type { TeamServices } from "../team/team-services.js"
 import { pendingAnswer } from "../turns/answers.js"
 import { failTurn, findOpenTurn, finishTurn, processGone, renewTurn, updateOpenTurn } from "../turns/engine.js"
 import { TurnError } from "../turns/turn-error.js"
+import { addHostedTokens } from "../usage/spans.js"
 import type { Claim, Driver, HostedTurn } from "./driver.js"
 import { recordTokens, updateHosting } from "./hosting.js"
 import { redactSecrets } from "./secrets.js"
@@ -107,10 +108,13 @@ export class RunningTurn {
         change((context) => updateOpenTurn(context, claim, ({ host }) => ({ host: host && { ...host, program } }))),
       isAnswerDue: () =>
         read(async (context) => (await pendingAnswer(context, context.roster.get(claim.member)))?.isDue ?? false),
-      spend: (tokens) => {
+      spend: (tokens, reported) => {
         this.tokens += tokens
         // The tokens are spent, whether or not the turn is still this hub's.
-        return services.change((context) => recordTokens(context, claim.member, tokens))
+        return services.change(async (context) => {
+          await addHostedTokens(context, claim.member, reported)
+          return recordTokens(context, claim.member, tokens)
+        })
       },
       untimed: async (work) => {
         if (untimed.count++ === 0) untimed.timeLeft = this.timeoutAt - clock.now()

@@ -2,6 +2,7 @@ import type { reportOperations } from "../../contract/operations/reports.js"
 import { refreshConflicts } from "../overlaps/handlers.js"
 import { guestOf } from "../team/access.js"
 import type { Handlers, TimerHandlers } from "../team/context.js"
+import { updateUsage } from "../usage/handlers.js"
 import { auditHandler } from "./audit.js"
 import { STANDUP_TIMER, sendStandup } from "./daily-standup.js"
 import { buildStandup } from "./standup.js"
@@ -11,7 +12,7 @@ import { wakesHandler } from "./wakes.js"
 
 export const reportHandlers: Handlers<typeof reportOperations> = {
   status: { prepare: (context) => Promise.all([context.pollClients(), refreshConflicts(context)]), run: viewStatus },
-  standup: { run: (call) => buildStandup(call, guestOf(call)) },
+  standup: { prepare: updateUsage, run: (call) => buildStandup(call, guestOf(call)) },
   wakes: wakesHandler,
   audit: auditHandler,
   verify: verifyHandler,

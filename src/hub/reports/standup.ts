@@ -2,6 +2,7 @@ import type { Needs } from "../../contract/member.js"
 import type { Standup } from "../../contract/operations/reports.js"
 import type { Mood } from "../../contract/settings/voice.js"
 import { STALL_LABELS } from "../../contract/wording/stall.js"
+import { describeGaps, describeUsage, totalUsage } from "../../contract/wording/usage.js"
 import { DAY } from "../../core/duration.js"
 import { counted, escapeMarkdown, listed, oneLine, percent } from "../../core/text.js"
 import { currentNeedsAndMood, isOutOfAction } from "../character/condition.js"
@@ -11,6 +12,7 @@ import { locateQuotes, type QuotingText, quoting } from "../mail/quotes.js"
 import type { Context } from "../team/context.js"
 import { isClosed, presenceOf } from "../team/presence.js"
 import type { Teammate } from "../team/teammate.js"
+import { usageOfMembers } from "../usage/report.js"
 import { escapeQuotingText, quoteField, quoteTitle } from "../work/authorship.js"
 import { taskLabel } from "../work/notify.js"
 import { type StoredTask, tasksFinishedSince, unfinishedTasks } from "../work/tasks.js"
@@ -69,6 +71,7 @@ export async function buildStandup(context: Context, guest?: Teammate): Promise<
     agents.length > 0
       ? `${guest ? "Your tasks" : "Tasks"} in the last 24 hours: ${total("done")}, ${total("failed")}. Now: ${total("blocked")}.`
       : "There are no agents on the team yet.",
+    ...(await formatSpending(context, guest)),
     ...sections.map((section) => section.markdown),
     ...(uneventful.length > 0 ? ["## Nothing to report", `${escapeMarkdown(uneventful.join(", "))}.`] : []),
     ...(pairs.length > 0 ? ["## Working together", formatPairs(pairs)] : []),
@@ -83,6 +86,13 @@ export async function standupWithQuotes(context: Context): Promise<QuotingText> 
     ...(task.block ? [quoteBlocker(task)] : []),
   ])
   return locateQuotes((await buildStandup(context)).markdown, parts.map(escapeQuotingText))
+}
+
+async function formatSpending(context: Context, guest: Teammate | undefined): Promise<string[]> {
+  const members = await usageOfMembers(context, context.tx.now - DAY, guest)
+  const total = totalUsage(members)
+  if (total.input === null) return []
+  return [`Spent in that time: ${describeUsage(total)}. ${escapeMarkdown(describeGaps(members))}`.trim()]
 }
 
 async function standupTasks({ tx }: Context): Promise<StoredTask[]> {

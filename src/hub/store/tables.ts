@@ -7,6 +7,7 @@ import type { OverlapRows } from "./tables/overlaps.js"
 import type { RoutingRows } from "./tables/routing.js"
 import type { RunnerRows } from "./tables/runners.js"
 import type { TeamRows } from "./tables/team.js"
+import type { UsageRows } from "./tables/usage.js"
 import type { WorkRows } from "./tables/work.js"
 
 // The tables as the latest migration leaves them. Times are milliseconds since 1970, and JSON is kept as text, whose
@@ -87,6 +88,7 @@ export interface Rows
     BriefingRows,
     HubRows,
     OverlapRows,
+    UsageRows,
     RunnerRows {
   events: EventRow
   timers: TimerRow

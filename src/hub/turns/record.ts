@@ -1,3 +1,4 @@
+import { turnStarted } from "../../contract/events/turns.js"
 import { countWake, leaveChain, resetChainCount } from "../mail/chains.js"
 import type { WriteContext } from "../team/context.js"
 import type { TurnEnding, TurnRecord, TurnState } from "../team/turn-state.js"
@@ -29,6 +30,7 @@ export async function recordTurnStart(
   const after = trigger === "person" && latest && !latest.ending ? latest.after : tx.head.seq
   const record = { id, trigger, beganAt: tx.now, after, wasReminded: hasReminder, ending: null }
   await updateTurns(change, member, { latest: record, hasReminder: false })
+  tx.emit(turnStarted, {}, { memberId: member })
 }
 
 export async function updateLatestTurn(change: WriteContext, member: number, changes: Partial<TurnRecord>) {

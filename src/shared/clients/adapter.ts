@@ -8,6 +8,7 @@ import type { CommitPaths } from "./commit-paths.js"
 import type { DialogAdapter } from "./dialog-adapter.js"
 import type { Observation } from "./observation.js"
 import type { SettingsEdit } from "./setup/edit.js"
+import type { UsageReader } from "./usage/reader.js"
 
 export type { Environment }
 
@@ -102,10 +103,12 @@ export interface Adapter {
   /** The session that made a tool call, given the call's `_meta`. Default: the first window's. */
   toolCaller?(windows: readonly Window[], env: Environment, meta: Record<string, unknown>): SessionKey
 
-  // What the agent is doing, for `peek` and for naming a long tool call
+  // What the agent is doing, for `peek` and `usage`, and for naming a long tool call
 
   /** Loads the reader of the file that a signal's `transcript` names. `jsonLinesReader` makes one. Default: hooks only. */
   loadStepReader?(): Promise<StepReader>
+  /** Loads the reader of the tokens in that file, for `usage`. `appendedLinesReader` makes one. Default: unknown. */
+  loadUsageReader?(): Promise<UsageReader>
 
   // Waking, which waking.ts explains
 

@@ -20,6 +20,7 @@ import { thisRelease } from "../../../core/package.js"
 import { listed, quoted } from "../../../core/text.js"
 import type { Answer } from "../../turns/answers.js"
 import { TurnError } from "../../turns/turn-error.js"
+import { spendingOfAcp } from "../../usage/hosted-tokens.js"
 import type { AcpTurn } from "../driver.js"
 import { type Program, startProgram, workingDirectory } from "../processes.js"
 import { environmentFor } from "../secrets.js"
@@ -151,7 +152,7 @@ export class AcpAgent {
     })
     // The handlers of the agent's last notifications may not have run yet.
     await new Promise(setImmediate)
-    await turn.spend(tokensIn(result))
+    await turn.spend(tokensIn(result), spendingOfAcp((result as { usage?: unknown }).usage))
     if (progress.context !== null) await turn.caller.call("report", { context: progress.context }).catch(() => {})
 
     const { stopReason } = result

@@ -11,6 +11,7 @@ import { describeFailure, runTool, withReportSnapshots } from "../../../shared/m
 import { languageModel } from "../../routing/model-call.js"
 import { readVariable } from "../../team/variables.js"
 import { TurnError } from "../../turns/turn-error.js"
+import { spendingOfModel } from "../../usage/hosted-tokens.js"
 import type { Driver, HostedTurn } from "../driver.js"
 import { errorForStatus, parseHeadroom } from "../http.js"
 import { introductionFor, promptFor, reminderFor } from "../prompts.js"
@@ -34,7 +35,7 @@ export const modelDriver: Driver<"model"> = {
       // A server that counts nothing must not get round the budget.
       const tokens =
         usage.totalTokens || Math.ceil(JSON.stringify([{ system, messages, tools }, response.messages]).length / 4)
-      const hasBudget = await turn.spend(tokens)
+      const hasBudget = await turn.spend(tokens, spendingOfModel(usage))
       await reportLimit(turn, parseHeadroom(response.headers ?? {}, turn.clock.now()))
       // The response also holds an error result for each tool call that could not be parsed.
       messages.push(...response.messages)

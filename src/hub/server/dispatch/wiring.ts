@@ -42,6 +42,7 @@ import { settingsHandlers } from "../../team/stored-settings.js"
 import { tokenHandlers } from "../../team/token-handlers.js"
 import { trustHandlers } from "../../team/trust.js"
 import { turnHandlers, turnReactions, turnTimers } from "../../turns/handlers.js"
+import { usageHandlers, usageReactions } from "../../usage/handlers.js"
 import { checkReactions, checkTimers } from "../../work/checking/reactions.js"
 import { applyDiscipline } from "../../work/discipline.js"
 import { hideTasksFromGuests } from "../../work/guest-visibility.js"
@@ -91,6 +92,7 @@ export const handlers: Handlers<typeof operations> = withGuestRules({
   ...characterHandlers,
   ...routingHandlers,
   ...reportHandlers,
+  ...usageHandlers,
   peek: peekHandler,
   overlaps: overlapsHandler,
   erase: eraseHandler,
@@ -106,6 +108,7 @@ export const reactions: Reaction[] = [
   ...dialogReactions,
   ...standupReactions,
   ...turnReactions,
+  ...usageReactions,
   ...hostedReactions,
   ...launchReactions,
   ...briefingReactions,

@@ -10,6 +10,7 @@ import { Store } from "../../store/store.js"
 import { findOrCreateTeam } from "../../store/team-row.js"
 import type { Gateways } from "../../team/gateway.js"
 import type { TeamServices } from "../../team/team-services.js"
+import { UsageCollector } from "../../usage/collector.js"
 import { Dispatcher } from "../dispatch/dispatcher.js"
 import { type TeamDependencies, TeamRuntime } from "../dispatch/team-runtime.js"
 
@@ -63,6 +64,7 @@ export async function startTeam(dependencies: OpenTeamDependencies): Promise<Ope
   }
   for (const worker of [
     new HostedAgents(services),
+    new UsageCollector(services),
     new Restarter(services),
     new OverlapWatcher(services),
     new CheckRunner(services),

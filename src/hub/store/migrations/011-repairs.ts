@@ -33,6 +33,23 @@ const KEYS_ON_MESSAGES = `
   create unique index messages_by_key on messages (team, sender, key_hash) where key_hash is not null;
 `
 
+const USAGE = `
+  create table usage (
+    team integer not null, member integer not null, span integer not null, part integer not null, task integer not null,
+    at bigint not null, conversation integer not null, held integer not null, turns integer not null,
+    input bigint not null, cached bigint not null, output bigint not null, gap integer not null,
+    primary key (team, member, span, part, task)
+  );
+  create index usage_by_task on usage (team, task, at);
+  create index usage_by_conversation on usage (team, conversation, at);
+  create table conversations (
+    team integer not null, client text not null, native_id text not null, id integer not null,
+    counted_until bigint not null, closed_at bigint, finished integer not null, details text not null,
+    primary key (team, client, native_id)
+  );
+  create index conversations_by_state on conversations (team, finished, id);
+`
+
 export function repairs(dialect: Dialect): string {
   return `
     alter table teams add column clock_jump bigint not null default 0;
@@ -66,6 +83,7 @@ export function repairs(dialect: Dialect): string {
     );
     ${MERGE_QUEUE}
     ${KEYS_ON_MESSAGES}
+    ${USAGE}
     ${emptySearchIndex(dialect)}
   `
 }

@@ -171,6 +171,7 @@ export const claude: Adapter = {
   toolCaller: ([window], env) => ({ pid: window?.process?.pid, id: env.CLAUDE_CODE_SESSION_ID }),
 
   loadStepReader: async () => (await import("./claude-steps.js")).readSteps,
+  loadUsageReader: async () => (await import("./claude-usage.js")).readUsage,
 
   wakeRoute: "its inbox socket, written by its own MCP server, with a hook as the fallback",
   // In every permission mode, the socket accepts only the session's own server without a dialog.

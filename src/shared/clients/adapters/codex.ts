@@ -143,6 +143,7 @@ export const codex: Adapter = {
   toolCaller: (_, __, meta) => ({ id: textOf(meta.threadId) }),
 
   loadStepReader: async () => (await import("./codex-steps.js")).readSteps,
+  loadUsageReader: async () => (await import("./codex-usage.js")).readUsage,
 
   wakeRoute: "codex queue",
   findWindows: (worktrees) => findTerminals((cwd) => worktrees.includes(placeOf(cwd)?.worktree ?? cwd), process.env),

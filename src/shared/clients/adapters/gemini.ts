@@ -166,6 +166,7 @@ export const gemini: Adapter = {
   serverWindows: (_, env) => [windowFrom(env)],
 
   loadStepReader: async () => (await import("./gemini-steps.js")).readSteps,
+  loadUsageReader: async () => (await import("./gemini-usage.js")).readUsage,
 
   wakeRoute: "typing into its empty prompt, in tmux only",
   whyNoWake: ({ env }) => (env.TMUX && env.TMUX_PANE ? null : "Gemini CLI can be woken only in tmux"),

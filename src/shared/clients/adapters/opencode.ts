@@ -122,6 +122,7 @@ export const opencode: Adapter = {
   serverWindows: (_, env) => [windowFrom(env)],
 
   loadStepReader: async () => (await import("./opencode-steps.js")).readSteps,
+  loadUsageReader: async () => (await import("./opencode-usage.js")).readUsage,
 
   wakeRoute: "its plugin",
 }

@@ -37,8 +37,13 @@ export const anthropicMessages: WireApi = {
 
   encodeFailure: anthropicError,
 
-  encode({ id, output, usage: { inputTokens, outputTokens } }, { body }) {
-    const usage = { input_tokens: inputTokens, output_tokens: outputTokens }
+  encode({ id, output, usage: { inputTokens, outputTokens, parts } }, { body }) {
+    const usage = {
+      input_tokens: inputTokens - (parts ? parts.cacheRead + parts.cacheWrite : 0),
+      cache_read_input_tokens: parts?.cacheRead,
+      cache_creation_input_tokens: parts?.cacheWrite,
+      output_tokens: outputTokens,
+    }
     const message = { id: `msg_${id}`, type: "message", role: "assistant", model: body.model, usage }
     const { block, emptied, delta, stop_reason } =
       typeof output === "string"

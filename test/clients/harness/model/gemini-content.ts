@@ -27,13 +27,15 @@ export const geminiContent: WireApi = {
 
   encodeFailure: googleError,
 
-  encode({ output, usage: { inputTokens, outputTokens } }, { path }) {
+  encode({ output, usage: { inputTokens, outputTokens, parts } }, { path }) {
     const part = typeof output === "string" ? { text: output } : { functionCall: output }
     const response = {
       candidates: [{ index: 0, content: { role: "model", parts: [part] }, finishReason: "STOP" }],
       usageMetadata: {
         promptTokenCount: inputTokens,
-        candidatesTokenCount: outputTokens,
+        cachedContentTokenCount: parts?.cacheRead,
+        candidatesTokenCount: outputTokens - (parts?.reasoning ?? 0),
+        thoughtsTokenCount: parts?.reasoning,
         totalTokenCount: inputTokens + outputTokens,
       },
     }

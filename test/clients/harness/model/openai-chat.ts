@@ -26,11 +26,13 @@ export const openAiChat: WireApi = {
     return { name: reply.tool, args: reply.args }
   },
 
-  encode({ id, output, usage: { inputTokens, outputTokens } }, { body }) {
+  encode({ id, output, usage: { inputTokens, outputTokens, parts } }, { body }) {
     const chunk = { id: `chat_${id}`, object: "chat.completion.chunk", model: body.model }
     const usage = {
       prompt_tokens: inputTokens,
+      prompt_tokens_details: parts && { cached_tokens: parts.cacheRead },
       completion_tokens: outputTokens,
+      completion_tokens_details: parts && { reasoning_tokens: parts.reasoning },
       total_tokens: inputTokens + outputTokens,
     }
     const isText = typeof output === "string"

@@ -39,9 +39,15 @@ export const openAiResponses: WireApi = {
   },
 
   encode(answer) {
-    const { inputTokens, outputTokens } = answer.usage
+    const { inputTokens, outputTokens, parts } = answer.usage
     const id = `resp_${answer.id}`
-    const usage = { input_tokens: inputTokens, output_tokens: outputTokens, total_tokens: inputTokens + outputTokens }
+    const usage = {
+      input_tokens: inputTokens,
+      input_tokens_details: parts && { cached_tokens: parts.cacheRead, cache_write_tokens: parts.cacheWrite },
+      output_tokens: outputTokens,
+      output_tokens_details: parts && { reasoning_tokens: parts.reasoning },
+      total_tokens: inputTokens + outputTokens,
+    }
     return {
       events: [
         { type: "response.created", response: { id } },

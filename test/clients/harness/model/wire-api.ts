@@ -5,6 +5,8 @@ import type { FailureReply, ToolReply } from "./script.js"
 export interface Usage {
   inputTokens: number
   outputTokens: number
+  /** The parts of the input that were read from the cache and written to it, and of the output that was reasoning. */
+  parts?: { cacheRead: number; cacheWrite: number; reasoning: number }
 }
 
 export interface Conversation {

@@ -1,0 +1,44 @@
+import { stat } from "node:fs/promises"
+import { dig, numberOf } from "../loose-json.js"
+import { countsIn, type ModelRequest, reportedTokens, type UsageReader } from "../usage/reader.js"
+
+// Each request is one assistant message, and a subagent has a session below its parent's. A fork's copies of earlier
+// messages get new ids, but keep their times.
+
+const HAS_CONVERSATION = "select 1 from session where id = ?"
+
+const CHANGED_MESSAGES = `
+  with recursive family (id) as (
+    select ? union select session.id from session join family on session.parent_id = family.id
+  )
+  select message.id, message.data from family join message on message.session_id = family.id
+  where message.time_updated > ? and message.data ->> 'role' = 'assistant'`
+
+type Row = { id: string; data: string }
+
+export const readUsage: UsageReader = async ({ transcript, conversation, after }) => {
+  if (!(await stat(transcript)).isFile()) throw new Error(`${transcript} is not a file`)
+  const { default: Sqlite } = await import("better-sqlite3")
+  const database = new Sqlite(transcript, { readonly: true, timeout: 100 })
+  try {
+    if (!database.prepare(HAS_CONVERSATION).get(conversation)) throw new Error(`${transcript} lacks the conversation`)
+    const rows = database.prepare<[string, number], Row>(CHANGED_MESSAGES).all(conversation, after)
+    return { requests: rows.flatMap(requestIn) }
+  } finally {
+    database.close()
+  }
+}
+
+function requestIn({ id, data }: Row): ModelRequest[] {
+  const message: unknown = JSON.parse(data)
+  const count = countsIn(dig(message, "tokens"))
+  const tokens = reportedTokens({
+    input: count("input") + count("cache", "write"),
+    cached: count("cache", "read"),
+    output: count("output") + count("reasoning"),
+  })
+  // The counts are written once the message's tool calls have ended.
+  const [at, completed] = [numberOf(dig(message, "time", "created")), numberOf(dig(message, "time", "completed"))]
+  const isAnswered = completed && dig(message, "finish") && !dig(message, "error")
+  return tokens || isAnswered ? [{ id, at, writtenAt: completed || at, tokens }] : []
+}
