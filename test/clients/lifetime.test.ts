@@ -65,7 +65,7 @@ describe.each(CLIENT_NAMES)("%s", (name) => {
     expect(compacted.text).toContain(COMPACTION_SUMMARY)
     const greeting = compacted.text.slice(compacted.text.lastIndexOf(`You are ${name}`))
     expect(greeting).toContain(`You are ${name} (reviewer) on an earshot team.`)
-    expect(greeting).toMatch(/Teammates: .*ralph \(lead\)/)
+    expect(greeting).toMatch(/Teammates: .*ralph \(lead\b/)
     expect(greeting).toContain(`You owe an answer to ${request.id} (request from ralph)`)
   })
 

@@ -51,6 +51,14 @@ test("a lead that adds the next review itself gets the one that the hub opened, 
   expect(await open()).toEqual(["t4 tess", "t5 ira"])
 })
 
+test("a reviewer who has read the hub's review is not woken when the lead adds it too", async () => {
+  const { add, dev, tess, open, wake } = await underRevision()
+  await finish(dev, "t3")
+  await tess.read()
+  await add("Second look", { reviews: "t3", owner: "tess" })
+  expect([await open(), await wake(tess)]).toEqual([["t4 tess"], []])
+})
+
 test("a lead may choose another reviewer until the review is claimed", async () => {
   const early = await underRevision()
   await finish(early.dev, "t3")

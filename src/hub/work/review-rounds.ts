@@ -8,6 +8,7 @@ import { addTask, type Editable } from "./board.js"
 import { dependenciesOf, originalOf } from "./dependencies.js"
 import { editTask } from "./editing.js"
 import { decidersOf, mayDecide, notify, ownerOf } from "./notify.js"
+import { isUnseen } from "./owner-mail.js"
 import { insertNote } from "./task-view.js"
 import { formatTaskId, requireTask, type StoredTask, unfinishedTasks, updateTask } from "./tasks.js"
 
@@ -76,7 +77,10 @@ export async function mergeIntoOpenedReview(
   if (owner && owner.id !== opened.owner && !(mayEdit && opened.claimedAt === null)) return undefined
 
   const review = await updateTask(tx, opened, { follows: undefined })
-  if (mayEdit) await editTask(call, review, edits, owner ?? undefined)
+  // A new title alone is not worth waking a reviewer who has read the old one.
+  const sent = review.assignment?.message
+  const keepsTitle = !edits.text && typeof sent === "number" && !(await isUnseen(call, sent))
+  if (mayEdit) await editTask(call, review, keepsTitle ? { ...edits, title: review.title } : edits, owner ?? undefined)
   else if (edits.text) await insertNote(tx, review, speaker.id, edits.text)
   return review
 }
