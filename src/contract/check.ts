@@ -4,13 +4,13 @@ import { time } from "./fields.js"
 const attempt = z
   .object({
     commit: z.string(),
-    command: z.string(),
+    command: z.string().describe("Empty if it was skipped, and for a guest."),
     at: time.describe("When it ended."),
     duration: z.number().describe("In milliseconds."),
     outcome: z
       .enum(["passed", "failed", "timed_out", "skipped"])
       .describe("It is `skipped` if a human accepted the work without it, or the setting was removed."),
-    output: z.string().describe("The end of what the command printed. Empty in a list of tasks."),
+    output: z.string().describe("The end of what the command printed. Empty in a list of tasks, and for a guest."),
   })
   .meta({ id: "CheckAttempt" })
 

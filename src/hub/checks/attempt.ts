@@ -1,7 +1,6 @@
 import { existsSync } from "node:fs"
 import { EarshotError, errorMessage } from "../../core/errors.js"
 import { endOf } from "../../core/text.js"
-import { Git } from "../system/git.js"
 import { runShell } from "../system/shell.js"
 import type { CheckResult } from "../work/checking/results.js"
 import type { Obstacle } from "../work/checking/stored-check.js"
@@ -44,7 +43,7 @@ async function inWorktree(job: Job, options: AttemptOptions): Promise<CheckResul
 }
 
 async function inFreshCheckout(job: Job, options: AttemptOptions): Promise<Attempt> {
-  const { recipe, repository, commit } = job
+  const { recipe, repository } = job
   const { checkouts, signal } = options
   const env = job.env.checkout
   if (!recipe)
@@ -52,7 +51,7 @@ async function inFreshCheckout(job: Job, options: AttemptOptions): Promise<Attem
       obstacle: { cause: "untrusted_recipe", why: "it needs a fresh checkout, and copy or setup is not trusted" },
     }
   if (!existsSync(repository)) throw new EarshotError("not_found", `${repository} is gone.`)
-  return checkouts.use(new Git(repository, env), commit, async (cwd) => {
+  return checkouts.use(job, async (cwd) => {
     await applyRecipe(recipe, { cwd, env, signal })
     return { result: await runCommand(job, cwd, options), isFresh: true }
   })

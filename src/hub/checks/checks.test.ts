@@ -1,5 +1,5 @@
 import { readdirSync, rmSync } from "node:fs"
-import { join } from "node:path"
+import { dirname, join } from "node:path"
 import { expect, onTestFinished, test } from "vitest"
 import { PATIENTLY, withCheck } from "../../../test/support/checks.js"
 import { onEachDatabase } from "../../../test/support/databases.js"
@@ -92,6 +92,17 @@ test("the third failure goes to the decider, who can allow another try, and a hu
   expect([outcomes(accepted), await wakeTexts(dev)]).toEqual([["failed", "failed", "failed", "skipped"], []])
 })
 
+test("a guest that decides gets neither the command nor its output", async () => {
+  const team = await start()
+  const guest = team.withToken(await team.tokenFor("ira"))
+  const { id } = await guest.call("addTask", { title: "Refunds", owner: "dev" })
+  team.dev.commit("bug")
+  for (const _ of [1, 2, 3]) await finish(team.dev, id).then(() => team.checked(id))
+  const seen = JSON.stringify([await guest.read(), await guest.call("task", { id })])
+  expect(seen).toMatch("is blocked, since its check has failed 3 times")
+  expect(seen).not.toMatch(/All well|check\.sh/)
+})
+
 test("a check that runs out of time is ended, and has failed", async () => {
   const team = await start("timeout: 1s")
   team.check.hold()
@@ -116,7 +127,7 @@ test("work that is only uncommitted is refused, and a commit is checked without 
   expect(await team.wakeTexts(dev)).toEqual([expect.stringMatching(/in a fresh checkout.*From the set-up/s)])
   expect(check.runs()[0].cwd).not.toBe(dev.path)
   expect(main.git("worktree", "list").split("\n")).toHaveLength(2)
-  expect(readdirSync(join(team.root, ".earshot", "checks"))).toEqual([])
+  expect(readdirSync(dirname(dev.path))).toEqual(["dev"])
 })
 
 test.each([
@@ -197,9 +208,7 @@ test("a failure with no owner left goes to the decider", async () => {
   await team.human.call("retire", { name: "dev" })
   team.check.release()
   expect(await team.checked()).toMatchObject({ state: "open", owner: null })
-  expect(await team.wakeTexts(team.ralph)).toEqual([
-    expect.stringMatching(/dev has retired, and its check .* failed on/),
-  ])
+  expect(await team.wakeTexts(team.ralph)).toEqual([expect.stringMatching(/dev has retired, and its check has failed/)])
 })
 
 test("a pass wakes its owner for a task of its own that had to wait", async () => {

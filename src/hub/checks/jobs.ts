@@ -10,6 +10,7 @@ import { isTrusted } from "../team/trust.js"
 import type { PendingCheck } from "../work/checking/stored-check.js"
 import { type StoredTask, unfinishedTasks } from "../work/tasks.js"
 import { loadRecipe, type Recipe } from "../worktrees/recipe.js"
+import { worktreesFolder } from "../worktrees/records.js"
 import { type Environments, environmentsFor } from "./environment.js"
 
 export type CheckingTask = StoredTask & { check: { pending: PendingCheck } }
@@ -24,6 +25,8 @@ export interface Job {
   worktree: string
   /** The main worktree of its repository. */
   repository: string
+  /** Where a fresh checkout is made. */
+  folder: string
   /** For a fresh checkout. Null while `copy` or `setup` is not trusted. */
   recipe: Recipe | null
   env: Environments
@@ -61,6 +64,7 @@ export async function jobFor(context: Context, task: CheckingTask): Promise<Job 
     timeout,
     worktree,
     repository,
+    folder: worktreesFolder(context, repository),
     recipe,
     env,
   }

@@ -14,8 +14,12 @@ export async function takeJobs(change: WriteContext, hub: number): Promise<Job[]
   for (const found of await tasksToCheck(change)) {
     const job = await jobFor(change, found)
     const task = found.check.pending.hub === hub ? found : await updatePending(change, found, { hub })
-    if (isJob(job)) jobs.push(job)
-    else if (job === "removed") await finishUnchecked(change, task)
+    if (isJob(job)) {
+      jobs.push(job)
+      const cause = found.check.pending.obstacle?.cause
+      const stands = cause === "checkout" || (cause === "untrusted_recipe" && !job.recipe)
+      if (!stands) await clearObstacle(change, task)
+    } else if (job === "removed") await finishUnchecked(change, task)
     else await reportObstacle(change, task, { cause: "untrusted", why: `${job.untrusted} is not trusted` })
   }
   return jobs
@@ -27,17 +31,16 @@ async function taskOf(change: WriteContext, job: Job): Promise<CheckingTask | un
   return current && isJob(current) && isSameCheck(current, job) ? task : undefined
 }
 
-/** A checkout that has failed stays an obstacle until one has worked, so that each new try doesn't tell the humans. */
-export async function recordProgress(change: WriteContext, job: Job, step: "started" | "ready"): Promise<void> {
+/** A checkout that has failed stays an obstacle until now, so that each new try doesn't tell the humans again. */
+export async function recordStart(change: WriteContext, job: Job): Promise<void> {
   const task = await taskOf(change, job)
-  const cause = task?.check.pending.obstacle?.cause
-  if (task && (step === "ready" || cause === "untrusted" || cause === "no_hub")) await clearObstacle(change, task)
+  if (task) await clearObstacle(change, task)
 }
 
 export async function recordAttemptOf(change: WriteContext, job: Job, attempt: Attempt): Promise<void> {
   const task = await taskOf(change, job)
   if (!task) return
   if ("result" in attempt) return applyResult(change, task, attempt.result, attempt.isFresh ? IN_FRESH_CHECKOUT : "")
-  const details = attempt.error && quoteOutput(task, task.owner ?? task.creator, "What went wrong", attempt.error)
+  const details = attempt.error && quoteOutput(task, "What went wrong", attempt.error)
   await reportObstacle(change, task, attempt.obstacle, details)
 }

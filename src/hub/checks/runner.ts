@@ -5,7 +5,7 @@ import type { Commit } from "../store/store.js"
 import { notifiesWorkers, type TeamServices } from "../team/team-services.js"
 import { attemptCheck } from "./attempt.js"
 import { isSameCheck, type Job, tasksToCheck } from "./jobs.js"
-import { recordAttemptOf, recordProgress, takeJobs } from "./recording.js"
+import { recordAttemptOf, recordStart, takeJobs } from "./recording.js"
 import { TemporaryCheckouts } from "./temporary-checkouts.js"
 
 // Runs the check of every task that is `checking`, by comparing those tasks with the runs under way. It stores nothing
@@ -83,10 +83,9 @@ export class CheckRunner {
 
   private async run(job: Job, signal: AbortSignal): Promise<void> {
     const { services, checkouts } = this
-    const reach = (step: "started" | "ready") => services.change((change) => recordProgress(change, job, step))
+    const onReady = () => services.change((change) => recordStart(change, job))
     try {
-      await reach("started")
-      const attempt = await attemptCheck(job, { checkouts, signal, onReady: () => reach("ready") })
+      const attempt = await attemptCheck(job, { checkouts, signal, onReady })
       if (signal.aborted) return
       if ("obstacle" in attempt) this.tryLater(job)
       await services.change((change) => recordAttemptOf(change, job, attempt))

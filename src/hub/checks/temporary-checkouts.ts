@@ -1,42 +1,54 @@
 import { existsSync } from "node:fs"
-import { mkdir, mkdtemp, readdir, realpath, rm } from "node:fs/promises"
+import { mkdir, readdir, readFile, rm, writeFile } from "node:fs/promises"
 import { basename, join } from "node:path"
+import { shortId } from "../../core/ids.js"
 import type { Log } from "../../core/log.js"
 import { findRepository } from "../../shared/local/location.js"
-import type { Git } from "../system/git.js"
+import { Git } from "../system/git.js"
+import { createParentFolder } from "../worktrees/folders.js"
+import type { Job } from "./jobs.js"
 
-/** Detached worktrees in a folder of their own. Only one hub uses it, so what that hub finds at its start is left over. */
+/**
+ * Detached worktrees beside the members' own, so that tools find the same things around them. Each has a marker in the
+ * state folder, which only one hub uses, so the markers that a hub finds at its start are what a crash has left.
+ */
 export class TemporaryCheckouts {
   constructor(
-    private readonly folder: string,
+    private readonly markers: string,
     private readonly log: Log,
   ) {}
 
-  async use<Result>(git: Git, commit: string, work: (path: string) => Promise<Result>): Promise<Result> {
-    await mkdir(this.folder, { recursive: true })
-    const path = await mkdtemp(join(this.folder, "check-"))
+  async use<Result>(
+    { repository, folder, commit, env }: Job,
+    work: (path: string) => Promise<Result>,
+  ): Promise<Result> {
+    const name = `check-${shortId(12)}`
+    const path = join(folder, name)
+    await mkdir(this.markers, { recursive: true })
+    await writeFile(join(this.markers, name), path)
     try {
+      createParentFolder(folder)
       const args = ["worktree", "add", "--detach", "--quiet", path, commit]
-      await git.output(`check out ${commit}`, args, undefined, { runsPrograms: true })
-      return await work(await realpath(path))
+      await new Git(repository, env.checkout).output(`check out ${commit}`, args, repository, { runsPrograms: true })
+      return await work(path)
     } finally {
-      await this.remove(path)
+      await this.remove(name)
     }
   }
 
   async removeLeftovers(): Promise<void> {
-    for (const name of existsSync(this.folder) ? await readdir(this.folder) : [])
-      await this.remove(join(this.folder, name))
+    for (const name of existsSync(this.markers) ? await readdir(this.markers) : []) await this.remove(name)
   }
 
-  /** Git's record of the worktree goes first, since only the folder says where that is. */
-  private async remove(path: string): Promise<void> {
+  /** Each part is deleted before the one that says where it is. */
+  private async remove(name: string): Promise<void> {
+    const marker = join(this.markers, name)
     try {
-      const gitDir = findRepository(path)?.gitDir
-      const record = gitDir && basename(gitDir) === basename(path) ? [gitDir] : []
-      for (const one of [...record, path]) await rm(one, { recursive: true, force: true })
+      const path = await readFile(marker, "utf8")
+      for (const part of [findRepository(path)?.gitDir, path, marker])
+        if (part && basename(part) === name) await rm(part, { recursive: true, force: true })
     } catch (err) {
-      this.log.error({ err, path }, "the checkout of a check could not be removed")
+      this.log.error({ err, marker }, "the checkout of a check could not be removed")
     }
   }
 }

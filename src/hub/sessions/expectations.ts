@@ -1,3 +1,4 @@
+import { checkRequested } from "../../contract/events/checks.js"
 import { messageRead } from "../../contract/events/mail.js"
 import { taskAdded, taskAssigned, taskBlocked, taskFinished, taskHandedOff } from "../../contract/events/work.js"
 import { isInterim } from "../../contract/kinds.js"
@@ -56,7 +57,7 @@ const selectSentAfter = query(({ selectFrom }, p: { member: number; after: numbe
 )
 
 /** Each of these tells those whom the task concerns, so it does as well as an answer. */
-const TASK_ENDINGS = [taskFinished, taskBlocked, taskHandedOff].map(({ name }) => name)
+const TASK_ENDINGS = [taskFinished, checkRequested, taskBlocked, taskHandedOff].map(({ name }) => name)
 const HANDING_OUT = [taskAdded, taskAssigned].map(({ name }) => name)
 
 const selectTaskSteps = query(({ selectFrom }, p: { member: number; after: number }) =>

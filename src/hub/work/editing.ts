@@ -4,7 +4,7 @@ import { listed } from "../../core/text.js"
 import { quoting } from "../mail/quotes.js"
 import type { WriteCall } from "../team/context.js"
 import type { Teammate } from "../team/teammate.js"
-import { assign, sendAssignment, unclaimedFields, updateReadiness } from "./assignment.js"
+import { activeFields, assign, sendAssignment, unclaimedFields, updateReadiness } from "./assignment.js"
 import { quoteTitle, withAuthor } from "./authorship.js"
 import type { Editable } from "./board.js"
 import { checkDependencies, unmetDependencies } from "./dependencies.js"
@@ -49,6 +49,7 @@ export async function editTask(
 /** The work that is being checked answers the old request. */
 async function reopenIfChecking({ tx }: WriteCall, number: number): Promise<string[]> {
   const task = await requireTask(tx, number)
+  if (task.block?.formerState === "checking") await updateTask(tx, task, activeFields(task))
   if (task.state !== "checking") return []
   await updateTask(tx, task, { state: "active" })
   return [`${formatTaskId(task)} was being checked, and is active again.`]

@@ -30,7 +30,7 @@ export async function finishTask(call: WriteCall, given: StoredTask, outcome: Ta
   const { failed = false, verdict = null } = outcome
   // The owner has given a result already, and only the check stands in the way.
   const isAccepted = speaker.human && given.result !== null && given.check !== undefined
-  const keepsResult = isAccepted && !failed && !outcome.result?.trim()
+  const keepsResult = isAccepted && !failed && !verdict && !outcome.result?.trim() && outcome.data === undefined
   if (!keepsResult) checkOutcome(call, given, outcome)
   // A human may close anyone's task. An agent may finish only its own task, or a free one.
   const isAnothersTask = speaker.human && given.owner !== null && given.owner !== speaker.id

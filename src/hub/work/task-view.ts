@@ -57,7 +57,11 @@ export async function viewTask(context: Context, task: StoredTask, notesShown = 
     data,
     verdict,
     code: code ? viewCode(context, code, readerOf(context), notesShown < MAX_NOTES) : null,
-    check: viewCheck(task.check, { isChecking: state === "checking", isWhole: notesShown === MAX_NOTES }),
+    check: viewCheck(task.check, {
+      isChecking: state === "checking",
+      isInList: notesShown < MAX_NOTES,
+      isForGuest: !readerOf(context).maySeeFolders,
+    }),
     createdAt: isoTime(task.createdAt),
     finishedAt: isoTime(task.finishedAt),
   }

@@ -1,3 +1,4 @@
+import { HUB } from "../../../src/core/names.js"
 import { BoardModel, type ModelTask } from "./board-model.js"
 import type { IndexedRun, LoggedEvent, StoredMessage } from "./evidence.js"
 
@@ -5,6 +6,8 @@ import type { IndexedRun, LoggedEvent, StoredMessage } from "./evidence.js"
 export class WorkModel {
   private readonly board: BoardModel
   private readonly blocked = new Set<string>()
+  /** The hub is at work on these. */
+  private readonly checking = new Set<string>()
   private readonly requests = new Set<StoredMessage>()
   /** The notices of stalls that haven't been withdrawn. */
   private readonly notices = new Set<StoredMessage>()
@@ -20,6 +23,8 @@ export class WorkModel {
   apply(event: LoggedEvent): void {
     const { type, message, data } = event
     if (type.startsWith("task.")) this.board.apply(event)
+    if (type === "check.requested") this.checking.add(data.task)
+    else if (/^(check\.ended|task\.(assigned|handed_off|blocked))$/.test(type)) this.checking.delete(data.task)
     if (type === "task.blocked") this.blocked.add(data.task)
     else if (type === "task.unblocked") this.blocked.delete(data.task)
     else if (type === "stall.began" && data.cause === "dialog") this.listed.add(data.member)
@@ -40,7 +45,8 @@ export class WorkModel {
 
   /** Each unfinished task and open request, and whether it is seen to, given the members that are at work now. */
   *items(atWork: Set<string>): Iterable<{ id: string; holders: string[]; isSeenTo: boolean }> {
-    const isSeenTo = (members: string[]) => this.leadsTo(members, (one) => atWork.has(one) || this.isBeforeDecider(one))
+    const isSeenTo = (members: string[]) =>
+      this.leadsTo(members, (one) => one === HUB || atWork.has(one) || this.isBeforeDecider(one))
     for (const task of this.board.unfinished) {
       const holders = this.holdersOf(task)
       yield { id: task.id, holders, isSeenTo: isSeenTo(holders) }
@@ -54,6 +60,7 @@ export class WorkModel {
   /** Who must act next. A task that is blocked, or comes after one that went wrong, is its creator's to decide. */
   private holdersOf(task: ModelTask): string[] {
     if (this.blocked.has(task.id)) return [task.creator]
+    if (this.checking.has(task.id)) return [HUB]
     if (this.board.isDue(task)) return task.owner ? [task.owner] : Object.keys(this.run.plan.agents)
     return this.board.waitsFor({ after: [...task.after, ...(task.reviews ? [task.reviews] : [])] }).flatMap((id) => {
       const earlier = this.board.tasks.get(id)

@@ -56,12 +56,11 @@ export async function requestCheck(call: WriteCall, task: StoredTask, request: C
   const { tx, speaker } = call
   const { step, pending } = request
   const { check = { pending: null, attempts: [], failures: 0 }, code } = task
-  const isSame = check.pending?.commit === pending.commit
-  if (!isSame) {
-    await withdrawObstacle(call, task)
-    tx.emit(checkRequested, { actor: speaker }, { task: formatTaskId(task), commit: pending.commit })
-  }
-  await updateTask(tx, task, { state: "checking", check: isSame ? check : { ...check, pending } })
+  const same = check.pending?.commit === pending.commit ? check.pending : null
+  if (!same) await withdrawObstacle(call, task)
+  const kept = same && { since: same.since, obstacle: same.obstacle }
+  await updateTask(tx, task, { state: "checking", check: { ...check, pending: { ...pending, ...kept } } })
+  tx.emit(checkRequested, { actor: speaker }, { task: formatTaskId(task), commit: pending.commit })
 
   const when = (await isTrusted(call, recipeEntry("check", step))) ? "" : ", once a human has run earshot trust"
   const without = code?.uncommitted?.length ? " The check leaves out what is uncommitted." : ""

@@ -54,20 +54,29 @@ export function isFailure({ outcome }: Pick<StoredAttempt, "outcome">): boolean 
   return outcome === "failed" || outcome === "timed_out"
 }
 
-export function viewCheck(check: StoredCheck | undefined, { isChecking = false, isWhole = true }): TaskCheck | null {
+interface ViewOptions {
+  isChecking: boolean
+  isInList: boolean
+  /** A command and its output are full of this machine's paths. */
+  isForGuest: boolean
+}
+
+export function viewCheck(
+  check: StoredCheck | undefined,
+  { isChecking, isInList, isForGuest }: ViewOptions,
+): TaskCheck | null {
   if (!check) return null
   const pending = isChecking ? check.pending : null
-  const shown = isWhole ? check.attempts : check.attempts.slice(-1)
   return {
     commit: pending?.commit ?? null,
     obstacle: pending?.obstacle?.why ?? null,
-    attempts: shown.map(({ commit, command, at, duration, outcome, output }) => ({
+    attempts: check.attempts.slice(isInList ? -1 : 0).map(({ commit, command, at, duration, outcome, output }) => ({
       commit,
-      command,
+      command: isForGuest ? "" : command,
       at: isoTime(at),
       duration,
       outcome,
-      output: isWhole ? output : "",
+      output: isInList || isForGuest ? "" : output,
     })),
   }
 }
