@@ -93,6 +93,7 @@ const FIXTURES: Record<string, Fixture> = {
 const RUN_ELSEWHERE = {
   "npm install": "test/install/fresh-clone.test.ts",
   "earshot connect": "test/clients/examples.test.ts",
+  "earshot init --team": "test/clients/whole-team.test.ts",
   "earshot accept": "test/clients/examples.test.ts",
   "earshot join ann": "test/clients/examples.test.ts",
   "$ earshot worktree create": "test/clients/examples.test.ts",
