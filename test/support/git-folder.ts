@@ -5,11 +5,11 @@ import { dirname, join } from "node:path"
 const GIT_SETTINGS = ["user.name=Test", "user.email=test@example.invalid", "protocol.file.allow=always"]
 
 /** Helpers for files and git in a folder, for tests that need no earshot process. */
-export function gitFolder(path: string) {
+export function gitFolder(path: string, env = () => ({})) {
   const git = (...args: string[]) =>
     execFileSync("git", [...GIT_SETTINGS.flatMap((setting) => ["-c", setting]), ...args], {
       cwd: path,
-      env: { PATH: process.env.PATH },
+      env: { PATH: process.env.PATH, ...env() },
       encoding: "utf8",
       stdio: "pipe",
     }).trim()
@@ -28,6 +28,6 @@ export function gitFolder(path: string) {
     git("init", "--initial-branch=main")
     return self
   }
-  const self = { path, git, write, commit, init, at: (name: string) => gitFolder(join(path, name)) }
+  const self = { path, git, write, commit, init, at: (name: string) => gitFolder(join(path, name), env) }
   return self
 }

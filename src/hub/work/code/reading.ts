@@ -53,7 +53,7 @@ export async function readCode(team: TeamLocation, survey: Survey, revised?: Sto
     uncommittedWork(git, team, worktree).catch(() => null),
   ])
   // The team's settings are a human's, who may well leave them uncommitted.
-  const uncommitted = status?.filter((file) => file !== SETTINGS_FILE)
+  const uncommitted = status?.filter((file) => file !== SETTINGS_FILE || worktree !== team.root)
   return {
     ...code,
     whole: withRevised(code, revised),

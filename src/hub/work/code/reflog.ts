@@ -36,6 +36,11 @@ export function markOf(entries: readonly ReflogEntry[]): Mark | null {
   return last ? { from: last.from, to: last.to, at: last.at } : null
 }
 
+/** A mark for a log that was not read at that time. */
+export function markBefore(time: number): Mark {
+  return { from: null, to: "", at: time - SECOND }
+}
+
 /** The index of the first entry that was written after the mark. */
 export function indexAfter(entries: readonly ReflogEntry[], mark: Mark | null): number {
   if (!mark) return 0

@@ -91,13 +91,12 @@ function viewEarlier(context: Context, later: StoredTask, { task, code }: Earlie
 
 /** Null if the reader has the commits for certain, or works in another repository. Otherwise a merge does no harm. */
 function mergeCommand(context: Context, code: StoredCode, { worktree }: Reader): string | null {
-  if (code.commitCount === 0) return null
-  if (worktree !== null) {
-    const head = readHead(worktree)
-    const isSameBranch = worktree === fromStoredPath(context.root, code.worktree) && head?.branch === code.branch
-    const hasAll = (isSameBranch || head?.commit === code.head) && code.unmerged.length === 0
-    if (hasAll || linkedRepositoryOf(context, worktree) !== code.repository) return null
-  }
+  const { root } = context
+  const repository = worktree === null ? null : linkedRepositoryOf(context, worktree)
+  if (code.commitCount === 0 || repository !== code.repository) return null
+  const head = worktree === null ? null : readHead(worktree)
+  const isSameBranch = worktree === fromStoredPath(root, code.worktree) && head?.branch === code.branch
+  if ((isSameBranch || head?.commit === code.head) && code.unmerged.length === 0) return null
   return `git merge ${[...code.unmerged, code.head].map(shortHash).join(" ")}`
 }
 

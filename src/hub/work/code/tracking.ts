@@ -16,7 +16,7 @@ import type { Neighbour } from "./attribution.js"
 import { findHead } from "./head.js"
 import { blankCode, readCode } from "./reading.js"
 import type { CodeStart, StoredCode } from "./record.js"
-import { readMark } from "./reflog.js"
+import { markBefore, readMark } from "./reflog.js"
 import { gitFor, workplaceOf, worktreeAt } from "./workplace.js"
 
 // Keeps a task's record of its code. A handler's `prepare` reads git, and its `run` stores what was read.
@@ -35,6 +35,8 @@ export interface CodeUpdate {
   start: CodeStart
   code: StoredCode | undefined
 }
+
+const GONE = "Its worktree was gone by the end, so its last commits are not known."
 
 type Choice = (call: Call) => Promise<StoredTask | undefined>
 
@@ -71,6 +73,8 @@ interface Plan {
   current: CodeStart | null
   /** Where the member starts on the task with this call. */
   next: Repository | null
+  /** It claimed the task in the main worktree, and works in `next` now. */
+  hasLeftMain: boolean
 }
 
 async function makePlan(call: Call, task: StoredTask, occasion: Occasion): Promise<Plan | null> {
@@ -92,11 +96,13 @@ async function makePlan(call: Call, task: StoredTask, occasion: Occasion): Promi
   const mayStart = occasion !== "look" && (occasion !== "release" || task.owner === speaker.id)
   const workplace = mayStart ? await workplaceOf(call, team, member, claimedIn) : null
   const next = workplace?.worktree === claimedIn ? null : workplace
-  return current || next ? { task, occasion, team, member, current, next } : null
+  const hasLeftMain = next?.mainWorktree === claimedIn
+  return current || next ? { task, occasion, team, member, current, next, hasLeftMain } : null
 }
 
 async function carryOut(context: PrepareContext, plan: Plan): Promise<CodeUpdate | null> {
   const { task, occasion, team, member, current, next } = plan
+  if (next && current && plan.hasLeftMain) return followMove(context, plan, current, next)
   const earlier = (current && (await readSince(context, plan, current))) ?? task.code
   if (!next) {
     const isOver = occasion === "release" || occasion === "claim"
@@ -117,6 +123,19 @@ async function carryOut(context: PrepareContext, plan: Plan): Promise<CodeUpdate
   return { task, start, code: code ?? inherited ?? (head ? blankCode(team, next.worktree, head) : undefined) }
 }
 
+/** The work is what was committed in the new worktree since the claim. What happened in the main one is others'. */
+async function followMove(
+  context: PrepareContext,
+  plan: Plan,
+  current: CodeStart,
+  next: Repository,
+): Promise<CodeUpdate> {
+  const { task, team, occasion } = plan
+  const mark = markBefore(task.claimedAt ?? 0)
+  const start = { ...current, worktree: toStoredPath(team.root, next.worktree), mark, isOver: occasion === "release" }
+  return { task, start, code: (await readSince(context, plan, start)) ?? task.code }
+}
+
 /** Anybody may have committed in the main worktree while a task lay free, and a human does so all day. */
 function offeredAt(task: StoredTask, member: Teammate, { worktree, mainWorktree }: Repository): number | null {
   if (member.human || (worktree === mainWorktree && task.owner === null)) return null
@@ -130,7 +149,12 @@ async function readSince(
   start: CodeStart,
 ): Promise<StoredCode | null> {
   const repository = worktreeAt(fromStoredPath(team.root, start.worktree))
-  if (!repository) return null
+  const { code } = task
+  // The claim's record has no commits, and must not pass for all that was done.
+  if (!repository)
+    return code
+      ? { ...code, uncommitted: null, uncommittedCount: 0, caveats: [...new Set([...code.caveats, GONE])] }
+      : null
   const { neighbours, revised } = await context.read(async (call) => ({
     neighbours: await neighboursOf(call, task, start),
     revised: task.revises === null ? undefined : (await requireTask(call.tx, task.revises)).code,
