@@ -54,6 +54,11 @@ const FIXTURES: Record<string, Fixture> = {
   "earshot send human --kind escalation": { expected: "PostgreSQL" },
   "earshot link": { before: "git init -q ../api", expected: "api is part of the team." },
   "earshot task add": {},
+  "earshot task claim t1 --as ada\ngit": {
+    before: `earshot task add Orders; git switch -c ada; touch orders.ts notes.txt
+      git config user.name Ada; git config user.email ada@example.invalid`,
+    expected: "1 commit on branch ada",
+  },
   "earshot task wait": {
     before: `printf 'echo Released' >release.sh; chmod +x release.sh
       for n in 1 2 3 4 5; do earshot task add Step --owner ada; done
