@@ -10,9 +10,15 @@ test("a task's code is recorded and shown through the command, MCP and the SDK",
   repo.git("commit", "--message", "Keep the settings")
   await repo.json("connect", "claude")
   const sdk = await connectAs(repo, "ira")
-  await sdk.call("addTask", { title: "Parse", owner: "ira" })
-  await sdk.call("addTask", { title: "Review", reviews: "t1" })
-  const { base } = (await sdk.call("claimTask", { id: "t1" })).code
+  // Calls that aren't awaited take effect in order, though a claim reads git first.
+  const [, claimed, blocked] = await Promise.all([
+    sdk.call("addTask", { title: "Parse" }),
+    sdk.call("claimTask", { id: "t1" }),
+    sdk.call("blockTask", { id: "t1", why: "No input yet." }),
+    sdk.call("addTask", { title: "Review", reviews: "t1" }),
+  ])
+  expect([claimed.state, blocked.owner]).toEqual(["active", "ira"])
+  const { base } = claimed.code
   repo.write("a\u001b[2J.ts", "text")
   repo.git("add", "*.ts")
   repo.git("commit", "--message", "Parse \u001b]0;title\u0007")
@@ -28,6 +34,6 @@ test("a task's code is recorded and shown through the command, MCP and the SDK",
     `Diff: git diff ${base.slice(0, 12)}..${head.slice(0, 12)}`,
   ]
   const shown = (await repo.run("task", "show", "t1")).stdout
-  const claimed = await (await mcpClient(repo, "tess")).call("task", { action: "claim", id: "t2" })
-  for (const line of lines) for (const text of [shown, claimed]) expect(text).toContain(line)
+  const review = await (await mcpClient(repo, "tess")).call("task", { action: "claim", id: "t2" })
+  for (const line of lines) for (const text of [shown, review]) expect(text).toContain(line)
 })

@@ -102,11 +102,14 @@ function withRule(handler: Handler, rule: Rule): Handler {
     return { ...handler, run: async (call: WriteCall, ...rest) => filter(call, await run(call, ...rest)) }
   }
   const check = async (call: Call, input: unknown) => isGuestCall(call) && rule(call, input)
-  if (!prepare)
-    return { ...handler, run: (call: WriteCall, ...rest) => check(call, rest[0]).then(() => run(call, ...rest)) }
-  // `prepare` acts outside the call's transaction, so the check must come before it.
-  return {
+  const checked: Handler = {
     ...handler,
+    run: (call: WriteCall, ...rest) => check(call, rest[0]).then(() => run(call, ...rest)),
+  }
+  if (!prepare) return checked
+  // `prepare` acts outside the call's transaction, so the check must come before it too.
+  return {
+    ...checked,
     prepare: (context, input) => context.read((call) => check(call, input)).then(() => prepare(context, input)),
   }
 }

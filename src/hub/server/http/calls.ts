@@ -5,6 +5,7 @@ import { asText, isRecord } from "../../../core/json.js"
 import { MAX_PAGE_BYTES } from "../../../core/limits.js"
 import { quoted } from "../../../core/text.js"
 import type { CallOrigin, Gateway } from "../../team/gateway.js"
+import { handlers } from "../dispatch/wiring.js"
 
 export const MAX_CALLS = 1000
 /** Past this, the rest of a batch must be sent again, so that one request can't ask for a thousand full pages. */
@@ -34,8 +35,10 @@ export async function runCalls(gateway: Gateway, body: unknown, origin: CallOrig
       continue
     }
     const writes = !isReadOnly(operations[name])
+    // What a handler prepares must rest on the writes before it, and later ones must not overtake it meanwhile.
+    const isAlone = writes && handlers[name].prepare !== undefined
     // A read must see the writes before it, and not those after it.
-    if (writes !== isWriting) await Promise.all(answers)
+    if (writes !== isWriting || isAlone) await Promise.all(answers)
     isWriting = writes
     const hasOwnKey =
       isRecord(input) && Object.entries(input).some(([field, value]) => /^key$/i.test(field) && value !== null)
@@ -45,6 +48,7 @@ export async function runCalls(gateway: Gateway, body: unknown, origin: CallOrig
     const listed = typeof key === "string" ? { key, isRepeat: repeat === true } : undefined
     const answer = gateway.call(name, keyed, { listed, sequence, ...origin }).then((result) => ({ result }), toFailure)
     answers.push(answer)
+    if (isAlone) await answer
     if ((!writes || "returnsMessages" in operations[name]) && answers.length < body.length)
       characters += JSON.stringify(await answer).length
   }

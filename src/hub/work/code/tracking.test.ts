@@ -120,3 +120,11 @@ test("a handoff that is rejected leaves the record as if it had not been made", 
   dev.commit("b.ts")
   expect(subjectsOf(await finish(dev, "t1"))).toEqual(["a.ts", "b.ts"])
 })
+
+test("a guest's claims that race each other still keep to its limit, though each is prepared outside the writer", async () => {
+  const { add, withToken, tokenFor } = await startWorkTeam("sqlite")
+  const guest = withToken(await tokenFor("ira"))
+  const tasks = await Promise.all(Array.from({ length: 20 + 2 }, () => add("Parse")))
+  const claims = await Promise.allSettled(tasks.map(({ id }) => claim(guest, id)))
+  expect(claims.filter(({ status }) => status === "fulfilled")).toHaveLength(20)
+})
