@@ -18,6 +18,7 @@ interface QueuedCall {
 
 /** An idle coding client is woken, and a dialog answered, through these operations, so they never give up on a hub. */
 const LISTENERS = new Set<OperationName>(["listen", "remoteListen", "awaitDialog"])
+const RUN_SETUPS = new Set<string>(["createWorktree", "up"])
 const MAX_BATCH_CALLS = 256
 const MAX_BATCH_LENGTH = 256 * 1024
 
@@ -52,7 +53,7 @@ export class BatchingCaller implements Caller {
     const blocksUntil = wait === true ? Number.POSITIVE_INFINITY : performance.now() + parseDuration(wait)
     // A retry waits only for the time that is left.
     const left = () => wait === true || Math.max(1, Math.ceil(blocksUntil - performance.now()))
-    const options = { signal, blocksUntil, isBackground: LISTENERS.has(name) }
+    const options = { signal, blocksUntil, isBackground: LISTENERS.has(name), isSlow: RUN_SETUPS.has(name) }
     return this.sendAlone(name, () => ({ ...input, wait: left() }), options)
   }
 

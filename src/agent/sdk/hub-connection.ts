@@ -43,6 +43,8 @@ export interface RequestOptions {
   isBackground?: boolean
   /** For a download, which takes as long as its reader does. */
   isStream?: boolean
+  /** For a call that runs a set-up, whose time limit the hub keeps. */
+  isSlow?: boolean
   /** One try, which starts no hub. For a call that is pointless if the hub is down. */
   isBestEffort?: boolean
 }
@@ -83,7 +85,7 @@ export class HubConnection {
     const { signal, blocksUntil, isBackground = false, isStream = false, isBestEffort = false } = options
     const { finder, retryFor, onWarning, onOutage = onWarning } = this.options
     const began = performance.now()
-    const stuckAt = isStream ? Infinity : (blocksUntil ?? began) + MAX_TIMEOUTS_PER_CALL * this.limit
+    const stuckAt = isStream || options.isSlow ? Infinity : (blocksUntil ?? began) + MAX_TIMEOUTS_PER_CALL * this.limit
     const giveUpAt = () => Math.max(began + retryFor, this.hasConnected || isBackground ? (blocksUntil ?? 0) : 0)
     let watchdog = new Watchdog(this.limit, this.isHubSilent)
     let dead: Endpoint | null = null

@@ -3,7 +3,7 @@ import type { Operation, OutputOf } from "../../contract/operation.js"
 import type { briefingOperations } from "../../contract/operations/briefing.js"
 import { type Handler, type Handlers, type Reaction, reaction } from "../team/context.js"
 import { createWorktree } from "../worktrees/create.js"
-import { recordEarlierLaunches } from "../worktrees/membership.js"
+import { recordEarlierLaunches, reportInterruptedSetups } from "../worktrees/membership.js"
 import { removeWorktree } from "../worktrees/remove.js"
 import { showWorktree, showWorktrees } from "../worktrees/view.js"
 import { dutiesOf } from "./duties.js"
@@ -15,7 +15,10 @@ function prepareOnly<O extends Operation>(prepare: Handler<O, OutputOf<O>>["prep
   return { prepare, run: async (_call, _input, result) => result }
 }
 
-export const briefingReactions: Reaction[] = [reaction(settingsApplied, recordEarlierLaunches)]
+export const briefingReactions: Reaction[] = [
+  reaction(settingsApplied, recordEarlierLaunches),
+  reaction(settingsApplied, reportInterruptedSetups),
+]
 
 export const briefingHandlers: Handlers<typeof briefingOperations> = {
   say: sayHandler,

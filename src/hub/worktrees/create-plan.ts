@@ -56,9 +56,9 @@ export async function makePlan(context: PrepareContext, team: TeamLocation, requ
   const { branch = request.name, base } = request
   const wanted = { branch, mayExist: request.branch !== undefined, base, cwd, path: start.path }
   const choice = await chooseBranch(new WorktreeGit(start.repository, plan.env), wanted)
-  await checkRecipe(plan.recipe, plan.env)
+  const notes = [...plan.notes, ...(await checkRecipe(plan.recipe, plan.env))]
   const spec = completeSpec(start, choice, plan.recipe)
-  return { ...plan, team, spec, choice }
+  return { ...plan, team, spec, choice, notes }
 }
 
 async function checkRequest(call: Call, store: Store, team: TeamLocation, request: CreateRequest) {

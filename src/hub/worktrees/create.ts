@@ -50,7 +50,16 @@ export async function createWorktree(context: PrepareContext, request: CreateReq
     context.keepOpenFor(done.then(answer, refuse))
   })
 
-  while (context.mayWait() && (await launchStatus(context, record)).isStarting) await delay(POLL_INTERVAL)
+  // The time that a set-up took doesn't count against the prompt, except where a tool's timeout is running.
+  const extra = await context.read(async ({ waits }) =>
+    waits.begin(record.hasRecipe && !isToolCall ? (request.wait ?? 0) : 0),
+  )
+  const mayWait = () => context.mayWait() || !(extra.isOver || context.signal().aborted)
+  try {
+    while (mayWait() && (await launchStatus(context, record)).isStarting) await delay(POLL_INTERVAL)
+  } finally {
+    extra.end()
+  }
   const worktree = await viewWorktree(context, record)
   return { ...worktree, notes: [...worktree.notes, ...notes] }
 }
@@ -89,10 +98,10 @@ async function make(
       if (record) undoStack.push(() => context.change((call) => undoRegister(call, record)))
       if (record) answerEarly({ record, notes: plan.notes })
     }
-    const { copied, notes } = await settingUp
+    const { copied } = await settingUp
     const ready = { ...plan, spec: { ...spec, copied } }
     const record = await withWorktreeLock(context, () => startAgent(context, ready, early, undoStack))
-    return { record, notes: [...plan.notes, ...notes] }
+    return { record, notes: plan.notes }
   })
   return made.catch(async (cause) => {
     if (early && !creation.interruption.signal.aborted) await reportFailure(context, request.name, cause)

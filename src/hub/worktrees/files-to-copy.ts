@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs"
 import { lstat, readdir, readlink } from "node:fs/promises"
-import { dirname, isAbsolute, join, posix, resolve, sep } from "node:path"
+import { dirname, isAbsolute, join, posix, relative, resolve, sep } from "node:path"
 import { describeFiles } from "../../contract/wording/worktree.js"
 import { EarshotError } from "../../core/errors.js"
 import { quoted } from "../../core/text.js"
@@ -20,7 +20,8 @@ export async function findFilesToCopy(git: Git, repository: string, { path, valu
   }
   const leadsOut = (full: string) => !(realPathOf(full) + sep).startsWith(repository + sep)
   const patterns = value.map((written) => {
-    const pattern = posix.normalize(written).replace(/(?<=.)\/$/, "")
+    const inside = isAbsolute(written) && !leadsOut(written) ? relative(repository, realPathOf(written)) : written
+    const pattern = posix.normalize(inside).replace(/(?<=.)\/$/, "")
     const isOutside = isAbsolute(pattern) || /^(\.\.|~)(\/|$)/.test(pattern) || leadsOut(join(repository, pattern))
     return isOutside ? refuse(`${quoted(written)}, which leads to ${outsideOf(repository, pattern)}`) : pattern
   })
@@ -34,11 +35,15 @@ export async function findFilesToCopy(git: Git, repository: string, { path, valu
   const isIgnored = (file: string): boolean =>
     file !== "." && (ignored.has(file) || ignored.has(`${file}/`) || isIgnored(posix.dirname(file)))
 
+  // A submodule is tracked, and another worktree may be in this one.
+  const isOtherCheckout = (folder: string) =>
+    tracked.has(folder) || worktreeIdOf(join(repository, folder)) !== undefined
+
   async function entriesOf(folder: string) {
     const entries = await readdir(join(repository, folder), { withFileTypes: true }).catch(() => [])
     return entries
       .map((entry) => ({ name: entry.name, file: posix.join(folder, entry.name), isFolder: entry.isDirectory() }))
-      .filter(({ name, file, isFolder }) => name !== ".git" && !(isFolder && worktreeIdOf(join(repository, file))))
+      .filter(({ name, file, isFolder }) => name !== ".git" && !(isFolder && isOtherCheckout(file)))
   }
 
   async function* match(folder: string, [part, ...rest]: string[]): AsyncGenerator<string> {

@@ -6,7 +6,9 @@ import { EarshotError } from "../../core/errors.js"
 import { isStillRunning } from "../../core/processes.js"
 import { saveLaunch } from "../launches/records.js"
 import { loadMessage } from "../mail/messages.js"
+import { sendNotice } from "../mail/notices.js"
 import { withdrawMessage } from "../mail/withdraw.js"
+import { hasHubDied } from "../system/processes.js"
 import type { Call, WriteCall, WriteContext } from "../team/context.js"
 import type { Launch, Program } from "../team/launch-state.js"
 import { retire } from "../team/member-handlers.js"
@@ -126,6 +128,17 @@ export async function recordEarlierLaunches(change: WriteContext): Promise<void>
     const pane = record.program?.pane
     if (pane && !change.roster.get(record.member).turns.launch && existsSync(pane.socket))
       await recordLaunch(change, record, { state: isStillRunning(pane.process) ? "running" : "over" })
+  }
+}
+
+/** A hub that is killed during a set-up can't tell the creator, who was promised word of a failure. */
+export async function reportInterruptedSetups(change: WriteContext): Promise<void> {
+  for (const { hub, ...record } of await listWorktrees(change)) {
+    const [member, creator] = [change.roster.get(record.member), change.roster.get(record.creator)]
+    if (!record.isUnfinished || !hub || !hasHubDied(hub) || outlastsWorktree(member) || creator.retired) continue
+    await saveRecord(change, record)
+    const text = `${member.name} was not started, since the hub ended during its set-up. Remove its worktree, and create it again.`
+    await sendNotice(change, { to: [creator], kind: "heads_up", mode: "wake", text })
   }
 }
 

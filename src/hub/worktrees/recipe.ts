@@ -42,9 +42,9 @@ export async function loadRecipe(context: Context, repository: string): Promise<
   throw new EarshotError("forbidden", message, "The human allows that with earshot trust.")
 }
 
-/** Refuses a `copy` that leads outside the repository. It changes nothing. */
-export async function checkRecipe({ repository, copy }: Recipe, env: ExecOptions["env"]): Promise<void> {
-  if (copy) await findFilesToCopy(new Git(repository, env), repository, copy)
+/** Refuses a `copy` that leads outside the repository, and returns notes on what it names. It changes nothing. */
+export async function checkRecipe({ repository, copy }: Recipe, env: ExecOptions["env"]): Promise<string[]> {
+  return copy ? (await findFilesToCopy(new Git(repository, env), repository, copy)).notes : []
 }
 
 /** Copies files into the checkout at `cwd`, and runs the set-up there. A failure's message has the end of the output. */

@@ -32,7 +32,7 @@ export interface WorktreeSpec {
   /** Whether it gets `copy` or `setup`. */
   hasRecipe?: boolean
   copied: Copied | null
-  /** The hub that made it. */
+  /** The hub that made it, until its creator has been told that this died meanwhile. */
   hub?: HubProcess
 }
 
