@@ -53,6 +53,10 @@ const FIXTURES: Record<string, Fixture> = {
   "earshot send tess,ira": {},
   "earshot send human --kind escalation": { expected: "PostgreSQL" },
   "earshot link": { before: "git init -q ../api", expected: "api is part of the team." },
+  "earshot trust\nearshot worktree": {
+    settings: "worktrees: { setup: 'true' }",
+    expected: "has the branch feat/orders",
+  },
   "earshot task add": {},
   "earshot task claim t1 --as ada\ngit": {
     before: `earshot task add Orders; git switch -c ada; touch orders.ts notes.txt

@@ -30,7 +30,9 @@ export async function newProject(worktrees: object = {}) {
       branches: main.git("branch"),
       checkouts: main.git("worktree", "list"),
       folders: existsSync(join(team.root, "trees")) && readdirSync(join(team.root, "trees")),
-      members: (await team.human.call("status", {})).members.flatMap(({ name, state }) => (state === "retired" ? [] : name)),
+      members: (await team.human.call("status", {})).members.flatMap(({ name, state }) =>
+        state === "retired" ? [] : name,
+      ),
       worktrees: (await team.human.call("worktrees", {})).worktrees.map(({ name }) => name),
     }),
   }
