@@ -41,7 +41,7 @@ export const worktrees = fields({
   timeout: durationSetting("15m"),
   /** What differs in a linked repository, by its name. */
   repositories: z.record(label(255), fields(recipe)).default({}),
-  /** Lets sandboxed clients commit in their worktrees, in a team whose roster doesn't already. */
+  /** Lets sandboxed clients commit in their worktrees. Default: if the roster has one there, or starts a lead. */
   commits: flag.optional(),
   folder: label(1000).default(".earshot/worktrees"),
   commands: commands.default({}),

@@ -6,7 +6,7 @@ import { ADAPTERS } from "../../shared/clients/registry.js"
 import { findRepository, realPathOf } from "../../shared/local/location.js"
 import { query } from "../store/query.js"
 import type { Context } from "../team/context.js"
-import { commitGrantEntries } from "../team/guarded-entries.js"
+import { commitGrantEntry } from "../team/guarded-entries.js"
 import type { Program } from "../team/launch-state.js"
 import { isTrusted } from "../team/trust.js"
 import type { Invocation } from "./launcher.js"
@@ -19,8 +19,8 @@ const selectWorktree = query(({ selectFrom }, p: { member: number }) =>
 )
 
 export async function isCommitGrantTrusted(context: Context): Promise<boolean> {
-  for (const entry of commitGrantEntries(context.settings)) if (await isTrusted(context, entry)) return true
-  return false
+  const entry = commitGrantEntry(context.settings)
+  return entry !== null && isTrusted(context, entry)
 }
 
 /** Adds what the member's client needs to commit in the worktree that earshot made for it, if a human trusts that. */

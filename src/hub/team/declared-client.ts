@@ -14,7 +14,7 @@ export function declaredClientOf({ settings }: Context, member: Teammate): Decla
   const written = declaredNameOf(settings, member)
   const { declared } = member
   if (!declared?.client || written === undefined) return null
-  return { run: declared.client, entry: clientEntry(written, declared.client, declared.role) }
+  return { run: declared.client, entry: clientEntry(written, declared.client, settings.members) }
 }
 
 /** The name under which the settings have the member, which a rename doesn't change. */

@@ -1,3 +1,4 @@
+import type { ClientName } from "../../contract/client-names.js"
 import { DEFAULT_PROGRAM_LIMIT } from "../../contract/settings/briefing.js"
 import type { RouterModel } from "../../contract/settings/routing.js"
 import type { ClientRun, Run } from "../../contract/settings/run.js"
@@ -29,14 +30,15 @@ export const REMOTE_DIALOGS: GuardedEntry = {
 
 /** Every entry of the settings that needs `earshot trust`. */
 export function guardedEntries({ router, worktrees, members, webhooks, dialogs }: Settings): GuardedEntry[] {
+  const commitGrant = commitGrantEntry({ members, worktrees })
   return [
     ...Object.entries(members).flatMap(([name, { run }]) => (run ? [runEntry(name, run)] : [])),
-    ...Object.entries(members).flatMap(([name, { client, role }]) => (client ? [clientEntry(name, client, role)] : [])),
+    ...Object.entries(members).flatMap(([name, { client }]) => (client ? [clientEntry(name, client, members)] : [])),
     ...Object.entries(webhooks).map(([name, webhook]) => webhookEntry(name, webhook)),
     ...(router.model ? [modelEntry(router.model)] : []),
     ...recipeSteps(worktrees).map(([name, step]) => recipeEntry(name, step)),
     ...Object.entries(worktrees.commands).map(([name, line]) => commandEntry(name, line)),
-    ...(worktrees.commits ? [commitsEntry()] : []),
+    ...(commitGrant ? [commitGrant] : []),
     ...(worktrees.limit > DEFAULT_PROGRAM_LIMIT ? [programLimitEntry(worktrees.limit)] : []),
     ...(dialogs === "remote" ? [REMOTE_DIALOGS] : []),
   ]
@@ -84,46 +86,44 @@ export function programLimitEntry(limit: number): GuardedEntry {
   }
 }
 
-/** `role` is the one in the settings. What it adds to the effect is in the value too, so a new role needs new trust. */
-export function clientEntry(name: string, run: ClientRun, role: string | null | undefined): GuardedEntry {
+/** Whether it shares its arguments is in the value too, so that reordering the roster needs new trust. */
+export function clientEntry(name: string, run: ClientRun, members: Settings["members"]): GuardedEntry {
   const { client, args, worktree, repository } = run
-  const sharesArgs = args.length > 0 && isWorkerRole(role)
-  const grantsCommits = grantsCommitsTo(run, role)
+  const sharesArgs = args.length > 0 && firstWorkerOf(client, members)?.name === name
   const effect = [
     `starts ${asCommand([client, ...args])} as ${name} at earshot up, in `,
     worktree ? "a worktree of its own" : "the main worktree",
     typeof worktree === "string" && ` on the branch ${quoted(worktree)}`,
     repository !== undefined && ` in the repository ${quoted(repository)}`,
     sharesArgs && `. The ${client} workers that a lead creates get these arguments too`,
-    grantsCommits && `. It also ${describeCommitGrant()}`,
   ]
   return {
     path: `members.${name}.run`,
-    value: { ...run, sharesArgs, grantsCommits },
+    value: { ...run, sharesArgs },
     effect: effect.filter(Boolean).join(""),
   }
 }
 
-/** The entries of which any one, once trusted, lets sandboxed clients commit in their worktrees. */
-export function commitGrantEntries({ members, worktrees }: Settings): GuardedEntry[] {
-  const granting = Object.entries(members).flatMap(([name, { client, role }]) =>
-    client && grantsCommitsTo(client, role) ? [clientEntry(name, client, role)] : [],
+/** The worker whose arguments a lead's new workers of that client get. */
+export function firstWorkerOf(client: ClientName, members: Settings["members"]) {
+  const [name, member] =
+    Object.entries(members).find(([, one]) => one.client?.client === client && isWorkerRole(one.role)) ?? []
+  return name !== undefined && member?.client ? { name, run: member.client } : null
+}
+
+/** Unless the settings say, it is wanted by a sandboxed member with a worktree, and by a lead, who creates such. */
+export function commitGrantEntry({ members, worktrees }: Pick<Settings, "members" | "worktrees">): GuardedEntry | null {
+  const isWanted = Object.values(members).some(
+    ({ client: run, role }) =>
+      run && (nameKey(role ?? "") === "lead" || (run.worktree && ADAPTERS[run.client].allowCommits)),
   )
-  return worktrees.commits === false ? [] : [...granting, ...(worktrees.commits ? [commitsEntry()] : [])]
-}
-
-function commitsEntry(): GuardedEntry {
-  return { path: "worktrees.commits", value: true, effect: describeCommitGrant() }
-}
-
-/** A lead creates workers of any client. */
-function grantsCommitsTo({ client, worktree }: ClientRun, role: string | null | undefined): boolean {
-  return nameKey(role ?? "") === "lead" || Boolean(worktree && ADAPTERS[client].allowCommits)
-}
-
-function describeCommitGrant(): string {
+  if (!(worktrees.commits ?? isWanted)) return null
   const titles = Object.values(ADAPTERS).flatMap(({ title, allowCommits }) => (allowCommits ? [title] : []))
-  return `lets ${listed(titles)} commit in the worktrees that earshot makes, by opening its sandbox to part of .git: the worktree's index, the objects, and the folder of its branch, with the other branches there. Hooks and config stay read-only`
+  return {
+    path: "worktrees.commits",
+    value: true,
+    effect: `lets ${listed(titles)} commit in the worktrees that earshot makes, by opening its sandbox to part of .git: the worktree's index, the objects, and the folder of its branch, so it can move the other branches there too. Hooks and config stay read-only`,
+  }
 }
 
 export function isWorkerRole(role: string | null | undefined): boolean {

@@ -14,7 +14,7 @@ import { isCommitGrantTrusted } from "../launches/commit-grant.js"
 import { callerEnvironment } from "../launches/launcher.js"
 import type { Store } from "../store/store.js"
 import type { Call, PrepareContext } from "../team/context.js"
-import { isWorkerRole } from "../team/guarded-entries.js"
+import { commitGrantEntry, isWorkerRole } from "../team/guarded-entries.js"
 import { rolesWithInstructions } from "../team/roles.js"
 import { listSeats } from "../team/seats.js"
 import { hasRole } from "../team/teammate.js"
@@ -85,7 +85,7 @@ async function checkRequest(call: Call, store: Store, team: TeamLocation, reques
   const cannotCommit = adapter?.allowCommits && isWorkerRole(role) && !(await isCommitGrantTrusted(call))
   const notes = [
     cannotCommit &&
-      `${adapter.title} has to ask before each commit, until the human sets worktrees.commits: true and runs earshot trust.`,
+      `${adapter.title} has to ask before each commit, until the human ${commitGrantEntry(settings) ? "" : "sets worktrees.commits: true and "}runs earshot trust.`,
     program?.client &&
       !connected.includes(program.client) &&
       `${ADAPTERS[program.client].title} is now connected to this team, as by earshot connect.`,

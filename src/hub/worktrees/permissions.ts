@@ -7,7 +7,7 @@ import { isStillRunning } from "../../core/processes.js"
 import { counted, listed, quoted } from "../../core/text.js"
 import type { Store } from "../store/store.js"
 import type { Call } from "../team/context.js"
-import { clientEntry, commandEntry, isWorkerRole, programLimitEntry } from "../team/guarded-entries.js"
+import { clientEntry, commandEntry, firstWorkerOf, isWorkerRole, programLimitEntry } from "../team/guarded-entries.js"
 import { hasRole } from "../team/teammate.js"
 import { isTrusted } from "../team/trust.js"
 import { creationsIn } from "./in-progress.js"
@@ -40,7 +40,7 @@ export async function resolveCommand(call: Call, given: string): Promise<string>
 
 /**
  * Arguments can switch off a client's sandbox, so an agent may give only those that the human has trusted for that
- * client's workers. A new worker gets the first such worker's by default, or it would wait at its first dialog.
+ * client's first worker. A lead's new worker gets those by default, or it would wait at its first dialog.
  */
 export async function resolveArguments(
   call: Call,
@@ -53,13 +53,10 @@ export async function resolveArguments(
       "Give --agent too.",
     )
   if (call.speaker.human) return given
-  const trusted: string[][] = []
-  if (isWorkerRole(role) && hasRole(call.speaker, ["lead"]))
-    for (const [name, { client: run, role }] of Object.entries(call.settings.members))
-      if (run?.client === client && isWorkerRole(role) && (await isTrusted(call, clientEntry(name, run, role))))
-        trusted.push(run.args)
-  if (given.length === 0) return trusted[0] ?? []
-  if (trusted.some((args) => isDeepStrictEqual(args, given))) return given
+  const { members } = call.settings
+  const model = client && isWorkerRole(role) && hasRole(call.speaker, ["lead"]) ? firstWorkerOf(client, members) : null
+  const trusted = model && (await isTrusted(call, clientEntry(model.name, model.run, members))) ? model.run.args : []
+  if (given.length === 0 || isDeepStrictEqual(given, trusted)) return trusted
   throw new EarshotError(
     "forbidden",
     "an agent may not give a client arguments of its own, since they can switch off its sandbox.",
