@@ -90,6 +90,7 @@ test("the third failure goes to the decider, who can allow another try, and a hu
   const accepted = await human.call("finishTask", { id: "t1" })
   expect(accepted).toMatchObject({ state: "done", result: "It works." })
   expect([outcomes(accepted), await wakeTexts(dev)]).toEqual([["failed", "failed", "failed", "skipped"], []])
+  expect(await wakeTexts(ralph)).toEqual([expect.stringMatching("The check of t1 was skipped.")])
 })
 
 test("a guest that decides gets neither the command nor its output", async () => {

@@ -86,7 +86,9 @@ export async function reportIfAllDone(
         ? await describeVerdict(call, last)
         : quoting`${speaker.name} has ${last.state === "failed" ? "given up" : "done"} ${quoteTitle(last)}: ${quoteResult(last, 400)}`
   const text = batch.length > 1 ? quoting`All your tasks are finished (${listed(tally)}). Last, ${ending}` : ending
-  return notify(call, to, last, quoting`${text}${describeBranches(batch)}`, { kind: "message" })
+  const unchecked = batch.filter(({ check }) => check?.attempts.at(-1)?.outcome === "skipped")
+  const warning = unchecked.length > 0 ? ` The check of ${listTasks(unchecked)} was skipped.` : ""
+  return notify(call, to, last, quoting`${text}${warning}${describeBranches(batch)}`, { kind: "message" })
 }
 
 /** The creator's tasks since the last time that it had none unfinished. */
