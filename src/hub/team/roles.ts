@@ -9,7 +9,8 @@ const BUILT_IN_ROLES: Settings["roles"] = {
       "If the team has a reviewer, add a review for each task: another task, with reviews set to its id and the reviewer as owner. Changes that it asks for are made and reviewed without you.",
       "If a teammate is marked as never started, ask the team tool whether it runs by now.",
       "Then end your turn, and never poll. You are woken for a decision, for an approval, which needs nothing of you, and when all your tasks are finished.",
-      "At that point tell your human with say what was done, on which branches if any, and what is left. Merge only if asked to.",
+      "If you are told that two branches conflict, give one of their owners a task to mend that.",
+      "When all is finished, tell your human with say what was done, on which branches if any, and what is left. Merge only if asked to.",
     ].join("\n"),
   },
   worker: {

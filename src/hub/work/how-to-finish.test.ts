@@ -1,6 +1,6 @@
 import { expect, test } from "vitest"
 import { startTeam } from "../../../test/support/team.js"
-import { openWindow } from "../../../test/support/windows.js"
+import { callerFrom, openWindow } from "../../../test/support/windows.js"
 
 const MEMBERS = `members:
   ralph: { role: lead }
@@ -29,4 +29,13 @@ test("an assignment ends with how to claim and finish it, by the means that its 
   await team.tess.call("finishTask", { id: "t1", result: "Done." })
   for (const owner of ["chat", "human", "ira"])
     expect(await lineFor(owner, { reviews: "t1" })).toContain("verdict approved or needs_iteration")
+})
+
+test("an assignment doesn't say where its sender works, as other mail does", async () => {
+  const team = await startTeam("sqlite", MEMBERS)
+  const place = { worktree: team.root, branch: "main" }
+  const ralph = callerFrom(team, { place }, "ralph")
+  await ralph.call("addTask", { title: "Work", owner: "ira" })
+  await ralph.call("send", { to: "ira", text: "See my branch." })
+  expect((await team.ira.read()).map((message) => message.place)).toEqual([undefined, place])
 })

@@ -127,7 +127,8 @@ export async function predictRefusal(
 function toEnvelope(context: WriteContext, task: StoredTask, mail: TaskMessage): [SendContext, Envelope] {
   const { from, to, mode, text, dataQuotes = [], ...rest } = mail
   return [
-    { ...context, speaker: from, via: "hub", quotes: [...text.quotes, ...dataQuotes] },
+    // The caller's place is left out, since it would read as where to do the task.
+    { ...context, speaker: from, via: "hub", place: undefined, quotes: [...text.quotes, ...dataQuotes] },
     { ...rest, text: text.text, to: to.map(({ name }) => name), ref: { type: "task", value: formatTaskId(task) } },
   ]
 }

@@ -4,7 +4,7 @@ import { framePeek } from "../../contract/wording/peek.js"
 import { describeRestarted } from "../../contract/wording/restart.js"
 import { EarshotError } from "../../core/errors.js"
 import { parseInput } from "../../core/validate.js"
-import { teamTool } from "./team-tool.js"
+import { REPORTS, teamTool } from "./team-tool.js"
 import { described, type Tool } from "./tool.js"
 
 const actions = fields({ peek: text.optional(), restart: text.optional() })
@@ -14,6 +14,7 @@ export const leadTeamTool: Tool = {
   ...teamTool,
   properties: {
     ...teamTool.properties,
+    report: described("overlaps: files that two members change. usage: tokens", { type: "string", enum: REPORTS }),
     peek: described("Name: see what it is doing"),
     restart: described("Name: start it again"),
   },

@@ -35,7 +35,7 @@ const NOT_FOR_WORKERS: Part[] = [
   "msg_history.thread",
   ...partsOf("msg_send", "data tags deadline"),
   ...partsOf("msg_send.kind", "request_help handoff"),
-  ...partsOf("task", "priority complexity intent evidence"),
+  ...partsOf("task", "priority complexity intent affects evidence"),
   ...partsOf("route.action", "synthesize explain"),
   "team.report.standup",
 ]

@@ -1,16 +1,21 @@
-import { choice, fields, flag, wholeNumber } from "../../contract/fields.js"
+import { choice, fields, flag, text, wholeNumber } from "../../contract/fields.js"
 import type { Member } from "../../contract/member.js"
 import { findOutages } from "../../contract/wording/outages.js"
+import { describeOverlaps } from "../../contract/wording/overlaps.js"
 import { STALL_LABELS } from "../../contract/wording/stall.js"
+import { frameUsage } from "../../contract/wording/usage.js"
 import { formatAge, formatDuration } from "../../core/duration.js"
 import { listed, oneLine, percent } from "../../core/text.js"
 import { parseInput } from "../../core/validate.js"
 import { paginate } from "./paging.js"
-import { INTEGER, type Tool } from "./tool.js"
+import { described, INTEGER, type Tool } from "./tool.js"
+
+export const REPORTS = ["status", "standup", "overlaps", "usage"] as const
 
 const teamArguments = fields(
   {
-    report: choice("a report", ["status", "standup"]).default("status"),
+    report: choice("a report", REPORTS).default("status"),
+    since: text.optional(),
     standup: flag.optional(),
     offset: wholeNumber(0).optional(),
   },
@@ -20,22 +25,28 @@ const teamArguments = fields(
 export const teamTool: Tool = {
   name: "team",
   description: "Members, roles and how they are.",
-  properties: { report: { type: "string", enum: ["status", "standup"] }, offset: INTEGER },
+  properties: {
+    report: described("overlaps: files that two members change", {
+      type: "string",
+      enum: REPORTS.filter((one) => one !== "usage"),
+    }),
+    offset: INTEGER,
+  },
   isReadOnly: true,
   async run(args, caller) {
-    const { report, standup, offset } = parseInput(teamArguments, args)
-    if (standup || report === "standup") {
-      const { markdown: text } = await caller.call("standup", {})
-      return {
-        text: await paginate({ text, isQuoted: true, tool: "team", args: { report: "standup" } }, caller, offset),
-      }
-    }
+    const { report, standup, since, offset } = parseInput(teamArguments, args)
+    const inParts = async (name: string, whole: string) => ({
+      text: await paginate({ text: whole, isQuoted: true, tool: "team", args: { report: name } }, caller, offset),
+    })
+    if (standup || report === "standup") return inParts("standup", (await caller.call("standup", {})).markdown)
+    if (report === "overlaps") return inParts(report, describeOverlaps(await caller.call("overlaps", {})).join("\n"))
+    if (report === "usage") return { text: frameUsage(await caller.call("usage", { since })) }
     const me = await caller.call("me", {})
     const { members, pending } = await caller.call("status", {})
     const active = members.filter(({ state }) => state !== "retired")
     // A stall's text may quote its agent, so it goes behind a bar.
     const stalls = findOutages(active, Date.now(), { hasQuotes: true }).map(
-      ({ text, command }) => `Stalled (what helps: ${command}) | ${oneLine(text, 600)}`,
+      (outage) => `Stalled (what helps: ${outage.command}) | ${oneLine(outage.text, 600)}`,
     )
     const lines = [...stalls, ...active.map((member) => describeMember(member, me.name))]
     const pendingIds = pending.map(({ id }) => id)

@@ -15,7 +15,7 @@ const inLines = (lines: string[]) => ({ text: printable(lines.join("\n")) })
 
 const create: Tool<keyof Input<"createWorktree">> = {
   name: "worktree_create",
-  description: "Start an agent in a new worktree: a lead's worker, an anchor's correspondent.",
+  description: "Start an agent in a new worktree. A lead's is a worker.",
   properties: {
     name: STRING,
     prompt: described("All it needs to know"),
