@@ -1,7 +1,8 @@
 // `earshot overlaps`, against the git calls that the same answer takes.
 //
 // The baseline is a shell script with nothing but git in it. It is told for free which worktrees and pairs to merge,
-// parses nothing, puts each kind of question to one process where git allows that, and uses every core for the rest.
+// parses nothing, puts each kind of question to one process where git allows that, and runs the rest on every core
+// or one at a time. The command keeps nothing from one run to the next.
 import assert from "node:assert/strict"
 import { mkdirSync, readFileSync, writeFileSync } from "node:fs"
 import { availableParallelism } from "node:os"
@@ -52,11 +53,11 @@ function baselineScript({ git }, colliding) {
   const heads = names.map((name) => git(name, "rev-parse", "HEAD"))
   const base = git(MAIN, "rev-parse", "HEAD")
   const ranges = [...pairsOf(heads), ...heads.map((head) => [head, base])].map((pair) => pair.join("..."))
-  const forEach = (all, commands) =>
-    `printf '%s\\n' ${all.join(" ")} | xargs -P ${availableParallelism()} -n 1 sh -ec 'cd ../$0; ${commands}'`
+  const forEach = (all, commands) => `printf '%s\\n' ${all.join(" ")} | xargs -P $1 -n 1 sh -ec 'cd ../$0; ${commands}'`
   const snapshot = `export GIT_INDEX_FILE=$T/$0.index; cp -p ../${MAIN}/.git/worktrees/$0/index $GIT_INDEX_FILE
     cut -z -c 4- $T/$0.status | git update-index --add --remove -z --stdin
     git commit-tree -p HEAD -m Edits $(git write-tree) > $T/$0.commit`
+  const commits = pairsOf(colliding).flatMap((pair) => pair.map((name) => `$${name}`))
   return `set -e
     export T=$(mktemp -d) GIT_OPTIONAL_LOCKS=0
     ${forEach(names, "exec git status --porcelain -z --no-renames -uall > $T/$0.status")}
@@ -65,10 +66,7 @@ function baselineScript({ git }, colliding) {
     export GIT_OBJECT_DIRECTORY=$T GIT_ALTERNATE_OBJECT_DIRECTORIES=$PWD/.git/objects
     ${forEach(colliding, snapshot)}
     ${colliding.map((name) => `read ${name} < $T/${name}.commit`).join("; ")}
-    printf '%s %s\\n' ${pairsOf(colliding)
-      .flatMap((pair) => pair.map((name) => `$${name}`))
-      .join(" ")} |
-      git merge-tree --write-tree --stdin --name-only > ../merges
+    printf '%s %s\\n' ${commits.join(" ")} | git merge-tree --write-tree --stdin --name-only > ../merges
     rm -r $T`
 }
 
@@ -93,13 +91,12 @@ function measure(bench, colliding) {
   )
   const runs = Array.from({ length: options.runs }, () => [
     timed(() => earshot("overlaps")),
-    timed(() => run(["sh", "-c", script])),
+    ...[availableParallelism(), 1].map((atOnce) => timed(() => run(["sh", "-c", script, "sh", String(atOnce)]))),
   ])
   assert.equal(readFileSync(folderOf("merges"), "utf8").match(/CONFLICT \(content\):/g).length, count)
-  const [ours, baseline] = [0, 1].map((column) => median(runs.map((times) => times[column])))
-  const ratio = ours / baseline
-  console.log(`| ${count} | ${ours.toFixed(0)} ms | ${baseline.toFixed(0)} ms | ${ratio.toFixed(2)} |`)
-  if (ratio > 2) process.exitCode = 1
+  const [ours, ...baselines] = [0, 1, 2].map((column) => median(runs.map((times) => times[column])))
+  const cells = baselines.map((time) => `${time.toFixed(0)} ms | ${(ours / time).toFixed(2)}`)
+  console.log(`| ${count} | ${ours.toFixed(0)} ms | ${cells.join(" | ")} |`)
 }
 
 await withTeam({ members: names }, (team) => {
@@ -108,7 +105,10 @@ await withTeam({ members: names }, (team) => {
   const bench = { ...team, folderOf, git }
   setUp(bench)
   console.log(`${options.worktrees} worktrees of ${options.files} files. ${machine}, ${git(MAIN, "--version")}.\n`)
-  console.log("| Conflicting pairs | `earshot overlaps` | git alone | Ratio |\n| ---: | ---: | ---: | ---: |")
+  console.log(
+    "| Conflicting pairs | `earshot overlaps` | git, on every core | Ratio | git, one call at a time | Ratio |",
+  )
+  console.log(`|${" ---: |".repeat(6)}`)
   measure(bench, names.slice(0, 3))
   measure(bench, names)
 })

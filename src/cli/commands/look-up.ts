@@ -30,9 +30,10 @@ export function addLookUpCommands(earshot: Command): void {
   })
 
   const overlaps = subcommand(earshot, "overlaps", "files that two members both change, and which of them conflict")
-  setAction(overlaps, async (cli) =>
-    cli.callAndShow("overlaps", {}, (await import("../views/overlap-list.js")).viewOverlaps),
-  )
+  setAction(overlaps, async (cli) => {
+    const [found, { viewOverlaps }] = await Promise.all([cli.call("overlaps", {}), import("../views/overlap-list.js")])
+    await cli.show(found, viewOverlaps)
+  })
 
   const show = subcommand(earshot, "show <id>", "one message, and how far it has got with each recipient")
   setAction<[string]>(show, (cli, [id]) =>

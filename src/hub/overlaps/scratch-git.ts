@@ -42,7 +42,10 @@ export class ScratchGit extends Git {
   }
 }
 
-/** Maps a few items at a time, one for each core. It settles only once all have, so that nothing outlives a clean-up. */
+// The hub takes about as long to start git as git takes for a small job, so one process for each core leaves them idle.
+const AT_ONCE = 3 * availableParallelism()
+
+/** Maps a few items at a time. It settles only once all have, so that nothing outlives a clean-up. */
 export async function mapInParallel<Item, Result>(
   items: readonly Item[],
   work: (item: Item) => Promise<Result>,
@@ -52,7 +55,7 @@ export async function mapInParallel<Item, Result>(
   const drain = async () => {
     for (const [index, item] of queue) results[index] = await work(item)
   }
-  const endings = await Promise.allSettled(Array.from({ length: availableParallelism() }, drain))
+  const endings = await Promise.allSettled(Array.from({ length: AT_ONCE }, drain))
   for (const ending of endings) if (ending.status === "rejected") throw ending.reason
   return results
 }

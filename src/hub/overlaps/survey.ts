@@ -48,15 +48,18 @@ export class Surveyor {
     if (!commonDir) return { findings: [], failures: [], unsettled: [] }
     const git = new ScratchGit(repository.root, commonDir, environmentFor(repository))
     try {
-      this.refs ??= await readRefs(git, repository)
-      const { refs } = this
       const failures: Survey["failures"] = []
-      const all = await mapInParallel(repository.sides, (side) =>
-        this.see(git, repository, refs, side).catch(
-          (cause: unknown) => void failures.push({ side, cause: errorMessage(cause) }),
-        ),
-      )
-      const seen = all.filter((one) => one !== undefined)
+      const read = async (side: Side) => {
+        try {
+          this.states.set(side.worktree, await readWorktree(git, repository, side.worktree))
+        } catch (cause) {
+          failures.push({ side, cause: errorMessage(cause) })
+        }
+      }
+      const unread = repository.sides.filter(({ worktree }) => !this.states.has(worktree))
+      const [refs] = await Promise.all([this.refs ?? readRefs(git, repository), mapInParallel(unread, read)])
+      this.refs = refs
+      const seen = repository.sides.flatMap((side) => this.see(refs, side) ?? [])
       const findings = await this.compare(git, refs, seen)
       return {
         findings: findings.filter(({ files }) => files.length > 0).map((finding) => ({ ...finding, repository })),
@@ -68,10 +71,10 @@ export class Surveyor {
     }
   }
 
-  /** Undefined for a side that has no commit. */
-  private async see(git: ScratchGit, repository: SplitRepository, refs: Refs, side: Side): Promise<Seen | undefined> {
+  /** Undefined for a side that could not be read, or has no work. */
+  private see(refs: Refs, side: Side): Seen | undefined {
     const { worktree } = side
-    if (!this.states.has(worktree)) this.states.set(worktree, await readWorktree(git, repository, worktree))
+    if (!this.states.has(worktree)) return undefined
     const state = this.states.get(worktree) ?? {
       // Of a worktree that is gone, its branch is left.
       head: side.branch && refs.tipOf(side.branch),
