@@ -7,6 +7,7 @@ import { startTeam, THREE_AGENTS } from "../../../test/support/team.js"
 import { temporaryFolder } from "../../../test/support/temporary-folder.js"
 import { newWindow } from "../../../test/support/windows.js"
 import type { Dialect } from "../store/database.js"
+import { createCaller } from "../team/gateway.js"
 
 async function teamWithApi(dialect: Dialect = "sqlite") {
   const team = await startTeam(dialect)
@@ -76,6 +77,13 @@ test("a ref works from where its reader is, and a guest learns only the reposito
   await expect(send("web")).rejects.toThrow('no repository named "web"')
   rmSync(api.path, { recursive: true })
   await expect(send("api")).rejects.toThrow("the link to api ((a path on the hub's machine)) is broken")
+})
+
+test("the page shows a commit of any of the repositories", async () => {
+  const { team, commit } = await teamWithApi()
+  const page = createCaller(team.hub.dispatcher, { token: null, via: "page", hubUrl: "http://hub.test" })
+  expect((await page.call("commit", { hash: commit })).text).toContain("+++ b/src/index.ts")
+  await expect(page.call("commit", { hash: "abcdef12" })).rejects.toMatchObject({ code: "not_found" })
 })
 
 test("reservations follow a repository that is linked again after a move", async () => {
