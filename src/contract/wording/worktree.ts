@@ -25,7 +25,7 @@ function describeProgram({ client, command, session, running, exitStatus }: NonN
 
 function describeStart({ program, prompt, notes, setup }: Worktree): string[] {
   if (setup)
-    return [`Its agent starts when its set-up is done, and its creator is told if that fails. It is ${setup}`, ...notes]
+    return [`Its set-up is ${setup}`, "Its agent starts after that. If it fails, its creator is told.", ...notes]
   const delivery =
     prompt && (prompt.delivered ? "The prompt is delivered." : `The prompt is not delivered: ${prompt.waitingOn}.`)
   return [program && describeProgram(program), delivery, ...notes].filter((line) => line !== null)
