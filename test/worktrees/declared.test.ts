@@ -13,7 +13,11 @@ test("up sets a member's worktree up in its repository, and brings back one that
   await repo.json("link", api.path)
   const settings = {
     members: { ada: { run: { client: "claude", worktree: "feat/ada", repository: "api" } } },
-    worktrees: { copy: [".env"], setup: "false", repositories: { api: { setup: '[ -e "$HOME/online" ] && touch ready' } } },
+    worktrees: {
+      copy: [".env"],
+      setup: "false",
+      repositories: { api: { setup: '[ -e "$HOME/online" ] && touch ready' } },
+    },
   }
   writeFileSync(join(repo.path, "earshot.yaml"), JSON.stringify(settings))
   await repo.json("trust")

@@ -1,7 +1,6 @@
 import { EarshotError } from "../../core/errors.js"
 import { listed, oneLine, quoted } from "../../core/text.js"
-import type { WorktreeGit } from "./git.js"
-import type { WorktreeSpec } from "./records.js"
+import type { BranchChoice, WorktreeGit } from "./git.js"
 
 export interface BranchRequest {
   branch: string
@@ -12,11 +11,6 @@ export interface BranchRequest {
   cwd: string
   /** The worktree's own folder, in which the branch may be checked out already. */
   path: string
-}
-
-export interface BranchChoice extends Pick<WorktreeSpec, "branch" | "branchStart" | "base"> {
-  /** The remote's branch that a new one follows. */
-  upstream: string | null
 }
 
 /** Decides whether the branch is a local one, a remote's or a new one, and refuses what git would. It changes nothing. */

@@ -4,8 +4,12 @@ import { EarshotError } from "../../core/errors.js"
 import { quoted } from "../../core/text.js"
 import { gitDirOf } from "../../shared/local/location.js"
 import { Git } from "../system/git.js"
-import type { BranchChoice } from "./branches.js"
 import type { WorktreeSpec } from "./records.js"
+
+export interface BranchChoice extends Pick<WorktreeSpec, "branch" | "branchStart" | "base"> {
+  /** The remote's branch that a new one follows. */
+  upstream: string | null
+}
 
 /** The git commands that making and removing worktrees need. */
 export class WorktreeGit extends Git {

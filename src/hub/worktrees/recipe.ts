@@ -1,5 +1,5 @@
 import { EarshotError } from "../../core/errors.js"
-import { endOf, listed, quoted } from "../../core/text.js"
+import { endOf, listed, oneLine, quoted } from "../../core/text.js"
 import type { ExecOptions } from "../system/exec.js"
 import { Git } from "../system/git.js"
 import { runShell } from "../system/shell.js"
@@ -59,7 +59,8 @@ export async function applyRecipe(
   if (setup) {
     const running = `running ${quoted(setup.value)}`
     onProgress?.(running)
-    const onOutput = onProgress && ((output: () => string) => onProgress(`${running}: ${lastLines(output(), 1)}`))
+    const onOutput =
+      onProgress && ((output: () => string) => onProgress(`${running}: ${oneLine(lastLines(output(), 1), 200)}`))
     const { outcome, ending, output } = await runShell(setup.value, { cwd, env, timeout, signal, onOutput })
     signal?.throwIfAborted()
     if (outcome !== "passed") {
