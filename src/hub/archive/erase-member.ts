@@ -1,10 +1,12 @@
 import { memberErased } from "../../contract/events/archive.js"
 import { sendNotice } from "../mail/notices.js"
+import { eraseConflicts } from "../overlaps/look.js"
 import { forgetProfile } from "../routing/learning.js"
 import { type StoredRouting, saveRouting } from "../routing/routings.js"
 import { query } from "../store/query.js"
 import type { WriteCall } from "../team/context.js"
 import type { Teammate } from "../team/teammate.js"
+import { forgetWorkplace } from "../team/workplaces.js"
 import { endReservationsHeldBy } from "../work/reservations.js"
 import { erasePrintedWords } from "./printed-words.js"
 import { ERASED } from "./redact.js"
@@ -31,6 +33,8 @@ export async function eraseMemberData(call: WriteCall, id: number): Promise<void
   await forgetProfile(call, id)
   await erasePrintedWords(call, id)
   await eraseScopes(call, id)
+  await forgetWorkplace(call, id)
+  await eraseConflicts(call, id)
   await eraseReservations(call, member)
 }
 

@@ -39,6 +39,8 @@ const select = query(({ selectFrom }, p: { site: string }) =>
   selectFrom("conflicts").select("details").where("site", "=", p.site),
 )
 
+const selectAll = query(({ selectFrom }) => selectFrom("conflicts").select(["site", "details"]))
+
 const upsert = query(({ db, team }, p: ConflictsRow) =>
   db
     .insertInto("conflicts")
@@ -51,8 +53,13 @@ export async function loadLedger(context: Context): Promise<Ledger> {
   return row ? JSON.parse(row.details) : { conflicts: [], told: [] }
 }
 
-export function saveLedger(change: WriteContext, ledger: Ledger): Promise<void> {
-  return change.tx.run(upsert, { site: siteOf(change), details: JSON.stringify(ledger) })
+/** By site. */
+export async function loadAllLedgers({ tx }: Context): Promise<Map<string, Ledger>> {
+  return new Map((await tx.all(selectAll)).map(({ site, details }) => [site, JSON.parse(details)]))
+}
+
+export function saveLedger(change: WriteContext, ledger: Ledger, site = siteOf(change)): Promise<void> {
+  return change.tx.run(upsert, { site, details: JSON.stringify(ledger) })
 }
 
 /** Names a pair of worktrees, whoever works in them and on whichever branch. */

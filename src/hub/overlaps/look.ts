@@ -3,6 +3,7 @@ import { toStoredPath } from "../team/stored-paths.js"
 import {
   isEditedSince,
   type Ledger,
+  loadAllLedgers,
   loadLedger,
   pairOf,
   type StoredConflict,
@@ -70,6 +71,18 @@ export async function tellLeads(change: WriteContext): Promise<void> {
   const isCurrent = (conflict: StoredConflict) => !isEditedSince(change.root, conflict)
   const told = await updateNotices(change, ledger.conflicts, ledger.told, isCurrent)
   await saveIfChanged(change, ledger, { ...ledger, told })
+}
+
+/** Forgets the names of a member's branches and files. A later look finds those that are still in its worktree. */
+export async function eraseConflicts(change: WriteContext, member: number): Promise<void> {
+  for (const [site, ledger] of await loadAllLedgers(change)) {
+    const conflicts = ledger.conflicts.filter(({ sides }) => !sides.some(({ members }) => members.includes(member)))
+    await saveLedger(
+      change,
+      { conflicts, told: await updateNotices(change, conflicts, ledger.told, () => false) },
+      site,
+    )
+  }
 }
 
 async function saveIfChanged(change: WriteContext, before: Ledger, after: Ledger): Promise<void> {

@@ -6,6 +6,7 @@ import { counted, oneLine } from "../../core/text.js"
 import { deliveriesOf } from "../mail/deliveries.js"
 import { loadMessages } from "../mail/messages.js"
 import { sendNotice } from "../mail/notices.js"
+import { joinTexts, quoteOf, quoting } from "../mail/quotes.js"
 import { withdrawMessage } from "../mail/withdraw.js"
 import type { Context, WriteContext } from "../team/context.js"
 import { SYSTEM_MEMBER, type Teammate } from "../team/teammate.js"
@@ -88,21 +89,27 @@ async function tell(change: WriteContext, reader: Teammate, items: Item[]): Prom
   const groups = [...groupBy(items, ({ conflict }) => conflict)]
   const lines = groups.slice(0, MAX_DESCRIBED).map(([conflict, ofPair]) => {
     const shown = viewConflict(change, conflict)
-    const files = describeFiles(ofPair.map(({ file }) => file))
+    // Agents name the branches and the files, so erasing one of them must find these.
+    const authors = conflict.sides.flatMap(({ members }) => members.map((member) => ({ member })))
+    const quote = (text: string) => quoteOf(oneLine(text), authors)
+    const files = quote(describeFiles(ofPair.map(({ file }) => file)))
     const other = shown.sides.find(({ members }) => !members.includes(reader.name))
     return shown.members.includes(reader.name) && other
-      ? `Your changes conflict with those of ${describeSide(other)}: git can't merge ${files}.`
-      : `${describeSides(shown)} have finished, and their changes conflict: git can't merge ${files}.`
+      ? quoting`Your changes conflict with those of ${quote(describeSide(other))}: git can't merge ${files}.`
+      : quoting`${quote(describeSides(shown))} have finished, and their changes conflict: git can't merge ${files}.`
   })
   const more = groups.length - lines.length
   const isOwner = groups.some(([conflict]) => ownersOf(change, conflict).some(({ id }) => id === reader.id))
-  const text = [
-    ...lines.map((line) => oneLine(line)),
-    ...(more > 0 ? [`earshot overlaps lists ${counted(more, "more conflict")}.`] : []),
-    isOwner
-      ? "Both sides are told. Keep to other lines if you can, or agree on who adapts."
-      : "Have one of them merge the other's branch.",
-  ].join("\n")
+  const text = joinTexts(
+    [
+      ...lines,
+      ...(more > 0 ? [`earshot overlaps lists ${counted(more, "more conflict")}.`] : []),
+      isOwner
+        ? "Both sides are told. Keep to other lines if you can, or agree on who adapts."
+        : "Have one of them merge the other's branch.",
+    ],
+    "\n",
+  )
   const parties = [...new Set(groups.flatMap(([{ sides }]) => sides.flatMap(({ members }) => members)))]
   return (await sendNotice(change, { to: [reader], kind: "heads_up", mode: "quiet", text, parties })).seq
 }

@@ -104,6 +104,15 @@ test("an unread notice is kept true, and withdrawn in the end", async () => {
   expect([await ada.inbox(), await bob.inbox()]).toEqual([[], []])
 })
 
+test("erasing an agent removes the names of its branch and files", async () => {
+  const { team, ada, bob } = await twoInConflict()
+  await ada.read()
+  await team.human.call("erase", { member: "bob" })
+  const stored = ["workplaces", "conflicts", "messages"].map((table) => team.sql(`select * from ${table}`))
+  expect(JSON.stringify(await Promise.all(stored))).not.toMatch(/feat\/bob|a\.txt/)
+  expect(await bob.inbox()).toEqual([])
+})
+
 test("the status shows a conflict until it is mended, even by hand", async () => {
   const { team, bob } = await twoInConflict()
   const git = wrapGit()

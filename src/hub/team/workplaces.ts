@@ -32,6 +32,8 @@ const upsert = query(({ db, team }, p: WorkplaceRow) =>
     .onConflict((conflict) => conflict.columns(["team", "member"]).doUpdateSet({ details: p.details })),
 )
 
+const remove = query(({ deleteFrom }, p: { member: number }) => deleteFrom("workplaces").where("member", "=", p.member))
+
 async function loadAll(tx: ReadTransaction): Promise<Map<number, StoredWorkplace>> {
   return new Map((await tx.all(selectAll)).map(({ member, details }) => [member, JSON.parse(details)]))
 }
@@ -46,6 +48,10 @@ export async function lastWorkplaceOf(context: Context, member: number): Promise
   if (stored?.site !== siteOf(context)) return undefined
   const [worktree, repository] = [stored.worktree, stored.repository].map((path) => fromStoredPath(context.root, path))
   return { worktree, repository, branch: stored.branch } as Workplace
+}
+
+export async function forgetWorkplace({ tx }: WriteContext, member: number): Promise<void> {
+  if ((await tx.cached(loadAll)).delete(member)) await tx.run(remove, { member })
 }
 
 /** Null for a folder outside the team's repositories. */
