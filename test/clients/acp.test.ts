@@ -43,6 +43,7 @@ describe.for(["opencode", "gemini"])("%s over ACP", (name) => {
       { say: "Still blue." },
       { say: "Blue, as before." },
     )
+    model.usage = { inputTokens: 1000, outputTokens: 50, parts: { cacheRead: 600, cacheWrite: 100, reasoning: 20 } }
     const { id } = await earshot("send", "coder", "Tell Tess about the door", "--kind", "request")
     expect(await next()).toMatchObject({ replyTo: id, text: "I told Tess." })
     expect((await earshot("read", "--as", "tess")).messages).toMatchObject([
@@ -50,6 +51,16 @@ describe.for(["opencode", "gemini"])("%s over ACP", (name) => {
     ])
     expect(model.requests[0].text).toContain("You are coder (developer)")
     expect((await earshot("ask", "coder", "And now?")).text).toBe("Still blue.")
+
+    // OpenCode reports only the last request of each turn.
+    const requests = name === "opencode" ? 2 : 3
+    expect((await earshot("usage")).members[0]).toEqual({
+      name: "coder",
+      turns: 2,
+      input: 400 * requests,
+      cached: 600 * requests,
+      output: 50 * requests,
+    })
 
     const { members } = await earshot("status")
     expect(members.find((one) => one.name === "coder")).toMatchObject({ state: "idle", hosted: { by: "acp" } })

@@ -1,17 +1,16 @@
 import { expect, test } from "vitest"
 import { CLIENT_NAMES } from "./harness/client.js"
+import { COMPACTION_SUMMARY } from "./harness/model/model-server.js"
 import { inOrder } from "./harness/model/script.js"
-import { meanwhile, newTeam, play, turn } from "./team.js"
+import { meanwhile, newTeam, turn } from "./team.js"
 
 const EACH_REQUEST = { inputTokens: 1000, outputTokens: 50, parts: { cacheRead: 600, cacheWrite: 100, reasoning: 20 } }
 const costOf = (requests: number) => ({ input: 400 * requests, cached: 600 * requests, output: 50 * requests })
 
-/** Gemini CLI can't fork a conversation, so it resumes it. */
 const FORK_ARGS = {
   claude: ["--continue", "--fork-session"],
   codex: ["fork", "--last"],
   opencode: ["--continue", "--fork"],
-  gemini: ["--resume", "latest", "--prompt-interactive", "Go on"],
 }
 
 test.each(CLIENT_NAMES)("%s's tokens are counted once, with a subagent, compaction and a fork", async (name) => {
@@ -44,11 +43,10 @@ test.each(CLIENT_NAMES)("%s's tokens are counted once, with a subagent, compacti
   await client.compact()
   await client.quit()
 
-  await play(client, [], async () => {
-    if (name === "gemini") return client.launch({ args: FORK_ARGS[name], env })
-    await client.open({ args: FORK_ARGS[name], env })
-    await client.prompt("Go on")
-  })
+  // Gemini CLI can't fork a conversation, so it resumes it.
+  if (name === "gemini") await client.headless("Go on", { args: ["--resume", "latest"], env })
+  else await client.open({ args: FORK_ARGS[name], env }).then(() => turn(client, "Go on"))
+  expect(model.requests.at(-1).text).toContain(COMPACTION_SUMMARY)
 
   // Gemini CLI doesn't record the requests with which it compacts.
   const tokens =

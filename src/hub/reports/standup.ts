@@ -27,7 +27,7 @@ const SMALL_TEAM = 10
 const MIN_ENERGY_TO_BE_FIT = 0.7
 
 type Section = Standup["agents"][number]
-type TasksByState = Record<"done" | "failed" | "blocked", StoredTask[]>
+type TasksByState = Record<"done" | "failed" | "blocked" | "checking", StoredTask[]>
 
 /** A `guest` sees only its own section and pairs. */
 export async function buildStandup(context: Context, guest?: Teammate): Promise<Standup> {
@@ -64,12 +64,13 @@ export async function buildStandup(context: Context, guest?: Teammate): Promise<
   // Humans and retired agents have no section, but their tasks count.
   const whole = groupByState(tasks, guest)
   const total = (state: keyof TasksByState) => `${whole[state].length} ${state}`
+  const beingChecked = whole.checking.length > 0 ? `, ${whole.checking.length} being checked` : ""
   const stalls = formatOutages(context, agents)
   const markdown = [
     "# Standup",
     ...(stalls ? ["**Stalled**", stalls] : []),
     agents.length > 0
-      ? `${guest ? "Your tasks" : "Tasks"} in the last 24 hours: ${total("done")}, ${total("failed")}. Now: ${total("blocked")}.`
+      ? `${guest ? "Your tasks" : "Tasks"} in the last 24 hours: ${total("done")}, ${total("failed")}. Now: ${total("blocked")}${beingChecked}.`
       : "There are no agents on the team yet.",
     ...(await formatSpending(context, guest)),
     ...sections.map((section) => section.markdown),
@@ -108,7 +109,12 @@ function groupByState(tasks: readonly StoredTask[], member: Teammate | undefined
   // A task that was blocked before anybody owned it counts for its creator.
   const own = tasks.filter(({ owner, creator }) => !member || (owner ?? creator) === member.id)
   const inState = (wanted: keyof TasksByState) => own.filter(({ state }) => state === wanted)
-  return { done: inState("done"), failed: inState("failed"), blocked: inState("blocked") }
+  return {
+    done: inState("done"),
+    failed: inState("failed"),
+    blocked: inState("blocked"),
+    checking: inState("checking"),
+  }
 }
 
 function formatSection(

@@ -1,6 +1,7 @@
 import { appendFileSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs"
 import { dirname, join } from "node:path"
 import { describe, expect, test } from "vitest"
+import { withCheck } from "../../../test/support/checks.js"
 import { onEachDatabase } from "../../../test/support/databases.js"
 import { hostedTeam, script, scriptedModel } from "../../../test/support/hosted.js"
 import { startTeam } from "../../../test/support/team.js"
@@ -187,6 +188,25 @@ test("a member gets only what a conversation spent while it had it, through resu
   await both.turn(1000)
   await bob.turn(20)
   expect(await team.spent()).toEqual({ ada: [1111, 3], bob: [22, 2] })
+})
+
+test("a task gets the rework after a failed check, and nothing while it is being checked", async () => {
+  const team = await start()
+  const { worker, check, checked } = await withCheck(team)
+  const [ada, inWorktree] = [await team.open("ada"), worker("ada")]
+  await team.addTasks(1)
+  await ada.prompt()
+  await inWorktree.call("claimTask", { id: "t1" })
+  await ada.spend(1)
+  inWorktree.commit("bug")
+  check.hold()
+  await inWorktree.call("finishTask", { id: "t1", result: "Done" })
+  await ada.stop()
+  await ada.turn(10)
+  check.release()
+  expect(await checked()).toMatchObject({ state: "active" })
+  await ada.turn(100)
+  expect(await team.spent()).toEqual({ ada: [111, 3], t1: [101, 2] })
 })
 
 test("counts are stored without being asked for, and go on when the clock is set back", async () => {
