@@ -25,8 +25,8 @@ async function start(dialect = "sqlite") {
     message: { id, model: "scripted", usage: { input_tokens: input, ...usage } },
   })
 
-  async function open(name: string, conversation = name) {
-    const window = await openWindow(team, { name, conversation })
+  async function open(name: string, conversation = name, cwd = team.root) {
+    const window = await openWindow(team, { name, conversation, cwd })
     const write = (...records) => appendFileSync(pathOf(window.conversation), jsonLines(...records))
     async function spend(input: number) {
       await tick()
@@ -193,7 +193,8 @@ test("a member gets only what a conversation spent while it had it, through resu
 test("a task gets the rework after a failed check, and nothing while it is being checked", async () => {
   const team = await start()
   const { worker, check, checked } = await withCheck(team)
-  const [ada, inWorktree] = [await team.open("ada"), worker("ada")]
+  const inWorktree = worker("ada")
+  const ada = await team.open("ada", "ada", inWorktree.path)
   await team.addTasks(1)
   await ada.prompt()
   await inWorktree.call("claimTask", { id: "t1" })

@@ -23,7 +23,7 @@ async function filesOf({ transcript, conversation }: UsageSource): Promise<strin
 
 // A message is written again, with the same id and time, whenever one of its calls changes.
 const readFiles = appendedLinesReader({
-  markers: ['"tokens"'],
+  markers: ['"tokens"', AFTER_COMPACTION],
   otherFiles: async (source) => [
     ...(await filesOf(source)),
     ...(await filesBelow(join(dirname(source.transcript), source.conversation), /\.jsonl$/)),

@@ -69,6 +69,9 @@ test("Gemini CLI's conversation is read from its other files when the one that a
   write([answer], "session-1-main.jsonl")
   write([answer], "session-1-other.jsonl")
   expect(await newTokens()).toEqual([[41, 60, 7]])
+  const madeUp = (text: string) => ({ type: "gemini", id: text, content: [{ text }] })
+  write([madeUp("Got it. Thanks for the additional context!"), madeUp("Copied")], "session-1-main.jsonl")
+  expect(await newTokens()).toEqual([null])
 })
 
 test("a line may be longer than what is read at once, and only counts are counted", async () => {
