@@ -59,7 +59,7 @@ function viewWorktrees({ worktrees }: { worktrees: Worktree[] }): string {
     worktree.state,
     worktree.program ? `${worktree.program.client ?? "command"}${worktree.program.running ? "" : " (ended)"}` : "",
     counted(worktree.reports, "report"),
-    worktree.setup ? "being set up" : describeChanges(worktree),
+    describeChanges(worktree),
     worktree.prompt?.delivered === false ? style.yellow("prompt not delivered") : "",
   ])
   return table(rows).join("\n") || "No worktrees. earshot worktree create NAME makes one."

@@ -3,7 +3,8 @@ import type { RemovedWorktree, Worktree } from "../worktree.js"
 
 // Formats worktrees, for terminals and models alike.
 
-export function describeChanges({ missing, ahead, behind, uncommitted }: Worktree): string {
+export function describeChanges({ missing, ahead, behind, uncommitted, setup }: Worktree): string {
+  if (setup) return "being set up"
   const commits = ahead === null ? "no branch" : `${ahead} ahead, ${behind} behind`
   if (missing) return `${commits}, folder missing`
   return uncommitted.length > 0 ? `${commits}, ${counted(uncommitted.length, "uncommitted file")}` : commits
