@@ -53,7 +53,7 @@ describe.skipIf(skipWithout("tmux", findProgram("tmux")))("earshot up", () => {
     rmSync(first.folder, { recursive: true })
     const { stdout } = await repo.run("up")
     expect(stdout).toMatch(/^ada +worker +Claude Code +ready +resumed +tmux attach -t project-ada$/m)
-    expect(stdout).toContain('Tell the lead what you want: earshot send lena "…"')
+    expect(stdout).toContain('For more: earshot send lena "…"')
     expect([repo.at(".earshot/worktrees/ada").git("branch", "--show-current"), turns().length]).toEqual([
       "feat/orders",
       3,

@@ -169,12 +169,12 @@ test("init --team, trust, up and one sentence give reviewed branches that pass t
   expect(await succeed(trust)).toContain("lets Codex commit")
   const first = (await run(up)).stdout
   expect(first.match(/^\w+(?= .* ready )/gm), first).toEqual(["lena", "ada", "cleo"])
-  for (const name of ["ben", "rui"]) {
-    expect(first).toContain(`${name} asks you to review and trust earshot's hooks`)
-    await codex.adopt(new RegExp(`^${name} .* -t (\\S+)`, "m").exec(first)[1])
-    await codex.trustHooks()
-  }
-  expect((await succeed(up)).match(/ready +was up/g)).toHaveLength(5)
+  expect(first).toContain("Each of ben and rui asks you to review and trust earshot's hooks")
+  expect(first).toContain("Attach to ben, answer")
+  await codex.adopt(/^ben .* -t (\S+)/m.exec(first)[1])
+  await codex.trustHooks()
+  await codex.waitUntilIdle()
+  expect((await succeed(up)).match(/^\w+ .* ready /gm)).toHaveLength(5)
   expect([...claude.model.requests, ...codex.model.requests]).toEqual([])
 
   await succeed(send)

@@ -23,7 +23,10 @@ export function viewUp(members: readonly StartedMember[]): string {
     style.dim(describeStart(member)),
     member.tmuxSession ? attachCommand(member.tmuxSession) : "",
   ])
-  const details = members.flatMap(({ name, detail }) => (detail ? `${name} ${detail.replaceAll("\n", "\n    ")}` : []))
+  const details = [...new Set(members.flatMap(({ detail }) => detail ?? []))].map((detail) => {
+    const names = members.filter((member) => member.detail === detail).map(({ name }) => name)
+    return `${names.length > 1 ? `Each of ${listed(names)}` : names[0]} ${detail.replaceAll("\n", "\n    ")}`
+  })
   const notes = [...new Set(members.flatMap((member) => member.notes))]
   return [table(rows), [...details, ...notes].map(printable), nextSteps(members)]
     .flatMap((lines) => (lines.length > 0 ? lines.join("\n") : []))
@@ -43,16 +46,33 @@ function attachCommand(session: string): string {
 function nextSteps(members: readonly StartedMember[]): string[] {
   const namesOf = (state: StartedMember["state"]) =>
     members.filter((one) => one.state === state).map(({ name }) => name)
-  const [waiting, starting, failed] = [namesOf("waiting"), namesOf("starting"), namesOf("failed")]
+  const [starting, failed] = [namesOf("starting"), namesOf("failed")]
+  const waiting = members
+    .filter((one) => one.state === "waiting" && !sharesQuestion(one, members))
+    .map(({ name }) => name)
+  const isShared = waiting.length < namesOf("waiting").length
   const lead = members.find(({ role, state }) => nameKey(role ?? "") === "lead" && state === "ready")
   const steps = [
     waiting.length > 0 && `Attach to ${listed(waiting)}, answer, and leave with Ctrl+B D.`,
     starting.length > 0 && `Attach to see what holds up ${listed(starting)}.`,
+    failed.length > 0 && `Mend what has stopped ${listed(failed)}.`,
     waiting.length + starting.length + failed.length > 0
-      ? "Run earshot up again when that is done. It starts only what is missing."
-      : lead && `Tell the lead what you want: earshot send ${lead.name} "…"`,
+      ? `Then run earshot up again. It ${isShared ? "takes the others past the same question" : "starts only what is missing"}.`
+      : lead && describeLeadsTurn(lead, members),
   ]
   return steps.filter((step) => typeof step === "string")
+}
+
+function describeLeadsTurn({ name }: StartedMember, members: readonly StartedMember[]): string {
+  const send = `earshot send ${name} "…"`
+  if (!members.some(({ resumed }) => resumed)) return `Tell the lead what you want: ${send}`
+  return `Any work in hand goes on, and earshot status shows how. For more: ${send}`
+}
+
+/** A client remembers what it may trust, so an answer in an earlier member's window does for this one too. */
+function sharesQuestion(member: StartedMember, members: readonly StartedMember[]): boolean {
+  const first = members.find(({ client, detail }) => client === member.client && detail === member.detail)
+  return first !== member && Boolean(member.detail?.includes("trust"))
 }
 
 export function viewDown(members: readonly StoppedMember[]): string {

@@ -49,7 +49,8 @@ export function relaunchSpec(program: Program, promptId: string | null, where: I
   const first = launchSpec(program, promptId, where)
   if (program.client === null || resumption.isFirstStart) return first
   const [file = "", ...args] = first.argv
-  const argv = [file, ...(ADAPTERS[program.client].resumeArgs?.(args, resumption) ?? [])]
+  // In tmux the hub can wake every client. A prompt here would race with that wake, and with the conversation's loading.
+  const argv = [file, ...(ADAPTERS[program.client].resumeArgs?.(args, { ...resumption, prompt: null }) ?? [])]
   return { cwd: where.cwd, env: where.env, argv, awaitsTools: false }
 }
 

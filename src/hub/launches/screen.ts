@@ -21,6 +21,7 @@ const DIALOGS: [RegExp, string | undefined][] = [
   [/running in Bypass Permissions mode/, "asks whether you accept running without permission checks"],
   [/[Nn]ew MCP servers? found|Allow external CLAUDE\.md/, "asks whether it may load what the project names"],
   [/Skip until next version|Use existing model/, "offers an update"],
+  [/Resume from summary/, "asks how to resume its conversation"],
   // This stands below a question that has been answered, and is still on the screen.
   [/restarting to apply the trust changes/, undefined],
 ]
@@ -29,6 +30,10 @@ const DIALOGS: [RegExp, string | undefined][] = [
 export function questionOn(screen: string): string | undefined {
   const shown = screen.split("\n").flatMap((line) => DIALOGS.filter(([pattern]) => pattern.test(line)))
   return shown.at(-1)?.[1]
+}
+
+export function asksForTrust(screen: string): boolean {
+  return questionOn(screen)?.includes("trust") ?? false
 }
 
 /** The last lines of a screen, which most often say why its program has ended. */

@@ -10,6 +10,7 @@ import { clearNotice } from "../mail/withdraw.js"
 import type { WriteContext } from "../team/context.js"
 import { openDialogsOf } from "../team/held-dialogs.js"
 import { storeHangUp } from "../team/last-seen.js"
+import { isStoppedWindow } from "../team/launch-state.js"
 import { saveMembership } from "../team/membership.js"
 import { recordReport } from "../team/report.js"
 import { isAlive, type Session, THIS_MACHINE, type Turn } from "../team/sessions.js"
@@ -52,7 +53,7 @@ export async function findOrOpenSession(change: WriteContext, signal: Signal, ro
   if (!window || isRetired) return null
   const worktree = placeOf(cwd)?.worktree ?? root
   const member = await memberFor(change, window, former, { client, root, worktree })
-  if (!member) return null
+  if (!member || isStoppedWindow(member, window.process)) return null
   return openSession(change, member, {
     client,
     nativeId: nativeId ?? null,

@@ -1,3 +1,4 @@
+import { isStillRunning } from "../../core/processes.js"
 import { ADAPTERS } from "../../shared/clients/registry.js"
 import { inspect, type WindowReport } from "../../shared/clients/waking.js"
 import { worktreesOfTeam } from "../../shared/local/repositories.js"
@@ -36,8 +37,10 @@ export async function syncSessions(team: Team): Promise<void> {
 
   await team.change(async (change) => {
     await closeDeadSessions(change)
+    // One that has ended since the search would pass for a window that the user has opened.
     for (const { name, cwd, window } of unannounced)
-      await findOrOpenSession(change, { event: "attach", client: name, cwd, windows: [window] }, root ?? cwd)
+      if (window.process && isStillRunning(window.process))
+        await findOrOpenSession(change, { event: "attach", client: name, cwd, windows: [window] }, root ?? cwd)
   })
 }
 

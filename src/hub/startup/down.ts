@@ -3,9 +3,9 @@ import { stallCheckDue } from "../../contract/events/stalls.js"
 import type { ParsedInputOf } from "../../contract/operation.js"
 import type { StoppedMember, startupOperations } from "../../contract/operations/startup.js"
 import { EarshotError } from "../../core/errors.js"
-import { recordGone, wasCutOff } from "../launches/endings.js"
+import { recordGone } from "../launches/endings.js"
 import { endProcess } from "../launches/processes.js"
-import { isLaunchedHere, isParentRunning, type Launched, updateLaunch } from "../launches/records.js"
+import { isLaunchedHere, isParentRunning, updateLaunch } from "../launches/records.js"
 import { findOwnPane } from "../launches/relaunch.js"
 import { reviewLaunches } from "../launches/review.js"
 import { killSession } from "../launches/tmux.js"
@@ -17,7 +17,7 @@ import { isDown, type Launch } from "../team/launch-state.js"
 import { requireRepository } from "../team/repository.js"
 import type { Teammate } from "../team/teammate.js"
 import { jobsOf } from "./jobs.js"
-import { isStartedInTmux, selectMembers, whereElseOpen } from "./selection.js"
+import { isRunningInTmux, isToComeBack, selectMembers, whereElseOpen } from "./selection.js"
 
 // `earshot down`. A member is recorded as down before its program is ended, so that nothing starts it again, and so
 // that its turn counts as cut short whatever the client's last hooks say.
@@ -29,14 +29,15 @@ export async function stopMembers(context: PrepareContext, { names }: DownReques
   const isMeant = (member: Teammate) =>
     jobs.isPreparing(member.id) ||
     (!member.retired && Boolean(member.declared?.client)) ||
-    (isStartedInTmux(member) && wasCutOff((member as Launched).turns.launch))
+    isToComeBack(member) ||
+    isRunningInTmux(member)
   await context.read(async (call) => selectMembers(call, names, isMeant))
   await context.pollClients()
   await reviewLaunches(context)
   const members = await context.read(async (call) => selectMembers(call, names, isMeant))
   const stop = async ({ id }: Teammate) => {
     const reason = new EarshotError("conflict", "earshot down has broken off its set-up.")
-    const wasPreparing = await jobs.cancelPreparation(id, reason)
+    const wasPreparing = await jobs.cancelPreparations(id, reason)
     const stopped = await jobs.inTurn(id, () => stopMember(context, id))
     return wasPreparing ? { ...stopped, detail: "was being set up, and that was broken off." } : stopped
   }
@@ -50,7 +51,7 @@ async function stopMember(context: PrepareContext, id: number): Promise<StoppedM
   }))
   if (!launch) return stopped
   await endProgram(launch, dir)
-  // The client may have opened a session, and taken mail, in its last moments.
+  // A client that was still starting may have opened a session, and taken mail, in its last moments.
   await context.change(async (call) => {
     if (!whereElseOpen(call, call.roster.get(id)) || isDown(call.roster.get(id))) await recordDown(call, id)
   })
@@ -62,16 +63,18 @@ async function markDown(call: WriteCall, member: Teammate): Promise<{ stopped: S
   const elsewhere = whereElseOpen(call, member)
   if (elsewhere)
     return { stopped: { name, state: "running", wasStopped: false, detail: `is ${elsewhere}. Quit it there.` } }
-  if (!isLaunchedHere(member)) return { stopped: { name, state: "offline", wasStopped: false, detail: null } }
-
   const { launch } = member.turns
+  if (!launch || !(isLaunchedHere(member) || isRunningInTmux(member)))
+    return { stopped: { name, state: "offline", wasStopped: false, detail: null } }
+
   if (!isDown(member)) call.tx.emit(memberStopped, { actor: call.speaker }, { member: name, memberId: id })
   await recordDown(call, id)
   return { stopped: { name, state: "down", wasStopped: isParentRunning(launch), detail: null }, launch }
 }
 
 async function recordDown(call: WriteCall, id: number): Promise<void> {
-  await updateLaunch(call, id, { state: "down", claim: null, runner: null })
+  const stoppedWindow = call.sessions.of(id)?.process
+  await updateLaunch(call, id, { state: "down", claim: null, runner: null, ...(stoppedWindow && { stoppedWindow }) })
   await recordGone(call, id)
   for (const row of await listLeased(call.tx, id)) await giveBack(call, row, "released")
   call.tx.emit(stallCheckDue, {}, {})

@@ -1,21 +1,17 @@
 import type { Store } from "../store/store.js"
 
-// What this hub is doing for members at the moment. Two calls of `up` share one set-up, and `down` breaks it off.
+// What this hub is doing for members at the moment, which `up` shows and `down` breaks off.
 // Between hubs, the claim on a launch keeps a program from starting twice.
 
 interface Preparation {
+  member: number
   controller: AbortController
-  done: Promise<Prepared>
+  done: Promise<unknown>
 }
 
-export interface Prepared {
-  folder: string
-  notes: string[]
-}
-
-export class Jobs {
+class Jobs {
   private readonly steps = new Map<string, string>()
-  private readonly preparations = new Map<number, Preparation>()
+  private readonly preparations = new Set<Preparation>()
   private readonly queues = new Map<number, Promise<unknown>>()
 
   progress(): { name: string; step: string }[] {
@@ -28,27 +24,25 @@ export class Jobs {
   }
 
   isPreparing(member: number): boolean {
-    return this.preparations.has(member)
+    return [...this.preparations].some((one) => one.member === member)
   }
 
-  /** Joins the member's preparation if one is under way. */
-  prepare(member: number, work: (signal: AbortSignal) => Promise<Prepared>): Promise<Prepared> {
-    const known = this.preparations.get(member)
-    if (known) return known.done
+  /** Runs the making of a member's worktree, so that it can be cancelled. */
+  async prepare<Result>(member: number, work: (signal: AbortSignal) => Promise<Result>): Promise<Result> {
     const controller = new AbortController()
-    const done = work(controller.signal)
-      .then((prepared) => (controller.signal.aborted ? Promise.reject(controller.signal.reason) : prepared))
-      .finally(() => this.preparations.delete(member))
-    this.preparations.set(member, { controller, done })
-    return done
+    const preparation = { member, controller, done: work(controller.signal) }
+    this.preparations.add(preparation)
+    const result = await preparation.done.finally(() => this.preparations.delete(preparation))
+    controller.signal.throwIfAborted()
+    return result
   }
 
-  /** Returns whether there was a preparation, once it has ended. */
-  async cancelPreparation(member: number, reason: Error): Promise<boolean> {
-    const known = this.preparations.get(member)
-    known?.controller.abort(reason)
-    await known?.done.catch(() => {})
-    return known !== undefined
+  /** Returns whether there were any, once they have ended. */
+  async cancelPreparations(member: number, reason: Error): Promise<boolean> {
+    const running = [...this.preparations].filter((one) => one.member === member)
+    for (const { controller } of running) controller.abort(reason)
+    await Promise.allSettled(running.map(({ done }) => done))
+    return running.length > 0
   }
 
   /** Runs one member's starts and stops one at a time. */

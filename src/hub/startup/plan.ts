@@ -5,19 +5,18 @@ import { listed, quoted } from "../../core/text.js"
 import { ADAPTERS } from "../../shared/clients/registry.js"
 import { installationAt } from "../../shared/clients/setup/installation.js"
 import { repositoryNamed } from "../../shared/local/repositories.js"
-import { wasCutOff } from "../launches/endings.js"
-import { isLaunchedHere, type Launched } from "../launches/records.js"
+import { isLaunchedHere } from "../launches/records.js"
 import { requireInstalled } from "../system/exec.js"
 import type { Call } from "../team/context.js"
 import { type DeclaredClient, declaredClientOf } from "../team/declared-client.js"
 import type { Program } from "../team/launch-state.js"
-import { requireRepository } from "../team/repository.js"
+import { linkedRepositoryOf, requireRepository } from "../team/repository.js"
 import { fromStoredPath } from "../team/stored-paths.js"
 import type { Teammate } from "../team/teammate.js"
 import { isTrusted } from "../team/trust.js"
 import type { MemberWorktree } from "../worktrees/declared.js"
 import { findWorktree } from "../worktrees/records.js"
-import { isRunning, isStartedInTmux, selectMembers } from "./selection.js"
+import { isRunning, isToComeBack, selectMembers } from "./selection.js"
 
 /** How one member is to be started. */
 export interface Start {
@@ -53,10 +52,6 @@ export async function planStarts(call: Call, names: readonly string[], env: Envi
     plans.push({ member, start: missing.includes(member) ? await planStart(call, member, env) : null })
   requireOwnBranches(plans)
   return plans
-}
-
-function isToComeBack(member: Teammate): boolean {
-  return isStartedInTmux(member) && wasCutOff((member as Launched).turns.launch)
 }
 
 async function requireTrust(call: Call, members: readonly Teammate[]): Promise<void> {
@@ -98,8 +93,10 @@ async function planReturn(call: Call, member: Teammate, env: Environment): Promi
   const { client } = program
   if (client) requireInstalled(client, env, `Install ${ADAPTERS[client].title}, which ${name} ran in.`)
   const folder = fromStoredPath(call.root, member.turns.launch.folder)
-  const isDeleted = !existsSync(folder) && (await findWorktree(call, name))?.path === folder
-  return { program, declared: null, place: isDeleted && client ? { name, repository: null, client, env } : folder }
+  const record = existsSync(folder) ? undefined : await findWorktree(call, name)
+  if (!client || record?.path !== folder) return { program, declared: null, place: folder }
+  const repository = linkedRepositoryOf(call, record.repository)
+  return { program, declared: null, place: { name, repository, client, env } }
 }
 
 function requireOwnBranches(plans: readonly Plan[]): void {

@@ -32,10 +32,10 @@ export async function readinessOf(team: Team, id: number): Promise<Readiness> {
   const isEnded = isLeftEnded(launch) || (launch.state === "ended" && (launch.resuming !== "failed" || member.paused))
   if (isEnded) return { state: "failed", detail: await explainEnd(member, launch) }
   if (launch.state === "running" && !launch.program.client) return { state: "running", detail: null }
-  if (window && (window.hasHadTurn || (!isOffLimits && (window.isListening || unwakeable))))
+  if (window && !window.isAtDialog && (window.hasHadTurn || (!isOffLimits && (window.isListening || unwakeable))))
     return unwakeable ? { state: "running", detail: unwakeable } : READY
   const question = questionOn((await screenOf(member)) ?? "")
-  if (question) return { state: "waiting", detail: `${question}.` }
+  if (question || window?.isAtDialog) return { state: "waiting", detail: `${question ?? "asks you something"}.` }
   return { state: "starting", detail: "has been started, but can't be woken yet." }
 }
 
@@ -56,6 +56,7 @@ function windowOf(context: Context, member: Teammate) {
   const hasListener = context.waits.reasonsOf(member.id).some((reason) => reason.for === "pointer")
   return {
     hasHadTurn: session.hasHadTurn,
+    isAtDialog: session.state === "waiting",
     whyNoWake: whyNoWake(context, member, session),
     isListening: hasListener || ADAPTERS[session.client].wake !== undefined,
   }

@@ -1,11 +1,12 @@
 import { localStartupError } from "../../contract/operations/startup.js"
 import { EarshotError } from "../../core/errors.js"
 import { ADAPTERS } from "../../shared/clients/registry.js"
+import { wasCutOff } from "../launches/endings.js"
 import { isLaunchedHere, isParentRunning, runsIn } from "../launches/records.js"
 import type { Call, Context } from "../team/context.js"
 import { isHosted } from "../team/hosting.js"
 import { requireRepository } from "../team/repository.js"
-import { isAlive, isOnThisMachine } from "../team/sessions.js"
+import { isAlive, isOnThisMachine, THIS_MACHINE } from "../team/sessions.js"
 import type { Teammate } from "../team/teammate.js"
 
 // Whom `up` and `down` act on, and whom they leave alone.
@@ -30,9 +31,14 @@ function requireAgent({ roster }: Context, name: string): Teammate {
   throw new EarshotError("conflict", `the hub runs ${member.name} itself, whenever it has mail.`, hint)
 }
 
-/** Whether earshot's latest start of the member was in tmux, on this machine. */
-export function isStartedInTmux(member: Teammate): boolean {
-  return isLaunchedHere(member) && !member.turns.launch.runner
+/** Whether earshot has started the member in tmux, and it runs or was cut off, as by `down` or a reboot. */
+export function isToComeBack(member: Teammate): boolean {
+  return isLaunchedHere(member) && !member.turns.launch.runner && wasCutOff(member.turns.launch)
+}
+
+/** Also true of a member that has retired, which doesn't end its program. */
+export function isRunningInTmux({ turns: { launch } }: Teammate): boolean {
+  return launch?.machine === THIS_MACHINE && !launch.runner && isParentRunning(launch)
 }
 
 /** Where the user has the member open, to follow "is". Null if nowhere, or only in the pane that earshot started. */

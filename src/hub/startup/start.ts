@@ -45,7 +45,8 @@ async function recordDeclared(call: WriteCall, member: Teammate, { run, entry }:
   if (member.retired) await saveMembership(call, { ...member, retired: false }, call.speaker)
   await seatByName(call, member, client, folder)
 
-  const earlier = isLaunchedHere(member) ? member.turns.launch : undefined
+  const active = call.roster.get(id)
+  const earlier = isLaunchedHere(active) ? active.turns.launch : undefined
   const sessions = member.retired ? [] : await closedSessions(call, id, earlier?.since ?? 0)
   // A conversation is resumed only by the client and in the folder that it had, and only if none has followed it.
   const foreign = sessions.find((one) => one.hasHadTurn && (one.client !== client || one.cwd !== folder))

@@ -12,7 +12,8 @@ import type { PrepareContext } from "../team/context.js"
 import { requireRepository } from "../team/repository.js"
 import { connectClient } from "../worktrees/client-settings.js"
 import { checkMemberWorktree, ensureMemberWorktree } from "../worktrees/declared.js"
-import { jobsOf, type Prepared } from "./jobs.js"
+import { restartIfAnswered } from "./answered.js"
+import { jobsOf } from "./jobs.js"
 import { type Plan, planStarts, type Start } from "./plan.js"
 import { type Readiness, readinessOf } from "./readiness.js"
 import { selectMembers } from "./selection.js"
@@ -66,12 +67,15 @@ async function bringUp(startup: Startup, { member, start }: Plan): Promise<Start
     if (start) {
       const { folder, notes } = await prepareFolder(startup, member, start)
       outcome.notes = notes
-      jobs.setStep(member.name, "starting")
       outcome.wasStarted = await jobs.inTurn(member.id, () =>
         startProgram(context, member.id, { ...start, folder, env }),
       )
-    }
-    return await view(await awaitReadiness(startup, member.id))
+    } else outcome.wasStarted = await jobs.inTurn(member.id, () => restartIfAnswered(context, member.id, env))
+    jobs.setStep(member.name, "starting")
+    const readiness = await awaitReadiness(startup, member.id)
+    // The Waker looks at a window that is starting ever more rarely.
+    if (outcome.wasStarted) await context.change(async ({ tx }) => void tx.toNotify.add(member.id))
+    return await view(readiness)
   } catch (cause) {
     if (!(cause instanceof EarshotError)) throw cause
     const hint = cause.hint ? `\n${cause.hint}` : ""
@@ -81,14 +85,14 @@ async function bringUp(startup: Startup, { member, start }: Plan): Promise<Start
   }
 }
 
-function prepareFolder({ context }: Startup, { id, name }: Plan["member"], { place }: Start): Promise<Prepared> {
+function prepareFolder({ context }: Startup, { id, name }: Plan["member"], { place }: Start) {
   if (typeof place === "string") return Promise.resolve({ folder: place, notes: [] })
   const jobs = jobsOf(context.store)
   return jobs.prepare(id, async (signal) => {
     const onProgress = (line: string) => jobs.setStep(name, line)
     onProgress("making its worktree")
     const { path, notes } = await ensureMemberWorktree(context, { ...place, signal, onProgress })
-    return { folder: path, notes }
+    return { folder: path, notes: notes.map((note) => `${name}: ${note}`) }
   })
 }
 

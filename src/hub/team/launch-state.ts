@@ -22,6 +22,12 @@ export function isDown({ turns }: { turns: { launch?: Launch | null } }): boolea
   return turns.launch?.state === "down"
 }
 
+/** Such a window may still run a hook or be found, but must not bring its member back. */
+export function isStoppedWindow({ turns }: { turns: { launch?: Launch | null } }, window: ProcessId | null): boolean {
+  const stopped = turns.launch?.stoppedWindow
+  return Boolean(stopped && stopped.pid === window?.pid && stopped.birth === window.birth)
+}
+
 /** A program that earshot has started for a member. */
 export interface Launch {
   readonly program: Program
@@ -49,6 +55,8 @@ export interface Launch {
   readonly entry?: string
   /** It was given arguments that only its pane keeps. */
   readonly hasArgs?: boolean
+  /** The client that `earshot down` has ended. */
+  readonly stoppedWindow?: ProcessId | null
   /** It has yet to run for the first time. */
   readonly isNew?: boolean
   /** The user opened it first, so its conversation may live outside its window. */

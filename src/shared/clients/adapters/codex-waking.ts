@@ -13,6 +13,8 @@ import { runProgram } from "./common/windows.js"
 // will do.
 
 const PROMPT = "› "
+/** A prompt that is sent now would join the running turn, and end it if it finds no mail. */
+const AT_WORK = /esc to interrupt\)/
 const DIM = "\u001b[2m"
 
 /** A busy Codex may take this long to show the keys that it was sent. */
@@ -43,7 +45,7 @@ function typeWake(window: OpenWindow, text: string): Promise<void> {
   })
 }
 
-/** What the window's prompt holds, which is null while keys would go elsewhere. Null for a window outside tmux. */
+/** What the window's prompt holds, which is null while it is at work or keys would go elsewhere. Null for a window outside tmux. */
 export async function promptOf(window: OpenWindow): Promise<{ draft: string | null; isAttached: boolean } | null> {
   if (!window.env.TMUX || !window.env.TMUX_PANE) return null
   const shown = await Promise.all([
@@ -53,7 +55,10 @@ export async function promptOf(window: OpenWindow): Promise<{ draft: string | nu
   if (!shown) return null
   const [attached, inMode, hasCursor, row = 0] = shown[0].split(" ").map(Number)
   // A dialog has the same mark as the prompt, but hides the cursor.
-  const draft = hasCursor && !inMode ? draftAbove(shown[1].split("\n").slice(0, row + 1)) : null
+  const draft =
+    hasCursor && !inMode && !AT_WORK.test(withoutEscapeCodes(shown[1]))
+      ? draftAbove(shown[1].split("\n").slice(0, row + 1))
+      : null
   return { draft, isAttached: attached !== 0 }
 }
 
