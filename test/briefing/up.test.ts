@@ -44,6 +44,8 @@ describe.skipIf(skipWithout("tmux", findProgram("tmux")))("earshot up", () => {
     expect(await toldIn("ada", 2)).toMatch(/Count the beans.*Go on where you left off/s)
     expect(readFileSync(join(first.folder, "beans.txt"), "utf8")).toBe("7")
     await repo.untilState("ada", "idle")
+    const { events } = await repo.json("audit", "--limit", "1000")
+    expect(events.filter(({ type }) => type.startsWith("stall."))).toEqual([])
 
     const { pid: hub } = await repo.json("info")
     process.kill(hub, "SIGSTOP")

@@ -48,6 +48,8 @@ async function diagnoseAgent(check: Check, agent: Agent): Promise<Diagnosis | un
 
 async function causesOf(check: Check, agent: Agent): Promise<(Diagnosis | null)[]> {
   if (isDown(agent.member) && agent.presence.state !== "idle") return []
+  const { wasDown, expectedBy = 0 } = agent.member.turns.exit ?? {}
+  if (wasDown && !check.schedule.hasCome(expectedBy)) return []
   if (agent.member.paused) return [dialog(agent)]
   if (agent.member.rest) return [dialog(agent), await failing(check, agent)]
   return [

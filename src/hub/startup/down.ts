@@ -1,9 +1,8 @@
 import { memberStopped } from "../../contract/events/launches.js"
-import { stallCheckDue } from "../../contract/events/stalls.js"
 import type { ParsedInputOf } from "../../contract/operation.js"
 import type { StoppedMember, startupOperations } from "../../contract/operations/startup.js"
 import { EarshotError } from "../../core/errors.js"
-import { recordGone } from "../launches/endings.js"
+import { recordGone, updateExit } from "../launches/endings.js"
 import { endProcess } from "../launches/processes.js"
 import { isLaunchedHere, isParentRunning, updateLaunch } from "../launches/records.js"
 import { findOwnPane } from "../launches/relaunch.js"
@@ -77,7 +76,7 @@ async function recordDown(call: WriteCall, id: number): Promise<void> {
   await updateLaunch(call, id, { state: "down", claim: null, runner: null, ...(stoppedWindow && { stoppedWindow }) })
   await recordGone(call, id)
   for (const row of await listLeased(call.tx, id)) await giveBack(call, row, "released")
-  call.tx.emit(stallCheckDue, {}, {})
+  await updateExit(call, id, { wasDown: true, expectedBy: undefined, note: undefined })
 }
 
 async function endProgram(launch: Launch, dir: string): Promise<void> {
