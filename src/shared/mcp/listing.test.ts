@@ -1,6 +1,7 @@
 import { expect, test } from "vitest"
 import { startTeam } from "../../../test/support/team.js"
-import { toolsFor } from "./listing.js"
+import { listingOf, toolsFor } from "./listing.js"
+import { ALL_TOOLS } from "./tools.js"
 
 const MEMBERS = `members:
   lena: { role: Lead }
@@ -60,3 +61,13 @@ test("what a team's own instructions name is listed", async () => {
   expect([send.report.type, send.kind.enum.at(-1)]).toEqual(["string", "ingest"])
   expect(await namesFor("rita")).toMatch(/ say$/)
 })
+
+test.for(["Back your data with evidence, and say so.", JSON.stringify(ALL_TOOLS)])(
+  "a worker's list is within 4,000 bytes whatever its instructions name: %#",
+  (instructions) => {
+    const tools = toolsFor([{ role: "worker", instructions, uses: ["rooms", "reports", "reservations"] }])
+    expect(Buffer.byteLength(JSON.stringify({ tools: tools.map(listingOf) }))).toBeLessThanOrEqual(4000)
+    expect(tools.at(-1).name).toBe("say")
+    expect(tools.find(({ name }) => name === "task").properties).toHaveProperty("evidence")
+  },
+)

@@ -1,3 +1,4 @@
+import type { Tool as ListedTool } from "@modelcontextprotocol/server"
 import type { Duties, Feature } from "../../contract/duties.js"
 import { nameKey } from "../../core/names.js"
 import { leadTeamTool } from "./lead-team-tool.js"
@@ -49,27 +50,47 @@ const ROLES: Record<string, { without: Part[]; ifUsed: Feature[] }> = {
 /** The job of any other member is not known, so it keeps all that it could use. */
 const ANY_ROLE = { without: [], ifUsed: ["reservations", "worktrees"] } satisfies (typeof ROLES)[string]
 
+const MAX_WORKER_BYTES = 4000
+
 const UNKNOWN_MEMBER: Duties = { role: null, instructions: null, uses: ["reservations"] }
 
 /** If one of several members may be asking, each tool is listed in the fullest form that any of them gets. */
 export function toolsFor(members: readonly Duties[]): Tool[] {
   const listed = (members.length > 0 ? members : [UNKNOWN_MEMBER]).flatMap(toolsOf)
   const size = ({ properties }: Tool) => JSON.stringify(properties).length
-  return ALL_TOOLS.flatMap(({ name }) =>
+  const tools = ALL_TOOLS.flatMap(({ name }) =>
     listed
       .filter((tool) => tool.name === name)
       .sort((a, b) => size(b) - size(a))
       .slice(0, 1),
   )
+  const areWorkers = members.length > 0 && members.every(({ role }) => nameKey(role ?? "") === "worker")
+  return areWorkers ? shortenedTo(MAX_WORKER_BYTES, tools) : tools
+}
+
+export function listingOf({ name, description, properties, isReadOnly }: Tool): ListedTool {
+  const inputSchema = { type: "object", properties } as ListedTool["inputSchema"]
+  return { name, description, inputSchema, ...(isReadOnly && { annotations: { readOnlyHint: true } }) }
+}
+
+/** What a team's own instructions name makes a list longer. Descriptions of arguments give way, the last ones first. */
+function shortenedTo(bytes: number, tools: Tool[]): Tool[] {
+  const copies = tools.map((tool) => ({ ...tool, properties: structuredClone(tool.properties) }))
+  for (const property of copies.flatMap(({ properties }) => Object.values(properties)).reverse()) {
+    if (Buffer.byteLength(JSON.stringify({ tools: copies.map(listingOf) })) <= bytes) break
+    delete property?.description
+  }
+  return copies
 }
 
 function toolsOf({ role, instructions, uses }: Duties): Tool[] {
   const key = nameKey(role ?? "")
   const { without, ifUsed } = (Object.hasOwn(ROLES, key) && ROLES[key]) || ANY_ROLE
   const unused = ifUsed.filter((feature) => !uses.includes(feature)).flatMap((feature) => NEEDED_FOR[feature])
-  // A team that writes its own instructions gets whatever they name.
+  // A team that writes its own instructions gets whatever they name, unless the hub would refuse it.
   const words = new Set(instructions?.match(/\w+/g))
-  const hidden = new Set([...without, ...unused].filter((part) => !words.has(part.replace(/.*\./, ""))))
+  const isAskedFor = (part: Part) => words.has(part.replace(/.*\./, "")) && !NEEDED_FOR.worktrees.includes(part)
+  const hidden = new Set([...without, ...unused].filter((part) => !isAskedFor(part)))
   return ALL_TOOLS.filter(({ name }) => !hidden.has(name))
     .map((tool) => (tool === leadTeamTool && key !== "lead" ? teamTool : tool))
     .map((tool) => withoutParts(tool, hidden))

@@ -1,11 +1,5 @@
 import { setTimeout as delay } from "node:timers/promises"
-import {
-  type CallToolResult,
-  type Tool as ListedTool,
-  type RequestId,
-  Server,
-  type ServerContext,
-} from "@modelcontextprotocol/server"
+import { type CallToolResult, type RequestId, Server, type ServerContext } from "@modelcontextprotocol/server"
 import type { Duties } from "../../contract/duties.js"
 import type { Caller } from "../../contract/operations.js"
 import { THE_THREE_RULES } from "../../contract/wording/three-rules.js"
@@ -13,8 +7,7 @@ import { SECOND } from "../../core/duration.js"
 import { thisRelease } from "../../core/package.js"
 import { firstMessageUri, frameFirstMessage } from "../clients/first-message.js"
 import type { LeasedMessages } from "../local/leased-messages.js"
-import { toolsFor } from "./listing.js"
-import type { Tool } from "./tool.js"
+import { listingOf, toolsFor } from "./listing.js"
 import { describeFailure, runTool } from "./tools.js"
 
 const INSTRUCTIONS = [
@@ -95,9 +88,4 @@ function offerAsResource(server: Server, host: McpHost, id: string): void {
 /** Null on an error too. A client must get its tools even with no team or hub, so that a call can say what is wrong. */
 export function orNullIfSlow<Result>(answer: Promise<Result>): Promise<Result | null> {
   return Promise.race([answer.catch(() => null), delay(5 * SECOND, null, { ref: false })])
-}
-
-function listingOf({ name, description, properties, isReadOnly }: Tool): ListedTool {
-  const inputSchema = { type: "object", properties } as ListedTool["inputSchema"]
-  return { name, description, inputSchema, ...(isReadOnly && { annotations: { readOnlyHint: true } }) }
 }
