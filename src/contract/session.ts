@@ -23,6 +23,8 @@ export const callerLocationSchema = z.object({
   session: sessionRef.optional(),
   /** The speaker's name comes from EARSHOT_AS, not from an option. */
   isNameInherited: z.boolean().optional(),
+  /** The caller was started by the check of an agent's task. */
+  isInCheck: z.boolean().optional(),
   /** The processes that started the caller. Only for calls with which an agent could get at its own dialogs. */
   ancestors: z.array(z.int()).max(100).optional(),
 })

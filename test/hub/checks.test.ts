@@ -4,7 +4,7 @@ import { expect, test } from "vitest"
 import { createCaller } from "../../src/hub/team/gateway.js"
 import { placeOf } from "../../src/shared/local/location.js"
 import { controlledCheck, PATIENTLY } from "../support/checks.js"
-import { MEMBERS, newRepository } from "../support/cli.js"
+import { BUILT_COMMAND, MEMBERS, newRepository } from "../support/cli.js"
 import { gitFolder } from "../support/git-folder.js"
 import { SHOP, startHubs } from "../support/hubs.js"
 import { isAlive } from "../support/processes.js"
@@ -32,6 +32,18 @@ test("a killed hub leaves no check running and no checkout behind, and the next 
   expect((await waiting).status).toBe(0)
   expect((await repo.run("task", "show", "t1")).stdout).toMatch(/Check passed on \w{7} after/)
   expect(repo.git("worktree", "list").split("\n")).toHaveLength(2)
+})
+
+test("a check can't accept its own task as the human", async () => {
+  const accept = `${BUILT_COMMAND.join(" ")} task done t1 --as human`
+  const repo = newRepository(`${MEMBERS}worktrees: { check: ${accept} }`)
+  await repo.json("trust")
+  repo.git("worktree", "add", "../tess")
+  const tess = repo.at("../tess").as("tess")
+  await tess.json("task", "add", "Orders", "--owner", "tess")
+  await tess.json("task", "done", "t1", "--result", "It works.")
+  expect((await tess.run("task", "wait", "t1")).status).toBe(1)
+  expect((await repo.json("task", "show", "t1")).check.attempts[0].output).toMatch("can't speak as a human")
 })
 
 test("of several hubs, the one with the worktree runs a check, and the humans hear if that hub has stopped", async () => {

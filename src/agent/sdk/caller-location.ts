@@ -10,7 +10,8 @@ export function callerLocationOf(
   session: SessionRef | undefined,
   isNameInherited: boolean,
 ): () => CallerLocation {
-  return () => ({ place: placeOf(cwd), session, isNameInherited })
+  const isInCheck = process.env.EARSHOT_IN_CHECK ? true : undefined
+  return () => ({ place: placeOf(cwd), session, isNameInherited, isInCheck })
 }
 
 /** The session in whose shell this process runs, if any. Where one client has started another, the innermost. */

@@ -25,6 +25,8 @@ export async function environmentsFor(context: Context, owner: Teammate, worktre
   const checkout = {
     ...without(environmentFor({ searchPath }), (name) => OWN_VARIABLE.test(name) || named.includes(name)),
     EARSHOT_AS: owner.name,
+    // An agent's code may not speak as a human, here as in the agent's own shell.
+    ...(!owner.human && { EARSHOT_IN_CHECK: "1" }),
     EARSHOT_DIR: requireRepository(context).dir,
   }
   return { checkout, check: without(checkout, (name) => SECRET_NAME.test(name)) }

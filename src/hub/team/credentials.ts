@@ -33,6 +33,8 @@ export async function authenticate(
   const { tx, roster } = context
   if (secret === null) {
     const speaker = await localSpeaker(context, as, callerLocation ?? {})
+    if (speaker.human && callerLocation?.isInCheck)
+      throw new EarshotError("forbidden", "a command in a task's check can't speak as a human.", "Leave out --as.")
     if (speaker.human) refuseIfStartedByAgent(context, callerLocation?.ancestors)
     return { speaker, token: null }
   }
