@@ -3,7 +3,7 @@ import { listNames } from "../../contract/wording/names.js"
 import { EarshotError } from "../../core/errors.js"
 import { checkSize } from "../../core/limits.js"
 import { loadMessage } from "../mail/messages.js"
-import { joinTexts, quoting } from "../mail/quotes.js"
+import { joinTexts, type QuotingText, quoting } from "../mail/quotes.js"
 import { notifyReaders, withdrawMessage } from "../mail/withdraw.js"
 import type { WriteCall, WriteContext } from "../team/context.js"
 import type { Teammate } from "../team/teammate.js"
@@ -38,11 +38,12 @@ export async function blockTask(
 
   const alerted = alert.refusal === null ? alert.to : []
   const owner = ownerKnowsOf(task) ? ownerOf(call, task) : null
-  const others = activeExcept([...decidersOf(call, task, speaker), owner], speaker, ...alerted)
+  const deciders = decidersOf(call, task, speaker)
+  const others = activeExcept([...deciders, owner], speaker, ...alerted)
   const missed = listNames(activeExcept(alert.to, ...alerted, ...others))
   const refused = missed ? [`The alert to ${missed} was not sent, since ${alert.refusal}`] : []
   const text = quoting`${quoteTitle(task)} is blocked, says ${speaker.name}: ${quoteBlockReason(blocked)}`
-  await notify(call, others, task, joinTexts([text, ...refused], " "))
+  await notifyOfBlock(call, others, task, joinTexts([text, ...refused], " "), deciders)
   const told = listNames([...alerted, ...others])
   return [told ? `Told ${told}.` : "Nobody else was told.", ...refused]
 }
@@ -54,8 +55,22 @@ export async function unblockTask(call: WriteCall, task: StoredTask): Promise<vo
   await clearBlock(call, task)
   await updateTask(tx, task, { state: task.block.formerState, block: null, readySince: null, nudge: null })
   tx.emit(taskUnblocked, { actor: speaker }, { task: formatTaskId(task) })
-  const to = activeExcept([ownerKnowsOf(task) ? ownerOf(call, task) : null, deciderWhoBlocked(call, task)], speaker)
-  await notify(call, to, task, quoting`${speaker.name} has unblocked ${quoteTitle(task)}.`)
+  const decider = deciderWhoBlocked(call, task)
+  const to = activeExcept([ownerKnowsOf(task) ? ownerOf(call, task) : null, decider], speaker)
+  await notifyOfBlock(call, to, task, quoting`${speaker.name} has unblocked ${quoteTitle(task)}.`, [decider])
+}
+
+/** The owner of a task that is being checked has nothing to stop or to take up, so only those who decide are woken. */
+async function notifyOfBlock(
+  call: WriteCall,
+  to: Teammate[],
+  task: StoredTask,
+  text: QuotingText,
+  deciders: readonly (Teammate | null)[],
+): Promise<void> {
+  const asleep = (task.block?.formerState ?? task.state) === "checking" ? activeExcept(to, ...deciders) : []
+  await notify(call, activeExcept(to, ...asleep), task, text)
+  await notify(call, asleep, task, text, { mode: "quiet" })
 }
 
 /** A decider who blocked the task relies on the block, and must be told when someone else ends it. */

@@ -67,13 +67,16 @@ export async function addTask(call: SendContext, given: NewTask, owner: Teammate
   return task
 }
 
+export function requireOwnOrFree({ roster, speaker }: Call, task: StoredTask): void {
+  if (task.owner === null || task.owner === speaker.id) return
+  const who = `${task.state === "open" ? "is assigned to" : "was claimed by"} ${roster.get(task.owner).name}`
+  throw new EarshotError("conflict", `${formatTaskId(task)} ${who}.`, "Claiming with no id takes the next free task.")
+}
+
 export async function claimTask(call: WriteCall, task: StoredTask): Promise<StoredTask> {
-  const { tx, roster, speaker } = call
+  const { tx, speaker } = call
   const id = formatTaskId(task)
-  if (task.owner !== null && task.owner !== speaker.id) {
-    const who = `${task.state === "open" ? "is assigned to" : "was claimed by"} ${roster.get(task.owner).name}`
-    throw new EarshotError("conflict", `${id} ${who}.`, "Claiming with no id takes the next free task.")
-  }
+  requireOwnOrFree(call, task)
   if (task.state === "active") return task
   if (task.state === "checking")
     throw new EarshotError("conflict", `${id} is being checked.`, "To change it, commit and finish it again.")

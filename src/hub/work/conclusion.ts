@@ -42,7 +42,7 @@ export async function concludeTask(call: SendContext, given: StoredTask, conclus
   const notes: string[] = []
   if (earlier.length > 0 && state === "done")
     notes.push(`Whatever comes after ${formatTaskId(task)} still waits for ${listTasks(earlier)}.`)
-  const deciders = await (decide ? decide(task, notes) : requestDecision(call, task, notes))
+  const deciders = await (decide ? decide(task, notes) : requestDecision(call, task, actor, notes))
   const woken = [...deciders, ...(conclusion.woken ?? []), ...(await askToVerify(call, task))]
   await thankForHandoff(call, task)
   notes.push(...describeNewlyReady(call, await updateReadiness(call, actor)))
@@ -55,9 +55,14 @@ export async function concludeTask(call: SendContext, given: StoredTask, conclus
 }
 
 /** A failure and a revision may each need a decision. Returns who was woken. */
-async function requestDecision(call: SendContext, task: StoredTask, notes: string[]): Promise<Teammate[]> {
+async function requestDecision(
+  call: SendContext,
+  task: StoredTask,
+  actor: Teammate | null,
+  notes: string[],
+): Promise<Teammate[]> {
   const { tx, speaker } = call
-  if (task.state !== "failed") return task.revises === null ? [] : reviewAgain(call, task, notes)
+  if (task.state !== "failed") return task.revises === null ? [] : reviewAgain(call, task, actor, notes)
 
   const waiting = await tasksWaitingFor(tx, task)
   const stuck = waiting.length > 0 ? ` ${listTasks(waiting)} can't start.` : ""

@@ -7,13 +7,13 @@ import type { Teammate } from "../team/teammate.js"
 import { quoteBlockReason, quoteTitle, withAuthor } from "./authorship.js"
 import { clearBlock, deciderWhoBlocked } from "./blocking.js"
 import { claimTask } from "./board.js"
-import { checkFor, requestCheck } from "./checking/request.js"
+import { checkFor, requestCheck, shouldBeChecked } from "./checking/request.js"
 import { recordAttempt, skippedCheck } from "./checking/results.js"
 import { concludeTask } from "./conclusion.js"
 import { activeExcept, notify } from "./notify.js"
 import { isUnseen, releaseTask } from "./owner-mail.js"
 import { concludeReview } from "./reviews.js"
-import { formatTaskId, type StoredTask, updateTask } from "./tasks.js"
+import { formatTaskId, isSubmitted, type StoredTask, updateTask } from "./tasks.js"
 
 // A member's word that a task is finished. What follows from it is in conclusion.ts, and may have to wait for a check.
 
@@ -28,15 +28,16 @@ interface TaskOutcome {
 export async function finishTask(call: WriteCall, given: StoredTask, outcome: TaskOutcome): Promise<string[]> {
   const { tx, speaker } = call
   const { failed = false, verdict = null } = outcome
-  // The owner has given a result already, and only the check stands in the way.
-  const isAccepted = speaker.human && given.result !== null && given.check !== undefined
-  const keepsResult = isAccepted && !failed && !verdict && !outcome.result?.trim() && outcome.data === undefined
-  if (!keepsResult) checkOutcome(call, given, outcome)
   // A human may close anyone's task. An agent may finish only its own task, or a free one.
   const isAnothersTask = speaker.human && given.owner !== null && given.owner !== speaker.id
+  const hasResult = Boolean(outcome.result?.trim())
+  // A human may accept work without its check. An owner that gives a new result asks for a new check.
+  const isAccepted = speaker.human && isSubmitted(given) && (isAnothersTask || !hasResult)
+  const keepsResult = isAccepted && !failed && !verdict && !hasResult && outcome.data === undefined
+  if (!keepsResult) checkOutcome(call, given, outcome)
   const state = failed ? "failed" : "done"
   if (!isAnothersTask) await claimToFinish(call, given)
-  else if (!isAccepted)
+  else if (!isAccepted || failed)
     await releaseTask(call, given, speaker, quoting`${speaker.name} has closed ${quoteTitle(given)} as ${state}.`)
 
   await clearBlock(call, given)
@@ -51,7 +52,7 @@ export async function finishTask(call: WriteCall, given: StoredTask, outcome: Ta
   const request = failed || isAnothersTask || isAccepted ? null : checkFor(call, task)
   if (request) return [...notes, ...(await requestCheck(call, task, request))]
 
-  if (task.check && !failed) await recordAttempt(call, task, skippedCheck(task))
+  if (!failed && shouldBeChecked(call, task)) await recordAttempt(call, task, skippedCheck(task))
   const decide = verdict ? (review: StoredTask, more: string[]) => concludeReview(call, review, more) : undefined
   return [...notes, ...(await concludeTask(call, task, { state, actor: speaker, woken, decide }))]
 }

@@ -27,7 +27,7 @@ import {
 import { retryRefusedAssignments, updateReadiness } from "./assignment.js"
 import { awaitTasksHandler, notifyTaskWaiters } from "./await-tasks.js"
 import { blockTask, unblockTask } from "./blocking.js"
-import { addTask, claimTask } from "./board.js"
+import { addTask, claimTask, requireOwnOrFree } from "./board.js"
 import { cancelTask } from "./cancelling.js"
 import { claimNextWithCode, showTaskHandler, withCode, withEarlierCode } from "./code/handlers.js"
 import { uncommittedNotes } from "./code/telling.js"
@@ -133,6 +133,11 @@ export const workHandlers: Handlers<typeof workOperations> = {
       ...uncommittedNotes(task),
       ...(await finishTask(call, task, outcome)),
     ]),
+    (call, task) => {
+      // No git is read for another's task. If that became the caller's before the write, it would be done unchecked.
+      if (!call.speaker.human) requireOwnOrFree(call, task)
+      return true
+    },
   ),
   blockTask: onTask((call, task, { why, affects }) => blockTask(call, task, why, affects)),
   cancelTask: withCode("release", onTask(cancelTask)),

@@ -6,7 +6,7 @@ import type { WriteContext } from "../team/context.js"
 import { SYSTEM_MEMBER, type Teammate } from "../team/teammate.js"
 import { activeExcept, notify, ownerOf } from "./notify.js"
 import { endReservationsOf } from "./reservations.js"
-import { formatTaskId, type StoredTask, unfinishedTasks, updateTask } from "./tasks.js"
+import { formatTaskId, isSubmitted, type StoredTask, unfinishedTasks, updateTask } from "./tasks.js"
 
 // The mail that an owner was sent about its task: whether it has been seen, and withdrawing it when outdated.
 
@@ -89,6 +89,8 @@ export async function releaseTask(
   await withdrawIfUnseen(context, task.lastChange?.message, actor)
   const knowsOfIt =
     task.claimedAt !== null || (await withdrawAll(context, offers, actor)) || task.state === "blocked" || hadNoOffer
-  if (knowsOfIt) await notify(context, activeExcept([ownerOf(context, task)], actor), task, news)
+  // An owner that has finished the task has no work to stop.
+  const mode = isSubmitted(task) ? "quiet" : undefined
+  if (knowsOfIt) await notify(context, activeExcept([ownerOf(context, task)], actor), task, news, { mode })
   await endReservationsOf(context, task)
 }

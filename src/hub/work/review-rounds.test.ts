@@ -42,6 +42,21 @@ test("a revision that has a review already, or its approval, gets no other", asy
   expect(await approved.open()).toEqual([])
 })
 
+test("a review of other work that comes after the revision doesn't stand in for its own", async () => {
+  const { add, dev, open } = await underRevision()
+  await add("Print", { owner: "ira" })
+  await add("Review", { reviews: "t4", after: ["t3"], owner: "ralph" })
+  await finish(dev, "t3")
+  expect(await open()).toEqual(["t4 ira", "t5 ralph", "t6 tess"])
+})
+
+test("a revision that was found wanting before it was done is reviewed only after the next one", async () => {
+  const { add, dev, tess, open } = await underRevision()
+  await finish(tess, (await add("Early look", { reviews: "t3" })).id, REJECTED)
+  await finish(dev, "t3")
+  expect(await open()).toEqual(["t5 dev"])
+})
+
 test("a lead that adds the next review itself gets the one that the hub opened, once", async () => {
   const { add, dev, tess, open, wakeTexts } = await underRevision()
   await finish(dev, "t3")

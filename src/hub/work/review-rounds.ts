@@ -1,5 +1,6 @@
 import { oneLine } from "../../core/text.js"
 import { quoting } from "../mail/quotes.js"
+import type { ReadTransaction } from "../store/transaction.js"
 import type { SendContext, WriteCall } from "../team/context.js"
 import type { Teammate } from "../team/teammate.js"
 import { isGuest } from "../team/tokens.js"
@@ -10,23 +11,37 @@ import { editTask } from "./editing.js"
 import { decidersOf, mayDecide, notify, ownerOf } from "./notify.js"
 import { isUnseen } from "./owner-mail.js"
 import { insertNote } from "./task-view.js"
-import { formatTaskId, requireTask, type StoredTask, unfinishedTasks, updateTask } from "./tasks.js"
+import { formatTaskId, loadTasks, requireTask, type StoredTask, unfinishedTasks, updateTask } from "./tasks.js"
 
 // A revision that is done goes back to the reviewer who asked for it. The lead hears of it only if that can't be.
 
 /** Opens the next review of a revision that is done, unless it has one. Returns who was woken to decide. */
-export async function reviewAgain(call: SendContext, revision: StoredTask, notes: string[]): Promise<Teammate[]> {
+export async function reviewAgain(
+  call: SendContext,
+  revision: StoredTask,
+  actor: Teammate | null,
+  notes: string[],
+): Promise<Teammate[]> {
   const { tx, speaker } = call
-  const isItsReview = (other: StoredTask) => other.reviews !== null && dependenciesOf(other).includes(revision.number)
-  if ((await unfinishedTasks(tx)).some(isItsReview)) return []
   const earlier = revision.follows === undefined ? undefined : await requireTask(tx, revision.follows)
-  const approval = earlier?.settledBy === undefined ? undefined : await requireTask(tx, earlier.settledBy)
-  if (approval && isItsReview(approval)) return []
+  if (await hasReview(tx, revision, earlier)) return []
 
   const obstacle = earlier ? await sendBack(call, revision, earlier, notes) : ""
   if (obstacle === null) return []
+  if (obstacle && actor && mayDecide(actor, revision)) notes.push(obstacle)
   const text = quoting`${speaker.name} has done the revision ${quoteTitle(revision)}, which has no review yet: ${quoteResult(revision)}${obstacle && ` ${obstacle}`}`
-  return notify(call, decidersOf(call, revision, speaker), revision, text)
+  return notify(call, decidersOf(call, revision, actor), revision, text)
+}
+
+/** Whether a review of the same work waits for the revision, or has judged it before it was done. */
+async function hasReview(tx: ReadTransaction, revision: StoredTask, earlier: StoredTask | undefined): Promise<boolean> {
+  const original = await originalOf(tx, revision.number)
+  const judged = await loadTasks(tx, [...original.rejectedBy, ...(earlier?.settledBy ? [earlier.settledBy] : [])])
+  for (const other of [...(await unfinishedTasks(tx)), ...judged]) {
+    if (other.reviews === null || !dependenciesOf(other).includes(revision.number)) continue
+    if ((await originalOf(tx, other.reviews)).number === original.number) return true
+  }
+  return false
 }
 
 /** Returns what keeps the reviewer from it, and what to do about that, or null. */

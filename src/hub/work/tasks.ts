@@ -115,6 +115,11 @@ export function isUnfinished({ state }: StoredTask): boolean {
   return state === "open" || state === "active" || state === "checking" || state === "blocked"
 }
 
+/** Its owner has finished it, and it waits for its check, or is blocked during or after that. */
+export function isSubmitted(task: StoredTask): boolean {
+  return isUnfinished(task) && task.result !== null
+}
+
 const selectTasks = ({ selectFrom }: Builder) => selectFrom("tasks").selectAll()
 
 const selectAll = query((builder) => selectTasks(builder).orderBy("number"))

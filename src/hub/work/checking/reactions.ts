@@ -6,6 +6,7 @@ import { query } from "../../store/query.js"
 import { cancelTimer, setTimer } from "../../store/timers.js"
 import { type Reaction, reaction, type TimerHandlers, type WriteContext } from "../../team/context.js"
 import { notifyWorkers } from "../../team/team-services.js"
+import { startAfterCheck } from "../code/tracking.js"
 import { muteIfQueued } from "../owner-mail.js"
 import { findUnfinished, requireTask, type StoredTask, unfinishedTasks, updateTask } from "../tasks.js"
 import { reportObstacle, withdrawObstacle } from "./obstacles.js"
@@ -18,6 +19,7 @@ const LOOK_EVERY = MINUTE
 
 const selectHubs = query(({ db }) => db.selectFrom("hubs").select("id"))
 
+/** Makes one change at a time. Each change brings it here again. */
 async function followTask(change: WriteContext, task: StoredTask): Promise<void> {
   const { tx } = change
   const { check, state, block } = task
@@ -30,7 +32,9 @@ async function followTask(change: WriteContext, task: StoredTask): Promise<void>
   } else if (check.pending && state !== "checking" && block?.formerState !== "checking") {
     await withdrawObstacle(change, task)
     await updateTask(tx, task, { check: { ...check, pending: null } })
-  } else if (task.result !== null && (state === "open" || state === "active" || state === "cancelled"))
+  } else if (task.result !== null && state === "active")
+    await updateTask(tx, task, { result: null, data: null, codeStart: await startAfterCheck(change, task) })
+  else if (task.result !== null && (state === "cancelled" || (block?.formerState ?? state) === "open"))
     await updateTask(tx, task, { result: null, data: null })
 }
 

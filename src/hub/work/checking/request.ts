@@ -3,15 +3,17 @@ import { shortCommit } from "../../../contract/wording/check.js"
 import { EarshotError } from "../../../core/errors.js"
 import { listed, quoted } from "../../../core/text.js"
 import { findRepository } from "../../../shared/local/location.js"
+import { isGuestCall } from "../../team/access.js"
 import type { Context, WriteCall } from "../../team/context.js"
 import { recipeEntry } from "../../team/guarded-entries.js"
 import { type RecipeStep, recipeStep } from "../../team/recipes.js"
 import { THIS_MACHINE } from "../../team/sessions.js"
 import { fromStoredPath, toStoredPath } from "../../team/stored-paths.js"
 import { isTrusted } from "../../team/trust.js"
+import type { StoredCode } from "../code/record.js"
 import { formatTaskId, type StoredTask, updateTask } from "../tasks.js"
 import { withdrawObstacle } from "./obstacles.js"
-import type { PendingCheck } from "./stored-check.js"
+import { NO_CHECK_YET, type PendingCheck } from "./stored-check.js"
 
 // Which tasks get a check, and making one wait for it.
 
@@ -20,11 +22,13 @@ export interface CheckRequest {
   pending: PendingCheck
 }
 
-/** Null for a review, for work outside a linked git worktree, and in a repository that has no check. */
-export function checkFor({ tx, root, settings }: Context, task: StoredTask): CheckRequest | null {
-  const { code } = task
-  const step = code && task.reviews === null ? recipeStep(settings, code.repository, "check") : null
-  if (!code || !step) return null
+/** For a task that its owner finishes. Null unless it does so in a linked git worktree of a repository with a check. */
+export function checkFor(call: WriteCall, task: StoredTask): CheckRequest | null {
+  const { tx, root, settings, speaker } = call
+  const { code, codeStart } = task
+  const step = code && recipeStep(settings, code.repository, "check")
+  // The record may be a former owner's. And a guest runs no program on this machine.
+  if (!step || code.isOutdated || codeStart?.member !== speaker.id || isGuestCall(call)) return null
   const path = fromStoredPath(root, code.worktree)
   const found = findRepository(path)
   if (found?.worktree !== path || found.gitDir === found.commonDir) return null
@@ -41,6 +45,21 @@ export function checkFor({ tx, root, settings }: Context, task: StoredTask): Che
   return { step, pending }
 }
 
+/** Whether the task has work from a linked git worktree, which a reader would take to have passed the check. */
+export function shouldBeChecked({ root, settings }: Context, { check, code, codeStart }: StoredTask): boolean {
+  if (check) return true
+  if (!code || (code.commitCount === 0 && !code.isOutdated)) return false
+  const isInMainWorktree = ({ worktree }: StoredCode) => {
+    const path = fromStoredPath(root, worktree)
+    const found = findRepository(path)
+    return found?.worktree === path && found.gitDir === found.commonDir
+  }
+  return (
+    recipeStep(settings, code.repository, "check") !== null &&
+    ![code, codeStart?.inherited ?? code].every(isInMainWorktree)
+  )
+}
+
 /** The check would pass on the commit from before the work, and prove nothing. */
 function nothingCommitted(task: StoredTask, files: readonly string[]): EarshotError {
   const id = formatTaskId(task)
@@ -55,7 +74,7 @@ function nothingCommitted(task: StoredTask, files: readonly string[]): EarshotEr
 export async function requestCheck(call: WriteCall, task: StoredTask, request: CheckRequest): Promise<string[]> {
   const { tx, speaker } = call
   const { step, pending } = request
-  const { check = { pending: null, attempts: [], failures: 0 }, code } = task
+  const { check = NO_CHECK_YET, code } = task
   const same = check.pending?.commit === pending.commit ? check.pending : null
   if (!same) await withdrawObstacle(call, task)
   const kept = same && { since: same.since, obstacle: same.obstacle }

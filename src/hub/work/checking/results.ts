@@ -23,13 +23,12 @@ const OUTPUT_FOR_DECIDER = 500
 export type CheckResult = Omit<StoredAttempt, "at" | "member">
 
 export async function recordAttempt({ tx }: WriteContext, task: StoredTask, result: CheckResult): Promise<StoredTask> {
-  if (!task.check) return task
   tx.emit(checkEnded, {}, { task: formatTaskId(task), commit: result.commit, outcome: result.outcome })
   const attempt = { ...result, at: tx.now, member: task.owner ?? task.creator }
-  return updateTask(tx, task, { check: withAttempt(task.check, attempt) })
+  return updateTask(tx, task, { check: withAttempt(attempt, task.check) })
 }
 
-/** For a task that was being checked, or has failed its check, and is done without it. */
+/** For a task that is done without the check that its work should have had. */
 export function skippedCheck({ check, code }: StoredTask): CheckResult {
   const commit = check?.pending?.commit ?? code?.head ?? ""
   return { commit, command: "", duration: 0, outcome: "skipped", output: "" }

@@ -15,6 +15,8 @@ export interface StoredCheck {
   readonly notice?: number
 }
 
+export const NO_CHECK_YET: StoredCheck = { pending: null, attempts: [], failures: 0 }
+
 export interface PendingCheck {
   readonly commit: string
   /** When the owner finished. */
@@ -44,7 +46,7 @@ export interface StoredAttempt extends Omit<CheckAttempt, "at"> {
   readonly member: number
 }
 
-export function withAttempt(check: StoredCheck, attempt: StoredAttempt): StoredCheck {
+export function withAttempt(attempt: StoredAttempt, check = NO_CHECK_YET): StoredCheck {
   const earlier = check.attempts.at(-1)?.member === attempt.member ? check.failures : 0
   const attempts = [...check.attempts, attempt].slice(-ATTEMPTS_KEPT)
   return { ...check, attempts, failures: earlier + Number(isFailure(attempt)) }

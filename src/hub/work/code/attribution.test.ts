@@ -120,7 +120,10 @@ test("of one member's tasks at once, each gets the commits up to its finish, or 
   expect((await finish(dev, "t1")).code).toMatchObject({ files: ["a.ts"], caveats: shared("t2 and t3") })
   expect((await finish(dev, "t2")).code).toMatchObject({ files: ["a.ts"], caveats: shared("t3 and t1") })
   dev.commit("b.ts")
-  expect((await finish(dev, "t3")).code).toMatchObject({ files: ["b.ts"], caveats: [] })
+  expect((await finish(dev, "t3")).code).toMatchObject({
+    files: ["b.ts"],
+    caveats: ["Some of its work may be recorded on t2 and t1."],
+  })
 })
 
 test("members that share a worktree are warned of each other's commits, unless a subject names its task", async () => {

@@ -50,9 +50,21 @@ async function attributeAt(survey: Survey, tip: Head, reflog: readonly ReflogEnt
   const entries = reflog.slice(Math.min(claim, firstUnclaimed(survey, reflog)))
   if (!entries.some(makesCommit)) return { tip, commits: [], withUnclaimed: [], caveats: [] }
   const history = await historySince(survey.git, entries, tip.commit)
+  const pauses = survey.start.pauses ?? []
+  const paused = new Set(
+    pauses.flatMap(({ from, to }) => reflog.slice(indexAfter(reflog, from), indexAfter(reflog, to))),
+  )
   const ours = (some: readonly ReflogEntry[], mayBeTaken = false) =>
     madeBy(
-      some.filter((entry) => !isNamedForAnother(survey, entry) && (mayBeTaken || !isTaken(survey, entry))),
+      some.filter(
+        (entry) =>
+          mentions(entry.detail, survey.id) ||
+          !(
+            paused.has(entry) ||
+            isNamedForAnother(survey, entry) ||
+            (!mayBeTaken && takersOf(survey, entry).length > 0)
+          ),
+      ),
       history,
     )
 
@@ -60,6 +72,13 @@ async function attributeAt(survey: Survey, tip: Head, reflog: readonly ReflogEnt
   // If the owner's other tasks have taken every commit since the claim, then those served this task too.
   const commits = [claimed, withUnclaimed].find(({ length }) => length > 0) ?? ours(reflog.slice(claim), true)
   const caveats = sharingCaveats(survey, reflog, commits)
+  if (claimed.length > 0)
+    caveats.push(
+      ...takenCaveats(
+        survey,
+        reflog.slice(claim).filter((entry) => !paused.has(entry)),
+      ),
+    )
   if (claimed.length === 0 && withUnclaimed.length > 0)
     caveats.push("They were made before the task was claimed, so they may be other work.")
   return { tip, commits, withUnclaimed: claimed.length > 0 ? withUnclaimed : commits, caveats }
@@ -77,15 +96,24 @@ function firstUnclaimed({ start, neighbours }: Survey, reflog: readonly ReflogEn
   return Math.max(indexAfterTime(reflog, start.offeredAt), ...ends)
 }
 
-/** A member that has several tasks at once finishes each after its commits. */
-function isTaken({ id, start, neighbours }: Survey, { to, detail }: ReflogEntry): boolean {
-  const hasIt = ({ member, code }: Neighbour) =>
-    member === start.member && code?.commits.some(({ hash }) => hash === to)
-  return neighbours.some(hasIt) && !mentions(detail, id)
+/** The member's other tasks that have the commit on record. A member with several tasks finishes each after its commits. */
+function takersOf({ start, neighbours }: Survey, { to }: ReflogEntry): Neighbour[] {
+  return neighbours.filter(
+    ({ member, code }) => member === start.member && code?.commits.some(({ hash }) => hash === to),
+  )
 }
 
-function isNamedForAnother({ id, neighbours }: Survey, { detail }: ReflogEntry): boolean {
-  return neighbours.some((other) => mentions(detail, other.id)) && !mentions(detail, id)
+/** A commit whose subject names no task has gone to another only because that one was finished first. */
+function takenCaveats(survey: Survey, entries: readonly ReflogEntry[]): string[] {
+  const unsure = entries.filter(
+    (entry) => makesCommit(entry) && !mentions(entry.detail, survey.id) && !isNamedForAnother(survey, entry),
+  )
+  const ids = [...new Set(unsure.flatMap((entry) => takersOf(survey, entry).map(({ id }) => id)))]
+  return ids.length > 0 ? [`Some of its work may be recorded on ${listed(ids, "and", 4)}.`] : []
+}
+
+function isNamedForAnother({ neighbours }: Survey, { detail }: ReflogEntry): boolean {
+  return neighbours.some((other) => mentions(detail, other.id))
 }
 
 function mentions(subject: string, id: string): boolean {

@@ -54,7 +54,7 @@ export function claimNextWithCode({ run }: { run: Run<{ id: number }> }) {
 /** Shows a task that is under way with its code as it is now. */
 export const showTaskHandler = {
   prepare: (context: PrepareContext, { id }: { id: number }) =>
-    prepareCode(context, "look", ({ tx }) => findUnfinished(tx, id)),
+    prepareCode(context, "show", ({ tx }) => findUnfinished(tx, id)),
   async run(call: Call, { id }: { id: number }, update: unknown): Promise<Task> {
     const task = await requireTask(call.tx, id)
     const now = isUnfinished(task) ? (update as CodeUpdate | null)?.code : undefined

@@ -27,9 +27,9 @@ export function readHead(worktree: string): Head | null {
 export async function findHead(git: Git, worktree: string): Promise<Head | null> {
   const read = readHead(worktree)
   if (read) return read
-  const { ok, stdout } = await git.run(["rev-parse", "HEAD", "--symbolic-full-name", "HEAD", "--"], worktree)
-  const [commit = "", ref = ""] = stdout.split("\n")
-  return ok ? { commit, branch: /^refs\/heads\/(.+)/.exec(ref)?.[1] ?? null } : null
+  const args = ["rev-parse", "HEAD", "--symbolic-full-name", "HEAD", "--"]
+  const [commit, ref = ""] = await git.lines("read HEAD", args, worktree).catch(() => [])
+  return commit ? { commit, branch: /^refs\/heads\/(.+)/.exec(ref)?.[1] ?? null } : null
 }
 
 export function readBranch({ commonDir }: Repository, branch: string): Head | null {

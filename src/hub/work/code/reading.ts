@@ -104,7 +104,8 @@ async function withInherited(git: Git, own: StoredCode, earlier: StoredCode): Pr
   // Commits that the new owner has cherry-picked are among its own already.
   if (found.every((one) => one === "copied") && earlier.commits.every(({ subject }) => subjects.has(subject)))
     return own
-  if (own.commitCount === 0 && unmerged.includes(earlier.head)) return { ...earlier, worktree: own.worktree }
+  if (own.commitCount === 0 && unmerged.includes(earlier.head))
+    return { ...earlier, worktree: own.worktree, isOutdated: undefined }
   return { ...joinCode(earlier, own), unmerged }
 }
 

@@ -38,6 +38,8 @@ export interface StoredCode {
   readonly caveats: readonly string[]
   /** How far the worktree's reflog had got. */
   readonly mark: Mark | null
+  /** The worktree could not be read at the end, so `head` may not be the last commit. */
+  readonly isOutdated?: boolean
 }
 
 /** Where a member began its work on a task. */
@@ -50,6 +52,8 @@ export interface CodeStart {
   readonly mark: Mark | null
   /** Since when the member may have worked on the task without claiming it. Null if that is too long a guess. */
   readonly offeredAt: number | null
+  /** The parts of the reflog in which the task was being checked, and the member worked on another. */
+  readonly pauses?: readonly { from: Mark | null; to: Mark | null }[]
   /** The work of former owners. */
   readonly inherited?: StoredCode
   /** The task has been passed on, and its `code` has all that this member did. */

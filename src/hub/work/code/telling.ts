@@ -30,7 +30,8 @@ interface Earlier {
 export async function codeBriefing(context: Context, task: StoredTask, owner: Teammate): Promise<QuotingText | null> {
   const earlier = await earlierWork(context, task, owner.id)
   if (earlier.length === 0 && !task.code) return null
-  const reader = { worktree: await homeOf(context, owner), maySeeFolders: !(await isGuest(context.tx, owner)) }
+  const isRemote = owner.declared?.run?.by === "a2a" || (await isGuest(context.tx, owner))
+  const reader = { worktree: await homeOf(context, owner), maySeeFolders: !isRemote }
   const parts = earlier
     .slice(0, MAX_TOLD)
     .map((one) => quoteLines(describeEarlierCode(viewEarlier(context, task, one, reader)), one.tasks))

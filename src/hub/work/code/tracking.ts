@@ -1,11 +1,13 @@
 import type { Repository, TeamLocation } from "../../../shared/local/location.js"
 import { isGuestCall } from "../../team/access.js"
-import type { Call, PrepareContext, WriteCall } from "../../team/context.js"
+import type { Call, Context, PrepareContext, WriteCall } from "../../team/context.js"
 import { fromStoredPath, toStoredPath } from "../../team/stored-paths.js"
 import type { Teammate } from "../../team/teammate.js"
 import {
+  activeTasksOf,
   findUnfinished,
   formatTaskId,
+  isSubmitted,
   requireTask,
   type StoredTask,
   tasksFinishedSince,
@@ -25,18 +27,20 @@ import { gitFor, workplaceOf, worktreeAt } from "./workplace.js"
  *   claim    the caller starts on the task
  *   finish   its work is over, whether or not the caller has claimed it
  *   release  it is taken from its owner
- *   look     it goes on, and nothing is stored
+ *   show     it goes on, and nothing is stored
  */
-export type Occasion = "claim" | "finish" | "release" | "look"
+export type Occasion = "claim" | "finish" | "release" | "show"
 
 export interface CodeUpdate {
   /** The task as it was when git was read. */
   task: StoredTask
+  occasion: Occasion
   start: CodeStart
   code: StoredCode | undefined
 }
 
-const GONE = "Its worktree was gone by the end, so its last commits are not known."
+const UNREADABLE = "Its worktree was gone or had no commit by the end, so its last commits are not known."
+const PAUSES_KEPT = 20
 
 type Choice = (call: Call) => Promise<StoredTask | undefined>
 
@@ -51,18 +55,35 @@ export async function prepareCode(
     // A review changes no code. Its subject is the code of the task that it reviews.
     return task?.reviews === null ? makePlan(call, task, occasion) : null
   })
-  return plan && carryOut(context, plan).catch(() => null)
+  const read = plan && (await readPlanned(context, plan))
+  return read && { task: plan.task, occasion, ...read }
 }
 
-/** Does nothing if the task has changed hands or ended since git was read. */
+/** Does nothing if another call has overtaken this one since git was read, and made what was read out of date. */
 export async function storeCode({ tx }: WriteCall, number: number, update: CodeUpdate | null): Promise<void> {
   const task = await findUnfinished(tx, number)
-  if (!task || update?.task.number !== number || update.task.owner !== task.owner) return
-  const { start, code } = update
+  if (!task || update?.task.number !== number) return
+  const { task: before, occasion, start, code } = update
+  if (task.owner !== before.owner && task.owner !== start.member) return
+  if (occasion === "claim" && task.claimedAt !== before.claimedAt) return
   const earlier = task.authors?.code?.filter(({ member }) => member !== start.member) ?? []
   const authors = { ...task.authors, code: [...earlier, { member: start.member }] }
   await updateTask(tx, task, { codeStart: start, code, authors })
 }
+
+/** For a task that is active again after a check. If its owner has gone on to another, the commits since are that one's. */
+export async function startAfterCheck({ tx, root }: Context, task: StoredTask): Promise<CodeStart | undefined> {
+  const { number, code, codeStart: start } = task
+  if (!start || !code) return start
+  const others = await activeTasksOf(tx, start.member)
+  const hasGoneOn = others.some((other) => other.number !== number && other.codeStart?.worktree === start.worktree)
+  const repository = hasGoneOn ? worktreeAt(fromStoredPath(root, start.worktree)) : null
+  if (!repository) return start
+  const pause = { from: code.mark, to: readMark(repository.gitDir) }
+  return { ...start, pauses: [...(start.pauses ?? []), pause].slice(-PAUSES_KEPT) }
+}
+
+type Reading = Pick<CodeUpdate, "start" | "code">
 
 interface Plan {
   task: StoredTask
@@ -75,6 +96,8 @@ interface Plan {
   next: Repository | null
   /** It claimed the task in the main worktree, and works in `next` now. */
   hasLeftMain: boolean
+  /** The owner has finished it, so what the worktree has gained since is other work. */
+  keepsCode: boolean
 }
 
 async function makePlan(call: Call, task: StoredTask, occasion: Occasion): Promise<Plan | null> {
@@ -85,28 +108,29 @@ async function makePlan(call: Call, task: StoredTask, occasion: Occasion): Promi
   const goesOn = current?.member === member.id && task.claimedAt !== null
   const isNeeded = {
     claim: isOwn && !goesOn,
-    finish: isOwn || speaker.human,
+    finish: isOwn || (speaker.human && !isSubmitted(task)),
     release: isOwn || !isGuestCall(call),
-    look: goesOn && task.state !== "checking" && !isGuestCall(call),
+    show: goesOn && !isSubmitted(task) && !isGuestCall(call),
   }[occasion]
   if (root === null || dir === null || !isNeeded) return null
 
   const team = { root, dir }
   const claimedIn = goesOn ? fromStoredPath(root, current.worktree) : null
-  const mayStart = occasion !== "look" && (occasion !== "release" || task.owner === speaker.id)
+  const mayStart = occasion !== "show" && (occasion !== "release" || task.owner === speaker.id)
   const workplace = mayStart ? await workplaceOf(call, team, member, claimedIn) : null
   const next = workplace?.worktree === claimedIn ? null : workplace
   const hasLeftMain = next?.mainWorktree === claimedIn
-  return current || next ? { task, occasion, team, member, current, next, hasLeftMain } : null
+  const keepsCode = !isOwn && isSubmitted(task)
+  return current || next ? { task, occasion, team, member, current, next, hasLeftMain, keepsCode } : null
 }
 
-async function carryOut(context: PrepareContext, plan: Plan): Promise<CodeUpdate | null> {
+async function readPlanned(context: PrepareContext, plan: Plan): Promise<Reading | null> {
   const { task, occasion, team, member, current, next } = plan
-  if (next && current && plan.hasLeftMain) return followMove(context, plan, current, next)
-  const earlier = (current && (await readSince(context, plan, current))) ?? task.code
+  if (next && current && plan.hasLeftMain) return readAfterMove(context, plan, current, next)
+  const earlier = (current && !plan.keepsCode && (await readSince(context, plan, current))) || task.code
   if (!next) {
     const isOver = occasion === "release" || occasion === "claim"
-    return current && { task, start: { ...current, isOver }, code: earlier }
+    return current && { start: { ...current, isOver }, code: earlier }
   }
   const head = await findHead(gitFor(team, next.worktree, member), next.worktree)
   const inherited = earlier?.commitCount ? earlier : undefined
@@ -120,20 +144,20 @@ async function carryOut(context: PrepareContext, plan: Plan): Promise<CodeUpdate
     isOver: occasion === "release",
   }
   const code = occasion === "claim" ? null : await readSince(context, plan, start)
-  return { task, start, code: code ?? inherited ?? (head ? blankCode(team, next.worktree, head) : undefined) }
+  return { start, code: code ?? inherited ?? (head ? blankCode(team, next.worktree, head) : undefined) }
 }
 
 /** The work is what was committed in the new worktree since the claim. What happened in the main one is others'. */
-async function followMove(
+async function readAfterMove(
   context: PrepareContext,
   plan: Plan,
   current: CodeStart,
   next: Repository,
-): Promise<CodeUpdate> {
+): Promise<Reading> {
   const { task, team, occasion } = plan
   const mark = markBefore(task.claimedAt ?? 0)
   const start = { ...current, worktree: toStoredPath(team.root, next.worktree), mark, isOver: occasion === "release" }
-  return { task, start, code: (await readSince(context, plan, start)) ?? task.code }
+  return { start, code: (await readSince(context, plan, start)) ?? task.code }
 }
 
 /** Anybody may have committed in the main worktree while a task lay free, and a human does so all day. */
@@ -149,18 +173,21 @@ async function readSince(
   start: CodeStart,
 ): Promise<StoredCode | null> {
   const repository = worktreeAt(fromStoredPath(team.root, start.worktree))
-  const { code } = task
-  // The claim's record has no commits, and must not pass for all that was done.
-  if (!repository)
-    return code
-      ? { ...code, uncommitted: null, uncommittedCount: 0, caveats: [...new Set([...code.caveats, GONE])] }
-      : null
+  if (!repository) return outdatedCode(task)
   const { neighbours, revised } = await context.read(async (call) => ({
     neighbours: await neighboursOf(call, task, start),
     revised: task.revises === null ? undefined : (await requireTask(call.tx, task.revises)).code,
   }))
   const git = gitFor(team, repository.worktree, member)
-  return readCode(team, { id: formatTaskId(task), repository, git, start, neighbours }, revised)
+  const survey = { id: formatTaskId(task), repository, git, start, neighbours }
+  return (await readCode(team, survey, revised)) ?? outdatedCode(task)
+}
+
+/** The claim's record has no commits, and must not pass for all that was done. */
+function outdatedCode({ code }: StoredTask): StoredCode | null {
+  if (!code) return null
+  const caveats = [...new Set([...code.caveats, UNREADABLE])]
+  return { ...code, uncommitted: null, uncommittedCount: 0, caveats, isOutdated: true }
 }
 
 async function neighboursOf({ tx }: Call, task: StoredTask, { worktree, offeredAt }: CodeStart): Promise<Neighbour[]> {
