@@ -173,5 +173,6 @@ test("a linked repository has its own check and set-up, and a guest never gets i
 
   expect((await team.wakeTexts(team.tess)).at(-1)).toContain(`git -C ${api.path} diff`)
   const copies = texts(await guest.read()).join("\n")
-  expect(copies).toContain("Diff: git")
+  expect(copies).toContain("Diff: git diff")
+  expect(copies).not.toContain(api.path)
 })

@@ -12,6 +12,9 @@ const HIDDEN = "(a path on the hub's machine)"
 /** The fields in which the hub says what is wrong, and may name a folder or a program. */
 const DIAGNOSTICS = new Set(["absence", "hindrance", "notes", "warnings", "whyNoWake"])
 
+/** In the diff command of an assignment that was written for a local member, and that a rule may have copied. */
+const DIFF_FOLDER = /\bgit -C ['/].{0,1000}? (?=(?:diff|show) [\da-f]{12})/g
+
 /** Removes paths on the hub's machine from a guest's results and errors. What members wrote is left as it is. */
 export class HiddenFolders {
   constructor(
@@ -41,6 +44,7 @@ export class HiddenFolders {
     if (ref?.type === "file") message.ref = { ...ref, value: withoutDropbox(this.dir, ref.value) }
     // A notice about a task quotes members' words, so it is left as it is.
     if (from === HUB && ref?.type !== "task") message.text = this.inText(text)
+    if (ref?.type === "task") message.text = text.replace(DIFF_FOLDER, "git ")
     return message
   }
 
