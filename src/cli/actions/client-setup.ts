@@ -70,7 +70,8 @@ export async function runClient(invoked: Invocation, client: string, given: stri
     printStderr(viewSetupResults(results, { dryRun: false, isConnecting: true }))
   }
 
-  const extra = name ? (adapter.namedRunArgs?.(args, { isAnchor: nameKey(role ?? "") === "anchor" }) ?? []) : []
+  const hasMoreTools = ["lead", "anchor"].includes(nameKey(role ?? ""))
+  const extra = name ? (adapter.namedRunArgs?.(args, { hasMoreTools }) ?? []) : []
   const hub = cli.finder.location && cli.withoutSpeaker()
   return supervise({ adapter, program, args: [...extra, ...args], name, hub })
 }

@@ -38,8 +38,8 @@ export interface Adapter {
 
   // Launching, for `run` and `worktree create`
 
-  /** Extra arguments for a window that is given a name. An anchor's window also needs its own list of tools. */
-  namedRunArgs?(given: readonly string[], options?: { isAnchor: boolean }): string[]
+  /** Extra arguments for a window that is given a name. A lead's or an anchor's also needs its own list of tools. */
+  namedRunArgs?(given: readonly string[], options?: { hasMoreTools: boolean }): string[]
   /** The arguments that let it edit files in its folder, and run these commands, without asking. For `init --team`. */
   allowArgs?(allowed: { mayEdit: boolean; commands: readonly string[] }): string[]
   /** Extra arguments for a window that earshot starts in tmux, which must share nothing and leave nothing running. */

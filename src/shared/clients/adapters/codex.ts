@@ -102,7 +102,7 @@ export const codex: Adapter = {
   // Without the daemon, Codex can't be woken before its first prompt or after Esc, so the daemon is kept if possible.
   // But only Linux shows a terminal's EARSHOT_AS, and the daemon gives all windows in a folder the first one's tools.
   namedRunArgs(given, options) {
-    const canShareDaemon = process.platform === "linux" && !options?.isAnchor
+    const canShareDaemon = process.platform === "linux" && !options?.hasMoreTools
     return canShareDaemon || given.includes("--no-daemon") || isWithoutTerminal(given) ? [] : ["--no-daemon"]
   },
   // In the daemon, a turn would run on after its terminal was closed and its worktree removed. By default Codex gives
