@@ -80,7 +80,14 @@ export function isProgram({ argv }: ProcessInfo, name: string): boolean {
 }
 
 export function processesOf(name: string): ProcessInfo[] {
-  if (!HAS_PROC) return listWithPs(["-x"]).filter((info) => isProgram(info, name))
+  const found = (HAS_PROC ? processesCalled(name) : listWithPs(["-x"])).filter((info) => isProgram(info, name))
+  // A child looks like its parent until it has begun to run its own program.
+  const isFork = ({ parent, argv }: ProcessInfo) =>
+    found.some((other) => other.pid === parent && String(other.argv) === String(argv))
+  return found.filter((info) => !isFork(info))
+}
+
+function processesCalled(name: string): ProcessInfo[] {
   const pids = readdirSync("/proc").filter(
     (entry) => orNull(() => readFileSync(`/proc/${entry}/comm`, "utf8").trim()) === name,
   )

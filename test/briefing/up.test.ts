@@ -1,4 +1,4 @@
-import { existsSync, readFileSync, rmSync, writeFileSync } from "node:fs"
+import { existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs"
 import { join } from "node:path"
 import { describe, expect, test } from "vitest"
 import { isRunning } from "../../src/core/processes.js"
@@ -10,7 +10,7 @@ const TEAM = `
 members:
   lena: { role: lead, run: { client: claude } }
   rita: { role: reviewer, run: { client: claude } }
-  ada: { role: worker, run: { client: claude, worktree: feat/orders, args: [--model, small] } }
+  ada: { role: worker, run: { client: claude, branch: feat/orders, args: [--model, small] } }
 `
 
 const byName = ({ members }) => Object.fromEntries(members.map((member) => [member.name, member]))
@@ -94,6 +94,26 @@ describe.skipIf(skipWithout("tmux", findProgram("tmux")))("earshot up", () => {
     expect(["lena", "rita", "ada"].map((name) => starts(name).length)).toEqual([1, 2, 1])
   })
 
+  test("brings back a created worker with its arguments, and down breaks off set-ups", async () => {
+    const setup = `worktrees: { setup: 'test -e "$HOME/slow" || exit 0; touch "$HOME/began$$"; sleep 600' }`
+    const { repo, starts, flag } = repositoryToStart(TEAM + setup)
+    await repo.json("trust")
+    await repo.run("worktree", "create", "bob", "--agent", "claude", "--", "--model", "secret")
+    await repo.untilState("bob", "idle")
+
+    flag("slow")
+    const up = repo.start("up", "ada")
+    const create = repo.as("lena").start("worktree", "create", "cy", "--agent", "claude")
+    await expect.poll(() => readdirSync(repo.env.HOME).filter((name) => name.startsWith("began"))).toHaveLength(2)
+    const { stdout } = await repo.run("down")
+    expect(stdout).toMatch(/^Stopped bob\..*\nada was being set up.*\ncy was being set up/s)
+    expect([(await up.ended).status, (await create.ended).status, starts().length]).toEqual([1, 1, 1])
+
+    repo.write("earshot.yaml", "")
+    expect((await repo.json("up")).members).toMatchObject([{ name: "bob", state: "ready", notes: [] }])
+    expect(starts("bob")[1].args).toBe("--model secret")
+  })
+
   test("changes nothing if any member can't be started", async () => {
     const { repo, sideEffects } = repositoryToStart(TEAM)
     const before = await sideEffects()
@@ -102,13 +122,13 @@ describe.skipIf(skipWithout("tmux", findProgram("tmux")))("earshot up", () => {
     expect(await refusal("--as", "lena")).toContain("only a human")
     for (const [written, cause] of [
       ["main", /checked out/],
-      ["true, repository: api", /no repository named "api"/],
+      ["ada, repository: api", /no repository named "api"/],
     ] as const) {
       repo.write("earshot.yaml", TEAM.replace("feat/orders", written))
       await repo.json("trust")
       expect(await refusal()).toMatch(cause)
     }
-    repo.write("earshot.yaml", TEAM.replace("claude, worktree", "codex, worktree"))
+    repo.write("earshot.yaml", TEAM.replace("claude, branch", "codex, branch"))
     await repo.json("trust")
     expect(await refusal()).toBe("codex is not on your PATH.")
     repo.write("earshot.yaml", TEAM.replace("args", "argz"))

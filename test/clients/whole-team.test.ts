@@ -196,7 +196,7 @@ test("init --team, trust, up and one sentence give reviewed branches that pass t
   const report = await waitFor("the lead's word", async () =>
     (await earshot("inbox")).messages.find(({ text }) => text.startsWith("All is reviewed.")),
   )
-  expect(report.text).toMatch(/Branches: ada \(t1\), ben \(t3, t7\) and cleo \(t5\)/)
+  expect(report.text).toMatch(/Branches: earshot\/ada \(t1\), earshot\/ben \(t3, t7\) and earshot\/cleo \(t5\)/)
   expect((await earshot("inbox")).messages.filter(({ id }) => id !== report.id)).toEqual([])
 
   // The lead added six tasks, and the hub the revision and its review.
@@ -206,7 +206,7 @@ test("init --team, trust, up and one sentence give reviewed branches that pass t
     tasks.filter(({ reviews }) => reviews).map(({ reviews, owner, verdict }) => `${reviews} ${owner} ${verdict}`),
   ).toEqual(["t1 rui approved", "t3 rui needs_iteration", "t5 rui approved", "t7 rui approved"])
   expect((await earshot("task", "show", "t1")).code).toMatchObject({
-    branch: "ada",
+    branch: "earshot/ada",
     files: ["src/orders.js", "src/routes.js"],
   })
   expect(diffs.map((diff) => /\+exports\.(\w+)/.exec(diff)?.[1]).sort()).toEqual([
@@ -225,7 +225,7 @@ test("init --team, trust, up and one sentence give reviewed branches that pass t
   for (const name of Object.keys(team))
     expect(usage.members.find((one) => one.name === name).output, name).toBeGreaterThan(0)
 
-  await sandbox.git("merge", "--no-edit", "ada", "ben", "cleo")
+  await sandbox.git("merge", "--no-edit", "earshot/ada", "earshot/ben", "earshot/cleo")
   await succeed("npm ci && npm test")
   expect(readFileSync(join(sandbox.repo, "src/routes.js"), "utf8")).toMatch(/\/orders.*\/refunds/s)
 })

@@ -12,7 +12,7 @@ test("up sets a member's worktree up in its repository, and brings back one that
   api.write(".env", "the API's")
   await repo.json("link", api.path)
   const settings = {
-    members: { ada: { run: { client: "claude", worktree: "feat/ada", repository: "api" } } },
+    members: { ada: { run: { client: "claude", branch: "feat/ada", repository: "api" } } },
     worktrees: {
       copy: [".env"],
       setup: "false",

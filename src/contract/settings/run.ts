@@ -9,6 +9,7 @@ import {
   coerceFlag,
   durationSetting,
   fields,
+  flag,
   foldSpelling,
   label,
   lenient,
@@ -131,11 +132,11 @@ const a2a = fields(
   { token: "key", keyEnv: "key" },
 ).transform(({ a2a, key, ...rest }) => ({ by: "a2a" as const, url: a2a, key, ...rest }))
 
-/** `true` for a branch with the member's name, or else the name of the branch. */
 const worktree = lenient(
-  z.union([z.boolean(), label(255)], "worktree is true, or the name of a branch."),
+  z.boolean("worktree is true or false. The name of a branch goes in branch."),
   coerceFlag,
-).default(false)
+  alsoAccepts(flag),
+)
 
 const client = fields(
   {
@@ -143,12 +144,19 @@ const client = fields(
     args: words(0, "Write the arguments as a list, as they are meant.")
       .refine((args) => !args.join("").includes("\0"), "an argument holds a NUL. Take it out.")
       .default([]),
-    worktree,
+    worktree: worktree.optional(),
+    /** The branch of its worktree. Default: the member's name. */
+    branch: label(255).optional(),
     /** The name of a linked repository. Default: the team's own. */
     repository: label(255).optional(),
   },
-  { arguments: "args", branch: "worktree", repo: "repository" },
-).transform((written) => ({ by: "client" as const, ...written }))
+  { arguments: "args", repo: "repository" },
+)
+  .refine(
+    ({ worktree, branch }) => worktree !== false || !branch,
+    "a branch needs a worktree. Take out one of the two.",
+  )
+  .transform((written) => ({ by: "client" as const, ...written, worktree: written.worktree ?? "branch" in written }))
 
 export type ClientRun = z.output<typeof client>
 

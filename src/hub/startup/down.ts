@@ -15,6 +15,7 @@ import type { PrepareContext, WriteCall } from "../team/context.js"
 import { isDown, type Launch } from "../team/launch-state.js"
 import { requireRepository } from "../team/repository.js"
 import type { Teammate } from "../team/teammate.js"
+import { creationOf, creationsIn } from "../worktrees/in-progress.js"
 import { jobsOf } from "./jobs.js"
 import { isRunningInTmux, isToComeBack, selectMembers, whereElseOpen } from "./selection.js"
 
@@ -22,6 +23,8 @@ import { isRunningInTmux, isToComeBack, selectMembers, whereElseOpen } from "./s
 // that its turn counts as cut short whatever the client's last hooks say.
 
 type DownRequest = ParsedInputOf<typeof startupOperations.down>
+
+const BROKEN_OFF = "was being set up, and that was broken off."
 
 export async function stopMembers(context: PrepareContext, { names }: DownRequest) {
   const jobs = jobsOf(context.store)
@@ -31,16 +34,32 @@ export async function stopMembers(context: PrepareContext, { names }: DownReques
     isToComeBack(member) ||
     isRunningInTmux(member)
   await context.read(async (call) => selectMembers(call, names, isMeant))
+  const reason = new EarshotError("conflict", "earshot down has broken off its set-up.")
+  const brokenOff = new Set(await undoCreations(context, names, reason))
   await context.pollClients()
   await reviewLaunches(context)
   const members = await context.read(async (call) => selectMembers(call, names, isMeant))
-  const stop = async ({ id }: Teammate) => {
-    const reason = new EarshotError("conflict", "earshot down has broken off its set-up.")
-    const wasPreparing = await jobs.cancelPreparations(id, reason)
-    const stopped = await jobs.inTurn(id, () => stopMember(context, id))
-    return wasPreparing ? { ...stopped, detail: "was being set up, and that was broken off." } : stopped
+  const stop = async ({ id, name }: Teammate) => {
+    if (await jobs.cancelPreparations(id, reason)) brokenOff.add(name)
+    return jobs.inTurn(id, () => stopMember(context, id))
   }
-  return { members: await Promise.all(members.map(stop)) }
+  const stopped = await Promise.all(members.map(stop))
+  for (const name of brokenOff) {
+    const known = stopped.find((member) => member.name === name)
+    if (!known) stopped.push({ name, state: "offline", wasStopped: false, detail: BROKEN_OFF })
+    else if (!known.wasStopped) known.detail = BROKEN_OFF
+  }
+  return { members: stopped }
+}
+
+/** An agent's `worktree_create` may still be setting up, and would then start its program. Returns the names. */
+async function undoCreations({ store }: PrepareContext, names: readonly string[], reason: Error): Promise<string[]> {
+  const meant = names.length > 0 ? names.flatMap((name) => creationOf(store, name) ?? []) : creationsIn(store)
+  const byAgents = meant.filter(({ isLimited }) => isLimited)
+  for (const { interruption } of byAgents) interruption.abort(reason)
+  await Promise.all(byAgents.map(({ ended }) => ended))
+  // One that has no set-up has started its program, which is stopped like any other.
+  return byAgents.flatMap(({ spec, progress }) => (spec && progress !== null ? spec.name : []))
 }
 
 async function stopMember(context: PrepareContext, id: number): Promise<StoppedMember> {

@@ -69,14 +69,13 @@ async function planStart(call: Call, member: Teammate, env: Environment): Promis
   const declared = declaredClientOf(call, member)
   if (!declared) return planReturn(call, member, env)
   const { name } = member
-  const { client, worktree, repository = null } = declared.run
+  const { client, worktree, branch, repository = null } = declared.run
   const team = requireRepository(call)
   const adapter = ADAPTERS[client]
   requireInstalled(client, env, `Install ${adapter.title}, or give ${name} another client in earshot.yaml.`)
   const { root } = repository === null ? team : repositoryNamed(team, repository)
   // Throws if the client's settings can't be edited.
   installationAt(root, adapter, team, env).planConnect()
-  const branch = typeof worktree === "string" ? worktree : undefined
   const place = worktree ? { name, branch, repository, client, env } : root
   return { program: { client, command: null }, declared, place }
 }
@@ -108,7 +107,7 @@ function requireOwnBranches(plans: readonly Plan[]): void {
     const other = takers.get(key)
     if (other) {
       const message = `${other} and ${name} both have the branch ${quoted(branch)}, and git checks it out only once.`
-      throw new EarshotError("invalid_settings", message, "Give one of them another worktree in earshot.yaml.")
+      throw new EarshotError("invalid_settings", message, "Give one of them another branch in earshot.yaml.")
     }
     takers.set(key, name)
   }

@@ -88,12 +88,12 @@ export function programLimitEntry(limit: number): GuardedEntry {
 
 /** Whether it shares its arguments is in the value too, so that reordering the roster needs new trust. */
 export function clientEntry(name: string, run: ClientRun, members: Settings["members"]): GuardedEntry {
-  const { client, args, worktree, repository } = run
+  const { client, args, worktree, branch, repository } = run
   const sharesArgs = args.length > 0 && firstWorkerOf(client, members)?.name === name
   const effect = [
     `starts ${asCommand([client, ...args])} as ${name} at earshot up, in `,
     worktree ? "a worktree of its own" : "the main worktree",
-    typeof worktree === "string" && ` on the branch ${quoted(worktree)}`,
+    branch !== undefined && ` on the branch ${quoted(branch)}`,
     repository !== undefined && ` in the repository ${quoted(repository)}`,
     sharesArgs && `. The ${client} workers that a lead creates get these arguments too`,
   ]

@@ -67,7 +67,7 @@ function memberLines({ name, role, client }: Seat, { check }: Recipe): string[] 
   const isWorker = role === "worker"
   const commands = isWorker ? [...READING, ...COMMITTING, ...(check ? [check] : [])] : READING
   const args = client.allowArgs?.({ mayEdit: isWorker, commands }) ?? []
-  const run = [`client: ${client.name}`, ...(isWorker ? ["worktree: true"] : [])]
+  const run = [`client: ${client.name}`, ...(isWorker ? ["worktree: true", `branch: earshot/${name}`] : [])]
   if (args.length === 0) return [`  ${name}: { role: ${role}, run: { ${run.join(", ")} } }`]
   const fields = [...run, `args: ${inYaml(args)}`]
   return [`  ${name}:`, `    role: ${role}`, "    run:", ...fields.map((field) => `      ${field}`)]
