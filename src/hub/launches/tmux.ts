@@ -71,10 +71,11 @@ export async function respawnPane(pane: Pane, argv: string[], env: Environment):
 /** The pane's screen, and its program's exit status if that has ended. Null if the pane is gone. */
 export async function capturePane(pane: Pane, env: Environment) {
   // tmux 3.3 sometimes misses a program's exit, and reaps it only when another of its children ends.
-  if (!isStillRunning(pane.process)) await tmuxAt(pane, env, "run-shell", "true")
+  const isDead = !isStillRunning(pane.process)
+  if (isDead) await tmuxAt(pane, env, "run-shell", "true")
   const describe = ["display-message", "-p", "-t", pane.id, "#{pane_pid} #{pane_dead_status}"]
-  // The capture starts above the screen, because tmux scrolls a dead pane to print "Pane is dead".
-  const capture = ["capture-pane", "-p", "-J", "-S", "-2", "-t", pane.id]
+  // tmux scrolls a dead pane to print "Pane is dead". Above a live one's screen may be an earlier start's.
+  const capture = ["capture-pane", "-p", "-J", "-S", isDead ? "-2" : "0", "-t", pane.id]
   const [facts = "", ...screen] = (await tmuxAt(pane, env, ...describe, ";", ...capture)).stdout.split("\n")
   const [pid, status] = facts.split(" ")
   if (Number(pid) !== pane.process.pid) return null

@@ -11,11 +11,15 @@ import type { Teammate } from "../team/teammate.js"
 
 // Whom `up` and `down` act on, and whom they leave alone.
 
+export function requireMayStart(call: Call): void {
+  if (!call.isLocal) throw localStartupError()
+  requireRepository(call)
+}
+
 /** The named members, or by default those that fit. A group stands for those of its members that fit. */
 export function selectMembers(call: Call, names: readonly string[], fits: (member: Teammate) => boolean): Teammate[] {
   const { roster } = call
-  if (!call.isLocal) throw localStartupError()
-  requireRepository(call)
+  requireMayStart(call)
   const isMeant = (member: Teammate) => !member.human && !isHosted(member) && fits(member)
   if (names.length === 0) return roster.all.filter(isMeant)
   const named = names.flatMap((name) => roster.findGroup(name)?.members.filter(isMeant) ?? requireAgent(call, name))

@@ -16,7 +16,7 @@ import { restartIfAnswered } from "./answered.js"
 import { jobsOf } from "./jobs.js"
 import { type Plan, planStarts, type Start } from "./plan.js"
 import { type Readiness, readinessOf } from "./readiness.js"
-import { selectMembers } from "./selection.js"
+import { requireMayStart } from "./selection.js"
 import { startProgram } from "./start.js"
 import { viewStarted } from "./view.js"
 
@@ -37,7 +37,7 @@ interface Startup {
 
 export async function startMembers(context: PrepareContext, request: UpRequest): Promise<{ members: StartedMember[] }> {
   const { team, env } = await context.read(async (call) => {
-    selectMembers(call, request.names, () => false)
+    requireMayStart(call)
     return { team: requireRepository(call), env: callerEnvironment(call, request.env) }
   })
   const problem = context.settingsProblem()
