@@ -15,7 +15,11 @@ export type Readiness = Pick<StartedMember, "state" | "detail">
 const READY: Readiness = { state: "ready", detail: null }
 
 /** How far a member has come. It is ready only once all that a wake needs is known to be there. */
-export async function readinessOf(team: Team, id: number): Promise<Readiness> {
+export async function readinessOf(
+  team: Team,
+  id: number,
+  { readsScreen }: { readsScreen: boolean },
+): Promise<Readiness> {
   await reviewLaunch(team, id)
   if (await team.read(async (context) => isUnannounced(context, id))) await syncSessions(team)
   const isOffLimits = (await syncSession(team, id)) === "not now"
@@ -34,7 +38,7 @@ export async function readinessOf(team: Team, id: number): Promise<Readiness> {
   if (launch.state === "running" && !launch.program.client) return { state: "running", detail: null }
   if (window && !window.isAtDialog && (window.hasHadTurn || (!isOffLimits && (window.isListening || unwakeable))))
     return unwakeable ? { state: "running", detail: unwakeable } : READY
-  const question = questionOn((await screenOf(member)) ?? "")
+  const question = readsScreen ? questionOn((await screenOf(member)) ?? "") : undefined
   if (question || window?.isAtDialog) return { state: "waiting", detail: `${question ?? "asks you something"}.` }
   return { state: "starting", detail: "has been started, but can't be woken yet." }
 }

@@ -27,6 +27,8 @@ import { viewStarted } from "./view.js"
 type UpRequest = ParsedInputOf<typeof startupOperations.up>
 
 const POLL_INTERVAL = 150
+/** Reading a screen runs tmux, which takes time from the clients that are starting. */
+const POLLS_PER_SCREEN = 5
 const READY_WITHIN = MINUTE
 
 interface Startup {
@@ -97,8 +99,12 @@ function prepareFolder({ context }: Startup, { id, name }: Plan["member"], { pla
 }
 
 async function awaitReadiness({ context, team }: Startup, id: number): Promise<Readiness> {
-  for (const giveUpAt = Date.now() + READY_WITHIN; ; await delay(POLL_INTERVAL)) {
-    const readiness = await readinessOf({ ...context, root: team.root }, id)
-    if (readiness.state !== "starting" || !context.mayWait() || Date.now() > giveUpAt) return readiness
+  const giveUpAt = Date.now() + READY_WITHIN
+  for (let polls = 0; ; polls++) {
+    const isLast = !context.mayWait() || Date.now() > giveUpAt
+    const readsScreen = isLast || polls % POLLS_PER_SCREEN === 0
+    const readiness = await readinessOf({ ...context, root: team.root }, id, { readsScreen })
+    if (readiness.state !== "starting" || isLast) return readiness
+    await delay(POLL_INTERVAL)
   }
 }
