@@ -47,16 +47,18 @@ async function collect(team: Team, key: Conversation): Promise<boolean> {
   const after: Conversation = {
     ...before,
     ...(found ? { ...memory, cursor: found.cursor, lastRead: start.lastRead } : { lastRead: undefined }),
+    ...(requests.length > 0 && { hasRequests: true }),
     ...(isFinished && { recent: {} }),
     finished: asColumn(isFinished),
   }
-  if (isSameConversation(before, after) && !(found && isUnread)) return true
+  const isRead = found && after.hasRequests
+  if (isSameConversation(before, after) && !(isRead && isUnread)) return true
 
   return team.change(async ({ tx }) => {
     const current = await findConversation(tx, before)
     if (!current || !isSameConversation(current, before)) return false
     await saveConversation(tx, after)
-    if (found) await markRead(tx, before.id, now)
+    if (isRead) await markRead(tx, before.id, now)
     // The rest of the turn that was being read is missing.
     else if (before.lastRead === "mid-turn") await markUnread(tx, before.id)
     await addSpending(tx, before.id, added)

@@ -20,7 +20,9 @@ export interface Conversation extends Omit<ConversationRow, "details" | "client"
   machine?: string
   cursor?: unknown
   recent: Counted
-  /** What the last reading found. */
+  /** Until a request has been found in its records, they may be in a form that the reader doesn't know. */
+  hasRequests?: true
+  /** How the conversation stood at the last reading. Undefined if that failed. */
   lastRead?: "mid-turn" | "idle" | "closed"
 }
 
@@ -108,7 +110,7 @@ function fromRow({
 
 function toRow(conversation: Conversation): ConversationRow {
   const { id, client, native_id, counted_until, closed_at, finished } = conversation
-  const { transcript, machine, cursor, recent, lastRead } = conversation
-  const details = JSON.stringify({ transcript, machine, cursor, recent, lastRead })
+  const { transcript, machine, cursor, recent, hasRequests, lastRead } = conversation
+  const details = JSON.stringify({ transcript, machine, cursor, recent, hasRequests, lastRead })
   return { id, client, native_id, counted_until, closed_at, finished, details }
 }

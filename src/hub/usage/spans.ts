@@ -5,6 +5,7 @@ import type { UsageRow } from "../store/tables/usage.js"
 import type { Transaction } from "../store/transaction.js"
 import type { WriteContext } from "../team/context.js"
 import { isHosted } from "../team/hosting.js"
+import type { Teammate } from "../team/teammate.js"
 import { activeTasksOf, requireTask } from "../work/tasks.js"
 import { enterConversation } from "./conversations.js"
 import type { ReportedSpending } from "./hosted-tokens.js"
@@ -72,18 +73,24 @@ export async function beginTurn(change: WriteContext, member: number): Promise<v
 }
 
 /** Brings up to date the spans of all who have, or have had, the task. */
-export async function followTask(change: WriteContext, number: number): Promise<void> {
-  const { tx } = change
+export async function followTask({ tx, roster }: WriteContext, number: number): Promise<void> {
   const { owner, state, finishedAt } = await requireTask(tx, number)
   const spenders = (await tx.all(selectSpenders, { task: number })).map(({ member }) => member)
   const isJustFinished = state === "checking" || (state !== "cancelled" && finishedAt === tx.now)
   for (const member of new Set([...spenders, ...(owner === null ? [] : [owner])])) {
-    if (change.roster.get(member).human) continue
+    if (!isInTurn(roster.get(member))) continue
     const held = await tasksInHand(tx, member)
     // A task may be finished without ever being claimed.
-    if (isJustFinished && held.length === 0 && !spenders.includes(member)) await hold(change, member, [number])
-    await hold(change, member, held)
+    if (isJustFinished && held.length === 0 && !spenders.includes(member)) await hold(tx, member, [number])
+    await hold(tx, member, held)
   }
+}
+
+/** The hub sees no turns of a bot, and no tokens. A task that one claims must not pass for free. */
+export async function noteClaim({ tx, roster, sessions }: WriteContext, member: number, task: number): Promise<void> {
+  const teammate = roster.get(member)
+  const hasKnownTurns = isInTurn(teammate) || isHosted(teammate) || sessions.of(member)?.hasHadTurn
+  if (!teammate.human && !hasKnownTurns) await openUnknownSpan(tx, member, [task])
 }
 
 /** Adds what one request of a hosted agent has cost, or its whole turn. */
@@ -96,17 +103,18 @@ export async function addHostedTokens({ tx }: WriteContext, member: number, { to
   await addTokens(tx, placeAt(latest, tx.now), [...tasks], tokens ?? NO_TOKENS, tokens ? GAP.none : GAP.unreported)
 }
 
-async function hold({ tx, roster, sessions }: WriteContext, member: number, tasks: number[]): Promise<void> {
-  const teammate = roster.get(member)
-  const isInTurn = teammate.turns.latest?.ending === null
-  const isBetweenTurns = isHosted(teammate) || sessions.of(member)?.hasHadTurn
-  if (!isInTurn && (tasks.length === 0 || isBetweenTurns)) return
+function isInTurn({ human, turns }: Teammate): boolean {
+  return !human && turns.latest?.ending === null
+}
+
+/** Has the rest of the member's turn count for these tasks. */
+async function hold(tx: Transaction, member: number, tasks: number[]): Promise<void> {
   const turn = await latestTurn(tx, member)
   const before =
     turn?.shares.filter(({ span, held }) => held && span === turn.latest.span).map(({ task }) => task) ?? []
   if (before.length === tasks.length && before.every((task) => tasks.includes(task))) return
-  // The hub sees no turns of a bot, and no tokens. Its tasks must not pass for free.
-  if (!isInTurn || !turn) return openSpan(tx, { member, conversation: 0, gap: GAP.unreported, turns: 0 }, tasks, null)
+  // The turn began before usage was counted.
+  if (!turn) return openUnknownSpan(tx, member, tasks)
 
   const counted = turn.shares.filter(({ turns }) => turns > 0).map(({ task }) => task)
   const { conversation, gap } = turn.latest
@@ -115,12 +123,16 @@ async function hold({ tx, roster, sessions }: WriteContext, member: number, task
   else await openSpan(tx, next, tasks.length > 0 ? tasks : before, counted, tasks.length > 0)
 }
 
-/** `counted` are the tasks for which this turn has been counted already. Null outside a turn. */
+function openUnknownSpan(tx: Transaction, member: number, tasks: readonly number[]): Promise<void> {
+  return openSpan(tx, { member, conversation: 0, gap: GAP.unreported, turns: 0 }, tasks, tasks)
+}
+
+/** `counted` are the tasks for which this turn has been counted already. */
 async function openSpan(
   tx: Transaction,
   start: Pick<UsageRow, "member" | "conversation" | "gap" | "turns">,
   tasks: readonly number[],
-  counted: readonly number[] | null = [],
+  counted: readonly number[] = [],
   isHeld = true,
 ): Promise<void> {
   const last = await tx.first(selectLatest, start)
@@ -128,7 +140,7 @@ async function openSpan(
   const row = { ...start, ...NO_TOKENS, span: (last?.span ?? FOLDED) + 1, part: 0, at: tx.now }
   await addRow(tx, { ...row, task: WHOLE, held: 0 })
   for (const task of tasks)
-    await addRow(tx, { ...row, task, held: asColumn(isHeld), turns: !counted || counted.includes(task) ? 0 : 1 })
+    await addRow(tx, { ...row, task, held: asColumn(isHeld), turns: counted.includes(task) ? 0 : 1 })
 }
 
 async function giveSpanTo(tx: Transaction, span: SpanKey, tasks: readonly number[], counted: readonly number[]) {

@@ -210,6 +210,36 @@ test("a task gets the rework after a failed check, and nothing while it is being
   expect(await team.spent()).toEqual({ ada: [111, 3], t1: [101, 2] })
 })
 
+test("a check that fails while its agent is down leaves nothing unknown", async () => {
+  const team = await start()
+  const { worker, check, checked } = await withCheck(team)
+  const inWorktree = worker("ada")
+  const ada = await team.open("ada", "ada", inWorktree.path)
+  await team.addTasks(1)
+  await ada.prompt()
+  await inWorktree.call("claimTask", { id: "t1" })
+  await ada.spend(5)
+  inWorktree.commit("bug")
+  check.hold()
+  await inWorktree.call("finishTask", { id: "t1", result: "Done" })
+  await ada.stop()
+  await ada.hook("end")
+  check.release()
+  expect(await checked()).toMatchObject({ state: "active" })
+  const spent = { turns: 1, input: 5, cached: 0, output: 0 }
+  expect(await team.report()).toEqual({ members: [{ name: "ada", ...spent }], tasks: [{ name: "t1", ...spent }] })
+})
+
+test("a transcript in which no request can be found gives unknown, not zero", async () => {
+  const team = await start()
+  const ada = await team.open("ada")
+  await ada.prompt()
+  const { message, ...record } = team.response(1)
+  ada.write({ ...record, message: { id: message.id, spent: message.usage } })
+  await ada.stop()
+  expect(await team.of("ada")).toEqual({ name: "ada", turns: 1, ...UNKNOWN })
+})
+
 test("counts are stored without being asked for, and go on when the clock is set back", async () => {
   const team = await start()
   const ada = await team.open("ada")
