@@ -1,7 +1,7 @@
-import { spawnSync } from "node:child_process"
 import { existsSync, renameSync, statSync, writeFileSync } from "node:fs"
 import { join } from "node:path"
 import { EarshotError } from "../../core/errors.js"
+import { askGit } from "./ask-git.js"
 
 // A team that began outside git has its state in `.earshot`. These functions find that state after the folder has
 // become part of a repository.
@@ -23,7 +23,7 @@ export function hasOwnFolderState(folder: string): boolean {
   const dir = folderStateOf(folder)
   if (!holdsTeam(dir)) return false
   if (checked.has(dir)) return true
-  const { stdout } = spawnSync("git", ["ls-files", "--", ":(icase).earshot"], { cwd: folder, encoding: "utf8" })
+  const { stdout } = askGit(folder, "ls-files", "--", ":(icase).earshot")
   if (!stdout) return Boolean(checked.add(dir))
   // A hub makes its folder private, and a checkout seldom does.
   if ((statSync(dir).mode & 0o077) !== 0) return false

@@ -1,4 +1,3 @@
-import { spawnSync } from "node:child_process"
 import { createHash } from "node:crypto"
 import { closeSync, constants, existsSync, fstatSync, openSync, readSync } from "node:fs"
 import { isAbsolute, relative, resolve, sep } from "node:path"
@@ -8,6 +7,7 @@ import { EarshotError, errorCode, errorMessage, orNull } from "../../core/errors
 import { asText, isRecord } from "../../core/json.js"
 import { MAX_SNAPSHOT_BYTES } from "../../core/limits.js"
 import { oneLine, quoted } from "../../core/text.js"
+import { askGit } from "./ask-git.js"
 import { dropboxIn } from "./dropbox.js"
 import { findRepository, locateTeam, realPathOf, type TeamLocation } from "./location.js"
 import { isLinkedToAny, locateInTeam, repositoriesOf, repositoryNamed } from "./repositories.js"
@@ -114,7 +114,7 @@ function findCommit(name: string, cwd: string, others: readonly string[]): { has
 
 function hashOfCommit(name: string, cwd: string): string | null {
   const args = ["rev-parse", "--verify", "--quiet", "--end-of-options", `${name.replaceAll("\0", "?")}^{commit}`]
-  const { stdout, error } = spawnSync("git", args, { cwd, encoding: "utf8" })
+  const { stdout, error } = askGit(cwd, ...args)
   if (error)
     throw new EarshotError("not_installed", "git is not on your PATH, so the commit can't be checked.", "Install git.")
   return COMMIT_HASH.test(stdout.trim()) ? stdout.trim() : null

@@ -15,10 +15,21 @@ const MAX_BYTES = 200_000
 const NO_PROGRAMS = ["--no-ext-diff", "--no-textconv", "--no-show-signature"]
 
 function showCommit(root: string, hash: string): Promise<CommitText> {
-  const args = ["show", ...NO_PROGRAMS, "--no-color", "--format=medium", "--stat", "--patch", `${hash}^{commit}`, "--"]
+  const args = [
+    "-c",
+    "core.fsmonitor=",
+    "show",
+    ...NO_PROGRAMS,
+    "--no-color",
+    "--format=medium",
+    "--stat",
+    "--patch",
+    `${hash}^{commit}`,
+    "--",
+  ]
   // The hub may have been started from a git hook, whose variables point git elsewhere.
   const inherited = Object.entries(process.env).filter(([name]) => !name.startsWith("GIT_"))
-  const env = { ...Object.fromEntries(inherited), LANGUAGE: "en" }
+  const env = { ...Object.fromEntries(inherited), LANGUAGE: "en", GIT_ALLOW_PROTOCOL: "" }
   return new Promise((resolve, reject) => {
     execFile("git", args, { cwd: root, env, maxBuffer: MAX_BYTES, timeout: 10 * SECOND }, (error, text, stderr) => {
       const isCut = errorCode(error) === "ERR_CHILD_PROCESS_STDIO_MAXBUFFER"

@@ -1,8 +1,8 @@
-import { spawnSync } from "node:child_process"
 import { existsSync, mkdirSync, rmSync } from "node:fs"
 import { join, relative, sep } from "node:path"
 import { packagePath } from "../../../core/package.js"
 import { findOnPath } from "../../../core/user-paths.js"
+import { askGit } from "../../local/ask-git.js"
 import { findRepository, realPathOf, type TeamLocation, worktreesOf } from "../../local/location.js"
 import { repositoryOfWorktree } from "../../local/repositories.js"
 import type { Adapter, Environment, SetupContext, SetupProblem } from "../adapter.js"
@@ -118,8 +118,7 @@ export class Installation {
   /** A file that git tracks would carry this machine's paths into a commit. */
   isTracked(file: string): boolean {
     const cwd = this.worktreeOf(file)
-    const isListed = () => spawnSync("git", ["ls-files", "--error-unmatch", "--", file], { cwd, stdio: "ignore" })
-    return cwd !== undefined && isListed().status === 0
+    return cwd !== undefined && askGit(cwd, "ls-files", "--error-unmatch", "--", file).status === 0
   }
 
   private worktreeOf(file: string): string | undefined {
