@@ -2,6 +2,8 @@ import { existsSync, readFileSync, renameSync, rmSync, symlinkSync } from "node:
 import { join } from "node:path"
 import { expect, test } from "vitest"
 import { type Folder, newRepository } from "../support/cli.js"
+import { connectAs } from "../support/sdk.js"
+import { repositoryToStart } from "../support/startup.js"
 
 const namesIn = ({ repositories }) => repositories.map(({ name }) => name)
 
@@ -80,4 +82,20 @@ test("a worktree follows its repository's move, and a repository whose team is g
   expect(await api.json("unlink", ".")).toEqual({ repositories: [], warnings: [] })
   expect(api.hubs()).toEqual([])
   expect(existsSync(join(api.path, ".git", "earshot-link.json"))).toBe(false)
+})
+
+test("earshot run and the SDK join the team from a linked repository", async () => {
+  const { repo: shop, tmux, turns } = repositoryToStart("members: { ira: {} }")
+  const api = repositoryBeside(shop, "api")
+  api.write("notes.md", "Read me")
+  await shop.json("link", "../api")
+  tmux("new-session", "-d", "-c", api.path, "-e", `EARSHOT=${shop.env.EARSHOT}`, ...shop.command, "run", "claude")
+  const open = async () => (await shop.json("status")).members.filter(({ client }) => client)
+  await expect.poll(open, { timeout: 60_000 }).toMatchObject([{ name: "claude-api" }])
+
+  const ira = await connectAs(api, "ira")
+  await ira.send(["claude-api", "human"], "Look", { ref: "file:notes.md" })
+  await expect.poll(() => JSON.stringify(turns()), { timeout: 60_000 }).toContain("Ref: file:notes.md")
+  expect((await shop.json("read")).messages).toMatchObject([{ ref: { repository: "api", folder: api.path } }])
+  expect([shop.hubs().length, existsSync(join(api.path, ".git", "earshot"))]).toEqual([1, false])
 })

@@ -170,7 +170,7 @@ function viewPending(pending: readonly Pending[], width: number): string[] {
   const shown = pending.slice(0, PENDING_SHOWN).flatMap(({ id, kind, from, summary, since, command }) => {
     if (command) return viewStall(summary, command, since, width)
     const waiting = formatDuration(Math.max(1000, Date.now() - Date.parse(since)))
-    const heading = `  ${style.bold(id)}  ${kind} from ${from}${kind === "trust" || kind === "webhook" ? "" : `, ${style.dim(`waiting ${waiting}`)}`}`
+    const heading = `  ${style.bold(id)}  ${kind} from ${from}${["trust", "webhook", "link"].includes(kind) ? "" : `, ${style.dim(`waiting ${waiting}`)}`}`
     const indent = " ".repeat(Math.min(10, widthOf(id) + 4))
     return [heading, wrap(indent, oneLine(summary, 3 * (width - indent.length) - 20), indent.length, width)]
   })
@@ -185,7 +185,7 @@ function viewPending(pending: readonly Pending[], width: number): string[] {
 
 /** Items that are no message or task say in their own summary what to do. */
 function howToAnswer({ kind }: Pending): string[] {
-  if (["stall", "trust", "permission", "budget", "webhook"].includes(kind)) return []
+  if (["stall", "trust", "permission", "budget", "webhook", "link"].includes(kind)) return []
   if (kind === "blocked_task") return ["earshot task show ID has the whole of a task, and task unblock ID frees it."]
   return ["earshot show ID has the whole of one, and earshot reply ID TEXT answers it."]
 }

@@ -16,6 +16,7 @@ import { viewGuardedEntries } from "../team/trust.js"
 import { decidersOf } from "../work/notify.js"
 import { formatTaskId, unfinishedTasks } from "../work/tasks.js"
 import { openDialogs } from "./dialog-items.js"
+import { brokenLinks } from "./link-items.js"
 import { listedStalls } from "./stall-items.js"
 
 // The needs-you list: everything that waits for a human. Nothing is stored for it, and each read collects it anew.
@@ -25,7 +26,15 @@ type ViewerContext = Context & Pick<Call, "speaker">
 /** More untrusted entries than this are shown as one item, since one command allows them all. */
 const MAX_TRUST_ITEMS = 3
 
-const FOR_HUMANS_ONLY = [listedStalls, openDialogs, blockedTasks, untrustedEntries, spentBudgets, failingWebhooks]
+const FOR_HUMANS_ONLY = [
+  listedStalls,
+  openDialogs,
+  brokenLinks,
+  blockedTasks,
+  untrustedEntries,
+  spentBudgets,
+  failingWebhooks,
+]
 
 const selectOpenForHumans = query(({ selectFrom }) =>
   selectFrom("requests").select(["message", "asker"]).where("state", "=", "open").where("for_human", "=", 1),

@@ -5,8 +5,14 @@ import type {
   RepositoryListing,
   repositoryOperations,
 } from "../../contract/operations/repositories.js"
+import { readLinksIfWhole } from "../../shared/local/link-files.js"
 import { applyLink, planLink, removeLink, requireLink } from "../../shared/local/linking.js"
-import { listRepositories, type TeamRepository, unlinkedNamesIn } from "../../shared/local/repositories.js"
+import {
+  DAMAGED_LINKS,
+  listRepositories,
+  type TeamRepository,
+  unlinkedNamesIn,
+} from "../../shared/local/repositories.js"
 import type { Context, Handlers } from "../team/context.js"
 import { requireHuman } from "../team/credentials.js"
 import { requireRepository } from "../team/repository.js"
@@ -55,7 +61,8 @@ export const repositoryHandlers: Handlers<typeof repositoryOperations> = {
 
 function listing(context: Context): RepositoryListing {
   const team = requireRepository(context)
-  return { repositories: listRepositories(team).map(viewRepository), warnings: unlinkedNamesIn(context.settings, team) }
+  const warnings = readLinksIfWhole(team.dir) ? unlinkedNamesIn(context.settings, team) : [DAMAGED_LINKS]
+  return { repositories: listRepositories(team).map(viewRepository), warnings }
 }
 
 function viewRepository({ name, root, isLinked, problem }: TeamRepository): ListedRepository {

@@ -1,4 +1,4 @@
-import { renameSync, rmSync } from "node:fs"
+import { readFileSync, renameSync, rmSync, writeFileSync } from "node:fs"
 import { join } from "node:path"
 import { expect, test } from "vitest"
 import { onEachDatabase } from "../../../test/support/databases.js"
@@ -6,6 +6,7 @@ import { gitFolder } from "../../../test/support/git-folder.js"
 import { startTeam, THREE_AGENTS } from "../../../test/support/team.js"
 import { temporaryFolder } from "../../../test/support/temporary-folder.js"
 import { newWindow } from "../../../test/support/windows.js"
+import { viewStatus } from "../../cli/views/status.js"
 import type { Dialect } from "../store/database.js"
 import { createCaller } from "../team/gateway.js"
 
@@ -94,6 +95,33 @@ test("reservations follow a repository that is linked again after a move", async
   await team.human.call("link", { path })
   const { reservations } = await team.human.call("reservations", {})
   expect(reservations).toMatchObject([{ holder: "tess", worktree: path, repository: "api" }])
+})
+
+test("a broken link needs the human until it is mended", async () => {
+  const { team, api } = await teamWithApi()
+  const path = join(api.path, "../backend")
+  renameSync(api.path, path)
+  expect(viewStatus(await team.human.call("status", {}))).toContain(
+    "api  link from earshot\n       The link to api is broken",
+  )
+  expect((await team.ralph.call("status", {})).pending).toEqual([])
+  await team.human.call("link", { path })
+  expect((await team.human.call("status", {})).pending).toEqual([])
+})
+
+test("a damaged list of links is reported, and stops nothing else", async () => {
+  const { team, api } = await teamWithApi()
+  const file = join(team.root, ".earshot", "links.json")
+  const whole = readFileSync(file, "utf8")
+  for (const text of ["", whole.slice(0, 20), "[null]", '"api"', '[{"name":"api"}]']) {
+    writeFileSync(file, text)
+    await team.ralph.call("reserve", { patterns: ["src"] })
+    expect((await team.human.call("status", {})).pending).toMatchObject([{ kind: "link", id: "links.json" }])
+    expect((await team.human.call("repositories", {})).warnings).toEqual([expect.stringContaining("is damaged")])
+  }
+  expect((await team.human.call("link", { path: api.path })).warnings).toEqual([])
+  writeFileSync(file, `\ufeff${readFileSync(file, "utf8")}`)
+  expect((await team.human.call("repositories", {})).repositories).toMatchObject([{}, { name: "api", problem: null }])
 })
 
 test("the settings' names of repositories that are not linked are reported", async () => {

@@ -35,10 +35,21 @@ export function linksFileIn(dir: string): string {
 /** A damaged file gives a pointer that no team confirms, so that the repository doesn't pass for an unlinked one. */
 export function readPointer(commonDir: string): TeamPointer | null {
   const file = pointerFileIn(commonDir)
-  return existsSync(file) ? { id: "", root: ".", ...orNull(() => JSON.parse(readFileSync(file, "utf8"))) } : null
+  return existsSync(file) ? { id: "", root: ".", ...(readJson(file) as object) } : null
 }
 
+/** A damaged file gives none. */
 export function readLinks(dir: string): Link[] {
+  return readLinksIfWhole(dir) ?? []
+}
+
+export function readLinksIfWhole(dir: string): Link[] | null {
   const file = linksFileIn(dir)
-  return (existsSync(file) && orNull((): Link[] => [...JSON.parse(readFileSync(file, "utf8"))])) || []
+  const links = existsSync(file) ? readJson(file) : []
+  const isLink = (one?: Link) => [one?.id, one?.name, one?.path].every((field) => typeof field === "string")
+  return Array.isArray(links) && links.every(isLink) ? links : null
+}
+
+function readJson(file: string): unknown {
+  return orNull(() => JSON.parse(readFileSync(file, "utf8").trim()))
 }

@@ -17,6 +17,9 @@ export interface TeamRepository {
   problem: string | null
 }
 
+export const DAMAGED_LINKS =
+  "The team's list of linked repositories is damaged, so no agent in one reaches the team. Run earshot link PATH for each."
+
 /** The team's own first, then every link, broken ones included. */
 export function listRepositories(team: TeamLocation): [TeamRepository, ...TeamRepository[]] {
   const linked = readLinks(team.dir).map(({ id, name, path }) => {

@@ -9,6 +9,7 @@ const WARNING_TITLES: Record<string, string> = {
   permission: "Permission dialog",
   trust: "Not trusted yet",
   budget: "Out of budget",
+  link: "Broken link",
   webhook: "Webhook fails",
 }
 

@@ -11,7 +11,9 @@ import { serve } from "@hono/node-server"
 import { Hono } from "hono"
 import { streamSSE } from "hono/streaming"
 import { describe, expect, onTestFinished, test } from "vitest"
+import { gitFolder } from "../../../../test/support/git-folder.js"
 import { hostedTeam, KEY, listening, setVariables } from "../../../../test/support/hosted.js"
+import { temporaryFolder } from "../../../../test/support/temporary-folder.js"
 
 /** A team with an agent on the official server. `work` is given what the agent can do with each message. */
 async function withA2aAgent(work, { streaming = true, endpoint = "" } = {}) {
@@ -201,4 +203,14 @@ test("the files in an answer arrive byte for byte, with the member's key redacte
     ["status_update", "key.png", Buffer.concat([picture, Buffer.from("[$AGENT_KEY]")])],
     ["response", "plot.png", picture],
   ])
+})
+
+test("an agent on another machine is told a ref's repository, and not its folder", async () => {
+  const team = await withA2aAgent(({ say }) => say("Fine"))
+  const api = gitFolder(temporaryFolder()).at("api").init()
+  api.commit("notes.md")
+  await team.human.call("link", { path: api.path })
+  await team.answerTo((await team.human.request("lingo", "Read it", { ref: `file:${api.path}/notes.md` })).id)
+  expect(team.received[0].parts[0].text).toContain("Ref: file:notes.md (in api)")
+  expect(JSON.stringify(team.received)).not.toContain(api.path)
 })

@@ -29,11 +29,11 @@ export interface Queue {
   waiting: Queued[]
 }
 
-/** The key has the time, since a dialog or a blocked task can recur. Trust and budget items have no fixed time. */
+/** The key has the time, since a dialog or a blocked task can recur. Trust, budget and link items have no fixed time. */
 function keyOf({ kind, id, from, since, members }: Pending): string {
   // An outage stays the same one while its members recover.
   if (members?.length) return `${kind} ${since}`
-  if (kind === "trust" || kind === "budget") return `${kind} ${id}`
+  if (["trust", "budget", "link"].includes(kind)) return `${kind} ${id}`
   return `${kind} ${kind === "permission" ? from : id} ${since}`
 }
 

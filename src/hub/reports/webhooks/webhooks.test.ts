@@ -1,7 +1,10 @@
 import { createHmac } from "node:crypto"
+import { rmSync } from "node:fs"
 import { expect, test } from "vitest"
 import { onEachDatabase } from "../../../../test/support/databases.js"
+import { gitFolder } from "../../../../test/support/git-folder.js"
 import { hostedTeam, listening, NEVER, scriptedModel, setVariables } from "../../../../test/support/hosted.js"
+import { temporaryFolder } from "../../../../test/support/temporary-folder.js"
 import { sha256 } from "../../../core/digest.js"
 
 const HOSTILE = "<!channel> @everyone <@U1> *bold* [x](https://evil.test) ```\r\nX-Actions: http\u001b[2J & more"
@@ -25,6 +28,24 @@ async function withWebhook(entry = {}, { dialect = "sqlite", answers = [], isTru
     },
   })
 }
+
+test("a webhook hears of a broken link once, and learns no folder of a linked repository", async () => {
+  const team = await withWebhook()
+  const api = gitFolder(temporaryFolder()).at("api").init()
+  api.commit("notes.md")
+  await team.human.call("link", { path: api.path })
+  await team.tess.request("human", "Is this right?", { ref: `file:${api.path}/notes.md` })
+  await team.called(1)
+  rmSync(api.path, { recursive: true })
+  await team.restart()
+  await team.called(2)
+  await team.clock.advance("1m")
+  await team.restart()
+  const [question, broken] = await team.called(2)
+  expect(question.body.data.message.ref).toEqual({ type: "file", value: "notes.md", repository: "api" })
+  expect(broken.body.data).toMatchObject({ kind: "link", id: "api" })
+  expect(question.raw + broken.raw).not.toContain(api.path)
+})
 
 onEachDatabase((dialect) => {
   test("each thing that needs the human is posted once, signed, and nothing else is", async () => {
