@@ -18,13 +18,21 @@ export function describeSides({ sides, repository }: Pick<Overlap, "sides" | "re
   return `${repository ? `[${repository}] ` : ""}${listed(sides.map(describeSide))}`
 }
 
+export function describeConflict(conflict: Conflict): string {
+  return oneLine(`${describeSides(conflict)} conflict in ${describeFiles(conflict.conflicts)}.`)
+}
+
+/** The line that ends a list which leaves out this many, if it leaves out any. */
+export function describeMoreConflicts(count: number): string[] {
+  return count > 0 ? [`earshot overlaps lists ${counted(count, "more conflict")}.`] : []
+}
+
 /** For the status. */
 export function describeConflicts(all: readonly Conflict[]): string[] {
-  const lines = all
-    .slice(0, CONFLICTS_SHOWN)
-    .map((one) => oneLine(`${describeSides(one)} conflict in ${describeFiles(one.conflicts)}.`))
-  const more = all.length - lines.length
-  return more > 0 ? [...lines, `earshot overlaps lists ${counted(more, "more conflict")}.`] : lines
+  return [
+    ...all.slice(0, CONFLICTS_SHOWN).map(describeConflict),
+    ...describeMoreConflicts(all.length - CONFLICTS_SHOWN),
+  ]
 }
 
 /** A line for each pair, for a model. */

@@ -1,3 +1,4 @@
+import { setImmediate } from "node:timers/promises"
 import { type Changes, mayCollide, without } from "./changes.js"
 import { History, type Merge, type Pair } from "./history.js"
 import { findLanded } from "./landed.js"
@@ -34,10 +35,19 @@ interface Share {
   own: Changes
 }
 
+/** Where a side left a trunk. If it shares later commits with the other side, `drift` is the trunk between the two. */
+interface Fork {
+  trunk: string
+  base: string
+  drift?: Pair
+}
+
 export class Comparer {
   private readonly history: History
   private readonly snapshots = new Map<Work, Snapshot>()
   private readonly landed = new Map<Work, Set<string>>()
+  /** A side has the same share in most of its pairs, and it may have a whole folder of dependencies in it. */
+  private readonly shares = new Map<string, Share>()
 
   constructor(
     private readonly git: ScratchGit,
@@ -54,9 +64,10 @@ export class Comparer {
     const involved = [...new Set(suspects.flat())]
     await this.loadLanded(involved)
     await this.takeSnapshots(involved)
+    this.shares.clear()
     const colliding = await this.thatMayCollide(suspects)
     const merges = await this.history.merge(colliding.map(([a, b]) => [this.tipOf(a).commit, this.tipOf(b).commit]))
-    return new Map(colliding.map((sides, index) => [sides, this.conclude(sides, merges?.[index])]))
+    return new Map(await mapWithPauses(colliding, (sides, index) => [sides, this.conclude(sides, merges?.[index])]))
   }
 
   private async thatMayCollide(pairs: readonly Sides[]): Promise<Sides[]> {
@@ -69,10 +80,11 @@ export class Comparer {
     await this.history.loadDiffs(
       pairs.flatMap((sides) => [...wanted(sides, sides[0], sides[1]), ...wanted(sides, sides[1], sides[0])]),
     )
-    return pairs.filter((sides) => {
+    const isSuspect = await mapWithPauses(pairs, (sides) => {
       const [ours, theirs] = this.sharesOf(sides)
       return mayCollide(ours.own, theirs.all) && mayCollide(theirs.own, ours.all)
     })
+    return pairs.filter((_, index) => isSuspect[index])
   }
 
   private async loadLanded(works: Work[]): Promise<void> {
@@ -99,8 +111,7 @@ export class Comparer {
     return this.history.basesOf([a.head, b.head])
   }
 
-  /** Where the work left each trunk. If it shares later commits with `other`, `drift` is the trunk between the two. */
-  private forksOf(work: Work, other?: Work, bases: string[] = []): { trunk: string; base: string; drift?: Pair }[] {
+  private forksOf(work: Work, other?: Work, bases: string[] = []): Fork[] {
     return (work.isOnTrunk ? [] : this.trunks).flatMap((trunk) => {
       const [base] = this.history.basesOf([work.head, trunk])
       const [others] = other ? this.history.basesOf([other.head, trunk]) : []
@@ -110,34 +121,42 @@ export class Comparer {
     })
   }
 
-  private changedSince(base: string, work: Work): Changes {
+  private hasChanged(work: Work, since: string, path: string): boolean {
     const { commit, edits } = this.tipOf(work)
-    const committed = this.history.diffOf([base, commit])
-    return edits.size === 0 ? committed : new Map([...committed, ...edits])
+    return edits.has(path) || this.history.diffOf([since, commit]).has(path)
   }
 
   private sharesOf(sides: Sides): [Share, Share] {
     const bases = this.basesOf(sides)
     const shareOf = (work: Work, other: Work): Share => {
-      const all = new Map(bases.flatMap((base) => [...this.changedSince(base, work)]))
-      const forks = this.forksOf(work, other, bases).map(({ base, drift }) => ({
-        changed: this.changedSince(base, work),
-        drift: drift && this.history.diffOf(drift),
-      }))
-      // Undoing a commit that both have leaves a file as the trunk has it, and is the side's own doing all the same.
-      const isFromTrunk = (path: string) =>
-        forks.some(({ changed, drift }) => !changed.has(path) && (drift?.has(path) ?? true))
-      const hasLanded = (path: string) => this.landed.get(work)?.has(path) === true && !work.edits.has(path)
-      return { all, own: without(all, (path) => isFromTrunk(path) || hasLanded(path)) }
+      const forks = this.forksOf(work, other, bases)
+      const key = JSON.stringify([work.worktree, bases, forks])
+      const share = this.shares.get(key) ?? this.findShare(work, bases, forks)
+      this.shares.set(key, share)
+      return share
     }
     return [shareOf(sides[0], sides[1]), shareOf(sides[1], sides[0])]
   }
 
+  private findShare(work: Work, bases: string[], forks: Fork[]): Share {
+    const { commit, edits } = this.tipOf(work)
+    const all = new Map(bases.flatMap((base) => [...this.history.diffOf([base, commit]), ...edits]))
+    // Undoing a commit that both have leaves a file as the trunk has it, and is the side's own doing all the same.
+    const isFromTrunk = (path: string) =>
+      forks.some(
+        ({ base, drift }) => !this.hasChanged(work, base, path) && (!drift || this.history.diffOf(drift).has(path)),
+      )
+    const isCommittedElsewhere = (path: string) =>
+      !work.edits.has(path) && Boolean(work.isVisiting || this.landed.get(work)?.has(path))
+    return { all, own: without(all, (path) => isFromTrunk(path) || isCommittedElsewhere(path)) }
+  }
+
   private conclude(sides: Sides, merge: Merge | undefined): Comparison {
     const shares = this.sharesOf(sides)
-    const sinceEachBase = this.basesOf(sides).flatMap((base) => sides.map((work) => this.changedSince(base, work)))
+    const bases = this.basesOf(sides)
     const shared = [...shares[0].own.keys()].filter(
-      (path) => shares[1].own.has(path) && sinceEachBase.every((changes) => changes.has(path)),
+      (path) =>
+        shares[1].own.has(path) && bases.every((base) => sides.every((work) => this.hasChanged(work, base, path))),
     )
     // A side can be part of a conflict under a name that it never used, which the other side gave the file.
     const isPartOf = ({ all, own }: Share, paths: string[]) =>
@@ -146,10 +165,18 @@ export class Comparer {
     const conflicts = [...(merge?.conflicts ?? [])]
       .filter(([, paths]) => shares.every((share) => isPartOf(share, paths)))
       .map(([path]) => path)
+    const conflicting = new Set(conflicts)
     return {
       files: [...new Set([...shared, ...conflicts])].sort(),
       conflicts: merge ? conflicts.sort() : null,
-      unread: shared.filter((path) => isUnread(path) && !conflicts.includes(path)).sort(),
+      unread: shared.filter((path) => isUnread(path) && !conflicting.has(path)).sort(),
     }
   }
+}
+
+/** Lets the hub answer calls between the items. */
+async function mapWithPauses<Item, const Result>(items: readonly Item[], map: (item: Item, index: number) => Result) {
+  const results: Result[] = []
+  for (const [index, item] of items.entries()) results.push(await setImmediate(map(item, index)))
+  return results
 }

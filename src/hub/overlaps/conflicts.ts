@@ -1,4 +1,7 @@
 import type { Conflict } from "../../contract/overlap.js"
+import { describeConflict } from "../../contract/wording/overlaps.js"
+import { oneLine } from "../../core/text.js"
+import { type QuotingText, quoteOf } from "../mail/quotes.js"
 import { query } from "../store/query.js"
 import type { ConflictsRow } from "../store/tables/overlaps.js"
 import type { Context, WriteContext } from "../team/context.js"
@@ -93,7 +96,24 @@ export function viewConflict(context: Context, { repository, sides, files }: Sto
 }
 
 /** The conflicts that stood at the last look, except those of a side whose agents have all retired since. */
+async function standingConflicts(context: Context): Promise<StoredConflict[]> {
+  const { conflicts } = await loadLedger(context)
+  return conflicts.filter(({ sides }) => sides.every((side) => membersOn(context, side).length > 0))
+}
+
 export async function viewConflicts(context: Context): Promise<Conflict[]> {
-  const all = (await loadLedger(context)).conflicts.map((conflict) => viewConflict(context, conflict))
-  return all.filter(({ sides }) => sides.every(({ members }) => members.length > 0))
+  return (await standingConflicts(context)).map((conflict) => viewConflict(context, conflict))
+}
+
+/** A sentence for each conflict. */
+export async function quoteConflicts(context: Context): Promise<QuotingText[]> {
+  return (await standingConflicts(context)).map((one) => quoteFrom(one, describeConflict(viewConflict(context, one))))
+}
+
+/** Agents name the branches and the files, so erasing one of them must find the text. */
+export function quoteFrom({ sides }: StoredConflict, text: string): QuotingText {
+  return quoteOf(
+    oneLine(text),
+    sides.flatMap(({ members }) => members.map((member) => ({ member }))),
+  )
 }

@@ -1,18 +1,17 @@
-import { describeSide, describeSides } from "../../contract/wording/overlaps.js"
+import { describeMoreConflicts, describeSide, describeSides } from "../../contract/wording/overlaps.js"
 import { describeFiles } from "../../contract/wording/worktree.js"
 import { DAY } from "../../core/duration.js"
 import { groupBy } from "../../core/group-by.js"
-import { counted, oneLine } from "../../core/text.js"
 import { deliveriesOf } from "../mail/deliveries.js"
 import { loadMessages } from "../mail/messages.js"
 import { sendNotice } from "../mail/notices.js"
-import { joinTexts, quoteOf, quoting } from "../mail/quotes.js"
+import { joinTexts, quoting } from "../mail/quotes.js"
 import { withdrawMessage } from "../mail/withdraw.js"
 import type { Context, WriteContext } from "../team/context.js"
 import { SYSTEM_MEMBER, type Teammate } from "../team/teammate.js"
 import { activeExcept, membersWithRole } from "../work/notify.js"
 import { tasksFinishedSince, unfinishedTasks } from "../work/tasks.js"
-import { membersOn, pairOf, type StoredConflict, type Told, viewConflict } from "./conflicts.js"
+import { membersOn, pairOf, quoteFrom, type StoredConflict, type Told, viewConflict } from "./conflicts.js"
 
 // A member hears of each conflicting file of a pair once, for as long as it goes on conflicting. While its notice is
 // unread, a change replaces that notice, so a member has one at most, and it is true.
@@ -89,21 +88,18 @@ async function tell(change: WriteContext, reader: Teammate, items: Item[]): Prom
   const groups = [...groupBy(items, ({ conflict }) => conflict)]
   const lines = groups.slice(0, MAX_DESCRIBED).map(([conflict, ofPair]) => {
     const shown = viewConflict(change, conflict)
-    // Agents name the branches and the files, so erasing one of them must find these.
-    const authors = conflict.sides.flatMap(({ members }) => members.map((member) => ({ member })))
-    const quote = (text: string) => quoteOf(oneLine(text), authors)
+    const quote = (text: string) => quoteFrom(conflict, text)
     const files = quote(describeFiles(ofPair.map(({ file }) => file)))
     const other = shown.sides.find(({ members }) => !members.includes(reader.name))
     return shown.members.includes(reader.name) && other
       ? quoting`Your changes conflict with those of ${quote(describeSide(other))}: git can't merge ${files}.`
       : quoting`${quote(describeSides(shown))} have finished, and their changes conflict: git can't merge ${files}.`
   })
-  const more = groups.length - lines.length
   const isOwner = groups.some(([conflict]) => ownersOf(change, conflict).some(({ id }) => id === reader.id))
   const text = joinTexts(
     [
       ...lines,
-      ...(more > 0 ? [`earshot overlaps lists ${counted(more, "more conflict")}.`] : []),
+      ...describeMoreConflicts(groups.length - lines.length),
       isOwner
         ? "Both sides are told. Keep to other lines if you can, or agree on who adapts."
         : "Have one of them merge the other's branch.",

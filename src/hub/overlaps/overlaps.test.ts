@@ -1,11 +1,12 @@
 import { execFileSync } from "node:child_process"
-import { existsSync, rmSync, truncateSync, writeFileSync } from "node:fs"
+import { existsSync, renameSync, rmSync, truncateSync, writeFileSync } from "node:fs"
 import { join } from "node:path"
 import { expect, test } from "vitest"
 import { gitFolder } from "../../../test/support/git-folder.js"
 import { lines, teamInRepository, wrapGit } from "../../../test/support/overlaps.js"
 import { refusal } from "../../../test/support/team.js"
 import { temporaryFolder } from "../../../test/support/temporary-folder.js"
+import { openWindow } from "../../../test/support/windows.js"
 import { viewOverlaps } from "../../cli/views/overlap-list.js"
 import { describeOverlaps } from "../../contract/wording/overlaps.js"
 
@@ -178,6 +179,24 @@ test("earshot's own worktrees count from the start, and a reviewer's checkout is
   reviewer.git("checkout", "--detach", "feat/ada")
   rmSync(join(main.path, ".earshot/worktrees/bob"), { recursive: true })
   expect(await found()).toEqual({ "ada bob": IN_A })
+  reviewer.write("test-results.xml")
+  expect(await found()).toEqual({ "ada bob": IN_A })
+  reviewer.write("a.txt", "Mended")
+  expect(await found()).toEqual({ "ada bob": IN_A, "cy bob": IN_A })
+})
+
+test("a window that goes on in a worktree of its own making is there for overlaps and for its task's code", async () => {
+  const { team, addWorktree, agent, found } = await teamInRepository()
+  const window = await openWindow(team, { name: "ada" })
+  const { id } = await team.human.call("addTask", { title: "Work" })
+  await window.inside().call("claimTask", { id })
+  const byHubsClock = () => ({ GIT_COMMITTER_DATE: new Date(team.clock.now()).toISOString() })
+  const own = gitFolder(addWorktree("ada").path, byHubsClock)
+  await window.hook("tool", { cwd: own.path })
+  for (const one of [own, await agent("bob")]) one.commit("a.txt", one.path)
+  expect(await found()).toEqual({ "ada bob": IN_A })
+  const { code } = await window.inside().call("finishTask", { id, result: "Done" })
+  expect(code).toMatchObject({ branch: "feat/ada", files: ["a.txt"] })
 })
 
 test("a command from the main worktree doesn't move an agent there", async () => {
@@ -187,15 +206,20 @@ test("a command from the main worktree doesn't move an agent there", async () =>
   expect(await found()).toEqual({ "ada bob": IN_A })
 })
 
-test("each repository is compared apart", async () => {
-  const { team, main, agent, agentIn, overlaps } = await teamInRepository()
+test("each repository is compared apart, also after it has moved", async () => {
+  const { team, agent, agentIn, overlaps } = await teamInRepository()
   const api = gitFolder(join(temporaryFolder(), "api")).init()
   api.commit("a.txt")
-  api.write(".git/earshot-link.json", JSON.stringify({ id: "x", root: team.root, dir: join(team.root, ".earshot") }))
-  main.write(".earshot/links.json", JSON.stringify([{ id: "x", name: "api", path: api.path }]))
-  api.git("worktree", "add", "../cy")
-  for (const one of [await agent("ada"), await agentIn("bob", api), await agentIn("cy", api.at("../cy"))])
+  await team.human.call("link", { path: api.path })
+  api.write(".git/info/exclude", "/trees")
+  api.git("worktree", "add", "trees/cy")
+  for (const one of [await agent("ada"), await agentIn("bob", api), await agentIn("cy", api.at("trees/cy"))])
     one.write("a.txt", one.path)
+  expect(describeOverlaps(await overlaps())).toEqual(["[api] bob (main) and cy: conflict in a.txt."])
+
+  const path = join(api.path, "../backend")
+  renameSync(api.path, path)
+  await team.human.call("link", { path })
   expect(describeOverlaps(await overlaps())).toEqual(["[api] bob (main) and cy: conflict in a.txt."])
 })
 

@@ -5,8 +5,7 @@ import { isHosted } from "../team/hosting.js"
 import { recipeStep } from "../team/recipes.js"
 import { requireRepository } from "../team/repository.js"
 import type { Teammate } from "../team/teammate.js"
-import { lastWorkplaceOf, type Workplace, workplaceAt } from "../team/workplaces.js"
-import { homeOf } from "../work/code/workplace.js"
+import { homeOf, lastWorkplaceOf, type Workplace, workplaceAt } from "../team/workplaces.js"
 import { listWorktrees, type WorktreeRecord } from "../worktrees/records.js"
 
 /** A worktree, which may be gone, and the agents that work in it. */

@@ -75,9 +75,9 @@ export class Surveyor {
   private see(refs: Refs, side: Side): Seen | undefined {
     const { worktree } = side
     if (!this.states.has(worktree)) return undefined
-    const state = this.states.get(worktree) ?? {
+    const state: WorktreeState = this.states.get(worktree) ?? {
       // Of a worktree that is gone, its branch is left.
-      head: side.branch && refs.tipOf(side.branch),
+      head: (side.branch && refs.tipOf(side.branch)) ?? null,
       branch: side.branch,
       gitDir: "",
       edits: new Map(),
@@ -88,7 +88,7 @@ export class Surveyor {
     if (!head) return undefined
     const work = { ...state, worktree, head, isOnTrunk: refs.isTrunk(branch) }
     const stamp = edits.size <= MAX_STAMPED ? stampOfFiles(worktree, edits.keys()) : null
-    return { side: { ...side, branch }, work, key: stamp && `${head} ${work.isOnTrunk} ${stamp}` }
+    return { side: { ...side, branch }, work, key: stamp && `${head} ${work.isOnTrunk} ${work.isVisiting} ${stamp}` }
   }
 
   private async compare(git: ScratchGit, { trunkTips }: Refs, seen: Seen[]): Promise<Omit<Finding, "repository">[]> {

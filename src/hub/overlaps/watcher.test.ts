@@ -107,19 +107,27 @@ test("an unread notice is kept true, and withdrawn in the end", async () => {
 test("erasing an agent removes the names of its branch and files", async () => {
   const { team, ada, bob } = await twoInConflict()
   await ada.read()
+  team.editSettings("members: { ada: {}, bob: {} }\nstandup: '09:00'")
+  await team.human.call("status", {})
+  await team.clock.sleep("1d")
+  expect(texts(await team.human.inbox()).join()).toContain("conflict in a.txt")
   await team.human.call("erase", { member: "bob" })
   const stored = ["workplaces", "conflicts", "messages"].map((table) => team.sql(`select * from ${table}`))
   expect(JSON.stringify(await Promise.all(stored))).not.toMatch(/feat\/bob|a\.txt/)
   expect(await bob.inbox()).toEqual([])
 })
 
-test("the status shows a conflict until it is mended, even by hand", async () => {
+test("the status and the standup show a conflict until it is mended, even by hand", async () => {
   const { team, bob } = await twoInConflict()
   const git = wrapGit()
   const status = async () => viewStatus(await team.human.call("status", {}))
   expect(await status()).toContain("ada (feat/ada) and bob (feat/bob) conflict in a.txt.")
   expect(git.takeCalls()).toEqual([])
+  const standup = async (caller = team.human) => (await caller.call("standup", {})).markdown
+  expect(await standup()).toContain("**Conflicts**\n\n- ada (feat/ada) and bob (feat/bob) conflict in a.txt.")
+  expect(await standup(team.withToken(await team.tokenFor("cy")))).not.toContain("conflict")
   bob.git("checkout", "a.txt")
+  expect(await standup()).not.toContain("conflict")
   expect(await status()).not.toContain("conflict")
   expect(await bob.inbox()).toEqual([])
 })

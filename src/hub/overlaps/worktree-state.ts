@@ -9,7 +9,7 @@ import type { SplitRepository } from "./sides.js"
 
 export interface WorktreeState {
   gitDir: string
-  /** Null if there is no work: the branch has no commit yet, or the worktree only shows some branch's commit. */
+  /** Null if the branch has no commit yet. */
   head: string | null
   branch: string | null
   /** Staged, unstaged and untracked, against `head`. */
@@ -18,6 +18,8 @@ export interface WorktreeState {
   unstaged: ReadonlyMap<string, "tracked" | "untracked">
   /** A merge or a rebase is under way. Its files are a mix of two branches, so `head` alone stands for the work. */
   isUnsettled: boolean
+  /** `head` is detached and belongs to some branch, as when a reviewer checks out a commit. Only `edits` are its work. */
+  isVisiting?: boolean
 }
 
 const STATUS = ["status", "--porcelain=v2", "-z", "--branch", "--no-ahead-behind", "--no-renames", "-uall"]
@@ -48,12 +50,11 @@ export async function readWorktree(
   const tip = { head: header("oid", "(initial)"), branch: header("head", "(detached)") }
   if (UNDER_WAY.some((file) => existsSync(join(gitDir, file)))) return { ...unsettled, ...tip }
   const state = { gitDir, ...tip, ...parseEdits(repository, entries), isUnsettled: false }
-  return (await isOnlyLooking(git, state)) ? { ...state, head: null } : state
+  return { ...state, isVisiting: await isVisiting(git, state) }
 }
 
-/** A reviewer checks out the commit that it reviews, and must not be taken for its author. */
-async function isOnlyLooking(git: ScratchGit, { head, branch, edits }: WorktreeState): Promise<boolean> {
-  if (head === null || branch !== null || edits.size > 0) return false
+async function isVisiting(git: ScratchGit, { head, branch }: WorktreeState): Promise<boolean> {
+  if (head === null || branch !== null) return false
   return (
     (await git.output("list the branches", ["for-each-ref", "--count=1", `--contains=${head}`, "refs/heads/"])) !== ""
   )

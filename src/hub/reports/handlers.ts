@@ -12,7 +12,10 @@ import { wakesHandler } from "./wakes.js"
 
 export const reportHandlers: Handlers<typeof reportOperations> = {
   status: { prepare: (context) => Promise.all([context.pollClients(), refreshConflicts(context)]), run: viewStatus },
-  standup: { prepare: updateUsage, run: (call) => buildStandup(call, guestOf(call)) },
+  standup: {
+    prepare: (context) => Promise.all([updateUsage(context), refreshConflicts(context)]),
+    run: (call) => buildStandup(call, guestOf(call)),
+  },
   wakes: wakesHandler,
   audit: auditHandler,
   verify: verifyHandler,

@@ -1,6 +1,7 @@
 import type { Needs } from "../../contract/member.js"
 import type { Standup } from "../../contract/operations/reports.js"
 import type { Mood } from "../../contract/settings/voice.js"
+import { describeMoreConflicts } from "../../contract/wording/overlaps.js"
 import { STALL_LABELS } from "../../contract/wording/stall.js"
 import { describeGaps, describeUsage, totalUsage } from "../../contract/wording/usage.js"
 import { DAY } from "../../core/duration.js"
@@ -9,6 +10,7 @@ import { currentNeedsAndMood, isOutOfAction } from "../character/condition.js"
 import { isWorseMood } from "../character/needs.js"
 import { lineFormatter } from "../character/voice.js"
 import { locateQuotes, type QuotingText, quoting } from "../mail/quotes.js"
+import { quoteConflicts } from "../overlaps/conflicts.js"
 import type { Context } from "../team/context.js"
 import { isClosed, presenceOf } from "../team/presence.js"
 import type { Teammate } from "../team/teammate.js"
@@ -21,6 +23,7 @@ import { formatOutages } from "./outages.js"
 import { viewRelationships } from "./relationships.js"
 
 const MAX_NAMED_TASKS = 5
+const MAX_CONFLICTS = 5
 const MAX_PAIRS = 12
 /** In a larger team, agents with nothing to report share a line. */
 const SMALL_TEAM = 10
@@ -73,6 +76,7 @@ export async function buildStandup(context: Context, guest?: Teammate): Promise<
       ? `${guest ? "Your tasks" : "Tasks"} in the last 24 hours: ${total("done")}, ${total("failed")}. Now: ${total("blocked")}${beingChecked}.`
       : "There are no agents on the team yet.",
     ...(await formatSpending(context, guest)),
+    ...(guest ? [] : await formatConflicts(context)),
     ...sections.map((section) => section.markdown),
     ...(uneventful.length > 0 ? ["## Nothing to report", `${escapeMarkdown(uneventful.join(", "))}.`] : []),
     ...(pairs.length > 0 ? ["## Working together", formatPairs(pairs)] : []),
@@ -86,7 +90,14 @@ export async function standupWithQuotes(context: Context): Promise<QuotingText> 
     quoteTitle(task),
     ...(task.block ? [quoteBlocker(task)] : []),
   ])
+  parts.push(...(await quoteConflicts(context)))
   return locateQuotes((await buildStandup(context)).markdown, parts.map(escapeQuotingText))
+}
+
+async function formatConflicts(context: Context): Promise<string[]> {
+  const all = (await quoteConflicts(context)).map(({ text }) => escapeMarkdown(text))
+  const lines = [...all.slice(0, MAX_CONFLICTS), ...describeMoreConflicts(all.length - MAX_CONFLICTS)]
+  return lines.length > 0 ? ["**Conflicts**", lines.map((line) => `- ${line}`).join("\n")] : []
 }
 
 async function formatSpending(context: Context, guest: Teammate | undefined): Promise<string[]> {

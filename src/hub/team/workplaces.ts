@@ -6,8 +6,9 @@ import { query } from "../store/query.js"
 import type { WorkplaceRow } from "../store/tables/overlaps.js"
 import type { ReadTransaction } from "../store/transaction.js"
 import type { Context, WriteContext } from "./context.js"
-import { THIS_MACHINE } from "./sessions.js"
-import { fromStoredPath, toStoredPath } from "./stored-paths.js"
+import { listSeats } from "./seats.js"
+import { isOnThisMachine, THIS_MACHINE } from "./sessions.js"
+import { fromStoredPath, toLinkedPath, toStoredPath } from "./stored-paths.js"
 import { notifyWorkers } from "./team-services.js"
 import type { Teammate } from "./teammate.js"
 
@@ -43,6 +44,24 @@ export function siteOf({ isShared, root }: Context): string {
   return isShared ? `${THIS_MACHINE}:${root}` : ""
 }
 
+/** The folder in which the member's window or program works on this machine, or else the worktree made for it. */
+export async function homeOf(context: Context, member: Teammate): Promise<string | null> {
+  const { tx, root, sessions } = context
+  const session = sessions.of(member.id)
+  if (session) {
+    if (!isOnThisMachine(session)) return null
+    const last = (await tx.cached(loadAll)).get(member.id)
+    const movedTo = last?.session === session.id && fromStoredPath(root, last.worktree)
+    return movedTo && existsSync(movedTo) ? movedTo : session.worktree
+  }
+  const run = member.declared?.run
+  const { launch } = member.turns
+  const seat = (await listSeats(tx)).find((one) => one.member === member.id && one.worktree !== ".")
+  const hosted = run?.by === "acp" || run?.by === "command" ? (run.cwd ?? ".") : undefined
+  const folder = hosted ?? (launch?.machine === THIS_MACHINE ? launch.folder : seat?.worktree)
+  return folder === undefined ? null : fromStoredPath(root, folder)
+}
+
 export async function lastWorkplaceOf(context: Context, member: number): Promise<Workplace | undefined> {
   const stored = (await context.tx.cached(loadAll)).get(member)
   if (stored?.site !== siteOf(context)) return undefined
@@ -52,6 +71,30 @@ export async function lastWorkplaceOf(context: Context, member: number): Promise
 
 export async function forgetWorkplace({ tx }: WriteContext, member: number): Promise<void> {
   if ((await tx.cached(loadAll)).delete(member)) await tx.run(remove, { member })
+}
+
+/** For a linked repository that has been moved. `moved` gives a path's new place. */
+export async function moveWorkplaces(change: WriteContext, moved: (path: string) => string): Promise<void> {
+  for (const [member, { session }] of await change.tx.cached(loadAll)) {
+    const last = await lastWorkplaceOf(change, member)
+    if (last)
+      await save(change, member, session, {
+        ...last,
+        worktree: moved(last.worktree),
+        repository: moved(last.repository),
+      })
+  }
+}
+
+async function save(change: WriteContext, member: number, session: number | null, place: Workplace): Promise<void> {
+  const { tx, root } = change
+  const toStored = place.repository === root ? toStoredPath : toLinkedPath
+  const [worktree, repository] = [toStored(root, place.worktree), toStored(root, place.repository)]
+  const stored = { worktree, repository, branch: place.branch, site: siteOf(change), session }
+  const all = await tx.cached(loadAll)
+  await tx.run(upsert, { member, details: JSON.stringify(stored) })
+  all.set(member, stored)
+  notifyWorkers(tx)
 }
 
 /** Null for a folder outside the team's repositories. */
@@ -64,7 +107,7 @@ export function workplaceAt({ root, dir }: Context, folder: string): Workplace |
 /** Takes note of where a local call or a hook came from. It writes only if the agent has moved or changed its branch. */
 export async function noteWorkplace(change: WriteContext, member: Teammate, place: Place | undefined): Promise<void> {
   if (!place || member.human) return
-  const { tx, root, sessions } = change
+  const { tx, sessions } = change
   const all = await tx.cached(loadAll)
   const session = sessions.of(member.id)
   const isNewWindow = session !== undefined && session.id !== all.get(member.id)?.session
@@ -75,12 +118,7 @@ export async function noteWorkplace(change: WriteContext, member: Teammate, plac
   const found = workplaceAt(change, place.worktree)
   const hasMoved = found && (!known || isThere || (await isMove(change, member, known, found)))
   const next = hasMoved ? found : isNewWindow ? known : null
-  if (!next) return
-  const [worktree, repository] = [toStoredPath(root, next.worktree), toStoredPath(root, next.repository)]
-  const stored = { worktree, repository, branch: next.branch, site: siteOf(change), session: session?.id ?? null }
-  await tx.run(upsert, { member: member.id, details: JSON.stringify(stored) })
-  all.set(member.id, stored)
-  notifyWorkers(tx)
+  if (next) await save(change, member.id, session?.id ?? null, next)
 }
 
 /** A command from the main worktree, or from another agent's, is a visit: reviewers look around, and people use `--as`. */

@@ -7,12 +7,12 @@ import { linkedRepositoryOf } from "../../team/repository.js"
 import { fromStoredPath } from "../../team/stored-paths.js"
 import type { Teammate } from "../../team/teammate.js"
 import { isGuest } from "../../team/tokens.js"
+import { homeOf } from "../../team/workplaces.js"
 import { sourcesOf } from "../authorship.js"
 import { formatTaskId, listTasks, loadTasks, requireTask, type StoredTask } from "../tasks.js"
 import { readHead } from "./head.js"
 import { joinCode, type StoredCode } from "./record.js"
 import { type Reader, shortHash, viewCode } from "./view.js"
-import { homeOf } from "./workplace.js"
 
 // What members are told of code: their own task's, and that of the tasks which it reviews or comes after.
 

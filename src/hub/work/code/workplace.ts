@@ -3,25 +3,11 @@ import { findRepository, type Repository, type TeamLocation } from "../../../sha
 import { locateInTeam, repositoryOfWorktree } from "../../../shared/local/repositories.js"
 import { environmentFor } from "../../system/exec.js"
 import { Git } from "../../system/git.js"
-import type { Call, Context } from "../../team/context.js"
-import { listSeats } from "../../team/seats.js"
-import { isOnThisMachine, THIS_MACHINE } from "../../team/sessions.js"
-import { fromStoredPath } from "../../team/stored-paths.js"
+import type { Call } from "../../team/context.js"
 import type { Teammate } from "../../team/teammate.js"
+import { homeOf } from "../../team/workplaces.js"
 
-// Where a member works. What the hub knows comes before where a call says that it is from, which any `cd` changes.
-
-/** The folder of the member's window or program on this machine, or else the worktree that was made for it. */
-export async function homeOf({ tx, root, sessions }: Context, member: Teammate): Promise<string | null> {
-  const session = sessions.of(member.id)
-  if (session) return isOnThisMachine(session) ? session.worktree : null
-  const run = member.declared?.run
-  const { launch } = member.turns
-  const seat = (await listSeats(tx)).find((one) => one.member === member.id && one.worktree !== ".")
-  const hosted = run?.by === "acp" || run?.by === "command" ? (run.cwd ?? ".") : undefined
-  const folder = hosted ?? (launch?.machine === THIS_MACHINE ? launch.folder : seat?.worktree)
-  return folder === undefined ? null : fromStoredPath(root, folder)
-}
+// Where a task is worked on. What the hub knows comes before where a call says that it is from, which any `cd` changes.
 
 /** The worktree in which the member works on a task. `claimedIn` is where it has worked on that task so far. */
 export async function workplaceOf(
