@@ -1,9 +1,9 @@
 import { lstat } from "node:fs/promises"
 import { join } from "node:path"
 import { sha256 } from "../../core/digest.js"
-import { findRepository } from "../../shared/local/location.js"
 import { Git } from "../system/git.js"
 import { uncommittedWork } from "../team/uncommitted.js"
+import { worktreeAt } from "../work/code/workplace.js"
 import type { Job } from "./jobs.js"
 
 const FILES_AT_ONCE = 200
@@ -13,7 +13,7 @@ const FILES_AT_ONCE = 200
  * them: writing to a file moves its change time, even if the old content is put back.
  */
 export async function fingerprintOf({ team, repository, worktree, commit, env }: Job): Promise<string | null> {
-  if (findRepository(worktree)?.worktree !== worktree) return null
+  if (!worktreeAt(worktree)) return null
   const git = new Git(repository, env.checkout)
   const files = await git.run(["ls-files", "-z"], worktree)
   // The times are read first, so that an edit after git has looked is sure to show.

@@ -37,7 +37,7 @@ export async function recordStart(change: WriteContext, job: Job): Promise<void>
   if (task) await clearObstacle(change, task)
 }
 
-export async function recordAttemptOf(change: WriteContext, job: Job, attempt: Attempt): Promise<void> {
+export async function recordEnd(change: WriteContext, job: Job, attempt: Attempt): Promise<void> {
   const task = await taskOf(change, job)
   if (!task) return
   if ("result" in attempt) return applyResult(change, task, attempt.result, attempt.isFresh ? IN_FRESH_CHECKOUT : "")

@@ -5,7 +5,7 @@ import type { Commit } from "../store/store.js"
 import { notifiesWorkers, type TeamServices } from "../team/team-services.js"
 import { attemptCheck } from "./attempt.js"
 import { isSameCheck, type Job, tasksToCheck } from "./jobs.js"
-import { recordAttemptOf, recordStart, takeJobs } from "./recording.js"
+import { recordEnd, recordStart, takeJobs } from "./recording.js"
 import { TemporaryCheckouts } from "./temporary-checkouts.js"
 
 // Runs the check of every task that is `checking`, by comparing those tasks with the runs under way. It stores nothing
@@ -22,7 +22,7 @@ interface Run {
 }
 
 /** A job that met an obstacle. It is tried again when its time has come, or at once if it has changed. */
-interface Setback {
+interface Retry {
   job: Job
   delay: number
   isDue: boolean
@@ -33,11 +33,11 @@ export class CheckRunner {
   private readonly worker: CoalescingWorker
   private readonly checkouts: TemporaryCheckouts
   private readonly runs = new Map<number, Run>()
-  private readonly setbacks = new Map<number, Setback>()
+  private readonly retries = new Map<number, Retry>()
   private cleanup: Promise<void> | undefined
 
   constructor(private readonly services: TeamServices) {
-    this.worker = new CoalescingWorker(services, () => this.review())
+    this.worker = new CoalescingWorker(services, () => this.reconcile())
     this.checkouts = new TemporaryCheckouts(join(services.dir, "checks"), services.log)
   }
 
@@ -54,11 +54,11 @@ export class CheckRunner {
     await this.worker.stop()
     for (const { abort } of this.runs.values()) abort.abort()
     await Promise.all([this.cleanup, ...[...this.runs.values()].map(({ ended }) => ended)])
-    for (const { cancel } of this.setbacks.values()) cancel()
+    for (const { cancel } of this.retries.values()) cancel()
   }
 
-  private async review(): Promise<void> {
-    const { services, runs, setbacks } = this
+  private async reconcile(): Promise<void> {
+    const { services, runs, retries } = this
     await this.cleanup
     // A run that ends while the jobs are read may be among them still.
     const busy = [...runs.values()].map(({ job }) => job)
@@ -66,15 +66,15 @@ export class CheckRunner {
     const jobs = hasTasks ? await services.change((change) => takeJobs(change, services.hubId())) : []
 
     for (const run of runs.values()) if (!jobs.some((job) => isSameCheck(job, run.job))) run.abort.abort()
-    for (const [task, setback] of setbacks) {
-      if (jobs.some((job) => isSameTry(job, setback.job))) continue
-      setback.cancel()
-      setbacks.delete(task)
+    for (const [task, retry] of retries) {
+      if (jobs.some((job) => isSameTry(job, retry.job))) continue
+      retry.cancel()
+      retries.delete(task)
     }
     for (const job of jobs) {
       // Two runs in one worktree would share its ports and its build folders.
       const isBusy = busy.some(({ task, worktree }) => task === job.task || worktree === job.worktree)
-      if (isBusy || busy.length >= MAX_RUNS || setbacks.get(job.task)?.isDue === false) continue
+      if (isBusy || busy.length >= MAX_RUNS || retries.get(job.task)?.isDue === false) continue
       const abort = new AbortController()
       busy.push(job)
       runs.set(job.task, { job, abort, ended: this.run(job, abort.signal) })
@@ -88,7 +88,7 @@ export class CheckRunner {
       const attempt = await attemptCheck(job, { checkouts, signal, onReady })
       if (signal.aborted) return
       if ("obstacle" in attempt) this.tryLater(job)
-      await services.change((change) => recordAttemptOf(change, job, attempt))
+      await services.change((change) => recordEnd(change, job, attempt))
     } catch (err) {
       services.log.error({ err }, "the result of a check could not be stored")
       this.tryLater(job)
@@ -100,15 +100,15 @@ export class CheckRunner {
 
   private tryLater(job: Job): void {
     const { clock } = this.services
-    const last = this.setbacks.get(job.task)
+    const last = this.retries.get(job.task)
     last?.cancel()
     const delay = last ? Math.min(2 * last.delay, LONGEST_RETRY) : FIRST_RETRY
     const cancel = clock.at(clock.now() + delay, () => {
-      setback.isDue = true
+      retry.isDue = true
       this.worker.trigger()
     })
-    const setback = { job, delay, isDue: false, cancel }
-    this.setbacks.set(job.task, setback)
+    const retry = { job, delay, isDue: false, cancel }
+    this.retries.set(job.task, retry)
   }
 }
 

@@ -15,7 +15,7 @@ import { isUnseen, releaseTask } from "./owner-mail.js"
 import { concludeReview } from "./reviews.js"
 import { formatTaskId, isSubmitted, type StoredTask, updateTask } from "./tasks.js"
 
-// A member's word that a task is finished. What follows from it is in conclusion.ts, and may have to wait for a check.
+// A member finishes a task. What follows from that is in conclusion.ts, and may have to wait for a check.
 
 interface TaskOutcome {
   result?: string

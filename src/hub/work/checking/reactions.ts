@@ -15,7 +15,7 @@ import { reportObstacle, withdrawObstacle } from "./obstacles.js"
 // of the check, since it is brought in line here after every change to its task.
 
 const TIMER = "check"
-const LOOK_EVERY = MINUTE
+const TIMER_INTERVAL = MINUTE
 
 const selectHubs = query(({ db }) => db.selectFrom("hubs").select("id"))
 
@@ -42,7 +42,7 @@ async function followTask(change: WriteContext, task: StoredTask): Promise<void>
 function keepHubRunning({ tx }: WriteContext, { number, state, check }: StoredTask): Promise<void> {
   const timer = { kind: TIMER, subject: number }
   const isUnderWay = state === "checking" && !check?.pending?.obstacle
-  return isUnderWay ? setTimer(tx, timer, tx.now + LOOK_EVERY, { wakingTime: true }) : cancelTimer(tx, timer)
+  return isUnderWay ? setTimer(tx, timer, tx.now + TIMER_INTERVAL, { wakingTime: true }) : cancelTimer(tx, timer)
 }
 
 /** Of several hubs, the only one that can run the check may have stopped. */

@@ -2,7 +2,6 @@ import { checkRequested } from "../../../contract/events/checks.js"
 import { shortCommit } from "../../../contract/wording/check.js"
 import { EarshotError } from "../../../core/errors.js"
 import { listed, quoted } from "../../../core/text.js"
-import { findRepository } from "../../../shared/local/location.js"
 import { isGuestCall } from "../../team/access.js"
 import type { Context, WriteCall } from "../../team/context.js"
 import { recipeEntry } from "../../team/guarded-entries.js"
@@ -11,6 +10,7 @@ import { THIS_MACHINE } from "../../team/sessions.js"
 import { fromStoredPath, toStoredPath } from "../../team/stored-paths.js"
 import { isTrusted } from "../../team/trust.js"
 import type { StoredCode } from "../code/record.js"
+import { worktreeAt } from "../code/workplace.js"
 import { formatTaskId, type StoredTask, updateTask } from "../tasks.js"
 import { withdrawObstacle } from "./obstacles.js"
 import { NO_CHECK_YET, type PendingCheck } from "./stored-check.js"
@@ -29,9 +29,8 @@ export function checkFor(call: WriteCall, task: StoredTask): CheckRequest | null
   const step = code && recipeStep(settings, code.repository, "check")
   // The record may be a former owner's. And a guest runs no program on this machine.
   if (!step || code.isOutdated || codeStart?.member !== speaker.id || isGuestCall(call)) return null
-  const path = fromStoredPath(root, code.worktree)
-  const found = findRepository(path)
-  if (found?.worktree !== path || found.gitDir === found.commonDir) return null
+  const found = worktreeAt(fromStoredPath(root, code.worktree))
+  if (!found || found.gitDir === found.commonDir) return null
   if (code.commitCount === 0 && code.uncommitted?.length) throw nothingCommitted(task, code.uncommitted)
   const pending = {
     commit: code.head,
@@ -50,9 +49,8 @@ export function shouldBeChecked({ root, settings }: Context, { check, code, code
   if (check) return true
   if (!code || (code.commitCount === 0 && !code.isOutdated)) return false
   const isInMainWorktree = ({ worktree }: StoredCode) => {
-    const path = fromStoredPath(root, worktree)
-    const found = findRepository(path)
-    return found?.worktree === path && found.gitDir === found.commonDir
+    const found = worktreeAt(fromStoredPath(root, worktree))
+    return found !== null && found.gitDir === found.commonDir
   }
   return (
     recipeStep(settings, code.repository, "check") !== null &&

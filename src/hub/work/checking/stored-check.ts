@@ -6,7 +6,7 @@ import { isoTime } from "../../../core/clock.js"
 const ATTEMPTS_KEPT = 10
 
 export interface StoredCheck {
-  /** From the owner's word until the check has a result. It lasts through a block. */
+  /** From the moment that the owner finishes until the check has a result. It lasts through a block. */
   readonly pending: PendingCheck | null
   readonly attempts: readonly StoredAttempt[]
   /** How often it has failed for the member of the latest attempt. */

@@ -19,7 +19,8 @@ export interface Neighbour {
   code?: StoredCode
 }
 
-export interface Survey {
+/** A task, where its owner began on it, and what else was worked on there. */
+export interface TaskInGit {
   id: string
   repository: Repository
   git: Git
@@ -35,22 +36,22 @@ export interface Attribution {
   caveats: string[]
 }
 
-export async function attribute(survey: Survey, head: Head, reflog: readonly ReflogEntry[]): Promise<Attribution> {
-  if (reflog.at(-1)?.to !== head.commit) return withoutReflog(survey, head)
-  const here = await attributeAt(survey, head, reflog)
+export async function attribute(work: TaskInGit, head: Head, reflog: readonly ReflogEntry[]): Promise<Attribution> {
+  if (reflog.at(-1)?.to !== head.commit) return withoutReflog(work, head)
+  const here = await attributeAt(work, head, reflog)
   if (here.commits.length > 0) return here
   // The owner may have committed on a branch, and then gone back to another.
-  const left = branchLeft(survey.repository, reflog.slice(indexAfter(reflog, survey.start.mark)))
-  const there = left && (await attributeAt(survey, left, reflog))
+  const left = branchLeft(work.repository, reflog.slice(indexAfter(reflog, work.start.mark)))
+  const there = left && (await attributeAt(work, left, reflog))
   return there?.commits.length ? there : here
 }
 
-async function attributeAt(survey: Survey, tip: Head, reflog: readonly ReflogEntry[]): Promise<Attribution> {
-  const claim = indexAfter(reflog, survey.start.mark)
-  const entries = reflog.slice(Math.min(claim, firstUnclaimed(survey, reflog)))
+async function attributeAt(work: TaskInGit, tip: Head, reflog: readonly ReflogEntry[]): Promise<Attribution> {
+  const claim = indexAfter(reflog, work.start.mark)
+  const entries = reflog.slice(Math.min(claim, firstUnclaimed(work, reflog)))
   if (!entries.some(makesCommit)) return { tip, commits: [], withUnclaimed: [], caveats: [] }
-  const history = await historySince(survey.git, entries, tip.commit)
-  const pauses = survey.start.pauses ?? []
+  const history = await historySince(work.git, entries, tip.commit)
+  const pauses = work.start.pauses ?? []
   const paused = new Set(
     pauses.flatMap(({ from, to }) => reflog.slice(indexAfter(reflog, from), indexAfter(reflog, to))),
   )
@@ -58,12 +59,8 @@ async function attributeAt(survey: Survey, tip: Head, reflog: readonly ReflogEnt
     madeBy(
       some.filter(
         (entry) =>
-          mentions(entry.detail, survey.id) ||
-          !(
-            paused.has(entry) ||
-            isNamedForAnother(survey, entry) ||
-            (!mayBeTaken && takersOf(survey, entry).length > 0)
-          ),
+          mentions(entry.detail, work.id) ||
+          !(paused.has(entry) || isNamedForAnother(work, entry) || (!mayBeTaken && takersOf(work, entry).length > 0)),
       ),
       history,
     )
@@ -71,11 +68,11 @@ async function attributeAt(survey: Survey, tip: Head, reflog: readonly ReflogEnt
   const [claimed, withUnclaimed] = [ours(reflog.slice(claim)), ours(entries)]
   // If the owner's other tasks have taken every commit since the claim, then those served this task too.
   const commits = [claimed, withUnclaimed].find(({ length }) => length > 0) ?? ours(reflog.slice(claim), true)
-  const caveats = sharingCaveats(survey, reflog, commits)
+  const caveats = sharingCaveats(work, reflog, commits)
   if (claimed.length > 0)
     caveats.push(
       ...takenCaveats(
-        survey,
+        work,
         reflog.slice(claim).filter((entry) => !paused.has(entry)),
       ),
     )
@@ -85,7 +82,7 @@ async function attributeAt(survey: Survey, tip: Head, reflog: readonly ReflogEnt
 }
 
 /** Models forget to claim, or claim last. Their work then began once they had the task, and the one before was over. */
-function firstUnclaimed({ start, neighbours }: Survey, reflog: readonly ReflogEntry[]): number {
+function firstUnclaimed({ start, neighbours }: TaskInGit, reflog: readonly ReflogEntry[]): number {
   if (start.offeredAt === null) return reflog.length
   const claim = indexAfter(reflog, start.mark)
   const ends = neighbours.map(({ code, activeSince = null }) => {
@@ -97,22 +94,22 @@ function firstUnclaimed({ start, neighbours }: Survey, reflog: readonly ReflogEn
 }
 
 /** The member's other tasks that have the commit on record. A member with several tasks finishes each after its commits. */
-function takersOf({ start, neighbours }: Survey, { to }: ReflogEntry): Neighbour[] {
+function takersOf({ start, neighbours }: TaskInGit, { to }: ReflogEntry): Neighbour[] {
   return neighbours.filter(
     ({ member, code }) => member === start.member && code?.commits.some(({ hash }) => hash === to),
   )
 }
 
 /** A commit whose subject names no task has gone to another only because that one was finished first. */
-function takenCaveats(survey: Survey, entries: readonly ReflogEntry[]): string[] {
+function takenCaveats(work: TaskInGit, entries: readonly ReflogEntry[]): string[] {
   const unsure = entries.filter(
-    (entry) => makesCommit(entry) && !mentions(entry.detail, survey.id) && !isNamedForAnother(survey, entry),
+    (entry) => makesCommit(entry) && !mentions(entry.detail, work.id) && !isNamedForAnother(work, entry),
   )
-  const ids = [...new Set(unsure.flatMap((entry) => takersOf(survey, entry).map(({ id }) => id)))]
+  const ids = [...new Set(unsure.flatMap((entry) => takersOf(work, entry).map(({ id }) => id)))]
   return ids.length > 0 ? [`Some of its work may be recorded on ${listed(ids, "and", 4)}.`] : []
 }
 
-function isNamedForAnother({ neighbours }: Survey, { detail }: ReflogEntry): boolean {
+function isNamedForAnother({ neighbours }: TaskInGit, { detail }: ReflogEntry): boolean {
   return neighbours.some((other) => mentions(detail, other.id))
 }
 
@@ -120,7 +117,7 @@ function mentions(subject: string, id: string): boolean {
   return subject.split(/\W+/).includes(id)
 }
 
-function sharingCaveats({ id, neighbours }: Survey, reflog: readonly ReflogEntry[], commits: Commit[]): string[] {
+function sharingCaveats({ id, neighbours }: TaskInGit, reflog: readonly ReflogEntry[], commits: Commit[]): string[] {
   const unsure = new Set(commits.filter(({ subject }) => !mentions(subject, id)).map(({ hash }) => hash))
   const others = neighbours.filter(({ code, activeSince = null }) =>
     code
@@ -139,7 +136,7 @@ function branchLeft(repository: Repository, entries: readonly ReflogEntry[]): He
   return branch === undefined ? null : readBranch(repository, branch)
 }
 
-async function withoutReflog({ git, start }: Survey, tip: Head): Promise<Attribution> {
+async function withoutReflog({ git, start }: TaskInGit, tip: Head): Promise<Attribution> {
   const revisions = ["--first-parent", "--no-merges", tip.commit, ...(start.commit ? [`^${start.commit}`] : [])]
   const commits = start.commit === tip.commit ? [] : await listCommits(git, revisions)
   const caveats = commits.length > 0 ? ["They may include others' commits, since git keeps no reflog there."] : []

@@ -4,7 +4,7 @@ import type { Git } from "../../system/git.js"
 import { linkedRepositoryOf } from "../../team/repository.js"
 import { toStoredPath } from "../../team/stored-paths.js"
 import { uncommittedWork } from "../../team/uncommitted.js"
-import { type Attribution, attribute, type Survey } from "./attribution.js"
+import { type Attribution, attribute, type TaskInGit } from "./attribution.js"
 import { baseOf, changedFiles, rangesOf } from "./commits.js"
 import { findHead, type Head } from "./head.js"
 import { joinCode, joinRanges, MAX_COMMITS, MAX_FILES, MAX_RANGES, type Range, type StoredCode } from "./record.js"
@@ -37,15 +37,15 @@ export function blankCode(team: TeamLocation, worktree: string, { commit, branch
 }
 
 /** Null before the repository's first commit. `revised` is the record of the task that this one revises. */
-export async function readCode(team: TeamLocation, survey: Survey, revised?: StoredCode): Promise<StoredCode | null> {
-  const { git, repository, start } = survey
+export async function readCode(team: TeamLocation, work: TaskInGit, revised?: StoredCode): Promise<StoredCode | null> {
+  const { git, repository, start } = work
   const { worktree, gitDir } = repository
   const head = await findHead(git, worktree)
   if (!head) return null
   const reflog = readReflog(gitDir)
   const blank = blankCode(team, worktree, head)
   const readCommits = async () => {
-    const own = { ...blank, ...(await describeCommits(git, await attribute(survey, head, reflog))) }
+    const own = { ...blank, ...(await describeCommits(git, await attribute(work, head, reflog))) }
     return start.inherited ? withInherited(git, own, start.inherited) : own
   }
   const [code, status] = await Promise.all([

@@ -179,8 +179,8 @@ async function readSince(
     revised: task.revises === null ? undefined : (await requireTask(call.tx, task.revises)).code,
   }))
   const git = gitFor(team, repository.worktree, member)
-  const survey = { id: formatTaskId(task), repository, git, start, neighbours }
-  return (await readCode(team, survey, revised)) ?? outdatedCode(task)
+  const work = { id: formatTaskId(task), repository, git, start, neighbours }
+  return (await readCode(team, work, revised)) ?? outdatedCode(task)
 }
 
 /** The claim's record has no commits, and must not pass for all that was done. */
