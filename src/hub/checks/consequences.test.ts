@@ -1,3 +1,4 @@
+import { chmodSync } from "node:fs"
 import { join } from "node:path"
 import { expect, test } from "vitest"
 import { withCheck } from "../../../test/support/checks.js"
@@ -130,6 +131,21 @@ test("a lead that made a revision itself hears if nobody can review it", async (
   await finish(ralph, "t4")
   await team.checked("t4")
   expect(await team.wakeTexts(ralph)).toEqual([expect.stringContaining("Its reviewer has retired")])
+})
+
+test("fresh checkouts are made one at a time, which is all that git can do", async () => {
+  const { dev, main, worker, add, checked } = await start()
+  const ira = worker("ira")
+  await claim(ira, (await add("Refunds")).id)
+  const busy = join(main.path, ".git/busy")
+  main.write(".git/hooks/post-checkout", `#!/bin/sh\nmkdir ${busy} && sleep 0.2 && rmdir ${busy}\n`)
+  chmodSync(join(main.path, ".git/hooks/post-checkout"), 0o755)
+  for (const member of [dev, ira]) {
+    member.commit("orders")
+    member.write("draft")
+  }
+  await Promise.all([finish(dev, "t1"), finish(ira, "t2")])
+  expect([await checked("t1"), await checked("t2")].map(outcomes)).toEqual([["passed"], ["passed"]])
 })
 
 test("the standup counts a task that is being checked", async () => {

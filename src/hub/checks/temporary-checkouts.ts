@@ -28,8 +28,7 @@ export class TemporaryCheckouts {
     await writeFile(join(this.markers, name), path)
     try {
       createParentFolder(folder)
-      const args = ["worktree", "add", "--detach", "--quiet", path, commit]
-      await new Git(repository, env.checkout).output(`check out ${commit}`, args, repository, { runsPrograms: true })
+      await new Git(repository, env.checkout).addCheckout(`check out ${commit}`, ["--detach", path, commit])
       return await work(path)
     } finally {
       await this.remove(name)

@@ -14,6 +14,9 @@ export interface GitOptions {
   runsPrograms?: boolean
 }
 
+/** For each repository, the `git worktree add` that runs or waits last. */
+const additions = new Map<string, Promise<unknown>>()
+
 /**
  * Runs git in a repository, or in the worktree of it that a call names as `cwd`. It runs no program that an agent may
  * have planted there: see git-safety.ts. An instance reads the repository's drivers once, so keep it for one job only.
@@ -35,6 +38,14 @@ export class Git {
     const args = ["rev-parse", "--verify", "--quiet", "--end-of-options", `${revision}^{commit}`]
     const { ok, stdout } = await this.run(args, cwd)
     return ok ? stdout.trim() : null
+  }
+
+  /** One at a time in each repository, since git fails if it finds another worktree half made. Hooks and filters run. */
+  addCheckout(action: string, args: string[]): Promise<string> {
+    const add = () => this.output(action, ["worktree", "add", "--quiet", ...args], undefined, { runsPrograms: true })
+    const added = (additions.get(this.root) ?? Promise.resolve()).then(add, add)
+    additions.set(this.root, added)
+    return added
   }
 
   async lines(action: string, args: string[], cwd?: string, options?: GitOptions): Promise<string[]> {

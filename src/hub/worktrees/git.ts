@@ -61,7 +61,7 @@ export class WorktreeGit extends Git {
   async addWorktree(path: string, { branch, branchStart, upstream }: BranchChoice): Promise<void> {
     const tracking = upstream ? ["--track"] : []
     const what = branchStart === null ? [path, branch] : [...tracking, "-b", branch, path, upstream ?? branchStart]
-    await this.output("make the worktree", ["worktree", "add", "--quiet", ...what], undefined, { runsPrograms: true })
+    await this.addCheckout("make the worktree", what)
   }
 
   /**
