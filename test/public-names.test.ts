@@ -3,7 +3,7 @@ import { join } from "node:path"
 import { expect, test } from "vitest"
 import { program } from "../src/cli/program.js"
 import { openApiDocument } from "../src/hub/server/http/openapi.js"
-import { toolsFor } from "../src/shared/mcp/tools.js"
+import { ALL_TOOLS } from "../src/shared/mcp/tools.js"
 import { CHECKOUT } from "./support/cli.js"
 
 function commandsOf(command, path = "earshot"): string[] {
@@ -23,7 +23,7 @@ test("the exports, commands, flags, routes and tools are those on the list", asy
   const routes = Object.entries(openApiDocument().paths).flatMap(([path, methods]) =>
     Object.entries(methods).map(([method, { operationId }]) => `route ${method.toUpperCase()} ${path} ${operationId}`),
   )
-  const tools = toolsFor(["lead"]).flatMap(({ name, properties }) =>
+  const tools = ALL_TOOLS.flatMap(({ name, properties }) =>
     ["", ...Object.keys(properties)].map((argument) => `tool ${name} ${argument}`.trim()),
   )
   const commands = commandsOf(program()).filter((line) => !/ --(as|json)$/.test(line))
