@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs"
 import { join, relative, sep } from "node:path"
-import { ADAPTERS } from "../../shared/clients/registry.js"
+import { CLIENT_NAMES } from "../../contract/client-names.js"
+import { SETUPS } from "../../shared/clients/setup/registry.js"
 import { covers } from "../work/globs.js"
 import type { SplitRepository } from "./sides.js"
 
@@ -18,18 +19,9 @@ export function isClientSettings(path: string): boolean {
   if (!path.startsWith(".")) return false
   const root = join(sep, "worktree")
   clientSettings ??= new Set(
-    Object.values(ADAPTERS)
-      .flatMap((adapter) =>
-        adapter.settingsEdits({
-          client: adapter.name,
-          root,
-          worktree: root,
-          env: {},
-          command: [],
-          afterToolPrefix: [],
-        }),
-      )
-      .map(({ file }) => relative(root, file).replaceAll(sep, "/")),
+    CLIENT_NAMES.flatMap((client) =>
+      SETUPS[client].settingsEdits({ client, root, worktree: root, env: {}, command: [], afterToolPrefix: [] }),
+    ).map(({ file }) => relative(root, file).replaceAll(sep, "/")),
   )
   return clientSettings.has(path)
 }

@@ -7,14 +7,14 @@ import type { StepReader } from "./activity/step.js"
 import type { CommitPaths } from "./commit-paths.js"
 import type { DialogAdapter } from "./dialog-adapter.js"
 import type { Observation } from "./observation.js"
-import type { SettingsEdit } from "./setup/edit.js"
 import type { UsageReader } from "./usage/reader.js"
 
 export type { Environment }
 
 /**
- * All that earshot knows about one coding client. To add a client, implement this in adapters/, and list it in
- * contract/client-names.ts and registry.ts. Every command loads every adapter, so load libraries with `import()`.
+ * What earshot knows about one coding client, apart from its `ClientSetup`. To add a client, implement both in adapters/,
+ * and list it in contract/client-names.ts and the two registry.ts. Every command and hook loads every adapter, so load
+ * libraries with `import()`.
  */
 export interface Adapter {
   /** The client's program, which is also the name of its first window's member. */
@@ -24,12 +24,6 @@ export interface Adapter {
   /** The most that the client passes to its model uncut, from a hook or a tool. Default: the strictest known cap. */
   textCap?: Partial<TextLimit>
 
-  // Setting up, for `connect` and `doctor`
-
-  /** What `connect` writes into the client's settings for one worktree. Two worktrees may name the same file. */
-  settingsEdits(context: SetupContext): SettingsEdit[]
-  /** What the user has yet to approve or change in the client. Falsy entries are skipped. */
-  checkSetup?(context: SetupContext): Promise<(SetupProblem | false | undefined)[]>
   /**
    * For a client that stores its MCP servers under the project's full path, and so loses ours when the project moves:
    * its hooks file. That file moves along, so a hook can notice the move and connect again (setup/moves.ts).
@@ -40,8 +34,6 @@ export interface Adapter {
 
   /** Extra arguments for a window that is given a name. A lead's or an anchor's also needs its own list of tools. */
   namedRunArgs?(given: readonly string[], options?: { hasMoreTools: boolean }): string[]
-  /** The arguments that let it edit files in its folder, and run these commands, without asking. For `init --team`. */
-  allowArgs?(allowed: { mayEdit: boolean; commands: readonly string[] }): string[]
   /** Extra arguments for a window that earshot starts in tmux, which must share nothing and leave nothing running. */
   standaloneArgs?(given: readonly string[]): string[]
   /** The arguments that open a terminal window with a first prompt. Default: the prompt alone. */
@@ -126,26 +118,6 @@ export interface Adapter {
   inspect?(window: OpenWindow, others: readonly OpenWindow[]): Promise<Inspection>
   /** For a client that runs no hook before its first prompt: finds its windows in these worktrees. */
   findWindows?(worktrees: readonly string[]): { window: Window; cwd: string }[]
-}
-
-export interface SetupContext {
-  client: ClientName
-  /** The main worktree. */
-  root: string
-  worktree: string
-  env: Environment
-  /** The command line that starts earshot. */
-  command: readonly string[]
-  /** Goes before `command` in the after-tool hook, so that most calls don't start Node. See after-tool.sh. */
-  afterToolPrefix: readonly string[]
-}
-
-export interface SetupProblem {
-  check: "trust" | "hooks" | "wake"
-  problem: string
-  fix: string
-  /** The user has chosen this, so `doctor` shows a note instead of a fault. */
-  isByChoice?: boolean
 }
 
 export type SessionKey = Pick<SessionRef, "pid" | "id" | "isSubagent">

@@ -12,7 +12,7 @@ test("an adapter is found by its name or its title, however that is spelled", ()
       expect(getAdapter(written).name).toBe(name)
 })
 
-test("outside the adapters, only the list of names and the registry name a client", () => {
+test("outside the adapters, only the list of names and the registries name a client", () => {
   const files = ["src", "ui"]
     .flatMap((top) => readdirSync(join(ROOT, top), { recursive: true }).map((file) => join(top, file)))
     .filter((file) => /\.(tsx?|js|sh)$/.test(file) && !/\.test\.|clients.adapters/.test(file))
@@ -22,6 +22,7 @@ test("outside the adapters, only the list of names and the registry name a clien
   expect(files.filter((file) => anyName.test(codeIn(file))).sort()).toEqual([
     join("src", "contract", "client-names.ts"),
     join("src", "shared", "clients", "registry.ts"),
+    join("src", "shared", "clients", "setup", "registry.ts"),
   ])
 })
 

@@ -4,6 +4,7 @@ import { listed, printable } from "../../../core/text.js"
 import { findOnPath } from "../../../core/user-paths.js"
 import type { Adapter } from "../../../shared/clients/adapter.js"
 import { ADAPTERS } from "../../../shared/clients/registry.js"
+import { SETUPS } from "../../../shared/clients/setup/registry.js"
 import { repositoryOfTeam } from "../../../shared/local/location.js"
 import { table } from "../../views/table.js"
 import { guessRecipe, type Recipe } from "./recipe.js"
@@ -66,7 +67,7 @@ function fillSeats(env: Environment): Seat[] {
 function memberLines({ name, role, client }: Seat, { check }: Recipe): string[] {
   const isWorker = role === "worker"
   const commands = isWorker ? [...READING, ...COMMITTING, ...(check ? [check] : [])] : READING
-  const args = client.allowArgs?.({ mayEdit: isWorker, commands }) ?? []
+  const args = SETUPS[client.name].allowArgs?.({ mayEdit: isWorker, commands }) ?? []
   const run = [`client: ${client.name}`, ...(isWorker ? ["worktree: true", `branch: earshot/${name}`] : [])]
   if (args.length === 0) return [`  ${name}: { role: ${role}, run: { ${run.join(", ")} } }`]
   const fields = [...run, `args: ${inYaml(args)}`]

@@ -12,13 +12,11 @@ import { dig, fractionOf, readJson, textOf } from "../loose-json.js"
 import { headroomOf, lastInTranscript } from "../transcript.js"
 import { claudeDialogs } from "./claude-dialogs.js"
 import { evidenceIn, observationOf } from "./claude-evidence.js"
-import { holdingHook } from "./common/dialog-requests.js"
 import { type EventMap, parseStandardHook } from "./common/hooks.js"
-import { allowEntries, hookCommand, hookEntry, serverCommand, serverEntry, untrustedFolder } from "./common/settings.js"
 import { describeWindow, findParent, isStartedBy } from "./common/windows.js"
 import { resumeClaude } from "./resuming.js"
 
-const EVENTS: EventMap = {
+export const EVENTS: EventMap = {
   SessionStart: "start",
   UserPromptSubmit: "prompt",
   PostToolUse: "tool",
@@ -31,10 +29,7 @@ const EVENTS: EventMap = {
   SessionEnd: "end",
 }
 
-// A wake ends the listening hook. A prompt starts a new one too, since a blocked or interrupted turn has no Stop.
-const LISTENS_AT = ["start", "prompt", "stop"]
-
-const EDITING_TOOLS = ["Edit", "Write", "MultiEdit", "NotebookEdit"]
+export const EDITING_TOOLS = ["Edit", "Write", "MultiEdit", "NotebookEdit"]
 
 const MANAGED_SETTINGS = [
   "/etc/claude-code/managed-settings.json",
@@ -42,8 +37,7 @@ const MANAGED_SETTINGS = [
 ]
 
 const configDir = (env: Environment) => env.CLAUDE_CONFIG_DIR || join(homeOf(env), ".claude")
-const stateFile = (env: Environment) => join(env.CLAUDE_CONFIG_DIR || homeOf(env), ".claude.json")
-const hooksFileIn = (root: string) => join(root, ".claude", "settings.local.json")
+export const hooksFileIn = (root: string) => join(root, ".claude", "settings.local.json")
 const sessionFile = (env: Environment, pid: number) => join(configDir(env), "sessions", `${pid}.json`)
 
 export const claude: Adapter = {
@@ -52,69 +46,12 @@ export const claude: Adapter = {
   // Longer text from a hook is saved to a file, and the model sees only a preview.
   textCap: { characters: 10_000 },
 
-  // Linked worktrees use the main worktree's settings.
-  settingsEdits(context) {
-    const { root, env } = context
-    const hook = { type: "command", command: hookCommand(context), timeout: 15 }
-    const listener = { ...hook, command: `${hook.command} --listen`, asyncRewake: true, timeout: 7 * 86_400 }
-    const server = { type: "stdio", ...serverCommand(context), alwaysLoad: true }
-    const guardedTools = [...EDITING_TOOLS, "mcp__earshot__msg_read", "mcp__earshot__msg_pull"].join("|")
-    return [
-      {
-        file: stateFile(env),
-        what: "the MCP server",
-        json: [serverEntry(["projects", root, "mcpServers", "earshot"], server)],
-      },
-      {
-        file: hooksFileIn(root),
-        what: "hooks, and permission for the messaging tools",
-        json: [
-          ...Object.entries(EVENTS).map(([name, event]) =>
-            hookEntry("claude", name, [
-              name === "PermissionRequest" ? holdingHook(hook) : { ...hook, command: hookCommand(context, event) },
-              ...(LISTENS_AT.includes(event) ? [listener] : []),
-            ]),
-          ),
-          hookEntry("claude", "PreToolUse", [hook], guardedTools),
-          hookEntry("claude", "PreToolUse", [{ ...hook, if: "Bash(earshot *)" }], "Bash"),
-          ...allowEntries(["permissions", "allow"], "mcp__earshot__"),
-        ],
-      },
-    ]
-  },
-
-  async checkSetup({ root, worktree, env }) {
-    const projects = dig(readJson(stateFile(env)), "projects")
-    const isTrusted = Object.keys(projects ?? {}).some(
-      (folder) =>
-        dig(projects, folder, "hasTrustDialogAccepted") && (folder === root || `${worktree}/`.startsWith(`${folder}/`)),
-    )
-    const noHooks = findSetting("disableAllHooks", { env, cwd: worktree, worktree })
-    const noWakes = findInboundBlock({ env, cwd: worktree, worktree })
-    return [
-      !isTrusted && untrustedFolder("claude"),
-      noHooks?.value === true && {
-        check: "hooks",
-        problem: "disableAllHooks is on",
-        fix: `Take it out of ${noHooks.file}.`,
-      },
-      noWakes && {
-        check: "wake",
-        problem: `crossSessionInbound is ${noWakes.value}, so it sees mail only at its next turn`,
-        fix: `To have it woken, set that to accept in ${noWakes.file}.`,
-        isByChoice: true,
-      },
-    ]
-  },
   hooksFileIn,
 
   // Claude Code appends piped input to the first prompt, and then reads keys from the terminal.
   firstMessageVia: "stdin",
   promptsBeforeTools: true,
   resumeArgs: resumeClaude,
-  // Rules add to the user's own permission mode, where --permission-mode would replace it. Reading needs none.
-  allowArgs: ({ mayEdit, commands }) =>
-    mayEdit ? ["--allowedTools", "Edit(./**)", ...commands.map((command) => `Bash(${command}:*)`)] : [],
 
   sessionVariables:
     /^CLAUDE(CODE|_PID|_PROJECT_DIR|_ENV_FILE|_CODE_(ENTRYPOINT|CHILD_SESSION|SESSION_\w+|MESSAGING_\w+))$/,
@@ -223,14 +160,14 @@ function settingsFiles({ env, cwd, worktree }: Where): string[] {
 }
 
 /** The first file, in Claude Code's order of precedence, in which the setting matches. */
-function findSetting(name: string, where: Where, matches = (value: unknown) => value !== undefined) {
+export function findSetting(name: string, where: Where, matches = (value: unknown) => value !== undefined) {
   return settingsFiles(where)
     .map((file) => ({ file, value: dig(readJson(file), name) }))
     .find(({ value }) => matches(value))
 }
 
 /** A refusal in any settings file counts, whatever its precedence. */
-function findInboundBlock(where: Where) {
+export function findInboundBlock(where: Where) {
   return findSetting("crossSessionInbound", where, (value) => value === "hold" || value === "refuse")
 }
 

@@ -2,19 +2,17 @@ import { basename, join } from "node:path"
 import { openFilesOf, processInfo, startTimeOf } from "../../../core/processes.js"
 import { homeOf } from "../../../core/user-paths.js"
 import { placeOf } from "../../local/location.js"
-import type { Adapter, Environment, HookSignal } from "../adapter.js"
-import { dig, readJson, textOf } from "../loose-json.js"
+import type { Adapter, Environment } from "../adapter.js"
+import { textOf } from "../loose-json.js"
 import { codexDialogs } from "./codex-dialogs.js"
 import { threadOnScreen } from "./codex-threads.js"
 import { observeTranscript, usageOf } from "./codex-transcript.js"
 import { candidateWindows, findTerminals, isWithoutTerminal } from "./codex-windows.js"
-import { holdingHook } from "./common/dialog-requests.js"
 import { type EventMap, parseStandardHook } from "./common/hooks.js"
-import { hookCommand, hookEntry, MESSAGING_TOOLS, serverCommand, untrustedFolder } from "./common/settings.js"
 import { isStartedBy } from "./common/windows.js"
 import { resumeCodex } from "./resuming.js"
 
-const EVENTS: EventMap = {
+export const EVENTS: EventMap = {
   SessionStart: "start",
   UserPromptSubmit: "prompt",
   PostToolUse: "tool",
@@ -24,80 +22,13 @@ const EVENTS: EventMap = {
   SessionEnd: "end",
 }
 
-const codexHome = (env: Environment) => env.CODEX_HOME || join(homeOf(env), ".codex")
+export const codexHome = (env: Environment) => env.CODEX_HOME || join(homeOf(env), ".codex")
 
 export const codex: Adapter = {
   name: "codex",
   title: "Codex",
   // Codex allows 2,500 tokens, reckons four bytes to a token, and cuts out the middle of longer text.
   textCap: { bytes: 10_000 },
-
-  // Each worktree needs its own entry for the server. Hooks are read from the main worktree.
-  settingsEdits(context) {
-    const { root, worktree } = context
-    const { command, args } = serverCommand(context)
-    const hookFor = (event: HookSignal["event"]) => ({
-      type: "command",
-      command: hookCommand(context, event),
-      timeout: event === "end" || event === "halt" ? 3 : 15,
-      // Zero lifts the limit, so that a long first message keeps its middle.
-      ...(event === "prompt" && { additionalContextLimit: 0 }),
-    })
-    const toml = [
-      "[mcp_servers.earshot]",
-      `command = ${JSON.stringify(command)}`,
-      `args = ${JSON.stringify(args)}`,
-      'env_vars = ["EARSHOT_AS", "EARSHOT_DIR", "CODEX_HOME", "TMUX", "TMUX_PANE"]',
-      ...MESSAGING_TOOLS.map((tool) => `tools.${tool}.approval_mode = "approve"`),
-    ]
-    const guardedTools = "apply_patch|mcp__earshot__msg_read|mcp__earshot__msg_pull"
-    return [
-      {
-        file: join(worktree, ".codex", "config.toml"),
-        what: "the MCP server, and permission for the messaging tools",
-        toml,
-        table: ["mcp_servers", "earshot"],
-      },
-      {
-        file: join(root, ".codex", "hooks.json"),
-        what: "hooks",
-        json: [
-          ...Object.entries(EVENTS).map(([name, event]) =>
-            hookEntry("codex", name, [event === "dialog" ? holdingHook(hookFor(event)) : hookFor(event)]),
-          ),
-          hookEntry("codex", "PreToolUse", [hookFor("beforeEdit")], guardedTools),
-        ],
-      },
-    ]
-  },
-
-  async checkSetup({ root, worktree, env }) {
-    const { readToml } = await import("../setup/toml-block.js")
-    const configFile = join(codexHome(env), "config.toml")
-    const config = readToml(configFile)
-    const isTrusted = [worktree, root].some((folder) => dig(config, "projects", folder, "trust_level") === "trusted")
-    const file = join(root, ".codex", "hooks.json")
-    const isReviewed = (event: string) => {
-      const groups = [dig(readJson(file), "hooks", event)].flat()
-      const index = groups.findIndex((group) => hookEntry("codex", event, []).isOurs?.(group))
-      const key = `${file}:${event.replace(/(?<=.)[A-Z]/g, "_$&").toLowerCase()}:${index}:0`
-      const state = dig(config, "hooks", "state", key)
-      return dig(state, "trusted_hash") !== undefined && dig(state, "enabled") !== false
-    }
-    return [
-      !isTrusted && untrustedFolder("codex"),
-      !Object.keys(EVENTS).every(isReviewed) && {
-        check: "trust",
-        problem: "earshot's hooks have not been trusted yet",
-        fix: 'Start codex here, and choose "Trust all and continue" when it asks you to review hooks.',
-      },
-      dig(config, "features", "hooks") === false && {
-        check: "hooks",
-        problem: "features.hooks is off",
-        fix: `Take that out of ${configFile}.`,
-      },
-    ]
-  },
 
   // Without the daemon, Codex can't be woken before its first prompt or after Esc, so the daemon is kept if possible.
   // But only Linux shows a terminal's EARSHOT_AS, and the daemon gives all windows in a folder the first one's tools.

@@ -1,5 +1,4 @@
 import { execFileSync } from "node:child_process"
-import { dirname, join } from "node:path"
 import type { OpenWindow } from "../../../contract/session.js"
 import type { Window } from "../../../contract/signal.js"
 import { isWakeText } from "../../../contract/wording/wake.js"
@@ -7,15 +6,13 @@ import { SECOND } from "../../../core/duration.js"
 import { orNull } from "../../../core/errors.js"
 import { asText } from "../../../core/json.js"
 import { lastInputOf } from "../../../core/processes.js"
-import { homeOf } from "../../../core/user-paths.js"
 import { callInHook } from "../activity.js"
-import type { Adapter, Environment, HookSignal, Inspection } from "../adapter.js"
+import type { Adapter, Environment, Inspection } from "../adapter.js"
 import { firstMessageUri } from "../first-message.js"
 import { dig, fractionOf, textOf } from "../loose-json.js"
 import { transcriptSize } from "../observation.js"
 import { lastInTranscript } from "../transcript.js"
 import { type EventMap, filesEditedBy, formatStandardOutput, mapEvent } from "./common/hooks.js"
-import { allowEntries, hookCommand, hookEntry, serverCommand, serverEntry, untrustedFolder } from "./common/settings.js"
 import { TMUX_VARIABLES, tmux, tmuxArgs, typePrompt } from "./common/tmux-pane.js"
 import { describeWindow, findParent } from "./common/windows.js"
 import { dialogOf, endingIn, evidenceAtStop, showsFarewell, troubleOnScreen } from "./gemini-evidence.js"
@@ -23,7 +20,7 @@ import { resumeGemini } from "./resuming.js"
 
 // Gemini CLI has no interface for waking it. In tmux, the wake text is typed in, but only into an idle, empty prompt.
 
-const EVENTS: EventMap = {
+export const EVENTS: EventMap = {
   SessionStart: "start",
   BeforeAgent: "prompt",
   AfterTool: "tool",
@@ -33,9 +30,9 @@ const EVENTS: EventMap = {
 }
 
 /** A subagent's hooks look like the agent's own, so the hub is told when this tool starts and ends. */
-const DELEGATING_TOOL = "invoke_agent"
+export const DELEGATING_TOOL = "invoke_agent"
 
-const EDITING_TOOLS = ["write_file", "replace"]
+export const EDITING_TOOLS = ["write_file", "replace"]
 
 // The context window of every Gemini model so far. The client doesn't report it.
 const CONTEXT_WINDOW = 1_048_576
@@ -51,61 +48,10 @@ export const gemini: Adapter = {
   title: "Gemini CLI",
   textCap: { bytes: MAX_MAIL_BYTES },
 
-  settingsEdits(context) {
-    const guardedTools = `^(${[DELEGATING_TOOL, ...EDITING_TOOLS].join("|")})$`
-    const hookFor = (event: HookSignal["event"]) => ({
-      type: "command",
-      name: "earshot",
-      command: hookCommand(context, event),
-      timeout: 15_000,
-    })
-    return [
-      {
-        file: join(context.worktree, ".gemini", "settings.json"),
-        what: "the MCP server, hooks, and permission for the messaging tools",
-        json: [
-          serverEntry(["mcpServers", "earshot"], serverCommand(context)),
-          ...Object.entries(EVENTS).map(([name, event]) => hookEntry("gemini", name, [hookFor(event)])),
-          hookEntry("gemini", "BeforeTool", [hookFor("beforeEdit")], guardedTools),
-          ...allowEntries(["tools", "allowed"], "mcp_earshot_"),
-        ],
-      },
-    ]
-  },
-
-  async checkSetup({ worktree, env }) {
-    const home = join(env.GEMINI_CLI_HOME || homeOf(env), ".gemini")
-    const { readJsonWithComments } = await import("../setup/json-entries.js")
-    const settings = readJsonWithComments(join(home, "settings.json"))
-    const folders = Object.entries(readJsonWithComments(join(home, "trustedFolders.json")) ?? {})
-    const trusted = folders.flatMap(
-      ([folder, level]) => ({ TRUST_FOLDER: [folder], TRUST_PARENT: [dirname(folder)] })[String(level)] ?? [],
-    )
-    const needsTrust = dig(settings, "security", "folderTrust", "enabled") !== false
-    return [
-      needsTrust && !trusted.some((folder) => `${worktree}/`.startsWith(`${folder}/`)) && untrustedFolder("gemini"),
-      dig(settings, "hooksConfig", "enabled") === false && {
-        check: "hooks",
-        problem: "hooksConfig.enabled is off",
-        fix: `Take that out of ${join(home, "settings.json")}.`,
-      },
-      !env.TMUX && {
-        check: "wake",
-        problem: "outside tmux it sees mail only at its next turn",
-        fix: "To have it woken, start it in tmux.",
-        isByChoice: true,
-      },
-    ]
-  },
-
   promptArgs: (prompt, id) => ["--prompt-interactive", `${prompt} @earshot:${firstMessageUri(id)}`],
   // Gemini CLI escapes angle brackets in what a hook adds, and cuts the long lines of a file.
   firstMessageVia: "resource",
   resumeArgs: resumeGemini,
-  allowArgs: ({ mayEdit, commands }) => [
-    ...(mayEdit ? ["--approval-mode", "auto_edit"] : []),
-    ...["--allowed-tools", commands.map((command) => `run_shell_command(${command})`).join()],
-  ],
 
   sessionVariables: /^GEMINI_(CLI|CLI_NO_RELAUNCH|SESSION_ID)$/,
   shellSession: ({ GEMINI_CLI, GEMINI_SESSION_ID: id }) =>

@@ -1,14 +1,10 @@
-import { readFileSync } from "node:fs"
-import { join } from "node:path"
 import type { Window } from "../../../contract/signal.js"
 import { isWakeText } from "../../../contract/wording/wake.js"
 import { asText } from "../../../core/json.js"
-import { packagePath } from "../../../core/package.js"
 import { processInfo } from "../../../core/processes.js"
 import type { Adapter, Environment, HookSignal } from "../adapter.js"
 import { fractionOf, textOf } from "../loose-json.js"
 import { denyTakingMail, type EventMap, filesEditedBy, mapEvent } from "./common/hooks.js"
-import { MESSAGING_TOOLS } from "./common/settings.js"
 import { describeWindow } from "./common/windows.js"
 import { opencodeDialogs } from "./opencode-dialogs.js"
 import { dialogOf, errorIn } from "./opencode-evidence.js"
@@ -33,55 +29,11 @@ const PASSED_ON = [
 ] as const
 const EVENTS: EventMap = { listen: "attach", ...Object.fromEntries(PASSED_ON.map((event) => [event, event])) }
 
-// Only a plugin of the terminal interface, which runs in another thread, can see which conversation is on screen,
-// and whether a signal is what ends OpenCode.
-const SCREEN_PLUGIN = "earshot-screen.js"
-const SCREEN_PLUGIN_CODE = `export default {
-  id: "earshot",
-  async tui({ route, state, lifecycle }) {
-    const channel = new BroadcastChannel("earshot")
-    channel.onmessage = () => state.ready && channel.postMessage({ id: route.current.params?.sessionID })
-    const endings = new BroadcastChannel("earshot-signals")
-    const signals = ["SIGHUP", "SIGINT", "SIGTERM"]
-    const tell = () => endings.postMessage({})
-    for (const signal of signals) process.prependListener(signal, tell)
-    lifecycle?.onDispose(() => {
-      for (const signal of signals) process.off(signal, tell)
-      endings.close()
-      channel.close()
-    })
-  },
-}
-`
-
 export const opencode: Adapter = {
   name: "opencode",
   title: "OpenCode",
   // OpenCode appends a hook's text to the tool's result, and keeps 50 KB or 2,000 lines. Mail gets about half.
   textCap: { bytes: 20_000, lines: 900 },
-
-  settingsEdits({ worktree, command, afterToolPrefix }) {
-    const text = readFileSync(packagePath("dist", "opencode-plugin.js"), "utf8")
-      .replace('["earshot"]', () => JSON.stringify(command))
-      .replace("SHORTCUT = []", () => `SHORTCUT = ${JSON.stringify(afterToolPrefix)}`)
-      .replace("TOOLS = []", () => `TOOLS = ${JSON.stringify(MESSAGING_TOOLS)}`)
-    const what = "the plugin, which adds the MCP server and permission for the messaging tools"
-    const folder = join(worktree, ".opencode")
-    const value = `./${SCREEN_PLUGIN}`
-    return [
-      { file: join(folder, "plugins", "earshot.js"), what, text },
-      {
-        file: join(folder, SCREEN_PLUGIN),
-        what: "a plugin that tells which conversation is on screen",
-        text: text.slice(0, text.indexOf("\n") + 1) + SCREEN_PLUGIN_CODE,
-      },
-      {
-        file: join(folder, "tui.json"),
-        what: "the entry that loads that plugin",
-        json: [{ path: ["plugin"], inList: true, value, isOurs: (one) => one === value }],
-      },
-    ]
-  },
 
   promptArgs: (prompt) => ["--prompt", prompt],
   resumeArgs: resumeOpenCode,

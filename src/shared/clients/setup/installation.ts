@@ -5,11 +5,13 @@ import { findOnPath } from "../../../core/user-paths.js"
 import { askGit } from "../../local/ask-git.js"
 import { findRepository, realPathOf, type TeamLocation, worktreesOf } from "../../local/location.js"
 import { repositoryOfWorktree } from "../../local/repositories.js"
-import type { Adapter, Environment, SetupContext, SetupProblem } from "../adapter.js"
+import type { Adapter, Environment } from "../adapter.js"
 import { afterToolCommand } from "../marker-paths.js"
+import type { SetupContext, SetupProblem } from "./client-setup.js"
 import { readIfExists, replaceFile } from "./disk.js"
 import type { SettingsEdit } from "./edit.js"
 import { type ConnectRecord, formerRootOf, movedRecord, readRecord, recordPathOf } from "./record.js"
+import { SETUPS } from "./registry.js"
 import { applyPlan, isChange, type Plan, planConnect, planDisconnect } from "./settings-files.js"
 
 /** The installation in whichever of the team's repositories a worktree belongs to. */
@@ -58,7 +60,7 @@ export class Installation {
   }
 
   async findProblems(site: SetupContext): Promise<SetupProblem[]> {
-    return ((await this.adapter.checkSetup?.(site)) ?? []).filter((problem) => typeof problem === "object")
+    return ((await SETUPS[this.adapter.name].checkSetup?.(site)) ?? []).filter((problem) => typeof problem === "object")
   }
 
   /** Throws if a file can't be edited. */
@@ -110,7 +112,7 @@ export class Installation {
     const root = this.formerRoot()
     if (root === undefined || existsSync(root)) return
     const record = this.record()
-    const edits = this.adapter.settingsEdits({ ...this.main, root, worktree: root })
+    const edits = SETUPS[this.adapter.name].settingsEdits({ ...this.main, root, worktree: root })
     const outside = edits.filter(({ file }) => !file.startsWith(root + sep))
     applyAll(outside.map((edit) => planDisconnect(edit, this.adapter.name, record[edit.file])))
   }
@@ -136,7 +138,7 @@ export class Installation {
   private edits(sites: readonly SetupContext[]): SettingsEdit[] {
     // Worktrees may share a file, also through a link.
     const byFile = new Map<string, SettingsEdit>()
-    for (const edit of sites.flatMap((site) => this.adapter.settingsEdits(site)))
+    for (const edit of sites.flatMap((site) => SETUPS[this.adapter.name].settingsEdits(site)))
       if (!byFile.has(realPathOf(edit.file))) byFile.set(realPathOf(edit.file), edit)
     const edits = [...byFile.values()]
     const { root } = this.location
@@ -147,7 +149,7 @@ export class Installation {
   }
 
   private filesInRoot(): string[] {
-    const files = this.adapter.settingsEdits(this.main).map(({ file }) => file)
+    const files = SETUPS[this.adapter.name].settingsEdits(this.main).map(({ file }) => file)
     return files.filter((file) => file.startsWith(this.location.root + sep))
   }
 

@@ -1,6 +1,7 @@
 import { isRecord } from "../../../../core/json.js"
 import { shellCommand } from "../../../../core/shell.js"
-import type { HookSignal, SetupContext, SetupProblem } from "../../adapter.js"
+import type { HookSignal } from "../../adapter.js"
+import type { SetupContext, SetupProblem } from "../../setup/client-setup.js"
 import type { Entry } from "../../setup/edit.js"
 
 // Builders for the entries that most clients take in their settings.

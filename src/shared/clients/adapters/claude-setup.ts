@@ -1,0 +1,74 @@
+import { join } from "node:path"
+import { homeOf } from "../../../core/user-paths.js"
+import type { Environment } from "../adapter.js"
+import { dig, readJson } from "../loose-json.js"
+import type { ClientSetup } from "../setup/client-setup.js"
+import { EDITING_TOOLS, EVENTS, findInboundBlock, findSetting, hooksFileIn } from "./claude.js"
+import { holdingHook } from "./common/dialog-requests.js"
+import { allowEntries, hookCommand, hookEntry, serverCommand, serverEntry, untrustedFolder } from "./common/settings.js"
+
+// A wake ends the listening hook. A prompt starts a new one too, since a blocked or interrupted turn has no Stop.
+const LISTENS_AT = ["start", "prompt", "stop"]
+
+const stateFile = (env: Environment) => join(env.CLAUDE_CONFIG_DIR || homeOf(env), ".claude.json")
+
+export const claudeSetup: ClientSetup = {
+  // Linked worktrees use the main worktree's settings.
+  settingsEdits(context) {
+    const { root, env } = context
+    const hook = { type: "command", command: hookCommand(context), timeout: 15 }
+    const listener = { ...hook, command: `${hook.command} --listen`, asyncRewake: true, timeout: 7 * 86_400 }
+    const server = { type: "stdio", ...serverCommand(context), alwaysLoad: true }
+    const guardedTools = [...EDITING_TOOLS, "mcp__earshot__msg_read", "mcp__earshot__msg_pull"].join("|")
+    return [
+      {
+        file: stateFile(env),
+        what: "the MCP server",
+        json: [serverEntry(["projects", root, "mcpServers", "earshot"], server)],
+      },
+      {
+        file: hooksFileIn(root),
+        what: "hooks, and permission for the messaging tools",
+        json: [
+          ...Object.entries(EVENTS).map(([name, event]) =>
+            hookEntry("claude", name, [
+              name === "PermissionRequest" ? holdingHook(hook) : { ...hook, command: hookCommand(context, event) },
+              ...(LISTENS_AT.includes(event) ? [listener] : []),
+            ]),
+          ),
+          hookEntry("claude", "PreToolUse", [hook], guardedTools),
+          hookEntry("claude", "PreToolUse", [{ ...hook, if: "Bash(earshot *)" }], "Bash"),
+          ...allowEntries(["permissions", "allow"], "mcp__earshot__"),
+        ],
+      },
+    ]
+  },
+
+  async checkSetup({ root, worktree, env }) {
+    const projects = dig(readJson(stateFile(env)), "projects")
+    const isTrusted = Object.keys(projects ?? {}).some(
+      (folder) =>
+        dig(projects, folder, "hasTrustDialogAccepted") && (folder === root || `${worktree}/`.startsWith(`${folder}/`)),
+    )
+    const noHooks = findSetting("disableAllHooks", { env, cwd: worktree, worktree })
+    const noWakes = findInboundBlock({ env, cwd: worktree, worktree })
+    return [
+      !isTrusted && untrustedFolder("claude"),
+      noHooks?.value === true && {
+        check: "hooks",
+        problem: "disableAllHooks is on",
+        fix: `Take it out of ${noHooks.file}.`,
+      },
+      noWakes && {
+        check: "wake",
+        problem: `crossSessionInbound is ${noWakes.value}, so it sees mail only at its next turn`,
+        fix: `To have it woken, set that to accept in ${noWakes.file}.`,
+        isByChoice: true,
+      },
+    ]
+  },
+
+  // Rules add to the user's own permission mode, where --permission-mode would replace it. Reading needs none.
+  allowArgs: ({ mayEdit, commands }) =>
+    mayEdit ? ["--allowedTools", "Edit(./**)", ...commands.map((command) => `Bash(${command}:*)`)] : [],
+}

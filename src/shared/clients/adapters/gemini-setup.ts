@@ -1,0 +1,61 @@
+import { dirname, join } from "node:path"
+import { homeOf } from "../../../core/user-paths.js"
+import type { HookSignal } from "../adapter.js"
+import { dig } from "../loose-json.js"
+import type { ClientSetup } from "../setup/client-setup.js"
+import { allowEntries, hookCommand, hookEntry, serverCommand, serverEntry, untrustedFolder } from "./common/settings.js"
+import { DELEGATING_TOOL, EDITING_TOOLS, EVENTS } from "./gemini.js"
+
+export const geminiSetup: ClientSetup = {
+  settingsEdits(context) {
+    const guardedTools = `^(${[DELEGATING_TOOL, ...EDITING_TOOLS].join("|")})$`
+    const hookFor = (event: HookSignal["event"]) => ({
+      type: "command",
+      name: "earshot",
+      command: hookCommand(context, event),
+      timeout: 15_000,
+    })
+    return [
+      {
+        file: join(context.worktree, ".gemini", "settings.json"),
+        what: "the MCP server, hooks, and permission for the messaging tools",
+        json: [
+          serverEntry(["mcpServers", "earshot"], serverCommand(context)),
+          ...Object.entries(EVENTS).map(([name, event]) => hookEntry("gemini", name, [hookFor(event)])),
+          hookEntry("gemini", "BeforeTool", [hookFor("beforeEdit")], guardedTools),
+          ...allowEntries(["tools", "allowed"], "mcp_earshot_"),
+        ],
+      },
+    ]
+  },
+
+  async checkSetup({ worktree, env }) {
+    const home = join(env.GEMINI_CLI_HOME || homeOf(env), ".gemini")
+    const { readJsonWithComments } = await import("../setup/json-entries.js")
+    const settings = readJsonWithComments(join(home, "settings.json"))
+    const folders = Object.entries(readJsonWithComments(join(home, "trustedFolders.json")) ?? {})
+    const trusted = folders.flatMap(
+      ([folder, level]) => ({ TRUST_FOLDER: [folder], TRUST_PARENT: [dirname(folder)] })[String(level)] ?? [],
+    )
+    const needsTrust = dig(settings, "security", "folderTrust", "enabled") !== false
+    return [
+      needsTrust && !trusted.some((folder) => `${worktree}/`.startsWith(`${folder}/`)) && untrustedFolder("gemini"),
+      dig(settings, "hooksConfig", "enabled") === false && {
+        check: "hooks",
+        problem: "hooksConfig.enabled is off",
+        fix: `Take that out of ${join(home, "settings.json")}.`,
+      },
+      !env.TMUX && {
+        check: "wake",
+        problem: "outside tmux it sees mail only at its next turn",
+        fix: "To have it woken, start it in tmux.",
+        isByChoice: true,
+      },
+    ]
+  },
+
+  allowArgs: ({ mayEdit, commands }) => [
+    ...(mayEdit ? ["--approval-mode", "auto_edit"] : []),
+    ...["--allowed-tools", commands.map((command) => `run_shell_command(${command})`).join()],
+  ],
+}

@@ -1,0 +1,51 @@
+import { readFileSync } from "node:fs"
+import { join } from "node:path"
+import { packagePath } from "../../../core/package.js"
+import type { ClientSetup } from "../setup/client-setup.js"
+import { MESSAGING_TOOLS } from "./common/settings.js"
+
+// Only a plugin of the terminal interface, which runs in another thread, can see which conversation is on screen,
+// and whether a signal is what ends OpenCode.
+const SCREEN_PLUGIN = "earshot-screen.js"
+const SCREEN_PLUGIN_CODE = `export default {
+  id: "earshot",
+  async tui({ route, state, lifecycle }) {
+    const channel = new BroadcastChannel("earshot")
+    channel.onmessage = () => state.ready && channel.postMessage({ id: route.current.params?.sessionID })
+    const endings = new BroadcastChannel("earshot-signals")
+    const signals = ["SIGHUP", "SIGINT", "SIGTERM"]
+    const tell = () => endings.postMessage({})
+    for (const signal of signals) process.prependListener(signal, tell)
+    lifecycle?.onDispose(() => {
+      for (const signal of signals) process.off(signal, tell)
+      endings.close()
+      channel.close()
+    })
+  },
+}
+`
+
+export const opencodeSetup: ClientSetup = {
+  settingsEdits({ worktree, command, afterToolPrefix }) {
+    const text = readFileSync(packagePath("dist", "opencode-plugin.js"), "utf8")
+      .replace('["earshot"]', () => JSON.stringify(command))
+      .replace("SHORTCUT = []", () => `SHORTCUT = ${JSON.stringify(afterToolPrefix)}`)
+      .replace("TOOLS = []", () => `TOOLS = ${JSON.stringify(MESSAGING_TOOLS)}`)
+    const what = "the plugin, which adds the MCP server and permission for the messaging tools"
+    const folder = join(worktree, ".opencode")
+    const value = `./${SCREEN_PLUGIN}`
+    return [
+      { file: join(folder, "plugins", "earshot.js"), what, text },
+      {
+        file: join(folder, SCREEN_PLUGIN),
+        what: "a plugin that tells which conversation is on screen",
+        text: text.slice(0, text.indexOf("\n") + 1) + SCREEN_PLUGIN_CODE,
+      },
+      {
+        file: join(folder, "tui.json"),
+        what: "the entry that loads that plugin",
+        json: [{ path: ["plugin"], inList: true, value, isOurs: (one) => one === value }],
+      },
+    ]
+  },
+}

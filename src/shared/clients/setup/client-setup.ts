@@ -1,0 +1,33 @@
+import type { ClientName } from "../../../contract/client-names.js"
+import type { Environment } from "../../../core/environment.js"
+import type { SettingsEdit } from "./edit.js"
+
+/** How a client is set up, by `connect`, `doctor` and `init --team`. No hook loads this, unlike the client's adapter. */
+export interface ClientSetup {
+  /** What `connect` writes into the client's settings for one worktree. Two worktrees may name the same file. */
+  settingsEdits(context: SetupContext): SettingsEdit[]
+  /** What the user has yet to approve or change in the client. Falsy entries are skipped. */
+  checkSetup?(context: SetupContext): Promise<(SetupProblem | false | undefined)[]>
+  /** The arguments that let it edit files in its folder, and run these commands, without asking. For `init --team`. */
+  allowArgs?(allowed: { mayEdit: boolean; commands: readonly string[] }): string[]
+}
+
+export interface SetupContext {
+  client: ClientName
+  /** The main worktree. */
+  root: string
+  worktree: string
+  env: Environment
+  /** The command line that starts earshot. */
+  command: readonly string[]
+  /** Goes before `command` in the after-tool hook, so that most calls don't start Node. See after-tool.sh. */
+  afterToolPrefix: readonly string[]
+}
+
+export interface SetupProblem {
+  check: "trust" | "hooks" | "wake"
+  problem: string
+  fix: string
+  /** The user has chosen this, so `doctor` shows a note instead of a fault. */
+  isByChoice?: boolean
+}

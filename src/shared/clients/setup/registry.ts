@@ -1,0 +1,13 @@
+import type { ClientName } from "../../../contract/client-names.js"
+import { claudeSetup } from "../adapters/claude-setup.js"
+import { codexSetup } from "../adapters/codex-setup.js"
+import { geminiSetup } from "../adapters/gemini-setup.js"
+import { opencodeSetup } from "../adapters/opencode-setup.js"
+import type { ClientSetup } from "./client-setup.js"
+
+export const SETUPS: Record<ClientName, ClientSetup> = {
+  claude: claudeSetup,
+  codex: codexSetup,
+  gemini: geminiSetup,
+  opencode: opencodeSetup,
+}
