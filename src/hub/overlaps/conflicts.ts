@@ -25,11 +25,13 @@ export interface StoredConflict {
   stamps?: { files: string; refs: string }
 }
 
-/** A notice, and those of the conflicting files in it that have conflicted ever since. */
+/** A notice, and those of the conflicting files in it of which its reader need not hear again. */
 export interface Told {
   member: number
   notice: number
   items: string[]
+  /** When each of the items that no longer conflict was found mended. */
+  mendedAt?: Record<string, number>
 }
 
 /** What the last look has found. */

@@ -5,7 +5,9 @@ import type { Overlap } from "../../contract/overlap.js"
 import { describeSide, describeSides } from "../../contract/wording/overlaps.js"
 import { describeFiles } from "../../contract/wording/worktree.js"
 import { EarshotError } from "../../core/errors.js"
+import { listRepositories } from "../../shared/local/repositories.js"
 import { type Handler, optionalReaction, type PrepareContext, type Reaction } from "../team/context.js"
+import { requireRepository } from "../team/repository.js"
 import { loadLedger, stampsOf } from "./conflicts.js"
 import { conflictsAfter, finishLook, startLook, tellLeads } from "./look.js"
 import type { Side } from "./sides.js"
@@ -16,11 +18,15 @@ const OLD_GIT = "Whether these conflict is not known: trying a merge takes git 2
 export const overlapsHandler: Handler<typeof overlapOperations.overlaps, Output<"overlaps">> = {
   async prepare(context) {
     const { findings, failures } = await lookAfresh(context)
+    const broken = listRepositories(await context.read(async (call) => requireRepository(call))).filter(
+      ({ problem }) => problem,
+    )
     const unread = findings.filter(({ unread, conflicts }) => conflicts && unread.length > 0)
     return {
       overlaps: findings.map(viewFinding).sort((a, b) => Math.sign(b.conflicts.length) - Math.sign(a.conflicts.length)),
       notes: [
         ...(findings.some(({ conflicts }) => conflicts === null) ? [OLD_GIT] : []),
+        ...broken.map(({ name }) => `${name} is left out, since its link is broken.`),
         ...failures.map(({ side, cause }) => `The worktree of ${describeSide(viewSide(side))} is left out: ${cause}`),
         ...unread.map(describeUnread),
       ],

@@ -10,7 +10,7 @@ import {
   saveLedger,
   stampsOf,
 } from "./conflicts.js"
-import { updateNotices } from "./notices.js"
+import { forgetMended, updateNotices } from "./notices.js"
 import { findSplitRepositories, type Side, type SplitRepository } from "./sides.js"
 import type { Survey } from "./survey.js"
 
@@ -77,11 +77,8 @@ export async function tellLeads(change: WriteContext): Promise<void> {
 export async function eraseConflicts(change: WriteContext, member: number): Promise<void> {
   for (const [site, ledger] of await loadAllLedgers(change)) {
     const conflicts = ledger.conflicts.filter(({ sides }) => !sides.some(({ members }) => members.includes(member)))
-    await saveLedger(
-      change,
-      { conflicts, told: await updateNotices(change, conflicts, ledger.told, () => false) },
-      site,
-    )
+    const told = await updateNotices(change, conflicts, ledger.told, () => false)
+    await saveLedger(change, { conflicts, told: forgetMended(told, Number.MAX_SAFE_INTEGER) }, site)
   }
 }
 

@@ -1,6 +1,6 @@
 import { describeMoreConflicts, describeSide, describeSides } from "../../contract/wording/overlaps.js"
 import { describeFiles } from "../../contract/wording/worktree.js"
-import { DAY } from "../../core/duration.js"
+import { DAY, MINUTE } from "../../core/duration.js"
 import { groupBy } from "../../core/group-by.js"
 import { deliveriesOf } from "../mail/deliveries.js"
 import { loadMessages } from "../mail/messages.js"
@@ -17,6 +17,8 @@ import { membersOn, pairOf, quoteFrom, type StoredConflict, type Told, viewConfl
 // unread, a change replaces that notice, so a member has one at most, and it is true.
 
 const MAX_DESCRIBED = 5
+/** A conflict that is back sooner was only out of sight, as when an agent stashes its changes for a test run. */
+const MENDED_AFTER = 10 * MINUTE
 
 interface Item {
   id: string
@@ -41,22 +43,36 @@ export async function updateNotices(
     for (const { id } of [...ownersOf(change, conflict), ...(isCurrent(conflict) ? leadsFor(conflict) : [])])
       due.push({ member: id, items })
 
+  const { now } = change.tx
+  const remembered = forgetMended(told, now - MENDED_AFTER)
   const next: Told[] = []
-  for (const member of new Set([...due, ...told].map((one) => one.member))) {
-    const earlier = told.filter((one) => one.member === member)
+  for (const member of new Set([...due, ...remembered].map((one) => one.member))) {
+    const earlier = remembered.filter((one) => one.member === member)
     const known = new Set(earlier.flatMap(({ items }) => items))
     const news = due.flatMap((one) => (one.member === member ? one.items.filter(({ id }) => !known.has(id)) : []))
     for (const entry of earlier) {
       const left = entry.items.flatMap((id) => standing.get(id) ?? [])
       const isOutdated = left.length < entry.items.length || news.length > 0
       if (isOutdated && (await withdrawIfUnread(change, entry.notice))) news.unshift(...left)
-      else if (left.length > 0) next.push({ ...entry, items: left.map(({ id }) => id) })
+      else {
+        const mended = entry.items.filter((id) => !standing.has(id))
+        next.push({ ...entry, mendedAt: Object.fromEntries(mended.map((id) => [id, entry.mendedAt?.[id] ?? now])) })
+      }
     }
     const reader = change.roster.get(member)
     if (news.length > 0 && !reader.retired)
       next.push({ member, notice: await tell(change, reader, news), items: news.map(({ id }) => id) })
   }
   return next
+}
+
+/** Drops the items that were mended at the time `until` or before. */
+export function forgetMended(told: Told[], until: number): Told[] {
+  return told.flatMap(({ mendedAt = {}, ...entry }) => {
+    const kept = Object.entries(mendedAt).filter(([, at]) => at > until)
+    const items = entry.items.filter((id) => (mendedAt[id] ?? Number.POSITIVE_INFINITY) > until)
+    return items.length > 0 ? [{ ...entry, items, mendedAt: Object.fromEntries(kept) }] : []
+  })
 }
 
 function ownersOf(context: Context, { sides }: StoredConflict): Teammate[] {

@@ -199,10 +199,12 @@ test("a window that goes on in a worktree of its own making is there for overlap
   expect(code).toMatchObject({ branch: "feat/ada", files: ["a.txt"] })
 })
 
-test("a command from the main worktree doesn't move an agent there", async () => {
+test("a command from the main worktree, or from another agent's, doesn't move an agent there", async () => {
   const { main, agent, agentIn, found } = await teamInRepository()
-  for (const one of [await agent("ada"), await agent("bob")]) one.write("a.txt", one.path)
+  const [ada, bob] = [await agent("ada"), await agent("bob")]
+  for (const one of [ada, bob]) one.write("a.txt", one.path)
   await agentIn("ada", main)
+  await agentIn("bob", ada)
   expect(await found()).toEqual({ "ada bob": IN_A })
 })
 
@@ -219,6 +221,7 @@ test("each repository is compared apart, also after it has moved", async () => {
 
   const path = join(api.path, "../backend")
   renameSync(api.path, path)
+  expect(describeOverlaps(await overlaps())).toEqual(["api is left out, since its link is broken."])
   await team.human.call("link", { path })
   expect(describeOverlaps(await overlaps())).toEqual(["[api] bob (main) and cy: conflict in a.txt."])
 })

@@ -12,6 +12,7 @@ import { placeOf } from "../../shared/local/location.js"
 import { SettingsFile } from "../../shared/local/settings-file.js"
 import { SharedTeams } from "../server/teams/shared-teams.js"
 import { createCaller } from "../team/gateway.js"
+import { OverlapWatcher } from "./watcher.js"
 
 const ADVICE = "Both sides are told. Keep to other lines if you can, or agree on who adapts."
 const noticeOf = (other: string, files: string) =>
@@ -20,6 +21,7 @@ const noticeOf = (other: string, files: string) =>
 /** Lets the watcher hear of the last commit, and then take its next look. */
 async function nextLook(team) {
   await team.begin(Promise.resolve())
+  await team.hub.dispatcher.dependents.find((worker) => worker instanceof OverlapWatcher).settled()
   await team.clock.advance("6s")
 }
 
@@ -65,7 +67,13 @@ onEachDatabase((dialect) => {
     await Promise.all([overlaps(), overlaps(), edit(bob, "b.txt", "bob")])
     expect(texts(await ada.read())).toEqual([noticeOf("bob", "b.txt")])
 
+    // As when the changes are stashed for a test run.
+    await edit(bob, "a.txt", lines())
+    await edit(bob, "a.txt", lines({ 1: "bob" }))
+    expect(await ada.read()).toEqual([])
+
     await edit(bob, "a.txt", lines({ 20: "bob" }))
+    await team.clock.advance("10m")
     expect(await ada.read()).toEqual([])
     await edit(bob, "a.txt", lines({ 1: "bob" }))
     expect(texts(await ada.read())).toEqual([noticeOf("bob", "a.txt")])

@@ -56,6 +56,11 @@ export class OverlapWatcher {
     else if (commit.isOwn && commit.hasWritten) this.lookSoon()
   }
 
+  /** Resolves once the watcher has dealt with the commits so far. It may have set its timer. */
+  settled(): Promise<void> {
+    return this.worker.settled()
+  }
+
   async stop(): Promise<void> {
     this.isStopped = true
     this.cancelTimer?.()
@@ -78,7 +83,7 @@ export class OverlapWatcher {
     if (this.isStopped) return
     this.cancelTimer ??= clock.at(clock.now() + Math.max(DELAY, this.notBefore - clock.elapsed()), () => {
       this.lookNow()
-      return this.worker.settled()
+      return this.settled()
     })
   }
 

@@ -36,7 +36,10 @@ export async function readWorktree(
   if (!existsSync(join(worktree, ".git"))) return null
   const found = findRepository(worktree)
   if (found?.worktree !== worktree || found.commonDir !== git.repositoryDir)
-    throw new EarshotError("conflict", "it is no longer a worktree of this repository.")
+    throw new EarshotError(
+      "conflict",
+      "it is no longer a worktree of this repository. After a move, git worktree repair mends that.",
+    )
   const { gitDir } = found
   const unsettled = { gitDir, edits: new Map(), unstaged: new Map(), isUnsettled: true }
   const rebase = beforeRebase(gitDir)

@@ -125,10 +125,9 @@ export async function noteWorkplace(change: WriteContext, member: Teammate, plac
 async function isMove(context: Context, member: Teammate, from: Workplace, to: Workplace): Promise<boolean> {
   if (!existsSync(from.worktree)) return true
   if (to.worktree === to.repository) return false
-  const session = context.sessions.of(member.id)
-  if (!session) return true
-  // A client that was started in the main worktree may make one for itself, and go on in there.
   const others = context.roster.agents.filter(({ id }) => id !== member.id)
   for (const { id } of others) if ((await lastWorkplaceOf(context, id))?.worktree === to.worktree) return false
-  return session.worktree === from.repository
+  // A client that was started in the main worktree may make one for itself, and go on in there.
+  const session = context.sessions.of(member.id)
+  return !session || session.worktree === from.repository
 }
