@@ -32,6 +32,7 @@ type Sides = readonly [Work, Work]
 /** One side's changes since the merge base with another. */
 interface Share {
   all: Changes
+  /** Without those that came from a trunk or another's branch, or have gone into a trunk. */
   own: Changes
 }
 

@@ -26,18 +26,19 @@ export interface StoredConflict {
 }
 
 /** A notice, and those of the conflicting files in it of which its reader need not hear again. */
-export interface Told {
+export interface SentNotice {
   member: number
   notice: number
+  /** Each is `pairOf` a conflict, followed by one of its files. */
   items: string[]
   /** When each of the items that no longer conflict was found mended. */
   mendedAt?: Record<string, number>
 }
 
-/** What the last look has found. */
+/** The conflicts that git last found, and the notices that were sent about them. */
 export interface Ledger {
   conflicts: StoredConflict[]
-  told: Told[]
+  told: SentNotice[]
 }
 
 const select = query(({ selectFrom }, p: { site: string }) =>
@@ -58,7 +59,7 @@ export async function loadLedger(context: Context): Promise<Ledger> {
   return row ? JSON.parse(row.details) : { conflicts: [], told: [] }
 }
 
-/** By site. */
+/** One for each clone that a hub runs in, by `siteOf`. */
 export async function loadAllLedgers({ tx }: Context): Promise<Map<string, Ledger>> {
   return new Map((await tx.all(selectAll)).map(({ site, details }) => [site, JSON.parse(details)]))
 }

@@ -20,18 +20,22 @@ import type { Survey } from "./survey.js"
 /** Of each pair. More would only fill the database: the command lists them all. */
 const MAX_STORED_FILES = 200
 
-export interface Start {
+/** What a look reads before it runs git. */
+export interface LookStart {
   root: string | null
   repositories: SplitRepository[]
   ledger: Ledger
 }
 
-export async function startLook(context: Context): Promise<Start> {
+export async function startLook(context: Context): Promise<LookStart> {
   return { root: context.root, repositories: await findSplitRepositories(context), ledger: await loadLedger(context) }
 }
 
 /** The conflicts that stand after a survey. Where it knows too little, the earlier ones stay. */
-export function conflictsAfter({ root, ledger }: Start, { findings, failures, unsettled }: Survey): StoredConflict[] {
+export function conflictsAfter(
+  { root, ledger }: LookStart,
+  { findings, failures, unsettled }: Survey,
+): StoredConflict[] {
   if (findings.some(({ conflicts }) => conflicts === null)) return ledger.conflicts
   const unknown = [...unsettled, ...failures.map(({ side }) => side.worktree)].map((path) => toStoredPath(root, path))
   const kept = ledger.conflicts.filter(({ sides }) => sides.some(({ worktree }) => unknown.includes(worktree)))
@@ -56,7 +60,11 @@ export function areSameConflicts(a: StoredConflict[], b: StoredConflict[]): bool
 }
 
 /** Returns false if another look has come between. */
-export async function finishLook(change: WriteContext, start: Start, conflicts: StoredConflict[]): Promise<boolean> {
+export async function finishLook(
+  change: WriteContext,
+  start: LookStart,
+  conflicts: StoredConflict[],
+): Promise<boolean> {
   const ledger = await loadLedger(change)
   if (!areSameConflicts(ledger.conflicts, start.ledger.conflicts)) return false
   await saveIfChanged(change, ledger, { conflicts, told: await updateNotices(change, conflicts, ledger.told) })

@@ -11,7 +11,7 @@ import type { Context, WriteContext } from "../team/context.js"
 import { SYSTEM_MEMBER, type Teammate } from "../team/teammate.js"
 import { activeExcept, membersWithRole } from "../work/notify.js"
 import { tasksFinishedSince, unfinishedTasks } from "../work/tasks.js"
-import { membersOn, pairOf, quoteFrom, type StoredConflict, type Told, viewConflict } from "./conflicts.js"
+import { membersOn, pairOf, quoteFrom, type SentNotice, type StoredConflict, viewConflict } from "./conflicts.js"
 
 // A member hears of each conflicting file of a pair once, for as long as it goes on conflicting. While its notice is
 // unread, a change replaces that notice, so a member has one at most, and it is true.
@@ -30,9 +30,9 @@ interface Item {
 export async function updateNotices(
   change: WriteContext,
   conflicts: StoredConflict[],
-  told: Told[],
+  told: SentNotice[],
   isCurrent: (conflict: StoredConflict) => boolean = () => true,
-): Promise<Told[]> {
+): Promise<SentNotice[]> {
   const itemsOf = new Map(
     conflicts.map((one) => [one, one.files.map((file) => ({ id: pairOf(one) + file, file, conflict: one }))]),
   )
@@ -45,7 +45,7 @@ export async function updateNotices(
 
   const { now } = change.tx
   const remembered = forgetMended(told, now - MENDED_AFTER)
-  const next: Told[] = []
+  const next: SentNotice[] = []
   for (const member of new Set([...due, ...remembered].map((one) => one.member))) {
     const earlier = remembered.filter((one) => one.member === member)
     const known = new Set(earlier.flatMap(({ items }) => items))
@@ -67,7 +67,7 @@ export async function updateNotices(
 }
 
 /** Drops the items that were mended at the time `until` or before. */
-export function forgetMended(told: Told[], until: number): Told[] {
+export function forgetMended(told: SentNotice[], until: number): SentNotice[] {
   return told.flatMap(({ mendedAt = {}, ...entry }) => {
     const kept = Object.entries(mendedAt).filter(([, at]) => at > until)
     const items = entry.items.filter((id) => (mendedAt[id] ?? Number.POSITIVE_INFINITY) > until)

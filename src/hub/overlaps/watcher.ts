@@ -7,7 +7,7 @@ import { EarshotError } from "../../core/errors.js"
 import type { Commit } from "../store/store.js"
 import { notifiesWorkers, type TeamServices } from "../team/team-services.js"
 import { isEditedSince } from "./conflicts.js"
-import { areSameConflicts, conflictsAfter, finishLook, type Start, startLook } from "./look.js"
+import { areSameConflicts, conflictsAfter, finishLook, type LookStart, startLook } from "./look.js"
 import type { SplitRepository } from "./sides.js"
 import { isAnyoneInTurn, refsKey, type Signs, signsOf } from "./signs.js"
 import { Surveyor, surveyAll } from "./survey.js"
@@ -103,11 +103,11 @@ export class OverlapWatcher {
       const { repositories } = start
       return { start, signs: signsOf(context, repositories), isInTurn: isAnyoneInTurn(context, repositories) }
     })
-    const isStirred = this.forgetWhatChanged(start.repositories, signs)
-    const isOver = start.repositories.length === 0
+    const hasChanged = this.forgetWhatChanged(start.repositories, signs)
+    const hasNothingToCompare = start.repositories.length === 0
     let isStored = true
     try {
-      if (isStirred || (isOver && start.ledger.conflicts.length > 0)) isStored = await this.survey(start)
+      if (hasChanged || (hasNothingToCompare && start.ledger.conflicts.length > 0)) isStored = await this.survey(start)
     } catch (err) {
       if (!(err instanceof EarshotError)) throw err
       // The next sign of work brings another try. The command shows the same error to whoever asks.
@@ -115,12 +115,12 @@ export class OverlapWatcher {
       this.lastError = err.message
     }
     this.signs = isStored ? signs : new Map()
-    this.isNeeded = !isOver || !isStored
+    this.isNeeded = !hasNothingToCompare || !isStored
     const pause = Math.min(MAX_PAUSE, Math.max(MIN_PAUSE, PAUSE_FACTOR * (clock.elapsed() - beganAt)))
-    if (isStirred) this.notBefore = clock.elapsed() + pause
+    if (hasChanged) this.notBefore = clock.elapsed() + pause
     if (isInTurn || !isStored) this.lookSoon()
     // An agent may have moved to another worktree during this look.
-    if (isOver) this.worker.trigger()
+    if (hasNothingToCompare) this.worker.trigger()
   }
 
   private forgetWhatChanged(repositories: SplitRepository[], signs: Signs): boolean {
@@ -133,11 +133,11 @@ export class OverlapWatcher {
     return changed.size > 0 || signs.size !== this.signs.size
   }
 
-  private async survey(start: Start): Promise<boolean> {
+  private async survey(start: LookStart): Promise<boolean> {
     const find = async () => conflictsAfter(start, await surveyAll(start.repositories, (one) => this.surveyorOf(one)))
     // A person's edit leaves no sign. So no conflict begins or lasts on the strength of what an earlier look has read.
-    const isDoubtful = start.ledger.conflicts.some((conflict) => isEditedSince(start.root, conflict))
-    let conflicts = isDoubtful ? null : await find()
+    const mayBeOutdated = start.ledger.conflicts.some((conflict) => isEditedSince(start.root, conflict))
+    let conflicts = mayBeOutdated ? null : await find()
     if (!conflicts || !areSameConflicts(conflicts, start.ledger.conflicts)) {
       for (const repository of start.repositories)
         for (const { worktree } of repository.sides) this.surveyorOf(repository).forgetWorktree(worktree)

@@ -5,12 +5,12 @@ import type { Context } from "../team/context.js"
 import { isHosted } from "../team/hosting.js"
 import type { Teammate } from "../team/teammate.js"
 import { formatTaskId } from "../work/tasks.js"
-import { GAP, NO_TOKENS, TOTALS, type Totals, WHOLE } from "./rows.js"
+import { GAP, MEMBER_TOTAL, NO_TOKENS, TOTALS, type Totals } from "./rows.js"
 
 const selectByMember = query(({ selectFrom }, p: { since: number }) =>
   selectFrom("usage", "usage_by_task")
     .select(["member", ...TOTALS])
-    .where("task", "=", WHOLE)
+    .where("task", "=", MEMBER_TOTAL)
     .where("at", ">=", p.since)
     .groupBy("member")
     .$castTo<Totals & { member: number }>(),
@@ -19,7 +19,7 @@ const selectByMember = query(({ selectFrom }, p: { since: number }) =>
 const selectByTask = query(({ selectFrom }, p: { since: number }) =>
   selectFrom("usage", "usage_by_task")
     .select(["task", ...TOTALS])
-    .where("task", ">", WHOLE)
+    .where("task", ">", MEMBER_TOTAL)
     .where("at", ">=", p.since)
     .groupBy("task")
     .orderBy("task")

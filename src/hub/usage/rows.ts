@@ -6,16 +6,19 @@ import { query } from "../store/query.js"
 import type { UsageRow } from "../store/tables/usage.js"
 import type { Transaction } from "../store/transaction.js"
 
+/** Whether a row's counts lack something: the client's records have yet to be read, or don't have it. */
 export const GAP = { none: 0, unread: 1, unreported: 2 }
-export const WHOLE = 0
+/** In the column `task`: the row has all that the member spent, and not one task's share. */
+export const MEMBER_TOTAL = 0
+/** In the column `span`: the row is the sum of an hour's old rows. spans.ts explains spans. */
 export const FOLDED = 0
 export const NO_TOKENS: Tokens = { input: 0, cached: 0, output: 0 }
 
 const KINDS = ["input", "cached", "output"] as const
 const KEEP_MINUTES_FOR = 2 * DAY
 
-/** What a row is added to. */
-export type Place = Pick<UsageRow, "member" | "span" | "part" | "at" | "conversation">
+/** One minute of one of a member's spans. */
+export type Bucket = Pick<UsageRow, "member" | "span" | "part" | "at" | "conversation">
 
 const plus = (column: string) => sql<number>`${sql.ref(`usage.${column}`)} + ${sql.ref(`excluded.${column}`)}`
 
@@ -83,9 +86,15 @@ export function addRow(tx: Transaction, row: UsageRow): Promise<void> {
 }
 
 /** Adds to the member's whole, and shares the same among the tasks. */
-export async function addTokens(tx: Transaction, place: Place, tasks: readonly number[], tokens: Tokens, gap: number) {
-  const row = { ...place, held: 0, turns: 0, gap } as const
-  await addRow(tx, { ...row, task: WHOLE, ...tokens })
+export async function addTokens(
+  tx: Transaction,
+  bucket: Bucket,
+  tasks: readonly number[],
+  tokens: Tokens,
+  gap: number,
+) {
+  const row = { ...bucket, held: 0, turns: 0, gap } as const
+  await addRow(tx, { ...row, task: MEMBER_TOTAL, ...tokens })
   for (const [index, task] of tasks.entries())
     await addRow(tx, { ...row, task, ...shareOf(tokens, index, tasks.length) })
 }
@@ -100,7 +109,7 @@ export function mapTokens(count: (kind: keyof Tokens) => number): Tokens {
 }
 
 /** The minute of a span into which a time falls. `start` is any row of the span from before that time. */
-export function placeAt(start: Place, at: number): Place {
+export function bucketAt(start: Bucket, at: number): Bucket {
   const { member, span, conversation } = start
   const minutes = Math.max(0, Math.floor((at - start.at) / MINUTE))
   return { member, span, conversation, part: start.part + minutes, at: start.at + minutes * MINUTE }

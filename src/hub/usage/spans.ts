@@ -9,7 +9,7 @@ import type { Teammate } from "../team/teammate.js"
 import { activeTasksOf, requireTask } from "../work/tasks.js"
 import { enterConversation } from "./conversations.js"
 import type { ReportedSpending } from "./hosted-tokens.js"
-import { addRow, addTokens, FOLDED, foldOldRows, GAP, NO_TOKENS, placeAt, shareOf, WHOLE } from "./rows.js"
+import { addRow, addTokens, bucketAt, FOLDED, foldOldRows, GAP, MEMBER_TOTAL, NO_TOKENS, shareOf } from "./rows.js"
 
 // A span is a stretch of one member's turn with the same tasks in hand. Spans are written as things happen, and tokens
 // are added to them later, by the time of each request. So it doesn't matter how late a client's records are read.
@@ -42,12 +42,16 @@ const selectSpenders = query(({ selectFrom }, p: { task: number }) =>
 
 type SpanKey = Pick<UsageRow, "member" | "span">
 
-const selectWhole = query(({ selectFrom }, p: SpanKey) =>
-  selectFrom("usage").selectAll().where("member", "=", p.member).where("span", "=", p.span).where("task", "=", WHOLE),
+const selectTotals = query(({ selectFrom }, p: SpanKey) =>
+  selectFrom("usage")
+    .selectAll()
+    .where("member", "=", p.member)
+    .where("span", "=", p.span)
+    .where("task", "=", MEMBER_TOTAL),
 )
 
 const removeShares = query(({ deleteFrom }, p: SpanKey) =>
-  deleteFrom("usage").where("member", "=", p.member).where("span", "=", p.span).where("task", ">", WHOLE),
+  deleteFrom("usage").where("member", "=", p.member).where("span", "=", p.span).where("task", ">", MEMBER_TOTAL),
 )
 
 const closeGaps = query(({ updateTable }, p: SpanKey) =>
@@ -100,7 +104,7 @@ export async function addHostedTokens({ tx }: WriteContext, member: number, { to
   const { first, latest, shares } = turn
   if (isWholeTurn && tokens) await tx.run(closeGaps, first)
   const tasks = new Set(shares.filter(({ span }) => isWholeTurn || span === latest.span).map(({ task }) => task))
-  await addTokens(tx, placeAt(latest, tx.now), [...tasks], tokens ?? NO_TOKENS, tokens ? GAP.none : GAP.unreported)
+  await addTokens(tx, bucketAt(latest, tx.now), [...tasks], tokens ?? NO_TOKENS, tokens ? GAP.none : GAP.unreported)
 }
 
 function isInTurn({ human, turns }: Teammate): boolean {
@@ -138,14 +142,14 @@ async function openSpan(
   const last = await tx.first(selectLatest, start)
   if (last && Math.floor(last.at / HOUR) !== Math.floor(tx.now / HOUR)) await foldOldRows(tx)
   const row = { ...start, ...NO_TOKENS, span: (last?.span ?? FOLDED) + 1, part: 0, at: tx.now }
-  await addRow(tx, { ...row, task: WHOLE, held: 0 })
+  await addRow(tx, { ...row, task: MEMBER_TOTAL, held: 0 })
   for (const task of tasks)
     await addRow(tx, { ...row, task, held: asColumn(isHeld), turns: counted.includes(task) ? 0 : 1 })
 }
 
 async function giveSpanTo(tx: Transaction, span: SpanKey, tasks: readonly number[], counted: readonly number[]) {
   await tx.run(removeShares, span)
-  for (const whole of await tx.all(selectWhole, span))
+  for (const whole of await tx.all(selectTotals, span))
     for (const [index, task] of tasks.entries()) {
       const turns = whole.part > 0 || counted.includes(task) ? 0 : 1
       await addRow(tx, { ...whole, ...shareOf(whole, index, tasks.length), task, held: 1, turns })
@@ -154,11 +158,11 @@ async function giveSpanTo(tx: Transaction, span: SpanKey, tasks: readonly number
 
 async function latestTurn(tx: Transaction, member: number): Promise<Turn | undefined> {
   const rows = await tx.all(selectLatestStarts, { member })
-  const wholes = rows.filter(({ task }) => task === WHOLE)
+  const wholes = rows.filter(({ task }) => task === MEMBER_TOTAL)
   const [latest] = wholes
   if (!latest) return undefined
   const first = wholes.find(({ turns }) => turns > 0) ?? latest
-  return { first, latest, shares: rows.filter(({ task, span }) => task !== WHOLE && span >= first.span) }
+  return { first, latest, shares: rows.filter(({ task, span }) => task !== MEMBER_TOTAL && span >= first.span) }
 }
 
 async function tasksInHand(tx: Transaction, member: number): Promise<number[]> {

@@ -4,7 +4,7 @@ import { type Builder, NO_BOUND, query } from "../store/query.js"
 import type { UsageRow } from "../store/tables/usage.js"
 import type { ReadTransaction, Transaction } from "../store/transaction.js"
 import type { Spending } from "./count-once.js"
-import { addTokens, GAP, mapTokens, NO_TOKENS, type Place, placeAt, WHOLE } from "./rows.js"
+import { addTokens, type Bucket, bucketAt, GAP, MEMBER_TOTAL, mapTokens, NO_TOKENS } from "./rows.js"
 
 // Adds a conversation's requests to the spans in which they were made, whichever member had the conversation then.
 
@@ -72,19 +72,19 @@ export function markUnread(tx: Transaction, conversation: number): Promise<void>
 export async function addSpending(tx: Transaction, conversation: number, added: readonly Spending[]): Promise<void> {
   if (!added[0]) return
   const starts = groupShares(await tx.all(selectFromLastStart, { conversation, at: added[0].at }))
-  const sums = new Map<string, { place: Place; tasks: number[]; tokens: Tokens; gap: number }>()
+  const sums = new Map<string, { bucket: Bucket; tasks: number[]; tokens: Tokens; gap: number }>()
   let index = 0
   for (const { at, tokens } of added) {
     while ((starts[index + 1]?.row.at ?? NO_BOUND) <= at) index++
     const start = starts[index]
     if (!start) return
-    const place = placeAt(start.row, Math.min(at, tx.now))
-    const key = `${place.member} ${place.span} ${place.part}`
-    const sum = sums.get(key) ?? { place, tasks: start.tasks, tokens: NO_TOKENS, gap: GAP.none }
+    const bucket = bucketAt(start.row, Math.min(at, tx.now))
+    const key = `${bucket.member} ${bucket.span} ${bucket.part}`
+    const sum = sums.get(key) ?? { bucket, tasks: start.tasks, tokens: NO_TOKENS, gap: GAP.none }
     const more = tokens && { tokens: mapTokens((kind) => sum.tokens[kind] + tokens[kind]) }
     sums.set(key, { ...sum, ...(more ?? { gap: GAP.unreported }) })
   }
-  for (const { place, tasks, tokens, gap } of sums.values()) await addTokens(tx, place, tasks, tokens, gap)
+  for (const { bucket, tasks, tokens, gap } of sums.values()) await addTokens(tx, bucket, tasks, tokens, gap)
 }
 
 /** The members' own rows, each with the tasks that share it. */
@@ -92,7 +92,7 @@ function groupShares(rows: readonly UsageRow[]): { row: UsageRow; tasks: number[
   const groups = new Map<string, { row: UsageRow; tasks: number[] }>()
   for (const row of rows) {
     const key = `${row.member} ${row.span} ${row.part}`
-    if (row.task === WHOLE) groups.set(key, { row, tasks: [] })
+    if (row.task === MEMBER_TOTAL) groups.set(key, { row, tasks: [] })
     else groups.get(key)?.tasks.push(row.task)
   }
   return [...groups.values()]
