@@ -205,6 +205,7 @@ test("a command from the main worktree, or from another agent's, doesn't move an
   for (const one of [ada, bob]) one.write("a.txt", one.path)
   await agentIn("ada", main)
   await agentIn("bob", ada)
+  await agentIn("lena", bob)
   expect(await found()).toEqual({ "ada bob": IN_A })
 })
 

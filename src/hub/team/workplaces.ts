@@ -10,7 +10,7 @@ import { listSeats } from "./seats.js"
 import { isOnThisMachine, THIS_MACHINE } from "./sessions.js"
 import { fromStoredPath, toLinkedPath, toStoredPath } from "./stored-paths.js"
 import { notifyWorkers } from "./team-services.js"
-import type { Teammate } from "./teammate.js"
+import { hasRole, type Teammate } from "./teammate.js"
 
 /** The worktree in which an agent last worked. It outlasts the agent's window, and the worktree too. */
 export interface Workplace extends Place {
@@ -116,18 +116,33 @@ export async function noteWorkplace(change: WriteContext, member: Teammate, plac
   if (isThere && !isNewWindow && known.branch === place.branch) return
 
   const found = workplaceAt(change, place.worktree)
-  const hasMoved = found && (!known || isThere || (await isMove(change, member, known, found)))
+  const hasMoved = found && (isThere || (await isMove(change, member, known, found)))
   const next = hasMoved ? found : isNewWindow ? known : null
   if (next) await save(change, member.id, session?.id ?? null, next)
 }
 
 /** A command from the main worktree, or from another agent's, is a visit: reviewers look around, and people use `--as`. */
-async function isMove(context: Context, member: Teammate, from: Workplace, to: Workplace): Promise<boolean> {
-  if (!existsSync(from.worktree)) return true
-  if (to.worktree === to.repository) return false
-  const others = context.roster.agents.filter(({ id }) => id !== member.id)
-  for (const { id } of others) if ((await lastWorkplaceOf(context, id))?.worktree === to.worktree) return false
+async function isMove(
+  context: Context,
+  member: Teammate,
+  from: Workplace | null | undefined,
+  to: Workplace,
+): Promise<boolean> {
+  const isMain = to.worktree === to.repository
+  // Agents may share a worktree from the start, but those who lead or review only come by.
+  if (!from || !existsSync(from.worktree))
+    return isMain || !hasRole(member, ["lead", "reviewer"]) || !(await isAnothers(context, member, to))
+  if (isMain || (await isAnothers(context, member, to))) return false
   // A client that was started in the main worktree may make one for itself, and go on in there.
   const session = context.sessions.of(member.id)
   return !session || session.worktree === from.repository
+}
+
+async function isAnothers(context: Context, member: Teammate, { worktree }: Workplace): Promise<boolean> {
+  for (const other of context.roster.agents.filter(({ id }) => id !== member.id)) {
+    const last = await lastWorkplaceOf(context, other.id)
+    // `connect` makes a member with no role for every worktree, and most of those are never used.
+    if ((last?.worktree ?? (other.role && (await homeOf(context, other)))) === worktree) return true
+  }
+  return false
 }
