@@ -53,6 +53,10 @@ Next, run earshot trust, and then earshot up.
     ]),
   )
 
+  const { stdout: narrow } = await repo.withEnv({ COLUMNS: "60" }).run("trust", "--list")
+  expect(narrow).toMatch(/^waiting {2}members\.lena\.run .*\n {9}\S/)
+  expect(Math.max(...narrow.split("\n").map(({ length }) => length))).toBeLessThanOrEqual(60)
+
   const edited = repo.write("earshot.yaml", "members: [sam]\n")
   expect(await repo.run("init", "--team")).toMatchObject({
     status: 1,
@@ -80,11 +84,20 @@ test("init --team writes nothing without a client or a repository, or beside --s
 test.each([
   [["gemini"], "gemini gemini gemini gemini gemini"],
   [["opencode", "codex"], "codex codex opencode codex opencode"],
-  [["claude", "codex", "gemini", "opencode"], "claude claude codex gemini opencode"],
+  [["claude", "codex", "gemini", "opencode"], "claude claude codex opencode gemini"],
+  [["gemini", "opencode"], "opencode opencode opencode opencode gemini"],
 ])("with %j installed, the five members run %s", (installed, clients) => {
   const { path, env } = withPrograms(newRepository(null), ...installed)
   const { members } = parse(codingTeam(path, env).settings)
   expect(Object.values(members).map(({ run }) => run.client)).toEqual(clients.split(" "))
+})
+
+test("Gemini CLI gets no list of tools, which would deny all others, and the human is told that it will ask", () => {
+  const { path, env } = withPrograms(newRepository(null), "gemini")
+  const { settings, summary } = codingTeam(path, env)
+  const { ada, rui } = parse(settings).members
+  expect([ada.run.args, rui.run.args]).toEqual([["--approval-mode", "auto_edit"], undefined])
+  expect(summary).toContain("Gemini CLI will ask you before it commits or runs tests.")
 })
 
 test.each([

@@ -17,8 +17,9 @@ interface Seat {
 }
 
 const WORKERS = ["ada", "ben", "cleo"]
-const READING = ["git status", "git diff", "git log", "git show"]
-const COMMITTING = ["git add", "git commit", "git merge"]
+const WORKER_COMMANDS = ["mkdir", "git add", "git mv", "git rm", "git commit", "git merge"]
+
+const asksBeforeCommands = ({ name }: Adapter) => SETUPS[name].asksBeforeCommands
 
 /** The settings of `init --team`, for this repository and the clients that are installed. */
 export function codingTeam(root: string, env: Environment): Start {
@@ -37,17 +38,26 @@ export function codingTeam(root: string, env: Environment): Start {
     "members:",
     ...seats.flatMap((seat) => memberLines(seat, recipe)),
   ]
+  const asking = seats.find(({ role, client }) => role === "worker" && asksBeforeCommands(client))
   return {
     settings: template([...members, "", ...recipeLines(recipe)].join("\n")),
-    summary: ["", ...table(rows), "", ...describeRecipe(recipe), "Next, run earshot trust, and then earshot up."],
+    summary: [
+      "",
+      ...table(rows),
+      "",
+      ...describeRecipe(recipe),
+      ...(asking ? [`${asking.client.title} will ask you before it commits or runs tests.`] : []),
+      "Next, run earshot trust, and then earshot up.",
+    ],
   }
 }
 
-/** Workers take the clients in turn. The reviewer takes the last, so that it is a second opinion where possible. */
+/** Workers take turns at the clients that can commit unasked. The reviewer is a second opinion where possible. */
 function fillSeats(env: Environment): Seat[] {
   const all = Object.values(ADAPTERS)
   const installed = all.filter(({ name }) => findOnPath(name, env))
-  const [first] = installed
+  const unattended = installed.filter((client) => !asksBeforeCommands(client))
+  const [first] = [...unattended, ...installed]
   if (!first) {
     const hint = `Install ${listed(
       all.map(({ title }) => title),
@@ -56,18 +66,18 @@ function fillSeats(env: Environment): Seat[] {
     )}.`
     throw new EarshotError("not_installed", "no coding client is on your PATH, so there is no team to write.", hint)
   }
-  const client = (index: number) => installed.at(index % installed.length) ?? first
+  const client = (index: number) => unattended[index % unattended.length] ?? first
+  const second = installed.find(asksBeforeCommands) ?? unattended.at(-1) ?? first
   return [
     { name: "lena", role: "lead", client: first },
     ...WORKERS.map((name, index): Seat => ({ name, role: "worker", client: client(index) })),
-    { name: "rui", role: "reviewer", client: client(-1) },
+    { name: "rui", role: "reviewer", client: second },
   ]
 }
 
 function memberLines({ name, role, client }: Seat, { check }: Recipe): string[] {
   const isWorker = role === "worker"
-  const commands = isWorker ? [...READING, ...COMMITTING, ...(check ? [check] : [])] : READING
-  const args = SETUPS[client.name].allowArgs?.({ mayEdit: isWorker, commands }) ?? []
+  const args = (isWorker && SETUPS[client.name].workerArgs?.([...WORKER_COMMANDS, ...(check ? [check] : [])])) || []
   const run = [`client: ${client.name}`, ...(isWorker ? ["worktree: true", `branch: earshot/${name}`] : [])]
   if (args.length === 0) return [`  ${name}: { role: ${role}, run: { ${run.join(", ")} } }`]
   const fields = [...run, `args: ${inYaml(args)}`]

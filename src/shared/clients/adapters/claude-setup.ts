@@ -69,6 +69,5 @@ export const claudeSetup: ClientSetup = {
   },
 
   // Rules add to the user's own permission mode, where --permission-mode would replace it. Reading needs none.
-  allowArgs: ({ mayEdit, commands }) =>
-    mayEdit ? ["--allowedTools", "Edit(./**)", ...commands.map((command) => `Bash(${command}:*)`)] : [],
+  workerArgs: (commands) => ["--allowedTools", "Edit(./**)", ...commands.map((command) => `Bash(${command}:*)`)],
 }

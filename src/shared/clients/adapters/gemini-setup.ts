@@ -54,8 +54,7 @@ export const geminiSetup: ClientSetup = {
     ]
   },
 
-  allowArgs: ({ mayEdit, commands }) => [
-    ...(mayEdit ? ["--approval-mode", "auto_edit"] : []),
-    ...["--allowed-tools", commands.map((command) => `run_shell_command(${command})`).join()],
-  ],
+  workerArgs: () => ["--approval-mode", "auto_edit"],
+  // --allowed-tools would deny every other command without asking, and replace the permission for earshot's tools.
+  asksBeforeCommands: true,
 }

@@ -9,7 +9,9 @@ export interface ClientSetup {
   /** What the user has yet to approve or change in the client. Falsy entries are skipped. */
   checkSetup?(context: SetupContext): Promise<(SetupProblem | false | undefined)[]>
   /** The arguments that let it edit files in its folder, and run these commands, without asking. For `init --team`. */
-  allowArgs?(allowed: { mayEdit: boolean; commands: readonly string[] }): string[]
+  workerArgs?(commands: readonly string[]): string[]
+  /** No argument can allow it just some commands, so as a worker it waits for a human before it commits. */
+  asksBeforeCommands?: true
 }
 
 export interface SetupContext {
