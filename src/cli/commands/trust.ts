@@ -5,7 +5,9 @@ import { readHubFile } from "../../shared/local/hub-file.js"
 import { stopHub } from "../actions/stop-hub.js"
 import { setAction, subcommand } from "../helpers/command.js"
 import { EXIT, type Invocation } from "../helpers/invocation.js"
-import { confirm, printStderr, style } from "../helpers/terminal.js"
+import { canAsk, confirm, printStderr, style, terminalWidth } from "../helpers/terminal.js"
+import { widthOf } from "../views/table.js"
+import { wrap } from "../views/wrap.js"
 
 export function addTrustCommand(earshot: Command): void {
   const trust = subcommand(earshot, "trust", "allow the programs, addresses and remote dialogs that earshot.yaml names")
@@ -16,13 +18,16 @@ export function addTrustCommand(earshot: Command): void {
     const { entries } = await cli.call("trustEntries", {})
     if (list) return cli.show({ entries }, () => viewEntries(entries))
     const waiting = entries.filter(({ trusted }) => !trusted)
-    if (waiting.length > 0 && !cli.json && !(await confirm(`${viewEntries(waiting)}\nAllow this?`))) {
+    const isAsked = waiting.length > 0 && !cli.json && canAsk()
+    if (isAsked && !(await confirm(`${viewEntries(waiting)}\nAllow this?`))) {
       printStderr("Nothing was allowed.")
       return EXIT.failed
     }
     // Trusts by id, so that an edit made since the entries were shown is not trusted along with them.
     const { trusted } = await cli.call("trust", { ids: entries.map(({ id }) => id) })
-    return cli.show({ trusted: await restartIfVariablesAreNew(cli, trusted) }, (result) => viewEntries(result.trusted))
+    return cli.show({ trusted: await restartIfVariablesAreNew(cli, trusted) }, (result) =>
+      isAsked ? ["Allowed.", ...lacking(result.trusted)].join("\n") : viewEntries(result.trusted),
+    )
   })
 }
 
@@ -39,16 +44,23 @@ async function restartIfVariablesAreNew(cli: Invocation, trusted: TrustEntry[]):
 }
 
 function viewEntries(entries: readonly TrustEntry[]): string {
-  const line = ({ path, effect, trusted }: TrustEntry) =>
-    `${trusted ? style.green("allowed") : style.yellow("waiting")}  ${style.bold(printable(path))} ${printable(effect)}`
+  return (
+    [...entries.map(viewEntry), ...lacking(entries)].join("\n") ||
+    "Nothing in earshot.yaml starts a program or sends anything to an address."
+  )
+}
+
+/** One line for a script, and a paragraph for a person. */
+function viewEntry({ path, effect, trusted }: TrustEntry): string {
+  const start = `${trusted ? style.green("allowed") : style.yellow("waiting")}  `
+  return wrap(start, `${style.bold(printable(path))} ${printable(effect)}`, widthOf(start), terminalWidth(Infinity))
+}
+
+function lacking(entries: readonly TrustEntry[]): string[] {
   const unset = [...new Set(entries.flatMap((entry) => entry.unset))].filter(
     (name) => !process.env[name]?.trim() || entries.every(({ trusted }) => trusted),
   )
-  const lacks = unset.map((name) =>
+  return unset.map((name) =>
     style.yellow(`The hub lacks $${name}. Set it, and run earshot trust again, or restart earshot serve.`),
-  )
-  return (
-    [...entries.map(line), ...lacks].join("\n") ||
-    "Nothing in earshot.yaml starts a program or sends anything to an address."
   )
 }

@@ -69,9 +69,13 @@ export function printStderr(text: string): void {
   }
 }
 
+export function canAsk(): boolean {
+  return isatty(0) && isatty(2)
+}
+
 /** Asks for a yes at the terminal. A script isn't asked, since running the command was its answer. */
 export async function confirm(question: string): Promise<boolean> {
-  if (!isatty(0) || !isatty(2)) return true
+  if (!canAsk()) return true
   const { createInterface } = await import("node:readline/promises")
   const prompt = createInterface({ input: process.stdin, output: process.stderr })
   const answer = await prompt.question(`${question} [y/N] `).catch(() => "")
