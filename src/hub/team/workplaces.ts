@@ -35,6 +35,10 @@ const upsert = query(({ db, team }, p: WorkplaceRow) =>
 
 const remove = query(({ deleteFrom }, p: { member: number }) => deleteFrom("workplaces").where("member", "=", p.member))
 
+const selectWorktree = query(({ selectFrom }, p: { member: number }) =>
+  selectFrom("worktrees").select("details").where("member", "=", p.member),
+)
+
 async function loadAll(tx: ReadTransaction): Promise<Map<number, StoredWorkplace>> {
   return new Map((await tx.all(selectAll)).map(({ member, details }) => [member, JSON.parse(details)]))
 }
@@ -56,10 +60,17 @@ export async function homeOf(context: Context, member: Teammate): Promise<string
   }
   const run = member.declared?.run
   const { launch } = member.turns
-  const seat = (await listSeats(tx)).find((one) => one.member === member.id && one.worktree !== ".")
   const hosted = run?.by === "acp" || run?.by === "command" ? (run.cwd ?? ".") : undefined
-  const folder = hosted ?? (launch?.machine === THIS_MACHINE ? launch.folder : seat?.worktree)
+  const folder = hosted ?? (launch?.machine === THIS_MACHINE ? launch.folder : await worktreeMadeFor(tx, member.id))
   return folder === undefined ? null : fromStoredPath(root, folder)
+}
+
+/** A stored path. A worktree has no seats while no client is connected. */
+async function worktreeMadeFor(tx: ReadTransaction, member: number): Promise<string | undefined> {
+  const seat = (await listSeats(tx)).find((one) => one.member === member && one.worktree !== ".")
+  if (seat) return seat.worktree
+  const [made] = await tx.all(selectWorktree, { member })
+  return made && JSON.parse(made.details).path
 }
 
 export async function lastWorkplaceOf(context: Context, member: number): Promise<Workplace | undefined> {

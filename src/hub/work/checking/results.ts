@@ -49,7 +49,7 @@ async function reportFailure(change: WriteContext, task: StoredTask, owner: Team
   const { check } = task
   if (owner.retired) return offerAgain(change, task, "has retired, and its check has failed")
   if (!check || check.failures % MAX_FAILURES === 0) return leaveToDecider(change, task, owner, what)
-  const text = quoting`${quoteTitle(task)} is active again: its check ${what} Mend that, commit, and finish it again.`
+  const text = quoting`${quoteTitle(task)} is active again: its check ${what} Mend the work, commit, and finish it again.`
   const notice = await tell(change, task, [owner], quoting`${text}${lastOutput(task, OUTPUT_SHOWN)}`)
   await updateTask(change.tx, task, { state: "active", check: { ...check, notice } })
 }

@@ -1,5 +1,5 @@
 import { rmSync } from "node:fs"
-import { join } from "node:path"
+import { join, relative } from "node:path"
 import { expect, test } from "vitest"
 import { onEachDatabase } from "../../../../test/support/databases.js"
 import { startCodingTeam, subjectsOf } from "../../../../test/support/task-code.js"
@@ -43,6 +43,16 @@ test("the code is that of the owner's window, wherever a call comes from and who
   dev.commit("a.ts")
   main.commit("humans.ts")
   expect((await finish(workingIn("human", main), "t1")).code).toMatchObject({ branch: "dev", files: ["a.ts"] })
+})
+
+test("the code is that of the worktree made for the owner, also if no client is connected", async () => {
+  const team = await startCodingTeam()
+  const { main, workingIn, add } = team
+  const { path } = await team.human.call("createWorktree", { name: "ada", env: { PATH: process.env.PATH } })
+  const ada = workingIn("ada", main)
+  await claim(ada, (await add("Parse")).id)
+  main.at(relative(main.path, path)).commit("a.ts")
+  expect((await finish(ada, "t1")).code).toMatchObject({ branch: "ada", files: ["a.ts"] })
 })
 
 test("a member with no window may make a worktree for its task, but not leave one", async () => {
