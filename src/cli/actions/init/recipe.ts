@@ -1,10 +1,10 @@
-import { execFileSync } from "node:child_process"
 import { readFileSync } from "node:fs"
 import { join } from "node:path"
 import type { Environment } from "../../../core/environment.js"
 import { orNull } from "../../../core/errors.js"
 import { findOnPath } from "../../../core/user-paths.js"
 import { dig } from "../../../shared/clients/loose-json.js"
+import { askGit } from "../../../shared/local/ask-git.js"
 
 /** What a repository's worktrees seem to need. A human reads it at `earshot trust` before any of it runs. */
 export interface Recipe {
@@ -25,8 +25,8 @@ const NODE_INSTALLS = {
 
 export function guessRecipe(root: string, env: Environment): Recipe {
   const list = (...args: string[]) =>
-    execFileSync("git", ["ls-files", "-z", ...args], { cwd: root, env, encoding: "utf8" })
-      .split("\0")
+    askGit(root, "ls-files", "-z", ...args)
+      .stdout.split("\0")
       .filter(Boolean)
   const tracked = list("--", ":(glob)*")
   const read: Read = (name) =>
