@@ -33,13 +33,18 @@ export function processInfo(pid: number): ProcessInfo | null {
   if (!(pid > 0)) return null
   if (!HAS_PROC) return listWithPs(["-p", String(pid)])[0] ?? null
   return orNull(() => {
-    const stat = readFileSync(`/proc/${pid}/stat`, "utf8")
-    const [state, parent, ...rest] = stat.slice(stat.lastIndexOf(")") + 2).split(" ")
+    const [state, parent, ...rest] = statusFieldsOf(pid)
     // In a container with no init, a process that has exited stays a zombie.
     if (state === "Z") return null
     const argv = readFileSync(`/proc/${pid}/cmdline`, "utf8").replace(/\0+$/, "").split("\0")
     return { pid, parent: Number(parent), birth: rest[17] ?? "", argv }
   })
+}
+
+/** The fields that follow the program's name, which may itself hold spaces and brackets. */
+function statusFieldsOf(pid: number): string[] {
+  const stat = readFileSync(`/proc/${pid}/stat`, "utf8")
+  return stat.slice(stat.lastIndexOf(")") + 2).split(" ")
 }
 
 function listWithPs(selection: string[]): ProcessInfo[] {
@@ -116,10 +121,23 @@ export function environmentOf(pid: number): Record<string, string> | null {
   return entries && Object.fromEntries(entries.map((entry) => entry.split(/=(.*)/s, 2)))
 }
 
+function inputOf(pid: number): string | null {
+  return HAS_PROC ? orNull(() => readlinkSync(`/proc/${pid}/fd/0`)) : (namesFromLsof(pid, "-d", "0")[0] ?? null)
+}
+
 /** When a key was last pressed in the process's terminal, to within a few seconds. Null if it has no terminal. */
 export function lastInputOf(pid: number): number | null {
-  const input = HAS_PROC ? orNull(() => readlinkSync(`/proc/${pid}/fd/0`)) : namesFromLsof(pid, "-d", "0")[0]
+  const input = inputOf(pid)
   return input && /^\/dev\/(pts|tty)/.test(input) ? orNull(() => statSync(input).atimeMs) : null
+}
+
+/** Whether the process gets what is typed at this terminal, such as /dev/pts/3. */
+export function isInForegroundOf(target: ProcessId, terminal: string): boolean {
+  const { pid } = target
+  if (!isStillRunning(target) || inputOf(pid) !== terminal) return false
+  if (!HAS_PROC) return /^[^T]+\+/.test(outputLines("ps", ["-o", "stat=", "-p", String(pid)])[0] ?? "")
+  const [state, , group, , , foregroundGroup] = orNull(() => statusFieldsOf(pid)) ?? ["T"]
+  return state !== "T" && group === foregroundGroup
 }
 
 /** Milliseconds since 1970. */

@@ -50,24 +50,27 @@ async function teamOf(names: ClientName[], more = "") {
     }
   }
 
-  return { clients, earshot, up, expectToGoOnAfterDown }
+  return { sandbox, clients, earshot, up, expectToGoOnAfterDown }
 }
 
-test("up starts Claude Code and two of Codex with one answer and no turn, and resumes them after down", async () => {
-  const { clients, earshot, up, expectToGoOnAfterDown } = await teamOf(
-    ["claude", "codex"],
-    "  twin: { run: { client: codex } }",
-  )
-  const [, codex] = clients
-  const asking = { state: "waiting", detail: "asks you to review and trust earshot's hooks." }
-  expect(await up()).toMatchObject([{ state: "ready" }, asking, asking])
+// whole-team.test.ts takes Claude Code and Codex down and up in the middle of their turns.
+test("two of Codex in one folder are woken apart, also after a restart while a person watches", async () => {
+  const { sandbox, clients, earshot, up } = await teamOf(["codex"], "  twin: { run: { client: codex } }")
+  const [codex] = clients
+  expect(await up()).toMatchObject([{ state: "waiting" }, { state: "waiting" }])
   await codex.trustHooks()
   await codex.waitUntilIdle()
-  expect(await up()).toMatchObject([false, false, true].map((wasStarted) => ({ state: "ready", wasStarted })))
-  await expectToGoOnAfterDown()
+  const members = await up()
+  expect(members).toMatchObject([false, true].map((wasStarted) => ({ state: "ready", wasStarted })))
+  await sandbox.run(["tmux", "new-session", "-d", `TMUX= tmux attach -t ${members[1].tmuxSession}`])
+  await expect.poll(async () => (await sandbox.run(["tmux", "list-clients"])).stdout).toContain("twin")
 
+  codex.model.script = () => new Promise(() => {})
   await earshot("send", "twin", "For the twin.")
   expect((await codex.waitForRequest("For the twin.")).text).toContain("You are twin")
+  codex.model.script = inOrder({ say: "Done." })
+  await earshot("restart", "twin")
+  await codex.waitForRequest("Go on where you left off")
 })
 
 test("up starts OpenCode and Gemini CLI with no turn, and resumes them after down", async () => {

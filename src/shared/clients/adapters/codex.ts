@@ -88,10 +88,9 @@ export const codex: Adapter = {
       const ids = locks.map((path) => basename(path, ".lock")).filter((id) => /^[\da-f-]{36}$/.test(id))
       const nativeId =
         session.nativeId && (ids.length === 0 || ids.includes(session.nativeId)) ? session.nativeId : ids.sort().at(-1)
-      if (session.transcript) return { nativeId, isOffLimits: !nativeId }
+      if (session.transcript || !nativeId) return { nativeId, isOffLimits: !nativeId }
       // Its first wake may have to be typed.
-      const prompt = await (await import("./codex-waking.js")).promptOf(session)
-      return { nativeId, isOffLimits: !nativeId || (prompt !== null && prompt.draft !== "") }
+      return { nativeId, isOffLimits: await (await import("./codex-waking.js")).isPromptInUse(session) }
     }
     const { latestThreadIn, loadedThreads } = await import("./codex-daemon.js")
     const threads = await loadedThreads(codexHome(session.env)).catch(() => null)
