@@ -1,6 +1,6 @@
-import { existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs"
+import { existsSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs"
 import { join } from "node:path"
-import { describe, expect, test } from "vitest"
+import { describe, expect, onTestFinished, test } from "vitest"
 import { isRunning } from "../../src/core/processes.js"
 import { findProgram, skipWithout } from "../support/prerequisites.js"
 import { killAndWait } from "../support/processes.js"
@@ -44,8 +44,9 @@ describe.skipIf(skipWithout("tmux", findProgram("tmux")))("earshot up", () => {
     expect(await toldIn("ada", 2)).toMatch(/Count the beans.*Go on where you left off/s)
     expect(readFileSync(join(first.folder, "beans.txt"), "utf8")).toBe("7")
     await repo.untilState("ada", "idle")
-    const { events } = await repo.json("audit", "--limit", "1000")
-    expect(events.filter(({ type }) => type.startsWith("stall."))).toEqual([])
+    flag("thinks-rita")
+    await repo.json("send", "rita", "Weigh the beans.")
+    await toldIn("rita", 2)
 
     const { pid: hub } = await repo.json("info")
     process.kill(hub, "SIGSTOP")
@@ -53,13 +54,17 @@ describe.skipIf(skipWithout("tmux", findProgram("tmux")))("earshot up", () => {
     await expect.poll(() => starts().filter(({ pid }) => isRunning(pid))).toEqual([])
     await killAndWait(hub)
     rmSync(first.folder, { recursive: true })
+    unflag("thinks-rita")
     const { stdout } = await repo.run("up")
     expect(stdout).toMatch(/^ada +worker +Claude Code +ready +resumed +tmux attach -t project-ada$/m)
     expect(stdout).toContain('For more: earshot send lena "…"')
+    expect(await toldIn("rita", 3)).toContain("Weigh the beans.")
     expect([repo.at(".earshot/worktrees/ada").git("branch", "--show-current"), turns().length]).toEqual([
       "feat/orders",
-      3,
+      5,
     ])
+    const { events } = await repo.json("audit", "--limit", "1000")
+    expect(events.filter(({ type }) => type.startsWith("stall."))).toEqual([])
 
     repo.write("earshot.yaml", TEAM.replace("small", "large"))
     expect(byName(await repo.json("up")).ada).toMatchObject({
@@ -80,10 +85,19 @@ describe.skipIf(skipWithout("tmux", findProgram("tmux")))("earshot up", () => {
       {
         lena: { state: "waiting", detail: "asks whether you trust the folder.", tmuxSession: "project-lena" },
         rita: { state: "failed", detail: expect.stringMatching(/status 2.*\nerror: unknown option/) },
-        ada: { state: "failed", detail: expect.stringContaining("\nno lock file\n"), tmuxSession: null },
+        ada: {
+          state: "failed",
+          detail: expect.stringMatching(/\nno lock file$/),
+          notes: [expect.stringMatching(/^Mend that/)],
+          tmuxSession: null,
+        },
       },
     ])
     expect(starts("ada")).toEqual([])
+
+    const { rita } = byName((await repo.run("up", "rita", "--json")).json)
+    expect(rita.detail.match(/unknown option/g)).toHaveLength(1)
+    expect(byName(await repo.json("status")).rita.lastSeen).toBeNull()
 
     flag("mended")
     unflag("fails-rita")
@@ -91,7 +105,7 @@ describe.skipIf(skipWithout("tmux", findProgram("tmux")))("earshot up", () => {
     tmux("send-keys", "-t", "project-lena", "Enter")
     await repo.untilState("lena", "idle")
     await repo.json("up")
-    expect(["lena", "rita", "ada"].map((name) => starts(name).length)).toEqual([1, 2, 1])
+    expect(["lena", "rita", "ada"].map((name) => starts(name).length)).toEqual([1, 3, 1])
   })
 
   test("brings back a created worker with its arguments, and down breaks off set-ups", async () => {
@@ -114,14 +128,62 @@ describe.skipIf(skipWithout("tmux", findProgram("tmux")))("earshot up", () => {
     expect(starts("bob")[1].args).toBe("--model secret")
   })
 
+  test("after a reboot gives a lead's worker its arguments again, and says whose are lost", async () => {
+    const { repo, starts, tmux } = repositoryToStart(TEAM)
+    await repo.json("trust")
+    await repo.as("lena").json("worktree", "create", "cy", "--agent", "claude")
+    for (const name of ["bob", "di"]) await repo.run("worktree", "create", name, "--agent", "claude", "--", "--bare")
+    await expect.poll(starts).toHaveLength(3)
+    tmux("kill-server")
+    await expect.poll(() => starts().filter(({ pid }) => isRunning(pid))).toEqual([])
+
+    const lost = "was started without its client's arguments"
+    expect((await repo.run("restart", "bob")).stdout).toContain(`bob ${lost}`)
+    const { cy, di } = byName(await repo.json("up", "cy", "di"))
+    expect([starts("cy")[1].args, cy.notes, di.notes]).toEqual(["--model small", [], [expect.stringContaining(lost)]])
+  })
+
+  test("down ends only the member's own program, and up starts none whose run was deleted", async () => {
+    const { repo, starts, tmux } = repositoryToStart(TEAM)
+    await repo.json("trust")
+    await repo.json("up", "lena")
+    await repo.json("worktree", "create", "bot", "--command", "echo $$ >> runs; sleep 600", "--timeout", "0s")
+    const runs = () => readFileSync(join(repo.path, ".earshot/worktrees/bot/runs"), "utf8").match(/\d+/g).map(Number)
+    await expect.poll(runs).toHaveLength(1)
+    const editor = Number(tmux("new-window", "-P", "-F", "#{pane_pid}", "-t", "project-lena:", "sleep", "600"))
+    await repo.json("down")
+    expect.soft([editor, starts("lena")[0].pid, ...runs()].map(isRunning)).toEqual([true, false, false])
+
+    repo.write("earshot.yaml", "members: { lena: { role: lead } }")
+    expect((await repo.json("up")).members).toMatchObject([{ name: "bot", state: "running" }])
+    await expect.poll(runs).toHaveLength(2)
+  })
+
+  test("a program whose tmux socket was deleted is still ended, and never runs twice", async () => {
+    const { repo, starts, tmux } = repositoryToStart(TEAM)
+    const deleteSocket = () => {
+      const [server, socket] = tmux("list-sessions", "-F", "#{pid} #{socket_path}").split(/\s/)
+      onTestFinished(() => killAndWait(Number(server)))
+      rmSync(socket)
+    }
+    await repo.json("trust")
+    await repo.json("up", "lena")
+    deleteSocket()
+    await repo.json("restart", "lena")
+    expect.soft(starts().map(({ pid }) => isRunning(pid))).toEqual([false, true])
+    deleteSocket()
+    await repo.json("down")
+    await expect.poll(() => starts().filter(({ pid }) => isRunning(pid))).toEqual([])
+  })
+
   test("changes nothing if any member can't be started", async () => {
-    const { repo, sideEffects } = repositoryToStart(TEAM)
+    const { repo, bin, sideEffects } = repositoryToStart(TEAM)
     const before = await sideEffects()
     const refusal = async (...args: string[]) => (await repo.run("up", ...args, "--json")).json.error.message
     expect(await refusal()).toBe("what earshot.yaml runs for lena, rita and ada is not trusted yet.")
     expect(await refusal("--as", "lena")).toContain("only a human")
     for (const [written, cause] of [
-      ["main", /checked out/],
+      ["main", /^ada can't have the branch that earshot.yaml gives it: .*checked out/],
       ["ada, repository: api", /no repository named "api"/],
     ] as const) {
       repo.write("earshot.yaml", TEAM.replace("feat/orders", written))
@@ -131,6 +193,9 @@ describe.skipIf(skipWithout("tmux", findProgram("tmux")))("earshot up", () => {
     repo.write("earshot.yaml", TEAM.replace("claude, branch", "codex, branch"))
     await repo.json("trust")
     expect(await refusal()).toBe("codex is not on your PATH.")
+    renameSync(join(bin, "tmux"), join(bin, "hidden"))
+    expect(await refusal()).toBe("tmux is not on your PATH.")
+    renameSync(join(bin, "hidden"), join(bin, "tmux"))
     repo.write("earshot.yaml", TEAM.replace("args", "argz"))
     expect(await refusal()).toMatch(/earshot\.yaml:5: .*Did you mean args\?/)
     expect([await sideEffects(), existsSync(join(repo.path, ".claude"))]).toEqual([before, false])

@@ -75,7 +75,7 @@ test("a tool call is answered before a slow set-up ends, and its caller hears on
   const tool = createCaller(team.hub.dispatcher, { token: null, as: "ralph", via: "mcp", hubUrl: "http://hub.test" })
   const [ada] = await Promise.all(["ada", "bo"].map((name) => tool.call("createWorktree", { name, prompt: "Work" })))
   expect(ada).toMatchObject({
-    setup: expect.stringMatching(/^running/),
+    setup: expect.stringMatching(/^(running|set-up: )/),
     prompt: { waitingOn: "the set-up has not finished" },
   })
   await team.ralph.send("ada", "And this")
@@ -88,4 +88,18 @@ test("a tool call is answered before a slow set-up ends, and its caller hears on
     expect.stringMatching(/^bo was not started, and its worktree is removed: .*status 1.*\nfetching for bo$/s),
   ])
   expect(await sideEffects()).toMatchObject({ worktrees: ["ada"], members: expect.not.arrayContaining(["bo"]) })
+})
+
+test("a creator that was answered early is told when somebody else breaks off the set-up", async () => {
+  const { team, remove } = await newProject({ setup: HELD, commands: { idle: "true" } })
+  const tool = createCaller(team.hub.dispatcher, { token: null, as: "ralph", via: "mcp", hubUrl: "http://hub.test" })
+  const requests = [{ name: "ada" }, { name: "bo" }, { name: "cy", command: "idle" }]
+  await Promise.all(requests.map((request) => tool.call("createWorktree", request)))
+  await tool.call("removeWorktree", { name: "ada" })
+  await remove("bo")
+  await team.human.call("down", {})
+  expect(texts(await team.ralph.read())).toEqual([
+    "bo was not started, and its worktree is removed: bo was removed during its set-up.",
+    "cy was not started, and its worktree is removed: earshot down has broken off its set-up.",
+  ])
 })

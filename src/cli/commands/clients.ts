@@ -45,7 +45,7 @@ export function addClientCommands(earshot: Command): void {
   setAction<[string[]], { timeout?: number }>(up, async (cli, [names], { timeout }) =>
     (await upAndDown()).up(cli, names, timeout),
   )
-  const down = earshot.command("down [names...]").description("stop them, and keep their mail, tasks and files")
+  const down = earshot.command("down [names...]").description("stop the agents, and keep their mail, tasks and files")
   setAction<[string[]]>(down, async (cli, [names]) => (await upAndDown()).down(cli, names))
 
   const restart = earshot

@@ -38,6 +38,7 @@ export const launchOperations = {
     output: z.object({
       ...member.shape,
       tmuxSession: z.string().nullable().describe("Where it runs, if earshot has started it in tmux."),
+      notes: z.array(z.string()),
     }),
   },
   clientExited: {

@@ -22,6 +22,11 @@ import {
 } from "../fields.js"
 import { hasRequiredUrl, httpUrl, MODEL_ALIASES, modelFields, URL_REQUIRED, withModelDefaults } from "./model.js"
 
+/** People write a client as its product is called. */
+const CLIENT_SPELLINGS = Object.fromEntries(
+  CLIENT_NAMES.flatMap((name) => ["code", "cli"].map((suffix) => [`${name}-${suffix}`, name] as const)),
+)
+
 // A member's `run:` in the settings, which makes it a hosted member, or names the client that `earshot up` starts.
 
 const WORD = /(?:"[^"]*"|'[^']*'|[^\s"'])+/g
@@ -140,7 +145,7 @@ const worktree = lenient(
 
 const client = fields(
   {
-    client: choice("a coding client", CLIENT_NAMES, { "claude-code": "claude", "gemini-cli": "gemini" }),
+    client: choice("a coding client", CLIENT_NAMES, CLIENT_SPELLINGS),
     args: words(0, "Write the arguments as a list, as they are meant.")
       .refine((args) => !args.join("").includes("\0"), "an argument holds a NUL. Take it out.")
       .default([]),
@@ -174,7 +179,7 @@ export const run = unknownDescribedAs(() => Object.values(RUN_KINDS)).transform(
   if (!kind || another) {
     const message = kind
       ? `run has both ${kind} and ${another}. Keep one.`
-      : `run needs one of ${listed(kinds, "or")}, as in run: { client: claude }.`
+      : `run needs one of ${listed(kinds, "or")}, as in run: { client: ${CLIENT_NAMES[0]} }.`
     context.addIssue({ code: "custom", message })
     return z.NEVER
   }

@@ -20,6 +20,8 @@ const RESTART_WINDOW = 10 * MINUTE
 /** How long a stall's report waits for the decision, which needs the exit status, and then for the new window. */
 export const DECIDED_WITHIN = 7 * SECOND
 export const BACK_WITHIN = 45 * SECOND
+/** How long after the start of a hub `earshot up` may take to start what a reboot has ended. */
+export const UP_WITHIN = 15 * SECOND
 
 /** Success, a terminal that was closed, and Ctrl+C. */
 const STATUSES_ON_PURPOSE = [0, 129, 130]
@@ -48,6 +50,8 @@ export async function recordGone(change: WriteContext, id: number): Promise<void
   if (session) await closeSession(change, session, "gone")
   if (roster.get(id).turns.exit) return
   await recordExit(change, id, { wasQuit: false })
+  // A client that never opened its window was never seen.
+  if (roster.get(id).turns.launch?.program.client && !lastSeen.of(roster.get(id))) return
   lastSeen.record(id, tx.now, { hungUp: true })
   await storeHangUp(change, id)
 }
@@ -61,6 +65,11 @@ export async function recordEnding(change: WriteContext, id: number, ending: End
   // Some clients report a quit when they are sent a signal.
   const status = ending === 0 && launch.wasSignalled ? "killed" : ending
   await updateLaunch(change, id, { ending: status })
+  // Nobody quit a program that went with a reboot, and `earshot up` may be about to start it.
+  if (status === "closed" && exit.wasDown) {
+    await updateLaunch(change, id, { state: "over", claim: null })
+    return updateExit(change, id, { wasQuit: false, note: undefined })
+  }
   const wasKilled = status === "killed" || Number(status) > 128
   const wasQuit = status === "closed" || STATUSES_ON_PURPOSE.includes(Number(status)) || (exit.wasQuit && !wasKilled)
   await updateExit(change, id, { wasQuit, expectedBy: change.tx.now + DECIDED_WITHIN, note: undefined })

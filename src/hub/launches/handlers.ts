@@ -1,6 +1,7 @@
 import type { ClientName } from "../../contract/client-names.js"
 import { sessionClosed, sessionOpened } from "../../contract/events/sessions.js"
 import { stallBegan } from "../../contract/events/stalls.js"
+import { settingsApplied } from "../../contract/events/team.js"
 import type { launchOperations } from "../../contract/operations/launches.js"
 import { isStillRunning } from "../../core/processes.js"
 import { RUNNER_TITLE } from "../../shared/clients/foreground.js"
@@ -9,7 +10,17 @@ import { ONLY_WATCHING } from "../sessions/listening.js"
 import { type Handler, type Handlers, type Reaction, reaction, type WriteContext } from "../team/context.js"
 import { viewMember } from "../team/member-view.js"
 import { isOnThisMachine, type Session } from "../team/sessions.js"
-import { BACK_WITHIN, DECIDED_WITHIN, decideRestart, recordEnding, recordGone, updateExit } from "./endings.js"
+import type { Teammate } from "../team/teammate.js"
+import { noteOnLostArgs } from "./arguments.js"
+import {
+  BACK_WITHIN,
+  DECIDED_WITHIN,
+  decideRestart,
+  recordEnding,
+  recordGone,
+  UP_WITHIN,
+  updateExit,
+} from "./endings.js"
 import { lineageOf } from "./processes.js"
 import { isLaunchedHere, isLeftEnded, isParentRunning, runsIn, saveLaunch, updateLaunch } from "./records.js"
 import { restartMember } from "./restart.js"
@@ -27,11 +38,12 @@ import { tmuxSessionOf } from "./screen.js"
 /** A client may be behind a version manager's shim and a wrapper of its own. */
 const MAX_DEPTH_BELOW_RUNNER = 3
 
-const restart: Handler<typeof launchOperations.restart, number> = {
+const restart: Handler<typeof launchOperations.restart, Teammate> = {
   prepare: restartMember,
-  async run(call, _input, id) {
-    const member = call.roster.get(id)
-    return { ...(await viewMember(call, member)), tmuxSession: tmuxSessionOf(member) }
+  async run(call, _input, before) {
+    const member = call.roster.get(before.id)
+    const note = noteOnLostArgs(before, member)
+    return { ...(await viewMember(call, member)), tmuxSession: tmuxSessionOf(member), notes: note ? [note] : [] }
   },
 }
 
@@ -57,6 +69,7 @@ export const launchHandlers: Handlers<typeof launchOperations> = {
 }
 
 export const launchReactions: Reaction[] = [
+  reaction(settingsApplied, expectUp),
   reaction(sessionOpened, async (change, _data, _message, member) => {
     const session = change.sessions.of(member ?? 0)
     if (session) await noteWhoStarted(change, session)
@@ -73,6 +86,16 @@ export const launchReactions: Reaction[] = [
   }),
 ]
 
+/** After a reboot it is most often `earshot up` that starts the hub, so the programs that are gone are no stall yet. */
+async function expectUp(change: WriteContext): Promise<void> {
+  for (const { id, stall, turns } of change.roster.all.filter(isLaunchedHere)) {
+    const { launch } = turns
+    if (stall || launch.state !== "running" || launch.runner || isParentRunning(launch)) continue
+    await recordGone(change, id)
+    await updateExit(change, id, { wasDown: true, expectedBy: change.tx.now + UP_WITHIN })
+  }
+}
+
 /** Keeps the decider from being told of an end that may be mended in a moment. */
 async function holdReport(change: WriteContext, id: number): Promise<void> {
   const member = change.roster.get(id)
@@ -80,7 +103,9 @@ async function holdReport(change: WriteContext, id: number): Promise<void> {
   const { launch, exit } = member.turns
   if (isLeftEnded(launch) || !exit || exit.note) return
   const within = launch.state === "requested" ? BACK_WITHIN : DECIDED_WITHIN
-  await updateExit(change, member.id, { expectedBy: change.tx.now + within })
+  await updateExit(change, member.id, {
+    expectedBy: Math.max(change.tx.now + within, exit.wasDown ? (exit.expectedBy ?? 0) : 0),
+  })
 }
 
 /** Records a window of `earshot run`, and leaves a member alone that the user has opened in some other way. */

@@ -1,18 +1,22 @@
-import { mkdirSync } from "node:fs"
+import { existsSync, mkdirSync, rmSync } from "node:fs"
 import { dirname, join } from "node:path"
+import { setTimeout as delay } from "node:timers/promises"
 import type { Resumption } from "../../contract/operations/launches.js"
+import { SECOND } from "../../core/duration.js"
 import type { Environment } from "../../core/environment.js"
 import { explainFileError } from "../../core/file-errors.js"
 import { uniqueKey } from "../../core/ids.js"
 import { packagePath } from "../../core/package.js"
-import { environmentOf } from "../../core/processes.js"
+import { environmentOf, isStillRunning } from "../../core/processes.js"
 import { withoutSessionVariables } from "../../shared/clients/environment.js"
 import { FIRST_MESSAGE_VARIABLE, firstMessagePrompt } from "../../shared/clients/first-message.js"
 import type { LaunchSpec } from "../../shared/clients/launch-spec.js"
 import { ADAPTERS } from "../../shared/clients/registry.js"
 import { type ExecOptions, requireInstalled } from "../system/exec.js"
 import type { Call } from "../team/context.js"
-import type { Launch, Program } from "../team/launch-state.js"
+import type { Launch, Pane, Program } from "../team/launch-state.js"
+
+const READ_WITHIN = 45 * SECOND
 
 /** The caller's environment. Over MCP it is read from the client's process, which gives its servers only a part. */
 export function callerEnvironment({ via, sessions, speaker, dir }: Call, given: Environment | undefined): Environment {
@@ -55,11 +59,11 @@ export function relaunchSpec(program: Program, promptId: string | null, where: I
 }
 
 /** `argv` runs the launcher, which waits until `start` has written the file that says what to run. */
-export function newLauncher(stateFolder: string): { argv: string[]; start(spec: LaunchSpec): Promise<void> } {
+export function newLauncher(stateFolder: string) {
   const path = join(stateFolder, "launch", `${uniqueKey()}.json`)
   return {
     argv: [process.execPath, packagePath("dist", "launcher.js"), path],
-    async start(spec) {
+    async start(spec: LaunchSpec, pane: Pane): Promise<void> {
       // Imported here, to keep it out of the hub's start-up time.
       const { writeAtomically } = await import("../../core/atomic-write.js")
       try {
@@ -68,6 +72,10 @@ export function newLauncher(stateFolder: string): { argv: string[]; start(spec: 
       } catch (cause) {
         throw explainFileError(cause, stateFolder)
       }
+      // The file has the caller's secrets. The launcher deletes it, unless it is ended before it gets that far.
+      const giveUpAt = Date.now() + READ_WITHIN
+      while (existsSync(path) && isStillRunning(pane.process) && Date.now() < giveUpAt) await delay(20)
+      rmSync(path, { force: true })
     },
   }
 }

@@ -15,13 +15,18 @@ export function descendsFrom(child: ProcessId, ancestor: ProcessId): boolean {
   return isStillRunning(ancestor) && [...lineageOf(child)].some(({ pid }) => pid === ancestor.pid)
 }
 
+/** Gives up after a few seconds. */
+export async function untilEnded(target: ProcessId): Promise<void> {
+  for (const deadline = Date.now() + GRACE_PERIOD; isStillRunning(target) && Date.now() < deadline; ) await delay(25)
+}
+
 /** Asks a process to end, and then kills it. `withGroup` includes the group that it leads, or led before it ended. */
 export async function endProcess(target: ProcessId, { withGroup = false } = {}): Promise<void> {
   const holder = processInfo(target.pid)
   if (holder ? holder.birth !== target.birth : !withGroup) return
   for (const signal of ["SIGTERM", "SIGKILL"]) {
     orNull(() => process.kill(withGroup ? -target.pid : target.pid, signal))
-    for (const deadline = Date.now() + GRACE_PERIOD; isStillRunning(target) && Date.now() < deadline; ) await delay(25)
+    await untilEnded(target)
     if (!withGroup && !isStillRunning(target)) return
   }
 }

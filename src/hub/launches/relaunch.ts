@@ -7,19 +7,18 @@ import { uniqueKey } from "../../core/ids.js"
 import { isStillRunning, processInfo } from "../../core/processes.js"
 import { environmentFor, requireInstalled } from "../system/exec.js"
 import type { Context, WriteContext } from "../team/context.js"
-import { declaredClientOf } from "../team/declared-client.js"
 import type { Launch } from "../team/launch-state.js"
 import { requireRepository } from "../team/repository.js"
 import { fromStoredPath } from "../team/stored-paths.js"
 import type { TeamServices } from "../team/team-services.js"
-import { hashEntry, isTrusted } from "../team/trust.js"
+import { argsFromSettings } from "./arguments.js"
 import { withCommitGrant } from "./commit-grant.js"
 import { giveUp, recordGone } from "./endings.js"
 import { newLauncher, relaunchSpec } from "./launcher.js"
 import { endProcess } from "./processes.js"
 import { type Launched, updateLaunch } from "./records.js"
 import { recordFirstStart, recordRestart } from "./resuming.js"
-import { findPane, keepEnvironment, killSession, newSession, respawnPane } from "./tmux.js"
+import { findPane, keepEnvironment, killPane, newSession, respawnPane } from "./tmux.js"
 
 // Starts a member's program again in tmux. No transaction spans tmux and the store, and yet no program runs twice:
 //
@@ -88,11 +87,11 @@ async function replaceProgram(
   const { root, dir } = await team.read(async (context) => requireRepository(context))
   const tools = fallback ?? environmentFor(launch)
   requireInstalled("tmux", tools, "Install tmux, or start the agent in a terminal with earshot run.")
-  const old = await findOwnPane(launch, dir, tools)
+  const { found: old, toEnd } = await findOwnPane(launch, dir, tools)
   const kept = givenArgs ? undefined : old?.kept
   const env = kept?.env ?? fallback
   if (!env) throw new EarshotError("conflict", old ? "its variables were not kept." : "its tmux session is gone.")
-  const args = givenArgs ?? kept?.args ?? (await team.read((context) => declaredArgs(context, member)))
+  const args = givenArgs ?? kept?.args ?? (await team.read((context) => argsFromSettings(context, member)))
   const where = {
     cwd: fromStoredPath(root, launch.folder),
     env: { ...env, EARSHOT_AS: name },
@@ -102,7 +101,7 @@ async function replaceProgram(
   if (!existsSync(where.cwd)) throw new EarshotError("not_found", `the folder that ${name} ran in is gone.`)
   requireInstalled(launch.program.client ?? "sh", env)
 
-  if (old && launch.pane) await endProcess(launch.pane.process, { withGroup: true })
+  if (toEnd) await endProcess(toEnd.process, { withGroup: true })
   const launcher = newLauncher(dir)
   const pane = old
     ? await respawnPane(old.pane, launcher.argv, tools)
@@ -111,28 +110,20 @@ async function replaceProgram(
 
   const resumption = await ifClaimHolds(async (change) => {
     if (!launch.isNew) await recordGone(change, id)
-    const hasArgs = launch.hasArgs && args.length > 0
-    await updateLaunch(change, id, { pane, runner: null, searchPath: env.PATH ?? "", hasArgs })
+    const [hasArgs, hasWorkerArgs] = [launch.hasArgs, launch.hasWorkerArgs].map((had) => had && args.length > 0)
+    await updateLaunch(change, id, { pane, runner: null, searchPath: env.PATH ?? "", hasArgs, hasWorkerArgs })
     return launch.isNew ? recordFirstStart(change, id) : recordRestart(change, id)
   })
-  if (!resumption) return killSession(pane, tools)
+  if (!resumption) return killPane(pane, tools)
   const granted = await withCommitGrant(team, { member: id, program: launch.program }, where)
-  await launcher.start(relaunchSpec(launch.program, launch.prompt?.id ?? null, granted, resumption))
+  await launcher.start(relaunchSpec(launch.program, launch.prompt?.id ?? null, granted, resumption), pane)
 }
 
-/** A copy of the team has the same records, and must leave the original's panes alone. */
+/** The launch's pane, if tmux still has it. A copy of the team has the same records, and must leave the original's alone. */
 export async function findOwnPane({ pane, claim }: Launch, dir: string, env: Environment) {
   const found = pane && (await findPane(pane, env, { mayBeRespawned: claim !== null }))
-  return found?.kept && found.kept.dir !== dir && existsSync(found.kept.dir) ? null : found
-}
-
-/** The arguments with which `earshot up` has started the member, which the settings still have. */
-async function declaredArgs(context: Context, member: Launched): Promise<readonly string[]> {
-  const declared = declaredClientOf(context, member)
-  if (!declared || member.turns.launch.entry === undefined) return []
-  const isAsBefore =
-    hashEntry(declared.entry) === member.turns.launch.entry && (await isTrusted(context, declared.entry))
-  if (isAsBefore) return declared.run.args
-  const message = "its run in earshot.yaml has changed, or is no longer trusted."
-  throw new EarshotError("conflict", message, `earshot up ${member.name} starts it as that says.`)
+  const isForeign = Boolean(found?.kept && found.kept.dir !== dir && existsSync(found.kept.dir))
+  // A program runs on even if tmux can't be reached, as when a cleaner of /tmp has deleted its socket.
+  const isRunning = pane !== null && isStillRunning(pane.process)
+  return { found: isForeign ? null : found, toEnd: !isForeign && (found || isRunning) ? pane : null }
 }

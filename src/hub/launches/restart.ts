@@ -3,6 +3,7 @@ import type { ParsedInputOf } from "../../contract/operation.js"
 import { type launchOperations, localRestartError } from "../../contract/operations/launches.js"
 import { EarshotError } from "../../core/errors.js"
 import { oneLine, quoted } from "../../core/text.js"
+import { questionOn } from "../../shared/clients/adapters/first-run-questions.js"
 import { ADAPTERS } from "../../shared/clients/registry.js"
 import type { Call, PrepareContext, WriteCall } from "../team/context.js"
 import { isHosted } from "../team/hosting.js"
@@ -18,7 +19,7 @@ import { endProcess } from "./processes.js"
 import { closedSessions, isLaunchedHere, isParentRunning, runsIn, saveLaunch, updateLaunch } from "./records.js"
 import { claimLaunch, isClaimed, relaunch } from "./relaunch.js"
 import { reviewLaunch } from "./review.js"
-import { questionOn, screenOf } from "./screen.js"
+import { screenOf } from "./screen.js"
 
 // `earshot restart`, which a person or a lead asks for. It has no limit, and ends one that was reached.
 
@@ -26,18 +27,18 @@ type RestartRequest = ParsedInputOf<typeof launchOperations.restart>
 
 const POLL_INTERVAL = 400
 
-/** Returns the member's id, once its window is open or the call may wait no longer. */
-export async function restartMember(context: PrepareContext, { name, env }: RestartRequest): Promise<number> {
+/** Returns the member as it was, once its window is open or the call may wait no longer. */
+export async function restartMember(context: PrepareContext, { name, env }: RestartRequest): Promise<Teammate> {
   await context.read(async (call) => requireMayRestart(call, call.roster.require(name)))
   await context.pollClients()
-  const { id, claimed, client, fallback } = await context.change(async (call) => {
+  const { member, claimed, client, fallback } = await context.change(async (call) => {
     const member = call.roster.require(name)
-    return { ...(await planRestart(call, member)), id: member.id, fallback: callerEnvironment(call, env) }
+    return { ...(await planRestart(call, member)), member, fallback: callerEnvironment(call, env) }
   })
   if (claimed) await relaunch(context, claimed, fallback)
   if (client) await endProcess(client)
-  while (context.mayWait() && (await isStarting(context, id))) await delay(POLL_INTERVAL)
-  return id
+  while (context.mayWait() && (await isStarting(context, member.id))) await delay(POLL_INTERVAL)
+  return member
 }
 
 function requireMayRestart({ speaker, isLocal }: Call, member: Teammate): void {

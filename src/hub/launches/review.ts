@@ -1,4 +1,5 @@
 import { isStillRunning } from "../../core/processes.js"
+import { questionOn } from "../../shared/clients/adapters/first-run-questions.js"
 import { hasWork, loadWorkloads } from "../stalls/workloads.js"
 import { environmentFor } from "../system/exec.js"
 import type { WriteContext } from "../team/context.js"
@@ -7,7 +8,7 @@ import { isAlive } from "../team/sessions.js"
 import { decideRestart, isWanted, recordEnding, updateExit } from "./endings.js"
 import { isLaunchedHere, isLeftEnded, isParentRunning, type Launched } from "./records.js"
 import { claimLaunch, isClaimed, relaunch, type Transactions } from "./relaunch.js"
-import { questionOn, screenOf, tmuxSessionOf } from "./screen.js"
+import { screenOf, tmuxSessionOf } from "./screen.js"
 import { capturePane } from "./tmux.js"
 
 /**

@@ -1,13 +1,10 @@
-import { setTimeout as delay } from "node:timers/promises"
-import { SECOND } from "../../core/duration.js"
 import type { Environment } from "../../core/environment.js"
-import { EarshotError } from "../../core/errors.js"
+import { EarshotError, orNull } from "../../core/errors.js"
 import { shortId } from "../../core/ids.js"
 import { isStillRunning, processInfo } from "../../core/processes.js"
 import { type ExecOptions, exec } from "../system/exec.js"
 import type { Pane } from "../team/launch-state.js"
-
-const GRACE_PERIOD = 5 * SECOND
+import { endProcess, untilEnded } from "./processes.js"
 
 /** A pane's option lives in the server's memory, for as long as the pane does. */
 const ENVIRONMENT_OPTION = "@earshot-environment"
@@ -24,12 +21,16 @@ interface Kept {
 export async function newSession(name: string, argv: string[], where: ExecOptions): Promise<Pane> {
   const tmux = (...args: string[]) => exec("tmux", ["-u", ...args], where)
   const safeName = name.replace(/[^\p{L}\p{M}\p{N}_-]+/gu, "-").replace(/^-+/, "")
-  const session = (await tmux("has-session", "-t", `=${safeName}`)).ok ? `${safeName}-${shortId(4)}` : safeName
-  const printPane = ["-P", "-F", "#{pane_id} #{pane_pid} #{socket_path}"]
-  const create = ["new-session", "-d", "-s", session, "-x", "160", "-y", "50", ...printPane, ...argv]
-  // The pane stays after its program exits, since its last screen is the best clue to a failure.
-  const remainOnExit = ["set-option", "-w", "-t", `=${session}:`, "remain-on-exit", "on"]
-  const { ok, stdout, error } = await tmux(...create, ";", ...remainOnExit)
+  const create = async (session: string) => {
+    const printPane = ["-P", "-F", "#{pane_id} #{pane_pid} #{socket_path}"]
+    const command = ["new-session", "-d", "-s", session, "-x", "160", "-y", "50", ...printPane, ...argv]
+    // The pane stays after its program exits, since its last screen is the best clue to a failure.
+    const remainOnExit = ["set-option", "-w", "-t", `=${session}:`, "remain-on-exit", "on"]
+    return { session, ...(await tmux(...command, ";", ...remainOnExit)) }
+  }
+  const first = await create(safeName)
+  const isTaken = first.error.includes("duplicate session")
+  const { session, ok, stdout, error } = isTaken ? await create(`${safeName}-${shortId(4)}`) : first
   const [, id, pid, socket] = /^(%\d+) (\d+) (.+)$/m.exec(stdout) ?? []
   const started = processInfo(Number(pid))
   if (ok && id && socket && started) return { socket, session, id, process: { pid: started.pid, birth: started.birth } }
@@ -62,7 +63,9 @@ export async function findPane(pane: Pane, env: Environment, { mayBeRespawned }:
 /** Replaces the pane's program, so that whoever is attached to it stays so. */
 export async function respawnPane(pane: Pane, argv: string[], env: Environment): Promise<Pane> {
   const printPid = ["display-message", "-p", "-t", pane.id, "#{pane_pid}"]
-  const { ok, stdout, error } = await tmuxAt(pane, env, "respawn-pane", "-k", "-t", pane.id, ...argv, ";", ...printPid)
+  // The old program's last lines would be taken for the new one's.
+  const respawn = ["respawn-pane", "-k", "-t", pane.id, ...argv, ";", "clear-history", "-t", pane.id]
+  const { ok, stdout, error } = await tmuxAt(pane, env, ...respawn, ";", ...printPid)
   const started = ok && processInfo(Number(stdout))
   if (started) return { ...pane, process: { pid: started.pid, birth: started.birth } }
   throw new EarshotError("program_failed", `tmux could not start the pane again: ${error}.`)
@@ -74,7 +77,7 @@ export async function capturePane(pane: Pane, env: Environment) {
   const isDead = !isStillRunning(pane.process)
   if (isDead) await tmuxAt(pane, env, "run-shell", "true")
   const describe = ["display-message", "-p", "-t", pane.id, "#{pane_pid} #{pane_dead_status}"]
-  // tmux scrolls a dead pane to print "Pane is dead". Above a live one's screen may be an earlier start's.
+  // tmux scrolls a dead pane to print "Pane is dead".
   const capture = ["capture-pane", "-p", "-J", "-S", isDead ? "-2" : "0", "-t", pane.id]
   const [facts = "", ...screen] = (await tmuxAt(pane, env, ...describe, ";", ...capture)).stdout.split("\n")
   const [pid, status] = facts.split(" ")
@@ -85,20 +88,15 @@ export async function capturePane(pane: Pane, env: Environment) {
   }
 }
 
-/** Hangs up on the program, as closing its terminal would, and then kills what is left of its process group. */
-export async function killSession(pane: Pane, env: Environment): Promise<void> {
+/**
+ * Hangs up on the program, as closing its terminal would, and then kills what is left of its process group. The session
+ * goes with its last pane, so one in which the user has opened more stays.
+ */
+export async function killPane(pane: Pane, env: Environment): Promise<void> {
   const wasRunning = isStillRunning(pane.process)
-  if (await capturePane(pane, env)) {
-    // If the user has moved the pane into a session of their own, only the pane is killed.
-    const { stdout } = await tmuxAt(pane, env, "display-message", "-p", "-t", pane.id, "#{session_name}")
-    await tmuxAt(pane, env, stdout.trim() === pane.session ? "kill-session" : "kill-pane", "-t", pane.id)
-  }
+  if (await findPane(pane, env, { mayBeRespawned: false })) await tmuxAt(pane, env, "kill-pane", "-t", pane.id)
+  else if (wasRunning) return endProcess(pane.process, { withGroup: true })
   if (!wasRunning) return
-  for (const deadline = Date.now() + GRACE_PERIOD; isStillRunning(pane.process) && Date.now() < deadline; )
-    await delay(25)
-  try {
-    process.kill(-pane.process.pid, "SIGKILL")
-  } catch {
-    // The whole process group has ended already.
-  }
+  await untilEnded(pane.process)
+  orNull(() => process.kill(-pane.process.pid, "SIGKILL"))
 }

@@ -7,7 +7,7 @@ import { endProcess } from "../launches/processes.js"
 import { isLaunchedHere, isParentRunning, updateLaunch } from "../launches/records.js"
 import { findOwnPane } from "../launches/relaunch.js"
 import { reviewLaunches } from "../launches/review.js"
-import { killSession } from "../launches/tmux.js"
+import { killPane } from "../launches/tmux.js"
 import { giveBack } from "../mail/leases.js"
 import { listLeased } from "../mail/queue.js"
 import { environmentFor } from "../system/exec.js"
@@ -68,10 +68,12 @@ async function stopMember(context: PrepareContext, id: number): Promise<StoppedM
     dir: requireRepository(call).dir,
   }))
   if (!launch) return stopped
-  await endProgram(launch, dir)
+  const isPaneGone = await endProgram(launch, dir)
   // A client that was still starting may have opened a session, and taken mail, in its last moments.
   await context.change(async (call) => {
-    if (!whereElseOpen(call, call.roster.get(id)) || isDown(call.roster.get(id))) await recordDown(call, id)
+    if (whereElseOpen(call, call.roster.get(id)) && !isDown(call.roster.get(id))) return
+    await recordDown(call, id)
+    if (isPaneGone) await updateLaunch(call, id, { pane: null })
   })
   return stopped
 }
@@ -98,11 +100,11 @@ async function recordDown(call: WriteCall, id: number): Promise<void> {
   await updateExit(call, id, { wasDown: true, expectedBy: undefined, note: undefined })
 }
 
-async function endProgram(launch: Launch, dir: string): Promise<void> {
+/** Returns whether it has closed the pane too. That stays if it is all that has the client's arguments. */
+async function endProgram(launch: Launch, dir: string): Promise<boolean> {
   const env = environmentFor(launch)
-  const found = await findOwnPane(launch, dir, env)
-  if (!found) return
-  // The pane stays if it is all that has the client's arguments.
-  if (launch.hasArgs) await endProcess(found.pane.process, { withGroup: true })
-  else await killSession(found.pane, env)
+  const { toEnd } = await findOwnPane(launch, dir, env)
+  if (!toEnd) return false
+  await (launch.hasArgs ? endProcess(toEnd.process, { withGroup: true }) : killPane(toEnd, env))
+  return !launch.hasArgs
 }

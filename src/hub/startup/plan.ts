@@ -1,9 +1,9 @@
 import { existsSync } from "node:fs"
+import { CLIENT_NAMES } from "../../contract/client-names.js"
 import type { Environment } from "../../core/environment.js"
 import { EarshotError } from "../../core/errors.js"
 import { listed, quoted } from "../../core/text.js"
 import { ADAPTERS } from "../../shared/clients/registry.js"
-import { installationAt } from "../../shared/clients/setup/installation.js"
 import { repositoryNamed } from "../../shared/local/repositories.js"
 import { isLaunchedHere } from "../launches/records.js"
 import { requireInstalled } from "../system/exec.js"
@@ -16,7 +16,9 @@ import type { Teammate } from "../team/teammate.js"
 import { isTrusted } from "../team/trust.js"
 import type { MemberWorktree } from "../worktrees/declared.js"
 import { findWorktree } from "../worktrees/records.js"
-import { isRunning, isToComeBack, selectMembers } from "./selection.js"
+import { hasLostItsRun, isRunning, isToComeBack, selectMembers } from "./selection.js"
+
+const EXAMPLE_RUN = `run: { client: ${CLIENT_NAMES[0]} }`
 
 /** How one member is to be started. */
 export interface Start {
@@ -35,9 +37,11 @@ export interface Plan {
 
 /** Refuses if any member can't be started, as far as that is known without git. It changes nothing. */
 export async function planStarts(call: Call, names: readonly string[], env: Environment): Promise<Plan[]> {
-  const members = selectMembers(call, names, (member) => Boolean(member.declared?.client) || isToComeBack(member))
+  const isMeant = (member: Teammate) =>
+    Boolean(member.declared?.client) || (isToComeBack(member) && !hasLostItsRun(member))
+  const members = selectMembers(call, names, isMeant)
   if (members.length === 0) {
-    const hint = "earshot init --team writes a team, or give a member run: { client: claude } in earshot.yaml."
+    const hint = `earshot init --team writes a team, or give a member ${EXAMPLE_RUN} in earshot.yaml.`
     throw new EarshotError(
       "conflict",
       `there is nobody to start${names.length > 0 ? ` in ${listed(names)}` : ""}.`,
@@ -71,21 +75,16 @@ async function planStart(call: Call, member: Teammate, env: Environment): Promis
   const { name } = member
   const { client, worktree, branch, repository = null } = declared.run
   const team = requireRepository(call)
-  const adapter = ADAPTERS[client]
-  requireInstalled(client, env, `Install ${adapter.title}, or give ${name} another client in earshot.yaml.`)
+  requireInstalled(client, env, `Install ${ADAPTERS[client].title}, or give ${name} another client in earshot.yaml.`)
   const { root } = repository === null ? team : repositoryNamed(team, repository)
-  // Throws if the client's settings can't be edited.
-  installationAt(root, adapter, team, env).planConnect()
   const place = worktree ? { name, branch, repository, client, env } : root
   return { program: { client, command: null }, declared, place }
 }
 
 async function planReturn(call: Call, member: Teammate, env: Environment): Promise<Start> {
   const { name } = member
-  if (!isLaunchedHere(member)) {
-    const hint = member.retired
-      ? `earshot join ${name} brings it back.`
-      : "Give it run: { client: claude } in earshot.yaml."
+  if (!isLaunchedHere(member) || hasLostItsRun(member)) {
+    const hint = member.retired ? `earshot join ${name} brings it back.` : `Give it ${EXAMPLE_RUN} in earshot.yaml.`
     throw new EarshotError("conflict", `earshot doesn't know what to start for ${name}.`, hint)
   }
   const { program } = member.turns.launch

@@ -1,14 +1,15 @@
 import type { StartedMember } from "../../contract/operations/startup.js"
+import { questionOn } from "../../shared/clients/adapters/first-run-questions.js"
 import { ADAPTERS } from "../../shared/clients/registry.js"
 import { isLaunchedHere, isLeftEnded } from "../launches/records.js"
 import { reviewLaunch } from "../launches/review.js"
-import { lastLinesOn, questionOn, screenOf } from "../launches/screen.js"
+import { lastLinesOn, screenOf } from "../launches/screen.js"
 import { syncSession, syncSessions, type Team } from "../sessions/sync-sessions.js"
 import type { Context } from "../team/context.js"
 import type { Launch } from "../team/launch-state.js"
 import { whyNoWake } from "../team/presence.js"
 import type { Teammate } from "../team/teammate.js"
-import { whereElseOpen } from "./selection.js"
+import { isRunningInTmux, whereElseOpen } from "./selection.js"
 
 export type Readiness = Pick<StartedMember, "state" | "detail">
 
@@ -20,7 +21,8 @@ export async function readinessOf(
   id: number,
   { readsScreen }: { readsScreen: boolean },
 ): Promise<Readiness> {
-  await reviewLaunch(team, id)
+  // A review of a program that runs would only read its screen once more.
+  if (!(await team.read(async ({ roster }) => isRunningInTmux(roster.get(id))))) await reviewLaunch(team, id)
   if (await team.read(async (context) => isUnannounced(context, id))) await syncSessions(team)
   const isOffLimits = (await syncSession(team, id)) === "not now"
   const { member, window, elsewhere } = await team.read(async (context) => {

@@ -40,6 +40,11 @@ export function isToComeBack(member: Teammate): boolean {
   return isLaunchedHere(member) && !member.turns.launch.runner && wasCutOff(member.turns.launch)
 }
 
+/** Whether `up` started it from a `run` that the settings no longer have. Its arguments and its trust went with that. */
+export function hasLostItsRun({ declared, turns }: Teammate): boolean {
+  return turns.launch?.entry !== undefined && !declared?.client
+}
+
 /** Also true of a member that has retired, which doesn't end its program. */
 export function isRunningInTmux({ turns: { launch } }: Teammate): boolean {
   return launch?.machine === THIS_MACHINE && !launch.runner && isParentRunning(launch)

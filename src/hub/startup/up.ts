@@ -1,17 +1,21 @@
 import { setTimeout as delay } from "node:timers/promises"
+import type { ClientName } from "../../contract/client-names.js"
 import type { ParsedInputOf } from "../../contract/operation.js"
 import type { StartedMember, startupOperations } from "../../contract/operations/startup.js"
 import { MINUTE } from "../../core/duration.js"
 import type { Environment } from "../../core/environment.js"
 import { EarshotError } from "../../core/errors.js"
+import { ADAPTERS } from "../../shared/clients/registry.js"
+import { installationAt } from "../../shared/clients/setup/installation.js"
 import { openDropbox } from "../../shared/local/dropbox.js"
 import type { TeamLocation } from "../../shared/local/location.js"
+import { repositoryNamed } from "../../shared/local/repositories.js"
 import { callerEnvironment } from "../launches/launcher.js"
 import { reviewLaunches } from "../launches/review.js"
 import type { PrepareContext } from "../team/context.js"
 import { requireRepository } from "../team/repository.js"
 import { connectClient } from "../worktrees/client-settings.js"
-import { checkMemberWorktree, ensureMemberWorktree } from "../worktrees/declared.js"
+import { checkMemberWorktrees, ensureMemberWorktree } from "../worktrees/declared.js"
 import { restartIfAnswered } from "./answered.js"
 import { jobsOf } from "./jobs.js"
 import { type Plan, planStarts, type Start } from "./plan.js"
@@ -26,9 +30,9 @@ import { viewStarted } from "./view.js"
 
 type UpRequest = ParsedInputOf<typeof startupOperations.up>
 
-const POLL_INTERVAL = 150
+const POLL_INTERVAL = 100
 /** Reading a screen runs tmux, which takes time from the clients that are starting. */
-const POLLS_PER_SCREEN = 5
+const POLLS_PER_SCREEN = 7
 const READY_WITHIN = MINUTE
 
 interface Startup {
@@ -50,14 +54,32 @@ export async function startMembers(context: PrepareContext, request: UpRequest):
 
   const plans = await context.read((call) => planStarts(call, request.names, env))
   const starts = plans.flatMap(({ start }) => start ?? [])
-  await Promise.all(starts.map(({ place }) => typeof place !== "string" && checkMemberWorktree(context, place)))
+  const connections = connectionsOf(starts, team)
+  // Throws if a client's settings can't be edited.
+  for (const { root, client } of connections) installationAt(root, ADAPTERS[client], team, env).planConnect()
+  await checkMemberWorktrees(
+    context,
+    starts.flatMap(({ place }) => (typeof place === "string" ? [] : place)),
+  )
 
   // The dropbox is created now, since an agent's sandbox may not let the agent create it.
   openDropbox(team.dir)
   // Before any client runs, since one that is starting writes its settings too.
-  for (const { place, declared } of starts)
-    if (declared && typeof place === "string") connectClient(place, declared.run.client, team, env)
+  for (const { root, client, runsInRoot } of connections) if (runsInRoot) connectClient(root, client, team, env)
   return { members: await Promise.all(plans.map((plan) => bringUp({ context, team, env }, plan))) }
+}
+
+/** Each client once for each repository in which it is started, since reading its settings there is slow. */
+function connectionsOf(starts: readonly Start[], team: TeamLocation) {
+  const connections = new Map<string, { root: string; client: ClientName; runsInRoot: boolean }>()
+  for (const { declared } of starts) {
+    if (!declared) continue
+    const { client, repository, worktree } = declared.run
+    const { root } = repository === undefined ? team : repositoryNamed(team, repository)
+    const key = `${client} ${root}`
+    connections.set(key, { root, client, runsInRoot: !worktree || Boolean(connections.get(key)?.runsInRoot) })
+  }
+  return [...connections.values()]
 }
 
 async function bringUp(startup: Startup, { member, start }: Plan): Promise<StartedMember> {
@@ -80,8 +102,8 @@ async function bringUp(startup: Startup, { member, start }: Plan): Promise<Start
     return await view(readiness)
   } catch (cause) {
     if (!(cause instanceof EarshotError)) throw cause
-    const hint = cause.hint ? `\n${cause.hint}` : ""
-    return await view({ state: "failed", detail: `was not started: ${cause.message}${hint}` })
+    if (cause.hint) outcome.notes.push(cause.hint)
+    return await view({ state: "failed", detail: `could not be started: ${cause.message}` })
   } finally {
     jobs.setStep(member.name, null)
   }
@@ -100,7 +122,7 @@ function prepareFolder({ context }: Startup, { id, name }: Plan["member"], { pla
 
 async function awaitReadiness({ context, team }: Startup, id: number): Promise<Readiness> {
   const giveUpAt = Date.now() + READY_WITHIN
-  for (let polls = 0; ; polls++) {
+  for (let polls = 1; ; polls++) {
     const isLast = !context.mayWait() || Date.now() > giveUpAt
     const readsScreen = isLast || polls % POLLS_PER_SCREEN === 0
     const readiness = await readinessOf({ ...context, root: team.root }, id, { readsScreen })

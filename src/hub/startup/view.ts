@@ -1,4 +1,5 @@
 import type { StartedMember } from "../../contract/operations/startup.js"
+import { noteOnLostArgs } from "../launches/arguments.js"
 import { tmuxSessionOf } from "../launches/screen.js"
 import type { Context } from "../team/context.js"
 import { declaredClientOf } from "../team/declared-client.js"
@@ -21,12 +22,11 @@ export function viewStarted(
   const elsewhere = whereElseOpen(context, member)
   const hasPane = !elsewhere && (wasStarted || readiness.state !== "failed")
   const isOutdated = hasPane && declared && launch?.state === "running" && launch.entry !== hashEntry(declared.entry)
-  const hasLostArgs = wasStarted && !declared && before.turns.launch?.hasArgs && !launch?.hasArgs
   const remarks = [
     elsewhere && `${name} is ${elsewhere}, and is left as it is.`,
     isOutdated &&
       `${name} isn't running as earshot.yaml now says. To apply that: earshot down ${name} && earshot up ${name}`,
-    hasLostArgs && `${name} was started without its client's arguments, which went with its tmux session.`,
+    wasStarted && !declared && noteOnLostArgs(before, member),
   ]
   const running = context.sessions.of(member.id)?.client ?? (hasPane ? launch?.program.client : undefined)
   return {

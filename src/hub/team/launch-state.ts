@@ -55,6 +55,8 @@ export interface Launch {
   readonly entry?: string
   /** It was given arguments that only its pane keeps. */
   readonly hasArgs?: boolean
+  /** A lead has created it, with the arguments that the settings give its client's first worker. */
+  readonly hasWorkerArgs?: boolean
   /** The client that `earshot down` has ended. */
   readonly stoppedWindow?: ProcessId | null
   /** It has yet to run for the first time. */

@@ -49,7 +49,7 @@ export interface Exit {
   readonly wasQuit: boolean
   /** It is being started again, and nobody is told unless it isn't back by then. */
   readonly expectedBy?: number
-  /** It was down, so until `expectedBy` it is no stall at all. */
+  /** `earshot down` or a reboot has stopped it, so until `expectedBy` it is no stall at all. */
   readonly wasDown?: boolean
   /** What came of starting it again, to follow "and". */
   readonly note?: string

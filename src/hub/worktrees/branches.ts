@@ -16,13 +16,17 @@ export interface BranchRequest {
 /** Decides whether the branch is a local one, a remote's or a new one, and refuses what git would. It changes nothing. */
 export async function chooseBranch(git: WorktreeGit, request: BranchRequest): Promise<BranchChoice> {
   const { branch: written, mayExist, cwd, path } = request
-  if (!(await git.isValidBranchName(written)))
+  const [isValid, base, locals] = await Promise.all([
+    git.isValidBranchName(written),
+    git.resolveBase(request.base, cwd),
+    git.localBranches(),
+  ])
+  if (!isValid)
     throw new EarshotError(
       "invalid_input",
       `${oneLine(written, 80)} is not a valid name for a branch.`,
       "Choose another.",
     )
-  const [base, locals] = await Promise.all([git.resolveBase(request.base, cwd), git.localBranches()])
   const remote = mayExist && !locals.includes(written) ? await findOnRemote(git, written) : null
   const branch = remote?.branch ?? written
   const isLocal = locals.includes(branch)

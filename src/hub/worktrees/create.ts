@@ -5,7 +5,7 @@ import { EarshotError, errorMessage } from "../../core/errors.js"
 import { openDropbox } from "../../shared/local/dropbox.js"
 import { withCommitGrant } from "../launches/commit-grant.js"
 import { launchSpec, newLauncher } from "../launches/launcher.js"
-import { keepEnvironment, killSession, newSession } from "../launches/tmux.js"
+import { keepEnvironment, killPane, newSession } from "../launches/tmux.js"
 import { sendNotice } from "../mail/notices.js"
 import type { PrepareContext } from "../team/context.js"
 import { inspectCheckout } from "./checkout.js"
@@ -104,7 +104,7 @@ async function make(
     return { record, notes: plan.notes }
   })
   return made.catch(async (cause) => {
-    if (early && !creation.interruption.signal.aborted) await reportFailure(context, request.name, cause)
+    if (early && !creation.isWithdrawn) await reportFailure(context, request.name, cause)
     throw cause
   })
 }
@@ -132,7 +132,7 @@ async function startAgent(
   openDropbox(team.dir)
   const launcher = newLauncher(team.dir)
   const pane = program && (await newSession(`${basename(team.root)}-${spec.name}`, launcher.argv, where))
-  if (pane) undoStack.push(() => killSession(pane, env))
+  if (pane) undoStack.push(() => killPane(pane, env))
   if (pane) await keepEnvironment(pane, { env, args, dir: team.dir })
 
   const { record, promptId } = await context.change(async (call) => {
@@ -141,10 +141,10 @@ async function startAgent(
     return { record: await finishRecord(call, started, { promptId, hasArgs: args.length > 0 }), promptId }
   })
   if (!early) undoStack.push(() => context.change((call) => undoRegister(call, record)))
-  if (!program) return record
+  if (!program || !pane) return record
   const invocation = { ...where, args, env: { ...env, EARSHOT_AS: spec.name } }
   const granted = await withCommitGrant(context, { member: record.member, program }, invocation)
-  await launcher.start(launchSpec(program, promptId, granted))
+  await launcher.start(launchSpec(program, promptId, granted), pane)
   return record
 }
 

@@ -56,11 +56,19 @@ interface Plan {
   recipe: Recipe | null
 }
 
-/** Makes every check of `ensureMemberWorktree`, and changes nothing. */
-export async function checkMemberWorktree(context: PrepareContext, request: MemberWorktree): Promise<void> {
-  // What a dead hub left of this worktree would be in the way, and is cleared away under the lock.
+/** Makes every check of `ensureMemberWorktree` for each request, and changes nothing. */
+export async function checkMemberWorktrees(context: PrepareContext, requests: MemberWorktree[]): Promise<void> {
+  const check = async () => {
+    const plans = await Promise.all(requests.map(async (one) => ({ ...one, ...(await makePlan(context, one)) })))
+    // Finding the files to copy lists the whole repository, so it is done once for each.
+    const byRepository = new Map(
+      plans.flatMap(({ recipe, env }) => (recipe ? [[recipe.repository, { recipe, env }]] : [])),
+    )
+    await Promise.all([...byRepository.values()].map(({ recipe, env }) => checkRecipe(recipe, env)))
+  }
+  // What a dead hub left of a worktree would be in the way, and is cleared away under the lock.
   const isClean = (await context.read(listInterrupted)).length === 0
-  await (isClean ? makePlan(context, request) : withWorktreeLock(context, () => makePlan(context, request)))
+  await (isClean ? check() : withWorktreeLock(context, check))
 }
 
 /** Makes or finds the worktree, sets it up and connects the client. Several members' set-ups may run at once. */
@@ -119,16 +127,17 @@ async function makePlan(context: PrepareContext, request: MemberWorktree): Promi
   const { team, member, record, start } = await context.read((call) => findMember(call, request))
   const { repository } = start
   const git = new WorktreeGit(repository, env)
-  const choose = (branch: string, path: string) => chooseBranch(git, { branch, mayExist: true, cwd: repository, path })
-  const checkedRecipe = async () => {
-    const recipe = await context.read((call) => loadRecipe(call, repository))
-    await checkRecipe(recipe, env)
-    return recipe
-  }
+  const choose = (branch: string, path: string) =>
+    chooseBranch(git, { branch, mayExist: true, cwd: repository, path }).catch((cause: unknown) => {
+      if (!(cause instanceof EarshotError)) throw cause
+      const source = record ? "" : " that earshot.yaml gives it"
+      throw new EarshotError(cause.code, `${start.name} can't have the branch${source}: ${cause.message}`, cause.hint)
+    })
+  const trustedRecipe = () => context.read((call) => loadRecipe(call, repository))
 
   if (!record) {
     const choice = await choose(request.branch ?? start.name, start.path)
-    const recipe = await checkedRecipe()
+    const recipe = await trustedRecipe()
     const spec = completeSpec(start, choice, recipe)
     const checkout = inspectCheckout(team, spec)
     // A worktree that git has there, and earshot has no record of, is taken over. No rollback deletes it.
@@ -142,7 +151,7 @@ async function makePlan(context: PrepareContext, request: MemberWorktree): Promi
   if (checkout.state === "moved")
     throw new EarshotError("conflict", `the worktree of ${start.name} was moved.`, `${repairAdvice(checkout)}.`)
   if (checkout.state === "linked")
-    return { member, record, spec, checkout, choice: null, recipe: record.isUnfinished ? await checkedRecipe() : null }
+    return { member, record, spec, checkout, choice: null, recipe: record.isUnfinished ? await trustedRecipe() : null }
 
   requireFreeFolder(spec.path)
   const obstacle = await findUnsavedWork(checkout)
@@ -151,7 +160,7 @@ async function makePlan(context: PrepareContext, request: MemberWorktree): Promi
     throw new EarshotError("conflict", message, `${obstacle.fix}, or run earshot worktree remove ${spec.name} --force.`)
   }
   const choice = await choose(record.branch, spec.path)
-  return { member, record, spec, checkout, choice, recipe: await checkedRecipe() }
+  return { member, record, spec, checkout, choice, recipe: await trustedRecipe() }
 }
 
 async function findMember(call: Call, { name, repository: linked, env }: MemberWorktree) {

@@ -47,14 +47,16 @@ export class WorktreeGit extends Git {
   /** The default is the HEAD of the worktree at `cwd`. */
   async resolveBase(revision: string | undefined, cwd: string): Promise<WorktreeSpec["base"]> {
     const name = revision ?? "HEAD"
-    const commit = await this.resolveCommit(name, cwd)
+    const [commit, { stdout }] = await Promise.all([
+      this.resolveCommit(name, cwd),
+      this.run(["rev-parse", "--verify", "--symbolic-full-name", "--end-of-options", name], cwd),
+    ])
     if (!commit && revision !== undefined)
       throw new EarshotError("not_found", `${quoted(revision)} names no commit.`, "Give a branch, a tag or a hash.")
     if (!commit) {
       const hint = "Make a first commit."
       throw new EarshotError("conflict", "this repository has no commit yet, so no worktree can start from it.", hint)
     }
-    const { stdout } = await this.run(["rev-parse", "--verify", "--symbolic-full-name", "--end-of-options", name], cwd)
     return { commit, branch: /^refs\/(?:heads|remotes)\/.+/.exec(stdout)?.[0] ?? null }
   }
 

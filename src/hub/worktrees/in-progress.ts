@@ -18,6 +18,8 @@ export interface Creation {
   /** What `copy` or `setup` is doing. */
   progress: string | null
   interruption: AbortController
+  /** Its creator has broken it off, and so needs no word of that. */
+  isWithdrawn?: boolean
   /** Resolves once it is finished or undone. */
   ended: Promise<unknown>
 }

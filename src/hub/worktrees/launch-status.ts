@@ -1,7 +1,7 @@
 import type { Worktree } from "../../contract/worktree.js"
 import { isStillRunning } from "../../core/processes.js"
 import { oneLine } from "../../core/text.js"
-import { questionOn } from "../launches/screen.js"
+import { questionOn } from "../../shared/clients/adapters/first-run-questions.js"
 import { capturePane } from "../launches/tmux.js"
 import { deliveriesOf } from "../mail/deliveries.js"
 import { loadMessages } from "../mail/messages.js"

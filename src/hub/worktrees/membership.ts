@@ -109,7 +109,9 @@ export async function finishRecord(
   if (retired) throw new EarshotError("retired", `${name} has retired.`)
   await saveRecord(call, record)
   const prompt = record.program?.client && promptId && record.prompt ? { id: promptId, seq: record.prompt } : null
-  await recordLaunch(call, record, { prompt, hasArgs })
+  // An agent can give no arguments but those that the settings have.
+  const argsOrigin = call.speaker.human ? { hasArgs } : { hasWorkerArgs: hasArgs }
+  await recordLaunch(call, record, { prompt, ...argsOrigin })
   return record
 }
 

@@ -7,7 +7,8 @@ import { isStillRunning } from "../../core/processes.js"
 import { counted, listed, quoted } from "../../core/text.js"
 import type { Store } from "../store/store.js"
 import type { Call } from "../team/context.js"
-import { clientEntry, commandEntry, firstWorkerOf, isWorkerRole, programLimitEntry } from "../team/guarded-entries.js"
+import { trustedWorkerArgs } from "../team/declared-client.js"
+import { commandEntry, isWorkerRole, programLimitEntry } from "../team/guarded-entries.js"
 import { hasRole } from "../team/teammate.js"
 import { isTrusted } from "../team/trust.js"
 import { creationsIn } from "./in-progress.js"
@@ -53,9 +54,8 @@ export async function resolveArguments(
       "Give --agent too.",
     )
   if (call.speaker.human) return given
-  const { members } = call.settings
-  const model = client && isWorkerRole(role) && hasRole(call.speaker, ["lead"]) ? firstWorkerOf(client, members) : null
-  const trusted = model && (await isTrusted(call, clientEntry(model.name, model.run, members))) ? model.run.args : []
+  const isLeadsWorker = client && isWorkerRole(role) && hasRole(call.speaker, ["lead"])
+  const trusted = isLeadsWorker ? await trustedWorkerArgs(call, client) : []
   if (given.length === 0 || isDeepStrictEqual(given, trusted)) return trusted
   throw new EarshotError(
     "forbidden",

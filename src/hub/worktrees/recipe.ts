@@ -57,10 +57,9 @@ export async function applyRecipe(
   const copied = found && (await copyFiles(found.files, { from: repository, to: cwd, signal }))
 
   if (setup) {
-    const running = `running ${quoted(setup.value)}`
-    onProgress?.(running)
+    onProgress?.(`running ${quoted(setup.value)}`)
     const onOutput =
-      onProgress && ((output: () => string) => onProgress(`${running}: ${oneLine(lastLines(output(), 1), 200)}`))
+      onProgress && ((output: () => string) => onProgress(`set-up: ${oneLine(lastLines(output(), 1), 200)}`))
     const { outcome, ending, output } = await runShell(setup.value, { cwd, env, timeout, signal, onOutput })
     signal?.throwIfAborted()
     if (outcome !== "passed") {

@@ -6,7 +6,7 @@ import { ADAPTERS } from "../../shared/clients/registry.js"
 import { foldersUpFrom, placeOf } from "../../shared/local/location.js"
 import { descendsFrom } from "../launches/processes.js"
 import { updateLaunch } from "../launches/records.js"
-import { killSession } from "../launches/tmux.js"
+import { killPane } from "../launches/tmux.js"
 import { environmentFor } from "../system/exec.js"
 import type { Call, PrepareContext } from "../team/context.js"
 import { isAlive, isOnThisMachine, type Session } from "../team/sessions.js"
@@ -56,7 +56,7 @@ export async function removeWorktree(
       await updateLaunch(call, record.member, { state: "over", claim: null })
       return requireWorktree(call, name)
     })
-    if (program) await killSession(program.pane, environmentFor(record))
+    if (program) await killPane(program.pane, environmentFor(record))
     // The program may have written files up to its last moment.
     if (!force && program) refuse(await findUnsavedWork(checkout))
 
@@ -87,7 +87,10 @@ async function interruptCreation(context: PrepareContext, given: string): Promis
   const creation = creationOf(context.store, given)
   if (!creation?.spec) return null
   const { name, path, branch, branchStart, creator } = creation.spec
-  await context.read(async (call) => requireCanRemove(call, { name, creator, member: call.roster.find(name)?.id }))
+  creation.isWithdrawn = await context.read(async (call) => {
+    requireCanRemove(call, { name, creator, member: call.roster.find(name)?.id })
+    return call.speaker.id === creator
+  })
   creation.interruption.abort(new EarshotError("conflict", `${name} was removed during its set-up.`))
   await creation.ended
   if (await context.read((call) => findWorktree(call, name))) return null
