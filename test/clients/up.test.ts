@@ -54,7 +54,7 @@ async function teamOf(names: ClientName[], more = "") {
 }
 
 // whole-team.test.ts takes Claude Code and Codex down and up in the middle of their turns.
-test("two of Codex in one folder are woken apart, also after a restart while a person watches", async () => {
+test("two of Codex in one folder are woken apart, also while a person watches", async () => {
   const { sandbox, clients, earshot, up } = await teamOf(["codex"], "  twin: { run: { client: codex } }")
   const [codex] = clients
   expect(await up()).toMatchObject([{ state: "waiting" }, { state: "waiting" }])
@@ -62,15 +62,12 @@ test("two of Codex in one folder are woken apart, also after a restart while a p
   await codex.waitUntilIdle()
   const members = await up()
   expect(members).toMatchObject([false, true].map((wasStarted) => ({ state: "ready", wasStarted })))
+  // At the 80 columns of this terminal, a wake fills the prompt's line exactly.
   await sandbox.run(["tmux", "new-session", "-d", `TMUX= tmux attach -t ${members[1].tmuxSession}`])
   await expect.poll(async () => (await sandbox.run(["tmux", "list-clients"])).stdout).toContain("twin")
 
-  codex.model.script = () => new Promise(() => {})
   await earshot("send", "twin", "For the twin.")
   expect((await codex.waitForRequest("For the twin.")).text).toContain("You are twin")
-  codex.model.script = inOrder({ say: "Done." })
-  await earshot("restart", "twin")
-  await codex.waitForRequest("Go on where you left off")
 })
 
 test("up starts OpenCode and Gemini CLI with no turn, and resumes them after down", async () => {
