@@ -36,6 +36,7 @@ describe.skipIf(skipWithout("tmux", findProgram("tmux")))("earshot up", () => {
     expect((await repo.run("down")).stdout).toMatch(/^Stopped lena, rita and ada\.\n/)
     expect([sessions(), starts().filter(({ pid }) => isRunning(pid))]).toEqual([[], []])
     expect((await repo.run("status")).stdout).toContain("are down. earshot up brings them back.")
+    expect((await repo.run("standup")).stdout).toContain("*down.*")
 
     unflag("thinks-ada")
     const again = byName(await repo.json("up"))

@@ -23,12 +23,15 @@ export function viewUp(members: readonly StartedMember[]): string {
     style.dim(describeStart(member)),
     member.tmuxSession ? attachCommand(member.tmuxSession) : "",
   ])
-  const details = [...new Set(members.flatMap(({ detail }) => detail ?? []))].map((detail) => {
-    const names = members.filter((member) => member.detail === detail).map(({ name }) => name)
-    return `${names.length > 1 ? `Each of ${listed(names)}` : names[0]} ${detail.replaceAll("\n", "\n    ")}`
+  const details = [...new Set(members.flatMap(({ detail }) => detail ?? []))].flatMap((detail) => {
+    const alike = members.filter((member) => member.detail === detail)
+    const names = alike.map(({ name }) => name)
+    const who = names.length > 1 ? `Each of ${listed(names)}` : names[0]
+    // A note may say how to mend this, so it comes right behind.
+    return [`${who} ${detail.replaceAll("\n", "\n    ")}`, ...alike.flatMap(({ notes }) => notes)]
   })
-  const notes = [...new Set(members.flatMap((member) => member.notes))]
-  return [table(rows), [...details, ...notes].map(printable), nextSteps(members)]
+  const remarks = [...new Set([...details, ...members.flatMap(({ notes }) => notes)])]
+  return [table(rows), remarks.map(printable), nextSteps(members)]
     .flatMap((lines) => (lines.length > 0 ? lines.join("\n") : []))
     .join("\n\n")
 }

@@ -12,6 +12,7 @@ import { lineFormatter } from "../character/voice.js"
 import { locateQuotes, type QuotingText, quoting } from "../mail/quotes.js"
 import { quoteConflicts } from "../overlaps/conflicts.js"
 import type { Context } from "../team/context.js"
+import { isDown } from "../team/launch-state.js"
 import { isClosed, presenceOf } from "../team/presence.js"
 import type { Teammate } from "../team/teammate.js"
 import { usageOfMembers } from "../usage/report.js"
@@ -170,7 +171,7 @@ function formatSection(
 
 function describeOutOfAction(context: Context, member: Teammate): string {
   if (member.stall) return `stalled (${STALL_LABELS[member.stall.cause]})`
-  if (isClosed(context, member)) return "closed"
+  if (isClosed(context, member)) return isDown(member) ? "down" : "closed"
   return STALL_LABELS[member.turns.failure?.kind === "rate_limit" ? "rate_limit" : "api_error"]
 }
 
