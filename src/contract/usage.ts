@@ -12,7 +12,7 @@ const count = z.int().nullable()
 export const usage = z
   .object({
     name: z.string().describe("A member's name, or a task's id."),
-    turns: z.int(),
+    turns: count.describe("Null if the hub sees none of its turns, as with a bot."),
     input: count.describe("Tokens sent to the model and not read from its cache. Null if none were reported."),
     cached: count.describe("Tokens read from the model's cache."),
     output: count.describe("Tokens that the model wrote, its reasoning included."),

@@ -50,6 +50,9 @@ test("a running hub keeps the last good settings, and warns until the file is me
   expect([sent.status, sent.json.duplicate]).toEqual([0, false])
   expect(sent.stderr).toMatch(/^warning: .*earshot\.yaml(:|, line )3\b.*rloe.*\n$/)
   expect((await repo.run("send", "tess", "hello")).stderr).toMatch(/warning: [\s\S]*error: .*frozen/)
+  // What the human means to allow is the file, which can't be read.
+  expect(await repo.run("trust", "--json")).toMatchObject({ status: 1, json: { error: { code: "invalid_settings" } } })
+  await repo.json("trust", "--revoke")
 
   repo.write("earshot.yaml", MEMBERS)
   expect(await repo.run("send", "tess", "hello")).toMatchObject({ status: 0, stderr: "" })

@@ -36,7 +36,7 @@ function cellsOf(usage: Usage): string[] {
   const counts = [input, cached, output].map((count) => (count === null ? "?" : shortCount(count)))
   const all = allTokens(usage)
   const sum = all === null ? "unknown" : shortCount(all)
-  return [name, turns === 0 && all === null ? "?" : withCommas(turns), ...counts, sum, isPartial ? "+" : ""]
+  return [name, turns === null ? "?" : withCommas(turns), ...counts, sum, isPartial ? "+" : ""]
 }
 
 /** Names go to the left, and numbers to the right. */

@@ -15,23 +15,22 @@ export function allTokens({ input, cached, output }: Usage): number | null {
 }
 
 export function totalUsage(members: readonly Usage[]): Usage {
-  const known = members.filter(({ input }) => input !== null)
-  const sum = (kind: "input" | "cached" | "output") =>
-    known.length > 0 ? known.reduce((total, one) => total + (one[kind] ?? 0), 0) : null
+  const sum = (kind: "turns" | "input" | "cached" | "output") =>
+    members.some((one) => one[kind] !== null) ? members.reduce((total, one) => total + (one[kind] ?? 0), 0) : null
   return {
     name: "total",
-    turns: members.reduce((total, { turns }) => total + turns, 0),
+    turns: sum("turns"),
     input: sum("input"),
     cached: sum("cached"),
     output: sum("output"),
-    ...(known.length > 0 && members.some(hasGap) && { isPartial: true }),
+    ...(sum("input") !== null && members.some(hasGap) && { isPartial: true }),
   }
 }
 
 /** As in "at least 1.2M tokens (200k input, 990k cached, 10k output) in 14 turns". */
 export function describeUsage(usage: Usage): string {
   const tokens = allTokens(usage)
-  const turns = usage.turns > 0 ? ` in ${counted(usage.turns, "turn")}` : ""
+  const turns = usage.turns ? ` in ${counted(usage.turns, "turn")}` : ""
   if (tokens === null) return `an unknown number of tokens${turns}`
   const kinds = (["input", "cached", "output"] as const).map((kind) => `${shortCount(usage[kind] ?? 0)} ${kind}`)
   return `${usage.isPartial ? "at least " : ""}${shortCount(tokens)} tokens (${kinds.join(", ")})${turns}`

@@ -45,6 +45,12 @@ export const trustHandlers = {
   trustEntries: { run: async (call) => ({ entries: await viewGuardedEntries(call) }) },
 
   trust: {
+    async prepare(context, { revoke }) {
+      // On a shared database the file need not be what the team goes by.
+      const problem = context.settingsProblem()
+      if (problem && !revoke && !context.store.isShared)
+        throw new EarshotError("invalid_settings", problem, "Mend that first. Nothing was allowed.")
+    },
     async run(call, { ids, revoke = false }) {
       const { tx, speaker } = call
       const entries = await viewGuardedEntries(call)

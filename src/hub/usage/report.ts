@@ -58,9 +58,9 @@ function toUsage(name: string, { turns, input, cached, output, gap }: Totals): U
   if (gap === GAP.none) return { name, turns, input, cached, output }
   return input + cached + output > 0
     ? { name, turns, input, cached, output, isPartial: true }
-    : { name, turns, input: null, cached: null, output: null }
+    : { name, turns: turns || null, input: null, cached: null, output: null }
 }
 
 function biggestFirst(all: Usage[]): Usage[] {
-  return all.sort((a, b) => (allTokens(b) ?? -1) - (allTokens(a) ?? -1) || b.turns - a.turns)
+  return all.sort((a, b) => (allTokens(b) ?? -1) - (allTokens(a) ?? -1) || (b.turns ?? 0) - (a.turns ?? 0))
 }

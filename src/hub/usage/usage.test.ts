@@ -268,9 +268,9 @@ test("what is not reported is unknown, and a sum that lacks it says so", async (
     members: [
       { name: "ada", turns: 2, input: 1500, cached: 0, output: 0, isPartial: true },
       { name: "bob", turns: 1, ...UNKNOWN },
-      { name: "bot", turns: 0, ...UNKNOWN },
+      { name: "bot", turns: null, ...UNKNOWN },
     ],
-    tasks: [{ name: "t1", turns: 0, ...UNKNOWN }],
+    tasks: [{ name: "t1", turns: null, ...UNKNOWN }],
   })
   expect(frameUsage(report)).toContain("\nbob: an unknown number of tokens in 1 turn\n")
   expect((await team.human.call("standup", {})).markdown).toContain(
