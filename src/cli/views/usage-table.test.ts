@@ -6,7 +6,11 @@ import { viewUsage } from "./usage-table.js"
 const line = (name, turns, input = null, cached = null, output = null) => ({ name, turns, input, cached, output })
 
 test("the table has short numbers in line, and a total that says what it leaves out", () => {
-  const members = [line("ada", 14, 182_400, 3_410_000, 41_200), line("bob", 9, 96_500, 1_200_000, 950), line("bot", 0)]
+  const members = [
+    line("ada", 14, 182_400, 3_410_000, 41_200),
+    line("bob", 9, 96_500, 1_200_000, 950),
+    line("bot", null),
+  ]
   const tasks = [{ ...line("t2", 8, 131_000, 2_630_000, 30_400), isPartial: true }]
   expect(stripVTControlCharacters(viewUsage({ members, tasks }, 2 * HOUR))).toBe(
     [
