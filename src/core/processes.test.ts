@@ -1,8 +1,10 @@
 import { spawn } from "node:child_process"
 import { once } from "node:events"
-import { readFileSync } from "node:fs"
+import { readFileSync, writeFileSync } from "node:fs"
+import { join } from "node:path"
 import { expect, onTestFinished, test } from "vitest"
-import { isRunning, isStillRunning, processInfo } from "./processes.js"
+import { temporaryFolder } from "../../test/support/temporary-folder.js"
+import { isRunning, isStillRunning, processesOf, processInfo } from "./processes.js"
 
 const MAIN_THREAD_EXITS = `import ctypes, os, threading
 threading.Thread(target=lambda: (os.read(0, 1), os._exit(0))).start()
@@ -22,3 +24,17 @@ test.runIf(process.platform === "linux")(
     expect(isRunning(child.pid)).toBe(false)
   },
 )
+
+test("a script is not taken for the program of its name in the moment that its interpreter starts", async () => {
+  const script = join(temporaryFolder(), "es-wrapper")
+  writeFileSync(script, "#!/usr/bin/env node\nsetInterval(() => {}, 1000)\n", { mode: 0o755 })
+  for (let round = 0; round < 60; round++) {
+    const child = spawn(script, { stdio: "ignore" })
+    const found = []
+    do found.push(...processesOf("es-wrapper"))
+    while (!processInfo(child.pid).argv[0].endsWith("node"))
+    child.kill("SIGKILL")
+    await once(child, "exit")
+    expect(found).toEqual([])
+  }
+})

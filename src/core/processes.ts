@@ -93,10 +93,12 @@ export function processesOf(name: string): ProcessInfo[] {
 }
 
 function processesCalled(name: string): ProcessInfo[] {
-  const pids = readdirSync("/proc").filter(
-    (entry) => orNull(() => readFileSync(`/proc/${entry}/comm`, "utf8").trim()) === name,
-  )
-  return pids.flatMap((pid) => processInfo(Number(pid)) ?? [])
+  const isCalled = (pid: string | number) => orNull(() => readFileSync(`/proc/${pid}/comm`, "utf8").trim()) === name
+  const found = readdirSync("/proc")
+    .filter(isCalled)
+    .flatMap((pid) => processInfo(Number(pid)) ?? [])
+  // A script that wraps the program has its name too, until `env` has started the interpreter.
+  return found.filter(({ pid }) => isCalled(pid))
 }
 
 function namesFromLsof(pid: number, ...selection: string[]): string[] {
