@@ -73,7 +73,7 @@ onEachDatabase((dialect) => {
     expect(await team.of("ada")).toEqual({ name: "ada", turns: 1, input: 120, cached: 300, output: 1 })
 
     const [last, next] = [team.response(100, { ...cache, output_tokens: 40 }, "same"), jsonLines(team.response(5))]
-    appendFileSync(team.pathOf("ada"), `${jsonLines(last, last)}not "usage"\n${next.slice(0, -9)}`)
+    appendFileSync(team.pathOf("ada"), `${jsonLines(last, last)}not JSON\n${next.slice(0, -9)}`)
     await Promise.all([team.report(), team.report(), team.report()])
     expect(await team.of("ada")).toMatchObject({ input: 120, cached: 300, output: 40 })
     await team.restart()
@@ -321,4 +321,27 @@ describe("hosted agents", () => {
     const { tokens } = spendingOfAcp({ ...usage, cachedReadTokens: 600, thoughtTokens: 20 })
     expect(tokens).toEqual({ input: 400, cached: 600, output: 50 })
   })
+})
+
+test("a damaged line leaves the sums beside it partial, and no others", async () => {
+  const team = await start()
+  const ada = await team.open("ada")
+  await team.addTasks(3)
+  const work = async (id: string) => {
+    await ada.prompt()
+    await ada.task("claimTask", id)
+    await ada.spend(10)
+    await ada.task("finishTask", id, { result: "Done." })
+    await ada.stop()
+    await team.tick()
+  }
+  await work("t1")
+  await work("t2")
+  expect(await team.of("ada")).not.toHaveProperty("isPartial")
+  appendFileSync(team.pathOf("ada"), `${JSON.stringify(team.response(500)).slice(0, -3)}\n`)
+  await work("t3")
+
+  const { members, tasks } = await team.report()
+  expect(members[0]).toMatchObject({ name: "ada", input: 30, isPartial: true })
+  expect(tasks.flatMap(({ name, isPartial }) => (isPartial ? name : []))).toEqual(["t2", "t3"])
 })

@@ -93,6 +93,12 @@ test("a line may be longer than what is read at once, and only counts are counte
   ])
 })
 
+test("a damaged last line is a request of unknown cost, once", async () => {
+  const { folder, newTokens } = await conversationIn("claude", "main.jsonl")
+  appendFileSync(join(folder, "main.jsonl"), '{"message":{"usage":{"input_tok\n')
+  expect([await newTokens(), await newTokens()]).toEqual([[null], []])
+})
+
 test.each(CLIENT_NAMES)("%s's reader refuses a missing file and a pipe", async (client) => {
   const { folder, newTokens } = await conversationIn(client, "main")
   await expect(newTokens()).rejects.toThrow()

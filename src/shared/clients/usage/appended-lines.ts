@@ -27,6 +27,8 @@ interface Position<State> {
   offset: number
   /** A hash of the bytes before the offset. If they have changed, the file is another, and is read from its start. */
   fingerprint: string
+  /** The time of the last request before the offset. */
+  lastAt?: number
   state: Partial<State>
 }
 
@@ -71,15 +73,26 @@ async function readFile<State>(
     const isSame = last && last.fingerprint === (await fingerprintAt(file, last.offset))
     const state = isSame ? { ...last.state } : {}
     let offset = isSame ? last.offset : 0
+    let lastAt = isSame ? last.lastAt : undefined
+    let isAfterDamage = false
+    // A damaged line may have been a request. Its time is lost too, so the times on both sides of it get a gap.
+    const reportGap = (at: number) => onRequest({ id: `gap at ${at}`, at, tokens: null })
     for await (const lines of wholeLines(file, offset, stats.size)) {
       offset += lines.length
       for (const line of linesWith(format.markers, lines)) {
         const record = orNull(() => JSON.parse(line))
+        if (!record && lastAt) reportGap(lastAt)
+        isAfterDamage ||= !record
         const request = record && format.requestIn(record, state, basename(path))
-        if (request) onRequest(request)
+        if (!request) continue
+        if (isAfterDamage) reportGap(request.at)
+        onRequest(request)
+        isAfterDamage = false
+        lastAt = request.at
       }
     }
-    return { version: versionOf(stats), offset, fingerprint: await fingerprintAt(file, offset), state }
+    if (isAfterDamage) reportGap(Math.floor(stats.mtimeMs))
+    return { version: versionOf(stats), offset, fingerprint: await fingerprintAt(file, offset), lastAt, state }
   } finally {
     await file.close()
   }
