@@ -15,6 +15,8 @@ export interface StoredSide {
   worktree: string
   branch: string | null
   members: number[]
+  /** Such a side's changes may be anybody's, as after a human's merge. */
+  isOnTrunk?: boolean
 }
 
 export interface StoredConflict {

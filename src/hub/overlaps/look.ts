@@ -39,10 +39,11 @@ export function conflictsAfter(
   if (findings.some(({ conflicts }) => conflicts === null)) return ledger.conflicts
   const unknown = [...unsettled, ...failures.map(({ side }) => side.worktree)].map((path) => toStoredPath(root, path))
   const kept = ledger.conflicts.filter(({ sides }) => sides.some(({ worktree }) => unknown.includes(worktree)))
-  const stored = ({ worktree, branch, members }: Side) => ({
+  const stored = ({ worktree, branch, members, isOnTrunk }: Side) => ({
     worktree: toStoredPath(root, worktree),
     branch,
     members: members.map(({ id }) => id),
+    isOnTrunk,
   })
   const earlier = new Map(ledger.conflicts.map((one) => [pairOf(one), one.files]))
   const found = findings.map(({ repository, sides: [a, b], conflicts, unread }): StoredConflict => {

@@ -5,7 +5,7 @@ import { groupBy } from "../../core/group-by.js"
 import { deliveriesOf } from "../mail/deliveries.js"
 import { loadMessages } from "../mail/messages.js"
 import { sendNotice } from "../mail/notices.js"
-import { joinTexts, quoting } from "../mail/quotes.js"
+import { joinTexts, type QuotingText, quoting } from "../mail/quotes.js"
 import { withdrawMessage } from "../mail/withdraw.js"
 import type { Context, WriteContext } from "../team/context.js"
 import { SYSTEM_MEMBER, type Teammate } from "../team/teammate.js"
@@ -103,13 +103,8 @@ async function withdrawIfUnread(change: WriteContext, seq: number): Promise<bool
 async function tell(change: WriteContext, reader: Teammate, items: Item[]): Promise<number> {
   const groups = [...groupBy(items, ({ conflict }) => conflict)]
   const lines = groups.slice(0, MAX_DESCRIBED).map(([conflict, ofPair]) => {
-    const shown = viewConflict(change, conflict)
-    const quote = (text: string) => quoteFrom(conflict, text)
-    const files = quote(describeFiles(ofPair.map(({ file }) => file)))
-    const other = shown.sides.find(({ members }) => !members.includes(reader.name))
-    return shown.members.includes(reader.name) && other
-      ? quoting`Your changes conflict with those of ${quote(describeSide(other))}: git can't merge ${files}.`
-      : quoting`${quote(describeSides(shown))} have finished, and their changes conflict: git can't merge ${files}.`
+    const files = quoteFrom(conflict, describeFiles(ofPair.map(({ file }) => file)))
+    return quoting`${whatConflicts(change, reader, conflict)}: git can't merge ${files}.`
   })
   const isOwner = groups.some(([conflict]) => ownersOf(change, conflict).some(({ id }) => id === reader.id))
   const text = joinTexts(
@@ -124,4 +119,18 @@ async function tell(change: WriteContext, reader: Teammate, items: Item[]): Prom
   )
   const parties = [...new Set(groups.flatMap(([{ sides }]) => sides.flatMap(({ members }) => members)))]
   return (await sendNotice(change, { to: [reader], kind: "heads_up", mode: "quiet", text, parties })).seq
+}
+
+function whatConflicts(context: Context, reader: Teammate, conflict: StoredConflict): QuotingText {
+  const shown = viewConflict(context, conflict)
+  const quote = (text: string) => quoteFrom(conflict, text)
+  const sides = shown.sides.map((side, index) => ({ ...side, isOnTrunk: conflict.sides[index]?.isOnTrunk }))
+  const own = sides.find(({ members }) => members.includes(reader.name))
+  const other = sides.find((side) => side !== own)
+  if (!own || !other) return quoting`${quote(describeSides(shown))} have finished, and their changes conflict`
+  if (own.isOnTrunk && own.branch)
+    return quoting`${quote(own.branch)}, as it is in your worktree, conflicts with the work of ${quote(describeSide(other))}`
+  if (other.isOnTrunk && other.branch)
+    return quoting`Your changes conflict with ${quote(other.branch)}, as it is in the worktree of ${quote(describeSide({ ...other, branch: null }))}`
+  return quoting`Your changes conflict with those of ${quote(describeSide(other))}`
 }

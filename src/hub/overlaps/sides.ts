@@ -14,6 +14,8 @@ export interface Side {
   /** The branch that it was last known to have. */
   branch: string | null
   members: Teammate[]
+  /** Known once git has been asked. */
+  isOnTrunk?: boolean
 }
 
 /** A repository in which agents work in more than one worktree. */

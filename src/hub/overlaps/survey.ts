@@ -86,9 +86,14 @@ export class Surveyor {
     }
     const { head, branch, edits } = state
     if (!head) return undefined
-    const work = { ...state, worktree, head, isOnTrunk: refs.isTrunk(branch) }
+    const isOnTrunk = refs.isTrunk(branch)
+    const work = { ...state, worktree, head, isOnTrunk }
     const stamp = edits.size <= MAX_STAMPED ? stampOfFiles(worktree, edits.keys()) : null
-    return { side: { ...side, branch }, work, key: stamp && `${head} ${work.isOnTrunk} ${work.isVisiting} ${stamp}` }
+    return {
+      side: { ...side, branch, isOnTrunk },
+      work,
+      key: stamp && `${head} ${isOnTrunk} ${work.isVisiting} ${stamp}`,
+    }
   }
 
   private async compare(git: ScratchGit, { trunkTips }: Refs, seen: Seen[]): Promise<Omit<Finding, "repository">[]> {

@@ -228,3 +228,15 @@ test("hooks run no git, their signs lead to one look at that worktree, and an id
   await team.clock.advance("1h")
   expect(git.takeCalls()).toEqual([])
 })
+
+test("what a human has merged into the trunk is not called the changes of the agent that works there", async () => {
+  const { main, agent, agentIn, overlaps } = await teamInRepository()
+  const [ada, lena] = [await agent("ada"), await agentIn("lena", main)]
+  ada.commit("a.txt", lines({ 1: "ada" }))
+  main.commit("a.txt", lines({ 1: "merged" }))
+  await overlaps()
+  expect([texts(await ada.read()), texts(await lena.read())]).toEqual([
+    [`Your changes conflict with main, as it is in the worktree of lena: git can't merge a.txt.\n${ADVICE}`],
+    [`main, as it is in your worktree, conflicts with the work of ada (feat/ada): git can't merge a.txt.\n${ADVICE}`],
+  ])
+})
