@@ -56,6 +56,21 @@ test.for([
   expect(await team.wakeTexts(team.dev)).toEqual([])
 })
 
+test.for([
+  ["cancelled", "withdrawn", ({ ralph }) => ralph.call("cancelTask", { id: "t1" })],
+  ["reassigned", "withdrawn", ({ ralph }) => ralph.call("editTask", { id: "t1", owner: "ira" })],
+  ["accepted", "withdrawn", ({ human }) => finish(human, "t1")],
+  ["blocked", "kept", ({ ralph }) => ralph.call("blockTask", { id: "t1", why: "Wait." })],
+])("once a task is %s, the unread news of its failed check is %s", async ([, fate, act]) => {
+  const team = await start()
+  team.dev.commit("bug")
+  await finish(team.dev, "t1")
+  await team.checked()
+  await act(team)
+  const news = texts(await team.dev.read()).filter((text) => text.includes("is active again"))
+  expect(news).toHaveLength(fate === "kept" ? 1 : 0)
+})
+
 test("unblocking a task that was being checked doesn't wake its owner", async () => {
   const { dev, ralph, wakeTexts } = await onNextTask()
   await ralph.call("blockTask", { id: "t1", why: "Wait." })

@@ -7,7 +7,7 @@ import { cancelTimer, setTimer } from "../../store/timers.js"
 import { type Reaction, reaction, type TimerHandlers, type WriteContext } from "../../team/context.js"
 import { notifyWorkers } from "../../team/team-services.js"
 import { startAfterCheck } from "../code/tracking.js"
-import { muteIfQueued } from "../owner-mail.js"
+import { muteIfQueued, withdrawIfUnseen } from "../owner-mail.js"
 import { findUnfinished, requireTask, type StoredTask, unfinishedTasks, updateTask } from "../tasks.js"
 import { reportObstacle, withdrawObstacle } from "./obstacles.js"
 
@@ -27,7 +27,9 @@ async function followTask(change: WriteContext, task: StoredTask): Promise<void>
   notifyWorkers(tx)
   await keepHubRunning(change, task)
   if (check.notice !== undefined && state !== "active") {
-    await muteIfQueued(change, check.notice)
+    // A blocked task comes back to its owner, who will then need the output.
+    if (state === "blocked" || !(await withdrawIfUnseen(change, check.notice, null)))
+      await muteIfQueued(change, check.notice)
     await updateTask(tx, task, { check: { ...check, notice: undefined } })
   } else if (check.pending && state !== "checking" && block?.formerState !== "checking") {
     await withdrawObstacle(change, task)
