@@ -32,20 +32,18 @@ test("a copy that leads outside the repository is refused before anything is mad
   symlinkSync(join(outside.path, "key"), join(main.path, "secrets", "key"))
   const before = await sideEffects()
 
-  for (const copy of [
-    "../key",
-    "a/../../key",
-    "~/.ssh",
-    join(outside.path, "key"),
-    "linked",
-    "linked/*",
-    "*/key",
-    "secrets",
-  ]) {
+  for (const copy of ["a/../../key", join(outside.path, "key"), "linked", "linked/*", "*/key", "secrets"]) {
     await configure({ copy: [copy] })
     expect((await refusal(create("ada"))).message, copy).toMatch(/^worktrees.copy .* outside the repository\.$/)
   }
   expect(await sideEffects()).toEqual(before)
+})
+
+test.for(["../key", "..", "~/.ssh"])("a copy of %s is a fault of the settings, and can't be trusted", async (copy) => {
+  const { configure } = await newProject()
+  expect((await refusal(configure({ copy: [".env", copy] }))).message).toMatch(
+    `earshot.yaml:1: copy has "${copy}", which is outside the repository.`,
+  )
 })
 
 test("nothing is copied through a link that the branch has", async () => {

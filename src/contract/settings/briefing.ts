@@ -1,5 +1,6 @@
 import * as z from "zod"
 import { asText } from "../../core/json.js"
+import { quoted } from "../../core/text.js"
 import { alsoAccepts, durationSetting, fields, flag, label, lenient, listOf, text, wholeNumber } from "../fields.js"
 
 /** How many programs agents may have running at once, unless a human has allowed more. */
@@ -28,9 +29,15 @@ const commands = lenient(
   alsoAccepts(z.array(commandLine)),
 )
 
+// Other paths and links may lead out too, which only a look at the disk can tell.
+const copiedPath = label(1000).refine((path) => !/^(\.\.|~)(\/|$)/.test(path), {
+  error: ({ input }) =>
+    `copy has ${quoted(asText(input))}, which is outside the repository. Name only what is inside it, and let setup fetch anything else.`,
+})
+
 /** What a repository's worktrees need, and what work in them must pass. */
 const recipe = {
-  copy: listOf(label(1000)).optional(),
+  copy: listOf(copiedPath).optional(),
   setup: commandLine.optional(),
   check: commandLine.optional(),
 }
