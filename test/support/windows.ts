@@ -1,4 +1,4 @@
-import { execFileSync, spawn } from "node:child_process"
+import { execFileSync, type SpawnOptions, spawn } from "node:child_process"
 import { once } from "node:events"
 import { join } from "node:path"
 import { onTestFinished } from "vitest"
@@ -23,19 +23,26 @@ export interface WindowOptions {
   argv?: string[]
 }
 
-/** A client's window that has told the hub nothing yet: a real process, whose hooks the test plays. */
-export async function newWindow(team: Team, options: WindowOptions = {}) {
-  const { client = "claude", name, cwd = team.root, isHeadless = false, argv = [] } = options
-  const env = { HOME: temporaryFolder(), ...options.env }
-  const child = spawn("/bin/sh", ["-c", "read line", ...argv], { cwd, env, stdio: ["pipe", "ignore", "ignore"] })
+/** A process that does nothing until it is killed, or the test ends. */
+export async function idleProcess(argv: string[] = [], options: SpawnOptions = {}) {
+  const child = spawn("/bin/sh", ["-c", "echo; read line", ...argv], { ...options, stdio: ["pipe", "pipe", "ignore"] })
   const ended = once(child, "exit")
   const kill = async () => {
     child.kill("SIGKILL")
     await ended
   }
   onTestFinished(kill)
-  await once(child, "spawn")
+  // At the spawn event, the system may not show its arguments and variables yet.
+  await once(child.stdout, "data")
   const { pid, birth } = processInfo(child.pid)
+  return { pid, birth, kill }
+}
+
+/** A client's window that has told the hub nothing yet: a real process, whose hooks the test plays. */
+export async function newWindow(team: Team, options: WindowOptions = {}) {
+  const { client = "claude", name, cwd = team.root, isHeadless = false, argv = [] } = options
+  const env = { HOME: temporaryFolder(), ...options.env }
+  const { pid, birth, kill } = await idleProcess(argv, { cwd, env })
   const session = { client, pid }
 
   const window = {

@@ -3,6 +3,7 @@ import { stallCheckDue } from "../../contract/events/stalls.js"
 import { memberIdle } from "../../contract/events/team.js"
 import type { OpenWindow } from "../../contract/session.js"
 import type { Signal, Window } from "../../contract/signal.js"
+import { isStillRunning } from "../../core/processes.js"
 import { ADAPTERS } from "../../shared/clients/registry.js"
 import { HEADLESS, whyNoWake } from "../../shared/clients/waking.js"
 import { placeOf } from "../../shared/local/location.js"
@@ -50,10 +51,11 @@ export async function findOrOpenSession(change: WriteContext, signal: Signal, ro
   // A retired agent's window must not bring the agent back with its next tool call.
   const isRetired =
     former?.process && former.process.pid === window?.process?.pid && change.roster.get(former.member).retired
-  if (!window || isRetired) return null
+  // A client that is killed leaves its hooks running.
+  if (!window || isRetired || (window.process && !isStillRunning(window.process))) return null
   const worktree = placeOf(cwd)?.worktree ?? root
   const member = await memberFor(change, window, former, { client, root, worktree })
-  if (!member || isStoppedWindow(member, window.process)) return null
+  if (!member || isStoppedWindow(member, window.process, tx.now)) return null
   return openSession(change, member, {
     client,
     nativeId: nativeId ?? null,

@@ -1,4 +1,3 @@
-import { isStillRunning } from "../../core/processes.js"
 import { ADAPTERS } from "../../shared/clients/registry.js"
 import { inspect, type WindowReport } from "../../shared/clients/waking.js"
 import { worktreesOfTeam } from "../../shared/local/repositories.js"
@@ -37,10 +36,8 @@ export async function syncSessions(team: Team): Promise<void> {
 
   await team.change(async (change) => {
     await closeDeadSessions(change)
-    // One that has ended since the search would pass for a window that the user has opened.
     for (const { name, cwd, window } of unannounced)
-      if (window.process && isStillRunning(window.process))
-        await findOrOpenSession(change, { event: "attach", client: name, cwd, windows: [window] }, root ?? cwd)
+      await findOrOpenSession(change, { event: "attach", client: name, cwd, windows: [window] }, root ?? cwd)
   })
 }
 

@@ -2,6 +2,7 @@ import { expect, test } from "vitest"
 import { onEachDatabase } from "../../../test/support/databases.js"
 import { startStallTeam } from "../../../test/support/stalls.js"
 import { refusal } from "../../../test/support/team.js"
+import { newWindow } from "../../../test/support/windows.js"
 import { saveLaunch } from "../launches/records.js"
 
 onEachDatabase((dialect) => {
@@ -36,6 +37,18 @@ onEachDatabase((dialect) => {
     expect(await stateOfQuestion()).toBe("open")
     await team.advance("31m")
     expect(await stateOfQuestion()).toBe("timed_out")
+  })
+
+  test.for([
+    ["has ended", {}],
+    ["it can't find", { windows: [{ process: null, name: "ada", isHeadless: false, env: {} }] }],
+  ])("a late hook whose client %s doesn't bring the member back", async ([, late]) => {
+    const { team } = await teamWithAdaCutOff()
+    const starting = await newWindow(team, { name: "ada" })
+    await starting.kill()
+    await team.human.call("down", {})
+    await starting.signal("start", late)
+    expect(await team.member("ada")).toMatchObject({ state: "offline", down: true })
   })
 
   test("a deadline that the asker has chosen holds while the member is down", async () => {

@@ -1,4 +1,5 @@
 import type { ClientName } from "../../contract/client-names.js"
+import { SECOND } from "../../core/duration.js"
 import type { ProcessId } from "../../core/processes.js"
 
 // What a member's `turns.launch` holds, which hub/launches writes. It has no variable and no argument of a client's,
@@ -22,10 +23,20 @@ export function isDown({ turns }: { turns: { launch?: Launch | null } }): boolea
   return turns.launch?.state === "down"
 }
 
-/** Such a window may still run a hook or be found, but must not bring its member back. */
-export function isStoppedWindow({ turns }: { turns: { launch?: Launch | null } }, window: ProcessId | null): boolean {
-  const stopped = turns.launch?.stoppedWindow
-  return Boolean(stopped && stopped.pid === window?.pid && stopped.birth === window.birth)
+/** A hook gives up well before this. */
+const HOOKS_END_WITHIN = 10 * SECOND
+
+/**
+ * Whether a window is that of the member's ended program. It may still run a hook or be found, but must not bring the
+ * member back. A hook that has outlived its client finds no process.
+ */
+export function isStoppedWindow(
+  { turns: { launch, exit } }: { turns: { launch?: Launch | null; exit?: { at: number } | null } },
+  window: ProcessId | null,
+  now: number,
+): boolean {
+  if (window) return launch?.stoppedWindow?.pid === window.pid && launch.stoppedWindow.birth === window.birth
+  return Boolean(launch && launch.state !== "running" && exit && now - exit.at < HOOKS_END_WITHIN)
 }
 
 /** A program that earshot has started for a member. */

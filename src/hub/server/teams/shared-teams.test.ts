@@ -2,6 +2,7 @@ import { writeFileSync } from "node:fs"
 import { describe, expect, inject, test } from "vitest"
 import { newPostgres, SHOP, startHubs } from "../../../../test/support/hubs.js"
 import { refusal, texts } from "../../../../test/support/team.js"
+import { idleProcess } from "../../../../test/support/windows.js"
 import { FORMAT, migrate } from "../../store/migrate.js"
 import { Peers } from "../../store/peers.js"
 import { openPostgres } from "../../store/postgres.js"
@@ -110,12 +111,12 @@ describe.skipIf(!inject("postgres"))("several hubs on one PostgreSQL", () => {
 
   test("a window on another hub's machine is not taken for dead because no process here has its number", async () => {
     const { home, sql } = await startHubs()
-    const windows = [{ process: { pid: 2 ** 30, birth: "1" }, name: "tess", isHeadless: false, env: {} }]
+    const { pid, birth, kill } = await idleProcess()
+    const windows = [{ process: { pid, birth }, name: "tess", isHeadless: false, env: {} }]
     const signal = { event: "start", client: "claude", cwd: "/", nativeId: "one", windows }
-    const open = () => home.as("human").call("hook", { root: "/", reader: "hook", signal })
-    await open()
+    await home.as("human").call("hook", { root: "/", reader: "hook", signal })
+    await kill()
     expect(await stateAt(home.as("human"), "tess")).toBe("offline")
-    await open()
     await sql(`update sessions set closed = 0, details = details::jsonb || '{"machine":"other"}'`)
     await sql(`update teams set revision = revision + 1, table_revisions = json_build_object('*', revision + 1)`)
     expect(await stateAt(home.as("human"), "tess")).toBe("idle")

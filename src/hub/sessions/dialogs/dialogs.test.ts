@@ -1,10 +1,15 @@
-import { spawn } from "node:child_process"
-import { once } from "node:events"
-import { describe, expect, onTestFinished, test } from "vitest"
+import { describe, expect, test } from "vitest"
 import { onEachDatabase } from "../../../../test/support/databases.js"
 import { hostedTeam, listening, setVariables } from "../../../../test/support/hosted.js"
 import { refusal, startTeam, THREE_AGENTS } from "../../../../test/support/team.js"
-import { advanceClock, callerFrom, eventsOf, newWindow, openWindow } from "../../../../test/support/windows.js"
+import {
+  advanceClock,
+  callerFrom,
+  eventsOf,
+  idleProcess,
+  newWindow,
+  openWindow,
+} from "../../../../test/support/windows.js"
 import { processInfo } from "../../../core/processes.js"
 import { permissionRequest, questionRequest } from "../../../shared/clients/adapters/common/dialog-requests.js"
 import { createCaller } from "../../team/gateway.js"
@@ -140,9 +145,7 @@ test("no agent, guest or other program can read or answer a dialog", async () =>
   const { id } = await team.open()
   const overMcp = { token: await team.tokenFor("human"), via: "mcp", hubUrl: "" }
   const inClient = callerFrom(team, { ancestors: [2, team.window.pid, 1] })
-  const daemon = spawn("/bin/sh", ["-c", "read line", "app-server"], { argv0: "codex" })
-  onTestFinished(() => void daemon.kill())
-  await once(daemon, "spawn")
+  const daemon = await idleProcess(["app-server"], { argv0: "codex" })
   const callers = {
     "a command of a client's daemon": callerFrom(team, { ancestors: [daemon.pid] }),
     lead: callerFrom(team, {}, "ralph"),

@@ -4,7 +4,7 @@ import { join } from "node:path"
 import type { OpenWindow } from "../../../contract/session.js"
 import type { Usage, Window } from "../../../contract/signal.js"
 import { asText } from "../../../core/json.js"
-import { processInfo } from "../../../core/processes.js"
+import { type ProcessId, processInfo } from "../../../core/processes.js"
 import { homeOf } from "../../../core/user-paths.js"
 import { findRepository } from "../../local/location.js"
 import type { Adapter, Environment, HookInput } from "../adapter.js"
@@ -13,7 +13,7 @@ import { headroomOf, lastInTranscript } from "../transcript.js"
 import { claudeDialogs } from "./claude-dialogs.js"
 import { evidenceIn, observationOf } from "./claude-evidence.js"
 import { type EventMap, parseStandardHook } from "./common/hooks.js"
-import { describeWindow, findParent, isStartedBy } from "./common/windows.js"
+import { describeWindow, findParent, isStartedBy, processNamedBy } from "./common/windows.js"
 import { resumeClaude } from "./resuming.js"
 
 export const EVENTS: EventMap = {
@@ -86,7 +86,7 @@ export const claude: Adapter = {
     const request = parseStandardHook(input, {
       events: EVENTS,
       editingTools: EDITING_TOOLS,
-      windows: () => [windowFrom(processInfo(Number(env.CLAUDE_PID)), env)],
+      windows: () => [windowFrom(processNamedBy(env.CLAUDE_PID), env)],
       usage: () => usageOf(input),
     })
     if (!request || "deny" in request) return request
@@ -144,7 +144,7 @@ function isStatusLine(input: HookInput): boolean {
   return input.hook_event_name === undefined && input.context_window !== undefined
 }
 
-function windowFrom(process: ReturnType<typeof processInfo>, env: Environment): Window {
+function windowFrom(process: ProcessId | null, env: Environment): Window {
   const isHeadless = env.CLAUDE_CODE_SESSION_ATTENDED === "0" || Boolean(env.CLAUDE_CODE_ENTRYPOINT?.startsWith("sdk"))
   return describeWindow(process, env, isHeadless, ["CLAUDE_CONFIG_DIR"])
 }

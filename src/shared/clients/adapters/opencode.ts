@@ -1,11 +1,10 @@
 import type { Window } from "../../../contract/signal.js"
 import { isWakeText } from "../../../contract/wording/wake.js"
 import { asText } from "../../../core/json.js"
-import { processInfo } from "../../../core/processes.js"
 import type { Adapter, Environment, HookSignal } from "../adapter.js"
 import { fractionOf, textOf } from "../loose-json.js"
 import { denyTakingMail, type EventMap, filesEditedBy, mapEvent } from "./common/hooks.js"
-import { describeWindow } from "./common/windows.js"
+import { describeWindow, processNamedBy } from "./common/windows.js"
 import { opencodeDialogs } from "./opencode-dialogs.js"
 import { dialogOf, errorIn } from "./opencode-evidence.js"
 import { storePath } from "./opencode-store.js"
@@ -80,5 +79,5 @@ export const opencode: Adapter = {
 }
 
 function windowFrom(env: Environment): Window {
-  return describeWindow(processInfo(Number(env.OPENCODE_PID)), env, env.EARSHOT_HEADLESS === "1")
+  return describeWindow(processNamedBy(env.OPENCODE_PID), env, env.EARSHOT_HEADLESS === "1")
 }

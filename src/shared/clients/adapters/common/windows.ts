@@ -2,7 +2,7 @@ import { execFile } from "node:child_process"
 import type { Window } from "../../../../contract/signal.js"
 import { SECOND } from "../../../../core/duration.js"
 import { errorCode } from "../../../../core/errors.js"
-import { ancestors, isProgram, type ProcessInfo } from "../../../../core/processes.js"
+import { ancestors, isProgram, type ProcessId, type ProcessInfo, processInfo } from "../../../../core/processes.js"
 import type { Environment } from "../../adapter.js"
 
 // Helpers for finding a client's process, and for running a program in its environment.
@@ -15,6 +15,12 @@ export function findParent(name: string, depth = 3): ProcessInfo | null {
   return null
 }
 
+/** The process whose id is in a client's variable. One that has ended is returned too, lest it pass for an unknown one. */
+export function processNamedBy(variable: string | undefined): ProcessId | null {
+  const pid = Number(variable)
+  return Number.isInteger(pid) && pid > 0 ? (processInfo(pid) ?? { pid, birth: "ended" }) : null
+}
+
 /** Whether this program started the current process directly or through a shell, and not through another program. */
 export function isStartedBy(name: string): boolean {
   for (const ancestor of ancestors(3))
@@ -24,7 +30,7 @@ export function isStartedBy(name: string): boolean {
 
 /** `variables` names those that the adapter needs later, to inspect or wake the window. The hub stores them. */
 export function describeWindow(
-  process: ProcessInfo | null,
+  process: ProcessId | null,
   env: Environment,
   isHeadless = false,
   variables: readonly string[] = [],
