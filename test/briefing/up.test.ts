@@ -1,7 +1,9 @@
+import { spawnSync } from "node:child_process"
 import { existsSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs"
 import { join } from "node:path"
 import { describe, expect, onTestFinished, test } from "vitest"
 import { isRunning } from "../../src/core/processes.js"
+import { BUILT_COMMAND } from "../support/cli.js"
 import { findProgram, skipWithout } from "../support/prerequisites.js"
 import { killAndWait } from "../support/processes.js"
 import { repositoryToStart } from "../support/startup.js"
@@ -175,6 +177,35 @@ describe.skipIf(skipWithout("tmux", findProgram("tmux")))("earshot up", () => {
     deleteSocket()
     await repo.json("down")
     await expect.poll(() => starts().filter(({ pid }) => isRunning(pid))).toEqual([])
+  })
+
+  test("starts a member again whose client was killed before its first hook had run", async () => {
+    const { repo, starts } = repositoryToStart(TEAM)
+    await repo.json("trust")
+    const orphan = repo.withEnv({
+      EARSHOT_AS: "rita",
+      CLAUDE_PID: String(spawnSync("true").pid),
+      CLAUDE_CODE_SESSION_ID: "lost",
+    })
+    await repo.json("up", "lena")
+    const input = JSON.stringify({ hook_event_name: "SessionStart", session_id: "lost" })
+    const [program, ...args] = BUILT_COMMAND
+    expect(spawnSync(program, [...args, "hook", "claude"], { cwd: repo.path, env: orphan.env, input }).status).toBe(0)
+    expect((await repo.json("up", "rita")).members).toMatchObject([{ state: "ready", wasStarted: true, notes: [] }])
+    expect(starts("rita")).toHaveLength(1)
+  })
+
+  test("keeps the default branch of a sandboxed client out of the folder that has main", async () => {
+    const { repo, bin } = repositoryToStart(`
+members:
+  ada: { run: { client: codex, worktree: true } }
+  bob: { run: { client: claude, worktree: true } }
+`)
+    writeFileSync(join(bin, "codex"), "#!/bin/sh\nexit 1\n", { mode: 0o755 })
+    await repo.json("trust")
+    await repo.run("up")
+    const { worktrees } = await repo.json("worktree", "list")
+    expect(worktrees.map(({ branch }) => branch).sort()).toEqual(["bob", "earshot/ada"])
   })
 
   test("changes nothing if any member can't be started", async () => {

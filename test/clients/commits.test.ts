@@ -4,7 +4,7 @@ import { expect, test } from "vitest"
 import { writeText } from "./harness/files.js"
 import { newTeam, play, turn } from "./team.js"
 
-test("Codex commits in its worktree once that is trusted, and can't write git's hooks or config", async () => {
+test("Codex commits in its worktree once that is trusted, and can't write git's hooks, its config or main", async () => {
   const team = await newTeam()
   const { sandbox, earshot } = team
   const codex = await team.create("codex", { permissions: "allow" })
@@ -25,10 +25,10 @@ test("Codex commits in its worktree once that is trusted, and can't write git's 
     return JSON.parse(stdout)
   }
   const commit = (message: string) => ({ shell: `date >> work && git add work && git commit -m ${message}` })
-  const log = async () => (await sandbox.git("log", "--format=%s", "feat/orders")).trim().split("\n")
+  const log = async () => (await sandbox.git("log", "--format=%s", "earshot/ada")).trim().split("\n")
 
   writeText(join(sandbox.repo, "earshot.yaml"), "worktrees: { commits: true }\n")
-  const create = ["worktree", "create", "ada", "--agent", "codex", "--role", "worker", "--branch", "feat/orders"]
+  const create = ["worktree", "create", "ada", "--agent", "codex", "--role", "worker"]
   const untrusted = await play(codex, [commit("Refused")], async () => {
     const made = await asHuman(...create, "--prompt", "Commit.", "--timeout", "80s", "--", ...args)
     await codex.adopt(made.program.session)
@@ -59,9 +59,9 @@ test("Codex commits in its worktree once that is trusted, and can't write git's 
   expect(await log(), requests[1].latest).toEqual(["Second", "First", "Start"])
   expect(contents()).toEqual(before)
   expect(readFileSync(cache, "utf8")).toBe("planted")
-  expect(await sandbox.git("reflog", "feat/orders")).toContain("commit: Second")
+  expect(await sandbox.git("reflog", "earshot/ada")).toContain("commit: Second")
   expect((await sandbox.run(["git", "fsck"])).stderr).toBe("")
 
   await earshot("worktree", "remove", "ada")
-  expect(existsSync(join(git, "refs", "heads", "feat", "orders.earshot.lock"))).toBe(false)
+  expect(existsSync(join(git, "refs", "heads", "earshot", "ada.earshot.lock"))).toBe(false)
 })

@@ -18,7 +18,7 @@ export function addWorktreeCommands(earshot: Command): void {
     .command("create <name>")
     .description("make a branch, a worktree and a member, and start its program in tmux")
     .argument("[args...]", "for the client, after --")
-    .option("--branch <branch>", "a new branch, or one that exists (default: a new one called NAME)")
+    .option("--branch <branch>", "a new branch, or one that exists (default: a new one named after NAME)")
     .option("--prompt <text>", "its first message")
     .option("--file <path>", "read the prompt from a file, or from standard input for -")
     .option("--agent <client>", `start ${listed(CLIENT_NAMES, "or", Infinity)}`)

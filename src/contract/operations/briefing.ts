@@ -75,7 +75,9 @@ export const briefingOperations = {
         role: role.optional().describe("By default `worker` if a lead creates it, and otherwise `correspondent`."),
         branch: label(200)
           .optional()
-          .describe("A new branch, or one that exists, also only on a remote. By default a new one called `name`."),
+          .describe(
+            "A new branch, or one that exists, also only on a remote. By default a new one named after `name`.",
+          ),
         base: label(300).optional().describe("A branch, tag or commit. By default what the caller has checked out."),
         env: z.record(z.string(), z.string()).optional().describe("The program's variables. By default the hub's."),
         wait: wait.optional().describe("How long to wait for the prompt to be delivered."),

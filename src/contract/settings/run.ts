@@ -150,7 +150,7 @@ const client = fields(
       .refine((args) => !args.join("").includes("\0"), "an argument holds a NUL. Take it out.")
       .default([]),
     worktree: worktree.optional(),
-    /** The branch of its worktree. Default: the member's name. */
+    /** The branch of its worktree. By default it is named after the member. */
     branch: label(255).optional(),
     /** The name of a linked repository. Default: the team's own. */
     repository: label(255).optional(),

@@ -1,5 +1,6 @@
 import { appendFileSync, existsSync, lstatSync, mkdirSync } from "node:fs"
 import { dirname, join } from "node:path"
+import type { ClientName } from "../../contract/client-names.js"
 import { EarshotError } from "../../core/errors.js"
 import type { CommitPaths } from "../../shared/clients/commit-paths.js"
 import { ADAPTERS } from "../../shared/clients/registry.js"
@@ -21,6 +22,11 @@ const selectWorktree = query(({ selectFrom }, p: { member: number }) =>
 export async function isCommitGrantTrusted(context: Context): Promise<boolean> {
   const entry = commitGrantEntry(context.settings)
   return entry !== null && isTrusted(context, entry)
+}
+
+/** The grant opens a branch's whole folder, so a branch that will get it is kept out of the folder that has `main`. */
+export function defaultBranch({ settings }: Context, name: string, client: ClientName | null | undefined): string {
+  return client && ADAPTERS[client].allowCommits && commitGrantEntry(settings) ? `earshot/${name}` : name
 }
 
 /** Adds what the member's client needs to commit in the worktree that earshot made for it, if a human trusts that. */

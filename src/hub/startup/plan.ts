@@ -5,6 +5,7 @@ import { EarshotError } from "../../core/errors.js"
 import { listed, quoted } from "../../core/text.js"
 import { ADAPTERS } from "../../shared/clients/registry.js"
 import { repositoryNamed } from "../../shared/local/repositories.js"
+import { defaultBranch } from "../launches/commit-grant.js"
 import { isLaunchedHere } from "../launches/records.js"
 import { requireInstalled } from "../system/exec.js"
 import type { Call } from "../team/context.js"
@@ -54,7 +55,7 @@ export async function planStarts(call: Call, names: readonly string[], env: Envi
   const plans: Plan[] = []
   for (const member of members)
     plans.push({ member, start: missing.includes(member) ? await planStart(call, member, env) : null })
-  requireOwnBranches(plans)
+  requireOwnBranches(call, plans)
   return plans
 }
 
@@ -97,11 +98,11 @@ async function planReturn(call: Call, member: Teammate, env: Environment): Promi
   return { program, declared: null, place: { name, repository, client, env } }
 }
 
-function requireOwnBranches(plans: readonly Plan[]): void {
+function requireOwnBranches(call: Call, plans: readonly Plan[]): void {
   const takers = new Map<string, string>()
   for (const { start } of plans) {
     if (!start || typeof start.place === "string") continue
-    const { name, repository, branch = name } = start.place
+    const { name, repository, client, branch = defaultBranch(call, name, client) } = start.place
     const key = JSON.stringify([repository, branch])
     const other = takers.get(key)
     if (other) {

@@ -10,7 +10,7 @@ import { oneLine, quoted } from "../../core/text.js"
 import { ADAPTERS } from "../../shared/clients/registry.js"
 import type { TeamLocation } from "../../shared/local/location.js"
 import { listRepositories, repositoryOfWorktree } from "../../shared/local/repositories.js"
-import { isCommitGrantTrusted } from "../launches/commit-grant.js"
+import { defaultBranch, isCommitGrantTrusted } from "../launches/commit-grant.js"
 import { callerEnvironment } from "../launches/launcher.js"
 import type { Store } from "../store/store.js"
 import type { Call, PrepareContext } from "../team/context.js"
@@ -52,9 +52,8 @@ export async function findByKey(call: Call, request: CreateRequest): Promise<Wor
 }
 
 export async function makePlan(context: PrepareContext, team: TeamLocation, request: CreateRequest): Promise<Plan> {
-  const { start, cwd, ...plan } = await context.read((call) => checkRequest(call, context.store, team, request))
-  const { branch = request.name, base } = request
-  const wanted = { branch, mayExist: request.branch !== undefined, base, cwd, path: start.path }
+  const { start, cwd, branch, ...plan } = await context.read((call) => checkRequest(call, context.store, team, request))
+  const wanted = { branch, mayExist: request.branch !== undefined, base: request.base, cwd, path: start.path }
   const choice = await chooseBranch(new WorktreeGit(start.repository, plan.env), wanted)
   const notes = [...plan.notes, ...(await checkRecipe(plan.recipe, plan.env))]
   const spec = completeSpec(start, choice, plan.recipe)
@@ -96,5 +95,6 @@ async function checkRequest(call: Call, store: Store, team: TeamLocation, reques
       .map((key) => `worktrees.repositories has ${quoted(key)}, which is no linked repository, so it has no effect.`),
   ].filter((note) => typeof note === "string")
   const isLimited = program !== null && !speaker.human
-  return { start, cwd, env, program, args, recipe, role, prompt, clients, isLimited, notes }
+  const branch = request.branch ?? defaultBranch(call, name, program?.client)
+  return { start, cwd, branch, env, program, args, recipe, role, prompt, clients, isLimited, notes }
 }

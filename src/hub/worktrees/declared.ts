@@ -6,6 +6,7 @@ import { EarshotError } from "../../core/errors.js"
 import { openDropbox } from "../../shared/local/dropbox.js"
 import { placeOf } from "../../shared/local/location.js"
 import { repositoryNamed } from "../../shared/local/repositories.js"
+import { defaultBranch } from "../launches/commit-grant.js"
 import type { Call, PrepareContext } from "../team/context.js"
 import { requireRepository } from "../team/repository.js"
 import { chooseBranch } from "./branches.js"
@@ -34,7 +35,7 @@ import { findUnsavedWork } from "./unsaved-work.js"
 
 export interface MemberWorktree {
   name: string
-  /** Default: the member's name. */
+  /** Default: `defaultBranch`. */
   branch?: string | undefined
   /** A linked repository's name, or null for the team's own. */
   repository: string | null
@@ -124,11 +125,11 @@ export function ensureMemberWorktree(
 
 async function makePlan(context: PrepareContext, request: MemberWorktree): Promise<Plan> {
   const { env } = request
-  const { team, member, record, start } = await context.read((call) => findMember(call, request))
+  const { team, member, record, start, branch } = await context.read((call) => findMember(call, request))
   const { repository } = start
   const git = new WorktreeGit(repository, env)
-  const choose = (branch: string, path: string) =>
-    chooseBranch(git, { branch, mayExist: true, cwd: repository, path }).catch((cause: unknown) => {
+  const choose = (wanted: string, path: string) =>
+    chooseBranch(git, { branch: wanted, mayExist: true, cwd: repository, path }).catch((cause: unknown) => {
       if (!(cause instanceof EarshotError)) throw cause
       const source = record ? "" : " that earshot.yaml gives it"
       throw new EarshotError(cause.code, `${start.name} can't have the branch${source}: ${cause.message}`, cause.hint)
@@ -136,7 +137,7 @@ async function makePlan(context: PrepareContext, request: MemberWorktree): Promi
   const trustedRecipe = () => context.read((call) => loadRecipe(call, repository))
 
   if (!record) {
-    const choice = await choose(request.branch ?? start.name, start.path)
+    const choice = await choose(branch, start.path)
     const recipe = await trustedRecipe()
     const spec = completeSpec(start, choice, recipe)
     const checkout = inspectCheckout(team, spec)
@@ -163,7 +164,7 @@ async function makePlan(context: PrepareContext, request: MemberWorktree): Promi
   return { member, record, spec, checkout, choice, recipe: await trustedRecipe() }
 }
 
-async function findMember(call: Call, { name, repository: linked, env }: MemberWorktree) {
+async function findMember(call: Call, { name, branch, repository: linked, client, env }: MemberWorktree) {
   requireLocal(call, "create")
   const team = requireRepository(call)
   const member = call.roster.require(name)
@@ -174,5 +175,5 @@ async function findMember(call: Call, { name, repository: linked, env }: MemberW
     const hint = `Run earshot worktree remove ${record.name}.`
     throw new EarshotError("conflict", `there is a worktree ${record.name} already, which ${which}.`, hint)
   }
-  return { team, member: member.id, record, start }
+  return { team, member: member.id, record, start, branch: branch ?? defaultBranch(call, member.name, client) }
 }

@@ -19,7 +19,7 @@ const create: Tool<keyof Input<"createWorktree">> = {
   properties: {
     name: STRING,
     prompt: described("All it needs to know"),
-    branch: described("New or existing. Default: its name"),
+    branch: described("New or existing. Default: new"),
     agent: described("Default: yours", { type: "string", enum: [...CLIENT_NAMES, "none"] }),
     command: described("A trusted command, instead"),
     role: STRING,
