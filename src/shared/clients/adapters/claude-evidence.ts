@@ -82,15 +82,24 @@ export function observationOf(shown: unknown, transcript: string | undefined): O
   return { state, retrying: tries >= MIN_TRIES ? { error: "api_error" } : null, progress }
 }
 
-/** Reads back to the last message. `tries` counts the requests to the model since then. */
+/**
+ * Reads back to the last message. `tries` counts the requests to the model since then, by their times, because the
+ * line of a request is sometimes written before that of the message which it sends.
+ */
 function readLatestTurn(transcript: string | undefined) {
+  const timeOf = (line: unknown) => String(dig(line, "timestamp"))
+  let message: unknown
   let tries = 0
   let awaitsSubagent = false
-  const message = lastInTranscript(transcript, '"timestamp"', (line) => {
+  lastInTranscript(transcript, '"timestamp"', (line) => {
     const type = dig(line, "type")
-    if (type === "api-request" && dig(line, "querySource") === "repl_main_thread") tries++
-    if (dig(line, "pendingBackgroundAgentCount")) awaitsSubagent = true
-    return (type === "user" || type === "assistant") && !dig(line, "isSidechain") ? line : undefined
+    if (type === "api-request" && dig(line, "querySource") === "repl_main_thread") {
+      if (message && timeOf(line) <= timeOf(message)) return line
+      tries++
+    }
+    if (!message && dig(line, "pendingBackgroundAgentCount")) awaitsSubagent = true
+    if ((type === "user" || type === "assistant") && !dig(line, "isSidechain")) message ??= line
+    return undefined
   })
   return { ending: endingWith(message), tries, awaitsSubagent: awaitsSubagent && tries === 0 }
 }

@@ -64,6 +64,13 @@ describe("Claude Code", () => {
     expect(seen("busy", ...ended)).toMatchObject({ state: "idle", ending: { hasBackgroundJob: true } })
     expect(seen("busy", ...ended, prompt).state).toBe("working")
   })
+
+  test("a try counts although its line was written before that of the message which it sends", () => {
+    const at = (ms: number, record: object) => ({ ...record, timestamp: new Date(ms).toISOString() })
+    const overtaken = [at(1, request), at(2, reply("Let me look.")), at(4, request), at(3, prompt), at(5, request)]
+    expect(seen("busy", ...overtaken).retrying).toBeNull()
+    expect(seen("busy", ...overtaken, at(6, request)).retrying).toEqual({ error: "api_error" })
+  })
 })
 
 describe("Gemini CLI", () => {
