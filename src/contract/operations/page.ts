@@ -1,10 +1,12 @@
 import * as z from "zod"
 import { entry } from "../entry.js"
-import { fields, flag, id, key, label, pageSize, text, time, wait, wholeNumber } from "../fields.js"
+import { fields, id, key, label, pageSize, text, wait, wholeNumber } from "../fields.js"
 import { member } from "../member.js"
 import type { Operations } from "../operation.js"
-import { searchWords } from "./mail.js"
+import { conversationOperations } from "./conversations.js"
+import { pageOf, paging } from "./paging.js"
 import { auditEvent, pending } from "./reports.js"
+import { signInOperations } from "./sign-in.js"
 
 const pendingItem = z.object({
   ...pending.shape,
@@ -14,35 +16,9 @@ const pendingItem = z.object({
 
 export type PendingItem = z.output<typeof pendingItem>
 
-const paging = { limit: pageSize, cursor: text.optional() }
-
-/** A page of items, newest first. `next` is the number of the event below which the next page begins. */
-function pageOf<Item extends z.ZodType>(item: Item) {
-  return z.object({ entries: z.array(item), next: z.string().nullable() })
-}
-
 export const pageOperations = {
-  signInLink: {
-    summary: "A link that signs a browser in to the page, once, as the caller.",
-    route: "POST /v1/sign-in-links",
-    access: "human",
-    input: fields({ key }),
-    output: z.object({ url: z.string() }),
-  },
-  signIn: {
-    summary: "Swap the code of a link for the value of a cookie.",
-    route: "POST /v1/page/sign-in",
-    access: "page",
-    input: fields({ code: z.string() }),
-    output: z.object({ cookie: z.string() }),
-  },
-  signOut: {
-    summary: "Make a cookie worthless.",
-    route: "POST /v1/page/sign-out",
-    access: "page",
-    input: fields({ cookie: z.string() }),
-    output: z.object({}),
-  },
+  ...signInOperations,
+  ...conversationOperations,
   news: {
     summary: "Wait until anything has happened, and get what has arrived for the caller since.",
     route: "GET /v1/page/news",
@@ -73,36 +49,6 @@ export const pageOperations = {
     page: true,
     input: fields({ id, key }),
     output: z.object({}),
-  },
-  conversations: {
-    summary: "Whom the caller can talk to.",
-    route: "GET /v1/page/conversations",
-    access: "page",
-    page: true,
-    input: fields({}),
-    output: z.object({ partners: z.array(z.object({ name: z.string(), unread: z.int(), lastAt: time.nullable() })) }),
-  },
-  conversation: {
-    summary: "As `history`, or the passive messages. It takes nothing.",
-    route: "GET /v1/page/conversation",
-    access: "page",
-    page: true,
-    input: fields({
-      member: text.optional(),
-      with: text.optional(),
-      thread: id.optional(),
-      passive: flag.optional(),
-      ...paging,
-    }),
-    output: pageOf(entry),
-  },
-  findEntries: {
-    summary: "As `search`.",
-    route: "GET /v1/page/search",
-    access: "page",
-    page: true,
-    input: fields({ words: searchWords, ...paging }),
-    output: pageOf(entry),
   },
   commit: {
     summary: "A commit of the team's repository, as `git show` prints it.",
