@@ -78,7 +78,12 @@ export const message = z
     snapshot: snapshot.optional().describe("The file that `ref` names, as it was when this was sent."),
     options: z.array(z.string()).optional().describe("Answers to choose from."),
     recommend: z.string().optional().describe("The option that the sender would choose."),
-    choice: z.string().optional().describe("On an answer: the option that was chosen."),
+    choice: z
+      .string()
+      .optional()
+      .describe(
+        "On an answer: the option that was chosen. `text` is that option, and then any note after an empty line.",
+      ),
     acknowledgement: z
       .literal(true)
       .optional()

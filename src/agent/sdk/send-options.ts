@@ -38,8 +38,10 @@ export interface SendOptions {
   replaces?: Body["replaces"]
   /** Answers for the recipient to choose from. */
   options?: Body["options"]
-  /** The option that you would choose, or its number. */
+  /** The option that you would choose, or its position where that is unambiguous. */
   recommend?: Body["recommend"]
+  /** In a reply: the exact text of the option that you choose. The reply's text is then a note that goes with it. */
+  choice?: Body["choice"]
   /** Makes the send safe to repeat, even from another process: the same key sends only once. */
   key?: Body["key"]
 }

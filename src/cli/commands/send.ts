@@ -64,7 +64,7 @@ export function addSendCommands(earshot: Command): void {
   })
 
   const reply = subcommand(earshot, "reply <id>", "reply to a message, which answers it if it is a request")
-  withMessageOptions(reply, "reply k7f2qd")
+  withMessageOptions(reply, "reply k7f2qd").option("--choice <option>", "choose this option; the text is then a note")
   setAction<[string, string?], SendOptions>(reply, async (cli, [replyTo, text], options) => {
     if (!isDialogId(replyTo)) return sendAndShow(cli, await envelopeFrom(text, options, { replyTo }))
     return (await import("../actions/answer-dialog.js")).answerDialog(cli, replyTo, await textFrom(text, options.file))

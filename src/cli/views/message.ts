@@ -1,5 +1,6 @@
 import { enclosingSession } from "../../agent/sdk/caller-location.js"
 import type { Delivery, Message, Page, ShownMessage } from "../../contract/message.js"
+import { areNumbered } from "../../contract/options.js"
 import { describeStandIns, formatBody } from "../../contract/wording/frame.js"
 import { describeHuman } from "../../contract/wording/sender.js"
 import { formatAge } from "../../core/duration.js"
@@ -18,7 +19,9 @@ export function viewMessage(message: Message, { remark = "" } = {}): string {
   const footnotes = [
     note && oneLine(note),
     snapshot?.kept && `earshot open ${id} prints the file (${counted(snapshot.size, "byte")}).`,
-    options && request?.state === "open" && `To choose: earshot reply ${id} NUMBER`,
+    options &&
+      (request?.state === "open" || request?.state === "timed_out") &&
+      `To choose: earshot reply ${id} ${areNumbered(options) ? "NUMBER" : "--choice OPTION"}`,
   ]
   return [
     headingOf(message) + (remark && style.dim(` · ${remark}`)),

@@ -2,6 +2,7 @@ import { formatAge, formatDuration } from "../../core/duration.js"
 import { linesOf, listed, oneLine, withCommas } from "../../core/text.js"
 import { sizeOf, type TextLimit, truncateToSize } from "../../core/text-limit.js"
 import type { Message } from "../message.js"
+import { areNumbered } from "../options.js"
 import type { Place } from "../session.js"
 import { describeRef } from "./ref.js"
 import { describeSender } from "./sender.js"
@@ -114,11 +115,12 @@ function describeRequest({ request }: Message, now: number): string | null {
 /** Everything that the sender wrote, as text. */
 export function formatBody(message: Message, reader?: Place | null): string {
   const { subject, text, display, data, ref, options = [], recommend, tags, via } = message
+  const bullet = areNumbered(options) ? (index: number) => `${index + 1}.` : () => "-"
   return [
     subject && `Subject: ${subject}`,
     text.trimEnd(),
     display && `\n${display.trimEnd()}`,
-    ...options.map((option, index) => `${index + 1}. ${option}${option === recommend ? " (recommended)" : ""}`),
+    ...options.map((option, index) => `${bullet(index)} ${option}${option === recommend ? " (recommended)" : ""}`),
     data !== null && `Data: ${JSON.stringify(data)}`,
     // A ref that the text has named says nothing new.
     ref && !(via === "hub" && text.includes(ref.value)) && `Ref: ${describeRef(ref, reader)}`,

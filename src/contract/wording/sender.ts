@@ -16,13 +16,14 @@ export function isAllFromHuman(message: Message): boolean {
 
 /** What a heading says of a human sender. Null for an agent, whose mail costs no more for it. */
 export function describeHuman(message: Message, { withFile = false } = {}): string | null {
-  const { fromHuman, via, choice } = message
+  const { fromHuman, via, choice, text } = message
   if (!fromHuman) return null
   if (mayQuoteAgents(message)) return "on a person's behalf, and may quote agents"
   const facts = [
     via === "terminal" || via === "page" ? "a person" : "in a person's name",
     `via ${via}`,
-    choice !== undefined && "choosing an option that was offered",
+    choice !== undefined &&
+      `choosing an option that was offered${text === choice ? "" : " and adding a note below it"}`,
     withFile && "with a file that others may have written",
   ]
   return facts.filter(Boolean).join(", ")

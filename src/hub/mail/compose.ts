@@ -5,13 +5,12 @@ import type { Content, Ref } from "../../contract/message.js"
 import type { Settings } from "../../contract/settings.js"
 import { EarshotError } from "../../core/errors.js"
 import { checkSize } from "../../core/limits.js"
-import { listed, quoted } from "../../core/text.js"
+import { quoted } from "../../core/text.js"
 import type { SendContext } from "../team/context.js"
+import { requireRecommended, withGivenChoice, withTypedChoice } from "./choices.js"
 import { deliveriesOf } from "./deliveries.js"
 import type { Draft } from "./draft.js"
-import { matchOption } from "./match-option.js"
-import { contentOf, requireMessage, type StoredMessage } from "./messages.js"
-import { quoteOf } from "./quotes.js"
+import { requireMessage, type StoredMessage } from "./messages.js"
 
 /** Checks what the sender wrote, and makes the draft that the stages work on. */
 export async function composeDraft(
@@ -26,8 +25,11 @@ export async function composeDraft(
     throw new EarshotError("forbidden", why)
   }
   const original = envelope.replyTo === undefined ? null : await requireMessage(call, envelope.replyTo)
-  const notes: string[] = []
-  const content = withChoice(call, validateContent(envelope, settings), original, notes)
+  const written = validateContent(envelope, settings)
+  const content =
+    envelope.choice === undefined
+      ? withTypedChoice(written, original)
+      : withGivenChoice(written, envelope.choice, original)
   const referenced = content.ref?.type === "message" ? await requireMessage(call, content.ref.value) : null
 
   return {
@@ -57,15 +59,15 @@ export async function composeDraft(
     replyTo: original?.id ?? null,
     replaces: replaced?.id ?? null,
     refSeq: referenced?.seq ?? null,
-    notes,
+    notes: content.choice === undefined ? [] : [`You chose ${quoted(content.choice)}.`],
   }
 }
 
 function validateContent(envelope: Envelope, { limits }: Settings): Content {
-  const { text = "", display = "", data = null, options = [], recommend } = envelope
+  const { text = "", display = "", data = null, options = [], recommend, choice } = envelope
   const subject = envelope.subject?.trim() ? envelope.subject : null
   const ref = envelope.ref ? validateRef(envelope.ref) : null
-  if (!text.trim() && subject === null && data === null && ref === null) {
+  if (!text.trim() && subject === null && data === null && ref === null && choice === undefined) {
     throw new EarshotError("invalid_input", "the message is empty.", "Give it text, a subject, data or a ref.")
   }
   checkSize("the message", text + (subject ?? "") + display, data, limits)
@@ -73,11 +75,8 @@ function validateContent(envelope: Envelope, { limits }: Settings): Content {
   const content: Content = { subject, text, data, ref }
   if (display.trim()) content.display = display
   if (options.length > 0) content.options = options
-  if (recommend === undefined) return content
-  content.recommend = matchOption(options, recommend)
-  if (content.recommend !== undefined) return content
-  const hint = options.length > 0 ? `They are ${listed(options.map(quoted))}.` : "Give the options too."
-  throw new EarshotError("invalid_input", `the recommendation ${quoted(recommend)} is not one of the options.`, hint)
+  if (recommend !== undefined) content.recommend = requireRecommended(options, recommend)
+  return content
 }
 
 function validateRef({ type, value }: Ref): Ref {
@@ -85,22 +84,4 @@ function validateRef({ type, value }: Ref): Ref {
     throw new EarshotError("invalid_input", `the ref ${quoted(value)} is not an http or https address.`)
   }
   return { type, value: type === "message" ? normalizeId(value) : value }
-}
-
-/** A reply that is just one of the options offered, or its number, chooses that option. */
-function withChoice({ via }: SendContext, content: Content, original: StoredMessage | null, notes: string[]): Content {
-  const options = original && contentOf(original).options
-  if (!options) return content
-  const choice = matchOption(options, content.text)
-  if (choice === undefined && /^\s*\d+\s*$/.test(content.text)) {
-    const hint = `Choose from 1 to ${options.length}, or answer in words.`
-    throw new EarshotError("invalid_input", `${original.id} has no option ${content.text.trim()}.`, hint)
-  }
-  if (choice === undefined) return content
-  notes.push(`You chose ${quoted(choice)}.`)
-  // An option that was chosen by number or by click is the asker's words, so it is recorded as a quote.
-  const isSpelledOut = via !== "page" && content.text.trim().toLowerCase() === choice.toLowerCase()
-  const of = [{ member: original.sender }]
-  const quotes = isSpelledOut ? undefined : [...quoteOf(choice, of).quotes, { of, path: ["choice"] }]
-  return { ...content, text: choice, choice, quotes }
 }

@@ -28,7 +28,7 @@ const send: Tool<keyof OutgoingMessage | "withdraw"> = {
   name: "msg_send",
   description: "Message teammates. A request's answer comes as mail, so end your turn; don't poll.",
   properties: {
-    to: described("Names or groups, with commas; all; human; a room, as coordination, where the hub picks who answers"),
+    to: described("Names or groups, with commas; all; human; a room, as coordination: the hub picks who answers"),
     text: STRING,
     kind: described("request: needs an answer. status_update, heads_up: wake nobody. escalation: for the human", {
       type: "string",
@@ -42,10 +42,11 @@ const send: Tool<keyof OutgoingMessage | "withdraw"> = {
     report: described("Full text, as the ref. No kind: no wake"),
     tags: STRINGS,
     deadline: described("As in 10m"),
-    options: described("Answer choices", STRINGS),
+    options: described("Answers to offer", STRINGS),
     recommend: STRING,
-    replaces: described("Id of your earlier message"),
-    withdraw: described("Id to take back; sends nothing"),
+    choice: described("Option you pick"),
+    replaces: described("Your earlier id"),
+    withdraw: described("Id to take back"),
   },
   async run({ withdraw, ...envelope }, caller) {
     if (withdraw === undefined || coerceFlag(withdraw) === false)
