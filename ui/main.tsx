@@ -9,9 +9,11 @@ import { queryClient } from "./api/queries.js"
 import { alertArrival, toastArrival } from "./app/alerts.js"
 import { App } from "./app/app.js"
 import { registerHotkeys } from "./app/hotkeys.js"
+import { registerTapGuard } from "./lib/tap-guard.js"
 
 void startLiveUpdates(toastArrival, alertArrival)
 registerHotkeys()
+registerTapGuard()
 
 createRoot(document.getElementById("root") as HTMLElement).render(
   <QueryClientProvider client={queryClient}>

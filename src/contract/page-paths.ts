@@ -7,6 +7,7 @@ export function toPath(...segments: string[]): string {
 }
 
 export const threadPath = (id: string): string => toPath("conversations", "thread", id)
+export const messagePath = (id: string): string => toPath("conversations", "message", id)
 export const memberPath = (name: string): string => toPath("team", "member", name)
 export const taskPath = (id: string): string => toPath("tasks", id)
 

@@ -3,6 +3,7 @@ import { useRef, useState } from "react"
 import type { Input, Output, PageOperationName } from "../../src/contract/operations.js"
 import type { EarshotError } from "../../src/core/errors.js"
 import { uniqueKey } from "../../src/core/ids.js"
+import type { Attempt } from "../lib/drafts.js"
 import { call } from "./client.js"
 
 declare module "@tanstack/react-query" {
@@ -34,30 +35,53 @@ export function useHubQuery<Name extends PageOperationName>(
   return useQuery({ queryKey: [name, input], queryFn: () => call(name, input), ...options })
 }
 
+/** Where a call's key waits until the hub has answered. */
+export interface AttemptKeeper {
+  attempt(): Attempt | undefined
+  keepAttempt(attempt: Attempt | undefined): void
+}
+
 export interface HubMutation {
-  /** Resolves with null if the call fails, which sets `error`, or if an earlier call is still pending. */
-  mutate<Name extends PageOperationName>(name: Name, input: Input<Name>): Promise<Output<Name> | null>
+  /**
+   * Resolves with null if the call fails, which sets `error`, or if an earlier call is still pending. With a draft as
+   * `keeper`, a retry is safe even after a reload.
+   */
+  mutate<Name extends PageOperationName>(
+    name: Name,
+    input: Input<Name>,
+    keeper?: AttemptKeeper,
+  ): Promise<Output<Name> | null>
   isPending: boolean
   error: EarshotError | null
+}
+
+function keeperInMemory(): AttemptKeeper {
+  let kept: Attempt | undefined
+  return {
+    attempt: () => kept,
+    keepAttempt(attempt) {
+      kept = attempt
+    },
+  }
 }
 
 /** Calls operations that change state. A retry of a failed call reuses its idempotency key, so it takes effect once. */
 export function useHubMutation(): HubMutation {
   const [state, setState] = useState<Omit<HubMutation, "mutate">>({ isPending: false, error: null })
-  const keys = useRef(new Map<string, string>())
+  const [ownKeeper] = useState(keeperInMemory)
   const isRunning = useRef(false)
   return {
     ...state,
-    async mutate(name, input) {
+    async mutate(name, input, keeper = ownKeeper) {
       if (isRunning.current) return null
       isRunning.current = true
-      const request = JSON.stringify([name, input])
-      const key = keys.current.get(request) ?? uniqueKey()
-      keys.current.set(request, key)
+      const [request, earlier] = [JSON.stringify([name, input]), keeper.attempt()]
+      const key = earlier?.request === request ? earlier.key : uniqueKey()
+      keeper.keepAttempt({ request, key })
       setState({ isPending: true, error: null })
       try {
         const result = await call(name, { ...input, key })
-        keys.current.delete(request)
+        keeper.keepAttempt(undefined)
         void refetchAll()
         setState({ isPending: false, error: null })
         return result

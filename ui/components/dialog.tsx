@@ -1,5 +1,6 @@
-import { type ReactNode, useEffect, useId, useRef } from "react"
+import { type ReactNode, useEffect, useId, useRef, useState } from "react"
 import { createPortal } from "react-dom"
+import { SETTLE_TIME } from "../lib/tap-guard.js"
 import { IconButton } from "./button.js"
 
 interface Props {
@@ -20,9 +21,22 @@ export function Dialog({ title, variant = "modal", onClose, children }: Props) {
     dialog.current?.querySelector<HTMLElement>("[data-autofocus]")?.focus()
     return () => opener?.focus()
   }, [])
+  // The second half of a double click on its opener lands outside it, and must not close it.
+  const [hasSettled, setHasSettled] = useState(false)
+  useEffect(() => {
+    const timer = setTimeout(() => setHasSettled(true), SETTLE_TIME)
+    return () => clearTimeout(timer)
+  }, [])
 
   return createPortal(
-    <dialog ref={dialog} className={variant} aria-labelledby={headingId} closedby="any" onClose={onClose}>
+    <dialog
+      ref={dialog}
+      className={variant}
+      aria-labelledby={headingId}
+      closedby={hasSettled ? "any" : "closerequest"}
+      // React passes on the event of a dialog that was opened from this one.
+      onClose={({ target, currentTarget }) => target === currentTarget && onClose()}
+    >
       <header className="row">
         <h2 id={headingId} className="grow" tabIndex={-1} data-autofocus={variant === "sheet" || undefined}>
           {title}

@@ -1,4 +1,5 @@
 import type { ReactNode } from "react"
+import { RawTextButton } from "./copy.js"
 import { Markdown } from "./markdown.js"
 
 /** One term and its value, inside a `<dl className="details-list">`. */
@@ -22,8 +23,12 @@ export function Section({ title, children }: { title: string; children: ReactNod
 
 export function MarkdownSection({ title, text }: { title: string; text: string }) {
   return (
-    <Section title={title}>
+    <section className="stack">
+      <div className="section-heading row">
+        <h3 className="label">{title}</h3>
+        <RawTextButton text={text} />
+      </div>
       <Markdown text={text} />
-    </Section>
+    </section>
   )
 }

@@ -1,12 +1,32 @@
-import { useState } from "react"
-import { readStorage, writeStorage } from "../lib/storage.js"
+import { useSyncExternalStore } from "react"
+import type { AttemptKeeper } from "../api/queries.js"
+import { draftStore, updateDraft } from "../lib/drafts.js"
 
-/** Text state that survives navigation and reloads. To change `name`, remount the component with a new `key`. */
-export function useDraft(name: string): [string, (text: string) => void] {
-  const [text, setText] = useState(() => readStorage("sessionStorage", `draft ${name}`, ""))
-  function saveDraft(draft: string): void {
-    writeStorage("sessionStorage", `draft ${name}`, draft)
-    setText(draft)
+export interface Draft<Fields> extends AttemptKeeper {
+  value: Fields
+  /** The latest value, for code that runs after a wait. */
+  read(): Fields
+  set(changes: Partial<Fields>): void
+  clear(): void
+}
+
+/**
+ * A form's fields, kept together through navigation and reloads. Pass the draft to `mutate`, which keeps the call's key
+ * in it until the hub has answered.
+ */
+export function useDraft<Fields extends object>(name: string, empty: Fields): Draft<Fields> {
+  const stored = () => draftStore.get()[name]
+  const read = (): Fields => ({ ...empty, ...stored()?.fields })
+  useSyncExternalStore(draftStore.subscribe, stored)
+  return {
+    value: read(),
+    read,
+    set(changes) {
+      const fields = { ...read(), ...changes }
+      updateDraft(name, { fields: JSON.stringify(fields) === JSON.stringify(empty) ? undefined : fields })
+    },
+    clear: () => updateDraft(name, { fields: undefined, attempt: undefined }),
+    attempt: () => stored()?.attempt,
+    keepAttempt: (attempt) => updateDraft(name, { attempt }),
   }
-  return [text, saveDraft]
 }

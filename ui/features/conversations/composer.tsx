@@ -26,7 +26,8 @@ interface Props {
 }
 
 export function Composer({ to: fixedTo, replyTo, onCancelReply }: Props) {
-  const [text, setText] = useDraft(location.pathname)
+  const draft = useDraft(location.pathname, { text: "" })
+  const [text, setText] = [draft.value.text, (text: string) => draft.set({ text })]
   const [pickedTo, setPickedTo] = useState("general")
   const [kind, setKind] = useState<Kind | "">("")
   const [priority, setPriority] = useState<Priority>("normal")

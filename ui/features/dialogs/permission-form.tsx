@@ -16,7 +16,8 @@ interface Props {
 /** The buttons come after the whole input, which doesn't scroll by itself, and no key presses them. */
 export function PermissionForm({ dialog: { id, folder }, request, mutation: { mutate, isPending } }: Props) {
   const { tool, input, isCut, subagent } = request
-  const [reason, setReason] = useDraft(`need ${id}`)
+  const draft = useDraft(`need ${id}`, { text: "" })
+  const [reason, setReason] = [draft.value.text, (text: string) => draft.set({ text })]
   const form = useRef<HTMLFormElement>(null)
   const isReady = useHasSettled(form) && !isPending
   // A reason shows that the person means to deny, and an approval would drop it.

@@ -9,7 +9,8 @@ import { useDraft } from "../../hooks/use-draft.js"
 /** The reply field of a pending item, and the buttons that resolve it. */
 export function AnswerForm({ item, mutation: { mutate, isPending } }: { item: PendingItem; mutation: HubMutation }) {
   const { id, kind, from, message } = item
-  const [text, setText] = useDraft(`need ${id}`)
+  const draft = useDraft(`need ${id}`, { text: "" })
+  const [text, setText] = [draft.value.text, (text: string) => draft.set({ text })]
   const isTask = kind === "blocked_task"
   if (!message && !isTask) return null
 

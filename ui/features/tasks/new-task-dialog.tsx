@@ -14,8 +14,8 @@ const COMPLEXITIES = ["low", "medium", "high", "critical"]
 
 export function NewTaskDialog({ tasks, onClose }: { tasks: Task[]; onClose(): void }) {
   const { mutate, isPending, error } = useHubMutation()
-  const [title, setTitle] = useDraft("task title")
-  const [text, setText] = useDraft("task text")
+  const draft = useDraft("new task", { title: "", text: "" })
+  const { title, text } = draft.value
   const unfinished = tasks.filter(({ finishedAt }) => !finishedAt)
 
   async function add(event: FormEvent<HTMLFormElement>): Promise<void> {
@@ -23,8 +23,7 @@ export function NewTaskDialog({ tasks, onClose }: { tasks: Task[]; onClose(): vo
     const form = new FormData(event.currentTarget)
     const filled = Object.fromEntries([...form].filter(([, value]) => String(value).trim()))
     if (!(await mutate("addTask", { ...filled, title, after: form.getAll("after") } as Input<"addTask">))) return
-    setTitle("")
-    setText("")
+    draft.clear()
     onClose()
   }
 
@@ -39,7 +38,7 @@ export function NewTaskDialog({ tasks, onClose }: { tasks: Task[]; onClose(): vo
             autoComplete="off"
             data-autofocus
             value={title}
-            onChange={({ target }) => setTitle(target.value)}
+            onChange={({ target }) => draft.set({ title: target.value })}
           />
         </label>
         <label>
@@ -49,7 +48,7 @@ export function NewTaskDialog({ tasks, onClose }: { tasks: Task[]; onClose(): vo
             rows={3}
             placeholder="What its owner needs to know"
             value={text}
-            onChange={({ target }) => setText(target.value)}
+            onChange={({ target }) => draft.set({ text: target.value })}
           />
         </label>
         <div className="form-row">

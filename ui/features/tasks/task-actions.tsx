@@ -9,7 +9,8 @@ import { useDraft } from "../../hooks/use-draft.js"
 /** Buttons to unblock or cancel any task, to finish one that the user owns, and to accept one unchecked. */
 export function TaskActions({ task: { id, state, owner, reviews, check, result: given } }: { task: Task }) {
   const { mutate, error } = useHubMutation()
-  const [result, setResult] = useDraft(`result ${id}`)
+  const draft = useDraft(`result ${id}`, { result: "" })
+  const { result } = draft.value
   const [isConfirming, setIsConfirming] = useState(false)
   const isMine = owner === useOverview().me && given === null
   const finishButton = (title: string, verdict?: "approved" | "needs_iteration") => (
@@ -22,7 +23,7 @@ export function TaskActions({ task: { id, state, owner, reviews, check, result: 
       {isMine && (
         <label>
           Result
-          <textarea rows={2} value={result} onChange={({ target }) => setResult(target.value)} />
+          <textarea rows={2} value={result} onChange={({ target }) => draft.set({ result: target.value })} />
         </label>
       )}
       <div className="row wrap">
