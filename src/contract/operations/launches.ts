@@ -41,6 +41,14 @@ export const launchOperations = {
       notes: z.array(z.string()),
     }),
   },
+  repeatStart: {
+    summary: "Start a stalled agent's program again, exactly as earshot has started it before.",
+    route: "POST /v1/page/repeat-start",
+    access: "page",
+    page: true,
+    input: fields({ name: text, key }),
+    output: z.object({}),
+  },
   clientExited: {
     summary: "Tell the hub that the client of this `earshot run` has exited, and learn whether to start it again.",
     route: "POST /v1/clients/exited",

@@ -1,8 +1,10 @@
 import * as z from "zod"
 import { entry } from "../entry.js"
 import { fields, id, key, label, pageSize, text, wait, wholeNumber } from "../fields.js"
-import { member } from "../member.js"
 import type { Operations } from "../operation.js"
+import { conflict } from "../overlap.js"
+import { memberBrief, memberCard, stalledAgent, taskCounts } from "../page-team.js"
+import { task } from "../task.js"
 import { conversationOperations } from "./conversations.js"
 import { pageOf, paging } from "./paging.js"
 import { auditEvent, pending } from "./reports.js"
@@ -12,6 +14,8 @@ const pendingItem = z.object({
   ...pending.shape,
   message: entry.nullable(),
   about: entry.nullable().describe("The message that its ref passes on."),
+  stalled: z.array(stalledAgent).optional().describe("For a stall: each of its members."),
+  unattended: z.array(task).optional().describe("For a stall with no members: the first few tasks that wait."),
 })
 
 export type PendingItem = z.output<typeof pendingItem>
@@ -34,13 +38,33 @@ export const pageOperations = {
     page: true,
     input: fields({ limit: pageSize }),
     output: z.object({
-      members: z.array(member),
+      members: z.array(memberBrief),
+      cards: z.array(memberCard).describe("Every agent of a small team, or the few that most need a look."),
+      tasks: taskCounts,
+      conflicts: z.array(conflict),
+      unread: z.int().describe("The caller's unread messages, without the passive ones."),
       team: z.string(),
       me: z.string(),
       pending: z.array(pendingItem),
       pendingCount: z.int(),
       lines: z.array(entry).describe("The latest `say`s and status lines for the caller, newest first."),
     }),
+  },
+  memberCards: {
+    summary: "Every member, with its task, its branch and its tokens.",
+    route: "GET /v1/page/member-cards",
+    access: "page",
+    page: true,
+    input: fields({}),
+    output: z.object({ cards: z.array(memberCard) }),
+  },
+  stalledAgent: {
+    summary: "Why an agent's work has stopped, and what can be done about it from the page.",
+    route: "GET /v1/page/stalled-agent",
+    access: "page",
+    page: true,
+    input: fields({ name: text }),
+    output: z.object({ agent: stalledAgent.nullable() }),
   },
   resumeChain: {
     summary: "Let the chain that this notice is about go on, and leave pauses as they are.",

@@ -23,6 +23,7 @@ import {
 } from "./endings.js"
 import { lineageOf } from "./processes.js"
 import { isLaunchedHere, isLeftEnded, isParentRunning, runsIn, saveLaunch, updateLaunch } from "./records.js"
+import { repeatStart } from "./repeat-start.js"
 import { restartMember } from "./restart.js"
 import { recordRestart } from "./resuming.js"
 import { tmuxSessionOf } from "./screen.js"
@@ -49,6 +50,7 @@ const restart: Handler<typeof launchOperations.restart, Teammate> = {
 
 export const launchHandlers: Handlers<typeof launchOperations> = {
   restart,
+  repeatStart: { prepare: repeatStart, run: async () => ({}) },
 
   clientExited: {
     async run(call, { runner, status }) {

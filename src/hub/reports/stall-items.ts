@@ -1,7 +1,7 @@
 import type { Pending } from "../../contract/operations/reports.js"
 import { isoTime } from "../../core/clock.js"
 import { HUB } from "../../core/names.js"
-import { unattendedTasks } from "../stalls/left-tasks.js"
+import { type LeftTask, unattendedTasks } from "../stalls/left-tasks.js"
 import type { Context } from "../team/context.js"
 import { listTasks } from "../work/tasks.js"
 import { outagesOf } from "./outages.js"
@@ -28,8 +28,13 @@ export async function listedStalls(context: Context, options: { withQuotes: bool
   return [...items, ...(await tasksWithNoAgent(context))]
 }
 
+/** The tasks of the item that has no members. */
+export async function dueUnattended(context: Context): Promise<LeftTask[]> {
+  return (await unattendedTasks(context)).filter(({ leftAt }) => leftAt <= context.tx.now)
+}
+
 async function tasksWithNoAgent(context: Context): Promise<Pending[]> {
-  const due = (await unattendedTasks(context)).filter(({ leftAt }) => leftAt <= context.tx.now)
+  const due = await dueUnattended(context)
   if (!due[0]) return []
   const tasks = due.map(({ task }) => task)
   const id = listTasks([due[0].task])

@@ -4,7 +4,7 @@ import { query } from "../store/query.js"
 import type { Context } from "./context.js"
 import { viewHosted } from "./hosting.js"
 import { isDown } from "./launch-state.js"
-import { currentReport, presenceOf, whyNoWake } from "./presence.js"
+import { currentReport, type Presence, presenceOf, whyNoWake } from "./presence.js"
 import { viewStall } from "./stall-state.js"
 import type { Teammate } from "./teammate.js"
 
@@ -16,6 +16,10 @@ const selectUnread = query(({ selectFrom, each }, p: { members: number[] }) =>
     .groupBy("recipient"),
 )
 
+export function shownState({ rest }: Teammate, { state }: Presence): Member["state"] {
+  return rest && state !== "waiting" && state !== "retired" ? "resting" : state
+}
+
 /** `withQuote` is only for reads: the result of a write is kept for its repeats, and must hold no agent's words. */
 export async function viewMembers(
   context: Context,
@@ -26,7 +30,8 @@ export async function viewMembers(
   const unread = new Map(rows.map((row) => [row.recipient, row]))
   const characterOf = await context.characters(context)
   return members.map((member) => {
-    const { state, lastSeen, session } = presenceOf(context, member)
+    const presence = presenceOf(context, member)
+    const { lastSeen, session } = presence
     const report = currentReport(context, member)
     return {
       name: member.name,
@@ -37,7 +42,7 @@ export async function viewMembers(
       passesTo: [...member.expertise.passesTo],
       groups: [...member.groups],
       human: member.human,
-      state: member.rest && state !== "waiting" && state !== "retired" ? "resting" : state,
+      state: shownState(member, presence),
       stall: member.stall && viewStall(member.stall, { withQuote }),
       paused: member.paused,
       down: isDown(member),

@@ -6,9 +6,9 @@ import { EmptyState } from "../../components/feedback.js"
 import { ScrollArea, ViewHeader } from "../../components/layout.js"
 import { Link } from "../../lib/router.js"
 import { NoAgents } from "../team/no-agents.js"
+import { TeamSummary } from "../team/team-summary.js"
 import { DealtWith, useLinkedItem } from "./linked-item.js"
 import { PendingCard } from "./pending-card.js"
-import { TeamSummary } from "./team-summary.js"
 
 export function NeedsYouView({ onShowMore }: { onShowMore(): void }) {
   const { pending, pendingCount } = useOverview()

@@ -1,21 +1,19 @@
+import type { MemberCard } from "../../../src/contract/page-team.js"
+import { describeStall } from "../../../src/contract/wording/stall.js"
 import { oneLine } from "../../../src/core/text.js"
-import { useHubMutation } from "../../api/queries.js"
-import type { Member } from "../../api/types.js"
 import { Avatar } from "../../components/avatar.js"
-import { Button, IconLink } from "../../components/button.js"
-import { ErrorAlert } from "../../components/feedback.js"
-import { Icon } from "../../components/icon.js"
-import { Markdown } from "../../components/markdown.js"
-import { ClockTime, RelativeTime } from "../../components/time.js"
+import { IconLink } from "../../components/button.js"
 import { directPath, Link, memberPath } from "../../lib/router.js"
+import { AgentControls } from "./agent-controls.js"
 import { Energy, Mood } from "./condition.js"
-import { MemberState, useAgentActivity } from "./member-state.js"
-import { StallNote } from "./stall-note.js"
+import { CurrentTask, FactLine, RestNote } from "./facts.js"
+import { MemberState } from "./member-state.js"
 
-export function AgentCard({ agent }: { agent: Member }) {
-  const { name, role, lastLine, unread, stall } = agent
+/** All cards have one height, whatever their agents do, so that no change of state moves a button. */
+export function AgentCard({ agent, isGone }: { agent: MemberCard; isGone: boolean }) {
+  const { name, role, unread, needs } = agent
   return (
-    <article className="agent-card card" aria-label={name} data-list-item tabIndex={-1}>
+    <article className="agent-card card" aria-label={name} data-gone={isGone || undefined} data-list-item tabIndex={-1}>
       <header className="row">
         <Avatar name={name} size="large" />
         <div className="grow">
@@ -32,66 +30,33 @@ export function AgentCard({ agent }: { agent: Member }) {
           </p>
         </div>
       </header>
-      <StallNote agent={agent} />
-      {agent.needs && !stall && (
+      <div className="agent-facts">
+        <CurrentTask agent={agent} />
+        <FactLine agent={agent} />
+      </div>
+      <p className="agent-note line-clamp">
+        <AgentNote agent={agent} />
+      </p>
+      {needs && (
         <div className="row condition">
           <Mood member={agent} />
           <Energy member={agent} />
         </div>
       )}
-      <p className="small line-clamp">
-        <AgentActivity agent={agent} />
-      </p>
-      {lastLine && !stall && (
-        <blockquote className="last-line small">
-          <Markdown text={lastLine.text} />
-          <p className="meta">
-            <RelativeTime at={lastLine.at} />
-          </p>
-        </blockquote>
-      )}
-      <AgentControls agent={agent} />
+      <AgentControls agent={agent}>
+        <IconLink icon="talk" label={`Write to ${name}`} to={directPath(name)} data-hotkey="c" />
+      </AgentControls>
     </article>
   )
 }
 
-export function AgentActivity({ agent }: { agent: Member }) {
-  const { rest, state, lastSeen } = agent
-  const activity = useAgentActivity()(agent)
-  if (rest?.until)
-    return (
-      <>
-        Back around <ClockTime at={rest.until} /> · {activity}
-      </>
-    )
+function AgentNote({ agent }: { agent: MemberCard }) {
+  const { name, stall, rest, activity, lastLine } = agent
+  if (stall) {
+    const sentence = oneLine(describeStall(name, { ...stall, until: null }, 0))
+    return <span className={stall.cause === "dialog" ? "amber" : "red"}>{sentence}</span>
+  }
+  if (rest) return <RestNote agent={agent} />
   if (activity) return oneLine(activity)
-  if (state !== "offline") return <span className="muted">No task in hand</span>
-  if (!lastSeen) return <span className="muted">Not seen yet</span>
-  return (
-    <span className="muted">
-      Last seen <RelativeTime at={lastSeen} />
-    </span>
-  )
-}
-
-export function AgentControls({ agent: { name, paused, rest, needs } }: { agent: Member }) {
-  const { mutate, error } = useHubMutation()
-  return (
-    <footer className="agent-controls stack">
-      <ErrorAlert error={error} />
-      <div className="row">
-        <Button onClick={() => mutate(paused ? "resume" : "pause", { name })}>
-          <Icon name={paused ? "play" : "pause"} />
-          {paused ? "Resume" : "Pause"}
-        </Button>
-        {needs && (
-          <Button onClick={() => mutate("rest", { name, end: rest !== null })}>
-            <Icon name="moon" />
-            {rest ? "End rest" : "Send to rest"}
-          </Button>
-        )}
-        <IconLink icon="talk" label={`Write to ${name}`} to={directPath(name)} data-hotkey="c" />
-      </div>
-    </footer>
-  )
+  return lastLine && <q className="muted">{oneLine(lastLine.text)}</q>
 }

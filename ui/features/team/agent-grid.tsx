@@ -1,5 +1,7 @@
-import type { Member } from "../../api/types.js"
+import { useRef } from "react"
+import type { MemberCard } from "../../../src/contract/page-team.js"
 import { SegmentedControl } from "../../components/segmented-control.js"
+import { useSteadyList } from "../../hooks/use-steady-list.js"
 import { navigate, useRoute } from "../../lib/router.js"
 import { AgentCard } from "./agent-card.js"
 import { shownState } from "./member-state.js"
@@ -8,7 +10,7 @@ const MAX_UNFILTERED = 12
 const FILTERS = ["all", "stalled", "waiting", "working", "idle", "resting", "paused", "offline"]
 
 /** Agents stay in the order of joining, so that no card moves from under the pointer. */
-export function AgentGrid({ agents }: { agents: Member[] }) {
+export function AgentGrid({ agents }: { agents: MemberCard[] }) {
   const { query } = useRoute()
   const selected = FILTERS.find((filter) => filter === query.get("state")) ?? "all"
   const matching = (filter: string) => agents.filter((agent) => ["all", shownState(agent)].includes(filter))
@@ -25,11 +27,21 @@ export function AgentGrid({ agents }: { agents: Member[] }) {
           />
         </div>
       )}
-      <div className="card-grid">
-        {matching(selected).map((agent) => (
-          <AgentCard key={agent.name} agent={agent} />
-        ))}
-      </div>
+      <Cards key={selected} agents={matching(selected)} all={agents} />
     </>
+  )
+}
+
+/** A card that no longer matches the filter stays, and stays current, while the user is at it. */
+function Cards({ agents, all }: { agents: MemberCard[]; all: MemberCard[] }) {
+  const grid = useRef<HTMLDivElement>(null)
+  const { rows } = useSteadyList(grid, agents, ({ name }) => name)
+  return (
+    <div ref={grid} className="card-grid">
+      {rows.map(({ key, item, isGone }) => {
+        const current = isGone ? all.find(({ name }) => name === key) : item
+        return <AgentCard key={key} agent={current ?? item} isGone={!current} />
+      })}
+    </div>
   )
 }
