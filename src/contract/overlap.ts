@@ -19,5 +19,15 @@ export const overlap = z
 
 export const conflict = overlap.omit({ files: true }).meta({ id: "Conflict" })
 
+export const taskOverlap = z
+  .object({
+    task: z.string(),
+    other: overlap.shape.sides.element.extend({ tasks: z.array(z.string()) }).describe("The other side."),
+    files: overlap.shape.files,
+    conflicts: overlap.shape.conflicts,
+  })
+  .meta({ id: "TaskOverlap" })
+
+export type TaskOverlap = z.output<typeof taskOverlap>
 export type Overlap = z.output<typeof overlap>
 export type Conflict = z.output<typeof conflict>

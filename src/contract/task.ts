@@ -1,4 +1,5 @@
 import * as z from "zod"
+import { MAX_VALUES } from "../core/limits.js"
 import { quoted } from "../core/text.js"
 import { taskCheck } from "./check.js"
 import { choice, label, lenient, time } from "./fields.js"
@@ -13,12 +14,32 @@ export const verdict = choice("a verdict", VERDICTS, { approve: "approved" })
 export const taskState = choice("a task's state", STATES, { canceled: "cancelled" })
 export const intent = label(50).transform((word) => word.toLowerCase())
 
+/** In an edit, where an empty one takes the intent away. */
+export const intentOrNone = lenient<z.ZodNullable<typeof intent>, string>(intent.nullable(), (value) =>
+  typeof value === "string" && value.trim() === "" ? null : value,
+)
+
 /** `t12`, also written `12` or `#12`. Inside the hub a task is identified by its number. */
 export const taskId = lenient(z.string(), (value, addIssue) => {
   if (typeof value !== "string" && typeof value !== "number") return value
   const digits = /^#?t?(\d{1,9})$/i.exec(String(value).trim())?.[1]
   return digits ?? addIssue(`${quoted(String(value))} is not a task's id. Those look like t12.`)
 }).transform(Number)
+
+/** Other fields are ignored, so that a whole task can be given. */
+export const taskAsRead = z
+  .object({
+    title: z.string(),
+    text: z.string(),
+    owner: z.string().nullable(),
+    after: z.array(taskId).max(MAX_VALUES),
+    priority: z.enum(PRIORITIES),
+    complexity: z.enum(COMPLEXITIES),
+    intent: z.string().nullable(),
+  })
+  .partial()
+
+export type TaskAsRead = z.output<typeof taskAsRead>
 
 const code = z
   .object({

@@ -97,11 +97,18 @@ export function addTaskCommands(earshot: Command): void {
     cli.callAndShow("handOffTask", { ...options, id, to, text: (await textFrom(text, file)) ?? "" }, viewChangedTask),
   )
 
-  const edit = subcommand(task, "edit <id>", "change or reassign a task; an empty --owner or --after clears it")
-  withFields(edit).option("--title <title>", "a new title")
-  setAction<[string], WithFile<Input<"editTask">>>(edit, async (cli, [id], { text, file, ...fields }) =>
-    cli.callAndShow("editTask", { ...fields, id, text: await textFrom(text, file) }, viewChangedTask),
+  const edit = subcommand(
+    task,
+    "edit <id>",
+    "change or reassign a task; an empty --owner, --after or --intent clears it",
   )
+  withFields(edit)
+    .option("--title <title>", "a new title")
+    .option("--was <json>", "the task as you read it; refuses to overwrite what has changed since")
+  setAction<[string], WithFile<Input<"editTask">>>(edit, async (cli, [id], { text, file, ...fields }) => {
+    const was = typeof fields.was === "string" ? (parseJson(fields.was, "--was") as object) : undefined
+    await cli.callAndShow("editTask", { ...fields, id, was, text: await textFrom(text, file) }, viewChangedTask)
+  })
 
   const cancel = subcommand(task, "cancel <id>", "end a task; those after it wait only for what it waited for")
   setAction<[string]>(cancel, (cli, [id]) => cli.callAndShow("cancelTask", { id }, viewChangedTask))

@@ -1,5 +1,5 @@
 import type { Reservation, Task } from "../../contract/task.js"
-import { describeState, taskBody, taskHeading } from "../../contract/wording/task.js"
+import { describeState, latestFinishedFirst, taskBody, taskHeading } from "../../contract/wording/task.js"
 import { oneLine, printable } from "../../core/text.js"
 import { style, terminalWidth } from "../helpers/terminal.js"
 import { quotedLines } from "./message.js"
@@ -34,7 +34,7 @@ export function viewWholeTask(task: Task): string {
 
 export function viewBoard({ tasks }: { tasks: readonly Task[] }): string {
   if (tasks.length === 0) return "No tasks. earshot task add TITLE adds one."
-  const older = new Set(tasks.filter(({ finishedAt }) => finishedAt).slice(0, -FINISHED_SHOWN))
+  const older = new Set(latestFinishedFirst(tasks).slice(FINISHED_SHOWN))
   const shown = tasks.filter((task) => !older.has(task))
   const pressing = ({ priority, finishedAt }: Task) =>
     !finishedAt && (priority === "high" || priority === "urgent") ? style.red(priority) : ""

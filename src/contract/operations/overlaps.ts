@@ -1,7 +1,7 @@
 import * as z from "zod"
-import { fields } from "../fields.js"
+import { fields, flag } from "../fields.js"
 import type { Operations } from "../operation.js"
-import { overlap } from "../overlap.js"
+import { overlap, taskOverlap } from "../overlap.js"
 
 export const overlapOperations = {
   overlaps: {
@@ -9,10 +9,11 @@ export const overlapOperations = {
     route: "GET /v1/overlaps",
     access: "member",
     page: true,
-    input: fields({}),
+    input: fields({ byTask: flag.optional().describe("Also say which tasks are worked on in those worktrees.") }),
     output: z.object({
       overlaps: z.array(overlap).describe("One for each pair of branches or worktrees, those with conflicts first."),
       notes: z.array(z.string()).describe("What could not be found out, and why."),
+      tasks: z.array(taskOverlap).optional().describe("With `byTask`: one for each task on either side of an overlap."),
     }),
   },
 } satisfies Operations

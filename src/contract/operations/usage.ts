@@ -1,5 +1,6 @@
 import { duration, fields } from "../fields.js"
 import type { Operations } from "../operation.js"
+import { taskId } from "../task.js"
 import { usageReport } from "../usage.js"
 
 export const usageOperations = {
@@ -13,5 +14,13 @@ export const usageOperations = {
       since: duration.optional().describe("Only this far back: a duration such as 24h, or milliseconds."),
     }),
     output: usageReport,
+  },
+  taskUsage: {
+    summary: "Each agent's tokens and turns on one task.",
+    route: "GET /v1/page/task-usage",
+    access: "page",
+    page: true,
+    input: fields({ id: taskId }),
+    output: usageReport.pick({ members: true }),
   },
 } satisfies Operations

@@ -2,7 +2,8 @@ import * as z from "zod"
 import { duration, fields, flag, key, label, listOf, names, namesOf, nonBlankText, text, wait } from "../fields.js"
 import { priority } from "../message.js"
 import type { Operations } from "../operation.js"
-import { complexity, intent, reservation, task, taskId, taskState, verdict } from "../task.js"
+import { complexity, intent, intentOrNone, reservation, task, taskAsRead, taskId, taskState, verdict } from "../task.js"
+import { taskPageOperations } from "./task-page.js"
 
 const id = taskId
 const words = nonBlankText("the text is empty. Say something in it.")
@@ -31,6 +32,7 @@ const worktree = label(4096).optional().describe("By default a local caller's ow
 const reservations = z.array(reservation)
 
 export const workOperations = {
+  ...taskPageOperations,
   addTask: {
     summary: "Add a task. Its owner is woken when it can start.",
     route: "POST /v1/tasks",
@@ -84,8 +86,15 @@ export const workOperations = {
     output: task,
   },
   editTask: {
-    summary: "Change a task. `after` replaces the list, and an empty `owner` takes the owner away.",
-    ...taskChange("edit", { title: label(300).optional(), ...editable }),
+    summary: "Change a task. `after` replaces the list, and an empty `owner` or `intent` takes that away.",
+    ...taskChange("edit", {
+      title: label(300).optional(),
+      ...editable,
+      intent: intentOrNone.optional().describe("A free word, such as deploy."),
+      was: taskAsRead
+        .optional()
+        .describe("The task as you read it. The edit is refused if one of the edited fields has changed since."),
+    }),
     guest: "mayEditTask",
     page: true,
   },

@@ -12,6 +12,15 @@ export function describeState({ state, owner, waitingFor, verdict }: Task): stri
   return owner ? "assigned" : "open"
 }
 
+/** The finished tasks, the one that ended last first. */
+export function latestFinishedFirst(tasks: readonly Task[]): Task[] {
+  const endOf = ({ finishedAt }: Task) => Date.parse(finishedAt ?? "")
+  return tasks
+    .filter(({ finishedAt }) => finishedAt)
+    .reverse()
+    .sort((a, b) => endOf(b) - endOf(a))
+}
+
 /** Contains only facts that the hub knows, so it needs no quoting. */
 export function taskHeading(task: Task): string {
   const { id, owner, creator, priority, complexity, intent, reviews, revises } = task

@@ -8,6 +8,7 @@ import { EarshotError } from "../../core/errors.js"
 import { listRepositories } from "../../shared/local/repositories.js"
 import { type Handler, optionalReaction, type PrepareContext, type Reaction } from "../team/context.js"
 import { requireRepository } from "../team/repository.js"
+import { overlapsOfTasks } from "./by-task.js"
 import { loadLedger, stampsOf } from "./conflicts.js"
 import { conflictsAfter, finishLook, startLook, tellLeads } from "./look.js"
 import type { Side } from "./sides.js"
@@ -16,7 +17,7 @@ import { type Finding, type Survey, surveyAll } from "./survey.js"
 const OLD_GIT = "Whether these conflict is not known: trying a merge takes git 2.39 or later."
 
 export const overlapsHandler: Handler<typeof overlapOperations.overlaps, Output<"overlaps">> = {
-  async prepare(context) {
+  async prepare(context, { byTask }) {
     const { findings, failures } = await lookAfresh(context)
     const broken = listRepositories(await context.read(async (call) => requireRepository(call))).filter(
       ({ problem }) => problem,
@@ -30,6 +31,7 @@ export const overlapsHandler: Handler<typeof overlapOperations.overlaps, Output<
         ...failures.map(({ side, cause }) => `The worktree of ${describeSide(viewSide(side))} is left out: ${cause}`),
         ...unread.map(describeUnread),
       ],
+      ...(byTask && { tasks: await context.read((call) => overlapsOfTasks(call, findings)) }),
     }
   },
   run: async (_call, _input, found) => found,

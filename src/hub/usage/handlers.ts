@@ -9,7 +9,7 @@ import { guestOf } from "../team/access.js"
 import { type Handlers, optionalReaction, type PrepareContext, type Reaction } from "../team/context.js"
 import { collectUsage } from "./collect.js"
 import { closeLeftConversations } from "./conversations.js"
-import { viewUsage } from "./report.js"
+import { usageOnTask, viewUsage } from "./report.js"
 import { beginTurn, followTask, noteClaim } from "./spans.js"
 
 export const usageHandlers: Handlers<typeof usageOperations> = {
@@ -17,6 +17,7 @@ export const usageHandlers: Handlers<typeof usageOperations> = {
     prepare: updateUsage,
     run: (call, { since }) => viewUsage(call, since ? Math.floor(Math.max(0, call.tx.now - since)) : 0, guestOf(call)),
   },
+  taskUsage: { prepare: updateUsage, run: async (call, { id }) => ({ members: await usageOnTask(call, id) }) },
 }
 
 /** A report is still given when the disk is full, from the counts that are stored. */

@@ -26,6 +26,21 @@ const selectByTask = query(({ selectFrom }, p: { since: number }) =>
     .$castTo<Totals & { task: number }>(),
 )
 
+const selectOfTask = query(({ selectFrom }, p: { task: number }) =>
+  selectFrom("usage", "usage_by_task")
+    .select(["member", ...TOTALS])
+    .where("task", "=", p.task)
+    .where("task", ">", MEMBER_TOTAL)
+    .groupBy("member")
+    .$castTo<Totals & { member: number }>(),
+)
+
+/** Each member's share of one task. */
+export async function usageOnTask({ tx, roster }: Context, task: number): Promise<Usage[]> {
+  const rows = await tx.all(selectOfTask, { task })
+  return biggestFirst(rows.map((totals) => toUsage(roster.get(totals.member).name, totals)))
+}
+
 /** What has been counted from the time `since` on. A `guest` sees only its own, and no tasks. */
 export async function viewUsage(context: Context, since: number, guest?: Teammate): Promise<UsageReport> {
   const tasks = guest ? [] : await context.tx.all(selectByTask, { since })

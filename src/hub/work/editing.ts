@@ -13,6 +13,7 @@ import { activeExcept, decidersOf, mayDecide, notify, ownerOf } from "./notify.j
 import { releaseTask, withdrawIfUnseen } from "./owner-mail.js"
 import { requireCanManageTask } from "./permissions.js"
 import { endReservationsOf } from "./reservations.js"
+import { describeKept, staysWithOwner } from "./resting-owners.js"
 import { formatTaskId, listTasks, requireTask, type StoredTask, updateTask } from "./tasks.js"
 
 /** `owner` is null to remove the owner, and undefined to keep it. Returns notes for the editor. */
@@ -36,8 +37,9 @@ export async function editTask(
   tx.emit(taskEdited, { actor: speaker }, { task: formatTaskId(task), fields })
 
   const notes = await reportRemovedDependencies(call, task, edited)
-  if (owner !== undefined && (owner?.id ?? null) !== task.owner) await reassign(call, edited, owner)
+  if (owner !== undefined && !(await staysWithOwner(call, edited, owner))) await reassign(call, edited, owner)
   else if (task.owner !== null) {
+    if (owner && owner.id !== task.owner) notes.push(describeKept(call, owner, task))
     if (fields.includes("after")) notes.push(...(await stopIfTooEarly(call, edited)))
     if (fields.includes("text") && task.owner !== speaker.id) notes.push(...(await reopenIfChecking(call, task.number)))
     notes.push(...(await notifyOfEdit(call, await requireTask(tx, task.number), fields)))

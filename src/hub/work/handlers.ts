@@ -38,11 +38,13 @@ import { handOff, takeBackRejected, takeBackWithdrawn } from "./handoff.js"
 import { absenceNotes, ownerOf, predictRefusal } from "./notify.js"
 import { checkNudges, NUDGE_TIMER } from "./nudges.js"
 import { replaceWithdrawnAssignment } from "./owner-mail.js"
+import { taskPageHandlers } from "./page/handlers.js"
 import { requireUnfinished } from "./permissions.js"
 import { assignmentMessage } from "./request-message.js"
 import { endReservationsHeldBy, reservationHandlers } from "./reservations.js"
-import { catchUpAfterRest, describeRedirect } from "./resting-owners.js"
+import { catchUpAfterRest, describeRedirect, staysWithOwner } from "./resting-owners.js"
 import { mergeIntoOpenedReview } from "./review-rounds.js"
+import { requireUnchanged } from "./stale-edits.js"
 import { taskNeedsReactions } from "./task-needs.js"
 import { insertNote, viewTask } from "./task-view.js"
 import { formatTaskId, latestFinishedTasks, requireTask, type StoredTask, unfinishedTasks } from "./tasks.js"
@@ -63,7 +65,8 @@ function onTask<Input extends { id: number }>(
 }
 
 const editHandler = onTask<ParsedInputOf<typeof workOperations.editTask>>(
-  async (call, task, { id, owner, key, ...edits }) => {
+  async (call, task, { id, owner, key, was, ...edits }) => {
+    if (was) requireUnchanged(call, task, { ...edits, owner }, was)
     const newOwner = owner === undefined ? undefined : owner.trim() ? call.roster.requireActive(owner) : null
     const notes = await editTask(call, task, edits, newOwner)
     const edited = await requireTask(call.tx, id)
@@ -102,6 +105,7 @@ const progressHandler = onTask<{ id: number; text: string }>(async (call, task, 
 
 export const workHandlers: Handlers<typeof workOperations> = {
   ...reservationHandlers,
+  ...taskPageHandlers,
 
   addTask: {
     async run(call, { owner, key, ...given }) {
@@ -116,11 +120,10 @@ export const workHandlers: Handlers<typeof workOperations> = {
     repeat: { neverExpires: true },
   },
 
-  editTask: withCode(
-    "release",
-    editHandler,
-    ({ roster }, task, { owner }) => owner !== undefined && roster.find(owner)?.id !== task.owner,
-  ),
+  editTask: withCode("release", editHandler, async (call, task, { owner, priority = task.priority }) => {
+    const intended = call.roster.find(owner ?? "")
+    return owner !== undefined && !(intended && (await staysWithOwner(call, { ...task, priority }, intended)))
+  }),
 
   claimTask: withCode("claim", claimHandler),
   claimNextTask: claimNextWithCode(claimHandler),

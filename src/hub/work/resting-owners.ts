@@ -9,19 +9,19 @@ import { describeAway, standInFor } from "../character/stand-ins.js"
 import { sendStatusLine } from "../character/status-lines.js"
 import { sendNotice } from "../mail/notices.js"
 import { locateQuotes, type QuotingText } from "../mail/quotes.js"
-import type { Context, WriteContext } from "../team/context.js"
+import type { Call, Context, WriteContext } from "../team/context.js"
 import type { Teammate } from "../team/teammate.js"
 import { isGuest } from "../team/tokens.js"
 import { escapeQuotingText, quoteTitle } from "./authorship.js"
 import { taskLabel } from "./notify.js"
-import { loadTasks, requireTask, type StoredTask, tasksFinishedSince, unfinishedTasks } from "./tasks.js"
+import { formatTaskId, loadTasks, requireTask, type StoredTask, tasksFinishedSince, unfinishedTasks } from "./tasks.js"
 
 // Sends new tasks for an agent that rests or is at its rate limit to its buffer, and catches the agent up afterwards.
 
 /** The buffer that would take the task, if `intended` is away. */
 export async function standInForTask(
-  context: WriteContext,
-  task: StoredTask,
+  context: Context,
+  task: Pick<StoredTask, "priority" | "follows" | "reviews">,
   intended: Teammate,
   by: Teammate,
 ): Promise<Teammate | undefined> {
@@ -46,6 +46,17 @@ export async function redirectTask(
 
 export function describeRedirect(context: Context, intended: Teammate, buffer: Teammate): string {
   return `${describeAway(context, intended)}, so the task goes to its buffer, ${buffer.name}.`
+}
+
+/** Whether an assignment to `intended` leaves the task where it is, and with it the owner's claim. */
+export async function staysWithOwner(call: Call, task: StoredTask, intended: Teammate | null): Promise<boolean> {
+  if ((intended?.id ?? null) === task.owner) return true
+  return intended !== null && (await standInForTask(call, task, intended, call.speaker))?.id === task.owner
+}
+
+export function describeKept(context: Context, intended: Teammate, task: StoredTask): string {
+  const { name } = context.roster.get(task.owner ?? intended.id)
+  return `${describeAway(context, intended)}, so ${formatTaskId(task)} stays with its buffer, ${name}, who has it already.`
 }
 
 /** The note is quiet, so it comes with the agent's next turn and costs none. */

@@ -131,9 +131,10 @@ const selectSome = query((builder, p: { numbers: readonly number[] }) =>
 
 const selectFinished = query((builder, p: { limit: number; owner: number; state: string }) =>
   selectTasks(builder)
-    .where("unfinished", "=", 0)
+    .where("finished_at", "is not", null)
     .where((eb) => eb.or([eb(eb.val(p.owner), "<", eb.lit(0)), eb("owner", "=", p.owner)]))
     .where("state", "like", p.state)
+    .orderBy("finished_at", "desc")
     .orderBy("number", "desc")
     .limit(p.limit),
 )
@@ -182,6 +183,7 @@ export async function requireTask(tx: ReadTransaction, number: number): Promise<
   return task
 }
 
+/** The latest first. */
 export async function latestFinishedTasks(
   tx: ReadTransaction,
   limit: number,
@@ -219,7 +221,7 @@ export async function updateTask(
   return task
 }
 
-function fromRow({ number, state, creator, owner, details }: TaskRow): StoredTask {
+export function fromRow({ number, state, creator, owner, details }: TaskRow): StoredTask {
   return { ...JSON.parse(details), number, state, creator, owner }
 }
 

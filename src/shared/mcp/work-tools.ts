@@ -2,7 +2,7 @@ import { choice, coerceFlag, namesOf } from "../../contract/fields.js"
 import { PRIORITIES } from "../../contract/kinds.js"
 import type { Caller } from "../../contract/operations.js"
 import type { Reservation, Task } from "../../contract/task.js"
-import { describeState, taskBody, taskHeading } from "../../contract/wording/task.js"
+import { describeState, latestFinishedFirst, taskBody, taskHeading } from "../../contract/wording/task.js"
 import { formatDuration } from "../../core/duration.js"
 import { EarshotError } from "../../core/errors.js"
 import { counted, oneLine } from "../../core/text.js"
@@ -45,8 +45,8 @@ const ARGUMENT_ALIASES: Partial<Record<Action, Record<string, string>>> = {
 
 const DEFAULTS: Record<string, string> = { priority: "normal", complexity: "medium" }
 
-const CLEARED = { owner: "", after: [] }
-const CLEARABLE = ["owner", "after"] as const
+const CLEARED = { owner: "", after: [], intent: "" }
+const CLEARABLE = ["owner", "after", "intent"] as const
 const fieldsToClear = namesOf(choice("a field that can be cleared", CLEARABLE)).default([])
 
 const task: Tool = {
@@ -69,7 +69,7 @@ const task: Tool = {
     affects: STRINGS,
     evidence: STRING,
     primer: STRING,
-    clear: described("For edit: owner, after", STRINGS),
+    clear: described("Edit: owner, after, intent", STRINGS),
     offset: INTEGER,
   },
   async run({ action: written, offset, ...args }, caller) {
@@ -144,10 +144,7 @@ function describeTask(one: Task, caller: Caller, offset: unknown): Promise<strin
 function describeBoard(tasks: readonly Task[], listing: object, isWhole: boolean): string {
   const shown = [
     ...tasks.filter(({ finishedAt }) => !finishedAt),
-    ...tasks
-      .filter(({ finishedAt }) => finishedAt)
-      .slice(isWhole ? 0 : -10)
-      .reverse(),
+    ...latestFinishedFirst(tasks).slice(0, isWhole ? undefined : 10),
   ]
   const line = (one: Task) =>
     `${one.id} ${describeState(one)}${one.owner ? ` ${one.owner}` : ""} | ${oneLine(one.title, 100)}${one.result ? `: ${oneLine(one.result, 100)}` : ""}`

@@ -16,16 +16,18 @@ type Run<Input> = (call: WriteCall, input: Input) => Promise<Task>
 export function withCode<Input extends { id: number }>(
   occasion: Occasion,
   { run }: { run: Run<Input> },
-  applies = (_call: Call, _task: StoredTask, _input: Input) => true,
+  applies = (_call: Call, _task: StoredTask, _input: Input): boolean | Promise<boolean> => true,
 ) {
   return {
     prepare: (context: PrepareContext, input: Input) =>
       prepareCode(context, occasion, async (call) => {
         const task = await findUnfinished(call.tx, input.id)
-        return task && applies(call, task, input) ? task : undefined
+        return task && (await applies(call, task, input)) ? task : undefined
       }),
     async run(call: WriteCall, input: Input, update: unknown) {
-      await storeCode(call, input.id, update as CodeUpdate | null)
+      // A rest that began while git was read may keep the task with its owner after all.
+      const task = occasion === "release" ? await findUnfinished(call.tx, input.id) : undefined
+      if (!task || (await applies(call, task, input))) await storeCode(call, input.id, update as CodeUpdate | null)
       return run(call, input)
     },
   }
