@@ -102,7 +102,7 @@ export async function chooseResponders(
 
 function chooseByName(
   context: SendContext,
-  { original }: Draft,
+  { original, sender }: Draft,
   named: readonly Teammate[],
   agents: readonly Teammate[],
   standIn: (member: Teammate) => Teammate | undefined,
@@ -110,7 +110,9 @@ function chooseByName(
   const responders = [...new Set(named.map((member) => (standIn(member) ?? member).id))]
   const names = listed(named.map(({ name }) => name))
   let reason = `${names} ${named.length > 1 ? "are" : "is"} addressed by name`
-  if (original && named.length === 1) reason = `${names} is the one that it replies to`
+  if (named.length === 1 && named[0]?.id === original?.message.sender) reason = `${names} is the one that it replies to`
+  const hadIt = ({ id }: Teammate) => original?.deliveries.some(({ recipient }) => recipient === id)
+  if (original?.message.sender === sender.id && named.every(hadIt)) reason = `${names} had the post that it follows up`
   if (named.length > 2 && named.length === agents.length) reason = "everyone is addressed"
   for (const member of named.filter(standIn))
     reason += `; ${standIn(member)?.name} stands in for ${member.name}, who is ${whyAway(context, member)}`

@@ -20,13 +20,14 @@ export async function handleReply(context: WriteContext, draft: Draft, reply: Re
   }
 
   const answered = [...routing.answered, sender.id]
-  const next = withStep({ ...routing, answered }, tx.now, `${sender.name} answered, in ${reply.id}.`)
+  const did = kind === "rejection" ? "declined" : "answered"
+  const next = withStep({ ...routing, answered }, tx.now, `${sender.name} ${did}, in ${reply.id}.`)
   const right = routing.mode === "solo" ? [sender.id] : answered
   if (kind !== "rejection") await recordLesson(context, original.message, { right, wrong: [], source: "answer" })
   if (routing.phase === "drafting" && routing.responders[0] === sender.id)
     return assignBuilder(context, next, await loadMessage(tx, reply.seq))
   if (isUndecided(routing)) {
-    const reason = `${sender.name} answered before anyone was chosen`
+    const reason = `${sender.name} ${did} before anyone was chosen`
     return saveRouting(tx, { ...next, ...assignAll([sender.id]), phase: "over", reason })
   }
   return saveRouting(tx, kind === "rejection" && routing.phase === "answering" ? next : { ...next, phase: "over" })

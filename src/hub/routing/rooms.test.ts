@@ -145,12 +145,49 @@ test("a post is never routed to its author, and with no other agent it goes to t
   expect(modes(await dana.request("alone", "Anyone?"))).toEqual({ human: "wake" })
 })
 
-test("a human's thanks wakes nobody, and naming an outsider is pointed out", async () => {
-  const { post, human } = await startRoom("sqlite")
+test("a human's thanks wakes nobody", async () => {
+  const { post } = await startRoom("sqlite")
   expect(Object.values(modes(await post("Thanks!")))).toEqual(["quiet"])
-  await human.call("createRoom", { name: "data", members: "dana" })
-  const receipt = await human.send("data", "@finn look at this")
-  expect([modes(receipt), receipt.notes[0]]).toEqual([{ dana: "wake" }, "finn is not in data, and won't get it."])
+})
+
+test("a post for a member outside the room is never given to another in its place", async () => {
+  const { human, dana, agentsWithMail } = await startRoom("sqlite")
+  await human.call("createRoom", { name: "data", members: "dana,tess" })
+  for (const sending of [
+    () => human.send("data", "@finn look at this"),
+    () => human.send("data", "Finn, are the queries slow?"),
+    () => dana.request("data", "@finn are the queries slow?"),
+  ])
+    expect((await refusal(sending())).message).toBe("finn is not in data, so the post was not sent.")
+  expect(await agentsWithMail()).toEqual([])
+
+  const note = "finn is not in data, and won't get it."
+  const both = await human.send("data", "@finn @dana look at this")
+  expect([modes(both), both.notes[0]]).toEqual([{ dana: "wake" }, note])
+  expect((await human.send("data", "@all and @finn: look at this")).notes).toContain(note)
+  expect(modes(await human.send("data,finn", "@finn look at this"))).toEqual({ finn: "wake" })
+})
+
+test("a former name in a post reaches the renamed member", async () => {
+  const { post, human } = await startRoom("sqlite")
+  await human.call("rename", { name: "finn", to: "fiona" })
+  expect(modes(await post("@finn why are the queries slow?"))).toEqual({ fiona: "wake" })
+})
+
+test("a reason says neither that an agent has answered, nor that it is replied to, unless that is so", async () => {
+  const { post, human, dana, as } = await startRoom("sqlite")
+  for (const text of ["Where are the invoices?", "Who sends the invoices?"])
+    await human.call("overrideRoute", { id: (await post(text)).id, to: "tess" })
+  const { scores } = await human.call("explainRoute", { id: (await post("Are the invoices late?")).id })
+  const { evidence } = scores.find(({ name }) => name === "tess")
+  expect(evidence).toContain('has taken or been given posts about "invoices"')
+  expect(evidence.join()).not.toMatch(/answered|handled/)
+
+  await human.call("join", { name: "pat", human: true })
+  const byAgent = await dana.send("general", "The index is rebuilt")
+  expect((await human.reply(byAgent.id, "And the cache?")).routing.reason).toBe("dana is the one that it replies to")
+  const byPerson = await as("pat").send("general", "FYI", { kind: "heads_up" })
+  expect((await human.reply(byPerson.id, "@tess see this")).routing.reason).toBe("tess is addressed by name")
 })
 
 test("the hub says how the team is, in the room, and its notice is not routed or learned from", async () => {
@@ -200,7 +237,7 @@ test("an @group addresses its members, and a mistyped or retired @name is pointe
     'Nobody is called "tses". Did you mean tess?',
   )
   await human.call("retire", { name: "bo" })
-  expect((await post("Is it slow, @bo?")).notes).toContain("bo has retired, and won't get it.")
+  expect((await refusal(post("Is it slow, @bo?"))).message).toBe("bo has retired, so the post was not sent.")
   const code = await post("Are the queries slow in `@mobile`, @mobile/app, a@mobile or @media rules?")
   expect([code.routing.responders, code.notes.length]).toEqual([["dana"], 1])
 })

@@ -1,3 +1,4 @@
+import { listNames } from "../../contract/wording/names.js"
 import { EarshotError } from "../../core/errors.js"
 import { didYouMean } from "../../core/suggest.js"
 import { listed, quoted } from "../../core/text.js"
@@ -11,7 +12,7 @@ import { chooseResponders, QUESTION_MARK } from "./choose-responders.js"
 import { postText } from "./learning.js"
 import { decideNow } from "./negotiation.js"
 import { handleReply } from "./replies.js"
-import { findAddressees, findMentions } from "./router/addressing.js"
+import { findAddressees, findMentions, parseAddressing } from "./router/addressing.js"
 import { isUndecided, listOngoing } from "./routings.js"
 
 // The stages of sending that rooms add.
@@ -40,7 +41,7 @@ export const routePost: Stage = async (draft, context) => {
   const sendTo = (members: readonly Teammate[]) => {
     for (const member of members) draft.recipients.set(member.id, { member, mode: draft.mode, copied: false })
   }
-  const named = findNamedMembers(draft, room, context)
+  const { named, unreachable } = findNamedMembers(draft, room, context)
   sendTo(named)
 
   const others = context.roster.membersOf(room).filter(({ id }) => id !== sender.id)
@@ -49,6 +50,11 @@ export const routePost: Stage = async (draft, context) => {
   const namedAgents = named.filter(({ human }) => !human)
   const needsSomeone = draft.needsAnswer || draft.kind === "flag"
   const isRouted = sender.human ? draft.mode === "wake" : !original && needsSomeone
+  if (unreachable.length > 0) {
+    const why = describeUnreachable(unreachable, room)
+    if (named.length === 0 && (isRouted || needsSomeone)) throw misdirectedError(why, unreachable, room)
+    notes.push(`${why}, and won't get it.`)
+  }
   if (isRouted && (named.length > 0 ? namedAgents : agents).length > 0)
     return chooseResponders(context, draft, room, [...new Set([...agents, ...namedAgents])], namedAgents)
   if (named.length > 0) return
@@ -66,33 +72,52 @@ export const routePost: Stage = async (draft, context) => {
     notes.push("If it needs an answer, send it with the kind question.")
 }
 
-/** The members that a post replies to or names. An agent outside the room counts only if it is in the address. */
-function findNamedMembers(draft: Draft, room: Room, context: Context): Teammate[] {
-  const { recipients, content, sender, notes } = draft
+/** The members that a post replies to or names. An agent outside the room is reached only if it is in the address. */
+function findNamedMembers(draft: Draft, room: Room, context: Context): Record<"named" | "unreachable", Teammate[]> {
+  const { recipients, content, sender } = draft
   const { roster } = context
-  const others = roster.active.filter(({ id }) => id !== sender.id)
-  const agents = others.filter((member) => !member.human && isInRoom(room, member))
-  // A name may be anybody's, but "everyone" and "you both" mean the room's agents.
-  const byName = findAddressees(postText(content), others)
-  const { ids } = !byName.isEveryone && byName.ids.length > 0 ? byName : findAddressees(postText(content), agents)
-  const inText = [...new Set([...ids, ...expandGroupMentions(draft, context)])].map((id) => roster.get(id))
-  const outside = inText.filter((member) => !member.human && !isInRoom(room, member) && !recipients.has(member.id))
-  const names = listed(outside.map(({ name }) => name))
-  if (names) notes.push(`${names} ${outside.length > 1 ? "are" : "is"} not in ${room.name}, and won't get it.`)
-  const inside = inText.filter((member) => !outside.includes(member) && !recipients.has(member.id))
-  return [...[...recipients.values()].map(({ member }) => member), ...inside]
+  const text = postText(content)
+  const others = roster.all.filter(({ id }) => id !== sender.id)
+  const agents = others.filter((member) => !member.human && !member.retired && isInRoom(room, member))
+  // A name may be anybody's, even a former one, but "everyone" and "you both" mean the room's agents.
+  const names = others.flatMap(({ id, name, formerNames }) =>
+    [name, ...formerNames.filter((former) => !roster.describeName(former))].map((name) => ({ id, name })),
+  )
+  const { addressed, group } = parseAddressing(text, names)
+  const ids = [...(group === null ? [] : findAddressees(text, agents).ids), ...addressed]
+  const inText = [...new Set([...ids, ...expandGroupMentions(draft, context)])]
+    .filter((id) => !recipients.has(id))
+    .map((id) => roster.get(id))
+  const unreachable = inText.filter((member) => member.retired || (!member.human && !isInRoom(room, member)))
+  const inside = inText.filter((member) => !unreachable.includes(member))
+  return { named: [...[...recipients.values()].map(({ member }) => member), ...inside], unreachable }
 }
 
-/** The members of each @group. A mistyped or retired @name gets a note, since the post then goes to somebody else. */
+function describeUnreachable(members: readonly Teammate[], room: Room): string {
+  const clause = (some: Teammate[], one: string, several: string, rest: string) =>
+    some.length > 0 ? [`${listNames(some)} ${some.length > 1 ? several : one} ${rest}`] : []
+  const outside = members.filter(({ retired }) => !retired)
+  const gone = members.filter(({ retired }) => retired)
+  return listed([...clause(outside, "is", "are", `not in ${room.name}`), ...clause(gone, "has", "have", "retired")])
+}
+
+/** A post that is meant for particular members must not be given to another in their place. */
+function misdirectedError(why: string, members: readonly Teammate[], room: Room): EarshotError {
+  const { name } = members.find(({ retired }) => !retired) ?? {}
+  const hint = name
+    ? `Write to ${name} directly, send it to ${room.name},${name}, or run earshot room join ${room.name} ${name}.`
+    : "Name another member, or nobody."
+  return new EarshotError("invalid_input", `${why}, so the post was not sent.`, hint)
+}
+
+/** The members of each @group. A mistyped @name gets a note, since the post then goes to somebody else. */
 function expandGroupMentions({ content, sender, notes }: Draft, { roster }: Context): number[] {
   const names = roster.active.flatMap(({ name, groups }) => [name, ...groups])
   return [...new Set(findMentions(postText(content)))].slice(0, MAX_MENTIONS).flatMap((word) => {
     const group = roster.findGroup(word)
     if (group) return group.members.map(({ id }) => id).filter((id) => id !== sender.id)
-    const known = roster.findByAnyName(word)
-    const hint = known || roster.findRoom(word) ? "" : didYouMean(word, names)
-    if (known?.retired) notes.push(`${known.name} has retired, and won't get it.`)
-    else if (hint) notes.push(`Nobody is called ${quoted(word)}.${hint}`)
+    const hint = roster.findByAnyName(word) || roster.findRoom(word) ? "" : didYouMean(word, names)
+    if (hint) notes.push(`Nobody is called ${quoted(word)}.${hint}`)
     return []
   })
 }

@@ -19,7 +19,7 @@ test("the digest learns a topic that no profile has", () => {
   const digest = teach(emptyDigest(), SAM, INVOICES)
   expect(decide("are invoices late?", { digest })).toMatchObject({
     responders: [SAM],
-    reason: 'sam has handled "invoices" before',
+    reason: 'sam has taken or been given posts about "invoices"',
   })
   expect(digest.lessons).toBe(4)
 })

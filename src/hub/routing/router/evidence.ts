@@ -15,10 +15,10 @@ const MIN_WEIGHT = 0.3
 const MAX_QUOTED_WORDS = 3
 
 const CONVERSATION_PHRASES = {
-  "wrote to author": "was just talking with the author",
-  "heard from author": "had the author's previous post",
-  echoed: "just spoke of the same thing",
-  spoke: "just spoke in the room",
+  "wrote to author": "was lately talking with the author",
+  "heard from author": "had a recent post of the author's",
+  echoed: "lately spoke of the same thing",
+  spoke: "lately spoke in the room",
 } as const
 
 /** Explains a candidate's score in words, the strongest evidence first. */
@@ -32,15 +32,20 @@ export function explainScore({ candidate, topic, conversation, parts, scope }: S
   const role = features.implied.get(implied[0]?.stem ?? "")
   const isFuzzy = matched.length > 0 && exact.length + implied.length === 0
 
+  // The digest learns from claims and overrides too, so it can't tell that an agent has answered.
   const evidence: [weight: number, Evidence["basis"], string | false | undefined][] = [
     [parts.profile, "topic", exact.length > 0 && `has ${quoteWords(exact)} in its profile`],
     [parts.profile, "topic", role && `covers ${quoteWords(implied)} (${role})`],
     [parts.profile, "topic", isFuzzy && `has a profile close to ${quoteWords(matched)}`],
-    [parts.digest, "topic", handled.length > 0 && `has handled ${quoteWords(handled)} before`],
-    [Math.min(parts.digest, MIN_WEIGHT), "guess", handled.length === 0 && "has answered posts worded like this"],
+    [parts.digest, "topic", handled.length > 0 && `has taken or been given posts about ${quoteWords(handled)}`],
+    [
+      Math.min(parts.digest, MIN_WEIGHT),
+      "guess",
+      handled.length === 0 && "has taken or been given posts worded like this",
+    ],
     [parts.conversation, "conversation", conversation && CONVERSATION_PHRASES[conversation.cause]],
     [parts.mention, "name", "is mentioned"],
-    [Math.min(parts.prior, MIN_WEIGHT), "guess", "has answered often lately"],
+    [Math.min(parts.prior, MIN_WEIGHT), "guess", "has taken or been given other posts lately"],
   ]
   return evidence
     .sort(([a], [b]) => b - a)

@@ -140,6 +140,6 @@ function describeReason(mode: Decision["mode"], chosen: readonly Ranked[], candi
   if (mode === "synthesis") return `${reasons[0]}, and drafts; ${reasons[1]}, and builds on the draft`
   if (mode === "parallel") return chosen[0]?.isAddressed ? `${listed(names)} are addressed` : reasons.join("; ")
   if (chosen[0]?.evidence.length) return reasons.join("")
-  if (candidateCount === 1) return `${names[0]} is the only agent here`
+  if (candidateCount === 1) return `${names[0]} is the only agent here that can be asked`
   return `nothing points to anyone, so ${names[0]} is a guess`
 }
