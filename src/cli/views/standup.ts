@@ -1,12 +1,13 @@
 import type { Standup } from "../../contract/operations/reports.js"
 import { linesOf } from "../../core/text.js"
-import { style, terminalWidth } from "../helpers/terminal.js"
+import { isAtTerminal, style, terminalWidth } from "../helpers/terminal.js"
 import { wrapParts } from "./wrap.js"
 
-/** The standup's Markdown, with its lines wrapped to fit. */
+/** The standup's Markdown, with its lines wrapped to fit. A terminal renders no Markdown, so there it has no escapes. */
 export function viewStandup({ markdown }: Standup): string {
   const width = terminalWidth(80)
-  const lines = linesOf(markdown).map((line) => {
+  const text = isAtTerminal() ? markdown.replace(/\\([\\`*[\]<~&_])/g, "$1") : markdown
+  const lines = linesOf(text).map((line) => {
     if (line.startsWith("#")) return style.bold(line)
     // A word that would start a list or a heading on a new line stays with the word before it.
     const words = line.split(/ (?![-+>#=|]|\d+[.)](?: |$))/)

@@ -141,3 +141,18 @@ test("the totals count the tasks of humans and of retired agents, and a guest's 
     "Your tasks in the last 24 hours: 1 done, 0 failed. Now: 0 blocked.",
   )
 })
+
+test("a task that a human finishes is not its owner's achievement, nor its failure", async () => {
+  const team = await startTeam("sqlite")
+  const { human, ira } = team
+  for (const title of ["Mine", "Taken over", "Given up"])
+    await ira.call("claimTask", { id: (await human.call("addTask", { title, owner: "ira" })).id })
+  await ira.call("finishTask", { id: "t1", result: "Done" })
+  await human.call("finishTask", { id: "t2", result: "I did it" })
+  await human.call("finishTask", { id: "t3", result: "No use", failed: true })
+
+  expect(await section(team, "ira")).toMatchObject({ done: 1, failed: 0, markdown: expect.not.stringMatching(/t[23]/) })
+  const { markdown } = await human.call("standup", {})
+  expect(markdown).toContain("2 done, 1 failed")
+  expect(markdown).toContain('## Closed by a human\n\n- t3 "Given up": failed, by human in place of ira\n- t2')
+})

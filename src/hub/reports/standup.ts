@@ -19,6 +19,7 @@ import { usageOfMembers } from "../usage/report.js"
 import { escapeQuotingText, quoteField, quoteTitle } from "../work/authorship.js"
 import { taskLabel } from "../work/notify.js"
 import { type StoredTask, tasksFinishedSince, unfinishedTasks } from "../work/tasks.js"
+import { closedByAnother } from "./credit.js"
 import { nextActionFinder } from "./next-action.js"
 import { formatOutages } from "./outages.js"
 import { viewRelationships } from "./relationships.js"
@@ -79,6 +80,7 @@ export async function buildStandup(context: Context, guest?: Teammate): Promise<
     ...(await formatSpending(context, guest)),
     ...(guest ? [] : await formatConflicts(context)),
     ...sections.map((section) => section.markdown),
+    ...(guest ? [] : formatClosedByHumans(context, tasks)),
     ...(uneventful.length > 0 ? ["## Nothing to report", `${escapeMarkdown(uneventful.join(", "))}.`] : []),
     ...(pairs.length > 0 ? ["## Working together", formatPairs(pairs)] : []),
   ].join("\n\n")
@@ -116,10 +118,12 @@ function quoteBlocker(task: StoredTask): QuotingText {
   return quoting`${quoteTitle(task)} (${quoteField(task, "block", oneLine(task.block?.why ?? "", 100))})`
 }
 
-/** One member's tasks, or else the whole team's. */
+/** One member's tasks, without those that a human closed for it, or else the whole team's. */
 function groupByState(tasks: readonly StoredTask[], member: Teammate | undefined): TasksByState {
   // A task that was blocked before anybody owned it counts for its creator.
-  const own = tasks.filter(({ owner, creator }) => !member || (owner ?? creator) === member.id)
+  const own = tasks.filter(
+    (task) => !member || ((task.owner ?? task.creator) === member.id && closedByAnother(task) === undefined),
+  )
   const inState = (wanted: keyof TasksByState) => own.filter(({ state }) => state === wanted)
   return {
     done: inState("done"),
@@ -173,6 +177,17 @@ function describeOutOfAction(context: Context, member: Teammate): string {
   if (member.stall) return `stalled (${STALL_LABELS[member.stall.cause]})`
   if (isClosed(context, member)) return isDown(member) ? "down" : "closed"
   return STALL_LABELS[member.turns.failure?.kind === "rate_limit" ? "rate_limit" : "api_error"]
+}
+
+function formatClosedByHumans({ roster }: Context, tasks: readonly StoredTask[]): string[] {
+  const lines = tasks.flatMap((task) => {
+    const closer = closedByAnother(task)
+    if (closer === undefined || task.owner === null) return []
+    const [by, owner] = [roster.get(closer).name, roster.get(task.owner).name]
+    return `- ${escapeMarkdown(`${taskLabel(task)}: ${task.state}, by ${by} in place of ${owner}`)}`
+  })
+  const rest = lines.length > MAX_NAMED_TASKS ? [`- and ${lines.length - MAX_NAMED_TASKS} more`] : []
+  return lines.length > 0 ? ["## Closed by a human", [...lines.slice(0, MAX_NAMED_TASKS), ...rest].join("\n")] : []
 }
 
 function formatPairs(pairs: Standup["pairs"]): string {

@@ -9,13 +9,17 @@ import { findMessage, loadMessages, viewMessage } from "../../mail/messages.js"
 import type { Context } from "../../team/context.js"
 import { SYSTEM_MEMBER } from "../../team/teammate.js"
 import { formatTaskId, loadTasks } from "../../work/tasks.js"
+import { closedByAnother } from "../credit.js"
 import { messageIdOf, summarizeMessage } from "../needs-you.js"
 import type { News } from "./news.js"
 
 /** All that a webhook may learn in one call. Every format is built from this alone. `path` is its place on the page. */
 export type Disclosure = { timestamp: string; path: string } & (
   | { type: "needs_you"; data: Pending & { message: Message | null } }
-  | { type: "task_done" | "task_failed"; data: Pick<Task, "id" | "title" | "owner" | "result" | "verdict"> }
+  | {
+      type: "task_done" | "task_failed"
+      data: Pick<Task, "id" | "title" | "owner" | "result" | "verdict"> & { closedBy?: string }
+    }
   | { type: "say"; data: { id: string; from: string; message: Message } }
 )
 
@@ -59,5 +63,7 @@ async function discloseTask({ tx, roster }: Context, { type, subject, at }: News
   if (!task || type === "say") return null
   const { title, result, verdict } = task
   const [id, owner] = [formatTaskId(task), task.owner === null ? null : roster.get(task.owner).name]
-  return { type, timestamp: isoTime(at), path: taskPath(id), data: { id, title, owner, result, verdict } }
+  const closer = closedByAnother(task)
+  const data = { id, title, owner, result, verdict, ...(closer !== undefined && { closedBy: roster.get(closer).name }) }
+  return { type, timestamp: isoTime(at), path: taskPath(id), data }
 }

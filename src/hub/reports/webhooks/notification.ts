@@ -31,8 +31,9 @@ function describe({ type, data }: Disclosure): Notification {
     return { title: `${from} says`, text: message.text, advice: `earshot show ${id} has it.`, isUrgent: false }
   }
   if (type !== "needs_you") {
-    const { id, title, owner, result } = data
-    const outcome = `${id} ${type === "task_done" ? "is done" : "has failed"}${owner ? ` (${owner})` : ""}`
+    const { id, title, owner, result, closedBy } = data
+    const who = closedBy ? `closed by ${closedBy}` : owner
+    const outcome = `${id} ${type === "task_done" ? "is done" : "has failed"}${who ? ` (${who})` : ""}`
     const text = [oneLine(title, 200), result].filter(Boolean).join("\n\n")
     return { title: outcome, text, advice: `earshot task show ${id} has it.`, isUrgent: false }
   }

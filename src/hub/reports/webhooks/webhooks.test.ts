@@ -234,6 +234,13 @@ onEachDatabase((dialect) => {
   })
 })
 
+test("a task that a human has closed in its owner's place says so", async () => {
+  const team = await withWebhook({ events: "task_done" })
+  const { id } = await team.human.call("addTask", { title: "One", owner: "tess" })
+  await team.human.call("finishTask", { id, result: "I did it" })
+  expect((await team.called(1))[0].body.data).toMatchObject({ owner: "tess", closedBy: "human" })
+})
+
 test("a webhook gets only the events that it names, and by default only what needs the human", async () => {
   for (const [events, type] of [
     [undefined, "needs_you"],
