@@ -20,6 +20,16 @@ describe("text", () => {
     expect((await lastMessage(repo)).text).toBe(`${example.split("\n").slice(1, -1).join("\n")}\n`)
   })
 
+  test("a choice and its note both reach the reader, and a number among numbers picks nothing", async () => {
+    const repo = newRepository()
+    const { id } = await repo.as("tess").json("send", "human", "Workers?", "--option", "4", "--option", "8")
+    expect((await repo.run("show", id)).stdout).toContain(`earshot reply ${id} --choice OPTION`)
+    expect((await repo.run("reply", id, "2")).stderr).toContain('The options are "4" and "8"')
+    expect((await repo.run("reply", id, "--choice", "4", "--choice", "8")).stderr).toContain("only one --choice")
+    await repo.run("reply", id, "--choice", "8", "Watch the memory")
+    expect((await repo.as("tess").run("read")).stdout).toMatch(/│ 8\n│\n│ Watch the memory/)
+  })
+
   test("text that looks like an option is sent as text", async () => {
     const repo = newRepository()
     for (const args of [["- first point"], ["--force broke it"], ["--", "--json"], ["--", "-1"]]) {

@@ -39,6 +39,13 @@ test.each(["stdio", "http"])(
   },
 )
 
+test("msg_send chooses an option by its text, even one that is a number", async () => {
+  const { ralph, tess, lastMessage } = await tessOverMcp()
+  const { id } = await ralph.send("tess", "Workers?", { options: ["4", "8", "12"] })
+  expect(await tess.call("msg_send", { replyTo: id, choice: 12, text: "There is room" })).toContain('You chose "12"')
+  expect(await lastMessage()).toMatchObject({ choice: "12", text: "12\n\nThere is room" })
+})
+
 test.each(WAYS)("every tool works with the $library client over $over, across kill -9", async (way) => {
   const { repo, ralph, tess, lastMessage, stateOf } = await tessOverMcp(way)
   const { tools } = await tess.client.listTools()

@@ -64,10 +64,19 @@ export function addSendCommands(earshot: Command): void {
   })
 
   const reply = subcommand(earshot, "reply <id>", "reply to a message, which answers it if it is a request")
-  withMessageOptions(reply, "reply k7f2qd").option("--choice <option>", "choose this option; the text is then a note")
-  setAction<[string, string?], SendOptions>(reply, async (cli, [replyTo, text], options) => {
-    if (!isDialogId(replyTo)) return sendAndShow(cli, await envelopeFrom(text, options, { replyTo }))
-    return (await import("../actions/answer-dialog.js")).answerDialog(cli, replyTo, await textFrom(text, options.file))
+  withMessageOptions(reply, "reply k7f2qd").option(
+    "--choice <option>",
+    "choose this option; the text is then a note",
+    collect,
+  )
+  setAction<[string, string?], SendOptions & { choice?: string[] }>(reply, async (cli, [replyTo, text], options) => {
+    const { choice: choices = [], ...fields } = options
+    if (isDialogId(replyTo)) {
+      const { answerDialog } = await import("../actions/answer-dialog.js")
+      return answerDialog(cli, replyTo, await textFrom(text, options.file), choices)
+    }
+    if (choices.length > 1) throw new EarshotError("usage", "a reply to a message takes only one --choice.")
+    return sendAndShow(cli, await envelopeFrom(text, fields, { replyTo, choice: choices[0] }))
   })
 
   const ask = subcommand(earshot, "ask <to>", "send a request, and wait for its answer")
