@@ -121,3 +121,16 @@ onEachDatabase((dialect) => {
     expect(await history({ thread: (await ira.show(id)).thread }, ira)).toEqual(["What do you think?"])
   })
 })
+
+test("a former name finds its member's history, until another member takes it", async () => {
+  const { human, ralph } = await startTeam("sqlite")
+  const history = async (input) => texts((await human.call("history", input)).messages)
+  await ralph.send("tess", "Before")
+  await human.call("rename", { name: "tess", to: "tina" })
+  await ralph.send("tina", "After")
+  expect(await history({ member: "tess" })).toEqual(["After", "Before"])
+  expect(await history({ member: "ralph", with: "Tess" })).toEqual(["After", "Before"])
+
+  await human.call("join", { name: "tess" })
+  expect(await history({ member: "tess" })).toEqual([])
+})

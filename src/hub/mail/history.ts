@@ -114,7 +114,7 @@ async function findHistory(call: Call, input: ParsedInputOf<typeof mailOperation
 }
 
 function idOf({ roster }: Call, name: string): number {
-  return nameKey(name) === HUB ? SYSTEM_MEMBER.id : roster.require(name).id
+  return nameKey(name) === HUB ? SYSTEM_MEMBER.id : roster.requireByAnyName(name).id
 }
 
 function boundsOf({ speaker }: Call, limit: number, cursor: string | undefined): PageBounds {

@@ -103,6 +103,11 @@ export class Roster {
     return member
   }
 
+  /** For reading. Mail to a former name is refused, so that its sender learns the new one. */
+  requireByAnyName(name: string): Teammate {
+    return this.findByAnyName(name) ?? this.require(name)
+  }
+
   requireActive(name: string): Teammate {
     const member = this.require(name)
     if (!member.retired) return member
