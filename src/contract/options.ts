@@ -5,7 +5,8 @@ const NUMBERS = /(?<![\p{L}\d])\d+/gu
 /** The options that the words spell: the one that is spelled exactly, or else all that differ only in letter case. */
 export function optionsSpelled(options: readonly string[], typed: string): string[] {
   const words = typed.trim().replace(/\s+/g, " ")
-  if (options.includes(words)) return [words]
+  const exact = options.find((option) => option === typed) ?? options.find((option) => option === words)
+  if (exact !== undefined) return [exact]
   return [...new Set(options.filter((option) => option.toLowerCase() === words.toLowerCase()))]
 }
 

@@ -14,6 +14,7 @@ export const pending = z
     since: time,
     members: z.array(z.string()).optional().describe("For a stall: the members whose work has stopped."),
     command: z.string().optional().describe("For a stall or a dialog: the one command that helps most."),
+    repliesGoTo: z.array(z.string()).optional().describe("For a notice of the hub's: the members who get a reply."),
   })
   .meta({ id: "Pending" })
 

@@ -7,8 +7,8 @@ import { SYSTEM_MEMBER } from "../team/teammate.js"
 import { pendingResponders, rescheduleDeadline } from "./deadlines.js"
 import { endDelivery, makeQuiet, setOutcome } from "./deliveries.js"
 import type { Draft, Recorded, Stage } from "./draft.js"
-import type { StoredMessage } from "./messages.js"
-import { isUnanswered, mayAnswer, setRequestState } from "./requests.js"
+import { loadMessage, type StoredMessage } from "./messages.js"
+import { isUnanswered, setRequestState } from "./requests.js"
 import { clearEscalation } from "./withdraw.js"
 
 /** Whether the draft answers a request: it is a final reply, from someone who was asked, and it reaches the asker. */
@@ -16,12 +16,9 @@ export function answersRequest(draft: Draft): boolean {
   return isAnswer(draft) && (draft.original?.message.request_state ?? "withdrawn") !== "withdrawn"
 }
 
-function isAnswer({ original, sender, kind, recipients, content }: Draft): boolean {
+function isAnswer({ original, kind, recipients, content }: Draft): boolean {
   if (!original || isInterim(kind, content)) return false
-  return (
-    mayAnswer(original.message, original.deliveries, sender.id) &&
-    (original.message.sender === SYSTEM_MEMBER.id || recipients.has(original.message.sender))
-  )
+  return original.mayAnswer && (original.message.sender === SYSTEM_MEMBER.id || recipients.has(original.message.sender))
 }
 
 /** Once a reply is stored, updates the request that it replies to, and says so in the receipt. */
@@ -31,7 +28,7 @@ export const trackReply: Stage = (draft, context) => {
 
 async function updateRequest(context: WriteContext, draft: Draft, reply: Recorded): Promise<void> {
   if (!draft.original) return
-  const { tx } = context
+  const { tx, roster } = context
   const { message: request, deliveries } = draft.original
   const { sender, notes } = draft
   if (request.withdrawn) {
@@ -39,7 +36,8 @@ async function updateRequest(context: WriteContext, draft: Draft, reply: Recorde
     return
   }
   if (!isAnswer(draft)) {
-    if (request.request_state === "open") notes.push(`${request.id} stays open: ${whyNoAnswer(draft, context)}.`)
+    const state = request.request_state === "open" ? "open" : "unanswered"
+    if (isUnanswered(request)) notes.push(`${request.id} stays ${state}: ${whyNoAnswer(draft, context)}.`)
     return
   }
 
@@ -51,12 +49,19 @@ async function updateRequest(context: WriteContext, draft: Draft, reply: Recorde
     tx.emit(messageRead, { actor: sender, message: request }, { to: sender.name })
   } else await setOutcome(tx, where, "answered")
 
-  if (request.request_state === "answered") notes.push(`${request.id} had been answered already.`)
+  if (request.answer !== null) {
+    const first = roster.get((await loadMessage(tx, request.answer)).sender)
+    notes.push(`${request.id} had been answered already${first.id === sender.id ? "" : `, by ${first.name}`}.`)
+  }
   if (!isUnanswered(request)) return
 
   const others = deliveries.filter((delivery) => delivery !== mine)
-  const pending = pendingResponders(context, others)
+  // A human decides for all the humans, and has the last word on what was escalated to them.
+  const awaited = pendingResponders(context, others)
+  const pending = sender.human ? awaited.filter(({ human }) => !human && request.escalation === null) : awaited
   if (draft.kind === "rejection" && pending.length > 0) {
+    for (const { id } of awaited.filter((member) => !pending.includes(member)))
+      await setOutcome(tx, { message: request.seq, recipient: id }, "answered")
     tx.emit(requestDeclined, { actor: sender, message: request }, { answer: reply.id })
     await rescheduleDeadline(context, { message: request.seq, asker: request.sender })
     notes.push(`${request.id} stays open for ${listNames(pending)}.`)
@@ -82,8 +87,7 @@ function hasSeveralParts({ routing }: StoredMessage): boolean {
 function whyNoAnswer({ original, kind, sender, content }: Draft, { roster }: WriteContext): string {
   if (content.acknowledgement) return "an acknowledgement is no answer"
   if (KINDS[kind].leavesOpen) return `${withArticle(kind)} is no answer`
-  const wasAsked = original && mayAnswer(original.message, original.deliveries, sender.id)
-  return wasAsked
-    ? `this doesn't go to ${roster.get(original?.message.sender ?? 0).name}, who asked`
+  return original?.mayAnswer
+    ? `this doesn't go to ${roster.get(original.message.sender).name}, who asked`
     : `it was not addressed to ${sender.name}`
 }

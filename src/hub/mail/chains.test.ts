@@ -51,6 +51,31 @@ onEachDatabase((dialect) => {
     expect(await team.pending()).toHaveLength(1)
   })
 
+  test("any reply to the notice lets the chain go on, and the notice and the receipt both say so", async () => {
+    const team = await startWorkTeam(dialect, SHORT)
+    await passAround(team, PAIR)
+    const [notice] = await team.human.read()
+    expect(notice.text).toContain("and so does a reply")
+    expect((await team.human.reply(notice.id, "Stop")).notes.join()).toContain("that was stopped goes on")
+    expect(await team.wakeTexts(team.ira)).toEqual(["Point 4"])
+  })
+
+  test.for(["rejected", "dismissed"])(
+    "a notice that is %s leaves the list, and its chain stays stopped",
+    async (how) => {
+      const team = await startWorkTeam(dialect, SHORT)
+      await passAround(team, PAIR)
+      const [{ id, repliesGoTo }] = await team.pending()
+      expect(repliesGoTo).toEqual(["dev"])
+      if (how === "dismissed") await team.human.withdraw(id)
+      else expect(modes(await team.human.reply(id, "Stop", { kind: "rejection" }))).toEqual({ dev: "quiet" })
+      expect(modes(await team.dev.send("ira", "Hello"))).toEqual({ ira: "quiet" })
+      expect([await team.pending(), await team.wake(team.ira)]).toEqual([[], []])
+      await team.human.call("resume", {})
+      expect(await team.wakeTexts(team.ira)).toEqual(["Point 4", "Hello"])
+    },
+  )
+
   test("the deadline of a held request waits until the chain goes on", async () => {
     const team = await startWorkTeam(dialect, SHORT)
     await passAround(team, PAIR, { most: 4 })

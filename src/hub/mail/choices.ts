@@ -10,7 +10,8 @@ import { quoteOf } from "./quotes.js"
 /** For a reply that names its `choice`. Its text is a note, which follows the option. */
 export function withGivenChoice(content: Content, choice: string, question: StoredMessage | null): Content {
   if (!question) throw invalid("a choice must say which message it answers.", "Use earshot reply ID, or set replyTo.")
-  const { options } = contentOf(question)
+  const { options, erased } = contentOf(question)
+  if (erased) throw invalid(`${question.id} was erased, and any options with it.`, "Answer in words.")
   if (!options) throw invalid(`${question.id} offers no options.`, "Answer in words.")
   if (!options.includes(choice)) throw invalid(`${question.id} has no option ${quoted(choice)}.`, listOptions(options))
   const text = content.text.trim() ? `${choice}\n\n${content.text}` : choice

@@ -11,6 +11,7 @@ import { requireRecommended, withGivenChoice, withTypedChoice } from "./choices.
 import { deliveriesOf } from "./deliveries.js"
 import type { Draft } from "./draft.js"
 import { requireMessage, type StoredMessage } from "./messages.js"
+import { mayAnswer } from "./requests.js"
 
 /** Checks what the sender wrote, and makes the draft that the stages work on. */
 export async function composeDraft(
@@ -19,7 +20,7 @@ export async function composeDraft(
   replaced: StoredMessage | null,
   chosenMode?: Mode,
 ): Promise<Draft> {
-  const { tx, speaker, roster, settings } = call
+  const { speaker, roster, settings } = call
   if (envelope.from !== undefined && roster.find(envelope.from)?.id !== speaker.id) {
     const why = `the message names ${quoted(envelope.from)} as its sender, but it comes from ${speaker.name}.`
     throw new EarshotError("forbidden", why)
@@ -36,7 +37,7 @@ export async function composeDraft(
     envelope,
     chosenMode,
     link: null,
-    original: original && { message: original, deliveries: await deliveriesOf(tx, original.seq) },
+    original: original && (await describeOriginal(call, original)),
     sender: speaker,
     via: call.via,
     kind: envelope.kind ?? (original && original.sender !== speaker.id ? "response" : "message"),
@@ -61,6 +62,11 @@ export async function composeDraft(
     refSeq: referenced?.seq ?? null,
     notes: content.choice === undefined ? [] : [`You chose ${quoted(content.choice)}.`],
   }
+}
+
+async function describeOriginal(call: SendContext, message: StoredMessage): Promise<Draft["original"]> {
+  const deliveries = await deliveriesOf(call.tx, message.seq)
+  return { message, deliveries, mayAnswer: mayAnswer(call, message, deliveries, call.speaker.id) }
 }
 
 function validateContent(envelope: Envelope, { limits }: Settings): Content {

@@ -52,8 +52,8 @@ export interface Draft extends Outgoing {
   readonly envelope: Envelope
   /** For a message on a member's behalf: the mode that the hub wants, in place of the kind's. */
   readonly chosenMode: Mode | undefined
-  /** The message that this one replies to. */
-  readonly original: { message: StoredMessage; deliveries: StoredDelivery[] } | null
+  /** The message that this one replies to, and whether the sender is one whose reply answers it. */
+  readonly original: { message: StoredMessage; deliveries: StoredDelivery[]; mayAnswer: boolean } | null
   /** The mode that each recipient starts with. */
   mode: Mode
   route: Receipt["route"]

@@ -49,7 +49,7 @@ onEachDatabase((dialect) => {
     await tess.reply(id, "I can")
     expect(await ralph.requestState(id)).toBe("answered")
     expect(await (await begin(ira.take({ wait: true }))).isBlocked()).toBe(true)
-    expect((await ira.reply(id, "So can I")).notes).toContain(`${id} had been answered already.`)
+    expect((await ira.reply(id, "So can I")).notes).toContain(`${id} had been answered already, by tess.`)
     expect(texts(await ralph.read())).toEqual(["I can", "So can I"])
   })
 

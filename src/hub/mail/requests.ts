@@ -32,13 +32,20 @@ export function isUnanswered({ request_state }: StoredMessage): boolean {
   return request_state === "open" || request_state === "timed_out"
 }
 
-/** Only a member that was asked may answer. A post asks the whole room. */
+/**
+ * Only a member that was asked may answer, and a post asks the whole room. The humans share one list of what needs
+ * them, so any of them may answer what was put to one of them, or was escalated to them.
+ */
 export function mayAnswer(
-  { room, sender }: StoredMessage,
+  { roster }: Context,
+  { room, sender, escalation }: StoredMessage,
   deliveries: readonly StoredDelivery[],
   member: number,
 ): boolean {
-  return room === null ? deliveries.some(({ recipient, copied }) => recipient === member && !copied) : member !== sender
+  if (room !== null) return member !== sender
+  const asked = deliveries.filter(({ copied }) => !copied).map(({ recipient }) => roster.get(recipient))
+  if (asked.some(({ id }) => id === member)) return true
+  return member !== sender && roster.get(member).human && (escalation !== null || asked.some(({ human }) => human))
 }
 
 export async function setRequestState(
@@ -132,9 +139,14 @@ export async function undoAnswer(
 ): Promise<void> {
   const { tx, roster } = context
   const remaining = await remainingAnswers(context, request)
-  const theirs = (await deliveriesOf(tx, request.seq)).find(({ recipient }) => recipient === withdrawn.sender)
-  if (theirs?.state === "answered" && !remaining.some(({ sender }) => sender === withdrawn.sender)) {
-    await setOutcome(tx, { message: request.seq, recipient: theirs.recipient }, theirs.isPending ? null : "read")
+  const standsFor = (author: number, recipient: number) =>
+    author === recipient || (roster.get(author).human && roster.get(recipient).human)
+  for (const { recipient, state, isPending } of await deliveriesOf(tx, request.seq)) {
+    const isUndone =
+      state === "answered" &&
+      standsFor(withdrawn.sender, recipient) &&
+      !remaining.some(({ sender }) => standsFor(sender, recipient))
+    if (isUndone) await setOutcome(tx, { message: request.seq, recipient }, isPending ? null : "read")
   }
   if (request.request_state !== "answered") return
 
@@ -148,11 +160,16 @@ export async function undoAnswer(
   await startDeadline(context, request.seq, { asker: roster.get(request.sender), asked, given })
 }
 
-async function remainingAnswers({ tx }: Context, request: StoredMessage): Promise<StoredMessage[]> {
+async function remainingAnswers(context: Context, request: StoredMessage): Promise<StoredMessage[]> {
+  const { tx } = context
   const deliveries = await deliveriesOf(tx, request.seq)
   const answers: StoredMessage[] = []
   for (const reply of await repliesTo(tx, request)) {
-    if (reply.withdrawn || isInterim(reply.kind, contentOf(reply)) || !mayAnswer(request, deliveries, reply.sender))
+    if (
+      reply.withdrawn ||
+      isInterim(reply.kind, contentOf(reply)) ||
+      !mayAnswer(context, request, deliveries, reply.sender)
+    )
       continue
     const reachesAsker = (await deliveriesOf(tx, reply.seq)).some(({ recipient }) => recipient === request.sender)
     if (reachesAsker || request.sender === SYSTEM_MEMBER.id) answers.push(reply)

@@ -8,13 +8,14 @@ import { listed, oneLine } from "../../core/text.js"
 import { SETTINGS_FILE } from "../../shared/local/location.js"
 import { deliveriesOf } from "../mail/deliveries.js"
 import { loadMessage, loadMessages, type StoredMessage, viewMessage } from "../mail/messages.js"
+import { replyRecipients } from "../mail/stages/recipients.js"
 import { query } from "../store/query.js"
 import type { Call, Context } from "../team/context.js"
 import { blockedReason, idleSince, isHosted } from "../team/hosting.js"
 import { SYSTEM_MEMBER } from "../team/teammate.js"
 import { viewGuardedEntries } from "../team/trust.js"
 import { decidersOf } from "../work/notify.js"
-import { formatTaskId, unfinishedTasks } from "../work/tasks.js"
+import { formatTaskId, type StoredTask, unfinishedTasks } from "../work/tasks.js"
 import { openDialogs } from "./dialog-items.js"
 import { brokenLinks } from "./link-items.js"
 import { listedStalls } from "./stall-items.js"
@@ -38,6 +39,17 @@ const FOR_HUMANS_ONLY = [
 
 const selectOpenForHumans = query(({ selectFrom }) =>
   selectFrom("requests").select(["message", "asker"]).where("state", "=", "open").where("for_human", "=", 1),
+)
+
+const selectDecliners = query(({ selectFrom, team }) =>
+  selectFrom("requests")
+    .innerJoin("deliveries", (on) =>
+      on.on("deliveries.team", "=", team).onRef("deliveries.message", "=", "requests.message"),
+    )
+    .select(["requests.message", "recipient"])
+    .where("state", "=", "open")
+    .where("for_human", "=", 1)
+    .where("outcome", "=", "answered"),
 )
 
 const selectFailingCalls = query(({ selectFrom }) =>
@@ -73,12 +85,41 @@ function item(kind: string, id: string, from: string, since: number, summary: st
 async function openRequests(call: ViewerContext): Promise<Pending[]> {
   const { tx, roster, speaker } = call
   const open = (await tx.all(selectOpenForHumans)).filter(({ asker }) => speaker.human || asker === speaker.id)
-  const seqs = open.map(({ message }) => message)
+  const seqs = new Set(open.map(({ message }) => message))
+  // What a human has rejected may still be open for the agents that were asked too.
+  for (const { message, recipient } of seqs.size > 0 ? await tx.all(selectDecliners) : [])
+    if (roster.get(recipient).human) seqs.delete(message)
+  for (const task of speaker.human ? await unfinishedTasks(tx) : []) {
+    const alert = await alertToHumans(call, task)
+    if (alert !== null) seqs.add(alert)
+  }
   const rank = ({ priority }: StoredMessage) => priorityRank(priority as Priority)
   const pending: Pending[] = []
-  for (const row of (await loadMessages(tx, seqs)).sort((a, b) => rank(a) - rank(b) || a.seq - b.seq))
-    pending.push(item(row.kind, row.id, roster.get(row.sender).name, row.sent_at, await summarizeWithRef(call, row)))
+  for (const row of (await loadMessages(tx, [...seqs])).sort((a, b) => rank(a) - rank(b) || a.seq - b.seq))
+    pending.push(await requestItem(call, row))
   return pending
+}
+
+async function requestItem(call: ViewerContext, row: StoredMessage): Promise<Pending> {
+  const request = item(
+    row.kind,
+    row.id,
+    call.roster.get(row.sender).name,
+    row.sent_at,
+    await summarizeWithRef(call, row),
+  )
+  if (row.sender !== SYSTEM_MEMBER.id) return request
+  const others = (await replyRecipients(row, call)).filter(({ id }) => id !== call.speaker.id)
+  return { ...request, repliesGoTo: others.map(({ name }) => name) }
+}
+
+/** A blocked task's alert, if a human has it. It stays on the list while the task is blocked, even if it is answered. */
+async function alertToHumans({ tx, roster }: Context, { block }: StoredTask): Promise<number | null> {
+  if (!block || block.alert === null) return null
+  const deliveries = await deliveriesOf(tx, block.alert)
+  if (!deliveries.some(({ recipient, copied }) => !copied && roster.get(recipient).human)) return null
+  const [alert] = await loadMessages(tx, [block.alert])
+  return alert && !alert.withdrawn ? alert.seq : null
 }
 
 /** A system notice doesn't quote the message that it is about, so the summary adds that for the human. */
@@ -95,8 +136,7 @@ async function blockedTasks(context: Context): Promise<Pending[]> {
   for (const task of await unfinishedTasks(tx)) {
     const owner = roster.get(task.owner ?? task.creator)
     if (!task.block || decidersOf(context, task, owner).some(({ human }) => !human)) continue
-    const alerted = task.block.alert === null ? [] : await deliveriesOf(tx, task.block.alert)
-    if (alerted.some(({ recipient }) => roster.get(recipient).human)) continue
+    if ((await alertToHumans(context, task)) !== null) continue
     const summary = oneLine(`${task.title}: ${task.block.why}`, 200)
     pending.push(item("blocked_task", formatTaskId(task), owner.name, task.block.at, summary))
   }

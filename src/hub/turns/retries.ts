@@ -68,7 +68,7 @@ export async function recordFailure(
       ? ` It failed on ${describe(change, message)}, which is set aside if it still fails after mail from someone else has succeeded.`
       : ""
     const text = quoting`${name} can't work, since ${cause}. Its mail is kept, and the hub goes on trying; earshot resume ${name} tries at once.${suspicion}${quoteDetail(id, error)}`
-    notice = (await sendNotice(change, { to: change.roster.humans, kind: "escalation", text })).seq
+    notice = (await sendNotice(change, { to: change.roster.humans, kind: "escalation", text, parties: [id] })).seq
   }
   const retryAt = Math.max(more.retryAt ?? 0, change.tx.now + retryDelay(failures))
   const [isRateLimit, isTimeNamed] = [kind === "rate_limit", more.retryAt !== undefined]

@@ -3,7 +3,7 @@ import { EarshotError } from "../../../core/errors.js"
 import { limitError } from "../../../core/limits.js"
 import { EVERYONE, HUMAN, nameKey } from "../../../core/names.js"
 import { counted, listed } from "../../../core/text.js"
-import type { SendContext } from "../../team/context.js"
+import type { Context, SendContext } from "../../team/context.js"
 import { isInRoom, type Room, requireInRoom } from "../../team/rooms.js"
 import type { Group, Roster } from "../../team/roster.js"
 import { SYSTEM_MEMBER, type Teammate } from "../../team/teammate.js"
@@ -12,6 +12,7 @@ import type { Draft, Stage } from "../draft.js"
 import { contentOf, loadMessage, type StoredMessage } from "../messages.js"
 
 type Target = Teammate | Group
+type ReplyContext = Context & Pick<SendContext, "speaker">
 
 /** Resolves names to distinct recipients. A message to a group leaves out its sender. */
 export const resolveRecipients: Stage = async (draft, call) => {
@@ -78,9 +79,15 @@ async function targetsOf(draft: Draft, call: SendContext): Promise<Target[]> {
     ]
   }
   if (named.length > 0) return named.map((name) => targetNamed(roster, name))
-  if (draft.original)
-    return (await replyRecipients(draft.original.message, call)).map(({ name }) => roster.requireActive(name))
-  throw new EarshotError("invalid_input", "the message has no recipient.", `Name a member, a group, or ${EVERYONE}.`)
+  const original = draft.original?.message
+  if (!original)
+    throw new EarshotError("invalid_input", "the message has no recipient.", `Name a member, a group, or ${EVERYONE}.`)
+  const members = await replyRecipients(original, call)
+  if (original.sender === SYSTEM_MEMBER.id && members.length === 0) {
+    const why = `${original.id} is a notice from the hub, which reads no replies.`
+    throw new EarshotError("invalid_input", why, "Name a recipient.")
+  }
+  return members.map(({ name }) => roster.requireActive(name))
 }
 
 function targetNamed(roster: Roster, name: string): Target {
@@ -88,7 +95,7 @@ function targetNamed(roster: Roster, name: string): Target {
 }
 
 /** Who gets a reply with no `to`. A reply to a system notice goes to the other party of what the notice is about. */
-async function replyRecipients(original: StoredMessage, call: SendContext): Promise<Teammate[]> {
+export async function replyRecipients(original: StoredMessage, call: ReplyContext): Promise<Teammate[]> {
   const { tx, roster, speaker } = call
   if (original.sender === SYSTEM_MEMBER.id) {
     const partners =
@@ -97,9 +104,7 @@ async function replyRecipients(original: StoredMessage, call: SendContext): Prom
     const party = contentOf(original).parties?.find((id) => id !== speaker.id && !roster.get(id).retired)
     if (party !== undefined) return [roster.get(party)]
     // An escalation with no other party can still be answered, which takes it off the humans' list.
-    if (original.request_state !== null) return [speaker]
-    const why = `${original.id} is a notice from the hub, which reads no replies.`
-    throw new EarshotError("invalid_input", why, "Name a recipient.")
+    return original.request_state === null ? [] : [speaker]
   }
   if (original.sender !== speaker.id) return [roster.get(original.sender)]
   return (await deliveriesOf(tx, original.seq))
