@@ -14,9 +14,11 @@ export const memberBrief = z.object({
   assigned: z.int().describe("How many it was given and could start."),
 })
 
+export const taskBrief = task.pick({ id: true, title: true, state: true, owner: true })
+
 export const memberCard = z.object({
   ...member.shape,
-  task: task.pick({ id: true, title: true, state: true }).nullable().describe("The one that it is most likely at."),
+  task: taskBrief.nullable().describe("The one that it is most likely at."),
   taskCount: z.int().describe("All its unfinished tasks."),
   branch: z.string().nullable(),
   tokens: z.object({ count: z.int(), isPartial: z.boolean() }).nullable().describe("Null if none were reported."),
@@ -27,7 +29,7 @@ export const stalledAgent = z.object({
   stall: member.shape.stall.unwrap().describe("In the hub's own words."),
   quote: z.object({ title: z.string(), text: z.string() }).nullable().describe("What it or its client said."),
   told: z.array(z.string()).describe("The agents that have been told."),
-  tasks: z.array(task).describe("The first few of the tasks that wait for it."),
+  tasks: z.array(taskBrief).describe("The first few of the tasks that wait for it."),
   taskCount: z.int(),
   remedies: z.array(z.enum(["reply", "retry", "restart"])).describe("What can work from the page."),
 })
@@ -39,4 +41,5 @@ export const taskCounts = z
 export type MemberBrief = z.output<typeof memberBrief>
 export type MemberCard = z.output<typeof memberCard>
 export type StalledAgent = z.output<typeof stalledAgent>
+export type TaskBrief = z.output<typeof taskBrief>
 export type TaskCounts = z.output<typeof taskCounts>

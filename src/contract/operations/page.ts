@@ -3,8 +3,7 @@ import { entry } from "../entry.js"
 import { fields, id, key, label, pageSize, text, wait, wholeNumber } from "../fields.js"
 import type { Operations } from "../operation.js"
 import { conflict } from "../overlap.js"
-import { memberBrief, memberCard, stalledAgent, taskCounts } from "../page-team.js"
-import { task } from "../task.js"
+import { memberBrief, memberCard, stalledAgent, taskBrief, taskCounts } from "../page-team.js"
 import { conversationOperations } from "./conversations.js"
 import { pageOf, paging } from "./paging.js"
 import { auditEvent, pending } from "./reports.js"
@@ -15,7 +14,7 @@ const pendingItem = z.object({
   message: entry.nullable(),
   about: entry.nullable().describe("The message that its ref passes on."),
   stalled: z.array(stalledAgent).optional().describe("For a stall: each of its members."),
-  unattended: z.array(task).optional().describe("For a stall with no members: the first few tasks that wait."),
+  unattended: z.array(taskBrief).optional().describe("For a stall with no members: the first few tasks that wait."),
 })
 
 export type PendingItem = z.output<typeof pendingItem>

@@ -98,12 +98,11 @@ function describeProgress(workers: readonly MemberBrief[]): string {
   return `${who} working on ${tasks}`
 }
 
-function describeLull(agents: readonly MemberBrief[], { unfinished, checking }: TaskCounts): string {
+function describeLull(agents: readonly MemberBrief[], { unfinished }: TaskCounts): string {
   const busy = agents.filter(({ state, paused }) => state === "working" && !paused)
   if (agents.length === 0) return "The team has no agents yet"
   if (agents.every(({ paused }) => paused)) return "The team is paused"
   if (busy.length > 0) return `${nameOrCount(busy)} ${busy.length > 1 ? "are" : "is"} busy, with no task active`
-  if (checking > 0) return "No agent is at work just now"
   if (agents.every(({ state }) => state === "offline")) return "No agent is running"
   return unfinished > 0 ? "No agent is working on a task" : "All is quiet, and no task is left"
 }

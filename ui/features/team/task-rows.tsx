@@ -1,21 +1,28 @@
-import { describeState } from "../../../src/contract/wording/task.js"
+import { useRef } from "react"
+import type { TaskBrief } from "../../../src/contract/page-team.js"
 import { counted, oneLine } from "../../../src/core/text.js"
-import type { Task } from "../../api/types.js"
+import { useSteadyList } from "../../hooks/use-steady-list.js"
 import { Link, taskPath } from "../../lib/router.js"
+import { ReassignButton } from "../tasks/reassign.js"
+
+const STATE_WORDS: Record<string, string> = { open: "not begun", checking: "being checked" }
 
 /** Tasks that can be given to another. `count` is how many there are in all. */
-export function TaskRows({ tasks, count = tasks.length }: { tasks: Task[]; count?: number }) {
-  if (tasks.length === 0) return null
+export function TaskRows({ tasks, count = tasks.length }: { tasks: TaskBrief[]; count?: number }) {
+  const list = useRef<HTMLUListElement>(null)
+  const { rows } = useSteadyList(list, tasks, ({ id }) => id)
+  if (rows.length === 0) return null
   return (
-    <ul className="task-rows divided">
-      {tasks.map((task) => (
-        <li key={task.id} className="row">
+    <ul ref={list} className="task-rows divided" aria-label="Tasks">
+      {rows.map(({ key, item: task, isGone }) => (
+        <li key={key} className="row" data-gone={isGone || undefined}>
           <Link to={taskPath(task.id)} className="grow">
             <span className="line-clamp">{oneLine(task.title)}</span>{" "}
             <span className="task-number">
-              {task.id} · {describeState(task)}
+              {task.id} · {isGone ? "has moved on" : (STATE_WORDS[task.state] ?? task.state)}
             </span>
           </Link>
+          {task.state !== "checking" && !isGone && <ReassignButton task={task} />}
         </li>
       ))}
       {count > tasks.length && (

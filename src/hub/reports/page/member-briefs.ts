@@ -1,10 +1,10 @@
-import type { MemberBrief, TaskCounts } from "../../../contract/page-team.js"
+import type { MemberBrief, TaskBrief, TaskCounts } from "../../../contract/page-team.js"
 import type { Context } from "../../team/context.js"
 import { isDown } from "../../team/launch-state.js"
 import { shownState } from "../../team/member-view.js"
 import { presenceOf } from "../../team/presence.js"
 import { viewStall } from "../../team/stall-state.js"
-import { type StoredTask, unfinishedTasks } from "../../work/tasks.js"
+import { formatTaskId, type StoredTask, unfinishedTasks } from "../../work/tasks.js"
 
 const canStart = ({ state, readySince }: StoredTask) => state === "open" && readySince !== null
 const urgency = (task: StoredTask) => ["active", "checking", "blocked", "ready", "open"].indexOf(stageOf(task))
@@ -44,6 +44,11 @@ export async function viewBriefs(context: Context): Promise<MemberBrief[]> {
       assigned: tasks.filter(canStart).length,
     }
   })
+}
+
+export function viewTaskBrief({ roster }: Context, task: StoredTask): TaskBrief {
+  const { title, state, owner } = task
+  return { id: formatTaskId(task), title, state, owner: owner === null ? null : roster.get(owner).name }
 }
 
 export async function countTasks({ tx }: Context): Promise<TaskCounts> {

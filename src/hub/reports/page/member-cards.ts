@@ -6,8 +6,7 @@ import { viewMembers } from "../../team/member-view.js"
 import type { Teammate } from "../../team/teammate.js"
 import { lastWorkplaceOf } from "../../team/workplaces.js"
 import { GAP, MEMBER_TOTAL, TOTALS, type Totals } from "../../usage/rows.js"
-import { formatTaskId } from "../../work/tasks.js"
-import { loadOwnedTasks } from "./member-briefs.js"
+import { loadOwnedTasks, viewTaskBrief } from "./member-briefs.js"
 
 const MAX_FEATURED = 6
 /** A list that is only slightly too long is shown whole. */
@@ -50,7 +49,7 @@ export async function viewCards(call: Call, members: readonly Teammate[]): Promi
     const [first] = tasks
     cards.push({
       ...view,
-      task: first ? { id: formatTaskId(first), title: first.title, state: first.state } : null,
+      task: first ? viewTaskBrief(call, first) : null,
       taskCount: tasks.length,
       branch: (await lastWorkplaceOf(call, id))?.branch ?? null,
       tokens: viewTokens(spent.get(id)),

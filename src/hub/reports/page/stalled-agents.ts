@@ -1,17 +1,15 @@
 import type { PendingItem, pageOperations } from "../../../contract/operations/page.js"
 import type { Pending } from "../../../contract/operations/reports.js"
-import type { StalledAgent } from "../../../contract/page-team.js"
-import type { Task } from "../../../contract/task.js"
+import type { StalledAgent, TaskBrief } from "../../../contract/page-team.js"
 import { whyNotRepeatable } from "../../launches/repeat-start.js"
 import type { Call, Handler } from "../../team/context.js"
 import { blockedReason } from "../../team/hosting.js"
 import { presenceOf, whyNoWake } from "../../team/presence.js"
 import { introduceQuote, type StoredStall, shortQuote, viewStall } from "../../team/stall-state.js"
 import type { Teammate } from "../../team/teammate.js"
-import { viewTask } from "../../work/task-view.js"
 import { type StoredTask, unfinishedTasks } from "../../work/tasks.js"
 import { dueUnattended } from "../stall-items.js"
-import { loadOwnedTasks } from "./member-briefs.js"
+import { loadOwnedTasks, viewTaskBrief } from "./member-briefs.js"
 
 const MAX_TASKS = 3
 const MAX_QUOTE = 500
@@ -23,7 +21,7 @@ export const stalledAgentHandler: Handler<typeof pageOperations.stalledAgent> = 
 export async function viewStallItem(call: Call, { members = [] }: Pending): Promise<Partial<PendingItem>> {
   if (members.length > 0) return { stalled: await viewStalled(call, members) }
   const tasks = (await dueUnattended(call)).map(({ task }) => task)
-  return { stalled: [], unattended: await viewFirstTasks(call, tasks) }
+  return { stalled: [], unattended: viewFirstTasks(call, tasks) }
 }
 
 async function viewStalled(call: Call, names: readonly string[]): Promise<StalledAgent[]> {
@@ -41,7 +39,7 @@ async function viewStalled(call: Call, names: readonly string[]): Promise<Stalle
       stall: viewStall(stall, { withQuote: false }),
       quote: quoteOf(stall),
       told: told.map((one) => one.name),
-      tasks: await viewFirstTasks(call, tasks),
+      tasks: viewFirstTasks(call, tasks),
       taskCount: tasks.length,
       remedies: await remediesFor(call, member, stall),
     })
@@ -54,10 +52,8 @@ function quoteOf(stall: StoredStall): StalledAgent["quote"] {
   return text ? { title: stall.cause === "dialog" ? "What it asks" : introduceQuote(stall), text } : null
 }
 
-async function viewFirstTasks(call: Call, tasks: readonly StoredTask[]): Promise<Task[]> {
-  const viewed: Task[] = []
-  for (const task of tasks.slice(0, MAX_TASKS)) viewed.push(await viewTask(call, task, 1))
-  return viewed
+function viewFirstTasks(call: Call, tasks: readonly StoredTask[]): TaskBrief[] {
+  return tasks.slice(0, MAX_TASKS).map((task) => viewTaskBrief(call, task))
 }
 
 async function remediesFor(call: Call, member: Teammate, stall: StoredStall): Promise<StalledAgent["remedies"]> {
