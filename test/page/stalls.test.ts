@@ -5,6 +5,13 @@ import { auditPage, DESKTOP, expectText, newContext, openPage, PHONE, pathOf, vi
 import { newTeam, sendHookEvent, TEAM } from "./support/team.js"
 
 const { SCREENSHOTS } = process.env
+/** What shows on each view that its stalls are drawn. */
+const SIGNS = {
+  "/": "[data-kind=stall]",
+  "/team": "[data-state=stalled]",
+  "/team/member/ira": ".stall-panel",
+  "/team/standup": ".standup-stalls",
+}
 
 /** tess and ira were refused over billing, and ralph waits at a dialog. */
 async function stalledTeam(settings = "") {
@@ -22,18 +29,18 @@ async function stalledTeam(settings = "") {
   return team
 }
 
-test("stalls come first, with cause and command, and pass axe in both themes and on a phone", async () => {
+test("stalls come first, with cause and remedy, and pass axe in both themes and on a phone", async () => {
   const page = await openPage((await stalledTeam()).repo)
   const first = page.locator(".pending-card").first()
-  await expectText(first).toMatch(/API errors have stopped tess and ira.*<b>credit<\/b>.*Try earshot resume/)
-  await first.getByRole("link", { name: "Open the agents" }).click()
+  await expectText(first).toMatch(/API errors have stopped tess and ira.*<b>credit<\/b>.*Try all 2 again/)
+  await visit(page, "/team?state=stalled")
   const card = page.getByRole("article", { name: "tess" })
-  await expectText(card).toMatch(/API error.*sign-in or billing.*Try earshot resume tess/)
+  await expectText(card).toMatch(/API error.*sign-in or billing/)
   await expectText(card).not.toMatch(/inspired|100%/)
 
-  for (const path of ["/", "/team", "/team/member/ira", "/team/standup"]) {
+  for (const path of Object.keys(SIGNS)) {
     await visit(page, path)
-    await page.locator(".stall-note, [data-kind=stall]").last().waitFor()
+    await page.locator(SIGNS[path]).last().waitFor()
     for (const [size, viewport, colorScheme] of [
       ["desktop", DESKTOP, "light"],
       ["desktop", DESKTOP, "dark"],

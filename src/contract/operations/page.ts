@@ -14,7 +14,10 @@ const pendingItem = z.object({
   message: entry.nullable(),
   about: entry.nullable().describe("The message that its ref passes on."),
   stalled: z.array(stalledAgent).optional().describe("For a stall: each of its members."),
-  unattended: z.array(taskBrief).optional().describe("For a stall with no members: the first few tasks that wait."),
+  unattended: z
+    .object({ tasks: z.array(taskBrief), count: z.int() })
+    .optional()
+    .describe("For a stall with no members: the first few of the tasks that wait."),
 })
 
 export type PendingItem = z.output<typeof pendingItem>

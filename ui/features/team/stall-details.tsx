@@ -18,7 +18,7 @@ const FIRST_ROWS = 4
 
 /** The body of a stall's card on the needs-you list. */
 export function StallDetails({ item }: { item: PendingItem }) {
-  const { stalled = [], unattended = [], summary } = item
+  const { stalled = [], unattended, summary } = item
   // An outage that is down to one agent keeps its form, so that a row that is open stays where it is.
   const [wasOutage] = useState(stalled.length > 1)
   const [first] = stalled
@@ -27,7 +27,7 @@ export function StallDetails({ item }: { item: PendingItem }) {
   return (
     <div className="stall-details">
       <p>{oneLine(summary)}</p>
-      <TaskRows tasks={unattended} />
+      <TaskRows tasks={unattended?.tasks ?? []} count={unattended?.count} />
       <p className="muted small">
         Work goes on once an agent runs. On the hub's machine, <code>earshot up</code> starts the team.
       </p>

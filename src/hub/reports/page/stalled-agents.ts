@@ -21,7 +21,7 @@ export const stalledAgentHandler: Handler<typeof pageOperations.stalledAgent> = 
 export async function viewStallItem(call: Call, { members = [] }: Pending): Promise<Partial<PendingItem>> {
   if (members.length > 0) return { stalled: await viewStalled(call, members) }
   const tasks = (await dueUnattended(call)).map(({ task }) => task)
-  return { stalled: [], unattended: viewFirstTasks(call, tasks) }
+  return { stalled: [], unattended: { tasks: viewFirstTasks(call, tasks), count: tasks.length } }
 }
 
 async function viewStalled(call: Call, names: readonly string[]): Promise<StalledAgent[]> {
