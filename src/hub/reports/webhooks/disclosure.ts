@@ -1,6 +1,6 @@
 import type { Message } from "../../../contract/message.js"
 import type { Pending } from "../../../contract/operations/reports.js"
-import { needPath, taskPath, threadPath } from "../../../contract/page-paths.js"
+import { messagePath, needPath, taskPath } from "../../../contract/page-paths.js"
 import type { Task } from "../../../contract/task.js"
 import { withoutFolder } from "../../../contract/wording/ref.js"
 import { isoTime } from "../../../core/clock.js"
@@ -55,7 +55,7 @@ async function discloseSay({ tx, roster }: Context, { subject, at }: News): Prom
   if (!stored || stored.withdrawn) return null
   const message = withoutPaths(viewMessage(roster, stored))
   const { id, from } = message
-  return { type: "say", timestamp: isoTime(at), path: threadPath(id), data: { id, from, message } }
+  return { type: "say", timestamp: isoTime(at), path: messagePath(id), data: { id, from, message } }
 }
 
 async function discloseTask({ tx, roster }: Context, { type, subject, at }: News): Promise<Disclosure | null> {

@@ -225,7 +225,7 @@ onEachDatabase((dialect) => {
         type: "task_done",
         data: { id: "t1", owner: "tess", result: "Result of One", url: "http://hub.test/tasks/t1" },
       },
-      { type: "say", data: { message: { text: "It is out." }, url: `http://hub.test/conversations/thread/${id}` } },
+      { type: "say", data: { message: { text: "It is out." }, url: `http://hub.test/conversations/message/${id}` } },
       { type: "task_failed", data: { id: "t2", title: "Two" } },
     ])
     await team.clock.advance("5m")
@@ -288,7 +288,7 @@ test.for(["json", "slack", "discord", "ntfy"])(
     await team.called(2)
     const asked = await team.tess.request("human", "Ship it?")
     expect((await team.called(3)).map(({ raw }) => raw.match(/https:\/\/shop\.example[\w/]*/)?.[0])).toEqual(
-      ["/tasks/t1", `/conversations/thread/${said.id}`, `/needs/request/${asked.id}`].map(
+      ["/tasks/t1", `/conversations/message/${said.id}`, `/needs/request/${asked.id}`].map(
         (path) => `https://shop.example${path}`,
       ),
     )
