@@ -97,7 +97,7 @@ const modules = await build({
 
 const page = await build({
   absWorkingDir: root,
-  entryPoints: { page: "ui/main.tsx", index: "ui/index.html", icon: "ui/icon.svg" },
+  entryPoints: { page: "ui/main.tsx", index: "ui/index.html", "sign-in": "ui/sign-in.html", icon: "ui/icon.svg" },
   outdir: "dist/page",
   bundle: true,
   minify: true,

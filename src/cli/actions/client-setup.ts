@@ -12,6 +12,8 @@ import { placeOf, type TeamLocation } from "../../shared/local/location.js"
 import { EXIT, type Invocation } from "../helpers/invocation.js"
 import { printStderr, style } from "../helpers/terminal.js"
 import { viewFindings, viewSetupResults } from "../views/clients.js"
+import { phoneFinding } from "../views/phone.js"
+import { fetchInfo } from "./hub-info.js"
 import { supervise } from "./supervise.js"
 
 function teamOf({ finder }: Invocation): TeamLocation {
@@ -46,6 +48,11 @@ export async function setUp(
 
 export async function doctor(cli: Invocation, client: string | undefined): Promise<number> {
   const findings = await diagnose({ client, location: teamOf(cli), env: process.env }, cli.withoutSpeaker())
+  // If the hub is down, that is a finding already.
+  if (findings.some(({ check, result }) => check === "hub" && result === "ok")) {
+    const { phone } = await fetchInfo(cli.withoutSpeaker())
+    if (phone) findings.push(phoneFinding(phone))
+  }
   const ok = findings.every(({ result }) => result !== "fault")
   await cli.show({ ok, findings }, () => viewFindings(findings))
   return ok ? EXIT.done : EXIT.failed

@@ -1,17 +1,11 @@
 import { type Command, Option } from "commander"
 import { EarshotError } from "../../core/errors.js"
-import { printable } from "../../core/text.js"
 import { chosenDatabase, locateTeamFor } from "../../shared/local/database-choice.js"
+import { fetchInfo } from "../actions/hub-info.js"
 import { stopHub } from "../actions/stop-hub.js"
 import { asWholeNumber, setAction, subcommand } from "../helpers/command.js"
 import { printStderr } from "../helpers/terminal.js"
-
-interface Info {
-  pid: number
-  url: string
-  dir: string | null
-  version: string
-}
+import { viewInfo } from "../views/hub-info.js"
 
 export function addHubCommands(earshot: Command): void {
   const demo = subcommand(earshot, "demo", "watch scripted agents ship a release").option("--once", "exit at the end")
@@ -25,9 +19,7 @@ export function addHubCommands(earshot: Command): void {
     (await import("../../agent/mcp/stdio.js")).serveMcp({ as: cli.as, client }),
   )
 
-  setAction(subcommand(earshot, "info", "where the hub is"), async (cli) =>
-    cli.show(await cli.connection.request<Info>(() => ({ method: "GET", path: "/v1/info" })), viewInfo),
-  )
+  setAction(subcommand(earshot, "info", "where the hub is"), async (cli) => cli.show(await fetchInfo(cli), viewInfo))
 
   const serve = subcommand(earshot, "serve", "run the hub in the foreground; otherwise it starts by itself")
     .option("--host <host>", "the address to listen on (default: 127.0.0.1)")
@@ -42,7 +34,7 @@ export function addHubCommands(earshot: Command): void {
       const message = `this team's hub already runs, at ${hub.url} (process ${hub.pid}).`
       throw new EarshotError("conflict", message, "earshot stop ends it.")
     }
-    await cli.show({ pid: hub.pid, url: hub.url, dir: hub.dir, version: hub.version }, viewInfo)
+    await cli.show({ pid: hub.pid, url: hub.url, dir: hub.dir, version: hub.version, phone: hub.phone }, viewInfo)
     printStderr(`The hub stopped, because ${await stopped}.`)
     process.exit(0)
   })
@@ -52,8 +44,4 @@ export function addHubCommands(earshot: Command): void {
       stopped ? `The hub ${cli.finder.location ? "has stopped" : "is stopping"}.` : "No hub was running.",
     ),
   )
-}
-
-function viewInfo({ pid, url, dir, version }: Info): string {
-  return [`earshot ${version} at ${url} (process ${pid})`, ...(dir ? [`State: ${printable(dir)}`] : [])].join("\n")
 }

@@ -20,6 +20,7 @@ const NAMES_ANCESTORS: readonly OperationName[] = [
   "dialog",
   "answerDialog",
   "signInLink",
+  "openPhone",
   "createToken",
   "rotateToken",
   "invite",

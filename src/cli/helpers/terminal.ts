@@ -5,7 +5,7 @@ import { errorCode, orNull } from "../../core/errors.js"
 
 const { NO_COLOR, FORCE_COLOR, TERM } = process.env
 
-const hasColour = !NO_COLOR && (FORCE_COLOR ? FORCE_COLOR !== "0" : isatty(1) && TERM !== "dumb")
+export const hasColour = !NO_COLOR && (FORCE_COLOR ? FORCE_COLOR !== "0" : isatty(1) && TERM !== "dumb")
 
 const inStyle = (format: Parameters<typeof styleText>[0]) => (text: string) =>
   hasColour ? styleText(format, text, { validateStream: false }) : text

@@ -1,5 +1,7 @@
+import type { RequestListener } from "node:http"
 import { dirname, join } from "node:path"
 import { getRequestListener } from "@hono/node-server"
+import type { Phone } from "../../contract/operations/sign-in.js"
 import { systemClock as clock, syncedClock } from "../../core/clock.js"
 import { randomSecret } from "../../core/digest.js"
 import type { Log } from "../../core/log.js"
@@ -13,6 +15,7 @@ import { requireTeamName } from "../team/stored-settings.js"
 import type { Meter } from "./dispatch/team-runtime.js"
 import { type HubProcess, httpApp } from "./http/app.js"
 import { StalledReaders } from "./http/stalled-readers.js"
+import { PhoneListener } from "./phone/phone-listener.js"
 import { watchForIdleness } from "./process/idle-watch.js"
 import { listen } from "./process/listeners.js"
 import { logTo } from "./process/log-file.js"
@@ -25,6 +28,7 @@ import { openSqliteTeam } from "./teams/sqlite-team.js"
 // undo all that in reverse when it is told to stop, falls idle or loses the folder.
 //
 //   process/   the state folder, the takeover from an older hub, listeners, the log and metrics
+//   phone/     the second listener, which serves only the page
 //   teams/     the teams that a hub has open, on SQLite or on PostgreSQL
 //   dispatch/  one running team: how a call reaches its handler, and the wiring of all other folders
 //   http/ a2a/ the endpoints, which only translate requests into calls
@@ -40,7 +44,7 @@ export interface ServeOptions {
 }
 
 export interface Serving {
-  hub: Pick<HubFile, "pid" | "url" | "version"> & { dir: string | null }
+  hub: Pick<HubFile, "pid" | "url" | "version"> & { dir: string | null; phone?: Phone }
   /** Resolves with the reason once this process has stopped serving. Null if another process is the hub. */
   stopped: Promise<string> | null
 }
@@ -85,7 +89,8 @@ async function serveFrom(home: Home | null, database: DatabaseChoice, options: S
   const pageUrl = new Promise<string>((resolve) => {
     setPageUrl = resolve
   })
-  const teams = await openTeams(home, database, { log, meter, pageUrl })
+  const phone = folder && new PhoneListener(folder.dir, log)
+  const teams = await openTeams(home, database, { log, meter, pageUrl, phone })
 
   let stop: (reason: string) => void = () => {}
   const stopping = new Promise<string>((resolve) => {
@@ -111,20 +116,25 @@ async function serveFrom(home: Home | null, database: DatabaseChoice, options: S
     url: "",
     dir: folder?.dir ?? null,
     localToken: randomSecret(24),
+    phone,
     stop: () => stop("it was asked to"),
     metrics: async () => (await metrics())(),
   }
-  const respond = getRequestListener(httpApp(teams, hubProcess).fetch)
   const stalled = new StalledReaders()
   let lastUse = clock.now()
   let isAnnounced = false
-  const listeners = await listen(
-    (request, response) => {
+  const handlerOf = ({ fetch }: { fetch: Parameters<typeof getRequestListener>[0] }): RequestListener => {
+    const respond = getRequestListener(fetch)
+    return (request, response) => {
       lastUse = clock.now()
       if (isAnnounced) stopIfDisplaced()
       void respond(request, response).then(() => stalled.watch(response))
-    },
-    { socket: folder?.socket, host, port: options.port, lastPort: folder?.lastPort() ?? 0 },
+    }
+  }
+  const addresses = { socket: folder?.socket, host, port: options.port, lastPort: folder?.lastPort() ?? 0 }
+  const listeners = await listen(handlerOf(httpApp(teams, hubProcess)), addresses)
+  await phone?.start(async () =>
+    handlerOf((await import("./phone/phone-app.js")).phoneApp(teams, hubProcess.dir, phone)),
   )
   hubProcess.url = listeners.url
   setPageUrl(networkUrls(listeners.url, host)[0] ?? listeners.url)
@@ -148,19 +158,19 @@ async function serveFrom(home: Home | null, database: DatabaseChoice, options: S
     await teams.close()
     if (isStillOurs) log.info({ reason }, "stopped")
     folder?.withdraw()
-    await listeners.close()
+    await Promise.all([listeners.close(), phone?.stop()])
     home?.lock.release()
     return reason
   })
-  return { hub, stopped }
+  return { hub: { ...hub, phone: phone?.current ?? undefined }, stopped }
 }
 
 async function openTeams(
   home: Home | null,
   database: DatabaseChoice,
-  { log, meter, pageUrl }: { log: Log; meter: Meter; pageUrl: Promise<string> },
+  { log, meter, ...page }: { log: Log; meter: Meter; pageUrl: Promise<string>; phone: PhoneListener | undefined },
 ): Promise<Teams> {
-  const own = home && { settingsFile: home.settingsFile, dir: home.folder.dir, pageUrl }
+  const own = home && { settingsFile: home.settingsFile, dir: home.folder.dir, ...page }
   if (home && own && database === SQLITE) return openSqliteTeam(home.folder.database, { ...own, clock, log, meter })
   const { SharedTeams } = await import("./teams/shared-teams.js")
   return SharedTeams.open(database, { home: own, clock: syncedClock(), log, meter })

@@ -12,6 +12,7 @@ import type { KeyHashes } from "../store/call-keys.js"
 import type { Store } from "../store/store.js"
 import type { ReadTransaction, Transaction } from "../store/transaction.js"
 import type { LastSeen } from "./last-seen.js"
+import type { PhoneAccess } from "./phone-access.js"
 import type { Roster } from "./roster.js"
 import type { Sessions } from "./sessions.js"
 import type { Teammate } from "./teammate.js"
@@ -102,6 +103,8 @@ export interface Handler<O extends Operation = Operation, Prepared = unknown> {
 
 export interface PrepareContext {
   store: Store
+  /** Only in a hub that was started in the team's repository. */
+  phone: PhoneAccess | undefined
   /** Asks the open coding clients what they are doing, which their hooks don't always say. */
   pollClients(): Promise<void>
   /** `read` and `change` each run in a transaction of their own, with the caller as the speaker. */

@@ -113,7 +113,7 @@ export function authorize(call: Call, name: string, { access, guest, guestRefusa
   if (access === "human" || call.via === "page") requireHuman(call, "do this")
   if (access === "page" && call.via !== "page") throw pageOnlyError()
   if (access === "local" && !call.isLocal)
-    throw new EarshotError("forbidden", "this is only for hooks on the hub's own machine.")
+    throw new EarshotError("forbidden", "this is only for hooks and commands on the hub's own machine.")
   if (guest !== undefined || !isGuestCall(call)) return
   throw guestRefusal?.(call.speaker.name) ?? guestError(call.speaker, `call ${name}`)
 }

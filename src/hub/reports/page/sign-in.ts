@@ -11,13 +11,14 @@ import {
   seedOf,
   type TokenPurpose,
 } from "../../team/tokens.js"
+import { phoneHandlers } from "./phone.js"
 
 // A sign-in link holds a one-time code, which the browser exchanges for a cookie. Both are stored as tokens, so
 // revoking a member's tokens signs its browsers out too.
 
 export const SIGN_IN_PATH = "/page/sign-in"
 export const COOKIE_LIFETIME = 30 * DAY
-const CODE_LIFETIME = 30 * MINUTE
+export const CODE_LIFETIME = 30 * MINUTE
 
 async function issueToken({ tx, speaker }: WriteCall, token: string, purpose: TokenPurpose, lifetime: number) {
   await removeExpiredTokens(tx)
@@ -36,6 +37,8 @@ function signInUrl({ hubUrl }: WriteCall, code: string): { url: string } {
 }
 
 export const signInHandlers = {
+  ...phoneHandlers,
+
   signInLink: {
     run: async (call, { key }) =>
       signInUrl(call, await issueToken(call, deriveToken(randomSecret(12), key), "sign_in", CODE_LIFETIME)),

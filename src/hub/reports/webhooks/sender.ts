@@ -13,10 +13,10 @@ export class WebhookSender {
   /** The names of the team's humans. Null while there is no webhook. */
   private humans: ReadonlySet<string> | null = null
 
-  /** `pageUrl` settles once the hub listens, which is after its teams have started. */
+  /** `pageUrl` gives where links lead just now. It settles once the hub listens, which is after its teams have started. */
   constructor(
     private readonly services: TeamServices,
-    private readonly pageUrl?: Promise<string>,
+    private readonly pageUrl: () => Promise<string | undefined>,
   ) {
     this.worker = new CoalescingWorker(services, () => this.start())
   }
@@ -61,7 +61,7 @@ export class WebhookSender {
 
   private async deliver(call: WebhookCall): Promise<void> {
     const { signal } = this.stopping
-    const [{ postToWebhook }, pageUrl] = await Promise.all([import("./post.js"), this.pageUrl])
+    const [{ postToWebhook }, pageUrl] = await Promise.all([import("./post.js"), this.pageUrl()])
     const error = await postToWebhook(call, pageUrl, this.services.clock.now(), signal)
     await this.services.change((context) =>
       error && signal.aborted ? releaseCall(context, call) : settleCall(context, call, error),

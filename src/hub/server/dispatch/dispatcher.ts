@@ -196,6 +196,7 @@ export class Dispatcher implements Gateway {
 
     const context: PrepareContext = {
       store,
+      phone: team.parts.phone,
       pollClients: () => team.waker.pollClients(),
       read: (work) => this.read(job, work),
       change: (work) => team.transactions.change(async (change) => work((await this.admit(change, job))[0])),

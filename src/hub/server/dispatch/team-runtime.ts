@@ -23,6 +23,7 @@ import type { ReadTransaction, Transaction } from "../../store/transaction.js"
 import type { Context, WriteContext } from "../../team/context.js"
 import { LastSeen } from "../../team/last-seen.js"
 import { applyDeclaredMembers } from "../../team/membership.js"
+import type { PhoneAccess } from "../../team/phone-access.js"
 import { makePathsRelative } from "../../team/relative-paths.js"
 import { rosterOf } from "../../team/roster.js"
 import { loadSessions } from "../../team/sessions.js"
@@ -48,6 +49,7 @@ export interface TeamDependencies {
   clock: Clock
   log: Log
   meter?: Meter
+  phone?: PhoneAccess
   /** This hub's id. Given only if other hubs may serve the team too. */
   hub?(): number
 }

@@ -3,17 +3,19 @@ import { type Context, Hono } from "hono"
 import { isPublic, isReadOnly } from "../../../contract/operation.js"
 import { type OperationName, operations } from "../../../contract/operations.js"
 import { WARNING_HEADER } from "../../../contract/transport.js"
-import { EarshotError, httpStatusOf, toFailure } from "../../../core/errors.js"
+import { EarshotError } from "../../../core/errors.js"
 import { isRecord } from "../../../core/json.js"
 import { thisRelease } from "../../../core/package.js"
 import { oneLine } from "../../../core/text.js"
 import { type CallOrigin, createCaller, type Gateways } from "../../team/gateway.js"
+import type { PhoneAccess } from "../../team/phone-access.js"
+import { answerFailure, answerReadiness } from "./answers.js"
 import { readBody } from "./body.js"
 import { runCalls } from "./calls.js"
 import { streamEvents } from "./event-stream.js"
 import { streamExport } from "./export.js"
 import { calledUrl, credentialsOf, requireSameOrigin } from "./guards.js"
-import { pageRoutes } from "./page.js"
+import { pageRoutes, servePageAsNotFound, wantsPage } from "./page.js"
 
 /** The process that serves the app. */
 export interface HubProcess {
@@ -23,6 +25,7 @@ export interface HubProcess {
   dir: string | null
   /** The secret of the machine's own user, which clients read from the state folder. */
   localToken: string
+  phone?: PhoneAccess
   stop(): void
   metrics(): Promise<Response>
 }
@@ -50,14 +53,7 @@ export function httpApp(teams: Gateways, hub: HubProcess): Hono<Env> {
 
   app.use(requireSameOrigin(hub.host))
   app.get("/healthz", (c) => c.json({ ok: true }))
-  app.get("/readyz", (c) =>
-    teams.checkReady().then(
-      () => c.json({ ready: true }),
-      // This route needs no token and the message may name the database, so only the code is shown.
-      (cause: unknown) =>
-        c.json({ error: { code: toFailure(cause).error.code, message: "the hub is not ready." } }, 503),
-    ),
-  )
+  app.get("/readyz", (c) => answerReadiness(c, teams))
   app.get("/metrics", () => hub.metrics())
   app.get("/openapi.json", async (c) => c.json((await import("./openapi.js")).openApiDocument()))
 
@@ -84,7 +80,8 @@ export function httpApp(teams: Gateways, hub: HubProcess): Hono<Env> {
     const { origin, caller, answer } = await resolve(c)
     const { human } = await caller.call("me", {})
     const dir = origin.token === null || (human && !teams.isShared) ? hub.dir : null
-    return answer({ pid: process.pid, url: origin.hubUrl, dir, version: thisRelease().version })
+    const phone = (dir !== null && hub.phone?.current) || undefined
+    return answer({ pid: process.pid, url: origin.hubUrl, dir, version: thisRelease().version, phone })
   })
 
   app.post("/v1/stop", async (c) => {
@@ -119,17 +116,11 @@ export function httpApp(teams: Gateways, hub: HubProcess): Hono<Env> {
   app.route("/", pageRoutes(teams, hub.dir))
 
   app.notFound(async (c) => {
+    if (wantsPage(c)) return servePageAsNotFound(c)
     if (c.req.path.startsWith("/v1/")) await (await resolve(c)).caller.call("me", {})
     const route = `${c.req.method} ${oneLine(c.req.path, 100)}`
     throw new EarshotError("not_found", `there is no route ${route}.`, "/openapi.json lists them.")
   })
 
-  app.onError((cause, c) => {
-    const failure = toFailure(cause)
-    const status = httpStatusOf(failure)
-    if (status === 401) c.header("www-authenticate", "Bearer")
-    if (status === 429 || status === 503) c.header("retry-after", "1")
-    return c.json(failure, status)
-  })
-  return app
+  return app.onError(answerFailure)
 }

@@ -23,8 +23,12 @@ export function requireSameOrigin(listensOn: string): MiddlewareHandler {
     }
     const origin = req.header("origin")
     if (origin === undefined || (URL.canParse(origin) && new URL(origin).host === host.toLowerCase())) return next()
-    throw new EarshotError("forbidden", `this hub takes no requests from pages at ${quoted(origin)}.`)
+    throw foreignPageError(origin)
   }
+}
+
+export function foreignPageError(origin: string): EarshotError {
+  return new EarshotError("forbidden", `this hub takes no requests from pages at ${quoted(origin)}.`)
 }
 
 /** The URL as the caller wrote it. Behind a TLS proxy, the request itself arrives over plain HTTP. */

@@ -122,7 +122,9 @@ function otherPaths(refused: object): object {
         "application/x-ndjson",
       ),
     },
-    "/v1/info": { get: route("info", "Which hub this is.", "{pid, url, dir, version}") },
+    "/v1/info": {
+      get: route("info", "Which hub this is.", "{pid, url, dir, version}, and phone while the page is open to phones"),
+    },
     "/v1/stop": { post: route("stop", "Stop the hub. For the local user and humans.", "{stopped}") },
     "/readyz": { get: withoutToken("ready", "Whether the hub can serve.", "{ready}") },
     "/metrics": { get: withoutToken("metrics", "For Prometheus.", "Counts and times, with no names.", "text/plain") },

@@ -22,7 +22,7 @@ function load() {
 }
 
 /** Serves one of the page's built files. They hold nothing of any team, so they need no sign-in. */
-export function servePageFile(c: Context, name: string): Response {
+export function servePageFile(c: Context, name: string, status: 200 | 404 = 200): Response {
   files ??= load()
   const file = files.get(name)
   if (!file) throw new EarshotError("not_found", `the page has no file ${quoted(name)}.`)
@@ -32,7 +32,7 @@ export function servePageFile(c: Context, name: string): Response {
     etag: file.tag,
     vary: "accept-encoding",
   }
-  if (c.req.header("if-none-match") === file.tag) return c.body(null, 304, headers)
-  if (!c.req.header("accept-encoding")?.includes("gzip")) return c.body(file.text, 200, headers)
-  return c.body(file.zipped, 200, { ...headers, "content-encoding": "gzip" })
+  if (status === 200 && c.req.header("if-none-match") === file.tag) return c.body(null, 304, headers)
+  if (!c.req.header("accept-encoding")?.includes("gzip")) return c.body(file.text, status, headers)
+  return c.body(file.zipped, status, { ...headers, "content-encoding": "gzip" })
 }

@@ -1,11 +1,15 @@
 import { systemClock as clock } from "../../../core/clock.js"
 import type { Teams } from "../teams/open-team.js"
 
-/** Calls `onIdle` once the hub has had no request, blocked call, running timer or agent at work for `timing.shutdown`. */
+/**
+ * Calls `onIdle` once the hub has had no request, blocked call, running timer or agent at work for `timing.shutdown`.
+ * A hub that is open to phones is never idle, since a phone couldn't start it again.
+ */
 export function watchForIdleness(teams: Teams, lastUse: () => number, onIdle: () => void) {
   if (!teams.own) return null
   const { runtime } = teams.own
   const isBusy = () =>
+    Boolean(runtime.parts.phone?.current) ||
     runtime.scheduler.hasWorkAhead ||
     runtime.monitor.isWatching ||
     teams.open.some(({ dispatcher }) => dispatcher.openCalls > 0)

@@ -18,23 +18,13 @@ interface Addresses {
 
 /** Listens on TCP and, for the local user, on a socket that only that user can open. */
 export async function listen(handle: RequestListener, { socket, host, port, lastPort }: Addresses) {
-  const open = (options: ListenOptions) =>
-    new Promise<Server>((resolve, reject) => {
-      // TCP keep-alive finds a client that has vanished during a blocked call.
-      const server = createServer(
-        { keepAlive: true, keepAliveInitialDelay: 15 * SECOND, keepAliveTimeout: 65 * SECOND },
-        handle,
-      )
-      server.once("error", reject).listen({ ...options, backlog: 4096 }, () => resolve(server))
-    })
-
+  const open = (options: ListenOptions) => openServer(handle, options)
   const network = await open({ host, port: port ?? lastPort })
     .catch((cause: unknown) => (port === undefined && lastPort ? open({ host, port: 0 }) : Promise.reject(cause)))
     .catch((cause: unknown) => {
-      const why = errorCode(cause) === "EADDRINUSE" ? "another program has that port" : errorMessage(cause)
       throw new EarshotError(
         "conflict",
-        `the hub can't listen on ${host}:${port ?? 0}: ${why}.`,
+        `the hub can't listen on ${host}:${port ?? 0}: ${whyNotListening(cause)}.`,
         "Choose another --host or --port.",
       )
     })
@@ -43,17 +33,42 @@ export async function listen(handle: RequestListener, { socket, host, port, last
   const local = socket ? [await open({ path: socket })] : []
   if (isFile) chmodSync(socket, 0o600)
 
-  const bound = (network.address() as AddressInfo).port
-  const reachableAt = { "0.0.0.0": "127.0.0.1", "::": "[::1]" }[host] ?? (host.includes(":") ? `[${host}]` : host)
+  const bound = portOf(network)
+  const reachableAt = { "0.0.0.0": "127.0.0.1", "::": "::1" }[host] ?? host
   return {
-    url: `http://${reachableAt}:${bound}`,
+    url: `http://${hostAndPort(reachableAt, bound)}`,
     port: bound,
     close: async () => void (await Promise.all([network, ...local].map(closeGracefully))),
   }
 }
 
+export function openServer(handle: RequestListener, options: ListenOptions): Promise<Server> {
+  return new Promise((resolve, reject) => {
+    // TCP keep-alive finds a client that has vanished during a blocked call.
+    const server = createServer(
+      { keepAlive: true, keepAliveInitialDelay: 15 * SECOND, keepAliveTimeout: 65 * SECOND },
+      handle,
+    )
+    server.once("error", reject).listen({ ...options, backlog: 4096 }, () => resolve(server))
+  })
+}
+
+export function portOf(server: Server): number {
+  return (server.address() as AddressInfo).port
+}
+
+export function hostAndPort(host: string, port: number): string {
+  return `${host.includes(":") ? `[${host}]` : host}:${port}`
+}
+
+export function whyNotListening(cause: unknown): string {
+  const code = errorCode(cause)
+  if (code === "EADDRINUSE") return "another program has that port"
+  return code === "EADDRNOTAVAIL" ? "this machine doesn't have that address" : errorMessage(cause)
+}
+
 /** Gives responses that are under way a moment to finish. */
-async function closeGracefully(server: Server): Promise<void> {
+export async function closeGracefully(server: Server): Promise<void> {
   const sweep = setInterval(() => server.closeIdleConnections(), 10)
   const deadline = setTimeout(() => server.closeAllConnections(), CLOSE_GRACE)
   await new Promise((resolve) => server.close(resolve))

@@ -21,7 +21,7 @@ export interface OpenTeam {
 }
 
 export interface OpenTeamDependencies extends TeamDependencies {
-  /** Where other devices are most likely to reach the page, once the hub listens. */
+  /** Where other devices are most likely to reach the page if it isn't open to phones, once the hub listens. */
   pageUrl?: Promise<string>
 }
 
@@ -49,7 +49,7 @@ export async function openTeam(
 export async function startTeam(dependencies: OpenTeamDependencies): Promise<OpenTeam> {
   const runtime = await TeamRuntime.start(dependencies)
   const dispatcher = new Dispatcher(runtime)
-  const { store, clock, log, dir } = dependencies
+  const { store, clock, log, dir, phone, pageUrl } = dependencies
   const { root } = runtime
   // Hosted agents and webhooks use the hub's machine and environment, so only the hub's own team gets them.
   if (root === null || dir === null) return { runtime, dispatcher }
@@ -68,7 +68,7 @@ export async function startTeam(dependencies: OpenTeamDependencies): Promise<Ope
     new Restarter(services),
     new OverlapWatcher(services),
     new CheckRunner(services),
-    new WebhookSender(services, dependencies.pageUrl),
+    new WebhookSender(services, async () => phone?.current?.url ?? pageUrl),
   ]) {
     store.onCommit((commit) => worker.onCommit(commit))
     dispatcher.dependents.push(worker)

@@ -13,6 +13,7 @@ import { Store } from "../../store/store.js"
 import { findOrCreateTeam, teamOfToken } from "../../store/team-row.js"
 import { invalidTokenError } from "../../team/credentials.js"
 import type { Gateway } from "../../team/gateway.js"
+import type { PhoneAccess } from "../../team/phone-access.js"
 import { requireTeamName } from "../../team/stored-settings.js"
 import { hubStopping } from "../dispatch/dispatcher.js"
 import type { TeamDependencies } from "../dispatch/team-runtime.js"
@@ -27,7 +28,7 @@ const MAX_CACHED_TOKENS = 50_000
 interface SharedDependencies extends Pick<TeamDependencies, "log" | "meter"> {
   clock: Clock
   /** Null unless the hub was started in a team's repository. */
-  home: { settingsFile: SettingsFile; dir: string; pageUrl?: Promise<string> } | null
+  home: { settingsFile: SettingsFile; dir: string; pageUrl?: Promise<string>; phone?: PhoneAccess } | null
 }
 
 interface FollowedTeam extends OpenTeam {
@@ -174,6 +175,7 @@ export class SharedTeams implements Teams {
       settingsFile: home?.settingsFile ?? null,
       dir: home?.dir ?? null,
       pageUrl: home?.pageUrl,
+      phone: home?.phone,
       hub: () => this.peers.id,
     })
     const team = { ...open, follower, needsTakeover: true }

@@ -17,7 +17,7 @@ import type { Installation } from "./installation.js"
 import { isChange, type Plan } from "./settings-files.js"
 
 export interface Finding {
-  check: "hub" | "settings" | "link" | "client" | "hooks" | "trust" | "wake"
+  check: "hub" | "settings" | "link" | "phone" | "client" | "hooks" | "trust" | "wake"
   client?: ClientName
   worktree?: string
   /** A note is worth knowing, but doesn't make `doctor` fail. */
