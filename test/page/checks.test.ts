@@ -21,9 +21,8 @@ test("the board shows a task that is being checked, and a human can accept it un
   await expectText(active).toMatch(/Checking.*It rounds down/)
 
   await active.getByRole("link").click()
-  await button(page.getByRole("dialog"), "Accept it unchecked").waitFor()
-  await page.waitForTimeout(500)
-  await button(page.getByRole("dialog"), "Accept it unchecked").click()
+  await button(page, "Accept it unchecked").click()
+  await button(page, "Accept it").click()
   await expect
     .poll(() => human.call("task", { id: "t1" }))
     .toMatchObject({ state: "done", result: "It rounds down.", check: { attempts: [{ outcome: "skipped" }] } })

@@ -39,27 +39,4 @@ export function FilePreview({ entry: { id, snapshot } }: { entry: Entry }) {
   )
 }
 
-function diffLineColour(line: string): string | undefined {
-  if (/^(\+\+\+|---|@@|diff|index)( |$)/.test(line)) return "muted"
-  return { "+": "green", "-": "red" }[line.charAt(0)]
-}
-
-export function CommitPreview({ hash }: { hash: string }) {
-  const { data, error } = useHubQuery("commit", { hash }, { meta: { isLive: false } })
-  if (!data) return <QueryFallback error={error} />
-  return (
-    <>
-      <CodeBlock>
-        {linesOf(data.text.trimEnd()).map((line, index) => (
-          // biome-ignore lint/suspicious/noArrayIndexKey: a commit never changes
-          <span key={index} className={diffLineColour(line)}>{`${line}\n`}</span>
-        ))}
-      </CodeBlock>
-      {data.isCut && (
-        <p className="muted">
-          This is its beginning. <code>git show {hash.slice(0, 12)}</code> prints the rest.
-        </p>
-      )}
-    </>
-  )
-}
+export { CommitView as CommitPreview } from "../diff/commit-view.js"

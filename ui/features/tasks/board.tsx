@@ -1,97 +1,111 @@
-import { useState } from "react"
-import { priorityRank } from "../../../src/contract/kinds.js"
-import { counted, listed, oneLine } from "../../../src/core/text.js"
-import type { Reservation, Task } from "../../api/types.js"
-import { MemberLabel } from "../../components/avatar.js"
-import { Badge, PriorityBadge, type Tone } from "../../components/badge.js"
+import { keepPreviousData } from "@tanstack/react-query"
+import { type RefObject, useRef, useState } from "react"
+import type { Output } from "../../../src/contract/operations.js"
+import { BOARD_COLUMNS, type BoardColumn, type TaskCard } from "../../../src/contract/task-card.js"
+import { withCommas } from "../../../src/core/text.js"
+import { useHubQuery } from "../../api/queries.js"
+import type { Reservation } from "../../api/types.js"
+import type { Tone } from "../../components/badge.js"
 import { Button } from "../../components/button.js"
-import { Icon } from "../../components/icon.js"
+import { EmptyState, QueryFallback } from "../../components/feedback.js"
+import { useSteadyList } from "../../hooks/use-steady-list.js"
 import { humanize } from "../../lib/format.js"
-import { Link, taskPath } from "../../lib/router.js"
+import { Link } from "../../lib/router.js"
+import { BoardCard } from "./board-card.js"
+import { OverlapNotes, type Overlaps } from "./overlaps.js"
 
-const COLUMNS: { title: string; states: Task["state"][]; tone?: Tone; emptyText: string }[] = [
-  { title: "Open", states: ["open"], emptyText: "Nothing is waiting." },
-  { title: "Active", states: ["active", "checking"], tone: "blue", emptyText: "Nothing is under way." },
-  { title: "Blocked", states: ["blocked"], tone: "amber", emptyText: "Nothing is blocked." },
-  { title: "Finished", states: ["done", "failed", "cancelled"], tone: "green", emptyText: "Nothing is finished yet." },
-]
-const MAX_FINISHED = 10
+const LOOKS: Record<BoardColumn, { tone?: Tone; emptyText: string }> = {
+  open: { emptyText: "Nothing is waiting." },
+  active: { tone: "blue", emptyText: "Nothing is under way." },
+  blocked: { tone: "amber", emptyText: "Nothing is blocked." },
+  finished: { tone: "green", emptyText: "Nothing is finished yet." },
+}
+const STEP = 50
+const MAX_SHOWN = 500
 
-const TONES: Record<string, Tone> = {
-  active: "blue",
-  checking: "blue",
-  blocked: "amber",
-  done: "green",
-  approved: "green",
-  needs_iteration: "amber",
-  failed: "red",
+/** On a phone the columns stand one above the other, so each begins shorter. */
+function firstLimits(): Record<BoardColumn, number> {
+  const isPhone = matchMedia("(max-width: 760px)").matches
+  return isPhone ? { open: 6, active: 6, blocked: 6, finished: 3 } : { open: 20, active: 20, blocked: 20, finished: 10 }
 }
 
-export function TaskStateBadge({ task: { verdict, state } }: { task: Task }) {
-  return <Badge tone={TONES[verdict ?? state]}>{humanize(verdict ?? state)}</Badge>
+export function useBoard() {
+  const [search, setSearch] = useState("")
+  const [limits, setLimits] = useState(firstLimits)
+  const words = search.trim() || undefined
+  const { data, error } = useHubQuery("board", { words, limits }, { placeholderData: keepPreviousData })
+  const showMore = (name: BoardColumn) => setLimits({ ...limits, [name]: Math.min(MAX_SHOWN, limits[name] + STEP) })
+  return { columns: data, error, search, setSearch, showMore }
 }
 
-/** Finished tasks sort newest first. Among the others, those that can start come first, and then the more urgent. */
-function compareTasks(a: Task, b: Task): number {
-  if (a.finishedAt && b.finishedAt) return b.finishedAt.localeCompare(a.finishedAt)
+interface Props {
+  board: ReturnType<typeof useBoard>
+  reservations: Reservation[]
+  overlaps: Overlaps
+}
+
+export function Board({ board, ...marks }: Props) {
+  const { columns, error, search, setSearch } = board
+  const container = useRef<HTMLDivElement>(null)
+  if (!columns) return <QueryFallback error={error} />
+  if (!search && BOARD_COLUMNS.every((name) => columns[name].count === 0)) {
+    return (
+      <EmptyState icon="board" title="No tasks yet">
+        <Link to="/tasks/new">Add the first</Link>. Its owner is woken once, when it can start.
+      </EmptyState>
+    )
+  }
   return (
-    Math.sign(a.waitingFor.length) - Math.sign(b.waitingFor.length) ||
-    priorityRank(a.priority) - priorityRank(b.priority)
+    <>
+      <input
+        type="search"
+        className="board-search"
+        aria-label="Find a task"
+        placeholder="Find by title, id or owner"
+        maxLength={300}
+        value={search}
+        onChange={({ target }) => setSearch(target.value)}
+      />
+      <div className="board" ref={container}>
+        {BOARD_COLUMNS.map((name) => (
+          <Column key={name} {...{ name, columns, container, board, ...marks }} />
+        ))}
+      </div>
+      <OverlapNotes notes={marks.overlaps.notes} />
+    </>
   )
 }
 
-export function Board({ tasks, reservations }: { tasks: Task[]; reservations: Reservation[] }) {
-  const [showsAll, setShowsAll] = useState(false)
-  return (
-    <div className="board">
-      {COLUMNS.map(({ title, states, tone, emptyText }) => {
-        const all = tasks.filter(({ state }) => states.includes(state)).sort(compareTasks)
-        const shown = showsAll || !states.includes("done") ? all : all.slice(0, MAX_FINISHED)
-        return (
-          <section key={title} className="column stack" aria-label={title}>
-            <h2 className="row" data-tone={tone}>
-              {title} <span className="muted">{all.length}</span>
-            </h2>
-            {shown.map((task) => (
-              <TaskCard key={task.id} task={task} reservations={reservations} />
-            ))}
-            {all.length === 0 && <p className="muted">{emptyText}</p>}
-            {shown.length < all.length && (
-              <Button onClick={() => setShowsAll(true)}>Show {all.length - shown.length} more</Button>
-            )}
-          </section>
-        )
-      })}
-    </div>
-  )
+interface ColumnProps extends Props {
+  name: BoardColumn
+  columns: Output<"board">
+  container: RefObject<HTMLElement | null>
 }
 
-function TaskCard({ task, reservations }: { task: Task; reservations: Reservation[] }) {
-  const reserved = reservations.filter((reservation) => reservation.task === task.id).length
-  const hasBadge = task.finishedAt ? task.state !== "done" || task.verdict : task.state === "checking"
-  const trouble = task.blocker ?? (task.check?.obstacle && `Can't be checked, since ${task.check.obstacle}.`)
-  const latestNote = trouble ?? task.result ?? task.progress.at(-1)?.text
+function Column({ name, columns, container, board, reservations, overlaps }: ColumnProps) {
+  const { count, cards } = columns[name]
+  const { rows } = useSteadyList(container, cards, ({ id }) => id)
+  const hidden = count - cards.length
+  const whereIs = ({ id }: TaskCard) => BOARD_COLUMNS.find((other) => columns[other].cards.some((one) => one.id === id))
   return (
-    <Link to={taskPath(task.id)} className="task-card card" data-list-item>
-      <span className="row">
-        <span className="meta grow">{task.id}</span>
-        {!task.finishedAt && <PriorityBadge priority={task.priority} />}
-        {hasBadge && <TaskStateBadge task={task} />}
-      </span>
-      <span className="task-title line-clamp">{oneLine(task.title)}</span>
-      {latestNote && (
-        <span className={`line-clamp small ${trouble ? "amber" : "muted"}`}>{oneLine(latestNote, 200)}</span>
+    <section className="column stack" aria-label={humanize(name)} data-column={name}>
+      <h2 className="row" data-tone={LOOKS[name].tone}>
+        {humanize(name)} <span className="muted">{withCommas(count)}</span>
+      </h2>
+      {rows.map(({ key, item, isGone }) => (
+        <BoardCard
+          key={key}
+          task={item}
+          movedTo={isGone ? (whereIs(item) ?? "elsewhere") : undefined}
+          reserved={reservations.filter(({ task }) => task === key).length}
+          overlaps={overlaps.of(key)}
+        />
+      ))}
+      {rows.length === 0 && <p className="muted">{board.search.trim() ? "None found." : LOOKS[name].emptyText}</p>}
+      {hidden > 0 && cards.length < MAX_SHOWN && (
+        <Button onClick={() => board.showMore(name)}>Show {Math.min(STEP, hidden)} more</Button>
       )}
-      <span className="row wrap small muted">
-        <span className="grow">{task.owner ? <MemberLabel name={task.owner} /> : "No owner"}</span>
-        {task.waitingFor.length > 0 && <span>Waits for {listed(task.waitingFor, "and", 3)}</span>}
-        {reserved > 0 && (
-          <span className="member-label">
-            <Icon name="lock" />
-            {counted(reserved, "path")}
-          </span>
-        )}
-      </span>
-    </Link>
+      {hidden > 0 && cards.length >= MAX_SHOWN && <p className="muted">Search to find the others.</p>}
+    </section>
   )
 }

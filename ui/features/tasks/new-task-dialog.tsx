@@ -1,88 +1,47 @@
 import type { FormEvent } from "react"
-import { PRIORITIES } from "../../../src/contract/kinds.js"
-import type { Input } from "../../../src/contract/operations.js"
-import { oneLine } from "../../../src/core/text.js"
 import { useHubMutation } from "../../api/queries.js"
-import type { Task } from "../../api/types.js"
 import { Button } from "../../components/button.js"
 import { Dialog } from "../../components/dialog.js"
 import { ErrorAlert } from "../../components/feedback.js"
-import { OwnerSelect, Select } from "../../components/select.js"
 import { useDraft } from "../../hooks/use-draft.js"
+import { DiscardButton } from "./discard-button.js"
+import { describeOwner, type Outcome } from "./notice.js"
+import { RecipientNotice, useRecipient } from "./owner-field.js"
+import { NO_FIELDS, TaskFields } from "./task-fields.js"
 
-const COMPLEXITIES = ["low", "medium", "high", "critical"]
-
-export function NewTaskDialog({ tasks, onClose }: { tasks: Task[]; onClose(): void }) {
+export function NewTaskDialog({ onAdded, onClose }: { onAdded(outcome: Outcome): void; onClose(): void }) {
   const { mutate, isPending, error } = useHubMutation()
-  const draft = useDraft("new task", { title: "", text: "" })
-  const { title, text } = draft.value
-  const unfinished = tasks.filter(({ finishedAt }) => !finishedAt)
+  const draft = useDraft("new task", NO_FIELDS)
+  const { value } = draft
+  const recipient = useRecipient({ owner: value.owner, priority: value.priority }, true)
 
-  async function add(event: FormEvent<HTMLFormElement>): Promise<void> {
+  async function add(event: FormEvent): Promise<void> {
     event.preventDefault()
-    const form = new FormData(event.currentTarget)
-    const filled = Object.fromEntries([...form].filter(([, value]) => String(value).trim()))
-    if (!(await mutate("addTask", { ...filled, title, after: form.getAll("after") } as Input<"addTask">))) return
-    draft.clear()
-    onClose()
+    if (recipient.isLoading) return
+    const given = (text: string) => (text.trim() ? text : undefined)
+    const input = { ...value, text: given(value.text), owner: given(value.owner), intent: given(value.intent) }
+    const task = await mutate("addTask", input, draft)
+    if (!task) return
+    // What was typed while the answer was on its way is not in the task, and stays as a draft.
+    if (JSON.stringify(draft.read()) === JSON.stringify(value)) draft.clear()
+    onAdded({ task, title: task.owner ? `Added. ${describeOwner(task)}` : `Added ${task.id}, with no owner.` })
   }
 
   return (
     <Dialog title="Add a task" onClose={onClose}>
-      <form className="form" onSubmit={add}>
-        <label>
-          Title
-          <input
-            required
-            maxLength={300}
-            autoComplete="off"
-            data-autofocus
-            value={title}
-            onChange={({ target }) => draft.set({ title: target.value })}
-          />
-        </label>
-        <label>
-          Request
-          <textarea
-            name="text"
-            rows={3}
-            placeholder="What its owner needs to know"
-            value={text}
-            onChange={({ target }) => draft.set({ text: target.value })}
-          />
-        </label>
-        <div className="form-row">
-          <label htmlFor="owner">
-            Owner
-            <OwnerSelect id="owner" name="owner" />
-          </label>
-          <label htmlFor="priority">
-            Priority
-            <Select id="priority" name="priority" options={PRIORITIES} defaultValue="normal" />
-          </label>
-          <label htmlFor="complexity">
-            Complexity
-            <Select id="complexity" name="complexity" options={COMPLEXITIES} defaultValue="medium" />
-          </label>
-        </div>
-        {unfinished.length > 0 && (
-          <details>
-            <summary className="muted small">Comes after other tasks</summary>
-            <div className="checklist">
-              {unfinished.map(({ id, title }) => (
-                <label key={id}>
-                  <input type="checkbox" name="after" value={id} />
-                  <span className="muted">{id}</span>
-                  <span className="truncate">{oneLine(title)}</span>
-                </label>
-              ))}
-            </div>
-          </details>
-        )}
+      <form className="form task-form" onSubmit={add}>
+        <TaskFields
+          value={value}
+          onChange={draft.set}
+          noticesFor={(field) => field === "owner" && <RecipientNotice {...recipient} />}
+        />
         <ErrorAlert error={error} />
-        <Button type="submit" variant="primary" aria-disabled={isPending}>
-          Add
-        </Button>
+        <div className="dialog-buttons row">
+          {(value.title || value.text) && <DiscardButton what="this draft" onDiscard={draft.clear} />}
+          <Button type="submit" variant="primary" aria-disabled={isPending || recipient.isLoading}>
+            Add
+          </Button>
+        </div>
       </form>
     </Dialog>
   )

@@ -2,11 +2,11 @@ import "./task-forms.css"
 import type { Input } from "../../../src/contract/operations.js"
 import { useOverview } from "../../api/overview.js"
 import { useHubQuery } from "../../api/queries.js"
-import type { Member } from "../../api/types.js"
+import type { Overview } from "../../api/types.js"
 import { ErrorAlert } from "../../components/feedback.js"
 import { Notice } from "./notice.js"
 
-function labelOf({ name, human, state, stall, paused }: Member): string {
+function labelOf({ name, human, state, stall, paused }: Overview["members"][number]): string {
   if (state === "retired") return `${name} (retired)`
   return human ? name : `${name} (${stall ? "stalled" : paused ? "paused" : state})`
 }

@@ -1,31 +1,33 @@
-import { oneLine } from "../../../src/core/text.js"
-import { useHubMutation } from "../../api/queries.js"
+import { useRef } from "react"
+import { printable } from "../../../src/core/text.js"
 import type { Reservation } from "../../api/types.js"
 import { MemberLabel } from "../../components/avatar.js"
-import { Button } from "../../components/button.js"
-import { EmptyState, ErrorAlert } from "../../components/feedback.js"
+import { ConfirmButton } from "../../components/confirm.js"
+import { EmptyState } from "../../components/feedback.js"
 import { RelativeTime } from "../../components/time.js"
+import { useSteadyList } from "../../hooks/use-steady-list.js"
 import { Link, taskPath } from "../../lib/router.js"
+import { FilePath } from "../diff/file-path.js"
 
 export function Reservations({ reservations }: { reservations: Reservation[] }) {
-  const { mutate, error } = useHubMutation()
-  if (reservations.length === 0) {
+  const container = useRef<HTMLUListElement>(null)
+  const { rows } = useSteadyList(container, reservations, (one) => `${one.holder} ${one.worktree} ${one.pattern}`)
+  if (rows.length === 0) {
     return (
       <EmptyState icon="lock" title="No files are reserved">
         An agent keeps others away from the files that it is changing with <code>earshot reserve PATH</code>.
       </EmptyState>
     )
   }
-  const hasSeveralWorktrees = new Set(reservations.map(({ worktree }) => worktree)).size > 1
+  const hasSeveralWorktrees = new Set(rows.map(({ item }) => item.worktree)).size > 1
   return (
     <div className="narrow">
-      <ErrorAlert error={error} />
-      <ul className="divided card">
-        {reservations.map(({ pattern, holder, worktree, task, expiresAt }) => (
-          <li key={`${holder} ${worktree} ${pattern}`} className="reservation">
+      <ul className="divided card" ref={container}>
+        {rows.map(({ key, item, item: { pattern, holder, worktree, task, expiresAt }, isGone }) => (
+          <li key={key} className="reservation" data-gone={isGone ? "" : undefined}>
             <span>
-              <code>{oneLine(pattern)}</code>
-              {hasSeveralWorktrees && <small> in {oneLine(worktree)}</small>}
+              <FilePath path={pattern} />
+              {hasSeveralWorktrees && <small> in {printable(worktree)}</small>}
             </span>
             <MemberLabel name={holder} />
             <span className="muted small">
@@ -36,10 +38,28 @@ export function Reservations({ reservations }: { reservations: Reservation[] }) 
                 </>
               )}
             </span>
-            <Button onClick={() => mutate("releaseFiles", { patterns: [pattern], worktree })}>Release</Button>
+            {isGone ? <span className="reservation-end muted small">Ended</span> : <ReleaseButton {...item} />}
           </li>
         ))}
       </ul>
     </div>
+  )
+}
+
+function ReleaseButton({ pattern, holder, worktree }: Reservation) {
+  return (
+    <ConfirmButton
+      title={`Release ${holder}'s files?`}
+      confirmLabel="Release them"
+      consequence={
+        <p>
+          Others may then edit <FilePath path={pattern} />, even if {holder} is still changing it. Reservations within
+          it end too.
+        </p>
+      }
+      onConfirm={(mutate) => mutate("releaseFiles", { patterns: [pattern], worktree })}
+    >
+      Release
+    </ConfirmButton>
   )
 }

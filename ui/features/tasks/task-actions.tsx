@@ -1,49 +1,52 @@
-import { useState } from "react"
-import { useOverview } from "../../api/overview.js"
+import { oneLine } from "../../../src/core/text.js"
 import { useHubMutation } from "../../api/queries.js"
 import type { Task } from "../../api/types.js"
 import { Button } from "../../components/button.js"
+import { ConfirmButton } from "../../components/confirm.js"
 import { ErrorAlert } from "../../components/feedback.js"
-import { useDraft } from "../../hooks/use-draft.js"
+import { navigate, toPath } from "../../lib/router.js"
+import { ReassignButton } from "./reassign.js"
 
-/** Buttons to unblock or cancel any task, to finish one that the user owns, and to accept one unchecked. */
-export function TaskActions({ task: { id, state, owner, reviews, check, result: given } }: { task: Task }) {
-  const { mutate, error } = useHubMutation()
-  const draft = useDraft(`result ${id}`, { result: "" })
-  const { result } = draft.value
-  const [isConfirming, setIsConfirming] = useState(false)
-  const isMine = owner === useOverview().me && given === null
-  const finishButton = (title: string, verdict?: "approved" | "needs_iteration") => (
-    <Button disabled={!result.trim()} onClick={() => mutate("finishTask", { id, result, verdict })}>
-      {title}
-    </Button>
-  )
+export const editPath = (id: string): string => toPath("tasks", id, "edit")
+
+/** What can be done with any unfinished task. */
+export function TaskActions({ task }: { task: Task }) {
+  const { id, title, owner, state } = task
+  const isAtWork = owner && state === "active"
   return (
-    <div className="form">
-      {isMine && (
-        <label>
-          Result
-          <textarea rows={2} value={result} onChange={({ target }) => draft.set({ result: target.value })} />
-        </label>
-      )}
-      <div className="row wrap">
-        {state === "blocked" && (
-          <Button variant="primary" onClick={() => mutate("unblockTask", { id })}>
-            Unblock
-          </Button>
-        )}
-        {check && given !== null && <Button onClick={() => mutate("finishTask", { id })}>Accept it unchecked</Button>}
-        {isMine && (reviews ? finishButton("Approve", "approved") : finishButton("Finish"))}
-        {isMine && reviews && finishButton("Needs iteration", "needs_iteration")}
-        <Button
-          variant={isConfirming ? "danger" : undefined}
-          onClick={() => (isConfirming ? mutate("cancelTask", { id }) : setIsConfirming(true))}
-          onBlur={() => setIsConfirming(false)}
-        >
-          {isConfirming ? "Cancel it for good" : "Cancel the task"}
+    <div className="task-actions row">
+      <Button onClick={() => navigate(editPath(id))}>Edit</Button>
+      <ReassignButton task={task} />
+      <ConfirmButton
+        title={`Cancel ${id}?`}
+        confirmLabel="Cancel it for good"
+        consequence={
+          <>
+            <p className="task-title">{oneLine(title)}</p>
+            <p>
+              {isAtWork && `${owner} is told, and its reserved files are released. `}
+              The tasks after it no longer wait for it. This can't be taken back.
+            </p>
+          </>
+        }
+        onConfirm={(mutate) => mutate("cancelTask", { id })}
+      >
+        Cancel the task
+      </ConfirmButton>
+    </div>
+  )
+}
+
+export function UnblockButton({ task: { id } }: { task: Task }) {
+  const { mutate, isPending, error } = useHubMutation()
+  return (
+    <>
+      <div className="row">
+        <Button variant="primary" aria-disabled={isPending} onClick={() => mutate("unblockTask", { id })}>
+          Unblock
         </Button>
       </div>
       <ErrorAlert error={error} />
-    </div>
+    </>
   )
 }

@@ -1,26 +1,46 @@
 import "./tasks.css"
+import { useState } from "react"
 import { useHubQuery } from "../../api/queries.js"
-import { EmptyState, QueryFallback } from "../../components/feedback.js"
+import { QueryFallback } from "../../components/feedback.js"
 import { Icon } from "../../components/icon.js"
 import { ScrollArea, ViewHeader } from "../../components/layout.js"
 import { Link, navigate, useRoute } from "../../lib/router.js"
-import { Board } from "./board.js"
+import { Board, useBoard } from "./board.js"
 import { NewTaskDialog } from "./new-task-dialog.js"
+import { type Outcome, OutcomeNotice } from "./notice.js"
+import { OrderView, orderPath } from "./order-view.js"
+import { useOverlaps } from "./overlaps.js"
 import { Reservations } from "./reservations.js"
 import { TaskSheet } from "./task-sheet.js"
 
+const TABS = { board: "/tasks", order: orderPath(), files: "/tasks/files" }
+
+type Tab = keyof typeof TABS
+
 export function TasksView() {
-  const [, section] = useRoute().segments
-  const { data, error } = useHubQuery("tasks", {})
-  const { reservations = [] } = useHubQuery("reservations", {}).data ?? {}
-  const close = () => navigate("/tasks")
+  const { segments, query } = useRoute()
+  const [, section, action] = segments
+  // A task opens above the tab that it was picked from, and closing it leads back there.
+  const [{ tab, around }, setBeneath] = useState<{ tab: Tab; around?: string }>({ tab: "board" })
+  const routed: Tab | null = section === "order" || section === "files" ? section : section ? null : "board"
+  const routedAround = query.get("around") ?? undefined
+  if (routed && (routed !== tab || routedAround !== around)) setBeneath({ tab: routed, around: routedAround })
+  const close = () => navigate(tab === "order" ? orderPath(around) : TABS[tab])
+
+  const board = useBoard()
+  const { data, error } = useHubQuery("reservations", {})
+  const reservations = data?.reservations ?? []
+  const counts = board.columns && [board.columns.active.count, board.columns.finished.count].join()
+  const overlaps = useOverlaps(board.search ? "searching" : counts)
+  const [added, setAdded] = useState<Outcome>()
   return (
     <>
       <ViewHeader
         title="Tasks"
         tabs={[
-          ["/tasks", "Board"],
-          ["/tasks/files", "Reserved files"],
+          [TABS.board, "Board"],
+          [TABS.order, "Order"],
+          [TABS.files, "Reserved files"],
         ]}
       >
         <Link to="/tasks/new" className="button primary" data-hotkey="c">
@@ -28,21 +48,33 @@ export function TasksView() {
           Add a task
         </Link>
       </ViewHeader>
-      <ScrollArea className="padded">
-        {!data && <QueryFallback error={error} />}
-        {data && section === "files" && <Reservations reservations={reservations} />}
-        {data && section !== "files" && data.tasks.length > 0 && (
-          <Board tasks={data.tasks} reservations={reservations} />
-        )}
-        {section !== "files" && data?.tasks.length === 0 && (
-          <EmptyState icon="board" title="No tasks yet">
-            <Link to="/tasks/new">Add the first</Link>. Its owner is woken once, when it can start.
-          </EmptyState>
-        )}
+      {added && (
+        <div className="added-task">
+          <OutcomeNotice outcome={added} onDismiss={() => setAdded(undefined)} />
+        </div>
+      )}
+      <ScrollArea key={tab} className="padded">
+        {tab === "board" && <Board {...{ board, reservations, overlaps }} />}
+        {tab === "order" && <OrderView key={around} {...{ around, overlaps }} />}
+        {tab === "files" && (data ? <Reservations reservations={reservations} /> : <QueryFallback error={error} />)}
       </ScrollArea>
-      {section === "new" && <NewTaskDialog tasks={data?.tasks ?? []} onClose={close} />}
-      {section && section !== "new" && section !== "files" && (
-        <TaskSheet key={section} id={section} tasks={data?.tasks ?? []} reservations={reservations} onClose={close} />
+      {section === "new" && (
+        <NewTaskDialog
+          onClose={close}
+          onAdded={(outcome) => {
+            setAdded(outcome)
+            close()
+          }}
+        />
+      )}
+      {section && !routed && section !== "new" && (
+        <TaskSheet
+          key={section}
+          id={section}
+          isEditing={action === "edit"}
+          onClose={close}
+          {...{ reservations, overlaps }}
+        />
       )}
     </>
   )
