@@ -1,12 +1,12 @@
 import type { Standup } from "../../contract/operations/reports.js"
 import { linesOf } from "../../core/text.js"
-import { isAtTerminal, style, terminalWidth } from "../helpers/terminal.js"
+import { style, terminalWidth } from "../helpers/terminal.js"
 import { wrapParts } from "./wrap.js"
 
 /** The standup's Markdown, with its lines wrapped to fit. A terminal renders no Markdown, so there it has no escapes. */
 export function viewStandup({ markdown }: Standup): string {
   const width = terminalWidth(80)
-  const text = isAtTerminal() ? markdown.replace(/\\([\\`*[\]<~&_])/g, "$1") : markdown
+  const text = process.stdout.isTTY ? markdown.replace(/\\([\\`*[\]<~&_])/g, "$1") : markdown
   const lines = linesOf(text).map((line) => {
     if (line.startsWith("#")) return style.bold(line)
     // A word that would start a list or a heading on a new line stays with the word before it.

@@ -22,5 +22,11 @@ export const taskOfferedAgain = eventType<AboutTask & { formerOwner: string }>("
 /** Any write to a task, for the reactions that watch the board. */
 export const taskChanged = eventType<{ number: number }>("task.changed", { logged: false })
 
-export const filesReserved = eventType<{ count: number }>("files.reserved")
-export const filesReleased = eventType<{ count: number }>("files.released")
+/** `task`: its task has ended or changed hands. `locked_out`: its holder has no token left. `unlinked`: its repository. */
+export type ReservationEnd = "released" | "expired" | "task" | "retired" | "erased" | "locked_out" | "unlinked"
+
+// The paths are a member's words, so they are kept beside the log. Format 10 logged only `count`.
+export const filesReserved = eventType<{ count: number; task?: string; duration?: number }>("files.reserved")
+export const filesReleased = eventType<{ count: number; task?: string; holder?: string; why?: ReservationEnd }>(
+  "files.released",
+)

@@ -7,6 +7,7 @@ import { query } from "../store/query.js"
 import type { WriteCall } from "../team/context.js"
 import type { Teammate } from "../team/teammate.js"
 import { forgetWorkplace } from "../team/workplaces.js"
+import { eraseLoggedPaths } from "../work/reservation-log.js"
 import { endReservationsHeldBy } from "../work/reservations.js"
 import { erasePrintedWords } from "./printed-words.js"
 import { ERASED } from "./redact.js"
@@ -41,8 +42,9 @@ export async function eraseMemberData(call: WriteCall, id: number): Promise<void
 /** Reservation patterns are the member's words too. The member is told, or it would rely on files that are now free. */
 async function eraseReservations(call: WriteCall, member: Teammate): Promise<void> {
   const { tx, speaker } = call
-  const ended = await endReservationsHeldBy(call, member.id)
+  const ended = await endReservationsHeldBy(call, member.id, "erased")
   await tx.run(removeExpiredReservations, { member: member.id })
+  await eraseLoggedPaths(tx, member.id)
   if (ended === 0 || member.id === speaker.id) return
   const text = `${speaker.name} has erased what you wrote, which ended your reservations. Reserve again what you still need.`
   await sendNotice(call, { to: [member], kind: "heads_up", text, parties: [speaker.id] })

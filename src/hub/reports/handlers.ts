@@ -3,6 +3,7 @@ import { refreshConflicts } from "../overlaps/handlers.js"
 import { guestOf } from "../team/access.js"
 import type { Handlers, TimerHandlers } from "../team/context.js"
 import { updateUsage } from "../usage/handlers.js"
+import { EXPIRY_TIMER, expireReservations } from "../work/reservations.js"
 import { auditHandler } from "./audit.js"
 import { STANDUP_TIMER, sendStandup } from "./daily-standup.js"
 import { buildStandup } from "./standup.js"
@@ -21,4 +22,7 @@ export const reportHandlers: Handlers<typeof reportOperations> = {
   verify: verifyHandler,
 }
 
-export const reportTimers: TimerHandlers = { [STANDUP_TIMER.kind]: sendStandup }
+export const reportTimers: TimerHandlers = {
+  [STANDUP_TIMER.kind]: sendStandup,
+  [EXPIRY_TIMER.kind]: expireReservations,
+}

@@ -1,5 +1,5 @@
 import { dirname, relative, sep } from "node:path"
-import { filesReleased, filesReserved } from "../../contract/events/work.js"
+import type { ReservationEnd } from "../../contract/events/work.js"
 import type { workOperations } from "../../contract/operations/work.js"
 import type { Reservation } from "../../contract/task.js"
 import { isoTime } from "../../core/clock.js"
@@ -11,12 +11,14 @@ import { locateInTeam } from "../../shared/local/repositories.js"
 import { query } from "../store/query.js"
 import { asColumn } from "../store/tables/flag.js"
 import type { ReservationRow } from "../store/tables/work.js"
+import { setTimer } from "../store/timers.js"
 import { isGuestCall } from "../team/access.js"
 import type { Call, Context, Handlers, WriteCall, WriteContext } from "../team/context.js"
 import { fromStoredPath, toLinkedPath } from "../team/stored-paths.js"
 import type { Teammate } from "../team/teammate.js"
 import { covers, isGlob, overlaps, WorkBudget } from "./globs.js"
 import { requireUnfinished } from "./permissions.js"
+import { logEnded, logReserved } from "./reservation-log.js"
 import { describeWorktree, repositoryOf, storedTarget, storedWorktree, viewWorktree } from "./reservation-paths.js"
 import { activeTasksOf, formatTaskId, type StoredTask } from "./tasks.js"
 
@@ -28,14 +30,32 @@ const selectCurrent = query(({ selectFrom }, p: { now: number }) =>
   selectFrom("reservations").selectAll().where("expires_at", ">", p.now).orderBy("member").orderBy("expires_at"),
 )
 
-const remove = query(({ deleteFrom }, p: ReservationRow & { now: number }) =>
-  deleteFrom("reservations").where((eb) =>
-    eb.or([
-      eb("expires_at", "<=", p.now),
-      eb.and([eb("member", "=", p.member), eb("worktree", "=", p.worktree), eb("pattern", "=", p.pattern)]),
-    ]),
-  ),
+const selectNewlyExpired = query(({ selectFrom }, p: { now: number }) =>
+  selectFrom("reservations")
+    .selectAll()
+    .where("expires_at", "<=", p.now)
+    .where("expiry_logged", "is", null)
+    .orderBy("member")
+    .orderBy("pattern"),
 )
+
+const markExpired = query(({ updateTable }, p: { now: number }) =>
+  updateTable("reservations").set({ expiry_logged: 1 }).where("expires_at", "<=", p.now),
+)
+
+const removeExpired = query(({ deleteFrom }, p: { now: number }) =>
+  deleteFrom("reservations").where("expires_at", "<=", p.now),
+)
+
+const remove = query(({ deleteFrom }, p: ReservationRow) =>
+  deleteFrom("reservations")
+    .where("member", "=", p.member)
+    .where("worktree", "=", p.worktree)
+    .where("pattern", "=", p.pattern),
+)
+
+/** A reservation ends without it. It only puts the expiry in the log, which can wait for the next start. */
+export const EXPIRY_TIMER = { kind: "reservation_expiry", subject: 0 }
 
 function listReservations({ tx }: Context): Promise<ReservationRow[]> {
   return tx.all(selectCurrent, { now: tx.now })
@@ -80,9 +100,12 @@ export const reservationHandlers = {
         expires_at: tx.now + granted,
         by_token: asColumn(isGuestCall(call)),
       }))
-      for (const row of rows) await tx.run(remove, { ...row, now: tx.now })
+      await logExpired(call)
+      await tx.run(removeExpired, { now: tx.now })
+      for (const row of rows) await tx.run(remove, row)
       await tx.insert("reservations", rows)
-      tx.emit(filesReserved, { actor: speaker }, { count: rows.length })
+      await logReserved(call, speaker, rows, granted)
+      await scheduleExpiry(call)
       const warnings = clashes.map(
         ({ held, text }) => `In ${describeWorktree(call, held.worktree)}, ${text} The merge may conflict.`,
       )
@@ -105,7 +128,7 @@ export const reservationHandlers = {
         patterns.length === 0
           ? held.member === speaker.id
           : (speaker.human || held.member === speaker.id) && isNamed(held)
-      const released = await removeReservations(call, isReleased, speaker)
+      const released = await removeReservations(call, isReleased, "released", speaker)
       return { reservations: await heldBySpeaker(call), released: viewReservations(call, released) }
     },
   },
@@ -116,17 +139,21 @@ export const reservationHandlers = {
 } satisfies Partial<Handlers<typeof workOperations>>
 
 export async function endReservationsOf(context: WriteContext, { number }: StoredTask): Promise<void> {
-  await removeReservations(context, ({ task }) => task === number)
+  await removeReservations(context, ({ task }) => task === number, "task")
 }
 
 /** Returns how many were ended. */
-export async function endReservationsHeldBy(context: WriteContext, holder: number): Promise<number> {
-  return (await removeReservations(context, ({ member }) => member === holder)).length
+export async function endReservationsHeldBy(
+  context: WriteContext,
+  holder: number,
+  why: "retired" | "erased" = "retired",
+): Promise<number> {
+  return (await removeReservations(context, ({ member }) => member === holder, why)).length
 }
 
 /** `test` is given a stored worktree. Returns how many were ended. */
 export async function endReservationsIn(call: WriteCall, test: (worktree: string) => boolean): Promise<number> {
-  return (await removeReservations(call, ({ worktree }) => test(worktree), call.speaker)).length
+  return (await removeReservations(call, ({ worktree }) => test(worktree), "unlinked", call.speaker)).length
 }
 
 /** `moved` gives the place that a worktree has now, for those of a linked repository that has moved. */
@@ -136,14 +163,16 @@ export async function moveReservations(context: WriteContext, moved: (worktree: 
     const before = fromStoredPath(root, row.worktree)
     if (moved(before) === before) continue
     const after = { ...row, worktree: toLinkedPath(root, moved(before)) }
-    for (const one of [row, after]) await tx.run(remove, { ...one, now: tx.now })
+    for (const one of [row, after]) await tx.run(remove, one)
     await tx.insert("reservations", [after])
   }
 }
 
 /** Also ends those whose origin wasn't recorded. Returns how many were ended. */
 export async function endReservationsMadeByToken(context: WriteContext, holder: number): Promise<number> {
-  return (await removeReservations(context, ({ member, by_token }) => member === holder && by_token !== 0)).length
+  return (
+    await removeReservations(context, ({ member, by_token }) => member === holder && by_token !== 0, "locked_out")
+  ).length
 }
 
 /** One line on whom to ask, if another member has reserved any of these files. */
@@ -173,11 +202,31 @@ export function describeReservedFile(path: string, holder: string, left: number)
   return `earshot: ${oneLine(path, 200)} is reserved by ${holder} for another ${formatDuration(left)}. Ask ${holder} before you edit it.`
 }
 
-async function removeReservations(context: WriteContext, test: (row: ReservationRow) => boolean, by?: Teammate) {
-  const { tx, roster } = context
+export async function expireReservations(context: WriteContext): Promise<void> {
+  await logExpired(context)
+  await context.tx.run(markExpired, { now: context.tx.now })
+  await scheduleExpiry(context)
+}
+
+async function logExpired(context: WriteContext): Promise<void> {
+  await logEnded(context, await context.tx.all(selectNewlyExpired, { now: context.tx.now }), "expired")
+}
+
+async function scheduleExpiry(context: WriteContext): Promise<void> {
+  const rows = await listReservations(context)
+  const due = rows.reduce((earliest, { expires_at }) => Math.min(earliest, expires_at), Number.POSITIVE_INFINITY)
+  if (rows.length > 0) await setTimer(context.tx, EXPIRY_TIMER, due, { canWait: true })
+}
+
+async function removeReservations(
+  context: WriteContext,
+  test: (row: ReservationRow) => boolean,
+  why: ReservationEnd,
+  by?: Teammate,
+): Promise<ReservationRow[]> {
   const rows = (await listReservations(context)).filter(test)
-  for (const row of rows) await tx.run(remove, { ...row, now: tx.now })
-  if (rows[0]) tx.emit(filesReleased, { actor: by ?? roster.get(rows[0].member) }, { count: rows.length })
+  for (const row of rows) await context.tx.run(remove, row)
+  await logEnded(context, rows, why, by)
   return rows
 }
 

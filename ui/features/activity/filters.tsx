@@ -8,6 +8,7 @@ const TYPE_LABELS: Record<string, string> = {
   "message.refused": "Messages refused",
   "request.": "Answers and deadlines",
   "task.": "Tasks",
+  "check.": "Checks",
   "route.": "Routing",
   "room.": "Rooms",
   "worktree.": "Worktrees",
@@ -16,11 +17,17 @@ const TYPE_LABELS: Record<string, string> = {
   "chain.": "Chains",
   "member.": "Members",
   "session.": "Sessions",
+  "stall.": "Stalls",
+  "dialog.": "Dialogs",
   "team.": "Pauses",
 }
 
 export function EventFilters({ query }: { query: URLSearchParams }) {
-  const names = useOverview().members.map(({ name }) => name)
+  const { members } = useOverview()
+  const retired = members.filter(({ state }) => state === "retired").map(({ name }) => name)
+  const present = members.filter(({ state }) => state !== "retired").map(({ name }) => name)
+  // An old link may have a former name, which the hub still knows.
+  const names = [...new Set([...present, ...retired, query.get("member") ?? ""])].filter(Boolean)
 
   function setFilter(name: string, value: string): void {
     const changed = new URLSearchParams(query)
@@ -39,7 +46,13 @@ export function EventFilters({ query }: { query: URLSearchParams }) {
         format={(type) => TYPE_LABELS[type] ?? type}
         {...bind("type")}
       />
-      <Select aria-label="Member" emptyLabel="Anyone" options={names} format={String} {...bind("member")} />
+      <Select
+        aria-label="Member"
+        emptyLabel="Anyone"
+        options={names}
+        format={(name) => (retired.includes(name) ? `${name} (retired)` : name)}
+        {...bind("member")}
+      />
       <input
         type="search"
         aria-label="Id or tag"

@@ -60,6 +60,7 @@ export function repairs(dialect: Dialect): string {
     alter table members add column turns text;
     alter table members add column stall text;
     alter table reservations add column by_token integer;
+    alter table reservations add column expiry_logged integer;
 
     create table member_access (
       team integer not null, member integer not null, access text not null,
@@ -80,6 +81,10 @@ export function repairs(dialect: Dialect): string {
     create table conflicts (
       team integer not null, site text not null, details text not null,
       primary key (team, site)
+    );
+    create table logged_paths (
+      team integer not null, event bigint not null, member integer not null, patterns text not null,
+      primary key (team, event)
     );
     ${MERGE_QUEUE}
     ${KEYS_ON_MESSAGES}
