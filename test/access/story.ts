@@ -146,7 +146,8 @@ const CLIENTS_ELSEWHERE = [
 ]
 
 const PAGE = [
-  only("page", "news overview conversations conversation activity"),
+  only("page", "news overview memberCards conversations conversation activity"),
+  only("page", "stalledAgent", { name: "tess" }),
   only("page", "findEntries", { words: "open" }),
   only("nobody", "signIn", { code: "es_code" }),
   only("nobody", "signOut", { cookie: "es_cookie" }),
@@ -156,7 +157,7 @@ const PAGE = [
 const ON_THE_MACHINE = [
   only("nobody", "createWorktree worktree removeWorktree", { name: "scout" }),
   only("nobody", "worktrees overlaps"),
-  only("nobody", "restart", { name: "tess" }),
+  only("nobody", "restart repeatStart", { name: "tess" }),
   only("nobody", "repositories"),
   only("nobody", "link unlink", { name: "api", path: "api" }),
   only("nobody", "up upProgress down"),

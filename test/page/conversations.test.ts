@@ -10,12 +10,10 @@ import {
   pathOf,
   visit,
 } from "./support/browser.js"
+import { composer, inboxOf, message } from "./support/cards.js"
 import { newTeam } from "./support/team.js"
 
-const message = (page, text) => page.locator(".message", { has: page.locator(".message-body", { hasText: text }) })
 const texts = (page) => page.locator(".message .markdown")
-const composer = (page) => page.getByRole("textbox", { name: "Message" })
-const inboxOf = async (agent) => (await agent.call("inbox", {})).messages
 
 test("the composer sends with a mention, a kind and a priority, and the message shows its delivery state", async () => {
   const { repo, human, tess } = await newTeam()
@@ -48,6 +46,7 @@ test("the composer sends with a mention, a kind and a priority, and the message 
   await button(page, "Send").click()
   await message(page, "Never mind.").hover()
   await button(message(page, "Never mind."), "Withdraw").click()
+  await button(page, "Withdraw it").click()
   await expectText(message(page, "Never mind.")).toContain("tess withdrawn")
 })
 

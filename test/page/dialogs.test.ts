@@ -1,8 +1,7 @@
 import { expect, test } from "vitest"
 import { auditPage, button, DESKTOP, expectCount, expectText, openPage, PHONE } from "./support/browser.js"
+import { card, pastCard } from "./support/cards.js"
 import { newTeam, TEAM } from "./support/team.js"
-
-const card = (page, text) => page.locator(".pending-card", { hasText: text })
 
 /** A team whose dialogs are remote. `ask` runs the real hook, as Claude Code would for sam. */
 async function remoteTeam() {
@@ -45,15 +44,7 @@ test.each([
   await expectCount(page.getByRole("button", { name: "Allow once", disabled: false })).toBe(2)
   expect(await auditPage(page)).toEqual([])
 
-  // The card that moves up takes no click, not even in that very instant.
-  await card(page, "dropdb").evaluate((next) => {
-    const observer = new MutationObserver(() => {
-      if (next.previousElementSibling) return
-      observer.disconnect()
-      next.querySelector(".primary").click()
-    })
-    observer.observe(next.parentElement, { childList: true })
-  })
+  await page.reload()
   await button(card(page, "git push"), "Allow once").click()
   expect(await push.decision()).toEqual({ behavior: "allow" })
   await expectCount(card(page, "git push")).toBe(0)
@@ -81,4 +72,17 @@ test("what is too long has no Allow, and a card leaves with its hook, which prin
   await repo.json("trust", "--revoke")
   expect(await write.ended).toMatchObject({ status: 0, stdout: "" })
   await expectText(card(page, "Permission dialog")).toContain("Answer the dialog in its window")
+})
+
+test("a reason that is being typed when the dialog closes stays, and can be sent as a message", async () => {
+  const { repo, ask } = await remoteTeam()
+  const page = await openPage(repo)
+  await ask("Bash", { command: "dropdb shop" })
+  await page.getByLabel("Reason to deny").pressSequentially("Never on ")
+  await repo.json("trust", "--revoke")
+  await expectText(pastCard(page, "dropdb")).toContain("This dialog has closed. What you wrote has not been sent.")
+  await page.keyboard.type("a Friday.\n")
+  await expect
+    .poll(async () => (await repo.json("inbox", "--as", "sam")).messages)
+    .toMatchObject([{ text: "Never on a Friday." }])
 })

@@ -1,11 +1,7 @@
 import { expect, test } from "vitest"
 import { button, expectCount, expectText, openPage, PHONE } from "./support/browser.js"
+import { answerTo, card, expectOrder, inboxOf, settled } from "./support/cards.js"
 import { newTeam, sendHookEvent, TEAM } from "./support/team.js"
-
-const card = (page, text) => page.locator(".pending-card", { hasText: text })
-const expectOrder = (page) =>
-  expect.poll(() => page.locator(".pending-card").evaluateAll((cards) => cards.map((element) => element.ariaLabel)))
-const answerTo = (agent, { id }) => agent.call("answer", { id, wait: "20s" })
 
 test("pending items are sorted by urgency, answered in place, and counted in the title", async () => {
   const { repo, ralph, tess, ira, sam } = await newTeam()
@@ -63,10 +59,15 @@ test("a blocked task is unblocked with a note to its owner, and a timed-out requ
   const task = await human.call("addTask", { title: "Switch keys", owner: "ralph" })
   await ralph.call("claimTask", { id: task.id })
   await ralph.call("blockTask", { id: task.id, why: "The vault is shut." })
-  await card(page, "The vault is shut.").getByLabel("Reply").fill("It is open now.")
+  const blocker = card(page, "The vault is shut.")
+  await expectText(blocker).toContain(`A reply alone leaves ${task.id} blocked.`)
+  await blocker.getByLabel("Reply").pressSequentially("I am on it.\n")
+  await expectText(blocker).toContain("Your reply is sent.")
+  await page.reload()
+  await blocker.getByLabel("Reply").fill("It is open now.")
   await button(page, "Unblock").click()
   await expect.poll(() => human.call("task", { id: task.id })).toMatchObject({ state: "active" })
-  expect((await ralph.call("inbox", {})).messages).toContainEqual(expect.objectContaining({ text: "It is open now." }))
+  expect(await inboxOf(ralph)).toContainEqual(expect.objectContaining({ text: "It is open now." }))
 
   await tess.send("ira", "Is staging up?", { kind: "request", deadline: "50ms" })
   await expectText(card(page, "timed out")).toContain("Is staging up?")
@@ -74,7 +75,7 @@ test("a blocked task is unblocked with a note to its owner, and a timed-out requ
   await expect.poll(async () => (await human.call("status", {})).pending).toEqual([])
 })
 
-test("one click resumes a stopped chain, and leaves paused agents paused", async () => {
+async function teamWithStoppedChain() {
   const { repo, human, tess, ira } = await newTeam(`${TEAM}limits: { chain: 2 }\n`)
   const page = await openPage(repo)
   let last = await tess.send("ira", "Round 0")
@@ -84,6 +85,29 @@ test("one click resumes a stopped chain, and leaves paused agents paused", async
   }
   const mode = async () => (await human.call("show", { id: last.id })).deliveries[0].mode
   expect(await mode()).toBe("quiet")
+  return { page, human, tess, mode }
+}
+
+test("the reply Stop keeps a stopped chain stopped", async () => {
+  const { page, tess, mode } = await teamWithStoppedChain()
+  await page.getByLabel("Reply").pressSequentially("Stop\n")
+  await expectText(page.locator(".past-card")).toContain("It stays stopped.")
+  expect(await inboxOf(tess)).toContainEqual(expect.objectContaining({ kind: "rejection", text: "Stop" }))
+  expect(await mode()).toBe("quiet")
+})
+
+test("a proposal that went to another human is settled here too", async () => {
+  const { repo, ralph } = await newTeam()
+  await repo.json("join", "dana", "--human")
+  const plan = await ralph.send("dana", "Ship today.", { kind: "proposal" })
+  const page = await openPage(repo)
+  await button(page, "Approve").click()
+  expect(await answerTo(ralph, plan)).toMatchObject({ from: "human", kind: "approval" })
+  await expectCount(page.locator(".pending-card")).toBe(0)
+})
+
+test("one click resumes a stopped chain, and leaves paused agents paused", async () => {
+  const { page, human, tess, mode } = await teamWithStoppedChain()
   await human.call("pause", { name: "tess" })
 
   await expectOrder(page).toEqual(["Stopped chain from earshot"])
@@ -112,12 +136,18 @@ test("the keyboard alone answers the list, and reaches every view", async () => 
   ]
   const page = await openPage(repo)
   const focus = () => expect.poll(() => page.evaluate(() => document.activeElement.ariaLabel))
-  await page.keyboard.type("ajjk2")
+  const moveTo = async (keys, label) => {
+    await page.keyboard.type(keys)
+    await focus().toBe(label)
+    await settled(page)
+  }
+  await moveTo("jjk", "Escalation from ira")
+  await page.keyboard.press("2")
   expect((await answerTo(ira, asked[0])).choice).toBe("Now")
-  await focus().toBe("Proposal from ralph")
-  await page.keyboard.press("x")
+  await moveTo("j", "Proposal from ralph")
+  await page.keyboard.type("aux")
   expect((await answerTo(ralph, asked[1])).kind).toBe("rejection")
-  await focus().toBe("Question from tess")
+  await moveTo("j", "Question from tess")
   await page.keyboard.type("rgo ahead\n")
   expect((await answerTo(tess, asked[2])).text).toBe("go ahead")
   await expectCount(page.locator(".pending-card")).toBe(0)

@@ -21,7 +21,9 @@ async function probe(signal: AbortSignal): Promise<void> {
 async function post(path: string, input: object, signal?: AbortSignal): Promise<unknown> {
   const send = async (signal: AbortSignal) => {
     const headers = { "content-type": "application/json" }
-    const response = await fetch(path, { method: "POST", headers, body: JSON.stringify(input), signal })
+    // A change that is sent as the user leaves must outlive the page.
+    const keepalive = document.hidden && "key" in input
+    const response = await fetch(path, { method: "POST", headers, body: JSON.stringify(input), signal, keepalive })
     return { ok: response.ok, body: await response.json() }
   }
   const timeout = AbortSignal.timeout("wait" in input ? LONG_POLL_TIMEOUT : CALL_TIMEOUT)

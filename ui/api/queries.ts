@@ -4,7 +4,7 @@ import type { Input, Output, PageOperationName } from "../../src/contract/operat
 import type { EarshotError } from "../../src/core/errors.js"
 import { uniqueKey } from "../../src/core/ids.js"
 import type { Attempt } from "../lib/drafts.js"
-import { call } from "./client.js"
+import { call, isOutage } from "./client.js"
 
 declare module "@tanstack/react-query" {
   interface Register {
@@ -86,6 +86,8 @@ export function useHubMutation(): HubMutation {
         setState({ isPending: false, error: null })
         return result
       } catch (error) {
+        // A refusal is an answer too.
+        if (!isOutage(error as EarshotError)) keeper.keepAttempt(undefined)
         setState({ isPending: false, error: error as EarshotError })
         return null
       } finally {

@@ -4,7 +4,7 @@ import { HUB } from "../../src/core/names.js"
 import { oneLine } from "../../src/core/text.js"
 import type { Entry } from "../api/types.js"
 import { preferencesStore } from "../lib/preferences.js"
-import { navigate, threadPath } from "../lib/router.js"
+import { messagePath, navigate } from "../lib/router.js"
 import { showToast } from "./toasts.js"
 
 // Messages that arrived while the machine was suspended are shown, but not read out hours late.
@@ -38,7 +38,7 @@ function showNotification({ id, from, subject, text, request }: Entry): void {
     const notification = new Notification(request ? `${from} needs you` : from, { body, tag: id })
     notification.onclick = () => {
       window.focus()
-      navigate(request ? "/" : threadPath(id))
+      navigate(request ? "/" : messagePath(id))
     }
   } catch {
     // On some phones, only an installed app may show notifications.

@@ -10,7 +10,7 @@ import { useHubQuery } from "../api/queries.js"
 import type { Overview } from "../api/types.js"
 import { Button } from "../components/button.js"
 import { ErrorBoundary } from "../components/error-boundary.js"
-import { EmptyState, ErrorAlert } from "../components/feedback.js"
+import { EmptyState, ErrorAlert, NotFound } from "../components/feedback.js"
 import { ActivityView } from "../features/activity/activity-view.js"
 import { ConversationsView } from "../features/conversations/conversations-view.js"
 import { NeedsYouView } from "../features/needs-you/needs-you-view.js"
@@ -21,7 +21,7 @@ import { useStore } from "../lib/store.js"
 import { rememberPath, returnToPath } from "./return-path.js"
 import { Sidebar } from "./sidebar.js"
 import { Toasts } from "./toasts.js"
-import { VIEWS } from "./views.js"
+import { viewAt } from "./views.js"
 
 // Going idle and an agent's reports about itself log no event, so live updates alone would miss them.
 const OVERVIEW_POLL_INTERVAL = 3 * SECOND
@@ -36,7 +36,7 @@ export function App() {
     { placeholderData: keepPreviousData, refetchInterval: connection === "live" && OVERVIEW_POLL_INTERVAL },
   )
   const isSignedOut = connection === "signed_out"
-  const view = VIEWS.find(({ segment }) => segment === segments[0]) ?? VIEWS[0]
+  const view = viewAt(segments[0])
   // The hub redirects here with `?link` when a sign-in link is used up or has expired.
   const isLinkInvalid = query.has("link")
 
@@ -74,6 +74,7 @@ export function App() {
             {view.segment === "conversations" && <ConversationsView />}
             {view.segment === "tasks" && <TasksView />}
             {view.segment === "activity" && <ActivityView />}
+            {view.segment === null && <NotFound />}
           </ErrorBoundary>
         </main>
         <Toasts />

@@ -1,7 +1,6 @@
 import { useState } from "react"
 import { connectionStore } from "../api/client.js"
 import { useOverview } from "../api/overview.js"
-import { useHubQuery } from "../api/queries.js"
 import { CountBadge } from "../components/badge.js"
 import { IconButton } from "../components/button.js"
 import { Icon } from "../components/icon.js"
@@ -11,9 +10,8 @@ import { SettingsDialog } from "./settings-dialog.js"
 import { ShortcutsDialog } from "./shortcuts-dialog.js"
 import { VIEWS } from "./views.js"
 
-export function Sidebar({ current }: { current: string }) {
-  const { team, pendingCount } = useOverview()
-  const unread = useHubQuery("conversations", {}).data?.partners.reduce((sum, partner) => sum + partner.unread, 0) ?? 0
+export function Sidebar({ current }: { current: string | null }) {
+  const { team, pendingCount, unread } = useOverview()
   const isOffline = useStore(connectionStore) === "offline"
   const [dialog, setDialog] = useState<"settings" | "shortcuts" | null>(null)
   return (

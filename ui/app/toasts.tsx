@@ -1,11 +1,12 @@
 import { useEffect, useState } from "react"
 import { SECOND } from "../../src/core/duration.js"
+import { useHubQuery } from "../api/queries.js"
 import type { Entry } from "../api/types.js"
 import { Avatar } from "../components/avatar.js"
 import { IconButton } from "../components/button.js"
 import { MessageBody } from "../features/messages/message-body.js"
 import { useTabVisible } from "../hooks/use-tab-visible.js"
-import { Link, threadPath } from "../lib/router.js"
+import { Link, messagePath } from "../lib/router.js"
 import { createStore, useStore } from "../lib/store.js"
 
 const MAX_TOASTS = 3
@@ -26,17 +27,23 @@ function dismiss(id: string): void {
 }
 
 export function Toasts() {
+  const entries = useStore(toastStore)
   return (
     <section className="toasts stack" aria-label="Toasts" aria-live="polite">
-      {useStore(toastStore).map((entry) => (
-        <Toast key={entry.id} entry={entry} />
+      {entries.map((entry, index) => (
+        <Toast key={entry.id} entry={entry} older={index} />
       ))}
     </section>
   )
 }
 
-/** A `say` stays until it is dismissed. A status line expires, unless the tab is hidden or the toast is in use. */
-function Toast({ entry }: { entry: Entry }) {
+/** A `say` stays until it is dismissed or withdrawn. A status line expires, unless the tab is hidden or the toast is in use. */
+function Toast({ entry, older }: { entry: Entry; older: number }) {
+  const { withdrawn, erased } = useHubQuery("show", { id: entry.id }).data ?? {}
+  useEffect(() => {
+    if (withdrawn || erased) dismiss(entry.id)
+  }, [withdrawn, erased, entry.id])
+
   const [isInUse, setIsInUse] = useState(false)
   const willExpire = useTabVisible() && !isInUse && entry.kind !== "say"
   useEffect(() => {
@@ -49,6 +56,7 @@ function Toast({ entry }: { entry: Entry }) {
     <article
       className="toast card"
       aria-label={entry.from}
+      data-overlay
       onPointerEnter={() => setIsInUse(true)}
       onPointerLeave={() => setIsInUse(false)}
       onFocus={() => setIsInUse(true)}
@@ -56,9 +64,10 @@ function Toast({ entry }: { entry: Entry }) {
     >
       <header className="row">
         <Avatar name={entry.from} size="small" />
-        <Link to={threadPath(entry.id)} className="name grow">
+        <Link to={messagePath(entry.id)} className="name grow">
           {entry.from}
         </Link>
+        {older > 0 && <span className="meta mobile-only">{older} more</span>}
         <IconButton icon="close" label="Dismiss" data-hotkey="Escape" onClick={() => dismiss(entry.id)} />
       </header>
       <MessageBody entry={entry} />

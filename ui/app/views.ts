@@ -8,3 +8,10 @@ export const VIEWS = [
   { segment: "tasks", title: "Tasks", icon: "board", key: "b" },
   { segment: "activity", title: "Activity", icon: "pulse", key: "a" },
 ] as const satisfies { segment: string; title: string; icon: IconName; key: string }[]
+
+const NOT_FOUND = { segment: null, title: "Not found" }
+
+/** The cards' addresses lead to the first view. */
+export function viewAt(first = ""): (typeof VIEWS)[number] | typeof NOT_FOUND {
+  return VIEWS.find(({ segment }) => segment === (first === "needs" ? "" : first)) ?? NOT_FOUND
+}

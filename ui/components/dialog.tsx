@@ -1,6 +1,7 @@
 import { type ReactNode, useEffect, useId, useRef, useState } from "react"
 import { createPortal } from "react-dom"
 import { SETTLE_TIME } from "../lib/tap-guard.js"
+import { Busy } from "./busy.js"
 import { IconButton } from "./button.js"
 
 interface Props {
@@ -28,7 +29,7 @@ export function Dialog({ title, variant = "modal", onClose, children }: Props) {
     return () => clearTimeout(timer)
   }, [])
 
-  return createPortal(
+  const portal = createPortal(
     <dialog
       ref={dialog}
       className={variant}
@@ -46,5 +47,12 @@ export function Dialog({ title, variant = "modal", onClose, children }: Props) {
       <div className="dialog-body">{children}</div>
     </dialog>,
     document.body,
+  )
+  // A row that has opened a dialog must stay until it closes.
+  return (
+    <>
+      <Busy />
+      {portal}
+    </>
   )
 }

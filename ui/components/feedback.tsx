@@ -2,6 +2,7 @@ import type { ReactNode } from "react"
 import type { EarshotError } from "../../src/core/errors.js"
 import { isOutage } from "../api/client.js"
 import { capitalize } from "../lib/format.js"
+import { Link } from "../lib/router.js"
 import { Icon, type IconName } from "./icon.js"
 
 export function EmptyState({ icon, title, children }: { icon?: IconName; title: string; children: ReactNode }) {
@@ -11,6 +12,14 @@ export function EmptyState({ icon, title, children }: { icon?: IconName; title: 
       <h2>{title}</h2>
       <p>{children}</p>
     </div>
+  )
+}
+
+export function NotFound() {
+  return (
+    <EmptyState icon="search" title="Not found">
+      There is nothing at this address. <Link to="/">See what needs you</Link>.
+    </EmptyState>
   )
 }
 

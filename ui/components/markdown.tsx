@@ -3,6 +3,7 @@ import { memo, type ReactNode } from "react"
 import ReactMarkdown, { type Components } from "react-markdown"
 import remarkGfm from "remark-gfm"
 import { printable } from "../../src/core/text.js"
+import { asWritten, safeUrl } from "./as-written.js"
 import { ErrorBoundary } from "./error-boundary.js"
 
 // Markdown comes from agents, so it is untrusted. HTML in it stays text, an image is rendered as a link, and links lead
@@ -11,12 +12,6 @@ import { ErrorBoundary } from "./error-boundary.js"
 // Some inputs take the parser quadratic time, so text beyond these limits is shown unparsed.
 const MAX_LENGTH = 50_000
 const MAX_MARKUP_TOKENS = 1500
-
-/** Returns an absolute http, https or mailto URL, and undefined for anything else. */
-export function safeUrl(source: string): string | undefined {
-  const url = URL.canParse(source) ? new URL(source) : null
-  return url && ["http:", "https:", "mailto:"].includes(url.protocol) ? url.href : undefined
-}
 
 function ExternalLink({ href, children }: { href?: string; children?: ReactNode }) {
   if (!href) return children
@@ -42,19 +37,6 @@ const COMPONENTS: Components = {
   ...Object.fromEntries(["h1", "h2", "h3", "h4", "h5", "h6"].map((tag) => [tag, Heading])),
 }
 
-interface HastNode {
-  value?: string
-  properties?: { alt?: unknown }
-  children?: HastNode[]
-}
-
-/** Escapes the parsed text again, since the parser turns an entity such as `&#x202e;` into a control character. */
-function escapeUnprintable(node: HastNode): void {
-  if (node.value) node.value = printable(node.value)
-  if (typeof node.properties?.alt === "string") node.properties.alt = printable(node.properties.alt)
-  node.children?.forEach(escapeUnprintable)
-}
-
 export function CodeBlock({ children }: { children: ReactNode }) {
   return (
     // biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll the block
@@ -64,7 +46,13 @@ export function CodeBlock({ children }: { children: ReactNode }) {
   )
 }
 
-export const Markdown = memo(function Markdown({ text: source }: { text: string }) {
+interface Props {
+  text: string
+  /** The hub worded it, and has escaped the words that it quotes. In any other text, a backslash is a backslash. */
+  isEscaped?: boolean
+}
+
+export const Markdown = memo(function Markdown({ text: source, isEscaped = false }: Props) {
   const text = printable(source.replace(/\r\n?/g, "\n"))
   const plain = <p>{text}</p>
   const isTooSlow =
@@ -76,8 +64,10 @@ export const Markdown = memo(function Markdown({ text: source }: { text: string 
       ) : (
         <ErrorBoundary fallback={plain}>
           <ReactMarkdown
-            remarkPlugins={[remarkGfm]}
-            rehypePlugins={[() => escapeUnprintable]}
+            remarkPlugins={[
+              [remarkGfm, { singleTilde: false }],
+              [asWritten, { isEscaped }],
+            ]}
             components={COMPONENTS}
             urlTransform={safeUrl}
           >

@@ -16,7 +16,9 @@ export interface SteadyList<Item> {
   tidy(): void
 }
 
-interface Options {
+interface Options<Item> {
+  /** Items that have left the list, and stay nonetheless. They come first once rows may move. */
+  pinned?: readonly Item[]
   /** On a touch screen, keep the order also while nobody touches it. The list must then offer `tidy`. */
   waitsForTidy?: boolean
 }
@@ -26,16 +28,18 @@ export function useSteadyList<Item>(
   container: RefObject<HTMLElement | null>,
   items: readonly Item[],
   keyOf: (item: Item) => string,
-  { waitsForTidy = false }: Options = {},
+  { waitsForTidy = false, pinned = [] }: Options<Item> = {},
 ): SteadyList<Item> {
   const isHeld = useSyncExternalStore(subscribeToAttention, () => isInUse(container.current))
   const keepsOrder = useSyncExternalStore(subscribeToAttention, () => waitsForTidy && isTouchScreenInView())
   const shown = useRef<Row<Item>[]>([])
   const [, redraw] = useState({})
 
-  const wanted = new Map(items.map((item) => [keyOf(item), item]))
-  const kept = isHeld ? shown.current : keepsOrder ? shown.current.filter(({ key }) => wanted.has(key)) : []
-  const all = new Map([...kept.map(({ key, item }): [string, Item] => [key, item]), ...wanted])
+  const keyed = (item: Item): [string, Item] => [keyOf(item), item]
+  const wanted = new Map(items.map(keyed))
+  const staying = new Map([...pinned.map(keyed), ...wanted])
+  const kept = isHeld ? shown.current : keepsOrder ? shown.current.filter(({ key }) => staying.has(key)) : []
+  const all = new Map([...kept.map(({ item }) => keyed(item)), ...staying])
   const rows = [...all].map(([key, item]) => ({ key, item, isGone: !wanted.has(key) }))
   useLayoutEffect(() => {
     shown.current = rows

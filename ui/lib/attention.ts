@@ -4,7 +4,6 @@ import { SECOND } from "../../src/core/duration.js"
 // touch counts for a while afterwards.
 
 const LINGER = 10 * SECOND
-const EVENTS = ["pointerover", "pointerout", "pointermove", "pointerdown", "touchmove", "keydown"]
 
 const listeners = new Set<() => void>()
 let isTouch = matchMedia("(pointer: coarse)").matches
@@ -12,30 +11,29 @@ let isTouch = matchMedia("(pointer: coarse)").matches
 let recentPath: EventTarget[] = []
 let timer: number | undefined
 
-function notify(): void {
+/** Has the lists look again at whether they are in use. */
+export function reviewAttention(): void {
   for (const listener of listeners) listener()
 }
 
 function forget(): void {
   recentPath = []
-  notify()
+  reviewAttention()
 }
 
 function noteInput(event: Event): void {
   if (event instanceof PointerEvent) isTouch = event.pointerType !== "mouse"
-  if (event.type === "pointerout") return isTouch || (event as PointerEvent).relatedTarget ? undefined : forget()
-  // The browser sends this one also when the page has moved under a mouse that lies still.
-  if (event.type !== "pointerover") {
-    recentPath = event.composedPath()
-    clearTimeout(timer)
-    timer = window.setTimeout(forget, LINGER)
-  }
-  notify()
+  recentPath = event.composedPath()
+  clearTimeout(timer)
+  timer = window.setTimeout(forget, LINGER)
+  reviewAttention()
 }
 
-for (const type of EVENTS) addEventListener(type, noteInput, { capture: true, passive: true })
+for (const type of ["pointermove", "pointerdown", "touchmove", "keydown"])
+  addEventListener(type, noteInput, { capture: true, passive: true })
+document.documentElement.addEventListener("pointerleave", () => isTouch || forget())
 // While the focus moves, the element that gets it isn't known yet.
-addEventListener("focusout", () => setTimeout(notify))
+addEventListener("focusout", () => setTimeout(reviewAttention))
 document.addEventListener("visibilitychange", forget)
 
 export function subscribeToAttention(listener: () => void): () => void {
@@ -48,13 +46,13 @@ export function isTouchScreenInView(): boolean {
   return isTouch && !document.hidden
 }
 
-export function isPointerOnButtonIn(element: Element): boolean {
-  return !isTouch && element.querySelector("button:hover") !== null
+export function isPointerOnButtonIn(element: Element | null): boolean {
+  return !isTouch && Boolean(element?.querySelector("button:hover"))
 }
 
 /** Whether the user has just been at work in the element, or has the pointer or the focus on something there. */
 export function isInUse(element: Element | null): boolean {
   if (!element || document.hidden) return false
-  const hasFocus = element.querySelector(":focus-visible:not([data-gone])") !== null
-  return recentPath.includes(element) || hasFocus || isPointerOnButtonIn(element)
+  const isOccupied = element.querySelector("[data-busy], :focus-visible:not([data-gone])") !== null
+  return recentPath.includes(element) || isOccupied || isPointerOnButtonIn(element)
 }

@@ -1,5 +1,5 @@
 import type { ComponentProps, MouseEvent } from "react"
-import { memberPath, taskPath, threadPath, toPath } from "../../src/contract/page-paths.js"
+import { memberPath, messagePath, taskPath, threadPath, toPath } from "../../src/contract/page-paths.js"
 import { createStore, useStore } from "./store.js"
 
 export interface Route {
@@ -30,7 +30,7 @@ export function useRoute(): Route {
   return useStore(routeStore)
 }
 
-export { memberPath, taskPath, threadPath, toPath }
+export { memberPath, messagePath, taskPath, threadPath, toPath }
 export const directPath = (name: string): string => toPath("conversations", "with", name)
 export const roomPath = (name: string): string => toPath("conversations", "room", name)
 export const activityPath = (member: string): string => `/activity?${new URLSearchParams({ member })}`

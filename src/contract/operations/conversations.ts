@@ -28,6 +28,19 @@ export const conversationOperations = {
     }),
     output: pageOf(entry),
   },
+  neighbours: {
+    summary: "The conversation that a message is in: a room, that of two members, or else all mail.",
+    route: "GET /v1/page/neighbours",
+    access: "page",
+    page: true,
+    input: fields({ id }),
+    output: z.object({
+      id: z.string(),
+      room: z.string().optional(),
+      between: z.array(z.string()).optional(),
+      cursor: z.string().nullable().describe("Of the page that has it in the middle. Null for the newest page."),
+    }),
+  },
   findEntries: {
     summary: "As `search`.",
     route: "GET /v1/page/search",

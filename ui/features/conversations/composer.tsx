@@ -1,59 +1,54 @@
-import { type FormEvent, useEffect, useRef, useState } from "react"
-import { type Kind, kindsWhere, PRIORITIES, type Priority } from "../../../src/contract/kinds.js"
-import { EVERYONE } from "../../../src/core/names.js"
-import { oneLine } from "../../../src/core/text.js"
-import { useActiveMembers, useOverview } from "../../api/overview.js"
+import { type FormEvent, type RefObject, useState } from "react"
+import { kindsWhere, PRIORITIES } from "../../../src/contract/kinds.js"
+import { useMember } from "../../api/overview.js"
 import { useHubMutation, useHubQuery } from "../../api/queries.js"
-import type { Entry } from "../../api/types.js"
 import { Button, IconButton } from "../../components/button.js"
 import { ErrorAlert } from "../../components/feedback.js"
 import { Select } from "../../components/select.js"
 import { TextArea } from "../../components/text-area.js"
-import { useDraft } from "../../hooks/use-draft.js"
 import { humanize } from "../../lib/format.js"
 import { describeKind } from "../messages/kinds.js"
+import { EMPTY_MESSAGE, type MessageDraft, type ReplyTarget } from "./message-draft.js"
+import { RecipientSelect } from "./recipient-select.js"
 import { useMentions } from "./use-mentions.js"
 
 const KINDS = kindsWhere(({ composer }) => composer === "always")
 const REPLY_KINDS = kindsWhere(({ composer }) => composer === "in replies")
 
 interface Props {
+  draft: MessageDraft
+  textArea: RefObject<HTMLTextAreaElement | null>
   /** The recipient. Null shows a menu of recipients. */
   to: string | null
-  replyTo: Entry | null
-  /** Null if the composer can only reply, as in a thread. */
-  onCancelReply: (() => void) | null
+  /** In a thread, what a reply answers unless the user picks another message. */
+  latest: ReplyTarget | null
 }
 
-export function Composer({ to: fixedTo, replyTo, onCancelReply }: Props) {
-  const draft = useDraft(location.pathname, { text: "" })
-  const [text, setText] = [draft.value.text, (text: string) => draft.set({ text })]
-  const [pickedTo, setPickedTo] = useState("general")
-  const [kind, setKind] = useState<Kind | "">("")
-  const [priority, setPriority] = useState<Priority>("normal")
+export function Composer({ draft, textArea, to: fixedTo, latest }: Props) {
+  const { text, kind, priority } = draft.value
   const [notes, setNotes] = useState<string[]>([])
   const { mutate, isPending, error } = useHubMutation()
-  const textArea = useRef<HTMLTextAreaElement>(null)
-  const mentions = useMentions(textArea, text, setText)
+  const replyTo = draft.value.replyTo ?? latest
+  // From the moment that the user turns to the field, a new message no longer changes what they answer.
+  const mentions = useMentions(textArea, text, (text) => draft.set({ text, replyTo }))
+  const pickedTo = useMember(draft.value.to)?.name ?? draft.value.to
   const to = fixedTo ?? pickedTo
   const kinds = [...(replyTo ? REPLY_KINDS : []), ...KINDS]
-  const pickedReply = onCancelReply && replyTo?.id
-  useEffect(() => void (pickedReply && textArea.current?.focus()), [pickedReply])
+  const offeredKind = kinds.find((offered) => offered === kind)
+  const isInDoubt = !isPending && !error && text !== "" && draft.attempt() !== undefined
 
   async function send(event: FormEvent): Promise<void> {
     event.preventDefault()
     if (!text.trim()) return
     const address = replyTo ? { replyTo: replyTo.id } : { to }
-    const offeredKind = kinds.find((offered) => offered === kind)
-    const receipt = await mutate("send", { ...address, text, kind: offeredKind, priority })
+    const receipt = await mutate("send", { ...address, text, kind: offeredKind, priority }, draft)
     if (!receipt) return
-    // Keep whatever the user typed while the message was being sent.
-    const current = textArea.current?.value ?? text
-    setText(current.startsWith(text) ? current.slice(text.length) : current)
-    setNotes(receipt.notes)
-    setKind("")
-    setPriority("normal")
-    onCancelReply?.()
+    // What the user typed while the message was on its way stays, for the same recipient.
+    const typed = draft.read().text
+    const rest = typed.startsWith(text) ? typed.slice(text.length).trimStart() : typed
+    const fallback = replyTo && fixedTo === null ? replyTo.otherwise : draft.read().to
+    draft.set(rest ? { text: rest } : { ...EMPTY_MESSAGE, to: fallback })
+    setNotes(receipt.duplicate ? ["That had been sent already."] : receipt.notes)
     document.querySelector("[data-newest-last]")?.scrollTo({ top: 0 })
   }
 
@@ -61,26 +56,29 @@ export function Composer({ to: fixedTo, replyTo, onCancelReply }: Props) {
     <form className="composer" onSubmit={send}>
       <ErrorAlert error={error} />
       <p className="send-notes meta" role="status">
-        {!text && notes.join(" ")}
+        {isInDoubt ? "This may have been sent already. Sending it again makes no double." : !text && notes.join(" ")}
       </p>
       <div className="composer-box card">
         {mentions.popover}
         {replyTo && (
-          <div className="reply-preview row meta">
-            <span className="truncate grow">
-              Replying to {replyTo.from}: {oneLine(replyTo.subject ?? replyTo.text, 140)}
-            </span>
-            {onCancelReply && <IconButton icon="close" label="Don't reply" onClick={onCancelReply} />}
-          </div>
+          <ReplyPreview
+            target={replyTo}
+            onCancel={() => draft.set({ replyTo: null, ...(text && { to: replyTo.otherwise }) })}
+          />
         )}
-        {fixedTo === null && !replyTo && <RecipientSelect value={pickedTo} onChange={setPickedTo} />}
+        {fixedTo === null && !replyTo && <RecipientSelect value={pickedTo} onChange={(to) => draft.set({ to })} />}
         <TextArea
           ref={textArea}
           aria-label="Message"
-          placeholder={replyTo ? "Write a reply" : fixedTo ? `Write to ${fixedTo}` : "Write a message"}
+          placeholder={replyTo ? "Write a reply" : `Write to ${to}`}
           data-hotkey="c"
           value={text}
           {...mentions.textAreaProps}
+          onFocus={() => draft.set({ replyTo: draft.read().replyTo ?? latest })}
+          onBlur={(event) => {
+            mentions.textAreaProps.onBlur?.(event)
+            if (!text && !replyTo?.isPicked) draft.set({ replyTo: null })
+          }}
         />
         <div className="row">
           <Select
@@ -88,15 +86,15 @@ export function Composer({ to: fixedTo, replyTo, onCancelReply }: Props) {
             emptyLabel={replyTo ? "Reply" : "Message"}
             options={kinds}
             format={(kind) => describeKind(kind).title}
-            value={kind}
-            onChange={setKind}
+            value={offeredKind ?? ""}
+            onChange={(kind) => draft.set({ kind })}
           />
           <Select
             aria-label="Priority"
             options={PRIORITIES}
             format={(priority) => (priority === "normal" ? "Normal priority" : humanize(priority))}
             value={priority}
-            onChange={setPriority}
+            onChange={(priority) => draft.set({ priority })}
           />
           <Button type="submit" variant="primary" disabled={!text.trim()} aria-disabled={isPending}>
             Send
@@ -107,26 +105,21 @@ export function Composer({ to: fixedTo, replyTo, onCancelReply }: Props) {
   )
 }
 
-function RecipientSelect({ value, onChange }: { value: string; onChange(name: string): void }) {
-  const { me } = useOverview()
-  const members = useActiveMembers()
-  const { rooms = [{ name: value }] } = useHubQuery("rooms", {}).data ?? {}
-  const sections = {
-    Rooms: rooms.map(({ name }) => name),
-    Members: members.map(({ name }) => name).filter((name) => name !== me),
-    Groups: [EVERYONE, ...new Set(members.flatMap(({ groups }) => groups))],
-  }
+function ReplyPreview({
+  target: { id, from, summary, isPicked },
+  onCancel,
+}: {
+  target: ReplyTarget
+  onCancel(): void
+}) {
+  const isWithdrawn = useHubQuery("show", { id }).data?.withdrawn
   return (
-    <select aria-label="To" value={value} onChange={({ target }) => onChange(target.value)}>
-      {Object.entries(sections).map(([label, names]) => (
-        <optgroup key={label} label={label}>
-          {names.map((name) => (
-            <option key={name} value={name}>
-              To {name}
-            </option>
-          ))}
-        </optgroup>
-      ))}
-    </select>
+    <div className="reply-preview row meta">
+      <span className="truncate grow">
+        Replying to {from}
+        {isWithdrawn && <span className="amber">, who has withdrawn it</span>}: {summary}
+      </span>
+      {isPicked && <IconButton icon="close" label="Don't reply" onClick={onCancel} />}
+    </div>
   )
 }

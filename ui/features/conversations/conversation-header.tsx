@@ -26,7 +26,13 @@ export function ConversationHeader({ config }: { config: ConversationConfig }) {
       {subtitle && <span className="muted small truncate desktop-only">{subtitle}</span>}
       {words !== undefined && <SearchField words={words} />}
       {(config.member !== undefined || config.to === null) && <MarkAllRead from={config.member} />}
-      {config.room && <RoomMembers name={config.room} />}
+      {config.latestPath ? (
+        <Link to={config.latestPath} className="view-actions button">
+          Go to the latest
+        </Link>
+      ) : (
+        config.room && <RoomMembers name={config.room} />
+      )}
     </header>
   )
 }

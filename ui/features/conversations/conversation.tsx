@@ -1,34 +1,41 @@
-import { useState } from "react"
+import { useRef } from "react"
+import { flushSync } from "react-dom"
 import { call } from "../../api/client.js"
 import { useInfiniteList } from "../../api/infinite-list.js"
-import { useOverview } from "../../api/overview.js"
+import { useMember, useOverview } from "../../api/overview.js"
 import type { Entry } from "../../api/types.js"
 import { EmptyState, QueryFallback } from "../../components/feedback.js"
 import { Composer } from "./composer.js"
+import { targetOf, useMessageDraft } from "./message-draft.js"
 import { MessageList } from "./message-list.js"
 import { ResultList } from "./result-list.js"
 import type { ConversationConfig } from "./routes.js"
 
 export function Conversation({ config }: { config: ConversationConfig }) {
-  const { filter, words, to, emptyState } = config
+  const { key, filter, words, to, around, emptyState } = config
   const { me } = useOverview()
-  const threadId = filter?.thread
+  const highlightedId = around?.id ?? filter?.thread
   const list = useInfiniteList(
-    ["conversation", filter, words],
+    ["conversation", filter, words, around?.id],
     async (cursor) => {
-      if (filter) return call("conversation", { ...filter, cursor })
+      if (filter) return call("conversation", { ...filter, cursor: cursor ?? around?.cursor ?? undefined })
       return words ? call("findEntries", { words, cursor }) : { entries: [], next: null }
     },
-    (entries) => !threadId || entries.some(({ id }) => id === threadId),
+    (entries) => !highlightedId || entries.some(({ id }) => id === highlightedId),
   )
   const { entries } = list
-  const [pickedReply, setPickedReply] = useState<Entry | null>(null)
-  const threadReply = threadId
-    ? (entries?.find(({ from, withdrawn }) => from !== me && !withdrawn) ?? entries?.[0])
-    : null
-  const replyTo = pickedReply ?? threadReply ?? null
+  const draft = useMessageDraft(key)
+  const textArea = useRef<HTMLTextAreaElement>(null)
+  const latest = filter?.thread && (entries?.find(({ from, withdrawn }) => from !== me && !withdrawn) ?? entries?.[0])
   const hasEntries = entries !== undefined && entries.length > 0
   const isResultList = !filter || filter.passive === true
+  const isRetired = useMember(to ?? "")?.state === "retired"
+  const isWriting = draft.value.text !== "" || draft.value.replyTo !== null
+
+  function reply(entry: Entry): void {
+    flushSync(() => draft.set({ replyTo: targetOf(entry, me, true) }))
+    textArea.current?.focus()
+  }
 
   return (
     <>
@@ -42,12 +49,25 @@ export function Conversation({ config }: { config: ConversationConfig }) {
           {emptyState[1]}
         </EmptyState>
       )}
-      {hasEntries && isResultList && <ResultList list={list} words={words} onReply={setPickedReply} />}
+      {hasEntries && isResultList && <ResultList list={list} words={words} onReply={reply} />}
       {hasEntries && !isResultList && (
-        <MessageList list={list} highlightedId={threadId} room={config.room} onReply={setPickedReply} />
+        <MessageList
+          list={list}
+          highlightedId={highlightedId}
+          hasNewer={Boolean(around?.cursor)}
+          room={config.room}
+          onReply={reply}
+        />
       )}
-      {(to !== undefined || replyTo) && (
-        <Composer to={to ?? null} replyTo={replyTo} onCancelReply={pickedReply ? () => setPickedReply(null) : null} />
+      {isWriting || latest || (to !== undefined && !isRetired) ? (
+        <Composer
+          draft={draft}
+          textArea={textArea}
+          to={to ?? null}
+          latest={latest ? targetOf(latest, me, false) : null}
+        />
+      ) : (
+        isRetired && <p className="composer muted">{to} has retired, and gets no mail.</p>
       )}
     </>
   )

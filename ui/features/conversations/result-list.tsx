@@ -33,7 +33,7 @@ export function ResultList({ list, words = "", onReply }: Props) {
         {entries.map((entry, index) => (
           <Fragment key={entry.id}>
             <DayHeading at={entry.sentAt} previous={entries[index - 1]?.sentAt} className="day-divider row" />
-            <Message entry={entry} onReply={onReply} />
+            <Message entry={entry} isOutOfContext onReply={onReply} />
           </Fragment>
         ))}
         <LoadMore list={list} label="Show older messages" hint="A narrower search finds older ones." />

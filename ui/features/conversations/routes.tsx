@@ -1,11 +1,14 @@
 import type { ReactNode } from "react"
-import type { Input } from "../../../src/contract/operations.js"
+import type { Input, Output } from "../../../src/contract/operations.js"
+import type { MemberBrief } from "../../../src/contract/page-team.js"
 import { HUB } from "../../../src/core/names.js"
 import type { Tab } from "../../components/layout.js"
-import { directPath, type Route, toPath } from "../../lib/router.js"
+import { directPath, type Route, roomPath, toPath } from "../../lib/router.js"
 
 /** What the conversations view shows at one path. */
 export interface ConversationConfig {
+  /** Names the conversation for good, through a member's renaming too. Its draft is kept under this. */
+  key: string
   title: string
   /** Which messages to fetch. */
   filter?: Input<"conversation">
@@ -16,12 +19,40 @@ export interface ConversationConfig {
   room?: string
   /** The composer's recipient. Null lets the user choose; if absent, the composer only replies. */
   to?: string | null
+  /** The message to open the conversation at, and not at its end. */
+  around?: Output<"neighbours">
+  /** The address of the end of the conversation. */
+  latestPath?: string
   tabs?: Tab[]
   subtitle?: string
   emptyState?: [title: string, advice: ReactNode]
 }
 
-export function matchConversation({ segments: [, kind, name = ""], query }: Route, me: string): ConversationConfig {
+export function conversationAround(around: Output<"neighbours">, me: string): ConversationConfig {
+  const { id, room, between: [one, other] = [] } = around
+  const shared = { key: `around ${id}`, around }
+  if (room) return { ...shared, title: `#${room}`, filter: { member: room }, room, latestPath: roomPath(room) }
+  if (!one || !other) return { ...shared, title: "Everything", filter: {}, latestPath: "/conversations/all" }
+  const filter = { member: one, with: other }
+  const partner = [one, other].includes(me) && (one === me ? other : one)
+  if (partner) return { ...shared, title: partner, filter, latestPath: directPath(partner) }
+  return { ...shared, title: `${one} and ${other}`, filter, latestPath: toPath("conversations", "of", one) }
+}
+
+/** `member` is whom the path names, if anybody. Null means that there is nothing at the path. */
+export function matchConversation(route: Route, me: string, member?: MemberBrief): ConversationConfig | null {
+  const [, kind = "all", written = ""] = route.segments
+  const config = configAt(kind, member?.name ?? written, route.query, me)
+  const key = member ? `member ${member.formerNames[0] ?? member.name}` : `${kind} ${written}`.trim()
+  return config && { ...config, key }
+}
+
+function configAt(
+  kind: string,
+  name: string,
+  query: URLSearchParams,
+  me: string,
+): Omit<ConversationConfig, "key"> | null {
   const tabs: Tab[] = [
     [directPath(name), "With you"],
     [toPath("conversations", "of", name), "All its mail"],
@@ -88,7 +119,7 @@ export function matchConversation({ segments: [, kind, name = ""], query }: Rout
         emptyState: words ? ["Nothing found", `${advice} Try fewer.`] : ["Search every message", advice],
       }
     }
-    default:
+    case "all":
       return {
         title: "Everything",
         filter: {},
@@ -96,5 +127,7 @@ export function matchConversation({ segments: [, kind, name = ""], query }: Rout
         subtitle: "All that the team has said",
         emptyState: ["Nobody has said anything yet", "Write below, and the answer appears here."],
       }
+    default:
+      return null
   }
 }

@@ -1,9 +1,12 @@
+import { areNumbered } from "../../../src/contract/options.js"
 import { oneLine } from "../../../src/core/text.js"
 import type { Entry } from "../../api/types.js"
 
 /** The answers that a request offers. Without `onChoose`, the buttons are disabled. */
 export function AnswerOptions({ entry, onChoose }: { entry: Entry; onChoose?(option: string): void }) {
   if (!entry.options) return null
+  // Beside the options 4, 8 and 12, the key 2 would be one more number with another meaning.
+  const hasKeys = areNumbered(entry.options)
   return (
     <div className="options">
       {entry.options.map((option, index) => (
@@ -12,13 +15,15 @@ export function AnswerOptions({ entry, onChoose }: { entry: Entry; onChoose?(opt
           key={index}
           type="button"
           className="option row"
-          data-hotkey={index + 1}
+          data-hotkey={hasKeys ? index + 1 : undefined}
           disabled={!onChoose}
           onClick={() => onChoose?.(option)}
         >
-          <span className="kbd" aria-hidden="true">
-            {index + 1}
-          </span>
+          {hasKeys && (
+            <span className="kbd" aria-hidden="true">
+              {index + 1}
+            </span>
+          )}
           <span>{oneLine(option)}</span>
           {option === entry.recommend && <small>Recommended</small>}
         </button>

@@ -8,6 +8,9 @@ import { ErrorAlert } from "../../components/feedback.js"
 import { CodeBlock, Markdown } from "../../components/markdown.js"
 import { RefLink } from "./ref-link.js"
 
+/** The kinds under which the hub sends status lines and standups. */
+const ESCAPED_KINDS = ["status_update", "response"]
+
 /** Everything that the sender wrote, except the answer options. */
 export function MessageBody({ entry, hideRef = false }: { entry: Entry; hideRef?: boolean }) {
   const [isExpanded, setIsExpanded] = useState(false)
@@ -17,7 +20,7 @@ export function MessageBody({ entry, hideRef = false }: { entry: Entry; hideRef?
   return (
     <div className="message-body">
       {entry.subject && <p className="subject">{entry.subject}</p>}
-      {text && <Markdown text={text} />}
+      {text && <Markdown text={text} isEscaped={entry.via === "hub" && ESCAPED_KINDS.includes(entry.kind)} />}
       {display && (
         <div className="message-display">
           <Markdown text={display} />

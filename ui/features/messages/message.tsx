@@ -1,20 +1,20 @@
 import { traitsOf } from "../../../src/contract/kinds.js"
 import { listed } from "../../../src/core/text.js"
 import { useMember, useOverview } from "../../api/overview.js"
-import { useHubMutation } from "../../api/queries.js"
 import type { Entry } from "../../api/types.js"
 import { Avatar } from "../../components/avatar.js"
 import { Badge, PriorityBadge } from "../../components/badge.js"
 import { IconButton, IconLink } from "../../components/button.js"
-import { ErrorAlert } from "../../components/feedback.js"
 import { ClockTime } from "../../components/time.js"
-import { Link, roomPath, threadPath } from "../../lib/router.js"
+import { Link, messagePath, roomPath, threadPath } from "../../lib/router.js"
 import { RoutingSummary } from "../routing/routing-summary.js"
-import { AnswerOptions } from "./answer-options.js"
 import { Deliveries } from "./deliveries.js"
 import { describeKind } from "./kinds.js"
 import { useMarkReadWhenVisible } from "./mark-read.js"
 import { MessageBody } from "./message-body.js"
+import { MessageOptions } from "./message-options.js"
+import { RawMessageButton } from "./raw-message.js"
+import { WithdrawButton } from "./withdraw-button.js"
 
 interface Props {
   entry: Entry
@@ -22,16 +22,16 @@ interface Props {
   hideQuote?: boolean
   hideRoom?: boolean
   isHighlighted?: boolean
+  /** As in a list of search hits. */
+  isOutOfContext?: boolean
   onReply(entry: Entry): void
 }
 
-export function Message({ entry, hideQuote, hideRoom, isHighlighted, onReply }: Props) {
-  const { id, from, kind, inReplyTo, replyTo, request } = entry
+export function Message({ entry, hideQuote, hideRoom, isHighlighted, isOutOfContext, onReply }: Props) {
+  const { id, from, kind, inReplyTo, replyTo } = entry
   const { me } = useOverview()
-  const { mutate, error } = useHubMutation()
   const { label, tone, priority: defaultPriority } = traitsOf(kind)
   const recipients = entry.to.map((name) => (name === me ? "you" : name))
-  const canAnswer = request?.state === "open" && entry.deliveries.some(({ to }) => to === me)
   return (
     <article
       ref={useMarkReadWhenVisible(entry)}
@@ -63,31 +63,33 @@ export function Message({ entry, hideQuote, hideRoom, isHighlighted, onReply }: 
           </Link>
         )}
         <MessageBody entry={entry} />
-        <AnswerOptions
-          entry={entry}
-          onChoose={canAnswer ? (text) => mutate("send", { replyTo: id, text }) : undefined}
-        />
+        {entry.options && <MessageOptions entry={entry} />}
         {entry.routing && <RoutingSummary entry={entry} routing={entry.routing} />}
         <Deliveries entry={entry} />
-        <ErrorAlert error={error} />
+        {isOutOfContext && (
+          <Link to={messagePath(id)} className="text-button" data-hotkey="o">
+            Show in its conversation
+          </Link>
+        )}
       </div>
       <div className="message-actions card">
         <IconButton icon="reply" label="Reply" data-hotkey="r" onClick={() => onReply(entry)} />
         <IconLink icon="thread" label="Open the thread" to={threadPath(id)} data-hotkey="o" />
-        {from === me && !entry.withdrawn && (
-          <IconButton icon="close" label="Withdraw" onClick={() => mutate("withdraw", { id })} />
-        )}
+        <RawMessageButton entry={entry} />
+        {from === me && !entry.withdrawn && <WithdrawButton entry={entry} />}
       </div>
     </article>
   )
 }
 
 /** Adds `via` where it matters: it tells a human's own words from a script's, and an agent's from the hub's. */
-function Timestamp({ entry: { from, via, sentAt } }: { entry: Entry }) {
+function Timestamp({ entry: { id, from, via, sentAt } }: { entry: Entry }) {
   const sender = useMember(from)
   return (
     <span className="meta">
-      <ClockTime at={sentAt} />
+      <Link to={messagePath(id)} className="meta">
+        <ClockTime at={sentAt} />
+      </Link>
       {sender?.human && ` · via ${via}`}
       {sender && !sender.human && via === "hub" && " · worded by the hub"}
     </span>

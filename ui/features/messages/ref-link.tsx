@@ -1,9 +1,9 @@
 import { useState } from "react"
 import { oneLine } from "../../../src/core/text.js"
 import type { Entry, Ref } from "../../api/types.js"
+import { safeUrl } from "../../components/as-written.js"
 import { Dialog } from "../../components/dialog.js"
 import { Icon } from "../../components/icon.js"
-import { safeUrl } from "../../components/markdown.js"
 import { Link, taskPath, threadPath } from "../../lib/router.js"
 import { CommitPreview, FilePreview } from "./ref-preview.js"
 

@@ -2,17 +2,22 @@ import { type RefObject, useEffect, useState } from "react"
 import { KINDS } from "../../../src/contract/kinds.js"
 import { needPath } from "../../../src/contract/page-paths.js"
 import { useOverview } from "../../api/overview.js"
+import type { PendingItem } from "../../api/types.js"
 import { Link, memberPath, taskPath, threadPath, toPath, useRoute } from "../../lib/router.js"
 
 // A webhook links to `/needs/KIND/NAME`. By the time that somebody follows the link, the item may have been dealt with.
+
+/** The page has its own names for some kinds of message, and the address has the message's. */
+export function cardPath(item: PendingItem): string {
+  return needPath({ ...item, kind: item.message?.kind ?? item.kind })
+}
 
 /** Brings the linked card into view, once. `isGone` means that the list didn't have it when the link was opened. */
 export function useLinkedItem(list: RefObject<HTMLElement | null>, showMore: () => void) {
   const { pending, pendingCount } = useOverview()
   const { segments } = useRoute()
-  const path = segments[0] === "needs" ? toPath(...segments) : null
-  // The page has its own names for some kinds of message, and the link has the message's.
-  const index = pending.findIndex((item) => needPath({ ...item, kind: item.message?.kind ?? item.kind }) === path)
+  const path = segments[0] === "needs" && segments[1] ? toPath(...segments) : null
+  const isListed = pending.some((item) => cardPath(item) === path)
   const [shown, setShown] = useState<string | null>(null)
   const isWanted = path !== null && shown !== path
   const hasMore = pendingCount > pending.length
@@ -20,14 +25,14 @@ export function useLinkedItem(list: RefObject<HTMLElement | null>, showMore: () 
   // biome-ignore lint/correctness/useExhaustiveDependencies: only a longer list may ask for one more page
   useEffect(() => {
     if (!isWanted) return
-    const card = list.current?.querySelectorAll<HTMLElement>("[data-list-item]")[index]
+    const card = list.current?.querySelector<HTMLElement>("[data-linked]")
     if (!card) return hasMore ? showMore() : undefined
     card.focus({ preventScroll: true })
     card.scrollIntoView({ block: "nearest" })
     setShown(path)
-  }, [isWanted, path, index, pending.length])
+  }, [isWanted, path, isListed, pending.length])
 
-  return { linked: pending[index], isGone: isWanted && index < 0 && !hasMore }
+  return { linkedPath: path, isGone: isWanted && !isListed && !hasMore }
 }
 
 export function DealtWith() {

@@ -1,51 +1,54 @@
 import { isDialogId } from "../../../src/contract/wording/dialog.js"
 import { listed, oneLine } from "../../../src/core/text.js"
-import { type HubMutation, useHubMutation } from "../../api/queries.js"
+import { useHubQuery } from "../../api/queries.js"
 import type { Entry, PendingItem } from "../../api/types.js"
 import { Avatar } from "../../components/avatar.js"
 import { Badge, PriorityBadge } from "../../components/badge.js"
 import { IconLink } from "../../components/button.js"
 import { Command } from "../../components/command.js"
-import { ErrorAlert } from "../../components/feedback.js"
+import { QueryFallback } from "../../components/feedback.js"
 import type { IconName } from "../../components/icon.js"
 import { RelativeTime } from "../../components/time.js"
-import { memberPath, taskPath, threadPath } from "../../lib/router.js"
-import { DialogAnswer } from "../dialogs/dialog-answer.js"
-import { AnswerOptions } from "../messages/answer-options.js"
+import { Link, memberPath, taskPath, threadPath } from "../../lib/router.js"
+import { PermissionRequest } from "../dialogs/permission-request.js"
 import { describeKind } from "../messages/kinds.js"
 import { useMarkReadWhenVisible } from "../messages/mark-read.js"
 import { MessageBody } from "../messages/message-body.js"
-import { AnswerForm } from "./answer-form.js"
+import { RawMessageButton } from "../messages/raw-message.js"
+import { StallDetails } from "../team/stall-details.js"
+import { CardControls } from "./card-controls.js"
+import { cardPath } from "./linked-item.js"
+import { useFate } from "./use-fate.js"
 
-interface PendingCardProps {
+interface Props {
   item: PendingItem
+  /** The item has left the list. Its card stays to keep its place, or for what is written on it. */
+  isGone: boolean
   /** The page's address names this item. */
   isLinked: boolean
-  onAnswer(card: Element | null): void
 }
 
-export function PendingCard({ item, isLinked, onAnswer }: PendingCardProps) {
+export function PendingCard({ item, isGone, isLinked }: Props) {
   const { id, kind, from, message, about, members, command } = item
   const who = members?.length ? listed(members, "and", 4) : from
-  const card = useMarkReadWhenVisible(message)
-  const base = useHubMutation()
-  const mutation: HubMutation = {
-    ...base,
-    mutate(name, input) {
-      onAnswer(card.current)
-      return base.mutate(name, input)
-    },
-  }
   const { title, tone } = describeKind(kind)
-  const deadline = message?.request?.deadline
-  const isDialog = isDialogId(id)
+  const fate = useFate(item, isGone)
+  const deadline = !isGone && message?.request?.deadline
   const link = detailLink(item)
+  // A dialog never changes, so it is fetched again only while it has failed to load.
+  const { data: dialog, error } = useHubQuery(
+    "dialog",
+    { id },
+    { enabled: isDialogId(id) && !isGone, staleTime: ({ state }) => (state.data ? "static" : 0) },
+  )
+  const name = kind === "stall" ? `${title}: ${who}` : `${title} from ${from}`
   return (
     <article
-      ref={card}
-      className="pending-card card stack"
-      aria-label={kind === "stall" ? `${title}: ${who}` : `${title} from ${from}`}
+      ref={useMarkReadWhenVisible(message)}
+      className={`${isGone ? "past-card" : "pending-card"} card stack`}
+      aria-label={fate ? `${fate.label}: ${name}` : name}
       data-kind={kind}
+      data-gone={isGone || undefined}
       data-linked={isLinked || undefined}
       data-list-item
       tabIndex={-1}
@@ -54,7 +57,7 @@ export function PendingCard({ item, isLinked, onAnswer }: PendingCardProps) {
         <Avatar name={from} size="small" />
         <div className="row wrap grow">
           <span className="name">{who}</span>
-          <Badge tone={tone}>{title}</Badge>
+          {fate ? <Badge>{fate.label}</Badge> : <Badge tone={tone}>{title}</Badge>}
           {message?.priority === "urgent" && <PriorityBadge priority={message.priority} />}
           {deadline && (
             <span className="meta amber">
@@ -62,19 +65,27 @@ export function PendingCard({ item, isLinked, onAnswer }: PendingCardProps) {
             </span>
           )}
         </div>
-        <span className="meta">
+        <Link to={cardPath(item)} className="meta">
           <RelativeTime at={item.since} />
+        </Link>
+        <span className="card-tools">
+          {message && <RawMessageButton entry={message} />}
+          {link && <IconLink {...link} data-hotkey="o" />}
         </span>
-        {link && <IconLink {...link} data-hotkey="o" />}
       </header>
       {message && <MessageBody entry={message} hideRef={about !== null} />}
-      {isDialog && <DialogAnswer id={id} mutation={mutation} />}
-      {!message && !isDialog && <p>{oneLine(item.summary)}</p>}
-      {command && !isDialog && <Command text={command} />}
+      {dialog?.request.kind === "permission" && <PermissionRequest folder={dialog.folder} request={dialog.request} />}
+      {isDialogId(id) && !dialog && !isGone && <QueryFallback error={error} />}
+      {kind === "stall" ? (
+        <div inert={isGone}>
+          <StallDetails item={item} />
+        </div>
+      ) : (
+        !message && !dialog && (isGone || !isDialogId(id)) && <p>{oneLine(item.summary)}</p>
+      )}
+      {command && kind !== "stall" && !isDialogId(id) && <Command text={command} />}
       {about && <QuotedMessage entry={about} />}
-      {message && <AnswerOptions entry={message} onChoose={(text) => mutation.mutate("send", { replyTo: id, text })} />}
-      <AnswerForm item={item} mutation={mutation} />
-      <ErrorAlert error={mutation.error} />
+      <CardControls item={item} dialog={dialog?.request} fate={fate} />
     </article>
   )
 }

@@ -15,11 +15,11 @@ export function Standup() {
     <div className="narrow">
       {stalls && (
         <section className="stall-note standup-stalls" data-tone="red" aria-label="Stalled">
-          <Markdown text={stalls} />
+          <Markdown isEscaped text={stalls} />
         </section>
       )}
       <div className="toolbar row">
-        <Markdown text={opening.split("\n\n").at(-1) ?? ""} />
+        <Markdown isEscaped text={opening.split("\n\n").at(-1) ?? ""} />
         {navigator.clipboard && (
           <Button onClick={() => navigator.clipboard.writeText(markdown).then(() => setCopied(markdown))}>
             {copied === markdown ? "Copied" : "Copy as Markdown"}
@@ -32,7 +32,7 @@ export function Standup() {
           return (
             <article key={name ?? section} className="standup-section" data-list-item tabIndex={-1}>
               {name && <Avatar name={name} />}
-              <Markdown text={section} />
+              <Markdown isEscaped text={section} />
             </article>
           )
         })}

@@ -10,6 +10,7 @@ import { NO_BOUND, query } from "../../store/query.js"
 import type { Call, Handlers } from "../../team/context.js"
 import { SYSTEM_MEMBER } from "../../team/teammate.js"
 import { findEntry, loadEntries } from "./entries.js"
+import { neighboursHandler } from "./neighbours.js"
 
 const selectPassive = query(({ selectFrom }, p: { before: number; limit: number }) =>
   selectFrom("deliveries")
@@ -61,6 +62,8 @@ export const conversationHandlers = {
       return { entries: await loadEntries(call, seqs), next: rows.length > limit ? String(seqs.at(-1)) : null }
     },
   },
+
+  neighbours: neighboursHandler,
 
   findEntries: {
     prepare: search.prepare,

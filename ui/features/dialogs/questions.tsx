@@ -1,32 +1,43 @@
-import { type FormEvent, useId, useState } from "react"
+import "./dialogs.css"
+import { type FormEvent, useId } from "react"
 import type { Question } from "../../../src/contract/dialog.js"
-import type { HubMutation } from "../../api/queries.js"
 import { Button } from "../../components/button.js"
 import { ExactText } from "./exact-text.js"
 
-interface Draft {
+export interface QuestionDraft {
   chosen: string[]
   words: string
 }
 
-const EMPTY: Draft = { chosen: [], words: "" }
+const EMPTY: QuestionDraft = { chosen: [], words: "" }
 
-export function QuestionForm({
-  id,
-  questions,
-  mutation,
-}: {
-  id: string
+const answerOf = ({ chosen, words }: QuestionDraft) => (words.trim() ? [...chosen, words.trim()] : chosen)
+
+interface Props {
   questions: Question[]
-  mutation: HubMutation
-}) {
-  const [drafts, setDrafts] = useState(() => questions.map(() => EMPTY))
-  const answers = drafts.map(({ chosen, words }) => (words.trim() ? [...chosen, words.trim()] : chosen))
+  drafts: QuestionDraft[]
+  /** `inWords` can be sent as a message if the dialog closes first. It is empty while nothing is filled in. */
+  onChange(inWords: string, drafts: QuestionDraft[]): void
+  submitLabel: string
+  onSubmit(answers: string[][]): void
+}
+
+/** The questions of a coding client's dialog. */
+export function Questions({ questions, drafts: given, onChange, submitLabel, onSubmit }: Props) {
+  const drafts = questions.map((_, index) => given[index] ?? EMPTY)
+  const answers = drafts.map(answerOf)
   const isComplete = answers.every((answer) => answer.length > 0)
+
+  function change(changed: QuestionDraft[]): void {
+    const lines = changed.flatMap((draft, index) =>
+      draft.words || draft.chosen.length > 0 ? `${questions[index]?.text} ${answerOf(draft).join(", ")}` : [],
+    )
+    onChange(lines.join("\n"), changed)
+  }
 
   function submit(event: FormEvent): void {
     event.preventDefault()
-    if (isComplete) void mutation.mutate("answerDialog", { id, decision: "answer", answers })
+    if (isComplete) onSubmit(answers)
   }
 
   return (
@@ -37,14 +48,12 @@ export function QuestionForm({
           key={index}
           question={question}
           draft={drafts[index] ?? EMPTY}
-          onChange={(draft) => setDrafts(drafts.with(index, draft))}
+          onChange={(draft) => change(drafts.with(index, draft))}
         />
       ))}
-      <div className="dialog-actions">
-        <Button type="submit" variant="primary" aria-disabled={!isComplete || mutation.isPending}>
-          Send answer
-        </Button>
-      </div>
+      <Button type="submit" variant="primary" disabled={!isComplete}>
+        {submitLabel}
+      </Button>
     </form>
   )
 }
@@ -55,8 +64,8 @@ function QuestionFields({
   onChange,
 }: {
   question: Question
-  draft: Draft
-  onChange(draft: Draft): void
+  draft: QuestionDraft
+  onChange(draft: QuestionDraft): void
 }) {
   const { text, options, allowsSeveral, allowsText } = question
   const { chosen, words } = draft
