@@ -13,7 +13,7 @@ async function adaInTmux() {
   const machine = repositoryWithClient()
   const { repo, tmux, untilStart } = machine
   await repo.json("status")
-  await repo.withEnv({ SECRET }).json("worktree", "create", "ada", "--agent", "claude", "--", "--model", "m")
+  await repo.withEnv({ SECRET }).run("worktree", "create", "ada", "--agent", "claude", "--", "--model", "m")
   const first = await untilStart(1)
   await giveTask(repo, "ada")
   return { ...machine, first, quit: () => tmux("send-keys", "-t", "project-ada", "0", "Enter") }

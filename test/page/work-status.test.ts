@@ -8,18 +8,16 @@ const BILLING = { error: "billing_error", errorKind: "account", errorText: "Your
 
 /** Opens a window for the agent, in a turn that mail began, with a task that it has claimed. */
 async function setToWork(team, name: string, from = team.human) {
-  const windows = [{ process: null, name, isHeadless: false, env: {}, whyNoWake: null }]
+  const windows = [{ process: null, name, isHeadless: false, env: {} }]
   const hook = (event: string, rest = {}) => sendHookEvent(team, name, event, { windows, ...rest })
   await hook("start")
-  await hook("prompt", { isWake: true })
   const { id } = await from.call("addTask", { title: `Work for ${name}`, owner: name })
+  await team[name].call("ack", { ids: (await hook("prompt", { isWake: true })).ids })
   await team[name].call("claimTask", { id })
   return {
     hook,
     /** The first stop gets a reminder. */
     async stop(lastText: string) {
-      const { messages } = await team[name].call("take", {})
-      if (messages.length > 0) await team[name].call("ack", { ids: messages.map(({ id }) => id) })
       for (const _ of [1, 2]) await hook("stop", { lastText })
     },
   }
@@ -114,9 +112,8 @@ test.for(SIZES)("on a %s, a stalled agent's task is given to another", async ([,
 test.for(SIZES)("on a %s, an outage of 40 agents is a short card that can try them all again", async ([, options]) => {
   const names = Array.from({ length: 40 }, (_, index) => `w${index + 1}`)
   const team = await newTeam(TEAM + names.map((name) => `  ${name}: {}\n`).join(""))
-  const windowsOf = (name: string) => [{ process: null, name, isHeadless: false, env: {}, whyNoWake: null }]
   const hookAll = (event: string, rest = {}) =>
-    Promise.all(names.map((name) => sendHookEvent(team, name, event, { windows: windowsOf(name), ...rest })))
+    Promise.all(names.map((name) => sendHookEvent(team, name, event, rest)))
   for (const event of ["start", "prompt"]) await hookAll(event)
   for (const owner of names) await team.human.call("addTask", { title: `Work for ${owner}`, owner })
   await team.human.call("pause", { name: "ira" })
