@@ -21,7 +21,7 @@ export interface Operation<Input extends z.ZodType = z.ZodType, Output extends z
   guest?: "open" | (string & {})
   /** Without `guest`: a more helpful error than the default, which only names the operation. */
   guestRefusal?(guest: string): EarshotError
-  /** Lets the page call it. A browser's cookie must never make a token, or trust or start a program, unless by a dialog. */
+  /** Lets the page call it. A browser's cookie must never make a token, or trust or choose a program, unless by a dialog. */
   page?: true
   /** The bearer token must be an invitation's secret, not an API token. */
   token?: "invitation"

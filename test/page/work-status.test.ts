@@ -1,4 +1,5 @@
 import { expect, test } from "vitest"
+import { connectAs } from "../support/sdk.js"
 import { auditPage, button, expectCount, expectText, openPage, pathOf } from "./support/browser.js"
 import { doubleTap, loseNextAnswer, SIZES, slowNetwork, tap } from "./support/people.js"
 import { newTeam, sendHookEvent, TEAM } from "./support/team.js"
@@ -112,10 +113,12 @@ test.for(SIZES)("on a %s, a stalled agent's task is given to another", async ([,
 test.for(SIZES)("on a %s, an outage of 40 agents is a short card that can try them all again", async ([, options]) => {
   const names = Array.from({ length: 40 }, (_, index) => `w${index + 1}`)
   const team = await newTeam(TEAM + names.map((name) => `  ${name}: {}\n`).join(""))
-  const hookAll = (event: string, rest = {}) =>
-    Promise.all(names.map((name) => sendHookEvent(team, name, event, rest)))
+  const hookAll = (event: string, rest = {}) => Promise.all(names.map((name) => sendHookEvent(team, name, event, rest)))
   for (const event of ["start", "prompt"]) await hookAll(event)
-  for (const owner of names) await team.human.call("addTask", { title: `Work for ${owner}`, owner })
+  for (const name of names) {
+    const agent = await connectAs(team.repo, name)
+    await agent.call("claimTask", { id: (await agent.call("addTask", { title: `Work for ${name}` })).id })
+  }
   await team.human.call("pause", { name: "ira" })
   await hookAll("halt", BILLING)
   const page = await openPage(team.repo, "/", options)

@@ -45,10 +45,17 @@ test.for([
 test("a stall leads, and conflicts come before the other holdups", () => {
   const agents = { ira: { paused: true, active: 1 }, sam: stalled("stopped", 2), tess: { paused: true } }
   expect(said(agents, {}, [{}])).toBe(
-    "stalled | sam has stopped, and 2 tasks wait | 1 merge conflict | ira is paused | no other task is being worked on",
+    "stalled | sam has stopped, and 2 tasks wait | 1 merge conflict | ira is paused | no other task is moving",
   )
   expect(said({ ada: working }, {}, [{}, {}])).toBe(
     "held | Work is moving: ada is working on 1 task | 2 merge conflicts",
+  )
+})
+
+test("stalls of several causes share the headline, so that it doesn't make light of them", () => {
+  const agents = { ada: stalled("stopped"), bob: stalled("api_error", 2), cy: stalled("dialog"), dan: working }
+  expect(said(agents)).toBe(
+    "stalled | ada and bob have stalled, and 3 tasks wait | cy waits at a dialog | dan is working on 1 task",
   )
 })
 

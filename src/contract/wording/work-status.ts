@@ -21,6 +21,8 @@ export interface WorkStatus {
   /** What else there is to know, the most pressing first. */
   remarks: string[]
   heldUp: HeldUp[]
+  /** Of the work that isn't held up. */
+  rest: string[]
 }
 
 /** For one agent and for several, the most pressing first. */
@@ -51,16 +53,20 @@ export function describeWork(team: {
   const progress = workers.length > 0 && describeProgress(workers)
   const conflicts = team.conflicts.length > 0 ? [counted(team.conflicts.length, "merge conflict")] : []
   const queue = describeQueue(team.tasks, free)
+  const rest = progress ? [progress, ...queue] : queue
 
-  const [first, ...others] = heldUp
+  const stalls = heldUp.filter(({ agents }) => agents.some(({ stall }) => stall && stall.cause !== "dialog"))
+  const [first] = heldUp
   if (first) {
-    const isStalled = first.agents.some(({ stall }) => stall && stall.cause !== "dialog")
-    const remarks = [...conflicts, ...others.map(describeBriefly), progress || "no other task is being worked on"]
-    return { level: isStalled ? "stalled" : "held", headline: first.text, remarks: [...remarks, ...queue], heldUp }
+    const stalled = stalls.flatMap(({ agents }) => agents)
+    const headline = stalls.length > 1 ? `${nameOrCount(stalled)} have stalled${andTasksWait(stalled)}` : first.text
+    const others = heldUp.slice(Math.max(1, stalls.length)).map(describeBriefly)
+    const remarks = [...conflicts, ...others, progress || "no other task is moving", ...queue]
+    return { level: stalls.length > 0 ? "stalled" : "held", headline, remarks, heldUp, rest }
   }
   const headline = progress ? `Work is moving: ${progress}` : describeLull(agents, team.tasks)
   const level = conflicts.length > 0 ? "held" : progress ? "moving" : "quiet"
-  return { level, headline, remarks: [...conflicts, ...queue], heldUp }
+  return { level, headline, remarks: [...conflicts, ...queue], heldUp, rest }
 }
 
 export function tasksInHand({ active, assigned }: MemberBrief): number {
@@ -82,10 +88,13 @@ function findHeldUp(all: readonly MemberBrief[]): HeldUp[] {
   return (Object.keys(PREDICATES) as Holdup[]).flatMap((holdup) => {
     const agents = all.filter((_, index) => holdups[index] === holdup)
     if (agents.length === 0) return []
-    const waiting = sum(agents.map(tasksInHand))
-    const tasks = waiting > 0 ? `, and ${tasksThat(waiting, "waits", "wait")}` : ""
-    return { holdup, agents, text: describeBriefly({ holdup, agents }) + tasks }
+    return { holdup, agents, text: describeBriefly({ holdup, agents }) + andTasksWait(agents) }
   })
+}
+
+function andTasksWait(agents: readonly MemberBrief[]): string {
+  const waiting = sum(agents.map(tasksInHand))
+  return waiting > 0 ? `, and ${tasksThat(waiting, "waits", "wait")}` : ""
 }
 
 function describeBriefly({ holdup, agents }: Omit<HeldUp, "text">): string {

@@ -18,7 +18,7 @@ const ADVICE: Partial<Record<Holdup, string>> = {
 /** All that holds work up, also what is not on the needs-you list. */
 export function HoldupsDialog({ onClose }: { onClose(): void }) {
   const overview = useOverview()
-  const { heldUp } = describeWork(overview)
+  const { heldUp, rest } = describeWork(overview)
   const { conflicts } = overview
   return (
     <Dialog title="What holds work up" variant="sheet" onClose={onClose}>
@@ -46,6 +46,13 @@ export function HoldupsDialog({ onClose }: { onClose(): void }) {
           </ul>
         </section>
       ))}
+      <section className="stack">
+        <h3>The rest of the work</h3>
+        <p className="muted">
+          {rest.length > 0 && `${rest.join(" · ")} · `}
+          <Link to="/tasks">Open the board</Link>
+        </p>
+      </section>
     </Dialog>
   )
 }

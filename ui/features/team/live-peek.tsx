@@ -13,19 +13,21 @@ import { TaskRows } from "./task-rows.js"
 const REFRESH_INTERVAL = 2 * SECOND
 const CALL_TONES: Record<string, string> = { running: "green", failed: "red", unfinished: "amber" }
 
-/** What the agent is doing now. Looking doesn't wake it. Its tasks come first, since the rest keeps changing height. */
+/** What the agent is doing now. Looking doesn't wake it. */
 export function LivePeek({ name }: { name: string }) {
   const { data, error, dataUpdatedAt } = useHubQuery("peek", { name }, { refetchInterval: REFRESH_INTERVAL })
   if (!data) return <QueryFallback error={error} />
-  const { tasks, lastText, recent, screen } = data
+  const { stall, tasks, lastText, recent, screen } = data
   return (
     <>
+      {/* While it works, its words keep changing height, and so go below the buttons. */}
+      {lastText && stall && <LastWords text={lastText} />}
       {tasks.length > 0 && (
         <Section title="Tasks">
-          <TaskRows tasks={tasks} />
+          <TaskRows tasks={tasks.toSorted((a, b) => Number(a.state === "open") - Number(b.state === "open"))} />
         </Section>
       )}
-      {lastText && <LastWords text={lastText} />}
+      {lastText && !stall && <LastWords text={lastText} />}
       {recent && recent.length > 0 && <ToolCalls calls={recent} now={dataUpdatedAt} />}
       {screen && (
         <Section title="Screen">

@@ -50,7 +50,8 @@ export function MemberSheet({ member, isReplying, onClose }: Props) {
           </AgentControls>
         )}
         {stall && <StallPanel name={name} />}
-        {rest ? <RestNote agent={member} /> : activity && <AgentWords title="What it reports" text={activity} />}
+        {rest && <RestNote agent={member} />}
+        {activity && !rest && !stall && <AgentWords title="What it reports" text={activity} />}
         {!human && <LivePeek name={name} />}
         <Section title="About">
           <MemberDetails member={member} />

@@ -1,5 +1,5 @@
 import "./stalls.css"
-import { useRef, useState } from "react"
+import { type ReactNode, useRef, useState } from "react"
 import type { StalledAgent } from "../../../src/contract/page-team.js"
 import { STALL_LABELS } from "../../../src/contract/wording/stall.js"
 import { counted, oneLine } from "../../../src/core/text.js"
@@ -9,6 +9,7 @@ import { MemberLabel } from "../../components/avatar.js"
 import { Button } from "../../components/button.js"
 import { Icon } from "../../components/icon.js"
 import { useSteadyList } from "../../hooks/use-steady-list.js"
+import { Link, memberPath } from "../../lib/router.js"
 import { AgentWords, lastLinesOf } from "./agent-words.js"
 import { Remedies, SharedRemedies } from "./remedies.js"
 import { StallNote } from "./stall-note.js"
@@ -69,12 +70,18 @@ function StalledRow({ agent, isGone }: { agent: StalledAgent; isGone: boolean })
         </span>
         <Icon name="back" />
       </summary>
-      {isOpen && <AgentStall agent={agent} />}
+      {isOpen && (
+        <AgentStall agent={agent}>
+          <Link to={memberPath(name)} className="small">
+            Look at {name}
+          </Link>
+        </AgentStall>
+      )}
     </details>
   )
 }
 
-function AgentStall({ agent }: { agent: StalledAgent }) {
+function AgentStall({ agent, children }: { agent: StalledAgent; children?: ReactNode }) {
   const { name, stall, quote, tasks, taskCount } = agent
   const hasLastWords = stall.cause === "stopped" && quote !== null
   return (
@@ -84,6 +91,7 @@ function AgentStall({ agent }: { agent: StalledAgent }) {
       {!hasLastWords && <LastWords key={stall.since} name={name} />}
       <Remedies agent={agent} />
       <TaskRows tasks={tasks} count={taskCount} />
+      {children}
     </div>
   )
 }

@@ -4,7 +4,7 @@ import { describeWork, type WorkStatus as Status } from "../../../src/contract/w
 import { connectionStore } from "../../api/client.js"
 import { useOverview } from "../../api/overview.js"
 import type { Tone } from "../../components/badge.js"
-import { Button } from "../../components/button.js"
+import { IconButton } from "../../components/button.js"
 import { Icon, type IconName } from "../../components/icon.js"
 import { useStore } from "../../lib/store.js"
 import { HoldupsDialog } from "./holdups-dialog.js"
@@ -24,7 +24,7 @@ export function useIsWorkHeldUp(): boolean {
 
 /** Answers "is work moving?". Its height is fixed, so what doesn't fit is in a dialog. */
 export function WorkStatus() {
-  const { level, headline, remarks } = describeWork(useOverview())
+  const { level, headline, remarks, heldUp } = describeWork(useOverview())
   const isHeldUp = useIsWorkHeldUp()
   const isOffline = useStore(connectionStore) === "offline"
   const [isOpen, setOpen] = useState(false)
@@ -33,13 +33,13 @@ export function WorkStatus() {
   return (
     <section className="work-status card" aria-label="Is work moving?" data-tone={tone}>
       <span className="work-status-icon">
-        <Icon name={icon} />
+        <Icon name={level === "held" && heldUp.length === 0 ? "route" : icon} />
       </span>
       <div className="grow">
         <h2 aria-live="polite">{isOffline ? "It isn't known whether work is moving" : headline}</h2>
         {rest.length > 0 && <p>{rest.join(" · ")}</p>}
       </div>
-      {isHeldUp && <Button onClick={() => setOpen(true)}>Details</Button>}
+      {isHeldUp && <IconButton icon="back" label="Details" onClick={() => setOpen(true)} />}
       {isOpen && <HoldupsDialog onClose={() => setOpen(false)} />}
     </section>
   )
