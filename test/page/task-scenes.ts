@@ -1,12 +1,25 @@
+import { join } from "node:path"
 import { expect } from "vitest"
 import { DAY } from "../../src/core/duration.js"
 import { controlledCheck } from "../support/checks.js"
 import { newRepository } from "../support/cli.js"
 import { gitFolder } from "../support/git-folder.js"
 import { jsonLines } from "../support/transcripts.js"
+import { auditPage } from "./support/browser.js"
 import { connectTeam, seedHistory, sendHookEvent, TEAM } from "./support/team.js"
 
 // Fixtures for the tests of tasks on the page.
+
+const { SCREENSHOTS } = process.env
+
+/** In both themes. If SCREENSHOTS names a folder, it also saves the pictures there. */
+export async function audit(page, name: string) {
+  for (const colorScheme of ["dark", "light"]) {
+    await page.emulateMedia({ colorScheme })
+    if (SCREENSHOTS) await page.screenshot({ path: join(SCREENSHOTS, `tasks-${name}.${colorScheme}.png`) })
+    expect.soft(await auditPage(page), `${name}, ${colorScheme}`).toEqual([])
+  }
+}
 
 const CART = `export function total(lines) {
   const sum = lines.reduce((cents, line) => cents + line.price * line.count, 0)

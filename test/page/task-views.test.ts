@@ -1,19 +1,7 @@
-import { join } from "node:path"
 import { expect, test } from "vitest"
-import { auditPage, button, expectCount, expectText, expectTexts, openPage, pathOf, visit } from "./support/browser.js"
+import { button, expectCount, expectText, expectTexts, openPage, pathOf, visit } from "./support/browser.js"
 import { SIZES, tap } from "./support/people.js"
-import { codingTeam, crowdedBoard } from "./task-scenes.js"
-
-// If SCREENSHOTS names a folder, these tests also save a picture there of each view that they audit.
-const { SCREENSHOTS } = process.env
-
-async function audit(page, name: string) {
-  for (const colorScheme of ["dark", "light"]) {
-    await page.emulateMedia({ colorScheme })
-    if (SCREENSHOTS) await page.screenshot({ path: join(SCREENSHOTS, `tasks-${name}.${colorScheme}.png`) })
-    expect.soft(await auditPage(page), `${name}, ${colorScheme}`).toEqual([])
-  }
-}
+import { audit, codingTeam, crowdedBoard } from "./task-scenes.js"
 
 const column = (page, name) => page.getByRole("region", { name, exact: true })
 const section = (page, name) =>

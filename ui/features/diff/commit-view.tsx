@@ -1,20 +1,21 @@
 import { useMemo } from "react"
-import { linesOf } from "../../../src/core/text.js"
+import { printable } from "../../../src/core/text.js"
 import { useHubQuery } from "../../api/queries.js"
 import { QueryFallback } from "../../components/feedback.js"
-import { CodeBlock } from "../../components/markdown.js"
 import { DiffLines } from "./diff-lines.js"
 import { FileList } from "./file-list.js"
 import { splitCommit } from "./patch.js"
 
 export function CommitView({ hash }: { hash: string }) {
   const { data, error } = useHubQuery("commit", { hash }, { meta: { isLive: false } })
-  const { header, files } = useMemo(() => splitCommit(data?.text ?? ""), [data])
+  const { facts, subject, body, files } = useMemo(() => splitCommit(data?.text ?? ""), [data])
   if (!data) return <QueryFallback error={error} />
   return (
     <>
-      <div className="commit-header">
-        <CodeBlock>{linesOf(header.replace(/^ {4}/gm, "")).join("\n")}</CodeBlock>
+      <div className="stack">
+        <strong>{printable(subject)}</strong>
+        {body && <p className="commit-message">{printable(body)}</p>}
+        <p className="commit-message meta">{printable(facts.join("\n"))}</p>
       </div>
       {data.isCut && (
         <p className="small amber">

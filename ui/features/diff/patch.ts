@@ -49,10 +49,18 @@ function describeHeader(line: string): string {
     : line.replace("new mode", "New mode")
 }
 
-/** Splits what `git show` prints into the commit's header and its files. */
-export function splitCommit(text: string): { header: string; files: (FileSummary & { patch: string })[] } {
+/** Splits what `git show` prints into the commit's facts, its message and its files. */
+export function splitCommit(text: string) {
   const [header = "", ...patches] = text.split(FILE_START)
-  return { header: header.trimEnd(), files: patches.map((patch) => ({ ...summarize(patch), patch })) }
+  const [facts = "", ...paragraphs] = header.split("\n\n")
+  const lines = paragraphs.join("\n\n").trimEnd().split("\n")
+  const [subject = "", ...body] = lines.map((line) => line.replace(/^ {4}/, ""))
+  return {
+    facts: facts.split("\n").map((line) => line.replace(/^(commit|Author:|Date:) +/, "")),
+    subject,
+    body: body.join("\n").trim(),
+    files: patches.map((patch) => ({ ...summarize(patch), patch })),
+  }
 }
 
 function summarize(patch: string): FileSummary {

@@ -20,8 +20,8 @@ export interface RowLayout {
   passing: Line[]
   /** The lines that lead to its task. */
   incoming: Line[]
-  /** The lane in which a line leaves its task, if one does. */
-  outgoing: number | null
+  /** The line that leaves its task, or that its task joins. */
+  outgoing: Line | null
 }
 
 interface Lane {
@@ -53,9 +53,10 @@ export function layOut(nodes: readonly Node[], maxLanes: number): { rows: RowLay
       (other) => other.targets.size === targets.size && [...targets].every((one) => other.targets.has(one)),
     )
     // One lane stays free, for the dots.
-    const outgoing = shared?.lane ?? (passing.length < maxLanes - 1 ? lane : null)
-    if (outgoing === null) isWhole = false
-    else lanes[outgoing] = { sources: [...(shared?.sources ?? []), id], targets }
+    const hasRoom = shared !== undefined || passing.length < maxLanes - 1
+    const outgoing = hasRoom ? { lane: shared?.lane ?? lane, sources: [...(shared?.sources ?? []), id] } : null
+    if (outgoing) lanes[outgoing.lane] = { sources: outgoing.sources, targets }
+    else isWhole = false
     return { lane, passing, incoming, outgoing }
   })
   return { rows, isWhole }

@@ -9,24 +9,27 @@ import { OverlapBadges, type Overlaps } from "./overlaps.js"
 import { TaskStateBadge, toneOf } from "./task-state.js"
 
 // In pixels.
-const LANE_WIDTH = 14
+const LANE_WIDTH = { least: 14, most: 24 }
 const MARGIN = 18
 const DOT_Y = 20
-const BEND = 10
+const JOIN_Y = 42
+const BEND = 7
 /** The lines may take this share of the width. */
 const SHARE_OF_LINES = 0.36
 
+const MIN_LANES = 7
 const WORST_FIRST: Tone[] = ["red", "amber", "blue"]
-
-const xOf = (lane: number) => MARGIN + lane * LANE_WIDTH
 
 /** The lines only repeat what each row says in words. */
 export function OrderGraph({ tasks, current, overlaps }: { tasks: TaskCard[]; current?: string; overlaps: Overlaps }) {
   const [element, width] = useElementWidth()
-  const { rows, isWhole } = layOut(tasks, Math.max(7, Math.floor((width * SHARE_OF_LINES) / LANE_WIDTH)))
+  const room = width * SHARE_OF_LINES - MARGIN
+  const { rows, isWhole } = layOut(tasks, Math.max(MIN_LANES, Math.floor(room / LANE_WIDTH.least)))
   const tones = new Map(tasks.map((task) => [task.id, toneOf(task)]))
   const toneOfLine = ({ sources }: Line) => WORST_FIRST.find((tone) => sources.some((id) => tones.get(id) === tone))
   const lastLane = Math.max(...rows.map(({ lane }) => lane))
+  const laneWidth = Math.max(LANE_WIDTH.least, Math.min(LANE_WIDTH.most, Math.floor(room / (lastLane + 3))))
+  const xOf = (lane: number) => MARGIN + lane * laneWidth
   return (
     <div className="order-group card" ref={element} style={{ "--lines": `${xOf(lastLane) + 16}px` } as CSSProperties}>
       <ol>
@@ -38,10 +41,10 @@ export function OrderGraph({ tasks, current, overlaps }: { tasks: TaskCard[]; cu
               data-list-item
               aria-current={task.id === current || undefined}
             >
-              {rows[index] && <Lines row={rows[index]} task={task} toneOfLine={toneOfLine} />}
-              <span className="row">
+              {rows[index] && <Lines row={rows[index]} {...{ task, xOf, toneOfLine }} />}
+              <span className="order-title row">
                 <span className="meta">{task.id}</span>
-                <span className="task-title truncate grow">{oneLine(task.title)}</span>
+                <span className="task-title line-clamp grow">{oneLine(task.title)}</span>
               </span>
               <span className="row wrap meta">
                 {task.state !== "open" && <TaskStateBadge task={task} />}
@@ -65,28 +68,36 @@ function describeWait({ state, owner, waitingFor }: TaskCard): string {
 interface LinesProps {
   row: RowLayout
   task: TaskCard
+  xOf(lane: number): number
   toneOfLine(line: Line): Tone | undefined
 }
 
-function Lines({ row: { lane, passing, incoming, outgoing }, task, toneOfLine }: LinesProps) {
-  const x = xOf(lane)
-  const bendTo = (other: number) => Math.sign(lane - other) * BEND
-  const arrival = (from: number) => `M${xOf(from)} 0V${DOT_Y - BEND}q0 ${BEND} ${bendTo(from)} ${BEND}H${x}`
-  const departure = (to: number) =>
-    `M${x} ${DOT_Y}v4q0 ${BEND} ${-bendTo(to) * 0.7} ${BEND}H${xOf(to) + bendTo(to) * 0.7}q${-bendTo(to) * 0.7} 0 ${-bendTo(to) * 0.7} ${BEND}`
+/** From the top of the row, and round a corner to the dot. */
+function arrival(from: number, dot: number): string {
+  return `M${from} 0V${DOT_Y - BEND}q0 ${BEND} ${Math.sign(dot - from) * BEND} ${BEND}H${dot}`
+}
+
+/** From the dot, and round two corners into another lane. */
+function departure(dot: number, to: number): string {
+  const side = Math.sign(to - dot) * BEND
+  return `M${dot} ${DOT_Y}V${JOIN_Y - 2 * BEND}q0 ${BEND} ${side} ${BEND}H${to - side}q${side} 0 ${side} ${BEND}`
+}
+
+function Lines({ row: { lane, passing, incoming, outgoing }, task, xOf, toneOfLine }: LinesProps) {
+  const down = (line: Line, from: number) => (
+    <line key={line.lane} x1={xOf(line.lane)} x2={xOf(line.lane)} y1={from} y2="100%" data-tone={toneOfLine(line)} />
+  )
   const isWaiting = task.state === "open" && task.waitingFor.length > 0
   return (
     <svg className="order-lines" aria-hidden="true">
-      {passing.map((line) => (
-        <line key={line.lane} x1={xOf(line.lane)} x2={xOf(line.lane)} y2="100%" data-tone={toneOfLine(line)} />
-      ))}
+      {passing.map((line) => down(line, 0))}
       {incoming.map((line) => (
-        <path key={line.lane} d={arrival(line.lane)} data-tone={toneOfLine(line)} />
+        <path key={line.lane} d={arrival(xOf(line.lane), xOf(lane))} data-tone={toneOfLine(line)} />
       ))}
+      {outgoing && down(outgoing, outgoing.lane === lane ? DOT_Y : JOIN_Y)}
       <g data-tone={toneOf(task)}>
-        {outgoing === lane && <line x1={x} x2={x} y1={DOT_Y} y2="100%" />}
-        {outgoing !== null && outgoing !== lane && <path d={departure(outgoing)} />}
-        <circle cx={x} cy={DOT_Y} r={4.5} className={isWaiting ? "hollow" : undefined} />
+        {outgoing && outgoing.lane !== lane && <path d={departure(xOf(lane), xOf(outgoing.lane))} />}
+        <circle cx={xOf(lane)} cy={DOT_Y} r={4.5} className={isWaiting ? "hollow" : undefined} />
       </g>
     </svg>
   )

@@ -5,7 +5,8 @@ import type { Task } from "../../api/types.js"
 import { Button } from "../../components/button.js"
 import { Dialog } from "../../components/dialog.js"
 import { ErrorAlert } from "../../components/feedback.js"
-import { describeOwner, Notice, OutcomeNotice } from "./notice.js"
+import { describeOwner, Notice } from "./notice.js"
+import { showOutcome } from "./outcome-dialog.js"
 import { OwnerField, RecipientNotice, useRecipient } from "./owner-field.js"
 
 type Subject = Pick<Task, "id" | "title" | "owner">
@@ -24,49 +25,39 @@ export function ReassignButton({ task }: { task: Subject }) {
 function ReassignDialog({ task: { id, title, owner }, onClose }: { task: Subject; onClose(): void }) {
   const { mutate, isPending, error } = useHubMutation()
   const [choice, setChoice] = useState({ from: owner, to: owner ?? "" })
-  const [assigned, setAssigned] = useState<Task | null>(null)
   const isOvertaken = choice.from !== owner && !isPending
   const to = isOvertaken ? (owner ?? "") : choice.to
   const isAnother = to !== (owner ?? "")
-  const recipient = useRecipient({ id, owner: to }, isAnother && !assigned)
+  const recipient = useRecipient({ id, owner: to }, isAnother)
   const name = recipient.forecast?.recipient
   const isChange = isAnother && (to === "" || (name !== undefined && name !== owner))
 
   async function assign(event: FormEvent): Promise<void> {
     event.preventDefault()
     const task = isChange && (await mutate("editTask", { id, owner: to, was: { owner: choice.from } }))
-    if (task) setAssigned(task)
+    if (!task) return
+    onClose()
+    showOutcome(oneLine(title), { task, title: describeOwner(task) })
   }
 
   return (
     <Dialog title={`Reassign ${id}`} onClose={onClose}>
       <p className="task-title">{oneLine(title)}</p>
-      {assigned ? (
-        <>
-          <OutcomeNotice outcome={{ task: assigned, title: describeOwner(assigned) }} />
-          <div className="dialog-buttons row">
-            <Button autoFocus onClick={onClose}>
-              Done
-            </Button>
-          </div>
-        </>
-      ) : (
-        <form className="form task-form" onSubmit={assign}>
-          <OwnerField value={to} onChange={(picked) => setChoice({ from: owner, to: picked })} />
-          {isOvertaken && (
-            <Notice tone="amber" title={`It has changed hands meanwhile. ${describeOwner({ id, owner })}`} />
-          )}
-          <RecipientNotice {...recipient} />
-          {isChange && to === "" && <Notice>{owner} loses it, and any agent may claim it.</Notice>}
-          <ErrorAlert error={error} />
-          <div className="dialog-buttons row">
-            <Button onClick={onClose}>Go back</Button>
-            <Button type="submit" variant="primary" disabled={!isChange} aria-disabled={isPending}>
-              <span className="truncate">{!isChange ? "Assign" : name ? `Give it to ${name}` : "Take it back"}</span>
-            </Button>
-          </div>
-        </form>
-      )}
+      <form className="form task-form" onSubmit={assign}>
+        <OwnerField value={to} onChange={(picked) => setChoice({ from: owner, to: picked })} />
+        {isOvertaken && (
+          <Notice tone="amber" title={`It has changed hands meanwhile. ${describeOwner({ id, owner })}`} />
+        )}
+        <RecipientNotice {...recipient} />
+        {isChange && to === "" && <Notice>{owner} loses it, and any agent may claim it.</Notice>}
+        <ErrorAlert error={error} />
+        <div className="dialog-buttons row">
+          <Button onClick={onClose}>Go back</Button>
+          <Button type="submit" variant="primary" disabled={!isChange} aria-disabled={isPending}>
+            <span className="truncate">{!isChange ? "Assign" : name ? `Give it to ${name}` : "Take it back"}</span>
+          </Button>
+        </div>
+      </form>
     </Dialog>
   )
 }

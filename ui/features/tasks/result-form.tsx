@@ -47,7 +47,7 @@ export function ResultForm({ task }: { task: Task }) {
 
   const obstacle = finishedAt ? `${id} has ended (${state})` : task.result ? `${id} has a result` : null
   return (
-    <div className="form">
+    <div className="form task-form">
       <label>
         {task.reviews ? "Result of your review" : "Result"}
         <textarea rows={2} value={result} onChange={({ target }) => draft.set({ result: target.value })} />

@@ -17,7 +17,6 @@ type Code = NonNullable<Task["code"]>
 type ChangedFile = Output<"taskChanges">["files"][number]
 
 const COMMITS_AT_FIRST = 5
-const SCOPES = { own: "This task", whole: "The whole work" }
 
 /** The code of the task `id`. */
 export function TaskCode({ title, id, code }: { title: string; id: string; code: Code }) {
@@ -75,7 +74,7 @@ function Commits({ commits, commitCount }: Code) {
 }
 
 function Changes({ id, code }: { id: string; code: Code }) {
-  const [scope, setScope] = useState<keyof typeof SCOPES>("own")
+  const [scope, setScope] = useState<"own" | "whole">("own")
   const command = (scope === "whole" && code.wholeDiff) || code.diff
   const input = { id, whole: scope === "whole" }
   const { data, error, refetch } = useHubQuery("taskChanges", input, { meta: { isLive: false } })
@@ -84,13 +83,13 @@ function Changes({ id, code }: { id: string; code: Code }) {
     if (command) void refetch({ cancelRefetch: false })
   }, [command, refetch])
   return (
-    <>
+    <div className="task-changes stack">
       {code.wholeDiff && (
         <SegmentedControl
           label="Changes of"
           options={["own", "whole"]}
           value={scope}
-          format={(option) => SCOPES[option]}
+          format={(option) => (option === "own" ? `Only ${id}` : "The whole work")}
           onChange={setScope}
         />
       )}
@@ -105,7 +104,7 @@ function Changes({ id, code }: { id: string; code: Code }) {
       <p className="suggested-command small">
         In a terminal: <code>{printable(command ?? "")}</code>
       </p>
-    </>
+    </div>
   )
 }
 

@@ -40,9 +40,10 @@ export function TaskTokens({ id }: { id: string }) {
   const options = { meta: { isLive: false }, refetchInterval: USAGE_INTERVAL }
   const { members = [] } = useHubQuery("taskUsage", { id }, options).data ?? {}
   if (members.length === 0) return null
+  const total = totalUsage(members)
   return (
     <Section title="Tokens">
-      <p className="small">{capitalize(describeUsage(totalUsage(members)))}</p>
+      <p className="small">{total.input === null ? "None were reported." : capitalize(describeUsage(total))}</p>
       {members.length > 1 &&
         members.map((usage) => (
           <p key={usage.name} className="meta">
