@@ -47,7 +47,7 @@ test("the filter offers a renamed and a retired member, and shows what happened 
 
   await visit(page, "/activity?type=message.sent&member=tess")
   await expectTexts(linesOf(page)).toEqual([`ralph sent ${toTess} (message) to tess`])
-  expect(await filter.inputValue()).toBe("tess")
+  expect(await filter.inputValue()).toBe("tina")
 })
 
 test("the standup shows paths and globs as they were written", async () => {

@@ -166,6 +166,8 @@ const TEMPLATES: Record<string, Template> = {
   "trust.changed": ({ entries }) =>
     has(entries) ? "left these settings trusted: {entries}" : "left no setting trusted",
   "page.signed_in": "signed in to the page",
+  "page.phone_opened": "opened the page to phones",
+  "page.phone_closed": "closed the page to phones",
   "page.signed_out": "signed out of the page",
 }
 

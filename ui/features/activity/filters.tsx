@@ -1,4 +1,4 @@
-import { useOverview } from "../../api/overview.js"
+import { useMember, useOverview } from "../../api/overview.js"
 import { Select } from "../../components/select.js"
 import { navigate } from "../../lib/router.js"
 
@@ -19,15 +19,15 @@ const TYPE_LABELS: Record<string, string> = {
   "session.": "Sessions",
   "stall.": "Stalls",
   "dialog.": "Dialogs",
-  "team.": "Pauses",
+  "team.": "Pauses and settings",
 }
 
 export function EventFilters({ query }: { query: URLSearchParams }) {
   const { members } = useOverview()
   const retired = members.filter(({ state }) => state === "retired").map(({ name }) => name)
   const present = members.filter(({ state }) => state !== "retired").map(({ name }) => name)
-  // An old link may have a former name, which the hub still knows.
-  const names = [...new Set([...present, ...retired, query.get("member") ?? ""])].filter(Boolean)
+  // An old link may have a former name.
+  const chosen = useMember(query.get("member") ?? "")?.name ?? ""
 
   function setFilter(name: string, value: string): void {
     const changed = new URLSearchParams(query)
@@ -49,9 +49,10 @@ export function EventFilters({ query }: { query: URLSearchParams }) {
       <Select
         aria-label="Member"
         emptyLabel="Anyone"
-        options={names}
+        options={[...present, ...retired]}
         format={(name) => (retired.includes(name) ? `${name} (retired)` : name)}
         {...bind("member")}
+        value={chosen}
       />
       <input
         type="search"
