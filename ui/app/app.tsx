@@ -107,12 +107,15 @@ function ConnectionBanner({ isOffline }: { isOffline: boolean }) {
 }
 
 function SignedOut({ isLinkInvalid }: { isLinkInvalid: boolean }) {
+  const isElsewhere = !["127.0.0.1", "localhost", "[::1]"].includes(location.hostname)
   return (
     <main className="splash">
       <img src="/page/files/icon.svg" alt="" width={44} height={44} />
       <h1>{isLinkInvalid ? "This link has been used, or has expired" : "Sign in to earshot"}</h1>
-      <p className="muted">Run this in your team's repository. It opens the page, signed in.</p>
-      <code className="command">earshot ui</code>
+      <p className="muted">
+        Run this in your team's repository{isElsewhere ? ", and scan the code that it prints." : ". It opens the page, signed in."}
+      </p>
+      <code className="command">{isElsewhere ? "earshot ui --phone" : "earshot ui"}</code>
     </main>
   )
 }

@@ -146,7 +146,7 @@ async function seedOpenWork(team) {
   await ira.send("human", "The migration locks `orders` for about four minutes. When shall I run it?", {
     kind: "escalation",
     options: ["Tonight at 02:00", "Now"],
-    recommend: 1,
+    recommend: "Tonight at 02:00",
   })
   await ralph.send("human", "Leave the tax upgrade out of 1.2.0, and ship the rounding fix today.", {
     kind: "proposal",
