@@ -72,7 +72,7 @@ describe("empty arguments", () => {
     const edit = (args) => call("task", { action: "edit", id: "t2", ...args })
     expect((await refusal(edit({ after: [], owner: "" }))).hint).toContain('"clear"')
     expect((await refusal(edit({ owner: "ira", clear: "owner" }))).message).toContain("both")
-    expect((await refusal(edit({ clear: ["title"] }))).message).toContain("owner or after")
+    expect((await refusal(edit({ clear: ["title"] }))).message).toContain("owner, after or intent")
     expect(await edit({ priority: "normal", complexity: "medium" })).toMatch(
       /Its priority was high, and is now normal\.$/,
     )
