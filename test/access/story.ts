@@ -148,6 +148,7 @@ const CLIENTS_ELSEWHERE = [
 const PAGE = [
   only("page", "news overview memberCards conversations conversation activity"),
   only("page", "stalledAgent", { name: "tess" }),
+  only("page", "neighbours", idOf("order")),
   only("page", "findEntries", { words: "open" }),
   only("nobody", "signIn", { code: "es_code" }),
   only("nobody", "signOut", { cookie: "es_cookie" }),
@@ -158,6 +159,8 @@ const ON_THE_MACHINE = [
   only("nobody", "createWorktree worktree removeWorktree", { name: "scout" }),
   only("nobody", "worktrees overlaps"),
   only("nobody", "restart repeatStart", { name: "tess" }),
+  only("nobody", "openPhone", { host: "127.0.0.1" }),
+  only("nobody", "closePhone"),
   only("nobody", "repositories"),
   only("nobody", "link unlink", { name: "api", path: "api" }),
   only("nobody", "up upProgress down"),

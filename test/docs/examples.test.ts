@@ -112,6 +112,7 @@ const RUN_ELSEWHERE = {
   "createdb earshot": "test/docs/servers.test.ts",
   "earshot invite tess --url": "test/docs/servers.test.ts",
   "earshot serve": "test/docs/servers.test.ts",
+  "earshot ui --phone": "test/page/phone.test.ts",
 }
 
 const PROGRAMS = EXAMPLES.filter(({ language }) => ["sh", "console", "js"].includes(language))

@@ -127,6 +127,8 @@ test("a draft follows a member that is renamed, and a retired member is not offe
   await visit(page, "/conversations/with/bo")
   await composer(page).fill("For bo alone.")
   await human.send("cy", "Thanks for all.")
+  await repo.json("join", "di")
+  await human.call("overrideRoute", { id: (await human.send("general", "Who can help?")).id, to: "di" })
   await repo.json("rename", "bo", "bob")
   await repo.json("retire", "cy")
 
@@ -142,6 +144,7 @@ test("a draft follows a member that is renamed, and a retired member is not offe
   await expectText(page.getByRole("alert")).toMatch(/cy .*retired/)
   expect(await composer(page).inputValue()).toBe("For cy alone.")
   expect(await menu.locator("option:enabled").allTextContents()).not.toContain("To cy")
+  await expectTexts(page.getByRole("button", { name: /^Give it to/ })).toEqual(["bob"])
   await visit(page, "/conversations/with/cy")
   await expectText(page.getByRole("main")).toContain("cy has retired, and gets no mail.")
 })

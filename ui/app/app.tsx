@@ -113,7 +113,8 @@ function SignedOut({ isLinkInvalid }: { isLinkInvalid: boolean }) {
       <img src="/page/files/icon.svg" alt="" width={44} height={44} />
       <h1>{isLinkInvalid ? "This link has been used, or has expired" : "Sign in to earshot"}</h1>
       <p className="muted">
-        Run this in your team's repository{isElsewhere ? ", and scan the code that it prints." : ". It opens the page, signed in."}
+        Run this in your team's repository
+        {isElsewhere ? ", and scan the code that it prints." : ". It opens the page, signed in."}
       </p>
       <code className="command">{isElsewhere ? "earshot ui --phone" : "earshot ui"}</code>
     </main>

@@ -15,6 +15,7 @@ test.for([
   [["Plan 1", "Plan 2"], "2", "Plan 2"],
   [["Keep utf8", "Use utf16"], "2", "Use utf16"],
   [["Allow once", "Allow for 30 days"], "1", "Allow once"],
+  [["Tonight at 02:00", "Now"], "1", "Tonight at 02:00"],
   [["Makefile", "makefile"], "makefile", "makefile"],
   [["Makefile", "makefile"], "2", "makefile"],
 ] as const)("among %j, the reply %j chooses %j", async ([options, typed, choice]) => {
@@ -28,6 +29,8 @@ test.for([
   [["4", "8", "none"], "3"],
   [["Use 4 workers", "Use 8 workers"], "2"],
   [["Python 2", "The latest"], "2"],
+  [["Tonight at 02:00", "Now"], "2"],
+  [["At 03:00", "At 04:00"], "1"],
   [["Makefile", "makefile"], "MAKEFILE"],
 ] as const)("among %j, %j is refused as a reply and as a recommendation", async ([options, typed]) => {
   const { human, ralph, id } = await asked([...options])

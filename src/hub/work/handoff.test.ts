@@ -108,3 +108,12 @@ onEachDatabase((dialect) => {
     expect(await team.wake(team.as(owner))).toMatchObject([{ ref: { value: "t2" } }])
   })
 })
+
+test("a handoff to one human goes back when another declines it", async () => {
+  const team = await startWorkTeam("sqlite")
+  await team.human.call("join", { name: "pat", human: true })
+  await team.add("Sign the contract", { owner: "dev" })
+  await team.dev.call("handOffTask", { id: "t1", to: "pat", text: "Yours" })
+  await team.human.reply((await team.pending())[0].id, "Not ours", { kind: "rejection" })
+  expect([(await team.task("t1")).owner, await team.pending()]).toEqual(["dev", []])
+})

@@ -106,7 +106,10 @@ export async function takeBackRejected(context: WriteContext, seq: number): Prom
   const request = reply_to === null ? undefined : await findMessage(context.tx, reply_to)
   if (!request || isUnanswered(request)) return
   const task = await taskOfPendingHandoff(context, request.seq)
-  if (task?.owner === sender) await giveBack(context, task)
+  if (!task || task.owner === null) return
+  // Any human may decline what was handed to one of them.
+  const isBetweenHumans = [sender, task.owner].every((id) => context.roster.get(id).human) && sender !== request.sender
+  if (task.owner === sender || isBetweenHumans) await giveBack(context, task)
 }
 
 export async function takeBackWithdrawn(context: WriteContext, seq: number): Promise<void> {

@@ -51,7 +51,7 @@ function offerReply(item: PendingItem, text: string): Offer {
   const partner = partnerOf(item)
   const plain = partner ? `Reply to ${partner}` : "Reply"
   return {
-    field: { label: "Reply", placeholder: item.message?.options ? "Add a note, or answer in your own words" : plain },
+    field: { label: "Reply", placeholder: item.message?.options ? "Add a note, or your own answer" : plain },
     submit: { label: "Send", doing: "Sending", done: "Your reply is sent.", steps: [send(item, { text })] },
     buttons: [],
     hint: null,

@@ -33,7 +33,7 @@ export function PendingCard({ item, isGone, isLinked }: Props) {
   const who = members?.length ? listed(members, "and", 4) : from
   const { title, tone } = describeKind(kind)
   const fate = useFate(item, isGone)
-  const deadline = !isGone && message?.request?.deadline
+  const deadline = message?.request?.deadline
   const link = detailLink(item)
   // A dialog never changes, so it is fetched again only while it has failed to load.
   const { data: dialog, error } = useHubQuery(
@@ -60,7 +60,7 @@ export function PendingCard({ item, isGone, isLinked }: Props) {
           {fate ? <Badge>{fate.label}</Badge> : <Badge tone={tone}>{title}</Badge>}
           {message?.priority === "urgent" && <PriorityBadge priority={message.priority} />}
           {deadline && (
-            <span className="meta amber">
+            <span className="deadline meta amber">
               due <RelativeTime at={deadline} />
             </span>
           )}

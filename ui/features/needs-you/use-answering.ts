@@ -34,7 +34,8 @@ export function useAnswering(draft: CardDraft, isClosed: boolean): Answering {
       if ("notes" in result) notes.push(...(result.notes ?? []))
       if (takesNote) draft.clear()
     }
-    setSent([answer.done, ...notes].join(" "))
+    // The card itself shows what is answered.
+    setSent([answer.done, ...notes.filter((note) => !note.startsWith("It answers "))].join(" "))
     // The buttons must not come back for the moment until the list has caught up.
     await refetchAll()
     setSending(null)

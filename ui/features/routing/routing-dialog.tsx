@@ -1,5 +1,6 @@
 import { useState } from "react"
 import { listed, oneLine, percent } from "../../../src/core/text.js"
+import { useActiveMembers } from "../../api/overview.js"
 import { useHubMutation, useHubQuery } from "../../api/queries.js"
 import { MemberLabel } from "../../components/avatar.js"
 import { Badge, Meter } from "../../components/badge.js"
@@ -14,6 +15,7 @@ const CLAIMS = { claim: "claimed it", defer: "deferred", synthesize: "offered to
 
 export function RoutingDialog({ id, onClose }: { id: string; onClose(): void }) {
   const { data, error } = useHubQuery("explainRoute", { id })
+  const present = useActiveMembers().map(({ name }) => name)
   const override = useHubMutation()
   const [picked, setPicked] = useState<string[]>([])
   const toggle = (name: string) =>
@@ -67,6 +69,7 @@ export function RoutingDialog({ id, onClose }: { id: string; onClose(): void }) 
                   <input
                     type="checkbox"
                     aria-label={name}
+                    disabled={!present.includes(name)}
                     checked={picked.includes(name)}
                     onChange={() => toggle(name)}
                   />

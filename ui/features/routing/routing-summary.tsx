@@ -1,10 +1,13 @@
 import "./routing.css"
 import { useState } from "react"
 import { listed, oneLine } from "../../../src/core/text.js"
+import { useActiveMembers } from "../../api/overview.js"
 import { useHubMutation } from "../../api/queries.js"
 import type { Entry, Routing } from "../../api/types.js"
 import { ErrorAlert } from "../../components/feedback.js"
 import { Icon } from "../../components/icon.js"
+import { ControlsOrStatus } from "../../components/undo.js"
+import { useUndoable } from "../../hooks/use-undoable.js"
 import { RoutingDialog } from "./routing-dialog.js"
 
 const MAX_ALTERNATIVES = 3
@@ -19,7 +22,14 @@ function headline({ mode, responders, final }: Routing): string {
 export function RoutingSummary({ entry: { id, withdrawn, request }, routing }: { entry: Entry; routing: Routing }) {
   const { mutate, error } = useHubMutation()
   const [isExplaining, setIsExplaining] = useState(false)
-  const alternatives = withdrawn ? [] : routing.deferred.slice(0, MAX_ALTERNATIVES)
+  const { waiting, start, undo } = useUndoable(
+    (name: string) => mutate("overrideRoute", { id, to: [name] }),
+    withdrawn === true,
+  )
+  const present = useActiveMembers().map(({ name }) => name)
+  const alternatives = withdrawn
+    ? []
+    : routing.deferred.filter((name) => present.includes(name)).slice(0, MAX_ALTERNATIVES)
   return (
     <div className="routing-summary meta" data-settled={request?.state === "answered" || undefined}>
       <Icon name="route" />
@@ -30,20 +40,22 @@ export function RoutingSummary({ entry: { id, withdrawn, request }, routing }: {
         </button>
       </p>
       {alternatives.length > 0 && (
-        <div className="override row wrap">
-          Give it to
-          {alternatives.map((name) => (
-            <button
-              key={name}
-              type="button"
-              className="chip"
-              aria-label={`Give it to ${name}`}
-              onClick={() => mutate("overrideRoute", { id, to: [name] })}
-            >
-              <span className="truncate">{name}</span>
-            </button>
-          ))}
-        </div>
+        <ControlsOrStatus status={waiting && `Giving it to ${waiting}…`} onUndo={waiting ? undo : null}>
+          <div className="override row wrap">
+            Give it to
+            {alternatives.map((name) => (
+              <button
+                key={name}
+                type="button"
+                className="chip"
+                aria-label={`Give it to ${name}`}
+                onClick={() => start(name)}
+              >
+                <span className="truncate">{name}</span>
+              </button>
+            ))}
+          </div>
+        </ControlsOrStatus>
       )}
       <ErrorAlert error={error} />
       {isExplaining && <RoutingDialog id={id} onClose={() => setIsExplaining(false)} />}
