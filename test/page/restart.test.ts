@@ -58,9 +58,11 @@ describe.skipIf(skipWithout("tmux", findProgram("tmux")))("restart from the page
   })
 
   test("takes nothing but a name, and spares an agent that is at work or was stopped on purpose", async () => {
-    const { repo, first, starts } = await adaInTmux()
+    const { repo, tmux, first, starts } = await adaInTmux()
     const page = await openPage(repo, "/team/member/ada")
-    await page.locator(".peek-screen, .task-rows").first().waitFor()
+    tmux("send-keys", "-t", "project-ada", "-l", "a <b>wide</b> screen ".repeat(7))
+    await expectText(page.locator(".peek-screen")).toContain("a <b>wide</b> screen")
+    expect(await auditPage(page)).toEqual([])
     expect(await callFrom(page, "restart", { name: "ada" })).toContain("the page may not call")
     expect(await callFrom(page, "repeatStart", { name: "ada", env: { SECRET: "x" } })).toMatch(/invalid.*env/)
     expect(await callFrom(page, "repeatStart", { name: "ada" })).toContain("it isn't stalled")
@@ -85,15 +87,17 @@ describe.skipIf(skipWithout("tmux", findProgram("tmux")))("restart from the page
     expect([starts().length, isRunning(first.pid), await events("member.restart_asked")]).toEqual([1, false, []])
   })
 
-  test("isn't offered for a window that the user opened", async () => {
-    const { repo, tmux, untilStart } = repositoryWithClient()
-    tmux("new-session", "-d", "-s", "own", "-c", repo.path, "env", "claude")
-    const first = await untilStart(1)
-    await giveTask(repo, "claude")
-    for (const pid of [first.pid, first.child]) await killAndWait(pid)
+  test("isn't offered once the user has opened the agent in a window of their own", async () => {
+    const { repo, tmux, quit, untilStart } = await adaInTmux()
     const page = await openPage(repo)
-    await expectText(page.locator("[data-kind=stall]")).toMatch(/can't be restarted from here.*earshot restart claude/)
+    quit()
+    await button(page, "Restart").waitFor()
+    tmux("new-session", "-d", "-s", "own", "-c", repo.path, "env", "EARSHOT_AS=ada", "claude")
+    const own = await untilStart(2)
+    for (const pid of [own.pid, own.child]) await killAndWait(pid)
+    await expectText(page.locator("[data-kind=stall]")).toMatch(/can't be restarted from here.*earshot restart ada/)
     await expectCount(button(page, "Restart")).toBe(0)
+    expect(await callFrom(page, "repeatStart", { name: "ada" })).toContain("a window that earshot didn't start")
   })
 
   test("ends a client that hangs under earshot run, which starts it again in its terminal", async () => {

@@ -46,7 +46,7 @@ test.for(SIZES)("on a %s, the headline tells what no card does, and never moves 
   await expectText(page.getByRole("dialog")).toMatch(/sam has stopped.*tess is paused.*to resume it/)
   expect(await auditPage(page)).toEqual([])
   await tap(page.getByRole("dialog").getByRole("link", { name: "sam" }))
-  await expectText(page.getByRole("dialog", { name: "sam" })).toMatch(/ralph was told.*Reassign.*__init__\.py/)
+  await expectText(page.getByRole("dialog", { name: "sam" })).toMatch(/ralph was told.*__init__\.py.*Reassign/s)
 })
 
 test("while the hub is away, the headline doesn't claim that work is moving", async () => {

@@ -54,9 +54,9 @@ function AgentRow({ agent }: { agent: MemberCard }) {
         <MemberState member={agent} />
       </span>
       <CurrentTask agent={agent} />
-      <span className="row">
+      <span className="row facts-then-mood">
         <FactLine agent={agent} />
-        <Mood member={agent} />
+        {agent.state !== "offline" && <Mood member={agent} />}
       </span>
     </Link>
   )
