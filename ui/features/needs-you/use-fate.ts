@@ -21,7 +21,9 @@ export function useFate({ id, kind, from, message }: PendingItem, isGone: boolea
       return fate("Withdrawn", `${from} has withdrawn this.`, false)
     case "answered":
       return fate("Answered", "This has been answered.", false)
+    case "open":
+      return fate("Still open", "This is further down the list than is shown.", true)
     default:
-      return fate("Off the list", "This has left the list.", data ? true : error ? false : undefined)
+      return fate("Off the list", "This has left the list.", error ? false : undefined)
   }
 }
