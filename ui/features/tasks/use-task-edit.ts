@@ -1,4 +1,5 @@
 import type { Input } from "../../../src/contract/operations.js"
+import { printable } from "../../../src/core/text.js"
 import type { Task } from "../../api/types.js"
 import { useDraft } from "../../hooks/use-draft.js"
 import type { Fields } from "./task-fields.js"
@@ -10,14 +11,19 @@ export type Field = keyof Fields
 
 const NO_EDIT: { mine: Partial<Fields>; was: Partial<Fields> } = { mine: {}, was: {} }
 
+/** Marks that reorder text are spelt out, as everywhere, so that a field that is edited says what the user saw. */
+function shown(text: string): string {
+  return printable(text.replace(/\r\n?/g, "\n"))
+}
+
 function fieldsOf({ title, text, owner, priority, complexity, intent, after }: Task): Fields {
   return {
-    title,
-    text: text === title ? "" : text,
+    title: shown(title),
+    text: text === title ? "" : shown(text),
     owner: owner ?? "",
     priority,
     complexity,
-    intent: intent ?? "",
+    intent: shown(intent ?? ""),
     after,
   }
 }
