@@ -1,11 +1,12 @@
 // Times the page in Chromium with little data and with much, in turn.
 import { launchChromium } from "../scripts/chromium.mjs"
 import { machine, parseOptions } from "./harness.mjs"
+import { benchBoard } from "./page/board.mjs"
 import { benchFirstView } from "./page/first-view.mjs"
 import { benchRoom } from "./page/room.mjs"
 
-const BENCHMARKS = { "first-view": benchFirstView, room: benchRoom }
-const { only } = parseOptions({ only: ["", `one of ${Object.keys(BENCHMARKS).join(" and ")}`] })
+const BENCHMARKS = { board: benchBoard, "first-view": benchFirstView, room: benchRoom }
+const { only } = parseOptions({ only: ["", `one of ${Object.keys(BENCHMARKS).join(", ")}`] })
 if (only && !Object.hasOwn(BENCHMARKS, only)) {
   console.error(`--only takes ${Object.keys(BENCHMARKS).join(" or ")}, not "${only}".`)
   process.exit(2)

@@ -13,6 +13,7 @@ export const taskPath = (id: string): string => toPath("tasks", id)
 
 /** The address of an item's card. A stall is named by its time, since its members change as they recover. */
 export function needPath({ id, kind, from, since, members }: Pending): string {
-  const name = members?.length ? String(Date.parse(since)) : kind === "permission" ? from : id
-  return toPath("needs", kind, name)
+  // An agent may have several dialogs open. Its name comes first, for when the dialog is gone.
+  if (kind === "permission") return id === from ? toPath("needs", kind, from) : toPath("needs", kind, from, id)
+  return toPath("needs", kind, members?.length ? String(Date.parse(since)) : id)
 }

@@ -10,7 +10,4 @@ export const taskCard = task
     news: z.string().nullable().describe("The start of its result, or else of its latest note."),
   })
 
-export const BOARD_COLUMNS = ["open", "active", "blocked", "finished"] as const
-
 export type TaskCard = z.output<typeof taskCard>
-export type BoardColumn = (typeof BOARD_COLUMNS)[number]

@@ -149,6 +149,9 @@ const PAGE = [
   only("page", "news overview memberCards conversations conversation activity"),
   only("page", "stalledAgent", { name: "tess" }),
   only("page", "neighbours", idOf("order")),
+  only("page", "board taskOrder taskChoices"),
+  only("page", "taskRelations taskChanges taskUsage", idOf("sweep")),
+  only("page", "taskRecipient", { owner: "tess" }),
   only("page", "findEntries", { words: "open" }),
   only("nobody", "signIn", { code: "es_code" }),
   only("nobody", "signOut", { cookie: "es_cookie" }),
@@ -166,6 +169,7 @@ const ON_THE_MACHINE = [
   only("nobody", "up upProgress down"),
   only("nobody", "clientExited", { runner: 1, status: 0 }),
   only("nobody", "commit", { hash: "abcdef" }),
+  only("nobody", "fileDiff", { ranges: [], path: "a.ts" }),
   only("nobody", "resumeChain", idOf("order")),
   only("nobody", "hook", { signal: { ...signal, cwd: "project" }, root: "project", reader: "one" }),
   only("nobody", "holdDialog", {

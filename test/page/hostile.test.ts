@@ -51,6 +51,7 @@ async function hostileTeam() {
   const task = () =>
     human.call("addTask", { title: SHORT, text: LONG, owner: "ralph", intent: "<b>x</b>", complexity: "high" })
   const [blocked, done] = [await task(), await task()]
+  await human.call("addTask", { title: SHORT, after: blocked.id, owner: LONG_NAME })
   await ralph.call("progressTask", { id: blocked.id, text: LONG })
   await ralph.call("reserve", { patterns: [`<b>${"W".repeat(200)}`] })
   await ralph.call("blockTask", { id: blocked.id, why: LONG })
@@ -97,6 +98,8 @@ test("hostile text in every field stays text, in every view, and breaks no layou
     "/tasks": HTML,
     "/tasks/t1": HTML,
     "/tasks/t2": HTML,
+    "/tasks/order": HTML,
+    "/tasks/t1/edit": HTML,
     "/tasks/files": "<b>W",
     "/activity": LONG_NAME,
     "/activity/wakes": LONG_NAME,
@@ -114,7 +117,7 @@ test("hostile text in every field stays text, in every view, and breaks no layou
   await page.locator(".data-disclosure summary").first().click()
   for (const chip of [0, 1]) {
     await page.locator(".message-body button.chip").nth(chip).click()
-    await page.locator("dialog :is(.markdown, .code)").first().waitFor()
+    await page.locator("dialog :is(.markdown, .commit-message)").first().waitFor()
     await expectHarmless(`ref ${chip}`)
     await page.keyboard.press("Escape")
   }

@@ -23,6 +23,8 @@ const VIEWS = {
   "/conversations/search?q=checkout": ".message",
   "/tasks": ".task-card",
   "/tasks/t2": "dialog .details-list",
+  "/tasks/t2/edit": "dialog .after-field",
+  "/tasks/order": ".order-row",
   "/tasks/new": "dialog details",
   "/tasks/files": ".reservation",
   "/activity": ".event",
@@ -64,7 +66,7 @@ test("every dialog, toast and banner passes axe and fits, in both themes and on 
   const overlays = {
     explanation: [() => button(page, "Explain").last().click(), ".score"],
     report: [() => button(page, /^checkout-is-slow/).click(), "dialog table"],
-    commit: [() => button(page, /^[0-9a-f]{8}$/).click(), "dialog .code .green"],
+    commit: [() => button(page, /^[0-9a-f]{8}$/).click(), "dialog .diff-lines"],
     room: [() => button(page, "Create a room").click(), ".checklist"],
     settings: [() => button(page, "Settings").click(), ".setting"],
     shortcuts: [() => button(page, "Keyboard shortcuts").click(), ".shortcuts"],
@@ -122,6 +124,7 @@ test("an empty view says what to do next", async () => {
   await expectAdvice("/conversations/room/general", "the router picks")
   await expectAdvice("/conversations/digest", "Ask in #general")
   await expectAdvice("/tasks", "Add the first")
+  await expectAdvice("/tasks/order", "what it comes after")
   await expectAdvice("/tasks/files", "earshot reserve")
   await expectAdvice("/activity?type=chain.", "Clear the filters")
   await expectAdvice("/activity/wakes", "Write to an agent")

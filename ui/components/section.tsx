@@ -21,14 +21,14 @@ export function Section({ title, children }: { title: string; children: ReactNod
   )
 }
 
-export function MarkdownSection({ title, text }: { title: string; text: string }) {
+export function MarkdownSection({ title, text, isEscaped }: { title: string; text: string; isEscaped?: boolean }) {
   return (
     <section className="stack">
       <div className="section-heading row">
         <h3 className="label">{title}</h3>
         <RawTextButton text={text} />
       </div>
-      <Markdown text={text} />
+      <Markdown text={text} isEscaped={isEscaped} />
     </section>
   )
 }

@@ -1,5 +1,4 @@
 import type { ComponentProps } from "react"
-import { useActiveMembers } from "../api/overview.js"
 import { humanize } from "../lib/format.js"
 
 interface Props<Value> extends Omit<ComponentProps<"select">, "onChange"> {
@@ -22,11 +21,5 @@ export function Select<Value extends string>(props: Props<Value>) {
         </option>
       ))}
     </select>
-  )
-}
-
-export function OwnerSelect(props: Omit<Props<string>, "options">) {
-  return (
-    <Select options={useActiveMembers().map(({ name }) => name)} format={String} emptyLabel="No owner" {...props} />
   )
 }

@@ -1,9 +1,10 @@
 import * as z from "zod"
+import { BOARD_COLUMNS } from "../board-columns.js"
 import { fields, flag, label, namesOf, text, wholeNumber } from "../fields.js"
 import { priority } from "../message.js"
 import type { Operations } from "../operation.js"
 import { taskId } from "../task.js"
-import { BOARD_COLUMNS, taskCard } from "../task-card.js"
+import { taskCard } from "../task-card.js"
 
 // What only the page reads about tasks.
 

@@ -16,10 +16,12 @@ export function cardPath(item: PendingItem): string {
 export function useLinkedItem(list: RefObject<HTMLElement | null>, showMore: () => void) {
   const { pending, pendingCount } = useOverview()
   const { segments } = useRoute()
-  const path = segments[0] === "needs" && segments[1] ? toPath(...segments) : null
+  const asked = segments[0] === "needs" && segments[1] ? toPath(...segments) : null
+  // An address that names only the agent leads to its first dialog.
+  const path = asked && (pending.map(cardPath).find((one) => `${one}/`.startsWith(`${asked}/`)) ?? asked)
   const isListed = pending.some((item) => cardPath(item) === path)
   const [shown, setShown] = useState<string | null>(null)
-  const isWanted = path !== null && shown !== path
+  const isWanted = asked !== null && shown !== asked
   const hasMore = pendingCount > pending.length
 
   // biome-ignore lint/correctness/useExhaustiveDependencies: only a longer list may ask for one more page
@@ -29,7 +31,7 @@ export function useLinkedItem(list: RefObject<HTMLElement | null>, showMore: () 
     if (!card) return hasMore ? showMore() : undefined
     card.focus({ preventScroll: true })
     card.scrollIntoView({ block: "nearest" })
-    setShown(path)
+    setShown(asked)
   }, [isWanted, path, isListed, pending.length])
 
   return { linkedPath: path, isGone: isWanted && !isListed && !hasMore }

@@ -1,5 +1,5 @@
 import { isDialogId } from "../../../src/contract/wording/dialog.js"
-import { listed, oneLine } from "../../../src/core/text.js"
+import { counted, listed, oneLine } from "../../../src/core/text.js"
 import { useHubQuery } from "../../api/queries.js"
 import type { Entry, PendingItem } from "../../api/types.js"
 import { Avatar } from "../../components/avatar.js"
@@ -31,6 +31,7 @@ interface Props {
 export function PendingCard({ item, isGone, isLinked }: Props) {
   const { id, kind, from, message, about, members, command } = item
   const who = members?.length ? listed(members, "and", 4) : from
+  const shortWho = members && members.length > 2 ? counted(members.length, "agent") : who
   const { title, tone } = describeKind(kind)
   const fate = useFate(item, isGone)
   const deadline = message?.request?.deadline
@@ -56,7 +57,7 @@ export function PendingCard({ item, isGone, isLinked }: Props) {
       <header className="row">
         <Avatar name={from} size="small" />
         <div className="row wrap grow">
-          <span className="name">{who}</span>
+          <span className="name">{shortWho}</span>
           {fate ? <Badge>{fate.label}</Badge> : <Badge tone={tone}>{title}</Badge>}
           {message?.priority === "urgent" && <PriorityBadge priority={message.priority} />}
           {deadline && (

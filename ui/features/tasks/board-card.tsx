@@ -1,5 +1,6 @@
+import type { BoardColumn } from "../../../src/contract/board-columns.js"
 import type { TaskOverlap } from "../../../src/contract/overlap.js"
-import type { BoardColumn, TaskCard } from "../../../src/contract/task-card.js"
+import type { TaskCard } from "../../../src/contract/task-card.js"
 import { counted, listed, oneLine } from "../../../src/core/text.js"
 import { MemberLabel } from "../../components/avatar.js"
 import { Badge, PriorityBadge } from "../../components/badge.js"

@@ -61,5 +61,9 @@ function AgentNote({ agent }: { agent: MemberCard }) {
   }
   if (rest) return <RestNote agent={agent} />
   if (activity) return oneLine(activity)
-  return <div className="muted">{lastLine ? <Markdown text={oneLine(lastLine.text)} /> : oneLine(profile ?? "")}</div>
+  return (
+    <div className="muted">
+      {lastLine ? <Markdown text={oneLine(lastLine.text)} isEscaped /> : oneLine(profile ?? "")}
+    </div>
+  )
 }

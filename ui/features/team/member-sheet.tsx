@@ -56,7 +56,7 @@ export function MemberSheet({ member, isReplying, onClose }: Props) {
         <Section title="About">
           <MemberDetails member={member} />
         </Section>
-        {lastLine && <MarkdownSection title="Last line" text={lastLine.text} />}
+        {lastLine && <MarkdownSection title="Last line" text={lastLine.text} isEscaped />}
         {needs && (
           <Section title="Mood and needs">
             <Mood member={member} />

@@ -1,5 +1,5 @@
+import type { BoardColumn } from "../../../contract/board-columns.js"
 import type { Output } from "../../../contract/operations.js"
-import type { BoardColumn } from "../../../contract/task-card.js"
 import { query } from "../../store/query.js"
 import type { Context } from "../../team/context.js"
 import { byPriority } from "../board.js"
