@@ -44,7 +44,8 @@ function hubIsElsewhere(what = "this command calls the hub with a token"): Earsh
 /** The code comes last, so that a small window shows all of it. */
 function viewPhoneLink({ url, phone, others }: PhoneLink): string {
   const sentences = [
-    phone && `For phones, ${describePhone(phone)}. ${CLOSE_PHONE} ends that sooner.`,
+    phone && `For phones, ${describePhone(phone)}.`,
+    phone && `${CLOSE_PHONE} ends that sooner.`,
     url.startsWith("http:") && "This is plain HTTP, so use it only on a network that you trust.",
     others.length > 0 &&
       `If the phone can't reach it, add ${listed(
