@@ -150,7 +150,7 @@ const PAGE = [
   only("page", "stalledAgent", { name: "tess" }),
   only("page", "neighbours", idOf("order")),
   only("page", "board taskOrder taskChoices"),
-  only("page", "taskRelations taskChanges taskUsage", idOf("sweep")),
+  only("page", "taskRelations taskChanges taskUsage", { id: "t1" }),
   only("page", "taskRecipient", { owner: "tess" }),
   only("page", "findEntries", { words: "open" }),
   only("nobody", "signIn", { code: "es_code" }),

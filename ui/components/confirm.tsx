@@ -9,13 +9,15 @@ export interface Confirmation {
   title: string
   consequence: ReactNode
   confirmLabel: string
+  /** Primary for what builds, as an approval does. By default the button is red. */
+  confirmVariant?: "primary"
   /** The dialog closes unless this resolves with null, as a failed `mutate` does. */
   onConfirm(mutate: HubMutation["mutate"]): Promise<unknown>
 }
 
 export function ConfirmDialog({ onClose, ...given }: Confirmation & { onClose(): void }) {
   // What is confirmed is what was asked, even if the page has changed since.
-  const [{ title, consequence, confirmLabel, onConfirm }] = useState(given)
+  const [{ title, consequence, confirmLabel, confirmVariant = "danger", onConfirm }] = useState(given)
   const { mutate, isPending, error } = useHubMutation()
   return (
     <Dialog title={title} onClose={onClose}>
@@ -26,7 +28,7 @@ export function ConfirmDialog({ onClose, ...given }: Confirmation & { onClose():
           Go back
         </Button>
         <Button
-          variant="danger"
+          variant={confirmVariant}
           aria-disabled={isPending}
           onClick={async () => (await onConfirm(mutate)) !== null && onClose()}
         >
@@ -39,13 +41,16 @@ export function ConfirmDialog({ onClose, ...given }: Confirmation & { onClose():
 
 /** A button for what can't be taken back. It says what will happen, and asks first. */
 export function ConfirmButton(props: Confirmation & Omit<ComponentProps<typeof Button>, "title" | "onClick">) {
-  const { title, consequence, confirmLabel, onConfirm, ...button } = props
+  const { title, consequence, confirmLabel, confirmVariant, onConfirm, ...button } = props
   const [isOpen, setIsOpen] = useState(false)
   return (
     <>
       <Button onClick={() => setIsOpen(true)} {...button} />
       {isOpen && (
-        <ConfirmDialog {...{ title, consequence, confirmLabel, onConfirm }} onClose={() => setIsOpen(false)} />
+        <ConfirmDialog
+          {...{ title, consequence, confirmLabel, confirmVariant, onConfirm }}
+          onClose={() => setIsOpen(false)}
+        />
       )}
     </>
   )

@@ -1,4 +1,4 @@
-import { useState } from "react"
+import { type ReactNode, useState } from "react"
 import { printable } from "../../src/core/text.js"
 import { Button, IconButton } from "./button.js"
 import { Dialog } from "./dialog.js"
@@ -35,15 +35,15 @@ export function RawText({ text }: { text: string }) {
   )
 }
 
-/** Opens text as it was written, with no Markdown applied. */
-export function RawTextButton({ text }: { text: string }) {
+/** Opens its children, which hold a `RawText`. They are rendered only then. */
+export function RawTextButton({ children }: { children: ReactNode }) {
   const [isOpen, setIsOpen] = useState(false)
   return (
     <>
       <IconButton icon="code" label="Show the raw text" onClick={() => setIsOpen(true)} />
       {isOpen && (
         <Dialog title="Raw text" onClose={() => setIsOpen(false)}>
-          <RawText text={text} />
+          {children}
         </Dialog>
       )}
     </>

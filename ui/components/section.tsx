@@ -1,5 +1,5 @@
 import type { ReactNode } from "react"
-import { RawTextButton } from "./copy.js"
+import { RawText, RawTextButton } from "./copy.js"
 import { Markdown } from "./markdown.js"
 
 /** One term and its value, inside a `<dl className="details-list">`. */
@@ -26,7 +26,9 @@ export function MarkdownSection({ title, text, isEscaped }: { title: string; tex
     <section className="stack">
       <div className="section-heading row">
         <h3 className="label">{title}</h3>
-        <RawTextButton text={text} />
+        <RawTextButton>
+          <RawText text={text} />
+        </RawTextButton>
       </div>
       <Markdown text={text} isEscaped={isEscaped} />
     </section>

@@ -73,6 +73,7 @@ export function ResultForm({ task }: { task: Task }) {
               disabled={!result.trim()}
               title={title}
               consequence={<p>{consequence} This can't be taken back.</p>}
+              confirmVariant="primary"
               confirmLabel={`Yes, ${verdict === "needs_iteration" ? "send it back" : label.toLowerCase()}`}
               onConfirm={(mutate) => mutate("finishTask", { id, result, verdict }, draft)}
             >

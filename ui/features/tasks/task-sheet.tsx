@@ -3,7 +3,7 @@ import { useState } from "react"
 import { oneLine } from "../../../src/core/text.js"
 import { useHubQuery } from "../../api/queries.js"
 import type { Reservation, Task } from "../../api/types.js"
-import { RawTextButton } from "../../components/copy.js"
+import { RawText, RawTextButton } from "../../components/copy.js"
 import { Dialog } from "../../components/dialog.js"
 import { QueryFallback } from "../../components/feedback.js"
 import { Markdown } from "../../components/markdown.js"
@@ -113,7 +113,9 @@ function Progress({ notes }: { notes: Task["progress"] }) {
             <p className="meta">
               {from}, <RelativeTime at={at} />
             </p>
-            <RawTextButton text={text} />
+            <RawTextButton>
+              <RawText text={text} />
+            </RawTextButton>
           </div>
           <Markdown text={text} />
         </div>

@@ -1,13 +1,11 @@
-import { useState } from "react"
 import { useHubQuery } from "../../api/queries.js"
 import { Avatar } from "../../components/avatar.js"
-import { Button } from "../../components/button.js"
+import { CopyButton } from "../../components/copy.js"
 import { QueryFallback } from "../../components/feedback.js"
 import { Markdown } from "../../components/markdown.js"
 
 export function Standup() {
   const { data, error } = useHubQuery("standup", {})
-  const [copied, setCopied] = useState("")
   if (!data) return <QueryFallback error={error} />
   const { markdown, stalls, agents } = data
   const [opening = "", ...sections] = markdown.split(/\n\n(?=## )/)
@@ -20,11 +18,7 @@ export function Standup() {
       )}
       <div className="toolbar row">
         <Markdown isEscaped text={opening.split("\n\n").at(-1) ?? ""} />
-        {navigator.clipboard && (
-          <Button onClick={() => navigator.clipboard.writeText(markdown).then(() => setCopied(markdown))}>
-            {copied === markdown ? "Copied" : "Copy as Markdown"}
-          </Button>
-        )}
+        <CopyButton text={markdown} label="Copy as Markdown" />
       </div>
       <div className="card divided">
         {sections.map((section) => {
