@@ -1,4 +1,6 @@
 import { describe, expect, test } from "vitest"
+import { newRepository } from "../support/cli.js"
+import { connectAs } from "../support/sdk.js"
 import { auditPage, button, expectCount, expectText, expectTexts, openPage, pathOf, visit } from "./support/browser.js"
 import { answerTo, card, composer, inboxOf, message, pastCard } from "./support/cards.js"
 import { loseNextAnswer, SIZES, slowNetwork, tap } from "./support/people.js"
@@ -118,8 +120,9 @@ test("what is typed during a slow send stays, and Enter twice sends once", async
 })
 
 test("a draft follows a member that is renamed, and a retired member is not offered or replaced", async () => {
-  const { repo, human } = await newTeam("")
+  const repo = newRepository(null)
   for (const name of ["bo", "cy"]) await repo.json("join", name)
+  const human = await connectAs(repo, "human")
   const page = await openPage(repo, "/conversations/all")
   const menu = page.getByLabel("To", { exact: true })
   await menu.selectOption("cy")
