@@ -38,6 +38,7 @@ test.each([
     command.replace("\u202e", "U+202E").replace("\u001b", "U+001B").replace("\r", "U+000D"),
   )
   await expectText(card(page, "git push")).toContain("dangerouslyDisableSandboxtrue")
+  await card(page, "Which colour").getByLabel("Answer in your own words").first().fill("a dark one")
   await card(page, "Which colour").getByRole("radio", { name: "Blue" }).check()
   await card(page, "Which colour").getByRole("checkbox", { name: "Red" }).check()
   await card(page, "Which colour").getByLabel("Answer in your own words").last().fill("Teal")
@@ -57,7 +58,7 @@ test.each([
   })
 
   await button(page, "Send answer").click()
-  const answers = { "Which colour for the button?": "Blue", "Which colours for the banner?": "Red, Teal" }
+  const answers = { "Which colour for the button?": "Blue: a dark one", "Which colours for the banner?": "Red, Teal" }
   expect(await colours.decision()).toEqual({ behavior: "allow", updatedInput: { questions, answers } })
   await expectText(page.getByRole("main")).toContain("Nothing needs you")
 })

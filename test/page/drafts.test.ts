@@ -59,7 +59,7 @@ describe.each(SIZES)("on a %s", (_, size) => {
     await loseNextAnswer(page, "send")
     await page.getByLabel("Reply").fill("But tag it first.")
     await tap(button(page, "Approve"))
-    await expectText(page.getByRole("alert")).toContain("can't be reached")
+    await expectText(pastCard(page, "Ship today.")).toContain("It isn't known whether your answer arrived.")
     await page.reload()
     await expectText(pastCard(page, "Ship today.")).toContain("Giving it again makes no double.")
     await tap(button(page, "Approve"))
@@ -108,15 +108,52 @@ describe.each(SIZES)("on a %s", (_, size) => {
   })
 })
 
-test("what is typed during a slow send stays, and Enter twice sends once", async () => {
+test("during a slow send, Enter twice sends once, a next line follows, and unsent words stay", async () => {
   const { repo, tess } = await newTeam()
   const page = await openPage(repo, "/conversations/with/tess")
   const { calls, release } = await slowNetwork(page, "send")
-  await composer(page).pressSequentially("One.\n\nTwo.")
+  await composer(page).pressSequentially("One.\n\nTwo.\nThree.")
   await expect.poll(() => calls.length).toBe(1)
   release()
-  await expect.poll(() => composer(page).inputValue()).toBe("Two.")
-  expect(await inboxOf(tess)).toMatchObject([{ text: "One." }])
+  await expect.poll(() => composer(page).inputValue()).toBe("Three.")
+  expect(await inboxOf(tess)).toMatchObject([{ text: "One." }, { text: "Two." }])
+})
+
+test("an option in a conversation takes the note from the composer, or from the question's card", async () => {
+  const { repo, tess } = await newTeam()
+  const ask = (text, options) => tess.send("human", text, { kind: "question", options })
+  const [day, colour] = [await ask("Which day?", ["Monday", "Friday"]), await ask("Which colour?", ["Red", "Blue"])]
+  const page = await openPage(repo)
+  await card(page, "Which colour?").getByLabel("Reply").fill("A dark one.")
+  await visit(page, "/conversations/with/tess")
+  await pickReply(page, "Which day?")
+  await page.keyboard.type("After six.")
+  await expectText(message(page, "Which colour?")).toContain("An option goes with your note: A dark one.")
+  for (const option of ["Friday", "Blue"]) await button(page, option).click()
+  expect((await answerTo(tess, day)).text).toBe("Friday\n\nAfter six.")
+  expect((await answerTo(tess, colour)).text).toBe("Blue\n\nA dark one.")
+  await expect.poll(() => composer(page).inputValue()).toBe("")
+})
+
+test("a second line on a card is kept, and an answer that fails after the user has moved on is reported", async () => {
+  const { repo, ralph, tess } = await newTeam()
+  await tess.send("human", "Deploy?", { kind: "question" })
+  await ralph.send("human", "Ship today.", { kind: "proposal" })
+  const page = await openPage(repo)
+  await card(page, "Deploy?").getByLabel("Reply").pressSequentially("Yes\nbut only to staging")
+  await expectText(pastCard(page, "Deploy?")).toContain("Your reply is sent. What is here now has not been sent.")
+  await page.keyboard.press("Enter")
+  await expect.poll(() => inboxOf(tess)).toMatchObject([{ text: "Yes" }, { text: "but only to staging" }])
+
+  await page.route("**/page/call/send", (route) => route.abort())
+  const { release } = await slowNetwork(page, "send")
+  await expect.poll(() => pastCard(page, "Deploy?").getByLabel("Reply").inputValue()).toBe("")
+  await button(page, "Approve").click()
+  await button(page, "Undo").waitFor()
+  await page.getByRole("link", { name: "Tasks", exact: true }).click()
+  release()
+  await expectText(page.locator(".banner")).toContain("What you last did may not have gone through")
+  expect(await auditPage(page)).toEqual([])
 })
 
 test("a draft follows a member that is renamed, and a retired member is not offered or replaced", async () => {

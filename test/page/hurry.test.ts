@@ -110,7 +110,7 @@ describe.each(SIZES)("on a %s", (_, size) => {
       await tap(control)
     }
     await press(button(card(page, "Ship today."), "Reject"))
-    await press(button(page, "Undo"))
+    await tap(button(page, "Undo"))
     await page.clock.runFor(10_000)
 
     await press(button(card(page, "Rename the cart."), "Approve"))
@@ -139,6 +139,35 @@ describe.each(SIZES)("on a %s", (_, size) => {
     await tap(button(page, "Withdraw"))
     await doubleTap(button(page, "Withdraw it"))
     await expectText(message(page, "Keep the")).toContain("tess withdrawn")
+  })
+
+  test("a confirmation that opens under the finger takes no slow second tap", async () => {
+    const { repo, human } = await newTeam()
+    const { id } = await human.send("tess", "Keep the old prices.")
+    const page = await openPage(repo, "/conversations/with/tess", size)
+    await tap(message(page, "Keep the").locator(".markdown"))
+    await tap(button(page, "Withdraw"))
+    const { x, y } = await button(page, "Withdraw it").boundingBox()
+    await tap(button(page, "Go back"))
+    // Where a message stands is chance, so its button is put where the confirmation will be.
+    await button(page, "Withdraw").evaluate((icon, place) => Object.assign(icon.style, place), {
+      position: "fixed",
+      left: `${x + 20}px`,
+      top: `${y + 2}px`,
+    })
+    await tap(message(page, "Keep the").locator(".markdown"))
+    await stopClock(page)
+    const tapThere = await aimAt(button(page, "Withdraw"))
+    const withdrawals = await slowNetwork(page, "withdraw")
+    for (const gap of [0, 900]) {
+      await page.clock.runFor(gap)
+      await tapThere()
+    }
+    expect(await button(page, "Withdraw it").getAttribute("aria-disabled")).toBe("false")
+    withdrawals.release()
+    await page.clock.runFor(1000)
+    await tapThere()
+    await expect.poll(async () => (await human.call("show", { id })).withdrawn).toBe(true)
   })
 
   test("typing on while the card is withdrawn keeps the text, and answers no other card", async () => {
@@ -176,13 +205,27 @@ describe.each(SIZES)("on a %s", (_, size) => {
   })
 })
 
+test("in a thread, a next line goes where the last one went, and answers no question that came meanwhile", async () => {
+  const { repo, tess, sam } = await newTeam()
+  const first = await tess.send(["human", "sam"], "Shall I run the tests?")
+  const page = await openPage(repo, `/conversations/thread/${first.id}`)
+  await composer(page).pressSequentially("Yes")
+  const other = await sam.reply(first.id, "And drop the database?", { to: "human", kind: "question" })
+  await message(page, "And drop").waitFor()
+  await page.keyboard.press("Enter")
+  await expect.poll(() => composer(page).inputValue()).toBe("")
+  await page.keyboard.type("Go ahead\n")
+  await expect.poll(() => inboxOf(tess)).toMatchObject([{ text: "Yes" }, { text: "Go ahead", replyTo: first.id }])
+  expect(await stateOf(sam, other)).toBe("open")
+})
+
 test("words that are typed with no field in focus trigger no shortcut", async () => {
   const { repo, ralph } = await newTeam()
   await propose(ralph, "Drop the database.")
   const page = await openPage(repo)
   const sends = watchSends(page)
   await stopClock(page)
-  for (const words of ["jack, go ahead", "a good idea", "x-ray it", "are you sure", "we agree, go to a branch"]) {
+  for (const words of ["ja", "jack, go ahead", "a good idea", "x-ray it", "are you sure", "we agree, go to a branch"]) {
     await page.keyboard.type(words)
     await page.clock.runFor(10_000)
     expect([words, sends, pathOf(page)]).toEqual([words, [], "/"])

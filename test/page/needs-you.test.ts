@@ -1,6 +1,6 @@
 import { expect, test } from "vitest"
 import { button, expectCount, expectText, openPage, PHONE } from "./support/browser.js"
-import { answerTo, card, expectOrder, inboxOf, settled } from "./support/cards.js"
+import { answerTo, card, expectOrder, inboxOf } from "./support/cards.js"
 import { newTeam, sendHookEvent, TEAM } from "./support/team.js"
 
 test("pending items are sorted by urgency, answered in place, and counted in the title", async () => {
@@ -137,9 +137,9 @@ test("the keyboard alone answers the list, and reaches every view", async () => 
   const page = await openPage(repo)
   const focus = () => expect.poll(() => page.evaluate(() => document.activeElement.ariaLabel))
   const moveTo = async (keys, label) => {
-    await page.keyboard.type(keys)
+    // Slower than a word is typed.
+    await page.keyboard.type(keys, { delay: 300 })
     await focus().toBe(label)
-    await settled(page)
   }
   await moveTo("jjk", "Escalation from ira")
   await page.keyboard.press("2")
@@ -149,6 +149,7 @@ test("the keyboard alone answers the list, and reaches every view", async () => 
   expect((await answerTo(ralph, asked[1])).kind).toBe("rejection")
   await moveTo("j", "Question from tess")
   await page.keyboard.type("rgo ahead\n")
+  await page.keyboard.press("Escape")
   expect((await answerTo(tess, asked[2])).text).toBe("go ahead")
   await expectCount(page.locator(".pending-card")).toBe(0)
 

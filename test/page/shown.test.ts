@@ -21,13 +21,22 @@ const CODE = [
   "a &amp; b &lt; c",
   "[key]: value",
   "* * * * *",
+  "404. Not found",
+  "* * * * * /bin/job",
+  ">= 3 items",
+  "| Step | Run |\n| - | - |\n| 1 | test -f a || rm -rf b |",
+  "> Its error\nand my own words",
+  "class Cart:\n    def total(self):\n        __x__ = 1",
   "make \\\nall",
 ]
 
 test("paths, globs and identifiers show as written, and the Markdown that agents mean still works", async () => {
   const { repo, human, tess } = await newTeam()
   await tess.send("human", CODE.join("\n\n"))
-  await tess.send("human", "**Done**: see **src/a.ts**, `x` and ~~not~~ [this](https://example.org).\n\n- old\n+ new")
+  await tess.send(
+    "human",
+    "**Done**: see **src/a.ts**, `x` and ~~not~~ [this](https://example.org).\n\n- old\n+ new\n\n3. users\n7. orders",
+  )
   const { id } = await human.call("addTask", { title: "Move src/**/*.ts to __init__.py", owner: "tess" })
   await tess.call("finishTask", { id, result: "Moved." })
   const page = await openPage(repo, "/conversations/with/tess")
@@ -35,6 +44,7 @@ test("paths, globs and identifiers show as written, and the Markdown that agents
   const prose = message(page, "Done: see").locator(".markdown")
   await expectTexts(prose.locator("strong, code, del, a")).toEqual(["Done", "src/a.ts", "x", "not", "this"])
   const marks = await prose.locator("ul").evaluateAll((lists) => lists.map((ul) => getComputedStyle(ul).listStyleType))
+  expect(await prose.locator("ol li").evaluateAll((items) => items.map(({ value }) => value))).toEqual([3, 7])
   expect(marks).toEqual(['"–  "', '"+  "'])
 
   await visit(page, "/team/standup")
@@ -127,7 +137,7 @@ test("a card, a post and a message to many each have an address, and any other s
   await visit(page, `/conversations/message/${toMany.id}`)
   await expectTexts(page.locator(".message .markdown")).toEqual(["Round down?", "All green.", "Freeze at four."])
 
-  for (const path of ["/nope", "/conversations/nope", "/conversations/message/zzzz"]) {
+  for (const path of ["/nope", "/conversations/nope", "/conversations/room/nope", "/conversations/message/zzzz"]) {
     await visit(page, path)
     await expectText(page.locator(".empty-state h2")).toBe("Not found")
     await expectCount(composer(page)).toBe(0)

@@ -32,7 +32,7 @@ async function stalledTeam(settings = "") {
 test("stalls come first, with cause and remedy, and pass axe in both themes and on a phone", async () => {
   const page = await openPage((await stalledTeam()).repo)
   const first = page.locator(".pending-card").first()
-  await expectText(first).toMatch(/API errors have stopped tess and ira.*<b>credit<\/b>.*Try all 2 again/)
+  await expectText(first).toMatch(/API errors have stopped tess and ira.*<b>credit<\/b>.*Try both again/)
   await visit(page, "/team?state=stalled")
   const card = page.getByRole("article", { name: "tess" })
   await expectText(card).toMatch(/API error.*sign-in or billing/)

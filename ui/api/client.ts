@@ -7,8 +7,10 @@ import { createStore } from "../lib/store.js"
 export const connectionStore = createStore<"connecting" | "live" | "offline" | "signed_out">("connecting")
 
 // After a suspend, a dead connection can hang silently while probes on a new one succeed, so every call has a timeout.
-const LONG_POLL_TIMEOUT = 20 * SECOND
+const SHORT_TIMEOUT = 20 * SECOND
 const CALL_TIMEOUT = 2 * MINUTE
+/** Someone is waiting for these, and they start no program. */
+const QUICK_CALL = /\/(send|withdraw|answerDialog|unblockTask|resumeChain)$/
 
 export function isOutage({ code }: EarshotError): boolean {
   return code === "hub_unreachable" || code === "hub_stopping" || code === "database_unavailable"
@@ -26,7 +28,7 @@ async function post(path: string, input: object, signal?: AbortSignal): Promise<
     const response = await fetch(path, { method: "POST", headers, body: JSON.stringify(input), signal, keepalive })
     return { ok: response.ok, body: await response.json() }
   }
-  const timeout = AbortSignal.timeout("wait" in input ? LONG_POLL_TIMEOUT : CALL_TIMEOUT)
+  const timeout = AbortSignal.timeout("wait" in input || QUICK_CALL.test(path) ? SHORT_TIMEOUT : CALL_TIMEOUT)
   const { ok, body } = await new Watchdog(DEFAULT_HUB_TIMEOUT)
     .watch({ send, probe, signal: signal ? AbortSignal.any([timeout, signal]) : timeout })
     .catch((cause: unknown) => {

@@ -1,9 +1,10 @@
 import { QueryClient, type UseQueryOptions, type UseQueryResult, useQuery } from "@tanstack/react-query"
-import { useRef, useState } from "react"
+import { useEffect, useRef, useState } from "react"
 import type { Input, Output, PageOperationName } from "../../src/contract/operations.js"
 import type { EarshotError } from "../../src/core/errors.js"
 import { uniqueKey } from "../../src/core/ids.js"
 import type { Attempt } from "../lib/drafts.js"
+import { createStore } from "../lib/store.js"
 import { call, isOutage } from "./client.js"
 
 declare module "@tanstack/react-query" {
@@ -34,6 +35,9 @@ export function useHubQuery<Name extends PageOperationName>(
 ): UseQueryResult<Output<Name>> {
   return useQuery({ queryKey: [name, input], queryFn: () => call(name, input), ...options })
 }
+
+/** The latest change that failed after the user had left the place that would have said so. */
+export const unseenFailureStore = createStore<EarshotError | null>(null)
 
 /** Where a call's key waits until the hub has answered. */
 export interface AttemptKeeper {
@@ -70,6 +74,12 @@ export function useHubMutation(): HubMutation {
   const [state, setState] = useState<Omit<HubMutation, "mutate">>({ isPending: false, error: null })
   const [ownKeeper] = useState(keeperInMemory)
   const isRunning = useRef(false)
+  const isMounted = useRef(true)
+  useEffect(() => {
+    return () => {
+      isMounted.current = false
+    }
+  }, [])
   return {
     ...state,
     async mutate(name, input, keeper = ownKeeper) {
@@ -88,6 +98,7 @@ export function useHubMutation(): HubMutation {
       } catch (error) {
         // A refusal is an answer too.
         if (!isOutage(error as EarshotError)) keeper.keepAttempt(undefined)
+        if (!isMounted.current) unseenFailureStore.set(error as EarshotError)
         setState({ isPending: false, error: error as EarshotError })
         return null
       } finally {

@@ -3,12 +3,12 @@ import { keepPreviousData } from "@tanstack/react-query"
 import { useEffect, useState } from "react"
 import { SECOND } from "../../src/core/duration.js"
 import { MAX_PAGE_SIZE, PAGE_SIZE } from "../../src/core/limits.js"
-import { connectionStore } from "../api/client.js"
+import { connectionStore, isOutage } from "../api/client.js"
 import { outdatedStore } from "../api/live-updates.js"
 import { OverviewContext } from "../api/overview.js"
-import { useHubQuery } from "../api/queries.js"
+import { unseenFailureStore, useHubQuery } from "../api/queries.js"
 import type { Overview } from "../api/types.js"
-import { Button } from "../components/button.js"
+import { Button, IconButton } from "../components/button.js"
 import { ErrorBoundary } from "../components/error-boundary.js"
 import { EmptyState, ErrorAlert, NotFound } from "../components/feedback.js"
 import { ActivityView } from "../features/activity/activity-view.js"
@@ -62,7 +62,7 @@ export function App() {
         </Button>
         <Sidebar current={view.segment} />
         <main tabIndex={-1}>
-          <ConnectionBanner isOffline={connection === "offline"} />
+          <Banners isOffline={connection === "offline"} />
           <ErrorBoundary
             key={view.segment}
             fallback={<EmptyState title="This view has failed">Reload the page to try again.</EmptyState>}
@@ -87,14 +87,24 @@ function documentTitle({ pendingCount, team }: Overview, view: string): string {
   return `${pendingCount > 0 ? `(${pendingCount}) ` : ""}${view} · ${team} · earshot`
 }
 
-function ConnectionBanner({ isOffline }: { isOffline: boolean }) {
+function Banners({ isOffline }: { isOffline: boolean }) {
   const mustReload = useStore(outdatedStore) && !isOffline
+  const failure = useStore(unseenFailureStore)
   return (
     <div role="status">
       {isOffline && (
         <p className="banner">
           <strong>Offline.</strong> This is how things last stood. The page catches up when the hub is back, and{" "}
           <code>earshot status</code> starts it.
+        </p>
+      )}
+      {failure && (
+        <p className="banner row">
+          <span className="grow">
+            <strong>What you last did {isOutage(failure) ? "may not have gone" : "didn't go"} through:</strong>{" "}
+            {failure.message} Go back to try again.
+          </span>
+          <IconButton icon="close" label="Close this notice" onClick={() => unseenFailureStore.set(null)} />
         </p>
       )}
       {mustReload && (

@@ -1,7 +1,6 @@
 import { SECOND } from "../../src/core/duration.js"
 import { preferencesStore } from "../lib/preferences.js"
 import { navigate } from "../lib/router.js"
-import { isUnsettled, unsettle } from "../lib/tap-guard.js"
 import { FIELDS, isTyping, noteTyping, watchTyping } from "./typing.js"
 import { VIEWS } from "./views.js"
 
@@ -11,6 +10,12 @@ import { VIEWS } from "./views.js"
 const ANSWERS = /^[ax\d]$/
 /** A letter this soon after an answering key shows that the key began a word. */
 const NEXT_LETTER = 1.5 * SECOND
+/** An answering key this soon after J or K is the next letter of a word. */
+const TYPING_SPEED = 200
+
+let previous = ""
+let movedAt = Number.NEGATIVE_INFINITY
+let answeredAt = Number.NEGATIVE_INFINITY
 
 function focusedItem(): HTMLElement | null {
   return document.activeElement?.closest("[data-list-item]") ?? null
@@ -23,8 +28,7 @@ function moveFocus(step: 1 | -1): void {
   const next = index < 0 ? start : items[index + step]
   next?.focus({ preventScroll: true })
   next?.scrollIntoView({ block: "nearest" })
-  // Nobody can have read it yet.
-  next?.querySelectorAll("button").forEach(unsettle)
+  movedAt = performance.now()
 }
 
 function findControl(key: string): HTMLElement | null {
@@ -32,14 +36,12 @@ function findControl(key: string): HTMLElement | null {
   return focusedItem()?.querySelector(selector) ?? document.querySelector(`${selector}:not([data-list-item] *)`)
 }
 
-let previous = ""
-let answeredAt = Number.NEGATIVE_INFINITY
-
 /** Returns false if the key is no shortcut here. */
-function runShortcut({ key, repeat, timeStamp }: KeyboardEvent): boolean {
+function runShortcut({ key, repeat }: KeyboardEvent): boolean {
+  const now = performance.now()
   const followsG = previous === "g"
   previous = key
-  if (timeStamp - answeredAt < NEXT_LETTER && !repeat && !["j", "k", "u", "Escape"].includes(key)) {
+  if (now - answeredAt < NEXT_LETTER && !repeat && !["j", "k", "u", "Escape"].includes(key)) {
     findControl("u")?.click()
     return false
   }
@@ -53,8 +55,9 @@ function runShortcut({ key, repeat, timeStamp }: KeyboardEvent): boolean {
   else if (key === "/" && !control?.offsetParent) navigate("/conversations/search")
   else if (!control) return key === "g"
   else if (control.matches(FIELDS)) control.focus()
-  else if (!repeat && !(ANSWERS.test(key) && isUnsettled(control))) {
-    if (ANSWERS.test(key)) answeredAt = timeStamp
+  else if (ANSWERS.test(key) && now - movedAt < TYPING_SPEED) return false
+  else if (!repeat) {
+    if (ANSWERS.test(key)) answeredAt = now
     control.click()
   }
   return true

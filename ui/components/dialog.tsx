@@ -1,6 +1,6 @@
 import { type ReactNode, useEffect, useId, useRef, useState } from "react"
 import { createPortal } from "react-dom"
-import { SETTLE_TIME } from "../lib/tap-guard.js"
+import { SETTLE_TIME_UNDER_TAP } from "../lib/tap-guard.js"
 import { Busy } from "./busy.js"
 import { IconButton } from "./button.js"
 
@@ -25,7 +25,7 @@ export function Dialog({ title, variant = "modal", onClose, children }: Props) {
   // The second half of a double click on its opener lands outside it, and must not close it.
   const [hasSettled, setHasSettled] = useState(false)
   useEffect(() => {
-    const timer = setTimeout(() => setHasSettled(true), SETTLE_TIME)
+    const timer = setTimeout(() => setHasSettled(true), SETTLE_TIME_UNDER_TAP)
     return () => clearTimeout(timer)
   }, [])
 

@@ -19,7 +19,7 @@ export function ControlsOrStatus({ status, onUndo, children }: Props) {
       <div className="status row" role="status" style={{ "--undo-time": `${UNDO_TIME}ms` } as CSSProperties}>
         {status && <span className="line-clamp grow">{status}</span>}
         {onUndo && (
-          <Button className="undo" data-hotkey="u" onClick={onUndo}>
+          <Button className="undo" data-hotkey="u" data-harmless onClick={onUndo}>
             Undo
           </Button>
         )}

@@ -53,6 +53,6 @@ export function isPointerOnButtonIn(element: Element | null): boolean {
 /** Whether the user has just been at work in the element, or has the pointer or the focus on something there. */
 export function isInUse(element: Element | null): boolean {
   if (!element || document.hidden) return false
-  const isOccupied = element.querySelector("[data-busy], :focus-visible:not([data-gone])") !== null
+  const isOccupied = element.querySelector("[data-busy], :focus-visible:not([data-gone], [data-gone] *)") !== null
   return recentPath.includes(element) || isOccupied || isPointerOnButtonIn(element)
 }

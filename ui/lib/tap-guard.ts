@@ -1,9 +1,12 @@
 // A tap is aimed some time before it lands. If a control appears, moves or changes its label in that time, the tap was
 // meant for whatever was there before. So after every change to the page all controls are measured, and those that are
-// new where they stand are marked `data-unsettled` for a moment, during which they take no click.
+// new where they stand are marked `data-unsettled` for a moment, during which they take no click. One that
+// has `data-harmless`, as Undo does, is spared unless it is under the last tap.
 
 /** Longer than a double click, and than it takes to stop a finger that is on its way. */
-export const SETTLE_TIME = 600
+const SETTLE_TIME = 600
+/** For a control that comes to stand where the user has just tapped. People tap again when nothing seems to happen. */
+export const SETTLE_TIME_UNDER_TAP = 1500
 
 const CONTROLS = 'button, input[type="checkbox"], input[type="radio"]'
 const OVERLAYS = "dialog[open], [data-overlay]"
@@ -12,6 +15,7 @@ const SCROLLERS = ".scroll-area, dialog, [data-overlay]"
 const TOLERANCE = 8
 
 interface Place {
+  /** Null while it is hidden, though it keeps its room. */
   label: string | null
   left: number
   /** From the top of the screen, and from the top of what scrolls. Scrolling changes only one of the two. */
@@ -23,17 +27,18 @@ const places = new WeakMap<Element, Place>()
 const timers = new WeakMap<Element, number>()
 let overlays: Element[] = []
 let frame: number | undefined
+let lastTap = { x: 0, y: 0, at: Number.NEGATIVE_INFINITY }
 
-export function unsettle(control: Element): void {
+function unsettle(control: Element, time: number): void {
   control.setAttribute("data-unsettled", "")
   clearTimeout(timers.get(control))
   timers.set(
     control,
-    window.setTimeout(() => control.removeAttribute("data-unsettled"), SETTLE_TIME),
+    window.setTimeout(() => control.removeAttribute("data-unsettled"), time),
   )
 }
 
-export function isUnsettled(element: Element): boolean {
+function isUnsettled(element: Element): boolean {
   return element.closest("[data-unsettled]") !== null
 }
 
@@ -48,14 +53,26 @@ function measure(): void {
   const isUncovered = overlays.some(({ isConnected }) => !isConnected)
   overlays = [...document.querySelectorAll(OVERLAYS)]
   // All are measured before any is marked, since marking one would have the browser work out the styles again.
-  const changed = [...document.querySelectorAll(CONTROLS)].filter((control) => {
-    const { left, top, bottom } = control.getBoundingClientRect()
+  const changed = [...document.querySelectorAll(CONTROLS)].flatMap((control) => {
+    const box = control.getBoundingClientRect()
+    const { left, top, bottom } = box
     const offset = top + (control.closest(SCROLLERS)?.scrollTop ?? 0)
-    const [was, is] = [places.get(control), { label: control.textContent, left, top, offset }]
+    const label = control.closest("[inert]") ? null : control.textContent
+    const [was, is] = [places.get(control), { label, left, top, offset }]
     places.set(control, is)
-    return bottom > 0 && top < innerHeight && (isUncovered || !was || !isSamePlace(was, is))
+    const isNewHere = isUncovered || !was || !isSamePlace(was, is)
+    return isNewHere && bottom > 0 && top < innerHeight ? { control, box } : []
   })
-  changed.forEach(unsettle)
+  for (const { control, box } of changed) {
+    if (isUnderLastTap(box)) unsettle(control, SETTLE_TIME_UNDER_TAP)
+    else if (!control.hasAttribute("data-harmless")) unsettle(control, SETTLE_TIME)
+  }
+}
+
+function isUnderLastTap({ left, right, top, bottom }: DOMRect): boolean {
+  const { x, y, at } = lastTap
+  const isWithin = (from: number, value: number, to: number) => from - TOLERANCE <= value && value <= to + TOLERANCE
+  return performance.now() - at < SETTLE_TIME_UNDER_TAP && isWithin(left, x, right) && isWithin(top, y, bottom)
 }
 
 function measureBeforePaint(): void {
@@ -71,7 +88,9 @@ export function registerTapGuard(): void {
     (event) => {
       if (frame !== undefined) measure()
       // A click by the keyboard has a `detail` of 0, and goes to the focus, wherever that has moved.
-      if (event.detail === 0 || !isUnsettled(event.target as Element)) return
+      if (event.detail === 0) return
+      lastTap = { x: event.clientX, y: event.clientY, at: performance.now() }
+      if (!isUnsettled(event.target as Element)) return
       event.preventDefault()
       event.stopPropagation()
     },

@@ -76,7 +76,7 @@ async function updateRequest(context: WriteContext, draft: Draft, reply: Recorde
   for (const { recipient, mode, state, copied } of hasSeveralParts(request) ? [] : others) {
     if (state === "queued" && mode === "wake" && !copied) await makeQuiet(tx, { message: request.seq, recipient })
   }
-  notes.push(late ? `It answers ${request.id}, after its deadline.` : `It answers ${request.id}.`)
+  if (draft.via !== "page") notes.push(`It answers ${request.id}${late ? ", after its deadline" : ""}.`)
 }
 
 /** In a parallel or synthesis post each responder has its own part, which another's answer doesn't replace. */

@@ -170,7 +170,7 @@ export async function stopChain(change: WriteContext, last: StoredMessage): Prom
   const text = [
     `${listed(names)} woke one another ${counted(settings.limits.chain, "time")} with no word from a human and no finished task, so their further messages are delivered quietly.`,
     `The chain: ${links.map(({ id, from, to }) => `${from === SYSTEM_MEMBER.name ? `a notice to ${listed(to)}` : from} (${id})`).join(" → ")}.`,
-    "earshot resume lets it go on, and so does a reply or any message to one of them, whatever it says. To keep it stopped, reply with the kind rejection, or withdraw this notice.",
+    "earshot resume lets it go on, and so does earshot reply or a new message to one of them, whatever it says. With --kind rejection, earshot reply keeps it stopped.",
     "If they are plain programs, which cost nothing to wake, list them under limits.exempt in earshot.yaml.",
   ].join("\n")
   tx.emit(chainStopped, { message: last }, { chain, members: names })

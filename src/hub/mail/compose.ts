@@ -60,7 +60,8 @@ export async function composeDraft(
     replyTo: original?.id ?? null,
     replaces: replaced?.id ?? null,
     refSeq: referenced?.seq ?? null,
-    notes: content.choice === undefined ? [] : [`You chose ${quoted(content.choice)}.`],
+    // The page shows what was chosen, what it answers, and any unread mail, so its receipts don't.
+    notes: content.choice === undefined || call.via === "page" ? [] : [`You chose ${quoted(content.choice)}.`],
   }
 }
 

@@ -56,7 +56,11 @@ function absenceNotes(deliveries: Delivery[]): string[] {
 }
 
 /** Warns a sender who has unread mail from a recipient, and so may be acting on old news. */
-async function crossingNotes({ tx, roster, speaker }: SendContext, { recipients, original }: Draft): Promise<string[]> {
+async function crossingNotes(
+  { tx, roster, speaker }: SendContext,
+  { recipients, original, via }: Draft,
+): Promise<string[]> {
+  if (via === "page") return []
   const others = [...recipients.keys()].filter((id) => id !== speaker.id)
   const senders = await sendersWithPendingMail(tx, speaker.id, others)
   const waiting = await listQueuedFrom(tx, speaker.id, senders, original?.message.seq)

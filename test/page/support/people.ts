@@ -44,7 +44,7 @@ export async function slowNetwork(page: Page, operation: string) {
   await page.route(`**/page/call/${operation}`, async (route) => {
     calls.push(route.request().postDataJSON())
     await released
-    await route.continue()
+    await route.fallback()
   })
   return { calls, release }
 }

@@ -6,6 +6,7 @@ import { Button, IconButton } from "../../components/button.js"
 import { ErrorAlert } from "../../components/feedback.js"
 import { Select } from "../../components/select.js"
 import { TextArea } from "../../components/text-area.js"
+import { useSendText } from "../../hooks/use-send-text.js"
 import { humanize } from "../../lib/format.js"
 import { describeKind } from "../messages/kinds.js"
 import { EMPTY_MESSAGE, type MessageDraft, type ReplyTarget } from "./message-draft.js"
@@ -37,19 +38,26 @@ export function Composer({ draft, textArea, to: fixedTo, latest }: Props) {
   const offeredKind = kinds.find((offered) => offered === kind)
   const isInDoubt = !isPending && !error && text !== "" && draft.attempt() !== undefined
 
-  async function send(event: FormEvent): Promise<void> {
-    event.preventDefault()
-    if (!text.trim()) return
+  async function deliver(text: string): Promise<boolean> {
     const address = replyTo ? { replyTo: replyTo.id } : { to }
     const receipt = await mutate("send", { ...address, text, kind: offeredKind, priority }, draft)
-    if (!receipt) return
-    // What the user typed while the message was on its way stays, for the same recipient.
-    const typed = draft.read().text
-    const rest = typed.startsWith(text) ? typed.slice(text.length).trimStart() : typed
-    const fallback = replyTo && fixedTo === null ? replyTo.otherwise : draft.read().to
-    draft.set(rest ? { text: rest } : { ...EMPTY_MESSAGE, to: fallback })
+    if (!receipt) return false
     setNotes(receipt.duplicate ? ["That had been sent already."] : receipt.notes)
     document.querySelector("[data-newest-last]")?.scrollTo({ top: 0 })
+    return true
+  }
+
+  /** A next line goes where the last one went: to the same member, and in a thread to the same message. */
+  function reset(): void {
+    const goesOn = latest && replyTo && document.activeElement === textArea.current
+    const next = replyTo && fixedTo === null ? replyTo.otherwise : draft.read().to
+    draft.set({ ...EMPTY_MESSAGE, to: next, replyTo: goesOn ? { ...replyTo, isPicked: false } : null })
+  }
+
+  const sendText = useSendText(draft, deliver, reset)
+  function send(event: FormEvent): void {
+    event.preventDefault()
+    void sendText()
   }
 
   return (

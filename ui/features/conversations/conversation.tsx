@@ -1,10 +1,10 @@
 import { useRef } from "react"
 import { flushSync } from "react-dom"
-import { call } from "../../api/client.js"
+import { call, isOutage } from "../../api/client.js"
 import { useInfiniteList } from "../../api/infinite-list.js"
 import { useMember, useOverview } from "../../api/overview.js"
 import type { Entry } from "../../api/types.js"
-import { EmptyState, QueryFallback } from "../../components/feedback.js"
+import { EmptyState, NotFound, QueryFallback } from "../../components/feedback.js"
 import { Composer } from "./composer.js"
 import { targetOf, useMessageDraft } from "./message-draft.js"
 import { MessageList } from "./message-list.js"
@@ -30,6 +30,7 @@ export function Conversation({ config }: { config: ConversationConfig }) {
   const hasEntries = entries !== undefined && entries.length > 0
   const isResultList = !filter || filter.passive === true
   const isRetired = useMember(to ?? "")?.state === "retired"
+  const isRefused = !entries && list.error !== null && !isOutage(list.error)
   const isWriting = draft.value.text !== "" || draft.value.replyTo !== null
 
   function reply(entry: Entry): void {
@@ -40,9 +41,7 @@ export function Conversation({ config }: { config: ConversationConfig }) {
   return (
     <>
       {!entries && (
-        <div className="grow">
-          <QueryFallback error={list.error} />
-        </div>
+        <div className="grow">{isRefused && config.room ? <NotFound /> : <QueryFallback error={list.error} />}</div>
       )}
       {entries?.length === 0 && emptyState && (
         <EmptyState icon={words !== undefined ? "search" : isResultList ? "file" : "talk"} title={emptyState[0]}>
@@ -59,7 +58,7 @@ export function Conversation({ config }: { config: ConversationConfig }) {
           onReply={reply}
         />
       )}
-      {isWriting || latest || (to !== undefined && !isRetired) ? (
+      {isWriting || latest || (to !== undefined && !isRetired && !isRefused) ? (
         <Composer
           draft={draft}
           textArea={textArea}

@@ -11,7 +11,11 @@ export interface QuestionDraft {
 
 const EMPTY: QuestionDraft = { chosen: [], words: "" }
 
-const answerOf = ({ chosen, words }: QuestionDraft) => (words.trim() ? [...chosen, words.trim()] : chosen)
+/** A question that takes one answer gets an option and the words beside it as one. */
+function answerOf({ chosen, words }: QuestionDraft, question?: Question): string[] {
+  const parts = words.trim() ? [...chosen, words.trim()] : chosen
+  return question?.allowsSeveral || parts.length < 2 ? parts : [parts.join(": ")]
+}
 
 interface Props {
   questions: Question[]
@@ -25,12 +29,14 @@ interface Props {
 /** The questions of a coding client's dialog. */
 export function Questions({ questions, drafts: given, onChange, submitLabel, onSubmit }: Props) {
   const drafts = questions.map((_, index) => given[index] ?? EMPTY)
-  const answers = drafts.map(answerOf)
+  const answers = drafts.map((draft, index) => answerOf(draft, questions[index]))
   const isComplete = answers.every((answer) => answer.length > 0)
 
   function change(changed: QuestionDraft[]): void {
     const lines = changed.flatMap((draft, index) =>
-      draft.words || draft.chosen.length > 0 ? `${questions[index]?.text} ${answerOf(draft).join(", ")}` : [],
+      draft.words || draft.chosen.length > 0
+        ? `${questions[index]?.text} ${answerOf(draft, questions[index]).join(", ")}`
+        : [],
     )
     onChange(lines.join("\n"), changed)
   }
@@ -83,9 +89,9 @@ function QuestionFields({
             type={allowsSeveral ? "checkbox" : "radio"}
             name={group}
             checked={chosen.includes(label)}
-            onChange={() =>
-              onChange(allowsSeveral ? { words, chosen: toggled(label) } : { words: "", chosen: [label] })
-            }
+            onChange={() => onChange({ words, chosen: allowsSeveral ? toggled(label) : [label] })}
+            // Without this, words alone could no longer be the answer once an option had been tapped.
+            onClick={() => !allowsSeveral && allowsText && chosen.includes(label) && onChange({ words, chosen: [] })}
           />
           <span>
             <ExactText text={label} /> {description && <small className="muted">{description}</small>}
@@ -96,9 +102,9 @@ function QuestionFields({
         <input
           type="text"
           aria-label="Answer in your own words"
-          placeholder="Or answer in your own words"
+          placeholder="Add a note, or your own answer"
           value={words}
-          onChange={({ target }) => onChange({ chosen: allowsSeveral ? chosen : [], words: target.value })}
+          onChange={({ target }) => onChange({ chosen, words: target.value })}
         />
       )}
     </fieldset>

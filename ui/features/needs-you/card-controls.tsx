@@ -26,6 +26,7 @@ export function CardControls({ item, dialog, fate }: Props) {
   const answering = useAnswering(draft, isClosed)
   const { waiting, sending, sent, error, start, undo, sendNow, forget } = answering
   const [isInField, setIsInField] = useState(false)
+  const [remark, setRemark] = useState("")
   const element = useRef<HTMLDivElement>(null)
   const { text, answers } = draft.value
   const isInDoubt = !sending && draft.attempt() !== undefined
@@ -45,9 +46,13 @@ export function CardControls({ item, dialog, fate }: Props) {
     element.current?.closest("article")?.focus({ preventScroll: true })
     act(answer)
   }
-  const [press, submit] = [withFocusKept(start), withFocusKept(sendNow)]
-  const status = statusOf(answering, fate, text !== "" || isInField)
-  const remark = !status && remarkOn(answering, fate, { isInDoubt, isUnsent: isClosed && text !== "" })
+  const press = withFocusKept(start)
+  // After Enter the field stays, since a second line often follows.
+  const submit = isInField ? sendNow : withFocusKept(sendNow)
+  const status = statusOf(answering, fate, { isInField, hasText: text !== "" })
+  const news = remarkOn(answering, fate, { isInDoubt, isUnsent: isClosed && text !== "" })
+  // Behind a status the line stays as it was, so that the card keeps its height.
+  if (!status && news !== remark) setRemark(news)
 
   return (
     // biome-ignore lint/a11y/noStaticElementInteractions: it only notes where the focus is
@@ -77,7 +82,7 @@ export function CardControls({ item, dialog, fate }: Props) {
           <AnswerForm offer={offer} draft={draft} onSubmit={submit} onPress={press} />
         )}
         <p className="card-hint" role="status">
-          {remark ? <span className={sent ? "green" : "amber"}>{remark}</span> : offer.hint}
+          {remark ? <span className={sent && !text ? "green" : "amber"}>{remark}</span> : offer.hint}
           {fate && text && (
             <button type="button" className="text-button" onClick={draft.clear}>
               Discard it
@@ -85,22 +90,32 @@ export function CardControls({ item, dialog, fate }: Props) {
           )}
         </p>
       </ControlsOrStatus>
-      <ErrorAlert error={error} />
+      <ErrorAlert error={isGone && isInDoubt ? null : error} />
     </div>
   )
 }
 
 /** The words that stand in place of the controls, if any. */
-function statusOf({ waiting, sending, sent }: Answering, fate: Fate | null, isWriting: boolean): string | null {
+function statusOf(
+  { waiting, sending, sent }: Answering,
+  fate: Fate | null,
+  field: { isInField: boolean; hasText: boolean },
+) {
   if (waiting) return `${waiting.doing}…`
+  if (field.isInField) return null
   if (sending) return sent ?? `${sending.doing}…`
-  if (!fate || isWriting) return null
+  if (!fate || field.hasText) return null
   return sent ?? (fate.takesAnswer ? null : fate.sentence)
 }
 
 /** The words below the controls, if there is news to tell in place of the hint. */
-function remarkOn({ sent, error }: Answering, fate: Fate | null, draft: { isInDoubt: boolean; isUnsent: boolean }) {
-  const doubt = "Your answer may not have arrived. Giving it again makes no double."
-  const ofDraft = draft.isInDoubt ? !error && doubt : draft.isUnsent && "What you wrote has not been sent."
-  return [sent ?? fate?.sentence, ofDraft].filter(Boolean).join(" ")
+function remarkOn(
+  { sending, sent, error }: Answering,
+  fate: Fate | null,
+  draft: { isInDoubt: boolean; isUnsent: boolean },
+) {
+  if (sending && !sent) return `${sending.doing}…`
+  const doubt = (fate || !error) && "It isn't known whether your answer arrived. Giving it again makes no double."
+  const unsent = sent ? "What is here now has not been sent." : "What you wrote has not been sent."
+  return [sent ?? fate?.sentence, draft.isInDoubt ? doubt : draft.isUnsent && unsent].filter(Boolean).join(" ")
 }

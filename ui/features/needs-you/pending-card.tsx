@@ -32,7 +32,6 @@ export function PendingCard({ item, isGone, isLinked }: Props) {
   const { id, kind, from, message, about, members, command } = item
   const who = members?.length ? listed(members, "and", 4) : from
   const shortWho = members && members.length > 2 ? counted(members.length, "agent") : who
-  const { title, tone } = describeKind(kind)
   const fate = useFate(item, isGone)
   const deadline = message?.request?.deadline
   const link = detailLink(item)
@@ -42,6 +41,7 @@ export function PendingCard({ item, isGone, isLinked }: Props) {
     { id },
     { enabled: isDialogId(id) && !isGone, staleTime: ({ state }) => (state.data ? "static" : 0) },
   )
+  const { title, tone } = describeKind(dialog?.request.kind === "question" ? "request" : kind)
   const name = kind === "stall" ? `${title}: ${who}` : `${title} from ${from}`
   return (
     <article

@@ -1,6 +1,7 @@
 import { useState } from "react"
 import type { EarshotError } from "../../../src/core/errors.js"
 import { refetchAll, useHubMutation } from "../../api/queries.js"
+import { typedAfter } from "../../hooks/use-send-text.js"
 import { useUndoable } from "../../hooks/use-undoable.js"
 import type { Answer } from "./answers.js"
 import type { CardDraft } from "./card-draft.js"
@@ -25,6 +26,8 @@ export function useAnswering(draft: CardDraft, isClosed: boolean): Answering {
   const [sent, setSent] = useState<string | null>(null)
 
   async function sendNow(answer: Answer): Promise<void> {
+    if (sending) return
+    const note = draft.read().text
     setSent(null)
     setSending(answer)
     const notes: string[] = []
@@ -32,10 +35,9 @@ export function useAnswering(draft: CardDraft, isClosed: boolean): Answering {
       const result = await mutate(name, input, draft)
       if (!result) return setSending(null)
       if ("notes" in result) notes.push(...(result.notes ?? []))
-      if (takesNote) draft.clear()
+      if (takesNote) draft.write(typedAfter(note, draft.read().text))
     }
-    // The card itself shows what is answered.
-    setSent([answer.done, ...notes.filter((note) => !note.startsWith("It answers "))].join(" "))
+    setSent([answer.done, ...notes].join(" "))
     // The buttons must not come back for the moment until the list has caught up.
     await refetchAll()
     setSending(null)

@@ -1,3 +1,4 @@
+import { HUB } from "../../../src/core/names.js"
 import { useHubQuery } from "../../api/queries.js"
 import type { PendingItem } from "../../api/types.js"
 
@@ -13,12 +14,13 @@ export function useFate({ id, kind, from, message }: PendingItem, isGone: boolea
   const { data, error } = useHubQuery("show", { id }, { enabled: isGone && message !== null, gcTime: 0 })
   if (!isGone) return null
   const fate = (label: string, sentence: string, takesAnswer?: boolean) => ({ label, sentence, takesAnswer })
-  if (!message) return fate("Over", kind === "permission" ? "This dialog has closed." : "This is over.", false)
+  const over = fate("Over", kind === "permission" ? "This dialog has closed." : "This no longer needs you.", false)
+  if (!message) return over
   switch (data?.request?.state) {
     case "timed_out":
       return fate("Timed out", `Its deadline has passed, but a late answer still reaches ${from}.`, true)
     case "withdrawn":
-      return fate("Withdrawn", `${from} has withdrawn this.`, false)
+      return from === HUB ? over : fate("Withdrawn", `${from} has withdrawn this.`, false)
     case "answered":
       return fate("Answered", "This has been answered.", false)
     case "open":

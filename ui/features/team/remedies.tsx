@@ -58,7 +58,7 @@ function Retry({ names }: { names: string[] }) {
   return (
     <div className="remedy">
       <Button variant="primary" onClick={retry}>
-        {names.length > 1 ? `Try all ${names.length} again` : "Try again"}
+        {names.length > 1 ? `Try ${allOf(names)} again` : "Try again"}
       </Button>
       <p>Wakes {names.length > 1 ? "them" : names[0]} for another try now.</p>
       <ErrorAlert error={error} />
@@ -68,7 +68,7 @@ function Retry({ names }: { names: string[] }) {
 
 function Restart({ names }: { names: string[] }) {
   const [only] = names.length === 1 ? names : []
-  const label = only ? "Restart" : `Restart all ${names.length}`
+  const label = only ? "Restart" : `Restart ${allOf(names)}`
   return (
     <div className="remedy">
       <ConfirmButton
@@ -100,4 +100,8 @@ async function forEach(names: string[], call: (name: string) => Promise<object |
   let result: object | null = null
   for (const name of names) result = (await call(name)) ?? result
   return result
+}
+
+function allOf({ length }: string[]): string {
+  return length === 2 ? "both" : `all ${length}`
 }

@@ -5,6 +5,7 @@ import { Button } from "../../components/button.js"
 import { ErrorAlert } from "../../components/feedback.js"
 import { TextArea } from "../../components/text-area.js"
 import { useDraft } from "../../hooks/use-draft.js"
+import { useSendText } from "../../hooks/use-send-text.js"
 import { Link, threadPath } from "../../lib/router.js"
 
 /** A direct message to the agent, written beside its last words. The draft outlasts its stall, and a rename. */
@@ -20,14 +21,14 @@ export function ReplyField({ name, hasFocus }: { name: string; hasFocus: boolean
     if (hasFocus) requestAnimationFrame(() => field.current?.focus())
   }, [hasFocus])
 
-  async function send(event: FormEvent): Promise<void> {
-    event.preventDefault()
-    const sent = text.trim() && (await mutate("send", { to: name, text }, draft))
-    if (!sent) return
-    // What was typed while the call was under way stays.
-    const latest = draft.read().text
-    draft.set({ text: latest.startsWith(text) ? latest.slice(text.length).trimStart() : latest })
+  const sendText = useSendText(draft, async (text) => {
+    const sent = await mutate("send", { to: name, text }, draft)
     setReceipt(sent)
+    return sent !== null
+  })
+  function send(event: FormEvent): void {
+    event.preventDefault()
+    void sendText()
   }
 
   return (
