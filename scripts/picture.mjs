@@ -1,4 +1,4 @@
-// Remakes docs/images/page.png: the page after the demo, once its agents have put two more things to the human.
+// Remakes docs/images/page.png: the page after the demo, with one more agent at work and two more questions.
 import { execFileSync, spawn, spawnSync } from "node:child_process"
 import { once } from "node:events"
 import { join } from "node:path"
@@ -16,7 +16,7 @@ const ASKS = [
     kind: "escalation",
     text: "Rolling out 1.2.0 locks `orders` for about four minutes. When should it go?",
     options: ["Tonight at 02:00", "Now"],
-    recommend: 1,
+    recommend: "Tonight at 02:00",
   },
   {
     from: "quinn",
@@ -35,9 +35,13 @@ try {
   const earshot = (args, input) =>
     JSON.parse(execFileSync(process.execPath, [COMMAND, ...args, "--json"], { cwd, env, input }))
   for (const ask of ASKS) earshot(["send", "--envelope", "-"], JSON.stringify({ to: "human", ...ask }))
+  const task = earshot(["task", "add", "Show the tax on each line of the cart", "--as", earshot(["join", "sam"]).name])
+  earshot(["task", "claim", task.id, "--as", "sam"])
+  earshot(["send", "sam", "Start with the Swiss rates."])
+  earshot(["wait", "--as", "sam"])
 
   const page = await browser.newPage({
-    viewport: { width: 1240, height: 704 },
+    viewport: { width: 1240, height: 740 },
     deviceScaleFactor: 1.5,
     locale: "en-GB",
   })

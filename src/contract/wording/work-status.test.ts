@@ -21,7 +21,7 @@ test("only agents that are at work on a task count as moving it", () => {
 
 test.for([
   [{}, {}, "The team has no agents yet"],
-  [{ ada: {} }, {}, "All is quiet, and no task is left"],
+  [{ ada: {} }, {}, "No task is left to do"],
   [{ ada: { paused: true } }, {}, "The team is paused"],
   [{ ada: { state: "offline" } }, {}, "No agent is running"],
   [{ ada: { state: "working" } }, {}, "ada is busy, with no task active"],

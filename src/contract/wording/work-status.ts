@@ -113,7 +113,7 @@ function describeLull(agents: readonly MemberBrief[], { unfinished }: TaskCounts
   if (agents.every(({ paused }) => paused)) return "The team is paused"
   if (busy.length > 0) return `${nameOrCount(busy)} ${busy.length > 1 ? "are" : "is"} busy, with no task active`
   if (agents.every(({ state }) => state === "offline")) return "No agent is running"
-  return unfinished > 0 ? "No agent is working on a task" : "All is quiet, and no task is left"
+  return unfinished > 0 ? "No agent is working on a task" : "No task is left to do"
 }
 
 /** The tasks that nobody is at, and that no holdup accounts for. */
