@@ -55,7 +55,7 @@ onEachDatabase((dialect) => {
     const team = await startWorkTeam(dialect, SHORT)
     await passAround(team, PAIR)
     const [notice] = await team.human.read()
-    expect(notice.text).toContain("and so does a reply")
+    expect(notice.text).toContain("and so does earshot reply")
     expect((await team.human.reply(notice.id, "Stop")).notes.join()).toContain("that was stopped goes on")
     expect(await team.wakeTexts(team.ira)).toEqual(["Point 4"])
   })

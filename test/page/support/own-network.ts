@@ -18,8 +18,9 @@ export async function inOwnNetwork(outside: Folder) {
   const start = (...argv: string[]) => outside.startProgram(...enter, ...argv)
   const ip = async (...lines: string[]) => {
     const script = `PATH="$PATH:/usr/sbin:/sbin"; ${lines.map((line) => `ip ${line}`).join(" && ")}`
-    const { status, stderr } = await start("sh", "-c", script).ended
+    const { status, stdout, stderr } = await start("sh", "-c", script).ended
     expect(status, stderr).toBe(0)
+    return stdout
   }
   await ip("link set lo up")
 
@@ -28,8 +29,11 @@ export async function inOwnNetwork(outside: Folder) {
     start,
     /** Gives the machine an interface with this address. */
     async plugIn(name: string, address: string) {
-      await ip(`link add name ${name} up type veth peer name to-${name}`, `link set to-${name} up`)
+      // An IPv6 address would come a second later, and Chromium drops its requests when the network changes.
+      const bringUp = (end: string) => [`link set ${end} addrgenmode none`, `link set ${end} up`]
+      await ip(`link add name ${name} type veth peer name to-${name}`, ...bringUp(name), ...bringUp(`to-${name}`))
       await ip(`address add ${address}/24 dev ${name}`)
+      for (const end of [name, `to-${name}`]) await expect.poll(() => ip(`link show ${end}`)).toContain("state UP")
     },
     unplug: (name: string) => ip(`link delete ${name}`),
     /** Every address and port beyond loopback on which something listens. */
