@@ -15,6 +15,7 @@ export function optionAt(options: readonly string[], position: number): string |
   const numbersIn = (option = "") => (option.match(NUMBERS) ?? []).map(Number)
   const isAmbiguous = options.some((option, index) => {
     const numbers = numbersIn(option)
+    // Between "At 02:00" and "Now", a 1 can only be the position.
     const isLoneTime = /\d:\d\d/.test(option) && options.filter((other) => /\d/.test(other)).length === 1
     if (index + 1 === position) return numbers.length > 0 && numbers[0] !== position && !isLoneTime
     return numbers.includes(position) || (/^[\d.,+-]+$/.test(option) && numbers[0] !== index + 1)

@@ -76,6 +76,7 @@ async function updateRequest(context: WriteContext, draft: Draft, reply: Recorde
   for (const { recipient, mode, state, copied } of hasSeveralParts(request) ? [] : others) {
     if (state === "queued" && mode === "wake" && !copied) await makeQuiet(tx, { message: request.seq, recipient })
   }
+  // The page itself shows what a reply answers.
   if (draft.via !== "page") notes.push(`It answers ${request.id}${late ? ", after its deadline" : ""}.`)
 }
 

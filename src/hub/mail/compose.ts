@@ -60,7 +60,7 @@ export async function composeDraft(
     replyTo: original?.id ?? null,
     replaces: replaced?.id ?? null,
     refSeq: referenced?.seq ?? null,
-    // The page shows what was chosen, what it answers, and any unread mail, so its receipts don't.
+    // The page itself shows what was chosen.
     notes: content.choice === undefined || call.via === "page" ? [] : [`You chose ${quoted(content.choice)}.`],
   }
 }

@@ -60,6 +60,7 @@ async function crossingNotes(
   { tx, roster, speaker }: SendContext,
   { recipients, original, via }: Draft,
 ): Promise<string[]> {
+  // The page itself shows unread mail.
   if (via === "page") return []
   const others = [...recipients.keys()].filter((id) => id !== speaker.id)
   const senders = await sendersWithPendingMail(tx, speaker.id, others)

@@ -1,4 +1,4 @@
-import { type FormEvent, type RefObject, useState } from "react"
+import { type RefObject, useState } from "react"
 import { kindsWhere, PRIORITIES } from "../../../src/contract/kinds.js"
 import { useMember } from "../../api/overview.js"
 import { useHubMutation, useHubQuery } from "../../api/queries.js"
@@ -54,11 +54,7 @@ export function Composer({ draft, textArea, to: fixedTo, latest }: Props) {
     draft.set({ ...EMPTY_MESSAGE, to: next, replyTo: goesOn ? { ...replyTo, isPicked: false } : null })
   }
 
-  const sendText = useSendText(draft, deliver, reset)
-  function send(event: FormEvent): void {
-    event.preventDefault()
-    void sendText()
-  }
+  const send = useSendText(draft, deliver, reset)
 
   return (
     <form className="composer" onSubmit={send}>

@@ -1,4 +1,4 @@
-import { type FormEvent, useEffect, useRef, useState } from "react"
+import { useEffect, useRef, useState } from "react"
 import { useMember } from "../../api/overview.js"
 import { useHubMutation } from "../../api/queries.js"
 import { Button } from "../../components/button.js"
@@ -21,15 +21,11 @@ export function ReplyField({ name, hasFocus }: { name: string; hasFocus: boolean
     if (hasFocus) requestAnimationFrame(() => field.current?.focus())
   }, [hasFocus])
 
-  const sendText = useSendText(draft, async (text) => {
+  const send = useSendText(draft, async (text) => {
     const sent = await mutate("send", { to: name, text }, draft)
     setReceipt(sent)
     return sent !== null
   })
-  function send(event: FormEvent): void {
-    event.preventDefault()
-    void sendText()
-  }
 
   return (
     <form className="reply-field stack" onSubmit={send}>
