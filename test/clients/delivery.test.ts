@@ -1,7 +1,7 @@
 import { readdirSync } from "node:fs"
 import { join } from "node:path"
 import { describe, expect, test } from "vitest"
-import { CLIENT_NAMES } from "./harness/client.js"
+import { CLIENT_NAMES, traitsOf } from "./harness/client.js"
 import { answer, meanwhile, newTeam, play, turn, WAKE_TEXT } from "./team.js"
 
 describe.each(CLIENT_NAMES)("%s", (name) => {
@@ -66,8 +66,7 @@ describe.each(CLIENT_NAMES)("%s", (name) => {
     expect(await team.wakesOf(name)).toBe(0)
 
     await team.settle(client)
-    const share = { claude: 0.06, codex: 0.23, opencode: 0.3, gemini: 0.06 }[name]
-    expect(await team.member(name)).toMatchObject({ client: name, context: share, unread: 0 })
+    expect(await team.member(name)).toMatchObject({ client: name, context: traitsOf(name).contextShare, unread: 0 })
   })
 
   test("spends no request on a wake whose mail was withdrawn meanwhile", async () => {

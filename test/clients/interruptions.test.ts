@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs"
 import { join } from "node:path"
 import { describe, expect, test } from "vitest"
-import { CLIENT_NAMES } from "./harness/client.js"
+import { CLIENT_NAMES, traitsOf } from "./harness/client.js"
 import { heldReply } from "./harness/fixtures.js"
 import { inOrder } from "./harness/model/script.js"
 import { newTeam, play, WAKE_TEXT } from "./team.js"
@@ -28,10 +28,10 @@ describe.each(CLIENT_NAMES)("%s", (name) => {
     const client = await team.open(name, { permissions: "ask" })
 
     await client.type("half a thought")
-    if (name === "gemini") {
+    if (traitsOf(name).wakeWaitsForDraft) {
       const { id } = await team.send(name, "While you type.")
       // By the time that later mail has woken another window, this one has had its chance.
-      await team.wake(await team.open(name, { permissions: "ask" }), "For the other window.", "gemini-2")
+      await team.wake(await team.open(name, { permissions: "ask" }), "For the other window.", `${name}-2`)
       expect(await client.draft()).toBe("half a thought")
       expect(await team.stateOf(id)).toBe("queued")
       expect(await team.wakesOf(name)).toBe(0)

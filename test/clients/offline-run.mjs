@@ -1,17 +1,20 @@
 import { spawnSync } from "node:child_process"
 import { createHash } from "node:crypto"
 import { existsSync, readFileSync, writeFileSync } from "node:fs"
-import { join } from "node:path"
+import { delimiter, dirname, join } from "node:path"
 import { offline } from "../../scripts/offline.mjs"
+import { nodeForClients } from "./harness/node-for-clients.mjs"
 
-function runOrExit(command, args, cwd) {
-  const { status, error } = spawnSync(command, args, { cwd, stdio: "inherit" })
+function runOrExit(command, args, cwd, env = process.env) {
+  const { status, error } = spawnSync(command, args, { cwd, env, stdio: "inherit" })
   if (error) console.error(`Could not run ${command}: ${error.message}`)
   if (status !== 0) process.exit(status ?? 1)
 }
 
 /** `finish` does what install scripts would, of which none is run unasked. */
 function installPinned(name, finish) {
+  // npm leaves out optional packages that want a later Node than the one that runs it.
+  const env = { ...process.env, PATH: dirname(nodeForClients()) + delimiter + process.env.PATH }
   const pinned = join(import.meta.dirname, name)
   const stamp = join(pinned, "node_modules", ".installed-from")
   const wanted = createHash("sha256")
@@ -20,7 +23,7 @@ function installPinned(name, finish) {
     .digest("hex")
   if (existsSync(stamp) && readFileSync(stamp, "utf8") === wanted) return
 
-  runOrExit("npm", ["ci", "--ignore-scripts", "--no-audit", "--no-fund", "--loglevel=error"], pinned)
+  runOrExit("npm", ["ci", "--ignore-scripts", "--no-audit", "--no-fund", "--loglevel=error"], pinned, env)
   finish?.(pinned)
   writeFileSync(stamp, wanted)
 }

@@ -1,16 +1,12 @@
 import { describe, expect, test } from "vitest"
-import { CLIENT_NAMES, type ClientName } from "./harness/client.js"
+import { CLIENT_NAMES, traitsOf } from "./harness/client.js"
 import { inOrder, type ModelRequest, type Reply } from "./harness/model/script.js"
 import { meanwhile, newTeam, turn } from "./team.js"
-
-/** Codex's sandbox would keep a command from the hub altogether. */
-const argumentsFor = (name: ClientName) =>
-  name === "codex" ? ["-c", "sandbox_workspace_write.network_access=true"] : []
 
 describe.each(CLIENT_NAMES)("%s", (name) => {
   test("speaks as itself in a shell command and never as the human, and its subagent takes none of its mail", async () => {
     const team = await newTeam()
-    const client = await team.open(name, { args: argumentsFor(name) })
+    const client = await team.open(name, { args: traitsOf(name).argsToReachHub })
 
     const posing = await turn(
       client,

@@ -1,18 +1,13 @@
 import { join } from "node:path"
 import { describe, expect, test } from "vitest"
-import { CLIENT_NAMES } from "./harness/client.js"
+import { CLIENT_NAMES, traitsOf } from "./harness/client.js"
 import { writeText } from "./harness/files.js"
 import { inOrder } from "./harness/model/script.js"
 import { CLAIM, finish, newStallTeam, REMINDER } from "./stall-team.js"
 import { meanwhile, play, turn } from "./team.js"
 
 const options = ["Red", "Blue"].map((label) => ({ label, description: label }))
-const question = { question: "Which colour?", header: "Colour", options, multiSelect: false }
-const QUESTION_CALLS = {
-  claude: { tool: "AskUserQuestion", args: { questions: [question] } },
-  opencode: { tool: "question", args: { questions: [question] } },
-  gemini: { tool: "ask_user", args: { questions: [{ ...question, type: "choice" }] } },
-}
+const question = { question: "Which colour?", header: "Colour", options }
 
 describe.each(CLIENT_NAMES)("%s", (name) => {
   test("is reminded of its task and then reported, and is woken again after its turns have died", async () => {
@@ -69,7 +64,7 @@ describe.each(CLIENT_NAMES.filter((name) => name !== "codex"))("%s", (name) => {
     const command = "sh paint.sh"
     writeText(join(sandbox.repo, "paint.sh"), "until [ -e dry ]; do sleep 0.2; done\n")
     writeText(join(sandbox.repo, "earshot.yaml"), "timing: { silent: 2s }\n")
-    const ask = QUESTION_CALLS[name]
+    const ask = traitsOf(name).asking?.(question)
 
     const steps = [CLAIM, ...(ask ? [ask] : []), { shell: command }, { say: "It is dry." }]
     await play(client, steps, async () => {

@@ -1,17 +1,11 @@
 import { expect, test } from "vitest"
-import { CLIENT_NAMES } from "./harness/client.js"
+import { CLIENT_NAMES, traitsOf } from "./harness/client.js"
 import { COMPACTION_SUMMARY } from "./harness/model/model-server.js"
 import { inOrder } from "./harness/model/script.js"
 import { meanwhile, newTeam, turn } from "./team.js"
 
 const EACH_REQUEST = { inputTokens: 1000, outputTokens: 50, parts: { cacheRead: 600, cacheWrite: 100, reasoning: 20 } }
 const costOf = (requests: number) => ({ input: 400 * requests, cached: 600 * requests, output: 50 * requests })
-
-const FORK_ARGS = {
-  claude: ["--continue", "--fork-session"],
-  codex: ["fork", "--last"],
-  opencode: ["--continue", "--fork"],
-}
 
 test.each(CLIENT_NAMES)("%s's tokens are counted once, with a subagent, compaction and a fork", async (name) => {
   const team = await newTeam()
@@ -43,16 +37,15 @@ test.each(CLIENT_NAMES)("%s's tokens are counted once, with a subagent, compacti
   await client.compact()
   await client.quit()
 
-  // Gemini CLI can't fork a conversation, so it resumes it.
-  if (name === "gemini") await client.headless("Go on", { args: ["--resume", "latest"], env })
-  else await client.open({ args: FORK_ARGS[name], env }).then(() => turn(client, "Go on"))
+  // A client that can't fork a conversation resumes it.
+  const { forkArgs, omitsCompactionUsage } = traitsOf(name)
+  if (forkArgs) await client.open({ args: forkArgs, env }).then(() => turn(client, "Go on"))
+  else await client.headless("Go on", { args: client.resumeLatestArgs, env })
   expect(model.requests.at(-1).text).toContain(COMPACTION_SUMMARY)
 
-  // Gemini CLI doesn't record the requests with which it compacts.
-  const tokens =
-    name === "gemini"
-      ? { ...costOf(model.requests.length), isPartial: true }
-      : costOf(model.requests.length + model.compactionRequests.length)
+  const tokens = omitsCompactionUsage
+    ? { ...costOf(model.requests.length), isPartial: true }
+    : costOf(model.requests.length + model.compactionRequests.length)
   // The news that a subagent has finished may start a turn of its own.
   const ada = { name: "ada", turns: expect.toBeOneOf([3, 4]), ...tokens }
   await expect

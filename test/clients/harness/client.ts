@@ -1,9 +1,13 @@
 import type { CommandResult, Place } from "./command.js"
 import { claude } from "./drivers/claude.js"
 import { codex } from "./drivers/codex.js"
-import type { Driver, Setup } from "./drivers/driver.js"
+import { copilot } from "./drivers/copilot.js"
+import type { Driver, Setup, Traits } from "./drivers/driver.js"
 import { gemini } from "./drivers/gemini.js"
+import { kilo } from "./drivers/kilo.js"
 import { opencode } from "./drivers/opencode.js"
+import { pi } from "./drivers/pi.js"
+import { qwen } from "./drivers/qwen.js"
 import { ModelServer } from "./model/model-server.js"
 import { inOrder, type ModelRequest, type Script } from "./model/script.js"
 import { killAll, processesInGroup } from "./processes.js"
@@ -11,9 +15,10 @@ import type { Sandbox } from "./sandbox.js"
 import type { Terminal } from "./terminal.js"
 import { type Probe, waitFor } from "./wait.js"
 
-const DRIVERS = { claude, codex, opencode, gemini }
+const DRIVERS = { claude, codex, opencode, gemini, copilot, pi, qwen, kilo }
 export type ClientName = keyof typeof DRIVERS
 export const CLIENT_NAMES = Object.keys(DRIVERS) as ClientName[]
+export const traitsOf = (name: ClientName): Traits => DRIVERS[name].traits
 
 /** Clients draw a turn's start and its steps a moment late, so one idle frame proves nothing. */
 const IDLE_FOR_MS = 500
@@ -52,13 +57,17 @@ export class Client {
 
   /** Starts the model and writes the user's settings. The client itself starts with `open` or `headless`. */
   static async create(name: ClientName, sandbox: Sandbox, options: ClientOptions = {}): Promise<Client> {
-    const model = await ModelServer.start(options.script ?? inOrder())
+    const model = await ModelServer.start(options.script ?? inOrder(), DRIVERS[name].dialect)
     sandbox.onDispose(() => model.close())
     sandbox.onDispose(async () => DRIVERS[name].cleanUp?.(sandbox))
     const setup = { sandbox, modelUrl: model.url, permissions: options.permissions ?? "approved" }
     DRIVERS[name].configure(setup)
     if (options.isTrusted ?? true) DRIVERS[name].trustFolder(sandbox, sandbox.repo)
     return new Client(name, model, DRIVERS[name], setup)
+  }
+
+  get resumeLatestArgs(): string[] {
+    return this.driver.resumeLatestArgs
   }
 
   get terminal(): Terminal {

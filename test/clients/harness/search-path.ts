@@ -1,5 +1,6 @@
 import { existsSync, mkdirSync, symlinkSync } from "node:fs"
 import { join } from "node:path"
+import { nodeForClients } from "./node-for-clients.mjs"
 
 const PINNED_COMMANDS = join(import.meta.dirname, "..", "pinned", "node_modules", ".bin")
 
@@ -12,7 +13,7 @@ const SYSTEM_BASICS = `awk base64 basename bash cat chmod cp cut date diff dirna
 export function buildSearchPath(folder: string): string[] {
   if (!existsSync(PINNED_COMMANDS)) throw new Error("The pinned clients are missing. Use `npm run test:clients`.")
   mkdirSync(folder)
-  symlinkSync(process.execPath, join(folder, "node"))
+  symlinkSync(nodeForClients(), join(folder, "node"))
   for (const name of SYSTEM_BASICS) {
     const found = ["/usr/bin", "/bin", "/usr/local/bin"].map((system) => join(system, name)).find(existsSync)
     if (found) symlinkSync(found, join(folder, name))

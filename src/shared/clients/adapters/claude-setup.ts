@@ -13,6 +13,7 @@ const LISTENS_AT = ["start", "prompt", "stop"]
 const stateFile = (env: Environment) => join(env.CLAUDE_CONFIG_DIR || homeOf(env), ".claude.json")
 
 export const claudeSetup: ClientSetup = {
+  lowestVersion: "2.1.358",
   // Linked worktrees use the main worktree's settings.
   settingsEdits(context) {
     const { root, env } = context

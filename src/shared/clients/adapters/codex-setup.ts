@@ -7,6 +7,7 @@ import { holdingHook } from "./common/dialog-requests.js"
 import { hookCommand, hookEntry, MESSAGING_TOOLS, serverCommand, untrustedFolder } from "./common/settings.js"
 
 export const codexSetup: ClientSetup = {
+  lowestVersion: "0.177.3",
   // Each worktree needs its own entry for the server. Hooks are read from the main worktree.
   settingsEdits(context) {
     const { root, worktree } = context

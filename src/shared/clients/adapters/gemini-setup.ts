@@ -7,6 +7,7 @@ import { allowEntries, hookCommand, hookEntry, serverCommand, serverEntry, untru
 import { DELEGATING_TOOL, EDITING_TOOLS, EVENTS } from "./gemini.js"
 
 export const geminiSetup: ClientSetup = {
+  lowestVersion: "0.72.0",
   settingsEdits(context) {
     const guardedTools = `^(${[DELEGATING_TOOL, ...EDITING_TOOLS].join("|")})$`
     const hookFor = (event: HookSignal["event"]) => ({

@@ -26,6 +26,7 @@ const SCREEN_PLUGIN_CODE = `export default {
 `
 
 export const opencodeSetup: ClientSetup = {
+  lowestVersion: "1.19.5",
   settingsEdits({ worktree, command, afterToolPrefix }) {
     const text = readFileSync(packagePath("dist", "opencode-plugin.js"), "utf8")
       .replace('["earshot"]', () => JSON.stringify(command))

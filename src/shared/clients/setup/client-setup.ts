@@ -4,6 +4,8 @@ import type { SettingsEdit } from "./edit.js"
 
 /** How a client is set up, by `connect`, `doctor` and `init --team`. No hook loads this, unlike the client's adapter. */
 export interface ClientSetup {
+  /** The oldest release that has all that the adapter relies on. `doctor` compares it with what `--version` prints. */
+  lowestVersion: string
   /** What `connect` writes into the client's settings for one worktree. Two worktrees may name the same file. */
   settingsEdits(context: SetupContext): SettingsEdit[]
   /** What the user has yet to approve or change in the client. Falsy entries are skipped. */

@@ -4,6 +4,11 @@ import { type Driver, MADE_UP_KEY } from "./driver.js"
 
 export const claude: Driver = {
   command: "claude",
+  traits: {
+    contextShare: 0.06,
+    asking: (question) => ({ tool: "AskUserQuestion", args: { questions: [{ ...question, multiSelect: false }] } }),
+    forkArgs: ["--continue", "--fork-session"],
+  },
 
   configure({ sandbox, permissions }) {
     mergeIntoJsonFile(join(sandbox.home, ".claude.json"), {

@@ -32,6 +32,11 @@ const ASKING_RULE = `prefix_rule(pattern = [["touch", "mkdir", "rm", "echo", "no
 
 export const codex: Driver = {
   command: "codex",
+  traits: {
+    contextShare: 0.23,
+    forkArgs: ["fork", "--last"],
+    argsToReachHub: ["-c", "sandbox_workspace_write.network_access=true"],
+  },
 
   configure({ sandbox, permissions }) {
     editConfig(sandbox, (existing) =>

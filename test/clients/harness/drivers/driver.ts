@@ -1,4 +1,6 @@
 import type { Environment } from "../command.js"
+import type { ToolReply } from "../model/script.js"
+import type { Dialect } from "../model/wire-api.js"
 import type { Sandbox } from "../sandbox.js"
 
 export const MADE_UP_KEY = "made-up-key-for-a-scripted-model"
@@ -10,9 +12,28 @@ export interface Setup {
   permissions: "approved" | "ask"
 }
 
+/** What the shared scenarios must know of a client. They name no client themselves. */
+export interface Traits {
+  /** The share of its context that 60,000 tokens fill. */
+  contextShare: number
+  /** The call with which the model asks its user this question, if it has a tool for that. */
+  asking?(question: { question: string; header: string; options: { label: string; description: string }[] }): ToolReply
+  /** The arguments that open a copy of the latest conversation. */
+  forkArgs?: string[]
+  /** Arguments without which a command in its shell can't reach the hub. */
+  argsToReachHub?: string[]
+  /** A wake is typed into its prompt, and so waits until that is empty. */
+  wakeWaitsForDraft?: true
+  /** It doesn't record the requests with which it compacts. */
+  omitsCompactionUsage?: true
+}
+
 /** All that differs between clients. `Client` does the rest. */
 export interface Driver {
   command: string
+  traits: Traits
+  /** Its names for tools, where it shares an API with another client. */
+  dialect?: Dialect
   /** Writes the user-level settings, keeping whatever else is in them. */
   configure(setup: Setup): void
   trustFolder(sandbox: Sandbox, folder: string): void

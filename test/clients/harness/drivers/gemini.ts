@@ -12,6 +12,15 @@ allowCommandSubstitution = true
 
 export const gemini: Driver = {
   command: "gemini",
+  traits: {
+    contextShare: 0.06,
+    asking: (question) => ({
+      tool: "ask_user",
+      args: { questions: [{ ...question, multiSelect: false, type: "choice" }] },
+    }),
+    wakeWaitsForDraft: true,
+    omitsCompactionUsage: true,
+  },
 
   configure({ sandbox, permissions }) {
     mergeIntoJsonFile(join(sandbox.home, ".gemini", "settings.json"), {

@@ -4,6 +4,11 @@ import { type Driver, MADE_UP_KEY } from "./driver.js"
 
 export const opencode: Driver = {
   command: "opencode",
+  traits: {
+    contextShare: 0.3,
+    asking: (question) => ({ tool: "question", args: { questions: [{ ...question, multiSelect: false }] } }),
+    forkArgs: ["--continue", "--fork"],
+  },
 
   configure({ sandbox, permissions }) {
     const permission = permissions === "approved" ? "allow" : "ask"

@@ -10,7 +10,7 @@ import { geminiContent } from "./gemini-content.js"
 import { openAiChat } from "./openai-chat.js"
 import { openAiResponses } from "./openai-responses.js"
 import type { ModelRequest, Reply, Script } from "./script.js"
-import type { Conversation, HttpCall, Payload, Usage, WireApi } from "./wire-api.js"
+import type { Conversation, Dialect, HttpCall, Payload, Usage, WireApi } from "./wire-api.js"
 
 const WIRE_APIS = [anthropicMessages, openAiResponses, openAiChat, geminiContent]
 
@@ -33,10 +33,13 @@ export class ModelServer {
     })
   })
 
-  private constructor(public script: Script) {}
+  private constructor(
+    public script: Script,
+    private readonly dialect?: Dialect,
+  ) {}
 
-  static async start(script: Script): Promise<ModelServer> {
-    const model = new ModelServer(script)
+  static async start(script: Script, dialect?: Dialect): Promise<ModelServer> {
+    const model = new ModelServer(script, dialect)
     await once(model.server.listen(0, "127.0.0.1"), "listening")
     return model
   }
@@ -67,7 +70,7 @@ export class ModelServer {
       const { status, headers, json } = (api.encodeFailure ?? openAiError)(reply)
       return send(response, { json }, status, headers)
     }
-    const output = "say" in reply ? reply.say : api.toolCall(reply)
+    const output = "say" in reply ? reply.say : (this.dialect ?? api).toolCall(reply)
     send(response, api.encode({ id: randomUUID().replaceAll("-", ""), output, usage: this.usage }, call))
   }
 
@@ -79,11 +82,12 @@ export class ModelServer {
 
   private async replyTo(api: WireApi, body: JsonObject): Promise<Reply> {
     const request = normalise(api.read(body), body)
-    if (api.compactionPrompt.test(request.latest)) {
+    const dialect = this.dialect ?? api
+    if (dialect.compactionPrompt.test(request.latest)) {
       this.compactionRequests.push(request)
       return { say: COMPACTION_SUMMARY }
     }
-    if (request.tools.length === 0) {
+    if (request.tools.length === 0 || dialect.isSideRequest?.(request)) {
       this.sideRequests.push(request)
       return { say: "Scripted" }
     }

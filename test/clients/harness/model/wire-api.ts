@@ -1,6 +1,6 @@
 import type { JsonObject } from "../json.js"
 import type { HttpError } from "./failures.js"
-import type { FailureReply, ToolReply } from "./script.js"
+import type { FailureReply, ModelRequest, ToolReply } from "./script.js"
 
 export interface Usage {
   inputTokens: number
@@ -35,15 +35,21 @@ export interface HttpCall {
 /** One JSON document, or a stream of server-sent events. */
 export type Payload = { json: JsonObject } | { events: Array<JsonObject | "[DONE]"> }
 
-/** One vendor's HTTP API, as the client that uses it speaks it. */
-export interface WireApi {
+/** What clients that share an API still say in their own ways. */
+export interface Dialect {
+  /** Matches the last message of a request that asks for a summary to compact with. */
+  compactionPrompt: RegExp
+  /** A request that is no part of the conversation, such as for a title. One that offers no tools always counts. */
+  isSideRequest?(request: ModelRequest): boolean
+  toolCall(reply: ToolReply): ToolCall
+}
+
+/** One vendor's HTTP API, with the dialect of the first client that used it. */
+export interface WireApi extends Dialect {
   isGeneration(path: string): boolean
   /** The answer to a call that generates nothing, such as a token count. */
   answerOther?(path: string, usage: Usage): JsonObject | undefined
   read(body: JsonObject): Conversation
-  /** Matches the last message of a request that asks for a summary to compact with. */
-  compactionPrompt: RegExp
-  toolCall(reply: ToolReply): ToolCall
   encode(answer: Answer, call: HttpCall): Payload
   /** Default: OpenAI's format. */
   encodeFailure?(reply: FailureReply): HttpError

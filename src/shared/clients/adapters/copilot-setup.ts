@@ -1,0 +1,6 @@
+import type { ClientSetup } from "../setup/client-setup.js"
+
+export const copilotSetup: ClientSetup = {
+  lowestVersion: "0.0.0",
+  settingsEdits: () => [],
+}

@@ -1,0 +1,3 @@
+import type { Driver } from "./driver.js"
+
+export const kilo = { command: "kilo", traits: {} } as Driver

@@ -1,0 +1,3 @@
+import type { Driver } from "./driver.js"
+
+export const qwen = { command: "qwen", traits: {} } as Driver
