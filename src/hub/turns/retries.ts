@@ -38,8 +38,8 @@ export function blamesSuspect({ turns: { job } }: Teammate, error: TurnError): b
   return Boolean(job?.isSuspect) && mayBeCausedByMail(error)
 }
 
-function mayBeCausedByMail({ kind }: TurnError): boolean {
-  return kind === "service" || kind === "set_up"
+function mayBeCausedByMail({ kind, more }: TurnError): boolean {
+  return !more.isPermanent && (kind === "service" || kind === "set_up")
 }
 
 /** Schedules the next try or sets the message aside, and tells the humans when it is time. See `FailureKind`. */
@@ -63,14 +63,19 @@ export async function recordFailure(
   const isStalled = !isMailAtFault && failures >= tries
   let { notice = null, stalledSenders = [] } = turns.retry ?? {}
   if (isStalled) stalledSenders = [...stalledSenders.filter((sender) => sender !== message.sender), message.sender]
+  if (notice !== null && more.isPermanent && cause !== turns.retry?.cause) {
+    await clearRetries(change, id)
+    notice = null
+  }
   if (notice === null && (isStalled || (kind === "set_up" && !isMailAtFault))) {
     const suspicion = mayBeCausedByMail(error)
       ? ` It failed on ${describe(change, message)}, which is set aside if it still fails after mail from someone else has succeeded.`
       : ""
-    const text = quoting`${name} can't work, since ${cause}. Its mail is kept, and the hub goes on trying; earshot resume ${name} tries at once.${suspicion}${quoteDetail(id, error)}`
+    const trying = more.isPermanent ? "tries again once a day, and when the settings change" : "goes on trying"
+    const text = quoting`${name} can't work, since ${cause}. Its mail is kept, and the hub ${trying}; earshot resume ${name} tries at once.${suspicion}${quoteDetail(id, error)}`
     notice = (await sendNotice(change, { to: change.roster.humans, kind: "escalation", text, parties: [id] })).seq
   }
-  const retryAt = Math.max(more.retryAt ?? 0, change.tx.now + retryDelay(failures))
+  const retryAt = Math.max(more.retryAt ?? 0, change.tx.now + retryDelay(failures, more))
   const [isRateLimit, isTimeNamed] = [kind === "rate_limit", more.retryAt !== undefined]
   const retry = { failures, cause, retryAt, isTimeNamed, isRateLimit, notice, stalledSenders }
   await updateTurns(change, id, { job, retry })

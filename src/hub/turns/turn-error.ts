@@ -5,11 +5,14 @@ import type { FailureKind } from "../team/turn-state.js"
  * died, which is retried like a `service` failure. With `stopping` and `unwanted`, the mail goes back as it was.
  */
 export class TurnError extends Error {
-  /** `message` is in the hub's own words. `detail` is in the agent's or its server's, and only humans are shown it. */
+  /**
+   * `message` is in the hub's own words. `detail` is in the agent's or its server's, and only humans are shown it.
+   * `isPermanent` is for a `set_up` failure that no mail can have caused, and that lasts until somebody mends it.
+   */
   constructor(
     readonly kind: FailureKind | "gone" | "stopping" | "unwanted",
     message: string,
-    readonly more: { detail?: string; retryAt?: number } = {},
+    readonly more: { detail?: string; retryAt?: number; isPermanent?: boolean } = {},
   ) {
     super(message)
   }
