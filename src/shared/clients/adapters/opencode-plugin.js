@@ -1,4 +1,3 @@
-// Written by earshot connect, and removed by earshot disconnect. Edits to it are overwritten.
 import { execFile } from "node:child_process"
 import { readFileSync } from "node:fs"
 import { basename } from "node:path"

@@ -1,7 +1,6 @@
-import { readFileSync } from "node:fs"
 import { join } from "node:path"
-import { packagePath } from "../../../core/package.js"
 import type { ClientSetup } from "../setup/client-setup.js"
+import { pluginText } from "./common/plugin-text.js"
 import { MESSAGING_TOOLS } from "./common/settings.js"
 
 // Only a plugin of the terminal interface, which runs in another thread, can see which conversation is on screen,
@@ -27,13 +26,10 @@ const SCREEN_PLUGIN_CODE = `export default {
 
 export const opencodeSetup: ClientSetup = {
   lowestVersion: "1.19.5",
-  settingsEdits({ worktree, command, afterToolPrefix }) {
-    const text = readFileSync(packagePath("dist", "opencode-plugin.js"), "utf8")
-      .replace('["earshot"]', () => JSON.stringify(command))
-      .replace("SHORTCUT = []", () => `SHORTCUT = ${JSON.stringify(afterToolPrefix)}`)
-      .replace("TOOLS = []", () => `TOOLS = ${JSON.stringify(MESSAGING_TOOLS)}`)
+  settingsEdits(context) {
+    const text = pluginText("opencode-plugin.js", context, { TOOLS: MESSAGING_TOOLS })
     const what = "the plugin, which adds the MCP server and permission for the messaging tools"
-    const folder = join(worktree, ".opencode")
+    const folder = join(context.worktree, ".opencode")
     const value = `./${SCREEN_PLUGIN}`
     return [
       { file: join(folder, "plugins", "earshot.js"), what, text },
