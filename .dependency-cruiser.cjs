@@ -54,7 +54,7 @@ module.exports = {
       "only the store knows the database",
       // A client may keep its conversations in a database of its own.
       { path: "^src/", pathNot: "^src/(hub/store|shared/clients/adapters)/" },
-      { path: "node_modules/(pg|better-sqlite3)/" },
+      { path: "node_modules/pg/|^src/core/sqlite" },
     ),
     rule("no cycles, even of types", {}, { circular: true }),
   ],

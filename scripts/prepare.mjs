@@ -1,6 +1,6 @@
 import { mkdirSync, readFileSync, realpathSync, rmSync, unlinkSync, writeFileSync } from "node:fs"
 import { join } from "node:path"
-import { ensureBuilt, ensureInstalled, ensureSqlite, npm, root } from "./project.mjs"
+import { ensureBuilt, ensureInstalled, npm, root } from "./project.mjs"
 
 // `npm install --global GIT-URL` prepares its temporary clone with a second npm, which inherits --global. That one puts
 // a link to the clone in place of the half-installed package, so the install loses its dependencies and, once the clone
@@ -34,6 +34,5 @@ function installDependenciesIn(folder) {
 const stray = strayGlobalLink()
 if (stray) replaceWithFolder(stray)
 ensureInstalled()
-if (process.argv.includes("--to-run")) ensureSqlite()
 ensureBuilt()
 if (stray) installDependenciesIn(stray)

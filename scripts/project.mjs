@@ -33,13 +33,6 @@ export function ensureInstalled() {
   npm(root, "install", "--include=dev", "--ignore-scripts", "--no-save")
 }
 
-export function ensureSqlite() {
-  const probe = spawnSync(process.execPath, ["-e", "new (require('better-sqlite3'))(':memory:')"], { cwd: root })
-  if (probe.status === 0) return
-  console.error("Setting up SQLite. Where there is no ready binary, it compiles for about two minutes…")
-  npm(root, "rebuild", "better-sqlite3", "--ignore-scripts=false")
-}
-
 export function ensureBuilt() {
   const sources = readdirSync(join(root, "src"), { recursive: true }).filter((path) =>
     /(?<!\.test)\.(ts|js|sh)$/.test(path),

@@ -1,7 +1,6 @@
-import { ensureBuilt, ensureInstalled, ensureSqlite } from "./project.mjs"
+import { ensureBuilt, ensureInstalled } from "./project.mjs"
 
 ensureInstalled()
-ensureSqlite()
 ensureBuilt()
 
 // npm runs scripts in the package's folder, but the team is that of the folder in which the user typed.

@@ -1,8 +1,8 @@
 import { spawnSync } from "node:child_process"
 import { readdirSync, readFileSync, statSync, truncateSync, writeFileSync } from "node:fs"
 import { join } from "node:path"
-import Sqlite from "better-sqlite3"
 import { describe, expect, test } from "vitest"
+import { SqliteFile } from "../../src/core/sqlite.js"
 import { newRepository } from "../support/cli.js"
 import { skipWithout } from "../support/prerequisites.js"
 
@@ -18,7 +18,9 @@ async function stoppedWithMail() {
 }
 
 function runSql(database, statement) {
-  new Sqlite(database).exec(statement).close()
+  const file = new SqliteFile(database)
+  file.exec(statement)
+  file.close()
 }
 
 test("the state folder is readable by its owner only, whatever the umask, and holds no member's token", async () => {

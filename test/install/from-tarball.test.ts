@@ -24,19 +24,12 @@ async function machineWithTarball() {
   return { machine, installed, tarball: machine.write(`../${name}`, bytes), files }
 }
 
-async function runSuggestedFix(folder) {
-  folder.initGit()
-  const { status, json } = await folder.run("status", "--json")
-  expect([status, json.error.code]).toEqual([1, "not_installed"])
-  const fixed = await folder.shell(json.error.hint.slice(json.error.hint.indexOf("cd ")))
-  expect(fixed.status, fixed.stderr).toBe(0)
-}
-
 test("installed from npm pack, earshot works through every interface, and the tarball holds no source or tests", async () => {
   const { machine, installed, tarball, files } = await machineWithTarball()
   expect(files).toEqual(expect.arrayContaining(["LICENSE", "dist/THIRD-PARTY-LICENSES.txt"]))
   expect(files.filter((path) => /^(src|test|\.ci)\//.test(path))).toEqual([])
-  await npm(machine, "install", tarball)
+  // npm 12 runs no install script unless it is told to.
+  await npm(machine, "install", "--ignore-scripts", tarball)
   await expectEveryInterfaceToWork(machine, installed)
 })
 
@@ -93,25 +86,4 @@ test("a strict TypeScript project compiles against the shipped types, and its wr
     ...mistakes,
   ])
   expect(mistakes.filter((_, index) => !wrong.stdout.includes(`wrong.ts(${index + 2},`))).toEqual([])
-})
-
-test("where npm skips install scripts, the error names a command that fixes the install", async () => {
-  const { machine, installed, tarball } = await machineWithTarball()
-  const withoutScripts = machine.withEnv({ npm_config_ignore_scripts: "true" })
-  // npm 12 treats every package that is not listed as npm 11 treats this one.
-  machine.write("package.json", JSON.stringify({ private: true, allowScripts: { "better-sqlite3": false } }))
-  await npm(withoutScripts, "install", tarball)
-  const repo = withoutScripts.at("../team").withCommand(installed.command)
-  await runSuggestedFix(repo)
-  expect((await repo.json("status")).members).toMatchObject([{ name: "human" }])
-})
-
-test("the command that the error names also fixes a global install", async () => {
-  const { machine, tarball } = await machineWithTarball()
-  const withoutScripts = machine.withEnv({ npm_config_ignore_scripts: "true" })
-  const prefix = machine.at("../global").path
-  await npm(withoutScripts, "install", "--global", "--prefix", prefix, tarball)
-  const repo = withoutScripts.at("../team").withCommand(join(prefix, "bin", "earshot"))
-  await runSuggestedFix(repo)
-  expect((await repo.json("status")).members).toMatchObject([{ name: "human" }])
 })

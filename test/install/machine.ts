@@ -1,5 +1,5 @@
 import { execFileSync } from "node:child_process"
-import { cpSync, existsSync, readFileSync } from "node:fs"
+import { cpSync, existsSync } from "node:fs"
 import { join } from "node:path"
 import { expect } from "vitest"
 import { CHECKOUT, type Folder, newFolder } from "../support/cli.js"
@@ -14,7 +14,7 @@ let npmVariables: Record<string, string> | undefined
 export function newUserMachine(): Folder {
   const bare = newFolder()
   npmVariables ??= readNpmConfig()
-  return bare.withEnv({ ...npmVariables, ...prebuiltSqliteEnv(bare.at("../binaries")) })
+  return bare.withEnv(npmVariables)
 }
 
 /** Copies this checkout's files into a new git repository on `machine`. */
@@ -44,16 +44,4 @@ function readNpmConfig() {
   ])
   const network = Object.entries(process.env).filter(([name]) => PROXY_VARIABLES.test(name))
   return { ...Object.fromEntries([...settings, ...network]), ...FAST_NPM }
-}
-
-/**
- * better-sqlite3's install script downloads a prebuilt binary, or compiles for minutes if it can't. This gives it the
- * checkout's binary instead. The script must still run, so an install that skips scripts stays broken.
- */
-function prebuiltSqliteEnv(folder: Folder) {
-  const module = join(CHECKOUT, "node_modules", "better-sqlite3")
-  const { version } = JSON.parse(readFileSync(join(module, "package.json"), "utf8"))
-  const name = `better-sqlite3-v${version}-node-v${process.versions.modules}-${process.platform}-${process.arch}.tar.gz`
-  execFileSync("tar", ["-czf", join(folder.path, name), "-C", module, "build/Release/better_sqlite3.node"])
-  return { npm_config_better_sqlite3_local_prebuilds: folder.path }
 }

@@ -1,7 +1,7 @@
-import Sqlite from "better-sqlite3"
 import pg from "pg"
 import { expect, onTestFinished, test, vi } from "vitest"
 import { createClient } from "../../src/agent/sdk/client.js"
+import { SqliteFile } from "../../src/core/sqlite.js"
 import { onEachDatabase } from "../support/databases.js"
 import { startTeam } from "../support/team.js"
 
@@ -16,11 +16,7 @@ function recordStatements() {
     })
     onTestFinished(() => watcher.mockRestore())
   }
-  const file = new Sqlite(":memory:")
-  for (const method of ["run", "all"])
-    spy(Object.getPrototypeOf(file.prepare("select 1")), method, (self) => self.source)
-  file.close()
-  spy(Sqlite.prototype, "exec", (_, sql) => sql)
+  for (const method of ["all", "exec"]) spy(SqliteFile.prototype, method, (_, sql) => sql)
   spy(pg.Client.prototype, "query", (_, query) => query.text ?? query)
 
   return async function during(work: () => Promise<unknown>) {

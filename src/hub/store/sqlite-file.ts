@@ -1,12 +1,18 @@
 import { closeSync, openSync } from "node:fs"
-import { createRequire } from "node:module"
 import { dirname } from "node:path"
-import Sqlite from "better-sqlite3"
 import { EarshotError, errorCode, errorMessage } from "../../core/errors.js"
 import { diskFull } from "../../core/file-errors.js"
-import { packagePath } from "../../core/package.js"
+import { SqliteFile } from "../../core/sqlite.js"
 
-export function openSqliteFile(path: string, options?: Sqlite.Options): Sqlite.Database {
+// SQLite's result codes. The low byte of an extended code is its primary one.
+const [PERM, BUSY, READONLY, IOERR, CORRUPT, FULL, CANTOPEN, NOTADB] = [3, 5, 8, 10, 11, 13, 14, 26]
+const IOERR_SHMSIZE = 4874
+
+const extendedCode = (cause: unknown) => (cause as { errcode?: number } | null)?.errcode ?? 0
+const isOneOf = (cause: unknown, ...codes: number[]) => codes.includes(extendedCode(cause) & 0xff)
+
+/** `timeout` is how long a statement waits for another program's lock. */
+export function openSqliteFile(path: string, { timeout = 5000 } = {}): SqliteFile {
   try {
     // SQLite would make the file readable by everyone, and it gives its journal files the same mode.
     closeSync(openSync(path, "wx", 0o600))
@@ -14,9 +20,9 @@ export function openSqliteFile(path: string, options?: Sqlite.Options): Sqlite.D
     if (errorCode(cause) !== "EEXIST") throw explainSqliteError(cause, path)
   }
   try {
-    return new Sqlite(path, options)
+    return new SqliteFile(path, { timeout })
   } catch (cause) {
-    throw isUnbuilt(cause) ? unbuiltModule() : explainSqliteError(cause, path)
+    throw explainSqliteError(cause, path)
   }
 }
 
@@ -24,27 +30,27 @@ export function openSqliteFile(path: string, options?: Sqlite.Options): Sqlite.D
 export function tryLockFile(path: string): { release(): void } | null {
   const file = openSqliteFile(path, { timeout: 0 })
   try {
-    file.pragma("journal_mode = memory")
-    file.exec("begin immediate")
+    file.exec("pragma journal_mode = memory; begin immediate")
     return { release: () => file.close() }
   } catch (cause) {
     file.close()
-    if (errorCode(cause).startsWith("SQLITE_BUSY")) return null
+    if (isOneOf(cause, BUSY)) return null
     throw explainSqliteError(cause, path)
   }
 }
 
 export function explainSqliteError(cause: unknown, path: string): unknown {
   const code = errorCode(cause)
-  if (/^(SQLITE_FULL|SQLITE_IOERR_SHMSIZE|ENOSPC|EDQUOT)/.test(code)) return diskFull(dirname(path))
-  if (/^SQLITE_(CORRUPT|NOTADB)/.test(code)) {
+  const isFull = isOneOf(cause, FULL) || extendedCode(cause) === IOERR_SHMSIZE
+  if (isFull || /^(ENOSPC|EDQUOT)/.test(code)) return diskFull(dirname(path))
+  if (isOneOf(cause, CORRUPT, NOTADB)) {
     return new EarshotError(
       "database_damaged",
       `the database ${path} is damaged (${errorMessage(cause)}). It was left as it is.`,
       "Run earshot stop. Then put back a backup, try sqlite3's .recover on a copy, or move the file away to start afresh.",
     )
   }
-  if (/^(SQLITE_(IOERR|CANTOPEN|READONLY|BUSY|PERM)|EACCES|EROFS)/.test(code)) {
+  if (isOneOf(cause, IOERR, CANTOPEN, READONLY, BUSY, PERM) || /^(EACCES|EROFS)/.test(code)) {
     return new EarshotError(
       "database_unavailable",
       `the database ${path} can't be written (${errorMessage(cause)}).`,
@@ -52,18 +58,4 @@ export function explainSqliteError(cause: unknown, path: string): unknown {
     )
   }
   return cause
-}
-
-function isUnbuilt(cause: unknown): boolean {
-  return errorCode(cause) === "ERR_DLOPEN_FAILED" || errorMessage(cause).includes("bindings file")
-}
-
-// Not `npm rebuild`, which skips the script for the same reason as the install did, and reports success.
-function unbuiltModule(): EarshotError {
-  const module = dirname(createRequire(packagePath("package.json")).resolve("better-sqlite3/package.json"))
-  return new EarshotError(
-    "not_installed",
-    `the SQLite module is not built for Node ${process.versions.node}. npm may have skipped install scripts.`,
-    `Build it: cd ${JSON.stringify(module)} && npm run install`,
-  )
 }

@@ -1,6 +1,5 @@
-import { createRequire } from "node:module"
 import { Worker } from "node:worker_threads"
-import { packagePath } from "../../core/package.js"
+import { sqliteModule } from "../../core/sqlite.js"
 import { explainSqliteError } from "./sqlite-file.js"
 
 // SQLite's calls block the event loop. A hub that answers no probe for long is taken for dead, so long work must either
@@ -12,22 +11,22 @@ const RUN_SCRIPT = `
   const { parentPort, workerData: { driver, path, sql } } = require("node:worker_threads")
   let file
   try {
-    file = new (require(driver))(path)
+    file = new (require(driver).DatabaseSync)(path, { timeout: 5000 })
     file.exec("pragma synchronous = full; pragma fullfsync = on; " + sql)
-  } catch ({ code, message }) {
-    parentPort.postMessage({ code, message })
+  } catch ({ errcode, message }) {
+    parentPort.postMessage({ errcode, message })
   } finally {
     file?.close()
   }`
 
 /** For statements that may take minutes. They get a connection of their own, so the caller must hold its writer back. */
 export function runOnThread(path: string, sql: string): Promise<void> {
-  const driver = createRequire(packagePath("package.json")).resolve("better-sqlite3")
+  const driver = sqliteModule()
   return new Promise((resolve, reject) => {
     let error: unknown
     new Worker(RUN_SCRIPT, { eval: true, execArgv: [], workerData: { driver, path, sql } })
-      .on("message", ({ code, message }) => {
-        error = explainSqliteError(Object.assign(new Error(message), { code }), path)
+      .on("message", ({ errcode, message }) => {
+        error = explainSqliteError(Object.assign(new Error(message), { errcode }), path)
       })
       .on("error", reject)
       .on("exit", () => (error ? reject(error) : resolve()))

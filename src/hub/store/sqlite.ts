@@ -1,5 +1,5 @@
-import type Sqlite from "better-sqlite3"
 import { EarshotError } from "../../core/errors.js"
+import type { SqliteFile } from "../../core/sqlite.js"
 import { type Connection, type Database, type Insert, STREAM_STEP, type Statement, type Step } from "./database.js"
 import { explainSqliteError, openSqliteFile } from "./sqlite-file.js"
 import { runOnThread, yieldIfOverdue } from "./sqlite-thread.js"
@@ -49,21 +49,23 @@ export function openSqlite(path: string): Database {
 
 class SqliteConnection implements Connection {
   readonly dialect = "sqlite"
-  private readonly file: Sqlite.Database
-  private readonly statements = new Map<string, Sqlite.Statement>()
+  private readonly file: SqliteFile
+  private readonly inserts = new Map<string, string>()
   private lastTask: Promise<unknown> = Promise.resolve()
 
   constructor(private readonly path: string) {
     this.file = openSqliteFile(path)
+    // 16 MB at most. Builds of SQLite differ in their default.
+    this.explainErrors(() => this.file.exec("pragma cache_size = -16000"))
   }
 
   configure(): void {
     this.explainErrors(() => {
-      this.file.pragma("journal_mode = wal")
+      this.file.exec("pragma journal_mode = wal")
       // Under WAL the default is NORMAL, which can lose the last commits when the power fails.
-      this.file.pragma("synchronous = full")
+      this.file.exec("pragma synchronous = full")
       // On macOS a plain fsync stops at the drive's cache.
-      this.file.pragma("fullfsync = on")
+      this.file.exec("pragma fullfsync = on")
     })
   }
 
@@ -75,7 +77,7 @@ class SqliteConnection implements Connection {
         await this.query("commit")
         return result
       } finally {
-        if (this.file.inTransaction) await this.query("rollback")
+        if (this.file.isInTransaction) await this.query("rollback")
       }
     })
   }
@@ -102,8 +104,8 @@ class SqliteConnection implements Connection {
 
   async *stream(sql: string): AsyncIterable<object[]> {
     const rows: object[] = []
-    for (const row of this.file.prepare(sql).iterate()) {
-      if (rows.push(row as object) < STREAM_STEP) continue
+    for (const row of this.file.iterate<object>(sql)) {
+      if (rows.push(row) < STREAM_STEP) continue
       yield rows.splice(0)
       // The hub's other work must get its turn.
       await new Promise(setImmediate)
@@ -121,31 +123,27 @@ class SqliteConnection implements Connection {
   }
 
   private execute<Row>({ sql, values = [] }: Statement): Row[] {
-    const statement = this.prepared(sql)
     const bound = values.map((value) => (Array.isArray(value) ? JSON.stringify(value) : value))
-    if (statement.reader) return statement.all(bound) as Row[]
-    statement.run(bound)
-    return []
+    return this.file.all(sql, bound)
   }
 
   private insert({ table, rows }: Insert): void {
     const columns = Object.keys(rows[0] ?? {})
     for (let start = 0; start < rows.length; start += ROWS_PER_INSERT) {
       const part = rows.slice(start, start + ROWS_PER_INSERT)
-      // `or fail` spares SQLite a journal for undoing the one statement. After an error we roll back further anyway.
-      const sql = () =>
-        `insert or fail into ${table} (${columns}) values ${part.map(() => `(${columns.map(() => "?")})`)}`
-      this.prepared(`${table} ${part.length} ${columns}`, sql).run(...part.map(Object.values))
+      this.file.all(this.insertSql(table, columns, part.length), part.flatMap(Object.values))
     }
   }
 
-  private prepared(key: string, sql = () => key): Sqlite.Statement {
-    let statement = this.statements.get(key)
-    if (!statement) {
-      statement = this.file.prepare(sql())
-      this.statements.set(key, statement)
+  private insertSql(table: string, columns: string[], count: number): string {
+    const key = `${table} ${count} ${columns}`
+    let sql = this.inserts.get(key)
+    if (!sql) {
+      // `or fail` spares SQLite a journal for undoing the one statement. After an error we roll back further anyway.
+      sql = `insert or fail into ${table} (${columns}) values ${Array(count).fill(`(${columns.map(() => "?")})`)}`
+      this.inserts.set(key, sql)
     }
-    return statement
+    return sql
   }
 
   private explainErrors<Result>(work: () => Result): Result {

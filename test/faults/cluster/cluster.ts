@@ -13,8 +13,8 @@ import {
 import { dirname, join } from "node:path"
 import { pathToFileURL } from "node:url"
 import { promisify } from "node:util"
-import Sqlite from "better-sqlite3"
 import type { Client, connect } from "../../../src/agent/sdk/index.js"
+import { SqliteFile } from "../../../src/core/sqlite.js"
 import type { TeamPlan } from "../history.js"
 import { findTraces, findTracesInTables, type Query, type Records, readRecords, type Trace } from "../records.js"
 import { type Command, freePort, HubProcess } from "./hub-process.js"
@@ -100,9 +100,9 @@ export class Cluster {
     const onDisk = readdirSync(state, { recursive: true, encoding: "utf8" })
       .filter((name) => statSync(join(state, name)).isFile())
       .flatMap((name) => findTraces(`the file ${name}`, readFileSync(join(state, name), "latin1")))
-    const file = new Sqlite(join(state, "earshot.db"))
+    const file = new SqliteFile(join(state, "earshot.db"))
     const tables = "select name from sqlite_master where type = 'table'"
-    return read(async (sql) => file.prepare(sql).all(), tables, onDisk).finally(() => file.close())
+    return read(async (sql) => file.all(sql), tables, onDisk).finally(() => file.close())
   }
 
   /** Kills every process that the cluster started, and removes its folder. */

@@ -1,3 +1,4 @@
+import { SqliteFile } from "../../../core/sqlite.js"
 import { type Step, type StepReader, textSteps } from "../activity/step.js"
 import type { ToolCall } from "../activity.js"
 import { dig, numberOf } from "../loose-json.js"
@@ -5,7 +6,7 @@ import { dig, numberOf } from "../loose-json.js"
 // OpenCode keeps all conversations in one SQLite file, with a row for each part of a message.
 
 const LATEST_PARTS = `
-  select json_remove(part.data, '$.state.output', '$.state.metadata.output', '$.state.attachments')
+  select json_remove(part.data, '$.state.output', '$.state.metadata.output', '$.state.attachments') as data
   from (select id, time_created, data from message where session_id = ? order by time_created desc, id desc limit 40) latest
   join part on part.message_id = latest.id
   where latest.data ->> 'role' = 'assistant' and part.data ->> 'type' in ('text', 'tool')
@@ -14,15 +15,14 @@ const LATEST_PARTS = `
 const ENDINGS: Record<string, ToolCall["state"]> = { completed: "done", error: "failed" }
 
 export const readSteps: StepReader = async function* (store, conversation) {
-  const { default: Sqlite } = await import("better-sqlite3")
-  const database = new Sqlite(store, { readonly: true, timeout: 100 })
-  let parts: string[]
+  const database = new SqliteFile(store, { readOnly: true, timeout: 100 })
+  let parts: { data: string }[]
   try {
-    parts = database.prepare<[string | null], string>(LATEST_PARTS).pluck().all(conversation)
+    parts = database.all(LATEST_PARTS, [conversation])
   } finally {
     database.close()
   }
-  for (const part of parts) yield* stepsIn(JSON.parse(part))
+  for (const { data } of parts) yield* stepsIn(JSON.parse(data))
 }
 
 function stepsIn(part: unknown): Step[] {

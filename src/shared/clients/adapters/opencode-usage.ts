@@ -1,4 +1,5 @@
 import { stat } from "node:fs/promises"
+import { SqliteFile } from "../../../core/sqlite.js"
 import { dig, numberOf } from "../loose-json.js"
 import { countsIn, type ModelRequest, reportedTokens, type UsageReader } from "../usage/reader.js"
 
@@ -18,11 +19,11 @@ type Row = { id: string; data: string }
 
 export const readUsage: UsageReader = async ({ transcript, conversation, after }) => {
   if (!(await stat(transcript)).isFile()) throw new Error(`${transcript} is not a file`)
-  const { default: Sqlite } = await import("better-sqlite3")
-  const database = new Sqlite(transcript, { readonly: true, timeout: 100 })
+  const database = new SqliteFile(transcript, { readOnly: true, timeout: 100 })
   try {
-    if (!database.prepare(HAS_CONVERSATION).get(conversation)) throw new Error(`${transcript} lacks the conversation`)
-    const rows = database.prepare<[string, number], Row>(CHANGED_MESSAGES).all(conversation, after)
+    if (database.all(HAS_CONVERSATION, [conversation]).length === 0)
+      throw new Error(`${transcript} lacks the conversation`)
+    const rows = database.all<Row>(CHANGED_MESSAGES, [conversation, after])
     return { requests: rows.flatMap(requestIn) }
   } finally {
     database.close()
