@@ -121,9 +121,17 @@ for (const [name, content] of Object.entries(pluginFiles(version)))
   writeFileSync(join(dist, "openclaw", name), `${JSON.stringify(content, null, 2)}\n`)
 writeFileSync(join(dist, "openclaw", "THIRD-PARTY-LICENSES.txt"), licensesOf(openclaw.metafile.inputs))
 
-// A plain JavaScript file beside an adapter is a plugin that runs inside the client, and is shipped as it is.
-const adapters = join(root, "src/shared/clients/adapters")
-for (const file of readdirSync(adapters)) if (file.endsWith(".js")) copyFileSync(join(adapters, file), join(dist, file))
+// A JavaScript file beside an adapter is a plugin that runs inside the client. `connect` writes it into a project, with
+// its constants filled in, so it stays readable and shares no chunk.
+await build({
+  absWorkingDir: root,
+  entryPoints: ["src/shared/clients/adapters/*.js"],
+  outdir: "dist",
+  bundle: true,
+  platform: "node",
+  format: "esm",
+  logLevel: "warning",
+})
 copyFileSync(join(root, "src/shared/clients/after-tool.sh"), join(dist, "after-tool.sh"))
 chmodSync(join(dist, "after-tool.sh"), 0o755)
 
