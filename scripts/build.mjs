@@ -20,7 +20,7 @@ const common = {
   bundle: true,
   platform: "node",
   target: "node20",
-  external: ["pg", "bufferutil", "utf-8-validate"],
+  external: ["pg", "undici", "bufferutil", "utf-8-validate"],
   // The main file of jsonc-parser loads its parts in a way that a bundler can't follow.
   alias: { "jsonc-parser": "jsonc-parser/lib/esm/main.js" },
   // Node reads all of it at each start, and keeps it in memory. Names stay, for the stack traces in the log.
