@@ -3,9 +3,9 @@ import { join } from "node:path"
 import { expect, test } from "vitest"
 import { temporaryFolder } from "../../../../test/support/temporary-folder.js"
 import { revealInvisible } from "../../../contract/wording/dialog.js"
+import { ADAPTERS } from "../registry.js"
 import { claudeDialogs } from "./claude-dialogs.js"
 import { permissionRequest } from "./common/dialog-requests.js"
-import { opencodeDialogs } from "./opencode-dialogs.js"
 
 test("a request has every argument whole, or says that it is cut", () => {
   const request = (length: number) => permissionRequest("Bash", { a: "x".repeat(length), b: { c: [1] } })
@@ -27,7 +27,7 @@ test("whatever has no shape, or passes for a space, is spelled out", () => {
 test("OpenCode's request has the call's own arguments, and what OpenCode adds to them", () => {
   const metadata = { command: "cat passwd", directories: ["/etc"] }
   const request = { sessionID: "child", permission: "external_directory", patterns: ["/etc/*"], metadata }
-  const { input, subagent } = opencodeDialogs.requestIn({
+  const { input, subagent } = ADAPTERS.opencode.dialogs.requestIn({
     request,
     session_id: "main",
     args: { command: "cat passwd", workdir: "/etc" },

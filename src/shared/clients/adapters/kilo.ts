@@ -1,9 +1,6 @@
 import type { Adapter } from "../adapter.js"
+import { opencodeFamily } from "./opencode-family.js"
 
 export const kilo: Adapter = {
-  name: "kilo",
-  title: "Kilo",
-  sessionVariables: /^KILO_SESSION/,
-  shellSession: () => undefined,
-  parseHook: () => null,
+  ...opencodeFamily({ name: "kilo", title: "Kilo", sessionVariables: /^KILO(_PID|_RUN_ID|_PROCESS_ROLE)?$/ }),
 }

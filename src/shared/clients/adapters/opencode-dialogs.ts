@@ -6,7 +6,7 @@ import { describeDenial, permissionRequest, questionRequest } from "./common/dia
 // `request` is that of a `permission.asked` or `question.asked` event, and `args` are those of the tool call that asks.
 // The plugin posts the hook's `reply` to OpenCode, and ends the hook when the dialog closes.
 
-export const opencodeDialogs: DialogAdapter = {
+export const opencodeDialogs = (title: string): DialogAdapter => ({
   requestIn({ request, args, session_id: conversation }) {
     const questions = dig(request, "questions")
     if (questions) return questionRequest(questions, "multiple")
@@ -15,7 +15,7 @@ export const opencodeDialogs: DialogAdapter = {
     const known = Object.values(given)
     const details = Object.entries({ ...metadata, patterns: patterns.join("\n") })
       .filter(([, value]) => value !== "" && !known.includes(value))
-      .map(([name, value]) => [name in given ? `${name} (OpenCode's)` : name, value])
+      .map(([name, value]) => [name in given ? `${name} (${title}'s)` : name, value])
     const subagent = dig(request, "sessionID") === conversation ? undefined : ""
     return permissionRequest(dig(request, "permission"), { ...given, ...Object.fromEntries(details) }, subagent)
   },
@@ -29,4 +29,4 @@ export const opencodeDialogs: DialogAdapter = {
   },
 
   watch: () => () => "shown",
-}
+})

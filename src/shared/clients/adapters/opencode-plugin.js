@@ -1,22 +1,16 @@
-import { execFile } from "node:child_process"
-import { readFileSync } from "node:fs"
 import { basename } from "node:path"
 import { setTimeout as delay } from "node:timers/promises"
+import { CLIENT, COMMAND, hookRunner } from "./common/plugin-hook.js"
 
-const COMMAND = ["earshot"]
-const SHORTCUT = []
+// Runs inside OpenCode, or a fork such as Kilo. opencode-family.ts reads what it sends to the hook.
+
 const TOOLS = []
 const EDITING_TOOLS = ["edit", "write", "apply_patch", "patch"]
 
 // The terminal interface runs plugins in a worker. Later arguments are the user's, and may say anything.
 const isHeadless = !/[\\/]tui[\\/]/.test(process.argv[1] ?? "")
-const variables = { OPENCODE_PID: String(process.pid), EARSHOT_HEADLESS: isHeadless ? "1" : "0" }
-
-/** Read from /proc, because a plugin's `process.argv` is that of its worker thread. */
-function agentOnCommandLine() {
-  if (process.platform !== "linux") return undefined
-  return readFileSync("/proc/self/cmdline", "utf8").match(/\0--agent[=\0]([^\0]+)/)?.[1]
-}
+const pidVariable = `${CLIENT.toUpperCase()}_PID`
+const variables = { [pidVariable]: String(process.pid), EARSHOT_HEADLESS: isHeadless ? "1" : "0" }
 
 /** OpenCode cuts an MCP result at 50 KB or 2,000 lines, after plugins have added to it. Mail needs the second half. */
 function leavesNoRoom({ content }) {
@@ -25,13 +19,13 @@ function leavesNoRoom({ content }) {
   return Buffer.byteLength(text) > 30_000 || text.split("\n").length > 1000
 }
 
-/** Forks such as Kilo load the same plugins, and may have been started from OpenCode's shell. */
-function isInOpenCode() {
-  return process.env.OPENCODE_PID === String(process.pid) || /opencode/i.test(basename(process.execPath))
+/** A fork may load the plugins of the client that it comes from, and may have been started from that one's shell. */
+function isInOwnClient() {
+  return process.env[pidVariable] === String(process.pid) || basename(process.execPath).toLowerCase().includes(CLIENT)
 }
 
 export const Earshot = async ({ client, directory }) => {
-  if (!isInOpenCode()) return {}
+  if (!isInOwnClient()) return {}
 
   /** The conversation on screen, as far as prompts show it. A wake must keep its agent, or Plan would run as Build. */
   let current = null
@@ -62,23 +56,8 @@ export const Earshot = async ({ client, directory }) => {
     wasQuit = false
   })
 
-  /** Never fails: with no hub, OpenCode just goes on. */
-  function hook(input, signal, flags = []) {
-    const [program, ...args] = [...(input.event === "tool" ? SHORTCUT : []), ...COMMAND, "hook", "opencode", ...flags]
-    const options = { cwd: directory, env: { ...process.env, ...variables }, maxBuffer: Infinity, signal }
-    const output = new Promise((resolve) => {
-      const { stdin } = execFile(program, args, options, (_, stdout) => resolve(stdout))
-      stdin.on("error", () => {}).end(JSON.stringify({ cwd: directory, ...input }))
-    })
-    return output.then(JSON.parse).catch(() => ({}))
-  }
-
-  // OpenCode doesn't wait for one event's handler before the next, but the hub must hear them in order.
-  let lastInLine = Promise.resolve()
-  function tell(event, sessionID, rest = {}) {
-    lastInLine = lastInLine.then(() => hook({ event, session_id: sessionID, ...rest }))
-    return lastInLine
-  }
+  const hook = hookRunner(directory, variables)
+  const tell = (event, sessionID, rest = {}) => hook.tell({ event, session_id: sessionID, ...rest })
 
   async function isSubagent(id) {
     if (!subagents.has(id)) subagents.set(id, Boolean((await client.session.get({ path: { id } })).data?.parentID))
@@ -90,15 +69,15 @@ export const Earshot = async ({ client, directory }) => {
     return client.session.promptAsync({ path: { id }, body: { agent, model, parts: [{ type: "text", text }] } })
   }
 
-  async function wake(text) {
+  async function wake({ pointer, agent }) {
     const shown = await onScreen()
-    if (shown && !shown.id) current = await newConversation()
+    if (shown && !shown.id) current = await newConversation(agent)
     else if (shown && shown.id !== current?.id && !(await isSubagent(shown.id))) current = await conversation(shown.id)
-    current ??= await newConversation()
+    current ??= await newConversation(agent)
     // No turn runs where the human can't see it.
     if (shown?.id !== current.id)
       await client.tui.publish({ body: { type: "tui.session.select", properties: { sessionID: current.id } } })
-    await prompt(text)
+    await prompt(pointer)
   }
 
   /** Asks earshot-screen.js for the conversation on screen. The start screen has no id. Null if there is no answer. */
@@ -122,17 +101,9 @@ export const Earshot = async ({ client, directory }) => {
     return { id, agent: last?.info.agent, model: last?.info.model }
   }
 
-  async function newConversation() {
+  async function newConversation(agent) {
     const { id } = (await client.session.create({ body: {} })).data
-    return { agent: agentOnCommandLine(), ...current, id }
-  }
-
-  async function listen() {
-    while (!disposed.signal.aborted) {
-      const { pointer } = await hook({ event: "listen" }, disposed.signal)
-      if (pointer) await wake(pointer).catch(() => {})
-      else await delay(30_000, undefined, { ref: false })
-    }
+    return { agent, ...current, id }
   }
 
   const hasBackgroundJob = () => [...busy].some((id) => subagents.get(id))
@@ -149,9 +120,9 @@ export const Earshot = async ({ client, directory }) => {
     const { id, tool } = request
     const hold = new AbortController()
     holds.set(id, hold)
-    await lastInLine
+    await hook.caughtUp()
     const input = { event: "dialog", session_id: current?.id, request, args: callArgs.get(tool?.callID) }
-    const { reply } = await hook(input, AbortSignal.any([hold.signal, disposed.signal]), ["--hold"])
+    const { reply } = await hook.run(input, AbortSignal.any([hold.signal, disposed.signal]), ["--hold"])
     holds.delete(id)
     // The client that plugins are given has no methods for these routes.
     if (reply && dialogs.has(id)) await client._client.post({ url: `/${kind}/${id}/reply`, body: reply })
@@ -183,11 +154,11 @@ export const Earshot = async ({ client, directory }) => {
     await tell("halt", id)
   }
 
-  if (!isHeadless) void listen()
+  if (!isHeadless) void hook.listen(wake, disposed.signal, () => ({ pid: process.pid }))
 
   return {
     async config(config) {
-      const server = { type: "local", command: [...COMMAND, "mcp", "--client", "opencode"], environment: variables }
+      const server = { type: "local", command: [...COMMAND, "mcp", "--client", CLIENT], environment: variables }
       config.mcp = { earshot: server, ...config.mcp }
       const given = typeof config.permission === "string" ? { "*": config.permission } : config.permission
       const ours = TOOLS.map((tool) => `earshot_${tool}`).filter((tool) => !given?.[tool])
@@ -220,7 +191,7 @@ export const Earshot = async ({ client, directory }) => {
       const isEdit = EDITING_TOOLS.includes(tool)
       if (!isEdit && !(tool.startsWith("earshot_") && (await isSubagent(sessionID)))) return
       const event = isEdit ? "beforeEdit" : "subagentTool"
-      const { deny } = await hook({ event, session_id: current?.id, tool, args })
+      const { deny } = await hook.run({ event, session_id: current?.id, tool, args })
       if (deny) throw new Error(deny)
     },
 

@@ -1,26 +1,34 @@
 import { writeFileSync } from "node:fs"
-import { delimiter, join } from "node:path"
+import { join } from "node:path"
 import { expect, onTestFinished, test, vi } from "vitest"
 import { newFolder } from "../../../../test/support/cli.js"
+import { pluginText } from "./common/plugin-text.js"
 
 // The real OpenCode runs this plugin in test/clients. It can't be made to refuse a prompt, so a stand-in does here.
+
+/** Loads the plugin as `connect` writes it for this client. `hook` is the code that stands in for earshot. */
+async function loadPlugin(client: string, env: Record<string, number>, session = {}, hook = "") {
+  const { path } = newFolder()
+  const [file, script] = [join(path, "earshot.mjs"), join(path, "hook.cjs")]
+  writeFileSync(script, `const input = JSON.parse(require("node:fs").readFileSync(0, "utf8")); ${hook}`)
+  writeFileSync(
+    file,
+    pluginText("opencode-plugin.js", { client, command: [process.execPath, script], afterToolPrefix: [] }),
+  )
+  for (const [name, pid] of Object.entries(env)) vi.stubEnv(name, String(pid))
+  onTestFinished(() => void vi.unstubAllEnvs())
+  const { Earshot } = await import(file)
+  return Earshot({ directory: path, client: { session } })
+}
 
 test.for([
   ["fails", () => Promise.reject(new Error("busy"))],
   ["is refused", async () => ({ error: { name: "NotFoundError" } })],
 ])("mail whose prompt %s goes along with the next one", async ([, promptAsync]) => {
-  const { path } = newFolder()
-  const hook = `#!/bin/sh\ncase "$(cat)" in *'"halt"'*lastText*) echo '{"text":"The mail"}';; *) echo '{}';; esac\n`
-  writeFileSync(join(path, "earshot"), hook, { mode: 0o755 })
-  vi.stubEnv("PATH", path + delimiter + process.env.PATH)
-  vi.stubEnv("OPENCODE_PID", String(process.pid))
-  onTestFinished(() => void vi.unstubAllEnvs())
+  const hook = `if ("lastText" in input) console.log('{"text":"The mail"}')`
   const messages = async () => ({ data: [{ info: {}, parts: [] }] })
-  const { Earshot } = await import("./opencode-plugin.js")
-  const plugin = await Earshot({
-    directory: path,
-    client: { session: { get: async () => ({}), messages, promptAsync } },
-  })
+  const session = { get: async () => ({}), messages, promptAsync }
+  const plugin = await loadPlugin("opencode", { OPENCODE_PID: process.pid }, session, hook)
   const type = async (text) => {
     const parts = [{ id: "part", type: "text", text }]
     await plugin["chat.message"]({ sessionID: "ses" }, { message: {}, parts })
@@ -32,9 +40,10 @@ test.for([
   expect([await type("Second"), await type("Third")]).toEqual([["Second", "The mail"], ["Third"]])
 })
 
-test("in a fork of OpenCode that was started from its shell, the plugin does nothing", async () => {
-  vi.stubEnv("OPENCODE_PID", String(process.ppid))
-  onTestFinished(() => void vi.unstubAllEnvs())
-  const { Earshot } = await import("./opencode-plugin.js")
-  expect(await Earshot({ directory: "/shop", client: {} })).toEqual({})
+test("in Kilo, started from OpenCode's shell, only the plugin that was written for Kilo does anything", async () => {
+  const env = { OPENCODE_PID: process.ppid, KILO_PID: process.pid }
+  expect(await loadPlugin("opencode", env)).toEqual({})
+  const config = {}
+  await (await loadPlugin("kilo", env)).config(config)
+  expect(config.mcp.earshot.command.slice(-3)).toEqual(["mcp", "--client", "kilo"])
 })

@@ -1,3 +1,4 @@
 import type { Driver } from "./driver.js"
+import { driverFor } from "./opencode.js"
 
-export const kilo = { command: "kilo", traits: {} } as Driver
+export const kilo: Driver = driverFor("kilo")

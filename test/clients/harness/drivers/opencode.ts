@@ -2,8 +2,9 @@ import { join } from "node:path"
 import { mergeIntoJsonFile } from "../files.js"
 import { type Driver, MADE_UP_KEY } from "./driver.js"
 
-export const opencode: Driver = {
-  command: "opencode",
+/** OpenCode, or a fork that has its settings and screens under another name. */
+export const driverFor = (name: string): Driver => ({
+  command: name,
   traits: {
     contextShare: 0.3,
     asking: (question) => ({ tool: "question", args: { questions: [{ ...question, multiSelect: false }] } }),
@@ -12,7 +13,7 @@ export const opencode: Driver = {
 
   configure({ sandbox, permissions }) {
     const permission = permissions === "approved" ? "allow" : "ask"
-    mergeIntoJsonFile(join(sandbox.home, ".config", "opencode", "opencode.json"), {
+    mergeIntoJsonFile(join(sandbox.home, ".config", name, `${name}.json`), {
       model: "scripted/model",
       autoupdate: false,
       permission: { bash: permission, edit: permission },
@@ -31,7 +32,7 @@ export const opencode: Driver = {
 
   environment: ({ modelUrl }) => ({
     SCRIPTED_MODEL_URL: modelUrl,
-    OPENCODE_DISABLE_MODELS_FETCH: "1",
+    [`${name.toUpperCase()}_DISABLE_MODELS_FETCH`]: "1",
     // With a plugin present, start-up would wait over a minute for a package install.
     npm_config_offline: "true",
   }),
@@ -51,4 +52,6 @@ export const opencode: Driver = {
     const box = screen.match(/((?:^ *┃.*\n)+)^ *┃.*\n *╹/m)?.[1]
     return box?.replace(/^ *┃/gm, "").replace(/Ask anything.*/, "")
   },
-}
+})
+
+export const opencode = driverFor("opencode")
