@@ -1,6 +1,6 @@
 import { join } from "node:path"
 import { expect, test } from "vitest"
-import type { Client, ClientName } from "./harness/client.js"
+import { CLIENT_NAMES, type Client, type ClientName } from "./harness/client.js"
 import { writeText } from "./harness/files.js"
 import { inOrder } from "./harness/model/script.js"
 import { processesWithHome } from "./harness/processes.js"
@@ -53,7 +53,6 @@ async function teamOf(names: ClientName[], more = "") {
   return { sandbox, clients, earshot, up, expectToGoOnAfterDown }
 }
 
-// whole-team.test.ts takes Claude Code and Codex down and up in the middle of their turns.
 test("two of Codex in one folder are woken apart, also while a person watches", async () => {
   const { sandbox, clients, earshot, up } = await teamOf(["codex"], "  twin: { run: { client: codex } }")
   const [codex] = clients
@@ -70,8 +69,15 @@ test("two of Codex in one folder are woken apart, also while a person watches", 
   expect((await codex.waitForRequest("For the twin.")).text).toContain("You are twin")
 })
 
-test("up starts OpenCode and Gemini CLI with no turn, and resumes them after down", async () => {
-  const { up, expectToGoOnAfterDown } = await teamOf(["opencode", "gemini"])
-  expect(await up()).toMatchObject([{ state: "ready" }, { state: "ready" }])
+test.each(CLIENT_NAMES)("%s is started by up with no turn, and resumed after down", async (name) => {
+  const { clients, up, expectToGoOnAfterDown } = await teamOf([name])
+  const [started] = await up()
+  // A client that reviews hooks waits for that, and is ready afterwards.
+  if (clients[0].reviewsHooks) {
+    expect(started).toMatchObject({ state: "waiting" })
+    await clients[0].trustHooks()
+    await clients[0].waitUntilIdle()
+    expect(await up()).toMatchObject([{ state: "ready" }])
+  } else expect(started).toMatchObject({ state: "ready" })
   await expectToGoOnAfterDown()
 })

@@ -70,6 +70,10 @@ export class Client {
     return this.driver.resumeLatestArgs
   }
 
+  get reviewsHooks(): boolean {
+    return this.driver.hookTrust !== undefined
+  }
+
   get terminal(): Terminal {
     if (!this.opened) throw new Error(`${this.name} has not been opened`)
     return this.opened.terminal
