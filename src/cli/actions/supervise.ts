@@ -31,7 +31,7 @@ export async function supervise({ adapter, program, args, name, hub }: Supervise
   for (let start = { args, name }; ; ) {
     const earlier = ownGroup()
     process.on("SIGTERM", noteSignal).on("SIGHUP", noteSignal)
-    const env = { ...process.env, EARSHOT_AS: start.name }
+    const env = { ...process.env, ...adapter.launchVariables, EARSHOT_AS: start.name }
     const status = await exitStatusOf(spawn(program, start.args, { stdio: "inherit", env }))
     process.off("SIGTERM", noteSignal).off("SIGHUP", noteSignal)
     if (isToldToEnd) return status

@@ -42,7 +42,7 @@ export function launchSpec(program: Program, promptId: string | null, invocation
   return {
     argv: [requireInstalled(program.client, env), ...extra, ...args],
     cwd,
-    env: { ...env, [FIRST_MESSAGE_VARIABLE]: idIf("resource") },
+    env: { ...env, ...ADAPTERS[program.client].launchVariables, [FIRST_MESSAGE_VARIABLE]: idIf("resource") },
     awaitsTools: Boolean(promptId && promptsBeforeTools),
     input: idIf("stdin"),
   }
@@ -54,8 +54,9 @@ export function relaunchSpec(program: Program, promptId: string | null, where: I
   if (program.client === null || resumption.isFirstStart) return first
   const [file = "", ...args] = first.argv
   // In tmux the hub can wake every client. A prompt here would race with that wake, and with the conversation's loading.
-  const argv = [file, ...(ADAPTERS[program.client].resumeArgs?.(args, { ...resumption, prompt: null }) ?? [])]
-  return { cwd: where.cwd, env: where.env, argv, awaitsTools: false }
+  const { resumeArgs, launchVariables } = ADAPTERS[program.client]
+  const argv = [file, ...(resumeArgs?.(args, { ...resumption, prompt: null }) ?? [])]
+  return { cwd: where.cwd, env: { ...where.env, ...launchVariables }, argv, awaitsTools: false }
 }
 
 /** `argv` runs the launcher, which waits until `start` has written the file that says what to run. */

@@ -36,6 +36,8 @@ export interface Adapter {
   namedRunArgs?(given: readonly string[], options?: { hasMoreTools: boolean }): string[]
   /** Extra arguments for a window that earshot starts in tmux, which must share nothing and leave nothing running. */
   standaloneArgs?(given: readonly string[]): string[]
+  /** Variables for every window that earshot starts, by `run` or in tmux. */
+  launchVariables?: Record<string, string>
   /** The arguments that open a terminal window with a first prompt. Default: the prompt alone. */
   promptArgs?(prompt: string, messageId: string): string[]
   /** The arguments that open a window again, with the options in `given`. Without it, a restart begins afresh. */

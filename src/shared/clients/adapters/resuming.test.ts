@@ -12,6 +12,7 @@ test.for([
   ["codex", "-s read-only resume OLD PROMPT", "resume ID -s read-only"],
   ["gemini", "-y PROMPT -e one two", "-y -e one two --resume ID --prompt-interactive WAKE"],
   ["gemini", "-r -m m --prompt-interactive=PROMPT", "-m m --resume ID --prompt-interactive WAKE"],
+  ["kilo", "--yolo folder --cloud-fork -s OLD", "--yolo folder --session ID"],
   ["opencode", "folder --agent plan --prompt PROMPT -s OLD", "folder --agent plan --session ID"],
 ])("%s %s is resumed as %s", ([client, given, resumed]) => {
   const args = ADAPTERS[client].resumeArgs(given.split(" "), { conversation: "ID", prompt: "WAKE" })

@@ -42,9 +42,9 @@ export const resumeGemini: ResumeArgs = (given, { conversation, prompt }) => [
 
 export const resumeOpenCode: ResumeArgs = (given, { conversation }) => [
   ...lastingArgs(given, {
-    flags: /^(-c|--(auto|continue|fork|mdns|mini|no-.*|print-logs|pure))$/,
+    flags: /^(-c|--(auto|(cloud-)?fork|continue|dangerously-skip-permissions|mdns|mini|no-.*|print-logs|pure|yolo))$/,
     lists: /^--cors$/,
-    once: /^(-[cs]|--(continue|fork|prompt|session))$/,
+    once: /^(-[cs]|--((cloud-)?fork|continue|prompt|session))$/,
     keepsOperands: true,
   }),
   ...option("--session", conversation),
