@@ -205,8 +205,12 @@ export class Client {
     return this.answerDialog("Enter")
   }
 
-  deny(): Promise<void> {
-    return this.answerDialog("Escape")
+  async deny(): Promise<void> {
+    await this.answerDialog("Escape")
+    const { denialQuestion } = this.driver
+    if (!denialQuestion) return
+    await this.waitForSteadyScreen("to ask why", SETTLED_FOR_MS, (screen) => denialQuestion.test(screen))
+    await this.terminal.press("Enter")
   }
 
   async compact(): Promise<void> {

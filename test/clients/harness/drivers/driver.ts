@@ -46,6 +46,8 @@ export interface Driver {
   resumeLatestArgs: string[]
   slashCommands: { compact: string; clear: string; quit: string }
   screens: { started?: RegExp; working: RegExp; dialog: RegExp; compacted: RegExp; confirmInterrupt?: RegExp }
+  /** For a client that asks why a dialog was refused. Enter gives no reason. */
+  denialQuestion?: RegExp
   /** The text in the input box, or undefined when the screen shows no such box. */
   draftOn(screen: string): string | undefined
   /** For a client that has the user review hooks at start-up. */
