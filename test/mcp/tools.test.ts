@@ -1,5 +1,6 @@
 import { describe, expect, test } from "vitest"
 import { newFolder, newRepository } from "../support/cli.js"
+import { httpClient } from "../support/http.js"
 import { MCP_CLIENTS, mcpClient } from "../support/mcp.js"
 import { connectAs } from "../support/sdk.js"
 
@@ -137,11 +138,25 @@ describe("arguments", () => {
       ["msg_history", { id: "zzzzzz" }, /zzzzzz/],
       ["msg_history", { search: "build", with: "ralph" }, /search can't be combined with "with".*Leave out/],
       ["msg_history", { search: "build", thread: "zzzzzz" }, /search can't be combined with "thread"/],
-      ["msg_sned", {}, /msg_send/],
     ]
     for (const [tool, args, advice] of cases) expect.soft(await tess.failure(tool, args)).toMatch(advice)
+    await expect(tess.client.callTool({ name: "msg_sned" })).rejects.toMatchObject({
+      code: -32602,
+      message: expect.stringContaining("Did you mean msg_send?"),
+    })
     expect(await lastMessage()).toBeUndefined()
   })
+})
+
+test("over HTTP, a body that can't be read gets an error of JSON-RPC", async () => {
+  const { url, token } = await newRepository().json("token", "create", "tess")
+  const post = (body) =>
+    httpClient(url, token).request("POST", "/mcp", body, { accept: "application/json, text/event-stream" })
+  expect(await post("{")).toMatchObject({
+    status: 400,
+    body: { jsonrpc: "2.0", id: null, error: { code: -32700, message: expect.stringContaining("not valid JSON") } },
+  })
+  expect(await post(`[${"0,".repeat(1_500_000)}0]`)).toMatchObject({ status: 413, body: { error: { code: -32600 } } })
 })
 
 describe("the model's context", () => {

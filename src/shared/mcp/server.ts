@@ -1,14 +1,22 @@
 import { setTimeout as delay } from "node:timers/promises"
-import { type CallToolResult, type RequestId, Server, type ServerContext } from "@modelcontextprotocol/server"
+import {
+  type CallToolResult,
+  ProtocolError,
+  ProtocolErrorCode,
+  type RequestId,
+  Server,
+  type ServerContext,
+} from "@modelcontextprotocol/server"
 import type { Duties } from "../../contract/duties.js"
 import type { Caller } from "../../contract/operations.js"
 import { THE_THREE_RULES } from "../../contract/wording/three-rules.js"
 import { SECOND } from "../../core/duration.js"
+import { errorMessage } from "../../core/errors.js"
 import { thisRelease } from "../../core/package.js"
 import { firstMessageUri, frameFirstMessage } from "../clients/first-message.js"
 import type { LeasedMessages } from "../local/leased-messages.js"
 import { listingOf, toolsFor } from "./listing.js"
-import { describeFailure, runTool } from "./tools.js"
+import { describeFailure, getTool, runTool } from "./tools.js"
 
 const INSTRUCTIONS = [
   "earshot carries mail between you, the other agents on your team, and the human.",
@@ -57,6 +65,7 @@ export function mcpServer(host: McpHost): Server {
     return { tools: toolsFor(duties ?? []).map(listingOf) }
   })
   server.setRequestHandler("tools/call", async ({ params }, context): Promise<CallToolResult> => {
+    requireKnownTool(params.name)
     const { id } = context.mcpReq
     const signal = host.cancelled ? AbortSignal.any([context.mcpReq.signal, host.cancelled]) : context.mcpReq.signal
     try {
@@ -72,6 +81,15 @@ export function mcpServer(host: McpHost): Server {
   })
   if (host.firstMessage) offerAsResource(server, host, host.firstMessage)
   return server
+}
+
+/** In MCP, a tool that doesn't exist is an error of the protocol, and only a tool that fails gives a result. */
+function requireKnownTool(name: string): void {
+  try {
+    getTool(name)
+  } catch (cause) {
+    throw new ProtocolError(ProtocolErrorCode.InvalidParams, errorMessage(cause))
+  }
 }
 
 /** Reading the resource confirms nothing. The client's hook does that, once the message is in a prompt. */

@@ -43,7 +43,7 @@ export function withReportSnapshots(caller: Caller): Caller {
   }
 }
 
-function getTool(name: string): Tool {
+export function getTool(name: string): Tool {
   const tool = ALL_TOOLS.find((candidate) => candidate.name === name.toLowerCase())
   if (tool) return tool
   const names = ALL_TOOLS.map((one) => one.name)

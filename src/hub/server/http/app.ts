@@ -102,7 +102,6 @@ export function httpApp(teams: Gateways, hub: HubProcess): Hono<Env> {
     const caller = createCaller(gateway, { ...origin, via: "mcp" })
     await caller.call("me", {})
     const request = await body()
-    if (request instanceof EarshotError) throw request
     const { answerMcpRequest } = await import("./mcp.js")
     return answerMcpRequest(c.req.raw, request, caller, c.env?.outgoing)
   })
