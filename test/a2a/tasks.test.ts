@@ -223,6 +223,27 @@ test("tasks are listed by page, state and context", async () => {
   await expect(list({ pageToken: "soon" })).rejects.toThrow("not the nextPageToken")
 })
 
+test("a client that polls for changes sees each, also those that no message brings", async () => {
+  const { toTess, tess } = await a2aTeam()
+  const [{ id }] = [await toTess.start("One"), await toTess.start("This one never changes")]
+  const changedBy = async (change) => {
+    const before = Date.now()
+    await expect.poll(() => Date.now(), { interval: 1 }).toBeGreaterThan(before)
+    const request = ListTasksRequest.fromJSON({ statusTimestampAfter: new Date().toISOString() })
+    await change()
+    const { tasks = [] } = ListTasksResponse.toJSON(await toTess.client.listTasks(request))
+    return tasks.map((task) => (task.id === id ? task.status.state.replace("TASK_STATE_", "") : task.id))
+  }
+  const take = () => tess.post("/v1/inbox/take", { limit: 1 })
+  expect(await changedBy(take)).toEqual(["WORKING"])
+  expect(await changedBy(() => tess.post("/v1/inbox/release", { ids: [id] }))).toEqual(["SUBMITTED"])
+  await take()
+  expect(await changedBy(() => tess.post("/v1/inbox/ack", { ids: [id] }))).toEqual([])
+  const answer = await reply(tess, id, "Two fail.")
+  expect(await changedBy(() => tess.post(`/v1/messages/${answer.id}/withdraw`))).toEqual(["WORKING"])
+  expect(await changedBy(() => toTess.cancel(id))).toEqual(["CANCELED"])
+})
+
 test("a task is listed however much mail its sender has had since", async () => {
   const { toTess, tess, ralph } = await a2aTeam("limits: { chain: 0 }\n")
   const { id } = await toTess.start("One")

@@ -31,7 +31,7 @@ import { parseInput } from "../../../core/validate.js"
 import { tagFor, threadOf } from "./context.js"
 import { contentOf } from "./parts.js"
 import { hasEnded, isUnderWay } from "./progress.js"
-import { type TaskSnapshot, Tasks, timeOf } from "./tasks.js"
+import { type TaskSnapshot, Tasks } from "./tasks.js"
 
 const MAX_LIST_SIZE = 100
 
@@ -104,10 +104,10 @@ export class MemberHandler implements A2ARequestHandler {
     if (pageToken && !/^\d{4}-\S+Z \w+$/.test(pageToken))
       throw new RequestMalformedError(`${quoted(pageToken)} is not the nextPageToken of an earlier page.`)
 
-    const sortKey = (snapshot: TaskSnapshot) => `${timeOf(snapshot)} ${snapshot.id}`
+    const sortKey = (snapshot: TaskSnapshot) => `${snapshot.changedAt} ${snapshot.id}`
     const matching = (await this.tasks.readAll())
       .filter((snapshot) => !contextId || snapshot.contextId === contextId)
-      .filter((snapshot) => (!status || snapshot.state === status) && Date.parse(timeOf(snapshot)) >= since)
+      .filter((snapshot) => (!status || snapshot.state === status) && Date.parse(snapshot.changedAt) >= since)
       .sort((a, b) => (sortKey(a) < sortKey(b) ? 1 : -1))
     const rest = matching.filter((snapshot) => !pageToken || sortKey(snapshot) < pageToken)
     const page = rest.slice(0, pageSize)

@@ -7,11 +7,14 @@ import { quoted } from "../../../core/text.js"
 import { contextIdOf, messageOrNull } from "./context.js"
 import { fileOf, partsOf } from "./parts.js"
 import { type Progress, progressOf } from "./progress.js"
+import { statusTimeOf } from "./status-time.js"
 
 /** A task as it stood when it was read. */
 export interface TaskSnapshot extends Progress {
   id: string
   contextId: string
+  /** When its status last changed. */
+  changedAt: string
 }
 
 /** The requests from one member to another, as A2A tasks. Nothing is stored for A2A: all is read from the mail. */
@@ -53,7 +56,7 @@ export class Tasks {
       status: {
         state,
         message: statusMessage && !answer ? this.toA2aMessage(statusMessage, snapshot) : undefined,
-        timestamp: timeOf(snapshot),
+        timestamp: snapshot.changedAt,
       },
       artifacts: answer && includeArtifacts ? [await this.artifactOf(answer)] : [],
       history: latest(messages, historyLength).map((message) => this.toA2aMessage(message, snapshot)),
@@ -102,6 +105,7 @@ export class Tasks {
     return {
       ...progress,
       ...(hasStarted && { state: TaskState.TASK_STATE_WORKING }),
+      changedAt: await statusTimeOf(this.caller, progress, ownMail, this.responders(progress.request)),
       id: first.id,
       contextId: await contextIdOf(this.caller, mail.find(({ id }) => id === first.thread) ?? first),
     }
@@ -109,8 +113,12 @@ export class Tasks {
 
   private async isDelivered(request: Message): Promise<boolean> {
     const { deliveries } = await this.caller.call("show", { id: request.id })
-    const asked = [this.asked, ...(request.standIns ?? []).map(({ name }) => name)]
+    const asked = this.responders(request)
     return deliveries.some(({ to, state }) => asked.includes(to) && ["delivered", "read", "answered"].includes(state))
+  }
+
+  private responders({ standIns = [] }: Message): string[] {
+    return [this.asked, ...standIns.map(({ name }) => name)]
   }
 
   private toA2aMessage(message: Message, { id, contextId }: TaskSnapshot): A2aMessage {
@@ -136,9 +144,4 @@ export class Tasks {
 
 function latest(messages: Message[], count: number): Message[] {
   return count > 0 ? messages.slice(-count) : []
-}
-
-/** When the task's latest message was sent. */
-export function timeOf({ statusMessage, request }: Progress): string {
-  return (statusMessage ?? request).sentAt
 }
