@@ -1,4 +1,3 @@
-import { traitsOf } from "../../contract/kinds.js"
 import type { Message } from "../../contract/message.js"
 import { frameMessage, frameMessages, messagesThatFit } from "../../contract/wording/frame.js"
 import { mailHeading } from "../../contract/wording/sender.js"
@@ -8,19 +7,18 @@ import { counted, listed, oneLine } from "../../core/text.js"
 import { currentNeedsAndMood } from "../character/condition.js"
 import { voicePrompt } from "../character/voice.js"
 import { viewMessage } from "../mail/messages.js"
-import { findPending } from "../mail/queue.js"
 import type { Context } from "../team/context.js"
 import { whyNotRunning } from "../team/not-running.js"
 import type { Teammate } from "../team/teammate.js"
 import { sentInJob } from "../turns/answers.js"
 import { formatTaskId, unfinishedTasks } from "../work/tasks.js"
 import type { HostedTurn } from "./driver.js"
+import { loadHistory } from "./history.js"
 
 // What a model or a coding agent is told. Every character here is paid for in every turn.
 
 const MAX_TEAMMATES = 30
 const MAX_PROFILE_LENGTH = 100
-const MAX_EARLIER_MESSAGES = 20
 const MAX_EARLIER_LENGTH = 2000
 
 const HOW_TURNS_WORK = [
@@ -63,7 +61,11 @@ function describe({ name, role, human }: Teammate, profile?: string | null, abse
 
 /** The turn's mail, and where its answer goes. An agent that `remembers` its earlier turns gets less history. */
 export async function promptFor(turn: HostedTurn, { remembers }: { remembers: boolean }): Promise<string> {
-  const history = await loadHistory(turn, remembers)
+  const { main } = turn
+  const thread = remembers && !main.room ? [] : [{ thread: main.thread }]
+  // People seldom mark a follow-up as a reply, so the rest of the room or pair counts too.
+  const around = remembers ? [] : [main.room ? { member: main.room } : { with: main.from }]
+  const history = await loadHistory(turn, [...thread, ...around])
   return turn.read(async (context) => {
     const { tx, roster, settings } = context
     const me = roster.get(turn.member)
@@ -72,10 +74,7 @@ export async function promptFor(turn: HostedTurn, { remembers }: { remembers: bo
     const sent = (await sentInJob(context, me)).map((row) => viewMessage(roster, row))
     const target = turn.replyTo
 
-    // History leaves out what is still in the inbox, since this turn or a later one brings that as new mail.
-    const unseen: Message[] = []
-    for (const message of history)
-      if (!sent.some(({ id }) => id === message.id) && !(await findPending(tx, me.id, message.id))) unseen.push(message)
+    const unseen = history.filter((message) => !sent.some(({ id }) => id === message.id))
     const shortened = unseen.map((message) => ({ ...message, text: message.text.slice(0, MAX_EARLIER_LENGTH) }))
     const latest = unseen.slice(0, messagesThatFit(shortened, { budget: settings.limits.context, now: tx.now }).length)
     const lacksTarget = target && ![...turn.mail, ...latest].some(({ id }) => id === target.id)
@@ -93,19 +92,6 @@ export async function promptFor(turn: HostedTurn, { remembers }: { remembers: bo
       .filter(Boolean)
       .join("\n\n")
   })
-}
-
-/** The thread, newest first, and the rest of the room or pair too, since people seldom mark a follow-up as a reply. */
-async function loadHistory({ caller, main }: HostedTurn, remembers: boolean): Promise<Message[]> {
-  const load = async (filter: object) =>
-    (await caller.call("history", { ...filter, limit: MAX_EARLIER_MESSAGES })).messages
-  const thread = remembers && !main.room ? [] : await load({ thread: main.thread })
-  // The agent may have been given a post from a room whose history it can't read.
-  const around = remembers ? [] : await load(main.room ? { member: main.room } : { with: main.from }).catch(() => [])
-  const all = [...new Map([...thread, ...around].map((message) => [message.id, message])).values()]
-  return all
-    .filter(({ kind, withdrawn }) => traitsOf(kind).mode !== "passive" && !withdrawn)
-    .sort((a, b) => b.sentAt.localeCompare(a.sentAt))
 }
 
 async function describeTasks({ tx }: Context, me: Teammate): Promise<string> {

@@ -12,7 +12,7 @@ import { escalate, timeOutRequest } from "../mail/requests.js"
 import { keepsFailing } from "../mail/take.js"
 import { clearEscalation, clearNotice } from "../mail/withdraw.js"
 import type { WriteContext } from "../team/context.js"
-import type { Teammate } from "../team/teammate.js"
+import { SYSTEM_MEMBER, type Teammate } from "../team/teammate.js"
 import type { TurnState } from "../team/turn-state.js"
 import { updateTurns } from "./record.js"
 import type { TurnError } from "./turn-error.js"
@@ -20,6 +20,7 @@ import type { TurnError } from "./turn-error.js"
 // An error seldom says whether the service is down or one message makes it fail, so the hub finds out by trying. Once
 // the usual tries are used up, the senders take turns. In an outage they all fail, and all mail is kept. If other mail
 // succeeds, the mail that failed is suspect: from then on its failures count against it, and it is set aside at last.
+// An outright refusal needs no such proof, once the message has had a turn to itself.
 
 const MAX_DETAIL_LENGTH = 1000
 
@@ -35,14 +36,17 @@ export function isSuspect(member: Teammate, row: PendingDelivery): boolean {
 }
 
 export function blamesSuspect({ turns: { job } }: Teammate, error: TurnError): boolean {
-  return Boolean(job?.isSuspect) && mayBeCausedByMail(error)
+  return Boolean(error.more.isRefusal) || (Boolean(job?.isSuspect) && mayBeCausedByMail(error))
 }
 
 function mayBeCausedByMail({ kind, more }: TurnError): boolean {
   return !more.isPermanent && (kind === "service" || kind === "set_up")
 }
 
-/** Schedules the next try or sets the message aside, and tells the humans when it is time. See `FailureKind`. */
+/**
+ * Schedules the next try or sets the message aside, and tells the humans when it is time. See `FailureKind`. `member` is
+ * as it was while the turn was open.
+ */
 export async function recordFailure(
   change: WriteContext,
   member: Teammate,
@@ -52,9 +56,11 @@ export async function recordFailure(
   const { id, name, turns } = member
   const { kind, message: cause, more } = error
   const tries = triesOf(member)
+  // Any message of the batch may be the refused one. The failure has counted against the others, which splits it up.
+  if (more.isRefusal && (turns.open?.batch.length ?? 1) > 1) return clearRetries(change, id)
   const isMailAtFault = kind === "mail" || blamesSuspect(member, error)
   const job = turns.job && { ...turns.job, failures: turns.job.failures + Number(isMailAtFault) }
-  if (kind === "answer" || (job?.failures ?? 0) >= tries) {
+  if (kind === "answer" || more.isRefusal || (job?.failures ?? 0) >= tries) {
     await clearRetries(change, id, { job: null })
     return setAside(change, member, message, error, job?.failures || 1)
   }
@@ -72,7 +78,7 @@ export async function recordFailure(
       ? ` It failed on ${describe(change, message)}, which is set aside if it still fails after mail from someone else has succeeded.`
       : ""
     const trying = more.isPermanent ? "tries again once a day, and when the settings change" : "goes on trying"
-    const text = quoting`${name} can't work, since ${cause}. Its mail is kept, and the hub ${trying}; earshot resume ${name} tries at once.${suspicion}${quoteDetail(id, error)}`
+    const text = quoting`${name} can't work, since ${cause}. Its mail is kept, and the hub ${trying}; earshot resume ${name} tries at once.${suspicion}${quoteDetail(id, error.more.detail)}`
     notice = (await sendNotice(change, { to: change.roster.humans, kind: "escalation", text, parties: [id] })).seq
   }
   const retryAt = Math.max(more.retryAt ?? 0, change.tx.now + retryDelay(failures, more))
@@ -108,11 +114,23 @@ async function setAside(
   const why = `${name} failed on it${failures > 1 ? ` ${counted(failures, "time")}` : ""}, since ${error.message}`
   // The new escalation replaces any about a missed deadline, since it says more.
   await clearEscalation(change, message)
-  await escalate(change, message, quoting`${describe(change, message)} was set aside: ${why}.${quoteDetail(id, error)}`)
+  await escalate(
+    change,
+    message,
+    quoting`${describe(change, message)} was set aside: ${why}.${quoteDetail(id, error.more.detail)}`,
+  )
   // The asker needn't wait for the deadline, unless another member or the router may still find an answer.
-  const responders = pendingResponders(change, await deliveriesOf(tx, message.seq))
-  if (message.routing === null && responders.every((one) => one.id === id))
-    await timeOutRequest(change, message.seq, why)
+  const deliveries = await deliveriesOf(tx, message.seq)
+  const responders = pendingResponders(change, deliveries)
+  if (message.request_state === "open" && message.routing === null && responders.every((one) => one.id === id))
+    return timeOutRequest(change, message.seq, why)
+  // A human sender has the escalation.
+  const sender = change.roster.get(message.sender)
+  if (sender.human || sender.retired || sender.id === SYSTEM_MEMBER.id) return
+  const text = `Your ${message.kind} ${message.id} was set aside: ${why}. The human has been told.`
+  // Where others have the message too, the sender's work goes on.
+  const mode = message.room === null && deliveries.filter(({ copied }) => !copied).length === 1 ? "wake" : "quiet"
+  await sendNotice(change, { to: [sender], kind: "flag", mode, text, about: message })
 }
 
 function describe({ roster }: WriteContext, { sender, kind, id }: StoredMessage): string {
@@ -120,7 +138,7 @@ function describe({ roster }: WriteContext, { sender, kind, id }: StoredMessage)
 }
 
 /** The end of what the agent printed, recorded as a quote so that erasing the member removes it. */
-function quoteDetail(member: number, { more }: TurnError): QuotingText | string {
-  const tail = endOf(more.detail?.trim() ?? "", MAX_DETAIL_LENGTH)
+export function quoteDetail(member: number, detail = ""): QuotingText | string {
+  const tail = endOf(detail.trim(), MAX_DETAIL_LENGTH)
   return tail && quoting`\n${quoteOf(quoteLines(tail), [{ member }])}`
 }

@@ -12,8 +12,13 @@ export class TurnError extends Error {
   constructor(
     readonly kind: FailureKind | "gone" | "stopping" | "unwanted",
     message: string,
-    readonly more: { detail?: string; retryAt?: number; isPermanent?: boolean } = {},
+    readonly more: { detail?: string; retryAt?: number; isPermanent?: boolean; isRefusal?: boolean } = {},
   ) {
     super(message)
   }
+}
+
+/** The agent works, but won't take this mail. Its messages are tried alone, and the one that is refused is set aside. */
+export function refusedMail(message: string, detail?: string): TurnError {
+  return new TurnError("mail", message, { detail, isRefusal: true })
 }

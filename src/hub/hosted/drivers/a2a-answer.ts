@@ -4,8 +4,18 @@ import { MAX_SNAPSHOT_BYTES } from "../../../core/limits.js"
 import { withCommas } from "../../../core/text.js"
 import type { Answer } from "../../turns/answers.js"
 
-/** The parts of a streamed artifact are pieces of one text, so pass an empty `separator` for those. */
-export function answerFromParts(parts: readonly Part[], ifNone = "", separator = "\n"): Answer {
+/** Gives what goes between two text parts. */
+type Seam = (before: string, after: string) => string
+
+/** A task doesn't show whether an artifact's text parts are whole, or chunks that were cut anywhere. A stream does. */
+export const SEAMS = {
+  whole: (before, after) => (/\s/.test(before.slice(-1) + after.slice(0, 1)) ? "" : "\n"),
+  chunks: () => "",
+  // One sentence doesn't run into the next, though a single word, such as "System." before "Console", may.
+  unknown: (before, after) => (/[.!?]$/.test(before) && before.includes(" ") && /^\p{Lu}/u.test(after) ? "\n" : ""),
+} satisfies Record<string, Seam>
+
+export function answerFromParts(parts: readonly Part[], ifNone = "", seam: Seam = () => "\n"): Answer {
   const texts: string[] = []
   const data: unknown[] = []
   const files: Answer["files"] = []
@@ -20,7 +30,8 @@ export function answerFromParts(parts: readonly Part[], ifNone = "", separator =
     else
       texts.push(`\n(The file ${name} is left out: it is past the limit of ${withCommas(MAX_SNAPSHOT_BYTES)} bytes.)\n`)
   }
-  return { text: texts.join(separator).trim() || ifNone, data: data.length > 1 ? data : data[0], files }
+  const text = texts.map((after, index) => seam(texts[index - 1] ?? "", after) + after).join("")
+  return { text: text.trim() || ifNone, data: data.length > 1 ? data : data[0], files }
 }
 
 export function mergeAnswers(answers: readonly Answer[]): Answer {
