@@ -171,11 +171,13 @@ async function followSession(pi, ctx, hook, reason) {
   })
   pi.on("ui_prompt_end", () => void (isInTurn && tell("dialogClosed")))
 
-  pi.on("session_compact", async () => {
+  pi.on("session_compact", async ({ willRetry }, { signal }) => {
     // A request that was too long is no failure once the conversation has been compacted for it.
     if (failure()) reply = null
     const { text } = await tell("compacted")
-    if (text) pi.sendMessage(note(text, false), { triggerTurn: false })
+    // Steering reaches the request that is about to be made. With none, it would cost one.
+    const joinsRequest = (willRetry || signal) && !ctx.hasPendingMessages()
+    if (text) pi.sendMessage(note(text, false), joinsRequest ? { deliverAs: "steer" } : { triggerTurn: false })
   })
 
   pi.on("agent_before_settle", async (event) => {
