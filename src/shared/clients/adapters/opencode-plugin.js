@@ -6,6 +6,8 @@ import { CLIENT, COMMAND, hookRunner } from "./common/plugin-hook.js"
 
 const TOOLS = []
 const EDITING_TOOLS = ["edit", "write", "apply_patch", "patch"]
+/** How long the client may take to begin on a prompt that was queued, before that counts as dropped. */
+const QUEUE_GAP = 10_000
 
 // The terminal interface runs plugins in a worker. Later arguments are the user's, and may say anything.
 const isHeadless = !/[\\/]tui[\\/]/.test(process.argv[1] ?? "")
@@ -30,6 +32,10 @@ export const Earshot = async ({ client, directory }) => {
   /** The conversation on screen, as far as prompts show it. A wake must keep its agent, or Plan would run as Build. */
   let current = null
   let isBusy = false
+  /** The id of the latest prompt, until the client begins its answer. */
+  let unanswered = null
+  /** The timer that ends the turn, unless the client goes on with that prompt. */
+  let delayedEnd
   /** Set when the turn breaks off: empty if the human interrupted it, and with `error` if it failed. */
   let halt = null
   /** A request to the model has failed, and the model hasn't answered since. */
@@ -49,6 +55,9 @@ export const Earshot = async ({ client, directory }) => {
   const subagents = new Map()
   /** The conversations that are in a turn, those of subagents included. */
   const busy = new Set()
+  /** The conversations in which Kilo's model has scheduled a prompt for itself. */
+  const scheduled = new Set()
+  const parent = process.ppid
   /** earshot-screen.js says when a signal ends OpenCode. Otherwise a person has quit it. */
   let wasQuit = !isHeadless
   const signals = isHeadless ? null : new BroadcastChannel("earshot-signals")
@@ -106,7 +115,7 @@ export const Earshot = async ({ client, directory }) => {
     return { agent, ...current, id }
   }
 
-  const hasBackgroundJob = () => [...busy].some((id) => subagents.get(id))
+  const hasBackgroundJob = () => scheduled.has(current?.id) || [...busy].some((id) => subagents.get(id))
 
   function tellOfDialogs() {
     const [request] = dialogs.values()
@@ -133,7 +142,19 @@ export const Earshot = async ({ client, directory }) => {
     dialogs.delete(id)
   }
 
-  async function endTurn(id) {
+  function beginTurn() {
+    clearTimeout(delayedEnd)
+    isBusy = true
+    halt = null
+  }
+
+  function endTurn(id) {
+    isBusy = false
+    unanswered = null
+    return tellOfEnd(id).catch(() => tell("halt", id))
+  }
+
+  async function tellOfEnd(id) {
     isRetrying = false
     // An interrupt closes dialogs with no event.
     for (const [key, { sessionID }] of dialogs) if (!busy.has(sessionID)) forgetDialog(key)
@@ -174,8 +195,8 @@ export const Earshot = async ({ client, directory }) => {
       // Failing is the only way to take a prompt back.
       if (told.isStale) throw new Error("earshot: that mail needs no turn any more.")
       continuation = null
-      isBusy = true
-      halt = null
+      unanswered = message.id
+      beginTurn()
       const text = [...unshown.splice(0), told.text].filter(Boolean).join("\n")
       if (text)
         parts.push({ id: `${parts.at(-1).id}e`, sessionID, messageID: message.id, type: "text", text, synthetic: true })
@@ -198,6 +219,15 @@ export const Earshot = async ({ client, directory }) => {
     async "tool.execute.after"({ sessionID, callID }, result) {
       callArgs.delete(callID)
       if (await isSubagent(sessionID)) return
+      // Kilo can go on with no prompt, when the human accepts a suggestion or a plan.
+      const isAccepted = Boolean(result.metadata?.accepted)
+      if (!isBusy) {
+        // A call that was dismissed or interrupted leads to no request, so mail in its result would go unseen.
+        if (!isAccepted && !busy.has(sessionID)) return
+        beginTurn()
+        if (sessionID !== current?.id) current = await conversation(sessionID)
+        unshown.push((await tell("prompt", sessionID, { isAutomatic: !isAccepted })).text)
+      }
       // Unshown text may be as long as mail, so new mail waits for the next call.
       const hasNoRoom = leavesNoRoom(result)
       const told = await tell("tool", sessionID, { hasNoRoom: hasNoRoom || unshown.some(Boolean) })
@@ -225,8 +255,9 @@ export const Earshot = async ({ client, directory }) => {
         await tellOfDialogs()
       }
       if (type === "session.status") busy[properties.status.type === "idle" ? "delete" : "add"](id)
-      // A subagent's retries hold up the turn as well.
-      if (isBusy && type === "session.status" && properties.status.type === "retry") {
+      if (type === "session.wakeup") scheduled[properties.pending > 0 ? "add" : "delete"](id)
+      // A subagent's retries hold up the turn as well. When Kilo is offline, it tries again once the network is back.
+      if (isBusy && type === "session.status" && ["retry", "offline"].includes(properties.status.type)) {
         isRetrying = true
         const { message, next } = properties.status
         await tell("retrying", current.id, { error: "APIError", details: { message }, next })
@@ -243,15 +274,21 @@ export const Earshot = async ({ client, directory }) => {
         halt = error === "MessageAbortedError" ? {} : { error, details: properties.error?.data }
       }
       if (type === "session.compacted") unshown.push((await tell("compacted", id)).text)
+      if (type === "message.updated" && properties.info.parentID === unanswered) unanswered = null
+      if (type === "session.status" && busy.has(id)) clearTimeout(delayedEnd)
       if (type === "session.idle" && isBusy) {
-        isBusy = false
-        await endTurn(id).catch(() => tell("halt", id))
+        clearTimeout(delayedEnd)
+        // Kilo goes idle for a moment before it takes up a prompt that was queued.
+        if (unanswered && !halt) delayedEnd = setTimeout(endTurn, QUEUE_GAP, id).unref()
+        else await endTurn(id)
       }
     },
 
     async dispose() {
       disposed.abort()
-      await tell("end", current?.id, { wasQuit })
+      clearTimeout(delayedEnd)
+      // Kilo shuts down in good order when the script that started it is killed.
+      await tell("end", current?.id, { wasQuit: wasQuit && process.ppid === parent })
       signals?.close()
     },
   }
