@@ -16,6 +16,8 @@ export const driverFor = (name: string): Driver => ({
     mergeIntoJsonFile(join(sandbox.home, ".config", name, `${name}.json`), {
       model: "scripted/model",
       autoupdate: false,
+      // On a busy machine, Kilo asks whether to go on waiting for its first snapshot.
+      snapshot: false,
       permission: { bash: permission, edit: permission },
       provider: {
         scripted: {
