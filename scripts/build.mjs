@@ -128,6 +128,8 @@ await build({
   entryPoints: ["src/shared/clients/adapters/*.js"],
   outdir: "dist",
   bundle: true,
+  // The client provides the packages that its plugin imports.
+  packages: "external",
   platform: "node",
   format: "esm",
   logLevel: "warning",

@@ -20,7 +20,7 @@ import {
   introduction,
   NOTHING,
 } from "./hook-mail.js"
-import { clearWake, closeSession, enterState, MOVED_ON, NEW_TURN } from "./lifecycle.js"
+import { clearWake, closeSession, enterState, MOVED_ON, NEW_TURN, recordInterruption } from "./lifecycle.js"
 import { toRetrying } from "./observations.js"
 import { endTurn, failTurn, shortened } from "./turn-endings.js"
 import { remindUnanswered } from "./unanswered.js"
@@ -59,6 +59,8 @@ const HANDLERS: Record<Signal["event"], (hook: Hook) => Promise<HookOutput>> = {
     const { call, signal, reader } = hook
     const session = await clearWake(call, hook.session)
     const wasIdle = session.state === "idle"
+    // Such a client runs this hook only between turns, so the last one was interrupted before a poll could see it.
+    if (!wasIdle && ADAPTERS[session.client].forgetsInterruptedTurns) await recordInterruption(call, session)
     if (signal.isWake && !(await hasWakeMail(call, call.speaker, reader))) return { ...NOTHING, isStale: true }
     const startedFor = signal.first && (await findMessage(call.tx, signal.first.id))
     if (startedFor?.withdrawn) return { ...NOTHING, isStale: true }

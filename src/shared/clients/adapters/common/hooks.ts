@@ -77,7 +77,7 @@ export function formatStandardOutput(input: HookInput, answer: HookAnswer): obje
 export function denyTakingMail(tool: unknown, input: unknown): HookRequest | null {
   const command = asText(dig(input, "command") ?? "")
   const takesMail =
-    /earshot_+msg_(read|pull)$/.test(asText(tool)) ||
+    /earshot[_-]+msg_(read|pull)$/.test(asText(tool)) ||
     /\bearshot(\.cjs)?['"]? +(read|wait|pull)\b(?!.*--as\b)/.test(command)
   return takesMail ? { deny: NOT_FOR_SUBAGENTS } : null
 }
