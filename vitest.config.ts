@@ -8,7 +8,7 @@ export default defineConfig({
   test: {
     include: ["src/**/*.test.ts", "test/**/*.test.ts"],
     // These are slow, and have commands of their own.
-    exclude: ["test/clients/**", "test/install/**", "test/page/**"],
+    exclude: ["test/clients/**", "test/install/**", "test/page/**", "test/windows/**"],
     globalSetup: ["test/support/postgres-server.ts", "test/support/rebuild.ts"],
     // Many tests wait for another process, so a worker for each core would leave cores idle.
     maxWorkers: Math.min(2 * availableParallelism(), 8),

@@ -1,7 +1,7 @@
 import { createRequire } from "node:module"
 
 // Loading these takes Node about as long as all that `send` or a hook does, and most runs never call them.
-const SELDOM_CALLED = /^node:(child_process|os|timers\/promises)$/
+const SELDOM_CALLED = /^node:(child_process|module|os|timers\/promises)$/
 
 /** An esbuild plugin for a CommonJS bundle: those modules are loaded when one of their functions is first called. */
 export const lazyBuiltins = {

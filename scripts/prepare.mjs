@@ -6,7 +6,7 @@ import { ensureBuilt, ensureInstalled, npm, root } from "./project.mjs"
 // a link to the clone in place of the half-installed package, so the install loses its dependencies and, once the clone
 // is deleted, everything else. Where that has happened, we put back a real folder with the dependencies in it.
 
-const { name, dependencies } = JSON.parse(readFileSync(join(root, "package.json"), "utf8"))
+const { name, dependencies, optionalDependencies } = JSON.parse(readFileSync(join(root, "package.json"), "utf8"))
 
 function strayGlobalLink() {
   const { _PACOTE_NO_PREPARE_: isPreparingClone, npm_config_global_prefix: prefix } = process.env
@@ -27,7 +27,7 @@ function replaceWithFolder(link) {
 /** The first npm then unpacks the package itself there, and runs the dependencies' install scripts. */
 function installDependenciesIn(folder) {
   rmSync(join(folder, "node_modules"), { recursive: true, force: true })
-  writeFileSync(join(folder, "package.json"), JSON.stringify({ dependencies }))
+  writeFileSync(join(folder, "package.json"), JSON.stringify({ dependencies, optionalDependencies }))
   npm(folder, "install", "--ignore-scripts", "--no-package-lock")
 }
 
