@@ -2,7 +2,7 @@ import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node
 import { join } from "node:path"
 import { expect, test } from "vitest"
 import { processInfo } from "../../src/core/processes.js"
-import { CLIENT_NAMES, type Client } from "./harness/client.js"
+import { CLIENT_NAMES, type Client, traitsOf } from "./harness/client.js"
 import { inOrder, type ModelRequest } from "./harness/model/script.js"
 import { processesWithHome } from "./harness/processes.js"
 import { waitFor } from "./harness/wait.js"
@@ -169,7 +169,9 @@ test.each(CLIENT_NAMES)(
     const commandLines = processesWithHome(team.sandbox.home)
       .map((pid) => processInfo(pid)?.argv.join(" "))
       .join("\n")
-    expect(commandLines).toContain(`your first message [${made.prompt.id}]`)
+    expect(commandLines).toContain(
+      traitsOf(name).hidesArguments ? `\n${name}\n` : `your first message [${made.prompt.id}]`,
+    )
     expect(commandLines).not.toContain("touch pwned")
     await team.settle(client, "scout")
     expect([client.model.requests.length, await team.wakesOf("scout")]).toEqual([1, 0])
@@ -188,7 +190,7 @@ test.each(CLIENT_NAMES)(
   },
 )
 
-test.each(["claude", "codex", "gemini"] as const)(
+test.each(["claude", "codex", "gemini", "pi"] as const)(
   "%s in a folder that it doesn't trust: the prompt is said to wait on that",
   async (name) => {
     const project = await newProject()

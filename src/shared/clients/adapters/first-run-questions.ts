@@ -3,7 +3,7 @@
 const QUESTIONS: [RegExp, string | undefined][] = [
   [/Hooks need review/, "asks you to review and trust earshot's hooks"],
   [
-    /Trust this (folder|repository)\?|Yes, I trust this|Do you trust the (files|contents)/,
+    /Trust (this|project) (folder|repository)\?|Yes, I trust this|Do you trust the (files|contents)/,
     "asks whether you trust the folder",
   ],
   [

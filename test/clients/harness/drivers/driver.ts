@@ -24,6 +24,8 @@ export interface Traits {
   argsToReachHub?: string[]
   /** A wake is typed into its prompt, and so waits until that is empty. */
   wakeWaitsForDraft?: true
+  /** It overwrites its command line with its name, so no other process sees its arguments. */
+  hidesArguments?: true
   /** It doesn't record the requests with which it compacts. */
   omitsCompactionUsage?: true
 }

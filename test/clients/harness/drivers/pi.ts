@@ -31,6 +31,7 @@ export const pi: Driver = {
   command: "pi",
   traits: {
     contextShare: 0.3,
+    hidesArguments: true,
     asking: ({ question, options }) => ({ tool: "question", args: { question, options } }),
   },
 
