@@ -81,6 +81,16 @@ onEachDatabase((dialect) => {
     expect(await team.ralph.states(id)).toEqual({ opencode: "queued" })
   })
 
+  test("a headless run that has inherited the name of an open window can't take that window's mail", async () => {
+    const team = await startTeam(dialect)
+    const window = await openWindow(team, { name: "tess" })
+    const { id } = await team.ralph.send("tess", "For the window.")
+    const inherited = ["tess", { isNameInherited: true }] as const
+    const run = await newWindow(team, { isHeadless: true })
+    expect((await refusal(run.inside(...inherited).call("take", {}))).code).toBe("forbidden")
+    expect((await window.inside(...inherited).call("take", {})).messages).toMatchObject([{ id }])
+  })
+
   test("a token can't play a hook, listen for wakes or make seats", async () => {
     const team = await startTeam(dialect)
     const guest = team.withToken(await team.tokenFor("tess"))

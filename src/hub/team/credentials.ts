@@ -105,6 +105,8 @@ export function isSubagent({ sessions }: Context, speaker: Teammate, { callerLoc
   const claimed = callerLocation?.session
   const own = sessions.of(speaker.id)
   const session = claimed ? sessions.find(claimed) : own?.remote && own
+  // A run that an agent has started inherits its name, and is not on the team itself.
+  if (own && !session && callerLocation?.isNameInherited && claimed?.pid) return isRunning(claimed.pid)
   return session?.member === speaker.id && Boolean(claimed?.isSubagent || session.delegations > 0)
 }
 
