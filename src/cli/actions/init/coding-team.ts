@@ -4,6 +4,7 @@ import { listed, printable } from "../../../core/text.js"
 import { findOnPath } from "../../../core/user-paths.js"
 import type { Adapter } from "../../../shared/clients/adapter.js"
 import { ADAPTERS } from "../../../shared/clients/registry.js"
+import { whyNotInstalled } from "../../../shared/clients/setup/client-program.js"
 import { SETUPS } from "../../../shared/clients/setup/registry.js"
 import { repositoryOfTeam } from "../../../shared/local/location.js"
 import { table } from "../../views/table.js"
@@ -55,7 +56,7 @@ export function codingTeam(root: string, env: Environment): Start {
 /** Workers take turns at the clients that can commit unasked. The reviewer is a second opinion where possible. */
 function fillSeats(env: Environment): Seat[] {
   const all = Object.values(ADAPTERS)
-  const installed = all.filter(({ name }) => findOnPath(name, env))
+  const installed = all.filter(({ name }) => !whyNotInstalled(name, env))
   const unattended = installed.filter((client) => !asksBeforeCommands(client))
   const [first] = [...unattended, ...installed]
   if (!first) {

@@ -9,6 +9,8 @@ import { expandPath } from "./pi.js"
 export const piSetup: ClientSetup = {
   // The first to tell extensions the status of a request that has failed.
   lowestVersion: "1.6.1",
+  // Debian's pi, for one, computes the number, and prints "pi (CLN 1.3.6)".
+  versionOutput: /^\d+\.\d+\.\d+\S*$/,
 
   settingsEdits: (context) => [
     {

@@ -6,6 +6,8 @@ import type { SettingsEdit } from "./edit.js"
 export interface ClientSetup {
   /** The oldest release that has all that the adapter relies on. `doctor` compares it with what `--version` prints. */
   lowestVersion: string
+  /** For a client whose name other programs have too: it counts as installed only if `--version` prints this. */
+  versionOutput?: RegExp
   /** What `connect` writes into the client's settings for one worktree. Two worktrees may name the same file. */
   settingsEdits(context: SetupContext): SettingsEdit[]
   /** What the user has yet to approve or change in the client. Falsy entries are skipped. */

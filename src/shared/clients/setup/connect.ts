@@ -8,6 +8,7 @@ import type { TeamLocation } from "../../local/location.js"
 import { repositoriesOf } from "../../local/repositories.js"
 import type { Adapter, Environment } from "../adapter.js"
 import { ADAPTERS, getAdapter } from "../registry.js"
+import { whyNotInstalled } from "./client-program.js"
 import { Installation } from "./installation.js"
 import { isChange, type Plan } from "./settings-files.js"
 
@@ -38,7 +39,8 @@ export interface SetupRequest {
 export interface ClientSetup {
   adapter: Adapter
   installations: Installation[]
-  isInstalled: boolean
+  /** Why it counts as not installed, if it does. */
+  whyMissing: string | null
   isConnected: boolean
 }
 
@@ -47,14 +49,14 @@ export function setupsFor({ client, location, env }: Omit<SetupRequest, "dryRun"
   const repositories = repositoriesOf(location)
   return adapters.map((adapter) => {
     const installations = repositories.map(({ root }) => new Installation(adapter, { root, dir: location.dir }, env))
-    const isInstalled = installations.some((one) => one.isInstalled)
-    return { adapter, installations, isInstalled, isConnected: installations.some((one) => one.isConnected) }
+    const whyMissing = whyNotInstalled(adapter.name, env)
+    return { adapter, installations, whyMissing, isConnected: installations.some((one) => one.isConnected) }
   })
 }
 
 /** A client whose settings can't be edited is left untouched, and doesn't keep the others from being connected. */
 export async function connectClients(request: SetupRequest, hub: Caller): Promise<SetupResult[]> {
-  const wanted = setupsFor(request).filter((one) => request.client !== undefined || one.isInstalled || one.isConnected)
+  const wanted = setupsFor(request).filter((one) => request.client !== undefined || !one.whyMissing || one.isConnected)
   if (wanted.length === 0) {
     throw new EarshotError(
       "not_installed",
@@ -62,8 +64,8 @@ export async function connectClients(request: SetupRequest, hub: Caller): Promis
       "earshot connect CLIENT sets one up all the same. Any other MCP client can run earshot mcp.",
     )
   }
-  return collectResults(wanted, async ({ adapter, installations, isInstalled }, result) => {
-    const next = new Set(isInstalled ? [] : [`Install it: ${adapter.name} is not on your PATH.`])
+  return collectResults(wanted, async ({ installations, whyMissing }, result) => {
+    const next = new Set(whyMissing ? [`Install it: ${whyMissing}.`] : [])
     // Repositories share the user's own settings files, so each is planned after the one before has been written.
     for (const installation of installations) {
       if (!request.dryRun) installation.removeFormerEntries()

@@ -34,12 +34,12 @@ export async function diagnose(request: Omit<SetupRequest, "dryRun">, hub: Calle
 
   const setups = setupsFor(request)
   const connected = setups.filter((one) => one.isConnected)
-  const shown = setups.filter((one) => connected.includes(one) || one.isInstalled || request.client)
+  const shown = setups.filter((one) => connected.includes(one) || !one.whyMissing || request.client)
   if (shown.length === 0) {
     const fix = "Install one and run earshot connect. Any other MCP client can run earshot mcp."
     findings.push({ check: "client", result: "note", detail: `none of ${listed(CLIENT_NAMES)} is on your PATH`, fix })
   }
-  for (const { adapter, installations, isConnected } of shown) {
+  for (const { adapter, installations, isConnected, whyMissing } of shown) {
     const client = adapter.name
     if (!isConnected) {
       // A user who has connected another client has probably left this one out on purpose.
@@ -49,7 +49,7 @@ export async function diagnose(request: Omit<SetupRequest, "dryRun">, hub: Calle
     }
     for (const installation of installations)
       for (const site of installation.sites)
-        for (const finding of await checkSite(installation, site, wakes))
+        for (const finding of await checkSite(installation, site, wakes, whyMissing))
           findings.push({ ...finding, client, worktree: site.worktree })
     for (const { name, whyNoWake } of members.filter((member) => wakes && member.client === client && member.whyNoWake))
       findings.push({
@@ -123,12 +123,17 @@ async function checkRemoteTeam(hub: Caller, { dir }: TeamLocation): Promise<Team
   }
 }
 
-async function checkSite(installation: Installation, site: SetupContext, wakes: boolean): Promise<Finding[]> {
-  const { adapter, isInstalled } = installation
+async function checkSite(
+  installation: Installation,
+  site: SetupContext,
+  wakes: boolean,
+  whyMissing: string | null,
+): Promise<Finding[]> {
+  const { adapter } = installation
   const findings = checkFiles(installation, site)
-  if (!isInstalled) {
+  if (whyMissing) {
     const fix = `Install it, or run earshot disconnect ${adapter.name}.`
-    findings.push({ check: "client", result: "note", detail: `${adapter.name} is not on this PATH`, fix })
+    findings.push({ check: "client", result: "note", detail: whyMissing, fix })
   }
   for (const { check, problem, fix, isByChoice } of await installation.findProblems(site))
     findings.push({ check, result: isByChoice ? "note" : "fault", detail: problem, fix })

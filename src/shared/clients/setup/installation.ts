@@ -1,7 +1,6 @@
 import { existsSync, mkdirSync, rmSync } from "node:fs"
 import { join, relative, sep } from "node:path"
 import { packagePath } from "../../../core/package.js"
-import { findOnPath } from "../../../core/user-paths.js"
 import { askGit } from "../../local/ask-git.js"
 import { findRepository, realPathOf, type TeamLocation, worktreesOf } from "../../local/location.js"
 import { repositoryOfWorktree } from "../../local/repositories.js"
@@ -41,10 +40,6 @@ export class Installation {
     this.main = { client: adapter.name, root: location.root, worktree: location.root, env, command, afterToolPrefix }
     this.sites = worktreesOf(location.root).map((worktree) => ({ ...this.main, worktree }))
     this.recordPath = recordPathOf(location, adapter.name)
-  }
-
-  get isInstalled(): boolean {
-    return findOnPath(this.adapter.name, this.main.env) !== undefined
   }
 
   /** Whether anything of earshot's is in the client's settings. */
