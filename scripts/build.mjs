@@ -1,4 +1,4 @@
-import { chmodSync, copyFileSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs"
+import { copyFileSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs"
 import { basename, join, resolve } from "node:path"
 import { build } from "esbuild"
 import { lazyBuiltins } from "./lazy-builtins.mjs"
@@ -135,7 +135,6 @@ await build({
   logLevel: "warning",
 })
 copyFileSync(join(root, "src/shared/clients/after-tool.sh"), join(dist, "after-tool.sh"))
-chmodSync(join(dist, "after-tool.sh"), 0o755)
 
 await import("./sdk-types.mjs")
 

@@ -9,6 +9,8 @@ test("in Codex's sandbox the command line names the sandbox and the tools, which
   const hubs = () => processesWithHome(team.sandbox.home).filter(isHub)
   const before = hubs()
   expect(before).toHaveLength(1)
+  // The hashes that the real Codex has just stored are the ones that doctor expects.
+  expect((await team.earshot("doctor", "codex")).ok).toBe(true)
 
   const requests = await turn(
     client,

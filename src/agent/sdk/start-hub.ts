@@ -5,6 +5,7 @@ import { setTimeout as delay } from "node:timers/promises"
 import { formatDuration, SECOND } from "../../core/duration.js"
 import { EarshotError, errorCode, type Failure, fromFailure } from "../../core/errors.js"
 import { explainFileError } from "../../core/file-errors.js"
+import { nodePath } from "../../core/node-path.js"
 import { packagePath } from "../../core/package.js"
 import { isRunning } from "../../core/processes.js"
 import type { TeamLocation } from "../../shared/local/location.js"
@@ -59,7 +60,7 @@ function isAbandoned(marker: string): boolean {
 /** The hub writes one line, once it listens or has failed. */
 function spawnHub(root: string, dir: string): Promise<void> {
   return new Promise((resolve, reject) => {
-    const hub = spawn(process.execPath, [packagePath("dist", "hub.cjs"), root, dir], {
+    const hub = spawn(nodePath(), [packagePath("dist", "hub.cjs"), root, dir], {
       // The hub must not keep its starter's folder in use.
       cwd: parse(dir).root,
       detached: true,

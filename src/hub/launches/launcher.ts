@@ -6,6 +6,7 @@ import { SECOND } from "../../core/duration.js"
 import type { Environment } from "../../core/environment.js"
 import { explainFileError } from "../../core/file-errors.js"
 import { uniqueKey } from "../../core/ids.js"
+import { nodePath } from "../../core/node-path.js"
 import { packagePath } from "../../core/package.js"
 import { environmentOf, isStillRunning } from "../../core/processes.js"
 import { withoutSessionVariables } from "../../shared/clients/environment.js"
@@ -63,7 +64,7 @@ export function relaunchSpec(program: Program, promptId: string | null, where: I
 export function newLauncher(stateFolder: string) {
   const path = join(stateFolder, "launch", `${uniqueKey()}.json`)
   return {
-    argv: [process.execPath, packagePath("dist", "launcher.js"), path],
+    argv: [nodePath(), packagePath("dist", "launcher.js"), path],
     async start(spec: LaunchSpec, pane: Pane): Promise<void> {
       // Imported here, to keep it out of the hub's start-up time.
       const { writeAtomically } = await import("../../core/atomic-write.js")

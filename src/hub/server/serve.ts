@@ -18,6 +18,7 @@ import { StalledReaders } from "./http/stalled-readers.js"
 import { PhoneListener } from "./phone/phone-listener.js"
 import { watchForIdleness } from "./process/idle-watch.js"
 import { listen } from "./process/listeners.js"
+import { LocalSocket } from "./process/local-socket.js"
 import { logTo } from "./process/log-file.js"
 import { StateFolder } from "./process/state-folder.js"
 import { claimTeam } from "./process/takeover.js"
@@ -131,8 +132,18 @@ async function serveFrom(home: Home | null, database: DatabaseChoice, options: S
       void respond(request, response).then(() => stalled.watch(response))
     }
   }
-  const addresses = { socket: folder?.socket, host, port: options.port, lastPort: folder?.lastPort() ?? 0 }
-  const listeners = await listen(handlerOf(httpApp(teams, hubProcess)), addresses)
+  const addresses = { host, port: options.port, lastPort: folder?.lastPort() ?? 0 }
+  const handle = handlerOf(httpApp(teams, hubProcess))
+  const local = folder && (await LocalSocket.open(handle, folder.dir))
+  // A command that finds the socket gone starts a hub, which knocks here before it makes way.
+  const handleTcp: RequestListener = (request, response) => {
+    local?.restore().catch((err: unknown) => log.error({ err }, "can't put the socket back"))
+    handle(request, response)
+  }
+  const listeners = await listen(handleTcp, addresses).catch(async (cause: unknown) => {
+    await local?.close()
+    throw cause
+  })
   await phone?.start(async () =>
     handlerOf((await import("./phone/phone-app.js")).phoneApp(teams, hubProcess.dir, phone)),
   )
@@ -140,7 +151,7 @@ async function serveFrom(home: Home | null, database: DatabaseChoice, options: S
   setPageUrl(networkUrls(listeners.url, host)[0] ?? listeners.url)
 
   const hub = { pid: process.pid, url: listeners.url, dir: hubProcess.dir, ...thisRelease() }
-  const { socket = "", dir = "" } = folder ?? {}
+  const [socket, dir] = [local?.path ?? "", folder?.dir ?? ""]
   folder?.announce({ ...hub, dir, socket, token: hubProcess.localToken, host, isForeground, database }, listeners.port)
   isAnnounced = true
   log.info({ url: hub.url, version: hub.version, database: describeDatabase(database) }, "started")
@@ -158,7 +169,7 @@ async function serveFrom(home: Home | null, database: DatabaseChoice, options: S
     await teams.close()
     if (isStillOurs) log.info({ reason }, "stopped")
     folder?.withdraw()
-    await Promise.all([listeners.close(), phone?.stop()])
+    await Promise.all([listeners.close(), local?.close(), phone?.stop()])
     home?.lock.release()
     return reason
   })

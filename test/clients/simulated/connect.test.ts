@@ -1,5 +1,14 @@
-import { chmodSync, existsSync, lstatSync, mkdirSync, statSync, symlinkSync, writeFileSync } from "node:fs"
-import { dirname, join } from "node:path"
+import {
+  chmodSync,
+  existsSync,
+  lstatSync,
+  mkdirSync,
+  readFileSync,
+  statSync,
+  symlinkSync,
+  writeFileSync,
+} from "node:fs"
+import { basename, dirname, join } from "node:path"
 import { parse as parseToml } from "smol-toml"
 import { expect, test } from "vitest"
 import { CLIENTS, newMachine } from "./machine.js"
@@ -214,10 +223,10 @@ test("the commands that connect writes run, with spaces, quotes and dollars in t
   const before = machine.files()
   expect((await machine.attempt(["connect"], { cwd })).status).toBe(0)
 
-  const script = join(install, "dist", "earshot.cjs")
-  expect(parseToml(read(".codex/config.toml")).mcp_servers.earshot.args[0]).toBe(script)
-  expect(machine.readJson("~/.claude.json").projects[cwd].mcpServers.earshot.args[0]).toBe(script)
-  expect(read(".opencode/plugins/earshot.js")).toContain(JSON.stringify([process.execPath, script]))
+  const { command: shim } = parseToml(read(".codex/config.toml")).mcp_servers.earshot
+  expect(readFileSync(shim, "utf8")).toContain(basename(install).slice(4))
+  expect(machine.readJson("~/.claude.json").projects[cwd].mcpServers.earshot.command).toBe(shim)
+  expect(read(".opencode/plugins/earshot.js")).toContain(JSON.stringify([shim]))
   const [{ command }] = JSON.parse(read(".claude/settings.local.json")).hooks.SessionStart[0].hooks
   const input = JSON.stringify({ hook_event_name: "SessionStart", session_id: "one", cwd })
   const env = { CLAUDE_CODE_SESSION_ID: "one" }
@@ -231,13 +240,15 @@ test("after the install has moved, its entries are replaced where they stand, an
   const machine = await newMachine()
   writeUsersFiles(machine)
   const original = machine.files()
+  const shim = () => parseToml(machine.read(".codex/config.toml")).mcp_servers.earshot.command
   machine.installIn("first-place")
   await machine.earshot("connect")
+  const first = dirname(shim())
   const connected = JSON.stringify(machine.files())
 
   machine.installIn("second-place")
   await machine.earshot("connect")
-  expect(machine.files()).toEqual(JSON.parse(connected.replaceAll("first-place", "second-place")))
+  expect(machine.files()).toEqual(JSON.parse(connected.replaceAll(first, dirname(shim()))))
   machine.installIn("third-place")
   await machine.earshot("disconnect")
   expect(machine.files()).toEqual(original)

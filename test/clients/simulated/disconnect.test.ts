@@ -101,7 +101,7 @@ test("after Claude Code has rewritten its files and added to our entries, exactl
   expect((await machine.earshot("connect", "claude")).changed).toEqual([])
   machine.installIn("elsewhere")
   await machine.earshot("connect", "claude")
-  expect(machine.read(LOCAL).match(/\/dist\//g)).toHaveLength(machine.read(LOCAL).match(/elsewhere/g).length)
+  expect(new Set(machine.read(LOCAL).match(/shims\/\w+/g)).size).toBe(1)
   await machine.earshot("disconnect")
   const asWritten = (value) => `${JSON.stringify(value, null, 2)}\n`
   expect(machine.read("~/.claude.json")).toBe(

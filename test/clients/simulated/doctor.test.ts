@@ -1,5 +1,7 @@
 import { rmSync } from "node:fs"
 import { expect, test } from "vitest"
+import { trustHash, trustKey } from "../../../src/shared/clients/adapters/codex-hook-trust.js"
+import { SETUPS } from "../../../src/shared/clients/setup/registry.js"
 import { mergeIntoJsonFile } from "../harness/files.js"
 import { type Machine, newMachine } from "./machine.js"
 
@@ -12,9 +14,9 @@ function approve(machine: Machine, client: string) {
     mergeIntoJsonFile(pathOf("~/.claude.json"), { projects: { [repo]: { hasTrustDialogAccepted: true } } })
   if (client === "gemini") machine.write("~/.gemini/trustedFolders.json", { [repo]: "TRUST_PARENT" })
   if (client !== "codex") return
-  const hooks = Object.keys(machine.readJson(".codex/hooks.json").hooks).map((event) => {
-    const key = `${pathOf(".codex/hooks.json")}:${event.replace(/(?<=.)[A-Z]/g, "_$&").toLowerCase()}:0:0`
-    return `[hooks.state."${key}"]\ntrusted_hash = "sha256:0"\n`
+  const hooks = Object.entries(machine.readJson(".codex/hooks.json").hooks).map(([event, [group]]) => {
+    const key = trustKey(pathOf(".codex/hooks.json"), event, 0)
+    return `[hooks.state."${key}"]\ntrusted_hash = "${trustHash(event, group)}"\n`
   })
   machine.write("~/.codex/config.toml", `[projects."${repo}"]\ntrust_level = "trusted"\n${hooks.join("")}`)
 }
@@ -55,6 +57,7 @@ test.for(["claude", "codex", "gemini", "opencode"])(
 test.for([
   ["a settings file is gone", "claude", (machine) => rmSync(machine.pathOf(".claude/settings.local.json"))],
   ["the install has moved", "opencode", (machine) => machine.installIn("elsewhere")],
+  ["its shims are gone", "claude", (machine) => rmSync(machine.pathOf("~/.local/state/earshot"), { recursive: true })],
   ["a worktree was added", "codex", (machine) => machine.sandbox.addWorktree("later")],
   [
     "a hook was taken out",
@@ -145,4 +148,35 @@ test("worktrees with the same findings are shown as one, within 80 columns", asy
     "Codex in ../later",
   ])
   expect(lines.filter((line) => line.length > 80)).toEqual([])
+})
+
+test("doctor finds that Codex must trust hooks again that have changed", async () => {
+  const machine = await healthy("codex")
+  machine.installIn("elsewhere")
+  await machine.earshot("connect")
+  expect(await complaints(machine)).toMatchObject([{ check: "trust", fix: expect.stringContaining("review hooks") }])
+})
+
+test.for(Object.keys(SETUPS))("of a %s that is too old, doctor says only that", async (client) => {
+  const machine = await newMachine({ installed: [client] })
+  await machine.earshot("connect")
+  const { lowestVersion } = SETUPS[client]
+  const withVersion = async (version) => {
+    machine.sandbox.addCommand(client, ["sh", "-c", `echo "the client, v${version} (stable)"`])
+    return complaints(machine)
+  }
+  const detail = `this is version 0.0.1, and earshot needs ${lowestVersion} or later`
+  expect(await withVersion("0.0.1")).toMatchObject([{ check: "client", client, result: "fault", detail }])
+  for (const version of [lowestVersion, "10.0.0"])
+    expect(await withVersion(version)).not.toContainEqual(expect.objectContaining({ check: "client" }))
+})
+
+test("doctor finds no fault after worktree create, whichever client that was for", async () => {
+  const clients = ["claude", "codex", "gemini", "opencode"]
+  const machine = await newMachine({ installed: clients })
+  await machine.earshot("connect")
+  for (const client of clients) approve(machine, client)
+  await machine.earshot("worktree", "create", "plain")
+  await machine.earshot("worktree", "create", "scout", "--agent", "opencode", "--timeout", "0s")
+  expect((await complaints(machine)).filter(({ result }) => result === "fault")).toEqual([])
 })

@@ -1,4 +1,4 @@
-import { chmodSync, existsSync, renameSync } from "node:fs"
+import { existsSync, renameSync } from "node:fs"
 import { Client } from "@modelcontextprotocol/client"
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio"
 import { expect, onTestFinished, test } from "vitest"
@@ -139,12 +139,9 @@ test("with nothing new a hook prints zero bytes, and logs nothing", async () => 
   expect(existsSync(machine.pathOf(TEAMS_LOG))).toBe(false)
 })
 
-test.for([
-  ["where the script can run, needs no hub while nothing is new", 0o755],
-  ["elsewhere, asks the hub each time", 0o644],
-])("the after-tool hook that connect writes, %s, and brings mail", async ([, mode]) => {
+test("the after-tool hook that connect writes needs no hub while nothing is new, and brings mail", async () => {
   const machine = await newMachine()
-  chmodSync(`${machine.installIn("it's a copy")}/dist/after-tool.sh`, mode)
+  machine.installIn("it's a copy")
   await machine.earshot("connect", "claude")
   const { hooks } = machine.readJson(".claude/settings.local.json")
   const env = { CLAUDE_PID: String(machine.newProcess().pid) }
@@ -156,7 +153,7 @@ test.for([
   process.kill(pid, "SIGSTOP")
   expect(await hook("PostToolUse")).toMatchObject(SILENT)
   process.kill(pid, "SIGCONT")
-  expect(existsSync(machine.pathOf(TEAMS_LOG)), "it waited for the hub in vain").toBe(mode === 0o644)
+  expect(existsSync(machine.pathOf(TEAMS_LOG)), "it waited for the hub in vain").toBe(false)
 
   await machine.earshot("send", "claude", "Hello.")
   expect((await hook("PostToolUse")).stdout).toContain("| Hello.")

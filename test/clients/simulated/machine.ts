@@ -58,7 +58,7 @@ export async function newMachine({ installed = CLIENTS } = {}) {
 
 export type Machine = Awaited<ReturnType<typeof newMachine>>
 
-const NOT_THE_USERS = /^(bin|system|tmp|run)$|\/\.git\/(?!info)/
+const NOT_THE_USERS = /^(bin|system|tmp|run)$|\/\.git\/(?!info)|^home\/\.local$/
 
 function filesIn(folder: string, root: string): Record<string, string> {
   const entries = readdirSync(folder).flatMap((name) => {

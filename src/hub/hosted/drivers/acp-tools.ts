@@ -8,6 +8,7 @@ import { StdioServerTransport, serveStdio } from "@modelcontextprotocol/server/s
 import type { Caller } from "../../../contract/operations.js"
 import { randomSecret } from "../../../core/digest.js"
 import { EarshotError } from "../../../core/errors.js"
+import { nodePath } from "../../../core/node-path.js"
 import { withLocalContext } from "../../../shared/local/local-context.js"
 import { mcpServer } from "../../../shared/mcp/server.js"
 import type { AcpTurn } from "../driver.js"
@@ -34,7 +35,7 @@ export class ToolBridge {
   }
 
   get server(): McpServer {
-    return { name: "earshot", command: process.execPath, args: ["-e", RELAY, this.path], env: [] }
+    return { name: "earshot", command: nodePath(), args: ["-e", RELAY, this.path], env: [] }
   }
 
   serve(turn: AcpTurn | null): void {

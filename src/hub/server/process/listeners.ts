@@ -1,4 +1,3 @@
-import { chmodSync, rmSync } from "node:fs"
 import { createServer, type RequestListener, type Server } from "node:http"
 import type { AddressInfo, ListenOptions } from "node:net"
 import { SECOND } from "../../../core/duration.js"
@@ -7,8 +6,6 @@ import { EarshotError, errorCode, errorMessage } from "../../../core/errors.js"
 const CLOSE_GRACE = SECOND
 
 interface Addresses {
-  /** Undefined for a hub with no team of its own. */
-  socket: string | undefined
   host: string
   /** The port that the user asked for. No other is tried. */
   port: number | undefined
@@ -16,8 +13,7 @@ interface Addresses {
   lastPort: number
 }
 
-/** Listens on TCP and, for the local user, on a socket that only that user can open. */
-export async function listen(handle: RequestListener, { socket, host, port, lastPort }: Addresses) {
+export async function listen(handle: RequestListener, { host, port, lastPort }: Addresses) {
   const open = (options: ListenOptions) => openServer(handle, options)
   const network = await open({ host, port: port ?? lastPort })
     .catch((cause: unknown) => (port === undefined && lastPort ? open({ host, port: 0 }) : Promise.reject(cause)))
@@ -28,17 +24,13 @@ export async function listen(handle: RequestListener, { socket, host, port, last
         "Choose another --host or --port.",
       )
     })
-  const isFile = socket && process.platform !== "win32"
-  if (isFile) rmSync(socket, { force: true })
-  const local = socket ? [await open({ path: socket })] : []
-  if (isFile) chmodSync(socket, 0o600)
 
   const bound = portOf(network)
   const reachableAt = { "0.0.0.0": "127.0.0.1", "::": "::1" }[host] ?? host
   return {
     url: `http://${hostAndPort(reachableAt, bound)}`,
     port: bound,
-    close: async () => void (await Promise.all([network, ...local].map(closeGracefully))),
+    close: () => closeGracefully(network),
   }
 }
 

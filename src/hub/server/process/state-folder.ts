@@ -1,25 +1,19 @@
 import fs from "node:fs"
-import { tmpdir } from "node:os"
 import { dirname, join } from "node:path"
-import { sha256 } from "../../../core/digest.js"
-import { EarshotError, orNull } from "../../../core/errors.js"
+import { orNull } from "../../../core/errors.js"
 import { explainFileError } from "../../../core/file-errors.js"
 import { type DatabaseChoice, parseDatabase, SQLITE } from "../../../shared/local/database-choice.js"
 import { type HubFile, hubFilePath } from "../../../shared/local/hub-file.js"
-
-// The shortest limit on a socket's path is macOS's, 104 bytes.
-const MAX_SOCKET_PATH = 100
-const IS_WINDOWS = process.platform === "win32"
 
 /** The files that a hub keeps, all readable by their owner only. */
 export class StateFolder {
   readonly database: string
   readonly lock: string
   readonly log: string
-  readonly socket: string
   private readonly portFile: string
   private readonly databaseFile: string
   private choice: DatabaseChoice = SQLITE
+  private socket = ""
   private fingerprint = ""
 
   constructor(readonly dir: string) {
@@ -28,14 +22,13 @@ export class StateFolder {
     this.log = join(dir, "hub.log")
     this.portFile = join(dir, "port")
     this.databaseFile = join(dir, "database")
-    this.socket = this.explainErrors(() => {
+    this.explainErrors(() => {
       fs.mkdirSync(dir, { recursive: true, mode: 0o700 })
       // EARSHOT_DIR may name a folder that holds other things, so only a new folder is made private.
       if (fs.readdirSync(dir).every((name) => name === "starting")) {
         fs.chmodSync(dir, 0o700)
         fs.writeFileSync(join(dir, ".gitignore"), "*\n", { mode: 0o600 })
       }
-      return socketPathFor(dir)
     })
   }
 
@@ -59,6 +52,7 @@ export class StateFolder {
 
   /** Writes the hub file, by which clients find the hub. */
   announce(hub: HubFile, port: number): void {
+    this.socket = hub.socket
     this.rememberDatabase(hub.database)
     this.explainErrors(() => {
       if (port !== this.lastPort()) fs.writeFileSync(this.portFile, String(port), { mode: 0o600 })
@@ -78,8 +72,7 @@ export class StateFolder {
     const watching = new AbortController()
     const onEvent = (event: string) => event === "rename" && listener()
     // Watching fails when the system has run out of watches. That is tolerable, since every request checks too.
-    for (const folder of new Set(IS_WINDOWS ? [this.dir] : [this.dir, dirname(this.socket)]))
-      orNull(() => fs.watch(folder, { signal: watching.signal }, onEvent).on("error", listener))
+    orNull(() => fs.watch(this.dir, { signal: watching.signal }, onEvent).on("error", listener))
     return () => watching.abort()
   }
 
@@ -91,7 +84,7 @@ export class StateFolder {
   private currentFingerprint(): string {
     const files = [this.lock, hubFilePath(this.dir)]
     if (this.choice === SQLITE) files.push(this.database)
-    if (!IS_WINDOWS) files.push(this.socket)
+    if (dirname(this.socket) === this.dir) files.push(this.socket)
     return files.map((file) => fs.statSync(file, { throwIfNoEntry: false })?.ino).join()
   }
 
@@ -102,23 +95,4 @@ export class StateFolder {
       throw explainFileError(cause, this.dir)
     }
   }
-}
-
-/** Each hub has a socket of its own, so that one that is leaving can't remove its successor's. */
-function socketPathFor(dir: string): string {
-  const name = `${sha256(dir).slice(0, 12)}-${process.pid}`
-  if (IS_WINDOWS) return String.raw`\\.\pipe\earshot-${name}`
-  const beside = join(dir, `hub-${process.pid}.sock`)
-  if (Buffer.byteLength(beside) <= MAX_SOCKET_PATH) return beside
-
-  const uid = process.getuid?.()
-  const folder = join(tmpdir().length < 55 ? tmpdir() : "/tmp", `earshot-${uid}`)
-  fs.mkdirSync(folder, { recursive: true, mode: 0o700 })
-  const stats = fs.lstatSync(folder)
-  if (stats.isDirectory() && stats.uid === uid && (stats.mode & 0o077) === 0) return join(folder, `${name}.sock`)
-  throw new EarshotError(
-    "forbidden",
-    `${folder} is open to other users, so the hub's socket can't go there.`,
-    "Remove it, or set TMPDIR.",
-  )
 }

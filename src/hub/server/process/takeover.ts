@@ -28,10 +28,10 @@ export async function claimTeam(folder: StateFolder, isForeground: boolean): Pro
       return { lock, predecessor }
     }
     if (!hub) continue
-    // The repository was moved. Any request makes its hub notice that, and exit.
-    if (hub.dir !== folder.dir)
+    if (hub.dir !== folder.dir || !(await answers(hub, "GET", "/healthz"))) {
+      // Any request makes a hub notice that its repository was moved, and exit, or put back a socket that was removed.
       await fetch(`${hub.url}/healthz`, { signal: AbortSignal.timeout(SECOND) }).catch(() => {})
-    else if (await answers(hub, "GET", "/healthz")) {
+    } else {
       const outranks =
         isNewer(thisRelease(), hub) || (isForeground && !hub.isForeground && !isNewer(hub, thisRelease()))
       if (!outranks) return { incumbent: hub }

@@ -3,6 +3,7 @@ import type { HookSignal } from "../adapter.js"
 import { dig, readJson } from "../loose-json.js"
 import type { ClientSetup } from "../setup/client-setup.js"
 import { codexHome, EVENTS } from "./codex.js"
+import { trustHash, trustKey } from "./codex-hook-trust.js"
 import { holdingHook } from "./common/dialog-requests.js"
 import { hookCommand, hookEntry, MESSAGING_TOOLS, serverCommand, untrustedFolder } from "./common/settings.js"
 
@@ -56,15 +57,14 @@ export const codexSetup: ClientSetup = {
     const isReviewed = (event: string) => {
       const groups = [dig(readJson(file), "hooks", event)].flat()
       const index = groups.findIndex((group) => hookEntry("codex", event, []).isOurs?.(group))
-      const key = `${file}:${event.replace(/(?<=.)[A-Z]/g, "_$&").toLowerCase()}:${index}:0`
-      const state = dig(config, "hooks", "state", key)
-      return dig(state, "trusted_hash") !== undefined && dig(state, "enabled") !== false
+      const state = dig(config, "hooks", "state", trustKey(file, event, index))
+      return dig(state, "trusted_hash") === trustHash(event, groups[index]) && dig(state, "enabled") !== false
     }
     return [
       !isTrusted && untrustedFolder("codex"),
-      !Object.keys(EVENTS).every(isReviewed) && {
+      ![...Object.keys(EVENTS), "PreToolUse"].every(isReviewed) && {
         check: "trust",
-        problem: "earshot's hooks have not been trusted yet",
+        problem: "earshot's hooks have not been trusted yet, or have changed since",
         fix: 'Start codex here, and choose "Trust all and continue" when it asks you to review hooks.',
       },
       dig(config, "features", "hooks") === false && {

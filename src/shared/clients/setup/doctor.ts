@@ -3,6 +3,7 @@ import { join } from "node:path"
 import { CLIENT_NAMES, type ClientName } from "../../../contract/client-names.js"
 import type { Member } from "../../../contract/member.js"
 import type { Caller } from "../../../contract/operations.js"
+import type { Worktree } from "../../../contract/worktree.js"
 import { DAY, formatAge } from "../../../core/duration.js"
 import { toFailure } from "../../../core/errors.js"
 import { counted, listed } from "../../../core/text.js"
@@ -10,11 +11,15 @@ import { guestFileIn, hasJoined, readGuestFile } from "../../local/joined-folder
 import { SETTINGS_FILE, type TeamLocation } from "../../local/location.js"
 import { describeProblem, fixFor, listRepositories, unlinkedNamesIn } from "../../local/repositories.js"
 import { SettingsFile } from "../../local/settings-file.js"
+import type { Adapter, Environment } from "../adapter.js"
 import { hookLogPath } from "../hook-log.js"
 import type { SetupContext } from "./client-setup.js"
+import { installedVersion, isOlder } from "./client-version.js"
 import { type SetupRequest, setupsFor } from "./connect.js"
 import type { Installation } from "./installation.js"
+import { SETUPS } from "./registry.js"
 import { isChange, type Plan } from "./settings-files.js"
+import { Shims } from "./shims.js"
 
 export interface Finding {
   check: "hub" | "settings" | "link" | "phone" | "client" | "hooks" | "trust" | "wake"
@@ -29,8 +34,14 @@ export interface Finding {
 export async function diagnose(request: Omit<SetupRequest, "dryRun">, hub: Caller): Promise<Finding[]> {
   const { location, env } = request
   const checkTeam = hasJoined(location) ? checkRemoteTeam : checkLocalTeam
-  const { findings, members, wakes } = await checkTeam(hub, location)
+  const { findings, members, wakes, worktrees } = await checkTeam(hub, location)
   findings.push(...recentHookError(hookLogPath(location.dir, env)))
+
+  const other = new Shims(env).findOtherInstall()
+  if (other) {
+    const fix = "To have them run this one, run earshot connect."
+    findings.push({ check: "hooks", result: "note", detail: `clients run the earshot in ${other}`, fix })
+  }
 
   const setups = setupsFor(request)
   const connected = setups.filter((one) => one.isConnected)
@@ -39,8 +50,15 @@ export async function diagnose(request: Omit<SetupRequest, "dryRun">, hub: Calle
     const fix = "Install one and run earshot connect. Any other MCP client can run earshot mcp."
     findings.push({ check: "client", result: "note", detail: `none of ${listed(CLIENT_NAMES)} is on your PATH`, fix })
   }
-  for (const { adapter, installations, isConnected, whyMissing } of shown) {
+  const versions = await Promise.all(shown.map((one) => one.isConnected && checkVersion(one.adapter, env)))
+  for (const [index, { adapter, installations, isConnected, whyMissing }] of shown.entries()) {
     const client = adapter.name
+    // No other advice can help a client that is too old.
+    const tooOld = versions[index]
+    if (tooOld) {
+      findings.push(tooOld)
+      continue
+    }
     if (!isConnected) {
       // A user who has connected another client has probably left this one out on purpose.
       const result = connected.length > 0 ? "note" : "fault"
@@ -48,7 +66,7 @@ export async function diagnose(request: Omit<SetupRequest, "dryRun">, hub: Calle
       continue
     }
     for (const installation of installations)
-      for (const site of installation.sites)
+      for (const site of installation.sites.filter((site) => !isAnothers(site, worktrees)))
         for (const finding of await checkSite(installation, site, wakes, whyMissing))
           findings.push({ ...finding, client, worktree: site.worktree })
     for (const { name, whyNoWake } of members.filter((member) => wakes && member.client === client && member.whyNoWake))
@@ -62,14 +80,28 @@ export async function diagnose(request: Omit<SetupRequest, "dryRun">, hub: Calle
   return findings
 }
 
+/** earshot sets up a worktree that it makes only for the client that it starts there. */
+function isAnothers({ client, worktree }: SetupContext, worktrees: readonly Worktree[]): boolean {
+  return worktrees.some(({ path, program }) => path === worktree && program?.client && program.client !== client)
+}
+
+async function checkVersion({ name: client, title }: Adapter, env: Environment): Promise<Finding | null> {
+  const { lowestVersion } = SETUPS[client]
+  const version = await installedVersion(client, env)
+  if (!version || !isOlder(version, lowestVersion)) return null
+  const detail = `this is version ${version}, and earshot needs ${lowestVersion} or later`
+  return { check: "client", client, result: "fault", detail, fix: `Update ${title}, and run earshot doctor again.` }
+}
+
 interface TeamCheck {
   findings: Finding[]
   members: Member[]
+  worktrees: Worktree[]
   wakes: boolean
 }
 
 async function checkLocalTeam(hub: Caller, location: TeamLocation): Promise<TeamCheck> {
-  const team: TeamCheck = { findings: [], members: [], wakes: true }
+  const team: TeamCheck = { findings: [], members: [], worktrees: [], wakes: true }
   const path = join(location.root, SETTINGS_FILE)
   try {
     const settings = await new SettingsFile(path).read()
@@ -87,6 +119,7 @@ async function checkLocalTeam(hub: Caller, location: TeamLocation): Promise<Team
   }
   try {
     team.members = (await hub.call("status", {})).members
+    team.worktrees = (await hub.call("worktrees", {})).worktrees
     const detail = `it answers, and has ${counted(team.members.length, "member")}`
     team.findings.push({ check: "hub", result: "ok", detail })
   } catch (cause) {
@@ -117,9 +150,9 @@ async function checkRemoteTeam(hub: Caller, { dir }: TeamLocation): Promise<Team
   try {
     const me = await hub.call("me", {})
     const detail = `it answers at ${readGuestFile(guestFileIn(dir))?.url}, where this folder is ${me.name}`
-    return { findings: [{ check: "hub", result: "ok", detail }], members: [me], wakes: true }
+    return { findings: [{ check: "hub", result: "ok", detail }], members: [me], worktrees: [], wakes: true }
   } catch (cause) {
-    return { findings: [faultFrom("hub", cause, "Ask whoever runs it.")], members: [], wakes: true }
+    return { findings: [faultFrom("hub", cause, "Ask whoever runs it.")], members: [], worktrees: [], wakes: true }
   }
 }
 
@@ -161,7 +194,9 @@ function checkFiles(installation: Installation, site: SetupContext): Finding[] {
   const fix = connectFix(installation.adapter.name)
   try {
     const plans = installation.planConnect([site]).filter((plan) => isChange(plan) && !("lines" in plan.edit))
-    return plans.map((plan) => ({ check: "hooks", result: "fault", detail: describe(plan), fix }))
+    const missing = plans.length === 0 && installation.shims.findMissing()
+    const details = missing ? [`${missing} is missing`] : plans.map(describe)
+    return details.map((detail) => ({ check: "hooks", result: "fault", detail, fix }))
   } catch (cause) {
     const detail = faultFrom("hooks", cause, fix).detail.replace("was left as it is", "can't be used")
     return [{ check: "hooks", result: "fault", detail, fix: `Mend that. ${fix}` }]

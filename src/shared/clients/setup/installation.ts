@@ -1,17 +1,17 @@
 import { existsSync, mkdirSync, rmSync } from "node:fs"
 import { join, relative, sep } from "node:path"
-import { packagePath } from "../../../core/package.js"
 import { askGit } from "../../local/ask-git.js"
 import { findRepository, realPathOf, type TeamLocation, worktreesOf } from "../../local/location.js"
 import { repositoryOfWorktree } from "../../local/repositories.js"
 import type { Adapter, Environment } from "../adapter.js"
-import { afterToolCommand } from "../marker-paths.js"
+import { markersFolder } from "../marker-paths.js"
 import type { SetupContext, SetupProblem } from "./client-setup.js"
 import { readIfExists, replaceFile } from "./disk.js"
 import type { SettingsEdit } from "./edit.js"
 import { type ConnectRecord, formerRootOf, movedRecord, readRecord, recordPathOf } from "./record.js"
 import { SETUPS } from "./registry.js"
 import { applyPlan, isChange, type Plan, planConnect, planDisconnect } from "./settings-files.js"
+import { Shims } from "./shims.js"
 
 /** The installation in whichever of the team's repositories a worktree belongs to. */
 export function installationAt(worktree: string, adapter: Adapter, team: TeamLocation, env: Environment): Installation {
@@ -26,6 +26,7 @@ export function installationAt(worktree: string, adapter: Adapter, team: TeamLoc
 export class Installation {
   /** One for each worktree. */
   readonly sites: SetupContext[]
+  readonly shims: Shims
   private readonly main: SetupContext
   private readonly recordPath: string
 
@@ -34,9 +35,9 @@ export class Installation {
     private readonly location: TeamLocation,
     env: Environment,
   ) {
-    // Full paths, since a client's PATH is often not the terminal's.
-    const command = [process.execPath, packagePath("dist", "earshot.cjs")]
-    const afterToolPrefix = afterToolCommand(location.dir, adapter.name)
+    this.shims = new Shims(env)
+    const { command } = this.shims
+    const afterToolPrefix = this.shims.afterTool(join(markersFolder(location.dir), adapter.name))
     this.main = { client: adapter.name, root: location.root, worktree: location.root, env, command, afterToolPrefix }
     this.sites = worktreesOf(location.root).map((worktree) => ({ ...this.main, worktree }))
     this.recordPath = recordPathOf(location, adapter.name)
@@ -73,6 +74,7 @@ export class Installation {
 
   /** Applies the plans, and returns a function that reverts them. */
   connect(plans: readonly Plan[]): () => void {
+    this.shims.write()
     const changes = plans.filter(isChange)
     if (changes.length === 0) return () => {}
     const recordBefore = readIfExists(this.recordPath)
