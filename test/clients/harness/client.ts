@@ -88,7 +88,7 @@ export class Client {
     await this.waitForSteadyScreen("to start", IDLE_FOR_MS, (screen) => asksForTrust(screen) || isReady(screen))
     if (!asksForTrust(await this.screen())) return
     if (!options.trustHooks) throw new Error(`${this.name} asks to review hooks: open it with \`trustHooks\``)
-    await this.terminal.press(...(hookTrust?.acceptKeys ?? []))
+    await this.acceptHooks()
     await this.waitForSteadyScreen("to start", IDLE_FOR_MS, isReady)
   }
 
@@ -97,7 +97,7 @@ export class Client {
     const { hookTrust } = this.driver
     if (!hookTrust) return
     await this.waitForSteadyScreen("to ask about hooks", IDLE_FOR_MS, (screen) => hookTrust.prompt.test(screen))
-    await this.terminal.press(...hookTrust.acceptKeys)
+    await this.acceptHooks()
   }
 
   /** Like `open`, without the wait: for a client that starts with a prompt or a dialog. */
@@ -243,6 +243,14 @@ export class Client {
   waitFor<T>(what: string, probe: Probe<T>): Promise<T> {
     const evidence = async () => (this.opened ? `Its screen:\n${(await this.screen()).trimEnd()}` : "")
     return waitFor(`${this.name} ${what}`, probe, { evidence })
+  }
+
+  private async acceptHooks(): Promise<void> {
+    const { acceptKeys = [], nextPrompt } = this.driver.hookTrust ?? {}
+    await this.terminal.press(...acceptKeys)
+    if (!nextPrompt) return
+    await this.waitForSteadyScreen("to ask its second question", IDLE_FOR_MS, (screen) => nextPrompt.test(screen))
+    await this.terminal.press(...acceptKeys)
   }
 
   private commandLine({ command = [this.driver.command], args = [] }: LaunchOptions): string[] {

@@ -1,7 +1,8 @@
 // What the clients ask before they start. It only explains a delay: a window counts as open by its own hook or call.
 
 const QUESTIONS: [RegExp, string | undefined][] = [
-  [/Hooks need review/, "asks you to review and trust earshot's hooks"],
+  [/Untrusted MCP server in/, "asks you to review and trust earshot's MCP server"],
+  [/Hooks need review|Untrusted hooks in/, "asks you to review and trust earshot's hooks"],
   [
     /Trust (this|project) (folder|repository)\?|Yes, I trust this|Do you trust the (files|contents)/,
     "asks whether you trust the folder",

@@ -52,6 +52,6 @@ export interface Driver {
   denialQuestion?: RegExp
   /** The text in the input box, or undefined when the screen shows no such box. */
   draftOn(screen: string): string | undefined
-  /** For a client that has the user review hooks at start-up. */
-  hookTrust?: { prompt: RegExp; acceptKeys: string[] }
+  /** For a client that has the user review hooks at start-up. The same keys accept `nextPrompt`, a second question. */
+  hookTrust?: { prompt: RegExp; acceptKeys: string[]; nextPrompt?: RegExp }
 }
