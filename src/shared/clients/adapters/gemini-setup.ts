@@ -7,7 +7,8 @@ import { allowEntries, hookCommand, hookEntry, serverCommand, serverEntry, untru
 import { DELEGATING_TOOL, EDITING_TOOLS, EVENTS } from "./gemini.js"
 
 export const geminiSetup: ClientSetup = {
-  lowestVersion: "0.72.0",
+  // The first to show a rate limit beside its spinner, which is the only sign of one.
+  lowestVersion: "0.68.0",
   settingsEdits(context) {
     const guardedTools = `^(${[DELEGATING_TOOL, ...EDITING_TOOLS].join("|")})$`
     const hookFor = (event: HookSignal["event"]) => ({
