@@ -13,7 +13,9 @@ import {
 } from "../../contract/transport.js"
 import { SECOND } from "../../core/duration.js"
 import { EarshotError, errorCode, errorMessage, fromFailure, isFailure, isRetryable } from "../../core/errors.js"
+import { isProxyError, PROXY_FAILED } from "../../core/http.js"
 import { HubSilence, Watchdog } from "../../core/watchdog.js"
+import { hasProxy } from "../../shared/proxy/proxy-variables.js"
 import { Failover } from "./failover.js"
 import type { HubFinder } from "./hub-finder.js"
 import { hubTimeout, notReadyError, silentHubError, stuckHubError } from "./hub-timeout.js"
@@ -50,7 +52,7 @@ export interface RequestOptions {
 }
 
 const NOT_LISTENING = new Set(["ECONNREFUSED", "ENOENT", "ENOTSOCK"])
-const NO_CONNECTION = new Set([...NOT_LISTENING, "ENOTFOUND", "EAI_AGAIN", "EHOSTUNREACH", "ENETUNREACH"])
+const NO_CONNECTION = new Set([...NOT_LISTENING, "ENOTFOUND", "EAI_AGAIN", "EHOSTUNREACH", "ENETUNREACH", PROXY_FAILED])
 /** A hub that answers probes may work on one call for this many hub timeouts: ten minutes by default. */
 const MAX_TIMEOUTS_PER_CALL = 50
 
@@ -173,7 +175,9 @@ export class HubConnection {
       throw new EarshotError(
         code,
         `${endpoint.url} answered with status ${response.status}, and not as a hub does.`,
-        "Check the address.",
+        endpoint.socket || !hasProxy(process.env)
+          ? "Check the address."
+          : "Check the address, and whether NO_PROXY should name it.",
       )
     }
     const error = fromFailure(body)
@@ -187,6 +191,14 @@ export class HubConnection {
     if (cause instanceof EarshotError) return cause
     if (!endpoint) return new EarshotError("internal", `the hub could not be started: ${errorMessage(cause)}.`)
     if (endpoint.socket && errorCode(cause) === "EPERM") return sandboxError()
+    if (isProxyError(cause)) {
+      const hint = "Check the proxy, or add the hub's host to NO_PROXY."
+      return new EarshotError(
+        "hub_unreachable",
+        `the hub at ${endpoint.url} can't be reached, since ${cause.message}.`,
+        hint,
+      )
+    }
     return new EarshotError(
       "hub_unreachable",
       `the hub at ${endpoint.url} can't be reached (${errorCode(cause) || errorMessage(cause)}).`,

@@ -9,6 +9,7 @@ import { nodePath } from "../../core/node-path.js"
 import { packagePath } from "../../core/package.js"
 import { isRunning } from "../../core/processes.js"
 import type { TeamLocation } from "../../shared/local/location.js"
+import { withRememberedProxy } from "../../shared/proxy/remembered-proxy.js"
 import { isInSandbox, sandboxError } from "./sandbox.js"
 
 const START_TIMEOUT = 30 * SECOND
@@ -63,6 +64,7 @@ function spawnHub(root: string, dir: string): Promise<void> {
     const hub = spawn(nodePath(), [packagePath("dist", "hub.cjs"), root, dir], {
       // The hub must not keep its starter's folder in use.
       cwd: parse(dir).root,
+      env: withRememberedProxy(dir, process.env),
       detached: true,
       stdio: ["ignore", "pipe", "ignore"],
       windowsHide: true,

@@ -63,8 +63,7 @@ async function download(cli: Invocation, write: (bytes: Buffer) => Promise<void>
     if (request.path !== ROUTE.path) return httpTransport(endpoint, request)
     // A retry would write the export's start again, after what has been written already.
     if (hasBegun) throw cutOffError()
-    const incoming = await startRequest(endpoint, request)
-    const { statusCode: status = 0, headers } = incoming
+    const { status, headers, body: incoming } = await startRequest(endpoint, request)
     hasBegun = status === 200
     let [tail, size] = [Buffer.alloc(0), 0]
     try {

@@ -2,6 +2,8 @@ import type { Command } from "commander"
 import type { TrustEntry } from "../../contract/operations/team.js"
 import { listed, printable } from "../../core/text.js"
 import { readHubFile } from "../../shared/local/hub-file.js"
+import { hasProxy } from "../../shared/proxy/proxy-variables.js"
+import { rememberProxy } from "../../shared/proxy/remembered-proxy.js"
 import { stopHub } from "../actions/stop-hub.js"
 import { setAction, subcommand } from "../helpers/command.js"
 import { EXIT, type Invocation } from "../helpers/invocation.js"
@@ -34,11 +36,12 @@ export function addTrustCommand(earshot: Command): void {
 /** A hub has the variables of the command that started it, so a variable that was set since then needs a new hub. */
 async function restartIfVariablesAreNew(cli: Invocation, trusted: TrustEntry[]): Promise<TrustEntry[]> {
   const { location } = cli.finder
+  if (!location) return trusted
   const here = [...new Set(trusted.flatMap(({ unset }) => unset))].filter((name) => process.env[name]?.trim())
-  if (here.length === 0 || !location || readHubFile(location.dir)?.isForeground) return trusted
-  printStderr(
-    `Restarting the hub with this shell's variables, so that it has ${listed(here.map((name) => `$${name}`))}.`,
-  )
+  const news = here.map((name) => `$${name}`)
+  if (rememberProxy(location.dir, process.env)) news.push(hasProxy(process.env) ? "its proxy" : "no proxy")
+  if (news.length === 0 || readHubFile(location.dir)?.isForeground) return trusted
+  printStderr(`Restarting the hub with this shell's variables, so that it has ${listed(news)}.`)
   await stopHub(cli)
   return (await cli.call("trustEntries", {})).entries.filter((entry) => entry.trusted)
 }

@@ -1,14 +1,15 @@
 import type { Run } from "../../contract/settings/run.js"
 import type { Environment } from "../../core/environment.js"
 import { isRecord } from "../../core/json.js"
+import { PROXY_VARIABLES } from "../../shared/proxy/proxy-variables.js"
 import { readVariable } from "../team/variables.js"
 import type { HostedTurn } from "./driver.js"
 
 // The hub's environment holds everybody's keys. Each goes only where its entry says, and never into a message.
 
-/** What a program needs to find its tools and its files, on Unix and on Windows. */
+/** What a program needs to find its tools, its files and its proxy, on Unix and on Windows. */
 const BASE_VARIABLES =
-  /^(PATH|HOME|USER|LOGNAME|SHELL|LANG|LANGUAGE|LC_\w+|TZ|TMPDIR|XDG_\w+|SSL_CERT_(FILE|DIR)|NODE_EXTRA_CA_CERTS|PATHEXT|SYSTEMROOT|SYSTEMDRIVE|WINDIR|COMSPEC|TEMP|TMP|USERPROFILE|USERNAME|APPDATA|LOCALAPPDATA|PROGRAMFILES)$/i
+  /^(PATH|HOME|USER|LOGNAME|SHELL|LANG|LANGUAGE|LC_\w+|TZ|TMPDIR|XDG_\w+|SSL_CERT_(FILE|DIR)|NODE_EXTRA_CA_CERTS|(HTTPS?|NO)_PROXY|PATHEXT|SYSTEMROOT|SYSTEMDRIVE|WINDIR|COMSPEC|TEMP|TMP|USERPROFILE|USERNAME|APPDATA|LOCALAPPDATA|PROGRAMFILES)$/i
 const SECRET_NAME = /KEY|TOKEN|SECRET|PASS|AUTH|CREDENTIAL|WEBHOOK|DSN/i
 /** A shorter value would also match ordinary words. */
 const MIN_SECRET_LENGTH = 8
@@ -30,11 +31,15 @@ export function environmentFor({ run, name, dir }: HostedTurn<"command" | "acp">
   return { ...baseEnvironment(), ...Object.fromEntries(run.env.map(parseEnvEntry)), EARSHOT_AS: name, EARSHOT_DIR: dir }
 }
 
+function proxiesWithPasswords(): [name: string, value: string | undefined][] {
+  return PROXY_VARIABLES.map(parseEnvEntry).filter(([name, value]) => /proxy/i.test(name) && value?.includes("@"))
+}
+
 /** Replaces each key that the member was given by the name of its variable. */
 export function redactSecrets<Value>(value: Value, run: Run): Value {
   const secrets =
     "env" in run
-      ? run.env.map(parseEnvEntry).filter(([name]) => SECRET_NAME.test(name))
+      ? [...run.env.map(parseEnvEntry).filter(([name]) => SECRET_NAME.test(name)), ...proxiesWithPasswords()]
       : [[run.key, readVariable(run.key)]]
   const redact = (item: unknown): unknown => {
     if (Array.isArray(item)) return item.map(redact)
