@@ -4,6 +4,7 @@ import { createServer } from "node:http"
 import { join } from "node:path"
 import { text } from "node:stream/consumers"
 import { expect, onTestFinished, vi } from "vitest"
+import { MODEL_SERVERS } from "./model-apis.js"
 import { startTeam } from "./team.js"
 import { temporaryFolder } from "./temporary-folder.js"
 
@@ -49,7 +50,7 @@ export function script(source: string): string[] {
   return [process.execPath, path]
 }
 
-/** A server on loopback. `respond` gives `{ status, headers, json }`, and may take its time. */
+/** A server on loopback. `respond` gives `{ status, headers }` with `json` or `text`, and may take its time. */
 export async function listening(respond) {
   const requests = []
   const server = createServer(async (incoming, response) => {
@@ -57,8 +58,9 @@ export async function listening(respond) {
     const request = { url: incoming.url, headers: incoming.headers, raw, body: raw && JSON.parse(raw), isClosed: false }
     requests.push(request)
     response.on("close", () => Object.assign(request, { isClosed: true }))
-    const { status = 200, headers = {}, json = {} } = (await respond(request)) ?? {}
-    response.writeHead(status, { "content-type": "application/json", ...headers }).end(JSON.stringify(json))
+    const { status = 200, headers = {}, json = {}, text: plain } = (await respond(request)) ?? {}
+    const type = plain === undefined ? "application/json" : "text/plain"
+    response.writeHead(status, { "content-type": type, ...headers }).end(plain ?? JSON.stringify(json))
   }).listen(0, "127.0.0.1")
   await once(server, "listening")
   onTestFinished(() => {
@@ -70,56 +72,27 @@ export async function listening(respond) {
 
 export const NEVER = new Promise(() => {})
 
-let calls = 0
-const BODIES = {
-  anthropic: ({ say, tool, args }) => ({
-    type: "message",
-    id: "m",
-    role: "assistant",
-    model: "m",
-    content: tool
-      ? [{ type: "tool_use", id: `call_${calls++}`, name: tool, input: args }]
-      : [{ type: "text", text: say }],
-    stop_reason: tool ? "tool_use" : "end_turn",
-    usage: { input_tokens: 90, output_tokens: 10 },
-  }),
-  openai: ({ say = null, tool, args }) => ({
-    id: "c",
-    choices: [
-      {
-        index: 0,
-        message: {
-          role: "assistant",
-          content: say,
-          tool_calls: tool && [
-            {
-              id: `call_${calls++}`,
-              type: "function",
-              function: { name: tool, arguments: typeof args === "string" ? args : JSON.stringify(args) },
-            },
-          ],
-        },
-        finish_reason: tool ? "tool_calls" : "stop",
-      },
-    ],
-    usage: { prompt_tokens: 90, completion_tokens: 10, total_tokens: 100 },
-  }),
-}
-
 /**
- * A scripted model. Each step is text, `{ tool, args }` or `{ status }`, the last two with `headers` if need be, or a
- * function of the request that gives one. Every answer costs 100 tokens.
+ * A scripted model behind one of the servers in model-apis.ts. Each step is text, one of that file's replies or
+ * `{ status }`, the last two with `headers` if need be, or a function of the request that gives one. A request that
+ * the server refuses takes no step. Every answer costs 100 tokens.
  */
 export async function scriptedModel(api, ...steps) {
   setVariables({ MODEL_KEY: KEY })
+  const { model, routes } = MODEL_SERVERS[api]
   const { url, requests } = await listening(async (request) => {
-    const { system, messages } = request.body
+    const route = routes[request.url]
+    if (!route) return { status: 404, text: "404 page not found" }
+    const { system, input, messages = input } = request.body
     const textOf = (content) =>
       typeof content === "string"
         ? content
         : (content ?? []).map((part) => part.text ?? textOf(part.content)).join("\n")
-    request.text = [textOf(system), ...messages.map(({ content }) => textOf(content))].join("\n")
-    request.latest = textOf(messages.at(-1).content)
+    const texts = messages.map(({ content, output }) => textOf(content ?? output))
+    Object.assign(request, { text: [textOf(system), ...texts].join("\n"), latest: texts.at(-1) })
+    const refusal = route.check(request)
+    if (refusal) return refusal
+
     const next = steps.shift() ?? "Unscripted."
     const given = await (typeof next === "function" ? next(request) : next)
     const {
@@ -131,8 +104,8 @@ export async function scriptedModel(api, ...steps) {
     return {
       status,
       headers,
-      json: status ? { type: "error", error: { type: "api_error", message: error } } : BODIES[api](reply),
+      json: status ? { type: "error", error: { type: "api_error", message: error } } : route.answer(request, reply),
     }
   })
-  return { requests, steps, run: { model: "small", api, url: `${url}/v1`, key: "MODEL_KEY" } }
+  return { requests, steps, run: { model, api, url: `${url}/v1`, key: "MODEL_KEY" } }
 }

@@ -10,7 +10,7 @@ export function addInitCommand(earshot: Command): void {
     .addOption(team.conflicts(["starter", "model", "url", "key"]))
     .option("--starter", "with a team: Ralph, Ira and Tess, and a buffer for each")
     .option("--model [name]", `that team, run by the hub on a model (default: ${DEFAULT_MODEL})`)
-    .option("--url <url>", "the model's OpenAI-compatible address, if it isn't Anthropic's")
+    .option("--url <url>", "the model's OpenAI-compatible address, if it is neither Anthropic's nor OpenAI's")
     .option("--key <variable>", "the variable that holds its key")
   setAction<[], InitOptions>(init, async (cli, _, options) =>
     (await import("../actions/init/init.js")).init(cli, options),

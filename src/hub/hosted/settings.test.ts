@@ -1,4 +1,5 @@
 import { expect, test } from "vitest"
+import { protocolOf } from "../../contract/settings/model.js"
 import { parseSettings } from "../../shared/local/parse-settings.js"
 import { guardedEntries } from "../team/guarded-entries.js"
 
@@ -6,7 +7,9 @@ const parse = (source) => parseSettings(source, "earshot.yaml", () => "")
 const runOf = async (run) => (await parse(`members:\n  bot:\n    run: ${run}`)).members.bot.run
 
 test.for([
-  ["{ model: claude-haiku-4-5 }", { api: "anthropic", url: "https://api.anthropic.com/v1", key: "ANTHROPIC_API_KEY" }],
+  ["{ model: claude-haiku-5-5 }", { api: "anthropic", url: "https://api.anthropic.com/v1", key: "ANTHROPIC_API_KEY" }],
+  ["{ model: gpt-6.1-sol }", { api: "openai", url: "https://api.openai.com/v1", key: "OPENAI_API_KEY" }],
+  ["{ model: m, api: openai-compatible, url: http://x.test }", { api: "openai", key: undefined }],
   ["{ model: llama3, base_url: http://localhost:11434/v1 }", { api: "openai", key: undefined }],
   [
     "{ Model: { name: m, url: http://x.test, key: $MY_KEY }, budget: 1.5M }",
@@ -35,12 +38,23 @@ test.for([
   ['{ command: "" }', "is empty"],
   ["{ command: cat, timout: 5s }", "Did you mean timeout?"],
   ["{ command: cat, timeout: 5 }", "is not a duration"],
-  ["{ model: m, api: openai }", "needs a url"],
+  ["{ model: m, api: openai-compatible }", "needs a url"],
   ["{ a2a: ftp://agent.test }", "http or https"],
 ])("run: %s is refused, with its line", async ([run, cause]) => {
   const { message } = await runOf(run).catch((error) => error)
   expect(message).toMatch(/^earshot\.yaml:3: /)
   expect(message).toContain(cause)
+})
+
+test.for([
+  ["{ model: claude-sonnet-5-6 }", "messages"],
+  ["{ model: my-tuned-one, api: openai }", "responses"],
+  ["{ model: gpt-6-sol, url: https://api.openai.com/v1, key: K }", "responses"],
+  ["{ model: gpt-6-sol, url: https://eu.api.openai.com/v1, key: K }", "responses"],
+  ["{ model: gpt-6-sol, url: https://gateway.test/v1, api: openai-responses }", "responses"],
+  ["{ model: gpt-6-sol, url: https://api.openai.com.gateway.test/v1 }", "chat"],
+])("run: %s is called over %s", async ([run, protocol]) => {
+  expect(protocolOf(await runOf(run))).toBe(protocol)
 })
 
 test("a key that is pasted into the file is refused, and not repeated", async () => {

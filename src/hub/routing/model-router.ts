@@ -1,9 +1,12 @@
 import { messageWithdrawn } from "../../contract/events/mail.js"
 import { routeConsulting, routeDecided } from "../../contract/events/routing.js"
+import { settingsChanged, teamResumed, trustChanged } from "../../contract/events/team.js"
 import type { RouterModel } from "../../contract/settings/routing.js"
 import type { Environment } from "../../core/environment.js"
 import { quoted } from "../../core/text.js"
+import { sendNotice } from "../mail/notices.js"
 import type { Commit } from "../store/store.js"
+import type { WriteContext } from "../team/context.js"
 import { modelEntry } from "../team/guarded-entries.js"
 import type { TeamServices } from "../team/team-services.js"
 import { isTrusted } from "../team/trust.js"
@@ -15,7 +18,9 @@ export interface ModelRouterOptions extends Pick<TeamServices, "log" | "read" | 
   env: Environment
 }
 
-type ModelOutcome = { text: string } | { error: string }
+const MAY_MEND = [settingsChanged.name, trustChanged.name, teamResumed.name]
+
+type ModelOutcome = { text: string } | { error: string; isGone?: boolean }
 
 /**
  * Asks the configured language model who should answer a post, outside any transaction. The routing's timer is the
@@ -24,11 +29,14 @@ type ModelOutcome = { text: string } | { error: string }
 export class ModelRouter {
   private readonly inFlight = new Map<number, { controller: AbortController; done: Promise<void> }>()
   private isStopped = false
+  /** Set once the server has said that it has no such model. Posts don't wait for it again until something changes. */
+  private gone: ModelOutcome | null = null
 
   constructor(private readonly options: ModelRouterOptions) {}
 
   onCommit({ events }: Commit): void {
     for (const { type, message } of events) {
+      if (MAY_MEND.includes(type)) this.gone = null
       if (message === null) continue
       if (type === routeDecided.name || type === messageWithdrawn.name) this.inFlight.get(message)?.controller.abort()
       if (type !== routeConsulting.name || this.isStopped) continue
@@ -54,8 +62,12 @@ export class ModelRouter {
       return { model, prompt: await buildPrompt(context, routing) }
     })
     if (!request) return
-    const outcome = await this.ask(request.model, request.prompt, signal)
+    const outcome = this.gone ?? (await this.ask(request.model, request.prompt, signal))
     if (signal.aborted) return
+    if ("error" in outcome && outcome.isGone && !this.gone) {
+      this.gone = outcome
+      await this.options.change((context) => tellHumans(context, outcome.error))
+    }
 
     await this.options.change(async (context) => {
       const routing = await findOngoing(context.tx, message)
@@ -67,18 +79,26 @@ export class ModelRouter {
     })
   }
 
-  private async ask(model: RouterModel, prompt: ModelPrompt, signal: AbortSignal): Promise<ModelOutcome> {
+  private async ask(model: RouterModel, { system, prompt }: ModelPrompt, signal: AbortSignal): Promise<ModelOutcome> {
     const key = model.key === undefined ? undefined : this.options.env[model.key]?.trim()
     if (model.key !== undefined && !key)
       return { error: `${model.key} was not set where the hub was started; set it, and run earshot stop` }
+    const { callModel, explainFailure, refusalIn } = await import("./model-call.js")
     try {
-      return { text: await (await import("./model-call.js")).callModel(model, key, prompt, signal) }
+      const messages = [{ role: "user", content: prompt } as const]
+      const result = await callModel(model, key, { system, messages, isQuick: true, signal })
+      if (refusalIn(result) !== null) return { error: "it refused to answer" }
+      if (result.finishReason === "length") return { error: "it reached its limit of tokens before it had answered" }
+      return { text: result.text }
     } catch (cause) {
-      // The server's own message is never used: it may repeat the key, and everyone in the room can read this error.
-      const status = cause instanceof Error && "statusCode" in cause ? cause.statusCode : undefined
-      if (status === undefined) return { error: "its address could not be reached" }
-      if (status === 200) return { error: "its address doesn't answer as that API does" }
-      return { error: `its address answered with status ${status}` }
+      const { why, isGone } = explainFailure(cause, model, "router.model.name")
+      return { error: why, isGone }
     }
   }
+}
+
+/** Nobody reads a routing's reason unasked. */
+async function tellHumans(context: WriteContext, why: string): Promise<void> {
+  const text = `The router goes without its model, since ${why}.`
+  await sendNotice(context, { to: context.roster.humans, kind: "flag", text })
 }

@@ -1,6 +1,7 @@
 import { describe, expect, test } from "vitest"
 import { hostedTeam, KEY, NEVER, scriptedModel } from "../../../../test/support/hosted.js"
 import { texts } from "../../../../test/support/team.js"
+import { DEFAULT_MODEL } from "../../../contract/default-model.js"
 
 const send = (args) => ({ tool: "msg_send", args })
 const newestId = ({ text }) => [...text.slice(text.indexOf("New:")).matchAll(/^\[(\w+)\]/gm)].at(-1)[1]
@@ -11,7 +12,48 @@ async function withRalph(api, steps, more = {}) {
   return Object.assign(await hostedTeam("sqlite", { members: { ralph, tess: {} } }), { model })
 }
 
-describe.for(["anthropic", "openai"])("over the %s API", (api) => {
+describe.for(["anthropic", "openai-responses", "openai"])("over the %s API", (api) => {
+  test("a model that is gone is reported with the setting, is not tried in vain, and loses no mail", async () => {
+    const team = await withRalph(api, ["Here."], { model: "claude-sonnet-4-5" })
+    const { id } = await team.human.request("ralph", "Hello?", { deadline: "2d" })
+    await team.turnsEnded(1)
+    expect((await team.human.inbox())[0].text).toMatch(
+      /"claude-sonnet-4-5" is retired.*members\.ralph\.run\.model in earshot\.yaml.*Its mail is kept/,
+    )
+    await team.tess.request("ralph", "And now?", { deadline: "2d" })
+    await team.clock.advance("23h")
+    await team.quiet()
+    expect(await team.events("turn.began")).toHaveLength(1)
+    team.editSettings(JSON.stringify({ members: { ralph: { run: team.model.run }, tess: {} } }))
+    await team.human.call("trust", {})
+    expect((await team.answerTo(id)).text).toBe("Here.")
+  })
+
+  test("a wrong address is not taken for a model that is gone", async () => {
+    const { run } = await scriptedModel(api)
+    const team = await withRalph(api, [], { url: `${run.url}/v1` })
+    await team.human.request("ralph", "Hello?")
+    await team.turnsEnded(1)
+    expect((await team.member("ralph")).hosted.hindrance.why).toContain("in 2 s, since its address answered")
+  })
+
+  test.for([
+    [{ refuse: "Not that." }, /its model refused to answer\.\n\| Not that\./],
+    [{ say: "Too late.", thinks: 200_000 }, /its model reached its limit of tokens before it had answered/],
+  ])("%j is not taken for silence, and not paid for twice", async ([reply, why]) => {
+    const team = await withRalph(api, [reply])
+    const { id } = await team.human.send("ralph", "Look at this")
+    expect(await team.turnsEnded(1)).toEqual(["failed"])
+    expect(await team.human.states(id)).toEqual({ ralph: "set_aside" })
+    expect((await team.human.inbox())[0].text).toMatch(why)
+    expect((await team.member("ralph")).hosted.tokens.total).toBe(100)
+  })
+
+  test("a model has room to think, and its thoughts go back to it after a bad call and after silence", async () => {
+    const team = await withRalph(api, [{ tool: "nope", args: {} }, "", { say: "Done.", thinks: 12_000 }])
+    expect((await team.answerTo((await team.human.request("ralph", "Go")).id)).text).toBe("Done.")
+  })
+
   test("a model is given its role, profile, voice, the thread and the tools, and its text is the answer", async () => {
     const team = await withRalph(api, ["On Friday.", { tool: "team", args: {} }, "Tess is."])
     const first = await team.answerTo((await team.human.request("ralph", "When do we ship?")).id)
@@ -107,6 +149,29 @@ describe.for(["anthropic", "openai"])("over the %s API", (api) => {
     expect((await team.answerTo(id)).text).toBe("Back.")
     expect(await team.pending()).toEqual([])
   })
+})
+
+test("OpenAI is told to keep nothing, and to leave a tool's optional fields optional", async () => {
+  const team = await withRalph("openai-responses", ["Yes."])
+  await team.answerTo((await team.human.request("ralph", "Ready?")).id)
+  const [{ body }] = team.model.requests
+  expect([body.store, ...new Set(body.tools.map(({ strict }) => strict))]).toEqual([false, false])
+})
+
+test.for([
+  ["anthropic", "claude-haiku-4-5"],
+  ["openai-responses", "gpt-4.1"],
+  ["openai", "gemini-3-pro"],
+])("over the %s API, %s can use a tool too", async ([api, model]) => {
+  const team = await withRalph(api, [{ tool: "team", args: {} }, "Tess is."], { model })
+  await team.human.request("ralph", "Who is here?")
+  expect(await team.turnsEnded(1)).toEqual(["done"])
+})
+
+test("the default model is one that Anthropic has", async () => {
+  const team = await withRalph("anthropic", ["Yes."], { model: DEFAULT_MODEL })
+  await team.human.request("ralph", "Ready?")
+  expect(await team.turnsEnded(1)).toEqual(["done"])
 })
 
 test.for([

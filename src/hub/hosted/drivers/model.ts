@@ -1,14 +1,14 @@
-import { APICallError, generateText, type JSONSchema7, jsonSchema, type ModelMessage, type ToolSet } from "ai"
+import { type JSONSchema7, jsonSchema, type ModelMessage, type ToolSet } from "ai"
 import type { Duties } from "../../../contract/duties.js"
 import type { Caller } from "../../../contract/operations.js"
+import { type Model, protocolOf } from "../../../contract/settings/model.js"
 import { isoTime } from "../../../core/clock.js"
 import { MINUTE } from "../../../core/duration.js"
-import { describeNetworkError } from "../../../core/http.js"
 import { isRecord } from "../../../core/json.js"
 import { counted } from "../../../core/text.js"
 import { toolsFor } from "../../../shared/mcp/listing.js"
 import { describeFailure, runTool, withReportSnapshots } from "../../../shared/mcp/tools.js"
-import { languageModel } from "../../routing/model-call.js"
+import { callModel, explainFailure, type ModelResult, refusalIn } from "../../routing/model-call.js"
 import { readVariable } from "../../team/variables.js"
 import { TurnError } from "../../turns/turn-error.js"
 import { spendingOfModel } from "../../usage/hosted-tokens.js"
@@ -17,26 +17,25 @@ import { errorForStatus, parseHeadroom } from "../http.js"
 import { introductionFor, promptFor, reminderFor } from "../prompts.js"
 import { callerFor } from "../turn-caller.js"
 
-/** Anthropic requires a maximum, and counts it against the rate limit. Other APIs differ on the field, and get none. */
-const ANTHROPIC_MAX_TOKENS = 8192
-
 /** Calls a model, and runs the tools that it asks for, until it ends with text. */
 export const modelDriver: Driver<"model"> = {
   async answer(turn) {
     const { run } = turn
     const caller = withReportSnapshots(callerFor(turn))
-    const tools = toolSetFor(await caller.call("instructions", {}))
+    const tools = toolSetFor(await caller.call("instructions", {}), run)
     const system = await introductionFor(turn)
     const messages: ModelMessage[] = [{ role: "user", content: await promptFor(turn, { remembers: false }) }]
     let wasReminded = false
 
     for (let step = 0; step < run.steps; step++) {
-      const { text, toolCalls, response, usage, finishReason } = await callModel(turn, system, messages, tools)
+      const result = await askModel(turn, system, messages, tools)
+      const { text, toolCalls, response, usage, finishReason } = result
       // A server that counts nothing must not get round the budget.
       const tokens =
         usage.totalTokens || Math.ceil(JSON.stringify([{ system, messages, tools }, response.messages]).length / 4)
       const hasBudget = await turn.spend(tokens, spendingOfModel(usage))
       await reportLimit(turn, parseHeadroom(response.headers ?? {}, turn.clock.now()))
+      checkFinished(result)
       // The response also holds an error result for each tool call that could not be parsed.
       messages.push(...response.messages)
 
@@ -58,38 +57,41 @@ export const modelDriver: Driver<"model"> = {
   },
 }
 
-function toolSetFor(duties: Duties): ToolSet {
+function toolSetFor(duties: Duties, model: Model): ToolSet {
+  // Responses would take a schema as strict, and have the model fill in every optional field.
+  const strict = protocolOf(model) === "responses" ? false : undefined
   return Object.fromEntries(
     toolsFor([duties]).map(({ name, description, properties }) => [
       name,
-      { description, inputSchema: jsonSchema({ type: "object", properties } as JSONSchema7) },
+      { description, strict, inputSchema: jsonSchema({ type: "object", properties } as JSONSchema7) },
     ]),
   )
 }
 
-async function callModel(turn: HostedTurn<"model">, system: string, messages: ModelMessage[], tools: ToolSet) {
-  const { run, signal, clock } = turn
-  // The tools and the system prompt are most of each request and never change, so they are cached.
-  const providerOptions = { anthropic: { cacheControl: { type: "ephemeral" } } }
+async function askModel(turn: HostedTurn<"model">, system: string, messages: ModelMessage[], tools: ToolSet) {
+  const { name, run, signal, clock } = turn
   try {
-    return await generateText({
-      model: languageModel(run, readVariable(run.key)),
-      system: { role: "system", content: system, providerOptions },
-      messages,
-      tools,
-      abortSignal: signal,
-      maxRetries: 0,
-      maxOutputTokens: run.api === "anthropic" ? ANTHROPIC_MAX_TOKENS : undefined,
-    })
+    return await callModel(run, readVariable(run.key), { system, messages, tools, signal })
   } catch (cause) {
     signal.throwIfAborted()
-    const { statusCode, responseHeaders = {}, message } = APICallError.isInstance(cause) ? cause : ({} as APICallError)
-    if (statusCode === undefined) throw new TurnError("service", describeNetworkError(cause))
-    if (statusCode < 300) throw new TurnError("service", `its address doesn't answer as the ${run.api} API does`)
-    const error = errorForStatus(statusCode, responseHeaders, clock.now(), message)
-    if (statusCode === 429) await reportLimit(turn, { headroom: 0, until: error.more.retryAt ?? clock.now() + MINUTE })
+    const { why, isGone, response } = explainFailure(cause, run, `members.${name}.run.model`)
+    if (!response) throw new TurnError("service", why)
+    const { status, headers, message } = response
+    if (isGone) throw new TurnError("set_up", why, { detail: message, isPermanent: true })
+    const error = errorForStatus(status, headers, clock.now(), message)
+    if (status === 429) await reportLimit(turn, { headroom: 0, until: error.more.retryAt ?? clock.now() + MINUTE })
     throw error
   }
+}
+
+/** Throws for a response that only looks like silence or a tool call. Another try would be paid for, and end alike. */
+function checkFinished(result: ModelResult): void {
+  const { finishReason, text, toolCalls } = result
+  const refusal = refusalIn(result)
+  if (refusal !== null) throw new TurnError("answer", "its model refused to answer", { detail: refusal })
+  // A tool call that was cut off may lack some of its input.
+  if (finishReason === "length" && (toolCalls.length > 0 || !stripReasoning(text)))
+    throw new TurnError("answer", "its model reached its limit of tokens before it had answered")
 }
 
 /** A server that says nothing of its limits, and has just answered, is not at one. */
@@ -117,5 +119,5 @@ async function runToolCall(name: string, input: unknown, caller: Caller, signal:
 
 /** Some open models put their reasoning in front of the text. */
 function stripReasoning(text: string): string {
-  return text.replace(/^\s*<think>.*?<\/think>/s, "").trim()
+  return text.replace(/^\s*<think>.*?(<\/think>|$)/s, "").trim()
 }
