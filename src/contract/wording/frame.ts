@@ -114,13 +114,12 @@ function describeRequest({ request }: Message, now: number): string | null {
 
 /** Everything that the sender wrote, as text. */
 export function formatBody(message: Message, reader?: Place | null): string {
-  const { subject, text, display, data, ref, options = [], recommend, tags, via } = message
-  const bullet = areNumbered(options) ? (index: number) => `${index + 1}.` : () => "-"
+  const { subject, text, display, data, ref, tags, via } = message
   return [
     subject && `Subject: ${subject}`,
     text.trimEnd(),
     display && `\n${display.trimEnd()}`,
-    ...options.map((option, index) => `${bullet(index)} ${option}${option === recommend ? " (recommended)" : ""}`),
+    ...formatOptions(message),
     data !== null && `Data: ${JSON.stringify(data)}`,
     // A ref that the text has named says nothing new.
     ref && !(via === "hub" && text.includes(ref.value)) && `Ref: ${describeRef(ref, reader)}`,
@@ -128,4 +127,10 @@ export function formatBody(message: Message, reader?: Place | null): string {
   ]
     .filter(Boolean)
     .join("\n")
+}
+
+/** One line for each of a question's options. */
+export function formatOptions({ options = [], recommend }: Message): string[] {
+  const bullet = areNumbered(options) ? (index: number) => `${index + 1}.` : () => "-"
+  return options.map((option, index) => `${bullet(index)} ${option}${option === recommend ? " (recommended)" : ""}`)
 }

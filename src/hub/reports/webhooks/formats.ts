@@ -11,19 +11,30 @@ const MAX_DISCORD_LENGTH = 1990
 /** `link` is null only for a hub that serves no page. */
 type Linked = Notification & { link: string | null }
 
+export type Format = NonNullable<Webhook["format"]>
+
+export interface WebhookRequest {
+  format: Format
+  url: URL
+  body: string
+}
+
 /** `pageUrl` is where this hub serves its page, unless the webhook names another address for it. */
-export function buildRequest(call: WebhookCall, address: URL, pageUrl: string | undefined): { url: URL; body: string } {
+export function buildRequest(call: WebhookCall, address: URL, pageUrl: string | undefined): WebhookRequest {
   const { webhook, team, disclosure } = call
   const format = webhook.format ?? detectFormat(address)
   const url = new URL(address)
   // ntfy takes JSON only at its root URL, with the topic in the body.
   if (format === "ntfy") url.pathname = url.pathname.replace(/[^/]+\/?$/, "")
+  // Otherwise Discord answers before it has saved the message, and reports no error if that fails.
+  if (format === "discord") url.searchParams.set("wait", "true")
   const base = webhook.page ?? pageUrl
   const link = base === undefined ? null : new URL(disclosure.path, base).href
-  return { url, body: JSON.stringify(FORMATTERS[format]({ ...toNotification(team, disclosure), link }, call, address)) }
+  const notification = { ...toNotification(team, disclosure), link }
+  return { format, url, body: JSON.stringify(FORMATTERS[format](notification, call, address)) }
 }
 
-function detectFormat({ hostname }: URL): NonNullable<Webhook["format"]> {
+function detectFormat({ hostname }: URL): Format {
   if (hostname === "hooks.slack.com") return "slack"
   if (/(^|\.)discord(app)?\.com$/.test(hostname)) return "discord"
   return /^ntfy\./.test(hostname) ? "ntfy" : "json"
@@ -46,7 +57,8 @@ const FORMATTERS = {
       unfurl_media: false,
       blocks: [
         { type: "header", text: plain(title, 150) },
-        { type: "section", text: plain(text) },
+        // Slack refuses a block with no text.
+        ...(text.trim() ? [{ type: "section", text: plain(text) }] : []),
         { type: "context", elements: [plain(advice)] },
         ...(link
           ? [{ type: "context", elements: [{ type: "mrkdwn", text: `<${link}|Open in earshot>`, verbatim: true }] }]

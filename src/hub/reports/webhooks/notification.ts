@@ -1,4 +1,5 @@
-import { formatBody } from "../../../contract/wording/frame.js"
+import type { Message } from "../../../contract/message.js"
+import { formatBody, formatOptions } from "../../../contract/wording/frame.js"
 import { linesOf, listed, oneLine, truncate } from "../../../core/text.js"
 import type { Disclosure } from "./disclosure.js"
 
@@ -15,17 +16,23 @@ export interface Notification {
   isUrgent: boolean
 }
 
+/** `options` are lines that follow the text, and are kept when it is cut. `id` is the message that has the rest. */
+type Described = Notification & { options?: string; id?: string }
+
 export function toNotification(team: string, disclosure: Disclosure): Notification {
-  const { title, text, ...rest } = describe(disclosure)
+  const { title, text, options = "", advice, id, isUrgent } = describe(disclosure)
   const whole = linesOf(text).join("\n")
+  const room = MAX_TEXT_LENGTH - options.length
+  const isCut = whole.length > room
   return {
     title: `${oneLine(team, 60)}: ${title}`,
-    text: (whole.length > MAX_TEXT_LENGTH ? `${truncate(whole, MAX_TEXT_LENGTH - 1)}…` : whole).toWellFormed(),
-    ...rest,
+    text: ((isCut ? `${truncate(whole, room - 1)}…` : whole) + options).toWellFormed(),
+    advice: isCut && id ? `earshot show ${id} has all of it. ${advice}` : advice,
+    isUrgent,
   }
 }
 
-function describe({ type, data }: Disclosure): Notification {
+function describe({ type, data }: Disclosure): Described {
   if (type === "say") {
     const { id, from, message } = data
     return { title: `${from} says`, text: message.text, advice: `earshot show ${id} has it.`, isUrgent: false }
@@ -41,8 +48,17 @@ function describe({ type, data }: Disclosure): Notification {
   const stalled = members.length > 0 && `${listed(members, "and", 3)} ${members.length > 1 ? "are" : "is"} stalled`
   return {
     title: stalled || `${kind.replace("_", " ")} from ${from}`,
-    text: message && message.via !== "hub" ? formatBody(message) : (message?.text ?? summary),
+    ...(message ? describeMessage(message) : { text: summary }),
     advice: command ? `Try: ${command}` : message ? `earshot reply ${id} TEXT answers it.` : "earshot status has it.",
     isUrgent: ["stall", "permission"].includes(kind) || message?.priority === "high" || message?.priority === "urgent",
   }
+}
+
+function describeMessage(message: Message): Pick<Described, "id" | "text" | "options"> {
+  // What the hub attaches to a message that it posts is for programs.
+  const words = message.via === "hub" ? { ...message, data: null, ref: null, tags: [] } : message
+  const lines = formatOptions(message)
+  const longest = Math.floor(MAX_TEXT_LENGTH / 2 / lines.length) - 1
+  const options = lines.map((line) => `\n${oneLine(line, longest)}`).join("")
+  return { id: message.id, text: formatBody({ ...words, options: [] }), options }
 }

@@ -29,6 +29,8 @@ export interface WebhookCall {
 export interface CallError {
   why: string
   retryAt?: number
+  /** The service will refuse the call until somebody mends the cause. */
+  isPermanent?: boolean
 }
 
 /** Leases each webhook's next call, if that is due. */
@@ -65,14 +67,19 @@ function pickNext(waiting: readonly Queued[]): Queued | undefined {
 /** Records a call's outcome, unless its lease has been lost. A call that failed is tried again after a back-off. */
 export async function settleCall({ tx }: WriteContext, { row }: WebhookCall, error: CallError | null): Promise<void> {
   const rows = (await tx.all(selectCalls)).filter(({ webhook }) => webhook === row.webhook)
-  // A Retry-After header applies to all of this webhook's calls.
-  for (const other of rows)
-    if (other.due !== null && other.holder === null && other.due < (error?.retryAt ?? 0))
-      await tx.run(updateCall, { ...other, due: error?.retryAt ?? null })
+  for (const other of rows) {
+    if (other.due === null || other.holder !== null) continue
+    // A Retry-After header applies to all of this webhook's calls. A success shows that what was permanent is mended.
+    const soonest = other.fault === null ? other.due : tx.now + retryDelay(other.tries)
+    const due = error ? Math.max(other.due, error.retryAt ?? 0) : Math.min(other.due, soonest)
+    if (due !== other.due) await tx.run(updateCall, { ...other, due })
+  }
   if (!rows.some(({ holder }) => holder === row.holder)) return
   if (!error && parseNews(row.need)) return void (await tx.run(removeCall, row))
-  const due = error && Math.max(error.retryAt ?? 0, tx.now + retryDelay(row.tries))
-  await tx.run(updateCall, { ...row, holder: null, due, fault: error?.why ?? null })
+  const due = error && Math.max(error.retryAt ?? 0, tx.now + retryDelay(row.tries, error))
+  // Counted as out of its usual tries, so that status shows it at once, and it holds up no later call.
+  const tries = error?.isPermanent ? Math.max(row.tries, TRIES_IN_ORDER) : row.tries
+  await tx.run(updateCall, { ...row, holder: null, due, tries, fault: error?.why ?? null })
 }
 
 /** Gives up the lease without counting the try, for a hub that stops in the middle of a call. */

@@ -1,13 +1,17 @@
-import { createHmac } from "node:crypto"
 import { SECOND } from "../../../core/duration.js"
 import { describeNetworkError, parseRetryAfter } from "../../../core/http.js"
+import { proxyFetch } from "../../../shared/proxy/proxy-fetch.js"
 import { readVariable } from "../../team/variables.js"
 import { buildRequest } from "./formats.js"
 import type { CallError, WebhookCall } from "./outbox.js"
+import { explainRefusal } from "./refusals.js"
+import { signatureHeaders, signingKeys } from "./signature.js"
 
 const TIMEOUT = 15 * SECOND
+/** The statuses with which receivers refuse a signature. */
+const UNVERIFIED = [400, 401, 403]
 
-/** Returns null on success. An error never repeats the address, which may be a secret, or the server's response. */
+/** Returns null on success. An error never repeats the address, which may be a secret, or a server's own words. */
 export async function postToWebhook(
   call: WebhookCall,
   pageUrl: string | undefined,
@@ -18,25 +22,28 @@ export async function postToWebhook(
   const address = webhook.url ?? readVariable(webhook.variable) ?? ""
   if (!/^https?:\/\//i.test(address) || !URL.canParse(address))
     return { why: `$${webhook.variable} holds no http or https address` }
-  const { url, body } = buildRequest(call, new URL(address), pageUrl)
-  const [key, secret] = [readVariable(webhook.key), readVariable(webhook.secret)]
-  const headers = {
-    "content-type": "application/json",
-    "webhook-id": row.id,
-    ...(key && { authorization: `Bearer ${key}` }),
-    ...(secret && signatureHeaders(row.id, body, secret, now)),
-  }
+  const { format, url, body } = buildRequest(call, new URL(address), pageUrl)
+  const [token, secret] = [readVariable(webhook.key), readVariable(webhook.secret)]
   const timeout = new AbortController()
   const timer = setTimeout(() => timeout.abort(), TIMEOUT)
-  try {
-    const signal = AbortSignal.any([stopping, timeout.signal])
-    const response = await fetch(url, { method: "POST", headers, body, redirect: "manual", signal })
-    await response.body?.cancel()
-    if (response.ok) return null
-    return {
-      why: `its address answered with status ${response.status}`,
-      retryAt: parseRetryAfter(Object.fromEntries(response.headers), now),
+  const signal = AbortSignal.any([stopping, timeout.signal])
+  const post = async (key: Buffer | undefined) => {
+    const headers = {
+      "content-type": "application/json",
+      "webhook-id": row.id,
+      ...(token && { authorization: `Bearer ${token}` }),
+      ...(key && signatureHeaders(row.id, body, key, now)),
     }
+    const response = await proxyFetch(url, { method: "POST", headers, body, redirect: "manual", signal })
+    return { response, start: await readStart(response) }
+  }
+  try {
+    const [key, otherKey] = secret ? signingKeys(secret) : []
+    const first = await post(key)
+    const { response, start } = otherKey && UNVERIFIED.includes(first.response.status) ? await post(otherKey) : first
+    if (response.ok) return null
+    const retryAt = parseRetryAfter(Object.fromEntries(response.headers), now)
+    return { ...explainRefusal(format, response.status, start), retryAt }
   } catch (cause) {
     return { why: timeout.signal.aborted ? "its address didn't answer in time" : describeNetworkError(cause) }
   } finally {
@@ -44,10 +51,10 @@ export async function postToWebhook(
   }
 }
 
-/** Signs as Standard Webhooks specifies, so that its libraries can verify. Their secrets are `whsec_` and base64. */
-function signatureHeaders(id: string, body: string, secret: string, now: number): Record<string, string> {
-  const timestamp = String(Math.floor(now / SECOND))
-  const key = secret.startsWith("whsec_") ? Buffer.from(secret.slice("whsec_".length), "base64") : secret
-  const signature = createHmac("sha256", key).update(`${id}.${timestamp}.${body}`).digest("base64")
-  return { "webhook-timestamp": timestamp, "webhook-signature": `v1,${signature}` }
+/** The first piece of a refusal's body. The rest is dropped, since it may have no end. */
+async function readStart({ ok, body }: Response): Promise<string> {
+  const reader = body?.getReader()
+  const piece = ok ? undefined : await reader?.read().catch(() => undefined)
+  await reader?.cancel().catch(() => {})
+  return new TextDecoder().decode(piece?.value)
 }

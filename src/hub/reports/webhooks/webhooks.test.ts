@@ -1,17 +1,23 @@
 import { createHmac } from "node:crypto"
 import { rmSync } from "node:fs"
-import { expect, test } from "vitest"
+import { Webhook } from "standardwebhooks"
+import { expect, test, vi } from "vitest"
 import { onEachDatabase } from "../../../../test/support/databases.js"
 import { gitFolder } from "../../../../test/support/git-folder.js"
 import { hostedTeam, listening, NEVER, scriptedModel, setVariables } from "../../../../test/support/hosted.js"
 import { temporaryFolder } from "../../../../test/support/temporary-folder.js"
+import { WEBHOOK_SERVICES } from "../../../../test/support/webhook-services.js"
 import { sha256 } from "../../../core/digest.js"
 
 const HOSTILE = "<!channel> @everyone <@U1> *bold* [x](https://evil.test) ```\r\nX-Actions: http\u001b[2J & more"
 
-/** A team with a webhook. Its server gives `answers` in order, and then accepts every call. */
+/** A team with a webhook. Its server gives `answers` in order, and then answers as the format's service does. */
 async function withWebhook(entry = {}, { dialect = "sqlite", answers = [], isTrusted = true } = {}) {
-  const { url, requests } = await listening(() => answers.shift())
+  const { url, requests } = await listening((request) => {
+    const answer = answers.shift() ?? WEBHOOK_SERVICES[entry.format]
+    request.answer = typeof answer === "function" ? answer(request) : answer
+    return request.answer
+  })
   setVariables({ HOOK: `${url}/very-secret-path`, SIGNING: `whsec_${btoa("a signing secret")}`, HOOK_TOKEN: "tk_1" })
   const settings = { name: "shop", members: ["tess", "ira"], webhooks: { away: { url: "$HOOK", ...entry } } }
   const team = await hostedTeam(dialect, settings, { isTrusted })
@@ -28,6 +34,117 @@ async function withWebhook(entry = {}, { dialect = "sqlite", answers = [], isTru
     },
   })
 }
+
+/** The library also checks the time of the call, which is the moved clock's. */
+function verifies(receiver, { raw, headers }) {
+  vi.useFakeTimers({ toFake: ["Date"], now: headers["webhook-timestamp"] * 1000 })
+  try {
+    return Boolean(receiver.verify(raw, headers))
+  } catch {
+    return false
+  } finally {
+    vi.useRealTimers()
+  }
+}
+
+const HEX = "9f86d081884c7d659a2feaa0c55ad015"
+const byHand = (secret) => ({
+  verify(raw, headers) {
+    const signed = `${headers["webhook-id"]}.${headers["webhook-timestamp"]}.${raw}`
+    return headers["webhook-signature"] === `v1,${createHmac("sha256", secret).update(signed).digest("base64")}`
+  },
+})
+
+test.for([
+  ["the library", HEX, new Webhook(HEX), [false, true]],
+  ["the library's raw format", "not base64!", new Webhook("not base64!", { format: "raw" }), [true]],
+  ["code of its own", HEX, byHand(HEX), [true]],
+  ["another secret", HEX, new Webhook(btoa("another")), [false, false]],
+])("a secret with no prefix meets a receiver that verifies with %s", async ([, secret, receiver, outcomes]) => {
+  const answer = (request) => ({ status: verifies(receiver, request) ? 200 : 401 })
+  const team = await withWebhook({ secret: "SIGNING" }, { answers: [answer, answer] })
+  setVariables({ SIGNING: secret })
+  await team.tess.request("human", "Ship it? 語")
+  expect((await team.called(outcomes.length)).map(({ answer }) => answer.status === 200)).toEqual(outcomes)
+})
+
+test.for([
+  [
+    "slack",
+    { status: 410, text: "channel_is_archived" },
+    "Slack says that the channel is archived (channel_is_archived)",
+  ],
+  ["discord", { status: 404, json: { message: "Unknown Webhook", code: 10015 } }, "the webhook has been removed"],
+  ["json", { status: 410 }, "its address is gone"],
+])("as %s, %j shows at once, and waits for a person", async ([format, refusal, why]) => {
+  const team = await withWebhook({ format }, { answers: [refusal] })
+  await team.tess.request("human", "Ship it?", { deadline: "2d" })
+  await team.called(1)
+  expect((await team.pending())[1].summary).toContain(why)
+  await team.clock.advance("23h")
+  await team.called(1)
+  await team.human.call("trust", {})
+  await team.called(2)
+  expect(await team.pending()).toHaveLength(1)
+})
+
+test("once a later call arrives, the one that was refused for good follows", async () => {
+  const team = await withWebhook({ format: "slack" }, { answers: [{ status: 410, text: "channel_is_archived" }] })
+  await team.tess.request("human", "First")
+  await team.called(1)
+  await team.ira.request("human", "Second")
+  await team.called(2)
+  await team.clock.advance("1m")
+  expect((await team.called(3))[2].raw).toContain("First")
+})
+
+test("a refusal in words that no service uses is not repeated, and is tried again", async () => {
+  const answers = ["very-secret-path", "constructor", "very_secret_path"].map((text) => ({ status: 404, text }))
+  const team = await withWebhook({ format: "slack" }, { answers })
+  await team.tess.request("human", "Ship it?")
+  for (const [index, wait] of ["2s", "10s"].entries()) {
+    await team.called(index + 1)
+    await team.clock.advance(wait)
+  }
+  await team.called(3)
+  expect((await team.pending())[1].summary).toContain("since its address answered with status 404. The hub")
+})
+
+test("a message that Discord fails to save is sent again, to the same thread", async () => {
+  const team = await withWebhook(
+    { format: "discord" },
+    { answers: [(request) => WEBHOOK_SERVICES.discord(request, { status: 500 })] },
+  )
+  setVariables({ HOOK: `${process.env.HOOK}?thread_id=7` })
+  await team.tess.request("human", "Ship it?")
+  await team.called(1)
+  await team.clock.advance("2s")
+  expect((await team.called(2))[1].url).toBe("/very-secret-path?thread_id=7&wait=true")
+})
+
+test.for(["slack", "discord", "ntfy"])(
+  "as %s, a request that the hub posts for a member has its subject and its options, however long it is",
+  async (format) => {
+    const team = await withWebhook({ format })
+    const { id } = await team.hub.runtime.transactions.change((change) =>
+      change.sendMessage(
+        { ...change, speaker: change.roster.require("tess"), via: "hub" },
+        {
+          to: ["human"],
+          kind: "request",
+          subject: "May I execute: touch zebra",
+          text: "語".repeat(5000),
+          options: ["Allow once", "Deny"],
+          tags: ["permission"],
+        },
+      ),
+    )
+    const [{ raw, answer }] = await team.called(1)
+    expect(answer.status ?? 200).toBe(200)
+    expect(raw).toMatch(/May I execute: touch zebra\\n語+…\\n1\. Allow once\\n2\. Deny/)
+    expect(raw).toContain(`earshot show ${id} has all of it.`)
+  },
+)
 
 test("a webhook hears of a broken link once, and learns no folder of a linked repository", async () => {
   const team = await withWebhook()
@@ -60,10 +177,7 @@ onEachDatabase((dialect) => {
       type: "needs_you",
       data: { team: "shop", id, from: "tess", message: { options: ["Yes", "No"] } },
     })
-    const signed = `${headers["webhook-id"]}.${headers["webhook-timestamp"]}.${raw}`
-    expect(headers["webhook-signature"]).toBe(
-      `v1,${createHmac("sha256", "a signing secret").update(signed).digest("base64")}`,
-    )
+    expect(verifies(new Webhook(process.env.SIGNING), { raw, headers })).toBe(true)
     await team.human.reply(id, "1")
     await expect.poll(() => team.sql("select id from webhook_calls")).toEqual([])
   })
@@ -167,7 +281,9 @@ test("a redirect is not followed", async () => {
 async function postedAs(format, text = HOSTILE, more = {}) {
   const team = await withWebhook({ format, ...more })
   await team.tess.request("human", text)
-  return (await team.called(1))[0]
+  const [request] = await team.called(1)
+  expect(request.answer.status ?? 200).toBe(200)
+  return request
 }
 
 test("in Slack, words are plain text", async () => {
