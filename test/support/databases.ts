@@ -67,7 +67,7 @@ export async function newSchema() {
 
 let administrator: pg.Pool | undefined
 
-function administer(sql: string) {
+export function administer(sql: string) {
   // The server is stopped under this connection when the run ends.
   administrator ??= new pg.Pool({ connectionString: inject("postgres"), max: 1, allowExitOnIdle: true }).on(
     "error",

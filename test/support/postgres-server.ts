@@ -9,8 +9,7 @@ export default function setup({ provide }) {
   if (skipWithout("PostgreSQL", initdb)) return provide("postgres", null)
 
   const dir = mkdtempSync("/tmp/earshot-pg-")
-  // PostgreSQL refuses to run as root.
-  const owner = process.getuid?.() === 0 ? { uid: idOfNobody("-u"), gid: idOfNobody("-g") } : null
+  const owner = unprivilegedUser()
   if (owner) chownSync(dir, owner.uid, owner.gid)
   const run = (program, ...args) =>
     execFileSync(join(dirname(realpathSync(initdb)), program), args, { ...owner, cwd: dir, stdio: "pipe" })
@@ -24,6 +23,11 @@ export default function setup({ provide }) {
     run("pg_ctl", "-D", data, "-w", "-m", "immediate", "stop")
     rmSync(dir, { recursive: true, force: true })
   }
+}
+
+/** PostgreSQL and PgBouncer refuse to run as root. Undefined if the tests don't. */
+export function unprivilegedUser() {
+  return process.getuid?.() === 0 ? { uid: idOfNobody("-u"), gid: idOfNobody("-g") } : undefined
 }
 
 function idOfNobody(flag: string): number {

@@ -1,8 +1,10 @@
 import pg from "pg"
+import { sha256 } from "../../core/digest.js"
 import { SECOND } from "../../core/duration.js"
 import { EarshotError, errorCode, errorMessage } from "../../core/errors.js"
 import { shortId } from "../../core/ids.js"
 import { type Connection, type Database, STREAM_STEP, type Statement, type Step } from "./database.js"
+import { isBehindPooler, sharedSessionError } from "./postgres-pooler.js"
 
 /** A hub that falls silent in a transaction loses it, and with it the team's lock. */
 const IDLE_IN_TRANSACTION_TIMEOUT = 10 * SECOND
@@ -17,11 +19,14 @@ const [WRITERS, READERS] = [10, 5]
 /** How the server's list of sessions shows this process. */
 export const PROCESS_NAME = `earshot-${shortId(10)}`
 
+// Each transaction makes its own settings. A pooler refuses them at the start of a connection.
 // A receipt means flushed, even on a server that is set not to wait for that. A stricter setting is kept.
-const ALWAYS_FLUSH = `select set_config('synchronous_commit',
-  coalesce(nullif(current_setting('synchronous_commit'), 'off'), 'on'), false)`
-const BEGIN_WRITE = "begin isolation level read committed"
+const BEGIN_WRITE = `begin isolation level read committed; select set_config('synchronous_commit',
+  coalesce(nullif(current_setting('synchronous_commit'), 'off'), 'on'), true)`
 const BEGIN_READ = "begin isolation level repeatable read read only"
+const LIMIT_IDLING = `set local idle_in_transaction_session_timeout = ${IDLE_IN_TRANSACTION_TIMEOUT}`
+const BEGIN_SHORT_WRITE = `${BEGIN_WRITE}; ${LIMIT_IDLING}; set local lock_timeout = ${LOCK_TIMEOUT}`
+const BEGIN_SHORT_READ = `${BEGIN_READ}; ${LIMIT_IDLING}`
 
 // Counts and times in milliseconds are far below 2^53, so a bigint is safe as a number.
 const types = new pg.TypeOverrides()
@@ -41,14 +46,33 @@ export function connectionOptions(url: string): pg.ClientConfig {
 }
 
 export function openPostgres(url: string): Database {
-  const timeouts = { idle_in_transaction_session_timeout: IDLE_IN_TRANSACTION_TIMEOUT, query_timeout: QUERY_TIMEOUT }
-  const writers = poolOf(url, { ...timeouts, max: WRITERS, lock_timeout: LOCK_TIMEOUT })
-  const readers = poolOf(url, { ...timeouts, max: READERS })
+  const writers = poolOf(url, { max: WRITERS, query_timeout: QUERY_TIMEOUT })
+  const readers = poolOf(url, { max: READERS, query_timeout: QUERY_TIMEOUT })
   const longRunning = poolOf(url, { max: 2, idleTimeoutMillis: 100 })
+
+  let checking: Promise<void> | undefined
+  async function checkPooler(): Promise<void> {
+    try {
+      if (!(await isBehindPooler(readers))) return
+      // An idle connection holds one of the pooler's few, for which another hub may be waiting.
+      for (const { options } of [writers, readers]) options.idleTimeoutMillis = SECOND
+    } catch (cause) {
+      checking = undefined
+      explainRefusal(cause)
+    }
+  }
+  async function checked<Result>(pool: pg.Pool, begin: string, work: Work<Result>): Promise<Result> {
+    checking ??= checkPooler()
+    await checking
+    return transaction(pool, begin, work)
+  }
+
   return {
     isShared: true,
-    write: (work, { isLong } = {}) => transaction(isLong ? longRunning : writers, BEGIN_WRITE, work),
-    read: (work, { isLong } = {}) => transaction(isLong ? longRunning : readers, BEGIN_READ, work),
+    write: (work, { isLong } = {}) =>
+      isLong ? checked(longRunning, BEGIN_WRITE, work) : checked(writers, BEGIN_SHORT_WRITE, work),
+    read: (work, { isLong } = {}) =>
+      isLong ? checked(longRunning, BEGIN_READ, work) : checked(readers, BEGIN_SHORT_READ, work),
     // PostgreSQL's vacuum frees old versions of rows. Only `vacuum full` overwrites them, and that would lock every team.
     scrub: async () => {},
     close: async () => void (await Promise.all([writers, readers, longRunning].map((pool) => pool.end()))),
@@ -63,16 +87,13 @@ function poolOf(url: string, options: pg.PoolConfig): pg.Pool {
   return pool
 }
 
-/** The pooled connections on which `ALWAYS_FLUSH` has been committed. */
-const flushing = new WeakSet<pg.ClientBase>()
+type Work<Result> = (connection: Connection) => Promise<Result>
 
-async function transaction<Result>(pool: pg.Pool, begin: string, work: (connection: Connection) => Promise<Result>) {
+async function transaction<Result>(pool: pg.Pool, begin: string, work: Work<Result>) {
   const client = await pool.connect().catch(explainRefusal)
   const connection = new PostgresConnection(client)
   let isBroken = false
   try {
-    if (!flushing.has(client)) await connection.script(ALWAYS_FLUSH)
-    flushing.add(client)
     connection.submit({ text: begin })
     const result = await work(connection)
     // After an error that somebody swallowed, the server answers a commit with a rollback, and no error.
@@ -152,8 +173,9 @@ export class PostgresConnection implements Connection {
   }
 }
 
+/** A statement is named after its text, so that a name never means another one in a session that a pooler has shared. */
 function prepared({ sql, values = [] }: Statement): pg.QueryConfig {
-  const name = statementNames.get(sql) ?? `earshot_${statementNames.size}`
+  const name = statementNames.get(sql) ?? `earshot_${sha256(sql).slice(0, 16)}`
   statementNames.set(sql, name)
   return { name, text: sql, values: values as unknown[] }
 }
@@ -189,6 +211,8 @@ function explain(cause: unknown): never {
   }
   if (code === "55P03" || code === "40P01")
     throw new EarshotError("database_busy", "another hub holds this team's lock.", "Try again in a moment.")
+  // A prepared statement is missing, or is there already.
+  if (code === "26000" || code === "42P05") throw sharedSessionError()
   // These classes: a broken connection, a read-only standby, an idle transaction, exhausted resources, a shutdown.
   const isOutage = !(cause instanceof pg.DatabaseError) || /^(08|25006|25P03|53|57)/.test(code)
   throw isOutage ? unavailable(cause) : cause
@@ -196,7 +220,21 @@ function explain(cause: unknown): never {
 
 /** For a connection that could not be made. Trying again won't mend a wrong password or name. */
 export function explainRefusal(cause: unknown): never {
-  if (!/^(28|3D)/.test(errorCode(cause))) throw unavailable(cause)
+  if (cause instanceof EarshotError) throw cause
+  // PgBouncer gives all its errors one code, so only their words tell them apart.
+  const poolerSays = errorCode(cause) === "08P01" ? errorMessage(cause) : ""
+  if (poolerSays.includes("unsupported startup parameter")) {
+    throw new EarshotError(
+      "database_refused",
+      `the pooler in front of PostgreSQL refuses this hub: ${poolerSays}.`,
+      "Take that out of the address, and set it for the user instead, as in ALTER ROLE earshot SET search_path = earshot.",
+    )
+  }
+  if (
+    !/^(28|3D)/.test(errorCode(cause)) &&
+    !/authentication failed|no such (database|user)|does not exist/.test(poolerSays)
+  )
+    throw unavailable(cause)
   throw new EarshotError(
     "database_refused",
     `PostgreSQL refuses this hub: ${errorMessage(cause)}.`,
