@@ -8,8 +8,11 @@ const SIGNALS = ["SIGTERM", "SIGHUP", "SIGBREAK"]
 /** Pi's default of a minute is too short for a worktree's setup. */
 const TOOL_TIMEOUT_SECONDS = 30 * 60
 
-/** Pi gives the model such a message in the user's role, but takes it for no input of the human's. */
-const note = (content, display = true) => ({ customType: "earshot", content, display })
+/**
+ * Pi gives the model such a message in the user's role, but takes it for no input of the human's. Mail is not
+ * displayed, since Pi would render it as Markdown, which can hide words that the model reads.
+ */
+const note = (content, display = false) => ({ customType: "earshot", content, display })
 
 export default function earshot(pi) {
   // Forks of Pi, and programs that are built on its SDK, load the same folder.
@@ -83,7 +86,8 @@ async function followSession(pi, ctx, hook, reason) {
   function failure() {
     if (reply?.stopReason !== "error") return undefined
     const details = { message: reply.errorMessage, statusCode: response.status, responseHeaders: response.headers }
-    return { error: "APIError", details }
+    const isSignedIn = ctx.model && ctx.modelRegistry.hasConfiguredAuth(ctx.model)
+    return { error: isSignedIn ? "APIError" : "ProviderAuthError", details }
   }
 
   /** Adds to the conversation, and has the model read it before the run ends. */
@@ -105,7 +109,7 @@ async function followSession(pi, ctx, hook, reason) {
     isInTurn = true
     // If a person has begun a run meanwhile, the mail joins it. Esc would drop a message that is queued as steering.
     if (text) pi.sendMessage(note(text), ctx.isIdle() ? { deliverAs: "nextTurn" } : { triggerTurn: false })
-    if (ctx.isIdle()) pi.sendMessage(note(pointer, !text), { triggerTurn: true })
+    if (ctx.isIdle()) pi.sendMessage(note(pointer, true), { triggerTurn: true })
   }
 
   pi.on("input", ({ text, source }) => void prompts.set(text, source === "extension"))
@@ -177,13 +181,13 @@ async function followSession(pi, ctx, hook, reason) {
     const { text } = await tell("compacted")
     // Steering reaches the request that is about to be made. With none, it would cost one.
     const joinsRequest = (willRetry || signal) && !ctx.hasPendingMessages()
-    if (text) pi.sendMessage(note(text, false), joinsRequest ? { deliverAs: "steer" } : { triggerTurn: false })
+    if (text) pi.sendMessage(note(text), joinsRequest ? { deliverAs: "steer" } : { triggerTurn: false })
   })
 
   pi.on("agent_before_settle", async (event) => {
     if (event.outcome !== "completed" || event.continue || ctx.hasPendingMessages()) return undefined
     isInTurn = false
-    const { text } = await tell("stop", { lastText: wordsOf(reply), context: ctx.getContextUsage() })
+    const { text } = await tell("stop", { lastText: wordsOf(reply), ...ctx.getContextUsage() })
     isInTurn ||= Boolean(text)
     return continueWith(text, event)
   })
@@ -206,7 +210,7 @@ async function followSession(pi, ctx, hook, reason) {
 
   if (reason !== "reload") {
     const { text } = await tell("start")
-    if (text) pi.sendMessage(note(text, false), { deliverAs: "nextTurn" })
+    if (text) pi.sendMessage(note(text), { deliverAs: "nextTurn" })
   }
   if (ctx.mode !== "tui") return
   for (const signal of SIGNALS) process.on(signal, onSignal)

@@ -1,36 +1,18 @@
 import { join } from "node:path"
 import { fileURLToPath } from "node:url"
 import type { Dialog, Window } from "../../../contract/signal.js"
-import { isWakeText } from "../../../contract/wording/wake.js"
 import { asText } from "../../../core/json.js"
 import { homeOf } from "../../../core/user-paths.js"
 import { callInHook, describeArguments } from "../activity.js"
-import type { Adapter, Environment, HookSignal } from "../adapter.js"
-import { dig, fractionOf, textOf } from "../loose-json.js"
+import type { Adapter, Environment } from "../adapter.js"
+import { dig, textOf } from "../loose-json.js"
 import { lastingArgs } from "./common/arguments.js"
 import { describeQuestions, permissionDialog, questionDialog } from "./common/dialogs.js"
-import { denyTakingMail, type EventMap, mapEvent } from "./common/hooks.js"
+import { formatPluginOutput, parsePluginHook } from "./common/plugin-input.js"
 import { describeWindow, processNamedBy } from "./common/windows.js"
-import { errorIn } from "./opencode-evidence.js"
 
 // Pi has extensions instead of hooks. pi-extension.js passes its events to `earshot hook pi`, by earshot's own names
 // for them. It also sets EARSHOT_PI_PID and EARSHOT_PI_SESSION, which all that Pi starts inherits.
-
-const PASSED_ON = [
-  "start",
-  "prompt",
-  "tool",
-  "beforeEdit",
-  "dialog",
-  "dialogClosed",
-  "retrying",
-  "answering",
-  "stop",
-  "halt",
-  "compacted",
-  "end",
-] as const
-const EVENTS: EventMap = { listen: "attach", ...Object.fromEntries(PASSED_ON.map((event) => [event, event])) }
 
 /** These ask nothing themselves, so a dialog during their call is an extension's, which guards them. */
 const OWN_TOOLS = /^(bash|powershell|read|edit|write|grep|find|ls|mcp__.*)$/
@@ -65,29 +47,15 @@ export const pi: Adapter = {
   ownsHook: () => true,
   ownsServer: () => true,
 
-  parseHook(input, env) {
-    if (input.event === "subagentTool") return denyTakingMail(input.tool, undefined)
-    const path = textOf(input.path)
-    const signal: HookSignal = {
-      event: mapEvent(asText(input.event), EVENTS),
-      nativeId: textOf(input.session_id),
+  parseHook: (input, env) =>
+    parsePluginHook(input, {
       windows: [windowFrom(env)],
-      files: path === undefined ? undefined : [expandPath(path, env)],
-      call: callInHook(input),
-      hasNoRoom: input.hasNoRoom === true,
-      isWake: isWakeText(input.prompt),
-      isAutomatic: input.isAutomatic === true,
-      wasQuit: typeof input.wasQuit === "boolean" ? input.wasQuit : undefined,
       transcript: textOf(input.transcript),
-      lastText: textOf(input.lastText),
+      files: typeof input.path === "string" ? [expandPath(input.path, env)] : undefined,
+      call: callInHook(input),
       dialog: input.dialog ? dialogOf(input.dialog) : undefined,
-      ...errorIn(input),
-      usage: { context: fractionOf(dig(input.context, "tokens"), dig(input.context, "contextWindow")) },
-    }
-    return input.event === "listen" ? { signal, listen: "main" } : { signal }
-  },
-
-  formatHookOutput: (_, answer) => ("text" in answer ? { text: answer.text, isStale: answer.isStale } : answer),
+    }),
+  formatHookOutput: formatPluginOutput,
   serverWindows: (_, env) => [windowFrom(env)],
 
   loadStepReader: async () => (await import("./pi-steps.js")).readSteps,
