@@ -48,7 +48,7 @@ describe.each(CLIENT_NAMES)("%s", (name) => {
     model.script = () => ({ fail: "sign_in" })
     await team.send(name, "And the roof.")
     await team.untilListed(client, "has a sign-in or billing problem")
-    expect(model.requests).toHaveLength(before + 1)
+    expect(model.requests).toHaveLength(before + (traitsOf(name).signInTries ?? 1))
     const resumed = await play(client, [], () => team.earshot("resume", name))
     expect(resumed.requests[0].latest).toContain("| And the roof.")
     await team.expectNoStall(client)

@@ -26,6 +26,8 @@ export interface Traits {
   wakeWaitsForDraft?: true
   /** It overwrites its command line with its name, so no other process sees its arguments. */
   hidesArguments?: true
+  /** How many requests it makes before it gives up on a key that is refused. Default: one. */
+  signInTries?: number
   /** It doesn't record the requests with which it compacts. */
   omitsCompactionUsage?: true
 }
