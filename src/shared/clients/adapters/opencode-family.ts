@@ -1,32 +1,16 @@
-import { isWakeText } from "../../../contract/wording/wake.js"
-import { asText } from "../../../core/json.js"
 import { processInfo } from "../../../core/processes.js"
-import type { Adapter, Environment, HookInput, HookSignal } from "../adapter.js"
-import { fractionOf, numberOf, textOf } from "../loose-json.js"
-import { denyTakingMail, type EventMap, filesEditedBy, mapEvent } from "./common/hooks.js"
+import type { Adapter, Environment } from "../adapter.js"
+import { numberOf } from "../loose-json.js"
+import { filesEditedBy } from "./common/hooks.js"
+import { formatPluginOutput, parsePluginHook } from "./common/plugin-input.js"
 import { describeWindow, processNamedBy } from "./common/windows.js"
 import { opencodeDialogs } from "./opencode-dialogs.js"
-import { dialogOf, errorIn } from "./opencode-evidence.js"
+import { dialogOf } from "./opencode-evidence.js"
 import { storePath } from "./opencode-store.js"
 import { resumeOpenCode } from "./resuming.js"
 
 // OpenCode and its forks have plugins instead of hooks. opencode-plugin.js passes their events to `earshot hook`, by
 // earshot's own names for them.
-
-const PASSED_ON = [
-  "prompt",
-  "tool",
-  "beforeEdit",
-  "dialog",
-  "dialogClosed",
-  "retrying",
-  "answering",
-  "stop",
-  "halt",
-  "compacted",
-  "end",
-] as const
-const EVENTS: EventMap = { listen: "attach", ...Object.fromEntries(PASSED_ON.map((event) => [event, event])) }
 
 /** OpenCode, or a fork that has put its own name in place of OpenCode's in every variable and path. */
 export function opencodeFamily(client: Pick<Adapter, "name" | "title" | "sessionVariables">): Adapter {
@@ -54,15 +38,17 @@ export function opencodeFamily(client: Pick<Adapter, "name" | "title" | "session
     ownsHook: () => true,
     ownsServer: () => true,
 
-    parseHook(input, env) {
-      if (input.event === "subagentTool") return denyTakingMail(input.tool, input.args)
-      const signal = { ...signalIn(input), windows: windowsIn(env), transcript: storePath(client.name, env) }
-      return input.event === "listen" ? { signal, listen: "main" } : { signal }
-    },
+    parseHook: (input, env) =>
+      parsePluginHook(input, {
+        windows: windowsIn(env),
+        transcript: storePath(client.name, env),
+        files: input.event === "beforeEdit" ? filesEditedBy(input.args) : undefined,
+        dialog: input.request ? dialogOf(input.request) : undefined,
+      }),
 
     formatHookOutput(input, answer) {
       if ("pointer" in answer) return { ...answer, agent: agentOnCommandLine(numberOf(input.pid)) }
-      return "text" in answer ? { text: answer.text, isStale: answer.isStale } : answer
+      return formatPluginOutput(input, answer)
     },
     dialogs: opencodeDialogs(client.title),
     serverWindows: (_, env) => windowsIn(env),
@@ -71,23 +57,6 @@ export function opencodeFamily(client: Pick<Adapter, "name" | "title" | "session
     loadUsageReader: async () => (await import("./opencode-usage.js")).readUsage,
 
     wakeRoute: "its plugin",
-  }
-}
-
-function signalIn(input: HookInput): Omit<HookSignal, "windows"> {
-  return {
-    event: mapEvent(asText(input.event), EVENTS),
-    nativeId: textOf(input.session_id),
-    files: input.event === "beforeEdit" ? filesEditedBy(input.args) : undefined,
-    hasNoRoom: input.hasNoRoom === true,
-    isWake: isWakeText(input.prompt),
-    isAutomatic: input.isAutomatic === true,
-    hasBackgroundJob: input.hasBackgroundJob === true,
-    wasQuit: typeof input.wasQuit === "boolean" ? input.wasQuit : undefined,
-    lastText: textOf(input.lastText),
-    dialog: input.request ? dialogOf(input.request) : undefined,
-    ...errorIn(input),
-    usage: { context: fractionOf(input.tokens, input.contextWindow) },
   }
 }
 
