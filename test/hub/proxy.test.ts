@@ -13,18 +13,25 @@ import { skipWithout } from "../support/prerequisites.js"
 import { startProxy, TINYPROXY } from "../support/proxy.js"
 
 describe.skipIf(skipWithout("tinyproxy", TINYPROXY))("behind a proxy", () => {
-  test("models, the router, webhooks and programs get out through it, and loopback goes past it", async () => {
+  test("models, the router, A2A agents, webhooks and programs get out through it, and loopback goes past it", async () => {
     const proxy = await startProxy()
     const model = await scriptedModel("anthropic", "From outside.")
     const router = await scriptedModel("openai-responses", '{"responders":["tess"]}')
     const [near, webhook] = [await scriptedModel("openai", "From here."), await listening(() => ({}))]
     const outside = ({ run }) => ({ ...run, url: proxy.outside(run.url) })
+    const agent = await listening(({ body }) => {
+      const url = proxy.outside(agent.url)
+      const card = { name: "Lingo", supportedInterfaces: [{ url, protocolBinding: "JSONRPC", protocolVersion: "1.0" }] }
+      const message = { messageId: "m", role: "ROLE_AGENT", parts: [{ text: "Bonjour." }] }
+      return { json: body ? { jsonrpc: "2.0", id: body.id, result: { message } } : card }
+    })
     const printsProxy = script("const { HTTPS_PROXY: url } = process.env; console.log(new URL(url).hostname, url)")
     const settings = {
       members: {
         far: { run: outside(model) },
         near: { run: near.run },
         bot: { run: { command: printsProxy } },
+        lingo: { run: { a2a: proxy.outside(agent.url), key: "MODEL_KEY" } },
         tess: {},
       },
       router: { model: { ...outside(router), when: "always", timeout: "1m" } },
@@ -38,6 +45,8 @@ describe.skipIf(skipWithout("tinyproxy", TINYPROXY))("behind a proxy", () => {
     expect((await repo.run("ask", "bot", "And you?")).stdout).toContain("127.0.0.1 [$HTTPS_PROXY]")
     expect(proxy.reached.filter((host) => !proxy.outside(webhook.url).endsWith(host))).toEqual([])
     expect((await repo.run("ask", "far", "Where are you?")).stdout).toContain("From outside.")
+    expect((await repo.run("ask", "lingo", "Hello.")).stdout).toContain("Bonjour.")
+    expect(agent.requests[1].headers.authorization).toBe(`Bearer ${KEY}`)
     await repo.json("send", "coordination", "Could somebody look at this?")
     await expect.poll(() => router.requests).toHaveLength(1)
     await repo.as("tess").json("send", "human", "Ship it?", "--kind", "request")

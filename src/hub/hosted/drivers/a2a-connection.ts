@@ -9,6 +9,7 @@ import { A2A_ERROR_CODE, A2AError, isJsonRpcError } from "@a2a-js/sdk/errors"
 import { errorMessage } from "../../../core/errors.js"
 import { describeNetworkError } from "../../../core/http.js"
 import { listed } from "../../../core/text.js"
+import { proxyFetch } from "../../../shared/proxy/proxy-fetch.js"
 import { readVariable } from "../../team/variables.js"
 import { refusedMail, TurnError } from "../../turns/turn-error.js"
 import type { HostedTurn } from "../driver.js"
@@ -94,7 +95,7 @@ export class A2aConnection {
     const [key, url, headers] = [readVariable(run.key), new URL(address), new Headers(init?.headers)]
     const place = key ? this.places[tried] : undefined
     if (key) place?.put(key, headers, url)
-    const response = await fetch(url, { ...init, headers, redirect: "error", signal: init?.signal ?? signal })
+    const response = await proxyFetch(url, { ...init, headers, redirect: "error", signal: init?.signal ?? signal })
     const { status } = response
     const isKeyRefused = place !== undefined && KEY_REFUSED.includes(status)
     if (isKeyRefused && tried + 1 < this.places.length) {

@@ -1,4 +1,5 @@
 import { join } from "node:path"
+import { PROXY_VARIABLES } from "../../proxy/proxy-variables.js"
 import type { HookSignal } from "../adapter.js"
 import { dig, readJson } from "../loose-json.js"
 import type { ClientSetup } from "../setup/client-setup.js"
@@ -6,6 +7,9 @@ import { codexHome, EVENTS } from "./codex.js"
 import { trustHash, trustKey } from "./codex-hook-trust.js"
 import { holdingHook } from "./common/dialog-requests.js"
 import { hookCommand, hookEntry, MESSAGING_TOOLS, serverCommand, untrustedFolder } from "./common/settings.js"
+
+/** Codex passes hardly any other variable on to an MCP server. One that calls a hub elsewhere needs the proxy. */
+const SERVER_VARIABLES = ["EARSHOT_AS", "EARSHOT_DIR", "CODEX_HOME", "TMUX", "TMUX_PANE", ...PROXY_VARIABLES]
 
 export const codexSetup: ClientSetup = {
   lowestVersion: "0.177.3",
@@ -24,7 +28,7 @@ export const codexSetup: ClientSetup = {
       "[mcp_servers.earshot]",
       `command = ${JSON.stringify(command)}`,
       `args = ${JSON.stringify(args)}`,
-      'env_vars = ["EARSHOT_AS", "EARSHOT_DIR", "CODEX_HOME", "TMUX", "TMUX_PANE"]',
+      `env_vars = [${SERVER_VARIABLES.map((name) => `"${name}"`).join(", ")}]`,
       ...MESSAGING_TOOLS.map((tool) => `tools.${tool}.approval_mode = "approve"`),
     ]
     const guardedTools = "apply_patch|mcp__earshot__msg_read|mcp__earshot__msg_pull"
