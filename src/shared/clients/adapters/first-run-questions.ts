@@ -8,7 +8,7 @@ const QUESTIONS: [RegExp, string | undefined][] = [
     "asks whether you trust the folder",
   ],
   [
-    /Select login method|Sign in with ChatGPT|Finish signing in via|How would you like to authenticate/,
+    /Select login method|Sign in with ChatGPT|Finish signing in via|How would you like to authenticate|No models available\. Use/,
     "asks you to sign in",
   ],
   [/Choose the text style|Do you want to use this API key\?/, "asks its first-run questions"],
