@@ -5,6 +5,8 @@ import { join } from "node:path"
 
 // Programs that tests need beside this machine's own, such as other versions of Node. They come from conda-forge.
 
+export const NODE_VERSIONS = [20, 22, 24, 26]
+
 const CACHE = join(process.env.XDG_CACHE_HOME ?? join(homedir(), ".cache"), "earshot-tests")
 
 /** Installs the packages, such as `nodejs=24`, unless that was done before. Returns the folder that holds them. */

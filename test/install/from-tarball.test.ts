@@ -1,27 +1,15 @@
-import { readFileSync } from "node:fs"
 import { join } from "node:path"
 import { expect, test } from "vitest"
 import { auditPage, button, openPage } from "../page/support/browser.js"
 import { CHECKOUT } from "../support/cli.js"
-import { copySourceTo, newUserMachine, npm } from "./machine.js"
+import { newUserMachine, npm, packed, tarballOn } from "./machine.js"
 import { expectEveryInterfaceToWork } from "./smoke-test.js"
-
-let pack: Promise<{ name: string; bytes: Buffer; files: string[] }> | undefined
-
-/** Packing installs and builds, so all the tests in this file share one tarball. */
-async function packSource(machine) {
-  const source = copySourceTo(machine)
-  const [{ filename, files }] = (await npm(source, "pack", "--json")).json
-  return { name: filename, bytes: readFileSync(join(source.path, filename)), files: files.map(({ path }) => path) }
-}
 
 async function machineWithTarball() {
   const machine = newUserMachine()
-  pack ??= packSource(machine)
-  const { name, bytes, files } = await pack
   machine.write("package.json", JSON.stringify({ name: "consumer", private: true, type: "module" }))
   const installed = { command: join(machine.path, "node_modules", ".bin", "earshot"), home: machine.path }
-  return { machine, installed, tarball: machine.write(`../${name}`, bytes), files }
+  return { machine, installed, tarball: await tarballOn(machine), files: (await packed(machine)).files }
 }
 
 test("installed from npm pack, earshot works through every interface, and the tarball holds no source or tests", async () => {

@@ -1,5 +1,5 @@
 import { execFileSync } from "node:child_process"
-import { cpSync, existsSync } from "node:fs"
+import { cpSync, existsSync, readFileSync } from "node:fs"
 import { join } from "node:path"
 import { expect } from "vitest"
 import { CHECKOUT, type Folder, newFolder } from "../support/cli.js"
@@ -28,6 +28,23 @@ export function copySourceTo(machine: Folder): Folder {
   source.git("add", ".")
   source.git("commit", "--quiet", "--message", "Add the source")
   return source
+}
+
+let pack: Promise<{ name: string; bytes: Buffer; files: string[] }> | undefined
+
+/** What `npm pack` makes of the source. That installs and builds, so all the tests in a file share one. */
+export function packed(machine: Folder) {
+  pack ??= (async () => {
+    const source = copySourceTo(machine)
+    const [{ filename, files }] = (await npm(source, "pack", "--json")).json
+    return { name: filename, bytes: readFileSync(join(source.path, filename)), files: files.map(({ path }) => path) }
+  })()
+  return pack
+}
+
+export async function tarballOn(machine: Folder): Promise<string> {
+  const { name, bytes } = await packed(machine)
+  return machine.write(`../${name}`, bytes)
 }
 
 /** Runs npm, and fails the test if npm fails. */

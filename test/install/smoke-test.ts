@@ -31,7 +31,7 @@ export async function expectEveryInterfaceToWork(
 
   const script = join(home, "agent.mjs")
   copyFileSync(join(home, "node_modules", "earshot", "examples", "agent.mjs"), script)
-  const agent = repo.startProgram(process.execPath, script)
+  const agent = repo.startProgram("node", script)
   const answer = await Promise.race([
     repo.json("ask", "counter", "one two three"),
     agent.ended.then(({ stderr }) => stderr),

@@ -18,7 +18,9 @@ export class InstalledEarshot {
     cpSync(join(build, "dist"), this.dist, { recursive: true, filter: (path) => !path.endsWith("types") })
     copyFileSync(join(build, "package.json"), join(folder, "package.json"))
     symlinkSync(join(build, "node_modules"), join(folder, "node_modules"))
-    sandbox.addCommand("earshot", [process.execPath, join(this.dist, "earshot.cjs")])
+    // test/install sets this to the command of a real install.
+    const given = JSON.parse(process.env.EARSHOT_UNDER_TEST ?? "null")
+    sandbox.addCommand("earshot", given ?? [process.execPath, join(this.dist, "earshot.cjs")])
   }
 
   /** Simulates a version of the client that doesn't set this variable. */
