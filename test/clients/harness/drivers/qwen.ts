@@ -34,7 +34,7 @@ export const qwen: Driver = {
       memory: { enableManagedAutoMemory: false },
       model: { generationConfig: { contextWindowSize: 1_000_000 } },
       tools: { approvalMode: "default" },
-      permissions: { allow: permissions === "approved" ? ["Bash", "Edit"] : [] },
+      permissions: { allow: permissions === "approved" ? ["Bash", "Edit", "Agent"] : [] },
     })
   },
 
