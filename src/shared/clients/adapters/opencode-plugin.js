@@ -8,6 +8,8 @@ const TOOLS = []
 const EDITING_TOOLS = ["edit", "write", "apply_patch", "patch"]
 /** How long the client may take to begin on a prompt that was queued, before that counts as dropped. */
 const QUEUE_GAP = 10_000
+/** Set on the API client, which all plugins of a project share. */
+const IS_TAKEN = Symbol.for("earshot.plugin")
 
 // The terminal interface runs plugins in a worker. Later arguments are the user's, and may say anything.
 const isHeadless = !/[\\/]tui[\\/]/.test(process.argv[1] ?? "")
@@ -27,7 +29,9 @@ function isInOwnClient() {
 }
 
 export const Earshot = async ({ client, directory }) => {
-  if (!isInOwnClient()) return {}
+  // In a worktree, Kilo also loads the main worktree's copy, which would take back a wake that this one has filled.
+  if (!isInOwnClient() || client[IS_TAKEN]) return {}
+  client[IS_TAKEN] = true
 
   /** The conversation on screen, as far as prompts show it. A wake must keep its agent, or Plan would run as Build. */
   let current = null

@@ -4,7 +4,7 @@ import { expect, onTestFinished, test, vi } from "vitest"
 import { newFolder } from "../../../../test/support/cli.js"
 import { pluginText } from "./common/plugin-text.js"
 
-// The real OpenCode runs this plugin in test/clients. It can't be made to refuse a prompt, so a stand-in does here.
+// The real clients run this plugin in test/clients. A stand-in does here what they can't be made to do.
 
 /** Loads the plugin as `connect` writes it for this client. `hook` is the code that stands in for earshot. */
 async function loadPlugin(client: string, env: Record<string, number>, session = {}, hook = "") {
@@ -46,4 +46,16 @@ test("in Kilo, started from OpenCode's shell, only the plugin that was written f
   const config = {}
   await (await loadPlugin("kilo", env)).config(config)
   expect(config.mcp.earshot.command.slice(-3)).toEqual(["mcp", "--client", "kilo"])
+})
+
+test.for([
+  [{ dismissed: true }, "Done"],
+  [{ accepted: { label: "Review" } }, "Done\n\nMail for prompt"],
+])("a suggestion of Kilo's that ends with %j is given mail only if a request follows", async ([metadata, output]) => {
+  const hook = `console.log(JSON.stringify({ text: input.hasNoRoom ? "" : "Mail for " + input.event }))`
+  const session = { get: async () => ({}), messages: async () => ({ data: [] }) }
+  const plugin = await loadPlugin("kilo", { KILO_PID: process.pid }, session, hook)
+  const result = { output: "Done", metadata }
+  await plugin["tool.execute.after"]({ sessionID: "ses", callID: "call" }, result)
+  expect(result.output).toBe(output)
 })
