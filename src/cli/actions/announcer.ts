@@ -1,6 +1,7 @@
 import { execFile } from "node:child_process"
 import type { Message } from "../../contract/message.js"
 import { MINUTE } from "../../core/duration.js"
+import { isMacos } from "../../core/system/platform.js"
 import { listed, oneLine } from "../../core/text.js"
 import { findOnPath } from "../../core/user-paths.js"
 import { printStderr } from "../helpers/terminal.js"
@@ -16,7 +17,7 @@ const plainSpeech = (text: string) => text.replace(/[[\]]/g, " ")
 const asAppleScript = (text: string) => `"${text.replace(/["\\]/g, "\\$&")}"`
 
 const VOICES: Programs = {
-  ...(process.platform === "darwin" && { say: (text: string) => ({ args: [], input: plainSpeech(text) }) }),
+  ...(isMacos() && { say: (text: string) => ({ args: [], input: plainSpeech(text) }) }),
   // spd-say takes a line that begins with !-! for a command, hence the leading space.
   "spd-say": (text) => ({ args: ["--wait", "--pipe-mode"], input: ` ${plainSpeech(text)}\n` }),
   "espeak-ng": (text) => ({ args: ["--stdin"], input: plainSpeech(text) }),

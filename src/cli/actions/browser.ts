@@ -4,11 +4,13 @@ import { tmpdir } from "node:os"
 import { join } from "node:path"
 import { SECOND } from "../../core/duration.js"
 import type { Environment } from "../../core/environment.js"
+import { isMacos, isWindows } from "../../core/system/platform.js"
 
 function openerIn(env: Environment): string[] | null {
   if (env.BROWSER) return env.BROWSER === "none" ? null : [env.BROWSER]
-  if (process.platform === "darwin") return ["open"]
-  if (process.platform === "win32") return ["rundll32", "url.dll,FileProtocolHandler"]
+  if (isMacos()) return ["open"]
+  if (isWindows())
+    return [join(env.SYSTEMROOT ?? "C:\\Windows", "System32", "rundll32.exe"), "url.dll,FileProtocolHandler"]
   if (env.WSL_DISTRO_NAME) return ["rundll32.exe", "url.dll,FileProtocolHandler"]
   // With no desktop, xdg-open would use up the link in a text browser.
   return env.DISPLAY || env.WAYLAND_DISPLAY ? ["xdg-open"] : null

@@ -1,7 +1,9 @@
-import { spawn, spawnSync } from "node:child_process"
+import { spawnSync } from "node:child_process"
 import type { Caller } from "../../contract/operations.js"
 import { orNull } from "../../core/errors.js"
-import { listProcesses } from "../../core/process-list.js"
+import { listProcesses, withDescendants } from "../../core/processes.js"
+import { isWindows } from "../../core/system/platform.js"
+import { spawnProgram } from "../../core/system/spawn.js"
 import type { ResolvedAdapter } from "../../shared/clients/defaults.js"
 import { exitStatusOf, RUNNER_TITLE } from "../../shared/clients/foreground.js"
 import { printStderr } from "../helpers/terminal.js"
@@ -32,7 +34,7 @@ export async function supervise({ adapter, program, args, name, hub }: Supervise
     const earlier = ownGroup()
     process.on("SIGTERM", noteSignal).on("SIGHUP", noteSignal)
     const env = { ...process.env, ...adapter.launchVariables, EARSHOT_AS: start.name }
-    const status = await exitStatusOf(spawn(program, start.args, { stdio: "inherit", env }))
+    const status = await exitStatusOf(spawnProgram(program, start.args, { stdio: "inherit", env }))
     process.off("SIGTERM", noteSignal).off("SIGHUP", noteSignal)
     if (isToldToEnd) return status
 
@@ -58,23 +60,21 @@ export async function supervise({ adapter, program, args, name, hub }: Supervise
   }
 }
 
-/** Windows has no process groups. */
-function ownGroup(): { pid: number; parent: number }[] {
-  const all = process.platform === "win32" ? [] : listProcesses()
+function ownGroup() {
+  const all = listProcesses()
   const own = all.find(({ pid }) => pid === process.pid)
-  return all.filter(({ group }) => group === own?.group)
+  return all.filter(({ group }) => group !== null && group === own?.group)
 }
 
 /** The group is shared with whatever script or pipeline ran this command, so those and their children are spared. */
 function killLeftovers(earlier: { pid: number }[]): void {
   const group = ownGroup()
-  const spared = new Set([process.pid, ...earlier.map(({ pid }) => pid)])
-  for (const one of spared) for (const { pid, parent } of group) if (parent === one) spared.add(pid)
+  const spared = withDescendants([process.pid, ...earlier.map(({ pid }) => pid)], group)
   for (const { pid } of group) if (!spared.has(pid)) orNull(() => process.kill(pid, "SIGKILL"))
 }
 
 function resetTerminal(): void {
   if (!process.stdin.isTTY || !process.stderr.isTTY) return
-  spawnSync("stty", ["sane"], { stdio: ["inherit", "ignore", "ignore"] })
+  if (!isWindows()) spawnSync("stty", ["sane"], { stdio: ["inherit", "ignore", "ignore"] })
   process.stderr.write(`${RESET_MODES}\r\n\x1b[J`)
 }

@@ -1,8 +1,10 @@
 import { isUtf8 } from "node:buffer"
-import { createReadStream, existsSync, readFileSync } from "node:fs"
+import { createReadStream } from "node:fs"
 import { isatty } from "node:tty"
 import { decodeText } from "../../core/decode.js"
 import { EarshotError, errorCode, errorMessage } from "../../core/errors.js"
+import { system } from "../../core/system/current.js"
+import { isWindows } from "../../core/system/platform.js"
 import { printStderr } from "./terminal.js"
 
 // The most that any settings can allow. The hub applies the team's own limit.
@@ -21,7 +23,8 @@ export async function textFrom(argument: string | undefined, file: string | unde
 
 /** The text of a file, or of standard input for `-`. Nothing is changed but a byte-order mark, which is dropped. */
 export async function readInputFile(path: string): Promise<string> {
-  if (path === "-" && isatty(0)) printStderr("Reading standard input. End it with Ctrl-D.")
+  if (path === "-" && isatty(0))
+    printStderr(`Reading standard input. End it with ${isWindows() ? "Ctrl-Z and Enter" : "Ctrl-D"}.`)
   const chunks: Buffer[] = []
   let size = 0
   for await (const chunk of readChunks(path)) {
@@ -35,12 +38,11 @@ export async function readInputFile(path: string): Promise<string> {
   return decodeText(Buffer.concat(chunks), sourceName(path))
 }
 
-const RAW_ARGUMENTS = "/proc/self/cmdline"
-
 /** Node silently turns an argument's invalid bytes into U+FFFD. Only Linux shows the bytes, to tell whether it did. */
 export function refuseUndecodedArguments(): void {
   if (!process.argv.slice(2).some((arg) => arg.includes("\ufffd"))) return
-  if (!existsSync(RAW_ARGUMENTS) || isUtf8(readFileSync(RAW_ARGUMENTS))) return
+  const bytes = system.rawArguments?.()
+  if (!bytes || isUtf8(bytes)) return
   throw new EarshotError("invalid_input", "an argument is not UTF-8 text.", "Convert it to UTF-8, as with iconv.")
 }
 

@@ -1,12 +1,13 @@
-import { type ChildProcessWithoutNullStreams, spawn } from "node:child_process"
+import type { ChildProcessWithoutNullStreams } from "node:child_process"
 import { once } from "node:events"
 import { existsSync } from "node:fs"
 import { resolve } from "node:path"
 import type { Environment } from "../../core/environment.js"
 import { errorCode } from "../../core/errors.js"
 import type { ProcessId } from "../../core/processes.js"
+import { trees } from "../../core/system/current-trees.js"
 import { quoted } from "../../core/text.js"
-import { describeExit, killTree, processIdOf } from "../system/processes.js"
+import { describeExit, processIdOf } from "../system/processes.js"
 import { TurnError } from "../turns/turn-error.js"
 import type { HostedTurn } from "./driver.js"
 
@@ -28,14 +29,13 @@ export function workingDirectory({ root, run }: HostedTurn<"command" | "acp">): 
   return resolve(root, run.cwd ?? ".")
 }
 
-/** Starts the program as the leader of a new process group. */
 export async function startProgram(turn: HostedTurn<"command" | "acp">, env: Environment): Promise<Program> {
   const [file = "", ...args] = turn.run.argv
   const cwd = workingDirectory(turn)
   if (!existsSync(cwd)) throw new TurnError("set_up", `its folder ${quoted(turn.run.cwd ?? cwd)} doesn't exist`)
   let child: ChildProcessWithoutNullStreams
   try {
-    child = spawn(file, args, { cwd, env, detached: process.platform !== "win32", windowsHide: true })
+    child = trees.startProgram(file, args, { cwd, env }) as ChildProcessWithoutNullStreams
     await once(child, "spawn")
   } catch (cause) {
     const code = errorCode(cause)
@@ -53,7 +53,7 @@ export async function startProgram(turn: HostedTurn<"command" | "acp">, env: Env
     child.once("exit", (status, signal) => settle(describeExit(status, signal))),
   )
   let ending: Promise<void> | undefined
-  const end = () => (ending ??= killTree(pid))
+  const end = () => (ending ??= trees.end(pid))
   // Whatever the program leaves running is killed at once, before its pid can be reused.
   void exited.then(end)
   return { child, id: processIdOf(pid), exited, stderr: () => stderr, end }

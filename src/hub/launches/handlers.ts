@@ -4,7 +4,8 @@ import { stallBegan } from "../../contract/events/stalls.js"
 import { settingsApplied } from "../../contract/events/team.js"
 import type { launchOperations } from "../../contract/operations/launches.js"
 import { isStillRunning } from "../../core/processes.js"
-import { RUNNER_TITLE } from "../../shared/clients/foreground.js"
+import { isWindows } from "../../core/system/platform.js"
+import { isRunner } from "../../shared/clients/foreground.js"
 import { ADAPTERS } from "../../shared/clients/registry.js"
 import { ONLY_WATCHING } from "../sessions/listening.js"
 import { type Handler, type Handlers, type Reaction, reaction, type WriteContext } from "../team/context.js"
@@ -36,8 +37,8 @@ import { tmuxSessionOf } from "./screen.js"
 // endings.ts decides for both, and resuming.ts says in which conversation. The hub stores neither variables nor
 // arguments: they stay in the memory of the tmux server or of `earshot run`.
 
-/** A client may be behind a version manager's shim and a wrapper of its own. */
-const MAX_DEPTH_BELOW_RUNNER = 3
+/** A client may be behind a version manager's shim and a wrapper of its own, and on Windows behind cmd.exe too. */
+const MAX_DEPTH_BELOW_RUNNER = isWindows() ? 4 : 3
 
 const restart: Handler<typeof launchOperations.restart, Teammate> = {
   prepare: restartMember,
@@ -138,7 +139,7 @@ async function noteWhoStarted(change: WriteContext, session: Session): Promise<v
 
 function runnerOf(session: Session) {
   if (!session.process || session.isHeadless || !isOnThisMachine(session)) return undefined
-  for (const { pid, birth, argv } of lineageOf(session.process, MAX_DEPTH_BELOW_RUNNER + 1))
-    if (argv.join(" ").trim() === RUNNER_TITLE) return { pid, birth }
+  for (const info of lineageOf(session.process, MAX_DEPTH_BELOW_RUNNER + 1))
+    if (isRunner(info)) return { pid: info.pid, birth: info.birth }
   return undefined
 }

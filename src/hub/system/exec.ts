@@ -3,8 +3,9 @@ import { delimiter } from "node:path"
 import { MINUTE } from "../../core/duration.js"
 import type { Environment } from "../../core/environment.js"
 import { EarshotError } from "../../core/errors.js"
+import { isWindows } from "../../core/system/platform.js"
 import { oneLine } from "../../core/text.js"
-import { findOnPath } from "../../core/user-paths.js"
+import { requireOnPath } from "../../core/user-paths.js"
 import { withoutSessionVariables } from "../../shared/clients/environment.js"
 
 // This is long because a checkout may run a git hook that installs packages.
@@ -24,16 +25,21 @@ export interface ExecResult {
   error: string
 }
 
-export function requireInstalled(program: string, env: Environment, hint = `Install ${program}.`): string {
-  const path = findOnPath(program, env)
-  if (path) return path
-  throw new EarshotError("not_installed", `${program} is not on your PATH.`, hint)
+export function requireInstalled(program: string, env: Environment, hint?: string): string {
+  // The tmux of MSYS2 or Cygwin counts processes in its own way, and gives a Windows program no console.
+  if (program === "tmux" && isWindows())
+    throw new EarshotError(
+      "not_installed",
+      "starting an agent in the background needs tmux, which Windows doesn't have.",
+      "Use earshot inside WSL for that. Here, start each agent in a terminal of its own, with earshot run.",
+    )
+  return requireOnPath(program, env, hint)
 }
 
 /** Runs a program without a shell, and captures its output. A failure is a result, not an exception. */
 export function exec(program: string, args: string[], where: ExecOptions, input?: string): Promise<ExecResult> {
   return new Promise((resolve) => {
-    const options = { ...where, timeout: TIMEOUT, maxBuffer: 256 * 1024 * 1024 }
+    const options = { ...where, timeout: TIMEOUT, maxBuffer: 256 * 1024 * 1024, windowsHide: true }
     execFile(requireInstalled(program, where.env), args, options, (failure, stdout, stderr) => {
       const message = oneLine(stderr.trim().slice(-400)).replace(/\.$/, "")
       resolve({

@@ -1,19 +1,15 @@
-import { spawn } from "node:child_process"
 import { once } from "node:events"
 import { setTimeout as delay } from "node:timers/promises"
 import { stripVTControlCharacters } from "node:util"
 import { formatDuration, SECOND } from "../../core/duration.js"
 import { errorMessage } from "../../core/errors.js"
+import { trees } from "../../core/system/current-trees.js"
 import { keepEnd, printable } from "../../core/text.js"
-import { type ExecOptions, requireInstalled } from "./exec.js"
-import { describeExit, killTree } from "./processes.js"
+import type { ExecOptions } from "./exec.js"
+import { describeExit } from "./processes.js"
 
 const KEPT_OUTPUT = 16_000
 const LONGEST_TIMER = 2 ** 31 - 1
-
-// The line runs beside a watchdog, which reads a pipe that only the hub holds open. So the process group ends even if
-// the hub is killed.
-const WRAPPER = '(read _ <&3; kill -KILL 0) >/dev/null 2>&1 & exec "$0" -c "$1" 2>&1 3<&-'
 
 export interface ShellOptions extends ExecOptions {
   /** In milliseconds. */
@@ -31,24 +27,19 @@ export interface ShellResult {
   output: string
 }
 
-/** Runs a line with `sh` and no input. Nothing that it has started is left running afterwards. */
+/** Runs a line in the system's shell, with no input. Nothing that it has started is left running afterwards. */
 export async function runShell(line: string, options: ShellOptions): Promise<ShellResult> {
   const { cwd, env, timeout, signal, onOutput } = options
   const aborted = { outcome: "aborted", ending: "was interrupted" } as const
   if (signal?.aborted) return { ...aborted, output: "" }
-  const sh = requireInstalled("sh", env)
-  const child = spawn(sh, ["-c", WRAPPER, sh, line], {
-    cwd,
-    env: { ...env, PWD: cwd },
-    detached: true,
-    stdio: ["ignore", "pipe", "ignore", "pipe"],
-  })
+  const child = trees.startLine(line, { cwd, env })
   let printed = ""
   const output = () => asPlainText(printed)
-  child.stdout?.setEncoding("utf8").on("data", (chunk: string) => {
-    printed = keepEnd(printed + chunk, KEPT_OUTPUT)
-    onOutput?.(output)
-  })
+  for (const stream of [child.stdout, child.stderr])
+    stream?.setEncoding("utf8").on("data", (chunk: string) => {
+      printed = keepEnd(printed + chunk, KEPT_OUTPUT)
+      onOutput?.(output)
+    })
   const closed = new Promise((resolve) => child.once("close", resolve))
 
   const over = new AbortController()
@@ -65,7 +56,7 @@ export async function runShell(line: string, options: ShellOptions): Promise<She
     ...(signal ? [once(signal, "abort", until).then(() => aborted)] : []),
   ])
   over.abort()
-  if (child.pid !== undefined) await killTree(child.pid)
+  if (child.pid !== undefined) await trees.end(child.pid)
   // A daemon that has left the group may hold the output open for ever.
   await Promise.race([closed, delay(SECOND, null, { ref: false })])
   for (const stream of child.stdio) stream?.destroy()

@@ -1,4 +1,5 @@
 import { EarshotError } from "../../core/errors.js"
+import { isMacos, isWindows } from "../../core/system/platform.js"
 import { quoted } from "../../core/text.js"
 
 // Whether two globs can match the same path. Libraries match a glob against a path, but a reservation may be of files
@@ -8,7 +9,7 @@ import { quoted } from "../../core/text.js"
 const MAX_ALTERNATIVES = 64
 const MAX_CHARACTERS = 2000
 const MAX_STEPS = 5_000_000
-const IGNORES_CASE = process.platform === "darwin" || process.platform === "win32"
+const IGNORES_CASE = isMacos() || isWindows()
 
 type Range = readonly [number, number]
 /** Any run of characters, or one character out of these ranges. */

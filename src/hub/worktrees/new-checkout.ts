@@ -2,6 +2,7 @@ import { lstatSync } from "node:fs"
 import { dirname, join } from "node:path"
 import type { Environment } from "../../core/environment.js"
 import { EarshotError, orNull } from "../../core/errors.js"
+import { searchPathOf } from "../../core/user-paths.js"
 import { findRepository, repositoryOfTeam } from "../../shared/local/location.js"
 import { requireInstalled } from "../system/exec.js"
 import { thisHub } from "../system/processes.js"
@@ -30,7 +31,7 @@ export function startSpec(call: Call, name: string, repository: string, env: Env
   requireInstalled("git", env)
   const path = join(worktreesFolder(call, repository), name)
   const creator = call.speaker.id
-  return { name, repository, path, creator, keyHash: null, searchPath: env.PATH ?? "", copied: null, hub: thisHub() }
+  return { name, repository, path, creator, keyHash: null, searchPath: searchPathOf(env), copied: null, hub: thisHub() }
 }
 
 export function completeSpec(

@@ -2,6 +2,7 @@ import { execFile } from "node:child_process"
 import { SECOND } from "../../../core/duration.js"
 import { EarshotError, errorCode } from "../../../core/errors.js"
 import { oneLine } from "../../../core/text.js"
+import { gitProgram } from "../../../shared/local/ask-git.js"
 import { withoutPrograms } from "../../system/git-safety.js"
 
 // Runs git for someone who only looks. An agent chooses what is committed, so time, memory and output all have limits.
@@ -34,7 +35,8 @@ export function readHistory(
   const inherited = Object.entries(process.env).filter(([name]) => !name.startsWith("GIT_"))
   const env = { ...Object.fromEntries(inherited), LANGUAGE: "en", ...safe.env }
   return new Promise((resolve, reject) => {
-    execFile("git", safe.args, { cwd: root, env, maxBuffer: maxBytes, timeout: TIMEOUT }, (error, text, stderr) => {
+    const options = { cwd: root, env, maxBuffer: maxBytes, timeout: TIMEOUT, windowsHide: true }
+    execFile(gitProgram(), safe.args, options, (error, text, stderr) => {
       const isCut = errorCode(error) === "ERR_CHILD_PROCESS_STDIO_MAXBUFFER"
       if (!error || isCut) resolve({ text, isCut })
       else reject(explainGitError(error, stderr, what))

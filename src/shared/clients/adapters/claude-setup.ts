@@ -1,4 +1,5 @@
-import { join } from "node:path"
+import { join, sep } from "node:path"
+import { isWindows } from "../../../core/system/platform.js"
 import { homeOf } from "../../../core/user-paths.js"
 import type { Environment } from "../adapter.js"
 import { dig, readJson } from "../loose-json.js"
@@ -10,6 +11,13 @@ import { allowEntries, hookCommand, hookEntry, serverCommand, serverEntry, untru
 // A wake ends the listening hook. A prompt starts a new one too, since a blocked or interrupted turn has no Stop.
 const LISTENS_AT = ["start", "prompt", "stop"]
 
+// The listener wakes by its exit status. PowerShell, which runs hooks where Git Bash is missing, would turn that into 1.
+// To Git Bash the variable is empty, which means the same.
+const KEEP_STATUS = isWindows() ? "; exit $LASTEXITCODE" : ""
+
+/** Claude Code names a project's folder with forward slashes on Windows too. */
+const projectKey = (folder: string) => folder.replaceAll(sep, "/")
+
 const stateFile = (env: Environment) => join(env.CLAUDE_CONFIG_DIR || homeOf(env), ".claude.json")
 
 export const claudeSetup: ClientSetup = {
@@ -18,14 +26,19 @@ export const claudeSetup: ClientSetup = {
   settingsEdits(context) {
     const { root, env } = context
     const hook = { type: "command", command: hookCommand(context), timeout: 15 }
-    const listener = { ...hook, command: `${hook.command} --listen`, asyncRewake: true, timeout: 7 * 86_400 }
+    const listener = {
+      ...hook,
+      command: `${hook.command} --listen${KEEP_STATUS}`,
+      asyncRewake: true,
+      timeout: 7 * 86_400,
+    }
     const server = { type: "stdio", ...serverCommand(context), alwaysLoad: true }
     const guardedTools = [...EDITING_TOOLS, "mcp__earshot__msg_read", "mcp__earshot__msg_pull"].join("|")
     return [
       {
         file: stateFile(env),
         what: "the MCP server",
-        json: [serverEntry(["projects", root, "mcpServers", "earshot"], server)],
+        json: [serverEntry(["projects", projectKey(root), "mcpServers", "earshot"], server)],
       },
       {
         file: hooksFileIn(root),
@@ -49,7 +62,8 @@ export const claudeSetup: ClientSetup = {
     const projects = dig(readJson(stateFile(env)), "projects")
     const isTrusted = Object.keys(projects ?? {}).some(
       (folder) =>
-        dig(projects, folder, "hasTrustDialogAccepted") && (folder === root || `${worktree}/`.startsWith(`${folder}/`)),
+        dig(projects, folder, "hasTrustDialogAccepted") &&
+        (folder === projectKey(root) || `${projectKey(worktree)}/`.startsWith(`${folder}/`)),
     )
     const noHooks = findSetting("disableAllHooks", { env, cwd: worktree, worktree })
     const noWakes = findInboundBlock({ env, cwd: worktree, worktree })

@@ -5,6 +5,7 @@ import type { OpenWindow } from "../../../contract/session.js"
 import type { Usage, Window } from "../../../contract/signal.js"
 import { asText } from "../../../core/json.js"
 import { type ProcessId, processInfo } from "../../../core/processes.js"
+import { isMacos, isWindows } from "../../../core/system/platform.js"
 import { homeOf } from "../../../core/user-paths.js"
 import { findRepository } from "../../local/location.js"
 import type { Adapter, Environment, HookInput } from "../adapter.js"
@@ -31,10 +32,11 @@ export const EVENTS: EventMap = {
 
 export const EDITING_TOOLS = ["Edit", "Write", "MultiEdit", "NotebookEdit"]
 
-const MANAGED_SETTINGS = [
-  "/etc/claude-code/managed-settings.json",
-  "/Library/Application Support/ClaudeCode/managed-settings.json",
-]
+const MANAGED_FOLDER = isWindows()
+  ? String.raw`C:\Program Files\ClaudeCode`
+  : isMacos()
+    ? "/Library/Application Support/ClaudeCode"
+    : "/etc/claude-code"
 
 const configDir = (env: Environment) => env.CLAUDE_CONFIG_DIR || join(homeOf(env), ".claude")
 export const hooksFileIn = (root: string) => join(root, ".claude", "settings.local.json")
@@ -156,7 +158,7 @@ function settingsFiles({ env, cwd, worktree }: Where): string[] {
   const inProject = [...folders].flatMap((folder) =>
     ["settings.local.json", "settings.json"].map((name) => join(folder, ".claude", name)),
   )
-  return [...MANAGED_SETTINGS, ...inProject, join(configDir(env), "settings.json")]
+  return [join(MANAGED_FOLDER, "managed-settings.json"), ...inProject, join(configDir(env), "settings.json")]
 }
 
 /** The first file, in Claude Code's order of precedence, in which the setting matches. */

@@ -9,6 +9,7 @@ import {
   lastInputOf,
   type ProcessInfo,
   processesOf,
+  SHOWS_TERMINALS,
   startTimeOf,
   workingFolderOf,
 } from "../../../core/processes.js"
@@ -76,10 +77,11 @@ export function findTerminals(
     .sort((a, b) => startTimeOf(a) - startTimeOf(b))
     .flatMap((terminal) => {
       const cwd = folderOf(terminal)
-      const typedAt = cwd !== null && isHere(cwd) ? lastInputOf(terminal.pid) : null
-      if (cwd === null || typedAt === null) return []
+      if (cwd === null || !isHere(cwd)) return []
+      const typedAt = lastInputOf(terminal.pid)
+      if (typedAt === null && SHOWS_TERMINALS) return []
       const env = environmentOf(terminal.pid) ?? { ...fallback, EARSHOT_AS: undefined }
-      const lastInputAt = typedAt - (typedAt % INPUT_TIME_RESOLUTION)
+      const lastInputAt = typedAt === null ? undefined : typedAt - (typedAt % INPUT_TIME_RESOLUTION)
       return [{ cwd, window: { ...describeWindow(terminal, env, false, VARIABLES), lastInputAt } }]
     })
 }

@@ -1,5 +1,5 @@
 import { basename, join } from "node:path"
-import { openFilesOf, processInfo, startTimeOf } from "../../../core/processes.js"
+import { openFilesOf, processInfo, SHOWS_TERMINALS, startTimeOf } from "../../../core/processes.js"
 import { homeOf } from "../../../core/user-paths.js"
 import { placeOf } from "../../local/location.js"
 import type { Adapter, Environment } from "../adapter.js"
@@ -31,9 +31,9 @@ export const codex: Adapter = {
   textCap: { bytes: 10_000 },
 
   // Without the daemon, Codex can't be woken before its first prompt or after Esc, so the daemon is kept if possible.
-  // But only Linux shows a terminal's EARSHOT_AS, and the daemon gives all windows in a folder the first one's tools.
+  // But Windows doesn't show which window was typed in, and the daemon gives all in a folder the first one's tools.
   namedRunArgs(given, options) {
-    const canShareDaemon = process.platform === "linux" && !options?.hasMoreTools
+    const canShareDaemon = SHOWS_TERMINALS && !options?.hasMoreTools
     return canShareDaemon || given.includes("--no-daemon") || isWithoutTerminal(given) ? [] : ["--no-daemon"]
   },
   // In the daemon, a turn would run on after its terminal was closed and its worktree removed. By default Codex gives

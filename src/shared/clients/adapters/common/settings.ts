@@ -1,5 +1,5 @@
 import { isRecord } from "../../../../core/json.js"
-import { shellCommand } from "../../../../core/shell.js"
+import { hookLine } from "../../../../core/system/hook-line.js"
 import type { HookSignal } from "../../adapter.js"
 import type { SetupContext, SetupProblem } from "../../setup/client-setup.js"
 import type { Entry } from "../../setup/edit.js"
@@ -11,7 +11,7 @@ export const MESSAGING_TOOLS = "msg_send msg_inbox msg_read msg_pull msg_history
 
 /** The shell command that a hook runs for this event. */
 export function hookCommand({ client, command, afterToolPrefix }: SetupContext, event?: HookSignal["event"]): string {
-  return shellCommand([...(event === "tool" ? afterToolPrefix : []), ...command, "hook", client])
+  return hookLine([...(event === "tool" ? afterToolPrefix : []), ...command, "hook", client])
 }
 
 export function serverCommand({ client, command: [program, ...args] }: SetupContext) {
@@ -20,7 +20,7 @@ export function serverCommand({ client, command: [program, ...args] }: SetupCont
 
 /** One group of hooks under `hooks.EVENT`. */
 export function hookEntry(client: string, event: string, hooks: object[], matcher?: string): Entry {
-  const ours = new RegExp(`earshot(\\.cjs)?['"]? hook ${client}( --listen| --hold)?$`)
+  const ours = new RegExp(`earshot(\\.cjs)?['"]? hook ${client}( --hold| --listen(; exit \\$LASTEXITCODE)?)?$`)
   const isOurHook = (hook: unknown) => isRecord(hook) && ours.test(String(hook.command))
   return {
     path: ["hooks", event],

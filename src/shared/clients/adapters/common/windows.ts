@@ -1,13 +1,13 @@
-import { execFile } from "node:child_process"
 import type { Window } from "../../../../contract/signal.js"
 import { SECOND } from "../../../../core/duration.js"
-import { errorCode } from "../../../../core/errors.js"
+import { errorCode, errorMessage } from "../../../../core/errors.js"
 import { ancestors, isProgram, type ProcessId, type ProcessInfo, processInfo } from "../../../../core/processes.js"
+import { HOME_VARIABLE, variableOf } from "../../../../core/user-paths.js"
 import type { Environment } from "../../adapter.js"
 
 // Helpers for finding a client's process, and for running a program in its environment.
 
-const SHELLS = ["sh", "bash", "dash", "zsh", "fish"]
+const SHELLS = ["sh", "bash", "dash", "zsh", "fish", "cmd", "pwsh", "powershell"]
 
 /** The nearest ancestor that runs this program. By default only two processes, such as shells, may be in between. */
 export function findParent(name: string, depth = 3): ProcessInfo | null {
@@ -35,18 +35,24 @@ export function describeWindow(
   isHeadless = false,
   variables: readonly string[] = [],
 ): Window {
-  const kept = ["HOME", ...variables].flatMap((name) => (env[name] === undefined ? [] : [[name, env[name]]]))
+  const kept = [HOME_VARIABLE, ...variables]
+    .map((name) => [name, variableOf(env, name)])
+    .filter(([, value]) => value !== undefined)
   const id = process && { pid: process.pid, birth: process.birth }
   return { process: id, name: env.EARSHOT_AS || undefined, isHeadless, env: Object.fromEntries(kept) }
 }
 
 /** Runs a program, with no shell, in a session's own environment. */
-export function runProgram(program: string, args: string[], env: Environment): Promise<string> {
-  return new Promise((resolve, reject) => {
-    execFile(program, args, { env, timeout: 15 * SECOND, encoding: "utf8" }, (error, stdout, stderr) => {
-      if (!error) return resolve(stdout)
-      if (errorCode(error) === "ENOENT") return reject(new Error(`${program} is not on its PATH`))
-      reject(new Error(`${program} failed (${stderr.trim() || error.code || error.signal})`))
-    }).stdin?.end()
-  })
+export async function runProgram(program: string, args: string[], env: Environment): Promise<string> {
+  const { captureProgram } = await import("../../../../core/system/spawn.js")
+  const { status, signal, stdout, stderr } = await captureProgram(program, args, { env, timeout: 15 * SECOND }).catch(
+    (cause) => {
+      const code = errorCode(cause)
+      throw new Error(
+        code === "ENOENT" ? `${program} is not on its PATH` : `${program} failed (${code || errorMessage(cause)})`,
+      )
+    },
+  )
+  if (status === 0) return stdout
+  throw new Error(`${program} failed (${stderr.trim() || status || signal})`)
 }
