@@ -1,0 +1,125 @@
+import assert from "node:assert/strict"
+import { existsSync } from "node:fs"
+import { delimiter, join } from "node:path"
+import { type TestContext, test } from "node:test"
+import { Client } from "@modelcontextprotocol/client"
+import { StdioClientTransport } from "@modelcontextprotocol/client/stdio"
+import { findOnPath } from "../../src/core/user-paths.js"
+import { codex } from "../clients/harness/drivers/codex.js"
+import { gemini } from "../clients/harness/drivers/gemini.js"
+import { ModelServer } from "../clients/harness/model/model-server.js"
+import { inOrder } from "../clients/harness/model/script.js"
+import { type Machine, newMachine, REAL_CLIENTS, until } from "./machine.js"
+
+const GIT_BASH = join(process.env.ProgramFiles, "Git", "bin", "bash.exe")
+const WINDOWS_POWERSHELL = join(process.env.SystemRoot, "System32", "WindowsPowerShell", "v1.0", "powershell.exe")
+const isWine = existsSync(join(process.env.SystemRoot, "System32", "wineboot.exe"))
+
+/** Each runs a hook's line as some client does. */
+const SHELLS: Record<string, (machine: Machine, line: string, options: object) => ReturnType<Machine["run"]>> = {
+  PowerShell: (machine, line, options) => machine.powerShell(line, options),
+  "cmd.exe": (machine, line, options) =>
+    machine.run(process.env.ComSpec, ["/C", `"${line}"`], { ...options, windowsVerbatimArguments: true }),
+  ...(!isWine && {
+    "Git Bash": (machine, line, options) => machine.run(GIT_BASH, ["-c", line], options),
+    "Windows PowerShell": (machine, line, options) =>
+      machine.run(WINDOWS_POWERSHELL, ["-NoProfile", "-Command", line], options),
+  }),
+}
+
+/** Claude Code doesn't start under Wine. So a process stands for its window, and the test runs what `connect` wrote. */
+async function withClaude(t: TestContext) {
+  const machine = newMachine(t)
+  machine.addCommand("claude", "")
+  await machine.earshot("connect", "claude")
+  const window = machine.start(process.execPath, ["-e", "process.stdin.resume()"]).child
+  const env = { CLAUDE_PID: String(window.pid), CLAUDE_CODE_SESSION_ID: "one" }
+  const { hooks } = machine.readJson(".claude/settings.local.json")
+  const hook = (shell: string, name: string, index = 0) => {
+    const input = JSON.stringify({ hook_event_name: name, session_id: "one", cwd: machine.repo })
+    return SHELLS[shell](machine, hooks[name][0].hooks[index].command, { env, input })
+  }
+  const member = async () => (await machine.earshot("status")).members.find(({ name }) => name === "claude")
+  return { machine, window, env, hook, member }
+}
+
+for (const shell of Object.keys(SHELLS))
+  test(`hooks that ${shell} runs deliver mail, and a closed window is noticed`, async (t) => {
+    const { machine, window, hook, member } = await withClaude(t)
+    assert.match((await hook(shell, "UserPromptSubmit")).stdout, /You are claude/)
+    await machine.earshot("send", "claude", "Grüße, 美咲")
+    assert.match((await hook(shell, "PostToolUse")).stdout, /Grüße, 美咲/)
+    assert.equal((await member()).state, "working")
+    window.kill()
+    await until(async () => assert.equal((await member()).state, "offline"))
+  })
+
+test("the hook that wakes Claude Code keeps its exit status through PowerShell", async (t) => {
+  const { machine, hook } = await withClaude(t)
+  await hook("PowerShell", "SessionStart")
+  const listening = hook("PowerShell", "SessionStart", 1)
+  await machine.earshot("send", "claude", "Are you there?", "--kind", "request")
+  const { status, stderr } = await listening
+  assert.equal(status, 2)
+  assert.match(stderr, /earshot/)
+})
+
+test("the MCP server that connect wrote for Claude Code serves the tools, and disconnect removes it all", async (t) => {
+  const { machine, env } = await withClaude(t)
+  const { command, args } =
+    machine.readJson("~/.claude.json").projects[machine.repo.replaceAll("\\", "/")].mcpServers.earshot
+  const tools = new Client({ name: "test", version: "1" })
+  const variables = { ...machine.env, ...env, CLAUDE_PID: String(process.pid) }
+  await tools.connect(new StdioClientTransport({ command, args, cwd: machine.repo, env: variables }))
+  await tools.callTool({ name: "msg_send", arguments: { to: "human", text: "Over MCP" } })
+  await tools.close()
+  const { messages } = await machine.earshot("read")
+  assert.deepEqual(
+    messages.map(({ from, text }) => [from, text]),
+    [["claude", "Over MCP"]],
+  )
+
+  assert.deepEqual((await machine.earshot("connect", "claude")).changed, [])
+  await machine.earshot("disconnect", "claude")
+  assert.deepEqual([".claude", "~/.claude.json"].map(machine.pathOf).filter(existsSync), [])
+})
+
+test("run starts a client's shim under a name, and gives back its status", async (t) => {
+  const machine = newMachine(t)
+  machine.addCommand(
+    "claude",
+    "console.log(process.env.EARSHOT_AS, JSON.stringify(process.argv.slice(2))); process.exit(5)",
+  )
+  const { status, stdout } = await machine.run("earshot", ["run", "claude", "--as", "tess", "--", "fix it & go"])
+  assert.deepEqual([status, stdout.trim()], [5, 'tess ["fix it & go"]'])
+})
+
+// Codex asks a person to review new hooks, and has no such question when it runs headless.
+const REAL = { codex: [codex, "--dangerously-bypass-hook-trust"], gemini: [gemini] } as const
+
+for (const [name, [driver, ...flags]] of Object.entries(REAL))
+  test(`the real ${name} gets mail by its hooks, and answers by MCP`, async (t) => {
+    const machine = newMachine(t)
+    const model = await ModelServer.start(inOrder({ mcp: "msg_send", args: { to: "human", text: "Grüße zurück" } }))
+    t.after(() => model.close())
+    const setting = { sandbox: machine, modelUrl: model.url, permissions: "approved" }
+    machine.env.Path += delimiter + REAL_CLIENTS
+    Object.assign(machine.env, driver.environment(setting))
+    driver.configure(setting)
+    driver.selectModel?.(setting)
+    driver.trustFolder(machine, machine.repo)
+    assert.match(findOnPath(name, machine.env), /\.cmd$/)
+
+    await machine.earshot("connect", name)
+    await machine.earshot("join", "tess")
+    await machine.earshot("send", "tess", "Grüße, 美咲")
+    const args = ["run", name, "--as", "tess", "--", ...driver.headlessArgs("Look at your mail"), ...flags]
+    const { status, stderr } = await machine.run("earshot", args)
+    assert.equal(status, 0, stderr)
+    assert.match(model.requests[0].text, /Grüße, 美咲/, stderr)
+    const { messages } = await machine.earshot("read")
+    assert.deepEqual(
+      messages.map(({ from, text }) => [from, text]),
+      [["tess", "Grüße zurück"]],
+    )
+  })
