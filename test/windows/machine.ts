@@ -7,6 +7,7 @@ import { delimiter, dirname, join } from "node:path"
 import type { TestContext } from "node:test"
 import { setTimeout as delay } from "node:timers/promises"
 import spawn from "cross-spawn"
+import { openLibrary } from "../../src/core/system/native.js"
 import { findOnPath } from "../../src/core/user-paths.js"
 
 // run.mjs puts the bundled tests in the folder where it has installed earshot.
@@ -15,6 +16,9 @@ export const REAL_CLIENTS = join(INSTALLED, "..", "clients", "node_modules", ".b
 export const POWERSHELL = findOnPath("pwsh", process.env)
 
 const SYSTEM_VARIABLES = ["SystemRoot", "SystemDrive", "windir", "ComSpec", "PATHEXT", "ProgramFiles"]
+
+// Wine starts its desktop for the first program that needs one. It would inherit that program's pipes, and keep them open.
+openLibrary("user32.dll")<() => number>("intptr_t GetDesktopWindow()")()
 
 interface Options {
   cwd?: string

@@ -1,5 +1,5 @@
 import { spawnSync } from "node:child_process"
-import { closeSync, cpSync, existsSync, mkdirSync, openSync, readFileSync, writeFileSync } from "node:fs"
+import { closeSync, cpSync, existsSync, mkdirSync, openSync, readdirSync, readFileSync, writeFileSync } from "node:fs"
 import { dirname, join } from "node:path"
 import { condaPrefix } from "../../scripts/conda.mjs"
 import { offline } from "../../scripts/offline.mjs"
@@ -56,7 +56,16 @@ export function prepareWine() {
       npm(folder, ...args, "--ignore-scripts", "--os=win32", "--cpu=x64", "--no-bin-links")
       const rebuild = [String.raw`${NODE}\node_modules\npm\bin\npm-cli.js`, "rebuild", "--ignore-scripts"]
       if (node(rebuild, folder) !== 0) throw new Error(`npm could not write the shims in ${folder}.`)
+      simplifyShims(join(folder, "node_modules", ".bin"))
     },
+  }
+}
+
+/** npm's shims leave the batch file by a jump that fails, to spare a question at Ctrl+C. Wine's cmd.exe stops there. */
+function simplifyShims(folder) {
+  for (const file of readdirSync(folder).filter((name) => name.endsWith(".cmd"))) {
+    const shim = readFileSync(join(folder, file), "utf8")
+    writeFileSync(join(folder, file), shim.replace(/^endLocal & goto #_undefined_# .*?%COMSPEC% & /m, ""))
   }
 }
 
