@@ -50,6 +50,16 @@ test("a task is assigned, a file is sent, and the team is exported", async (t) =
   assert.equal((await fetch(`${machine.readJson(".git/earshot/hub.json").url}/healthz`)).status, 200)
 })
 
+test("erasing a message deletes its file in the dropbox", async (t) => {
+  const machine = newMachine(t, "members: { tess: {} }")
+  await machine.earshot("status")
+  const file = ".git/earshot/dropbox/notes/secret.txt"
+  machine.write(file, "The password.")
+  const { id } = await machine.earshot("send", "tess", "See this", "--ref", `file:${machine.pathOf(file)}`)
+  await machine.earshot("erase", id)
+  assert.equal(existsSync(machine.pathOf(file)), false)
+})
+
 test("what needs tmux says so, and points to WSL", async (t) => {
   const machine = newMachine(t, "members: { tess: { client: claude } }")
   machine.addCommand("claude", "")

@@ -1,8 +1,9 @@
 import { createHash } from "node:crypto"
 import { createReadStream } from "node:fs"
 import { realpath, rm, stat } from "node:fs/promises"
-import { basename, dirname, isAbsolute, join, normalize } from "node:path"
+import { basename, dirname, isAbsolute, join, normalize, sep } from "node:path"
 import { errorCode, errorMessage } from "../../core/errors.js"
+import { isWithin } from "../../core/paths.js"
 import { counted, oneLine } from "../../core/text.js"
 import { dropboxIn } from "../../shared/local/dropbox.js"
 import { query } from "../store/query.js"
@@ -71,7 +72,7 @@ function fileKey({ hash, path }: SentFile): string {
 
 /** A ref gives either the name in the dropbox or a path to the file, which may date from before the team moved. */
 function nameInDropbox(path: string): string {
-  const normalized = normalize(path)
+  const normalized = normalize(path).replaceAll(sep, "/")
   return (
     IN_A_DROPBOX.exec(normalized)?.[1] ??
     (isAbsolute(normalized) || normalized.startsWith("../") ? basename(normalized) : normalized)
@@ -82,7 +83,7 @@ function nameInDropbox(path: string): string {
 async function removeFromDropbox(stateFolder: string | null, { path, hash }: SentFile): Promise<void> {
   if (path.includes("\0")) return
   if (stateFolder === null) {
-    if (isAbsolute(path) && IN_A_DROPBOX.test(path))
+    if (isAbsolute(path) && IN_A_DROPBOX.test(path.replaceAll(sep, "/")))
       throw new Error("this hub was not started in the team's repository")
     return
   }
@@ -91,7 +92,7 @@ async function removeFromDropbox(stateFolder: string | null, { path, hash }: Sen
   try {
     if (!(await stat(file)).isFile()) return
     // A symlinked folder may lead out of the dropbox, to files that the hub must not delete.
-    const isInside = `${await realpath(dirname(file))}/`.startsWith(`${await realpath(dropbox)}/`)
+    const isInside = isWithin(await realpath(dropbox), await realpath(dirname(file)))
     if (isInside && (await hashFile(file)) === hash) await rm(file)
   } catch (cause) {
     if (!["ENOENT", "ENOTDIR", "ENAMETOOLONG"].includes(errorCode(cause))) throw cause

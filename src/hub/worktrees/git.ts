@@ -1,5 +1,5 @@
 import { existsSync, lstatSync } from "node:fs"
-import { join } from "node:path"
+import { join, normalize } from "node:path"
 import { EarshotError } from "../../core/errors.js"
 import { quoted } from "../../core/text.js"
 import { gitDirOf } from "../../shared/local/location.js"
@@ -40,7 +40,7 @@ export class WorktreeGit extends Git {
     const entries = (await this.output("list the worktrees", ["worktree", "list", "--porcelain"])).split("\n\n")
     return entries
       .filter((entry) => entry.split("\n").includes(`branch refs/heads/${branch}`))
-      .map((entry) => /^worktree (.*)/.exec(entry)?.[1] ?? "")
+      .map((entry) => normalize(/^worktree (.*)/.exec(entry)?.[1] ?? ""))
       .map((path) => ({ path, isGone: !existsSync(path) }))
   }
 

@@ -1,11 +1,12 @@
 import { createHash } from "node:crypto"
 import { closeSync, constants, existsSync, fstatSync, openSync, readSync } from "node:fs"
-import { isAbsolute, relative, resolve, sep } from "node:path"
+import { resolve, sep } from "node:path"
 import type { Input } from "../../contract/operations.js"
 import { sha256 } from "../../core/digest.js"
 import { EarshotError, errorCode, errorMessage, orNull } from "../../core/errors.js"
 import { asText, isRecord } from "../../core/json.js"
 import { MAX_SNAPSHOT_BYTES } from "../../core/limits.js"
+import { isWithin } from "../../core/paths.js"
 import { oneLine, quoted } from "../../core/text.js"
 import { askGit } from "./ask-git.js"
 import { dropboxIn } from "./dropbox.js"
@@ -151,10 +152,7 @@ function snapshotOf(path: string): Envelope["snapshot"] {
 
 /** Excludes git's folder, which is inside the main worktree and holds the hub's token and everyone's mail. */
 function isReadableByModels(path: string, { cwd, stateFolder }: Sender): boolean {
-  const isIn = (folder: string | null | undefined) => {
-    const way = folder ? relative(realPathOf(folder), path) : ".."
-    return way.split(sep)[0] !== ".." && !isAbsolute(way)
-  }
+  const isIn = (folder: string | null | undefined) => (folder ? isWithin(realPathOf(folder), path) : false)
   const repository = findRepository(cwd)
   if (isIn(stateFolder && dropboxIn(stateFolder))) return true
   return isIn(repository?.worktree ?? cwd) && !isIn(stateFolder) && !isIn(repository?.commonDir)

@@ -1,4 +1,5 @@
 import { join, sep } from "node:path"
+import { isSamePath, isWithin } from "../../../core/paths.js"
 import { isWindows } from "../../../core/system/platform.js"
 import { homeOf } from "../../../core/user-paths.js"
 import type { Environment } from "../adapter.js"
@@ -15,8 +16,11 @@ const LISTENS_AT = ["start", "prompt", "stop"]
 // To Git Bash the variable is empty, which means the same.
 const KEEP_STATUS = isWindows() ? "; exit $LASTEXITCODE" : ""
 
-/** Claude Code names a project's folder with forward slashes on Windows too. */
-const projectKey = (folder: string) => folder.replaceAll(sep, "/")
+/** On Windows a project is named with forward slashes, and with its drive letter as the terminal happens to spell it. */
+function projectKeys(root: string): string[] {
+  const key = root.replaceAll(sep, "/")
+  return [...new Set([key, key.replace(/^[A-Z]:/, (drive) => drive.toLowerCase())])]
+}
 
 const stateFile = (env: Environment) => join(env.CLAUDE_CONFIG_DIR || homeOf(env), ".claude.json")
 
@@ -38,7 +42,7 @@ export const claudeSetup: ClientSetup = {
       {
         file: stateFile(env),
         what: "the MCP server",
-        json: [serverEntry(["projects", projectKey(root), "mcpServers", "earshot"], server)],
+        json: projectKeys(root).map((key) => serverEntry(["projects", key, "mcpServers", "earshot"], server)),
       },
       {
         file: hooksFileIn(root),
@@ -62,8 +66,7 @@ export const claudeSetup: ClientSetup = {
     const projects = dig(readJson(stateFile(env)), "projects")
     const isTrusted = Object.keys(projects ?? {}).some(
       (folder) =>
-        dig(projects, folder, "hasTrustDialogAccepted") &&
-        (folder === projectKey(root) || `${projectKey(worktree)}/`.startsWith(`${folder}/`)),
+        dig(projects, folder, "hasTrustDialogAccepted") && (isSamePath(folder, root) || isWithin(folder, worktree)),
     )
     const noHooks = findSetting("disableAllHooks", { env, cwd: worktree, worktree })
     const noWakes = findInboundBlock({ env, cwd: worktree, worktree })

@@ -1,4 +1,5 @@
 import { join } from "node:path"
+import { isSamePath } from "../../../core/paths.js"
 import { PROXY_VARIABLES } from "../../proxy/proxy-variables.js"
 import type { HookSignal } from "../adapter.js"
 import { dig, readJson } from "../loose-json.js"
@@ -56,7 +57,12 @@ export const codexSetup: ClientSetup = {
     const { readToml } = await import("../setup/toml-block.js")
     const configFile = join(codexHome(env), "config.toml")
     const config = readToml(configFile)
-    const isTrusted = [worktree, root].some((folder) => dig(config, "projects", folder, "trust_level") === "trusted")
+    // On Windows, Codex writes a project's path in lower case.
+    const isTrusted = Object.keys(dig(config, "projects") ?? {}).some(
+      (folder) =>
+        dig(config, "projects", folder, "trust_level") === "trusted" &&
+        [worktree, root].some((ours) => isSamePath(folder, ours)),
+    )
     const file = join(root, ".codex", "hooks.json")
     const isReviewed = (event: string) => {
       const groups = [dig(readJson(file), "hooks", event)].flat()
