@@ -33,7 +33,7 @@ export type ModelResult = Awaited<ReturnType<typeof callModel>>
 export function callModel(model: Model, apiKey: string | undefined, request: ModelRequest) {
   const { system, messages, tools, isQuick, signal } = request
   // From generation 5 on, Claude thinks by default, and some of its models refuse to stop. Haiku 4.5 refuses `effort`.
-  const isThinkingClaude = Number(/claude-[a-z]+-(\d+)/.exec(model.name)?.[1]) >= 5
+  const isThinkingClaude = Number(/\b(?:haiku|sonnet|opus|fable|mythos)-(\d\d?)\b/.exec(model.name)?.[1]) >= 5
   const anthropicLimit = isThinkingClaude ? MAX_TOKENS_WITH_THINKING : MAX_TOKENS
   // OpenAI's pro and chat models have no low effort. For those that don't reason, its provider drops the option.
   const hasLowEffort = !/-(pro|chat)\b/.test(model.name)
