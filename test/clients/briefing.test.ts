@@ -151,20 +151,21 @@ test.each(CLIENT_NAMES)(
     writeFileSync(file, PROMPT)
 
     const made = await create(team, client, "--file", file, "--role", "anchor")
-    if (name === "codex") {
+    if (client.reviewsHooks) {
       expect(made.prompt).toMatchObject({ delivered: false, waitingOn: expect.stringContaining("review and trust") })
       await client.trustHooks()
     } else expect(made.prompt.delivered, await client.screen()).toBe(true)
 
     const request = await client.waitForRequest("your first message")
-    expect(request.latest.includes(PROMPT), request.latest.slice(0, 1500)).toBe(true)
+    const shown = traitsOf(name).escapesFirstMessage ? PROMPT.replaceAll("<b>", "&lt;b&gt;") : PROMPT
+    expect(request.latest.includes(shown), request.latest.slice(0, 1500)).toBe(true)
     expect([request.text, request.tools.join()]).toEqual([
       expect.stringContaining("As anchor"),
       expect.stringContaining("worktree_create"),
     ])
     expect(request.text).not.toContain("| --help")
     const end = `end of [${made.prompt.id}]`
-    expect(request.text.split(PROMPT).map((part) => part.includes(end))).toEqual([true, true])
+    expect(request.text.split(shown).map((part) => part.includes(end))).toEqual([true, true])
     expect(request.latest).toContain(`It ends at the line "${end}".\n\n--help`)
     const commandLines = processesWithHome(team.sandbox.home)
       .map((pid) => processInfo(pid)?.argv.join(" "))

@@ -64,7 +64,8 @@ export async function runHook(run: HookRun, cwd: string, location: TeamLocation)
 
   if (result.text || result.isStale) await run.answer({ ...result, event: signal.event, notice })
   if (result.ids.length > 0) await hub.ack(result.member, result.ids)
-  if (signal.event === "start" && env[TOOLS_PENDING]) {
+  // A client whose hooks were only just approved has missed its start.
+  if ((signal.event === "start" || signal.first) && env[TOOLS_PENDING]) {
     run.onListening()
     await waitForTools(env[TOOLS_PENDING])
   }

@@ -28,6 +28,8 @@ export interface Traits {
   hidesArguments?: true
   /** How many requests it makes before it gives up on a key that is refused. Default: one. */
   signInTries?: number
+  /** A first message reaches its model with `&lt;` and `&gt;` for angle brackets. */
+  escapesFirstMessage?: true
   /** It doesn't record the requests with which it compacts. */
   omitsCompactionUsage?: true
 }
