@@ -62,7 +62,7 @@ function askQuestion(client: Client) {
   return { tool: client.name === "claude" ? "AskUserQuestion" : "question", args: { questions: QUESTIONS } }
 }
 
-test.each(["claude", "opencode"] as const)(
+test.each(["claude", "opencode", "kilo"] as const)(
   "%s is allowed, denied and answered from elsewhere, unless its window is first",
   async (name) => {
     const remote = await remoteTeam(name)
