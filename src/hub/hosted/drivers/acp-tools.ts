@@ -9,6 +9,7 @@ import type { Caller } from "../../../contract/operations.js"
 import { randomSecret } from "../../../core/digest.js"
 import { EarshotError } from "../../../core/errors.js"
 import { nodePath } from "../../../core/node-path.js"
+import { isWindows } from "../../../core/system/platform.js"
 import { withLocalContext } from "../../../shared/local/local-context.js"
 import { mcpServer } from "../../../shared/mcp/server.js"
 import type { AcpTurn } from "../driver.js"
@@ -24,8 +25,7 @@ export class ToolBridge {
   private readonly listener = createServer((socket) => this.accept(socket))
   // A socket's path may be about 100 bytes long.
   private readonly folder = mkdtempSync(join(tmpdir().length < 60 ? tmpdir() : "/tmp", "earshot-tools-"))
-  private readonly path =
-    process.platform === "win32" ? String.raw`\\.\pipe\earshot-${randomSecret()}` : join(this.folder, "socket")
+  private readonly path = isWindows() ? String.raw`\\.\pipe\earshot-${randomSecret()}` : join(this.folder, "socket")
   private caller: Caller | null = null
 
   static async open(): Promise<ToolBridge> {

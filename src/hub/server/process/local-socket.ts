@@ -4,6 +4,7 @@ import { tmpdir } from "node:os"
 import { dirname, join } from "node:path"
 import { sha256 } from "../../../core/digest.js"
 import { EarshotError } from "../../../core/errors.js"
+import { isWindows } from "../../../core/system/platform.js"
 import { closeGracefully, openServer } from "./listeners.js"
 
 // The socket on which the local user reaches a hub. It lies in the state folder where it can. Where that path is too
@@ -24,7 +25,7 @@ export class LocalSocket {
 
   static async open(handle: RequestListener, dir: string): Promise<LocalSocket> {
     const name = `${sha256(dir).slice(0, 12)}-${process.pid}`
-    if (process.platform === "win32") {
+    if (isWindows()) {
       const path = String.raw`\\.\pipe\earshot-${name}`
       return new LocalSocket(path, await openServer(handle, { path }))
     }

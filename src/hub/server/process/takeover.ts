@@ -3,6 +3,7 @@ import { setTimeout as delay } from "node:timers/promises"
 import { SECOND } from "../../../core/duration.js"
 import { EarshotError } from "../../../core/errors.js"
 import { isNewer, thisRelease } from "../../../core/package.js"
+import { isWindows } from "../../../core/system/platform.js"
 import { type HubFile, hubFilePath, readHubFile } from "../../../shared/local/hub-file.js"
 import { socketTransport } from "../../../shared/local/socket-transport.js"
 import { tryLockFile } from "../../store/sqlite-file.js"
@@ -23,7 +24,7 @@ export async function claimTeam(folder: StateFolder, isForeground: boolean): Pro
     const hub = readHubFile(folder.dir)
     if (lock) {
       // Clears up after a killed hub. A copy of the folder names the original's socket, which must be left alone.
-      if (hub?.dir === folder.dir && process.platform !== "win32") rmSync(hub.socket, { force: true })
+      if (hub?.dir === folder.dir && !isWindows()) rmSync(hub.socket, { force: true })
       rmSync(hubFilePath(folder.dir), { force: true })
       return { lock, predecessor }
     }

@@ -1,4 +1,5 @@
-import { join, sep } from "node:path"
+import { join } from "node:path"
+import { isWithin } from "../../../core/paths.js"
 import { dig } from "../loose-json.js"
 import type { ClientSetup } from "../setup/client-setup.js"
 import { pluginText } from "./common/plugin-text.js"
@@ -71,9 +72,7 @@ export const copilotSetup: ClientSetup = {
 
   async checkSetup({ root, worktree, env }) {
     const trusted = [dig(readSettings(join(configDir(env), "config.json")), "trustedFolders")].flat()
-    const isTrusted = trusted.some((folder) =>
-      [root, worktree].some((one) => (one + sep).startsWith(`${folder}${sep}`)),
-    )
+    const isTrusted = trusted.some((folder) => [root, worktree].some((one) => isWithin(String(folder), one)))
     const inProject = ["settings.local.json", "settings.json"].map((name) => join(worktree, ".github", "copilot", name))
     const noHooks = [...inProject, join(configDir(env), "settings.json")]
       .map((file) => ({ file, value: dig(readSettings(file), "disableAllHooks") }))

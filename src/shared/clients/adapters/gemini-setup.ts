@@ -1,4 +1,6 @@
 import { dirname, join } from "node:path"
+import { isWithin } from "../../../core/paths.js"
+import { isWindows } from "../../../core/system/platform.js"
 import { homeOf } from "../../../core/user-paths.js"
 import type { HookSignal } from "../adapter.js"
 import { dig } from "../loose-json.js"
@@ -41,7 +43,7 @@ export const geminiSetup: ClientSetup = {
     )
     const needsTrust = dig(settings, "security", "folderTrust", "enabled") !== false
     return [
-      needsTrust && !trusted.some((folder) => `${worktree}/`.startsWith(`${folder}/`)) && untrustedFolder("gemini"),
+      needsTrust && !trusted.some((folder) => isWithin(folder, worktree)) && untrustedFolder("gemini"),
       dig(settings, "hooksConfig", "enabled") === false && {
         check: "hooks",
         problem: "hooksConfig.enabled is off",
@@ -50,7 +52,7 @@ export const geminiSetup: ClientSetup = {
       !env.TMUX && {
         check: "wake",
         problem: "outside tmux it sees mail only at its next turn",
-        fix: "To have it woken, start it in tmux.",
+        fix: `To have it woken, start it in tmux${isWindows() ? ", which on Windows needs WSL" : ""}.`,
         isByChoice: true,
       },
     ]

@@ -6,6 +6,7 @@ import type { Environment } from "../../../core/environment.js"
 import { orNull } from "../../../core/errors.js"
 import { packagePath } from "../../../core/package.js"
 import { shellCommand } from "../../../core/shell.js"
+import { isWindows } from "../../../core/system/platform.js"
 import { findOnPath, userStateFolder } from "../../../core/user-paths.js"
 import { readIfExists } from "./disk.js"
 
@@ -14,7 +15,7 @@ import { readIfExists } from "./disk.js"
 // through an upgrade, and which turns to the PATH once what it remembers is gone. No hook changes, or needs new trust.
 
 /** Windows has no sh, and its installers keep Node at one path. */
-const CAN_RUN = process.platform !== "win32" && existsSync("/bin/sh")
+const CAN_RUN = !isWindows() && existsSync("/bin/sh")
 
 /** The two scripts through which clients start this install of earshot. */
 export class Shims {
