@@ -4,8 +4,8 @@ import { COMPACTION_SUMMARY } from "./harness/model/model-server.js"
 import { inOrder } from "./harness/model/script.js"
 import { meanwhile, newTeam, turn } from "./team.js"
 
-const EACH_REQUEST = { inputTokens: 1000, outputTokens: 50, parts: { cacheRead: 600, cacheWrite: 100, reasoning: 20 } }
-const costOf = (requests: number) => ({ input: 400 * requests, cached: 600 * requests, output: 50 * requests })
+const EACH_REQUEST = { inputTokens: 2000, outputTokens: 50, parts: { cacheRead: 1600, cacheWrite: 100, reasoning: 20 } }
+const costOf = (requests: number) => ({ input: 400 * requests, cached: 1600 * requests, output: 50 * requests })
 
 test.each(CLIENT_NAMES)("%s's tokens are counted once, with a subagent, compaction and a fork", async (name) => {
   const team = await newTeam()
