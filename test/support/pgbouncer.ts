@@ -6,6 +6,7 @@ import { administer, newSchema } from "./databases.js"
 import { unprivilegedUser } from "./postgres-server.js"
 import { findProgram } from "./prerequisites.js"
 
+/** Debian keeps it in /usr/sbin, which only root has on its PATH. */
 export const PGBOUNCER = findProgram("pgbouncer") ?? findProgram("../sbin/pgbouncer")
 
 /** A real PgBouncer in front of an empty schema, with its defaults but for `settings`. */
