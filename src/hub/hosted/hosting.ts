@@ -1,5 +1,8 @@
 import { memberIdle } from "../../contract/events/team.js"
 import { canonicalJson } from "../../core/json.js"
+import { loadMessages } from "../mail/messages.js"
+import { sendNotice } from "../mail/notices.js"
+import { clearNotice } from "../mail/withdraw.js"
 import { query } from "../store/query.js"
 import type { Context, WriteContext } from "../team/context.js"
 import { declaredNameOf } from "../team/declared-client.js"
@@ -37,8 +40,9 @@ export async function syncHosting(
 ): Promise<void> {
   const { tx, roster } = change
   const entry = entryOf(change, roster.get(id))
-  const stored = roster.get(id).hosting
   const hash = entry ? hashEntry(entry) : ""
+  if (roster.get(id).hosting?.entry !== hash) await setWarning(change, id, null)
+  const stored = roster.get(id).hosting
   if (!stored && !entry) return
   const isNew = stored?.entry !== hash
   if (isNew) await clearRetries(change, id)
@@ -64,6 +68,20 @@ export async function syncHosting(
   if (canonicalJson(hosting) === canonicalJson(stored)) return
   await roster.save(tx, { ...roster.get(id), hosting })
   tx.emit(memberIdle, {}, {})
+}
+
+/** Tells the humans once of a fault in spite of which the member answers. Null takes that off their list. */
+export async function setWarning(change: WriteContext, id: number, text: string | null): Promise<void> {
+  const { tx, roster } = change
+  const { warning } = roster.get(id).hosting ?? {}
+  if (text !== null && warning === undefined) {
+    const { seq } = await sendNotice(change, { to: roster.humans, kind: "escalation", text, parties: [id] })
+    await updateHosting(change, id, { warning: seq })
+  } else if (text === null && warning !== undefined) {
+    // It may have been pruned.
+    for (const { seq } of await loadMessages(tx, [warning])) await clearNotice(change, seq)
+    await updateHosting(change, id, { warning: undefined })
+  }
 }
 
 /** Returns whether the member's budget has any left. */

@@ -150,6 +150,8 @@ export interface Hosting {
   readonly idleSince: number
   /** What the driver keeps between turns, such as the id of a session. */
   readonly memo: unknown
+  /** The escalation about a fault in the set-up in spite of which the member answers. */
+  readonly warning?: number
   readonly tokens: { readonly day: number; readonly today: number; readonly total: number }
 }
 

@@ -6,6 +6,8 @@ import { countsIn, reportedTokens } from "../../shared/clients/usage/reader.js"
 export interface ReportedSpending {
   tokens: Tokens | null
   isWholeTurn?: boolean
+  /** It has spent more than this. */
+  isPartial?: boolean
 }
 
 /** The AI SDK's input includes the cache, and its output the reasoning, whatever the API. */

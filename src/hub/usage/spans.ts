@@ -98,13 +98,15 @@ export async function noteClaim({ tx, roster, sessions }: WriteContext, member: 
 }
 
 /** Adds what one request of a hosted agent has cost, or its whole turn. */
-export async function addHostedTokens({ tx }: WriteContext, member: number, { tokens, isWholeTurn }: ReportedSpending) {
+export async function addHostedTokens({ tx }: WriteContext, member: number, spending: ReportedSpending) {
+  const { tokens, isWholeTurn, isPartial } = spending
   const turn = await latestTurn(tx, member)
   if (!turn) return
   const { first, latest, shares } = turn
   if (isWholeTurn && tokens) await tx.run(closeGaps, first)
   const tasks = new Set(shares.filter(({ span }) => isWholeTurn || span === latest.span).map(({ task }) => task))
-  await addTokens(tx, bucketAt(latest, tx.now), [...tasks], tokens ?? NO_TOKENS, tokens ? GAP.none : GAP.unreported)
+  const gap = tokens && !isPartial ? GAP.none : GAP.unreported
+  await addTokens(tx, bucketAt(latest, tx.now), [...tasks], tokens ?? NO_TOKENS, gap)
 }
 
 function isInTurn({ human, turns }: Teammate): boolean {

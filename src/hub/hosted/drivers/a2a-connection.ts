@@ -9,6 +9,7 @@ import { A2A_ERROR_CODE, A2AError, isJsonRpcError } from "@a2a-js/sdk/errors"
 import { errorMessage } from "../../../core/errors.js"
 import { describeNetworkError } from "../../../core/http.js"
 import { listed } from "../../../core/text.js"
+import { classifyApiError } from "../../../shared/clients/adapters/common/errors.js"
 import { proxyFetch } from "../../../shared/proxy/proxy-fetch.js"
 import { readVariable } from "../../team/variables.js"
 import { refusedMail, TurnError } from "../../turns/turn-error.js"
@@ -59,7 +60,9 @@ export class A2aConnection {
     const isRefused =
       REFUSING_STATUSES.includes(status) ||
       (REFUSING_REASONS.includes(reason) && ![...KEY_REFUSED, 429].includes(status))
-    if (!isRefused || MISMATCHES.includes(reason)) return this.errorFor(cause)
+    // Some gateways answer a wrong key with status 400.
+    const isAboutKey = !REFUSING_REASONS.includes(reason) && classifyApiError(status, errorMessage(cause)) === "account"
+    if (!isRefused || isAboutKey || MISMATCHES.includes(reason)) return this.errorFor(cause)
     return refusedMail("its agent refused it", errorMessage(cause))
   }
 

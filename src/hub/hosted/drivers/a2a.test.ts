@@ -273,18 +273,22 @@ test.for([
   })
 })
 
-test("over REST, a refusal is a status, and sets the message aside too", async () => {
-  const error = new ContentTypeNotSupportedError()
-  const status = restStatusFor(error)
+const unsupported = new ContentTypeNotSupportedError()
+
+test.for([
+  [restStatusFor(unsupported), toRestErrorBody(unsupported, 400), "was set aside"],
+  [413, {}, "was set aside"],
+  [400, { error: { message: "API key not valid." } }, "can't work"],
+])("over REST, status %i with %j tells the humans %j", async ([status, json, words]) => {
   const agent = await listening(({ url }) =>
     url.endsWith(".json")
       ? { json: { supportedInterfaces: [{ url: agent.url, protocolBinding: "HTTP+JSON", protocolVersion: "1.0" }] } }
-      : { status, json: toRestErrorBody(error, status) },
+      : { status, json },
   )
   const team = await hostedTeam("sqlite", { members: { lingo: { run: { a2a: agent.url } } } })
   await team.human.send("lingo", "A picture")
   await team.turnsEnded(1)
-  expect(await team.pending()).toMatchObject([{ summary: expect.stringContaining("was set aside") }])
+  expect(await team.pending()).toMatchObject([{ summary: expect.stringContaining(words) }])
 })
 
 const apiKey = (location, name) => ({ apiKeySecurityScheme: { location, name } })

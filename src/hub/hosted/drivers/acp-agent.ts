@@ -1,52 +1,44 @@
 import { Readable, Writable } from "node:stream"
 import { setTimeout as delay } from "node:timers/promises"
 import {
-  type AgentCapabilities,
   type ClientConnection,
   client,
   type InitializeResponse,
-  type LoadSessionResponse,
+  type NewSessionRequest,
   type NewSessionResponse,
   ndJsonStream,
   type PromptResponse,
   RequestError,
-  type SessionUpdate,
-  type ToolCallUpdate,
+  type RequestPermissionOutcome,
+  type RequestPermissionRequest,
 } from "@agentclientprotocol/sdk"
 import { SECOND } from "../../../core/duration.js"
 import { errorMessage } from "../../../core/errors.js"
-import { isRecord } from "../../../core/json.js"
 import { thisRelease } from "../../../core/package.js"
-import { listed, quoted } from "../../../core/text.js"
 import type { Answer } from "../../turns/answers.js"
 import { TurnError } from "../../turns/turn-error.js"
-import { spendingOfAcp } from "../../usage/hosted-tokens.js"
 import type { AcpTurn } from "../driver.js"
 import { type Program, startProgram, workingDirectory } from "../processes.js"
 import { environmentFor } from "../secrets.js"
+import { errorForAnswer } from "./acp-errors.js"
 import { decidePermission } from "./acp-permission.js"
+import { type Quirks, quirksOf } from "./acp-quirks.js"
+import { Reply } from "./acp-reply.js"
+import { canResume, type Session, SessionOpener } from "./acp-session.js"
+import { Spending } from "./acp-spending.js"
 import { ToolBridge } from "./acp-tools.js"
 
 const PROTOCOL = 1
-const SIGN_IN_NEEDED = -32000
-/** Some agents start in a mode in which a model grants permissions. In these modes, they ask the client. */
-const ASKING_MODES = ["default", "workspace-write"]
-
-/** What the agent has said and done in answer to one prompt. */
-interface Progress {
-  /** The text since the agent's last tool call. What came before that is commentary. */
-  text: string
-  calls: Map<string, ToolCallUpdate>
-  context: number | null
-}
+const TEST_PROMPT = "earshot is checking that your model works. Use no tool, and answer only: OK"
 
 /** One running coding agent, and the conversation with it. */
 export class AcpAgent {
   private readonly connection: ClientConnection
-  private capabilities: AgentCapabilities = {}
+  private hello: InitializeResponse | null = null
   private session: string | null = null
   private turn: AcpTurn | null = null
-  private progress: Progress | null = null
+  private reply: Reply | null = null
+  private spending = new Spending()
   private introduction = ""
   private hasEnded = false
 
@@ -56,14 +48,11 @@ export class AcpAgent {
   ) {
     const { stdin, stdout } = program.child
     this.connection = client({ name: "earshot" })
-      .onNotification("session/update", ({ params }) => this.onUpdate(params.update))
-      .onRequest("session/request_permission", async ({ params, signal }) => {
-        const { toolCall, options } = params
-        const call = { ...this.progress?.calls.get(toolCall.toolCallId), ...toolCall }
-        return {
-          outcome: this.turn ? await decidePermission(this.turn, call, options, signal) : { outcome: "cancelled" },
-        }
-      })
+      // Loading a session replays its whole history, outside any prompt.
+      .onNotification("session/update", ({ params }) => this.reply?.add(params.update))
+      .onRequest("session/request_permission", async ({ params, signal }) => ({
+        outcome: await this.decide(params, signal),
+      }))
       .connect(ndJsonStream(Writable.toWeb(stdin), Readable.toWeb(stdout) as ReadableStream<Uint8Array>))
     void program.exited.then(() => this.connection.close())
   }
@@ -83,7 +72,16 @@ export class AcpAgent {
   }
 
   get canResume(): boolean {
-    return Boolean(this.capabilities.loadSession || this.capabilities.sessionCapabilities?.resume)
+    return this.hello !== null && canResume(this.hello)
+  }
+
+  /** An agent has started earshot's server by the end of its first prompt, if it ever does. */
+  get hasTools(): boolean {
+    return this.tools.isReached
+  }
+
+  get quirks(): Quirks {
+    return quirksOf(this.hello?.agentInfo?.name)
   }
 
   /** True the first time, and whenever the introduction has changed. */
@@ -97,6 +95,7 @@ export class AcpAgent {
   async runTurn(turn: AcpTurn, work: () => Promise<Answer>): Promise<Answer> {
     const end = () => void this.end()
     this.turn = turn
+    this.spending = new Spending()
     this.tools.serve(turn)
     turn.signal.addEventListener("abort", end)
     try {
@@ -106,60 +105,49 @@ export class AcpAgent {
     } catch (cause) {
       const error = cause instanceof TurnError ? cause : await this.toTurnError(cause)
       // Only a new process may find what this one lacked, such as a sign-in.
-      if (this.canResume || this.session === null) await this.end()
+      const isMailAtFault = error === cause && error.kind === "mail"
+      if (!isMailAtFault && (this.canResume || this.session === null)) await this.end()
       throw error
     } finally {
       turn.signal.removeEventListener("abort", end)
       this.tools.serve(null)
       this.turn = null
-      this.progress = null
+      // An answer is not given up because its cost could not be stored.
+      await this.spending.record(turn).catch(() => {})
     }
   }
 
-  /** Resumes the earlier session if the agent can, and otherwise opens a new one. Returns its id. */
-  async openSession(turn: AcpTurn, earlier: string | undefined): Promise<string> {
-    if (this.session !== null) return this.session
-    const { agent } = this.connection
-    const clientInfo = { name: "earshot", version: thisRelease().version }
-    const hello = await agent.request<InitializeResponse>("initialize", {
-      protocolVersion: PROTOCOL,
-      clientCapabilities: {},
-      clientInfo,
-    })
-    if (hello.protocolVersion !== PROTOCOL)
-      throw new TurnError("set_up", `its agent speaks version ${Number(hello.protocolVersion)} of ACP, not ${PROTOCOL}`)
-    this.capabilities = hello.agentCapabilities ?? {}
+  async openSession(turn: AcpTurn, earlier: string | undefined): Promise<Session> {
+    if (this.session !== null) return { id: this.session }
+    this.hello ??= await this.initialize()
+    const session = await new SessionOpener(this.connection.agent, this.hello, turn, this.placeFor(turn)).open(earlier)
+    this.session = session.id
+    return session
+  }
 
-    const place = { cwd: workingDirectory(turn), mcpServers: [this.tools.server] }
-    const resume = async (sessionId: string): Promise<NewSessionResponse> => {
-      const method = this.capabilities.sessionCapabilities?.resume ? "session/resume" : "session/load"
-      return { ...(await agent.request<LoadSessionResponse>(method, { ...place, sessionId })), sessionId }
-    }
-    const resumed = earlier !== undefined && this.canResume ? await resume(earlier).catch(() => null) : null
-    const opened = resumed ?? (await agent.request<NewSessionResponse>("session/new", place))
-    await this.setMode(turn, opened)
-    this.session = opened.sessionId
-    return this.session
+  dropSession(): void {
+    this.session = null
+    this.introduction = ""
   }
 
   async prompt(turn: AcpTurn, text: string): Promise<Answer> {
-    const progress: Progress = { text: "", calls: new Map(), context: null }
-    this.progress = progress
-    const prompt = [{ type: "text" as const, text }]
-    const result = await this.connection.agent.request<PromptResponse>("session/prompt", {
-      sessionId: this.session ?? "",
-      prompt,
-    })
-    // The handlers of the agent's last notifications may not have run yet.
-    await new Promise(setImmediate)
-    await turn.spend(tokensIn(result), spendingOfAcp((result as { usage?: unknown }).usage))
-    if (progress.context !== null) await turn.caller.call("report", { context: progress.context }).catch(() => {})
-
-    const { stopReason } = result
+    const { reply, stopReason } = await this.exchange(turn, this.session ?? "", text)
+    const { context } = reply
+    if (context) await turn.caller.call("report", { context: Math.min(1, context.used / context.size) }).catch(() => {})
     if (stopReason === "refusal")
-      return { text: progress.text.trim() || "(Its model declined to do this.)", isRefusal: true }
-    if (stopReason === "end_turn") return { text: progress.text.trim() }
+      return { text: reply.text.trim() || "(Its model declined to do this.)", isRefusal: true }
+    if (stopReason === "end_turn") return { text: reply.text.trim() }
     throw new TurnError("mail", `its agent stopped short (${stopReason})`)
+  }
+
+  /** Whether a harmless prompt succeeds, in a session of its own. */
+  async passesTest(turn: AcpTurn): Promise<boolean> {
+    try {
+      const { sessionId } = await this.connection.agent.request<NewSessionResponse>("session/new", this.placeFor(turn))
+      return (await this.exchange(turn, sessionId, TEST_PROMPT)).stopReason === "end_turn"
+    } catch {
+      return false
+    }
   }
 
   async end(): Promise<void> {
@@ -169,43 +157,53 @@ export class AcpAgent {
     await this.tools.close()
   }
 
-  private async setMode({ run }: AcpTurn, { sessionId, modes, configOptions }: NewSessionResponse): Promise<void> {
-    const { agent } = this.connection
-    // Newer agents offer their modes as an option, and not in a list of their own.
-    const option = modes ? undefined : configOptions?.find(({ category }) => category === "mode")
-    const choices =
-      option?.type === "select" ? option.options.flatMap((one) => ("options" in one ? one.options : [one])) : []
-    const offered = modes?.availableModes.map(({ id }) => id) ?? choices.map(({ value }) => value)
-    const modeId = run.mode ?? ASKING_MODES.find((mode) => offered.includes(mode))
-    if (modeId === undefined) return
-    if (!offered.includes(modeId))
-      throw new TurnError("set_up", `its agent has no mode ${quoted(modeId)}`, {
-        detail: `It has ${listed(offered) || "none"}.`,
-      })
-    if (option) await agent.request("session/set_config_option", { sessionId, configId: option.id, value: modeId })
-    else if (modeId !== modes?.currentModeId) await agent.request("session/set_mode", { sessionId, modeId })
+  private async initialize(): Promise<InitializeResponse> {
+    const hello = await this.connection.agent.request<InitializeResponse>("initialize", {
+      protocolVersion: PROTOCOL,
+      clientCapabilities: {},
+      clientInfo: { name: "earshot", version: thisRelease().version },
+    })
+    if (hello.protocolVersion === PROTOCOL) return hello
+    throw new TurnError("set_up", `its agent speaks version ${Number(hello.protocolVersion)} of ACP, not ${PROTOCOL}`)
   }
 
-  private onUpdate(update: SessionUpdate): void {
-    const { progress } = this
-    // Loading a session replays its whole history, outside any prompt.
-    if (!progress) return
-    if (update.sessionUpdate === "agent_message_chunk" && update.content.type === "text")
-      progress.text += update.content.text
-    if (update.sessionUpdate === "usage_update" && update.size > 0)
-      progress.context = Math.min(1, update.used / update.size)
-    if (update.sessionUpdate !== "tool_call" && update.sessionUpdate !== "tool_call_update") return
-    if (!progress.calls.has(update.toolCallId)) progress.text = ""
-    progress.calls.set(update.toolCallId, { ...progress.calls.get(update.toolCallId), ...update })
+  private placeFor(turn: AcpTurn): NewSessionRequest {
+    return { cwd: workingDirectory(turn), mcpServers: [this.tools.server] }
+  }
+
+  /** Sends a prompt, and counts what it has cost, however it ends. */
+  private async exchange(turn: AcpTurn, sessionId: string, text: string) {
+    // The agent's records have the machine's time, whatever the hub's clock says.
+    const [reply, began] = [new Reply(), Date.now()]
+    let result: (PromptResponse & { usage?: unknown }) | undefined
+    this.reply = reply
+    try {
+      const prompt = [{ type: "text" as const, text }]
+      result = await this.connection.agent.request<PromptResponse>("session/prompt", { sessionId, prompt })
+      return { reply, stopReason: result.stopReason }
+    } finally {
+      // The handlers of the agent's last notifications may not have run yet.
+      await new Promise(setImmediate)
+      this.reply = null
+      const recorded = await this.quirks.readRequests?.(environmentFor(turn), sessionId, began - 1).catch(() => [])
+      const requests = recorded?.filter(({ at }) => at >= began) ?? []
+      if (requests.length > 0) this.spending.addRequests(requests)
+      else this.spending.addReported(result?.usage, reply)
+    }
+  }
+
+  private async decide(
+    { toolCall, options }: RequestPermissionRequest,
+    signal: AbortSignal,
+  ): Promise<RequestPermissionOutcome> {
+    if (!this.turn) return { outcome: "cancelled" }
+    const known = this.reply?.calls.get(toolCall.toolCallId)
+    const call = { ...known?.latest, ...toolCall }
+    return decidePermission(this.turn, call, this.quirks.toolOf(call, known?.first), options, signal)
   }
 
   private async toTurnError(cause: unknown): Promise<TurnError> {
-    if (cause instanceof RequestError && this.isAlive) {
-      const detail = [cause.message, cause.data && JSON.stringify(cause.data)].filter(Boolean).join(" ")
-      return cause.code === SIGN_IN_NEEDED
-        ? new TurnError("set_up", "its agent isn't signed in, or lacks its key under env", { detail })
-        : new TurnError("service", "its agent answered with an error", { detail })
-    }
+    if (cause instanceof RequestError && this.isAlive) return errorForAnswer(cause)
     const ending = await Promise.race([this.program.exited, delay(SECOND, undefined, { ref: false })])
     const detail = this.program.stderr() || errorMessage(cause)
     const what = ending === undefined ? "broke off the conversation" : (ending ?? "exited")
@@ -213,12 +211,4 @@ export class AcpAgent {
       ? new TurnError("set_up", `its agent ${what} before it had opened an ACP session`, { detail })
       : new TurnError("mail", `its agent ${what}`, { detail })
   }
-}
-
-/** `usage` is not part of the protocol yet, but agents send it. */
-function tokensIn(result: object): number {
-  const { usage } = result as { usage?: unknown }
-  if (!isRecord(usage)) return 0
-  const count = Number(usage.totalTokens ?? Number(usage.inputTokens) + Number(usage.outputTokens))
-  return Number.isSafeInteger(count) && count > 0 ? count : 0
 }

@@ -2,6 +2,7 @@ import type { PermissionOption, RequestPermissionOutcome, ToolCallUpdate } from 
 import { formatDuration } from "../../../core/duration.js"
 import { isRecord } from "../../../core/json.js"
 import { oneLine } from "../../../core/text.js"
+import { MESSAGING_TOOLS } from "../../../shared/clients/adapters/common/settings.js"
 import { askHumans, fenced } from "../ask-humans.js"
 import type { AcpTurn } from "../driver.js"
 import { redactSecrets } from "../secrets.js"
@@ -13,6 +14,7 @@ const ONCE = "Allow once"
 export async function decidePermission(
   turn: AcpTurn,
   call: ToolCallUpdate,
+  earshotTool: string | undefined,
   offered: readonly PermissionOption[],
   cancelled: AbortSignal,
 ): Promise<RequestPermissionOutcome> {
@@ -24,7 +26,9 @@ export async function decidePermission(
       .slice(0, 5)
       .map((option) => [option === once ? ONCE : `Allow from now on: ${oneLine(option.name, 100)}`, option]),
   )
-  const isAllowed = once && turn.run.allow.some((kind) => kind === call.kind)
+  // The same tools of earshot's need no permission as in a client that `connect` has set up.
+  const isAllowed =
+    once && (MESSAGING_TOOLS.includes(earshotTool ?? "") || turn.run.allow.some((kind) => kind === call.kind))
   const choice = isAllowed ? ONCE : await askAbout(turn, call, [...grants.keys(), "Deny"], cancelled).catch(() => "")
   const option = grants.get(choice) ?? offered.find(({ kind }) => kind === "reject_once")
   return option && !turn.signal.aborted ? { outcome: "selected", optionId: option.optionId } : { outcome: "cancelled" }

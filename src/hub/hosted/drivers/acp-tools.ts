@@ -16,11 +16,15 @@ import type { AcpTurn } from "../driver.js"
 import { workingDirectory } from "../processes.js"
 import { callerFor } from "../turn-caller.js"
 
+export const SERVER_NAME = "earshot"
+
 // Every ACP agent can start an MCP server on standard input and output, and not all can reach one by address.
 const RELAY = `const hub = require("net").connect(process.argv[1]); process.stdin.pipe(hub).pipe(process.stdout); hub.on("close", () => process.exit())`
 
 /** Serves earshot's tools to one coding agent, from inside the hub, so that each call belongs to the turn under way. */
 export class ToolBridge {
+  /** Whether the agent has ever started the server. */
+  isReached = false
   private readonly sockets = new Set<Socket>()
   private readonly listener = createServer((socket) => this.accept(socket))
   // A socket's path may be about 100 bytes long.
@@ -35,7 +39,7 @@ export class ToolBridge {
   }
 
   get server(): McpServer {
-    return { name: "earshot", command: nodePath(), args: ["-e", RELAY, this.path], env: [] }
+    return { name: SERVER_NAME, command: nodePath(), args: ["-e", RELAY, this.path], env: [] }
   }
 
   serve(turn: AcpTurn | null): void {
@@ -51,6 +55,7 @@ export class ToolBridge {
   }
 
   private accept(socket: Socket): void {
+    this.isReached = true
     this.sockets.add(socket)
     socket.on("error", () => {}).on("close", () => this.sockets.delete(socket))
     const server = () =>
