@@ -68,7 +68,10 @@ export const signal = z.object({
   call: z.object({ tool: label(200), text: z.string().nullable() }).optional(),
   /** With `tool`: the subagent that `delegate` announced has finished. */
   endsDelegation: z.boolean().optional(),
-  /** With `tool`: the result is so long that the client would cut off whatever a hook added to it. */
+  /**
+   * With `tool`: the result is so long that the client would cut off whatever a hook added to it. With `prompt`: this
+   * hook can only refuse the prompt, and another follows that can add to it.
+   */
   hasNoRoom: z.boolean().optional(),
   /** With `stop`: what the agent said last. */
   lastText: z.string().optional(),

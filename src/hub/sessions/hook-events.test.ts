@@ -25,6 +25,16 @@ onEachDatabase((dialect) => {
       expect(await window.hook(event), event).toEqual({ member: "tess", text: "", ids: [], isStale: false })
   })
 
+  test("a prompt's hook that can only refuse it takes no mail and starts no turn, but refuses a stale wake", async () => {
+    const { team, window, mailAt } = await atWork()
+    await window.hook("stop")
+    const check = () => window.hook("prompt", { isWake: true, hasNoRoom: true })
+    expect(await check()).toMatchObject({ isStale: true })
+    await team.ralph.send("tess", "Stop, wrong branch.")
+    expect(await check()).toEqual({ member: "tess", text: "", ids: [], isStale: false })
+    expect(await mailAt("prompt", { isWake: true })).toEqual(["Stop, wrong branch."])
+  })
+
   test("mail that comes during a long turn is handed over after the next tool call, once, with its age", async () => {
     const { team, window } = await atWork()
     const { id } = await team.ralph.send("tess", "Stop, wrong branch.")

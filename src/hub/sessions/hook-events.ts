@@ -57,13 +57,14 @@ const HANDLERS: Record<Signal["event"], (hook: Hook) => Promise<HookOutput>> = {
 
   async prompt(hook) {
     const { call, signal, reader } = hook
+    const startedFor = signal.first && (await findMessage(call.tx, signal.first.id))
+    const isStale = (signal.isWake && !(await hasWakeMail(call, call.speaker, reader))) || startedFor?.withdrawn
+    if (signal.hasNoRoom && !isStale) return NOTHING
     const session = await clearWake(call, hook.session)
     const wasIdle = session.state === "idle"
     // Such a client runs this hook only between turns, so the last one was interrupted before a poll could see it.
     if (!wasIdle && ADAPTERS[session.client].forgetsInterruptedTurns) await recordInterruption(call, session)
-    if (signal.isWake && !(await hasWakeMail(call, call.speaker, reader))) return { ...NOTHING, isStale: true }
-    const startedFor = signal.first && (await findMessage(call.tx, signal.first.id))
-    if (startedFor?.withdrawn) return { ...NOTHING, isStale: true }
+    if (isStale) return { ...NOTHING, isStale: true }
     await recordTurnStart(call, session.member, signal.isWake ? "mail" : signal.isAutomatic ? "unknown" : "person")
     // Nobody is at the window of an agent that was started for a message.
     if (signal.first) await updateLatestTurn(call, session.member, { trigger: "mail", firstMessage: startedFor?.seq })
