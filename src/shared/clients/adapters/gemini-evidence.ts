@@ -1,13 +1,15 @@
+import { execFileSync } from "node:child_process"
 import type { Dialog } from "../../../contract/signal.js"
 import { SECOND } from "../../../core/duration.js"
 import { orNull } from "../../../core/errors.js"
 import { oneLine } from "../../../core/text.js"
-import type { HookInput, HookSignal } from "../adapter.js"
+import type { Environment, HookInput, HookSignal } from "../adapter.js"
 import { dig, numberOf, textOf } from "../loose-json.js"
 import type { Observation } from "../observation.js"
 import { lastInTranscript } from "../transcript.js"
 import { describeQuestions, permissionDialog, questionDialog } from "./common/dialogs.js"
 import { classifyApiError } from "./common/errors.js"
+import { tmuxArgs } from "./common/tmux-pane.js"
 
 // What Gemini CLI's hooks, transcript and screen say about stalls.
 
@@ -92,7 +94,13 @@ export function troubleOnScreen(screen: string): Observation {
   return { retrying: phrase ? { error: phrase.startsWith("Rate") ? "rate_limit" : "api_error" } : null }
 }
 
-/** The hook's reason is "exit" for a signal too. Only a person's quit gets the farewell. */
+/** The last hook gives the same reason for a signal. Only a person's quit gets the farewell, in Qwen Code too. */
+export function wasQuit(env: Environment): boolean {
+  const options = { env, encoding: "utf8", stdio: "pipe", timeout: SECOND } as const
+  const screen = env.TMUX_PANE && orNull(() => execFileSync("tmux", tmuxArgs(env, "capture-pane", "-p"), options))
+  return showsFarewell(screen || "")
+}
+
 export function showsFarewell(screen: string): boolean {
   return /Agent powering down(?![\s\S]*Type your message)/.test(screen)
 }

@@ -1,9 +1,6 @@
-import { execFileSync } from "node:child_process"
 import type { OpenWindow } from "../../../contract/session.js"
 import type { Window } from "../../../contract/signal.js"
 import { isWakeText } from "../../../contract/wording/wake.js"
-import { SECOND } from "../../../core/duration.js"
-import { orNull } from "../../../core/errors.js"
 import { asText } from "../../../core/json.js"
 import { lastInputOf } from "../../../core/processes.js"
 import { callInHook } from "../activity.js"
@@ -13,9 +10,9 @@ import { dig, fractionOf, textOf } from "../loose-json.js"
 import { transcriptSize } from "../observation.js"
 import { lastInTranscript } from "../transcript.js"
 import { type EventMap, filesEditedBy, formatStandardOutput, mapEvent } from "./common/hooks.js"
-import { TMUX_VARIABLES, tmux, tmuxArgs, typePrompt } from "./common/tmux-pane.js"
+import { TMUX_VARIABLES, tmux, typePrompt } from "./common/tmux-pane.js"
 import { describeWindow, findParent } from "./common/windows.js"
-import { dialogOf, endingIn, evidenceAtStop, showsFarewell, troubleOnScreen } from "./gemini-evidence.js"
+import { dialogOf, endingIn, evidenceAtStop, troubleOnScreen, wasQuit } from "./gemini-evidence.js"
 import { resumeGemini } from "./resuming.js"
 
 // Gemini CLI has no interface for waking it. In tmux, the wake text is typed in, but only into an idle, empty prompt.
@@ -143,12 +140,6 @@ function windowFrom(env: Environment): Window {
 
 function withoutHookContext(prompt: unknown): string {
   return asText(prompt).replace(/<hook_context>.*?<\/hook_context>/gs, "")
-}
-
-function wasQuit(env: Environment): boolean {
-  const options = { env, encoding: "utf8", stdio: "pipe", timeout: SECOND } as const
-  const screen = env.TMUX_PANE && orNull(() => execFileSync("tmux", tmuxArgs(env, "capture-pane", "-p"), options))
-  return showsFarewell(screen || "")
 }
 
 async function paneOf(window: OpenWindow) {

@@ -13,8 +13,9 @@ export const qwenSetup: ClientSetup = {
   lowestVersion: "0.35.1",
   settingsEdits(context) {
     const guardedTools = `^(${[...EDITING_TOOLS, "mcp__earshot__msg_read", "mcp__earshot__msg_pull"].join("|")})$`
+    // The hook of a first prompt may wait ten seconds for the MCP server, and a hook that times out is not read.
     const hookFor = (event?: HookSignal["event"]) => [
-      { type: "command", command: hookCommand(context, event), timeout: 15 },
+      { type: "command", command: hookCommand(context, event), timeout: 30 },
     ]
     return [
       {

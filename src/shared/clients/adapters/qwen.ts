@@ -5,12 +5,12 @@ import { asText } from "../../../core/json.js"
 import { ancestors, isProgram, type ProcessInfo } from "../../../core/processes.js"
 import { homeOf } from "../../../core/user-paths.js"
 import type { Adapter, Environment, HookInput, HookSignal } from "../adapter.js"
-import { firstMessageUri } from "../first-message.js"
 import { dig, fractionOf, readJson, textOf } from "../loose-json.js"
 import { lastingArgs } from "./common/arguments.js"
 import { type EventMap, parseStandardHook } from "./common/hooks.js"
 import { TMUX_VARIABLES, tmux } from "./common/tmux-pane.js"
 import { describeWindow } from "./common/windows.js"
+import { wasQuit } from "./gemini-evidence.js"
 import { failureOf, markIdle, observe } from "./qwen-evidence.js"
 import { inputFileOf, submitTo } from "./qwen-waking.js"
 
@@ -49,9 +49,8 @@ export const qwen: Adapter = {
   title: "Qwen Code",
   textCap: MAX_MAIL,
 
-  promptArgs: (prompt, id) => ["--prompt-interactive", `${prompt} @earshot:${firstMessageUri(id)}`],
-  // Qwen Code escapes angle brackets in what a hook adds.
-  firstMessageVia: "resource",
+  // A resource would keep the message's angle brackets, but reading one breaks a server that is still connecting.
+  promptArgs: (prompt) => ["--prompt-interactive", prompt],
   promptsBeforeTools: true,
   // It needs no prompt, since the hub wakes it once it is ready.
   resumeArgs: (given, { conversation }) => [
@@ -83,7 +82,7 @@ export const qwen: Adapter = {
       usage: () => ({ context: fractionOf(input.context_usage, 1) }),
     })
     if (!request || "deny" in request) return request
-    return { signal: { ...request.signal, ...evidenceIn(input, request.signal.event) } }
+    return { signal: { ...request.signal, ...evidenceIn(input, request.signal.event, env) } }
   },
   // Qwen Code ignores the eighth continuation in a row.
   maxContinuations: 7,
@@ -110,7 +109,7 @@ export const qwen: Adapter = {
   },
 }
 
-function evidenceIn(input: HookInput, event: HookSignal["event"]): Partial<HookSignal> {
+function evidenceIn(input: HookInput, event: HookSignal["event"], env: Environment): Partial<HookSignal> {
   switch (event) {
     case "prompt":
       // Wakes that have waited behind a menu come as one prompt.
@@ -129,7 +128,7 @@ function evidenceIn(input: HookInput, event: HookSignal["event"]): Partial<HookS
     case "halt":
       return { ...failureOf(input.error, input.error_details), lastText: undefined }
     case "end":
-      return { wasQuit: input.reason === "prompt_input_exit" || input.reason === "logout" }
+      return { wasQuit: wasQuit(env) }
     default:
       return {}
   }

@@ -8,6 +8,7 @@ export const qwen: Driver = {
     contextShare: 0.06,
     asking: (question) => ({ tool: "ask_user_question", args: { questions: [{ ...question, multiSelect: false }] } }),
     forkArgs: ["--continue", "--fork-session"],
+    escapesFirstMessage: true,
   },
   dialect: {
     compactionPrompt: /<state_snapshot>/,
