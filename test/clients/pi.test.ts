@@ -155,23 +155,25 @@ test("a signal in the middle of a turn is no interruption by the human, and Pi g
   expect(requests[0].latest).toContain("| Count the beans.")
 })
 
-test("a Pi that an agent starts in its shell takes neither its name nor its mail", async () => {
-  const team = await newTeam()
-  const client = await team.open("pi", { env: { EARSHOT_AS: "ada" } })
-  const inner = inOrder(
-    meanwhile(() => team.send("ada", "For ada alone."), { shell: "earshot read" }),
-    { mcp: "msg_read" },
-  )
-  const outer = inOrder({ shell: "pi --print 'Do a chore'" })
-  client.model.script = (request) => (request.text.includes("Hand it over") ? outer(request) : inner(request))
-  await client.prompt("Hand it over")
+test.for(["pi", "claude"] as const)(
+  "a Pi that %s starts in its shell takes neither its name nor its mail",
+  async (name) => {
+    const team = await newTeam()
+    const news = meanwhile(() => team.send("ada", "For ada alone."), { shell: "earshot read" })
+    const inner = await team.create("pi", { script: inOrder(news, { mcp: "msg_read" }) })
+    await team.earshot("connect", "pi")
+    const outer = await team.open(name, { env: { EARSHOT_AS: "ada" } })
+    const variables = Object.entries(inner.environment()).map(([variable, value]) => `${variable}=${value}`)
+    const requests = await turn(outer, "Hand it over", { shell: `${variables.join(" ")} pi --print Sweep </dev/null` })
 
-  expect((await client.waitForRequest("| For ada alone.")).text).toContain("Hand it over")
-  expect(client.model.requests[2].latest).toContain("A subagent doesn't take its parent's mail")
-  expect(client.model.requests[3].latest).toContain("is not on the team")
-  await team.settle(client, "ada")
-  expect(await team.names()).toEqual(["ada", "human", "pi", "ralph"])
-})
+    expect(requests[1].latest).toContain("| For ada alone.")
+    const [, afterShell, afterTool] = inner.model.requests
+    expect(afterShell.latest).toContain("A subagent doesn't take its parent's mail")
+    expect(afterTool.latest).toContain("is not on the team")
+    expect(afterTool.text).not.toMatch(/on an earshot team|For ada alone/)
+    await team.settle(outer, "ada")
+  },
+)
 
 /** A tool that runs a second session inside Pi's own process, with the project's extensions. */
 const IN_PROCESS_SUBAGENT = `import { createAgentSession, SessionManager } from "@earendil-works/pi-coding-agent"
