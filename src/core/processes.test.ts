@@ -11,6 +11,7 @@ import {
   isProgram,
   isRunning,
   isStillRunning,
+  lacksTerminal,
   lastInputOf,
   listProcesses,
   openFilesOf,
@@ -47,7 +48,7 @@ test("a process shows its exact arguments, variables, folder, files, parent and 
   expect(listProcesses()).toContainEqual({ pid: child.pid, parent: process.pid, group: child.pid })
   expect(startTimeOf(info)).toBeGreaterThan(before - 1000)
   expect(startTimeOf(info)).toBeLessThan(Date.now() + 1000)
-  expect(lastInputOf(child.pid)).toBeNull()
+  expect([lacksTerminal(child.pid), lastInputOf(child.pid)]).toEqual([true, null])
   expect([...ancestors(1)]).toMatchObject([{ pid: process.ppid }])
 
   expect([isStillRunning(info), isStillRunning({ ...info, birth: "1" })]).toEqual([true, false])
@@ -80,6 +81,7 @@ test("a process is in its terminal's foreground until it is suspended", async ()
   const [pid, terminal] = (await started("python3", ["-c", IN_TERMINAL])).line.split(" ")
   const info = processInfo(Number(pid))
   expect([isInForegroundOf(info, terminal), isInForegroundOf(info, "/dev/tty0")]).toEqual([true, false])
+  expect(lacksTerminal(info.pid)).toBe(false)
   expect(lastInputOf(info.pid)).toBeGreaterThan(0)
   process.kill(info.pid, "SIGSTOP")
   await expect.poll(() => isInForegroundOf(info, terminal)).toBe(false)

@@ -2,12 +2,13 @@ import { statSync } from "node:fs"
 import { errorCode, orNull } from "./errors.js"
 import { system } from "./system/current.js"
 import type { ListedProcess, ProcessId, ProcessInfo } from "./system/system.js"
+import { isTerminal } from "./system/unix.js"
 
 // What the system says about other processes, in the same form on each system.
 
 export type { ProcessId, ProcessInfo }
 
-export const { listProcesses, workingFolderOf, openFilesOf, environmentOf } = system
+export const { listProcesses, workingFolderOf, openFilesOf, environmentOf, lacksTerminal } = system
 
 /** Null if no such process is running. */
 export function processInfo(pid: number): ProcessInfo | null {
@@ -53,10 +54,10 @@ export function processesOf(name: string): ProcessInfo[] {
 /** Whether the system shows which terminal a process reads, and when. Windows doesn't. */
 export const SHOWS_TERMINALS = system.terminals !== undefined
 
-/** When a key was last pressed in the process's terminal, to within a few seconds. Null if none is known. */
+/** When a key was last pressed in the process's terminal, to within a few seconds. Null if it has none, and on Windows. */
 export function lastInputOf(pid: number): number | null {
   const input = system.terminals?.inputOf(pid)
-  return input && /^\/dev\/(pts|tty)/.test(input) ? orNull(() => statSync(input).atimeMs) : null
+  return isTerminal(input) ? orNull(() => statSync(input).atimeMs) : null
 }
 
 /** Whether the process gets what is typed at this terminal, such as /dev/pts/3. */

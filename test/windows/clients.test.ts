@@ -7,6 +7,7 @@ import { StdioClientTransport } from "@modelcontextprotocol/client/stdio"
 import { findOnPath } from "../../src/core/user-paths.js"
 import { codex } from "../clients/harness/drivers/codex.js"
 import { gemini } from "../clients/harness/drivers/gemini.js"
+import { qwen } from "../clients/harness/drivers/qwen.js"
 import { ModelServer } from "../clients/harness/model/model-server.js"
 import { inOrder } from "../clients/harness/model/script.js"
 import { type Machine, newMachine, REAL_CLIENTS, until } from "./machine.js"
@@ -95,19 +96,22 @@ test("run starts a client's shim under a name, and gives back its status", async
 })
 
 // Codex asks a person to review new hooks, and has no such question when it runs headless.
-const REAL = { codex: [codex, "--dangerously-bypass-hook-trust"], gemini: [gemini] } as const
+const REAL = { codex: [codex, "--dangerously-bypass-hook-trust"], gemini: [gemini], qwen: [qwen] } as const
 
 for (const [name, [driver, ...flags]] of Object.entries(REAL))
   test(`the real ${name} gets mail by its hooks, and answers by MCP`, async (t) => {
     const machine = newMachine(t)
-    const model = await ModelServer.start(inOrder({ mcp: "msg_send", args: { to: "human", text: "Grüße zurück" } }))
+    const model = await ModelServer.start(
+      inOrder({ mcp: "msg_send", args: { to: "human", text: "Grüße zurück" } }),
+      driver.dialect,
+    )
     t.after(() => model.close())
     const setting = { sandbox: machine, modelUrl: model.url, permissions: "approved" }
     machine.env.Path += delimiter + REAL_CLIENTS
     Object.assign(machine.env, driver.environment(setting))
     driver.configure(setting)
     driver.selectModel?.(setting)
-    driver.trustFolder(machine, machine.repo)
+    driver.trustFolder?.(machine, machine.repo)
     assert.match(findOnPath(name, machine.env), /\.cmd$/)
 
     await machine.earshot("connect", name)

@@ -6,8 +6,7 @@ import { isRunning } from "../../src/core/processes.js"
 import { INSTALLED, newMachine, until } from "./machine.js"
 
 test("mail goes from PowerShell to cmd.exe over a named pipe, and outlives a hub that is killed", async (t) => {
-  const machine = newMachine(t)
-  await machine.earshot("join", "tess")
+  const machine = newMachine(t, "members: [tess, ralph]")
   const sent = await machine.powerShell("earshot send tess 'Grüße & 100% \"done\"' --as ralph")
   assert.equal(sent.status, 0, sent.stderr)
   const hub = machine.readJson(".git/earshot/hub.json")
@@ -27,7 +26,7 @@ test("mail goes from PowerShell to cmd.exe over a named pipe, and outlives a hub
 })
 
 test("a folder leads to one team and a file to one reservation, however its path is spelled", async (t) => {
-  const machine = newMachine(t, "# From Notepad\r\nmembers:\r\n  tess: {}\r\n")
+  const machine = newMachine(t, "# From Notepad\r\nmembers:\r\n  tess: {}\r\n  ralph: {}\r\n")
   machine.write("src/Auth/login.ts", "")
   await machine.earshot("reserve", "src\\Auth\\login.ts", "--as", "tess")
   const cwd = join(machine.repo, "src").toLowerCase()
@@ -35,14 +34,14 @@ test("a folder leads to one team and a file to one reservation, however its path
   assert.equal(JSON.parse(info.stdout).dir, machine.pathOf(".git/earshot"))
   for (const path of ["auth/LOGIN.ts", join(cwd, "auth", "login.ts")]) {
     const { stdout, stderr } = await machine.run("earshot", ["reserve", path, "--as", "ralph"], { cwd })
-    assert.match(stdout + stderr, /tess/)
+    assert.match(stdout + stderr, /tess.*src\/Auth\/login\.ts|src\/Auth\/login\.ts.*tess/)
   }
 })
 
 test("a task is assigned, a file is sent, and the team is exported", async (t) => {
   const machine = newMachine(t, "members: { tess: {} }")
   machine.write("docs/plan.md", "The plan.")
-  await machine.earshot("task", "create", "Write the plan", "--owner", "tess")
+  await machine.earshot("task", "add", "Write the plan", "--owner", "tess")
   const { id } = await machine.earshot("send", "tess", "See this", "--ref", "file:docs\\plan.md")
   assert.equal((await machine.earshot("show", id)).ref.value, "docs/plan.md")
   assert.match((await machine.run("earshot", ["task", "list"])).stdout, /tess.*Write the plan|Write the plan.*tess/)
@@ -61,7 +60,7 @@ test("erasing a message deletes its file in the dropbox", async (t) => {
 })
 
 test("what needs tmux says so, and points to WSL", async (t) => {
-  const machine = newMachine(t, "members: { tess: { client: claude } }")
+  const machine = newMachine(t, "members: { tess: { run: { client: claude } } }")
   machine.addCommand("claude", "")
   await machine.earshot("trust")
   for (const args of [["up"], ["worktree", "create", "ralph", "--agent", "claude"]]) {

@@ -7,6 +7,7 @@ import {
   isProgram,
   isRunning,
   isStillRunning,
+  lacksTerminal,
   listProcesses,
   processesOf,
   processInfo,
@@ -45,6 +46,15 @@ test("a process shows its exact arguments, variables, folder, parent and start",
   child.stdin.end()
   await ended
   assert.deepEqual([isStillRunning(info), isRunning(child.pid), processInfo(child.pid)], [false, false, null])
+})
+
+test("a program that reads its console has a terminal, and one that reads a pipe has none", async (t) => {
+  const machine = newMachine(t)
+  const opens = String.raw`const input = require("fs").openSync("\\\\.\\CONIN$", "r+")
+    console.log(require("child_process").spawn(process.execPath, ["-e", "setInterval(() => {}, 1000)"], { stdio: [input, "ignore", "ignore"] }).pid)`
+  const { child } = machine.start(process.execPath, ["-e", opens])
+  const inConsole = Number(await once(child.stdout, "data"))
+  assert.deepEqual([isRunning(inConsole), lacksTerminal(inConsole), lacksTerminal(child.pid)], [true, false, true])
 })
 
 test("a script behind a shim is known by its command's name, and has no parent once the shim has ended", async (t) => {

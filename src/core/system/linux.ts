@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync, readlinkSync } from "node:fs"
 import { orNull } from "../errors.js"
 import type { ProcessInfo, System } from "./system.js"
-import { commandNames, variablesIn } from "./unix.js"
+import { commandNames, isTerminal, variablesIn } from "./unix.js"
 
 const read = (pid: number | string, file: string) => orNull(() => readFileSync(`/proc/${pid}/${file}`, "utf8"))
 const readLink = (pid: number | string, link: string) => orNull(() => readlinkSync(`/proc/${pid}/${link}`))
@@ -54,6 +54,7 @@ export const linux: System = {
     return entries === null ? null : variablesIn(entries.split("\0"))
   },
   openFilesOf: (pid) => list(`${pid}/fd`).flatMap((fd) => readLink(pid, `fd/${fd}`) ?? []),
+  lacksTerminal: (pid) => !isTerminal(readLink(pid, "fd/0")),
   terminals: {
     inputOf: (pid) => readLink(pid, "fd/0"),
     isInForeground(pid) {

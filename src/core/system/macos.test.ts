@@ -139,10 +139,11 @@ test("the folder, the files and the terminal", () => {
   const mac = macWith(
     described(10, { files: ["/dev/ttys003", null, "/Users/zoë/.codex/thread-writer-locks/a.lock"] }),
     described(11, { status: SSTOP }),
-    described(12, { tpgid: 10 }),
+    described(12, { tpgid: 10, files: [null] }),
   )
   expect(mac.workingFolderOf(10)).toBe("/Users/zoë/my app")
   expect(mac.openFilesOf(10)).toEqual(["/dev/ttys003", "/Users/zoë/.codex/thread-writer-locks/a.lock"])
   expect(mac.terminals.inputOf(10)).toBe("/dev/ttys003")
+  expect([10, 12].map(mac.lacksTerminal)).toEqual([false, true])
   expect([10, 11, 12].map(mac.terminals.isInForeground)).toEqual([true, false, false])
 })

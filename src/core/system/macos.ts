@@ -1,6 +1,6 @@
 import type { Kernel } from "./macos-kernel.js"
 import type { ProcessInfo, System } from "./system.js"
-import { commandNames, variablesIn } from "./unix.js"
+import { commandNames, isTerminal, variablesIn } from "./unix.js"
 
 // macOS is asked as its own ps and lsof ask it. The numbers are those of sys/proc_info.h and sys/sysctl.h in Apple's
 // xnu, and are the same on Intel and Arm. Only the user's own processes are shown.
@@ -96,6 +96,7 @@ export function macosOn(kernel: () => Kernel): System {
       const files = pairs.filter((_, index) => index % 2 === 0 && pairs[index + 1] === VNODE)
       return files.flatMap((fd) => fileOf(pid, fd) ?? [])
     },
+    lacksTerminal: (pid) => !isTerminal(fileOf(pid, 0)),
     terminals: {
       inputOf: (pid) => fileOf(pid, 0),
       isInForeground(pid) {

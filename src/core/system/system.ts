@@ -34,6 +34,8 @@ export interface System {
   workingFolderOf(pid: number): string | null
   environmentOf(pid: number): Record<string, string> | null
   openFilesOf(pid: number): string[]
+  /** Whether its input is something other than a terminal, such as a pipe. */
+  lacksTerminal(pid: number): boolean
   /** Missing on Windows, where a terminal is no device. */
   terminals?: {
     /** The path of the process's standard input. */

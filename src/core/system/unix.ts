@@ -11,3 +11,7 @@ export function commandNames(path: string): string[] {
 export function variablesIn(entries: string[]): Record<string, string> {
   return Object.fromEntries(entries.filter((entry) => entry.indexOf("=") > 0).map((entry) => entry.split(/=(.*)/s, 2)))
 }
+
+export function isTerminal(path: string | null | undefined): path is string {
+  return /^\/dev\/(pts|tty)/.test(path ?? "")
+}

@@ -10,6 +10,8 @@ interface Kernel {
   waitForSingleObject(handle: Handle, milliseconds: number): number
   getProcessTimes(process: Handle, created: Buffer, exited: Buffer, kernel: Buffer, user: Buffer): number
   readProcessMemory(process: Handle, address: bigint, into: Buffer, size: number, read: null): number
+  duplicateHandle(from: Handle, handle: bigint, to: Handle, into: Buffer, access: 0, inherits: 0, how: number): number
+  getFileType(handle: Handle): number
   createToolhelp32Snapshot(flags: number, pid: 0): Handle
   process32First(snapshot: Handle, entry: Buffer): number
   process32Next(snapshot: Handle, entry: Buffer): number
@@ -27,6 +29,8 @@ export function loadKernel(): Kernel {
     waitForSingleObject: bind("uint32_t WaitForSingleObject(intptr_t, uint32_t)"),
     getProcessTimes: bind("int GetProcessTimes(intptr_t, void *, void *, void *, void *)"),
     readProcessMemory: bind("int ReadProcessMemory(intptr_t, uint64_t, void *, size_t, void *)"),
+    duplicateHandle: bind("int DuplicateHandle(intptr_t, intptr_t, intptr_t, void *, uint32_t, int, uint32_t)"),
+    getFileType: bind("uint32_t GetFileType(intptr_t)"),
     createToolhelp32Snapshot: bind("intptr_t CreateToolhelp32Snapshot(uint32_t, uint32_t)"),
     process32First: bind("int Process32FirstW(intptr_t, void *)"),
     process32Next: bind("int Process32NextW(intptr_t, void *)"),

@@ -8,11 +8,21 @@ import { type Handle, loadKernel as kernel, withProcess } from "./windows-kernel
 // Windows keeps a process's command line, folder and variables in that process's own memory, in its
 // RTL_USER_PROCESS_PARAMETERS. The offsets are those of 64-bit Windows, and are the same on Intel and Arm.
 
-const ACCESS = { query: 0x1000, readMemory: 0x10, wait: 0x10_0000 }
+const ACCESS = { query: 0x1000, readMemory: 0x10, copyHandles: 0x40, wait: 0x10_0000 }
 const BASIC_INFO = { kind: 0, size: 48, environmentBlock: 8, parent: 40 }
-const PARAMETERS = { pointer: 0x20n, size: 0x3f8, folder: 0x38, commandLine: 0x70, variables: 0x80, length: 0x3f0 }
+const PARAMETERS = {
+  pointer: 0x20n,
+  size: 0x3f8,
+  input: 0x20,
+  folder: 0x38,
+  commandLine: 0x70,
+  variables: 0x80,
+  length: 0x3f0,
+}
 const SNAPSHOT_ENTRY = { flags: 2, size: 568, pid: 8, parent: 32, file: 44 }
 const STILL_RUNNING = 0x102
+const [THIS_PROCESS, SAME_ACCESS] = [-1, 2]
+const FILE_TYPE = { disk: 1, pipe: 3 }
 /** Windows counts in tenths of a microsecond since 1601. */
 const MILLISECONDS_BEFORE_1970 = 11_644_473_600_000
 
@@ -36,23 +46,40 @@ function livingParent(parent: number, birthOfChild: string | null): number {
   return birth && birthOfChild && BigInt(birth) <= BigInt(birthOfChild) ? parent : 0
 }
 
+function readMemory(process: Handle, address: bigint | undefined, size: number): Buffer | undefined {
+  const bytes = Buffer.alloc(size)
+  return address && kernel().readProcessMemory(process, address, bytes, size, null) ? bytes : undefined
+}
+
+function parametersOf(process: Handle): Buffer | undefined {
+  const block = basicInfoOf(process)?.readBigUInt64LE(BASIC_INFO.environmentBlock)
+  const address = readMemory(process, block && block + PARAMETERS.pointer, 8)?.readBigUInt64LE()
+  return readMemory(process, address, PARAMETERS.size)
+}
+
 function parameterOf(pid: number, field: "folder" | "commandLine" | "variables"): string | null {
   return withProcess(pid, ACCESS.query | ACCESS.readMemory, (process) => {
-    const read = (address: bigint | undefined, size: number) => {
-      const bytes = Buffer.alloc(size)
-      return address && kernel().readProcessMemory(process, address, bytes, size, null) ? bytes : undefined
-    }
-    const block = basicInfoOf(process)?.readBigUInt64LE(BASIC_INFO.environmentBlock)
-    const parameters = read(read(block && block + PARAMETERS.pointer, 8)?.readBigUInt64LE(), PARAMETERS.size)
+    const [parameters, at] = [parametersOf(process), PARAMETERS[field]]
     if (!parameters) return null
-    const at = PARAMETERS[field]
     // The other two are each a UNICODE_STRING, which has its length in front of its address.
     const text =
       field === "variables"
-        ? read(parameters.readBigUInt64LE(at), parameters.readUInt32LE(PARAMETERS.length))
-        : read(parameters.readBigUInt64LE(at + 8), parameters.readUInt16LE(at))
+        ? readMemory(process, parameters.readBigUInt64LE(at), parameters.readUInt32LE(PARAMETERS.length))
+        : readMemory(process, parameters.readBigUInt64LE(at + 8), parameters.readUInt16LE(at))
     return text?.toString("utf16le") ?? null
   })
+}
+
+/** False in any doubt, since a window that is taken for a headless run is never woken. */
+function lacksTerminal(pid: number): boolean {
+  const type = withProcess(pid, ACCESS.query | ACCESS.readMemory | ACCESS.copyHandles, (process) => {
+    const [input, copy] = [parametersOf(process)?.readBigInt64LE(PARAMETERS.input), Buffer.alloc(8)]
+    if (!input || !kernel().duplicateHandle(process, input, THIS_PROCESS, copy, 0, 0, SAME_ACCESS)) return null
+    const found = kernel().getFileType(copy.readBigInt64LE())
+    kernel().closeHandle(copy.readBigInt64LE())
+    return found
+  })
+  return type === FILE_TYPE.disk || type === FILE_TYPE.pipe
 }
 
 function processInfo(pid: number): ProcessInfo | null {
@@ -136,4 +163,5 @@ export const windows: System = {
   },
   // Windows has no documented way to list them.
   openFilesOf: () => [],
+  lacksTerminal,
 }

@@ -6,10 +6,10 @@ import { orNull } from "../../../core/errors.js"
 import { asText } from "../../../core/json.js"
 import {
   environmentOf,
+  lacksTerminal,
   lastInputOf,
   type ProcessInfo,
   processesOf,
-  SHOWS_TERMINALS,
   startTimeOf,
   workingFolderOf,
 } from "../../../core/processes.js"
@@ -77,9 +77,8 @@ export function findTerminals(
     .sort((a, b) => startTimeOf(a) - startTimeOf(b))
     .flatMap((terminal) => {
       const cwd = folderOf(terminal)
-      if (cwd === null || !isHere(cwd)) return []
+      if (cwd === null || !isHere(cwd) || lacksTerminal(terminal.pid)) return []
       const typedAt = lastInputOf(terminal.pid)
-      if (typedAt === null && SHOWS_TERMINALS) return []
       const env = environmentOf(terminal.pid) ?? { ...fallback, EARSHOT_AS: undefined }
       const lastInputAt = typedAt === null ? undefined : typedAt - (typedAt % INPUT_TIME_RESOLUTION)
       return [{ cwd, window: { ...describeWindow(terminal, env, false, VARIABLES), lastInputAt } }]
