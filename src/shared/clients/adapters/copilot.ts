@@ -3,7 +3,7 @@ import { join } from "node:path"
 import type { OpenWindow } from "../../../contract/session.js"
 import type { Window } from "../../../contract/signal.js"
 import { asText } from "../../../core/json.js"
-import { lastInputOf, processInfo } from "../../../core/processes.js"
+import { lacksTerminal, processInfo } from "../../../core/processes.js"
 import { homeOf } from "../../../core/user-paths.js"
 import type { Adapter, Environment, HookInput, HookSignal } from "../adapter.js"
 import { dig, readJson, textOf } from "../loose-json.js"
@@ -119,7 +119,7 @@ function windowFrom(env: Environment): Window {
   const process = processNamedBy(env.COPILOT_LOADER_PID)
   const { argv = [] } = (process && processInfo(process.pid)) ?? {}
   const hasHeadlessFlag = argv.some((arg) => /^(-p|--(prompt(=.*)?|acp|server|headless))$/s.test(arg))
-  const isHeadless = hasHeadlessFlag || (process !== null && lastInputOf(process.pid) === null)
+  const isHeadless = hasHeadlessFlag || (process !== null && lacksTerminal(process.pid))
   return describeWindow(process, env, isHeadless, ["COPILOT_HOME"])
 }
 

@@ -2,7 +2,7 @@ import type { OpenWindow } from "../../../contract/session.js"
 import type { Window } from "../../../contract/signal.js"
 import { isWakeText } from "../../../contract/wording/wake.js"
 import { asText } from "../../../core/json.js"
-import { lastInputOf } from "../../../core/processes.js"
+import { lacksTerminal } from "../../../core/processes.js"
 import { callInHook } from "../activity.js"
 import type { Adapter, Environment, Inspection } from "../adapter.js"
 import { firstMessageUri } from "../first-message.js"
@@ -134,7 +134,7 @@ export const gemini: Adapter = {
 function windowFrom(env: Environment): Window {
   const parent = findParent("gemini")
   const hasHeadlessFlag = parent?.argv.some((arg) => /^(-p|--prompt(=.*)?|--(experimental-)?acp)$/s.test(arg))
-  const isHeadless = hasHeadlessFlag || (parent !== null && lastInputOf(parent.pid) === null)
+  const isHeadless = hasHeadlessFlag || (parent !== null && lacksTerminal(parent.pid))
   return describeWindow(parent, env, isHeadless, ["PATH", ...TMUX_VARIABLES])
 }
 
