@@ -47,6 +47,6 @@ export function writeStateFile(file: string, text: string): void {
   const folder = dirname(file)
   mkdirSync(folder, { recursive: true, mode: 0o700 })
   writeFileSync(file, text, { mode: 0o600 })
-  for (const name of readdirSync(folder).filter((one) => one.startsWith("earshot-")))
+  for (const name of readdirSync(folder).filter((one) => /^earshot-(input|idle)-/.test(one)))
     orNull(() => statSync(join(folder, name)).mtimeMs < Date.now() - 30 * DAY && rmSync(join(folder, name)))
 }
