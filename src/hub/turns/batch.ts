@@ -2,7 +2,7 @@ import { messagesThatFit } from "../../contract/wording/frame.js"
 import { uniqueKey } from "../../core/ids.js"
 import { loadMessage, type StoredMessage } from "../mail/messages.js"
 import { findFirstWake, listAvailable, type PendingDelivery, type ReaderLane } from "../mail/queue.js"
-import { isolateFailing, laneOf, viewPending, withinPageBytes } from "../mail/take.js"
+import { isolateFailing, keepsFailing, laneOf, viewPending, withinPageBytes } from "../mail/take.js"
 import type { Context } from "../team/context.js"
 import { SYSTEM_MEMBER, type Teammate } from "../team/teammate.js"
 import { answerTarget, isModelDriven, isRequest } from "./answers.js"
@@ -11,7 +11,7 @@ import { answerTarget, isModelDriven, isRequest } from "./answers.js"
 // has one answer, so a batch ends before a message that needs an answer of its own.
 //
 // A wake message must not overtake its sender's quiet mail, so if the two don't fit together, the quiet mail gets an
-// earlier turn, with no answer. Other senders' quiet mail is never worth a turn, and waits for one that has room.
+// earlier turn, with no answer. Other senders' quiet mail waits for a turn that has room, unless it keeps failing.
 
 const MAX_BATCH_SIZE = 200
 /** No client truncates a turn's prompt, so a batch may be this many times `limits.context`. */
@@ -61,6 +61,10 @@ export async function nextBatch(context: Context, member: Teammate): Promise<Tur
   const others = waiting.filter((row) => isEarlier(row) && row.sender !== main.sender)
   if (!isModelDriven(member))
     return { ...single, rows: [...withinPageBytes([...own, ...others]).sort(inQueueOrder), main] }
+
+  // Quiet mail that may have spoilt earlier turns would otherwise stay in the way of all that follows it.
+  const suspect = others.find(keepsFailing)
+  if (suspect) return { rows: [suspect], main: suspect, target: null }
 
   const later = waiting.filter((row) => inQueueOrder(row, main) > 0)
   const candidates = withinPageBytes(isolateFailing([...own, main, ...others, ...later].slice(0, MAX_BATCH_SIZE)))

@@ -240,12 +240,15 @@ test.for([
   },
 )
 
-test("of the messages in a refused turn, only the refused one is set aside", async () => {
-  const team = await withCoder({ flags: ["--refuses=400"] })
-  const refused = await team.tess.send("coder", "poison", { kind: "heads_up" })
-  expect((await team.answerTo((await team.tess.request("coder", "Harmless")).id, team.tess)).text).toBe("Hello.")
-  expect((await team.events("message.set_aside")).map(({ message }) => message)).toEqual([refused.id])
-})
+test.for(["tess", "human"])(
+  "of the messages in a refused turn, only the refused one of %s is set aside",
+  async (sender) => {
+    const team = await withCoder({ flags: ["--refuses=400"] })
+    const refused = await team[sender].send("coder", "poison", { kind: "heads_up" })
+    expect((await team.answerTo((await team.tess.request("coder", "Harmless")).id, team.tess)).text).toBe("Hello.")
+    expect((await team.events("message.set_aside")).map(({ message }) => message)).toEqual([refused.id])
+  },
+)
 
 test("an outage that looks like a refusal sets nothing aside, and keeps the session", async () => {
   const team = await withCoder()
