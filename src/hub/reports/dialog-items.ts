@@ -59,9 +59,10 @@ function itemForWindow(
   return { id: name, kind: "permission", from: name, summary: summary.filter(Boolean).join(" "), since, command }
 }
 
-function whyOnlyInWindow({ client, heldDialogs }: Session): string {
+function whyOnlyInWindow({ client, dialog, heldDialogs }: Session): string {
   const { title, dialogs } = ADAPTERS[client]
   if (!dialogs) return `${title} takes no answer from elsewhere.`
+  if (dialogs.onlyQuestions && dialog?.kind !== "question") return `${title} takes no permission from elsewhere.`
   if (!heldDialogs) return `If none of its dialogs can be answered here, run earshot connect ${client}, and restart it.`
   return dialogs.whyOnlyInWindow ?? ""
 }

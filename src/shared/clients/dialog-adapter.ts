@@ -8,6 +8,8 @@ export type DialogState = "shown" | "hidden" | "closed"
 
 /** How a client's dialogs are answered from elsewhere, by the hook that reports them if that was run with `--hold`. */
 export interface DialogAdapter {
+  /** The client takes no answer to a permission dialog from elsewhere. */
+  onlyQuestions?: true
   /** All that the dialog asks. Null if it can't be answered from elsewhere. */
   requestIn(input: HookInput): DialogRequest | null
   /** The JSON with which the hook answers it. */
