@@ -119,3 +119,7 @@ test("a script is not taken for the program of its name in the moment that its i
     expect(found).toEqual([])
   }
 })
+
+test("a native program is known under the hidden name that its npm package gives it", () => {
+  expect(isProgram({ pid: 1, parent: 0, birth: "", argv: ["/lib/acme/bin/.acme", "serve"] }, "acme")).toBe(true)
+})

@@ -4,7 +4,13 @@ import { posix } from "node:path"
 
 /** A command on the PATH is the file itself or a link to it, and a process's arguments show which was used. */
 export function commandNames(path: string): string[] {
-  return [posix.basename(path).replace(/\.(exe|[cm]?js)$/, "")]
+  // Some npm packages keep their native program under a hidden name, beside the script that starts it.
+  return [
+    posix
+      .basename(path)
+      .replace(/^\./, "")
+      .replace(/\.(exe|[cm]?js)$/, ""),
+  ]
 }
 
 /** From entries of the form NAME=value. */
