@@ -28,13 +28,9 @@ const ERROR_KINDS: Record<string, ErrorKind> = {
 export function evidenceIn(input: HookInput, { event, transcript }: HookSignal): Partial<HookSignal> {
   const { tool_input: args } = input
   switch (event) {
-    case "prompt":
-      return { isAutomatic: /^(<system_notification>|\[Scheduled prompt)/.test(asText(input.prompt)) }
-    case "beforeEdit": {
+    case "beforeEdit":
       // The tool that applies a patch takes just its text.
-      const patchText = textOf(args) ?? dig(args, "input") ?? dig(args, "patch")
-      return { files: filesEditedBy({ file_path: dig(args, "path"), patchText }) }
-    }
+      return { files: filesEditedBy({ file_path: dig(args, "path"), patchText: args }) }
     case "dialog":
       return { dialog: input.tool_name === QUESTION_TOOL ? questionIn(args) : dialogIn(input) }
     case "retrying": {
@@ -59,12 +55,27 @@ function dialogIn({ notification_type: type, message }: HookInput): Dialog | und
 
 /** The tool asks with a form, or in an older shape with a list of choices. */
 function questionIn(args: unknown): Dialog {
-  const fields = Object.values(dig(args, "requestedSchema", "properties") ?? {})
-  const choicesOf = (field: unknown) =>
-    ["enum", "oneOf", "anyOf"].flatMap((key) => dig(field, key) ?? dig(field, "items", key) ?? [])
-  const lists = [[dig(args, "choices") ?? []].flat(), ...fields.map(choicesOf)].filter((list) => list.length > 0)
-  const shown = lists.map((list) => `(${list.map((one) => dig(one, "title") ?? one).join(" / ")})`)
-  return questionDialog("ask_user", [dig(args, "message") ?? dig(args, "question"), ...shown].join(" "))
+  const ofFields = fieldsOf(args).map(({ choices }) => choices.map(({ label }) => label))
+  const lists = [[dig(args, "choices") ?? []].flat(), ...ofFields].filter((list) => list.length > 0)
+  const asked = dig(args, "message") ?? dig(args, "question")
+  return questionDialog("ask_user", [asked, ...lists.map((list) => `(${list.join(" / ")})`)].join(" "))
+}
+
+/** The fields of a form, which is described as in MCP's elicitation. */
+export function fieldsOf(form: unknown) {
+  return Object.entries(dig(form, "requestedSchema", "properties") ?? {}).map(([name, field]) => {
+    const type = dig(field, "type")
+    const listed = (key: string) => [dig(field, key) ?? dig(field, "items", key) ?? []].flat()
+    const choices = [
+      ...(type === "boolean" ? [true, false] : []).map((value) => ({ label: value ? "Yes" : "No", value })),
+      ...listed("enum").map((value, index) => ({ label: asText(listed("enumNames")[index] ?? value), value })),
+      ...["oneOf", "anyOf"]
+        .flatMap(listed)
+        .map((one) => ({ label: asText(dig(one, "title")), value: dig(one, "const") })),
+    ]
+    const title = [dig(field, "title") ?? name, dig(field, "description")].filter(Boolean).join(": ")
+    return { name, type, title, choices }
+  })
 }
 
 /** Blocks until the log has reached the hook that began at this time, since only the log has the agent's last words. */
@@ -124,7 +135,7 @@ export function observationOf(transcript: string | undefined): Observation {
       return { state: "waiting", dialog: { kind: "permission" } }
     const isQuestion =
       type === "tool.execution_start" && /^(ask_user|exit_plan_mode)$/.test(asText(dig(data, "toolName")))
-    const isAsked = dig(data, "input", "notification_type") === "elicitation_dialog" && closed.size === 0
+    const isAsked = dig(data, "input", "notificationType") === "elicitation_dialog" && closed.size === 0
     if (isAsked || (isQuestion && !closed.has(dig(data, "toolCallId"))))
       return { state: "waiting", dialog: { kind: "question" } }
     if (!isOwn) return undefined

@@ -3,13 +3,15 @@ import { join } from "node:path"
 import type { OpenWindow } from "../../../contract/session.js"
 import type { Window } from "../../../contract/signal.js"
 import { asText } from "../../../core/json.js"
-import { lacksTerminal, processInfo } from "../../../core/processes.js"
+import { lacksTerminal, type ProcessInfo, processInfo } from "../../../core/processes.js"
 import { homeOf } from "../../../core/user-paths.js"
 import type { Adapter, Environment, HookInput, HookSignal } from "../adapter.js"
+import { firstMessageIn } from "../first-message.js"
 import { dig, readJson, textOf } from "../loose-json.js"
 import { lastingArgs } from "./common/arguments.js"
-import { type EventMap, formatStandardOutput, parseStandardHook } from "./common/hooks.js"
-import { describeWindow, processNamedBy } from "./common/windows.js"
+import { type EventMap, formatStandardOutput, mapEvent, parseStandardHook } from "./common/hooks.js"
+import { describeWindow, findParent } from "./common/windows.js"
+import { copilotDialogs } from "./copilot-dialogs.js"
 import { evidenceIn, observationOf, QUESTION_TOOL } from "./copilot-evidence.js"
 
 // Hooks bring the mail. The wake is an extension, copilot-extension.js, which loads only if the user has switched on
@@ -17,6 +19,7 @@ import { evidenceIn, observationOf, QUESTION_TOOL } from "./copilot-evidence.js"
 
 export const EVENTS: EventMap = {
   UserPromptSubmit: "prompt",
+  userPromptTransformed: "prompt",
   PostToolUse: "tool",
   PostToolUseFailure: "tool",
   Notification: "dialog",
@@ -24,6 +27,8 @@ export const EVENTS: EventMap = {
   Stop: "stop",
   SessionEnd: "end",
 }
+
+const EXTENSION_EVENTS: EventMap = { listen: "attach", dialog: "dialog" }
 
 export const EDITING_TOOLS = ["Edit", "Write"]
 
@@ -36,8 +41,9 @@ const conversationDir = (env: Environment, id = "") => join(configDir(env), "ses
 export const copilot: Adapter = {
   name: "copilot",
   title: "Copilot CLI",
-  // It cuts what follows a tool call at 10,240 characters, and moves a result of over 20 KB into a file.
-  textCap: { characters: 10_000, bytes: 20_000 },
+  // It cuts what all hooks together add to a tool's result at 10,240 characters, and moves a result of over 20 KB into
+  // a file.
+  textCap: { characters: 9000, bytes: 20_000 },
 
   promptArgs: (prompt) => ["--interactive", prompt],
   resumeArgs: (given, { conversation }) => [
@@ -51,13 +57,13 @@ export const copilot: Adapter = {
   ],
   succeedsOnSignal: true,
 
-  sessionVariables: /^COPILOT_(CLI|AGENT_SESSION_ID|LOADER_PID|PROJECT_DIR|HOOK_DIR)$/,
+  sessionVariables: /^COPILOT_(CLI|AGENT_SESSION_ID|(LOADER|EXTENSION_PARENT)_PID|SUPERVISED|(PROJECT|HOOK)_DIR)$/,
   shellSession(env) {
-    const { COPILOT_LOADER_PID: pid = "", COPILOT_AGENT_SESSION_ID: id } = env
+    const id = env.COPILOT_AGENT_SESSION_ID
     if (!id) return undefined
     // A subagent's shell has an id of its own, under which no conversation is kept.
     const isSubagent = existsSync(conversationDir(env)) && !existsSync(conversationDir(env, id))
-    return { pid: Number.parseInt(pid, 10) || undefined, id, isSubagent }
+    return { pid: withLoader(findParent("copilot", 32), env)?.pid, id, isSubagent }
   },
 
   // Only hooks get this variable, so a program in Copilot CLI's shell doesn't inherit it.
@@ -65,19 +71,20 @@ export const copilot: Adapter = {
   projectFolder: (env) => env.COPILOT_PROJECT_DIR,
 
   parseHook(input, env) {
-    const windows = () => [windowFrom(env)]
-    if (input.event === "listen") return { signal: { event: "attach", windows: windows() }, listen: "main" }
-    // A subagent has a session id of its own.
-    const id = input.agent_id === undefined ? textOf(input.session_id ?? input.sessionId) : undefined
-    const transcript = id && join(conversationDir(env, id), "events.jsonl")
-    const isQuestion = input.hook_event_name === "PreToolUse" && input.tool_name === QUESTION_TOOL
-    const request = parseStandardHook(
-      { ...input, session_id: id, transcript_path: transcript, ...(isQuestion && { hook_event_name: "Notification" }) },
-      { events: EVENTS, editingTools: EDITING_TOOLS, windows },
-    )
+    if (input.event !== undefined) {
+      // These come from the extension, whose own process is called copilot too.
+      const window = windowFrom(env, processInfo(Number(env.COPILOT_EXTENSION_PARENT_PID)))
+      const signal = { event: mapEvent(asText(input.event), EXTENSION_EVENTS), windows: [window] }
+      return signal.event === "attach" ? { signal, listen: "main" } : { signal }
+    }
+    const request = parseStandardHook(inStandardForm(input, env), {
+      events: EVENTS,
+      editingTools: EDITING_TOOLS,
+      windows: () => [windowFrom(env)],
+    })
     if (!request || "deny" in request) return request
     const { signal } = request
-    if (signal.event === "prompt" && isContinuation(input)) return null
+    if (signal.event === "prompt") return promptOf(signal, input)
     if (signal.event === "end") return endOf(signal, env)
     return { signal: { ...signal, ...evidenceIn(input, signal) } }
   },
@@ -87,10 +94,10 @@ export const copilot: Adapter = {
     if ("pointer" in answer) return answer
     if (answer.isStale) return formatStandardOutput(input, answer)
     const text = answer.text.replace(new RegExp(`<(?=/?${TAG})`, "gi"), "&lt;")
-    // The reason comes as a prompt. Without the tags, mail would pass for the user's words.
-    return answer.event === "stop"
-      ? { decision: "block", reason: `<${TAG}>\n${text}\n</${TAG}>` }
-      : { additionalContext: text }
+    // In a prompt, which a stop hook's reason becomes too, mail without the tags would pass for the user's words.
+    const tagged = `<${TAG}>\n${text}\n</${TAG}>`
+    if (answer.event === "prompt") return { modifiedTransformedPrompt: `${input.transformedPrompt}\n\n${tagged}` }
+    return answer.event === "stop" ? { decision: "block", reason: tagged } : { additionalContext: text }
   },
   // It ends the turn anyway after eight in a row.
   maxContinuations: 7,
@@ -98,6 +105,7 @@ export const copilot: Adapter = {
   forgetsInterruptedTurns: true,
   // The PreCompact hook comes before, and can add nothing.
   compactionMarker: '"type":"session.compaction_complete"',
+  dialogs: copilotDialogs,
 
   serverWindows: (_, env) => [windowFrom(env)],
 
@@ -115,17 +123,51 @@ function observe({ transcript }: OpenWindow) {
   return observationOf(transcript)
 }
 
-function windowFrom(env: Environment): Window {
-  const process = processNamedBy(env.COPILOT_LOADER_PID)
-  const { argv = [] } = (process && processInfo(process.pid)) ?? {}
-  const hasHeadlessFlag = argv.some((arg) => /^(-p|--(prompt(=.*)?|acp|server|headless))$/s.test(arg))
-  const isHeadless = hasHeadlessFlag || (process !== null && lacksTerminal(process.pid))
+/**
+ * After /restart, the first process stays as the loader of the one that does the work, and is still the window. The
+ * variable alone proves nothing, since a Copilot CLI that was started from another's shell keeps the other's value.
+ */
+function withLoader(process: ProcessInfo | null, env: Environment): ProcessInfo | null {
+  const hasLoader = env.COPILOT_SUPERVISED === "1" && process?.parent === Number(env.COPILOT_LOADER_PID)
+  return hasLoader ? processInfo(process.parent) : process
+}
+
+function windowFrom(env: Environment, parent = findParent("copilot", 5)): Window {
+  const process = withLoader(parent, env)
+  const hasHeadlessFlag = process?.argv.some((arg) => /^(-p|--(prompt(=.*)?|acp|server|headless))$/s.test(arg))
+  const isHeadless = !process || hasHeadlessFlag || lacksTerminal(process.pid)
   return describeWindow(process, env, isHeadless, ["COPILOT_HOME"])
 }
 
-/** The text with which the stop hook continues a turn comes back as a prompt. */
-function isContinuation({ prompt }: HookInput): boolean {
-  return new RegExp(`^<${TAG}>\n.*\n</${TAG}>$`, "s").test(asText(prompt))
+/** Some events come only in Copilot CLI's own form, and only Stop names the transcript. */
+function inStandardForm(input: HookInput, env: Environment): HookInput {
+  const agent = input.agent_id ?? input.agentId
+  // A subagent has a session id of its own.
+  const id = agent === undefined ? textOf(input.session_id ?? input.sessionId) : undefined
+  const name = input.transformedPrompt === undefined ? input.hook_event_name : "userPromptTransformed"
+  return {
+    ...input,
+    hook_event_name: name === "PreToolUse" && input.tool_name === QUESTION_TOOL ? "Notification" : name,
+    agent_id: agent,
+    session_id: id,
+    transcript_path: id && join(conversationDir(env, id), "events.jsonl"),
+  }
+}
+
+/**
+ * A prompt has two hooks. Of all that hooks add in the first, only the last one's text is kept, so mail would be lost
+ * there or would oust the user's own. The mail therefore goes in the second, and the first only refuses a stale wake.
+ */
+function promptOf(signal: HookSignal, input: HookInput) {
+  const prompt = asText(input.prompt)
+  // This is the text with which the stop hook has continued the turn.
+  if (prompt.startsWith(`<${TAG}>\n`) && prompt.endsWith(`\n</${TAG}>`)) return null
+  if (input.transformedPrompt !== undefined)
+    return { signal: { ...signal, isAutomatic: prompt.startsWith("[Scheduled prompt #") } }
+  // The end of a background job starts a turn with no second hook, so its mail waits for a tool call or the end.
+  if (prompt.startsWith("<system_notification>"))
+    return { signal: { ...signal, event: "tool" as const, hasNoRoom: true } }
+  return signal.isWake || firstMessageIn(prompt) ? { signal: { ...signal, hasNoRoom: true } } : null
 }
 
 /**

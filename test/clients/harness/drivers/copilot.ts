@@ -10,6 +10,7 @@ export const copilot: Driver = {
   command: "copilot",
   traits: {
     contextShare: 0.3,
+    signInTries: 3,
     asking: ({ question, header, options }) => ({
       tool: "ask_user",
       args: {
