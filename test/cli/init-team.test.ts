@@ -68,7 +68,12 @@ Next, run earshot trust, and then earshot up.
 test("init --team writes nothing without a client or a repository, or beside --starter", async () => {
   const repo = newRepository(null)
   const refusals = [
-    [withPrograms(repo), [], 1, "Install Claude Code, Codex, Gemini CLI or OpenCode."],
+    [
+      withPrograms(repo),
+      [],
+      1,
+      "Install Claude Code, Codex, Gemini CLI, OpenCode, Copilot CLI, Pi, Qwen Code or Kilo.",
+    ],
     [withPrograms(newFolder(), "claude"), [], 1, "is not a git repository"],
     [withPrograms(repo, "claude"), ["--starter"], 2, "cannot be used with"],
   ]
@@ -86,15 +91,15 @@ test.each([
   [["opencode", "codex"], "codex codex opencode codex opencode"],
   [["claude", "codex", "gemini", "opencode"], "claude claude codex opencode gemini"],
   [["gemini", "opencode"], "opencode opencode opencode opencode gemini"],
-])("with %j installed, the five members run %s", (installed, clients) => {
+])("with %j installed, the five members run %s", async (installed, clients) => {
   const { path, env } = withPrograms(newRepository(null), ...installed)
-  const { members } = parse(codingTeam(path, env).settings)
+  const { members } = parse((await codingTeam(path, env)).settings)
   expect(Object.values(members).map(({ run }) => run.client)).toEqual(clients.split(" "))
 })
 
-test("Gemini CLI gets no list of tools, which would deny all others, and the human is told that it will ask", () => {
+test("Gemini CLI gets no list of tools, which would deny all others, and the human is told that it will ask", async () => {
   const { path, env } = withPrograms(newRepository(null), "gemini")
-  const { settings, summary } = codingTeam(path, env)
+  const { settings, summary } = await codingTeam(path, env)
   const { ada, rui } = parse(settings).members
   expect([ada.run.args, rui.run.args]).toEqual([["--approval-mode", "auto_edit"], undefined])
   expect(summary).toContain("Gemini CLI will ask you before it commits or runs tests.")
@@ -131,7 +136,7 @@ test.each([
   },
 )
 
-test("only ignored .env files at the top are copied, and an odd name stays a name", () => {
+test("only ignored .env files at the top are copied, and an odd name stays a name", async () => {
   const files = {
     ".gitignore": ".env*\n!.env.example\n",
     ".env.example": "",
@@ -140,5 +145,5 @@ test("only ignored .env files at the top are copied, and an odd name stays a nam
     "api/.env": "",
   }
   const { path, env } = withPrograms(repositoryWith(files), "codex")
-  expect(parse(codingTeam(path, env).settings).worktrees).toEqual({ copy: [".env", ".env.a]: b"] })
+  expect(parse((await codingTeam(path, env)).settings).worktrees).toEqual({ copy: [".env", ".env.a]: b"] })
 })

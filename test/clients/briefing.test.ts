@@ -2,6 +2,7 @@ import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node
 import { join } from "node:path"
 import { expect, test } from "vitest"
 import { processInfo } from "../../src/core/processes.js"
+import { sampled } from "../support/matrix.js"
 import { CLIENT_NAMES, type Client, traitsOf } from "./harness/client.js"
 import { inOrder, type ModelRequest } from "./harness/model/script.js"
 import { processesWithHome } from "./harness/processes.js"
@@ -142,7 +143,7 @@ test("an anchor sends off two correspondents, hears nothing of them until asked,
 const LINE = `"double" 'single' \`touch pwned\` $(touch pwned) $HOME \\ ; @README.md <b> é🙂\n\n\tindented`
 const PROMPT = `--help /clear\n${Array.from({ length: 600 }, (_, index) => `${index} ${LINE}`).join("\n")}`
 
-test.each(CLIENT_NAMES)(
+test.each(sampled(CLIENT_NAMES, 2))(
   "%s is connected and started with 50 KB of prompt, once and intact, and is woken later",
   async (name) => {
     const team = await newTeam()

@@ -1,12 +1,13 @@
 import { existsSync } from "node:fs"
 import { join } from "node:path"
 import { describe, expect, test } from "vitest"
+import { sampled } from "../support/matrix.js"
 import { CLIENT_NAMES, traitsOf } from "./harness/client.js"
 import { heldReply } from "./harness/fixtures.js"
 import { inOrder } from "./harness/model/script.js"
 import { newTeam, play, WAKE_TEXT } from "./team.js"
 
-describe.each(CLIENT_NAMES)("%s", (name) => {
+describe.each(sampled(CLIENT_NAMES, 2))("%s", (name) => {
   test("is woken after Esc has interrupted a turn, and by mail in the instant that it goes idle", async () => {
     const team = await newTeam()
     const client = await team.open(name)

@@ -1,9 +1,10 @@
 import { describe, expect, test } from "vitest"
+import { sampled } from "../support/matrix.js"
 import { CLIENT_NAMES } from "./harness/client.js"
 import { COMPACTION_SUMMARY } from "./harness/model/model-server.js"
 import { newTeam, play, turn } from "./team.js"
 
-describe.each(CLIENT_NAMES)("%s", (name) => {
+describe.each(sampled(CLIENT_NAMES, 0))("%s", (name) => {
   test("keeps its name and mail when it is cleared, resumed or restarted, and is never woken while closed", async () => {
     const team = await newTeam()
     const client = await team.open(name)

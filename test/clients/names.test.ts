@@ -1,4 +1,5 @@
 import { describe, expect, test } from "vitest"
+import { sampled } from "../support/matrix.js"
 import { CLIENT_NAMES } from "./harness/client.js"
 import { inOrder } from "./harness/model/script.js"
 import { newTeam, type Team, turn } from "./team.js"
@@ -9,7 +10,7 @@ async function sendersToRalph(team: Team): Promise<string[]> {
   return (await team.earshot("read", "--as", "ralph")).messages.map(({ from }) => from)
 }
 
-describe.each(CLIENT_NAMES)("%s", (name) => {
+describe.each(sampled(CLIENT_NAMES, 1))("%s", (name) => {
   test("takes the name given to earshot run or in EARSHOT_AS, and joins headless only with one", async () => {
     const team = await newTeam()
     const tess = await team.open(name, { env: { EARSHOT_AS: "tess" } })

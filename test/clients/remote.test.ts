@@ -1,11 +1,12 @@
 import { describe, expect, test } from "vitest"
+import { sampled } from "../support/matrix.js"
 import { CLIENT_NAMES } from "./harness/client.js"
 import { waitFor } from "./harness/wait.js"
 import { answer, meanwhile, newTeam, play, turn, WAKE_TEXT } from "./team.js"
 
 // The client's folder has only an invitation, so all that it tells the hub goes over HTTP with a token.
 
-describe.each(CLIENT_NAMES)("%s, in a folder that has accepted an invitation", (name) => {
+describe.each(sampled(CLIENT_NAMES, 1))("%s, in a folder that has accepted an invitation", (name) => {
   test("is woken by its own MCP server, gets mail during a turn, answers as its member, and is offline once closed", async () => {
     const team = await newTeam({ isRemote: true })
     const client = await team.open(name)

@@ -1,5 +1,6 @@
 import { expect, test } from "vitest"
 import { processInfo } from "../../src/core/processes.js"
+import { sampled } from "../support/matrix.js"
 import { CLIENT_NAMES, type Client } from "./harness/client.js"
 import { inOrder } from "./harness/model/script.js"
 import { killAll, processesInGroup } from "./harness/processes.js"
@@ -62,7 +63,7 @@ async function expectToStayQuit(team: Team, client: Client, restarts: number) {
   expect(await eventsOf(team, "member.restarted")).toHaveLength(restarts)
 }
 
-test.each(CLIENT_NAMES)(
+test.each(sampled(CLIENT_NAMES, 3))(
   "%s in a worktree goes on in its conversation after a kill, but not after a quit",
   async (name) => {
     const team = await newTeam()

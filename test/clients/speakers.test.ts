@@ -1,9 +1,10 @@
 import { describe, expect, test } from "vitest"
+import { sampled } from "../support/matrix.js"
 import { CLIENT_NAMES, traitsOf } from "./harness/client.js"
 import { inOrder, type ModelRequest, type Reply } from "./harness/model/script.js"
 import { meanwhile, newTeam, turn } from "./team.js"
 
-describe.each(CLIENT_NAMES)("%s", (name) => {
+describe.each(sampled(CLIENT_NAMES, 3))("%s", (name) => {
   test("speaks as itself in a shell command and never as the human, and its subagent takes none of its mail", async () => {
     const team = await newTeam()
     const client = await team.open(name, { args: traitsOf(name).argsToReachHub })

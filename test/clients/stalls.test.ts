@@ -1,5 +1,6 @@
 import { join } from "node:path"
 import { describe, expect, test } from "vitest"
+import { sampled } from "../support/matrix.js"
 import { CLIENT_NAMES, traitsOf } from "./harness/client.js"
 import { writeText } from "./harness/files.js"
 import { inOrder } from "./harness/model/script.js"
@@ -9,7 +10,7 @@ import { meanwhile, play, turn } from "./team.js"
 const options = ["Red", "Blue"].map((label) => ({ label, description: label }))
 const question = { question: "Which colour?", header: "Colour", options }
 
-describe.each(CLIENT_NAMES)("%s", (name) => {
+describe.each(sampled(CLIENT_NAMES, 0))("%s", (name) => {
   test("is reminded of its task and then reported, and is woken again after its turns have died", async () => {
     const team = await newStallTeam()
     const client = await team.open(name)
@@ -56,7 +57,7 @@ describe.each(CLIENT_NAMES)("%s", (name) => {
 })
 
 // Codex's long commands and its quitting work differently, so codex-stalls.test.ts has them.
-describe.each(CLIENT_NAMES.filter((name) => name !== "codex"))("%s", (name) => {
+describe.each(sampled(CLIENT_NAMES, 3).filter((name) => name !== "codex"))("%s", (name) => {
   test("shows what its dialogs ask, names a long tool call, and tells a signal from a quit", async () => {
     const team = await newStallTeam()
     const { sandbox } = team

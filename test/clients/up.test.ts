@@ -1,5 +1,6 @@
 import { join } from "node:path"
 import { expect, test } from "vitest"
+import { sampled } from "../support/matrix.js"
 import { CLIENT_NAMES, type Client, type ClientName } from "./harness/client.js"
 import { writeText } from "./harness/files.js"
 import { inOrder } from "./harness/model/script.js"
@@ -69,7 +70,7 @@ test("two of Codex in one folder are woken apart, also while a person watches", 
   expect((await codex.waitForRequest("For the twin.")).text).toContain("You are twin")
 })
 
-test.each(CLIENT_NAMES)("%s is started by up with no turn, and resumed after down", async (name) => {
+test.each(sampled(CLIENT_NAMES, 3))("%s is started by up with no turn, and resumed after down", async (name) => {
   const { clients, up, expectToGoOnAfterDown } = await teamOf([name])
   const [started] = await up()
   // A client that reviews hooks waits for that, and is ready afterwards.

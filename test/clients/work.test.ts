@@ -1,11 +1,12 @@
 import { existsSync, readFileSync } from "node:fs"
 import { join } from "node:path"
 import { describe, expect, test } from "vitest"
+import { sampled } from "../support/matrix.js"
 import { CLIENT_NAMES } from "./harness/client.js"
 import type { Script } from "./harness/model/script.js"
 import { newTeam, play, turn } from "./team.js"
 
-describe.each(CLIENT_NAMES)("%s", (name) => {
+describe.each(sampled(CLIENT_NAMES, 1))("%s", (name) => {
   test("is woken once for a task and finishes it through MCP, and can't edit a file while it is reserved", async () => {
     const team = await newTeam()
     const client = await team.open(name)

@@ -1,17 +1,9 @@
 import type { Adapter, Environment, HookInput } from "../../shared/clients/adapter.js"
+import { FOREIGN_VARIABLES } from "../../shared/clients/adapters/common/foreign-variables.js"
 
 // Other programs read a client's settings too, and then run its hooks or start its MCP server. Such a program would
 // take the client's name, and be handed mail that it never shows to a model. So each adapter looks for proof of its own
-// client. The variables below may merely be inherited, so they count only where there is no proof either way.
-
-/** Set by other programs for the hooks and servers that they start. */
-const FOREIGN_VARIABLES = [
-  "COPILOT_CLI",
-  "COPILOT_AGENT_SESSION_ID",
-  "CURSOR_PROJECT_DIR",
-  "QWEN_CODE_SESSION_ID",
-  "KILO_PID",
-]
+// client. Their variables may merely be inherited, so they count only where there is no proof either way.
 
 export function isClientsHook(adapter: Adapter, input: HookInput, env: Environment): boolean {
   return adapter.ownsHook?.(input, env) ?? !hasForeignVariable(adapter, env)

@@ -17,7 +17,8 @@ test("outside the adapters, only the list of names and the registries name a cli
     .flatMap((top) => readdirSync(join(ROOT, top), { recursive: true }).map((file) => join(top, file)))
     .filter((file) => /\.(tsx?|js|sh)$/.test(file) && !/\.test\.|clients.adapters/.test(file))
   // A comment may give a client as an example, and a model may share a client's name.
-  const codeIn = (file) => readFileSync(join(ROOT, file), "utf8").replace(/^\s*(\/\/|\/?\*).*|claude-sonnet/gm, "")
+  const codeIn = (file) =>
+    readFileSync(join(ROOT, file), "utf8").replace(/^\s*(\/\/|\/?\*).*|claude-sonnet|Math\.PI/gm, "")
   const anyName = new RegExp(`\\b(${CLIENT_NAMES.join("|")})(\\b|_)`, "i")
   expect(files.filter((file) => anyName.test(codeIn(file))).sort()).toEqual([
     join("src", "contract", "client-names.ts"),

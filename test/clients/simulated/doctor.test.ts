@@ -159,10 +159,14 @@ test("doctor finds that Codex must trust hooks again that have changed", async (
 
 test.for(Object.keys(SETUPS))("of a %s that is too old, doctor says only that", async (client) => {
   const machine = await newMachine({ installed: [client] })
-  await machine.earshot("connect")
+  await machine.earshot("connect", client)
   const { lowestVersion } = SETUPS[client]
   const withVersion = async (version) => {
-    machine.sandbox.addCommand(client, ["sh", "-c", `echo "the client, v${version} (stable)"`])
+    machine.sandbox.addCommand(client, [
+      "sh",
+      "-c",
+      `echo ${SETUPS[client].versionOutput ? version : `"v${version} (stable)"`}`,
+    ])
     return complaints(machine)
   }
   const detail = `this is version 0.0.1, and earshot needs ${lowestVersion} or later`

@@ -23,12 +23,12 @@ const WORKER_COMMANDS = ["mkdir", "git add", "git mv", "git rm", "git commit", "
 const asksBeforeCommands = ({ name }: Adapter) => SETUPS[name].asksBeforeCommands
 
 /** The settings of `init --team`, for this repository and the clients that are installed. */
-export function codingTeam(root: string, env: Environment): Start {
+export async function codingTeam(root: string, env: Environment): Promise<Start> {
   if (!repositoryOfTeam(root) || !findOnPath("git", env)) {
     const message = `each worker gets a git worktree, and ${findOnPath("git", env) ? `${root} is not a git repository` : "git is not on your PATH"}.`
     throw new EarshotError("conflict", message, "Run this in a repository that has a first commit.")
   }
-  const [seats, recipe] = [fillSeats(env), guessRecipe(root, env)]
+  const [seats, recipe] = [await fillSeats(env), guessRecipe(root, env)]
   const rows = seats.map(({ name, role, client }) => [
     `  ${name}`,
     role,
@@ -54,9 +54,10 @@ export function codingTeam(root: string, env: Environment): Start {
 }
 
 /** Workers take turns at the clients that can commit unasked. The reviewer is a second opinion where possible. */
-function fillSeats(env: Environment): Seat[] {
+async function fillSeats(env: Environment): Promise<Seat[]> {
   const all = Object.values(ADAPTERS)
-  const installed = all.filter(({ name }) => !whyNotInstalled(name, env))
+  const whyMissing = await Promise.all(all.map(({ name }) => whyNotInstalled(name, env)))
+  const installed = all.filter((_, index) => !whyMissing[index])
   const unattended = installed.filter((client) => !asksBeforeCommands(client))
   const [first] = [...unattended, ...installed]
   if (!first) {

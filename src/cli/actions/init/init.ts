@@ -22,7 +22,7 @@ export async function init(cli: Invocation, options: InitOptions): Promise<void>
   const isLinked = repository && readPointer(repository.commonDir)
   const root = isLinked ? locateTeam(process.cwd(), process.env).root : (repository?.mainWorktree ?? process.cwd())
   const path = join(root, SETTINGS_FILE)
-  const team = options.team ? codingTeam(root, process.env) : starterTeam(options)
+  const team = options.team ? await codingTeam(root, process.env) : starterTeam(options)
   const wanted = team?.settings ?? SETTINGS_TEMPLATE
   const found = existsSync(path) ? readFileSync(path, "utf8") : null
   const isUnedited = found === SETTINGS_TEMPLATE || (options.model !== undefined && found === starterSettings())

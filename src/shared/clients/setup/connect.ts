@@ -44,19 +44,22 @@ export interface ClientSetup {
   isConnected: boolean
 }
 
-export function setupsFor({ client, location, env }: Omit<SetupRequest, "dryRun">): ClientSetup[] {
+export function setupsFor({ client, location, env }: Omit<SetupRequest, "dryRun">): Promise<ClientSetup[]> {
   const adapters = client === undefined ? Object.values(ADAPTERS) : [getAdapter(client)]
   const repositories = repositoriesOf(location)
-  return adapters.map((adapter) => {
+  const setups = adapters.map(async (adapter) => {
     const installations = repositories.map(({ root }) => new Installation(adapter, { root, dir: location.dir }, env))
-    const whyMissing = whyNotInstalled(adapter.name, env)
+    const whyMissing = await whyNotInstalled(adapter.name, env)
     return { adapter, installations, whyMissing, isConnected: installations.some((one) => one.isConnected) }
   })
+  return Promise.all(setups)
 }
 
 /** A client whose settings can't be edited is left untouched, and doesn't keep the others from being connected. */
 export async function connectClients(request: SetupRequest, hub: Caller): Promise<SetupResult[]> {
-  const wanted = setupsFor(request).filter((one) => request.client !== undefined || !one.whyMissing || one.isConnected)
+  const wanted = (await setupsFor(request)).filter(
+    (one) => request.client !== undefined || !one.whyMissing || one.isConnected,
+  )
   if (wanted.length === 0) {
     throw new EarshotError(
       "not_installed",
@@ -108,8 +111,8 @@ async function membersFor(installation: Installation, location: TeamLocation, hu
   )
 }
 
-export function disconnectClients(request: SetupRequest, hub: Caller): Promise<SetupResult[]> {
-  const wanted = setupsFor(request).filter((one) => request.client !== undefined || one.isConnected)
+export async function disconnectClients(request: SetupRequest, hub: Caller): Promise<SetupResult[]> {
+  const wanted = (await setupsFor(request)).filter((one) => request.client !== undefined || one.isConnected)
   return collectResults(wanted, async ({ installations }, result) => {
     // The first to be connected knows what a shared file was like before, so it goes last.
     for (const installation of installations.toReversed()) {

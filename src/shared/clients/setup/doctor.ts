@@ -13,8 +13,8 @@ import { describeProblem, fixFor, listRepositories, unlinkedNamesIn } from "../.
 import { SettingsFile } from "../../local/settings-file.js"
 import type { Adapter, Environment } from "../adapter.js"
 import { hookLogPath } from "../hook-log.js"
+import { outdatedVersion } from "./client-program.js"
 import type { SetupContext } from "./client-setup.js"
-import { installedVersion, isOlder } from "./client-version.js"
 import { type SetupRequest, setupsFor } from "./connect.js"
 import type { Installation } from "./installation.js"
 import { SETUPS } from "./registry.js"
@@ -43,14 +43,16 @@ export async function diagnose(request: Omit<SetupRequest, "dryRun">, hub: Calle
     findings.push({ check: "hooks", result: "note", detail: `clients run the earshot in ${other}`, fix })
   }
 
-  const setups = setupsFor(request)
+  const setups = await setupsFor(request)
   const connected = setups.filter((one) => one.isConnected)
   const shown = setups.filter((one) => connected.includes(one) || !one.whyMissing || request.client)
   if (shown.length === 0) {
     const fix = "Install one and run earshot connect. Any other MCP client can run earshot mcp."
     findings.push({ check: "client", result: "note", detail: `none of ${listed(CLIENT_NAMES)} is on your PATH`, fix })
   }
-  const versions = await Promise.all(shown.map((one) => one.isConnected && checkVersion(one.adapter, env)))
+  const versions = await Promise.all(
+    shown.map((one) => one.isConnected && !one.whyMissing && checkVersion(one.adapter, env)),
+  )
   for (const [index, { adapter, installations, isConnected, whyMissing }] of shown.entries()) {
     const client = adapter.name
     // No other advice can help a client that is too old.
@@ -86,10 +88,9 @@ function isAnothers({ client, worktree }: SetupContext, worktrees: readonly Work
 }
 
 async function checkVersion({ name: client, title }: Adapter, env: Environment): Promise<Finding | null> {
-  const { lowestVersion } = SETUPS[client]
-  const version = await installedVersion(client, env)
-  if (!version || !isOlder(version, lowestVersion)) return null
-  const detail = `this is version ${version}, and earshot needs ${lowestVersion} or later`
+  const version = await outdatedVersion(client, env)
+  if (!version) return null
+  const detail = `this is version ${version}, and earshot needs ${SETUPS[client].lowestVersion} or later`
   return { check: "client", client, result: "fault", detail, fix: `Update ${title}, and run earshot doctor again.` }
 }
 
