@@ -1,4 +1,3 @@
-import { CLIENT_NAMES } from "../../contract/client-names.js"
 import type { Input } from "../../contract/operations.js"
 import { describeChanges, describeCreated, describeRemoved, describeWorktree } from "../../contract/wording/worktree.js"
 import { EarshotError } from "../../core/errors.js"
@@ -20,7 +19,7 @@ const create: Tool<keyof Input<"createWorktree">> = {
     name: STRING,
     prompt: described("All it needs to know"),
     branch: described("New or existing. Default: new"),
-    agent: described("Default: yours", { type: "string", enum: [...CLIENT_NAMES, "none"] }),
+    agent: described("A coding client, or none. Default: yours"),
     command: described("A trusted command, instead"),
     role: STRING,
   },

@@ -7,11 +7,11 @@ import {
   RequestError,
 } from "@agentclientprotocol/sdk"
 import { listed, quoted } from "../../../core/text.js"
+import { quirksOf } from "../../../shared/clients/adapters/acp-quirks.js"
 import { TurnError } from "../../turns/turn-error.js"
 import type { AcpTurn } from "../driver.js"
 import { environmentFor } from "../secrets.js"
 import { detailOf, needsSignIn } from "./acp-errors.js"
-import { quirksOf } from "./acp-quirks.js"
 
 /** Some agents start in a mode in which a model grants permissions. In these modes, they ask the client. */
 const ASKING_MODES = ["default", "workspace-write"]

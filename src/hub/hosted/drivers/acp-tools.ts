@@ -10,13 +10,12 @@ import { randomSecret } from "../../../core/digest.js"
 import { EarshotError } from "../../../core/errors.js"
 import { nodePath } from "../../../core/node-path.js"
 import { isWindows } from "../../../core/system/platform.js"
+import { SERVER_NAME } from "../../../shared/clients/adapters/acp-quirks.js"
 import { withLocalContext } from "../../../shared/local/local-context.js"
 import { mcpServer } from "../../../shared/mcp/server.js"
 import type { AcpTurn } from "../driver.js"
 import { workingDirectory } from "../processes.js"
 import { callerFor } from "../turn-caller.js"
-
-export const SERVER_NAME = "earshot"
 
 // Every ACP agent can start an MCP server on standard input and output, and not all can reach one by address.
 const RELAY = `const hub = require("net").connect(process.argv[1]); process.stdin.pipe(hub).pipe(process.stdout); hub.on("close", () => process.exit())`

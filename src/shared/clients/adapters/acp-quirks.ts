@@ -1,12 +1,13 @@
 import type { ToolCallUpdate } from "@agentclientprotocol/sdk"
 import type { Environment } from "../../../core/environment.js"
-import { storePath } from "../../../shared/clients/adapters/opencode-store.js"
-import { readUsage } from "../../../shared/clients/adapters/opencode-usage.js"
-import { dig, textOf } from "../../../shared/clients/loose-json.js"
-import type { ModelRequest } from "../../../shared/clients/usage/reader.js"
-import { SERVER_NAME } from "./acp-tools.js"
+import { dig, textOf } from "../loose-json.js"
+import type { ModelRequest } from "../usage/reader.js"
+import { storePath } from "./opencode-store.js"
+import { readUsage } from "./opencode-usage.js"
 
 // What ACP leaves open, and each agent does in its own way.
+
+export const SERVER_NAME = "earshot"
 
 export interface Quirks {
   /**
