@@ -105,7 +105,11 @@ test("doctor names what Qwen Code has yet to approve, and disconnect leaves the 
   const server = (status: string) => ({ [sandbox.repo]: { earshot: { status } } })
   const hooks = (status: string) => ({ [sandbox.repo]: { status } })
 
-  expect(await faultsWith("mcpApprovals.json", server("approved"))).toContain("you have not approved")
+  expect(await faultsWith("mcpApprovals.json", server("approved"))).toContain("not approved earshot's hooks")
+  const folderTrust = (enabled: boolean) => ({ security: { folderTrust: { enabled } } })
+  expect(await faultsWith("settings.json", folderTrust(true))).toBe("it doesn't trust this folder yet")
+  expect(await faultsWith("trustedFolders.json", { [sandbox.repo]: "TRUST_FOLDER" })).toBe("")
+  await faultsWith("settings.json", folderTrust(false))
   expect(await faultsWith("hookApprovals.json", hooks("rejected"))).toBe("you have rejected the hooks of this folder")
   expect(await faultsWith("hookApprovals.json", hooks("approved"))).toBe("")
   expect(await faultsWith("mcpApprovals.json", server("rejected"))).toContain("rejected earshot's MCP server")

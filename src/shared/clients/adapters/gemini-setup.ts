@@ -5,6 +5,7 @@ import { homeOf } from "../../../core/user-paths.js"
 import type { HookSignal } from "../adapter.js"
 import { dig } from "../loose-json.js"
 import type { ClientSetup } from "../setup/client-setup.js"
+import { readJsonWithComments } from "../setup/json-entries.js"
 import { allowEntries, hookCommand, hookEntry, serverCommand, serverEntry, untrustedFolder } from "./common/settings.js"
 import { DELEGATING_TOOL, EDITING_TOOLS, EVENTS } from "./gemini.js"
 
@@ -35,15 +36,10 @@ export const geminiSetup: ClientSetup = {
 
   async checkSetup({ worktree, env }) {
     const home = join(env.GEMINI_CLI_HOME || homeOf(env), ".gemini")
-    const { readJsonWithComments } = await import("../setup/json-entries.js")
     const settings = readJsonWithComments(join(home, "settings.json"))
-    const folders = Object.entries(readJsonWithComments(join(home, "trustedFolders.json")) ?? {})
-    const trusted = folders.flatMap(
-      ([folder, level]) => ({ TRUST_FOLDER: [folder], TRUST_PARENT: [dirname(folder)] })[String(level)] ?? [],
-    )
     const needsTrust = dig(settings, "security", "folderTrust", "enabled") !== false
     return [
-      needsTrust && !trusted.some((folder) => isWithin(folder, worktree)) && untrustedFolder("gemini"),
+      needsTrust && !isTrusted(worktree, home) && untrustedFolder("gemini"),
       dig(settings, "hooksConfig", "enabled") === false && {
         check: "hooks",
         problem: "hooksConfig.enabled is off",
@@ -61,4 +57,11 @@ export const geminiSetup: ClientSetup = {
   workerArgs: () => ["--approval-mode", "auto_edit"],
   // --allowed-tools would deny every other command without asking, and replace the permission for earshot's tools.
   asksBeforeCommands: true,
+}
+
+/** By the list in the client's own folder, `home`. Qwen Code keeps the same list. */
+export function isTrusted(worktree: string, home: string): boolean {
+  return Object.entries(readJsonWithComments(join(home, "trustedFolders.json")) ?? {})
+    .flatMap(([folder, level]) => ({ TRUST_FOLDER: [folder], TRUST_PARENT: [dirname(folder)] })[String(level)] ?? [])
+    .some((folder) => isWithin(folder, worktree))
 }

@@ -33,7 +33,7 @@ export function markIdle({ session_id: conversation, timestamp }: HookInput, env
   writeStateFile(markOf(conversation, env), String(timestamp))
 }
 
-/** `details` is as in "429 Rate limit reached". Qwen Code calls every 429 a rate limit, also that of an empty account. */
+/** `details` is as in "429 Rate limit reached". `name` is Qwen Code's word for the error. */
 export function failureOf(name: unknown, details: unknown) {
   const error = oneLine(textOf(name) ?? "", 80) || "unknown"
   const errorText = textOf(details)

@@ -5,11 +5,13 @@ import { dig, textOf } from "../loose-json.js"
 import type { ClientSetup, SetupContext } from "../setup/client-setup.js"
 import type { Entry } from "../setup/edit.js"
 import { readJsonWithComments } from "../setup/json-entries.js"
-import { allowEntries, hookCommand, hookEntry, serverCommand, serverEntry } from "./common/settings.js"
+import { allowEntries, hookCommand, hookEntry, serverCommand, serverEntry, untrustedFolder } from "./common/settings.js"
+import { isTrusted } from "./gemini-setup.js"
 import { configFolder, EDITING_TOOLS, EVENTS } from "./qwen.js"
 import { INPUT_FILE_PREFIX, inputFileSetting, settingsFileIn } from "./qwen-waking.js"
 
 export const qwenSetup: ClientSetup = {
+  // The one that is tested. In 0.24.4 the prompt hook also followed tool calls, and PreToolUse followed the dialog.
   lowestVersion: "0.35.1",
   settingsEdits(context) {
     const guardedTools = `^(${[...EDITING_TOOLS, "mcp__earshot__msg_read", "mcp__earshot__msg_pull"].join("|")})$`
@@ -34,19 +36,29 @@ export const qwenSetup: ClientSetup = {
   },
 
   async checkSetup(context) {
+    const { worktree, env } = context
+    const home = configFolder(env)
     const approvalOf = (file: string, ...path: string[]) => {
-      const approvals = readJsonWithComments(join(configFolder(context.env), file))
+      const approvals = readJsonWithComments(join(home, file))
       // On Windows the folders are in lower case.
-      return dig(dig(approvals, context.worktree) ?? dig(approvals, context.worktree.toLowerCase()), ...path, "status")
+      return dig(dig(approvals, worktree) ?? dig(approvals, worktree.toLowerCase()), ...path, "status")
     }
     const [hooks, server] = [approvalOf("hookApprovals.json"), approvalOf("mcpApprovals.json", "earshot")]
+    // Where it asks about folders, which it doesn't by default, that question takes the place of the one about hooks.
+    const asksAboutFolders = dig(
+      readJsonWithComments(join(home, "settings.json")),
+      "security",
+      "folderTrust",
+      "enabled",
+    )
     const noHooks = findSetting(context, "disableAllHooks")
     const ownFile = usersInputFile(context)
     return [
-      (!hooks || !server) && {
+      asksAboutFolders === true && !isTrusted(worktree, home) && untrustedFolder("qwen"),
+      (!server || !(hooks || asksAboutFolders)) && {
         check: "trust",
-        problem: "you have not approved earshot's MCP server and hooks in this folder yet",
-        fix: "Start qwen here, and approve both.",
+        problem: `you have not approved earshot's ${server ? "hooks" : "MCP server"} in this folder yet`,
+        fix: "Start qwen here, and approve what it asks about.",
       },
       server === "rejected" && {
         check: "trust",
@@ -56,7 +68,7 @@ export const qwenSetup: ClientSetup = {
       hooks === "rejected" && {
         check: "hooks",
         problem: "you have rejected the hooks of this folder",
-        fix: `Take the folder out of ${join(configFolder(context.env), "hookApprovals.json")}, and start qwen here.`,
+        fix: `Take the folder out of ${join(home, "hookApprovals.json")}, and start qwen here.`,
       },
       noHooks?.value === true && {
         check: "hooks",

@@ -91,7 +91,7 @@ export const qwen: Adapter = {
 
   observe,
 
-  ownsServer: () => (findQwen(1) ? true : undefined),
+  ownsServer: () => (findQwen(2) ? true : undefined),
   serverWindows: (cwd, env) => [windowFrom(cwd, env)],
   toolCaller: ([window], env) => ({ pid: window?.process?.pid, id: env.QWEN_CODE_SESSION_ID }),
 
@@ -143,7 +143,7 @@ function findQwen(depth: number): ProcessInfo | null {
 }
 
 function windowFrom(folder: string, env: Environment): Window {
-  const parent = findQwen(3)
+  const parent = findQwen(4)
   // Its arguments would say less, since a prompt with no flag makes a headless run too.
   const record = parent && readJson(join(configFolder(env), "sessions", `${parent.pid}.json`))
   const isHeadless = parent !== null && dig(record, "kind") !== "tui"
