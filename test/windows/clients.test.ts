@@ -1,27 +1,30 @@
 import assert from "node:assert/strict"
-import { existsSync } from "node:fs"
+import { once } from "node:events"
+import { copyFileSync, existsSync } from "node:fs"
 import { delimiter, join } from "node:path"
 import { type TestContext, test } from "node:test"
+import { pathToFileURL } from "node:url"
 import { Client } from "@modelcontextprotocol/client"
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio"
+import { processesOf, workingFolderOf } from "../../src/core/processes.js"
 import { findOnPath } from "../../src/core/user-paths.js"
 import { codex } from "../clients/harness/drivers/codex.js"
+import { copilot } from "../clients/harness/drivers/copilot.js"
 import { gemini } from "../clients/harness/drivers/gemini.js"
-import { qwen } from "../clients/harness/drivers/qwen.js"
+import { pi } from "../clients/harness/drivers/pi.js"
 import { ModelServer } from "../clients/harness/model/model-server.js"
 import { inOrder } from "../clients/harness/model/script.js"
-import { type Machine, newMachine, REAL_CLIENTS, until } from "./machine.js"
+import { BUNDLES, IS_WINE, type Machine, newMachine, REAL_CLIENTS, until } from "./machine.js"
 
 const GIT_BASH = join(process.env.ProgramFiles, "Git", "bin", "bash.exe")
 const WINDOWS_POWERSHELL = join(process.env.SystemRoot, "System32", "WindowsPowerShell", "v1.0", "powershell.exe")
-const isWine = existsSync(join(process.env.SystemRoot, "System32", "wineboot.exe"))
 
 /** Each runs a hook's line as some client does. */
 const SHELLS: Record<string, (machine: Machine, line: string, options: object) => ReturnType<Machine["run"]>> = {
   PowerShell: (machine, line, options) => machine.powerShell(line, options),
   "cmd.exe": (machine, line, options) =>
     machine.run(process.env.ComSpec, ["/C", `"${line}"`], { ...options, windowsVerbatimArguments: true }),
-  ...(!isWine && {
+  ...(!IS_WINE && {
     "Git Bash": (machine, line, options) => machine.run(GIT_BASH, ["-c", line], options),
     "Windows PowerShell": (machine, line, options) =>
       machine.run(WINDOWS_POWERSHELL, ["-NoProfile", "-Command", line], options),
@@ -85,6 +88,24 @@ test("the MCP server that connect wrote for Claude Code serves the tools, and di
   assert.deepEqual([".claude", "~/.claude.json"].map(machine.pathOf).filter(existsSync), [])
 })
 
+test("doctor reads a shim's version, and finds a trusted folder however its path is spelled", async (t) => {
+  const machine = newMachine(t)
+  machine.addCommand("claude", 'console.log("99.0.0 (Claude Code)")')
+  const findings = async () =>
+    JSON.parse((await machine.run("earshot", ["doctor", "claude", "--json"])).stdout).findings
+  const faults = async () => (await findings()).filter(({ result }) => result === "fault").map(({ check }) => check)
+  await machine.earshot("connect", "claude")
+  assert.deepEqual(await faults(), ["trust"])
+
+  const state = machine.readJson("~/.claude.json")
+  state.projects[
+    machine.repo.replaceAll("\\", "/").replace(/^./, (drive) => drive.toLowerCase())
+  ].hasTrustDialogAccepted = true
+  machine.write("~/.claude.json", JSON.stringify(state))
+  assert.deepEqual(await faults(), [])
+  assert.match(JSON.stringify(await findings()), /99\.0\.0/)
+})
+
 test("run starts a client's shim under a name, and gives back its status", async (t) => {
   const machine = newMachine(t)
   machine.addCommand(
@@ -95,8 +116,42 @@ test("run starts a client's shim under a name, and gives back its status", async
   assert.deepEqual([status, stdout.trim()], [5, 'tess ["fix it & go"]'])
 })
 
-// Codex asks a person to review new hooks, and has no such question when it runs headless.
-const REAL = { codex: [codex, "--dangerously-bypass-hook-trust"], gemini: [gemini], qwen: [qwen] } as const
+test("Codex behind npm's launcher is one window, whose hooks know it, and a prompt is no subcommand", async (t) => {
+  const machine = newMachine(t)
+  // A copy of Node stands for the native program. Node takes the prompt for the name of its script.
+  const native = join(machine.root, "codex.exe")
+  copyFileSync(process.execPath, native)
+  const passesOn = `require("child_process").spawnSync(${JSON.stringify(native)}, process.argv.slice(2), { stdio: "inherit" })`
+  machine.addCommand("codex", passesOn)
+  machine.write(
+    "review my change.js",
+    `const { command } = require("./.codex/hooks.json").hooks.UserPromptSubmit[0].hooks[0]
+    const input = JSON.stringify({ hook_event_name: "UserPromptSubmit", session_id: "one", cwd: process.cwd() })
+    const hook = require("child_process").spawnSync("pwsh", ["-NoProfile", "-Command", command], { input })
+    console.log(JSON.stringify({ pid: process.pid, printed: String(hook.stdout) }))
+    process.stdin.resume()`,
+  )
+  await machine.earshot("connect", "codex")
+  const { child } = machine.start("codex", ["review my change"])
+  const { pid, printed } = JSON.parse(String(await once(child.stdout, "data")))
+  assert.match(printed, /You are codex/)
+  const here = processesOf("codex").filter((one) => workingFolderOf(one.pid) === machine.repo)
+  assert.deepEqual(
+    here.map((one) => [one.pid, one.argv.slice(1)]),
+    [[pid, ["review my change"]]],
+  )
+  const state = async () => (await machine.earshot("status")).members.find(({ name }) => name === "codex").state
+  assert.equal(await state(), "working")
+  process.kill(pid)
+  await until(async () => assert.equal(await state(), "offline"))
+})
+
+const REAL = {
+  gemini: [gemini],
+  pi: [pi],
+  // These two fail as they start under Wine. Headless, Codex has no question by which a person could trust its hooks.
+  ...(!IS_WINE && { copilot: [copilot], codex: [codex, "--dangerously-bypass-hook-trust"] }),
+}
 
 for (const [name, [driver, ...flags]] of Object.entries(REAL))
   test(`the real ${name} gets mail by its hooks, and answers by MCP`, async (t) => {
@@ -109,6 +164,7 @@ for (const [name, [driver, ...flags]] of Object.entries(REAL))
     const setting = { sandbox: machine, modelUrl: model.url, permissions: "approved" }
     machine.env.Path += delimiter + REAL_CLIENTS
     Object.assign(machine.env, driver.environment(setting))
+    if (IS_WINE) machine.env.NODE_OPTIONS = `--import=${pathToFileURL(join(BUNDLES, "no-keep-alive.mjs"))}`
     driver.configure(setting)
     driver.selectModel?.(setting)
     driver.trustFolder?.(machine, machine.repo)

@@ -1,9 +1,11 @@
 import assert from "node:assert/strict"
+import { once } from "node:events"
 import { existsSync } from "node:fs"
+import { get } from "node:http"
 import { join } from "node:path"
 import { test } from "node:test"
 import { isRunning } from "../../src/core/processes.js"
-import { INSTALLED, newMachine, until } from "./machine.js"
+import { BUNDLES, newMachine, until } from "./machine.js"
 
 test("mail goes from PowerShell to cmd.exe over a named pipe, and outlives a hub that is killed", async (t) => {
   const machine = newMachine(t, "members: [tess, ralph]")
@@ -46,7 +48,8 @@ test("a task is assigned, a file is sent, and the team is exported", async (t) =
   assert.equal((await machine.earshot("show", id)).ref.value, "docs/plan.md")
   assert.match((await machine.run("earshot", ["task", "list"])).stdout, /tess.*Write the plan|Write the plan.*tess/)
   assert.match((await machine.run("earshot", ["export"])).stdout, /See this/)
-  assert.equal((await fetch(`${machine.readJson(".git/earshot/hub.json").url}/healthz`)).status, 200)
+  const [response] = await once(get(`${machine.readJson(".git/earshot/hub.json").url}/healthz`), "response")
+  assert.equal(response.resume().statusCode, 200)
 })
 
 test("erasing a message deletes its file in the dropbox", async (t) => {
@@ -61,7 +64,8 @@ test("erasing a message deletes its file in the dropbox", async (t) => {
 
 test("what needs tmux says so, and points to WSL", async (t) => {
   const machine = newMachine(t, "members: { tess: { run: { client: claude } } }")
-  machine.addCommand("claude", "")
+  // A missing git would be named first.
+  for (const program of ["claude", "git"]) machine.addCommand(program, "")
   await machine.earshot("trust")
   for (const args of [["up"], ["worktree", "create", "ralph", "--agent", "claude"]]) {
     const { status, stdout, stderr } = await machine.run("earshot", args)
@@ -89,10 +93,7 @@ test("a command member behind a shim answers, and ends with a hub that is killed
 
 test("an ACP member behind a shim uses earshot's tools, and is started again after a crash", async (t) => {
   const machine = newMachine(t, "members: { coder: { run: { acp: acme } }, tess: {} }")
-  machine.addCommand(
-    "acme",
-    `import(require("url").pathToFileURL(${JSON.stringify(join(INSTALLED, "acp-agent.mjs"))}))`,
-  )
+  machine.addCommand("acme", `import(require("url").pathToFileURL(${JSON.stringify(join(BUNDLES, "acp-agent.mjs"))}))`)
   await machine.earshot("trust")
   assert.equal((await machine.earshot("ask", "coder", "crash", "--timeout", "2m")).text, "Recovered.")
   assert.equal((await machine.earshot("read", "--as", "tess")).messages[0].text, "Halfway there")

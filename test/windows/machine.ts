@@ -10,9 +10,10 @@ import spawn from "cross-spawn"
 import { openLibrary } from "../../src/core/system/native.js"
 import { findOnPath } from "../../src/core/user-paths.js"
 
-// run.mjs puts the bundled tests in the folder where it has installed earshot.
-export const INSTALLED = import.meta.dirname
-export const REAL_CLIENTS = join(INSTALLED, "..", "clients", "node_modules", ".bin")
+// run.mjs puts the bundled tests below the folder where it has installed earshot.
+export const BUNDLES = import.meta.dirname
+export const REAL_CLIENTS = join(BUNDLES, "..", "..", "pinned", "node_modules", ".bin")
+export const IS_WINE = existsSync(join(process.env.SystemRoot, "System32", "wineboot.exe"))
 export const POWERSHELL = findOnPath("pwsh", process.env)
 
 const SYSTEM_VARIABLES = ["SystemRoot", "SystemDrive", "windir", "ComSpec", "PATHEXT", "ProgramFiles"]
@@ -46,7 +47,9 @@ export function newMachine(t: TestContext, settings = "") {
   const env = {
     ...Object.fromEntries(SYSTEM_VARIABLES.map((name) => [name, process.env[name]])),
     ...{ USERPROFILE: home, APPDATA: join(home, "Roaming"), LOCALAPPDATA: join(home, "Local"), TEMP: temp, TMP: temp },
-    Path: [bin, join(INSTALLED, "node_modules", ".bin"), ...programs.map(dirname)].join(delimiter),
+    Path: [bin, join(BUNDLES, "..", "node_modules", ".bin"), ...programs.map(dirname)].join(delimiter),
+    // Codex asks Windows for the home folder, and not the variables.
+    CODEX_HOME: join(home, ".codex"),
     NO_COLOR: "1",
   }
 

@@ -43,15 +43,19 @@ const files = readdirSync(import.meta.dirname).filter(isChosen)
 if (files.length === 0) throw new Error(`No file in test/windows has ${words.join(" or ")} in its name.`)
 
 const installed = join(windows.folder, "earshot")
+// The clients' drivers look for the pinned clients two folders up.
+const tests = join(installed, "tests")
 mkdirSync(join(root, ".cache"), { recursive: true })
 installEarshot(installed)
-installClients(join(windows.folder, "clients"))
+installClients(join(windows.folder, "pinned"))
 
 // Vitest needs native programs of its own, so the tests are bundled, and run by the test runner in Windows's Node.
 await build({
-  entryPoints: [...files.map((name) => join(import.meta.dirname, name)), join(root, "test/support/acp-agent.mjs")],
+  entryPoints: [...files, "no-keep-alive.mjs", "../support/acp-agent.mjs"].map((name) =>
+    join(import.meta.dirname, name),
+  ),
   entryNames: "[name]",
-  outdir: installed,
+  outdir: tests,
   outExtension: { ".js": ".mjs" },
   bundle: true,
   platform: "node",
@@ -61,4 +65,4 @@ await build({
   },
 })
 const runner = ["--test", "--test-reporter=spec", "--test-concurrency=2", "--test-timeout=900000", "--test-force-exit"]
-process.exit(windows.node([...runner, ...options, ...files.map((name) => name.replace(/ts$/, "mjs"))], installed) ?? 1)
+process.exit(windows.node([...runner, ...options, ...files.map((name) => name.replace(/ts$/, "mjs"))], tests) ?? 1)

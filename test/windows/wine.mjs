@@ -11,8 +11,7 @@ const POWERSHELL = String.raw`C:\Program Files\PowerShell\7`
 
 /** A Windows with Node and PowerShell, which is made once and kept beside conda-forge's packages. */
 export function prepareWine() {
-  if (spawnSync("wine", ["--version"]).error)
-    throw new Error("The Windows tests need Wine. On Debian, install wine and binutils.")
+  if (spawnSync("wine", ["--version"]).error) throw new Error("The Windows tests need Wine. On Debian, install wine.")
   const tools = condaPrefix(["nodejs=22", "powershell=7.5"], { platform: "win-64" })
   const home = join(dirname(tools), "wine")
   const prefix = join(home, "prefix")
@@ -44,7 +43,6 @@ export function prepareWine() {
     for (const name of ["node.exe", "node_modules"])
       cpSync(join(tools, name), onDisk(`${NODE}\\${name}`), { recursive: true })
     cpSync(join(tools, "powershell"), onDisk(POWERSHELL), { recursive: true })
-    addRandomLibrary(onDisk(String.raw`C:\windows\system32`))
     writeFileSync(done, "")
   }
 
@@ -67,14 +65,4 @@ function simplifyShims(folder) {
     const shim = readFileSync(join(folder, file), "utf8")
     writeFileSync(join(folder, file), shim.replace(/^endLocal & goto #_undefined_# .*?%COMSPEC% & /m, ""))
   }
-}
-
-/** Programs written in Rust, such as Codex, need one function that Wine 8 has only under an older name. */
-function addRandomLibrary(system) {
-  const library = join(system, "bcryptprimitives.dll")
-  if (existsSync(library)) return
-  const definition = `${library}.def`
-  writeFileSync(definition, "LIBRARY bcryptprimitives.dll\nEXPORTS\nProcessPrng = advapi32.SystemFunction036\n")
-  const { status } = spawnSync("ld", ["-m", "i386pep", "--shared", "-e", "0", "-o", library, definition])
-  if (status !== 0) throw new Error("The Windows tests need ld. On Debian, install binutils.")
 }

@@ -48,7 +48,10 @@ export function resolveRef(envelope: Envelope, sender: Sender): Envelope {
   const snapshot = snapshotOf(path)
   // The hub doesn't know the sender's folder, and needs the full path to tell which repository the file is in.
   const isInTeam = team && !path.startsWith(team.dir + sep) && locateInTeam(team, path)
-  return { ...envelope, snapshot, ...(isInTeam && { [field]: { type, value: path } }) }
+  if (isInTeam) return { ...envelope, snapshot, [field]: { type, value: path } }
+  // Every system reads forward slashes, and a teammate may not be on Windows.
+  const portable = value.replaceAll(sep, "/")
+  return { ...envelope, snapshot, ...(portable !== value && { [field]: { type, value: portable, repository } }) }
 }
 
 function teamWithLinks({ cwd, stateFolder: dir, isGuest }: Sender): TeamLocation | null {
