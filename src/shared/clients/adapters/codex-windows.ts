@@ -4,6 +4,7 @@ import type { Window } from "../../../contract/signal.js"
 import { SECOND } from "../../../core/duration.js"
 import { orNull } from "../../../core/errors.js"
 import { asText } from "../../../core/json.js"
+import { isSamePath } from "../../../core/paths.js"
 import {
   environmentOf,
   lacksTerminal,
@@ -55,7 +56,7 @@ export function candidateWindows(
   if (!parent.argv.includes("--listen"))
     return [{ ...describeWindow(null, env, false, VARIABLES), whyNoWake: "it doesn't run in a terminal" }]
 
-  const windows = findTerminals((folder) => folder === cwd, env).map(({ window }) => window)
+  const windows = findTerminals((folder) => isSamePath(folder, cwd), env).map(({ window }) => window)
   if (input?.source !== "startup" && input?.source !== "clear") return windows
   // A new conversation is no older than its window, and is most often that of the last one to open before it.
   const created = createdAt(asText(input.session_id))
