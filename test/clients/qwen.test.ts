@@ -5,6 +5,7 @@ import { qwenSetup } from "../../src/shared/clients/adapters/qwen-setup.js"
 import { mergeIntoJsonFile, writeText } from "./harness/files.js"
 import { heldReply } from "./harness/fixtures.js"
 import { inOrder } from "./harness/model/script.js"
+import { CLAIM, newStallTeam, REMINDER } from "./stall-team.js"
 import { meanwhile, newProject, newTeam, turn } from "./team.js"
 
 const OUTSIDE_TMUX = ["env", "-u", "TMUX", "-u", "TMUX_PANE", "qwen"]
@@ -134,4 +135,20 @@ test("in a folder that it has approved, Qwen Code's first turn waits for earshot
 
   await create("--prompt", "Look around.", "--timeout", "80s")
   expect((await client.waitForRequest("Look around.")).tools).toContain("mcp__earshot__msg_send")
+})
+
+test("Qwen Code's background subagent is no stall, and the turn that it starts is not a person's", async () => {
+  const team = await newStallTeam()
+  const subagent = heldReply()
+  const main = inOrder(CLAIM, { delegate: "Sand it" }, { say: "Sanding." }, { say: "It is smooth." })
+  const client = await team.open("qwen", {
+    script: (request) => (request.text.includes("Paint the shed") ? main : subagent.step)(request),
+  })
+
+  await team.assign(client)
+  await client.waitForScreen("Sanding.")
+  await team.expectNoStall(client)
+  expect(client.model.requests.filter(({ text }) => text.includes(REMINDER))).toEqual([])
+  subagent.release({ say: "Sanded." })
+  await client.waitForRequest(REMINDER)
 })
