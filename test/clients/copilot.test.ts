@@ -1,6 +1,7 @@
 import { existsSync, mkdirSync, readFileSync } from "node:fs"
 import { join } from "node:path"
 import { expect, test } from "vitest"
+import { copilotSetup } from "../../src/shared/clients/adapters/copilot-setup.js"
 import type { Client } from "./harness/client.js"
 import { mergeIntoJsonFile, writeText } from "./harness/files.js"
 import { heldReply } from "./harness/fixtures.js"
@@ -79,6 +80,36 @@ test("Copilot CLI joins once beside Claude Code's settings and a project's own, 
   await team.earshot("disconnect")
   expect(await sandbox.git("status", "--porcelain", "--ignored")).toBe("")
   expect(existsSync(join(sandbox.home, ".copilot", "permissions-config.json"))).toBe(false)
+})
+
+test("Copilot CLI as a worker waits for trust in its folder, then edits and commits unasked, and asks before more", async () => {
+  const team = await newTeam()
+  const { sandbox } = team
+  const client = await team.create("copilot", { permissions: "ask", isTrusted: false })
+  const workerArgs = copilotSetup.workerArgs(["git add", "git commit"])
+  const create = ["worktree", "create", "ada", "--agent", "copilot", "--prompt", "Go.", "--json", "--", ...workerArgs]
+  const { path, program, prompt } = JSON.parse(
+    (await sandbox.run(["earshot", ...create], { env: client.environment() })).stdout,
+  )
+  await client.adopt(program.session)
+  expect(prompt).toMatchObject({ delivered: false, waitingOn: expect.stringContaining("trust the folder") })
+  const doctor = () => sandbox.run(["earshot", "doctor", "copilot"])
+  expect((await doctor()).stdout).toContain("doesn't trust this folder")
+
+  client.model.script = inOrder(
+    { edit: join(path, "note.txt"), content: "noted\n" },
+    { shell: "git add note.txt && git commit -m Note" },
+    { mcp: "msg_send", args: { to: "ralph", text: "Noted." } },
+    { shell: "git push" },
+  )
+  await client.waitForScreen("remember this folder")
+  await client.terminal.press("2")
+  await team.untilState("ada", "waiting")
+  await client.waitForScreen("git push")
+  expect(client.model.requests[0].latest).toContain("\n\nGo.\n\n")
+  expect(await sandbox.git("-C", path, "log", "-1", "--format=%s", "note.txt")).toBe("Note\n")
+  expect((await team.earshot("read", "--as", "ralph")).messages).toMatchObject([{ from: "ada", text: "Noted." }])
+  expect((await doctor()).stdout).not.toContain("doesn't trust this folder")
 })
 
 test("Copilot CLI loses no mail to a prompt that is taken back, to a failed call, or to its cap", async () => {
