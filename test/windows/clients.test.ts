@@ -6,8 +6,10 @@ import { type TestContext, test } from "node:test"
 import { pathToFileURL } from "node:url"
 import { Client } from "@modelcontextprotocol/client"
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio"
-import { processesOf, workingFolderOf } from "../../src/core/processes.js"
+import { isRunning, processesOf, workingFolderOf } from "../../src/core/processes.js"
 import { findOnPath } from "../../src/core/user-paths.js"
+import { lineageOf } from "../../src/hub/launches/processes.js"
+import { isRunner } from "../../src/shared/clients/foreground.js"
 import { codex } from "../clients/harness/drivers/codex.js"
 import { copilot } from "../clients/harness/drivers/copilot.js"
 import { gemini } from "../clients/harness/drivers/gemini.js"
@@ -58,6 +60,13 @@ for (const shell of Object.keys(SHELLS))
     await until(async () => assert.equal((await member()).state, "offline"))
   })
 
+test("a hub that a hook starts outlives the hook, and doesn't hold its output open", async (t) => {
+  const { machine, hook } = await withClaude(t)
+  await machine.earshot("stop")
+  await hook("PowerShell", "SessionStart")
+  await until(() => assert.ok(isRunning(machine.readJson(".git/earshot/hub.json").pid)))
+})
+
 test("the hook that wakes Claude Code keeps its exit status through PowerShell", async (t) => {
   const { machine, hook } = await withClaude(t)
   await hook("PowerShell", "SessionStart")
@@ -90,11 +99,13 @@ test("the MCP server that connect wrote for Claude Code serves the tools, and di
 
 test("doctor reads a shim's version, and finds a trusted folder however its path is spelled", async (t) => {
   const machine = newMachine(t)
-  machine.addCommand("claude", 'console.log("99.0.0 (Claude Code)")')
+  machine.addCommand("claude", 'console.log("1.0.0 (Claude Code)")')
   const findings = async () =>
     JSON.parse((await machine.run("earshot", ["doctor", "claude", "--json"])).stdout).findings
   const faults = async () => (await findings()).filter(({ result }) => result === "fault").map(({ check }) => check)
   await machine.earshot("connect", "claude")
+  assert.deepEqual(await faults(), ["client"])
+  machine.addCommand("claude", 'console.log("99.0.0 (Claude Code)")')
   assert.deepEqual(await faults(), ["trust"])
 
   const state = machine.readJson("~/.claude.json")
@@ -103,7 +114,6 @@ test("doctor reads a shim's version, and finds a trusted folder however its path
   ].hasTrustDialogAccepted = true
   machine.write("~/.claude.json", JSON.stringify(state))
   assert.deepEqual(await faults(), [])
-  assert.match(JSON.stringify(await findings()), /99\.0\.0/)
 })
 
 test("run starts a client's shim under a name, and gives back its status", async (t) => {
@@ -132,7 +142,7 @@ test("Codex behind npm's launcher is one window, whose hooks know it, and a prom
     process.stdin.resume()`,
   )
   await machine.earshot("connect", "codex")
-  const { child } = machine.start("codex", ["review my change"])
+  const { child } = machine.start("earshot", ["run", "codex", "--", "review my change"])
   const { pid, printed } = JSON.parse(String(await once(child.stdout, "data")))
   assert.match(printed, /You are codex/)
   const here = processesOf("codex").filter((one) => workingFolderOf(one.pid) === machine.repo)
@@ -140,6 +150,7 @@ test("Codex behind npm's launcher is one window, whose hooks know it, and a prom
     here.map((one) => [one.pid, one.argv.slice(1)]),
     [[pid, ["review my change"]]],
   )
+  assert.ok([...lineageOf(here[0], 4)].some(isRunner))
   const state = async () => (await machine.earshot("status")).members.find(({ name }) => name === "codex").state
   assert.equal(await state(), "working")
   process.kill(pid)
