@@ -36,9 +36,11 @@ test("Copilot CLI is said not to be woken until its user switches experimental f
   await client.type("/experimental on")
   await client.terminal.press("Enter")
   await client.waitFor("to be wakeable", async () => (await team.member("copilot")).whyNoWake === null)
-  await team.wake(client, "Now that it is on.")
+  expect((await team.wake(client, "Now that it is on.")).text).toContain("Any news")
   await turn(client, "Greet ralph", { shell: "earshot send ralph Hello" })
   expect((await team.earshot("read", "--as", "ralph")).messages).toMatchObject([{ from: "copilot" }])
+  await client.clear()
+  expect((await team.wake(client, "After the clearing.")).text).not.toContain("Any news")
   expect(await team.names()).toEqual(["copilot", "human", "ralph"])
 })
 

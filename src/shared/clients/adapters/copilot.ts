@@ -1,9 +1,9 @@
-import { existsSync } from "node:fs"
+import { existsSync, statSync } from "node:fs"
 import { join } from "node:path"
 import type { OpenWindow } from "../../../contract/session.js"
 import type { Window } from "../../../contract/signal.js"
 import { asText } from "../../../core/json.js"
-import { lacksTerminal, type ProcessInfo, processInfo } from "../../../core/processes.js"
+import { lacksTerminal, type ProcessInfo, processInfo, startTimeOf } from "../../../core/processes.js"
 import { homeOf } from "../../../core/user-paths.js"
 import type { Adapter, Environment, HookInput, HookSignal } from "../adapter.js"
 import { firstMessageIn } from "../first-message.js"
@@ -35,8 +35,12 @@ export const EDITING_TOOLS = ["Edit", "Write"]
 /** Copilot CLI puts this tag around what a prompt's hook adds. */
 const TAG = "system_reminder"
 
+/** Shells and shims may stand between Copilot CLI and its hook. */
+const MAX_DEPTH = 5
+
 export const configDir = (env: Environment) => env.COPILOT_HOME || join(homeOf(env), ".copilot")
 const conversationDir = (env: Environment, id = "") => join(configDir(env), "session-state", id)
+const transcriptOf = (env: Environment, id: string) => join(conversationDir(env, id), "events.jsonl")
 
 export const copilot: Adapter = {
   name: "copilot",
@@ -73,7 +77,9 @@ export const copilot: Adapter = {
   parseHook(input, env) {
     if (input.event !== undefined) {
       // These come from the extension, whose own process is called copilot too.
-      const window = windowFrom(env, processInfo(Number(env.COPILOT_EXTENSION_PARENT_PID)))
+      const parent = processInfo(Number(env.COPILOT_EXTENSION_PARENT_PID))
+      if (parent && isRestoring(parent, env)) return null
+      const window = windowFrom(env, parent)
       const signal = { event: mapEvent(asText(input.event), EXTENSION_EVENTS), windows: [window] }
       return signal.event === "attach" ? { signal, listen: "main" } : { signal }
     }
@@ -132,11 +138,19 @@ function withLoader(process: ProcessInfo | null, env: Environment): ProcessInfo 
   return hasLoader ? processInfo(process.parent) : process
 }
 
-function windowFrom(env: Environment, parent = findParent("copilot", 5)): Window {
+function windowFrom(env: Environment, parent = findParent("copilot", MAX_DEPTH)): Window {
   const process = withLoader(parent, env)
   const hasHeadlessFlag = process?.argv.some((arg) => /^(-p|--(prompt(=.*)?|acp|server|headless))$/s.test(arg))
   const isHeadless = !process || hasHeadlessFlag || lacksTerminal(process.pid)
   return describeWindow(process, env, isHeadless, ["COPILOT_HOME"])
+}
+
+/** After /restart it shows an empty conversation until it has loaded the former one. A turn there would be dropped. */
+function isRestoring(process: ProcessInfo, env: Environment): boolean {
+  const former = /--session-id (\S+)/.exec(process.argv.join(" "))?.[1]
+  if (env.COPILOT_SUPERVISED !== "1" || !former || former === env.SESSION_ID) return false
+  const log = statSync(transcriptOf(env, former), { throwIfNoEntry: false })
+  return log !== undefined && log.mtimeMs < startTimeOf(process)
 }
 
 /** Some events come only in Copilot CLI's own form, and only Stop names the transcript. */
@@ -150,7 +164,7 @@ function inStandardForm(input: HookInput, env: Environment): HookInput {
     hook_event_name: name === "PreToolUse" && input.tool_name === QUESTION_TOOL ? "Notification" : name,
     agent_id: agent,
     session_id: id,
-    transcript_path: id && join(conversationDir(env, id), "events.jsonl"),
+    transcript_path: id && transcriptOf(env, id),
   }
 }
 
@@ -177,7 +191,7 @@ function promptOf(signal: HookSignal, input: HookInput) {
 function endOf({ nativeId, ...signal }: HookSignal, env: Environment) {
   const listed = Object.keys(readJson(join(configDir(env), "open-sessions-state.json")) ?? {})
   if (nativeId && listed.includes(nativeId)) return { signal: { ...signal, wasQuit: false } }
-  const lock = `inuse.${signal.windows[0]?.process?.pid}.lock`
+  const lock = `inuse.${findParent("copilot", MAX_DEPTH)?.pid}.lock`
   return listed.some((other) => existsSync(join(conversationDir(env, other), lock))) ? null : { signal }
 }
 
