@@ -28,4 +28,8 @@ export const pluginEdits: ClientSetup["settingsEdits"] = (context) => {
   ]
 }
 
-export const opencodeSetup: ClientSetup = { lowestVersion: "1.19.5", settingsEdits: pluginEdits }
+export const opencodeSetup: ClientSetup = {
+  // 1.15.13 has every interface that the plugins use, but may not show the answer to a first prompt.
+  lowestVersion: "1.17.0",
+  settingsEdits: pluginEdits,
+}
