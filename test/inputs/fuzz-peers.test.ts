@@ -24,6 +24,13 @@ describe("hook input", PROPERTY_TEST_OPTIONS, () => {
       { hook_event_name: beforeTool, tool_name: "Bash", agent_id: "a1", tool_input: { command: "earshot read" } },
       { hook_event_name: stop, last_assistant_message: "Done.", prompt_response: "Done." },
     ].map((event) => ({ ...session, ...event }))
+  const fromPlugin = [
+    { event: "prompt", session_id: "s1", prompt: "Hello" },
+    { event: "beforeEdit", args: edit },
+    { event: "subagentTool", tool: "bash", args: { command: "earshot read" } },
+    { event: "stop", lastText: "Done.", tokens: 10, contextWindow: 100 },
+    { event: "halt", error: "APIError", details: { statusCode: 429, responseHeaders: { "retry-after": "5" } } },
+  ]
   const SAMPLES = {
     claude: [
       ...events("SessionStart", "UserPromptSubmit", "PreToolUse", "Edit", "Stop"),
@@ -31,12 +38,11 @@ describe("hook input", PROPERTY_TEST_OPTIONS, () => {
     ],
     codex: events("SessionStart", "UserPromptSubmit", "PreToolUse", "apply_patch", "Stop"),
     gemini: events("SessionStart", "BeforeAgent", "BeforeTool", "write_file", "AfterAgent"),
-    opencode: [
-      { event: "prompt", session_id: "s1", prompt: "Hello" },
-      { event: "beforeEdit", args: edit },
-      { event: "subagentTool", tool: "bash", args: { command: "earshot read" } },
-      { event: "stop", lastText: "Done.", tokens: 10, contextWindow: 100 },
-    ],
+    copilot: events("SessionStart", "UserPromptSubmit", "PreToolUse", "Write", "Stop"),
+    qwen: events("SessionStart", "UserPromptSubmit", "PreToolUse", "write_file", "Stop"),
+    opencode: fromPlugin,
+    pi: fromPlugin,
+    kilo: fromPlugin,
   }
 
   test.for(Object.keys(ADAPTERS))("from %s, however damaged, is a signal for the hub or is refused", (client) => {

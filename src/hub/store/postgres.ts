@@ -19,14 +19,18 @@ const [WRITERS, READERS] = [10, 5]
 /** How the server's list of sessions shows this process. */
 export const PROCESS_NAME = `earshot-${shortId(10)}`
 
-// Each transaction makes its own settings. A pooler refuses them at the start of a connection.
 // A receipt means flushed, even on a server that is set not to wait for that. A stricter setting is kept.
-const BEGIN_WRITE = `begin isolation level read committed; select set_config('synchronous_commit',
-  coalesce(nullif(current_setting('synchronous_commit'), 'off'), 'on'), true)`
+const ALWAYS_FLUSH = `select set_config('synchronous_commit',
+  coalesce(nullif(current_setting('synchronous_commit'), 'off'), 'on'), false)`
+const LIMIT_IDLING = `set idle_in_transaction_session_timeout = ${IDLE_IN_TRANSACTION_TIMEOUT}`
+const BEGIN_WRITE = "begin isolation level read committed"
 const BEGIN_READ = "begin isolation level repeatable read read only"
-const LIMIT_IDLING = `set local idle_in_transaction_session_timeout = ${IDLE_IN_TRANSACTION_TIMEOUT}`
-const BEGIN_SHORT_WRITE = `${BEGIN_WRITE}; ${LIMIT_IDLING}; set local lock_timeout = ${LOCK_TIMEOUT}`
-const BEGIN_SHORT_READ = `${BEGIN_READ}; ${LIMIT_IDLING}`
+
+/** Connections that share their settings. A pooler refuses those as start-up parameters, so they are statements. */
+interface Pool {
+  connections: pg.Pool
+  settings: string
+}
 
 // Counts and times in milliseconds are far below 2^53, so a bigint is safe as a number.
 const types = new pg.TypeOverrides()
@@ -46,22 +50,25 @@ export function connectionOptions(url: string): pg.ClientConfig {
 }
 
 export function openPostgres(url: string): Database {
-  const writers = poolOf(url, { max: WRITERS, query_timeout: QUERY_TIMEOUT })
-  const readers = poolOf(url, { max: READERS, query_timeout: QUERY_TIMEOUT })
-  const longRunning = poolOf(url, { max: 2, idleTimeoutMillis: 100 })
+  const writers = poolOf(url, `${ALWAYS_FLUSH}; ${LIMIT_IDLING}; set lock_timeout = ${LOCK_TIMEOUT}`, {
+    max: WRITERS,
+    query_timeout: QUERY_TIMEOUT,
+  })
+  const readers = poolOf(url, LIMIT_IDLING, { max: READERS, query_timeout: QUERY_TIMEOUT })
+  const longRunning = poolOf(url, ALWAYS_FLUSH, { max: 2, idleTimeoutMillis: 100 })
 
   let checking: Promise<void> | undefined
   async function checkPooler(): Promise<void> {
     try {
-      if (!(await isBehindPooler(readers))) return
+      if (!(await isBehindPooler(readers.connections))) return
       // An idle connection holds one of the pooler's few, for which another hub may be waiting.
-      for (const { options } of [writers, readers]) options.idleTimeoutMillis = SECOND
+      for (const { connections } of [writers, readers]) connections.options.idleTimeoutMillis = SECOND
     } catch (cause) {
       checking = undefined
       explainRefusal(cause)
     }
   }
-  async function checked<Result>(pool: pg.Pool, begin: string, work: Work<Result>): Promise<Result> {
+  async function checked<Result>(pool: Pool, begin: string, work: Work<Result>): Promise<Result> {
     checking ??= checkPooler()
     await checking
     return transaction(pool, begin, work)
@@ -69,31 +76,34 @@ export function openPostgres(url: string): Database {
 
   return {
     isShared: true,
-    write: (work, { isLong } = {}) =>
-      isLong ? checked(longRunning, BEGIN_WRITE, work) : checked(writers, BEGIN_SHORT_WRITE, work),
-    read: (work, { isLong } = {}) =>
-      isLong ? checked(longRunning, BEGIN_READ, work) : checked(readers, BEGIN_SHORT_READ, work),
+    write: (work, { isLong } = {}) => checked(isLong ? longRunning : writers, BEGIN_WRITE, work),
+    read: (work, { isLong } = {}) => checked(isLong ? longRunning : readers, BEGIN_READ, work),
     // PostgreSQL's vacuum frees old versions of rows. Only `vacuum full` overwrites them, and that would lock every team.
     scrub: async () => {},
-    close: async () => void (await Promise.all([writers, readers, longRunning].map((pool) => pool.end()))),
+    close: async () => void (await Promise.all([writers, readers, longRunning].map((pool) => pool.connections.end()))),
   }
 }
 
-function poolOf(url: string, options: pg.PoolConfig): pg.Pool {
+function poolOf(url: string, settings: string, options: pg.PoolConfig): Pool {
   const pool = new pg.Pool({ ...connectionOptions(url), pipeline: true, idleTimeoutMillis: 60 * SECOND, ...options })
   // A connection that breaks fails its next query, and the error is handled there.
   pool.on("error", () => {})
   pool.on("connect", (client) => client.on("error", () => {}))
-  return pool
+  return { connections: pool, settings }
 }
 
 type Work<Result> = (connection: Connection) => Promise<Result>
 
-async function transaction<Result>(pool: pg.Pool, begin: string, work: Work<Result>) {
-  const client = await pool.connect().catch(explainRefusal)
+/** The connections that have their pool's settings. */
+const configured = new WeakSet<pg.ClientBase>()
+
+async function transaction<Result>(pool: Pool, begin: string, work: Work<Result>) {
+  const client = await pool.connections.connect().catch(explainRefusal)
   const connection = new PostgresConnection(client)
   let isBroken = false
   try {
+    if (!configured.has(client)) await connection.script(pool.settings)
+    configured.add(client)
     connection.submit({ text: begin })
     const result = await work(connection)
     // After an error that somebody swallowed, the server answers a commit with a rollback, and no error.
