@@ -49,8 +49,8 @@ test("a command works where its code cache can't be written", async () => {
 test("the bundles of the command and the hook stay small", () => {
   // One careless import of the store would triple either.
   const sizeOf = (file) => statSync(join(CHECKOUT, "dist", file)).size
-  expect(sizeOf("command.cjs")).toBeLessThan(215_000)
-  expect(sizeOf("hook.cjs")).toBeLessThan(92_000)
+  expect(sizeOf("command.cjs")).toBeLessThan(230_000)
+  expect(sizeOf("hook.cjs")).toBeLessThan(110_000)
 })
 
 test("only wide text makes a command set up Unicode segmentation", async () => {

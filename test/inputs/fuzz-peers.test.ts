@@ -38,7 +38,7 @@ describe("hook input", PROPERTY_TEST_OPTIONS, () => {
     ],
     codex: events("SessionStart", "UserPromptSubmit", "PreToolUse", "apply_patch", "Stop"),
     gemini: events("SessionStart", "BeforeAgent", "BeforeTool", "write_file", "AfterAgent"),
-    copilot: events("SessionStart", "UserPromptSubmit", "PreToolUse", "Write", "Stop"),
+    copilot: events("UserPromptSubmit", "UserPromptSubmit", "PreToolUse", "Write", "Stop"),
     qwen: events("SessionStart", "UserPromptSubmit", "PreToolUse", "write_file", "Stop"),
     opencode: fromPlugin,
     pi: fromPlugin,
