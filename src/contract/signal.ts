@@ -77,6 +77,8 @@ export const signal = z.object({
   lastText: z.string().optional(),
   /** With `stop`: a job runs in the background, whose end will start another turn. */
   hasBackgroundJob: z.boolean().optional(),
+  /** With `stop`: the model never saw what the prompt's hook added, as when another hook's answer has replaced it. */
+  wasPromptReplaced: z.boolean().optional(),
   /** With `dialog`: what is asked. */
   dialog: dialog.optional(),
   /** With `end`: a person has quit the client. False if it was ended in another way, and absent if it doesn't say. */

@@ -137,6 +137,27 @@ test("Copilot CLI loses no mail to a prompt that is taken back, to a failed call
   expect(afterLong.latest).toMatch(/Output too large.*\| word word.*msg_history.*offset/s)
 })
 
+test("mail that a plugin's hook has dropped from Copilot CLI's prompt comes once, before the turn ends", async () => {
+  const team = await newTeam()
+  const plugin = join(team.sandbox.root, "plugin")
+  const output =
+    'JSON.stringify({ modifiedTransformedPrompt: JSON.parse(fs.readFileSync(0)).transformedPrompt + " Be brief." })'
+  const command = `node -p '${output}'`
+  mergeIntoJsonFile(join(plugin, "plugin.json"), { name: "other", hooks: "hooks.json" })
+  mergeIntoJsonFile(join(plugin, "hooks.json"), {
+    version: 1,
+    hooks: { userPromptTransformed: [{ type: "command", command }] },
+  })
+  const client = await team.open("copilot", { args: ["--plugin-dir", plugin] })
+
+  await team.send("copilot", "The build is green.", "--kind", "status_update")
+  const later = meanwhile(() => team.send("copilot", "The port has changed."), { shell: "ls" })
+  const requests = await turn(client, "Say hello", later, { say: "Hello." })
+  expect(requests.map(({ latest }) => latest.match(/\| The \w+/g))).toEqual([null, ["| The port"], ["| The build"]])
+  expect(requests[2].latest).toContain("You are copilot")
+  expect(await turn(client, "Once more")).toHaveLength(1)
+})
+
 test("Copilot CLI can't patch a reserved file, with a model that edits by patches", async () => {
   const team = await newTeam()
   const client = await team.open("copilot", { env: { COPILOT_MODEL: "gpt-5.4" } })

@@ -40,6 +40,7 @@ export function toRemoteSignal(signal: Signal, root: string): RemoteSignal {
     hasNoRoom,
     usage,
     wasCompacted,
+    wasPromptReplaced: signal.wasPromptReplaced,
     windows,
     files,
     ...evidence,

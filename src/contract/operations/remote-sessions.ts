@@ -26,7 +26,7 @@ const remoteSignal = z.object({
   windows: z.array(z.object({ id: windowId, isHeadless: z.boolean(), isNamed: z.boolean(), whyNoWake })).max(100),
   /** With `beforeEdit`: paths from the top of the worktree, which are only matched against reservations. */
   files: z.array(z.string().max(4096)).max(1000).optional(),
-  ...signal.pick({ isAutomatic: true, hasBackgroundJob: true, wasQuit: true }).shape,
+  ...signal.pick({ isAutomatic: true, hasBackgroundJob: true, wasPromptReplaced: true, wasQuit: true }).shape,
   ...failure.shape,
   dialog,
   wasCompacted: z.boolean().optional(),

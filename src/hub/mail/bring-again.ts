@@ -30,6 +30,8 @@ interface Options {
   /** Whether wake mail still wakes. If not, it waits for the next turn. */
   wakes: boolean
   except?: number | null
+  /** The ids of the only messages to bring. */
+  only?: readonly string[]
 }
 
 /** Queues again what the member has read since `after` and not answered. Returns the numbers of the wake mail. */
@@ -44,7 +46,7 @@ export async function bringAgain(change: WriteContext, member: number, options: 
   // The newest goes first, so that each earlier message can take the rank of its sender's later ones.
   for (const row of rows) {
     const message = messages.get(row.message)
-    if (!message || message.withdrawn) continue
+    if (!message || message.withdrawn || options.only?.includes(message.id) === false) continue
     await returnToQueue(tx, { ...row, recipient: member, wakes: options.wakes ? row.wakes : 0 })
     tx.emit(messageReturned, { message }, { to: roster.get(member).name, why: "turn_died" })
     if (row.wakes) woken.push(message.seq)

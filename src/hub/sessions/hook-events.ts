@@ -2,6 +2,7 @@ import { resolve } from "node:path"
 import { stallCheckDue } from "../../contract/events/stalls.js"
 import type { HookResult, Signal } from "../../contract/signal.js"
 import { ADAPTERS } from "../../shared/clients/registry.js"
+import { bringAgain } from "../mail/bring-again.js"
 import { findMessage } from "../mail/messages.js"
 import { hasWakeMail } from "../mail/take.js"
 import { reminderAtStop } from "../stalls/recovery.js"
@@ -74,10 +75,11 @@ const HANDLERS: Record<Signal["event"], (hook: Hook) => Promise<HookOutput>> = {
     const [first, ...others] = output.messages.filter(({ requiresResponse }) => requiresResponse)
     const isSoleCause =
       signal.isWake && wasIdle && others.length === 0 && output.messages.every(({ from }) => from === first?.from)
-    const turn = { ...NEW_TURN, cause: (isSoleCause && first?.id) || null }
+    const messages = [...firstMessage.messages, ...output.messages]
+    const turn = { ...NEW_TURN, cause: (isSoleCause && first?.id) || null, promptMail: messages.map(({ id }) => id) }
     await enterState(call, session, "working", { turn, isGreeted: true, delegations: 0 })
     const text = [firstMessage.text, output.text].filter(Boolean).join("\n")
-    return { text, messages: [...firstMessage.messages, ...output.messages] }
+    return { text, messages }
   },
 
   async tool(hook) {
@@ -125,16 +127,22 @@ const HANDLERS: Record<Signal["event"], (hook: Hook) => Promise<HookOutput>> = {
   async stop(hook) {
     const { call, session, signal, reader } = hook
     await clearClientFailure(call, session.member)
+    const wasMailUnseen = await returnUnseenMail(hook)
     const finish = (changes?: Partial<Session>) => withNoOutput(endTurn(call, session, "finished", signal, changes))
     if (call.speaker.paused) return finish()
     const continuations = session.turn.continuations + 1
     // Past its limit a client ignores the hook, so mail would be confirmed and never seen. It gets a wake instead.
     const mayContinue = continuations <= (ADAPTERS[session.client].maxContinuations ?? Number.POSITIVE_INFINITY)
-    if (await hasWakeMail(call, call.speaker, reader)) {
+    if (wasMailUnseen || (await hasWakeMail(call, call.speaker, reader))) {
       if (!mayContinue) return finish()
       const reminders = await noteExpectations(call, session)
       await recordTurnStart(call, session.member, "mail")
-      const output = await deliverMail(hook, { skipLowPriority: true })
+      // A greeting may have been lost with that mail.
+      const isGreeted = session.isGreeted && !wasMailUnseen
+      const output = await deliverMail(
+        { ...hook, session: { ...session, isGreeted } },
+        { skipLowPriority: !wasMailUnseen },
+      )
       const turn = { ...NEW_TURN, continuations }
       await enterState(call, session, "working", { ...MOVED_ON, turn, reminders, isGreeted: true })
       return output
@@ -153,6 +161,15 @@ const HANDLERS: Record<Signal["event"], (hook: Hook) => Promise<HookOutput>> = {
     const isCurrent = !signal.nativeId || signal.nativeId === (conversationOf(session) ?? signal.nativeId)
     return isCurrent ? withNoOutput(closeSession(call, session, "ended", { wasQuit: signal.wasQuit })) : NOTHING
   },
+}
+
+/** Queues again the mail that came with a prompt which was then replaced. Returns whether there was any. */
+async function returnUnseenMail({ call, session, signal }: Hook): Promise<boolean> {
+  const [only, after] = [session.turn.promptMail, call.speaker.turns.latest?.after]
+  // Once the turn has been continued, the client's latest prompt is another one.
+  if (!signal.wasPromptReplaced || session.turn.continuations > 0 || !only?.length || after === undefined) return false
+  await bringAgain(call, session.member, { after, wakes: true, only })
+  return true
 }
 
 async function withNoOutput(work: Promise<unknown>): Promise<HookOutput> {

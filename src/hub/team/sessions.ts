@@ -73,6 +73,8 @@ export interface Turn {
   /** The request that started the turn, if nothing else did. */
   readonly cause: string | null
   readonly continuations: number
+  /** The ids of the mail that came with its prompt. */
+  readonly promptMail?: readonly string[]
   /** What the agent said before it was reminded of an answer. Kept only until the turn ends. */
   readonly lastText: string | null
 }

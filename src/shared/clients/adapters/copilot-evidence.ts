@@ -39,7 +39,11 @@ export function evidenceIn(input: HookInput, { event, transcript }: HookSignal):
     }
     case "stop":
       waitForLog(transcript, Date.parse(asText(input.timestamp)))
-      return { ...finishedTurn(transcript), usage: { context: contextUse(transcript) } }
+      return {
+        ...finishedTurn(transcript),
+        wasPromptReplaced: wasPromptReplaced(transcript),
+        usage: { context: contextUse(transcript) },
+      }
     default:
       return {}
   }
@@ -91,6 +95,18 @@ function lastOwn(transcript: string | undefined, type: string): unknown {
   return lastInTranscript(transcript, `"type":"${type}"`, (line) =>
     dig(line, "type") === type && !dig(line, "agentId") ? dig(line, "data") : undefined,
   )
+}
+
+/** Of several hooks that transform a prompt, the last one wins, and a plugin's runs after ours. */
+function wasPromptReplaced(transcript: string | undefined): boolean {
+  const sent = lastInTranscript(transcript, '"userPromptTransformed"', (line) =>
+    dig(line, "type") === "hook.end" &&
+    !dig(line, "agentId") &&
+    dig(line, "data", "hookType") === "userPromptTransformed"
+      ? (textOf(dig(line, "data", "output", "modifiedTransformedPrompt")) ?? "")
+      : undefined,
+  )
+  return Boolean(sent && !/<system_reminder>\n.*earshot.*<\/system_reminder>$/s.test(sent))
 }
 
 function contextUse(transcript: string | undefined): number | undefined {
