@@ -37,4 +37,7 @@ test("when the temporary folder is cleaned, the same hub goes on, and a reader t
   await repo.json("send", "tess", "Still there?")
   expect((await reader.ended).json.messages).toMatchObject([{ text: "Still there?" }])
   expect((await repo.json("info")).pid).toBe(pid)
+
+  rmSync(dirname(socketOf(dir)), { recursive: true })
+  expect([await repo.json("stop"), repo.hubs()]).toEqual([{ stopped: true }, []])
 })

@@ -38,7 +38,10 @@ describe("hook input", PROPERTY_TEST_OPTIONS, () => {
     ],
     codex: events("SessionStart", "UserPromptSubmit", "PreToolUse", "apply_patch", "Stop"),
     gemini: events("SessionStart", "BeforeAgent", "BeforeTool", "write_file", "AfterAgent"),
-    copilot: events("UserPromptSubmit", "UserPromptSubmit", "PreToolUse", "Write", "Stop"),
+    copilot: [
+      { sessionId: "s1", cwd: "project", prompt: "Hello", transformedPrompt: "Hello" },
+      ...events("PostToolUse", "UserPromptSubmit", "PreToolUse", "Write", "Stop"),
+    ],
     qwen: events("SessionStart", "UserPromptSubmit", "PreToolUse", "write_file", "Stop"),
     opencode: fromPlugin,
     pi: fromPlugin,

@@ -9,6 +9,7 @@ import { SQLITE } from "../../shared/local/database-choice.js"
 import { type HubFile, hubFilePath, readHubFile } from "../../shared/local/hub-file.js"
 import type { TeamLocation } from "../../shared/local/location.js"
 import { socketTransport } from "../../shared/local/socket-transport.js"
+import { proxyFetch } from "../../shared/proxy/proxy-fetch.js"
 import type { Invocation } from "../helpers/invocation.js"
 
 /** How many times to wait for a busy hub to exit: a minute in all, by default. */
@@ -26,7 +27,7 @@ export async function stopOwnHub({ dir }: TeamLocation): Promise<boolean> {
   const hub = readHubFile(dir)
   if (!hub) return false
   const limit = hubTimeout(process.env)
-  const outcome = hub.dir === dir ? await trySend(hub, STOP, limit / 4) : await probeMovedHub(hub, limit / 4)
+  const outcome = await (hub.dir === dir ? askToStop : probeMovedHub)(hub, limit / 4)
   if (outcome === "absent") return false
   if (outcome === "silent") {
     // A suspended process sees the first signal only after the second.
@@ -51,6 +52,13 @@ export async function stopOwnHub({ dir }: TeamLocation): Promise<boolean> {
 
 type Outcome = "answered" | "silent" | "absent"
 
+async function askToStop(hub: HubFile, limit: number): Promise<Outcome> {
+  const outcome = await trySend(hub, STOP, limit)
+  // The system may have cleaned its socket away, which a request over TCP makes it put back.
+  const mayLackSocket = outcome === "absent" && isRunning(hub.pid)
+  return mayLackSocket && (await knock(hub, limit)) === "answered" ? trySend(hub, STOP, limit) : outcome
+}
+
 async function trySend(hub: HubFile, request: HttpRequest, limit: number): Promise<Outcome> {
   try {
     await socketTransport(hub, { ...request, signal: AbortSignal.timeout(Math.ceil(limit)) })
@@ -67,8 +75,12 @@ async function trySend(hub: HubFile, request: HttpRequest, limit: number): Promi
  */
 async function probeMovedHub(hub: HubFile, limit: number): Promise<Outcome> {
   if (existsSync(hubFilePath(hub.dir)) || !isRunning(hub.pid)) return "absent"
+  return knock(hub, limit)
+}
+
+function knock(hub: HubFile, limit: number): Promise<Outcome> {
   const signal = AbortSignal.timeout(Math.ceil(limit))
-  return fetch(hub.url + HEALTH.path, { signal }).then(
+  return proxyFetch(hub.url + HEALTH.path, { signal }).then(
     () => "answered",
     () => (signal.aborted ? "silent" : "absent"),
   )

@@ -17,7 +17,7 @@ const FILE_INFO = { flavor: 2, size: 1200, path: 176 }
 
 /** The kernel puts strings of its own behind the variables, with nothing to mark where they begin. */
 const KERNEL_STRING =
-  /^(pfz|stack_guard|malloc_entropy|ptr_munge|main_stack|executable_(file|cdhash|boothash)|dyld_(file|flags)|arm64e_abi|th_port|subsystem_root_path|vm_force_4k_pages|HardenedRuntime|MallocExperiment)=/
+  /^(pfz|stack_guard|malloc_entropy|ptr_munge|main_stack|executable_(file|cdhash|boothash)|dyld_(file|flags)|arm64e_abi|ptrauth_disabled|security_config|th_port|subsystem_root_path|vm_force_4k_pages|HardenedRuntime|MallocExperiment)=/
 
 export function macosOn(kernel: () => Kernel): System {
   function structOf(pid: number, { flavor, size }: { flavor: number; size: number }): Buffer | null {

@@ -48,5 +48,5 @@ export interface System {
   /** Tells apart the containers of one host, each of which counts its processes for itself. */
   pidNamespace?(): string
   /** This process's arguments, as bytes that Node has not decoded. */
-  rawArguments?(): Buffer | null
+  rawArguments?(): Uint8Array | null
 }

@@ -1,7 +1,7 @@
 import type { Run } from "../../contract/settings/run.js"
 import type { Environment } from "../../core/environment.js"
 import { isRecord } from "../../core/json.js"
-import { PROXY_VARIABLES } from "../../shared/proxy/proxy-variables.js"
+import { proxiesWithPasswords } from "../../shared/proxy/proxy-variables.js"
 import { readVariable } from "../team/variables.js"
 import type { HostedTurn } from "./driver.js"
 
@@ -31,16 +31,18 @@ export function environmentFor({ run, name, dir }: HostedTurn<"command" | "acp">
   return { ...baseEnvironment(), ...Object.fromEntries(run.env.map(parseEnvEntry)), EARSHOT_AS: name, EARSHOT_DIR: dir }
 }
 
-function proxiesWithPasswords(): [name: string, value: string | undefined][] {
-  return PROXY_VARIABLES.map(parseEnvEntry).filter(([name, value]) => /proxy/i.test(name) && value?.includes("@"))
+/** A key as it is, as it stands in a query, and as Basic authentication sends it. */
+function formsOf(key = ""): string[] {
+  if (key.length < MIN_SECRET_LENGTH) return []
+  return [key, String(new URLSearchParams({ "": key })).slice(1), Buffer.from(key).toString("base64")]
 }
 
 /** Replaces each key that the member was given by the name of its variable. */
 export function redactSecrets<Value>(value: Value, run: Run): Value {
   const secrets =
     "env" in run
-      ? [...run.env.map(parseEnvEntry).filter(([name]) => SECRET_NAME.test(name)), ...proxiesWithPasswords()]
-      : [[run.key, readVariable(run.key)]]
+      ? [...run.env.map(parseEnvEntry).filter(([name]) => SECRET_NAME.test(name)), ...proxiesWithPasswords(process.env)]
+      : formsOf(readVariable(run.key)).map((form) => [run.key, form])
   const redact = (item: unknown): unknown => {
     if (Array.isArray(item)) return item.map(redact)
     if (isRecord(item))

@@ -5,6 +5,7 @@ import { formatDuration, SECOND } from "../../core/duration.js"
 import { errorMessage } from "../../core/errors.js"
 import { trees } from "../../core/system/current-trees.js"
 import { keepEnd, printable } from "../../core/text.js"
+import { proxiesWithPasswords } from "../../shared/proxy/proxy-variables.js"
 import type { ExecOptions } from "./exec.js"
 import { describeExit } from "./processes.js"
 
@@ -34,7 +35,12 @@ export async function runShell(line: string, options: ShellOptions): Promise<She
   if (signal?.aborted) return { ...aborted, output: "" }
   const child = trees.startLine(line, { cwd, env })
   let printed = ""
-  const output = () => asPlainText(printed)
+  // The line needs the proxy, but what it prints is stored and sent to models.
+  const output = () =>
+    proxiesWithPasswords(env).reduce(
+      (text, [name, address]) => text.split(address).join(`[$${name}]`),
+      asPlainText(printed),
+    )
   for (const stream of [child.stdout, child.stderr])
     stream?.setEncoding("utf8").on("data", (chunk: string) => {
       printed = keepEnd(printed + chunk, KEPT_OUTPUT)

@@ -1,7 +1,7 @@
 import type { ClientName } from "../../contract/client-names.js"
 import type { Adapter, SessionKey } from "./adapter.js"
+import { describeWindow, findParent, isStartedBy } from "./adapters/common/client-process.js"
 import { formatStandardOutput } from "./adapters/common/hooks.js"
-import { describeWindow, findParent, isStartedBy } from "./adapters/common/windows.js"
 
 /** The lowest cap of any known client on the text that reaches its model. */
 export const STRICTEST_BYTES = 10_000

@@ -1,7 +1,7 @@
 import type { Environment } from "../../core/environment.js"
 import { processInfo } from "../../core/processes.js"
 import { shellCommand } from "../../core/shell.js"
-import { runProgram } from "./adapters/common/windows.js"
+import { runProgram } from "./adapters/common/client-process.js"
 
 // The tmux pane in which a client runs, whoever started it, as the client's variables name it.
 

@@ -20,3 +20,11 @@ export function readProxyVariable(env: Environment, name: string): string {
 export function hasProxy(env: Environment): boolean {
   return ADDRESSES.some((name) => findProxyVariable(env, name))
 }
+
+/** The addresses that hold a password, by their variables. */
+export function proxiesWithPasswords(env: Environment): [name: string, address: string][] {
+  return ADDRESSES.flatMap((name) => [name, name.toLowerCase()]).flatMap((name): [string, string][] => {
+    const address = env[name]
+    return address?.includes("@") ? [[name, address]] : []
+  })
+}

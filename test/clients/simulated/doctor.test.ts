@@ -157,20 +157,17 @@ test("doctor finds that Codex must trust hooks again that have changed", async (
   expect(await complaints(machine)).toMatchObject([{ check: "trust", fix: expect.stringContaining("review hooks") }])
 })
 
-test.for(Object.keys(SETUPS))("of a %s that is too old, doctor says only that", async (client) => {
+test.for(Object.keys(SETUPS))("of a %s that is too old, doctor says that first", async (client) => {
   const machine = await newMachine({ installed: [client] })
   await machine.earshot("connect", client)
   const { lowestVersion } = SETUPS[client]
   const withVersion = async (version) => {
-    machine.sandbox.addCommand(client, [
-      "sh",
-      "-c",
-      `echo ${SETUPS[client].versionOutput ? version : `"v${version} (stable)"`}`,
-    ])
+    const printed = { pi: version, copilot: `GitHub Copilot CLI ${version}.` }[client] ?? `v${version} (stable)`
+    machine.sandbox.addCommand(client, ["sh", "-c", `echo "${printed}"`])
     return complaints(machine)
   }
-  const detail = `this is version 0.0.1, and earshot needs ${lowestVersion} or later`
-  expect(await withVersion("0.0.1")).toMatchObject([{ check: "client", client, result: "fault", detail }])
+  const detail = `this is version 0.0.1, and earshot is known to work only with ${lowestVersion} or later`
+  expect((await withVersion("0.0.1"))[0]).toMatchObject({ check: "client", client, result: "fault", detail })
   for (const version of [lowestVersion, "10.0.0"])
     expect(await withVersion(version)).not.toContainEqual(expect.objectContaining({ check: "client" }))
 })

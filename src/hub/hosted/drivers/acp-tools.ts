@@ -1,5 +1,5 @@
 import { once } from "node:events"
-import { mkdtempSync, rmSync } from "node:fs"
+import { existsSync, mkdirSync, mkdtempSync, rmSync } from "node:fs"
 import { createServer, type Socket } from "node:net"
 import { tmpdir } from "node:os"
 import { join } from "node:path"
@@ -42,6 +42,7 @@ export class ToolBridge {
   }
 
   serve(turn: AcpTurn | null): void {
+    if (turn) this.restore()
     this.caller =
       turn &&
       withLocalContext(callerFor(turn), { cwd: workingDirectory(turn), stateFolder: turn.dir, isConfined: true })
@@ -51,6 +52,15 @@ export class ToolBridge {
     for (const socket of this.sockets) socket.destroy()
     await new Promise((resolve) => this.listener.close(resolve))
     rmSync(this.folder, { recursive: true, force: true })
+  }
+
+  /** Listens again if the system has cleaned the temporary folder, since each new session starts the server anew. */
+  private restore(): void {
+    if (isWindows() || existsSync(this.path)) return
+    this.listener.close()
+    rmSync(this.folder, { recursive: true, force: true })
+    mkdirSync(this.folder, { mode: 0o700 })
+    this.listener.listen(this.path)
   }
 
   private accept(socket: Socket): void {

@@ -49,6 +49,15 @@ describe.for(["anthropic", "openai-responses", "openai"])("over the %s API", (ap
     expect((await team.member("ralph")).hosted.tokens.total).toBe(100)
   })
 
+  test("a refusal sets aside the message that caused it, and not the request that it rode along with", async () => {
+    const model = ({ latest }) => (latest.includes("poison") ? { refuse: "Not that." } : "Fine.")
+    const team = await withRalph(api, Array(5).fill(model))
+    const quiet = await team.human.send("ralph", "Mind the poison.", { kind: "status_update" })
+    const { id } = await team.human.request("ralph", "How are you?")
+    expect((await team.answerTo(id)).text).toBe("Fine.")
+    await expect.poll(() => team.human.states(quiet.id)).toEqual({ ralph: "set_aside" })
+  })
+
   test("a model has room to think, and its thoughts go back to it after a bad call and after silence", async () => {
     const team = await withRalph(api, [{ tool: "nope", args: {} }, "", { say: "Done.", thinks: 12_000 }])
     expect((await team.answerTo((await team.human.request("ralph", "Go")).id)).text).toBe("Done.")

@@ -10,7 +10,7 @@ import { toolsFor } from "../../../shared/mcp/listing.js"
 import { describeFailure, runTool, withReportSnapshots } from "../../../shared/mcp/tools.js"
 import { callModel, explainFailure, type ModelResult, refusalIn } from "../../routing/model-call.js"
 import { readVariable } from "../../team/variables.js"
-import { TurnError } from "../../turns/turn-error.js"
+import { refusedMail, TurnError } from "../../turns/turn-error.js"
 import { spendingOfModel } from "../../usage/hosted-tokens.js"
 import type { Driver, HostedTurn } from "../driver.js"
 import { errorForStatus, parseHeadroom } from "../http.js"
@@ -88,7 +88,7 @@ async function askModel(turn: HostedTurn<"model">, system: string, messages: Mod
 function checkFinished(result: ModelResult): void {
   const { finishReason, text, toolCalls } = result
   const refusal = refusalIn(result)
-  if (refusal !== null) throw new TurnError("answer", "its model refused to answer", { detail: refusal })
+  if (refusal !== null) throw refusedMail("its model refused to answer", refusal)
   // A tool call that was cut off may lack some of its input.
   if (finishReason === "length" && (toolCalls.length > 0 || !stripReasoning(text)))
     throw new TurnError("answer", "its model reached its limit of tokens before it had answered")

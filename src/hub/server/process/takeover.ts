@@ -6,6 +6,7 @@ import { isNewer, thisRelease } from "../../../core/package.js"
 import { isWindows } from "../../../core/system/platform.js"
 import { type HubFile, hubFilePath, readHubFile } from "../../../shared/local/hub-file.js"
 import { socketTransport } from "../../../shared/local/socket-transport.js"
+import { proxyFetch } from "../../../shared/proxy/proxy-fetch.js"
 import { tryLockFile } from "../../store/sqlite-file.js"
 import type { StateFolder } from "./state-folder.js"
 
@@ -31,7 +32,7 @@ export async function claimTeam(folder: StateFolder, isForeground: boolean): Pro
     if (!hub) continue
     if (hub.dir !== folder.dir || !(await answers(hub, "GET", "/healthz"))) {
       // Any request makes a hub notice that its repository was moved, and exit, or put back a socket that was removed.
-      await fetch(`${hub.url}/healthz`, { signal: AbortSignal.timeout(SECOND) }).catch(() => {})
+      await proxyFetch(`${hub.url}/healthz`, { signal: AbortSignal.timeout(SECOND) }).catch(() => {})
     } else {
       const outranks =
         isNewer(thisRelease(), hub) || (isForeground && !hub.isForeground && !isNewer(hub, thisRelease()))

@@ -13,8 +13,8 @@ import { dig, fractionOf, readJson, textOf } from "../loose-json.js"
 import { headroomOf, lastInTranscript } from "../transcript.js"
 import { claudeDialogs } from "./claude-dialogs.js"
 import { evidenceIn, observationOf } from "./claude-evidence.js"
+import { describeWindow, findParent, isStartedBy, processNamedBy } from "./common/client-process.js"
 import { type EventMap, parseStandardHook } from "./common/hooks.js"
-import { describeWindow, findParent, isStartedBy, processNamedBy } from "./common/windows.js"
 import { resumeClaude } from "./resuming.js"
 
 export const EVENTS: EventMap = {

@@ -6,8 +6,8 @@ import { errorMessage } from "../../../core/errors.js"
 import { withoutEscapeCodes } from "../../../core/escape-codes.js"
 import { isInForegroundOf, processInfo } from "../../../core/processes.js"
 import { startQueuedWake } from "./codex-daemon.js"
+import { runProgram } from "./common/client-process.js"
 import { pressEnter, tmux, typePrompt } from "./common/tmux-pane.js"
-import { runProgram } from "./common/windows.js"
 
 // Codex is woken by `codex queue`. With no daemon, that takes seconds, and reaches no conversation that has yet to have
 // a prompt or was interrupted. So in tmux the wake is typed into an empty prompt, if no terminal shows the pane or

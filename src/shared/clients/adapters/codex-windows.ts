@@ -16,8 +16,8 @@ import {
 } from "../../../core/processes.js"
 import type { Environment, HookInput } from "../adapter.js"
 import { CLOCK_SLACK, createdAt } from "./codex-threads.js"
+import { describeWindow, findParent } from "./common/client-process.js"
 import { TMUX_VARIABLES } from "./common/tmux-pane.js"
-import { describeWindow, findParent } from "./common/windows.js"
 
 // Codex's terminals share one daemon, which runs the hooks and MCP servers of all of them with the first one's
 // environment, and keeps a conversation alive for a minute after its terminal has closed. So a hook's own variables and

@@ -8,8 +8,8 @@ import { codexDialogs } from "./codex-dialogs.js"
 import { threadOnScreen } from "./codex-threads.js"
 import { observeTranscript, usageOf } from "./codex-transcript.js"
 import { candidateWindows, findTerminals, isWithoutTerminal } from "./codex-windows.js"
+import { isStartedBy } from "./common/client-process.js"
 import { type EventMap, parseStandardHook } from "./common/hooks.js"
-import { isStartedBy } from "./common/windows.js"
 import { resumeCodex } from "./resuming.js"
 
 export const EVENTS: EventMap = {

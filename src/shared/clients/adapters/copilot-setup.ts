@@ -21,6 +21,8 @@ const manifest = (fields: object) => `${JSON.stringify({ name: "earshot", ...fie
 export const copilotSetup: ClientSetup = {
   // Its changelog doesn't say since when the log of a conversation has each request's tokens.
   lowestVersion: "1.0.102",
+  // AWS has a copilot too.
+  versionOutput: /^GitHub Copilot CLI /,
 
   settingsEdits(context) {
     const { root, worktree, env } = context

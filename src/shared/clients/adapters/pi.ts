@@ -7,9 +7,9 @@ import { callInHook, describeArguments } from "../activity.js"
 import type { Adapter, Environment } from "../adapter.js"
 import { dig, textOf } from "../loose-json.js"
 import { lastingArgs } from "./common/arguments.js"
+import { describeWindow, processNamedBy } from "./common/client-process.js"
 import { describeQuestions, permissionDialog, questionDialog } from "./common/dialogs.js"
 import { formatPluginOutput, parsePluginHook } from "./common/plugin-input.js"
-import { describeWindow, processNamedBy } from "./common/windows.js"
 
 // Pi has extensions instead of hooks. pi-extension.js passes its events to `earshot hook pi`, by earshot's own names
 // for them. It also sets EARSHOT_PI_PID and EARSHOT_PI_SESSION, which all that Pi starts inherits.

@@ -1,7 +1,8 @@
 import { mkdirSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs"
-import { dirname, join } from "node:path"
+import { dirname, join, resolve } from "node:path"
 import { DAY } from "../../../core/duration.js"
 import { orNull } from "../../../core/errors.js"
+import { isSamePath } from "../../../core/paths.js"
 import { userStateFolder } from "../../../core/user-paths.js"
 import type { Environment } from "../adapter.js"
 
@@ -34,7 +35,9 @@ export function inputFileOf(folder: string, env: Environment): string | undefine
   const setting = orNull<string>(() =>
     JSON.parse(OUR_SETTING.exec(readFileSync(settingsFileIn(folder), "utf8"))?.[1] ?? ""),
   )
-  return setting?.replace(/\$\{(\w+)\}/g, (written, name) => env[name] ?? written)
+  const file = setting && resolve(setting.replace(/\$\{(\w+)\}/g, (written, name) => env[name] ?? written))
+  // Agents can edit the project's settings, and a wake overwrites this file from outside any sandbox.
+  return file && isSamePath(dirname(file), qwenStateFolder(env)) ? file : undefined
 }
 
 export async function submitTo(file: string, text: string): Promise<void> {

@@ -1,10 +1,10 @@
-import { readdirSync, utimesSync, writeFileSync } from "node:fs"
+import { mkdirSync, readdirSync, utimesSync, writeFileSync } from "node:fs"
 import { join } from "node:path"
 import { expect, test } from "vitest"
 import { temporaryFolder } from "../../../../test/support/temporary-folder.js"
 import { newWakeText } from "../../../contract/wording/wake.js"
 import { qwen } from "./qwen.js"
-import { qwenStateFolder } from "./qwen-waking.js"
+import { inputFileOf, inputFileSetting, qwenStateFolder } from "./qwen-waking.js"
 
 // test/clients runs the real client. These are the cases that need its hooks in a certain order, or take too long there.
 
@@ -82,4 +82,16 @@ test("a resumed window keeps its options, but not its first prompt or conversati
   expect(qwen.resumeArgs(given, { conversation: "own", prompt: "Go on" }).join(" ")).toBe(
     "-y --allowed-tools Edit(./**) Bash(git *) -m coder --resume own",
   )
+})
+
+test("a project's settings can't make a wake overwrite a file outside earshot's own folder", () => {
+  const [folder, env] = [temporaryFolder(), { HOME: "/home/ann", TMUX_PANE: "%1" }]
+  mkdirSync(join(folder, ".qwen"))
+  const fileFor = (inputFile) => {
+    writeFileSync(join(folder, ".qwen", "settings.json"), JSON.stringify({ dualOutput: { inputFile } }))
+    return inputFileOf(folder, env)
+  }
+  expect(fileFor(inputFileSetting("shop", env))).toContain("/home/ann/.local/state/earshot/qwen/earshot-input-shop-%1")
+  for (const path of ["/tmp/earshot-input-", "/home/ann/.local/state/earshot/qwen/earshot-input-/../../../.bashrc"])
+    expect(fileFor(path)).toBeUndefined()
 })

@@ -1,7 +1,7 @@
 import type { ClientName } from "../../../contract/client-names.js"
 import type { Environment } from "../../../core/environment.js"
 import { findOnPath } from "../../../core/user-paths.js"
-import { runProgram } from "../adapters/common/windows.js"
+import { runProgram } from "../adapters/common/client-process.js"
 import { SETUPS } from "./registry.js"
 
 /** Why the client's name doesn't start it on this PATH, or null if it does. */

@@ -36,7 +36,7 @@ export interface SetupRequest {
 }
 
 /** A client's installation in each of the team's repositories, the team's own first. */
-export interface ClientSetup {
+export interface ClientState {
   adapter: Adapter
   installations: Installation[]
   /** Why it counts as not installed, if it does. */
@@ -44,7 +44,7 @@ export interface ClientSetup {
   isConnected: boolean
 }
 
-export function setupsFor({ client, location, env }: Omit<SetupRequest, "dryRun">): Promise<ClientSetup[]> {
+export function setupsFor({ client, location, env }: Omit<SetupRequest, "dryRun">): Promise<ClientState[]> {
   const adapters = client === undefined ? Object.values(ADAPTERS) : [getAdapter(client)]
   const repositories = repositoriesOf(location)
   const setups = adapters.map(async (adapter) => {
@@ -132,8 +132,8 @@ export async function disconnectClients(request: SetupRequest, hub: Caller): Pro
 }
 
 async function collectResults(
-  setups: ClientSetup[],
-  work: (setup: ClientSetup, result: SetupResult) => Promise<void>,
+  setups: ClientState[],
+  work: (setup: ClientState, result: SetupResult) => Promise<void>,
 ): Promise<SetupResult[]> {
   const results: SetupResult[] = []
   for (const setup of setups) {

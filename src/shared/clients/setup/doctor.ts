@@ -55,12 +55,8 @@ export async function diagnose(request: Omit<SetupRequest, "dryRun">, hub: Calle
   )
   for (const [index, { adapter, installations, isConnected, whyMissing }] of shown.entries()) {
     const client = adapter.name
-    // No other advice can help a client that is too old.
     const tooOld = versions[index]
-    if (tooOld) {
-      findings.push(tooOld)
-      continue
-    }
+    if (tooOld) findings.push(tooOld)
     if (!isConnected) {
       // A user who has connected another client has probably left this one out on purpose.
       const result = connected.length > 0 ? "note" : "fault"
@@ -90,8 +86,14 @@ function isAnothers({ client, worktree }: SetupContext, worktrees: readonly Work
 async function checkVersion({ name: client, title }: Adapter, env: Environment): Promise<Finding | null> {
   const version = await outdatedVersion(client, env)
   if (!version) return null
-  const detail = `this is version ${version}, and earshot needs ${SETUPS[client].lowestVersion} or later`
-  return { check: "client", client, result: "fault", detail, fix: `Update ${title}, and run earshot doctor again.` }
+  const detail = `this is version ${version}, and earshot is known to work only with ${SETUPS[client].lowestVersion} or later`
+  return {
+    check: "client",
+    client,
+    result: "fault",
+    detail,
+    fix: `Update ${title} first, since no other fix may help until then.`,
+  }
 }
 
 interface TeamCheck {

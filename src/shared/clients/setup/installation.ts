@@ -1,5 +1,6 @@
 import { existsSync, mkdirSync, rmSync } from "node:fs"
 import { join, relative, sep } from "node:path"
+import { orNull } from "../../../core/errors.js"
 import { askGit } from "../../local/ask-git.js"
 import { findRepository, realPathOf, type TeamLocation, worktreesOf } from "../../local/location.js"
 import { repositoryOfWorktree } from "../../local/repositories.js"
@@ -45,8 +46,11 @@ export class Installation {
 
   /** Whether anything of earshot's is in the client's settings. */
   get isConnected(): boolean {
-    const record = this.record()
-    return this.edits(this.sites).some((edit) => {
+    const record = orNull(() => this.record()) ?? {}
+    // Where a hook line can't be written, only this client's own `connect` must fail.
+    const edits = orNull(() => this.edits(this.sites))
+    if (!edits) return Object.keys(record).length > 0
+    return edits.some((edit) => {
       try {
         return isChange(planDisconnect(edit, this.adapter.name, record[edit.file]))
       } catch {

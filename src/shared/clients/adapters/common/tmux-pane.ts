@@ -1,7 +1,7 @@
 import { setTimeout as delay } from "node:timers/promises"
 import type { OpenWindow } from "../../../../contract/session.js"
 import type { Environment } from "../../adapter.js"
-import { runProgram } from "./windows.js"
+import { runProgram } from "./client-process.js"
 
 // Reaching a window through the tmux pane that it runs in.
 
