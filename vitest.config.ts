@@ -1,6 +1,6 @@
 import { availableParallelism } from "node:os"
 import { defineConfig } from "vitest/config"
-import { LongestFirst } from "./test/support/sequencer.js"
+import { longestFirst } from "./test/support/sequencer.js"
 
 export default defineConfig({
   // The build writes a package.json, which would make watch mode run every test again.
@@ -12,7 +12,8 @@ export default defineConfig({
     globalSetup: ["test/support/postgres-server.ts", "test/support/rebuild.ts"],
     // Many tests wait for another process, so a worker for each core would leave cores idle.
     maxWorkers: Math.min(2 * availableParallelism(), 8),
-    sequence: { sequencer: LongestFirst },
+    // Files that start real processes take longest.
+    sequence: { sequencer: longestFirst("/test/faults/", "/test/hub/", "/test/") },
     // A worker loads the hub once, not for every file. So a test must put back whatever it changes in its process.
     isolate: false,
     unstubEnvs: true,

@@ -87,6 +87,25 @@ test("a process is in its terminal's foreground until it is suspended", async ()
   await expect.poll(() => isInForegroundOf(info, terminal)).toBe(false)
 })
 
+const LEFT_TERMINAL = `import os, pty, sys
+_, terminal = pty.openpty()
+pipe = os.dup(0)
+os.dup2(terminal, 0)
+print(os.getpid(), flush=True)
+os.read(pipe, 1)`
+
+test.runIf(process.platform === "linux")("a process that reads a terminal which is not its own has none", async () => {
+  const { line } = await started("setsid", ["--wait", "python3", "-c", LEFT_TERMINAL])
+  expect([lastInputOf(Number(line)) !== null, lacksTerminal(Number(line))]).toEqual([true, true])
+})
+
+test("a program that starts itself as a helper, with other arguments, is found once", async () => {
+  const program = join(temporaryFolder(), "es-helped")
+  symlinkSync("/bin/bash", program)
+  const { line } = await started(program, ["-c", `"$0" -c 'echo $PPID; read' ; read`])
+  expect(processesOf("es-helped").map(({ pid }) => pid)).toEqual([Number(line)])
+})
+
 const MAIN_THREAD_EXITS = `import ctypes, os, threading
 threading.Thread(target=lambda: (os.read(0, 1), os._exit(0))).start()
 ctypes.CDLL(None).pthread_exit(None)`

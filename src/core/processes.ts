@@ -46,9 +46,8 @@ export function isProgram({ argv }: ProcessInfo, name: string): boolean {
 /** The processes of a native program. A Node script of the same name, which only starts it, is not among them. */
 export function processesOf(name: string): ProcessInfo[] {
   const found = system.processesCalled(name).filter((info) => isProgram(info, name))
-  // A child looks like its parent until it has begun to run its own program.
-  const isCopy = (parent: ProcessInfo, { argv }: ProcessInfo) => String(parent.argv) === String(argv)
-  return found.filter((info) => !found.some((other) => other.pid === info.parent && isCopy(other, info)))
+  // A child looks like its parent until it has begun to run its own program, and a program may start itself as a helper.
+  return found.filter((info) => !found.some((other) => other.pid === info.parent))
 }
 
 /** Whether the system shows which terminal a process reads, and when. Windows doesn't. */

@@ -1,6 +1,7 @@
 import { readdirSync } from "node:fs"
 import { join } from "node:path"
 import { describe, expect, test } from "vitest"
+import { sampled } from "../support/matrix.js"
 import { CLIENT_NAMES, traitsOf } from "./harness/client.js"
 import { answer, meanwhile, newTeam, play, turn, WAKE_TEXT } from "./team.js"
 
@@ -33,7 +34,9 @@ describe.each(CLIENT_NAMES)("%s", (name) => {
     expect(client.model.requests).toHaveLength(5)
     expect(await team.wakesOf(name)).toBe(2)
   })
+})
 
+describe.each(sampled(CLIENT_NAMES, 2))("%s", (name) => {
   test("gets mail after the next tool call or as its turn ends, and not a byte when nothing is new", async () => {
     const team = await newTeam()
     const client = await team.open(name)

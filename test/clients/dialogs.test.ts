@@ -2,6 +2,7 @@ import { existsSync } from "node:fs"
 import { join } from "node:path"
 import { expect, test } from "vitest"
 import { processInfo } from "../../src/core/processes.js"
+import { sampled } from "../support/matrix.js"
 import type { Client, ClientName } from "./harness/client.js"
 import { writeText } from "./harness/files.js"
 import { inOrder } from "./harness/model/script.js"
@@ -62,7 +63,7 @@ function askQuestion(client: Client) {
   return { tool: client.name === "claude" ? "AskUserQuestion" : "question", args: { questions: QUESTIONS } }
 }
 
-test.each(["claude", "opencode", "kilo"] as const)(
+test.each(sampled(["claude", "opencode", "kilo"] as const, 0, 3))(
   "%s is allowed, denied and answered from elsewhere, unless its window is first",
   async (name) => {
     const remote = await remoteTeam(name)

@@ -1,4 +1,4 @@
-/** With EARSHOT_MATRIX=sample, as in .ci/run, tests that repeat for each client or Node version run for only some. */
+/** With EARSHOT_MATRIX=sample, as in .ci/run, tests that repeat for each client, Node version or screen size run for only some. */
 export const IS_SAMPLE = process.env.EARSHOT_MATRIX === "sample"
 
 /** All the items or, in a sample, every `step`th. Callers that take different turns cover all the items between them. */

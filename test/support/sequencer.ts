@@ -1,12 +1,12 @@
 import { BaseSequencer } from "vitest/node"
 
-// Files that start real processes take longest. If one of them started last, the other workers would sit idle.
-const LONGEST_FIRST = ["/test/faults/", "/test/hub/", "/test/"]
-
-export class LongestFirst extends BaseSequencer {
-  async sort(files) {
-    const { root } = this.ctx.config
-    const rankOf = ({ moduleId }) => [...LONGEST_FIRST, ""].findIndex((folder) => moduleId.startsWith(root + folder))
-    return (await super.sort(files)).sort((a, b) => rankOf(a) - rankOf(b))
+/** Starts first the files whose paths begin with these, in this order. A long one that started last would run alone. */
+export function longestFirst(...prefixes: string[]) {
+  return class extends BaseSequencer {
+    async sort(files) {
+      const { root } = this.ctx.config
+      const rankOf = ({ moduleId }) => [...prefixes, ""].findIndex((prefix) => moduleId.startsWith(root + prefix))
+      return (await super.sort(files)).sort((a, b) => rankOf(a) - rankOf(b))
+    }
   }
 }

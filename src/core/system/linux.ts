@@ -54,7 +54,8 @@ export const linux: System = {
     return entries === null ? null : variablesIn(entries.split("\0"))
   },
   openFilesOf: (pid) => list(`${pid}/fd`).flatMap((fd) => readLink(pid, `fd/${fd}`) ?? []),
-  lacksTerminal: (pid) => !isTerminal(readLink(pid, "fd/0")),
+  // A process that is turning into a daemon has left its terminal before it closes its input.
+  lacksTerminal: (pid) => !isTerminal(readLink(pid, "fd/0")) || statusOf(pid)?.foreground === -1,
   terminals: {
     inputOf: (pid) => readLink(pid, "fd/0"),
     isInForeground(pid) {

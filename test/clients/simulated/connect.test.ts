@@ -109,7 +109,10 @@ test("a file that can be written only in part stays as it was", async () => {
 test("connect allows the messaging tools by name, and sets nothing else", async () => {
   const machine = await newMachine()
   await machine.earshot("connect")
-  const [hooks, launch] = [expect.any(Object), { command: process.execPath, args: expect.any(Array) }]
+  const [hooks, launch] = [
+    expect.any(Object),
+    { command: expect.stringMatching(/shims.*earshot$/), args: expect.any(Array) },
+  ]
   expect(machine.readJson("~/.claude.json")).toEqual({
     projects: { [machine.repo]: { mcpServers: { earshot: { ...launch, type: "stdio", alwaysLoad: true } } } },
   })

@@ -1,14 +1,20 @@
 import type { Locator, Page } from "playwright-core"
+import { sampled } from "../../support/matrix.js"
 import { DESKTOP, PHONE } from "./browser.js"
 
 // What people and their networks do to a page. Playwright's own `click` waits until a button takes clicks, and a person
 // doesn't.
 
 /** For `test.each`: a name, and the options of `openPage`. */
-export const SIZES = [
-  ["desktop", { viewport: DESKTOP }],
-  ["phone", { viewport: PHONE, hasTouch: true, isMobile: true }],
-] as const
+/** A sample keeps the phone, since the tests that name no size run on a desktop. */
+export const SIZES = sampled(
+  [
+    ["desktop", { viewport: DESKTOP }],
+    ["phone", { viewport: PHONE, hasTouch: true, isMobile: true }],
+  ] as const,
+  1,
+  2,
+)
 
 const hasTouch = (page: Page) => page.evaluate(() => navigator.maxTouchPoints > 0)
 
