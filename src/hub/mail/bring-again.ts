@@ -46,7 +46,8 @@ export async function bringAgain(change: WriteContext, member: number, options: 
   // The newest goes first, so that each earlier message can take the rank of its sender's later ones.
   for (const row of rows) {
     const message = messages.get(row.message)
-    if (!message || message.withdrawn || options.only?.includes(message.id) === false) continue
+    if (!message || message.withdrawn) continue
+    if (options.only && !options.only.includes(message.id)) continue
     await returnToQueue(tx, { ...row, recipient: member, wakes: options.wakes ? row.wakes : 0 })
     tx.emit(messageReturned, { message }, { to: roster.get(member).name, why: "turn_died" })
     if (row.wakes) woken.push(message.seq)
