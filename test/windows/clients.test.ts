@@ -104,7 +104,7 @@ test("doctor reads a shim's version, and finds a trusted folder however its path
     JSON.parse((await machine.run("earshot", ["doctor", "claude", "--json"])).stdout).findings
   const faults = async () => (await findings()).filter(({ result }) => result === "fault").map(({ check }) => check)
   await machine.earshot("connect", "claude")
-  assert.deepEqual(await faults(), ["client"])
+  assert.deepEqual(await faults(), ["client", "trust"])
   machine.addCommand("claude", 'console.log("99.0.0 (Claude Code)")')
   assert.deepEqual(await faults(), ["trust"])
 
