@@ -135,7 +135,7 @@ async function serveFrom(home: Home | null, database: DatabaseChoice, options: S
   const addresses = { host, port: options.port, lastPort: folder?.lastPort() ?? 0 }
   const handle = handlerOf(httpApp(teams, hubProcess))
   const local = folder && (await LocalSocket.open(handle, folder.dir))
-  // A command that finds the socket gone starts a hub, which knocks here before it makes way.
+  // Whoever finds the socket missing sends a request over TCP instead, which is the cue to put it back.
   const handleTcp: RequestListener = (request, response) => {
     local?.restore().catch((err: unknown) => log.error({ err }, "can't put the socket back"))
     handle(request, response)
